@@ -1,0 +1,30 @@
+/** A problem that the user can fix. It is shown as one line, never with a stack. */
+export class UserError extends Error {
+  override readonly name: string = 'UserError';
+}
+
+/** A file that could not be used, while the rest of the run went on. */
+export interface FileProblem {
+  path: string;
+  message: string;
+}
+
+const SYSTEM_CAUSES: Record<string, string> = {
+  ENOENT: 'no such file or folder',
+  ENOTDIR: 'a part of the path is not a folder',
+  EEXIST: 'a file is in the way',
+  EISDIR: 'is a folder',
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  ELOOP: 'the symbolic links form a loop',
+};
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+export function causeOf(error: unknown): string {
+  return SYSTEM_CAUSES[errorCode(error) ?? ''] ?? (error instanceof Error ? error.message : String(error));
+}

@@ -1,0 +1,44 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** The first `limit` UTF-16 units, never ending inside a surrogate pair. */
+export function head(text: string, limit: number): string {
+  return text.length <= limit ? text : text.slice(0, limit).replace(/[\ud800-\udbff]$/, '');
+}
+
+export function tail(text: string, limit: number): string {
+  return text.length <= limit ? text : text.slice(-limit).replace(/^[\udc00-\udfff]/, '');
+}
+
+/** Both ends of a long text: commands print their cause first and their verdict last. */
+export function bothEnds(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  // A slice keeps its whole parent string alive in V8; the copy lets a huge tool result be freed.
+  return Buffer.from(`${head(text, limit / 2)}\n…\n${tail(text, limit / 2)}`).toString();
+}
+
+/** Control codes, and the marks that reorder text, can make a terminal show something other than what was written. */
+const UNSAFE_CHARACTER = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+export function withoutControlCodes(text: string): string {
+  return stripVTControlCharacters(text).replace(UNSAFE_CHARACTER, (character) => (/\s/.test(character) ? ' ' : ''));
+}
+
+export function oneLine(text: string): string {
+  return withoutControlCodes(text).replace(/\s+/g, ' ').trim();
+}
+
+export function excerpt(text: string, limit: number): string {
+  const line = oneLine(text);
+  return line.length <= limit ? line : `${head(line, limit - 1)}…`;
+}
+
+export function countLines(text: string): number {
+  if (text === '') return 0;
+  let lines = text.endsWith('\n') ? 0 : 1;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,29 @@
+/** The values that the log recorded. */
+export function known(values: (number | null)[]): number[] {
+  return values.filter((value) => value !== null);
+}
+
+export function total(values: number[]): number {
+  return values.reduce((sum, value) => sum + value, 0);
+}
+
+/** Unknown is never zero: with nothing recorded, the sum is unknown too. */
+export function totalOfKnown(values: (number | null)[]): number | null {
+  const recorded = known(values);
+  return recorded.length === 0 ? null : total(recorded);
+}
+
+export function meanOfKnown(values: (number | null)[]): number | null {
+  const recorded = known(values);
+  return recorded.length === 0 ? null : total(recorded) / recorded.length;
+}
+
+export function round(value: number, digits?: number): number;
+export function round(value: number | null, digits?: number): number | null;
+export function round(value: number | null, digits: number = 4): number | null {
+  return value === null ? null : Math.round(value * 10 ** digits) / 10 ** digits;
+}
+
+export function clamp(value: number, low: number = 0, high: number = 1): number {
+  return Math.min(high, Math.max(low, value));
+}

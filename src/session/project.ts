@@ -1,0 +1,39 @@
+export interface Project {
+  name: string;
+  /** The repository's folder on the machine that wrote the log. */
+  path: string | null;
+}
+
+/** Where tools put a repository's extra working trees. The first group is the repository. */
+const WORKTREE_LAYOUTS = [
+  /^(.*\/conductor\/workspaces\/[^/]+)\//,
+  /^(.*\/\.cursor\/worktrees\/[^/]+)\//,
+  /^(.*\/\.claude-worktrees\/[^/]+)\//,
+  /^(.*\/\.codex\/worktrees\/[^/]+\/[^/]+)/,
+  /^(.*?)\/(?:\.claude\/worktrees|\.worktrees?|\.conductor|\.trees)\//,
+  /^(.*?[^/])[-.]worktrees\//,
+];
+
+export function normaliseFolder(folder: string): string {
+  return folder.replaceAll('\\', '/').replace(/(?<=.)\/$/, '');
+}
+
+/** The project comes from the log alone, never from the disk, so that a transcript scores alike on every machine. */
+export function projectOf(workingFolder: string | null, repository: string | null): Project | null {
+  const folder = workingFolder === null ? null : normaliseFolder(workingFolder);
+  const path = WORKTREE_LAYOUTS.map((layout) => folder?.match(layout)?.[1]).find(Boolean) ?? folder;
+  const name = (repository?.replace(/\.git\/?$/, '') ?? path)?.split(/[/:]/).findLast(Boolean);
+  return name ? { name, path } : null;
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${normaliseFolder(folder)}/`);
+}
+
+/** An alias's key is a project's name or a folder at or above it. The longest key that fits wins. */
+export function aliasedName(project: Project, aliases: Record<string, string>): string {
+  const fitting = Object.entries(aliases)
+    .filter(([key]) => key === project.name || (project.path !== null && isWithin(project.path, key)))
+    .sort(([a], [b]) => b.length - a.length);
+  return fitting[0]?.[1] ?? project.name;
+}

@@ -1,0 +1,141 @@
+import type { Invocation } from './shell.ts';
+
+/** One transcript with its sub-agents' logs, in terms that no longer depend on the format. */
+export interface Session {
+  id: string;
+  agent: string;
+  agentVersion: string | null;
+  /** Set on a sub-agent's log that was read without its parent. */
+  parentId: string | null;
+  workingFolder: string | null;
+  /** The project's name or git remote, where the log states one. */
+  repository: string | null;
+  /** In log order. A sub-agent's events follow the step that started it. */
+  events: SessionEvent[];
+  /** Responses that were billed but served no task, such as a cache warm-up. */
+  overhead: Response[];
+  /** False where ids had to be made from the content, so that two runs may share the ids of their first messages. */
+  hasOwnIds: boolean;
+  /** False where a log with no steps may just have left its tool calls out. */
+  recordsSteps: boolean;
+  records: number;
+  malformedLines: number;
+  unknownRecords: Record<string, number>;
+}
+
+export type SessionEvent = Prompt | Response | Step | Marker;
+
+export interface Place {
+  line: number;
+  /** Milliseconds since the epoch. */
+  time: number | null;
+  /** The sub-agent that this belongs to; null on the main thread. */
+  thread: string | null;
+  /** The file that `line` counts in, relative to the transcript's folder; null for the transcript itself. */
+  log: string | null;
+}
+
+/**
+ * `typed` and `command` start a turn. `aside` is typed into a running turn or with a rejection.
+ * `generated` (an approved plan, a script's prompt) can be an intent, but is nobody's words.
+ */
+export type PromptOrigin = 'typed' | 'command' | 'aside' | 'generated';
+
+export interface Prompt extends Place {
+  kind: 'prompt';
+  id: string;
+  origin: PromptOrigin;
+  text: string;
+}
+
+/** The four figures never overlap: `input` excludes what was read from or written to the cache. */
+export interface Usage {
+  input: number;
+  cacheWrite: number;
+  cacheRead: number;
+  output: number;
+}
+
+/** One answer of the model, however many lines the log spreads it over. */
+export interface Response extends Place {
+  kind: 'response';
+  id: string;
+  endTime: number | null;
+  model: string | null;
+  text: string;
+  usage: Usage | null;
+  /** False where the log was written before the count was final, so that `usage.output` is a lower bound. */
+  outputIsFinal: boolean;
+  costUsd: number | null;
+}
+
+export const TOOL_KINDS = ['shell', 'read', 'edit', 'search', 'agent', 'other'] as const;
+export type ToolKind = (typeof TOOL_KINDS)[number];
+
+export const STEP_STATUSES = ['ok', 'failed', 'rejected', 'cancelled', 'unknown'] as const;
+export type StepStatus = (typeof STEP_STATUSES)[number];
+
+/** Digests of the text that an edit took out and put in. */
+export interface Replacement {
+  before: string;
+  after: string;
+  onlyComments: boolean;
+}
+
+export interface ToolCall {
+  tool: string;
+  toolKind: ToolKind;
+  description: string;
+  /** Equal for two calls that ask for exactly the same thing. */
+  signature: string;
+  command: string | null;
+  invocations: Invocation[];
+  paths: string[];
+  /** Whether a read asked for a range and not the whole file. */
+  ranged: boolean;
+  replacements: Replacement[];
+  /** The tool's duration is the person's, as with a question or a plan to approve. */
+  waitsForPerson: boolean;
+  inputLength: number;
+}
+
+export interface Step extends Place, ToolCall {
+  kind: 'step';
+  responseId: string;
+  status: StepStatus;
+  endTime: number | null;
+  endLine: number | null;
+  /** Both ends of the result; `outputLength` and `outputLines` measure all of it. */
+  output: string;
+  outputLength: number;
+  outputLines: number;
+  /** For a command left running: how it ended, as far as the log tells. */
+  background: 'running' | 'ok' | 'failed' | null;
+  /** The step started a sub-agent whose own log is not at hand. */
+  hidesWork: boolean;
+}
+
+/**
+ * `interruption`: the person stopped the agent. `rejection`: they refused a step and the agent went on.
+ * `outage`: the service failed. `limit`: a turn or budget limit ended the run.
+ * `idle`: the agent had been waiting until this moment.
+ */
+export interface Marker extends Place {
+  kind: 'interruption' | 'rejection' | 'outage' | 'limit' | 'compaction' | 'idle';
+}
+
+export function isHumanMessage(event: SessionEvent): event is Prompt {
+  return event.kind === 'prompt' && event.origin !== 'generated';
+}
+
+export function startsTurn(event: SessionEvent): event is Prompt {
+  return event.kind === 'prompt' && event.origin !== 'aside';
+}
+
+export function stepsOf(events: SessionEvent[]): Step[] {
+  return events.filter((event) => event.kind === 'step');
+}
+
+export function responsesOf(events: SessionEvent[]): Response[] {
+  return events.filter((event) => event.kind === 'response');
+}

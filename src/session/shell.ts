@@ -1,0 +1,116 @@
+import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+
+/** One program run by a shell command, with launchers such as `sudo` or `npx` taken off. */
+export interface Invocation {
+  /** The file name alone, in lower case and without `.exe`. */
+  program: string;
+  /** The program as it was written. */
+  path: string;
+  args: string[];
+  /** All its words, launchers included. */
+  written: string;
+  /** Its output goes to another program, which also hides its exit code. */
+  piped: boolean;
+  /** Files that its output is redirected to. */
+  writes: string[];
+  /** The here-document on its standard input. */
+  input: string;
+}
+
+/** Launchers, with their options that take a value. */
+const LAUNCHERS = new Map<string, string[]>([
+  ['sudo', ['-u', '-g']],
+  ['env', ['-u', '-C']],
+  ['nice', ['-n']],
+  ['timeout', ['-k', '-s']],
+  ['gtimeout', ['-k', '-s']],
+  ['xargs', ['-n', '-I', '-P', '-L']],
+  ['npx', ['-p', '--package']],
+  ['uv run', ['--with', '--python', '--extra', '--group', '--project', '--directory']],
+  ['conda run', ['-n', '-p']],
+  ['wsl', ['-d', '-u']],
+  ...['time', 'nohup', 'exec', 'rtk proxy', 'rtk', 'bunx', 'uvx', 'xvfb-run', 'cross-env'].map(withoutOptions),
+  ...['poetry run', 'pipenv run', 'pdm run', 'bundle exec', 'pnpm exec', 'pnpm dlx', 'npm exec'].map(withoutOptions),
+]);
+
+/** These take their own options up to `--`, and the command after it. */
+const LAUNCHERS_UP_TO_DASHES = /^(?:(?:doppler|op|infisical) run|mise (?:exec|x)|dotenv .*)$/;
+const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
+const DEEPEST_NESTED_SHELL = 3;
+
+function withoutOptions(name: string): [string, string[]] {
+  return [name, []];
+}
+
+function programName(word: string): string {
+  return (word.split(/[\\/]/).pop() ?? '').toLowerCase().replace(/\.(?:exe|cmd)$/, '');
+}
+
+/** How many leading words belong to a launcher; 0 where the first word is the program itself. */
+function launcherLength(words: string[]): number {
+  const name = programName(words[0] ?? '');
+  const pair = `${name} ${words[1]}`;
+  if (LAUNCHERS_UP_TO_DASHES.test(pair)) return words.indexOf('--') + 1;
+  if (/^rtk (?:test|lint|err|summary)$/.test(pair) && words.length > 2) return 2;
+  if (/^(?:python[\d.]*|py)$/.test(name) && words[1] === '-m') return 2;
+  const valueOptions = LAUNCHERS.get(pair) ?? LAUNCHERS.get(name);
+  if (!valueOptions) return 0;
+  let length = LAUNCHERS.has(pair) ? 2 : 1;
+  while (/^(?:-|\w+=|\d+[smh]?$)/.test(words[length] ?? '')) {
+    length += valueOptions.includes(words[length] ?? '') ? 2 : 1;
+  }
+  return length;
+}
+
+function withoutLaunchers(words: string[]): string[] {
+  let rest = words;
+  for (let skip = launcherLength(rest); skip > 0 && skip < rest.length; skip = launcherLength(rest)) {
+    rest = rest.slice(skip);
+  }
+  return rest;
+}
+
+function invocationOf(command: Command, piped: boolean): Invocation | null {
+  if (!command.name) return null;
+  const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
+  const [path = '', ...args] = withoutLaunchers(words);
+  const writes: string[] = [];
+  let input = '';
+  for (const redirect of command.redirects) {
+    if (redirect.type === 'HereDoc') input = redirect.body.text;
+    if (redirect.type !== 'Redirect' || !/^&?>[>|]?$/.test(redirect.operator) || !redirect.target) continue;
+    const errorsOnly = redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
+    if (!errorsOnly) writes.push(redirect.target.value);
+  }
+  return { program: programName(path), path, args, written: words.join(' '), piped, writes, input };
+}
+
+/** Every program that a command line runs, in source order. Bad syntax gives what could be read. */
+export function parseShell(source: string, depth: number = 0): Invocation[] {
+  const invocations: Invocation[] = [];
+  const visit = (node: SyntaxNode, piped: boolean): void => {
+    if (node.type === 'Pipeline') {
+      for (const [index, command] of node.commands.entries()) visit(command, piped || index < node.commands.length - 1);
+      return;
+    }
+    const invocation = node.type === 'Command' ? invocationOf(node, piped) : null;
+    if (invocation) {
+      const script =
+        SHELLS.has(invocation.program) && /^-[a-z]*c$/.test(invocation.args[0] ?? '') && invocation.args[1];
+      const found = script && depth < DEEPEST_NESTED_SHELL ? parseShell(script, depth + 1) : [invocation];
+      for (const each of found) invocations.push({ ...each, piped: each.piped || piped });
+    }
+    forEachChild(node, (child) => visit(child, piped || node.type === 'CommandExpansion'));
+  };
+  visit(parse(source), false);
+  return invocations;
+}
+
+export function operandsOf(invocation: Invocation): string[] {
+  return invocation.args.filter((arg) => !arg.startsWith('-'));
+}
+
+export function asksForHelp({ program, args }: Invocation): boolean {
+  const bareDashH = args.at(-1) === '-h' && args.length <= 3 && !['ls', 'du', 'df', 'sort', 'free'].includes(program);
+  return program === 'man' || args.includes('--help') || args.includes('-help') || args[0] === 'help' || bareDashH;
+}

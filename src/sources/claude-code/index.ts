@@ -1,0 +1,26 @@
+import { isObject, type JsonObject } from '../../base/json.ts';
+import type { Format } from '../format.ts';
+import { firstValueOf } from '../json-lines.ts';
+import { companionFinder, defaultFolders, isSideData, transcriptBeside } from './layout.ts';
+import { BOOKKEEPING_TYPES, readClaudeCode } from './read.ts';
+
+function recognises(record: JsonObject): boolean {
+  if (record.type === 'user' || record.type === 'assistant') {
+    // The headless stream has the same messages, but no prompts and other rules for usage.
+    return isObject(record.message) && ('sessionId' in record || !('session_id' in record));
+  }
+  return (
+    BOOKKEEPING_TYPES.has(String(record.type)) && ['sessionId', 'leafUuid', 'snapshot'].some((key) => key in record)
+  );
+}
+
+export const claudeCode: Format = {
+  id: 'claude-code',
+  recognises,
+  read: readClaudeCode,
+  workingFolder: (path: string): string | null => firstValueOf('cwd', path),
+  defaultFolders,
+  companionFinder,
+  transcriptBeside,
+  isSideData,
+};

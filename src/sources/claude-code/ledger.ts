@@ -1,0 +1,52 @@
+import type { Response, Step } from '../../session/session.ts';
+import { closeStep, keptOutput, type StepResult } from '../steps.ts';
+import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
+
+/**
+ * What the threads of one session share. A response spans several lines, a sub-agent's records can stand both in
+ * its own log and in its parent's, and a result can be written before its call, so everything is joined on ids.
+ */
+export class Ledger {
+  readonly responses: Map<string, Response> = new Map();
+  readonly steps: Map<string, Step> = new Map();
+  /** The id of the call that started each sub-agent. */
+  readonly callOfAgent: Map<string, string> = new Map();
+  /** The calls that gave each prompt to a sub-agent, for logs that name no agent id. */
+  readonly callsOfPrompt: Map<string, string[]> = new Map();
+  /** The background command that each call asked about. */
+  readonly backgroundOfCall: Map<string, string> = new Map();
+  private readonly earlyResults: Map<string, StepResult> = new Map();
+  private readonly backgroundSteps: Map<string, Step> = new Map();
+  private readonly seenRecords: Set<string> = new Set();
+
+  isRepeat(uuid: string | null): boolean {
+    if (uuid === null) return false;
+    return this.seenRecords.size === this.seenRecords.add(uuid).size;
+  }
+
+  addStep(callId: string, step: Step): void {
+    this.steps.set(callId, step);
+    const result = this.earlyResults.get(callId);
+    if (result) this.addResult(callId, result);
+  }
+
+  addResult(callId: string, result: StepResult): void {
+    const step = this.steps.get(callId);
+    if (!step) {
+      this.earlyResults.set(callId, result);
+      return;
+    }
+    closeStep(step, result);
+    const backgroundId = backgroundIdOf(result.output);
+    if (backgroundId === null) return;
+    step.background = 'running';
+    this.backgroundSteps.set(backgroundId, step);
+  }
+
+  endBackground(end: BackgroundEnd | null): void {
+    const step = end && this.backgroundSteps.get(end.id);
+    if (!step) return;
+    step.background = end.passed ? 'ok' : 'failed';
+    if (end.output !== null) step.output = keptOutput(end.output);
+  }
+}

@@ -1,0 +1,125 @@
+import { basename, dirname, parse, relative } from 'node:path';
+import { asObject, asString, type JsonObject } from '../../base/json.ts';
+import type { Place, Session } from '../../session/session.ts';
+import { timeOf } from '../fields.ts';
+import { readRecords } from '../json-lines.ts';
+import { Ledger } from './ledger.ts';
+import { withoutPlanHandOffs } from './plan-approval.ts';
+import { isHousekeeping, joinSubAgents, promoteToMain } from './sub-agents.ts';
+import { Thread } from './thread.ts';
+
+const EVENT_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'queue-operation']);
+
+export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
+  'progress',
+  'summary',
+  'file-history-snapshot',
+  'file-history-delta',
+  'last-prompt',
+  'permission-mode',
+  'mode',
+  'ai-title',
+  'custom-title',
+  'agent-name',
+  'pr-link',
+  'frame-link',
+  'bridge-session',
+]);
+
+class SessionReader {
+  private readonly ledger: Ledger = new Ledger();
+  private readonly main: Thread = new Thread(this.ledger);
+  private readonly agents: Map<string, Thread> = new Map();
+  /** Early versions wrote sub-agents inline with no id; only the chain of parents tells them apart. */
+  private readonly inlineAgentOfRecord: Map<unknown, string> = new Map();
+  private readonly unknownRecords: Map<string, number> = new Map();
+  private sessionId: string | null = null;
+  private version: string | null = null;
+  private workingFolder: string | null = null;
+  private records: number = 0;
+  private malformedLines: number = 0;
+
+  readFile(path: string, log: string | null): void {
+    const fileAgent = log === null ? null : basename(path, '.jsonl').replace(/^agent-/, '');
+    for (const { line, value } of readRecords(path)) {
+      if (value === null) {
+        this.malformedLines++;
+        continue;
+      }
+      this.records++;
+      if (log === null) this.noteSession(value);
+      this.route(value, { line, time: timeOf(value.timestamp), thread: fileAgent ?? this.agentOf(value), log });
+    }
+  }
+
+  private noteSession(record: JsonObject): void {
+    // A resumed session starts with records that may still carry the old session's id, so the last id is its own.
+    if (record.type === 'user' || record.type === 'assistant') {
+      this.sessionId = asString(record.sessionId) ?? this.sessionId;
+    }
+    this.version = asString(record.version) ?? this.version;
+    this.workingFolder ??= asString(record.cwd);
+  }
+
+  private agentOf(record: JsonObject): string | null {
+    if (record.isSidechain !== true) return null;
+    const agentId = asString(record.agentId) ?? this.inlineAgentOfRecord.get(record.parentUuid) ?? String(record.uuid);
+    this.inlineAgentOfRecord.set(record.uuid, agentId);
+    return agentId;
+  }
+
+  private route(record: JsonObject, place: Place): void {
+    const type = String(record.type);
+    const data = asObject(record.data);
+    if (EVENT_TYPES.has(type)) this.threadFor(place.thread).add(record, place);
+    else if (type === 'progress' && data.type === 'agent_progress') {
+      const callId = String(record.parentToolUseID);
+      const agentId = asString(data.agentId) ?? callId;
+      const copy = asObject(data.message);
+      if (this.ledger.steps.has(callId) && !this.ledger.callOfAgent.has(agentId)) {
+        this.ledger.callOfAgent.set(agentId, callId);
+      }
+      this.threadFor(agentId).add(copy, { ...place, time: timeOf(copy.timestamp) ?? place.time, thread: agentId });
+    } else if (!BOOKKEEPING_TYPES.has(type)) this.unknownRecords.set(type, (this.unknownRecords.get(type) ?? 0) + 1);
+  }
+
+  private threadFor(agentId: string | null): Thread {
+    if (agentId === null) return this.main;
+    const thread = this.agents.get(agentId) ?? new Thread(this.ledger);
+    this.agents.set(agentId, thread);
+    return thread;
+  }
+
+  finish(path: string): Session {
+    let main = withoutPlanHandOffs(this.main.events());
+    const [firstAgent] = this.agents;
+    const isOrphan = main.length === 0 && firstAgent !== undefined;
+    if (isOrphan && !isHousekeeping(...firstAgent)) {
+      this.agents.delete(firstAgent[0]);
+      main = promoteToMain(firstAgent[1]);
+    }
+    return {
+      id: isOrphan ? `agent-${firstAgent[0]}` : (this.sessionId ?? parse(path).name),
+      agent: 'claude-code',
+      agentVersion: this.version,
+      parentId: isOrphan ? this.sessionId : null,
+      workingFolder: this.workingFolder,
+      repository: null,
+      ...joinSubAgents(main, this.agents, this.ledger),
+      hasOwnIds: true,
+      recordsSteps: true,
+      records: this.records,
+      malformedLines: this.malformedLines,
+      unknownRecords: Object.fromEntries(this.unknownRecords),
+    };
+  }
+}
+
+export function readClaudeCode(path: string, companions: string[]): Session {
+  const reader = new SessionReader();
+  // A sub-agent's own log is complete and the parent's copy of it is not, so the own log is read first.
+  for (const companion of companions)
+    reader.readFile(companion, relative(dirname(path), companion).replaceAll('\\', '/'));
+  reader.readFile(path, null);
+  return reader.finish(path);
+}

@@ -1,0 +1,50 @@
+import { groupBy } from '../../base/group.ts';
+import { type Response, responsesOf, type SessionEvent, stepsOf } from '../../session/session.ts';
+import type { Ledger } from './ledger.ts';
+import type { Thread } from './thread.ts';
+
+/** Claude Code's own helpers: they are billed, but do no part of any task. */
+export function isHousekeeping(agentId: string, thread: Thread): boolean {
+  return /^a(?:compact|prompt_suggestion)/.test(agentId) || thread.brief?.text === 'Warmup';
+}
+
+function starterOf(agentId: string, thread: Thread, main: SessionEvent[], ledger: Ledger): SessionEvent | undefined {
+  const callId = ledger.callOfAgent.get(agentId) ?? ledger.callsOfPrompt.get(thread.brief?.text ?? '')?.shift();
+  const named = ledger.steps.get(callId ?? '');
+  if (named && named.thread !== agentId) return named;
+  // With no link in the log, the time tells which task was running.
+  const start = thread.events()[0]?.time ?? Number.POSITIVE_INFINITY;
+  const before = main.filter((event) => (event.time ?? 0) <= start);
+  return before.findLast((event) => event.kind === 'step' || event.kind === 'response' || event.kind === 'prompt');
+}
+
+/** Puts each sub-agent's events after the step that started it. */
+export function joinSubAgents(
+  main: SessionEvent[],
+  agents: Map<string, Thread>,
+  ledger: Ledger,
+): { events: SessionEvent[]; overhead: Response[] } {
+  const working = [...agents].filter(([agentId, thread]) => !isHousekeeping(agentId, thread));
+  const started = groupBy(working, ([agentId, thread]) => starterOf(agentId, thread, main, ledger));
+  const withChildren = (event: SessionEvent): SessionEvent[] => [
+    event,
+    ...(started.get(event) ?? []).flatMap(([, thread]) => thread.events().flatMap(withChildren)),
+  ];
+  const events = main.flatMap(withChildren);
+  for (const step of stepsOf(events)) {
+    step.hidesWork = step.toolKind === 'agent' && step.status === 'ok' && !started.has(step);
+  }
+  const placed = new Set(responsesOf(events));
+  return { events, overhead: [...ledger.responses.values()].filter((response) => !placed.has(response)) };
+}
+
+/** A sub-agent's log with no parent at hand becomes the main thread, and its brief the intent. */
+export function promoteToMain(thread: Thread): SessionEvent[] {
+  const events = thread.events();
+  if (thread.brief) {
+    const { place, id, text } = thread.brief;
+    events.unshift({ kind: 'prompt', ...place, id, origin: 'generated', text });
+  }
+  for (const event of events) event.thread = null;
+  return events;
+}

@@ -1,0 +1,77 @@
+import { asObject, type JsonObject } from '../../base/json.ts';
+import type { PromptOrigin } from '../../session/session.ts';
+
+export type UserText =
+  | { kind: 'prompt'; origin: PromptOrigin; text: string }
+  | { kind: 'interruption' | 'compaction' | 'idle' | 'injected' };
+
+const WRAPPERS = ['system-reminder', 'ide_opened_file', 'ide_selection', 'system_instruction', 'system-instruction'];
+const INTERRUPTION = '[Request interrupted by user';
+const PLAN = 'Implement the following plan:';
+
+/** Text that the harness writes as the user, with no flag to say so. */
+const HARNESS_TEXT =
+  /^(?:<(?:task-notification|ci-monitor-event|command-name|local-command-\w+|bash-(?:input|stdout|stderr|notification)|teammate-message|user-memory-input|user-prompt-submit-hook|agent-notification)[ >]|Operation stopped by hook|Unknown (?:skill|slash command):|Stop hook feedback:|Caveat: The messages below were generated|Tool loaded\.$|\{"task_id":)/;
+
+export function tagContent(text: string, tag: string): string | null {
+  const start = text.indexOf(`<${tag}>`);
+  const end = start < 0 ? -1 : text.indexOf(`</${tag}>`, start);
+  return end < 0 ? null : text.slice(start + tag.length + 2, end).trim();
+}
+
+function withoutTag(text: string, tag: string): string {
+  const close = `</${tag}>`;
+  let kept = '';
+  let from = 0;
+  for (let start = text.indexOf(`<${tag}>`); start >= 0; start = text.indexOf(`<${tag}>`, from)) {
+    const end = text.indexOf(close, start);
+    if (end < 0) break;
+    kept += text.slice(from, start);
+    from = end + close.length;
+  }
+  return kept + text.slice(from);
+}
+
+export function withoutWrappers(text: string): string {
+  return WRAPPERS.reduce(withoutTag, text).trim();
+}
+
+export function isInterruption(text: string): boolean {
+  return text.trimStart().startsWith(INTERRUPTION);
+}
+
+/** What a person typed into a running turn, or null where the text is a program's. */
+export function asideText(raw: string): string | null {
+  const text = withoutWrappers(raw);
+  const isSlashCommand = /^\/[\w:-]+(?:\s|$)/.test(text);
+  return text === '' || isInterruption(text) || isSlashCommand || HARNESS_TEXT.test(text) ? null : text;
+}
+
+function commandText(text: string): string {
+  const name = tagContent(text, 'command-name') ?? tagContent(text, 'command-message') ?? '';
+  return `/${name.replace(/^\//, '')} ${tagContent(text, 'command-args') ?? ''}`.trim();
+}
+
+/** Sorts a main-thread user record that holds no tool result. Fewer than one user record in ten is a person's. */
+export function readUserText(record: JsonObject, raw: string, withImage: boolean): UserText {
+  if (record.isCompactSummary || raw.startsWith('This session is being continued from a previous conversation')) {
+    return { kind: 'compaction' };
+  }
+  if (record.isMeta) return { kind: 'injected' };
+  if (isInterruption(raw)) return { kind: 'interruption' };
+
+  const text = withoutWrappers(raw);
+  const source = asObject(record.origin).kind;
+  if (HARNESS_TEXT.test(text) || (source !== undefined && source !== 'human') || record.promptSource === 'system') {
+    return { kind: 'idle' };
+  }
+  const isScript = record.entrypoint === 'sdk-cli' && source !== 'human';
+  if (text.startsWith('<command-message>')) {
+    return { kind: 'prompt', origin: isScript ? 'generated' : 'command', text: commandText(text) };
+  }
+  if (isScript || record.planContent || text.startsWith(PLAN)) return { kind: 'prompt', origin: 'generated', text };
+  if (text !== '' || withImage) return { kind: 'prompt', origin: 'typed', text: text || '[image]' };
+  // Front ends send an attached file as a wrapper alone: a request, but none of the person's words.
+  if (/\battached\b/.test(raw)) return { kind: 'prompt', origin: 'generated', text: '[attachment]' };
+  return { kind: 'idle' };
+}

@@ -1,0 +1,87 @@
+import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
+import type { Format, Transcript } from './format.ts';
+import { identify } from './identify.ts';
+import { FORMATS } from './registry.ts';
+import { SESSION_FILE } from './session-folder.ts';
+
+export interface Discovery {
+  transcripts: Transcript[];
+  metricsFiles: string[];
+  problems: FileProblem[];
+  /** The paths that the user gave, resolved. Trouble with one of these is an error, not a warning. */
+  named: Set<string>;
+}
+
+const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
+
+class Walk {
+  readonly found: Discovery = { transcripts: [], metricsFiles: [], problems: [], named: new Set() };
+  /** Real paths, so that a link neither loops nor brings a file in twice. */
+  private readonly visited: Set<string> = new Set();
+  private readonly companionFinders: Map<Format, ((path: string) => string[]) | undefined> = new Map(
+    FORMATS.map((format) => [format, format.companionFinder?.()]),
+  );
+
+  addNamed(path: string): void {
+    this.found.named.add(path);
+    this.attempt(path, () => {
+      const stats = statSync(path);
+      if (stats.isDirectory()) {
+        const owner = FORMATS.map((format) => format.transcriptBeside?.(path)).find(Boolean);
+        if (owner) this.addFile(owner, false);
+        this.addFolder(path);
+      } else if (stats.isFile()) this.addFile(path, true);
+      else throw new UserError('not a regular file');
+    });
+  }
+
+  private attempt(path: string, action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.found.problems.push({ path, message: causeOf(error) });
+    }
+  }
+
+  private isNew(path: string): boolean {
+    return this.visited.size < this.visited.add(realpathSync.native(path)).size;
+  }
+
+  private addFolder(folder: string): void {
+    if (!this.isNew(folder)) return;
+    const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      this.attempt(path, () => this.addEntry(path, entry));
+    }
+  }
+
+  private addEntry(path: string, entry: Dirent): void {
+    const target = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
+    if (target?.isDirectory() && !SKIPPED_FOLDERS.has(entry.name)) this.addFolder(path);
+    if (target?.isFile() && !FORMATS.some((format) => format.isSideData?.(path))) this.addFile(path, false);
+  }
+
+  private addFile(path: string, isNamed: boolean): void {
+    if (!this.isNew(path)) return;
+    const identity = identify(path);
+    if (identity.kind === 'transcript') {
+      const companions = this.companionFinders.get(identity.format)?.(path) ?? [];
+      this.found.transcripts.push({ path, format: identity.format, companions });
+    } else if (identity.kind === 'metrics') {
+      // Any other ending marks the temporary file of a write that was cut short.
+      if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);
+    } else if (isNamed || identity.damaged || basename(path) === SESSION_FILE) throw new UserError(identity.cause);
+  }
+}
+
+/** Finds the transcripts and metrics files at or under the paths. Unrelated files in a folder are passed over. */
+export function discover(paths: string[]): Discovery {
+  const walk = new Walk();
+  for (const path of paths) walk.addNamed(resolve(path));
+  const { found } = walk;
+  const claimed = new Set(found.transcripts.flatMap((transcript) => transcript.companions));
+  return { ...found, transcripts: found.transcripts.filter((transcript) => !claimed.has(transcript.path)) };
+}

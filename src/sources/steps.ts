@@ -1,0 +1,55 @@
+import { stripVTControlCharacters } from 'node:util';
+import { bothEnds, countLines } from '../base/excerpt.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { Place, Step, StepStatus } from '../session/session.ts';
+import { toolCallOf } from './tool-calls.ts';
+
+export type StepResult = Pick<Step, 'status' | 'endTime' | 'endLine' | 'output' | 'outputLength' | 'outputLines'>;
+
+const KEPT_OUTPUT = 4000;
+const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
+
+export function openStep(place: Place, responseId: string, tool: string, input: JsonObject): Step {
+  return {
+    kind: 'step',
+    ...place,
+    ...toolCallOf(tool, input),
+    responseId,
+    status: 'unknown',
+    endTime: null,
+    endLine: null,
+    output: '',
+    outputLength: 0,
+    outputLines: 0,
+    background: null,
+    hidesWork: false,
+  };
+}
+
+export function keptOutput(text: string): string {
+  return stripVTControlCharacters(bothEnds(text, KEPT_OUTPUT));
+}
+
+export function stepResult(place: Place, status: StepStatus, text: string): StepResult {
+  return {
+    status,
+    endTime: place.time,
+    endLine: place.line,
+    output: keptOutput(text),
+    outputLength: text.length,
+    outputLines: countLines(text),
+  };
+}
+
+/** grep and its kin exit with 1, and print nothing, when there is no match. */
+function foundNothing(step: Step): boolean {
+  const last = step.invocations.at(-1);
+  const searches = last && (SEARCH_PROGRAMS.has(last.program) || (last.program === 'git' && last.args[0] === 'grep'));
+  if (!searches && step.toolKind !== 'search') return false;
+  return /^(?:Exit code 1|Error|No (?:matches|files) found\.?)?$/.test(step.output.trim());
+}
+
+export function closeStep(step: Step, result: StepResult): void {
+  Object.assign(step, result);
+  if (step.status === 'failed' && foundNothing(step)) step.status = 'ok';
+}
