@@ -1,0 +1,56 @@
+import { bothEnds } from '../base/excerpt.ts';
+
+export const NGRAM_BUCKETS = 1 << 18;
+
+const LONGEST_TEXT = 3000;
+const SHORTEST_CHARACTER_GRAM = 3;
+const LONGEST_CHARACTER_GRAM = 5;
+const LONGEST_SPELLED_WORD = 24;
+const FNV_OFFSET = 0x811c9dc5;
+const FNV_PRIME = 0x01000193;
+const SPACE = 0x20;
+
+/** Chinese and Japanese have no spaces, so each character is a word and pairs of them are the bigrams. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}?!\p{Extended_Pictographic}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+/gu;
+const ASCII_WORD = /[?!]|[a-z0-9]+/g;
+
+export function wordsOf(text: string): string[] {
+  const plain = text.normalize('NFKC').toLowerCase().replace(/['’]/g, '').replace(/\d+/g, '0');
+  return plain.match(/[^\0-\x7f]/.test(plain) ? WORD : ASCII_WORD) ?? [];
+}
+
+/** FNV-1a. Only hashes are stored, so the fitted numbers hold no word of the text they were fitted on. */
+export function hashText(text: string, seed: number = FNV_OFFSET): number {
+  let hash = seed;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), FNV_PRIME);
+  return hash;
+}
+
+/** FNV's low bits are weak, so the high ones are folded in. */
+export function bucketOf(hash: number, buckets: number): number {
+  return (hash ^ (hash >>> 15)) & (buckets - 1);
+}
+
+/** The buckets of a text's word unigrams and bigrams, and of the character n-grams inside its words, with repeats. */
+export function ngramsOf(text: string): { words: number[]; characters: number[] } {
+  const words: number[] = [];
+  const characters: number[] = [];
+  let previous: number | null = null;
+  for (const word of wordsOf(bothEnds(text, LONGEST_TEXT))) {
+    const hash = hashText(word, 1);
+    words.push(bucketOf(hash, NGRAM_BUCKETS));
+    if (previous !== null) words.push(bucketOf(hashText(word, Math.imul(previous ^ SPACE, FNV_PRIME)), NGRAM_BUCKETS));
+    previous = hash;
+
+    const padded = ` ${word.slice(0, LONGEST_SPELLED_WORD)} `;
+    for (let start = 0; start + SHORTEST_CHARACTER_GRAM <= padded.length; start++) {
+      let gram = FNV_OFFSET;
+      for (let size = 1; size <= LONGEST_CHARACTER_GRAM && start + size <= padded.length; size++) {
+        gram = Math.imul(gram ^ padded.charCodeAt(start + size - 1), FNV_PRIME);
+        if (size >= SHORTEST_CHARACTER_GRAM) characters.push(bucketOf(gram, NGRAM_BUCKETS));
+      }
+    }
+  }
+  return { words, characters };
+}

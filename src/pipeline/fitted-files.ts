@@ -1,0 +1,22 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type Exemplar, SIGNALS } from '../signals/signal.ts';
+
+/** Data files stay under `src/`, which is as far from `dist/pipeline/` as from here, so the build copies nothing. */
+function shipped(path: string): string {
+  return fileURLToPath(new URL(`../../src/${path}`, import.meta.url));
+}
+
+export const RARITY_FILE: string = shipped('embedding/rarity.bin');
+export const CLASSIFIER_FILE: string = shipped('signals/classifier.bin');
+export const EXEMPLAR_FOLDER: string = shipped('signals/exemplars');
+
+/** Reads `<signal>.txt` for each signal: one exemplar a line. */
+export function readExemplars(folder: string): Exemplar[] {
+  return SIGNALS.flatMap((signal) => {
+    const path = join(folder, `${signal}.txt`);
+    const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
+    return lines.map((line) => ({ text: line.trim(), signal })).filter(({ text }) => text !== '');
+  });
+}

@@ -1,0 +1,44 @@
+import { centroid, cosine, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
+import {
+  bySignal,
+  type Classifier,
+  type Exemplar,
+  type Message,
+  SIGNALS,
+  type Signal,
+  type Verdict,
+} from './signal.ts';
+
+export function centroidsOf(exemplars: Exemplar[], vectors: Vector[]): Record<Signal, Vector> {
+  return bySignal((signal) => centroid(vectors.filter((_, at) => exemplars[at]?.signal === signal)));
+}
+
+export function nearestCentroid(vector: Vector, centroids: Record<Signal, Vector>): { signal: Signal; cosine: number } {
+  return SIGNALS.map((signal) => ({ signal, cosine: cosine(vector, centroids[signal]) })).reduce((best, each) =>
+    each.cosine > best.cosine ? each : best,
+  );
+}
+
+/**
+ * The `reference` profile's signals. That method has no notion of `opens`, so it comes from the fitted classifier,
+ * and both profiles score the same tasks.
+ */
+export function centroidClassifier(
+  centroids: Record<Signal, Vector>,
+  cut: number,
+  embedder: Embedder,
+  fitted: Classifier,
+): Classifier {
+  return {
+    async classify(messages: Message[]): Promise<Verdict[]> {
+      const vectors = await embedder.embed(messages.map((message) => message.text));
+      return (await fitted.classify(messages)).map((verdict, at) => {
+        const nearest = nearestCentroid(vectors[at] ?? ZERO_VECTOR, centroids);
+        const counts = nearest.cosine > cut;
+        const signal = counts ? nearest.signal : 'neutral';
+        const probabilities = bySignal((each) => Number(each === signal));
+        return { ...verdict, signal, confidence: nearest.cosine, probabilities, counts };
+      });
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { groupBy } from '../../src/base/group.ts';
+import type { Message, Signal } from '../../src/signals/signal.ts';
+
+export interface LabelledMessage extends Message {
+  signal: Signal;
+  opens: boolean;
+  author: string;
+  uuid?: string;
+}
+
+export function corpusFolder(): string {
+  const folder = process.argv[2];
+  if (folder && existsSync(join(folder, 'messages.jsonl'))) return resolve(folder);
+  console.error('Give the path of the corpus: a folder with messages.jsonl, history.tar.xz and transcripts/.');
+  process.exit(2);
+}
+
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'obs-evaluation-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** The history, unpacked into a scratch folder unless the corpus already holds it unpacked. */
+export function historyFolder(corpus: string): string {
+  if (existsSync(join(corpus, 'history'))) return join(corpus, 'history');
+  const scratch = scratchFolder();
+  execFileSync('tar', ['-xf', join(corpus, 'history.tar.xz'), '-C', scratch]);
+  return join(scratch, 'history');
+}
+
+export function labelledMessages(corpus: string): LabelledMessage[] {
+  const lines = readFileSync(join(corpus, 'messages.jsonl'), 'utf8').trim().split('\n');
+  return lines.map((line) => JSON.parse(line)).map((row) => ({ ...row, previousReply: row.previous_reply }));
+}
+
+/** Folds of about equal size, with all of an author's messages in one of them. */
+export function foldsByAuthor<T extends { author: string }>(items: T[], count: number): { train: T[]; test: T[] }[] {
+  const folds: T[][] = Array.from({ length: count }, () => []);
+  for (const group of [...groupBy(items, (item) => item.author).values()].sort((a, b) => b.length - a.length)) {
+    folds.reduce((smallest, fold) => (fold.length < smallest.length ? fold : smallest)).push(...group);
+  }
+  return folds.map((test) => ({ test, train: folds.filter((fold) => fold !== test).flat() }));
+}

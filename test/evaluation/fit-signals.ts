@@ -1,0 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { CLASSIFIER_FILE, RARITY_FILE } from '../../src/pipeline/fitted-files.ts';
+import { encodeModel } from '../../src/signals/model.ts';
+import { corpusFolder, labelledMessages } from './corpus.ts';
+import { train } from './training.ts';
+
+const { rarity, model } = train(labelledMessages(corpusFolder()));
+writeFileSync(RARITY_FILE, rarity);
+writeFileSync(CLASSIFIER_FILE, encodeModel(model));
+const { weights: _weights, ...tuning } = model;
+console.log(`Wrote ${RARITY_FILE} and ${CLASSIFIER_FILE}`, tuning);
