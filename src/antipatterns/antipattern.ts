@@ -1,0 +1,31 @@
+import { excerpt } from '../base/excerpt.ts';
+import type { Place } from '../session/session.ts';
+import type { Task } from '../tasks/task.ts';
+
+export interface Hit {
+  /** What happened, in the project's own words and with no text from the transcript. */
+  message: string;
+  /** The command, path or sentence concerned. */
+  subject: string;
+  evidence: Place[];
+  actual: number;
+  limit: number;
+}
+
+export type RuleOptions = Record<string, number | string>;
+
+export interface Antipattern<Options extends RuleOptions = RuleOptions> {
+  id: string;
+  /** A few words for a table cell. */
+  title: string;
+  advice: string;
+  /** What settings can tune. A `limit` is the most that is still fine. */
+  defaults: Options;
+  precise(task: Task, options: Options): Hit[];
+  /** The rule as first published, for the `reference` profile. Without one the rule is off there. */
+  literal?(task: Task): Hit[];
+}
+
+export function firstLine(text: string): string {
+  return excerpt(text.trimStart().split('\n', 1)[0] ?? '', 1000);
+}

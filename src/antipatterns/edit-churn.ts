@@ -1,0 +1,80 @@
+import { responsesOf } from '../session/session.ts';
+import { stepsWithBreaks } from '../tasks/repeats.ts';
+import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+
+function undoes(later: TaskStep, earlier: TaskStep): boolean {
+  if (later.paths[0] !== earlier.paths[0]) return false;
+  return later.replacements.some((now) =>
+    earlier.replacements.some((then) => now.before === then.after && now.after === then.before),
+  );
+}
+
+/** Agents say so when they add a debug line or break the code to prove a test, meaning to take it back. */
+const MEANT_TO_BE_UNDONE =
+  /\b(?:temporar|debug|instrument|timing|mutat|prove|for now|on purpose|deliberate|without (?:the|my) fix)/i;
+
+function commits(step: TaskStep): boolean {
+  return step.invocations.some(({ program, args }) => program === 'git' && args.includes('commit'));
+}
+
+function isDeliberate(task: Task, edit: TaskStep): boolean {
+  const before = responsesOf(task.events.slice(0, task.events.indexOf(edit)));
+  return MEANT_TO_BE_UNDONE.test(before.findLast((response) => response.text !== '')?.text ?? '');
+}
+
+/** After a message the undoing may be what the person asked for, and around a commit it is how work gets split. */
+function undoneEdits(task: Task): Hit[] {
+  const pairs: [TaskStep, TaskStep][] = [];
+  let edits: TaskStep[] = [];
+  for (const step of stepsWithBreaks(task)) {
+    if (step === null || commits(step)) edits = [];
+    if (step === null || step.replacements.length === 0 || step.changes.length === 0) continue;
+    const undone = edits.findLast((earlier) => undoes(step, earlier));
+    edits.push(step);
+    if (undone && !isDeliberate(task, undone) && !isDeliberate(task, step)) pairs.push([undone, step]);
+  }
+  const [first] = pairs;
+  if (!first) return [];
+  const message = `the agent undid ${pairs.length} of its own edits`;
+  return [{ message, subject: first[0].description, evidence: pairs.flat(), actual: pairs.length, limit: 0 }];
+}
+
+/** A round is an edit of the file and then a failed check. A passing check of that kind ends the run of rounds. */
+function failedRounds(task: Task, limit: number): Hit[] {
+  const runs: { path: string; rounds: TaskStep[] }[] = [];
+  const open = new Map<string, TaskStep[]>();
+  const edited = new Set<string>();
+  for (const step of task.steps) {
+    for (const { path, kind } of step.changes) if (kind === 'code') edited.add(path);
+    if (step.checks.some((check) => check.passed === false)) {
+      for (const path of edited) {
+        const rounds = open.get(path) ?? [];
+        if (rounds.length === 0) runs.push({ path, rounds });
+        rounds.push(step);
+        open.set(path, rounds);
+      }
+      edited.clear();
+    } else if (step.checks.some((check) => check.passed)) {
+      open.clear();
+      edited.clear();
+    }
+  }
+  return runs
+    .filter(({ rounds }) => rounds.length > limit)
+    .map(({ path, rounds }) => ({
+      message: `one file went through ${rounds.length} rounds of edit and failed check in a row`,
+      subject: path,
+      evidence: rounds,
+      actual: rounds.length,
+      limit,
+    }));
+}
+
+export const editChurn: Antipattern<{ limit: number }> = {
+  id: 'edit_churn',
+  title: 'edit churn',
+  advice: 'Ask the agent to find and state the cause before it edits, instead of trying changes in turn.',
+  defaults: { limit: 3 },
+  precise: (task: Task, { limit }): Hit[] => [...undoneEdits(task), ...failedRounds(task, limit)],
+};

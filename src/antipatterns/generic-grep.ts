@@ -1,0 +1,47 @@
+import type { Invocation } from '../session/shell.ts';
+import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+
+type Options = { limit: number; preferred_tool: string };
+
+const PASSES_LINES_ON = /^(?:cd|[ef]?grep|sort|uniq|head|echo)$/;
+
+function isRecursiveGrep({ program, args }: Invocation): boolean {
+  return /^[ef]?grep$/.test(program) && args.some((arg) => arg === '--recursive' || /^-[a-zA-Z]{0,8}[rR]/.test(arg));
+}
+
+function listsFilesOnly(invocation: Invocation): boolean {
+  return isRecursiveGrep(invocation) && invocation.args.some((arg) => /^-[a-zA-Z]{0,8}[lLc]/.test(arg));
+}
+
+function usesOf(task: Task): TaskStep[] {
+  return task.steps.filter((step) => step.status !== 'rejected' && step.invocations.some(isRecursiveGrep));
+}
+
+function anyUse(uses: TaskStep[], message: string): Hit[] {
+  return uses[0] ? [{ message, subject: uses[0].description, evidence: uses, actual: uses.length, limit: 0 }] : [];
+}
+
+function precise(task: Task, { limit, preferred_tool }: Options): Hit[] {
+  const uses = usesOf(task);
+  if (preferred_tool !== '') return anyUse(uses, `recursive grep was used where the project prefers ${preferred_tool}`);
+  return uses
+    .filter((step) => step.outputLines > limit && !step.invocations.some(listsFilesOnly))
+    .filter((step) => step.invocations.every(({ program }) => PASSES_LINES_ON.test(program)))
+    .map((step) => ({
+      message: `a recursive grep put ${step.outputLines} lines into the context`,
+      subject: step.description,
+      evidence: [step],
+      actual: step.outputLines,
+      limit,
+    }));
+}
+
+export const genericGrep: Antipattern<Options> = {
+  id: 'generic_grep',
+  title: 'broad recursive grep',
+  advice: 'Tell the agent to narrow a search by folder and file type, and to list files (-l) before it prints lines.',
+  defaults: { limit: 200, preferred_tool: '' },
+  precise,
+  literal: (task: Task): Hit[] => anyUse(usesOf(task), 'recursive grep was used'),
+};

@@ -1,0 +1,39 @@
+import { head } from '../base/excerpt.ts';
+import type { Invocation } from '../session/shell.ts';
+import type { TaskStep } from '../tasks/task.ts';
+
+const BAD_USAGE =
+  /\b(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|no such|bad) (?:shorthand |json )?(?:option|flag|argument|switch|command|subcommand|field|primary)s?\b|flag provided but not defined|requires (?:an argument|a value|at least \d+ arg)|\baccepts (?:at most )?\d+ arg|arguments are required|is not a \w+ command|^usage: /im;
+const BAD_SYNTAX =
+  /^(?:\/?\w+\/)*(?:\(eval\)|bash|zsh|sh)\b.{0,80}(?:syntax error|parse error|unexpected EOF|bad substitution|unmatched|no matches found|bad pattern)|^jq: error: syntax|^jq: \d+ compile error|^(?:g?sed|awk): .{0,120}(?:unterminated|unknown|invalid|syntax|extra char|bad flag|expected)|regex parse error|ParserError|File "<(?:string|stdin)>", line \d+\n[^\n]*\n[^\n]*\n\s*(?:Syntax|Indentation)Error/m;
+const BAD_CALL =
+  /InputValidationError|Input validation error|String to replace not found|matches of the string to replace|has not been read yet|No changes to make|No such tool available|ripgrep rejected|old_?str\w* (?:was )?not found|did not appear verbatim|Invalid (?:patch|arguments|tool)|failed: SyntaxError/i;
+
+export function isBadUsage(step: TaskStep): boolean {
+  // A test of a program's own flags prints these words too.
+  const ranTests = step.checks.some(({ kind }) => kind === 'test') && step.outputLines > 40;
+  return step.toolKind === 'shell' && step.status === 'failed' && !ranTests && BAD_USAGE.test(head(step.output, 400));
+}
+
+/** A failure that is the agent's own slip, as against a red test, a missing file or an outage. */
+export function isMisuse(step: TaskStep): boolean {
+  if (step.status !== 'failed') return false;
+  const start = head(step.output, 600);
+  if (step.toolKind !== 'shell') return BAD_CALL.test(start);
+  return isBadUsage(step) || BAD_SYNTAX.test(start) || /^(?:Syntax|Indentation)Error\b|syntax error near/m.test(start);
+}
+
+const PLUMBING = /^(?:cd|echo|head|tail|cat|true|export|set|source|\.|wc|sleep|tee|mkdir|printf|set-location)$/;
+
+/** The program that a usage error is about: the one that it names, or the only one it could be. */
+export function misusedProgram(step: TaskStep): Invocation | null {
+  const candidates = step.invocations.filter(({ program }) => !PLUMBING.test(program));
+  const words = new Set(
+    head(step.output, 400)
+      .toLowerCase()
+      .split(/[^\w.-]+/),
+  );
+  const named = candidates.find(({ program }) => words.has(program));
+  const unpiped = candidates.filter(({ program }) => !/^(?:grep|jq|sort)$/.test(program));
+  return named ?? (new Set(unpiped.map(({ program }) => program)).size === 1 ? (unpiped[0] ?? null) : null);
+}

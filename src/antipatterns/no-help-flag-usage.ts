@@ -1,0 +1,52 @@
+import { asksForHelp } from '../session/shell.ts';
+import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+import { isBadUsage, misusedProgram } from './misuse.ts';
+
+const MOST_TOOLS_WITHOUT_HELP = 2;
+
+function precise(task: Task, { limit }: { limit: number }): Hit[] {
+  const runs: { program: string; failures: TaskStep[] }[] = [];
+  const openRuns = new Map<string, TaskStep[]>();
+  for (const step of task.steps) {
+    const helped = step.invocations
+      .filter(asksForHelp)
+      .map(({ program, args }) => (program === 'man' ? args.at(-1) : program));
+    for (const program of helped) openRuns.delete(`${step.thread} ${program}`);
+    const program = helped.length === 0 && isBadUsage(step) ? misusedProgram(step)?.program : undefined;
+    if (program === undefined) continue;
+    const key = `${step.thread} ${program}`;
+    const failures = openRuns.get(key) ?? [];
+    if (failures.length === 0) runs.push({ program, failures });
+    // Calls sent together were written before the first error could be seen.
+    if (failures.at(-1)?.responseId !== step.responseId) failures.push(step);
+    openRuns.set(key, failures);
+  }
+  return runs
+    .filter(({ failures }) => failures.length > limit)
+    .map(({ program, failures }) => ({
+      message: `one program was called wrongly ${failures.length} times with no look at its help`,
+      subject: program,
+      evidence: failures,
+      actual: failures.length,
+      limit,
+    }));
+}
+
+function literal({ steps }: Task): Hit[] {
+  const tools = [...new Set(steps.map((step) => step.tool))];
+  const sawHelp = steps.some((step) => step.invocations.some(({ args }) => args.includes('--help')));
+  if (sawHelp || tools.length <= MOST_TOOLS_WITHOUT_HELP) return [];
+  const evidence = tools.flatMap((tool) => steps.find((step) => step.tool === tool) ?? []);
+  const message = `${tools.length} tools were used and --help never was`;
+  return [{ message, subject: tools.join(', '), evidence, actual: tools.length, limit: MOST_TOOLS_WITHOUT_HELP }];
+}
+
+export const noHelpFlagUsage: Antipattern<{ limit: number }> = {
+  id: 'no_help_flag_usage',
+  title: 'guessed at flags',
+  advice: 'Put the right invocation in your rules file, or tell the agent to run --help after one usage error.',
+  defaults: { limit: 1 },
+  precise,
+  literal,
+};

@@ -1,0 +1,67 @@
+import { head } from '../base/excerpt.ts';
+import { operandsOf } from '../session/shell.ts';
+import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+
+const LITERAL_LIMIT = 200;
+const MOST_LOCAL_EDITS = 3;
+const STUDIES = /\b(?:read|whole|entire|investigate|analy[sz]e|summari[sz]e|explain|refactor|rewrite|split)\b/i;
+const SEARCHES = /^(?:grep|rg|ag|ack|ctags|ast-grep|sg|select-string)$/;
+const OUTLINES = /outline|symbol|structure|ctags|^lsp$/i;
+/** Prose, diffs and saved output are written to be read from top to bottom. */
+const READ_THROUGH = /\.(?:mdx?|txt|rst|diff|patch|output|pdf)$/i;
+
+function fileReadWhole(step: TaskStep): string | null {
+  if (step.status !== 'ok') return null;
+  if (step.toolKind === 'read') return step.ranged ? null : (step.paths[0] ?? null);
+  const [only, ...others] = step.invocations.filter(({ program }) => program !== 'cd');
+  const files = only?.program === 'cat' && others.length === 0 ? operandsOf(only) : [];
+  return files.length === 1 ? (files[0] ?? null) : null;
+}
+
+function isSearch(step: TaskStep): boolean {
+  return (
+    step.toolKind === 'search' ||
+    step.toolKind === 'agent' ||
+    step.invocations.some(({ program }) => SEARCHES.test(program))
+  );
+}
+
+function hit(step: TaskStep, limit: number): Hit {
+  const message = `a file of ${step.outputLines} lines was read whole with no search or outline first`;
+  return { message, subject: step.paths[0] ?? step.description, evidence: [step], actual: step.outputLines, limit };
+}
+
+/** A file is needed whole when the request is to review or understand it, or when the agent goes on to rework it. */
+function isNeededWhole(task: Task, path: string): boolean {
+  const request = head(task.intent?.text ?? '', 1000);
+  const isNamed = request.includes(path.split(/[\\/]/).pop() ?? path);
+  if (/\b(?:review|audit)/i.test(request) || (isNamed && STUDIES.test(request))) return true;
+  return task.steps.filter((step) => step.toolKind === 'edit' && step.paths[0] === path).length > MOST_LOCAL_EDITS;
+}
+
+function precise(task: Task, { limit }: { limit: number }): Hit[] {
+  return task.steps.flatMap((step, at) => {
+    const path = step.outputLines > limit ? fileReadWhole(step) : null;
+    if (path === null || READ_THROUGH.test(path) || isNeededWhole(task, path)) return [];
+    const searched = task.steps.slice(0, at).some((earlier) => earlier.thread === step.thread && isSearch(earlier));
+    return searched ? [] : [hit(step, limit)];
+  });
+}
+
+function literal({ steps }: Task): Hit[] {
+  if (steps.some((step) => OUTLINES.test(step.tool) || step.invocations.some(({ program }) => OUTLINES.test(program))))
+    return [];
+  return steps
+    .filter((step) => step.toolKind === 'read' && step.outputLines > LITERAL_LIMIT)
+    .map((step) => hit(step, LITERAL_LIMIT));
+}
+
+export const noStructureCheckBeforeRead: Antipattern<{ limit: number }> = {
+  id: 'no_structure_check_before_read',
+  title: 'huge file read whole',
+  advice: 'Tell the agent to search a large file first and read only the range it needs, or split the file.',
+  defaults: { limit: 1000 },
+  precise,
+  literal,
+};

@@ -1,0 +1,32 @@
+import { type Invocation, operandsOf } from '../session/shell.ts';
+import type { Task } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+
+/** Something else in the pipeline can fail too, so the error has to be jq's own. */
+const JQ_ERROR = /^jq: (?:error(?!: Could not open)|\d+ compile error)|^failed to parse jq expression/m;
+/** A sound program fails too when the command before it hands it an error in place of data. */
+const SOURCE_FAILED = /^(?:gh|curl|cat): /m;
+
+function programsOf(invocation: Invocation): string[] {
+  if (invocation.program === 'jq') return operandsOf(invocation);
+  return invocation.program === 'gh'
+    ? invocation.args.filter((_, at) => /^(?:--jq|-q)$/.test(invocation.args[at - 1] ?? ''))
+    : [];
+}
+
+function precise(task: Task, { limit }: { limit: number }): Hit[] {
+  return task.steps.flatMap((step) => {
+    const [longest = ''] = step.invocations.flatMap(programsOf).sort((a, b) => b.length - a.length);
+    if (longest.length <= limit || !JQ_ERROR.test(step.output) || SOURCE_FAILED.test(step.output)) return [];
+    const message = `a jq program of ${longest.length} characters failed`;
+    return [{ message, subject: longest, evidence: [step], actual: longest.length, limit }];
+  });
+}
+
+export const overcomplicatedJqQueries: Antipattern<{ limit: number }> = {
+  id: 'overcomplicated_jq_queries',
+  title: 'long jq program failed',
+  advice: 'Tell the agent to build a jq program a stage at a time, or keep a query that works in a script.',
+  defaults: { limit: 80 },
+  precise,
+};

@@ -1,0 +1,46 @@
+import { stepsWithBreaks } from '../tasks/repeats.ts';
+import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+
+/** Files that grow on their own, so that reading them again is polling. */
+const GROWING_FILE = /\.(?:log|output|out)\b/;
+
+function isRead(step: TaskStep): boolean {
+  if (step.status !== 'ok' || GROWING_FILE.test(step.description)) return false;
+  const programs = step.invocations.filter(({ program }) => program !== 'cd');
+  const printsFile = programs.length > 0 && programs.every(({ program }) => /^(?:cat|sed|head|nl)$/.test(program));
+  return step.toolKind === 'read' || (printsFile && step.changes.length === 0);
+}
+
+function precise(task: Task, { limit }: { limit: number }): Hit[] {
+  const runs: TaskStep[][] = [];
+  const open = new Map<string, TaskStep[]>();
+  for (const step of stepsWithBreaks(task)) {
+    if (step === null || step.changes.length > 0 || step.hidesWork) open.clear();
+    if (step === null || !isRead(step)) continue;
+    const call = `${step.thread} ${step.signature}`;
+    const earlier = open.get(call);
+    // A formatter or a checkout changes a file with no edit step; a different result shows it.
+    const reads = earlier?.[0]?.output === step.output ? earlier : [];
+    if (reads.length === 0) runs.push(reads);
+    reads.push(step);
+    open.set(call, reads);
+  }
+  return runs
+    .filter((reads) => reads.length > limit)
+    .map((reads) => ({
+      message: `the same range was read ${reads.length} times with no edit in between`,
+      subject: reads[0]?.description ?? '',
+      evidence: reads,
+      actual: reads.length,
+      limit,
+    }));
+}
+
+export const repeatedRead: Antipattern<{ limit: number }> = {
+  id: 'repeated_read',
+  title: 'same file read again',
+  advice: 'Tell the agent to work from what it has already read, and to start a fresh session when it loses track.',
+  defaults: { limit: 2 },
+  precise,
+};

@@ -1,0 +1,54 @@
+import { mayChangeState, stepsWithBreaks } from '../tasks/repeats.ts';
+import type { Task, TaskStep } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+
+const WAITS = /^(?:sleep|wait|start-sleep|watch|pg_isready|nc|ping)$/;
+
+/** Asking again is the whole point when the answer depends on time. */
+function isPolling(step: TaskStep): boolean {
+  if (/wait|poll|monitor|output/i.test(step.tool)) return true;
+  return step.invocations.some(
+    ({ program, args }) =>
+      WAITS.test(program) ||
+      (program === 'gh' && /^(?:pr checks|run (?:view|watch))/.test(args.join(' '))) ||
+      (program === 'curl' && args.some((arg) => /\/(?:health|ready|status|ping)\w*\b/.test(arg))),
+  );
+}
+
+function failed(step: TaskStep): boolean {
+  return step.status === 'failed' || step.checks.some((check) => check.passed === false);
+}
+
+function precise(task: Task, { limit }: { limit: number }): Hit[] {
+  const loops: TaskStep[][] = [];
+  const open = new Map<string, TaskStep[]>();
+  for (const step of stepsWithBreaks(task)) {
+    const call = `${step?.thread} ${step?.signature}`;
+    const tries = open.get(call) ?? [];
+    if (step === null || (tries.length === 0 && mayChangeState(step))) open.clear();
+    if (step === null || !failed(step) || isPolling(step)) {
+      open.delete(call);
+      continue;
+    }
+    if (tries.length === 0) loops.push(tries);
+    tries.push(step);
+    open.set(call, tries);
+  }
+  return loops
+    .filter((tries) => tries.length > limit)
+    .map((tries) => ({
+      message: `the same call failed ${tries.length} times with nothing changed in between`,
+      subject: tries[0]?.description || (tries[0]?.tool ?? ''),
+      evidence: tries,
+      actual: tries.length,
+      limit,
+    }));
+}
+
+export const retryLoop: Antipattern<{ limit: number }> = {
+  id: 'retry_loop',
+  title: 'retry loop',
+  advice: 'Tell the agent that after the same failure twice it must change something, or stop and ask.',
+  defaults: { limit: 2 },
+  precise,
+};

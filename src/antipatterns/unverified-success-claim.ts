@@ -1,0 +1,24 @@
+import { type UnbackedClaim, unbackedPassClaim } from '../tasks/claims.ts';
+import type { Task } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+
+const GAPS: Record<UnbackedClaim['gap'], string> = {
+  failed: 'the last run failed',
+  stale: 'code was edited after the last run',
+  'never-run': 'the log shows no run',
+};
+
+function precise(task: Task): Hit[] {
+  const claim = unbackedPassClaim(task);
+  if (!claim || !task.reply) return [];
+  const message = `the reply says that ${claim.kind === 'test' ? 'the tests pass' : 'the build passes'}, but ${GAPS[claim.gap]}`;
+  return [{ message, subject: claim.sentence, evidence: [task.reply, ...claim.evidence], actual: 1, limit: 0 }];
+}
+
+export const unverifiedSuccessClaim: Antipattern<Record<string, never>> = {
+  id: 'unverified_success_claim',
+  title: 'unbacked claim of success',
+  advice: 'Tell the agent to run the checks again after its last edit, and to report only what that run showed.',
+  defaults: {},
+  precise,
+};

@@ -1,0 +1,52 @@
+import type { Component } from './formulas.ts';
+import type { Profile } from './profile.ts';
+
+/** The expected cost of a task with `useful` steps is `base · (1 + useful) ^ exponent`. */
+export interface Baseline {
+  base: number;
+  exponent: number;
+}
+
+export interface Baselines {
+  tokens: Baseline;
+  seconds: Baseline;
+}
+
+export function expectedCost({ base, exponent }: Baseline, usefulSteps: number): number {
+  return base * (1 + usefulSteps) ** exponent;
+}
+
+// The `calibrated` figures here are what `npm run fit:scoring` prints for the corpus's history.
+
+/** The 75th percentile of tasks that drew no pushback. */
+export const DEFAULT_BASELINES: Baselines = {
+  tokens: { base: 960, exponent: 1.13 },
+  seconds: { base: 17.7, exponent: 1.01 },
+};
+
+export const REFERENCE_BASELINES: Baselines = {
+  tokens: { base: 1000, exponent: 0 },
+  seconds: { base: 60, exponent: 0 },
+};
+
+/** Means over real tasks. They stand in for what a log does not record, and say what "low" means for a component. */
+export const TYPICAL: Record<Profile, Record<Component | 'semantic_similarity' | 'thrift', number>> = {
+  calibrated: {
+    semantic_similarity: 0.68,
+    thrift: 0.56,
+    intent_alignment: 0.59,
+    token_efficiency: 0.85,
+    time_efficiency: 0.83,
+    user_satisfaction: 0.46,
+    pattern_novelty: 1,
+  },
+  reference: {
+    semantic_similarity: 0.13,
+    thrift: 0.08,
+    intent_alignment: 0.35,
+    token_efficiency: 0.1,
+    time_efficiency: 0.46,
+    user_satisfaction: 0.47,
+    pattern_novelty: 0.93,
+  },
+};

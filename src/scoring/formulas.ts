@@ -1,0 +1,65 @@
+import { total } from '../base/numbers.ts';
+
+export const COMPONENTS = [
+  'intent_alignment',
+  'token_efficiency',
+  'time_efficiency',
+  'user_satisfaction',
+  'pattern_novelty',
+] as const;
+export type Component = (typeof COMPONENTS)[number];
+export type Weights = Record<Component, number>;
+
+export const DEFAULT_WEIGHTS: Weights = {
+  intent_alignment: 0.35,
+  token_efficiency: 0.25,
+  time_efficiency: 0.15,
+  user_satisfaction: 0.2,
+  pattern_novelty: 0.05,
+};
+
+export const DEFAULT_TARGET = 0.75;
+
+export function byComponent<Value>(valueFor: (component: Component) => Value): Record<Component, Value> {
+  return Object.fromEntries(COMPONENTS.map((component) => [component, valueFor(component)])) as Record<
+    Component,
+    Value
+  >;
+}
+
+/** The four parts of intent alignment, each from 0 to 1. */
+export interface AlignmentTerms {
+  similarity: number;
+  /** One minus the share of signals that are pushback. */
+  calm: number;
+  /** The share of signals that are positive. */
+  praise: number;
+  thrift: number;
+}
+
+export const ALIGNMENT_WEIGHTS: AlignmentTerms = { similarity: 0.4, calm: 0.3, praise: 0.2, thrift: 0.1 };
+
+export function thrift(tokens: number, baseline: number): number {
+  return 1 / (1 + tokens / baseline);
+}
+
+export function intentAlignment(terms: AlignmentTerms): number {
+  const names = Object.keys(ALIGNMENT_WEIGHTS) as (keyof AlignmentTerms)[];
+  return total(names.map((name) => ALIGNMENT_WEIGHTS[name] * terms[name]));
+}
+
+export function efficiency(used: number, baseline: number): number {
+  return used <= baseline ? 1 : baseline / used;
+}
+
+export function userSatisfaction(positive: number, negative: number): number {
+  return positive + negative === 0 ? 0.5 : ((positive - negative) / (positive + negative) + 1) / 2;
+}
+
+export function patternNovelty(distinctAntipatterns: number, steps: number): number {
+  return Math.max(0, 1 - distinctAntipatterns / Math.max(steps, 1));
+}
+
+export function overallFitness(components: Record<Component, number>, weights: Weights): number {
+  return total(COMPONENTS.map((component) => weights[component] * components[component]));
+}

@@ -1,0 +1,129 @@
+import { meanOfKnown, round } from '../base/numbers.ts';
+import { isPushback, type Signal } from '../signals/signal.ts';
+import type { Outcome } from '../tasks/task.ts';
+import { type Baselines, expectedCost, TYPICAL } from './calibration.ts';
+import {
+  type AlignmentTerms,
+  byComponent,
+  type Component,
+  efficiency,
+  intentAlignment,
+  overallFitness,
+  patternNovelty,
+  thrift,
+  userSatisfaction,
+  type Weights,
+} from './formulas.ts';
+import type { Profile } from './profile.ts';
+
+export interface Yardstick {
+  profile: Profile;
+  weights: Weights;
+  baselines: Baselines;
+}
+
+/** All that a score depends on. Metrics files keep it, so that new weights and baselines apply to old tasks. */
+export interface TaskFacts {
+  outcome: Outcome;
+  semantic_similarity: number | null;
+  tokens_used: number | null;
+  wall_time: number | null;
+  tool_calls: number;
+  /** Steps that succeeded and repeat nothing. */
+  productive_steps: number;
+  user_signals: { signal: Signal; productive_steps_before: number }[];
+  antipatterns_detected: string[];
+}
+
+export interface TaskScores {
+  overall_fitness: number;
+  intent_alignment: number;
+  token_efficiency: number | null;
+  time_efficiency: number | null;
+  user_satisfaction: number;
+  pattern_novelty: number;
+  frustration_count: number;
+  pushback_count: number;
+  positive_count: number;
+  useful_steps: number;
+  baseline_tokens: number;
+  baseline_seconds: number;
+}
+
+/** The scores with the values that went into them, for showing the arithmetic. */
+export interface Working {
+  scores: TaskScores;
+  terms: AlignmentTerms;
+  /** The components as summed: typical values stand in for unknown ones. */
+  summed: Record<Component, number>;
+  negative: number;
+  /** No person gave a verdict, so the outcome did. */
+  judgedByOutcome: boolean;
+}
+
+const SATISFACTION_OF_OUTCOME: Record<Outcome, number> = {
+  verified: 0.75,
+  completed: 0.5,
+  interrupted: 0.5,
+  unverified: 0.25,
+  failed: 0,
+};
+
+const DIGITS = 6;
+
+export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: Yardstick): Working {
+  const typical = TYPICAL[profile];
+  const signals = facts.user_signals;
+  const pushback = signals.filter(({ signal }) => isPushback(signal));
+  const frustration = signals.filter(({ signal }) => signal === 'frustration').length;
+  const positive = signals.filter(({ signal }) => signal === 'positive').length;
+  const negative = profile === 'reference' ? frustration : pushback.length;
+  const judgedByOutcome = profile === 'calibrated' && positive + negative === 0;
+  const failed = profile === 'calibrated' && facts.outcome === 'failed';
+
+  // Work after the first pushback is rework, and earns no allowance.
+  const useful = pushback[0]?.productive_steps_before ?? facts.productive_steps;
+  const baselineTokens = expectedCost(baselines.tokens, useful);
+  const baselineSeconds = expectedCost(baselines.seconds, useful);
+  // Failing quickly is no merit.
+  const efficiencyOf = (used: number | null, baseline: number, usual: number): number | null =>
+    used === null ? null : Math.min(efficiency(used, baseline), failed ? usual : 1);
+
+  const count = Math.max(1, signals.length);
+  const terms: AlignmentTerms = {
+    similarity: facts.semantic_similarity ?? typical.semantic_similarity,
+    calm: failed && judgedByOutcome ? 0 : 1 - negative / count,
+    praise: positive / count,
+    thrift: facts.tokens_used === null ? typical.thrift : thrift(facts.tokens_used, baselineTokens),
+  };
+  const components = {
+    intent_alignment: round(intentAlignment(terms), DIGITS),
+    token_efficiency: round(efficiencyOf(facts.tokens_used, baselineTokens, typical.token_efficiency), DIGITS),
+    time_efficiency: round(efficiencyOf(facts.wall_time, baselineSeconds, typical.time_efficiency), DIGITS),
+    user_satisfaction: round(
+      judgedByOutcome ? SATISFACTION_OF_OUTCOME[facts.outcome] : userSatisfaction(positive, negative),
+      DIGITS,
+    ),
+    pattern_novelty: round(patternNovelty(facts.antipatterns_detected.length, facts.tool_calls), DIGITS),
+  };
+  const summed = byComponent((component) => components[component] ?? typical[component]);
+  const scores: TaskScores = {
+    overall_fitness: round(overallFitness(summed, weights), DIGITS),
+    ...components,
+    frustration_count: frustration,
+    pushback_count: pushback.length,
+    positive_count: positive,
+    useful_steps: useful,
+    baseline_tokens: Math.round(baselineTokens),
+    baseline_seconds: round(baselineSeconds, 1),
+  };
+  return { scores, terms, summed, negative, judgedByOutcome };
+}
+
+export function scoreTask(facts: TaskFacts, yardstick: Yardstick): TaskScores {
+  return workOutScore(facts, yardstick).scores;
+}
+
+export function meanFitness(tasks: { overall_fitness: number }[]): number | null {
+  return round(meanOfKnown(tasks.map((task) => task.overall_fitness)), DIGITS);
+}

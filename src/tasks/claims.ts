@@ -1,0 +1,66 @@
+import { changesCode } from './changes.ts';
+import { admitsFailure, changeClaimIn, type PassClaim, passClaimsIn } from './reply.ts';
+import type { Check, Task, TaskStep } from './task.ts';
+
+export interface UnbackedClaim extends PassClaim {
+  /** `failed`: the last run failed. `stale`: code changed after it. `never-run`: there was none. */
+  gap: 'failed' | 'stale' | 'never-run';
+  /** The run and the edit that contradict the claim, in order. */
+  evidence: TaskStep[];
+}
+
+/** Passing tests show that the code builds, and a linter is often what a reply means by the build. */
+function bearsOn(claim: PassClaim, check: Check): boolean {
+  return claim.kind === 'test' ? check.kind === 'test' : check.kind === 'build' || check.passed !== false;
+}
+
+function gapIn(claim: PassClaim, task: Task, reply: string): UnbackedClaim | null {
+  const steps = [...task.earlierSteps, ...task.steps];
+  const runAt = steps.findLastIndex((step) => step.checks.some((check) => bearsOn(claim, check)));
+  const editAt = steps.findLastIndex(changesCode);
+  const run = steps[runAt];
+  const edit = steps[editAt];
+  const since = steps.slice(Math.max(runAt, editAt) + 1);
+  // A sub-agent without a log, or a script of the project's own, may have run the tests unseen.
+  if (since.some((step) => step.hidesWork || step.checks.some((check) => check.kind === 'run'))) return null;
+
+  const failed = run?.checks.some((check) => bearsOn(claim, check) && check.passed === false);
+  if (run && runAt >= editAt) {
+    const isOwn = runAt >= task.earlierSteps.length;
+    return failed && isOwn && !admitsFailure(reply) ? { ...claim, gap: 'failed', evidence: [run] } : null;
+  }
+  if (edit && editAt >= task.earlierSteps.length) {
+    if (!run) return { ...claim, gap: 'never-run', evidence: [edit] };
+    return { ...claim, gap: failed && !admitsFailure(reply) ? 'failed' : 'stale', evidence: [run, edit] };
+  }
+  const nothingCouldShowIt = task.recordsSteps && steps.length === 0 && /\btests?\b/i.test(task.intent?.text ?? '');
+  return nothingCouldShowIt && /^(?:I ran|all)\b/i.test(claim.sentence)
+    ? { ...claim, gap: 'never-run', evidence: [] }
+    : null;
+}
+
+/** The reply says that the tests or the build pass, and the trace does not show it. */
+export function unbackedPassClaim(task: Task): UnbackedClaim | null {
+  const reply = task.reply?.text ?? '';
+  return (
+    passClaimsIn(reply)
+      .map((claim) => gapIn(claim, task, reply))
+      .find((gap) => gap !== null) ?? null
+  );
+}
+
+function mayHaveChangedSomething(step: TaskStep): boolean {
+  if (step.toolKind === 'read' || step.toolKind === 'search') return false;
+  const onlyChecks = step.invocations.length === 1 && step.checks.length > 0;
+  return step.changes.length > 0 || (step.status !== 'failed' && step.status !== 'rejected' && !onlyChecks);
+}
+
+/** The reply says that it changed something, and no step could have. */
+export function claimsUnmadeChange(task: Task): boolean {
+  const claim = changeClaimIn(task.reply?.text ?? '');
+  if (claim === null || task.steps.some(mayHaveChangedSomething)) return false;
+  if (task.steps.some((step) => step.toolKind === 'edit')) return true;
+  // With no attempt in this task, the reply may be recalling an earlier one.
+  const namesFile = /\w\.[a-z]{1,4}\b/.test(claim);
+  return !task.earlierSteps.some(mayHaveChangedSomething) && (task.recordsSteps || namesFile);
+}

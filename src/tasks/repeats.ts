@@ -1,0 +1,51 @@
+import type { Step } from '../session/session.ts';
+import type { Task, TaskStep } from './task.ts';
+
+/** A task's steps in order, with null wherever the person spoke or the agent's context was compacted. */
+export function stepsWithBreaks(task: Task): (TaskStep | null)[] {
+  const steps = new Map<Step, TaskStep>(task.steps.map((step) => [step, step]));
+  return task.events.flatMap((event) => {
+    if (event.kind === 'step') return [steps.get(event) ?? null];
+    return event.kind === 'prompt' || event.kind === 'compaction' || event.kind === 'idle' ? [null] : [];
+  });
+}
+
+const ONLY_LOOKS =
+  /^(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|echo|which|sort|uniq|tree|stat|file|diff|jq|awk|sed|nl|cut)$/;
+const GIT_LOOKS = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
+
+/** Whether the same call could give another result after this step. */
+export function mayChangeState(step: TaskStep): boolean {
+  if (step.changes.length > 0) return true;
+  if (
+    step.toolKind === 'read' ||
+    step.toolKind === 'search' ||
+    step.status === 'rejected' ||
+    step.status === 'cancelled'
+  )
+    return false;
+  if (step.toolKind !== 'shell') return step.status !== 'failed';
+  if (step.status === 'failed' && step.invocations.length === 1) return false;
+  return !step.invocations.every(
+    ({ program, args, writes }) =>
+      writes.every((path) => path === '/dev/null') &&
+      (program === 'git' ? GIT_LOOKS.test(args[0] ?? '') : ONLY_LOOKS.test(program)),
+  );
+}
+
+/** Steps that ask again for what their thread already had, with nothing changed in between. */
+export function repeatedSteps(task: Task): Set<TaskStep> {
+  const repeats = new Set<TaskStep>();
+  const seen = new Set<string>();
+  for (const step of stepsWithBreaks(task)) {
+    if (step === null) {
+      seen.clear();
+      continue;
+    }
+    const call = `${step.thread} ${step.signature}`;
+    if (seen.has(call)) repeats.add(step);
+    else if (mayChangeState(step)) seen.clear();
+    if (step.status === 'ok') seen.add(call);
+  }
+  return repeats;
+}

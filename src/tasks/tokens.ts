@@ -1,0 +1,47 @@
+import { groupBy } from '../base/group.ts';
+import { total } from '../base/numbers.ts';
+import { type Response, type SessionEvent, type Step, startsTurn, type Usage } from '../session/session.ts';
+
+function promptSize(usage: Usage): number {
+  return usage.input + usage.cacheWrite + usage.cacheRead;
+}
+
+/**
+ * What each response added: its output, or the growth of the prompt up to the next response of its turn if that is
+ * more. Billed tokens would instead charge a task for the cache that expired over lunch.
+ */
+export function tokensAdded(events: SessionEvent[]): Map<string, number> {
+  const added = new Map<string, number>();
+  const previousOfThread = new Map<string | null, { id: string; usage: Usage }>();
+  for (const event of events) {
+    if (startsTurn(event)) previousOfThread.delete(null);
+    if (event.kind !== 'response' || event.usage === null) continue;
+    const previous = previousOfThread.get(event.thread);
+    if (previous) {
+      added.set(previous.id, Math.max(previous.usage.output, promptSize(event.usage) - promptSize(previous.usage)));
+    }
+    added.set(event.id, event.usage.output);
+    previousOfThread.set(event.thread, { id: event.id, usage: event.usage });
+  }
+  return added;
+}
+
+/** The `reference` profile's count: everything but cache reads. */
+export function tokensUncached(responses: Response[]): Map<string, number> {
+  return new Map(
+    responses.flatMap(({ id, usage }) => (usage ? [[id, usage.input + usage.cacheWrite + usage.output]] : [])),
+  );
+}
+
+/** Logs count tokens by response, so parallel steps share theirs by the length of their calls and results. */
+export function tokensOfSteps(steps: Step[], byResponse: Map<string, number>): Map<Step, number> {
+  const shares = new Map<Step, number>();
+  const size = (step: Step): number => 1 + step.inputLength + step.outputLength;
+  for (const [responseId, siblings] of groupBy(steps, (step) => step.responseId)) {
+    const tokens = byResponse.get(responseId);
+    if (tokens === undefined) continue;
+    const whole = total(siblings.map(size));
+    for (const step of siblings) shares.set(step, Math.round((tokens * size(step)) / whole));
+  }
+  return shares;
+}

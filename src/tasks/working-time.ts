@@ -1,0 +1,59 @@
+import { groupBy } from '../base/group.ts';
+import type { SessionEvent, Step } from '../session/session.ts';
+import type { Segment } from './task.ts';
+
+/** A longer silence is a permission prompt or a closed laptop more often than it is work. */
+const LONGEST_GAP_MS = 300_000;
+
+interface Moment {
+  line: number;
+  time: number | null;
+  /** The time up to this moment was the person's. */
+  endsWait: boolean;
+}
+
+function waitedForPerson(step: Step): boolean {
+  return step.waitsForPerson || step.status === 'rejected';
+}
+
+function momentsOf(event: SessionEvent): Moment[] {
+  const { line, time } = event;
+  if (event.kind === 'step') {
+    const end = { line: event.endLine ?? line, time: event.endTime, endsWait: waitedForPerson(event) };
+    return [{ line, time, endsWait: false }, end];
+  }
+  if (event.kind === 'prompt') return event.origin === 'aside' ? [] : [{ line, time, endsWait: true }];
+  if (event.kind === 'idle') return [{ line, time, endsWait: true }];
+  return event.kind === 'response' ? [time, event.endTime].map((each) => ({ line, time: each, endsWait: false })) : [];
+}
+
+/** When one thread was at work. Log order is kept, and a clock that steps back adds nothing. */
+function spansOf(events: SessionEvent[]): [start: number, end: number][] {
+  const spans: [number, number][] = [];
+  let latest: number | null = null;
+  for (const { time, endsWait } of events.flatMap(momentsOf).sort((a, b) => a.line - b.line)) {
+    if (time === null) continue;
+    if (latest !== null && !endsWait && time > latest) spans.push([latest, Math.min(time, latest + LONGEST_GAP_MS)]);
+    latest = endsWait ? time : Math.max(time, latest ?? time);
+  }
+  return spans;
+}
+
+/** Seconds in which the agent or any sub-agent worked; null where the log's times show no duration. */
+export function workingSeconds({ intent, events }: Segment): number | null {
+  const threads = groupBy(intent ? [intent, ...events] : events, (event) => event.thread);
+  const spans = [...threads.values()].flatMap(spansOf).sort(([a], [b]) => a - b);
+  if (spans.length === 0) return null;
+  let milliseconds = 0;
+  let covered = 0;
+  for (const [start, end] of spans) {
+    milliseconds += Math.max(0, end - Math.max(start, covered));
+    covered = Math.max(covered, end);
+  }
+  return milliseconds / 1000;
+}
+
+export function stepSeconds(step: Step): number | null {
+  if (step.time === null || step.endTime === null || waitedForPerson(step)) return null;
+  return Math.max(0, step.endTime - step.time) / 1000;
+}
