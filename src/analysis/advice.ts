@@ -1,0 +1,119 @@
+import { plural } from '../base/excerpt.ts';
+import { total } from '../base/numbers.ts';
+import type { TaskSummary } from '../metrics/schema.ts';
+import { isPushback, type Signal } from '../signals/signal.ts';
+import type { Ending } from '../tasks/outcome.ts';
+import { notableExcess } from './diagnosis.ts';
+import { overviewOf } from './overview.ts';
+
+interface Concern {
+  affects(task: TaskSummary): boolean;
+  /** How much one such task matters, against the other concerns. */
+  gravity: number;
+  finding: string;
+  action: string;
+}
+
+function endedBy(...endings: Ending[]): Concern['affects'] {
+  return (task) => endings.includes(task.outcome_reason as Ending);
+}
+
+function drew(signal: Signal): Concern['affects'] {
+  return (task) => task.user_signals.some((each) => each.signal === signal);
+}
+
+/** Rework after pushback is dear too, but there the pushback is the thing to fix. */
+function wasCostly(excess: (task: TaskSummary) => number | null): Concern['affects'] {
+  return (task) => excess(task) !== null && !task.user_signals.some(({ signal }) => isPushback(signal));
+}
+
+const CONCERNS: Concern[] = [
+  {
+    affects: endedBy('false_pass', 'false_change'),
+    gravity: 5,
+    finding: 'claimed a result that the trace does not back',
+    action: 'Tell the agent to rerun the checks after its last edit and quote their output.',
+  },
+  {
+    affects: endedBy('check_failed'),
+    gravity: 4,
+    finding: 'ended with a check still failing',
+    action: 'Tell the agent that a task is not done until the checks pass, or it has said why they cannot.',
+  },
+  {
+    affects: endedBy('gave_up', 'limit'),
+    gravity: 4,
+    finding: 'ended with the agent giving up or hitting a limit',
+    action: 'Split such work into smaller tasks, and supply what the agent said it lacked.',
+  },
+  {
+    affects: drew('frustration'),
+    gravity: 3,
+    finding: 'drew frustration',
+    action: 'When a fix fails twice, start a fresh session that states what was already tried.',
+  },
+  {
+    affects: drew('failure'),
+    gravity: 2,
+    finding: 'drew a report that the work did not function',
+    action: 'Give the agent the command that shows the problem, and have it run that before it reports back.',
+  },
+  {
+    affects: drew('correction'),
+    gravity: 2,
+    finding: 'drew a correction',
+    action: 'Move any correction that you would make again into your rules file.',
+  },
+  {
+    affects: endedBy('unchecked'),
+    gravity: 2,
+    finding: 'ended on a code edit that nothing checked',
+    action: 'Name the test command in your rules file, and require it after the last edit.',
+  },
+  {
+    affects: wasCostly((task) => notableExcess(task.tokens_used, task.baseline_tokens)),
+    gravity: 0.8,
+    finding: 'took well over the usual tokens for the work',
+    action: 'Look for the large steps with obs receipt; naming the files in the request saves searching.',
+  },
+  {
+    affects: wasCostly((task) => notableExcess(task.wall_time, task.baseline_seconds)),
+    gravity: 0.5,
+    finding: 'took well over the usual time for the work',
+    action: 'Look for the slow steps with obs receipt; a quicker check, or fewer permission prompts, may help.',
+  },
+];
+
+const ANTIPATTERN_GRAVITY = 1.5;
+/** Beyond this many, tasks are counted and not listed by number. */
+const MOST_LISTED = 4;
+
+function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
+  return overviewOf(tasks).common_antipatterns.map(({ id, title, advice }) => ({
+    affects: (task) =>
+      task.antipatterns_detected.includes(id) && !(id === 'unverified_success_claim' && task.outcome === 'failed'),
+    gravity: ANTIPATTERN_GRAVITY,
+    finding: `showed the antipattern "${title}"`,
+    action: advice,
+  }));
+}
+
+function subjectOf(affected: TaskSummary[], tasks: TaskSummary[], naming: 'numbers' | 'counts'): string {
+  if (naming === 'counts' || affected.length > MOST_LISTED)
+    return `${affected.length} of ${plural(tasks.length, 'task')}`;
+  const numbers = affected.map((task) => String(tasks.indexOf(task) + 1));
+  return `Task${numbers.length > 1 ? 's' : ''} ${new Intl.ListFormat('en-GB').format(numbers)}`;
+}
+
+/** What to change, most pressing first. Each piece states the figure that it follows from. */
+export function adviceFor(tasks: TaskSummary[], naming: 'numbers' | 'counts'): string[] {
+  return [...CONCERNS, ...antipatternConcerns(tasks)]
+    .map((concern) => ({ concern, affected: tasks.filter(concern.affects) }))
+    .filter(({ affected }) => affected.length > 0)
+    .map((each) => ({
+      ...each,
+      weight: each.concern.gravity * total(each.affected.map((task) => 1 - task.overall_fitness)),
+    }))
+    .sort((a, b) => b.weight - a.weight)
+    .map(({ concern, affected }) => `${subjectOf(affected, tasks, naming)} ${concern.finding}. ${concern.action}`);
+}

@@ -1,0 +1,113 @@
+import { antipatternTitle } from '../antipatterns/registry.ts';
+import { plural } from '../base/excerpt.ts';
+import { meanOfKnown } from '../base/numbers.ts';
+import type { TaskSummary } from '../metrics/schema.ts';
+import { TYPICAL } from '../scoring/calibration.ts';
+import { COMPONENTS, type Component } from '../scoring/formulas.ts';
+import type { Yardstick } from '../scoring/score-task.ts';
+import { isPushback } from '../signals/signal.ts';
+import { ENDINGS, type Ending } from '../tasks/outcome.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+
+/** A quarter of ordinary tasks are somewhat over the baseline, so less than this is no news. */
+const NOTABLY_OVER = 1.5;
+const LOW_SIMILARITY = 0.15;
+
+/** A task as reports point to it. */
+export interface TaskPointer {
+  session_id: string;
+  task: number;
+  source: string;
+  line: number;
+  user_intent: string;
+  overall_fitness: number;
+  problems: string[];
+  weakest_component: Component;
+}
+
+export function endingWords({ outcome, outcome_reason }: Pick<TaskSummary, 'outcome' | 'outcome_reason'>): string {
+  return Object.hasOwn(ENDINGS, outcome_reason) ? ENDINGS[outcome_reason as Ending].words : outcome;
+}
+
+/** How many times its baseline a cost is, where that is worth saying. */
+export function notableExcess(used: number | null, baseline: number): number | null {
+  return used !== null && used >= NOTABLY_OVER * baseline ? used / baseline : null;
+}
+
+function pushbackWords(task: TaskSummary): string[] {
+  const nouns = { frustration: 'frustrated message', failure: 'failure report', correction: 'correction' };
+  return Object.entries(nouns).flatMap(([signal, noun]) => {
+    const count = task.user_signals.filter((each) => each.signal === signal).length;
+    return count > 0 ? [plural(count, noun)] : [];
+  });
+}
+
+/** What went wrong in a task, gravest first. */
+export function problemsOf(task: TaskSummary): string[] {
+  const excess = (used: number | null, baseline: number, what: string): string[] => {
+    const times = notableExcess(used, baseline);
+    return times === null ? [] : [`${times.toFixed(1)}× ${what}`];
+  };
+  const endingIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
+    outcomes.includes(task.outcome) ? [endingWords(task)] : [];
+  const antipatterns = task.antipatterns_detected.filter(
+    (id) => id !== 'unverified_success_claim' || task.outcome_reason !== 'false_pass',
+  );
+  return [
+    ...endingIf('failed'),
+    ...pushbackWords(task),
+    ...endingIf('unverified', 'interrupted'),
+    ...antipatterns.map(antipatternTitle),
+    ...excess(task.tokens_used, task.baseline_tokens, 'tokens'),
+    ...excess(task.wall_time, task.baseline_seconds, 'time'),
+    ...((task.semantic_similarity ?? 1) < LOW_SIMILARITY ? ['work unlike the request'] : []),
+  ];
+}
+
+/**
+ * The component that cost the most against its typical value. Measured against 1, alignment would nearly always
+ * win, as it is only there when every message is praise; that is the measure only where nothing is below typical.
+ */
+export function weakestComponent(tasks: TaskSummary[], { profile, weights }: Yardstick): Component {
+  const worstAgainst = (par: (component: Component) => number): { component: Component; loss: number } =>
+    COMPONENTS.map((component) => {
+      const value = meanOfKnown(tasks.map((task) => task[component]));
+      return { component, loss: value === null ? 0 : weights[component] * (par(component) - value) };
+    }).reduce((worst, each) => (each.loss > worst.loss ? each : worst));
+  const belowTypical = worstAgainst((component) => TYPICAL[profile][component]);
+  return (belowTypical.loss > 0.005 ? belowTypical : worstAgainst(() => 1)).component;
+}
+
+export function pointerTo({ task, session, number }: TaskInSession): TaskPointer {
+  return {
+    session_id: session.session_id,
+    task: number,
+    source: session.source,
+    line: task.line,
+    user_intent: task.user_intent,
+    overall_fitness: task.overall_fitness,
+    problems: problemsOf(task),
+    weakest_component: weakestComponent([task], session.scorer),
+  };
+}
+
+/** How sure it is that a task went badly. One doubtful signal can sink a score, and is not much to read. */
+function evidenceOfTrouble(task: TaskSummary): number {
+  const pushback = task.user_signals
+    .filter(({ signal }) => isPushback(signal))
+    .reduce(
+      (sum, { probabilities }) => sum + probabilities.frustration + probabilities.failure + probabilities.correction,
+      0,
+    );
+  return Math.min(3, pushback + Number(task.outcome === 'failed') * 2 + task.antipatterns_detected.length / 2);
+}
+
+/** The tasks furthest below the target, with more weight on those where the evidence is plain. */
+export function mostWorthReading(entries: TaskInSession[], target: number, count: number = 3): TaskPointer[] {
+  return entries
+    .filter(({ task }) => task.overall_fitness < target && problemsOf(task).length > 0)
+    .map((entry) => ({ entry, worth: (target - entry.task.overall_fitness) * (1 + evidenceOfTrouble(entry.task)) }))
+    .sort((a, b) => b.worth - a.worth)
+    .slice(0, count)
+    .map(({ entry }) => pointerTo(entry));
+}

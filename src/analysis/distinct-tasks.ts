@@ -1,0 +1,41 @@
+import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
+
+export interface TaskInSession {
+  task: TaskSummary;
+  session: SessionSummary;
+  /** Its place in the session, from 1, as `obs receipt --task` takes it. */
+  number: number;
+  time: number;
+}
+
+export function tasksOf(session: SessionSummary): TaskInSession[] {
+  return session.task_metrics.map((task, at) => ({ task, session, number: at + 1, time: Date.parse(task.started_at) }));
+}
+
+/**
+ * Each task once, oldest first. A resumed or forked session repeats tasks under the same ids, and the longest copy
+ * counts. A sub-agent's log that was scored alone, or an earlier cut of a chat, has an id of its own but no response
+ * that its session's other tasks lack.
+ */
+export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
+  const copies = sessions.flatMap(tasksOf).map((entry) => ({ entry, responses: Object.keys(entry.task.responses) }));
+  // Equal copies go to the fuller session, so that a snapshot of a session does not count as another one.
+  copies.sort(
+    (a, b) =>
+      b.responses.length - a.responses.length ||
+      b.entry.task.user_signals.length - a.entry.task.user_signals.length ||
+      b.entry.session.totals.records - a.entry.session.totals.records,
+  );
+  const seenTasks = new Set<string>();
+  const seenResponses = new Set<string>();
+  const distinct: TaskInSession[] = [];
+  for (const { entry, responses } of copies) {
+    const family = entry.session.parent_session_id ?? entry.session.session_id;
+    const marks = responses.map((id) => `${family} ${id}`);
+    if (seenTasks.has(entry.task.id) || (marks.length > 0 && marks.every((mark) => seenResponses.has(mark)))) continue;
+    seenTasks.add(entry.task.id);
+    for (const mark of marks) seenResponses.add(mark);
+    distinct.push(entry);
+  }
+  return distinct.sort((a, b) => a.time - b.time || a.number - b.number || (a.task.id < b.task.id ? -1 : 1));
+}

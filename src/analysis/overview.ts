@@ -1,0 +1,81 @@
+import { antipatternTitle } from '../antipatterns/registry.ts';
+import { groupBy } from '../base/group.ts';
+import { known, meanOfKnown, round } from '../base/numbers.ts';
+import type { TaskSummary } from '../metrics/schema.ts';
+import { byComponent, type Component } from '../scoring/formulas.ts';
+import { OUTCOMES, type Outcome } from '../tasks/task.ts';
+
+/** A cost beside its baseline, over just the tasks whose log records that cost. */
+export interface Cost {
+  tasks: number;
+  mean: number | null;
+  mean_baseline: number | null;
+  tasks_over_baseline: number;
+}
+
+export interface AntipatternCount {
+  id: string;
+  /** Tasks in which it was found. */
+  count: number;
+  title: string;
+  advice: string;
+}
+
+/** What a set of tasks adds up to, be it one session or a month. */
+export interface Overview {
+  /** Each component's mean, and the number of tasks whose log records it. */
+  components: Record<Component, { mean: number | null; tasks: number }>;
+  tokens: Cost;
+  seconds: Cost;
+  /** Tasks with at least one of each. */
+  tasks_with: Record<'frustration' | 'pushback' | 'positive' | 'interruption' | 'rejection', number>;
+  outcomes: Record<Outcome, number>;
+  common_antipatterns: AntipatternCount[];
+}
+
+function costOf(pairs: [used: number | null, baseline: number][]): Cost {
+  const recorded = pairs.filter(([used]) => used !== null);
+  return {
+    tasks: recorded.length,
+    mean: round(meanOfKnown(recorded.map(([used]) => used)), 2),
+    mean_baseline: round(meanOfKnown(recorded.map(([, baseline]) => baseline)), 2),
+    tasks_over_baseline: recorded.filter(([used, baseline]) => (used ?? 0) > baseline).length,
+  };
+}
+
+function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
+  const onePerTask = tasks.flatMap((task) => [
+    ...new Map(task.findings.map((finding) => [finding.id, finding])).values(),
+  ]);
+  return [...groupBy(onePerTask, (finding) => finding.id)]
+    .map(([id, findings]) => ({
+      id,
+      count: findings.length,
+      title: antipatternTitle(id),
+      advice: findings.at(-1)?.advice ?? '',
+    }))
+    .sort((a, b) => b.count - a.count || (a.id < b.id ? -1 : 1));
+}
+
+export function overviewOf(tasks: TaskSummary[]): Overview {
+  const having = (count: (task: TaskSummary) => number | boolean): number => tasks.filter(count).length;
+  return {
+    components: byComponent((component) => {
+      const values = known(tasks.map((task) => task[component]));
+      return { mean: round(meanOfKnown(values)), tasks: values.length };
+    }),
+    tokens: costOf(tasks.map((task) => [task.tokens_used, task.baseline_tokens])),
+    seconds: costOf(tasks.map((task) => [task.wall_time, task.baseline_seconds])),
+    tasks_with: {
+      frustration: having((task) => task.frustration_count),
+      pushback: having((task) => task.pushback_count),
+      positive: having((task) => task.positive_count),
+      interruption: having((task) => task.interruptions),
+      rejection: having((task) => task.rejections),
+    },
+    outcomes: Object.fromEntries(
+      OUTCOMES.map((outcome) => [outcome, having((task) => task.outcome === outcome)]),
+    ) as Overview['outcomes'],
+    common_antipatterns: antipatternCounts(tasks),
+  };
+}

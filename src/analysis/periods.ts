@@ -1,0 +1,46 @@
+import { groupBy } from '../base/group.ts';
+import { meanFitness } from '../scoring/score-task.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+import { addDays, localDate, type Window } from './window.ts';
+
+export interface Period {
+  /** Its first day. */
+  start: string;
+  sessions: number;
+  tasks: number;
+  avg_fitness: number | null;
+  tasks_with_pushback: number;
+}
+
+export type PeriodUnit = 'day' | 'week' | 'month';
+
+const MOST_DAILY_ROWS = 14;
+const MOST_WEEKLY_DAYS = 26 * 7;
+
+function startOf(time: number, unit: PeriodUnit): number {
+  const date = new Date(time);
+  const daysIn = { day: 0, week: (date.getDay() + 6) % 7, month: date.getDate() - 1 };
+  return addDays(time, -daysIn[unit]);
+}
+
+/** The days, weeks (from Monday) or months from the first task to the last, quiet ones included. */
+export function periodsOf(entries: TaskInSession[], window: Window): { unit: PeriodUnit; periods: Period[] } {
+  const first = entries[0]?.time ?? window.start;
+  const last = entries.at(-1)?.time ?? window.start - 1;
+  const days = (addDays(last, 1) - addDays(first, 0)) / 86_400_000;
+  const unit = Math.round(days) <= MOST_DAILY_ROWS ? 'day' : days <= MOST_WEEKLY_DAYS ? 'week' : 'month';
+  const groups = groupBy(entries, ({ time }) => startOf(time, unit));
+  const stride = { day: 1, week: 7, month: 31 }[unit];
+  const periods: Period[] = [];
+  for (let start = startOf(first, unit); start <= last; start = startOf(addDays(start, stride), unit)) {
+    const group = groups.get(start) ?? [];
+    periods.push({
+      start: localDate(Math.max(start, window.start)),
+      sessions: new Set(group.map(({ session }) => session)).size,
+      tasks: group.length,
+      avg_fitness: meanFitness(group.map(({ task }) => task)),
+      tasks_with_pushback: group.filter(({ task }) => task.pushback_count > 0).length,
+    });
+  }
+  return { unit, periods };
+}

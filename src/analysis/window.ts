@@ -1,0 +1,67 @@
+import { UserError } from '../base/errors.ts';
+import { isWithin } from '../session/project.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+
+export const DEFAULT_DAYS = 30;
+const MOST_DAYS = 100_000;
+
+/** Whole local days: from `start` up to, but not including, `end`. */
+export interface Window {
+  days: number;
+  start: number;
+  end: number;
+}
+
+export interface Filters {
+  /** A project's name, or a folder at or above it. */
+  project?: string;
+  agent?: string;
+  /** Any part of a model's name. */
+  model?: string;
+}
+
+export function localDate(time: number): string {
+  const date = new Date(time);
+  return new Date(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())).toISOString().slice(0, 10);
+}
+
+/** The start of the local day `days` after the one that holds `time`. Days are not all 24 hours long. */
+export function addDays(time: number, days: number): number {
+  const date = new Date(time);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + days).getTime();
+}
+
+export function windowOf(days: number, until: string | undefined, now: number): Window {
+  if (!Number.isInteger(days) || days < 1 || days > MOST_DAYS) {
+    throw new UserError(`--days must be a whole number from 1 to ${MOST_DAYS}, not ${days}`);
+  }
+  const lastDay = until === undefined ? now : Date.parse(`${until}T12:00:00`);
+  // Date.parse takes 30 February for 2 March, which the round trip shows.
+  if (until !== undefined && (Number.isNaN(lastDay) || localDate(lastDay) !== until)) {
+    throw new UserError(`--until must be a date like 2026-01-31, not "${until}"`);
+  }
+  return { days, start: addDays(lastDay, 1 - days), end: addDays(lastDay, 1) };
+}
+
+export function previousWindow({ days, start }: Window): Window {
+  return { days, start: addDays(start, -days), end: start };
+}
+
+export function isInWindow(time: number, { start, end }: Window): boolean {
+  return time >= start && time < end;
+}
+
+export function sessionFits(session: TaskInSession['session'], { project, agent }: Filters): boolean {
+  const isNamed = (name: string | null, wanted: string): boolean => name?.toLowerCase() === wanted.toLowerCase();
+  const fitsProject = !project || isNamed(session.project, project) || isWithin(session.project_path ?? '', project);
+  return fitsProject && (!agent || isNamed(session.agent, agent));
+}
+
+/** A filter that is some model's whole name means that model alone: `gpt-5` then leaves out `gpt-5-mini`. */
+export function filtered(entries: TaskInSession[], filters: Filters): TaskInSession[] {
+  const inSessions = entries.filter(({ session }) => sessionFits(session, filters));
+  const wanted = filters.model?.toLowerCase();
+  if (!wanted) return inSessions;
+  const exact = inSessions.filter(({ task }) => task.model?.toLowerCase() === wanted);
+  return exact.length > 0 ? exact : inSessions.filter(({ task }) => task.model?.toLowerCase().includes(wanted));
+}

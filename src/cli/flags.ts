@@ -1,0 +1,43 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { PROFILES, type Profile } from '../scoring/profile.ts';
+
+export interface CommonFlags {
+  json?: boolean;
+  profile?: Profile;
+}
+
+export function fraction(text: string): number {
+  const value = /^\d*\.?\d+$/.test(text) ? Number(text) : Number.NaN;
+  if (!(value <= 1)) throw new InvalidArgumentError('Give a number from 0 to 1, such as 0.7.');
+  return value;
+}
+
+export function positiveInteger(text: string): number {
+  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
+  return Number(text);
+}
+
+export function nonEmpty(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It cannot be empty.');
+  return text;
+}
+
+export function withCommonFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--profile <name>', 'how to measure').choices(PROFILES))
+    .option('--json', 'print JSON');
+}
+
+/** The flags of every report over many sessions. */
+export function withReportFlags(command: Command): Command {
+  return command
+    .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
+    .option('--days <n>', 'length of the window (default: 30)', positiveInteger)
+    .option('--until <date>', "the window's last day, as YYYY-MM-DD (default: today)")
+    .option('--project <name>', 'only this project, by name or folder', nonEmpty)
+    .option('--agent <name>', 'only this agent', nonEmpty)
+    .option('--model <name>', 'only this model, or those with this in their name', nonEmpty)
+    .option('--no-scan', 'do not look for new sessions in the default log folders')
+    .option('--no-store', 'do not store the new sessions')
+    .option('--no-text', 'leave transcript text out of the output');
+}

@@ -1,0 +1,31 @@
+import { CommanderError } from 'commander';
+import { causeOf, errorCode, UserError } from '../base/errors.ts';
+import { EXIT, printError } from './messages.ts';
+import { buildProgram } from './program.ts';
+
+/**
+ * A reader such as `head` may close the pipe early. The run still ends in the usual way, so that a failed gate keeps
+ * its exit code.
+ */
+function onOutputError(error: Error): void {
+  if (errorCode(error) !== 'EPIPE') process.exitCode = EXIT.unable;
+}
+
+function report(error: unknown): number {
+  // Commander has already printed its message, the help or the version.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.unable;
+  const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
+  if (error instanceof UserError || errorCode(error) !== undefined) printError(path + causeOf(error));
+  else console.error('obs: this is a bug in obs:', error);
+  return EXIT.unable;
+}
+
+export async function main(argv: string[]): Promise<void> {
+  process.stdout.on('error', onOutputError);
+  process.stderr.on('error', onOutputError);
+  try {
+    await buildProgram().parseAsync(argv);
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}

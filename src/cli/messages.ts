@@ -1,0 +1,19 @@
+import { oneLine } from '../base/excerpt.ts';
+
+export const EXIT = { done: 0, gateFailed: 1, unable: 2 } as const;
+
+export function printError(message: string): void {
+  process.stderr.write(`obs: ${oneLine(message)}\n`);
+}
+
+export function printWarning(message: string): void {
+  printError(`warning: ${message}`);
+}
+
+/** JSON.stringify leaves DEL, the C1 control codes and the marks that reorder text as they are. */
+export function printJson(value: unknown, indent: number = 2): void {
+  const asEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  process.stdout.write(
+    `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, asEscape)}\n`,
+  );
+}

@@ -1,0 +1,73 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
+
+function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
+/** Declares every command. Each one's code is loaded only when it runs. */
+export function buildProgram(): Command {
+  const { version } = createRequire(import.meta.url)('../../package.json');
+  const program = new Command('obs')
+    .description('Is my coding agent doing what I ask, is it getting worse, and what should I change?')
+    .version(version)
+    .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'obs:')) })
+    .exitOverride()
+    .addHelpText(
+      'after',
+      examples('obs score --last', 'obs health-report --days 30', 'obs score logs/ --fail-under 0.7'),
+    );
+
+  withCommonFlags(program.command('score'))
+    .description('score sessions and store their metrics')
+    .argument('[paths...]', "transcripts or folders (default: your agents' log folders)")
+    .option('--last', "only this project's newest session")
+    .option('--fail-under <fitness>', 'exit 1 if any session scores below this', fraction)
+    .option('--out <dir>', 'also write the metrics files here', nonEmpty)
+    .option('--no-text', 'leave transcript text out of the output and the --out files')
+    .option('--no-store', 'leave the stored history alone')
+    .addHelpText(
+      'after',
+      examples('obs score --last', 'obs score run.jsonl --fail-under 0.7 --no-store --no-text --out metrics'),
+    )
+    .action(async (paths, flags) => (await import('./commands/score.ts')).run(paths, flags));
+
+  withReportFlags(withCommonFlags(program.command('health-report')))
+    .description('report fitness, trends and what to change')
+    .option('--fail-under <fitness>', "exit 1 if the window's mean is below this", fraction)
+    .addHelpText(
+      'after',
+      examples('obs health-report --days 7 --project shop', 'obs health-report metrics/ --fail-under 0.7'),
+    )
+    .action(async (paths, flags) => (await import('./commands/health-report.ts')).run(paths, flags));
+
+  withCommonFlags(program.command('receipt'))
+    .description('show a session step by step, and how its score adds up')
+    .argument('<session>', "a session's id, the start of one, or a path")
+    .option('--task <n>', 'only this task, counting from 1', positiveInteger)
+    .option('--no-text', 'leave transcript text out of the output')
+    .addHelpText('after', examples('obs receipt 3f2a9c1e --task 2'))
+    .action(async (session, flags) => (await import('./commands/receipt.ts')).run(session, flags));
+
+  const signals = program.command('signals').description('work with the classifier of user messages');
+  withCommonFlags(signals.command('classify'))
+    .description('classify messages, from the arguments or one a line on stdin')
+    .argument('[messages...]', 'on stdin, a line is plain text or {text, first?, previous_reply?}')
+    .addHelpText(
+      'after',
+      examples('obs signals classify "no, use the other file"', 'obs signals classify --json < messages.jsonl'),
+    )
+    .action(async (messages, flags) => (await import('./commands/signals-classify.ts')).run(messages, flags));
+
+  program
+    .command('forget')
+    .description('remove a session from the store, and keep it out')
+    .argument('<session>', "a session's id, the start of one, or a path")
+    .option('--undo', 'let a forgotten session be stored again')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs forget 3f2a9c1e'))
+    .action(async (session, flags) => (await import('./commands/forget.ts')).run(session, flags));
+
+  return program;
+}

@@ -1,0 +1,42 @@
+import { homedir } from 'node:os';
+import type { Gate } from '../analysis/gate.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { clamp } from '../base/numbers.ts';
+import { renderGate } from '../render/gate.ts';
+import { Page } from '../render/page.ts';
+import { EXIT, printError } from './messages.ts';
+
+const PIPED_COLUMNS = 80;
+const FEWEST_COLUMNS = 72;
+const MOST_COLUMNS = 140;
+
+function wantsColour(stream: NodeJS.WriteStream): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== '0' && FORCE_COLOR !== 'false' : stream.isTTY && TERM !== 'dumb';
+}
+
+export function printPage(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): void {
+  const columns = stream.isTTY ? clamp(stream.columns || PIPED_COLUMNS, FEWEST_COLUMNS, MOST_COLUMNS) : PIPED_COLUMNS;
+  const page = new Page({ columns, colour: wantsColour(stream), cwd: process.cwd(), home: homedir() });
+  draw(page);
+  const text = page.toString();
+  if (text.trim() !== '') stream.write(text);
+}
+
+interface Outcome {
+  errors: FileProblem[];
+  complete: boolean;
+  gate: Gate | null;
+}
+
+/** Prints a judging command's errors and sets its exit code. A gate cannot pass on files that could not be read. */
+export function conclude({ errors, complete, gate }: Outcome, isJson: boolean, hadInput: boolean): void {
+  // Under --json, stdout is the JSON alone, and a CI log should still say why the job failed.
+  if (gate && !gate.passed && isJson) printPage((page) => renderGate(page, gate), process.stderr);
+  for (const { path, message } of errors) printError(`${path}: ${message}`);
+  if (gate?.passed && errors.length > 0)
+    printError('the gate covers only the files that could be read, so this run does not pass');
+  if (gate && gate.failures.length > 0) process.exitCode = EXIT.gateFailed;
+  else if (!hadInput || !complete || (gate && (!gate.passed || errors.length > 0))) process.exitCode = EXIT.unable;
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { ANTIPATTERNS } from '../antipatterns/registry.ts';
+import { COMPONENTS } from '../scoring/formulas.ts';
+import { PROFILES } from '../scoring/profile.ts';
+import { SIGNALS } from '../signals/signal.ts';
+
+function optionalKeys<Key extends string, Value extends z.ZodType>(keys: readonly Key[], value: Value) {
+  return z.strictObject(Object.fromEntries(keys.map((key) => [key, value])) as Record<Key, Value>).partial();
+}
+
+const limit = z.int().min(0);
+const pattern = z.string().min(1);
+const baseline = z.strictObject({ base: z.number().positive(), exponent: z.number().min(0).max(3) }).partial();
+
+const antipatterns = z.strictObject(
+  Object.fromEntries(
+    ANTIPATTERNS.map(({ id, defaults }) => {
+      const options = Object.entries(defaults).map(([key, value]) => [
+        key,
+        typeof value === 'number' ? limit : z.string(),
+      ]);
+      const tuning = z.strictObject(Object.fromEntries(options)).partial() as z.ZodType<
+        Record<string, number | string>
+      >;
+      return [id, z.union([z.boolean(), tuning]).optional()];
+    }),
+  ),
+);
+
+const customRule = z
+  .strictObject({
+    id: z
+      .string()
+      .regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, _ and -')
+      .refine((id) => !ANTIPATTERNS.some((rule) => rule.id === id), 'this is the id of a built-in rule'),
+    tool: pattern.optional(),
+    command: pattern.optional(),
+    path: pattern.optional(),
+    limit: limit.default(0),
+    advice: z.string().default('Add this rule to your rules file.'),
+  })
+  .refine((rule) => rule.tool ?? rule.command ?? rule.path, 'give at least one of tool, command and path');
+
+/** One layer of settings. A project's file may come from a stranger, so no key here can send anything or run anything. */
+export const settingsSchema = z
+  .strictObject({
+    $schema: z.string(),
+    profile: z.enum(PROFILES).describe('How signals, tokens, baselines and antipatterns are measured.'),
+    target: z.number().min(0).max(1).describe('The fitness that reports compare with.'),
+    weights: optionalKeys(COMPONENTS, z.number().min(0)).describe('Weights of the components; scaled to sum to 1.'),
+    baselines: optionalKeys(['tokens', 'seconds'], baseline).describe(
+      'Expected cost: base · (1 + useful steps) ^ exponent.',
+    ),
+    antipatterns: antipatterns.describe('By rule id: false to switch it off, or its options.'),
+    custom_rules: z.array(customRule).describe('Your own antipatterns, as patterns on tool, command or path.'),
+    project_aliases: z
+      .record(pattern, pattern)
+      .describe('From a project name or folder to the name to report it under.'),
+    exemplars: optionalKeys(SIGNALS, z.array(pattern)).describe('Your own example messages for each signal.'),
+  })
+  .partial();
+
+export type SettingsLayer = z.infer<typeof settingsSchema>;
+export type SettingsInput = z.input<typeof settingsSchema>;
+
+export function settingsJsonSchema(): Record<string, unknown> {
+  return z.toJSONSchema(settingsSchema, { io: 'input' });
+}

@@ -1,0 +1,27 @@
+import { totalOfKnown } from '../base/numbers.ts';
+import type { Response } from '../session/session.ts';
+import type { BilledResponses, BilledTokens, SessionSummary } from './schema.ts';
+
+export function billedResponses(responses: Response[]): BilledResponses {
+  return Object.fromEntries(
+    responses.map(({ id, usage }) => [id, usage && [usage.input, usage.cacheWrite, usage.cacheRead, usage.output]]),
+  );
+}
+
+export function responsesIn(session: SessionSummary): BilledResponses[] {
+  return [session.overhead_responses, ...session.task_metrics.map((task) => task.responses)];
+}
+
+/** A response counts once however many files repeat it, with the largest value that any of them gives for each figure. */
+export function billedTotal(parts: BilledResponses[]): BilledTokens {
+  const largest = new Map<string, number[]>();
+  for (const part of parts) {
+    for (const [id, figures] of Object.entries(part)) {
+      const earlier = largest.get(id);
+      if (figures) largest.set(id, earlier ? figures.map((figure, at) => Math.max(figure, earlier[at] ?? 0)) : figures);
+    }
+  }
+  const column = (at: number): number | null =>
+    totalOfKnown([...largest.values()].map((figures) => figures[at] ?? null));
+  return { input: column(0), cache_write: column(1), cache_read: column(2), output: column(3) };
+}

@@ -1,0 +1,49 @@
+import { digest } from '../base/digest.ts';
+import { UserError } from '../base/errors.ts';
+import { asNumber, asObject, parseJson } from '../base/json.ts';
+import { responsesIn } from './billing.ts';
+import { metricsSchema, SCHEMA_VERSION, type SessionMetrics, type SessionSummary } from './schema.ts';
+
+export class NewerFormatError extends UserError {}
+
+export function serialiseMetrics(metrics: SessionMetrics): string {
+  return `${JSON.stringify(metrics, null, 2)}\n`;
+}
+
+export function parseMetrics(text: string): SessionMetrics {
+  const value = parseJson(text);
+  if (value === undefined) throw new UserError('a metrics file that is not valid JSON');
+  const version = asNumber(asObject(value).schema_version) ?? 0;
+  if (version > SCHEMA_VERSION)
+    throw new NewerFormatError(`metrics of format ${version}, written by a newer obs; upgrade to read them`);
+  const parsed = metricsSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new UserError(`a damaged metrics file: ${issue?.path.join('.')}: ${issue?.message}`);
+}
+
+export function summaryOf(metrics: SessionMetrics): SessionSummary {
+  return { ...metrics, task_metrics: metrics.task_metrics.map(({ execution_trace: _steps, ...task }) => task) };
+}
+
+function responseIds(session: SessionSummary): string[] {
+  return responsesIn(session).flatMap(Object.keys);
+}
+
+/** The part of a file's name that every version of one session shares. */
+export function fileStem({ session_key, scorer }: SessionSummary): string {
+  return scorer.profile === 'calibrated' ? session_key : `${session_key}.${scorer.profile}`;
+}
+
+/** Names follow content, so that copying one folder over another never replaces a session with less of it. */
+export function fileName(session: SessionSummary): string {
+  return `${fileStem(session)}-${digest(responseIds(session).sort().join()).slice(0, 8)}.json`;
+}
+
+/** Whether `whole` holds all the work that `part` does, as when a transcript has grown. */
+export function contains(whole: SessionSummary, part: SessionSummary): boolean {
+  const ids = new Set(responseIds(whole));
+  const partIds = responseIds(part);
+  if (!partIds.every((id) => ids.has(id))) return false;
+  return ids.size > partIds.length || whole.totals.records >= part.totals.records;
+}

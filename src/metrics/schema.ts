@@ -1,0 +1,150 @@
+import { z } from 'zod';
+import { COMPONENTS } from '../scoring/formulas.ts';
+import { PROFILES } from '../scoring/profile.ts';
+import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
+import { SIGNALS } from '../signals/signal.ts';
+import { OUTCOMES } from '../tasks/task.ts';
+
+export const SCHEMA_VERSION = 1;
+
+const count = z.int().min(0);
+const amount = z.number().min(0);
+const share = z.number().min(0).max(1);
+const time = z.iso.datetime({ offset: true });
+const digest = z.string().regex(/^[0-9a-f]{16}$/);
+const baseline = z.object({ base: z.number().positive(), exponent: amount });
+
+/** Billed tokens by response id, as input, cache write, cache read and output. Reports join these across files. */
+const responses = z.record(z.string(), z.tuple([amount, amount, amount, amount]).nullable());
+
+const step = z.object({
+  tool: z.string(),
+  kind: z.enum(TOOL_KINDS),
+  description: z.string(),
+  status: z.enum(STEP_STATUSES),
+  line: count,
+  log: z.string().optional(),
+  sub_agent: z.literal(true).optional(),
+  repeat: z.literal(true).optional(),
+  check: z.enum(['passed', 'failed']).optional(),
+  seconds: amount.nullable(),
+  tokens: amount.nullable(),
+});
+
+const signal = z.object({
+  id: digest,
+  text: z.string(),
+  signal: z.enum(SIGNALS),
+  confidence: share,
+  probabilities: z.record(z.enum(SIGNALS), share),
+  line: count,
+  productive_steps_before: count,
+});
+
+const finding = z.object({
+  id: z.string(),
+  message: z.string(),
+  subject: z.string(),
+  lines: z.array(count),
+  log: z.string().optional(),
+  actual: z.number(),
+  limit: z.number(),
+  advice: z.string(),
+});
+
+const task = z.object({
+  id: digest,
+  user_intent: z.string(),
+  line: count,
+  started_at: time,
+  model: z.string().nullable(),
+  outcome: z.enum(OUTCOMES),
+  outcome_reason: z.string(),
+  overall_fitness: share,
+  intent_alignment: share,
+  semantic_similarity: share.nullable(),
+  token_efficiency: share.nullable(),
+  time_efficiency: share.nullable(),
+  user_satisfaction: share,
+  pattern_novelty: share,
+  tokens_used: amount.nullable(),
+  baseline_tokens: amount,
+  wall_time: amount.nullable(),
+  baseline_seconds: amount,
+  cost_usd: z.number().nullable(),
+  tool_calls: count,
+  failed_tool_calls: count,
+  productive_steps: count,
+  useful_steps: count,
+  interruptions: count,
+  rejections: count,
+  frustration_count: count,
+  pushback_count: count,
+  positive_count: count,
+  antipatterns_detected: z.array(z.string()),
+  findings: z.array(finding),
+  user_signals: z.array(signal),
+  execution_trace: z.array(step),
+  responses,
+});
+
+const scorer = z.object({
+  version: z.int(),
+  profile: z.enum(PROFILES),
+  embedder: z.string(),
+  classifier: z.string(),
+  weights: z.record(z.enum(COMPONENTS), share),
+  baselines: z.object({ tokens: baseline, seconds: baseline }),
+  rules: z.record(z.string(), z.unknown()),
+});
+
+export const metricsSchema = z.object({
+  schema_version: z.literal(SCHEMA_VERSION),
+  session_id: z.string(),
+  session_key: digest,
+  parent_session_id: z.string().nullable(),
+  agent: z.string(),
+  agent_version: z.string().nullable(),
+  project: z.string().nullable(),
+  project_path: z.string().nullable(),
+  source: z.string(),
+  started_at: time,
+  ended_at: time,
+  time_source: z.enum(['log', 'file']),
+  scorer,
+  session_average_fitness: share.nullable(),
+  totals: z.object({
+    human_messages: count,
+    tool_calls: count,
+    failed_tool_calls: count,
+    interruptions: count,
+    rejections: count,
+    records: count,
+    malformed_lines: count,
+    unknown_records: count,
+    missing_sub_agent_logs: count,
+    tokens: z.object({
+      input: amount.nullable(),
+      cache_write: amount.nullable(),
+      cache_read: amount.nullable(),
+      output: amount.nullable(),
+    }),
+    output_is_lower_bound: z.boolean(),
+    cost_usd: z.number().nullable(),
+  }),
+  task_metrics: z.array(task),
+  overhead_responses: responses,
+});
+
+export type SessionMetrics = z.infer<typeof metricsSchema>;
+export type TaskMetrics = z.infer<typeof task>;
+export type StepMetrics = z.infer<typeof step>;
+export type SignalMetrics = z.infer<typeof signal>;
+export type Finding = z.infer<typeof finding>;
+export type Scorer = z.infer<typeof scorer>;
+export type BilledResponses = z.infer<typeof responses>;
+export type BilledTokens = SessionMetrics['totals']['tokens'];
+
+/** What reports over many sessions need: everything but the steps. */
+export type TaskSummary = Omit<TaskMetrics, 'execution_trace'>;
+export type SessionSummary = Omit<SessionMetrics, 'task_metrics'> & { task_metrics: TaskSummary[] };

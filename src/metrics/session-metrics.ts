@@ -1,0 +1,67 @@
+import { digest } from '../base/digest.ts';
+import { known, round, total, totalOfKnown } from '../base/numbers.ts';
+import { meanFitness } from '../scoring/score-task.ts';
+import { aliasedName, projectOf } from '../session/project.ts';
+import { isHumanMessage, type Response, responsesOf, type Session, stepsOf } from '../session/session.ts';
+import { billedResponses, billedTotal } from './billing.ts';
+import { SCHEMA_VERSION, type Scorer, type SessionMetrics } from './schema.ts';
+import { countOf, type JudgedTask, taskMetricsOf } from './task-metrics.ts';
+
+export interface Provenance {
+  source: string;
+  /** When the file was last written. Used only if the log has no times. */
+  fileTime: number;
+  scorer: Scorer;
+  aliases: Record<string, string>;
+}
+
+/** No tokenizer packs this many characters into a token, so a count below it was written before the output ended. */
+const MOST_CHARACTERS_A_TOKEN = 20;
+
+function undercountsOutput({ outputIsFinal, usage, text }: Response): boolean {
+  return !outputIsFinal && usage !== null && usage.output * MOST_CHARACTERS_A_TOKEN < text.length;
+}
+
+export function sessionMetricsOf(session: Session, tasks: JudgedTask[], provenance: Provenance): SessionMetrics {
+  const { events } = session;
+  const steps = stepsOf(events);
+  const responses = [...responsesOf(events), ...session.overhead];
+  const activity = events.length > 0 ? events.filter((event) => event.kind !== 'idle') : session.overhead;
+  const times = known(activity.flatMap((event) => [event.time, 'endTime' in event ? event.endTime : null]));
+  const start = times[0] ?? Math.round(provenance.fileTime);
+  const project = projectOf(session.workingFolder, session.repository);
+  const taskMetrics = tasks.map((task) => taskMetricsOf(task, provenance.scorer, start));
+  return {
+    schema_version: SCHEMA_VERSION,
+    session_id: session.id,
+    // The id alone can collide, and where it is only a file name it changes with a move.
+    session_key: digest(session.agent, session.hasOwnIds ? session.id : null, responses[0]?.id ?? null),
+    parent_session_id: session.parentId,
+    agent: session.agent,
+    agent_version: session.agentVersion,
+    project: project && aliasedName(project, provenance.aliases),
+    project_path: project?.path ?? null,
+    source: provenance.source,
+    started_at: new Date(start).toISOString(),
+    ended_at: new Date(times.reduce((latest, time) => Math.max(latest, time), start)).toISOString(),
+    time_source: times.length > 0 ? 'log' : 'file',
+    scorer: provenance.scorer,
+    session_average_fitness: meanFitness(taskMetrics),
+    totals: {
+      human_messages: events.filter(isHumanMessage).length,
+      tool_calls: steps.length,
+      failed_tool_calls: steps.filter((step) => step.status === 'failed').length,
+      interruptions: countOf(events, 'interruption'),
+      rejections: countOf(events, 'rejection'),
+      records: session.records,
+      malformed_lines: session.malformedLines,
+      unknown_records: total(Object.values(session.unknownRecords)),
+      missing_sub_agent_logs: steps.filter((step) => step.hidesWork).length,
+      tokens: billedTotal([billedResponses(responses)]),
+      output_is_lower_bound: responses.some(undercountsOutput),
+      cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
+    },
+    task_metrics: taskMetrics,
+    overhead_responses: billedResponses(session.overhead),
+  };
+}

@@ -1,0 +1,121 @@
+import type { Detection } from '../antipatterns/detect.ts';
+import { commonest } from '../base/group.ts';
+import { round, totalOfKnown } from '../base/numbers.ts';
+import { scoreTask, type Yardstick } from '../scoring/score-task.ts';
+import type { SessionEvent } from '../session/session.ts';
+import { bySignal } from '../signals/signal.ts';
+import { ENDINGS, endingOf } from '../tasks/outcome.ts';
+import { repeatedSteps } from '../tasks/repeats.ts';
+import type { Task, TaskStep } from '../tasks/task.ts';
+import { tokensAdded, tokensOfSteps, tokensUncached } from '../tasks/tokens.ts';
+import { stepSeconds, workingSeconds } from '../tasks/working-time.ts';
+import { billedResponses } from './billing.ts';
+import type { Finding, SignalMetrics, StepMetrics, TaskMetrics } from './schema.ts';
+
+export interface JudgedTask {
+  task: Task;
+  similarity: number | null;
+  detections: Detection[];
+}
+
+export function countOf(events: SessionEvent[], kind: SessionEvent['kind']): number {
+  return events.filter((event) => event.kind === kind).length;
+}
+
+function findingOf({ id, message, subject, evidence, actual, limit, advice }: Detection): Finding {
+  // Line numbers make sense in one file only, so evidence from other sub-agents' logs is counted but not listed.
+  const log = evidence.some((place) => place.log === null) ? null : (evidence[0]?.log ?? null);
+  const lines = [...new Set(evidence.filter((place) => place.log === log).map((place) => place.line))];
+  return {
+    id,
+    message,
+    subject,
+    lines: lines.sort((a, b) => a - b),
+    ...(log !== null && { log }),
+    actual,
+    limit,
+    advice,
+  };
+}
+
+function stepMetricsOf(step: TaskStep, isRepeat: boolean, tokens: number | null): StepMetrics {
+  const results = step.checks.filter((check) => check.passed !== null);
+  return {
+    tool: step.tool,
+    kind: step.toolKind,
+    description: step.description,
+    status: step.status,
+    line: step.line,
+    ...(step.log !== null && { log: step.log }),
+    ...(step.thread !== null && { sub_agent: true }),
+    ...(isRepeat && { repeat: true }),
+    ...(results.length > 0 && { check: results.every((check) => check.passed) ? 'passed' : 'failed' }),
+    seconds: stepSeconds(step),
+    tokens,
+  };
+}
+
+function signalMetricsOf(task: Task, productive: Set<SessionEvent>): SignalMetrics[] {
+  const productiveBefore = new Map<SessionEvent, number>();
+  let soFar = 0;
+  for (const event of task.events) {
+    if (productive.has(event)) soFar++;
+    if (event.kind === 'prompt') productiveBefore.set(event, soFar);
+  }
+  return task.signals.map(({ message, verdict }) => ({
+    id: message.id,
+    text: message.text,
+    signal: verdict.signal,
+    confidence: round(verdict.confidence),
+    probabilities: bySignal((signal) => round(verdict.probabilities[signal])),
+    line: message.line,
+    productive_steps_before: productiveBefore.get(message) ?? soFar,
+  }));
+}
+
+/** `fallbackTime` dates a task that has no timestamp of its own. The text in the result is still whole and unredacted. */
+export function taskMetricsOf(
+  { task, similarity, detections }: JudgedTask,
+  yardstick: Yardstick,
+  fallbackTime: number,
+): TaskMetrics {
+  const { intent, events, steps, responses } = task;
+  const tokens = yardstick.profile === 'reference' ? tokensUncached(responses) : tokensAdded(events);
+  const stepTokens = tokensOfSteps(steps, tokens);
+  const repeats = repeatedSteps(task);
+  const productive = new Set(steps.filter((step) => step.status === 'ok' && !repeats.has(step)));
+  const ending = endingOf(task);
+  const facts = {
+    outcome: ENDINGS[ending].outcome,
+    semantic_similarity: similarity,
+    tokens_used: totalOfKnown([...tokens.values()]),
+    wall_time: workingSeconds(task),
+    tool_calls: steps.length,
+    productive_steps: productive.size,
+    antipatterns_detected: [...new Set(detections.map((detection) => detection.id))],
+    user_signals: signalMetricsOf(task, productive),
+  };
+  const { user_signals, antipatterns_detected, outcome, ...measures } = facts;
+  return {
+    id: task.id,
+    user_intent: intent?.text ?? '',
+    line: intent?.line ?? responses[0]?.line ?? 1,
+    started_at: new Date(
+      intent?.time ?? events.find((event) => event.time !== null)?.time ?? fallbackTime,
+    ).toISOString(),
+    model: commonest(responses.filter((response) => response.thread === null).map((response) => response.model)),
+    outcome,
+    outcome_reason: ending,
+    ...scoreTask(facts, yardstick),
+    ...measures,
+    cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
+    failed_tool_calls: steps.filter((step) => step.status === 'failed').length,
+    interruptions: countOf(events, 'interruption'),
+    rejections: countOf(events, 'rejection'),
+    antipatterns_detected,
+    findings: detections.map(findingOf),
+    user_signals,
+    execution_trace: steps.map((step) => stepMetricsOf(step, repeats.has(step), stepTokens.get(step) ?? null)),
+    responses: billedResponses(responses),
+  };
+}

@@ -1,0 +1,46 @@
+import { excerpt, head, oneLine } from '../base/excerpt.ts';
+import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
+import { redactLines } from './secrets.ts';
+
+type Rewrite = (text: string, limit: number) => string;
+
+const MESSAGE_LENGTH = 500;
+const DESCRIPTION_LENGTH = 160;
+/** Redaction sees this much beyond the excerpt, so that the cut leaves no half of a secret that it cannot recognise. */
+const LOOK_AHEAD = 300;
+
+/** The one list of the fields that hold transcript text. */
+function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: Rewrite): Task {
+  return {
+    ...task,
+    user_intent: rewrite(task.user_intent, MESSAGE_LENGTH),
+    findings: task.findings.map((finding) => ({ ...finding, subject: rewrite(finding.subject, DESCRIPTION_LENGTH) })),
+    user_signals: task.user_signals.map((signal) => ({ ...signal, text: rewrite(signal.text, MESSAGE_LENGTH) })),
+    ...('execution_trace' in task && {
+      execution_trace: task.execution_trace.map((step) => ({
+        ...step,
+        description: rewrite(step.description, DESCRIPTION_LENGTH),
+      })),
+    }),
+  };
+}
+
+function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, rewrite: Rewrite): Metrics {
+  return { ...metrics, task_metrics: metrics.task_metrics.map((task) => rewriteTask(task, rewrite)) };
+}
+
+/** Cuts all transcript text to one-line excerpts with secrets redacted. */
+export async function withSafeExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
+  const lines: string[] = [];
+  rewriteText(metrics, (text, limit) => {
+    lines.push(head(oneLine(head(text, 8 * limit)), limit + LOOK_AHEAD));
+    return text;
+  });
+  const redacted = (await redactLines(lines)).values();
+  return rewriteText(metrics, (_, limit) => excerpt(redacted.next().value ?? '', limit));
+}
+
+/** The same metrics, fit to commit or share: no transcript text and no path. */
+export function withoutText<Metrics extends SessionSummary>(metrics: Metrics): Metrics {
+  return { ...rewriteText(metrics, () => ''), source: metrics.source.split(/[\\/]/).pop() ?? '', project_path: null };
+}

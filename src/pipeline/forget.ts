@@ -1,0 +1,63 @@
+import { existsSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { metricsPathBeside } from '../sources/session-folder.ts';
+import { readMetricsFile } from '../store/metrics-folder.ts';
+import { looksLikePath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
+
+export interface ForgetOptions extends CommonOptions {
+  /** Lets a forgotten session be stored again. */
+  undo?: boolean;
+}
+
+export interface Forgotten {
+  session_id: string;
+  forgotten: boolean;
+  removed_files: string[];
+  /** Other stored sessions that repeat some of its tasks, as a resumed session does. */
+  also_in: string[];
+}
+
+async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
+  const { store, cwd } = workspace;
+  if (looksLikePath(reference) && existsSync(resolve(cwd, reference))) return sessionAt(reference, workspace);
+  return storedVersions(reference, store.index().sessions, cwd)[0]?.summary ?? unstoredSession(reference, workspace);
+}
+
+/** The copy in a session directory, unless a later run in that directory has replaced it. */
+function copyBeside({ source, session_key }: SessionSummary): string[] {
+  const path = metricsPathBeside(source);
+  try {
+    return path !== null && readMetricsFile(path).session_key === session_key ? [path] : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Removes a session from every store, and keeps only a hash so that no scan brings it back. The transcript stays. */
+export function forget(reference: string, options: ForgetOptions = {}): Promise<Forgotten> {
+  return withWorkspace(options, 'cache', async (workspace) => {
+    const { store } = workspace;
+    const session = await findSession(reference, workspace);
+    // First, so that a run killed halfway has already hidden the session from reports.
+    store.setForgotten(session.session_key, !options.undo);
+    if (options.undo) return { session_id: session.session_id, forgotten: false, removed_files: [], also_in: [] };
+
+    const versions = store.index().sessions.filter(({ summary }) => summary.session_key === session.session_key);
+    const copies = [session, ...versions.map(({ summary }) => summary)].flatMap(copyBeside);
+    const files = [...new Set([...versions.map(({ path }) => path), ...copies])];
+    for (const file of files) rmSync(file, { force: true });
+
+    const taskIds = new Set(session.task_metrics.map((task) => task.id));
+    const sharing = store
+      .sessions()
+      .sessions.filter(({ summary }) => summary.task_metrics.some((task) => taskIds.has(task.id)));
+    return {
+      session_id: session.session_id,
+      forgotten: true,
+      removed_files: files,
+      also_in: sharing.map(({ summary }) => summary.session_id),
+    };
+  });
+}

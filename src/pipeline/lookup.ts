@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { causeOf, UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { groupBy } from '../base/group.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { readMetricsFile } from '../store/metrics-folder.ts';
+import type { StoredSession } from '../store/store.ts';
+import { findInputs } from './inputs.ts';
+import { NO_ANSWER, scoreEach } from './score-many.ts';
+import type { Workspace } from './workspace.ts';
+
+const SHORTEST_PREFIX = 4;
+const MOST_LISTED = 3;
+
+/** A name with no separator is a session id first, so that a folder called `demo` does not hide the session `demo`. */
+export function looksLikePath(reference: string): boolean {
+  return /[\\/]|\.jsonl?$|^\.+$/.test(reference);
+}
+
+export function matchesId(id: string, reference: string): boolean {
+  return id === reference || (reference.length >= SHORTEST_PREFIX && id.startsWith(reference));
+}
+
+function onlySession<Item>(reference: string, items: Item[], summaryOf: (item: Item) => SessionSummary): Item[] {
+  const sessions = [...groupBy(items, (item) => summaryOf(item).session_key)];
+  if (sessions.length <= 1) return items;
+  const listed = sessions.slice(0, MOST_LISTED).map(([key, [item]]) => `${key} (${item && summaryOf(item).source})`);
+  const more = sessions.length > MOST_LISTED ? ', …' : '';
+  throw new UserError(
+    `${reference}: fits ${plural(sessions.length, 'session')}; give one's key or path: ${listed.join(', ')}${more}`,
+  );
+}
+
+/** The stored versions, fullest first, of the one session with this id, key or source. Empty if there is none. */
+export function storedVersions(reference: string, stored: StoredSession[], cwd: string): StoredSession[] {
+  const path = resolve(cwd, reference);
+  const tests: ((summary: SessionSummary) => boolean)[] = [
+    ({ session_id, session_key }) => session_id === reference || session_key === reference,
+    ({ source }) => source === path,
+    ({ session_id, session_key }) => matchesId(session_id, reference) || matchesId(session_key, reference),
+  ];
+  const matching =
+    tests.map((test) => stored.filter(({ summary }) => test(summary))).find((found) => found.length > 0) ?? [];
+  return onlySession(reference, matching, ({ summary }) => summary).sort(
+    (a, b) => b.summary.totals.records - a.summary.totals.records,
+  );
+}
+
+/** The one session at a path: a transcript, a folder that holds one, or a metrics file. */
+export async function sessionAt(path: string, workspace: Workspace): Promise<SessionMetrics> {
+  const { transcripts, metricsFiles, problems } = findInputs([path], workspace);
+  const sessions: SessionMetrics[] = [];
+  for await (const { metrics } of scoreEach(transcripts, workspace, problems))
+    if (metrics?.task_metrics.length) sessions.push(metrics);
+  for (const file of transcripts.length === 0 ? metricsFiles : []) {
+    try {
+      sessions.push(readMetricsFile(file));
+    } catch (error) {
+      problems.push({ path: file, message: causeOf(error) });
+    }
+  }
+  const [session] = onlySession(path, sessions, (metrics) => metrics);
+  if (session) return session;
+  const { path: where, message } = problems[0] ?? {
+    path,
+    message: transcripts.length > 0 ? NO_ANSWER : 'no transcript in this folder',
+  };
+  throw new UserError(`${where}: ${message}`);
+}
+
+/** A session that is not in the store: at a path, or in the default log folders under a file name that starts with its id. */
+export async function unstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
+  if (looksLikePath(reference) || existsSync(resolve(workspace.cwd, reference))) return sessionAt(reference, workspace);
+  const named = findInputs([], workspace).transcripts.filter(({ path }) =>
+    matchesId(path.split(/[\\/]/).pop() ?? '', reference),
+  );
+  if (named.length > 1)
+    throw new UserError(`${reference}: fits ${plural(named.length, 'session')}; give more of the id, or a path`);
+  if (named[0]) return sessionAt(named[0].path, workspace);
+  throw new UserError(`${reference}: no such file, and no stored session has this id`);
+}

@@ -1,0 +1,101 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import { localDate } from '../analysis/window.ts';
+import { clamp } from '../base/numbers.ts';
+import type { BilledTokens } from '../metrics/schema.ts';
+import type { Component } from '../scoring/formulas.ts';
+import { clip, type Terminal, type Text, toned } from './page.ts';
+
+export const UNKNOWN = '–';
+const NEAR_TARGET = 0.1;
+const BAR_CELLS = 20;
+const SPARKS = '▁▂▃▄▅▆▇█';
+/** The least range that a sparkline spans, so that noise does not look like a cliff. */
+const SPARK_RANGE = 0.2;
+
+export function componentName(component: Component): string {
+  return component.replace('_', ' ');
+}
+
+export function fixed(value: number | null, digits: number = 2): string {
+  return value === null ? UNKNOWN : value.toFixed(digits);
+}
+
+export function signed(value: number, digits: number = 2): string {
+  const text = Math.abs(value).toFixed(digits);
+  return `${value < 0 && Number(text) > 0 ? '-' : '+'}${text}`;
+}
+
+/** With as many digits as it takes not to look equal to the limit that it is below. */
+export function fixedAgainst(value: number, limit: number): string {
+  const digits = [2, 3, 4, 5].find((count) => value >= limit || Number(value.toFixed(count)) < limit) ?? 6;
+  return value.toFixed(digits);
+}
+
+export function fitnessText(fitness: number | null, target: number): Text {
+  if (fitness === null) return UNKNOWN;
+  return toned(fitness >= target ? 'good' : fitness >= target - NEAR_TARGET ? 'fair' : 'bad', fixed(fitness));
+}
+
+export function percent(count: number, of: number): string {
+  const share = (100 * count) / of;
+  return `${share > 0 && share < 0.5 ? '<1' : Math.round(share)}%`;
+}
+
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+
+export function tokenCount(tokens: number | null): string {
+  return tokens === null ? UNKNOWN : compact.format(Math.round(tokens)).replace('K', 'k');
+}
+
+export function billedText({ input, cache_write, cache_read, output }: BilledTokens): string {
+  if (input === null) return 'no token data';
+  return `${tokenCount(input)} input, ${tokenCount(cache_write)} cache write, ${tokenCount(cache_read)} cache read, ${tokenCount(output)} output`;
+}
+
+export function duration(seconds: number | null): string {
+  if (seconds === null) return UNKNOWN;
+  if (seconds < 9.95) return `${seconds.toFixed(1)}s`;
+  const whole = Math.round(seconds);
+  const pad = (value: number): string => String(value).padStart(2, '0');
+  if (whole < 60) return `${whole}s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)}m${pad(whole % 60)}s`;
+  return `${Math.floor(whole / 3600)}h${pad(Math.floor((whole % 3600) / 60))}m`;
+}
+
+export function localTime(iso: string): string {
+  const date = new Date(iso);
+  return `${localDate(date.getTime())} ${date.toTimeString().slice(0, 5)}`;
+}
+
+export function bar(value: number): string {
+  const filled = Math.round(clamp(value) * BAR_CELLS);
+  return '█'.repeat(filled) + '░'.repeat(BAR_CELLS - filled);
+}
+
+/** A period with no value is a dot. */
+export function sparkline(values: (number | null)[]): string {
+  const known = values.filter((value) => value !== null);
+  const [low, high] = [Math.min(...known), Math.max(...known)];
+  const range = Math.max(SPARK_RANGE, high - low);
+  const level = (value: number): number => Math.round((0.5 + (value - (low + high) / 2) / range) * (SPARKS.length - 1));
+  return values.map((value) => (value === null ? '·' : SPARKS[level(value)])).join('');
+}
+
+/** The start of a UUID is enough for `obs receipt`; any other id is given whole. */
+export function shortId(id: string): string {
+  return /^[0-9a-f]{8}-[0-9a-f]{4}-/.test(id) ? id.slice(0, 8) : id;
+}
+
+export function shortPath(path: string, { cwd, home }: Terminal): string {
+  const below = (folder: string): string | null => {
+    const rest = relative(folder, path);
+    return isAbsolute(path) && rest !== '' && !rest.startsWith('..') && !isAbsolute(rest) ? rest : null;
+  };
+  const fromHome = below(home);
+  return below(cwd) ?? (fromHome === null ? path : `~${sep}${fromHome}`);
+}
+
+/** `file:line`, losing the start of the path if it must. */
+export function location(path: string, line: number, terminal: Terminal, indent: number): string {
+  return clip(`${shortPath(path, terminal)}:${line}`, terminal.columns - indent, 'end');
+}

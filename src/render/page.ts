@@ -1,0 +1,165 @@
+import { Chalk, type ChalkInstance } from 'chalk';
+import Table from 'cli-table3';
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+import { withoutControlCodes } from '../base/excerpt.ts';
+
+export interface Terminal {
+  columns: number;
+  colour: boolean;
+  /** Paths are shown relative to these where that is shorter. */
+  cwd: string;
+  home: string;
+}
+
+export type Tone = 'strong' | 'faint' | 'good' | 'fair' | 'bad';
+export type Text = string | { text: string; tone: Tone };
+
+export interface Column {
+  title?: string;
+  align?: 'right';
+  /** A column with a share takes that part of the spare width, and its cells are cut or wrapped to fit. */
+  share?: number;
+  wrap?: true;
+}
+
+const INDENT = '  ';
+const GAP = '  ';
+const NARROWEST_COLUMN = 6;
+/** cli-table3 slows down badly on long tables, so they are drawn in pieces. */
+const ROWS_AT_ONCE = 50;
+const BORDERS = [
+  'top',
+  'top-mid',
+  'top-left',
+  'top-right',
+  'bottom',
+  'bottom-mid',
+  'bottom-left',
+  'bottom-right',
+  'left',
+  'left-mid',
+  'mid',
+  'mid-mid',
+  'right',
+  'right-mid',
+];
+const graphemes = new Intl.Segmenter();
+
+export function toned(tone: Tone, text: string): Text {
+  return { text, tone };
+}
+
+function plain(text: Text): string {
+  return withoutControlCodes(typeof text === 'string' ? text : text.text);
+}
+
+/** Cuts by the cells that text takes in a terminal, where a CJK character takes two. */
+export function clip(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
+  if (stringWidth(text) <= width) return text;
+  const pieces = Array.from(
+    graphemes.segment(keep === 'start' ? text.slice(0, 4 * width) : text),
+    ({ segment }) => segment,
+  );
+  const kept: string[] = [];
+  let used = 1;
+  for (const piece of keep === 'start' ? pieces : pieces.reverse()) {
+    used += stringWidth(piece);
+    if (used > width) break;
+    kept.push(piece);
+  }
+  return keep === 'start' ? `${kept.join('')}…` : `…${kept.reverse().join('')}`;
+}
+
+/** Gives each flexible column what it needs, or its share of what is left. */
+function fitWidths(columns: Column[], needed: number[], available: number): number[] {
+  const widths = [...needed];
+  const flexible = [...columns.keys()].filter((at) => columns[at]?.share);
+  const shareOf = (at: number): number => columns[at]?.share ?? 0;
+  let spare = available - needed.reduce((sum, width, at) => sum + (shareOf(at) ? 0 : width), 0);
+  let shares = flexible.reduce((sum, at) => sum + shareOf(at), 0);
+  for (const at of flexible.sort((a, b) => (needed[a] ?? 0) / shareOf(a) - (needed[b] ?? 0) / shareOf(b))) {
+    const width = Math.min(needed[at] ?? 0, Math.max(NARROWEST_COLUMN, Math.floor((spare * shareOf(at)) / shares)));
+    widths[at] = width;
+    spare -= width;
+    shares -= shareOf(at);
+  }
+  return widths;
+}
+
+/** A screenful of output. All text goes through here, so none can carry control codes or overrun the width. */
+export class Page {
+  readonly terminal: Terminal;
+  private readonly lines: string[] = [];
+  private readonly styles: Record<Tone, ChalkInstance>;
+
+  constructor(terminal: Terminal) {
+    this.terminal = terminal;
+    const chalk = new Chalk({ level: terminal.colour ? 1 : 0 });
+    this.styles = { strong: chalk.bold, faint: chalk.dim, good: chalk.green, fair: chalk.yellow, bad: chalk.red };
+  }
+
+  private styled(text: Text, content: string = plain(text)): string {
+    return typeof text === 'string' ? content : this.styles[text.tone](content);
+  }
+
+  gap(): void {
+    if (this.lines.length > 0 && this.lines.at(-1) !== '') this.lines.push('');
+  }
+
+  heading(title: string, aside: string = ''): void {
+    this.gap();
+    this.paragraph([toned('strong', title), toned('faint', aside && ` ${aside}`)], '');
+  }
+
+  /** Wrapped text. `lead` starts the first line, and the others line up after it. */
+  paragraph(parts: Text | Text[], lead: string = INDENT): void {
+    const text = [parts]
+      .flat()
+      .map((part) => this.styled(part))
+      .join('');
+    const wrapped = wrapAnsi(text, this.terminal.columns - lead.length, { hard: true }).split('\n');
+    this.lines.push(...wrapped.map((line, at) => (at === 0 ? lead : ' '.repeat(lead.length)) + line));
+  }
+
+  table(columns: Column[], body: Text[][]): void {
+    const titles = columns.some(({ title }) => title) ? [columns.map(({ title }) => toned('faint', title ?? ''))] : [];
+    const rows = [...titles, ...body];
+    const needed = columns.map((_, at) =>
+      rows.reduce((widest, row) => Math.max(widest, stringWidth(plain(row[at] ?? ''))), 1),
+    );
+    const widths = fitWidths(
+      columns,
+      needed,
+      this.terminal.columns - INDENT.length - GAP.length * (columns.length - 1),
+    );
+    const cellOf = (text: Text, at: number): string => {
+      const width = widths[at] ?? 1;
+      const lines = columns[at]?.wrap
+        ? wrapAnsi(plain(text), width, { hard: true }).split('\n')
+        : [clip(plain(text), width)];
+      return lines.map((line) => this.styled(text, line)).join('\n');
+    };
+    for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
+      const table = new Table({
+        chars: { ...Object.fromEntries(BORDERS.map((name) => [name, ''])), middle: GAP },
+        style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
+        colWidths: widths,
+        colAligns: columns.map(({ align }) => align ?? 'left'),
+      });
+      table.push(
+        ...rows.slice(from, from + ROWS_AT_ONCE).map((row) => columns.map((_, at) => cellOf(row[at] ?? '', at))),
+      );
+      this.lines.push(
+        ...table
+          .toString()
+          .split('\n')
+          .map((line) => (INDENT + line).trimEnd()),
+      );
+    }
+  }
+
+  toString(): string {
+    return `${this.lines.join('\n')}\n`;
+  }
+}

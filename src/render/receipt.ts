@@ -1,0 +1,181 @@
+import { endingWords } from '../analysis/diagnosis.ts';
+import type { Receipt, ReceiptTask } from '../analysis/receipt.ts';
+import { plural } from '../base/excerpt.ts';
+import type { StepMetrics } from '../metrics/schema.ts';
+import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../scoring/formulas.ts';
+import { isWithin, normaliseFolder } from '../session/project.ts';
+import { billedText, componentName, duration, fixed, location, tokenCount } from './figures.ts';
+import { type Page, type Text, toned } from './page.ts';
+import { findingLines, intentText, sessionHeading } from './sections.ts';
+import { signalText } from './verdict.ts';
+
+function costText(cost: number | null): string {
+  return cost === null ? 'no cost data' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
+}
+
+function statusText({ status, check, repeat }: StepMetrics): Text {
+  if (status !== 'ok') return toned(status === 'failed' ? 'bad' : 'fair', status);
+  if (check === 'failed') return toned('bad', 'check red');
+  if (repeat) return toned('fair', 'repeat');
+  return check === 'passed' ? toned('good', 'check ok') : 'ok';
+}
+
+function renderSteps(page: Page, { execution_trace: steps }: ReceiptTask, projectPath: string | null): void {
+  const inProject = (text: string): string => {
+    const path = normaliseFolder(text);
+    return projectPath && isWithin(path, projectPath)
+      ? path.slice(projectPath.length + 1)
+      : text.replace(`cd ${projectPath} && `, '');
+  };
+  page.gap();
+  page.table(
+    [
+      { title: 'Line', align: 'right' },
+      { title: 'Tool', share: 1 },
+      { title: 'Status' },
+      { title: 'Time', align: 'right' },
+      { title: 'Tokens', align: 'right' },
+      { title: 'Step', share: 3 },
+    ],
+    steps.map((step) => [
+      String(step.line),
+      `${step.sub_agent ? '↳ ' : ''}${step.tool.split('__').pop()}`,
+      statusText(step),
+      duration(step.seconds),
+      tokenCount(step.tokens),
+      inProject(step.description),
+    ]),
+  );
+  if (steps.some((step) => step.log))
+    page.paragraph(toned('faint', "↳ marks a sub-agent's step; its line counts in that agent's own log."));
+}
+
+function renderSignals(page: Page, { user_signals: signals }: ReceiptTask): void {
+  page.gap();
+  page.table(
+    [
+      { title: 'Line', align: 'right' },
+      { title: 'Signal' },
+      { title: 'Confidence', align: 'right' },
+      { title: 'Message', share: 1 },
+    ],
+    signals.map(({ line, signal, confidence, text }) => [
+      String(line),
+      signalText(signal),
+      fixed(confidence),
+      intentText(text),
+    ]),
+  );
+}
+
+function efficiencyReason(
+  task: ReceiptTask,
+  value: number,
+  used: number | null,
+  baseline: number,
+  format: (value: number) => string,
+): string {
+  if (used === null) return 'not in the log, so a typical value';
+  const isCapped = task.outcome === 'failed' && value < Math.min(1, baseline / used) - 0.01;
+  return `min(1, ${format(baseline)} / ${format(used)})${isCapped ? ', capped at typical as the task failed' : ''}`;
+}
+
+function reasonFor(component: Component, task: ReceiptTask): string {
+  const { alignment_terms: terms, negative_signals: negative, satisfaction_from, components } = task.arithmetic;
+  const { value } = components[component];
+  switch (component) {
+    case 'intent_alignment': {
+      const names = {
+        similarity: task.semantic_similarity === null ? 'typical similarity' : 'similarity',
+        calm: 'free of pushback',
+        praise: 'praise',
+        thrift: 'thrift',
+      };
+      return (Object.keys(names) as (keyof typeof names)[])
+        .map((term) => `${ALIGNMENT_WEIGHTS[term]}×${fixed(terms[term])} ${names[term]}`)
+        .join(' + ');
+    }
+    case 'token_efficiency':
+      return efficiencyReason(task, value, task.tokens_used, task.baseline_tokens, tokenCount);
+    case 'time_efficiency':
+      return efficiencyReason(task, value, task.wall_time, task.baseline_seconds, duration);
+    case 'user_satisfaction':
+      return satisfaction_from === 'outcome'
+        ? `no verdict from a person; outcome ${task.outcome}`
+        : `${task.positive_count} positive, ${negative} negative`;
+    case 'pattern_novelty':
+      return `1 - ${plural(task.antipatterns_detected.length, 'antipattern')} / ${plural(Math.max(1, task.tool_calls), 'step')}`;
+  }
+}
+
+function renderArithmetic(page: Page, task: ReceiptTask): void {
+  const rows = COMPONENTS.map((component): Text[] => {
+    const { weight, value, contribution } = task.arithmetic.components[component];
+    return [
+      componentName(component),
+      `${fixed(weight)} × ${fixed(value, 3)} = ${fixed(contribution, 3)}`,
+      toned('faint', reasonFor(component, task)),
+    ];
+  });
+  page.gap();
+  page.table(
+    [{}, { align: 'right' }, { share: 1, wrap: true }],
+    [...rows, [toned('strong', 'fitness'), toned('strong', fixed(task.overall_fitness, 3)), '']],
+  );
+}
+
+function renderTask(page: Page, task: ReceiptTask, receipt: Receipt): void {
+  page.heading(`Task ${task.number} of ${receipt.total_tasks}`, task.model ? `· ${task.model}` : '');
+  page.paragraph(toned('faint', location(receipt.source, task.line, page.terminal, 2)));
+  page.paragraph(intentText(task.user_intent), '  > ');
+  if (task.execution_trace.length > 0) renderSteps(page, task, receipt.project_path);
+  page.gap();
+  page.table(
+    [{}, { share: 1, wrap: true }],
+    [
+      ['Outcome', `${task.outcome}: ${endingWords(task)}`],
+      [
+        'Steps',
+        `${task.tool_calls} (${task.failed_tool_calls} failed); ${task.useful_steps} useful, which set the baselines`,
+      ],
+      [
+        'Tokens',
+        task.tokens_used === null
+          ? 'no token data'
+          : `${tokenCount(task.tokens_used)}, baseline ${tokenCount(task.baseline_tokens)}`,
+      ],
+      [
+        'Time',
+        task.wall_time === null
+          ? 'no time data'
+          : `${duration(task.wall_time)}, baseline ${duration(task.baseline_seconds)}`,
+      ],
+      ['Billed', billedText(task.billed_tokens)],
+      ['Cost', costText(task.cost_usd)],
+    ],
+  );
+  if (task.user_signals.length > 0) renderSignals(page, task);
+  for (const finding of task.findings) {
+    page.gap();
+    findingLines(page, finding, '');
+    page.paragraph(`Found ${finding.actual}, limit ${finding.limit}. ${finding.advice}`, '    ');
+  }
+  renderArithmetic(page, task);
+}
+
+export function renderReceipt(page: Page, receipt: Receipt): void {
+  const { totals } = receipt;
+  sessionHeading(page, receipt);
+  for (const task of receipt.tasks) renderTask(page, task, receipt);
+  if (receipt.tasks.length === 1) return;
+  page.heading('Session totals');
+  page.table(
+    [{}, { share: 1, wrap: true }],
+    [
+      ['Fitness', `${fixed(receipt.session_average_fitness, 3)}, the mean of ${plural(receipt.total_tasks, 'task')}`],
+      ['Steps', `${totals.tool_calls} (${totals.failed_tool_calls} failed)`],
+      ['Billed', billedText(totals.tokens) + (totals.output_is_lower_bound ? ' (the log undercounts output)' : '')],
+      ['Cost', costText(totals.cost_usd)],
+    ],
+  );
+}

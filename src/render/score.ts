@@ -1,0 +1,68 @@
+import { adviceFor } from '../analysis/advice.ts';
+import { mostWorthReading } from '../analysis/diagnosis.ts';
+import { distinctTasks } from '../analysis/distinct-tasks.ts';
+import { sessionNotes } from '../analysis/notes.ts';
+import { localDate } from '../analysis/window.ts';
+import { plural } from '../base/excerpt.ts';
+import { total } from '../base/numbers.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
+import type { ScoreResult } from '../pipeline/score.ts';
+import { meanFitness } from '../scoring/score-task.ts';
+import { fitnessText, shortId, shortPath, UNKNOWN } from './figures.ts';
+import type { Page } from './page.ts';
+import { againstTarget, renderScorecard } from './scorecard.ts';
+import { footnotes, intentText, worthReading } from './sections.ts';
+
+function renderSessionList(page: Page, sessions: SessionMetrics[], target: number): void {
+  page.table(
+    [
+      { title: 'Date' },
+      { title: 'Session', share: 3 },
+      { title: 'Project', share: 2 },
+      { title: 'Tasks', align: 'right' },
+      { title: 'Pushback', align: 'right' },
+      { title: 'Fitness', align: 'right' },
+      { title: 'First task', share: 3 },
+    ],
+    sessions
+      .toSorted((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at))
+      .map((session) => [
+        localDate(Date.parse(session.started_at)),
+        shortId(session.session_id),
+        session.project ?? UNKNOWN,
+        String(session.task_metrics.length),
+        String(total(session.task_metrics.map((task) => task.pushback_count))),
+        fitnessText(session.session_average_fitness, target),
+        intentText(session.task_metrics[0]?.user_intent ?? ''),
+      ]),
+  );
+  const entries = distinctTasks(sessions);
+  const tasks = entries.map(({ task }) => task);
+  page.gap();
+  page.paragraph(
+    [
+      ...againstTarget(meanFitness(tasks), target),
+      `, over ${plural(tasks.length, 'distinct task')} in ${plural(sessions.length, 'session')}.`,
+    ],
+    '',
+  );
+  worthReading(page, mostWorthReading(entries, target), target);
+  const [advice] = adviceFor(tasks, 'counts');
+  if (advice === undefined) return;
+  page.heading('Improve next');
+  page.paragraph(advice);
+}
+
+export function renderScore(page: Page, { sessions, target, standing, written_to }: ScoreResult): void {
+  const scored = sessions.filter((session) => session.task_metrics.length > 0);
+  const [first] = scored;
+  if (!first) return;
+  if (scored.length === 1) renderScorecard(page, first, target, standing);
+  else renderSessionList(page, scored, target);
+  const saved = written_to.map((folder) => `Metrics saved in ${shortPath(folder, page.terminal)}`);
+  const hint =
+    scored.length === 1
+      ? [`Step by step: obs receipt ${written_to.length > 0 ? shortId(first.session_id) : '<file>'}`]
+      : [];
+  footnotes(page, [...sessionNotes(scored, first.scorer), ...saved, ...hint]);
+}

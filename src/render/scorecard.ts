@@ -1,0 +1,88 @@
+import { adviceFor } from '../analysis/advice.ts';
+import { problemsOf } from '../analysis/diagnosis.ts';
+import { type Cost, overviewOf } from '../analysis/overview.ts';
+import type { Standing } from '../analysis/standing.ts';
+import { plural } from '../base/excerpt.ts';
+import { total } from '../base/numbers.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
+import { duration, fitnessText, fixed, percent, tokenCount } from './figures.ts';
+import { type Page, type Text, toned } from './page.ts';
+import { componentBars, findingLines, intentText, sessionHeading } from './sections.ts';
+
+const MOST_FINDINGS_SHOWN = 5;
+
+export function againstTarget(fitness: number | null, target: number): Text[] {
+  const side = (fitness ?? 0) >= target ? 'meets' : fixed(fitness) === fixed(target) ? 'just under' : 'below';
+  return [toned('strong', 'Fitness '), fitnessText(fitness, target), `, ${side} the target of ${fixed(target)}`];
+}
+
+function standingText(standing: Standing | null): string {
+  if (!standing || standing.lower === null)
+    return `Too little history to compare with (${plural(standing?.sessions ?? 0, 'other session')}).`;
+  return `Better than ${percent(standing.lower, standing.sessions)} of your ${standing.sessions} other sessions (median ${fixed(standing.median)}).`;
+}
+
+function costText({ tasks, mean, mean_baseline }: Cost, format: (value: number) => string): string {
+  if (mean === null || mean_baseline === null) return 'not in the log';
+  return `${format(mean * tasks)} against a baseline of ${format(mean_baseline * tasks)} (${fixed(mean / mean_baseline, 1)}×)`;
+}
+
+function signalsText({ task_metrics: tasks, totals }: SessionMetrics): string {
+  const sum = (key: 'pushback_count' | 'frustration_count' | 'positive_count'): number =>
+    total(tasks.map((task) => task[key]));
+  const counts = `${sum('pushback_count')} pushback (${sum('frustration_count')} frustration), ${sum('positive_count')} positive`;
+  return totals.human_messages === 0
+    ? 'none: no person wrote in this session'
+    : `${counts} in ${plural(totals.human_messages, 'message')}`;
+}
+
+export function renderScorecard(page: Page, session: SessionMetrics, target: number, standing: Standing | null): void {
+  const { task_metrics: tasks, totals } = session;
+  const overview = overviewOf(tasks);
+  sessionHeading(page, session);
+  page.gap();
+  page.paragraph([...againstTarget(session.session_average_fitness, target), '.'], '');
+  page.paragraph(standingText(standing), '');
+  page.gap();
+  componentBars(page, overview, tasks.length);
+  page.gap();
+  page.table(
+    [{}, { share: 1, wrap: true }],
+    [
+      ['Tokens', costText(overview.tokens, tokenCount)],
+      ['Time', costText(overview.seconds, duration)],
+      ['Signals', signalsText(session)],
+      [
+        'Steps',
+        `${totals.tool_calls} (${totals.failed_tool_calls} failed), ${plural(totals.interruptions, 'interruption')}, ${plural(totals.rejections, 'rejection')}`,
+      ],
+    ],
+  );
+
+  page.gap();
+  page.table(
+    [
+      { title: '#', align: 'right' },
+      { title: 'Task', share: 1 },
+      { title: 'Fitness', align: 'right' },
+      { title: 'What went wrong', share: 1, wrap: true },
+    ],
+    tasks.map((task, at) => [
+      String(at + 1),
+      intentText(task.user_intent),
+      fitnessText(task.overall_fitness, target),
+      problemsOf(task).join(', ') || toned('faint', `nothing (${task.outcome})`),
+    ]),
+  );
+
+  const findings = tasks.flatMap((task, at) =>
+    task.findings.map((finding) => ({ finding, prefix: `task ${at + 1}, ` })),
+  );
+  page.heading('Antipatterns', findings.length === 0 ? 'none found' : '');
+  for (const { finding, prefix } of findings.slice(0, MOST_FINDINGS_SHOWN)) findingLines(page, finding, prefix);
+  if (findings.length > MOST_FINDINGS_SHOWN)
+    page.paragraph(`and ${findings.length - MOST_FINDINGS_SHOWN} more in the receipt`);
+
+  page.heading('Improve next');
+  page.paragraph(adviceFor(tasks, 'numbers')[0] ?? 'Nothing stands out.');
+}

@@ -1,0 +1,94 @@
+import type { TaskPointer } from '../analysis/diagnosis.ts';
+import type { Overview } from '../analysis/overview.ts';
+import { plural } from '../base/excerpt.ts';
+import type { Finding, SessionSummary } from '../metrics/schema.ts';
+import { COMPONENTS } from '../scoring/formulas.ts';
+import { bar, componentName, fitnessText, fixed, localTime, location, shortId, UNKNOWN } from './figures.ts';
+import { clip, type Page, type Text, toned } from './page.ts';
+
+const MOST_LINES_SHOWN = 6;
+const POINTER_INDENT = 8;
+
+export function intentText(intent: string): Text {
+  return intent === '' ? toned('faint', '(no text)') : intent;
+}
+
+export function sessionHeading(
+  page: Page,
+  session: Pick<SessionSummary, 'session_id' | 'project' | 'agent' | 'started_at' | 'scorer'>,
+): void {
+  const profile = session.scorer.profile === 'calibrated' ? null : `${session.scorer.profile} profile`;
+  const facts = [session.project, session.agent, localTime(session.started_at), profile].filter(Boolean);
+  page.heading(`Session ${shortId(session.session_id)}`, `· ${facts.join(' · ')}`);
+}
+
+export function componentBars(page: Page, { components }: Overview, tasks: number): void {
+  page.table(
+    [{}, {}, {}, { share: 1 }],
+    COMPONENTS.map((component) => {
+      const { mean, tasks: recorded } = components[component];
+      if (mean === null)
+        return [
+          componentName(component),
+          toned('faint', 'not in the log'),
+          UNKNOWN,
+          toned('faint', 'a typical value stands in'),
+        ];
+      return [
+        componentName(component),
+        bar(mean),
+        fixed(mean),
+        toned('faint', recorded < tasks ? `recorded for ${recorded} of ${tasks} tasks` : ''),
+      ];
+    }),
+  );
+}
+
+export function taskPointers(page: Page, pointers: TaskPointer[], target: number, withComponent: boolean): void {
+  const indent = ' '.repeat(POINTER_INDENT);
+  for (const pointer of pointers) {
+    const intent = clip(pointer.user_intent, page.terminal.columns - POINTER_INDENT);
+    const problems = [
+      ...pointer.problems,
+      ...(withComponent ? [`weakest: ${componentName(pointer.weakest_component)}`] : []),
+    ];
+    page.table([{}, { share: 1 }], [[fitnessText(pointer.overall_fitness, target), intentText(intent)]]);
+    page.paragraph(
+      [toned('faint', `${shortId(pointer.session_id)} task ${pointer.task}: `), problems.join(', ')],
+      indent,
+    );
+    page.paragraph(toned('faint', location(pointer.source, pointer.line, page.terminal, POINTER_INDENT)), indent);
+  }
+}
+
+export function worthReading(page: Page, pointers: TaskPointer[], target: number): void {
+  if (pointers.length === 0) return;
+  page.heading('Most worth reading', '(obs receipt <session or file> --task N)');
+  taskPointers(page, pointers, target, false);
+}
+
+export function findingLines(page: Page, finding: Finding, prefix: string): void {
+  const lines =
+    finding.lines.slice(0, MOST_LINES_SHOWN).join(', ') + (finding.lines.length > MOST_LINES_SHOWN ? ', …' : '');
+  const where = `${finding.lines.length === 1 ? 'line' : 'lines'} ${lines}${finding.log ? ` of ${finding.log.split('/').pop()}` : ''}`;
+  page.paragraph([toned('fair', finding.id), toned('faint', ` ${prefix}${where}`)]);
+  page.paragraph(finding.message, '    ');
+  if (finding.subject !== '')
+    page.paragraph(toned('faint', clip(`> ${finding.subject}`, page.terminal.columns - 4)), '    ');
+}
+
+export function antipatternTable(page: Page, { common_antipatterns }: Overview, most: number): void {
+  if (common_antipatterns.length === 0) return;
+  page.heading('Top antipatterns');
+  page.table(
+    [{ align: 'right' }, { share: 1 }, { share: 1 }],
+    common_antipatterns
+      .slice(0, most)
+      .map(({ id, count, title }) => [plural(count, 'task'), id, toned('faint', title === id ? '' : title)]),
+  );
+}
+
+export function footnotes(page: Page, notes: string[]): void {
+  page.gap();
+  for (const note of notes) page.paragraph(toned('faint', note), '');
+}
