@@ -18,7 +18,9 @@ export function tasksOf(session: SessionSummary): TaskInSession[] {
  * that its session's other tasks lack.
  */
 export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
-  const copies = sessions.flatMap(tasksOf).map((entry) => ({ entry, responses: Object.keys(entry.task.responses) }));
+  const copies = sessions
+    .flatMap(tasksOf)
+    .map((entry) => ({ entry, responses: entry.task.responses.map(({ id }) => id) }));
   // Equal copies go to the fuller session, so that a snapshot of a session does not count as another one.
   copies.sort(
     (a, b) =>

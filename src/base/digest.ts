@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** A 64-bit name for some text that gives the text itself away to nobody. */
 export function digest(...parts: (string | number | null)[]): string {
-  return createHash('sha256').update(parts.join('\u0000')).digest('hex').slice(0, 16);
+  return hash('sha256', parts.join('\u0000')).slice(0, 16);
 }

@@ -27,9 +27,12 @@ export function oneLine(text: string): string {
   return withoutControlCodes(text).replace(/\s+/g, ' ').trim();
 }
 
+export function shortened(text: string, limit: number): string {
+  return text.length <= limit ? text : `${head(text, limit - 1)}…`;
+}
+
 export function excerpt(text: string, limit: number): string {
-  const line = oneLine(text);
-  return line.length <= limit ? line : `${head(line, limit - 1)}…`;
+  return shortened(oneLine(text), limit);
 }
 
 export function countLines(text: string): number {

@@ -3,7 +3,7 @@ import type { CosineScale, Embedder, Vector } from './embedder.ts';
 import { NGRAM_BUCKETS, ngramsOf } from './ngrams.ts';
 
 /** Medians over real tasks; `npm run fit:scoring` prints them. */
-const SCALE: CosineScale = { unrelated: 0.044, matching: 0.174, lengthExponent: 0.32 };
+const SCALE: CosineScale = { unrelated: 0.051, matching: 0.185, lengthExponent: 0.31 };
 /** Raise this with any change to the n-grams or their weighting. */
 const METHOD = 1;
 /** Inverse document frequencies are stored as bytes, in steps of 1/16. */
@@ -27,7 +27,8 @@ export class BuiltinEmbedder implements Embedder {
   private readonly rarity: Uint8Array;
   // Scratch space, all zero between calls: far quicker than a map for each text.
   private readonly counts: Uint16Array = new Uint16Array(NGRAM_BUCKETS);
-  private readonly sums: Float64Array = new Float64Array(NGRAM_BUCKETS);
+  private readonly sums: Float32Array = new Float32Array(NGRAM_BUCKETS);
+  private readonly isUsed: Int32Array = new Int32Array(NGRAM_BUCKETS / 32);
 
   constructor(rarity: Uint8Array) {
     this.rarity = rarity;
@@ -40,36 +41,54 @@ export class BuiltinEmbedder implements Embedder {
 
   vectorOf(text: string): Vector {
     const { words, characters } = ngramsOf(text);
-    const used: number[] = [];
-    this.addHalf(words, used);
-    this.addHalf(characters, used);
-
-    const { sums } = this;
-    const indices = new Uint32Array(used).sort();
-    const length = Math.sqrt(used.reduce((squares, bucket) => squares + (sums[bucket] as number) ** 2, 0));
-    const values = new Float32Array(indices.length);
-    for (let at = 0; at < indices.length; at++) {
-      const bucket = indices[at] as number;
-      values[at] = (sums[bucket] as number) / length;
-      sums[bucket] = 0;
+    const count = this.addHalf(words) + this.addHalf(characters);
+    const { sums, isUsed } = this;
+    const indices = new Uint32Array(count);
+    const values = new Float32Array(count);
+    let squares = 0;
+    // Walking the bits gives the buckets in order, much sooner than sorting them would.
+    for (let word = 0, at = 0; at < count; word++) {
+      for (let bits = isUsed[word] as number; bits !== 0; bits &= bits - 1, at++) {
+        const bucket = 32 * word + 31 - Math.clz32(bits & -bits);
+        const sum = sums[bucket] as number;
+        indices[at] = bucket;
+        values[at] = sum;
+        squares += sum * sum;
+        sums[bucket] = 0;
+      }
+      isUsed[word] = 0;
     }
+    const length = Math.sqrt(squares);
+    for (let at = 0; at < count; at++) values[at] = (values[at] as number) / length;
     return { indices, values };
   }
 
-  private addHalf(buckets: number[], used: number[]): void {
-    const { counts, sums, rarity } = this;
+  /** Adds the n-grams' weights, scaled to unit length, to the sums. Returns how many buckets were unused before. */
+  private addHalf(buckets: number[]): number {
+    const { counts, sums, isUsed, rarity } = this;
     const distinct: number[] = [];
     for (const bucket of buckets) {
       if (counts[bucket] === 0) distinct.push(bucket);
       counts[bucket] = (counts[bucket] as number) + 1;
     }
-    const weights = distinct.map((bucket) => (1 + Math.log(counts[bucket] as number)) * (rarity[bucket] as number));
-    const length = Math.sqrt(weights.reduce((squares, weight) => squares + weight * weight, 0));
+    const weights = new Float64Array(distinct.length);
+    let squares = 0;
     for (let at = 0; at < distinct.length; at++) {
       const bucket = distinct[at] as number;
-      if (sums[bucket] === 0) used.push(bucket);
-      sums[bucket] = (sums[bucket] as number) + (weights[at] as number) / length;
+      const count = counts[bucket] as number;
+      const weight = (count === 1 ? 1 : 1 + Math.log(count)) * (rarity[bucket] as number);
+      weights[at] = weight;
+      squares += weight * weight;
       counts[bucket] = 0;
     }
+    const length = Math.sqrt(squares);
+    let added = 0;
+    for (let at = 0; at < distinct.length; at++) {
+      const bucket = distinct[at] as number;
+      if (sums[bucket] === 0) added++;
+      isUsed[bucket >> 5] = (isUsed[bucket >> 5] as number) | (1 << (bucket & 31));
+      sums[bucket] = (sums[bucket] as number) + (weights[at] as number) / length;
+    }
+    return added;
   }
 }

@@ -2,9 +2,9 @@ import { bothEnds } from '../base/excerpt.ts';
 
 export const NGRAM_BUCKETS = 1 << 18;
 
-const LONGEST_TEXT = 3000;
+const LONGEST_TEXT = 1800;
 const SHORTEST_CHARACTER_GRAM = 3;
-const LONGEST_CHARACTER_GRAM = 5;
+const LONGEST_CHARACTER_GRAM = 4;
 const LONGEST_SPELLED_WORD = 24;
 const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;

@@ -3,9 +3,10 @@ import type { Response } from '../session/session.ts';
 import type { BilledResponses, BilledTokens, SessionSummary } from './schema.ts';
 
 export function billedResponses(responses: Response[]): BilledResponses {
-  return Object.fromEntries(
-    responses.map(({ id, usage }) => [id, usage && [usage.input, usage.cacheWrite, usage.cacheRead, usage.output]]),
-  );
+  return responses.map(({ id, usage }) => ({
+    id,
+    tokens: usage && [usage.input, usage.cacheWrite, usage.cacheRead, usage.output],
+  }));
 }
 
 export function responsesIn(session: SessionSummary): BilledResponses[] {
@@ -16,7 +17,7 @@ export function responsesIn(session: SessionSummary): BilledResponses[] {
 export function billedTotal(parts: BilledResponses[]): BilledTokens {
   const largest = new Map<string, number[]>();
   for (const part of parts) {
-    for (const [id, figures] of Object.entries(part)) {
+    for (const { id, tokens: figures } of part) {
       const earlier = largest.get(id);
       if (figures) largest.set(id, earlier ? figures.map((figure, at) => Math.max(figure, earlier[at] ?? 0)) : figures);
     }

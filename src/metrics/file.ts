@@ -27,7 +27,7 @@ export function summaryOf(metrics: SessionMetrics): SessionSummary {
 }
 
 function responseIds(session: SessionSummary): string[] {
-  return responsesIn(session).flatMap(Object.keys);
+  return responsesIn(session).flatMap((responses) => responses.map(({ id }) => id));
 }
 
 /** The part of a file's name that every version of one session shares. */

@@ -14,8 +14,8 @@ const time = z.iso.datetime({ offset: true });
 const digest = z.string().regex(/^[0-9a-f]{16}$/);
 const baseline = z.object({ base: z.number().positive(), exponent: amount });
 
-/** Billed tokens by response id, as input, cache write, cache read and output. Reports join these across files. */
-const responses = z.record(z.string(), z.tuple([amount, amount, amount, amount]).nullable());
+/** Each response's billed tokens, as input, cache write, cache read and output. Reports join these across files. */
+const responses = z.array(z.object({ id: digest, tokens: z.tuple([amount, amount, amount, amount]).nullable() }));
 
 const step = z.object({
   tool: z.string(),

@@ -24,16 +24,24 @@ const PATTERNS: RegExp[] = [
   /(:\/\/[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)/g,
   /(\bcurl .{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:)[^\s"']+/g,
   /(\bmysql\w{0,10} .{0,200}?(?<= )-p)[^\s-]\S*/g,
+];
+
+/** Values known by the name that they are given. */
+const NAMED_VALUES: RegExp[] = [
   new RegExp(`(${SECRET_NAME}(?:\\\\?["'])? ?[=:] ?\\\\?["'])[^"'\\n$][^"'\\n]{3,200}`, 'gi'),
   new RegExp(`(${SECRET_NAME}=|--${SECRET_NAME} )[^\\s"'$=[-][^\\s"'&;]{2,}`, 'gi'),
   new RegExp(`(${SECRET_NAME}(?:: | = | is:? ))(?=[^\\s"']{0,100}[\\d!@#%])[^\\s"'$[]{6,}`, 'gi'),
 ];
+const MAY_NAME_A_SECRET = /pass|pwd|secret|token|key|credential/i;
+
+function redactPatterns(line: string): string {
+  const patterns = MAY_NAME_A_SECRET.test(line) ? [...PATTERNS, ...NAMED_VALUES] : PATTERNS;
+  return patterns.reduce((text, pattern) => text.replace(pattern, `$1${MARK}`), line);
+}
 
 /** Replaces secrets in one-line texts. They are scanned together because each call to secretlint has a fixed cost. */
 export async function redactLines(lines: string[]): Promise<string[]> {
-  const content = lines
-    .map((line) => PATTERNS.reduce((text, pattern) => text.replace(pattern, `$1${MARK}`), line))
-    .join('\n');
+  const content = lines.map((line) => redactPatterns(line)).join('\n');
   const { messages } = await lintSource({
     source: { content, filePath: 'transcript', ext: '', contentType: 'text' },
     options: { config: SECRETLINT, noPhysicFilePath: true },

@@ -30,6 +30,7 @@ export function sessionMetricsOf(session: Session, tasks: JudgedTask[], provenan
   const times = known(activity.flatMap((event) => [event.time, 'endTime' in event ? event.endTime : null]));
   const start = times[0] ?? Math.round(provenance.fileTime);
   const project = projectOf(session.workingFolder, session.repository);
+  const overhead = billedResponses(session.overhead);
   const taskMetrics = tasks.map((task) => taskMetricsOf(task, provenance.scorer, start));
   return {
     schema_version: SCHEMA_VERSION,
@@ -57,11 +58,11 @@ export function sessionMetricsOf(session: Session, tasks: JudgedTask[], provenan
       malformed_lines: session.malformedLines,
       unknown_records: total(Object.values(session.unknownRecords)),
       missing_sub_agent_logs: steps.filter((step) => step.hidesWork).length,
-      tokens: billedTotal([billedResponses(responses)]),
+      tokens: billedTotal([overhead, ...taskMetrics.map((task) => task.responses)]),
       output_is_lower_bound: responses.some(undercountsOutput),
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     },
     task_metrics: taskMetrics,
-    overhead_responses: billedResponses(session.overhead),
+    overhead_responses: overhead,
   };
 }

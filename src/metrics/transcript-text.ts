@@ -1,4 +1,4 @@
-import { excerpt, head, oneLine } from '../base/excerpt.ts';
+import { head, oneLine, shortened } from '../base/excerpt.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { redactLines } from './secrets.ts';
 
@@ -31,13 +31,16 @@ function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, rewrite: 
 
 /** Cuts all transcript text to one-line excerpts with secrets redacted. */
 export async function withSafeExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
-  const lines: string[] = [];
+  // The same file names and commands come up again and again, and are redacted once.
+  const windows = new Map<string, string>();
   rewriteText(metrics, (text, limit) => {
-    lines.push(head(oneLine(head(text, 8 * limit)), limit + LOOK_AHEAD));
+    const key = `${limit} ${text}`;
+    if (!windows.has(key)) windows.set(key, head(oneLine(head(text, 8 * limit)), limit + LOOK_AHEAD));
     return text;
   });
-  const redacted = (await redactLines(lines)).values();
-  return rewriteText(metrics, (_, limit) => excerpt(redacted.next().value ?? '', limit));
+  const redacted = await redactLines([...windows.values()]);
+  const byText = new Map([...windows.keys()].map((key, at) => [key, redacted[at] ?? '']));
+  return rewriteText(metrics, (text, limit) => shortened(byText.get(`${limit} ${text}`) ?? '', limit));
 }
 
 /** The same metrics, fit to commit or share: no transcript text and no path. */

@@ -47,7 +47,7 @@ function recordWithCopy(scored: Scored, workspace: Workspace): string | null {
     workspace.warn(`${transcript.path}: forgotten, so not stored ("obs forget --undo" takes that back)`);
   const beside = metricsPathBeside(transcript.path);
   try {
-    if (metrics && file !== null && beside !== null) writeMetricsFile(beside, metrics);
+    if (metrics && file !== null && beside !== null) writeMetricsFile(beside, metrics, false);
   } catch (error) {
     // The record has the session, so a session directory that cannot be written to costs only its copy.
     workspace.warn(causeOf(error));

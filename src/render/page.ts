@@ -2,7 +2,7 @@ import { Chalk, type ChalkInstance } from 'chalk';
 import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { withoutControlCodes } from '../base/excerpt.ts';
+import { head, tail, withoutControlCodes } from '../base/excerpt.ts';
 
 export interface Terminal {
   columns: number;
@@ -44,6 +44,7 @@ const BORDERS = [
   'right',
   'right-mid',
 ];
+const ASCII = /^[ -~]*$/;
 const graphemes = new Intl.Segmenter();
 
 export function toned(tone: Tone, text: string): Text {
@@ -54,17 +55,21 @@ function plain(text: Text): string {
   return withoutControlCodes(typeof text === 'string' ? text : text.text);
 }
 
+/** string-width is slow, and most text is ASCII. */
+function widthOf(text: string): number {
+  return ASCII.test(text) ? text.length : stringWidth(text);
+}
+
 /** Cuts by the cells that text takes in a terminal, where a CJK character takes two. */
 export function clip(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
-  if (stringWidth(text) <= width) return text;
-  const pieces = Array.from(
-    graphemes.segment(keep === 'start' ? text.slice(0, 4 * width) : text),
-    ({ segment }) => segment,
-  );
+  // No cell holds more than a few code units, so the rest of a long text need not be measured.
+  const end = keep === 'start' ? head(text, 4 * width) : tail(text, 4 * width);
+  if (end === text && widthOf(text) <= width) return text;
+  const pieces = ASCII.test(end) ? [...end] : Array.from(graphemes.segment(end), ({ segment }) => segment);
   const kept: string[] = [];
   let used = 1;
   for (const piece of keep === 'start' ? pieces : pieces.reverse()) {
-    used += stringWidth(piece);
+    used += widthOf(piece);
     if (used > width) break;
     kept.push(piece);
   }
@@ -126,7 +131,7 @@ export class Page {
     const titles = columns.some(({ title }) => title) ? [columns.map(({ title }) => toned('faint', title ?? ''))] : [];
     const rows = [...titles, ...body];
     const needed = columns.map((_, at) =>
-      rows.reduce((widest, row) => Math.max(widest, stringWidth(plain(row[at] ?? ''))), 1),
+      rows.reduce((widest, row) => Math.max(widest, widthOf(head(plain(row[at] ?? ''), 2 * this.terminal.columns))), 1),
     );
     const widths = fitWidths(
       columns,

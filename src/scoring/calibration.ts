@@ -20,8 +20,8 @@ export function expectedCost({ base, exponent }: Baseline, usefulSteps: number):
 
 /** The 75th percentile of tasks that drew no pushback. */
 export const DEFAULT_BASELINES: Baselines = {
-  tokens: { base: 960, exponent: 1.13 },
-  seconds: { base: 17.7, exponent: 1.01 },
+  tokens: { base: 964, exponent: 1.13 },
+  seconds: { base: 18.1, exponent: 1.01 },
 };
 
 export const REFERENCE_BASELINES: Baselines = {

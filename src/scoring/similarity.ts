@@ -5,9 +5,9 @@ import { wordsOf } from '../embedding/ngrams.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Profile } from './profile.ts';
 
-const INTENT_LENGTH = 1500;
-const REPLY_LENGTH = 1600;
-const STEPS_LENGTH = 1200;
+const INTENT_LENGTH = 1000;
+const REPLY_LENGTH = 1200;
+const STEPS_LENGTH = 580;
 const STEP_LENGTH = 80;
 const FEWEST_CONTENT_WORDS = 2;
 const USUAL_WORDS = 20;

@@ -35,6 +35,7 @@ const LAUNCHERS = new Map<string, string[]>([
 
 /** These take their own options up to `--`, and the command after it. */
 const LAUNCHERS_UP_TO_DASHES = /^(?:(?:doppler|op|infisical) run|mise (?:exec|x)|dotenv .*)$/;
+const SUBSTITUTION = /[$<>]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 const DEEPEST_NESTED_SHELL = 3;
 
@@ -73,7 +74,8 @@ function withoutLaunchers(words: string[]): string[] {
 function invocationOf(command: Command, piped: boolean): Invocation | null {
   if (!command.name) return null;
   const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
-  const [path = '', ...args] = withoutLaunchers(words);
+  const rest = withoutLaunchers(words);
+  const path = rest[0] ?? '';
   const writes: string[] = [];
   let input = '';
   for (const redirect of command.redirects) {
@@ -82,7 +84,7 @@ function invocationOf(command: Command, piped: boolean): Invocation | null {
     const errorsOnly = redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
     if (!errorsOnly) writes.push(redirect.target.value);
   }
-  return { program: programName(path), path, args, written: words.join(' '), piped, writes, input };
+  return { program: programName(path), path, args: rest.slice(1), written: words.join(' '), piped, writes, input };
 }
 
 /** Every program that a command line runs, in source order. Bad syntax gives what could be read. */
@@ -94,12 +96,14 @@ export function parseShell(source: string, depth: number = 0): Invocation[] {
       return;
     }
     const invocation = node.type === 'Command' ? invocationOf(node, piped) : null;
-    if (invocation) {
-      const script =
-        SHELLS.has(invocation.program) && /^-[a-z]*c$/.test(invocation.args[0] ?? '') && invocation.args[1];
+    if (invocation && !SHELLS.has(invocation.program)) invocations.push(invocation);
+    else if (invocation) {
+      const script = /^-[a-z]*c$/.test(invocation.args[0] ?? '') && invocation.args[1];
       const found = script && depth < DEEPEST_NESTED_SHELL ? parseShell(script, depth + 1) : [invocation];
       for (const each of found) invocations.push({ ...each, piped: each.piped || piped });
     }
+    // Taking words apart is most of the cost of parsing, and only a substitution can hide a program in one.
+    if (node.type === 'Command' && !SUBSTITUTION.test(source.slice(node.pos, node.end))) return;
     forEachChild(node, (child) => visit(child, piped || node.type === 'CommandExpansion'));
   };
   visit(parse(source), false);

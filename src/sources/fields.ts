@@ -8,12 +8,11 @@ const WITHOUT_ZONE = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?$/;
 
 /** An ISO time or an epoch. A time with no zone is read as UTC, so that it means the same on every machine. */
 export function timeOf(value: unknown): number | null {
-  const epoch = asNumber(value);
+  const isIso = typeof value === 'string' && value[4] === '-';
+  const epoch = isIso ? null : asNumber(value);
   let time = Number.NaN;
   if (epoch !== null) time = Math.round(epoch < LARGEST_EPOCH_SECONDS ? epoch * 1000 : epoch);
-  else if (typeof value === 'string' && /^\d{4}-/.test(value)) {
-    time = Date.parse(WITHOUT_ZONE.test(value) ? `${value}Z` : value);
-  }
+  else if (isIso) time = Date.parse(!value.endsWith('Z') && WITHOUT_ZONE.test(value) ? `${value}Z` : value);
   return time > 0 && time < LATEST_TIME ? time : null;
 }
 
@@ -35,16 +34,17 @@ export function usageOf(value: unknown): Usage | null {
     output: output ?? 0,
   };
   // Proxies that cannot count report zeros, and no real response is free.
-  return Object.values(counts).some((count) => count > 0) ? counts : null;
+  return counts.input + counts.cacheWrite + counts.cacheRead + counts.output > 0 ? counts : null;
 }
 
 /** A message's content as blocks, whether it was written as a string, one block or a list. */
 export function blocksOf(content: unknown): JsonObject[] {
-  const parts = Array.isArray(content) ? content : [content];
-  return asObjects(parts.map((part) => (typeof part === 'string' ? { type: 'text', text: part } : part)));
+  if (Array.isArray(content) && content.every(isObject)) return content;
+  return asObjects([content].flat().map((part) => (typeof part === 'string' ? { type: 'text', text: part } : part)));
 }
 
 export function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
   return blocksOf(content)
     .map((block) => (block.type === 'text' || block.type === undefined ? asString(block.text) : null))
     .filter((text) => text !== null)

@@ -10,12 +10,14 @@ const KEPT_OUTPUT = 4000;
 const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
 
 export function openStep(place: Place, responseId: string, tool: string, input: JsonObject): Step {
-  return {
-    kind: 'step',
-    ...place,
-    ...toolCallOf(tool, input),
+  const pending = {
+    kind: 'step' as const,
+    line: place.line,
+    time: place.time,
+    thread: place.thread,
+    log: place.log,
     responseId,
-    status: 'unknown',
+    status: 'unknown' as const,
     endTime: null,
     endLine: null,
     output: '',
@@ -24,6 +26,8 @@ export function openStep(place: Place, responseId: string, tool: string, input: 
     background: null,
     hidesWork: false,
   };
+  // Spreading into a literal is several times slower, and this runs for every step.
+  return Object.assign(pending, toolCallOf(tool, input));
 }
 
 export function keptOutput(text: string): string {

@@ -36,10 +36,13 @@ const PATH_KEYS = [
 const RANGE_KEYS = ['offset', 'limit', 'start_line', 'end_line', 'view_range', 'pages'];
 const SUMMARY_KEYS = ['pattern', 'query', 'description', 'url', 'skill', 'subject', 'name', 'prompt'];
 const PATCH_TARGET = /^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ b\/)(.+)$/gm;
+/** The model rewords these when it retries, and the call is still the same. */
+const RETRY_DETAILS = new Set(['description', 'timeout']);
+const LONGEST_PLAIN_SIGNATURE = 400;
 const LONGEST_DESCRIPTION = 2000;
 
 function firstString(input: JsonObject, keys: string[]): string | null {
-  return keys.map((key) => asString(input[key])).find((value) => value !== null) ?? null;
+  return asString(input[keys.find((key) => asString(input[key]) !== null) ?? '']);
 }
 
 function commandOf(input: JsonObject): string | null {
@@ -66,6 +69,10 @@ function withoutComments(code: string): string {
     .join('\n');
 }
 
+function differsOnlyInComments(before: string, after: string): boolean {
+  return /\/\/|# |\* /.test(before + after) && withoutComments(before) === withoutComments(after);
+}
+
 function replacementsOf(input: JsonObject): Replacement[] {
   return [input, ...asObjects(input.edits)].flatMap((edit) => {
     const before = edit.old_string ?? edit.old_str ?? edit.oldText ?? edit.old;
@@ -75,7 +82,7 @@ function replacementsOf(input: JsonObject): Replacement[] {
           {
             before: digest(before),
             after: digest(after),
-            onlyComments: withoutComments(before) === withoutComments(after),
+            onlyComments: differsOnlyInComments(before, after),
           },
         ]
       : [];
@@ -94,14 +101,17 @@ export function toolCallOf(tool: string, input: JsonObject): ToolCall {
   const command = toolKind === 'shell' ? (commandOf(input) ?? (name.startsWith('runtest') ? 'run-tests' : null)) : null;
   const paths = pathsOf(input, toolKind);
   const summary = toolKind === 'read' || toolKind === 'edit' ? null : firstString(input, SUMMARY_KEYS);
-  // The model rewords its caption and timeout when it retries, and the call is still the same.
-  const { description: _caption, timeout: _timeout, ...request } = input;
-  const requestText = JSON.stringify(Object.entries(request).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const requestText = JSON.stringify(
+    Object.keys(input)
+      .sort()
+      .map((key) => (RETRY_DETAILS.has(key) ? null : [key, input[key]]))
+      .filter(Boolean),
+  );
   return {
     tool,
     toolKind,
     description: head(command ?? summary ?? paths.join(', '), LONGEST_DESCRIPTION),
-    signature: digest(tool, requestText),
+    signature: requestText.length <= LONGEST_PLAIN_SIGNATURE ? tool + requestText : digest(tool, requestText),
     command,
     invocations: command === null ? [] : parseShell(command),
     paths,

@@ -10,13 +10,16 @@ export function readMetricsFile(path: string): SessionMetrics {
   return parseMetrics(new TextDecoder().decode(readFileSync(path)));
 }
 
-/** Writes beside the target and renames, so that a killed run leaves the old file or the new one. */
-export function writeMetricsFile(path: string, metrics: SessionMetrics): void {
+/**
+ * Writes beside the target and renames, so that a killed run leaves the old file or the new one. Waiting for the disk
+ * is slow, and matters only when an earlier version is given up for this one.
+ */
+export function writeMetricsFile(path: string, metrics: SessionMetrics, replacesEarlier: boolean): void {
   const text = serialiseMetrics(metrics);
   try {
     if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
     mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, text);
+    writeFileAtomic.sync(path, text, { fsync: replacesEarlier });
   } catch (error) {
     throw new UserError(`cannot write ${path}: ${causeOf(error)}`);
   }
@@ -49,7 +52,7 @@ export class MetricsFolder {
     );
     if (fuller) return fuller.name;
 
-    writeMetricsFile(join(this.path, name), metrics);
+    writeMetricsFile(join(this.path, name), metrics, versions.length > 0);
     const others = versions.filter((version) => version.name !== name);
     const outgrown = others.filter((version) => contains(metrics, version.metrics));
     for (const version of outgrown) this.remove(version.name);

@@ -15,6 +15,8 @@ export interface StoredSession {
   summary: SessionSummary;
 }
 
+const SCANS_AT_ONCE = 200;
+
 /** Changes whenever one of the files does. */
 export function stampOf(paths: string[]): string {
   return paths
@@ -28,6 +30,7 @@ export class Store {
   readonly cache: Database;
   readonly metrics: MetricsFolder;
   private readonly folder: string;
+  private readonly newScans: [pathDigest: string, stamp: string, file: string | null][] = [];
   private forgotten: Set<string> | null = null;
 
   /** Unless `create` is set, a data folder that does not exist is left that way. */
@@ -38,7 +41,11 @@ export class Store {
   }
 
   close(): void {
-    this.cache.close();
+    try {
+      this.flushScans();
+    } finally {
+      this.cache.close();
+    }
   }
 
   isForgotten({ session_key }: SessionSummary): boolean {
@@ -60,7 +67,13 @@ export class Store {
 
   /** Notes what came of scoring a transcript in the state `stamp`. Only a digest of its path is kept. */
   noteScan(transcript: string, stamp: string, file: string | null): void {
-    this.cache.prepare('INSERT OR REPLACE INTO scans VALUES (?, ?, ?)').run(digest(transcript), stamp, file);
+    if (this.newScans.push([digest(transcript), stamp, file]) >= SCANS_AT_ONCE) this.flushScans();
+  }
+
+  private flushScans(): void {
+    if (this.newScans.length === 0) return;
+    const insert = this.cache.prepare('INSERT OR REPLACE INTO scans VALUES (?, ?, ?)');
+    this.cache.transaction(() => this.newScans.splice(0).map((scan) => insert.run(scan))).immediate();
   }
 
   wasScanned(transcript: string, stamp: string): boolean {
@@ -91,7 +104,10 @@ export class Store {
         sessions.push({ path, summary });
       } catch (error) {
         // Another process may have replaced the file with a fuller one since the listing.
-        if (errorCode(error) !== 'ENOENT') problems.push({ path, message: causeOf(error) });
+        if (errorCode(error) === 'ENOENT') continue;
+        problems.push({ path, message: causeOf(error) });
+        // If its transcript is still there, the next scan writes the file anew.
+        this.cache.prepare('DELETE FROM scans WHERE file = ?').run(file);
       }
     }
     if (fresh.length + stale.size > 0) this.updateIndex(fresh, [...stale.keys()]);

@@ -1,13 +1,14 @@
-import type { Step } from '../session/session.ts';
 import type { Task, TaskStep } from './task.ts';
 
 /** A task's steps in order, with null wherever the person spoke or the agent's context was compacted. */
 export function stepsWithBreaks(task: Task): (TaskStep | null)[] {
-  const steps = new Map<Step, TaskStep>(task.steps.map((step) => [step, step]));
-  return task.events.flatMap((event) => {
-    if (event.kind === 'step') return [steps.get(event) ?? null];
-    return event.kind === 'prompt' || event.kind === 'compaction' || event.kind === 'idle' ? [null] : [];
-  });
+  const sequence: (TaskStep | null)[] = [];
+  const steps = task.steps.values();
+  for (const { kind } of task.events) {
+    if (kind === 'step') sequence.push(steps.next().value ?? null);
+    if (kind === 'prompt' || kind === 'compaction' || kind === 'idle') sequence.push(null);
+  }
+  return sequence;
 }
 
 const ONLY_LOOKS =

@@ -54,7 +54,8 @@ let messages = 0;
 let machineMade = 0;
 for (const { path, format, companions } of transcripts) {
   const records = new Map(rawRecords(path).map(({ line, record }) => [line, record]));
-  for (const [line, record] of records) uuidAt.set(`${path}:${line}`, record.uuid);
+  // The corpus labels two prompts of headless runs, which are intents here and not messages.
+  for (const [line, record] of records) if (record.entrypoint !== 'sdk-cli') uuidAt.set(`${path}:${line}`, record.uuid);
   for (const { line, text } of format.read(path, companions).events.filter(isHumanMessage)) {
     messages++;
     heard.add(uuidAt.get(`${path}:${line}`));

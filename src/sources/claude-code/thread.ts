@@ -75,15 +75,30 @@ export class Thread {
     response.costUsd = asNumber(record.costUSD) ?? response.costUsd;
     if (isRepeat) return;
     response.endTime = place.time ?? response.endTime;
-    response.text = [response.text, textOf(message.content)].filter(Boolean).join('\n');
-    for (const block of blocksOf(message.content)) if (block.type === 'tool_use') this.addCall(block, response, place);
+    for (const block of blocksOf(message.content)) {
+      if (block.type === 'tool_use') this.addCall(block, response, place);
+      if (block.type === 'text' && asString(block.text)) response.text += `${response.text && '\n'}${block.text}`;
+    }
   }
 
   private responseFor(id: string, place: Place): Response {
     const earlier = this.ledger.responses.get(id);
     if (earlier) return earlier;
-    const blank = { endTime: null, model: null, text: '', usage: null, outputIsFinal: false, costUsd: null };
-    const response: Response = { kind: 'response', ...place, id, ...blank };
+    const { line, time, thread, log } = place;
+    const response: Response = {
+      kind: 'response',
+      line,
+      time,
+      thread,
+      log,
+      id,
+      endTime: null,
+      model: null,
+      text: '',
+      usage: null,
+      outputIsFinal: false,
+      costUsd: null,
+    };
     this.ledger.responses.set(id, response);
     this.collected.push(response);
     return response;
