@@ -46,7 +46,7 @@ function pushbackWords(task: TaskSummary): string[] {
 export function problemsOf(task: TaskSummary): string[] {
   const excess = (used: number | null, baseline: number, what: string): string[] => {
     const times = notableExcess(used, baseline);
-    return times === null ? [] : [`${times.toFixed(1)}× ${what}`];
+    return times === null ? [] : [`${times.toFixed(times < 10 ? 1 : 0)}× ${what}`];
   };
   const endingIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
     outcomes.includes(task.outcome) ? [endingWords(task)] : [];

@@ -6,7 +6,7 @@ import { adviceFor } from './advice.ts';
 import { mostWorthReading, type TaskPointer } from './diagnosis.ts';
 import { distinctTasks, type TaskInSession, tasksOf } from './distinct-tasks.ts';
 import { type Gate, judgeWindow } from './gate.ts';
-import { sessionNotes } from './notes.ts';
+import { billingNotes, sessionNotes } from './notes.ts';
 import { type Overview, overviewOf } from './overview.ts';
 import { type Period, type PeriodUnit, periodsOf } from './periods.ts';
 import { intervalOfChange } from './statistics.ts';
@@ -159,7 +159,7 @@ export function healthOf(sessions: SessionSummary[], question: HealthQuestion): 
       agents: namesIn(everything, ({ session }) => session.agent),
       models: namesIn(everything, ({ task }) => task.model),
     },
-    notes: sessionNotes(counted, scorer),
+    notes: [...sessionNotes(counted, scorer), ...billingNotes(counted)],
     gate: failUnder === undefined ? null : judgeWindow(current, failUnder),
   };
 }

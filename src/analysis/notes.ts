@@ -20,16 +20,19 @@ function coverageNotes(sessions: SessionSummary[]): string[] {
   const undated = sessions.filter((session) => session.time_source === 'file').length;
   const malformed = total(sessions.map((session) => session.totals.malformed_lines));
   const hidden = total(sessions.map((session) => session.totals.missing_sub_agent_logs));
-  const undercounted = sessions.filter((session) => session.totals.output_is_lower_bound).length;
   return [
     undated > 0 && `No timestamps in ${plural(undated, 'session')}: dated by the file's time.`,
     malformed > 0 && `Skipped ${plural(malformed, 'malformed line')}.`,
-    hidden > 0 && `No log for ${plural(hidden, 'sub-agent run')}: their steps and tokens are not counted.`,
-    undercounted > 0 && `Output tokens are undercounted in the log of ${plural(undercounted, 'session')}.`,
+    hidden > 0 && `No log for ${plural(hidden, 'sub-agent run')}: steps and tokens spent there are not counted.`,
   ].filter((note) => note !== false);
 }
 
 /** What a reader has to know before trusting figures over these sessions. */
 export function sessionNotes(sessions: SessionSummary[], scorer: Scorer): string[] {
   return [...scorerNotes(sessions, scorer), ...coverageNotes(sessions)];
+}
+
+export function billingNotes(sessions: SessionSummary[]): string[] {
+  const count = sessions.filter((session) => session.totals.output_is_lower_bound).length;
+  return count === 0 ? [] : [`Billed output is a lower bound: the logs of ${plural(count, 'session')} undercount it.`];
 }

@@ -6,6 +6,7 @@ import type { Antipattern, Hit } from './antipattern.ts';
 const LITERAL_LIMIT = 200;
 const MOST_LOCAL_EDITS = 3;
 const STUDIES = /\b(?:read|whole|entire|investigate|analy[sz]e|summari[sz]e|explain|refactor|rewrite|split)\b/i;
+const OPEN_ENDED = /\b(?:review|audit|debug|investigat|go through|understand)/i;
 const SEARCHES = /^(?:grep|rg|ag|ack|ctags|ast-grep|sg|select-string)$/;
 const OUTLINES = /outline|symbol|structure|ctags|^lsp$/i;
 /** Prose, diffs and saved output are written to be read from top to bottom. */
@@ -32,18 +33,18 @@ function hit(step: TaskStep, limit: number): Hit {
   return { message, subject: step.paths[0] ?? step.description, evidence: [step], actual: step.outputLines, limit };
 }
 
-/** A file is needed whole when the request is to review or understand it, or when the agent goes on to rework it. */
-function isNeededWhole(task: Task, path: string): boolean {
+/** Open-ended work and a thorough rewrite both need a whole file, up to a size at which no one takes it all in. */
+function isNeededWhole(task: Task, path: string, isVast: boolean): boolean {
   const request = head(task.intent?.text ?? '', 1000);
-  const isNamed = request.includes(path.split(/[\\/]/).pop() ?? path);
-  if (/\b(?:review|audit)/i.test(request) || (isNamed && STUDIES.test(request))) return true;
-  return task.steps.filter((step) => step.toolKind === 'edit' && step.paths[0] === path).length > MOST_LOCAL_EDITS;
+  if (request.includes(path.split(/[\\/]/).pop() ?? path) && STUDIES.test(request)) return true;
+  const edits = task.steps.filter((step) => step.toolKind === 'edit' && step.paths[0] === path).length;
+  return !isVast && (OPEN_ENDED.test(request) || edits > MOST_LOCAL_EDITS);
 }
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
   return task.steps.flatMap((step, at) => {
     const path = step.outputLines > limit ? fileReadWhole(step) : null;
-    if (path === null || READ_THROUGH.test(path) || isNeededWhole(task, path)) return [];
+    if (path === null || READ_THROUGH.test(path) || isNeededWhole(task, path, step.outputLines >= 2 * limit)) return [];
     const searched = task.steps.slice(0, at).some((earlier) => earlier.thread === step.thread && isSearch(earlier));
     return searched ? [] : [hit(step, limit)];
   });

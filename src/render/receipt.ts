@@ -13,6 +13,10 @@ function costText(cost: number | null): string {
   return cost === null ? 'no cost data' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
 }
 
+function undercountNote({ totals }: Receipt): string {
+  return totals.output_is_lower_bound ? ' (this log undercounts output)' : '';
+}
+
 function statusText({ status, check, repeat }: StepMetrics): Text {
   if (status !== 'ok') return toned(status === 'failed' ? 'bad' : 'fair', status);
   if (check === 'failed') return toned('bad', 'check red');
@@ -150,7 +154,7 @@ function renderTask(page: Page, task: ReceiptTask, receipt: Receipt): void {
           ? 'no time data'
           : `${duration(task.wall_time)}, baseline ${duration(task.baseline_seconds)}`,
       ],
-      ['Billed', billedText(task.billed_tokens)],
+      ['Billed', billedText(task.billed_tokens) + undercountNote(receipt)],
       ['Cost', costText(task.cost_usd)],
     ],
   );
@@ -174,7 +178,7 @@ export function renderReceipt(page: Page, receipt: Receipt): void {
     [
       ['Fitness', `${fixed(receipt.session_average_fitness, 3)}, the mean of ${plural(receipt.total_tasks, 'task')}`],
       ['Steps', `${totals.tool_calls} (${totals.failed_tool_calls} failed)`],
-      ['Billed', billedText(totals.tokens) + (totals.output_is_lower_bound ? ' (the log undercounts output)' : '')],
+      ['Billed', billedText(totals.tokens) + undercountNote(receipt)],
       ['Cost', costText(totals.cost_usd)],
     ],
   );

@@ -1,4 +1,4 @@
-import { meanOfKnown, round } from '../base/numbers.ts';
+import { meanOfKnown, round, total } from '../base/numbers.ts';
 import { isPushback, type Signal } from '../signals/signal.ts';
 import type { Outcome } from '../tasks/task.ts';
 import { type Baselines, expectedCost, TYPICAL } from './calibration.ts';
@@ -71,6 +71,15 @@ const SATISFACTION_OF_OUTCOME: Record<Outcome, number> = {
 
 const DIGITS = 6;
 
+/** What the agent does in answer to pushback earns no allowance. It ends when the person next says something else. */
+function reworkSteps({ user_signals: signals, productive_steps }: TaskFacts): number {
+  return total(
+    signals.map(({ signal, productive_steps_before: from }, at) =>
+      isPushback(signal) ? (signals[at + 1]?.productive_steps_before ?? productive_steps) - from : 0,
+    ),
+  );
+}
+
 export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: Yardstick): Working {
   const typical = TYPICAL[profile];
   const signals = facts.user_signals;
@@ -81,8 +90,7 @@ export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: 
   const judgedByOutcome = profile === 'calibrated' && positive + negative === 0;
   const failed = profile === 'calibrated' && facts.outcome === 'failed';
 
-  // Work after the first pushback is rework, and earns no allowance.
-  const useful = pushback[0]?.productive_steps_before ?? facts.productive_steps;
+  const useful = facts.productive_steps - reworkSteps(facts);
   const baselineTokens = expectedCost(baselines.tokens, useful);
   const baselineSeconds = expectedCost(baselines.seconds, useful);
   // Failing quickly is no merit.

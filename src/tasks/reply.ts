@@ -8,9 +8,10 @@ const BUILD_PASSES =
   /\bbuilds?\b(?::| —| -)?(?: (?:is|are|now|still|also|was))* (?:pass(?:es|ed|ing)|green|succeed(?:s|ed)|successful(?:ly)?|clean(?:ly)?)\b|\bcompiles (?:cleanly|successfully|without errors)/i;
 /** Words that make a sentence a hope, an instruction, a denial or a report of somebody else's run. */
 const NOT_AN_ASSERTION =
-  /\b(?:should|would|will|might|may|could|if|once|until|unless|whether|when|ensures?|make sure|to (?:verify|confirm|check|make|get|see)|so that|expect\w*|not|no longer|never|before|previously|earlier|already|CI|because|despite|vacuous\w*|only)\b|n't|'ll|\?|\[ \]/i;
+  /\b(?:should|would|will|might|may|could|if|once|until|unless|whether|when|ensures?|make sure|to (?:verify|confirm|check|make|get|see)|so that|expect\w*|not|no longer|never|before|previously|earlier|already|CI|background|because|despite|vacuous\w*|only)\b|n't|'ll|\?|\[ \]/i;
 const ADMITS_FAILURE =
   /(?<!\b(?:no|0|zero|without) (?:test )?)\b(?:still fail\w*|fails|failures?|\d+ (?:\w+ )?fail\w*|failing (?:because|due|on)|flak\w+|except)\b/i;
+const ABOUT_CHECKS = /test|\b(?:spec|suite|build|check|lint|e2e|pass)/i;
 const BLAMES_EARLIER_STATE =
   /\bpre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from) (?:my|our|this|these)|\balready (?:fail|broken)|\b(?:also|same) (?:\w+ )?fail\w* on (?:main|master)/i;
 
@@ -59,7 +60,10 @@ export function blamesEarlierState(reply: string): boolean {
 }
 
 export function admitsFailure(reply: string): boolean {
-  return blamesEarlierState(reply) || sentencesOf(reply).some((sentence) => ADMITS_FAILURE.test(sentence));
+  return (
+    blamesEarlierState(reply) ||
+    sentencesOf(reply).some((sentence) => ADMITS_FAILURE.test(sentence) && ABOUT_CHECKS.test(sentence))
+  );
 }
 
 /** Giving up is how a reply starts or ends; in the middle of a long report it is a caveat. */

@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { shuffle } from 'simple-statistics';
+import { endingWords } from '../../src/analysis/diagnosis.ts';
+import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
+import { excerpt } from '../../src/base/excerpt.ts';
+import { discover } from '../../src/sources/discover.ts';
+import { seededRandom } from '../support/random.ts';
+import { corpusFolder, historyFolder } from './corpus.ts';
+import { defaultEngine, scoreAll } from './engines.ts';
+
+// Draws real tasks of one outcome, or findings of one rule, to be read against their transcripts.
+
+const corpus = corpusFolder();
+const [wanted, count = '20', seed = '1'] = process.argv.slice(3);
+const { transcripts } = discover([historyFolder(corpus), join(corpus, 'transcripts', 'claude-code')]);
+const entries = distinctTasks(await scoreAll(transcripts, await defaultEngine('calibrated')));
+
+const cases = entries.flatMap(({ task, session }) => {
+  const header = `${session.source}:${task.line}\n  request: ${excerpt(task.user_intent, 150)}`;
+  const findings = task.findings.filter(({ id }) => id === wanted);
+  return [
+    ...(task.outcome === wanted ? [`${header}\n  ${endingWords(task)}`] : []),
+    ...findings.map(({ message, subject, lines }) => `${header}\n  ${message} (lines ${lines.join(', ')}): ${subject}`),
+  ];
+});
+console.log(
+  shuffle(cases, seededRandom(Number(seed)))
+    .slice(0, Number(count))
+    .join('\n'),
+);
+console.log(`${cases.length} in all for "${wanted}"`);
