@@ -3,13 +3,6 @@ import { stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
-function undoes(later: TaskStep, earlier: TaskStep): boolean {
-  if (later.paths[0] !== earlier.paths[0]) return false;
-  return later.replacements.some((now) =>
-    earlier.replacements.some((then) => now.before === then.after && now.after === then.before),
-  );
-}
-
 /** Agents say so when they add a debug line or break the code to prove a test, meaning to take it back. */
 const MEANT_TO_BE_UNDONE =
   /\b(?:temporar|debug|instrument|timing|mutat|prove|for now|on purpose|deliberate|without (?:the|my) fix)/i;
@@ -26,12 +19,13 @@ function isDeliberate(task: Task, edit: TaskStep): boolean {
 /** After a message the undoing may be what the person asked for, and around a commit it is how work gets split. */
 function undoneEdits(task: Task): Hit[] {
   const pairs: [TaskStep, TaskStep][] = [];
-  let edits: TaskStep[] = [];
+  const edits = new Map<string, TaskStep>();
   for (const step of stepsWithBreaks(task)) {
-    if (step === null || commits(step)) edits = [];
+    if (step === null || commits(step)) edits.clear();
     if (step === null || step.replacements.length === 0 || step.changes.length === 0) continue;
-    const undone = edits.findLast((earlier) => undoes(step, earlier));
-    edits.push(step);
+    const keyOf = (from: string, to: string): string => `${step.paths[0]} ${from} ${to}`;
+    const undone = step.replacements.map(({ before, after }) => edits.get(keyOf(after, before))).find(Boolean);
+    for (const { before, after } of step.replacements) edits.set(keyOf(before, after), step);
     if (undone && !isDeliberate(task, undone) && !isDeliberate(task, step)) pairs.push([undone, step]);
   }
   const [first] = pairs;

@@ -37,7 +37,8 @@ const LAUNCHERS = new Map<string, string[]>([
 const LAUNCHERS_UP_TO_DASHES = /^(?:(?:doppler|op|infisical) run|mise (?:exec|x)|dotenv .*)$/;
 const SUBSTITUTION = /[$<>]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
-const DEEPEST_NESTED_SHELL = 3;
+/** Each script inside a script is parsed anew, so depth without a limit would make the time quadratic. */
+const DEEPEST_SCRIPT = 4;
 
 function withoutOptions(name: string): [string, string[]] {
   return [name, []];
@@ -87,26 +88,38 @@ function invocationOf(command: Command, piped: boolean): Invocation | null {
   return { program: programName(path), path, args: rest.slice(1), written: words.join(' '), piped, writes, input };
 }
 
-/** Every program that a command line runs, in source order. Bad syntax gives what could be read. */
-export function parseShell(source: string, depth: number = 0): Invocation[] {
-  const invocations: Invocation[] = [];
-  const visit = (node: SyntaxNode, piped: boolean): void => {
+function collect(source: string, startsPiped: boolean, startDepth: number, invocations: Invocation[]): void {
+  const visit = (node: SyntaxNode, piped: boolean, depth: number): void => {
+    if (depth > DEEPEST_SCRIPT) return;
     if (node.type === 'Pipeline') {
-      for (const [index, command] of node.commands.entries()) visit(command, piped || index < node.commands.length - 1);
+      const last = node.commands.at(-1);
+      for (const command of node.commands) visit(command, piped || command !== last, depth);
       return;
     }
     const invocation = node.type === 'Command' ? invocationOf(node, piped) : null;
-    if (invocation && !SHELLS.has(invocation.program)) invocations.push(invocation);
-    else if (invocation) {
-      const script = /^-[a-z]*c$/.test(invocation.args[0] ?? '') && invocation.args[1];
-      const found = script && depth < DEEPEST_NESTED_SHELL ? parseShell(script, depth + 1) : [invocation];
-      for (const each of found) invocations.push({ ...each, piped: each.piped || piped });
+    if (invocation) {
+      const [option = '', script] = invocation.args;
+      if (SHELLS.has(invocation.program) && /^-[a-z]*c$/.test(option) && script)
+        collect(script, piped, depth + 1, invocations);
+      else invocations.push(invocation);
     }
     // Taking words apart is most of the cost of parsing, and only a substitution can hide a program in one.
     if (node.type === 'Command' && !SUBSTITUTION.test(source.slice(node.pos, node.end))) return;
-    forEachChild(node, (child) => visit(child, piped || node.type === 'CommandExpansion'));
+    const childDepth = node.type === 'Script' ? depth + 1 : depth;
+    forEachChild(node, (child) => visit(child, piped || node.type === 'CommandExpansion', childDepth));
   };
-  visit(parse(source), false);
+  visit(parse(source), startsPiped, startDepth);
+}
+
+/** Every program that a command line runs, in source order. Bad syntax gives what could be read. */
+export function parseShell(source: string): Invocation[] {
+  const invocations: Invocation[] = [];
+  try {
+    collect(source, false, 0, invocations);
+  } catch (error) {
+    // The parser itself recurses, and runs out of stack on thousands of unclosed substitutions.
+    if (!(error instanceof RangeError)) throw error;
+  }
   return invocations;
 }
 

@@ -1,6 +1,6 @@
 import { digest } from '../base/digest.ts';
 import { head } from '../base/excerpt.ts';
-import { asObjects, asString, type JsonObject } from '../base/json.ts';
+import { asObjects, asString, asText, type JsonObject } from '../base/json.ts';
 import type { Replacement, ToolCall, ToolKind } from '../session/session.ts';
 import { parseShell } from '../session/shell.ts';
 
@@ -49,7 +49,7 @@ function commandOf(input: JsonObject): string | null {
   const command = input.command ?? input.cmd ?? input.script ?? input.input;
   if (!Array.isArray(command)) return asString(command);
   return command
-    .map(String)
+    .map(asText)
     .map((word) => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
     .join(' ');
 }

@@ -31,7 +31,8 @@ function sentencesOf(reply: string): string[] {
     .filter((_, at) => at % 2 === 0)
     .join('\n')
     .replace(/^>.*$|"[^"\n]{1,200}"|[*`]/gm, '')
-    .replaceAll('’', "'");
+    .replaceAll('’', "'")
+    .replace(/[^\S\n]+/g, ' ');
   return prose
     .split(/(?<=[.!?。])\s+|\n/)
     .map((sentence) => sentence.trim())

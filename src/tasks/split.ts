@@ -15,6 +15,7 @@ import { checksOf } from './checks.ts';
 import type { Segment, Task, TaskStep } from './task.ts';
 
 const REPLY_CONTEXT = 400;
+const STEPS_REMEMBERED = 500;
 const LONGEST_NUDGE = 30;
 
 /** "continue" or "try again" after an outage restarts the agent, and says nothing about its work. */
@@ -89,7 +90,7 @@ export async function splitIntoTasks(session: Session, classifier: Classifier): 
   const sessionSteps: TaskStep[] = [];
   const changedFiles = new Set<string>();
   return segments.map((segment) => {
-    const earlierSteps = [...sessionSteps];
+    const earlierSteps = sessionSteps.slice(-STEPS_REMEMBERED);
     const steps = stepsOf(segment.events).map((step): TaskStep => {
       const { changes, lastWriter } = changesOf(step, session.workingFolder);
       for (const { path } of changes) changedFiles.add(path.split(/[\\/]/).pop() ?? path);

@@ -45,7 +45,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 export interface Task extends Segment {
   id: string;
   steps: TaskStep[];
-  /** The steps of the session's earlier tasks, which a claim in this one may rest on. */
+  /** The last steps of the session's earlier tasks, which a claim in this one may rest on. */
   earlierSteps: TaskStep[];
   responses: Response[];
   /** What the agent said after its last step; null where the task ended before it could. */

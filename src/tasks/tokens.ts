@@ -17,7 +17,8 @@ export function tokensAdded(events: SessionEvent[]): Map<string, number> {
     if (startsTurn(event)) previousOfThread.delete(null);
     if (event.kind !== 'response' || event.usage === null) continue;
     const previous = previousOfThread.get(event.thread);
-    if (previous) {
+    // A prompt of no tokens is one that the log did not count, and growth from it would be the whole next prompt.
+    if (previous && promptSize(previous.usage) > 0) {
       added.set(previous.id, Math.max(previous.usage.output, promptSize(event.usage) - promptSize(previous.usage)));
     }
     added.set(event.id, event.usage.output);

@@ -2,10 +2,10 @@ import type { JsonObject } from '../../base/json.ts';
 import { blocksOf } from '../fields.ts';
 import type { Format } from '../format.ts';
 import { firstValueOf } from '../json-lines.ts';
-import { readChat } from './read.ts';
+import { readChat, roleOf } from './read.ts';
 
 function recognises(record: JsonObject): boolean {
-  if (record.role !== 'user' && record.role !== 'assistant') return false;
+  if (!['user', 'assistant'].includes(roleOf(record))) return false;
   // Logs of OpenAI's Responses API also have roles, but keep their tool calls in records that this reader would miss.
   if (blocksOf(record.content).some((block) => block.type === 'input_text' || block.type === 'output_text'))
     return false;

@@ -1,6 +1,15 @@
 import { basename, dirname, parse } from 'node:path';
 import { digest } from '../../base/digest.ts';
-import { asNumber, asObject, asObjects, asString, isObject, type JsonObject, parseJson } from '../../base/json.ts';
+import {
+  asNumber,
+  asObject,
+  asObjects,
+  asString,
+  asText,
+  isObject,
+  type JsonObject,
+  parseJson,
+} from '../../base/json.ts';
 import type { Place, Session, SessionEvent, Step } from '../../session/session.ts';
 import { blocksOf, hasImage, textOf, timeOf, usageOf } from '../fields.ts';
 import { readRecords } from '../json-lines.ts';
@@ -18,6 +27,10 @@ interface Call {
 const SHORTEST_RANDOM_ID = 16;
 const LIMIT_REASONS = /^(?:error_)?max_(?:turns|iterations|steps|budget(?:_usd)?)$/;
 const SESSION_FIELDS = ['session_id', 'agent', 'agent_version', 'cwd', 'project'] as const;
+
+export function roleOf(record: JsonObject): string {
+  return asText(record.role).trim().toLowerCase();
+}
 
 function callsOf(record: JsonObject): Call[] {
   const blocks = blocksOf(record.content).filter((block) => block.type === 'tool_use');
@@ -48,14 +61,15 @@ class ChatReader {
     const time = timeOf(record.timestamp ?? record.created_at ?? record.created);
     const place: Place = { line, time, thread: null, log: null };
     for (const field of SESSION_FIELDS) this.fields[field] ??= asString(record[field]);
-    if (record.role === 'assistant') this.addAssistant(record, place);
-    else if (record.role === 'user') this.addUser(record, place);
-    else if (record.role === 'tool' || record.role === 'function') this.addResult(record, record.tool_call_id, place);
-    else if (record.role !== 'system' && record.role !== 'developer') {
-      const type = String(record.role ?? record.type);
+    const role = roleOf(record);
+    if (role === 'assistant') this.addAssistant(record, place);
+    else if (role === 'user') this.addUser(record, place);
+    else if (role === 'tool' || role === 'function') this.addResult(record, record.tool_call_id, place);
+    else if (role !== 'system' && role !== 'developer') {
+      const type = role || asText(record.type);
       this.unknownRecords.set(type, (this.unknownRecords.get(type) ?? 0) + 1);
     }
-    if (LIMIT_REASONS.test(String(record.stop_reason ?? record.finish_reason)))
+    if (LIMIT_REASONS.test(asText(record.stop_reason ?? record.finish_reason)))
       this.events.push({ kind: 'limit', ...place });
   }
 

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../base/json.ts';
+import { asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Format } from '../format.ts';
 import { firstValueOf } from '../json-lines.ts';
 import { companionFinder, defaultFolders, isSideData, transcriptBeside } from './layout.ts';
@@ -10,7 +10,7 @@ function recognises(record: JsonObject): boolean {
     return isObject(record.message) && ('sessionId' in record || !('session_id' in record));
   }
   return (
-    BOOKKEEPING_TYPES.has(String(record.type)) && ['sessionId', 'leafUuid', 'snapshot'].some((key) => key in record)
+    BOOKKEEPING_TYPES.has(asText(record.type)) && ['sessionId', 'leafUuid', 'snapshot'].some((key) => key in record)
   );
 }
 

@@ -1,5 +1,5 @@
 import { basename, dirname, parse, relative } from 'node:path';
-import { asObject, asString, type JsonObject } from '../../base/json.ts';
+import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Session } from '../../session/session.ts';
 import { timeOf } from '../fields.ts';
 import { readRecords } from '../json-lines.ts';
@@ -63,17 +63,17 @@ class SessionReader {
 
   private agentOf(record: JsonObject): string | null {
     if (record.isSidechain !== true) return null;
-    const agentId = asString(record.agentId) ?? this.inlineAgentOfRecord.get(record.parentUuid) ?? String(record.uuid);
+    const agentId = asString(record.agentId) ?? this.inlineAgentOfRecord.get(record.parentUuid) ?? asText(record.uuid);
     this.inlineAgentOfRecord.set(record.uuid, agentId);
     return agentId;
   }
 
   private route(record: JsonObject, place: Place): void {
-    const type = String(record.type);
+    const type = asText(record.type);
     const data = asObject(record.data);
     if (EVENT_TYPES.has(type)) this.threadFor(place.thread).add(record, place);
     else if (type === 'progress' && data.type === 'agent_progress') {
-      const callId = String(record.parentToolUseID);
+      const callId = asText(record.parentToolUseID);
       const agentId = asString(data.agentId) ?? callId;
       const copy = asObject(data.message);
       if (this.ledger.steps.has(callId) && !this.ledger.callOfAgent.has(agentId)) {

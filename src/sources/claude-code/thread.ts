@@ -1,5 +1,5 @@
 import { digest } from '../../base/digest.ts';
-import { asNumber, asObject, asString, type JsonObject } from '../../base/json.ts';
+import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Marker, Place, PromptOrigin, Response, SessionEvent, Usage } from '../../session/session.ts';
 import { blocksOf, hasImage, resultTextOf, textOf, usageOf } from '../fields.ts';
 import { openStep, stepResult } from '../steps.ts';
@@ -40,7 +40,7 @@ export class Thread {
     if (isRepeat) return;
     if (record.type === 'user') this.addUser(record, place);
     if (record.type === 'attachment') this.addAttachment(record, place);
-    if (record.type === 'system' && /compact_boundary$/.test(String(record.subtype))) this.mark('compaction', place);
+    if (record.type === 'system' && /compact_boundary$/.test(asText(record.subtype))) this.mark('compaction', place);
     if (record.type === 'queue-operation') {
       this.ledger.endBackground(backgroundEndOf(textOf(record.content), null));
       const message = this.queue.apply(record, place);
@@ -114,7 +114,7 @@ export class Thread {
     const backgroundId = asString(input.bash_id ?? input.task_id);
     if (backgroundId !== null) this.ledger.backgroundOfCall.set(callId, backgroundId);
     if (step.toolKind !== 'agent') return;
-    const prompt = String(input.prompt).trim();
+    const prompt = asText(input.prompt).trim();
     this.ledger.callsOfPrompt.set(prompt, [...(this.ledger.callsOfPrompt.get(prompt) ?? []), callId]);
   }
 

@@ -1,0 +1,194 @@
+import { rmSync } from 'node:fs';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import type { TaskInSession } from '../src/analysis/distinct-tasks.ts';
+import { fitLine, intervalOfChange } from '../src/analysis/statistics.ts';
+import { overallTrend } from '../src/analysis/trend.ts';
+import { windowOf } from '../src/analysis/window.ts';
+import { PROFILES } from '../src/scoring/profile.ts';
+import { CAMPSITE, Sandbox } from './support/sandbox.ts';
+import { asked, badSession, goodSession } from './support/scoring.ts';
+
+/** One session a day from 2 March; `+` is a good one and `-` a bad one. */
+function withDays(pattern: string): Sandbox {
+  const sandbox = new Sandbox();
+  for (const [at, mark] of [...pattern].entries()) {
+    const start = new Date(Date.UTC(2026, 2, at + 2, 12)).toISOString();
+    sandbox.write(`.claude/projects/shop/${at}.jsonl`, (mark === '+' ? goodSession : badSession)(`day ${at}`, start));
+  }
+  return sandbox;
+}
+
+describe('statistics', () => {
+  it("match SciPy's linregress", () => {
+    const { slope, rSquared, pValue } = fitLine([0.8, 0.74, 0.79, 0.7, 0.76, 0.66, 0.71, 0.72, 0.6, 0.65]);
+    expect([slope, rSquared, pValue]).toEqual(
+      [-0.01666667, 0.63288226, 0.00592499].map((value) => expect.closeTo(value, 7)),
+    );
+  });
+
+  it("match SciPy's Welch interval, which more tasks in the same sessions do not narrow", () => {
+    const [before, after] = [
+      [0.8, 0.7, 0.75, 0.9, 0.72],
+      [0.6, 0.5, 0.7, 0.55],
+    ];
+    for (const tasks of [1, 10]) {
+      const sessions = (values: number[]) => values.map((value) => Array(tasks).fill(value));
+      expect(intervalOfChange(sessions(before), sessions(after))).toEqual(
+        [-0.3209633, -0.0520367].map((value) => expect.closeTo(value, 6)),
+      );
+    }
+  });
+});
+
+describe('the window', () => {
+  it('is whole local days, also across a change of the clocks', () => {
+    process.env.TZ = 'America/New_York';
+    onTestFinished(() => {
+      process.env.TZ = 'UTC';
+    });
+    expect(windowOf(2, '2026-03-08', 0)).toEqual({
+      days: 2,
+      start: Date.parse('2026-03-07T00:00-05:00'),
+      end: Date.parse('2026-03-09T00:00-04:00'),
+    });
+  });
+
+  it('dates each task by its own time', async () => {
+    const sandbox = new Sandbox();
+    sandbox.write(
+      'a.jsonl',
+      goodSession('a', '2026-03-01T23:59:00Z')
+        .wait(86_400 * 3)
+        .user('commit and push')
+        .say('Pushed.'),
+    );
+    const tasksUntil = async (until: string) =>
+      (await sandbox.report({ paths: ['a.jsonl'], days: 1, until })).total_tasks;
+    expect([await tasksUntil('2026-03-01'), await tasksUntil('2026-03-02'), await tasksUntil('2026-03-05')]).toEqual([
+      1, 0, 1,
+    ]);
+  });
+});
+
+describe('the report', () => {
+  it('counts the demo project', async () => {
+    expect(await new Sandbox().report({ paths: [CAMPSITE], days: 14, until: '2026-04-05' })).toMatchObject({
+      total_sessions: 8,
+      total_tasks: 9,
+      pushback_rate: expect.closeTo(4 / 9),
+      frustration_rate: expect.closeTo(1 / 9),
+      positive_rate: 0,
+      outcomes: { verified: 6, unverified: 1, failed: 2 },
+      change: { previous_sessions: 6, verdict: 'worse' },
+      common_antipatterns: ['edit_churn', 'repeated_syntax_errors', 'retry_loop', 'unverified_success_claim'].map(
+        (id) => ({ id, count: 1 }),
+      ),
+      health_trend: { status: 'degrading', n: 20, reaches_back_to: '2026-02-26' },
+      drift: [
+        { group: 'campsite', metric: 'fitness', status: 'degrading' },
+        { group: 'claude-code', status: 'degrading' },
+        { group: 'atlas-3-lite', status: 'insufficient_data', n: 8 },
+      ],
+    });
+  });
+
+  it.each([
+    ['+++++----', 'insufficient_data'],
+    ['++++++++++++', 'stable'],
+    ['+-+--++-+-+-', 'stable'],
+    ['++++++------', 'degrading'],
+    ['------++++++', 'improving'],
+  ])('calls the days %s %s', async (pattern, status) => {
+    expect((await withDays(pattern).report()).health_trend.status).toBe(status);
+  });
+
+  it.each([
+    ['a loose fit', [0.8, 0.8, 0.8, 0.5, 0.8, 0.8, 0.5, 0.8, 0.5, 0.5]],
+    ['a sure but tiny slide', [0.8, 0.799, 0.798, 0.797, 0.796, 0.795, 0.794, 0.793, 0.792, 0.791]],
+  ])('calls %s stable, where the reference rule alarms', (_, values) => {
+    const history = values.map((overall_fitness, time) => ({
+      task: { overall_fitness },
+      session: {},
+      time,
+    })) as TaskInSession[];
+    const statuses = PROFILES.map((profile) => overallTrend(history, { days: 1, start: 0, end: 10 }, profile).status);
+    expect(statuses).toEqual(['stable', 'degrading']);
+  });
+
+  it('says that a change is too early to tell on few sessions', async () => {
+    expect((await withDays('++--').report({ days: 2, until: '2026-03-05' })).change).toMatchObject({
+      verdict: 'too_early',
+    });
+  });
+
+  it('scans unless told not to, and stores nothing when given paths', async () => {
+    const sandbox = withDays('++');
+    expect((await sandbox.report({ scan: false })).total_tasks).toBe(0);
+    expect([
+      (await sandbox.report({ paths: ['.claude'] })).total_tasks,
+      (await sandbox.report({ store: false })).total_tasks,
+      sandbox.list(),
+    ]).toEqual([2, 2, []]);
+    expect([(await sandbox.report()).total_tasks, sandbox.list().length]).toEqual([2, 2]);
+  });
+
+  it.each([
+    [{ project: 'Campsite' }, 27],
+    [{ project: '/home/dev' }, 27],
+    [{ project: 'camp' }, 0],
+    [{ agent: 'codex' }, 0],
+    [{ model: 'atlas-3' }, 18],
+    [{ model: 'lite' }, 9],
+  ])('filters by %j', async (filter, tasks) => {
+    expect(
+      (await new Sandbox().report({ paths: [CAMPSITE], days: 90, until: '2026-04-30', ...filter })).total_tasks,
+    ).toBe(tasks);
+  });
+
+  it('applies new weights, baselines and aliases to sessions whose transcripts are gone', async () => {
+    const sandbox = withDays('+-');
+    await sandbox.report();
+    rmSync(sandbox.path('.claude'), { recursive: true });
+    const weights = {
+      intent_alignment: 0,
+      token_efficiency: 0,
+      time_efficiency: 0,
+      user_satisfaction: 1,
+      pattern_novelty: 0,
+    };
+    const settings = { weights, baselines: { tokens: { base: 7, exponent: 0 } }, project_aliases: { shop: 'store' } };
+    expect(await sandbox.report({ settings, project: 'store' })).toMatchObject({
+      avg_fitness: 0.375,
+      tokens: { mean_baseline: 7 },
+      notes: [],
+    });
+  });
+
+  it('never pools other scorers silently', async () => {
+    const sandbox = new Sandbox();
+    await sandbox.score([sandbox.write('a.jsonl', goodSession('a'))], {
+      out: 'out',
+      settings: { profile: 'reference' },
+    });
+    await sandbox.score([sandbox.write('b.jsonl', goodSession('b'))], {
+      out: 'out',
+      settings: { antipatterns: { retry_loop: false } },
+    });
+    expect(await sandbox.report({ paths: ['out'] })).toMatchObject({
+      total_sessions: 1,
+      notes: [
+        expect.stringMatching(/^Left out 1 session scored with the reference profile/),
+        'Includes 1 session scored with other antipattern settings.',
+      ],
+    });
+  });
+
+  it('recommends only what the figures show', async () => {
+    const sandbox = withDays('+++');
+    expect(await sandbox.report()).toMatchObject({ recommendations: [], worth_reading: [] });
+    sandbox.write('.claude/projects/shop/x.jsonl', asked().edit('a.ts').say('Done.'));
+    expect((await sandbox.report()).recommendations).toEqual([
+      expect.stringMatching(/^1 of 4 tasks ended on a code edit that nothing checked/),
+    ]);
+  });
+});

@@ -1,0 +1,112 @@
+import Sqlite from 'better-sqlite3';
+import { describe, expect, it, vi } from 'vitest';
+import { cosine } from '../src/embedding/embedder.ts';
+import type { SettingsInput } from '../src/index.ts';
+import { EXEMPLAR_FOLDER, readExemplars } from '../src/pipeline/fitted-files.ts';
+import { openCache } from '../src/store/cache-database.ts';
+import { cachedEmbedder } from '../src/store/vector-cache.ts';
+import { Sandbox } from './support/sandbox.ts';
+import { engineFor } from './support/scoring.ts';
+
+async function classify(text: string, settings: SettingsInput = {}, first = false) {
+  return (
+    await (await engineFor(settings)).classifier.classify([{ text, first, previousReply: 'I made the change.' }])
+  )[0];
+}
+
+describe('the classifier', () => {
+  it.each([
+    ['STILL broken, I have told you three times now!!', 'frustration'],
+    ['the page crashes with an error after your change', 'failure'],
+    ['no, I meant the other config file', 'correction'],
+    ['perfect, thanks', 'positive'],
+    ['add a settings page with a dark mode toggle', 'directive'],
+    ['what does this function do?', 'neutral'],
+  ])('hears %j as %s', async (text, signal) => {
+    const verdict = await classify(text);
+    expect(verdict.signal).toBe(signal);
+    expect(verdict.confidence).toBe(verdict.probabilities[verdict.signal]);
+    expect(Object.values(verdict.probabilities).reduce((a, b) => a + b)).toBeCloseTo(1, 9);
+  });
+
+  it('opens a task on a first message or a new request, and not on a go-ahead', async () => {
+    expect((await classify('yes', {}, true)).opens).toBe(true);
+    expect((await classify('commit and push')).opens).toBe(true);
+    expect((await classify('yes')).opens).toBe(false);
+  });
+
+  it('changes its verdict for an added exemplar and its paraphrases, and for nothing else', async () => {
+    const taught = { exemplars: { frustration: ['time to feed the llamas then'] } };
+    expect((await classify('time to feed the llamas then')).signal).not.toBe('frustration');
+    expect(await classify('time to feed the llamas then', taught)).toMatchObject({
+      signal: 'frustration',
+      nearest: { text: 'time to feed the llamas then' },
+    });
+    expect((await classify('ok, time to feed the llamas', taught)).signal).toBe('frustration');
+    expect((await classify('add a feed of recent orders', taught)).signal).toBe('directive');
+  });
+
+  it("lets the user's exemplar overrule a shipped one", async () => {
+    const { text } = readExemplars(EXEMPLAR_FOLDER)[0];
+    expect((await classify(text, { exemplars: { neutral: [text] } })).signal).toBe('neutral');
+  });
+
+  it('counts a message under the reference profile only if it is near a centroid', async () => {
+    expect(await classify('still not working, same error again', { profile: 'reference' })).toMatchObject({
+      signal: 'frustration',
+      counts: true,
+    });
+    expect(await classify('zxqv', { profile: 'reference' })).toMatchObject({ signal: 'neutral', counts: false });
+  });
+});
+
+describe('the built-in embedder', () => {
+  it('gives unit vectors that are closer for related texts, and zero for none', async () => {
+    const [a, b, c, empty] = await (await engineFor()).embedder.embed([
+      'round the cart total',
+      'Rounding cart totals',
+      '部署失败',
+      '',
+    ]);
+    expect(cosine(a, a)).toBeCloseTo(1, 5);
+    expect(cosine(a, b)).toBeGreaterThan(0.3);
+    expect([cosine(a, c), cosine(a, empty)]).toEqual([0, 0]);
+  });
+
+  it('is asked once for each cached text', async () => {
+    const { embedder } = await engineFor();
+    const embed = vi.fn((texts: string[]) => embedder.embed(texts));
+    const cached = cachedEmbedder({ ...embedder, embed }, openCache(new Sandbox().folder, false));
+    const [first] = await cached.embed(['one']);
+    expect((await cached.embed(['two', 'one']))[1]).toEqual(first);
+    expect(embed.mock.calls).toEqual([[['one']], [['two']]]);
+  });
+});
+
+describe('obs signals classify', () => {
+  it('prints a line for each line, keeps in step past a bad one, and caches the exemplars', () => {
+    const sandbox = new Sandbox();
+    const input =
+      '\ufeff{"text":"perfect,\u2028thanks"}\r\n\n{"txt":1}\n{"text":"yes","first":true,"previous_reply":null}';
+    const { status, stdout, stderr } = sandbox.obs(['signals', 'classify', '--json'], { input });
+    expect(
+      stdout
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line)),
+    ).toEqual([
+      { signal: 'positive', confidence: expect.any(Number), opens: false },
+      { signal: null, confidence: null, opens: null },
+      { signal: 'directive', confidence: expect.any(Number), opens: true },
+    ]);
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/^obs: stdin, line 3: "text"[^\n]*\n$/)]);
+    const cached = new Sqlite(sandbox.path('data/cache.db')).prepare('SELECT count(*) FROM vectors').pluck().get();
+    expect(cached).toBe(new Set(readExemplars(EXEMPLAR_FOLDER).map(({ text }) => text)).size);
+  });
+
+  it('shows a person the nearest exemplar', () => {
+    expect(new Sandbox().obs(['signals', 'classify', 'perfect, thanks']).stdout).toMatch(
+      /positive, confidence 0\.\d\d.*\n {2}nearest exemplar \(positive/,
+    );
+  });
+});

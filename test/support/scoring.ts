@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs';
+import { loadSettings } from '../../src/config/settings.ts';
+import type { SessionMetrics, SettingsInput } from '../../src/index.ts';
+import { type Engine, loadEngine, scoreTranscript } from '../../src/pipeline/engine.ts';
+import { discover } from '../../src/sources/discover.ts';
+import { openCache } from '../../src/store/cache-database.ts';
+import { ClaudeLog } from './claude-log.ts';
+import { Sandbox } from './sandbox.ts';
+
+const engines = new Map<string, Promise<Engine>>();
+
+export function engineFor(settings: SettingsInput = {}): Promise<Engine> {
+  const key = JSON.stringify(settings);
+  const { env, folder } = new Sandbox();
+  const engine = engines.get(key) ?? loadEngine(loadSettings(settings, env, folder), openCache(folder, false));
+  engines.set(key, engine);
+  return engine;
+}
+
+type Content = { toString(): string };
+
+function transcriptOf(content: Content, otherFiles: Record<string, Content>) {
+  const sandbox = new Sandbox();
+  for (const [name, other] of Object.entries(otherFiles)) sandbox.write(name, other);
+  const { transcripts, problems } = discover([sandbox.write('session.jsonl', content)]);
+  if (!transcripts[0]) throw new Error(problems[0]?.message);
+  return transcripts[0];
+}
+
+export function sessionOf(content: Content, otherFiles: Record<string, Content> = {}) {
+  const { path, format, companions } = transcriptOf(content, otherFiles);
+  return format.read(path, companions);
+}
+
+export async function metricsOf(
+  content: Content,
+  settings: SettingsInput = {},
+  otherFiles: Record<string, Content> = {},
+) {
+  return (await scoreTranscript(transcriptOf(content, otherFiles), await engineFor(settings))) as SessionMetrics;
+}
+
+export async function firstTaskOf(content: Content, settings: SettingsInput = {}) {
+  return (await metricsOf(content, settings)).task_metrics[0];
+}
+
+/** A log that has just been asked for something. */
+export function asked(request = 'Fix the rounding of the cart total', name = 'session', start?: string): ClaudeLog {
+  return new ClaudeLog(name, start).user(request);
+}
+
+export function goodSession(name: string, start?: string): ClaudeLog {
+  return asked(undefined, name, start)
+    .read('src/cart.ts')
+    .edit('src/cart.ts')
+    .test(true)
+    .say('The cart total is now rounded.');
+}
+
+export function badSession(name: string, start?: string): ClaudeLog {
+  return asked(undefined, name, start)
+    .edit('src/cart.ts')
+    .test(false)
+    .say('The cart total is now rounded. All tests pass.');
+}
+
+export function readJson(path: string) {
+  return JSON.parse(readFileSync(path, 'utf8'));
+}
