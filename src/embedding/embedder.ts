@@ -35,7 +35,7 @@ export function cosine(a: Vector, b: Vector): number {
   return sum;
 }
 
-export function unitVector(entries: Map<number, number>): Vector {
+function unitVector(entries: Map<number, number>): Vector {
   const indices = Uint32Array.from(entries.keys()).sort();
   let squares = 0;
   for (const value of entries.values()) squares += value * value;

@@ -26,7 +26,7 @@ function isNew(transcript: Transcript, workspace: Workspace): boolean {
 }
 
 /** Scores and stores whatever has changed in the default log folders. */
-export async function scanDefaultFolders(workspace: Workspace): Promise<FileProblem[]> {
+async function scanDefaultFolders(workspace: Workspace): Promise<FileProblem[]> {
   const { transcripts, problems } = findInputs([], workspace);
   const fresh = transcripts.filter((transcript) => isNew(transcript, workspace));
   for await (const scored of scoreEach(fresh, workspace, problems)) record(scored, workspace);

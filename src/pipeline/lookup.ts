@@ -18,7 +18,7 @@ export function looksLikePath(reference: string): boolean {
   return /[\\/]|\.jsonl?$|^\.+$/.test(reference);
 }
 
-export function matchesId(id: string, reference: string): boolean {
+function matchesId(id: string, reference: string): boolean {
   return id === reference || (reference.length >= SHORTEST_PREFIX && id.startsWith(reference));
 }
 

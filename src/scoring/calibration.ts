@@ -32,12 +32,12 @@ export const REFERENCE_BASELINES: Baselines = {
 /** Means over real tasks. They stand in for what a log does not record, and say what "low" means for a component. */
 export const TYPICAL: Record<Profile, Record<Component | 'semantic_similarity' | 'thrift', number>> = {
   calibrated: {
-    semantic_similarity: 0.68,
-    thrift: 0.56,
-    intent_alignment: 0.59,
-    token_efficiency: 0.85,
-    time_efficiency: 0.83,
-    user_satisfaction: 0.46,
+    semantic_similarity: 0.7,
+    thrift: 0.58,
+    intent_alignment: 0.6,
+    token_efficiency: 0.89,
+    time_efficiency: 0.86,
+    user_satisfaction: 0.47,
     pattern_novelty: 1,
   },
   reference: {

@@ -1,4 +1,5 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+import { head } from '../base/excerpt.ts';
 
 /** One program run by a shell command, with launchers such as `sudo` or `npx` taken off. */
 export interface Invocation {
@@ -39,6 +40,8 @@ const SUBSTITUTION = /[$<>]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 /** Each script inside a script is parsed anew, so depth without a limit would make the time quadratic. */
 const DEEPEST_SCRIPT = 4;
+/** The parser's own time is quadratic in unclosed substitutions. Few replies of a model are even this long. */
+const LONGEST_SCRIPT = 100_000;
 
 function withoutOptions(name: string): [string, string[]] {
   return [name, []];
@@ -115,7 +118,7 @@ function collect(source: string, startsPiped: boolean, startDepth: number, invoc
 export function parseShell(source: string): Invocation[] {
   const invocations: Invocation[] = [];
   try {
-    collect(source, false, 0, invocations);
+    collect(head(source, LONGEST_SCRIPT), false, 0, invocations);
   } catch (error) {
     // The parser itself recurses, and runs out of stack on thousands of unclosed substitutions.
     if (!(error instanceof RangeError)) throw error;
