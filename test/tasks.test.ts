@@ -149,6 +149,16 @@ describe('outcomes', () => {
       () => edited().test(false).say('The two failures are pre-existing.'),
       'old_failure',
     ],
+    [
+      'a failure blamed on the past before the closing words',
+      () => edited().test(false).say('Those two are pre-existing.').bash('git status').say('Done.'),
+      'old_failure',
+    ],
+    [
+      'a later failure than the one blamed on the past',
+      () => edited().test(false).say('Those two are pre-existing.').test(false).say('Done.'),
+      'check_failed',
+    ],
     ['failing tests', () => edited().test(false).say('Two tests still fail.'), 'check_failed'],
     [
       'a failure hidden by a pipe',

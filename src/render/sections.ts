@@ -10,7 +10,7 @@ const MOST_LINES_SHOWN = 6;
 const POINTER_INDENT = 8;
 
 export function intentText(intent: string): Text {
-  return intent === '' ? toned('faint', '(no text)') : intent;
+  return intent === '' ? toned('faint', '(no prompt text)') : intent;
 }
 
 export function sessionHeading(

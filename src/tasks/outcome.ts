@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../session/session.ts';
+import { responsesOf, type SessionEvent } from '../session/session.ts';
 import { changesCode } from './changes.ts';
 import { claimsUnmadeChange, unbackedPassClaim } from './claims.ts';
 import { blamesEarlierState, failureWasTheGoal, givesUp } from './reply.ts';
@@ -33,6 +33,13 @@ function lastStop(events: SessionEvent[]): Ending | null {
   return since.includes('outage') ? 'outage' : null;
 }
 
+/** An agent explains a red check when it sees it, and may not repeat that in its closing words. */
+function blamesLastFailureOnThePast({ events, steps }: Task): boolean {
+  const failure = steps.findLast((step) => step.checks.some((check) => check.passed === false));
+  const since = responsesOf(events.slice(events.indexOf(failure as SessionEvent)));
+  return since.some((response) => blamesEarlierState(response.text));
+}
+
 function endingOfTrace(task: Task): Ending {
   const { steps } = task;
   const lastCodeEdit = steps.findLastIndex(changesCode);
@@ -58,7 +65,7 @@ function endingOfTrace(task: Task): Ending {
   const reply = task.reply?.text ?? '';
   const request = task.events.findLast((event) => event.kind === 'prompt') ?? task.intent;
   if (failureWasTheGoal(request?.text ?? '', reply)) return 'wanted_failure';
-  if (!blamesEarlierState(reply)) return 'check_failed';
+  if (!blamesLastFailureOnThePast(task)) return 'check_failed';
   return checks.some((check) => check.passed) ? 'check_passed' : 'old_failure';
 }
 
