@@ -19,6 +19,7 @@ const SYSTEM_CAUSES: Record<string, string> = {
   EROFS: 'the file system is read-only',
   ENOSPC: 'the disk is full',
   ELOOP: 'the symbolic links form a loop',
+  ERR_DLOPEN_FAILED: 'SQLite was built for another Node or machine; run "npm rebuild better-sqlite3"',
 };
 
 export function errorCode(error: unknown): string | undefined {

@@ -1,0 +1,52 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { ANTIPATTERNS } from '../src/antipatterns/registry.ts';
+import { settingsSchema } from '../src/config/schema.ts';
+import { uuidFrom } from './support/claude-log.ts';
+import { CAMPSITE, ROOT, Sandbox } from './support/sandbox.ts';
+
+const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
+const blockIn = (page: string, language: string) => textOf(page).split(`\`\`\`${language}\n`)[1].split('```')[0];
+
+it("the README's scorecard is real output", () => {
+  const sandbox = new Sandbox();
+  sandbox.obs(['score', CAMPSITE]);
+  const { stdout } = sandbox.obs(['score', join(CAMPSITE, `${uuidFrom('campsite 03-26')}.jsonl`)]);
+  for (const paragraph of blockIn('README.md', 'text').split('\n\n')) expect(stdout).toContain(paragraph);
+});
+
+it('every antipattern has its section', () => {
+  const sections = [...textOf('docs/antipatterns.md').matchAll(/^### `(\w+)`$/gm)].map((match) => match[1]);
+  expect(sections).toEqual(ANTIPATTERNS.map(({ id }) => id));
+});
+
+it.each(['docs/settings.md', 'docs/antipatterns.md'])('the settings in %s are valid', (page) => {
+  expect(settingsSchema.safeParse(JSON.parse(blockIn(page, 'json'))).error).toBeUndefined();
+});
+
+it('the chat example scores, and every key of its metrics is documented', async () => {
+  const sandbox = new Sandbox();
+  const { sessions } = await sandbox.score([sandbox.write('run.jsonl', blockIn('docs/input.md', 'jsonl'))]);
+  expect(sessions).toMatchObject([
+    { agent: 'inhouse', project: 'shop', task_metrics: [{ outcome: 'completed', tool_calls: 1 }] },
+  ]);
+  const keys = [sessions[0], sessions[0].totals, sessions[0].task_metrics[0]].flatMap(Object.keys);
+  expect(keys.filter((key) => !textOf('docs/metrics.md').includes(`\`${key}\``))).toEqual([]);
+});
+
+it.each(PAGES)('the links in %s lead somewhere', (page) => {
+  const anchorsOf = (path: string) =>
+    [...textOf(path).matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = [...textOf(page).matchAll(/\]\(([^)#]+)(?:#([^)]+))?\)/g)].filter(([, file, anchor]) => {
+    const target = join(dirname(page), file);
+    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
