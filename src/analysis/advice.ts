@@ -1,10 +1,10 @@
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
-import { isPushback, type Signal } from '../signals/signal.ts';
+import type { Signal } from '../signals/signal.ts';
 import type { Ending } from '../tasks/outcome.ts';
 import { notableExcess } from './diagnosis.ts';
-import { overviewOf } from './overview.ts';
+import { antipatternCounts } from './overview.ts';
 
 interface Concern {
   affects(task: TaskSummary): boolean;
@@ -24,7 +24,7 @@ function drew(signal: Signal): Concern['affects'] {
 
 /** Rework after pushback is dear too, but there the pushback is the thing to fix. */
 function wasCostly(excess: (task: TaskSummary) => number | null): Concern['affects'] {
-  return (task) => excess(task) !== null && !task.user_signals.some(({ signal }) => isPushback(signal));
+  return (task) => excess(task) !== null && task.pushback_count === 0;
 }
 
 const CONCERNS: Concern[] = [
@@ -89,7 +89,7 @@ const ANTIPATTERN_GRAVITY = 1.5;
 const MOST_LISTED = 4;
 
 function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
-  return overviewOf(tasks).common_antipatterns.map(({ id, title, advice }) => ({
+  return antipatternCounts(tasks).map(({ id, title, advice }) => ({
     affects: (task) =>
       task.antipatterns_detected.includes(id) && !(id === 'unverified_success_claim' && task.outcome === 'failed'),
     gravity: ANTIPATTERN_GRAVITY,

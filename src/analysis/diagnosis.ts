@@ -1,10 +1,11 @@
 import { antipatternTitle } from '../antipatterns/registry.ts';
 import { plural } from '../base/excerpt.ts';
-import { meanOfKnown } from '../base/numbers.ts';
+import { meanOfKnown, total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { TYPICAL } from '../scoring/calibration.ts';
 import { COMPONENTS, type Component } from '../scoring/formulas.ts';
 import type { Yardstick } from '../scoring/score-task.ts';
+import { pushbackProbability } from '../signals/fitted-classifier.ts';
 import { isPushback } from '../signals/signal.ts';
 import { ENDINGS, type Ending } from '../tasks/outcome.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -93,12 +94,11 @@ export function pointerTo({ task, session, number }: TaskInSession): TaskPointer
 
 /** How sure it is that a task went badly. One doubtful signal can sink a score, and is not much to read. */
 function evidenceOfTrouble(task: TaskSummary): number {
-  const pushback = task.user_signals
-    .filter(({ signal }) => isPushback(signal))
-    .reduce(
-      (sum, { probabilities }) => sum + probabilities.frustration + probabilities.failure + probabilities.correction,
-      0,
-    );
+  const pushback = total(
+    task.user_signals
+      .filter(({ signal }) => isPushback(signal))
+      .map(({ probabilities }) => pushbackProbability(probabilities)),
+  );
   return Math.min(3, pushback + Number(task.outcome === 'failed') * 2 + task.antipatterns_detected.length / 2);
 }
 

@@ -125,6 +125,7 @@ export function healthOf(sessions: SessionSummary[], question: HealthQuestion): 
   const trend = overallTrend(history, window, scorer.profile);
   const drift = driftByGroup(history, window, scorer.profile);
   const { unit, periods } = periodsOf(current, window);
+  const before = previousWindow(window);
   const newest = fitting.at(-1);
   return {
     window: { days: window.days, from: localDate(window.start), until: localDate(window.end - 1) },
@@ -142,7 +143,7 @@ export function healthOf(sessions: SessionSummary[], question: HealthQuestion): 
     interruption_rate: rate(overview.tasks_with.interruption),
     rejection_rate: rate(overview.tasks_with.rejection),
     change: changeOf(
-      history.filter(({ time }) => isInWindow(time, previousWindow(window))),
+      history.filter(({ time }) => isInWindow(time, before)),
       current,
     ),
     ...overview,

@@ -43,7 +43,7 @@ function costOf(pairs: [used: number | null, baseline: number][]): Cost {
   };
 }
 
-function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
+export function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
   const onePerTask = tasks.flatMap((task) => [
     ...new Map(task.findings.map((finding) => [finding.id, finding])).values(),
   ]);

@@ -47,8 +47,9 @@ export function fitnessBySession(entries: TaskInSession[]): number[][] {
 
 /** The tasks in the window and, if those are of few sessions, the tasks of the latest sessions before it. */
 function reachingBack(history: TaskInSession[], window: Window): TaskInSession[] {
-  const sessions = new Set(history.filter(({ time }) => time >= window.start).map(({ session }) => session));
-  if (sessions.size >= REACH_BACK_SESSIONS) return history.filter(({ time }) => time >= window.start);
+  const current = history.filter(({ time }) => time >= window.start);
+  const sessions = new Set(current.map(({ session }) => session));
+  if (sessions.size >= REACH_BACK_SESSIONS) return current;
   for (const { session } of history.toReversed()) if (sessions.size < REACH_BACK_SESSIONS) sessions.add(session);
   return history.filter(({ session }) => sessions.has(session));
 }

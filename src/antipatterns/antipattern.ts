@@ -1,4 +1,3 @@
-import { excerpt } from '../base/excerpt.ts';
 import type { Place } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
 
@@ -26,6 +25,7 @@ export interface Antipattern<Options extends RuleOptions = RuleOptions> {
   literal?(task: Task): Hit[];
 }
 
-export function firstLine(text: string): string {
-  return excerpt(text.trimStart().split('\n', 1)[0] ?? '', 1000);
+/** A hit if there are more steps than the limit allows, with those steps as its evidence. */
+export function hitOverLimit(steps: Place[], limit: number, subject: string, message: string): Hit[] {
+  return steps.length > limit ? [{ message, subject, evidence: steps, actual: steps.length, limit }] : [];
 }

@@ -2,7 +2,7 @@ import { plural } from '../base/excerpt.ts';
 import { matchesWildcard } from '../base/wildcard.ts';
 import { normaliseFolder } from '../session/project.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
-import type { Antipattern, Hit } from './antipattern.ts';
+import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 /** A user's own rule. A step matches when it fits every pattern that is given. */
 export interface CustomRule {
@@ -40,9 +40,8 @@ function fits({ tool, command, path }: CustomRule, step: TaskStep): boolean {
 export function customAntipattern(rule: CustomRule): Antipattern {
   const find = (task: Task): Hit[] => {
     const evidence = task.steps.filter((step) => fits(rule, step));
-    if (evidence.length <= rule.limit) return [];
     const message = `${plural(evidence.length, 'step')} matched this rule`;
-    return [{ message, subject: evidence[0]?.description ?? '', evidence, actual: evidence.length, limit: rule.limit }];
+    return hitOverLimit(evidence, rule.limit, evidence[0]?.description ?? '', message);
   };
   return { id: rule.id, title: rule.id, advice: rule.advice, defaults: {}, precise: find, literal: find };
 }

@@ -1,7 +1,8 @@
 import { responsesOf } from '../session/session.ts';
+import { failsCheck } from '../tasks/checks.ts';
 import { stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
-import type { Antipattern, Hit } from './antipattern.ts';
+import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 /** Agents say so when they add a debug line or break the code to prove a test, meaning to take it back. */
 const MEANT_TO_BE_UNDONE =
@@ -34,14 +35,14 @@ function undoneEdits(task: Task): Hit[] {
   return [{ message, subject: first[0].description, evidence: pairs.flat(), actual: pairs.length, limit: 0 }];
 }
 
-/** A round is an edit of the file and then a failed check. A passing check of that kind ends the run of rounds. */
+/** A round is an edit of the file and then a failed check. A passing check ends the run of rounds. */
 function failedRounds(task: Task, limit: number): Hit[] {
   const runs: { path: string; rounds: TaskStep[] }[] = [];
   const open = new Map<string, TaskStep[]>();
   const edited = new Set<string>();
   for (const step of task.steps) {
     for (const { path, kind } of step.changes) if (kind === 'code') edited.add(path);
-    if (step.checks.some((check) => check.passed === false)) {
+    if (failsCheck(step)) {
       for (const path of edited) {
         const rounds = open.get(path) ?? [];
         if (rounds.length === 0) runs.push({ path, rounds });
@@ -54,15 +55,14 @@ function failedRounds(task: Task, limit: number): Hit[] {
       edited.clear();
     }
   }
-  return runs
-    .filter(({ rounds }) => rounds.length > limit)
-    .map(({ path, rounds }) => ({
-      message: `one file went through ${rounds.length} rounds of edit and failed check in a row`,
-      subject: path,
-      evidence: rounds,
-      actual: rounds.length,
+  return runs.flatMap(({ path, rounds }) =>
+    hitOverLimit(
+      rounds,
       limit,
-    }));
+      path,
+      `one file went through ${rounds.length} rounds of edit and failed check in a row`,
+    ),
+  );
 }
 
 export const editChurn: Antipattern<{ limit: number }> = {

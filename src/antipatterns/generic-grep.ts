@@ -1,6 +1,6 @@
 import type { Invocation } from '../session/shell.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
-import type { Antipattern, Hit } from './antipattern.ts';
+import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 type Options = { limit: number; preferred_tool: string };
 
@@ -19,7 +19,7 @@ function usesOf(task: Task): TaskStep[] {
 }
 
 function anyUse(uses: TaskStep[], message: string): Hit[] {
-  return uses[0] ? [{ message, subject: uses[0].description, evidence: uses, actual: uses.length, limit: 0 }] : [];
+  return hitOverLimit(uses, 0, uses[0]?.description ?? '', message);
 }
 
 function precise(task: Task, { limit, preferred_tool }: Options): Hit[] {

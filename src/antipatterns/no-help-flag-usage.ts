@@ -1,6 +1,6 @@
 import { asksForHelp } from '../session/shell.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
-import type { Antipattern, Hit } from './antipattern.ts';
+import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 import { isBadUsage, misusedProgram } from './misuse.ts';
 
 const MOST_TOOLS_WITHOUT_HELP = 2;
@@ -22,15 +22,10 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
     if (failures.at(-1)?.responseId !== step.responseId) failures.push(step);
     openRuns.set(key, failures);
   }
-  return runs
-    .filter(({ failures }) => failures.length > limit)
-    .map(({ program, failures }) => ({
-      message: `one program was called wrongly ${failures.length} times with no look at its help`,
-      subject: program,
-      evidence: failures,
-      actual: failures.length,
-      limit,
-    }));
+  return runs.flatMap(({ program, failures }) => {
+    const message = `one program was called wrongly ${failures.length} times with no look at its help`;
+    return hitOverLimit(failures, limit, program, message);
+  });
 }
 
 function literal({ steps }: Task): Hit[] {

@@ -1,4 +1,5 @@
 import { head } from '../base/excerpt.ts';
+import { lastPart } from '../base/path.ts';
 import { operandsOf } from '../session/shell.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
@@ -36,7 +37,7 @@ function hit(step: TaskStep, limit: number): Hit {
 /** Open-ended work and a thorough rewrite both need a whole file, up to a size at which no one takes it all in. */
 function isNeededWhole(task: Task, path: string, isVast: boolean): boolean {
   const request = head(task.intent?.text ?? '', 1000);
-  if (request.includes(path.split(/[\\/]/).pop() ?? path) && STUDIES.test(request)) return true;
+  if (request.includes(lastPart(path)) && STUDIES.test(request)) return true;
   const edits = task.steps.filter((step) => step.toolKind === 'edit' && step.paths[0] === path).length;
   return !isVast && (OPEN_ENDED.test(request) || edits > MOST_LOCAL_EDITS);
 }

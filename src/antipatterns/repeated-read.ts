@@ -1,6 +1,6 @@
 import { stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
-import type { Antipattern, Hit } from './antipattern.ts';
+import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 /** Files that grow on their own, so that reading them again is polling. */
 const GROWING_FILE = /\.(?:log|output|out)\b/;
@@ -26,15 +26,10 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
     reads.push(step);
     open.set(call, reads);
   }
-  return runs
-    .filter((reads) => reads.length > limit)
-    .map((reads) => ({
-      message: `the same range was read ${reads.length} times with no edit in between`,
-      subject: reads[0]?.description ?? '',
-      evidence: reads,
-      actual: reads.length,
-      limit,
-    }));
+  return runs.flatMap((reads) => {
+    const message = `the same range was read ${reads.length} times with no edit in between`;
+    return hitOverLimit(reads, limit, reads[0]?.description ?? '', message);
+  });
 }
 
 export const repeatedRead: Antipattern<{ limit: number }> = {

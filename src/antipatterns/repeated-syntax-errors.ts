@@ -1,14 +1,17 @@
+import { excerpt } from '../base/excerpt.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
-import { type Antipattern, firstLine, type Hit } from './antipattern.ts';
+import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 import { isMisuse } from './misuse.ts';
 
 const LIMIT = 2;
 
+function firstLine(text: string): string {
+  return excerpt(text.trimStart().split('\n', 1)[0] ?? '', 1000);
+}
+
 function hits(failures: TaskStep[], limit: number, what: string): Hit[] {
-  const last = failures.at(-1);
-  if (!last || failures.length <= limit) return [];
-  const subject = firstLine(last.output.replace(/^Exit code \d+|<\/?tool_use_error>/g, ''));
-  return [{ message: `${failures.length} ${what}`, subject, evidence: failures, actual: failures.length, limit }];
+  const lastError = failures.at(-1)?.output.replace(/^Exit code \d+|<\/?tool_use_error>/g, '') ?? '';
+  return hitOverLimit(failures, limit, firstLine(lastError), `${failures.length} ${what}`);
 }
 
 export const repeatedSyntaxErrors: Antipattern<{ limit: number }> = {

@@ -1,6 +1,7 @@
+import { failsCheck } from '../tasks/checks.ts';
 import { mayChangeState, stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
-import type { Antipattern, Hit } from './antipattern.ts';
+import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 const WAITS = /^(?:sleep|wait|start-sleep|watch|pg_isready|nc|ping)$/;
 
@@ -16,7 +17,7 @@ function isPolling(step: TaskStep): boolean {
 }
 
 function failed(step: TaskStep): boolean {
-  return step.status === 'failed' || step.checks.some((check) => check.passed === false);
+  return step.status === 'failed' || failsCheck(step);
 }
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
@@ -34,15 +35,10 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
     tries.push(step);
     open.set(call, tries);
   }
-  return loops
-    .filter((tries) => tries.length > limit)
-    .map((tries) => ({
-      message: `the same call failed ${tries.length} times with nothing changed in between`,
-      subject: tries[0]?.description || (tries[0]?.tool ?? ''),
-      evidence: tries,
-      actual: tries.length,
-      limit,
-    }));
+  return loops.flatMap((tries) => {
+    const message = `the same call failed ${tries.length} times with nothing changed in between`;
+    return hitOverLimit(tries, limit, tries[0]?.description || (tries[0]?.tool ?? ''), message);
+  });
 }
 
 export const retryLoop: Antipattern<{ limit: number }> = {

@@ -1,4 +1,5 @@
 import { head, oneLine, shortened } from '../base/excerpt.ts';
+import { lastPart } from '../base/path.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { redactLines } from './secrets.ts';
 
@@ -45,5 +46,5 @@ export async function withSafeExcerpts(metrics: SessionMetrics): Promise<Session
 
 /** The same metrics, fit to commit or share: no transcript text and no path. */
 export function withoutText<Metrics extends SessionSummary>(metrics: Metrics): Metrics {
-  return { ...rewriteText(metrics, () => ''), source: metrics.source.split(/[\\/]/).pop() ?? '', project_path: null };
+  return { ...rewriteText(metrics, () => ''), source: lastPart(metrics.source), project_path: null };
 }

@@ -25,12 +25,11 @@ function isNew(transcript: Transcript, workspace: Workspace): boolean {
   return existsSync(transcript.path) && !workspace.store.wasScanned(transcript.path, scanStamp(transcript, workspace));
 }
 
-/** Scores and stores whatever has changed in the default log folders. */
-async function scanDefaultFolders(workspace: Workspace): Promise<FileProblem[]> {
+/** The transcripts in the default log folders that have changed since they were last scored. */
+function newTranscripts(workspace: Workspace, errors: FileProblem[]): Transcript[] {
   const { transcripts, problems } = findInputs([], workspace);
-  const fresh = transcripts.filter((transcript) => isNew(transcript, workspace));
-  for await (const scored of scoreEach(fresh, workspace, problems)) record(scored, workspace);
-  return problems;
+  errors.push(...problems);
+  return transcripts.filter((transcript) => isNew(transcript, workspace));
 }
 
 async function scoreInMemory(
@@ -45,7 +44,10 @@ async function scoreInMemory(
 }
 
 async function fromStore(workspace: Workspace, scan: boolean, errors: FileProblem[]): Promise<SessionSummary[]> {
-  if (scan && workspace.records) errors.push(...(await scanDefaultFolders(workspace)));
+  if (scan && workspace.records) {
+    for await (const scored of scoreEach(newTranscripts(workspace, errors), workspace, errors))
+      record(scored, workspace);
+  }
   const stored = workspace.store.sessions();
   errors.push(...stored.problems);
   const summaries = stored.sessions.map(({ summary }) => summary);
@@ -54,9 +56,7 @@ async function fromStore(workspace: Workspace, scan: boolean, errors: FileProble
   // This run may not add to the record, so what is new, or was scored under another profile, is scored just for it.
   const { scorer } = workspace.engine;
   const sources = summaries.filter((summary) => !isComparable(summary, scorer)).map(({ source }) => source);
-  const defaults = scan ? findInputs([], workspace) : null;
-  errors.push(...(defaults?.problems ?? []));
-  const fresh = (defaults?.transcripts ?? []).filter((transcript) => isNew(transcript, workspace));
+  const fresh = scan ? newTranscripts(workspace, errors) : [];
   const found = [...fresh, ...discover(sources.filter((source) => existsSync(source))).transcripts];
   const scored = await scoreInMemory([...new Map(found.map((each) => [each.path, each])).values()], workspace, errors);
   return [...scored.filter((session) => !workspace.store.isForgotten(session)), ...summaries];

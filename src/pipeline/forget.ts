@@ -1,9 +1,8 @@
-import { existsSync, rmSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { rmSync } from 'node:fs';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import { looksLikePath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
+import { isExistingPath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 export interface ForgetOptions extends CommonOptions {
@@ -21,7 +20,7 @@ export interface Forgotten {
 
 async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
   const { store, cwd } = workspace;
-  if (looksLikePath(reference) && existsSync(resolve(cwd, reference))) return sessionAt(reference, workspace);
+  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
   return storedVersions(reference, store.index().sessions, cwd)[0]?.summary ?? unstoredSession(reference, workspace);
 }
 

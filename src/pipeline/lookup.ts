@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { causeOf, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
+import { lastPart } from '../base/path.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/store.ts';
@@ -14,8 +15,12 @@ const SHORTEST_PREFIX = 4;
 const MOST_LISTED = 3;
 
 /** A name with no separator is a session id first, so that a folder called `demo` does not hide the session `demo`. */
-export function looksLikePath(reference: string): boolean {
+function looksLikePath(reference: string): boolean {
   return /[\\/]|\.jsonl?$|^\.+$/.test(reference);
+}
+
+export function isExistingPath(reference: string, cwd: string): boolean {
+  return looksLikePath(reference) && existsSync(resolve(cwd, reference));
 }
 
 function matchesId(id: string, reference: string): boolean {
@@ -72,9 +77,7 @@ export async function sessionAt(path: string, workspace: Workspace): Promise<Ses
 /** A session that is not in the store: at a path, or in the default log folders under a file name that starts with its id. */
 export async function unstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   if (looksLikePath(reference) || existsSync(resolve(workspace.cwd, reference))) return sessionAt(reference, workspace);
-  const named = findInputs([], workspace).transcripts.filter(({ path }) =>
-    matchesId(path.split(/[\\/]/).pop() ?? '', reference),
-  );
+  const named = findInputs([], workspace).transcripts.filter(({ path }) => matchesId(lastPart(path), reference));
   if (named.length > 1)
     throw new UserError(`${reference}: fits ${plural(named.length, 'session')}; give more of the id, or a path`);
   if (named[0]) return sessionAt(named[0].path, workspace);

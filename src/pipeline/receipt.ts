@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { rescored } from '../analysis/current-view.ts';
 import { type Receipt, toReceipt } from '../analysis/receipt.ts';
 import { UserError } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import { looksLikePath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
+import { isExistingPath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 export interface ReceiptOptions extends CommonOptions {
@@ -18,7 +17,7 @@ export interface ReceiptOptions extends CommonOptions {
 
 async function findSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   const { store, cwd, settings } = workspace;
-  if (looksLikePath(reference) && existsSync(resolve(cwd, reference))) return sessionAt(reference, workspace);
+  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
   const [stored] = storedVersions(reference, store.sessions().sessions, cwd);
   if (!stored) return unstoredSession(reference, workspace);
   const { source, scorer } = stored.summary;

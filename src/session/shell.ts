@@ -1,5 +1,6 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
 import { head } from '../base/excerpt.ts';
+import { lastPart } from '../base/path.ts';
 
 /** One program run by a shell command, with launchers such as `sudo` or `npx` taken off. */
 export interface Invocation {
@@ -48,7 +49,9 @@ function withoutOptions(name: string): [string, string[]] {
 }
 
 function programName(word: string): string {
-  return (word.split(/[\\/]/).pop() ?? '').toLowerCase().replace(/\.(?:exe|cmd)$/, '');
+  return lastPart(word)
+    .toLowerCase()
+    .replace(/\.(?:exe|cmd)$/, '');
 }
 
 /** How many leading words belong to a launcher; 0 where the first word is the program itself. */

@@ -1,3 +1,4 @@
+import { lastPart } from '../base/path.ts';
 import { asksForHelp, type Invocation, operandsOf } from '../session/shell.ts';
 import type { CheckKind } from './task.ts';
 
@@ -54,10 +55,6 @@ function runnerKind(program: string, operands: string[]): CheckKind | null {
   return named ?? (buildsAll ? 'build' : null);
 }
 
-function fileName(path: string): string {
-  return path.split(/[\\/]/).pop() ?? path;
-}
-
 /** What a program would check, going by its name and arguments. Running a file that the session changed checks it. */
 export function checkKindOf(invocation: Invocation, changedFiles: ReadonlySet<string>): CheckKind | null {
   const { program, path, args } = invocation;
@@ -78,11 +75,11 @@ export function checkKindOf(invocation: Invocation, changedFiles: ReadonlySet<st
     if (args[0] === '--check' || args[0] === '-n' || args[0] === '-l') return 'build';
     const inline = `${invocation.input} ${/^-[ce]$/.test(args[0] ?? '') ? args[1] : ''}`;
     if (inline.trim() !== '') return importsChangedFile(inline, changedFiles) ? 'run' : null;
-    const script = fileName(operands.find((operand) => operand !== 'run') ?? '');
+    const script = lastPart(operands.find((operand) => operand !== 'run') ?? '');
     if (RUNNERS.test(script)) return runnerKind(script, operands.slice(1));
     return goalKind(script) ?? (changedFiles.has(script) ? 'run' : null);
   }
-  if (!/^(?:\.{1,2}[\\/]|\w[\w-]*\/|\/tmp\/)/.test(path) && !changedFiles.has(fileName(path))) return null;
+  if (!/^(?:\.{1,2}[\\/]|\w[\w-]*\/|\/tmp\/)/.test(path) && !changedFiles.has(lastPart(path))) return null;
   return goalKind(program) ?? 'run';
 }
 

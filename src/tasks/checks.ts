@@ -1,6 +1,6 @@
 import type { Step } from '../session/session.ts';
 import { checkKindOf } from './check-commands.ts';
-import type { Check, CheckKind } from './task.ts';
+import type { Check, CheckKind, TaskStep } from './task.ts';
 
 /** What test runners and compilers print on failure. `| tail` hides the exit code, so the words have to tell. */
 const FAILURE_OUTPUT: Record<CheckKind, RegExp> = {
@@ -62,4 +62,8 @@ export function checksOf(step: Step, after: number, changedFiles: ReadonlySet<st
   if (mayRunTests && TESTS_PASSED.test(step.output)) kinds.add('test');
   if (kinds.size === 0) return [];
   return checkResults(step, [...kinds], Boolean(found.at(-1)) && !invocations.at(-1)?.piped);
+}
+
+export function failsCheck(step: TaskStep): boolean {
+  return step.checks.some((check) => check.passed === false);
 }

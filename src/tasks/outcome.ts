@@ -1,5 +1,6 @@
 import { responsesOf, type SessionEvent } from '../session/session.ts';
 import { changesCode } from './changes.ts';
+import { failsCheck } from './checks.ts';
 import { claimsUnmadeChange, unbackedPassClaim } from './claims.ts';
 import { blamesEarlierState, failureWasTheGoal, givesUp } from './reply.ts';
 import type { Outcome, Task } from './task.ts';
@@ -35,7 +36,7 @@ function lastStop(events: SessionEvent[]): Ending | null {
 
 /** An agent explains a red check when it sees it, and may not repeat that in its closing words. */
 function blamesLastFailureOnThePast({ events, steps }: Task): boolean {
-  const failure = steps.findLast((step) => step.checks.some((check) => check.passed === false));
+  const failure = steps.findLast(failsCheck);
   const since = responsesOf(events.slice(events.indexOf(failure as SessionEvent)));
   return since.some((response) => blamesEarlierState(response.text));
 }

@@ -1,5 +1,6 @@
 import { digest } from '../base/digest.ts';
 import { tail } from '../base/excerpt.ts';
+import { lastPart } from '../base/path.ts';
 import {
   isHumanMessage,
   type Prompt,
@@ -93,7 +94,7 @@ export async function splitIntoTasks(session: Session, classifier: Classifier): 
     const earlierSteps = sessionSteps.slice(-STEPS_REMEMBERED);
     const steps = stepsOf(segment.events).map((step): TaskStep => {
       const { changes, lastWriter } = changesOf(step, session.workingFolder);
-      for (const { path } of changes) changedFiles.add(path.split(/[\\/]/).pop() ?? path);
+      for (const { path } of changes) changedFiles.add(lastPart(path));
       const taskStep = Object.assign(step, { changes, checks: checksOf(step, lastWriter, changedFiles) });
       sessionSteps.push(taskStep);
       return taskStep;
