@@ -86,6 +86,18 @@ describe('bad input', () => {
     expect(stderr).toMatch(new RegExp(`^obs: ${sandbox.path('input')}: .*${cause}`));
   });
 
+  it.each(['log', 'logs/goo', 'logs/good-too'])(
+    'names the empty folder %s beside a path that starts alike',
+    (empty) => {
+      const sandbox = withGoodAndBad();
+      mkdirSync(sandbox.path(empty));
+      expect(sandbox.obs(['score', empty, 'logs/good.jsonl', '--fail-under', '0.1'])).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining(`${sandbox.path(empty)}: no transcript in this folder`),
+      });
+    },
+  );
+
   it('reports a damaged file in a folder and scores the rest, but passes no gate', () => {
     const sandbox = withGoodAndBad();
     const path = sandbox.write('logs/damaged.jsonl', Uint8Array.of(0, 0, 0));

@@ -5,6 +5,7 @@ import { type Standing, standingOf } from '../analysis/standing.ts';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import { isWithin, normaliseFolder } from '../session/project.ts';
 import type { Discovery } from '../sources/discover.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
@@ -74,8 +75,10 @@ function standingInHistory(session: SessionMetrics, { store, engine, settings }:
 
 /** Names each given path that yielded nothing and has no error to say why. */
 function barrenPaths(inputs: Discovery, sessions: SessionMetrics[], errors: FileProblem[]): FileProblem[] {
+  const holds = (folder: string, path: string): boolean => isWithin(normaliseFolder(path), folder);
+  // A session's side folder has the name of its transcript, less the ending.
   const isUnder = (path: string, named: string): boolean =>
-    path.startsWith(named) || named.startsWith(path.replace(/\.jsonl$/, ''));
+    holds(named, path) || holds(path.replace(/\.jsonl$/, ''), named);
   const accountedFor = [
     ...sessions.filter((each) => each.task_metrics.length > 0).map(({ source }) => source),
     ...errors.map(({ path }) => path),
