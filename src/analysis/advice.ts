@@ -3,7 +3,7 @@ import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import type { Signal } from '../signals/signal.ts';
 import type { Ending } from '../tasks/outcome.ts';
-import { notableExcess } from './diagnosis.ts';
+import { antipatternsBeyondEnding, notableExcess } from './diagnosis.ts';
 import { antipatternCounts } from './overview.ts';
 
 interface Concern {
@@ -90,8 +90,7 @@ const MOST_LISTED = 4;
 
 function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
   return antipatternCounts(tasks).map(({ id, title, advice }) => ({
-    affects: (task) =>
-      task.antipatterns_detected.includes(id) && !(id === 'unverified_success_claim' && task.outcome === 'failed'),
+    affects: (task) => antipatternsBeyondEnding(task).includes(id),
     gravity: ANTIPATTERN_GRAVITY,
     finding: `showed the antipattern "${title}"`,
     action: advice,

@@ -26,6 +26,13 @@ export interface TaskPointer {
   weakest_component: Component;
 }
 
+/** A false claim that made the task fail is already told as its ending. */
+export function antipatternsBeyondEnding(task: TaskSummary): string[] {
+  return task.antipatterns_detected.filter(
+    (id) => id !== 'unverified_success_claim' || task.outcome_reason !== 'false_pass',
+  );
+}
+
 export function endingWords({ outcome, outcome_reason }: Pick<TaskSummary, 'outcome' | 'outcome_reason'>): string {
   return Object.hasOwn(ENDINGS, outcome_reason) ? ENDINGS[outcome_reason as Ending].words : outcome;
 }
@@ -51,9 +58,7 @@ export function problemsOf(task: TaskSummary): string[] {
   };
   const endingIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
     outcomes.includes(task.outcome) ? [endingWords(task)] : [];
-  const antipatterns = task.antipatterns_detected.filter(
-    (id) => id !== 'unverified_success_claim' || task.outcome_reason !== 'false_pass',
-  );
+  const antipatterns = antipatternsBeyondEnding(task);
   return [
     ...endingIf('failed'),
     ...pushbackWords(task),
