@@ -3,6 +3,9 @@ export class UserError extends Error {
   override readonly name: string = 'UserError';
 }
 
+/** A model's endpoint failed. That ends the run, since every file after this one would meet the same failure. */
+export class EndpointError extends UserError {}
+
 /** A file that could not be used, while the rest of the run went on. */
 export interface FileProblem {
   path: string;

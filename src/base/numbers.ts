@@ -27,3 +27,14 @@ export function round(value: number | null, digits: number = 4): number | null {
 export function clamp(value: number, low: number = 0, high: number = 1): number {
   return Math.min(high, Math.max(low, value));
 }
+
+/** From `from` to `to`, both included. */
+export function range(from: number, to: number, step: number): number[] {
+  return Array.from({ length: Math.round((to - from) / step) + 1 }, (_, at) => round(from + at * step));
+}
+
+/** The first of the best. There has to be a candidate. */
+export function argMax<Item>(candidates: readonly Item[], merit: (candidate: Item) => number): Item {
+  const merits = candidates.map(merit);
+  return candidates[merits.indexOf(Math.max(...merits))] as Item;
+}

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { CosineScale, Embedder, Vector } from './embedder.ts';
-import { NGRAM_BUCKETS, ngramsOf } from './ngrams.ts';
+import type { CosineScale, ScaledEmbedder, Vector } from './embedder.ts';
+import { bucketOf, hashWord, NGRAM_BUCKETS, ngramsOf } from './ngrams.ts';
 
 /** Medians over real tasks; `npm run fit:scoring` prints them. */
 const SCALE: CosineScale = { unrelated: 0.051, matching: 0.185, lengthExponent: 0.31 };
@@ -21,9 +21,8 @@ export function fitRarity(texts: string[]): Uint8Array {
 }
 
 /** Hashed word and character n-grams, weighted by TF-IDF. Words and characters each get half of the length. */
-export class BuiltinEmbedder implements Embedder {
+export class BuiltinEmbedder implements ScaledEmbedder {
   readonly id: string;
-  readonly scale: CosineScale = SCALE;
   private readonly rarity: Uint8Array;
   // Scratch space, all zero between calls: far quicker than a map for each text.
   private readonly counts: Uint16Array = new Uint16Array(NGRAM_BUCKETS);
@@ -35,8 +34,17 @@ export class BuiltinEmbedder implements Embedder {
     this.id = `builtin-${METHOD}-${createHash('sha256').update(rarity).digest('hex').slice(0, 8)}`;
   }
 
+  async scale(): Promise<CosineScale> {
+    return SCALE;
+  }
+
   async embed(texts: string[]): Promise<Vector[]> {
     return texts.map((text) => this.vectorOf(text));
+  }
+
+  /** The word's inverse document frequency: 0 for one in every message, about 8 for one never seen. */
+  rarityOf(word: string): number {
+    return (this.rarity[bucketOf(hashWord(word), NGRAM_BUCKETS)] as number) / RARITY_STEPS - 1;
   }
 
   vectorOf(text: string): Vector {

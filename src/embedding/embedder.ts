@@ -1,3 +1,5 @@
+export const EMBEDDERS = ['builtin', 'openai'] as const;
+
 /** A vector of unit length (or all zero), holding only its non-zero entries, in rising order of index. */
 export interface Vector {
   indices: Uint32Array;
@@ -17,12 +19,26 @@ export interface CosineScale {
 export interface Embedder {
   /** Changes whenever the vectors would, because cached vectors are found by it. */
   id: string;
-  scale: CosineScale;
   /** One vector a text, in order. */
   embed(texts: string[]): Promise<Vector[]>;
 }
 
+export interface ScaledEmbedder extends Embedder {
+  scale(): Promise<CosineScale>;
+  /** Redacts, for an embedder that sends text away. It comes before any cut, which could leave half of a secret. */
+  screen?(texts: string[]): Promise<string[]>;
+}
+
 export const ZERO_VECTOR: Vector = { indices: new Uint32Array(), values: new Float32Array() };
+
+const everyIndex = new Map<number, Uint32Array>();
+
+/** A vector with all of its entries. Those of one length share their list of indices. */
+export function denseVector(values: Float32Array): Vector {
+  const indices = everyIndex.get(values.length) ?? Uint32Array.from(values.keys());
+  everyIndex.set(values.length, indices);
+  return { indices, values };
+}
 
 export function cosine(a: Vector, b: Vector): number {
   let sum = 0;

@@ -32,25 +32,39 @@ export function bucketOf(hash: number, buckets: number): number {
   return (hash ^ (hash >>> 15)) & (buckets - 1);
 }
 
+/** The hashes of the character n-grams inside a word, which carry over to its other forms and its typos. */
+export function eachCharacterGram(word: string, use: (hash: number) => void): void {
+  const padded = ` ${word.slice(0, LONGEST_SPELLED_WORD)} `;
+  for (let start = 0; start + SHORTEST_CHARACTER_GRAM <= padded.length; start++) {
+    let gram = FNV_OFFSET;
+    for (let size = 1; size <= LONGEST_CHARACTER_GRAM && start + size <= padded.length; size++) {
+      gram = Math.imul(gram ^ padded.charCodeAt(start + size - 1), FNV_PRIME);
+      if (size >= SHORTEST_CHARACTER_GRAM) use(gram);
+    }
+  }
+}
+
+export function hashWord(word: string): number {
+  return hashText(word, 1);
+}
+
+/** The hash of a word that follows the word, or words, with the hash `previous`. */
+export function hashAfter(previous: number, word: string): number {
+  return hashText(word, Math.imul(previous ^ SPACE, FNV_PRIME));
+}
+
 /** The buckets of a text's word unigrams and bigrams, and of the character n-grams inside its words, with repeats. */
 export function ngramsOf(text: string): { words: number[]; characters: number[] } {
   const words: number[] = [];
   const characters: number[] = [];
+  const addGram = (hash: number): number => characters.push(bucketOf(hash, NGRAM_BUCKETS));
   let previous: number | null = null;
   for (const word of wordsOf(bothEnds(text, LONGEST_TEXT))) {
-    const hash = hashText(word, 1);
+    const hash = hashWord(word);
     words.push(bucketOf(hash, NGRAM_BUCKETS));
-    if (previous !== null) words.push(bucketOf(hashText(word, Math.imul(previous ^ SPACE, FNV_PRIME)), NGRAM_BUCKETS));
+    if (previous !== null) words.push(bucketOf(hashAfter(previous, word), NGRAM_BUCKETS));
     previous = hash;
-
-    const padded = ` ${word.slice(0, LONGEST_SPELLED_WORD)} `;
-    for (let start = 0; start + SHORTEST_CHARACTER_GRAM <= padded.length; start++) {
-      let gram = FNV_OFFSET;
-      for (let size = 1; size <= LONGEST_CHARACTER_GRAM && start + size <= padded.length; size++) {
-        gram = Math.imul(gram ^ padded.charCodeAt(start + size - 1), FNV_PRIME);
-        if (size >= SHORTEST_CHARACTER_GRAM) characters.push(bucketOf(gram, NGRAM_BUCKETS));
-      }
-    }
+    eachCharacterGram(word, addGram);
   }
   return { words, characters };
 }

@@ -1,50 +1,64 @@
-import { clamp, total } from '../base/numbers.ts';
+import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import type { ExemplarIndex } from './exemplar-index.ts';
 import { featuresOf } from './features.ts';
-import { linearScores, probabilitiesOf, type SignalModel, type Tuning } from './model.ts';
-import { bySignal, type Classifier, isPushback, type Message, SIGNALS, type Signal, type Verdict } from './signal.ts';
+import { type SignalModel, scoresOf, type Tuning } from './model.ts';
+import { opensProbability, softmax } from './regression.ts';
+import {
+  bySignal,
+  type Classifier,
+  type Message,
+  pushbackProbability,
+  SIGNALS,
+  type Signal,
+  type Verdict,
+} from './signal.ts';
 
-// Between these cosines an exemplar goes from being one neighbour among several to deciding the verdict.
-const SOMEWHAT_ALIKE = 0.55;
-const NEARLY_THE_SAME = 0.9;
-const MOST_TRUST_IN_EXEMPLAR = 0.9;
+/** For each text, how much likelier another model finds it under each signal, as logarithms. */
+export type SecondOpinion = (texts: string[]) => Promise<number[][]>;
 
-export function withNearestExemplar(fitted: number[], nearest: Verdict['nearest']): Record<Signal, number> {
-  const closeness = clamp(((nearest?.similarity ?? 0) - SOMEWHAT_ALIKE) / (NEARLY_THE_SAME - SOMEWHAT_ALIKE));
-  const trust = MOST_TRUST_IN_EXEMPLAR * closeness;
-  return bySignal((signal, at) => (1 - trust) * (fitted[at] as number) + (signal === nearest?.signal ? trust : 0));
-}
+const SECOND_OPINION_WEIGHT = 0.5;
+/** The two have read the same words, so their sum alone would be too sure. */
+const JOINT_TEMPERATURE = 1.25;
 
-export function pushbackProbability(probabilities: Record<Signal, number>): number {
-  return total(SIGNALS.filter(isPushback).map((signal) => probabilities[signal]));
-}
-
-/** Pushback is spread over three classes, so it is decided on their sum before the likeliest class is picked. */
+/** Pushback is spread over three classes, so it is decided on their sum before one of them is picked. */
 function decide(probabilities: Record<Signal, number>, tuning: Tuning): Signal {
-  const pushesBack = pushbackProbability(probabilities) >= tuning.pushbackCut;
-  if (!pushesBack && probabilities.positive >= tuning.positiveCut) return 'positive';
-  const candidates = SIGNALS.filter((signal) => isPushback(signal) === pushesBack);
-  return candidates.reduce((best, signal) => (probabilities[signal] > probabilities[best] ? signal : best));
+  const likeliest = (...signals: Signal[]): Signal => argMax(signals, (signal) => probabilities[signal]);
+  if (pushbackProbability(probabilities) >= tuning.pushbackCut) {
+    if (probabilities.frustration >= tuning.frustrationCut) return 'frustration';
+    return likeliest('failure', 'correction', 'frustration');
+  }
+  return probabilities.positive >= tuning.positiveCut ? 'positive' : likeliest('directive', 'neutral', 'positive');
 }
 
-export function fittedClassifier(model: SignalModel, embedder: BuiltinEmbedder, exemplars: ExemplarIndex): Classifier {
-  const verdictOf = (message: Message): Verdict => {
-    const vector = embedder.vectorOf(message.text);
-    const neighbours = exemplars.neighboursOf(vector);
-    const scores = linearScores(model.weights, model.step, featuresOf(message, vector, neighbours, true));
-    const fitted = probabilitiesOf(scores, model.temperature);
-    const probabilities = withNearestExemplar(fitted, neighbours.nearest);
+function probabilitiesOf(scores: number[], temperature: number, opinion: number[] | undefined): number[] {
+  if (!opinion) return softmax(scores, temperature);
+  const joint = SIGNALS.map(
+    (_, at) => (scores[at] as number) / temperature + SECOND_OPINION_WEIGHT * (opinion[at] as number),
+  );
+  return softmax(joint, JOINT_TEMPERATURE);
+}
+
+export function fittedClassifier(
+  model: SignalModel,
+  embedder: BuiltinEmbedder,
+  exemplars: ExemplarIndex,
+  secondOpinion?: SecondOpinion,
+): Classifier {
+  const verdictOf = (message: Message, opinion: number[] | undefined): Verdict => {
+    const neighbours = exemplars.neighboursOf(embedder.vectorOf(message.text));
+    const scores = scoresOf(model, featuresOf(message, neighbours, embedder));
+    const inOrder = probabilitiesOf(scores, model.temperature, opinion);
+    const probabilities = bySignal((_, at) => inOrder[at] as number);
     const signal = decide(probabilities, model);
-    const opens = message.first || (fitted[SIGNALS.length] as number) >= model.opensCut;
-    return {
-      signal,
-      confidence: probabilities[signal],
-      probabilities,
-      opens,
-      counts: true,
-      nearest: neighbours.nearest,
-    };
+    const opens = message.first || opensProbability(scores) >= model.opensCut;
+    const { nearest } = neighbours;
+    return { signal, confidence: probabilities[signal], probabilities, opens, counts: true, nearest };
   };
-  return { classify: async (messages: Message[]): Promise<Verdict[]> => messages.map(verdictOf) };
+  return {
+    async classify(messages: Message[]): Promise<Verdict[]> {
+      const opinions = messages.length > 0 ? await secondOpinion?.(messages.map(({ text }) => text)) : [];
+      return messages.map((message, at) => verdictOf(message, opinions?.[at]));
+    },
+  };
 }

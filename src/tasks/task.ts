@@ -3,6 +3,8 @@ import type { Verdict } from '../signals/signal.ts';
 
 export interface UserSignal {
   message: Prompt;
+  /** The end of what the agent had said last. */
+  previousReply: string;
   verdict: Verdict;
 }
 

@@ -3,7 +3,10 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../src/base/group.ts';
-import type { Message, Signal } from '../../src/signals/signal.ts';
+import type { Message, Signal, Turn } from '../../src/signals/signal.ts';
+import { discover } from '../../src/sources/discover.ts';
+import { messagesOf } from '../../src/tasks/messages.ts';
+import { rawRecords } from './raw-log.ts';
 
 export interface LabelledMessage extends Message {
   signal: Signal;
@@ -33,9 +36,30 @@ export function historyFolder(corpus: string): string {
   return join(scratch, 'history');
 }
 
-export function labelledMessages(corpus: string): LabelledMessage[] {
+/** What the agent had just done, by the id of the message's record in the history. */
+function turnsByUuid(history: string): Map<string, Turn | undefined> {
+  return new Map(
+    discover([history]).transcripts.flatMap(({ path, format, companions }) => {
+      const uuidAt = new Map(rawRecords(path).map(({ line, record }) => [line, record.uuid]));
+      return messagesOf(format.read(path, companions)).map(
+        ({ prompt, message }) => [uuidAt.get(prompt.line), message.turn] as const,
+      );
+    }),
+  );
+}
+
+/** Each with the message before it and, where the history holds its session, the agent's turn. */
+export function labelledMessages(corpus: string, history: string = historyFolder(corpus)): LabelledMessage[] {
   const lines = readFileSync(join(corpus, 'messages.jsonl'), 'utf8').trim().split('\n');
-  return lines.map((line) => JSON.parse(line)).map((row) => ({ ...row, previousReply: row.previous_reply }));
+  const turns = turnsByUuid(history);
+  return lines
+    .map((line) => JSON.parse(line))
+    .map((row, at, rows) => ({
+      ...row,
+      previousReply: row.previous_reply,
+      previousMessage: !row.first && rows[at - 1]?.author === row.author ? rows[at - 1].text : undefined,
+      turn: row.uuid && turns.get(row.uuid),
+    }));
 }
 
 /** Folds of about equal size, with all of an author's messages in one of them. */

@@ -1,40 +1,27 @@
-import { linearRegression, mean, median, quantile } from 'simple-statistics';
+import { linearRegression, mean, median } from 'simple-statistics';
+import { fitBaselines } from '../../src/analysis/baseline-fit.ts';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
-import { meanOfKnown, round, total } from '../../src/base/numbers.ts';
+import { meanOfKnown, round } from '../../src/base/numbers.ts';
 import { cosine } from '../../src/embedding/embedder.ts';
 import { wordsOf } from '../../src/embedding/ngrams.ts';
+import { DEFAULT_BASELINES } from '../../src/scoring/calibration.ts';
 import { COMPONENTS, thrift } from '../../src/scoring/formulas.ts';
 import { PROFILES } from '../../src/scoring/profile.ts';
-import { atUsualLength, comparableIntent, executionSummary } from '../../src/scoring/similarity.ts';
+import { atUsualLength, comparableIntent, executionSummary, textOf } from '../../src/scoring/similarity.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { splitIntoTasks } from '../../src/tasks/split.ts';
 import { corpusFolder, historyFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
-import { argMax, auc, range } from './measures.ts';
-
-const PERCENTILE = 0.75;
-
-/** Quantile regression of log cost on log size: for each exponent, the best base is a quantile of the residuals. */
-function fitBaseline(points: { useful: number; cost: number | null }[]) {
-  const logs = points.flatMap(({ useful, cost }) => (cost ? [{ x: Math.log(1 + useful), y: Math.log(cost) }] : []));
-  const fits = range(0.5, 1.5, 0.01).map((exponent) => {
-    const residuals = logs.map(({ x, y }) => y - exponent * x);
-    const intercept = quantile(residuals, PERCENTILE);
-    const loss = total(residuals.map((each) => (each - intercept) * (each > intercept ? PERCENTILE : PERCENTILE - 1)));
-    return { base: Number(Math.exp(intercept).toPrecision(3)), exponent, loss };
-  });
-  const { base, exponent } = argMax(fits, ({ loss }) => -loss);
-  return { base, exponent, tasks: logs.length };
-}
+import { auc } from './measures.ts';
 
 const { transcripts } = discover([historyFolder(corpusFolder())]);
 
-const { classifier, embedder } = await defaultEngine('calibrated');
+const { classifier, embedder } = await (await defaultEngine('calibrated')).modelsFor();
 const pairs: { session: string; texts: string[] }[] = [];
 for (const { path, format, companions } of transcripts) {
   for (const task of await splitIntoTasks(format.read(path, companions), classifier)) {
-    const intent = comparableIntent(task);
-    if (intent !== null) pairs.push({ session: path, texts: [intent, executionSummary(task)] });
+    const intent = comparableIntent(textOf(task));
+    if (intent !== null) pairs.push({ session: path, texts: [intent, executionSummary(textOf(task))] });
   }
 }
 const vectors = await Promise.all(pairs.map(({ texts }) => embedder.embed(texts)));
@@ -57,13 +44,7 @@ console.log("AUC of own work against a distant task's", round(auc(unrelated, mat
 
 for (const profile of PROFILES) {
   const tasks = distinctTasks(await scoreAll(transcripts, await defaultEngine(profile))).map(({ task }) => task);
-  if (profile === 'calibrated') {
-    const calm = tasks.filter((task) => task.pushback_count === 0);
-    console.log('baselines', {
-      tokens: fitBaseline(calm.map((task) => ({ useful: task.useful_steps, cost: task.tokens_used }))),
-      seconds: fitBaseline(calm.map((task) => ({ useful: task.useful_steps, cost: task.wall_time }))),
-    });
-  }
+  if (profile === 'calibrated') console.log('baselines', fitBaselines(tasks, DEFAULT_BASELINES));
   const measured = tasks.filter((task) => task.tokens_used !== null);
   console.log(`typical values, ${profile}, under the current scale and baselines (${tasks.length} tasks)`, {
     thrift: round(mean(measured.map((task) => thrift(task.tokens_used ?? 0, task.baseline_tokens))), 2),

@@ -18,7 +18,7 @@ const corpus = corpusFolder();
 const history = historyFolder(corpus);
 const paths = [history, join(corpus, 'transcripts', 'claude-code')];
 const { transcripts } = discover(paths);
-const labels = labelledMessages(corpus);
+const labels = labelledMessages(corpus, history);
 const results: Record<string, { measured: string | number; target: string; met: boolean }> = {};
 
 function note(name: string, measured: string | number, target: string, met: boolean) {
@@ -95,8 +95,8 @@ function judgeRanking(name: string, sessions: SessionMetrics[]) {
   note(
     `${name}: AUC, ${pushedBack.length} tasks with pushback, ${rest.length} without`,
     area,
-    '0.70 or more',
-    area >= 0.7,
+    '0.75 or more',
+    area >= 0.75,
   );
 }
 
@@ -111,7 +111,7 @@ for (const fold of foldsByAuthor(labels, 5)) {
   heldOut.push(
     ...(await scoreAll(
       inHistory.filter(({ path }) => authors.has(authorOf(path))),
-      { ...engine, classifier, embedder },
+      { ...engine, modelsFor: async () => ({ classifier, embedder }) },
     )),
   );
 }

@@ -3,8 +3,8 @@ import { shuffle } from 'simple-statistics';
 import { endingWords } from '../../src/analysis/diagnosis.ts';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
 import { excerpt } from '../../src/base/excerpt.ts';
+import { seededRandom } from '../../src/base/random.ts';
 import { discover } from '../../src/sources/discover.ts';
-import { seededRandom } from '../support/random.ts';
 import { corpusFolder, historyFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
 

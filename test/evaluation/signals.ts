@@ -1,45 +1,94 @@
-import { mean } from 'simple-statistics';
+import { accuracyOf, type Judged } from '../../src/analysis/accuracy.ts';
 import { groupBy } from '../../src/base/group.ts';
-import { round, total } from '../../src/base/numbers.ts';
+import { round } from '../../src/base/numbers.ts';
+import { loadSettings } from '../../src/config/settings.ts';
+import { BATCH_SIZE, OpenAiEmbedder } from '../../src/endpoint/openai-embedder.ts';
+import { EXEMPLAR_FOLDER, readExemplars } from '../../src/pipeline/fitted-files.ts';
 import { centroidClassifier } from '../../src/signals/centroid-classifier.ts';
-import { isPushback, SIGNALS, type Verdict } from '../../src/signals/signal.ts';
-import { corpusFolder, foldsByAuthor, type LabelledMessage, labelledMessages } from './corpus.ts';
-import { precisionAndRecall } from './measures.ts';
+import { DOUBTFUL, doubtOf } from '../../src/signals/doubt.ts';
+import { fittedClassifier, type SecondOpinion } from '../../src/signals/fitted-classifier.ts';
+import { type Classifier, isPushback, type Message, type Signal, type Verdict } from '../../src/signals/signal.ts';
+import { fitHead, opinionOf } from '../../src/signals/vector-head.ts';
+import { openCache } from '../../src/store/cache-database.ts';
+import { cachedEmbedder } from '../../src/store/vector-cache.ts';
+import { corpusFolder, foldsByAuthor, type LabelledMessage, labelledMessages, scratchFolder } from './corpus.ts';
 import { train } from './training.ts';
 
 type Result = { label: LabelledMessage; verdict: Verdict };
 
-const calibrated: Result[] = [];
-const reference: Result[] = [];
+/** A base URL and a model after the corpus's path add a row for that embedder. */
+async function endpointOpinion([base_url, embedding_model]: string[]): Promise<SecondOpinion | undefined> {
+  if (!base_url) return undefined;
+  const scratch = scratchFolder();
+  const settings = loadSettings({ base_url, embedding_model }, { OBS_HOME: scratch }, scratch);
+  const remote = new OpenAiEmbedder(settings, process.env, () => null);
+  const embedder = cachedEmbedder(remote, openCache(scratch, false), { batchSize: BATCH_SIZE });
+  const exemplars = readExemplars(EXEMPLAR_FOLDER);
+  const head = fitHead(exemplars, await embedder.embed(exemplars.map(({ text }) => text)));
+  return async (texts) => (await embedder.embed(texts)).map((vector) => opinionOf(head, vector));
+}
+
+const opinion = await endpointOpinion(process.argv.slice(3));
+const runs: Record<string, Result[]> = {};
 for (const fold of foldsByAuthor(labelledMessages(corpusFolder()), 5)) {
-  const { classifier, centroids, model, embedder } = train(fold.train);
-  const paired = (verdicts: Verdict[]) => verdicts.map((verdict, at) => ({ verdict, label: fold.test[at] }));
-  calibrated.push(...paired(await classifier.classify(fold.test)));
-  reference.push(
-    ...paired(await centroidClassifier(centroids, model.centroidCut, embedder, classifier).classify(fold.test)),
-  );
+  const { classifier, centroids, model, embedder, index } = train(fold.train);
+  const run = async (name: string, used: Classifier, lacking: Partial<Message>) => {
+    const verdicts = await used.classify(fold.test.map((message) => ({ ...message, ...lacking })));
+    runs[name] = [...(runs[name] ?? []), ...verdicts.map((verdict, at) => ({ verdict, label: fold.test[at] }))];
+  };
+  await run('messages.jsonl', classifier, { turn: undefined });
+  await run("with the agent's steps", classifier, {});
+  await run('without the previous message', classifier, { turn: undefined, previousMessage: undefined });
+  await run('reference', centroidClassifier(centroids, model.centroidCut, embedder, classifier), { turn: undefined });
+  if (opinion) await run('endpoint', fittedClassifier(model, embedder, index, opinion), { turn: undefined });
 }
 
-function row(results: Result[], test: (each: Pick<Verdict, 'signal' | 'opens'>) => boolean) {
-  const measures = precisionAndRecall(results.map(({ verdict, label }) => [test(verdict), test(label)]));
-  return Object.fromEntries(Object.entries(measures).map(([name, value]) => [name, round(value, 3)]));
+function headline(results: Judged[]) {
+  const { messages, pushback, signals, opens, calibration_error } = accuracyOf(results, true);
+  return {
+    messages,
+    pushback: pushback.f1,
+    precision: pushback.precision,
+    frustration: signals.frustration.f1,
+    positive: signals.positive.f1,
+    opens: opens?.f1,
+    ece: calibration_error,
+    rate: round(pushback.predicted / messages, 3),
+    labelled: round(pushback.labelled / messages, 3),
+  };
 }
 
-const pushesBack = ({ signal }: Pick<Verdict, 'signal'>) => isPushback(signal);
-const later = calibrated.filter(({ label }) => !label.first);
-console.log(`${calibrated.length} messages, five folds by author`);
-console.table({
-  pushback: row(calibrated, pushesBack),
-  ...Object.fromEntries(SIGNALS.map((signal) => [signal, row(calibrated, (each) => each.signal === signal)])),
-  opens: row(calibrated, (each) => each.opens),
-  'opens, first messages aside': row(later, (each) => each.opens),
-  'reference: pushback': row(reference, pushesBack),
-  'reference: frustration': row(reference, (each) => each.signal === 'frustration'),
-});
+const results = runs['messages.jsonl'];
+const { pushback, signals, opens, confusion, accuracy } = accuracyOf(results, true);
+const later = results.filter(({ label }) => !label.first);
+console.log(`${results.length} messages, five folds by author; accuracy ${accuracy}`);
+console.table({ pushback, ...signals, opens, 'opens, first messages aside': accuracyOf(later, true).opens });
+console.table(confusion);
+console.table(Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, headline(run)])));
 
-const bins = groupBy(calibrated, ({ verdict }) => Math.floor(verdict.confidence * 10));
-const gap = (bin: Result[]) =>
-  Math.abs(total(bin.map(({ verdict, label }) => verdict.confidence - Number(verdict.signal === label.signal))));
-console.log('expected calibration error', round(total([...bins.values()].map(gap)) / calibrated.length, 3));
-console.log('pushback rate, predicted', round(mean(calibrated.map(({ verdict }) => Number(pushesBack(verdict)))), 3));
-console.log('pushback rate, labelled', round(mean(calibrated.map(({ label }) => Number(pushesBack(label)))), 3));
+const slices: Record<string, (text: string) => boolean> = {
+  'up to 200 characters': (text) => text.length <= 200,
+  'over 200 characters': (text) => text.length > 200,
+  'Chinese or Japanese': (text) => /\p{sc=Han}|\p{sc=Hiragana}/u.test(text),
+};
+const sliced = Object.entries(slices).map(([name, fits]) => [
+  name,
+  headline(results.filter(({ label }) => fits(label.text))),
+]);
+console.table(Object.fromEntries(sliced));
+const byAuthor = [...groupBy(results, ({ label }) => label.author).values()].filter((own) => own.length >= 100);
+console.log('pushback F1 of authors with 100 messages', byAuthor.map((own) => headline(own).pushback).sort());
+
+const sideOf = (signal: Signal) => (isPushback(signal) ? 'pushback' : signal === 'positive' ? signal : 'other');
+const isCostly = ({ label, verdict }: Result) => sideOf(label.signal) !== sideOf(verdict.signal);
+const isDoubtful = (each: Result) => !each.label.first && doubtOf(each.verdict) >= DOUBTFUL;
+console.log(
+  `${later.filter(isDoubtful).length} of ${later.length} later messages are doubtful, and hold`,
+  `${later.filter(isDoubtful).filter(isCostly).length} of ${later.filter(isCostly).length} mistakes that move a score.`,
+  'With those put right, pushback F1 is',
+  headline(
+    results.map((each) =>
+      isDoubtful(each) ? { ...each, verdict: { ...each.verdict, signal: each.label.signal } } : each,
+    ),
+  ).pushback,
+);

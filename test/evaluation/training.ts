@@ -1,86 +1,107 @@
-import { quantile, shuffle } from 'simple-statistics';
-import { total } from '../../src/base/numbers.ts';
+import { quantile } from 'simple-statistics';
+import { measuresOf } from '../../src/analysis/accuracy.ts';
+import { groupBy } from '../../src/base/group.ts';
+import { argMax, range, total } from '../../src/base/numbers.ts';
 import { BuiltinEmbedder, fitRarity } from '../../src/embedding/builtin.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../../src/pipeline/fitted-files.ts';
 import { centroidsOf, nearestCentroid } from '../../src/signals/centroid-classifier.ts';
 import { ExemplarIndex } from '../../src/signals/exemplar-index.ts';
-import { FEATURE_COUNT, type Features, featuresOf } from '../../src/signals/features.ts';
-import { fittedClassifier, pushbackProbability, withNearestExemplar } from '../../src/signals/fitted-classifier.ts';
-import { linearScores, OUTPUTS, probabilitiesOf, type SignalModel } from '../../src/signals/model.ts';
-import { isPushback, SIGNALS, type Signal, type Verdict } from '../../src/signals/signal.ts';
-import { seededRandom } from '../support/random.ts';
+import { FEATURE_BUCKETS, type Features } from '../../src/signals/feature-set.ts';
+import { featuresOf } from '../../src/signals/features.ts';
+import { fittedClassifier } from '../../src/signals/fitted-classifier.ts';
+import { modelOf } from '../../src/signals/model.ts';
+import {
+  type Example,
+  fitWeights,
+  linearScores,
+  OUTPUTS,
+  opensProbability,
+  softmax,
+} from '../../src/signals/regression.ts';
+import { bySignal, isPushback, type Message, pushbackProbability, type Signal } from '../../src/signals/signal.ts';
 import { foldsByAuthor, type LabelledMessage } from './corpus.ts';
-import { argMax, precisionAndRecall, range } from './measures.ts';
+import { writtenMessages } from './written.ts';
 
-interface Example {
-  features: Features;
-  signal: Signal;
-  /** Null where there is nothing to learn: exemplars have no such label, and a first message always opens. */
-  opens: boolean | null;
+type RealExample = Example & { author: string };
+
+const SCHEDULE = { epochs: 12, rate: 0.25, penalty: 0.5 };
+const TUNING_FOLDS = 4;
+/** Written messages are tidier than real ones, and their classes are more evenly spread. */
+const WRITTEN_WEIGHT = 0.3;
+/** Each feature has a second weight that only real messages move, so that they can overrule what written ones taught. */
+const REAL_ONLY_SIZE = Math.sqrt(0.7);
+const MOST_SOURCES = 32;
+const LEAST_PRECISION = 0.68;
+
+function withRealOnlyCopy({ indices, values, opensOnlyFrom }: Features): Features {
+  return {
+    indices: Uint32Array.from(Array.from(indices).flatMap((index) => [index, FEATURE_BUCKETS + index])),
+    values: Float32Array.from(Array.from(values).flatMap((value) => [value, REAL_ONLY_SIZE * value])),
+    opensOnlyFrom: 2 * opensOnlyFrom,
+  };
 }
 
-type CorpusExample = Example & { author: string; nearest: Verdict['nearest'] };
+/** Each written file gets an intercept of its own, which takes up its mix of classes and is then thrown away. */
+function withSource({ indices, values, opensOnlyFrom }: Features, source: number): Features {
+  return {
+    indices: Uint32Array.from([2 * FEATURE_BUCKETS + source, ...Array.from(indices)]),
+    values: Float32Array.from([1, ...Array.from(values)]),
+    opensOnlyFrom: 1 + opensOnlyFrom,
+  };
+}
 
-const EPOCHS = 20;
-const FIRST_RATE = 0.4;
-const PENALTY = 5e-5;
-const TUNING_FOLDS = 4;
-/** Coarse enough that most weights round to zero and the file compresses well, and too fine to move a verdict. */
-const WEIGHT_STEP = 1 / 128;
+function fit(examples: Example[]): Float32Array {
+  return fitWeights(examples, 2 * FEATURE_BUCKETS + MOST_SOURCES, SCHEDULE);
+}
 
-/** Stochastic gradient descent with an L2 penalty, which is applied through one shared factor. */
-function fitWeights(examples: Example[]): Float64Array {
-  const weights = new Float64Array(FEATURE_COUNT * OUTPUTS);
-  const random = seededRandom(1);
-  let factor = 1;
-  let done = 0;
-  for (let epoch = 0; epoch < EPOCHS; epoch++) {
-    for (const { features, signal, opens } of shuffle(examples, random)) {
-      const rate = FIRST_RATE * (1 - done++ / (EPOCHS * examples.length));
-      const errors = probabilitiesOf(linearScores(weights, factor, features), 1);
-      errors[SIGNALS.indexOf(signal)] -= 1;
-      errors[SIGNALS.length] = opens === null ? 0 : errors[SIGNALS.length] - Number(opens);
-      factor *= 1 - rate * PENALTY;
-      for (let at = 0; at < features.indices.length; at++) {
-        const change = (rate * features.values[at]) / factor;
-        const row = features.indices[at] * OUTPUTS;
-        for (let output = 0; output < OUTPUTS; output++) weights[row + output] -= change * errors[output];
-      }
-    }
-  }
-  return weights.map((weight) => weight * factor);
+function weightsForRealMessages(weights: Float32Array): Float32Array {
+  const count = FEATURE_BUCKETS * OUTPUTS;
+  return weights.slice(0, count).map((weight, at) => weight + REAL_ONLY_SIZE * weights[count + at]);
+}
+
+/** A prolific author's habits should not pass for everyone's. */
+function authorWeight(messages: number): number {
+  return 1.15 * (150 / (50 + messages)) ** 0.4;
 }
 
 /** The value that as large a share of the scores reach as there are true labels. */
-function cutMatchingRate(scores: number[], labels: boolean[]): number {
-  return Number(quantile(scores, 1 - labels.filter(Boolean).length / labels.length).toFixed(3));
+function cutMatchingRate(pairs: [score: number, label: boolean][]): number {
+  const share = pairs.filter(([, label]) => label).length / pairs.length;
+  const scores = pairs.map(([score]) => score);
+  return Number(quantile(scores, 1 - share).toFixed(3));
+}
+
+/** Blaming the agent wrongly is the worse mistake, so the cut rises above the matching rate until it is precise enough. */
+function pushbackCut(pairs: [score: number, label: boolean][]): number {
+  const precisionAt = (cut: number) => measuresOf(pairs.map(([score, label]) => [score >= cut, label])).precision ?? 1;
+  return range(cutMatchingRate(pairs), 1, 0.005).find((cut) => precisionAt(cut) >= LEAST_PRECISION) ?? 1;
 }
 
 /** Tunes on predictions for authors that the weights have not seen. */
-function tune(corpus: CorpusExample[], exemplars: Example[]) {
-  const heldOut = foldsByAuthor(corpus, TUNING_FOLDS).flatMap(({ train, test }) => {
-    const weights = fitWeights([...train, ...exemplars]);
-    return test.map((example) => ({ ...example, scores: linearScores(weights, 1, example.features) }));
+function tune(real: RealExample[], written: Example[]) {
+  const heldOut = foldsByAuthor(real, TUNING_FOLDS).flatMap(({ train, test }) => {
+    const weights = fit([...train, ...written]);
+    return test.map((example) => ({ ...example, scores: linearScores(weights, example.views[0]) }));
   });
-  const predict = (example: (typeof heldOut)[number], temperature: number) =>
-    withNearestExemplar(probabilitiesOf(example.scores, temperature), example.nearest);
+  const predict = (scores: number[], temperature: number) => {
+    const inOrder = softmax(scores, temperature);
+    return bySignal((_, at) => inOrder[at]);
+  };
   const temperature = argMax(range(0.5, 2, 0.05), (candidate) =>
-    total(heldOut.map((example) => Math.log(predict(example, candidate)[example.signal]))),
+    total(heldOut.map(({ scores, signal }) => Math.log(predict(scores, candidate)[signal]))),
   );
-  const later = heldOut.filter((example) => example.opens !== null);
+  const predicted = heldOut.map(({ scores, signal }) => ({ signal, probabilities: predict(scores, temperature) }));
+  const cutOf = (wanted: Signal) =>
+    cutMatchingRate(predicted.map(({ signal, probabilities }) => [probabilities[wanted], signal === wanted]));
   return {
     temperature,
-    pushbackCut: cutMatchingRate(
-      heldOut.map((example) => pushbackProbability(predict(example, temperature))),
-      heldOut.map((example) => isPushback(example.signal)),
+    pushbackCut: pushbackCut(
+      predicted.map(({ signal, probabilities }) => [pushbackProbability(probabilities), isPushback(signal)]),
     ),
-    positiveCut: cutMatchingRate(
-      heldOut.map((example) => predict(example, temperature).positive),
-      heldOut.map((example) => example.signal === 'positive'),
-    ),
+    frustrationCut: cutOf('frustration'),
+    positiveCut: cutOf('positive'),
     opensCut: cutMatchingRate(
-      later.map((example) => probabilitiesOf(example.scores, 1)[SIGNALS.length]),
-      later.map((example) => example.opens === true),
+      heldOut.flatMap(({ scores, opens }) => (opens === null ? [] : [[opensProbability(scores), opens]])),
     ),
   };
 }
@@ -88,13 +109,13 @@ function tune(corpus: CorpusExample[], exemplars: Example[]) {
 /** The `reference` profile scores on frustration and praise alone, so its cut is the best one for those two. */
 function bestCentroidCut(guesses: { signal: Signal; cosine: number }[], messages: LabelledMessage[]): number {
   const f1 = (signal: Signal, cut: number) =>
-    precisionAndRecall(
+    measuresOf(
       guesses.map((guess, at) => [guess.signal === signal && guess.cosine > cut, messages[at].signal === signal]),
-    ).f1;
+    ).f1 ?? 0;
   return argMax(range(0, 0.7, 0.01), (cut) => f1('frustration', cut) + f1('positive', cut));
 }
 
-/** Fits everything that ships as numbers on the exemplars and these messages alone. */
+/** Fits everything that ships as numbers on the exemplars, the written conversations and these messages alone. */
 export function train(messages: LabelledMessage[]) {
   const exemplars = readExemplars(EXEMPLAR_FOLDER);
   const rarity = fitRarity([...exemplars, ...messages].map(({ text }) => text));
@@ -102,29 +123,32 @@ export function train(messages: LabelledMessage[]) {
   const exemplarVectors = exemplars.map(({ text }) => embedder.vectorOf(text));
   const index = new ExemplarIndex(exemplars, exemplarVectors);
 
-  const written = exemplars.map((exemplar, at): Example => {
-    const message = { text: exemplar.text, first: false, previousReply: '' };
-    const neighbours = index.neighboursOf(exemplarVectors[at], exemplar);
-    return {
-      features: featuresOf(message, exemplarVectors[at], neighbours, false),
-      signal: exemplar.signal,
-      opens: null,
-    };
-  });
+  const alone = exemplars.map((each) => ({ ...each, first: false, previousReply: '', opens: null, source: '' }));
+  const written = [...groupBy([...alone, ...writtenMessages()], ({ source }) => source).values()].flatMap(
+    (file, source) =>
+      file.map((message): Example => {
+        // Written messages are far more like the exemplars than real ones are, so that likeness is not learnt from them.
+        const views = [withSource(featuresOf(message, null, embedder), source)];
+        return { views, signal: message.signal, opens: message.first ? null : message.opens, weight: WRITTEN_WEIGHT };
+      }),
+  );
   const vectors = messages.map(({ text }) => embedder.vectorOf(text));
-  const real = messages.map((message, at): CorpusExample => {
+  const byAuthor = groupBy(messages, ({ author }) => author);
+  const real = messages.map((message, at): RealExample => {
     const neighbours = index.neighboursOf(vectors[at]);
-    const features = featuresOf(message, vectors[at], neighbours, true);
-    return { ...message, features, opens: message.first ? null : message.opens, nearest: neighbours.nearest };
+    const lacking: Partial<Message>[] = [{}, { turn: undefined }, { turn: undefined, previousMessage: undefined }];
+    return {
+      views: lacking.map((lack) => withRealOnlyCopy(featuresOf({ ...message, ...lack }, neighbours, embedder))),
+      signal: message.signal,
+      opens: message.first ? null : message.opens,
+      author: message.author,
+      weight: authorWeight(byAuthor.get(message.author)?.length ?? 0),
+    };
   });
 
   const centroids = centroidsOf(exemplars, exemplarVectors);
   const guesses = vectors.map((vector) => nearestCentroid(vector, centroids));
-  const model: SignalModel = {
-    ...tune(real, written),
-    centroidCut: bestCentroidCut(guesses, messages),
-    step: WEIGHT_STEP,
-    weights: Int16Array.from(fitWeights([...real, ...written]), (weight) => Math.round(weight / WEIGHT_STEP)),
-  };
-  return { rarity, model, embedder, centroids, classifier: fittedClassifier(model, embedder, index) };
+  const tuning = { ...tune(real, written), centroidCut: bestCentroidCut(guesses, messages) };
+  const model = modelOf(weightsForRealMessages(fit([...real, ...written])), tuning);
+  return { rarity, model, embedder, index, centroids, classifier: fittedClassifier(model, embedder, index) };
 }

@@ -12,7 +12,9 @@ const engines = new Map<string, Promise<Engine>>();
 export function engineFor(settings: SettingsInput = {}): Promise<Engine> {
   const key = JSON.stringify(settings);
   const { env, folder } = new Sandbox();
-  const engine = engines.get(key) ?? loadEngine(loadSettings(settings, env, folder), openCache(folder, false));
+  const engine =
+    engines.get(key) ??
+    loadEngine(loadSettings(settings, env, folder), { cache: openCache(folder, false), env, progress() {} });
   engines.set(key, engine);
   return engine;
 }

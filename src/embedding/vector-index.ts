@@ -1,0 +1,51 @@
+import type { Vector } from './embedder.ts';
+import { NGRAM_BUCKETS } from './ngrams.ts';
+
+/** An inverted index of built-in vectors, so that a text only meets those it shares an n-gram with. */
+export class VectorIndex {
+  private readonly count: number;
+  /** The postings of bucket `b` are at `starts[b]` up to `starts[b + 1]`. */
+  private readonly starts: Uint32Array = new Uint32Array(NGRAM_BUCKETS + 1);
+  private readonly owners: Uint32Array;
+  private readonly weights: Float32Array;
+
+  constructor(vectors: Vector[]) {
+    this.count = vectors.length;
+    const { starts } = this;
+    for (const { indices } of vectors) {
+      for (let at = 0; at < indices.length; at++) {
+        const bucket = indices[at] as number;
+        starts[bucket] = (starts[bucket] as number) + 1;
+      }
+    }
+    for (let bucket = 1; bucket <= NGRAM_BUCKETS; bucket++) {
+      starts[bucket] = (starts[bucket] as number) + (starts[bucket - 1] as number);
+    }
+    this.owners = new Uint32Array(starts[NGRAM_BUCKETS] as number);
+    this.weights = new Float32Array(this.owners.length);
+    for (const [owner, { indices, values }] of vectors.entries()) {
+      for (let at = 0; at < indices.length; at++) {
+        const bucket = indices[at] as number;
+        const slot = (starts[bucket] as number) - 1;
+        starts[bucket] = slot;
+        this.owners[slot] = owner;
+        this.weights[slot] = values[at] as number;
+      }
+    }
+  }
+
+  /** The cosine to each indexed vector, in their order. */
+  cosines({ indices, values }: Vector): Float64Array {
+    const { starts, owners, weights } = this;
+    const cosines = new Float64Array(this.count);
+    for (let at = 0; at < indices.length; at++) {
+      const bucket = indices[at] as number;
+      const value = values[at] as number;
+      for (let slot = starts[bucket] as number, end = starts[bucket + 1] as number; slot < end; slot++) {
+        const owner = owners[slot] as number;
+        cosines[owner] = (cosines[owner] as number) + value * (weights[slot] as number);
+      }
+    }
+    return cosines;
+  }
+}

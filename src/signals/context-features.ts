@@ -1,0 +1,81 @@
+import { head, tail } from '../base/excerpt.ts';
+import type { BuiltinEmbedder } from '../embedding/builtin.ts';
+import { wordsOf } from '../embedding/ngrams.ts';
+import type { FeatureSet } from './feature-set.ts';
+import type { Message, Turn } from './signal.ts';
+
+/** The corpus keeps this much of each reply, so the fit knows no more. */
+export const REPLY_LENGTH = 300;
+const LAST_WORDS_LENGTH = 200;
+const PREVIOUS_MESSAGE_LENGTH = 300;
+const LEAST_RARITY = 3.2;
+const STEM_LENGTH = 5;
+
+const REPLY_MOVES: Record<string, RegExp> = {
+  claimsFix:
+    /\b(?:fixed|the fix|should (?:now|work)|now (?:works|shows|uses|has)|try (?:it|again|running)|refresh|reload|restart)\b|修复|修正|现在/i,
+  reportsWork: /\b(?:done|added|updated|changed|removed|implemented|created|pass(?:es|ed)?|complete)\b/i,
+  offers: /want me to|shall i|should i|would you like|if you (?:want|like)|say the word|ready to/i,
+  asks: /[?？]/,
+  endsInQuestion: /[?？]\W{0,3}$/,
+  givesChoice: /which|\boption|prefer|\bor\b[^.]*\?/i,
+  shipped: /\b(?:committed|pushed|merged|pull\/\d|commit)\b/i,
+  isMidway: /(?:let me(?! know)|i.ll|now i)[^.?!]*[.:]?\s*$|:\s*$/i,
+};
+
+/** The stems of the words that say what a text is about, each with its rarity. */
+function subjectOf(words: string[], embedder: BuiltinEmbedder): Map<string, number> {
+  const subject = new Map<string, number>();
+  for (const word of words) {
+    const rarity = embedder.rarityOf(word);
+    if (rarity > LEAST_RARITY) subject.set(word.slice(0, STEM_LENGTH), rarity);
+  }
+  return subject;
+}
+
+/** A message that takes up none of what came before it is likely to open a task. */
+function overlapWith(subject: Map<string, number>, earlierWords: string[]): Record<string, number> {
+  const earlier = new Set(earlierWords.map((word) => word.slice(0, STEM_LENGTH)));
+  let [all, shared, rarest] = [0, 0, 0];
+  for (const [stem, rarity] of subject) {
+    all += rarity;
+    if (!earlier.has(stem)) continue;
+    shared += rarity;
+    rarest = Math.max(rarest, rarity);
+  }
+  return { share: (3 * shared) / (all + 8), rarest: rarest / 8, fresh: Math.log1p(all - shared) / 3 - 1 };
+}
+
+function addTurn(features: FeatureSet, { steps, edited, committed, stopped }: Turn): void {
+  const measures = { known: true, idle: steps === 0, steps: Math.log1p(steps) / 3, edited, committed, stopped };
+  features.addMeasures('turn', 0.4, measures);
+}
+
+/** What came before the message. Nothing after it is used, so a verdict never changes as the session goes on. */
+export function addContext(features: FeatureSet, message: Message, embedder: BuiltinEmbedder): void {
+  const { first, previousReply, previousMessage, turn } = message;
+  features.addMeasures('place', 1, { first });
+  if (first) return;
+
+  const subject = subjectOf(wordsOf(head(message.text, REPLY_LENGTH)), embedder);
+  const replyWords = wordsOf(tail(previousReply, REPLY_LENGTH));
+  if (replyWords.length > 0) {
+    const lastWords = tail(previousReply, LAST_WORDS_LENGTH);
+    const moves = Object.entries(REPLY_MOVES).map(([name, pattern]) => [name, pattern.test(lastWords)]);
+    features.addMeasures('reply', 0.25, {
+      known: true,
+      ...Object.fromEntries(moves),
+      ...overlapWith(subject, replyWords),
+    });
+    features.addDamped('reply words', 0.4, 1, (add) => {
+      for (const word of replyWords.slice(-30)) add(word);
+    });
+  }
+  if (turn) addTurn(features, turn);
+  if (previousMessage !== undefined) {
+    // It tells whether the subject has changed. For the signals it measured as noise.
+    features.opensOnlyFrom = features.indices.length;
+    const words = wordsOf(head(previousMessage, PREVIOUS_MESSAGE_LENGTH));
+    features.addMeasures('previous message', 0.25, { known: true, ...overlapWith(subject, words) });
+  }
+}

@@ -1,0 +1,54 @@
+import { bucketOf, hashText } from '../embedding/ngrams.ts';
+
+export const FEATURE_BUCKETS = 1 << 19;
+
+/** The input of a linear model. An index may occur more than once. */
+export interface Features {
+  indices: ArrayLike<number>;
+  values: ArrayLike<number>;
+  /** The entries from this one on bear on `opens` alone. */
+  opensOnlyFrom: number;
+}
+
+/** Adds a cue, given as text or as a hash. Only its first weight counts. */
+export type AddCue = (cue: string | number, weight?: number) => void;
+
+const GOLDEN_RATIO = 0x9e3779b1;
+/** Keeps a message of one word from speaking as loudly as a sentence. */
+const SHORT_TEXT_DAMPING = 4;
+
+/** Hashed features, built one kind at a time. One penalty applies to all weights, so a kind's `size` sets its say. */
+export class FeatureSet implements Features {
+  readonly indices: number[] = [];
+  readonly values: number[] = [];
+  opensOnlyFrom: number = Number.POSITIVE_INFINITY;
+
+  add(kind: string, size: number, fill: (add: AddCue) => void): void {
+    const seed = hashText(kind);
+    const seen = new Set<number>();
+    fill((cue, weight = 1) => {
+      const hash = typeof cue === 'string' ? hashText(cue, seed) : cue ^ seed;
+      const index = bucketOf(Math.imul(hash, GOLDEN_RATIO), FEATURE_BUCKETS);
+      if (weight === 0 || seen.size === seen.add(index).size) return;
+      this.indices.push(index);
+      this.values.push(size * weight);
+    });
+  }
+
+  /** As `add`, for a kind that grows with the text: each cue counts for less in a long one. */
+  addDamped(kind: string, size: number, damping: number, fill: (add: AddCue) => void): void {
+    const { values } = this;
+    const from = values.length;
+    this.add(kind, 1, fill);
+    let squares = SHORT_TEXT_DAMPING;
+    for (let at = from; at < values.length; at++) squares += (values[at] as number) ** 2;
+    const factor = size / squares ** (damping / 2);
+    for (let at = from; at < values.length; at++) values[at] = (values[at] as number) * factor;
+  }
+
+  addMeasures(kind: string, size: number, measures: Record<string, number | boolean>): void {
+    this.add(kind, size, (add) => {
+      for (const [name, value] of Object.entries(measures)) add(name, Number(value));
+    });
+  }
+}

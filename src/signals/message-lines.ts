@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { UserError } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
+import { type Message, SIGNALS, type Signal } from './signal.ts';
+
+export interface LabelledLine {
+  message: Message;
+  label: { signal: Signal; opens?: boolean };
+}
+
+const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean)], { error: 'give true or false' }).nullish();
+const messageLine = z.object({ text: z.string(), first: flag, previous_reply: z.string().nullish() });
+const signalName = z.string().trim().toLowerCase().pipe(z.enum(SIGNALS));
+const labelledLine = messageLine.extend({ signal: signalName, opens: flag });
+
+function parsed<Fields>(line: string, schema: z.ZodType<Fields>): Fields {
+  const value = parseJson(line);
+  if (value === undefined) throw new UserError('not valid JSON');
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const field = error.issues[0]?.path.join('.');
+  throw new UserError(field ? `"${field}": ${error.issues[0]?.message}` : 'not a JSON object');
+}
+
+export function messageAlone(text: string): Message {
+  return { text, first: false, previousReply: '' };
+}
+
+/** Reads messages, one a line. A line that gives its context is taken to follow the line before it in a conversation. */
+export class MessageLines {
+  private previous: string | undefined;
+
+  /** A line that opens with a brace has to be `{text, first?, previous_reply?}`; any other line is the message itself. */
+  read(line: string): Message {
+    return this.next(line.startsWith('{') ? parsed(line, messageLine) : { text: line });
+  }
+
+  readLabelled(line: string): LabelledLine {
+    const { signal, opens, ...fields } = parsed(line, labelledLine);
+    return { message: this.next(fields), label: { signal, opens: opens ?? undefined } };
+  }
+
+  private next({ text, first, previous_reply }: z.infer<typeof messageLine>): Message {
+    const follows = !first && (first === false || typeof previous_reply === 'string');
+    const previousMessage = follows ? this.previous : undefined;
+    this.previous = text;
+    return { text, first: first ?? false, previousReply: previous_reply ?? '', previousMessage };
+  }
+}

@@ -1,0 +1,50 @@
+import { wordsOf } from '../embedding/ngrams.ts';
+import { VOCABULARY, type WordClass } from './vocabulary.ts';
+
+/** A phrase of the vocabulary, found at the words from `start` up to `end`. */
+export interface Mention {
+  wordClass: WordClass;
+  start: number;
+  end: number;
+}
+
+interface PhraseTree {
+  wordClass?: WordClass;
+  next?: Map<string, PhraseTree>;
+}
+
+function phraseTree(): PhraseTree {
+  const root: PhraseTree = {};
+  for (const [wordClass, phrases] of Object.entries(VOCABULARY) as [WordClass, string][]) {
+    for (const phrase of phrases.split(',')) {
+      let node = root;
+      for (const word of wordsOf(phrase)) {
+        node.next ??= new Map();
+        const child = node.next.get(word) ?? {};
+        node.next.set(word, child);
+        node = child;
+      }
+      node.wordClass = wordClass;
+    }
+  }
+  return root;
+}
+
+let phrases: PhraseTree | undefined;
+
+/** The longest phrase wins, so "no change" is persistence and not negation. */
+export function mentionsIn(words: string[]): Mention[] {
+  phrases ??= phraseTree();
+  const mentions: Mention[] = [];
+  for (let start = 0; start < words.length; ) {
+    let longest: Mention | null = null;
+    let node: PhraseTree | undefined = phrases;
+    for (let end = start + 1; node && end <= words.length; end++) {
+      node = node.next?.get(words[end - 1] as string);
+      if (node?.wordClass) longest = { wordClass: node.wordClass, start, end };
+    }
+    if (longest) mentions.push(longest);
+    start = longest?.end ?? start + 1;
+  }
+  return mentions;
+}

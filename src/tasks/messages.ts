@@ -1,0 +1,75 @@
+import { tail } from '../base/excerpt.ts';
+import { isHumanMessage, type Prompt, type Session, type SessionEvent } from '../session/session.ts';
+import { bySignal, type Classifier, type Message, type Turn, type Verdict } from '../signals/signal.ts';
+import type { UserSignal } from './task.ts';
+
+/** More than the classifier reads, so that redaction sees the start of a secret that the stored excerpt ends in. */
+const REPLY_CONTEXT = 600;
+const LONGEST_NUDGE = 30;
+const NO_WORK: Turn = { steps: 0, edited: false, committed: false, stopped: false };
+
+/** "continue" or "try again" after an outage restarts the agent, and says nothing about its work. */
+const NUDGE: Verdict = {
+  signal: 'directive',
+  confidence: 1,
+  probabilities: bySignal((signal) => Number(signal === 'directive')),
+  opens: false,
+  counts: true,
+  nearest: null,
+};
+
+function turnAfter(turn: Turn, event: SessionEvent): Turn {
+  if (event.kind === 'interruption' || event.kind === 'rejection') return { ...turn, stopped: true };
+  if (event.kind !== 'step') return turn;
+  const commits = event.invocations.some(
+    ({ program, args }) => program === 'git' && (args.includes('commit') || args.includes('push')),
+  );
+  return {
+    steps: turn.steps + 1,
+    edited: turn.edited || event.toolKind === 'edit',
+    committed: turn.committed || commits,
+    stopped: turn.stopped || event.status === 'rejected',
+  };
+}
+
+/** What the person wrote, each message with what led up to it. */
+export function messagesOf({
+  events,
+  recordsSteps,
+}: Session): { prompt: Prompt; message: Message; isNudge: boolean }[] {
+  const messages: ReturnType<typeof messagesOf> = [];
+  let previousReply = '';
+  let first = true;
+  let afterOutage = false;
+  let turn = NO_WORK;
+  for (const event of events) {
+    turn = turnAfter(turn, event);
+    if (event.thread !== null) continue;
+    if (isHumanMessage(event)) {
+      const { text } = event;
+      const previousMessage = messages.at(-1)?.message.text;
+      const message = { text, first, previousReply, previousMessage, turn: recordsSteps ? turn : undefined };
+      messages.push({ prompt: event, message, isNudge: afterOutage && text.length <= LONGEST_NUDGE });
+      turn = NO_WORK;
+    }
+    if (event.kind === 'response') {
+      previousReply = tail(event.text, REPLY_CONTEXT) || previousReply;
+      first = false;
+    }
+    if (event.kind === 'outage' || event.kind === 'response') afterOutage = event.kind === 'outage';
+  }
+  return messages;
+}
+
+export async function classifyMessages(session: Session, classifier: Classifier): Promise<Map<Prompt, UserSignal>> {
+  const messages = messagesOf(session);
+  const verdicts = (
+    await classifier.classify(messages.flatMap((each) => (each.isNudge ? [] : [each.message])))
+  ).values();
+  return new Map(
+    messages.map(({ prompt, message: { previousReply }, isNudge }) => [
+      prompt,
+      { message: prompt, previousReply, verdict: isNudge ? NUDGE : (verdicts.next().value as Verdict) },
+    ]),
+  );
+}
