@@ -21,3 +21,8 @@ export function nearestFolderWith(name: string, start: string): string | null {
   if (existsSync(join(start, name))) return start;
   return dirname(start) === start ? null : nearestFolderWith(name, dirname(start));
 }
+
+export function projectSettingsFile(workingFolder: string): string | null {
+  const folder = nearestFolderWith(SETTINGS_FILE, workingFolder);
+  return folder && join(folder, SETTINGS_FILE);
+}

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
+import { EMBEDDERS } from '../embedding/embedder.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { SIGNALS } from '../signals/signal.ts';
@@ -41,7 +42,23 @@ const customRule = z
   })
   .refine((rule) => rule.tool ?? rule.command ?? rule.path, 'give at least one of tool, command and path');
 
-/** One layer of settings. A project's file may come from a stranger, so no key here can send anything or run anything. */
+/** A password in a URL would end up in error messages. */
+export const endpointUrl: z.ZodType<string, string> = z
+  .url({ protocol: /^https?$/, error: 'give a URL that starts with http:// or https://' })
+  .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'put the key in OPENAI_API_KEY, not in the URL');
+
+/** The keys that decide whether text is sent, and where. A project's file may come from a stranger, and cannot set them. */
+export const endpointSchema = z.object({
+  embedder: z.enum(EMBEDDERS).describe('"openai" sends redacted text to the endpoint at base_url.'),
+  base_url: endpointUrl.describe("An OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or else OpenAI's."),
+  embedding_model: pattern.describe('The model that the openai embedder asks for.'),
+  embedding_tokens: z.int().min(16).max(8192).describe('A text is cut to about this many tokens before it is sent.'),
+  chat_base_url: endpointUrl.describe('The endpoint for --llm, where it is not base_url.'),
+  chat_model: pattern.describe('The model that --llm asks for.'),
+  timeout_seconds: z.number().positive().max(3600).describe('How long one request may take.'),
+});
+
+/** One layer of settings. */
 export const settingsSchema = z
   .strictObject({
     $schema: z.string(),
@@ -57,9 +74,11 @@ export const settingsSchema = z
       .record(pattern, pattern)
       .describe('From a project name or folder to the name to report it under.'),
     exemplars: optionalKeys(SIGNALS, z.array(pattern)).describe('Your own example messages for each signal.'),
+    ...endpointSchema.shape,
   })
   .partial();
 
+export type EndpointSettings = z.infer<typeof endpointSchema>;
 export type SettingsLayer = z.infer<typeof settingsSchema>;
 export type SettingsInput = z.input<typeof settingsSchema>;
 

@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { z } from 'zod';
 import type { RuleSettings } from '../antipatterns/detect.ts';
 import { causeOf, UserError } from '../base/errors.ts';
@@ -10,14 +9,23 @@ import { byComponent, DEFAULT_TARGET, DEFAULT_WEIGHTS, type Weights } from '../s
 import type { Yardstick } from '../scoring/score-task.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 import type { Environment } from '../sources/format.ts';
-import { nearestFolderWith, SETTINGS_FILE, userSettingsFile } from './locations.ts';
-import { type SettingsInput, type SettingsLayer, settingsSchema } from './schema.ts';
+import { projectSettingsFile, userSettingsFile } from './locations.ts';
+import {
+  type EndpointSettings,
+  endpointSchema,
+  type SettingsInput,
+  type SettingsLayer,
+  settingsSchema,
+} from './schema.ts';
 
-export interface Settings extends Yardstick, RuleSettings {
+export interface Settings extends Yardstick, RuleSettings, EndpointSettings {
   target: number;
   project_aliases: Record<string, string>;
   exemplars: Exemplar[];
 }
+
+export const OPENAI_URL = 'https://api.openai.com/v1';
+const ENDPOINT_KEYS = endpointSchema.keyof().options;
 
 function describe(issue: z.core.$ZodIssue, outerPath: PropertyKey[] = []): string {
   const path = [...outerPath, ...issue.path];
@@ -34,15 +42,28 @@ function checked(value: unknown, origin: string): SettingsLayer {
   throw new UserError(`${origin}: ${parsed.error.issues.map((issue) => describe(issue)).join('; ')}`);
 }
 
-function fileLayer(path: string | null): SettingsLayer {
-  if (path === null || !existsSync(path)) return {};
-  let value: unknown;
+/** What a settings file holds, before any check. */
+export function readSettingsFile(path: string): unknown {
+  if (!existsSync(path)) return {};
   try {
-    value = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    return JSON.parse(new TextDecoder().decode(readFileSync(path)));
   } catch (error) {
     throw new UserError(`${path}: ${error instanceof SyntaxError ? 'not valid JSON: ' : ''}${causeOf(error)}`);
   }
-  return checked(value, path);
+}
+
+function fileLayer(path: string): SettingsLayer {
+  return checked(readSettingsFile(path), path);
+}
+
+function projectLayer(path: string | null, userFile: string): SettingsLayer {
+  if (path === null || path === userFile) return {};
+  const layer = fileLayer(path);
+  const refused = ENDPOINT_KEYS.find((key) => key in layer && !(key === 'embedder' && layer[key] === 'builtin'));
+  if (!refused) return layer;
+  throw new UserError(
+    `${path}: a project's settings cannot set "${refused}"; use OBS_${refused.toUpperCase()} or ${userFile}`,
+  );
 }
 
 /** `OBS_TARGET=0.8` sets `target`; a key that holds an object takes JSON. */
@@ -50,18 +71,36 @@ function environmentLayers(environment: Environment): SettingsLayer[] {
   return Object.keys(settingsSchema.shape).flatMap((key) => {
     const variable = `OBS_${key.toUpperCase()}`;
     const text = environment[variable];
-    return text ? [checked({ [key]: parseJson(text) ?? text }, variable)] : [];
+    // A model may be called "3".
+    return text ? [checked({ [key]: key.endsWith('_model') ? text : (parseJson(text) ?? text) }, variable)] : [];
   });
 }
 
-function normalised(weights: Weights): Weights {
+export function normalised(weights: Weights): Weights {
   const sum = total(Object.values(weights));
   if (sum === 0) throw new UserError('settings: "weights": at least one weight must be above 0');
   return Math.abs(sum - 1) < 1e-9 ? weights : byComponent((component) => weights[component] / sum);
 }
 
+function endpointSettings(layers: SettingsLayer[], environment: Environment): EndpointSettings {
+  const last = <Key extends keyof EndpointSettings>(key: Key): SettingsLayer[Key] =>
+    layers.findLast((layer) => layer[key] !== undefined)?.[key];
+  // OPENAI_BASE_URL may be set for other programs, so it is not checked until a request is to be sent.
+  const url = last('base_url') ?? (environment.OPENAI_BASE_URL?.trim() || OPENAI_URL);
+  return {
+    embedder: last('embedder') ?? 'builtin',
+    base_url: url.replace(/\/+$/, ''),
+    embedding_model: last('embedding_model') ?? 'text-embedding-3-small',
+    // Many local models take 512 at most.
+    embedding_tokens: last('embedding_tokens') ?? 450,
+    chat_base_url: (last('chat_base_url') ?? url).replace(/\/+$/, ''),
+    chat_model: last('chat_model') ?? 'gpt-4.1-mini',
+    timeout_seconds: last('timeout_seconds') ?? 60,
+  };
+}
+
 /** Later layers win, key by key; lists add up. */
-function merge(layers: SettingsLayer[]): Settings {
+function merge(layers: SettingsLayer[]): Omit<Settings, keyof EndpointSettings> {
   const merged = <Part>(defaults: Part, pick: (layer: SettingsLayer) => Partial<Part> | undefined): Part =>
     Object.assign({}, defaults, ...layers.map(pick));
   const profile = layers.findLast((layer) => layer.profile)?.profile ?? 'calibrated';
@@ -86,7 +125,12 @@ function merge(layers: SettingsLayer[]): Settings {
 
 /** The user's file, under the nearest project file, under `OBS_*` variables, under `overrides`. */
 export function loadSettings(overrides: SettingsInput, environment: Environment, workingFolder: string): Settings {
-  const projectFolder = nearestFolderWith(SETTINGS_FILE, workingFolder);
-  const files = new Set([userSettingsFile(environment), projectFolder && join(projectFolder, SETTINGS_FILE)]);
-  return merge([...[...files].map(fileLayer), ...environmentLayers(environment), checked(overrides, 'settings')]);
+  const userFile = userSettingsFile(environment);
+  const layers = [
+    fileLayer(userFile),
+    projectLayer(projectSettingsFile(workingFolder), userFile),
+    ...environmentLayers(environment),
+    checked(overrides, 'settings'),
+  ];
+  return { ...merge(layers), ...endpointSettings(layers, environment) };
 }

@@ -3,6 +3,7 @@ import { UserError } from '../base/errors.ts';
 import { asNumber, asObject, parseJson } from '../base/json.ts';
 import { responsesIn } from './billing.ts';
 import { metricsSchema, SCHEMA_VERSION, type SessionMetrics, type SessionSummary } from './schema.ts';
+import { embedderFamily } from './scorer.ts';
 
 export class NewerFormatError extends UserError {}
 
@@ -30,9 +31,11 @@ function responseIds(session: SessionSummary): string[] {
   return responsesIn(session).flatMap((responses) => responses.map(({ id }) => id));
 }
 
-/** The part of a file's name that every version of one session shares. */
+/** The part of a file's name that every version of one session shares, under one profile and embedder. */
 export function fileStem({ session_key, scorer }: SessionSummary): string {
-  return scorer.profile === 'calibrated' ? session_key : `${session_key}.${scorer.profile}`;
+  const family = embedderFamily(scorer);
+  const profile = scorer.profile === 'calibrated' ? [] : [scorer.profile];
+  return [session_key, ...profile, ...(family === 'builtin' ? [] : [digest(family).slice(0, 8)])].join('.');
 }
 
 /** Names follow content, so that copying one folder over another never replaces a session with less of it. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
-import { SIGNALS } from '../signals/signal.ts';
+import { LABELLERS, SIGNALS } from '../signals/signal.ts';
 import { OUTCOMES } from '../tasks/task.ts';
 
 export const SCHEMA_VERSION = 1;
@@ -36,7 +36,9 @@ const signal = z.object({
   text: z.string(),
   signal: z.enum(SIGNALS),
   confidence: share,
+  labelled_by: z.enum(LABELLERS).optional(),
   probabilities: z.record(z.enum(SIGNALS), share),
+  previous_reply: z.string().optional(),
   line: count,
   productive_steps_before: count,
 });

@@ -18,6 +18,7 @@ const SECRET_NAME =
 /** What secretlint lets through, or only finds at an exact length. A first group is context, and is kept. */
 const PATTERNS: RegExp[] = [
   /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[^-]*(?:-----END [A-Z ]{0,50}-----)?/g,
+  /()^[\w+/= ]*-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/g,
   /(\b(?:Bearer|Authorization["']?: ?["']?(?:Basic|Token)) )(?![a-z]{1,20}\b(?![.~+/=-]\w))[\w.~+/=-]{8,}/gi,
   /()\beyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?/g,
   /()\b(?:AIza[\w-]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16}|(?:gh[pousr]_|github_pat_|glpat-|hf_|npm_|xox[abprs]-|[sr]k_(?:live|test)_|whsec_|sk-)(?=[\w-]{0,200}[\dA-Z])[\w-]{16,})/g,

@@ -62,12 +62,14 @@ function signalMetricsOf(task: Task, productive: Set<SessionEvent>): SignalMetri
     if (productive.has(event)) soFar++;
     if (event.kind === 'prompt') productiveBefore.set(event, soFar);
   }
-  return task.signals.map(({ message, verdict }) => ({
+  return task.signals.map(({ message, previousReply, verdict }) => ({
     id: message.id,
     text: message.text,
     signal: verdict.signal,
     confidence: round(verdict.confidence),
+    ...(verdict.labelled_by && { labelled_by: verdict.labelled_by }),
     probabilities: bySignal((signal) => round(verdict.probabilities[signal])),
+    previous_reply: previousReply,
     line: message.line,
     productive_steps_before: productiveBefore.get(message) ?? soFar,
   }));

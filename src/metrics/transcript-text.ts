@@ -1,11 +1,12 @@
-import { head, oneLine, shortened } from '../base/excerpt.ts';
+import { head, oneLine, shortened, tail } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
+import { MESSAGE_LENGTH } from '../signals/signal.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { redactLines } from './secrets.ts';
 
-type Rewrite = (text: string, limit: number) => string;
+type Rewrite = (text: string, limit: number, keep?: 'end') => string;
 
-const MESSAGE_LENGTH = 500;
+const REPLY_LENGTH = 200;
 const DESCRIPTION_LENGTH = 160;
 /** Redaction sees this much beyond the excerpt, so that the cut leaves no half of a secret that it cannot recognise. */
 const LOOK_AHEAD = 300;
@@ -16,7 +17,11 @@ function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite
     ...task,
     user_intent: rewrite(task.user_intent, MESSAGE_LENGTH),
     findings: task.findings.map((finding) => ({ ...finding, subject: rewrite(finding.subject, DESCRIPTION_LENGTH) })),
-    user_signals: task.user_signals.map((signal) => ({ ...signal, text: rewrite(signal.text, MESSAGE_LENGTH) })),
+    user_signals: task.user_signals.map((signal) => ({
+      ...signal,
+      text: rewrite(signal.text, MESSAGE_LENGTH),
+      previous_reply: rewrite(signal.previous_reply ?? '', REPLY_LENGTH, 'end'),
+    })),
     ...('execution_trace' in task && {
       execution_trace: task.execution_trace.map((step) => ({
         ...step,
@@ -34,14 +39,18 @@ function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, rewrite: 
 export async function withSafeExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
   // The same file names and commands come up again and again, and are redacted once.
   const windows = new Map<string, string>();
-  rewriteText(metrics, (text, limit) => {
+  rewriteText(metrics, (text, limit, keep) => {
     const key = `${limit} ${text}`;
-    if (!windows.has(key)) windows.set(key, head(oneLine(head(text, 8 * limit)), limit + LOOK_AHEAD));
+    const cut = keep === 'end' ? tail : head;
+    if (!windows.has(key)) windows.set(key, cut(oneLine(cut(text, 8 * limit)), limit + LOOK_AHEAD));
     return text;
   });
   const redacted = await redactLines([...windows.values()]);
   const byText = new Map([...windows.keys()].map((key, at) => [key, redacted[at] ?? '']));
-  return rewriteText(metrics, (text, limit) => shortened(byText.get(`${limit} ${text}`) ?? '', limit));
+  return rewriteText(metrics, (text, limit, keep) => {
+    const safe = byText.get(`${limit} ${text}`) ?? '';
+    return keep === 'end' && safe.length > limit ? `…${tail(safe, limit - 1)}` : shortened(safe, limit);
+  });
 }
 
 /** The same metrics, fit to commit or share: no transcript text and no path. */

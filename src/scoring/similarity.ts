@@ -1,8 +1,8 @@
 import { bothEnds, head } from '../base/excerpt.ts';
 import { clamp, round } from '../base/numbers.ts';
-import { type CosineScale, cosine, type Embedder, ZERO_VECTOR } from '../embedding/embedder.ts';
+import { type CosineScale, cosine, type ScaledEmbedder, ZERO_VECTOR } from '../embedding/embedder.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
-import type { Task } from '../tasks/task.ts';
+import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Profile } from './profile.ts';
 
 const INTENT_LENGTH = 1000;
@@ -22,25 +22,44 @@ const FILLER = new Set(
   ).split(' '),
 );
 
+/** A task's words, still whole. */
+export interface TaskText {
+  intent: string;
+  said: string;
+  steps: Pick<TaskStep, 'tool' | 'toolKind' | 'description'>[];
+}
+
+export function textOf({ intent, responses, steps }: Task): TaskText {
+  const said = responses.flatMap(({ thread, text }) => (thread === null && text ? [text] : [])).join('\n');
+  return { intent: intent?.text ?? '', said, steps };
+}
+
+async function screenedText(task: Task, embedder: ScaledEmbedder): Promise<TaskText> {
+  const text = textOf(task);
+  if (!embedder.screen) return text;
+  const parts = [text.intent, text.said, ...text.steps.map((step) => step.description)];
+  const [intent = '', said = '', ...descriptions] = await embedder.screen(parts);
+  return { intent, said, steps: text.steps.map((step, at) => ({ ...step, description: descriptions[at] ?? '' })) };
+}
+
 /** The request as text to compare; null for "yes", a bare link or a bare command, which do not say what is wanted. */
-export function comparableIntent({ intent }: Task): string | null {
-  const text = head(intent?.text ?? '', INTENT_LENGTH)
+export function comparableIntent({ intent }: TaskText): string | null {
+  const text = head(intent, INTENT_LENGTH)
     .replace(/^\/[\w:-]+(?=\s|$)/, '')
     .replace(/https?:\/\/\S+/g, '');
   return wordsOf(text).filter((word) => !FILLER.has(word)).length >= FEWEST_CONTENT_WORDS ? text : null;
 }
 
 /** How the agent's words start and end, and its steps. */
-export function executionSummary(task: Task): string {
-  const steps = task.steps.map((step) => {
+export function executionSummary({ said, steps }: TaskText): string {
+  const lines = steps.map((step) => {
     const isFile = step.toolKind === 'read' || step.toolKind === 'edit';
     return isFile ? step.description.split(/[\\/]/).slice(-2).join(' ') : head(step.description, STEP_LENGTH);
   });
-  const said = task.responses.flatMap(({ thread, text }) => (thread === null && text ? [text] : [])).join('\n');
-  return `${bothEnds(said, REPLY_LENGTH)}\n${head([...new Set(steps)].join('\n'), STEPS_LENGTH)}`.trim();
+  return `${bothEnds(said, REPLY_LENGTH)}\n${head([...new Set(lines)].join('\n'), STEPS_LENGTH)}`.trim();
 }
 
-function referenceSummary({ steps }: Task): string {
+function referenceSummary({ steps }: TaskText): string {
   return `Executed: ${steps.map((step) => `${step.tool}(${head(step.description, STEP_LENGTH)})`).join(', ')}`;
 }
 
@@ -55,17 +74,24 @@ function rescale(rawCosine: number, intent: string, { unrelated, matching, lengt
   return clamp(1 - (1 - TYPICAL_MATCH) ** progress);
 }
 
-export async function similaritiesOf(tasks: Task[], profile: Profile, embedder: Embedder): Promise<(number | null)[]> {
-  const comparable = tasks.flatMap((task) => {
-    const intent = comparableIntent(task);
-    const summary = profile === 'reference' ? referenceSummary(task) : executionSummary(task);
-    return intent === null || summary === '' ? [] : [{ task, intent, summary }];
-  });
+export async function similaritiesOf(
+  tasks: Task[],
+  profile: Profile,
+  embedder: ScaledEmbedder,
+): Promise<(number | null)[]> {
+  const comparable: { task: Task; intent: string; summary: string }[] = [];
+  for (const task of tasks) {
+    const text = await screenedText(task, embedder);
+    const intent = comparableIntent(text);
+    const summary = profile === 'reference' ? referenceSummary(text) : executionSummary(text);
+    if (intent !== null && summary !== '') comparable.push({ task, intent, summary });
+  }
   const vectors = await embedder.embed(comparable.flatMap(({ intent, summary }) => [intent, summary]));
+  const scale = profile === 'reference' || comparable.length === 0 ? null : await embedder.scale();
   const similarities = new Map(
     comparable.map(({ task, intent }, at) => {
       const raw = cosine(vectors[2 * at] ?? ZERO_VECTOR, vectors[2 * at + 1] ?? ZERO_VECTOR);
-      return [task, round(profile === 'reference' ? clamp(raw) : rescale(raw, intent, embedder.scale))];
+      return [task, round(scale ? rescale(raw, intent, scale) : clamp(raw))];
     }),
   );
   return tasks.map((task) => similarities.get(task) ?? null);

@@ -10,6 +10,8 @@ const MIGRATIONS = [
    );
    CREATE TABLE sessions (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL);
    CREATE TABLE scans (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL, file TEXT);`,
+  `ALTER TABLE vectors ADD COLUMN source_digest TEXT;
+   CREATE TABLE fits (key TEXT PRIMARY KEY, numbers BLOB NOT NULL);`,
 ];
 
 /** Everything in this database can be made again from the exemplars, the metrics files and the transcripts. */

@@ -6,6 +6,7 @@ import { summaryOf } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { openCache } from './cache-database.ts';
 import type { Database } from './database.ts';
+import { LabelTable } from './label-table.ts';
 import { MetricsFolder, readMetricsFile } from './metrics-folder.ts';
 import { forgottenKeys, setForgotten } from './user-database.ts';
 
@@ -29,6 +30,7 @@ export function stampOf(paths: string[]): string {
 export class Store {
   readonly cache: Database;
   readonly metrics: MetricsFolder;
+  readonly labels: LabelTable;
   private readonly folder: string;
   private readonly newScans: [pathDigest: string, stamp: string, file: string | null][] = [];
   private forgotten: Set<string> | null = null;
@@ -38,6 +40,7 @@ export class Store {
     this.folder = folder;
     this.cache = openCache(folder, create);
     this.metrics = new MetricsFolder(join(folder, 'metrics'));
+    this.labels = new LabelTable(folder);
   }
 
   close(): void {
@@ -48,7 +51,7 @@ export class Store {
     }
   }
 
-  isForgotten({ session_key }: SessionSummary): boolean {
+  isForgotten({ session_key }: Pick<SessionSummary, 'session_key'>): boolean {
     this.forgotten ??= forgottenKeys(this.folder);
     return this.forgotten.has(session_key);
   }

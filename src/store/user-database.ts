@@ -2,10 +2,21 @@ import { join } from 'node:path';
 import { type Database, openDatabase } from './database.ts';
 
 /** Append only: released databases stand at every one of these versions. */
-const MIGRATIONS = ['CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID'];
+const MIGRATIONS = [
+  'CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID',
+  // A label keeps its text and never a vector, so that it means the same to every later classifier.
+  `CREATE TABLE labels (
+     id TEXT PRIMARY KEY, message_id TEXT, session_key TEXT, text TEXT NOT NULL, signal TEXT NOT NULL, model TEXT,
+     labelled_at TEXT NOT NULL
+   )`,
+];
 
 /** What the user decided. Unlike the cache, it cannot be rebuilt, and is never deleted or replaced. */
-function withUserDatabase<Result>(dataFolder: string, create: boolean, use: (database: Database) => Result): Result {
+export function withUserDatabase<Result>(
+  dataFolder: string,
+  create: boolean,
+  use: (database: Database) => Result,
+): Result {
   const database = openDatabase(join(dataFolder, 'user.db'), MIGRATIONS, create);
   try {
     return use(database);

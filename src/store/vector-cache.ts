@@ -1,5 +1,5 @@
 import { digest } from '../base/digest.ts';
-import { type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
+import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
 import type { Database } from './database.ts';
 
 interface Row {
@@ -7,27 +7,41 @@ interface Row {
   weights: Buffer;
 }
 
+export interface CacheOptions {
+  /** Each batch is kept as soon as it is made, so that a failure loses no earlier one. */
+  batchSize?: number;
+  /** The transcript that the texts come from, so that their vectors can be forgotten with it. */
+  source?: string;
+  onProgress?: (done: number, total: number) => void;
+}
+
 function bytesOf(array: Uint32Array | Float32Array): Buffer {
   return Buffer.from(array.buffer, array.byteOffset, array.byteLength);
 }
 
-/** The copies give the typed arrays the alignment that SQLite's buffers lack. */
+/** A dense vector is stored without its indices. The copies give the arrays the alignment that SQLite's buffers lack. */
 function vectorOf({ indices, weights }: Row): Vector {
-  return {
-    indices: new Uint32Array(new Uint8Array(indices).buffer),
-    values: new Float32Array(new Uint8Array(weights).buffer),
-  };
+  const values = new Float32Array(new Uint8Array(weights).buffer);
+  return indices.length === 0
+    ? denseVector(values)
+    : { indices: new Uint32Array(new Uint8Array(indices).buffer), values };
+}
+
+function rowOf({ indices, values }: Vector): Row {
+  const isDense = indices.at(-1) === indices.length - 1;
+  return { indices: isDense ? Buffer.alloc(0) : bytesOf(indices), weights: bytesOf(values) };
 }
 
 /** The same embedder, computing each text's vector once for good. */
-export function cachedEmbedder(embedder: Embedder, cache: Database): Embedder {
+export function cachedEmbedder(embedder: Embedder, cache: Database, options: CacheOptions = {}): Embedder {
+  const { batchSize = Number.POSITIVE_INFINITY, source, onProgress } = options;
   const select = cache.prepare<[string, string], Row>(
     'SELECT indices, weights FROM vectors WHERE embedder = ? AND text_digest = ?',
   );
-  const insert = cache.prepare('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)');
+  const insert = cache.prepare('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?)');
+  const owner = source === undefined ? null : digest(source);
   return {
     id: embedder.id,
-    scale: embedder.scale,
     async embed(texts: string[]): Promise<Vector[]> {
       const vectors = new Map<string, Vector>();
       cache.transaction(() => {
@@ -37,13 +51,16 @@ export function cachedEmbedder(embedder: Embedder, cache: Database): Embedder {
         }
       })();
       const missing = [...new Set(texts)].filter((text) => !vectors.has(text));
-      if (missing.length > 0) {
-        const made = await embedder.embed(missing);
+      for (let done = 0; done < missing.length; done += batchSize) {
+        onProgress?.(done, missing.length);
+        const batch = missing.slice(done, done + batchSize);
+        const made = await embedder.embed(batch);
         cache
           .transaction(() => {
-            for (const [at, text] of missing.entries()) {
+            for (const [at, text] of batch.entries()) {
               const vector = made[at] ?? ZERO_VECTOR;
-              insert.run(embedder.id, digest(text), bytesOf(vector.indices), bytesOf(vector.values));
+              const { indices, weights } = rowOf(vector);
+              insert.run(embedder.id, digest(text), indices, weights, owner);
               vectors.set(text, vector);
             }
           })
@@ -52,4 +69,27 @@ export function cachedEmbedder(embedder: Embedder, cache: Database): Embedder {
       return texts.map((text) => vectors.get(text) ?? ZERO_VECTOR);
     },
   };
+}
+
+/** How many numbers this embedder's cached vectors have; null before the first. */
+export function cachedVectorLength(cache: Database, embedder: string): number | null {
+  const bytes = cache
+    .prepare<[string], number>('SELECT length(weights) FROM vectors WHERE embedder = ? AND length(weights) > 0 LIMIT 1')
+    .pluck()
+    .get(embedder);
+  return bytes === undefined ? null : bytes / Float32Array.BYTES_PER_ELEMENT;
+}
+
+/** A vector says much about its text, so it goes when the session does. */
+export function forgetVectorsOf(cache: Database, source: string): void {
+  cache.prepare('DELETE FROM vectors WHERE source_digest = ?').run(digest(source));
+}
+
+/** Numbers fitted on cached vectors. `key` has to name all that went into them. */
+export async function cachedFit(cache: Database, key: string, fit: () => Promise<Float32Array>): Promise<Float32Array> {
+  const stored = cache.prepare<[string], Buffer>('SELECT numbers FROM fits WHERE key = ?').pluck().get(key);
+  if (stored) return new Float32Array(new Uint8Array(stored).buffer);
+  const numbers = await fit();
+  cache.prepare('INSERT OR REPLACE INTO fits VALUES (?, ?)').run(key, bytesOf(numbers));
+  return numbers;
 }

@@ -1,0 +1,100 @@
+import type { OpenAI } from 'openai';
+import { causeOf, EndpointError, errorCode } from '../base/errors.ts';
+import { excerpt } from '../base/excerpt.ts';
+import { endpointUrl } from '../config/schema.ts';
+import { OPENAI_URL } from '../config/settings.ts';
+import type { Environment } from '../sources/format.ts';
+
+type Sdk = typeof import('openai');
+
+const RETRIES = 3;
+const LONGEST_PAUSE_SECONDS = 60;
+const SERVER_MESSAGE_LENGTH = 200;
+
+const NETWORK_CAUSES: Record<string, string> = {
+  ECONNREFUSED: 'connection refused; is the server running?',
+  ENOTFOUND: 'no such host',
+  EAI_AGAIN: 'the host name could not be looked up',
+};
+
+/** The SDK's time limit ends with the headers, and it waits for as long as a server tells it to. This bounds both. */
+async function boundedFetch(url: string | URL | Request, options?: RequestInit): Promise<Response> {
+  // A redirect would send the text somewhere that the user did not choose.
+  const response = await fetch(url, { ...options, redirect: 'manual' });
+  const body = await response.arrayBuffer();
+  const headers = new Headers(response.headers);
+  const after = headers.get('retry-after') ?? '';
+  const pause =
+    Number(headers.get('retry-after-ms')) / 1000 || Number(after) || (Date.parse(after) - Date.now()) / 1000;
+  if (pause > LONGEST_PAUSE_SECONDS) headers.set('x-should-retry', 'false');
+  return new Response(body.byteLength > 0 ? body : null, { status: response.status, headers });
+}
+
+function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause !== undefined ? rootCause(error.cause) : error;
+}
+
+/** An OpenAI-compatible server. The SDK is loaded, and the key is looked for, only when a request is to be sent. */
+export class Endpoint {
+  readonly url: string;
+  private readonly key: string;
+  private readonly timeoutSeconds: number;
+  private client: OpenAI | undefined;
+
+  constructor(url: string, timeoutSeconds: number, environment: Environment) {
+    this.url = url;
+    this.key = environment.OPENAI_API_KEY?.trim() ?? '';
+    this.timeoutSeconds = timeoutSeconds;
+  }
+
+  /** Throws where no request could succeed. A local server needs no key. */
+  check(): void {
+    const { error } = endpointUrl.safeParse(this.url);
+    if (error) throw new EndpointError(`OPENAI_BASE_URL: ${error.issues[0]?.message}`);
+    if (this.key === '' && this.url === OPENAI_URL)
+      throw new EndpointError(
+        `OPENAI_API_KEY is not set, and ${this.url} needs it; for a local server give --base-url`,
+      );
+  }
+
+  /** Runs a request, with retries and backoff. Any failure becomes one line that names the endpoint and the cause. */
+  async send<Reply>(request: (client: OpenAI) => Promise<Reply>): Promise<Reply> {
+    this.check();
+    const sdk = await import('openai');
+    this.client ??= new sdk.OpenAI({
+      baseURL: this.url,
+      apiKey: this.key || 'none',
+      timeout: Math.ceil(1000 * this.timeoutSeconds),
+      maxRetries: RETRIES,
+      fetch: boundedFetch,
+      logLevel: 'off',
+    });
+    try {
+      return await request(this.client);
+    } catch (error) {
+      throw this.failure(this.explain(error, sdk));
+    }
+  }
+
+  failure(cause: string): EndpointError {
+    return new EndpointError(`${this.url}: ${cause}`);
+  }
+
+  private explain(error: unknown, sdk: Sdk): string {
+    if (error instanceof sdk.APIConnectionTimeoutError)
+      return `timed out after ${this.timeoutSeconds} s, ${RETRIES + 1} times; raise timeout_seconds if the server is slow`;
+    const cause = rootCause(error);
+    // Servers quote the key that they refuse.
+    const said = excerpt(
+      this.key ? causeOf(cause).replaceAll(this.key, '[key]') : causeOf(cause),
+      SERVER_MESSAGE_LENGTH,
+    );
+    if (error instanceof sdk.APIConnectionError)
+      return `cannot connect: ${NETWORK_CAUSES[errorCode(cause) ?? ''] ?? said}`;
+    if (!(error instanceof sdk.APIError)) return `not an OpenAI-compatible reply (${said})`;
+    if (error.status === 401) return `OPENAI_API_KEY ${this.key ? 'was refused' : 'is not set'} (HTTP ${said})`;
+    if (error.status === 429) return `rate limit or quota reached; run this again later to go on (HTTP ${said})`;
+    if (error.status === 404) return `no such model or path; a base URL usually ends in /v1 (HTTP ${said})`;
+    return `the request failed (HTTP ${said})`;
+  }
+}

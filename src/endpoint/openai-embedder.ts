@@ -1,0 +1,79 @@
+import { digest } from '../base/digest.ts';
+import { bothEnds, oneLine } from '../base/excerpt.ts';
+import { asObject, asObjects } from '../base/json.ts';
+import type { EndpointSettings } from '../config/schema.ts';
+import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
+import { redactLines } from '../metrics/secrets.ts';
+import type { Environment } from '../sources/format.ts';
+import { Endpoint } from './client.ts';
+import { withinTokens } from './token-budget.ts';
+
+// OpenAI takes 8,192 tokens an input, and 300,000 tokens and 2,048 inputs a request. No token is shorter than a byte,
+// and no UTF-16 unit longer than three, so these keep within all three whatever the text. They also keep a request
+// short on a slow local server, where a failure loses only the batch in hand.
+const LONGEST_INPUT = 1500;
+export const BATCH_SIZE = 64;
+
+/** So much more than is sent that the cut lies far from it. */
+const LONGEST_SCREENED = 16_000;
+
+export function screened(texts: string[]): Promise<string[]> {
+  return redactLines(texts.map((text) => oneLine(bothEnds(text, LONGEST_SCREENED))));
+}
+
+/** Asks an OpenAI-compatible endpoint, in one request for up to `BATCH_SIZE` texts. */
+export class OpenAiEmbedder implements Embedder {
+  readonly id: string;
+  private readonly endpoint: Endpoint;
+  private readonly settings: EndpointSettings;
+  private readonly knownLength: () => number | null;
+
+  /** `knownLength` gives the length of the vectors that this endpoint and model have given before. */
+  constructor(settings: EndpointSettings, environment: Environment, knownLength: (id: string) => number | null) {
+    const { base_url, embedding_model, embedding_tokens, timeout_seconds } = settings;
+    this.id = `openai-${digest(base_url, embedding_model, embedding_tokens)}`;
+    this.endpoint = new Endpoint(base_url, timeout_seconds, environment);
+    this.settings = settings;
+    this.knownLength = () => knownLength(this.id);
+  }
+
+  async embed(texts: string[]): Promise<Vector[]> {
+    const inputs = (await screened(texts)).map((text) =>
+      withinTokens(text, this.settings.embedding_tokens, LONGEST_INPUT),
+    );
+    const input = inputs.filter((text) => text !== '');
+    const vectors = input.length === 0 ? [] : await this.request(input);
+    return inputs.map((text) => (text === '' ? ZERO_VECTOR : (vectors.shift() as Vector)));
+  }
+
+  private async request(input: string[]): Promise<Vector[]> {
+    const model = this.settings.embedding_model;
+    // Left to itself the SDK asks for base64, and a server that ignores that yields short zero vectors.
+    const reply = await this.endpoint.send((client) =>
+      client.embeddings.create({ model, input, encoding_format: 'float' }),
+    );
+    const rows = asObjects(asObject(reply).data);
+    if (rows.length !== input.length)
+      throw this.endpoint.failure(`gave ${rows.length} vectors for ${input.length} texts`);
+    const byIndex = new Map(rows.map((row) => [row.index, row.embedding]));
+    let length = this.knownLength();
+    return input.map((_, index) => {
+      const vector = this.checked(byIndex.get(index), length);
+      length = vector.values.length;
+      return vector;
+    });
+  }
+
+  private checked(embedding: unknown, length: number | null): Vector {
+    if (!Array.isArray(embedding)) throw this.endpoint.failure('gave no list of numbers for one of the texts');
+    if (!embedding.every(Number.isFinite)) throw this.endpoint.failure('gave a vector that is not all finite numbers');
+    const size = Math.hypot(...embedding);
+    if (size === 0) throw this.endpoint.failure('gave a zero vector');
+    if (length !== null && embedding.length !== length) {
+      throw this.endpoint.failure(
+        `gave a vector of ${embedding.length} numbers where earlier ones had ${length}; if it serves another model now, name that with --embedding-model`,
+      );
+    }
+    return denseVector(Float32Array.from(embedding, (value: number) => value / size));
+  }
+}

@@ -1,0 +1,67 @@
+import type { Label } from '../signals/labels.ts';
+import type { Signal } from '../signals/signal.ts';
+import { withUserDatabase } from './user-database.ts';
+
+export interface StoredLabel extends Label {
+  /** The message's id or, for a wording taught by itself, a digest of it. */
+  id: string;
+  session_key: string | null;
+  labelled_at: string;
+}
+
+/** A wording that is taught by itself has no session. */
+export function labelOn(
+  message: Pick<StoredLabel, 'id' | 'session_key' | 'text'>,
+  signal: Signal,
+  model: string | null,
+): StoredLabel {
+  const { id, session_key, text } = message;
+  return {
+    id,
+    message_id: session_key === null ? null : id,
+    session_key,
+    text,
+    signal,
+    model,
+    labelled_at: new Date().toISOString(),
+  };
+}
+
+/** The labels in the user database, one a message. */
+export class LabelTable {
+  private readonly folder: string;
+
+  constructor(dataFolder: string) {
+    this.folder = dataFolder;
+  }
+
+  /** Oldest first. */
+  all(): StoredLabel[] {
+    return withUserDatabase(this.folder, false, (database) =>
+      database.prepare<[], StoredLabel>('SELECT * FROM labels ORDER BY labelled_at, rowid').all(),
+    );
+  }
+
+  /** A model's label never replaces a person's, even one given by another process a moment ago. */
+  save(label: StoredLabel): void {
+    withUserDatabase(this.folder, true, (database) =>
+      database
+        .prepare(
+          `INSERT OR REPLACE INTO labels
+           SELECT :id, :message_id, :session_key, :text, :signal, :model, :labelled_at
+           WHERE :model IS NULL OR NOT EXISTS (SELECT 1 FROM labels WHERE id = :id AND model IS NULL)`,
+        )
+        .run(label),
+    );
+  }
+
+  /** Returns those that it removed. */
+  remove(isUnwanted: (label: StoredLabel) => boolean): StoredLabel[] {
+    const unwanted = this.all().filter(isUnwanted);
+    withUserDatabase(this.folder, false, (database) => {
+      const remove = database.prepare('DELETE FROM labels WHERE id = ? AND labelled_at = ?');
+      database.transaction(() => unwanted.map(({ id, labelled_at }) => remove.run(id, labelled_at))).immediate();
+    });
+    return unwanted;
+  }
+}
