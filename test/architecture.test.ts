@@ -16,13 +16,14 @@ const ORDER = [
   'metrics',
   'config',
   'store',
+  'endpoint',
   'analysis',
   'pipeline',
   'render',
   'cli',
   'index.ts',
 ];
-const DOES_IO = ['sources', 'config', 'store', 'pipeline', 'cli'];
+const DOES_IO = ['sources', 'config', 'store', 'endpoint', 'pipeline', 'cli'];
 
 const files = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })
   .filter((path) => path.endsWith('.ts'))

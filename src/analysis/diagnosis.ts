@@ -5,8 +5,7 @@ import type { TaskSummary } from '../metrics/schema.ts';
 import { TYPICAL } from '../scoring/calibration.ts';
 import { COMPONENTS, type Component } from '../scoring/formulas.ts';
 import type { Yardstick } from '../scoring/score-task.ts';
-import { pushbackProbability } from '../signals/fitted-classifier.ts';
-import { isPushback } from '../signals/signal.ts';
+import { isPushback, pushbackProbability } from '../signals/signal.ts';
 import { ENDINGS, type Ending } from '../tasks/outcome.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
@@ -102,7 +101,7 @@ function evidenceOfTrouble(task: TaskSummary): number {
   const pushback = total(
     task.user_signals
       .filter(({ signal }) => isPushback(signal))
-      .map(({ probabilities }) => pushbackProbability(probabilities)),
+      .map(({ probabilities, confidence }) => Math.max(confidence, pushbackProbability(probabilities))),
   );
   return Math.min(3, pushback + Number(task.outcome === 'failed') * 2 + task.antipatterns_detected.length / 2);
 }

@@ -6,7 +6,8 @@ import { adviceFor } from './advice.ts';
 import { mostWorthReading, type TaskPointer } from './diagnosis.ts';
 import { distinctTasks, type TaskInSession, tasksOf } from './distinct-tasks.ts';
 import { type Gate, judgeWindow } from './gate.ts';
-import { billingNotes, sessionNotes } from './notes.ts';
+import { billingNotes, coverageNotes } from './notes.ts';
+import { type OtherScorer, otherScorerNote, otherScorersIn } from './other-scorers.ts';
 import { type Overview, overviewOf } from './overview.ts';
 import { type Period, type PeriodUnit, periodsOf } from './periods.ts';
 import { intervalOfChange } from './statistics.ts';
@@ -45,6 +46,8 @@ export interface Health extends Overview {
   periods: Period[];
   health_trend: Trend;
   drift: Drift[];
+  /** Among all the tasks that the report rests on, those before the window included. */
+  other_scorers: OtherScorer[];
   worth_reading: TaskPointer[];
   recommendations: string[];
   /** The day of the newest task that fits the filters, in the window or not. */
@@ -124,9 +127,15 @@ export function healthOf(sessions: SessionSummary[], question: HealthQuestion): 
   const rate = (count: number): number | null => (tasks.length === 0 ? null : round(count / tasks.length, 6));
   const trend = overallTrend(history, window, scorer.profile);
   const drift = driftByGroup(history, window, scorer.profile);
-  const { unit, periods } = periodsOf(current, window);
+  const { unit, periods } = periodsOf(current, window, scorer);
   const before = previousWindow(window);
   const newest = fitting.at(-1);
+  const [firstDayUsed = ''] = [
+    localDate(before.start),
+    ...[trend, ...drift].flatMap((each) => each.reaches_back_to ?? []),
+  ].sort();
+  const used = tasks.length === 0 ? [] : history.filter(({ time }) => localDate(time) >= firstDayUsed);
+  const otherScorers = otherScorersIn(used, scorer);
   return {
     window: { days: window.days, from: localDate(window.start), until: localDate(window.end - 1) },
     filters,
@@ -152,6 +161,7 @@ export function healthOf(sessions: SessionSummary[], question: HealthQuestion): 
     periods,
     health_trend: trend,
     drift,
+    other_scorers: otherScorers,
     worth_reading: mostWorthReading(current, target),
     recommendations: [...driftAdvice(trend, drift), ...adviceFor(tasks, 'counts').slice(0, MOST_RECOMMENDATIONS)],
     newest_task: newest ? localDate(newest.time) : null,
@@ -160,7 +170,7 @@ export function healthOf(sessions: SessionSummary[], question: HealthQuestion): 
       agents: namesIn(everything, ({ session }) => session.agent),
       models: namesIn(everything, ({ task }) => task.model),
     },
-    notes: [...sessionNotes(counted, scorer), ...billingNotes(counted)],
+    notes: [...otherScorers.map(otherScorerNote), ...coverageNotes(counted), ...billingNotes(counted)],
     gate: failUnder === undefined ? null : judgeWindow(current, failUnder),
   };
 }

@@ -1,4 +1,6 @@
 import { groupBy } from '../base/group.ts';
+import type { Scorer } from '../metrics/schema.ts';
+import { isUpToDate } from '../metrics/scorer.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { addDays, localDate, type Window } from './window.ts';
@@ -10,6 +12,7 @@ export interface Period {
   tasks: number;
   avg_fitness: number | null;
   tasks_with_pushback: number;
+  tasks_by_other_scorer: number;
 }
 
 export type PeriodUnit = 'day' | 'week' | 'month';
@@ -24,7 +27,11 @@ function startOf(time: number, unit: PeriodUnit): number {
 }
 
 /** The days, weeks (from Monday) or months from the first task to the last, quiet ones included. */
-export function periodsOf(entries: TaskInSession[], window: Window): { unit: PeriodUnit; periods: Period[] } {
+export function periodsOf(
+  entries: TaskInSession[],
+  window: Window,
+  scorer: Scorer,
+): { unit: PeriodUnit; periods: Period[] } {
   const first = entries[0]?.time ?? window.start;
   const last = entries.at(-1)?.time ?? window.start - 1;
   const days = (addDays(last, 1) - addDays(first, 0)) / 86_400_000;
@@ -40,6 +47,7 @@ export function periodsOf(entries: TaskInSession[], window: Window): { unit: Per
       tasks: group.length,
       avg_fitness: meanFitness(group.map(({ task }) => task)),
       tasks_with_pushback: group.filter(({ task }) => task.pushback_count > 0).length,
+      tasks_by_other_scorer: group.filter(({ session }) => !isUpToDate(session.scorer, scorer)).length,
     });
   }
   return { unit, periods };

@@ -1,9 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { EMBEDDERS } from '../embedding/embedder.ts';
 import { PROFILES, type Profile } from '../scoring/profile.ts';
 
 export interface CommonFlags {
   json?: boolean;
   profile?: Profile;
+  embedder?: (typeof EMBEDDERS)[number];
+  embeddingModel?: string;
+  baseUrl?: string;
+  chatModel?: string;
 }
 
 export function fraction(text: string): number {
@@ -22,22 +27,38 @@ export function nonEmpty(text: string): string {
   return text;
 }
 
-export function withCommonFlags(command: Command): Command {
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
+export function withEndpointFlags(command: Command): Command {
   return command
+    .addOption(new Option('--embedder <name>', '"openai" sends redacted text to an endpoint').choices(EMBEDDERS))
+    .option('--embedding-model <name>', 'the model for the openai embedder', nonEmpty)
+    .option('--base-url <url>', "an OpenAI-compatible endpoint (default: OpenAI's)", nonEmpty);
+}
+
+export function withCommonFlags(command: Command): Command {
+  return withEndpointFlags(command)
     .addOption(new Option('--profile <name>', 'how to measure').choices(PROFILES))
     .option('--json', 'print JSON');
 }
 
-/** The flags of every report over many sessions. */
-export function withReportFlags(command: Command): Command {
+/** The flags that choose among the sessions. */
+export function withFilterFlags(command: Command, defaultDays: string): Command {
   return command
-    .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
-    .option('--days <n>', 'length of the window (default: 30)', positiveInteger)
+    .option('--days <n>', `length of the window (default: ${defaultDays})`, positiveInteger)
     .option('--until <date>', "the window's last day, as YYYY-MM-DD (default: today)")
     .option('--project <name>', 'only this project, by name or folder', nonEmpty)
     .option('--agent <name>', 'only this agent', nonEmpty)
     .option('--model <name>', 'only this model, or those with this in their name', nonEmpty)
-    .option('--no-scan', 'do not look for new sessions in the default log folders')
+    .option('--no-scan', 'do not look for new sessions in the default log folders');
+}
+
+/** The flags of every report over many sessions. */
+export function withReportFlags(command: Command, defaultDays: string = '30'): Command {
+  return withFilterFlags(command, defaultDays)
+    .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
     .option('--no-store', 'do not store the new sessions')
     .option('--no-text', 'leave transcript text out of the output');
 }

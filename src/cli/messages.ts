@@ -11,9 +11,11 @@ export function printWarning(message: string): void {
 }
 
 /** JSON.stringify leaves DEL, the C1 control codes and the marks that reorder text as they are. */
-export function printJson(value: unknown, indent: number = 2): void {
+export function jsonText(value: unknown, indent: number): string {
   const asEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  process.stdout.write(
-    `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, asEscape)}\n`,
-  );
+  return `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, asEscape)}\n`;
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(jsonText(value, 2));
 }

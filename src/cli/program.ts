@@ -1,10 +1,7 @@
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
-import { fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
-
-function examples(...lines: string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
-}
+import { Command, Option } from 'commander';
+import { examples, fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
+import { addSignalCommands } from './signal-commands.ts';
 
 /** Declares every command. Each one's code is loaded only when it runs. */
 export function buildProgram(): Command {
@@ -50,15 +47,19 @@ export function buildProgram(): Command {
     .addHelpText('after', examples('obs receipt 3f2a9c1e --task 2'))
     .action(async (session, flags) => (await import('./commands/receipt.ts')).run(session, flags));
 
-  const signals = program.command('signals').description('work with the classifier of user messages');
-  withCommonFlags(signals.command('classify'))
-    .description('classify messages, from the arguments or one a line on stdin')
-    .argument('[messages...]', 'on stdin, a line is plain text or {text, first?, previous_reply?}')
+  addSignalCommands(program);
+
+  withReportFlags(withCommonFlags(program.command('calibrate')), 'all history')
+    .description('fit the baselines to your history, and suggest a CI threshold')
+    .option('--prefer <sentence>', 'what matters to you: thorough, fast or cheap work', nonEmpty)
+    .option('--keep-baselines', 'leave the baselines as they are')
+    .addOption(new Option('--save', 'save the result in your own settings').conflicts('saveProject'))
+    .option('--save-project', "save it in the project's obs.config.json")
     .addHelpText(
       'after',
-      examples('obs signals classify "no, use the other file"', 'obs signals classify --json < messages.jsonl'),
+      examples('obs calibrate', `obs calibrate --prefer "I don't mind slower if it's thorough" --save`),
     )
-    .action(async (messages, flags) => (await import('./commands/signals-classify.ts')).run(messages, flags));
+    .action(async (paths, flags) => (await import('./commands/calibrate.ts')).run(paths, flags));
 
   program
     .command('forget')

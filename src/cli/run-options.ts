@@ -1,31 +1,47 @@
 import spinnerFor, { type Spinner } from 'yocto-spinner';
+import type { SettingsInput } from '../config/schema.ts';
 import type { CommonOptions } from '../pipeline/workspace.ts';
 import type { CommonFlags } from './flags.ts';
 import { printWarning } from './messages.ts';
 
 const QUIET_MS = 300;
 
+function settingsOf({ profile, embedder, embeddingModel, baseUrl, chatModel }: CommonFlags): SettingsInput {
+  // A flag outranks every setting, so the endpoint that it names is also the one for chat.
+  return {
+    profile,
+    embedder,
+    embedding_model: embeddingModel,
+    base_url: baseUrl,
+    chat_base_url: baseUrl,
+    chat_model: chatModel,
+  };
+}
+
 /** Runs a command's work with its settings, showing progress on a terminal once the work proves long. */
 export async function withRunOptions<Result>(
-  { profile }: CommonFlags,
-  work: (options: CommonOptions) => Promise<Result>,
+  flags: CommonFlags,
+  work: (options: CommonOptions, clearProgress: () => void) => Promise<Result>,
 ): Promise<Result> {
   const started = performance.now();
   const warnings: string[] = [];
   let spinner: Spinner | undefined;
-  const onProgress = (done: number, total: number): void => {
+  const onProgress = (done: number, total: number, activity: string): void => {
     if (!process.stderr.isTTY || total < 2 || performance.now() - started < QUIET_MS) return;
-    spinner ??= spinnerFor({ text: 'Scoring' }).start();
-    spinner.text = `Scoring sessions: ${done} of ${total}`;
+    spinner ??= spinnerFor({ text: activity }).start();
+    spinner.text = `${activity}: ${done} of ${total}`;
+  };
+  const clearProgress = (): void => {
+    spinner?.stop();
+    spinner = undefined;
   };
   try {
-    return await work({
-      settings: profile ? { profile } : {},
-      onProgress,
-      onWarning: (message) => warnings.push(message),
-    });
+    return await work(
+      { settings: settingsOf(flags), onProgress, onWarning: (message) => warnings.push(message) },
+      clearProgress,
+    );
   } finally {
-    spinner?.stop();
+    clearProgress();
     for (const warning of warnings) printWarning(warning);
   }
 }

@@ -27,7 +27,7 @@ export function printPage(draw: (page: Page) => void, stream: NodeJS.WriteStream
 interface Outcome {
   errors: FileProblem[];
   complete: boolean;
-  gate: Gate | null;
+  gate?: Gate | null;
 }
 
 /** Prints a judging command's errors and sets its exit code. A gate cannot pass on files that could not be read. */

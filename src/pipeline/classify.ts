@@ -1,7 +1,19 @@
+import { overruled } from '../signals/labels.ts';
 import type { Classifier } from '../signals/signal.ts';
-import { type CommonOptions, withWorkspace } from './workspace.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
-/** The classifier that `obs score` uses, with the user's own exemplars. */
-export function loadClassifier(options: CommonOptions = {}): Promise<Classifier> {
-  return withWorkspace(options, 'cache', async ({ engine }) => engine.classifier);
+export interface ClassifyOptions extends CommonOptions {
+  /** False leaves out the user's labels. */
+  labels?: boolean;
+}
+
+/** The classifier behind the user's reports: with their exemplars and labels. */
+export function withClassifier<Result>(
+  options: ClassifyOptions,
+  use: (classifier: Classifier, workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  return withWorkspace(options, 'cache', async (workspace) => {
+    const { classifier } = await workspace.engine.modelsFor();
+    return use(options.labels === false ? classifier : overruled(classifier, workspace.labels()), workspace);
+  });
 }

@@ -1,18 +1,20 @@
 import { existsSync } from 'node:fs';
-import { isComparable, rescored } from '../analysis/current-view.ts';
+import { isAbsolute } from 'node:path';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { contains, summaryOf } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { discover } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
+import type { StoredSession } from '../store/store.ts';
 import { findInputs } from './inputs.ts';
-import { record, scanStamp, scoreEach, warnIfDeaf } from './score-many.ts';
+import { record, type Scored, scanStamp, scoreEach, warnIfDeaf } from './score-many.ts';
 import type { Workspace } from './workspace.ts';
 
-/** The sessions that a report covers, under the current weights and baselines. */
+/** The sessions that a report covers, under the current weights, baselines and labels. */
 export interface Collection {
   sessions: SessionSummary[];
   errors: FileProblem[];
@@ -43,23 +45,51 @@ async function scoreInMemory(
   return sessions.map(summaryOf);
 }
 
-async function fromStore(workspace: Workspace, scan: boolean, errors: FileProblem[]): Promise<SessionSummary[]> {
-  if (scan && workspace.records) {
-    for await (const scored of scoreEach(newTranscripts(workspace, errors), workspace, errors))
-      record(scored, workspace);
+/** The stored sessions that another scorer made, scored again where their transcripts remain. */
+async function* scoredAgain(
+  stored: SessionSummary[],
+  done: Transcript[],
+  workspace: Workspace,
+  errors: FileProblem[],
+): AsyncGenerator<Scored> {
+  const keyOf = (session: SessionSummary): string => `${session.session_key} ${session.source}`;
+  const upToDate = new Set(stored.filter(({ scorer }) => isUpToDate(scorer, workspace.engine.scorer)).map(keyOf));
+  const outdated = stored.filter((session) => !upToDate.has(keyOf(session)));
+  const wanted = new Set(outdated.map(keyOf));
+  const skipped = new Set(done.map(({ path }) => path));
+  // A file written with --no-text has only its transcript's name, which here could be any file's.
+  const sources = [...new Set(outdated.map(({ source }) => source))].filter(
+    (source) => isAbsolute(source) && existsSync(source),
+  );
+  const transcripts = discover(sources).transcripts.filter((each) => !skipped.has(each.path) && isNew(each, workspace));
+  for await (const scored of scoreEach(transcripts, workspace, errors)) {
+    // The path may hold a later run by now, which nobody asked to store.
+    if (scored.metrics && wanted.has(keyOf(scored.metrics))) yield scored;
   }
-  const stored = workspace.store.sessions();
-  errors.push(...stored.problems);
-  const summaries = stored.sessions.map(({ summary }) => summary);
-  if (workspace.records) return summaries;
+}
 
-  // This run may not add to the record, so what is new, or was scored under another profile, is scored just for it.
-  const { scorer } = workspace.engine;
-  const sources = summaries.filter((summary) => !isComparable(summary, scorer)).map(({ source }) => source);
+async function fromStore(workspace: Workspace, scan: boolean, errors: FileProblem[]): Promise<SessionSummary[]> {
+  const { store, records } = workspace;
+  const summariesIn = ({ sessions }: { sessions: StoredSession[] }): SessionSummary[] =>
+    sessions.map(({ summary }) => summary);
+  // A run that may not add to the record scores just for itself.
+  const unrecorded: SessionMetrics[] = [];
+  let recorded = 0;
+  const keep = (scored: Scored): void => {
+    if (records) record(scored, workspace);
+    else if (scored.metrics && !store.isForgotten(scored.metrics)) unrecorded.push(scored.metrics);
+  };
   const fresh = scan ? newTranscripts(workspace, errors) : [];
-  const found = [...fresh, ...discover(sources.filter((source) => existsSync(source))).transcripts];
-  const scored = await scoreInMemory([...new Map(found.map((each) => [each.path, each])).values()], workspace, errors);
-  return [...scored.filter((session) => !workspace.store.isForgotten(session)), ...summaries];
+  for await (const scored of scoreEach(fresh, workspace, errors)) keep(scored);
+  let stored = store.sessions();
+  for await (const scored of scoredAgain(summariesIn(stored), fresh, workspace, errors)) {
+    keep(scored);
+    recorded += Number(records);
+  }
+  if (recorded > 0) stored = store.sessions();
+  errors.push(...stored.problems);
+  warnIfDeaf(unrecorded, workspace);
+  return [...unrecorded.map(summaryOf), ...summariesIn(stored)];
 }
 
 /** Drops every version of a session that an earlier or fuller one in the list contains. */
@@ -95,14 +125,17 @@ export async function collectSessions(paths: string[], scan: boolean, workspace:
   }
 
   const { scorer } = workspace.engine;
-  const comparable = withoutOutgrown(found.filter((session) => isComparable(session, scorer)));
+  const age = (session: SessionSummary): number => Number(!isUpToDate(session.scorer, scorer));
+  const comparable = withoutOutgrown(
+    found.filter((session) => isComparable(session.scorer, scorer)).sort((a, b) => age(a) - age(b)),
+  );
   const covered = new Set(comparable.map((session) => session.session_key));
   const leftOut = groupBy(
     found.filter((session) => !covered.has(session.session_key)),
     ({ scorer: other }) => `the ${other.profile} profile and embedder ${other.embedder}`,
   );
   return {
-    sessions: comparable.map((session) => rescored(session, scorer, workspace.settings.project_aliases)),
+    sessions: comparable.map(workspace.view),
     errors,
     complete: !errors.some(({ path }) => inputs?.named.has(path)),
     notes: [...leftOut].map(

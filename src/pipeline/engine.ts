@@ -1,53 +1,51 @@
-import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { detectAntipatterns } from '../antipatterns/detect.ts';
+import { digest } from '../base/digest.ts';
+import { once } from '../base/once.ts';
 import type { Settings } from '../config/settings.ts';
-import { BuiltinEmbedder } from '../embedding/builtin.ts';
-import type { Embedder } from '../embedding/embedder.ts';
 import type { Scorer, SessionMetrics } from '../metrics/schema.ts';
 import { sessionMetricsOf } from '../metrics/session-metrics.ts';
 import { withSafeExcerpts } from '../metrics/transcript-text.ts';
 import { SCORING_VERSION } from '../scoring/profile.ts';
 import { similaritiesOf } from '../scoring/similarity.ts';
-import { centroidClassifier, centroidsOf } from '../signals/centroid-classifier.ts';
-import { ExemplarIndex } from '../signals/exemplar-index.ts';
-import { fittedClassifier } from '../signals/fitted-classifier.ts';
-import { decodeModel } from '../signals/model.ts';
-import type { Classifier } from '../signals/signal.ts';
-import type { Transcript } from '../sources/format.ts';
+import type { Environment, Transcript } from '../sources/format.ts';
 import type { Database } from '../store/database.ts';
-import { cachedEmbedder } from '../store/vector-cache.ts';
 import { splitIntoTasks } from '../tasks/split.ts';
-import { CLASSIFIER_FILE, EXEMPLAR_FOLDER, RARITY_FILE, readExemplars } from './fitted-files.ts';
+import { BuiltinParts, builtinModels, type Models } from './models.ts';
+
+export type Progress = (done: number, total: number, activity: string) => void;
+
+export interface Surroundings {
+  cache: Database;
+  env: Environment;
+  progress: Progress;
+}
 
 /** All that turns a transcript into metrics under one set of settings. */
 export interface Engine {
   settings: Settings;
   scorer: Scorer;
-  embedder: Embedder;
-  classifier: Classifier;
+  builtin: BuiltinParts;
+  /** Loaded on first use. Vectors that cost a request are cached under the transcript, to be forgotten with it. */
+  modelsFor(transcript?: string): Promise<Models>;
 }
 
-export async function loadEngine(settings: Settings, cache: Database): Promise<Engine> {
-  const embedder = new BuiltinEmbedder(readFileSync(RARITY_FILE));
-  const modelBytes = readFileSync(CLASSIFIER_FILE);
-  const model = decodeModel(modelBytes);
-  const exemplars = [...readExemplars(EXEMPLAR_FOLDER), ...settings.exemplars];
-  const vectors = await cachedEmbedder(embedder, cache).embed(exemplars.map(({ text }) => text));
-  const fitted = fittedClassifier(model, embedder, new ExemplarIndex(exemplars, vectors));
-  const { profile, weights, baselines, antipatterns, custom_rules } = settings;
+export async function loadEngine(settings: Settings, surroundings: Surroundings): Promise<Engine> {
+  const builtin = new BuiltinParts(settings.exemplars, surroundings.cache);
+  const { profile, weights, baselines, antipatterns, custom_rules, base_url, embedding_model, embedding_tokens } =
+    settings;
+  const isBuiltin = settings.embedder === 'builtin';
   return {
     settings,
-    embedder,
-    classifier:
-      profile === 'reference'
-        ? centroidClassifier(centroidsOf(exemplars, vectors), model.centroidCut, embedder, fitted)
-        : fitted,
+    builtin,
+    modelsFor: isBuiltin
+      ? once(() => builtinModels(builtin, settings))
+      : (await import('./endpoint-models.ts')).endpointModels(builtin, settings, surroundings),
     scorer: {
       version: SCORING_VERSION,
       profile,
-      embedder: embedder.id,
-      classifier: createHash('sha256').update(modelBytes).update(JSON.stringify(exemplars)).digest('hex').slice(0, 8),
+      embedder: isBuiltin ? builtin.embedder.id : `openai:${embedding_model}`,
+      classifier: (isBuiltin ? builtin.id : digest(builtin.id, base_url, embedding_tokens)).slice(0, 8),
       weights,
       baselines,
       rules: { antipatterns, custom_rules },
@@ -62,9 +60,10 @@ export async function scoreTranscript(
 ): Promise<SessionMetrics | null> {
   const { settings, scorer } = engine;
   const session = format.read(path, companions);
-  const tasks = await splitIntoTasks(session, engine.classifier);
+  const { classifier, embedder } = await engine.modelsFor(path);
+  const tasks = await splitIntoTasks(session, classifier);
   if (tasks.length === 0 && session.overhead.length === 0) return null;
-  const similarities = await similaritiesOf(tasks, settings.profile, engine.embedder);
+  const similarities = await similaritiesOf(tasks, settings.profile, embedder);
   const judged = tasks.map((task, at) => ({
     task,
     similarity: similarities[at] ?? null,

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Probe } from '../scoring/probe-scale.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 
 /** Data files stay under `src/`, which is as far from `dist/pipeline/` as from here, so the build copies nothing. */
@@ -19,4 +20,10 @@ export function readExemplars(folder: string): Exemplar[] {
     const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
     return lines.map((line) => ({ text: line.trim(), signal })).filter(({ text }) => text !== '');
   });
+}
+
+/** One a line: a request, a bar, and a summary of the work that answers it. */
+export function readProbes(): Probe[] {
+  const lines = readFileSync(shipped('scoring/probes.txt'), 'utf8').trim().split(/\r?\n/);
+  return lines.map((line) => line.split(' | ')).map(([intent = '', work = '']) => ({ intent, work }));
 }

@@ -23,7 +23,7 @@ export function isExistingPath(reference: string, cwd: string): boolean {
   return looksLikePath(reference) && existsSync(resolve(cwd, reference));
 }
 
-function matchesId(id: string, reference: string): boolean {
+export function matchesId(id: string, reference: string): boolean {
   return id === reference || (reference.length >= SHORTEST_PREFIX && id.startsWith(reference));
 }
 

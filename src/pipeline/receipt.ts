@@ -1,11 +1,15 @@
 import { existsSync } from 'node:fs';
-import { rescored } from '../analysis/current-view.ts';
+import { isAbsolute } from 'node:path';
 import { type Receipt, toReceipt } from '../analysis/receipt.ts';
 import { UserError } from '../base/errors.ts';
+import { contains } from '../metrics/file.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import { discover } from '../sources/discover.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import { isExistingPath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
+import { scoreEach } from './score-many.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 export interface ReceiptOptions extends CommonOptions {
@@ -15,16 +19,28 @@ export interface ReceiptOptions extends CommonOptions {
   text?: boolean;
 }
 
+/** As in reports, a stored session that another scorer made is scored again if its transcript still holds all of it. */
 async function findSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
-  const { store, cwd, settings } = workspace;
+  const { store, cwd, engine } = workspace;
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
-  const [stored] = storedVersions(reference, store.sessions().sessions, cwd);
-  if (!stored) return unstoredSession(reference, workspace);
-  const { source, scorer } = stored.summary;
-  if (scorer.profile === settings.profile) return readMetricsFile(stored.path);
-  if (existsSync(source)) return sessionAt(source, workspace);
+  const versions = storedVersions(reference, store.sessions().sessions, cwd);
+  const [fullest] = versions;
+  if (!fullest) return unstoredSession(reference, workspace);
+  const upToDate = versions.find(
+    ({ summary }) => isUpToDate(summary.scorer, engine.scorer) && contains(summary, fullest.summary),
+  );
+  if (upToDate) return readMetricsFile(upToDate.path);
+
+  const { source } = fullest.summary;
+  const transcripts = isAbsolute(source) && existsSync(source) ? discover([source]).transcripts : [];
+  for await (const { metrics } of scoreEach(transcripts, workspace, [])) {
+    if (metrics && contains(metrics, fullest.summary)) return metrics;
+  }
+  const older = versions.find(({ summary }) => isComparable(summary.scorer, engine.scorer));
+  if (older) return readMetricsFile(older.path);
+  const { profile, embedder } = fullest.summary.scorer;
   throw new UserError(
-    `${reference}: its transcript is gone, so it cannot be scored under the ${settings.profile} profile`,
+    `${reference}: its transcript is gone, and it was scored with the ${profile} profile and embedder ${embedder}; choose those to see it`,
   );
 }
 
@@ -32,9 +48,7 @@ async function findSession(reference: string, workspace: Workspace): Promise<Ses
 export function receiptFor(reference: string, options: ReceiptOptions = {}): Promise<Receipt> {
   return withWorkspace(options, 'read', async (workspace) => {
     const found = await findSession(reference, workspace);
-    const { scorer } = workspace.engine;
-    const session =
-      found.scorer.profile === scorer.profile ? rescored(found, scorer, workspace.settings.project_aliases) : found;
+    const session = found.scorer.profile === workspace.settings.profile ? workspace.view(found) : found;
     return toReceipt(options.text === false ? withoutText(session) : session, options.task);
   });
 }

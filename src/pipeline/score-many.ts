@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { digest } from '../base/digest.ts';
-import { causeOf, type FileProblem } from '../base/errors.ts';
+import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
 import { stampOf } from '../store/store.ts';
@@ -8,6 +8,8 @@ import { scoreTranscript } from './engine.ts';
 import type { Workspace } from './workspace.ts';
 
 export const NO_ANSWER = 'nothing to score: no prompt in it has an answer';
+
+const ACTIVITY = 'Scoring sessions';
 
 export interface Scored {
   transcript: Transcript;
@@ -29,7 +31,7 @@ export async function* scoreEach(
   problems: FileProblem[],
 ): AsyncGenerator<Scored> {
   for (const [done, transcript] of transcripts.entries()) {
-    workspace.progress(done, transcripts.length);
+    workspace.progress(done, transcripts.length, ACTIVITY);
     // Reading is synchronous, so this is the only chance for a progress display or a signal handler to run.
     await nextTurn();
     let scored: Scored;
@@ -40,12 +42,13 @@ export async function* scoreEach(
         metrics: await scoreTranscript(transcript, workspace.engine),
       };
     } catch (error) {
+      if (error instanceof EndpointError) throw error;
       problems.push({ path: transcript.path, message: causeOf(error) });
       continue;
     }
     yield scored;
   }
-  workspace.progress(transcripts.length, transcripts.length);
+  workspace.progress(transcripts.length, transcripts.length, ACTIVITY);
 }
 
 /** Adds a scored transcript to the record. Returns the metrics file's name, or null where nothing was kept. */

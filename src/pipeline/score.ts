@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { isComparable, rescored } from '../analysis/current-view.ts';
 import { checkThreshold, type Gate, judgeSessions } from '../analysis/gate.ts';
 import { type Standing, standingOf } from '../analysis/standing.ts';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import { isComparable } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import type { Discovery } from '../sources/discover.ts';
@@ -56,7 +56,7 @@ function recordWithCopy(scored: Scored, workspace: Workspace): string | null {
   return file;
 }
 
-function standingInHistory(session: SessionMetrics, { store, engine, settings }: Workspace): Standing | null {
+function standingInHistory(session: SessionMetrics, { store, engine, view }: Workspace): Standing | null {
   if (session.session_average_fitness === null) return null;
   const others = store
     .sessions()
@@ -65,12 +65,9 @@ function standingInHistory(session: SessionMetrics, { store, engine, settings }:
       (other) =>
         other.session_key !== session.session_key &&
         other.parent_session_id === null &&
-        isComparable(other, engine.scorer),
+        isComparable(other.scorer, engine.scorer),
     );
-  return standingOf(
-    session.session_average_fitness,
-    others.map((other) => rescored(other, engine.scorer, settings.project_aliases)),
-  );
+  return standingOf(session.session_average_fitness, others.map(view));
 }
 
 /** Names each given path that yielded nothing and has no error to say why. */
@@ -114,8 +111,9 @@ async function scoreIn(workspace: Workspace, paths: string[], options: ScoreOpti
   for await (const each of batch) {
     if (workspace.records && recordWithCopy(each, workspace)) writtenTo.add(workspace.store.metrics.path);
     if (!each.metrics) continue;
-    if (out?.save(shown(each.metrics))) writtenTo.add(out.path);
-    scored.push(each.metrics);
+    const metrics = workspace.view(each.metrics);
+    if (out?.save(shown(metrics))) writtenTo.add(out.path);
+    scored.push(metrics);
   }
   if (!options.last) errors.push(...barrenPaths(inputs, scored, errors));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
@@ -147,5 +145,5 @@ export async function scorePaths(paths: string[], options: ScoreOptions = {}): P
 
 /** Scores the one session at a path, and stores nothing. */
 export function scoreSession(path: string, options: CommonOptions = {}): Promise<SessionMetrics> {
-  return withWorkspace(options, 'read', (workspace) => sessionAt(path, workspace));
+  return withWorkspace(options, 'read', async (workspace) => workspace.view(await sessionAt(path, workspace)));
 }

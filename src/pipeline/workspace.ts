@@ -1,10 +1,14 @@
 import { resolve } from 'node:path';
+import { rescored } from '../analysis/current-view.ts';
+import { once } from '../base/once.ts';
 import { dataFolder } from '../config/locations.ts';
 import type { SettingsInput } from '../config/schema.ts';
 import { loadSettings, type Settings } from '../config/settings.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { Labels } from '../signals/labels.ts';
 import type { Environment } from '../sources/format.ts';
 import { Store } from '../store/store.ts';
-import { type Engine, loadEngine } from './engine.ts';
+import { type Engine, loadEngine, type Progress } from './engine.ts';
 
 export interface CommonOptions {
   /** Settings that win over the environment and the settings files. */
@@ -13,7 +17,7 @@ export interface CommonOptions {
   env?: Environment;
   /** Where relative paths and the search for `obs.config.json` start. */
   cwd?: string;
-  onProgress?: (done: number, total: number) => void;
+  onProgress?: Progress;
   onWarning?: (message: string) => void;
 }
 
@@ -26,11 +30,17 @@ export interface Workspace {
   engine: Engine;
   /** Whether this run adds to the record. */
   records: boolean;
-  progress(done: number, total: number): void;
+  labels(): Labels;
+  /** The session under today's weights, baselines, aliases and labels. The record is kept without the labels. */
+  view<Session extends SessionSummary>(session: Session): Session;
+  progress: Progress;
   warn(message: string): void;
 }
 
-/** A run that only reads leaves a missing data folder missing. The `reference` profile never adds to the record. */
+/**
+ * A run that only reads leaves a missing data folder missing, unless it pays for vectors. The `reference` profile never
+ * adds to the record, and takes no labels.
+ */
 export async function withWorkspace<Result>(
   options: CommonOptions,
   access: 'record' | 'cache' | 'read',
@@ -40,11 +50,15 @@ export async function withWorkspace<Result>(
   const cwd = resolve(options.cwd ?? '.');
   const settings = loadSettings(options.settings ?? {}, env, cwd);
   const records = access === 'record' && settings.profile === 'calibrated';
-  const store = new Store(dataFolder(env), records || access === 'cache');
+  const store = new Store(dataFolder(env), records || access === 'cache' || settings.embedder !== 'builtin');
   try {
-    const engine = await loadEngine(settings, store.cache);
     const { onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
-    return await use({ settings, env, cwd, store, engine, records, progress, warn });
+    const engine = await loadEngine(settings, { cache: store.cache, env, progress });
+    const labels = once(
+      () => new Labels(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),
+    );
+    const view: Workspace['view'] = (session) => rescored(session, engine.scorer, settings.project_aliases, labels());
+    return await use({ settings, env, cwd, store, engine, records, labels, view, progress, warn });
   } finally {
     store.close();
   }

@@ -1,4 +1,5 @@
 import type { Change, Health } from '../analysis/health.ts';
+import { otherScorerNote } from '../analysis/other-scorers.ts';
 import type { Cost } from '../analysis/overview.ts';
 import { type Drift, FEWEST_SESSIONS, type Trend } from '../analysis/trend.ts';
 import { plural } from '../base/excerpt.ts';
@@ -16,10 +17,11 @@ import {
 } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
 import { againstTarget } from './scorecard.ts';
-import { antipatternTable, componentBars, footnotes, worthReading } from './sections.ts';
+import { antipatternTable, componentBars, footnotes, scorerFacts, worthReading } from './sections.ts';
 
 const MOST_ANTIPATTERNS = 5;
 const MOST_NAMES = 12;
+const OTHER_SCORER = '†';
 
 const VERDICTS: Record<Change['verdict'], Text> = {
   better: toned('good', 'better'),
@@ -101,8 +103,8 @@ function renderTrend(page: Page, { health_trend: trend, periods, period_unit: un
     ],
     periods
       .filter((period) => period.tasks > 0)
-      .map(({ start, sessions, tasks, avg_fitness, tasks_with_pushback }) => [
-        start,
+      .map(({ start, sessions, tasks, avg_fitness, tasks_with_pushback, tasks_by_other_scorer }) => [
+        tasks_by_other_scorer > 0 ? `${start} ${OTHER_SCORER}` : start,
         String(sessions),
         String(tasks),
         fitnessText(avg_fitness, target),
@@ -163,8 +165,11 @@ function renderEmpty(page: Page, { newest_task, known, filters, window }: Health
 export function renderHealth(page: Page, health: Health): void {
   const { window, target, scorer } = health;
   const filters = Object.entries(health.filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));
-  const profile = scorer.profile === 'calibrated' ? [] : [`${scorer.profile} profile`];
-  page.heading('Health report', ['', `${window.from} to ${window.until}`, ...filters, ...profile].join(' · ').trim());
+  const scorerNotes = health.other_scorers.map(otherScorerNote);
+  page.heading(
+    'Health report',
+    ['', `${window.from} to ${window.until}`, ...filters, ...scorerFacts(scorer)].join(' · ').trim(),
+  );
   page.gap();
   if (health.total_tasks === 0) renderEmpty(page, health);
   else {
@@ -176,6 +181,7 @@ export function renderHealth(page: Page, health: Health): void {
       '',
     );
     page.paragraph(changeText(health), '');
+    for (const note of scorerNotes) page.paragraph(toned('fair', note), `${OTHER_SCORER} `);
     page.gap();
     componentBars(page, health, health.total_tasks);
     page.gap();
@@ -188,5 +194,6 @@ export function renderHealth(page: Page, health: Health): void {
     for (const [at, recommendation] of health.recommendations.entries())
       page.paragraph(recommendation, `  ${at + 1}. `);
   }
-  if (health.notes.length > 0) footnotes(page, health.notes);
+  const notes = health.notes.filter((note) => !scorerNotes.includes(note));
+  if (notes.length > 0) footnotes(page, notes);
 }

@@ -7,7 +7,7 @@ import { isWithin, normaliseFolder } from '../session/project.ts';
 import { billedText, componentName, duration, fixed, location, tokenCount } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
 import { findingLines, intentText, sessionHeading } from './sections.ts';
-import { signalText } from './verdict.ts';
+import { LABELLER_WORDS, signalText } from './verdict.ts';
 
 function costText(cost: number | null): string {
   return cost === null ? 'no cost data' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
@@ -63,10 +63,10 @@ function renderSignals(page: Page, { user_signals: signals }: ReceiptTask): void
       { title: 'Confidence', align: 'right' },
       { title: 'Message', share: 1 },
     ],
-    signals.map(({ line, signal, confidence, text }) => [
+    signals.map(({ line, signal, confidence, labelled_by, text }) => [
       String(line),
       signalText(signal),
-      fixed(confidence),
+      labelled_by ? LABELLER_WORDS[labelled_by] : fixed(confidence),
       intentText(text),
     ]),
   );

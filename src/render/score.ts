@@ -1,7 +1,7 @@
 import { adviceFor } from '../analysis/advice.ts';
 import { mostWorthReading } from '../analysis/diagnosis.ts';
 import { distinctTasks } from '../analysis/distinct-tasks.ts';
-import { sessionNotes } from '../analysis/notes.ts';
+import { coverageNotes } from '../analysis/notes.ts';
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
@@ -64,5 +64,5 @@ export function renderScore(page: Page, { sessions, target, standing, written_to
     scored.length === 1
       ? [`Step by step: obs receipt ${written_to.length > 0 ? shortId(first.session_id) : '<file>'}`]
       : [];
-  footnotes(page, [...sessionNotes(scored, first.scorer), ...saved, ...hint]);
+  footnotes(page, [...coverageNotes(scored), ...saved, ...hint]);
 }

@@ -1,7 +1,8 @@
 import type { TaskPointer } from '../analysis/diagnosis.ts';
 import type { Overview } from '../analysis/overview.ts';
 import { plural } from '../base/excerpt.ts';
-import type { Finding, SessionSummary } from '../metrics/schema.ts';
+import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
+import { embedderFamily } from '../metrics/scorer.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { bar, componentName, fitnessText, fixed, localTime, location, shortId, UNKNOWN } from './figures.ts';
 import { clip, type Page, type Text, toned } from './page.ts';
@@ -13,12 +14,21 @@ export function intentText(intent: string): Text {
   return intent === '' ? toned('faint', '(no prompt text)') : intent;
 }
 
+/** How the scorer departs from the default, for a heading. */
+export function scorerFacts(scorer: Scorer): string[] {
+  return [
+    ...(scorer.profile === 'calibrated' ? [] : [`${scorer.profile} profile`]),
+    ...(embedderFamily(scorer) === 'builtin' ? [] : [scorer.embedder]),
+  ];
+}
+
 export function sessionHeading(
   page: Page,
   session: Pick<SessionSummary, 'session_id' | 'project' | 'agent' | 'started_at' | 'scorer'>,
 ): void {
-  const profile = session.scorer.profile === 'calibrated' ? null : `${session.scorer.profile} profile`;
-  const facts = [session.project, session.agent, localTime(session.started_at), profile].filter(Boolean);
+  const facts = [session.project, session.agent, localTime(session.started_at), ...scorerFacts(session.scorer)].filter(
+    Boolean,
+  );
   page.heading(`Session ${shortId(session.session_id)}`, `· ${facts.join(' · ')}`);
 }
 

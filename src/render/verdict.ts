@@ -1,22 +1,42 @@
 import { excerpt } from '../base/excerpt.ts';
-import { isPushback, type Message, type Signal, type Verdict } from '../signals/signal.ts';
+import {
+  isPushback,
+  type Labeller,
+  MESSAGE_LENGTH,
+  type Message,
+  type Signal,
+  type Verdict,
+} from '../signals/signal.ts';
 import { fixed } from './figures.ts';
 import { clip, type Page, type Text, toned } from './page.ts';
+
+export const LABELLER_WORDS: Record<Labeller, string> = {
+  person: 'your label',
+  person_paraphrase: 'like your label',
+  model: "a model's label",
+  model_paraphrase: "like a model's label",
+};
 
 export function signalText(signal: Signal): Text {
   if (isPushback(signal)) return toned('bad', signal);
   return signal === 'positive' ? toned('good', signal) : signal;
 }
 
-export function renderVerdict(page: Page, { text }: Message, { signal, confidence, opens, nearest }: Verdict): void {
-  const fit = (line: string): string => clip(excerpt(line, 500), page.terminal.columns - 2);
-  page.paragraph(fit(text), '> ');
-  page.paragraph([
-    signalText(signal),
-    `, confidence ${fixed(confidence)}; ${opens ? 'opens a new task' : 'stays in the task'}`,
-  ]);
-  if (nearest)
-    page.paragraph(
-      toned('faint', fit(`nearest exemplar (${nearest.signal}, ${fixed(nearest.similarity)}): ${nearest.text}`)),
-    );
+export function verdictText(verdict: { signal: Signal; confidence: number; labelled_by?: Labeller | null }): Text[] {
+  const by = verdict.labelled_by ? ` (${LABELLER_WORDS[verdict.labelled_by]})` : '';
+  return [signalText(verdict.signal), `, confidence ${fixed(verdict.confidence)}${by}`];
+}
+
+export function nearestLine({ signal, similarity, text }: NonNullable<Verdict['nearest']>, width: number): Text {
+  return toned(
+    'faint',
+    clip(`nearest exemplar (${signal}, ${fixed(similarity)}): ${excerpt(text, MESSAGE_LENGTH)}`, width),
+  );
+}
+
+export function renderVerdict(page: Page, { text }: Message, verdict: Verdict): void {
+  const width = page.terminal.columns - 2;
+  page.paragraph(clip(excerpt(text, MESSAGE_LENGTH), width), '> ');
+  page.paragraph([...verdictText(verdict), `; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`]);
+  if (verdict.nearest) page.paragraph(nearestLine(verdict.nearest, width));
 }

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { seededRandom } from '../../src/base/random.ts';
 import { ClaudeLog } from '../support/claude-log.ts';
-import { seededRandom } from '../support/random.ts';
 
 // Six weeks of work on an invented campsite booking service. The model changes on 23 March, and things go downhill.
 

@@ -1,53 +1,73 @@
 import { causeOf, UserError } from '../../base/errors.ts';
 import { round } from '../../base/numbers.ts';
-import { loadClassifier } from '../../pipeline/classify.ts';
+import { type ClassifyOptions, withClassifier } from '../../pipeline/classify.ts';
 import { renderVerdict } from '../../render/verdict.ts';
-import { parseMessageLine } from '../../signals/message-line.ts';
-import type { Message } from '../../signals/signal.ts';
+import { MessageLines, messageAlone } from '../../signals/message-lines.ts';
+import type { Message, Verdict } from '../../signals/signal.ts';
 import type { CommonFlags } from '../flags.ts';
-import { EXIT, printError, printJson } from '../messages.ts';
+import { EXIT, jsonText, printError } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printPage } from '../terminal.ts';
 
-/** `readline` would also split at a lone carriage return and, from Node 22, at U+2028. */
-async function* stdinLines(): AsyncGenerator<string> {
+/** The lines as they arrive. `readline` would also split at a lone carriage return and, from Node 22, at U+2028. */
+async function* stdinLines(): AsyncGenerator<string[]> {
   const decoder = new TextDecoder();
   let unfinished = '';
   for await (const chunk of process.stdin) {
     const lines = (unfinished + decoder.decode(chunk, { stream: true })).split('\n');
     unfinished = lines.pop() ?? '';
-    yield* lines;
+    yield lines;
   }
-  yield unfinished;
+  yield [unfinished];
 }
 
-/** Yields null for a bad line, after reporting it. */
-async function* stdinMessages(): AsyncGenerator<Message | null> {
-  if (process.stdin.isTTY) throw new UserError('give a message as an argument, or pipe in one a line');
+/** Gives null for a bad line, after reporting it. */
+async function* stdinMessages(): AsyncGenerator<(Message | null)[]> {
+  const reader = new MessageLines();
   let number = 0;
-  for await (const line of stdinLines()) {
-    number++;
-    if (line.trim() === '') continue;
-    try {
-      yield parseMessageLine(line.trim());
-    } catch (error) {
-      printError(`stdin, line ${number}: ${causeOf(error)}`);
-      process.exitCode = EXIT.unable;
-      yield null;
-    }
+  for await (const lines of stdinLines()) {
+    yield lines.flatMap((line) => {
+      number++;
+      try {
+        return line.trim() === '' ? [] : [reader.read(line.trim())];
+      } catch (error) {
+        printError(`stdin, line ${number}: ${causeOf(error)}`);
+        process.exitCode = EXIT.unable;
+        return [null];
+      }
+    });
   }
 }
 
-export async function run(texts: string[], flags: CommonFlags): Promise<void> {
-  const classifier = await withRunOptions(flags, loadClassifier);
-  const messages =
-    texts.length > 0 ? texts.map((text) => ({ text, first: false, previousReply: '' })) : stdinMessages();
-  for await (const message of messages) {
-    if (!process.stdout.writable) return;
-    const [verdict] = message ? await classifier.classify([message]) : [];
-    // A bad line still gets a line of output, so that the results stay in step with the input.
-    const { signal = null, confidence = null, opens = null } = verdict ?? {};
-    if (flags.json) printJson({ signal, confidence: round(confidence), opens }, 0);
-    else if (message && verdict) printPage((page) => renderVerdict(page, message, verdict));
+/** A bad line still gets a line of output, so that the results stay in step with the input. */
+function jsonLine(verdict: Verdict | undefined): string {
+  const { signal = null, confidence = null, opens = null, labelled_by } = verdict ?? {};
+  return jsonText({ signal, confidence: round(confidence), opens, labelled_by }, 0);
+}
+
+function printVerdicts(batch: (Message | null)[], verdicts: Verdict[], isJson: boolean): void {
+  const inOrder = verdicts.values();
+  const results = batch.map((message) => ({ message, verdict: message ? inOrder.next().value : undefined }));
+  if (isJson) process.stdout.write(results.map(({ verdict }) => jsonLine(verdict)).join(''));
+  else {
+    printPage((page) => {
+      for (const { message, verdict } of results) if (message && verdict) renderVerdict(page, message, verdict);
+    });
   }
+}
+
+export async function run(texts: string[], flags: CommonFlags & ClassifyOptions): Promise<void> {
+  if (texts.length === 0 && process.stdin.isTTY)
+    throw new UserError('give a message as an argument, or pipe in one a line');
+  await withRunOptions(flags, (options, clearProgress) =>
+    withClassifier({ ...flags, ...options }, async (classifier) => {
+      const given: (Message | null)[] = texts.map(messageAlone);
+      for await (const batch of given.length > 0 ? [given] : stdinMessages()) {
+        if (!process.stdout.writable) return;
+        const verdicts = await classifier.classify(batch.filter((message) => message !== null));
+        clearProgress();
+        printVerdicts(batch, verdicts, flags.json === true);
+      }
+    }),
+  );
 }

@@ -1,0 +1,78 @@
+import { groupBy } from '../base/group.ts';
+import { round, total } from '../base/numbers.ts';
+import { bySignal, isPushback, type Signal, type Verdict } from '../signals/signal.ts';
+
+/** Null stands for a ratio with nothing to divide by. */
+export interface Measures {
+  precision: number | null;
+  recall: number | null;
+  f1: number | null;
+  labelled: number;
+  predicted: number;
+}
+
+export interface Judged {
+  label: { signal: Signal; opens?: boolean };
+  verdict: Pick<Verdict, 'signal' | 'confidence' | 'opens'>;
+}
+
+export interface Accuracy {
+  messages: number;
+  accuracy: number;
+  pushback: Measures;
+  signals: Record<Signal, Measures>;
+  /** Over the messages that have an `opens` label; null where none has. */
+  opens: Measures | null;
+  /** Counts by label, then by verdict. */
+  confusion: Record<Signal, Record<Signal, number>>;
+  /** The mean gap between confidence and accuracy, in ten bins of confidence; null where that is no probability. */
+  calibration_error: number | null;
+}
+
+const BINS = 10;
+
+export function measuresOf(pairs: [predicted: boolean, labelled: boolean][]): Measures {
+  const hits = pairs.filter(([predicted, labelled]) => predicted && labelled).length;
+  const predicted = pairs.filter(([each]) => each).length;
+  const labelled = pairs.filter(([, each]) => each).length;
+  const ratio = (count: number, of: number): number | null => (of === 0 ? null : round(count / of));
+  return {
+    precision: ratio(hits, predicted),
+    recall: ratio(hits, labelled),
+    f1: ratio(2 * hits, predicted + labelled),
+    labelled,
+    predicted,
+  };
+}
+
+function isRight({ label, verdict }: Judged): boolean {
+  return label.signal === verdict.signal;
+}
+
+function calibrationError(results: Judged[]): number {
+  const bins = groupBy(results, ({ verdict }) => Math.min(BINS - 1, Math.floor(verdict.confidence * BINS)));
+  const gap = (bin: Judged[]): number =>
+    Math.abs(total(bin.map((each) => each.verdict.confidence - Number(isRight(each)))));
+  return round(total([...bins.values()].map(gap)) / results.length);
+}
+
+/** There has to be a result. */
+export function accuracyOf(results: Judged[], confidenceIsProbability: boolean): Accuracy {
+  const measured = (test: (signal: Signal) => boolean): Measures =>
+    measuresOf(results.map(({ label, verdict }) => [test(verdict.signal), test(label.signal)]));
+  const withOpens = results.filter(({ label }) => label.opens !== undefined);
+  const count = (labelled: Signal, predicted: Signal): number =>
+    results.filter(({ label, verdict }) => label.signal === labelled && verdict.signal === predicted).length;
+  return {
+    messages: results.length,
+    accuracy: round(results.filter(isRight).length / results.length),
+    pushback: measured(isPushback),
+    signals: bySignal((wanted) => measured((signal) => signal === wanted)),
+    opens:
+      withOpens.length === 0
+        ? null
+        : measuresOf(withOpens.map((each) => [each.verdict.opens, each.label.opens === true])),
+    confusion: bySignal((labelled) => bySignal((predicted) => count(labelled, predicted))),
+    calibration_error: confidenceIsProbability ? calibrationError(results) : null,
+  };
+}

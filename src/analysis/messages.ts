@@ -1,0 +1,65 @@
+import { clamp, round } from '../base/numbers.ts';
+import type { SignalMetrics } from '../metrics/schema.ts';
+import { DOUBTFUL, doubtOf } from '../signals/doubt.ts';
+import { isPushback, type Labeller, type Signal } from '../signals/signal.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+
+/** A message that bears on a task's score, and where it was written. */
+export interface MessageEntry
+  extends Pick<SignalMetrics, 'id' | 'text' | 'signal' | 'confidence' | 'probabilities' | 'line'> {
+  doubt: number;
+  labelled_by: Labeller | null;
+  previous_reply: string;
+  session_id: string;
+  session_key: string;
+  project: string | null;
+  source: string;
+  task: number;
+  task_started_at: string;
+}
+
+export interface MessageFilters {
+  signal?: Signal | 'pushback';
+  /** Only the doubtful ones, the most doubtful first. */
+  doubtful?: boolean;
+  /** Only those that a label decided. */
+  labelled?: boolean;
+}
+
+/** Newest first, each once. `entries` are oldest first. */
+export function messagesIn(entries: TaskInSession[]): MessageEntry[] {
+  const messages = entries.flatMap(({ task, session, number }) =>
+    task.user_signals.map(
+      (message): MessageEntry => ({
+        id: message.id,
+        text: message.text,
+        signal: message.signal,
+        confidence: message.confidence,
+        doubt: round(clamp(doubtOf(message))),
+        labelled_by: message.labelled_by ?? null,
+        probabilities: message.probabilities,
+        previous_reply: message.previous_reply ?? '',
+        session_id: session.session_id,
+        session_key: session.session_key,
+        project: session.project,
+        source: session.source,
+        line: message.line,
+        task: number,
+        task_started_at: task.started_at,
+      }),
+    ),
+  );
+  return [...new Map(messages.map((message) => [message.id, message])).values()].reverse();
+}
+
+export function messagesFitting(
+  messages: MessageEntry[],
+  { signal, doubtful, labelled }: MessageFilters,
+): MessageEntry[] {
+  const fitting = messages.filter(
+    (message) =>
+      (!signal || (signal === 'pushback' ? isPushback(message.signal) : message.signal === signal)) &&
+      (!labelled || message.labelled_by !== null),
+  );
+  return doubtful ? fitting.filter(({ doubt }) => doubt >= DOUBTFUL).sort((a, b) => b.doubt - a.doubt) : fitting;
+}

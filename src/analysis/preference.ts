@@ -1,0 +1,109 @@
+import { UserError } from '../base/errors.ts';
+import { normalised } from '../config/settings.ts';
+import { byComponent, type Weights } from '../scoring/formulas.ts';
+
+export type Aim = 'thorough' | 'fast' | 'cheap';
+
+export interface Preference {
+  wanted: Aim[];
+  /** What the person said matters less, or not at all. */
+  waived: Aim[];
+}
+
+const MOVES: Record<Aim, { wanted: Partial<Weights>; waived: Partial<Weights> }> = {
+  thorough: { wanted: { intent_alignment: 0.05, time_efficiency: -0.05 }, waived: { intent_alignment: -0.05 } },
+  fast: { wanted: { time_efficiency: 0.05, token_efficiency: 0.03 }, waived: { time_efficiency: -0.05 } },
+  cheap: { wanted: { token_efficiency: 0.05 }, waived: { token_efficiency: -0.05 } },
+};
+
+/** Each aim's names, and the names of its lack. "Time" and "cost" are what is cared about; "taking time" is a lack. */
+const TERMS: Record<Aim, { name: string; lack: string }> = {
+  thorough: {
+    name: 'thorough\\w*|careful\\w*|correct\\w*|accura\\w+|quality|precis\\w+|rigor\\w*|meticulous\\w*|properly|right|detailed|perfect\\w*',
+    lack: 'sloppy|sloppiness|rush\\w*|hasty|hurr(?:y|ied|ying)|careless\\w*|mistakes?|rough\\w*|dirty|cut(?:s|ting)? corners',
+  },
+  fast: {
+    name: 'in a (?:hurry|rush)|fast\\w*|quick\\w*|speed\\w*|rapid\\w*|snappy|asap|latency|time',
+    lack: 'slow\\w*|wait\\w*|(?:takes?|taking) (?:\\w+ ){0,2}?(?:time|longer|long|forever|ages|while)|longer|forever',
+  },
+  cheap: {
+    name: 'cheap\\w*|frugal|economical|costs?|budget|money|tokens?',
+    lack: 'expensive|costly|pricey|costs? more|(?:more|extra|many|lots of) (?:tokens|money)|(?:spend|pay)(?:ing)? more',
+  },
+};
+
+const AIMS = Object.keys(TERMS) as Aim[];
+const TERM = new RegExp(`\\b(?:${AIMS.map((aim) => `(${TERMS[aim].lack})|(${TERMS[aim].name})`).join('|')})\\b`, 'g');
+const CLAUSE_END =
+  /[.,;:!?]|\b(?:but|if|as long as|so long as|provided|because|though|while|when|just|and (?=i|it|dont|not))\b/;
+/** What follows one of these loses to what came before it. */
+const OUTRANKED_BY = /\b(?:than|over|instead of|at the (?:expense|cost) of|before|beats|trumps)\b/;
+const ACCEPTANCE =
+  /\b(?:(?:dont|wont|wouldnt|never) (?:really )?mind|no (?:problem|objection)|not an? (?:problem|issue)|ok|okay|fine|acceptable)\b/;
+const INDIFFERENCE =
+  /\b(?:(?:dont|not|never) (?:really )?(?:care|worr\w+|bother\w*)|(?:doesnt|dont) (?:really )?matter|unimportant|irrelevant|no object)\b/;
+const NEGATION =
+  /\b(?:not|no|never|dont|doesnt|isnt|arent|neednt|cant|wont|shouldnt|without|hate|dislike|avoid|stop|too|less|tired of|sick of)\b/g;
+
+interface Stance {
+  aim: Aim;
+  isWanted: boolean;
+}
+
+function termsIn(text: string): { aim: Aim; isLack: boolean }[] {
+  return [...text.matchAll(TERM)].map((match) => {
+    const group = match.slice(1).findIndex((found) => found !== undefined);
+    return { aim: AIMS[group >> 1] as Aim, isLack: group % 2 === 0 };
+  });
+}
+
+function stancesIn(clause: string): Stance[] {
+  const [first = '', outranked] = clause.split(OUTRANKED_BY);
+  const rest = first.replace(ACCEPTANCE, '').replace(INDIFFERENCE, '');
+  // "Not too slow" is a wish for speed, as "not slow" is; two real negations cancel.
+  const negations = rest.replace(/\b(not|never|dont|doesnt)\b(.*?)\btoo\b/, '$1$2').match(NEGATION)?.length ?? 0;
+  const isNegated = negations % 2 === 1;
+  const isWaived = INDIFFERENCE.test(first);
+  return [
+    ...termsIn(first).map(({ aim, isLack }) => ({ aim, isWanted: !isWaived && isLack === isNegated })),
+    ...termsIn(outranked ?? '').map(({ aim, isLack }) => ({ aim, isWanted: isLack !== (isNegated || isWaived) })),
+  ];
+}
+
+/** Reads an English sentence about what matters. Throws where it finds no wish, or a wish and its opposite. */
+export function readPreference(sentence: string): Preference {
+  const plain = sentence
+    .toLowerCase()
+    .replace(/['’]/g, '')
+    .replace(/\b(do|does|is|are) not\b/g, '$1nt')
+    .replace(/\bcannot\b/g, 'cant')
+    // "Thorough, not fast" with the comma left out.
+    .replace(new RegExp(`(${TERM.source}) (?=not )`, 'g'), '$1,');
+  const stances = plain.split(CLAUSE_END).flatMap(stancesIn);
+  const aimsThatAre = (wanted: boolean): Aim[] =>
+    AIMS.filter((each) => stances.some(({ aim, isWanted }) => aim === each && isWanted === wanted));
+  const [wanted, waived] = [aimsThatAre(true), aimsThatAre(false)];
+  const both = wanted.find((aim) => waived.includes(aim));
+  if (stances.length > 0 && !both) return { wanted, waived };
+  throw new UserError(
+    `--prefer: did not understand "${sentence}"${both ? `, which reads as both ${both} and not ${both}` : ''}. Say in English whether thorough, fast or cheap work matters to you; nothing was changed`,
+  );
+}
+
+/** Thorough and fast each already cost the other, so "slower is fine if it is thorough" is one move and not two. */
+export function preferredWeights(weights: Weights, { wanted, waived }: Preference): Weights {
+  const isImplied = (aim: Aim): boolean =>
+    (aim === 'fast' && wanted.includes('thorough')) || (aim === 'thorough' && wanted.includes('fast'));
+  const moves = [
+    ...wanted.map((aim) => MOVES[aim].wanted),
+    ...waived.filter((aim) => !isImplied(aim)).map((aim) => MOVES[aim].waived),
+  ];
+  return normalised(
+    byComponent((component) =>
+      Math.max(
+        0,
+        moves.reduce((weight, move) => weight + (move[component] ?? 0), weights[component]),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,17 @@
+import { type CalibrateOptions, calibrate } from '../../pipeline/calibrate.ts';
+import { renderCalibration } from '../../render/calibration.ts';
+import type { CommonFlags } from '../flags.ts';
+import { printJson } from '../messages.ts';
+import { withRunOptions } from '../run-options.ts';
+import { conclude, printPage } from '../terminal.ts';
+
+type Flags = CommonFlags & Omit<CalibrateOptions, 'save'> & { save?: boolean; saveProject?: boolean };
+
+export async function run(paths: string[], flags: Flags): Promise<void> {
+  const save = flags.saveProject ? 'project' : flags.save ? 'user' : undefined;
+  const report = await withRunOptions(flags, (options) => calibrate({ ...flags, ...options, paths, save }));
+  if (flags.json) printJson(report);
+  else if (report.complete || report.total_tasks > 0)
+    printPage((page) => renderCalibration(page, report, flags.keepBaselines === true));
+  conclude(report, flags.json === true, true);
+}

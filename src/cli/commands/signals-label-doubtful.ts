@@ -1,0 +1,96 @@
+import type { MessageEntry } from '../../analysis/messages.ts';
+import type { Filters } from '../../analysis/window.ts';
+import { plural } from '../../base/excerpt.ts';
+import { prepareModelLabels } from '../../pipeline/label-by-model.ts';
+import type { SignalList } from '../../pipeline/list-signals.ts';
+import { type Answer, doubtfulMessages, review } from '../../pipeline/review.ts';
+import { renderReview, renderSending } from '../../render/labels.ts';
+import { renderQuestion } from '../../render/messages.ts';
+import { type Page, toned } from '../../render/page.ts';
+import type { CommonFlags } from '../flags.ts';
+import { type NextKey, withKeys } from '../keys.ts';
+import { printJson } from '../messages.ts';
+import { withRunOptions } from '../run-options.ts';
+import { conclude, printPage } from '../terminal.ts';
+
+export interface DoubtfulFlags extends CommonFlags, Filters {
+  from?: string[];
+  limit?: number;
+  llm?: boolean;
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+const MOST_SENT_BY_DEFAULT = 200;
+const KEYS: Record<string, Answer> = {
+  f: 'frustration',
+  b: 'failure',
+  c: 'correction',
+  p: 'positive',
+  d: 'directive',
+  n: 'neutral',
+  s: 'skip',
+  u: 'back',
+  q: 'quit',
+};
+const LEGEND = [
+  'f frustration  b failure (broken)  c correction  p positive',
+  'd directive  n neutral  y as heard  s skip  u undo  q quit',
+];
+
+/** What is said to the person goes to stderr, so that stdout is the result alone. */
+function say(draw: (page: Page) => void): void {
+  printPage(draw, process.stderr);
+}
+
+async function answerTo(message: MessageEntry, place: string, nextKey: NextKey): Promise<Answer> {
+  say((page) => {
+    renderQuestion(page, message, place);
+    for (const line of LEGEND) page.paragraph(toned('faint', line));
+  });
+  let answer: Answer | undefined;
+  while (!answer) {
+    const key = (await nextKey()) ?? 'q';
+    answer = key === 'y' ? message.signal : KEYS[key];
+  }
+  process.stderr.write(`  → ${answer}\n\n`);
+  return answer;
+}
+
+async function byPerson({ messages }: SignalList, flags: DoubtfulFlags): Promise<void> {
+  const result = await withKeys((nextKey) =>
+    review(messages, (message, at) => answerTo(message, `${at + 1} of ${messages.length}`, nextKey)),
+  );
+  if (flags.json) printJson(result);
+  else printPage((page) => renderReview(page, result, null));
+}
+
+async function isConfirmed({ yes }: DoubtfulFlags): Promise<boolean> {
+  if (yes || !process.stdin.isTTY) return true;
+  say((page) => page.paragraph('Send them? (y/N)', ''));
+  return (await withKeys((nextKey) => nextKey())) === 'y';
+}
+
+async function byModel({ messages, matching_messages }: SignalList, flags: DoubtfulFlags): Promise<void> {
+  const { sending, run } = await withRunOptions(flags, (options) => prepareModelLabels(messages, options));
+  if (messages.length > 0) say((page) => renderSending(page, sending, matching_messages));
+  const sends = messages.length > 0 && !flags.dryRun && (await isConfirmed(flags));
+  const result = sends ? await withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
+  if (flags.json) printJson({ sending, sent: sends, ...(result ?? { labelled: 0, changed: 0, unanswered: 0 }) });
+  else
+    printPage((page) => (result ? renderReview(page, result, sending.model) : page.paragraph('Nothing was sent.', '')));
+}
+
+export async function labelDoubtful(flags: DoubtfulFlags): Promise<void> {
+  const limit = flags.limit ?? (flags.llm ? MOST_SENT_BY_DEFAULT : undefined);
+  const list = await withRunOptions(flags, (options) =>
+    doubtfulMessages({ ...flags, ...options, paths: flags.from, limit }),
+  );
+  conclude(list, flags.json === true, true);
+  if (!list.complete) return;
+  if (list.messages.length === 0 && !flags.json)
+    printPage((page) =>
+      page.paragraph(`Nothing to label: of ${plural(list.total_messages, 'message')}, none is doubtful.`, ''),
+    );
+  else await (flags.llm ? byModel : byPerson)(list, flags);
+}

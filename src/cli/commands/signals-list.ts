@@ -1,0 +1,15 @@
+import { type ListSignalsOptions, listSignals } from '../../pipeline/list-signals.ts';
+import { renderSignalList } from '../../render/messages.ts';
+import type { CommonFlags } from '../flags.ts';
+import { printJson } from '../messages.ts';
+import { withRunOptions } from '../run-options.ts';
+import { conclude, printPage } from '../terminal.ts';
+
+export async function run(paths: string[], flags: CommonFlags & ListSignalsOptions): Promise<void> {
+  const list = await withRunOptions(flags, (options) => listSignals({ ...flags, ...options, paths }));
+  const hadInput = list.total_messages > 0 || list.errors.length === 0;
+  if (flags.json) printJson(list);
+  else if (hadInput)
+    printPage((page) => renderSignalList(page, list, flags.doubtful ? 'most doubtful first' : 'newest first'));
+  conclude(list, flags.json === true, hadInput);
+}

@@ -1,0 +1,72 @@
+import { type Command, Option } from 'commander';
+import { SIGNALS } from '../signals/signal.ts';
+import {
+  examples,
+  nonEmpty,
+  positiveInteger,
+  withCommonFlags,
+  withEndpointFlags,
+  withFilterFlags,
+  withReportFlags,
+} from './flags.ts';
+
+export function addSignalCommands(program: Command): void {
+  const signals = program.command('signals').description('see, test and teach how your messages are heard');
+
+  withReportFlags(withCommonFlags(signals.command('list')), 'all history')
+    .description('list recent messages with their verdicts')
+    .addOption(new Option('--signal <name>', 'only this signal').choices([...SIGNALS, 'pushback']))
+    .option('--doubtful', 'only the doubtful ones, the most doubtful first')
+    .option('--labelled', 'only those that a label decided')
+    .option('--limit <n>', 'the most to list (default: 20)', positiveInteger)
+    .addHelpText('after', examples('obs signals list --signal pushback --days 7', 'obs signals list --doubtful'))
+    .action(async (paths, flags) => (await import('./commands/signals-list.ts')).run(paths, flags));
+
+  const label = signals
+    .command('label')
+    .description('correct a verdict, or step through the doubtful ones')
+    .argument('[message]', "a message's id, the start of one, or file:line")
+    .argument('[signal]', SIGNALS.join(', '))
+    .option('--text <wording>', 'label this wording, in place of a message', nonEmpty)
+    .option('--undo', "remove the label; with --llm, all of a model's labels")
+    .option('--from <paths...>', 'take messages from these, and not from the store')
+    .option('--limit <n>', 'the most to label (default: all, or 200 with --llm)', positiveInteger)
+    .option('--llm', 'send the doubtful messages to a chat model to label')
+    .option('--chat-model <name>', 'the model for --llm', nonEmpty)
+    .option('--dry-run', 'say how much --llm would send, and stop')
+    .option('--yes', 'do not ask before sending');
+  withEndpointFlags(withFilterFlags(label, 'all history'))
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples(
+        'obs signals label',
+        'obs signals label 9c41d07e correction',
+        'obs signals label --text "back to the drawing board" correction',
+        'obs signals label --llm --base-url http://localhost:11434/v1 --chat-model qwen3',
+      ),
+    )
+    .action(async (message, signal, flags) =>
+      (await import('./commands/signals-label.ts')).run(message, signal, flags),
+    );
+
+  withCommonFlags(signals.command('classify'))
+    .description('classify messages, from the arguments or one a line on stdin')
+    .argument('[messages...]', 'on stdin, a line is plain text or {text, first?, previous_reply?}')
+    .option('--no-labels', 'leave out your labels')
+    .addHelpText(
+      'after',
+      examples('obs signals classify "no, use the other file"', 'obs signals classify --json < messages.jsonl'),
+    )
+    .action(async (messages, flags) => (await import('./commands/signals-classify.ts')).run(messages, flags));
+
+  withCommonFlags(signals.command('eval'))
+    .description('measure the classifier on labelled messages')
+    .argument('<file>', 'lines of {text, signal, opens?, first?, previous_reply?}')
+    .option('--no-labels', 'leave out your labels')
+    .addHelpText(
+      'after',
+      examples('obs signals eval labelled.jsonl', 'obs signals eval labelled.jsonl --embedder openai'),
+    )
+    .action(async (file, flags) => (await import('./commands/signals-eval.ts')).run(file, flags));
+}

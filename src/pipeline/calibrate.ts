@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { FEWEST_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
+import { type Calibration, calibrationOf } from '../analysis/calibration.ts';
+import { readPreference } from '../analysis/preference.ts';
+import { type FileProblem, UserError } from '../base/errors.ts';
+import { projectSettingsFile, SETTINGS_FILE, userSettingsFile } from '../config/locations.ts';
+import { saveSettings } from '../config/save.ts';
+import { loadSettings } from '../config/settings.ts';
+import { COMPONENTS } from '../scoring/formulas.ts';
+import { type ReportOptions, withTasksSoFar } from './report.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface CalibrateOptions extends ReportOptions {
+  /** A sentence about what matters, such as "I don't mind slower if it's thorough". */
+  prefer?: string;
+  keepBaselines?: boolean;
+  /** The settings file to write. With none, nothing is saved. */
+  save?: 'user' | 'project';
+}
+
+export interface CalibrationReport extends Calibration {
+  saved_to: string | null;
+  notes: string[];
+  errors: FileProblem[];
+  /** Whether every path that was named could be used. */
+  complete: boolean;
+}
+
+function save({ after, fits, preference }: Calibration, target: 'user' | 'project', workspace: Workspace): string {
+  const { env, cwd, warn } = workspace;
+  const path = target === 'user' ? userSettingsFile(env) : (projectSettingsFile(cwd) ?? join(cwd, SETTINGS_FILE));
+  const fitted = (['tokens', 'seconds'] as const).filter((cost) => fits[cost].fitted);
+  saveSettings(path, {
+    ...(preference && { weights: after.weights }),
+    ...(fitted.length > 0 && { baselines: Object.fromEntries(fitted.map((cost) => [cost, after.baselines[cost]])) }),
+  });
+  const now = loadSettings({}, env, cwd);
+  const areWeightsInForce = COMPONENTS.every((each) => Math.abs(now.weights[each] - after.weights[each]) < 1e-4);
+  if (!areWeightsInForce || JSON.stringify(now.baselines) !== JSON.stringify(after.baselines))
+    warn(`saved to ${path}, but here the project's ${SETTINGS_FILE} or an OBS_ variable overrides it`);
+  return path;
+}
+
+/** Fits the baselines to the user's history, and moves the weights by their preference. */
+export async function calibrate(options: CalibrateOptions = {}): Promise<CalibrationReport> {
+  const preference = options.prefer === undefined ? null : readPreference(options.prefer);
+  return withTasksSoFar(options, async ({ entries, notes, errors, complete }, workspace) => {
+    if (workspace.settings.profile === 'reference')
+      throw new UserError('the reference profile has fixed baselines; use --profile calibrated');
+    const calibration = calibrationOf(entries, workspace.settings, preference, options.keepBaselines === true);
+    const { tokens, seconds } = calibration.fits;
+    const changes = preference !== null || tokens.fitted || seconds.fitted;
+    if (complete && !changes && !options.keepBaselines) {
+      throw new UserError(
+        `too little history to calibrate: it takes ${FEWEST_TASKS_TO_FIT} tasks with no pushback and a recorded cost, and there are ${Math.max(tokens.tasks, seconds.tasks)}`,
+      );
+    }
+    // A fit on part of what was named is shown, but is not the one that was asked for.
+    const saved_to = options.save && changes && complete ? save(calibration, options.save, workspace) : null;
+    return { ...calibration, saved_to, notes, errors, complete };
+  });
+}

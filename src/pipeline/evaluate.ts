@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Accuracy, accuracyOf } from '../analysis/accuracy.ts';
+import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
+import type { Scorer } from '../metrics/schema.ts';
+import { type LabelledLine, MessageLines } from '../signals/message-lines.ts';
+import type { Verdict } from '../signals/signal.ts';
+import { type ClassifyOptions, withClassifier } from './classify.ts';
+
+export interface Evaluation extends Accuracy {
+  file: string;
+  scorer: Scorer;
+  /** How many verdicts came from the user's own labels or exemplars, and not from the classifier. */
+  decided_by_labels: number;
+  /** The lines that were left out. */
+  errors: FileProblem[];
+}
+
+function textOf(path: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new UserError(`${path}: ${causeOf(error)}`);
+  }
+}
+
+function readLabelled(path: string): { lines: LabelledLine[]; errors: FileProblem[] } {
+  const reader = new MessageLines();
+  const lines: LabelledLine[] = [];
+  const errors: FileProblem[] = [];
+  for (const [at, line] of textOf(path).split('\n').entries()) {
+    try {
+      if (line.trim() !== '') lines.push(reader.readLabelled(line.trim()));
+    } catch (error) {
+      errors.push({ path, message: `line ${at + 1}: ${causeOf(error)}` });
+    }
+  }
+  if (lines.length > 0) return { lines, errors };
+  const cause = errors[0] ? ` (${errors[0].message})` : '';
+  throw new UserError(
+    `${path}: no labelled message${cause}; give UTF-8 lines like {"text": "no, use pnpm", "signal": "correction"}`,
+  );
+}
+
+/** Measures the classifier on a file of `{text, signal, opens?, first?, previous_reply?}` lines. */
+export async function evaluateSignals(path: string, options: ClassifyOptions = {}): Promise<Evaluation> {
+  const file = resolve(options.cwd ?? '.', path);
+  const { lines, errors } = readLabelled(file);
+  return withClassifier(options, async (classifier, { engine: { scorer } }) => {
+    const verdicts = await classifier.classify(lines.map(({ message }) => message));
+    const results = lines.map(({ label }, at) => ({ label, verdict: verdicts[at] as Verdict }));
+    return {
+      file,
+      scorer,
+      ...accuracyOf(results, scorer.profile === 'calibrated'),
+      decided_by_labels: verdicts.filter((verdict) => verdict.labelled_by).length,
+      errors,
+    };
+  });
+}

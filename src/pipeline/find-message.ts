@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { tasksOf } from '../analysis/distinct-tasks.ts';
+import { type MessageEntry, messagesIn } from '../analysis/messages.ts';
+import { UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { collectSessions } from './collect.ts';
+import { matchesId, sessionAt } from './lookup.ts';
+import type { Workspace } from './workspace.ts';
+
+const FILE_AND_LINE = /^(.+):(\d+)$/;
+
+function everyMessageOf(sessions: SessionSummary[]): MessageEntry[] {
+  return messagesIn(sessions.flatMap(tasksOf));
+}
+
+async function messageAt(
+  file: string,
+  line: number,
+  stored: SessionSummary[],
+  workspace: Workspace,
+): Promise<MessageEntry> {
+  const path = resolve(workspace.cwd, file);
+  // The transcript comes first, since it may have been written anew since it was stored.
+  const sessions = existsSync(path)
+    ? [await sessionAt(path, workspace)]
+    : stored.filter(({ source }) => source === path);
+  if (sessions.length === 0) throw new UserError(`${path}: no such file, and no stored session comes from it`);
+  const message = everyMessageOf(sessions.map(workspace.view)).find((each) => each.line === line);
+  if (message) return message;
+  throw new UserError(`${path}:${line}: no message that follows a reply of the agent; "obs signals list" shows those`);
+}
+
+/** The message with this id (or the start of it), or at `file:line`. With paths, only they are searched for an id. */
+export async function findMessage(reference: string, paths: string[], workspace: Workspace): Promise<MessageEntry> {
+  const stored = workspace.store.sessions().sessions.map(({ summary }) => summary);
+  const [, file, line] = FILE_AND_LINE.exec(reference) ?? [];
+  if (file) return messageAt(file, Number(line), stored, workspace);
+
+  const isWanted = ({ id }: { id: string }): boolean => matchesId(id, reference);
+  const holding = stored.filter((session) => session.task_metrics.some((task) => task.user_signals.some(isWanted)));
+  const { sessions, errors } =
+    paths.length === 0 && holding.length > 0
+      ? { sessions: holding.map(workspace.view), errors: [] }
+      : await collectSessions(paths, true, workspace);
+  const [message, ...others] = everyMessageOf(sessions).filter(isWanted);
+  if (message && others.length === 0) return message;
+  if (message) throw new UserError(`${reference}: fits ${plural(1 + others.length, 'message')}; give more of the id`);
+  if (paths.length > 0 && errors[0]) throw new UserError(`${errors[0].path}: ${errors[0].message}`);
+  throw new UserError(
+    `${reference}: no message has this id; "obs signals list" shows ids, --from names unstored transcripts, and --text teaches a wording`,
+  );
+}

@@ -1,0 +1,99 @@
+import { relabelled } from '../analysis/current-view.ts';
+import { digest } from '../base/digest.ts';
+import { UserError } from '../base/errors.ts';
+import { oneLine, shortened } from '../base/excerpt.ts';
+import { dataFolder } from '../config/locations.ts';
+import { redactLines } from '../metrics/secrets.ts';
+import { Labels } from '../signals/labels.ts';
+import { MESSAGE_LENGTH, SIGNALS, type Signal } from '../signals/signal.ts';
+import { LabelTable, labelOn, type StoredLabel } from '../store/label-table.ts';
+import { findMessage } from './find-message.ts';
+import { matchesId } from './lookup.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
+
+/** A message's id, the start of one or `file:line`; or a wording by itself. */
+export type LabelTarget = string | { text: string };
+
+export interface LabelOptions extends CommonOptions {
+  /** Look for the message under these, and not in the store. */
+  paths?: string[];
+}
+
+export interface Labelled {
+  label: StoredLabel;
+  /** The verdict until now; null for a wording. */
+  was: Signal | null;
+  /** How many other stored messages changed their verdict, as close paraphrases. */
+  also_changed: number;
+}
+
+/** Labels need no model, so no text is sent for their sake. */
+function withLabelling<Result>(
+  options: CommonOptions,
+  use: (workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  const settings = { ...options.settings, profile: 'calibrated', embedder: 'builtin' } as const;
+  return withWorkspace({ ...options, settings }, 'read', use);
+}
+
+async function wordingOf(wording: string): Promise<{ id: string; text: string; session_key: null }> {
+  const [redacted = ''] = await redactLines([oneLine(wording)]);
+  if (redacted === '') throw new UserError('--text: there is nothing in it to label');
+  const text = shortened(redacted, MESSAGE_LENGTH);
+  return { id: digest('wording', text), text, session_key: null };
+}
+
+function othersChangedBy(label: StoredLabel, before: Labels, { store, engine }: Workspace): number {
+  const after = new Labels(store.labels.all(), engine.builtin.embedder);
+  const messages = store
+    .sessions()
+    .sessions.flatMap(({ summary }) => summary.task_metrics.flatMap((task) => task.user_signals));
+  const changed = messages.filter(
+    (message) => message.id !== label.id && relabelled(message, before).signal !== relabelled(message, after).signal,
+  );
+  return new Set(changed.map(({ id }) => id)).size;
+}
+
+/** Gives a person's verdict on a message, for good. */
+export async function labelMessage(target: LabelTarget, signal: Signal, options: LabelOptions = {}): Promise<Labelled> {
+  if (!SIGNALS.includes(signal)) throw new UserError(`"${signal}" is not a signal; choose from ${SIGNALS.join(', ')}`);
+  return withLabelling(options, async (workspace) => {
+    const before = workspace.labels();
+    const saved = (label: StoredLabel, was: Signal | null): Labelled => {
+      workspace.store.labels.save(label);
+      return { label, was, also_changed: othersChangedBy(label, before, workspace) };
+    };
+    if (typeof target !== 'string') return saved(labelOn(await wordingOf(target.text), signal, null), null);
+    const message = await findMessage(target, options.paths ?? [], workspace);
+    if (workspace.store.isForgotten(message))
+      throw new UserError(
+        `${target}: its session is forgotten, and a label would keep its text ("obs forget --undo" takes that back)`,
+      );
+    return saved(labelOn(message, signal, null), message.signal);
+  });
+}
+
+/** Returns the label that was removed. Its message need not exist any more. */
+export function removeLabel(target: LabelTarget, options: LabelOptions = {}): Promise<StoredLabel[]> {
+  return withLabelling(options, async (workspace) => {
+    const { labels } = workspace.store;
+    const idOf = async (): Promise<string> => {
+      if (typeof target !== 'string') return (await wordingOf(target.text)).id;
+      const [label, another] = labels.all().filter(({ id }) => matchesId(id, target));
+      return (label && !another ? label : await findMessage(target, options.paths ?? [], workspace)).id;
+    };
+    const wanted = await idOf();
+    const removed = labels.remove(({ id }) => id === wanted);
+    if (removed.length > 0) return removed;
+    const name = typeof target === 'string' ? target : `"${target.text}"`;
+    throw new UserError(`${name}: has no label of its own; "obs signals list --labelled" shows the labels`);
+  });
+}
+
+export function labelTable({ env = process.env }: CommonOptions): LabelTable {
+  return new LabelTable(dataFolder(env));
+}
+
+export function removeModelLabels(options: CommonOptions = {}): StoredLabel[] {
+  return labelTable(options).remove(({ model }) => model !== null);
+}

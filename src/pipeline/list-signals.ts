@@ -1,0 +1,55 @@
+import { type MessageEntry, type MessageFilters, messagesFitting, messagesIn } from '../analysis/messages.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { round } from '../base/numbers.ts';
+import type { Exemplar, Verdict } from '../signals/signal.ts';
+import { type ReportOptions, withTasksSoFar } from './report.ts';
+
+export interface ListSignalsOptions extends ReportOptions, MessageFilters {
+  /** The most to list; 20 by default. */
+  limit?: number;
+}
+
+export interface ListedMessage extends MessageEntry {
+  nearest_exemplar: Verdict['nearest'];
+}
+
+export interface SignalList {
+  /** All in the sessions that were looked at, and those of them that fit the filters. */
+  total_messages: number;
+  matching_messages: number;
+  messages: ListedMessage[];
+  /** With `labelled`: the wordings that were taught without a message. */
+  wordings: Exemplar[];
+  notes: string[];
+  errors: FileProblem[];
+  /** Whether every path that was named could be used. */
+  complete: boolean;
+}
+
+const DEFAULT_LIMIT = 20;
+
+/** The messages that bear on scores, newest first. */
+export function listSignals(options: ListSignalsOptions = {}): Promise<SignalList> {
+  return withTasksSoFar(options, async ({ entries, notes, errors, complete }, { engine: { builtin }, store }) => {
+    const all = messagesIn(entries);
+    const fitting = messagesFitting(all, options);
+    const index = await builtin.index();
+    const messages = fitting.slice(0, options.limit ?? DEFAULT_LIMIT).map((message) => {
+      const { nearest } = index.neighboursOf(builtin.embedder.vectorOf(message.text));
+      return { ...message, nearest_exemplar: nearest && { ...nearest, similarity: round(nearest.similarity) } };
+    });
+    const labels = options.labelled && options.text !== false ? store.labels.all() : [];
+    const wordings = labels
+      .filter(({ message_id }) => message_id === null)
+      .map(({ text, signal }) => ({ text, signal }));
+    return {
+      total_messages: all.length,
+      matching_messages: fitting.length,
+      messages,
+      wordings,
+      notes,
+      errors,
+      complete,
+    };
+  });
+}

@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs';
+import { digest } from '../base/digest.ts';
+import { once } from '../base/once.ts';
+import type { Settings } from '../config/settings.ts';
+import { BuiltinEmbedder } from '../embedding/builtin.ts';
+import type { ScaledEmbedder, Vector } from '../embedding/embedder.ts';
+import { centroidClassifier, centroidsOf } from '../signals/centroid-classifier.ts';
+import { ExemplarIndex } from '../signals/exemplar-index.ts';
+import { fittedClassifier, type SecondOpinion } from '../signals/fitted-classifier.ts';
+import { Labels, overruled } from '../signals/labels.ts';
+import { decodeModel, type SignalModel } from '../signals/model.ts';
+import type { Classifier, Exemplar } from '../signals/signal.ts';
+import type { Database } from '../store/database.ts';
+import { cachedEmbedder } from '../store/vector-cache.ts';
+import { CLASSIFIER_FILE, EXEMPLAR_FOLDER, RARITY_FILE, readExemplars } from './fitted-files.ts';
+
+/** What reads the words of a transcript. */
+export interface Models {
+  embedder: ScaledEmbedder;
+  classifier: Classifier;
+}
+
+/** The shipped numbers and the exemplars, which are at work whichever embedder is chosen. */
+export class BuiltinParts {
+  readonly embedder: BuiltinEmbedder = new BuiltinEmbedder(readFileSync(RARITY_FILE));
+  readonly model: SignalModel = decodeModel(readFileSync(CLASSIFIER_FILE));
+  readonly exemplars: Exemplar[];
+  /** Changes with the fit and with the exemplars. */
+  readonly id: string;
+  readonly vectors: () => Promise<Vector[]>;
+  readonly index: () => Promise<ExemplarIndex>;
+  private readonly own: Labels;
+
+  constructor(ownExemplars: Exemplar[], cache: Database) {
+    this.exemplars = [...readExemplars(EXEMPLAR_FOLDER), ...ownExemplars];
+    this.id = digest(this.model.id, JSON.stringify(this.exemplars));
+    this.vectors = once(() => cachedEmbedder(this.embedder, cache).embed(this.exemplars.map(({ text }) => text)));
+    this.index = once(async () => new ExemplarIndex(this.exemplars, await this.vectors()));
+    const labels = ownExemplars.map((exemplar) => ({ ...exemplar, message_id: null, model: null }));
+    this.own = new Labels(labels, this.embedder);
+  }
+
+  /** The user's own exemplars reach their paraphrases just as labels do. */
+  async fitted(secondOpinion?: SecondOpinion): Promise<Classifier> {
+    return overruled(fittedClassifier(this.model, this.embedder, await this.index(), secondOpinion), this.own);
+  }
+}
+
+export async function builtinModels(parts: BuiltinParts, { profile }: Settings): Promise<Models> {
+  const { embedder, exemplars, model } = parts;
+  const fitted = await parts.fitted();
+  if (profile === 'calibrated') return { embedder, classifier: fitted };
+  const centroids = centroidsOf(exemplars, await parts.vectors());
+  return { embedder, classifier: centroidClassifier(centroids, model.centroidCut, embedder, fitted) };
+}

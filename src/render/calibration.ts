@@ -1,0 +1,94 @@
+import { FEWEST_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
+import { type CalibrationSide, FEWEST_SESSIONS_FOR_THRESHOLD } from '../analysis/calibration.ts';
+import type { Cost } from '../analysis/overview.ts';
+import type { Aim, Preference } from '../analysis/preference.ts';
+import { plural } from '../base/excerpt.ts';
+import type { CalibrationReport } from '../pipeline/calibrate.ts';
+import { expectedCost } from '../scoring/calibration.ts';
+import { COMPONENTS } from '../scoring/formulas.ts';
+import { componentName, duration, fixed, percent, shortPath, tokenCount, UNKNOWN } from './figures.ts';
+import { type Page, type Text, toned } from './page.ts';
+import { footnotes } from './sections.ts';
+
+const SAMPLE_SIZES = [0, 10, 50];
+const AIMS: Record<Aim, string> = { thorough: 'thoroughness', fast: 'speed', cheap: 'token cost' };
+
+function preferenceText({ wanted, waived }: Preference): string {
+  const parts = [
+    ...wanted.map((aim) => `${AIMS[aim]} matters more`),
+    ...waived.map((aim) => `${AIMS[aim]} matters less`),
+  ];
+  return `Understood: ${parts.join(', ')}.`;
+}
+
+function overBaseline({ tasks, tasks_over_baseline: over }: Cost): string {
+  return tasks === 0 ? UNKNOWN : `${percent(over, tasks)} (${over} of ${tasks})`;
+}
+
+function renderSides(page: Page, { before, after, preference, fits, total_tasks }: CalibrationReport): void {
+  const row = (name: string, value: (side: CalibrationSide) => string): Text[] => [
+    name,
+    value(before),
+    value(after) === value(before) ? value(after) : toned('strong', value(after)),
+  ];
+  const costRows = (cost: 'tokens' | 'seconds', name: string, format: (value: number) => string): Text[][] =>
+    fits[cost].fitted
+      ? [
+          ...SAMPLE_SIZES.map((steps) =>
+            row(`${name} allowed for ${steps} useful steps`, (side) =>
+              format(expectedCost(side.baselines[cost], steps)),
+            ),
+          ),
+          row('  tasks over that baseline', (side) => overBaseline(side[cost])),
+        ]
+      : [];
+  page.table(
+    [{}, { title: 'Before', align: 'right' }, { title: 'After', align: 'right' }],
+    [
+      ...costRows('tokens', 'Tokens', tokenCount),
+      ...costRows('seconds', 'Time', duration),
+      ...(preference ? COMPONENTS : []).map((each) =>
+        row(`Weight of ${componentName(each)}`, (side) => fixed(side.weights[each], 3)),
+      ),
+      ...(total_tasks > 0 ? [row('Mean fitness', (side) => fixed(side.avg_fitness, 3))] : []),
+    ],
+  );
+}
+
+function renderThreshold(page: Page, { threshold, total_sessions }: CalibrationReport): void {
+  page.heading('For CI');
+  if (!threshold) {
+    page.paragraph(`A threshold takes ${FEWEST_SESSIONS_FOR_THRESHOLD} sessions, and there are ${total_sessions}.`);
+    return;
+  }
+  page.paragraph(toned('strong', `obs score <logs> --fail-under ${fixed(threshold.fail_under)}`));
+  page.paragraph(
+    `Under the new values, that fails ${threshold.sessions_below} of your ${plural(threshold.sessions, 'session')}. CI needs the same values: save them to the project.`,
+  );
+}
+
+export function renderCalibration(page: Page, report: CalibrationReport, keptBaselines: boolean): void {
+  const { fits, preference, saved_to } = report;
+  page.heading('Calibration', `· ${plural(report.total_tasks, 'task')} in ${plural(report.total_sessions, 'session')}`);
+  page.gap();
+  if (preference) page.paragraph(preferenceText(preference), '');
+  for (const cost of keptBaselines ? [] : (['tokens', 'seconds'] as const)) {
+    const name = cost === 'tokens' ? 'token' : 'time';
+    const basis = `${plural(fits[cost].tasks, 'task')} with no pushback`;
+    page.paragraph(
+      fits[cost].fitted
+        ? `The ${name} baseline now covers three in four of your ${basis}.`
+        : `The ${name} baseline stays: there are ${basis} and a recorded cost, and a fit takes ${FEWEST_TASKS_TO_FIT}.`,
+      '',
+    );
+  }
+  page.gap();
+  renderSides(page, report);
+  renderThreshold(page, report);
+  page.gap();
+  if (saved_to)
+    page.paragraph(`Saved in ${shortPath(saved_to, page.terminal)}. Reports apply it to all stored tasks.`, '');
+  else if (preference || fits.tokens.fitted || fits.seconds.fitted)
+    page.paragraph('Nothing was saved. Add --save for your own settings, or --save-project for this project.', '');
+  if (report.notes.length > 0) footnotes(page, report.notes);
+}

@@ -1,0 +1,53 @@
+import type { Measures } from '../analysis/accuracy.ts';
+import { plural } from '../base/excerpt.ts';
+import type { Evaluation } from '../pipeline/evaluate.ts';
+import { SIGNALS } from '../signals/signal.ts';
+import { fixed, shortPath } from './figures.ts';
+import { type Column, type Page, type Text, toned } from './page.ts';
+import { footnotes, scorerFacts } from './sections.ts';
+
+function figureColumns(titles: readonly string[]): Column[] {
+  return [{}, ...titles.map((title): Column => ({ title, align: 'right' }))];
+}
+
+function row(name: Text, { precision, recall, f1, labelled, predicted }: Measures): Text[] {
+  return [name, fixed(precision), fixed(recall), fixed(f1), String(labelled), String(predicted)];
+}
+
+export function renderEvaluation(page: Page, evaluation: Evaluation): void {
+  const { messages, pushback, opens, confusion, calibration_error, decided_by_labels, errors } = evaluation;
+  const share = (count: number): string => `${((100 * count) / messages).toFixed(1)}%`;
+  const facts = [
+    shortPath(evaluation.file, page.terminal),
+    plural(messages, 'message'),
+    ...scorerFacts(evaluation.scorer),
+  ];
+  page.heading('Signal accuracy', `· ${facts.join(' · ')}`);
+  page.gap();
+  page.table(figureColumns(['Precision', 'Recall', 'F1', 'Labelled', 'Predicted']), [
+    row(toned('strong', 'pushback'), pushback),
+    ...SIGNALS.map((signal) => row(signal, evaluation.signals[signal])),
+    ...(opens ? [row('opens', opens)] : []),
+  ]);
+  page.gap();
+  page.paragraph(`The signal is right for ${share(evaluation.accuracy * messages)} of the messages.`);
+  page.paragraph(`Pushback rate: ${share(pushback.predicted)} predicted, ${share(pushback.labelled)} labelled.`);
+  if (calibration_error !== null) page.paragraph(`Expected calibration error: ${fixed(calibration_error, 3)}.`);
+
+  page.heading('Confusion', '(a row for each label, a column for each verdict)');
+  page.table(
+    figureColumns(SIGNALS.map((signal) => (signal.length > 9 ? `${signal.slice(0, 7)}.` : signal))),
+    SIGNALS.map((labelled) => [
+      labelled,
+      ...SIGNALS.map((verdict) =>
+        toned(verdict === labelled ? 'strong' : 'faint', String(confusion[labelled][verdict])),
+      ),
+    ]),
+  );
+  const notes = [
+    decided_by_labels > 0 &&
+      `Your labels or exemplars decided ${plural(decided_by_labels, 'verdict')}; --no-labels leaves the labels out.`,
+    errors.length > 0 && `Left out ${plural(errors.length, 'line')} that could not be read.`,
+  ].filter((note) => note !== false);
+  if (notes.length > 0) footnotes(page, notes);
+}

@@ -1,0 +1,42 @@
+import { plural } from '../base/excerpt.ts';
+import type { Labelled } from '../pipeline/label.ts';
+import type { Sending } from '../pipeline/label-by-model.ts';
+import type { Review } from '../pipeline/review.ts';
+import { tokenCount } from './figures.ts';
+import { shortMessageId } from './messages.ts';
+import { clip, type Page, toned } from './page.ts';
+import { signalText } from './verdict.ts';
+
+const CHARACTERS_A_TOKEN = 4;
+
+export function renderLabelled(page: Page, { label, was, also_changed }: Labelled): void {
+  const what = label.message_id === null ? 'this wording' : shortMessageId(label.id);
+  const before = was === null ? '' : was === label.signal ? ', as it was heard' : ` (was ${was})`;
+  page.paragraph([`Labelled ${what} `, signalText(label.signal), `${before}.`], '');
+  if (label.text !== '') page.paragraph(toned('faint', clip(`> ${label.text}`, page.terminal.columns - 2)));
+  if (also_changed > 0)
+    page.paragraph(`That also changes ${plural(also_changed, 'close paraphrase')} in your history.`, '');
+}
+
+export function renderSending(page: Page, sending: Sending, doubtful: number): void {
+  const of = sending.messages < doubtful ? ` (of ${doubtful.toLocaleString('en-US')}; --limit sets how many)` : '';
+  page.paragraph(
+    `To be sent to ${sending.model} at ${sending.endpoint}: ${plural(sending.messages, 'doubtful message')}${of}, ` +
+      `each with the agent's last words. That is ${plural(sending.characters, 'character')} of redacted text, and about ` +
+      `${tokenCount(sending.characters_in_all / CHARACTERS_A_TOKEN)} tokens with the instructions.`,
+    '',
+  );
+}
+
+export function renderReview(page: Page, result: Review & { unanswered?: number }, model: string | null): void {
+  const who = model === null ? 'You' : model;
+  const changed =
+    result.labelled > 0 ? `, and changed ${plural(result.changed, 'verdict')}. Reports use the labels from now on` : '';
+  page.paragraph(`${who} labelled ${plural(result.labelled, 'message')}${changed}.`, '');
+  if (result.unanswered) page.paragraph(`It gave no usable label for ${plural(result.unanswered, 'message')}.`, '');
+  if (model !== null && result.labelled > 0)
+    page.paragraph(
+      toned('faint', 'To read them: obs signals list --labelled. To remove them: obs signals label --llm --undo'),
+      '',
+    );
+}

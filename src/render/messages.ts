@@ -1,0 +1,55 @@
+import type { MessageEntry } from '../analysis/messages.ts';
+import { plural } from '../base/excerpt.ts';
+import type { ListedMessage, SignalList } from '../pipeline/list-signals.ts';
+import { localTime, location } from './figures.ts';
+import { clip, type Page, type Text, toned } from './page.ts';
+import { footnotes } from './sections.ts';
+import { nearestLine, verdictText } from './verdict.ts';
+
+const ID_LENGTH = 8;
+const INDENT = ' '.repeat(ID_LENGTH + 2);
+
+export function shortMessageId(id: string): string {
+  return id.slice(0, ID_LENGTH);
+}
+
+function whenAndWhere({ task_started_at, project }: MessageEntry): Text {
+  return toned('faint', ` · ${[localTime(task_started_at).slice(0, 10), project].filter(Boolean).join(' · ')}`);
+}
+
+function renderMessage(page: Page, message: ListedMessage): void {
+  const width = page.terminal.columns - INDENT.length;
+  page.gap();
+  page.paragraph([...verdictText(message), whenAndWhere(message)], `${shortMessageId(message.id)}  `);
+  if (message.text !== '') page.paragraph(clip(`> ${message.text}`, 2 * width - 20), INDENT);
+  if (message.nearest_exemplar) page.paragraph(nearestLine(message.nearest_exemplar, width), INDENT);
+  page.paragraph(toned('faint', location(message.source, message.line, page.terminal, INDENT.length)), INDENT);
+}
+
+export function renderSignalList(page: Page, list: SignalList, order: string): void {
+  const { messages, matching_messages: matching, total_messages: all } = list;
+  if (all === 0) page.paragraph('No messages found. Only those that follow a reply of the agent bear on a score.', '');
+  else if (matching === 0) page.paragraph(`None of ${plural(all, 'message')} fits these filters.`, '');
+  else {
+    const of = matching < all ? ` that fit, out of ${all.toLocaleString('en-US')}` : '';
+    page.heading('Messages', `· ${messages.length} of ${matching.toLocaleString('en-US')}${of} · ${order}`);
+  }
+  for (const message of messages) renderMessage(page, message);
+  if (list.wordings.length > 0) {
+    page.heading('Wordings that you taught');
+    page.table(
+      [{}, { share: 1, wrap: true }],
+      list.wordings.map(({ signal, text }) => [signal, text]),
+    );
+  }
+  const hint = messages.length > 0 ? ['To correct one: obs signals label <id> <signal>'] : [];
+  footnotes(page, [...list.notes, ...hint]);
+}
+
+/** One message, whole, for a person to judge. */
+export function renderQuestion(page: Page, message: MessageEntry, place: string): void {
+  page.heading(place, `· ${shortMessageId(message.id)}`);
+  if (message.previous_reply !== '') page.paragraph(toned('faint', message.previous_reply), '  agent  ');
+  page.paragraph(toned('strong', message.text), '  you    ');
+  page.paragraph([...verdictText(message), whenAndWhere(message)], '  heard  ');
+}
