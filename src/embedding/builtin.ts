@@ -3,7 +3,7 @@ import type { CosineScale, ScaledEmbedder, Vector } from './embedder.ts';
 import { bucketOf, hashWord, NGRAM_BUCKETS, ngramsOf } from './ngrams.ts';
 
 /** Medians over real tasks; `npm run fit:scoring` prints them. */
-const SCALE: CosineScale = { unrelated: 0.051, matching: 0.185, lengthExponent: 0.31 };
+const SCALE: CosineScale = { unrelated: 0.052, matching: 0.186, lengthExponent: 0.3 };
 /** Raise this with any change to the n-grams or their weighting. */
 const METHOD = 1;
 /** Inverse document frequencies are stored as bytes, in steps of 1/16. */
@@ -56,6 +56,7 @@ export class BuiltinEmbedder implements ScaledEmbedder {
     let squares = 0;
     // Walking the bits gives the buckets in order, much sooner than sorting them would.
     for (let word = 0, at = 0; at < count; word++) {
+      while (isUsed[word] === 0) word++;
       for (let bits = isUsed[word] as number; bits !== 0; bits &= bits - 1, at++) {
         const bucket = 32 * word + 31 - Math.clz32(bits & -bits);
         const sum = sums[bucket] as number;
@@ -79,13 +80,13 @@ export class BuiltinEmbedder implements ScaledEmbedder {
       if (counts[bucket] === 0) distinct.push(bucket);
       counts[bucket] = (counts[bucket] as number) + 1;
     }
-    const weights = new Float64Array(distinct.length);
+    const weights: number[] = [];
     let squares = 0;
     for (let at = 0; at < distinct.length; at++) {
       const bucket = distinct[at] as number;
       const count = counts[bucket] as number;
       const weight = (count === 1 ? 1 : 1 + Math.log(count)) * (rarity[bucket] as number);
-      weights[at] = weight;
+      weights.push(weight);
       squares += weight * weight;
       counts[bucket] = 0;
     }

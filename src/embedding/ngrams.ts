@@ -14,10 +14,12 @@ const SPACE = 0x20;
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}?!\p{Extended_Pictographic}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+/gu;
 const ASCII_WORD = /[?!]|[a-z0-9]+/g;
+/** The ASCII pattern is much quicker, and agents' dashes, quotes and arrows are no reason to give it up. */
+const BEYOND_ASCII_WORDS = /[^\0-\x7f–—‘“”•→]/;
 
 export function wordsOf(text: string): string[] {
   const plain = text.normalize('NFKC').toLowerCase().replace(/['’]/g, '').replace(/\d+/g, '0');
-  return plain.match(/[^\0-\x7f]/.test(plain) ? WORD : ASCII_WORD) ?? [];
+  return plain.match(BEYOND_ASCII_WORDS.test(plain) ? WORD : ASCII_WORD) ?? [];
 }
 
 /** FNV-1a. Only hashes are stored, so the fitted numbers hold no word of the text they were fitted on. */

@@ -20,8 +20,8 @@ export function expectedCost({ base, exponent }: Baseline, usefulSteps: number):
 
 /** The 75th percentile of tasks that drew no pushback. */
 export const DEFAULT_BASELINES: Baselines = {
-  tokens: { base: 964, exponent: 1.13 },
-  seconds: { base: 18.1, exponent: 1.01 },
+  tokens: { base: 1020, exponent: 1.11 },
+  seconds: { base: 18.4, exponent: 1.01 },
 };
 
 export const REFERENCE_BASELINES: Baselines = {
@@ -45,7 +45,7 @@ export const TYPICAL: Record<Profile, Record<Component | 'semantic_similarity' |
     thrift: 0.08,
     intent_alignment: 0.35,
     token_efficiency: 0.1,
-    time_efficiency: 0.46,
+    time_efficiency: 0.45,
     user_satisfaction: 0.47,
     pattern_novelty: 0.93,
   },

@@ -35,11 +35,11 @@ function subjectOf(words: string[], embedder: BuiltinEmbedder): Map<string, numb
 
 /** A message that takes up none of what came before it is likely to open a task. */
 function overlapWith(subject: Map<string, number>, earlierWords: string[]): Record<string, number> {
-  const earlier = new Set(earlierWords.map((word) => word.slice(0, STEM_LENGTH)));
+  const earlier = earlierWords.map((word) => word.slice(0, STEM_LENGTH));
   let [all, shared, rarest] = [0, 0, 0];
   for (const [stem, rarity] of subject) {
     all += rarity;
-    if (!earlier.has(stem)) continue;
+    if (!earlier.includes(stem)) continue;
     shared += rarity;
     rarest = Math.max(rarest, rarity);
   }
@@ -61,12 +61,9 @@ export function addContext(features: FeatureSet, message: Message, embedder: Bui
   const replyWords = wordsOf(tail(previousReply, REPLY_LENGTH));
   if (replyWords.length > 0) {
     const lastWords = tail(previousReply, LAST_WORDS_LENGTH);
-    const moves = Object.entries(REPLY_MOVES).map(([name, pattern]) => [name, pattern.test(lastWords)]);
-    features.addMeasures('reply', 0.25, {
-      known: true,
-      ...Object.fromEntries(moves),
-      ...overlapWith(subject, replyWords),
-    });
+    const measures: Record<string, number | boolean> = { known: true };
+    for (const [name, pattern] of Object.entries(REPLY_MOVES)) measures[name] = pattern.test(lastWords);
+    features.addMeasures('reply', 0.25, Object.assign(measures, overlapWith(subject, replyWords)));
     features.addDamped('reply words', 0.4, 1, (add) => {
       for (const word of replyWords.slice(-30)) add(word);
     });

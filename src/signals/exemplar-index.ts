@@ -1,4 +1,4 @@
-import type { Vector } from '../embedding/embedder.ts';
+import { cosine, type Vector } from '../embedding/embedder.ts';
 import { VectorIndex } from '../embedding/vector-index.ts';
 import { bySignal, type Exemplar, SIGNALS, type Signal, type Verdict } from './signal.ts';
 
@@ -9,22 +9,26 @@ export interface Neighbours {
 }
 
 const NEAREST_PER_CLASS = 3;
+/** N-grams that more exemplars have, such as "the", say little and would be three quarters of the work. */
+const MOST_OWNERS = 60;
 
 export class ExemplarIndex {
   private readonly exemplars: Exemplar[];
+  private readonly vectors: Vector[];
   private readonly classes: Uint8Array;
   private readonly index: VectorIndex;
 
   constructor(exemplars: Exemplar[], vectors: Vector[]) {
     this.exemplars = exemplars;
+    this.vectors = vectors;
     this.classes = Uint8Array.from(exemplars, ({ signal }) => SIGNALS.indexOf(signal));
     this.index = new VectorIndex(vectors);
   }
 
   neighboursOf(vector: Vector): Neighbours {
-    const cosines = this.index.cosines(vector);
+    const cosines = this.index.cosines(vector, MOST_OWNERS);
     // Each class's best cosines, in rising order.
-    const best = new Float64Array(SIGNALS.length * NEAREST_PER_CLASS);
+    const best: number[] = new Array(SIGNALS.length * NEAREST_PER_CLASS).fill(0);
     let nearest = 0;
     for (let at = 0; at < cosines.length; at++) {
       const similarity = cosines[at] as number;
@@ -38,8 +42,8 @@ export class ExemplarIndex {
       best[slot] = similarity;
     }
     const meanOfBest = (at: number): number =>
-      best.subarray(at * NEAREST_PER_CLASS, (at + 1) * NEAREST_PER_CLASS).reduce((a, b) => a + b) / NEAREST_PER_CLASS;
-    const similarity = cosines[nearest] ?? 0;
+      best.slice(at * NEAREST_PER_CLASS, (at + 1) * NEAREST_PER_CLASS).reduce((a, b) => a + b) / NEAREST_PER_CLASS;
+    const similarity = cosines[nearest] ? cosine(vector, this.vectors[nearest] as Vector) : 0;
     return {
       similarity: bySignal((_, at) => meanOfBest(at)),
       nearest: similarity > 0 ? { ...(this.exemplars[nearest] as Exemplar), similarity } : null,

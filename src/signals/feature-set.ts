@@ -16,6 +16,8 @@ export type AddCue = (cue: string | number, weight?: number) => void;
 const GOLDEN_RATIO = 0x9e3779b1;
 /** Keeps a message of one word from speaking as loudly as a sentence. */
 const SHORT_TEXT_DAMPING = 4;
+/** A bit for each index that the kind in hand has used, all zero between kinds: far quicker than a set for each. */
+const isUsed = new Int32Array(FEATURE_BUCKETS / 32);
 
 /** Hashed features, built one kind at a time. One penalty applies to all weights, so a kind's `size` sets its say. */
 export class FeatureSet implements Features {
@@ -25,14 +27,19 @@ export class FeatureSet implements Features {
 
   add(kind: string, size: number, fill: (add: AddCue) => void): void {
     const seed = hashText(kind);
-    const seen = new Set<number>();
+    const { indices, values } = this;
+    const from = indices.length;
     fill((cue, weight = 1) => {
       const hash = typeof cue === 'string' ? hashText(cue, seed) : cue ^ seed;
       const index = bucketOf(Math.imul(hash, GOLDEN_RATIO), FEATURE_BUCKETS);
-      if (weight === 0 || seen.size === seen.add(index).size) return;
-      this.indices.push(index);
-      this.values.push(size * weight);
+      const word = isUsed[index >> 5] as number;
+      const bit = 1 << (index & 31);
+      if (weight === 0 || word & bit) return;
+      isUsed[index >> 5] = word | bit;
+      indices.push(index);
+      values.push(size * weight);
     });
+    for (let at = from; at < indices.length; at++) isUsed[(indices[at] as number) >> 5] = 0;
   }
 
   /** As `add`, for a kind that grows with the text: each cue counts for less in a long one. */
@@ -48,7 +55,7 @@ export class FeatureSet implements Features {
 
   addMeasures(kind: string, size: number, measures: Record<string, number | boolean>): void {
     this.add(kind, size, (add) => {
-      for (const [name, value] of Object.entries(measures)) add(name, Number(value));
+      for (const name in measures) add(name, Number(measures[name]));
     });
   }
 }

@@ -1,7 +1,8 @@
 import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import type { ExemplarIndex } from './exemplar-index.ts';
-import { featuresOf } from './features.ts';
+import type { Features } from './feature-set.ts';
+import { featuresOf, openingVector } from './features.ts';
 import { type SignalModel, scoresOf, type Tuning } from './model.ts';
 import { opensProbability, softmax } from './regression.ts';
 import {
@@ -20,6 +21,8 @@ export type SecondOpinion = (texts: string[]) => Promise<number[][]>;
 const SECOND_OPINION_WEIGHT = 0.5;
 /** The two have read the same words, so their sum alone would be too sure. */
 const JOINT_TEMPERATURE = 1.25;
+/** A batch goes through one stage at a time, so that each stage's tables stay in the processor's cache. */
+const BATCH_SIZE = 200;
 
 /** Pushback is spread over three classes, so it is decided on their sum before one of them is picked. */
 function decide(probabilities: Record<Signal, number>, tuning: Tuning): Signal {
@@ -45,20 +48,30 @@ export function fittedClassifier(
   exemplars: ExemplarIndex,
   secondOpinion?: SecondOpinion,
 ): Classifier {
-  const verdictOf = (message: Message, opinion: number[] | undefined): Verdict => {
-    const neighbours = exemplars.neighboursOf(embedder.vectorOf(message.text));
-    const scores = scoresOf(model, featuresOf(message, neighbours, embedder));
+  const verdictOf = (message: Message, scores: number[], opinion: number[] | undefined): Omit<Verdict, 'nearest'> => {
     const inOrder = probabilitiesOf(scores, model.temperature, opinion);
     const probabilities = bySignal((_, at) => inOrder[at] as number);
     const signal = decide(probabilities, model);
     const opens = message.first || opensProbability(scores) >= model.opensCut;
-    const { nearest } = neighbours;
-    return { signal, confidence: probabilities[signal], probabilities, opens, counts: true, nearest };
+    return { signal, confidence: probabilities[signal], probabilities, opens, counts: true };
+  };
+  const verdictsOf = (batch: Message[], opinions: number[][] | undefined): Verdict[] => {
+    const neighbours = batch.map((each) => openingVector(each, embedder)).map((each) => exemplars.neighboursOf(each));
+    const features = batch.map((message, at) => featuresOf(message, neighbours[at] ?? null, embedder));
+    return batch.map((message, at) => ({
+      nearest: neighbours[at]?.nearest ?? null,
+      ...verdictOf(message, scoresOf(model, features[at] as Features), opinions?.[at]),
+    }));
   };
   return {
     async classify(messages: Message[]): Promise<Verdict[]> {
       const opinions = messages.length > 0 ? await secondOpinion?.(messages.map(({ text }) => text)) : [];
-      return messages.map((message, at) => verdictOf(message, opinions?.[at]));
+      const verdicts: Verdict[] = [];
+      for (let from = 0; from < messages.length; from += BATCH_SIZE) {
+        const to = from + BATCH_SIZE;
+        verdicts.push(...verdictsOf(messages.slice(from, to), opinions?.slice(from, to)));
+      }
+      return verdicts;
     },
   };
 }

@@ -81,7 +81,7 @@ export function addWording(features: FeatureSet, own: OwnWords): void {
   });
   features.addDamped('classes', 0.5, 0.5, (add) => addWordClasses(own, add));
   features.add('opening', 0.15, (add) => {
-    const words = own.sentences.slice(0, OPENING_WORDS).flat().slice(0, OPENING_WORDS);
+    const words = ([] as string[]).concat(...own.sentences.slice(0, OPENING_WORDS)).slice(0, OPENING_WORDS);
     for (const word of words) add(word);
     for (const count of [1, 2, 3]) add(`^${words.slice(0, count).join(' ')}`);
   });

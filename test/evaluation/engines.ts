@@ -1,0 +1,23 @@
+import { loadSettings } from '../../src/config/settings.ts';
+import type { SessionMetrics } from '../../src/metrics/schema.ts';
+import { type Engine, loadEngine, scoreTranscript } from '../../src/pipeline/engine.ts';
+import type { Profile } from '../../src/scoring/profile.ts';
+import type { Transcript } from '../../src/sources/format.ts';
+import { openCache } from '../../src/store/cache-database.ts';
+import { scratchFolder } from './corpus.ts';
+
+/** The engine as a new user has it, whatever settings this machine holds. */
+export function defaultEngine(profile: Profile): Promise<Engine> {
+  const scratch = scratchFolder();
+  const env = { OBS_HOME: scratch };
+  return loadEngine(loadSettings({ profile }, env, scratch), { cache: openCache(scratch, false), env, progress() {} });
+}
+
+export async function scoreAll(transcripts: Transcript[], engine: Engine): Promise<SessionMetrics[]> {
+  const sessions: SessionMetrics[] = [];
+  for (const transcript of transcripts) {
+    const metrics = await scoreTranscript(transcript, engine);
+    if (metrics) sessions.push(metrics);
+  }
+  return sessions;
+}

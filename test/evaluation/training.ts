@@ -7,7 +7,7 @@ import { EXEMPLAR_FOLDER, readExemplars } from '../../src/pipeline/fitted-files.
 import { centroidsOf, nearestCentroid } from '../../src/signals/centroid-classifier.ts';
 import { ExemplarIndex } from '../../src/signals/exemplar-index.ts';
 import { FEATURE_BUCKETS, type Features } from '../../src/signals/feature-set.ts';
-import { featuresOf } from '../../src/signals/features.ts';
+import { featuresOf, openingVector } from '../../src/signals/features.ts';
 import { fittedClassifier } from '../../src/signals/fitted-classifier.ts';
 import { modelOf } from '../../src/signals/model.ts';
 import {
@@ -132,10 +132,9 @@ export function train(messages: LabelledMessage[]) {
         return { views, signal: message.signal, opens: message.first ? null : message.opens, weight: WRITTEN_WEIGHT };
       }),
   );
-  const vectors = messages.map(({ text }) => embedder.vectorOf(text));
   const byAuthor = groupBy(messages, ({ author }) => author);
-  const real = messages.map((message, at): RealExample => {
-    const neighbours = index.neighboursOf(vectors[at]);
+  const real = messages.map((message): RealExample => {
+    const neighbours = index.neighboursOf(openingVector(message, embedder));
     const lacking: Partial<Message>[] = [{}, { turn: undefined }, { turn: undefined, previousMessage: undefined }];
     return {
       views: lacking.map((lack) => withRealOnlyCopy(featuresOf({ ...message, ...lack }, neighbours, embedder))),
@@ -147,7 +146,7 @@ export function train(messages: LabelledMessage[]) {
   });
 
   const centroids = centroidsOf(exemplars, exemplarVectors);
-  const guesses = vectors.map((vector) => nearestCentroid(vector, centroids));
+  const guesses = messages.map(({ text }) => nearestCentroid(embedder.vectorOf(text), centroids));
   const tuning = { ...tune(real, written), centroidCut: bestCentroidCut(guesses, messages) };
   const model = modelOf(weightsForRealMessages(fit([...real, ...written])), tuning);
   return { rarity, model, embedder, index, centroids, classifier: fittedClassifier(model, embedder, index) };
