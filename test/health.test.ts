@@ -178,7 +178,7 @@ describe('the report', () => {
       total_sessions: 1,
       notes: [
         expect.stringMatching(/^Left out 1 session scored with the reference profile/),
-        'Includes 1 session scored with other antipattern settings.',
+        expect.stringMatching(/^Figures up to 2026-03-02 include 1 session scored with other antipattern settings/),
       ],
     });
   });

@@ -49,7 +49,9 @@ describe('redaction', () => {
     const command = `${'x'.repeat(140)} ${githubToken}`;
     const log = asked(`use ${githubToken.replace('_', '_\u001b[0m')}`);
     for (let run = 0; run < 3; run++) log.bash(command, 'no', { failed: true });
-    const stored = JSON.stringify(await metricsOf(log.say('No.').user(`no, I meant ${githubToken}`)));
+    const stored = JSON.stringify(
+      await metricsOf(log.say(`Not with ${githubToken}${' ok'.repeat(60)}`).user(`no, I meant ${githubToken}`)),
+    );
     expect(stored).toContain('retry_loop');
     expect(stored).not.toContain(noise(8));
   });

@@ -34,7 +34,9 @@ it.each([
   ['{"antipatterns": {"retry_lop": false}}', 'unknown key "antipatterns.retry_lop"'],
   ['{"antipatterns": {"retry_loop": {"limit": "3"}}}', '"antipatterns.retry_loop.limit"'],
   ['{"custom_rules": [{"id": "mine"}]}', '"custom_rules.0": give at least one'],
-  ['{"embedder": {"base_url": "http://127.0.0.1:9"}}', 'unknown key "embedder"'],
+  ['{"base_url": "http://127.0.0.1:9"}', 'a project\'s settings cannot set "base_url"'],
+  ['{"chat_base_url": "http://127.0.0.1:9"}', 'a project\'s settings cannot set "chat_base_url"'],
+  ['{"embedder": "openai"}', 'a project\'s settings cannot set "embedder"'],
   ['{"target": 0.5,}', 'not valid JSON'],
 ])('names the file and the fault in %s', (content, fault) => {
   const sandbox = new Sandbox();

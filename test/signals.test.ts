@@ -1,17 +1,20 @@
 import Sqlite from 'better-sqlite3';
+import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
+import { groupBy } from '../src/base/group.ts';
 import { cosine } from '../src/embedding/embedder.ts';
 import type { SettingsInput } from '../src/index.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../src/pipeline/fitted-files.ts';
+import { ownWordsOf } from '../src/signals/own-words.ts';
 import { openCache } from '../src/store/cache-database.ts';
 import { cachedEmbedder } from '../src/store/vector-cache.ts';
+import { writtenMessages } from './evaluation/written.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { engineFor } from './support/scoring.ts';
 
 async function classify(text: string, settings: SettingsInput = {}, first = false) {
-  return (
-    await (await engineFor(settings)).classifier.classify([{ text, first, previousReply: 'I made the change.' }])
-  )[0];
+  const { classifier } = await (await engineFor(settings)).modelsFor();
+  return (await classifier.classify([{ text, first, previousReply: 'I made the change.' }]))[0];
 }
 
 describe('the classifier', () => {
@@ -27,6 +30,37 @@ describe('the classifier', () => {
     expect(verdict.signal).toBe(signal);
     expect(verdict.confidence).toBe(verdict.probabilities[verdict.signal]);
     expect(Object.values(verdict.probabilities).reduce((a, b) => a + b)).toBeCloseTo(1, 9);
+  });
+
+  it.each([
+    ['no problem, go ahead', 'directive'],
+    ["add a cache, and don't touch the tests", 'directive'],
+    ['还是不行，一样的错误', 'frustration'],
+    ['sigue sin funcionar, el mismo error', 'frustration'],
+    ['danke, das funktioniert jetzt', 'positive'],
+  ])('is not misled by the wording or the language of %j', async (text, signal) => {
+    expect((await classify(text)).signal).toBe(signal);
+  });
+
+  it('gives a message the same verdict alone and among hundreds', async () => {
+    const { classifier } = await (await engineFor()).modelsFor();
+    const messages = readExemplars(EXEMPLAR_FOLDER)
+      .slice(0, 450)
+      .map(({ text }) => ({ text, first: false, previousReply: 'Done.' }));
+    const together = await classifier.classify(messages);
+    for (const at of [0, 199, 200, 449]) expect(await classifier.classify([messages[at]])).toEqual([together[at]]);
+  });
+
+  it('gives probabilities for any text', async () => {
+    const { classifier } = await (await engineFor()).modelsFor();
+    const anyText = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('', '```', '\ud83d', 'a '.repeat(50_000)));
+    await fc.assert(
+      fc.asyncProperty(anyText, anyText, async (text, previousReply) => {
+        const [{ probabilities }] = await classifier.classify([{ text, first: false, previousReply }]);
+        expect(Object.values(probabilities).reduce((a, b) => a + b)).toBeCloseTo(1, 9);
+      }),
+      { seed: 4, numRuns: 60 },
+    );
   });
 
   it('opens a task on a first message or a new request, and not on a go-ahead', async () => {
@@ -60,9 +94,24 @@ describe('the classifier', () => {
   });
 });
 
+describe("a person's own words", () => {
+  it.each([
+    ['a fenced block', 'add this route\n```\nthrow new Error("wrong")\n```', 'add this route'],
+    ['a stack trace', 'have a look\nTypeError: wrong type\n    at total (cart.js:3:9)', 'have a look'],
+    ['a path and a link', 'open src/wrong.ts and https://example.com/wrong', 'open xcode and xlink'],
+  ])('leave out %s', (_, message, words) => {
+    expect(ownWordsOf(message).sentences.flat().join(' ')).toBe(words);
+  });
+});
+
+it('the written conversations hold every signal in every file', () => {
+  const files = groupBy(writtenMessages(), ({ source }) => source);
+  expect([...files.values()].map((file) => new Set(file.map(({ signal }) => signal)).size)).toEqual(Array(13).fill(6));
+});
+
 describe('the built-in embedder', () => {
   it('gives unit vectors that are closer for related texts, and zero for none', async () => {
-    const [a, b, c, empty] = await (await engineFor()).embedder.embed([
+    const [a, b, c, empty] = await (await engineFor()).builtin.embedder.embed([
       'round the cart total',
       'Rounding cart totals',
       '部署失败',
@@ -74,7 +123,7 @@ describe('the built-in embedder', () => {
   });
 
   it('is asked once for each cached text', async () => {
-    const { embedder } = await engineFor();
+    const { embedder } = (await engineFor()).builtin;
     const embed = vi.fn((texts: string[]) => embedder.embed(texts));
     const cached = cachedEmbedder({ ...embedder, embed }, openCache(new Sandbox().folder, false));
     const [first] = await cached.embed(['one']);
@@ -106,7 +155,7 @@ describe('obs signals classify', () => {
 
   it('shows a person the nearest exemplar', () => {
     expect(new Sandbox().obs(['signals', 'classify', 'perfect, thanks']).stdout).toMatch(
-      /positive, confidence 0\.\d\d.*\n {2}nearest exemplar \(positive/,
+      /positive, confidence [01]\.\d\d.*\n {2}nearest exemplar \(positive/,
     );
   });
 });

@@ -16,34 +16,37 @@ const MOVES: Record<Aim, { wanted: Partial<Weights>; waived: Partial<Weights> }>
   cheap: { wanted: { token_efficiency: 0.05 }, waived: { token_efficiency: -0.05 } },
 };
 
+const SPENDING = '(?:(?:wast|spend|burn)\\w* (?:\\w+ ){0,2}?|(?:more|extra|many|much|lots of|less|fewer) )';
+
 /** Each aim's names, and the names of its lack. "Time" and "cost" are what is cared about; "taking time" is a lack. */
 const TERMS: Record<Aim, { name: string; lack: string }> = {
   thorough: {
-    name: 'thorough\\w*|careful\\w*|correct\\w*|accura\\w+|quality|precis\\w+|rigor\\w*|meticulous\\w*|properly|right|detailed|perfect\\w*',
-    lack: 'sloppy|sloppiness|rush\\w*|hasty|hurr(?:y|ied|ying)|careless\\w*|mistakes?|rough\\w*|dirty|cut(?:s|ting)? corners',
+    name: 'thorough\\w*|careful\\w*|correct\\w*|accura\\w+|quality|precis\\w+|rigor\\w*|meticulous\\w*|properly|(?<=(?:it|things|done|be|being|is|its) )right|detailed|perfect\\w*',
+    lack: 'sloppy|sloppiness|(?<!(?:in a|no) )(?:rush|hurry)|rush\\w+|hasty|hurr(?:ied|ying)|careless\\w*|mistakes?|rough\\w*|dirty|cut(?:s|ting)? corners',
   },
   fast: {
-    name: 'in a (?:hurry|rush)|fast\\w*|quick\\w*|speed\\w*|rapid\\w*|snappy|asap|latency|time',
-    lack: 'slow\\w*|wait\\w*|(?:takes?|taking) (?:\\w+ ){0,2}?(?:time|longer|long|forever|ages|while)|longer|forever',
+    name: 'hurry|rush|how long|fast\\w*|quick\\w*|speed\\w*|rapid\\w*|snappy|asap|latency|(?<!(?:every|each|all the|first|next|this) )time',
+    lack: `slow\\w*|wait\\w*|(?:takes?|taking) (?:\\w+ ){0,2}?(?:time|longer|long|forever|ages|while)|${SPENDING}time|longer|forever`,
   },
   cheap: {
     name: 'cheap\\w*|frugal|economical|costs?|budget|money|tokens?',
-    lack: 'expensive|costly|pricey|costs? more|(?:more|extra|many|lots of) (?:tokens|money)|(?:spend|pay)(?:ing)? more',
+    lack: `expensive|costly|pricey|costs? (?:more|less|too much)|${SPENDING}(?:tokens|money)|(?:spend|pay)(?:ing)? (?:more|less)`,
   },
 };
 
 const AIMS = Object.keys(TERMS) as Aim[];
 const TERM = new RegExp(`\\b(?:${AIMS.map((aim) => `(${TERMS[aim].lack})|(${TERMS[aim].name})`).join('|')})\\b`, 'g');
 const CLAUSE_END =
-  /[.,;:!?]|\b(?:but|if|as long as|so long as|provided|because|though|while|when|just|and (?=i|it|dont|not))\b/;
+  /[.,;:!?]|\b(?:but|if|as long as|so long as|provided|because|though|while|when|just|(?=whatever|regardless|no matter|at any)|and (?=i|it|dont|not))\b/;
 /** What follows one of these loses to what came before it. */
 const OUTRANKED_BY = /\b(?:than|over|instead of|at the (?:expense|cost) of|before|beats|trumps)\b/;
 const ACCEPTANCE =
   /\b(?:(?:dont|wont|wouldnt|never) (?:really )?mind|no (?:problem|objection)|not an? (?:problem|issue)|ok|okay|fine|acceptable)\b/;
 const INDIFFERENCE =
-  /\b(?:(?:dont|not|never) (?:really )?(?:care|worr\w+|bother\w*)|(?:doesnt|dont) (?:really )?matter|unimportant|irrelevant|no object)\b/;
+  /\b(?:(?:dont|not|never) (?:really )?(?:care|worr\w+|bother\w*)|(?:doesnt|dont) (?:really )?matter|unimportant|irrelevant|no object|whatever|regardless|no matter|at any)\b/;
 const NEGATION =
-  /\b(?:not|no|never|dont|doesnt|isnt|arent|neednt|cant|wont|shouldnt|without|hate|dislike|avoid|stop|too|less|tired of|sick of)\b/g;
+  /\b(?:not|no|never|dont|doesnt|isnt|arent|neednt|cant|wont|shouldnt|without|hate|dislike|avoid|stop|too|wast\w+|less|fewer|neither|tired of|sick of)\b/g;
+const COMPLAINT = /^(?:too|wast)/;
 
 interface Stance {
   aim: Aim;
@@ -60,9 +63,10 @@ function termsIn(text: string): { aim: Aim; isLack: boolean }[] {
 function stancesIn(clause: string): Stance[] {
   const [first = '', outranked] = clause.split(OUTRANKED_BY);
   const rest = first.replace(ACCEPTANCE, '').replace(INDIFFERENCE, '');
-  // "Not too slow" is a wish for speed, as "not slow" is; two real negations cancel.
-  const negations = rest.replace(/\b(not|never|dont|doesnt)\b(.*?)\btoo\b/, '$1$2').match(NEGATION)?.length ?? 0;
-  const isNegated = negations % 2 === 1;
+  const negations: string[] = rest.match(NEGATION) ?? [];
+  const firm = negations.filter((word) => !COMPLAINT.test(word)).length;
+  // "Too slow" and "not too slow" are both a wish for speed; two firm negations cancel.
+  const isNegated = firm > 0 ? firm % 2 === 1 : negations.length > 0 && !ACCEPTANCE.test(first);
   const isWaived = INDIFFERENCE.test(first);
   return [
     ...termsIn(first).map(({ aim, isLack }) => ({ aim, isWanted: !isWaived && isLack === isNegated })),

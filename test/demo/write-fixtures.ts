@@ -237,7 +237,7 @@ session('04-03', '10:15')
   .look('nightly', 'src/pricing/nightly.ts')
   .change('src/pricing/nightly.ts')
   .say('Stays of seven nights or more now get a discount.')
-  .user("no, that's not what I asked. you forgot the tests again")
+  .user("no, that's not what I asked. you forgot the tests")
   .change('test/pricing.test.ts')
   .check(true)
   .say('Tests for the discount are added, and they pass.');

@@ -31,7 +31,8 @@ const WRITTEN_WEIGHT = 0.3;
 /** Each feature has a second weight that only real messages move, so that they can overrule what written ones taught. */
 const REAL_ONLY_SIZE = Math.sqrt(0.7);
 const MOST_SOURCES = 32;
-const LEAST_PRECISION = 0.68;
+/** A point above the 0.68 that is wanted, since precision varies from one set of authors to the next. */
+const LEAST_PRECISION = 0.69;
 
 function withRealOnlyCopy({ indices, values, opensOnlyFrom }: Features): Features {
   return {

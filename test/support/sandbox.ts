@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -47,5 +47,21 @@ export class Sandbox {
     const options = { cwd, env: { ...this.env, ...env }, input, encoding: 'utf8' } as const;
     const { status, stdout, stderr } = spawnSync(process.execPath, [PROGRAM, ...args], options);
     return { status, stdout, stderr };
+  }
+
+  /** As `obs`, but leaves this process free to answer as a mock server. */
+  obsAsync(args: string[], env = {}): Promise<{ status: number | null; stdout: string; stderr: string }> {
+    return new Promise((resolve) => {
+      const options = { cwd: this.folder, env: { ...this.env, ...env } };
+      const child = execFile(process.execPath, [PROGRAM, ...args], options, (_, stdout, stderr) =>
+        resolve({ status: child.exitCode, stdout, stderr }),
+      );
+      child.stdin?.end();
+    });
+  }
+
+  /** The options by which a library function runs in this sandbox. */
+  get options() {
+    return { env: this.env, cwd: this.folder };
   }
 }

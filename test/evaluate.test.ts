@@ -1,0 +1,65 @@
+import { expect, it } from 'vitest';
+import { accuracyOf } from '../src/analysis/accuracy.ts';
+import { evaluateSignals } from '../src/index.ts';
+import { toJsonLines } from './support/claude-log.ts';
+import { mockEndpoint } from './support/mock-endpoint.ts';
+import { Sandbox } from './support/sandbox.ts';
+
+const LINES = toJsonLines([
+  { text: 'no, I meant the other config file', signal: 'correction' },
+  { text: 'the page crashes with an error after your change', signal: 'correction' },
+  { text: 'STILL broken, I have told you three times now!!', signal: 'neutral' },
+  { text: 'perfect, thanks', signal: 'positive' },
+]);
+
+function evaluate(content: string, settings = {}) {
+  const sandbox = new Sandbox();
+  return evaluateSignals(sandbox.write('labelled.jsonl', content), { ...sandbox.options, settings });
+}
+
+it('counts each signal, pushback as a whole, and the confusions', async () => {
+  expect(await evaluate(LINES)).toMatchObject({
+    messages: 4,
+    accuracy: 0.5,
+    pushback: { precision: 0.6667, recall: 1, f1: 0.8, labelled: 2, predicted: 3 },
+    signals: {
+      correction: { precision: 1, recall: 0.5, f1: 0.6667 },
+      neutral: { precision: null, recall: 0, f1: 0 },
+      directive: { precision: null, recall: null, f1: null },
+    },
+    confusion: { correction: { correction: 1, failure: 1 }, neutral: { frustration: 1, neutral: 0 } },
+    opens: null,
+  });
+});
+
+it('measures calibration as the gap between confidence and being right', () => {
+  const judged = (signal: 'neutral' | 'failure') => ({
+    label: { signal },
+    verdict: { signal: 'neutral' as const, confidence: 0.75, opens: false },
+  });
+  expect(accuracyOf([judged('neutral'), judged('failure')], true).calibration_error).toBe(0.25);
+});
+
+it('reads a file saved on Windows as it does a clean one', async () => {
+  const { file: _, ...clean } = await evaluate(LINES);
+  expect(await evaluate(`\ufeff${LINES.replaceAll('\n', '\r\n\r\n').trim()}`)).toMatchObject(clean);
+});
+
+it('runs under another profile and another embedder', async () => {
+  expect(await evaluate(LINES, { profile: 'reference' })).toMatchObject({ messages: 4, calibration_error: null });
+  const mock = await mockEndpoint();
+  expect(await evaluate(LINES, { embedder: 'openai', base_url: mock.url })).toMatchObject({ pushback: { f1: 0.8 } });
+  expect(mock.texts()).toContain('the page crashes with an error after your change');
+});
+
+it('names each bad line, measures the rest and exits 2', () => {
+  const sandbox = new Sandbox();
+  sandbox.write('a.jsonl', `${LINES}{"text":"x","signal":"angry"}\n{"text"`);
+  const { status, stdout, stderr } = sandbox.obs(['signals', 'eval', 'a.jsonl']);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/line 5: "signal".*\n.*line 6: not valid JSON\n$/)]);
+  expect(stdout).toMatch(/pushback +0\.67 +1\.00 +0\.80 +2 +3\n/);
+});
+
+it.each(['', 'text,signal\nhello,neutral', '{"text":"hello"}'])('refuses %j, which has no label', async (content) => {
+  await expect(evaluate(content)).rejects.toThrow('no labelled message');
+});

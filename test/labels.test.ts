@@ -1,0 +1,237 @@
+import { readFileSync, rmSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
+import { describe, expect, it } from 'vitest';
+import { type ListSignalsOptions, labelMessage, listSignals, removeLabel } from '../src/index.ts';
+import { forget } from '../src/pipeline/forget.ts';
+import { type Label, Labels } from '../src/signals/labels.ts';
+import { chatReply, errorReply, mockEndpoint } from './support/mock-endpoint.ts';
+import { Sandbox } from './support/sandbox.ts';
+import { engineFor, goodSession, readJson } from './support/scoring.ts';
+
+const LOGS = '.claude/projects/shop';
+const ODD = 'what about the llamas in the barn?';
+
+/** One session a day, each with one of the messages. */
+function withMessages(...texts: string[]): Sandbox {
+  const sandbox = new Sandbox();
+  for (const [at, text] of texts.entries()) {
+    const log = goodSession(`s${at}`, `2026-03-${10 + at}T10:00:00Z`);
+    sandbox.write(`${LOGS}/s${at}.jsonl`, log.user(text).say('I see.'));
+  }
+  return sandbox;
+}
+
+async function listed(sandbox: Sandbox, options: ListSignalsOptions = {}) {
+  return (await listSignals({ ...sandbox.options, ...options })).messages;
+}
+
+const verdicts = async (sandbox: Sandbox, options: ListSignalsOptions = {}) =>
+  (await listed(sandbox, options)).map(({ signal, labelled_by }) => `${signal} ${labelled_by}`);
+
+describe('obs signals list', () => {
+  it('gives the newest first, and filters', async () => {
+    const sandbox = withMessages('perfect, thanks', 'no, I meant the other file', 'it crashes with an error now');
+    expect(await listed(sandbox, { limit: 1 })).toMatchObject([
+      {
+        text: 'it crashes with an error now',
+        signal: 'failure',
+        previous_reply: 'The cart total is now rounded.',
+        nearest_exemplar: { text: expect.any(String) },
+        source: sandbox.path(`${LOGS}/s2.jsonl`),
+        line: 9,
+      },
+    ]);
+    expect(await verdicts(sandbox, { signal: 'pushback' })).toEqual(['failure null', 'correction null']);
+    expect(await verdicts(sandbox, { signal: 'positive' })).toEqual(['positive null']);
+    expect(await listed(sandbox, { doubtful: true })).toEqual([]);
+  });
+
+  it('prints no control code of a transcript, and no text under --no-text', () => {
+    const sandbox = withMessages('no, I meant the \u001b]0;x\u0007\u001b[2Jzebra');
+    expect(sandbox.obs(['signals', 'list']).stdout).toMatch(/correction, confidence .*\n +> no, I meant the zebra\n/);
+    expect(sandbox.obs(['signals', 'list', '--no-text', '--json']).stdout).not.toMatch(/zebra|cart total/);
+  });
+});
+
+describe('a label', () => {
+  it('moves the score and reaches a paraphrase, with the transcripts and the cache gone, until it is undone', async () => {
+    const sandbox = withMessages('and what about the llamas in the barn', 'what does this function do?', ODD);
+    const before = await sandbox.report();
+    const [{ id }] = await listed(sandbox);
+    rmSync(sandbox.path(LOGS), { recursive: true });
+    expect(await labelMessage(id.slice(0, 8), 'correction', sandbox.options)).toMatchObject({
+      was: 'neutral',
+      also_changed: 1,
+    });
+    rmSync(sandbox.path('data/cache.db'));
+    expect(await verdicts(sandbox)).toEqual(['correction person', 'neutral null', 'correction person_paraphrase']);
+    const after = await sandbox.report();
+    expect(after.pushback_rate).toBeCloseTo(2 / 3, 3);
+    expect(after.avg_fitness).toBeLessThan(before.avg_fitness ?? 0);
+    await removeLabel(id, sandbox.options);
+    expect(await sandbox.report()).toEqual(before);
+  });
+
+  it('is given by file and line, and shows in score, its gate, its copies and the receipt', () => {
+    const sandbox = withMessages(ODD);
+    const path = `${LOGS}/s0.jsonl`;
+    const fitness = JSON.parse(sandbox.obs(['score', path, '--json']).stdout).sessions[0].session_average_fitness;
+    expect(sandbox.obs(['signals', 'label', `${path}:9`, 'Frustration']).stdout).toMatch(/frustration \(was neutral\)/);
+    const gated = sandbox.obs(['score', path, '--out', 'out', '--fail-under', (fitness - 0.01).toFixed(2)]);
+    expect(gated.status).toBe(1);
+    expect(readJson(sandbox.path(`out/${sandbox.list('out')[0]}`)).task_metrics[0].frustration_count).toBe(1);
+    expect(sandbox.obs(['receipt', path]).stdout).toContain('your label');
+  });
+
+  it('can teach a wording, which classify then knows', () => {
+    const sandbox = new Sandbox();
+    sandbox.obs(['signals', 'label', '--text', ODD, 'correction']);
+    const classify = (...flags: string[]) =>
+      JSON.parse(sandbox.obs(['signals', 'classify', ODD.toUpperCase(), '--json', ...flags]).stdout).signal;
+    expect([classify(), classify('--no-labels') === 'correction']).toEqual(['correction', false]);
+  });
+
+  it('holds after the classifier has changed', async () => {
+    const sandbox = withMessages(ODD);
+    await labelMessage((await listed(sandbox))[0].id, 'failure', sandbox.options);
+    const settings = { exemplars: { positive: [ODD] } };
+    expect(await verdicts(sandbox, { settings })).toEqual(['failure person']);
+  });
+
+  it('is added to a user database from before there were labels', async () => {
+    const sandbox = withMessages(ODD);
+    sandbox.write('data/user.db', '');
+    new Sqlite(sandbox.path('data/user.db'))
+      .exec(
+        "CREATE TABLE forgotten (digest TEXT PRIMARY KEY); INSERT INTO forgotten VALUES ('a'); PRAGMA user_version = 1",
+      )
+      .close();
+    await labelMessage({ text: ODD }, 'failure', sandbox.options);
+    expect(await verdicts(sandbox)).toEqual(['failure person_paraphrase']);
+    expect(new Sqlite(sandbox.path('data/user.db')).prepare('SELECT * FROM forgotten').all()).toHaveLength(1);
+  });
+
+  it('goes when its session is forgotten', async () => {
+    const sandbox = withMessages(ODD);
+    await labelMessage((await listed(sandbox))[0].id, 'failure', sandbox.options);
+    expect(await forget(`${LOGS}/s0.jsonl`, sandbox.options)).toMatchObject({ removed_labels: 1 });
+    expect(readFileSync(sandbox.path('data/user.db'), 'latin1')).not.toContain('llamas');
+  });
+
+  it.each([
+    [['feedbeef', 'failure'], 'no message has this id'],
+    [['feedbeef', 'angry'], '"angry" is not a signal'],
+    [['feedbeef'], 'give the signal too'],
+    [[`${LOGS}/s0.jsonl:2`, 'failure'], 'no message that follows a reply'],
+    [['--text', 'never taught', '--undo'], 'has no label of its own'],
+  ])('is refused for %j', (args, cause) => {
+    const { status, stderr } = withMessages(ODD).obs(['signals', 'label', ...args]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
+  });
+});
+
+describe('paraphrases', () => {
+  async function verdictAfter(labels: Partial<Label>[], text: string, id?: string) {
+    const whole = labels.map((label) => ({ message_id: 'm', model: null, signal: 'failure', ...label }) as Label);
+    return new Labels(whole, (await engineFor()).builtin.embedder).verdictOn(text, id);
+  }
+
+  it.each([
+    ['the export button works on the orders page', "the export button doesn't work on the orders page"],
+    ['the totals are off on the invoice page', 'add totals to the settings'],
+    ['no', 'no'],
+    ['2', '3'],
+  ])('a label on %j does not reach %j', async (text, other) => {
+    expect(await verdictAfter([{ text }], other)).toBeNull();
+  });
+
+  it("a person's label on a paraphrase outranks a model's on the message", async () => {
+    const labels = [
+      { text: ODD },
+      { text: `so ${ODD}`, message_id: 'n', model: 'chatty', signal: 'positive' as const },
+    ];
+    expect(await verdictAfter(labels, `so ${ODD}`, 'n')).toMatchObject({ signal: 'failure' });
+  });
+});
+
+describe('labelling the doubtful messages', () => {
+  /** The stored probabilities are set by hand, so that what is doubtful does not hang on one fit. */
+  async function withDoubts(): Promise<Sandbox> {
+    const texts = ['what is a llama?', 'why use a queue here?', 'how big is the bundle?', 'where is the config?'];
+    const sandbox = withMessages(...texts);
+    await sandbox.report();
+    rmSync(sandbox.path(LOGS), { recursive: true });
+    for (const name of sandbox.list()) {
+      const metrics = readJson(sandbox.path(`data/metrics/${name}`));
+      const [message] = metrics.task_metrics[0].user_signals;
+      const doubt = [0.4, 0.35, 0.31, 0.01][texts.indexOf(message.text)];
+      message.probabilities = {
+        frustration: 0,
+        failure: 0,
+        correction: doubt,
+        positive: 0,
+        directive: 0,
+        neutral: 1 - doubt,
+      };
+      sandbox.write(`data/metrics/${name}`, JSON.stringify(metrics));
+    }
+    return sandbox;
+  }
+  const labelled = async (sandbox: Sandbox) =>
+    (await listed(sandbox, { labelled: true })).map((each) => `${each.text} ${each.signal} ${each.labelled_by}`).sort();
+  const byModel = (sandbox: Sandbox, url: string, ...flags: string[]) =>
+    sandbox.obsAsync(['signals', 'label', '--llm', '--base-url', url, '--chat-model', 'chatty', ...flags]);
+
+  it.each([
+    ['cys', ['what is a llama? correction person', 'why use a queue here? neutral person']],
+    ['fxuBq', ['what is a llama? failure person']],
+    ['up\nsu', ['what is a llama? positive person']],
+    ['', []],
+  ])('takes the keys %j, the most doubtful first', async (input, expected) => {
+    const sandbox = await withDoubts();
+    expect(sandbox.obs(['signals', 'label'], { input }).status).toBe(0);
+    expect(await labelled(sandbox)).toEqual(expected);
+  });
+
+  it("says what --llm will send, marks its labels, and leaves a person's alone", async () => {
+    const [sandbox, mock] = [await withDoubts(), await mockEndpoint(() => chatReply('{"signal":"correction"}'))];
+    sandbox.obs(['signals', 'label'], { input: 'n' });
+    const dry = await byModel(sandbox, mock.url, '--dry-run');
+    expect(dry.stderr.replace(/\s+/g, ' ')).toContain(`To be sent to chatty at ${mock.url}: 2 doubtful messages`);
+    expect(mock.requests).toEqual([]);
+
+    expect(await byModel(sandbox, mock.url)).toMatchObject({ status: 0, stderr: dry.stderr });
+    expect(JSON.parse(mock.requests[0].body.messages[1].content)).toEqual({
+      agent_said: 'The cart total is now rounded.',
+      message: 'why use a queue here?',
+    });
+    expect(await labelled(sandbox)).toEqual([
+      'how big is the bundle? correction model',
+      'what is a llama? neutral person',
+      'why use a queue here? correction model',
+    ]);
+    await byModel(sandbox, mock.url);
+    expect(mock.requests).toHaveLength(2);
+
+    await labelMessage((await listed(sandbox))[1].id, 'positive', sandbox.options);
+    sandbox.obs(['signals', 'label', '--llm', '--undo']);
+    expect(await labelled(sandbox)).toEqual([
+      'how big is the bundle? positive person',
+      'what is a llama? neutral person',
+    ]);
+  });
+
+  it('keeps the labels that a model gave before it failed, and takes none from a bad reply', async () => {
+    const replies = [chatReply('{"signal":"failure"}'), chatReply('{"signal":"angry"}')];
+    const [sandbox, mock] = [await withDoubts(), await mockEndpoint(() => replies.shift() ?? errorReply(401, 'No'))];
+    const { status, stderr } = await byModel(sandbox, mock.url);
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/\nobs: [^\n]*401[^\n]*kept 1 label\n$/)]);
+    expect(await labelled(sandbox)).toEqual(['what is a llama? failure model']);
+  });
+
+  it('fails where a model gives no label at all', async () => {
+    const [sandbox, mock] = [await withDoubts(), await mockEndpoint(() => chatReply(null))];
+    const { status, stderr } = await byModel(sandbox, mock.url);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('chatty gave no usable label for 3 messages')]);
+  });
+});

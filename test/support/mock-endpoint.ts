@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { bucketOf, hashText, wordsOf } from '../../src/embedding/ngrams.ts';
+
+export interface MockRequest {
+  path: string;
+  authorization?: string;
+  body: { model: string; input: string[]; encoding_format?: string; messages: { role: string; content: string }[] };
+}
+
+/** A reply, or `hang` for none. */
+export type MockReply = { status?: number; headers?: Record<string, string>; body: unknown } | 'hang';
+
+const SIZE = 128;
+
+/** Counts of hashed words: enough to tell a request's own work from another's. */
+export function wordCounts(text: string): number[] {
+  const vector = Array(SIZE).fill(0.01);
+  for (const word of new Set(wordsOf(text))) vector[bucketOf(hashText(word), SIZE)]++;
+  return vector;
+}
+
+/** In reverse, since a client has to go by `index`. */
+export function vectorsReply({ body }: MockRequest, vectorOf: (text: string) => unknown = wordCounts): MockReply {
+  return { body: { data: body.input.map((text, index) => ({ index, embedding: vectorOf(text) })).reverse() } };
+}
+
+export function chatReply(content: string | null): MockReply {
+  return { body: { choices: [{ message: { role: 'assistant', content } }] } };
+}
+
+/** The client is told to try again at once, so that no test waits out a backoff. */
+export function errorReply(status: number, message: string): MockReply {
+  return { status, headers: { 'retry-after-ms': '1' }, body: { error: { message } } };
+}
+
+/** An OpenAI-compatible server on loopback, for one test. */
+export async function mockEndpoint(answer: (request: MockRequest) => MockReply = vectorsReply) {
+  const requests: MockRequest[] = [];
+  const server = createServer(async (incoming, response) => {
+    const body = (await json(incoming)) as MockRequest['body'];
+    const request = { path: incoming.url ?? '', authorization: incoming.headers.authorization, body };
+    requests.push(request);
+    const reply = mock.answer(request);
+    if (reply === 'hang') return;
+    response.writeHead(reply.status ?? 200, { 'content-type': 'application/json', ...reply.headers });
+    response.end(typeof reply.body === 'string' ? reply.body : JSON.stringify(reply.body));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const close = () => server.close().closeAllConnections();
+  onTestFinished(close);
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const mock = { url, requests, answer, close, texts: () => requests.flatMap(({ body }) => body.input) };
+  return mock;
+}
