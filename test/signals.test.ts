@@ -51,6 +51,10 @@ describe('the classifier', () => {
     for (const at of [0, 199, 200, 449]) expect(await classifier.classify([messages[at]])).toEqual([together[at]]);
   });
 
+  it('takes no notice of colour codes', async () => {
+    expect(await classify('\u001b[31mstill\u001b[0m wrong')).toEqual(await classify('still wrong'));
+  });
+
   it('gives probabilities for any text', async () => {
     const { classifier } = await (await engineFor()).modelsFor();
     const anyText = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('', '```', '\ud83d', 'a '.repeat(50_000)));

@@ -12,8 +12,9 @@ export interface CosineScale {
   unrelated: number;
   /** The median cosine of an intent and its own work. */
   matching: number;
-  /** The cosine grows with the intent's word count to this power. The two above are for an intent of usual length. */
+  /** What the cosine has above `floor` grows with the intent's word count to this power. The two above are for a usual length. */
   lengthExponent: number;
+  floor: number;
 }
 
 export interface Embedder {

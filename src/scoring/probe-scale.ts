@@ -6,9 +6,11 @@ export interface Probe {
   work: string;
 }
 
-/** Where real tasks fall, on the line from the probes' mismatched pairs (0) to their matching ones (1). */
-const REAL_UNRELATED = 0;
-const REAL_MATCHING = 1;
+// Where real tasks fall, on the line from the probes' mismatched pairs (0) to their matching ones (1). These suit
+// the corpus's history under all-MiniLM-L6-v2, paraphrase-multilingual-MiniLM-L12-v2 and e5-small-v2.
+const REAL_UNRELATED = 0.45;
+const REAL_MATCHING = 1.25;
+const LENGTH_EXPONENT = 0.27;
 const LEAST_GAP = 0.001;
 
 /** What a model's cosines mean, from written requests and the work that answers them. Null if it cannot tell them apart. */
@@ -23,5 +25,5 @@ export async function scaleFromProbes(probes: Probe[], embedder: Embedder): Prom
   );
   if (own - others < LEAST_GAP) return null;
   const at = (place: number): number => others + place * (own - others);
-  return { unrelated: at(REAL_UNRELATED), matching: at(REAL_MATCHING), lengthExponent: 0 };
+  return { unrelated: at(REAL_UNRELATED), matching: at(REAL_MATCHING), lengthExponent: LENGTH_EXPONENT, floor: others };
 }

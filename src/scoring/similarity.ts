@@ -63,14 +63,18 @@ function referenceSummary({ steps }: TaskText): string {
   return `Executed: ${steps.map((step) => `${step.tool}(${head(step.description, STEP_LENGTH)})`).join(', ')}`;
 }
 
-/** A long request shares more n-grams with any text, so its cosine is put on the footing of a request of usual length. */
-export function atUsualLength(rawCosine: number, intent: string, lengthExponent: number): number {
-  return rawCosine * (USUAL_WORDS / wordsOf(intent).length) ** lengthExponent;
+/** A long request has more in common with any text, so its cosine is put on the footing of a request of usual length. */
+export function atUsualLength(
+  rawCosine: number,
+  intent: string,
+  { lengthExponent, floor }: Pick<CosineScale, 'lengthExponent' | 'floor'>,
+): number {
+  return floor + (rawCosine - floor) * (USUAL_WORDS / wordsOf(intent).length) ** lengthExponent;
 }
 
 /** 0 for unrelated work and 0.75 for a typical match. It flattens above that: more shared words say little more. */
-function rescale(rawCosine: number, intent: string, { unrelated, matching, lengthExponent }: CosineScale): number {
-  const progress = (atUsualLength(rawCosine, intent, lengthExponent) - unrelated) / (matching - unrelated);
+function rescale(rawCosine: number, intent: string, scale: CosineScale): number {
+  const progress = (atUsualLength(rawCosine, intent, scale) - scale.unrelated) / (scale.matching - scale.unrelated);
   return clamp(1 - (1 - TYPICAL_MATCH) ** progress);
 }
 

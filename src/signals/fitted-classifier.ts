@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import type { ExemplarIndex } from './exemplar-index.ts';
@@ -18,9 +19,10 @@ import {
 /** For each text, how much likelier another model finds it under each signal, as logarithms. */
 export type SecondOpinion = (texts: string[]) => Promise<number[][]>;
 
-const SECOND_OPINION_WEIGHT = 0.5;
+/** It is fitted on the exemplars alone. With more say, it costs accuracy on praise and gains none on pushback. */
+const SECOND_OPINION_WEIGHT = 0.35;
 /** The two have read the same words, so their sum alone would be too sure. */
-const JOINT_TEMPERATURE = 1.25;
+const JOINT_TEMPERATURE = 1.15;
 /** A batch goes through one stage at a time, so that each stage's tables stay in the processor's cache. */
 const BATCH_SIZE = 200;
 
@@ -64,7 +66,9 @@ export function fittedClassifier(
     }));
   };
   return {
-    async classify(messages: Message[]): Promise<Verdict[]> {
+    async classify(given: Message[]): Promise<Verdict[]> {
+      // Text that is pasted from a terminal can bring its colour codes along.
+      const messages = given.map((message) => ({ ...message, text: stripVTControlCharacters(message.text) }));
       const opinions = messages.length > 0 ? await secondOpinion?.(messages.map(({ text }) => text)) : [];
       const verdicts: Verdict[] = [];
       for (let from = 0; from < messages.length; from += BATCH_SIZE) {

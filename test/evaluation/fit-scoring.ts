@@ -32,7 +32,7 @@ const byLength = cosines(0).flatMap((raw, at) =>
 );
 const lengthExponent = round(linearRegression(byLength).m, 2);
 const [matching, neighbouring, unrelated] = [0, 1, Math.floor(vectors.length / 2)].map((offset) =>
-  cosines(offset).map((raw, at) => atUsualLength(raw, pairs[at].texts[0], lengthExponent)),
+  cosines(offset).map((raw, at) => atUsualLength(raw, pairs[at].texts[0], { lengthExponent, floor: 0 })),
 );
 console.log('cosine scale', {
   unrelated: round(median(unrelated), 3),
