@@ -76,10 +76,7 @@ describe('the classifier', () => {
   it('changes its verdict for an added exemplar and its paraphrases, and for nothing else', async () => {
     const taught = { exemplars: { frustration: ['time to feed the llamas then'] } };
     expect((await classify('time to feed the llamas then')).signal).not.toBe('frustration');
-    expect(await classify('time to feed the llamas then', taught)).toMatchObject({
-      signal: 'frustration',
-      nearest: { text: 'time to feed the llamas then' },
-    });
+    expect((await classify('time to feed the llamas then', taught)).signal).toBe('frustration');
     expect((await classify('ok, time to feed the llamas', taught)).signal).toBe('frustration');
     expect((await classify('add a feed of recent orders', taught)).signal).toBe('directive');
   });
@@ -87,6 +84,9 @@ describe('the classifier', () => {
   it("lets the user's exemplar overrule a shipped one", async () => {
     const { text } = readExemplars(EXEMPLAR_FOLDER)[0];
     expect((await classify(text, { exemplars: { neutral: [text] } })).signal).toBe('neutral');
+    const exemplars = await (await engineFor({ exemplars: { neutral: [text] } })).builtin.index();
+    expect(exemplars.nearestTo(text)).toEqual({ text, signal: 'neutral', similarity: 1 });
+    expect(exemplars.nearestTo('...')).toBeNull();
   });
 
   it('counts a message under the reference profile only if it is near a centroid', async () => {

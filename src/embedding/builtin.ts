@@ -3,7 +3,7 @@ import type { CosineScale, ScaledEmbedder, Vector } from './embedder.ts';
 import { bucketOf, hashWord, NGRAM_BUCKETS, ngramsOf } from './ngrams.ts';
 
 /** Medians over real tasks; `npm run fit:scoring` prints them. */
-const SCALE: CosineScale = { unrelated: 0.052, matching: 0.186, lengthExponent: 0.3, floor: 0 };
+const SCALE: CosineScale = { unrelated: 0.053, matching: 0.185, lengthExponent: 0.3, floor: 0 };
 /** Raise this with any change to the n-grams or their weighting. */
 const METHOD = 1;
 /** Inverse document frequencies are stored as bytes, in steps of 1/16. */

@@ -34,8 +34,8 @@ export class VectorIndex {
     }
   }
 
-  /** The cosine to each indexed vector, in their order, without the n-grams that more than `mostOwners` of them have. */
-  cosines({ indices, values }: Vector, mostOwners: number = this.count): Float64Array {
+  /** The cosine to each indexed vector, in their order. */
+  cosines({ indices, values }: Vector): Float64Array {
     const { starts, owners, weights } = this;
     const cosines = new Float64Array(this.count);
     for (let at = 0; at < indices.length; at++) {
@@ -43,7 +43,6 @@ export class VectorIndex {
       const value = values[at] as number;
       const start = starts[bucket] as number;
       const end = starts[bucket + 1] as number;
-      if (end - start > mostOwners) continue;
       for (let slot = start; slot < end; slot++) {
         const owner = owners[slot] as number;
         cosines[owner] = (cosines[owner] as number) + value * (weights[slot] as number);

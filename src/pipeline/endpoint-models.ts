@@ -46,7 +46,7 @@ export function endpointModels(
 
   const classifierOf = async (embedder: Embedder): Promise<Classifier> => {
     if (settings.profile === 'reference')
-      return centroidClassifier(await centroids(), PUBLISHED_CUT, embedder, await parts.fitted());
+      return centroidClassifier(await centroids(), PUBLISHED_CUT, embedder, parts.fitted());
     return parts.fitted(async (texts) => {
       const weights = await head();
       return (await embedder.embed(texts)).map((vector) => opinionOf(weights, vector));

@@ -1,7 +1,7 @@
 import { type MessageEntry, type MessageFilters, messagesFitting, messagesIn } from '../analysis/messages.ts';
 import type { FileProblem } from '../base/errors.ts';
-import { round } from '../base/numbers.ts';
-import type { Exemplar, Verdict } from '../signals/signal.ts';
+import type { NearestExemplar } from '../signals/exemplar-index.ts';
+import type { Exemplar } from '../signals/signal.ts';
 import { type ReportOptions, withTasksSoFar } from './report.ts';
 
 export interface ListSignalsOptions extends ReportOptions, MessageFilters {
@@ -10,7 +10,7 @@ export interface ListSignalsOptions extends ReportOptions, MessageFilters {
 }
 
 export interface ListedMessage extends MessageEntry {
-  nearest_exemplar: Verdict['nearest'];
+  nearest_exemplar: NearestExemplar | null;
 }
 
 export interface SignalList {
@@ -34,10 +34,9 @@ export function listSignals(options: ListSignalsOptions = {}): Promise<SignalLis
     const all = messagesIn(entries);
     const fitting = messagesFitting(all, options);
     const index = await builtin.index();
-    const messages = fitting.slice(0, options.limit ?? DEFAULT_LIMIT).map((message) => {
-      const { nearest } = index.neighboursOf(builtin.embedder.vectorOf(message.text));
-      return { ...message, nearest_exemplar: nearest && { ...nearest, similarity: round(nearest.similarity) } };
-    });
+    const messages = fitting
+      .slice(0, options.limit ?? DEFAULT_LIMIT)
+      .map((message) => ({ ...message, nearest_exemplar: index.nearestTo(message.text) }));
     const labels = options.labelled && options.text !== false ? store.labels.all() : [];
     const wordings = labels
       .filter(({ message_id }) => message_id === null)

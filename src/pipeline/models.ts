@@ -35,20 +35,20 @@ export class BuiltinParts {
     this.exemplars = [...readExemplars(EXEMPLAR_FOLDER), ...ownExemplars];
     this.id = digest(this.model.id, JSON.stringify(this.exemplars));
     this.vectors = once(() => cachedEmbedder(this.embedder, cache).embed(this.exemplars.map(({ text }) => text)));
-    this.index = once(async () => new ExemplarIndex(this.exemplars, await this.vectors()));
+    this.index = once(async () => new ExemplarIndex(this.exemplars, await this.vectors(), this.embedder));
     const labels = ownExemplars.map((exemplar) => ({ ...exemplar, message_id: null, model: null }));
     this.own = new Labels(labels, this.embedder);
   }
 
   /** The user's own exemplars reach their paraphrases just as labels do. */
-  async fitted(secondOpinion?: SecondOpinion): Promise<Classifier> {
-    return overruled(fittedClassifier(this.model, this.embedder, await this.index(), secondOpinion), this.own);
+  fitted(secondOpinion?: SecondOpinion): Classifier {
+    return overruled(fittedClassifier(this.model, this.embedder, secondOpinion), this.own);
   }
 }
 
 export async function builtinModels(parts: BuiltinParts, { profile }: Settings): Promise<Models> {
   const { embedder, exemplars, model } = parts;
-  const fitted = await parts.fitted();
+  const fitted = parts.fitted();
   if (profile === 'calibrated') return { embedder, classifier: fitted };
   const centroids = centroidsOf(exemplars, await parts.vectors());
   return { embedder, classifier: centroidClassifier(centroids, model.centroidCut, embedder, fitted) };

@@ -1,4 +1,5 @@
 import { excerpt } from '../base/excerpt.ts';
+import type { NearestExemplar } from '../signals/exemplar-index.ts';
 import {
   isPushback,
   type Labeller,
@@ -27,16 +28,16 @@ export function verdictText(verdict: { signal: Signal; confidence: number; label
   return [signalText(verdict.signal), `, confidence ${fixed(verdict.confidence)}${by}`];
 }
 
-export function nearestLine({ signal, similarity, text }: NonNullable<Verdict['nearest']>, width: number): Text {
+export function nearestLine({ signal, similarity, text }: NearestExemplar, width: number): Text {
   return toned(
     'faint',
     clip(`nearest exemplar (${signal}, ${fixed(similarity)}): ${excerpt(text, MESSAGE_LENGTH)}`, width),
   );
 }
 
-export function renderVerdict(page: Page, { text }: Message, verdict: Verdict): void {
+export function renderVerdict(page: Page, { text }: Message, verdict: Verdict, nearest: NearestExemplar | null): void {
   const width = page.terminal.columns - 2;
   page.paragraph(clip(excerpt(text, MESSAGE_LENGTH), width), '> ');
   page.paragraph([...verdictText(verdict), `; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`]);
-  if (verdict.nearest) page.paragraph(nearestLine(verdict.nearest, width));
+  if (nearest) page.paragraph(nearestLine(nearest, width));
 }

@@ -21,7 +21,7 @@ export function expectedCost({ base, exponent }: Baseline, usefulSteps: number):
 /** The 75th percentile of tasks that drew no pushback. */
 export const DEFAULT_BASELINES: Baselines = {
   tokens: { base: 1020, exponent: 1.11 },
-  seconds: { base: 18.4, exponent: 1.01 },
+  seconds: { base: 18.7, exponent: 1.01 },
 };
 
 export const REFERENCE_BASELINES: Baselines = {
@@ -36,7 +36,7 @@ export const TYPICAL: Record<Profile, Record<Component | 'semantic_similarity' |
     thrift: 0.58,
     intent_alignment: 0.6,
     token_efficiency: 0.89,
-    time_efficiency: 0.86,
+    time_efficiency: 0.87,
     user_satisfaction: 0.47,
     pattern_novelty: 1,
   },

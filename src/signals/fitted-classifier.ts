@@ -1,9 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
-import type { ExemplarIndex } from './exemplar-index.ts';
 import type { Features } from './feature-set.ts';
-import { featuresOf, openingVector } from './features.ts';
+import { featuresOf } from './features.ts';
 import { type SignalModel, scoresOf, type Tuning } from './model.ts';
 import { opensProbability, softmax } from './regression.ts';
 import {
@@ -47,10 +46,9 @@ function probabilitiesOf(scores: number[], temperature: number, opinion: number[
 export function fittedClassifier(
   model: SignalModel,
   embedder: BuiltinEmbedder,
-  exemplars: ExemplarIndex,
   secondOpinion?: SecondOpinion,
 ): Classifier {
-  const verdictOf = (message: Message, scores: number[], opinion: number[] | undefined): Omit<Verdict, 'nearest'> => {
+  const verdictOf = (message: Message, scores: number[], opinion: number[] | undefined): Verdict => {
     const inOrder = probabilitiesOf(scores, model.temperature, opinion);
     const probabilities = bySignal((_, at) => inOrder[at] as number);
     const signal = decide(probabilities, model);
@@ -58,12 +56,8 @@ export function fittedClassifier(
     return { signal, confidence: probabilities[signal], probabilities, opens, counts: true };
   };
   const verdictsOf = (batch: Message[], opinions: number[][] | undefined): Verdict[] => {
-    const neighbours = batch.map((each) => openingVector(each, embedder)).map((each) => exemplars.neighboursOf(each));
-    const features = batch.map((message, at) => featuresOf(message, neighbours[at] ?? null, embedder));
-    return batch.map((message, at) => ({
-      nearest: neighbours[at]?.nearest ?? null,
-      ...verdictOf(message, scoresOf(model, features[at] as Features), opinions?.[at]),
-    }));
+    const features = batch.map((message) => featuresOf(message, embedder));
+    return batch.map((message, at) => verdictOf(message, scoresOf(model, features[at] as Features), opinions?.[at]));
   };
   return {
     async classify(given: Message[]): Promise<Verdict[]> {

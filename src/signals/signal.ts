@@ -54,7 +54,6 @@ export interface Verdict {
   opens: boolean;
   /** False where the `reference` profile finds no class near enough to count the message at all. */
   counts: boolean;
-  nearest: (Exemplar & { similarity: number }) | null;
   /** Set where a label decided `signal` and `confidence`. The probabilities remain the classifier's. */
   labelled_by?: Labeller;
 }

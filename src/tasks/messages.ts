@@ -15,7 +15,6 @@ const NUDGE: Verdict = {
   probabilities: bySignal((signal) => Number(signal === 'directive')),
   opens: false,
   counts: true,
-  nearest: null,
 };
 
 function turnAfter(turn: Turn, event: SessionEvent): Turn {

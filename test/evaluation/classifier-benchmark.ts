@@ -10,7 +10,7 @@ const MOST_BYTES = 5e6;
 const MOST_LOAD_MS = 50;
 const FEWEST_A_SECOND = 5000;
 
-// Runs in a fresh process on the built code, so that nothing is warm but the cache of the exemplars' vectors.
+// Runs in a fresh process on the built code, so that nothing is warm.
 const MEASURE = `
   import { readFileSync } from 'node:fs';
   import { BuiltinParts } from './pipeline/models.js';
@@ -18,7 +18,9 @@ const MEASURE = `
   const messages = JSON.parse(readFileSync(0, 'utf8'));
   const cache = openCache(process.env.OBS_HOME, true);
   const started = performance.now();
-  const classifier = await new BuiltinParts([], cache).fitted();
+  const classifier = new BuiltinParts([], cache).fitted();
+  // Some tables are built for the first message.
+  await classifier.classify(messages.slice(0, 1));
   const loaded = performance.now();
   const speeds = [];
   for (let pass = 0; pass < 2; pass++) {

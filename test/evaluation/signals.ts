@@ -31,7 +31,7 @@ async function endpointOpinion([base_url, embedding_model]: string[]): Promise<S
 const opinion = await endpointOpinion(process.argv.slice(3));
 const runs: Record<string, Result[]> = {};
 for (const fold of foldsByAuthor(labelledMessages(corpusFolder()), 5)) {
-  const { classifier, centroids, model, embedder, index } = train(fold.train);
+  const { classifier, centroids, model, embedder } = train(fold.train);
   const run = async (name: string, used: Classifier, lacking: Partial<Message>) => {
     const verdicts = await used.classify(fold.test.map((message) => ({ ...message, ...lacking })));
     runs[name] = [...(runs[name] ?? []), ...verdicts.map((verdict, at) => ({ verdict, label: fold.test[at] }))];
@@ -40,7 +40,7 @@ for (const fold of foldsByAuthor(labelledMessages(corpusFolder()), 5)) {
   await run("with the agent's steps", classifier, {});
   await run('without the previous message', classifier, { turn: undefined, previousMessage: undefined });
   await run('reference', centroidClassifier(centroids, model.centroidCut, embedder, classifier), { turn: undefined });
-  if (opinion) await run('endpoint', fittedClassifier(model, embedder, index, opinion), { turn: undefined });
+  if (opinion) await run('endpoint', fittedClassifier(model, embedder, opinion), { turn: undefined });
 }
 
 function headline(results: Judged[]) {

@@ -5,9 +5,8 @@ import { argMax, range, total } from '../../src/base/numbers.ts';
 import { BuiltinEmbedder, fitRarity } from '../../src/embedding/builtin.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../../src/pipeline/fitted-files.ts';
 import { centroidsOf, nearestCentroid } from '../../src/signals/centroid-classifier.ts';
-import { ExemplarIndex } from '../../src/signals/exemplar-index.ts';
 import { FEATURE_BUCKETS, type Features } from '../../src/signals/feature-set.ts';
-import { featuresOf, openingVector } from '../../src/signals/features.ts';
+import { featuresOf } from '../../src/signals/features.ts';
 import { fittedClassifier } from '../../src/signals/fitted-classifier.ts';
 import { modelOf } from '../../src/signals/model.ts';
 import {
@@ -122,23 +121,20 @@ export function train(messages: LabelledMessage[]) {
   const rarity = fitRarity([...exemplars, ...messages].map(({ text }) => text));
   const embedder = new BuiltinEmbedder(rarity);
   const exemplarVectors = exemplars.map(({ text }) => embedder.vectorOf(text));
-  const index = new ExemplarIndex(exemplars, exemplarVectors);
 
   const alone = exemplars.map((each) => ({ ...each, first: false, previousReply: '', opens: null, source: '' }));
   const written = [...groupBy([...alone, ...writtenMessages()], ({ source }) => source).values()].flatMap(
     (file, source) =>
       file.map((message): Example => {
-        // Written messages are far more like the exemplars than real ones are, so that likeness is not learnt from them.
-        const views = [withSource(featuresOf(message, null, embedder), source)];
+        const views = [withSource(featuresOf(message, embedder), source)];
         return { views, signal: message.signal, opens: message.first ? null : message.opens, weight: WRITTEN_WEIGHT };
       }),
   );
   const byAuthor = groupBy(messages, ({ author }) => author);
   const real = messages.map((message): RealExample => {
-    const neighbours = index.neighboursOf(openingVector(message, embedder));
     const lacking: Partial<Message>[] = [{}, { turn: undefined }, { turn: undefined, previousMessage: undefined }];
     return {
-      views: lacking.map((lack) => withRealOnlyCopy(featuresOf({ ...message, ...lack }, neighbours, embedder))),
+      views: lacking.map((lack) => withRealOnlyCopy(featuresOf({ ...message, ...lack }, embedder))),
       signal: message.signal,
       opens: message.first ? null : message.opens,
       author: message.author,
@@ -150,5 +146,5 @@ export function train(messages: LabelledMessage[]) {
   const guesses = messages.map(({ text }) => nearestCentroid(embedder.vectorOf(text), centroids));
   const tuning = { ...tune(real, written), centroidCut: bestCentroidCut(guesses, messages) };
   const model = modelOf(weightsForRealMessages(fit([...real, ...written])), tuning);
-  return { rarity, model, embedder, index, centroids, classifier: fittedClassifier(model, embedder, index) };
+  return { rarity, model, embedder, centroids, classifier: fittedClassifier(model, embedder) };
 }

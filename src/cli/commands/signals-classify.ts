@@ -2,6 +2,7 @@ import { causeOf, UserError } from '../../base/errors.ts';
 import { round } from '../../base/numbers.ts';
 import { type ClassifyOptions, withClassifier } from '../../pipeline/classify.ts';
 import { renderVerdict } from '../../render/verdict.ts';
+import type { ExemplarIndex } from '../../signals/exemplar-index.ts';
 import { MessageLines, messageAlone } from '../../signals/message-lines.ts';
 import type { Message, Verdict } from '../../signals/signal.ts';
 import type { CommonFlags } from '../flags.ts';
@@ -45,13 +46,19 @@ function jsonLine(verdict: Verdict | undefined): string {
   return jsonText({ signal, confidence: round(confidence), opens, labelled_by }, 0);
 }
 
-function printVerdicts(batch: (Message | null)[], verdicts: Verdict[], isJson: boolean): void {
+function printVerdicts(
+  batch: (Message | null)[],
+  verdicts: Verdict[],
+  exemplars: ExemplarIndex,
+  isJson: boolean,
+): void {
   const inOrder = verdicts.values();
   const results = batch.map((message) => ({ message, verdict: message ? inOrder.next().value : undefined }));
   if (isJson) process.stdout.write(results.map(({ verdict }) => jsonLine(verdict)).join(''));
   else {
     printPage((page) => {
-      for (const { message, verdict } of results) if (message && verdict) renderVerdict(page, message, verdict);
+      for (const { message, verdict } of results)
+        if (message && verdict) renderVerdict(page, message, verdict, exemplars.nearestTo(message.text));
     });
   }
 }
@@ -60,13 +67,14 @@ export async function run(texts: string[], flags: CommonFlags & ClassifyOptions)
   if (texts.length === 0 && process.stdin.isTTY)
     throw new UserError('give a message as an argument, or pipe in one a line');
   await withRunOptions(flags, (options, clearProgress) =>
-    withClassifier({ ...flags, ...options }, async (classifier) => {
+    withClassifier({ ...flags, ...options }, async (classifier, { engine }) => {
+      const exemplars = await engine.builtin.index();
       const given: (Message | null)[] = texts.map(messageAlone);
       for await (const batch of given.length > 0 ? [given] : stdinMessages()) {
         if (!process.stdout.writable) return;
         const verdicts = await classifier.classify(batch.filter((message) => message !== null));
         clearProgress();
-        printVerdicts(batch, verdicts, flags.json === true);
+        printVerdicts(batch, verdicts, exemplars, flags.json === true);
       }
     }),
   );
