@@ -1,19 +1,29 @@
-import type { MessageEntry } from '../analysis/messages.ts';
-import { dataFolder } from '../config/locations.ts';
+import { type MessageEntry, messagesFitting, messagesIn } from '../analysis/messages.ts';
 import type { Signal } from '../signals/signal.ts';
 import { labelOn } from '../store/label-table.ts';
-import { forgottenKeys } from '../store/user-database.ts';
+import type { Collection } from './collect.ts';
 import { labelTable } from './label.ts';
-import { type ListSignalsOptions, listSignals, type SignalList } from './list-signals.ts';
+import { type ReportOptions, withTasksSoFar } from './report.ts';
 import type { CommonOptions } from './workspace.ts';
 
+export interface Doubtful extends Pick<Collection, 'errors' | 'complete'> {
+  total_messages: number;
+  /** How many there are before the limit. */
+  matching_messages: number;
+  messages: MessageEntry[];
+}
+
 /** The doubtful messages that can be labelled, the most doubtful first. A file written with --no-text has none. */
-export async function doubtfulMessages(options: ListSignalsOptions): Promise<SignalList> {
+export function doubtfulMessages(options: ReportOptions & { limit?: number }): Promise<Doubtful> {
   const settings = { ...options.settings, profile: 'calibrated' } as const;
-  const list = await listSignals({ ...options, settings, doubtful: true, limit: Number.POSITIVE_INFINITY });
-  const forgotten = forgottenKeys(dataFolder(options.env ?? process.env));
-  const usable = list.messages.filter(({ text, session_key }) => text !== '' && !forgotten.has(session_key));
-  return { ...list, matching_messages: usable.length, messages: usable.slice(0, options.limit) };
+  return withTasksSoFar({ ...options, settings }, async ({ entries, errors, complete }, { store }) => {
+    const all = messagesIn(entries);
+    const usable = messagesFitting(all, { doubtful: true }).filter(
+      (each) => each.text !== '' && !store.isForgotten(each),
+    );
+    const messages = usable.slice(0, options.limit);
+    return { total_messages: all.length, matching_messages: usable.length, messages, errors, complete };
+  });
 }
 
 /** A person's answer to one message. `back` takes back the answer before it. */

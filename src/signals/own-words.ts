@@ -46,13 +46,12 @@ export function ownWordsOf(message: string): OwnWords {
   const pasted: string[] = [];
   let isFenced = false;
   for (const line of lines) {
-    const prose = isFenced ? '' : withStandIns(line);
     // Code that is fenced within one line opens no block.
     if (FENCE.test(line) && line.split(/```|"""/).length === 2) isFenced = !isFenced;
-    else if (!isFenced && !isPasted(line.replace(/https?:\/\/\S+/g, 'link'))) own.push(prose);
+    else if (!isFenced && !isPasted(line.replace(/https?:\/\/\S+/g, 'link'))) own.push(withStandIns(line));
     else {
       pasted.push(line);
-      if (lines.length === 1 && line.length < SHORT_LINE) own.push(prose);
+      if (lines.length === 1 && line.length < SHORT_LINE) own.push(withStandIns(line));
       else if (!isFenced && !INDENTED.test(line)) own.push(LEADING_PROSE.exec(line)?.[0] ?? '');
     }
   }

@@ -17,7 +17,14 @@ const PAIR_WEIGHT = 0.4;
 const TURNS_MEANING: WordClass[] = ['negation', 'condition'];
 const CAN_BE_TURNED: WordClass[] = ['praise', 'approval', 'success', 'fault'];
 
-function weighted({ sentences }: OwnWords): { words: string[]; weight: number; before: number }[] {
+interface Sentence {
+  words: string[];
+  weight: number;
+  /** How many words come before it. */
+  before: number;
+}
+
+function weighted({ sentences }: OwnWords): Sentence[] {
   let count = 0;
   return sentences.map((words) => {
     const before = count;
@@ -45,9 +52,9 @@ function senseOf(mention: Mention, before: Mention | undefined): string {
   return isTurned ? `${before.wordClass} of ${mention.wordClass}` : mention.wordClass;
 }
 
-function addWordClasses(own: OwnWords, add: AddCue): void {
+function addWordClasses(sentences: Sentence[], add: AddCue): void {
   const senses = new Set<string>();
-  for (const { words, weight, before } of weighted(own)) {
+  for (const { words, weight, before } of sentences) {
     const mentions = mentionsIn(words);
     for (const [at, mention] of mentions.entries()) {
       const sense = senseOf(mention, mentions[at - 1]);
@@ -79,7 +86,7 @@ export function addWording(features: FeatureSet, own: OwnWords): void {
       for (const word of words) eachCharacterGram(word, addGram);
     }
   });
-  features.addDamped('classes', 0.5, 0.5, (add) => addWordClasses(own, add));
+  features.addDamped('classes', 0.5, 0.5, (add) => addWordClasses(sentences, add));
   features.add('opening', 0.15, (add) => {
     const words = ([] as string[]).concat(...own.sentences.slice(0, OPENING_WORDS)).slice(0, OPENING_WORDS);
     for (const word of words) add(word);

@@ -2,8 +2,7 @@ import type { MessageEntry } from '../../analysis/messages.ts';
 import type { Filters } from '../../analysis/window.ts';
 import { plural } from '../../base/excerpt.ts';
 import { prepareModelLabels } from '../../pipeline/label-by-model.ts';
-import type { SignalList } from '../../pipeline/list-signals.ts';
-import { type Answer, doubtfulMessages, review } from '../../pipeline/review.ts';
+import { type Answer, type Doubtful, doubtfulMessages, review } from '../../pipeline/review.ts';
 import { renderReview, renderSending } from '../../render/labels.ts';
 import { renderQuestion } from '../../render/messages.ts';
 import { type Page, toned } from '../../render/page.ts';
@@ -57,7 +56,7 @@ async function answerTo(message: MessageEntry, place: string, nextKey: NextKey):
   return answer;
 }
 
-async function byPerson({ messages }: SignalList, flags: DoubtfulFlags): Promise<void> {
+async function byPerson({ messages }: Doubtful, flags: DoubtfulFlags): Promise<void> {
   const result = await withKeys((nextKey) =>
     review(messages, (message, at) => answerTo(message, `${at + 1} of ${messages.length}`, nextKey)),
   );
@@ -71,7 +70,7 @@ async function isConfirmed({ yes }: DoubtfulFlags): Promise<boolean> {
   return (await withKeys((nextKey) => nextKey())) === 'y';
 }
 
-async function byModel({ messages, matching_messages }: SignalList, flags: DoubtfulFlags): Promise<void> {
+async function byModel({ messages, matching_messages }: Doubtful, flags: DoubtfulFlags): Promise<void> {
   const { sending, run } = await withRunOptions(flags, (options) => prepareModelLabels(messages, options));
   if (messages.length > 0) say((page) => renderSending(page, sending, matching_messages));
   const sends = messages.length > 0 && !flags.dryRun && (await isConfirmed(flags));
