@@ -191,14 +191,14 @@ describe('forget', () => {
       sandbox.write('run/conversation.jsonl', log),
       sandbox.write('b.jsonl', String(log).replaceAll(log.sessionId, 'resumed')),
     ]);
-    expect(await forget('run', { env: sandbox.env, cwd: sandbox.folder })).toMatchObject({ also_in: ['resumed'] });
+    expect(await forget('run', sandbox.options)).toMatchObject({ also_in: ['resumed'] });
     expect(sandbox.list('run')).toEqual(['conversation.jsonl']);
   });
 
   it('refuses an id that fits two sessions', async () => {
     const sandbox = new Sandbox();
     await sandbox.score(['1', '2'].map((run) => sandbox.write(`${run}/run/conversation.jsonl`, chat('hello', run))));
-    await expect(forget('run', { env: sandbox.env, cwd: sandbox.folder })).rejects.toThrow(/fits 2 sessions/);
+    await expect(forget('run', sandbox.options)).rejects.toThrow(/fits 2 sessions/);
     expect(sandbox.list()).toHaveLength(2);
   });
 });

@@ -82,20 +82,22 @@ export function normalised(weights: Weights): Weights {
   return Math.abs(sum - 1) < 1e-9 ? weights : byComponent((component) => weights[component] / sum);
 }
 
+function lastSet<Key extends keyof SettingsLayer>(layers: SettingsLayer[], key: Key): SettingsLayer[Key] {
+  return layers.findLast((layer) => layer[key] !== undefined)?.[key];
+}
+
 function endpointSettings(layers: SettingsLayer[], environment: Environment): EndpointSettings {
-  const last = <Key extends keyof EndpointSettings>(key: Key): SettingsLayer[Key] =>
-    layers.findLast((layer) => layer[key] !== undefined)?.[key];
   // OPENAI_BASE_URL may be set for other programs, so it is not checked until a request is to be sent.
-  const url = last('base_url') ?? (environment.OPENAI_BASE_URL?.trim() || OPENAI_URL);
+  const url = lastSet(layers, 'base_url') ?? (environment.OPENAI_BASE_URL?.trim() || OPENAI_URL);
   return {
-    embedder: last('embedder') ?? 'builtin',
+    embedder: lastSet(layers, 'embedder') ?? 'builtin',
     base_url: url.replace(/\/+$/, ''),
-    embedding_model: last('embedding_model') ?? 'text-embedding-3-small',
+    embedding_model: lastSet(layers, 'embedding_model') ?? 'text-embedding-3-small',
     // Many local models take 512 at most.
-    embedding_tokens: last('embedding_tokens') ?? 450,
-    chat_base_url: (last('chat_base_url') ?? url).replace(/\/+$/, ''),
-    chat_model: last('chat_model') ?? 'gpt-4.1-mini',
-    timeout_seconds: last('timeout_seconds') ?? 60,
+    embedding_tokens: lastSet(layers, 'embedding_tokens') ?? 450,
+    chat_base_url: (lastSet(layers, 'chat_base_url') ?? url).replace(/\/+$/, ''),
+    chat_model: lastSet(layers, 'chat_model') ?? 'gpt-4.1-mini',
+    timeout_seconds: lastSet(layers, 'timeout_seconds') ?? 60,
   };
 }
 
@@ -103,7 +105,7 @@ function endpointSettings(layers: SettingsLayer[], environment: Environment): En
 function merge(layers: SettingsLayer[]): Omit<Settings, keyof EndpointSettings> {
   const merged = <Part>(defaults: Part, pick: (layer: SettingsLayer) => Partial<Part> | undefined): Part =>
     Object.assign({}, defaults, ...layers.map(pick));
-  const profile = layers.findLast((layer) => layer.profile)?.profile ?? 'calibrated';
+  const profile = lastSet(layers, 'profile') ?? 'calibrated';
   const baselines: Baselines = {
     tokens: merged(DEFAULT_BASELINES.tokens, (layer) => layer.baselines?.tokens),
     seconds: merged(DEFAULT_BASELINES.seconds, (layer) => layer.baselines?.seconds),
@@ -111,7 +113,7 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof EndpointSettings> 
   const customRules = layers.flatMap((layer) => layer.custom_rules ?? []);
   return {
     profile,
-    target: layers.findLast((layer) => layer.target !== undefined)?.target ?? DEFAULT_TARGET,
+    target: lastSet(layers, 'target') ?? DEFAULT_TARGET,
     weights: normalised(merged(DEFAULT_WEIGHTS, (layer) => layer.weights)),
     baselines: profile === 'reference' ? REFERENCE_BASELINES : baselines,
     antipatterns: merged<Settings['antipatterns']>({}, (layer) => layer.antipatterns),

@@ -1,16 +1,15 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { contains, summaryOf } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
-import { discover } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/store.ts';
 import { findInputs } from './inputs.ts';
+import { remainingTranscripts } from './lookup.ts';
 import { record, type Scored, scanStamp, scoreEach, warnIfDeaf } from './score-many.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -57,11 +56,9 @@ async function* scoredAgain(
   const outdated = stored.filter((session) => !upToDate.has(keyOf(session)));
   const wanted = new Set(outdated.map(keyOf));
   const skipped = new Set(done.map(({ path }) => path));
-  // A file written with --no-text has only its transcript's name, which here could be any file's.
-  const sources = [...new Set(outdated.map(({ source }) => source))].filter(
-    (source) => isAbsolute(source) && existsSync(source),
+  const transcripts = remainingTranscripts(outdated).filter(
+    (each) => !skipped.has(each.path) && isNew(each, workspace),
   );
-  const transcripts = discover(sources).transcripts.filter((each) => !skipped.has(each.path) && isNew(each, workspace));
   for await (const scored of scoreEach(transcripts, workspace, errors)) {
     // The path may hold a later run by now, which nobody asked to store.
     if (scored.metrics && wanted.has(keyOf(scored.metrics))) yield scored;

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { causeOf, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { lastPart } from '../base/path.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { discover } from '../sources/discover.ts';
+import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/store.ts';
 import { findInputs } from './inputs.ts';
@@ -50,6 +52,13 @@ export function storedVersions(reference: string, stored: StoredSession[], cwd: 
   return onlySession(reference, matching, ({ summary }) => summary).sort(
     (a, b) => b.summary.totals.records - a.summary.totals.records,
   );
+}
+
+/** The transcripts that are still where these stored sessions came from. */
+export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
+  const sources = [...new Set(sessions.map(({ source }) => source))];
+  // A file written with --no-text has only its transcript's name, which here could be any file's.
+  return discover(sources.filter((source) => isAbsolute(source) && existsSync(source))).transcripts;
 }
 
 /** The one session at a path: a transcript, a folder that holds one, or a metrics file. */

@@ -1,14 +1,11 @@
-import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
 import { type Receipt, toReceipt } from '../analysis/receipt.ts';
 import { UserError } from '../base/errors.ts';
 import { contains } from '../metrics/file.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
-import { discover } from '../sources/discover.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import { isExistingPath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
+import { isExistingPath, remainingTranscripts, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
 import { scoreEach } from './score-many.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
@@ -31,9 +28,7 @@ async function findSession(reference: string, workspace: Workspace): Promise<Ses
   );
   if (upToDate) return readMetricsFile(upToDate.path);
 
-  const { source } = fullest.summary;
-  const transcripts = isAbsolute(source) && existsSync(source) ? discover([source]).transcripts : [];
-  for await (const { metrics } of scoreEach(transcripts, workspace, [])) {
+  for await (const { metrics } of scoreEach(remainingTranscripts([fullest.summary]), workspace, [])) {
     if (metrics && contains(metrics, fullest.summary)) return metrics;
   }
   const older = versions.find(({ summary }) => isComparable(summary.scorer, engine.scorer));

@@ -5,7 +5,7 @@ import type { FeatureSet } from './feature-set.ts';
 import type { Message, Turn } from './signal.ts';
 
 /** The corpus keeps this much of each reply, so the fit knows no more. */
-export const REPLY_LENGTH = 300;
+const REPLY_LENGTH = 300;
 const LAST_WORDS_LENGTH = 200;
 const PREVIOUS_MESSAGE_LENGTH = 300;
 const LEAST_RARITY = 3.2;

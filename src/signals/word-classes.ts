@@ -1,3 +1,4 @@
+import { once } from '../base/once.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 import { VOCABULARY, type WordClass } from './vocabulary.ts';
 
@@ -13,7 +14,7 @@ interface PhraseTree {
   next?: Map<string, PhraseTree>;
 }
 
-function phraseTree(): PhraseTree {
+const phraseTree = once((): PhraseTree => {
   const root: PhraseTree = {};
   for (const [wordClass, phrases] of Object.entries(VOCABULARY) as [WordClass, string][]) {
     for (const phrase of phrases.split(',')) {
@@ -28,13 +29,11 @@ function phraseTree(): PhraseTree {
     }
   }
   return root;
-}
-
-let phrases: PhraseTree | undefined;
+});
 
 /** The longest phrase wins, so "no change" is persistence and not negation. */
 export function mentionsIn(words: string[]): Mention[] {
-  phrases ??= phraseTree();
+  const phrases = phraseTree();
   const mentions: Mention[] = [];
   for (let start = 0; start < words.length; ) {
     let longest: Mention | null = null;

@@ -35,11 +35,11 @@ export class Sandbox {
   }
 
   score(paths: string[], options: ScoreOptions = {}) {
-    return scorePaths(paths, { env: this.env, cwd: this.folder, ...options });
+    return scorePaths(paths, { ...this.options, ...options });
   }
 
   report(options: HealthReportOptions = {}) {
-    return healthReport({ env: this.env, cwd: this.folder, until: '2026-03-31', ...options });
+    return healthReport({ ...this.options, until: '2026-03-31', ...options });
   }
 
   /** Runs the built program. */
