@@ -1,6 +1,8 @@
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
+import { otherScorerNote, otherScorersSince } from './other-scorers.ts';
+import { type Selection, sessionsOf } from './selection.ts';
 
 /** What a reader has to know before trusting figures over these sessions. */
 export function coverageNotes(sessions: SessionSummary[]): string[] {
@@ -17,4 +19,15 @@ export function coverageNotes(sessions: SessionSummary[]): string[] {
 export function billingNotes(sessions: SessionSummary[]): string[] {
   const count = sessions.filter((session) => session.totals.output_is_lower_bound).length;
   return count === 0 ? [] : [`Billed output is a lower bound: the logs of ${plural(count, 'session')} undercount it.`];
+}
+
+export const STEPS_ONLY_NOTE =
+  'Some logs undercount output, so output counts are not compared: "tokens a task" covers only the steps, whose tokens show in the growth of the prompt.';
+
+/** For a report on the window that may also look back to some earlier days. */
+export function caveatsOf(selection: Selection, earlierDays: (string | null)[] = []): string[] {
+  return [
+    ...otherScorersSince(earlierDays, selection).map(otherScorerNote),
+    ...coverageNotes(sessionsOf(selection.current)),
+  ];
 }

@@ -1,8 +1,7 @@
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import type { Scorer } from '../metrics/schema.ts';
 import { differenceFrom } from '../metrics/scorer.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import type { Selection } from './selection.ts';
 import { localDate } from './window.ts';
 
 /** Sessions that could not be scored again, so that their figures are still those of an earlier scorer. */
@@ -15,9 +14,12 @@ export interface OtherScorer {
   until: string;
 }
 
-/** `entries` are oldest first. */
-export function otherScorersIn(entries: TaskInSession[], current: Scorer): OtherScorer[] {
-  return [...groupBy(entries, ({ session }) => differenceFrom(session.scorer, current))].flatMap(
+/** In the window and, where a report looks further back, from the earliest of `days` on. */
+export function otherScorersSince(days: (string | null)[], { scope, history }: Selection): OtherScorer[] {
+  if (scope.total_tasks === 0) return [];
+  const [firstDay = ''] = [scope.window.from, ...days.filter((day) => day !== null)].sort();
+  const entries = history.filter(({ time }) => localDate(time) >= firstDay);
+  return [...groupBy(entries, ({ session }) => differenceFrom(session.scorer, scope.scorer))].flatMap(
     ([difference, group]) => {
       if (difference === null) return [];
       const [from = '', until = ''] = [0, -1].map((at) => localDate(group.at(at)?.time ?? 0));

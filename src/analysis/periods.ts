@@ -3,7 +3,7 @@ import type { Scorer } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
-import { addDays, localDate, type Window } from './window.ts';
+import { addDays, daysBetween, localDate, type Window } from './window.ts';
 
 export interface Period {
   /** Its first day. */
@@ -34,8 +34,8 @@ export function periodsOf(
 ): { unit: PeriodUnit; periods: Period[] } {
   const first = entries[0]?.time ?? window.start;
   const last = entries.at(-1)?.time ?? window.start - 1;
-  const days = (addDays(last, 1) - addDays(first, 0)) / 86_400_000;
-  const unit = Math.round(days) <= MOST_DAILY_ROWS ? 'day' : days <= MOST_WEEKLY_DAYS ? 'week' : 'month';
+  const days = daysBetween(addDays(first, 0), addDays(last, 1));
+  const unit = days <= MOST_DAILY_ROWS ? 'day' : days <= MOST_WEEKLY_DAYS ? 'week' : 'month';
   const groups = groupBy(entries, ({ time }) => startOf(time, unit));
   const stride = { day: 1, week: 7, month: 31 }[unit];
   const periods: Period[] = [];

@@ -1,108 +1,140 @@
 import { mean } from 'simple-statistics';
-import { groupBy } from '../base/group.ts';
-import { round } from '../base/numbers.ts';
-import type { Profile } from '../scoring/profile.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
-import { fitLine, type Line } from './statistics.ts';
-import { localDate, type Window } from './window.ts';
+import { round, significant } from '../base/numbers.ts';
+import { fitLine, type Line } from '../statistics/line.ts';
+import { isMoreThanChance, likeliestShift, type Shape, type Shift } from '../statistics/shift.ts';
+import { spreadOf } from '../statistics/spread.ts';
+import { welch } from '../statistics/welch.ts';
+import { type Causes, causesOf } from './causes.ts';
+import type { Surroundings } from './circumstances.ts';
+import { type Measure, type Observation, STEP_TOKENS, valuesOf } from './measures.ts';
+import { reportedChange, SCALES, type Unit } from './units.ts';
+import { DAY, localDate, type Window } from './window.ts';
 
 export const FEWEST_SESSIONS = 10;
-/** A change in fitness below this is not worth a reader's time, however sure it is. */
-export const SMALLEST_EFFECT = 0.03;
-const REACH_BACK_SESSIONS = 20;
-/** The overall trend gets half of a 5% error budget, and the groups share the other half. */
-const HALF_BUDGET = 0.025;
 const REFERENCE_R_SQUARED = 0.3;
+const MONTH = 30.44 * DAY;
+/** A slope over less than this says nothing about a month. */
+const SHORTEST_SPAN = 7 * DAY;
 
-export interface Trend {
+export interface Step {
+  /** The first session after the step, and its place among the `n`, from 1. */
+  session_id: string;
+  session: number;
+  date: string;
+  before: number;
+  after: number;
+  /** 95%, of the change. It is on the narrow side, since the place was picked for its size. */
+  interval: [number, number];
+}
+
+export interface Trend extends Causes {
+  metric: string;
+  title: string;
+  unit: Unit;
   status: 'improving' | 'stable' | 'degrading' | 'insufficient_data';
-  /** Change in fitness from one session to the next. */
+  /** Change from one session to the next. For tokens it is that of their logarithm: 0.01 is about 1%. */
   slope: number | null;
+  slope_per_month: number | null;
   r_squared: number | null;
+  /** Of the line. */
   p_value: number | null;
   n: number;
+  mean: number | null;
+  /** The line's values at the first session and the last. */
+  fitted: [number, number] | null;
+  /** Null unless it is improving or degrading. */
+  shape: Shape | null;
+  step: Step | null;
   /** The day of the first session used, where that is before the window. */
   reaches_back_to: string | null;
+  /** Some of the logs undercount output, so only the tokens of steps are counted. */
+  steps_only: boolean;
 }
 
-export interface Drift extends Trend {
-  by: keyof typeof GROUPINGS;
-  group: string;
-  metric: 'fitness';
-  /** The group's mean over its tasks in the window. */
-  avg_fitness: number;
-}
-
-const GROUPINGS = {
-  project: ({ session }: TaskInSession): string | null => session.project,
-  agent: ({ session }: TaskInSession): string | null => session.agent,
-  model: ({ task }: TaskInSession): string | null => task.model,
-};
-
-export function fitnessBySession(entries: TaskInSession[]): number[][] {
-  return [...groupBy(entries, ({ session }) => session).values()].map((tasks) =>
-    tasks.map(({ task }) => task.overall_fitness),
-  );
-}
-
-/** The tasks in the window and, if those are of few sessions, the tasks of the latest sessions before it. */
-function reachingBack(history: TaskInSession[], window: Window): TaskInSession[] {
-  const current = history.filter(({ time }) => time >= window.start);
-  const sessions = new Set(current.map(({ session }) => session));
-  if (sessions.size >= REACH_BACK_SESSIONS) return current;
-  for (const { session } of history.toReversed()) if (sessions.size < REACH_BACK_SESSIONS) sessions.add(session);
-  return history.filter(({ session }) => sessions.has(session));
-}
-
-function isReal({ slope, rSquared, pValue }: Line, n: number, profile: Profile, alpha: number): boolean {
-  return profile === 'reference'
-    ? rSquared > REFERENCE_R_SQUARED
-    : pValue < alpha && Math.abs(slope) * (n - 1) >= SMALLEST_EFFECT;
-}
-
-function trendOf(used: TaskInSession[], window: Window, profile: Profile, alpha: number): Trend {
-  const values = fitnessBySession(used).map((tasks) => mean(tasks));
-  const first = used[0]?.time ?? window.start;
-  const extent = { n: values.length, reaches_back_to: first < window.start ? localDate(first) : null };
-  if (values.length < FEWEST_SESSIONS)
-    return { status: 'insufficient_data', slope: null, r_squared: null, p_value: null, ...extent };
-  const line = fitLine(values);
-  const direction = line.slope > 0 ? 'improving' : 'degrading';
+function stepAt(series: Observation[], at: number, unit: Unit): Step {
+  const values = valuesOf(series);
+  const [before, after] = [
+    spreadOf(values.slice(0, at), unit === 'share'),
+    spreadOf(values.slice(at), unit === 'share'),
+  ];
+  const { session, time } = series[at] as Observation;
+  const [low, high] = welch(before, after).interval;
   return {
-    status: isReal(line, values.length, profile, alpha) ? direction : 'stable',
-    slope: round(line.slope, 6),
-    r_squared: round(line.rSquared),
-    p_value: Number(line.pValue.toPrecision(4)),
-    ...extent,
+    session_id: session.session_id,
+    session: at + 1,
+    date: localDate(time),
+    before: round(SCALES[unit].from(before.mean)),
+    after: round(SCALES[unit].from(after.mean)),
+    interval: [round(reportedChange(low, unit)), round(reportedChange(high, unit))],
   };
 }
 
-/** `history` is every task up to the window's end, oldest first. */
-export function overallTrend(history: TaskInSession[], window: Window, profile: Profile): Trend {
-  const hasWork = history.some(({ time }) => time >= window.start);
-  return trendOf(hasWork ? reachingBack(history, window) : [], window, profile, HALF_BUDGET);
+function referenceShift({ slope, rSquared }: Line): Shift | null {
+  return rSquared > REFERENCE_R_SQUARED ? { direction: slope > 0 ? 1 : -1, shape: 'slide', at: null } : null;
 }
 
-/** The trend of each project, agent and model that has work in the window. */
-export function driftByGroup(history: TaskInSession[], window: Window, profile: Profile): Drift[] {
-  const groups = (Object.keys(GROUPINGS) as Drift['by'][]).flatMap((by) =>
-    [...groupBy(history, GROUPINGS[by])].flatMap(([group, entries]) => {
-      const current = entries.filter(({ time }) => time >= window.start);
-      return group === null || current.length === 0
-        ? []
-        : [{ by, group, entries, current, used: reachingBack(entries, window) }];
-    }),
-  );
-  // A group that holds all the work is the overall test over again: it spends no budget and gives the same answer.
-  const isEverything = (entries: TaskInSession[]): boolean => entries.length === history.length;
-  const tests = groups.filter(
-    ({ entries, used }) => !isEverything(entries) && fitnessBySession(used).length >= FEWEST_SESSIONS,
-  ).length;
-  return groups.map(({ by, group, entries, current, used }) => ({
-    by,
-    group,
-    metric: 'fitness',
-    avg_fitness: round(mean(current.map(({ task }) => task.overall_fitness))),
-    ...trendOf(used, window, profile, isEverything(entries) ? HALF_BUDGET : HALF_BUDGET / Math.max(1, tests)),
-  }));
+function realShift(values: number[], line: Line, unit: Unit, alpha: number): Shift | null {
+  const shift = likeliestShift(values);
+  if (!shift) return null;
+  const { at } = shift;
+  const size = at === null ? line.slope * (values.length - 1) : mean(values.slice(at)) - mean(values.slice(0, at));
+  return Math.abs(size) >= SCALES[unit].smallestEffect && isMoreThanChance(values, shift, alpha) ? shift : null;
+}
+
+/** `alpha` is the chance of a false alarm that this one trend may take. */
+export function trendOf(
+  series: Observation[],
+  measure: Measure,
+  alpha: number,
+  window: Window,
+  surroundings: Surroundings,
+): Trend {
+  const { unit } = measure;
+  const { from } = SCALES[unit];
+  const values = valuesOf(series);
+  const n = values.length;
+  const first = series[0]?.time ?? window.start;
+  const untested: Trend = {
+    metric: measure.id,
+    title: measure.title,
+    unit,
+    status: 'insufficient_data',
+    slope: null,
+    slope_per_month: null,
+    r_squared: null,
+    p_value: null,
+    n,
+    mean: n === 0 ? null : round(from(mean(values))),
+    fitted: null,
+    shape: null,
+    step: null,
+    changed: [],
+    explained_by_project_mix: false,
+    reaches_back_to: first < window.start ? localDate(first) : null,
+    steps_only: measure === STEP_TOKENS,
+  };
+  if (n < FEWEST_SESSIONS) return untested;
+
+  const line = fitLine(values);
+  const span = (series.at(-1)?.time ?? first) - first;
+  const rise = line.slope * (n - 1);
+  const stable: Trend = {
+    ...untested,
+    status: 'stable',
+    slope: round(line.slope, 6),
+    slope_per_month: span < SHORTEST_SPAN ? null : round((rise * MONTH) / span, 6),
+    r_squared: round(line.rSquared),
+    p_value: significant(line.pValue),
+    fitted: [round(from(line.intercept)), round(from(line.intercept + rise))],
+  };
+  const shift =
+    surroundings.scorer.profile === 'reference' ? referenceShift(line) : realShift(values, line, unit, alpha);
+  if (!shift) return stable;
+  return {
+    ...stable,
+    status: shift.direction === measure.better ? 'improving' : 'degrading',
+    shape: shift.shape,
+    step: shift.at === null ? null : stepAt(series, shift.at, unit),
+    ...causesOf(series, shift, surroundings),
+  };
 }

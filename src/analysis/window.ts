@@ -3,6 +3,7 @@ import { isWithin } from '../session/project.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
 export const DEFAULT_DAYS = 30;
+export const DAY = 86_400_000;
 const MOST_DAYS = 100_000;
 
 /** Whole local days: from `start` up to, but not including, `end`. */
@@ -31,15 +32,25 @@ export function addDays(time: number, days: number): number {
   return new Date(date.getFullYear(), date.getMonth(), date.getDate() + days).getTime();
 }
 
+/** Between the starts of two local days. */
+export function daysBetween(start: number, end: number): number {
+  return Math.round((end - start) / DAY);
+}
+
+/** `origin` is the flag or key that the date came from. */
+export function startOfDay(date: string, origin: string): number {
+  const noon = Date.parse(`${date}T12:00:00`);
+  // Date.parse takes 30 February for 2 March, which the round trip shows.
+  if (Number.isNaN(noon) || localDate(noon) !== date)
+    throw new UserError(`${origin} must be a date like 2026-01-31, not "${date}"`);
+  return addDays(noon, 0);
+}
+
 export function windowOf(days: number, until: string | undefined, now: number): Window {
   if (!Number.isInteger(days) || days < 1 || days > MOST_DAYS) {
     throw new UserError(`--days must be a whole number from 1 to ${MOST_DAYS}, not ${days}`);
   }
-  const lastDay = until === undefined ? now : Date.parse(`${until}T12:00:00`);
-  // Date.parse takes 30 February for 2 March, which the round trip shows.
-  if (until !== undefined && (Number.isNaN(lastDay) || localDate(lastDay) !== until)) {
-    throw new UserError(`--until must be a date like 2026-01-31, not "${until}"`);
-  }
+  const lastDay = until === undefined ? now : startOfDay(until, '--until');
   return { days, start: addDays(lastDay, 1 - days), end: addDays(lastDay, 1) };
 }
 

@@ -1,6 +1,6 @@
 import { plural } from '../base/excerpt.ts';
 import { matchesWildcard } from '../base/wildcard.ts';
-import { normaliseFolder } from '../session/project.ts';
+import { fitsCommand, fitsPath } from '../session/patterns.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
@@ -14,26 +14,12 @@ export interface CustomRule {
   advice: string;
 }
 
-/** `git push` also fits `git push origin main`. */
-function fitsCommand(pattern: string, step: TaskStep): boolean {
-  return step.invocations.some(({ written, program, args }) =>
-    [written, [program, ...args].join(' ')].some(
-      (line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line),
-    ),
-  );
-}
-
-/** `dist/*` fits at any depth, since logs hold absolute paths. */
-function fitsPath(pattern: string, step: TaskStep): boolean {
-  const paths = [...step.paths.map(normaliseFolder), ...step.changes.map(({ path }) => path)];
-  return paths.some((path) => matchesWildcard(pattern, path) || matchesWildcard(`*/${pattern}`, path));
-}
-
 function fits({ tool, command, path }: CustomRule, step: TaskStep): boolean {
   return (
     (tool === undefined || tool === step.toolKind || matchesWildcard(tool, step.tool)) &&
-    (command === undefined || fitsCommand(command, step)) &&
-    (path === undefined || fitsPath(path, step))
+    (command === undefined || step.invocations.some((invocation) => fitsCommand(command, invocation))) &&
+    (path === undefined ||
+      [...step.paths, ...step.changes.map((change) => change.path)].some((each) => fitsPath(path, each)))
   );
 }
 

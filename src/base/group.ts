@@ -15,3 +15,10 @@ export function commonest<Value>(values: (Value | null)[]): Value | null {
   const groups = [...groupBy(values, (value) => value)].filter(([value]) => value !== null);
   return groups.sort((a, b) => b[1].length - a[1].length)[0]?.[0] ?? null;
 }
+
+/** At most `most` runs of neighbouring items, as equal in length as can be. */
+export function inParts<Item>(items: Item[], most: number): Item[][] {
+  const count = Math.min(most, items.length);
+  const edge = (part: number): number => Math.floor((part * items.length) / count);
+  return Array.from({ length: count }, (_, part) => items.slice(edge(part), edge(part + 1)));
+}

@@ -38,3 +38,8 @@ export function argMax<Item>(candidates: readonly Item[], merit: (candidate: Ite
   const merits = candidates.map(merit);
   return candidates[merits.indexOf(Math.max(...merits))] as Item;
 }
+
+/** For a p-value, whose size matters however small it is. */
+export function significant(value: number): number {
+  return Number(value.toPrecision(6));
+}

@@ -2,18 +2,25 @@ import { oneLine } from '../base/excerpt.ts';
 
 export const EXIT = { done: 0, gateFailed: 1, unable: 2 } as const;
 
+/** A CI runner obeys a line of its log that starts with `::` or holds `##[` or `##vso[`, whoever's words they are. */
+export function inertInLogs(text: string): string {
+  return process.env.GITHUB_ACTIONS || process.env.TF_BUILD
+    ? text.replace(/(?<=^[ \t]*:):|(?<=#)#(?=\w*\[)/gm, ' $&')
+    : text;
+}
+
 export function printError(message: string): void {
-  process.stderr.write(`obs: ${oneLine(message)}\n`);
+  process.stderr.write(`obs: ${inertInLogs(oneLine(message))}\n`);
 }
 
 export function printWarning(message: string): void {
   printError(`warning: ${message}`);
 }
 
-/** JSON.stringify leaves DEL, the C1 control codes and the marks that reorder text as they are. */
+/** JSON.stringify leaves DEL, the C1 control codes, the marks that reorder text and a CI runner's commands as they are. */
 export function jsonText(value: unknown, indent: number): string {
   const asEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, asEscape)}\n`;
+  return `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|#(?=#\w*\[)/g, asEscape)}\n`;
 }
 
 export function printJson(value: unknown): void {

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { examples, fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
+import { addReportCommands } from './report-commands.ts';
 import { addSignalCommands } from './signal-commands.ts';
 
 /** Declares every command. Each one's code is loaded only when it runs. */
@@ -38,6 +39,8 @@ export function buildProgram(): Command {
       examples('obs health-report --days 7 --project shop', 'obs health-report metrics/ --fail-under 0.7'),
     )
     .action(async (paths, flags) => (await import('./commands/health-report.ts')).run(paths, flags));
+
+  addReportCommands(program);
 
   withCommonFlags(program.command('receipt'))
     .description('show a session step by step, and how its score adds up')

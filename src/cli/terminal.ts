@@ -1,10 +1,12 @@
 import { homedir } from 'node:os';
 import type { Gate } from '../analysis/gate.ts';
+import type { Scope } from '../analysis/selection.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { clamp } from '../base/numbers.ts';
+import type { Folders } from '../render/figures.ts';
 import { renderGate } from '../render/gate.ts';
 import { Page } from '../render/page.ts';
-import { EXIT, printError } from './messages.ts';
+import { EXIT, inertInLogs, printError, printJson } from './messages.ts';
 
 const PIPED_COLUMNS = 80;
 const FEWEST_COLUMNS = 72;
@@ -16,12 +18,16 @@ function wantsColour(stream: NodeJS.WriteStream): boolean {
   return FORCE_COLOR ? FORCE_COLOR !== '0' && FORCE_COLOR !== 'false' : stream.isTTY && TERM !== 'dumb';
 }
 
+export function folders(): Folders {
+  return { cwd: process.cwd(), home: homedir() };
+}
+
 export function printPage(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): void {
   const columns = stream.isTTY ? clamp(stream.columns || PIPED_COLUMNS, FEWEST_COLUMNS, MOST_COLUMNS) : PIPED_COLUMNS;
-  const page = new Page({ columns, colour: wantsColour(stream), cwd: process.cwd(), home: homedir() });
+  const page = new Page({ columns, colour: wantsColour(stream), ...folders() });
   draw(page);
   const text = page.toString();
-  if (text.trim() !== '') stream.write(text);
+  if (text.trim() !== '') stream.write(inertInLogs(text));
 }
 
 interface Outcome {
@@ -39,4 +45,16 @@ export function conclude({ errors, complete, gate }: Outcome, isJson: boolean, h
     printError('the gate covers only the files that could be read, so this run does not pass');
   if (gate && gate.failures.length > 0) process.exitCode = EXIT.gateFailed;
   else if (!hadInput || !complete || (gate && (!gate.passed || errors.length > 0))) process.exitCode = EXIT.unable;
+}
+
+/** Prints a report over many sessions, and concludes. Where no input could be read, the errors say it all. */
+export function printReport<Report extends Scope & Outcome>(
+  report: Report,
+  { json = false }: { json?: boolean },
+  draw: (page: Page, report: Report) => void,
+): void {
+  const hadInput = report.known.agents.length > 0 || report.errors.length === 0;
+  if (json) printJson(report);
+  else if (hadInput) printPage((page) => draw(page, report));
+  conclude(report, json, hadInput);
 }

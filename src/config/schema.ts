@@ -4,6 +4,7 @@ import { EMBEDDERS } from '../embedding/embedder.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { SIGNALS } from '../signals/signal.ts';
+import { assertionSchema, guardSchema } from './check-schema.ts';
 
 function optionalKeys<Key extends string, Value extends z.ZodType>(keys: readonly Key[], value: Value) {
   return z.strictObject(Object.fromEntries(keys.map((key) => [key, value])) as Record<Key, Value>).partial();
@@ -74,6 +75,8 @@ export const settingsSchema = z
       .record(pattern, pattern)
       .describe('From a project name or folder to the name to report it under.'),
     exemplars: optionalKeys(SIGNALS, z.array(pattern)).describe('Your own example messages for each signal.'),
+    guards: z.array(guardSchema).describe('Limits on metrics, for obs check.'),
+    assertions: z.array(assertionSchema).describe('What must hold of every session, for obs check.'),
     ...endpointSchema.shape,
   })
   .partial();

@@ -9,6 +9,7 @@ import { byComponent, DEFAULT_TARGET, DEFAULT_WEIGHTS, type Weights } from '../s
 import type { Yardstick } from '../scoring/score-task.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 import type { Environment } from '../sources/format.ts';
+import type { Guard, NamedAssertion } from './check-schema.ts';
 import { projectSettingsFile, userSettingsFile } from './locations.ts';
 import {
   type EndpointSettings,
@@ -22,6 +23,8 @@ export interface Settings extends Yardstick, RuleSettings, EndpointSettings {
   target: number;
   project_aliases: Record<string, string>;
   exemplars: Exemplar[];
+  guards: Guard[];
+  assertions: NamedAssertion[];
 }
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
@@ -119,6 +122,8 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof EndpointSettings> 
     antipatterns: merged<Settings['antipatterns']>({}, (layer) => layer.antipatterns),
     custom_rules: [...new Map(customRules.map((rule) => [rule.id, rule])).values()],
     project_aliases: merged<Record<string, string>>({}, (layer) => layer.project_aliases),
+    guards: layers.flatMap((layer) => layer.guards ?? []),
+    assertions: layers.flatMap((layer) => layer.assertions ?? []),
     exemplars: layers.flatMap((layer) =>
       SIGNALS.flatMap((signal) => (layer.exemplars?.[signal] ?? []).map((text) => ({ text, signal }))),
     ),

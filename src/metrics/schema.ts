@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ASSERTION_STATUSES } from '../assertions/assertion.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
@@ -70,6 +71,7 @@ const task = z.object({
   user_satisfaction: share,
   pattern_novelty: share,
   tokens_used: amount.nullable(),
+  step_tokens: amount.nullable(),
   baseline_tokens: amount,
   wall_time: amount.nullable(),
   baseline_seconds: amount,
@@ -87,10 +89,19 @@ const task = z.object({
   findings: z.array(finding),
   user_signals: z.array(signal),
   execution_trace: z.array(step),
+  resumes: z.array(z.object({ line: count, pause_seconds: amount, tokens: amount })),
   responses,
 });
 
-const scorer = z.object({
+const assertionResult = z.object({
+  id: digest,
+  status: z.enum(ASSERTION_STATUSES),
+  reason: z.string(),
+  line: count.optional(),
+  log: z.string().optional(),
+});
+
+export const scorerSchema = z.object({
   version: z.int(),
   profile: z.enum(PROFILES),
   embedder: z.string(),
@@ -113,7 +124,7 @@ export const metricsSchema = z.object({
   started_at: time,
   ended_at: time,
   time_source: z.enum(['log', 'file']),
-  scorer,
+  scorer: scorerSchema,
   session_average_fitness: share.nullable(),
   totals: z.object({
     human_messages: count,
@@ -134,6 +145,7 @@ export const metricsSchema = z.object({
     output_is_lower_bound: z.boolean(),
     cost_usd: z.number().nullable(),
   }),
+  assertions: z.array(assertionResult).optional(),
   task_metrics: z.array(task),
   overhead_responses: responses,
 });
@@ -143,7 +155,7 @@ export type TaskMetrics = z.infer<typeof task>;
 export type StepMetrics = z.infer<typeof step>;
 export type SignalMetrics = z.infer<typeof signal>;
 export type Finding = z.infer<typeof finding>;
-export type Scorer = z.infer<typeof scorer>;
+export type Scorer = z.infer<typeof scorerSchema>;
 export type BilledResponses = z.infer<typeof responses>;
 export type BilledTokens = SessionMetrics['totals']['tokens'];
 

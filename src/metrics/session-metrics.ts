@@ -1,8 +1,10 @@
+import type { AssertionResult } from '../assertions/assertion.ts';
 import { digest } from '../base/digest.ts';
 import { known, round, total, totalOfKnown } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { aliasedName, projectOf } from '../session/project.ts';
 import { isHumanMessage, type Response, responsesOf, type Session, stepsOf } from '../session/session.ts';
+import { resumesIn } from '../tasks/resumes.ts';
 import { billedResponses, billedTotal } from './billing.ts';
 import { SCHEMA_VERSION, type Scorer, type SessionMetrics } from './schema.ts';
 import { countOf, type JudgedTask, taskMetricsOf } from './task-metrics.ts';
@@ -22,7 +24,12 @@ function undercountsOutput({ outputIsFinal, usage, text }: Response): boolean {
   return !outputIsFinal && usage !== null && usage.output * MOST_CHARACTERS_A_TOKEN < text.length;
 }
 
-export function sessionMetricsOf(session: Session, tasks: JudgedTask[], provenance: Provenance): SessionMetrics {
+export function sessionMetricsOf(
+  session: Session,
+  tasks: JudgedTask[],
+  assertions: AssertionResult[],
+  provenance: Provenance,
+): SessionMetrics {
   const { events } = session;
   const steps = stepsOf(events);
   const responses = [...responsesOf(events), ...session.overhead];
@@ -31,7 +38,8 @@ export function sessionMetricsOf(session: Session, tasks: JudgedTask[], provenan
   const start = times[0] ?? Math.round(provenance.fileTime);
   const project = projectOf(session.workingFolder, session.repository);
   const overhead = billedResponses(session.overhead);
-  const taskMetrics = tasks.map((task) => taskMetricsOf(task, provenance.scorer, start));
+  const resumes = resumesIn(events);
+  const taskMetrics = tasks.map((task) => taskMetricsOf(task, provenance.scorer, start, resumes));
   return {
     schema_version: SCHEMA_VERSION,
     session_id: session.id,
@@ -62,6 +70,7 @@ export function sessionMetricsOf(session: Session, tasks: JudgedTask[], provenan
       output_is_lower_bound: responses.some(undercountsOutput),
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     },
+    ...(assertions.length > 0 && { assertions }),
     task_metrics: taskMetrics,
     overhead_responses: overhead,
   };

@@ -2,10 +2,11 @@ import type { Detection } from '../antipatterns/detect.ts';
 import { commonest } from '../base/group.ts';
 import { round, totalOfKnown } from '../base/numbers.ts';
 import { scoreTask, type Yardstick } from '../scoring/score-task.ts';
-import type { SessionEvent } from '../session/session.ts';
+import type { Response, SessionEvent } from '../session/session.ts';
 import { bySignal } from '../signals/signal.ts';
 import { ENDINGS, endingOf } from '../tasks/outcome.ts';
 import { repeatedSteps } from '../tasks/repeats.ts';
+import type { Resume } from '../tasks/resumes.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { tokensAdded, tokensOfSteps, tokensUncached } from '../tasks/tokens.ts';
 import { stepSeconds, workingSeconds } from '../tasks/working-time.ts';
@@ -80,6 +81,7 @@ export function taskMetricsOf(
   { task, similarity, detections }: JudgedTask,
   yardstick: Yardstick,
   fallbackTime: number,
+  resumes: Map<Response, Resume>,
 ): TaskMetrics {
   const { intent, events, steps, responses } = task;
   const tokens = yardstick.profile === 'reference' ? tokensUncached(responses) : tokensAdded(events);
@@ -110,6 +112,7 @@ export function taskMetricsOf(
     outcome_reason: ending,
     ...scoreTask(facts, yardstick),
     ...measures,
+    step_tokens: totalOfKnown([...stepTokens.values()]),
     cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     failed_tool_calls: steps.filter((step) => step.status === 'failed').length,
     interruptions: countOf(events, 'interruption'),
@@ -118,6 +121,7 @@ export function taskMetricsOf(
     findings: detections.map(findingOf),
     user_signals,
     execution_trace: steps.map((step) => stepMetricsOf(step, repeats.has(step), stepTokens.get(step) ?? null)),
+    resumes: responses.flatMap((response) => resumes.get(response) ?? []),
     responses: billedResponses(responses),
   };
 }

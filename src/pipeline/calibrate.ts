@@ -7,7 +7,7 @@ import { projectSettingsFile, SETTINGS_FILE, userSettingsFile } from '../config/
 import { saveSettings } from '../config/save.ts';
 import { loadSettings } from '../config/settings.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
-import { type ReportOptions, withTasksSoFar } from './report.ts';
+import { type ReportOptions, withSelection } from './report.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface CalibrateOptions extends ReportOptions {
@@ -44,7 +44,7 @@ function save({ after, fits, preference }: Calibration, target: 'user' | 'projec
 /** Fits the baselines to the user's history, and moves the weights by their preference. */
 export async function calibrate(options: CalibrateOptions = {}): Promise<CalibrationReport> {
   const preference = options.prefer === undefined ? null : readPreference(options.prefer);
-  return withTasksSoFar(options, async ({ entries, notes, errors, complete }, workspace) => {
+  return withSelection(options, 'all history', async ({ current: entries, notes, errors, complete }, workspace) => {
     if (workspace.settings.profile === 'reference')
       throw new UserError('the reference profile has fixed baselines; use --profile calibrated');
     const calibration = calibrationOf(entries, workspace.settings, preference, options.keepBaselines === true);

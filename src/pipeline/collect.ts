@@ -5,6 +5,7 @@ import { groupBy } from '../base/group.ts';
 import { contains, summaryOf } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
+import { withoutText } from '../metrics/transcript-text.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/store.ts';
@@ -16,10 +17,28 @@ import type { Workspace } from './workspace.ts';
 /** The sessions that a report covers, under the current weights, baselines and labels. */
 export interface Collection {
   sessions: SessionSummary[];
+  /** One of `sessions` with its steps, which few reports need and the index does not hold. */
+  whole(session: SessionSummary): SessionMetrics;
+  /** Its transcript's path, also where the result may not show it. */
+  sourceOf(session: SessionSummary): string;
   errors: FileProblem[];
   /** Whether every path that was named could be used. */
   complete: boolean;
   notes: string[];
+}
+
+/** A session's summary, and the way to the rest of it. */
+interface Found {
+  summary: SessionSummary;
+  load(): SessionMetrics;
+}
+
+function inMemory(metrics: SessionMetrics): Found {
+  return { summary: summaryOf(metrics), load: () => metrics };
+}
+
+function inFile({ path, summary }: StoredSession): Found {
+  return { summary, load: () => readMetricsFile(path) };
 }
 
 function isNew(transcript: Transcript, workspace: Workspace): boolean {
@@ -33,15 +52,11 @@ function newTranscripts(workspace: Workspace, errors: FileProblem[]): Transcript
   return transcripts.filter((transcript) => isNew(transcript, workspace));
 }
 
-async function scoreInMemory(
-  transcripts: Transcript[],
-  workspace: Workspace,
-  errors: FileProblem[],
-): Promise<SessionSummary[]> {
+async function scoreInMemory(transcripts: Transcript[], workspace: Workspace, errors: FileProblem[]): Promise<Found[]> {
   const sessions: SessionMetrics[] = [];
   for await (const { metrics } of scoreEach(transcripts, workspace, errors)) if (metrics) sessions.push(metrics);
   warnIfDeaf(sessions, workspace);
-  return sessions.map(summaryOf);
+  return sessions.map(inMemory);
 }
 
 /** The stored sessions that another scorer made, scored again where their transcripts remain. */
@@ -65,10 +80,8 @@ async function* scoredAgain(
   }
 }
 
-async function fromStore(workspace: Workspace, scan: boolean, errors: FileProblem[]): Promise<SessionSummary[]> {
+async function fromStore(workspace: Workspace, scan: boolean, errors: FileProblem[]): Promise<Found[]> {
   const { store, records } = workspace;
-  const summariesIn = ({ sessions }: { sessions: StoredSession[] }): SessionSummary[] =>
-    sessions.map(({ summary }) => summary);
   // A run that may not add to the record scores just for itself.
   const unrecorded: SessionMetrics[] = [];
   let recorded = 0;
@@ -79,14 +92,19 @@ async function fromStore(workspace: Workspace, scan: boolean, errors: FileProble
   const fresh = scan ? newTranscripts(workspace, errors) : [];
   for await (const scored of scoreEach(fresh, workspace, errors)) keep(scored);
   let stored = store.sessions();
-  for await (const scored of scoredAgain(summariesIn(stored), fresh, workspace, errors)) {
+  for await (const scored of scoredAgain(
+    stored.sessions.map(({ summary }) => summary),
+    fresh,
+    workspace,
+    errors,
+  )) {
     keep(scored);
     recorded += Number(records);
   }
   if (recorded > 0) stored = store.sessions();
   errors.push(...stored.problems);
   warnIfDeaf(unrecorded, workspace);
-  return [...unrecorded.map(summaryOf), ...summariesIn(stored)];
+  return [...unrecorded.map(inMemory), ...stored.sessions.map(inFile)];
 }
 
 /** Drops every version of a session that an earlier or fuller one in the list contains. */
@@ -102,19 +120,25 @@ function withoutOutgrown(sessions: SessionSummary[]): SessionSummary[] {
 }
 
 /** With paths, just the transcripts and metrics files under them, and nothing is stored. With none, the store. */
-export async function collectSessions(paths: string[], scan: boolean, workspace: Workspace): Promise<Collection> {
+export async function collectSessions(
+  paths: string[],
+  { scan = true, text = true }: { scan?: boolean; text?: boolean },
+  workspace: Workspace,
+): Promise<Collection> {
   const inputs = paths.length > 0 ? findInputs(paths, workspace) : null;
   const errors = [...(inputs?.problems ?? [])];
-  const found = inputs
+  const sources = inputs
     ? await scoreInMemory(inputs.transcripts, workspace, errors)
     : await fromStore(workspace, scan, errors);
   for (const path of inputs?.metricsFiles ?? []) {
     try {
-      found.push(summaryOf(readMetricsFile(path)));
+      sources.push(inFile({ path, summary: summaryOf(readMetricsFile(path)) }));
     } catch (error) {
       errors.push({ path, message: causeOf(error) });
     }
   }
+  const bySummary = new Map(sources.map((each) => [each.summary, each]));
+  const found = [...bySummary.keys()];
   if (inputs && found.length === 0 && errors.length === 0) {
     errors.push(
       ...[...inputs.named].map((path) => ({ path, message: 'no transcript with a task, and no metrics file' })),
@@ -131,8 +155,15 @@ export async function collectSessions(paths: string[], scan: boolean, workspace:
     found.filter((session) => !covered.has(session.session_key)),
     ({ scorer: other }) => `the ${other.profile} profile and embedder ${other.embedder}`,
   );
+  // Without text the project's folder stays, for --project to match; no part of a result shows it.
+  const shown = <Session extends SessionSummary>(session: Session): Session =>
+    text ? workspace.view(session) : { ...withoutText(workspace.view(session)), project_path: session.project_path };
+  const origins = new Map(comparable.map((session) => [shown(session), bySummary.get(session)]));
+  const originOf = (session: SessionSummary): Found => origins.get(session) as Found;
   return {
-    sessions: comparable.map(workspace.view),
+    sessions: [...origins.keys()],
+    whole: (session) => shown(originOf(session).load()),
+    sourceOf: (session) => originOf(session).summary.source,
     errors,
     complete: !errors.some(({ path }) => inputs?.named.has(path)),
     notes: [...leftOut].map(

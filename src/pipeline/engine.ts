@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { detectAntipatterns } from '../antipatterns/detect.ts';
+import type { AssertionJudge } from '../assertions/judge.ts';
 import { digest } from '../base/digest.ts';
 import { once } from '../base/once.ts';
 import type { Settings } from '../config/settings.ts';
@@ -26,6 +27,7 @@ export interface Engine {
   settings: Settings;
   scorer: Scorer;
   builtin: BuiltinParts;
+  assertions: AssertionJudge | null;
   /** Loaded on first use. Vectors that cost a request are cached under the transcript, to be forgotten with it. */
   modelsFor(transcript?: string): Promise<Models>;
 }
@@ -38,6 +40,8 @@ export async function loadEngine(settings: Settings, surroundings: Surroundings)
   return {
     settings,
     builtin,
+    assertions:
+      settings.assertions.length > 0 ? (await import('../assertions/judge.ts')).judgeFor(settings.assertions) : null,
     modelsFor: isBuiltin
       ? once(() => builtinModels(builtin, settings))
       : (await import('./endpoint-models.ts')).endpointModels(builtin, settings, surroundings),
@@ -58,8 +62,8 @@ export async function scoreTranscript(
   { path, format, companions }: Transcript,
   engine: Engine,
 ): Promise<SessionMetrics | null> {
-  const { settings, scorer } = engine;
-  const session = format.read(path, companions);
+  const { settings, scorer, assertions } = engine;
+  const session = format.read(path, companions, { keepsWholeOutput: assertions?.searchesOutput });
   const { classifier, embedder } = await engine.modelsFor(path);
   const tasks = await splitIntoTasks(session, classifier);
   if (tasks.length === 0 && session.overhead.length === 0) return null;
@@ -70,5 +74,5 @@ export async function scoreTranscript(
     detections: detectAntipatterns(task, settings.profile === 'reference' ? 'literal' : 'precise', settings),
   }));
   const provenance = { source: path, fileTime: statSync(path).mtimeMs, scorer, aliases: settings.project_aliases };
-  return withSafeExcerpts(sessionMetricsOf(session, judged, provenance));
+  return withSafeExcerpts(sessionMetricsOf(session, judged, assertions?.judge(session, tasks) ?? [], provenance));
 }

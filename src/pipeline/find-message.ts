@@ -43,7 +43,7 @@ export async function findMessage(reference: string, paths: string[], workspace:
   const { sessions, errors } =
     paths.length === 0 && holding.length > 0
       ? { sessions: holding.map(workspace.view), errors: [] }
-      : await collectSessions(paths, true, workspace);
+      : await collectSessions(paths, {}, workspace);
   const [message, ...others] = everyMessageOf(sessions).filter(isWanted);
   if (message && others.length === 0) return message;
   if (message) throw new UserError(`${reference}: fits ${plural(1 + others.length, 'message')}; give more of the id`);

@@ -2,7 +2,7 @@ import { type MessageEntry, type MessageFilters, messagesFitting, messagesIn } f
 import type { FileProblem } from '../base/errors.ts';
 import type { NearestExemplar } from '../signals/exemplar-index.ts';
 import type { Exemplar } from '../signals/signal.ts';
-import { type ReportOptions, withTasksSoFar } from './report.ts';
+import { type ReportOptions, withSelection } from './report.ts';
 
 export interface ListSignalsOptions extends ReportOptions, MessageFilters {
   /** The most to list; 20 by default. */
@@ -30,25 +30,29 @@ const DEFAULT_LIMIT = 20;
 
 /** The messages that bear on scores, newest first. */
 export function listSignals(options: ListSignalsOptions = {}): Promise<SignalList> {
-  return withTasksSoFar(options, async ({ entries, notes, errors, complete }, { engine: { builtin }, store }) => {
-    const all = messagesIn(entries);
-    const fitting = messagesFitting(all, options);
-    const index = await builtin.index();
-    const messages = fitting
-      .slice(0, options.limit ?? DEFAULT_LIMIT)
-      .map((message) => ({ ...message, nearest_exemplar: index.nearestTo(message.text) }));
-    const labels = options.labelled && options.text !== false ? store.labels.all() : [];
-    const wordings = labels
-      .filter(({ message_id }) => message_id === null)
-      .map(({ text, signal }) => ({ text, signal }));
-    return {
-      total_messages: all.length,
-      matching_messages: fitting.length,
-      messages,
-      wordings,
-      notes,
-      errors,
-      complete,
-    };
-  });
+  return withSelection(
+    options,
+    'all history',
+    async ({ current: entries, notes, errors, complete }, { engine: { builtin }, store }) => {
+      const all = messagesIn(entries);
+      const fitting = messagesFitting(all, options);
+      const index = await builtin.index();
+      const messages = fitting
+        .slice(0, options.limit ?? DEFAULT_LIMIT)
+        .map((message) => ({ ...message, nearest_exemplar: index.nearestTo(message.text) }));
+      const labels = options.labelled && options.text !== false ? store.labels.all() : [];
+      const wordings = labels
+        .filter(({ message_id }) => message_id === null)
+        .map(({ text, signal }) => ({ text, signal }));
+      return {
+        total_messages: all.length,
+        matching_messages: fitting.length,
+        messages,
+        wordings,
+        notes,
+        errors,
+        complete,
+      };
+    },
+  );
 }

@@ -55,7 +55,7 @@ export function storedVersions(reference: string, stored: StoredSession[], cwd: 
 }
 
 /** The transcripts that are still where these stored sessions came from. */
-export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
+export function remainingTranscripts(sessions: Pick<SessionSummary, 'source'>[]): Transcript[] {
   const sources = [...new Set(sessions.map(({ source }) => source))];
   // A file written with --no-text has only its transcript's name, which here could be any file's.
   return discover(sources.filter((source) => isAbsolute(source) && existsSync(source))).transcripts;

@@ -1,6 +1,9 @@
-import { distinctTasks, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { DEFAULT_DAYS, type Filters, filtered, isInWindow, windowOf } from '../analysis/window.ts';
-import { withoutText } from '../metrics/transcript-text.ts';
+import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { type Selection, select } from '../analysis/selection.ts';
+import type { TaskWithSteps } from '../analysis/waste.ts';
+import { DEFAULT_DAYS, type Filters, windowOf } from '../analysis/window.ts';
+import type { FileProblem } from '../base/errors.ts';
+import type { SessionSummary, StepMetrics } from '../metrics/schema.ts';
 import { type Collection, collectSessions } from './collect.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
@@ -25,31 +28,46 @@ export function withSessions<Result>(
 ): Promise<Result> {
   const { paths = [] } = options;
   const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
-  return withWorkspace(options, access, async (workspace) => {
-    const collection = await collectSessions(paths, options.scan !== false, workspace);
-    if (options.text !== false) return use(collection, workspace);
-    // The project's folder stays, for --project to match; no part of a result shows it.
-    const sessions = collection.sessions.map((each) => ({ ...withoutText(each), project_path: each.project_path }));
-    return use({ ...collection, sessions }, workspace);
-  });
+  return withWorkspace(options, access, async (workspace) =>
+    use(await collectSessions(paths, options, workspace), workspace),
+  );
 }
 
-export interface Tasks extends Collection {
-  /** Each task once, oldest first. */
-  entries: TaskInSession[];
+/** How every report's result ends. */
+export interface Completeness {
+  notes: string[];
+  errors: FileProblem[];
+  /** Whether every path that was named could be used. */
+  complete: boolean;
 }
 
-/** For what learns from history and does not report on a period: with no `days`, the window has no start. */
-export function withTasksSoFar<Result>(
+export type Reported = Selection & Collection;
+
+/** With no `days`, the window is the last 30 days, or has no start. */
+export function withSelection<Result>(
   options: ReportOptions,
-  use: (tasks: Tasks, workspace: Workspace) => Promise<Result>,
+  byDefault: 'recent' | 'all history',
+  use: (selection: Reported, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
-  const window = windowOf(options.days ?? DEFAULT_DAYS, options.until, Date.now());
-  if (options.days === undefined) window.start = Number.NEGATIVE_INFINITY;
+  const { days, until, project, agent, model } = options;
+  const window = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+  if (days === undefined && byDefault === 'all history') window.start = Number.NEGATIVE_INFINITY;
   return withSessions(options, (collection, workspace) => {
-    const entries = filtered(distinctTasks(collection.sessions), options).filter(({ time }) =>
-      isInWindow(time, window),
-    );
-    return use({ ...collection, entries }, workspace);
+    const selection = select(collection.sessions, window, { project, agent, model }, workspace.engine.scorer);
+    return use({ ...collection, ...selection }, workspace);
   });
+}
+
+export function completenessOf({ notes, errors, complete }: Collection, own: string[]): Completeness {
+  return { notes: [...notes, ...own], errors, complete };
+}
+
+/** Each session's metrics are read once, however many of its tasks are asked for. */
+export function stepsReader({ whole }: Collection): (entry: TaskInSession) => TaskWithSteps {
+  const traces = new Map<SessionSummary, StepMetrics[][]>();
+  return (entry) => {
+    const own = traces.get(entry.session) ?? whole(entry.session).task_metrics.map((task) => task.execution_trace);
+    traces.set(entry.session, own);
+    return { ...entry, steps: own[entry.number - 1] ?? [] };
+  };
 }

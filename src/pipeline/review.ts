@@ -3,7 +3,7 @@ import type { Signal } from '../signals/signal.ts';
 import { labelOn } from '../store/label-table.ts';
 import type { Collection } from './collect.ts';
 import { labelTable } from './label.ts';
-import { type ReportOptions, withTasksSoFar } from './report.ts';
+import { type ReportOptions, withSelection } from './report.ts';
 import type { CommonOptions } from './workspace.ts';
 
 export interface Doubtful extends Pick<Collection, 'errors' | 'complete'> {
@@ -16,14 +16,18 @@ export interface Doubtful extends Pick<Collection, 'errors' | 'complete'> {
 /** The doubtful messages that can be labelled, the most doubtful first. A file written with --no-text has none. */
 export function doubtfulMessages(options: ReportOptions & { limit?: number }): Promise<Doubtful> {
   const settings = { ...options.settings, profile: 'calibrated' } as const;
-  return withTasksSoFar({ ...options, settings }, async ({ entries, errors, complete }, { store }) => {
-    const all = messagesIn(entries);
-    const usable = messagesFitting(all, { doubtful: true }).filter(
-      (each) => each.text !== '' && !store.isForgotten(each),
-    );
-    const messages = usable.slice(0, options.limit);
-    return { total_messages: all.length, matching_messages: usable.length, messages, errors, complete };
-  });
+  return withSelection(
+    { ...options, settings },
+    'all history',
+    async ({ current: entries, errors, complete }, { store }) => {
+      const all = messagesIn(entries);
+      const usable = messagesFitting(all, { doubtful: true }).filter(
+        (each) => each.text !== '' && !store.isForgotten(each),
+      );
+      const messages = usable.slice(0, options.limit);
+      return { total_messages: all.length, matching_messages: usable.length, messages, errors, complete };
+    },
+  );
 }
 
 /** A person's answer to one message. `back` takes back the answer before it. */

@@ -2,11 +2,12 @@ import { FEWEST_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
 import { type CalibrationSide, FEWEST_SESSIONS_FOR_THRESHOLD } from '../analysis/calibration.ts';
 import type { Cost } from '../analysis/overview.ts';
 import type { Aim, Preference } from '../analysis/preference.ts';
+import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import type { CalibrationReport } from '../pipeline/calibrate.ts';
 import { expectedCost } from '../scoring/calibration.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
-import { componentName, duration, fixed, percent, shortPath, tokenCount, UNKNOWN } from './figures.ts';
+import { componentName, fixed, percent, shortPath } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
 import { footnotes } from './sections.ts';
 
@@ -90,5 +91,5 @@ export function renderCalibration(page: Page, report: CalibrationReport, keptBas
     page.paragraph(`Saved in ${shortPath(saved_to, page.terminal)}. Reports apply it to all stored tasks.`, '');
   else if (preference || fits.tokens.fitted || fits.seconds.fitted)
     page.paragraph('Nothing was saved. Add --save for your own settings, or --save-project for this project.', '');
-  if (report.notes.length > 0) footnotes(page, report.notes);
+  footnotes(page, report.notes);
 }

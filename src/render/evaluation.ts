@@ -49,5 +49,5 @@ export function renderEvaluation(page: Page, evaluation: Evaluation): void {
       `Your labels or exemplars decided ${plural(decided_by_labels, 'verdict')}; --no-labels leaves the labels out.`,
     errors.length > 0 && `Left out ${plural(errors.length, 'line')} that could not be read.`,
   ].filter((note) => note !== false);
-  if (notes.length > 0) footnotes(page, notes);
+  footnotes(page, notes);
 }

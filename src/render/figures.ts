@@ -1,11 +1,12 @@
 import { isAbsolute, relative, sep } from 'node:path';
+import type { Unit } from '../analysis/units.ts';
+import { percentText, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { localDate } from '../analysis/window.ts';
 import { clamp } from '../base/numbers.ts';
 import type { BilledTokens } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
 import { clip, type Terminal, type Text, toned } from './page.ts';
 
-export const UNKNOWN = '–';
 const NEAR_TARGET = 0.1;
 const BAR_CELLS = 20;
 const SPARKS = '▁▂▃▄▅▆▇█';
@@ -37,29 +38,27 @@ export function fitnessText(fitness: number | null, target: number): Text {
 }
 
 export function percent(count: number, of: number): string {
-  const share = (100 * count) / of;
-  return `${share > 0 && share < 0.5 ? '<1' : Math.round(share)}%`;
+  return percentText(count / of);
 }
 
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+/** A change as reports give it: for a share in points, and for a cost in percent of what it was. */
+export function changeText(change: number | null, unit: Unit, moreDigits: number = 0): string {
+  if (change === null) return UNKNOWN;
+  if (unit === 'score' || unit === 'count') return signed(change, 2 + moreDigits);
+  return `${signed(100 * change, moreDigits)}${unit === 'share' ? 'pt' : '%'}`;
+}
 
-export function tokenCount(tokens: number | null): string {
-  return tokens === null ? UNKNOWN : compact.format(Math.round(tokens)).replace('K', 'k');
+export function intervalText(interval: [number, number] | null, unit: Unit): string {
+  return interval ? interval.map((end) => changeText(end, unit)).join(' to ') : UNKNOWN;
+}
+
+export function pValueText(p: number | null): string {
+  return p !== null && p < 0.001 ? '<0.001' : fixed(p, 3);
 }
 
 export function billedText({ input, cache_write, cache_read, output }: BilledTokens): string {
   if (input === null) return 'no token data';
   return `${tokenCount(input)} input, ${tokenCount(cache_write)} cache write, ${tokenCount(cache_read)} cache read, ${tokenCount(output)} output`;
-}
-
-export function duration(seconds: number | null): string {
-  if (seconds === null) return UNKNOWN;
-  if (seconds < 9.95) return `${seconds.toFixed(1)}s`;
-  const whole = Math.round(seconds);
-  const pad = (value: number): string => String(value).padStart(2, '0');
-  if (whole < 60) return `${whole}s`;
-  if (whole < 3600) return `${Math.floor(whole / 60)}m${pad(whole % 60)}s`;
-  return `${Math.floor(whole / 3600)}h${pad(Math.floor((whole % 3600) / 60))}m`;
 }
 
 export function localTime(iso: string): string {
@@ -86,7 +85,9 @@ export function shortId(id: string): string {
   return /^[0-9a-f]{8}-[0-9a-f]{4}-/.test(id) ? id.slice(0, 8) : id;
 }
 
-export function shortPath(path: string, { cwd, home }: Terminal): string {
+export type Folders = Pick<Terminal, 'cwd' | 'home'>;
+
+export function shortPath(path: string, { cwd, home }: Folders): string {
   const below = (folder: string): string | null => {
     const rest = relative(folder, path);
     return isAbsolute(path) && rest !== '' && !rest.startsWith('..') && !isAbsolute(rest) ? rest : null;

@@ -1,56 +1,49 @@
-import type { Change, Health } from '../analysis/health.ts';
+import type { Drift } from '../analysis/drift.ts';
+import type { Health } from '../analysis/health.ts';
 import { otherScorerNote } from '../analysis/other-scorers.ts';
 import type { Cost } from '../analysis/overview.ts';
-import { type Drift, FEWEST_SESSIONS, type Trend } from '../analysis/trend.ts';
+import type { Recent } from '../analysis/recent.ts';
+import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { OUTCOMES } from '../tasks/task.ts';
-import {
-  billedText,
-  duration,
-  fitnessText,
-  fixed,
-  percent,
-  signed,
-  sparkline,
-  tokenCount,
-  UNKNOWN,
-} from './figures.ts';
-import { type Page, type Text, toned } from './page.ts';
+import { VERDICTS } from './comparison.ts';
+import { billedText, changeText, fitnessText, fixed, intervalText, percent, pValueText, sparkline } from './figures.ts';
+import { type Page, rightAligned, type Text, toned } from './page.ts';
+import { openReport } from './scope.ts';
 import { againstTarget } from './scorecard.ts';
-import { antipatternTable, componentBars, footnotes, scorerFacts, worthReading } from './sections.ts';
+import { antipatternTable, componentBars, footnotes, worthReading } from './sections.ts';
+import { groupsOf, renderAlerts, STATUSES, slopeText, trendText } from './trend.ts';
 
 const MOST_ANTIPATTERNS = 5;
-const MOST_NAMES = 12;
 const OTHER_SCORER = '†';
 
-const VERDICTS: Record<Change['verdict'], Text> = {
-  better: toned('good', 'better'),
-  worse: toned('bad', 'worse'),
-  no_clear_change: 'no clear change',
-  too_early: 'too early to tell',
-};
-
-const STATUSES: Record<Trend['status'], Text> = {
-  improving: toned('good', 'improving'),
-  stable: 'stable',
-  degrading: toned('bad', 'degrading'),
-  insufficient_data: 'too early to tell',
-};
-
-function listed(names: string[]): string {
-  return (
-    names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '')
-  );
-}
-
-function changeText({ change, window }: Health): Text[] {
+function sinceBeforeText({ change, window }: Health): Text[] {
   const before = `the ${plural(window.days, 'day')} before`;
   if (!change) return [`No tasks in ${before} to compare with.`];
-  const interval = change.interval
-    ? `, 95% interval ${signed(change.interval[0])} to ${signed(change.interval[1])}`
-    : '';
-  const then = `${fixed(change.previous_fitness)} over ${plural(change.previous_tasks, 'task')}`;
-  return [`Change from ${before} (${then}): ${signed(change.difference)}${interval}: `, VERDICTS[change.verdict], '.'];
+  const interval = change.interval ? `, 95% interval ${intervalText(change.interval, 'score')}` : '';
+  const then = `${fixed(change.before)} in ${before} (${plural(change.previous_sessions, 'session')})`;
+  return [
+    `The mean session has ${fixed(change.after)}, against ${then}: ${changeText(change.difference, 'score')}${interval}: `,
+    VERDICTS[change.verdict],
+    '.',
+  ];
+}
+
+function renderRecent(page: Page, { recent, target }: Health): void {
+  const row = (title: string, cell: (period: Recent) => Text): Text[] => [
+    title,
+    ...[recent.day, recent.week, recent.month].map((period) => (period.tasks === 0 ? UNKNOWN : cell(period))),
+  ];
+  page.table(
+    [{}, ...['Last day', 'Last week', 'Last month'].map(rightAligned)],
+    [
+      row('Sessions', ({ sessions }) => String(sessions)),
+      row('Fitness', ({ avg_fitness }) => fitnessText(avg_fitness, target)),
+      row('Conformance', ({ conformance, steps }) => `${fixed(conformance)} (${plural(steps, 'step')})`),
+      row('Pushback', ({ tasks_with_pushback: count, tasks }) => `${percent(count, tasks)} (${count} of ${tasks})`),
+      row('Tokens a task', (period) => `${period.tokens_are_lower_bound ? '≥' : ''}${tokenCount(period.avg_tokens)}`),
+    ],
+  );
 }
 
 function costText(
@@ -83,23 +76,13 @@ function renderFigures(page: Page, health: Health): void {
   );
 }
 
-function pValueText(p: number | null): string {
-  return p !== null && p < 0.001 ? '<0.001' : fixed(p, 3);
-}
-
 function renderTrend(page: Page, { health_trend: trend, periods, period_unit: unit, target }: Health): void {
   page.heading(`Trend by ${unit}`, sparkline(periods.map((period) => period.avg_fitness)));
-  const reach = trend.reaches_back_to ? `, reaching back to ${trend.reaches_back_to}` : '';
-  const fit = `${signed(trend.slope ?? 0, 4)} a session over ${trend.n} sessions${reach} (R² ${fixed(trend.r_squared)}, p ${pValueText(trend.p_value)})`;
-  page.paragraph([
-    STATUSES[trend.status],
-    `: ${trend.slope === null ? `${plural(trend.n, 'session')}, and a trend takes ${FEWEST_SESSIONS}` : fit}`,
-  ]);
-  const right = (title: string): { title: string; align: 'right' } => ({ title, align: 'right' });
+  page.paragraph(trendText(trend));
   page.table(
     [
       { title: { day: 'Day', week: 'Week of', month: 'Month of' }[unit] },
-      ...['Sessions', 'Tasks', 'Fitness', 'Pushback'].map(right),
+      ...['Sessions', 'Tasks', 'Fitness', 'Pushback'].map(rightAligned),
     ],
     periods
       .filter((period) => period.tasks > 0)
@@ -113,66 +96,43 @@ function renderTrend(page: Page, { health_trend: trend, periods, period_unit: un
   );
 }
 
-function renderDrift(page: Page, drift: Drift[], target: number): void {
-  const tested = drift.filter(({ status }) => status !== 'insufficient_data');
-  const untested = drift.filter(({ status }) => status === 'insufficient_data');
-  page.heading('Drift', tested.some((each) => each.reaches_back_to) ? '(* reaches back before the window)' : '');
-  if (tested.length > 0) {
+function renderGroups(page: Page, drift: Drift[], target: number): void {
+  const { tested, untested } = groupsOf(drift);
+  const fitness = tested.map(([each]) => each);
+  page.heading(
+    'Drift in fitness',
+    fitness.some((each) => each.reaches_back_to)
+      ? '(* reaches back before the window; more in obs drift)'
+      : '(more in obs drift)',
+  );
+  if (fitness.length > 0) {
     page.table(
       [
         { title: 'By' },
         { title: 'Group', share: 1 },
-        ...['Fitness', 'n', 'Slope', 'R²', 'p'].map((title) => ({ title, align: 'right' as const })),
+        ...['Fitness', 'n', 'Slope', 'R²', 'p'].map(rightAligned),
         { title: 'Status' },
       ],
-      tested.map((each) => [
+      fitness.map((each) => [
         each.by,
         each.group,
         fitnessText(each.avg_fitness, target),
         `${each.reaches_back_to ? '*' : ''}${each.n}`,
-        each.slope === null ? UNKNOWN : signed(each.slope, 4),
+        slopeText(each, 'session'),
         fixed(each.r_squared),
         pValueText(each.p_value),
         STATUSES[each.status],
       ]),
     );
   }
-  if (untested.length > 0) {
-    page.paragraph(
-      toned(
-        'faint',
-        `Under ${FEWEST_SESSIONS} sessions, too few to tell: ${listed(untested.map(({ group, n }) => `${group} (${n})`))}`,
-      ),
-    );
-  }
-}
-
-function renderEmpty(page: Page, { newest_task, known, filters, window }: Health): void {
-  if (newest_task !== null) {
-    page.paragraph(
-      `No tasks in this window. The newest session was on ${newest_task}. To see it, run this command again with:`,
-      '',
-    );
-    page.paragraph(`--days ${window.days} --until ${newest_task}`);
-  } else if (known.agents.length > 0) {
-    page.paragraph('No task fits these filters.', '');
-    if (filters.project) page.paragraph(`Projects: ${listed(known.projects)}`);
-    if (filters.agent) page.paragraph(`Agents: ${listed(known.agents)}`);
-    if (filters.model) page.paragraph(`Models: ${listed(known.models)}`);
-  } else page.paragraph('No sessions found. Run "obs score <path>" on a transcript, or give this report a path.', '');
+  if (untested) page.paragraph(untested);
 }
 
 export function renderHealth(page: Page, health: Health): void {
-  const { window, target, scorer } = health;
-  const filters = Object.entries(health.filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));
+  const { target } = health;
   const scorerNotes = health.other_scorers.map(otherScorerNote);
-  page.heading(
-    'Health report',
-    ['', `${window.from} to ${window.until}`, ...filters, ...scorerFacts(scorer)].join(' · ').trim(),
-  );
-  page.gap();
-  if (health.total_tasks === 0) renderEmpty(page, health);
-  else {
+  if (openReport(page, 'Health report', health)) {
+    renderAlerts(page, health.alerts);
     page.paragraph(
       [
         ...againstTarget(health.avg_fitness, target),
@@ -180,20 +140,28 @@ export function renderHealth(page: Page, health: Health): void {
       ],
       '',
     );
-    page.paragraph(changeText(health), '');
+    page.paragraph(sinceBeforeText(health), '');
     for (const note of scorerNotes) page.paragraph(toned('fair', note), `${OTHER_SCORER} `);
+    page.gap();
+    renderRecent(page, health);
     page.gap();
     componentBars(page, health, health.total_tasks);
     page.gap();
     renderFigures(page, health);
     antipatternTable(page, health, MOST_ANTIPATTERNS);
     renderTrend(page, health);
-    renderDrift(page, health.drift, target);
+    renderGroups(
+      page,
+      health.drift.filter(({ by }) => by !== 'all'),
+      target,
+    );
     worthReading(page, health.worth_reading, target);
     page.heading('Recommendations', health.recommendations.length === 0 ? 'none: nothing stands out' : '');
     for (const [at, recommendation] of health.recommendations.entries())
       page.paragraph(recommendation, `  ${at + 1}. `);
   }
-  const notes = health.notes.filter((note) => !scorerNotes.includes(note));
-  if (notes.length > 0) footnotes(page, notes);
+  footnotes(
+    page,
+    health.notes.filter((note) => !scorerNotes.includes(note)),
+  );
 }

@@ -1,8 +1,8 @@
+import { tokenCount } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Labelled } from '../pipeline/label.ts';
 import type { Sending } from '../pipeline/label-by-model.ts';
 import type { Review } from '../pipeline/review.ts';
-import { tokenCount } from './figures.ts';
 import { shortMessageId } from './messages.ts';
 import { clip, type Page, toned } from './page.ts';
 import { signalText } from './verdict.ts';

@@ -51,6 +51,10 @@ export function toned(tone: Tone, text: string): Text {
   return { text, tone };
 }
 
+export function rightAligned(title: string): Column {
+  return { title, align: 'right' };
+}
+
 function plain(text: Text): string {
   return withoutControlCodes(typeof text === 'string' ? text : text.text);
 }
@@ -115,6 +119,16 @@ export class Page {
   heading(title: string, aside: string = ''): void {
     this.gap();
     this.paragraph([toned('strong', title), toned('faint', aside && ` ${aside}`)], '');
+  }
+
+  /** A line of a drawing, whose spaces matter. The caller keeps it within the width. */
+  line(parts: Text[]): void {
+    this.lines.push(
+      parts
+        .map((part) => this.styled(part))
+        .join('')
+        .trimEnd(),
+    );
   }
 
   /** Wrapped text. `lead` starts the first line, and the others line up after it. */

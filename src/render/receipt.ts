@@ -1,10 +1,11 @@
 import { endingWords } from '../analysis/diagnosis.ts';
 import type { Receipt, ReceiptTask } from '../analysis/receipt.ts';
+import { duration, tokenCount } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
 import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../scoring/formulas.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { billedText, componentName, duration, fixed, location, tokenCount } from './figures.ts';
+import { billedText, componentName, fixed, location } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
 import { findingLines, intentText, sessionHeading } from './sections.ts';
 import { LABELLER_WORDS, signalText } from './verdict.ts';

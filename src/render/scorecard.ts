@@ -2,10 +2,11 @@ import { adviceFor } from '../analysis/advice.ts';
 import { problemsOf } from '../analysis/diagnosis.ts';
 import { type Cost, overviewOf } from '../analysis/overview.ts';
 import type { Standing } from '../analysis/standing.ts';
+import { duration, tokenCount } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
-import { duration, fitnessText, fixed, percent, tokenCount } from './figures.ts';
+import { fitnessText, fixed, percent } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
 import { componentBars, findingLines, intentText, sessionHeading } from './sections.ts';
 

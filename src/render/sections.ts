@@ -1,10 +1,11 @@
 import type { TaskPointer } from '../analysis/diagnosis.ts';
 import type { Overview } from '../analysis/overview.ts';
+import { UNKNOWN } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { embedderFamily } from '../metrics/scorer.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
-import { bar, componentName, fitnessText, fixed, localTime, location, shortId, UNKNOWN } from './figures.ts';
+import { bar, componentName, fitnessText, fixed, localTime, location, shortId } from './figures.ts';
 import { clip, type Page, type Text, toned } from './page.ts';
 
 const MOST_LINES_SHOWN = 6;
@@ -99,6 +100,6 @@ export function antipatternTable(page: Page, { common_antipatterns }: Overview, 
 }
 
 export function footnotes(page: Page, notes: string[]): void {
-  page.gap();
+  if (notes.length > 0) page.gap();
   for (const note of notes) page.paragraph(toned('faint', note), '');
 }

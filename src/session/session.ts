@@ -94,6 +94,8 @@ export interface ToolCall {
   /** Whether a read asked for a range and not the whole file. */
   ranged: boolean;
   replacements: Replacement[];
+  /** The text that an edit put into files. */
+  written: string[];
   /** The tool's duration is the person's, as with a question or a plan to approve. */
   waitsForPerson: boolean;
   inputLength: number;
@@ -107,6 +109,8 @@ export interface Step extends Place, ToolCall {
   endLine: number | null;
   /** Both ends of the result; `outputLength` and `outputLines` measure all of it. */
   output: string;
+  /** Only where the reader was asked to keep it. */
+  wholeOutput: string | null;
   outputLength: number;
   outputLines: number;
   /** For a command left running: how it ended, as far as the log tells. */

@@ -13,6 +13,8 @@ export interface Invocation {
   written: string;
   /** Its output goes to another program, which also hides its exit code. */
   piped: boolean;
+  /** The whole command can succeed although this program failed, or never ran. */
+  masked: boolean;
   /** Files that its output is redirected to. */
   writes: string[];
   /** The here-document on its standard input. */
@@ -78,7 +80,7 @@ function withoutLaunchers(words: string[]): string[] {
   return rest;
 }
 
-function invocationOf(command: Command, piped: boolean): Invocation | null {
+function invocationOf(command: Command, piped: boolean, masked: boolean): Invocation | null {
   if (!command.name) return null;
   const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
   const rest = withoutLaunchers(words);
@@ -91,37 +93,67 @@ function invocationOf(command: Command, piped: boolean): Invocation | null {
     const errorsOnly = redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
     if (!errorsOnly) writes.push(redirect.target.value);
   }
-  return { program: programName(path), path, args: rest.slice(1), written: words.join(' '), piped, writes, input };
+  return {
+    program: programName(path),
+    path,
+    args: rest.slice(1),
+    written: words.join(' '),
+    piped,
+    masked,
+    writes,
+    input,
+  };
 }
 
-function collect(source: string, startsPiped: boolean, startDepth: number, invocations: Invocation[]): void {
-  const visit = (node: SyntaxNode, piped: boolean, depth: number): void => {
+/** Where those of a node's children start that it cannot succeed without. */
+function decisiveFrom(node: SyntaxNode): number | undefined {
+  switch (node.type) {
+    case 'Script':
+    case 'CompoundList':
+      return node.commands.at(-1)?.pos;
+    case 'Pipeline':
+      return node.prefixes.some(({ type }) => type === 'Negation') ? undefined : node.commands.at(-1)?.pos;
+    case 'AndOr':
+      return node.operators.includes('||') ? node.commands[node.operators.lastIndexOf('||') + 2]?.pos : node.pos;
+    case 'Statement':
+      return node.background ? undefined : node.pos;
+    default:
+      return ['Subshell', 'BraceGroup', 'Redirected'].includes(node.type) ? node.pos : undefined;
+  }
+}
+
+type Context = Pick<Invocation, 'piped' | 'masked'> & { depth: number };
+
+function collect(source: string, start: Context, invocations: Invocation[]): void {
+  const visit = (node: SyntaxNode, { piped, masked, depth }: Context): void => {
     if (depth > DEEPEST_SCRIPT) return;
-    if (node.type === 'Pipeline') {
-      const last = node.commands.at(-1);
-      for (const command of node.commands) visit(command, piped || command !== last, depth);
-      return;
-    }
-    const invocation = node.type === 'Command' ? invocationOf(node, piped) : null;
+    const invocation = node.type === 'Command' ? invocationOf(node, piped, masked) : null;
     if (invocation) {
       const [option = '', script] = invocation.args;
       if (SHELLS.has(invocation.program) && /^-[a-z]*c$/.test(option) && script)
-        collect(script, piped, depth + 1, invocations);
+        collect(script, { piped, masked, depth: depth + 1 }, invocations);
       else invocations.push(invocation);
     }
     // Taking words apart is most of the cost of parsing, and only a substitution can hide a program in one.
     if (node.type === 'Command' && !SUBSTITUTION.test(source.slice(node.pos, node.end))) return;
-    const childDepth = node.type === 'Script' ? depth + 1 : depth;
-    forEachChild(node, (child) => visit(child, piped || node.type === 'CommandExpansion', childDepth));
+    const decisive = decisiveFrom(node) ?? Number.POSITIVE_INFINITY;
+    forEachChild(node, (child) =>
+      visit(child, {
+        piped:
+          piped || node.type === 'CommandExpansion' || (node.type === 'Pipeline' && child !== node.commands.at(-1)),
+        masked: masked || child.pos < decisive,
+        depth: node.type === 'Script' ? depth + 1 : depth,
+      }),
+    );
   };
-  visit(parse(source), startsPiped, startDepth);
+  visit(parse(source), start);
 }
 
 /** Every program that a command line runs, in source order. Bad syntax gives what could be read. */
 export function parseShell(source: string): Invocation[] {
   const invocations: Invocation[] = [];
   try {
-    collect(head(source, LONGEST_SCRIPT), false, 0, invocations);
+    collect(head(source, LONGEST_SCRIPT), { piped: false, masked: false, depth: 0 }, invocations);
   } catch (error) {
     // The parser itself recurses, and runs out of stack on thousands of unclosed substitutions.
     if (!(error instanceof RangeError)) throw error;

@@ -10,11 +10,16 @@ export interface Transcript {
   companions: string[];
 }
 
+export interface ReadOptions {
+  /** Tool results are most of a transcript, so they are kept whole only for an assertion that searches them. */
+  keepsWholeOutput?: boolean;
+}
+
 export interface Format {
   id: string;
   /** Whether this record could only have come from this format. */
   recognises(record: JsonObject): boolean;
-  read(path: string, companions: string[]): Session;
+  read(path: string, companions: string[], options?: ReadOptions): Session;
   /** The folder that the agent ran in, found without reading the whole log. */
   workingFolder(path: string): string | null;
   /** Where the agent keeps its logs. */

@@ -2,9 +2,13 @@ import { stripVTControlCharacters } from 'node:util';
 import { bothEnds, countLines } from '../base/excerpt.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Place, Step, StepStatus } from '../session/session.ts';
+import type { ReadOptions } from './format.ts';
 import { toolCallOf } from './tool-calls.ts';
 
-export type StepResult = Pick<Step, 'status' | 'endTime' | 'endLine' | 'output' | 'outputLength' | 'outputLines'>;
+export type StepResult = Pick<
+  Step,
+  'status' | 'endTime' | 'endLine' | 'output' | 'wholeOutput' | 'outputLength' | 'outputLines'
+>;
 
 const KEPT_OUTPUT = 4000;
 const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
@@ -21,6 +25,7 @@ export function openStep(place: Place, responseId: string, tool: string, input: 
     endTime: null,
     endLine: null,
     output: '',
+    wholeOutput: null,
     outputLength: 0,
     outputLines: 0,
     background: null,
@@ -34,12 +39,13 @@ export function keptOutput(text: string): string {
   return stripVTControlCharacters(bothEnds(text, KEPT_OUTPUT));
 }
 
-export function stepResult(place: Place, status: StepStatus, text: string): StepResult {
+export function stepResult(place: Place, status: StepStatus, text: string, options: ReadOptions): StepResult {
   return {
     status,
     endTime: place.time,
     endLine: place.line,
     output: keptOutput(text),
+    wholeOutput: options.keepsWholeOutput ? text : null,
     outputLength: text.length,
     outputLines: countLines(text),
   };

@@ -33,6 +33,21 @@ const PATH_KEYS = [
   'filePath',
   'target_file',
 ];
+const PATCH_KEYS = ['patch', 'input', 'diff'];
+const WRITTEN_KEYS = [
+  'new_string',
+  'new_str',
+  'newText',
+  'new',
+  'new_source',
+  'content',
+  'contents',
+  'file_text',
+  'insert_text',
+  'text',
+  'body',
+  'repl',
+];
 const RANGE_KEYS = ['offset', 'limit', 'start_line', 'end_line', 'view_range', 'pages'];
 const SUMMARY_KEYS = ['pattern', 'query', 'description', 'url', 'skill', 'subject', 'name', 'prompt'];
 const PATCH_TARGET = /^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ b\/)(.+)$/gm;
@@ -57,7 +72,7 @@ function commandOf(input: JsonObject): string | null {
 function pathsOf(input: JsonObject, toolKind: ToolKind): string[] {
   const path = firstString(input, PATH_KEYS);
   if (path !== null) return [path];
-  const patch = toolKind === 'edit' ? firstString(input, ['patch', 'input', 'diff']) : null;
+  const patch = toolKind === 'edit' ? firstString(input, PATCH_KEYS) : null;
   return [...(patch ?? '').matchAll(PATCH_TARGET)].map((match) => match[1] ?? '');
 }
 
@@ -89,6 +104,11 @@ function replacementsOf(input: JsonObject): Replacement[] {
   });
 }
 
+function writtenBy(input: JsonObject): string[] {
+  const added = firstString(input, PATCH_KEYS)?.match(/(?<=^\+)(?!\+\+ ).*/gm) ?? [];
+  return [...[input, ...asObjects(input.edits)].flatMap((edit) => firstString(edit, WRITTEN_KEYS) ?? []), ...added];
+}
+
 function kindOf(name: string, input: JsonObject): ToolKind {
   const kind = KIND_NAMES.find(([, names]) => names.test(name))?.[0] ?? 'other';
   // Anthropic's text editor is one tool that both views and edits.
@@ -117,6 +137,7 @@ export function toolCallOf(tool: string, input: JsonObject): ToolCall {
     paths,
     ranged: RANGE_KEYS.some((key) => input[key] !== undefined && input[key] !== null),
     replacements: toolKind === 'edit' ? replacementsOf(input) : [],
+    written: toolKind === 'edit' ? writtenBy(input) : [],
     waitsForPerson: PERSON_TOOLS.test(name),
     inputLength: requestText.length,
   };

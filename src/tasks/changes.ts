@@ -13,7 +13,7 @@ const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl)$/;
 const SCRIPT_WRITES = /open\([^()\n]{1,200},\s*['"][wa]|\.write_text\(|writeFileSync\(/;
 const QUOTED_PATH = /['"]([\w./\\:@[\]-]{1,200}\.\w{1,6})['"]/g;
 /** Stands for the files of a patch or an edit tool that does not name them. */
-const UNNAMED_CODE = '(unnamed)';
+export const UNNAMED_CODE = '(unnamed)';
 
 function fileKindOf(path: string): FileKind {
   if (path === UNNAMED_CODE || CODE_FILE.test(path)) return 'code';
@@ -27,11 +27,14 @@ function isScratch(path: string, workingFolder: string | null): boolean {
   return workingFolder === null ? path.split('/').length <= 3 : !isWithin(path, workingFolder);
 }
 
+export function editsInPlace({ program, args }: Invocation): boolean {
+  return /^(?:g?sed|perl)$/.test(program) && args.some((arg) => /^(?:-[a-zA-Z0]{0,3}i|--in-place)/.test(arg));
+}
+
 function filesWrittenBy(invocation: Invocation): string[] {
   const { program, args, writes, input } = invocation;
-  const editsInPlace =
-    /^(?:g?sed|perl)$/.test(program) && args.some((arg) => /^(?:-[a-zA-Z0]{0,3}i|--in-place)/.test(arg));
-  if (editsInPlace || program === 'tee') return operandsOf(invocation).filter((arg) => /^[^\s|;]+\.\w+$/.test(arg));
+  if (editsInPlace(invocation) || program === 'tee')
+    return operandsOf(invocation).filter((arg) => /^[^\s|;]+\.\w+$/.test(arg));
   const appliesPatch =
     program === 'git' ? args[0] === 'apply' && !args.includes('--check') : /^(?:apply_)?patch$/.test(program);
   if (appliesPatch) return [UNNAMED_CODE];

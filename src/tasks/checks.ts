@@ -1,4 +1,5 @@
 import type { Step } from '../session/session.ts';
+import type { Invocation } from '../session/shell.ts';
 import { checkKindOf } from './check-commands.ts';
 import type { Check, CheckKind, TaskStep } from './task.ts';
 
@@ -44,6 +45,17 @@ function checkResults(step: Step, kinds: CheckKind[], decidesExitCode: boolean):
     .filter((kind) => kind !== blamed)
     .map((kind) => ({ kind, passed: kind === 'test' ? testsPassed : null }));
   return [...others, { kind: blamed, passed: false }];
+}
+
+/**
+ * Whether one of a step's programs passed; null where the log does not show it. This is stricter than a task's outcome:
+ * with the exit code hidden, output that shows no failure is not enough.
+ */
+export function didPass(step: Step, invocation: Invocation): boolean | null {
+  const kind = checkKindOf(invocation, new Set()) ?? 'run';
+  const hasOwnExitCode = !invocation.masked && (step.status === 'ok' || invocation === step.invocations.at(-1));
+  const [{ passed } = { passed: null }] = checkResults(step, [kind], hasOwnExitCode);
+  return passed && !hasOwnExitCode && !TESTS_PASSED.test(step.output) ? null : passed;
 }
 
 /** The checks that a step ran after its program number `after`. */

@@ -2,7 +2,7 @@ import { groupBy } from '../base/group.ts';
 import { total } from '../base/numbers.ts';
 import { type Response, type SessionEvent, type Step, startsTurn, type Usage } from '../session/session.ts';
 
-function promptSize(usage: Usage): number {
+export function promptSize(usage: Usage): number {
   return usage.input + usage.cacheWrite + usage.cacheRead;
 }
 

@@ -12,6 +12,7 @@ import {
 } from '../../base/json.ts';
 import type { Place, Session, SessionEvent, Step } from '../../session/session.ts';
 import { blocksOf, hasImage, textOf, timeOf, usageOf } from '../fields.ts';
+import type { ReadOptions } from '../format.ts';
 import { readRecords } from '../json-lines.ts';
 import { SESSION_FILE } from '../session-folder.ts';
 import { closeStep, openStep } from '../steps.ts';
@@ -56,6 +57,11 @@ class ChatReader {
   /** A digest of the conversation so far. It gives messages ids that survive a move, a copy and later growth. */
   private chain: string = '';
   private openCalls: { id: string | null; step: Step }[] = [];
+  private readonly options: ReadOptions;
+
+  constructor(options: ReadOptions) {
+    this.options = options;
+  }
 
   add(record: JsonObject, line: number): void {
     const time = timeOf(record.timestamp ?? record.created_at ?? record.created);
@@ -121,13 +127,13 @@ class ChatReader {
     const call = fitting.find(({ step }) => step.responseId === fitting.at(-1)?.step.responseId);
     if (!call) return;
     this.openCalls = this.openCalls.filter((open) => open !== call);
-    closeStep(call.step, chatResult(fields, place));
+    closeStep(call.step, chatResult(fields, place, this.options));
     this.extendChain(place, call.step.status, call.step.output);
   }
 }
 
-export function readChat(path: string): Session {
-  const reader = new ChatReader();
+export function readChat(path: string, _companions: string[], options: ReadOptions = {}): Session {
+  const reader = new ChatReader(options);
   let records = 0;
   let malformedLines = 0;
   for (const { line, value } of readRecords(path)) {

@@ -2,6 +2,7 @@ import { head } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, type JsonObject, parseJson } from '../../base/json.ts';
 import type { Place } from '../../session/session.ts';
 import { resultTextOf } from '../fields.ts';
+import type { ReadOptions } from '../format.ts';
 import { type StepResult, stepResult } from '../steps.ts';
 
 const STATED_EXIT_CODE = /^(?:Exit code:? |<returncode>|Process exited with code )(-?\d+)/i;
@@ -12,7 +13,7 @@ function exitCodeOf(fields: JsonObject): number | null {
 }
 
 /** A tool message or `tool_result` block. Its flags decide; with none, a result that opens with an error failed. */
-export function chatResult(fields: JsonObject, place: Place): StepResult {
+export function chatResult(fields: JsonObject, place: Place, options: ReadOptions): StepResult {
   const raw = resultTextOf(fields.content);
   const inner = raw.startsWith('{') ? asObject(parseJson(raw)) : {};
   const streams = exitCodeOf(inner) === null ? null : [inner.output, inner.stdout, inner.stderr].filter(asString);
@@ -25,5 +26,5 @@ export function chatResult(fields: JsonObject, place: Place): StepResult {
     ? fields.is_error === true || (flaggedCode ?? 0) !== 0
     : Number(STATED_EXIT_CODE.exec(start)?.[1] ?? 0) !== 0 || STATED_ERROR.test(start);
   // A silent failure keeps its code, which is all that tells a search with no match from a crash.
-  return stepResult(place, failed ? 'failed' : 'ok', text || (failed ? `Exit code ${flaggedCode ?? 1}` : ''));
+  return stepResult(place, failed ? 'failed' : 'ok', text || (failed ? `Exit code ${flaggedCode ?? 1}` : ''), options);
 }

@@ -1,4 +1,5 @@
 import type { Response, Step } from '../../session/session.ts';
+import type { ReadOptions } from '../format.ts';
 import { closeStep, keptOutput, type StepResult } from '../steps.ts';
 import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
 
@@ -7,6 +8,7 @@ import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
  * its own log and in its parent's, and a result can be written before its call, so everything is joined on ids.
  */
 export class Ledger {
+  readonly options: ReadOptions;
   readonly responses: Map<string, Response> = new Map();
   readonly steps: Map<string, Step> = new Map();
   /** The id of the call that started each sub-agent. */
@@ -18,6 +20,10 @@ export class Ledger {
   private readonly earlyResults: Map<string, StepResult> = new Map();
   private readonly backgroundSteps: Map<string, Step> = new Map();
   private readonly seenRecords: Set<string> = new Set();
+
+  constructor(options: ReadOptions) {
+    this.options = options;
+  }
 
   isRepeat(uuid: string | null): boolean {
     if (uuid === null) return false;

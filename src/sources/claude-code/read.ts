@@ -2,6 +2,7 @@ import { basename, dirname, parse, relative } from 'node:path';
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Session } from '../../session/session.ts';
 import { timeOf } from '../fields.ts';
+import type { ReadOptions } from '../format.ts';
 import { readRecords } from '../json-lines.ts';
 import { Ledger } from './ledger.ts';
 import { withoutPlanHandOffs } from './plan-approval.ts';
@@ -27,8 +28,8 @@ export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
 ]);
 
 class SessionReader {
-  private readonly ledger: Ledger = new Ledger();
-  private readonly main: Thread = new Thread(this.ledger);
+  private readonly ledger: Ledger;
+  private readonly main: Thread;
   private readonly agents: Map<string, Thread> = new Map();
   /** Early versions wrote sub-agents inline with no id; only the chain of parents tells them apart. */
   private readonly inlineAgentOfRecord: Map<unknown, string> = new Map();
@@ -38,6 +39,11 @@ class SessionReader {
   private workingFolder: string | null = null;
   private records: number = 0;
   private malformedLines: number = 0;
+
+  constructor(options: ReadOptions) {
+    this.ledger = new Ledger(options);
+    this.main = new Thread(this.ledger);
+  }
 
   readFile(path: string, log: string | null): void {
     const fileAgent = log === null ? null : basename(path, '.jsonl').replace(/^agent-/, '');
@@ -115,8 +121,8 @@ class SessionReader {
   }
 }
 
-export function readClaudeCode(path: string, companions: string[]): Session {
-  const reader = new SessionReader();
+export function readClaudeCode(path: string, companions: string[], options: ReadOptions = {}): Session {
+  const reader = new SessionReader(options);
   // A sub-agent's own log is complete and the parent's copy of it is not, so the own log is read first.
   for (const companion of companions)
     reader.readFile(companion, relative(dirname(path), companion).replaceAll('\\', '/'));

@@ -145,7 +145,7 @@ export class Thread {
     const callId = asString(block.tool_use_id) ?? '';
     const text = resultTextOf(block.content);
     const status = statusOf(block.is_error === true, text);
-    this.ledger.addResult(callId, stepResult(place, status, text));
+    this.ledger.addResult(callId, stepResult(place, status, text, this.ledger.options));
 
     const backgroundId = this.ledger.backgroundOfCall.get(callId);
     if (backgroundId) this.ledger.endBackground(backgroundEndOf(text, backgroundId));

@@ -1,5 +1,6 @@
 declare module 'jstat' {
   const jStat: {
+    normal: { inv(probability: number, mean: number, deviation: number): number };
     studentt: {
       cdf(value: number, degreesOfFreedom: number): number;
       inv(probability: number, degreesOfFreedom: number): number;

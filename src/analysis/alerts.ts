@@ -1,0 +1,63 @@
+import { capitalised } from '../base/excerpt.ts';
+import { clamp } from '../base/numbers.ts';
+import type { Drift } from './drift.ts';
+import type { Trend } from './trend.ts';
+import { valueText } from './value-text.ts';
+
+export interface Alert
+  extends Pick<Drift, 'by' | 'group' | 'metric' | 'shape' | 'step' | 'changed' | 'explained_by_project_mix'> {
+  message: string;
+}
+
+/** How a trend that is improving or degrading has moved. */
+export function movementText({ step, shape, fitted, unit, n }: Trend): string {
+  // A straight line can run past what a score or a share can be.
+  const [start = 0, end = 0] = step
+    ? [step.before, step.after]
+    : (fitted ?? []).map((value) => (unit === 'tokens' ? value : clamp(value)));
+  const move = `${end < start ? 'fell' : 'rose'} from ${valueText(start, unit)} to ${valueText(end, unit)}`;
+  if (!step) return `${move}, little by little over ${n} sessions`;
+  const place = `${step.date} (session ${step.session} of ${n})`;
+  return shape === 'step' ? `${move} in a step on ${place}` : `${move}, in a step around ${place} or little by little`;
+}
+
+export function causeText({ changed, explained_by_project_mix }: Trend): string {
+  const listed = (some: Trend['changed']): string => some.map(({ description }) => description).join('; ');
+  if (!explained_by_project_mix)
+    return changed.length > 0
+      ? `Changed at that time: ${listed(changed)}.`
+      : 'No change of model, agent version, rules file or projects was found at that time.';
+  const mix = listed(changed.filter(({ what }) => what === 'project'));
+  const rest = listed(changed.filter(({ what }) => what !== 'project'));
+  return rest === ''
+    ? `Only the mix of projects changed, and no project shows it alone: ${mix}.`
+    : `The mix of projects accounts for it: ${mix}. Also changed: ${rest}.`;
+}
+
+/** One for each trend that is degrading, in the order given. */
+export function alertsOf(drift: Drift[]): Alert[] {
+  return drift
+    .filter(({ status, by, is_all_work }) => status === 'degrading' && (by === 'all' || !is_all_work))
+    .map((each) => {
+      const { by, group, metric, title, shape, step, changed, explained_by_project_mix } = each;
+      const subject = `${capitalised(title)}${by === 'all' ? '' : ` for ${by} ${group}`}`;
+      const message = `${subject} ${movementText(each)}. ${causeText(each)}`;
+      return { by, group, metric, shape, step, changed, explained_by_project_mix, message };
+    });
+}
+
+/** The comparison that would put the first alert's likeliest cause to the test. */
+export function alertAdvice(alerts: Alert[]): string[] {
+  const alert = alerts.find(({ explained_by_project_mix }) => !explained_by_project_mix);
+  if (!alert) return [];
+  const { by, group, step, changed } = alert;
+  const cause = changed.find(({ what }) => what === 'model' || what === 'agent' || what === 'rules_file');
+  const quoted = (name: string): string => (/^[\w.,/:@-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`);
+  const split =
+    cause?.what === 'rules_file'
+      ? `--rules ${quoted(cause.to)}`
+      : cause && `--${cause.what}s ${quoted(`${cause.from},${cause.to}`)}`;
+  const flags = split ?? (step && `--date ${step.date}`);
+  if (!flags) return ['See how the alert came about: obs drift'];
+  return [`See what else moved with the alert: obs compare ${flags}${by === 'all' ? '' : ` --${by} ${quoted(group)}`}`];
+}

@@ -1,0 +1,161 @@
+import type { TaskSummary } from '../metrics/schema.ts';
+import { scoreTask } from '../scoring/score-task.ts';
+import {
+  type Circumstance,
+  nameBy,
+  rulesChangedDuring,
+  type Surroundings,
+  shiftIn,
+  shiftsBetween,
+} from './circumstances.ts';
+import { type Difference, differenceOf } from './difference.ts';
+import { levelOf } from './error-budget.ts';
+import {
+  comparableForm,
+  FITNESS,
+  MEASURES,
+  type Measure,
+  observationsOf,
+  STEP_TOKENS,
+  tallyOf,
+  undercountsOutput,
+  valuesOf,
+} from './measures.ts';
+import { STEPS_ONLY_NOTE } from './notes.ts';
+import { type SessionWork, tasksIn } from './session-work.ts';
+import type { Unit } from './units.ts';
+import { localDate } from './window.ts';
+
+/** Sides whose shares of sessions with some fact differ by more than this do not both have it. */
+const UNEVEN_COVERAGE = 0.2;
+
+export interface Side {
+  label: string;
+  work: SessionWork[];
+}
+
+export interface SideSummary {
+  label: string;
+  sessions: number;
+  tasks: number;
+  from: string | null;
+  until: string | null;
+}
+
+export interface MetricComparison extends Difference {
+  metric: string;
+  title: string;
+  unit: Unit;
+  /** What each value rests on: the sessions and tasks that record it and, for a rate, the tasks that count. */
+  basis: Record<'before' | 'after', { sessions: number; tasks: number; count: number | null }>;
+}
+
+export interface Comparison {
+  before: SideSummary;
+  after: SideSummary;
+  /** That of fitness. */
+  verdict: Difference['verdict'];
+  metrics: MetricComparison[];
+  also_changed: Circumstance[];
+  notes: string[];
+}
+
+const UNEVEN_FACTS: {
+  has(work: SessionWork): boolean;
+  without(task: TaskSummary): Partial<TaskSummary>;
+  note: string;
+}[] = [
+  {
+    has: undercountsOutput,
+    without: (task) => ({ tokens_used: task.tokens_used === null ? null : (task.step_tokens ?? 0) }),
+    note: 'The sides differ in how many logs undercount output, so the scores on both count only the tokens of steps.',
+  },
+  {
+    has: ({ tasks }) => tasks.some((task) => task.tokens_used !== null),
+    without: () => ({ tokens_used: null }),
+    note: 'The sides differ in how many logs record tokens, so fitness leaves them out on both.',
+  },
+  {
+    has: ({ tasks }) => tasks.some((task) => task.wall_time !== null),
+    without: () => ({ wall_time: null }),
+    note: 'The sides differ in how many logs record times, so fitness leaves them out on both.',
+  },
+];
+
+/** Both sides scored on just the facts that both have. Otherwise a fuller log would pass for better or worse work. */
+function levelled(
+  before: SessionWork[],
+  after: SessionWork[],
+): { sides: [SessionWork[], SessionWork[]]; notes: string[] } {
+  const uneven = UNEVEN_FACTS.filter(
+    ({ has }) =>
+      Math.abs(before.filter(has).length / before.length - after.filter(has).length / after.length) > UNEVEN_COVERAGE,
+  );
+  if (uneven.length === 0) return { sides: [before, after], notes: [] };
+  const level = (work: SessionWork): SessionWork => ({
+    ...work,
+    tasks: work.tasks.map((task) => {
+      const facts = Object.assign({ ...task }, ...uneven.map(({ without }) => without(task)));
+      return { ...task, ...scoreTask(facts, work.session.scorer) };
+    }),
+  });
+  return { sides: [before.map(level), after.map(level)], notes: uneven.map(({ note }) => note) };
+}
+
+function compareMeasure(
+  before: SessionWork[],
+  after: SessionWork[],
+  measure: Measure,
+  alpha: number,
+): MetricComparison {
+  const [earlier, later] = [observationsOf(before, measure), observationsOf(after, measure)];
+  const basisOf = (work: SessionWork[]): MetricComparison['basis']['before'] => {
+    const { tasks, amount } = tallyOf(tasksIn(work), measure);
+    return { sessions: work.length, tasks, count: measure.unit === 'share' ? amount : null };
+  };
+  const isMissing = (before.length > 0 && earlier.length === 0) || (after.length > 0 && later.length === 0);
+  return {
+    metric: measure.id,
+    title: measure.title,
+    unit: measure.unit,
+    ...differenceOf(valuesOf(earlier), valuesOf(later), measure, alpha),
+    ...(isMissing && { verdict: 'not_recorded', sessions_needed: null }),
+    basis: { before: basisOf(earlier), after: basisOf(later) },
+  };
+}
+
+export function compareFitness(before: SessionWork[], after: SessionWork[]): MetricComparison {
+  return compareMeasure(...levelled(before, after).sides, FITNESS, levelOf(FITNESS, true, 0));
+}
+
+function summaryOf({ label, work }: Side): SideSummary {
+  const [from = null, until = null] = [work[0], work.at(-1)].map((each) => each && localDate(each.time));
+  return { label, sessions: work.length, tasks: tasksIn(work).length, from, until };
+}
+
+function differencesBetween(before: SessionWork[], after: SessionWork[], surroundings: Surroundings): Circumstance[] {
+  if (before.length === 0 || after.length === 0) return [];
+  const both = [...before, ...after].sort((a, b) => a.time - b.time);
+  return [
+    ...shiftsBetween(before, after, surroundings),
+    ...rulesChangedDuring(both, surroundings),
+    ...shiftIn('project', nameBy('project'), before, after),
+  ];
+}
+
+/** `among` is the number of comparisons in the report, which share one error budget. */
+export function compareSides(before: Side, after: Side, among: number, surroundings: Surroundings): Comparison {
+  const { sides, notes } = levelled(before.work, after.work);
+  const measures = MEASURES.map((measure) => comparableForm(measure, sides.flat()));
+  const metrics = measures.map((measure) =>
+    compareMeasure(...sides, measure, levelOf(measure, true, measures.length - 1) / among),
+  );
+  return {
+    before: summaryOf(before),
+    after: summaryOf(after),
+    verdict: metrics[0]?.verdict ?? 'too_early',
+    metrics,
+    also_changed: differencesBetween(before.work, after.work, surroundings),
+    notes: [...notes, ...(measures.includes(STEP_TOKENS) ? [STEPS_ONLY_NOTE] : [])],
+  };
+}

@@ -1,0 +1,101 @@
+import { groupBy } from '../base/group.ts';
+import { round } from '../base/numbers.ts';
+import { meanFitness } from '../scoring/score-task.ts';
+import type { Surroundings } from './circumstances.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+import { levelOf } from './error-budget.ts';
+import { comparableForm, HEADLINE_MEASURES, type Measure, type Observation, observationsOf } from './measures.ts';
+import { bySession, GROUPINGS, type Grouping, type SessionWork } from './session-work.ts';
+import { FEWEST_SESSIONS, type Trend, trendOf } from './trend.ts';
+import type { Window } from './window.ts';
+
+const REACH_BACK_SESSIONS = 20;
+export const USUAL_GROUPINGS: readonly Grouping[] = ['project', 'agent', 'model'];
+
+export interface Drift extends Trend {
+  by: Grouping | 'all';
+  group: string;
+  /** The group's mean over its tasks in the window. */
+  avg_fitness: number | null;
+  /** The group holds all the work, so this is the overall trend over again. */
+  is_all_work: boolean;
+}
+
+/** A trend with the values that it was fitted to. */
+export interface Followed {
+  drift: Drift;
+  series: Observation[];
+}
+
+/** The sessions in the window and, if those are few, the latest ones before it. */
+function reachingBack(history: TaskInSession[], current: TaskInSession[]): SessionWork[] {
+  const sessions = new Set(current.map(({ session }) => session));
+  if (sessions.size === 0 || sessions.size >= REACH_BACK_SESSIONS) return bySession(current);
+  for (const { session } of history.toReversed()) if (sessions.size < REACH_BACK_SESSIONS) sessions.add(session);
+  return bySession(history.filter(({ session }) => sessions.has(session)));
+}
+
+interface Group {
+  facts: Pick<Drift, 'by' | 'group' | 'avg_fitness' | 'is_all_work'>;
+  work: SessionWork[];
+}
+
+function groupOf(by: Drift['by'], group: string, history: TaskInSession[], window: Window): Group {
+  const current = history.filter(({ time }) => time >= window.start);
+  const avg_fitness = round(meanFitness(current.map(({ task }) => task)));
+  return { facts: { by, group, avg_fitness, is_all_work: by === 'all' }, work: reachingBack(history, current) };
+}
+
+function isSameWork(a: SessionWork[], b: SessionWork[]): boolean {
+  return (
+    a.length === b.length &&
+    a.every(({ session, tasks }, at) => session === b[at]?.session && tasks.length === b[at].tasks.length)
+  );
+}
+
+function seriesOf({ work }: Group): { measure: Measure; series: Observation[] }[] {
+  return HEADLINE_MEASURES.map((headline) => {
+    const measure = comparableForm(headline, work);
+    return { measure, series: observationsOf(work, measure) };
+  });
+}
+
+/**
+ * Each headline measure over all the work, and in each group that has work in the window. `history` is every task up
+ * to the window's end, oldest first.
+ */
+export function driftOf(
+  history: TaskInSession[],
+  window: Window,
+  groupings: readonly Grouping[],
+  surroundings: Surroundings,
+): { overall: Followed[]; groups: Followed[] } {
+  const all = groupOf('all', 'all', history, window);
+  const overallSeries = seriesOf(all);
+  const groups = groupings
+    .flatMap((by) =>
+      [...groupBy(history, GROUPINGS[by])].flatMap(([name, own]) =>
+        name === null ? [] : groupOf(by, name, own, window),
+      ),
+    )
+    .filter(({ work }) => work.length > 0)
+    // A group that holds all the work spends no budget, and gives the same answer.
+    .map((group) => ({ facts: group.facts, own: isSameWork(group.work, all.work) ? null : seriesOf(group) }));
+  const others = [...overallSeries.slice(1), ...groups.flatMap(({ own }) => own ?? [])].filter(
+    ({ series }) => series.length >= FEWEST_SESSIONS,
+  ).length;
+  const follow = (facts: Group['facts'], own: typeof overallSeries): Followed[] =>
+    own.map(({ measure, series }) => {
+      const alpha = levelOf(measure, facts.is_all_work, others);
+      return { drift: { ...facts, ...trendOf(series, measure, alpha, window, surroundings) }, series };
+    });
+  const overall = follow(all.facts, overallSeries);
+  return {
+    overall,
+    groups: groups.flatMap(({ facts, own }) =>
+      own
+        ? follow(facts, own)
+        : overall.map(({ drift, series }) => ({ drift: { ...drift, ...facts, is_all_work: true }, series })),
+    ),
+  };
+}

@@ -1,0 +1,138 @@
+import { quantileSorted } from 'simple-statistics';
+import { groupBy } from '../base/group.ts';
+import { known, round, total, totalOfKnown } from '../base/numbers.ts';
+import { billedTotal } from '../metrics/billing.ts';
+import type { BilledTokens } from '../metrics/schema.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+import { undercountsOutput } from './measures.ts';
+import { bySession } from './session-work.ts';
+import {
+  type CostlyPlace,
+  costliestRetryLoops,
+  mostWastefulTasks,
+  type Spent,
+  spentOn,
+  type TaskWithSteps,
+  type Waste,
+  wasteOf,
+} from './waste.ts';
+
+/** Of the values that the logs record: `n` out of `of`. */
+export interface Distribution {
+  n: number;
+  of: number;
+  total: number | null;
+  mean: number | null;
+  median: number | null;
+  p95: number | null;
+}
+
+export interface TokenUse {
+  /** The tokens that the work added. A run is a session. */
+  tokens_per_run: Distribution;
+  tokens_per_task: Distribution;
+  tokens_per_step: Distribution;
+  billed_tokens: BilledTokens;
+  /** Of the prompt tokens; null where the logs show no cache. */
+  cache_hit_share: number | null;
+  /** Some logs undercount output, so billed output and the tokens of runs and tasks are at least what they say. */
+  output_is_lower_bound: boolean;
+  cost_usd: number | null;
+}
+
+export interface Resuming {
+  pauses: number;
+  /** The pauses after which the cache had to be rebuilt. */
+  cache_misses: number;
+  /** Null where the logs lack the times or the cache figures that it takes. */
+  tokens: number | null;
+  /** Of the billed prompt tokens that did not come from the cache. */
+  share: number | null;
+}
+
+export interface Efficiency extends TokenUse {
+  /** Shares that record tokens, or times. */
+  coverage: Record<'runs' | 'tasks' | 'steps' | 'timed_tasks', number | null> & { runs_undercounting_output: number };
+  by_tool: ({ tool: string; failed: number; tokens_per_step: Distribution } & Spent)[];
+  by_model: ({ model: string | null } & TokenUse)[];
+  resuming: Resuming;
+  waste: Waste;
+  retry_loops: CostlyPlace[];
+  most_wasteful: CostlyPlace[];
+}
+
+function distributionOf(values: (number | null)[]): Distribution {
+  const sorted = known(values).sort((a, b) => a - b);
+  const counts = { n: sorted.length, of: values.length };
+  if (sorted.length === 0) return { ...counts, total: null, mean: null, median: null, p95: null };
+  const sum = total(sorted);
+  const at = (share: number): number => round(quantileSorted(sorted, share), 2);
+  return { ...counts, total: sum, mean: round(sum / sorted.length, 2), median: at(0.5), p95: at(0.95) };
+}
+
+function shareOf(part: number | null, whole: number | null): number | null {
+  return part === null || !whole ? null : round(part / whole);
+}
+
+export function billedFor(entries: TaskInSession[]): BilledTokens {
+  return billedTotal(entries.map(({ task }) => task.responses));
+}
+
+function tokenUseOf(entries: TaskWithSteps[], billed: BilledTokens): TokenUse {
+  const { input, cache_write, cache_read } = billed;
+  return {
+    tokens_per_run: distributionOf(
+      bySession(entries).map(({ tasks }) => totalOfKnown(tasks.map((task) => task.tokens_used))),
+    ),
+    tokens_per_task: distributionOf(entries.map(({ task }) => task.tokens_used)),
+    tokens_per_step: distributionOf(entries.flatMap(({ steps }) => steps.map((step) => step.tokens))),
+    billed_tokens: billed,
+    cache_hit_share:
+      cache_write || cache_read ? shareOf(cache_read, totalOfKnown([input, cache_write, cache_read])) : null,
+    output_is_lower_bound: entries.some(undercountsOutput),
+    cost_usd: round(totalOfKnown(entries.map(({ task }) => task.cost_usd)), 6),
+  };
+}
+
+function resumingOf(entries: TaskWithSteps[], { billed_tokens, cache_hit_share }: TokenUse): Resuming {
+  const costs = entries.flatMap(({ task }) => task.resumes.map(({ tokens }) => tokens));
+  const isKnown = cache_hit_share !== null && entries.some(({ session }) => session.time_source === 'log');
+  const tokens = isKnown ? total(costs) : null;
+  const uncached = totalOfKnown([billed_tokens.input, billed_tokens.cache_write]);
+  return { pauses: costs.length, cache_misses: costs.filter(Boolean).length, tokens, share: shareOf(tokens, uncached) };
+}
+
+export function efficiencyOf(entries: TaskWithSteps[], billed: BilledTokens): Efficiency {
+  const use = tokenUseOf(entries, billed);
+  const allTokens = use.tokens_per_task.total;
+  const recorded = ({ n, of }: Distribution): number | null => shareOf(n, of);
+  const tools = groupBy(
+    entries.flatMap(({ steps }) => steps),
+    ({ tool }) => tool,
+  );
+  return {
+    ...use,
+    coverage: {
+      runs: recorded(use.tokens_per_run),
+      tasks: recorded(use.tokens_per_task),
+      steps: recorded(use.tokens_per_step),
+      timed_tasks: shareOf(entries.filter(({ task }) => task.wall_time !== null).length, entries.length),
+      runs_undercounting_output: bySession(entries).filter(undercountsOutput).length,
+    },
+    by_tool: [...tools]
+      .map(([tool, steps]) => ({
+        tool,
+        ...spentOn(steps, allTokens),
+        failed: steps.filter((step) => step.status === 'failed').length,
+        tokens_per_step: distributionOf(steps.map((step) => step.tokens)),
+      }))
+      .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps),
+    by_model: [...groupBy(entries, ({ task }) => task.model)]
+      .map(([model, own]) => ({ model, ...tokenUseOf(own, billedFor(own)) }))
+      .sort((a, b) => b.tokens_per_task.of - a.tokens_per_task.of),
+    resuming: resumingOf(entries, use),
+    waste: wasteOf(entries, allTokens),
+    retry_loops: costliestRetryLoops(entries),
+    most_wasteful: mostWastefulTasks(entries),
+  };
+}

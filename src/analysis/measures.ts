@@ -1,0 +1,121 @@
+import type { TaskSummary } from '../metrics/schema.ts';
+import { COMPONENTS } from '../scoring/formulas.ts';
+import type { SessionWork } from './session-work.ts';
+import { SCALES, type Unit } from './units.ts';
+
+export interface Quantity {
+  id: string;
+  title: string;
+  unit: Unit;
+  /** 1 where more is better. */
+  better: 1 | -1;
+}
+
+/** What drift, comparisons and guards all read from tasks: a sum of amounts over a sum of weights. */
+export interface Measure extends Quantity {
+  /** Null where the log does not record it. */
+  amount(task: TaskSummary): number | null;
+  /** What one task counts for, where that is not 1. */
+  weight?(task: TaskSummary): number;
+}
+
+type Field = { [Key in keyof TaskSummary]: TaskSummary[Key] extends number | null ? Key : never }[keyof TaskSummary];
+
+function score(id: string, field: Field): Measure {
+  return { id, title: id.replace('_', ' '), unit: 'score', better: 1, amount: (task) => task[field] };
+}
+
+function rate(name: string, better: 1 | -1, has: (task: TaskSummary) => number | boolean): Measure {
+  return { id: `${name}_rate`, title: `${name} rate`, unit: 'share', better, amount: (task) => (has(task) ? 1 : 0) };
+}
+
+export const FITNESS: Measure = score('fitness', 'overall_fitness');
+export const PUSHBACK_RATE: Measure = rate('pushback', -1, (task) => task.pushback_count);
+export const CONFORMANCE: Measure = {
+  id: 'conformance',
+  title: 'conformance',
+  unit: 'score',
+  better: 1,
+  amount: (task) => task.tool_calls - task.failed_tool_calls,
+  weight: (task) => task.tool_calls,
+};
+export const TOKENS: Measure = {
+  id: 'tokens',
+  title: 'tokens a task',
+  unit: 'tokens',
+  better: -1,
+  amount: (task) => task.tokens_used,
+};
+
+/** A step's tokens are measured by the growth of the next prompt, so they are right even where output counts are not. */
+export const STEP_TOKENS: Measure = {
+  ...TOKENS,
+  amount: (task) => task.step_tokens,
+  weight: (task) => Math.sign(task.tool_calls),
+};
+
+export const MEASURES: readonly Measure[] = [
+  FITNESS,
+  ...COMPONENTS.map((component) => score(component, component)),
+  score('semantic_similarity', 'semantic_similarity'),
+  CONFORMANCE,
+  PUSHBACK_RATE,
+  rate('frustration', -1, (task) => task.frustration_count),
+  rate('positive', 1, (task) => task.positive_count),
+  rate('interruption', -1, (task) => task.interruptions),
+  rate('rejection', -1, (task) => task.rejections),
+  rate('unverified', -1, (task) => task.outcome === 'unverified'),
+  rate('failed', -1, (task) => task.outcome === 'failed'),
+  rate('antipattern', -1, (task) => task.antipatterns_detected.length),
+  TOKENS,
+  { id: 'wall_time', title: 'time a task', unit: 'seconds', better: -1, amount: (task) => task.wall_time },
+];
+
+/** What drift follows, and a baseline holds. */
+export const HEADLINE_MEASURES: readonly Measure[] = [FITNESS, CONFORMANCE, PUSHBACK_RATE, TOKENS];
+
+export interface Tally {
+  value: number | null;
+  amount: number;
+  weight: number;
+  /** Tasks that record it. */
+  tasks: number;
+}
+
+export function tallyOf(tasks: TaskSummary[], measure: Measure): Tally {
+  let [amount, weight, recorded] = [0, 0, 0];
+  for (const task of tasks) {
+    const own = measure.amount(task);
+    if (own === null) continue;
+    amount += own;
+    weight += measure.weight?.(task) ?? 1;
+    recorded++;
+  }
+  return { value: weight > 0 ? amount / weight : null, amount, weight, tasks: recorded };
+}
+
+export interface Observation extends SessionWork {
+  /** On the scale of the measure's unit. */
+  value: number;
+}
+
+/** One value a session, since its tasks rise and fall together. Sessions that do not record the measure drop out. */
+export function observationsOf(work: SessionWork[], measure: Measure): Observation[] {
+  return work.flatMap((each) => {
+    const { value } = tallyOf(each.tasks, measure);
+    return value === null ? [] : { ...each, value: SCALES[measure.unit].to(value) };
+  });
+}
+
+export function valuesOf(observations: Observation[]): number[] {
+  return observations.map(({ value }) => value);
+}
+
+export function undercountsOutput({ session }: Pick<SessionWork, 'session'>): boolean {
+  return session.totals.output_is_lower_bound;
+}
+
+/** The form of a measure that can be compared across these sessions. */
+export function comparableForm(measure: Measure, work: SessionWork[]): Measure {
+  return measure === TOKENS && work.some(undercountsOutput) ? STEP_TOKENS : measure;
+}

@@ -1,0 +1,42 @@
+import { round } from '../base/numbers.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+import { CONFORMANCE, FITNESS, PUSHBACK_RATE, TOKENS, tallyOf, undercountsOutput } from './measures.ts';
+import { sessionsOf } from './selection.ts';
+import { addDays, localDate } from './window.ts';
+
+export interface Recent {
+  from: string;
+  sessions: number;
+  tasks: number;
+  avg_fitness: number | null;
+  conformance: number | null;
+  steps: number;
+  pushback_rate: number | null;
+  tasks_with_pushback: number;
+  avg_tokens: number | null;
+  /** Some of the logs undercount output. */
+  tokens_are_lower_bound: boolean;
+}
+
+/** The last day, 7 days and 30 days up to `end`, whatever the length of the window. */
+export function recentFigures(history: TaskInSession[], end: number): Record<'day' | 'week' | 'month', Recent> {
+  const last = (days: number): Recent => {
+    const start = addDays(end, -days);
+    const entries = history.filter(({ time }) => time >= start);
+    const tasks = entries.map(({ task }) => task);
+    const [conformance, pushback] = [tallyOf(tasks, CONFORMANCE), tallyOf(tasks, PUSHBACK_RATE)];
+    return {
+      from: localDate(start),
+      sessions: sessionsOf(entries).length,
+      tasks: tasks.length,
+      avg_fitness: round(tallyOf(tasks, FITNESS).value, 6),
+      conformance: round(conformance.value, 6),
+      steps: conformance.weight,
+      pushback_rate: round(pushback.value, 6),
+      tasks_with_pushback: pushback.amount,
+      avg_tokens: round(tallyOf(tasks, TOKENS).value, 2),
+      tokens_are_lower_bound: entries.some(undercountsOutput),
+    };
+  };
+  return { day: last(1), week: last(7), month: last(30) };
+}

@@ -1,0 +1,80 @@
+import { billedTotal } from '../metrics/billing.ts';
+import type { BilledTokens, Scorer, SessionSummary } from '../metrics/schema.ts';
+import { distinctTasks, type TaskInSession, tasksOf } from './distinct-tasks.ts';
+import { namesIn } from './session-work.ts';
+import {
+  addDays,
+  daysBetween,
+  type Filters,
+  filtered,
+  isInWindow,
+  localDate,
+  sessionFits,
+  type Window,
+} from './window.ts';
+
+/** What every report over many sessions says about what it covers. */
+export interface Scope {
+  window: { days: number; from: string; until: string };
+  filters: Filters;
+  scorer: Scorer;
+  total_sessions: number;
+  total_tasks: number;
+  /** The day of the newest task that fits the filters, in the window or not. */
+  newest_task: string | null;
+  /** What the filters could name. */
+  known: { projects: string[]; agents: string[]; models: string[] };
+}
+
+/** The work that a report is about. Each list has every task once, oldest first. */
+export interface Selection {
+  scope: Scope;
+  window: Window;
+  /** All that could count, already under the current weights and baselines. */
+  sessions: SessionSummary[];
+  /** The tasks that fit the filters, up to the window's end. */
+  history: TaskInSession[];
+  /** Those of them in the window. */
+  current: TaskInSession[];
+}
+
+/** A window with no start begins on the day of the first task. */
+export function select(sessions: SessionSummary[], asked: Window, filters: Filters, scorer: Scorer): Selection {
+  const everything = distinctTasks(sessions);
+  const fitting = filtered(everything, filters);
+  const history = fitting.filter(({ time }) => time < asked.end);
+  const current = history.filter(({ time }) => time >= asked.start);
+  const start = Number.isFinite(asked.start) ? asked.start : addDays(current[0]?.time ?? asked.end - 1, 0);
+  const window = { days: daysBetween(start, asked.end), start, end: asked.end };
+  const newest = fitting.at(-1);
+  const scope: Scope = {
+    window: { days: window.days, from: localDate(start), until: localDate(window.end - 1) },
+    filters,
+    scorer,
+    total_sessions: sessionsOf(current).length,
+    total_tasks: current.length,
+    newest_task: newest ? localDate(newest.time) : null,
+    known: {
+      projects: namesIn(everything, 'project'),
+      agents: namesIn(everything, 'agent'),
+      models: namesIn(everything, 'model'),
+    },
+  };
+  return { scope, window, sessions, history, current };
+}
+
+export function sessionsOf(entries: TaskInSession[]): SessionSummary[] {
+  return [...new Set(entries.map(({ session }) => session))];
+}
+
+/** Every copy of a task is looked at, since a shorter copy can hold a response's final count. */
+export function billedIn({ sessions, window, scope: { filters } }: Selection): BilledTokens {
+  const copies = filtered(sessions.flatMap(tasksOf), filters).filter(({ time }) => isInWindow(time, window));
+  const withOverhead = sessions.filter(
+    (session) => !filters.model && sessionFits(session, filters) && isInWindow(Date.parse(session.started_at), window),
+  );
+  return billedTotal([
+    ...copies.map(({ task }) => task.responses),
+    ...withOverhead.map((session) => session.overhead_responses),
+  ]);
+}

@@ -1,0 +1,41 @@
+import { groupBy } from '../base/group.ts';
+import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+
+/** The tasks of one session that a report counts. */
+export interface SessionWork {
+  session: SessionSummary;
+  tasks: TaskSummary[];
+  /** When the first of them began. */
+  time: number;
+}
+
+/** Oldest first, if the entries are. */
+export function bySession(entries: TaskInSession[]): SessionWork[] {
+  return [...groupBy(entries, ({ session }) => session)].map(([session, own]) => ({
+    session,
+    tasks: own.map(({ task }) => task),
+    time: own[0]?.time ?? 0,
+  }));
+}
+
+export function tasksIn(work: SessionWork[]): TaskSummary[] {
+  return work.flatMap(({ tasks }) => tasks);
+}
+
+type Named = Pick<TaskInSession, 'session' | 'task'>;
+
+/** The ways to sort work into groups. Null where the log does not say. */
+export const GROUPINGS = {
+  project: ({ session }: Named): string | null => session.project,
+  agent: ({ session }: Named): string | null => session.agent,
+  model: ({ task }: Named): string | null => task.model,
+  // Two agents can have a version of the same number.
+  version: ({ session }: Named): string | null => session.agent_version && `${session.agent} ${session.agent_version}`,
+};
+
+export type Grouping = keyof typeof GROUPINGS;
+
+export function namesIn(entries: TaskInSession[], by: Grouping): string[] {
+  return [...new Set(entries.map(GROUPINGS[by]))].filter((name) => name !== null).sort();
+}

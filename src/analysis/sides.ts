@@ -1,0 +1,60 @@
+import { UserError } from '../base/errors.ts';
+import type { Revision } from './circumstances.ts';
+import type { Side } from './comparison.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+import { bySession, GROUPINGS, type Grouping, namesIn, type SessionWork } from './session-work.ts';
+import { localDate } from './window.ts';
+
+export type Pair = [before: Side, after: Side];
+
+/** A session that spans the moment stays on the side where it began, as the rules and model that it loaded do. */
+export function splitAt(work: SessionWork[], time: number, moment: string): Pair {
+  return [
+    { label: `before ${moment}`, work: work.filter((each) => each.time < time) },
+    { label: `since ${moment}`, work: work.filter((each) => each.time >= time) },
+  ];
+}
+
+/** A whole name wins. Else a version stands for those below it, `2.1` for `2.1.50`, and a model for those that contain it. */
+function namesFitting(wanted: string, names: string[], by: Grouping): string[] {
+  const lower = wanted.toLowerCase();
+  const isWhole = (name: string): boolean => name === lower || (by === 'version' && name.endsWith(` ${lower}`));
+  const isPart = (name: string): boolean =>
+    by === 'version' ? ` ${name}`.includes(` ${lower}.`) : by === 'model' && name.includes(lower);
+  const fitting = [isWhole, isPart]
+    .map((fits) => names.filter((name) => fits(name.toLowerCase())))
+    .find((found) => found.length > 0);
+  if (fitting) return fitting;
+  const known = names.length > 0 ? `they are: ${names.join(', ')}` : 'the logs name none';
+  throw new UserError(`no ${by} "${wanted}" in these sessions; ${known}`);
+}
+
+export function splitByName(entries: TaskInSession[], by: Grouping, wanted: readonly [string, string]): Pair {
+  const names = namesIn(entries, by);
+  const [first, second] = [namesFitting(wanted[0], names, by), namesFitting(wanted[1], names, by)];
+  const shared = first.find((name) => second.includes(name));
+  if (shared) throw new UserError(`both "${wanted[0]}" and "${wanted[1]}" fit the ${by} ${shared}; give fuller names`);
+  const sideOf = (own: string[], asked: string): Side => ({
+    label: own.length === 1 ? own.join() : `${asked} (${own.length} ${by}s)`,
+    work: bySession(entries.filter((entry) => own.includes(GROUPINGS[by](entry) ?? ''))),
+  });
+  return [sideOf(first, wanted[0]), sideOf(second, wanted[1])];
+}
+
+/**
+ * Each revision against the last one before it that was used. The newest in the window is there even with no session
+ * yet, since it is the one that the user is asking about. `revisions` are of one file, oldest first.
+ */
+export function splitByRevision(work: SessionWork[], revisions: Revision[], file: string): Pair[] {
+  const starts = [
+    { label: `no ${file}`, time: Number.NEGATIVE_INFINITY },
+    ...revisions.map(({ commit, time }) => ({ label: `${commit} (${localDate(time)})`, time })),
+  ];
+  const sides = starts
+    .map(({ label, time }, at) => ({
+      label,
+      work: work.filter((each) => each.time >= time && each.time < (starts[at + 1]?.time ?? Number.POSITIVE_INFINITY)),
+    }))
+    .filter((side, at) => side.work.length > 0 || at === starts.length - 1);
+  return sides.slice(1).map((side, at) => [sides[at] as Side, side]);
+}

@@ -1,0 +1,36 @@
+import type { Unit } from './units.ts';
+
+export const UNKNOWN = '–';
+
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+
+export function tokenCount(tokens: number | null): string {
+  return tokens === null ? UNKNOWN : compact.format(Math.round(tokens)).replace('K', 'k');
+}
+
+export function duration(seconds: number | null): string {
+  if (seconds === null) return UNKNOWN;
+  if (seconds < 9.95) return `${seconds.toFixed(1)}s`;
+  const whole = Math.round(seconds);
+  const pad = (value: number): string => String(value).padStart(2, '0');
+  if (whole < 60) return `${whole}s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)}m${pad(whole % 60)}s`;
+  return `${Math.floor(whole / 3600)}h${pad(Math.floor((whole % 3600) / 60))}m`;
+}
+
+export function percentText(share: number): string {
+  return `${share > 0 && share < 0.005 ? '<1' : Math.round(100 * share)}%`;
+}
+
+const FORMS: Record<Unit, (value: number) => string> = {
+  score: (value) => value.toFixed(2),
+  share: percentText,
+  count: (value) => value.toLocaleString('en-US', { maximumFractionDigits: 2 }),
+  tokens: tokenCount,
+  seconds: duration,
+  dollars: (value) => `$${value.toFixed(2)}`,
+};
+
+export function valueText(value: number | null, unit: Unit): string {
+  return value === null ? UNKNOWN : FORMS[unit](value);
+}

@@ -1,0 +1,121 @@
+import { retryLoop } from '../antipatterns/retry-loop.ts';
+import { round, totalOfKnown } from '../base/numbers.ts';
+import type { StepMetrics } from '../metrics/schema.ts';
+import { isPushback } from '../signals/signal.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+
+export const WASTE_KINDS = ['failures', 'repeats', 'rework'] as const;
+type WasteKind = (typeof WASTE_KINDS)[number];
+
+const MOST_LISTED = 5;
+
+export interface TaskWithSteps extends TaskInSession {
+  steps: StepMetrics[];
+}
+
+export interface Spent {
+  steps: number;
+  tokens: number | null;
+  /** Of all the tokens that the tasks added. */
+  share: number | null;
+}
+
+export type Waste = Spent & Record<WasteKind, Spent>;
+
+/** Steps to go and read. */
+export interface CostlyPlace {
+  session_id: string;
+  task: number;
+  /** The log that `line` counts in. */
+  source: string;
+  line: number;
+  steps: number;
+  tokens: number | null;
+  /** The call of a loop, or the request of a task. */
+  subject: string;
+}
+
+/** Each step is of one kind at most. Rework is the productive steps between pushback and the person's next message. */
+function wastedSteps({ task, steps }: TaskWithSteps): Record<WasteKind, StepMetrics[]> {
+  const productive = steps.filter((step) => step.status === 'ok' && !step.repeat);
+  return {
+    failures: steps.filter((step) => step.status === 'failed'),
+    repeats: steps.filter((step) => step.status !== 'failed' && step.repeat),
+    rework: task.user_signals.flatMap(({ signal, productive_steps_before: from }, at) =>
+      isPushback(signal) ? productive.slice(from, task.user_signals[at + 1]?.productive_steps_before) : [],
+    ),
+  };
+}
+
+function tokensOf(steps: StepMetrics[]): number | null {
+  return totalOfKnown(steps.map((step) => step.tokens));
+}
+
+export function spentOn(steps: StepMetrics[], allTokens: number | null): Spent {
+  const tokens = allTokens === null || steps.length > 0 ? tokensOf(steps) : 0;
+  return { steps: steps.length, tokens, share: tokens === null || !allTokens ? null : round(tokens / allTokens) };
+}
+
+export function wasteOf(entries: TaskWithSteps[], allTokens: number | null): Waste {
+  const wasted = entries.map(wastedSteps);
+  const spent = (...kinds: WasteKind[]): Spent =>
+    spentOn(
+      wasted.flatMap((each) => kinds.flatMap((kind) => each[kind])),
+      allTokens,
+    );
+  return { ...spent(...WASTE_KINDS), failures: spent('failures'), repeats: spent('repeats'), rework: spent('rework') };
+}
+
+/** A sub-agent's log is named relative to the folder of its session's transcript. */
+export function logPath(source: string, log: string | undefined): string {
+  return log === undefined ? source : source.replace(/[^\\/]*$/, () => log);
+}
+
+function placeOf(
+  { session, number }: TaskInSession,
+  where: { line: number; log?: string },
+): Pick<CostlyPlace, 'session_id' | 'task' | 'source' | 'line'> {
+  return { session_id: session.session_id, task: number, source: logPath(session.source, where.log), line: where.line };
+}
+
+function costliest(places: CostlyPlace[]): CostlyPlace[] {
+  return places.sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps).slice(0, MOST_LISTED);
+}
+
+export function costliestRetryLoops(entries: TaskWithSteps[]): CostlyPlace[] {
+  return costliest(
+    entries.flatMap((entry) =>
+      entry.task.findings
+        .filter(({ id }) => id === retryLoop.id)
+        .map(({ lines, log, actual, subject }) => {
+          // In a chat log, calls made together share a line.
+          const tries = entry.steps.filter(
+            (step) =>
+              step.log === log && lines.includes(step.line) && (step.status === 'failed' || step.check === 'failed'),
+          );
+          return {
+            ...placeOf(entry, { line: lines[0] ?? entry.task.line, log }),
+            steps: actual,
+            tokens: tokensOf(tries),
+            subject,
+          };
+        }),
+    ),
+  );
+}
+
+export function mostWastefulTasks(entries: TaskWithSteps[]): CostlyPlace[] {
+  return costliest(
+    entries.flatMap((entry) => {
+      const steps = Object.values(wastedSteps(entry)).flat();
+      return steps.length === 0
+        ? []
+        : {
+            ...placeOf(entry, entry.task),
+            steps: steps.length,
+            tokens: tokensOf(steps),
+            subject: entry.task.user_intent,
+          };
+    }),
+  );
+}

@@ -1,0 +1,61 @@
+import { digest } from '../base/digest.ts';
+import type { Place, Session } from '../session/session.ts';
+import type { TaskStep } from '../tasks/task.ts';
+
+export const TEXT_PLACES = ['commands', 'edits', 'replies', 'output'] as const;
+export type TextPlace = (typeof TEXT_PLACES)[number];
+
+/** Exactly one of `command_passed`, `touched`, `not_touched` and `never` is set. */
+export interface Assertion {
+  command_passed?: string;
+  after?: string;
+  touched?: string;
+  not_touched?: string;
+  never?: string;
+  in?: TextPlace[];
+}
+
+export const ASSERTION_STATUSES = ['passed', 'failed', 'no_data', 'not_applicable'] as const;
+
+/** It goes into `--no-text` files and CI logs, so `reason` never quotes the transcript. */
+export interface Judgement {
+  status: (typeof ASSERTION_STATUSES)[number];
+  reason: string;
+  line?: number;
+  log?: string;
+}
+
+export interface AssertionResult extends Judgement {
+  id: string;
+}
+
+export type Judge = (session: Session, steps: TaskStep[]) => Judgement;
+
+export function placesOf(assertion: Assertion): TextPlace[] {
+  return TEXT_PLACES.filter((place) => assertion.in?.includes(place) ?? true);
+}
+
+/** What is asserted, in words. */
+export function ruleOf(assertion: Assertion): string {
+  const { command_passed, after, touched, not_touched, never } = assertion;
+  if (command_passed) return `"${command_passed}" passes after the last edit${after ? ` of ${after}` : ''}`;
+  if (never) return `/${never}/ never appears${assertion.in ? ` in ${placesOf(assertion).join(', ')}` : ''}`;
+  return touched ? `${touched} is touched` : `${not_touched} is not touched`;
+}
+
+/** A stored result holds for as long as the assertion asks the same, whatever its name and level. */
+export function idOf(assertion: Assertion): string {
+  return digest(ruleOf(assertion));
+}
+
+export function judgement(status: Judgement['status'], reason: string, place?: Place): Judgement {
+  return { status, reason, ...(place && { line: place.line }), ...(place?.log && { log: place.log }) };
+}
+
+/** That the log shows nothing of a kind proves something only if the log is whole. */
+export function unlessHidden(session: Session, steps: TaskStep[], otherwise: Judgement): Judgement {
+  const delegation = steps.find((step) => step.hidesWork);
+  if (delegation) return judgement('no_data', "a sub-agent's log is missing", delegation);
+  if (session.malformedLines > 0) return judgement('no_data', 'some lines of the log could not be read');
+  return session.recordsSteps ? otherwise : judgement('no_data', 'the log holds no tool calls');
+}

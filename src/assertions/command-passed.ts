@@ -1,0 +1,42 @@
+import { fitsCommand } from '../session/patterns.ts';
+import { changesOf } from '../tasks/changes.ts';
+import { didPass } from '../tasks/checks.ts';
+import type { TaskStep } from '../tasks/task.ts';
+import { type Judge, judgement, unlessHidden } from './assertion.ts';
+import { touches } from './touches.ts';
+
+/** A command that only sends its output to a log file edits nothing. */
+function isEdit(step: TaskStep): boolean {
+  return step.changes.some(({ kind }) => kind !== 'text' || step.toolKind === 'edit');
+}
+
+/** `after` narrows the edits that count to those of some paths. */
+export function commandJudge(pattern: string, after: string | undefined): Judge {
+  return (session, steps) => {
+    const lastEdit = steps.findLastIndex((step) =>
+      after ? touches(step, after, session.workingFolder) : isEdit(step),
+    );
+    const edit = steps[lastEdit];
+    const since = steps.slice(Math.max(0, lastEdit));
+    const runs = since
+      .filter(({ status }) => status !== 'rejected' && status !== 'cancelled')
+      .flatMap((step) =>
+        step.invocations
+          .slice(step === edit ? changesOf(step, session.workingFolder).lastWriter + 1 : 0)
+          .filter((invocation) => fitsCommand(pattern, invocation))
+          .map((invocation) => ({ step, invocation })),
+      );
+    const run = runs.at(-1);
+    if (!run) {
+      const absence = edit
+        ? judgement('failed', 'it did not run after this edit', edit)
+        : judgement('not_applicable', 'nothing was edited');
+      return unlessHidden(session, since, absence);
+    }
+    const passed = didPass(run.step, run.invocation);
+    if (passed === null) return judgement('no_data', 'the log does not show how its last run ended', run.step);
+    if (!passed) return judgement('failed', 'its last run failed', run.step);
+    const sinceRun = steps.slice(steps.indexOf(run.step));
+    return unlessHidden(session, sinceRun, judgement('passed', 'its last run passed', run.step));
+  };
+}

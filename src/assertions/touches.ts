@@ -1,0 +1,54 @@
+import { posix } from 'node:path';
+import { fitsPath } from '../session/patterns.ts';
+import { isWithin, normaliseFolder } from '../session/project.ts';
+import { type Invocation, operandsOf } from '../session/shell.ts';
+import { editsInPlace, UNNAMED_CODE } from '../tasks/changes.ts';
+import type { TaskStep } from '../tasks/task.ts';
+import { type Judge, judgement, unlessHidden } from './assertion.ts';
+
+const CHANGES_ITS_OPERANDS = /^(?:rm|rmdir|unlink|mv|touch|truncate|chmod|tee)$/;
+
+/** Beyond the edits that a task's outcome rests on: files removed, moved or copied over, and those with no ending. */
+function targetsOf(invocation: Invocation): string[] {
+  const { program, writes } = invocation;
+  const operands = operandsOf(invocation);
+  if (CHANGES_ITS_OPERANDS.test(program) || editsInPlace(invocation)) return [...operands, ...writes];
+  if (program === 'git' && /^(?:rm|mv|restore)$/.test(operands[0] ?? '')) return operands.slice(1);
+  if (program !== 'cp') return writes;
+  const target = operands.pop() ?? '';
+  return [target, ...operands.map((source) => posix.join(target, posix.basename(source)))];
+}
+
+/** Relative to the working folder where they lie in it, so that the folders above a repository never fit a pattern. */
+function touchedBy(step: TaskStep, workingFolder: string | null): string[] {
+  if (step.status === 'rejected' || step.status === 'cancelled') return [];
+  let folder = '';
+  const inFolder = (path: string): string => (posix.isAbsolute(path) ? path : posix.join(folder, path));
+  const byShell = step.invocations.flatMap((invocation) => {
+    if (invocation.program === 'cd') folder = inFolder(invocation.args[0] ?? '');
+    return targetsOf(invocation).map(inFolder);
+  });
+  const root = normaliseFolder(workingFolder ?? '');
+  return [...step.changes.map(({ path }) => path), ...byShell].flatMap((path) =>
+    root !== '' && isWithin(path, root) ? path.slice(root.length + 1) : path,
+  );
+}
+
+/** A folder's name covers what is in it, and removing a folder touches what a pattern names inside it. */
+export function touches(step: TaskStep, pattern: string, workingFolder: string | null): boolean {
+  const root = workingFolder === null ? null : `${normaliseFolder(workingFolder)}/`;
+  const whole = posix.normalize(normaliseFolder(pattern)).replace(/\*\*\//g, '*');
+  const wanted = root !== null && whole.startsWith(root) ? whole.slice(root.length) : whole;
+  const patterns = [wanted, `${wanted}/*`, wanted.replace(/\/\*+$/, '')];
+  return touchedBy(step, workingFolder).some((path) => patterns.some((each) => fitsPath(each, path)));
+}
+
+export function touchJudge(pattern: string, isWanted: boolean): Judge {
+  return (session, steps) => {
+    const touch = steps.find((step) => touches(step, pattern, session.workingFolder));
+    if (touch) return judgement(isWanted ? 'passed' : 'failed', 'this step changed it', touch);
+    const unnamed = steps.find((step) => step.changes.some(({ path }) => path === UNNAMED_CODE));
+    if (unnamed) return judgement('no_data', 'this step changed files that the log does not name', unnamed);
+    return unlessHidden(session, steps, judgement(isWanted ? 'failed' : 'passed', 'no step changed it'));
+  };
+}

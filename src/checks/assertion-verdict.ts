@@ -1,0 +1,74 @@
+import { logPath } from '../analysis/waste.ts';
+import type { Judgement } from '../assertions/assertion.ts';
+import { plural } from '../base/excerpt.ts';
+import type { Level } from '../config/check-schema.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import type { Verdict } from './verdict.ts';
+
+/** `null` means that the session does not tell, which never passes. */
+export type Verification = boolean | null | { passed: boolean | null; message?: string; line?: number };
+
+/** An assertion in code. */
+export interface CustomAssertion {
+  name: string;
+  level?: Level;
+  verify(session: SessionMetrics): Verification | Promise<Verification>;
+}
+
+export async function verified(assertion: CustomAssertion, session: SessionMetrics): Promise<Judgement> {
+  try {
+    const answer = await assertion.verify(session);
+    const { passed, message, line } =
+      typeof answer === 'object' && answer !== null ? answer : { passed: answer, message: undefined, line: undefined };
+    const status = passed === true ? 'passed' : passed === false ? 'failed' : 'no_data';
+    return { status, reason: message ?? `verify returned ${passed}`, line };
+  } catch (error) {
+    return { status: 'failed', reason: `verify threw: ${error instanceof Error ? error.message : error}` };
+  }
+}
+
+/** It passes where it held in every session that it applies to, and there was one. */
+export function assertionVerdict(
+  { name, rule, level }: Pick<Verdict, 'name' | 'rule' | 'level'>,
+  results: [SessionSummary, Judgement][],
+): Verdict {
+  const having = (status: Judgement['status']): typeof results =>
+    results.filter(([, result]) => result.status === status);
+  const [passed, failed, unknown, idle] = [
+    having('passed'),
+    having('failed'),
+    having('no_data'),
+    having('not_applicable'),
+  ];
+  const counts = Object.entries({
+    'held in': passed,
+    'broken in': failed,
+    'no data in': unknown,
+    'nothing was edited in': idle,
+  })
+    .filter(([, some]) => some.length > 0)
+    .map(([words, some]) => `${words} ${some.length}`);
+  return {
+    name,
+    rule,
+    level,
+    source: 'assertion',
+    status: failed.length > 0 ? 'failed' : unknown.length > 0 || passed.length === 0 ? 'no_data' : 'passed',
+    actual: passed.length + failed.length === 0 ? null : failed.length,
+    limit: 0,
+    bound: 'max',
+    unit: 'count',
+    evidence:
+      results.length === 0
+        ? 'no session to judge'
+        : `over the last ${plural(results.length, 'session')}: ${counts.join(', ')}`,
+    places: [...failed.toReversed(), ...unknown.toReversed()].map(
+      ([{ session_id, source }, { log, line = null, reason }]) => ({
+        session_id,
+        source: logPath(source, log),
+        line,
+        message: reason,
+      }),
+    ),
+  };
+}

@@ -1,0 +1,144 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import {
+  FITNESS,
+  HEADLINE_MEASURES,
+  type Measure,
+  observationsOf,
+  STEP_TOKENS,
+  TOKENS,
+  undercountsOutput,
+  valuesOf,
+} from '../analysis/measures.ts';
+import { type Selection, sessionsOf } from '../analysis/selection.ts';
+import { bySession } from '../analysis/session-work.ts';
+import { SCALES } from '../analysis/units.ts';
+import { type Filters, localDate } from '../analysis/window.ts';
+import { UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { asNumber, asObject, parseJson } from '../base/json.ts';
+import { round } from '../base/numbers.ts';
+import { lastPart } from '../base/path.ts';
+import { type Scorer, scorerSchema } from '../metrics/schema.ts';
+import { differenceFrom, isComparable, isUpToDate } from '../metrics/scorer.ts';
+import { lowTasks } from './evidence.ts';
+import { againstUsual, FEWEST_FOR_A_SPREAD } from './usual-range.ts';
+import type { Verdict } from './verdict.ts';
+
+const BASELINE_VERSION = 1;
+/** The limits rest on a normal approximation, so they are set inside the budget of 2.5% in all. */
+const FALSE_ALARMS = { fitness: 0.01, others: 0.002 };
+const FILTERS = ['project', 'agent', 'model'] as const;
+
+const shares = z.array(z.number().min(0).max(1));
+const amounts = z.array(z.number().min(0));
+
+const baselineSchema = z.object({
+  baseline_version: z.literal(BASELINE_VERSION),
+  scorer: scorerSchema,
+  filters: z.partialRecord(z.enum(FILTERS), z.string()),
+  from: z.iso.date(),
+  until: z.iso.date(),
+  sessions: z.int().min(1),
+  output_is_lower_bound: z.boolean(),
+  /** One value a session. */
+  values: z.object({
+    fitness: shares.min(1),
+    conformance: shares,
+    pushback_rate: shares,
+    tokens: amounts,
+    step_tokens: amounts,
+  }),
+});
+
+export type Baseline = z.infer<typeof baselineSchema>;
+
+function keyOf(measure: Measure): keyof Baseline['values'] {
+  return measure === STEP_TOKENS ? 'step_tokens' : (measure.id as keyof Baseline['values']);
+}
+
+/** A project given as a folder is kept by its name, which holds on another machine too. */
+function portable(filters: Filters): Baseline['filters'] {
+  const named = { ...filters, project: filters.project && lastPart(filters.project) };
+  return Object.fromEntries(FILTERS.flatMap((key) => (named[key] ? [[key, named[key].toLowerCase()]] : [])));
+}
+
+/** A baseline stands for one way of scoring, so sessions that were scored in another have no part in it. */
+export function baselineEntries({ current, scope }: Selection): { entries: TaskInSession[]; notes: string[] } {
+  const entries = current.filter(({ session }) => isUpToDate(session.scorer, scope.scorer));
+  const left = scope.total_sessions - sessionsOf(entries).length;
+  return {
+    entries,
+    notes:
+      left > 0
+        ? [`The baseline leaves out ${plural(left, 'session')} scored with other settings or another version.`]
+        : [],
+  };
+}
+
+export function baselineOf(entries: TaskInSession[], { scorer, filters }: Selection['scope']): Baseline {
+  const work = bySession(entries);
+  const values = [...HEADLINE_MEASURES, STEP_TOKENS].map((measure) => [
+    keyOf(measure),
+    observationsOf(work, measure).map(({ value }) => round(SCALES[measure.unit].from(value), 6)),
+  ]);
+  return {
+    baseline_version: BASELINE_VERSION,
+    scorer,
+    filters: portable(filters),
+    from: localDate(entries[0]?.time ?? 0),
+    until: localDate(entries.at(-1)?.time ?? 0),
+    sessions: work.length,
+    output_is_lower_bound: work.some(undercountsOutput),
+    values: Object.fromEntries(values),
+  };
+}
+
+export function parseBaseline(text: string): Baseline {
+  const value = parseJson(text);
+  if (value === undefined) throw new UserError('not valid JSON');
+  const version = asNumber(asObject(value).baseline_version);
+  if (version === null) throw new UserError('not a baseline');
+  if (version > BASELINE_VERSION) throw new UserError(`a baseline of format ${version}, written by a newer obs`);
+  const parsed = baselineSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new UserError(`a damaged baseline: ${issue?.path.join('.')}: ${issue?.message}`);
+}
+
+/** Why the baseline's figures do not mean what this run's would; null if they do. */
+export function obstacleTo({ scorer: made, filters: then }: Baseline, scorer: Scorer, filters: Filters): string | null {
+  if (!isComparable(made, scorer))
+    return `it was made with the ${made.profile} profile and embedder ${made.embedder}, and this run has ${scorer.profile} and ${scorer.embedder}`;
+  const setting = (['weights', 'baselines'] as const).find((key) => !isDeepStrictEqual(made[key], scorer[key]));
+  const difference = differenceFrom(made, scorer) ?? (setting && `other "${setting}" in the settings`);
+  if (difference) return `it was made with ${difference}`;
+  const now = portable(filters);
+  const filter = FILTERS.find((key) => then[key] !== now[key]);
+  const scopeText = (name: string | undefined): string => (name ? `${filter} ${name}` : `every ${filter}`);
+  return filter ? `it covers ${scopeText(then[filter])}, and this run ${scopeText(now[filter])}` : null;
+}
+
+/** One verdict for each headline measure that the baseline recorded. A baseline of a few sessions speaks for fitness alone. */
+export function judgeBaseline(baseline: Baseline, entries: TaskInSession[]): Verdict[] {
+  const work = bySession(entries);
+  const stepsOnly = baseline.output_is_lower_bound || work.some(undercountsOutput);
+  return HEADLINE_MEASURES.flatMap((headline): Verdict[] => {
+    const measure = headline === TOKENS && stepsOnly ? STEP_TOKENS : headline;
+    const { unit, better } = measure;
+    const usual = baseline.values[keyOf(measure)].map(SCALES[unit].to);
+    if (measure !== FITNESS && usual.length < FEWEST_FOR_A_SPREAD) return [];
+    const expectation = { unit, better, alpha: FALSE_ALARMS[measure === FITNESS ? 'fitness' : 'others'] };
+    const result = againstUsual(
+      entries,
+      valuesOf(observationsOf(work, measure)),
+      usual,
+      expectation,
+      `in the baseline of ${baseline.until}`,
+    );
+    const rule = `${keyOf(measure)} holds the baseline`;
+    const places = result.status === 'failed' && measure === FITNESS ? lowTasks(entries, result.limit) : [];
+    return [{ name: rule, rule, level: 'error', source: 'baseline', ...result, places }];
+  });
+}

@@ -1,0 +1,152 @@
+import { distance } from 'fastest-levenshtein';
+import { alertsOf } from '../analysis/alerts.ts';
+import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import type { Efficiency } from '../analysis/efficiency.ts';
+import { MEASURES, type Measure, tallyOf, undercountsOutput } from '../analysis/measures.ts';
+import { sessionsOf } from '../analysis/selection.ts';
+import { FEWEST_SESSIONS } from '../analysis/trend.ts';
+import type { Unit } from '../analysis/units.ts';
+import { WASTE_KINDS } from '../analysis/waste.ts';
+import { UserError } from '../base/errors.ts';
+import { argMax, total } from '../base/numbers.ts';
+import type { TaskSummary } from '../metrics/schema.ts';
+import { OUTCOMES } from '../tasks/task.ts';
+import { antipatternGauge } from './antipattern-gauge.ts';
+import { type Gauge, LEAST_COVERAGE, type Reading } from './gauge.ts';
+
+/** The names that the same figures have in other reports. */
+const ALIASES = new Map([
+  ['avg_fitness', 'fitness'],
+  ['overall_fitness', 'fitness'],
+  ['session_average_fitness', 'fitness'],
+  ['avg_tokens', 'tokens'],
+  ['tokens_used', 'tokens'],
+  ['avg_wall_time', 'wall_time'],
+]);
+
+function covered(value: number | null, recorded: number, of: number, isSum: boolean): Reading {
+  if (recorded === of) return { value };
+  const remark = recorded === 0 ? 'the logs do not record it' : `only ${recorded} of the ${of} tasks record it`;
+  return isSum
+    ? { value, remark, isLowerBound: true }
+    : { value: recorded < LEAST_COVERAGE * of ? null : value, remark };
+}
+
+function measureGauge(measure: Measure): Gauge {
+  const read = (entries: TaskInSession[]): Reading => {
+    const { value, tasks } = tallyOf(
+      entries.map(({ task }) => task),
+      measure,
+    );
+    if (value === null && tasks > 0) return { value, remark: 'the logs hold no steps' };
+    return covered(value, tasks, entries.length, false);
+  };
+  return { id: measure.id, unit: measure.unit, better: measure.better, measure, read };
+}
+
+function countGauge(id: string, better: Gauge['better'], countOf: (task: TaskSummary) => number | boolean): Gauge {
+  return {
+    id,
+    unit: 'count',
+    better,
+    read: (entries) => ({ value: total(entries.map(({ task }) => Number(countOf(task)))) }),
+  };
+}
+
+function efficiencyGauge(
+  id: string,
+  unit: Unit,
+  kind: 'sum' | 'typical',
+  pick: (efficiency: Efficiency) => number | null,
+): Gauge {
+  return {
+    id,
+    unit,
+    better: id === 'cache_hit_share' ? 1 : -1,
+    read(entries, reports): Reading {
+      const value = pick(reports.efficiency(entries));
+      const recorded = entries.filter(
+        ({ task }) => (unit === 'dollars' ? task.cost_usd : task.tokens_used) !== null,
+      ).length;
+      if (id === 'billed_tokens.output' && entries.some(undercountsOutput))
+        return { value, isLowerBound: true, remark: 'some logs undercount output' };
+      return covered(value, value === null ? 0 : recorded, entries.length, kind === 'sum');
+    },
+  };
+}
+
+const DRIFT_ALERTS: Gauge = {
+  id: 'drift_alerts',
+  unit: 'count',
+  better: null,
+  read(entries, reports): Reading {
+    const { overall, groups } = reports.drift(entries);
+    if (overall[0]?.drift.status === 'insufficient_data')
+      return { value: null, remark: `drift takes ${FEWEST_SESSIONS} sessions` };
+    const alerts = alertsOf([...overall, ...groups].map(({ drift }) => drift));
+    return { value: alerts.length, remark: alerts[0]?.message };
+  },
+};
+
+const GAUGES: Gauge[] = [
+  ...MEASURES.map(measureGauge),
+  { id: 'total_sessions', unit: 'count', better: null, read: (entries) => ({ value: sessionsOf(entries).length }) },
+  countGauge('total_tasks', null, () => 1),
+  ...(
+    ['tool_calls', 'failed_tool_calls', 'interruptions', 'rejections', 'frustration_count', 'pushback_count'] as const
+  ).map((field) => countGauge(field, -1, (task) => task[field])),
+  countGauge('positive_count', 1, (task) => task.positive_count),
+  ...OUTCOMES.map((outcome) =>
+    countGauge(
+      `outcomes.${outcome}`,
+      outcome === 'verified' || outcome === 'completed' ? 1 : -1,
+      (task) => task.outcome === outcome,
+    ),
+  ),
+  countGauge('antipatterns', -1, (task) => task.antipatterns_detected.length),
+  ...(['tokens_per_run', 'tokens_per_task', 'tokens_per_step'] as const).flatMap((per) =>
+    (['mean', 'median', 'p95', 'total'] as const).map((figure) =>
+      efficiencyGauge(
+        `${per}.${figure}`,
+        'tokens',
+        figure === 'total' ? 'sum' : 'typical',
+        (each) => each[per][figure],
+      ),
+    ),
+  ),
+  ...(['input', 'cache_write', 'cache_read', 'output'] as const).map((part) =>
+    efficiencyGauge(`billed_tokens.${part}`, 'tokens', 'sum', (each) => each.billed_tokens[part]),
+  ),
+  efficiencyGauge('cache_hit_share', 'share', 'typical', (each) => each.cache_hit_share),
+  efficiencyGauge('cost_usd', 'dollars', 'sum', (each) => each.cost_usd),
+  ...(['resuming', 'waste', ...WASTE_KINDS] as const).flatMap((part) => {
+    const isWhole = part === 'resuming' || part === 'waste';
+    const of = (each: Efficiency): { tokens: number | null; share: number | null } =>
+      isWhole ? each[part] : each.waste[part];
+    const path = isWhole ? part : `waste.${part}`;
+    return [
+      efficiencyGauge(`${path}.tokens`, 'tokens', 'sum', (each) => of(each).tokens),
+      efficiencyGauge(`${path}.share`, 'share', 'typical', (each) => of(each).share),
+    ];
+  }),
+  DRIFT_ALERTS,
+];
+
+export const METRIC_NAMES: readonly string[] = GAUGES.map(({ id }) => id);
+
+export function unknownName(kind: 'metric' | 'rule', name: string, known: string[]): UserError {
+  const nearest = argMax(known, (each) => -distance(each, name));
+  const hint =
+    distance(nearest, name) <= name.length / 2 ? `did you mean "${nearest}"?` : `the ${kind}s are: ${known.join(', ')}`;
+  return new UserError(`settings: "guards": unknown ${kind} "${name}"; ${hint}`);
+}
+
+/** `rules` are the ids of the antipatterns, the user's own included. */
+export function gaugeNamed(name: string, rules: string[]): Gauge {
+  const gauges = [...GAUGES, ...rules.map(antipatternGauge)];
+  const gauge = [ALIASES.get(name) ?? name, `antipatterns.${name}`]
+    .map((id) => gauges.find((each) => each.id === id))
+    .find(Boolean);
+  if (gauge) return gauge;
+  throw unknownName('metric', name, [...gauges.map(({ id }) => id), ...ALIASES.keys(), ...rules]);
+}

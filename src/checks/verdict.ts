@@ -1,0 +1,65 @@
+import type { Unit } from '../analysis/units.ts';
+import { valueText } from '../analysis/value-text.ts';
+import type { Level } from '../config/check-schema.ts';
+
+export type Status = 'passed' | 'failed' | 'no_data';
+export type Bound = 'min' | 'max';
+
+/** Where to look. It never quotes the transcript. */
+export interface Place {
+  session_id: string;
+  source: string;
+  line: number | null;
+  message: string;
+}
+
+export interface Verdict {
+  /** The user's name for the check, or else its rule. */
+  name: string;
+  rule: string;
+  level: Level;
+  status: Status;
+  /** For an assertion, the number of sessions that break it. */
+  actual: number | null;
+  /** Null where there is too little history to take one from. */
+  limit: number | null;
+  bound: Bound;
+  unit: Unit;
+  source: 'static' | 'adaptive' | 'policy' | 'baseline' | 'assertion';
+  /** What was judged, and where the limit comes from. */
+  evidence: string;
+  places: Place[];
+}
+
+/** The part of a verdict that comes from the sessions. */
+export type Judged = Omit<Verdict, 'name' | 'rule' | 'level' | 'source'>;
+
+/** Sums of decimals are off in the last place, which must not put a value on the wrong side of an equal limit. */
+const SLACK = 1e-9;
+
+export function statusOf(actual: number | null, bound: Bound, limit: number | null): Status {
+  if (actual === null || limit === null) return 'no_data';
+  return (bound === 'min' ? limit - actual : actual - limit) > SLACK ? 'failed' : 'passed';
+}
+
+export function boundText(bound: Bound): string {
+  return bound === 'min' ? 'at least' : 'at most';
+}
+
+/** The actual value and the limit, with as many digits as it takes to tell them apart. */
+export function valuesText({
+  actual,
+  limit,
+  unit,
+}: Pick<Verdict, 'actual' | 'limit' | 'unit'>): [actual: string, limit: string] {
+  const short: [string, string] = [valueText(actual, unit), valueText(limit, unit)];
+  if (actual === null || limit === null || actual === limit || short[0] !== short[1]) return short;
+  const digits = [3, 4, 5].find((count) => actual.toFixed(count) !== limit.toFixed(count)) ?? 6;
+  return [String(Number(actual.toFixed(digits))), String(Number(limit.toFixed(digits)))];
+}
+
+/** A check at level `warn` never decides the run. A failure outranks missing data, as it is the surer news. */
+export function overallStatus(verdicts: Verdict[]): Status {
+  const deciding = verdicts.filter(({ level }) => level === 'error').map(({ status }) => status);
+  return (['failed', 'no_data'] as const).find((status) => deciding.includes(status)) ?? 'passed';
+}

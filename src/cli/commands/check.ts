@@ -1,0 +1,42 @@
+import { appendFileSync } from 'node:fs';
+import { causeOf } from '../../base/errors.ts';
+import { writeWhole } from '../../config/write-file.ts';
+import { type CheckOptions, type CheckReport, runChecks } from '../../pipeline/check.ts';
+import { renderCheck } from '../../render/check.ts';
+import { checkJunit } from '../../render/check-junit.ts';
+import { checkMarkdown } from '../../render/check-markdown.ts';
+import { checkAnnotations } from '../../render/github.ts';
+import type { CommonFlags } from '../flags.ts';
+import { EXIT, printError, printJson, printWarning } from '../messages.ts';
+import { withRunOptions } from '../run-options.ts';
+import { folders, printPage } from '../terminal.ts';
+
+interface CheckFlags extends CommonFlags, CheckOptions {
+  format?: 'table' | 'json' | 'markdown' | 'junit';
+  junit?: string;
+}
+
+function reportToGitHub(report: CheckReport, log: NodeJS.WriteStream): void {
+  log.write(checkAnnotations(report, folders()));
+  const summary = process.env.GITHUB_STEP_SUMMARY;
+  try {
+    if (summary) appendFileSync(summary, `\n${checkMarkdown(report, folders())}`);
+  } catch (error) {
+    printWarning(`cannot write the step summary ${summary}: ${causeOf(error)}`);
+  }
+}
+
+export async function run(paths: string[], flags: CheckFlags): Promise<void> {
+  const report = await withRunOptions(flags, (options) => runChecks({ ...flags, ...options, paths }));
+  const format = flags.json ? 'json' : (flags.format ?? 'table');
+  if (format === 'json') printJson(report);
+  if (format === 'markdown') process.stdout.write(checkMarkdown(report, folders()));
+  if (format === 'junit') process.stdout.write(checkJunit(report, folders()));
+  // Where stdout is a document, a CI log should still say why the job failed. A runner reads both streams.
+  const log = format === 'table' ? process.stdout : process.stderr;
+  if (format === 'table' || !report.passed) printPage((page) => renderCheck(page, report), log);
+  for (const { path, message } of report.errors) printError(`${path}: ${message}`);
+  if (process.env.GITHUB_ACTIONS === 'true') reportToGitHub(report, log);
+  if (flags.junit) writeWhole(flags.junit, checkJunit(report, folders()));
+  process.exitCode = { passed: EXIT.done, failed: EXIT.gateFailed, no_data: EXIT.unable }[report.status];
+}

@@ -1,0 +1,55 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { examples, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
+
+function twoNames(text: string): string[] {
+  const names = text.split(',').map((name) => name.trim());
+  if (names.length !== 2 || names.includes(''))
+    throw new InvalidArgumentError('Give two names with a comma between them.');
+  return names;
+}
+
+export function addReportCommands(program: Command): void {
+  withReportFlags(withCommonFlags(program.command('drift')))
+    .description('find slides and sudden steps, and what changed then')
+    .addOption(new Option('--by <grouping>', 'the groups to follow').choices(['project', 'agent', 'model', 'version']))
+    .addHelpText('after', examples('obs drift --days 90', 'obs drift --by version --agent claude-code'))
+    .action(async (paths, flags) => (await import('./commands/drift.ts')).run(paths, flags));
+
+  withReportFlags(withCommonFlags(program.command('compare')), 'all history')
+    .description('tell whether a change made things better or worse')
+    .option('--date <date>', 'before against since this day, as YYYY-MM-DD')
+    .option('--commit <revision>', 'before against since this git commit', nonEmpty)
+    .option('--rules <file>', 'each revision of this file in git against the one before', nonEmpty)
+    .option('--models <a,b>', 'two models', twoNames)
+    .option('--agents <a,b>', 'two agents', twoNames)
+    .option('--versions <a,b>', 'two agent versions; 2.1 stands for every 2.1.x', twoNames)
+    .option('--projects <a,b>', 'two projects', twoNames)
+    .addHelpText(
+      'after',
+      examples('obs compare --date 2026-03-23', 'obs compare --models sonnet,opus', 'obs compare --rules CLAUDE.md'),
+    )
+    .action(async (paths, flags) => (await import('./commands/compare.ts')).run(paths, flags));
+
+  withReportFlags(withCommonFlags(program.command('efficiency')))
+    .description('show where the tokens went, and how many were wasted')
+    .addHelpText('after', examples('obs efficiency --days 7 --project shop'))
+    .action(async (paths, flags) => (await import('./commands/efficiency.ts')).run(paths, flags));
+
+  withReportFlags(withCommonFlags(program.command('check')))
+    .description('gate on the guards and assertions in obs.config.json')
+    .option('--baseline <file>', 'also compare with this baseline', nonEmpty)
+    .option('--update-baseline', 'write the baseline from these sessions')
+    .addOption(
+      new Option('--format <name>', 'what to print').choices(['table', 'json', 'markdown', 'junit']).conflicts('json'),
+    )
+    .option('--junit <file>', 'also write JUnit XML here', nonEmpty)
+    .addHelpText(
+      'after',
+      examples(
+        'obs check run.jsonl',
+        'obs check metrics --baseline obs.baseline.json --update-baseline',
+        'obs check --format markdown',
+      ),
+    )
+    .action(async (paths, flags) => (await import('./commands/check.ts')).run(paths, flags));
+}

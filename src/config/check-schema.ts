@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { TEXT_PLACES } from '../assertions/assertion.ts';
+
+const text = z.string().min(1);
+const level = z.enum(['warn', 'error']).default('error').describe('Only "error" fails the run.');
+
+const GUARD_KEYS = {
+  static: ['metric', 'min', 'max', 'each_session'],
+  adaptive: ['metric', 'history', 'tolerance'],
+  policy: ['rule', 'max'],
+};
+
+export const guardSchema = z
+  .strictObject({
+    name: text.optional(),
+    level,
+    source: z.enum(['static', 'adaptive', 'policy']).default('static').describe('Where the limit comes from.'),
+    metric: text.optional(),
+    rule: text.optional().describe('The id of a custom rule or an antipattern.'),
+    min: z.number().optional(),
+    max: z.number().optional(),
+    each_session: z.boolean().optional().describe('Judge every session by itself.'),
+    last: z.int().min(1).optional().describe("Judge only this many of the window's newest sessions."),
+    since: z.iso.date().optional().describe('Judge only tasks from this day on.'),
+    history: z.int().min(10).optional().describe('How many earlier sessions an adaptive limit comes from.'),
+    tolerance: z.number().min(0).optional().describe('A fixed distance of an adaptive limit from the history.'),
+  })
+  .superRefine((guard, context) => {
+    const own = GUARD_KEYS[guard.source];
+    const given = Object.entries(guard).flatMap(([key, value]) => (value === undefined ? [] : [key]));
+    const stray = given.find((key) => !own.includes(key) && Object.values(GUARD_KEYS).flat().includes(key));
+    const problem = [
+      stray && `"${stray}" does not go with "source": "${guard.source}"`,
+      !given.includes(own[0] as string) && `give "${own[0]}"`,
+      guard.source === 'static' &&
+        (guard.min ?? guard.max) === undefined &&
+        'give "min" or "max", or "source": "adaptive"',
+      (guard.min ?? -Infinity) > (guard.max ?? Infinity) && '"min" is above "max"',
+    ].find(Boolean);
+    if (problem) context.addIssue({ code: 'custom', message: problem });
+  });
+
+export const assertionSchema = z
+  .strictObject({
+    name: text.optional(),
+    level,
+    command_passed: text.optional().describe('A command that ran and passed after the last edit.'),
+    after: text.optional().describe('With command_passed: only edits of these paths count.'),
+    touched: text.optional().describe('A path that the session changed.'),
+    not_touched: text.optional().describe('A path that the session did not change.'),
+    never: text.optional().describe('A regular expression that nothing matches.'),
+    in: z.array(z.enum(TEXT_PLACES)).min(1).optional().describe('With never: where to look.'),
+  })
+  .refine(
+    (each) => [each.command_passed, each.touched, each.not_touched, each.never].filter(Boolean).length === 1,
+    'give one of command_passed, touched, not_touched and never',
+  )
+  .refine((each) => !each.after || each.command_passed, '"after" goes with "command_passed"')
+  .refine((each) => !each.in || each.never, '"in" goes with "never"');
+
+export type Guard = z.infer<typeof guardSchema>;
+export type NamedAssertion = z.infer<typeof assertionSchema>;
+export type Level = Guard['level'];

@@ -1,0 +1,58 @@
+import { sessionsOf } from '../analysis/selection.ts';
+import { type AssertionResult, idOf, type Judgement, ruleOf } from '../assertions/assertion.ts';
+import { once } from '../base/once.ts';
+import { assertionVerdict, type CustomAssertion, verified } from '../checks/assertion-verdict.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import { contains } from '../metrics/file.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { remainingTranscripts } from './lookup.ts';
+import type { Reported } from './report.ts';
+import { scoreEach } from './score-many.ts';
+import type { Workspace } from './workspace.ts';
+
+const NOT_JUDGED: Judgement = {
+  status: 'no_data',
+  reason: 'it was scored without this assertion, and its transcript is not here',
+};
+
+/** The results in the session's metrics or, where those lack one, from its transcript if that is still the same. */
+async function resultsOf(
+  session: SessionSummary,
+  ids: string[],
+  selection: Reported,
+  workspace: Workspace,
+): Promise<AssertionResult[]> {
+  const stored = session.assertions ?? [];
+  if (ids.every((id) => stored.some((result) => result.id === id))) return stored;
+  const transcripts = remainingTranscripts([{ source: selection.sourceOf(session) }]);
+  for await (const { metrics } of scoreEach(transcripts, workspace, selection.errors))
+    if (metrics?.session_key === session.session_key && contains(metrics, session)) return metrics.assertions ?? [];
+  return stored;
+}
+
+export async function judgeAssertions(
+  selection: Reported,
+  workspace: Workspace,
+  custom: CustomAssertion[],
+): Promise<Verdict[]> {
+  const { assertions } = workspace.settings;
+  const ids = assertions.map(idOf);
+  const checks = [
+    ...assertions.map((each) => ({ name: each.name ?? ruleOf(each), rule: ruleOf(each), level: each.level })),
+    ...custom.map(({ name, level = 'error' }) => ({ name, rule: name, level })),
+  ];
+  const rows: [SessionSummary, Judgement[]][] = [];
+  for (const session of sessionsOf(selection.current)) {
+    const results = await resultsOf(session, ids, selection, workspace);
+    const judgements = ids.map((id): Judgement => results.find((result) => result.id === id) ?? NOT_JUDGED);
+    const whole = once(() => selection.whole(session));
+    for (const assertion of custom) judgements.push(await verified(assertion, whole()));
+    rows.push([session, judgements]);
+  }
+  return checks.map((check, at) =>
+    assertionVerdict(
+      check,
+      rows.map(([session, judgements]) => [session, judgements[at] as Judgement]),
+    ),
+  );
+}

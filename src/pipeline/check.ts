@@ -1,0 +1,117 @@
+import { resolve } from 'node:path';
+import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { driftOf, USUAL_GROUPINGS } from '../analysis/drift.ts';
+import { billedFor, efficiencyOf } from '../analysis/efficiency.ts';
+import { billingNotes, caveatsOf } from '../analysis/notes.ts';
+import { billedIn, type Scope, sessionsOf } from '../analysis/selection.ts';
+import { UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { once } from '../base/once.ts';
+import type { CustomAssertion } from '../checks/assertion-verdict.ts';
+import { baselineEntries, baselineOf, judgeBaseline } from '../checks/baseline.ts';
+import type { Reports } from '../checks/gauge.ts';
+import { guardJudge } from '../checks/guard.ts';
+import { FEWEST_FOR_A_SPREAD } from '../checks/usual-range.ts';
+import { overallStatus, type Status, type Verdict } from '../checks/verdict.ts';
+import { judgeAssertions } from './assertion-results.ts';
+import { readBaseline, writeBaseline } from './baseline-file.ts';
+import {
+  type Completeness,
+  completenessOf,
+  type Reported,
+  type ReportOptions,
+  stepsReader,
+  withSelection,
+} from './report.ts';
+import { surroundingsOf } from './surroundings.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface CheckOptions extends ReportOptions {
+  /** The path of a baseline to compare with. */
+  baseline?: string;
+  /** Writes the baseline from these sessions, and does not compare with it. */
+  updateBaseline?: boolean;
+  /** Assertions in code, beside those in the settings. */
+  assertions?: CustomAssertion[];
+}
+
+export interface CheckReport extends Scope, Completeness {
+  passed: boolean;
+  /** `no_data`: nothing failed, but there was no session, a file could not be read, or a check at level `error` lacked data. */
+  status: Status;
+  verdicts: Verdict[];
+  /** The baseline that was written. */
+  updated_baseline: string | null;
+}
+
+function reportsOf(selection: Reported, workspace: Workspace): Reports {
+  const { scope, window, history, current } = selection;
+  const withSteps = stepsReader(selection);
+  const surroundings = surroundingsOf(workspace);
+  // For the whole window, the figures are those of `obs efficiency` and `obs drift`.
+  const ofWindow = once(() => efficiencyOf(current.map(withSteps), billedIn(selection)));
+  const isWindow = (entries: TaskInSession[]): boolean =>
+    entries.length === current.length && entries[0] === current[0];
+  return {
+    scorer: scope.scorer,
+    efficiency: (entries) =>
+      isWindow(entries) ? ofWindow() : efficiencyOf(entries.map(withSteps), billedFor(entries)),
+    drift: (entries) => driftOf(isWindow(entries) ? history : entries, window, USUAL_GROUPINGS, surroundings),
+  };
+}
+
+function useBaseline(path: string, update: boolean, selection: Reported): { verdicts: Verdict[]; notes: string[] } {
+  const { scope, errors } = selection;
+  const { entries, notes } = baselineEntries(selection);
+  const [problem] = errors;
+  if (update && (problem || entries.length === 0)) {
+    const cause = problem
+      ? `${problem.path}: ${problem.message}`
+      : `no session from ${scope.window.from} to ${scope.window.until} to make it from`;
+    throw new UserError([`the baseline was not written: ${cause}.`, ...notes].join(' '));
+  }
+  const baseline = update ? baselineOf(entries, scope) : readBaseline(path, scope.scorer, scope.filters);
+  if (update) writeBaseline(path, baseline);
+  if (baseline.sessions < FEWEST_FOR_A_SPREAD)
+    notes.push(
+      `A baseline of ${plural(baseline.sessions, 'session')} shows no spread: it judges fitness alone, by a fixed margin that chance can break.`,
+    );
+  return { verdicts: update ? [] : judgeBaseline(baseline, entries), notes };
+}
+
+/** Judges the sessions by the guards and assertions in the settings, and against a baseline. */
+export async function runChecks(options: CheckOptions = {}): Promise<CheckReport> {
+  const { baseline, updateBaseline = false, assertions = [] } = options;
+  if (updateBaseline && baseline === undefined) throw new UserError('--update-baseline needs --baseline FILE');
+  return withSelection(options, 'recent', async (selection, workspace) => {
+    const { settings, cwd } = workspace;
+    if (baseline === undefined && settings.guards.length + settings.assertions.length + assertions.length === 0)
+      throw new UserError('nothing to check: put "guards" or "assertions" in obs.config.json, or give --baseline FILE');
+    const guards = settings.guards.map((guard) => guardJudge(guard, settings));
+    const reports = reportsOf(selection, workspace);
+    const path = baseline === undefined ? null : resolve(cwd, baseline);
+    const ofBaseline = path === null ? { verdicts: [], notes: [] } : useBaseline(path, updateBaseline, selection);
+    const verdicts = [
+      ...guards.flatMap((judge) => judge(selection, reports)),
+      ...ofBaseline.verdicts,
+      ...(await judgeAssertions(selection, workspace, assertions)),
+    ];
+    const judged = overallStatus(verdicts);
+    const status =
+      judged === 'passed' && (selection.current.length === 0 || selection.errors.length > 0) ? 'no_data' : judged;
+    const countsTokens = verdicts.some(({ unit, source }) => unit === 'tokens' && source === 'static');
+    const notes = [
+      ...ofBaseline.notes,
+      ...caveatsOf(selection),
+      ...(countsTokens ? billingNotes(sessionsOf(selection.current)) : []),
+    ];
+    return {
+      passed: status === 'passed',
+      status,
+      ...selection.scope,
+      verdicts,
+      updated_baseline: updateBaseline ? path : null,
+      ...completenessOf(selection, notes),
+    };
+  });
+}

@@ -1,0 +1,136 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import type { Circumstance } from '../analysis/circumstances.ts';
+import { type Comparison, compareSides } from '../analysis/comparison.ts';
+import { FEWEST_SESSIONS_A_SIDE } from '../analysis/difference.ts';
+import { caveatsOf } from '../analysis/notes.ts';
+import type { Scope } from '../analysis/selection.ts';
+import { bySession, type SessionWork } from '../analysis/session-work.ts';
+import { type Pair, splitAt, splitByName, splitByRevision } from '../analysis/sides.ts';
+import { localDate, startOfDay } from '../analysis/window.ts';
+import { UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { nearestFolderWith } from '../config/locations.ts';
+import { Repository } from './git.ts';
+import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
+import { surroundingsOf, workedIn } from './surroundings.ts';
+import type { Workspace } from './workspace.ts';
+
+const WAYS = ['date', 'commit', 'rules', 'models', 'agents', 'versions', 'projects'] as const;
+const GROUPING_OF = { models: 'model', agents: 'agent', versions: 'version', projects: 'project' } as const;
+
+type Names = readonly [before: string, after: string];
+
+/** Exactly one way to make the sides is given. With no `days`, all history counts. */
+export interface CompareOptions extends ReportOptions {
+  /** The first day of the later side, as YYYY-MM-DD. */
+  date?: string;
+  /** A commit of the repository at `cwd`. */
+  commit?: string;
+  /** A file in git, each revision of which is compared with the one before. */
+  rules?: string;
+  models?: Names;
+  agents?: Names;
+  versions?: Names;
+  projects?: Names;
+}
+
+export interface CompareReport extends Scope, Completeness {
+  by: (typeof WAYS)[number];
+  /** One, or for `rules` one for each revision, oldest first. */
+  comparisons: Comparison[];
+}
+
+interface Split {
+  pairs: Pair[];
+  notes: string[];
+  /** Whether a difference between the sides is the very one that was asked about. */
+  isAsked(circumstance: Circumstance): boolean;
+}
+
+function repositoryAt(path: string, flag: string, { env }: Workspace): Repository {
+  const folder = nearestFolderWith('.git', path);
+  if (folder === null) throw new UserError(`${flag}: ${path} is not in a git repository`);
+  return new Repository(folder, env);
+}
+
+/** A commit can only have changed the sessions of its own repository. */
+function workIn(
+  { folder }: Repository,
+  { current, scope }: Reported,
+  workspace: Workspace,
+): { work: SessionWork[]; notes: string[] } {
+  const all = bySession(current);
+  if (scope.filters.project) return { work: all, notes: [] };
+  const own = all.filter(({ session }) => workedIn(session, folder, workspace));
+  if (own.length === all.length) return { work: all, notes: [] };
+  if (own.length > 0)
+    return { work: own, notes: [`Left out ${plural(all.length - own.length, 'session')} of other projects.`] };
+  return {
+    work: all,
+    notes: ["No session names this repository as its project, so all are compared; --project picks one project's."],
+  };
+}
+
+function splitAtCommit(name: string, selection: Reported, workspace: Workspace): Split {
+  const repository = repositoryAt(workspace.cwd, '--commit', workspace);
+  const { commit, time } = repository.commit(name);
+  const { work, notes } = workIn(repository, selection, workspace);
+  return { pairs: [splitAt(work, time, `${commit} (${localDate(time)})`)], notes, isAsked: () => false };
+}
+
+function splitAtRevisions(file: string, selection: Reported, workspace: Workspace): Split {
+  const named = resolve(workspace.cwd, file);
+  // CLAUDE.md is often a link to AGENTS.md, and the link itself never changes.
+  const path = existsSync(named) ? realpathSync(named) : named;
+  const repository = repositoryAt(path, '--rules', workspace);
+  if (repository.isShallow())
+    throw new UserError(`--rules: a shallow clone lacks the history of ${file}; run "git fetch --unshallow"`);
+  const pathspec = `:(literal)${relative(repository.folder, path)}`;
+  const all = repository.revisions([pathspec]);
+  if (all.length === 0) throw new UserError(`--rules: no commit has changed ${file}`);
+  const revisions = all.filter(({ time }) => time < selection.window.end);
+  const { work, notes } = workIn(repository, selection, workspace);
+  const pairs = splitByRevision(work, revisions, file);
+  if (pairs.length === 0)
+    notes.unshift(`All these sessions ran under one revision of ${file}, so there is nothing to compare.`);
+  if (repository.hasUncommitted(pathspec))
+    notes.push(`${file} has uncommitted changes: sessions that saw them count for its last commit.`);
+  return {
+    pairs,
+    notes,
+    isAsked: ({ what, to }) => what === 'rules_file' && all.some((revision) => revision.file === to),
+  };
+}
+
+function splitOf(by: CompareReport['by'], options: CompareOptions, selection: Reported, workspace: Workspace): Split {
+  if (by === 'commit' || by === 'rules')
+    return (by === 'commit' ? splitAtCommit : splitAtRevisions)(options[by] as string, selection, workspace);
+  if (by === 'date') {
+    const date = options.date as string;
+    return {
+      pairs: [splitAt(bySession(selection.current), startOfDay(date, '--date'), date)],
+      notes: [],
+      isAsked: () => false,
+    };
+  }
+  const pairs =
+    selection.current.length === 0 ? [] : [splitByName(selection.current, GROUPING_OF[by], options[by] as Names)];
+  return { pairs, notes: [], isAsked: ({ what }) => what === GROUPING_OF[by] };
+}
+
+/** Compares two sets of sessions in every component and rate. */
+export async function compareSessions(options: CompareOptions): Promise<CompareReport> {
+  const [by, ...more] = WAYS.filter((way) => options[way] !== undefined);
+  if (!by || more.length > 0)
+    throw new UserError(`say what to compare with one of ${WAYS.map((way) => `--${way}`).join(', ')}`);
+  return withSelection(options, 'all history', async (selection, workspace) => {
+    const { pairs, notes, isAsked } = splitOf(by, options, selection, workspace);
+    const testable = pairs.filter((pair) => pair.every(({ work }) => work.length >= FEWEST_SESSIONS_A_SIDE)).length;
+    const surroundings = surroundingsOf(workspace);
+    const comparisons = pairs
+      .map(([before, after]) => compareSides(before, after, Math.max(1, testable), surroundings))
+      .map((each) => ({ ...each, also_changed: each.also_changed.filter((circumstance) => !isAsked(circumstance)) }));
+    return { ...selection.scope, by, comparisons, ...completenessOf(selection, [...notes, ...caveatsOf(selection)]) };
+  });
+}

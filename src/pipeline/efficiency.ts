@@ -1,0 +1,18 @@
+import { type Efficiency, efficiencyOf } from '../analysis/efficiency.ts';
+import { coverageNotes } from '../analysis/notes.ts';
+import { billedIn, type Scope, sessionsOf } from '../analysis/selection.ts';
+import { plural } from '../base/excerpt.ts';
+import { type Completeness, completenessOf, type ReportOptions, stepsReader, withSelection } from './report.ts';
+
+export interface EfficiencyReport extends Scope, Efficiency, Completeness {}
+
+/** Where the tokens went, what was billed, and how much of it was waste. */
+export async function getEfficiency(options: ReportOptions = {}): Promise<EfficiencyReport> {
+  return withSelection(options, 'recent', async (selection) => {
+    const efficiency = efficiencyOf(selection.current.map(stepsReader(selection)), billedIn(selection));
+    const low = efficiency.coverage.runs_undercounting_output;
+    const undercount = `The logs of ${plural(low, 'run')} undercount output. Billed output and the tokens of runs and tasks are lower bounds there, and not to be compared; the tokens of steps are not affected.`;
+    const notes = [...(low > 0 ? [undercount] : []), ...coverageNotes(sessionsOf(selection.current))];
+    return { ...selection.scope, ...efficiency, ...completenessOf(selection, notes) };
+  });
+}

@@ -1,0 +1,65 @@
+import { execFileSync } from 'node:child_process';
+import type { Revision } from '../analysis/circumstances.ts';
+import { errorCode, UserError } from '../base/errors.ts';
+import { oneLine } from '../base/excerpt.ts';
+import type { Environment } from '../sources/format.ts';
+
+/** A transcript chooses the folder, so git must neither fetch nor run a program that the repository names. */
+const ONLY_READ = ['core.fsmonitor=false', 'log.showSignature=false', 'protocol.allow=never', 'core.quotePath=false'];
+
+export class Repository {
+  readonly folder: string;
+  private readonly env: Environment;
+
+  constructor(folder: string, env: Environment) {
+    this.folder = folder;
+    // Inside a git hook these name the hook's own repository, whatever the folder.
+    this.env = { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
+  }
+
+  private git(...args: string[]): string {
+    const settings = ONLY_READ.flatMap((setting) => ['-c', setting]);
+    const options = { cwd: this.folder, env: this.env, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity } as const;
+    try {
+      return execFileSync('git', [...settings, ...args], options).trim();
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT') throw new UserError('git is not installed, or not on the PATH');
+      const [cause = ''] = String((error as { stderr?: string }).stderr).split('\n');
+      throw new UserError(`git: ${oneLine(cause.replace(/^fatal: /, ''))}`);
+    }
+  }
+
+  /** Times are those of authoring, which a rebase keeps and which lie closest to the edit. */
+  commit(name: string): Omit<Revision, 'file'> {
+    const [commit = '', seconds] = this.git(
+      'log',
+      '-1',
+      '--format=%h %at',
+      '--end-of-options',
+      `${name}^{commit}`,
+      '--',
+    ).split(' ');
+    return { commit, time: Number(seconds) * 1000 };
+  }
+
+  /** The commits that changed the content of these paths, oldest first. A single path is followed across renames. */
+  revisions(pathspecs: string[]): Revision[] {
+    const follow = pathspecs.length === 1 ? ['--follow'] : [];
+    const log = this.git('log', '--format=%x00%h %at', '--raw', ...follow, '--', ...pathspecs);
+    const revisions = log.split('\0').flatMap((entry) => {
+      const [commit = '', seconds] = entry.split(/\s/, 2);
+      return [...entry.matchAll(/^:\d+ \d+ (\w+) (\w+) \w+\t(?:.*\t)?(.+)$/gm)]
+        .filter(([, before, after]) => before !== after)
+        .map(([, , , file = '']) => ({ file, commit, time: Number(seconds) * 1000 }));
+    });
+    return revisions.reverse().sort((a, b) => a.time - b.time);
+  }
+
+  isShallow(): boolean {
+    return this.git('rev-parse', '--is-shallow-repository') === 'true';
+  }
+
+  hasUncommitted(pathspec: string): boolean {
+    return this.git('--no-optional-locks', 'status', '--porcelain', '--', pathspec) !== '';
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { Revision, Surroundings } from '../analysis/circumstances.ts';
+import { causeOf } from '../base/errors.ts';
+import { nearestFolderWith } from '../config/locations.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { aliasedName, isWithin, projectOf } from '../session/project.ts';
+import { Repository } from './git.ts';
+import type { Workspace } from './workspace.ts';
+
+const RULES_FILES = [
+  '**/CLAUDE.md',
+  '**/AGENTS.md',
+  '**/GEMINI.md',
+  '.claude/rules/**',
+  '.cursorrules',
+  '.cursor/rules/**',
+  '.github/copilot-instructions.md',
+].map((glob) => `:(glob)${glob}`);
+
+/** By its folder or, for metrics from another machine, by its name. */
+export function workedIn(session: SessionSummary, repository: string, { settings }: Workspace): boolean {
+  const here = projectOf(repository, null);
+  if (!here?.path) return false;
+  return (
+    isWithin(session.project_path ?? '', here.path) || session.project === aliasedName(here, settings.project_aliases)
+  );
+}
+
+function repositoryOf(session: SessionSummary, workspace: Workspace): string | null {
+  const here = nearestFolderWith('.git', workspace.cwd);
+  if (here !== null && workedIn(session, here, workspace)) return here;
+  const folder = session.project_path;
+  // Merely looking at a Windows network path would contact its host.
+  const isLocal = folder !== null && isAbsolute(folder) && !folder.startsWith('//');
+  return isLocal && existsSync(folder) ? nearestFolderWith('.git', folder) : null;
+}
+
+/** git is asked only when there is a change to explain, and then once a repository. */
+export function surroundingsOf(workspace: Workspace): Surroundings {
+  const known = new Map<string, Revision[]>();
+  const read = (folder: string): Revision[] => {
+    try {
+      const repository = new Repository(folder, workspace.env);
+      // The first commit of a shallow clone seems to have written every file.
+      if (!repository.isShallow()) return repository.revisions(RULES_FILES);
+      workspace.warn(`${folder}: a shallow clone, so changes of its rules files are not seen`);
+    } catch (error) {
+      workspace.warn(`${folder}: changes of its rules files are not seen: ${causeOf(error)}`);
+    }
+    return [];
+  };
+  return {
+    scorer: workspace.engine.scorer,
+    revisionsFor(session: SessionSummary): Revision[] {
+      const folder = repositoryOf(session, workspace);
+      if (folder === null) return [];
+      if (!known.has(folder)) known.set(folder, read(folder));
+      return known.get(folder) ?? [];
+    },
+  };
+}

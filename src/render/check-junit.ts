@@ -1,0 +1,47 @@
+import xmlbuilder from 'xmlbuilder';
+import { oneLine } from '../base/excerpt.ts';
+import type { CheckReport } from '../pipeline/check.ts';
+import { explanationOf, markOf, obstaclesOf, placeLines, titleOf } from './check-text.ts';
+import { type Folders, shortPath } from './figures.ts';
+
+interface Case {
+  name: string;
+  classname: string;
+  /** JUnit has no warnings: a check at level `warn` that did not pass is shown as skipped. */
+  outcome: 'failure' | 'error' | 'skipped' | null;
+  lines: string[];
+}
+
+function casesOf(report: CheckReport, folders: Folders): Case[] {
+  const checks = report.verdicts.map((verdict): Case => {
+    const problem = verdict.level === 'warn' ? 'skipped' : verdict.status === 'failed' ? 'failure' : 'error';
+    return {
+      name: titleOf(verdict),
+      classname: `obs.${verdict.source}`,
+      outcome: verdict.status === 'passed' ? null : problem,
+      lines: [
+        `${markOf(verdict)}: ${explanationOf(verdict)}`,
+        ...placeLines(verdict, ({ source }) => shortPath(source, folders)),
+      ],
+    };
+  });
+  const lines = obstaclesOf(report);
+  return lines.length === 0
+    ? checks
+    : [...checks, { name: 'the sessions can be read', classname: 'obs.input', outcome: 'error', lines }];
+}
+
+export function checkJunit(report: CheckReport, folders: Folders): string {
+  const cases = casesOf(report, folders);
+  const count = (outcome: Case['outcome']): number => cases.filter((each) => each.outcome === outcome).length;
+  const totals = { name: 'obs check', tests: cases.length, failures: count('failure'), errors: count('error') };
+  const root = xmlbuilder.create('testsuites', { encoding: 'UTF-8', invalidCharReplacement: '\ufffd' }).att(totals);
+  const suite = root.ele('testsuite', { ...totals, skipped: count('skipped') });
+  for (const { name, classname, outcome, lines } of cases) {
+    const [message = '', ...rest] = lines.map(oneLine);
+    const testcase = suite.ele('testcase', { name: oneLine(name), classname });
+    testcase.ele(outcome ?? 'system-out', outcome ? { message } : {}, [message, ...rest].join('\n'));
+  }
+  // The same text to a parser, but no command to a CI runner that sees it in its log.
+  return `${root.end({ pretty: true }).replaceAll('##', '#&#35;')}\n`;
+}

@@ -1,0 +1,119 @@
+import type { Comparison, MetricComparison, SideSummary } from '../analysis/comparison.ts';
+import { type Difference, FEWEST_SESSIONS_A_SIDE } from '../analysis/difference.ts';
+import { valueText } from '../analysis/value-text.ts';
+import { plural } from '../base/excerpt.ts';
+import type { CompareReport } from '../pipeline/compare.ts';
+import { changeText, fixed, intervalText } from './figures.ts';
+import { type Page, rightAligned, type Text, toned } from './page.ts';
+import { openReport } from './scope.ts';
+import { footnotes } from './sections.ts';
+
+const MOST_SESSIONS_WORTH_NAMING = 999;
+const KEY =
+  'Values are means over sessions, geometric for tokens and time. "too early (~N)" needs about N more sessions. A verdict allows for the number of rows, so it takes more than an interval that leaves out zero.';
+
+export const VERDICTS: Record<Difference['verdict'], Text> = {
+  better: toned('good', 'better'),
+  worse: toned('bad', 'worse'),
+  no_real_change: 'no real change',
+  too_early: 'too early to tell',
+  not_recorded: toned('faint', 'not in the logs'),
+};
+
+function verdictCell({ verdict, sessions_needed }: Difference): Text {
+  if (!sessions_needed) return VERDICTS[verdict];
+  const { total } = sessions_needed;
+  return `too early (${total > MOST_SESSIONS_WORTH_NAMING ? `>${MOST_SESSIONS_WORTH_NAMING}` : `~${total}`})`;
+}
+
+function neededText({ sessions_needed: needed }: Difference, { before, after }: Comparison): string {
+  if (!needed) return '';
+  const parts = [
+    needed.after > 0 && `${plural(needed.after, 'more session')} for "${after.label}"`,
+    needed.before > 0 && `${needed.before} more for "${before.label}"`,
+  ];
+  return ` It needs about ${parts.filter(Boolean).join(', and ')}.`;
+}
+
+function sideText({ sessions, tasks, from, until }: SideSummary): string {
+  return sessions === 0
+    ? 'no sessions'
+    : `${plural(sessions, 'session')}, ${plural(tasks, 'task')}, ${from} to ${until}`;
+}
+
+function changeCells(metric: MetricComparison): Text[] {
+  return [changeText(metric.difference, metric.unit), intervalText(metric.interval, metric.unit), verdictCell(metric)];
+}
+
+/** The counts behind the rates. */
+function countsText({ before, after, metrics }: Comparison): string {
+  const counts = metrics
+    .filter(({ unit }) => unit === 'share')
+    .map(({ title, basis }) => `${title.replace(' rate', '')} ${basis.before.count} and ${basis.after.count}`);
+  return `Of A's ${plural(before.tasks, 'task')} and B's ${after.tasks}: ${counts.join('; ')}.`;
+}
+
+function renderComparison(page: Page, comparison: Comparison): void {
+  const { before, after, metrics, also_changed, notes } = comparison;
+  const [fitness] = metrics;
+  page.gap();
+  page.table(
+    [{}, { share: 1, wrap: true }, { share: 1, wrap: true }],
+    [
+      [toned('strong', 'A'), before.label, toned('faint', sideText(before))],
+      [toned('strong', 'B'), after.label, toned('faint', sideText(after))],
+    ],
+  );
+  page.gap();
+  if (fitness)
+    page.paragraph(['Fitness of B against A: ', VERDICTS[fitness.verdict], `.${neededText(fitness, comparison)}`], '');
+  if (before.sessions === 0 || after.sessions === 0) return;
+  if (also_changed.length === 0)
+    page.paragraph(toned('faint', 'No other change of model, agent, version, rules file or projects was found.'), '');
+  else page.paragraph(toned('fair', 'These changed with it, and may be the cause:'), '');
+  for (const { description } of also_changed) page.paragraph(description, '  - ');
+  page.gap();
+  page.table(
+    [{ share: 1, wrap: true }, ...['A', 'B', 'Change', '95% interval'].map(rightAligned), { title: 'Verdict' }],
+    metrics.map((each) => [
+      each.title,
+      valueText(each.before, each.unit),
+      valueText(each.after, each.unit),
+      ...changeCells(each),
+    ]),
+  );
+  page.paragraph(toned('faint', countsText(comparison)));
+  footnotes(page, notes);
+}
+
+function renderRevisions(page: Page, comparisons: Comparison[]): void {
+  const [first] = comparisons;
+  const rows = comparisons.flatMap(({ after, metrics: [fitness] }) =>
+    fitness ? [[after.label, String(after.sessions), fixed(fitness.after), ...changeCells(fitness)]] : [],
+  );
+  page.table(
+    [
+      { title: 'Revision', share: 1 },
+      ...['n', 'Fitness', 'Change', '95% interval'].map(rightAligned),
+      { title: 'Verdict' },
+    ],
+    [[first?.before.label ?? '', String(first?.before.sessions), fixed(first?.metrics[0]?.before ?? null)], ...rows],
+  );
+}
+
+/** Of many revisions, those with enough sessions to judge are shown in full, and so is the newest. */
+export function renderComparisons(page: Page, report: CompareReport): void {
+  const { comparisons, notes } = report;
+  const hasWork = openReport(page, 'Comparison', report);
+  const shown = comparisons.filter(
+    (each) =>
+      hasWork &&
+      (each === comparisons.at(-1) || Math.min(each.before.sessions, each.after.sessions) >= FEWEST_SESSIONS_A_SIDE),
+  );
+  if (comparisons.length > 1) renderRevisions(page, comparisons);
+  for (const comparison of shown) renderComparison(page, comparison);
+  footnotes(page, [
+    ...notes,
+    ...(shown.some(({ before, after }) => before.sessions > 0 && after.sessions > 0) ? [KEY] : []),
+  ]);
+}

@@ -1,0 +1,126 @@
+import type { Distribution, TokenUse } from '../analysis/efficiency.ts';
+import { tokenCount, valueText } from '../analysis/value-text.ts';
+import { type CostlyPlace, type Spent, WASTE_KINDS } from '../analysis/waste.ts';
+import { plural } from '../base/excerpt.ts';
+import type { EfficiencyReport } from '../pipeline/efficiency.ts';
+import { PAUSE_SECONDS } from '../tasks/resumes.ts';
+import { billedText, location, percent } from './figures.ts';
+import { clip, type Page, rightAligned, toned } from './page.ts';
+import { openReport } from './scope.ts';
+import { footnotes } from './sections.ts';
+
+const MOST_TOOLS = 12;
+const PLACE_INDENT = 4;
+const FIGURES = ['Mean', 'Median', 'P95'].map(rightAligned);
+
+function figuresOf({ mean, median, p95 }: Distribution, isLowerBound: boolean = false): string[] {
+  return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCount(value)}`);
+}
+
+function spentCells({ steps, tokens, share }: Spent): string[] {
+  return [valueText(steps, 'count'), tokenCount(tokens), valueText(share, 'share')];
+}
+
+function renderTokens(page: Page, report: EfficiencyReport): void {
+  const row = (title: string, of: Distribution, isLowerBound: boolean): string[] => [
+    title,
+    ...figuresOf(of, isLowerBound),
+    of.of === 0 ? 'none' : `${valueText(of.n, 'count')} of ${valueText(of.of, 'count')} (${percent(of.n, of.of)})`,
+  ];
+  page.table(
+    [{ title: 'Tokens added' }, ...FIGURES, { title: 'Recorded for' }],
+    [
+      row('a run', report.tokens_per_run, report.output_is_lower_bound),
+      row('a task', report.tokens_per_task, report.output_is_lower_bound),
+      row('a step', report.tokens_per_step, false),
+    ],
+  );
+}
+
+function resumingText({ resuming: { pauses, cache_misses, tokens, share } }: EfficiencyReport): string {
+  const pause = `of ${PAUSE_SECONDS / 60} minutes or more`;
+  if (tokens === null) return 'not in the logs';
+  if (pauses === 0) return `no pause ${pause}`;
+  return `${tokenCount(tokens)} tokens sent again after ${cache_misses} of ${plural(pauses, 'pause')} ${pause}: ${valueText(share, 'share')} of all input and cache writes`;
+}
+
+function renderBilling(page: Page, report: EfficiencyReport): void {
+  const { billed_tokens, output_is_lower_bound, cache_hit_share, cost_usd } = report;
+  page.heading('Billed');
+  page.table(
+    [{}, { share: 1, wrap: true }],
+    [
+      ['Tokens', billedText(billed_tokens) + (output_is_lower_bound ? ' or more' : '')],
+      [
+        'Cache hits',
+        cache_hit_share === null ? 'no cache in the logs' : `${valueText(cache_hit_share, 'share')} of prompt tokens`,
+      ],
+      ['Resuming', resumingText(report)],
+      ...(cost_usd === null ? [] : [['Cost', `${valueText(cost_usd, 'dollars')}, as far as the logs state it`]]),
+    ],
+  );
+}
+
+function renderTools(page: Page, { by_tool }: EfficiencyReport): void {
+  if (by_tool.length === 0) return;
+  page.heading(
+    'By tool',
+    by_tool.length > MOST_TOOLS
+      ? `(the ${MOST_TOOLS} costliest of ${by_tool.length}; tokens a step)`
+      : '(tokens a step)',
+  );
+  page.table(
+    [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Failed'].map(rightAligned), ...FIGURES],
+    by_tool
+      .slice(0, MOST_TOOLS)
+      .map((each) => [each.tool, ...spentCells(each), String(each.failed), ...figuresOf(each.tokens_per_step)]),
+  );
+}
+
+function renderModels(page: Page, { by_model }: EfficiencyReport): void {
+  // An undercount can be a hundredth of the truth, and beside another model's figure would read as thrift.
+  const output = (use: TokenUse): string =>
+    use.output_is_lower_bound ? 'too low' : tokenCount(use.billed_tokens.output);
+  page.heading('By model', '(tokens a task; the median step; billed output; cache hits)');
+  page.table(
+    [{ share: 1 }, rightAligned('Tasks'), ...FIGURES, ...['Step', 'Output', 'Cache'].map(rightAligned)],
+    by_model.map((each) => [
+      each.model ?? 'not in the log',
+      String(each.tokens_per_task.of),
+      ...figuresOf(each.tokens_per_task, each.output_is_lower_bound),
+      tokenCount(each.tokens_per_step.median),
+      output(each),
+      valueText(each.cache_hit_share, 'share'),
+    ]),
+  );
+}
+
+function renderPlaces(page: Page, title: string, places: CostlyPlace[], noun: string): void {
+  page.heading(title, places.length === 0 ? 'none' : '');
+  for (const { tokens, steps, subject, source, line } of places) {
+    const cost = `${tokens === null ? '' : `${tokenCount(tokens)} tokens in `}${plural(steps, noun)}`;
+    page.paragraph([
+      toned('fair', cost),
+      subject && `: ${clip(subject, page.terminal.columns - cost.length - PLACE_INDENT)}`,
+    ]);
+    page.paragraph(toned('faint', location(source, line, page.terminal, PLACE_INDENT)), ' '.repeat(PLACE_INDENT));
+  }
+}
+
+export function renderEfficiency(page: Page, report: EfficiencyReport): void {
+  if (openReport(page, 'Efficiency', report)) {
+    const { waste } = report;
+    renderTokens(page, report);
+    renderBilling(page, report);
+    page.heading('Waste', '(rework is the work done in answer to pushback)');
+    page.table(
+      [{}, ...['Steps', 'Tokens', 'Share'].map(rightAligned)],
+      [...WASTE_KINDS.map((kind) => [kind, ...spentCells(waste[kind])]), ['in all', ...spentCells(waste)]],
+    );
+    renderTools(page, report);
+    renderModels(page, report);
+    renderPlaces(page, 'Costliest retry loops', report.retry_loops, 'attempt');
+    if (report.most_wasteful.length > 0) renderPlaces(page, 'Tasks with most waste', report.most_wasteful, 'step');
+  }
+  footnotes(page, report.notes);
+}

@@ -1,0 +1,23 @@
+import { oneLine } from '../base/excerpt.ts';
+import type { CheckReport } from '../pipeline/check.ts';
+import { explanationOf, obstaclesOf, placeLines, titleOf } from './check-text.ts';
+import { type Folders, shortPath } from './figures.ts';
+
+function annotation(kind: 'error' | 'warning', title: string, lines: string[]): string {
+  const escaped = (text: string, special: RegExp): string => oneLine(text).replace(special, encodeURIComponent);
+  return `::${kind} title=${escaped(`obs: ${title}`, /[%:,]/g)}::${lines.map((line) => escaped(line, /%/g)).join('%0A')}\n`;
+}
+
+/** GitHub Actions' workflow commands, one for each check that did not pass. */
+export function checkAnnotations(report: CheckReport, folders: Folders): string {
+  const ofChecks = report.verdicts
+    .filter(({ status }) => status !== 'passed')
+    .map((verdict) =>
+      annotation(
+        verdict.level === 'warn' ? 'warning' : 'error',
+        `${titleOf(verdict)}${verdict.status === 'no_data' ? ' (no data)' : ''}`,
+        [explanationOf(verdict), ...placeLines(verdict, ({ source }) => shortPath(source, folders))],
+      ),
+    );
+  return [...ofChecks, ...obstaclesOf(report).map((obstacle) => annotation('error', 'input', [obstacle]))].join('');
+}

@@ -1,0 +1,39 @@
+import type { Scope } from '../analysis/selection.ts';
+import type { Page } from './page.ts';
+import { scorerFacts } from './sections.ts';
+
+const MOST_NAMES = 12;
+
+export function listed(names: string[]): string {
+  return (
+    names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '')
+  );
+}
+
+export function scopeFacts({ window, filters, scorer }: Scope): string[] {
+  const named = Object.entries(filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));
+  return [`${window.from} to ${window.until}`, ...named, ...scorerFacts(scorer)];
+}
+
+function explainEmpty(page: Page, { newest_task, known, filters, window }: Scope): void {
+  if (newest_task !== null) {
+    page.paragraph(
+      `No tasks in this window. The newest session was on ${newest_task}. To see it, run this command again with:`,
+      '',
+    );
+    page.paragraph(`--days ${window.days} --until ${newest_task}`);
+  } else if (known.agents.length > 0) {
+    page.paragraph('No task fits these filters.', '');
+    if (filters.project) page.paragraph(`Projects: ${listed(known.projects)}`);
+    if (filters.agent) page.paragraph(`Agents: ${listed(known.agents)}`);
+    if (filters.model) page.paragraph(`Models: ${listed(known.models)}`);
+  } else page.paragraph('No sessions found. Run "obs score <path>" on a transcript, or give this report a path.', '');
+}
+
+/** A report's heading and, if it covers nothing, the reason. Returns whether there is work to show. */
+export function openReport(page: Page, title: string, scope: Scope): boolean {
+  page.heading(title, `· ${scopeFacts(scope).join(' · ')}`);
+  page.gap();
+  if (scope.total_tasks === 0) explainEmpty(page, scope);
+  return scope.total_tasks > 0;
+}

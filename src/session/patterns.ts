@@ -1,0 +1,15 @@
+import { matchesWildcard } from '../base/wildcard.ts';
+import { normaliseFolder } from './project.ts';
+import type { Invocation } from './shell.ts';
+
+/** `git push` also fits `git push origin main`. */
+export function fitsCommand(pattern: string, { written, program, args }: Invocation): boolean {
+  return [written, [program, ...args].join(' ')].some(
+    (line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line),
+  );
+}
+
+/** `dist/*` fits at any depth, since logs hold absolute paths. */
+export function fitsPath(pattern: string, path: string): boolean {
+  return [pattern, `*/${pattern}`].some((each) => matchesWildcard(each, normaliseFolder(path)));
+}

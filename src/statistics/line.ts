@@ -1,0 +1,20 @@
+import { linearRegression, sampleCorrelation } from 'simple-statistics';
+import { twoSidedP } from './distributions.ts';
+import { isConstant } from './spread.ts';
+
+export interface Line {
+  slope: number;
+  intercept: number;
+  rSquared: number;
+  /** Two-sided, for a slope of zero. */
+  pValue: number;
+}
+
+/** The least-squares line through three or more values, which stand one apart unless their places are given. */
+export function fitLine(values: number[], places: number[] = [...values.keys()]): Line {
+  if (isConstant(values) || isConstant(places)) return { slope: 0, intercept: values[0] ?? 0, rSquared: 0, pValue: 1 };
+  const rSquared = Math.min(1, sampleCorrelation(places, values) ** 2);
+  const degrees = values.length - 2;
+  const { m: slope, b: intercept } = linearRegression(values.map((value, at) => [places[at] as number, value]));
+  return { slope, intercept, rSquared, pValue: twoSidedP(Math.sqrt((rSquared * degrees) / (1 - rSquared)), degrees) };
+}

@@ -1,0 +1,85 @@
+import { mean, sampleStandardDeviation } from 'simple-statistics';
+import { beatsShuffling, blockMeans, blockSizeFor } from './shuffle.ts';
+import { isConstant } from './spread.ts';
+
+const FEWEST_A_SIDE = 5;
+/**
+ * The best of all steps scores higher than the one line does by luck alone. Taking this off its z-score leaves most of
+ * the test's power to slides, which are the harder to find.
+ */
+const STEP_HANDICAP = 1.2;
+/** Twice the log of the likelihood ratio from which a step is the plainly better account. */
+const CLEARLY_A_STEP = 7;
+/** And the same, below which a slide is. */
+const CLEARLY_A_SLIDE = -1;
+
+/** `either`: a step and a slide fit about equally well. */
+export type Shape = 'slide' | 'step' | 'either';
+
+export interface Shift {
+  direction: 1 | -1;
+  shape: Shape;
+  /** The first value after the step; null for a slide. */
+  at: number | null;
+}
+
+/** The z-scores of the line and of the best step, for values in standard units. */
+interface Scores {
+  slide: number;
+  step: number;
+  at: number;
+}
+
+function scorerFor(n: number, direction: number): (values: ArrayLike<number>) => Scores {
+  const slideScale = direction / Math.sqrt((n * (n * n - 1)) / 12);
+  const stepScales = Float64Array.from({ length: n }, (_, at) =>
+    Math.min(at, n - at) < FEWEST_A_SIDE ? 0 : -direction / Math.sqrt((at * (n - at)) / n),
+  );
+  return (values) => {
+    let [sum, weighted, step, stepAt] = [0, 0, 0, 0];
+    for (let at = 0; at < n; at++) {
+      const score = sum * (stepScales[at] as number);
+      if (score > step) {
+        step = score;
+        stepAt = at;
+      }
+      sum += values[at] as number;
+      weighted += at * (values[at] as number);
+    }
+    return { slide: weighted * slideScale, step, at: stepAt };
+  };
+}
+
+function standardised(values: number[]): number[] {
+  const [centre, deviation] = [mean(values), sampleStandardDeviation(values)];
+  return values.map((value) => (value - centre) / deviation);
+}
+
+function strengthOf({ slide, step }: Scores): number {
+  return Math.max(slide, step - STEP_HANDICAP);
+}
+
+function shapeOf({ slide, step }: Scores, n: number): Shape {
+  const unexplained = (score: number): number => Math.max(1e-12, 1 - Math.max(0, score) ** 2 / (n - 1));
+  const forStep = n * Math.log(unexplained(slide) / unexplained(step));
+  if (step === 0 || forStep < CLEARLY_A_SLIDE) return 'slide';
+  return forStep < CLEARLY_A_STEP ? 'either' : 'step';
+}
+
+/** The slide or step that ten or more values come closest to showing, whether or not it is more than chance. */
+export function likeliestShift(values: number[]): Shift | null {
+  if (isConstant(values)) return null;
+  const standard = standardised(values);
+  const [rise, fall] = [scorerFor(values.length, 1)(standard), scorerFor(values.length, -1)(standard)];
+  const scores = strengthOf(rise) > strengthOf(fall) ? rise : fall;
+  const shape = shapeOf(scores, values.length);
+  return { direction: scores === rise ? 1 : -1, shape, at: shape === 'slide' ? null : scores.at };
+}
+
+/** One test for a slide and for a step at any place, wrong with probability `alpha` in each direction. */
+export function isMoreThanChance(values: number[], { direction }: Shift, alpha: number): boolean {
+  const blocks = blockMeans(values, blockSizeFor(values.length));
+  if (isConstant(blocks)) return false;
+  const scoresOf = scorerFor(blocks.length, direction);
+  return beatsShuffling(standardised(blocks), (order) => strengthOf(scoresOf(order)), alpha);
+}

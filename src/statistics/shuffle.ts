@@ -1,0 +1,57 @@
+import { mean } from 'simple-statistics';
+import { seededRandom } from '../base/random.ts';
+import { ROUNDING } from './spread.ts';
+
+const SEED = 1;
+const FEWEST_SHUFFLES = 2400;
+const FEWEST_RIVALS = 4;
+/** A longer series is shuffled in blocks, which bounds the time and loses next to no power. */
+const MOST_SHUFFLED = 250;
+
+export function blockSizeFor(count: number): number {
+  return Math.ceil(count / MOST_SHUFFLED);
+}
+
+/** The means of consecutive blocks. They must be of one size to be exchangeable, so the oldest few values may be left. */
+export function blockMeans(values: number[], size: number): number[] {
+  const left = values.length % size;
+  return Array.from({ length: (values.length - left) / size }, (_, at) =>
+    mean(values.slice(left + at * size, left + (at + 1) * size)),
+  );
+}
+
+/**
+ * A permutation test: whether at most the share `alpha` of all orders give as large a statistic as this order does.
+ * It assumes no distribution, where a t-test on a few skewed sessions can be wrong several times as often as it says.
+ * It stops once enough rivals are found, which for an ordinary order is soon.
+ */
+export function beatsShuffling(values: number[], statistic: (order: Float64Array) => number, alpha: number): boolean {
+  const order = Float64Array.from(values);
+  const observed = statistic(order) - ROUNDING;
+  const random = seededRandom(SEED);
+  const mostRivals = Math.max(FEWEST_RIVALS, Math.floor(alpha * FEWEST_SHUFFLES));
+  let rivals = 0;
+  for (let shuffles = 1; shuffles < mostRivals / alpha && rivals < mostRivals; shuffles++) {
+    for (let at = order.length - 1; at > 0; at--) {
+      const other = Math.floor(random() * (at + 1));
+      const value = order[at] as number;
+      order[at] = order[other] as number;
+      order[other] = value;
+    }
+    if (statistic(order) >= observed) rivals++;
+  }
+  return rivals < mostRivals;
+}
+
+/** Whether `after` lies further to the side `direction` than chance would put as many of all the values. */
+export function isApart(before: number[], after: number[], direction: number, alpha: number): boolean {
+  // A small side keeps enough blocks for a rare order to exist.
+  const size = Math.min(
+    blockSizeFor(before.length + after.length),
+    Math.ceil(Math.min(before.length, after.length) / 20),
+  );
+  const later = blockMeans(after, size);
+  const sumOfLater = (order: Float64Array): number =>
+    direction * order.subarray(0, later.length).reduce((sum, value) => sum + value, 0);
+  return beatsShuffling([...later, ...blockMeans(before, size)], sumOfLater, alpha);
+}

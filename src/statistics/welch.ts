@@ -1,0 +1,26 @@
+import { criticalT, twoSidedP } from './distributions.ts';
+import { ROUNDING, type Spread } from './spread.ts';
+
+export interface Welch {
+  /** After, less before. */
+  difference: number;
+  /** 95%. */
+  interval: [low: number, high: number];
+  /** Two-sided. */
+  pValue: number;
+}
+
+export function welch(before: Spread, after: Spread): Welch {
+  const difference = after.mean - before.mean;
+  const [a, b] = [before.variance / before.n, after.variance / after.n];
+  if (a + b === 0)
+    return { difference, interval: [difference, difference], pValue: Math.abs(difference) < ROUNDING ? 1 : 0 };
+  const degrees = (a + b) ** 2 / (a ** 2 / (before.n - 1) + b ** 2 / (after.n - 1));
+  const error = Math.sqrt(a + b);
+  const margin = criticalT(0.025, degrees) * error;
+  return {
+    difference,
+    interval: [difference - margin, difference + margin],
+    pValue: twoSidedP(difference / error, degrees),
+  };
+}

@@ -1,0 +1,37 @@
+import type { Response, SessionEvent, Usage } from '../session/session.ts';
+import { promptSize } from './tokens.ts';
+
+/** The shortest time for which Anthropic and OpenAI keep a prompt cached. */
+export const PAUSE_SECONDS = 300;
+
+export interface Resume {
+  line: number;
+  pause_seconds: number;
+  /** What had been cached before the pause, and had to be sent again after it. */
+  tokens: number;
+}
+
+function lostFromCache(before: Usage, after: Usage): number {
+  return Math.max(0, Math.min(before.cacheRead + before.cacheWrite, promptSize(after)) - after.cacheRead);
+}
+
+/** The main thread's responses that came after a pause. Waiting for a sub-agent is no pause. */
+export function resumesIn(events: SessionEvent[]): Map<Response, Resume> {
+  const resumes = new Map<Response, Resume>();
+  let previous: Usage | null = null;
+  let lastTime: number | null = null;
+  for (const event of events) {
+    // The prompt after a compaction is new, pause or no pause.
+    if (event.kind === 'compaction' && event.thread === null) previous = null;
+    if (event.kind !== 'response') continue;
+    const pause = event.time === null || lastTime === null ? 0 : (event.time - lastTime) / 1000;
+    lastTime = event.endTime ?? event.time;
+    if (event.thread !== null || event.usage === null) continue;
+    if (previous && pause >= PAUSE_SECONDS) {
+      const tokens = lostFromCache(previous, event.usage);
+      resumes.set(event, { line: event.line, pause_seconds: Math.round(pause), tokens });
+    }
+    previous = event.usage;
+  }
+  return resumes;
+}
