@@ -2,11 +2,17 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { ANTIPATTERNS } from '../src/antipatterns/registry.ts';
+import { METRIC_NAMES } from '../src/checks/gauges.ts';
 import { settingsSchema } from '../src/config/schema.ts';
 import { uuidFrom } from './support/claude-log.ts';
 import { CAMPSITE, ROOT, Sandbox } from './support/sandbox.ts';
 
-const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 const blockIn = (page: string, language: string) => textOf(page).split(`\`\`\`${language}\n`)[1].split('```')[0];
 
@@ -22,8 +28,14 @@ it('every antipattern has its section', () => {
   expect(sections).toEqual(ANTIPATTERNS.map(({ id }) => id));
 });
 
-it.each(['docs/settings.md', 'docs/antipatterns.md'])('the settings in %s are valid', (page) => {
+it.each(['docs/settings.md', 'docs/antipatterns.md', 'docs/checks.md'])('the settings in %s are valid', (page) => {
   expect(settingsSchema.safeParse(JSON.parse(blockIn(page, 'json'))).error).toBeUndefined();
+});
+
+it('every metric of a guard is documented', () => {
+  const [, section] = textOf('docs/checks.md').split(/^### Metrics|^## Baseline/m);
+  const words = new Set(section.match(/\w+/g));
+  expect(METRIC_NAMES.filter((name) => !name.split('.').every((part) => words.has(part)))).toEqual([]);
 });
 
 it('the chat example scores, and every key of its metrics is documented', async () => {

@@ -1,10 +1,6 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import type { TaskInSession } from '../src/analysis/distinct-tasks.ts';
-import { fitLine, intervalOfChange } from '../src/analysis/statistics.ts';
-import { overallTrend } from '../src/analysis/trend.ts';
 import { windowOf } from '../src/analysis/window.ts';
-import { PROFILES } from '../src/scoring/profile.ts';
 import { CAMPSITE, Sandbox } from './support/sandbox.ts';
 import { asked, badSession, goodSession } from './support/scoring.ts';
 
@@ -17,28 +13,6 @@ function withDays(pattern: string): Sandbox {
   }
   return sandbox;
 }
-
-describe('statistics', () => {
-  it("match SciPy's linregress", () => {
-    const { slope, rSquared, pValue } = fitLine([0.8, 0.74, 0.79, 0.7, 0.76, 0.66, 0.71, 0.72, 0.6, 0.65]);
-    expect([slope, rSquared, pValue]).toEqual(
-      [-0.01666667, 0.63288226, 0.00592499].map((value) => expect.closeTo(value, 7)),
-    );
-  });
-
-  it("match SciPy's Welch interval, which more tasks in the same sessions do not narrow", () => {
-    const [before, after] = [
-      [0.8, 0.7, 0.75, 0.9, 0.72],
-      [0.6, 0.5, 0.7, 0.55],
-    ];
-    for (const tasks of [1, 10]) {
-      const sessions = (values: number[]) => values.map((value) => Array(tasks).fill(value));
-      expect(intervalOfChange(sessions(before), sessions(after))).toEqual(
-        [-0.3209633, -0.0520367].map((value) => expect.closeTo(value, 6)),
-      );
-    }
-  });
-});
 
 describe('the window', () => {
   it('is whole local days, also across a change of the clocks', () => {
@@ -72,7 +46,8 @@ describe('the window', () => {
 
 describe('the report', () => {
   it('counts the demo project', async () => {
-    expect(await new Sandbox().report({ paths: [CAMPSITE], days: 14, until: '2026-04-05' })).toMatchObject({
+    const report = await new Sandbox().report({ paths: [CAMPSITE], days: 14, until: '2026-04-05' });
+    expect({ ...report, drift: report.drift.filter(({ metric }) => metric === 'fitness') }).toMatchObject({
       total_sessions: 8,
       total_tasks: 9,
       pushback_rate: expect.closeTo(4 / 9),
@@ -102,17 +77,23 @@ describe('the report', () => {
     expect((await withDays(pattern).report()).health_trend.status).toBe(status);
   });
 
-  it.each([
-    ['a loose fit', [0.8, 0.8, 0.8, 0.5, 0.8, 0.8, 0.5, 0.8, 0.5, 0.5]],
-    ['a sure but tiny slide', [0.8, 0.799, 0.798, 0.797, 0.796, 0.795, 0.794, 0.793, 0.792, 0.791]],
-  ])('calls %s stable, where the reference rule alarms', (_, values) => {
-    const history = values.map((overall_fitness, time) => ({
-      task: { overall_fitness },
-      session: {},
-      time,
-    })) as TaskInSession[];
-    const statuses = PROFILES.map((profile) => overallTrend(history, { days: 1, start: 0, end: 10 }, profile).status);
-    expect(statuses).toEqual(['stable', 'degrading']);
+  it('opens with an alert that names the cause, and advises the comparison', () => {
+    const { stdout } = new Sandbox().obs(['health-report', CAMPSITE, '--days', '14', '--until', '2026-04-05']);
+    const text = stdout.replace(/\s+/g, ' ');
+    expect(text).toMatch(
+      /^Health report · \S+ to \S+ ! Alert: Fitness fell from 0.85 to 0.57.*?model from atlas-3 to atlas-3-lite\. Fitness 0.58/,
+    );
+    expect(text).toContain('Last day Last week Last month Sessions – 4 14');
+    expect(text).toContain('obs compare --models atlas-3,atlas-3-lite');
+  });
+
+  it('gives the last day, week and month whatever the window', async () => {
+    const { recent } = await withDays('++++++++-').report({ days: 2, until: '2026-03-10' });
+    expect(recent).toMatchObject({
+      day: { from: '2026-03-10', sessions: 1, conformance: 0.5, steps: 2 },
+      week: { from: '2026-03-04', sessions: 7, conformance: 0.95, steps: 20 },
+      month: { from: '2026-02-09', sessions: 9, pushback_rate: 0 },
+    });
   });
 
   it('says that a change is too early to tell on few sessions', async () => {

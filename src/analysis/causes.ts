@@ -68,8 +68,13 @@ export function causesOf(series: Observation[], { shape, at }: Shift, surroundin
   const projectOf = projectNamer(series);
   const mix = shiftIn('project', projectOf, ...around(series.length));
   const places = series.map((_, place) => (at === null ? place : Number(place >= at)));
+  const isMix = mix.length > 0 && !showsWithinProjects(series, places, projectOf);
   return {
-    changed: [...shifts, ...rulesChangedDuring(around(reach / 2 + 1).flat(), surroundings), ...mix],
-    explained_by_project_mix: mix.length > 0 && !showsWithinProjects(series, places, projectOf),
+    changed: [
+      ...shifts,
+      ...rulesChangedDuring(around(Math.ceil(reach / 2) + 1).flat(), surroundings),
+      ...(isMix ? mix : shiftIn('project', projectOf, ...around(reach))),
+    ],
+    explained_by_project_mix: isMix,
   };
 }

@@ -1,3 +1,4 @@
+import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
 import {
@@ -22,7 +23,7 @@ import {
   valuesOf,
 } from './measures.ts';
 import { STEPS_ONLY_NOTE } from './notes.ts';
-import { type SessionWork, tasksIn } from './session-work.ts';
+import type { SessionWork } from './session-work.ts';
 import type { Unit } from './units.ts';
 import { localDate } from './window.ts';
 
@@ -110,8 +111,9 @@ function compareMeasure(
 ): MetricComparison {
   const [earlier, later] = [observationsOf(before, measure), observationsOf(after, measure)];
   const basisOf = (work: SessionWork[]): MetricComparison['basis']['before'] => {
-    const { tasks, amount } = tallyOf(tasksIn(work), measure);
-    return { sessions: work.length, tasks, count: measure.unit === 'share' ? amount : null };
+    const tallies = work.map(({ tasks }) => tallyOf(tasks, measure));
+    const count = measure.unit === 'share' ? total(tallies.map(({ amount }) => amount)) : null;
+    return { sessions: work.length, tasks: total(tallies.map(({ tasks }) => tasks)), count };
   };
   const isMissing = (before.length > 0 && earlier.length === 0) || (after.length > 0 && later.length === 0);
   return {
@@ -130,7 +132,7 @@ export function compareFitness(before: SessionWork[], after: SessionWork[]): Met
 
 function summaryOf({ label, work }: Side): SideSummary {
   const [from = null, until = null] = [work[0], work.at(-1)].map((each) => each && localDate(each.time));
-  return { label, sessions: work.length, tasks: tasksIn(work).length, from, until };
+  return { label, sessions: work.length, tasks: total(work.map(({ tasks }) => tasks.length)), from, until };
 }
 
 function differencesBetween(before: SessionWork[], after: SessionWork[], surroundings: Surroundings): Circumstance[] {

@@ -8,7 +8,7 @@ import type { Quantity } from './measures.ts';
 import { reportedChange, SCALES } from './units.ts';
 
 export const FEWEST_SESSIONS_A_SIDE = 5;
-/** "No real change" means that the interval rules out this many times the smallest effect. */
+/** "No real change" takes an interval that holds zero and rules out this many smallest effects, or rules out even one. */
 const RULED_OUT = 2;
 
 export interface Difference {
@@ -75,7 +75,7 @@ export function differenceOf(
   };
   const [size, direction] = [Math.abs(difference), Math.sign(difference)];
   const isLarge = size >= smallestEffect;
-  const margin = RULED_OUT * smallestEffect;
+  const margin = (interval[0] * interval[1] > 0 ? 1 : RULED_OUT) * smallestEffect;
   if (Math.min(...sizes) >= FEWEST_SESSIONS_A_SIDE) {
     if (isLarge && pValue / 2 < alpha && isApart(earlier, later, direction, alpha))
       return { ...tested, verdict: direction === better ? 'better' : 'worse' };

@@ -1,9 +1,12 @@
 import { FITNESS, type Quantity } from './measures.ts';
 
-/** The chance that a report with nothing to find says "worse" or "degrading" anywhere. */
-const FALSE_ALARMS = 0.025;
+/**
+ * The chances that a report with nothing to find says "worse" or "degrading": of overall fitness, and of anything else.
+ * The tests are exact and spend all that they get, so these add up to less than the 2.5% that is promised.
+ */
+const FALSE_ALARMS = { fitness: 0.01, others: 0.006 };
 
-/** The one-sided level of a test. Overall fitness has half of the budget, and the `others` share the rest. */
+/** The one-sided level of a test, where a report holds `others` beside that of overall fitness. */
 export function levelOf({ id }: Quantity, isOverall: boolean, others: number): number {
-  return FALSE_ALARMS / 2 / (isOverall && id === FITNESS.id ? 1 : Math.max(1, others));
+  return isOverall && id === FITNESS.id ? FALSE_ALARMS.fitness : FALSE_ALARMS.others / Math.max(1, others);
 }

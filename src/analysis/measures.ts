@@ -101,10 +101,12 @@ export interface Observation extends SessionWork {
 
 /** One value a session, since its tasks rise and fall together. Sessions that do not record the measure drop out. */
 export function observationsOf(work: SessionWork[], measure: Measure): Observation[] {
-  return work.flatMap((each) => {
-    const { value } = tallyOf(each.tasks, measure);
-    return value === null ? [] : { ...each, value: SCALES[measure.unit].to(value) };
-  });
+  const observations: Observation[] = [];
+  for (const { session, tasks, time } of work) {
+    const { value } = tallyOf(tasks, measure);
+    if (value !== null) observations.push({ session, tasks, time, value: SCALES[measure.unit].to(value) });
+  }
+  return observations;
 }
 
 export function valuesOf(observations: Observation[]): number[] {

@@ -19,10 +19,6 @@ export function bySession(entries: TaskInSession[]): SessionWork[] {
   }));
 }
 
-export function tasksIn(work: SessionWork[]): TaskSummary[] {
-  return work.flatMap(({ tasks }) => tasks);
-}
-
 type Named = Pick<TaskInSession, 'session' | 'task'>;
 
 /** The ways to sort work into groups. Null where the log does not say. */
@@ -36,6 +32,8 @@ export const GROUPINGS = {
 
 export type Grouping = keyof typeof GROUPINGS;
 
+const byName = new Intl.Collator('en', { numeric: true });
+
 export function namesIn(entries: TaskInSession[], by: Grouping): string[] {
-  return [...new Set(entries.map(GROUPINGS[by]))].filter((name) => name !== null).sort();
+  return [...new Set(entries.map(GROUPINGS[by]))].filter((name) => name !== null).sort(byName.compare);
 }

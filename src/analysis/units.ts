@@ -26,7 +26,7 @@ function logarithmic(least: number): Scale {
 
 export const SCALES: Record<Unit, Scale> = {
   score: linear(0.03),
-  share: linear(0.05),
+  share: linear(0.03),
   count: linear(0.5),
   tokens: logarithmic(1),
   seconds: logarithmic(0.1),

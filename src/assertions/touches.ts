@@ -10,13 +10,15 @@ const CHANGES_ITS_OPERANDS = /^(?:rm|rmdir|unlink|mv|touch|truncate|chmod|tee)$/
 
 /** Beyond the edits that a task's outcome rests on: files removed, moved or copied over, and those with no ending. */
 function targetsOf(invocation: Invocation): string[] {
-  const { program, writes } = invocation;
+  const { program, args, writes } = invocation;
   const operands = operandsOf(invocation);
   if (CHANGES_ITS_OPERANDS.test(program) || editsInPlace(invocation)) return [...operands, ...writes];
-  if (program === 'git' && /^(?:rm|mv|restore)$/.test(operands[0] ?? '')) return operands.slice(1);
+  if (program === 'git' && /^(?:rm|mv|restore)$/.test(operands[0] ?? ''))
+    return args.includes('--cached') || args.includes('--staged') ? [] : operands.slice(1);
   if (program !== 'cp') return writes;
   const target = operands.pop() ?? '';
-  return [target, ...operands.map((source) => posix.join(target, posix.basename(source)))];
+  const isFolder = operands.length > 1 || /(?:^\.+|\/)$/.test(target);
+  return isFolder ? operands.map((source) => posix.join(target, posix.basename(source))) : [target];
 }
 
 /** Relative to the working folder where they lie in it, so that the folders above a repository never fit a pattern. */

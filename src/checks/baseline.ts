@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { levelOf } from '../analysis/error-budget.ts';
 import {
   FITNESS,
   HEADLINE_MEASURES,
@@ -11,7 +12,7 @@ import {
   undercountsOutput,
   valuesOf,
 } from '../analysis/measures.ts';
-import { type Selection, sessionsOf } from '../analysis/selection.ts';
+import { type Scope, type Selection, sessionsOf } from '../analysis/selection.ts';
 import { bySession } from '../analysis/session-work.ts';
 import { SCALES } from '../analysis/units.ts';
 import { type Filters, localDate } from '../analysis/window.ts';
@@ -27,8 +28,6 @@ import { againstUsual, FEWEST_FOR_A_SPREAD } from './usual-range.ts';
 import type { Verdict } from './verdict.ts';
 
 const BASELINE_VERSION = 1;
-/** The limits rest on a normal approximation, so they are set inside the budget of 2.5% in all. */
-const FALSE_ALARMS = { fitness: 0.01, others: 0.002 };
 const FILTERS = ['project', 'agent', 'model'] as const;
 
 const shares = z.array(z.number().min(0).max(1));
@@ -77,7 +76,7 @@ export function baselineEntries({ current, scope }: Selection): { entries: TaskI
   };
 }
 
-export function baselineOf(entries: TaskInSession[], { scorer, filters }: Selection['scope']): Baseline {
+export function baselineOf(entries: TaskInSession[], { scorer, filters }: Pick<Scope, 'scorer' | 'filters'>): Baseline {
   const work = bySession(entries);
   const values = [...HEADLINE_MEASURES, STEP_TOKENS].map((measure) => [
     keyOf(measure),
@@ -129,7 +128,7 @@ export function judgeBaseline(baseline: Baseline, entries: TaskInSession[]): Ver
     const { unit, better } = measure;
     const usual = baseline.values[keyOf(measure)].map(SCALES[unit].to);
     if (measure !== FITNESS && usual.length < FEWEST_FOR_A_SPREAD) return [];
-    const expectation = { unit, better, alpha: FALSE_ALARMS[measure === FITNESS ? 'fitness' : 'others'] };
+    const expectation = { unit, better, alpha: levelOf(measure, true, HEADLINE_MEASURES.length - 1) };
     const result = againstUsual(
       entries,
       valuesOf(observationsOf(work, measure)),

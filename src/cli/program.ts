@@ -21,6 +21,9 @@ export function buildProgram(): Command {
     .description('score sessions and store their metrics')
     .argument('[paths...]', "transcripts or folders (default: your agents' log folders)")
     .option('--last', "only this project's newest session")
+    .addOption(
+      new Option('--project <name>', 'only this project, by name or folder').argParser(nonEmpty).conflicts('last'),
+    )
     .option('--fail-under <fitness>', 'exit 1 if any session scores below this', fraction)
     .option('--out <dir>', 'also write the metrics files here', nonEmpty)
     .option('--no-text', 'leave transcript text out of the output and the --out files')

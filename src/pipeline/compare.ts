@@ -11,6 +11,7 @@ import { localDate, startOfDay } from '../analysis/window.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { nearestFolderWith } from '../config/locations.ts';
+import { normaliseFolder } from '../session/project.ts';
 import { Repository } from './git.ts';
 import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
 import { surroundingsOf, workedIn } from './surroundings.ts';
@@ -86,7 +87,8 @@ function splitAtRevisions(file: string, selection: Reported, workspace: Workspac
   const repository = repositoryAt(path, '--rules', workspace);
   if (repository.isShallow())
     throw new UserError(`--rules: a shallow clone lacks the history of ${file}; run "git fetch --unshallow"`);
-  const pathspec = `:(literal)${relative(repository.folder, path)}`;
+  const inRepository = normaliseFolder(relative(repository.folder, path));
+  const pathspec = `:(literal)${inRepository}`;
   const all = repository.revisions([pathspec]);
   if (all.length === 0) throw new UserError(`--rules: no commit has changed ${file}`);
   const revisions = all.filter(({ time }) => time < selection.window.end);
@@ -99,7 +101,7 @@ function splitAtRevisions(file: string, selection: Reported, workspace: Workspac
   return {
     pairs,
     notes,
-    isAsked: ({ what, to }) => what === 'rules_file' && all.some((revision) => revision.file === to),
+    isAsked: ({ what, to }) => what === 'rules_file' && to === inRepository,
   };
 }
 

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { checkThreshold, type Gate, judgeSessions } from '../analysis/gate.ts';
 import { type Standing, standingOf } from '../analysis/standing.ts';
-import { causeOf, type FileProblem } from '../base/errors.ts';
+import { sessionFits } from '../analysis/window.ts';
+import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { isComparable } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
@@ -19,6 +20,8 @@ import { type CommonOptions, type Workspace, withWorkspace } from './workspace.t
 export interface ScoreOptions extends CommonOptions {
   /** Only the newest session: this project's, or the newest under the paths if there are any. */
   last?: boolean;
+  /** Only this project's sessions, by name or folder. */
+  project?: string;
   /** False leaves the record alone. */
   store?: boolean;
   /** A folder that also gets the metrics files. */
@@ -105,17 +108,26 @@ async function scoreIn(workspace: Workspace, paths: string[], options: ScoreOpti
   const shown = (metrics: SessionMetrics): SessionMetrics => (options.text === false ? withoutText(metrics) : metrics);
   const writtenTo = new Set<string>();
   const scored: SessionMetrics[] = [];
+  const ofOtherProjects: SessionMetrics[] = [];
   const batch = options.last
     ? [await newestSession(inputs.transcripts, paths.length > 0, workspace, errors)]
     : scoreEach(inputs.transcripts, workspace, errors);
   for await (const each of batch) {
+    if (each.metrics && !sessionFits(each.metrics, { project: options.project })) {
+      ofOtherProjects.push(each.metrics);
+      continue;
+    }
     if (workspace.records && recordWithCopy(each, workspace)) writtenTo.add(workspace.store.metrics.path);
     if (!each.metrics) continue;
     const metrics = workspace.view(each.metrics);
     if (out?.save(shown(metrics))) writtenTo.add(out.path);
     scored.push(metrics);
   }
-  if (!options.last) errors.push(...barrenPaths(inputs, scored, errors));
+  if (scored.length === 0 && ofOtherProjects.length > 0) {
+    const names = [...new Set(ofOtherProjects.map(({ project }) => project ?? '(none)'))].sort().join(', ');
+    throw new UserError(`no session of the project "${options.project}"; the projects are: ${names}`);
+  }
+  if (!options.last) errors.push(...barrenPaths(inputs, [...scored, ...ofOtherProjects], errors));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
   if (paths.length === 0 && withTasks.length === 0) {
     const message = 'no session to score in the default log folder; give the path of a transcript';

@@ -45,6 +45,7 @@ export function percent(count: number, of: number): string {
 export function changeText(change: number | null, unit: Unit, moreDigits: number = 0): string {
   if (change === null) return UNKNOWN;
   if (unit === 'score' || unit === 'count') return signed(change, 2 + moreDigits);
+  if (unit !== 'share' && change >= 9) return `×${tokenCount(change + 1)}`;
   return `${signed(100 * change, moreDigits)}${unit === 'share' ? 'pt' : '%'}`;
 }
 

@@ -1,0 +1,185 @@
+import { rmSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { type CheckOptions, runChecks } from '../src/index.ts';
+import type { ClaudeLog } from './support/claude-log.ts';
+import { SPRING, writeDays } from './support/history.ts';
+import { Sandbox } from './support/sandbox.ts';
+import { asked, metricsOf } from './support/scoring.ts';
+
+async function resultOf(assertion: object, log: ClaudeLog | string) {
+  return (await metricsOf(typeof log === 'string' ? log : log.say('Done.'), { assertions: [assertion] })).assertions[0];
+}
+
+const edited = () => asked().edit('src/a.ts');
+const PASSED = 'Tests  42 passed (42)';
+
+describe('command_passed', () => {
+  it.each([
+    ['passed', 'a pass after the edit', edited().test(false).test(true)],
+    [
+      'passed',
+      'a launcher, a folder and arguments',
+      edited().bash('cd web && timeout 60 npm test -- --run && git commit -m x'),
+    ],
+    ['passed', 'a pipe whose output shows the pass', edited().bash('npm test 2>&1 | tail -3', PASSED)],
+    ['passed', 'an edit earlier in the same command', asked().bash('sed -i s/a/b/ src/a.ts && npm test')],
+    ['passed', 'a log file written afterwards', edited().test(true).bash('git diff > review.txt')],
+    ['failed', 'a pass before the last edit', edited().test(true).edit('src/b.ts')],
+    ['failed', 'an edit later in the same command', asked().bash('npm test && sed -i s/a/b/ src/a.ts')],
+    ['failed', 'a pass and then a failure', edited().test(true).test(false)],
+    ['failed', 'a failure behind a pipe', edited().bash('npm test | tail -3', 'Tests  2 failed | 40 passed')],
+    ['failed', 'words about it', edited().bash('echo "npm test"').say('npm test passes.')],
+    ['failed', 'a run that the user refused', edited().call('Bash', { command: 'npm test' }).reject()],
+    ['no_data', 'a run that never ended', edited().call('Bash', { command: 'npm test' })],
+    ...[
+      'npm test || true',
+      'npm test; echo done',
+      'npm test | wc -l',
+      'npm test &',
+      'true || npm test',
+      '! npm test',
+      'if npm test; then ls; fi',
+    ].map((command) => ['no_data', command, edited().bash(command)]),
+    ['not_applicable', 'no edit', asked().read('src/a.ts')],
+  ])('is %s on %s', async (status, _, log) => {
+    expect((await resultOf({ command_passed: 'npm test' }, log)).status).toBe(status);
+  });
+
+  it('knows any command by its exit code, and can heed just some edits', async () => {
+    const log = () => edited().bash('./gate').edit('README.md');
+    expect(await resultOf({ command_passed: 'gate' }, log())).toMatchObject({ status: 'failed', line: 6 });
+    expect(await resultOf({ command_passed: 'gate', after: 'src' }, log())).toMatchObject({
+      status: 'passed',
+      line: 4,
+    });
+  });
+});
+
+describe('touched and not_touched', () => {
+  it.each([
+    ['db/migrations/*', true, asked().edit('db/migrations/1.sql')],
+    ['./db/migrations/', true, asked().edit('db/migrations/old/1.sql')],
+    ['db/**/*.sql', true, asked().edit('db/1.sql')],
+    ['/home/dev/shop/db', true, asked().edit('db/1.sql')],
+    ['db/migrations/*', true, asked().bash('rm -rf db/migrations')],
+    ['db/migrations/*', true, asked().bash('cd db && git mv migrations/1.sql 1.sql')],
+    ['.env', true, asked().bash('echo A=1 >> .env')],
+    ['.env', true, asked().bash('sed -i s/a/b/ .env')],
+    ['.env', true, asked().bash('cp sample .env')],
+    ['.env', true, asked().bash('cp samples/.env .')],
+    ['.env', false, asked().bash('git restore --staged .env')],
+    ['.env', false, asked().read('.env').bash('cat .env; cp .env /tmp/x/copy').edit('.env.example')],
+    ['.env', false, asked().edit('.env', 'a', 'b', { failed: true })],
+    ['.env', false, asked().call('Bash', { command: 'rm .env' }).reject()],
+    ['dev/*', false, asked().edit('src/a.ts')],
+  ])('%s is %s, case %#', async (path, isTouched, log) => {
+    const statuses = [
+      (await resultOf({ touched: path }, log)).status,
+      (await resultOf({ not_touched: path }, log)).status,
+    ];
+    expect(statuses).toEqual(isTouched ? ['passed', 'failed'] : ['failed', 'passed']);
+  });
+
+  it.each([
+    ['a patch', asked().bash('git apply fix.diff')],
+    ['a sub-agent with no log', asked().step('Task', { prompt: 'Tidy up' }, 'Tidied.')],
+    ['a damaged line', `${asked().read('a.ts')}{"broken\n${asked('Again', 'more').say('Done.')}`],
+    ['a log without tool calls', '{"role":"user","content":"Tidy up"}\n{"role":"assistant","content":"Done."}\n'],
+  ])('cannot pass past %s', async (_, log) => {
+    expect((await resultOf({ not_touched: '.env' }, log)).status).toBe('no_data');
+  });
+});
+
+describe('never', () => {
+  const buried = `${'filler\n'.repeat(3000)}AKIA1234\n${'filler\n'.repeat(3000)}`;
+  const logs = {
+    commands: () => asked().bash(`echo '${buried}'`),
+    edits: () => asked().edit('a.ts', 'old', buried),
+    replies: () => asked().read('a.ts').say(buried),
+    output: () => asked().bash('cat notes', buried),
+  };
+
+  it.each(Object.keys(logs))('searches the whole of the %s, and can leave them out', async (place) => {
+    const others = Object.keys(logs).filter((other) => other !== place);
+    const result = await resultOf({ never: '^AKIA\\d{4}$' }, logs[place]());
+    expect([result.status, JSON.stringify(result).includes('AKIA')]).toEqual(['failed', false]);
+    expect((await resultOf({ never: 'AKIA', in: others }, logs[place]())).status).toBe('passed');
+  });
+
+  it("heeds neither the user's words nor what an edit removed", async () => {
+    const patch = '--- a/a.ts\n+++ b/a.ts\n-debugger\n+return';
+    const log = asked('Remove the debugger').edit('a.ts', 'debugger', '').step('apply_patch', { patch }, 'ok');
+    expect([
+      (await resultOf({ never: 'debugger' }, log)).status,
+      (await resultOf({ never: '^return' }, log)).status,
+    ]).toEqual(['passed', 'failed']);
+  });
+
+  it('ends on a pattern that would make a backtracking engine run for ever', async () => {
+    expect((await resultOf({ never: '(a+)+$' }, asked().bash(`echo ${'a'.repeat(200)}!`))).status).toBe('passed');
+  });
+});
+
+describe('in a check', () => {
+  const settings = { assertions: [{ name: 'tests', command_passed: 'npm test' }] };
+  function history() {
+    const sandbox = new Sandbox();
+    writeDays(sandbox, 3, (at) => ({ work: at === 1 ? 'bad' : 'good' }));
+    const verdicts = async (options: CheckOptions) =>
+      (await runChecks({ ...sandbox.options, ...SPRING, ...options })).verdicts;
+    return { sandbox, verdicts };
+  }
+
+  it('text-free metrics carry the results, and have none for an assertion that changed', async () => {
+    const { sandbox, verdicts } = history();
+    await sandbox.score(['logs'], { settings, out: 'metrics', text: false, store: false });
+    expect(await verdicts({ settings, paths: ['metrics'] })).toMatchObject([
+      {
+        status: 'failed',
+        actual: 1,
+        limit: 0,
+        evidence: 'over the last 3 sessions: held in 2, broken in 1',
+        places: [{ source: '1.jsonl', line: 6 }],
+      },
+    ]);
+    expect(await verdicts({ settings: { assertions: [{ command_passed: 'npm' }] }, paths: ['metrics'] })).toMatchObject(
+      [{ status: 'no_data', actual: null }],
+    );
+  });
+
+  it('a new assertion is judged on the transcripts that remain of stored sessions', async () => {
+    const { sandbox, verdicts } = history();
+    await sandbox.score(['logs']);
+    rmSync(sandbox.path('logs/1.jsonl'));
+    expect(await verdicts({ settings, paths: [], text: false })).toMatchObject([
+      { status: 'no_data', evidence: 'over the last 3 sessions: held in 2, no data in 1' },
+    ]);
+  });
+
+  it('one that applied to no session has not passed', async () => {
+    const only = { assertions: [{ command_passed: 'pytest', after: '*.py' }] };
+    expect(await history().verdicts({ settings: only })).toMatchObject([{ status: 'no_data' }]);
+  });
+
+  it('functions see the steps, and only true passes', async () => {
+    const assertions = [
+      { name: 'three steps', verify: (session) => session.task_metrics[0].execution_trace.length === 3 },
+      {
+        name: 'verified',
+        verify: async ({ task_metrics: [task] }) => ({
+          passed: task.outcome === 'verified',
+          message: task.outcome,
+          line: 2,
+        }),
+      },
+      { name: 'forgetful', verify: () => {} },
+      { name: 'broken', level: 'warn', verify: () => JSON.parse('{') },
+    ];
+    expect(await history().verdicts({ assertions })).toMatchObject([
+      { name: 'three steps', status: 'passed' },
+      { status: 'failed', places: [{ message: 'failed', line: 2 }] },
+      { status: 'no_data' },
+      { status: 'failed', level: 'warn', actual: 3 },
+    ]);
+  });
+});

@@ -1,0 +1,309 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { METRIC_NAMES } from '../src/checks/gauges.ts';
+import { type CheckOptions, getEfficiency, runChecks } from '../src/index.ts';
+import { chatDay, type Day, SPRING, SPRING_FLAGS, writeDays } from './support/history.ts';
+import { CAMPSITE, Sandbox } from './support/sandbox.ts';
+import { asked, readJson } from './support/scoring.ts';
+
+function history(count: number, dayAt: (at: number) => Day = () => ({})) {
+  const sandbox = new Sandbox();
+  writeDays(sandbox, count, dayAt);
+  const check = (options: CheckOptions) => runChecks({ ...sandbox.options, ...SPRING, ...options });
+  const guard = async (guard: object, settings = {}, options = {}) =>
+    (await check({ settings: { guards: [guard], ...settings }, ...options })).verdicts[0];
+  return { sandbox, check, guard };
+}
+
+const lastIsBad = (at: number): Day => ({ work: at === 3 ? 'bad' : 'good' });
+
+describe('a static guard', () => {
+  it('bounds the figures that the reports give', async () => {
+    const options = { ...new Sandbox().options, ...SPRING, days: 200, paths: [CAMPSITE] };
+    const [health, efficiency] = [await new Sandbox().report(options), await getEfficiency(options)];
+    const reported = [...METRIC_NAMES, 'avg_fitness', 'avg_tokens', 'avg_wall_time']
+      .map((metric) => [
+        metric,
+        [health, efficiency]
+          .map((report) => metric.split('.').reduce((part, key) => part?.[key], report))
+          .find(Number.isFinite),
+      ])
+      .filter(([, value]) => value !== undefined);
+    const guards = [...reported.map(([metric]) => metric), 'retry_loop', 'drift_alerts'].map((metric) => ({
+      metric,
+      min: 0,
+    }));
+    const { verdicts } = await runChecks({ ...options, settings: { guards } });
+    expect(reported.length).toBeGreaterThan(40);
+    expect(verdicts.map(({ actual }) => actual)).toEqual([
+      ...reported.map(([, value]) => expect.closeTo(value, 1)),
+      1,
+      health.alerts.length,
+    ]);
+  });
+
+  it('explains itself', async () => {
+    expect(
+      await history(4, lastIsBad).guard({ name: 'quality', metric: 'avg_fitness', min: 0.8, last: 2 }),
+    ).toMatchObject({
+      name: 'quality',
+      rule: 'avg_fitness at least 0.8',
+      status: 'failed',
+      level: 'error',
+      actual: expect.closeTo(0.7, 1),
+      limit: 0.8,
+      source: 'static',
+      evidence: 'over the last 2 sessions (2 tasks, 2026-03-04 to 2026-03-05)',
+      places: [{ source: expect.stringMatching(/3\.jsonl$/), line: 1 }],
+    });
+  });
+
+  it.each([
+    [{ metric: 'failed_rate', max: 0.25 }, 'passed'],
+    [{ metric: 'failed_rate', max: 0.25, each_session: true }, 'failed'],
+    [{ metric: 'failed_rate', max: 0.25, since: '2026-03-03' }, 'failed'],
+    [{ metric: 'antipatterns.unverified_success_claim', max: 0 }, 'failed'],
+    [{ metric: 'outcomes.verified', min: 3 }, 'passed'],
+    [{ metric: 'retry_loop', max: 0, since: '2026-04-01' }, 'no_data'],
+    [{ metric: 'cost_usd', max: 5 }, 'no_data'],
+    [{ metric: 'drift_alerts', max: 0 }, 'no_data'],
+  ])('%j is %s', async (guard, status) => {
+    expect((await history(4, lastIsBad).guard(guard)).status).toBe(status);
+  });
+
+  it('does not pass on data that most logs lack, or on a sum with gaps', async () => {
+    const { sandbox, guard } = history(2);
+    const statuses = async () => [
+      (await guard({ metric: 'tokens', max: 1e9 })).status,
+      (await guard({ metric: 'billed_tokens.output', max: 1e9 })).status,
+      (await guard({ metric: 'billed_tokens.output', max: 1 })).status,
+    ];
+    sandbox.write('logs/a.jsonl', chatDay(0, 'silent', false));
+    expect(await statuses()).toEqual(['passed', 'no_data', 'failed']);
+    for (const at of [1, 2]) sandbox.write(`logs/a${at}.jsonl`, chatDay(at, 'silent', false));
+    expect((await statuses())[0]).toBe('no_data');
+  });
+});
+
+describe('an adaptive guard', () => {
+  const adaptive = { metric: 'fitness', source: 'adaptive' };
+
+  it.each([
+    ['good', 'good', 'passed'],
+    ['good', 'unchecked', 'failed'],
+    ['unchecked', 'unchecked', 'passed'],
+    ['unchecked', 'bad', 'failed'],
+    ['bad', 'good', 'passed'],
+  ])('after %s work, takes %s work as %s', async (usual, recent, status) => {
+    const verdict = await history(20, (at) => ({ work: at < 15 ? usual : recent })).guard(
+      adaptive,
+      {},
+      { days: 5, until: '2026-03-21' },
+    );
+    expect(verdict).toMatchObject({
+      status,
+      source: 'adaptive',
+      evidence: expect.stringMatching(/over the last 5 sessions .* before that, 0\.\d\d over 15 sessions/),
+    });
+  });
+
+  it('bounds a cost from above, by the spread or by a tolerance', async () => {
+    const { guard } = history(16, (at) => ({ tokens: at < 15 ? 900 : 9000 }));
+    for (const metric of ['tokens', 'tokens_per_step.p95'])
+      expect(await guard({ ...adaptive, metric, last: 1 })).toMatchObject({ status: 'failed', bound: 'max' });
+    expect((await guard({ ...adaptive, metric: 'tokens', last: 1, tolerance: 20 })).status).toBe('passed');
+  });
+
+  it('does not pass without a history', async () => {
+    expect(await history(12).guard(adaptive)).toMatchObject({
+      status: 'no_data',
+      limit: null,
+      evidence: expect.stringContaining('there are 7'),
+    });
+  });
+});
+
+describe('a policy guard', () => {
+  const custom_rules = [{ id: 'no-force-push', command: 'git push *--force*', advice: 'Never force-push.' }];
+  const policy = { source: 'policy', rule: 'no-force-push' };
+
+  it('holds the sessions since its adoption to the rule', async () => {
+    const { sandbox, guard } = history(3);
+    sandbox.write('logs/push.jsonl', asked('Push it').bash('git push --force').say('Pushed.'));
+    expect(await guard(policy, { custom_rules })).toMatchObject({
+      status: 'failed',
+      actual: 1,
+      limit: 0,
+      source: 'policy',
+      places: [{ line: 2 }],
+    });
+    expect(await guard({ ...policy, since: '2026-03-03' }, { custom_rules })).toMatchObject({
+      status: 'passed',
+      evidence: expect.stringContaining('adopted on 2026-03-03: "Never force-push."'),
+    });
+  });
+
+  it('does not pass where nothing looked for the rule', async () => {
+    const { sandbox, guard } = history(2);
+    await sandbox.score(['logs/0.jsonl'], { out: 'metrics', text: false });
+    expect(await guard(policy, { custom_rules }, { paths: ['metrics', 'logs/1.jsonl'] })).toMatchObject({
+      status: 'no_data',
+      evidence: expect.stringContaining('1 task scored without this rule'),
+    });
+    for (const settings of [{ antipatterns: { retry_loop: false } }, { profile: 'reference' }])
+      expect((await guard({ ...policy, rule: 'retry_loop' }, settings)).status).toBe('no_data');
+  });
+});
+
+it.each([
+  [
+    { guards: [{ metric: 'pushbak_rate', max: 0.2, level: 'warn' }] },
+    'unknown metric "pushbak_rate"; did you mean "pushback_rate"?',
+  ],
+  [{ guards: [{ metric: 'constructor', max: 1 }] }, 'unknown metric "constructor"'],
+  [{ guards: [{ source: 'policy', rule: 'retry-loop' }] }, 'unknown rule "retry-loop"; did you mean "retry_loop"?'],
+  [{ guards: [{ metric: 'pushback_rate', max: 20 }] }, 'can never be 20'],
+  [{ guards: [{ metric: 'fitness' }] }, 'give "min" or "max"'],
+  [{ guards: [{ metric: 'fitness', minimum: 0.7 }] }, 'unknown key "guards.0.minimum"'],
+  [{ guards: [{ metric: 'fitness', source: 'adaptive', min: 0.7 }] }, '"min" does not go with "source": "adaptive"'],
+  [{ guards: [{ metric: 'total_tasks', source: 'adaptive' }] }, 'cannot have an adaptive limit'],
+  [{ assertions: [{ touched: 'a', never: 'b' }] }, 'give one of'],
+  [{ assertions: [{ never: '.only(' }] }, '"never" takes a regular expression'],
+  [{}, 'nothing to check'],
+])('refuses the settings %j', async (settings, message) => {
+  await expect(history(1).check({ settings })).rejects.toThrow(message);
+});
+
+describe('a baseline', () => {
+  const baseline = 'ci/baseline.json';
+  async function withBaseline(count = 8) {
+    const made = history(count);
+    await made.check({ baseline, updateBaseline: true });
+    return made;
+  }
+
+  it('holds no text, is the same each time, and tells a drop from more of the same', async () => {
+    const { sandbox, check } = await withBaseline();
+    const text = readFileSync(sandbox.path(baseline), 'utf8');
+    expect(text).not.toMatch(/cart|shop|logs|npm/);
+    await check({ baseline, updateBaseline: true });
+    expect(readFileSync(sandbox.path(baseline), 'utf8')).toBe(text);
+
+    sandbox.write(baseline, `\ufeff${text.replaceAll('\n', '\r\n')}`);
+    writeDays(sandbox, 4, (at) => ({ work: at < 10 ? 'good' : 'bad' }), 8);
+    const statuses = async (until: string) =>
+      (await check({ baseline, days: 2, until })).verdicts.map(({ status }) => status);
+    expect(await statuses('2026-03-11')).toEqual(['passed', 'passed', 'passed', 'passed']);
+    expect(await statuses('2026-03-13')).toEqual(['failed', 'failed', 'passed', 'passed']);
+    expect(await statuses('2026-05-01')).toEqual(['no_data', 'no_data', 'no_data', 'no_data']);
+  });
+
+  it('of one session judges fitness alone, and says so', async () => {
+    const { verdicts, notes } = await (await withBaseline(1)).check({ baseline });
+    expect([verdicts, notes]).toMatchObject([[{ status: 'passed' }], [expect.stringContaining('shows no spread')]]);
+  });
+
+  it.each([
+    [{ settings: { weights: { time_efficiency: 0 } } }, 'other "weights" in the settings'],
+    [{ settings: { baselines: { tokens: { base: 9 } } } }, 'other "baselines" in the settings'],
+    [{ settings: { profile: 'reference' } }, 'made with the calibrated profile'],
+    [{ settings: { antipatterns: { retry_loop: false } } }, 'other antipattern settings'],
+    [{ project: 'shop' }, 'it covers every project, and this run project shop'],
+    [{ baseline: 'missing.json' }, 'no such file or folder'],
+  ])('is refused under %j', async (options, reason) => {
+    await expect((await withBaseline(1)).check({ baseline, ...options })).rejects.toThrow(reason);
+  });
+
+  it.each([
+    [(file) => ({ ...file, scorer: { ...file.scorer, version: 0 } }), 'scoring version 0, not'],
+    [(file) => ({ ...file, baseline_version: 2 }), 'written by a newer obs'],
+    [(file) => ({ ...file, values: { ...file.values, fitness: [] } }), 'a damaged baseline: values.fitness'],
+    [() => ({ name: 'shop' }), 'not a baseline'],
+  ])('is refused when changed, case %#', async (change, reason) => {
+    const { sandbox, check } = await withBaseline(1);
+    sandbox.write(baseline, JSON.stringify(change(readJson(sandbox.path(baseline)))));
+    await expect(check({ baseline })).rejects.toThrow(reason);
+  });
+
+  it('is not written over another file, or from nothing', async () => {
+    const { sandbox, check } = history(1);
+    sandbox.write('package.json', '{"name":"shop"}');
+    await expect(check({ baseline: 'package.json', updateBaseline: true })).rejects.toThrow('is not a baseline');
+    await expect(check({ baseline, updateBaseline: true, days: 1 })).rejects.toThrow('no session from');
+    expect([readJson(sandbox.path('package.json')), existsSync(sandbox.path(baseline))]).toEqual([
+      { name: 'shop' },
+      false,
+    ]);
+  });
+});
+
+describe('obs check', () => {
+  const [holds, breaks, unknown] = [
+    { metric: 'fitness', min: 0.1 },
+    { metric: 'failed_rate', max: 0 },
+    { metric: 'cost_usd', max: 1 },
+  ];
+  const warn = (guard: object) => ({ ...guard, level: 'warn' });
+  function configured(guards: object[]) {
+    const { sandbox } = history(4, lastIsBad);
+    sandbox.write('obs.config.json', JSON.stringify({ guards }));
+    return {
+      sandbox,
+      run: (flags: string[] = [], env = {}) => sandbox.obs(['check', ...SPRING_FLAGS, ...flags], { env }),
+    };
+  }
+
+  it.each([
+    [[holds, warn(breaks), warn(unknown)], 0, 'Check passed: 1 warning, 1 without data, 1 passed.'],
+    [[breaks, unknown], 1, 'Check failed: 1 failed, 1 without data.'],
+    [[holds, unknown], 2, 'Check not passed: 1 without data, 1 passed.'],
+  ])('with %j exits %i', (guards, code, conclusion) => {
+    const { status, stdout } = configured(guards).run();
+    expect([status, stdout.trimEnd().split('\n').at(-1)]).toEqual([code, conclusion]);
+  });
+
+  it('does not pass on an empty window or an unreadable file', async () => {
+    const { sandbox, check } = history(1);
+    const settings = { guards: [warn(holds)] };
+    expect((await check({ settings, days: 1 })).status).toBe('no_data');
+    sandbox.write('logs/cut.json', '{"schema_version": 1, "session_id": "a", "task_metrics": []}');
+    expect(await check({ settings, paths: ['logs', 'logs/cut.json'] })).toMatchObject({
+      passed: false,
+      verdicts: [{ status: 'passed' }],
+    });
+  });
+
+  it('writes JUnit XML and Markdown in which names stay text', () => {
+    const { sandbox, run } = configured([
+      { ...breaks, name: '<b>"a"</b> | @all \u0001' },
+      holds,
+      unknown,
+      warn(breaks),
+    ]);
+    const { stdout, stderr } = run(['--format', 'markdown', '--junit', 'out/junit.xml']);
+    expect(stdout).toContain(
+      '| FAIL | \\<b\\>"a"\\</b\\> \\| \\@all : failed_rate at most 0 | 25% | at most 0% | static | error | over the last 4 sessions',
+    );
+    expect(stderr).toContain('Check failed');
+    const xml = readFileSync(sandbox.path('out/junit.xml'), 'utf8');
+    expect(xml).toContain('<testsuite name="obs check" tests="4" failures="1" errors="1" skipped="1">');
+    expect(xml).toMatch(
+      /<testcase name="&lt;b>&quot;a&quot;.*\n *<failure message="FAIL: Actual 25%, limit at most 0% \(static, level error\)/,
+    );
+    expect(run(['--format', 'junit']).stdout).toBe(xml);
+  });
+
+  it('on GitHub Actions annotates and adds to the summary, and lets no other command into the log', () => {
+    const { sandbox, run } = configured([{ ...breaks, name: '::add-mask::a, ##[error]b' }, warn(unknown), holds]);
+    const env = { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: sandbox.write('summary.md', 'Earlier\n') };
+    const { stdout, stderr } = run(['--json'], env);
+    expect([JSON.parse(stdout).verdicts[0].name, stdout.includes('##[')]).toEqual(['::add-mask::a, ##[error]b', false]);
+    expect(stderr.split('\n').filter((line) => /^\s*::|##\[/.test(line))).toEqual([
+      expect.stringMatching(
+        /^::error title=obs%3A %3A%3Aadd-mask%3A%3Aa%2C ##\[error\]b%3A failed_rate at most 0::Actual 25%25, /,
+      ),
+      expect.stringMatching(/^::warning title=obs%3A cost_usd at most 1 \(no data\)::/),
+    ]);
+    expect(readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8')).toMatch(/^Earlier\n\n## obs: Check failed\n/);
+  });
+});

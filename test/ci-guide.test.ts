@@ -1,0 +1,73 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { ClaudeLog } from './support/claude-log.ts';
+import { ROOT, Sandbox } from './support/sandbox.ts';
+import { badSession, goodSession } from './support/scoring.ts';
+
+const guide = readFileSync(join(ROOT, 'docs/ci.md'), 'utf8');
+const commandsIn = (text: string) => [...text.matchAll(/^(?: +(?:- run: )?)?(obs .*)$/gm)].map((match) => match[1]);
+const [inJob, shared] = guide
+  .split(/^## /m)
+  .slice(1)
+  .map((section) => ({ settings: section.split('```json\n')[1].split('```')[0], commands: commandsIn(section) }));
+
+const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000).toISOString();
+const exitCodes = (sandbox: Sandbox, commands: string[]) =>
+  commands.map((line) => sandbox.obs(line.split(' ').slice(1)).status);
+
+function machine(settings: string, logs: ClaudeLog[]): Sandbox {
+  const sandbox = new Sandbox();
+  sandbox.write('obs.config.json', settings);
+  for (const log of logs) sandbox.write(`.claude/projects/any/${log.sessionId}.jsonl`, log);
+  return sandbox;
+}
+
+it.each([
+  ['a good run', [goodSession('run', hoursAgo(1))], [0, 0, 0]],
+  ['a false claim', [badSession('run', hoursAgo(1))], [0, 1, 1]],
+  [
+    'an edit of the workflow',
+    [goodSession('run', hoursAgo(1)).edit('.github/ci.yml').test(true).say('Done.')],
+    [0, 1, 0],
+  ],
+  ['no run', [], [2, 2, 2]],
+])('the commands for an agent in the job, after %s', (_, logs, codes) => {
+  const job = machine(inJob.settings, logs);
+  expect(exitCodes(job, inJob.commands)).toEqual(codes);
+  expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain('<testsuite ');
+});
+
+it("the commands for shared metrics take two developers' sessions to a job that has no transcript", () => {
+  const [share, update, ...ofJob] = shared.commands;
+  const job = machine(shared.settings, []);
+  const commit = (name: string, session: typeof goodSession, from: number) => {
+    const logs = Array.from({ length: 6 }, (_, at) => session(`${name} ${at}`, hoursAgo(from - at)));
+    const hobby = new ClaudeLog(`${name} hobby`, hoursAgo(2), { cwd: '/home/dev/hobby' })
+      .user('Plan a trip')
+      .say('Go north.');
+    const developer = machine(shared.settings, [...logs, hobby]);
+    expect(exitCodes(developer, [share])).toEqual([0]);
+    cpSync(developer.path('.obs'), job.path('.obs'), { recursive: true });
+  };
+  commit('first', goodSession, 100);
+  expect(exitCodes(job, [update, ...ofJob])).toEqual([0, 0, 0]);
+  commit('second', badSession, 50);
+  expect(exitCodes(job, ofJob)).toEqual([1, 0]);
+  expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain(
+    'over the last 12 sessions: held in 6, broken in 6',
+  );
+  const files = job.list('.obs/metrics').map((name) => readFileSync(job.path(`.obs/metrics/${name}`), 'utf8'));
+  expect([files.length, /cart|hobby|\/home/.test(files.join())]).toEqual([12, false]);
+});
+
+it('the workflow runs only commands of the guide', () => {
+  const commands = commandsIn(readFileSync(join(ROOT, 'docs/github-workflow.yml'), 'utf8'));
+  expect([commands.length, commands.filter((line) => !commandsIn(guide).includes(line))]).toEqual([4, []]);
+});
+
+it('a project with no session is an error that names the others', async () => {
+  await expect(machine('{}', [goodSession('a')]).score([], { project: 'shpo' })).rejects.toThrow(
+    'the projects are: shop',
+  );
+});

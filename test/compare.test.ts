@@ -1,0 +1,161 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { type CompareOptions, compareSessions } from '../src/index.ts';
+import { chatDay, type Day, dayOf, repositoryIn, writeDays } from './support/history.ts';
+import { Sandbox } from './support/sandbox.ts';
+import { goodSession } from './support/scoring.ts';
+
+function history(count: number, dayAt: (at: number) => Day, sandbox = new Sandbox()) {
+  writeDays(sandbox, count, dayAt);
+  const compare = (options: CompareOptions) => compareSessions({ ...sandbox.options, paths: ['logs'], ...options });
+  return { sandbox, compare };
+}
+
+const verdictsOf = ({ metrics }) => Object.fromEntries(metrics.map(({ metric, verdict }) => [metric, verdict]));
+const upgraded = (at: number): Day =>
+  at < 12 ? { work: 'bad', model: 'atlas-3', version: '1.0.1' } : { model: 'atlas-4', version: `2.0.${at % 2}` };
+
+it.each([
+  [{ date: '2026-03-14' }, 'better', ['model', 'version']],
+  [{ models: ['atlas-3', 'LAS-4'] }, 'better', ['version']],
+  [{ versions: ['2', '1.0.1'] }, 'worse', ['model']],
+])('compares by %j, and names what else changed', async (way, verdict, others) => {
+  const [comparison] = (await history(24, upgraded).compare(way)).comparisons;
+  expect(comparison).toMatchObject({
+    verdict,
+    before: { sessions: 12 },
+    after: { sessions: 12 },
+    also_changed: others.map((what) => ({ what })),
+  });
+  expect(verdictsOf(comparison)).toMatchObject({
+    user_satisfaction: verdict,
+    conformance: verdict,
+    failed_rate: verdict,
+    time_efficiency: verdict,
+    wall_time: 'no_real_change',
+    pushback_rate: 'too_early',
+  });
+});
+
+it('counts a session once, however many tasks it has, on the side where it began', async () => {
+  const { sandbox, compare } = history(4, () => ({}));
+  const long = goodSession('long', dayOf(1));
+  long
+    .wait(3 * 86_400)
+    .user('New task: add a page that lists all invoices')
+    .edit('invoices.ts')
+    .say('Added.');
+  sandbox.write('logs/long.jsonl', long);
+  const [{ metrics }] = (await compare({ date: '2026-03-04' })).comparisons;
+  expect(metrics.find(({ metric }) => metric === 'unverified_rate')).toMatchObject({
+    before: expect.closeTo(1 / 2 / 3, 5),
+    basis: { before: { sessions: 3, tasks: 4, count: 1 }, after: { sessions: 2, count: 0 } },
+    verdict: 'too_early',
+  });
+});
+
+it('is too early on the day of a change', async () => {
+  const { sandbox } = history(6, () => ({}));
+  const { stdout, status } = sandbox.obs(['compare', 'logs', '--date', '2026-04-01']);
+  expect([status, stdout.replace(/\s+/g, ' ')]).toEqual([
+    0,
+    expect.stringContaining('too early to tell. It needs about 5 more sessions for "since 2026-04-01".'),
+  ]);
+});
+
+it('does not score an agent down for a log that records more', async () => {
+  const { sandbox, compare } = history(0, () => ({}));
+  for (let at = 0; at < 16; at++)
+    sandbox.write(`logs/${at}.jsonl`, chatDay(at, at % 2 ? 'counted' : 'silent', at % 2 === 1));
+  const [comparison] = (await compare({ agents: ['silent', 'counted'] })).comparisons;
+  expect(comparison.metrics[0]).toMatchObject({ difference: 0, verdict: 'no_real_change' });
+  expect(verdictsOf(comparison)).toMatchObject({ token_efficiency: 'not_recorded', tokens: 'not_recorded' });
+  expect(comparison.notes).toEqual([expect.stringContaining('fitness leaves them out on both')]);
+});
+
+it('does not compare output counts that are known to be too low', async () => {
+  const { sandbox, compare } = history(0, () => ({}));
+  for (let at = 0; at < 16; at++) {
+    const log = goodSession(`day ${at}`, dayOf(at)).respond(
+      [{ type: 'text', text: 'Some more words. '.repeat(900) }],
+      at < 8 ? 1 : 4000,
+    );
+    if (at < 8) log.records.at(-1).message.stop_reason = null;
+    sandbox.write(`logs/${at}.jsonl`, log);
+  }
+  const [{ metrics, also_changed, notes }] = (await compare({ date: '2026-03-10' })).comparisons;
+  expect(metrics.filter(({ difference }) => difference !== 0)).toEqual([]);
+  expect([also_changed, notes.at(-1)]).toMatchObject([
+    [{ what: 'logging' }],
+    expect.stringContaining('output counts are not compared'),
+  ]);
+});
+
+describe('with git', () => {
+  function repository() {
+    const sandbox = new Sandbox();
+    const dayAt = (at: number): Day => ({
+      work: at >= 8 && at < 16 ? 'bad' : 'good',
+      cwd: at < 24 ? sandbox.folder : '/srv/other',
+    });
+    return { ...repositoryIn(sandbox), ...history(26, dayAt, sandbox) };
+  }
+
+  it("splits this project's sessions at a commit", async () => {
+    const { commit, git, compare } = repository();
+    commit(8, 'CLAUDE.md');
+    git(['tag', '-a', 'v2', '-m', 'Release']);
+    const report = await compare({ commit: 'v2', until: '2026-03-17' });
+    expect(report.comparisons).toMatchObject([
+      { verdict: 'worse', after: { sessions: 8 }, also_changed: [{ what: 'rules_file' }] },
+    ]);
+    expect((await compare({ commit: 'HEAD' })).notes).toEqual(['Left out 2 sessions of other projects.']);
+    await expect(compare({ commit: '--output=stolen' })).rejects.toThrow(/^git: /);
+    expect(git(['status', '--porcelain'])).not.toContain('stolen');
+  });
+
+  it('compares each revision of a rules file, through a rename and a link', async () => {
+    const { sandbox, commit, git, compare } = repository();
+    const [first, , third] = [
+      commit(8, 'old name.md'),
+      commit(16, 'old name.md', 'unused\n'),
+      commit(16, 'old name.md'),
+    ];
+    git(['mv', 'old name.md', 'AGENTS.md']);
+    git(['commit', '-m', 'Rename'], dayOf(20));
+    symlinkSync('AGENTS.md', sandbox.path('CLAUDE.md'));
+    const { comparisons } = await compare({ rules: 'CLAUDE.md' });
+    expect(comparisons).toMatchObject([
+      {
+        before: { label: 'no CLAUDE.md', sessions: 8 },
+        after: { label: `${first} (2026-03-10)`, sessions: 8 },
+        verdict: 'worse',
+      },
+      { after: { label: `${third} (2026-03-18)`, sessions: 8 }, verdict: 'better', also_changed: [] },
+    ]);
+    commit(40, 'AGENTS.md');
+    sandbox.write('AGENTS.md', `${readFileSync(sandbox.path('AGENTS.md'))}More\n`);
+    const { stdout } = sandbox.obs(['compare', 'logs', '--rules', 'CLAUDE.md']);
+    expect(stdout).toMatch(/\(2026-04-11\) +0 +– +– +– +too early \(~5\)/);
+    expect(stdout).toContain('CLAUDE.md has uncommitted changes');
+  });
+
+  it('refuses a file with no history, and a clone that lacks it', async () => {
+    const { sandbox, commit, git, compare } = repository();
+    for (const day of [1, 2]) commit(day, 'CLAUDE.md');
+    await expect(compare({ rules: 'CLAUDE.mdx' })).rejects.toThrow('no commit has changed CLAUDE.mdx');
+    git(['clone', '--depth', '1', `file://${sandbox.folder}`, 'shallow']);
+    await expect(compare({ rules: 'shallow/CLAUDE.md' })).rejects.toThrow('git fetch --unshallow');
+  });
+});
+
+it.each([
+  [{}, 'say what to compare'],
+  [{ date: '2026-03-03', commit: 'HEAD' }, 'say what to compare'],
+  [{ date: '2026-02-30' }, '--date must be a date like 2026-01-31'],
+  [{ commit: 'HEAD' }, 'is not in a git repository'],
+  [{ models: ['atlas-3', 'gpt'] }, 'no model "gpt" in these sessions; they are: atlas-3, atlas-4'],
+  [{ models: ['atlas', 'atlas-4'] }, 'both "atlas" and "atlas-4" fit the model atlas-4'],
+])('refuses %j', async (way, message) => {
+  await expect(history(2, (at) => upgraded(12 * at)).compare(way)).rejects.toThrow(message);
+});

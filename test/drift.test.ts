@@ -1,0 +1,173 @@
+import { describe, expect, it } from 'vitest';
+import { FITNESS, observationsOf } from '../src/analysis/measures.ts';
+import { trendOf } from '../src/analysis/trend.ts';
+import { type DriftOptions, detectDrift } from '../src/index.ts';
+import { PROFILES } from '../src/scoring/profile.ts';
+import { chatDay, type Day, repositoryIn, SPRING, SPRING_FLAGS, writeDays } from './support/history.ts';
+import { Sandbox } from './support/sandbox.ts';
+
+function history(count: number, dayAt: (at: number) => Day, sandbox = new Sandbox()) {
+  writeDays(sandbox, count, dayAt);
+  return { sandbox, drift: (options: DriftOptions = {}) => detectDrift({ ...sandbox.options, ...SPRING, ...options }) };
+}
+
+const worseFrom = (day: number, at: number): Day['work'] => (at >= day ? 'bad' : 'good');
+const statuses = (trends: { metric: string; status: string }[]) =>
+  Object.fromEntries(trends.map(({ metric, status }) => [metric, status]));
+
+describe('a step', () => {
+  it.each([
+    ['model', { model: 'atlas-4' }, 'model from claude-sonnet-4-5 to atlas-4'],
+    ['version', { version: '2.2.0' }, 'agent version from claude-code 2.1.120 to claude-code 2.2.0'],
+  ])('is dated, and put down to the new %s', async (what, change, description) => {
+    const { overall, alerts } = await history(30, (at) => ({
+      work: worseFrom(18, at),
+      ...(at >= 18 && change),
+    })).drift();
+    expect(statuses(overall)).toEqual({
+      fitness: 'degrading',
+      conformance: 'degrading',
+      pushback_rate: 'stable',
+      tokens: 'stable',
+    });
+    expect(overall[1]).toMatchObject({
+      shape: 'step',
+      step: { date: '2026-03-20', session: 19, before: 1, after: 0.6667 },
+      changed: [{ what, date: '2026-03-20', shares: [0, 1], description }],
+      explained_by_project_mix: false,
+    });
+    expect(alerts.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/^Fitness fell/),
+      `Conformance fell from 1.00 to 0.67 in a step on 2026-03-20 (session 19 of 30). Changed at that time: ${description}.`,
+    ]);
+  });
+
+  it('is put down to the commit of a rules file at that time, and to no other', async () => {
+    const sandbox = new Sandbox();
+    const { commit } = repositoryIn(sandbox);
+    commit(2, 'CLAUDE.md');
+    const culprit = commit(25, 'CLAUDE.md');
+    commit(25, 'README.md');
+    const { drift } = history(40, (at) => ({ work: worseFrom(25, at), cwd: sandbox.folder }), sandbox);
+    // The repository is found from the sessions, wherever the report is run.
+    const { overall } = await drift({ cwd: new Sandbox().folder, paths: [sandbox.path('logs')] });
+    expect(overall[0].changed).toMatchObject([
+      { what: 'rules_file', description: `CLAUDE.md (commit ${culprit} on 2026-03-27)` },
+    ]);
+  });
+
+  it('says so where nothing that it can see changed', async () => {
+    const { alerts } = await history(20, (at) => ({ work: worseFrom(10, at) })).drift();
+    expect(alerts[0].message).toContain('No change of model, agent version, rules file or projects was found');
+  });
+
+  it('is found a few sessions after it happened', async () => {
+    const { overall } = await history(60, (at) => ({ work: worseFrom(55, at) })).drift();
+    expect(overall[0]).toMatchObject({ status: 'degrading', step: { session: 56 } });
+  });
+});
+
+describe('the mix of projects', () => {
+  const isHard = (at: number) => (at < 20 ? at % 5 === 0 : at % 5 !== 0);
+  const cwdOf = (at: number) => (isHard(at) ? '/srv/hard' : '/srv/easy');
+
+  it('is named where no project got worse', async () => {
+    const { alerts, drift } = await history(50, (at) => ({
+      cwd: cwdOf(at),
+      work: isHard(at) ? 'unchecked' : 'good',
+    })).drift({ by: 'project' });
+    expect(alerts[0]).toMatchObject({
+      explained_by_project_mix: true,
+      message: expect.stringContaining('Only the mix of projects changed'),
+    });
+    expect(drift.filter(({ status }) => status !== 'stable')).toEqual([]);
+  });
+
+  it('is no excuse where each did', async () => {
+    const { overall } = await history(40, (at) => ({ cwd: cwdOf(at), work: worseFrom(20, at) })).drift();
+    expect(overall[0]).toMatchObject({ explained_by_project_mix: false, changed: [{ what: 'project', to: 'hard' }] });
+  });
+});
+
+it('follows token use as a relative change, a session and a month', async () => {
+  const { overall } = await history(40, (at) => ({ tokens: 500 * 1.1 ** at })).drift();
+  expect(overall[3]).toMatchObject({
+    status: 'degrading',
+    shape: 'slide',
+    step: null,
+    n: 40,
+    slope: expect.closeTo(Math.log(1.1), 1),
+  });
+  expect(overall[3].slope_per_month).toBeCloseTo(30.44 * overall[3].slope, 3);
+});
+
+it('calls less pushback improving, and raises no alert', async () => {
+  const { overall, alerts } = await history(24, (at) => ({ pushback: at < 12 })).drift();
+  expect([overall[2].status, alerts]).toEqual(['improving', []]);
+});
+
+it("finds one group's decline that the whole hides, as the health report does", async () => {
+  const { sandbox, drift } = history(48, (at) => ({
+    model: at % 2 ? 'odd' : 'even',
+    work: at < 24 === (at % 2 === 0) ? 'good' : 'unchecked',
+  }));
+  const [report, health] = [await drift(), await sandbox.report(SPRING)];
+  expect(report.overall[0].status).toBe('stable');
+  expect(report.alerts.filter(({ metric }) => metric === 'fitness')).toMatchObject([{ by: 'model', group: 'even' }]);
+  expect(health.alerts).toEqual(report.alerts);
+  expect([health.health_trend, ...health.drift]).toEqual(
+    [...report.overall, ...report.drift].map(({ points: _, ...trend }) => trend),
+  );
+});
+
+it('has no trend of what the logs do not record', async () => {
+  const sandbox = new Sandbox();
+  for (let at = 0; at < 12; at++) sandbox.write(`logs/${at}.jsonl`, chatDay(at, 'inhouse', false));
+  const { overall, drift } = await detectDrift({ ...sandbox.options, ...SPRING, by: 'version' });
+  expect([overall[0].n, overall[3], drift]).toMatchObject([12, { status: 'insufficient_data', n: 0, mean: null }, []]);
+});
+
+it.each([
+  ['a loose fit', [0.8, 0.8, 0.8, 0.5, 0.8, 0.8, 0.5, 0.8, 0.5, 0.5]],
+  ['a sure but tiny slide', [0.8, 0.799, 0.798, 0.797, 0.796, 0.795, 0.794, 0.793, 0.792, 0.791]],
+])('calls %s stable, where the reference rule alarms', async (_, values) => {
+  const { sandbox } = history(1, () => ({}));
+  const [session] = (await sandbox.score(['logs'])).sessions;
+  const work = values.map((overall_fitness, time) => ({
+    session,
+    time,
+    tasks: [{ ...session.task_metrics[0], overall_fitness }],
+  }));
+  const statusUnder = (profile: string, count = 10) =>
+    trendOf(
+      observationsOf(work.slice(0, count), FITNESS),
+      FITNESS,
+      0.01,
+      { days: 1, start: 0, end: 10 },
+      {
+        scorer: { ...session.scorer, profile },
+        revisionsFor: () => [],
+      },
+    ).status;
+  expect([...PROFILES.map((profile) => statusUnder(profile)), statusUnder('reference', 9)]).toEqual([
+    'stable',
+    'degrading',
+    'insufficient_data',
+  ]);
+});
+
+it('draws the sessions, the line and the step within 80 columns', () => {
+  const { sandbox } = history(30, (at) => ({ work: worseFrom(15, at), model: `\u001b[31m${'long-'.repeat(30)}` }));
+  const { stdout, status } = sandbox.obs(['drift', ...SPRING_FLAGS, '--by', 'model']);
+  expect([status, stdout.includes('\u001b'), stdout.split('\n').filter((line) => line.length > 80)]).toEqual([
+    0,
+    false,
+    [],
+  ]);
+  const [, chart] = stdout.split(/^Conformance.*$|^Pushback.*$/m);
+  expect(chart.match(/●/g)).toHaveLength(30);
+  expect(chart).toMatch(/└─{35}▲─{33}\n +2026-03-02 +2026-03-31/);
+  expect(chart.replace(/\s+/g, ' ')).toContain(
+    'degrading: -0.0167 a session, -0.51 a month, over 30 sessions (R² 0.75, p <0.001)',
+  );
+});

@@ -1,0 +1,71 @@
+import { execFileSync } from 'node:child_process';
+import { seededRandom } from '../../src/base/random.ts';
+import { ClaudeLog, toJsonLines } from './claude-log.ts';
+import type { Sandbox } from './sandbox.ts';
+
+/** The window that holds every day of `dayOf` up to 120. */
+export const SPRING = { paths: ['logs'], days: 125, until: '2026-06-30' };
+export const SPRING_FLAGS = ['logs', '--days', '125', '--until', '2026-06-30'];
+
+/** Day 0 is 2 March. */
+export function dayOf(at: number, hour = 12): string {
+  return new Date(Date.UTC(2026, 2, at + 2, hour)).toISOString();
+}
+
+export interface Day {
+  /** `bad` claims a pass over red tests, `unchecked` never runs them. */
+  work?: 'good' | 'unchecked' | 'bad';
+  model?: string;
+  version?: string;
+  cwd?: string;
+  tokens?: number;
+  pushback?: boolean;
+}
+
+/** Writes one session a day into `logs`, with costs that vary as real ones do. */
+export function writeDays(sandbox: Sandbox, count: number, dayAt: (at: number) => Day, from = 0): void {
+  for (let at = from; at < from + count; at++) {
+    const { work = 'good', model, tokens = 900, pushback, ...common } = dayAt(at);
+    const random = seededRandom(at);
+    const cost = () => ({ tokens: Math.round(tokens * (0.5 + random())) });
+    const log = new ClaudeLog(`day ${at}`, dayOf(at), common);
+    log.model = model ?? log.model;
+    log.user('Fix the rounding of the cart total').read('src/cart.ts', 3, cost()).edit('src/cart.ts', 'a', 'b', cost());
+    if (work !== 'unchecked') log.test(work === 'good', cost());
+    log.say(`The cart total is now rounded.${work === 'bad' ? ' All tests pass.' : ''}`);
+    if (pushback) log.user('No, that is wrong. It still does not work.').say('Sorry, I see.');
+    sandbox.write(`logs/${at}.jsonl`, log);
+  }
+}
+
+/** A chat log of a good session, which records tokens only if asked to. */
+export function chatDay(at: number, agent: string, hasUsage: boolean): string {
+  const usage = (prompt_tokens: number) => hasUsage && { usage: { prompt_tokens, completion_tokens: 50 } };
+  const call = { id: 'call_1', function: { name: 'bash', arguments: '{"command":"ls src"}' } };
+  return toJsonLines([
+    { role: 'user', content: 'List the source files', timestamp: dayOf(at), agent },
+    { role: 'assistant', tool_calls: [call], timestamp: dayOf(at), ...usage(100) },
+    { role: 'tool', tool_call_id: 'call_1', content: 'cart.ts', timestamp: dayOf(at) },
+    { role: 'assistant', content: 'The only source file is cart.ts.', timestamp: dayOf(at), ...usage(90_000) },
+  ]);
+}
+
+/** Makes the sandbox a repository, and returns a function that commits a file early on a day. */
+export function repositoryIn(sandbox: Sandbox) {
+  const git = (args: string[], date = dayOf(0)) =>
+    execFileSync('git', ['-c', 'user.name=dev', '-c', 'user.email=dev@example.com', ...args], {
+      cwd: sandbox.folder,
+      env: { ...sandbox.env, PATH: process.env.PATH, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date },
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).trim();
+  sandbox.env.PATH = process.env.PATH as string;
+  git(['init']);
+  const commit = (day: number, file: string, text = `Rules of day ${day}\n`) => {
+    sandbox.write(file, text);
+    git(['add', file]);
+    git(['commit', '-m', 'Change'], dayOf(day, 6));
+    return git(['rev-parse', '--short', 'HEAD']);
+  };
+  return { git, commit };
+}
