@@ -2,7 +2,7 @@ import xmlbuilder from 'xmlbuilder';
 import { oneLine } from '../base/excerpt.ts';
 import type { CheckReport } from '../pipeline/check.ts';
 import { explanationOf, markOf, obstaclesOf, placeLines, titleOf } from './check-text.ts';
-import { type Folders, shortPath } from './figures.ts';
+import type { Folders } from './figures.ts';
 
 interface Case {
   name: string;
@@ -19,10 +19,7 @@ function casesOf(report: CheckReport, folders: Folders): Case[] {
       name: titleOf(verdict),
       classname: `obs.${verdict.source}`,
       outcome: verdict.status === 'passed' ? null : problem,
-      lines: [
-        `${markOf(verdict)}: ${explanationOf(verdict)}`,
-        ...placeLines(verdict, ({ source }) => shortPath(source, folders)),
-      ],
+      lines: [`${markOf(verdict)}: ${explanationOf(verdict)}`, ...placeLines(verdict, folders)],
     };
   });
   const lines = obstaclesOf(report);

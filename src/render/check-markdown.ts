@@ -23,10 +23,7 @@ export function checkMarkdown(report: CheckReport, folders: Folders): string {
   ];
   const details = verdicts
     .filter(({ places }) => places.length > 0)
-    .flatMap((verdict) => [
-      `### ${escaped(verdict.name)}`,
-      list(placeLines(verdict, ({ source }) => shortPath(source, folders))),
-    ]);
+    .flatMap((verdict) => [`### ${escaped(verdict.name)}`, list(placeLines(verdict, folders))]);
   const written = updated_baseline === null ? [] : [`Baseline written to ${shortPath(updated_baseline, folders)}.`];
   const remarks = [...obstaclesOf(report), ...written, ...notes];
   const blocks = [

@@ -1,6 +1,7 @@
 import { plural } from '../base/excerpt.ts';
 import { boundText, type Place, type Verdict, valuesText } from '../checks/verdict.ts';
 import type { CheckReport } from '../pipeline/check.ts';
+import { type Folders, shortPath } from './figures.ts';
 
 const MOST_PLACES = 5;
 
@@ -30,11 +31,15 @@ export function explanationOf(verdict: Verdict): string {
   return `Actual ${actual}, limit ${limit} (${verdict.source}, level ${verdict.level}); ${verdict.evidence}`;
 }
 
-export function placeLines({ places }: Verdict, pathOf: (place: Place) => string): string[] {
-  const lines = places
-    .slice(0, MOST_PLACES)
-    .map((place) => `${pathOf(place)}${place.line === null ? '' : `:${place.line}`}: ${place.message}`);
-  return places.length > MOST_PLACES ? [...lines, `and ${places.length - MOST_PLACES} more`] : lines;
+export function firstPlaces({ places }: Verdict): { shown: Place[]; more: string[] } {
+  const more = places.length > MOST_PLACES ? [`and ${places.length - MOST_PLACES} more`] : [];
+  return { shown: places.slice(0, MOST_PLACES), more };
+}
+
+export function placeLines(verdict: Verdict, folders: Folders): string[] {
+  const { shown, more } = firstPlaces(verdict);
+  const where = ({ source, line }: Place): string => shortPath(source, folders) + (line === null ? '' : `:${line}`);
+  return [...shown.map((place) => `${where(place)}: ${place.message}`), ...more];
 }
 
 /** What keeps a run from passing, apart from its verdicts. */

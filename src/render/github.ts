@@ -1,7 +1,7 @@
 import { oneLine } from '../base/excerpt.ts';
 import type { CheckReport } from '../pipeline/check.ts';
 import { explanationOf, obstaclesOf, placeLines, titleOf } from './check-text.ts';
-import { type Folders, shortPath } from './figures.ts';
+import type { Folders } from './figures.ts';
 
 function annotation(kind: 'error' | 'warning', title: string, lines: string[]): string {
   const escaped = (text: string, special: RegExp): string => oneLine(text).replace(special, encodeURIComponent);
@@ -16,7 +16,7 @@ export function checkAnnotations(report: CheckReport, folders: Folders): string 
       annotation(
         verdict.level === 'warn' ? 'warning' : 'error',
         `${titleOf(verdict)}${verdict.status === 'no_data' ? ' (no data)' : ''}`,
-        [explanationOf(verdict), ...placeLines(verdict, ({ source }) => shortPath(source, folders))],
+        [explanationOf(verdict), ...placeLines(verdict, folders)],
       ),
     );
   return [...ofChecks, ...obstaclesOf(report).map((obstacle) => annotation('error', 'input', [obstacle]))].join('');
