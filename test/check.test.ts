@@ -189,7 +189,10 @@ describe('a baseline', () => {
     await check({ baseline, updateBaseline: true });
     expect(readFileSync(sandbox.path(baseline), 'utf8')).toBe(text);
 
-    sandbox.write(baseline, `\ufeff${text.replaceAll('\n', '\r\n')}`);
+    const reordered = JSON.parse(text, (_, value) =>
+      value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value,
+    );
+    sandbox.write(baseline, `\ufeff${JSON.stringify(reordered, null, 4).replaceAll('\n', '\r\n')}`);
     writeDays(sandbox, 4, (at) => ({ work: at < 10 ? 'good' : 'bad' }), 8);
     const statuses = async (until: string) =>
       (await check({ baseline, days: 2, until })).verdicts.map(({ status }) => status);

@@ -59,7 +59,7 @@ it('is too early on the day of a change', async () => {
   const { stdout, status } = sandbox.obs(['compare', 'logs', '--date', '2026-04-01']);
   expect([status, stdout.replace(/\s+/g, ' ')]).toEqual([
     0,
-    expect.stringContaining('too early to tell. It needs about 5 more sessions for "since 2026-04-01".'),
+    expect.stringContaining('too early to tell. It needs at least 5 more sessions for "since 2026-04-01".'),
   ]);
 });
 
@@ -103,11 +103,12 @@ describe('with git', () => {
 
   it("splits this project's sessions at a commit", async () => {
     const { commit, git, compare } = repository();
+    commit(4, 'AGENTS.md');
     commit(8, 'CLAUDE.md');
     git(['tag', '-a', 'v2', '-m', 'Release']);
     const report = await compare({ commit: 'v2', until: '2026-03-17' });
     expect(report.comparisons).toMatchObject([
-      { verdict: 'worse', after: { sessions: 8 }, also_changed: [{ what: 'rules_file' }] },
+      { verdict: 'worse', after: { sessions: 8 }, also_changed: [{ what: 'rules_file', to: 'AGENTS.md' }] },
     ]);
     expect((await compare({ commit: 'HEAD' })).notes).toEqual(['Left out 2 sessions of other projects.']);
     await expect(compare({ commit: '--output=stolen' })).rejects.toThrow(/^git: /);

@@ -72,7 +72,7 @@ export function causesOf(series: Observation[], { shape, at }: Shift, surroundin
   return {
     changed: [
       ...shifts,
-      ...rulesChangedDuring(around(Math.ceil(reach / 2) + 1).flat(), surroundings),
+      ...rulesChangedDuring(around(at === null ? series.length : SESSIONS_AROUND_A_STEP / 2 + 1).flat(), surroundings),
       ...(isMix ? mix : shiftIn('project', projectOf, ...around(reach))),
     ],
     explained_by_project_mix: isMix,

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -33,4 +35,10 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** Whether two values would be the same JSON but for the order of keys, which a formatter may have changed. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  const [first, second] = [JSON.stringify(a), JSON.stringify(b)];
+  return first === second || isDeepStrictEqual(JSON.parse(first), JSON.parse(second));
 }

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
 import { levelOf } from '../analysis/error-budget.ts';
@@ -18,7 +17,7 @@ import { SCALES } from '../analysis/units.ts';
 import { type Filters, localDate } from '../analysis/window.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
-import { asNumber, asObject, parseJson } from '../base/json.ts';
+import { asNumber, asObject, isSameJson, parseJson } from '../base/json.ts';
 import { round } from '../base/numbers.ts';
 import { lastPart } from '../base/path.ts';
 import { type Scorer, scorerSchema } from '../metrics/schema.ts';
@@ -110,7 +109,7 @@ export function parseBaseline(text: string): Baseline {
 export function obstacleTo({ scorer: made, filters: then }: Baseline, scorer: Scorer, filters: Filters): string | null {
   if (!isComparable(made, scorer))
     return `it was made with the ${made.profile} profile and embedder ${made.embedder}, and this run has ${scorer.profile} and ${scorer.embedder}`;
-  const setting = (['weights', 'baselines'] as const).find((key) => !isDeepStrictEqual(made[key], scorer[key]));
+  const setting = (['weights', 'baselines'] as const).find((key) => !isSameJson(made[key], scorer[key]));
   const difference = differenceFrom(made, scorer) ?? (setting && `other "${setting}" in the settings`);
   if (difference) return `it was made with ${difference}`;
   const now = portable(filters);

@@ -46,11 +46,13 @@ export function againstUsual(
   const sessions = sessionsOf(entries).length;
   const actual = values.length === 0 || values.length < LEAST_COVERAGE * sessions ? null : round(from(mean(values)), 6);
   const edge = from(mean(usual) - better * marginOf(usual, Math.max(1, values.length), expectation));
-  const limit = round(clamp(edge, 0, unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY), 6);
+  const possible = clamp(edge, 0, unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY);
+  const limit = round(possible, 6);
   const evidence = [
     `${sessions > 1 ? 'the mean session ' : ''}${extentText(entries)}`,
     ...(values.length < sessions ? [`recorded in ${values.length} of them`] : []),
     `${origin}, ${valueText(from(mean(usual)), unit)} over ${plural(usual.length, 'session')}`,
+    ...(possible !== edge ? ['at this spread, so few sessions cannot break the limit'] : []),
   ].join('; ');
   return { status: statusOf(actual, bound, limit), actual, limit, bound, unit, evidence };
 }

@@ -1,3 +1,4 @@
+import { isSameJson } from '../base/json.ts';
 import type { Scorer } from './schema.ts';
 
 /** A refit changes the built-in embedder's id, but not what its rescaled similarities mean. */
@@ -15,7 +16,7 @@ export function differenceFrom(scorer: Scorer, current: Scorer): string | null {
   if (scorer.version !== current.version) return `scoring version ${scorer.version}, not ${current.version}`;
   if (scorer.classifier !== current.classifier || scorer.embedder !== current.embedder)
     return 'another classifier or other exemplars';
-  return JSON.stringify(scorer.rules) === JSON.stringify(current.rules) ? null : 'other antipattern settings';
+  return isSameJson(scorer.rules, current.rules) ? null : 'other antipattern settings';
 }
 
 /** Whether scoring the transcript again would give the same facts. */

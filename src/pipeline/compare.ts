@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import type { Circumstance } from '../analysis/circumstances.ts';
+import type { Revision, Surroundings } from '../analysis/circumstances.ts';
 import { type Comparison, compareSides } from '../analysis/comparison.ts';
 import { FEWEST_SESSIONS_A_SIDE } from '../analysis/difference.ts';
 import { caveatsOf } from '../analysis/notes.ts';
@@ -45,8 +45,8 @@ export interface CompareReport extends Scope, Completeness {
 interface Split {
   pairs: Pair[];
   notes: string[];
-  /** Whether a difference between the sides is the very one that was asked about. */
-  isAsked(circumstance: Circumstance): boolean;
+  /** Whether this change of a rules file is the very one that was asked about. */
+  isAsked?(revision: Revision): boolean;
 }
 
 function repositoryAt(path: string, flag: string, { env }: Workspace): Repository {
@@ -77,7 +77,11 @@ function splitAtCommit(name: string, selection: Reported, workspace: Workspace):
   const repository = repositoryAt(workspace.cwd, '--commit', workspace);
   const { commit, time } = repository.commit(name);
   const { work, notes } = workIn(repository, selection, workspace);
-  return { pairs: [splitAt(work, time, `${commit} (${localDate(time)})`)], notes, isAsked: () => false };
+  return {
+    pairs: [splitAt(work, time, `${commit} (${localDate(time)})`)],
+    notes,
+    isAsked: (revision) => revision.commit === commit,
+  };
 }
 
 function splitAtRevisions(file: string, selection: Reported, workspace: Workspace): Split {
@@ -101,7 +105,7 @@ function splitAtRevisions(file: string, selection: Reported, workspace: Workspac
   return {
     pairs,
     notes,
-    isAsked: ({ what, to }) => what === 'rules_file' && to === inRepository,
+    isAsked: (revision) => revision.file === inRepository,
   };
 }
 
@@ -113,12 +117,11 @@ function splitOf(by: CompareReport['by'], options: CompareOptions, selection: Re
     return {
       pairs: [splitAt(bySession(selection.current), startOfDay(date, '--date'), date)],
       notes: [],
-      isAsked: () => false,
     };
   }
   const pairs =
     selection.current.length === 0 ? [] : [splitByName(selection.current, GROUPING_OF[by], options[by] as Names)];
-  return { pairs, notes: [], isAsked: ({ what }) => what === GROUPING_OF[by] };
+  return { pairs, notes: [] };
 }
 
 /** Compares two sets of sessions in every component and rate. */
@@ -129,10 +132,14 @@ export async function compareSessions(options: CompareOptions): Promise<CompareR
   return withSelection(options, 'all history', async (selection, workspace) => {
     const { pairs, notes, isAsked } = splitOf(by, options, selection, workspace);
     const testable = pairs.filter((pair) => pair.every(({ work }) => work.length >= FEWEST_SESSIONS_A_SIDE)).length;
-    const surroundings = surroundingsOf(workspace);
+    const { scorer, revisionsFor } = surroundingsOf(workspace);
+    const surroundings: Surroundings = {
+      scorer,
+      revisionsFor: (session) => revisionsFor(session).filter((each) => !isAsked?.(each)),
+    };
     const comparisons = pairs
       .map(([before, after]) => compareSides(before, after, Math.max(1, testable), surroundings))
-      .map((each) => ({ ...each, also_changed: each.also_changed.filter((circumstance) => !isAsked(circumstance)) }));
+      .map((each) => ({ ...each, also_changed: each.also_changed.filter(({ what }) => `${what}s` !== by) }));
     return { ...selection.scope, by, comparisons, ...completenessOf(selection, [...notes, ...caveatsOf(selection)]) };
   });
 }

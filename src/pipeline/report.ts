@@ -22,7 +22,7 @@ export interface ReportOptions extends CommonOptions, Filters {
   text?: boolean;
 }
 
-export function withSessions<Result>(
+function withSessions<Result>(
   options: ReportOptions,
   use: (collection: Collection, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {

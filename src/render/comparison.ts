@@ -26,13 +26,13 @@ function verdictCell({ verdict, sessions_needed }: Difference): Text {
   return `too early (${total > MOST_SESSIONS_WORTH_NAMING ? `>${MOST_SESSIONS_WORTH_NAMING}` : `~${total}`})`;
 }
 
-function neededText({ sessions_needed: needed }: Difference, { before, after }: Comparison): string {
+function neededText({ sessions_needed: needed, interval }: Difference, { before, after }: Comparison): string {
   if (!needed) return '';
   const parts = [
     needed.after > 0 && `${plural(needed.after, 'more session')} for "${after.label}"`,
     needed.before > 0 && `${needed.before} more for "${before.label}"`,
   ];
-  return ` It needs about ${parts.filter(Boolean).join(', and ')}.`;
+  return ` It needs ${interval ? 'about' : 'at least'} ${parts.filter(Boolean).join(', and ')}.`;
 }
 
 function sideText({ sessions, tasks, from, until }: SideSummary): string {

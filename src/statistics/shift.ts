@@ -8,6 +8,8 @@ const FEWEST_A_SIDE = 5;
  * the test's power to slides, which are the harder to find.
  */
 const STEP_HANDICAP = 1.2;
+/** Whatever the values, a shuffled line's z-score has tails no heavier than normal, so this one needs no shuffling. */
+const BEYOND_DOUBT = 7;
 /** Twice the log of the likelihood ratio from which a step is the plainly better account. */
 const CLEARLY_A_STEP = 7;
 /** And the same, below which a slide is. */
@@ -81,5 +83,7 @@ export function isMoreThanChance(values: number[], { direction }: Shift, alpha: 
   const blocks = blockMeans(values, blockSizeFor(values.length));
   if (isConstant(blocks)) return false;
   const scoresOf = scorerFor(blocks.length, direction);
-  return beatsShuffling(standardised(blocks), (order) => strengthOf(scoresOf(order)), alpha);
+  const standard = standardised(blocks);
+  if (scoresOf(standard).slide > BEYOND_DOUBT) return true;
+  return beatsShuffling(standard, (order) => strengthOf(scoresOf(order)), alpha);
 }
