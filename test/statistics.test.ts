@@ -59,7 +59,10 @@ describe('SciPy 1.17 agrees on', () => {
   });
 
   it('a prediction limit', () => {
-    expect(predictionMargin([0.7, 0.72, 0.74, 0.76, 0.78, 0.8], false, 2, -1, 0.01)).toBeCloseTo(0.10280031, 6);
+    expect(predictionMargin([0.7, 0.72, 0.74, 0.76, 0.78, 0.8], [0.7, 0.7], false, -1, 0.01)).toBeCloseTo(
+      0.10280031,
+      6,
+    );
   });
 
   it('the side of the level that a permutation p-value of 0.0079 is on', () => {

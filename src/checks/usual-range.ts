@@ -22,11 +22,11 @@ export interface Expectation {
   tolerance?: number;
 }
 
-function marginOf(usual: number[], count: number, { unit, better, alpha, tolerance }: Expectation): number {
+function marginOf(usual: number[], values: number[], { unit, better, alpha, tolerance }: Expectation): number {
   const { isLog, smallestEffect } = SCALES[unit];
   if (tolerance !== undefined) return isLog ? Math.log1p(tolerance) : tolerance;
   if (usual.length < FEWEST_FOR_A_SPREAD) return 2 * smallestEffect;
-  return Math.max(smallestEffect, predictionMargin(usual, unit === 'share', count, -better, alpha));
+  return Math.max(smallestEffect, predictionMargin(usual, values, unit === 'share', -better, alpha));
 }
 
 /**
@@ -45,7 +45,7 @@ export function againstUsual(
   const bound = better === 1 ? 'min' : 'max';
   const sessions = sessionsOf(entries).length;
   const actual = values.length === 0 || values.length < LEAST_COVERAGE * sessions ? null : round(from(mean(values)), 6);
-  const edge = from(mean(usual) - better * marginOf(usual, Math.max(1, values.length), expectation));
+  const edge = from(mean(usual) - better * marginOf(usual, values, expectation));
   const possible = clamp(edge, 0, unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY);
   const limit = round(possible, 6);
   const evidence = [

@@ -1,22 +1,24 @@
-import { sampleSkewness } from 'simple-statistics';
+import { sampleSkewness, sampleVariance } from 'simple-statistics';
 import { criticalT } from './distributions.ts';
 import { isConstant, spreadOf } from './spread.ts';
 
 /**
- * How far to the side `direction` of the history's mean the mean of `count` new values strays with probability
- * `alpha`. Where the history has its long tail on that side, the t interval is widened by the Cornish-Fisher term.
+ * How far to the side `direction` of the history's mean the mean of the new values strays with probability `alpha`.
+ * Where the history has its long tail on that side, the t interval is widened by the Cornish-Fisher term.
  */
 export function predictionMargin(
   history: number[],
+  fresh: number[],
   areShares: boolean,
-  count: number,
   direction: number,
   alpha: number,
 ): number {
   const { n, variance } = spreadOf(history, areShares);
+  const count = Math.max(1, fresh.length);
   const t = criticalT(alpha, n - 1);
   const skew = isConstant(history) ? 0 : Math.max(0, direction * sampleSkewness(history));
-  // The new mean has that tail, and a history that happened to miss it looks both better and steadier than it is.
-  const widening = (skew * Math.max(1 / Math.sqrt(count), 1 / Math.sqrt(n)) * (t * t - 1)) / 6;
-  return (t + widening) * Math.sqrt(variance * (1 / count + 1 / n));
+  const widening = (skew * (t * t - 1)) / (6 * Math.sqrt(Math.min(count, n)));
+  // A history that happened to miss the tail looks both better and steadier than it is. New values can show that.
+  const pooled = count < 2 ? 0 : ((n - 1) * variance + (count - 1) * sampleVariance(fresh)) / (n + count - 2);
+  return (t + widening) * Math.sqrt(Math.max(variance, pooled) * (1 / count + 1 / n));
 }
