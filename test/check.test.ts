@@ -107,6 +107,11 @@ describe('an adaptive guard', () => {
     });
   });
 
+  it('is not talked round by the spread of a few very bad sessions', async () => {
+    const { guard } = history(22, (at) => ({ work: at >= 10 && at % 4 === 0 ? 'bad' : 'good' }));
+    expect((await guard({ ...adaptive, last: 12 })).status).toBe('failed');
+  });
+
   it('bounds a cost from above, by the spread or by a tolerance', async () => {
     const { guard } = history(16, (at) => ({ tokens: at < 15 ? 900 : 9000 }));
     for (const metric of ['tokens', 'tokens_per_step.p95'])

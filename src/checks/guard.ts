@@ -16,7 +16,7 @@ const ADAPTIVE_SESSIONS = 5;
 
 export type GuardJudge = (selection: Selection, reports: Reports) => Verdict[];
 
-/** Checks a guard against the metrics and rules there are, before any session is read. */
+/** Checks a guard against the metrics and rules there are, so that a mistake stops the run before anything is judged. */
 export function guardJudge(guard: Guard, { custom_rules }: RuleSettings): GuardJudge {
   const rules = [...ANTIPATTERNS, ...custom_rules];
   const ids = rules.map(({ id }) => id);

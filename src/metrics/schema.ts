@@ -71,7 +71,8 @@ const task = z.object({
   user_satisfaction: share,
   pattern_novelty: share,
   tokens_used: amount.nullable(),
-  step_tokens: amount.nullable(),
+  // Files of scoring version 1 lack this and `resumes`.
+  step_tokens: amount.nullable().default(null),
   baseline_tokens: amount,
   wall_time: amount.nullable(),
   baseline_seconds: amount,
@@ -89,7 +90,10 @@ const task = z.object({
   findings: z.array(finding),
   user_signals: z.array(signal),
   execution_trace: z.array(step),
-  resumes: z.array(z.object({ line: count, pause_seconds: amount, tokens: amount })),
+  resumes: z
+    .array(z.object({ line: count, pause_seconds: amount, tokens: amount }))
+    .nullable()
+    .default(null),
   responses,
 });
 

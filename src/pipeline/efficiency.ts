@@ -1,6 +1,6 @@
 import { type Efficiency, efficiencyOf } from '../analysis/efficiency.ts';
-import { coverageNotes } from '../analysis/notes.ts';
-import { billedIn, type Scope, sessionsOf } from '../analysis/selection.ts';
+import { caveatsOf } from '../analysis/notes.ts';
+import { billedIn, type Scope } from '../analysis/selection.ts';
 import { plural } from '../base/excerpt.ts';
 import { type Completeness, completenessOf, type ReportOptions, stepsReader, withSelection } from './report.ts';
 
@@ -12,7 +12,7 @@ export async function getEfficiency(options: ReportOptions = {}): Promise<Effici
     const efficiency = efficiencyOf(selection.current.map(stepsReader(selection)), billedIn(selection));
     const low = efficiency.coverage.runs_undercounting_output;
     const undercount = `The logs of ${plural(low, 'run')} undercount output. Billed output and the tokens of runs and tasks are lower bounds there, and not to be compared; the tokens of steps are not affected.`;
-    const notes = [...(low > 0 ? [undercount] : []), ...coverageNotes(sessionsOf(selection.current))];
+    const notes = [...(low > 0 ? [undercount] : []), ...caveatsOf(selection)];
     return { ...selection.scope, ...efficiency, ...completenessOf(selection, notes) };
   });
 }

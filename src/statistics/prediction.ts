@@ -1,6 +1,10 @@
 import { sampleSkewness, sampleVariance } from 'simple-statistics';
+import { clamp } from '../base/numbers.ts';
 import { criticalT } from './distributions.ts';
 import { isConstant, spreadOf } from './spread.ts';
+
+/** Without a cap, a few very bad new values would move the limit out of their own way. */
+const MOST_WIDENING = 3;
 
 /**
  * How far to the side `direction` of the history's mean the mean of the new values strays with probability `alpha`.
@@ -20,5 +24,5 @@ export function predictionMargin(
   const widening = (skew * (t * t - 1)) / (6 * Math.sqrt(Math.min(count, n)));
   // A history that happened to miss the tail looks both better and steadier than it is. New values can show that.
   const pooled = count < 2 ? 0 : ((n - 1) * variance + (count - 1) * sampleVariance(fresh)) / (n + count - 2);
-  return (t + widening) * Math.sqrt(Math.max(variance, pooled) * (1 / count + 1 / n));
+  return (t + widening) * Math.sqrt(clamp(pooled, variance, MOST_WIDENING * variance) * (1 / count + 1 / n));
 }

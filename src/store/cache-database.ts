@@ -12,6 +12,8 @@ const MIGRATIONS = [
    CREATE TABLE scans (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL, file TEXT);`,
   `ALTER TABLE vectors ADD COLUMN source_digest TEXT;
    CREATE TABLE fits (key TEXT PRIMARY KEY, numbers BLOB NOT NULL);`,
+  // The index holds summaries as they were parsed, and so is emptied when the metrics gain a key.
+  'DELETE FROM sessions;',
 ];
 
 /** Everything in this database can be made again from the exemplars, the metrics files and the transcripts. */
