@@ -2,6 +2,7 @@ import { capitalised } from '../base/excerpt.ts';
 import { clamp } from '../base/numbers.ts';
 import type { Drift } from './drift.ts';
 import type { Trend } from './trend.ts';
+import { ceilingOf } from './units.ts';
 import { valueText } from './value-text.ts';
 
 export interface Alert
@@ -14,7 +15,7 @@ export function movementText({ step, shape, fitted, unit, n }: Trend): string {
   // A straight line can run past what a score or a share can be.
   const [start = 0, end = 0] = step
     ? [step.before, step.after]
-    : (fitted ?? []).map((value) => (unit === 'tokens' ? value : clamp(value)));
+    : (fitted ?? []).map((value) => clamp(value, 0, ceilingOf(unit)));
   const move = `${end < start ? 'fell' : 'rose'} from ${valueText(start, unit)} to ${valueText(end, unit)}`;
   if (!step) return `${move}, little by little over ${n} sessions`;
   const place = `${step.date} (session ${step.session} of ${n})`;

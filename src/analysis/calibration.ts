@@ -5,7 +5,7 @@ import type { Baselines } from '../scoring/calibration.ts';
 import { byComponent, type Weights } from '../scoring/formulas.ts';
 import { meanFitness, scoreTask, type Yardstick } from '../scoring/score-task.ts';
 import { fitBaselines } from './baseline-fit.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 import { type Cost, overviewOf } from './overview.ts';
 import { type Preference, preferredWeights } from './preference.ts';
 
@@ -79,7 +79,7 @@ export function calibrationOf(
     weights: moved ? byComponent((component) => round(moved[component], 6)) : current.weights,
     baselines: { tokens: tokens ?? current.baselines.tokens, seconds: seconds ?? current.baselines.seconds },
   };
-  const sessions = [...new Set(entries.map(({ session }) => session))];
+  const sessions = sessionsOf(entries);
   return {
     total_sessions: sessions.length,
     total_tasks: entries.length,

@@ -41,8 +41,8 @@ function showsWithinProjects(
   places: number[],
   projectOf: (each: SessionWork) => string,
 ): boolean {
+  const byProject = groupBy(series.keys(), (at) => projectOf(series[at] as Observation));
   const centred = (values: number[]): number[] => {
-    const byProject = groupBy(values.keys(), (at) => projectOf(series[at] as Observation));
     const result = [...values];
     for (const own of byProject.values()) {
       const centre = mean(own.map((at) => values[at] as number));

@@ -49,20 +49,16 @@ function loggingOf(work: SessionWork): string {
   return undercountsOutput(work) ? 'undercounted output' : 'full counts';
 }
 
-function sharesOf(work: SessionWork[], nameOf: NameOf): (name: string) => number {
-  const groups = groupBy(work, nameOf);
-  return (name) => (groups.get(name)?.length ?? 0) / work.length;
-}
-
 export function shiftIn(
   what: Circumstance['what'],
   nameOf: NameOf,
   before: SessionWork[],
   after: SessionWork[],
 ): Circumstance[] {
-  const [then, now] = [sharesOf(before, nameOf), sharesOf(after, nameOf)];
-  const all = groupBy([...before, ...after], nameOf);
-  const names = [...all.keys()];
+  const [earlier, later] = [groupBy(before, nameOf), groupBy(after, nameOf)];
+  const then = (name: string): number => (earlier.get(name)?.length ?? 0) / before.length;
+  const now = (name: string): number => (later.get(name)?.length ?? 0) / after.length;
+  const names = [...new Set([...earlier.keys(), ...later.keys()])];
   const gain = (name: string): number => now(name) - then(name);
   const [to, from] = [argMax(names, gain), argMax(names, (name) => -gain(name))];
   const moved = total(names.map((name) => Math.max(0, gain(name))));
@@ -76,7 +72,7 @@ export function shiftIn(
       from,
       to,
       shares: [round(then(to)), round(now(to))],
-      date: localDate(all.get(to)?.[0]?.time ?? 0),
+      date: localDate((earlier.get(to) ?? later.get(to))?.[0]?.time ?? 0),
       description:
         gain(to) === 1 && gain(from) === -1
           ? `${title} from ${from} to ${to}`

@@ -126,8 +126,10 @@ function compareMeasure(
   };
 }
 
-export function compareFitness(before: SessionWork[], after: SessionWork[]): MetricComparison {
-  return compareMeasure(...levelled(before, after).sides, FITNESS, levelOf(FITNESS, true, 0));
+export function compareFitness(before: SessionWork[], after: SessionWork[]): Difference {
+  const [earlier, later] = levelled(before, after).sides;
+  const fitnessOf = (work: SessionWork[]): number[] => valuesOf(observationsOf(work, FITNESS));
+  return differenceOf(fitnessOf(earlier), fitnessOf(later), FITNESS, levelOf(FITNESS, true, 0));
 }
 
 function summaryOf({ label, work }: Side): SideSummary {
@@ -148,7 +150,8 @@ function differencesBetween(before: SessionWork[], after: SessionWork[], surroun
 /** `among` is the number of comparisons in the report, which share one error budget. */
 export function compareSides(before: Side, after: Side, among: number, surroundings: Surroundings): Comparison {
   const { sides, notes } = levelled(before.work, after.work);
-  const measures = MEASURES.map((measure) => comparableForm(measure, sides.flat()));
+  const both = sides.flat();
+  const measures = MEASURES.map((measure) => comparableForm(measure, both));
   const metrics = measures.map((measure) =>
     compareMeasure(...sides, measure, levelOf(measure, true, measures.length - 1) / among),
   );

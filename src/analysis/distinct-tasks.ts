@@ -12,6 +12,10 @@ export function tasksOf(session: SessionSummary): TaskInSession[] {
   return session.task_metrics.map((task, at) => ({ task, session, number: at + 1, time: Date.parse(task.started_at) }));
 }
 
+export function sessionsOf(entries: TaskInSession[]): SessionSummary[] {
+  return [...new Set(entries.map(({ session }) => session))];
+}
+
 /**
  * Each task once, oldest first. A resumed or forked session repeats tasks under the same ids, and the longest copy
  * counts. A sub-agent's log that was scored alone, or an earlier cut of a chat, has an id of its own but no response

@@ -1,6 +1,6 @@
 import { quantileSorted } from 'simple-statistics';
 import { groupBy } from '../base/group.ts';
-import { known, round, total, totalOfKnown } from '../base/numbers.ts';
+import { known, round, shareOf, total, totalOfKnown } from '../base/numbers.ts';
 import { billedTotal } from '../metrics/billing.ts';
 import type { BilledTokens } from '../metrics/schema.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -68,10 +68,6 @@ function distributionOf(values: (number | null)[]): Distribution {
   const sum = total(sorted);
   const at = (share: number): number => round(quantileSorted(sorted, share), 2);
   return { ...counts, total: sum, mean: round(sum / sorted.length, 2), median: at(0.5), p95: at(0.95) };
-}
-
-function shareOf(part: number | null, whole: number | null): number | null {
-  return part === null || !whole ? null : round(part / whole);
 }
 
 export function billedFor(entries: TaskInSession[]): BilledTokens {

@@ -1,4 +1,4 @@
-import { round } from '../base/numbers.ts';
+import { round, shareOf } from '../base/numbers.ts';
 import type { BilledTokens } from '../metrics/schema.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { adviceFor } from './advice.ts';
@@ -7,7 +7,7 @@ import type { Surroundings } from './circumstances.ts';
 import { compareFitness } from './comparison.ts';
 import { mostWorthReading, type TaskPointer } from './diagnosis.ts';
 import type { Difference } from './difference.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 import { type Drift, driftOf, USUAL_GROUPINGS } from './drift.ts';
 import { type Gate, judgeWindow } from './gate.ts';
 import { CONFORMANCE, tallyOf } from './measures.ts';
@@ -16,7 +16,7 @@ import { type OtherScorer, otherScorerNote, otherScorersSince } from './other-sc
 import { type Overview, overviewOf } from './overview.ts';
 import { type Period, type PeriodUnit, periodsOf } from './periods.ts';
 import { recentFigures } from './recent.ts';
-import { billedIn, type Scope, type Selection, sessionsOf } from './selection.ts';
+import { billedIn, type Scope, type Selection } from './selection.ts';
 import { bySession } from './session-work.ts';
 import type { Trend } from './trend.ts';
 import { isInWindow, localDate, previousWindow } from './window.ts';
@@ -61,14 +61,9 @@ const MOST_RECOMMENDATIONS = 3;
 function changeOf(previous: TaskInSession[], current: TaskInSession[]): Change | null {
   const previous_fitness = meanFitness(previous.map(({ task }) => task));
   if (previous_fitness === null || current.length === 0) return null;
-  const {
-    metric: _metric,
-    title: _title,
-    unit: _unit,
-    basis,
-    ...difference
-  } = compareFitness(bySession(previous), bySession(current));
-  return { previous_sessions: basis.before.sessions, previous_tasks: previous.length, previous_fitness, ...difference };
+  const before = bySession(previous);
+  const difference = compareFitness(before, bySession(current));
+  return { previous_sessions: before.length, previous_tasks: previous.length, previous_fitness, ...difference };
 }
 
 export function healthOf(selection: Selection, surroundings: Surroundings, target: number, failUnder?: number): Health {
@@ -76,7 +71,7 @@ export function healthOf(selection: Selection, surroundings: Surroundings, targe
   const tasks = current.map(({ task }) => task);
   const counted = sessionsOf(current);
   const overview = overviewOf(tasks);
-  const rate = (count: number): number | null => (tasks.length === 0 ? null : round(count / tasks.length, 6));
+  const rate = (count: number): number | null => shareOf(count, tasks.length, 6);
   const { overall, groups } = driftOf(history, window, USUAL_GROUPINGS, surroundings);
   const trends = [...overall, ...groups].map(({ drift }) => drift);
   const [trend, ...drift] = trends as [Drift, ...Drift[]];

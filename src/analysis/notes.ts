@@ -1,8 +1,9 @@
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
+import { sessionsOf } from './distinct-tasks.ts';
 import { otherScorerNote, otherScorersSince } from './other-scorers.ts';
-import { type Selection, sessionsOf } from './selection.ts';
+import type { Selection } from './selection.ts';
 
 /** What a reader has to know before trusting figures over these sessions. */
 export function coverageNotes(sessions: SessionSummary[]): string[] {

@@ -1,6 +1,7 @@
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { differenceFrom } from '../metrics/scorer.ts';
+import { sessionsOf } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
 import { localDate } from './window.ts';
 
@@ -23,9 +24,7 @@ export function otherScorersSince(days: (string | null)[], { scope, history }: S
     ([difference, group]) => {
       if (difference === null) return [];
       const [from = '', until = ''] = [0, -1].map((at) => localDate(group.at(at)?.time ?? 0));
-      return [
-        { difference, sessions: new Set(group.map(({ session }) => session)).size, tasks: group.length, from, until },
-      ];
+      return [{ difference, sessions: sessionsOf(group).length, tasks: group.length, from, until }];
     },
   );
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../base/group.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 import { addDays, daysBetween, localDate, type Window } from './window.ts';
 
 export interface Period {
@@ -43,7 +43,7 @@ export function periodsOf(
     const group = groups.get(start) ?? [];
     periods.push({
       start: localDate(Math.max(start, window.start)),
-      sessions: new Set(group.map(({ session }) => session)).size,
+      sessions: sessionsOf(group).length,
       tasks: group.length,
       avg_fitness: meanFitness(group.map(({ task }) => task)),
       tasks_with_pushback: group.filter(({ task }) => task.pushback_count > 0).length,

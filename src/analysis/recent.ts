@@ -1,7 +1,6 @@
 import { round } from '../base/numbers.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 import { CONFORMANCE, FITNESS, PUSHBACK_RATE, TOKENS, tallyOf, undercountsOutput } from './measures.ts';
-import { sessionsOf } from './selection.ts';
 import { addDays, localDate } from './window.ts';
 
 export interface Recent {

@@ -1,6 +1,6 @@
 import { billedTotal } from '../metrics/billing.ts';
 import type { BilledTokens, Scorer, SessionSummary } from '../metrics/schema.ts';
-import { distinctTasks, type TaskInSession, tasksOf } from './distinct-tasks.ts';
+import { distinctTasks, sessionsOf, type TaskInSession, tasksOf } from './distinct-tasks.ts';
 import { namesIn } from './session-work.ts';
 import {
   addDays,
@@ -61,10 +61,6 @@ export function select(sessions: SessionSummary[], asked: Window, filters: Filte
     },
   };
   return { scope, window, sessions, history, current };
-}
-
-export function sessionsOf(entries: TaskInSession[]): SessionSummary[] {
-  return [...new Set(entries.map(({ session }) => session))];
 }
 
 /** Every copy of a task is looked at, since a shorter copy can hold a response's final count. */

@@ -32,8 +32,8 @@ export const GROUPINGS = {
 
 export type Grouping = keyof typeof GROUPINGS;
 
-const byName = new Intl.Collator('en', { numeric: true });
-
 export function namesIn(entries: TaskInSession[], by: Grouping): string[] {
-  return [...new Set(entries.map(GROUPINGS[by]))].filter((name) => name !== null).sort(byName.compare);
+  return [...new Set(entries.map(GROUPINGS[by]))]
+    .filter((name) => name !== null)
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 }

@@ -33,6 +33,11 @@ export const SCALES: Record<Unit, Scale> = {
   dollars: logarithmic(0.0001),
 };
 
+/** The most that a value of the unit can be. None is below 0. */
+export function ceilingOf(unit: Unit): number {
+  return unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY;
+}
+
 /** A difference on a unit's scale as it is reported: for costs, the relative change. */
 export function reportedChange(difference: number, unit: Unit): number {
   return SCALES[unit].isLog ? Math.expm1(difference) : difference;

@@ -1,5 +1,5 @@
 import { retryLoop } from '../antipatterns/retry-loop.ts';
-import { round, totalOfKnown } from '../base/numbers.ts';
+import { shareOf, totalOfKnown } from '../base/numbers.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
 import { isPushback } from '../signals/signal.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -53,7 +53,7 @@ function tokensOf(steps: StepMetrics[]): number | null {
 
 export function spentOn(steps: StepMetrics[], allTokens: number | null): Spent {
   const tokens = allTokens === null || steps.length > 0 ? tokensOf(steps) : 0;
-  return { steps: steps.length, tokens, share: tokens === null || !allTokens ? null : round(tokens / allTokens) };
+  return { steps: steps.length, tokens, share: shareOf(tokens, allTokens) };
 }
 
 export function wasteOf(entries: TaskWithSteps[], allTokens: number | null): Waste {

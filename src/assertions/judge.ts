@@ -2,7 +2,6 @@ import type { Session } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
 import { type Assertion, type AssertionResult, idOf, type Judge, placesOf } from './assertion.ts';
 import { commandJudge } from './command-passed.ts';
-import { neverJudge } from './never.ts';
 import { touchJudge } from './touches.ts';
 
 /** Assertions need the whole transcript, so they are judged while it is scored, and the metrics keep the results. */
@@ -11,15 +10,17 @@ export interface AssertionJudge {
   judge(session: Session, tasks: Task[]): AssertionResult[];
 }
 
-function judgeOf(assertion: Assertion): Judge {
+async function judgeOf(assertion: Assertion): Promise<Judge> {
   const { command_passed, after, touched, not_touched = '', never } = assertion;
   if (command_passed) return commandJudge(command_passed, after);
-  if (never) return neverJudge(never, placesOf(assertion));
+  // The regular expression engine is slow to load, and every command would wait for it.
+  if (never) return (await import('./never.ts')).neverJudge(never, placesOf(assertion));
   return touchJudge(touched ?? not_touched, touched !== undefined);
 }
 
-export function judgeFor(assertions: Assertion[]): AssertionJudge {
-  const judges = new Map(assertions.map((assertion) => [idOf(assertion), judgeOf(assertion)]));
+export async function judgeFor(assertions: Assertion[]): Promise<AssertionJudge> {
+  const judges = new Map<string, Judge>();
+  for (const assertion of assertions) judges.set(idOf(assertion), await judgeOf(assertion));
   return {
     searchesOutput: assertions.some((assertion) => assertion.never && placesOf(assertion).includes('output')),
     judge(session: Session, tasks: Task[]): AssertionResult[] {

@@ -24,6 +24,10 @@ export function round(value: number | null, digits: number = 4): number | null {
   return value === null ? null : Math.round(value * 10 ** digits) / 10 ** digits;
 }
 
+export function shareOf(part: number | null, whole: number | null, digits?: number): number | null {
+  return part === null || !whole ? null : round(part / whole, digits);
+}
+
 export function clamp(value: number, low: number = 0, high: number = 1): number {
   return Math.min(high, Math.max(low, value));
 }

@@ -1,13 +1,13 @@
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { comparableForm, FITNESS, observationsOf, valuesOf } from '../analysis/measures.ts';
-import { type Selection, sessionsOf } from '../analysis/selection.ts';
+import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
+import { comparableForm, observationsOf, valuesOf } from '../analysis/measures.ts';
+import type { Selection } from '../analysis/selection.ts';
 import { bySession } from '../analysis/session-work.ts';
 import { FEWEST_SESSIONS } from '../analysis/trend.ts';
 import { SCALES } from '../analysis/units.ts';
 import { groupBy } from '../base/group.ts';
 import { known } from '../base/numbers.ts';
 import type { Guard } from '../config/check-schema.ts';
-import { extentText, lastSessions, lowTasks } from './evidence.ts';
+import { extentText, lastSessions } from './evidence.ts';
 import type { Gauge, Reports } from './gauge.ts';
 import { againstUsual } from './usual-range.ts';
 import type { Judged } from './verdict.ts';
@@ -49,7 +49,6 @@ export function judgeAdaptive(
       places: [],
     };
   }
-  const expectation = { unit: gauge.unit, better, alpha: FALSE_ALARMS, tolerance: guard.tolerance };
-  const result = againstUsual(judged, valuesIn(judged), usual, expectation, 'before that');
-  return { ...result, places: result.status === 'failed' && measure === FITNESS ? lowTasks(judged, result.limit) : [] };
+  const expectation = { unit: gauge.unit, better, measure, alpha: FALSE_ALARMS, tolerance: guard.tolerance };
+  return againstUsual(judged, valuesIn(judged), usual, expectation, 'before that');
 }

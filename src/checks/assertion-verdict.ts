@@ -3,7 +3,7 @@ import type { Judgement } from '../assertions/assertion.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Level } from '../config/check-schema.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
-import type { Verdict } from './verdict.ts';
+import { type Verdict, worstStatus } from './verdict.ts';
 
 /** `null` means that the session does not tell, which never passes. */
 export type Verification = boolean | null | { passed: boolean | null; message?: string; line?: number };
@@ -53,7 +53,7 @@ export function assertionVerdict(
     rule,
     level,
     source: 'assertion',
-    status: failed.length > 0 ? 'failed' : unknown.length > 0 || passed.length === 0 ? 'no_data' : 'passed',
+    status: worstStatus(results.map(([, { status }]) => status)) ?? 'no_data',
     actual: passed.length + failed.length === 0 ? null : failed.length,
     limit: 0,
     bound: 'max',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
 import { levelOf } from '../analysis/error-budget.ts';
 import {
   FITNESS,
@@ -11,7 +11,7 @@ import {
   undercountsOutput,
   valuesOf,
 } from '../analysis/measures.ts';
-import { type Scope, type Selection, sessionsOf } from '../analysis/selection.ts';
+import type { Scope, Selection } from '../analysis/selection.ts';
 import { bySession } from '../analysis/session-work.ts';
 import { SCALES } from '../analysis/units.ts';
 import { type Filters, localDate } from '../analysis/window.ts';
@@ -22,7 +22,6 @@ import { round } from '../base/numbers.ts';
 import { lastPart } from '../base/path.ts';
 import { type Scorer, scorerSchema } from '../metrics/schema.ts';
 import { differenceFrom, isComparable, isUpToDate } from '../metrics/scorer.ts';
-import { lowTasks } from './evidence.ts';
 import { againstUsual, FEWEST_FOR_A_SPREAD } from './usual-range.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -127,7 +126,7 @@ export function judgeBaseline(baseline: Baseline, entries: TaskInSession[]): Ver
     const { unit, better } = measure;
     const usual = baseline.values[keyOf(measure)].map(SCALES[unit].to);
     if (measure !== FITNESS && usual.length < FEWEST_FOR_A_SPREAD) return [];
-    const expectation = { unit, better, alpha: levelOf(measure, true, HEADLINE_MEASURES.length - 1) };
+    const expectation = { unit, better, measure, alpha: levelOf(measure, true, HEADLINE_MEASURES.length - 1) };
     const result = againstUsual(
       entries,
       valuesOf(observationsOf(work, measure)),
@@ -136,7 +135,6 @@ export function judgeBaseline(baseline: Baseline, entries: TaskInSession[]): Ver
       `in the baseline of ${baseline.until}`,
     );
     const rule = `${keyOf(measure)} holds the baseline`;
-    const places = result.status === 'failed' && measure === FITNESS ? lowTasks(entries, result.limit) : [];
-    return [{ name: rule, rule, level: 'error', source: 'baseline', ...result, places }];
+    return [{ name: rule, rule, level: 'error', source: 'baseline', ...result }];
   });
 }

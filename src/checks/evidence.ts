@@ -1,6 +1,6 @@
 import { mostWorthReading } from '../analysis/diagnosis.ts';
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { sessionsOf } from '../analysis/selection.ts';
+import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
+import { FITNESS, type Measure } from '../analysis/measures.ts';
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Place } from './verdict.ts';
@@ -19,9 +19,10 @@ export function extentText(entries: TaskInSession[]): string {
   return `over the last ${sessions === 1 ? 'session' : plural(sessions, 'session')} (${plural(entries.length, 'task')}, ${days})`;
 }
 
-/** The tasks that pulled fitness below a limit. */
-export function lowTasks(entries: TaskInSession[], limit: number | null): Place[] {
-  return mostWorthReading(entries, limit ?? 0).map(({ session_id, source, line, overall_fitness, problems }) => ({
+/** The tasks that pulled fitness below a limit. Other measures have no tasks to point to. */
+export function lowTasks(measure: Measure | undefined, entries: TaskInSession[], limit: number): Place[] {
+  if (measure !== FITNESS) return [];
+  return mostWorthReading(entries, limit).map(({ session_id, source, line, overall_fitness, problems }) => ({
     session_id,
     source,
     line,

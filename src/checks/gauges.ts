@@ -1,9 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import { alertsOf } from '../analysis/alerts.ts';
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
 import type { Efficiency } from '../analysis/efficiency.ts';
 import { MEASURES, type Measure, tallyOf, undercountsOutput } from '../analysis/measures.ts';
-import { sessionsOf } from '../analysis/selection.ts';
 import { FEWEST_SESSIONS } from '../analysis/trend.ts';
 import type { Unit } from '../analysis/units.ts';
 import { WASTE_KINDS } from '../analysis/waste.ts';

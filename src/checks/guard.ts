@@ -1,4 +1,5 @@
 import type { Selection } from '../analysis/selection.ts';
+import { ceilingOf } from '../analysis/units.ts';
 import { startOfDay } from '../analysis/window.ts';
 import type { RuleSettings } from '../antipatterns/detect.ts';
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
@@ -26,9 +27,7 @@ export function guardJudge(guard: Guard, { custom_rules }: RuleSettings): GuardJ
   const { better } = gauge;
   if (guard.source === 'adaptive' && better === null)
     throw new UserError(`settings: "guards": "${guard.metric}" cannot have an adaptive limit; give "min" or "max"`);
-  const outOfRange = [guard.min, guard.max].find(
-    (limit = 0) => limit < 0 || (limit > 1 && ['score', 'share'].includes(gauge.unit)),
-  );
+  const outOfRange = [guard.min, guard.max].find((limit = 0) => limit < 0 || limit > ceilingOf(gauge.unit));
   if (outOfRange !== undefined)
     throw new UserError(
       `settings: "guards": "${guard.metric ?? guard.rule}" can never be ${outOfRange}; scores and rates run from 0 to 1`,

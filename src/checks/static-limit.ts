@@ -1,11 +1,10 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { FITNESS } from '../analysis/measures.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { groupBy } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
 import { extentText, lowTasks } from './evidence.ts';
 import type { Gauge, Reading, Reports } from './gauge.ts';
-import { type Bound, type Judged, type Place, type Status, statusOf } from './verdict.ts';
+import { type Bound, type Judged, type Place, type Status, statusOf, worstStatus } from './verdict.ts';
 
 function statusOfReading({ value, isLowerBound }: Reading, bound: Bound, limit: number): Status {
   const status = statusOf(value, bound, limit);
@@ -21,7 +20,7 @@ export function judgeWhole(
 ): Judged {
   const reading: Reading = entries.length === 0 ? { value: null } : gauge.read(entries, reports);
   const status = statusOfReading(reading, bound, limit);
-  const places = (): Place[] => reading.places ?? (gauge.measure === FITNESS ? lowTasks(entries, limit) : []);
+  const places = (): Place[] => reading.places ?? lowTasks(gauge.measure, entries, limit);
   return {
     status,
     actual: round(reading.value, 6),
@@ -59,7 +58,7 @@ export function judgeEach(
     unknown.length > 0 && `${unknown.length} without data`,
   ];
   return {
-    status: failed.length > 0 ? 'failed' : unknown.length > 0 || results.length === 0 ? 'no_data' : 'passed',
+    status: worstStatus(results.map(({ status }) => status)) ?? 'no_data',
     actual: results[0]?.actual ?? null,
     limit,
     bound,

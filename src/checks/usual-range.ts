@@ -1,12 +1,12 @@
 import { mean } from 'simple-statistics';
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { sessionsOf } from '../analysis/selection.ts';
-import { SCALES, type Unit } from '../analysis/units.ts';
+import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
+import type { Measure } from '../analysis/measures.ts';
+import { ceilingOf, SCALES, type Unit } from '../analysis/units.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { clamp, round } from '../base/numbers.ts';
 import { predictionMargin } from '../statistics/prediction.ts';
-import { extentText } from './evidence.ts';
+import { extentText, lowTasks } from './evidence.ts';
 import { LEAST_COVERAGE } from './gauge.ts';
 import { type Judged, statusOf } from './verdict.ts';
 
@@ -16,6 +16,7 @@ export const FEWEST_FOR_A_SPREAD = 5;
 export interface Expectation {
   unit: Unit;
   better: 1 | -1;
+  measure?: Measure;
   /** The chance that unchanged work breaks the limit. */
   alpha: number;
   /** A fixed distance from the usual value, in place of one from the spread. For costs it is relative. */
@@ -39,14 +40,14 @@ export function againstUsual(
   usual: number[],
   expectation: Expectation,
   origin: string,
-): Omit<Judged, 'places'> {
+): Judged {
   const { unit, better } = expectation;
   const { from } = SCALES[unit];
   const bound = better === 1 ? 'min' : 'max';
   const sessions = sessionsOf(entries).length;
   const actual = values.length === 0 || values.length < LEAST_COVERAGE * sessions ? null : round(from(mean(values)), 6);
   const edge = from(mean(usual) - better * marginOf(usual, values, expectation));
-  const possible = clamp(edge, 0, unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY);
+  const possible = clamp(edge, 0, ceilingOf(unit));
   const limit = round(possible, 6);
   const evidence = [
     `${sessions > 1 ? 'the mean session ' : ''}${extentText(entries)}`,
@@ -54,5 +55,7 @@ export function againstUsual(
     `${origin}, ${valueText(from(mean(usual)), unit)} over ${plural(usual.length, 'session')}`,
     ...(possible !== edge ? ['at this spread, so few sessions cannot break the limit'] : []),
   ].join('; ');
-  return { status: statusOf(actual, bound, limit), actual, limit, bound, unit, evidence };
+  const status = statusOf(actual, bound, limit);
+  const places = status === 'failed' ? lowTasks(expectation.measure, entries, limit) : [];
+  return { status, actual, limit, bound, unit, evidence, places };
 }

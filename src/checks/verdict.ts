@@ -1,6 +1,7 @@
 import type { Unit } from '../analysis/units.ts';
 import { valueText } from '../analysis/value-text.ts';
 import type { Level } from '../config/check-schema.ts';
+import { ROUNDING } from '../statistics/spread.ts';
 
 export type Status = 'passed' | 'failed' | 'no_data';
 export type Bound = 'min' | 'max';
@@ -35,11 +36,9 @@ export interface Verdict {
 export type Judged = Omit<Verdict, 'name' | 'rule' | 'level' | 'source'>;
 
 /** Sums of decimals are off in the last place, which must not put a value on the wrong side of an equal limit. */
-const SLACK = 1e-9;
-
 export function statusOf(actual: number | null, bound: Bound, limit: number | null): Status {
   if (actual === null || limit === null) return 'no_data';
-  return (bound === 'min' ? limit - actual : actual - limit) > SLACK ? 'failed' : 'passed';
+  return (bound === 'min' ? limit - actual : actual - limit) > ROUNDING ? 'failed' : 'passed';
 }
 
 export function boundText(bound: Bound): string {
@@ -58,8 +57,13 @@ export function valuesText({
   return [String(Number(actual.toFixed(digits))), String(Number(limit.toFixed(digits)))];
 }
 
-/** A check at level `warn` never decides the run. A failure outranks missing data, as it is the surer news. */
+/** A failure outranks missing data, as it is the surer news. Null where nothing was judged. */
+export function worstStatus(statuses: string[]): Status | null {
+  return (['failed', 'no_data', 'passed'] as const).find((status) => statuses.includes(status)) ?? null;
+}
+
+/** A check at level `warn` never decides the run. */
 export function overallStatus(verdicts: Verdict[]): Status {
   const deciding = verdicts.filter(({ level }) => level === 'error').map(({ status }) => status);
-  return (['failed', 'no_data'] as const).find((status) => deciding.includes(status)) ?? 'passed';
+  return worstStatus(deciding) ?? 'passed';
 }

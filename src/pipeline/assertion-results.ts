@@ -1,13 +1,11 @@
-import { sessionsOf } from '../analysis/selection.ts';
+import { sessionsOf } from '../analysis/distinct-tasks.ts';
 import { type AssertionResult, idOf, type Judgement, ruleOf } from '../assertions/assertion.ts';
 import { once } from '../base/once.ts';
 import { assertionVerdict, type CustomAssertion, verified } from '../checks/assertion-verdict.ts';
 import type { Verdict } from '../checks/verdict.ts';
-import { contains } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { remainingTranscripts } from './lookup.ts';
+import { scoredAfresh } from './lookup.ts';
 import type { Reported } from './report.ts';
-import { scoreEach } from './score-many.ts';
 import type { Workspace } from './workspace.ts';
 
 const NOT_JUDGED: Judgement = {
@@ -24,10 +22,8 @@ async function resultsOf(
 ): Promise<AssertionResult[]> {
   const stored = session.assertions ?? [];
   if (ids.every((id) => stored.some((result) => result.id === id))) return stored;
-  const transcripts = remainingTranscripts([{ source: selection.sourceOf(session) }]);
-  for await (const { metrics } of scoreEach(transcripts, workspace, selection.errors))
-    if (metrics?.session_key === session.session_key && contains(metrics, session)) return metrics.assertions ?? [];
-  return stored;
+  const fresh = await scoredAfresh(selection.originOf(session).summary, workspace, selection.errors);
+  return fresh?.session_key === session.session_key ? (fresh.assertions ?? []) : stored;
 }
 
 export async function judgeAssertions(

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
 import { driftOf, USUAL_GROUPINGS } from '../analysis/drift.ts';
 import { billedFor, efficiencyOf } from '../analysis/efficiency.ts';
 import { billingNotes, caveatsOf } from '../analysis/notes.ts';
-import { billedIn, type Scope, sessionsOf } from '../analysis/selection.ts';
+import { billedIn, type Scope } from '../analysis/selection.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { once } from '../base/once.ts';

@@ -19,8 +19,8 @@ export interface Collection {
   sessions: SessionSummary[];
   /** One of `sessions` with its steps, which few reports need and the index does not hold. */
   whole(session: SessionSummary): SessionMetrics;
-  /** Its transcript's path, also where the result may not show it. */
-  sourceOf(session: SessionSummary): string;
+  /** The same session as it was found, with its text and its own scores. */
+  originOf(session: SessionSummary): Found;
   errors: FileProblem[];
   /** Whether every path that was named could be used. */
   complete: boolean;
@@ -163,7 +163,7 @@ export async function collectSessions(
   return {
     sessions: [...origins.keys()],
     whole: (session) => shown(originOf(session).load()),
-    sourceOf: (session) => originOf(session).summary.source,
+    originOf,
     errors,
     complete: !errors.some(({ path }) => inputs?.named.has(path)),
     notes: [...leftOut].map(

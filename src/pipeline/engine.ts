@@ -41,7 +41,9 @@ export async function loadEngine(settings: Settings, surroundings: Surroundings)
     settings,
     builtin,
     assertions:
-      settings.assertions.length > 0 ? (await import('../assertions/judge.ts')).judgeFor(settings.assertions) : null,
+      settings.assertions.length > 0
+        ? await (await import('../assertions/judge.ts')).judgeFor(settings.assertions)
+        : null,
     modelsFor: isBuiltin
       ? once(() => builtinModels(builtin, settings))
       : (await import('./endpoint-models.ts')).endpointModels(builtin, settings, surroundings),

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import { causeOf, UserError } from '../base/errors.ts';
+import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { lastPart } from '../base/path.ts';
+import { contains } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { discover } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
@@ -55,10 +56,21 @@ export function storedVersions(reference: string, stored: StoredSession[], cwd: 
 }
 
 /** The transcripts that are still where these stored sessions came from. */
-export function remainingTranscripts(sessions: Pick<SessionSummary, 'source'>[]): Transcript[] {
+export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
   const sources = [...new Set(sessions.map(({ source }) => source))];
   // A file written with --no-text has only its transcript's name, which here could be any file's.
   return discover(sources.filter((source) => isAbsolute(source) && existsSync(source))).transcripts;
+}
+
+/** A stored session scored afresh; null unless its transcript still holds all of it. */
+export async function scoredAfresh(
+  session: SessionSummary,
+  workspace: Workspace,
+  problems: FileProblem[],
+): Promise<SessionMetrics | null> {
+  for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, problems))
+    if (metrics && contains(metrics, session)) return metrics;
+  return null;
 }
 
 /** The one session at a path: a transcript, a folder that holds one, or a metrics file. */

@@ -5,8 +5,7 @@ import type { SessionMetrics } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import { isExistingPath, remainingTranscripts, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
-import { scoreEach } from './score-many.ts';
+import { isExistingPath, scoredAfresh, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 export interface ReceiptOptions extends CommonOptions {
@@ -28,9 +27,8 @@ async function findSession(reference: string, workspace: Workspace): Promise<Ses
   );
   if (upToDate) return readMetricsFile(upToDate.path);
 
-  for await (const { metrics } of scoreEach(remainingTranscripts([fullest.summary]), workspace, [])) {
-    if (metrics && contains(metrics, fullest.summary)) return metrics;
-  }
+  const fresh = await scoredAfresh(fullest.summary, workspace, []);
+  if (fresh) return fresh;
   const older = versions.find(({ summary }) => isComparable(summary.scorer, engine.scorer));
   if (older) return readMetricsFile(older.path);
   const { profile, embedder } = fullest.summary.scorer;

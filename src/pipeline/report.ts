@@ -22,17 +22,6 @@ export interface ReportOptions extends CommonOptions, Filters {
   text?: boolean;
 }
 
-function withSessions<Result>(
-  options: ReportOptions,
-  use: (collection: Collection, workspace: Workspace) => Promise<Result>,
-): Promise<Result> {
-  const { paths = [] } = options;
-  const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
-  return withWorkspace(options, access, async (workspace) =>
-    use(await collectSessions(paths, options, workspace), workspace),
-  );
-}
-
 /** How every report's result ends. */
 export interface Completeness {
   notes: string[];
@@ -49,10 +38,12 @@ export function withSelection<Result>(
   byDefault: 'recent' | 'all history',
   use: (selection: Reported, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
-  const { days, until, project, agent, model } = options;
+  const { paths = [], days, until, project, agent, model } = options;
   const window = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
   if (days === undefined && byDefault === 'all history') window.start = Number.NEGATIVE_INFINITY;
-  return withSessions(options, (collection, workspace) => {
+  const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
+  return withWorkspace(options, access, async (workspace) => {
+    const collection = await collectSessions(paths, options, workspace);
     const selection = select(collection.sessions, window, { project, agent, model }, workspace.engine.scorer);
     return use({ ...collection, ...selection }, workspace);
   });
@@ -62,11 +53,18 @@ export function completenessOf({ notes, errors, complete }: Collection, own: str
   return { notes: [...notes, ...own], errors, complete };
 }
 
-/** Each session's metrics are read once, however many of its tasks are asked for. */
-export function stepsReader({ whole }: Collection): (entry: TaskInSession) => TaskWithSteps {
+/**
+ * Each session's metrics are read once, however many of its tasks are asked for. The steps are as stored, text and all:
+ * they are for counting, and not for showing.
+ */
+export function stepsReader({ originOf }: Collection): (entry: TaskInSession) => TaskWithSteps {
   const traces = new Map<SessionSummary, StepMetrics[][]>();
   return (entry) => {
-    const own = traces.get(entry.session) ?? whole(entry.session).task_metrics.map((task) => task.execution_trace);
+    const own =
+      traces.get(entry.session) ??
+      originOf(entry.session)
+        .load()
+        .task_metrics.map((task) => task.execution_trace);
     traces.set(entry.session, own);
     return { ...entry, steps: own[entry.number - 1] ?? [] };
   };
