@@ -91,6 +91,24 @@ it('does not compare output counts that are known to be too low', async () => {
   ]);
 });
 
+it('does not take steps of unknown cost for free ones', async () => {
+  const { sandbox, compare } = history(12, () => ({ tokens: 9000 }));
+  const { sessions } = await sandbox.score(['logs']);
+  for (const [at, session] of sessions.entries()) {
+    const isOld = session.started_at < '2026-03-08';
+    session.totals.output_is_lower_bound = isOld;
+    sandbox.write(
+      `metrics/${at}.json`,
+      JSON.stringify(session, (key, value) => (isOld && key === 'step_tokens' ? undefined : value)),
+    );
+  }
+  const efficiencyIn = async (path: string) =>
+    (await compare({ date: '2026-03-08', paths: [path] })).comparisons[0].metrics.find(
+      ({ metric }) => metric === 'token_efficiency',
+    ).before;
+  expect(await efficiencyIn('metrics')).toBe(await efficiencyIn('logs'));
+});
+
 describe('with git', () => {
   function repository() {
     const sandbox = new Sandbox();

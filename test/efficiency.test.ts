@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { percentText } from '../src/analysis/value-text.ts';
 import { getEfficiency } from '../src/index.ts';
 import { chatDay, SPRING, SPRING_FLAGS } from './support/history.ts';
 import { Sandbox } from './support/sandbox.ts';
@@ -113,6 +114,10 @@ it('opens metrics that lack the newer facts, and does not take them for zero', a
     waste: { tokens: 6200 },
     resuming: { tokens: null },
   });
+});
+
+it('rounds an exact half percent up', () => {
+  expect([percentText(29 / 200), percentText(1 / 200), percentText(1 / 201)]).toEqual(['15%', '1%', '<1%']);
 });
 
 it('marks undercounted output, and gives no figure to hold against another model', () => {

@@ -68,7 +68,10 @@ const UNEVEN_FACTS: {
 }[] = [
   {
     has: undercountsOutput,
-    without: (task) => ({ tokens_used: task.tokens_used === null ? null : (task.step_tokens ?? 0) }),
+    // Steps whose tokens are unknown were not free: there the task's whole count is the nearest figure.
+    without: ({ tokens_used, step_tokens, tool_calls }) => ({
+      tokens_used: tokens_used === null ? null : (step_tokens ?? (tool_calls === 0 ? 0 : tokens_used)),
+    }),
     note: 'The sides differ in how many logs undercount output, so the scores on both count only the tokens of steps.',
   },
   {

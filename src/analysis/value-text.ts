@@ -1,3 +1,4 @@
+import { round } from '../base/numbers.ts';
 import type { Unit } from './units.ts';
 
 export const UNKNOWN = '–';
@@ -18,8 +19,9 @@ export function duration(seconds: number | null): string {
   return `${Math.floor(whole / 3600)}h${pad(Math.floor((whole % 3600) / 60))}m`;
 }
 
+/** 100 × 0.145 is a hair under 14.5, so that error is rounded off first. */
 export function percentText(share: number): string {
-  return `${share > 0 && share < 0.005 ? '<1' : Math.round(100 * share)}%`;
+  return `${share > 0 && share < 0.005 ? '<1' : Math.round(round(100 * share, 9))}%`;
 }
 
 const FORMS: Record<Unit, (value: number) => string> = {
