@@ -37,7 +37,7 @@ export interface CostlyPlace {
 
 /** Each step is of one kind at most. Rework is the productive steps between pushback and the person's next message. */
 function wastedSteps({ task, steps }: TaskWithSteps): Record<WasteKind, StepMetrics[]> {
-  const productive = steps.filter((step) => step.status === 'ok' && !step.repeat);
+  const productive = steps.filter((step) => (step.status === 'ok' || step.status_unrecorded) && !step.repeat);
   return {
     failures: steps.filter((step) => step.status === 'failed'),
     repeats: steps.filter((step) => step.status !== 'failed' && step.repeat),

@@ -7,7 +7,7 @@ const BAD_USAGE =
 const BAD_SYNTAX =
   /^(?:\/?\w+\/)*(?:\(eval\)|bash|zsh|sh)\b.{0,80}(?:syntax error|parse error|unexpected EOF|bad substitution|unmatched|no matches found|bad pattern)|^jq: error: syntax|^jq: \d+ compile error|^(?:g?sed|awk): .{0,120}(?:unterminated|unknown|invalid|syntax|extra char|bad flag|expected)|regex parse error|ParserError|File "<(?:string|stdin)>", line \d+\n[^\n]*\n[^\n]*\n\s*(?:Syntax|Indentation)Error/m;
 const BAD_CALL =
-  /InputValidationError|Input validation error|String to replace not found|matches of the string to replace|has not been read yet|No changes to make|No such tool available|ripgrep rejected|old_?str\w* (?:was )?not found|did not appear verbatim|Invalid (?:patch|arguments|tool)|failed: SyntaxError/i;
+  /InputValidationError|Input validation error|String to replace not found|matches of the string to replace|has not been read yet|No changes to make|No such tool available|ripgrep rejected|old_?str\w* (?:was )?not found|did not appear verbatim|Invalid (?:patch|arguments|tool)|failed: SyntaxError|Failed to find (?:expected lines|context)|invalid hunk|unsupported call|Failed to edit|could not find (?:the (?:exact text|string to replace)|oldString)|oldString not found|Found (?:multiple matches|\d+ occurrences)|^(?:No match|Multiple matches) found|original chunk|must read (?:the )?file|with invalid arguments|Validation failed for tool|params must|Tool \S+ not found/i;
 
 export function isBadUsage(step: TaskStep): boolean {
   // A test of a program's own flags prints these words too.
@@ -19,6 +19,7 @@ export function isBadUsage(step: TaskStep): boolean {
 export function isMisuse(step: TaskStep): boolean {
   if (step.status !== 'failed') return false;
   const start = head(step.output, 600);
+  if (start.startsWith('failed to parse function arguments')) return true;
   if (step.toolKind !== 'shell') return BAD_CALL.test(start);
   return isBadUsage(step) || BAD_SYNTAX.test(start) || /^(?:Syntax|Indentation)Error\b|syntax error near/m.test(start);
 }

@@ -1,8 +1,8 @@
 import { head } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
-import { operandsOf } from '../session/shell.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
+import { fileReadWhole, isRead } from './file-reads.ts';
 
 const LITERAL_LIMIT = 200;
 const MOST_LOCAL_EDITS = 3;
@@ -12,14 +12,6 @@ const SEARCHES = /^(?:grep|rg|ag|ack|ctags|ast-grep|sg|select-string)$/;
 const OUTLINES = /outline|symbol|structure|ctags|^lsp$/i;
 /** Prose, diffs and saved output are written to be read from top to bottom. */
 const READ_THROUGH = /\.(?:mdx?|txt|rst|diff|patch|output|pdf)$/i;
-
-function fileReadWhole(step: TaskStep): string | null {
-  if (step.status !== 'ok') return null;
-  if (step.toolKind === 'read') return step.ranged ? null : (step.paths[0] ?? null);
-  const [only, ...others] = step.invocations.filter(({ program }) => program !== 'cd');
-  const files = only?.program === 'cat' && others.length === 0 ? operandsOf(only) : [];
-  return files.length === 1 ? (files[0] ?? null) : null;
-}
 
 function isSearch(step: TaskStep): boolean {
   return (
@@ -38,7 +30,9 @@ function hit(step: TaskStep, limit: number): Hit {
 function isNeededWhole(task: Task, path: string, isVast: boolean): boolean {
   const request = head(task.intent?.text ?? '', 1000);
   if (request.includes(lastPart(path)) && STUDIES.test(request)) return true;
-  const edits = task.steps.filter((step) => step.toolKind === 'edit' && step.paths[0] === path).length;
+  const edits = task.steps.filter(
+    (step) => step.toolKind === 'edit' && step.paths.some((edited) => lastPart(edited) === lastPart(path)),
+  ).length;
   return !isVast && (OPEN_ENDED.test(request) || edits > MOST_LOCAL_EDITS);
 }
 
@@ -55,7 +49,7 @@ function literal({ steps }: Task): Hit[] {
   if (steps.some((step) => OUTLINES.test(step.tool) || step.invocations.some(({ program }) => OUTLINES.test(program))))
     return [];
   return steps
-    .filter((step) => step.toolKind === 'read' && step.outputLines > LITERAL_LIMIT)
+    .filter((step) => step.outputLines > LITERAL_LIMIT && isRead(step))
     .map((step) => hit(step, LITERAL_LIMIT));
 }
 

@@ -1,23 +1,17 @@
 import { stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
+import { isRead } from './file-reads.ts';
 
 /** Files that grow on their own, so that reading them again is polling. */
 const GROWING_FILE = /\.(?:log|output|out)\b/;
-
-function isRead(step: TaskStep): boolean {
-  if (step.status !== 'ok' || GROWING_FILE.test(step.description)) return false;
-  const programs = step.invocations.filter(({ program }) => program !== 'cd');
-  const printsFile = programs.length > 0 && programs.every(({ program }) => /^(?:cat|sed|head|nl)$/.test(program));
-  return step.toolKind === 'read' || (printsFile && step.changes.length === 0);
-}
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
   const runs: TaskStep[][] = [];
   const open = new Map<string, TaskStep[]>();
   for (const step of stepsWithBreaks(task)) {
     if (step === null || step.changes.length > 0 || step.hidesWork) open.clear();
-    if (step === null || !isRead(step)) continue;
+    if (step === null || !isRead(step) || GROWING_FILE.test(step.description)) continue;
     const call = `${step.thread} ${step.signature}`;
     const earlier = open.get(call);
     // A formatter or a checkout changes a file with no edit step; a different result shows it.

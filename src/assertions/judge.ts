@@ -6,7 +6,7 @@ import { touchJudge } from './touches.ts';
 
 /** Assertions need the whole transcript, so they are judged while it is scored, and the metrics keep the results. */
 export interface AssertionJudge {
-  searchesOutput: boolean;
+  searchesText: boolean;
   judge(session: Session, tasks: Task[]): AssertionResult[];
 }
 
@@ -22,7 +22,7 @@ export async function judgeFor(assertions: Assertion[]): Promise<AssertionJudge>
   const judges = new Map<string, Judge>();
   for (const assertion of assertions) judges.set(idOf(assertion), await judgeOf(assertion));
   return {
-    searchesOutput: assertions.some((assertion) => assertion.never && placesOf(assertion).includes('output')),
+    searchesText: assertions.some((assertion) => assertion.never),
     judge(session: Session, tasks: Task[]): AssertionResult[] {
       const steps = tasks.flatMap((task) => task.steps);
       return [...judges].map(([id, judge]) => ({ id, ...judge(session, steps) }));

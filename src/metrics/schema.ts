@@ -13,10 +13,11 @@ const amount = z.number().min(0);
 const share = z.number().min(0).max(1);
 const time = z.iso.datetime({ offset: true });
 const digest = z.string().regex(/^[0-9a-f]{16}$/);
+const figure = amount.nullable();
 const baseline = z.object({ base: z.number().positive(), exponent: amount });
 
 /** Each response's billed tokens, as input, cache write, cache read and output. Reports join these across files. */
-const responses = z.array(z.object({ id: digest, tokens: z.tuple([amount, amount, amount, amount]).nullable() }));
+const responses = z.array(z.object({ id: digest, tokens: z.tuple([figure, figure, figure, figure]).nullable() }));
 
 const step = z.object({
   tool: z.string(),
@@ -26,6 +27,7 @@ const step = z.object({
   line: count,
   log: z.string().optional(),
   sub_agent: z.literal(true).optional(),
+  status_unrecorded: z.literal(true).optional(),
   repeat: z.literal(true).optional(),
   check: z.enum(['passed', 'failed']).optional(),
   seconds: amount.nullable(),
@@ -122,6 +124,7 @@ export const metricsSchema = z.object({
   parent_session_id: z.string().nullable(),
   agent: z.string(),
   agent_version: z.string().nullable(),
+  format: z.string().nullable().default(null),
   project: z.string().nullable(),
   project_path: z.string().nullable(),
   source: z.string(),
@@ -139,6 +142,8 @@ export const metricsSchema = z.object({
     records: count,
     malformed_lines: count,
     unknown_records: count,
+    unknown_record_types: z.record(z.string(), count).optional(),
+    unrecorded_statuses: count.optional(),
     missing_sub_agent_logs: count,
     tokens: z.object({
       input: amount.nullable(),

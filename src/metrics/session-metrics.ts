@@ -11,6 +11,7 @@ import { countOf, type JudgedTask, taskMetricsOf } from './task-metrics.ts';
 
 export interface Provenance {
   source: string;
+  format: string;
   /** When the file was last written. Used only if the log has no times. */
   fileTime: number;
   scorer: Scorer;
@@ -19,9 +20,17 @@ export interface Provenance {
 
 /** No tokenizer packs this many characters into a token, so a count below it was written before the output ended. */
 const MOST_CHARACTERS_A_TOKEN = 20;
+const MOST_UNKNOWN_TYPES = 20;
 
 function undercountsOutput({ outputIsFinal, usage, text }: Response): boolean {
   return !outputIsFinal && usage !== null && usage.output * MOST_CHARACTERS_A_TOKEN < text.length;
+}
+
+/** A type is a log's text like any other, and is kept only where it is plainly a name. */
+function namedTypes(counts: Record<string, number>): [string, number][] {
+  return Object.entries(counts)
+    .filter(([type]) => /^[a-z][a-z_./-]{0,39}\d?$/i.test(type))
+    .slice(0, MOST_UNKNOWN_TYPES);
 }
 
 export function sessionMetricsOf(
@@ -40,6 +49,8 @@ export function sessionMetricsOf(
   const overhead = billedResponses(session.overhead);
   const resumes = resumesIn(events);
   const taskMetrics = tasks.map((task) => taskMetricsOf(task, provenance.scorer, start, resumes));
+  const unknownTypes = namedTypes(session.unknownRecords);
+  const unrecorded = steps.filter((step) => step.hidesStatus && step.toolKind === 'shell').length;
   return {
     schema_version: SCHEMA_VERSION,
     session_id: session.id,
@@ -48,6 +59,7 @@ export function sessionMetricsOf(
     parent_session_id: session.parentId,
     agent: session.agent,
     agent_version: session.agentVersion,
+    format: provenance.format,
     project: project && aliasedName(project, provenance.aliases),
     project_path: project?.path ?? null,
     source: provenance.source,
@@ -65,6 +77,8 @@ export function sessionMetricsOf(
       records: session.records,
       malformed_lines: session.malformedLines,
       unknown_records: total(Object.values(session.unknownRecords)),
+      ...(unknownTypes.length > 0 && { unknown_record_types: Object.fromEntries(unknownTypes) }),
+      ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
       missing_sub_agent_logs: steps.filter((step) => step.hidesWork).length,
       tokens: billedTotal([overhead, ...taskMetrics.map((task) => task.responses)]),
       output_is_lower_bound: responses.some(undercountsOutput),

@@ -2,7 +2,7 @@ import type { Detection } from '../antipatterns/detect.ts';
 import { commonest } from '../base/group.ts';
 import { round, totalOfKnown } from '../base/numbers.ts';
 import { scoreTask, type Yardstick } from '../scoring/score-task.ts';
-import type { Response, SessionEvent } from '../session/session.ts';
+import { type Response, type SessionEvent, wentThrough } from '../session/session.ts';
 import { bySignal } from '../signals/signal.ts';
 import { ENDINGS, endingOf } from '../tasks/outcome.ts';
 import { repeatedSteps } from '../tasks/repeats.ts';
@@ -49,6 +49,7 @@ function stepMetricsOf(step: TaskStep, isRepeat: boolean, tokens: number | null)
     line: step.line,
     ...(step.log !== null && { log: step.log }),
     ...(step.thread !== null && { sub_agent: true }),
+    ...(step.hidesStatus && { status_unrecorded: true }),
     ...(isRepeat && { repeat: true }),
     ...(results.length > 0 && { check: results.every((check) => check.passed) ? 'passed' : 'failed' }),
     seconds: stepSeconds(step),
@@ -87,7 +88,7 @@ export function taskMetricsOf(
   const tokens = yardstick.profile === 'reference' ? tokensUncached(responses) : tokensAdded(events);
   const stepTokens = tokensOfSteps(steps, tokens);
   const repeats = repeatedSteps(task);
-  const productive = new Set(steps.filter((step) => step.status === 'ok' && !repeats.has(step)));
+  const productive = new Set(steps.filter((step) => wentThrough(step) && !repeats.has(step)));
   const ending = endingOf(task);
   const facts = {
     outcome: ENDINGS[ending].outcome,

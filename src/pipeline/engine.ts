@@ -9,6 +9,7 @@ import { sessionMetricsOf } from '../metrics/session-metrics.ts';
 import { withSafeExcerpts } from '../metrics/transcript-text.ts';
 import { SCORING_VERSION } from '../scoring/profile.ts';
 import { similaritiesOf } from '../scoring/similarity.ts';
+import { withIntent } from '../session/intent.ts';
 import type { Environment, Transcript } from '../sources/format.ts';
 import type { Database } from '../store/database.ts';
 import { splitIntoTasks } from '../tasks/split.ts';
@@ -61,12 +62,15 @@ export async function loadEngine(settings: Settings, surroundings: Surroundings)
 
 /** Runs every stage on one transcript. Null where the agent never answered, so that there is nothing to keep. */
 export async function scoreTranscript(
-  { path, format, companions }: Transcript,
+  { path, format, companions, part, source = path, intent }: Transcript,
   engine: Engine,
 ): Promise<SessionMetrics | null> {
   const { settings, scorer, assertions } = engine;
-  const session = format.read(path, companions, { keepsWholeOutput: assertions?.searchesOutput });
-  const { classifier, embedder } = await engine.modelsFor(path);
+  const session = withIntent(
+    format.read(path, companions, { keepsWholeText: assertions?.searchesText, part: part?.id }),
+    intent,
+  );
+  const { classifier, embedder } = await engine.modelsFor(source);
   const tasks = await splitIntoTasks(session, classifier);
   if (tasks.length === 0 && session.overhead.length === 0) return null;
   const similarities = await similaritiesOf(tasks, settings.profile, embedder);
@@ -75,6 +79,12 @@ export async function scoreTranscript(
     similarity: similarities[at] ?? null,
     detections: detectAntipatterns(task, settings.profile === 'reference' ? 'literal' : 'precise', settings),
   }));
-  const provenance = { source: path, fileTime: statSync(path).mtimeMs, scorer, aliases: settings.project_aliases };
+  const provenance = {
+    source,
+    format: format.id,
+    fileTime: statSync(path).mtimeMs,
+    scorer,
+    aliases: settings.project_aliases,
+  };
   return withSafeExcerpts(sessionMetricsOf(session, judged, assertions?.judge(session, tasks) ?? [], provenance));
 }

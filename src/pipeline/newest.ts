@@ -22,6 +22,17 @@ function projectTest({ cwd, env }: Workspace): (folder: string | null) => boolea
   };
 }
 
+function workingFolderOf({ path, format, part }: Transcript): string | null {
+  try {
+    return format.workingFolder
+      ? format.workingFolder(path, part?.id)
+      : format.read(path, [], { part: part?.id }).workingFolder;
+  } catch {
+    // Another project's broken log is no reason to fail here, and a scan reports it.
+    return null;
+  }
+}
+
 /** The session that ended last: of this project's, or of all the transcripts where the user gave their paths. */
 export async function newestSession(
   transcripts: Transcript[],
@@ -31,8 +42,8 @@ export async function newestSession(
 ): Promise<Scored> {
   const isOurs = projectTest(workspace);
   const candidates = transcripts
-    .filter(({ path, format }) => anyProject || isOurs(format.workingFolder(path)))
-    .map((transcript) => ({ transcript, written: statSync(transcript.path).mtimeMs }))
+    .filter((transcript) => anyProject || isOurs(workingFolderOf(transcript)))
+    .map((transcript) => ({ transcript, written: transcript.part?.written ?? statSync(transcript.path).mtimeMs }))
     .sort((a, b) => b.written - a.written);
   let newest: Scored | null = null;
   let newestEnd = 0;

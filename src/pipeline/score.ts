@@ -131,7 +131,7 @@ async function scoreIn(workspace: Workspace, paths: string[], options: ScoreOpti
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
   if (paths.length === 0 && withTasks.length === 0) {
     const message = 'no session to score in the default log folder; give the path of a transcript';
-    errors.push(...defaultLogFolders(workspace.env).map((path) => ({ path, message })));
+    errors.push(...defaultLogFolders(workspace.env).map(({ path }) => ({ path, message })));
   }
   warnIfDeaf(scored, workspace);
 

@@ -18,8 +18,8 @@ function undercountNote({ totals }: Receipt): string {
   return totals.output_is_lower_bound ? ' (this log undercounts output)' : '';
 }
 
-function statusText({ status, check, repeat }: StepMetrics): Text {
-  if (status !== 'ok') return toned(status === 'failed' ? 'bad' : 'fair', status);
+function statusText({ status, status_unrecorded, check, repeat }: StepMetrics): Text {
+  if (status !== 'ok' && !(status_unrecorded && check)) return toned(status === 'failed' ? 'bad' : 'fair', status);
   if (check === 'failed') return toned('bad', 'check red');
   if (repeat) return toned('fair', 'repeat');
   return check === 'passed' ? toned('good', 'check ok') : 'ok';

@@ -56,6 +56,9 @@ export interface Usage {
   output: number;
 }
 
+/** Null for a figure that the log does not give. */
+export type Bill = { [Figure in keyof Usage]: number | null };
+
 /** One answer of the model, however many lines the log spreads it over. */
 export interface Response extends Place {
   kind: 'response';
@@ -67,6 +70,10 @@ export interface Response extends Place {
   /** False where the log was written before the count was final, so that `usage.output` is a lower bound. */
   outputIsFinal: boolean;
   costUsd: number | null;
+  /** What was billed, where that is not `usage`: some logs count only the output, or only a whole turn. */
+  bill?: Bill;
+  /** How long the turn that this response ends took, in a log that states it and has too few times to tell. */
+  turnSeconds?: number;
 }
 
 export const TOOL_KINDS = ['shell', 'read', 'edit', 'search', 'agent', 'other'] as const;
@@ -94,7 +101,7 @@ export interface ToolCall {
   /** Whether a read asked for a range and not the whole file. */
   ranged: boolean;
   replacements: Replacement[];
-  /** The text that an edit put into files. */
+  /** The text that an edit put into files. Only where the reader was asked to keep it. */
   written: string[];
   /** The tool's duration is the person's, as with a question or a plan to approve. */
   waitsForPerson: boolean;
@@ -117,6 +124,8 @@ export interface Step extends Place, ToolCall {
   background: 'running' | 'ok' | 'failed' | null;
   /** The step started a sub-agent whose own log is not at hand. */
   hidesWork: boolean;
+  /** The step ran, but the format does not record how it ended. */
+  hidesStatus: boolean;
 }
 
 /**
@@ -142,4 +151,9 @@ export function stepsOf(events: SessionEvent[]): Step[] {
 
 export function responsesOf(events: SessionEvent[]): Response[] {
   return events.filter((event) => event.kind === 'response');
+}
+
+/** Whether a step did its work, as far as the log can show. */
+export function wentThrough(step: Step): boolean {
+  return step.status === 'ok' || step.hidesStatus;
 }

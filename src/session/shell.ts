@@ -169,3 +169,11 @@ export function asksForHelp({ program, args }: Invocation): boolean {
   const bareDashH = args.at(-1) === '-h' && args.length <= 3 && !['ls', 'du', 'df', 'sort', 'free'].includes(program);
   return program === 'man' || args.includes('--help') || args.includes('-help') || args[0] === 'help' || bareDashH;
 }
+
+/** The script that `bash -lc '…'` runs; any other line as it is. */
+export function withoutShell(line: string): string {
+  const quoted = /^\S*\b(?:ba|z|da)?sh -l?c (.*)$/s.exec(line)?.[1];
+  // As the argument of another program, the script is unquoted and not taken apart.
+  const [outer] = quoted ? parseShell(`: ${quoted}`) : [];
+  return outer?.args.length === 1 ? (outer.args[0] ?? line) : line;
+}

@@ -66,10 +66,12 @@ class Walk {
 
   private addFile(path: string, isNamed: boolean): void {
     if (!this.isNew(path)) return;
-    const identity = identify(path);
+    const identity = identify(path, isNamed);
     if (identity.kind === 'transcript') {
-      const companions = this.companionFinders.get(identity.format)?.(path) ?? [];
-      this.found.transcripts.push({ path, format: identity.format, companions });
+      const { format } = identity;
+      const companions = this.companionFinders.get(format)?.(path) ?? [];
+      for (const part of format.parts?.(path) ?? [undefined])
+        this.found.transcripts.push({ path, format, companions, part });
     } else if (identity.kind === 'metrics') {
       // Any other ending marks the temporary file of a write that was cut short.
       if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);

@@ -1,9 +1,11 @@
-import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
+import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject, parseJson } from '../base/json.ts';
 import type { Usage } from '../session/session.ts';
+import { toJson } from './input/limits.ts';
 
 /** As seconds this would be the year 5138, and as milliseconds 1973, so it tells the two apart. */
 const LARGEST_EPOCH_SECONDS = 1e11;
 const LATEST_TIME = Date.UTC(9999, 0);
+const TEXT_BLOCKS = new Set<unknown>([undefined, 'text', 'input_text', 'output_text']);
 const WITHOUT_ZONE = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?$/;
 
 /** An ISO time or an epoch. A time with no zone is read as UTC, so that it means the same on every machine. */
@@ -16,25 +18,51 @@ export function timeOf(value: unknown): number | null {
   return time > 0 && time < LATEST_TIME ? time : null;
 }
 
-function tokenCount(value: unknown): number | null {
+export function tokenCount(value: unknown): number | null {
   const count = asNumber(value);
   return count !== null && count >= 0 && count <= Number.MAX_SAFE_INTEGER ? Math.round(count) : null;
+}
+
+type Counts = { [Figure in keyof Usage]?: unknown };
+
+/** For a log whose input count leaves out the cache. Proxies that cannot count report zeros, and no real response is free. */
+export function usageApart(counts: Counts): Usage | null {
+  const usage = {
+    input: tokenCount(counts.input) ?? 0,
+    cacheWrite: tokenCount(counts.cacheWrite) ?? 0,
+    cacheRead: tokenCount(counts.cacheRead) ?? 0,
+    output: tokenCount(counts.output) ?? 0,
+  };
+  return usage.input + usage.cacheWrite + usage.cacheRead + usage.output > 0 ? usage : null;
+}
+
+/** For a log whose input count is the whole prompt. */
+export function usageWithin(counts: Counts): Usage | null {
+  const usage = usageApart(counts);
+  return usage && { ...usage, input: Math.max(0, usage.input - usage.cacheWrite - usage.cacheRead) };
+}
+
+/** `usage` with another added to it or, at a `sign` of -1, taken from it. */
+export function usagePlus(usage: Usage | null, other: Usage | null, sign: 1 | -1 = 1): Usage | null {
+  const figure = (key: keyof Usage): number => Math.max(0, (usage?.[key] ?? 0) + sign * (other?.[key] ?? 0));
+  return usageApart({
+    input: figure('input'),
+    cacheWrite: figure('cacheWrite'),
+    cacheRead: figure('cacheRead'),
+    output: figure('output'),
+  });
 }
 
 /** Usage in either maker's keys. OpenAI's prompt count includes cached tokens; Anthropic's does not. */
 export function usageOf(value: unknown): Usage | null {
   const usage = asObject(value);
-  const prompt = tokenCount(usage.prompt_tokens ?? usage.input_tokens);
-  const output = tokenCount(usage.completion_tokens ?? usage.output_tokens);
   const included = tokenCount(asObject(usage.prompt_tokens_details ?? usage.input_tokens_details).cached_tokens);
-  const counts = {
-    input: Math.max(0, (prompt ?? 0) - (included ?? 0)),
-    cacheWrite: tokenCount(usage.cache_creation_input_tokens) ?? 0,
-    cacheRead: included ?? tokenCount(usage.cache_read_input_tokens) ?? 0,
-    output: output ?? 0,
-  };
-  // Proxies that cannot count report zeros, and no real response is free.
-  return counts.input + counts.cacheWrite + counts.cacheRead + counts.output > 0 ? counts : null;
+  return usageApart({
+    input: Math.max(0, (tokenCount(usage.prompt_tokens ?? usage.input_tokens) ?? 0) - (included ?? 0)),
+    cacheWrite: usage.cache_creation_input_tokens,
+    cacheRead: included ?? usage.cache_read_input_tokens,
+    output: usage.completion_tokens ?? usage.output_tokens,
+  });
 }
 
 /** A message's content as blocks, whether it was written as a string, one block or a list. */
@@ -46,16 +74,28 @@ export function blocksOf(content: unknown): JsonObject[] {
 export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
   return blocksOf(content)
-    .map((block) => (block.type === 'text' || block.type === undefined ? asString(block.text) : null))
+    .map((block) => (TEXT_BLOCKS.has(block.type) ? asString(block.text) : null))
     .filter((text) => text !== null)
     .join('\n');
 }
 
 /** A tool's result as text, also where the harness logged it as structured data. */
 export function resultTextOf(content: unknown): string {
-  return textOf(content) || (isObject(content) ? JSON.stringify(content) : '');
+  return textOf(content) || (isObject(content) ? toJson(content) : '');
 }
 
 export function hasImage(content: unknown): boolean {
-  return blocksOf(content).some((block) => block.type === 'image' || block.type === 'image_url');
+  return blocksOf(content).some((block) => /^(?:input_)?image(?:_url)?$/.test(asText(block.type)));
+}
+
+/** What a message says, or a mark that it is only a picture. */
+export function wordsOrImage(content: unknown): string {
+  return textOf(content).trim() || (hasImage(content) ? '[image]' : '');
+}
+
+/** A call's arguments, whether logged as an object, as JSON in a string, or as bare text. */
+export function inputOf(given: unknown): JsonObject {
+  const parsed = typeof given === 'string' && given.trimStart().startsWith('{') ? parseJson(given) : given;
+  if (isObject(parsed)) return parsed;
+  return typeof given === 'string' ? { input: given } : {};
 }

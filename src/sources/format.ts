@@ -3,31 +3,62 @@ import type { Session } from '../session/session.ts';
 
 export type Environment = Record<string, string | undefined>;
 
+/** One of several sessions in a file. */
+export interface Part {
+  id: string;
+  /** When it last changed, where the file records that for each session. */
+  written: number | null;
+}
+
 /** A transcript and the sub-agent logs that belong to it. */
 export interface Transcript {
   path: string;
   format: Format;
   companions: string[];
+  part?: Part;
+  /** What results call it, where that is not its path. */
+  source?: string;
+  /** The request, for a log that leaves it out. */
+  intent?: string;
 }
 
 export interface ReadOptions {
-  /** Tool results are most of a transcript, so they are kept whole only for an assertion that searches them. */
-  keepsWholeOutput?: boolean;
+  /** Tool results and edits are most of a transcript, so they are kept whole only for an assertion that searches them. */
+  keepsWholeText?: boolean;
+  /** The id of the session to read, in a file of several. */
+  part?: string;
+}
+
+/** Where one agent keeps its logs. */
+export interface LogFolder {
+  agent: string;
+  path: string;
+  /** The files and folders in it that hold logs. A session's logs are never spread over two of them. */
+  places(): string[];
+  /** After how many days the agent deletes a transcript, and the setting that says so. */
+  retention?(): { days: number; setting: string } | null;
 }
 
 export interface Format {
   id: string;
   /** Whether this record could only have come from this format. */
   recognises(record: JsonObject): boolean;
+  /** The same for a file that is not JSON, given its first characters. */
+  recognisesFile?(start: string, path: string): boolean;
+  /** Other formats are built on this one, so it is chosen only where none of them shows. */
+  isFallback?: true;
+  /** What an agent prints while it also saves a fuller transcript of the same session. */
+  isStream?: true;
   read(path: string, companions: string[], options?: ReadOptions): Session;
-  /** The folder that the agent ran in, found without reading the whole log. */
-  workingFolder(path: string): string | null;
-  /** Where the agent keeps its logs. */
-  defaultFolders?(environment: Environment): string[];
+  /** The sessions in a file that can hold several. */
+  parts?(path: string): Part[];
+  /** The folder that the agent ran in, where it can be found without reading the whole log. */
+  workingFolder?(path: string, part?: string): string | null;
+  defaultFolders?(environment: Environment): LogFolder[];
   /** Makes a function from a transcript to its sub-agents' logs, which may remember the folders it has seen. */
   companionFinder?(): (path: string) => string[];
   /** The transcript that a folder of side data belongs to. */
   transcriptBeside?(folder: string): string | null;
-  /** Whether a file is an agent's side data, which may quote a transcript without being one. */
+  /** Whether a file is an agent's side data, which may quote or repeat a transcript without being one. */
   isSideData?(path: string): boolean;
 }

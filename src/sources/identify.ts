@@ -1,5 +1,6 @@
 import type { Format } from './format.ts';
-import { findRecord, readStart } from './json-lines.ts';
+import { readStart } from './input/bytes.ts';
+import { readRecords } from './input/records.ts';
 import { FORMATS } from './registry.ts';
 
 export type Identity =
@@ -8,31 +9,49 @@ export type Identity =
   /** `damaged` marks a file that was probably meant as a log, as against one that is simply something else. */
   | { kind: 'other'; cause: string; damaged: boolean };
 
-const START_BYTES = 4096;
 const LINES_TO_RECOGNISE = 500;
-const NOT_A_TRANSCRIPT = 'not a transcript that obs reads (Claude Code or chat, one JSON object a line)';
+const RECORDS_TO_OVERRULE = 40;
+const NOT_A_TRANSCRIPT = 'not a transcript in a format that obs reads';
+const JSON_LINES = /\.(?:jsonl|ndjson)(?:\.gz|\.zst)?$/;
+/** A CI job's log can open with other output. A program or a manual that quotes a transcript is not one. */
+const MAY_BE_A_LOG = /(?:^|[\\/])[^.]+$|\.(?:jsonl?|ndjson|log|out|txt)(?:\.gz|\.zst)?$/;
 
-/** Tells what a file is from its content. */
-export function identify(path: string): Identity {
-  const start = readStart(path, START_BYTES).trimStart();
+function other(cause: string, damaged: boolean): Identity {
+  return { kind: 'other', cause, damaged };
+}
+
+/** Null where the file holds no JSON object. */
+function identityOfRecords(path: string): Identity | null {
+  let identity: Identity | null = null;
+  let sinceFallback = 0;
+  for (const { record } of readRecords(path, LINES_TO_RECOGNISE)) {
+    if (record === null) continue;
+    if (typeof record.schema_version === 'number' && 'task_metrics' in record) return { kind: 'metrics' };
+    const format = FORMATS.find((candidate) => candidate.recognises(record));
+    if (format && !format.isFallback) return { kind: 'transcript', format };
+    if (format) identity = { kind: 'transcript', format };
+    identity ??= other(`JSON of another kind, ${NOT_A_TRANSCRIPT}`, false);
+    if (identity.kind === 'transcript' && ++sinceFallback === RECORDS_TO_OVERRULE) break;
+  }
+  return identity;
+}
+
+/** Tells what a file is from its content. A name only decides how hard to look, and whether to complain. */
+export function identify(path: string, isNamed: boolean): Identity {
+  const start = readStart(path).trimStart();
   if (/^\{\s*"schema_version":\s*\d+,\s*"session_id"/.test(start)) return { kind: 'metrics' };
-  if (/^(?:\[\s*[[{"\]\d]|\{[ \t\r]*\n)/.test(start) && !/^\{"/m.test(start.slice(1))) {
-    return { kind: 'other', cause: `a JSON document of another kind, ${NOT_A_TRANSCRIPT}`, damaged: false };
-  }
-
-  let format: Format | undefined;
-  let sawJson = false;
-  if (start.includes('{') || path.endsWith('.jsonl')) {
-    findRecord(path, LINES_TO_RECOGNISE, (record) => {
-      sawJson = true;
-      format = FORMATS.find((candidate) => candidate.recognises(record));
-      return format !== undefined;
-    });
-  }
+  const format = FORMATS.find((candidate) => candidate.recognisesFile?.(start, path));
   if (format) return { kind: 'transcript', format };
-  if (sawJson) return { kind: 'other', cause: `JSON of another kind, ${NOT_A_TRANSCRIPT}`, damaged: false };
-  if (start === '') return { kind: 'other', cause: 'the file is empty', damaged: false };
-  const isBinary = start.includes('\0') || start.includes('\ufffd');
-  const cause = isBinary ? 'a binary file, or text that is not UTF-8' : `no line is a JSON object: ${NOT_A_TRANSCRIPT}`;
-  return { kind: 'other', cause, damaged: path.endsWith('.jsonl') };
+
+  const looksLikeJson = /^(?:\[\s*)?\{/.test(start);
+  const isLines = JSON_LINES.test(path);
+  const identity = looksLikeJson || isNamed || MAY_BE_A_LOG.test(path) ? identityOfRecords(path) : null;
+  if (identity) return identity;
+  if (start === '') return other('the file is empty', false);
+  if (start.includes('\0') || start.includes('\ufffd')) {
+    const cause = 'a binary file, or text in an encoding such as UTF-16; save a transcript as UTF-8';
+    return other(cause, isLines || path.endsWith('.json'));
+  }
+  if (!looksLikeJson) return other(`no line is a JSON object: ${NOT_A_TRANSCRIPT}`, isLines);
+  return other('JSON that is damaged or cut short', isLines || /"(?:messages|steps|items|resourceSpans)":/.test(start));
 }

@@ -1,9 +1,42 @@
+import { atif } from './atif/index.ts';
 import { chat } from './chat/index.ts';
 import { claudeCode } from './claude-code/index.ts';
-import type { Environment, Format } from './format.ts';
+import { claudeStream } from './claude-code/stream.ts';
+import { codex } from './codex/index.ts';
+import { codexStream } from './codex/stream.ts';
+import { copilot } from './copilot/index.ts';
+import { cursor } from './cursor/index.ts';
+import type { Environment, Format, LogFolder } from './format.ts';
+import { gemini } from './gemini/index.ts';
+import { geminiStream } from './gemini/stream.ts';
+import { gptme } from './gptme/index.ts';
+import { openCodeDatabase } from './opencode/database.ts';
+import { openCode } from './opencode/index.ts';
+import { openTelemetry } from './otel/index.ts';
+import { pi } from './pi/index.ts';
 
-export const FORMATS: readonly Format[] = [claudeCode, chat];
+export const FORMATS: readonly Format[] = [
+  claudeCode,
+  claudeStream,
+  codex,
+  codexStream,
+  gemini,
+  geminiStream,
+  pi,
+  copilot,
+  openCode,
+  openCodeDatabase,
+  cursor,
+  gptme,
+  atif,
+  openTelemetry,
+  chat,
+];
 
-export function defaultLogFolders(environment: Environment): string[] {
+export function formatNamed(id: string | null): Format | undefined {
+  return FORMATS.find((format) => format.id === id);
+}
+
+export function defaultLogFolders(environment: Environment): LogFolder[] {
   return FORMATS.flatMap((format) => format.defaultFolders?.(environment) ?? []);
 }

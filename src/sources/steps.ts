@@ -10,10 +10,22 @@ export type StepResult = Pick<
   'status' | 'endTime' | 'endLine' | 'output' | 'wholeOutput' | 'outputLength' | 'outputLines'
 >;
 
+/** How a step ended, in a reader's terms. */
+export interface Ending {
+  status: StepStatus;
+  text: string;
+}
+
 const KEPT_OUTPUT = 4000;
 const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
 
-export function openStep(place: Place, responseId: string, tool: string, input: JsonObject): Step {
+export function openStep(
+  place: Place,
+  responseId: string,
+  tool: string,
+  input: JsonObject,
+  options: ReadOptions,
+): Step {
   const pending = {
     kind: 'step' as const,
     line: place.line,
@@ -30,22 +42,28 @@ export function openStep(place: Place, responseId: string, tool: string, input: 
     outputLines: 0,
     background: null,
     hidesWork: false,
+    hidesStatus: false,
   };
   // Spreading into a literal is several times slower, and this runs for every step.
-  return Object.assign(pending, toolCallOf(tool, input));
+  return Object.assign(pending, toolCallOf(tool, input, options.keepsWholeText === true));
+}
+
+/** A silent failure keeps its code, which is all that tells a search with no match from a crash. */
+export function exitedWith(code: number, text: string): Ending {
+  return code === 0 ? { status: 'ok', text } : { status: 'failed', text: text.trim() ? text : `Exit code ${code}` };
 }
 
 export function keptOutput(text: string): string {
   return stripVTControlCharacters(bothEnds(text, KEPT_OUTPUT));
 }
 
-export function stepResult(place: Place, status: StepStatus, text: string, options: ReadOptions): StepResult {
+export function stepResult(place: Place, { status, text }: Ending, options: ReadOptions): StepResult {
   return {
     status,
     endTime: place.time,
     endLine: place.line,
     output: keptOutput(text),
-    wholeOutput: options.keepsWholeOutput ? text : null,
+    wholeOutput: options.keepsWholeText ? text : null,
     outputLength: text.length,
     outputLines: countLines(text),
   };

@@ -1,28 +1,12 @@
 import { digest } from '../base/digest.ts';
 import { head } from '../base/excerpt.ts';
 import { asObjects, asString, asText, type JsonObject } from '../base/json.ts';
-import type { Replacement, ToolCall, ToolKind } from '../session/session.ts';
-import { parseShell } from '../session/shell.ts';
+import type { Replacement, ToolCall } from '../session/session.ts';
+import { type Invocation, parseShell } from '../session/shell.ts';
+import { toJson } from './input/limits.ts';
+import { type Hunk, hunksOf, pathsInPatch } from './patch.ts';
+import { factsOfTool } from './tool-kinds.ts';
 
-/** Tool names in lower case with separators and any MCP server prefix removed. */
-const KIND_NAMES: [ToolKind, RegExp][] = [
-  [
-    'shell',
-    /^(?:bash|sh|shell|powershell|terminal|exec|execute|run|cmd|(?:run|exec|execute|shell|bash)(?:shell|terminal|bash)?(?:command|cmd)?|runinterminal|localshell|runtests?)$/,
-  ],
-  ['read', /^(?:read|view|cat|(?:read|view|open|get)(?:text)?file|fileread|notebookread|readmanyfiles)$/],
-  [
-    'edit',
-    /^(?:edit|multiedit|write|notebookedit|patch|applypatch|applydiff|create|save|replace|(?:edit|write|writeto|create|createtext|update|patch|save|delete|replacein)file|file(?:edit|write)|strreplace(?:basededittool|editor)?|searchreplace|replace(?:content|symbolbody|regex|stringinfile)|insert(?:after|before)symbol)$/,
-  ],
-  [
-    'search',
-    /^(?:grep|glob|ls|find|search|rg|ripgrep|lsp|list(?:dir|directory|files)|(?:grep|file|code|codebase|semantic)search|search(?:files?|code|forpattern|filecontent)|find(?:files?|symbol|referencingsymbols)|getsymbolsoverview|outline)$/,
-  ],
-  ['agent', /^(?:task|agent|subagent|spawnagent|dispatchagent|workflow)$/],
-];
-
-const PERSON_TOOLS = /^(?:askuser(?:question)?|askfollowupquestion|exitplanmode|enterplanmode)$/;
 const PATH_KEYS = [
   'file_path',
   'path',
@@ -32,12 +16,15 @@ const PATH_KEYS = [
   'file',
   'filePath',
   'target_file',
+  'absolute_path',
+  'dir_path',
 ];
-const PATCH_KEYS = ['patch', 'input', 'diff'];
+const PATCH_KEYS = ['patch', 'patchText', 'input', 'diff'];
 const WRITTEN_KEYS = [
   'new_string',
   'new_str',
   'newText',
+  'newString',
   'new',
   'new_source',
   'content',
@@ -49,31 +36,54 @@ const WRITTEN_KEYS = [
   'repl',
 ];
 const RANGE_KEYS = ['offset', 'limit', 'start_line', 'end_line', 'view_range', 'pages'];
-const SUMMARY_KEYS = ['pattern', 'query', 'description', 'url', 'skill', 'subject', 'name', 'prompt'];
-const PATCH_TARGET = /^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ b\/)(.+)$/gm;
+const SUMMARY_KEYS = [
+  'pattern',
+  'glob_pattern',
+  'query',
+  'description',
+  'url',
+  'skill',
+  'subject',
+  'name',
+  'prompt',
+  'message',
+];
 /** The model rewords these when it retries, and the call is still the same. */
-const RETRY_DETAILS = new Set(['description', 'timeout']);
+const RETRY_DETAILS = new Set([
+  'description',
+  'instruction',
+  'justification',
+  'timeout',
+  'timeout_ms',
+  'yield_time_ms',
+  'max_output_tokens',
+  'initial_wait',
+]);
 const LONGEST_PLAIN_SIGNATURE = 400;
 const LONGEST_DESCRIPTION = 2000;
 
+const SHELL_SCRIPT = /^(?:\S*[\\/])?(?:(?:ba|z|da)?sh -l?c|(?:powershell|pwsh)(?:\.exe)? (?:-NoProfile )?-Command)$/;
+
 function firstString(input: JsonObject, keys: string[]): string | null {
-  return asString(input[keys.find((key) => asString(input[key]) !== null) ?? '']);
+  for (const key of keys) {
+    const value = asString(input[key]);
+    if (value !== null) return value;
+  }
+  return null;
 }
 
-function commandOf(input: JsonObject): string | null {
-  const command = input.command ?? input.cmd ?? input.script ?? input.input;
+export function commandOf(input: JsonObject): string | null {
+  const command = input.command ?? input.cmd ?? input.script ?? input.input ?? input.keystrokes;
   if (!Array.isArray(command)) return asString(command);
-  return command
-    .map(asText)
-    .map((word) => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
-    .join(' ');
+  const words = command.map(asText);
+  if (SHELL_SCRIPT.test(words.slice(0, -1).join(' '))) return words.at(-1) ?? null;
+  return words.map((word) => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
-function pathsOf(input: JsonObject, toolKind: ToolKind): string[] {
-  const path = firstString(input, PATH_KEYS);
-  if (path !== null) return [path];
-  const patch = toolKind === 'edit' ? firstString(input, PATCH_KEYS) : null;
-  return [...(patch ?? '').matchAll(PATCH_TARGET)].map((match) => match[1] ?? '');
+/** Codex's models also apply a patch as a shell command, and that is an edit like any other. */
+function patchRunBy(invocations: Invocation[]): string | null {
+  const [only, ...others] = invocations.filter(({ program }) => program !== 'cd');
+  return only?.program === 'apply_patch' && others.length === 0 ? only.input || (only.args[0] ?? '') : null;
 }
 
 function withoutComments(code: string): string {
@@ -88,44 +98,41 @@ function differsOnlyInComments(before: string, after: string): boolean {
   return /\/\/|# |\* /.test(before + after) && withoutComments(before) === withoutComments(after);
 }
 
-function replacementsOf(input: JsonObject): Replacement[] {
-  return [input, ...asObjects(input.edits)].flatMap((edit) => {
-    const before = edit.old_string ?? edit.old_str ?? edit.oldText ?? edit.old;
-    const after = edit.new_string ?? edit.new_str ?? edit.newText ?? edit.new;
-    return typeof before === 'string' && typeof after === 'string'
-      ? [
-          {
-            before: digest(before),
-            after: digest(after),
-            onlyComments: differsOnlyInComments(before, after),
-          },
-        ]
-      : [];
+function changesIn(input: JsonObject, patch: string | null): Hunk[] {
+  const changes = [input, ...asObjects(input.edits)].flatMap((edit) => {
+    const before = edit.old_string ?? edit.old_str ?? edit.oldText ?? edit.oldString ?? edit.old;
+    const after = edit.new_string ?? edit.new_str ?? edit.newText ?? edit.newString ?? edit.new;
+    return typeof before === 'string' && typeof after === 'string' ? [{ before, after }] : [];
   });
+  return patch === null ? changes : [...changes, ...hunksOf(patch)];
 }
 
-function writtenBy(input: JsonObject): string[] {
-  const added = firstString(input, PATCH_KEYS)?.match(/(?<=^\+)(?!\+\+ ).*/gm) ?? [];
+function replacementOf({ before, after }: Hunk): Replacement {
+  return { before: digest(before), after: digest(after), onlyComments: differsOnlyInComments(before, after) };
+}
+
+function writtenBy(input: JsonObject, patch: string | null): string[] {
+  const added = hunksOf(patch ?? '').flatMap(({ after }) => after || []);
   return [...[input, ...asObjects(input.edits)].flatMap((edit) => firstString(edit, WRITTEN_KEYS) ?? []), ...added];
 }
 
-function kindOf(name: string, input: JsonObject): ToolKind {
-  const kind = KIND_NAMES.find(([, names]) => names.test(name))?.[0] ?? 'other';
+export function toolCallOf(tool: string, input: JsonObject, keepsWritten: boolean): ToolCall {
+  const { kind, waitsForPerson, impliedCommand } = factsOfTool(tool);
+  const line = kind === 'shell' ? (commandOf(input) ?? impliedCommand) : null;
+  const programs = line === null ? [] : parseShell(line);
   // Anthropic's text editor is one tool that both views and edits.
-  return kind === 'edit' && input.command === 'view' ? 'read' : kind;
-}
-
-export function toolCallOf(tool: string, input: JsonObject): ToolCall {
-  const name = (tool.split(/__|\./).pop() ?? '').toLowerCase().replace(/[^a-z]/g, '');
-  const toolKind = kindOf(name, input);
-  const command = toolKind === 'shell' ? (commandOf(input) ?? (name.startsWith('runtest') ? 'run-tests' : null)) : null;
-  const paths = pathsOf(input, toolKind);
+  const isView = kind === 'edit' && input.command === 'view';
+  const patch = kind === 'edit' ? firstString(input, PATCH_KEYS) : patchRunBy(programs);
+  const toolKind = isView ? 'read' : patch === null ? kind : 'edit';
+  const command = toolKind === 'shell' ? line : null;
+  const path = firstString(input, PATH_KEYS);
+  const paths = path === null ? pathsInPatch(patch ?? '') : [path];
   const summary = toolKind === 'read' || toolKind === 'edit' ? null : firstString(input, SUMMARY_KEYS);
-  const requestText = JSON.stringify(
+  const requestText = toJson(
     Object.keys(input)
+      .filter((key) => !RETRY_DETAILS.has(key))
       .sort()
-      .map((key) => (RETRY_DETAILS.has(key) ? null : [key, input[key]]))
-      .filter(Boolean),
+      .map((key) => [key, input[key]]),
   );
   return {
     tool,
@@ -133,12 +140,12 @@ export function toolCallOf(tool: string, input: JsonObject): ToolCall {
     description: head(command ?? summary ?? paths.join(', '), LONGEST_DESCRIPTION),
     signature: requestText.length <= LONGEST_PLAIN_SIGNATURE ? tool + requestText : digest(tool, requestText),
     command,
-    invocations: command === null ? [] : parseShell(command),
+    invocations: command === null ? [] : programs,
     paths,
     ranged: RANGE_KEYS.some((key) => input[key] !== undefined && input[key] !== null),
-    replacements: toolKind === 'edit' ? replacementsOf(input) : [],
-    written: toolKind === 'edit' ? writtenBy(input) : [],
-    waitsForPerson: PERSON_TOOLS.test(name),
+    replacements: toolKind === 'edit' ? changesIn(input, patch).map(replacementOf) : [],
+    written: toolKind === 'edit' && keepsWritten ? writtenBy(input, patch) : [],
+    waitsForPerson,
     inputLength: requestText.length,
   };
 }

@@ -14,6 +14,7 @@ const MIGRATIONS = [
    CREATE TABLE fits (key TEXT PRIMARY KEY, numbers BLOB NOT NULL);`,
   // The index holds summaries as they were parsed, and so is emptied when the metrics gain a key.
   'DELETE FROM sessions;',
+  'DELETE FROM sessions;',
 ];
 
 /** Everything in this database can be made again from the exemplars, the metrics files and the transcripts. */

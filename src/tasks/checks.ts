@@ -24,8 +24,10 @@ const ONLY_SHOWS_TEXT =
 const BROWSER_TOOL =
   /(?:browser|playwright|puppeteer|chrome|preview).*(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
 
-function checkResults(step: Step, kinds: CheckKind[], decidesExitCode: boolean): Check[] {
-  const status = step.background ?? step.status;
+function checkResults(step: Step, kinds: CheckKind[], hasOwnExitCode: boolean): Check[] {
+  // Where the log has no exit code, the output has to show a pass or a failure in so many words.
+  const status = step.background ?? (step.hidesStatus ? 'failed' : step.status);
+  const decidesExitCode = hasOwnExitCode && !step.hidesStatus;
   const all = (passed: boolean | null): Check[] => kinds.map((kind) => ({ kind, passed }));
   if (status !== 'ok' && status !== 'failed') return all(null);
 

@@ -11,6 +11,7 @@ export const ENDINGS = {
   no_code_changed: { outcome: 'completed', words: 'no code was changed' },
   wanted_failure: { outcome: 'completed', words: 'a failing check was the goal' },
   delegated: { outcome: 'completed', words: 'a sub-agent whose log is missing had the last word' },
+  check_unrecorded: { outcome: 'completed', words: 'a check ran, and the log does not record its result' },
   stopped: { outcome: 'interrupted', words: 'stopped by the user' },
   outage: { outcome: 'interrupted', words: 'stopped by an outage' },
   cut_off: { outcome: 'interrupted', words: 'the log ends mid-run' },
@@ -57,6 +58,7 @@ function endingOfTrace(task: Task): Ending {
   const checks = formal.length > 0 ? formal : finished;
   if (checks.length === 0) {
     if (lastCodeEdit < 0) return 'no_code_changed';
+    if (since.some((step) => step.hidesStatus && step.checks.length > 0)) return 'check_unrecorded';
     return since.some((step) => step.hidesWork) ? 'delegated' : 'unchecked';
   }
   // A clean lint does not turn red tests green.
@@ -80,6 +82,7 @@ export function endingOf(task: Task): Ending {
   if (claimsUnmadeChange(task)) return 'false_change';
   if (givesUp(task.reply?.text ?? '')) return 'gave_up';
   const lastStep = task.steps.findLast((step) => step.thread === null);
-  const isCutOff = task.reply === null && lastStep?.status === 'unknown' && !lastStep.waitsForPerson;
+  const isCutOff =
+    task.reply === null && lastStep?.status === 'unknown' && !lastStep.hidesStatus && !lastStep.waitsForPerson;
   return isCutOff && ending !== 'check_passed' ? 'cut_off' : ending;
 }

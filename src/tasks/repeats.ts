@@ -1,3 +1,4 @@
+import { wentThrough } from '../session/session.ts';
 import type { Task, TaskStep } from './task.ts';
 
 /** A task's steps in order, with null wherever the person spoke or the agent's context was compacted. */
@@ -46,7 +47,7 @@ export function repeatedSteps(task: Task): Set<TaskStep> {
     const call = `${step.thread} ${step.signature}`;
     if (seen.has(call)) repeats.add(step);
     else if (mayChangeState(step)) seen.clear();
-    if (step.status === 'ok') seen.add(call);
+    if (wentThrough(step)) seen.add(call);
   }
   return repeats;
 }

@@ -15,6 +15,7 @@ import { classifyMessages } from './messages.ts';
 import type { Segment, Task, TaskStep, UserSignal } from './task.ts';
 
 const STEPS_REMEMBERED = 500;
+const BOOKKEEPING_TOOL = /^(?:todo|task_?(?:update|list|complete)|update_plan|write_todos|report_intent|complete$)/i;
 
 function segmentsOf(events: SessionEvent[], heard: Map<Prompt, UserSignal>): Segment[] {
   const segments: Segment[] = [];
@@ -43,9 +44,7 @@ function segmentsOf(events: SessionEvent[], heard: Map<Prompt, UserSignal>): Seg
 function replyOf(events: SessionEvent[]): Response | null {
   const main = events.filter((event) => event.thread === null);
   // Ticking off a to-do list or putting a question to the person does not make the words before it less final.
-  const lastWork = main.findLastIndex(
-    (event) => event.kind === 'step' && !/^(?:todo|task(?:update|list))/i.test(event.tool),
-  );
+  const lastWork = main.findLastIndex((event) => event.kind === 'step' && !BOOKKEEPING_TOOL.test(event.tool));
   return responsesOf(main.slice(lastWork + 1)).findLast((response) => response.text.trim() !== '') ?? null;
 }
 

@@ -30,7 +30,9 @@ export function tokensAdded(events: SessionEvent[]): Map<string, number> {
 /** The `reference` profile's count: everything but cache reads. */
 export function tokensUncached(responses: Response[]): Map<string, number> {
   return new Map(
-    responses.flatMap(({ id, usage }) => (usage ? [[id, usage.input + usage.cacheWrite + usage.output]] : [])),
+    responses.flatMap(({ id, usage, bill = usage }) =>
+      typeof bill?.input === 'number' ? [[id, bill.input + (bill.cacheWrite ?? 0) + (bill.output ?? 0)]] : [],
+    ),
   );
 }
 

@@ -1,5 +1,6 @@
 import { groupBy } from '../base/group.ts';
-import type { SessionEvent, Step } from '../session/session.ts';
+import { totalOfKnown } from '../base/numbers.ts';
+import { responsesOf, type SessionEvent, type Step } from '../session/session.ts';
 import type { Segment } from './task.ts';
 
 /** A longer silence is a permission prompt or a closed laptop more often than it is work. */
@@ -41,6 +42,8 @@ function spansOf(events: SessionEvent[]): [start: number, end: number][] {
 
 /** Seconds in which the agent or any sub-agent worked; null where the log's times show no duration. */
 export function workingSeconds({ intent, events }: Segment): number | null {
+  const stated = totalOfKnown(responsesOf(events).map((response) => response.turnSeconds ?? null));
+  if (stated !== null) return stated;
   const threads = groupBy(intent ? [intent, ...events] : events, (event) => event.thread);
   const spans = [...threads.values()].flatMap(spansOf).sort(([a], [b]) => a - b);
   if (spans.length === 0) return null;

@@ -1,169 +1,85 @@
-import { basename, dirname, parse } from 'node:path';
-import { digest } from '../../base/digest.ts';
-import {
-  asNumber,
-  asObject,
-  asObjects,
-  asString,
-  asText,
-  isObject,
-  type JsonObject,
-  parseJson,
-} from '../../base/json.ts';
-import type { Place, Session, SessionEvent, Step } from '../../session/session.ts';
-import { blocksOf, hasImage, textOf, timeOf, usageOf } from '../fields.ts';
+import { asObject, asString, type JsonObject } from '../../base/json.ts';
+import { type Session, stepsOf } from '../../session/session.ts';
+import { textOf, timeOf } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
-import { readRecords } from '../json-lines.ts';
-import { SESSION_FILE } from '../session-folder.ts';
-import { closeStep, openStep } from '../steps.ts';
-import { chatResult } from './results.ts';
+import { type Entry, itemsOf } from '../input/records.ts';
+import { placeAt } from '../session-log.ts';
+import { withSubAgents } from '../sub-agents.ts';
+import { callsInText } from './calls-in-text.ts';
+import { Conversation } from './conversation.ts';
+import { addMessage, callsOf, roleOf } from './messages.ts';
+import { answerIn, ResentHistory, requestIn } from './requests.ts';
 
-interface Call {
-  id: string | null;
-  name: string;
-  input: JsonObject;
-}
-
-/** Ids this long come from a random generator; shorter ones, like `call_1`, recur in every run. */
-const SHORTEST_RANDOM_ID = 16;
-const LIMIT_REASONS = /^(?:error_)?max_(?:turns|iterations|steps|budget(?:_usd)?)$/;
 const SESSION_FIELDS = ['session_id', 'agent', 'agent_version', 'cwd', 'project'] as const;
+export const MESSAGE_LISTS: readonly string[] = ['messages', 'conversation', 'history'];
 
-export function roleOf(record: JsonObject): string {
-  return asText(record.role).trim().toLowerCase();
+/** The messages in a record: a document's list, what a request adds and its answer, or the record itself. */
+function messagesIn(entry: Entry, history: ResentHistory): Entry[] {
+  const { line, record } = entry;
+  const key = 'role' in record ? undefined : MESSAGE_LISTS.find((each) => Array.isArray(record[each]));
+  const sent = key ? itemsOf(entry, key) : requestIn(record)?.map((message) => ({ line, record: message }));
+  const answer = answerIn(record.response ?? record);
+  if (!sent) return [{ line, record: answer ?? record }];
+  const added = sent.slice(history.firstNew(sent.map((message) => message.record)));
+  if (!answer) return added;
+  // A request is logged with one time. The messages that it adds are no later, and so the wait before them is left out.
+  const timestamp = record.timestamp ?? answer.timestamp;
+  return [...added, { line, record: answer }].map((each) => ({ ...each, record: { timestamp, ...each.record } }));
 }
 
-function callsOf(record: JsonObject): Call[] {
-  const blocks = blocksOf(record.content).filter((block) => block.type === 'tool_use');
-  return [...asObjects(record.tool_calls), ...blocks].map((call) => {
-    const target = isObject(call.function) ? call.function : call;
-    const given = target.arguments ?? target.input;
-    const input = typeof given === 'string' ? (parseJson(given) ?? given) : given;
-    return {
-      id: asString(call.id),
-      name: asString(target.name) ?? 'unknown',
-      input: typeof input === 'string' ? { input } : asObject(input),
-    };
-  });
-}
-
-class ChatReader {
-  readonly events: SessionEvent[] = [];
-  readonly fields: Partial<Record<(typeof SESSION_FIELDS)[number], string | null>> = {};
-  readonly unknownRecords: Map<string, number> = new Map();
-  /** Whether the opening exchange holds anything, a time or a random id, that another run would not share. */
-  isUnique: boolean = false;
-  private hasAnswer: boolean = false;
-  /** A digest of the conversation so far. It gives messages ids that survive a move, a copy and later growth. */
-  private chain: string = '';
-  private openCalls: { id: string | null; step: Step }[] = [];
-  private readonly options: ReadOptions;
-
-  constructor(options: ReadOptions) {
-    this.options = options;
-  }
-
-  add(record: JsonObject, line: number): void {
-    const time = timeOf(record.timestamp ?? record.created_at ?? record.created);
-    const place: Place = { line, time, thread: null, log: null };
-    for (const field of SESSION_FIELDS) this.fields[field] ??= asString(record[field]);
-    const role = roleOf(record);
-    if (role === 'assistant') this.addAssistant(record, place);
-    else if (role === 'user') this.addUser(record, place);
-    else if (role === 'tool' || role === 'function') this.addResult(record, record.tool_call_id, place);
-    else if (role !== 'system' && role !== 'developer') {
-      const type = role || asText(record.type);
-      this.unknownRecords.set(type, (this.unknownRecords.get(type) ?? 0) + 1);
-    }
-    if (LIMIT_REASONS.test(asText(record.stop_reason ?? record.finish_reason)))
-      this.events.push({ kind: 'limit', ...place });
-  }
-
-  private extendChain(place: Place, ...parts: (string | null)[]): string {
-    this.isUnique ||= !this.hasAnswer && place.time !== null;
-    this.chain = digest(this.chain, place.time, ...parts);
-    return this.chain;
-  }
-
-  private addUser(record: JsonObject, place: Place): void {
-    const results = blocksOf(record.content).filter((block) => block.type === 'tool_result');
-    for (const block of results) {
-      this.addResult({ is_error: record.is_error, exit_code: record.exit_code, ...block }, block.tool_use_id, place);
-    }
-    const text = textOf(record.content).trim() || (hasImage(record.content) ? '[image]' : '');
-    if (text === '') return;
-    const origin = results.length > 0 ? 'aside' : 'typed';
-    this.events.push({ kind: 'prompt', ...place, id: this.extendChain(place, text), origin, text });
-  }
-
-  private addAssistant(record: JsonObject, place: Place): void {
-    const text = textOf(record.content);
-    const calls = callsOf(record);
-    const ids = [asString(record.id), ...calls.map((call) => call.id)];
-    const id = this.extendChain(place, text, ...ids, JSON.stringify(calls));
-    this.isUnique ||= !this.hasAnswer && ids.some((each) => (each?.length ?? 0) >= SHORTEST_RANDOM_ID);
-    this.hasAnswer = true;
-    this.events.push({
-      kind: 'response',
-      ...place,
-      id,
-      endTime: place.time,
-      model: asString(record.model),
-      text,
-      usage: usageOf(record.usage),
-      outputIsFinal: true,
-      costUsd: asNumber(record.cost_usd ?? asObject(record.usage).cost),
-    });
-    for (const call of calls) {
-      const step = openStep(place, id, call.name, call.input);
-      this.events.push(step);
-      this.openCalls.push({ id: call.id, step });
-    }
-  }
-
-  /** Some harnesses reuse call ids or leave them out, so a result goes to the newest response's first open call. */
-  private addResult(fields: JsonObject, callId: unknown, place: Place): void {
-    const fitting = this.openCalls.filter((call) => call.id === null || !asString(callId) || call.id === callId);
-    const call = fitting.find(({ step }) => step.responseId === fitting.at(-1)?.step.responseId);
-    if (!call) return;
-    this.openCalls = this.openCalls.filter((open) => open !== call);
-    closeStep(call.step, chatResult(fields, place, this.options));
-    this.extendChain(place, call.step.status, call.step.output);
-  }
+/** Some harnesses read a command out of the reply, and return its output as the user's words. */
+function asCallAndResult(reply: JsonObject, next: JsonObject): [JsonObject, JsonObject] | null {
+  if (roleOf(reply) !== 'assistant' || roleOf(next) !== 'user' || callsOf(reply).length > 0) return null;
+  const text = textOf(reply.content);
+  const isOutput = /^(?:<returncode>|EXECUTION RESULT of)/.test(textOf(next.content));
+  const calls = isOutput || text.includes('```mswea_bash_command') ? callsInText(text) : [];
+  return calls.length > 0
+    ? [
+        { ...reply, tool_calls: calls },
+        { ...next, role: 'tool' },
+      ]
+    : null;
 }
 
 export function readChat(path: string, _companions: string[], options: ReadOptions = {}): Session {
-  const reader = new ChatReader(options);
-  let records = 0;
-  let malformedLines = 0;
-  for (const { line, value } of readRecords(path)) {
-    if (value === null) malformedLines++;
-    else {
-      records++;
-      reader.add(value, line);
+  const conversation = new Conversation(options);
+  const history = new ResentHistory();
+  const fields: Partial<Record<(typeof SESSION_FIELDS)[number], string | null>> = {};
+  const note = (record: JsonObject): void => {
+    for (const field of SESSION_FIELDS) fields[field] ??= asString(record[field]);
+  };
+  let documentModel: unknown;
+  const add = ({ line, record }: Entry): void => {
+    note(record);
+    const time = timeOf(record.timestamp ?? record.created_at ?? record.created);
+    // mini-swe-agent keeps the API's response beside the message.
+    const { model = documentModel, usage } = asObject(asObject(record.extra).response);
+    addMessage(conversation, { model, usage, ...record }, placeAt(line, time));
+  };
+
+  // A message is held back until the next has shown whether it was a call.
+  let held: Entry | undefined;
+  for (const entry of conversation.tally.read(path)) {
+    const messages = messagesIn(entry, history);
+    if (!('role' in entry.record) && messages[0]?.record !== entry.record) {
+      note(entry.record);
+      documentModel = entry.record.model;
+      conversation.tally.counted(messages);
+    }
+    for (const message of messages) {
+      const [reply, next] = (held && asCallAndResult(held.record, message.record)) ?? [held?.record, message.record];
+      if (held && reply) add({ line: held.line, record: reply });
+      held = { line: message.line, record: next };
     }
   }
-  const { events, fields } = reader;
-  const id = fields.session_id ?? (basename(path) === SESSION_FILE ? basename(dirname(path)) : parse(path).name);
-  // Where nothing inside tells two runs apart, their names do.
-  const salt = reader.isUnique && !fields.session_id ? '' : id;
-  for (const event of events) {
-    if (event.kind === 'step') event.responseId = digest(salt, event.responseId);
-    if (event.kind === 'prompt' || event.kind === 'response') event.id = digest(salt, event.id);
-  }
-  return {
-    id,
+  if (held) add(held);
+  const session = conversation.finish(path, {
+    id: fields.session_id ?? null,
     agent: fields.agent ?? 'chat',
     agentVersion: fields.agent_version ?? null,
-    parentId: null,
     workingFolder: fields.cwd ?? null,
     repository: fields.project ?? null,
-    events,
-    overhead: [],
-    hasOwnIds: false,
-    recordsSteps: events.some((event) => event.kind === 'step'),
-    records,
-    malformedLines,
-    unknownRecords: Object.fromEntries(reader.unknownRecords),
-  };
+    recordsSteps: stepsOf(conversation.events).length > 0,
+  });
+  return withSubAgents(session, []);
 }

@@ -1,30 +1,29 @@
-import { head } from '../../base/excerpt.ts';
+import { head, tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, type JsonObject, parseJson } from '../../base/json.ts';
-import type { Place } from '../../session/session.ts';
 import { resultTextOf } from '../fields.ts';
-import type { ReadOptions } from '../format.ts';
-import { type StepResult, stepResult } from '../steps.ts';
+import { type Ending, exitedWith } from '../steps.ts';
 
-const STATED_EXIT_CODE = /^(?:Exit code:? |<returncode>|Process exited with code )(-?\d+)/i;
+const OPENS_WITH_CODE = /^(?:Exit code:? |<returncode>|Process exited with code )(-?\d+)/i;
+const ENDS_WITH_CODE = /^\[(?:The command completed|Command finished) with exit code (-?\d+)/m;
 const STATED_ERROR = /^(?:Error:|<tool_use_error>|Traceback \(most recent call last\))/i;
+const OUTPUT_TAGS = /^<returncode>-?\d+<\/returncode>\s*(?:<output>\n?)?|<\/output>$/g;
 
 function exitCodeOf(fields: JsonObject): number | null {
   return asNumber(fields.exit_code ?? fields.exitCode ?? fields.returncode ?? asObject(fields.metadata).exit_code);
 }
 
-/** A tool message or `tool_result` block. Its flags decide; with none, a result that opens with an error failed. */
-export function chatResult(fields: JsonObject, place: Place, options: ReadOptions): StepResult {
+/** A tool message or `tool_result` block. Its flags decide; with none, a result that states an error failed. */
+export function chatEnding(fields: JsonObject): Ending {
   const raw = resultTextOf(fields.content);
   const inner = raw.startsWith('{') ? asObject(parseJson(raw)) : {};
   const streams = exitCodeOf(inner) === null ? null : [inner.output, inner.stdout, inner.stderr].filter(asString);
   const text = streams?.join('\n') ?? raw;
-  const start = head(text, 100).trimStart();
+  const flagged = exitCodeOf(fields) ?? exitCodeOf(inner);
+  if (fields.is_error === true) return exitedWith(flagged || 1, text);
+  if (flagged !== null || fields.is_error === false) return exitedWith(flagged ?? 0, text);
 
-  const flaggedCode = exitCodeOf(fields) ?? exitCodeOf(inner);
-  const isFlagged = flaggedCode !== null || typeof fields.is_error === 'boolean';
-  const failed = isFlagged
-    ? fields.is_error === true || (flaggedCode ?? 0) !== 0
-    : Number(STATED_EXIT_CODE.exec(start)?.[1] ?? 0) !== 0 || STATED_ERROR.test(start);
-  // A silent failure keeps its code, which is all that tells a search with no match from a crash.
-  return stepResult(place, failed ? 'failed' : 'ok', text || (failed ? `Exit code ${flaggedCode ?? 1}` : ''), options);
+  const start = head(text, 100).trimStart();
+  const stated = OPENS_WITH_CODE.exec(start)?.[1] ?? ENDS_WITH_CODE.exec(tail(text, 100))?.[1];
+  const output = text.startsWith('<returncode>') ? text.replace(OUTPUT_TAGS, '') : text;
+  return exitedWith(Number(stated ?? STATED_ERROR.test(start)), output);
 }

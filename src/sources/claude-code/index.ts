@@ -1,6 +1,6 @@
 import { asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Format } from '../format.ts';
-import { firstValueOf } from '../json-lines.ts';
+import { firstValueOf } from '../input/records.ts';
 import { companionFinder, defaultFolders, isSideData, transcriptBeside } from './layout.ts';
 import { BOOKKEEPING_TYPES, readClaudeCode } from './read.ts';
 

@@ -1,13 +1,24 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, join, parse, resolve } from 'node:path';
-import { globSync } from 'tinyglobby';
+import { basename, dirname, join } from 'node:path';
 import { groupBy } from '../../base/group.ts';
-import type { Environment } from '../format.ts';
-import { firstValueOf } from '../json-lines.ts';
+import { asNumber } from '../../base/json.ts';
+import { agentSettings, folderOfEntries, inHome, nameOf, pathsIn } from '../folders.ts';
+import type { Environment, LogFolder } from '../format.ts';
+import { firstValueOf } from '../input/records.ts';
 
-export function defaultFolders(environment: Environment): string[] {
-  return [join(environment.CLAUDE_CONFIG_DIR || join(environment.HOME || homedir(), '.claude'), 'projects')];
+const DAYS_KEPT = 30;
+const AGENT_LOG = /^agent-.*\.jsonl(?:\.gz|\.zst)?$/;
+/** As deep as `subagents/workflows/<id>/`, with room to spare. */
+const DEEPEST_SIDE_FOLDER = 5;
+
+export function defaultFolders(environment: Environment): LogFolder[] {
+  const home = environment.CLAUDE_CONFIG_DIR || inHome(environment, '.claude');
+  const file = join(home, 'settings.json');
+  const retention: LogFolder['retention'] = () => ({
+    days: asNumber(agentSettings(file).cleanupPeriodDays) ?? DAYS_KEPT,
+    setting: `"cleanupPeriodDays" in ${file}`,
+  });
+  return [{ ...folderOfEntries('claude-code', join(home, 'projects')), retention }];
 }
 
 export function transcriptBeside(folder: string): string | null {
@@ -31,23 +42,23 @@ function sessionIdIn(path: string): string | null {
   }
 }
 
-function agentLogs(folder: string, pattern: string): string[] {
-  if (!existsSync(folder)) return [];
-  return globSync(pattern, { cwd: folder, followSymbolicLinks: false })
-    .sort()
-    .map((path) => resolve(folder, path));
+function agentLogsUnder(folder: string, depth: number): string[] {
+  if (depth === 0 || !existsSync(folder)) return [];
+  return pathsIn(folder, /^[^.]+$|\.jsonl/).flatMap((path) =>
+    AGENT_LOG.test(basename(path)) ? [path] : agentLogsUnder(path, depth - 1),
+  );
 }
 
 /** Sub-agent logs are in the session's side folder or, in version 2.0, loose beside all the project's sessions. */
 export function companionFinder(): (path: string) => string[] {
   const looseLogs = new Map<string, Map<string | null, string[]>>();
   return (path: string): string[] => {
-    const { dir, name } = parse(path);
+    const [dir, name] = [dirname(path), nameOf(path)];
     if (name.startsWith('agent-')) return [];
-    const loose = looseLogs.get(dir) ?? groupBy(agentLogs(dir, 'agent-*.jsonl'), sessionIdIn);
+    const loose = looseLogs.get(dir) ?? groupBy(pathsIn(dir, AGENT_LOG), sessionIdIn);
     looseLogs.set(dir, loose);
     return [...new Set([name, sessionIdIn(path) ?? name])]
       .filter((id) => /^[^/\\.][^/\\]*$/.test(id))
-      .flatMap((id) => [...agentLogs(join(dir, id), '**/agent-*.jsonl'), ...(loose.get(id) ?? [])]);
+      .flatMap((id) => [...agentLogsUnder(join(dir, id), DEEPEST_SIDE_FOLDER), ...(loose.get(id) ?? [])]);
   };
 }

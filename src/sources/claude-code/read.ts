@@ -1,9 +1,9 @@
-import { basename, dirname, parse, relative } from 'node:path';
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Session } from '../../session/session.ts';
 import { timeOf } from '../fields.ts';
+import { nameFrom, nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
-import { readRecords } from '../json-lines.ts';
+import { Tally } from '../input/tally.ts';
 import { Ledger } from './ledger.ts';
 import { withoutPlanHandOffs } from './plan-approval.ts';
 import { isHousekeeping, joinSubAgents, promoteToMain } from './sub-agents.ts';
@@ -27,18 +27,16 @@ export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
   'bridge-session',
 ]);
 
-class SessionReader {
-  private readonly ledger: Ledger;
-  private readonly main: Thread;
+export class SessionReader {
+  readonly tally: Tally = new Tally();
+  protected readonly ledger: Ledger;
+  protected readonly main: Thread;
   private readonly agents: Map<string, Thread> = new Map();
   /** Early versions wrote sub-agents inline with no id; only the chain of parents tells them apart. */
   private readonly inlineAgentOfRecord: Map<unknown, string> = new Map();
-  private readonly unknownRecords: Map<string, number> = new Map();
-  private sessionId: string | null = null;
-  private version: string | null = null;
-  private workingFolder: string | null = null;
-  private records: number = 0;
-  private malformedLines: number = 0;
+  protected sessionId: string | null = null;
+  protected version: string | null = null;
+  protected workingFolder: string | null = null;
 
   constructor(options: ReadOptions) {
     this.ledger = new Ledger(options);
@@ -46,15 +44,10 @@ class SessionReader {
   }
 
   readFile(path: string, log: string | null): void {
-    const fileAgent = log === null ? null : basename(path, '.jsonl').replace(/^agent-/, '');
-    for (const { line, value } of readRecords(path)) {
-      if (value === null) {
-        this.malformedLines++;
-        continue;
-      }
-      this.records++;
-      if (log === null) this.noteSession(value);
-      this.route(value, { line, time: timeOf(value.timestamp), thread: fileAgent ?? this.agentOf(value), log });
+    const fileAgent = log === null ? null : nameOf(path).replace(/^agent-/, '');
+    for (const { line, record } of this.tally.read(path)) {
+      if (log === null) this.noteSession(record);
+      this.route(record, { line, time: timeOf(record.timestamp), thread: fileAgent ?? this.agentOf(record), log });
     }
   }
 
@@ -86,10 +79,10 @@ class SessionReader {
         this.ledger.callOfAgent.set(agentId, callId);
       }
       this.threadFor(agentId).add(copy, { ...place, time: timeOf(copy.timestamp) ?? place.time, thread: agentId });
-    } else if (!BOOKKEEPING_TYPES.has(type)) this.unknownRecords.set(type, (this.unknownRecords.get(type) ?? 0) + 1);
+    } else if (!BOOKKEEPING_TYPES.has(type)) this.tally.unknown(type);
   }
 
-  private threadFor(agentId: string | null): Thread {
+  protected threadFor(agentId: string | null): Thread {
     if (agentId === null) return this.main;
     const thread = this.agents.get(agentId) ?? new Thread(this.ledger);
     this.agents.set(agentId, thread);
@@ -105,7 +98,7 @@ class SessionReader {
       main = promoteToMain(firstAgent[1]);
     }
     return {
-      id: isOrphan ? `agent-${firstAgent[0]}` : (this.sessionId ?? parse(path).name),
+      id: isOrphan ? `agent-${firstAgent[0]}` : (this.sessionId ?? nameOf(path)),
       agent: 'claude-code',
       agentVersion: this.version,
       parentId: isOrphan ? this.sessionId : null,
@@ -114,9 +107,7 @@ class SessionReader {
       ...joinSubAgents(main, this.agents, this.ledger),
       hasOwnIds: true,
       recordsSteps: true,
-      records: this.records,
-      malformedLines: this.malformedLines,
-      unknownRecords: Object.fromEntries(this.unknownRecords),
+      ...this.tally.counts(),
     };
   }
 }
@@ -124,8 +115,7 @@ class SessionReader {
 export function readClaudeCode(path: string, companions: string[], options: ReadOptions = {}): Session {
   const reader = new SessionReader(options);
   // A sub-agent's own log is complete and the parent's copy of it is not, so the own log is read first.
-  for (const companion of companions)
-    reader.readFile(companion, relative(dirname(path), companion).replaceAll('\\', '/'));
+  for (const companion of companions) reader.readFile(companion, nameFrom(path, companion));
   reader.readFile(path, null);
   return reader.finish(path);
 }

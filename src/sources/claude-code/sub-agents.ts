@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/group.ts';
 import { type Response, responsesOf, type SessionEvent, stepsOf } from '../../session/session.ts';
+import { markMissingLogs, runningAt } from '../sub-agents.ts';
 import type { Ledger } from './ledger.ts';
 import type { Thread } from './thread.ts';
 
@@ -12,10 +13,7 @@ function starterOf(agentId: string, thread: Thread, main: SessionEvent[], ledger
   const callId = ledger.callOfAgent.get(agentId) ?? ledger.callsOfPrompt.get(thread.brief?.text ?? '')?.shift();
   const named = ledger.steps.get(callId ?? '');
   if (named && named.thread !== agentId) return named;
-  // With no link in the log, the time tells which task was running.
-  const start = thread.events()[0]?.time ?? Number.POSITIVE_INFINITY;
-  const before = main.filter((event) => (event.time ?? 0) <= start);
-  return before.findLast((event) => event.kind === 'step' || event.kind === 'response' || event.kind === 'prompt');
+  return runningAt(main, thread.events()[0]?.time ?? null);
 }
 
 /** Puts each sub-agent's events after the step that started it. */
@@ -31,9 +29,7 @@ export function joinSubAgents(
     ...(started.get(event) ?? []).flatMap(([, thread]) => thread.events().flatMap(withChildren)),
   ];
   const events = main.flatMap(withChildren);
-  for (const step of stepsOf(events)) {
-    step.hidesWork = step.toolKind === 'agent' && step.status === 'ok' && !started.has(step);
-  }
+  markMissingLogs(stepsOf(events), (step) => started.has(step));
   const placed = new Set(responsesOf(events));
   return { events, overhead: [...ledger.responses.values()].filter((response) => !placed.has(response)) };
 }

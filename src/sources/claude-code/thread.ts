@@ -2,6 +2,8 @@ import { digest } from '../../base/digest.ts';
 import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Marker, Place, PromptOrigin, Response, SessionEvent, Usage } from '../../session/session.ts';
 import { blocksOf, hasImage, resultTextOf, textOf, usageOf } from '../fields.ts';
+import { toJson } from '../input/limits.ts';
+import { newResponse } from '../session-log.ts';
 import { openStep, stepResult } from '../steps.ts';
 import type { Ledger } from './ledger.ts';
 import { MessageQueue } from './message-queue.ts';
@@ -48,7 +50,7 @@ export class Thread {
     }
   }
 
-  private mark(kind: Marker['kind'], place: Place): void {
+  mark(kind: Marker['kind'], place: Place): void {
     this.collected.push({ kind, ...place });
   }
 
@@ -65,10 +67,7 @@ export class Thread {
       return;
     }
     const name = asString(message.id) ?? asString(record.uuid);
-    const response = this.responseFor(
-      name === null ? digest(place.time, JSON.stringify(message)) : digest(name),
-      place,
-    );
+    const response = this.responseFor(name === null ? digest(place.time, toJson(message)) : digest(name), place);
     response.model ??= asString(message.model);
     response.usage = largerUsage(response.usage, usageOf(message.usage));
     response.outputIsFinal ||= Boolean(message.stop_reason);
@@ -84,21 +83,8 @@ export class Thread {
   private responseFor(id: string, place: Place): Response {
     const earlier = this.ledger.responses.get(id);
     if (earlier) return earlier;
-    const { line, time, thread, log } = place;
-    const response: Response = {
-      kind: 'response',
-      line,
-      time,
-      thread,
-      log,
-      id,
-      endTime: null,
-      model: null,
-      text: '',
-      usage: null,
-      outputIsFinal: false,
-      costUsd: null,
-    };
+    const response = newResponse(place, id);
+    response.outputIsFinal = false;
     this.ledger.responses.set(id, response);
     this.collected.push(response);
     return response;
@@ -108,7 +94,7 @@ export class Thread {
     const callId = asString(block.id) ?? `unnamed ${this.ledger.steps.size}`;
     if (this.ledger.steps.has(callId)) return;
     const input = asObject(block.input);
-    const step = openStep(place, response.id, asString(block.name) ?? 'unknown', input);
+    const step = openStep(place, response.id, asString(block.name) ?? 'unknown', input, this.ledger.options);
     this.collected.push(step);
     this.ledger.addStep(callId, step);
     const backgroundId = asString(input.bash_id ?? input.task_id);
@@ -145,7 +131,7 @@ export class Thread {
     const callId = asString(block.tool_use_id) ?? '';
     const text = resultTextOf(block.content);
     const status = statusOf(block.is_error === true, text);
-    this.ledger.addResult(callId, stepResult(place, status, text, this.ledger.options));
+    this.ledger.addResult(callId, stepResult(place, { status, text }, this.ledger.options));
 
     const backgroundId = this.ledger.backgroundOfCall.get(callId);
     if (backgroundId) this.ledger.endBackground(backgroundEndOf(text, backgroundId));

@@ -1,6 +1,7 @@
 import { head } from '../../base/excerpt.ts';
 import type { StepStatus } from '../../session/session.ts';
-import { isInterruption, tagContent, withoutWrappers } from './user-text.ts';
+import { tagContent } from '../tags.ts';
+import { isInterruption, withoutWrappers } from './user-text.ts';
 
 const REJECTION = /^The user doesn't want to (?:proceed|take this action)/;
 const BEFORE_REJECTION_WORDS = /To tell you how to proceed, the user said:|the following reason[^:\n]{0,40}:/;

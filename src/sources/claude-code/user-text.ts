@@ -1,5 +1,6 @@
 import { asObject, type JsonObject } from '../../base/json.ts';
 import type { PromptOrigin } from '../../session/session.ts';
+import { tagContent, withoutTag } from '../tags.ts';
 
 export type UserText =
   | { kind: 'prompt'; origin: PromptOrigin; text: string }
@@ -12,25 +13,6 @@ const PLAN = 'Implement the following plan:';
 /** Text that the harness writes as the user, with no flag to say so. */
 const HARNESS_TEXT =
   /^(?:<(?:task-notification|ci-monitor-event|command-name|local-command-\w+|bash-(?:input|stdout|stderr|notification)|teammate-message|user-memory-input|user-prompt-submit-hook|agent-notification)[ >]|Operation stopped by hook|Unknown (?:skill|slash command):|Stop hook feedback:|Caveat: The messages below were generated|Tool loaded\.$|\{"task_id":)/;
-
-export function tagContent(text: string, tag: string): string | null {
-  const start = text.indexOf(`<${tag}>`);
-  const end = start < 0 ? -1 : text.indexOf(`</${tag}>`, start);
-  return end < 0 ? null : text.slice(start + tag.length + 2, end).trim();
-}
-
-function withoutTag(text: string, tag: string): string {
-  const close = `</${tag}>`;
-  let kept = '';
-  let from = 0;
-  for (let start = text.indexOf(`<${tag}>`); start >= 0; start = text.indexOf(`<${tag}>`, from)) {
-    const end = text.indexOf(close, start);
-    if (end < 0) break;
-    kept += text.slice(from, start);
-    from = end + close.length;
-  }
-  return kept + text.slice(from);
-}
 
 export function withoutWrappers(text: string): string {
   return WRAPPERS.reduce(withoutTag, text).trim();

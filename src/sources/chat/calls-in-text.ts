@@ -1,0 +1,58 @@
+import { asObject, asObjects, parseJson } from '../../base/json.ts';
+import { spansBetween } from '../tags.ts';
+import type { Call } from './conversation.ts';
+
+export interface Fence {
+  label: string;
+  body: string;
+  start: number;
+  end: number;
+}
+
+/** The outermost fenced blocks of Markdown. A labelled fence inside one opens another, as models write them. */
+export function fencesIn(text: string): Fence[] {
+  const fences: Fence[] = [];
+  const open: RegExpExecArray[] = [];
+  for (const match of text.matchAll(/^(`{3,})(.*)$/gm)) {
+    const label = match[2]?.trim();
+    if (open.length > 0 && (match[1]?.length ?? 0) < (open[0]?.[1]?.length ?? 0)) continue;
+    const opening = label || open.length === 0 ? void open.push(match) : open.pop();
+    if (!opening || open.length > 0) continue;
+    const body = text.slice(opening.index + opening[0].length + 1, match.index - 1);
+    fences.push({ label: opening[2]?.trim() ?? '', body, start: opening.index, end: match.index + match[0].length });
+  }
+  return fences;
+}
+
+/** `<tag=name>…</tag>` and `<tag name="name">…</tag>` */
+export function namedTags(text: string, tag: string): [name: string, body: string][] {
+  return [...spansBetween(text, `<${tag}`, `</${tag}>`)].flatMap(({ inner }) => {
+    const opening = /^(?:=| name=")([\w.-]+)"?>/.exec(inner);
+    return opening ? [[opening[1] ?? '', inner.slice(opening[0].length)]] : [];
+  });
+}
+
+export function taggedCalls(text: string, tag: string): Call[] {
+  return namedTags(text, tag).map(([name, body]) => ({
+    id: null,
+    name,
+    input: Object.fromEntries(namedTags(body, 'parameter')),
+  }));
+}
+
+function shellCall(command: string): Call {
+  return { id: null, name: 'bash', input: { command } };
+}
+
+/**
+ * The calls of a harness that has the model write them into its reply: OpenHands' tags, Terminus' keystrokes or
+ * mini-swe-agent's fence. Any reply can hold a shell fence, so ask only where a result follows.
+ */
+export function callsInText(text: string): Call[] {
+  const keystrokes = asObjects(asObject(parseJson(text)).commands).map((command) => command.keystrokes);
+  if (keystrokes.length > 0) return [shellCall(keystrokes.filter((keys) => typeof keys === 'string').join(''))];
+  const tagged = taggedCalls(text, 'function');
+  if (tagged.length > 0) return tagged;
+  const fence = fencesIn(text).findLast(({ label }) => /^(?:mswea_bash_command|bash|sh)$/.test(label));
+  return fence ? [shellCall(fence.body)] : [];
+}

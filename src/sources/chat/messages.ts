@@ -1,0 +1,62 @@
+import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
+import type { Place } from '../../session/session.ts';
+import { blocksOf, inputOf, textOf, usageOf, wordsOrImage } from '../fields.ts';
+import type { Call, Conversation } from './conversation.ts';
+import { chatEnding } from './results.ts';
+
+const LIMIT_REASONS = /^(?:error_)?max_(?:turns|iterations|steps|budget(?:_usd)?)$/;
+
+/** OpenAI's Responses API has records of their own, with no role, for calls and their results. */
+const ROLE_OF_TYPE = new Map<unknown, string>([
+  ['function_call', 'assistant'],
+  ['custom_tool_call', 'assistant'],
+  ['function_call_output', 'tool'],
+  ['custom_tool_call_output', 'tool'],
+  ['reasoning', 'system'],
+]);
+
+export function roleOf(message: JsonObject): string {
+  return ROLE_OF_TYPE.get(message.type) ?? asText(message.role).trim().toLowerCase();
+}
+
+export function callsOf(message: JsonObject): Call[] {
+  const blocks = blocksOf(message.content).filter((block) =>
+    ['tool_use', 'function_call'].includes(asText(block.type)),
+  );
+  const own = [message.function_call, ROLE_OF_TYPE.has(message.type) && message].filter(isObject);
+  return [...asObjects(message.tool_calls), ...blocks, ...own].map((call) => {
+    const target = isObject(call.function) ? call.function : call;
+    return {
+      id: asString(call.call_id ?? call.id),
+      name: asString(target.name),
+      input: inputOf(target.arguments ?? target.input),
+    };
+  });
+}
+
+function addUser(conversation: Conversation, message: JsonObject, place: Place): void {
+  const results = blocksOf(message.content).filter((block) => block.type === 'tool_result');
+  for (const block of results) {
+    const ending = chatEnding({ is_error: message.is_error, exit_code: message.exit_code, ...block });
+    conversation.answer(conversation.callNamed(asString(block.tool_use_id)), place, ending);
+  }
+  conversation.user(place, results.length > 0 ? 'aside' : 'typed', wordsOrImage(message.content));
+}
+
+/** Adds a message in OpenAI's shape or Anthropic's. */
+export function addMessage(conversation: Conversation, message: JsonObject, place: Place): void {
+  const role = roleOf(message);
+  if (role === 'assistant') {
+    conversation.assistant(place, asString(message.id), callsOf(message), {
+      model: asString(message.model),
+      text: textOf(message.content),
+      usage: usageOf(message.usage),
+      costUsd: asNumber(message.cost_usd ?? asObject(message.usage).cost),
+    });
+  } else if (role === 'tool' || role === 'function') {
+    const step = conversation.callNamed(asString(message.tool_call_id ?? message.call_id));
+    conversation.answer(step, place, chatEnding({ content: message.output, ...message }));
+  } else if (role === 'user') addUser(conversation, message, place);
+  else if (role !== 'system' && role !== 'developer') conversation.tally.unknown(role || asText(message.type));
+  if (LIMIT_REASONS.test(asText(message.stop_reason ?? message.finish_reason))) conversation.mark('limit', place);
+}

@@ -1,0 +1,48 @@
+import { digest } from '../../base/digest.ts';
+import { asObject, asObjects, isObject, type JsonObject } from '../../base/json.ts';
+import { textOf } from '../fields.ts';
+import { toJson } from '../input/limits.ts';
+import { roleOf } from './messages.ts';
+
+/** Every request to a model sends the conversation again. This tells what each one adds. */
+export class ResentHistory {
+  /** The last request of each conversation, by its opening words. */
+  private readonly previous: Map<string, { length: number; ending: string }> = new Map();
+
+  /** The position of the first message that no earlier request or answer has had. */
+  firstNew(messages: JsonObject[]): number {
+    const opener = digest(textOf(messages.find((message) => roleOf(message) === 'user')?.content));
+    const request = { length: messages.length, ending: digest(toJson(messages.at(-1))) };
+    const isFirst = this.previous.size === 0;
+    const previous = this.previous.get(opener);
+    this.previous.set(opener, request);
+    if (isFirst) return 0;
+    if (previous?.length === request.length && previous.ending === request.ending) return messages.length;
+    // A history that was trimmed or summarised has no common prefix, but what follows its last answer is still new.
+    const afterAnswer = messages.findLastIndex((message) => roleOf(message) === 'assistant') + 1;
+    const answers = messages.slice(previous?.length ?? messages.length, afterAnswer);
+    const unlogged = answers.findIndex((message) => roleOf(message) === 'user' || roleOf(message) === 'tool');
+    return unlogged < 0 ? afterAnswer : (previous?.length ?? 0) + unlogged;
+  }
+}
+
+/** Null for a record that is not a request with its response. */
+export function requestIn(record: JsonObject): JsonObject[] | null {
+  const request = asObject(asObject(record.request).body ?? record.request);
+  if (typeof request.input === 'string') return [{ role: 'user', content: request.input }];
+  const messages = request.messages ?? request.input;
+  return Array.isArray(messages) ? asObjects(messages) : null;
+}
+
+/** A response of any of the three APIs as one assistant message; null for an error. */
+export function answerIn(value: unknown): JsonObject | null {
+  const response = asObject(asObject(value).body ?? value);
+  const { id, model, usage } = response;
+  const known = { id, model, usage, timestamp: response.created ?? response.created_at };
+  const { message } = asObject(asObjects(response.choices)[0]);
+  if (isObject(message)) return { ...message, ...known };
+  if (response.role === 'assistant') return response;
+  if (!Array.isArray(response.output)) return null;
+  const content = asObjects(response.output).flatMap((item) => (item.type === 'message' ? item.content : item));
+  return { role: 'assistant', content, ...known };
+}

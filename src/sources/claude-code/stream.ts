@@ -1,0 +1,105 @@
+import { digest } from '../../base/digest.ts';
+import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
+import type { Place, Response, Session, Usage } from '../../session/session.ts';
+import { timeOf, usageApart, usageOf, usagePlus } from '../fields.ts';
+import type { Format, ReadOptions } from '../format.ts';
+import { placeAt } from '../session-log.ts';
+import { SessionReader } from './read.ts';
+
+const BOOKKEEPING =
+  /^(?:stream_event|rate_limit_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion|control_\w+|keep_alive)$/;
+
+/** Every model's usage, sub-agents included, since the session began. */
+function spentSoFar(result: JsonObject): Usage | null {
+  return Object.values(asObject(result.modelUsage))
+    .map(asObject)
+    .map((model) =>
+      usageApart({
+        input: model.inputTokens,
+        cacheWrite: model.cacheCreationInputTokens,
+        cacheRead: model.cacheReadInputTokens,
+        output: model.outputTokens,
+      }),
+    )
+    .reduce((sum, usage) => usagePlus(sum, usage), null);
+}
+
+class StreamReader extends SessionReader {
+  private spent: Usage | null = null;
+  private cost: number = 0;
+  private responsesBilled: number = 0;
+
+  add(record: JsonObject, line: number): void {
+    const thread = asString(record.parent_tool_use_id);
+    const place = placeAt(line, timeOf(record.timestamp), thread);
+    const type = asText(record.type);
+    this.sessionId = asString(record.session_id) ?? this.sessionId;
+    this.version ??= asString(record.claude_code_version);
+    this.workingFolder ??= asString(record.cwd);
+    if (thread !== null) this.ledger.callOfAgent.set(thread, thread);
+    if (type === 'result') this.addResult(record, place);
+    // Whatever prompt a stream echoes was sent by a program.
+    else if (/^(?:user|assistant|system)$/.test(type))
+      this.threadFor(thread).add({ ...record, entrypoint: 'sdk-cli', isMeta: record.isSynthetic }, place);
+    else if (!BOOKKEEPING.test(type)) this.tally.unknown(type);
+  }
+
+  private responsesOfTurn(): Response[] {
+    return [...this.ledger.responses.values()].slice(this.responsesBilled);
+  }
+
+  private addResult(result: JsonObject, place: Place): void {
+    const isLimit = /^error_max_/.test(asText(result.subtype));
+    const isOutage = !isLimit && (result.is_error === true || result.subtype === 'error_during_execution');
+    // `--output-format json` prints the result alone.
+    if (this.responsesOfTurn().length === 0 && !isOutage) {
+      const message = { id: digest(asText(result.uuid), asText(result.session_id)), content: asText(result.result) };
+      this.main.add({ type: 'assistant', message }, place);
+    }
+    for (const { tool_use_id } of asObjects(result.permission_denials)) {
+      const step = this.ledger.steps.get(asText(tool_use_id));
+      if (step) step.status = 'cancelled';
+    }
+    this.bill(result);
+    if (isLimit || isOutage) this.main.mark(isLimit ? 'limit' : 'outage', place);
+  }
+
+  /** A message's own output count is not final, so the turn's last response is billed what the others leave over. */
+  private bill(result: JsonObject): void {
+    const responses = this.responsesOfTurn();
+    const last = responses.findLast((response) => response.thread === null);
+    if (!last) return;
+    const total = spentSoFar(result) ?? usagePlus(this.spent, usageOf(result.usage));
+    const counted = responses.reduce((sum, { usage }) => usagePlus(sum, usage), this.spent);
+    const rest = usagePlus(total, counted, -1);
+    last.bill = usagePlus(last.usage, rest) ?? undefined;
+    for (const response of responses) response.outputIsFinal ||= rest !== null;
+    const [cost, duration] = [asNumber(result.total_cost_usd), asNumber(result.duration_ms)];
+    if (cost) last.costUsd = Math.max(0, cost - this.cost);
+    if (duration !== null && duration > 0) last.turnSeconds = duration / 1000;
+    this.cost = cost || this.cost;
+    this.spent = usagePlus(counted, rest);
+    this.responsesBilled += responses.length;
+  }
+}
+
+function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
+  const reader = new StreamReader(options);
+  let recordsSteps = false;
+  for (const { line, record } of reader.tally.read(path)) {
+    recordsSteps ||= record.type === 'assistant';
+    reader.add(record, line);
+  }
+  return { ...reader.finish(path), recordsSteps };
+}
+
+export const claudeStream: Format = {
+  id: 'claude-stream',
+  isStream: true,
+  recognises(record: JsonObject): boolean {
+    if (!('session_id' in record) || 'sessionId' in record) return false;
+    if (record.type === 'user' || record.type === 'assistant') return 'content' in asObject(record.message);
+    return (record.type === 'system' || record.type === 'result') && 'subtype' in record;
+  },
+  read,
+};

@@ -1,0 +1,54 @@
+import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
+import type { Usage } from '../../session/session.ts';
+import { timeOf, usageWithin } from '../fields.ts';
+import type { Tally } from '../input/tally.ts';
+
+/** A line of the current layouts. Those of the two older ones are brought into this shape. */
+export interface Item {
+  line: number;
+  time: number | null;
+  type: string;
+  payload: JsonObject;
+  ordinal: number | null;
+}
+
+export function codexUsage(value: unknown): Usage | null {
+  const usage = asObject(value);
+  return usageWithin({
+    input: usage.input_tokens,
+    cacheRead: usage.cached_input_tokens,
+    cacheWrite: usage.cache_write_input_tokens,
+    output: usage.output_tokens,
+  });
+}
+
+/** What a rollout says about itself in its first record, in any layout. */
+export function metaIn(record: JsonObject): JsonObject | null {
+  if (record.type === 'session_meta') return isObject(record.payload) ? record.payload : null;
+  const header = Array.isArray(record.items) ? asObject(record.session) : record;
+  const isHeader = !('type' in header) && asString(header.id) && 'timestamp' in header;
+  return isHeader && ('instructions' in header || 'git' in header) ? header : null;
+}
+
+/** The retired TypeScript CLI logged chat messages for providers other than OpenAI. */
+function asResponseItems(item: JsonObject): JsonObject[] {
+  if ('type' in item || !('role' in item)) return [item];
+  if (item.role === 'tool') return [{ type: 'function_call_output', call_id: item.tool_call_id, output: item.content }];
+  const calls = asObjects(item.tool_calls).map(({ id, function: target }) => ({
+    ...asObject(target),
+    type: 'function_call',
+    call_id: id,
+  }));
+  return [{ ...item, type: 'message' }, ...calls];
+}
+
+export function* itemsIn(path: string, tally: Tally): Generator<Item> {
+  for (const { line, record } of tally.read(path, 'items')) {
+    const known = { line, time: timeOf(record.timestamp), ordinal: asNumber(record.ordinal) };
+    const meta = metaIn(record);
+    if (meta) yield { ...known, type: 'session_meta', payload: meta };
+    else if ('payload' in record) yield { ...known, type: asText(record.type), payload: asObject(record.payload) };
+    else if (!('record_type' in record))
+      for (const payload of asResponseItems(record)) yield { ...known, type: 'response_item', payload };
+  }
+}

@@ -1,0 +1,205 @@
+import { digest } from '../../base/digest.ts';
+import { asNumber, asObject, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
+import {
+  type Place,
+  type PromptOrigin,
+  type Response,
+  type Session,
+  type SessionEvent,
+  startsTurn,
+} from '../../session/session.ts';
+import { textOf, timeOf } from '../fields.ts';
+import { nameOf } from '../folders.ts';
+import type { ReadOptions } from '../format.ts';
+import { placeAt, SessionLog } from '../session-log.ts';
+import { tagContent } from '../tags.ts';
+import { Calls } from './calls.ts';
+import { withCopiesMarked } from './forks.ts';
+import { codexUsage, type Item, itemsIn } from './items.ts';
+import { ownWords, typedIn } from './user-text.ts';
+
+const BOOKKEEPING =
+  /^(?:world_state|token_usage_record|inter_agent_communication\w*|ghost_snapshot|compaction\w*|agent_\w+|thread_\w+|collab_\w+|\w+_(?:begin|end)|dynamic_tool_call_\w+|sub_agent_activity|guardian_assessment|view_image_tool_call|undo_completed|context_compacted)$/;
+
+export function parentOf(meta: JsonObject): string | null {
+  const { subagent } = asObject(meta.source);
+  if (subagent === undefined) return null;
+  return asString(
+    asObject(asObject(subagent).thread_spawn).parent_thread_id ?? meta.parent_thread_id ?? meta.forked_from_id,
+  );
+}
+
+class RolloutReader {
+  readonly log: SessionLog;
+  private readonly calls: Calls;
+  private meta: JsonObject | null = null;
+  private workingFolder: string | null = null;
+  private model: string | null = null;
+  /** The newest response of the running turn. */
+  private response: Response | null = null;
+  /** Whether the model's next item belongs to another response. */
+  private isAnswered: boolean = false;
+  private marksTurns: boolean = false;
+  private isReviewing: boolean = false;
+  private runningTotal: number | null = null;
+  /** Prompts as the model got them. They count only in a log that has no events to say which a person sent. */
+  private readonly unconfirmed: Set<SessionEvent> = new Set();
+  private confirmsPrompts: boolean = false;
+
+  constructor(options: ReadOptions) {
+    this.log = new SessionLog(options);
+    this.calls = new Calls(this.log);
+  }
+
+  add({ line, time, type, payload, isCopy }: Item & { isCopy?: true }): void {
+    const place = placeAt(line, time);
+    if (isCopy) this.isNewTotal(asObject(payload.info));
+    else if (type === 'session_meta') this.meta ??= payload;
+    else if (type === 'response_item') this.addResponseItem(payload, place);
+    else if (type === 'event_msg') this.addEvent(payload, place);
+    else if (type === 'compacted') this.log.mark('compaction', place);
+    else if (type === 'turn_context') {
+      this.model = asString(payload.model) ?? this.model;
+      this.workingFolder ??= asString(payload.cwd);
+    } else this.skip(type);
+  }
+
+  private skip(type: string): void {
+    if (!BOOKKEEPING.test(type)) this.log.tally.unknown(type);
+  }
+
+  private idAt(place: Place): string {
+    return digest(asText(this.meta?.id), place.time, this.log.events.length, this.log.overhead.length);
+  }
+
+  private responseAt(place: Place): Response {
+    if (this.response === null || this.isAnswered)
+      this.response = this.log.respond(place, this.idAt(place), { model: this.model });
+    this.isAnswered = false;
+    return this.response;
+  }
+
+  private addPrompt(place: Place, message: string, given?: PromptOrigin): SessionEvent {
+    const { source, originator } = this.meta ?? {};
+    const { text, origin } = ownWords(message);
+    const isMidTurn = this.marksTurns && this.response !== null;
+    const isScript = source === 'exec' || originator === 'codex_exec' || isObject(source);
+    if (isMidTurn) this.isAnswered = true;
+    else this.response = null;
+    // The oldest layouts date only the session.
+    const time = place.time ?? (this.log.events.length === 0 ? timeOf(this.meta?.timestamp) : null);
+    const kind = isScript ? 'generated' : (given ?? (isMidTurn ? 'aside' : origin));
+    return this.log.prompt({ ...place, time }, this.idAt(place), kind, text);
+  }
+
+  private addUserItem(item: JsonObject, place: Place): void {
+    const whole = textOf(item.content);
+    if (whole.includes('<environment_context>')) this.workingFolder ??= tagContent(whole, 'cwd');
+    if (whole.startsWith('<turn_aborted>')) this.stop('interruption', place);
+    const text = typedIn(item);
+    if (text !== '' && !this.confirmsPrompts) this.unconfirmed.add(this.addPrompt(place, text));
+  }
+
+  private addSentMessage(place: Place, text: string, origin?: PromptOrigin): void {
+    this.confirmsPrompts = true;
+    const typed = typedIn({ content: text });
+    // A review logs the prompt that it gives its own reviewer.
+    if (typed !== '' && !this.isReviewing) this.addPrompt(place, typed, origin);
+  }
+
+  private addResponseItem(item: JsonObject, place: Place): void {
+    const type = asText(item.type);
+    if (item.role === 'user') this.addUserItem(item, place);
+    else if (type.endsWith('_output')) {
+      this.calls.addOutput(item, place);
+      this.isAnswered = true;
+    } else if (item.role === 'assistant' || type === 'reasoning' || type.endsWith('_call')) {
+      const response = this.responseAt(place);
+      response.endTime = place.time;
+      if (type.endsWith('_call')) this.calls.add(item, response, place);
+      if (type === 'message') response.text += `${response.text && '\n'}${textOf(item.content)}`;
+    } else if (type !== 'message') this.skip(type);
+  }
+
+  private addEvent(event: JsonObject, place: Place): void {
+    const item = event.type === 'item_completed' ? asObject(event.item) : event;
+    const type = asText(item.type);
+    const isPatch = type === 'patch_apply_end' || type === 'FileChange';
+    if (isPatch || type === 'exec_command_end' || type === 'CommandExecution')
+      this.calls.addEnd(item, isPatch, () => this.response ?? this.responseAt(place), place);
+    else if (type === 'token_count') this.addUsage(asObject(event.info), place);
+    else if (type === 'UserMessage') this.addSentMessage(place, typedIn(item));
+    else if (type === 'user_message') {
+      const hasImage = [event.images, event.local_images].some((images) => Array.isArray(images) && images.length > 0);
+      if ((event.kind ?? 'plain') === 'plain')
+        this.addSentMessage(place, asText(event.message) || (hasImage ? '[image]' : ''));
+    } else if (/^(?:task|turn)_(?:started|complete)$/.test(type)) {
+      this.marksTurns = true;
+      this.response = null;
+      // The agent may be woken with no prompt, by a goal or a sub-agent's notice.
+      if (type.endsWith('started') && this.log.events.length > 0) this.log.mark('idle', place);
+    } else if (/^(?:entered_review_mode|EnteredReviewMode)$/.test(type)) {
+      this.addSentMessage(place, `/review ${asText(item.user_facing_hint)}`.trim(), 'command');
+      this.isReviewing = true;
+    } else if (/^(?:exited_review_mode|ExitedReviewMode)$/.test(type)) this.isReviewing = false;
+    else if (type === 'turn_aborted') this.stop(event.reason === 'interrupted' ? 'interruption' : 'idle', place);
+    else if (type === 'error') this.stop('outage', place);
+    else if (type === 'thread_rolled_back') this.rollBack(asNumber(event.num_turns) ?? 0);
+    else if (item === event) this.skip(type);
+  }
+
+  private stop(kind: 'interruption' | 'outage' | 'idle', place: Place): void {
+    this.log.mark(kind, place);
+    this.isAnswered = true;
+    this.isReviewing = false;
+    this.marksTurns = false;
+  }
+
+  private rollBack(turns: number): void {
+    const counts = (event: SessionEvent): boolean => !this.confirmsPrompts || !this.unconfirmed.has(event);
+    const first = turns > 0 ? this.log.events.filter(startsTurn).filter(counts).slice(-turns)[0] : undefined;
+    const from = first ? this.log.events.indexOf(first) : Number.POSITIVE_INFINITY;
+    this.log.discard((_, at) => at >= from);
+  }
+
+  /** One event in eight repeats the one before it. */
+  private isNewTotal(info: JsonObject): boolean {
+    const usage = asObject(info.total_token_usage);
+    const total = asNumber(usage.total_tokens ?? usage.input_tokens);
+    const isNew = total === null || total !== this.runningTotal;
+    this.runningTotal = total ?? this.runningTotal;
+    return isNew;
+  }
+
+  /** By version, the count comes before a response's items, after them, or after their results. */
+  private addUsage(info: JsonObject, place: Place): void {
+    const usage = this.isNewTotal(info) ? codexUsage(info.last_token_usage) : null;
+    if (usage === null) return;
+    const hasEnded = /^(?:interruption|outage|compaction)$/.test(this.log.events.at(-1)?.kind ?? '');
+    if (this.response?.usage === null) this.response.usage = usage;
+    else if (hasEnded) this.log.addOverhead(place, this.idAt(place), { usage });
+    else {
+      this.isAnswered = true;
+      this.responseAt(place).usage = usage;
+    }
+  }
+
+  finish(path: string): Session {
+    const meta = this.meta ?? {};
+    if (this.confirmsPrompts) this.log.discard((event) => this.unconfirmed.has(event));
+    return this.log.session({
+      id: asString(meta.id) ?? nameOf(path),
+      agent: 'codex',
+      agentVersion: asString(meta.cli_version),
+      parentId: parentOf(meta),
+      workingFolder: asString(meta.cwd) ?? this.workingFolder,
+      repository: asString(asObject(meta.git).repository_url),
+    });
+  }
+}
+
+export function readRollout(path: string, options: ReadOptions): Session {
+  const reader = new RolloutReader(options);
+  for (const item of withCopiesMarked(itemsIn(path, reader.log.tally))) reader.add(item);
+  return reader.finish(path);
+}

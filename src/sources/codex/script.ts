@@ -1,0 +1,29 @@
+import { asText, type JsonObject, parseJson } from '../../base/json.ts';
+import { endOfString } from '../input/assembler.ts';
+
+const CALL = /\btools\.(\w+)\(/g;
+const COMMAND = /\b(?:cmd|command)["']?\s{0,4}:\s{0,40}(?=["'`])/;
+const PATCH = /["'`]\*\*\* Begin Patch/g;
+
+function literalAt(script: string, at: number): string {
+  const literal = script.slice(at, Math.max(at, endOfString(script, at)));
+  const unescaped = (): string => literal.slice(1, -1).replace(/\\(.)/gs, (_, next) => (next === 'n' ? '\n' : next));
+  return asText(literal.startsWith('"') && parseJson(literal)) || unescaped();
+}
+
+/** In "code mode" the model writes a script that calls the tools. It is never run here: only literal arguments are seen. */
+export function callsInScript(script: string): { name: string; input: JsonObject }[] {
+  const calls = [...script.matchAll(CALL)];
+  const patches = script.matchAll(PATCH);
+  return calls.map((call, at) => {
+    const name = call[1] ?? '';
+    const source = script.slice(call.index, calls[at + 1]?.index);
+    if (name === 'apply_patch') {
+      const patch = patches.next().value;
+      return { name, input: { input: patch ? literalAt(script, patch.index) : source } };
+    }
+    const command = COMMAND.exec(source);
+    if (command) return { name, input: { cmd: literalAt(source, command.index + command[0].length) } };
+    return { name, input: { source, session_id: /\bsession_id["']?: ?(\d+)/.exec(source)?.[1] } };
+  });
+}

@@ -1,0 +1,64 @@
+import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
+import type { Place, Session, Step, Usage } from '../../session/session.ts';
+import { withoutShell } from '../../session/shell.ts';
+import { type Call, Conversation } from '../chat/conversation.ts';
+import { usagePlus } from '../fields.ts';
+import type { Format, ReadOptions } from '../format.ts';
+import { placeAt } from '../session-log.ts';
+import { withSubAgents } from '../sub-agents.ts';
+import { patchOf } from './calls.ts';
+import { codexUsage } from './items.ts';
+import { endingOfItem } from './output.ts';
+
+function callOf(item: JsonObject): Call | null {
+  const call = (name: unknown, input: JsonObject): Call => ({ id: null, name: asString(name), input });
+  if (item.type === 'command_execution') return call('shell', { command: withoutShell(asText(item.command)) });
+  if (item.type === 'file_change') return call('apply_patch', patchOf(item.changes));
+  if (item.type === 'web_search') return call(item.type, { query: item.query });
+  if (item.type === 'collab_tool_call') return call(item.tool, { prompt: item.prompt });
+  return item.type === 'mcp_tool_call' ? call(item.tool, asObject(item.arguments)) : null;
+}
+
+function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
+  const conversation = new Conversation(options);
+  const steps = new Map<unknown, Step | undefined>();
+  let id: string | null = null;
+  let billed: Usage | null = null;
+
+  const addItem = (item: JsonObject, isComplete: boolean, place: Place): void => {
+    const call = callOf(item);
+    if (call) {
+      if (!steps.has(item.id)) steps.set(item.id, conversation.assistant(place, null, [call], {})[0]);
+      if (isComplete) conversation.answer(steps.get(item.id), place, endingOfItem(item));
+    } else if (item.type === 'agent_message') {
+      if (isComplete) conversation.assistant(place, null, [], { text: asText(item.text) });
+    } else if (!/^(?:reasoning|todo_list|error)$/.test(asText(item.type)))
+      conversation.tally.unknown(asText(item.type));
+  };
+
+  for (const { line, record } of conversation.tally.read(path)) {
+    const place = placeAt(line, null);
+    const type = asText(record.type);
+    if (type === 'thread.started') {
+      if (record.thread_id !== id) billed = null;
+      id = asString(record.thread_id);
+    } else if (type === 'turn.started') steps.clear();
+    else if (type.startsWith('item.')) addItem(asObject(record.item), type === 'item.completed', place);
+    else if (type === 'turn.failed') conversation.mark('outage', place);
+    else if (type === 'turn.completed') {
+      // The count is the thread's running total.
+      const total = codexUsage(record.usage);
+      conversation.billTurn(usagePlus(total, billed, -1));
+      billed = total ?? billed;
+    } else if (type !== 'error') conversation.tally.unknown(type);
+  }
+  return withSubAgents(conversation.finish(path, { id, agent: 'codex' }), []);
+}
+
+export const codexStream: Format = {
+  id: 'codex-stream',
+  isStream: true,
+  recognises: (record: JsonObject): boolean =>
+    record.type === 'thread.started' || (record.type === 'item.completed' && 'type' in asObject(record.item)),
+  read,
+};

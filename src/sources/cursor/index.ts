@@ -1,0 +1,83 @@
+import { basename, dirname, join } from 'node:path';
+import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
+import { normaliseFolder } from '../../session/project.ts';
+import { type Session, type Step, stepsOf } from '../../session/session.ts';
+import { Conversation } from '../chat/conversation.ts';
+import { callsOf } from '../chat/messages.ts';
+import { familyReader } from '../family.ts';
+import { textOf, timeOf } from '../fields.ts';
+import { folderOfEntries, inHome, pathsIn } from '../folders.ts';
+import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
+import { placeAt } from '../session-log.ts';
+import { tagContent } from '../tags.ts';
+
+const PROSE_TIME = /^\w+, (\w+ \d+, \d{4}), (\d+:\d\d [AP]M) \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)$/;
+
+/** Such as "Monday, Aug 24, 2026, 3:01 PM (UTC-5)". */
+function proseTime(text: string | null): number | null {
+  const [, day, clock, sign = '+', hours = '0', minutes = '00'] = PROSE_TIME.exec(text ?? '') ?? [];
+  return timeOf(day ? Date.parse(`${day} ${clock} GMT${sign}${hours.padStart(2, '0')}${minutes}`) : text);
+}
+
+/** The folder of logs is named after the working folder with dashes for all else, and the steps' paths tell how it was spelt. */
+function workingFolderOf(path: string, steps: Step[]): string | null {
+  const slug = /([^\\/]+)[\\/]agent-transcripts[\\/]/.exec(path)?.[1]?.toLowerCase();
+  if (!slug) return null;
+  const slugOf = (folder: string): string =>
+    folder
+      .toLowerCase()
+      .replace(/[^a-z\d]+/g, '-')
+      .replace(/^-/, '');
+  const inside = steps.flatMap((step) => step.paths).find((file) => `${slugOf(file)}-`.startsWith(`${slug}-`));
+  const parts = normaliseFolder(inside ?? '').split('/', 40);
+  return parts.map((_, at) => parts.slice(0, at + 1).join('/')).find((folder) => slugOf(folder) === slug) ?? null;
+}
+
+function readFile(path: string, options: ReadOptions): Session {
+  const conversation = new Conversation(options);
+  const parentId = basename(dirname(path)) === 'subagents' ? basename(dirname(dirname(path))) : null;
+  for (const { line, record } of conversation.tally.read(path)) {
+    const message = asObject(record.message);
+    const text = textOf(message.content);
+    const place = placeAt(line, null);
+    if (record.role === 'user') {
+      const typed = tagContent(text, 'user_query') ?? (text.startsWith('<') ? '' : text.trim());
+      conversation.user(
+        placeAt(line, proseTime(tagContent(text, 'timestamp'))),
+        parentId ? 'generated' : 'typed',
+        typed,
+      );
+    } else if (record.role === 'assistant') {
+      // The model's reasoning is replaced by this mark.
+      const steps = conversation.assistant(place, null, callsOf(message), {
+        text: text.replaceAll('[REDACTED]', '').trim(),
+      });
+      for (const step of steps) conversation.close(step, place, { status: 'unknown', text: '' });
+    } else if (record.type !== 'turn_ended') conversation.tally.unknown(asString(record.role) ?? asText(record.type));
+    else if (record.status !== 'success') {
+      const wasStopped = /abort|cancel|interrupt/i.test(`${asText(record.status)} ${asText(record.error)}`);
+      conversation.mark(wasStopped ? 'interruption' : 'outage', place);
+    }
+  }
+  const steps = stepsOf(conversation.events);
+  const workingFolder = workingFolderOf(path, steps);
+  return conversation.finish(path, {
+    id: null,
+    agent: 'cursor',
+    parentId,
+    workingFolder,
+    recordsSteps: steps.length > 0,
+  });
+}
+
+export const cursor: Format = {
+  id: 'cursor',
+  recognises: (record: JsonObject): boolean =>
+    !('type' in record) && 'role' in record && Array.isArray(asObject(record.message).content),
+  read: familyReader(readFile),
+  defaultFolders: (environment: Environment): LogFolder[] => [
+    folderOfEntries('cursor', inHome(environment, '.cursor', 'projects'), 'agent-transcripts'),
+  ],
+  companionFinder: () => (path) =>
+    basename(dirname(path)) === basename(path, '.jsonl') ? pathsIn(join(dirname(path), 'subagents'), /\.jsonl$/) : [],
+};

@@ -1,0 +1,133 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { digest } from '../../base/digest.ts';
+import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
+import type { Place, PromptOrigin, Response, Session, Usage } from '../../session/session.ts';
+import { blocksOf, textOf, timeOf, tokenCount, usageWithin } from '../fields.ts';
+import { nameOf } from '../folders.ts';
+import type { ReadOptions } from '../format.ts';
+import type { Entry } from '../input/records.ts';
+import { placeAt, SessionLog } from '../session-log.ts';
+import { tagContent, withoutTag } from '../tags.ts';
+import { errorEnding, shellEnding } from './tool-results.ts';
+
+const INJECTED =
+  /^(?:<state_snapshot>|Please continue\.$|System: |I ran the following shell command:|This is the Gemini CLI\. We are setting up|\/[\w-]+$)/;
+const REFERENCED_FILES = '--- Content from referenced files ---';
+
+function usageOf(value: unknown): Usage | null {
+  const tokens = asObject(value);
+  const sum = (...counts: unknown[]): number =>
+    counts.reduce((all: number, count) => all + (tokenCount(count) ?? 0), 0);
+  return usageWithin({
+    input: sum(tokens.input, tokens.tool),
+    cacheRead: tokens.cached,
+    output: sum(tokens.output, tokens.thoughts),
+  });
+}
+
+/** The log has no working folder, but the project's folder of logs names it. */
+export function projectRootOf(path: string): string | null {
+  const marker = [dirname(dirname(path)), dirname(dirname(dirname(path)))]
+    .map((folder) => join(folder, '.project_root'))
+    .find(existsSync);
+  return marker ? asString(readFileSync(marker, 'utf8').trim()) : null;
+}
+
+/** A JSONL log is a list of changes to the messages. This is each message's last form, in order. */
+class Messages {
+  readonly current: Map<unknown, Entry> = new Map();
+  readonly rewound: Entry[] = [];
+
+  put({ line, record }: Entry): void {
+    const key = record.id ?? record;
+    const earlier = this.current.get(key);
+    this.current.set(key, { line: earlier?.line ?? line, record: { ...earlier?.record, ...record } });
+  }
+
+  rewindTo(id: unknown): void {
+    const ids = [...this.current.keys()];
+    for (const each of ids.includes(id) ? ids.slice(ids.indexOf(id)) : []) {
+      this.rewound.push(this.current.get(each) as Entry);
+      this.current.delete(each);
+    }
+  }
+}
+
+function addUser(log: SessionLog, message: JsonObject, place: Place, id: string, origin: PromptOrigin): void {
+  const content = message.displayContent ?? message.content;
+  const whole = textOf(content).split(REFERENCED_FILES)[0] ?? '';
+  const text = ['session_context', 'hook_context'].reduce(withoutTag, whole).trim();
+  if (/^User (?:steering update|hints):/.test(text)) {
+    if (origin === 'typed')
+      log.prompt(place, id, 'aside', tagContent(text, 'user_input') ?? text.slice(text.indexOf(':') + 1).trim());
+  } else if (text.startsWith('<state_snapshot>')) log.mark('compaction', place);
+  else if (text !== '' && !INJECTED.test(text) && !blocksOf(content).some((part) => 'functionResponse' in part))
+    log.prompt(place, id, origin, text);
+}
+
+function addCall(log: SessionLog, call: JsonObject, response: Response, place: Place): boolean {
+  const step = log.call(place, response, null, asString(call.name), asObject(call.args));
+  if (!/^(?:success|error|cancelled)$/.test(asText(call.status))) return false;
+  // After a sync of the history, a result can hold the responses of sibling calls too.
+  const answers = asObjects(call.result).map((part) => asObject(part.functionResponse));
+  const { output, error } = asObject((answers.find(({ id }) => id === call.id) ?? answers[0])?.response);
+  const text = asText(output) || asText(error) || asText(call.resultDisplay);
+  const passed = step.toolKind === 'shell' ? shellEnding(text) : ({ status: 'ok', text } as const);
+  const ending = call.status === 'success' ? passed : errorEnding(call.status, text);
+  log.close(step, { ...place, time: timeOf(call.timestamp) }, ending);
+  return ending.status === 'cancelled' && call.status === 'cancelled';
+}
+
+function addResponse(log: SessionLog, message: JsonObject, place: Place, id: string): void {
+  // The notice of a cancellation is written before the message whose calls it cancelled.
+  const notice = log.events.at(-1)?.kind === 'interruption' ? log.events.pop() : undefined;
+  const response = log.respond(place, id, {
+    model: asString(message.model),
+    text: textOf(blocksOf(message.content).filter((part) => !part.thought)),
+    usage: usageOf(message.tokens),
+  });
+  const cancelled = asObjects(message.toolCalls).map((call) => addCall(log, call, response, place));
+  if (notice || (cancelled.includes(true) && log.events.at(-1)?.kind !== 'rejection')) log.mark('interruption', place);
+}
+
+export function readGemini(path: string, options: ReadOptions): Session {
+  const log = new SessionLog(options);
+  const messages = new Messages();
+  let header: JsonObject = {};
+  for (const entry of log.tally.read(path, 'messages')) {
+    const { line, record } = entry;
+    if ('projectHash' in record) header = { sessionId: record.sessionId, kind: record.kind };
+    else if ('$rewindTo' in record) messages.rewindTo(record.$rewindTo);
+    else if (!('$set' in record)) messages.put(entry);
+    // This list is the model's history, which after a compression has lost turns. So it only adds to what is known.
+    for (const message of asObjects(asObject(record.$set).messages))
+      if (!messages.current.has(message.id)) messages.put({ line, record: message });
+  }
+
+  const isSubAgent = header.kind === 'subagent';
+  const idOf = ({ line, record }: Entry): string =>
+    digest(asText(header.sessionId), asString(record.id) ?? line, timeOf(record.timestamp));
+  for (const entry of messages.current.values()) {
+    const { line, record } = entry;
+    const place = placeAt(line, timeOf(record.timestamp));
+    if (record.type === 'user') addUser(log, record, place, idOf(entry), isSubAgent ? 'generated' : 'typed');
+    else if (record.type === 'gemini') addResponse(log, record, place, idOf(entry));
+    else if (record.type === 'error') log.mark('outage', place);
+    else if (record.type !== 'info' && record.type !== 'warning') log.tally.unknown(asText(record.type));
+    else if (/^(?:Request cancelled|User cancelled the request)/.test(textOf(record.content)))
+      log.mark('interruption', place);
+    else if (/^The session has reached the maximum number of turns/.test(textOf(record.content)))
+      log.mark('limit', place);
+  }
+  for (const entry of messages.rewound) {
+    const usage = usageOf(entry.record.tokens);
+    if (usage) log.addOverhead(placeAt(entry.line, timeOf(entry.record.timestamp)), idOf(entry), { usage });
+  }
+  return log.session({
+    id: asString(header.sessionId) ?? nameOf(path),
+    agent: 'gemini',
+    parentId: isSubAgent ? basename(dirname(path)) : null,
+    workingFolder: projectRootOf(path),
+  });
+}

@@ -1,0 +1,27 @@
+import { head, tail } from '../../base/excerpt.ts';
+import { type Ending, exitedWith } from '../steps.ts';
+
+/** The lines that Gemini CLI puts around a command's output. Older versions have more of them. */
+const BEFORE_OUTPUT = /^(?:Command: .*\n(?:.*\n){0,200}?Directory: .*\n)?(?:Output|Stdout): (?:\(empty\))?/;
+const AFTER_OUTPUT =
+  /(?:\n(?:Stderr: \(empty\)|Error: \(none\)|Exit Code: \S+|Signal: \S+|Background PIDs: .*|Process Group PGID: \S+)){1,6}\n?$/;
+const LONGEST_TRAILER = 300;
+
+/** A command's status is `success` whatever it exits with, so its text has to tell. */
+export function shellEnding(output: string): Ending {
+  const trailer = AFTER_OUTPUT.exec(tail(output, LONGEST_TRAILER))?.[0] ?? '';
+  const code = /Exit Code: (-?\d+)/.exec(trailer)?.[1] ?? Number(/Signal: (?!\(none)/.test(trailer));
+  if (output.startsWith('Command was cancelled by user')) return { status: 'cancelled', text: output };
+  const timedOut = output.startsWith('Command was automatically cancelled');
+  return exitedWith(
+    Number(code) || Number(timedOut),
+    output.slice(0, output.length - trailer.length).replace(BEFORE_OUTPUT, ''),
+  );
+}
+
+/** For a call whose status is not `success`. */
+export function errorEnding(status: unknown, text: string): Ending {
+  const start = head(text, 200);
+  if (/User (?:denied execution|did not allow tool call)/.test(start)) return { status: 'rejected', text };
+  return { status: status === 'cancelled' || /denied by policy/i.test(start) ? 'cancelled' : 'failed', text };
+}

@@ -1,0 +1,133 @@
+import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
+import { DEEPEST_NESTING, LARGEST_RECORD, tooDeep, tooLarge } from './limits.ts';
+
+export interface Entry {
+  line: number;
+  record: JsonObject;
+  /** For a record of several lines: where the objects in each of its lists start. */
+  itemLines?: Map<string, number[]>;
+}
+
+export type Malformed = { line: number; record: null };
+
+interface Unfinished {
+  line: number;
+  indent: number;
+  /** One for each line so far. */
+  pieces: string[];
+  length: number;
+  depth: number;
+  lastKey: string;
+  /** Whether an object could come next. */
+  awaitsValue: boolean;
+  itemLines: Map<string, number[]>;
+}
+
+const STRUCTURE = /["{}[\]]/g;
+/** What stands between the objects of a file that is one list. */
+const BETWEEN_RECORDS = /[\s[\],]*/y;
+
+/** Just past the string that opens at `start`; -1 if the text ends first. */
+export function endOfString(text: string, start: number): number {
+  const mark = text.charAt(start);
+  for (let quote = text.indexOf(mark, start + 1); quote >= 0; quote = text.indexOf(mark, quote + 1)) {
+    let slashes = 0;
+    while (text[quote - 1 - slashes] === '\\') slashes++;
+    if (slashes % 2 === 0) return quote + 1;
+  }
+  return -1;
+}
+
+function entryOf(text: string, line: number): Entry | Malformed {
+  const record = parseJson(text);
+  return isObject(record) ? { line, record } : { line, record: null };
+}
+
+/** Finds the objects in lines that are not one object each: pretty-printed, in a list, or with no newline between them. */
+export class Assembler {
+  private open: Unfinished | null = null;
+  /** After a broken record, lines indented further than this are the rest of it. */
+  private brokenIndent: number | null = null;
+
+  get isIdle(): boolean {
+    return this.open === null && this.brokenIndent === null;
+  }
+
+  *take(text: string, line: number): Generator<Entry | Malformed> {
+    const indent = text.search(/\S/);
+    if (indent < 0) {
+      this.open?.pieces.push('');
+      return;
+    }
+    const startsObject = text[indent] === '{';
+    if (this.open && startsObject && !this.open.awaitsValue) yield* this.abandon();
+    if (this.brokenIndent !== null && !(startsObject && indent <= this.brokenIndent)) return;
+    this.brokenIndent = null;
+
+    for (let at = 0; at < text.length; ) {
+      if (this.open === null) {
+        BETWEEN_RECORDS.lastIndex = at;
+        BETWEEN_RECORDS.test(text);
+        at = BETWEEN_RECORDS.lastIndex;
+        if (at === text.length) return;
+        if (text[at] !== '{') return yield { line, record: null };
+      }
+      this.open ??= {
+        line,
+        indent,
+        pieces: [],
+        length: 0,
+        depth: 0,
+        lastKey: '',
+        awaitsValue: false,
+        itemLines: new Map(),
+      };
+      const { open } = this;
+      const end = scan(open, text, at, line);
+      // JSON has no line break inside a string, so that record was cut.
+      if (end < 0) return yield* this.abandon();
+      open.pieces.push(text.slice(at, end));
+      open.length += end - at;
+      if (open.length > LARGEST_RECORD) throw tooLarge(open.line);
+      at = end;
+      if (open.depth > 0) open.awaitsValue = /[[,:]/.test(text.trimEnd().slice(-1));
+      else {
+        this.open = null;
+        yield { ...entryOf(open.pieces.join('\n'), open.line), itemLines: open.itemLines } as Entry | Malformed;
+      }
+    }
+  }
+
+  /** Gives up the unfinished record. A half-written line may have drawn in whole records after it, and they are kept. */
+  *abandon(): Generator<Entry | Malformed> {
+    const { open } = this;
+    if (open === null) return;
+    this.open = null;
+    if (open.pieces[0]?.trim() === '{') this.brokenIndent = open.indent;
+    yield { line: open.line, record: null };
+    for (const [at, piece] of open.pieces.entries()) {
+      if (at > 0 && piece.startsWith('{')) yield entryOf(piece, open.line + at);
+    }
+  }
+}
+
+/** Follows a record through one line. Returns where the record or the line ends, or -1 if that is inside a string. */
+function scan(open: Unfinished, text: string, from: number, line: number): number {
+  STRUCTURE.lastIndex = from;
+  while (STRUCTURE.test(text)) {
+    const at = STRUCTURE.lastIndex - 1;
+    if (text[at] === '"') {
+      const end = endOfString(text, at);
+      if (end < 0) return -1;
+      if (open.depth === 1) open.lastKey = text.slice(at + 1, end - 1);
+      STRUCTURE.lastIndex = end;
+    } else if (text[at] === '}' || text[at] === ']') {
+      if (--open.depth === 0) return at + 1;
+    } else {
+      if (open.depth === 1) open.itemLines.set(open.lastKey, []);
+      if (open.depth === 2 && text[at] === '{') open.itemLines.get(open.lastKey)?.push(line);
+      if (++open.depth > DEEPEST_NESTING) throw tooDeep();
+    }
+  }
+  return text.length;
+}

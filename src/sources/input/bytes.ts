@@ -1,0 +1,73 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { checkUnpackedSize } from './limits.ts';
+
+// Reads start small, because telling a file's format takes only its first lines.
+const FIRST_CHUNK_BYTES = 1 << 13;
+const LARGEST_CHUNK_BYTES = 1 << 19;
+/** A kilobyte of zstd can stand for 32 MiB, and the limit is checked between slices. */
+const PACKED_SLICE_BYTES = 1 << 10;
+
+/** Fresh memory for every file costs more than reading it. */
+const spareBuffers: Buffer[] = [];
+const require = createRequire(import.meta.url);
+
+type Unpacker = new (onData: (data: Uint8Array) => void) => { push(data: Uint8Array, isLast: boolean): void };
+
+/** `node:zlib` cannot stream without a callback, and has no zstd before Node 22. */
+const PACKINGS: { name: string; magic: string; load(): Unpacker }[] = [
+  { name: 'gzip', magic: '1f8b', load: () => require('fflate').Gunzip },
+  { name: 'zstd', magic: '28b52ffd', load: () => require('fzstd').Decompress },
+];
+
+function* unpacked(chunks: Iterable<Buffer>, { name, load }: (typeof PACKINGS)[number]): Generator<Buffer> {
+  const pieces: Buffer[] = [];
+  let bytesIn = 0;
+  let bytesOut = 0;
+  const unpacker = new (load())((data) => {
+    bytesOut += data.length;
+    pieces.push(Buffer.from(data));
+  });
+  const push = (slice: Uint8Array, isLast: boolean): Buffer[] => {
+    try {
+      unpacker.push(slice, isLast);
+    } catch (error) {
+      throw new UserError(`a ${name} file that is damaged or cut short (${causeOf(error)})`);
+    }
+    bytesIn += slice.length;
+    checkUnpackedSize(bytesOut, bytesIn);
+    return pieces.splice(0);
+  };
+  for (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += PACKED_SLICE_BYTES)
+      yield* push(Uint8Array.from(chunk.subarray(at, at + PACKED_SLICE_BYTES)), false);
+  }
+  yield* push(new Uint8Array(), true);
+}
+
+/** A file's content, unpacked if need be. Each chunk is overwritten by the next. */
+export function* readChunks(path: string): Generator<Buffer> {
+  const file = openSync(path, 'r');
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(LARGEST_CHUNK_BYTES);
+  const next = (size: number): Buffer => buffer.subarray(0, readSync(file, buffer, 0, size, null));
+  function* from(first: Buffer): Generator<Buffer> {
+    for (let chunk = first; chunk.length > 0; chunk = next(Math.min(8 * chunk.length, buffer.length))) yield chunk;
+  }
+  try {
+    const first = next(FIRST_CHUNK_BYTES);
+    const packing = PACKINGS.find(({ magic }) => first.toString('hex', 0, magic.length / 2) === magic);
+    yield* packing ? unpacked(from(first), packing) : from(first);
+  } finally {
+    spareBuffers.push(buffer);
+    closeSync(file);
+  }
+}
+
+/** The first few thousand characters. */
+export function readStart(path: string): string {
+  for (const chunk of readChunks(path)) {
+    if (chunk.length > 0) return new TextDecoder().decode(chunk.subarray(0, FIRST_CHUNK_BYTES));
+  }
+  return '';
+}

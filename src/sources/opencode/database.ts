@@ -1,0 +1,108 @@
+import { basename } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { UserError } from '../../base/errors.ts';
+import { groupBy } from '../../base/group.ts';
+import { asObject, parseJson } from '../../base/json.ts';
+import type { Session } from '../../session/session.ts';
+import type { Format, Part, ReadOptions } from '../format.ts';
+import type { Entry } from '../input/records.ts';
+import { SessionLog } from '../session-log.ts';
+import { withDescendants } from '../sub-agents.ts';
+import { sessionOfMessages } from './messages.ts';
+
+interface SessionRow {
+  id: string;
+  parent_id: string | null;
+  directory: string;
+  title: string;
+  version: string;
+  time_created: number;
+}
+
+/** Each session with the one at the top of its family, which is itself unless it is a sub-agent's. */
+const FAMILIES = `WITH RECURSIVE family (id, root) AS (
+  SELECT id, id FROM session WHERE parent_id IS NULL OR parent_id NOT IN (SELECT id FROM session)
+  UNION SELECT session.id, root FROM session JOIN family ON session.parent_id = family.id
+)`;
+
+function withDatabase<Result>(path: string, use: (database: Sqlite.Database) => Result): Result {
+  const database = new Sqlite(path, { readonly: true });
+  try {
+    // One transaction gives one state of a database that OpenCode may be writing to.
+    return database.transaction(use)(database);
+  } finally {
+    database.close();
+  }
+}
+
+function parts(path: string): Part[] {
+  return withDatabase(path, (database) => {
+    const found = database
+      .prepare<[], Part>(
+        `${FAMILIES} SELECT root AS id,
+           max(max(time_updated), coalesce(max((SELECT max(time_updated) FROM message WHERE session_id = session.id)), 0)) AS written
+         FROM family JOIN session USING (id) GROUP BY root ORDER BY root`,
+      )
+      .all();
+    const has = (table: string): boolean =>
+      database.prepare('SELECT 1 FROM sqlite_master WHERE name = ?').get(table) !== undefined &&
+      database.prepare(`SELECT 1 FROM ${table}`).get() !== undefined;
+    if (!has('message') && has('session_message'))
+      throw new UserError('its messages are in a newer table than obs reads; score the output of "opencode export"');
+    return found;
+  });
+}
+
+function readSession(database: Sqlite.Database, row: SessionRow, options: ReadOptions): Session {
+  const log = new SessionLog(options);
+  const select = (table: string, key: string): { id: string; owner: string; data: string }[] =>
+    database
+      .prepare<[string], { id: string; owner: string; data: string }>(
+        `SELECT id, ${key} AS owner, data FROM ${table} WHERE session_id = ? ORDER BY ${table === 'message' ? 'time_created,' : ''} id`,
+      )
+      .all(row.id);
+  const partsOf = groupBy(select('part', 'message_id'), ({ owner }) => owner);
+  // A database has no lines, so a message's number stands in.
+  const messages = select('message', 'session_id').map(
+    ({ id, data }, at): Entry => ({
+      line: at + 1,
+      record: {
+        info: { ...asObject(parseJson(data)), id },
+        parts: partsOf.get(id)?.map((part) => parseJson(part.data)),
+      },
+    }),
+  );
+  const info = { ...row, parentID: row.parent_id, time: { created: row.time_created } };
+  return sessionOfMessages(log, log.tally.counted([info])[0] ?? {}, log.tally.counted(messages));
+}
+
+function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
+  return withDatabase(path, (database) => {
+    const [session, ...descendants] = database
+      .prepare<[string | undefined], SessionRow>(
+        `WITH RECURSIVE family (id) AS (SELECT ? UNION SELECT session.id FROM session JOIN family ON parent_id = family.id)
+         SELECT session.* FROM family CROSS JOIN session USING (id)`,
+      )
+      .all(options.part)
+      .map((row) => readSession(database, row, options));
+    if (!session) throw new UserError(`the session ${options.part} is no longer in it`);
+    return withDescendants(
+      session,
+      descendants.map((each) => ({ session: each, log: `${basename(path)}#${each.id}` })),
+    );
+  });
+}
+
+export const openCodeDatabase: Format = {
+  id: 'opencode-database',
+  recognises: () => false,
+  // Opening a database can leave files beside it, so only one that looks like OpenCode's is opened.
+  recognisesFile: (start: string, path: string): boolean =>
+    start.startsWith('SQLite format 3') && (/opencode/.test(basename(path)) || /CREATE TABLE .?part\b/.test(start)),
+  read,
+  parts,
+  workingFolder: (path: string, part?: string): string | null =>
+    withDatabase(path, (database) =>
+      database.prepare<[string | undefined], string>('SELECT directory FROM session WHERE id = ?').pluck().get(part),
+    ) ?? null,
+};

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { asObject, asText, type JsonObject } from '../../base/json.ts';
+import type { Session } from '../../session/session.ts';
+import { familyFinder, familyReader, type Lineage } from '../family.ts';
+import { inDataHome, pathsIn } from '../folders.ts';
+import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
+import { readStart } from '../input/bytes.ts';
+import { type Entry, itemsOf } from '../input/records.ts';
+import type { Tally } from '../input/tally.ts';
+import { SessionLog } from '../session-log.ts';
+import { sessionOfMessages } from './messages.ts';
+
+const SESSION_ID = /^ses_\w+$/;
+
+function defaultFolders(environment: Environment): LogFolder[] {
+  const path = environment.OPENCODE_DATA_DIR || inDataHome(environment, 'opencode');
+  const tree = join(path, 'storage', 'session');
+  return [{ agent: 'opencode', path, places: () => [...pathsIn(path, /^opencode.*\.db$/), tree].filter(existsSync) }];
+}
+
+/** Before the database, each message and each of its parts was a file. A message's number stands in for a line. */
+function messagesInTree(storage: string, sessionId: string, tally: Tally): Entry[] {
+  const recordsIn = (kind: string, id: string): JsonObject[] =>
+    /^\w+$/.test(id)
+      ? pathsIn(join(storage, kind, id), /\.json$/).flatMap((file) => [...tally.read(file)].map(({ record }) => record))
+      : [];
+  return recordsIn('message', sessionId).map((info, at) => ({
+    line: at + 1,
+    record: { info, parts: recordsIn('part', asText(info.id)) },
+  }));
+}
+
+function readFile(path: string, options: ReadOptions): Session {
+  const log = new SessionLog(options);
+  const [entry = { line: 1, record: {} }] = [...log.tally.read(path)];
+  const { record } = entry;
+  if ('info' in record)
+    return sessionOfMessages(log, asObject(record.info), log.tally.counted(itemsOf(entry, 'messages')));
+  return sessionOfMessages(log, record, messagesInTree(dirname(dirname(dirname(path))), asText(record.id), log.tally));
+}
+
+function lineageOf(path: string): Lineage | null {
+  const start = readStart(path);
+  const [id, parentId = null] = [/"id":\s*"(ses_\w+)"/, /"parentID":\s*"(ses_\w+)"/].map((key) => key.exec(start)?.[1]);
+  return id ? { id, parentId } : null;
+}
+
+export const openCode: Format = {
+  id: 'opencode',
+  recognises: (record: JsonObject): boolean =>
+    (SESSION_ID.test(asText(asObject(record.info).id)) && Array.isArray(record.messages)) ||
+    (SESSION_ID.test(asText(record.id)) && 'projectID' in record),
+  read: familyReader(readFile),
+  defaultFolders,
+  companionFinder: () => familyFinder(/\.json(?:\.gz)?$/, lineageOf, (path) => [dirname(path)]),
+};

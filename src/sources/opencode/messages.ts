@@ -1,0 +1,103 @@
+import { digest } from '../../base/digest.ts';
+import { head } from '../../base/excerpt.ts';
+import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
+import type { Place, Response, Session, Usage } from '../../session/session.ts';
+import { timeOf, tokenCount, usageApart } from '../fields.ts';
+import type { Entry } from '../input/records.ts';
+import { placeAt, type SessionLog } from '../session-log.ts';
+import { type Ending, exitedWith } from '../steps.ts';
+import { textAfter } from '../tags.ts';
+
+const KNOWN_PARTS =
+  /^(?:text|reasoning|tool|step-start|step-finish|patch|file|compaction|snapshot|agent|subtask|retry)$/;
+
+/** Reasoning is part of the output in some versions and apart from it in others, and the total tells which. */
+function usageOf(value: unknown): Usage | null {
+  const { input, output, reasoning, cache, total } = asObject(value);
+  const usage = usageApart({ input, output, cacheRead: asObject(cache).read, cacheWrite: asObject(cache).write });
+  if (usage === null) return null;
+  const rest = (tokenCount(total) ?? 0) - usage.input - usage.cacheRead - usage.cacheWrite - usage.output;
+  return rest > 0 ? { ...usage, output: usage.output + (tokenCount(reasoning) ?? 0) } : usage;
+}
+
+function textIn(parts: JsonObject[]): string {
+  const own = parts.filter((part) => part.type === 'text' && !part.synthetic && !part.ignored);
+  return own
+    .map((part) => asText(part.text))
+    .join('\n')
+    .trim();
+}
+
+function endingOf(tool: unknown, state: JsonObject): Ending {
+  const text = asText(state.output) || asText(state.error);
+  const start = head(text, 100).replace(/^Error: /, '');
+  if (state.status === 'completed') {
+    const { exit } = asObject(state.metadata);
+    // A command that was stopped has no exit code.
+    if (exit === null) return { status: text.includes('User aborted the command') ? 'cancelled' : 'failed', text };
+    return exitedWith(asNumber(exit) ?? Number(tool === 'invalid'), text === '(no output)' ? '' : text);
+  }
+  if (/^The user (?:rejected permission|dismissed)/.test(start)) return { status: 'rejected', text };
+  return {
+    status: /^(?:Tool execution aborted|The user has specified a rule)/.test(start) ? 'cancelled' : 'failed',
+    text,
+  };
+}
+
+function addCall(log: SessionLog, part: JsonObject, response: Response, place: Place): void {
+  const state = asObject(part.state);
+  const { start, end } = asObject(state.time);
+  const step = log.call({ ...place, time: timeOf(start) }, response, null, asString(part.tool), asObject(state.input));
+  if (state.status !== 'completed' && state.status !== 'error') return;
+  const ending = endingOf(part.tool, state);
+  const endPlace = { ...place, time: timeOf(end) };
+  log.close(step, endPlace, ending);
+  const words = ending.status === 'rejected' && textAfter(ending.text, 'with the following feedback:');
+  if (words) log.prompt(endPlace, digest(response.id, asText(part.callID)), 'aside', words);
+}
+
+function addAssistant(log: SessionLog, info: JsonObject, parts: JsonObject[], place: Place, id: string): void {
+  const billing = { model: asString(info.modelID), usage: usageOf(info.tokens), costUsd: asNumber(info.cost) || null };
+  const calls = parts.filter((part) => part.type === 'tool');
+  const text = textIn(parts);
+  // A summary for compaction is written by the model, but is no answer to anyone.
+  if (info.summary === true || (text === '' && calls.length === 0 && info.error)) log.addOverhead(place, id, billing);
+  else {
+    // A message is completed only after its calls, whose own times tell more.
+    const endTime = calls.length > 0 ? place.time : timeOf(asObject(info.time).completed);
+    const response = log.respond(place, id, { ...billing, text, endTime });
+    for (const call of calls) addCall(log, call, response, place);
+  }
+  if (info.error) log.mark(asObject(info.error).name === 'MessageAbortedError' ? 'interruption' : 'outage', place);
+}
+
+/** An export, the database and the older tree of files all hold the same `{info, parts}` for each message. */
+export function sessionOfMessages(log: SessionLog, session: JsonObject, messages: Iterable<Entry>): Session {
+  const parentId = asString(session.parentID);
+  const began = timeOf(asObject(session.time).created) ?? 0;
+  const isFork = /\(fork #\d+\)$/.test(asText(session.title));
+  let isWorking = false;
+  for (const { line, record } of messages) {
+    const info = asObject(record.info);
+    const parts = asObjects(record.parts);
+    const place = placeAt(line, timeOf(asObject(info.time).created));
+    // A fork copies its parent's messages under new ids, but with their times.
+    if (isFork && place.time !== null && place.time < began) continue;
+    const id = digest(asText(session.id), asString(info.id) ?? line);
+    for (const { type } of parts) if (!KNOWN_PARTS.test(asText(type))) log.tally.unknown(asText(type));
+    if (info.role === 'assistant') {
+      addAssistant(log, info, parts, place, id);
+      isWorking = info.finish === 'tool-calls' && log.events.at(-1)?.kind === 'step';
+    } else if (info.role !== 'user') log.tally.unknown(asText(info.role));
+    else if (parts.some((part) => part.type === 'compaction')) log.mark('compaction', place);
+    else if (textIn(parts) === '') log.mark('idle', place);
+    else log.prompt(place, id, parentId ? 'generated' : isWorking ? 'aside' : 'typed', textIn(parts));
+  }
+  return log.session({
+    id: asString(session.id) ?? 'unnamed',
+    agent: 'opencode',
+    agentVersion: asString(session.version),
+    parentId,
+    workingFolder: asString(session.directory),
+  });
+}

@@ -1,0 +1,81 @@
+import { groupBy } from '../../base/group.ts';
+import { asObjects, asText, type JsonObject, parseJson } from '../../base/json.ts';
+import type { Usage } from '../../session/session.ts';
+import { usageWithin } from '../fields.ts';
+import { toJson } from '../input/limits.ts';
+import type { Span } from './spans.ts';
+
+/** Each fact under its name in the GenAI conventions, then in OpenLLMetry, OpenInference and Google's ADK. */
+const KEYS = {
+  model: ['gen_ai.response.model', 'gen_ai.request.model', 'llm.model_name'],
+  input: ['gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens', 'llm.token_count.prompt'],
+  output: ['gen_ai.usage.output_tokens', 'gen_ai.usage.completion_tokens', 'llm.token_count.completion'],
+  cacheRead: [
+    'gen_ai.usage.cache_read.input_tokens',
+    'gen_ai.usage.cache_read_input_tokens',
+    'llm.token_count.prompt_details.cache_read',
+  ],
+  cacheWrite: [
+    'gen_ai.usage.cache_creation.input_tokens',
+    'gen_ai.usage.cache_creation_input_tokens',
+    'llm.token_count.prompt_details.cache_write',
+  ],
+  operation: ['gen_ai.operation.name', 'openinference.span.kind'],
+  tool: ['gen_ai.tool.name', 'tool.name'],
+  callId: ['gen_ai.tool.call.id', 'tool_call.id'],
+  arguments: ['gen_ai.tool.call.arguments', 'gcp.vertex.agent.tool_call_args', 'input.value'],
+  result: ['gen_ai.tool.call.result', 'gcp.vertex.agent.tool_response', 'output.value'],
+};
+
+const MESSAGE_KEYS = {
+  sent: {
+    list: 'gen_ai.input.messages',
+    numbered: /^(?:gen_ai\.prompt|llm\.input_messages)\.(\d+)\.(?:message\.)?(.+)/,
+  },
+  received: {
+    list: 'gen_ai.output.messages',
+    numbered: /^(?:gen_ai\.completion|llm\.output_messages)\.(\d+)\.(?:message\.)?(.+)/,
+  },
+};
+
+export function factOf({ attributes }: Span, fact: keyof typeof KEYS): unknown {
+  return KEYS[fact].map((key) => attributes[key]).find((value) => value !== undefined);
+}
+
+export function usageOfSpan(span: Span): Usage | null {
+  const [input, output] = [factOf(span, 'input'), factOf(span, 'output')];
+  return usageWithin({ input, output, cacheRead: factOf(span, 'cacheRead'), cacheWrite: factOf(span, 'cacheWrite') });
+}
+
+/** A list that was flattened into attributes with its positions in their keys. */
+function unflattened(attributes: JsonObject, numbered: RegExp): JsonObject[] {
+  const matches = Object.keys(attributes).flatMap((key) => [numbered.exec(key)].filter((match) => match !== null));
+  return [...groupBy(matches, (match) => Number(match[1]))]
+    .sort(([a], [b]) => a - b)
+    .map(([, own]) => Object.fromEntries(own.map((match) => [match[2], attributes[match.input]])));
+}
+
+function ofNumbered(message: JsonObject): JsonObject {
+  return {
+    ...message,
+    content: message.content ?? unflattened(message, /^contents\.(\d+)\.message_content\.(.+)/),
+    tool_calls: unflattened(message, /^tool_calls\.(\d+)\.(?:tool_call\.)?(?:function\.)?(.+)/),
+  };
+}
+
+function blockOf(part: JsonObject): JsonObject {
+  if (part.type === 'tool_call') return { type: 'tool_use', id: part.id, name: part.name, input: part.arguments };
+  if (part.type !== 'tool_call_response') return { type: part.type, text: part.content };
+  const result = part.response ?? part.result;
+  return { type: 'tool_result', tool_use_id: part.id, content: typeof result === 'string' ? result : toJson(result) };
+}
+
+/** A span's messages in the chat format's shapes. */
+export function messagesOf({ attributes }: Span, direction: keyof typeof MESSAGE_KEYS): JsonObject[] {
+  const { list, numbered } = MESSAGE_KEYS[direction];
+  if (!(list in attributes)) return unflattened(attributes, numbered).map(ofNumbered);
+  return asObjects(parseJson(asText(attributes[list])) ?? attributes[list]).map(({ role, parts, content }) => ({
+    role: role === 'tool' ? 'user' : role,
+    content: parts ? asObjects(parts).map(blockOf) : content,
+  }));
+}

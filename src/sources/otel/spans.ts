@@ -1,0 +1,72 @@
+import { groupBy } from '../../base/group.ts';
+import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
+import { timeOf } from '../fields.ts';
+import { checkNesting } from '../input/limits.ts';
+import { itemsOf } from '../input/records.ts';
+import type { Tally } from '../input/tally.ts';
+
+export interface Span {
+  line: number;
+  id: string;
+  parentId: string;
+  traceId: string;
+  start: number | null;
+  end: number | null;
+  failed: boolean;
+  /** The span's own, over those of its resource. */
+  attributes: JsonObject;
+}
+
+export const SPAN_LISTS: readonly string[] = ['resourceSpans', 'batches'];
+
+function plainValue(value: unknown): unknown {
+  const { arrayValue, kvlistValue, ...scalar } = asObject(value);
+  if (arrayValue) return asObjects(asObject(arrayValue).values).map(plainValue);
+  return kvlistValue ? attributesOf(asObject(kvlistValue).values) : Object.values(scalar)[0];
+}
+
+function attributesOf(list: unknown): JsonObject {
+  return Object.fromEntries(asObjects(list).map(({ key, value }) => [asText(key), plainValue(value)]));
+}
+
+/** Nanoseconds overflow a number's exact range, but the milliseconds in them survive. */
+function timeOfNanoseconds(value: unknown): number | null {
+  return timeOf((asNumber(value) ?? 0) / 1e6);
+}
+
+function spanOf(span: JsonObject, resource: JsonObject, line: number): Span {
+  const attributes = { ...resource, ...attributesOf(span.attributes) };
+  const { code } = asObject(span.status);
+  return {
+    line,
+    id: asText(span.spanId),
+    parentId: asText(span.parentSpanId),
+    traceId: asText(span.traceId),
+    start: timeOfNanoseconds(span.startTimeUnixNano),
+    end: timeOfNanoseconds(span.endTimeUnixNano),
+    failed: code === 2 || code === 'STATUS_CODE_ERROR' || 'error.type' in attributes,
+    attributes,
+  };
+}
+
+export function conversationIdOf({ attributes }: Span): string | null {
+  return asString(attributes['gen_ai.conversation.id'] ?? attributes['session.id']);
+}
+
+/** A file's spans by conversation, or by trace where a trace names none, each in order of time. */
+export function conversationsIn(path: string, tally: Tally): Map<string, Span[]> {
+  // An exporter that retries sends a span twice.
+  const spans = new Map<unknown, Span>();
+  for (const entry of tally.read(path)) {
+    for (const { line, record } of SPAN_LISTS.flatMap((key) => itemsOf(entry, key))) {
+      checkNesting(record);
+      const resource = attributesOf(asObject(record.resource).attributes);
+      const scopes = asObjects(record.scopeSpans ?? record.instrumentationLibrarySpans);
+      for (const span of scopes.flatMap((scope) => asObjects(scope.spans)).map((each) => spanOf(each, resource, line)))
+        spans.set(span.id ? `${span.traceId} ${span.id}` : span, span);
+    }
+  }
+  const inOrder = [...spans.values()].sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
+  const ofTrace = new Map(inOrder.filter(conversationIdOf).map((span) => [span.traceId, conversationIdOf(span)]));
+  return groupBy(inOrder, (span) => conversationIdOf(span) ?? ofTrace.get(span.traceId) ?? span.traceId);
+}

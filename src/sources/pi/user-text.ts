@@ -1,0 +1,28 @@
+import { textAfter } from '../tags.ts';
+
+/** What OpenClaw's gateway adds to a person's words, or sends in their place. */
+const GATEWAY_BLOCK = /^[^\n`]{1,80} \(untrusted[^\n)]{0,80}\):\n```json\n[^`]{0,20000}```/gm;
+const GATEWAY_LINE =
+  /^(?:System(?: \(untrusted\))?: \[.*|\[Queued messages while agent was busy\]|---\nQueued #\d+.*|\[(?:media attached|message_id)[: ].*\]|To send an image back, .*)$/gm;
+const TIME_STAMP = /^\[(?:\w{3}|[A-Z]\w+ [^\]\n]{1,200}) \d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,20}\] /gm;
+const SCHEDULED =
+  /^(?:\[cron:|\[Subagent Context\]|\[System Message\]|Read HEARTBEAT\.md|A new session was started via|Pre-compaction memory flush|A scheduled reminder)/;
+
+export interface UserText {
+  text: string;
+  /** A schedule or another agent sent it. */
+  isGenerated: boolean;
+  isOpenClaw: boolean;
+}
+
+export function readUserText(raw: string): UserText {
+  const skill = /^<skill name="([^"]{1,200})"/.exec(raw)?.[1];
+  const typed = raw.startsWith('<skill ') ? textAfter(raw, '</skill>') || `/skill:${skill ?? ''}` : raw;
+  const text = typed.replace(GATEWAY_BLOCK, '').replace(GATEWAY_LINE, '').replace(TIME_STAMP, '').trim();
+  const isScheduled = SCHEDULED.test(text);
+  return {
+    text,
+    isGenerated: isScheduled || text.startsWith('Task: '),
+    isOpenClaw: isScheduled || text !== typed.trim(),
+  };
+}

@@ -1,0 +1,82 @@
+import { groupBy } from '../base/group.ts';
+import { type Session, type SessionEvent, type Step, startsTurn, stepsOf } from '../session/session.ts';
+import { Tally } from './input/tally.ts';
+
+/** A sub-agent's own log, read as a session. */
+export interface SubAgent {
+  session: Session;
+  /** Its file, as `Place.log` has it. */
+  log: string | null;
+  /** The step that started it, where the reader knows. */
+  starter?: Step;
+}
+
+export function markMissingLogs(steps: Step[], hasLog: (step: Step) => boolean): void {
+  for (const step of steps) step.hidesWork = step.toolKind === 'agent' && step.status === 'ok' && !hasLog(step);
+}
+
+/** With no link in the log, the time tells which task was running. */
+export function runningAt(events: SessionEvent[], time: number | null): SessionEvent | undefined {
+  return events.findLast(
+    (event) =>
+      (event.kind === 'step' || event.kind === 'response' || event.kind === 'prompt') &&
+      (event.time ?? 0) <= (time ?? Number.POSITIVE_INFINITY),
+  );
+}
+
+/** Its prompts are the parent's words, and its stops are not the person's. It waited until each prompt. */
+function turnsOf({ session, log }: SubAgent): SessionEvent[][] {
+  const turns: SessionEvent[][] = [];
+  for (const event of session.events) {
+    const { line, time } = event;
+    const place = { line, time, thread: event.thread ?? session.id, log: event.log ?? log };
+    if (startsTurn(event) || turns.length === 0) turns.push([]);
+    if (event.kind === 'prompt') turns.at(-1)?.push({ kind: 'idle', ...place });
+    if (/^(?:step|response|compaction|idle)$/.test(event.kind)) turns.at(-1)?.push(Object.assign(event, place));
+  }
+  return turns;
+}
+
+/** Puts each sub-agent's work after the step that started it, and work that it was given later in the task of that time. */
+export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
+  const unclaimed = new Set(stepsOf(parent.events).filter((step) => step.toolKind === 'agent'));
+  const starters = [...unclaimed];
+  const placed = subAgents.flatMap((subAgent) =>
+    turnsOf(subAgent).map((events, at) => {
+      const time = events[0]?.time ?? null;
+      if (at > 0 && time !== null) return { events, after: runningAt(parent.events, time) };
+      const starter =
+        subAgent.starter ??
+        starters.find((step) => step.output.includes(subAgent.session.id)) ??
+        (time === null ? [...unclaimed][0] : [...unclaimed].findLast((step) => (step.time ?? 0) <= time));
+      if (starter) unclaimed.delete(starter);
+      return { events, after: starter ?? runningAt(parent.events, time) };
+    }),
+  );
+  markMissingLogs(starters, (step) => !unclaimed.has(step));
+  if (subAgents.length === 0) return parent;
+
+  const following = groupBy(placed, ({ after }) => after ?? parent.events.at(-1));
+  const tally = new Tally();
+  for (const session of [parent, ...subAgents.map((each) => each.session)]) tally.add(session);
+  return {
+    ...parent,
+    events: parent.events.flatMap((event) => [event, ...(following.get(event) ?? []).flatMap(({ events }) => events)]),
+    overhead: [...parent.overhead, ...subAgents.flatMap(({ session }) => session.overhead)],
+    ...tally.counts(),
+  };
+}
+
+/** The same for sub-agents that may have started others, and name their parents. */
+export function withDescendants(parent: Session, descendants: SubAgent[]): Session {
+  const children = groupBy(descendants, ({ session }) => session.parentId);
+  const joined = (session: Session): Session => {
+    const own = children.get(session.id) ?? [];
+    children.delete(session.id);
+    return withSubAgents(
+      session,
+      own.map((child) => ({ ...child, session: joined(child.session) })),
+    );
+  };
+  return joined(parent);
+}
