@@ -46,9 +46,7 @@ it.each([
     { role: 'assistant', tool_calls: [call] },
     { role: 'tool', tool_call_id: 'c', ...result },
   ];
-  expect((await firstTaskOf(toJsonLines(log))).execution_trace).toMatchObject([
-    { status, description: "bash -lc 'make all'" },
-  ]);
+  expect((await firstTaskOf(toJsonLines(log))).execution_trace).toMatchObject([{ status, description: 'make all' }]);
 });
 
 it('gives null, never 0, for what the log lacks, and dates it by its file', async () => {

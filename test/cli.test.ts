@@ -74,7 +74,7 @@ describe('bad input', () => {
     [null, 'no such file or folder'],
     ['', 'the file is empty'],
     [Uint8Array.of(0, 1, 2, 255), 'a binary file'],
-    ['{\n  "name": "shop"\n}', 'a JSON document of another kind'],
+    ['{\n  "name": "shop"\n}', 'JSON of another kind'],
     ['{"name": "shop"}', 'JSON of another kind'],
     ['dear diary', 'no line is a JSON object'],
     [asked(), 'no prompt in it has an answer'],

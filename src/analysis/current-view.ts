@@ -1,5 +1,6 @@
+import { withScores } from '../metrics/rescore.ts';
 import type { Scorer, SessionSummary, SignalMetrics } from '../metrics/schema.ts';
-import { meanFitness, scoreTask } from '../scoring/score-task.ts';
+import { scoresAlike } from '../metrics/scorer.ts';
 import { aliasedName } from '../session/project.ts';
 import type { Labels } from '../signals/labels.ts';
 
@@ -18,15 +19,15 @@ export function rescored<Session extends SessionSummary>(
   aliases: Record<string, string>,
   labels: Labels,
 ): Session {
-  const tasks = session.task_metrics.map((stored) => {
-    const task = { ...stored, user_signals: stored.user_signals.map((message) => relabelled(message, labels)) };
-    return { ...task, ...scoreTask(task, current) };
-  });
-  return {
-    ...session,
-    project: session.project && aliasedName({ name: session.project, path: session.project_path }, aliases),
-    scorer: { ...session.scorer, weights: current.weights, baselines: current.baselines },
-    session_average_fitness: meanFitness(tasks),
-    task_metrics: tasks,
-  };
+  const project = session.project && aliasedName({ name: session.project, path: session.project_path }, aliases);
+  const isAlike = scoresAlike(session.scorer, current);
+  if (labels.isEmpty && isAlike) return project === session.project ? session : { ...session, project };
+  const task_metrics = session.task_metrics.map((task) => ({
+    ...task,
+    user_signals: task.user_signals.map((message) => relabelled(message, labels)),
+  }));
+  const scorer = isAlike
+    ? session.scorer
+    : { ...session.scorer, weights: current.weights, baselines: current.baselines };
+  return withScores({ ...session, project, scorer, task_metrics }, current);
 }

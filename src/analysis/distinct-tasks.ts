@@ -1,3 +1,5 @@
+import { groupBy } from '../base/group.ts';
+import { idsOf } from '../metrics/billing.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 
 export interface TaskInSession {
@@ -22,22 +24,23 @@ export function sessionsOf(entries: TaskInSession[]): SessionSummary[] {
  * that its session's other tasks lack.
  */
 export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
+  const familyOf = (session: SessionSummary): string => session.parent_session_id ?? session.session_id;
+  const families = groupBy(sessions, familyOf);
+  // Equal copies go to the fuller session, so that a snapshot of a session does not count as another one.
   const copies = sessions
     .flatMap(tasksOf)
-    .map((entry) => ({ entry, responses: entry.task.responses.map(({ id }) => id) }));
-  // Equal copies go to the fuller session, so that a snapshot of a session does not count as another one.
-  copies.sort(
-    (a, b) =>
-      b.responses.length - a.responses.length ||
-      b.entry.task.user_signals.length - a.entry.task.user_signals.length ||
-      b.entry.session.totals.records - a.entry.session.totals.records,
-  );
+    .sort(
+      (a, b) =>
+        b.task.responses.length - a.task.responses.length ||
+        b.task.user_signals.length - a.task.user_signals.length ||
+        b.session.totals.records - a.session.totals.records,
+    );
   const seenTasks = new Set<string>();
   const seenResponses = new Set<string>();
   const distinct: TaskInSession[] = [];
-  for (const { entry, responses } of copies) {
-    const family = entry.session.parent_session_id ?? entry.session.session_id;
-    const marks = responses.map((id) => `${family} ${id}`);
+  for (const entry of copies) {
+    const family = familyOf(entry.session);
+    const marks = families.get(family)?.length === 1 ? [] : idsOf(entry.task.responses).map((id) => `${family} ${id}`);
     if (seenTasks.has(entry.task.id) || (marks.length > 0 && marks.every((mark) => seenResponses.has(mark)))) continue;
     seenTasks.add(entry.task.id);
     for (const mark of marks) seenResponses.add(mark);

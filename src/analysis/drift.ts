@@ -9,7 +9,7 @@ import { bySession, GROUPINGS, type Grouping, type SessionWork } from './session
 import { FEWEST_SESSIONS, type Trend, trendOf } from './trend.ts';
 import type { Window } from './window.ts';
 
-const REACH_BACK_SESSIONS = 20;
+export const REACH_BACK_SESSIONS = 20;
 export const USUAL_GROUPINGS: readonly Grouping[] = ['project', 'agent', 'model'];
 
 export interface Drift extends Trend {

@@ -10,9 +10,14 @@ export function coverageNotes(sessions: SessionSummary[]): string[] {
   const undated = sessions.filter((session) => session.time_source === 'file').length;
   const malformed = total(sessions.map((session) => session.totals.malformed_lines));
   const hidden = total(sessions.map((session) => session.totals.missing_sub_agent_logs));
+  const unknown = total(sessions.map((session) => session.totals.unknown_records));
+  const blind = sessions.filter((session) => session.totals.unrecorded_statuses).length;
   return [
     undated > 0 && `No timestamps in ${plural(undated, 'session')}: dated by the file's time.`,
     malformed > 0 && `Skipped ${plural(malformed, 'malformed line')}.`,
+    unknown > 0 && `Skipped ${plural(unknown, 'record')} of an unknown type; "obs doctor" names the types.`,
+    blind > 0 &&
+      `No exit codes for some commands in ${plural(blind, 'session')}: failures and passing checks may go unseen.`,
     hidden > 0 && `No log for ${plural(hidden, 'sub-agent run')}: steps and tokens spent there are not counted.`,
   ].filter((note) => note !== false);
 }

@@ -1,6 +1,6 @@
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { differenceFrom } from '../metrics/scorer.ts';
+import { differenceFrom, isUpToDate } from '../metrics/scorer.ts';
 import { sessionsOf } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
 import { localDate } from './window.ts';
@@ -19,7 +19,9 @@ export interface OtherScorer {
 export function otherScorersSince(days: (string | null)[], { scope, history }: Selection): OtherScorer[] {
   if (scope.total_tasks === 0) return [];
   const [firstDay = ''] = [scope.window.from, ...days.filter((day) => day !== null)].sort();
-  const entries = history.filter(({ time }) => localDate(time) >= firstDay);
+  const entries = history.filter(
+    ({ session, time }) => !isUpToDate(session.scorer, scope.scorer) && localDate(time) >= firstDay,
+  );
   return [...groupBy(entries, ({ session }) => differenceFrom(session.scorer, scope.scorer))].flatMap(
     ([difference, group]) => {
       if (difference === null) return [];

@@ -1,6 +1,5 @@
 import { median } from 'simple-statistics';
 import { known, round } from '../base/numbers.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
 
 const FEWEST_TO_COMPARE = 5;
 
@@ -13,8 +12,8 @@ export interface Standing {
   lower: number | null;
 }
 
-export function standingOf(fitness: number, others: SessionSummary[]): Standing {
-  const scores = known(others.map((session) => session.session_average_fitness));
+export function standingOf(fitness: number, others: (number | null)[]): Standing {
+  const scores = known(others);
   if (scores.length < FEWEST_TO_COMPARE) return { sessions: scores.length, median: null, lower: null };
   return {
     sessions: scores.length,

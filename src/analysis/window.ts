@@ -62,7 +62,10 @@ export function isInWindow(time: number, { start, end }: Window): boolean {
   return time >= start && time < end;
 }
 
-export function sessionFits(session: TaskInSession['session'], { project, agent }: Filters): boolean {
+export function sessionFits(
+  session: Pick<TaskInSession['session'], 'project' | 'project_path' | 'agent'>,
+  { project, agent }: Filters,
+): boolean {
   const isNamed = (name: string | null, wanted: string): boolean => name?.toLowerCase() === wanted.toLowerCase();
   const fitsProject = !project || isNamed(session.project, project) || isWithin(session.project_path ?? '', project);
   return fitsProject && (!agent || isNamed(session.agent, agent));

@@ -21,6 +21,10 @@ const SYSTEM_CAUSES: Record<string, string> = {
   EPERM: 'permission denied',
   EROFS: 'the file system is read-only',
   ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  SQLITE_FULL: 'the disk is full',
+  SQLITE_NOTADB: 'the database is damaged',
+  SQLITE_CORRUPT: 'the database is damaged',
   ELOOP: 'the symbolic links form a loop',
   ERR_DLOPEN_FAILED: 'SQLite was built for another Node or machine; run "npm rebuild better-sqlite3"',
 };

@@ -9,6 +9,8 @@ export interface CommonFlags {
   embeddingModel?: string;
   baseUrl?: string;
   chatModel?: string;
+  intent?: string;
+  threads?: number;
 }
 
 export function fraction(text: string): number {
@@ -41,6 +43,8 @@ export function withEndpointFlags(command: Command): Command {
 export function withCommonFlags(command: Command): Command {
   return withEndpointFlags(command)
     .addOption(new Option('--profile <name>', 'how to measure').choices(PROFILES))
+    .option('--intent <text>', 'the request, for a log that leaves it out', nonEmpty)
+    .option('--threads <n>', 'how many threads score transcripts (default: up to 4)', positiveInteger)
     .option('--json', 'print JSON');
 }
 

@@ -26,3 +26,24 @@ export function jsonText(value: unknown, indent: number): string {
 export function printJson(value: unknown): void {
   process.stdout.write(jsonText(value, 2));
 }
+
+/** Prints what `printJson` would for an object whose first key is a long list, an item at a time. */
+export class JsonList {
+  private readonly opening: string;
+  private isEmpty: boolean = true;
+
+  constructor(key: string) {
+    this.opening = `{\n  "${key}": [`;
+  }
+
+  print(item: unknown): void {
+    process.stdout.write(
+      (this.isEmpty ? this.opening : ',') + `\n${jsonText(item, 2).trimEnd()}`.replaceAll('\n', '\n    '),
+    );
+    this.isEmpty = false;
+  }
+
+  end(otherKeys: object): void {
+    process.stdout.write(`${this.isEmpty ? this.opening : '\n  '}],${jsonText(otherKeys, 2).slice(1)}`);
+  }
+}

@@ -19,7 +19,7 @@ export function buildProgram(): Command {
 
   withCommonFlags(program.command('score'))
     .description('score sessions and store their metrics')
-    .argument('[paths...]', "transcripts or folders (default: your agents' log folders)")
+    .argument('[paths...]', "transcripts, folders, or - for stdin (default: your agents' log folders)")
     .option('--last', "only this project's newest session")
     .addOption(
       new Option('--project <name>', 'only this project, by name or folder').argParser(nonEmpty).conflicts('last'),

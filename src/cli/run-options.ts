@@ -1,4 +1,5 @@
 import spinnerFor, { type Spinner } from 'yocto-spinner';
+import { UserError } from '../base/errors.ts';
 import type { SettingsInput } from '../config/schema.ts';
 import type { CommonOptions } from '../pipeline/workspace.ts';
 import type { CommonFlags } from './flags.ts';
@@ -6,7 +7,7 @@ import { printWarning } from './messages.ts';
 
 const QUIET_MS = 300;
 
-function settingsOf({ profile, embedder, embeddingModel, baseUrl, chatModel }: CommonFlags): SettingsInput {
+function settingsOf({ profile, embedder, embeddingModel, baseUrl, chatModel, threads }: CommonFlags): SettingsInput {
   // A flag outranks every setting, so the endpoint that it names is also the one for chat.
   return {
     profile,
@@ -15,7 +16,13 @@ function settingsOf({ profile, embedder, embeddingModel, baseUrl, chatModel }: C
     base_url: baseUrl,
     chat_base_url: baseUrl,
     chat_model: chatModel,
+    threads,
   };
+}
+
+function stdin(): NodeJS.ReadStream {
+  if (process.stdin.isTTY) throw new UserError('-: nothing is piped in');
+  return process.stdin;
 }
 
 /** Runs a command's work with its settings, showing progress on a terminal once the work proves long. */
@@ -37,7 +44,13 @@ export async function withRunOptions<Result>(
   };
   try {
     return await work(
-      { settings: settingsOf(flags), onProgress, onWarning: (message) => warnings.push(message) },
+      {
+        settings: settingsOf(flags),
+        intent: flags.intent,
+        stdin,
+        onProgress,
+        onWarning: (message) => warnings.push(message),
+      },
       clearProgress,
     );
   } finally {

@@ -77,6 +77,7 @@ export const settingsSchema = z
     exemplars: optionalKeys(SIGNALS, z.array(pattern)).describe('Your own example messages for each signal.'),
     guards: z.array(guardSchema).describe('Limits on metrics, for obs check.'),
     assertions: z.array(assertionSchema).describe('What must hold of every session, for obs check.'),
+    threads: z.int().min(1).max(32).describe('How many threads score transcripts; by default up to 4.'),
     ...endpointSchema.shape,
   })
   .partial();

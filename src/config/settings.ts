@@ -25,6 +25,7 @@ export interface Settings extends Yardstick, RuleSettings, EndpointSettings {
   exemplars: Exemplar[];
   guards: Guard[];
   assertions: NamedAssertion[];
+  threads: number | undefined;
 }
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
@@ -122,6 +123,7 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof EndpointSettings> 
     antipatterns: merged<Settings['antipatterns']>({}, (layer) => layer.antipatterns),
     custom_rules: [...new Map(customRules.map((rule) => [rule.id, rule])).values()],
     project_aliases: merged<Record<string, string>>({}, (layer) => layer.project_aliases),
+    threads: lastSet(layers, 'threads'),
     guards: layers.flatMap((layer) => layer.guards ?? []),
     assertions: layers.flatMap((layer) => layer.assertions ?? []),
     exemplars: layers.flatMap((layer) =>

@@ -1,14 +1,24 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { causeOf, UserError } from '../base/errors.ts';
 
-/** For a file of the user's: a killed run leaves the old content or the new. */
-export function writeWhole(path: string, text: string): void {
+export const TEMPORARY_ENDING = '.obs-tmp';
+
+/**
+ * Writes beside the target and renames, so that a killed run or a full disk leaves the old content or the new. A link
+ * and the file's mode are kept. Waiting for the disk is slow, and matters only where something is given up for this.
+ */
+export function writeWhole(path: string, text: string, waitsForDisk: boolean = true): void {
+  let temporary: string | undefined;
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, text);
+    const earlier = statSync(path, { throwIfNoEntry: false });
+    if (!earlier) mkdirSync(dirname(path), { recursive: true });
+    const target = earlier ? realpathSync.native(path) : path;
+    temporary = `${target}.${process.pid}-${Math.random().toString(36).slice(2, 8)}${TEMPORARY_ENDING}`;
+    writeFileSync(temporary, text, { mode: earlier?.mode, flush: waitsForDisk });
+    renameSync(temporary, target);
   } catch (error) {
+    if (temporary) rmSync(temporary, { force: true });
     throw new UserError(`cannot write ${path}: ${causeOf(error)}`);
   }
 }

@@ -1,8 +1,7 @@
-import { totalOfKnown } from '../base/numbers.ts';
 import type { Response } from '../session/session.ts';
-import type { BilledResponses, BilledTokens, SessionSummary } from './schema.ts';
+import type { BilledResponse, BilledResponses, BilledTokens, SessionSummary } from './schema.ts';
 
-export function billedResponses(responses: Response[]): BilledResponses {
+export function billedResponses(responses: Response[]): BilledResponse[] {
   return responses.map(({ id, usage, bill = usage }) => ({
     id,
     tokens: bill && [bill.input, bill.cacheWrite, bill.cacheRead, bill.output],
@@ -11,6 +10,10 @@ export function billedResponses(responses: Response[]): BilledResponses {
 
 export function responsesIn(session: SessionSummary): BilledResponses[] {
   return [session.overhead_responses, ...session.task_metrics.map((task) => task.responses)];
+}
+
+export function idsOf(responses: BilledResponses): string[] {
+  return Array.from(responses, ({ id }) => id);
 }
 
 function larger(a: number | null, b: number | null): number | null {
@@ -27,7 +30,11 @@ export function billedTotal(parts: BilledResponses[]): BilledTokens {
         largest.set(id, earlier ? figures.map((figure, at) => larger(figure, earlier[at] ?? null)) : figures);
     }
   }
-  const column = (at: number): number | null =>
-    totalOfKnown([...largest.values()].map((figures) => figures[at] ?? null));
-  return { input: column(0), cache_write: column(1), cache_read: column(2), output: column(3) };
+  const sums: (number | null)[] = [];
+  for (const figures of largest.values()) {
+    for (let at = 0; at < figures.length; at++)
+      if (figures[at] !== null) sums[at] = (sums[at] ?? 0) + (figures[at] ?? 0);
+  }
+  const [input = null, cache_write = null, cache_read = null, output = null] = sums;
+  return { input, cache_write, cache_read, output };
 }

@@ -1,7 +1,8 @@
 import { digest } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { asNumber, asObject, parseJson } from '../base/json.ts';
-import { responsesIn } from './billing.ts';
+import { idsOf, responsesIn } from './billing.ts';
+import { withScores } from './rescore.ts';
 import { metricsSchema, SCHEMA_VERSION, type SessionMetrics, type SessionSummary } from './schema.ts';
 import { embedderFamily } from './scorer.ts';
 
@@ -18,17 +19,14 @@ export function parseMetrics(text: string): SessionMetrics {
   if (version > SCHEMA_VERSION)
     throw new NewerFormatError(`metrics of format ${version}, written by a newer obs; upgrade to read them`);
   const parsed = metricsSchema.safeParse(value);
-  if (parsed.success) return parsed.data;
+  // The facts are the record. Working the scores out here lets reports trust those of an unchanged scorer.
+  if (parsed.success) return withScores(parsed.data, parsed.data.scorer);
   const [issue] = parsed.error.issues;
   throw new UserError(`a damaged metrics file: ${issue?.path.join('.')}: ${issue?.message}`);
 }
 
-export function summaryOf(metrics: SessionMetrics): SessionSummary {
-  return { ...metrics, task_metrics: metrics.task_metrics.map(({ execution_trace: _steps, ...task }) => task) };
-}
-
 function responseIds(session: SessionSummary): string[] {
-  return responsesIn(session).flatMap((responses) => responses.map(({ id }) => id));
+  return responsesIn(session).flatMap(idsOf);
 }
 
 /** The part of a file's name that every version of one session shares, under one profile and embedder. */

@@ -165,9 +165,16 @@ export type StepMetrics = z.infer<typeof step>;
 export type SignalMetrics = z.infer<typeof signal>;
 export type Finding = z.infer<typeof finding>;
 export type Scorer = z.infer<typeof scorerSchema>;
-export type BilledResponses = z.infer<typeof responses>;
+export type BilledResponse = z.infer<typeof responses>[number];
 export type BilledTokens = SessionMetrics['totals']['tokens'];
 
+export interface BilledResponses extends Iterable<BilledResponse> {
+  length: number;
+}
+
 /** What reports over many sessions need: everything but the steps. */
-export type TaskSummary = Omit<TaskMetrics, 'execution_trace'>;
-export type SessionSummary = Omit<SessionMetrics, 'task_metrics'> & { task_metrics: TaskSummary[] };
+export type TaskSummary = Omit<TaskMetrics, 'execution_trace' | 'responses'> & { responses: BilledResponses };
+export type SessionSummary = Omit<SessionMetrics, 'task_metrics' | 'overhead_responses'> & {
+  task_metrics: TaskSummary[];
+  overhead_responses: BilledResponses;
+};

@@ -19,7 +19,24 @@ export function differenceFrom(scorer: Scorer, current: Scorer): string | null {
   return isSameJson(scorer.rules, current.rules) ? null : 'other antipattern settings';
 }
 
-/** Whether scoring the transcript again would give the same facts. */
-export function isUpToDate(scorer: Scorer, current: Scorer): boolean {
-  return isComparable(scorer, current) && differenceFrom(scorer, current) === null;
+/** The index gives all sessions of one kind the same scorer object, and reports ask about it for every task. */
+function remembered(test: (scorer: Scorer, current: Scorer) => boolean): typeof test {
+  const answers = new WeakMap<Scorer, [current: Scorer, answer: boolean]>();
+  return (scorer, current) => {
+    const earlier = answers.get(scorer);
+    if (earlier?.[0] === current) return earlier[1];
+    const answer = test(scorer, current);
+    answers.set(scorer, [current, answer]);
+    return answer;
+  };
 }
+
+/** Whether scoring the transcript again would give the same facts. */
+export const isUpToDate: (scorer: Scorer, current: Scorer) => boolean = remembered(
+  (scorer, current) => isComparable(scorer, current) && differenceFrom(scorer, current) === null,
+);
+
+/** Whether the same facts would get the same scores. */
+export const scoresAlike: (scorer: Scorer, current: Scorer) => boolean = remembered((scorer, current) =>
+  (['version', 'profile', 'weights', 'baselines'] as const).every((key) => isSameJson(scorer[key], current[key])),
+);

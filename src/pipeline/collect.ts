@@ -1,17 +1,20 @@
-import { existsSync } from 'node:fs';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { type Reach, withinReach } from '../analysis/reach.ts';
+import { withoutOutgrown, withoutStreamCopies } from '../analysis/versions.ts';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { contains, summaryOf } from '../metrics/file.ts';
+import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import type { StoredSession } from '../store/store.ts';
-import { findInputs } from './inputs.ts';
+import type { StoredOutline, StoredSession } from '../store/session-index.ts';
+import { defaultInputs, findInputs } from './inputs.ts';
 import { remainingTranscripts } from './lookup.ts';
-import { record, type Scored, scanStamp, scoreEach, warnIfDeaf } from './score-many.ts';
+import { isNew, record, type Scored } from './record.ts';
+import { scoreEach, warnIfDeaf } from './score-many.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The sessions that a report covers, under the current weights, baselines and labels. */
@@ -27,6 +30,13 @@ export interface Collection {
   notes: string[];
 }
 
+interface CollectOptions {
+  scan?: boolean;
+  text?: boolean;
+  /** Leaves out the stored sessions that cannot bear on a health report of this reach. */
+  reach?: Reach;
+}
+
 /** A session's summary, and the way to the rest of it. */
 interface Found {
   summary: SessionSummary;
@@ -34,29 +44,27 @@ interface Found {
 }
 
 function inMemory(metrics: SessionMetrics): Found {
-  return { summary: summaryOf(metrics), load: () => metrics };
+  // Packed, a session takes a twentieth of the memory, and most reports never ask for it again.
+  const packed = deflateRawSync(JSON.stringify(metrics), { level: 1 }).toString('latin1');
+  return {
+    summary: summaryOf(metrics),
+    load: () => JSON.parse(inflateRawSync(Buffer.from(packed, 'latin1')).toString()),
+  };
 }
 
 function inFile({ path, summary }: StoredSession): Found {
   return { summary, load: () => readMetricsFile(path) };
 }
 
-function isNew(transcript: Transcript, workspace: Workspace): boolean {
-  return existsSync(transcript.path) && !workspace.store.wasScanned(transcript.path, scanStamp(transcript, workspace));
-}
-
-/** The transcripts in the default log folders that have changed since they were last scored. */
-function newTranscripts(workspace: Workspace, errors: FileProblem[]): Transcript[] {
-  const { transcripts, problems } = findInputs([], workspace);
-  errors.push(...problems);
-  return transcripts.filter((transcript) => isNew(transcript, workspace));
-}
-
 async function scoreInMemory(transcripts: Transcript[], workspace: Workspace, errors: FileProblem[]): Promise<Found[]> {
-  const sessions: SessionMetrics[] = [];
-  for await (const { metrics } of scoreEach(transcripts, workspace, errors)) if (metrics) sessions.push(metrics);
-  warnIfDeaf(sessions, workspace);
-  return sessions.map(inMemory);
+  const sessions: Found[] = [];
+  for await (const { metrics } of scoreEach(transcripts, workspace, errors))
+    if (metrics) sessions.push(inMemory(metrics));
+  warnIfDeaf(
+    sessions.map(({ summary }) => summary),
+    workspace,
+  );
+  return sessions;
 }
 
 /** The stored sessions that another scorer made, scored again where their transcripts remain. */
@@ -67,7 +75,9 @@ async function* scoredAgain(
   errors: FileProblem[],
 ): AsyncGenerator<Scored> {
   const keyOf = (session: SessionSummary): string => `${session.session_key} ${session.source}`;
-  const upToDate = new Set(stored.filter(({ scorer }) => isUpToDate(scorer, workspace.engine.scorer)).map(keyOf));
+  const isCurrent = ({ scorer }: SessionSummary): boolean => isUpToDate(scorer, workspace.engine.scorer);
+  if (stored.every(isCurrent)) return;
+  const upToDate = new Set(stored.filter(isCurrent).map(keyOf));
   const outdated = stored.filter((session) => !upToDate.has(keyOf(session)));
   const wanted = new Set(outdated.map(keyOf));
   const skipped = new Set(done.map(({ path }) => path));
@@ -80,56 +90,70 @@ async function* scoredAgain(
   }
 }
 
-async function fromStore(workspace: Workspace, scan: boolean, errors: FileProblem[]): Promise<Found[]> {
+async function fromStore(
+  workspace: Workspace,
+  { scan = true, reach }: CollectOptions,
+  errors: FileProblem[],
+): Promise<Found[]> {
   const { store, records } = workspace;
   // A run that may not add to the record scores just for itself.
-  const unrecorded: SessionMetrics[] = [];
-  let recorded = 0;
-  const keep = (scored: Scored): void => {
-    if (records) record(scored, workspace);
-    else if (scored.metrics && !store.isForgotten(scored.metrics)) unrecorded.push(scored.metrics);
+  const unrecorded: Found[] = [];
+  const keepAll = async (batch: AsyncIterable<Scored>): Promise<boolean> => {
+    let recorded = false;
+    for await (const scored of batch) {
+      if (records) recorded = record(scored, workspace) || recorded;
+      else if (scored.metrics && !store.isForgotten(scored.metrics.session_key))
+        unrecorded.push(inMemory(scored.metrics));
+    }
+    return recorded;
   };
-  const fresh = scan ? newTranscripts(workspace, errors) : [];
-  for await (const scored of scoreEach(fresh, workspace, errors)) keep(scored);
-  let stored = store.sessions();
-  for await (const scored of scoredAgain(
-    stored.sessions.map(({ summary }) => summary),
-    fresh,
-    workspace,
-    errors,
-  )) {
-    keep(scored);
-    recorded += Number(records);
-  }
-  if (recorded > 0) stored = store.sessions();
-  errors.push(...stored.problems);
-  warnIfDeaf(unrecorded, workspace);
-  return [...unrecorded.map(inMemory), ...stored.sessions.map(inFile)];
-}
+  let problems: FileProblem[] = [];
+  const relisted = (): StoredOutline[] => {
+    problems = [];
+    return store.outlines(problems);
+  };
+  const load = (outlines: StoredOutline[]): StoredSession[] =>
+    store.index.sessions(reach ? withinReach(outlines, reach) : outlines, problems);
 
-/** Drops every version of a session that an earlier or fuller one in the list contains. */
-function withoutOutgrown(sessions: SessionSummary[]): SessionSummary[] {
-  return [...groupBy(sessions, (session) => session.session_key).values()].flatMap((versions) =>
-    versions.filter(
-      (version, at) =>
-        !versions.some(
-          (other, otherAt) => otherAt !== at && contains(other, version) && (otherAt < at || !contains(version, other)),
-        ),
-    ),
+  // Listing comes first, since a metrics file that is lost makes its transcript new again.
+  let outlines = relisted();
+  const inputs = scan ? defaultInputs(workspace, 'changed') : null;
+  errors.push(...(inputs?.problems ?? []));
+  const fresh = inputs?.transcripts.filter((transcript) => isNew(transcript, workspace)) ?? [];
+  if (await keepAll(scoreEach(fresh, workspace, errors))) outlines = relisted();
+  inputs?.noteScanned(errors);
+  let stored = load(outlines);
+  if (
+    await keepAll(
+      scoredAgain(
+        stored.map(({ summary }) => summary),
+        fresh,
+        workspace,
+        errors,
+      ),
+    )
+  )
+    stored = load(relisted());
+  errors.push(...problems);
+  warnIfDeaf(
+    unrecorded.map(({ summary }) => summary),
+    workspace,
   );
+  return [...unrecorded, ...stored.map(inFile)];
 }
 
 /** With paths, just the transcripts and metrics files under them, and nothing is stored. With none, the store. */
 export async function collectSessions(
   paths: string[],
-  { scan = true, text = true }: { scan?: boolean; text?: boolean },
+  options: CollectOptions,
   workspace: Workspace,
 ): Promise<Collection> {
-  const inputs = paths.length > 0 ? findInputs(paths, workspace) : null;
+  const { text = true } = options;
+  const inputs = paths.length > 0 ? await findInputs(paths, workspace) : null;
   const errors = [...(inputs?.problems ?? [])];
   const sources = inputs
     ? await scoreInMemory(inputs.transcripts, workspace, errors)
-    : await fromStore(workspace, scan, errors);
+    : await fromStore(workspace, options, errors);
   for (const path of inputs?.metricsFiles ?? []) {
     try {
       sources.push(inFile({ path, summary: summaryOf(readMetricsFile(path)) }));
@@ -158,7 +182,7 @@ export async function collectSessions(
   // Without text the project's folder stays, for --project to match; no part of a result shows it.
   const shown = <Session extends SessionSummary>(session: Session): Session =>
     text ? workspace.view(session) : { ...withoutText(workspace.view(session)), project_path: session.project_path };
-  const origins = new Map(comparable.map((session) => [shown(session), bySummary.get(session)]));
+  const origins = new Map(withoutStreamCopies(comparable).map((session) => [shown(session), bySummary.get(session)]));
   const originOf = (session: SessionSummary): Found => origins.get(session) as Found;
   return {
     sessions: [...origins.keys()],

@@ -11,14 +11,14 @@ import { SCORING_VERSION } from '../scoring/profile.ts';
 import { similaritiesOf } from '../scoring/similarity.ts';
 import { withIntent } from '../session/intent.ts';
 import type { Environment, Transcript } from '../sources/format.ts';
-import type { Database } from '../store/database.ts';
+import type { Cache } from '../store/cache-database.ts';
 import { splitIntoTasks } from '../tasks/split.ts';
 import { BuiltinParts, builtinModels, type Models } from './models.ts';
 
 export type Progress = (done: number, total: number, activity: string) => void;
 
 export interface Surroundings {
-  cache: Database;
+  cache: Cache;
   env: Environment;
   progress: Progress;
 }

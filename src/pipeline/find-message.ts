@@ -34,7 +34,7 @@ async function messageAt(
 
 /** The message with this id (or the start of it), or at `file:line`. With paths, only they are searched for an id. */
 export async function findMessage(reference: string, paths: string[], workspace: Workspace): Promise<MessageEntry> {
-  const stored = workspace.store.sessions().sessions.map(({ summary }) => summary);
+  const stored = workspace.store.sessions().map(({ summary }) => summary);
   const [, file, line] = FILE_AND_LINE.exec(reference) ?? [];
   if (file) return messageAt(file, Number(line), stored, workspace);
 

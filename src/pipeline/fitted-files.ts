@@ -4,9 +4,14 @@ import { fileURLToPath } from 'node:url';
 import type { Probe } from '../scoring/probe-scale.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 
-/** Data files stay under `src/`, which is as far from `dist/pipeline/` as from here, so the build copies nothing. */
+/** From the package's root, which is as far from `dist/pipeline/` as from here. */
+export function shippedUrl(path: string): URL {
+  return new URL(`../../${path}`, import.meta.url);
+}
+
+/** Data files stay under `src/`, so that the build copies nothing. */
 function shipped(path: string): string {
-  return fileURLToPath(new URL(`../../src/${path}`, import.meta.url));
+  return fileURLToPath(shippedUrl(`src/${path}`));
 }
 
 export const RARITY_FILE: string = shipped('embedding/rarity.bin');

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
+import type { StoredSession } from '../store/session-index.ts';
 import { forgetVectorsOf } from '../store/vector-cache.ts';
 import { isExistingPath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
@@ -20,10 +21,15 @@ export interface Forgotten {
   also_in: string[];
 }
 
+/** Forgotten sessions included. */
+function everyStored({ index }: Workspace['store']): StoredSession[] {
+  return index.sessions(index.outlines([]), []);
+}
+
 async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
   const { store, cwd } = workspace;
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
-  return storedVersions(reference, store.index().sessions, cwd)[0]?.summary ?? unstoredSession(reference, workspace);
+  return storedVersions(reference, everyStored(store), cwd)[0]?.summary ?? unstoredSession(reference, workspace);
 }
 
 /** The copy in a session directory, unless a later run in that directory has replaced it. */
@@ -48,7 +54,7 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
     if (options.undo)
       return { session_id: session.session_id, forgotten: false, removed_files: [], removed_labels: 0, also_in: [] };
 
-    const versions = store.index().sessions.filter(({ summary }) => summary.session_key === session.session_key);
+    const versions = everyStored(store).filter(({ summary }) => summary.session_key === session.session_key);
     const summaries = [session, ...versions.map(({ summary }) => summary)];
     const labels = store.labels.remove((label) => label.session_key === session.session_key);
     for (const { source } of summaries) forgetVectorsOf(store.cache, source);
@@ -57,9 +63,7 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
     for (const file of files) rmSync(file, { force: true });
 
     const taskIds = new Set(session.task_metrics.map((task) => task.id));
-    const sharing = store
-      .sessions()
-      .sessions.filter(({ summary }) => summary.task_metrics.some((task) => taskIds.has(task.id)));
+    const sharing = store.sessions().filter(({ summary }) => summary.task_metrics.some((task) => taskIds.has(task.id)));
     return {
       session_id: session.session_id,
       forgotten: true,

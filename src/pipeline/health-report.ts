@@ -11,7 +11,7 @@ export interface HealthReport extends Health, Completeness {}
 
 export async function healthReport(options: HealthReportOptions = {}): Promise<HealthReport> {
   checkThreshold(options.failUnder);
-  return withSelection(options, 'recent', async (selection, workspace) => {
+  return withSelection(options, 'health', async (selection, workspace) => {
     const health = healthOf(selection, surroundingsOf(workspace), workspace.settings.target, options.failUnder);
     return { ...health, ...completenessOf(selection, health.notes) };
   });

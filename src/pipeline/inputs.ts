@@ -1,10 +1,50 @@
 import { resolve } from 'node:path';
+import { digest } from '../base/digest.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { isWithin, normaliseFolder } from '../session/project.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
+import { treeStamp } from '../store/stamp.ts';
+import { factsStamp } from './record.ts';
+import { STANDARD_INPUT } from './standard-input.ts';
 import type { Workspace } from './workspace.ts';
 
-/** What is under the paths or, with none, in the default log folders of the agents that are installed. */
-export function findInputs(paths: string[], { env, cwd }: Workspace): Discovery {
-  if (paths.length > 0) return discover(paths.map((path) => resolve(cwd, path)));
-  return { ...discover(defaultLogFolders(env).flatMap((folder) => folder.places())), named: new Set() };
+export interface Inputs extends Discovery {
+  /** Call once all the transcripts are in the record, so that the next scan can pass over their places. */
+  noteScanned(errors: FileProblem[]): void;
+}
+
+/** What is in the default log folders of the agents that are installed: all of it, or the places with something new. */
+export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): Inputs {
+  const { env, store, records } = workspace;
+  const places = defaultLogFolders(env).flatMap((folder) => folder.places());
+  const facts = factsStamp(workspace);
+  // Stamped before they are read, so that what is written meanwhile counts as new.
+  const stamps = new Map(places.map((place) => [place, digest(treeStamp(place), facts)]));
+  const chosen = which === 'all' ? places : store.scans.changed(stamps);
+  return {
+    ...discover(chosen),
+    named: new Set(),
+    noteScanned(errors: FileProblem[]): void {
+      const troubled = errors.map(({ path }) => normaliseFolder(path));
+      const clean = chosen.filter((place) => !troubled.some((path) => isWithin(path, place)));
+      if (records) store.scans.notePlaces(clean.map((place) => [place, stamps.get(place) ?? '']));
+    },
+  };
+}
+
+/** What is under the paths or, with none, in the default log folders. */
+export async function findInputs(paths: string[], workspace: Workspace): Promise<Inputs> {
+  if (paths.length === 0) return defaultInputs(workspace, 'all');
+  const { cwd, intent } = workspace;
+  const piped = paths.includes(STANDARD_INPUT) ? await workspace.standardInput.file() : null;
+  const found = discover(paths.map((path) => (piped && path === STANDARD_INPUT ? piped : resolve(cwd, path))));
+  const nameOf = (path: string): string => (path === piped ? STANDARD_INPUT : path);
+  return {
+    transcripts: found.transcripts.map((transcript) => ({ ...transcript, source: nameOf(transcript.path), intent })),
+    metricsFiles: found.metricsFiles,
+    problems: found.problems.map(({ path, message }) => ({ path: nameOf(path), message })),
+    named: new Set([...found.named].map(nameOf)),
+    noteScanned(): void {},
+  };
 }

@@ -45,9 +45,7 @@ async function wordingOf(wording: string): Promise<{ id: string; text: string; s
 
 function othersChangedBy(label: StoredLabel, before: Labels, { store, engine }: Workspace): number {
   const after = new Labels(store.labels.all(), engine.builtin.embedder);
-  const messages = store
-    .sessions()
-    .sessions.flatMap(({ summary }) => summary.task_metrics.flatMap((task) => task.user_signals));
+  const messages = store.sessions().flatMap(({ summary }) => summary.task_metrics.flatMap((task) => task.user_signals));
   const changed = messages.filter(
     (message) => message.id !== label.id && relabelled(message, before).signal !== relabelled(message, after).signal,
   );
@@ -65,7 +63,7 @@ export async function labelMessage(target: LabelTarget, signal: Signal, options:
     };
     if (typeof target !== 'string') return saved(labelOn(await wordingOf(target.text), signal, null), null);
     const message = await findMessage(target, options.paths ?? [], workspace);
-    if (workspace.store.isForgotten(message))
+    if (workspace.store.isForgotten(message.session_key))
       throw new UserError(
         `${target}: its session is forgotten, and a label would keep its text ("obs forget --undo" takes that back)`,
       );

@@ -3,15 +3,16 @@ import { isAbsolute, resolve } from 'node:path';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { lastPart } from '../base/path.ts';
 import { contains } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
-import { discover } from '../sources/discover.ts';
+import { type Discovery, discover } from '../sources/discover.ts';
+import { nameOf } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import type { StoredSession } from '../store/store.ts';
+import type { StoredSession } from '../store/session-index.ts';
 import { findInputs } from './inputs.ts';
 import { NO_ANSWER, scoreEach } from './score-many.ts';
+import { STANDARD_INPUT } from './standard-input.ts';
 import type { Workspace } from './workspace.ts';
 
 const SHORTEST_PREFIX = 4;
@@ -19,11 +20,11 @@ const MOST_LISTED = 3;
 
 /** A name with no separator is a session id first, so that a folder called `demo` does not hide the session `demo`. */
 function looksLikePath(reference: string): boolean {
-  return /[\\/]|\.jsonl?$|^\.+$/.test(reference);
+  return /[\\/]|\.jsonl?$|^\.+$|^-$/.test(reference);
 }
 
 export function isExistingPath(reference: string, cwd: string): boolean {
-  return looksLikePath(reference) && existsSync(resolve(cwd, reference));
+  return reference === STANDARD_INPUT || (looksLikePath(reference) && existsSync(resolve(cwd, reference)));
 }
 
 export function matchesId(id: string, reference: string): boolean {
@@ -57,9 +58,15 @@ export function storedVersions(reference: string, stored: StoredSession[], cwd: 
 
 /** The transcripts that are still where these stored sessions came from. */
 export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
-  const sources = [...new Set(sessions.map(({ source }) => source))];
+  const bySource = groupBy(sessions, ({ source }) => source);
   // A file written with --no-text has only its transcript's name, which here could be any file's.
-  return discover(sources.filter((source) => isAbsolute(source) && existsSync(source))).transcripts;
+  const { transcripts } = discover([...bySource.keys()].filter((source) => isAbsolute(source) && existsSync(source)));
+  return transcripts.flatMap((transcript) => {
+    const { path, part } = transcript;
+    const stored = bySource.get(path)?.find(({ session_id }) => !part || part.id === session_id);
+    // A request that was given with --intent is nowhere else.
+    return stored ? { ...transcript, intent: stored.task_metrics[0]?.user_intent } : [];
+  });
 }
 
 /** A stored session scored afresh; null unless its transcript still holds all of it. */
@@ -73,9 +80,11 @@ export async function scoredAfresh(
   return null;
 }
 
-/** The one session at a path: a transcript, a folder that holds one, or a metrics file. */
-export async function sessionAt(path: string, workspace: Workspace): Promise<SessionMetrics> {
-  const { transcripts, metricsFiles, problems } = findInputs([path], workspace);
+async function onlySessionIn(
+  path: string,
+  { transcripts, metricsFiles, problems }: Omit<Discovery, 'named'>,
+  workspace: Workspace,
+): Promise<SessionMetrics> {
   const sessions: SessionMetrics[] = [];
   for await (const { metrics } of scoreEach(transcripts, workspace, problems))
     if (metrics?.task_metrics.length) sessions.push(metrics);
@@ -95,12 +104,27 @@ export async function sessionAt(path: string, workspace: Workspace): Promise<Ses
   throw new UserError(`${where}: ${message}`);
 }
 
-/** A session that is not in the store: at a path, or in the default log folders under a file name that starts with its id. */
+/** The one session at a path: a transcript, a folder that holds one, or a metrics file. */
+export async function sessionAt(path: string, workspace: Workspace): Promise<SessionMetrics> {
+  return onlySessionIn(path, await findInputs([path], workspace), workspace);
+}
+
+/** Agents name a log by its session's id, some of them after a time. */
+function isNamedBy(path: string, reference: string): boolean {
+  const name = nameOf(path);
+  return [name, name.replace(/^\D*\d{4}-\d\d-\d\dT(?:\d\d-){2}(?:\d\d-(?:\d{3}Z_)?)?/, '')].some((id) =>
+    matchesId(id, reference),
+  );
+}
+
+/** A session that is not in the store: at a path, or in the default log folders under a name that has its id. */
 export async function unstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   if (looksLikePath(reference) || existsSync(resolve(workspace.cwd, reference))) return sessionAt(reference, workspace);
-  const named = findInputs([], workspace).transcripts.filter(({ path }) => matchesId(lastPart(path), reference));
+  const named = (await findInputs([], workspace)).transcripts.filter(({ path, part }) =>
+    isNamedBy(part?.id ?? path, reference),
+  );
   if (named.length > 1)
     throw new UserError(`${reference}: fits ${plural(named.length, 'session')}; give more of the id, or a path`);
-  if (named[0]) return sessionAt(named[0].path, workspace);
+  if (named[0]) return onlySessionIn(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace);
   throw new UserError(`${reference}: no such file, and no stored session has this id`);
 }

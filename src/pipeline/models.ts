@@ -10,7 +10,7 @@ import { fittedClassifier, type SecondOpinion } from '../signals/fitted-classifi
 import { Labels, overruled } from '../signals/labels.ts';
 import { decodeModel, type SignalModel } from '../signals/model.ts';
 import type { Classifier, Exemplar } from '../signals/signal.ts';
-import type { Database } from '../store/database.ts';
+import type { Cache } from '../store/cache-database.ts';
 import { cachedEmbedder } from '../store/vector-cache.ts';
 import { CLASSIFIER_FILE, EXEMPLAR_FOLDER, RARITY_FILE, readExemplars } from './fitted-files.ts';
 
@@ -31,7 +31,7 @@ export class BuiltinParts {
   readonly index: () => Promise<ExemplarIndex>;
   private readonly own: Labels;
 
-  constructor(ownExemplars: Exemplar[], cache: Database) {
+  constructor(ownExemplars: Exemplar[], cache: Cache) {
     this.exemplars = [...readExemplars(EXEMPLAR_FOLDER), ...ownExemplars];
     this.id = digest(this.model.id, JSON.stringify(this.exemplars));
     this.vectors = once(() => cachedEmbedder(this.embedder, cache).embed(this.exemplars.map(({ text }) => text)));

@@ -4,7 +4,8 @@ import { type FileProblem, UserError } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
 import { isWithin, normaliseFolder, projectOf } from '../session/project.ts';
 import type { Transcript } from '../sources/format.ts';
-import { type Scored, scoreEach } from './score-many.ts';
+import type { Scored } from './record.ts';
+import { scoreEach } from './score-many.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Whether a session that ran in `folder` belongs to the project that the user is in. */

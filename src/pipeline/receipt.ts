@@ -19,7 +19,7 @@ export interface ReceiptOptions extends CommonOptions {
 async function findSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   const { store, cwd, engine } = workspace;
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
-  const versions = storedVersions(reference, store.sessions().sessions, cwd);
+  const versions = storedVersions(reference, store.sessions(), cwd);
   const [fullest] = versions;
   if (!fullest) return unstoredSession(reference, workspace);
   const upToDate = versions.find(

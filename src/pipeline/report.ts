@@ -32,10 +32,10 @@ export interface Completeness {
 
 export type Reported = Selection & Collection;
 
-/** With no `days`, the window is the last 30 days, or has no start. */
+/** With no `days`, the window is the last 30 days, or has no start. `health` is `recent` with only the history that a health report needs. */
 export function withSelection<Result>(
   options: ReportOptions,
-  byDefault: 'recent' | 'all history',
+  byDefault: 'health' | 'recent' | 'all history',
   use: (selection: Reported, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { paths = [], days, until, project, agent, model } = options;
@@ -43,8 +43,12 @@ export function withSelection<Result>(
   if (days === undefined && byDefault === 'all history') window.start = Number.NEGATIVE_INFINITY;
   const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
   return withWorkspace(options, access, async (workspace) => {
-    const collection = await collectSessions(paths, options, workspace);
-    const selection = select(collection.sessions, window, { project, agent, model }, workspace.engine.scorer);
+    const { scorer } = workspace.engine;
+    const filters = { project, agent, model };
+    const reach =
+      byDefault === 'health' ? { window, filters, scorer, aliases: workspace.settings.project_aliases } : undefined;
+    const collection = await collectSessions(paths, { ...options, reach }, workspace);
+    const selection = select(collection.sessions, window, filters, scorer);
     return use({ ...collection, ...selection }, workspace);
   });
 }

@@ -1,65 +1,89 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { digest } from '../base/digest.ts';
 import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
-import type { SessionMetrics } from '../metrics/schema.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
-import { stampOf } from '../store/store.ts';
 import { scoreTranscript } from './engine.ts';
+import { type Scored, scanStamp, storedResult } from './record.ts';
+import { type Threads, threadsFor } from './threads.ts';
 import type { Workspace } from './workspace.ts';
 
 export const NO_ANSWER = 'nothing to score: no prompt in it has an answer';
 
 const ACTIVITY = 'Scoring sessions';
 
-export interface Scored {
+interface Job {
   transcript: Transcript;
-  /** The state of the files and the scorer, taken before reading, so that lines added meanwhile count as new. */
   stamp: string;
-  metrics: SessionMetrics | null;
+  stored: (() => Scored) | null;
 }
 
-/** Weights and baselines are left out: reports apply those to stored facts, with no need to read the transcript again. */
-export function scanStamp({ path, companions }: Transcript, { engine, settings }: Workspace): string {
-  const { weights: _weights, baselines: _baselines, ...shapesFacts } = engine.scorer;
-  return digest(stampOf([path, ...companions]), JSON.stringify([shapesFacts, settings.project_aliases]));
+function problemOf({ path, source = path }: Transcript, error: unknown): FileProblem {
+  if (error instanceof EndpointError) throw error;
+  return { path: source, message: causeOf(error) };
 }
 
-/** Scores one transcript after another. One that cannot be read is added to `problems`, and the rest go on. */
+function jobsFor(transcripts: Transcript[], workspace: Workspace, problems: FileProblem[]): Job[] {
+  return transcripts.flatMap((transcript) => {
+    let stamp: string;
+    try {
+      stamp = scanStamp(transcript, workspace);
+    } catch (error) {
+      problems.push(problemOf(transcript, error));
+      return [];
+    }
+    return { transcript, stamp, stored: storedResult(transcript, stamp, workspace) };
+  });
+}
+
+async function resultOf(
+  { transcript, stamp, stored }: Job,
+  threads: Threads | null,
+  workspace: Workspace,
+): Promise<Scored> {
+  if (threads && !stored) {
+    const text = await threads.resultOf(transcript);
+    return { transcript, stamp, metrics: text === undefined ? null : JSON.parse(text), text };
+  }
+  // Reading is synchronous, so this is the only chance for a progress display or a signal handler to run.
+  await nextTurn();
+  try {
+    if (stored) return stored();
+  } catch {
+    // Another process has replaced the file since its stamp was checked.
+  }
+  return { transcript, stamp, metrics: await scoreTranscript(transcript, workspace.engine) };
+}
+
+/**
+ * Scores the transcripts, and yields them in their order however many threads do the work. One that cannot be read is
+ * added to `problems`, and the rest go on.
+ */
 export async function* scoreEach(
   transcripts: Transcript[],
   workspace: Workspace,
   problems: FileProblem[],
 ): AsyncGenerator<Scored> {
-  for (const [done, transcript] of transcripts.entries()) {
-    workspace.progress(done, transcripts.length, ACTIVITY);
-    // Reading is synchronous, so this is the only chance for a progress display or a signal handler to run.
-    await nextTurn();
-    let scored: Scored;
-    try {
-      scored = {
-        transcript,
-        stamp: scanStamp(transcript, workspace),
-        metrics: await scoreTranscript(transcript, workspace.engine),
-      };
-    } catch (error) {
-      if (error instanceof EndpointError) throw error;
-      problems.push({ path: transcript.path, message: causeOf(error) });
-      continue;
+  const jobs = jobsFor(transcripts, workspace, problems);
+  const threads = await threadsFor(
+    jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript)),
+    workspace.settings,
+  );
+  try {
+    for (const [done, job] of jobs.entries()) {
+      workspace.progress(done, jobs.length, ACTIVITY);
+      const scored = await resultOf(job, threads, workspace).catch((error) => {
+        problems.push(problemOf(job.transcript, error));
+      });
+      if (scored) yield scored;
     }
-    yield scored;
+  } finally {
+    await threads?.stop();
   }
-  workspace.progress(transcripts.length, transcripts.length, ACTIVITY);
-}
-
-/** Adds a scored transcript to the record. Returns the metrics file's name, or null where nothing was kept. */
-export function record({ transcript, stamp, metrics }: Scored, { store }: Workspace): string | null {
-  const file = metrics && store.save(metrics);
-  store.noteScan(transcript.path, stamp, file);
-  return file;
+  workspace.progress(jobs.length, jobs.length, ACTIVITY);
 }
 
 /** Under `reference`, a cut that nothing passes would look like a user who never complained. */
-export function warnIfDeaf(sessions: SessionMetrics[], { settings, warn }: Workspace): void {
+export function warnIfDeaf(sessions: SessionSummary[], { settings, warn }: Workspace): void {
   const hadFollowUps = sessions.some((session) => session.totals.human_messages > 1);
   const heardAny = sessions.some((session) => session.task_metrics.some((task) => task.user_signals.length > 0));
   if (settings.profile === 'reference' && hadFollowUps && !heardAny) {

@@ -1,10 +1,14 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { checkThreshold, type Gate, judgeSessions } from '../analysis/gate.ts';
 import { type Standing, standingOf } from '../analysis/standing.ts';
+import { withoutStreamCopies } from '../analysis/versions.ts';
 import { sessionFits } from '../analysis/window.ts';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
-import type { SessionMetrics } from '../metrics/schema.ts';
-import { isComparable } from '../metrics/scorer.ts';
+import { groupBy } from '../base/group.ts';
+import { summaryOf } from '../metrics/packing.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { isComparable, scoresAlike } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import type { Discovery } from '../sources/discover.ts';
@@ -14,7 +18,8 @@ import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
 import { findInputs } from './inputs.ts';
 import { sessionAt } from './lookup.ts';
 import { newestSession } from './newest.ts';
-import { NO_ANSWER, record, type Scored, scoreEach, warnIfDeaf } from './score-many.ts';
+import { record, type Scored } from './record.ts';
+import { NO_ANSWER, scoreEach, warnIfDeaf } from './score-many.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 export interface ScoreOptions extends CommonOptions {
@@ -31,8 +36,8 @@ export interface ScoreOptions extends CommonOptions {
   failUnder?: number;
 }
 
-export interface ScoreResult {
-  sessions: SessionMetrics[];
+export interface ScoreResult<Session = SessionMetrics> {
+  sessions: Session[];
   errors: FileProblem[];
   /** Whether every path that was named could be used. */
   complete: boolean;
@@ -44,37 +49,43 @@ export interface ScoreResult {
   gate: Gate | null;
 }
 
-function recordWithCopy(scored: Scored, workspace: Workspace): string | null {
+/** Returns whether the record holds the session. */
+function recordWithCopy(scored: Scored, workspace: Workspace): boolean {
   const { metrics, transcript } = scored;
-  const file = record(scored, workspace);
-  if (metrics && file === null)
-    workspace.warn(`${transcript.path}: forgotten, so not stored ("obs forget --undo" takes that back)`);
+  const isKept = record(scored, workspace);
+  if (metrics && !isKept)
+    workspace.warn(`${metrics.source}: forgotten, so not stored ("obs forget --undo" takes that back)`);
   const beside = metricsPathBeside(transcript.path);
+  if (!metrics || !isKept || beside === null) return isKept;
   try {
-    if (metrics && file !== null && beside !== null) writeMetricsFile(beside, metrics, false);
+    // An agent's own log folder is never written to.
+    if (!defaultLogFolders(workspace.env).some(({ path }) => isWithin(normaliseFolder(beside), path)))
+      writeMetricsFile(beside, metrics);
   } catch (error) {
     // The record has the session, so a session directory that cannot be written to costs only its copy.
     workspace.warn(causeOf(error));
   }
-  return file;
+  return isKept;
 }
 
-function standingInHistory(session: SessionMetrics, { store, engine, view }: Workspace): Standing | null {
+function standingInHistory(session: SessionSummary, { store, engine, view, labels }: Workspace): Standing | null {
   if (session.session_average_fitness === null) return null;
   const others = store
-    .sessions()
-    .sessions.map(({ summary }) => summary)
+    .outlines()
     .filter(
-      (other) =>
-        other.session_key !== session.session_key &&
-        other.parent_session_id === null &&
-        isComparable(other.scorer, engine.scorer),
+      ({ key, traits }) =>
+        key !== session.session_key && !traits.isSubAgent && isComparable(traits.scorer, engine.scorer),
     );
-  return standingOf(session.session_average_fitness, others.map(view));
+  // Most sessions were stored under today's weights and baselines, and need not be loaded to score them anew.
+  const byNeed = groupBy(others, ({ traits }) => labels().isEmpty && scoresAlike(traits.scorer, engine.scorer));
+  return standingOf(session.session_average_fitness, [
+    ...(byNeed.get(true) ?? []).map(({ fitness }) => fitness),
+    ...store.index.sessions(byNeed.get(false) ?? [], []).map(({ summary }) => view(summary).session_average_fitness),
+  ]);
 }
 
 /** Names each given path that yielded nothing and has no error to say why. */
-function barrenPaths(inputs: Discovery, sessions: SessionMetrics[], errors: FileProblem[]): FileProblem[] {
+function barrenPaths(inputs: Discovery, sessions: SessionSummary[], errors: FileProblem[]): FileProblem[] {
   const holds = (folder: string, path: string): boolean => isWithin(normaliseFolder(path), folder);
   // A session's side folder has the name of its transcript, less the ending.
   const isUnder = (path: string, named: string): boolean =>
@@ -84,55 +95,66 @@ function barrenPaths(inputs: Discovery, sessions: SessionMetrics[], errors: File
     ...errors.map(({ path }) => path),
   ];
   const companions = inputs.transcripts.flatMap((transcript) => transcript.companions);
+  const exact = new Set([...accountedFor, ...companions]);
   return [...inputs.named]
-    .filter(
-      (named) =>
-        ![...accountedFor, ...companions.filter((path) => path === named)].some((path) => isUnder(path, named)),
-    )
+    .filter((named) => !exact.has(named) && !accountedFor.some((path) => isUnder(path, named)))
     .map((path) => {
       if (inputs.metricsFiles.includes(path))
         return { path, message: 'a metrics file, not a transcript; "obs health-report" and "obs receipt" read it' };
       return {
         path,
-        message: inputs.transcripts.some((each) => isUnder(each.path, path))
+        message: inputs.transcripts.some((each) => isUnder(each.source ?? each.path, path))
           ? NO_ANSWER
           : 'no transcript in this folder',
       };
     });
 }
 
-async function scoreIn(workspace: Workspace, paths: string[], options: ScoreOptions): Promise<ScoreResult> {
-  const inputs = findInputs(paths, workspace);
+function emptyFolders(workspace: Workspace): FileProblem[] {
+  const folders = defaultLogFolders(workspace.env).map(({ path }) => path);
+  const present = folders.filter(existsSync);
+  const message = 'no session to score in the default log folder; give the path of a transcript, or see "obs doctor"';
+  return (present.length > 0 ? present : folders.slice(0, 1)).map((path) => ({ path, message }));
+}
+
+async function scoreIn(
+  workspace: Workspace,
+  paths: string[],
+  options: ScoreOptions,
+  onSession: (metrics: SessionMetrics) => void,
+): Promise<ScoreResult<SessionSummary>> {
+  const inputs = await findInputs(paths, workspace);
   const errors = [...inputs.problems];
   const out = options.out === undefined ? null : new MetricsFolder(resolve(workspace.cwd, options.out));
-  const shown = (metrics: SessionMetrics): SessionMetrics => (options.text === false ? withoutText(metrics) : metrics);
+  const shown = <Session extends SessionSummary>(session: Session): Session =>
+    options.text === false ? withoutText(session) : session;
   const writtenTo = new Set<string>();
-  const scored: SessionMetrics[] = [];
-  const ofOtherProjects: SessionMetrics[] = [];
+  const scored: SessionSummary[] = [];
+  const ofOtherProjects: SessionSummary[] = [];
   const batch = options.last
     ? [await newestSession(inputs.transcripts, paths.length > 0, workspace, errors)]
     : scoreEach(inputs.transcripts, workspace, errors);
   for await (const each of batch) {
     if (each.metrics && !sessionFits(each.metrics, { project: options.project })) {
-      ofOtherProjects.push(each.metrics);
+      ofOtherProjects.push(summaryOf(each.metrics));
       continue;
     }
     if (workspace.records && recordWithCopy(each, workspace)) writtenTo.add(workspace.store.metrics.path);
     if (!each.metrics) continue;
     const metrics = workspace.view(each.metrics);
-    if (out?.save(shown(metrics))) writtenTo.add(out.path);
-    scored.push(metrics);
+    const forOthers = shown(metrics);
+    if (out?.save(forOthers)) writtenTo.add(out.path);
+    onSession(forOthers);
+    scored.push(summaryOf(metrics));
   }
   if (scored.length === 0 && ofOtherProjects.length > 0) {
     const names = [...new Set(ofOtherProjects.map(({ project }) => project ?? '(none)'))].sort().join(', ');
     throw new UserError(`no session of the project "${options.project}"; the projects are: ${names}`);
   }
+  if (!options.last && ofOtherProjects.length === 0) inputs.noteScanned(errors);
   if (!options.last) errors.push(...barrenPaths(inputs, [...scored, ...ofOtherProjects], errors));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
-  if (paths.length === 0 && withTasks.length === 0) {
-    const message = 'no session to score in the default log folder; give the path of a transcript';
-    errors.push(...defaultLogFolders(workspace.env).map(({ path }) => ({ path, message })));
-  }
+  if (paths.length === 0 && withTasks.length === 0) errors.push(...emptyFolders(workspace));
   warnIfDeaf(scored, workspace);
 
   const sessions = scored.map(shown);
@@ -143,16 +165,26 @@ async function scoreIn(workspace: Workspace, paths: string[], options: ScoreOpti
     target: workspace.settings.target,
     standing: withTasks.length === 1 && withTasks[0] ? standingInHistory(withTasks[0], workspace) : null,
     written_to: [...writtenTo],
-    gate: options.failUnder === undefined ? null : judgeSessions(sessions, options.failUnder),
+    gate: options.failUnder === undefined ? null : judgeSessions(withoutStreamCopies(sessions), options.failUnder),
   };
+}
+
+/** As `scorePaths`, but hands each session's metrics on as they come, and keeps only summaries. */
+export async function scoreInTurn(
+  paths: string[],
+  options: ScoreOptions,
+  onSession: (metrics: SessionMetrics) => void,
+): Promise<ScoreResult<SessionSummary>> {
+  checkThreshold(options.failUnder);
+  return withWorkspace(options, options.store === false ? 'read' : 'record', (workspace) =>
+    scoreIn(workspace, paths, options, onSession),
+  );
 }
 
 /** Scores the transcripts under the paths (with none, in the default log folders) and stores their metrics. */
 export async function scorePaths(paths: string[], options: ScoreOptions = {}): Promise<ScoreResult> {
-  checkThreshold(options.failUnder);
-  return withWorkspace(options, options.store === false ? 'read' : 'record', (workspace) =>
-    scoreIn(workspace, paths, options),
-  );
+  const sessions: SessionMetrics[] = [];
+  return { ...(await scoreInTurn(paths, options, (metrics) => sessions.push(metrics))), sessions };
 }
 
 /** Scores the one session at a path, and stores nothing. */

@@ -9,6 +9,7 @@ import { Labels } from '../signals/labels.ts';
 import type { Environment } from '../sources/format.ts';
 import { Store } from '../store/store.ts';
 import { type Engine, loadEngine, type Progress } from './engine.ts';
+import { type InputStream, StandardInput } from './standard-input.ts';
 
 export interface CommonOptions {
   /** Settings that win over the environment and the settings files. */
@@ -17,6 +18,10 @@ export interface CommonOptions {
   env?: Environment;
   /** Where relative paths and the search for `obs.config.json` start. */
   cwd?: string;
+  /** The request, for a log under the paths that leaves it out. */
+  intent?: string;
+  /** Opens what the path `-` stands for. */
+  stdin?: InputStream;
   onProgress?: Progress;
   onWarning?: (message: string) => void;
 }
@@ -26,6 +31,8 @@ export interface Workspace {
   settings: Settings;
   env: Environment;
   cwd: string;
+  intent: string | undefined;
+  standardInput: StandardInput;
   store: Store;
   engine: Engine;
   /** Whether this run adds to the record. */
@@ -51,15 +58,30 @@ export async function withWorkspace<Result>(
   const settings = loadSettings(options.settings ?? {}, env, cwd);
   const records = access === 'record' && settings.profile === 'calibrated';
   const store = new Store(dataFolder(env), records || access === 'cache' || settings.embedder !== 'builtin');
+  const standardInput = new StandardInput(options.stdin);
   try {
-    const { onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
+    const { intent, onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
     const engine = await loadEngine(settings, { cache: store.cache, env, progress });
     const labels = once(
       () => new Labels(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),
     );
     const view: Workspace['view'] = (session) => rescored(session, engine.scorer, settings.project_aliases, labels());
-    return await use({ settings, env, cwd, store, engine, records, labels, view, progress, warn });
+    return await use({
+      settings,
+      env,
+      cwd,
+      intent,
+      standardInput,
+      store,
+      engine,
+      records,
+      labels,
+      view,
+      progress,
+      warn,
+    });
   } finally {
+    standardInput.remove();
     store.close();
   }
 }

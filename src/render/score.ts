@@ -3,18 +3,21 @@ import { mostWorthReading } from '../analysis/diagnosis.ts';
 import { distinctTasks } from '../analysis/distinct-tasks.ts';
 import { coverageNotes } from '../analysis/notes.ts';
 import { UNKNOWN } from '../analysis/value-text.ts';
+import { withoutStreamCopies } from '../analysis/versions.ts';
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
-import type { SessionMetrics } from '../metrics/schema.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
 import type { ScoreResult } from '../pipeline/score.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { fitnessText, shortId, shortPath } from './figures.ts';
-import type { Page } from './page.ts';
+import { type Page, toned } from './page.ts';
 import { againstTarget, renderScorecard } from './scorecard.ts';
 import { footnotes, intentText, worthReading } from './sections.ts';
 
-function renderSessionList(page: Page, sessions: SessionMetrics[], target: number): void {
+const MOST_LISTED = 100;
+
+function renderSessionList(page: Page, sessions: SessionSummary[], target: number): void {
   page.table(
     [
       { title: 'Date' },
@@ -27,6 +30,7 @@ function renderSessionList(page: Page, sessions: SessionMetrics[], target: numbe
     ],
     sessions
       .toSorted((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at))
+      .slice(-MOST_LISTED)
       .map((session) => [
         localDate(Date.parse(session.started_at)),
         shortId(session.session_id),
@@ -37,6 +41,8 @@ function renderSessionList(page: Page, sessions: SessionMetrics[], target: numbe
         intentText(session.task_metrics[0]?.user_intent ?? ''),
       ]),
   );
+  if (sessions.length > MOST_LISTED)
+    page.paragraph(toned('faint', `These are the newest ${MOST_LISTED}; --json lists all.`));
   const entries = distinctTasks(sessions);
   const tasks = entries.map(({ task }) => task);
   page.gap();
@@ -54,8 +60,8 @@ function renderSessionList(page: Page, sessions: SessionMetrics[], target: numbe
   page.paragraph(advice);
 }
 
-export function renderScore(page: Page, { sessions, target, standing, written_to }: ScoreResult): void {
-  const scored = sessions.filter((session) => session.task_metrics.length > 0);
+export function renderScore(page: Page, { sessions, target, standing, written_to }: ScoreResult<SessionSummary>): void {
+  const scored = withoutStreamCopies(sessions).filter((session) => session.task_metrics.length > 0);
   const [first] = scored;
   if (!first) return;
   if (scored.length === 1) renderScorecard(page, first, target, standing);

@@ -5,7 +5,7 @@ import type { Standing } from '../analysis/standing.ts';
 import { duration, tokenCount } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
-import type { SessionMetrics } from '../metrics/schema.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
 import { fitnessText, fixed, percent } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
 import { componentBars, findingLines, intentText, sessionHeading } from './sections.ts';
@@ -28,7 +28,7 @@ function costText({ tasks, mean, mean_baseline }: Cost, format: (value: number) 
   return `${format(mean * tasks)} against a baseline of ${format(mean_baseline * tasks)} (${fixed(mean / mean_baseline, 1)}×)`;
 }
 
-function signalsText({ task_metrics: tasks, totals }: SessionMetrics): string {
+function signalsText({ task_metrics: tasks, totals }: SessionSummary): string {
   const sum = (key: 'pushback_count' | 'frustration_count' | 'positive_count'): number =>
     total(tasks.map((task) => task[key]));
   const counts = `${sum('pushback_count')} pushback (${sum('frustration_count')} frustration), ${sum('positive_count')} positive`;
@@ -37,7 +37,7 @@ function signalsText({ task_metrics: tasks, totals }: SessionMetrics): string {
     : `${counts} in ${plural(totals.human_messages, 'message')}`;
 }
 
-export function renderScorecard(page: Page, session: SessionMetrics, target: number, standing: Standing | null): void {
+export function renderScorecard(page: Page, session: SessionSummary, target: number, standing: Standing | null): void {
   const { task_metrics: tasks, totals } = session;
   const overview = overviewOf(tasks);
   sessionHeading(page, session);

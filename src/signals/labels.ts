@@ -61,6 +61,10 @@ export class Labels {
     this.index = general.length === 0 ? null : new VectorIndex(this.general.map(({ text }) => embedder.vectorOf(text)));
   }
 
+  get isEmpty(): boolean {
+    return this.byMessage.size === 0;
+  }
+
   /** What the labels say of a message, if anything. */
   verdictOn(text: string, messageId?: string): Taught | null {
     const own = messageId === undefined ? undefined : this.byMessage.get(messageId);

@@ -40,6 +40,7 @@ export interface LogFolder {
 }
 
 export interface Format {
+  /** One that ends in `-stream` is what an agent prints while it also saves a fuller transcript. */
   id: string;
   /** Whether this record could only have come from this format. */
   recognises(record: JsonObject): boolean;
@@ -47,8 +48,6 @@ export interface Format {
   recognisesFile?(start: string, path: string): boolean;
   /** Other formats are built on this one, so it is chosen only where none of them shows. */
   isFallback?: true;
-  /** What an agent prints while it also saves a fuller transcript of the same session. */
-  isStream?: true;
   read(path: string, companions: string[], options?: ReadOptions): Session;
   /** The sessions in a file that can hold several. */
   parts?(path: string): Part[];

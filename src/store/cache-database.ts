@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '../base/errors.ts';
-import { type Database, openDatabase } from './database.ts';
+import { causeOf, errorCode } from '../base/errors.ts';
+import { type Database, databaseError, isSqliteError, openDatabase } from './database.ts';
 
 const MIGRATIONS = [
   `CREATE TABLE vectors (
@@ -14,22 +14,87 @@ const MIGRATIONS = [
    CREATE TABLE fits (key TEXT PRIMARY KEY, numbers BLOB NOT NULL);`,
   // The index holds summaries as they were parsed, and so is emptied when the metrics gain a key.
   'DELETE FROM sessions;',
-  'DELETE FROM sessions;',
+  `DROP TABLE sessions;
+   CREATE TABLE outlines (file TEXT PRIMARY KEY, key TEXT, traits TEXT, start REAL, end REAL, fitness REAL) WITHOUT ROWID;
+   CREATE TABLE traits (digest TEXT PRIMARY KEY, json TEXT NOT NULL);
+   CREATE TABLE summaries (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL);
+   CREATE TABLE places (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL);
+   ALTER TABLE scans ADD COLUMN result_stamp TEXT;
+   CREATE INDEX scans_by_file ON scans (file);`,
 ];
 
-/** Everything in this database can be made again from the exemplars, the metrics files and the transcripts. */
-export function openCache(dataFolder: string, create: boolean): Database {
-  const path = join(dataFolder, 'cache.db');
-  const open = (): Database => {
-    const database = openDatabase(path, MIGRATIONS, create);
-    database.pragma('synchronous = OFF');
-    return database;
-  };
-  try {
-    return open();
-  } catch (error) {
-    if (!/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode((error as Error).cause) ?? '')) throw error;
-    for (const file of [path, `${path}-journal`]) rmSync(file, { force: true });
-    return open();
+const CANNOT_WRITE = /^(?:SQLITE_(?:FULL|READONLY|IOERR|CANTOPEN|BUSY)|EACCES|EROFS|ENOSPC)/;
+
+function codeOf(error: unknown): string {
+  return errorCode(error) ?? errorCode((error as Error).cause) ?? '';
+}
+
+/** A syntax error is JSON in a row that no longer parses. */
+function showsDamage(error: unknown): boolean {
+  return (
+    /^SQLITE_(?:NOTADB|CORRUPT)/.test(codeOf(error)) ||
+    error instanceof SyntaxError ||
+    /no such (?:table|column)|already exists/.test(causeOf(error))
+  );
+}
+
+/**
+ * Everything in this database can be made again from the exemplars, the metrics files and the transcripts. So damage
+ * is met by starting afresh, and a disk that takes no more by going without.
+ */
+export class Cache {
+  readonly path: string;
+  wasRebuilt: boolean = false;
+  private readonly create: boolean;
+  private database: Database | null = null;
+
+  /** Unless `create` is set, a missing database is stood in for by one in memory. */
+  constructor(path: string, create: boolean) {
+    this.path = path;
+    this.create = create;
   }
+
+  private opened(): Database {
+    try {
+      this.database ??= openDatabase(this.path, MIGRATIONS, this.create, 'OFF');
+    } catch (error) {
+      if (!CANNOT_WRITE.test(codeOf(error))) throw error;
+      this.database = openDatabase(':memory:', MIGRATIONS, false);
+    }
+    return this.database;
+  }
+
+  use<Result>(query: (database: Database) => Result): Result {
+    try {
+      return query(this.opened());
+    } catch (error) {
+      if (!showsDamage(error)) throw isSqliteError(error) ? databaseError(this.path, error) : error;
+      this.rebuild();
+      return query(this.opened());
+    }
+  }
+
+  /** One transaction, which is dropped if it cannot be written. */
+  keep(change: (database: Database) => void): void {
+    try {
+      this.use((database) => database.transaction(change).immediate(database));
+    } catch (error) {
+      if (!CANNOT_WRITE.test(codeOf(error))) throw error;
+    }
+  }
+
+  private rebuild(): void {
+    this.close();
+    for (const file of [this.path, `${this.path}-journal`]) rmSync(file, { force: true });
+    this.wasRebuilt = true;
+  }
+
+  close(): void {
+    this.database?.close();
+    this.database = null;
+  }
+}
+
+export function openCache(dataFolder: string, create: boolean): Cache {
+  return new Cache(join(dataFolder, 'cache.db'), create);
 }

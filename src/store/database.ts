@@ -21,15 +21,37 @@ function migrate(database: Database, migrations: readonly string[]): void {
 }
 
 /** Opens a database at its newest version. Unless `create` is set, a missing one is stood in for by one in memory. */
-export function openDatabase(path: string, migrations: readonly string[], create: boolean): Database {
+export function openDatabase(
+  path: string,
+  migrations: readonly string[],
+  create: boolean,
+  synchronous: 'FULL' | 'OFF' = 'FULL',
+): Database {
+  let database: Database | undefined;
   try {
     if (create) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    const database = new Sqlite(create || existsSync(path) ? path : ':memory:', { timeout: BUSY_TIMEOUT_MS });
+    database = new Sqlite(create || existsSync(path) ? path : ':memory:', { timeout: BUSY_TIMEOUT_MS });
     // Deleted rows are overwritten, so that a forgotten session leaves no text in free pages.
     database.pragma('secure_delete = ON');
+    database.pragma(`synchronous = ${synchronous}`);
     migrate(database, migrations);
     return database;
   } catch (error) {
-    throw new UserError(`${path}: ${causeOf(error)}`, { cause: error });
+    database?.close();
+    throw databaseError(path, error);
   }
+}
+
+export function databaseError(path: string, error: unknown): UserError {
+  return new UserError(`${path}: ${causeOf(error)}`, { cause: error });
+}
+
+export function isSqliteError(error: unknown): boolean {
+  return error instanceof Sqlite.SqliteError;
+}
+
+/** SQLite's own check of every page. It throws as any query on a damaged database does. */
+export function checkIntegrity(database: Database): void {
+  const verdict = database.pragma('quick_check(1)', { simple: true });
+  if (verdict !== 'ok') throw new Sqlite.SqliteError(String(verdict), 'SQLITE_CORRUPT');
 }

@@ -1,28 +1,46 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { causeOf, UserError } from '../base/errors.ts';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { sep } from 'node:path';
+import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
+import { TEMPORARY_ENDING, writeWhole } from '../config/write-file.ts';
 import { contains, fileName, fileStem, NewerFormatError, parseMetrics, serialiseMetrics } from '../metrics/file.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import { stampOf } from './stamp.ts';
+
+/** No write takes this long, so a temporary file of this age is a killed run's. */
+const ABANDONED_AFTER_MS = 3_600_000;
+
+export interface Saved {
+  /** The name of the file that holds the session: an earlier one if the transcript has since shrunk. */
+  file: string;
+  /** That file's stamp if it holds these very metrics. */
+  stamp: string | null;
+  /** The versions that it has outgrown. */
+  removed: string[];
+}
 
 export function readMetricsFile(path: string): SessionMetrics {
   return parseMetrics(new TextDecoder().decode(readFileSync(path)));
 }
 
-/**
- * Writes beside the target and renames, so that a killed run leaves the old file or the new one. Waiting for the disk
- * is slow, and matters only when an earlier version is given up for this one.
- */
-export function writeMetricsFile(path: string, metrics: SessionMetrics, replacesEarlier: boolean): void {
-  const text = serialiseMetrics(metrics);
+/** Null for a file that is missing or damaged. One from a newer obs is refused, so that it is never written over. */
+function earlierAt(path: string): SessionMetrics | null {
   try {
-    if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, text, { fsync: replacesEarlier });
+    return readMetricsFile(path);
   } catch (error) {
-    throw new UserError(`cannot write ${path}: ${causeOf(error)}`);
+    if (error instanceof NewerFormatError) throw new NewerFormatError(`${path}: ${error.message}`);
+    return null;
   }
+}
+
+function holds(path: string, text: string): boolean {
+  return existsSync(path) && statSync(path).size === Buffer.byteLength(text) && readFileSync(path, 'utf8') === text;
+}
+
+/** For the copy in a session directory. */
+export function writeMetricsFile(path: string, metrics: SessionMetrics): void {
+  const text = serialiseMetrics(metrics);
+  if (!holds(path, text)) writeWhole(path, text, earlierAt(path) !== null);
 }
 
 /** A folder of metrics files that keeps, of each session, only the versions that no other one contains. */
@@ -34,56 +52,74 @@ export class MetricsFolder {
     this.path = path;
   }
 
-  /** Relative paths, at any depth: a colleague's folder can be copied in whole. */
-  list(): string[] {
-    if (!existsSync(this.path)) return [];
-    return readdirSync(this.path, { recursive: true, encoding: 'utf8' })
-      .filter((name) => name.endsWith('.json'))
-      .sort();
+  pathOf(name: string): string {
+    return this.path + sep + name;
   }
 
-  /** Returns the name of the file that holds the session: an earlier one if the transcript has since shrunk. */
-  save(metrics: SessionMetrics): string {
-    const stem = fileStem(metrics);
-    const name = fileName(metrics);
-    const versions = this.versionsOf(stem, name);
-    const fuller = versions.find(
-      (version) => contains(version.metrics, metrics) && !contains(metrics, version.metrics),
-    );
-    if (fuller) return fuller.name;
+  /** Relative paths, at any depth: a colleague's folder can be copied in whole. */
+  list(inner: string = ''): string[] {
+    let names: string[];
+    try {
+      names = readdirSync(this.pathOf(inner));
+    } catch (error) {
+      if (/^(?:ENOENT|ENOTDIR|ELOOP)$/.test(errorCode(error) ?? '')) return [];
+      throw error;
+    }
+    return names.sort().flatMap((name) => (name.endsWith('.json') ? inner + name : this.list(inner + name + sep)));
+  }
 
-    writeMetricsFile(join(this.path, name), metrics, versions.length > 0);
-    const others = versions.filter((version) => version.name !== name);
-    const outgrown = others.filter((version) => contains(metrics, version.metrics));
-    for (const version of outgrown) this.remove(version.name);
-    this.namesByStem?.set(stem, [
-      name,
-      ...others.filter((version) => !outgrown.includes(version)).map((version) => version.name),
-    ]);
-    return name;
+  save(metrics: SessionMetrics, text: string = serialiseMetrics(metrics)): Saved {
+    const stem = fileStem(metrics);
+    const file = fileName(metrics);
+    const path = this.pathOf(file);
+    const names = this.namesOf(stem);
+    const isUnchanged = holds(path, text);
+    // A damaged version is replaced if it has this name, and otherwise left for reports to name.
+    const versions = [...new Set([...names, ...(existsSync(path) ? [file] : [])])].flatMap((name) => {
+      const earlier = name === file && isUnchanged ? null : earlierAt(this.pathOf(name));
+      return earlier ? [{ name, earlier }] : [];
+    });
+    const fuller = versions.find(({ earlier }) => contains(earlier, metrics) && !contains(metrics, earlier));
+    if (fuller) return { file: fuller.name, stamp: null, removed: [] };
+
+    if (!isUnchanged) writeWhole(path, text, versions.length > 0);
+    const removed = versions.flatMap(({ name, earlier }) => (name !== file && contains(metrics, earlier) ? name : []));
+    for (const name of removed) this.remove(name);
+    this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);
+    // Another process may already have replaced it with a fuller version.
+    return { file, stamp: this.stampOf(file), removed };
+  }
+
+  /** Null for a file that is gone. */
+  stampOf(name: string): string | null {
+    try {
+      return stampOf([this.pathOf(name)]);
+    } catch {
+      return null;
+    }
   }
 
   remove(name: string): void {
-    rmSync(join(this.path, name), { force: true });
+    rmSync(this.pathOf(name), { force: true });
   }
 
-  private versionsOf(stem: string, ownName: string): { name: string; metrics: SessionMetrics }[] {
+  private namesOf(stem: string): string[] {
     try {
-      this.namesByStem ??= groupBy(existsSync(this.path) ? readdirSync(this.path) : [], (name) =>
-        name.replace(/-\w{8}\.json$/, ''),
-      );
+      this.namesByStem ??= groupBy(this.prepared(), (name) => name.replace(/-\w{8}\.json$/, ''));
     } catch (error) {
       throw new UserError(`cannot write to ${this.path}: ${causeOf(error)}`);
     }
-    return (this.namesByStem.get(stem) ?? []).flatMap((name) => {
-      try {
-        return [{ name, metrics: readMetricsFile(join(this.path, name)) }];
-      } catch (error) {
-        // A damaged version is replaced if it has this name, and otherwise left for reports to name.
-        if (name === ownName && error instanceof NewerFormatError)
-          throw new UserError(`${join(this.path, name)}: ${error.message}`);
-        return [];
-      }
-    });
+    return this.namesByStem.get(stem) ?? [];
+  }
+
+  /** Makes the folder and clears out what killed runs left. Returns the names in it. */
+  private prepared(): string[] {
+    mkdirSync(this.path, { recursive: true });
+    const names = readdirSync(this.path);
+    for (const name of names.filter((each) => each.endsWith(TEMPORARY_ENDING))) {
+      const written = statSync(this.pathOf(name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      if (Date.now() - written > ABANDONED_AFTER_MS) this.remove(name);
+    }
+    return names;
   }
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { type Database, openDatabase } from './database.ts';
+import { errorCode, UserError } from '../base/errors.ts';
+import { type Database, databaseError, isSqliteError, openDatabase } from './database.ts';
 
 /** Append only: released databases stand at every one of these versions. */
 const MIGRATIONS = [
@@ -17,12 +18,25 @@ export function withUserDatabase<Result>(
   create: boolean,
   use: (database: Database) => Result,
 ): Result {
-  const database = openDatabase(join(dataFolder, 'user.db'), MIGRATIONS, create);
+  const path = userDatabasePath(dataFolder);
+  let database: Database | undefined;
   try {
+    database = openDatabase(path, MIGRATIONS, create);
     return use(database);
+  } catch (error) {
+    const cause = error instanceof UserError ? error.cause : error;
+    if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode(cause) ?? ''))
+      throw new UserError(
+        `${path}: the database is damaged, and was left as it is. It holds your labels and forgotten sessions: restore it from a backup, or move it away to start without them`,
+      );
+    throw isSqliteError(error) ? databaseError(path, error) : error;
   } finally {
-    database.close();
+    database?.close();
   }
+}
+
+export function userDatabasePath(dataFolder: string): string {
+  return join(dataFolder, 'user.db');
 }
 
 export function forgottenKeys(dataFolder: string): Set<string> {

@@ -1,6 +1,6 @@
 import { digest } from '../base/digest.ts';
 import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
-import type { Database } from './database.ts';
+import type { Cache } from './cache-database.ts';
 
 interface Row {
   indices: Buffer;
@@ -33,38 +33,37 @@ function rowOf({ indices, values }: Vector): Row {
 }
 
 /** The same embedder, computing each text's vector once for good. */
-export function cachedEmbedder(embedder: Embedder, cache: Database, options: CacheOptions = {}): Embedder {
+export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheOptions = {}): Embedder {
   const { batchSize = Number.POSITIVE_INFINITY, source, onProgress } = options;
-  const select = cache.prepare<[string, string], Row>(
-    'SELECT indices, weights FROM vectors WHERE embedder = ? AND text_digest = ?',
-  );
-  const insert = cache.prepare('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?)');
   const owner = source === undefined ? null : digest(source);
   return {
     id: embedder.id,
     async embed(texts: string[]): Promise<Vector[]> {
       const vectors = new Map<string, Vector>();
-      cache.transaction(() => {
-        for (const text of texts) {
-          const row = select.get(embedder.id, digest(text));
-          if (row) vectors.set(text, vectorOf(row));
-        }
-      })();
+      cache.use((database) => {
+        const select = database.prepare<[string, string], Row>(
+          'SELECT indices, weights FROM vectors WHERE embedder = ? AND text_digest = ?',
+        );
+        database.transaction(() => {
+          for (const text of texts) {
+            const row = select.get(embedder.id, digest(text));
+            if (row) vectors.set(text, vectorOf(row));
+          }
+        })();
+      });
       const missing = [...new Set(texts)].filter((text) => !vectors.has(text));
       for (let done = 0; done < missing.length; done += batchSize) {
         onProgress?.(done, missing.length);
         const batch = missing.slice(done, done + batchSize);
         const made = await embedder.embed(batch);
-        cache
-          .transaction(() => {
-            for (const [at, text] of batch.entries()) {
-              const vector = made[at] ?? ZERO_VECTOR;
-              const { indices, weights } = rowOf(vector);
-              insert.run(embedder.id, digest(text), indices, weights, owner);
-              vectors.set(text, vector);
-            }
-          })
-          .immediate();
+        for (const [at, text] of batch.entries()) vectors.set(text, made[at] ?? ZERO_VECTOR);
+        cache.keep((database) => {
+          const insert = database.prepare('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?)');
+          for (const text of batch) {
+            const { indices, weights } = rowOf(vectors.get(text) ?? ZERO_VECTOR);
+            insert.run(embedder.id, digest(text), indices, weights, owner);
+          }
+        });
       }
       return texts.map((text) => vectors.get(text) ?? ZERO_VECTOR);
     },
@@ -72,24 +71,30 @@ export function cachedEmbedder(embedder: Embedder, cache: Database, options: Cac
 }
 
 /** How many numbers this embedder's cached vectors have; null before the first. */
-export function cachedVectorLength(cache: Database, embedder: string): number | null {
-  const bytes = cache
-    .prepare<[string], number>('SELECT length(weights) FROM vectors WHERE embedder = ? AND length(weights) > 0 LIMIT 1')
-    .pluck()
-    .get(embedder);
+export function cachedVectorLength(cache: Cache, embedder: string): number | null {
+  const bytes = cache.use((database) =>
+    database
+      .prepare<[string], number>(
+        'SELECT length(weights) FROM vectors WHERE embedder = ? AND length(weights) > 0 LIMIT 1',
+      )
+      .pluck()
+      .get(embedder),
+  );
   return bytes === undefined ? null : bytes / Float32Array.BYTES_PER_ELEMENT;
 }
 
 /** A vector says much about its text, so it goes when the session does. */
-export function forgetVectorsOf(cache: Database, source: string): void {
-  cache.prepare('DELETE FROM vectors WHERE source_digest = ?').run(digest(source));
+export function forgetVectorsOf(cache: Cache, source: string): void {
+  cache.use((database) => database.prepare('DELETE FROM vectors WHERE source_digest = ?').run(digest(source)));
 }
 
 /** Numbers fitted on cached vectors. `key` has to name all that went into them. */
-export async function cachedFit(cache: Database, key: string, fit: () => Promise<Float32Array>): Promise<Float32Array> {
-  const stored = cache.prepare<[string], Buffer>('SELECT numbers FROM fits WHERE key = ?').pluck().get(key);
+export async function cachedFit(cache: Cache, key: string, fit: () => Promise<Float32Array>): Promise<Float32Array> {
+  const stored = cache.use((database) =>
+    database.prepare<[string], Buffer>('SELECT numbers FROM fits WHERE key = ?').pluck().get(key),
+  );
   if (stored) return new Float32Array(new Uint8Array(stored).buffer);
   const numbers = await fit();
-  cache.prepare('INSERT OR REPLACE INTO fits VALUES (?, ?)').run(key, bytesOf(numbers));
+  cache.keep((database) => database.prepare('INSERT OR REPLACE INTO fits VALUES (?, ?)').run(key, bytesOf(numbers)));
   return numbers;
 }

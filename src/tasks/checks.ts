@@ -18,7 +18,7 @@ const NEVER_STARTED =
 
 /** A runner's closing line, by which a test run is known even when the command is a project's own script or hook. */
 const TESTS_PASSED =
-  /^ok {1,4}\t\S|(?<![\w.])\d{1,6} (?:tests? )?(?:passed|passing)\b|test result: ok|\d tests?, 0 failures|^ ?\d{1,6} pass$|All tests passed/im;
+  /^ok {1,4}\t\S|(?<![\w.])\d{1,6} (?:tests? )?(?:passed|passing)\b|test result: ok|\d tests?, 0 failures|^ ?\d{1,6} pass$|^(?:#|ℹ) fail 0$|All tests passed/im;
 const ONLY_SHOWS_TEXT =
   /^(?:cat|head|tail|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|diff|bd)$/;
 const BROWSER_TOOL =

@@ -1,16 +1,23 @@
-import { type ScoreOptions, scorePaths } from '../../pipeline/score.ts';
+import { type ScoreOptions, scoreInTurn } from '../../pipeline/score.ts';
 import { renderGate } from '../../render/gate.ts';
 import { renderScore } from '../../render/score.ts';
 import type { CommonFlags } from '../flags.ts';
-import { printJson } from '../messages.ts';
+import { JsonList } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
 import { conclude, printPage } from '../terminal.ts';
 
 export async function run(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
-  const result = await withRunOptions(flags, (options) => scorePaths(paths, { ...flags, ...options }));
+  // All the sessions' JSON can be more than fits in memory, so each is printed as it comes.
+  const json = flags.json ? new JsonList('sessions') : null;
+  const result = await withRunOptions(flags, (options, clearProgress) =>
+    scoreInTurn(paths, { ...flags, ...options }, (metrics) => {
+      if (json && process.stdout.isTTY) clearProgress();
+      json?.print(metrics);
+    }),
+  );
   const { sessions, errors, gate } = result;
   const hadInput = sessions.some((session) => session.task_metrics.length > 0);
-  if (flags.json) printJson({ sessions, errors, ...(gate && { gate }) });
+  if (json) json.end({ errors, ...(gate && { gate }) });
   else if (hadInput) {
     printPage((page) => {
       renderScore(page, result);

@@ -95,7 +95,6 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
 
 export const claudeStream: Format = {
   id: 'claude-stream',
-  isStream: true,
   recognises(record: JsonObject): boolean {
     if (!('session_id' in record) || 'sessionId' in record) return false;
     if (record.type === 'user' || record.type === 'assistant') return 'content' in asObject(record.message);

@@ -3,10 +3,11 @@ import type { Place, Response, Step } from '../../session/session.ts';
 import { blocksOf, inputOf, resultTextOf } from '../fields.ts';
 import type { SessionLog } from '../session-log.ts';
 import { exitedWith } from '../steps.ts';
-import { commandOf } from '../tool-calls.ts';
+import { commandOf, toolCallOf } from '../tool-calls.ts';
 import { endingOf, endingOfItem, type Output, outputOf } from './output.ts';
 import { callsInScript } from './script.ts';
 
+const STEPS_AWAITING_REPORT = 200;
 const SCRIPT_HEADER = /^Script (completed|failed|terminated|running with cell ID (\w+))\n(?:.*\n){0,2}?Output:\n?/;
 
 /** The files of a `FileChange` item, as a patch that only names them. */
@@ -20,8 +21,8 @@ export class Calls {
   private readonly log: SessionLog;
   /** The steps inside each script, by the id of the call that runs it or waits for it, and by its cell. */
   private readonly scripts: Map<unknown, Step[]> = new Map();
-  /** Steps of scripts that no event has reported on, by command; '' stands for patches. */
-  private readonly unreported: Map<string, Step[]> = new Map();
+  /** The steps of scripts that no event has reported on yet. A command can end long after its script. */
+  private unreported: Step[] = [];
   private readonly reported: Set<Step> = new Set();
   private readonly processOfLook: Map<Step, string> = new Map();
 
@@ -54,9 +55,7 @@ export class Calls {
     const calls = callsInScript(script);
     if (calls.length === 0) calls.push({ name: 'script', input: { script } });
     const steps = calls.map(({ name, input }) => this.open(place, response, null, name, input));
-    const keyOf = (step: Step): string | null => (step.toolKind === 'edit' ? '' : step.command);
-    for (const step of steps) this.unreported.set(keyOf(step) ?? step.tool, []);
-    for (const step of steps) this.unreported.get(keyOf(step) ?? step.tool)?.push(step);
+    this.unreported = [...this.unreported, ...steps].slice(-STEPS_AWAITING_REPORT);
     return steps;
   }
 
@@ -96,12 +95,8 @@ export class Calls {
   /** An event that tells how a command or a patch ended. For one inside a script, it is the only sure word. */
   addEnd(item: JsonObject, isPatch: boolean, response: () => Response, place: Place): void {
     const id = asText(item.call_id ?? item.id);
-    const isInner = id.startsWith('exec-');
     const step =
-      this.log.step(id) ??
-      (isInner ? this.unreported.get(isPatch ? '' : (commandOf(item) ?? '?'))?.shift() : undefined) ??
-      // A script that builds its command leaves a step with none, which this one then is.
-      (isInner ? this.unnamed(isPatch, item, response(), place) : undefined);
+      this.log.step(id) ?? (id.startsWith('exec-') ? this.stepInScript(item, isPatch, response, place) : null);
     if (!step || step.status === 'rejected') return;
     this.reported.add(step);
     // A command that was left running ends amid later steps, and the time up to then is theirs.
@@ -109,11 +104,21 @@ export class Calls {
     this.log.close(step, end, endingOfItem(item));
   }
 
-  private unnamed(isPatch: boolean, item: JsonObject, response: Response, place: Place): Step {
-    const input = isPatch ? patchOf(item.changes) : { command: item.command };
-    const step = this.log.call(place, response, null, isPatch ? 'apply_patch' : 'exec_command', input);
-    const placeholder = isPatch ? undefined : this.unreported.get('exec_command')?.shift();
-    if (placeholder) this.log.events.splice(this.log.events.lastIndexOf(placeholder), 1);
+  private stepInScript(item: JsonObject, isPatch: boolean, response: () => Response, place: Place): Step {
+    const [tool, input] = isPatch
+      ? ['apply_patch', patchOf(item.changes)]
+      : ['exec_command', { command: item.command }];
+    const command = isPatch ? null : commandOf(item);
+    const candidates = this.unreported.filter((step) => step.toolKind === (isPatch ? 'edit' : 'shell'));
+    const running = candidates.filter((step) => step.endLine === null);
+    const step =
+      [...running, ...candidates.reverse()].find((each) => each.command === command) ??
+      running[0] ??
+      this.log.call(place, response(), null, tool, input);
+    // The script put its argument together, so only the event shows it.
+    if (isPatch ? step.paths.length === 0 : step.command !== command)
+      Object.assign(step, toolCallOf(tool, input, false));
+    this.unreported = this.unreported.filter((each) => each !== step);
     return step;
   }
 }

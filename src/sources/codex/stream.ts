@@ -57,7 +57,6 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
 
 export const codexStream: Format = {
   id: 'codex-stream',
-  isStream: true,
   recognises: (record: JsonObject): boolean =>
     record.type === 'thread.started' || (record.type === 'item.completed' && 'type' in asObject(record.item)),
   read,

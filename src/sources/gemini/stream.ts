@@ -4,7 +4,7 @@ import { Conversation } from '../chat/conversation.ts';
 import { timeOf, tokenCount, usageWithin } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { placeAt } from '../session-log.ts';
-import type { Ending } from '../steps.ts';
+import { type Ending, exitedWith } from '../steps.ts';
 import { withSubAgents } from '../sub-agents.ts';
 import { errorEnding, shellEnding } from './tool-results.ts';
 
@@ -13,8 +13,9 @@ function endingOf(result: JsonObject, isShell: boolean): Ending {
   const text = asText(result.output) || asText(asObject(result.error).message);
   if (result.status !== 'success') return errorEnding(result.status, text);
   if (!isShell) return { status: 'ok', text };
-  const failed = /^Command exited with code: [1-9]/.test(text) || shellEnding(text).status === 'failed';
-  return { status: failed ? 'failed' : 'unknown', text };
+  const silentCode = /^Command exited with code: (\d+)/.exec(text)?.[1];
+  const ending = silentCode ? exitedWith(Number(silentCode), '') : shellEnding(text);
+  return ending.status === 'ok' ? { status: 'unknown', text } : ending;
 }
 
 function endTurn(conversation: Conversation, result: JsonObject, place: Place): void {
@@ -66,7 +67,6 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
 
 export const geminiStream: Format = {
   id: 'gemini-stream',
-  isStream: true,
   recognises: (record: JsonObject): boolean =>
     (record.type === 'init' && 'session_id' in record) || (record.type === 'tool_use' && 'tool_id' in record),
   read,

@@ -5,10 +5,12 @@ import { type Ending, exitedWith } from '../steps.ts';
 const BEFORE_OUTPUT = /^(?:Command: .*\n(?:.*\n){0,200}?Directory: .*\n)?(?:Output|Stdout): (?:\(empty\))?/;
 const AFTER_OUTPUT =
   /(?:\n(?:Stderr: \(empty\)|Error: \(none\)|Exit Code: \S+|Signal: \S+|Background PIDs: .*|Process Group PGID: \S+)){1,6}\n?$/;
+const WRAPPER = /^<untrusted_context>\n|\n<\/untrusted_context>$/g;
 const LONGEST_TRAILER = 300;
 
 /** A command's status is `success` whatever it exits with, so its text has to tell. */
-export function shellEnding(output: string): Ending {
+export function shellEnding(result: string): Ending {
+  const output = result.replace(WRAPPER, '');
   const trailer = AFTER_OUTPUT.exec(tail(output, LONGEST_TRAILER))?.[0] ?? '';
   const code = /Exit Code: (-?\d+)/.exec(trailer)?.[1] ?? Number(/Signal: (?!\(none)/.test(trailer));
   if (output.startsWith('Command was cancelled by user')) return { status: 'cancelled', text: output };

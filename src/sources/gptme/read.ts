@@ -33,7 +33,9 @@ function endingOf(text: string): Ending {
   if (status || !RAN_COMMAND.test(text)) return { status: status ?? 'ok', text };
   const streams = fencesIn(text).filter(({ label }) => /^(?:std(?:out|err))?$/.test(label));
   const code = /^Return code: (-?\d+)/m.exec(tail(text.slice(streams.at(-1)?.end), 300))?.[1];
-  return exitedWith(Number(code ?? 0), streams.map(({ body }) => body).join('\n'));
+  // One short line of output is not fenced.
+  const output = streams.map(({ body }) => body).join('\n') || (/\n\n`(.+)`$/m.exec(text)?.[1] ?? '');
+  return exitedWith(Number(code ?? 0), output);
 }
 
 /** With no id, a result is the first waiting call's of its kind. Notices can come in between. */

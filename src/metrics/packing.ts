@@ -1,0 +1,49 @@
+import type { BilledResponse, BilledResponses, Scorer, SessionMetrics, SessionSummary } from './schema.ts';
+
+/** Responses are most of a summary, and most reports look at few of them, so they stay text until they are asked for. */
+class PackedResponses implements BilledResponses {
+  readonly length: number;
+  private readonly json: string;
+
+  constructor([length, json]: Packed) {
+    this.length = length;
+    this.json = json;
+  }
+
+  *[Symbol.iterator](): Iterator<BilledResponse> {
+    for (const [id, tokens] of JSON.parse(this.json)) yield { id, tokens };
+  }
+}
+
+type Packed = [length: number, json: string];
+
+function packed(responses: BilledResponse[]): Packed {
+  return [responses.length, JSON.stringify(responses.map(({ id, tokens }) => [id, tokens]))];
+}
+
+/** A session without its steps and its scorer, as text. */
+export function packSummary(metrics: SessionMetrics): string {
+  return JSON.stringify({
+    ...metrics,
+    scorer: null,
+    overhead_responses: packed(metrics.overhead_responses),
+    task_metrics: metrics.task_metrics.map((task) => ({
+      ...task,
+      execution_trace: undefined,
+      responses: packed(task.responses),
+    })),
+  });
+}
+
+export function unpackSummary(text: string, scorer: Scorer): SessionSummary {
+  const summary = JSON.parse(text);
+  summary.scorer = scorer;
+  summary.overhead_responses = new PackedResponses(summary.overhead_responses);
+  for (const task of summary.task_metrics) task.responses = new PackedResponses(task.responses);
+  return summary;
+}
+
+/** What to keep of a session among many. It shares no memory with the metrics, so that they can be freed. */
+export function summaryOf(metrics: SessionMetrics): SessionSummary {
+  return unpackSummary(packSummary(metrics), metrics.scorer);
+}

@@ -1,0 +1,77 @@
+import { statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import type { Piscina } from 'piscina';
+import { UserError } from '../base/errors.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Transcript } from '../sources/format.ts';
+import { shippedUrl } from './fitted-files.ts';
+
+/** Each thread holds its own copy of the program and the models. */
+const MOST_THREADS = 4;
+/** A thread takes about as long to start and warm up as this much takes to score. */
+const BYTES_WORTH_A_THREAD = 12_000_000;
+/** Enough that a long transcript at the head of the queue leaves no thread idle, and few enough to hold in memory. */
+const JOBS_AHEAD = 96;
+
+/** A transcript as it crosses to another thread. */
+export type Request = Omit<Transcript, 'format'> & { format: string };
+/** No text means that there was nothing to score. */
+export type Reply = { text?: string; cause?: string };
+
+/** Scores a list of transcripts ahead of the caller, who asks for their results in the same order. */
+export class Threads {
+  private readonly pool: Piscina<Request, Reply>;
+  private readonly waiting: Iterator<Transcript>;
+  private readonly started: Map<Transcript, Promise<Reply>> = new Map();
+
+  constructor(pool: Piscina<Request, Reply>, transcripts: Transcript[]) {
+    this.pool = pool;
+    this.waiting = transcripts.values();
+  }
+
+  /** The text of its metrics file. */
+  async resultOf(transcript: Transcript): Promise<string | undefined> {
+    while (this.started.size < JOBS_AHEAD) {
+      const { done, value: next } = this.waiting.next();
+      if (done) break;
+      const reply = this.pool.run({ ...next, format: next.format.id }).catch((error) => ({ cause: error.message }));
+      this.started.set(next, reply);
+    }
+    const { text, cause } = (await this.started.get(transcript)) ?? {};
+    this.started.delete(transcript);
+    if (cause !== undefined) throw new UserError(cause);
+    return text;
+  }
+
+  stop(): Promise<void> {
+    return this.pool.destroy();
+  }
+}
+
+function usualCount(transcripts: Transcript[]): number {
+  const most = Math.min(MOST_THREADS, availableParallelism());
+  let bytes = 0;
+  for (const path of new Set(transcripts.flatMap((each) => [each.path, ...each.companions]))) {
+    bytes += statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (bytes >= most * BYTES_WORTH_A_THREAD) break;
+  }
+  return Math.min(most, Math.floor(bytes / BYTES_WORTH_A_THREAD));
+}
+
+/** Null where this thread should do the work: there is little of it, or it is an endpoint's to pace. */
+export async function threadsFor(transcripts: Transcript[], settings: Settings): Promise<Threads | null> {
+  const count = Math.min(transcripts.length, settings.threads ?? usualCount(transcripts));
+  if (count < 2 || settings.embedder !== 'builtin') return null;
+  const { Piscina } = await import('piscina');
+  const pool = new Piscina<Request, Reply>({
+    filename: shippedUrl('dist/pipeline/worker.js').href,
+    minThreads: count,
+    maxThreads: count,
+    // A thread then has its next transcript at hand while this one is busy writing.
+    concurrentTasksPerWorker: 4,
+    workerData: settings,
+    execArgv: [],
+    recordTiming: false,
+  });
+  return new Threads(pool, transcripts);
+}

@@ -1,0 +1,27 @@
+import { workerData } from 'piscina';
+import { causeOf } from '../base/errors.ts';
+import { serialiseMetrics } from '../metrics/file.ts';
+import type { Format } from '../sources/format.ts';
+import { formatNamed } from '../sources/registry.ts';
+import { Cache } from '../store/cache-database.ts';
+import { loadEngine, scoreTranscript } from './engine.ts';
+import type { Reply, Request } from './threads.ts';
+
+const engine = loadEngine(workerData, { cache: new Cache(':memory:', false), env: {}, progress(): void {} });
+/** Requests arrive ahead of time, and are taken one by one so that only one transcript is in memory. */
+let queue: Promise<unknown> = Promise.resolve();
+
+async function replyTo(request: Request): Promise<Reply> {
+  try {
+    const metrics = await scoreTranscript({ ...request, format: formatNamed(request.format) as Format }, await engine);
+    return metrics ? { text: serialiseMetrics(metrics) } : {};
+  } catch (error) {
+    return { cause: causeOf(error) };
+  }
+}
+
+export default function score(request: Request): Promise<Reply> {
+  const reply = queue.then(() => replyTo(request));
+  queue = reply;
+  return reply;
+}

@@ -1,0 +1,159 @@
+import { digest } from '../base/digest.ts';
+import { causeOf, errorCode, type FileProblem } from '../base/errors.ts';
+import { type Outline, outlineOf, type Traits } from '../metrics/outline.ts';
+import { packSummary, unpackSummary } from '../metrics/packing.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import type { Cache } from './cache-database.ts';
+import type { Database } from './database.ts';
+import { type MetricsFolder, readMetricsFile } from './metrics-folder.ts';
+import type { Scans } from './scans.ts';
+import { stampOf } from './stamp.ts';
+
+export interface StoredOutline extends Outline {
+  /** The metrics file's name. */
+  file: string;
+}
+
+export interface StoredSession {
+  /** The metrics file's path. */
+  path: string;
+  summary: SessionSummary;
+}
+
+interface Row {
+  outline: StoredOutline;
+  stamp: string;
+  summary: string;
+}
+
+const ROWS_AT_ONCE = 200;
+
+function readOutlines(database: Database): Map<string, StoredOutline> {
+  const traitRows = database.prepare<[], [string, string]>('SELECT digest, json FROM traits').raw().all();
+  const traits = new Map(traitRows.map(([id, json]): [string, Traits] => [id, JSON.parse(json)]));
+  // One string crosses from SQLite several times sooner than a row for each session does.
+  const all = database
+    .prepare<[], string>('SELECT json_group_array(json_array(file, key, traits, start, end, fitness)) FROM outlines')
+    .pluck()
+    .get();
+  const outlines = new Map<string, StoredOutline>();
+  for (const [file, key, id, start, end, fitness] of JSON.parse(all ?? '[]')) {
+    const own = traits.get(id);
+    if (own) outlines.set(file, { file, key, traits: own, start, end, fitness });
+  }
+  return outlines;
+}
+
+/** Saves reading the metrics files again. Each has a short outline, by which reports choose the summaries to load. */
+export class SessionIndex {
+  private readonly cache: Cache;
+  private readonly folder: MetricsFolder;
+  private readonly scans: Scans;
+  /** Null marks a file that is gone. */
+  private readonly unwritten: Map<string, Row | null> = new Map();
+
+  constructor(cache: Cache, folder: MetricsFolder, scans: Scans) {
+    this.cache = cache;
+    this.folder = folder;
+    this.scans = scans;
+  }
+
+  /** `stamp` is that of the file that holds these metrics. */
+  put(file: string, stamp: string, metrics: SessionMetrics): Row {
+    const row = { outline: { file, ...outlineOf(metrics) }, stamp, summary: packSummary(metrics) };
+    if (this.unwritten.set(file, row).size >= ROWS_AT_ONCE) this.flush();
+    return row;
+  }
+
+  drop(file: string): void {
+    this.unwritten.set(file, null);
+  }
+
+  flush(): void {
+    if (this.unwritten.size === 0) return;
+    this.cache.keep((database) => {
+      const putOutline = database.prepare('INSERT OR REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?)');
+      const putTraits = database.prepare('INSERT OR IGNORE INTO traits VALUES (?, ?)');
+      const putSummary = database.prepare('INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)');
+      const drops = ['outlines', 'summaries'].map((table) => database.prepare(`DELETE FROM ${table} WHERE file = ?`));
+      for (const [file, row] of this.unwritten) {
+        if (row === null) {
+          for (const drop of drops) drop.run(file);
+          continue;
+        }
+        const { key, traits, start, end, fitness } = row.outline;
+        const json = JSON.stringify(traits);
+        const id = digest(json);
+        putTraits.run(id, json);
+        putOutline.run(file, key, id, start, end, fitness);
+        putSummary.run(file, row.stamp, row.summary);
+      }
+      // Traits name a project, which a forgotten session should not leave behind.
+      if ([...this.unwritten.values()].includes(null))
+        database.exec('DELETE FROM traits WHERE digest NOT IN (SELECT traits FROM outlines)');
+    });
+    this.unwritten.clear();
+  }
+
+  /** If its transcript is still there, the next scan writes a lost or damaged file anew. */
+  private lose(file: string): void {
+    this.drop(file);
+    this.scans.undo(file);
+  }
+
+  private attempt<Result>(file: string, problems: FileProblem[], use: (path: string) => Result): Result | null {
+    const path = this.folder.pathOf(file);
+    try {
+      return use(path);
+    } catch (error) {
+      // Another process may have replaced the file with a fuller one since the listing.
+      if (errorCode(error) !== 'ENOENT') problems.push({ path, message: causeOf(error) });
+      this.lose(file);
+      return null;
+    }
+  }
+
+  private reread(file: string, problems: FileProblem[]): Row | null {
+    const read = this.attempt(file, problems, (path) => ({ stamp: stampOf([path]), metrics: readMetricsFile(path) }));
+    return read && this.put(file, read.stamp, read.metrics);
+  }
+
+  /** One for each metrics file, in order of their names. */
+  outlines(problems: FileProblem[]): StoredOutline[] {
+    this.flush();
+    const indexed = this.cache.use((database) => database.transaction(readOutlines)(database));
+    const outlines: StoredOutline[] = [];
+    for (const file of this.folder.list()) {
+      const outline = indexed.get(file) ?? this.reread(file, problems)?.outline;
+      indexed.delete(file);
+      if (outline) outlines.push(outline);
+    }
+    for (const file of indexed.keys()) this.lose(file);
+    this.flush();
+    return outlines;
+  }
+
+  /** A file that has changed since it was indexed is read again. */
+  sessions(outlines: StoredOutline[], problems: FileProblem[]): StoredSession[] {
+    const stamps = outlines.map(({ file }) => this.attempt(file, problems, (path) => stampOf([path])));
+    const indexed = this.cache.use((database) => {
+      const select = database
+        .prepare<[string, string], string>('SELECT summary FROM summaries WHERE file = ? AND stamp = ?')
+        .pluck();
+      return database.transaction(() =>
+        outlines.map(({ file, traits }, at) => {
+          const packed = select.get(file, stamps[at] ?? '');
+          return packed === undefined ? null : unpackSummary(packed, traits.scorer);
+        }),
+      )();
+    });
+    const sessions: StoredSession[] = [];
+    for (const [at, { file }] of outlines.entries()) {
+      const row = indexed[at] || stamps[at] === null ? null : this.reread(file, problems);
+      const summary = row ? unpackSummary(row.summary, row.outline.traits.scorer) : indexed[at];
+      if (summary) sessions.push({ path: this.folder.pathOf(file), summary });
+    }
+    this.flush();
+    return sessions;
+  }
+}

@@ -1,0 +1,34 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { sep } from 'node:path';
+import { digest } from '../base/digest.ts';
+import { causeOf } from '../base/errors.ts';
+
+/** Changes whenever one of the files does. */
+export function stampOf(paths: string[]): string {
+  return paths
+    .map((path) => {
+      const { size, mtimeMs } = statSync(path);
+      return `${size} ${mtimeMs}`;
+    })
+    .join();
+}
+
+/** Changes whenever anything at or under a path does, and opens no file to tell. */
+export function treeStamp(root: string): string {
+  const folders = new Set<string>();
+  const marks: string[] = [];
+  const visit = (path: string): void => {
+    try {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (!stats?.isDirectory()) marks.push(`${path} ${stats?.size} ${stats?.mtimeMs}`);
+      else if (folders.size < folders.add(realpathSync.native(path)).size)
+        for (const name of readdirSync(path)) visit(path + sep + name);
+    } catch (error) {
+      marks.push(`${path} ${causeOf(error)}`);
+    }
+  };
+  visit(root);
+  // A database's newest rows are in this file, and leave its own untouched.
+  if (root.endsWith('.db')) visit(`${root}-wal`);
+  return digest(marks.sort().join());
+}
