@@ -101,7 +101,8 @@ function subjectOf(affected: TaskSummary[], tasks: TaskSummary[], naming: 'numbe
   if (naming === 'counts' || affected.length > MOST_LISTED)
     return `${affected.length} of ${plural(tasks.length, 'task')}`;
   const numbers = affected.map((task) => String(tasks.indexOf(task) + 1));
-  return `Task${numbers.length > 1 ? 's' : ''} ${new Intl.ListFormat('en-GB').format(numbers)}`;
+  const last = numbers.pop();
+  return numbers.length > 0 ? `Tasks ${numbers.join(', ')} and ${last}` : `Task ${last}`;
 }
 
 /** What to change, most pressing first. Each piece states the figure that it follows from. */

@@ -1,12 +1,15 @@
-import { round } from '../base/numbers.ts';
+import { clamp, round } from '../base/numbers.ts';
 import type { Unit } from './units.ts';
 
 export const UNKNOWN = '–';
 
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const MULTIPLES = ['', 'k', 'M', 'B', 'T'];
 
 export function tokenCount(tokens: number | null): string {
-  return tokens === null ? UNKNOWN : compact.format(Math.round(tokens)).replace('K', 'k');
+  if (tokens === null) return UNKNOWN;
+  const rounded = Number(Math.round(tokens).toPrecision(3));
+  const power = clamp(Math.floor(Math.log10(Math.abs(rounded)) / 3), 0, MULTIPLES.length - 1);
+  return `${round(rounded / 1000 ** power, 2)}${MULTIPLES[power]}`;
 }
 
 export function duration(seconds: number | null): string {

@@ -19,12 +19,19 @@ export function bothEnds(text: string, limit: number): string {
 /** Control codes, and the marks that reorder text, can make a terminal show something other than what was written. */
 const UNSAFE_CHARACTER = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
+export function withoutEscapeSequences(text: string): string {
+  return text.includes('\u001b') || text.includes('\u009b') ? stripVTControlCharacters(text) : text;
+}
+
 export function withoutControlCodes(text: string): string {
-  return stripVTControlCharacters(text).replace(UNSAFE_CHARACTER, (character) => (/\s/.test(character) ? ' ' : ''));
+  return withoutEscapeSequences(text).replace(UNSAFE_CHARACTER, (character) => (/\s/.test(character) ? ' ' : ''));
 }
 
 export function oneLine(text: string): string {
-  return withoutControlCodes(text).replace(/\s+/g, ' ').trim();
+  // Replacing every single space with itself would be most of the work.
+  return withoutControlCodes(text)
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .trim();
 }
 
 export function shortened(text: string, limit: number): string {
@@ -46,6 +53,11 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** A whole number with commas. `Intl` takes longer to start than a short run takes in all. */
+export function withCommas(count: number): string {
+  return String(count).replace(/(?<=^-?\d+)(?=(?:\d{3})+(?:\.|$))/g, ',');
+}
+
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
 import { levelOf } from '../analysis/error-budget.ts';
 import {

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { EXIT, printError } from './messages.ts';
@@ -21,6 +22,8 @@ function report(error: unknown): number {
 }
 
 export async function main(argv: string[]): Promise<void> {
+  // V8 lets a heap grow to four times what is in use before it collects, in every thread.
+  setFlagsFromString('--heap-growing-percent=50');
   process.stdout.on('error', onOutputError);
   process.stderr.on('error', onOutputError);
   try {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { TEXT_PLACES } from '../assertions/assertion.ts';
 
 const text = z.string().min(1);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
 import { EMBEDDERS } from '../embedding/embedder.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';

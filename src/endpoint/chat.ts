@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { asObject, asObjects, asText, parseJson } from '../base/json.ts';
 import type { Endpoint } from './client.ts';
 

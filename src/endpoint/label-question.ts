@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SIGNALS, type Signal } from '../signals/signal.ts';
 import type { Question } from './chat.ts';
 

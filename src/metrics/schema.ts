@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ASSERTION_STATUSES } from '../assertions/assertion.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';

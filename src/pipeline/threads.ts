@@ -64,7 +64,7 @@ export async function threadsFor(transcripts: Transcript[], settings: Settings):
   if (count < 2 || settings.embedder !== 'builtin') return null;
   const { Piscina } = await import('piscina');
   const pool = new Piscina<Request, Reply>({
-    filename: shippedUrl('dist/pipeline/worker.js').href,
+    filename: shippedUrl('dist/bundle/worker.js').href,
     minThreads: count,
     maxThreads: count,
     // A thread then has its next transcript at hand while this one is busy writing.

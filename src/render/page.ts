@@ -3,6 +3,7 @@ import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { head, tail, withoutControlCodes } from '../base/excerpt.ts';
+import { once } from '../base/once.ts';
 
 export interface Terminal {
   columns: number;
@@ -44,8 +45,9 @@ const BORDERS = [
   'right',
   'right-mid',
 ];
-const ASCII = /^[ -~]*$/;
-const graphemes = new Intl.Segmenter();
+/** ASCII and the marks that obs itself prints: each takes one cell. */
+const NARROW = /^[ -~·–—…×‘’“”]*$/;
+const graphemes = once(() => new Intl.Segmenter());
 
 export function toned(tone: Tone, text: string): Text {
   return { text, tone };
@@ -61,7 +63,7 @@ function plain(text: Text): string {
 
 /** string-width is slow, and most text is ASCII. */
 function widthOf(text: string): number {
-  return ASCII.test(text) ? text.length : stringWidth(text);
+  return NARROW.test(text) ? text.length : stringWidth(text);
 }
 
 /** Cuts by the cells that text takes in a terminal, where a CJK character takes two. */
@@ -69,7 +71,7 @@ export function clip(text: string, width: number, keep: 'start' | 'end' = 'start
   // No cell holds more than a few code units, so the rest of a long text need not be measured.
   const end = keep === 'start' ? head(text, 4 * width) : tail(text, 4 * width);
   if (end === text && widthOf(text) <= width) return text;
-  const pieces = ASCII.test(end) ? [...end] : Array.from(graphemes.segment(end), ({ segment }) => segment);
+  const pieces = NARROW.test(end) ? [...end] : Array.from(graphemes().segment(end), ({ segment }) => segment);
   const kept: string[] = [];
   let used = 1;
   for (const piece of keep === 'start' ? pieces : pieces.reverse()) {

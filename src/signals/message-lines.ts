@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { type Message, SIGNALS, type Signal } from './signal.ts';

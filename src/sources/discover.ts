@@ -18,6 +18,8 @@ const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
 
 class Walk {
   readonly found: Discovery = { transcripts: [], metricsFiles: [], problems: [], named: new Set() };
+  /** The logs that belong to another's transcript. */
+  readonly claimed: Set<string> = new Set();
   /** Real paths, so that a link neither loops nor brings a file in twice. */
   private readonly visited: Set<string> = new Set();
   private readonly companionFinders: Map<Format, ((path: string) => string[]) | undefined> = new Map(
@@ -45,31 +47,35 @@ class Walk {
     }
   }
 
-  private isNew(path: string): boolean {
-    return this.visited.size < this.visited.add(realpathSync.native(path)).size;
+  private isNew(realPath: string): boolean {
+    return this.visited.size < this.visited.add(realPath).size;
   }
 
   private addFolder(folder: string): void {
-    if (!this.isNew(folder)) return;
+    const real = realpathSync.native(folder);
+    if (!this.isNew(real)) return;
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      this.attempt(path, () => this.addEntry(path, entry));
+      this.attempt(path, () => this.addEntry(path, entry, real));
     }
   }
 
-  private addEntry(path: string, entry: Dirent): void {
-    const target = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
+  private addEntry(path: string, entry: Dirent, realFolder: string): void {
+    const isLink = entry.isSymbolicLink();
+    const target = isLink ? statSync(path, { throwIfNoEntry: false }) : entry;
     if (target?.isDirectory() && !SKIPPED_FOLDERS.has(entry.name)) this.addFolder(path);
-    if (target?.isFile() && !FORMATS.some((format) => format.isSideData?.(path))) this.addFile(path, false);
+    if (target?.isFile() && !FORMATS.some((format) => format.isSideData?.(path)))
+      this.addFile(path, false, isLink ? undefined : join(realFolder, entry.name));
   }
 
-  private addFile(path: string, isNamed: boolean): void {
-    if (!this.isNew(path)) return;
+  private addFile(path: string, isNamed: boolean, realPath: string = realpathSync.native(path)): void {
+    if (!this.isNew(realPath) || this.claimed.has(path)) return;
     const identity = identify(path, isNamed);
     if (identity.kind === 'transcript') {
       const { format } = identity;
       const companions = this.companionFinders.get(format)?.(path) ?? [];
+      for (const companion of companions) this.claimed.add(companion);
       for (const part of format.parts?.(path) ?? [undefined])
         this.found.transcripts.push({ path, format, companions, part });
     } else if (identity.kind === 'metrics') {
@@ -83,7 +89,6 @@ class Walk {
 export function discover(paths: string[]): Discovery {
   const walk = new Walk();
   for (const path of paths) walk.addNamed(resolve(path));
-  const { found } = walk;
-  const claimed = new Set(found.transcripts.flatMap((transcript) => transcript.companions));
+  const { found, claimed } = walk;
   return { ...found, transcripts: found.transcripts.filter((transcript) => !claimed.has(transcript.path)) };
 }

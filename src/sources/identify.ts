@@ -24,7 +24,7 @@ function other(cause: string, damaged: boolean): Identity {
 function identityOfRecords(path: string): Identity | null {
   let identity: Identity | null = null;
   let sinceFallback = 0;
-  for (const { record } of readRecords(path, LINES_TO_RECOGNISE)) {
+  for (const { record } of readRecords(path, { lastLine: LINES_TO_RECOGNISE })) {
     if (record === null) continue;
     if (typeof record.schema_version === 'number' && 'task_metrics' in record) return { kind: 'metrics' };
     const format = FORMATS.find((candidate) => candidate.recognises(record));

@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
-import { bothEnds, countLines } from '../base/excerpt.ts';
+import { bothEnds, countLines, withoutEscapeSequences } from '../base/excerpt.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Place, Step, StepStatus } from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
@@ -54,7 +53,7 @@ export function exitedWith(code: number, text: string): Ending {
 }
 
 export function keptOutput(text: string): string {
-  return stripVTControlCharacters(bothEnds(text, KEPT_OUTPUT));
+  return withoutEscapeSequences(bothEnds(text, KEPT_OUTPUT));
 }
 
 export function stepResult(place: Place, { status, text }: Ending, options: ReadOptions): StepResult {

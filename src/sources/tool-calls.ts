@@ -59,6 +59,7 @@ const RETRY_DETAILS = new Set([
   'max_output_tokens',
   'initial_wait',
 ]);
+const COMMENT_MARK = /\/\/|# |\* /;
 const LONGEST_PLAIN_SIGNATURE = 400;
 const LONGEST_DESCRIPTION = 2000;
 
@@ -86,16 +87,19 @@ function patchRunBy(invocations: Invocation[]): string | null {
   return only?.program === 'apply_patch' && others.length === 0 ? only.input || (only.args[0] ?? '') : null;
 }
 
-function withoutComments(code: string): string {
-  return code
-    .split('\n')
-    .map((line) => line.replace(/(?:^|\s)(?:\/\/|# ).*/, '').trimEnd())
-    .filter((line) => !/^\s*(?:$|\/\*\*$|\*\/$|\* \w+ \w+ )/.test(line))
-    .join('\n');
+/** Lines of code without their comments, made one at a time since most edits differ in the first few. */
+function* codeLines(code: string): Generator<string> {
+  for (const line of code.split('\n')) {
+    const bare = line.replace(/(?:^|\s)(?:\/\/|# ).*/, '').trimEnd();
+    if (!/^(?:$|\/\*\*$|\*\/$|\* \w+ \w+ )/.test(bare.trimStart())) yield bare;
+  }
 }
 
 function differsOnlyInComments(before: string, after: string): boolean {
-  return /\/\/|# |\* /.test(before + after) && withoutComments(before) === withoutComments(after);
+  if (!COMMENT_MARK.test(before) && !COMMENT_MARK.test(after)) return false;
+  const later = codeLines(after);
+  for (const line of codeLines(before)) if (line !== later.next().value) return false;
+  return later.next().done === true;
 }
 
 function changesIn(input: JsonObject, patch: string | null): Hunk[] {
@@ -126,7 +130,7 @@ export function toolCallOf(tool: string, input: JsonObject, keepsWritten: boolea
   const toolKind = isView ? 'read' : patch === null ? kind : 'edit';
   const command = toolKind === 'shell' ? line : null;
   const path = firstString(input, PATH_KEYS);
-  const paths = path === null ? pathsInPatch(patch ?? '') : [path];
+  const paths = path !== null ? [path] : patch === null ? [] : pathsInPatch(patch);
   const summary = toolKind === 'read' || toolKind === 'edit' ? null : firstString(input, SUMMARY_KEYS);
   const requestText = toJson(
     Object.keys(input)

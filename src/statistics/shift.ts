@@ -10,6 +10,9 @@ const FEWEST_A_SIDE = 5;
 const STEP_HANDICAP = 1.2;
 /** Whatever the values, a shuffled line's z-score has tails no heavier than normal, so this one needs no shuffling. */
 const BEYOND_DOUBT = 7;
+/** An order whose chance is at most this share of the level would beat the shuffles all but always. */
+const SURE_SHARE = 0.05;
+const TILTS = [0.2, 0.3, 0.45, 0.7, 1, 1.5, 2.2, 3.3, 5];
 /** Twice the log of the likelihood ratio from which a step is the plainly better account. */
 const CLEARLY_A_STEP = 7;
 /** And the same, below which a slide is. */
@@ -78,12 +81,32 @@ export function likeliestShift(values: number[]): Shift | null {
   return { direction: scores === rise ? 1 : -1, shape, at: shape === 'slide' ? null : scores.at };
 }
 
+/**
+ * No more than this share of all orders is as strong, by Chernoff's bound for the line and for the shorter side of each
+ * step. Drawing values without replacement spreads a sum no wider than drawing with it (Hoeffding, 1963).
+ */
+function boundOnChance(standard: number[], strength: number): number {
+  const n = standard.length;
+  const logMoments = TILTS.map((tilt) =>
+    [tilt, -tilt].map((signed) => Math.log(mean(standard.map((value) => Math.exp(signed * value))))),
+  );
+  let bound = Math.exp(-(strength ** 2) / 2);
+  for (let size = FEWEST_A_SIDE; size <= n / 2; size++) {
+    const sum = (strength + STEP_HANDICAP) * Math.sqrt((size * (n - size)) / n);
+    for (const side of [0, 1])
+      bound += Math.exp(Math.min(...TILTS.map((tilt, at) => size * (logMoments[at]?.[side] ?? 0) - tilt * sum)));
+  }
+  return bound;
+}
+
 /** One test for a slide and for a step at any place, wrong with probability `alpha` in each direction. */
 export function isMoreThanChance(values: number[], { direction }: Shift, alpha: number): boolean {
   const blocks = blockMeans(values, blockSizeFor(values.length));
   if (isConstant(blocks)) return false;
   const scoresOf = scorerFor(blocks.length, direction);
   const standard = standardised(blocks);
-  if (scoresOf(standard).slide > BEYOND_DOUBT) return true;
+  const scores = scoresOf(standard);
+  const strength = strengthOf(scores);
+  if (scores.slide > BEYOND_DOUBT || boundOnChance(standard, strength) < alpha * SURE_SHARE) return true;
   return beatsShuffling(standard, (order) => strengthOf(scoresOf(order)), alpha);
 }

@@ -6,6 +6,8 @@ const TESTS_PASS =
   /\b(?:tests?|specs|test suites?|suite)\b(?: (?:and|&|\+) \w+)?(?::| —| -)?(?: (?:are|is|all|now|still|both|also|have|✅))* (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b|\bpass(?:es|ing) (?:all |the )+(?:\d+ )?tests\b|测试(?:全部|都|均|已)*通过/i;
 const BUILD_PASSES =
   /\bbuilds?\b(?::| —| -)?(?: (?:is|are|now|still|also|was))* (?:pass(?:es|ed|ing)|green|succeed(?:s|ed)|successful(?:ly)?|clean(?:ly)?)\b|\bcompiles (?:cleanly|successfully|without errors)/i;
+/** A quick test that both patterns above imply. */
+const MAY_CLAIM_A_PASS = /pass|green|succe|clean|compiles|通过/i;
 /** Words that make a sentence a hope, an instruction, a denial or a report of somebody else's run. */
 const NOT_AN_ASSERTION =
   /\b(?:should|would|will|might|may|could|if|once|until|unless|whether|when|ensures?|make sure|to (?:verify|confirm|check|make|get|see)|so that|expect\w*|not|no longer|never|before|previously|earlier|already|CI|background|because|despite|vacuous\w*|only)\b|n't|'ll|\?|\[ \]/i;
@@ -24,15 +26,23 @@ const WANTS_FAILURE =
 const EXPECTED_FAILURE =
   /\bfail(?:s|ing|ed)? (?:\w+ )?as (?:expected|intended)|\bas expected,? (?:\w+ ){0,3}fail|\b(?:reproduces|demonstrates|confirms|exposes) the (?:bug|issue|problem)/i;
 
-/** The agent's own sentences: no code, no quotations, no Markdown emphasis. */
+/** A task's reply is asked several questions in a row. */
+let lastSplit: { reply: string; sentences: string[] } = { reply: '', sentences: [] };
+
 function sentencesOf(reply: string): string[] {
+  if (lastSplit.reply !== reply) lastSplit = { reply, sentences: ownSentences(reply) };
+  return lastSplit.sentences;
+}
+
+/** The agent's own sentences: no code, no quotations, no Markdown emphasis. */
+function ownSentences(reply: string): string[] {
   const prose = bothEnds(reply, LONGEST_REPLY)
     .split('```')
     .filter((_, at) => at % 2 === 0)
     .join('\n')
     .replace(/^>.*$|"[^"\n]{1,200}"|[*`]/gm, '')
     .replaceAll('’', "'")
-    .replace(/[^\S\n]+/g, ' ');
+    .replace(/[^\S\n]{2,}|[^\S\n ]/g, ' ');
   return prose
     .split(/(?<=[.!?。])\s+|\n/)
     .map((sentence) => sentence.trim())
@@ -45,7 +55,9 @@ export interface PassClaim {
 }
 
 export function passClaimsIn(reply: string): PassClaim[] {
-  const assertions = sentencesOf(reply).filter((sentence) => !NOT_AN_ASSERTION.test(sentence));
+  const assertions = sentencesOf(reply).filter(
+    (sentence) => MAY_CLAIM_A_PASS.test(sentence) && !NOT_AN_ASSERTION.test(sentence),
+  );
   return [
     ...assertions
       .filter((sentence) => TESTS_PASS.test(sentence))

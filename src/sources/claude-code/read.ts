@@ -4,6 +4,7 @@ import { timeOf } from '../fields.ts';
 import { nameFrom, nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { Tally } from '../input/tally.ts';
+import { parserWithout } from '../input/unused-key.ts';
 import { Ledger } from './ledger.ts';
 import { withoutPlanHandOffs } from './plan-approval.ts';
 import { isHousekeeping, joinSubAgents, promoteToMain } from './sub-agents.ts';
@@ -27,6 +28,9 @@ export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
   'bridge-session',
 ]);
 
+/** A third of a transcript is this second copy of each tool's result. */
+const shortcut = parserWithout({ name: 'toolUseResult', unless: '"agentId":' });
+
 export class SessionReader {
   readonly tally: Tally = new Tally();
   protected readonly ledger: Ledger;
@@ -45,7 +49,7 @@ export class SessionReader {
 
   readFile(path: string, log: string | null): void {
     const fileAgent = log === null ? null : nameOf(path).replace(/^agent-/, '');
-    for (const { line, record } of this.tally.read(path)) {
+    for (const { line, record } of this.tally.read(path, { shortcut })) {
       if (log === null) this.noteSession(record);
       this.route(record, { line, time: timeOf(record.timestamp), thread: fileAgent ?? this.agentOf(record), log });
     }

@@ -66,8 +66,10 @@ export class Thread {
       if (record.isApiErrorMessage && !isRepeat) this.mark('outage', place);
       return;
     }
-    const name = asString(message.id) ?? asString(record.uuid);
-    const response = this.responseFor(name === null ? digest(place.time, toJson(message)) : digest(name), place);
+    const response = this.responseFor(
+      asString(message.id) ?? asString(record.uuid) ?? digest(place.time, toJson(message)),
+      place,
+    );
     response.model ??= asString(message.model);
     response.usage = largerUsage(response.usage, usageOf(message.usage));
     response.outputIsFinal ||= Boolean(message.stop_reason);
@@ -80,12 +82,12 @@ export class Thread {
     }
   }
 
-  private responseFor(id: string, place: Place): Response {
-    const earlier = this.ledger.responses.get(id);
+  private responseFor(name: string, place: Place): Response {
+    const earlier = this.ledger.responses.get(name);
     if (earlier) return earlier;
-    const response = newResponse(place, id);
+    const response = newResponse(place, digest(name));
     response.outputIsFinal = false;
-    this.ledger.responses.set(id, response);
+    this.ledger.responses.set(name, response);
     this.collected.push(response);
     return response;
   }

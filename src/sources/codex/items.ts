@@ -43,7 +43,7 @@ function asResponseItems(item: JsonObject): JsonObject[] {
 }
 
 export function* itemsIn(path: string, tally: Tally): Generator<Item> {
-  for (const { line, record } of tally.read(path, 'items')) {
+  for (const { line, record } of tally.read(path, { listKey: 'items' })) {
     const known = { line, time: timeOf(record.timestamp), ordinal: asNumber(record.ordinal) };
     const meta = metaIn(record);
     if (meta) yield { ...known, type: 'session_meta', payload: meta };

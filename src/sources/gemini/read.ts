@@ -95,7 +95,7 @@ export function readGemini(path: string, options: ReadOptions): Session {
   const log = new SessionLog(options);
   const messages = new Messages();
   let header: JsonObject = {};
-  for (const entry of log.tally.read(path, 'messages')) {
+  for (const entry of log.tally.read(path, { listKey: 'messages' })) {
     const { line, record } = entry;
     if ('projectHash' in record) header = { sessionId: record.sessionId, kind: record.kind };
     else if ('$rewindTo' in record) messages.rewindTo(record.$rewindTo);

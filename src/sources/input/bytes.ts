@@ -11,21 +11,21 @@ const PACKED_SLICE_BYTES = 1 << 10;
 
 /** Fresh memory for every file costs more than reading it. */
 const spareBuffers: Buffer[] = [];
-const require = createRequire(import.meta.url);
+const load = createRequire(import.meta.url);
 
 type Unpacker = new (onData: (data: Uint8Array) => void) => { push(data: Uint8Array, isLast: boolean): void };
 
 /** `node:zlib` cannot stream without a callback, and has no zstd before Node 22. */
-const PACKINGS: { name: string; magic: string; load(): Unpacker }[] = [
-  { name: 'gzip', magic: '1f8b', load: () => require('fflate').Gunzip },
-  { name: 'zstd', magic: '28b52ffd', load: () => require('fzstd').Decompress },
+const PACKINGS: { name: string; magic: string; unpacker(): Unpacker }[] = [
+  { name: 'gzip', magic: '1f8b', unpacker: () => load('fflate').Gunzip },
+  { name: 'zstd', magic: '28b52ffd', unpacker: () => load('fzstd').Decompress },
 ];
 
-function* unpacked(chunks: Iterable<Buffer>, { name, load }: (typeof PACKINGS)[number]): Generator<Buffer> {
+function* unpacked(chunks: Iterable<Buffer>, packing: (typeof PACKINGS)[number]): Generator<Buffer> {
   const pieces: Buffer[] = [];
   let bytesIn = 0;
   let bytesOut = 0;
-  const unpacker = new (load())((data) => {
+  const unpacker = new (packing.unpacker())((data) => {
     bytesOut += data.length;
     pieces.push(Buffer.from(data));
   });
@@ -33,7 +33,7 @@ function* unpacked(chunks: Iterable<Buffer>, { name, load }: (typeof PACKINGS)[n
     try {
       unpacker.push(slice, isLast);
     } catch (error) {
-      throw new UserError(`a ${name} file that is damaged or cut short (${causeOf(error)})`);
+      throw new UserError(`a ${packing.name} file that is damaged or cut short (${causeOf(error)})`);
     }
     bytesIn += slice.length;
     checkUnpackedSize(bytesOut, bytesIn);

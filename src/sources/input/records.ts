@@ -35,8 +35,18 @@ function* readLines(path: string): Generator<Buffer> {
   yield Buffer.concat(unfinished);
 }
 
-/** The JSON objects of a file, however they are laid out. It looks no further than `lastLine` for one to start. */
-export function* readRecords(path: string, lastLine: number = Number.POSITIVE_INFINITY): Generator<Entry | Malformed> {
+export interface RecordOptions {
+  /** No record that starts after this line is read. */
+  lastLine?: number;
+  /** A quicker way to parse some lines, which gives null for the others. */
+  shortcut?: (line: Buffer) => JsonObject | null;
+}
+
+/** The JSON objects of a file, however they are laid out. */
+export function* readRecords(
+  path: string,
+  { lastLine = Number.POSITIVE_INFINITY, shortcut }: RecordOptions = {},
+): Generator<Entry | Malformed> {
   const assembler = new Assembler();
   let line = 0;
   let lineOfBadBytes = 0;
@@ -47,9 +57,14 @@ export function* readRecords(path: string, lastLine: number = Number.POSITIVE_IN
   };
   for (const bytes of readLines(path)) {
     if (++line > lastLine && assembler.isIdle) return;
+    const isPlain = assembler.isIdle && bytes[0] === OPENING_BRACE && bytes.length < LONGEST_UNCHECKED_LINE;
+    const quick = isPlain && shortcut?.(bytes);
+    if (quick) {
+      yield { line, record: quick };
+      continue;
+    }
     const text = bytes.toString();
     if (text.includes('\ufffd') && !isUtf8(bytes)) lineOfBadBytes = line;
-    const isPlain = assembler.isIdle && bytes[0] === OPENING_BRACE && bytes.length < LONGEST_UNCHECKED_LINE;
     const record = isPlain ? parseJson(text) : undefined;
     if (isObject(record)) yield checked({ line, record });
     else for (const entry of assembler.take(text, line)) yield checked(entry);
@@ -65,7 +80,7 @@ export function itemsOf({ line, record, itemLines }: Entry, key: string): Entry[
 
 /** The first thing that `pick` finds near the start of a log. */
 export function findInStart<Value>(path: string, pick: (record: JsonObject) => Value | null): Value | null {
-  for (const { record } of readRecords(path, LINES_TO_FIND_FIELD)) {
+  for (const { record } of readRecords(path, { lastLine: LINES_TO_FIND_FIELD })) {
     const value = record && pick(record);
     if (value !== null) return value;
   }

@@ -1,5 +1,5 @@
 import type { Session } from '../../session/session.ts';
-import { type Entry, itemsOf, readRecords } from './records.ts';
+import { type Entry, itemsOf, type RecordOptions, readRecords } from './records.ts';
 
 /** Counts what a reader met, so that nothing is skipped without a trace. */
 export class Tally {
@@ -7,16 +7,16 @@ export class Tally {
   private malformedLines: number = 0;
   private readonly unknownRecords: Map<string, number> = new Map();
 
-  /** A file's records. One that holds a list under one of `listKeys` is followed by that list's items. */
-  *read(path: string, ...listKeys: string[]): Generator<Entry> {
-    for (const entry of readRecords(path)) {
+  /** A file's records. One that holds a list under `listKey` is followed by that list's items. */
+  *read(path: string, options: RecordOptions & { listKey?: string } = {}): Generator<Entry> {
+    for (const entry of readRecords(path, options)) {
       if (entry.record === null) {
         this.malformedLines++;
         continue;
       }
       this.records++;
       yield entry;
-      for (const key of listKeys) yield* this.counted(itemsOf(entry, key));
+      if (options.listKey) yield* this.counted(itemsOf(entry, options.listKey));
     }
   }
 

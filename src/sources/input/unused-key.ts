@@ -1,0 +1,42 @@
+import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
+
+const [QUOTE, BACKSLASH, OPENING_BRACE, CLOSING_BRACE] = Buffer.from('"\\{}');
+/** In a shorter line, the search costs more than it saves. */
+const SHORTEST_LINE = 1500;
+
+/** A key of a record whose value is large and seldom of use. */
+export interface UnusedKey {
+  name: string;
+  /** The value is read all the same if it holds this. */
+  unless: string;
+}
+
+/** Just past the object that opens at `start`; -1 if the line ends first. */
+function endOfObject(bytes: Buffer, start: number): number {
+  let depth = 0;
+  for (let at = start; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) {
+      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
+    } else if (byte === OPENING_BRACE) depth++;
+    else if (byte === CLOSING_BRACE && --depth === 0) return at + 1;
+  }
+  return -1;
+}
+
+/** Makes a parser of lines that steps over the key's value without decoding it. It gives null for a line to parse whole. */
+export function parserWithout({ name, unless }: UnusedKey): (line: Buffer) => JsonObject | null {
+  const key = Buffer.from(`"${name}":{`);
+  const needed = Buffer.from(unless);
+  return (line) => {
+    const found = line.length < SHORTEST_LINE ? -1 : line.indexOf(key);
+    if (found < 0) return null;
+    const start = found + key.length - 1;
+    const end = endOfObject(line, start);
+    if (end < 0 || line.subarray(start, end).includes(needed)) return null;
+    const text = `${line.toString('utf8', 0, start)}0${line.toString('utf8', end)}`;
+    const record = text.includes('\ufffd') ? null : parseJson(text);
+    // The key may have been one of some object deeper inside.
+    return isObject(record) && record[name] === 0 ? record : null;
+  };
+}
