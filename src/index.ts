@@ -12,6 +12,7 @@ export { type CalibrateOptions, type CalibrationReport, calibrate } from './pipe
 export { type CheckOptions, type CheckReport, runChecks } from './pipeline/check.ts';
 export type { ClassifyOptions } from './pipeline/classify.ts';
 export { type CompareOptions, type CompareReport, compareSessions } from './pipeline/compare.ts';
+export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
 export { type DriftOptions, type DriftReport, detectDrift } from './pipeline/drift.ts';
 export { type EfficiencyReport, getEfficiency } from './pipeline/efficiency.ts';
 export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';

@@ -76,5 +76,11 @@ export function buildProgram(): Command {
     .addHelpText('after', examples('obs forget 3f2a9c1e'))
     .action(async (session, flags) => (await import('./commands/forget.ts')).run(session, flags));
 
+  withCommonFlags(program.command('doctor'))
+    .description('show the agents and settings found, and check the stored data')
+    .argument('[paths...]', "transcripts or folders to look at (default: your agents' log folders)")
+    .addHelpText('after', examples('obs doctor', 'obs doctor run.jsonl'))
+    .action(async (paths, flags) => (await import('./commands/doctor.ts')).run(paths, flags));
+
   return program;
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { RuleSettings } from '../antipatterns/detect.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
@@ -60,8 +60,7 @@ function fileLayer(path: string): SettingsLayer {
   return checked(readSettingsFile(path), path);
 }
 
-function projectLayer(path: string | null, userFile: string): SettingsLayer {
-  if (path === null || path === userFile) return {};
+function projectLayer(path: string, userFile: string): SettingsLayer {
   const layer = fileLayer(path);
   const refused = ENDPOINT_KEYS.find((key) => key in layer && !(key === 'embedder' && layer[key] === 'builtin'));
   if (!refused) return layer;
@@ -70,13 +69,23 @@ function projectLayer(path: string | null, userFile: string): SettingsLayer {
   );
 }
 
+/** One place that settings can come from. */
+export interface SettingsSource {
+  origin: string;
+  read(): SettingsLayer;
+}
+
 /** `OBS_TARGET=0.8` sets `target`; a key that holds an object takes JSON. */
-function environmentLayers(environment: Environment): SettingsLayer[] {
+function environmentSources(environment: Environment): SettingsSource[] {
   return Object.keys(settingsSchema.shape).flatMap((key) => {
-    const variable = `OBS_${key.toUpperCase()}`;
-    const text = environment[variable];
+    const origin = `OBS_${key.toUpperCase()}`;
+    const text = environment[origin];
+    if (!text) return [];
     // A model may be called "3".
-    return text ? [checked({ [key]: key.endsWith('_model') ? text : (parseJson(text) ?? text) }, variable)] : [];
+    return {
+      origin,
+      read: () => checked({ [key]: key.endsWith('_model') ? text : (parseJson(text) ?? text) }, origin),
+    };
   });
 }
 
@@ -133,13 +142,30 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof EndpointSettings> 
 }
 
 /** The user's file, under the nearest project file, under `OBS_*` variables, under `overrides`. */
-export function loadSettings(overrides: SettingsInput, environment: Environment, workingFolder: string): Settings {
+export function settingsSources(
+  overrides: SettingsInput,
+  environment: Environment,
+  workingFolder: string,
+): SettingsSource[] {
   const userFile = userSettingsFile(environment);
-  const layers = [
-    fileLayer(userFile),
-    projectLayer(projectSettingsFile(workingFolder), userFile),
-    ...environmentLayers(environment),
-    checked(overrides, 'settings'),
+  const projectFile = projectSettingsFile(workingFolder);
+  return [
+    { origin: userFile, read: () => fileLayer(userFile) },
+    ...(projectFile === null || projectFile === userFile
+      ? []
+      : [{ origin: projectFile, read: () => projectLayer(projectFile, userFile) }]),
+    ...environmentSources(environment),
+    { origin: 'flags', read: () => checked(overrides, 'settings') },
   ];
+}
+
+export function settingsFrom(layers: SettingsLayer[], environment: Environment): Settings {
   return { ...merge(layers), ...endpointSettings(layers, environment) };
+}
+
+export function loadSettings(overrides: SettingsInput, environment: Environment, workingFolder: string): Settings {
+  return settingsFrom(
+    settingsSources(overrides, environment, workingFolder).map((source) => source.read()),
+    environment,
+  );
 }

@@ -52,10 +52,11 @@ export async function withWorkspace<Result>(
   options: CommonOptions,
   access: 'record' | 'cache' | 'read',
   use: (workspace: Workspace) => Promise<Result>,
+  settingsOf: typeof loadSettings = loadSettings,
 ): Promise<Result> {
   const env = options.env ?? process.env;
   const cwd = resolve(options.cwd ?? '.');
-  const settings = loadSettings(options.settings ?? {}, env, cwd);
+  const settings = settingsOf(options.settings ?? {}, env, cwd);
   const records = access === 'record' && settings.profile === 'calibrated';
   const store = new Store(dataFolder(env), records || access === 'cache' || settings.embedder !== 'builtin');
   const standardInput = new StandardInput(options.stdin);

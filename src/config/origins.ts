@@ -1,0 +1,64 @@
+import { causeOf } from '../base/errors.ts';
+import type { Environment } from '../sources/format.ts';
+import type { SettingsLayer } from './schema.ts';
+import { type Settings, type SettingsSource, settingsFrom } from './settings.ts';
+
+export interface SettingOrigin {
+  key: string;
+  value: unknown;
+  /** The files, variables or flags that the value comes from; none for a default. */
+  from: string[];
+}
+
+export interface TracedSettings {
+  settings: Settings;
+  origins: SettingOrigin[];
+  /** One for each source that was left out. */
+  errors: string[];
+}
+
+interface Layer {
+  origin: string;
+  values: SettingsLayer;
+}
+
+function originsOf(key: keyof Settings, value: unknown, layers: Layer[], environment: Environment): string[] {
+  const setters = layers.filter(({ values }) => values[key] !== undefined).map(({ origin }) => origin);
+  if (setters.length > 0) return typeof value === 'object' ? setters : setters.slice(-1);
+  if (key === 'chat_base_url') return originsOf('base_url', value, layers, environment);
+  return key === 'base_url' && environment.OPENAI_BASE_URL?.trim() ? ['OPENAI_BASE_URL'] : [];
+}
+
+/** People paste this report into questions, and a URL can carry a password or a key. */
+function withoutCredentials(url: string): string {
+  return url.replace(/(?<=^[^/]*\/\/).*@/, '').replace(/\?.*/, '');
+}
+
+/** The settings that the sound sources give, and where each one came from. */
+export function traceSettings(sources: SettingsSource[], environment: Environment): TracedSettings {
+  const layers: Layer[] = [];
+  const errors: string[] = [];
+  for (const { origin, read } of sources) {
+    try {
+      layers.push({ origin, values: read() });
+    } catch (error) {
+      errors.push(causeOf(error));
+    }
+  }
+  let settings = settingsFrom([], environment);
+  try {
+    settings = settingsFrom(
+      layers.map(({ values }) => values),
+      environment,
+    );
+  } catch (error) {
+    // Sources that are each sound can still add up to no weight at all.
+    errors.push(causeOf(error));
+    layers.length = 0;
+  }
+  const origins = (Object.keys(settings) as (keyof Settings)[]).map((key) => {
+    const value = key === 'base_url' || key === 'chat_base_url' ? withoutCredentials(settings[key]) : settings[key];
+    return { key, value: value ?? null, from: originsOf(key, value, layers, environment) };
+  });
+  return { settings, origins, errors };
+}

@@ -1,0 +1,133 @@
+import { existsSync, statSync } from 'node:fs';
+import { causeOf, type FileProblem } from '../base/errors.ts';
+import { groupBy } from '../base/group.ts';
+import { discover } from '../sources/discover.ts';
+import type { LogFolder, Transcript } from '../sources/format.ts';
+import { defaultLogFolders } from '../sources/registry.ts';
+import type { StoredSession } from '../store/session-index.ts';
+import { findInputs } from './inputs.ts';
+import { isNew } from './record.ts';
+import type { Workspace } from './workspace.ts';
+
+const DAY_MS = 86_400_000;
+/** A new type of record comes with a new version of an agent, and so shows in its newest logs. */
+const NEWEST_TO_READ = 50;
+
+export interface AgentSurvey {
+  agent: string;
+  /** Its default log folder; null for an agent that is known only from stored sessions or given paths. */
+  folder: string | null;
+  found: boolean;
+  sessions: number;
+  /** Those of `sessions` that are new or have changed since they were stored. */
+  unscored_sessions: number;
+  /** Null where the store cannot be read. */
+  stored_sessions: number | null;
+  /** `days_left` is that of the oldest unscored transcript. */
+  retention: { days: number; setting: string; days_left: number | null } | null;
+  unknown_record_types: Record<string, number>;
+}
+
+interface Logs extends Pick<LogFolder, 'agent' | 'retention'> {
+  folder: string | null;
+  transcripts: Transcript[];
+}
+
+function writtenAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+}
+
+function attempt<Result>(path: string, problems: FileProblem[], action: () => Result): Result | null {
+  try {
+    return action();
+  } catch (error) {
+    problems.push({ path, message: causeOf(error) });
+    return null;
+  }
+}
+
+async function logsAt(paths: string[], workspace: Workspace, problems: FileProblem[]): Promise<Logs[]> {
+  if (paths.length === 0) {
+    return defaultLogFolders(workspace.env).map(({ agent, path, places, retention }) => {
+      const found = discover(places());
+      problems.push(...found.problems);
+      return { agent, folder: path, retention, transcripts: found.transcripts };
+    });
+  }
+  const found = await findInputs(paths, workspace);
+  problems.push(...found.problems);
+  // Only the log itself says which agent wrote a shared format.
+  const agentOf = ({ path, source = path, format, part }: Transcript): string | null =>
+    attempt(source, problems, () => format.read(path, [], { part: part?.id }).agent);
+  return [...groupBy(found.transcripts, agentOf)].flatMap(([agent, transcripts]) =>
+    agent === null ? [] : { agent, folder: null, transcripts },
+  );
+}
+
+function addedUp(counts: (Record<string, number> | null | undefined)[]): Record<string, number> {
+  const sums = new Map<string, number>();
+  for (const [type, count] of counts.flatMap((each) => Object.entries(each ?? {})))
+    sums.set(type, (sums.get(type) ?? 0) + count);
+  return Object.fromEntries([...sums].sort(([, a], [, b]) => b - a));
+}
+
+function surveyOf(
+  logs: Logs,
+  stored: StoredSession[] | null,
+  workspace: Workspace,
+  problems: FileProblem[],
+): AgentSurvey {
+  const { agent, folder, transcripts } = logs;
+  const own = stored?.filter(({ summary }) => summary.agent === agent);
+  const bySource = groupBy(own ?? [], ({ summary }) => summary.source);
+  // After a change of settings or a lost cache, a transcript is new to a scan although its work is in the record.
+  const isStored = (transcript: Transcript, written: number): boolean =>
+    stored !== null &&
+    (!isNew(transcript, workspace) ||
+      (!transcript.part && (bySource.get(transcript.path) ?? []).some(({ path }) => writtenAt(path) > written)));
+  const unscored = transcripts
+    .map((transcript) => ({ transcript, written: transcript.part?.written ?? writtenAt(transcript.path) }))
+    .filter(({ transcript, written }) => !isStored(transcript, written))
+    .sort((a, b) => b.written - a.written);
+  const newest = unscored.slice(0, NEWEST_TO_READ).map(({ transcript }) => transcript);
+  const reread = new Set(newest.flatMap(({ path, part }) => (part ? [] : path)));
+  const found = folder === null ? transcripts.length > 0 : existsSync(folder);
+  const retention = found ? attempt(folder ?? agent, problems, () => logs.retention?.()) : null;
+  const oldest = unscored.at(-1)?.written;
+  return {
+    agent,
+    folder,
+    found,
+    sessions: transcripts.length,
+    unscored_sessions: unscored.length,
+    stored_sessions: own ? new Set(own.map(({ summary }) => summary.session_key)).size : null,
+    retention: retention
+      ? {
+          ...retention,
+          days_left:
+            oldest === undefined ? null : Math.max(0, Math.floor(retention.days - (Date.now() - oldest) / DAY_MS)),
+        }
+      : null,
+    unknown_record_types: addedUp([
+      ...(own ?? []).map(({ summary }) => (reread.has(summary.source) ? null : summary.totals.unknown_record_types)),
+      ...newest.map(({ path, source = path, format, companions, part }) =>
+        attempt(source, problems, () => format.read(path, companions, { part: part?.id }).unknownRecords),
+      ),
+    ]),
+  };
+}
+
+/** Each agent's logs, under the paths or in its default folder, beside what the store holds of it. */
+export async function surveyAgents(
+  paths: string[],
+  stored: StoredSession[] | null,
+  workspace: Workspace,
+  problems: FileProblem[],
+): Promise<AgentSurvey[]> {
+  const logs = await logsAt(paths, workspace, problems);
+  const others = new Set(paths.length > 0 ? [] : stored?.map(({ summary }) => summary.agent));
+  for (const { agent } of logs) others.delete(agent);
+  return [...logs, ...[...others].sort().map((agent) => ({ agent, folder: null, transcripts: [] }))].map((each) =>
+    surveyOf(each, stored, workspace, problems),
+  );
+}

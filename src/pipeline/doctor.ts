@@ -1,0 +1,67 @@
+import { resolve } from 'node:path';
+import type { FileProblem } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { projectSettingsFile, userSettingsFile } from '../config/locations.ts';
+import { type SettingOrigin, traceSettings } from '../config/origins.ts';
+import { settingsSources } from '../config/settings.ts';
+import { conditionOf, type StoreCondition } from '../store/condition.ts';
+import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
+import { type CommonOptions, withWorkspace } from './workspace.ts';
+
+/** Someone who runs obs once a month would miss these. */
+const DAYS_OF_NOTICE = 31;
+
+export interface DoctorOptions extends CommonOptions {
+  /** Transcripts or folders to look at, in place of the default log folders. */
+  paths?: string[];
+}
+
+export interface DoctorReport {
+  agents: AgentSurvey[];
+  settings_files: { user: string; project: string | null };
+  settings: SettingOrigin[];
+  store: StoreCondition & { metrics_files: number | null };
+  warnings: string[];
+  /** What stops other commands, or keeps a file out of their results. */
+  problems: string[];
+}
+
+function deletionWarning({ agent, retention, unscored_sessions: unscored }: AgentSurvey): string[] {
+  if (!retention || retention.days_left === null || retention.days_left > DAYS_OF_NOTICE) return [];
+  const when = retention.days_left === 0 ? 'at any moment' : `in ${plural(retention.days_left, 'day')}`;
+  return [
+    `${agent} deletes transcripts after ${plural(Math.ceil(retention.days), 'day')}. It has ${plural(unscored, 'unscored session')}, and the oldest can go ${when}. Run "obs score" before then, or raise ${retention.setting}.`,
+  ];
+}
+
+function unknownRecordWarning({ agent, unknown_record_types: types }: AgentSurvey): string[] {
+  if (Object.keys(types).length === 0) return [];
+  return [`${agent} writes records that obs skips. If they hold prompts or steps, its figures are incomplete.`];
+}
+
+/** Looks at everything that obs depends on. It scores nothing, and changes nothing but the cache. */
+export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
+  const { paths = [], env = process.env } = options;
+  const cwd = resolve(options.cwd ?? '.');
+  const { settings, origins, errors } = traceSettings(settingsSources(options.settings ?? {}, env, cwd), env);
+  return withWorkspace(
+    options,
+    'read',
+    async (workspace) => {
+      const problems: FileProblem[] = [];
+      const condition = conditionOf(workspace.store, problems);
+      const opens = [condition.cache, condition.user_database].every(({ state }) => state !== 'unusable');
+      const stored = opens ? workspace.store.sessions(problems) : null;
+      const agents = await surveyAgents(paths, stored, workspace, problems);
+      return {
+        agents,
+        settings_files: { user: userSettingsFile(env), project: projectSettingsFile(cwd) },
+        settings: origins,
+        store: { ...condition, metrics_files: stored?.length ?? null },
+        warnings: [...agents.flatMap(deletionWarning), ...agents.flatMap(unknownRecordWarning)],
+        problems: [...errors, ...problems.map(({ path, message }) => `${path}: ${message}`)],
+      };
+    },
+    () => settings,
+  );
+}

@@ -1,0 +1,99 @@
+import { plural, withCommas } from '../base/excerpt.ts';
+import type { SettingOrigin } from '../config/origins.ts';
+import type { AgentSurvey } from '../pipeline/agent-survey.ts';
+import type { DoctorReport } from '../pipeline/doctor.ts';
+import type { Condition } from '../store/condition.ts';
+import { shortPath } from './figures.ts';
+import { type Page, rightAligned, type Text, toned } from './page.ts';
+
+const MOST_TYPES = 10;
+const STATES: Record<Condition['state'], Text> = {
+  ok: toned('good', 'ok'),
+  absent: toned('faint', 'not made yet'),
+  rebuilt: toned('fair', 'was damaged; rebuilt'),
+  unusable: toned('bad', 'cannot be used'),
+};
+
+function agentTable(page: Page, agents: AgentSurvey[]): void {
+  const shown = agents.filter(({ found, stored_sessions }) => found || stored_sessions);
+  const absent = agents.filter((agent) => !shown.includes(agent));
+  page.heading('Agents');
+  if (shown.length === 0) page.paragraph('None found. "obs score" also takes the path of a transcript.');
+  else {
+    page.table(
+      [
+        { title: 'agent', share: 1 },
+        ...['sessions', 'unscored', 'stored', 'kept for'].map(rightAligned),
+        { title: 'folder', share: 2, wrap: true },
+      ],
+      shown.map(({ agent, folder, found, sessions, unscored_sessions, stored_sessions, retention }) => [
+        agent,
+        ...[sessions, unscored_sessions].map((count) => (found ? withCommas(count) : '–')),
+        stored_sessions === null ? '–' : withCommas(stored_sessions),
+        retention ? plural(Math.ceil(retention.days), 'day') : '',
+        found && folder ? shortPath(folder, page.terminal) : '',
+      ]),
+    );
+  }
+  if (absent.length > 0)
+    page.paragraph(toned('faint', `No log folder for ${absent.map(({ agent }) => agent).join(', ')}.`));
+}
+
+function unknownTypes(page: Page, agents: AgentSurvey[]): void {
+  const rows = agents.flatMap(({ agent, unknown_record_types: types }) =>
+    Object.entries(types)
+      .slice(0, MOST_TYPES)
+      .map(([type, count]) => [agent, type, withCommas(count)]),
+  );
+  page.heading('Unknown record types', rows.length === 0 ? 'none' : '');
+  if (rows.length > 0) page.table([{ share: 1 }, { share: 2 }, { align: 'right' }], rows);
+}
+
+function valueText({ key, value }: SettingOrigin): string {
+  if (Array.isArray(value)) return value.length === 0 ? 'none' : withCommas(value.length);
+  if (typeof value !== 'object') return String(value);
+  if (value === null) return key === 'threads' ? 'by the size of the work' : 'none';
+  return JSON.stringify(value).slice(1, -1).replaceAll('"', '').replace(/[:,]/g, '$& ') || 'none';
+}
+
+function settingsTable(page: Page, { settings, settings_files: files }: DoctorReport): void {
+  const shown = (path: string): string => shortPath(path, page.terminal);
+  page.heading('Settings');
+  page.table(
+    [{ title: 'key' }, { title: 'value', share: 3, wrap: true }, { title: 'from', share: 2, wrap: true }],
+    settings.map((setting) => [
+      setting.key,
+      valueText(setting),
+      setting.from.map(shown).join(', ') || toned('faint', 'default'),
+    ]),
+  );
+  page.paragraph(toned('faint', `Your own settings go in ${shown(files.user)}.`));
+}
+
+function storeTable(page: Page, { folder, cache, user_database, metrics_files }: DoctorReport['store']): void {
+  const row = (name: string, { path, state }: Condition): Text[] => [
+    name,
+    STATES[state],
+    shortPath(path, page.terminal),
+  ];
+  page.heading('Stored data', metrics_files === null ? '' : plural(metrics_files, 'metrics file'));
+  page.table(
+    [{}, {}, { share: 1, wrap: true }],
+    [row('folder', folder), row('cache', cache), row('user database', user_database)],
+  );
+}
+
+export function renderDoctor(page: Page, report: DoctorReport): void {
+  agentTable(page, report.agents);
+  unknownTypes(page, report.agents);
+  settingsTable(page, report);
+  storeTable(page, report.store);
+  for (const [title, lines] of [
+    ['Warnings', report.warnings],
+    ['Problems', report.problems],
+  ] as const) {
+    if (lines.length > 0) page.heading(title);
+    for (const line of lines) page.paragraph(line, '  - ');
+  }
+  if (report.warnings.length + report.problems.length === 0) page.heading('Nothing needs attention.');
+}

@@ -1,0 +1,43 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { causeOf, type FileProblem } from '../base/errors.ts';
+import { checkIntegrity } from './database.ts';
+import type { Store } from './store.ts';
+import { userDatabasePath, withUserDatabase } from './user-database.ts';
+
+export interface Condition {
+  path: string;
+  /** Only a cache is ever `rebuilt`. */
+  state: 'ok' | 'absent' | 'rebuilt' | 'unusable';
+}
+
+export interface StoreCondition {
+  folder: Condition;
+  cache: Condition;
+  user_database: Condition;
+}
+
+function checkWritable(folder: string): void {
+  if (existsSync(folder) || dirname(folder) === folder) accessSync(folder, constants.W_OK);
+  else checkWritable(dirname(folder));
+}
+
+/** Adds the cause to `problems` for each part that cannot be used. */
+export function conditionOf({ folder, cache }: Store, problems: FileProblem[]): StoreCondition {
+  const examine = (path: string, check: () => void): Condition => {
+    const exists = existsSync(path);
+    try {
+      check();
+      return { path, state: exists ? 'ok' : 'absent' };
+    } catch (error) {
+      problems.push({ path, message: causeOf(error).replace(`${path}: `, '') });
+      return { path, state: 'unusable' };
+    }
+  };
+  const found = examine(cache.path, () => cache.use(checkIntegrity));
+  return {
+    folder: examine(folder, () => checkWritable(folder)),
+    cache: found.state === 'ok' && cache.wasRebuilt ? { ...found, state: 'rebuilt' } : found,
+    user_database: examine(userDatabasePath(folder), () => withUserDatabase(folder, false, checkIntegrity)),
+  };
+}
