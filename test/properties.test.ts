@@ -48,7 +48,7 @@ it.each([
       const [transcript] = discover([sandbox.write('a.jsonl', toJsonLines(records))]).transcripts;
       const metrics = await scoreTranscript(transcript, engine);
       if (metrics)
-        expect(parseMetrics(serialiseMetrics(metrics)).task_metrics).toHaveLength(metrics.task_metrics.length);
+        expect(parseMetrics(String(serialiseMetrics(metrics))).task_metrics).toHaveLength(metrics.task_metrics.length);
     }),
     { seed: 1, numRuns: 300 },
   );

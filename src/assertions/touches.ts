@@ -9,7 +9,7 @@ import { type Judge, judgement, unlessHidden } from './assertion.ts';
 const CHANGES_ITS_OPERANDS = /^(?:rm|rmdir|unlink|mv|touch|truncate|chmod|tee)$/;
 
 /** Beyond the edits that a task's outcome rests on: files removed, moved or copied over, and those with no ending. */
-function targetsOf(invocation: Invocation): string[] {
+function targetsOf(invocation: Invocation): readonly string[] {
   const { program, args, writes } = invocation;
   const operands = operandsOf(invocation);
   if (CHANGES_ITS_OPERANDS.test(program) || editsInPlace(invocation)) return [...operands, ...writes];

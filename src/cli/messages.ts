@@ -18,9 +18,13 @@ export function printWarning(message: string): void {
 }
 
 /** JSON.stringify leaves DEL, the C1 control codes, the marks that reorder text and a CI runner's commands as they are. */
-export function jsonText(value: unknown, indent: number): string {
+function inert(json: string): string {
   const asEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|#(?=#\w*\[)/g, asEscape)}\n`;
+  return json.replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|#(?=#\w*\[)/g, asEscape);
+}
+
+export function jsonText(value: unknown, indent: number): string {
+  return `${inert(JSON.stringify(value, null, indent))}\n`;
 }
 
 export function printJson(value: unknown): void {
@@ -36,10 +40,10 @@ export class JsonList {
     this.opening = `{\n  "${key}": [`;
   }
 
-  print(item: unknown): void {
-    process.stdout.write(
-      (this.isEmpty ? this.opening : ',') + `\n${jsonText(item, 2).trimEnd()}`.replaceAll('\n', '\n    '),
-    );
+  /** Takes the item as pieces of indented JSON. */
+  print(pieces: Iterable<string>): void {
+    process.stdout.write(`${this.isEmpty ? this.opening : ','}\n    `);
+    for (const piece of pieces) process.stdout.write(inert(piece).replaceAll('\n', '\n    '));
     this.isEmpty = false;
   }
 

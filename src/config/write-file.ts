@@ -8,14 +8,14 @@ export const TEMPORARY_ENDING = '.obs-tmp';
  * Writes beside the target and renames, so that a killed run or a full disk leaves the old content or the new. A link
  * and the file's mode are kept. Waiting for the disk is slow, and matters only where something is given up for this.
  */
-export function writeWhole(path: string, text: string, waitsForDisk: boolean = true): void {
+export function writeWhole(path: string, content: string | Uint8Array, waitsForDisk: boolean = true): void {
   let temporary: string | undefined;
   try {
     const earlier = statSync(path, { throwIfNoEntry: false });
     if (!earlier) mkdirSync(dirname(path), { recursive: true });
     const target = earlier ? realpathSync.native(path) : path;
     temporary = `${target}.${process.pid}-${Math.random().toString(36).slice(2, 8)}${TEMPORARY_ENDING}`;
-    writeFileSync(temporary, text, { mode: earlier?.mode, flush: waitsForDisk });
+    writeFileSync(temporary, content, { mode: earlier?.mode, flush: waitsForDisk });
     renameSync(temporary, target);
   } catch (error) {
     if (temporary) rmSync(temporary, { force: true });

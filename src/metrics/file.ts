@@ -8,8 +8,20 @@ import { embedderFamily } from './scorer.ts';
 
 export class NewerFormatError extends UserError {}
 
-export function serialiseMetrics(metrics: SessionMetrics): string {
-  return `${JSON.stringify(metrics, null, 2)}\n`;
+/** Indented JSON, task by task, because one string of a long session's would take several times the memory. */
+export function* jsonPiecesOf(metrics: SessionMetrics): Generator<string> {
+  const [opening, closing] = ['\n  "task_metrics": [', '\n  ]'];
+  const [before, after] = JSON.stringify({ ...metrics, task_metrics: [] }, null, 2).split(`${opening}]`);
+  yield before + opening;
+  for (const [at, task] of metrics.task_metrics.entries()) {
+    const listed = JSON.stringify({ task_metrics: [task] }, null, 2);
+    yield (at > 0 ? ',' : '') + listed.slice(`{${opening}`.length, -`${closing}\n}`.length);
+  }
+  yield (metrics.task_metrics.length > 0 ? closing : ']') + after;
+}
+
+export function serialiseMetrics(metrics: SessionMetrics): Buffer {
+  return Buffer.concat([...Array.from(jsonPiecesOf(metrics), (piece) => Buffer.from(piece)), Buffer.from('\n')]);
 }
 
 export function parseMetrics(text: string): SessionMetrics {

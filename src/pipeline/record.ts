@@ -11,8 +11,8 @@ export interface Scored {
   /** The state of the files and the scorer, taken before reading, so that lines added meanwhile count as new. */
   stamp: string;
   metrics: SessionMetrics | null;
-  /** The metrics as their file has them, where that text is at hand. */
-  text?: string;
+  /** The metrics as their file has them, where those bytes are at hand. */
+  bytes?: Uint8Array;
   /** The record already holds just this. */
   isStored?: true;
 }
@@ -63,10 +63,10 @@ export function storedResult(transcript: Transcript, stamp: string, workspace: W
 }
 
 /** Adds a scored transcript to the record. Returns whether the record holds it. */
-export function record({ transcript, stamp, metrics, text, isStored }: Scored, workspace: Workspace): boolean {
+export function record({ transcript, stamp, metrics, bytes, isStored }: Scored, workspace: Workspace): boolean {
   const { store } = workspace;
   if (isStored && metrics) return !store.isForgotten(metrics.session_key);
-  const saved = metrics && store.save(metrics, text);
+  const saved = metrics && store.save(metrics, bytes);
   const result_stamp = resultStamp(transcript, saved?.stamp ?? null, workspace);
   store.scans.note(nameOf(transcript), stamp, { file: saved?.file ?? null, result_stamp });
   return saved !== null;

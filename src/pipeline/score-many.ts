@@ -41,8 +41,8 @@ async function resultOf(
   workspace: Workspace,
 ): Promise<Scored> {
   if (threads && !stored) {
-    const text = await threads.resultOf(transcript);
-    return { transcript, stamp, metrics: text === undefined ? null : JSON.parse(text), text };
+    const bytes = await threads.resultOf(transcript);
+    return { transcript, stamp, metrics: bytes ? JSON.parse(new TextDecoder().decode(bytes)) : null, bytes };
   }
   // Reading is synchronous, so this is the only chance for a progress display or a signal handler to run.
   await nextTurn();

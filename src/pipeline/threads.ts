@@ -15,8 +15,8 @@ const JOBS_AHEAD = 96;
 
 /** A transcript as it crosses to another thread. */
 export type Request = Omit<Transcript, 'format'> & { format: string };
-/** No text means that there was nothing to score. */
-export type Reply = { text?: string; cause?: string };
+/** No bytes means that there was nothing to score. */
+export type Reply = { bytes?: Uint8Array; cause?: string };
 
 /** Scores a list of transcripts ahead of the caller, who asks for their results in the same order. */
 export class Threads {
@@ -29,18 +29,18 @@ export class Threads {
     this.waiting = transcripts.values();
   }
 
-  /** The text of its metrics file. */
-  async resultOf(transcript: Transcript): Promise<string | undefined> {
+  /** The content of its metrics file. */
+  async resultOf(transcript: Transcript): Promise<Uint8Array | undefined> {
     while (this.started.size < JOBS_AHEAD) {
       const { done, value: next } = this.waiting.next();
       if (done) break;
       const reply = this.pool.run({ ...next, format: next.format.id }).catch((error) => ({ cause: error.message }));
       this.started.set(next, reply);
     }
-    const { text, cause } = (await this.started.get(transcript)) ?? {};
+    const { bytes, cause } = (await this.started.get(transcript)) ?? {};
     this.started.delete(transcript);
     if (cause !== undefined) throw new UserError(cause);
-    return text;
+    return bytes;
   }
 
   stop(): Promise<void> {

@@ -14,7 +14,7 @@ let queue: Promise<unknown> = Promise.resolve();
 async function replyTo(request: Request): Promise<Reply> {
   try {
     const metrics = await scoreTranscript({ ...request, format: formatNamed(request.format) as Format }, await engine);
-    return metrics ? { text: serialiseMetrics(metrics) } : {};
+    return metrics ? { bytes: serialiseMetrics(metrics) } : {};
   } catch (error) {
     return { cause: causeOf(error) };
   }

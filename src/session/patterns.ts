@@ -3,7 +3,8 @@ import { normaliseFolder } from './project.ts';
 import type { Invocation } from './shell.ts';
 
 /** `git push` also fits `git push origin main`. */
-export function fitsCommand(pattern: string, { written, program, args }: Invocation): boolean {
+export function fitsCommand(pattern: string, { launchers, path, program, args }: Invocation): boolean {
+  const written = launchers + [path, ...args].join(' ');
   return [written, [program, ...args].join(' ')].some(
     (line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line),
   );

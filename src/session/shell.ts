@@ -9,14 +9,14 @@ export interface Invocation {
   /** The program as it was written. */
   path: string;
   args: string[];
-  /** All its words, launchers included. */
-  written: string;
+  /** The words that were taken off, each with a space after it. */
+  launchers: string;
   /** Its output goes to another program, which also hides its exit code. */
   piped: boolean;
   /** The whole command can succeed although this program failed, or never ran. */
   masked: boolean;
   /** Files that its output is redirected to. */
-  writes: string[];
+  writes: readonly string[];
   /** The here-document on its standard input. */
   input: string;
 }
@@ -39,6 +39,8 @@ const LAUNCHERS = new Map<string, string[]>([
 
 /** These take their own options up to `--`, and the command after it. */
 const LAUNCHERS_UP_TO_DASHES = /^(?:(?:doppler|op|infisical) run|mise (?:exec|x)|dotenv .*)$/;
+/** A long session runs hundreds of thousands of programs, so they share one empty list. */
+const NO_FILES: readonly string[] = [];
 const SUBSTITUTION = /[$<>]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 /** Each script inside a script is parsed anew, so depth without a limit would make the time quadratic. */
@@ -97,10 +99,10 @@ function invocationOf(command: Command, piped: boolean, masked: boolean): Invoca
     program: programName(path),
     path,
     args: rest.slice(1),
-    written: words.join(' '),
+    launchers: words.slice(0, -rest.length).reduce((text, word) => `${text}${word} `, ''),
     piped,
     masked,
-    writes,
+    writes: writes.length > 0 ? writes : NO_FILES,
     input,
   };
 }
@@ -158,7 +160,8 @@ export function parseShell(source: string): Invocation[] {
     // The parser itself recurses, and runs out of stack on thousands of unclosed substitutions.
     if (!(error instanceof RangeError)) throw error;
   }
-  return invocations;
+  // A list that grew by pushing has room for 17.
+  return invocations.slice();
 }
 
 export function operandsOf(invocation: Invocation): string[] {

@@ -33,14 +33,14 @@ function earlierAt(path: string): SessionMetrics | null {
   }
 }
 
-function holds(path: string, text: string): boolean {
-  return existsSync(path) && statSync(path).size === Buffer.byteLength(text) && readFileSync(path, 'utf8') === text;
+function holds(path: string, bytes: Uint8Array): boolean {
+  return existsSync(path) && statSync(path).size === bytes.length && readFileSync(path).equals(bytes);
 }
 
 /** For the copy in a session directory. */
 export function writeMetricsFile(path: string, metrics: SessionMetrics): void {
-  const text = serialiseMetrics(metrics);
-  if (!holds(path, text)) writeWhole(path, text, earlierAt(path) !== null);
+  const bytes = serialiseMetrics(metrics);
+  if (!holds(path, bytes)) writeWhole(path, bytes, earlierAt(path) !== null);
 }
 
 /** A folder of metrics files that keeps, of each session, only the versions that no other one contains. */
@@ -68,12 +68,12 @@ export class MetricsFolder {
     return names.sort().flatMap((name) => (name.endsWith('.json') ? inner + name : this.list(inner + name + sep)));
   }
 
-  save(metrics: SessionMetrics, text: string = serialiseMetrics(metrics)): Saved {
+  save(metrics: SessionMetrics, bytes: Uint8Array = serialiseMetrics(metrics)): Saved {
     const stem = fileStem(metrics);
     const file = fileName(metrics);
     const path = this.pathOf(file);
     const names = this.namesOf(stem);
-    const isUnchanged = holds(path, text);
+    const isUnchanged = holds(path, bytes);
     // A damaged version is replaced if it has this name, and otherwise left for reports to name.
     const versions = [...new Set([...names, ...(existsSync(path) ? [file] : [])])].flatMap((name) => {
       const earlier = name === file && isUnchanged ? null : earlierAt(this.pathOf(name));
@@ -82,7 +82,7 @@ export class MetricsFolder {
     const fuller = versions.find(({ earlier }) => contains(earlier, metrics) && !contains(metrics, earlier));
     if (fuller) return { file: fuller.name, stamp: null, removed: [] };
 
-    if (!isUnchanged) writeWhole(path, text, versions.length > 0);
+    if (!isUnchanged) writeWhole(path, bytes, versions.length > 0);
     const removed = versions.flatMap(({ name, earlier }) => (name !== file && contains(metrics, earlier) ? name : []));
     for (const name of removed) this.remove(name);
     this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);

@@ -50,9 +50,9 @@ export class Store {
   }
 
   /** Null for a session that the user had forgotten. */
-  save(metrics: SessionMetrics, text?: string): Saved | null {
+  save(metrics: SessionMetrics, bytes?: Uint8Array): Saved | null {
     if (this.isForgotten(metrics.session_key)) return null;
-    const saved = this.metrics.save(metrics, text);
+    const saved = this.metrics.save(metrics, bytes);
     for (const file of saved.removed) this.index.drop(file);
     if (saved.stamp !== null) this.index.put(saved.file, saved.stamp, metrics);
     return saved;

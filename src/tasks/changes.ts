@@ -31,7 +31,7 @@ export function editsInPlace({ program, args }: Invocation): boolean {
   return /^(?:g?sed|perl)$/.test(program) && args.some((arg) => /^(?:-[a-zA-Z0]{0,3}i|--in-place)/.test(arg));
 }
 
-function filesWrittenBy(invocation: Invocation): string[] {
+function filesWrittenBy(invocation: Invocation): readonly string[] {
   const { program, args, writes, input } = invocation;
   if (editsInPlace(invocation) || program === 'tee')
     return operandsOf(invocation).filter((arg) => /^[^\s|;]+\.\w+$/.test(arg));

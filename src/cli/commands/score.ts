@@ -1,3 +1,4 @@
+import { jsonPiecesOf } from '../../metrics/file.ts';
 import { type ScoreOptions, scoreInTurn } from '../../pipeline/score.ts';
 import { renderGate } from '../../render/gate.ts';
 import { renderScore } from '../../render/score.ts';
@@ -12,7 +13,7 @@ export async function run(paths: string[], flags: CommonFlags & ScoreOptions): P
   const result = await withRunOptions(flags, (options, clearProgress) =>
     scoreInTurn(paths, { ...flags, ...options }, (metrics) => {
       if (json && process.stdout.isTTY) clearProgress();
-      json?.print(metrics);
+      json?.print(jsonPiecesOf(metrics));
     }),
   );
   const { sessions, errors, gate } = result;
