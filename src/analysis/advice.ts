@@ -1,4 +1,4 @@
-import { plural } from '../base/excerpt.ts';
+import { plural, withCommas } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import type { Signal } from '../signals/signal.ts';
@@ -99,7 +99,7 @@ function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
 
 function subjectOf(affected: TaskSummary[], tasks: TaskSummary[], naming: 'numbers' | 'counts'): string {
   if (naming === 'counts' || affected.length > MOST_LISTED)
-    return `${affected.length} of ${plural(tasks.length, 'task')}`;
+    return `${withCommas(affected.length)} of ${plural(tasks.length, 'task')}`;
   const numbers = affected.map((task) => String(tasks.indexOf(task) + 1));
   const last = numbers.pop();
   return numbers.length > 0 ? `Tasks ${numbers.join(', ')} and ${last}` : `Task ${last}`;

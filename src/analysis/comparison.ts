@@ -1,6 +1,7 @@
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
+import { ENDINGS } from '../tasks/outcome.ts';
 import {
   type Circumstance,
   nameBy,
@@ -29,6 +30,7 @@ import { localDate } from './window.ts';
 
 /** Sides whose shares of sessions with some fact differ by more than this do not both have it. */
 const UNEVEN_COVERAGE = 0.2;
+const DECIDED_BY_A_RESULT = /^(?:check_passed|check_failed|old_failure)$/;
 
 export interface Side {
   label: string;
@@ -84,6 +86,15 @@ const UNEVEN_FACTS: {
     without: () => ({ wall_time: null }),
     note: 'The sides differ in how many logs record times, so fitness leaves them out on both.',
   },
+  {
+    has: ({ tasks }) => tasks.some((task) => task.unrecorded_statuses),
+    without: ({ outcome, outcome_reason, tool_calls, failed_tool_calls, productive_steps }) => ({
+      outcome: DECIDED_BY_A_RESULT.test(outcome_reason) ? ENDINGS.check_unrecorded.outcome : outcome,
+      productive_steps: productive_steps + failed_tool_calls,
+      unrecorded_statuses: tool_calls,
+    }),
+    note: 'The sides differ in how many logs record how steps ended, so failed steps and the results of checks are left out on both.',
+  },
 ];
 
 /** Both sides scored on just the facts that both have. Otherwise a fuller log would pass for better or worse work. */
@@ -100,7 +111,8 @@ function levelled(
     ...work,
     tasks: work.tasks.map((task) => {
       const facts = Object.assign({ ...task }, ...uneven.map(({ without }) => without(task)));
-      return { ...task, ...scoreTask(facts, work.session.scorer) };
+      const { outcome, unrecorded_statuses } = facts;
+      return { ...task, outcome, unrecorded_statuses, ...scoreTask(facts, work.session.scorer) };
     }),
   });
   return { sides: [before.map(level), after.map(level)], notes: uneven.map(({ note }) => note) };

@@ -19,7 +19,7 @@ export interface Measure extends Quantity {
   weight?(task: TaskSummary): number;
 }
 
-type Field = { [Key in keyof TaskSummary]: TaskSummary[Key] extends number | null ? Key : never }[keyof TaskSummary];
+type Field = { [Key in keyof TaskSummary]-?: TaskSummary[Key] extends number | null ? Key : never }[keyof TaskSummary];
 
 function score(id: string, field: Field): Measure {
   return { id, title: id.replace('_', ' '), unit: 'score', better: 1, amount: (task) => task[field] };
@@ -31,13 +31,19 @@ function rate(name: string, better: 1 | -1, has: (task: TaskSummary) => number |
 
 export const FITNESS: Measure = score('fitness', 'overall_fitness');
 export const PUSHBACK_RATE: Measure = rate('pushback', -1, (task) => task.pushback_count);
+/** The steps of which the log says how they ended. */
+function recordedSteps(task: TaskSummary): number {
+  return task.tool_calls - (task.unrecorded_statuses ?? 0);
+}
+
 export const CONFORMANCE: Measure = {
   id: 'conformance',
   title: 'conformance',
   unit: 'score',
   better: 1,
-  amount: (task) => task.tool_calls - task.failed_tool_calls,
-  weight: (task) => task.tool_calls,
+  amount: (task) =>
+    task.unrecorded_statuses === task.tool_calls ? null : recordedSteps(task) - task.failed_tool_calls,
+  weight: recordedSteps,
 };
 export const TOKENS: Measure = {
   id: 'tokens',

@@ -16,8 +16,7 @@ export function coverageNotes(sessions: SessionSummary[]): string[] {
     undated > 0 && `No timestamps in ${plural(undated, 'session')}: dated by the file's time.`,
     malformed > 0 && `Skipped ${plural(malformed, 'malformed line')}.`,
     unknown > 0 && `Skipped ${plural(unknown, 'record')} of an unknown type; "obs doctor" names the types.`,
-    blind > 0 &&
-      `No exit codes for some commands in ${plural(blind, 'session')}: failures and passing checks may go unseen.`,
+    blind > 0 && `No status for some steps in ${plural(blind, 'session')}: failures and passing checks may go unseen.`,
     hidden > 0 && `No log for ${plural(hidden, 'sub-agent run')}: steps and tokens spent there are not counted.`,
   ].filter((note) => note !== false);
 }

@@ -58,6 +58,10 @@ export function withCommas(count: number): string {
   return String(count).replace(/(?<=^-?\d+)(?=(?:\d{3})+(?:\.|$))/g, ',');
 }
 
+export function outOf(count: number, all: number): string {
+  return `${withCommas(count)} of ${withCommas(all)}`;
+}
+
 export function plural(count: number, noun: string): string {
   return `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

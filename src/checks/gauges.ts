@@ -74,6 +74,16 @@ function efficiencyGauge(
   };
 }
 
+const FAILED_STEPS: Gauge = {
+  id: 'failed_tool_calls',
+  unit: 'count',
+  better: -1,
+  read(entries): Reading {
+    const recorded = entries.filter(({ task }) => !task.unrecorded_statuses).length;
+    return covered(total(entries.map(({ task }) => task.failed_tool_calls)), recorded, entries.length, true);
+  },
+};
+
 const DRIFT_ALERTS: Gauge = {
   id: 'drift_alerts',
   unit: 'count',
@@ -91,9 +101,10 @@ const GAUGES: Gauge[] = [
   ...MEASURES.map(measureGauge),
   { id: 'total_sessions', unit: 'count', better: null, read: (entries) => ({ value: sessionsOf(entries).length }) },
   countGauge('total_tasks', null, () => 1),
-  ...(
-    ['tool_calls', 'failed_tool_calls', 'interruptions', 'rejections', 'frustration_count', 'pushback_count'] as const
-  ).map((field) => countGauge(field, -1, (task) => task[field])),
+  ...(['tool_calls', 'interruptions', 'rejections', 'frustration_count', 'pushback_count'] as const).map((field) =>
+    countGauge(field, -1, (task) => task[field]),
+  ),
+  FAILED_STEPS,
   countGauge('positive_count', 1, (task) => task.positive_count),
   ...OUTCOMES.map((outcome) =>
     countGauge(

@@ -81,6 +81,7 @@ const task = z.object({
   cost_usd: z.number().nullable(),
   tool_calls: count,
   failed_tool_calls: count,
+  unrecorded_statuses: count.optional(),
   productive_steps: count,
   useful_steps: count,
   interruptions: count,

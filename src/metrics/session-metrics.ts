@@ -50,7 +50,7 @@ export function sessionMetricsOf(
   const resumes = resumesIn(events);
   const taskMetrics = tasks.map((task) => taskMetricsOf(task, provenance.scorer, start, resumes));
   const unknownTypes = namedTypes(session.unknownRecords);
-  const unrecorded = steps.filter((step) => step.hidesStatus && step.toolKind === 'shell').length;
+  const unrecorded = steps.filter((step) => step.hidesStatus).length;
   return {
     schema_version: SCHEMA_VERSION,
     session_id: session.id,

@@ -90,6 +90,7 @@ export function taskMetricsOf(
   const repeats = repeatedSteps(task);
   const productive = new Set(steps.filter((step) => wentThrough(step) && !repeats.has(step)));
   const ending = endingOf(task);
+  const unrecorded = steps.filter((step) => step.hidesStatus).length;
   const facts = {
     outcome: ENDINGS[ending].outcome,
     semantic_similarity: similarity,
@@ -116,6 +117,7 @@ export function taskMetricsOf(
     step_tokens: totalOfKnown([...stepTokens.values()]),
     cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     failed_tool_calls: steps.filter((step) => step.status === 'failed').length,
+    ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
     interruptions: countOf(events, 'interruption'),
     rejections: countOf(events, 'rejection'),
     antipatterns_detected,

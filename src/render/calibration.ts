@@ -3,7 +3,7 @@ import { type CalibrationSide, FEWEST_SESSIONS_FOR_THRESHOLD } from '../analysis
 import type { Cost } from '../analysis/overview.ts';
 import type { Aim, Preference } from '../analysis/preference.ts';
 import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
-import { plural } from '../base/excerpt.ts';
+import { outOf, plural } from '../base/excerpt.ts';
 import type { CalibrationReport } from '../pipeline/calibrate.ts';
 import { expectedCost } from '../scoring/calibration.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
@@ -23,7 +23,7 @@ function preferenceText({ wanted, waived }: Preference): string {
 }
 
 function overBaseline({ tasks, tasks_over_baseline: over }: Cost): string {
-  return tasks === 0 ? UNKNOWN : `${percent(over, tasks)} (${over} of ${tasks})`;
+  return tasks === 0 ? UNKNOWN : `${percent(over, tasks)} (${outOf(over, tasks)})`;
 }
 
 function renderSides(page: Page, { before, after, preference, fits, total_tasks }: CalibrationReport): void {

@@ -3,7 +3,7 @@ import type { Unit } from '../analysis/units.ts';
 import { percentText, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { localDate } from '../analysis/window.ts';
 import { clamp } from '../base/numbers.ts';
-import type { BilledTokens } from '../metrics/schema.ts';
+import type { BilledTokens, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
 import { clip, type Terminal, type Text, toned } from './page.ts';
 
@@ -100,4 +100,12 @@ export function shortPath(path: string, { cwd, home }: Folders): string {
 /** `file:line`, losing the start of the path if it must. */
 export function location(path: string, line: number, terminal: Terminal, indent: number): string {
   return clip(`${shortPath(path, terminal)}:${line}`, terminal.columns - indent, 'end');
+}
+
+export function stepCounts(
+  counts: Pick<TaskSummary, 'tool_calls' | 'failed_tool_calls' | 'unrecorded_statuses'>,
+): string {
+  const { tool_calls, failed_tool_calls, unrecorded_statuses: unrecorded } = counts;
+  if (unrecorded === tool_calls) return `${tool_calls} (results not recorded)`;
+  return `${tool_calls} (${failed_tool_calls} failed${unrecorded ? `, ${unrecorded} not recorded` : ''})`;
 }

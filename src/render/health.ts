@@ -4,7 +4,7 @@ import { otherScorerNote } from '../analysis/other-scorers.ts';
 import type { Cost } from '../analysis/overview.ts';
 import type { Recent } from '../analysis/recent.ts';
 import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
-import { plural } from '../base/excerpt.ts';
+import { outOf, plural } from '../base/excerpt.ts';
 import { OUTCOMES } from '../tasks/task.ts';
 import { VERDICTS } from './comparison.ts';
 import { billedText, changeText, fitnessText, fixed, intervalText, percent, pValueText, sparkline } from './figures.ts';
@@ -40,7 +40,7 @@ function renderRecent(page: Page, { recent, target }: Health): void {
       row('Sessions', ({ sessions }) => String(sessions)),
       row('Fitness', ({ avg_fitness }) => fitnessText(avg_fitness, target)),
       row('Conformance', ({ conformance, steps }) => `${fixed(conformance)} (${plural(steps, 'step')})`),
-      row('Pushback', ({ tasks_with_pushback: count, tasks }) => `${percent(count, tasks)} (${count} of ${tasks})`),
+      row('Pushback', ({ tasks_with_pushback: count, tasks }) => `${percent(count, tasks)} (${outOf(count, tasks)})`),
       row('Tokens a task', (period) => `${period.tokens_are_lower_bound ? '≥' : ''}${tokenCount(period.avg_tokens)}`),
     ],
   );
@@ -51,12 +51,12 @@ function costText(
   format: (value: number | null) => string,
 ): string {
   if (mean === null) return 'not in the logs';
-  return `${format(mean)} a task, baseline ${format(mean_baseline)}; ${tasks_over_baseline} of ${tasks} tasks over`;
+  return `${format(mean)} a task, baseline ${format(mean_baseline)}; ${outOf(tasks_over_baseline, tasks)} tasks over`;
 }
 
 function renderFigures(page: Page, health: Health): void {
   const tasks = health.total_tasks;
-  const rate = (count: number): string => `${percent(count, tasks)} of tasks (${count} of ${tasks})`;
+  const rate = (count: number): string => `${percent(count, tasks)} of tasks (${outOf(count, tasks)})`;
   const outcomes = OUTCOMES.filter((outcome) => health.outcomes[outcome] > 0).map(
     (outcome) => `${health.outcomes[outcome]} ${outcome}`,
   );
@@ -91,7 +91,7 @@ function renderTrend(page: Page, { health_trend: trend, periods, period_unit: un
         String(sessions),
         String(tasks),
         fitnessText(avg_fitness, target),
-        `${tasks_with_pushback} of ${tasks}`,
+        outOf(tasks_with_pushback, tasks),
       ]),
   );
 }

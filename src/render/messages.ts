@@ -1,5 +1,5 @@
 import type { MessageEntry } from '../analysis/messages.ts';
-import { plural } from '../base/excerpt.ts';
+import { outOf, plural } from '../base/excerpt.ts';
 import type { ListedMessage, SignalList } from '../pipeline/list-signals.ts';
 import { localTime, location } from './figures.ts';
 import { clip, type Page, type Text, toned } from './page.ts';
@@ -32,7 +32,7 @@ export function renderSignalList(page: Page, list: SignalList, order: string): v
   else if (matching === 0) page.paragraph(`None of ${plural(all, 'message')} fits these filters.`, '');
   else {
     const of = matching < all ? ` that fit, out of ${all.toLocaleString('en-US')}` : '';
-    page.heading('Messages', `· ${messages.length} of ${matching.toLocaleString('en-US')}${of} · ${order}`);
+    page.heading('Messages', `· ${outOf(messages.length, matching)}${of} · ${order}`);
   }
   for (const message of messages) renderMessage(page, message);
   if (list.wordings.length > 0) {

@@ -5,7 +5,7 @@ import { plural } from '../base/excerpt.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
 import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../scoring/formulas.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { billedText, componentName, fixed, location } from './figures.ts';
+import { billedText, componentName, fixed, location, stepCounts } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
 import { findingLines, intentText, sessionHeading } from './sections.ts';
 import { LABELLER_WORDS, signalText } from './verdict.ts';
@@ -139,10 +139,7 @@ function renderTask(page: Page, task: ReceiptTask, receipt: Receipt): void {
     [{}, { share: 1, wrap: true }],
     [
       ['Outcome', `${task.outcome}: ${endingWords(task)}`],
-      [
-        'Steps',
-        `${task.tool_calls} (${task.failed_tool_calls} failed); ${task.useful_steps} useful, which set the baselines`,
-      ],
+      ['Steps', `${stepCounts(task)}; ${task.useful_steps} useful, which set the baselines`],
       [
         'Tokens',
         task.tokens_used === null
@@ -178,7 +175,7 @@ export function renderReceipt(page: Page, receipt: Receipt): void {
     [{}, { share: 1, wrap: true }],
     [
       ['Fitness', `${fixed(receipt.session_average_fitness, 3)}, the mean of ${plural(receipt.total_tasks, 'task')}`],
-      ['Steps', `${totals.tool_calls} (${totals.failed_tool_calls} failed)`],
+      ['Steps', stepCounts(totals)],
       ['Billed', billedText(totals.tokens) + undercountNote(receipt)],
       ['Cost', costText(totals.cost_usd)],
     ],

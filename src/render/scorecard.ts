@@ -6,7 +6,7 @@ import { duration, tokenCount } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { fitnessText, fixed, percent } from './figures.ts';
+import { fitnessText, fixed, percent, stepCounts } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
 import { componentBars, findingLines, intentText, sessionHeading } from './sections.ts';
 
@@ -55,7 +55,7 @@ export function renderScorecard(page: Page, session: SessionSummary, target: num
       ['Signals', signalsText(session)],
       [
         'Steps',
-        `${totals.tool_calls} (${totals.failed_tool_calls} failed), ${plural(totals.interruptions, 'interruption')}, ${plural(totals.rejections, 'rejection')}`,
+        `${stepCounts(totals)}, ${plural(totals.interruptions, 'interruption')}, ${plural(totals.rejections, 'rejection')}`,
       ],
     ],
   );

@@ -1,7 +1,7 @@
 import type { TaskPointer } from '../analysis/diagnosis.ts';
 import type { Overview } from '../analysis/overview.ts';
 import { UNKNOWN } from '../analysis/value-text.ts';
-import { plural } from '../base/excerpt.ts';
+import { outOf, plural } from '../base/excerpt.ts';
 import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { embedderFamily } from '../metrics/scorer.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
@@ -49,7 +49,7 @@ export function componentBars(page: Page, { components }: Overview, tasks: numbe
         componentName(component),
         bar(mean),
         fixed(mean),
-        toned('faint', recorded < tasks ? `recorded for ${recorded} of ${tasks} tasks` : ''),
+        toned('faint', recorded < tasks ? `recorded for ${outOf(recorded, tasks)} tasks` : ''),
       ];
     }),
   );

@@ -1,15 +1,24 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { digest } from '../../src/base/digest.ts';
+import { fileName } from '../../src/metrics/file.ts';
 
 const IDS =
   /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=\b(?:msg|req|toolu)_)\w{12,}|(?<=agent-|"agentId":"|agentId: )[0-9a-f]{7,17}\b/g;
 
 /** Every id becomes another of the same shape, so that nothing in one copy counts as a repeat of another. */
 export function withFreshIds(text: string, copy: number): string {
+  const fresh = new Map<string, string>();
   return text.replace(IDS, (id) => {
-    const hex = createHash('sha512').update(`${copy} ${id}`).digest('hex');
-    return id.replace(/[^-]/g, (_, at) => hex[at % hex.length]);
+    if (!fresh.has(id)) {
+      const hex = hash('sha512', `${copy} ${id}`);
+      fresh.set(
+        id,
+        id.replace(/[^-]/g, (_, at) => hex[at % hex.length]),
+      );
+    }
+    return fresh.get(id) as string;
   });
 }
 
@@ -44,5 +53,20 @@ export function writeLongSession(transcript: string, path: string, bytes: number
       return written - line.length <= bytes;
     });
     appendFileSync(path, `${withFreshIds(fitting.join('\n'), copy)}\n`, 'latin1');
+  }
+}
+
+/** Fills a metrics folder with copies of another's sessions, which start evenly over the days before `end`. */
+export function writeStoredCopies(source: string, target: string, count: number, days: number, end: number): void {
+  const texts = filesUnder(source).map((name) => readFileSync(join(source, name), 'utf8'));
+  mkdirSync(target, { recursive: true });
+  for (let copy = 0; copy < count; copy++) {
+    const original = texts[copy % texts.length];
+    const start = Date.parse(/"started_at": "([^"]+)"/.exec(original)?.[1] ?? '');
+    const shift = Math.round(end - ((copy + 1) / count) * days * 86_400_000) - start;
+    const text = withFreshIds(original, copy)
+      .replace(/(?<="(?:id|session_key)": ")[0-9a-f]{16}(?=")/g, (id) => digest(id, copy))
+      .replace(/(?<="(?:started|ended)_at": ")[^"]+/g, (time) => new Date(Date.parse(time) + shift).toISOString());
+    writeFileSync(join(target, fileName(JSON.parse(text))), text);
   }
 }

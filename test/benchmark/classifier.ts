@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { median } from 'simple-statistics';
 import { CLASSIFIER_FILE, RARITY_FILE } from '../../src/pipeline/fitted-files.ts';
-import { corpusFolder, labelledMessages, scratchFolder } from './corpus.ts';
+import { corpusFolder, labelledMessages, scratchFolder } from '../evaluation/corpus.ts';
 
 const RUNS = 7;
 const MOST_BYTES = 5e6;

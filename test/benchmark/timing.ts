@@ -1,0 +1,43 @@
+import { spawnSync } from 'node:child_process';
+import { median } from 'simple-statistics';
+
+export interface Command {
+  /** The arguments of `node`. */
+  args: string[];
+  /** Called before each run. Its result and `PATH` are the whole environment. */
+  env(): { HOME: string } & Record<string, string>;
+}
+
+export interface Timing {
+  seconds: number;
+  mib: number;
+}
+
+const REPORTS_PEAK_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+
+function run({ args, env }: Command, nodeFlags: string[]): { seconds: number; stderr: string } {
+  const environment = { PATH: process.env.PATH, ...env() };
+  const started = performance.now();
+  const { status, stderr } = spawnSync(process.execPath, [...nodeFlags, ...args], {
+    cwd: environment.HOME,
+    env: environment,
+    stdio: ['ignore', 'ignore', 'pipe'],
+    encoding: 'utf8',
+  });
+  if (status !== 0) throw new Error(`${args.join(' ')}: ${stderr}`);
+  return { seconds: (performance.now() - started) / 1000, stderr };
+}
+
+/** The median time and the highest peak of memory of whole processes, beside the median time of a peer run in turn. */
+export function timed(runs: number, command: Command, peer?: Command): Timing & { ratio?: number } {
+  const pairs = Array.from({ length: runs }, () => ({
+    peer: peer ? run(peer, []).seconds : 0,
+    own: run(command, ['--import', REPORTS_PEAK_MEMORY]),
+  }));
+  const seconds = median(pairs.map(({ own }) => own.seconds));
+  return {
+    seconds,
+    mib: Math.max(...pairs.map(({ own }) => Number(own.stderr.trim().split('\n').at(-1)) / 1024)),
+    ...(peer && { ratio: seconds / median(pairs.map((pair) => pair.peer)) }),
+  };
+}

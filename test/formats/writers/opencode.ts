@@ -1,0 +1,97 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import {
+  argumentsOf,
+  type Call,
+  type Fields,
+  FOLDER,
+  INJECTED,
+  MODEL,
+  type Reply,
+  textBlocks,
+  type Work,
+  type Writer,
+} from '../work.ts';
+
+export interface Export {
+  info: Fields & { id: string };
+  messages: { info: Fields & { id: string; time: { created: number } }; parts: Fields[] }[];
+}
+
+export function exportOf(work: Work, parentID?: string): Export {
+  const message = (time: string, info: Fields, parts: Fields[]) => ({
+    info: { ...info, time: { created: Date.parse(time), completed: Date.parse(time) } },
+    parts,
+  });
+  const assistant = ({ time, tokens: counts }: Call | Reply, finish: string, parts: Fields[]) => {
+    const tokens = { input: counts.prompt - counts.cached, output: counts.output, cache: { read: counts.cached } };
+    return message(time, { role: 'assistant', modelID: MODEL, tokens, finish }, [
+      ...parts,
+      { type: 'step-finish', tokens },
+    ]);
+  };
+  const messages = work.map({
+    prompt: ({ time, text }) =>
+      message(time, { role: 'user' }, [...textBlocks(text), { type: 'text', text: INJECTED, synthetic: true }]),
+    reply: (reply) => assistant(reply, 'stop', textBlocks(reply.text)),
+    call(call) {
+      const state = {
+        status: 'completed',
+        input: argumentsOf(call, ['filePath', 'oldString', 'newString']),
+        output: call.output,
+        metadata: call.tool === 'shell' ? { exit: call.code } : {},
+        time: { start: Date.parse(call.time), end: Date.parse(call.end) },
+      };
+      return assistant(call, 'tool-calls', [
+        { type: 'tool', tool: call.tool.replace('shell', 'bash'), callID: call.id, state },
+      ]);
+    },
+    interruption: ({ time }) => message(time, { role: 'assistant', error: { name: 'MessageAbortedError' } }, []),
+  }) as Export['messages'];
+  const name = work.id.slice(0, 8);
+  for (const [at, { info }] of messages.entries()) info.id = `msg_${name}${String(at).padStart(3, '0')}`;
+  const time = { created: Date.parse(work.start) };
+  return { info: { id: `ses_${name}`, parentID, projectID: 'shop', directory: FOLDER, title: 'Cart', time }, messages };
+}
+
+export const openCode: Writer = {
+  format: 'opencode',
+  agent: 'opencode',
+  path: () => 'export.json',
+  records: (work) => [{ ...exportOf(work) }],
+};
+
+/** The files of the layout before the database, by their paths under `storage`. */
+export function treeOf({ info, messages }: Export): [string, Fields][] {
+  return [
+    [`session/shop/${info.id}.json`, info],
+    ...messages.flatMap((message): [string, Fields][] => [
+      [`message/${info.id}/${message.info.id}.json`, message.info],
+      ...message.parts.map((part, at): [string, Fields] => [`part/${message.info.id}/prt_${at}.json`, part]),
+    ]),
+  ];
+}
+
+/** Adds the sessions to a database, or brings them up to date there. */
+export function putInDatabase(path: string, ...sessions: Export[]): string {
+  mkdirSync(dirname(path), { recursive: true });
+  const database = new Sqlite(path);
+  database.exec(`
+    CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, title, version, time_created, time_updated);
+    CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, time_created, time_updated, data);
+    CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, session_id, data);`);
+  const put = (table: string, ...values: unknown[]) =>
+    database.prepare(`INSERT OR REPLACE INTO ${table} VALUES (${values.map(() => '?')})`).run(values);
+  for (const { info: session, messages } of sessions) {
+    const began = messages[0].info.time.created;
+    put('session', session.id, session.parentID ?? null, session.directory, session.title, null, began, began);
+    for (const { info, parts } of messages) {
+      put('message', info.id, session.id, info.time.created, info.time.created, JSON.stringify(info));
+      for (const [at, part] of parts.entries())
+        put('part', `${info.id}${at}`, info.id, session.id, JSON.stringify(part));
+    }
+  }
+  database.close();
+  return path;
+}
