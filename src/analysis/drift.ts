@@ -74,11 +74,12 @@ export function driftOf(
   const overallSeries = seriesOf(all);
   const groups = groupings
     .flatMap((by) =>
-      [...groupBy(history, GROUPINGS[by])].flatMap(([name, own]) =>
-        name === null ? [] : groupOf(by, name, own, window),
-      ),
+      [...groupBy(history, GROUPINGS[by])]
+        .flatMap(([name, own]) => (name === null ? [] : groupOf(by, name, own, window)))
+        .filter(({ work }) => work.length > 0)
+        // The order must not depend on how much of the older history was loaded.
+        .sort((a, b) => b.work.length - a.work.length || (a.facts.group < b.facts.group ? -1 : 1)),
     )
-    .filter(({ work }) => work.length > 0)
     // A group that holds all the work spends no budget, and gives the same answer.
     .map((group) => ({ facts: group.facts, own: isSameWork(group.work, all.work) ? null : seriesOf(group) }));
   const others = [...overallSeries.slice(1), ...groups.flatMap(({ own }) => own ?? [])].filter(

@@ -1,5 +1,6 @@
 import { retryLoop } from '../antipatterns/retry-loop.ts';
 import { shareOf, totalOfKnown } from '../base/numbers.ts';
+import { lastPart } from '../base/path.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
 import { isPushback } from '../signals/signal.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -68,7 +69,7 @@ export function wasteOf(entries: TaskWithSteps[], allTokens: number | null): Was
 
 /** A sub-agent's log is named relative to the folder of its session's transcript. */
 export function logPath(source: string, log: string | undefined): string {
-  return log === undefined ? source : source.replace(/[^\\/]*$/, () => log);
+  return log === undefined ? source : source.slice(0, source.length - lastPart(source).length) + log;
 }
 
 function placeOf(

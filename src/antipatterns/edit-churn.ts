@@ -1,4 +1,5 @@
-import { responsesOf } from '../session/session.ts';
+import { once } from '../base/once.ts';
+import type { SessionEvent } from '../session/session.ts';
 import { failsCheck } from '../tasks/checks.ts';
 import { stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
@@ -12,22 +13,29 @@ function commits(step: TaskStep): boolean {
   return step.invocations.some(({ program, args }) => program === 'git' && args.includes('commit'));
 }
 
-function isDeliberate(task: Task, edit: TaskStep): boolean {
-  const before = responsesOf(task.events.slice(0, task.events.indexOf(edit)));
-  return MEANT_TO_BE_UNDONE.test(before.findLast((response) => response.text !== '')?.text ?? '');
+/** The steps before which the agent's last words announced a passing change. */
+function deliberateSteps({ events }: Task): Set<SessionEvent> {
+  let isAnnounced = false;
+  return new Set(
+    events.filter((event) => {
+      if (event.kind === 'response' && event.text !== '') isAnnounced = MEANT_TO_BE_UNDONE.test(event.text);
+      return isAnnounced;
+    }),
+  );
 }
 
 /** After a message the undoing may be what the person asked for, and around a commit it is how work gets split. */
 function undoneEdits(task: Task): Hit[] {
   const pairs: [TaskStep, TaskStep][] = [];
   const edits = new Map<string, TaskStep>();
+  const deliberate = once(() => deliberateSteps(task));
   for (const step of stepsWithBreaks(task)) {
     if (step === null || commits(step)) edits.clear();
     if (step === null || step.replacements.length === 0 || step.changes.length === 0) continue;
     const keyOf = (from: string, to: string): string => `${step.paths[0]} ${from} ${to}`;
     const undone = step.replacements.map(({ before, after }) => edits.get(keyOf(after, before))).find(Boolean);
     for (const { before, after } of step.replacements) edits.set(keyOf(before, after), step);
-    if (undone && !isDeliberate(task, undone) && !isDeliberate(task, step)) pairs.push([undone, step]);
+    if (undone && !deliberate().has(undone) && !deliberate().has(step)) pairs.push([undone, step]);
   }
   const [first] = pairs;
   if (!first) return [];

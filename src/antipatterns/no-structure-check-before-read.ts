@@ -1,4 +1,6 @@
 import { head } from '../base/excerpt.ts';
+import { groupBy } from '../base/group.ts';
+import { once } from '../base/once.ts';
 import { lastPart } from '../base/path.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
@@ -27,21 +29,26 @@ function hit(step: TaskStep, limit: number): Hit {
 }
 
 /** Open-ended work and a thorough rewrite both need a whole file, up to a size at which no one takes it all in. */
-function isNeededWhole(task: Task, path: string, isVast: boolean): boolean {
+function isNeededWhole(task: Task, path: string, edits: number, isVast: boolean): boolean {
   const request = head(task.intent?.text ?? '', 1000);
   if (request.includes(lastPart(path)) && STUDIES.test(request)) return true;
-  const edits = task.steps.filter(
-    (step) => step.toolKind === 'edit' && step.paths.some((edited) => lastPart(edited) === lastPart(path)),
-  ).length;
   return !isVast && (OPEN_ENDED.test(request) || edits > MOST_LOCAL_EDITS);
 }
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
-  return task.steps.flatMap((step, at) => {
-    const path = step.outputLines > limit ? fileReadWhole(step) : null;
-    if (path === null || READ_THROUGH.test(path) || isNeededWhole(task, path, step.outputLines >= 2 * limit)) return [];
-    const searched = task.steps.slice(0, at).some((earlier) => earlier.thread === step.thread && isSearch(earlier));
-    return searched ? [] : [hit(step, limit)];
+  const editsOfFile = once(() =>
+    groupBy(
+      task.steps.flatMap((step) => (step.toolKind === 'edit' ? [...new Set(step.paths.map(lastPart))] : [])),
+      (name) => name,
+    ),
+  );
+  const searchedThreads = new Set<string | null>();
+  return task.steps.flatMap((step) => {
+    const path = step.outputLines > limit && !searchedThreads.has(step.thread) ? fileReadWhole(step) : null;
+    if (isSearch(step)) searchedThreads.add(step.thread);
+    if (path === null || READ_THROUGH.test(path)) return [];
+    const edits = editsOfFile().get(lastPart(path))?.length ?? 0;
+    return isNeededWhole(task, path, edits, step.outputLines >= 2 * limit) ? [] : [hit(step, limit)];
   });
 }
 

@@ -2,9 +2,10 @@ import { plural, withCommas } from '../base/excerpt.ts';
 import type { SettingOrigin } from '../config/origins.ts';
 import type { AgentSurvey } from '../pipeline/agent-survey.ts';
 import type { DoctorReport } from '../pipeline/doctor.ts';
-import type { Condition } from '../store/condition.ts';
 import { shortPath } from './figures.ts';
 import { type Page, rightAligned, type Text, toned } from './page.ts';
+
+type Condition = DoctorReport['store']['cache'];
 
 const MOST_TYPES = 10;
 const STATES: Record<Condition['state'], Text> = {

@@ -45,8 +45,10 @@ const SUBSTITUTION = /[$<>]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 /** Each script inside a script is parsed anew, so depth without a limit would make the time quadratic. */
 const DEEPEST_SCRIPT = 4;
-/** The parser's own time is quadratic in unclosed substitutions. Few replies of a model are even this long. */
+/** Few replies of a model are even this long. */
 const LONGEST_SCRIPT = 100_000;
+/** The parser's time is the length of a script times the number of substitutions that are open in it. */
+const MOST_OPEN_SUBSTITUTIONS = 100;
 
 function withoutOptions(name: string): [string, string[]] {
   return [name, []];
@@ -151,13 +153,24 @@ function collect(source: string, start: Context, invocations: Invocation[]): voi
   visit(parse(source), start);
 }
 
+function parsablePart(source: string): string {
+  const script = head(source, LONGEST_SCRIPT);
+  if (script.length < 2 * MOST_OPEN_SUBSTITUTIONS) return script;
+  let open = 0;
+  for (const { 0: mark, index } of script.matchAll(/[$<>][({]|[)}]/g)) {
+    open = mark.length > 1 ? open + 1 : Math.max(0, open - 1);
+    if (open > MOST_OPEN_SUBSTITUTIONS) return script.slice(0, index);
+  }
+  return script;
+}
+
 /** Every program that a command line runs, in source order. Bad syntax gives what could be read. */
 export function parseShell(source: string): Invocation[] {
   const invocations: Invocation[] = [];
   try {
-    collect(head(source, LONGEST_SCRIPT), { piped: false, masked: false, depth: 0 }, invocations);
+    collect(parsablePart(source), { piped: false, masked: false, depth: 0 }, invocations);
   } catch (error) {
-    // The parser itself recurses, and runs out of stack on thousands of unclosed substitutions.
+    // The parser itself recurses, and runs out of stack on thousands of unclosed brackets.
     if (!(error instanceof RangeError)) throw error;
   }
   // A list that grew by pushing has room for 17.

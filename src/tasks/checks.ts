@@ -22,7 +22,7 @@ const TESTS_PASSED =
 const ONLY_SHOWS_TEXT =
   /^(?:cat|head|tail|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|diff|bd)$/;
 const BROWSER_TOOL =
-  /(?:browser|playwright|puppeteer|chrome|preview).*(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
+  /(?:browser|playwright|puppeteer|chrome|preview).{0,100}(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
 
 function checkResults(step: Step, kinds: CheckKind[], hasOwnExitCode: boolean): Check[] {
   // Where the log has no exit code, the output has to show a pass or a failure in so many words.

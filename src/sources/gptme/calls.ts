@@ -25,7 +25,8 @@ function callOf(id: string | null, name: string | null, { patch, ...input }: Jso
 
 function xmlCalls(text: string): Call[] {
   return [...spansBetween(text, '<tool-use>', '</tool-use>')].flatMap(({ inner }) => {
-    const [opening = '', tool = '', argument = ''] = /^\s*<([\w-]+)(?: \w+=["']([^"']*)["'])?[^>]*>/.exec(inner) ?? [];
+    const [opening = '', tool = '', argument = ''] =
+      /^\s*<([\w-]{1,80})(?: \w{1,80}=["']([^"']*)["'])?[^>]*>/.exec(inner) ?? [];
     const body = inner.slice(opening.length, inner.lastIndexOf(`</${tool}>`)).trim();
     return tool ? [callOf(null, tool, inputFor(tool, argument, body))] : [];
   });
