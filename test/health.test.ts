@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { windowOf } from '../src/analysis/window.ts';
+import { writeDays } from './support/history.ts';
 import { CAMPSITE, Sandbox } from './support/sandbox.ts';
 import { asked, badSession, goodSession } from './support/scoring.ts';
 
@@ -172,4 +173,24 @@ describe('the report', () => {
       expect.stringMatching(/^1 of 4 tasks ended on a code edit that nothing checked/),
     ]);
   });
+});
+
+it('reports the same from the part of the store that it loads as from all of it', async () => {
+  const sandbox = new Sandbox();
+  writeDays(sandbox, 400, (at) => ({
+    work: at % 7 === 0 || at > 380 ? 'bad' : 'good',
+    cwd: `/home/dev/${at < 5 ? 'retired' : at % 19 === 0 ? 'seldom' : 'shop'}`,
+    model: at < 200 ? 'older' : 'newer',
+  }));
+  await sandbox.score(['logs']);
+  for (const options of [
+    { days: 3 },
+    { days: 30 },
+    { until: '2026-05-01' },
+    { project: 'seldom' },
+    { project: 'retired' },
+  ]) {
+    const asked = { until: '2027-04-05', ...options };
+    expect(await sandbox.report(asked)).toEqual(await sandbox.report({ ...asked, paths: ['data/metrics'] }));
+  }
 });

@@ -1,0 +1,112 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { scoreSession } from '../../src/index.ts';
+import { scratchFolder } from '../evaluation/corpus.ts';
+import { Work, type Writer } from '../formats/work.ts';
+import { WRITERS } from '../formats/writers/index.ts';
+import { toJsonLines } from '../support/claude-log.ts';
+
+/** Each is repeated without whatever would close it, which is what makes a pattern backtrack. */
+const UNITS = [...' \t\n\r0a./\\-_=:"\'`([{<*#@$|&;😀'.matchAll(/./gsu)]
+  .map(String)
+  .concat(
+    ...[
+      'a ',
+      'a.',
+      'a/',
+      ' \n',
+      '$(',
+      '${',
+      '<a>',
+      '```\n',
+      '```a\n',
+      '\u001b[',
+      '\u001b]',
+      'or ',
+      'not ',
+      'test ',
+      'error: ',
+    ],
+    ...[
+      'sk-',
+      '-eyJ',
+      'token=',
+      'curl -u ',
+      'http://',
+      'a:b@',
+      '-----BEGIN ',
+      '*** Update File: a\n',
+      'tools.a(',
+      '@a(',
+      'sudo ',
+    ],
+    ...[
+      '<system-reminder>',
+      '<tool-use><a',
+      '<tool-use>',
+      '<function=a>',
+      'Command: a\n',
+      'Exit Code: 1\n',
+      'System: [',
+      'cd a && ',
+    ],
+  );
+const SHAPES: Record<string, (work: Work, at: number) => Work> = {
+  'failing runs': (work) => work.run('npm test', '1 failed', 1),
+  'edits and failing runs': (work, at) => work.edit(`${at}.ts`, 'a', 'b').run('npm test', '1 failed', 1),
+  'undone edits': (work) => work.edit('a.ts', 'a', 'b').edit('a.ts', 'b', 'a'),
+  'long reads': (work, at) => work.run(`cat ${at}.ts`, '\n'.repeat(1001)),
+  misuse: (work, at) => work.run(`tool --x${at}`, 'unknown option', 2),
+  corrections: (work) => work.say('Done.').ask('No, that is wrong'),
+  tasks: (work, at) => work.run('ls', 'a').say('All tests pass.').ask(`Now add a page number ${at} that lists orders`),
+  interruptions: (work) => work.run('ls', 'a').interrupt(),
+};
+const GROWTH = 4;
+/** Linear time grows by `GROWTH` and quadratic time by its square. Short runs are mostly noise. */
+const [MOST_GROWTH, SHORTEST_MS] = [9, 400];
+/** These logs repeat the conversation in every record, and so are themselves quadratic in its length. */
+const RESENDS = /^(?:otel|chatRequests)$/;
+
+const home = scratchFolder();
+
+async function millisecondsFor(writer: Writer, work: Work): Promise<number> {
+  const path = join(home, writer.path(work));
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, toJsonLines(writer.records(work)));
+  const started = performance.now();
+  await scoreSession(path, { env: { HOME: home, OBS_HOME: home }, cwd: home });
+  return performance.now() - started;
+}
+
+async function check(name: string, writer: Writer, size: number, workOf: (size: number) => Work): Promise<void> {
+  const long = await millisecondsFor(writer, workOf(GROWTH * size));
+  if (long < SHORTEST_MS) return;
+  const short = await millisecondsFor(writer, workOf(size));
+  if (long < MOST_GROWTH * short) return;
+  console.log(`${name}: ${Math.round(short)} ms, then ${Math.round(long)} ms`);
+  process.exitCode = 1;
+}
+
+for (const [name, writer] of WRITERS) {
+  for (const unit of UNITS) {
+    await check(`${name}, ${JSON.stringify(unit)}`, writer, 15_000, (length) => {
+      const text = `${unit.repeat(length / unit.length)}!`;
+      return new Work()
+        .ask(text)
+        .run(text, text, 1)
+        .edit(text, text, `${text}.`)
+        .run('npm test', text)
+        .say(text)
+        .ask(text)
+        .say(text);
+    });
+  }
+  for (const [shape, add] of RESENDS.test(name) ? [] : Object.entries(SHAPES)) {
+    await check(`${name}, ${shape}`, writer, 2500, (count) => {
+      const work = new Work().ask('Fix the cart');
+      for (let at = 0; at < count; at++) add(work, at);
+      return work.say('Done.');
+    });
+  }
+}
+console.log(process.exitCode ? 'Some times grew faster than their input.' : 'Every time grew in line with its input.');
