@@ -8,6 +8,8 @@ import { shippedUrl } from './fitted-files.ts';
 
 /** Each thread holds its own copy of the program and the models. */
 const MOST_THREADS = 4;
+/** V8's own size costs each thread 30 MiB more, and is hardly quicker. */
+const YOUNG_HEAP_MIB = 12;
 /** A thread takes about as long to start and warm up as this much takes to score. */
 const BYTES_WORTH_A_THREAD = 12_000_000;
 /** Enough that a long transcript at the head of the queue leaves no thread idle, and few enough to hold in memory. */
@@ -71,6 +73,7 @@ export async function threadsFor(transcripts: Transcript[], settings: Settings):
     concurrentTasksPerWorker: 4,
     workerData: settings,
     execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MIB },
     recordTiming: false,
   });
   return new Threads(pool, transcripts);
