@@ -77,6 +77,7 @@ it('passes on a machine with nothing, and creates nothing', () => {
   const { status, stdout } = sandbox.obs(['doctor']);
   expect([status, existsSync(sandbox.path('data'))]).toEqual([0, false]);
   expect(stdout).toContain('None found');
+  expect(stdout).toMatch(/antipatterns +all on/);
 });
 
 it('goes on past bad settings and damaged databases, and exits 2', () => {

@@ -8,6 +8,7 @@ import { type Page, rightAligned, type Text, toned } from './page.ts';
 type Condition = DoctorReport['store']['cache'];
 
 const MOST_TYPES = 10;
+const UNSET: Record<string, string> = { threads: 'by the size of the work', antipatterns: 'all on' };
 const STATES: Record<Condition['state'], Text> = {
   ok: toned('good', 'ok'),
   absent: toned('faint', 'not made yet'),
@@ -53,8 +54,9 @@ function unknownTypes(page: Page, agents: AgentSurvey[]): void {
 function valueText({ key, value }: SettingOrigin): string {
   if (Array.isArray(value)) return value.length === 0 ? 'none' : withCommas(value.length);
   if (typeof value !== 'object') return String(value);
-  if (value === null) return key === 'threads' ? 'by the size of the work' : 'none';
-  return JSON.stringify(value).slice(1, -1).replaceAll('"', '').replace(/[:,]/g, '$& ') || 'none';
+  const unset = UNSET[key] ?? 'none';
+  if (value === null) return unset;
+  return JSON.stringify(value).slice(1, -1).replaceAll('"', '').replace(/[:,]/g, '$& ') || unset;
 }
 
 function settingsTable(page: Page, { settings, settings_files: files }: DoctorReport): void {

@@ -224,6 +224,11 @@ it('an OpenTelemetry export gives each conversation once, with its spans in any 
   ]);
 });
 
+it.each(['2', '"2"', '"STATUS_CODE_ERROR"'])('a span whose status code is %s failed', async (code) => {
+  const text = toJsonLines([exportOfSpans(spansOf(fixedCart()))]).replace('"code":2', `"code":${code}`);
+  expect((await metricsOf(text)).totals.failed_tool_calls).toBe(1);
+});
+
 describe('streams', () => {
   it.each([
     [claudeStream, claudeCode],
