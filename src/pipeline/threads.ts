@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import { UserError } from '../base/errors.ts';
+import { groupBy } from '../base/group.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Transcript } from '../sources/format.ts';
 import { shippedUrl } from './fitted-files.ts';
@@ -11,7 +12,7 @@ const MOST_THREADS = 4;
 /** V8's own size costs each thread 30 MiB more, and is hardly quicker. */
 const YOUNG_HEAP_MIB = 12;
 /** A thread takes about as long to start and warm up as this much takes to score. */
-const BYTES_WORTH_A_THREAD = 12_000_000;
+const BYTES_WORTH_A_THREAD = 20_000_000;
 /** Enough that a long transcript at the head of the queue leaves no thread idle, and few enough to hold in memory. */
 const JOBS_AHEAD = 96;
 
@@ -50,14 +51,21 @@ export class Threads {
   }
 }
 
-function usualCount(transcripts: Transcript[]): number {
-  const most = Math.min(MOST_THREADS, availableParallelism());
-  let bytes = 0;
-  for (const path of new Set(transcripts.flatMap((each) => [each.path, ...each.companions]))) {
-    bytes += statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    if (bytes >= most * BYTES_WORTH_A_THREAD) break;
+/** One transcript cannot be shared out, so only the bytes beside the largest earn more threads. */
+export function usualCount(transcripts: Transcript[], cores: number = availableParallelism()): number {
+  const most = Math.min(MOST_THREADS, cores);
+  const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  const sharing = groupBy(transcripts, ({ path }) => path);
+  let [all, largest, count] = [0, 0, 1];
+  for (const { path, companions } of transcripts) {
+    const own = sizeOf(path) / (sharing.get(path)?.length ?? 1);
+    const bytes = companions.reduce((sum, companion) => sum + sizeOf(companion), own);
+    all += bytes;
+    largest = Math.max(largest, bytes);
+    count = 1 + Math.floor((all - largest) / BYTES_WORTH_A_THREAD);
+    if (count >= most) break;
   }
-  return Math.min(most, Math.floor(bytes / BYTES_WORTH_A_THREAD));
+  return Math.min(most, count);
 }
 
 /** Null where this thread should do the work: there is little of it, or it is an endpoint's to pace. */
