@@ -190,7 +190,7 @@ it('reports the same from the part of the store that it loads as from all of it'
     { project: 'seldom' },
     { project: 'retired' },
   ]) {
-    const asked = { until: '2027-04-05', ...options };
-    expect(await sandbox.report(asked)).toEqual(await sandbox.report({ ...asked, paths: ['data/metrics'] }));
+    const chosen = { until: '2027-04-05', ...options };
+    expect(await sandbox.report(chosen)).toEqual(await sandbox.report({ ...chosen, paths: ['data/metrics'] }));
   }
 });

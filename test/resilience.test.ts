@@ -51,7 +51,7 @@ describe('threads', () => {
     });
     expect(JSON.parse(one.stdout)).toMatchObject({
       sessions: { length: SESSIONS + layouts.length },
-      errors: [{ message: /nested/ }],
+      errors: [{ message: expect.stringMatching(/nested/) }],
     });
     expect(others).toEqual([one, one]);
   });

@@ -1,6 +1,5 @@
 import { head } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { once } from '../base/once.ts';
 import { lastPart } from '../base/path.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
@@ -36,18 +35,17 @@ function isNeededWhole(task: Task, path: string, edits: number, isVast: boolean)
 }
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
-  const editsOfFile = once(() =>
-    groupBy(
-      task.steps.flatMap((step) => (step.toolKind === 'edit' ? [...new Set(step.paths.map(lastPart))] : [])),
-      (name) => name,
-    ),
+  if (!task.steps.some((step) => step.outputLines > limit)) return [];
+  const editsOfFile = groupBy(
+    task.steps.flatMap((step) => (step.toolKind === 'edit' ? [...new Set(step.paths.map(lastPart))] : [])),
+    (name) => name,
   );
   const searchedThreads = new Set<string | null>();
   return task.steps.flatMap((step) => {
     const path = step.outputLines > limit && !searchedThreads.has(step.thread) ? fileReadWhole(step) : null;
     if (isSearch(step)) searchedThreads.add(step.thread);
     if (path === null || READ_THROUGH.test(path)) return [];
-    const edits = editsOfFile().get(lastPart(path))?.length ?? 0;
+    const edits = editsOfFile.get(lastPart(path))?.length ?? 0;
     return isNeededWhole(task, path, edits, step.outputLines >= 2 * limit) ? [] : [hit(step, limit)];
   });
 }

@@ -56,16 +56,16 @@ export function usualCount(transcripts: Transcript[], cores: number = availableP
   const most = Math.min(MOST_THREADS, cores);
   const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   const sharing = groupBy(transcripts, ({ path }) => path);
-  let [all, largest, count] = [0, 0, 1];
+  let [all, largest] = [0, 0];
+  const earned = (): number => 1 + Math.floor((all - largest) / BYTES_WORTH_A_THREAD);
   for (const { path, companions } of transcripts) {
     const own = sizeOf(path) / (sharing.get(path)?.length ?? 1);
     const bytes = companions.reduce((sum, companion) => sum + sizeOf(companion), own);
     all += bytes;
     largest = Math.max(largest, bytes);
-    count = 1 + Math.floor((all - largest) / BYTES_WORTH_A_THREAD);
-    if (count >= most) break;
+    if (earned() >= most) return most;
   }
-  return Math.min(most, count);
+  return earned();
 }
 
 /** Null where this thread should do the work: there is little of it, or it is an endpoint's to pace. */

@@ -44,7 +44,7 @@ function spanOf(span: JsonObject, resource: JsonObject, line: number): Span {
     traceId: asText(span.traceId),
     start: timeOfNanoseconds(span.startTimeUnixNano),
     end: timeOfNanoseconds(span.endTimeUnixNano),
-    failed: code === 2 || code === '2' || code === 'STATUS_CODE_ERROR' || 'error.type' in attributes,
+    failed: asNumber(code) === 2 || code === 'STATUS_CODE_ERROR' || 'error.type' in attributes,
     attributes,
   };
 }
