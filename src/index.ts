@@ -7,7 +7,9 @@ export { UserError } from './base/errors.ts';
 export type { CustomAssertion, Verification } from './checks/assertion-verdict.ts';
 export type { Verdict } from './checks/verdict.ts';
 export { type SettingsInput, settingsJsonSchema } from './config/schema.ts';
+export type { Occurrence, Pattern } from './failures/patterns.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
+export { type Applied, type ApplyOptions, applyRules, type Undone, undoRules } from './pipeline/apply-rules.ts';
 export { type CalibrateOptions, type CalibrationReport, calibrate } from './pipeline/calibrate.ts';
 export { type CheckOptions, type CheckReport, runChecks } from './pipeline/check.ts';
 export type { ClassifyOptions } from './pipeline/classify.ts';
@@ -16,10 +18,29 @@ export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor
 export { type DriftOptions, type DriftReport, detectDrift } from './pipeline/drift.ts';
 export { type EfficiencyReport, getEfficiency } from './pipeline/efficiency.ts';
 export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';
+export { assignFailures, listUngrouped } from './pipeline/failure-assignments.ts';
+export {
+  type FixOptions,
+  judgeFailures,
+  mergeFailures,
+  recordFix,
+  splitFailure,
+} from './pipeline/failure-decisions.ts';
+export { exportFailures, importFailures } from './pipeline/failure-transfer.ts';
+export {
+  type FailureList,
+  type ListFailuresOptions,
+  listFailures,
+  searchFailures,
+  showFailure,
+} from './pipeline/failures.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './pipeline/health-report.ts';
+export { type JournalOptions, rate, reflect } from './pipeline/journal.ts';
 export { type Labelled, type LabelOptions, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
 export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';
 export type { ReportOptions } from './pipeline/report.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './pipeline/score.ts';
+export { type SimilarOptions, type SimilarTasks, similarTasks } from './pipeline/similar.ts';
+export { type Suggestions, type SuggestOptions, suggestRules } from './pipeline/suggest.ts';
 export type { CommonOptions } from './pipeline/workspace.ts';
 export type { Signal } from './signals/signal.ts';

@@ -18,7 +18,6 @@ import { type Period, type PeriodUnit, periodsOf } from './periods.ts';
 import { recentFigures } from './recent.ts';
 import { billedIn, type Scope, type Selection } from './selection.ts';
 import { bySession } from './session-work.ts';
-import type { Trend } from './trend.ts';
 import { isInWindow, localDate, previousWindow } from './window.ts';
 
 export interface Change extends Difference {
@@ -46,7 +45,7 @@ export interface Health extends Scope, Overview {
   billed_tokens: BilledTokens;
   period_unit: PeriodUnit;
   periods: Period[];
-  health_trend: Trend;
+  health_trend: Drift;
   drift: Drift[];
   /** Among all the tasks that the report rests on, those before the window included. */
   other_scorers: OtherScorer[];

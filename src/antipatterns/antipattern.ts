@@ -18,6 +18,8 @@ export interface Antipattern<Options extends RuleOptions = RuleOptions> {
   /** A few words for a table cell. */
   title: string;
   advice: string;
+  /** The advice as a line of a rules file. */
+  rule?: string;
   /** What settings can tune. A `limit` is the most that is still fine. */
   defaults: Options;
   precise(task: Task, options: Options): Hit[];

@@ -77,6 +77,7 @@ export const editChurn: Antipattern<{ limit: number }> = {
   id: 'edit_churn',
   title: 'edit churn',
   advice: 'Ask the agent to find and state the cause before it edits, instead of trying changes in turn.',
+  rule: 'Find and state the cause of a problem before you edit. Do not try changes in turn to see what sticks.',
   defaults: { limit: 3 },
   precise: (task: Task, { limit }): Hit[] => [...undoneEdits(task), ...failedRounds(task, limit)],
 };

@@ -41,6 +41,7 @@ export const genericGrep: Antipattern<Options> = {
   id: 'generic_grep',
   title: 'broad recursive grep',
   advice: 'Tell the agent to narrow a search by folder and file type, and to list files (-l) before it prints lines.',
+  rule: 'Narrow a search by folder and file type, and list the files that match before you print their lines.',
   defaults: { limit: 200, preferred_tool: '' },
   precise,
   literal: (task: Task): Hit[] => anyUse(usesOf(task), 'recursive grep was used'),

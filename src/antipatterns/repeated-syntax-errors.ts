@@ -18,6 +18,7 @@ export const repeatedSyntaxErrors: Antipattern<{ limit: number }> = {
   id: 'repeated_syntax_errors',
   title: 'repeated tool misuse',
   advice: 'Tell the agent to read a file just before it edits it, and to read an error in full before the next try.',
+  rule: 'Read a file just before you edit it, and read an error in full before you try again.',
   defaults: { limit: LIMIT },
   precise: (task: Task, { limit }): Hit[] =>
     hits(task.steps.filter(isMisuse), limit, 'calls failed on bad syntax, a bad flag or a bad edit'),

@@ -45,6 +45,7 @@ export const retryLoop: Antipattern<{ limit: number }> = {
   id: 'retry_loop',
   title: 'retry loop',
   advice: 'Tell the agent that after the same failure twice it must change something, or stop and ask.',
+  rule: 'When a call fails twice in the same way, do not repeat it: change something, or stop and ask.',
   defaults: { limit: 2 },
   precise,
 };

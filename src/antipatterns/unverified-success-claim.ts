@@ -19,6 +19,7 @@ export const unverifiedSuccessClaim: Antipattern<Record<string, never>> = {
   id: 'unverified_success_claim',
   title: 'unbacked claim of success',
   advice: 'Tell the agent to run the checks again after its last edit, and to report only what that run showed.',
+  rule: 'Run the checks again after your last edit, and report only what that run showed.',
   defaults: {},
   precise,
 };

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { addFailureCommands } from './failure-commands.ts';
 import { examples, fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
 import { addReportCommands } from './report-commands.ts';
 import { addSignalCommands } from './signal-commands.ts';
@@ -53,6 +54,7 @@ export function buildProgram(): Command {
     .addHelpText('after', examples('obs receipt 3f2a9c1e --task 2'))
     .action(async (session, flags) => (await import('./commands/receipt.ts')).run(session, flags));
 
+  addFailureCommands(program);
   addSignalCommands(program);
 
   withReportFlags(withCommonFlags(program.command('calibrate')), 'all history')
@@ -69,9 +71,9 @@ export function buildProgram(): Command {
 
   program
     .command('forget')
-    .description('remove a session from the store, and keep it out')
-    .argument('<session>', "a session's id, the start of one, or a path")
-    .option('--undo', 'let a forgotten session be stored again')
+    .description('remove a session or a failure entry from the store, and keep it out')
+    .argument('<session>', "a session's or an entry's id, the start of one, or a path")
+    .option('--undo', 'let it be stored again')
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs forget 3f2a9c1e'))
     .action(async (session, flags) => (await import('./commands/forget.ts')).run(session, flags));

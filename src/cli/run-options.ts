@@ -20,7 +20,7 @@ function settingsOf({ profile, embedder, embeddingModel, baseUrl, chatModel, thr
   };
 }
 
-function stdin(): NodeJS.ReadStream {
+export function stdin(): NodeJS.ReadStream {
   if (process.stdin.isTTY) throw new UserError('-: nothing is piped in');
   return process.stdin;
 }

@@ -58,3 +58,12 @@ export function printReport<Report extends Scope & Outcome>(
   else if (hadInput) printPage((page) => draw(page, report));
   conclude(report, json, hadInput);
 }
+
+export function printResult<Result>(
+  result: Result,
+  { json = false }: { json?: boolean },
+  draw: (page: Page, result: Result) => void,
+): void {
+  if (json) printJson(result);
+  else printPage((page) => draw(page, result));
+}

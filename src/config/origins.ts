@@ -57,7 +57,8 @@ export function traceSettings(sources: SettingsSource[], environment: Environmen
     layers.length = 0;
   }
   const origins = (Object.keys(settings) as (keyof Settings)[]).map((key) => {
-    const value = key === 'base_url' || key === 'chat_base_url' ? withoutCredentials(settings[key]) : settings[key];
+    const set = settings[key];
+    const value = key.endsWith('_url') && typeof set === 'string' ? withoutCredentials(set) : set;
     return { key, value: value ?? null, from: originsOf(key, value, layers, environment) };
   });
   return { settings, origins, errors };

@@ -44,9 +44,13 @@ const customRule = z
   .refine((rule) => rule.tool ?? rule.command ?? rule.path, 'give at least one of tool, command and path');
 
 /** A password in a URL would end up in error messages. */
-export const endpointUrl: z.ZodType<string, string> = z
-  .url({ protocol: /^https?$/, error: 'give a URL that starts with http:// or https://' })
-  .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'put the key in OPENAI_API_KEY, not in the URL');
+function httpUrl(keyVariable: string): z.ZodType<string, string> {
+  return z
+    .url({ protocol: /^https?$/, error: 'give a URL that starts with http:// or https://' })
+    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), `put the key in ${keyVariable}, not in the URL`);
+}
+
+export const endpointUrl: z.ZodType<string, string> = httpUrl('OPENAI_API_KEY');
 
 /** The keys that decide whether text is sent, and where. A project's file may come from a stranger, and cannot set them. */
 export const endpointSchema = z.object({
@@ -57,6 +61,7 @@ export const endpointSchema = z.object({
   chat_base_url: endpointUrl.describe('The endpoint for --llm, where it is not base_url.'),
   chat_model: pattern.describe('The model that --llm asks for.'),
   timeout_seconds: z.number().positive().max(3600).describe('How long one request may take.'),
+  sync_url: httpUrl('OBS_SYNC_TOKEN').nullable().describe('Where "obs failures sync" posts the failure corpus.'),
 });
 
 /** One layer of settings. */
@@ -77,6 +82,9 @@ export const settingsSchema = z
     exemplars: optionalKeys(SIGNALS, z.array(pattern)).describe('Your own example messages for each signal.'),
     guards: z.array(guardSchema).describe('Limits on metrics, for obs check.'),
     assertions: z.array(assertionSchema).describe('What must hold of every session, for obs check.'),
+    recurring_count: z.int().min(2).describe('A failure pattern is recurring at this many occurrences.'),
+    recurring_days: z.int().min(1).max(3650).describe('The days within which those occurrences must lie.'),
+    watch_days: z.int().min(1).max(3650).describe('How long a pattern must stay quiet after a fix.'),
     threads: z.int().min(1).max(32).describe('How many threads score transcripts; by default up to 4.'),
     ...endpointSchema.shape,
   })

@@ -25,6 +25,9 @@ export interface Settings extends Yardstick, RuleSettings, EndpointSettings {
   exemplars: Exemplar[];
   guards: Guard[];
   assertions: NamedAssertion[];
+  recurring_count: number;
+  recurring_days: number;
+  watch_days: number;
   threads: number | undefined;
 }
 
@@ -111,6 +114,7 @@ function endpointSettings(layers: SettingsLayer[], environment: Environment): En
     chat_base_url: (lastSet(layers, 'chat_base_url') ?? url).replace(/\/+$/, ''),
     chat_model: lastSet(layers, 'chat_model') ?? 'gpt-4.1-mini',
     timeout_seconds: lastSet(layers, 'timeout_seconds') ?? 60,
+    sync_url: lastSet(layers, 'sync_url') ?? null,
   };
 }
 
@@ -132,6 +136,9 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof EndpointSettings> 
     antipatterns: merged<Settings['antipatterns']>({}, (layer) => layer.antipatterns),
     custom_rules: [...new Map(customRules.map((rule) => [rule.id, rule])).values()],
     project_aliases: merged<Record<string, string>>({}, (layer) => layer.project_aliases),
+    recurring_count: lastSet(layers, 'recurring_count') ?? 4,
+    recurring_days: lastSet(layers, 'recurring_days') ?? 30,
+    watch_days: lastSet(layers, 'watch_days') ?? 30,
     threads: lastSet(layers, 'threads'),
     guards: layers.flatMap((layer) => layer.guards ?? []),
     assertions: layers.flatMap((layer) => layer.assertions ?? []),

@@ -1,8 +1,14 @@
-import { mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { causeOf, UserError } from '../base/errors.ts';
 
 export const TEMPORARY_ENDING = '.obs-tmp';
+
+/** A link may lead to a file that is not there yet. */
+function placeOfNewFile(path: string): string {
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? placeOfNewFile(resolve(dirname(path), readlinkSync(path))) : path;
+}
 
 /**
  * Writes beside the target and renames, so that a killed run or a full disk leaves the old content or the new. A link
@@ -12,8 +18,8 @@ export function writeWhole(path: string, content: string | Uint8Array, waitsForD
   let temporary: string | undefined;
   try {
     const earlier = statSync(path, { throwIfNoEntry: false });
-    if (!earlier) mkdirSync(dirname(path), { recursive: true });
-    const target = earlier ? realpathSync.native(path) : path;
+    const target = earlier ? realpathSync.native(path) : placeOfNewFile(path);
+    if (!earlier) mkdirSync(dirname(target), { recursive: true });
     temporary = `${target}.${process.pid}-${Math.random().toString(36).slice(2, 8)}${TEMPORARY_ENDING}`;
     writeFileSync(temporary, content, { mode: earlier?.mode, flush: waitsForDisk });
     renameSync(temporary, target);

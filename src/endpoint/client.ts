@@ -34,6 +34,11 @@ function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause !== undefined ? rootCause(error.cause) : error;
 }
 
+export function connectionCause(error: unknown): string {
+  const cause = rootCause(error);
+  return NETWORK_CAUSES[errorCode(cause) ?? ''] ?? causeOf(cause);
+}
+
 /** An OpenAI-compatible server. The SDK is loaded, and the key is looked for, only when a request is to be sent. */
 export class Endpoint {
   readonly url: string;

@@ -30,6 +30,7 @@ export function packSummary(metrics: SessionMetrics): string {
     task_metrics: metrics.task_metrics.map((task) => ({
       ...task,
       execution_trace: undefined,
+      lesson_facts: undefined,
       responses: packed(task.responses),
     })),
   });

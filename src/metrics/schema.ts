@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ASSERTION_STATUSES } from '../assertions/assertion.ts';
+import { COMMAND_FAULTS } from '../lessons/corrected-commands.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
@@ -57,6 +58,20 @@ const finding = z.object({
   advice: z.string(),
 });
 
+const lessonFacts = z.object({
+  messages: z.array(z.object({ id: digest, line: count, at: time.nullable(), sentences: z.array(z.string()) })),
+  corrected_commands: z.array(
+    z.object({
+      failed: z.string(),
+      worked: z.string(),
+      fault: z.enum(COMMAND_FAULTS),
+      line: count,
+      log: z.string().optional(),
+    }),
+  ),
+  programs: z.array(z.string()),
+});
+
 const task = z.object({
   id: digest,
   user_intent: z.string(),
@@ -93,6 +108,7 @@ const task = z.object({
   findings: z.array(finding),
   user_signals: z.array(signal),
   execution_trace: z.array(step),
+  lesson_facts: lessonFacts.optional(),
   resumes: z
     .array(z.object({ line: count, pause_seconds: amount, tokens: amount }))
     .nullable()
@@ -164,6 +180,7 @@ export type SessionMetrics = z.infer<typeof metricsSchema>;
 export type TaskMetrics = z.infer<typeof task>;
 export type StepMetrics = z.infer<typeof step>;
 export type SignalMetrics = z.infer<typeof signal>;
+export type LessonFacts = z.infer<typeof lessonFacts>;
 export type Finding = z.infer<typeof finding>;
 export type Scorer = z.infer<typeof scorerSchema>;
 export type BilledResponse = z.infer<typeof responses>[number];
@@ -173,8 +190,10 @@ export interface BilledResponses extends Iterable<BilledResponse> {
   length: number;
 }
 
-/** What reports over many sessions need: everything but the steps. */
-export type TaskSummary = Omit<TaskMetrics, 'execution_trace' | 'responses'> & { responses: BilledResponses };
+/** What reports over many sessions need: everything but the steps and the facts for the failure corpus. */
+export type TaskSummary = Omit<TaskMetrics, 'execution_trace' | 'lesson_facts' | 'responses'> & {
+  responses: BilledResponses;
+};
 export type SessionSummary = Omit<SessionMetrics, 'task_metrics' | 'overhead_responses'> & {
   task_metrics: TaskSummary[];
   overhead_responses: BilledResponses;

@@ -6,6 +6,7 @@ import { aliasedName, projectOf } from '../session/project.ts';
 import { isHumanMessage, type Response, responsesOf, type Session, stepsOf } from '../session/session.ts';
 import { resumesIn } from '../tasks/resumes.ts';
 import { billedResponses, billedTotal } from './billing.ts';
+import { lessonFactsOf } from './lesson-facts.ts';
 import { SCHEMA_VERSION, type Scorer, type SessionMetrics } from './schema.ts';
 import { countOf, type JudgedTask, taskMetricsOf } from './task-metrics.ts';
 
@@ -48,7 +49,10 @@ export function sessionMetricsOf(
   const project = projectOf(session.workingFolder, session.repository);
   const overhead = billedResponses(session.overhead);
   const resumes = resumesIn(events);
-  const taskMetrics = tasks.map((task) => taskMetricsOf(task, provenance.scorer, start, resumes));
+  const taskMetrics = tasks.map((judged, at) => ({
+    ...taskMetricsOf(judged, provenance.scorer, start, resumes),
+    lesson_facts: lessonFactsOf(judged.task, tasks[at + 1]?.task.intent ?? null),
+  }));
   const unknownTypes = namedTypes(session.unknownRecords);
   const unrecorded = steps.filter((step) => step.hidesStatus).length;
   return {

@@ -1,7 +1,7 @@
 import { head, oneLine, shortened, tail } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
 import { MESSAGE_LENGTH } from '../signals/signal.ts';
-import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
+import type { LessonFacts, SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { redactLines } from './secrets.ts';
 
 type Rewrite = (text: string, limit: number, keep?: 'end') => string;
@@ -11,7 +11,20 @@ const DESCRIPTION_LENGTH = 160;
 /** Redaction sees this much beyond the excerpt, so that the cut leaves no half of a secret that it cannot recognise. */
 const LOOK_AHEAD = 300;
 
-/** The one list of the fields that hold transcript text. */
+function rewriteFacts({ messages, corrected_commands, programs }: LessonFacts, rewrite: Rewrite): LessonFacts {
+  const rewriteAll = (texts: string[], limit: number): string[] => texts.flatMap((text) => rewrite(text, limit) || []);
+  return {
+    messages: messages.map((message) => ({ ...message, sentences: rewriteAll(message.sentences, MESSAGE_LENGTH) })),
+    corrected_commands: corrected_commands.map((command) => ({
+      ...command,
+      failed: rewrite(command.failed, DESCRIPTION_LENGTH),
+      worked: rewrite(command.worked, DESCRIPTION_LENGTH),
+    })),
+    programs: rewriteAll(programs, DESCRIPTION_LENGTH),
+  };
+}
+
+/** With `rewriteFacts`, the one list of the fields that hold transcript text. */
 function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: Rewrite): Task {
   return {
     ...task,
@@ -27,6 +40,7 @@ function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite
         ...step,
         description: rewrite(step.description, DESCRIPTION_LENGTH),
       })),
+      lesson_facts: task.lesson_facts && rewriteFacts(task.lesson_facts, rewrite),
     }),
   };
 }

@@ -3,7 +3,10 @@ import { type AssertionResult, idOf, type Judgement, ruleOf } from '../assertion
 import { once } from '../base/once.ts';
 import { assertionVerdict, type CustomAssertion, verified } from '../checks/assertion-verdict.ts';
 import type { Verdict } from '../checks/verdict.ts';
+import { assertionEntries } from '../failures/capture.ts';
+import type { Entry } from '../lessons/records.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
+import { keepFailedAssertions } from './failure-digest.ts';
 import { scoredAfresh } from './lookup.ts';
 import type { Reported } from './report.ts';
 import type { Workspace } from './workspace.ts';
@@ -38,13 +41,16 @@ export async function judgeAssertions(
     ...custom.map(({ name, level = 'error' }) => ({ name, rule: name, level })),
   ];
   const rows: [SessionSummary, Judgement[]][] = [];
+  const entries: Entry[] = [];
   for (const session of sessionsOf(selection.current)) {
     const results = await resultsOf(session, ids, selection, workspace);
+    entries.push(...assertionEntries(workspace.view(selection.originOf(session).summary), results, assertions));
     const judgements = ids.map((id): Judgement => results.find((result) => result.id === id) ?? NOT_JUDGED);
     const whole = once(() => selection.whole(session));
     for (const assertion of custom) judgements.push(await verified(assertion, whole()));
     rows.push([session, judgements]);
   }
+  keepFailedAssertions(entries, workspace);
   return checks.map((check, at) =>
     assertionVerdict(
       check,

@@ -10,6 +10,7 @@ import { localDate } from '../analysis/window.ts';
 import { UserError } from '../base/errors.ts';
 import { inParts } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
+import { keepAlerts } from './failure-digest.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from './report.ts';
 import { surroundingsOf } from './surroundings.ts';
 
@@ -53,6 +54,7 @@ export async function detectDrift(options: DriftOptions = {}): Promise<DriftRepo
     const followed = driftOf(history, window, by ? [by] : USUAL_GROUPINGS, surroundingsOf(workspace));
     const [overall, drift] = [followed.overall.map(charted), followed.groups.map(charted)];
     const all = [...overall, ...drift];
+    keepAlerts(all, selection, workspace);
     const notes = [
       ...caveatsOf(
         selection,

@@ -1,11 +1,13 @@
 import { rmSync } from 'node:fs';
+import { messageEntryId } from '../metrics/forgotten-messages.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
-import { readMetricsFile } from '../store/metrics-folder.ts';
-import type { StoredSession } from '../store/session-index.ts';
+import { readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
+import type { Store } from '../store/store.ts';
 import { forgetVectorsOf } from '../store/vector-cache.ts';
-import { isExistingPath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
-import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
+import { type ForgottenEntry, forgetEntry, forgetInCorpus } from './forget-failures.ts';
+import { everyStored, findSession, isExistingPath, storedVersions } from './lookup.ts';
+import { type CommonOptions, withWorkspace } from './workspace.ts';
 
 export interface ForgetOptions extends CommonOptions {
   /** Lets a forgotten session be stored again. */
@@ -17,19 +19,9 @@ export interface Forgotten {
   forgotten: boolean;
   removed_files: string[];
   removed_labels: number;
+  removed_entries: number;
   /** Other stored sessions that repeat some of its tasks, as a resumed session does. */
   also_in: string[];
-}
-
-/** Forgotten sessions included. */
-function everyStored({ index }: Workspace['store']): StoredSession[] {
-  return index.sessions(index.outlines([]), []);
-}
-
-async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
-  const { store, cwd } = workspace;
-  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
-  return storedVersions(reference, everyStored(store), cwd)[0]?.summary ?? unstoredSession(reference, workspace);
 }
 
 /** The copy in a session directory, unless a later run in that directory has replaced it. */
@@ -42,21 +34,47 @@ function copyBeside({ source, session_key }: SessionSummary): string[] {
   }
 }
 
-/** Removes a session from every store, and keeps only a hash so that no scan brings it back. The transcript stays. */
-export function forget(reference: string, options: ForgetOptions = {}): Promise<Forgotten> {
+/** An entry that is a message has its words in the metrics too, and perhaps in a label. */
+function forgetWords(entryId: string, store: Store): void {
+  store.labels.remove(({ message_id }) => message_id !== null && messageEntryId(message_id) === entryId);
+  for (const { path, summary } of everyStored(store)) {
+    const metrics = readMetricsFile(path);
+    const kept = store.withoutForgotten(metrics);
+    if (kept === metrics) continue;
+    for (const file of [path, ...copyBeside(summary)]) writeMetricsFile(file, kept);
+    forgetVectorsOf(store.cache, summary.source);
+  }
+  // Listing brings the index in step with the files.
+  everyStored(store);
+}
+
+/** Removes a session, or an entry of the failure corpus, from every store, and keeps only a hash so that no scan brings it back. The transcript stays. */
+export function forget(reference: string, options: ForgetOptions = {}): Promise<Forgotten | ForgottenEntry> {
   // Finding a session may take scoring it, and no text should be sent away only to be forgotten.
   const settings = { ...options.settings, embedder: 'builtin' } as const;
   return withWorkspace({ ...options, settings }, 'cache', async (workspace) => {
-    const { store } = workspace;
+    const { store, cwd } = workspace;
+    const isSession = isExistingPath(reference, cwd) || storedVersions(reference, everyStored(store), cwd).length > 0;
+    const entry = isSession ? null : forgetEntry(reference, options.undo ?? false, store.folder);
+    if (entry?.forgotten) forgetWords(entry.entry_id, store);
+    if (entry) return entry;
     const session = await findSession(reference, workspace);
     // First, so that a run killed halfway has already hidden the session from reports.
     store.setForgotten(session.session_key, !options.undo);
     if (options.undo)
-      return { session_id: session.session_id, forgotten: false, removed_files: [], removed_labels: 0, also_in: [] };
+      return {
+        session_id: session.session_id,
+        forgotten: false,
+        removed_files: [],
+        removed_labels: 0,
+        removed_entries: 0,
+        also_in: [],
+      };
 
     const versions = everyStored(store).filter(({ summary }) => summary.session_key === session.session_key);
     const summaries = [session, ...versions.map(({ summary }) => summary)];
     const labels = store.labels.remove((label) => label.session_key === session.session_key);
+    const removed_entries = forgetInCorpus(session.session_key, store.folder);
     for (const { source } of summaries) forgetVectorsOf(store.cache, source);
     const copies = summaries.flatMap(copyBeside);
     const files = [...new Set([...versions.map(({ path }) => path), ...copies])];
@@ -69,6 +87,7 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
       forgotten: true,
       removed_files: files,
       removed_labels: labels.length,
+      removed_entries,
       also_in: sharing.map(({ summary }) => summary.session_id),
     };
   });

@@ -128,3 +128,15 @@ export async function unstoredSession(reference: string, workspace: Workspace): 
   if (named[0]) return onlySessionIn(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace);
   throw new UserError(`${reference}: no such file, and no stored session has this id`);
 }
+
+/** Forgotten sessions included. */
+export function everyStored({ index }: Workspace['store']): StoredSession[] {
+  return index.sessions(index.outlines([]), []);
+}
+
+/** By its path, or by its id in the store or the default log folders. */
+export async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
+  const { store, cwd } = workspace;
+  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
+  return storedVersions(reference, everyStored(store), cwd)[0]?.summary ?? unstoredSession(reference, workspace);
+}

@@ -6,6 +6,7 @@ import { withoutStreamCopies } from '../analysis/versions.ts';
 import { sessionFits } from '../analysis/window.ts';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
+import { type Capture, captureOf } from '../failures/capture.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, scoresAlike } from '../metrics/scorer.ts';
@@ -15,6 +16,7 @@ import type { Discovery } from '../sources/discover.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
+import { type PatternDigest, patternsOfScored } from './failure-digest.ts';
 import { findInputs } from './inputs.ts';
 import { sessionAt } from './lookup.ts';
 import { newestSession } from './newest.ts';
@@ -46,6 +48,8 @@ export interface ScoreResult<Session = SessionMetrics> {
   standing: Standing | null;
   /** The folders that metrics files went to. */
   written_to: string[];
+  /** The recurring failure patterns that these sessions are part of. */
+  failure_patterns: PatternDigest[];
   gate: Gate | null;
 }
 
@@ -60,7 +64,7 @@ function recordWithCopy(scored: Scored, workspace: Workspace): boolean {
   try {
     // An agent's own log folder is never written to.
     if (!defaultLogFolders(workspace.env).some(({ path }) => isWithin(normaliseFolder(beside), path)))
-      writeMetricsFile(beside, metrics);
+      writeMetricsFile(beside, workspace.store.withoutForgotten(metrics));
   } catch (error) {
     // The record has the session, so a session directory that cannot be written to costs only its copy.
     workspace.warn(causeOf(error));
@@ -130,6 +134,7 @@ async function scoreIn(
     options.text === false ? withoutText(session) : session;
   const writtenTo = new Set<string>();
   const scored: SessionSummary[] = [];
+  const captures: Capture[] = [];
   const ofOtherProjects: SessionSummary[] = [];
   const batch = options.last
     ? [await newestSession(inputs.transcripts, paths.length > 0, workspace, errors)]
@@ -146,6 +151,7 @@ async function scoreIn(
     if (out?.save(forOthers)) writtenTo.add(out.path);
     onSession(forOthers);
     scored.push(summaryOf(metrics));
+    captures.push(captureOf([metrics], workspace.settings.assertions));
   }
   if (scored.length === 0 && ofOtherProjects.length > 0) {
     const names = [...new Set(ofOtherProjects.map(({ project }) => project ?? '(none)'))].sort().join(', ');
@@ -165,6 +171,7 @@ async function scoreIn(
     target: workspace.settings.target,
     standing: withTasks.length === 1 && withTasks[0] ? standingInHistory(withTasks[0], workspace) : null,
     written_to: [...writtenTo],
+    failure_patterns: patternsOfScored(captures, options.text !== false, workspace),
     gate: options.failUnder === undefined ? null : judgeSessions(withoutStreamCopies(sessions), options.failUnder),
   };
 }

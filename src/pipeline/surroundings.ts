@@ -19,7 +19,11 @@ const RULES_FILES = [
 ].map((glob) => `:(glob)${glob}`);
 
 /** By its folder or, for metrics from another machine, by its name. */
-export function workedIn(session: SessionSummary, repository: string, { settings }: Workspace): boolean {
+export function workedIn(
+  session: Pick<SessionSummary, 'project' | 'project_path'>,
+  repository: string,
+  { settings }: Workspace,
+): boolean {
   const here = projectOf(repository, null);
   if (!here?.path) return false;
   return (

@@ -1,12 +1,22 @@
 import { plural } from '../base/excerpt.ts';
 import type { Forgotten } from '../pipeline/forget.ts';
+import type { ForgottenEntry } from '../pipeline/forget-failures.ts';
+import { entryCount, shortEntryId } from './failures.ts';
 import { shortId } from './figures.ts';
 import type { Page } from './page.ts';
 
-export function renderForgotten(
-  page: Page,
-  { session_id, forgotten, removed_files, removed_labels, also_in }: Forgotten,
-): void {
+export function renderForgottenEntry(page: Page, { entry_id, forgotten }: ForgottenEntry): void {
+  const id = shortEntryId(entry_id);
+  page.paragraph(
+    forgotten
+      ? `Forgot entry ${id}; scans and imports will pass it over. Its session keeps its scores and steps.`
+      : `Entry ${id} will be stored again if a session or an import has it.`,
+    '',
+  );
+}
+
+export function renderForgotten(page: Page, result: Forgotten): void {
+  const { session_id, forgotten, removed_files, removed_labels, removed_entries, also_in } = result;
   const id = shortId(session_id);
   if (!forgotten) {
     page.paragraph(`Session ${id} will be stored the next time it is scored.`, '');
@@ -17,6 +27,7 @@ export function renderForgotten(
     `Forgot session ${id}: removed ${plural(removed_files.length, 'metrics file')}${labels}, and scans will pass it over.`,
     '',
   );
+  if (removed_entries > 0) page.paragraph(`Removed ${entryCount(removed_entries)} from the failure corpus.`, '');
   page.paragraph('Its transcript, and any copies made with --out, are untouched.', '');
   if (also_in.length > 0)
     page.paragraph(

@@ -5,8 +5,11 @@ import type { Cost } from '../analysis/overview.ts';
 import type { Recent } from '../analysis/recent.ts';
 import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { outOf, plural } from '../base/excerpt.ts';
+import type { HealthReport } from '../pipeline/health-report.ts';
 import { OUTCOMES } from '../tasks/task.ts';
 import { VERDICTS } from './comparison.ts';
+import { averagesText, ratingText } from './failure-upkeep.ts';
+import { renderDigests } from './failures.ts';
 import { billedText, changeText, fitnessText, fixed, intervalText, percent, pValueText, sparkline } from './figures.ts';
 import { type Page, rightAligned, type Text, toned } from './page.ts';
 import { openReport } from './scope.ts';
@@ -29,7 +32,7 @@ function sinceBeforeText({ change, window }: Health): Text[] {
   ];
 }
 
-function renderRecent(page: Page, { recent, target }: Health): void {
+function renderRecent(page: Page, { recent, target, ratings }: HealthReport): void {
   const row = (title: string, cell: (period: Recent) => Text): Text[] => [
     title,
     ...[recent.day, recent.week, recent.month].map((period) => (period.tasks === 0 ? UNKNOWN : cell(period))),
@@ -42,6 +45,9 @@ function renderRecent(page: Page, { recent, target }: Health): void {
       row('Conformance', ({ conformance, steps }) => `${fixed(conformance)} (${plural(steps, 'step')})`),
       row('Pushback', ({ tasks_with_pushback: count, tasks }) => `${percent(count, tasks)} (${outOf(count, tasks)})`),
       row('Tokens a task', (period) => `${period.tokens_are_lower_bound ? '≥' : ''}${tokenCount(period.avg_tokens)}`),
+      ...(ratings.month.count > 0
+        ? [['Your rating', ...[ratings.day, ratings.week, ratings.month].map(ratingText)]]
+        : []),
     ],
   );
 }
@@ -128,7 +134,7 @@ function renderGroups(page: Page, drift: Drift[], target: number): void {
   if (untested) page.paragraph(untested);
 }
 
-export function renderHealth(page: Page, health: Health): void {
+export function renderHealth(page: Page, health: HealthReport): void {
   const { target } = health;
   const scorerNotes = health.other_scorers.map(otherScorerNote);
   if (openReport(page, 'Health report', health)) {
@@ -149,6 +155,7 @@ export function renderHealth(page: Page, health: Health): void {
     page.gap();
     renderFigures(page, health);
     antipatternTable(page, health, MOST_ANTIPATTERNS);
+    renderDigests(page, health.failure_patterns, 'In window');
     renderTrend(page, health);
     renderGroups(
       page,
@@ -159,7 +166,7 @@ export function renderHealth(page: Page, health: Health): void {
     page.heading('Recommendations', health.recommendations.length === 0 ? 'none: nothing stands out' : '');
     for (const [at, recommendation] of health.recommendations.entries())
       page.paragraph(recommendation, `  ${at + 1}. `);
-  }
+  } else if (health.ratings.month.count > 0) page.paragraph(`Your ratings: ${averagesText(health.ratings)}`, '');
   footnotes(
     page,
     health.notes.filter((note) => !scorerNotes.includes(note)),

@@ -1,7 +1,7 @@
 import { tokenCount } from '../analysis/value-text.ts';
-import { plural } from '../base/excerpt.ts';
+import { plural, withCommas } from '../base/excerpt.ts';
+import type { Sending } from '../pipeline/ask-each.ts';
 import type { Labelled } from '../pipeline/label.ts';
-import type { Sending } from '../pipeline/label-by-model.ts';
 import type { Review } from '../pipeline/review.ts';
 import { shortMessageId } from './messages.ts';
 import { clip, type Page, toned } from './page.ts';
@@ -18,11 +18,12 @@ export function renderLabelled(page: Page, { label, was, also_changed }: Labelle
     page.paragraph(`That also changes ${plural(also_changed, 'close paraphrase')} in your history.`, '');
 }
 
-export function renderSending(page: Page, sending: Sending, doubtful: number): void {
-  const of = sending.messages < doubtful ? ` (of ${doubtful.toLocaleString('en-US')}; --limit sets how many)` : '';
+/** `available` is how many there were before the limit. */
+export function renderSending(page: Page, sending: Sending, noun: string, available: number, context: string): void {
+  const of = sending.messages < available ? ` (of ${withCommas(available)}; --limit sets how many)` : '';
   page.paragraph(
-    `To be sent to ${sending.model} at ${sending.endpoint}: ${plural(sending.messages, 'doubtful message')}${of}, ` +
-      `each with the agent's last words. That is ${plural(sending.characters, 'character')} of redacted text, and about ` +
+    `To be sent to ${sending.model} at ${sending.endpoint}: ${plural(sending.messages, noun)}${of}, ` +
+      `each with ${context}. That is ${plural(sending.characters, 'character')} of redacted text, and about ` +
       `${tokenCount(sending.characters_in_all / CHARACTERS_A_TOKEN)} tokens with the instructions.`,
     '',
   );

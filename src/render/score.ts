@@ -10,6 +10,7 @@ import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { ScoreResult } from '../pipeline/score.ts';
 import { meanFitness } from '../scoring/score-task.ts';
+import { renderDigests } from './failures.ts';
 import { fitnessText, shortId, shortPath } from './figures.ts';
 import { type Page, toned } from './page.ts';
 import { againstTarget, renderScorecard } from './scorecard.ts';
@@ -60,12 +61,14 @@ function renderSessionList(page: Page, sessions: SessionSummary[], target: numbe
   page.paragraph(advice);
 }
 
-export function renderScore(page: Page, { sessions, target, standing, written_to }: ScoreResult<SessionSummary>): void {
+export function renderScore(page: Page, result: ScoreResult<SessionSummary>): void {
+  const { sessions, target, standing, written_to, failure_patterns } = result;
   const scored = withoutStreamCopies(sessions).filter((session) => session.task_metrics.length > 0);
   const [first] = scored;
   if (!first) return;
   if (scored.length === 1) renderScorecard(page, first, target, standing);
   else renderSessionList(page, scored, target);
+  renderDigests(page, failure_patterns, 'Here');
   const saved = written_to.map((folder) => `Metrics saved in ${shortPath(folder, page.terminal)}`);
   const hint =
     scored.length === 1

@@ -42,12 +42,16 @@ async function screenedText(task: Task, embedder: ScaledEmbedder): Promise<TaskT
   return { intent, said, steps: text.steps.map((step, at) => ({ ...step, description: descriptions[at] ?? '' })) };
 }
 
+export function contentWords(text: string): string[] {
+  return wordsOf(text).filter((word) => !FILLER.has(word));
+}
+
 /** The request as text to compare; null for "yes", a bare link or a bare command, which do not say what is wanted. */
-export function comparableIntent({ intent }: TaskText): string | null {
+export function comparableIntent({ intent }: Pick<TaskText, 'intent'>): string | null {
   const text = head(intent, INTENT_LENGTH)
     .replace(/^\/[\w:-]+(?=\s|$)/, '')
     .replace(/https?:\/\/\S+/g, '');
-  return wordsOf(text).filter((word) => !FILLER.has(word)).length >= FEWEST_CONTENT_WORDS ? text : null;
+  return contentWords(text).length >= FEWEST_CONTENT_WORDS ? text : null;
 }
 
 /** How the agent's words start and end, and its steps. */
@@ -73,7 +77,7 @@ export function atUsualLength(
 }
 
 /** 0 for unrelated work and 0.75 for a typical match. It flattens above that: more shared words say little more. */
-function rescale(rawCosine: number, intent: string, scale: CosineScale): number {
+export function rescale(rawCosine: number, intent: string, scale: CosineScale): number {
   const progress = (atUsualLength(rawCosine, intent, scale) - scale.unrelated) / (scale.matching - scale.unrelated);
   return clamp(1 - (1 - TYPICAL_MATCH) ** progress);
 }

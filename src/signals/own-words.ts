@@ -27,7 +27,7 @@ const TOKEN = /`[^`]*`|https?:\/\/\S+|[@\w./\\~-]{3,}/g;
 const CODE_TOKEN = /^[`@]|[/\\]|\w[._][A-Za-z]|^[a-z]+[A-Z]/;
 const SENTENCE_END = /(?<=[.!?])\s+|(?<=[。！？])|\n/;
 
-function isPasted(line: string): boolean {
+export function isPasted(line: string): boolean {
   const symbols = line.replace(NOT_A_SYMBOL, '').length;
   return symbols > 1 + MOST_SYMBOLS_IN_PROSE * line.length || INDENTED.test(line) || OUTPUT_LINE.test(line);
 }

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import type { FileProblem } from '../base/errors.ts';
+import { withoutMessages } from '../metrics/forgotten-messages.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type Cache, openCache } from './cache-database.ts';
+import { withCorpus } from './failure-corpus.ts';
 import { LabelTable } from './label-table.ts';
 import { MetricsFolder, type Saved } from './metrics-folder.ts';
 import { Scans } from './scans.ts';
@@ -17,6 +19,7 @@ export class Store {
   readonly scans: Scans;
   readonly index: SessionIndex;
   private forgotten: Set<string> | null = null;
+  private forgottenEntries: Set<string> | null = null;
 
   /** Unless `create` is set, a data folder that does not exist is left that way. */
   constructor(folder: string, create: boolean) {
@@ -49,12 +52,18 @@ export class Store {
     if (!isForgotten) this.scans.undo(null);
   }
 
+  withoutForgotten(metrics: SessionMetrics): SessionMetrics {
+    this.forgottenEntries ??= new Set(withCorpus(this.folder, 'read', (corpus) => corpus.forgottenEntries()));
+    return withoutMessages(metrics, this.forgottenEntries);
+  }
+
   /** Null for a session that the user had forgotten. */
   save(metrics: SessionMetrics, bytes?: Uint8Array): Saved | null {
     if (this.isForgotten(metrics.session_key)) return null;
-    const saved = this.metrics.save(metrics, bytes);
+    const kept = this.withoutForgotten(metrics);
+    const saved = this.metrics.save(kept, kept === metrics ? bytes : undefined);
     for (const file of saved.removed) this.index.drop(file);
-    if (saved.stamp !== null) this.index.put(saved.file, saved.stamp, metrics);
+    if (saved.stamp !== null) this.index.put(saved.file, saved.stamp, kept);
     return saved;
   }
 

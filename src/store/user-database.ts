@@ -10,6 +10,15 @@ const MIGRATIONS = [
      id TEXT PRIMARY KEY, message_id TEXT, session_key TEXT, text TEXT NOT NULL, signal TEXT NOT NULL, model TEXT,
      labelled_at TEXT NOT NULL
    )`,
+  // Records are JSON, as an export has them. The other columns are what they are looked up by.
+  `CREATE TABLE entries (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+   CREATE INDEX entries_by_session ON entries (session_key);
+   CREATE TABLE ratings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+   CREATE TABLE decisions (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+   CREATE TABLE work (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+   CREATE INDEX work_by_session ON work (session_key);
+   CREATE TABLE forgotten_entries (id TEXT PRIMARY KEY) WITHOUT ROWID;
+   CREATE TABLE captured (session_key TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID`,
 ];
 
 /** What the user decided. Unlike the cache, it cannot be rebuilt, and is never deleted or replaced. */
@@ -27,7 +36,7 @@ export function withUserDatabase<Result>(
     const cause = error instanceof UserError ? error.cause : error;
     if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode(cause) ?? ''))
       throw new UserError(
-        `${path}: the database is damaged, and was left as it is. It holds your labels and forgotten sessions: restore it from a backup, or move it away to start without them`,
+        `${path}: the database is damaged, and was left as it is. It holds your labels, failure corpus and forgotten sessions: restore it from a backup, or move it away to start without them`,
       );
     throw isSqliteError(error) ? databaseError(path, error) : error;
   } finally {

@@ -12,9 +12,9 @@ export function stepsWithBreaks(task: Task): (TaskStep | null)[] {
   return sequence;
 }
 
-const ONLY_LOOKS =
+export const ONLY_LOOKS =
   /^(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|echo|which|sort|uniq|tree|stat|file|diff|jq|awk|sed|nl|cut)$/;
-const GIT_LOOKS = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
+export const GIT_LOOKS = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
 
 /** Whether the same call could give another result after this step. */
 export function mayChangeState(step: TaskStep): boolean {

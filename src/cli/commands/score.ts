@@ -16,9 +16,9 @@ export async function run(paths: string[], flags: CommonFlags & ScoreOptions): P
       json?.print(jsonPiecesOf(metrics));
     }),
   );
-  const { sessions, errors, gate } = result;
+  const { sessions, errors, failure_patterns, gate } = result;
   const hadInput = sessions.some((session) => session.task_metrics.length > 0);
-  if (json) json.end({ errors, ...(gate && { gate }) });
+  if (json) json.end({ errors, ...(failure_patterns.length > 0 && { failure_patterns }), ...(gate && { gate }) });
   else if (hadInput) {
     printPage((page) => {
       renderScore(page, result);

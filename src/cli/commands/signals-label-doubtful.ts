@@ -5,19 +5,17 @@ import { prepareModelLabels } from '../../pipeline/label-by-model.ts';
 import { type Answer, type Doubtful, doubtfulMessages, review } from '../../pipeline/review.ts';
 import { renderReview, renderSending } from '../../render/labels.ts';
 import { renderQuestion } from '../../render/messages.ts';
-import { type Page, toned } from '../../render/page.ts';
-import type { CommonFlags } from '../flags.ts';
+import { toned } from '../../render/page.ts';
+import { type SendFlags, say, sendIfAgreed } from '../dialogue.ts';
 import { type NextKey, withKeys } from '../keys.ts';
 import { printJson } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
 import { conclude, printPage } from '../terminal.ts';
 
-export interface DoubtfulFlags extends CommonFlags, Filters {
+export interface DoubtfulFlags extends SendFlags, Filters {
   from?: string[];
   limit?: number;
   llm?: boolean;
-  yes?: boolean;
-  dryRun?: boolean;
 }
 
 const MOST_SENT_BY_DEFAULT = 200;
@@ -36,11 +34,6 @@ const LEGEND = [
   'f frustration  b failure (broken)  c correction  p positive',
   'd directive  n neutral  y as heard  s skip  u undo  q quit',
 ];
-
-/** What is said to the person goes to stderr, so that stdout is the result alone. */
-function say(draw: (page: Page) => void): void {
-  printPage(draw, process.stderr);
-}
 
 async function answerTo(message: MessageEntry, place: string, nextKey: NextKey): Promise<Answer> {
   say((page) => {
@@ -64,18 +57,14 @@ async function byPerson({ messages }: Doubtful, flags: DoubtfulFlags): Promise<v
   else printPage((page) => renderReview(page, result, null));
 }
 
-async function isConfirmed({ yes }: DoubtfulFlags): Promise<boolean> {
-  if (yes || !process.stdin.isTTY) return true;
-  say((page) => page.paragraph('Send them? (y/N)', ''));
-  return (await withKeys((nextKey) => nextKey())) === 'y';
-}
-
 async function byModel({ messages, matching_messages }: Doubtful, flags: DoubtfulFlags): Promise<void> {
-  const { sending, run } = await withRunOptions(flags, (options) => prepareModelLabels(messages, options));
-  if (messages.length > 0) say((page) => renderSending(page, sending, matching_messages));
-  const sends = messages.length > 0 && !flags.dryRun && (await isConfirmed(flags));
-  const result = sends ? await withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
-  if (flags.json) printJson({ sending, sent: sends, ...(result ?? { labelled: 0, changed: 0, unanswered: 0 }) });
+  const prepared = await withRunOptions(flags, (options) => prepareModelLabels(messages, options));
+  const { sending } = prepared;
+  if (messages.length > 0)
+    say((page) => renderSending(page, sending, 'doubtful message', matching_messages, "the agent's last words"));
+  const result = messages.length > 0 ? await sendIfAgreed(prepared, flags) : null;
+  if (flags.json)
+    printJson({ sending, sent: result !== null, ...(result ?? { labelled: 0, changed: 0, unanswered: 0 }) });
   else
     printPage((page) => (result ? renderReview(page, result, sending.model) : page.paragraph('Nothing was sent.', '')));
 }

@@ -1,0 +1,103 @@
+import { head } from '../base/excerpt.ts';
+import type { StepMetrics } from '../metrics/schema.ts';
+import { parseShell } from '../session/shell.ts';
+import { GIT_LOOKS, ONLY_LOOKS } from '../tasks/repeats.ts';
+
+/** What a step was for, in terms that are the same for every agent: one reads a file with a tool, another with `sed`. */
+export type Move = 'look' | 'edit' | 'check' | 'run' | 'delegate';
+
+/** Steps in a row that make one move and fare alike. */
+export interface Stage {
+  move: Move;
+  failed: boolean;
+  /** The first of them, counting all the task's steps from 1. */
+  step: number;
+  steps: number;
+  line: number;
+  tool: string;
+  description: string;
+  /** For `run`. */
+  program: string | null;
+}
+
+export interface Divergence {
+  /** How many stages the two have in common before it. */
+  shared_stages: number;
+  /** Null where that task had ended. */
+  poor: Stage | null;
+  good: Stage | null;
+  advice: string;
+}
+
+const LONGEST_QUOTE = 80;
+
+function moveOf({ kind, check, description }: StepMetrics): Pick<Stage, 'move' | 'program'> | null {
+  if (check) return { move: 'check', program: null };
+  if (kind !== 'shell')
+    return kind === 'other'
+      ? null
+      : { move: kind === 'edit' ? kind : kind === 'agent' ? 'delegate' : 'look', program: null };
+  const acting = parseShell(description).find(
+    ({ program, args }) => !(program === 'git' ? GIT_LOOKS.test(args[0] ?? '') : ONLY_LOOKS.test(program)),
+  );
+  return acting ? { move: 'run', program: acting.program } : { move: 'look', program: null };
+}
+
+/** The main thread's work, stage by stage. To-do lists and the like are left out. */
+export function stagesOf(trace: StepMetrics[]): Stage[] {
+  const stages: Stage[] = [];
+  for (const [at, step] of trace.entries()) {
+    const made = step.sub_agent ? null : moveOf(step);
+    if (!made) continue;
+    const { line, tool, description, status, check } = step;
+    // A look that finds nothing is part of looking.
+    const failed = made.move !== 'look' && (status === 'failed' || status === 'rejected' || check === 'failed');
+    const stage = { ...made, failed, step: at + 1, steps: 1, line, tool, description };
+    const last = stages.at(-1);
+    if (last && isAlike(last, stage)) last.steps++;
+    else stages.push(stage);
+  }
+  return stages;
+}
+
+function isAlike(a: Stage, b: Stage): boolean {
+  return a.move === b.move && a.failed === b.failed && a.program === b.program;
+}
+
+function orderFor({ move, description, failed }: Stage): string {
+  const what = description === '' ? '' : ` (${head(description, LONGEST_QUOTE)})`;
+  const orders: Record<Move, string> = {
+    look: `read the code concerned${what}`,
+    edit: `make the change${what}`,
+    check: failed ? `run a check to see the failure${what}` : `run the checks${what}`,
+    run: `run the command that the good task ran${what}`,
+    delegate: `hand the work to a sub-agent${what}`,
+  };
+  return orders[move];
+}
+
+const DOING: Record<Move, string> = {
+  look: 'reading on',
+  edit: 'editing',
+  check: 'running a check',
+  run: 'running a command',
+  delegate: 'starting a sub-agent',
+};
+
+function adviceAt(poor: Stage | null, good: Stage | null): string {
+  if (!good) return 'The good task was done at this point. Have the agent stop here and report.';
+  if (!poor) return `Have the agent ${orderFor(good)} before it stops.`;
+  if (poor.move === good.move && poor.failed && !good.failed)
+    return `This step failed where the good task's went through. Have the agent ${orderFor(good)} as that one did.`;
+  return poor.move === good.move
+    ? `Have the agent ${orderFor(good)}.`
+    : `Have the agent ${orderFor(good)} before ${DOING[poor.move]}.`;
+}
+
+/** The first stage at which two tasks differ. Null where they went the same way. */
+export function divergenceOf(poor: Stage[], good: Stage[]): Divergence | null {
+  const differs = poor.findIndex((stage, at) => !good[at] || !isAlike(stage, good[at]));
+  const at = differs < 0 ? poor.length : differs;
+  const [own = null, other = null] = [poor[at], good[at]];
+  return own || other ? { shared_stages: at, poor: own, good: other, advice: adviceAt(own, other) } : null;
+}

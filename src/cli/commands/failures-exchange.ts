@@ -1,0 +1,78 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { writeWhole } from '../../config/write-file.ts';
+import { assignFailures, listUngrouped } from '../../pipeline/failure-assignments.ts';
+import { exportFailures, importFailures, syncFailures } from '../../pipeline/failure-transfer.ts';
+import { shippedUrl } from '../../pipeline/fitted-files.ts';
+import type { ReportOptions } from '../../pipeline/report.ts';
+import { renderAssigned, renderImported, renderSynced, renderUngrouped } from '../../render/failure-upkeep.ts';
+import { entryCount } from '../../render/failures.ts';
+import type { CommonFlags } from '../flags.ts';
+import { jsonText } from '../messages.ts';
+import { stdin, withRunOptions } from '../run-options.ts';
+import { conclude, printResult } from '../terminal.ts';
+
+type Flags = CommonFlags & ReportOptions & { limit?: number; dryRun?: boolean };
+
+/** Any error names the file. */
+async function withFile<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new UserError(`${name}: ${error instanceof SyntaxError ? 'not valid JSON: ' : ''}${causeOf(error)}`);
+  }
+}
+
+function withJsonOf<Result>(file: string, use: (value: unknown) => Promise<Result>): Promise<Result> {
+  const input = file === '-' ? stdin() : null;
+  return withFile(input ? 'stdin' : file, async () =>
+    use(JSON.parse(new TextDecoder().decode(input ? await buffer(input) : readFileSync(file)))),
+  );
+}
+
+export async function ungrouped(flags: Flags): Promise<void> {
+  const result = await withRunOptions(flags, (options) => listUngrouped({ ...flags, ...options }));
+  printResult(result, flags, renderUngrouped);
+  conclude(result, flags.json === true, true);
+}
+
+export async function assign(file: string, flags: Flags): Promise<void> {
+  const result = await withJsonOf(file, (value) =>
+    withRunOptions(flags, (options) => assignFailures(value, { ...flags, ...options })),
+  );
+  printResult(result, flags, renderAssigned);
+}
+
+export function skill(): void {
+  process.stdout.write(readFileSync(shippedUrl('skills/obs-lessons/SKILL.md')));
+}
+
+export async function exportTo(file: string, flags: Flags): Promise<void> {
+  if (
+    file !== '-' &&
+    existsSync(file) &&
+    !/^\s*$|^.{0,20}"format": ?"obs-failures"/s.test(await withFile(file, async () => readFileSync(file, 'utf8')))
+  )
+    throw new UserError(`${file}: not an export, so it is not written over`);
+  const corpus = await withRunOptions(flags, (options) => exportFailures({ ...flags, ...options }));
+  if (file === '-') return void process.stdout.write(jsonText(corpus, 0));
+  writeWhole(resolve(file), jsonText(corpus, 0));
+  const result = { file: resolve(file), entries: corpus.entries.length };
+  printResult(result, flags, (page) =>
+    page.paragraph(`Wrote ${entryCount(result.entries)} to ${file}. It holds excerpts of your messages.`, ''),
+  );
+}
+
+export async function importFrom(file: string, flags: Flags): Promise<void> {
+  printResult(
+    await withJsonOf(file, (value) => withRunOptions(flags, (options) => importFailures(value, options))),
+    flags,
+    renderImported,
+  );
+}
+
+export async function sync(flags: Flags): Promise<void> {
+  printResult(await withRunOptions(flags, (options) => syncFailures({ ...flags, ...options })), flags, renderSynced);
+}

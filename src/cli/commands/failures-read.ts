@@ -1,0 +1,46 @@
+import { UserError } from '../../base/errors.ts';
+import {
+  type ListFailuresOptions,
+  listFailures,
+  type SearchOptions,
+  searchFailures,
+  showFailure,
+} from '../../pipeline/failures.ts';
+import { prepareModelGrouping } from '../../pipeline/group-by-model.ts';
+import type { ReportOptions } from '../../pipeline/report.ts';
+import { renderModelGrouping } from '../../render/failure-upkeep.ts';
+import { renderFailureList, renderFound, renderPattern, renderSearch } from '../../render/failures.ts';
+import { renderSending } from '../../render/labels.ts';
+import { type SendFlags, say, sendIfAgreed } from '../dialogue.ts';
+import type { CommonFlags } from '../flags.ts';
+import { withRunOptions } from '../run-options.ts';
+import { conclude, printReport, printResult } from '../terminal.ts';
+
+type ListFlags = SendFlags & ListFailuresOptions & { llm?: boolean; limit?: number };
+
+async function groupByModel(paths: string[], flags: ListFlags): Promise<void> {
+  if (flags.store === false) throw new UserError("--llm stores the model's answers, so it does not go with --no-store");
+  const prepared = await withRunOptions(flags, (options) => prepareModelGrouping({ ...flags, ...options, paths }));
+  const { sending, ungrouped } = prepared;
+  if (sending.messages === 0) return;
+  say((page) => renderSending(page, sending, 'ungrouped complaint', ungrouped, "your patterns' titles"));
+  const result = await sendIfAgreed(prepared, flags);
+  say((page) => (result ? renderModelGrouping(page, result, sending.model) : page.paragraph('Nothing was sent.', '')));
+}
+
+export async function list(paths: string[], flags: ListFlags): Promise<void> {
+  if (flags.llm) await groupByModel(paths, flags);
+  const report = await withRunOptions(flags, (options) => listFailures({ ...flags, ...options, paths }));
+  printReport(report, flags, (page) => renderFailureList(page, report, flags.state));
+}
+
+export async function show(id: string, paths: string[], flags: CommonFlags & ReportOptions): Promise<void> {
+  const found = await withRunOptions(flags, (options) => showFailure(id, { ...flags, ...options, paths }));
+  printResult(found, flags, (page) => ('history' in found ? renderPattern(page, found) : renderFound(page, found)));
+}
+
+export async function search(words: string[], flags: CommonFlags & SearchOptions): Promise<void> {
+  const result = await withRunOptions(flags, (options) => searchFailures(words.join(' '), { ...flags, ...options }));
+  printResult(result, flags, renderSearch);
+  conclude(result, flags.json === true, true);
+}

@@ -1,0 +1,28 @@
+import { searchFailures } from '../../pipeline/failures.ts';
+import { type JournalOptions, rate, reflect } from '../../pipeline/journal.ts';
+import { renderRated } from '../../render/failure-upkeep.ts';
+import { renderSearch, shortEntryId } from '../../render/failures.ts';
+import type { CommonFlags } from '../flags.ts';
+import { withRunOptions } from '../run-options.ts';
+import { printResult } from '../terminal.ts';
+
+type Flags = CommonFlags & JournalOptions & { cause?: string };
+
+export async function runRate(value: number, note: string[], flags: Flags): Promise<void> {
+  printResult(
+    await withRunOptions(flags, (options) => rate(value, note.join(' '), { ...flags, ...options })),
+    flags,
+    renderRated,
+  );
+}
+
+export async function runReflect(what: string[], flags: Flags): Promise<void> {
+  if (what.length === 0 && flags.cause === undefined) {
+    const journal = await withRunOptions(flags, (options) =>
+      searchFailures('', { ...options, source: 'reflection', scan: false }),
+    );
+    return printResult(journal, flags, renderSearch);
+  }
+  const entry = await withRunOptions(flags, (options) => reflect(what.join(' '), { ...flags, ...options }));
+  printResult(entry, flags, (page) => page.paragraph(`Noted as ${shortEntryId(entry.id)}.`, ''));
+}

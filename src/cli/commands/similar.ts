@@ -1,0 +1,13 @@
+import { type SimilarOptions, similarTasks } from '../../pipeline/similar.ts';
+import { renderSimilar } from '../../render/similar.ts';
+import type { CommonFlags } from '../flags.ts';
+import { withRunOptions } from '../run-options.ts';
+import { printReport } from '../terminal.ts';
+
+export async function run(task: string, paths: string[], flags: CommonFlags & SimilarOptions): Promise<void> {
+  printReport(
+    await withRunOptions(flags, (options) => similarTasks(task, { ...flags, ...options, paths })),
+    flags,
+    renderSimilar,
+  );
+}

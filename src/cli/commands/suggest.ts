@@ -1,0 +1,102 @@
+import { UserError } from '../../base/errors.ts';
+import { type ApplyOptions, applyRules, undoRules } from '../../pipeline/apply-rules.ts';
+import { prepareRuleReviews } from '../../pipeline/review-rules.ts';
+import { type Suggestions, suggestRules } from '../../pipeline/suggest.ts';
+import { renderSending } from '../../render/labels.ts';
+import { renderApplied, renderPlan, renderUndone } from '../../render/suggestions.ts';
+import type { Suggestion } from '../../rules/suggestion.ts';
+import { type Ask, type SendFlags, say, sendIfAgreed, withQuestions } from '../dialogue.ts';
+import { withRunOptions } from '../run-options.ts';
+import { conclude, printPage, printReport, printResult } from '../terminal.ts';
+
+interface Flags extends SendFlags, ApplyOptions {
+  pattern?: string[];
+  rule?: string;
+  apply?: boolean;
+  undo?: boolean;
+  llm?: boolean;
+}
+
+async function reviewed(plan: Suggestions, flags: Flags): Promise<Suggestions> {
+  const prepared = await withRunOptions(flags, (options) => prepareRuleReviews(plan, options));
+  if (prepared.sending.messages === 0) return { ...plan, suggestions: await prepared.run() };
+  say((page) => renderSending(page, prepared.sending, 'rule', 0, 'the rules file'));
+  return { ...plan, suggestions: (await sendIfAgreed(prepared, flags)) ?? plan.suggestions };
+}
+
+/** The wording to add, or null to skip the rule, or undefined once the person has quit. */
+async function wordingOf({ rule, title, status }: Suggestion, ask: Ask): Promise<string | null | undefined> {
+  const isNew = status === 'new';
+  say((page) => page.paragraph(rule ?? title, ''));
+  const answer = (
+    await ask(isNew ? 'Add it? (y)es, (N)o, (e)dit, (q)uit ' : 'Word a rule for it? (e)dit, (N)o, (q)uit ')
+  )?.toLowerCase();
+  if (answer === undefined || answer.startsWith('q')) return undefined;
+  if (answer.startsWith('e')) return (await ask('Rule: ', rule ?? '')) || null;
+  return isNew && /^y(?:es)?$/.test(answer) ? rule : null;
+}
+
+/** By pattern id. */
+function chosenWordings(offered: Suggestion[]): Promise<Record<string, string>> {
+  return withQuestions(async (ask) => {
+    const wordings: Record<string, string> = {};
+    for (const [at, suggestion] of offered.entries()) {
+      const wording = await wordingOf(suggestion, ask);
+      if (wording === undefined && at === 0 && !process.stdin.isTTY)
+        throw new UserError('nothing was changed: --apply asks first, so in a script add --yes');
+      if (wording === undefined) break;
+      if (wording !== null) wordings[suggestion.pattern] = wording;
+    }
+    return wordings;
+  });
+}
+
+async function apply(plan: Suggestions, request: ApplyOptions, flags: Flags): Promise<void> {
+  printPage((page) => renderPlan(page, plan), flags.json ? process.stderr : process.stdout);
+  const offered = plan.suggestions.filter(({ status }) => status !== 'already_in_file');
+  const wordings = flags.yes ? request.wordings : await chosenWordings(offered);
+  const patterns = flags.yes ? plan.suggestions.map(({ pattern }) => pattern) : Object.keys(wordings ?? {});
+  const result = await withRunOptions(flags, (options) =>
+    applyRules({ ...request, ...options, scan: false, patterns, wordings }),
+  );
+  const reviewOf = ({ pattern }: Suggestion): Suggestion['review'] =>
+    plan.suggestions.find((each) => each.pattern === pattern)?.review ?? null;
+  printResult(
+    { ...result, suggestions: result.suggestions.map((each) => ({ ...each, review: reviewOf(each) })) },
+    flags,
+    renderApplied,
+  );
+  conclude(plan, flags.json === true, true);
+}
+
+export async function run(paths: string[], flags: Flags): Promise<void> {
+  const { pattern: patterns, rule } = flags;
+  if (flags.undo)
+    return printResult(
+      await withRunOptions(flags, (options) => undoRules({ ...options, scan: flags.scan, patterns })),
+      flags,
+      renderUndone,
+    );
+  if (rule !== undefined && patterns?.length !== 1) throw new UserError('--rule is the wording for one --pattern');
+  if (flags.apply && (flags.store === false || flags.dryRun))
+    throw new UserError(
+      `--apply changes the file and stores the fix, so it does not go with ${flags.dryRun ? '--dry-run' : '--no-store'}`,
+    );
+  if (!flags.apply && (flags.guard || flags.cause !== undefined))
+    throw new UserError('--guard and --cause go with --apply');
+  const request = {
+    ...flags,
+    paths,
+    patterns,
+    wordings: rule === undefined ? undefined : { [patterns?.[0] ?? '']: rule },
+  };
+  const drafted = await withRunOptions(flags, (options) => suggestRules({ ...request, ...options }));
+  const plan = flags.llm ? await reviewed(drafted, flags) : drafted;
+  if (flags.apply && plan.complete) return apply(plan, request, flags);
+  printReport(plan, flags, (page) => {
+    renderPlan(page, plan);
+    if (plan.diff !== '') page.gap();
+    if (plan.diff !== '')
+      page.paragraph('Nothing was changed. To add the rules, or reword them: obs suggest --apply', '');
+  });
+}

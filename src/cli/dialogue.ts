@@ -1,0 +1,54 @@
+import { createInterface } from 'node:readline';
+import type { Prepared } from '../pipeline/ask-each.ts';
+import type { Page } from '../render/page.ts';
+import type { CommonFlags } from './flags.ts';
+import { withRunOptions } from './run-options.ts';
+import { printPage } from './terminal.ts';
+
+/** The answer, or null once the input has ended. `draft` is there to be edited, on a terminal. */
+export type Ask = (question: string, draft?: string) => Promise<string | null>;
+
+export interface SendFlags extends CommonFlags {
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+/** What is said to the person goes to stderr, so that stdout is the result alone. */
+export function say(draw: (page: Page) => void): void {
+  printPage(draw, process.stderr);
+}
+
+/** Asks for whole lines. They can also be piped in. */
+export async function withQuestions<Result>(use: (ask: Ask) => Promise<Result>): Promise<Result> {
+  const reader = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    terminal: process.stdin.isTTY && process.stderr.isTTY,
+  });
+  const lines = reader[Symbol.asyncIterator]();
+  let isOpen = true;
+  reader.on('close', () => {
+    isOpen = false;
+  });
+  try {
+    return await use(async (question, draft = '') => {
+      if (reader.terminal && isOpen) {
+        reader.setPrompt(question);
+        reader.prompt();
+        reader.write(draft);
+      } else process.stderr.write(`${question}\n`);
+      const { done, value } = await lines.next();
+      return done ? null : value.trim();
+    });
+  } finally {
+    reader.close();
+  }
+}
+
+/** On a terminal it asks first. Null where nothing was sent. */
+export async function sendIfAgreed<Result>({ run }: Prepared<Result>, flags: SendFlags): Promise<Result | null> {
+  if (flags.dryRun) return null;
+  const agrees =
+    flags.yes || !process.stdin.isTTY || /^y/i.test((await withQuestions((ask) => ask('Send them? (y/N) '))) ?? '');
+  return agrees ? withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
+}

@@ -1,0 +1,213 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import {
+  examples,
+  fraction,
+  nonEmpty,
+  positiveInteger,
+  withCommonFlags,
+  withFilterFlags,
+  withReportFlags,
+} from './flags.ts';
+
+const NO_SCAN = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
+const SESSION = [
+  '--session <session>',
+  "the session's id or path (default: this project's, if one has just run)",
+  nonEmpty,
+] as const;
+
+function rating(text: string): number {
+  if (!/^(?:[1-9]|10)$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 10.');
+  return Number(text);
+}
+
+function withModelFlags(command: Command, purpose: string): Command {
+  return command
+    .option('--llm', purpose)
+    .option('--chat-model <name>', 'the model for --llm', nonEmpty)
+    .option('--dry-run', 'say how much --llm would send, and send nothing');
+}
+
+function verb(parent: Command, name: string, description: string, ...lines: string[]): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .option(...NO_SCAN)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples(...lines));
+}
+
+function addReading(failures: Command): void {
+  const load = (): Promise<typeof import('./commands/failures-read.ts')> => import('./commands/failures-read.ts');
+  const list = withReportFlags(withCommonFlags(failures.command('list', { isDefault: true })), 'all history')
+    .description('list the lessons that came up in more than one session')
+    .option('--state <name>', 'only candidate, recurring, confirmed, watching, resolved, reopened or dismissed');
+  withModelFlags(list, 'first have a chat model group the entries that are in no pattern')
+    .option('--limit <n>', 'the most entries that --llm sends (default: 200)', positiveInteger)
+    .option('--yes', 'do not ask before sending')
+    .addHelpText(
+      'after',
+      examples('obs failures list', 'obs failures list --project shop --state recurring', 'obs failures list --llm'),
+    )
+    .action(async (paths, flags) => (await load()).list(paths, flags));
+
+  verb(failures, 'show', "show a pattern's occurrences and history, or one entry", 'obs failures show 7d3e90ab')
+    .argument('<id>', "a pattern's or an entry's id, or the start of one")
+    .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
+    .option('--until <date>', 'as it stood at the end of this day, as YYYY-MM-DD')
+    .action(async (id, paths, flags) => (await load()).show(id, paths, flags));
+
+  withFilterFlags(failures.command('search'), 'all history')
+    .description('find entries by their words')
+    .argument('[words...]', 'an entry must have them all')
+    .option(
+      '--source <name>',
+      'only pushback, instruction, antipattern, command, rating, reflection, drift or assertion',
+    )
+    .option('--limit <n>', 'the most to list (default: 20)', positiveInteger)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs failures search migration', 'obs failures search --source rating'))
+    .action(async (words, flags) => (await load()).search(words, flags));
+}
+
+function addDeciding(failures: Command): void {
+  const load = (): Promise<typeof import('./commands/failures-decide.ts')> => import('./commands/failures-decide.ts');
+  verb(failures, 'confirm', 'mark patterns as real lessons, so that they get a rule', 'obs failures confirm 7d3e90ab')
+    .argument('<ids...>')
+    .action(async (ids, flags) => (await load()).judge('confirm', ids, flags));
+  verb(failures, 'dismiss', 'hide patterns that are no lesson; confirm takes it back', 'obs failures dismiss 7d3e90ab')
+    .argument('<ids...>')
+    .action(async (ids, flags) => (await load()).judge('dismiss', ids, flags));
+  verb(failures, 'merge', 'make one pattern of several', 'obs failures merge 7d3e90ab 41c8f2d0')
+    .argument('<id>', 'the pattern that stays')
+    .argument('<others...>')
+    .action(async (id, others, flags) => (await load()).merge([id, ...others], flags));
+  verb(
+    failures,
+    'split',
+    'move entries out of a pattern, into one of their own',
+    'obs failures split 7d3e90ab 5b1f0c7e c09a41d7',
+  )
+    .argument('<id>')
+    .argument('<entries...>', 'ids of its entries, or of a pattern that was merged into it')
+    .option('--title <text>', 'the title of the new pattern', nonEmpty)
+    .action(async (id, entries, flags) => (await load()).split(id, entries, flags));
+  verb(
+    failures,
+    'fix',
+    'record a fix that you made, and start watching',
+    'obs failures fix 7d3e90ab --cause "README says npm" --commit HEAD',
+  )
+    .argument('<id>')
+    .option('--cause <text>', 'the root cause', nonEmpty)
+    .option('--rule <text>', 'the rule that you adopted', nonEmpty)
+    .option('--commit <revision>', 'the commit that made the fix', nonEmpty)
+    .option('--date <date>', 'the day on which it took effect, as YYYY-MM-DD (default: now)')
+    .option('--project <name>', 'the fix reaches only this project', nonEmpty)
+    .action(async (id, flags) => (await load()).fix(id, flags));
+}
+
+function addExchange(failures: Command): void {
+  const load = (): Promise<typeof import('./commands/failures-exchange.ts')> =>
+    import('./commands/failures-exchange.ts');
+  withFilterFlags(failures.command('ungrouped'), 'all history')
+    .description('print the entries that are in no pattern, for your agent to group')
+    .option('--limit <n>', 'the most to print (default: 100)', positiveInteger)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs failures ungrouped --json'))
+    .action(async (flags) => (await load()).ungrouped(flags));
+  verb(failures, 'assign', "take your agent's grouping of those entries", 'obs failures assign assignments.json')
+    .argument('[file]', 'JSON, or - for stdin', '-')
+    .action(async (file, flags) => (await load()).assign(file, flags));
+  failures
+    .command('skill')
+    .description('print the skill that tells your agent how to group entries')
+    .addHelpText(
+      'after',
+      examples('mkdir -p ~/.claude/skills/obs-lessons', 'obs failures skill > ~/.claude/skills/obs-lessons/SKILL.md'),
+    )
+    .action(async () => (await load()).skill());
+  verb(failures, 'export', 'write the whole failure corpus as JSON', 'obs failures export failures.json')
+    .argument('[file]', 'or - for stdout', '-')
+    .action(async (file, flags) => (await load()).exportTo(file, flags));
+  failures
+    .command('import')
+    .description('add what an export has and this machine lacks')
+    .argument('<file>', 'or - for stdin')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs failures import failures.json'))
+    .action(async (file, flags) => (await load()).importFrom(file, flags));
+  verb(
+    failures,
+    'sync',
+    'post the export to the sync_url in your settings',
+    'OBS_SYNC_URL=https://example.com/obs obs failures sync',
+  )
+    .option('--dry-run', 'say what would be sent, and send nothing')
+    .action(async (flags) => (await load()).sync(flags));
+}
+
+export function addFailureCommands(program: Command): void {
+  const failures = program
+    .command('failures')
+    .description('follow repeated corrections from first repeat to proven fix');
+  addReading(failures);
+  addDeciding(failures);
+  addExchange(failures);
+
+  const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
+    .description('draft rules for CLAUDE.md or AGENTS.md from what recurs')
+    .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
+    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', (id, ids: string[] = []) => [
+      ...ids,
+      id,
+    ])
+    .option('--rule <text>', 'your own wording, for one --pattern', nonEmpty)
+    .option('--apply', 'add the rules, asking about each, and start their watch')
+    .option('--cause <text>', 'the root cause, to record with --apply', nonEmpty)
+    .option('--guard', 'with --apply, also add policy guards to obs.config.json')
+    .option('--yes', 'do not ask')
+    .addOption(
+      new Option('--undo', 'take out the rules added last, or those of --pattern').conflicts(['apply', 'llm', 'rule']),
+    );
+  withModelFlags(suggest, 'have a chat model review what each rule could break')
+    .addHelpText(
+      'after',
+      examples('obs suggest', 'obs suggest --apply', 'obs suggest --apply --yes --file AGENTS.md --guard'),
+    )
+    .action(async (paths, flags) => (await import('./commands/suggest.ts')).run(paths, flags));
+
+  const similar = program
+    .command('similar')
+    .description('find past tasks like this one that went well, and how')
+    .argument('<task>', "a request in quotes, or a session's id or path");
+  withReportFlags(withCommonFlags(similar), 'all history')
+    .option('--task <n>', 'with a session: this task, counting from 1 (default: its poorest)', positiveInteger)
+    .option('--min-fitness <fitness>', 'the least fitness of a good task (default: the target)', fraction)
+    .option('--min-similarity <value>', 'the similarity cut (default: 0.7)', fraction)
+    .option('--limit <n>', 'the most to list (default: 5)', positiveInteger)
+    .addHelpText('after', examples('obs similar "add paging to the orders API"', 'obs similar 3f2a9c1e --task 2'))
+    .action(async (task, paths, flags) => (await import('./commands/similar.ts')).run(task, paths, flags));
+
+  program
+    .command('rate')
+    .description('rate the work from 1 to 10; 4 or less enters the failure corpus')
+    .argument('<rating>', 'from 1 to 10', rating)
+    .argument('[note...]', 'why')
+    .option(...SESSION)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs rate 8', 'obs rate 3 "rewrote files that I did not ask about"'))
+    .action(async (value, note, flags) => (await import('./commands/journal.ts')).runRate(value, note, flags));
+
+  program
+    .command('agent')
+    .description('commands for the agent itself to run')
+    .command('reflect')
+    .description("add to the agent's journal of its own mistakes, or read it")
+    .argument('[what...]', 'what went wrong; with none, the newest entries are listed')
+    .option('--cause <text>', 'why it happened', nonEmpty)
+    .option(...SESSION)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs agent reflect "edited a generated file" --cause "did not read its header"'))
+    .action(async (what, flags) => (await import('./commands/journal.ts')).runReflect(what, flags));
+}

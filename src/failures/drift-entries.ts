@@ -1,0 +1,43 @@
+import { alertsOf } from '../analysis/alerts.ts';
+import type { Drift } from '../analysis/drift.ts';
+import type { Selection } from '../analysis/selection.ts';
+import { GROUPINGS } from '../analysis/session-work.ts';
+import { startOfDay } from '../analysis/window.ts';
+import { digest } from '../base/digest.ts';
+import { type Entry, newEntry } from '../lessons/records.ts';
+import { placeOf } from './capture.ts';
+import { driftTopic } from './topics.ts';
+
+export interface DriftFinding {
+  entry: Entry;
+  /** An entry on the same topic from this time on is this very alert, seen by an earlier report. */
+  from: string;
+}
+
+/** An alert is placed where its step is, or for a slide at the newest task. */
+export function driftFindings(trends: Drift[], { history, window, scope }: Selection): DriftFinding[] {
+  const filters = Object.entries(scope.filters).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
+  return trends.flatMap((trend) => {
+    const { by, group, metric, title, step, reaches_back_to } = trend;
+    const [alert] = alertsOf([trend]);
+    if (!alert) return [];
+    const own = by === 'all' ? history : history.filter((each) => GROUPINGS[by](each) === group);
+    const start = step ? own.find(({ time }) => time >= startOfDay(step.date, 'step')) : undefined;
+    const place = start ?? own.at(-1);
+    if (!place) return [];
+    const names = new Set([...(by === 'all' ? [] : [`${by} ${group}`]), ...filters]);
+    const topic = driftTopic(metric, title, [...names].join(', ') || 'all work');
+    const id = digest(topic.key, place.task.id);
+    return {
+      entry: newEntry({
+        ...placeOf(place.session, place.task),
+        id,
+        source: 'drift',
+        severity: 'high',
+        text: alert.message,
+        topic,
+      }),
+      from: new Date(reaches_back_to ? startOfDay(reaches_back_to, 'trend') : window.start).toISOString(),
+    };
+  });
+}

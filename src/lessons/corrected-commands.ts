@@ -1,0 +1,147 @@
+import { isBadUsage } from '../antipatterns/misuse.ts';
+import { head } from '../base/excerpt.ts';
+import type { Invocation } from '../session/shell.ts';
+import type { TaskStep } from '../tasks/task.ts';
+
+export const COMMAND_FAULTS = ['not_found', 'bad_usage', 'wrong_environment', 'unquoted_pattern'] as const;
+type Fault = (typeof COMMAND_FAULTS)[number];
+
+/** A command that could not run as written, and the form of it that then did. Neither has the operands of that run. */
+export interface CorrectedCommand {
+  failed: string;
+  /** Empty where a launcher was just left out. */
+  worked: string;
+  fault: Fault;
+  line: number;
+  log?: string;
+}
+
+type Change = Pick<CorrectedCommand, 'failed' | 'worked'>;
+
+const STEPS_TO_CORRECT = 5;
+const ERROR_LENGTH = 600;
+/** A pipe hides the exit code, so a short output that has the error counts as a failure too. */
+const MOST_LINES_OF_AN_ERROR = 12;
+const MOST_WORDS_CHANGED = 3;
+
+const NOT_FOUND =
+  /command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$|'([\w.+-]+)' is not recognized as|Command '([\w.+-]+)' not found/m;
+const NO_SUCH_TASK = /(?:Missing script|No rule to make target|Script not found).*/;
+const WRONG_ENVIRONMENT =
+  /No module named|externally[- ]managed|configured to use|only-allow|EUNSUPPORTEDPROTOCOL|Permission denied|Could not find gem/i;
+const BAD_WORD =
+  /(?:unknown|unrecogni[sz]ed|invalid|illegal|no such) (?:shorthand )?(?:option|flag|argument|command|subcommand)\b.*/i;
+const PLAIN_WORD = /^(?:&&|[\w@:./+-]{1,60})$/;
+const ACTIVATES = /^(?:source|\.)$/;
+
+function wordsOf({ launchers, path, args }: Invocation): string[] {
+  return [...launchers.split(' ').filter(Boolean), path, ...args];
+}
+
+function faultOf(step: TaskStep): Fault | null {
+  const isShort = step.status !== 'rejected' && step.outputLines <= MOST_LINES_OF_AN_ERROR;
+  if (step.status !== 'failed' && !isShort) return null;
+  const error = head(step.output, ERROR_LENGTH);
+  if (NOT_FOUND.test(error)) return 'not_found';
+  if (/:(?:\d+:)? no matches found: /.test(error)) return 'unquoted_pattern';
+  if (isBadUsage(step) || (isShort && BAD_WORD.test(error))) return 'bad_usage';
+  return WRONG_ENVIRONMENT.test(error) || NO_SUCH_TASK.test(error) ? 'wrong_environment' : null;
+}
+
+function sharedStart(a: string[], b: string[]): number {
+  const at = a.findIndex((word, index) => word !== b[index]);
+  return at < 0 ? a.length : at;
+}
+
+/** `python x.py` to `python3 x.py`, or `pytest` to `uv run pytest`: the same operands for another program or launcher. */
+function changedStart(before: string[], after: string[], missing: string | undefined): Change | null {
+  const kept = sharedStart(before.toReversed(), after.toReversed());
+  const isVersioned = after[0] !== before[0] && after[0]?.replace(/[\d.]+$/, '') === before[0];
+  if (isVersioned) return { failed: before[0] as string, worked: after[0] as string };
+  const isLauncher = kept === before.length || kept === after.length;
+  // That two programs were both asked for their --version makes neither a stand-in for the other.
+  const hasOperand = before.slice(before.length - kept).some((word) => !word.startsWith('-'));
+  if (!hasOperand || before[0] === after[0]) return null;
+  if (missing && kept === after.length && before[0] === missing) return { failed: missing, worked: '' };
+  // Where a launcher only comes or goes, the program shows what it is about.
+  const left = isLauncher ? kept - 1 : kept;
+  const [failed, worked] = [before.slice(0, before.length - left), after.slice(0, after.length - left)];
+  const isSmall = failed.length <= MOST_WORDS_CHANGED && worked.length <= MOST_WORDS_CHANGED + 1;
+  return isSmall ? { failed: failed.join(' '), worked: worked.join(' ') } : null;
+}
+
+/** `cat -A` to `cat -v`, or `npm run check` to `npm run lint`: the word at `at` is dropped or replaced. */
+function changedWord(before: string[], after: string[], at: number): Change | null {
+  const nameOf = (word: string): string => word.replace(/=.*/, '');
+  const wrong = before[at];
+  const start = before.slice(0, Math.min(at, MOST_WORDS_CHANGED)).filter((word) => /^[a-z][a-z-]*\d?$/.test(word));
+  const keepsOperands = before.every((word) => word === wrong || word.startsWith('-') || after.includes(word));
+  if (!wrong || after.includes(wrong) || !keepsOperands || start.length === 0 || after[0] !== before[0]) return null;
+  const isOption = wrong.startsWith('-');
+  const instead = after.filter((word) => !before.includes(word) && word.startsWith('-') === isOption).slice(0, 1);
+  if (instead.length === 0 && !isOption) return null;
+  return { failed: [...start, nameOf(wrong)].join(' '), worked: [...start, ...instead.map(nameOf)].join(' ') };
+}
+
+/** Where the word is that the error complains of, or -1. */
+function blamedAt(words: string[], error: string): number {
+  const complaint = BAD_WORD.exec(error)?.[0] ?? NO_SUCH_TASK.exec(error)?.[0] ?? '';
+  const named = new Set(complaint.split(/[^\w:.-]+/).map((word) => word.replace(/^-+|[:.]+$/g, '')));
+  named.delete('');
+  return words.findIndex((word, at) => at > 0 && named.has(word.replace(/^-+|=.*/g, '')));
+}
+
+function changeBetween(step: TaskStep, fault: Fault, retry: TaskStep): Change | null {
+  const error = head(step.output, ERROR_LENGTH);
+  const missing = NOT_FOUND.exec(error)?.slice(1).find(Boolean);
+  const activation = retry.invocations.find(({ program }) => ACTIVATES.test(program));
+  const retried = retry.invocations.map(wordsOf);
+  for (const invocation of step.invocations) {
+    const before = wordsOf(invocation);
+    const blamed = blamedAt(before, error);
+    if (missing !== undefined && !before.slice(0, MOST_WORDS_CHANGED).includes(missing)) continue;
+    if (fault === 'bad_usage' && blamed < 0) continue;
+    const isRepeated = retried.some((after) => after.join(' ') === before.join(' '));
+    if (fault === 'unquoted_pattern') {
+      const pattern = /no matches found: (\S+)/.exec(error)?.[1] ?? '';
+      const isQuoted = retried.some((after) => after.includes(pattern)) && before.includes(pattern);
+      if (isQuoted) return { failed: '*', worked: "'*'" };
+    } else if (isRepeated) {
+      const isNewlyActive = activation && !step.invocations.some(({ program }) => ACTIVATES.test(program));
+      if (isNewlyActive && fault !== 'bad_usage' && invocation.program !== 'cd')
+        return { failed: invocation.program, worked: `source ${activation.args[0]} && ${invocation.program}` };
+    } else {
+      for (const after of retried) {
+        const change = changedStart(before, after, missing) ?? changedWord(before, after, blamed);
+        if (change) return change;
+      }
+    }
+  }
+  return null;
+}
+
+function isPlain({ failed, worked }: Change): boolean {
+  return `${failed} ${worked}`
+    .trim()
+    .split(' ')
+    .every((word) => PLAIN_WORD.test(word));
+}
+
+/** Each different correction in a task, once. An edit in between could be what cured the command, and ends the search. */
+export function correctedCommands(steps: TaskStep[]): CorrectedCommand[] {
+  const found = new Map<string, CorrectedCommand>();
+  for (const [at, step] of steps.entries()) {
+    const fault = step.toolKind === 'shell' ? faultOf(step) : null;
+    if (fault === null) continue;
+    for (const retry of steps.slice(at + 1, at + 1 + STEPS_TO_CORRECT)) {
+      if (retry.toolKind === 'edit') break;
+      const isSound = retry.thread === step.thread && retry.status !== 'failed' && retry.status !== 'rejected';
+      const change = isSound && faultOf(retry) === null ? changeBetween(step, fault, retry) : null;
+      if (!change || (fault !== 'unquoted_pattern' && !isPlain(change))) continue;
+      const key = `${change.failed}\n${change.worked}`;
+      if (!found.has(key)) found.set(key, { ...change, fault, line: step.line, ...(step.log && { log: step.log }) });
+      break;
+    }
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,127 @@
+import { digest } from '../base/digest.ts';
+import { COMMON_LESSONS } from './common-lessons.ts';
+import { OrderIndex } from './order-index.ts';
+import type { Entry, Placement } from './records.ts';
+import type { Teaching } from './teaching.ts';
+import { isChore, type Rarity, type Terms, termsOf } from './terms.ts';
+
+export type Groupable = Pick<Entry, 'id' | 'teachings' | 'topic' | 'placements'>;
+
+export type Twins = [string, string];
+
+interface Order {
+  terms: Terms;
+  sentence: string;
+  /** Null for an exemplar. */
+  entry: Groupable | null;
+  pattern: string | null;
+}
+
+const ID_LENGTH = 8;
+
+/** Made from what the pattern is about, so that it is the same on every machine and with every embedder. */
+export function patternId(...about: string[]): string {
+  return digest('pattern', ...about).slice(0, ID_LENGTH);
+}
+
+export function commonPatternId(lesson: string): string {
+  return patternId('common', lesson);
+}
+
+const COMMON_PATTERNS = new Set(COMMON_LESSONS.map(({ id }) => commonPatternId(id)));
+
+class Grouper {
+  readonly changed: Set<Groupable> = new Set();
+  /** Pairs of patterns that one order belongs to equally well. */
+  readonly twins: Twins[] = [];
+  private readonly rarity: Rarity;
+  private readonly orders: OrderIndex<Order> = new OrderIndex();
+  /** What a person or a model placed, which outranks the common lessons. */
+  private readonly chosen: OrderIndex<Order> = new OrderIndex();
+
+  constructor(rarity: Rarity) {
+    this.rarity = rarity;
+    for (const { id, exemplars } of COMMON_LESSONS) {
+      for (const sentence of exemplars)
+        this.orders.add({ terms: termsOf(sentence, rarity), sentence, entry: null, pattern: commonPatternId(id) });
+    }
+  }
+
+  orderOf(entry: Groupable, { sentence, instruction }: Teaching): Order | null {
+    const terms = termsOf(instruction?.order ?? '', this.rarity);
+    return isChore(terms) ? null : { terms, sentence, entry, pattern: null };
+  }
+
+  private noteTwins(pattern: string, matches: Order[]): void {
+    if (COMMON_PATTERNS.has(pattern)) return;
+    for (const other of new Set(matches.map((match) => match.pattern)))
+      if (other !== null && other !== pattern && !COMMON_PATTERNS.has(other)) this.twins.push([other, pattern]);
+  }
+
+  remember(entry: Groupable, teaching: Teaching, seeksTwins: boolean): void {
+    const order = this.orderOf(entry, teaching);
+    if (!order) return;
+    const placement = entry.placements?.find(
+      ({ sentence }) => (sentence ?? entry.teachings[0]?.sentence) === teaching.sentence,
+    );
+    order.pattern = placement?.pattern ?? null;
+    if (seeksTwins && placement?.by === 'obs') this.noteTwins(placement.pattern, this.orders.matches(order.terms));
+    this.orders.add(order);
+    if (placement && placement.by !== 'obs') this.chosen.add(order);
+  }
+
+  place(entry: Groupable, pattern: string, sentence: Placement['sentence']): void {
+    if (entry.placements?.some((each) => each.pattern === pattern)) return;
+    entry.placements = [...(entry.placements ?? []), { pattern, sentence, by: 'obs' }];
+    this.changed.add(entry);
+  }
+
+  add(entry: Groupable, teaching: Teaching): void {
+    const order = this.orderOf(entry, teaching);
+    const matches = order ? this.orders.matches(order.terms).filter((match) => match.entry !== entry) : [];
+    const loose = matches.filter((match) => match.pattern === null);
+    const pattern =
+      (order && this.chosen.matches(order.terms)[0]?.pattern) ??
+      (teaching.lesson && commonPatternId(teaching.lesson)) ??
+      matches.find((match) => match.pattern !== null)?.pattern ??
+      (loose[0] ? patternId(loose[0].entry?.id ?? '', loose[0].sentence) : null);
+    if (order) this.orders.add(Object.assign(order, { pattern }));
+    if (pattern === null) return;
+    this.place(entry, pattern, teaching.sentence);
+    this.noteTwins(pattern, matches);
+    for (const match of loose) {
+      match.pattern = pattern;
+      if (match.entry) this.place(match.entry, pattern, match.sentence);
+    }
+  }
+}
+
+/**
+ * Places the entries whose `placements` are null, and returns all that it changed. Nothing that has a place is ever
+ * moved, which is what keeps a pattern's id and the decisions about it. Entries come oldest first. After an import, a
+ * lesson can have a pattern from each machine, and those are looked for too.
+ */
+export function group<Each extends Groupable>(
+  entries: Each[],
+  rarity: Rarity,
+  wereImported: boolean = false,
+): { changed: Each[]; twins: Twins[] } {
+  const fresh = entries.filter(({ placements }) => placements === null);
+  const grouper = new Grouper(rarity);
+  if (wereImported || fresh.some(({ teachings }) => teachings.length > 0)) {
+    for (const entry of entries)
+      for (const teaching of entry.placements === null ? [] : entry.teachings)
+        grouper.remember(entry, teaching, wereImported);
+  }
+  for (const entry of fresh) {
+    entry.placements = [];
+    grouper.changed.add(entry);
+    if (entry.topic) grouper.place(entry, entry.topic.pattern ?? patternId(entry.topic.key), null);
+  }
+  // The common lessons come first, so that an order which is worded like one of theirs does not found a second pattern.
+  for (const isCommon of [true, false]) {
+    for (const entry of fresh)
+      for (const teaching of entry.teachings) if ((teaching.lesson !== null) === isCommon) grouper.add(entry, teaching);
+  }
+  return { changed: entries.filter((entry) => grouper.changed.has(entry)), twins: grouper.twins };
+}

@@ -1,0 +1,32 @@
+import { compareOrders, SAME_LESSON } from './likeness.ts';
+import type { Terms } from './terms.ts';
+
+/** Two orders that teach one lesson share one of their rarest terms. */
+const TERMS_LOOKED_UP = 5;
+/** Bounds the work for one order, however many others have its terms. The newest are the ones looked at. */
+const MOST_FOR_A_TERM = 60;
+
+/** Finds the orders that teach the same lesson as a given one, without comparing it with all. */
+export class OrderIndex<Item extends { terms: Terms }> {
+  private readonly byStem: Map<string, Item[]> = new Map();
+
+  add(item: Item): void {
+    for (const stem of item.terms.keys()) {
+      const items = this.byStem.get(stem);
+      if (items) items.push(item);
+      else this.byStem.set(stem, [item]);
+    }
+  }
+
+  /** The most alike first. */
+  matches(terms: Terms): Item[] {
+    const rarest = [...terms].sort(([, a], [, b]) => b.weight - a.weight).slice(0, TERMS_LOOKED_UP);
+    const candidates = new Set(rarest.flatMap(([stem]) => this.byStem.get(stem)?.slice(-MOST_FOR_A_TERM) ?? []));
+    const found: [Item, number][] = [];
+    for (const item of candidates) {
+      const { likeness, clashes } = compareOrders(terms, item.terms);
+      if (likeness >= SAME_LESSON && !clashes) found.push([item, likeness]);
+    }
+    return found.sort((a, b) => b[1] - a[1]).map(([item]) => item);
+  }
+}

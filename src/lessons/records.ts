@@ -1,0 +1,145 @@
+import * as z from 'zod';
+import { FORCES } from './instruction.ts';
+import { KIND_NAMES, SECTIONS } from './kinds.ts';
+
+export const SOURCES = [
+  'pushback',
+  'instruction',
+  'antipattern',
+  'command',
+  'rating',
+  'reflection',
+  'drift',
+  'assertion',
+] as const;
+export const SEVERITIES = ['low', 'medium', 'high'] as const;
+
+const id = z.string().regex(/^[0-9a-f]{16}$/);
+const patternId = z.string().regex(/^[0-9a-f]{8}$/);
+const time = z.iso.datetime();
+const name = z.string().nullable();
+
+/** The session, and the task in it, that something belongs to. A rating or a reflection may have neither. */
+const whereabouts = {
+  session_id: name,
+  session_key: id.nullable(),
+  task_id: id.nullable(),
+  project: name,
+  project_path: name,
+  agent: name,
+  model: name,
+};
+
+/** What an entry that nobody put into words is about. Entries with one key are one pattern. */
+const topic = z.object({
+  key: z.string(),
+  title: z.string(),
+  rule: name,
+  section: z.enum(SECTIONS),
+  /** For a corrected command. */
+  commands: z.object({ failed: z.string(), worked: z.string() }).optional(),
+  antipattern: z.string().optional(),
+  /** For the breach of a guard: the pattern that the guard was made for. */
+  pattern: patternId.optional(),
+});
+
+const placement = z.object({
+  pattern: patternId,
+  /** The sentence that puts the entry in this pattern; null for the entry as a whole. */
+  sentence: name,
+  by: z.enum(['obs', 'model', 'person']),
+});
+
+export const entrySchema = z.object({
+  id,
+  source: z.enum(SOURCES),
+  severity: z.enum(SEVERITIES),
+  at: time,
+  text: z.string(),
+  /** For a reflection. */
+  cause: name,
+  file: name,
+  line: z.int().min(0).nullable(),
+  ...whereabouts,
+  /** A resumed session repeats an earlier one's messages, and they belong to the session that ended first. */
+  session_end: time.nullable(),
+  teachings: z.array(
+    z.object({
+      sentence: z.string(),
+      lesson: name,
+      instruction: z.object({ order: z.string(), force: z.enum(FORCES) }).nullable(),
+    }),
+  ),
+  topic: topic.nullable(),
+  /** Null until the entry has been grouped. */
+  placements: z.array(placement).nullable(),
+  /** What a model or the user's agent made of it. */
+  review: z.object({ by: z.string(), kind: z.enum(KIND_NAMES).nullable() }).nullable(),
+  /** A label or a new scoring showed that it was no failure. It is kept, and no longer counts. */
+  withdrawn: z.boolean(),
+});
+
+const decided = { id, pattern: patternId, at: time };
+
+/** The text that put a rule into a file, so that just those bytes can be taken out again. */
+const insertion = z.object({
+  before: z.string(),
+  line: z.string(),
+  after: z.string(),
+  created_file: z.boolean(),
+  guard_file: name,
+});
+
+/** A pattern's history, which only ever grows. */
+export const decisionSchema = z.discriminatedUnion('verb', [
+  z.object({ ...decided, verb: z.enum(['confirm', 'dismiss', 'unmerge']) }),
+  z.object({ ...decided, verb: z.literal('merge'), into: patternId, by: z.enum(['obs', 'person']) }),
+  z.object({ ...decided, verb: z.literal('name'), title: z.string(), rule: name, by: z.enum(['model', 'person']) }),
+  z.object({
+    ...decided,
+    verb: z.literal('fix'),
+    /** When the fix took effect, which can be before it was recorded. */
+    since: time,
+    cause: name,
+    rule: name,
+    commit: name,
+    /** The projects that the fix reaches; null for all. */
+    projects: z.array(z.string()).nullable(),
+    file: name,
+    insertion: insertion.nullable(),
+  }),
+  z.object({ ...decided, verb: z.literal('undo'), fix: id, replaced: z.boolean() }),
+  z.object({ ...decided, verb: z.literal('review'), asked: id, model: z.string(), risks: z.array(z.string()) }),
+]);
+
+export const ratingSchema = z.object({ id, at: time, value: z.int().min(1).max(10), note: name, ...whereabouts });
+
+/** One task, as far as it matters to whether a failure had the chance to come back. */
+export const workSchema = z.object({
+  ...whereabouts,
+  session_key: id,
+  task_id: id,
+  at: time,
+  /** A person wrote in it. */
+  attended: z.boolean(),
+  edited: z.boolean(),
+  programs: z.array(z.string()),
+});
+
+export type Entry = z.infer<typeof entrySchema>;
+export type Source = Entry['source'];
+export type Topic = z.infer<typeof topic>;
+export type Placement = z.infer<typeof placement>;
+export type Decision = z.infer<typeof decisionSchema>;
+export type Fix = Extract<Decision, { verb: 'fix' }>;
+export type Insertion = z.infer<typeof insertion>;
+export type Rating = z.infer<typeof ratingSchema>;
+export type Work = z.infer<typeof workSchema>;
+export type Whereabouts = Pick<Entry, keyof typeof whereabouts>;
+
+export function newEntry(
+  known: Pick<Entry, 'id' | 'source' | 'severity' | 'at' | 'text'> & Whereabouts & Partial<Entry>,
+): Entry {
+  const defaults = { cause: null, file: null, line: null, session_end: null, topic: null, review: null };
+  return { ...defaults, teachings: [], placements: null, withdrawn: false, ...known };
+}

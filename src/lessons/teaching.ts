@@ -1,0 +1,88 @@
+import { once } from '../base/once.ts';
+import { wordsOf } from '../embedding/ngrams.ts';
+import { mentionsIn } from '../signals/word-classes.ts';
+import { COMMON_LESSONS, type CommonLesson, RUN_CHECKS } from './common-lessons.ts';
+import { FORCES, type Instruction, instructionIn } from './instruction.ts';
+
+/** A sentence that may teach something. It has a lesson, an instruction or both. */
+export interface Teaching {
+  sentence: string;
+  /** The id of a common lesson. */
+  lesson: string | null;
+  instruction: Instruction | null;
+}
+
+const MOST_TEACHINGS = 6;
+/** The output of a test runner, linter or compiler that found something. */
+const FAILING_CHECK =
+  /--- FAIL|\bFAIL(?:ED)?\s+\S*(?:test|spec)|\b[1-9]\d* (?:tests? )?failed\b|Failed Tests|\berror TS\d{4}|\bts\(\d{4}\)|\(TS\d{4}\)|error\[E\d{4}\]|\b[1-9]\d* problems? \(\d+ errors?|golangci-lint|Found [1-9]\d* errors?|Failed to compile|BUILD FAILED|could not compile/;
+const PERSISTS = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
+
+function phrasesPattern(phrases: string[]): RegExp | null {
+  const source = phrases.join('|').replaceAll('~', '(?:\\S+ ){0,3}');
+  // Unlike \b, these edges also suit a phrase in a script that has no spaces.
+  return phrases.length > 0 ? new RegExp(`(?:(?<!\\w)|(?!\\w))(?:${source})(?:(?!\\w)|(?<!\\w))`, 'i') : null;
+}
+
+const phrases = once(() =>
+  COMMON_LESSONS.map((lesson) => ({
+    lesson,
+    says: phrasesPattern(lesson.says),
+    complains: phrasesPattern(lesson.complains ?? []),
+  })),
+);
+
+export function commonLessonIn(sentence: string, isComplaint: boolean): CommonLesson | null {
+  const text = sentence.replaceAll('’', "'");
+  const found =
+    phrases().find(({ says }) => says?.test(text)) ??
+    (isComplaint ? phrases().find(({ complains }) => complains?.test(text)) : undefined);
+  return found?.lesson ?? null;
+}
+
+function reportsFault(text: string): boolean {
+  return mentionsIn(wordsOf(text)).some(({ wordClass }) => wordClass === 'fault' || wordClass === 'persistence');
+}
+
+/** "Don't use npm. Use pnpm." is one lesson. */
+function withAlternativesJoined(teachings: Teaching[]): Teaching[] {
+  const joined: Teaching[] = [];
+  for (const next of teachings) {
+    const last = joined.at(-1);
+    const pair = [last, next].flatMap((each) => (each?.lesson === null && each.instruction) || []);
+    const wanted = pair.find(({ order }) => /^(?:always )?use |^(?!do not).* instead$/i.test(order));
+    const unwanted = pair.find(({ order }) => /^(?:(?:do not|never) use|no) [^,;]*$/i.test(order));
+    if (last && wanted && unwanted && wanted !== unwanted) {
+      const order = `${wanted.order.replace(/ instead$/i, '')}; ${unwanted.order.replace(/^\w/, (first) => first.toLowerCase())}`;
+      const force = FORCES.find((each) => each === wanted.force || each === unwanted.force) ?? wanted.force;
+      joined.splice(-1, 1, {
+        sentence: `${last.sentence} ${next.sentence}`,
+        lesson: null,
+        instruction: { order, force },
+      });
+    } else joined.push(next);
+  }
+  return joined;
+}
+
+/** Whether the sentence would teach something in a complaint. A label can make any message one. */
+export function mayTeach(sentence: string): boolean {
+  return instructionIn(sentence) !== null || commonLessonIn(sentence, true) !== null;
+}
+
+/** `excerpt` is the message with what was pasted into it. */
+export function teachingsIn(sentences: string[], excerpt: string, isComplaint: boolean): Teaching[] {
+  // What a bug report orders is the fix, and asking for one fix again and again teaches nothing.
+  const leastForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'plain';
+  const single = sentences.flatMap((sentence): Teaching[] => {
+    const lesson = commonLessonIn(sentence, isComplaint)?.id ?? null;
+    const found = instructionIn(sentence);
+    const instruction = found && FORCES.indexOf(found.force) <= FORCES.indexOf(leastForce) ? found : null;
+    return lesson || instruction ? [{ sentence, lesson, instruction }] : [];
+  });
+  const teachings = withAlternativesJoined(single);
+  // Pasting a red check says "run the checks" without a word.
+  if (isComplaint && FAILING_CHECK.test(excerpt) && !PERSISTS.test(excerpt))
+    teachings.push({ sentence: '', lesson: RUN_CHECKS, instruction: null });
+  return teachings.slice(0, MOST_TEACHINGS);
+}

@@ -1,0 +1,32 @@
+import { correctedCommands } from '../lessons/corrected-commands.ts';
+import { ownSentences } from '../lessons/own-sentences.ts';
+import { mayTeach } from '../lessons/teaching.ts';
+import { isHumanMessage, type Prompt } from '../session/session.ts';
+import type { Task } from '../tasks/task.ts';
+import type { LessonFacts } from './schema.ts';
+
+const MOST_SENTENCES = 8;
+const MOST_PROGRAMS = 30;
+const PROGRAM_NAME = /^[a-z][a-z\d_.+-]{0,23}$/;
+
+/**
+ * What the failure corpus needs and excerpts cannot give: only the whole message shows which lines were pasted, and only
+ * a step's output shows why it failed. The message that opens the next task is left to that task.
+ */
+export function lessonFactsOf({ intent, events, signals, steps }: Task, nextIntent: Prompt | null): LessonFacts {
+  const messages = new Set([...(intent ? [intent] : []), ...events, ...signals.map(({ message }) => message)]);
+  const programs = new Set(steps.flatMap(({ invocations }) => invocations.map(({ program }) => program)));
+  return {
+    messages: [...messages]
+      .filter(isHumanMessage)
+      .filter((message) => message !== nextIntent && message.thread === null)
+      .map(({ id, line, time, text }) => ({
+        id,
+        line,
+        at: time === null ? null : new Date(time).toISOString(),
+        sentences: ownSentences(text).filter(mayTeach).slice(0, MOST_SENTENCES),
+      })),
+    corrected_commands: correctedCommands(steps),
+    programs: [...programs].filter((name) => PROGRAM_NAME.test(name)).slice(0, MOST_PROGRAMS),
+  };
+}

@@ -1,0 +1,82 @@
+import { EndpointError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { loadSettings } from '../config/settings.ts';
+import { ask, type Question } from '../endpoint/chat.ts';
+import { Endpoint } from '../endpoint/client.ts';
+import type { Progress } from './engine.ts';
+import type { CommonOptions } from './workspace.ts';
+
+/** What a run would send. */
+export interface Sending {
+  endpoint: string;
+  model: string;
+  messages: number;
+  /** Of transcript text, and of all that is sent: each request repeats the instructions. */
+  characters: number;
+  characters_in_all: number;
+}
+
+/** Nothing is sent until `run` is called. */
+export interface Prepared<Result> {
+  sending: Sending;
+  run(onProgress?: Progress): Promise<Result>;
+}
+
+export interface Chat {
+  endpoint: Endpoint;
+  model: string;
+}
+
+interface Job<Item, Answer> {
+  /** What one answer is called. */
+  noun: string;
+  activity: string;
+  question(item: Item): Question<Answer>;
+  /** Called as each answer comes, so that a failure later on loses none that was paid for. */
+  keep(item: Item, answer: Answer): void | Promise<void>;
+}
+
+/** A model that cannot give the format will not start to after this many tries, and each is paid for. */
+const MOST_UNANSWERED_AT_START = 5;
+
+export function chatOf({ settings = {}, env = process.env, cwd = process.cwd() }: CommonOptions): Chat {
+  const { chat_base_url, chat_model, timeout_seconds } = loadSettings(settings, env, cwd);
+  return { endpoint: new Endpoint(chat_base_url, timeout_seconds, env), model: chat_model };
+}
+
+export function sendingOf({ endpoint, model }: Chat, texts: string[], questions: Question<unknown>[]): Sending {
+  return {
+    endpoint: endpoint.url,
+    model,
+    messages: questions.length,
+    characters: texts.join('').length,
+    characters_in_all: questions.reduce(
+      (sum, { instructions, data }) => sum + instructions.length + JSON.stringify(data).length,
+      0,
+    ),
+  };
+}
+
+/** Returns how many questions the model refused, or answered out of form. */
+export async function askEach<Item, Answer>(
+  { endpoint, model }: Chat,
+  items: Item[],
+  { noun, activity, question, keep }: Job<Item, Answer>,
+  onProgress?: Progress,
+): Promise<number> {
+  let [answered, unanswered] = [0, 0];
+  for (const [done, item] of items.entries()) {
+    onProgress?.(done, items.length, activity);
+    const answer = await ask(endpoint, model, question(item)).catch((error: Error) => {
+      throw answered > 0 ? new EndpointError(`${error.message}; kept ${plural(answered, noun)}`) : error;
+    });
+    if (answer) {
+      await keep(item, answer);
+      answered++;
+    } else if (++unanswered === Math.min(MOST_UNANSWERED_AT_START, items.length) && answered === 0)
+      throw endpoint.failure(
+        `${model} gave no usable ${noun} for ${plural(unanswered, 'message')}; it has to support JSON output`,
+      );
+  }
+  return unanswered;
+}

@@ -1,0 +1,122 @@
+import { sessionFits } from '../analysis/window.ts';
+import { causeOf } from '../base/errors.ts';
+import { groupBy } from '../base/group.ts';
+import { once } from '../base/once.ts';
+import { type Capture, captureOf, captureStamp, updated } from '../failures/capture.ts';
+import { History } from '../failures/history.ts';
+import { type Evidence, type Grounded, patternsOf } from '../failures/patterns.ts';
+import { group } from '../lessons/grouping.ts';
+import type { Entry, Source, Whereabouts } from '../lessons/records.ts';
+import type { Rarity } from '../lessons/terms.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { type CorpusAccess, type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
+import type { Reported, ReportOptions } from './report.ts';
+import type { Workspace } from './workspace.ts';
+
+/** The corpus while it is open, with its entries grouped. */
+export interface OpenCorpus {
+  tables: FailureCorpus;
+  entries: Entry[];
+  history: History;
+  patterns: Grounded[];
+  covers(record: Whereabouts & { at: string }): boolean;
+}
+
+/** What a run adds to the corpus, and which part of it the run is about. */
+export interface Visit {
+  access: CorpusAccess;
+  captures?: Capture[];
+  /** Runs before the entries are grouped. */
+  add?(tables: FailureCorpus): void;
+  wereImported?: boolean;
+  covers?: OpenCorpus['covers'];
+  /** Later entries are passed over. */
+  end?: number;
+}
+
+/** These are drawn from a session alone, so one that a later look does not find was a mistake. */
+const REDRAWN: Source[] = ['pushback', 'instruction', 'antipattern', 'command'];
+
+/** The built-in embedder's, whichever is chosen, so that a change of embedder regroups nothing. */
+export function rarityOf({ engine }: Workspace): Rarity {
+  return (word) => engine.builtin.embedder.rarityOf(word);
+}
+
+export function keepEntries(tables: FailureCorpus, found: Entry[], forgotten: Set<string> = tables.forgotten()): void {
+  const wanted = found.filter(({ id, session_key }) => !forgotten.has(id) && !forgotten.has(session_key ?? ''));
+  const stored = new Map(tables.entries.withIds(wanted.map(({ id }) => id)).map((entry) => [entry.id, entry]));
+  tables.entries.save(wanted.flatMap((entry) => updated(stored.get(entry.id), entry) ?? []));
+}
+
+function keepCaptures(tables: FailureCorpus, captures: Capture[]): void {
+  if (captures.length === 0) return;
+  const [forgotten, stamps] = [tables.forgotten(), tables.stamps()];
+  for (const { session_key, stamp, entries, work } of captures) {
+    if (forgotten.has(session_key) || stamps.get(session_key) === stamp) continue;
+    const ids = new Set(entries.map(({ id }) => id));
+    const gone = tables.entries
+      .ofSession(session_key)
+      .filter(({ id, source }) => REDRAWN.includes(source) && !ids.has(id));
+    tables.entries.save(gone.map((entry) => ({ ...entry, withdrawn: true })));
+    keepEntries(tables, entries, forgotten);
+    tables.work.remove(tables.work.ofSession(session_key));
+    tables.work.save(work);
+    tables.setStamp(session_key, stamp);
+  }
+}
+
+/** Adds to the corpus, groups what is new, and hands it over. `use` runs in the same transaction. */
+export function visitCorpus<Result>(workspace: Workspace, visit: Visit, use: (corpus: OpenCorpus) => Result): Result {
+  const { access, captures = [], covers = () => true, end } = visit;
+  const isInTime = ({ at }: { at: string }): boolean => end === undefined || Date.parse(at) < end;
+  return withCorpus(workspace.store.folder, access, (tables) => {
+    keepCaptures(tables, captures);
+    visit.add?.(tables);
+    const all = tables.entries.all().filter(({ withdrawn }) => !withdrawn);
+    const history = new History(tables.decisions.all());
+    const { changed, twins } = group(all, rarityOf(workspace), visit.wereImported);
+    tables.entries.save(changed);
+    tables.decisions.addNew(history.mergeTwins(twins));
+    const entries = all.filter(isInTime);
+    const work = once(() => tables.work.all().filter(isInTime));
+    const evidence: Evidence = { entries, history, work, now: end ?? Date.now(), covers };
+    return use({ tables, entries, history, covers, patterns: patternsOf(evidence, workspace.settings) });
+  });
+}
+
+/** Reads the metrics of only those sessions that changed since the corpus last saw them. */
+export function capturesOf({ sessions, originOf, errors }: Reported, workspace: Workspace): Capture[] {
+  const stamps = withCorpus(workspace.store.folder, 'read', (tables) => tables.stamps());
+  // The sessions as they were found, since a report without text has blanked its own.
+  const load = (session: SessionSummary): SessionMetrics => workspace.view(originOf(session).load());
+  return [...groupBy(sessions, ({ session_key }) => session_key)].flatMap(([key, versions]) => {
+    const found = versions.map((session) => workspace.view(originOf(session).summary));
+    if (stamps.get(key) === captureStamp(found)) return [];
+    try {
+      return captureOf(versions.map(load), workspace.settings.assertions);
+    } catch (error) {
+      errors.push({ path: found[0]?.source ?? key, message: causeOf(error) });
+      return [];
+    }
+  });
+}
+
+/** With paths a report is about those sessions alone, and changes only a copy of the corpus. */
+export function visitOf(
+  selection: Reported,
+  options: ReportOptions,
+  workspace: Workspace,
+): Required<Pick<Visit, 'access' | 'captures' | 'covers'>> & Visit {
+  const { filters } = selection.scope;
+  const keys = options.paths?.length ? new Set(selection.sessions.map(({ session_key }) => session_key)) : null;
+  const models = new Set(selection.history.map(({ task }) => task.model));
+  return {
+    access: workspace.records ? 'write' : 'scratch',
+    captures: capturesOf(selection, workspace),
+    end: options.until === undefined ? undefined : selection.window.end,
+    covers: (record) =>
+      (keys?.has(record.session_key ?? '') ?? true) &&
+      sessionFits({ ...record, agent: record.agent ?? '' }, filters) &&
+      (!filters.model || models.has(record.model)),
+  };
+}

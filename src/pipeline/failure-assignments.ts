@@ -1,0 +1,92 @@
+import * as z from 'zod';
+import { UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { asObject } from '../base/json.ts';
+import { screened } from '../endpoint/openai-embedder.ts';
+import { assigned, assignmentSchema, type KnownLesson, knownLessons } from '../failures/assignment.ts';
+import { type ShownEntry, shownEntry } from '../failures/patterns.ts';
+import { KINDS } from '../lessons/kinds.ts';
+import type { DecisionOptions } from './failure-decisions.ts';
+import { entryWithId, patternWithId, ungroupedEntries, withFailures } from './failures.ts';
+import { type Completeness, completenessOf, type ReportOptions } from './report.ts';
+
+export interface Ungrouped extends Completeness {
+  total_entries: number;
+  /** The newest, oldest first. */
+  entries: ShownEntry[];
+  patterns: KnownLesson[];
+  kinds: typeof KINDS;
+}
+
+export interface Assigned {
+  assigned: number;
+  without_lesson: number;
+  new_patterns: KnownLesson[];
+}
+
+const DEFAULT_LIMIT = 100;
+const MOST_PROBLEMS = 5;
+
+/** What an agent needs in order to group the entries that obs could not. */
+export function listUngrouped(options: ReportOptions & { limit?: number } = {}): Promise<Ungrouped> {
+  return withFailures(options, (corpus, _, selection) => {
+    const entries = ungroupedEntries(corpus);
+    return {
+      total_entries: entries.length,
+      entries: entries.slice(-(options.limit ?? DEFAULT_LIMIT)).map(shownEntry),
+      patterns: knownLessons(corpus.patterns),
+      kinds: KINDS,
+      ...completenessOf(selection, []),
+    };
+  });
+}
+
+function refusal(problems: string[]): UserError {
+  const more =
+    problems.length > MOST_PROBLEMS ? `; and ${plural(problems.length - MOST_PROBLEMS, 'other problem')}` : '';
+  return new UserError(`nothing was assigned: ${problems.slice(0, MOST_PROBLEMS).join('; ')}${more}`);
+}
+
+/** Takes `{"assignments": […]}` or the bare list. If any of them is wrong, none is applied. */
+export async function assignFailures(input: unknown, options: DecisionOptions = {}): Promise<Assigned> {
+  const list = Array.isArray(input) ? input : asObject(input).assignments;
+  if (!Array.isArray(list)) throw refusal(['give {"assignments": [{"entry", "kind", "lesson" or "pattern"}, …]}']);
+  const { data, error } = z.array(assignmentSchema).safeParse(list);
+  if (error)
+    throw refusal(
+      error.issues.map(
+        ({ path: [at, key], message }) => `assignment ${Number(at) + 1}: ${key ? `"${String(key)}": ` : ''}${message}`,
+      ),
+    );
+  const lessons = await screened(data.map(({ lesson }) => lesson ?? ''));
+  return withFailures({ ...options, keeps: true }, (corpus) => {
+    const known = new Set(knownLessons(corpus.patterns).map(({ id }) => id));
+    const problems: string[] = [];
+    const seen = new Set<string>();
+    const results = data.flatMap((assignment, at) => {
+      const entry = entryWithId(assignment.entry, corpus.entries);
+      const named = assignment.pattern ?? null;
+      const pattern = named === null || known.has(named) ? named : patternWithId(named, corpus)?.pattern.id;
+      const problem = [
+        !entry && `no entry has the id ${assignment.entry}`,
+        entry && seen.has(entry.id) && `the entry ${assignment.entry} is assigned twice`,
+        pattern === undefined && `no pattern has the id ${named}; for a new one give only "lesson"`,
+        assignment.kind === 'bug' && (named ?? assignment.lesson) && 'a bug has no lesson',
+      ].find(Boolean);
+      if (problem) problems.push(`assignment ${at + 1}: ${problem}`);
+      if (problem || !entry) return [];
+      seen.add(entry.id);
+      return assigned(entry, { ...assignment, lesson: lessons[at], pattern }, 'agent', corpus.history);
+    });
+    if (problems.length > 0) throw refusal(problems);
+    const namings = results.flatMap(({ naming }) => (naming?.verb === 'name' ? naming : []));
+    corpus.tables.entries.save(results.map(({ entry }) => entry));
+    corpus.tables.decisions.addNew(namings);
+    const without_lesson = results.filter(({ pattern }) => pattern === null).length;
+    return {
+      assigned: results.length - without_lesson,
+      without_lesson,
+      new_patterns: namings.map(({ pattern, title }) => ({ id: pattern, title })),
+    };
+  });
+}

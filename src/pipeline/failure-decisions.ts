@@ -1,0 +1,168 @@
+import { startOfDay } from '../analysis/window.ts';
+import { UserError } from '../base/errors.ts';
+import { nearestFolderWith } from '../config/locations.ts';
+import { screened } from '../endpoint/openai-embedder.ts';
+import { decision } from '../failures/history.ts';
+import type { Grounded, Pattern } from '../failures/patterns.ts';
+import { taskOf } from '../failures/watch.ts';
+import { bestWording } from '../failures/wording.ts';
+import { patternId } from '../lessons/grouping.ts';
+import type { Decision, Entry } from '../lessons/records.ts';
+import { type OpenCorpus, visitCorpus } from './corpus.ts';
+import { entryWithId, findPattern, withFailures } from './failures.ts';
+import { Repository } from './git.ts';
+import { matchesId } from './lookup.ts';
+import { type CommonOptions, withWorkspace } from './workspace.ts';
+
+export interface DecisionOptions extends CommonOptions {
+  scan?: boolean;
+}
+
+export interface FixOptions extends DecisionOptions {
+  cause?: string;
+  rule?: string;
+  commit?: string;
+  /** The day on which the fix took effect, as YYYY-MM-DD; now by default. */
+  date?: string;
+  /** The fix reaches only this project. */
+  project?: string;
+}
+
+/** Records what `decide` returns, and gives the patterns that it names as they then stand. */
+export async function recordDecisions(
+  { settings, env, cwd, scan, onProgress, onWarning }: DecisionOptions,
+  decide: (corpus: OpenCorpus) => { decisions: Decision[]; ids: string[] },
+): Promise<Pattern[]> {
+  const options = { settings, env, cwd, onProgress, onWarning };
+  const ids = await withFailures({ ...options, scan, keeps: true }, (corpus) => {
+    const decided = decide(corpus);
+    corpus.tables.decisions.addNew(decided.decisions);
+    return decided.ids;
+  });
+  return patternsNow(ids, options);
+}
+
+export function patternsNow(ids: string[], options: CommonOptions): Promise<Pattern[]> {
+  return withWorkspace(options, 'read', async (workspace) =>
+    visitCorpus(workspace, { access: 'scratch' }, ({ patterns }) =>
+      ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id)?.pattern ?? []),
+    ),
+  );
+}
+
+/** Confirming also takes a dismissal back. */
+export function judgeFailures(
+  verb: 'confirm' | 'dismiss',
+  references: string[],
+  options: DecisionOptions = {},
+): Promise<Pattern[]> {
+  return recordDecisions(options, (corpus) => {
+    const ids = [...new Set(references.map((reference) => findPattern(reference, corpus).pattern.id))];
+    return { ids, decisions: ids.map((pattern) => decision({ verb, pattern })) };
+  });
+}
+
+/** The first pattern takes in the others, whose ids then stand for it. */
+export function mergeFailures(references: string[], options: DecisionOptions = {}): Promise<Pattern[]> {
+  return recordDecisions(options, (corpus) => {
+    const [into, ...others] = new Set(references.map((reference) => findPattern(reference, corpus).pattern.id));
+    if (into === undefined || others.length === 0) throw new UserError('a merge takes two different patterns');
+    return {
+      ids: [into],
+      decisions: others.map((pattern) => decision({ verb: 'merge', pattern, into, by: 'person' })),
+    };
+  });
+}
+
+function movedOut(
+  { pattern, entries }: Grounded,
+  references: string[],
+  title: string | undefined,
+  corpus: OpenCorpus,
+): Decision {
+  const named = references.map((reference) => {
+    const entry = entryWithId(reference, entries);
+    if (!entry)
+      throw new UserError(`${reference}: not an entry of ${pattern.id}; see "obs failures show ${pattern.id}"`);
+    return entry;
+  });
+  const tasks = new Set(named.map(taskOf));
+  const moved = entries.filter((entry) => tasks.has(taskOf(entry)));
+  if (moved.length === entries.length) throw new UserError(`that would leave nothing in ${pattern.id}`);
+  const id = patternId('split', pattern.id, ...moved.map((entry) => entry.id));
+  const placed = ({ placements }: Entry): Entry['placements'] =>
+    (placements ?? []).map((each) =>
+      corpus.history.current(each.pattern) === pattern.id ? { ...each, pattern: id, by: 'person' } : each,
+    );
+  corpus.tables.entries.save(moved.map((entry) => ({ ...entry, placements: placed(entry) })));
+  const own = bestWording(moved.flatMap(({ teachings }) => teachings.flatMap(({ instruction }) => instruction ?? [])));
+  return decision({
+    verb: 'name',
+    pattern: id,
+    title: title ?? own?.text ?? named[0]?.text ?? '',
+    rule: null,
+    by: 'person',
+  });
+}
+
+/** Moves entries into a pattern of their own. The id of a pattern that was merged in takes that merge back. */
+export async function splitFailure(
+  reference: string,
+  parts: string[],
+  options: DecisionOptions & { title?: string } = {},
+): Promise<Pattern[]> {
+  const [title] = options.title === undefined ? [] : await screened([options.title]);
+  return recordDecisions(options, (corpus) => {
+    const whole = findPattern(reference, corpus);
+    const merged = corpus.history.mergedIds().filter((id) => corpus.history.current(id) === whole.pattern.id);
+    const unmerged = merged.filter((id) => parts.some((part) => matchesId(id, part)));
+    const entries = parts.filter((part) => !unmerged.some((id) => matchesId(id, part)));
+    const decisions = [
+      ...unmerged.map((pattern) => decision({ verb: 'unmerge', pattern })),
+      ...(entries.length > 0 ? [movedOut(whole, entries, title, corpus)] : []),
+    ];
+    return { decisions, ids: [whole.pattern.id, ...decisions.map(({ pattern }) => pattern)] };
+  });
+}
+
+/** Inside a repository a name such as HEAD becomes the commit that it stands for. A hash may be of another repository. */
+function commitNamed(name: string, { cwd = process.cwd(), env = process.env }: CommonOptions): string {
+  if (/^[0-9a-f]{7,64}$/.test(name)) return name;
+  const folder = nearestFolderWith('.git', cwd);
+  if (folder === null) throw new UserError(`--commit ${name}: not in a git repository, so give the commit's hash`);
+  return new Repository(folder, env).commit(name).commit;
+}
+
+/** Starts the watch. For a fix that is still being watched, it adds to what was recorded, and the watch goes on. */
+export async function recordFix(reference: string, options: FixOptions): Promise<Pattern[]> {
+  const { cause, rule, date, project } = options;
+  if ((cause ?? rule ?? options.commit) === undefined)
+    throw new UserError('say what was done: give --cause, --rule or --commit');
+  const day = date === undefined ? undefined : new Date(startOfDay(date, '--date')).toISOString();
+  const commit = options.commit === undefined ? undefined : commitNamed(options.commit, options);
+  const [safeCause, safeRule] = await screened([cause ?? '', rule ?? '']);
+  return recordDecisions(options, (corpus) => {
+    const { id, watch, projects } = findPattern(reference, corpus).pattern;
+    const reached = projects.find((name) => name.toLowerCase() === project?.toLowerCase());
+    if (project !== undefined && !reached)
+      throw new UserError(`--project: ${id} was seen in ${projects.join(', ') || 'no project'}`);
+    const isAddition =
+      watch !== null && watch.state !== 'reopened' && (reached === undefined || String(watch.fix.projects) === reached);
+    const earlier = isAddition ? corpus.history.fixes(id).find((fix) => fix.id === watch.fix.id) : undefined;
+    const fix = decision({
+      verb: 'fix',
+      pattern: id,
+      since: day ?? earlier?.since ?? new Date().toISOString(),
+      cause: safeCause || (earlier?.cause ?? null),
+      rule: safeRule || (earlier?.rule ?? null),
+      commit: commit ?? earlier?.commit ?? null,
+      projects: reached ? [reached] : (earlier?.projects ?? null),
+      file: earlier?.file ?? null,
+      insertion: earlier?.insertion ?? null,
+    });
+    return {
+      ids: [id],
+      decisions: [...(earlier ? [decision({ verb: 'undo', pattern: id, fix: earlier.id, replaced: true })] : []), fix],
+    };
+  });
+}

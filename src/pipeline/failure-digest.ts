@@ -1,0 +1,107 @@
+import type { Drift } from '../analysis/drift.ts';
+import { causeOf, UserError } from '../base/errors.ts';
+import type { Capture } from '../failures/capture.ts';
+import { driftFindings } from '../failures/drift-entries.ts';
+import type { Grounded, Pattern } from '../failures/patterns.ts';
+import { patternWithoutText } from '../failures/without-text.ts';
+import type { Entry, Rating } from '../lessons/records.ts';
+import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
+import { keepEntries, visitCorpus, visitOf } from './corpus.ts';
+import type { Reported, ReportOptions } from './report.ts';
+import type { Workspace } from './workspace.ts';
+
+/** A pattern as other reports mention it. */
+export interface PatternDigest
+  extends Pick<Pattern, 'id' | 'title' | 'kind' | 'state' | 'count' | 'sessions' | 'last_seen'> {
+  /** Its occurrences in the sessions or the window that the report is about. */
+  count_here: number;
+  /** How it has gone since its fix. */
+  evidence: string | null;
+}
+
+/** The corpus is an extra to these commands, so trouble with it costs them a warning and not their result. */
+function orWarn<Result>(workspace: Workspace, otherwise: Result, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    workspace.warn(`the failure corpus was left out: ${causeOf(error)}`);
+    return otherwise;
+  }
+}
+
+function digestsOf(
+  patterns: Grounded[],
+  isHere: (entry: Entry) => boolean,
+  hasText: boolean,
+  withWatched: boolean,
+): PatternDigest[] {
+  return patterns.flatMap((each) => {
+    const { id, title, kind, state, count, sessions, last_seen, watch } = hasText
+      ? each.pattern
+      : patternWithoutText(each);
+    const count_here = new Set(each.entries.filter(isHere).map((entry) => entry.task_id ?? entry.id)).size;
+    const isLive = count_here > 0 && ['reopened', 'recurring', 'confirmed'].includes(state);
+    return each.isListed && (isLive || (withWatched && state === 'watching'))
+      ? { id, title, kind, state, count, sessions, last_seen, count_here, evidence: watch?.evidence ?? null }
+      : [];
+  });
+}
+
+/** Adds what `obs score` has just scored, and gives the recurring patterns that those sessions are part of. */
+export function patternsOfScored(captures: Capture[], hasText: boolean, workspace: Workspace): PatternDigest[] {
+  const keys = new Set(captures.map(({ session_key }) => session_key));
+  const visit = { access: workspace.records ? 'write' : 'scratch', captures } as const;
+  const isHere = ({ session_key }: Entry): boolean => keys.has(session_key ?? '');
+  return captures.length === 0
+    ? []
+    : orWarn(workspace, [], () =>
+        visitCorpus(workspace, visit, ({ patterns }) => digestsOf(patterns, isHere, hasText, false)),
+      );
+}
+
+function addAlerts(tables: FailureCorpus, trends: Drift[], selection: Reported): void {
+  const findings = driftFindings(trends, selection);
+  const earlier = findings.length > 0 ? tables.entries.all().filter(({ source }) => source === 'drift') : [];
+  const fresh = findings.filter(
+    ({ entry, from }) => !earlier.some(({ topic, at }) => topic?.key === entry.topic?.key && at >= from),
+  );
+  keepEntries(
+    tables,
+    fresh.map(({ entry }) => entry),
+  );
+}
+
+export function keepAlerts(trends: Drift[], selection: Reported, workspace: Workspace): void {
+  if (workspace.records && trends.some(({ status }) => status === 'degrading'))
+    orWarn(workspace, undefined, () =>
+      withCorpus(workspace.store.folder, 'write', (tables) => addAlerts(tables, trends, selection)),
+    );
+}
+
+export function keepFailedAssertions(entries: Entry[], workspace: Workspace): void {
+  if (workspace.records && entries.length > 0)
+    orWarn(workspace, undefined, () =>
+      withCorpus(workspace.store.folder, 'write', (tables) => keepEntries(tables, entries)),
+    );
+}
+
+/** The health report's share of the corpus: the patterns at large in its window or being watched, and the ratings. */
+export function corpusForHealth(
+  trends: Drift[],
+  selection: Reported,
+  options: ReportOptions,
+  workspace: Workspace,
+): { patterns: PatternDigest[]; ratings: Rating[] } {
+  const isHere = ({ at }: Entry): boolean => Date.parse(at) >= selection.window.start;
+  return orWarn(workspace, { patterns: [], ratings: [] }, () => {
+    const visit = {
+      ...visitOf(selection, options, workspace),
+      add: (tables: FailureCorpus) => addAlerts(tables, trends, selection),
+    };
+    return visitCorpus(workspace, visit, ({ patterns, tables, covers }) => ({
+      patterns: digestsOf(patterns, isHere, options.text !== false, true),
+      ratings: tables.ratings.all().filter(covers),
+    }));
+  });
+}

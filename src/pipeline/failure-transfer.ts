@@ -1,0 +1,100 @@
+import { UserError } from '../base/errors.ts';
+import { userSettingsFile } from '../config/locations.ts';
+import { loadSettings } from '../config/settings.ts';
+import { postCorpus } from '../endpoint/post-corpus.ts';
+import { type CorpusExport, EXPORT_FORMAT, parseExport, preferredCopy } from '../failures/transfer.ts';
+import type { FailureCorpus } from '../store/failure-corpus.ts';
+import { visitCorpus } from './corpus.ts';
+import type { DecisionOptions } from './failure-decisions.ts';
+import { withFailures } from './failures.ts';
+import { type CommonOptions, withWorkspace } from './workspace.ts';
+
+export interface Imported {
+  new_entries: number;
+  known_entries: number;
+  /** They, or their sessions, were forgotten on this machine. */
+  forgotten_entries: number;
+  new_decisions: number;
+  new_ratings: number;
+}
+
+export interface Synced {
+  url: string;
+  entries: number;
+  bytes: number;
+  sent: boolean;
+}
+
+/** The whole corpus, with the decisions, the ratings, and the record of work that a watch counts. */
+export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExport> {
+  return withFailures(options, ({ tables }) => ({
+    ...EXPORT_FORMAT,
+    entries: tables.entries.all(),
+    decisions: tables.decisions.all(),
+    ratings: tables.ratings.all(),
+    work: tables.work.all(),
+  }));
+}
+
+function addExport(tables: FailureCorpus, arrived: CorpusExport): Imported {
+  const forgotten = tables.forgotten();
+  const isWanted = (record: { id?: string; session_key: string | null }): boolean =>
+    !forgotten.has(record.id ?? '') && !forgotten.has(record.session_key ?? '');
+  const wanted = arrived.entries.filter(isWanted);
+  const stored = new Map(tables.entries.withIds(wanted.map(({ id }) => id)).map((entry) => [entry.id, entry]));
+  const followed = new Set(arrived.decisions.map(({ pattern }) => pattern));
+  tables.entries.save(
+    wanted.flatMap((entry) => {
+      const own = stored.get(entry.id);
+      return (own && preferredCopy(own, entry, (pattern) => followed.has(pattern))) ?? [];
+    }),
+  );
+  const added = tables.entries.addNew(wanted);
+  const all = tables.entries.all();
+  // An entry that matched nothing on its own machine may match one from the other.
+  const loose =
+    added.length > 0 ? all.filter(({ placements, review }) => placements?.length === 0 && review === null) : [];
+  tables.entries.save(loose.map((entry) => ({ ...entry, placements: null })));
+  const patternsOf = (entries: typeof all): Set<string> =>
+    new Set(entries.flatMap(({ placements }) => placements ?? []).map(({ pattern }) => pattern));
+  const [present, sent] = [patternsOf(all), patternsOf(arrived.entries)];
+  tables.work.addNew(arrived.work.filter(isWanted));
+  return {
+    new_entries: added.length,
+    known_entries: wanted.length - added.length,
+    forgotten_entries: arrived.entries.length - wanted.length,
+    new_decisions: tables.decisions.addNew(
+      arrived.decisions.filter(({ pattern }) => present.has(pattern) || !sent.has(pattern)),
+    ).length,
+    new_ratings: tables.ratings.addNew(arrived.ratings.filter(isWanted)).length,
+  };
+}
+
+/** Adds what this machine lacks. A file that is wrong anywhere adds nothing. */
+export async function importFailures(exported: unknown, options: CommonOptions = {}): Promise<Imported> {
+  const arrived = await parseExport(exported);
+  return withWorkspace(options, 'cache', async (workspace) => {
+    let imported: Imported | undefined;
+    const add = (tables: FailureCorpus): void => {
+      imported = addExport(tables, arrived);
+    };
+    return visitCorpus(workspace, { access: 'write', add, wereImported: true }, () => imported as Imported);
+  });
+}
+
+/** Posts the export to `sync_url`. Nothing else ever sends the corpus. */
+export async function syncFailures(options: DecisionOptions & { dryRun?: boolean } = {}): Promise<Synced> {
+  const { settings = {}, env = process.env, cwd = process.cwd(), dryRun = false } = options;
+  const { sync_url, timeout_seconds } = loadSettings(settings, env, cwd);
+  if (sync_url === null)
+    throw new UserError(`sync is off: to turn it on, set "sync_url" in ${userSettingsFile(env)}, or OBS_SYNC_URL`);
+  const corpus = await exportFailures(options);
+  const json = JSON.stringify(corpus);
+  if (!dryRun) await postCorpus(sync_url, json, env.OBS_SYNC_TOKEN?.trim() ?? '', timeout_seconds);
+  return {
+    url: sync_url.replace(/\?.*/, ''),
+    entries: corpus.entries.length,
+    bytes: Buffer.byteLength(json),
+    sent: !dryRun,
+  };
+}

@@ -1,0 +1,173 @@
+import type { Scope } from '../analysis/selection.ts';
+import { UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { type Grounded, type Pattern, type ShownEntry, STATES, type State, shownEntry } from '../failures/patterns.ts';
+import { patternWithoutText } from '../failures/without-text.ts';
+import { type Decision, type Entry, SOURCES, type Source } from '../lessons/records.ts';
+import { type OpenCorpus, visitCorpus, visitOf } from './corpus.ts';
+import { matchesId } from './lookup.ts';
+import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface ListFailuresOptions extends ReportOptions {
+  state?: State;
+}
+
+export interface FailureList extends Scope, Completeness {
+  patterns: Pattern[];
+  total_entries: number;
+  /** Complaints, ratings and reflections that are in no listed pattern, and that no model has read. */
+  ungrouped_entries: number;
+}
+
+export interface FoundEntry extends ShownEntry {
+  patterns: Pick<Pattern, 'id' | 'title' | 'state'>[];
+}
+
+export interface SearchOptions extends ReportOptions {
+  source?: Source;
+  limit?: number;
+}
+
+export interface SearchResult extends Completeness {
+  query: string;
+  total_matches: number;
+  /** Newest first. */
+  entries: FoundEntry[];
+}
+
+export interface PatternDetails extends Pattern {
+  history: Decision[];
+}
+
+const DEFAULT_MATCHES = 20;
+
+export interface FailureOptions extends ReportOptions {
+  /** Stores the entries even where there are paths, because something will be recorded about them. */
+  keeps?: boolean;
+}
+
+/** Every command on the failure corpus first brings it up to date with the sessions. `use` runs in one transaction. */
+export function withFailures<Result>(
+  options: FailureOptions,
+  use: (corpus: OpenCorpus, workspace: Workspace, selection: Reported) => Result,
+): Promise<Result> {
+  return withSelection(options, 'all history', async (selection, workspace) => {
+    if (options.keeps && workspace.settings.profile !== 'calibrated')
+      throw new UserError('the failure corpus is not changed under the reference profile');
+    const visit = visitOf(selection, options, workspace);
+    const start = options.days === undefined ? Number.NEGATIVE_INFINITY : selection.window.start;
+    const covers: OpenCorpus['covers'] = (record) => visit.covers(record) && Date.parse(record.at) >= start;
+    const access = options.keeps ? 'write' : visit.access;
+    return visitCorpus(workspace, { ...visit, access, covers }, (corpus) => use(corpus, workspace, selection));
+  });
+}
+
+function listedPatternsByEntry({ patterns }: OpenCorpus): Map<Entry, Pattern[]> {
+  const byEntry = new Map<Entry, Pattern[]>();
+  for (const { entries, pattern } of patterns.filter(({ isListed }) => isListed))
+    for (const entry of entries) byEntry.set(entry, [...(byEntry.get(entry) ?? []), pattern]);
+  return byEntry;
+}
+
+/** An instruction is no failure until it has to be given again. */
+function shownEntries(corpus: OpenCorpus): FoundEntry[] {
+  const byEntry = listedPatternsByEntry(corpus);
+  return corpus.entries
+    .filter((entry) => corpus.covers(entry) && (entry.source !== 'instruction' || byEntry.has(entry)))
+    .map((entry) => ({
+      ...shownEntry(entry),
+      patterns: (byEntry.get(entry) ?? []).map(({ id, title, state }) => ({ id, title, state })),
+    }));
+}
+
+/** Oldest first. */
+export function ungroupedEntries(corpus: OpenCorpus): Entry[] {
+  const byEntry = listedPatternsByEntry(corpus);
+  const isStanding = ({ teachings }: Entry): boolean =>
+    teachings.some(({ instruction }) => instruction?.force === 'standing');
+  return corpus.entries.filter(
+    (entry) =>
+      corpus.covers(entry) &&
+      entry.topic === null &&
+      entry.review === null &&
+      !byEntry.has(entry) &&
+      (entry.source !== 'instruction' || isStanding(entry)),
+  );
+}
+
+function only<Item>(reference: string, noun: string, items: Item[]): Item | undefined {
+  if (items.length > 1) throw new UserError(`${reference}: fits ${plural(items.length, noun)}; give more of the id`);
+  return items[0];
+}
+
+export function patternWithId(reference: string, { patterns, history }: OpenCorpus): Grounded | undefined {
+  const ids = [...patterns.map(({ pattern }) => pattern.id), ...history.mergedIds()];
+  const named = new Set(ids.filter((id) => matchesId(id, reference)).map((id) => history.current(id)));
+  return only(
+    reference,
+    'pattern',
+    patterns.filter(({ pattern }) => named.has(pattern.id)),
+  );
+}
+
+export function findPattern(reference: string, corpus: OpenCorpus): Grounded {
+  const found = patternWithId(reference, corpus);
+  if (found) return found;
+  throw new UserError(
+    `${reference}: no such pattern; see "obs failures list". One that was listed from paths is kept once "obs score" has stored them`,
+  );
+}
+
+export function entryWithId<Each extends { id: string }>(reference: string, entries: Each[]): Each | undefined {
+  return only(
+    reference,
+    'entry id',
+    entries.filter(({ id }) => matchesId(id, reference)),
+  );
+}
+
+export async function listFailures(options: ListFailuresOptions = {}): Promise<FailureList> {
+  const { state, text = true } = options;
+  if (state !== undefined && !STATES.includes(state))
+    throw new UserError(`--state must be one of ${STATES.join(', ')}, not "${state}"`);
+  return withFailures(options, (corpus, _, selection) => ({
+    patterns: corpus.patterns
+      .filter(({ isListed, pattern }) => isListed && pattern.state === (state ?? pattern.state))
+      .map((each) => (text ? each.pattern : patternWithoutText(each))),
+    total_entries: shownEntries(corpus).length,
+    ungrouped_entries: ungroupedEntries(corpus).length,
+    ...selection.scope,
+    ...completenessOf(selection, []),
+  }));
+}
+
+/** A pattern with its history, or one entry. */
+export function showFailure(reference: string, options: ReportOptions = {}): Promise<PatternDetails | FoundEntry> {
+  return withFailures(options, (corpus) => {
+    const entry = patternWithId(reference, corpus) ? undefined : entryWithId(reference, shownEntries(corpus));
+    if (entry) return entry;
+    const { pattern } = findPattern(reference, corpus);
+    return { ...pattern, history: corpus.history.about(pattern.id) };
+  });
+}
+
+/** The entries that have every word of the query: in their text, their cause, or the title of a pattern that they are in. */
+export async function searchFailures(query: string, options: SearchOptions = {}): Promise<SearchResult> {
+  if (options.source !== undefined && !SOURCES.includes(options.source))
+    throw new UserError(`--source must be one of ${SOURCES.join(', ')}, not "${options.source}"`);
+  const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
+  const words = folded(query).split(/\s+/).filter(Boolean);
+  return withFailures(options, (corpus, _, selection) => {
+    const matches = shownEntries(corpus).filter(({ source, text, cause, patterns }) => {
+      const searched = folded([text, cause, ...patterns.map(({ title }) => title)].join('\n'));
+      return source === (options.source ?? source) && words.every((word) => searched.includes(word));
+    });
+    return {
+      query,
+      total_matches: matches.length,
+      entries: matches.reverse().slice(0, options.limit ?? DEFAULT_MATCHES),
+      ...completenessOf(selection, []),
+    };
+  });
+}

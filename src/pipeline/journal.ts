@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto';
+import { addDays } from '../analysis/window.ts';
+import { digest } from '../base/digest.ts';
+import { UserError } from '../base/errors.ts';
+import { shortened } from '../base/excerpt.ts';
+import { nearestFolderWith } from '../config/locations.ts';
+import { screened } from '../endpoint/openai-embedder.ts';
+import { placeOf } from '../failures/capture.ts';
+import { type ShownEntry, shownEntry } from '../failures/patterns.ts';
+import { lowRatingEntry, type RatingAverages, recentRatings } from '../failures/ratings.ts';
+import { ownSentences } from '../lessons/own-sentences.ts';
+import { type Entry, newEntry, type Rating, type Whereabouts } from '../lessons/records.ts';
+import { type Teaching, teachingsIn } from '../lessons/teaching.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { aliasedName, projectOf } from '../session/project.ts';
+import { withCorpus } from '../store/failure-corpus.ts';
+import { findInputs } from './inputs.ts';
+import { findSession } from './lookup.ts';
+import { newestSession } from './newest.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
+
+export interface JournalOptions extends CommonOptions {
+  /** An id or a path. By default, this project's newest session if it has only just ended. */
+  session?: string;
+}
+
+export interface Rated {
+  rating: Rating;
+  /** The rating was low, and is an entry of the failure corpus under the same id. */
+  is_failure: boolean;
+  averages: RatingAverages;
+}
+
+const RECENT_MS = 12 * 3_600_000;
+const NOTE_LENGTH = 2000;
+
+type Place = Whereabouts & Pick<Entry, 'file' | 'line'>;
+
+async function recentSession(workspace: Workspace): Promise<SessionSummary | null> {
+  const { transcripts } = await findInputs([], workspace);
+  const newest = await newestSession(transcripts, false, workspace, []).catch((error: unknown) => {
+    if (error instanceof UserError) return null;
+    throw error;
+  });
+  const session = newest?.metrics;
+  const isUsable = session && !workspace.store.isForgotten(session.session_key);
+  return isUsable && Date.now() - Date.parse(session.ended_at) < RECENT_MS ? session : null;
+}
+
+async function placeFor(reference: string | undefined, workspace: Workspace): Promise<Place> {
+  const found = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
+  if (found) {
+    const session = workspace.view(found);
+    const { at: _at, session_end: _end, ...place } = placeOf(session, session.task_metrics.at(-1));
+    return place;
+  }
+  const here = projectOf(nearestFolderWith('.git', workspace.cwd), null);
+  const project = here && aliasedName(here, workspace.settings.project_aliases);
+  const unknown = {
+    session_id: null,
+    session_key: null,
+    task_id: null,
+    agent: null,
+    model: null,
+    file: null,
+    line: null,
+  };
+  return { ...unknown, project, project_path: here?.path ?? null };
+}
+
+/** Looking up the session may take scoring it, and a note is no reason to send text to an embedder. */
+function withPlace<Result>(
+  options: JournalOptions,
+  use: (place: Place, folder: string) => Promise<Result>,
+): Promise<Result> {
+  const settings = { ...options.settings, embedder: 'builtin' } as const;
+  return withWorkspace({ ...options, settings }, 'cache', async (workspace) =>
+    use(await placeFor(options.session, workspace), workspace.store.folder),
+  );
+}
+
+async function noteOf(text: string): Promise<{ text: string; teachings: Teaching[] }> {
+  const [safe = '', ...sentences] = await screened([text, ...ownSentences(text)]);
+  // A note is about a failure, so the whole of a sentence that gives no order still says what it was.
+  const teachings = teachingsIn(sentences, '', true);
+  const whole = sentences
+    .slice(0, 1)
+    .map((sentence) => ({ sentence, lesson: null, instruction: { order: sentence, force: 'account' } }) as const);
+  return { text: shortened(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : whole };
+}
+
+function stamp(): { id: string; at: string } {
+  return { id: digest(randomUUID()), at: new Date().toISOString() };
+}
+
+/** Records the user's own verdict, from 1 to 10. */
+export async function rate(value: number, note: string = '', options: JournalOptions = {}): Promise<Rated> {
+  if (!Number.isInteger(value) || value < 1 || value > 10)
+    throw new UserError(`a rating is a whole number from 1 to 10, not ${value}`);
+  const { text, teachings } = await noteOf(note);
+  return withPlace(options, async ({ file, line, ...whereabouts }, folder) => {
+    const rating = { ...stamp(), value, note: text || null, ...whereabouts };
+    const entry = lowRatingEntry(rating);
+    return withCorpus(folder, 'write', ({ ratings, entries }) => {
+      ratings.addNew([rating]);
+      if (entry) entries.addNew([{ ...entry, file, line, teachings }]);
+      return { rating, is_failure: entry !== null, averages: recentRatings(ratings.all(), addDays(Date.now(), 1)) };
+    });
+  });
+}
+
+/** Adds to the agent's journal, which is never edited. */
+export async function reflect(what: string, options: JournalOptions & { cause?: string } = {}): Promise<ShownEntry> {
+  const [fault, cause] = [await noteOf(what), await noteOf(options.cause ?? '')];
+  if (fault.text === '') throw new UserError('say what went wrong');
+  return withPlace(options, async (place, folder) => {
+    const entry = newEntry({
+      ...stamp(),
+      ...place,
+      source: 'reflection',
+      severity: 'medium',
+      text: fault.text,
+      cause: cause.text || null,
+      teachings: [...fault.teachings, ...cause.teachings],
+    });
+    withCorpus(folder, 'write', ({ entries }) => entries.addNew([entry]));
+    return shownEntry(entry);
+  });
+}

@@ -1,0 +1,168 @@
+import { dirname, relative, resolve } from 'node:path';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import type { Scope } from '../analysis/selection.ts';
+import { localDate } from '../analysis/window.ts';
+import { UserError } from '../base/errors.ts';
+import { commonest } from '../base/group.ts';
+import { once } from '../base/once.ts';
+import { nearestFolderWith } from '../config/locations.ts';
+import { linkTarget, readRulesFile, rulesFileFor } from '../config/rules-file.ts';
+import type { Grounded } from '../failures/patterns.ts';
+import { usualChecks } from '../failures/usual-checks.ts';
+import { asRuleLine, draftOf } from '../rules/draft.ts';
+import { policyGuardFor, WELL_KNOWN_PROGRAMS } from '../rules/policy-guard.ts';
+import { relatedRules } from '../rules/related-rules.ts';
+import { linesOf, withRule } from '../rules/rules-text.ts';
+import { commitMessageFor, deservingRules, quotesFor, reasonFor, type Suggestion } from '../rules/suggestion.ts';
+import { type OpenCorpus, rarityOf } from './corpus.ts';
+import { findPattern, withFailures } from './failures.ts';
+import { type Completeness, completenessOf, type Reported, type ReportOptions, stepsReader } from './report.ts';
+import { workedIn } from './surroundings.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface SuggestOptions extends ReportOptions {
+  /** By default the project's CLAUDE.md or AGENTS.md. */
+  file?: string;
+  /** Only these patterns, which may be candidates. */
+  patterns?: string[];
+  /** The user's own wording, by pattern id. */
+  wordings?: Record<string, string>;
+}
+
+export interface Plan {
+  file: string;
+  /** Where `file` is a link, the file that it leads to. */
+  links_to: string | null;
+  /** The projects that the file reaches; null where it is not in one that has sessions. */
+  projects: string[] | null;
+  suggestions: Suggestion[];
+  /** A unified diff of the new rules; empty if there is none. */
+  diff: string;
+  commit_message: string | null;
+  /** Patterns that would get a rule if the user confirmed them. */
+  candidates: number;
+}
+
+export interface Suggestions extends Plan, Scope, Completeness {}
+
+/** The sessions in which the usual check commands are looked for. */
+const SESSIONS_FOR_CHECKS = 20;
+
+function chosenPatterns(references: string[], corpus: OpenCorpus): Grounded[] {
+  return [...new Set(references.map((reference) => findPattern(reference, corpus)))].map((each) => {
+    if (each.pattern.count < 2)
+      throw new UserError(`${each.pattern.id}: seen in one task only, and one incident makes no rule`);
+    return each;
+  });
+}
+
+function checksFor({ pattern }: Grounded, projects: string[] | null, selection: Reported): string[] {
+  // Another project's commands would be wrong here.
+  const names = projects ?? (pattern.projects.length === 1 ? pattern.projects : []);
+  const own = selection.history.filter(({ session }) => names.includes(session.project ?? ''));
+  const recent = new Set([...new Set(own.map(({ session }) => session))].slice(-SESSIONS_FOR_CHECKS));
+  return usualChecks(own.filter(({ session }) => recent.has(session)).map(stepsReader(selection)));
+}
+
+function diffOf(name: string, before: Buffer | null, after: Buffer): string {
+  if (after.equals(before ?? Buffer.alloc(0))) return '';
+  const [old, updated] = [before?.toString() ?? '', after.toString()];
+  return createTwoFilesPatch(before ? `a/${name}` : '/dev/null', `b/${name}`, old, updated, undefined, undefined, {
+    context: 2,
+    headerOptions: FILE_HEADERS_ONLY,
+  });
+}
+
+export function planOf(options: SuggestOptions, corpus: OpenCorpus, workspace: Workspace, selection: Reported): Plan {
+  const { cwd } = workspace;
+  const rarity = rarityOf(workspace);
+  const entries = corpus.entries.filter(corpus.covers);
+  const projectsAt = (folder: string): string[] => {
+    const root = nearestFolderWith('.git', folder) ?? folder;
+    const places = new Map(
+      [...selection.sessions, ...entries].map((each) => [`${each.project} ${each.project_path}`, each]),
+    );
+    return [
+      ...new Set([...places.values()].flatMap((each) => (workedIn(each, root, workspace) && each.project) || [])),
+    ];
+  };
+  const nearby = projectsAt(options.file === undefined ? cwd : dirname(resolve(cwd, options.file)));
+  const projects = nearby.length > 0 ? nearby.sort() : null;
+  const agent = commonest(
+    entries.filter(({ project }) => projects?.includes(project ?? '') ?? true).map((each) => each.agent),
+  );
+  const file =
+    options.file === undefined
+      ? rulesFileFor(cwd, agent === null || agent === 'claude-code')
+      : resolve(cwd, options.file);
+  const patterns = options.patterns
+    ? chosenPatterns(options.patterns, corpus)
+    : deservingRules(corpus.patterns, corpus.history, projects);
+  const programs = once(
+    () => new Set([...WELL_KNOWN_PROGRAMS, ...corpus.tables.work.all().flatMap((task) => task.programs)]),
+  );
+
+  const before = readRulesFile(file);
+  const lines = linesOf(before ?? Buffer.alloc(0));
+  let content = before ?? Buffer.alloc(0);
+  const suggestions = patterns.map((grounded): Suggestion => {
+    const { pattern, lesson } = grounded;
+    const facts = { checks: () => checksFor(grounded, projects, selection), programs: programs() };
+    const draft = draftOf(grounded, corpus.history.naming(pattern.id)?.rule ?? null, facts, rarity);
+    const wording = Object.entries(options.wordings ?? {}).find(([id]) => findPattern(id, corpus) === grounded)?.[1];
+    const adopted = corpus.history.fixes(pattern.id).findLast((fix) => fix.file === file || fix.file === null)?.rule;
+    const rule = wording === undefined ? (adopted ?? draft.rule) : asRuleLine(wording);
+    const related = rule === null ? [] : relatedRules(rule, lesson?.id, lines, rarity);
+    // Two patterns can come to the same rule, so those of this run count too.
+    const isThere = rule !== null && relatedRules(rule, lesson?.id, linesOf(content), rarity)[0]?.relation === 'same';
+    const status =
+      rule === null
+        ? 'needs_wording'
+        : !isThere
+          ? 'new'
+          : pattern.state === 'reopened'
+            ? 'did_not_hold'
+            : 'already_in_file';
+    if (rule !== null && status === 'new') content = withRule(content, rule, draft.section).content;
+    return {
+      pattern: pattern.id,
+      title: pattern.title,
+      state: pattern.state,
+      count: pattern.count,
+      status,
+      rule,
+      section: draft.section,
+      reason: reasonFor(pattern),
+      quotes: quotesFor(pattern),
+      entries: pattern.occurrences.map(({ id }) => id),
+      related,
+      guard: rule === null ? null : policyGuardFor(grounded, rule, programs(), localDate(Date.now())),
+      review: null,
+    };
+  });
+  const name = relative(cwd, file).replaceAll('\\', '/');
+  const added = suggestions.filter(({ status }) => status === 'new');
+  const waiting = corpus.patterns.filter(
+    (each) =>
+      each.isListed && each.pattern.state === 'candidate' && !each.topic?.antipattern && !patterns.includes(each),
+  );
+  return {
+    file,
+    links_to: linkTarget(file),
+    projects,
+    suggestions,
+    diff: diffOf(name, before, content),
+    commit_message: added.length > 0 ? commitMessageFor(added, name) : null,
+    candidates: waiting.filter(({ pattern }) => pattern.projects.some((each) => projects?.includes(each) ?? true))
+      .length,
+  };
+}
+
+/** Drafts rules from the patterns that call for one. It changes no file. */
+export function suggestRules(options: SuggestOptions = {}): Promise<Suggestions> {
+  return withFailures(options, (corpus, workspace, selection) => ({
+    ...planOf(options, corpus, workspace, selection),
+    ...selection.scope,
+    ...completenessOf(selection, []),
+  }));
+}

@@ -1,0 +1,71 @@
+import { tokenCount, UNKNOWN } from '../analysis/value-text.ts';
+import { plural } from '../base/excerpt.ts';
+import type { RatingAverage, RatingAverages } from '../failures/ratings.ts';
+import type { Assigned, Ungrouped } from '../pipeline/failure-assignments.ts';
+import type { Imported, Synced } from '../pipeline/failure-transfer.ts';
+import type { ModelGrouping } from '../pipeline/group-by-model.ts';
+import type { Rated } from '../pipeline/journal.ts';
+import { entryCount, renderEntry, shortEntryId } from './failures.ts';
+import { fixed, shortId } from './figures.ts';
+import { type Page, toned } from './page.ts';
+import { footnotes } from './sections.ts';
+
+export function ratingText({ average, count }: RatingAverage): string {
+  return count === 0 ? UNKNOWN : `${fixed(average, 1)} (${plural(count, 'rating')})`;
+}
+
+export function averagesText({ day, week, month }: RatingAverages): string {
+  return `day ${ratingText(day)}, week ${ratingText(week)}, month ${ratingText(month)}.`;
+}
+
+export function renderRated(page: Page, { rating, is_failure, averages }: Rated): void {
+  const what = rating.session_id === null ? '' : ` session ${shortId(rating.session_id)}`;
+  const entry = is_failure ? ', and added that to the failure corpus' : '';
+  page.paragraph([`Rated${what} ${rating.value} of 10${entry}. `, toned('faint', `(${shortEntryId(rating.id)})`)], '');
+  page.paragraph(`Your ratings: ${averagesText(averages)}`, '');
+}
+
+export function renderUngrouped(page: Page, { entries, total_entries, patterns, notes }: Ungrouped): void {
+  page.heading(
+    'Ungrouped',
+    entries.length < total_entries
+      ? `· the newest ${entries.length} of ${entryCount(total_entries)}`
+      : `· ${entryCount(total_entries)}`,
+  );
+  for (const entry of entries) renderEntry(page, entry);
+  if (entries.length === 0) return;
+  page.heading('Patterns to assign them to');
+  page.table(
+    [{}, { share: 1 }],
+    patterns.map(({ id, title }) => [id, title]),
+  );
+  footnotes(page, [...notes, 'How to assign them: obs failures skill']);
+}
+
+export function renderAssigned(page: Page, { assigned, without_lesson, new_patterns }: Assigned): void {
+  page.paragraph(`Assigned ${entryCount(assigned)}; ${without_lesson} had no lesson.`, '');
+  for (const { id, title } of new_patterns) page.paragraph(title, `  ${id}  `);
+}
+
+export function renderModelGrouping(
+  page: Page,
+  { assigned, without_lesson, unanswered }: ModelGrouping,
+  model: string,
+): void {
+  const rest = unanswered > 0 ? `, and gave no usable answer for ${unanswered}` : '';
+  page.paragraph(`${model} found a lesson in ${entryCount(assigned)} and none in ${without_lesson}${rest}.`, '');
+}
+
+export function renderImported(page: Page, imported: Imported): void {
+  const { new_entries, known_entries, forgotten_entries, new_decisions, new_ratings } = imported;
+  const forgotten =
+    forgotten_entries > 0 ? ` Left out ${entryCount(forgotten_entries)} that you had forgotten here.` : '';
+  page.paragraph(
+    `Imported ${entryCount(new_entries)}, ${plural(new_decisions, 'decision')} and ${plural(new_ratings, 'rating')}. Already here: ${entryCount(known_entries)}.${forgotten}`,
+    '',
+  );
+}
+
+export function renderSynced(page: Page, { url, entries, bytes, sent }: Synced): void {
+  page.paragraph(`${sent ? 'Sent' : 'Would send'} ${entryCount(entries)} (${tokenCount(bytes)} bytes) to ${url}`, '');
+}

@@ -1,0 +1,200 @@
+import { UNKNOWN } from '../analysis/value-text.ts';
+import { localDate } from '../analysis/window.ts';
+import { plural } from '../base/excerpt.ts';
+import type { Pattern, ShownEntry, State } from '../failures/patterns.ts';
+import type { Decision } from '../lessons/records.ts';
+import type { PatternDigest } from '../pipeline/failure-digest.ts';
+import type { FailureList, FoundEntry, PatternDetails, SearchResult } from '../pipeline/failures.ts';
+import { localTime, location, shortPath } from './figures.ts';
+import { clip, type Page, rightAligned, type Text, type Tone, toned } from './page.ts';
+import { openReport } from './scope.ts';
+import { footnotes } from './sections.ts';
+
+const TONES: Record<State, Tone> = {
+  reopened: 'bad',
+  recurring: 'bad',
+  confirmed: 'fair',
+  candidate: 'faint',
+  watching: 'fair',
+  resolved: 'good',
+  dismissed: 'faint',
+};
+const MOST_LISTED = 40;
+const MOST_MENTIONED = 5;
+const MOST_OCCURRENCES = 25;
+const INDENT = '    ';
+
+export function stateText(state: State): Text {
+  return toned(TONES[state], state);
+}
+
+export function shortEntryId(id: string): string {
+  return id.slice(0, 8);
+}
+
+export function entryCount(count: number): string {
+  return plural(count, 'entry').replace(/ys$/, 'ies');
+}
+
+function dayOf(time: string | null): string {
+  return time === null ? UNKNOWN : localDate(Date.parse(time));
+}
+
+export function renderPlace(page: Page, { file, line }: Pick<ShownEntry, 'file' | 'line'>): void {
+  if (file !== null && line !== null)
+    page.paragraph(toned('faint', location(file, line, page.terminal, INDENT.length)), INDENT);
+}
+
+export function renderEntry(page: Page, entry: ShownEntry, text: string = entry.text): void {
+  const facts = [dayOf(entry.at), entry.source, entry.severity, entry.project].filter(Boolean).join(' · ');
+  page.paragraph([shortEntryId(entry.id), toned('faint', `  ${facts}`)]);
+  if (text !== '') page.paragraph(text, INDENT);
+  if (entry.cause !== null) page.paragraph(`Cause: ${entry.cause}`, INDENT);
+  renderPlace(page, entry);
+}
+
+function renderRow(page: Page, pattern: Pattern): void {
+  const { id, state, title, count, sessions, last_seen, kind, watch, occurrences } = pattern;
+  const lead = ' '.repeat(12);
+  page.paragraph(toned('strong', title || UNKNOWN), `  ${id}  `);
+  const facts = [`${plural(count, 'task')} in ${plural(sessions, 'session')}`, `last ${dayOf(last_seen)}`, kind];
+  page.paragraph([stateText(state), toned('faint', ` · ${facts.filter(Boolean).join(' · ')}`)], lead);
+  const quote = watch?.evidence ?? (occurrences.at(-1)?.quote && `> ${occurrences.at(-1)?.quote}`);
+  if (quote) page.paragraph(watch ? quote : toned('faint', clip(quote, page.terminal.columns - lead.length)), lead);
+}
+
+export function renderFailureList(page: Page, list: FailureList, state: State | undefined): void {
+  const shown = list.patterns.filter((pattern) => state === 'dismissed' || pattern.state !== 'dismissed');
+  if (list.total_entries === 0 && !openReport(page, 'Failure patterns', list)) return;
+  if (list.total_entries > 0) page.heading('Failure patterns', `· ${entryCount(list.total_entries)}`);
+  page.gap();
+  if (shown.length === 0)
+    page.paragraph(
+      state ? `No pattern is ${state}.` : 'None yet: a pattern takes the same lesson in two sessions.',
+      '',
+    );
+  for (const pattern of shown.slice(0, MOST_LISTED)) renderRow(page, pattern);
+  const has = (...states: State[]): boolean => shown.some((pattern) => states.includes(pattern.state));
+  const dismissed = list.patterns.length - shown.length;
+  const hints = [
+    shown.length > MOST_LISTED && `These are the first ${MOST_LISTED} of ${shown.length}; see --state and --json.`,
+    dismissed > 0 && `${dismissed} dismissed: obs failures list --state dismissed`,
+    shown.length > 0 && 'The evidence: obs failures show <id>',
+    has('candidate') && 'Is a candidate a real lesson? obs failures confirm <id>, or dismiss <id>',
+    has('recurring', 'confirmed', 'reopened') && 'Draft rules: obs suggest',
+    list.ungrouped_entries > 0 &&
+      `${list.ungrouped_entries} in no pattern. A model finds more: add --llm, or see obs failures skill --help`,
+  ];
+  footnotes(page, [...list.notes, ...hints.filter((hint) => hint !== false)]);
+}
+
+function decisionText(each: Decision): string | null {
+  switch (each.verb) {
+    case 'fix':
+      return `fix${each.rule ? `: ${each.rule}` : ''}`;
+    case 'merge':
+      return `${each.pattern} merged into ${each.into}${each.by === 'obs' ? ' by obs' : ''}`;
+    case 'unmerge':
+      return 'split off again';
+    case 'name':
+      return each.by === 'model' ? 'stated by a model' : 'split off';
+    case 'undo':
+      return each.replaced ? null : 'fix undone';
+    case 'review':
+      return `rule reviewed by ${each.model}`;
+    default:
+      return `${each.verb}ed`;
+  }
+}
+
+export function renderPattern(page: Page, pattern: PatternDetails): void {
+  const { id, title, state, kind, count, sessions, severity, projects, watch, occurrences, history } = pattern;
+  page.heading(title, `· ${id}`);
+  const facts = [
+    `${plural(count, 'task')} in ${plural(sessions, 'session')}`,
+    `severity ${severity}`,
+    kind,
+    projects.join(', '),
+  ];
+  page.paragraph([stateText(state), ` · ${facts.filter(Boolean).join(' · ')}`], '');
+  if (watch) {
+    const { since, cause, rule, commit, file, projects: reached } = watch.fix;
+    const rows = {
+      Cause: cause,
+      Rule: rule,
+      File: file && shortPath(file, page.terminal),
+      Commit: commit,
+      Projects: reached?.join(', '),
+      Result: watch.evidence,
+    };
+    page.heading('Fix', `since ${localTime(since)}`);
+    page.table(
+      [{}, { share: 1, wrap: true }],
+      Object.entries(rows).flatMap(([name, value]) => (value ? [[name, value]] : [])),
+    );
+  }
+  page.heading('Occurrences', count > MOST_OCCURRENCES ? `(the newest ${MOST_OCCURRENCES}; --json has all)` : '');
+  for (const each of occurrences.slice(-MOST_OCCURRENCES)) {
+    renderEntry(page, each, clip(each.quote, 3 * page.terminal.columns));
+    if (each.repeats.length > 0)
+      page.paragraph(
+        toned('faint', `Again in that task: ${each.repeats.map((again) => shortEntryId(again.id)).join(', ')}`),
+        INDENT,
+      );
+  }
+  const replaced = new Set(history.map((each) => each.verb === 'undo' && each.replaced && each.fix));
+  const events = history.flatMap((each) => {
+    const text = replaced.has(each.id) ? null : decisionText(each);
+    return text === null ? [] : [[localTime(each.at), text]];
+  });
+  if (events.length === 0) return;
+  page.heading('History');
+  page.table([{}, { share: 1, wrap: true }], events);
+}
+
+export function renderFound(page: Page, entry: FoundEntry): void {
+  renderEntry(page, entry);
+  for (const { id, title, state } of entry.patterns)
+    page.paragraph([toned('faint', `In ${id}, `), stateText(state), toned('faint', `: ${title}`)], INDENT);
+}
+
+export function renderSearch(page: Page, { query, total_matches, entries, notes }: SearchResult): void {
+  if (total_matches === 0)
+    page.paragraph(query === '' ? 'No entries.' : `No entry has all of these words: ${query}`, '');
+  for (const entry of entries) {
+    renderFound(page, entry);
+    page.gap();
+  }
+  footnotes(page, [
+    ...notes,
+    ...(total_matches > entries.length
+      ? [`The newest ${entries.length} of ${total_matches}; --limit sets how many.`]
+      : []),
+  ]);
+}
+
+/** What a verb leaves behind. */
+export function renderDecided(page: Page, patterns: Pattern[]): void {
+  for (const pattern of patterns) renderRow(page, pattern);
+  footnotes(page, patterns.some(({ state }) => state === 'confirmed') ? ['Draft its rule: obs suggest'] : []);
+}
+
+/** The section in `obs score` and the health report. */
+export function renderDigests(page: Page, patterns: PatternDigest[], here: string): void {
+  if (patterns.length === 0) return;
+  page.heading('Failure patterns', '(obs failures show <id>; obs suggest drafts rules)');
+  page.table(
+    [{}, {}, rightAligned(here), rightAligned('In all'), { share: 1, wrap: true }],
+    patterns
+      .slice(0, MOST_MENTIONED)
+      .map(({ id, state, count, count_here, title, evidence }) => [
+        id,
+        stateText(state),
+        String(count_here),
+        String(count),
+        evidence ? `${title} (${evidence})` : title,
+      ]),
+  );
+  if (patterns.length > MOST_MENTIONED)
+    page.paragraph(toned('faint', `${patterns.length - MOST_MENTIONED} more: obs failures list`));
+}

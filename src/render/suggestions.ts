@@ -1,0 +1,108 @@
+import { plural, withoutControlCodes } from '../base/excerpt.ts';
+import type { Applied, Undone } from '../pipeline/apply-rules.ts';
+import type { Plan, Suggestions } from '../pipeline/suggest.ts';
+import type { PolicyGuard } from '../rules/policy-guard.ts';
+import type { Suggestion } from '../rules/suggestion.ts';
+import { renderPlace, stateText } from './failures.ts';
+import { shortPath } from './figures.ts';
+import { clip, type Page, toned } from './page.ts';
+import { footnotes } from './sections.ts';
+
+const INDENT = '    ';
+const RELATIONS = { same: 'Already says it', conflict: 'May conflict', overlap: 'Overlaps' };
+
+function statusText({ status, pattern }: Suggestion): string | null {
+  const reword = `obs suggest --apply --pattern ${pattern} --rule "…"`;
+  return {
+    new: null,
+    needs_wording: `Nothing that was said would stand alone as a rule. Word it yourself: ${reword}`,
+    already_in_file: `Not added: the file has this rule. To watch whether it holds: obs failures fix ${pattern} --cause "…"`,
+    did_not_hold: `The file has this rule, and it did not hold. Try a sharper one: ${reword}`,
+  }[status];
+}
+
+function guardText({ custom_rules: [custom], guards: [guard] }: PolicyGuard): string {
+  return `Can be checked: --guard adds a policy guard, so that obs check fails on ${custom ? `\`${custom.command}\`` : guard?.rule}.`;
+}
+
+export function renderSuggestion(page: Page, suggestion: Suggestion): void {
+  const { pattern, state, rule, title, reason, quotes, related, guard, review } = suggestion;
+  const width = page.terminal.columns - INDENT.length;
+  page.gap();
+  page.paragraph(toned('strong', rule ?? title), '');
+  page.paragraph([toned('faint', `${pattern}, `), stateText(state), `. ${reason}`]);
+  for (const quote of quotes) {
+    if (quote.quote !== '') page.paragraph(clip(`> ${quote.quote}`, width), INDENT);
+    renderPlace(page, quote);
+  }
+  for (const { relation, line, text } of related)
+    page.paragraph([
+      toned(relation === 'conflict' ? 'bad' : 'fair', `${RELATIONS[relation]}, line ${line}: `),
+      clip(text, 2 * width),
+    ]);
+  if (review?.risks.length === 0) page.paragraph(`${review.model} sees nothing that it could break.`);
+  for (const risk of review?.risks ?? []) page.paragraph([toned('fair', `${review?.model} warns: `), risk]);
+  if (guard) page.paragraph(guardText(guard));
+  const status = statusText(suggestion);
+  if (status) page.paragraph(toned('fair', status));
+}
+
+/** Its lines are not wrapped, so that they stay a diff. */
+export function renderDiff(page: Page, diff: string): void {
+  page.gap();
+  for (const line of diff.trimEnd().split('\n').map(withoutControlCodes))
+    page.line([/^\+(?!\+\+)/.test(line) ? toned('good', line) : toned('faint', line)]);
+}
+
+export function fileText(page: Page, { file, links_to }: Pick<Plan, 'file' | 'links_to'>): string {
+  return (
+    shortPath(file, page.terminal) + (links_to === null ? '' : ` (a link to ${shortPath(links_to, page.terminal)})`)
+  );
+}
+
+export function renderPlan(page: Page, plan: Suggestions): void {
+  const { suggestions, diff, projects, candidates, notes } = plan;
+  page.heading(
+    `Rules for ${fileText(page, plan)}`,
+    projects ? `· project ${projects.join(', ')}` : '· from all projects',
+  );
+  if (suggestions.length === 0) {
+    page.gap();
+    page.paragraph('None to suggest: a rule takes a pattern that is recurring, or that you have confirmed.', '');
+  }
+  for (const suggestion of suggestions) renderSuggestion(page, suggestion);
+  if (diff !== '') renderDiff(page, diff);
+  const waiting = `${plural(candidates, 'candidate')} would get a rule once confirmed: obs failures list`;
+  footnotes(page, [...notes, ...(candidates > 0 ? [waiting] : [])]);
+}
+
+export function renderApplied(page: Page, result: Applied): void {
+  const { applied, guard_file, commit_message, watch_days } = result;
+  page.gap();
+  if (applied.length === 0) page.paragraph('No rule was added.', '');
+  else
+    page.paragraph(
+      `Added ${plural(applied.length, 'rule')} to ${fileText(page, result)}. The watch runs for ${plural(watch_days, 'day')}.`,
+      '',
+    );
+  if (guard_file !== null) page.paragraph(`The guards are in ${shortPath(guard_file, page.terminal)}.`, '');
+  if (commit_message === null) return;
+  page.heading('A commit message');
+  page.gap();
+  for (const line of commit_message.split('\n')) page.line([line]);
+  footnotes(page, [
+    `Record the commit: obs failures fix ${applied[0]} --commit HEAD`,
+    'Take the rules out again: obs suggest --undo',
+  ]);
+}
+
+export function renderUndone(page: Page, { undone }: Undone): void {
+  for (const { pattern, rule, file, removed } of undone) {
+    const path = shortPath(file, page.terminal);
+    page.paragraph(
+      removed ? `Removed from ${path}: ${rule}` : `${path} no longer has this line, and was left alone: ${rule}`,
+      '',
+    );
+    page.paragraph(toned('faint', `${pattern} is no longer watched.`));
+  }
+}

@@ -1,0 +1,71 @@
+import { oneLine } from '../base/excerpt.ts';
+import type { Grounded } from '../failures/patterns.ts';
+import { bestWording } from '../failures/wording.ts';
+import { RUN_CHECKS } from '../lessons/common-lessons.ts';
+import { SECTIONS, type Section } from '../lessons/kinds.ts';
+import { type Rarity, termsOf } from '../lessons/terms.ts';
+import { SECTION_WORDS } from './rules-text.ts';
+
+export interface Draft {
+  /** Null where nothing that was said would make sense in a rules file. */
+  rule: string | null;
+  section: Section;
+}
+
+/** What the sessions show of the project. */
+export interface ProjectFacts {
+  /** The check commands that the agent runs most. */
+  checks(): string[];
+  programs: Set<string>;
+}
+
+const NAME_RARITY = 5.5;
+
+/** One line of plain Markdown. Outside backticks, an agent takes `@name` for a file to load, and `<` can open a comment. */
+export function asRuleLine(text: string): string {
+  const line = oneLine(text)
+    .replace(/^[#>*+\s-]+(?=\s)\s*/, '')
+    .replace(/`[^`]*`|(?<![\w`])@[\w~./-]*\w|<[^\s`]*/g, (part) => (part.startsWith('`') ? part : `\`${part}\``));
+  return /[\p{sc=Latin}\p{sc=Cyrillic}\d`)"']$/u.test(line) ? `${line}.` : line;
+}
+
+/** The user's own words beat a common lesson's where, more than once, they name something that it does not. */
+function isMoreSpecific(text: string, { instructions, lesson }: Grounded, rarity: Rarity): boolean {
+  const general = termsOf([lesson?.title, lesson?.rule, ...(lesson?.exemplars ?? [])].join('; '), rarity);
+  const said = instructions.map(({ order }) => termsOf(order, rarity));
+  const isName = (word: string, weight: number): boolean =>
+    weight >= NAME_RARITY || new RegExp(`\`[^\`]*${word.replace(/\W/g, '')}`).test(text);
+  return [...termsOf(text, rarity)].some(
+    ([stem, { word, weight }]) =>
+      isName(word, weight) &&
+      !general.has(stem) &&
+      2 * said.filter((terms) => terms.has(stem)).length > Math.max(2, said.length),
+  );
+}
+
+function listOf(commands: string[]): string {
+  const quoted = commands.map((command) => `\`${command}\``);
+  return [quoted.slice(0, -1).join(', '), quoted.at(-1)].filter(Boolean).join(' and ');
+}
+
+function sectionOf(rule: string, { programs }: ProjectFacts, rarity: Rarity): Section {
+  const namesProgram = [...termsOf(rule, rarity).values()].some(({ word, isFocus }) => isFocus && programs.has(word));
+  const named = SECTIONS.filter((section) => SECTION_WORDS[section].test(rule));
+  return namesProgram ? 'commands' : (named.find((section) => section === 'git') ?? named[0] ?? 'code');
+}
+
+/** `named` is the rule that a model stated for the pattern. */
+export function draftOf(grounded: Grounded, named: string | null, facts: ProjectFacts, rarity: Rarity): Draft {
+  const { lesson, topic, instructions } = grounded;
+  const wording = bestWording(instructions);
+  const own = wording?.standsAlone ? wording.text : null;
+  const checks = lesson?.id === RUN_CHECKS ? facts.checks() : [];
+  const general =
+    checks.length > 0 ? `Before you say that work is done, run ${listOf(checks)}, and fix what fails.` : lesson?.rule;
+  const common = general && own !== null && isMoreSpecific(own, grounded, rarity) ? own : general;
+  const rule = common ?? (topic ? topic.rule : (named ?? own));
+  return {
+    rule: rule === null ? null : asRuleLine(rule),
+    section: lesson?.section ?? topic?.section ?? sectionOf(rule ?? '', facts, rarity),
+  };
+}

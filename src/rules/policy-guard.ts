@@ -1,0 +1,55 @@
+import type { CustomRule } from '../antipatterns/custom-rule.ts';
+import type { Guard } from '../config/check-schema.ts';
+import type { Grounded } from '../failures/patterns.ts';
+import { guardRuleId } from '../failures/topics.ts';
+import { fitsCommand } from '../session/patterns.ts';
+import { parseShell } from '../session/shell.ts';
+
+/** Settings that make `obs check` fail when the trace shows the rule broken. */
+export interface PolicyGuard {
+  custom_rules: Omit<CustomRule, 'limit'>[];
+  guards: Pick<Guard, 'name' | 'source' | 'rule' | 'since'>[];
+}
+
+/** Programs that people rule out by name, whether or not the sessions at hand ran them. */
+export const WELL_KNOWN_PROGRAMS = 'npm npx yarn pnpm bun pip pip3 poetry conda uv python sudo docker-compose'.split(
+  ' ',
+);
+
+const RULED_OUT =
+  /(?:\b(?:do not|don't|never|avoid) (?:(?:use|run|call|using|running) )?|, not |\binstead of |\brather than |^no )(?:`([^`]+)`|([\w-]+(?: (?:[a-z]+ )?--?[\w-]+)?))(?=$|[,.;:]|\s(?:here|in this|or|and|for any|at all)\b)/gi;
+/** The trace does not show whether the exception applied. */
+const CONDITIONAL = /\b(?:unless|until|except|without|when|if|before|after)\b/i;
+
+function commandRuledOut(rule: string, programs: Set<string>): string | undefined {
+  if (CONDITIONAL.test(rule)) return undefined;
+  const commands = [...rule.matchAll(RULED_OUT)].map((match) => match[1] ?? match[2] ?? '');
+  return commands.find((command) => programs.has(command.split(' ')[0] ?? ''));
+}
+
+export function guardName(pattern: string): string {
+  return `failure pattern ${pattern}`;
+}
+
+/** Null where the trace cannot tell a breach from proper use. */
+export function policyGuardFor(
+  { pattern, lesson, topic }: Grounded,
+  rule: string,
+  programs: Set<string>,
+  since: string,
+): PolicyGuard | null {
+  const guardOn = (id: string): PolicyGuard['guards'] => [
+    { name: guardName(pattern.id), source: 'policy', rule: id, since },
+  ];
+  if (topic?.antipattern) return { custom_rules: [], guards: guardOn(topic.antipattern) };
+  const command = topic ? topic.commands?.failed : (lesson?.forbids ?? commandRuledOut(rule, programs));
+  if (command === undefined) return null;
+  // `pytest` also fits `uv run pytest`.
+  const proper = [
+    topic?.commands?.worked ?? '',
+    /\b(?:use|run) `?([^`,;]+)/i.exec(rule.replace(RULED_OUT, ''))?.[1] ?? '',
+  ];
+  if (proper.flatMap(parseShell).some((invocation) => fitsCommand(command, invocation))) return null;
+  const id = guardRuleId(pattern.id);
+  return { custom_rules: [{ id, command, advice: rule }], guards: guardOn(id) };
+}

@@ -1,0 +1,117 @@
+import type { Section } from '../lessons/kinds.ts';
+import type { Insertion } from '../lessons/records.ts';
+
+export interface RulesLine {
+  /** From 1. */
+  number: number;
+  text: string;
+  /** `other` is blank, code, a comment, front matter or a heading's underline. */
+  role: 'heading' | 'item' | 'prose' | 'other';
+  /** Where the line's content ends, in bytes. */
+  end: number;
+}
+
+export type Inserted = Omit<Insertion, 'created_file' | 'guard_file'>;
+
+export const SECTION_WORDS: Record<Section, RegExp> = {
+  git: /\bgit\b|commit|pull request|\bprs?\b|branch|version control/i,
+  testing: /\btest|\bchecks\b|verif|\blint|\bci\b/i,
+  commands: /command|\btool|environment|\bshell|scripts?\b|package manag|dependenc/i,
+  writing: /communicat|writing|\brespon[sd]|\brepl(?:y|ies)|\banswer|\btone\b|\bdoc(?:s|umentation)\b/i,
+  workflow: /workflow|working|behaviou?r/i,
+  code: /style|convention|coding|standards|\bcode quality/i,
+};
+const GENERAL_HEADING = /\brules?\b|lessons|guidelines|instructions|conventions|important/i;
+const OWN_HEADING = '## Rules';
+const ITEM = /^([-*+]|\d+[.)])\s/;
+
+/** Latin-1 maps each byte to one character and back, so whatever the file's encoding, no byte of it changes. */
+function asBytes(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
+export function linesOf(content: Buffer): RulesLine[] {
+  const lines: RulesLine[] = [];
+  let closing: RegExp | null = null;
+  for (const { 0: raw, index } of content.toString('latin1').matchAll(/(?<=^|\n|\r(?!\n))[^\r\n]*/g)) {
+    const text = new TextDecoder().decode(Buffer.from(raw, 'latin1'));
+    const line: RulesLine = { number: lines.length + 1, text, role: 'other', end: index + raw.length };
+    const previous = lines.at(-1);
+    const fence = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(text)?.[1];
+    lines.push(line);
+    if (closing) closing = closing.test(text) ? null : closing;
+    else if (fence) closing = new RegExp(`^\\s*${fence}+\\s*$`);
+    else if (!previous && text.trim() === '---') closing = /^---\s*$/;
+    else if (/^\s*<!--/.test(text)) closing = text.includes('-->') ? null : /-->/;
+    else if (/^(?:=+|-+)\s*$/.test(text) && previous?.role === 'prose') previous.role = 'heading';
+    else if (/^ {0,3}#{1,6}\s/.test(text)) line.role = 'heading';
+    else if (/\p{L}/u.test(text)) line.role = ITEM.test(text) ? 'item' : 'prose';
+  }
+  return lines;
+}
+
+function headingFor(section: Section, lines: RulesLine[]): RulesLine | undefined {
+  const headings = lines.filter(({ role }) => role === 'heading');
+  // The first of several is the file's title, which may have any of these words.
+  const below = headings.length > 1 && !headings[0]?.text.startsWith('##') ? headings.slice(1) : headings;
+  return (
+    below.find(({ text }) => SECTION_WORDS[section].test(text)) ?? below.find(({ text }) => GENERAL_HEADING.test(text))
+  );
+}
+
+/** The last line of the list that a section ends its items with, or else of the section. */
+function placeUnder(heading: RulesLine, lines: RulesLine[]): { after: RulesLine; marker: string | undefined } {
+  const rest = lines.slice(heading.number);
+  const next = rest.findIndex(({ role }) => role === 'heading');
+  const body = (next < 0 ? rest : rest.slice(0, next)).filter(
+    ({ text }) => text.trim() !== '' && !/^[-*_]{3,}\s*$/.test(text),
+  );
+  let at = body.findLastIndex(({ role, text }) => role === 'item' && /^[-*+]/.test(text));
+  const marker = body[at]?.text[0];
+  const continues = (line: RulesLine | undefined, above: RulesLine | undefined): boolean =>
+    line !== undefined && (/^\s/.test(line.text) || (line.role === 'prose' && line.number - 1 === above?.number));
+  while (at >= 0 && continues(body[at + 1], body[at])) at++;
+  const underline = /^-+\s*$/.test(rest[0]?.text ?? '') && !heading.text.includes('#') ? rest[0] : undefined;
+  return { after: body.at(at) ?? underline ?? heading, marker };
+}
+
+/** Adds the rule as an item under the heading that suits it, and changes no byte that was there. */
+export function withRule(
+  content: Buffer,
+  rule: string,
+  section: Section,
+): { content: Buffer; inserted: Inserted; heading: string } {
+  const bytes = content.toString('latin1');
+  const lines = linesOf(content);
+  const newline = /\r\n|\n|\r/.exec(bytes)?.[0] ?? '\n';
+  const heading = headingFor(section, lines);
+  const last = lines.findLast(({ text }) => text.trim() !== '');
+  const { after, marker } = heading ? placeUnder(heading, lines) : { after: last, marker: undefined };
+  const opening = heading ? '' : OWN_HEADING + newline + newline;
+  const inserted = {
+    before: after ? newline.repeat(marker ? 1 : 2) + opening : opening,
+    line: `${marker ?? '-'} ${rule}`,
+    // Text on the very next line would become part of the item.
+    after: !after || (!marker && lines[after.number]?.role === 'prose') ? newline : '',
+  };
+  const at = after?.end ?? lines[0]?.end ?? 0;
+  const added = asBytes(inserted.before + inserted.line + inserted.after);
+  return {
+    content: Buffer.from(bytes.slice(0, at) + added + bytes.slice(at), 'latin1'),
+    inserted,
+    heading: (heading?.text ?? OWN_HEADING).replace(/^[#\s]+/, ''),
+  };
+}
+
+/** Null where the line is no longer there. A heading that came with it goes too, unless other rules stand under it by now. */
+export function withoutRule(content: Buffer, { before, line, after }: Inserted): Buffer | null {
+  const lines = linesOf(content);
+  const found = lines.findLast(({ text }) => text === line);
+  if (!found) return null;
+  const bytes = content.toString('latin1');
+  const [start, rest] = [bytes.slice(0, found.end - asBytes(line).length), bytes.slice(found.end)];
+  const isAlone = lines[found.number]?.role !== 'item';
+  if (isAlone && start.endsWith(before) && rest.startsWith(after))
+    return Buffer.from(start.slice(0, start.length - before.length) + rest.slice(after.length), 'latin1');
+  return Buffer.from(start + rest.replace(/^(?:\r\n|\n|\r)/, ''), 'latin1');
+}
