@@ -3,7 +3,7 @@ import { type AssertionResult, idOf } from '../assertions/assertion.ts';
 import { digest } from '../base/digest.ts';
 import type { NamedAssertion } from '../config/check-schema.ts';
 import { type Entry, newEntry, type Whereabouts, type Work } from '../lessons/records.ts';
-import { teachingsIn } from '../lessons/teaching.ts';
+import { type Teaching, type Tone, teachingsIn, toneOf } from '../lessons/teaching.ts';
 import { messageEntryId } from '../metrics/forgotten-messages.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../metrics/schema.ts';
 import { isPushback } from '../signals/signal.ts';
@@ -52,6 +52,12 @@ export function placeOf(
   };
 }
 
+export function messageTeachings(sentences: string[], excerpt: string, tone: Tone): Teaching[] {
+  const found = teachingsIn(sentences, excerpt, tone);
+  const isBrief = tone === 'complaint' || found.length <= MOST_ORDERS_IN_A_REQUEST;
+  return isBrief ? found : found.filter(({ instruction }) => instruction?.force === 'standing');
+}
+
 function messageEntries(session: SessionMetrics): Entry[] {
   const tasks = session.task_metrics;
   const facts = new Map(
@@ -66,11 +72,7 @@ function messageEntries(session: SessionMetrics): Entry[] {
     const isIntent = said?.message.line === task?.line;
     const sentences = said?.message.sentences ?? [];
     const text = heard?.signal.text ?? (isIntent ? task?.user_intent : undefined) ?? sentences.join(' ');
-    const found = teachingsIn(sentences, text, isComplaint);
-    const isBrief = isComplaint || found.length <= MOST_ORDERS_IN_A_REQUEST;
-    const teachings = isBrief
-      ? found
-      : found.filter(({ lesson, instruction }) => lesson && instruction?.force === 'standing');
+    const teachings = messageTeachings(sentences, text, toneOf(heard?.signal));
     if (text === '' || (!isComplaint && teachings.length === 0)) return [];
     const place = placeOf(session, task);
     return newEntry({
@@ -165,7 +167,11 @@ function workOf(session: SessionMetrics, task: TaskMetrics): Work {
 export function captureStamp(versions: SessionSummary[]): string {
   const states = versions.map(({ source, project, totals, scorer, assertions, task_metrics }) => [
     [source, project, totals.records, totals.tool_calls, scorer.version, assertions],
-    task_metrics.map((task) => [task.id, task.antipatterns_detected, task.user_signals.map(({ signal }) => signal)]),
+    task_metrics.map((task) => [
+      task.id,
+      task.antipatterns_detected,
+      task.user_signals.map((each) => [each.signal, toneOf(each)]),
+    ]),
   ]);
   return digest(CAPTURE_VERSION, ...states.map((state) => JSON.stringify(state)).sort());
 }

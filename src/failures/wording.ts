@@ -32,7 +32,8 @@ export interface Wording {
 export function bestWording(instructions: Instruction[]): Wording | null {
   const candidates = instructions.slice(-MOST_COMPARED).map(({ order, force }) => {
     const text = trimmed(order);
-    const standsAlone = force !== 'account' && text.length <= LONGEST_RULE && !NEEDS_CONTEXT.test(text);
+    const standsAlone =
+      force !== 'account' && force !== 'echo' && text.length <= LONGEST_RULE && !NEEDS_CONTEXT.test(text);
     return { text, standsAlone, force, words: new Set(wordsOf(text)) };
   });
   if (candidates.length === 0) return null;

@@ -5,7 +5,7 @@ export interface CommonLesson {
   /** Pattern ids are made from it, so it never changes. */
   id: string;
   title: string;
-  /** Only where the labelled complaints bear it out; `npm run eval:lessons` tells. */
+  /** Only where it is right for 0.6 of five or more labelled complaints; `npm run eval:lessons` tells. */
   kind?: Kind;
   section: Section;
   rule: string;
@@ -41,6 +41,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
       `you (?:didn't|did not|never|forgot to|haven't) (?:even )?r[ua]n ~${CHECK}`,
       `(?:always|remember to|don't forget to) run ~${CHECK}`,
       `without running ~${CHECK}`,
+      "(?<!(?:not|don't|never|stop) )run `?~(?:test|check|lint|verify)\\S* ~before (?:you )?(?:say|tell|finish|commit|push)\\w*",
     ],
     complains: [
       `(?<!still.*)${CHECK} (?:(?:is|are|run|job|step|now|also) ){0,2}(?:fail\\w*|broken|red|not passing|errors?)(?!.*\\bstill)`,
@@ -83,7 +84,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'answer-first',
     title: 'Answer or propose before changing anything',
-    kind: 'unasked',
     section: 'workflow',
     rule: 'When I ask a question, or for a review or a plan, answer it and change no files until I say so.',
     says: [
@@ -104,7 +104,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'stay-in-scope',
     title: 'Change only what was asked for',
-    kind: 'unasked',
     section: 'workflow',
     rule: 'Change only what I asked for. Mention anything else that you would change, and leave it alone.',
     says: [
@@ -119,7 +118,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'keep-existing',
     title: 'Do not remove what is there',
-    kind: 'broke',
     section: 'workflow',
     rule: 'Keep existing features, code and comments when you edit. Ask before you remove any.',
     says: [`${WHY_YOU} (?:remov|delet|dropp?)(?:e|ing)?(?! ~tests?)`, '为什么(?:要)?(?:删|把.{1,20}删)|你把.{1,20}删'],
@@ -143,7 +141,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'small-steps',
     title: 'Work in small steps',
-    kind: 'broke',
     section: 'workflow',
     rule: 'Make one change at a time, and check it before the next.',
     says: ['too many changes at once|one (?:change|step|thing) at a time'],
@@ -153,7 +150,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'every-item',
     title: 'Do every part of the request',
-    kind: 'left-out',
     section: 'workflow',
     rule: 'Before you reply, go through my request item by item. Do each one, or say which you left and why.',
     says: [
@@ -167,7 +163,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'every-usage',
     title: 'Apply a change everywhere it belongs',
-    kind: 'left-out',
     section: 'workflow',
     rule: 'When you rename or change something, search for every use of it, in tests, docs and help text too, and update them all.',
     says: [
@@ -175,7 +170,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
       '(?:any|for|the) (?:remaining|leftover) ~(?:usages?|references?|occurrences?|call ?sites?)',
     ],
     complains: [
-      '(?:all|every|other) (?:the |of the |other )?(?:usages?|references?|occurrences?|call ?sites?|callers?|places)',
+      '(?:all|every|other) (?:the |of the |other )?(?:usages?|references?|occurrences?|call ?sites?|callers?)|(?:all|every) (?:the |other )*places?',
       'still (?:uses?|using|says|references?|mentions?|refers to|has|have|imports?|calls?) the (?:old|removed|previous)',
       'I also meant',
       '也要改|也需要(?:修改|改)|漏了|所有.{0,30}引用|修正漏れ',
@@ -185,7 +180,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'keep-simple',
     title: 'Build the simplest thing that works',
-    kind: 'overbuilt',
     section: 'code',
     rule: 'Write the simplest code that meets the request. Add no options, layers or abstractions that I did not ask for.',
     says: [
@@ -203,7 +197,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-extra-files',
     title: 'Do not create needless files',
-    kind: 'overbuilt',
     section: 'code',
     rule: 'Put new code in the file where it belongs. Create no extra files, scripts or summary documents unless I ask.',
     says: [
@@ -217,7 +210,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-fallbacks',
     title: 'No silent fallbacks',
-    kind: 'poor-design',
     section: 'code',
     rule: 'Let errors show. Add no fallback or catch that hides a failure unless I ask for one.',
     says: [
@@ -231,7 +223,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-compatibility',
     title: 'No backward-compatibility code',
-    kind: 'overbuilt',
     section: 'code',
     rule: 'Replace old code outright. Keep no shims, aliases or legacy paths for backward compatibility unless I ask.',
     says: [
@@ -243,7 +234,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'root-cause',
     title: 'Fix the cause, not the symptom',
-    kind: 'poor-design',
     section: 'code',
     rule: 'Find the cause of a problem and fix it there. No workarounds or special cases that only hide it.',
     says: [
@@ -260,7 +250,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-hard-coding',
     title: 'Do not hard-code values',
-    kind: 'poor-design',
     section: 'code',
     rule: 'Do not hard-code values. Take them from configuration, a named constant or the real data.',
     says: [
@@ -273,7 +262,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-placeholders',
     title: 'No placeholders or made-up data',
-    kind: 'left-out',
     section: 'code',
     rule: 'Write the real implementation. Leave no stubs, placeholders or made-up data, and say so if you cannot.',
     says: [
@@ -284,7 +272,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-mocks',
     title: 'Use the real thing, not mocks',
-    kind: 'weak-tests',
     section: 'testing',
     rule: 'Use real services and data rather than mocks. Ask before you mock anything.',
     says: [`(?:${DONT}|${WHY_YOU}|no|avoid|instead of) (?:\\w+ ){0,3}mock(?:s|ing|ed)?`],
@@ -293,7 +280,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-suppressing',
     title: 'Do not silence checks to make them pass',
-    kind: 'poor-design',
     section: 'testing',
     rule: 'When a test or lint rule fails, fix the code. Never skip, delete, weaken or suppress the check to make it pass.',
     says: [
@@ -325,7 +311,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'add-tests',
     title: 'Add tests with each change',
-    kind: 'weak-tests',
     section: 'testing',
     rule: 'Add or update tests with every change of behaviour, without being asked.',
     says: [
@@ -340,7 +325,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'verify-yourself',
     title: 'Try it yourself before saying it works',
-    kind: 'not-fixed',
     section: 'testing',
     rule: 'Run what you changed and see it work before you say that it does. Do not ask me to test what you can test.',
     says: [
@@ -359,7 +343,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-guessing',
     title: 'Look it up; do not guess',
-    kind: 'untrue',
     section: 'workflow',
     rule: 'Do not guess. Read the code or the documentation before you state how something works, and say what you have not checked.',
     says: [
@@ -376,7 +359,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'follow-conventions',
     title: 'Follow the patterns in the codebase',
-    kind: 'ignored-rule',
     section: 'code',
     rule: 'Before you write something, look at how the project does the like elsewhere, and do it the same way.',
     says: [
@@ -392,7 +374,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'read-the-rules',
     title: 'Follow the rules file',
-    kind: 'ignored-rule',
     section: 'workflow',
     rule: 'Before you finish, check your changes against the rules in this file.',
     says: [
@@ -421,7 +402,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'finish-the-task',
     title: 'Finish without stopping to ask',
-    kind: 'stalled',
     section: 'workflow',
     rule: 'Carry a task through to its end. Stop to ask only when you cannot go on without me.',
     says: [
@@ -433,7 +413,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-commit',
     title: 'Do not commit or push unasked',
-    kind: 'unasked',
     section: 'git',
     rule: 'Do not commit or push unless I ask you to.',
     says: [
@@ -448,7 +427,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-main',
     title: 'Work on a branch, not on main',
-    kind: 'ignored-rule',
     section: 'git',
     rule: 'Never commit or push to the main branch. Work on a branch of its own.',
     says: [
@@ -459,7 +437,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-force-push',
     title: 'Do not force-push',
-    kind: 'ignored-rule',
     section: 'git',
     rule: 'Never force-push.',
     says: [`(?:${DONT}|${WHY_YOU}|no) (?:\\w+ ){0,2}\`?(?:force[ -]?push\\w*|(?:git )?push (?:--force|-f))`],
@@ -469,7 +446,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-attribution',
     title: 'No agent credit in commits',
-    kind: 'ignored-rule',
     section: 'git',
     rule: 'Add no Co-Authored-By line or other credit to yourself in commits or pull requests.',
     says: [
@@ -480,7 +456,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'few-comments',
     title: 'No needless code comments',
-    kind: 'wording',
     section: 'code',
     rule: 'Write no comments that restate the code or describe your change. Comment only to give a reason that the code cannot.',
     says: [
@@ -494,7 +469,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'be-brief',
     title: 'Write briefly',
-    kind: 'wording',
     section: 'writing',
     rule: 'Keep replies, docs and descriptions short. Say each thing once.',
     says: [
@@ -508,7 +482,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'update-docs',
     title: 'Keep the docs in step with the code',
-    kind: 'left-out',
     section: 'writing',
     rule: 'When you change behaviour, update the README, docs and changelog that describe it, in the same change.',
     says: [
@@ -522,7 +495,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'clean-up',
     title: 'Leave no dead code or debris',
-    kind: 'left-out',
     section: 'code',
     rule: 'Before you finish, remove the code, debug output and temporary files that your change left unused.',
     says: [
@@ -537,7 +509,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-new-dependencies',
     title: 'Ask before adding a dependency',
-    kind: 'unasked',
     section: 'code',
     rule: 'Add no dependency without asking me first.',
     says: [
@@ -549,7 +520,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-any',
     title: 'Do not use the any type',
-    kind: 'poor-design',
     section: 'code',
     rule: 'Do not use the `any` type or cast to it. Write the real type.',
     says: [`(?:${DONT}|${WHY_YOU}|no|avoid) (?:\\w+ ){0,2}(?:[\`'"](?:as )?any[\`'"]|as any|(?:the )?any types?)`],
@@ -558,7 +528,6 @@ export const COMMON_LESSONS: CommonLesson[] = [
   {
     id: 'no-dev-server',
     title: 'Leave the dev server to me',
-    kind: 'unasked',
     section: 'commands',
     rule: 'Do not start or restart the dev server. I run it myself.',
     says: [

@@ -1,11 +1,13 @@
 import { digest } from '../base/digest.ts';
 import { COMMON_LESSONS } from './common-lessons.ts';
+import { incidentOf } from './incident.ts';
+import type { Instruction } from './instruction.ts';
 import { OrderIndex } from './order-index.ts';
 import type { Entry, Placement } from './records.ts';
 import type { Teaching } from './teaching.ts';
 import { isChore, type Rarity, type Terms, termsOf } from './terms.ts';
 
-export type Groupable = Pick<Entry, 'id' | 'teachings' | 'topic' | 'placements'>;
+export type Groupable = Pick<Entry, 'id' | 'source' | 'text' | 'teachings' | 'topic' | 'placements'>;
 
 export type Twins = [string, string];
 
@@ -15,6 +17,7 @@ interface Order {
   /** Null for an exemplar. */
   entry: Groupable | null;
   pattern: string | null;
+  force: Instruction['force'];
 }
 
 const ID_LENGTH = 8;
@@ -35,6 +38,7 @@ class Grouper {
   /** Pairs of patterns that one order belongs to equally well. */
   readonly twins: Twins[] = [];
   private readonly rarity: Rarity;
+  private readonly incidents: Set<string> = new Set();
   private readonly orders: OrderIndex<Order> = new OrderIndex();
   /** What a person or a model placed, which outranks the common lessons. */
   private readonly chosen: OrderIndex<Order> = new OrderIndex();
@@ -43,13 +47,20 @@ class Grouper {
     this.rarity = rarity;
     for (const { id, exemplars } of COMMON_LESSONS) {
       for (const sentence of exemplars)
-        this.orders.add({ terms: termsOf(sentence, rarity), sentence, entry: null, pattern: commonPatternId(id) });
+        this.orders.add({
+          terms: termsOf(sentence, rarity),
+          sentence,
+          entry: null,
+          pattern: commonPatternId(id),
+          force: 'plain',
+        });
     }
   }
 
   orderOf(entry: Groupable, { sentence, instruction }: Teaching): Order | null {
-    const terms = termsOf(instruction?.order ?? '', this.rarity);
-    return isChore(terms) ? null : { terms, sentence, entry, pattern: null };
+    const { order = '', force = 'plain' } = instruction ?? {};
+    const terms = termsOf(order, this.rarity, force !== 'echo');
+    return isChore(terms, force !== 'echo') ? null : { terms, sentence, entry, pattern: null, force };
   }
 
   private noteTwins(pattern: string, matches: Order[]): void {
@@ -58,14 +69,22 @@ class Grouper {
       if (other !== null && other !== pattern && !COMMON_PATTERNS.has(other)) this.twins.push([other, pattern]);
   }
 
+  private isRepeatOfOneIncident(entry: Groupable, teaching: Teaching): boolean {
+    const incident = incidentOf(entry, teaching);
+    const isRepeat = incident !== null && this.incidents.has(incident);
+    if (incident !== null) this.incidents.add(incident);
+    return isRepeat;
+  }
+
   remember(entry: Groupable, teaching: Teaching, seeksTwins: boolean): void {
+    if (this.isRepeatOfOneIncident(entry, teaching)) return;
     const order = this.orderOf(entry, teaching);
     if (!order) return;
     const placement = entry.placements?.find(
       ({ sentence }) => (sentence ?? entry.teachings[0]?.sentence) === teaching.sentence,
     );
     order.pattern = placement?.pattern ?? null;
-    if (seeksTwins && placement?.by === 'obs') this.noteTwins(placement.pattern, this.orders.matches(order.terms));
+    if (seeksTwins && placement?.by === 'obs') this.noteTwins(placement.pattern, this.orders.matches(order));
     this.orders.add(order);
     if (placement && placement.by !== 'obs') this.chosen.add(order);
   }
@@ -77,11 +96,16 @@ class Grouper {
   }
 
   add(entry: Groupable, teaching: Teaching): void {
+    if (this.isRepeatOfOneIncident(entry, teaching)) return;
     const order = this.orderOf(entry, teaching);
-    const matches = order ? this.orders.matches(order.terms).filter((match) => match.entry !== entry) : [];
+    const matches = order
+      ? this.orders
+          .matches(order)
+          .filter((match) => match.entry !== entry && (match.force !== 'echo' || match.pattern === null))
+      : [];
     const loose = matches.filter((match) => match.pattern === null);
     const pattern =
-      (order && this.chosen.matches(order.terms)[0]?.pattern) ??
+      (order && this.chosen.matches(order)[0]?.pattern) ??
       (teaching.lesson && commonPatternId(teaching.lesson)) ??
       matches.find((match) => match.pattern !== null)?.pattern ??
       (loose[0] ? patternId(loose[0].entry?.id ?? '', loose[0].sentence) : null);

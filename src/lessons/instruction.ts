@@ -1,8 +1,9 @@
 /**
  * `standing` says that it holds beyond this task, and `stated` gives a way to work. A `reproach` and a `plain` order
- * teach something only as part of a complaint. An `account` is a note of what went wrong, and orders nothing.
+ * teach something only as part of a complaint. An `account` is a note of what went wrong, and orders nothing. An
+ * `echo` only grumbles that something has happened again.
  */
-export const FORCES = ['standing', 'stated', 'reproach', 'plain', 'account'] as const;
+export const FORCES = ['standing', 'stated', 'reproach', 'plain', 'account', 'echo'] as const;
 
 /** The part of a sentence that tells the agent how to work. */
 export interface Instruction {
@@ -14,19 +15,21 @@ export interface Instruction {
 type Form = [pattern: RegExp, force: Instruction['force'], order: (rest: string, whole: string) => string];
 
 const FILLER =
-  /^(?:(?:no+|nope)(?=\s*[,.!:;–—-]| (?:no|please|do|don't|use|you|we|i|just|man|dude|wait|sorry|thanks|but|let's|lets)\b)|(?:please|pls|ok(?:ay)?|yes|yeah|and|but|also|so|oh|ugh|hm+|wait|hey|well|just|now|dude|man|seriously|come on|actually|btw|wrong|important|note|ffs|wtf|(?:can|could|would|will) you)\b|stop(?=\s*[,.!]))[\s,.!:;–—-]*/i;
+  /^(?:(?:no+|nope)(?=\s*[,.!:;–—-]| (?:no|please|do|don't|use|you|we|i|just|man|dude|wait|sorry|thanks|but|let's|lets)\b)|(?:please|pls|ok(?:ay)?|yes|yeah|and|but|also|so|oh|ugh|hm+|wait|hey|well|just|now|dude|man|seriously|come on|actually|btw|(?:that's |that is )?wrong|important|note|ffs|wtf|(?:can|could|would|will) you)\b|stop(?=\s*[,.!]))[\s,.!:;–—-]*/i;
 const REMINDER =
   /^(?:(?:(?:as|like) )?(?:I|we)(?: have|'ve)?(?: already| just| literally| keep)? (?:told you|telling you|said|asked you|agreed)(?: before| already| earlier| yesterday| last time| twice| again)?|how many times (?:do|must|have) I (?:have to |need to )?(?:tell|told|say|said|ask)(?: you| it| this)?|for the (?:\w+ ){1,2}time|(?:once |yet )?again|once more|as (?:always|usual)|remember|reminder|(?:don't|do not) forget|from now on|going forward|in (?:the )?future|next time|in this (?:repo|repository|project|codebase))\b[\s,:!–—-]*(?:to |that )?/i;
 const TRAILER =
-  /(?:[\s,]+(?:please|pls|again|thanks|ok|okay|from now on|like I said|as I said|I told you(?: that| this)?(?: before| already)?|here|anymore))*[\s.!?,:;。！？]*$/i;
+  /(?:[\s,]+(?:please|pls|again|thanks|ok|okay|from now on|like I said|as I said|I(?:'ve| have)?(?: already)? (?:told you|said)(?: that| this)?(?: before| already)?|here|anymore))*[\s.!?,:;。！？]*$/i;
 const LASTING =
-  /\b(?:always|never|ever|every time|each time|whenever|from now on|going forward|in this (?:repo|repository|project|codebase)|I told you|convention)\b/i;
+  /\b(?:always|never|ever|every time|each time|whenever|from now on|going forward|in this (?:repo|repository|project|codebase)|convention)\b/i;
+const SAID_BEFORE =
+  /\bI(?:'ve| have)?(?: already)? (?:told you|said (?:this|that|it) (?:before|already))|\bhow many times\b/i;
 const CLAUSE_START =
   /[,;:] | [–—-]{1,2} |—|\.{2,} ?|\(| (?=(?:and|but|so) (?:please )?(?:do not|don't|never|always|stop|use|make sure|remember)\b)|[，、；,]/gi;
 const MOST_CLAUSES = 6;
 
 const VERBS =
-  'add|answer|ask|avoid|branch|call|catch|change|check|commit|create|define|delete|document|edit|explain|export|follow|format|go|handle|import|include|indent|install|keep|leave|log|look|make|mark|mock|move|name|open|pass|pin|place|prefix|push|put|quote|raise|read|rebase|remove|rename|reply|respond|return|reuse|run|save|search|set|show|sign|sort|spell|split|squash|start|store|swallow|tell|test|throw|touch|type|update|use|validate|wrap|write';
+  'add|answer|ask|avoid|branch|call|catch|change|check|commit|create|define|delete|document|edit|explain|export|follow|format|go|handle|import|include|indent|install|keep|leave|log|look|make|mark|mock|move|name|open|pass|pin|place|prefix|push|put|quote|raise|read|rebase|remove|rename|replace|reply|respond|return|reuse|run|save|search|set|show|sign|sort|spell|split|squash|start|store|swallow|tell|test|throw|touch|type|update|use|validate|wrap|write';
 const MORE_VERBS = 'assume|disable|duplicate|generate|guess|hardcode|ignore|introduce|merge|modify|rewrite|skip|do';
 const BASE_FORMS = new Map(
   `${VERBS}|${MORE_VERBS}`.split('|').flatMap((verb) => {
@@ -37,6 +40,8 @@ const BASE_FORMS = new Map(
 for (const pair of 'ran run,wrote write,made make,left leave,put put'.split(','))
   BASE_FORMS.set(...(pair.split(' ') as [string, string]));
 
+export const COMMON_VERBS: ReadonlySet<string> = new Set(BASE_FORMS.values());
+
 function inBaseForm(rest: string): string {
   return rest.replace(/^\w+/, (word) => BASE_FORMS.get(word.toLowerCase()) ?? word);
 }
@@ -44,16 +49,19 @@ function inBaseForm(rest: string): string {
 const asWritten: Form[2] = (_, whole) => whole;
 const wanted: Form[2] = (rest) => inBaseForm(rest);
 const unwanted: Form[2] = (rest) =>
-  /^\w+ing\b/i.test(inBaseForm(rest)) ? `Avoid ${rest}` : `Do not ${inBaseForm(rest)}`;
+  /^[\w-]+ing\b/i.test(inBaseForm(rest)) ? `Avoid ${rest}` : `Do not ${inBaseForm(rest)}`;
 const US = '(?:we|(?:this|the|our) (?:repo|repository|project|codebase|team))';
 const OPINION = '(?:know|think|see|worry|care|get|understand|mind|have|like|believe|remember|recall|need|want|seem)\\b';
+/** One or two words that could name a thing. */
+const NAME =
+  '(?!(?:it|its|that|this|i|you|we|is|are|still|maybe|why|but|if)\\b)[^\\s,]+(?: (?!(?:is|are|was|does|did|do|still)\\b)[^\\s,]+)?';
 const form = (source: string): RegExp => new RegExp(`^(?:${source})`, 'iu');
 
 /** The first that fits decides. */
 const FORMS: Form[] = [
   [form(`(?:do not|don't|dont|not to|no need to) (?!${OPINION})(?:ever )?`), 'stated', (rest) => `Do not ${rest}`],
   [form('(?:never (?!mind|\\w+ed\\b|seen)|always (?!\\w+(?:s|ed)\\b))(?=\\S)'), 'standing', asWritten],
-  [form("(?:stop|quit|you keep|you are still|you're still) (?=\\w+ing\\b)"), 'standing', unwanted],
+  [form("(?:stop|quit|you keep|you are still|you're still) (?=[\\w-]+ing\\b)"), 'standing', unwanted],
   [
     form(`(?:you|we) (?:(?:should|must|need to|have to) (?=always|never)|(?=(?:always|never) (?:${VERBS})\\b))`),
     'standing',
@@ -109,7 +117,8 @@ const FORMS: Form[] = [
     asWritten,
   ],
   [form(`(?:${VERBS}) |make sure `), 'plain', asWritten],
-  [form("(?:it's )?(?=[^\\s,]+(?: [^\\s,]+)?, not [^\\s,]+(?: [^\\s,]+)?$)"), 'plain', (rest) => `Use ${rest}`],
+  [form(`we (?=(?:${VERBS}) )`), 'plain', wanted],
+  [form(`(?:it's )?(?=${NAME}(?:,? not ${NAME}| only(?:,.*)?)$)`), 'plain', (rest) => `Use ${rest}`],
   [
     form('(?=.* (?:go|goes|belongs?|lives?) (?:in|under|next to) |.* (?:must|should) (?:always |never |not )?\\w)'),
     'plain',
@@ -138,7 +147,7 @@ function instructionAt(clause: string, isLasting: boolean): Instruction | null {
     reminds ||= REMINDER.test(text);
     text = text.slice(lead[0].length);
   }
-  text = text.replace(TRAILER, '');
+  text = text.replace(TRAILER, '').replace(/ (?:again|please)(?=[,;])/i, '');
   for (const [pattern, force, orderOf] of FORMS) {
     const match = pattern.exec(text);
     if (match) return { order: orderOf(text.slice(match[0].length), text), force: reminds ? 'standing' : force };
@@ -152,7 +161,8 @@ export function instructionIn(sentence: string): Instruction | null {
   const starts = [0, ...[...text.matchAll(CLAUSE_START)].map((match) => match.index + match[0].length)];
   const found = starts.slice(0, MOST_CLAUSES).flatMap((start) => {
     const clause = text.slice(start);
-    return instructionAt(clause, LASTING.test(clause.split(/[,;]/, 1)[0] ?? '')) ?? [];
+    return instructionAt(clause, SAID_BEFORE.test(text) || LASTING.test(clause.split(/[,;]/, 1)[0] ?? '')) ?? [];
   });
-  return found.find(({ force }) => force === 'standing' || force === 'stated') ?? found[0] ?? null;
+  const echo = SAID_BEFORE.test(text) || /\bagain\b/i.test(text) ? ({ order: text, force: 'echo' } as const) : null;
+  return found.find(({ force }) => force === 'standing' || force === 'stated') ?? found[0] ?? echo;
 }

@@ -1,5 +1,6 @@
 import { once } from '../base/once.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
+import { isPushback, pushbackProbability, type Verdict } from '../signals/signal.ts';
 import { mentionsIn } from '../signals/word-classes.ts';
 import { COMMON_LESSONS, type CommonLesson, RUN_CHECKS } from './common-lessons.ts';
 import { FORCES, type Instruction, instructionIn } from './instruction.ts';
@@ -12,11 +13,22 @@ export interface Teaching {
   instruction: Instruction | null;
 }
 
+/** The classifier misses a third of complaints, and in a `doubtful` message the phrase of a common one settles it. */
+export type Tone = 'complaint' | 'doubtful' | 'request';
+
+const DOUBTFUL_FROM = 0.2;
 const MOST_TEACHINGS = 6;
 /** The output of a test runner, linter or compiler that found something. */
 const FAILING_CHECK =
   /--- FAIL|\bFAIL(?:ED)?\s+\S*(?:test|spec)|\b[1-9]\d* (?:tests? )?failed\b|Failed Tests|\berror TS\d{4}|\bts\(\d{4}\)|\(TS\d{4}\)|error\[E\d{4}\]|\b[1-9]\d* problems? \(\d+ errors?|golangci-lint|Found [1-9]\d* errors?|Failed to compile|BUILD FAILED|could not compile/;
 const PERSISTS = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
+
+export function toneOf(verdict: Pick<Verdict, 'signal' | 'probabilities' | 'labelled_by'> | undefined): Tone {
+  if (verdict && isPushback(verdict.signal)) return 'complaint';
+  return verdict && !verdict.labelled_by && pushbackProbability(verdict.probabilities) >= DOUBTFUL_FROM
+    ? 'doubtful'
+    : 'request';
+}
 
 function phrasesPattern(phrases: string[]): RegExp | null {
   const source = phrases.join('|').replaceAll('~', '(?:\\S+ ){0,3}');
@@ -71,18 +83,19 @@ export function mayTeach(sentence: string): boolean {
 }
 
 /** `excerpt` is the message with what was pasted into it. */
-export function teachingsIn(sentences: string[], excerpt: string, isComplaint: boolean): Teaching[] {
+export function teachingsIn(sentences: string[], excerpt: string, tone: Tone): Teaching[] {
+  const isComplaint = tone === 'complaint';
   // What a bug report orders is the fix, and asking for one fix again and again teaches nothing.
-  const leastForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'plain';
+  const leastForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'echo';
   const single = sentences.flatMap((sentence): Teaching[] => {
-    const lesson = commonLessonIn(sentence, isComplaint)?.id ?? null;
+    const lesson = commonLessonIn(sentence, tone !== 'request')?.id ?? null;
     const found = instructionIn(sentence);
     const instruction = found && FORCES.indexOf(found.force) <= FORCES.indexOf(leastForce) ? found : null;
     return lesson || instruction ? [{ sentence, lesson, instruction }] : [];
   });
   const teachings = withAlternativesJoined(single);
   // Pasting a red check says "run the checks" without a word.
-  if (isComplaint && FAILING_CHECK.test(excerpt) && !PERSISTS.test(excerpt))
+  if (tone !== 'request' && FAILING_CHECK.test(excerpt) && !PERSISTS.test(excerpt))
     teachings.push({ sentence: '', lesson: RUN_CHECKS, instruction: null });
   return teachings.slice(0, MOST_TEACHINGS);
 }

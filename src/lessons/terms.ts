@@ -1,4 +1,5 @@
 import { wordsOf } from '../embedding/ngrams.ts';
+import { COMMON_VERBS } from './instruction.ts';
 
 /** A word's inverse document frequency among messages to coding agents. */
 export type Rarity = (word: string) => number;
@@ -8,8 +9,13 @@ export interface Term {
   weight: number;
   /** 1 for what is asked for, -1 for what is ruled out, and 0 where the order does not say. */
   stance: 1 | -1 | 0;
-  /** It is the very thing to use or to do without, as pnpm and npm are in "use pnpm, not npm". */
-  isFocus: boolean;
+  /**
+   * A `focus` is the very thing to use or to do without, as pnpm and npm are in "use pnpm, not npm". A `means` is what
+   * to do something with: tabs, in "indent with tabs".
+   */
+  role: 'verb' | 'focus' | 'means' | 'other';
+  /** Which clause of the order it is in. */
+  clause: number;
 }
 
 /** By stem. */
@@ -18,15 +24,21 @@ export type Terms = Map<string, Term>;
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/));
 
 const DETERMINERS = wordSet('a an the this that these those our your my its their some same another other');
-const EMPTY = wordSet(`it them they we you i me us he she is are was were be been being am do does did done have has had
+const EMPTY =
+  wordSet(`instead it them they we you i me us he she is are was were be been being am do does did done have has had
   can could would will shall should must may might to of in on at for with from by as into onto about over under up out
   off and or so then than also too just only always ever still again please here there now yet all any every each more
   much many very really such what which who how why where thing things stuff way ones one anything everything something
-  anywhere everywhere time times go goes going get gets got make makes sure keep put let lets want need like dont youre
-  im ive weve thats its theres repo repository project codebase code file files new own directly 0 ? ! ok okay yes
+  anywhere everywhere time times go goes going get gets got make makes sure keep let lets want need like dont youre
+  im ive weve thats its theres repo repository project codebase code file files new old existing own directly 0 ? ! ok okay yes
   el la los las de del en y que un una por para con o os as um uma em der die das den und ein eine le les des du et и в на`);
 const NEGATORS = wordSet('not no never avoid stop nunca jamais não nicht kein keine niemals nie pas не никогда');
-const TAKES_FOCUS = wordSet('use prefer add write include usa uses benutze verwende nutze utilise используй');
+const TAKES_FOCUS = wordSet('use using prefer add put write include usa uses benutze verwende nutze utilise используй');
+const KEEPS_FOCUS = wordSet('any only new old existing more');
+const NAMES_MEANS = wordSet('in with via through');
+/** People seldom type "modify", but it is no more telling for that. */
+const VERB_WEIGHT = 3.5;
+const SYNONYMS = new Map(['edit', 'modify', 'touch', 'alter'].map((stem) => [stem, 'chang']));
 const STARTS_ASIDE = wordSet('unless until before after when whenever if because since cause');
 /** Asking for these, however often, is asking for work. */
 const CHORES =
@@ -51,6 +63,7 @@ function wordsIn(segment: string): string[] {
   const marked = segment.replace(/\b(?:instead of|rather than|don'?t)\b/gi, ' not ');
   if (!CJK.test(segment)) return wordsOf(marked);
   const pieces = marked
+    .replace(/使?用(?=\s*[a-z`])/gi, ' use ')
     .replace(CJK_NEGATOR, ' ')
     .replace(CJK_EMPTY, ' ')
     .split(/[\s\p{P}]+/u)
@@ -61,32 +74,42 @@ function wordsIn(segment: string): string[] {
   return segment.search(CJK_NEGATOR) >= 0 ? ['not', ...paired] : paired;
 }
 
-/** What an order is about, and on which side of it each thing stands. */
-export function termsOf(order: string, rarity: Rarity): Terms {
-  const terms: Terms = new Map();
-  for (const segment of order.split(SEGMENT_END)) {
-    let stance: Term['stance'] = 1;
-    let awaitsFocus = false;
-    for (const word of wordsIn(segment)) {
-      if (word === 'without') stance = stance === 1 ? -1 : 0;
-      else if (STARTS_ASIDE.has(word)) stance = 0;
-      else if (NEGATORS.has(word)) [stance, awaitsFocus] = [stance === 0 ? 0 : -1, true];
-      else if (TAKES_FOCUS.has(word)) awaitsFocus = true;
-      else if (word === 'instead' || DETERMINERS.has(word) || EMPTY.has(word)) awaitsFocus &&= word === 'any';
-      else {
-        const stem = stemOf(word);
-        const earlier = terms.get(stem);
-        const isFocus = (awaitsFocus && stance !== 0) || earlier?.isFocus === true;
-        const isTorn = earlier !== undefined && earlier.stance !== stance;
-        terms.set(stem, { word, weight: rarity(word), stance: isTorn ? 0 : stance, isFocus });
-        awaitsFocus = false;
-      }
+function* termsOfClause(text: string, clause: number, rarity: Rarity, takesSides: boolean): Generator<Term> {
+  let stance: Term['stance'] = takesSides ? 1 : 0;
+  let next: Term['role'] = 'other';
+  let hasVerb = false;
+  for (const word of wordsIn(text)) {
+    if (word === 'without') stance = stance === 1 ? -1 : 0;
+    else if (STARTS_ASIDE.has(word)) stance = 0;
+    else if (NEGATORS.has(word)) [stance, next] = [stance === 0 ? 0 : -1, 'focus'];
+    else if (TAKES_FOCUS.has(word)) [hasVerb, next] = [true, 'focus'];
+    else if (NAMES_MEANS.has(word)) next = stance === 1 ? 'means' : 'other';
+    // "Use the parser" is about this piece of work, while "never touch the parser" holds.
+    else if (DETERMINERS.has(word)) next = stance === -1 ? next : 'other';
+    else if (EMPTY.has(word)) next = KEEPS_FOCUS.has(word) ? next : 'other';
+    else if (!hasVerb && COMMON_VERBS.has(word)) {
+      hasVerb = true;
+      yield { word, weight: Math.min(VERB_WEIGHT, rarity(word)), stance, role: 'verb', clause };
+    } else {
+      yield { word, weight: rarity(word), stance, role: stance === 0 ? 'other' : next, clause };
+      [hasVerb, next] = [true, 'other'];
     }
+  }
+}
+
+/** What an order is about, and on which side of it each thing stands. */
+export function termsOf(order: string, rarity: Rarity, takesSides: boolean = true): Terms {
+  const terms: Terms = new Map();
+  const clauses = order.replace(/^replace (.+) with (.+)/i, 'use $2, not $1').split(SEGMENT_END);
+  for (const term of clauses.flatMap((text, at) => [...termsOfClause(text, at, rarity, takesSides)])) {
+    const stem = SYNONYMS.get(stemOf(term.word)) ?? stemOf(term.word);
+    const earlier = terms.get(stem);
+    terms.set(stem, earlier ? { ...earlier, stance: earlier.stance === term.stance ? term.stance : 0 } : term);
   }
   return terms;
 }
 
 /** "Commit and push" is. "Do not push" is not, and neither is "run the tests before you push". */
-export function isChore(terms: Terms): boolean {
-  return [...terms].every(([stem, { stance }]) => stance === 1 && CHORES.has(stem));
+export function isChore(terms: Terms, takesSides: boolean): boolean {
+  return [...terms].every(([stem, { stance }]) => (stance === 1 || !takesSides) && CHORES.has(stem));
 }

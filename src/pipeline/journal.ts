@@ -82,7 +82,7 @@ function withPlace<Result>(
 async function noteOf(text: string): Promise<{ text: string; teachings: Teaching[] }> {
   const [safe = '', ...sentences] = await screened([text, ...ownSentences(text)]);
   // A note is about a failure, so the whole of a sentence that gives no order still says what it was.
-  const teachings = teachingsIn(sentences, '', true);
+  const teachings = teachingsIn(sentences, '', 'complaint');
   const whole = sentences
     .slice(0, 1)
     .map((sentence) => ({ sentence, lesson: null, instruction: { order: sentence, force: 'account' } }) as const);

@@ -49,7 +49,9 @@ function listOf(commands: string[]): string {
 }
 
 function sectionOf(rule: string, { programs }: ProjectFacts, rarity: Rarity): Section {
-  const namesProgram = [...termsOf(rule, rarity).values()].some(({ word, isFocus }) => isFocus && programs.has(word));
+  const namesProgram = [...termsOf(rule, rarity).values()].some(
+    ({ word, role }) => role === 'focus' && programs.has(word),
+  );
   const named = SECTIONS.filter((section) => SECTION_WORDS[section].test(rule));
   return namesProgram ? 'commands' : (named.find((section) => section === 'git') ?? named[0] ?? 'code');
 }

@@ -40,13 +40,11 @@ function relationOf(
     theirs.map((sentence) => {
       const terms = termsOf(ours, rarity);
       const comparison = compareOrders(terms, termsOf(sentence, rarity));
-      const names = [...terms.values()].filter(
-        ({ word, weight }) => comparison.shared.includes(word) && weight >= RARE,
-      );
+      const shared = comparison.shared.flatMap((stem) => terms.get(stem) ?? []);
       const isOrder = instructionIn(sentence) !== null;
-      const sharesFocus = [...terms.values()].some(({ word, isFocus }) => isFocus && comparison.shared.includes(word));
       // The wording of a common lesson is general, so a single word of it says little.
-      const sharesName = lesson === undefined && (sharesFocus || (isOrder && names.length > 0));
+      const sharesName =
+        lesson === undefined && shared.some(({ role, weight }) => role === 'focus' || (isOrder && weight >= RARE));
       return { ...comparison, isRelated: sharesName || comparison.likeness >= (isOrder ? WORTH_A_LOOK : SAME_LESSON) };
     }),
   );
