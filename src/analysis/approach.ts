@@ -94,8 +94,15 @@ function adviceAt(poor: Stage | null, good: Stage | null): string {
     : `Have the agent ${orderFor(good)} before ${DOING[poor.move]}.`;
 }
 
+/** Whether the agent read before it acted matters. Where it looked at something later on is mostly chance. */
+function decisive(stages: Stage[]): Stage[] {
+  const acting = stages.filter(({ move }, at) => move !== 'look' || at === 0);
+  return acting.filter((stage, at) => at === 0 || !isAlike(stage, acting[at - 1] as Stage));
+}
+
 /** The first stage at which two tasks differ. Null where they went the same way. */
-export function divergenceOf(poor: Stage[], good: Stage[]): Divergence | null {
+export function divergenceOf(poorStages: Stage[], goodStages: Stage[]): Divergence | null {
+  const [poor, good] = [decisive(poorStages), decisive(goodStages)];
   const differs = poor.findIndex((stage, at) => !good[at] || !isAlike(stage, good[at]));
   const at = differs < 0 ? poor.length : differs;
   const [own = null, other = null] = [poor[at], good[at]];

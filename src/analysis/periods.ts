@@ -26,6 +26,11 @@ function startOf(time: number, unit: PeriodUnit): number {
   return addDays(time, -daysIn[unit]);
 }
 
+/** The first day of the period that holds `time`, as far as it lies in the window. */
+export function periodOf(time: number, unit: PeriodUnit, window: Window): string {
+  return localDate(Math.max(startOf(time, unit), window.start));
+}
+
 /** The days, weeks (from Monday) or months from the first task to the last, quiet ones included. */
 export function periodsOf(
   entries: TaskInSession[],
@@ -42,7 +47,7 @@ export function periodsOf(
   for (let start = startOf(first, unit); start <= last; start = startOf(addDays(start, stride), unit)) {
     const group = groups.get(start) ?? [];
     periods.push({
-      start: localDate(Math.max(start, window.start)),
+      start: periodOf(start, unit, window),
       sessions: sessionsOf(group).length,
       tasks: group.length,
       avg_fitness: meanFitness(group.map(({ task }) => task)),

@@ -7,6 +7,7 @@ import {
   withCommonFlags,
   withFilterFlags,
   withReportFlags,
+  withSessionFlags,
 } from './flags.ts';
 
 const NO_SCAN = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
@@ -155,7 +156,7 @@ export function addFailureCommands(program: Command): void {
   addDeciding(failures);
   addExchange(failures);
 
-  const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
+  const suggest = withSessionFlags(withCommonFlags(program.command('suggest')), 'all history')
     .description('draft rules for CLAUDE.md or AGENTS.md from what recurs')
     .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
     .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', (id, ids: string[] = []) => [

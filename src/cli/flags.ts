@@ -59,10 +59,14 @@ export function withFilterFlags(command: Command, defaultDays: string): Command 
     .option('--no-scan', 'do not look for new sessions in the default log folders');
 }
 
-/** The flags of every report over many sessions. */
-export function withReportFlags(command: Command, defaultDays: string = '30'): Command {
+/** The flags that choose the sessions, and say whether new ones are stored. */
+export function withSessionFlags(command: Command, defaultDays: string): Command {
   return withFilterFlags(command, defaultDays)
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
-    .option('--no-store', 'do not store the new sessions')
-    .option('--no-text', 'leave transcript text out of the output');
+    .option('--no-store', 'do not store the new sessions');
+}
+
+/** The flags of every report over many sessions. */
+export function withReportFlags(command: Command, defaultDays: string = '30'): Command {
+  return withSessionFlags(command, defaultDays).option('--no-text', 'leave transcript text out of the output');
 }

@@ -2,7 +2,7 @@ import { logPath } from '../analysis/waste.ts';
 import { type AssertionResult, idOf } from '../assertions/assertion.ts';
 import { digest } from '../base/digest.ts';
 import type { NamedAssertion } from '../config/check-schema.ts';
-import { type Entry, newEntry, type Whereabouts, type Work } from '../lessons/records.ts';
+import { type Entry, newEntry, type Placement, type Whereabouts, type Work } from '../lessons/records.ts';
 import { type Teaching, type Tone, teachingsIn, toneOf } from '../lessons/teaching.ts';
 import { messageEntryId } from '../metrics/forgotten-messages.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../metrics/schema.ts';
@@ -170,7 +170,7 @@ export function captureStamp(versions: SessionSummary[]): string {
     task_metrics.map((task) => [
       task.id,
       task.antipatterns_detected,
-      task.user_signals.map((each) => [each.signal, toneOf(each)]),
+      task.user_signals.map((each) => [each.signal, toneOf(each), each.text.length]),
     ]),
   ]);
   return digest(CAPTURE_VERSION, ...states.map((state) => JSON.stringify(state)).sort());
@@ -196,12 +196,14 @@ export function updated(stored: Entry | undefined, found: Entry): Entry | null {
   const isCopy = stored.session_key !== found.session_key && (stored.session_end ?? '') <= (found.session_end ?? '');
   if (isCopy && !stored.withdrawn) return null;
   const isSame = JSON.stringify(stored.teachings) === JSON.stringify(found.teachings);
-  const isChosen = stored.placements?.some(({ by }) => by !== 'obs');
+  const holds = ({ by, sentence }: Placement): boolean =>
+    by !== 'obs' || sentence === null || found.teachings.some((each) => each.sentence === sentence);
   return {
     ...found,
     // A log without times is dated by its file, and touching that must not look like a new occurrence.
     at: new Date(Math.min(Date.parse(stored.at), Date.parse(found.at))).toISOString(),
-    placements: isSame || isChosen ? stored.placements : null,
+    placements: stored.placements.filter(holds),
+    grouped: stored.grouped && isSame,
     review: stored.review,
   };
 }

@@ -121,7 +121,7 @@ function grounded(id: string, all: Entry[], evidence: Evidence, thresholds: Thre
   const { history } = evidence;
   const entries = all.filter(evidence.covers);
   const placementOf = (entry: Entry): Placement | undefined =>
-    entry.placements?.find(({ pattern }) => history.current(pattern) === id);
+    entry.placements.find(({ pattern }) => history.current(pattern) === id);
   const instructions = entries.flatMap((entry) => {
     const sentence = placementOf(entry)?.sentence;
     return entry.teachings.flatMap((each) => ((sentence ?? each.sentence) === each.sentence && each.instruction) || []);
@@ -170,12 +170,10 @@ function byUrgency({ pattern: a, topic: aTopic }: Grounded, { pattern: b, topic:
 
 /** Every pattern with an entry, listed or not. */
 export function patternsOf(evidence: Evidence, thresholds: Thresholds): Grounded[] {
-  const memberships = evidence.entries
-    .filter(({ withdrawn }) => !withdrawn)
-    .flatMap((entry) => {
-      const ids = new Set(entry.placements?.map(({ pattern }) => evidence.history.current(pattern)));
-      return [...ids].map((id) => ({ id, entry }));
-    });
+  const memberships = evidence.entries.flatMap((entry) => {
+    const ids = new Set(entry.placements.map(({ pattern }) => evidence.history.current(pattern)));
+    return [...ids].map((id) => ({ id, entry }));
+  });
   return [...groupBy(memberships, ({ id }) => id)]
     .map(([id, members]) =>
       grounded(

@@ -1,4 +1,6 @@
-import { addDays, localDate } from '../analysis/window.ts';
+import { type PeriodUnit, periodOf } from '../analysis/periods.ts';
+import { addDays, isInWindow, localDate, type Window } from '../analysis/window.ts';
+import { groupBy } from '../base/group.ts';
 import { meanOfKnown, round } from '../base/numbers.ts';
 import { type Entry, newEntry, type Rating } from '../lessons/records.ts';
 
@@ -13,15 +15,27 @@ export interface RatingAverage {
 
 export type RatingAverages = Record<'day' | 'week' | 'month', RatingAverage>;
 
-export function averageRating(ratings: Rating[], start: number, end: number): RatingAverage {
-  const values = ratings.filter(({ at }) => Date.parse(at) >= start && Date.parse(at) < end).map(({ value }) => value);
-  return { from: localDate(start), count: values.length, average: round(meanOfKnown(values), 2) };
+function averageOf(ratings: Rating[], from: string): RatingAverage {
+  return { from, count: ratings.length, average: round(meanOfKnown(ratings.map(({ value }) => value)), 2) };
+}
+
+function within(ratings: Rating[], window: Window): Rating[] {
+  return ratings.filter(({ at }) => isInWindow(Date.parse(at), window));
 }
 
 /** The last day, 7 days and 30 days up to `end`. */
 export function recentRatings(ratings: Rating[], end: number): RatingAverages {
-  const last = (days: number): RatingAverage => averageRating(ratings, addDays(end, -days), end);
+  const last = (days: number): RatingAverage => {
+    const start = addDays(end, -days);
+    return averageOf(within(ratings, { days, start, end }), localDate(start));
+  };
   return { day: last(1), week: last(7), month: last(30) };
+}
+
+/** The periods of a trend that have a rating. */
+export function ratingsByPeriod(ratings: Rating[], unit: PeriodUnit, window: Window): RatingAverage[] {
+  const periods = groupBy(within(ratings, window), ({ at }) => periodOf(Date.parse(at), unit, window));
+  return [...periods].map(([from, own]) => averageOf(own, from));
 }
 
 export function lowRatingEntry({ value, note, ...rest }: Rating): Entry | null {

@@ -41,7 +41,7 @@ export async function parseExport(value: unknown): Promise<CorpusExport> {
 }
 
 function standingOf({ placements, review }: Entry): number {
-  return placements?.some(({ by }) => by === 'person') ? 2 : Number(review !== null);
+  return placements.some(({ by }) => by === 'person') ? 2 : Number(review !== null);
 }
 
 /** Of two machines' copies of an entry, the one that a person or else a model has placed. Null leaves the stored one. */
@@ -49,10 +49,10 @@ export function preferredCopy(stored: Entry, arrived: Entry, isFollowed: (patter
   const { placements, review } = arrived;
   if (standingOf(arrived) > standingOf(stored)) return { ...stored, placements, review };
   // The two may have grouped it under different ids, and what was decided there has to stay in sight.
-  const added = placements?.filter(
-    ({ pattern }) => isFollowed(pattern) && !stored.placements?.some((own) => own.pattern === pattern),
+  const added = placements.filter(
+    ({ pattern }) => isFollowed(pattern) && !stored.placements.some((own) => own.pattern === pattern),
   );
-  return standingOf(stored) === 0 && added?.length
-    ? { ...stored, placements: [...(stored.placements ?? []), ...added] }
+  return standingOf(stored) === 0 && added.length > 0
+    ? { ...stored, placements: [...stored.placements, ...added] }
     : null;
 }

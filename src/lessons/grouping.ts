@@ -7,7 +7,7 @@ import type { Entry, Placement } from './records.ts';
 import type { Teaching } from './teaching.ts';
 import { isChore, type Rarity, type Terms, termsOf } from './terms.ts';
 
-export type Groupable = Pick<Entry, 'id' | 'source' | 'text' | 'teachings' | 'topic' | 'placements'>;
+export type Groupable = Pick<Entry, 'id' | 'source' | 'text' | 'teachings' | 'topic' | 'placements' | 'grouped'>;
 
 export type Twins = [string, string];
 
@@ -32,6 +32,10 @@ export function commonPatternId(lesson: string): string {
 }
 
 const COMMON_PATTERNS = new Set(COMMON_LESSONS.map(({ id }) => commonPatternId(id)));
+
+function placementOf({ placements, teachings }: Groupable, teaching: Teaching): Placement | undefined {
+  return placements.find(({ sentence }) => (sentence ?? teachings[0]?.sentence) === teaching.sentence);
+}
 
 class Grouper {
   readonly changed: Set<Groupable> = new Set();
@@ -80,9 +84,7 @@ class Grouper {
     if (this.isRepeatOfOneIncident(entry, teaching)) return;
     const order = this.orderOf(entry, teaching);
     if (!order) return;
-    const placement = entry.placements?.find(
-      ({ sentence }) => (sentence ?? entry.teachings[0]?.sentence) === teaching.sentence,
-    );
+    const placement = placementOf(entry, teaching);
     order.pattern = placement?.pattern ?? null;
     if (seeksTwins && placement?.by === 'obs') this.noteTwins(placement.pattern, this.orders.matches(order));
     this.orders.add(order);
@@ -90,8 +92,8 @@ class Grouper {
   }
 
   place(entry: Groupable, pattern: string, sentence: Placement['sentence']): void {
-    if (entry.placements?.some((each) => each.pattern === pattern)) return;
-    entry.placements = [...(entry.placements ?? []), { pattern, sentence, by: 'obs' }];
+    if (entry.placements.some((each) => each.pattern === pattern)) return;
+    entry.placements = [...entry.placements, { pattern, sentence, by: 'obs' }];
     this.changed.add(entry);
   }
 
@@ -121,7 +123,7 @@ class Grouper {
 }
 
 /**
- * Places the entries whose `placements` are null, and returns all that it changed. Nothing that has a place is ever
+ * Places the entries that are not grouped yet, and returns all that it changed. Nothing that has a place is ever
  * moved, which is what keeps a pattern's id and the decisions about it. Entries come oldest first. After an import, a
  * lesson can have a pattern from each machine, and those are looked for too.
  */
@@ -130,22 +132,22 @@ export function group<Each extends Groupable>(
   rarity: Rarity,
   wereImported: boolean = false,
 ): { changed: Each[]; twins: Twins[] } {
-  const fresh = entries.filter(({ placements }) => placements === null);
+  const fresh = entries.filter(({ grouped }) => !grouped);
   const grouper = new Grouper(rarity);
-  if (wereImported || fresh.some(({ teachings }) => teachings.length > 0)) {
-    for (const entry of entries)
-      for (const teaching of entry.placements === null ? [] : entry.teachings)
-        grouper.remember(entry, teaching, wereImported);
+  const open = fresh.flatMap((entry) =>
+    entry.teachings.filter((teaching) => !placementOf(entry, teaching)).map((teaching) => ({ entry, teaching })),
+  );
+  for (const entry of wereImported || open.length > 0 ? entries : []) {
+    for (const teaching of entry.teachings)
+      if (entry.grouped || placementOf(entry, teaching)) grouper.remember(entry, teaching, wereImported);
   }
   for (const entry of fresh) {
-    entry.placements = [];
+    entry.grouped = true;
     grouper.changed.add(entry);
     if (entry.topic) grouper.place(entry, entry.topic.pattern ?? patternId(entry.topic.key), null);
   }
   // The common lessons come first, so that an order which is worded like one of theirs does not found a second pattern.
-  for (const isCommon of [true, false]) {
-    for (const entry of fresh)
-      for (const teaching of entry.teachings) if ((teaching.lesson !== null) === isCommon) grouper.add(entry, teaching);
-  }
+  for (const isCommon of [true, false])
+    for (const { entry, teaching } of open) if ((teaching.lesson !== null) === isCommon) grouper.add(entry, teaching);
   return { changed: entries.filter((entry) => grouper.changed.has(entry)), twins: grouper.twins };
 }

@@ -2,8 +2,8 @@ import type { Term, Terms } from './terms.ts';
 
 /** From this likeness up, two orders teach one lesson. */
 export const SAME_LESSON = 0.55;
-/** About one message in 200 has such a word. */
-const RARE = 5.3;
+/** Fewer than one message in 100 has such a word. */
+const RARE = 4.6;
 /** One word in common, or two everyday ones, are chance, unless they are all that both say. */
 const LEAST_SHARED = 9;
 /** What a shared rare focus counts for, whatever else the orders say. */

@@ -71,8 +71,9 @@ export const entrySchema = z.object({
     }),
   ),
   topic: topic.nullable(),
-  /** Null until the entry has been grouped. */
-  placements: z.array(placement).nullable(),
+  placements: z.array(placement),
+  /** False while it may teach something for which no pattern has been sought yet. */
+  grouped: z.boolean(),
   /** What a model or the user's agent made of it. */
   review: z.object({ by: z.string(), kind: z.enum(KIND_NAMES).nullable() }).nullable(),
   /** A label or a new scoring showed that it was no failure. It is kept, and no longer counts. */
@@ -141,5 +142,5 @@ export function newEntry(
   known: Pick<Entry, 'id' | 'source' | 'severity' | 'at' | 'text'> & Whereabouts & Partial<Entry>,
 ): Entry {
   const defaults = { cause: null, file: null, line: null, session_end: null, topic: null, review: null };
-  return { ...defaults, teachings: [], placements: null, withdrawn: false, ...known };
+  return { ...defaults, teachings: [], placements: [], grouped: false, withdrawn: false, ...known };
 }

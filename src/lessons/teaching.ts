@@ -21,6 +21,7 @@ const MOST_TEACHINGS = 6;
 /** The output of a test runner, linter or compiler that found something. */
 const FAILING_CHECK =
   /--- FAIL|\bFAIL(?:ED)?\s+\S*(?:test|spec)|\b[1-9]\d* (?:tests? )?failed\b|Failed Tests|\berror TS\d{4}|\bts\(\d{4}\)|\(TS\d{4}\)|error\[E\d{4}\]|\b[1-9]\d* problems? \(\d+ errors?|golangci-lint|Found [1-9]\d* errors?|Failed to compile|BUILD FAILED|could not compile/;
+const RULES_OUT = /^(?:(?:do not|never) use|no) (?=[^,;]*$)/i;
 const PERSISTS = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
 
 export function toneOf(verdict: Pick<Verdict, 'signal' | 'probabilities' | 'labelled_by'> | undefined): Tone {
@@ -49,7 +50,9 @@ export function commonLessonIn(sentence: string, isComplaint: boolean): CommonLe
   const found =
     phrases().find(({ says }) => says?.test(text)) ??
     (isComplaint ? phrases().find(({ complains }) => complains?.test(text)) : undefined);
-  return found?.lesson ?? null;
+  // A check that is still red is one bug, however often it is reported.
+  const isOneBug = found?.lesson.id === RUN_CHECKS && PERSISTS.test(text) && !found.says?.test(text);
+  return isOneBug ? null : (found?.lesson ?? null);
 }
 
 function reportsFault(text: string): boolean {
@@ -63,9 +66,9 @@ function withAlternativesJoined(teachings: Teaching[]): Teaching[] {
     const last = joined.at(-1);
     const pair = [last, next].flatMap((each) => (each?.lesson === null && each.instruction) || []);
     const wanted = pair.find(({ order }) => /^(?:always )?use |^(?!do not).* instead$/i.test(order));
-    const unwanted = pair.find(({ order }) => /^(?:(?:do not|never) use|no) [^,;]*$/i.test(order));
+    const unwanted = pair.find(({ order }) => RULES_OUT.test(order));
     if (last && wanted && unwanted && wanted !== unwanted) {
-      const order = `${wanted.order.replace(/ instead$/i, '')}; ${unwanted.order.replace(/^\w/, (first) => first.toLowerCase())}`;
+      const order = `${wanted.order.replace(/ instead$/i, '')}, ${unwanted.order.replace(RULES_OUT, 'not ')}`;
       const force = FORCES.find((each) => each === wanted.force || each === unwanted.force) ?? wanted.force;
       joined.splice(-1, 1, {
         sentence: `${last.sentence} ${next.sentence}`,

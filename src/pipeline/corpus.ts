@@ -72,12 +72,13 @@ export function visitCorpus<Result>(workspace: Workspace, visit: Visit, use: (co
   return withCorpus(workspace.store.folder, access, (tables) => {
     keepCaptures(tables, captures);
     visit.add?.(tables);
-    const all = tables.entries.all().filter(({ withdrawn }) => !withdrawn);
+    // A withdrawn entry still marks its pattern, so that the id is there for later ones to find.
+    const all = tables.entries.all().filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0);
     const history = new History(tables.decisions.all());
     const { changed, twins } = group(all, rarityOf(workspace), visit.wereImported);
     tables.entries.save(changed);
     tables.decisions.addNew(history.mergeTwins(twins));
-    const entries = all.filter(isInTime);
+    const entries = all.filter((entry) => !entry.withdrawn && isInTime(entry));
     const work = once(() => tables.work.all().filter(isInTime));
     const evidence: Evidence = { entries, history, work, now: end ?? Date.now(), covers };
     return use({ tables, entries, history, covers, patterns: patternsOf(evidence, workspace.settings) });

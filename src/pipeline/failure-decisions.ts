@@ -1,4 +1,4 @@
-import { startOfDay } from '../analysis/window.ts';
+import { addDays, startOfDay } from '../analysis/window.ts';
 import { UserError } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
@@ -91,7 +91,7 @@ function movedOut(
   if (moved.length === entries.length) throw new UserError(`that would leave nothing in ${pattern.id}`);
   const id = patternId('split', pattern.id, ...moved.map((entry) => entry.id));
   const placed = ({ placements }: Entry): Entry['placements'] =>
-    (placements ?? []).map((each) =>
+    placements.map((each) =>
       corpus.history.current(each.pattern) === pattern.id ? { ...each, pattern: id, by: 'person' } : each,
     );
   corpus.tables.entries.save(moved.map((entry) => ({ ...entry, placements: placed(entry) })));
@@ -133,12 +133,19 @@ function commitNamed(name: string, { cwd = process.cwd(), env = process.env }: C
   return new Repository(folder, env).commit(name).commit;
 }
 
+/** The correction that led to a fix was often made on the same day, and must not reopen it. */
+function endOfDay(date: string): string {
+  const start = startOfDay(date, '--date');
+  if (start > Date.now()) throw new UserError(`--date ${date} has not come yet`);
+  return new Date(Math.min(addDays(start, 1) - 1, Date.now())).toISOString();
+}
+
 /** Starts the watch. For a fix that is still being watched, it adds to what was recorded, and the watch goes on. */
 export async function recordFix(reference: string, options: FixOptions): Promise<Pattern[]> {
   const { cause, rule, date, project } = options;
   if ((cause ?? rule ?? options.commit) === undefined)
     throw new UserError('say what was done: give --cause, --rule or --commit');
-  const day = date === undefined ? undefined : new Date(startOfDay(date, '--date')).toISOString();
+  const day = date === undefined ? undefined : endOfDay(date);
   const commit = options.commit === undefined ? undefined : commitNamed(options.commit, options);
   const [safeCause, safeRule] = await screened([cause ?? '', rule ?? '']);
   return recordDecisions(options, (corpus) => {

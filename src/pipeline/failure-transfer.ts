@@ -53,10 +53,10 @@ function addExport(tables: FailureCorpus, arrived: CorpusExport): Imported {
   const all = tables.entries.all();
   // An entry that matched nothing on its own machine may match one from the other.
   const loose =
-    added.length > 0 ? all.filter(({ placements, review }) => placements?.length === 0 && review === null) : [];
-  tables.entries.save(loose.map((entry) => ({ ...entry, placements: null })));
+    added.length > 0 ? all.filter(({ placements, review }) => placements.length === 0 && review === null) : [];
+  tables.entries.save(loose.map((entry) => ({ ...entry, grouped: false })));
   const patternsOf = (entries: typeof all): Set<string> =>
-    new Set(entries.flatMap(({ placements }) => placements ?? []).map(({ pattern }) => pattern));
+    new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => pattern));
   const [present, sent] = [patternsOf(all), patternsOf(arrived.entries)];
   tables.work.addNew(arrived.work.filter(isWanted));
   return {

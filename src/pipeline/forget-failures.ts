@@ -13,7 +13,7 @@ export interface ForgottenEntry {
 function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
   const history = new History(tables.decisions.all());
   const patternsOf = (entries: Entry[]): Set<string> =>
-    new Set(entries.flatMap(({ placements }) => placements ?? []).map(({ pattern }) => history.current(pattern)));
+    new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => history.current(pattern)));
   tables.entries.remove(unwanted);
   const remaining = patternsOf(tables.entries.all());
   const texts = unwanted.flatMap(({ text, teachings }) => [

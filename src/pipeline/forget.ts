@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
-import { messageEntryId } from '../metrics/forgotten-messages.ts';
+import { relative } from 'node:path';
+import { messageEntryId, withoutMessages } from '../metrics/forgotten-messages.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
@@ -48,6 +49,14 @@ function forgetWords(entryId: string, store: Store): void {
   everyStored(store);
 }
 
+/** The words are only in the transcript now, so that has to be scored again. */
+function recallWords(entryId: string, store: Store): void {
+  for (const { path } of everyStored(store)) {
+    const metrics = readMetricsFile(path);
+    if (withoutMessages(metrics, new Set([entryId])) !== metrics) store.scans.undo(relative(store.metrics.path, path));
+  }
+}
+
 /** Removes a session, or an entry of the failure corpus, from every store, and keeps only a hash so that no scan brings it back. The transcript stays. */
 export function forget(reference: string, options: ForgetOptions = {}): Promise<Forgotten | ForgottenEntry> {
   // Finding a session may take scoring it, and no text should be sent away only to be forgotten.
@@ -56,7 +65,7 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
     const { store, cwd } = workspace;
     const isSession = isExistingPath(reference, cwd) || storedVersions(reference, everyStored(store), cwd).length > 0;
     const entry = isSession ? null : forgetEntry(reference, options.undo ?? false, store.folder);
-    if (entry?.forgotten) forgetWords(entry.entry_id, store);
+    if (entry) (entry.forgotten ? forgetWords : recallWords)(entry.entry_id, store);
     if (entry) return entry;
     const session = await findSession(reference, workspace);
     // First, so that a run killed halfway has already hidden the session from reports.

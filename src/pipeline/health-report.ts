@@ -1,6 +1,6 @@
 import { checkThreshold } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';
-import { type RatingAverages, recentRatings } from '../failures/ratings.ts';
+import { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from '../failures/ratings.ts';
 import { corpusForHealth, type PatternDigest } from './failure-digest.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from './report.ts';
 import { surroundingsOf } from './surroundings.ts';
@@ -12,7 +12,7 @@ export interface HealthReportOptions extends ReportOptions {
 export interface HealthReport extends Health, Completeness {
   failure_patterns: PatternDigest[];
   /** Of `obs rate`. */
-  ratings: RatingAverages;
+  ratings: RatingAverages & { periods: RatingAverage[] };
 }
 
 export async function healthReport(options: HealthReportOptions = {}): Promise<HealthReport> {
@@ -24,7 +24,10 @@ export async function healthReport(options: HealthReportOptions = {}): Promise<H
     return {
       ...health,
       failure_patterns: patterns,
-      ratings: recentRatings(ratings, selection.window.end),
+      ratings: {
+        ...recentRatings(ratings, selection.window.end),
+        periods: ratingsByPeriod(ratings, health.period_unit, selection.window),
+      },
       ...completenessOf(selection, health.notes),
     };
   });

@@ -86,7 +86,10 @@ export function planOf(options: SuggestOptions, corpus: OpenCorpus, workspace: W
       ...new Set([...places.values()].flatMap((each) => (workedIn(each, root, workspace) && each.project) || [])),
     ];
   };
-  const nearby = projectsAt(options.file === undefined ? cwd : dirname(resolve(cwd, options.file)));
+  const nearby =
+    options.project === undefined
+      ? projectsAt(options.file === undefined ? cwd : dirname(resolve(cwd, options.file)))
+      : [...new Set(entries.flatMap(({ project }) => project ?? []))];
   const projects = nearby.length > 0 ? nearby.sort() : null;
   const agent = commonest(
     entries.filter(({ project }) => projects?.includes(project ?? '') ?? true).map((each) => each.agent),

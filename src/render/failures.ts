@@ -56,8 +56,8 @@ export function renderEntry(page: Page, entry: ShownEntry, text: string = entry.
 function renderRow(page: Page, pattern: Pattern): void {
   const { id, state, title, count, sessions, last_seen, kind, watch, occurrences } = pattern;
   const lead = ' '.repeat(12);
-  page.paragraph(toned('strong', title || UNKNOWN), `  ${id}  `);
-  const facts = [`${plural(count, 'task')} in ${plural(sessions, 'session')}`, `last ${dayOf(last_seen)}`, kind];
+  page.paragraph([toned('strong', title || UNKNOWN), toned('faint', kind ? ` (${kind})` : '')], `  ${id}  `);
+  const facts = [`${plural(count, 'task')} in ${plural(sessions, 'session')}`, `last ${dayOf(last_seen)}`];
   page.paragraph([stateText(state), toned('faint', ` · ${facts.filter(Boolean).join(' · ')}`)], lead);
   const quote = watch?.evidence ?? (occurrences.at(-1)?.quote && `> ${occurrences.at(-1)?.quote}`);
   if (quote) page.paragraph(watch ? quote : toned('faint', clip(quote, page.terminal.columns - lead.length)), lead);
@@ -83,7 +83,7 @@ export function renderFailureList(page: Page, list: FailureList, state: State | 
     has('candidate') && 'Is a candidate a real lesson? obs failures confirm <id>, or dismiss <id>',
     has('recurring', 'confirmed', 'reopened') && 'Draft rules: obs suggest',
     list.ungrouped_entries > 0 &&
-      `${list.ungrouped_entries} in no pattern. A model finds more: add --llm, or see obs failures skill --help`,
+      `${list.ungrouped_entries} in no pattern; a model finds more: --llm, or obs failures skill --help`,
   ];
   footnotes(page, [...list.notes, ...hints.filter((hint) => hint !== false)]);
 }

@@ -82,22 +82,27 @@ function renderFigures(page: Page, health: Health): void {
   );
 }
 
-function renderTrend(page: Page, { health_trend: trend, periods, period_unit: unit, target }: Health): void {
+function renderTrend(
+  page: Page,
+  { health_trend: trend, periods, period_unit: unit, target, ratings }: HealthReport,
+): void {
+  const rated = new Map(ratings.periods.map((each) => [each.from, ratingText(each)]));
   page.heading(`Trend by ${unit}`, sparkline(periods.map((period) => period.avg_fitness)));
   page.paragraph(trendText(trend));
   page.table(
     [
       { title: { day: 'Day', week: 'Week of', month: 'Month of' }[unit] },
-      ...['Sessions', 'Tasks', 'Fitness', 'Pushback'].map(rightAligned),
+      ...['Sessions', 'Tasks', 'Fitness', 'Pushback', ...(rated.size > 0 ? ['Your rating'] : [])].map(rightAligned),
     ],
     periods
-      .filter((period) => period.tasks > 0)
+      .filter((period) => period.tasks > 0 || rated.has(period.start))
       .map(({ start, sessions, tasks, avg_fitness, tasks_with_pushback, tasks_by_other_scorer }) => [
         tasks_by_other_scorer > 0 ? `${start} ${OTHER_SCORER}` : start,
         String(sessions),
         String(tasks),
         fitnessText(avg_fitness, target),
         outOf(tasks_with_pushback, tasks),
+        rated.get(start) ?? UNKNOWN,
       ]),
   );
 }

@@ -1,8 +1,9 @@
 import type { Stage } from '../analysis/approach.ts';
+import type { PastTask } from '../analysis/similar-tasks.ts';
 import { duration, tokenCount } from '../analysis/value-text.ts';
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
-import type { PastTask, SimilarTasks } from '../pipeline/similar.ts';
+import type { SimilarTasks } from '../pipeline/similar.ts';
 import { fitnessText, fixed, location, shortId } from './figures.ts';
 import { type Page, rightAligned, type Text, toned } from './page.ts';
 import { openReport } from './scope.ts';

@@ -29,11 +29,15 @@ function relationOf(
   lesson: string | undefined,
   rarity: Rarity,
 ): RelatedRule['relation'] | null {
-  const [own, other] = [termsOf(rule, rarity), termsOf(line, rarity)];
-  const whole = compareOrders(own, other);
-  const isSaid = ` ${wordsOf(line).join(' ')} `.includes(` ${wordsOf(rule).join(' ')} `);
-  if (!whole.clashes && (isSaid || whole.likeness >= SAME_RULE)) return 'same';
   const theirs = sentencesOf(line);
+  const own = termsOf(rule, rarity);
+  const isSaid = ` ${wordsOf(line).join(' ')} `.includes(` ${wordsOf(rule).join(' ')} `);
+  const saysIt = (text: string): boolean => {
+    const terms = termsOf(text, rarity);
+    const { clashes, likeness, shared } = compareOrders(own, terms);
+    return !clashes && shared.length === own.size && (isSaid || likeness >= SAME_RULE);
+  };
+  if ([line, ...theirs].some(saysIt)) return 'same';
   if (lesson !== undefined && theirs.some((sentence) => commonLessonIn(sentence, false)?.id === lesson))
     return 'overlap';
   const comparisons = sentencesOf(rule).flatMap((ours) =>

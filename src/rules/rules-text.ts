@@ -30,14 +30,17 @@ function asBytes(text: string): string {
   return Buffer.from(text).toString('latin1');
 }
 
+/** A block that is never closed is left out, so that no rule is put inside it. */
 export function linesOf(content: Buffer): RulesLine[] {
   const lines: RulesLine[] = [];
+  let open = 0;
   let closing: RegExp | null = null;
   for (const { 0: raw, index } of content.toString('latin1').matchAll(/(?<=^|\n|\r(?!\n))[^\r\n]*/g)) {
     const text = new TextDecoder().decode(Buffer.from(raw, 'latin1'));
     const line: RulesLine = { number: lines.length + 1, text, role: 'other', end: index + raw.length };
     const previous = lines.at(-1);
     const fence = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(text)?.[1];
+    if (!closing) open = lines.length;
     lines.push(line);
     if (closing) closing = closing.test(text) ? null : closing;
     else if (fence) closing = new RegExp(`^\\s*${fence}+\\s*$`);
@@ -47,7 +50,7 @@ export function linesOf(content: Buffer): RulesLine[] {
     else if (/^ {0,3}#{1,6}\s/.test(text)) line.role = 'heading';
     else if (/\p{L}/u.test(text)) line.role = ITEM.test(text) ? 'item' : 'prose';
   }
-  return lines;
+  return closing ? lines.slice(0, open) : lines;
 }
 
 function headingFor(section: Section, lines: RulesLine[]): RulesLine | undefined {

@@ -3,6 +3,7 @@ import { plural } from '../base/excerpt.ts';
 import type { History } from '../failures/history.ts';
 import type { Grounded, Occurrence, Pattern } from '../failures/patterns.ts';
 import type { Section } from '../lessons/kinds.ts';
+import { LONGEST_SENTENCE } from '../lessons/own-sentences.ts';
 import type { Source } from '../lessons/records.ts';
 import type { PolicyGuard } from './policy-guard.ts';
 import type { RelatedRule } from './related-rules.ts';
@@ -62,15 +63,21 @@ export function deservingRules(patterns: Grounded[], history: History, projects:
 
 export function reasonFor({ sources, count, sessions, occurrences, watch, state }: Pattern): string {
   const [first, last] = [occurrences[0], occurrences.at(-1)].map((each) => localDate(Date.parse(each?.at ?? '')));
-  const what = sources.map((source) => EVIDENCE[source]).join(' or ');
+  const said = sources.includes('pushback') && sources.includes('instruction');
+  const what = [
+    ...new Set(
+      sources.map((source) => (said && /pushback|instruction/.test(source) ? 'you had to say it' : EVIDENCE[source])),
+    ),
+  ].join(', or ');
   const reason = `In ${plural(count, 'task')} of ${plural(sessions, 'session')}, ${first === last ? `on ${first}` : `from ${first} to ${last}`}, ${what}.`;
   return state === 'reopened' ? `${reason} It came back after a fix: ${watch?.evidence}.` : reason;
 }
 
-/** The newest that differ. */
+/** The newest that differ. A short one is a person's words, where a long one is mostly a log. */
 export function quotesFor({ occurrences }: Pattern): Suggestion['quotes'] {
   const different = new Map(occurrences.map((each) => [each.quote.toLowerCase(), each]));
   return [...different.values()]
+    .sort((a, b) => Number(b.quote.length > LONGEST_SENTENCE) - Number(a.quote.length > LONGEST_SENTENCE))
     .slice(-MOST_QUOTES)
     .map(({ id, quote, session_id, file, line }) => ({ id, quote, session_id, file, line }));
 }

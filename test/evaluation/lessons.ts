@@ -40,7 +40,7 @@ const entries = messages.map((message) => {
   const [text, tone] = [excerpt(message.text, MESSAGE_LENGTH), tones.get(message.id) ?? 'request'];
   const source: Entry['source'] = tone === 'complaint' ? 'pushback' : 'instruction';
   const teachings = messageTeachings(ownSentences(message.text), text, tone);
-  return { ...message, text, source, teachings, topic: null, placements: null as Entry['placements'] };
+  return { ...message, text, source, teachings, topic: null, placements: [] as Entry['placements'], grouped: false };
 });
 const { embedder } = (await defaultEngine('calibrated')).builtin;
 const byAuthor = [...groupBy(entries, ({ author }) => author).values()];
@@ -48,7 +48,7 @@ const patterns = byAuthor.flatMap((own) => {
   const history = new History([]);
   history.mergeTwins(group(own, (word) => embedder.rarityOf(word)).twins);
   const members = own.flatMap((entry) =>
-    (entry.placements ?? []).map(({ pattern, sentence }) => ({ ...entry, sentence, pattern })),
+    entry.placements.map(({ pattern, sentence }) => ({ ...entry, sentence, pattern })),
   );
   return [...groupBy(members, ({ pattern }) => history.current(pattern)).values()].filter(
     (each) => new Set(each.map((member) => member.session)).size > 1,

@@ -1,0 +1,66 @@
+import { type ListFailuresOptions, listFailures } from '../../src/index.ts';
+import { ClaudeLog } from './claude-log.ts';
+import type { Sandbox } from './sandbox.ts';
+
+export const PNPM = [
+  'No, use pnpm, not npm.',
+  'I told you we use pnpm in this repo',
+  'Stop using npm. This project uses pnpm.',
+  'Why did you run npm install again? Use pnpm.',
+];
+export const MIGRATIONS = [
+  "No, don't modify existing migrations, create a new one.",
+  'No, never edit an old migration.',
+  'You changed an applied migration again',
+  'Wrong. Do not touch old migrations, I told you before.',
+];
+
+const NOW = Date.now();
+
+/** Days from now, since a fix is dated by the real clock. */
+export function daysFromNow(days: number): string {
+  return new Date(NOW + days * 86_400_000).toISOString();
+}
+
+export function untilDay(days: number): string {
+  return daysFromNow(days).slice(0, 10);
+}
+
+/** One task that is done and checked, and then what the person says about it. */
+export function taskLog(name: string, day: number, said: string[] = [], common = {}): ClaudeLog {
+  const log = new ClaudeLog(name, daysFromNow(day), common);
+  log
+    .user(`Add a column for ${name} to the report`)
+    .read('src/report.ts')
+    .edit('src/report.ts')
+    .test(true)
+    .say('Added it.');
+  for (const text of said) log.user(text).edit('src/report.ts').test(true).say('Changed.');
+  return log;
+}
+
+/** Into the default log folder, where every command finds it. */
+export function save(sandbox: Sandbox, log: ClaudeLog): string {
+  return sandbox.write(`.claude/projects/shop/${log.sessionId}.jsonl`, log);
+}
+
+/** One session for each message, a day apart. */
+export function saveCorrections(sandbox: Sandbox, messages: string[], firstDay = -10, common = {}): string[] {
+  return messages.map((text, at) =>
+    save(
+      sandbox,
+      taskLog(`${text} ${firstDay + at}`.replace(/\W/g, '').slice(-12) + at, firstDay + at, [text], common),
+    ),
+  );
+}
+
+export async function patternsIn(sandbox: Sandbox, options: ListFailuresOptions = {}) {
+  return (await listFailures({ ...sandbox.options, ...options })).patterns;
+}
+
+/** Runs a command that has to succeed, and gives its JSON. */
+export function jsonOf(sandbox: Sandbox, args: string[], options = {}) {
+  const { status, stdout, stderr } = sandbox.obs([...args, '--json'], options);
+  if (status !== 0) throw new Error(stderr);
+  return JSON.parse(stdout);
+}
