@@ -49,7 +49,7 @@ export const COMMON_LESSONS: CommonLesson[] = [
       "(?:doesn't|does not|won't|fails to|no longer) (?:compile|build|type ?check)s?",
       '(?:type|typescript|ts|compile|compilation|compiler) (?:errors?|issues|warnings)',
       `did you (?:even |actually )?run ~${CHECK}`,
-      '(?:errors?|fail\\w*) (?:on|in|at) (?:the )?(?:ci|(?:github|gh) actions)|\\w*(?:test_|Test[A-Z])\\w+ (?:is )?fail\\w+',
+      '(?:errors?|fail\\w*) (?:on|in|at) (?:the )?(?:ci|(?:github|gh) actions)|\\w*(?:test_|test[a-z])\\w+ (?:is )?fail\\w+',
       '(?:类型|编译|构建|测试|单测).{0,6}(?:报错|错误|失败|不通过|没通过)',
       '(?:テスト|ビルド|コンパイル|型).{0,4}(?:エラー|失敗|落ち|通らな)',
     ],

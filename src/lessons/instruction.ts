@@ -12,7 +12,7 @@ export interface Instruction {
   force: (typeof FORCES)[number];
 }
 
-type Form = [pattern: RegExp, force: Instruction['force'], order: (rest: string, whole: string) => string];
+type Form = [pattern: RegExp, force: Instruction['force'], order: (rest: string, whole: string) => string | null];
 
 const FILLER =
   /^(?:(?:no+|nope)(?=\s*[,.!:;–—-]| (?:no|please|do|don't|use|you|we|i|just|man|dude|wait|sorry|thanks|but|let's|lets)\b)|(?:please|pls|ok(?:ay)?|yes|yeah|and|but|also|so|oh|ugh|hm+|wait|hey|well|just|now|dude|man|seriously|come on|actually|btw|(?:that's |that is )?wrong|important|note|ffs|wtf|(?:can|could|would|will) you)\b|stop(?=\s*[,.!]))[\s,.!:;–—-]*/i;
@@ -55,7 +55,7 @@ const OPINION = '(?:know|think|see|worry|care|get|understand|mind|have|like|beli
 /** One or two words that could name a thing. */
 const NAME =
   '(?!(?:it|its|that|this|i|you|we|is|are|still|maybe|why|but|if)\\b)[^\\s,]+(?: (?!(?:is|are|was|does|did|do|still)\\b)[^\\s,]+)?';
-const form = (source: string): RegExp => new RegExp(`^(?:${source})`, 'iu');
+const form = (source: string): RegExp => new RegExp(`^(?:${source})`, 'i');
 
 /** The first that fits decides. */
 const FORMS: Form[] = [
@@ -105,9 +105,9 @@ const FORMS: Form[] = [
   ],
   [form('why (?:are|do|did|would) you (?:still |keep |always |just )*'), 'reproach', unwanted],
   [
-    form(`you(?:'re| are|'ve| have)? (?:just |still )?(?=(?:${[...BASE_FORMS.keys()].join('|')})\\b)`),
+    form(`you(?:'re| are|'ve| have)? (?:just |still )?(?=\\w)`),
     'reproach',
-    unwanted,
+    (rest, whole) => (BASE_FORMS.has(rest.split(' ', 1)[0]?.toLowerCase() ?? '') ? unwanted(rest, whole) : null),
   ],
   [
     form(
@@ -133,7 +133,7 @@ const FORMS: Form[] = [
   ],
   [
     form(
-      "(?:请|請|你)?(?:不要|别|別|不许|禁止|必须|使用|用)|.*(?:ないで|やめて|禁止|を使って)|(?:no (?:uses|hagas|pongas|añadas|agregues|toques)|usa|não (?:use|faça|coloque|adicione)|(?:benutze|verwende|nutze)|(?:n'utilise|utilise|ne \\p{L}+ (?:pas|jamais))|(?:не \\p{L}+[йи]|используй)) ",
+      "(?:请|請|你)?(?:不要|别|別|不许|禁止|必须|使用|用)|.*(?:ないで|やめて|禁止|を使って)|(?:no (?:uses|hagas|pongas|añadas|agregues|toques)|usa|não (?:use|faça|coloque|adicione)|(?:benutze|verwende|nutze)|(?:n'utilise|utilise|ne \\S+ (?:pas|jamais))|(?:не \\S+[йи]|используй)) ",
     ),
     'stated',
     asWritten,
@@ -150,7 +150,8 @@ function instructionAt(clause: string, isLasting: boolean): Instruction | null {
   text = text.replace(TRAILER, '').replace(/ (?:again|please)(?=[,;])/i, '');
   for (const [pattern, force, orderOf] of FORMS) {
     const match = pattern.exec(text);
-    if (match) return { order: orderOf(text.slice(match[0].length), text), force: reminds ? 'standing' : force };
+    const order = match && orderOf(text.slice(match[0].length), text);
+    if (order) return { order, force: reminds ? 'standing' : force };
   }
   return null;
 }

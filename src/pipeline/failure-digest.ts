@@ -1,10 +1,12 @@
 import type { Drift } from '../analysis/drift.ts';
 import { causeOf, UserError } from '../base/errors.ts';
-import type { Capture } from '../failures/capture.ts';
+import { once } from '../base/once.ts';
+import { type Capture, captureOf, captureStamp } from '../failures/capture.ts';
 import { driftFindings } from '../failures/drift-entries.ts';
 import type { Grounded, Pattern } from '../failures/patterns.ts';
 import { patternWithoutText } from '../failures/without-text.ts';
 import type { Entry, Rating } from '../lessons/records.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
 import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
 import { keepEntries, visitCorpus, visitOf } from './corpus.ts';
 import type { Reported, ReportOptions } from './report.ts';
@@ -48,16 +50,38 @@ function digestsOf(
   });
 }
 
-/** Adds what `obs score` has just scored, and gives the recurring patterns that those sessions are part of. */
-export function patternsOfScored(captures: Capture[], hasText: boolean, workspace: Workspace): PatternDigest[] {
-  const keys = new Set(captures.map(({ session_key }) => session_key));
-  const visit = { access: workspace.records ? 'write' : 'scratch', captures } as const;
-  const isHere = ({ session_key }: Entry): boolean => keys.has(session_key ?? '');
-  return captures.length === 0
-    ? []
-    : orWarn(workspace, [], () =>
-        visitCorpus(workspace, visit, ({ patterns }) => digestsOf(patterns, isHere, hasText, false)),
-      );
+/** Takes sessions as `obs score` finishes them, since it cannot keep them all in memory. */
+export class ScoredSessions {
+  private readonly workspace: Workspace;
+  private readonly keys: Set<string> = new Set();
+  private readonly captures: Capture[] = [];
+  private readonly stamps: () => Map<string, string> | null;
+
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.stamps = once(() =>
+      orWarn(workspace, null, () => withCorpus(workspace.store.folder, 'read', (tables) => tables.stamps())),
+    );
+  }
+
+  add(metrics: SessionMetrics): void {
+    const stamps = this.stamps();
+    if (stamps === null) return;
+    this.keys.add(metrics.session_key);
+    if (stamps.get(metrics.session_key) !== captureStamp([metrics]))
+      this.captures.push(captureOf([metrics], this.workspace.settings.assertions));
+  }
+
+  /** Adds them to the corpus, and gives the recurring patterns that they are part of. */
+  patterns(hasText: boolean): PatternDigest[] {
+    const { workspace, keys, captures } = this;
+    const visit = { access: workspace.records ? 'write' : 'scratch', captures } as const;
+    const isHere = ({ session_key }: Entry): boolean => keys.has(session_key ?? '');
+    if (keys.size === 0) return [];
+    return orWarn(workspace, [], () =>
+      visitCorpus(workspace, visit, ({ patterns }) => digestsOf(patterns, isHere, hasText, false)),
+    );
+  }
 }
 
 function addAlerts(tables: FailureCorpus, trends: Drift[], selection: Reported): void {

@@ -6,7 +6,6 @@ import { withoutStreamCopies } from '../analysis/versions.ts';
 import { sessionFits } from '../analysis/window.ts';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
-import { type Capture, captureOf } from '../failures/capture.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, scoresAlike } from '../metrics/scorer.ts';
@@ -16,7 +15,7 @@ import type { Discovery } from '../sources/discover.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
-import { type PatternDigest, patternsOfScored } from './failure-digest.ts';
+import { type PatternDigest, ScoredSessions } from './failure-digest.ts';
 import { findInputs } from './inputs.ts';
 import { sessionAt } from './lookup.ts';
 import { newestSession } from './newest.ts';
@@ -134,7 +133,7 @@ async function scoreIn(
     options.text === false ? withoutText(session) : session;
   const writtenTo = new Set<string>();
   const scored: SessionSummary[] = [];
-  const captures: Capture[] = [];
+  const forCorpus = new ScoredSessions(workspace);
   const ofOtherProjects: SessionSummary[] = [];
   const batch = options.last
     ? [await newestSession(inputs.transcripts, paths.length > 0, workspace, errors)]
@@ -151,7 +150,7 @@ async function scoreIn(
     if (out?.save(forOthers)) writtenTo.add(out.path);
     onSession(forOthers);
     scored.push(summaryOf(metrics));
-    captures.push(captureOf([metrics], workspace.settings.assertions));
+    forCorpus.add(metrics);
   }
   if (scored.length === 0 && ofOtherProjects.length > 0) {
     const names = [...new Set(ofOtherProjects.map(({ project }) => project ?? '(none)'))].sort().join(', ');
@@ -171,7 +170,7 @@ async function scoreIn(
     target: workspace.settings.target,
     standing: withTasks.length === 1 && withTasks[0] ? standingInHistory(withTasks[0], workspace) : null,
     written_to: [...writtenTo],
-    failure_patterns: patternsOfScored(captures, options.text !== false, workspace),
+    failure_patterns: forCorpus.patterns(options.text !== false),
     gate: options.failUnder === undefined ? null : judgeSessions(withoutStreamCopies(sessions), options.failUnder),
   };
 }

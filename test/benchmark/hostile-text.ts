@@ -43,6 +43,11 @@ const UNITS = [
   'Exit Code: 1\n',
   'System: [',
   'cd a && ',
+  "don't use ",
+  'no, ',
+  'again. ',
+  '"a ',
+  'unknown option ',
 ];
 const SHAPES: Record<string, (work: Work, at: number) => Work> = {
   'failing runs': (work) => work.run('npm test', '1 failed', 1),
