@@ -91,6 +91,8 @@ describe("with the user's own agent", () => {
       patterns: [{ title: LESSON, count: 2 }],
       ungrouped_entries: 0,
     });
+    expect(jsonOf(sandbox, ['failures', 'assign', '--undo'])).toEqual({ undone: 3 });
+    expect(jsonOf(sandbox, ['failures', 'list'])).toMatchObject({ patterns: [], ungrouped_entries: 3 });
   });
 
   it.each([

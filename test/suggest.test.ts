@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { applyRules, runChecks, suggestRules, undoRules } from '../src/index.ts';
 import { asRuleLine } from '../src/rules/draft.ts';
-import { withoutRule, withRule } from '../src/rules/rules-text.ts';
+import { relatedRules } from '../src/rules/related-rules.ts';
+import { linesOf, withoutRule, withRule } from '../src/rules/rules-text.ts';
 import { ClaudeLog } from './support/claude-log.ts';
 import {
   daysFromNow,
@@ -96,6 +97,17 @@ it.each([
   ['用中文回答', '用中文回答'],
 ])('the rule %j is one line of plain Markdown', (text, line) => {
   expect(asRuleLine(text)).toBe(line);
+});
+
+it.each([
+  ['- Wrap lines at 120 columns', 'same'],
+  ['- Wrap lines at 80 columns.', 'conflict'],
+  ['- Never wrap lines.', 'conflict'],
+  ['- Sort the imports.', undefined],
+])('the line %j and the rule "Wrap lines at 120 columns."', (line, relation) => {
+  expect(relatedRules('Wrap lines at 120 columns.', undefined, linesOf(Buffer.from(line)), () => 6)[0]?.relation).toBe(
+    relation,
+  );
 });
 
 describe('obs suggest', () => {

@@ -119,6 +119,7 @@ function addExchange(failures: Command): void {
     .action(async (flags) => (await load()).ungrouped(flags));
   verb(failures, 'assign', "take your agent's grouping of those entries", 'obs failures assign assignments.json')
     .argument('[file]', 'JSON, or - for stdin', '-')
+    .option('--undo', 'take back what your agent or --llm assigned')
     .action(async (file, flags) => (await load()).assign(file, flags));
   failures
     .command('skill')

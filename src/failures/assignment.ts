@@ -61,7 +61,7 @@ export function assigned(
   history: History,
 ): { entry: Entry; pattern: string | null; naming: Decision | null } {
   const words = wordsOf(lesson ?? '');
-  const id = pattern ?? (words.length > 0 ? patternId('stated', ...words) : null);
+  const id = pattern ?? (words.length > 0 ? patternId('stated', ...words, ...(lesson?.match(/\d+/g) ?? [])) : null);
   const kept = entry.placements.filter((each) => each.by !== 'model' && (each.pattern !== id || each.by === 'person'));
   const isPlaced = id === null || kept.some((each) => each.pattern === id);
   const placements: Entry['placements'] = isPlaced ? kept : [...kept, { pattern: id, sentence: null, by: 'model' }];

@@ -90,3 +90,18 @@ export async function assignFailures(input: unknown, options: DecisionOptions = 
     };
   });
 }
+
+/** Takes back what models and agents assigned, except in the patterns of theirs that the user has since taken up. */
+export function undoAssignments(options: DecisionOptions = {}): Promise<{ undone: number }> {
+  return withFailures({ ...options, keeps: true }, ({ entries, history, tables }) => {
+    const isTakenUp = (id: string): boolean =>
+      history.naming(id)?.by === 'model' && (history.verdict(id) === 'confirmed' || history.fixes(id).length > 0);
+    const undone = entries
+      .filter(
+        ({ review, placements }) => review && !placements.some(({ pattern }) => isTakenUp(history.current(pattern))),
+      )
+      .map((entry) => ({ ...entry, review: null, placements: entry.placements.filter(({ by }) => by !== 'model') }));
+    tables.entries.save(undone);
+    return { undone: undone.length };
+  });
+}

@@ -53,7 +53,10 @@ export function renderModelGrouping(
   model: string,
 ): void {
   const rest = unanswered > 0 ? `, and gave no usable answer for ${unanswered}` : '';
-  page.paragraph(`${model} found a lesson in ${entryCount(assigned)} and none in ${without_lesson}${rest}.`, '');
+  page.paragraph(
+    `${model} found a lesson in ${entryCount(assigned)} and none in ${without_lesson}${rest}. To take that back: obs failures assign --undo`,
+    '',
+  );
 }
 
 export function renderImported(page: Page, imported: Imported): void {

@@ -19,6 +19,12 @@ const RARE = 6;
 const LONGEST_LINE = 600;
 const MOST_SHOWN = 4;
 
+/** Terms leave numbers out, but "wrap at 80" and "wrap at 120" are at odds. */
+function differInNumbers(a: string, b: string): boolean {
+  const [ours, theirs] = [a, b].map((text) => text.match(/\d+/g) ?? []) as [string[], string[]];
+  return theirs.length > 0 && ours.some((number) => !theirs.includes(number));
+}
+
 function sentencesOf(text: string): string[] {
   return text.replace(/^\s*(?:[-*+]|\d+[.)])\s+|\*\*|__/g, '').split(/(?<=[.!?])\s+/);
 }
@@ -35,7 +41,7 @@ function relationOf(
   const saysIt = (text: string): boolean => {
     const terms = termsOf(text, rarity);
     const { clashes, likeness, shared } = compareOrders(own, terms);
-    return !clashes && shared.length === own.size && (isSaid || likeness >= SAME_RULE);
+    return !clashes && !differInNumbers(rule, text) && shared.length === own.size && (isSaid || likeness >= SAME_RULE);
   };
   if ([line, ...theirs].some(saysIt)) return 'same';
   if (lesson !== undefined && theirs.some((sentence) => commonLessonIn(sentence, false)?.id === lesson))
@@ -49,7 +55,10 @@ function relationOf(
       // The wording of a common lesson is general, so a single word of it says little.
       const sharesName =
         lesson === undefined && shared.some(({ role, weight }) => role === 'focus' || (isOrder && weight >= RARE));
-      return { ...comparison, isRelated: sharesName || comparison.likeness >= (isOrder ? WORTH_A_LOOK : SAME_LESSON) };
+      return {
+        clashes: comparison.clashes || differInNumbers(ours, sentence),
+        isRelated: sharesName || comparison.likeness >= (isOrder ? WORTH_A_LOOK : SAME_LESSON),
+      };
     }),
   );
   const related = comparisons.filter(({ isRelated }) => isRelated);

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { causeOf, UserError } from '../../base/errors.ts';
 import { writeWhole } from '../../config/write-file.ts';
-import { assignFailures, listUngrouped } from '../../pipeline/failure-assignments.ts';
+import { assignFailures, listUngrouped, undoAssignments } from '../../pipeline/failure-assignments.ts';
 import { exportFailures, importFailures, syncFailures } from '../../pipeline/failure-transfer.ts';
 import { shippedUrl } from '../../pipeline/fitted-files.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
@@ -14,7 +14,7 @@ import { jsonText } from '../messages.ts';
 import { stdin, withRunOptions } from '../run-options.ts';
 import { conclude, printResult } from '../terminal.ts';
 
-type Flags = CommonFlags & ReportOptions & { limit?: number; dryRun?: boolean };
+type Flags = CommonFlags & ReportOptions & { limit?: number; dryRun?: boolean; undo?: boolean };
 
 /** Any error names the file. */
 async function withFile<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
@@ -39,6 +39,12 @@ export async function ungrouped(flags: Flags): Promise<void> {
 }
 
 export async function assign(file: string, flags: Flags): Promise<void> {
+  if (flags.undo) {
+    const result = await withRunOptions(flags, (options) => undoAssignments({ ...flags, ...options }));
+    return printResult(result, flags, (page) =>
+      page.paragraph(`Took back the grouping of ${entryCount(result.undone)}.`, ''),
+    );
+  }
   const result = await withJsonOf(file, (value) =>
     withRunOptions(flags, (options) => assignFailures(value, { ...flags, ...options })),
   );
