@@ -13,7 +13,7 @@ const NEEDS_CONTEXT =
 
 /** The order without what was added in passing: "use pnpm, not npm, this is the third time". */
 function trimmed(order: string): string {
-  const [first = '', ...rest] = order.split(/(?=[,;] | [–—-]{1,2} |\.{3})/);
+  const [first = '', ...rest] = order.replace(/ \((?!e\.g\.|not )[^()]*\)$/, '').split(/(?=[,;] | [–—-]{1,2} |\.{3})/);
   const end = rest.findIndex((part) => {
     const clause = part.replace(/^\W+/, '');
     return OUTBURST.test(clause) || !(CONTINUES.test(clause) || instructionIn(clause));

@@ -21,7 +21,7 @@ const MOST_SHOWN = 4;
 
 /** Terms leave numbers out, but "wrap at 80" and "wrap at 120" are at odds. */
 function differInNumbers(a: string, b: string): boolean {
-  const [ours, theirs] = [a, b].map((text) => text.match(/\d+/g) ?? []) as [string[], string[]];
+  const [ours = [], theirs = []] = [a, b].map((text): string[] => text.match(/\d+/g) ?? []);
   return theirs.length > 0 && ours.some((number) => !theirs.includes(number));
 }
 
