@@ -9,7 +9,7 @@ const CONTINUES = /^(?:not|never|no|nor|or|and|instead|rather|unless|except|only
 const OUTBURST = /^(?:please|pls|again|dude|man|ok|okay|thanks|seriously|ffs|wtf|remember|right)\W*$/i;
 /** It points at something in the conversation, holds what is no rule, or swears. */
 const NEEDS_CONTEXT =
-  /^(?:\S+ ){1,3}(?:it|them|this|that|these|those)\b(?! (?:repo|project|codebase))|\b(?:this|that|these|those|above|below|yet|for now)$|https?:|\[redacted\]|…|\?|\b(?:fuck|shit|damn|stupid|idiot)/i;
+  /^(?:\S+ ){1,3}(?:it|them|this|that|these|those)\b(?! (?:repo|project|codebase))|\b(?:these|those)\b|\b(?:this|that|above|below|yet|for now)$|https?:|\[redacted\]|…|\?|\b(?:fuck|shit|damn|stupid|idiot)/i;
 
 /** The order without what was added in passing: "use pnpm, not npm, this is the third time". */
 function trimmed(order: string): string {
