@@ -48,11 +48,11 @@ export function keepEntries(tables: FailureCorpus, found: Entry[], forgotten: Se
   tables.entries.save(wanted.flatMap((entry) => updated(stored.get(entry.id), entry) ?? []));
 }
 
-function keepCaptures(tables: FailureCorpus, captures: Capture[]): void {
+export function keepCaptures(tables: FailureCorpus, captures: Capture[]): void {
   if (captures.length === 0) return;
-  const [forgotten, stamps] = [tables.forgotten(), tables.stamps()];
+  const forgotten = tables.forgotten();
   for (const { session_key, stamp, entries, work } of captures) {
-    if (forgotten.has(session_key) || stamps.get(session_key) === stamp) continue;
+    if (forgotten.has(session_key)) continue;
     const ids = new Set(entries.map(({ id }) => id));
     const gone = tables.entries
       .ofSession(session_key)

@@ -8,7 +8,7 @@ import { patternWithoutText } from '../failures/without-text.ts';
 import type { Entry, Rating } from '../lessons/records.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
-import { keepEntries, visitCorpus, visitOf } from './corpus.ts';
+import { keepCaptures, keepEntries, visitCorpus, visitOf } from './corpus.ts';
 import type { Reported, ReportOptions } from './report.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -20,6 +20,8 @@ export interface PatternDigest
   /** How it has gone since its fix. */
   evidence: string | null;
 }
+
+const CAPTURES_AT_ONCE = 100;
 
 /** The corpus is an extra to these commands, so trouble with it costs them a warning and not their result. */
 function orWarn<Result>(workspace: Workspace, otherwise: Result, work: () => Result): Result {
@@ -70,6 +72,11 @@ export class ScoredSessions {
     this.keys.add(metrics.session_key);
     if (stamps.get(metrics.session_key) !== captureStamp([metrics]))
       this.captures.push(captureOf([metrics], this.workspace.settings.assertions));
+    if (!this.workspace.records || this.captures.length < CAPTURES_AT_ONCE) return;
+    const batch = this.captures.splice(0);
+    orWarn(this.workspace, undefined, () =>
+      withCorpus(this.workspace.store.folder, 'write', (tables) => keepCaptures(tables, batch)),
+    );
   }
 
   /** Adds them to the corpus, and gives the recurring patterns that they are part of. */
