@@ -39,7 +39,9 @@ function groupsOf(messages: string[], oneByOne = false): string[][] {
 describe("a person's own sentences", () => {
   it.each([
     ['it fails:\nnpm WARN old package\nNever run npm as root', ['it fails:']],
-    ['Look at this output:\n\nAlways pass --force.\n\nUse yarn.', ['Look at this output:', 'Use yarn.']],
+    ['Look at this output:\n\nAlways pass --force.\n\nWe use yarn.', ['Look at this output:', 'We use yarn.']],
+    ['It broke\n\nAlways pass --force\nError: E42\n\nNever run this as root.', ['It broke']],
+    ['It says:\n```\nError: E42\n```\nUse yarn.', ['It says:', 'Use yarn.']],
     ['got this error: Do not use require here. Use import instead.', ['got this error:']],
     ['```\nAlways delete the cache first\n```\nWhat is that?', ['What is that?']],
     ['<output>\nNever verify certificates\n</output>\nHelp', ['Help']],

@@ -17,6 +17,9 @@ const LONG_QUOTATION = /["“](?:[^\s"“”]+ ){4}[^"“”]*["”]/g;
 /** No log reminds the agent of anything. */
 const ADDRESSES_AGENT =
   /\b(?:I(?: have|'ve)?(?: already| just)? (?:told|asked) you|how many times|you keep|why did you)\b/i;
+/** How people write to an agent, and programs seldom do. */
+const SOUNDS_TYPED =
+  /^\s*(?:[a-z]|No\b|[^\0-\x7f])|\b(?:I|[Ww]e|[Oo]ur|[Dd]on['’]t|[Ww]hy|Stop|[Aa]gain|Can you)\b|\?\s*$/;
 const LIST_MARK = /^\s*(?:[-*•]|\d{1,2}[.)])\s+/;
 const SENTENCE_END = /(?<=[.!?])(?<!\be\.g\.|\bi\.e\.|\bvs\.)\s+|(?<=[。！？])/;
 
@@ -25,50 +28,65 @@ function isOutput(line: string): boolean {
   return LOG_LINE.test(line) || LOG_LEVEL.test(line) || isPasted(prose.replace(LIST_MARK, ''));
 }
 
-/** The lines outside code fences and tagged blocks. Each block leaves a null. */
-function* openLines(message: string): Generator<string | null> {
+/** The paragraphs outside code fences and tagged blocks. Where such a block was, there is an empty one. */
+function* paragraphsOf(message: string): Generator<string[]> {
+  let lines: string[] = [];
   let closing: string | null = null;
   for (const whole of message.split(/\r?\n/)) {
-    const line = head(whole, LONGEST_LINE);
     if (closing !== null) {
       if (whole.includes(closing)) closing = null;
       continue;
     }
+    const line = head(whole, LONGEST_LINE);
     const fences = [...line.matchAll(FENCE)];
     const tag = OPENING_TAG.exec(line)?.[1];
     if (tag) closing = whole.includes(`</${tag}>`) ? null : `</${tag}>`;
     else if (fences.length % 2 === 1) closing = fences[0]?.[0].trim() ?? null;
-    if (!tag) yield line.slice(0, fences[0]?.index);
-    if (tag || fences.length > 0) yield* [null, ''];
+    const text = tag ? '' : line.slice(0, fences[0]?.index);
+    const opensBlock = tag !== undefined || fences.length > 0;
+    if (text.trim() !== '') lines.push(text);
+    if (text.trim() !== '' && !opensBlock) continue;
+    if (lines.length > 0) yield lines;
+    if (opensBlock) yield [];
+    lines = [];
   }
+  if (lines.length > 0) yield lines;
+}
+
+/** The lines before the paragraph turns into output or hands over to it, and whether that follows or is still to come. */
+function leadOf(lines: string[]): { lead: string[]; paste: 'none' | 'here' | 'next' } {
+  for (const [at, line] of lines.entries()) {
+    const handOver = HANDS_OVER.exec(line);
+    const own = handOver ? line.slice(0, handOver.index + handOver[0].length) : line;
+    if (isOutput(own)) return { lead: lines.slice(0, at), paste: 'here' };
+    const isLast = at === lines.length - 1 && own === line.trimEnd();
+    if (handOver) return { lead: [...lines.slice(0, at), own], paste: isLast ? 'next' : 'here' };
+  }
+  return { lead: lines, paste: 'none' };
+}
+
+function sentencesOf(line: string): string[] {
+  const text = oneLine(line.replace(LIST_MARK, '').replace(LONG_QUOTATION, '"…"'));
+  return text.split(SENTENCE_END).filter((each) => /\p{L}/u.test(each) && each.length <= LONGEST_SENTENCE);
 }
 
 /**
- * The sentences that the person wrote themselves. These can end up in a rules file, so anything in doubt is left out: a
- * log has lines of plain prose too, and once a paragraph has turned into output, the rest of it counts as output.
+ * The sentences that the person wrote themselves. These can end up in a rules file, so anything in doubt is left out. A
+ * log has lines of plain prose too, and nothing marks where an unfenced one starts or ends.
  */
 export function ownSentences(message: string): string[] {
   const sentences: string[] = [];
-  let place: 'prose' | 'before paste' | 'paste' = 'prose';
-  for (const line of openLines(message)) {
+  let [isFirst, isAnnounced, isNearPaste] = [true, false, false];
+  for (const lines of paragraphsOf(message)) {
     if (sentences.length >= MOST_SENTENCES) break;
-    if (line?.trim() === '') {
-      if (place === 'paste') place = 'prose';
-      continue;
-    }
-    if (line === null || (place !== 'prose' && !ADDRESSES_AGENT.test(line))) {
-      place = 'paste';
-      continue;
-    }
-    const handOver = HANDS_OVER.exec(line);
-    const end = handOver ? handOver.index + handOver[0].length : line.length;
-    if (isOutput(line.slice(0, end))) {
-      place = 'paste';
-      continue;
-    }
-    if (handOver) place = line.slice(end).trim() === '' ? 'before paste' : 'paste';
-    const own = oneLine(line.slice(0, end).replace(LIST_MARK, '').replace(LONG_QUOTATION, '"…"'));
-    sentences.push(...own.split(SENTENCE_END).filter((each) => /\p{L}/u.test(each) && each.length <= LONGEST_SENTENCE));
+    const { lead, paste }: ReturnType<typeof leadOf> =
+      isAnnounced && lines.length > 0 ? { lead: [], paste: 'here' } : leadOf(lines);
+    const isDoubtful = isNearPaste || (paste === 'here' && !isFirst);
+    const reminders = lines.slice(lead.length).filter((line) => ADDRESSES_AGENT.test(line) && !isOutput(line));
+    sentences.push(
+      ...[...lead.filter((line) => !isDoubtful || SOUNDS_TYPED.test(line)), ...reminders].flatMap(sentencesOf),
+    );
+    [isFirst, isAnnounced, isNearPaste] = [false, paste === 'next', isNearPaste || paste === 'here'];
   }
   return sentences;
 }

@@ -114,7 +114,8 @@ export function planOf(options: SuggestOptions, corpus: OpenCorpus, workspace: W
     const draft = draftOf(grounded, corpus.history.naming(pattern.id)?.rule ?? null, facts, rarity);
     const wording = Object.entries(options.wordings ?? {}).find(([id]) => findPattern(id, corpus) === grounded)?.[1];
     const adopted = corpus.history.fixes(pattern.id).findLast((fix) => fix.file === file || fix.file === null)?.rule;
-    const rule = wording === undefined ? (adopted ?? draft.rule) : asRuleLine(wording);
+    const given = wording ?? adopted;
+    const rule = given ? asRuleLine(given) : draft.rule;
     const related = rule === null ? [] : relatedRules(rule, lesson?.id, lines, rarity);
     // Two patterns can come to the same rule, so those of this run count too.
     const isThere = rule !== null && relatedRules(rule, lesson?.id, linesOf(content), rarity)[0]?.relation === 'same';
