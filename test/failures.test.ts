@@ -191,7 +191,7 @@ describe('a watch', () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, PNPM, -60);
     const [{ id }] = await patternsIn(sandbox);
-    await recordFix(id, { ...sandbox.options, rule: 'Use pnpm', date: untilDay(-57), ...options });
+    await recordFix(id, { ...sandbox.options, rule: 'Use pnpm', date: untilDay(-55), ...options });
     return { sandbox, id, watch: async () => (await patternsIn(sandbox))[0].watch };
   }
 
