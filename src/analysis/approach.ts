@@ -1,7 +1,7 @@
 import { head } from '../base/excerpt.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
 import { parseShell } from '../session/shell.ts';
-import { GIT_LOOKS, ONLY_LOOKS } from '../tasks/repeats.ts';
+import { onlyLooks } from '../tasks/repeats.ts';
 
 /** What a step was for, in terms that are the same for every agent: one reads a file with a tool, another with `sed`. */
 export type Move = 'look' | 'edit' | 'check' | 'run' | 'delegate';
@@ -30,16 +30,13 @@ export interface Divergence {
 }
 
 const LONGEST_QUOTE = 80;
+const MOVES = { read: 'look', search: 'look', edit: 'edit', agent: 'delegate' } as const;
 
 function moveOf({ kind, check, description }: StepMetrics): Pick<Stage, 'move' | 'program'> | null {
   if (check) return { move: 'check', program: null };
-  if (kind !== 'shell')
-    return kind === 'other'
-      ? null
-      : { move: kind === 'edit' ? kind : kind === 'agent' ? 'delegate' : 'look', program: null };
-  const acting = parseShell(description).find(
-    ({ program, args }) => !(program === 'git' ? GIT_LOOKS.test(args[0] ?? '') : ONLY_LOOKS.test(program)),
-  );
+  if (kind === 'other') return null;
+  if (kind !== 'shell') return { move: MOVES[kind], program: null };
+  const acting = parseShell(description).find((invocation) => !onlyLooks(invocation));
   return acting ? { move: 'run', program: acting.program } : { move: 'look', program: null };
 }
 

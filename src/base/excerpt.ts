@@ -63,5 +63,5 @@ export function outOf(count: number, all: number): string {
 }
 
 export function plural(count: number, noun: string): string {
-  return `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
+  return `${withCommas(count)} ${count === 1 ? noun : `${noun.replace(/(?<=[^aeiou])y$/, 'ie')}s`}`;
 }

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
   examples,
   fraction,
+  NO_SCAN,
   nonEmpty,
   positiveInteger,
   withCommonFlags,
@@ -10,7 +11,6 @@ import {
   withSessionFlags,
 } from './flags.ts';
 
-const NO_SCAN = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
 const SESSION = [
   '--session <session>',
   "the session's id or path (default: this project's, if one has just run)",

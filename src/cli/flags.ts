@@ -13,6 +13,8 @@ export interface CommonFlags {
   threads?: number;
 }
 
+export const NO_SCAN = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
+
 export function fraction(text: string): number {
   const value = /^\d*\.?\d+$/.test(text) ? Number(text) : Number.NaN;
   if (!(value <= 1)) throw new InvalidArgumentError('Give a number from 0 to 1, such as 0.7.');
@@ -56,7 +58,7 @@ export function withFilterFlags(command: Command, defaultDays: string): Command 
     .option('--project <name>', 'only this project, by name or folder', nonEmpty)
     .option('--agent <name>', 'only this agent', nonEmpty)
     .option('--model <name>', 'only this model, or those with this in their name', nonEmpty)
-    .option('--no-scan', 'do not look for new sessions in the default log folders');
+    .option(...NO_SCAN);
 }
 
 /** The flags that choose the sessions, and say whether new ones are stored. */

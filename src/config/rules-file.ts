@@ -1,5 +1,5 @@
-import { accessSync, constants, existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { nearestFolderWith } from './locations.ts';
 import { writeWhole } from './write-file.ts';
@@ -27,12 +27,6 @@ export function writeRulesFile(path: string, content: Buffer): void {
     throw new UserError(`cannot write ${path}: ${causeOf(error)}`);
   }
   writeWhole(path, content);
-}
-
-/** Where a link leads, so that the user sees which file will change. */
-export function linkTarget(path: string): string | null {
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? resolve(dirname(path), readlinkSync(path)) : null;
 }
 
 /** The nearest rules file within the repository, or else the one to create at its root. */

@@ -4,10 +4,15 @@ import { causeOf, UserError } from '../base/errors.ts';
 
 export const TEMPORARY_ENDING = '.obs-tmp';
 
-/** A link may lead to a file that is not there yet. */
-function placeOfNewFile(path: string): string {
+/** Where a link leads, which may be a file that is not there yet. Null for anything but a link. */
+export function linkTarget(path: string): string | null {
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? placeOfNewFile(resolve(dirname(path), readlinkSync(path))) : path;
+  return isLink ? resolve(dirname(path), readlinkSync(path)) : null;
+}
+
+function placeOfNewFile(path: string): string {
+  const target = linkTarget(path);
+  return target === null ? path : placeOfNewFile(target);
 }
 
 /**

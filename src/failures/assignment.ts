@@ -1,15 +1,14 @@
 import * as z from 'zod';
 import { excerpt, oneLine } from '../base/excerpt.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
-import { COMMON_LESSONS } from '../lessons/common-lessons.ts';
-import { commonPatternId, patternId } from '../lessons/grouping.ts';
+import { COMMON_PATTERNS, patternId } from '../lessons/grouping.ts';
 import { KIND_NAMES } from '../lessons/kinds.ts';
 import { ownSentences } from '../lessons/own-sentences.ts';
 import type { Decision, Entry } from '../lessons/records.ts';
 import { decision, type History } from './history.ts';
 import type { Grounded } from './patterns.ts';
 
-export const LONGEST_LESSON = 200;
+const LONGEST_LESSON = 200;
 const MOST_KNOWN = 60;
 /** A run of this many words in common is a copy. */
 const COPIED_WORDS = 5;
@@ -36,7 +35,7 @@ export function knownLessons(patterns: Grounded[]): KnownLesson[] {
     .sort((a, b) => (a.pattern.last_seen ?? '').localeCompare(b.pattern.last_seen ?? ''))
     .slice(-MOST_KNOWN);
   return [
-    ...COMMON_LESSONS.map(({ id, title }) => ({ id: commonPatternId(id), title })),
+    ...[...COMMON_PATTERNS].map(([id, { title }]) => ({ id, title })),
     ...own.map(({ pattern: { id, title } }) => ({ id, title })),
   ];
 }

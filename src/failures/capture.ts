@@ -26,7 +26,7 @@ function utc(time: string): string {
   return new Date(time).toISOString();
 }
 
-export function whereaboutsOf(session: SessionSummary, task: TaskSummary | undefined): Whereabouts {
+function whereaboutsOf(session: SessionSummary, task: TaskSummary | undefined): Whereabouts {
   const { session_id, session_key, project, project_path, agent } = session;
   return {
     session_id,

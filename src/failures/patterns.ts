@@ -1,8 +1,8 @@
 import { DAY, localDate } from '../analysis/window.ts';
 import { shortened } from '../base/excerpt.ts';
 import { commonest, groupBy } from '../base/group.ts';
-import { COMMON_LESSONS, type CommonLesson } from '../lessons/common-lessons.ts';
-import { commonPatternId, patternId } from '../lessons/grouping.ts';
+import type { CommonLesson } from '../lessons/common-lessons.ts';
+import { COMMON_PATTERNS, patternId } from '../lessons/grouping.ts';
 import type { Instruction } from '../lessons/instruction.ts';
 import type { Kind } from '../lessons/kinds.ts';
 import { type Entry, type Placement, SEVERITIES, type Source, type Topic, type Work } from '../lessons/records.ts';
@@ -82,7 +82,6 @@ export interface Evidence {
 }
 
 const TITLE_LENGTH = 90;
-const LESSONS = new Map(COMMON_LESSONS.map((lesson) => [commonPatternId(lesson.id), lesson]));
 
 export function shownEntry(entry: Entry): ShownEntry {
   const { id, source, severity, at, text, cause, file, line, session_id, project, agent, model } = entry;
@@ -129,7 +128,7 @@ function grounded(id: string, all: Entry[], evidence: Evidence, thresholds: Thre
   const tasks = [...groupBy(entries, taskOf).values()] as [Entry, ...Entry[]][];
   const firsts = tasks.map(([first]) => first);
   const sessions = new Set(firsts.map(sessionOf)).size;
-  const [lesson, naming, verdict] = [LESSONS.get(id), history.naming(id), history.verdict(id)];
+  const [lesson, naming, verdict] = [COMMON_PATTERNS.get(id), history.naming(id), history.verdict(id)];
   const topics = all.flatMap(({ topic }) => topic ?? []);
   const topic = topics.find(({ key }) => patternId(key) === id);
   const watch = decisiveWatch(id, all, evidence, thresholds);

@@ -1,6 +1,6 @@
 import type { TaskWithSteps } from '../analysis/waste.ts';
 import { groupBy } from '../base/group.ts';
-import { parseShell } from '../session/shell.ts';
+import { asWritten, parseShell } from '../session/shell.ts';
 
 const MOST_CHECKS = 3;
 const FEWEST_SESSIONS = 2;
@@ -14,8 +14,8 @@ export function usualChecks(tasks: TaskWithSteps[]): string[] {
     steps
       .filter(({ check, description }) => check === 'passed' && !description.endsWith('…'))
       .flatMap(({ description }) => parseShell(description))
-      .flatMap(({ launchers, path, args }) => {
-        const command = launchers + [path, ...args].join(' ');
+      .map(asWritten)
+      .flatMap((command) => {
         const sort = WHOLE_CHECK.exec(command)?.slice(1).findIndex(Boolean);
         return sort === undefined || /^(?:echo|cd|ls|cat|grep) /.test(command) ? [] : { command, sort, session };
       }),

@@ -1,6 +1,6 @@
 import { DAY } from '../analysis/window.ts';
 import { plural, withCommas } from '../base/excerpt.ts';
-import { round } from '../base/numbers.ts';
+import { clamp, round } from '../base/numbers.ts';
 import type { Entry, Fix, Work } from '../lessons/records.ts';
 
 /** How it has gone since a fix. */
@@ -46,14 +46,11 @@ function comparableWork(earlier: Entry[], work: Work[]): Work[] {
   const commands = earlier.flatMap(({ topic }) => (topic?.commands ? Object.values(topic.commands) : []));
   const programs = new Set(commands.flatMap((command) => command.split(/[ /]/)));
   const runsOne = (task: Work): boolean => task.programs.some((name) => programs.has(name));
-  const needs = [({ edited }: Work): boolean => edited, runsOne].filter(
-    (test) => affected.length > 0 && affected.every(test),
-  );
+  const isNeeded = (test: (task: Work) => boolean): boolean => affected.length > 0 && affected.every(test);
+  const hadTheChance = [runsOne, ({ edited }: Work): boolean => edited].find(isNeeded) ?? (() => true);
   return work.filter(
     (task) =>
-      (affected.length === 0 || projects.has(task.project)) &&
-      (task.attended || !needsPerson) &&
-      (needs.includes(runsOne) ? runsOne(task) : needs.every((test) => test(task))),
+      (affected.length === 0 || projects.has(task.project)) && (task.attended || !needsPerson) && hadTheChance(task),
   );
 }
 
@@ -83,7 +80,7 @@ export function watchOf(fix: Fix, entries: Entry[], work: Work[], now: number, w
     later,
     comparable.filter(({ at }) => at > fix.since),
   );
-  const days_left = Math.min(watchDays, Math.max(0, Math.ceil((Date.parse(fix.since) - now) / DAY + watchDays)));
+  const days_left = clamp(Math.ceil((Date.parse(fix.since) - now) / DAY + watchDays), 0, watchDays);
   const chance = chanceOfQuiet(before, since.tasks);
   const isEnough = chance <= LEVEL && since.tasks >= FEWEST_TASKS && since.sessions >= FEWEST_SESSIONS;
   const state = later.length > 0 ? 'reopened' : days_left === 0 && isEnough ? 'resolved' : 'watching';

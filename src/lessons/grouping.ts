@@ -1,5 +1,5 @@
 import { digest } from '../base/digest.ts';
-import { COMMON_LESSONS } from './common-lessons.ts';
+import { COMMON_LESSONS, type CommonLesson } from './common-lessons.ts';
 import { incidentOf } from './incident.ts';
 import type { Instruction } from './instruction.ts';
 import { OrderIndex } from './order-index.ts';
@@ -31,7 +31,10 @@ export function commonPatternId(lesson: string): string {
   return patternId('common', lesson);
 }
 
-const COMMON_PATTERNS = new Set(COMMON_LESSONS.map(({ id }) => commonPatternId(id)));
+/** By pattern id. */
+export const COMMON_PATTERNS: ReadonlyMap<string, CommonLesson> = new Map(
+  COMMON_LESSONS.map((lesson) => [commonPatternId(lesson.id), lesson]),
+);
 
 function placementOf({ placements, teachings }: Groupable, teaching: Teaching): Placement | undefined {
   return placements.find(({ sentence }) => (sentence ?? teachings[0]?.sentence) === teaching.sentence);
@@ -49,13 +52,13 @@ class Grouper {
 
   constructor(rarity: Rarity) {
     this.rarity = rarity;
-    for (const { id, exemplars } of COMMON_LESSONS) {
+    for (const [pattern, { exemplars }] of COMMON_PATTERNS) {
       for (const sentence of exemplars)
         this.orders.add({
           terms: termsOf(sentence, rarity),
           sentence,
           entry: null,
-          pattern: commonPatternId(id),
+          pattern,
           force: 'plain',
         });
     }
@@ -133,6 +136,7 @@ export function group<Each extends Groupable>(
   wereImported: boolean = false,
 ): { changed: Each[]; twins: Twins[] } {
   const fresh = entries.filter(({ grouped }) => !grouped);
+  if (fresh.length === 0 && !wereImported) return { changed: [], twins: [] };
   const grouper = new Grouper(rarity);
   const open = fresh.flatMap((entry) =>
     entry.teachings.filter((teaching) => !placementOf(entry, teaching)).map((teaching) => ({ entry, teaching })),

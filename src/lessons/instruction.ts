@@ -160,10 +160,11 @@ function instructionAt(clause: string, isLasting: boolean): Instruction | null {
 export function instructionIn(sentence: string): Instruction | null {
   const text = sentence.replaceAll('’', "'");
   const starts = [0, ...[...text.matchAll(CLAUSE_START)].map((match) => match.index + match[0].length)];
+  const wasSaidBefore = SAID_BEFORE.test(text);
   const found = starts.slice(0, MOST_CLAUSES).flatMap((start) => {
     const clause = text.slice(start);
-    return instructionAt(clause, SAID_BEFORE.test(text) || LASTING.test(clause.split(/[,;]/, 1)[0] ?? '')) ?? [];
+    return instructionAt(clause, wasSaidBefore || LASTING.test(clause.split(/[,;]/, 1)[0] ?? '')) ?? [];
   });
-  const echo = SAID_BEFORE.test(text) || /\bagain\b/i.test(text) ? ({ order: text, force: 'echo' } as const) : null;
+  const echo = wasSaidBefore || /\bagain\b/i.test(text) ? ({ order: text, force: 'echo' } as const) : null;
   return found.find(({ force }) => force === 'standing' || force === 'stated') ?? found[0] ?? echo;
 }

@@ -1,15 +1,16 @@
-import { lstatSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { nearestFolderWith, projectSettingsFile, SETTINGS_FILE } from '../config/locations.ts';
 import { readRulesFile, writeRulesFile } from '../config/rules-file.ts';
 import { changeLists } from '../config/save.ts';
+import { linkTarget } from '../config/write-file.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
 import { decision } from '../failures/history.ts';
 import { guardRuleId } from '../failures/topics.ts';
 import type { Fix } from '../lessons/records.ts';
 import { guardName, type PolicyGuard } from '../rules/policy-guard.ts';
-import { withoutRule, withRule } from '../rules/rules-text.ts';
+import { withoutRule } from '../rules/rules-text.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { findPattern, withFailures } from './failures.ts';
 import { completenessOf } from './report.ts';
@@ -48,21 +49,16 @@ export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
   if ((await screened(typed)).some((safe, at) => safe.includes('[redacted]') && !typed[at]?.includes('[redacted]')))
     throw new UserError('that wording seems to hold a secret, and a rules file is read by everyone on the project');
   return withFailures({ ...options, keeps: true }, (corpus, workspace, selection) => {
-    const plan = planOf(options, corpus, workspace, selection);
+    const { plan, edit } = planOf(options, corpus, workspace, selection);
     const { file, projects } = plan;
-    const before = readRulesFile(file);
-    const added = plan.suggestions.filter(({ status }) => status === 'new');
     const guarded = options.guard ? plan.suggestions.filter(({ guard }) => guard !== null) : [];
     const folder = nearestFolderWith('.git', dirname(file)) ?? workspace.cwd;
     const guardFile = guarded.length === 0 ? null : (projectSettingsFile(workspace.cwd) ?? join(folder, SETTINGS_FILE));
     const now = new Date().toISOString();
-    let content = before ?? Buffer.alloc(0);
-    const fixes = added.map((suggestion) => {
-      const { pattern, rule, section } = suggestion;
-      const result = withRule(content, rule ?? '', section);
-      content = result.content;
+    const fixes = edit.insertions.map(({ suggestion, inserted }) => {
+      const { pattern, rule } = suggestion;
       const guard_file = guarded.includes(suggestion) ? guardFile : null;
-      const insertion = { ...result.inserted, created_file: before === null, guard_file };
+      const insertion = { ...inserted, created_file: edit.isNewFile, guard_file };
       return decision(
         { verb: 'fix', pattern, since: now, cause: cause || null, rule, commit: null, projects, file, insertion },
         now,
@@ -70,10 +66,10 @@ export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
     });
     corpus.tables.decisions.addNew(fixes);
     for (const { pattern, guard } of guarded) setGuard(guardFile as string, pattern, guard);
-    if (fixes.length > 0) writeRulesFile(file, content);
+    if (fixes.length > 0) writeRulesFile(file, edit.content);
     return {
       ...plan,
-      applied: added.map(({ pattern }) => pattern),
+      applied: fixes.map(({ pattern }) => pattern),
       guard_file: guardFile,
       watch_days: workspace.settings.watch_days,
       ...selection.scope,
@@ -86,7 +82,7 @@ function takeOut({ pattern, rule, file, insertion }: Fix): Undone['undone'] {
   if (file === null || insertion === null) return [];
   const before = readRulesFile(file);
   const content = before && withoutRule(before, insertion);
-  if (content?.length === 0 && insertion.created_file && !lstatSync(file).isSymbolicLink()) rmSync(file);
+  if (content?.length === 0 && insertion.created_file && linkTarget(file) === null) rmSync(file);
   else if (content) writeRulesFile(file, content);
   if (insertion.guard_file !== null) setGuard(insertion.guard_file, pattern, null);
   return [{ pattern, rule, file, removed: content !== null }];

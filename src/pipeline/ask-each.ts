@@ -1,5 +1,6 @@
 import { EndpointError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
+import { total } from '../base/numbers.ts';
 import { loadSettings } from '../config/settings.ts';
 import { ask, type Question } from '../endpoint/chat.ts';
 import { Endpoint } from '../endpoint/client.ts';
@@ -50,9 +51,8 @@ export function sendingOf({ endpoint, model }: Chat, texts: string[], questions:
     model,
     messages: questions.length,
     characters: texts.join('').length,
-    characters_in_all: questions.reduce(
-      (sum, { instructions, data }) => sum + instructions.length + JSON.stringify(data).length,
-      0,
+    characters_in_all: total(
+      questions.map(({ instructions, data }) => instructions.length + JSON.stringify(data).length),
     ),
   };
 }

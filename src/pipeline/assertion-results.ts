@@ -44,7 +44,8 @@ export async function judgeAssertions(
   const entries: Entry[] = [];
   for (const session of sessionsOf(selection.current)) {
     const results = await resultsOf(session, ids, selection, workspace);
-    entries.push(...assertionEntries(workspace.view(selection.originOf(session).summary), results, assertions));
+    if (workspace.records && assertions.length > 0)
+      entries.push(...assertionEntries(workspace.view(selection.originOf(session).summary), results, assertions));
     const judgements = ids.map((id): Judgement => results.find((result) => result.id === id) ?? NOT_JUDGED);
     const whole = once(() => selection.whole(session));
     for (const assertion of custom) judgements.push(await verified(assertion, whole()));

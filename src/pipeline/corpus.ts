@@ -28,7 +28,6 @@ export interface Visit {
   captures?: Capture[];
   /** Runs before the entries are grouped. */
   add?(tables: FailureCorpus): void;
-  wereImported?: boolean;
   covers?: OpenCorpus['covers'];
   /** Later entries are passed over. */
   end?: number;
@@ -42,9 +41,17 @@ export function rarityOf({ engine }: Workspace): Rarity {
   return (word) => engine.builtin.embedder.rarityOf(word);
 }
 
+export function notForgotten(forgotten: Set<string>): (record: { id?: string; session_key: string | null }) => boolean {
+  return ({ id, session_key }) => !forgotten.has(id ?? '') && !forgotten.has(session_key ?? '');
+}
+
+export function storedCopies(tables: FailureCorpus, entries: Entry[]): Map<string, Entry> {
+  return new Map(tables.entries.withIds(entries.map(({ id }) => id)).map((entry) => [entry.id, entry]));
+}
+
 export function keepEntries(tables: FailureCorpus, found: Entry[], forgotten: Set<string> = tables.forgotten()): void {
-  const wanted = found.filter(({ id, session_key }) => !forgotten.has(id) && !forgotten.has(session_key ?? ''));
-  const stored = new Map(tables.entries.withIds(wanted.map(({ id }) => id)).map((entry) => [entry.id, entry]));
+  const wanted = found.filter(notForgotten(forgotten));
+  const stored = storedCopies(tables, wanted);
   tables.entries.save(wanted.flatMap((entry) => updated(stored.get(entry.id), entry) ?? []));
 }
 
@@ -65,28 +72,45 @@ export function keepCaptures(tables: FailureCorpus, captures: Capture[]): void {
   }
 }
 
+/** Groups what is new, and stores the result. */
+export function groupCorpus(
+  tables: FailureCorpus,
+  workspace: Workspace,
+  wereImported: boolean = false,
+): { all: Entry[]; history: History } {
+  // A withdrawn entry still marks its pattern, so that the id is there for later ones to find.
+  const all = tables.entries.all().filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0);
+  const history = new History(tables.decisions.all());
+  const { changed, twins } = group(all, rarityOf(workspace), wereImported);
+  tables.entries.save(changed);
+  tables.decisions.addNew(history.mergeTwins(twins));
+  return { all, history };
+}
+
+export function openCorpus(
+  tables: FailureCorpus,
+  workspace: Workspace,
+  { covers = () => true, end }: Pick<Visit, 'covers' | 'end'> = {},
+): OpenCorpus {
+  const isInTime = ({ at }: { at: string }): boolean => end === undefined || Date.parse(at) < end;
+  const { all, history } = groupCorpus(tables, workspace);
+  const entries = all.filter((entry) => !entry.withdrawn && isInTime(entry));
+  const work = once(() => tables.work.all().filter(isInTime));
+  const evidence: Evidence = { entries, history, work, now: end ?? Date.now(), covers };
+  return { tables, entries, history, covers, patterns: patternsOf(evidence, workspace.settings) };
+}
+
 /** Adds to the corpus, groups what is new, and hands it over. `use` runs in the same transaction. */
 export function visitCorpus<Result>(workspace: Workspace, visit: Visit, use: (corpus: OpenCorpus) => Result): Result {
-  const { access, captures = [], covers = () => true, end } = visit;
-  const isInTime = ({ at }: { at: string }): boolean => end === undefined || Date.parse(at) < end;
-  return withCorpus(workspace.store.folder, access, (tables) => {
-    keepCaptures(tables, captures);
+  return withCorpus(workspace.store.folder, visit.access, (tables) => {
+    keepCaptures(tables, visit.captures ?? []);
     visit.add?.(tables);
-    // A withdrawn entry still marks its pattern, so that the id is there for later ones to find.
-    const all = tables.entries.all().filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0);
-    const history = new History(tables.decisions.all());
-    const { changed, twins } = group(all, rarityOf(workspace), visit.wereImported);
-    tables.entries.save(changed);
-    tables.decisions.addNew(history.mergeTwins(twins));
-    const entries = all.filter((entry) => !entry.withdrawn && isInTime(entry));
-    const work = once(() => tables.work.all().filter(isInTime));
-    const evidence: Evidence = { entries, history, work, now: end ?? Date.now(), covers };
-    return use({ tables, entries, history, covers, patterns: patternsOf(evidence, workspace.settings) });
+    return use(openCorpus(tables, workspace, visit));
   });
 }
 
 /** Reads the metrics of only those sessions that changed since the corpus last saw them. */
-export function capturesOf({ sessions, originOf, errors }: Reported, workspace: Workspace): Capture[] {
+function capturesOf({ sessions, originOf, errors }: Reported, workspace: Workspace): Capture[] {
   const stamps = withCorpus(workspace.store.folder, 'read', (tables) => tables.stamps());
   // The sessions as they were found, since a report without text has blanked its own.
   const load = (session: SessionSummary): SessionMetrics => workspace.view(originOf(session).load());

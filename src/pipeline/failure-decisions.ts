@@ -8,11 +8,11 @@ import { taskOf } from '../failures/watch.ts';
 import { bestWording } from '../failures/wording.ts';
 import { patternId } from '../lessons/grouping.ts';
 import type { Decision, Entry } from '../lessons/records.ts';
-import { type OpenCorpus, visitCorpus } from './corpus.ts';
+import { type OpenCorpus, openCorpus } from './corpus.ts';
 import { entryWithId, findPattern, withFailures } from './failures.ts';
 import { Repository } from './git.ts';
 import { matchesId } from './lookup.ts';
-import { type CommonOptions, withWorkspace } from './workspace.ts';
+import type { CommonOptions } from './workspace.ts';
 
 export interface DecisionOptions extends CommonOptions {
   scan?: boolean;
@@ -29,25 +29,16 @@ export interface FixOptions extends DecisionOptions {
 }
 
 /** Records what `decide` returns, and gives the patterns that it names as they then stand. */
-export async function recordDecisions(
+function recordDecisions(
   { settings, env, cwd, scan, onProgress, onWarning }: DecisionOptions,
   decide: (corpus: OpenCorpus) => { decisions: Decision[]; ids: string[] },
 ): Promise<Pattern[]> {
-  const options = { settings, env, cwd, onProgress, onWarning };
-  const ids = await withFailures({ ...options, scan, keeps: true }, (corpus) => {
-    const decided = decide(corpus);
-    corpus.tables.decisions.addNew(decided.decisions);
-    return decided.ids;
+  return withFailures({ settings, env, cwd, scan, onProgress, onWarning, keeps: true }, (corpus, workspace) => {
+    const { decisions, ids } = decide(corpus);
+    corpus.tables.decisions.addNew(decisions);
+    const { patterns } = openCorpus(corpus.tables, workspace);
+    return ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id)?.pattern ?? []);
   });
-  return patternsNow(ids, options);
-}
-
-export function patternsNow(ids: string[], options: CommonOptions): Promise<Pattern[]> {
-  return withWorkspace(options, 'read', async (workspace) =>
-    visitCorpus(workspace, { access: 'scratch' }, ({ patterns }) =>
-      ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id)?.pattern ?? []),
-    ),
-  );
 }
 
 /** Confirming also takes a dismissal back. */

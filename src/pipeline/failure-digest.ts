@@ -4,6 +4,7 @@ import { once } from '../base/once.ts';
 import { type Capture, captureOf, captureStamp } from '../failures/capture.ts';
 import { driftFindings } from '../failures/drift-entries.ts';
 import type { Grounded, Pattern } from '../failures/patterns.ts';
+import { taskOf } from '../failures/watch.ts';
 import { patternWithoutText } from '../failures/without-text.ts';
 import type { Entry, Rating } from '../lessons/records.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
@@ -34,6 +35,10 @@ function orWarn<Result>(workspace: Workspace, otherwise: Result, work: () => Res
   }
 }
 
+function writeOrWarn(workspace: Workspace, write: (tables: FailureCorpus) => void): void {
+  orWarn(workspace, undefined, () => withCorpus(workspace.store.folder, 'write', write));
+}
+
 function digestsOf(
   patterns: Grounded[],
   isHere: (entry: Entry) => boolean,
@@ -44,7 +49,7 @@ function digestsOf(
     const { id, title, kind, state, count, sessions, last_seen, watch } = hasText
       ? each.pattern
       : patternWithoutText(each);
-    const count_here = new Set(each.entries.filter(isHere).map((entry) => entry.task_id ?? entry.id)).size;
+    const count_here = new Set(each.entries.filter(isHere).map(taskOf)).size;
     const isLive = count_here > 0 && ['reopened', 'recurring', 'confirmed'].includes(state);
     return each.isListed && (isLive || (withWatched && state === 'watching'))
       ? { id, title, kind, state, count, sessions, last_seen, count_here, evidence: watch?.evidence ?? null }
@@ -74,9 +79,7 @@ export class ScoredSessions {
       this.captures.push(captureOf([metrics], this.workspace.settings.assertions));
     if (!this.workspace.records || this.captures.length < CAPTURES_AT_ONCE) return;
     const batch = this.captures.splice(0);
-    orWarn(this.workspace, undefined, () =>
-      withCorpus(this.workspace.store.folder, 'write', (tables) => keepCaptures(tables, batch)),
-    );
+    writeOrWarn(this.workspace, (tables) => keepCaptures(tables, batch));
   }
 
   /** Adds them to the corpus, and gives the recurring patterns that they are part of. */
@@ -105,16 +108,11 @@ function addAlerts(tables: FailureCorpus, trends: Drift[], selection: Reported):
 
 export function keepAlerts(trends: Drift[], selection: Reported, workspace: Workspace): void {
   if (workspace.records && trends.some(({ status }) => status === 'degrading'))
-    orWarn(workspace, undefined, () =>
-      withCorpus(workspace.store.folder, 'write', (tables) => addAlerts(tables, trends, selection)),
-    );
+    writeOrWarn(workspace, (tables) => addAlerts(tables, trends, selection));
 }
 
 export function keepFailedAssertions(entries: Entry[], workspace: Workspace): void {
-  if (workspace.records && entries.length > 0)
-    orWarn(workspace, undefined, () =>
-      withCorpus(workspace.store.folder, 'write', (tables) => keepEntries(tables, entries)),
-    );
+  if (workspace.records && entries.length > 0) writeOrWarn(workspace, (tables) => keepEntries(tables, entries));
 }
 
 /** The health report's share of the corpus: the patterns at large in its window or being watched, and the ratings. */

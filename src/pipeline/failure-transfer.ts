@@ -3,8 +3,8 @@ import { userSettingsFile } from '../config/locations.ts';
 import { loadSettings } from '../config/settings.ts';
 import { postCorpus } from '../endpoint/post-corpus.ts';
 import { type CorpusExport, EXPORT_FORMAT, parseExport, preferredCopy } from '../failures/transfer.ts';
-import type { FailureCorpus } from '../store/failure-corpus.ts';
-import { visitCorpus } from './corpus.ts';
+import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
+import { groupCorpus, notForgotten, storedCopies } from './corpus.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { withFailures } from './failures.ts';
 import { type CommonOptions, withWorkspace } from './workspace.ts';
@@ -37,11 +37,9 @@ export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExp
 }
 
 function addExport(tables: FailureCorpus, arrived: CorpusExport): Imported {
-  const forgotten = tables.forgotten();
-  const isWanted = (record: { id?: string; session_key: string | null }): boolean =>
-    !forgotten.has(record.id ?? '') && !forgotten.has(record.session_key ?? '');
+  const isWanted = notForgotten(tables.forgotten());
   const wanted = arrived.entries.filter(isWanted);
-  const stored = new Map(tables.entries.withIds(wanted.map(({ id }) => id)).map((entry) => [entry.id, entry]));
+  const stored = storedCopies(tables, wanted);
   const followed = new Set(arrived.decisions.map(({ pattern }) => pattern));
   tables.entries.save(
     wanted.flatMap((entry) => {
@@ -73,13 +71,13 @@ function addExport(tables: FailureCorpus, arrived: CorpusExport): Imported {
 /** Adds what this machine lacks. A file that is wrong anywhere adds nothing. */
 export async function importFailures(exported: unknown, options: CommonOptions = {}): Promise<Imported> {
   const arrived = await parseExport(exported);
-  return withWorkspace(options, 'cache', async (workspace) => {
-    let imported: Imported | undefined;
-    const add = (tables: FailureCorpus): void => {
-      imported = addExport(tables, arrived);
-    };
-    return visitCorpus(workspace, { access: 'write', add, wereImported: true }, () => imported as Imported);
-  });
+  return withWorkspace(options, 'cache', async (workspace) =>
+    withCorpus(workspace.store.folder, 'write', (tables) => {
+      const imported = addExport(tables, arrived);
+      groupCorpus(tables, workspace, true);
+      return imported;
+    }),
+  );
 }
 
 /** Posts the export to `sync_url`. Nothing else ever sends the corpus. */

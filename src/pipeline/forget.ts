@@ -63,11 +63,14 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
   const settings = { ...options.settings, embedder: 'builtin' } as const;
   return withWorkspace({ ...options, settings }, 'cache', async (workspace) => {
     const { store, cwd } = workspace;
-    const isSession = isExistingPath(reference, cwd) || storedVersions(reference, everyStored(store), cwd).length > 0;
-    const entry = isSession ? null : forgetEntry(reference, options.undo ?? false, store.folder);
-    if (entry) (entry.forgotten ? forgetWords : recallWords)(entry.entry_id, store);
-    if (entry) return entry;
-    const session = await findSession(reference, workspace);
+    const isPath = isExistingPath(reference, cwd);
+    const [stored] = isPath ? [] : storedVersions(reference, everyStored(store), cwd);
+    const entry = isPath || stored ? null : forgetEntry(reference, options.undo ?? false, store.folder);
+    if (entry) {
+      (entry.forgotten ? forgetWords : recallWords)(entry.entry_id, store);
+      return entry;
+    }
+    const session = stored?.summary ?? (await findSession(reference, workspace));
     // First, so that a run killed halfway has already hidden the session from reports.
     store.setForgotten(session.session_key, !options.undo);
     if (options.undo)

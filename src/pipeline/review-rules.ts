@@ -5,7 +5,7 @@ import { readRulesFile } from '../config/rules-file.ts';
 import { reviewQuestion } from '../endpoint/lesson-questions.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
 import { decision } from '../failures/history.ts';
-import { linesOf } from '../rules/rules-text.ts';
+import { isText, linesOf } from '../rules/rules-text.ts';
 import type { Suggestion } from '../rules/suggestion.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
 import { askEach, chatOf, type Prepared, sendingOf } from './ask-each.ts';
@@ -23,9 +23,7 @@ export async function prepareRuleReviews(
 ): Promise<Prepared<Suggestion[]>> {
   const chat = chatOf(options);
   const folder = dataFolder(options.env ?? process.env);
-  const lines = linesOf(readRulesFile(file) ?? Buffer.alloc(0)).filter(
-    ({ role }) => role === 'item' || role === 'prose',
-  );
+  const lines = linesOf(readRulesFile(file) ?? Buffer.alloc(0)).filter(isText);
   const related = new Set(suggestions.flatMap((each) => each.related.map(({ line }) => line)));
   const chosen = lines
     .sort((a, b) => Number(related.has(b.number)) - Number(related.has(a.number)))

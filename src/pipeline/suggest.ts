@@ -6,13 +6,14 @@ import { UserError } from '../base/errors.ts';
 import { commonest } from '../base/group.ts';
 import { once } from '../base/once.ts';
 import { nearestFolderWith } from '../config/locations.ts';
-import { linkTarget, readRulesFile, rulesFileFor } from '../config/rules-file.ts';
-import type { Grounded } from '../failures/patterns.ts';
+import { readRulesFile, rulesFileFor } from '../config/rules-file.ts';
+import { linkTarget } from '../config/write-file.ts';
+import type { Grounded, Pattern } from '../failures/patterns.ts';
 import { usualChecks } from '../failures/usual-checks.ts';
 import { asRuleLine, draftOf } from '../rules/draft.ts';
 import { policyGuardFor, WELL_KNOWN_PROGRAMS } from '../rules/policy-guard.ts';
 import { relatedRules } from '../rules/related-rules.ts';
-import { linesOf, withRule } from '../rules/rules-text.ts';
+import { type Inserted, linesOf, withRule } from '../rules/rules-text.ts';
 import { commitMessageFor, deservingRules, quotesFor, reasonFor, type Suggestion } from '../rules/suggestion.ts';
 import { type OpenCorpus, rarityOf } from './corpus.ts';
 import { findPattern, withFailures } from './failures.ts';
@@ -45,6 +46,13 @@ export interface Plan {
 
 export interface Suggestions extends Plan, Scope, Completeness {}
 
+/** The file as a plan would leave it. */
+export interface Edit {
+  content: Buffer;
+  isNewFile: boolean;
+  insertions: { suggestion: Suggestion; inserted: Inserted }[];
+}
+
 /** The sessions in which the usual check commands are looked for. */
 const SESSIONS_FOR_CHECKS = 20;
 
@@ -73,7 +81,18 @@ function diffOf(name: string, before: Buffer | null, after: Buffer): string {
   });
 }
 
-export function planOf(options: SuggestOptions, corpus: OpenCorpus, workspace: Workspace, selection: Reported): Plan {
+function statusOf(rule: string | null, isInFile: boolean, { state }: Pattern): Suggestion['status'] {
+  if (rule === null) return 'needs_wording';
+  if (!isInFile) return 'new';
+  return state === 'reopened' ? 'did_not_hold' : 'already_in_file';
+}
+
+export function planOf(
+  options: SuggestOptions,
+  corpus: OpenCorpus,
+  workspace: Workspace,
+  selection: Reported,
+): { plan: Plan; edit: Edit } {
   const { cwd } = workspace;
   const rarity = rarityOf(workspace);
   const entries = corpus.entries.filter(corpus.covers);
@@ -108,6 +127,7 @@ export function planOf(options: SuggestOptions, corpus: OpenCorpus, workspace: W
   const before = readRulesFile(file);
   const lines = linesOf(before ?? Buffer.alloc(0));
   let content = before ?? Buffer.alloc(0);
+  const insertions: Edit['insertions'] = [];
   const suggestions = patterns.map((grounded): Suggestion => {
     const { pattern, lesson } = grounded;
     const facts = { checks: () => checksFor(grounded, projects, selection), programs: programs() };
@@ -119,16 +139,8 @@ export function planOf(options: SuggestOptions, corpus: OpenCorpus, workspace: W
     const related = rule === null ? [] : relatedRules(rule, lesson?.id, lines, rarity);
     // Two patterns can come to the same rule, so those of this run count too.
     const isThere = rule !== null && relatedRules(rule, lesson?.id, linesOf(content), rarity)[0]?.relation === 'same';
-    const status =
-      rule === null
-        ? 'needs_wording'
-        : !isThere
-          ? 'new'
-          : pattern.state === 'reopened'
-            ? 'did_not_hold'
-            : 'already_in_file';
-    if (rule !== null && status === 'new') content = withRule(content, rule, draft.section).content;
-    return {
+    const status = statusOf(rule, isThere, pattern);
+    const suggestion: Suggestion = {
       pattern: pattern.id,
       title: pattern.title,
       state: pattern.state,
@@ -143,14 +155,20 @@ export function planOf(options: SuggestOptions, corpus: OpenCorpus, workspace: W
       guard: rule === null ? null : policyGuardFor(grounded, rule, programs(), localDate(Date.now())),
       review: null,
     };
+    if (rule !== null && status === 'new') {
+      const added = withRule(content, rule, draft.section);
+      content = added.content;
+      insertions.push({ suggestion, inserted: added.inserted });
+    }
+    return suggestion;
   });
   const name = relative(cwd, file).replaceAll('\\', '/');
-  const added = suggestions.filter(({ status }) => status === 'new');
+  const added = insertions.map(({ suggestion }) => suggestion);
   const waiting = corpus.patterns.filter(
     (each) =>
       each.isListed && each.pattern.state === 'candidate' && !each.topic?.antipattern && !patterns.includes(each),
   );
-  return {
+  const plan = {
     file,
     links_to: linkTarget(file),
     projects,
@@ -160,12 +178,13 @@ export function planOf(options: SuggestOptions, corpus: OpenCorpus, workspace: W
     candidates: waiting.filter(({ pattern }) => pattern.projects.some((each) => projects?.includes(each) ?? true))
       .length,
   };
+  return { plan, edit: { content, isNewFile: before === null, insertions } };
 }
 
 /** Drafts rules from the patterns that call for one. It changes no file. */
 export function suggestRules(options: SuggestOptions = {}): Promise<Suggestions> {
   return withFailures(options, (corpus, workspace, selection) => ({
-    ...planOf(options, corpus, workspace, selection),
+    ...planOf(options, corpus, workspace, selection).plan,
     ...selection.scope,
     ...completenessOf(selection, []),
   }));

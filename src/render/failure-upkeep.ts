@@ -5,8 +5,9 @@ import type { Assigned, Ungrouped } from '../pipeline/failure-assignments.ts';
 import type { Imported, Synced } from '../pipeline/failure-transfer.ts';
 import type { ModelGrouping } from '../pipeline/group-by-model.ts';
 import type { Rated } from '../pipeline/journal.ts';
-import { entryCount, renderEntry, shortEntryId } from './failures.ts';
+import { renderEntry } from './failures.ts';
 import { fixed, shortId } from './figures.ts';
+import { shortDigest } from './messages.ts';
 import { type Page, toned } from './page.ts';
 import { footnotes } from './sections.ts';
 
@@ -21,7 +22,7 @@ export function averagesText({ day, week, month }: RatingAverages): string {
 export function renderRated(page: Page, { rating, is_failure, averages }: Rated): void {
   const what = rating.session_id === null ? '' : ` session ${shortId(rating.session_id)}`;
   const entry = is_failure ? ', and added that to the failure corpus' : '';
-  page.paragraph([`Rated${what} ${rating.value} of 10${entry}. `, toned('faint', `(${shortEntryId(rating.id)})`)], '');
+  page.paragraph([`Rated${what} ${rating.value} of 10${entry}. `, toned('faint', `(${shortDigest(rating.id)})`)], '');
   page.paragraph(`Your ratings: ${averagesText(averages)}`, '');
 }
 
@@ -29,8 +30,8 @@ export function renderUngrouped(page: Page, { entries, total_entries, patterns, 
   page.heading(
     'Ungrouped',
     entries.length < total_entries
-      ? `· the newest ${entries.length} of ${entryCount(total_entries)}`
-      : `· ${entryCount(total_entries)}`,
+      ? `· the newest ${entries.length} of ${plural(total_entries, 'entry')}`
+      : `· ${plural(total_entries, 'entry')}`,
   );
   for (const entry of entries) renderEntry(page, entry);
   if (entries.length === 0) return;
@@ -43,7 +44,7 @@ export function renderUngrouped(page: Page, { entries, total_entries, patterns, 
 }
 
 export function renderAssigned(page: Page, { assigned, without_lesson, new_patterns }: Assigned): void {
-  page.paragraph(`Assigned ${entryCount(assigned)}; ${without_lesson} had no lesson.`, '');
+  page.paragraph(`Assigned ${plural(assigned, 'entry')}; ${without_lesson} had no lesson.`, '');
   for (const { id, title } of new_patterns) page.paragraph(title, `  ${id}  `);
 }
 
@@ -54,7 +55,7 @@ export function renderModelGrouping(
 ): void {
   const rest = unanswered > 0 ? `, and gave no usable answer for ${unanswered}` : '';
   page.paragraph(
-    `${model} found a lesson in ${entryCount(assigned)} and none in ${without_lesson}${rest}. To take that back: obs failures assign --undo`,
+    `${model} found a lesson in ${plural(assigned, 'entry')} and none in ${without_lesson}${rest}. To take that back: obs failures assign --undo`,
     '',
   );
 }
@@ -62,13 +63,16 @@ export function renderModelGrouping(
 export function renderImported(page: Page, imported: Imported): void {
   const { new_entries, known_entries, forgotten_entries, new_decisions, new_ratings } = imported;
   const forgotten =
-    forgotten_entries > 0 ? ` Left out ${entryCount(forgotten_entries)} that you had forgotten here.` : '';
+    forgotten_entries > 0 ? ` Left out ${plural(forgotten_entries, 'entry')} that you had forgotten here.` : '';
   page.paragraph(
-    `Imported ${entryCount(new_entries)}, ${plural(new_decisions, 'decision')} and ${plural(new_ratings, 'rating')}. Already here: ${entryCount(known_entries)}.${forgotten}`,
+    `Imported ${plural(new_entries, 'entry')}, ${plural(new_decisions, 'decision')} and ${plural(new_ratings, 'rating')}. Already here: ${plural(known_entries, 'entry')}.${forgotten}`,
     '',
   );
 }
 
 export function renderSynced(page: Page, { url, entries, bytes, sent }: Synced): void {
-  page.paragraph(`${sent ? 'Sent' : 'Would send'} ${entryCount(entries)} (${tokenCount(bytes)} bytes) to ${url}`, '');
+  page.paragraph(
+    `${sent ? 'Sent' : 'Would send'} ${plural(entries, 'entry')} (${tokenCount(bytes)} bytes) to ${url}`,
+    '',
+  );
 }

@@ -6,6 +6,7 @@ import type { Decision } from '../lessons/records.ts';
 import type { PatternDigest } from '../pipeline/failure-digest.ts';
 import type { FailureList, FoundEntry, PatternDetails, SearchResult } from '../pipeline/failures.ts';
 import { localTime, location, shortPath } from './figures.ts';
+import { shortDigest } from './messages.ts';
 import { clip, type Page, rightAligned, type Text, type Tone, toned } from './page.ts';
 import { openReport } from './scope.ts';
 import { footnotes } from './sections.ts';
@@ -28,14 +29,6 @@ export function stateText(state: State): Text {
   return toned(TONES[state], state);
 }
 
-export function shortEntryId(id: string): string {
-  return id.slice(0, 8);
-}
-
-export function entryCount(count: number): string {
-  return plural(count, 'entry').replace(/ys$/, 'ies');
-}
-
 function dayOf(time: string | null): string {
   return time === null ? UNKNOWN : localDate(Date.parse(time));
 }
@@ -47,7 +40,7 @@ export function renderPlace(page: Page, { file, line }: Pick<ShownEntry, 'file' 
 
 export function renderEntry(page: Page, entry: ShownEntry, text: string = entry.text): void {
   const facts = [dayOf(entry.at), entry.source, entry.severity, entry.project].filter(Boolean).join(' · ');
-  page.paragraph([shortEntryId(entry.id), toned('faint', `  ${facts}`)]);
+  page.paragraph([shortDigest(entry.id), toned('faint', `  ${facts}`)]);
   if (text !== '') page.paragraph(text, INDENT);
   if (entry.cause !== null) page.paragraph(`Cause: ${entry.cause}`, INDENT);
   renderPlace(page, entry);
@@ -58,7 +51,7 @@ function renderRow(page: Page, pattern: Pattern): void {
   const lead = ' '.repeat(12);
   page.paragraph([toned('strong', title || UNKNOWN), toned('faint', kind ? ` (${kind})` : '')], `  ${id}  `);
   const facts = [`${plural(count, 'task')} in ${plural(sessions, 'session')}`, `last ${dayOf(last_seen)}`];
-  page.paragraph([stateText(state), toned('faint', ` · ${facts.filter(Boolean).join(' · ')}`)], lead);
+  page.paragraph([stateText(state), toned('faint', ` · ${facts.join(' · ')}`)], lead);
   const quote = watch?.evidence ?? (occurrences.at(-1)?.quote && `> ${occurrences.at(-1)?.quote}`);
   if (quote) page.paragraph(watch ? quote : toned('faint', clip(quote, page.terminal.columns - lead.length)), lead);
 }
@@ -66,7 +59,7 @@ function renderRow(page: Page, pattern: Pattern): void {
 export function renderFailureList(page: Page, list: FailureList, state: State | undefined): void {
   const shown = list.patterns.filter((pattern) => state === 'dismissed' || pattern.state !== 'dismissed');
   if (list.total_entries === 0 && !openReport(page, 'Failure patterns', list)) return;
-  if (list.total_entries > 0) page.heading('Failure patterns', `· ${entryCount(list.total_entries)}`);
+  if (list.total_entries > 0) page.heading('Failure patterns', `· ${plural(list.total_entries, 'entry')}`);
   page.gap();
   if (shown.length === 0)
     page.paragraph(
@@ -138,7 +131,7 @@ export function renderPattern(page: Page, pattern: PatternDetails): void {
     renderEntry(page, each, clip(each.quote, 3 * page.terminal.columns));
     if (each.repeats.length > 0)
       page.paragraph(
-        toned('faint', `Again in that task: ${each.repeats.map((again) => shortEntryId(again.id)).join(', ')}`),
+        toned('faint', `Again in that task: ${each.repeats.map((again) => shortDigest(again.id)).join(', ')}`),
         INDENT,
       );
   }

@@ -1,12 +1,12 @@
 import { plural } from '../base/excerpt.ts';
 import type { Forgotten } from '../pipeline/forget.ts';
 import type { ForgottenEntry } from '../pipeline/forget-failures.ts';
-import { entryCount, shortEntryId } from './failures.ts';
 import { shortId } from './figures.ts';
+import { shortDigest } from './messages.ts';
 import type { Page } from './page.ts';
 
 export function renderForgottenEntry(page: Page, { entry_id, forgotten }: ForgottenEntry): void {
-  const id = shortEntryId(entry_id);
+  const id = shortDigest(entry_id);
   page.paragraph(
     forgotten
       ? `Forgot entry ${id}; scans and imports will pass it over. Its session keeps its scores and steps.`
@@ -27,7 +27,7 @@ export function renderForgotten(page: Page, result: Forgotten): void {
     `Forgot session ${id}: removed ${plural(removed_files.length, 'metrics file')}${labels}, and scans will pass it over.`,
     '',
   );
-  if (removed_entries > 0) page.paragraph(`Removed ${entryCount(removed_entries)} from the failure corpus.`, '');
+  if (removed_entries > 0) page.paragraph(`Removed ${plural(removed_entries, 'entry')} from the failure corpus.`, '');
   page.paragraph('Its transcript, and any copies made with --out, are untouched.', '');
   if (also_in.length > 0)
     page.paragraph(

@@ -3,14 +3,14 @@ import { plural, withCommas } from '../base/excerpt.ts';
 import type { Sending } from '../pipeline/ask-each.ts';
 import type { Labelled } from '../pipeline/label.ts';
 import type { Review } from '../pipeline/review.ts';
-import { shortMessageId } from './messages.ts';
+import { shortDigest } from './messages.ts';
 import { clip, type Page, toned } from './page.ts';
 import { signalText } from './verdict.ts';
 
 const CHARACTERS_A_TOKEN = 4;
 
 export function renderLabelled(page: Page, { label, was, also_changed }: Labelled): void {
-  const what = label.message_id === null ? 'this wording' : shortMessageId(label.id);
+  const what = label.message_id === null ? 'this wording' : shortDigest(label.id);
   const before = was === null ? '' : was === label.signal ? ', as it was heard' : ` (was ${was})`;
   page.paragraph([`Labelled ${what} `, signalText(label.signal), `${before}.`], '');
   if (label.text !== '') page.paragraph(toned('faint', clip(`> ${label.text}`, page.terminal.columns - 2)));

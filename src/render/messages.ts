@@ -9,7 +9,7 @@ import { nearestLine, verdictText } from './verdict.ts';
 const ID_LENGTH = 8;
 const INDENT = ' '.repeat(ID_LENGTH + 2);
 
-export function shortMessageId(id: string): string {
+export function shortDigest(id: string): string {
   return id.slice(0, ID_LENGTH);
 }
 
@@ -20,7 +20,7 @@ function whenAndWhere({ task_started_at, project }: MessageEntry): Text {
 function renderMessage(page: Page, message: ListedMessage): void {
   const width = page.terminal.columns - INDENT.length;
   page.gap();
-  page.paragraph([...verdictText(message), whenAndWhere(message)], `${shortMessageId(message.id)}  `);
+  page.paragraph([...verdictText(message), whenAndWhere(message)], `${shortDigest(message.id)}  `);
   if (message.text !== '') page.paragraph(clip(`> ${message.text}`, 2 * width - 20), INDENT);
   if (message.nearest_exemplar) page.paragraph(nearestLine(message.nearest_exemplar, width), INDENT);
   page.paragraph(toned('faint', location(message.source, message.line, page.terminal, INDENT.length)), INDENT);
@@ -48,7 +48,7 @@ export function renderSignalList(page: Page, list: SignalList, order: string): v
 
 /** One message, whole, for a person to judge. */
 export function renderQuestion(page: Page, message: MessageEntry, place: string): void {
-  page.heading(place, `· ${shortMessageId(message.id)}`);
+  page.heading(place, `· ${shortDigest(message.id)}`);
   if (message.previous_reply !== '') page.paragraph(toned('faint', message.previous_reply), '  agent  ');
   page.paragraph(toned('strong', message.text), '  you    ');
   page.paragraph([...verdictText(message), whenAndWhere(message)], '  heard  ');

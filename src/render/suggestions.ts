@@ -25,7 +25,7 @@ function guardText({ custom_rules: [custom], guards: [guard] }: PolicyGuard): st
   return `Can be checked: --guard adds a policy guard, so that obs check fails on ${custom ? `\`${custom.command}\`` : guard?.rule}.`;
 }
 
-export function renderSuggestion(page: Page, suggestion: Suggestion): void {
+function renderSuggestion(page: Page, suggestion: Suggestion): void {
   const { pattern, state, rule, title, reason, quotes, related, guard, review } = suggestion;
   const width = page.terminal.columns - INDENT.length;
   page.gap();
@@ -48,13 +48,13 @@ export function renderSuggestion(page: Page, suggestion: Suggestion): void {
 }
 
 /** Its lines are not wrapped, so that they stay a diff. */
-export function renderDiff(page: Page, diff: string): void {
+function renderDiff(page: Page, diff: string): void {
   page.gap();
   for (const line of diff.trimEnd().split('\n').map(withoutControlCodes))
     page.line([/^\+(?!\+\+)/.test(line) ? toned('good', line) : toned('faint', line)]);
 }
 
-export function fileText(page: Page, { file, links_to }: Pick<Plan, 'file' | 'links_to'>): string {
+function fileText(page: Page, { file, links_to }: Pick<Plan, 'file' | 'links_to'>): string {
   return (
     shortPath(file, page.terminal) + (links_to === null ? '' : ` (a link to ${shortPath(links_to, page.terminal)})`)
   );

@@ -3,7 +3,7 @@ import { instructionIn } from '../lessons/instruction.ts';
 import { compareOrders, SAME_LESSON } from '../lessons/likeness.ts';
 import { commonLessonIn } from '../lessons/teaching.ts';
 import { type Rarity, termsOf } from '../lessons/terms.ts';
-import type { RulesLine } from './rules-text.ts';
+import { isText, type RulesLine } from './rules-text.ts';
 
 export interface RelatedRule {
   line: number;
@@ -73,7 +73,7 @@ export function relatedRules(
   rarity: Rarity,
 ): RelatedRule[] {
   const order = ['same', 'conflict', 'overlap'];
-  const prose = lines.filter(({ role }) => role === 'item' || role === 'prose');
+  const prose = lines.filter(isText);
   const related = prose.flatMap(({ number, text }): RelatedRule[] => {
     const relation = relationOf(rule, text.slice(0, LONGEST_LINE), lesson, rarity);
     return relation ? [{ line: number, text: text.trim(), relation }] : [];

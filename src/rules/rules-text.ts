@@ -53,6 +53,10 @@ export function linesOf(content: Buffer): RulesLine[] {
   return closing ? lines.slice(0, open) : lines;
 }
 
+export function isText({ role }: RulesLine): boolean {
+  return role === 'item' || role === 'prose';
+}
+
 function headingFor(section: Section, lines: RulesLine[]): RulesLine | undefined {
   const headings = lines.filter(({ role }) => role === 'heading');
   // The first of several is the file's title, which may have any of these words.
@@ -79,11 +83,7 @@ function placeUnder(heading: RulesLine, lines: RulesLine[]): { after: RulesLine;
 }
 
 /** Adds the rule as an item under the heading that suits it, and changes no byte that was there. */
-export function withRule(
-  content: Buffer,
-  rule: string,
-  section: Section,
-): { content: Buffer; inserted: Inserted; heading: string } {
+export function withRule(content: Buffer, rule: string, section: Section): { content: Buffer; inserted: Inserted } {
   const bytes = content.toString('latin1');
   const lines = linesOf(content);
   const newline = /\r\n|\n|\r/.exec(bytes)?.[0] ?? '\n';
@@ -102,7 +102,6 @@ export function withRule(
   return {
     content: Buffer.from(bytes.slice(0, at) + added + bytes.slice(at), 'latin1'),
     inserted,
-    heading: (heading?.text ?? OWN_HEADING).replace(/^[#\s]+/, ''),
   };
 }
 

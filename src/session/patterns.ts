@@ -1,11 +1,10 @@
 import { matchesWildcard } from '../base/wildcard.ts';
 import { normaliseFolder } from './project.ts';
-import type { Invocation } from './shell.ts';
+import { asWritten, type Invocation } from './shell.ts';
 
 /** `git push` also fits `git push origin main`. */
-export function fitsCommand(pattern: string, { launchers, path, program, args }: Invocation): boolean {
-  const written = launchers + [path, ...args].join(' ');
-  return [written, [program, ...args].join(' ')].some(
+export function fitsCommand(pattern: string, invocation: Invocation): boolean {
+  return [asWritten(invocation), [invocation.program, ...invocation.args].join(' ')].some(
     (line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line),
   );
 }

@@ -177,6 +177,10 @@ export function parseShell(source: string): Invocation[] {
   return invocations.slice();
 }
 
+export function asWritten({ launchers, path, args }: Invocation): string {
+  return launchers + [path, ...args].join(' ');
+}
+
 export function operandsOf(invocation: Invocation): string[] {
   return invocation.args.filter((arg) => !arg.startsWith('-'));
 }

@@ -1,4 +1,5 @@
 import { wentThrough } from '../session/session.ts';
+import type { Invocation } from '../session/shell.ts';
 import type { Task, TaskStep } from './task.ts';
 
 /** A task's steps in order, with null wherever the person spoke or the agent's context was compacted. */
@@ -12,9 +13,13 @@ export function stepsWithBreaks(task: Task): (TaskStep | null)[] {
   return sequence;
 }
 
-export const ONLY_LOOKS =
+const ONLY_LOOKS =
   /^(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|echo|which|sort|uniq|tree|stat|file|diff|jq|awk|sed|nl|cut)$/;
-export const GIT_LOOKS = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
+const GIT_LOOKS = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
+
+export function onlyLooks({ program, args }: Invocation): boolean {
+  return program === 'git' ? GIT_LOOKS.test(args[0] ?? '') : ONLY_LOOKS.test(program);
+}
 
 /** Whether the same call could give another result after this step. */
 export function mayChangeState(step: TaskStep): boolean {
@@ -29,9 +34,7 @@ export function mayChangeState(step: TaskStep): boolean {
   if (step.toolKind !== 'shell') return step.status !== 'failed';
   if (step.status === 'failed' && step.invocations.length === 1) return false;
   return !step.invocations.every(
-    ({ program, args, writes }) =>
-      writes.every((path) => path === '/dev/null') &&
-      (program === 'git' ? GIT_LOOKS.test(args[0] ?? '') : ONLY_LOOKS.test(program)),
+    (invocation) => invocation.writes.every((path) => path === '/dev/null') && onlyLooks(invocation),
   );
 }
 

@@ -2,13 +2,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { causeOf, UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
 import { writeWhole } from '../../config/write-file.ts';
 import { assignFailures, listUngrouped, undoAssignments } from '../../pipeline/failure-assignments.ts';
 import { exportFailures, importFailures, syncFailures } from '../../pipeline/failure-transfer.ts';
 import { shippedUrl } from '../../pipeline/fitted-files.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
 import { renderAssigned, renderImported, renderSynced, renderUngrouped } from '../../render/failure-upkeep.ts';
-import { entryCount } from '../../render/failures.ts';
 import type { CommonFlags } from '../flags.ts';
 import { jsonText } from '../messages.ts';
 import { stdin, withRunOptions } from '../run-options.ts';
@@ -42,7 +42,7 @@ export async function assign(file: string, flags: Flags): Promise<void> {
   if (flags.undo) {
     const result = await withRunOptions(flags, (options) => undoAssignments({ ...flags, ...options }));
     return printResult(result, flags, (page) =>
-      page.paragraph(`Took back the grouping of ${entryCount(result.undone)}.`, ''),
+      page.paragraph(`Took back the grouping of ${plural(result.undone, 'entry')}.`, ''),
     );
   }
   const result = await withJsonOf(file, (value) =>
@@ -67,7 +67,7 @@ export async function exportTo(file: string, flags: Flags): Promise<void> {
   writeWhole(resolve(file), jsonText(corpus, 0));
   const result = { file: resolve(file), entries: corpus.entries.length };
   printResult(result, flags, (page) =>
-    page.paragraph(`Wrote ${entryCount(result.entries)} to ${file}. It holds excerpts of your messages.`, ''),
+    page.paragraph(`Wrote ${plural(result.entries, 'entry')} to ${file}. It holds excerpts of your messages.`, ''),
   );
 }
 

@@ -1,7 +1,8 @@
 import { searchFailures } from '../../pipeline/failures.ts';
 import { type JournalOptions, rate, reflect } from '../../pipeline/journal.ts';
 import { renderRated } from '../../render/failure-upkeep.ts';
-import { renderSearch, shortEntryId } from '../../render/failures.ts';
+import { renderSearch } from '../../render/failures.ts';
+import { shortDigest } from '../../render/messages.ts';
 import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printResult } from '../terminal.ts';
@@ -24,5 +25,5 @@ export async function runReflect(what: string[], flags: Flags): Promise<void> {
     return printResult(journal, flags, renderSearch);
   }
   const entry = await withRunOptions(flags, (options) => reflect(what.join(' '), { ...flags, ...options }));
-  printResult(entry, flags, (page) => page.paragraph(`Noted as ${shortEntryId(entry.id)}.`, ''));
+  printResult(entry, flags, (page) => page.paragraph(`Noted as ${shortDigest(entry.id)}.`, ''));
 }

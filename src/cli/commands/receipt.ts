@@ -1,12 +1,10 @@
 import { type ReceiptOptions, receiptFor } from '../../pipeline/receipt.ts';
 import { renderReceipt } from '../../render/receipt.ts';
 import type { CommonFlags } from '../flags.ts';
-import { printJson } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { printPage } from '../terminal.ts';
+import { printResult } from '../terminal.ts';
 
 export async function run(session: string, flags: CommonFlags & ReceiptOptions): Promise<void> {
   const receipt = await withRunOptions(flags, (options) => receiptFor(session, { ...flags, ...options }));
-  if (flags.json) printJson(receipt);
-  else printPage((page) => renderReceipt(page, receipt));
+  printResult(receipt, flags, renderReceipt);
 }

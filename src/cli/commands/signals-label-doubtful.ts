@@ -10,7 +10,7 @@ import { type SendFlags, say, sendIfAgreed } from '../dialogue.ts';
 import { type NextKey, withKeys } from '../keys.ts';
 import { printJson } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, printPage } from '../terminal.ts';
+import { conclude, printPage, printResult } from '../terminal.ts';
 
 export interface DoubtfulFlags extends SendFlags, Filters {
   from?: string[];
@@ -53,8 +53,7 @@ async function byPerson({ messages }: Doubtful, flags: DoubtfulFlags): Promise<v
   const result = await withKeys((nextKey) =>
     review(messages, (message, at) => answerTo(message, `${at + 1} of ${messages.length}`, nextKey)),
   );
-  if (flags.json) printJson(result);
-  else printPage((page) => renderReview(page, result, null));
+  printResult(result, flags, (page) => renderReview(page, result, null));
 }
 
 async function byModel({ messages, matching_messages }: Doubtful, flags: DoubtfulFlags): Promise<void> {

@@ -4,9 +4,8 @@ import { type LabelTarget, labelMessage, removeLabel, removeModelLabels } from '
 import { renderLabelled } from '../../render/labels.ts';
 import { SIGNALS, type Signal } from '../../signals/signal.ts';
 import type { StoredLabel } from '../../store/label-table.ts';
-import { printJson } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { printPage } from '../terminal.ts';
+import { printResult } from '../terminal.ts';
 import { type DoubtfulFlags, labelDoubtful } from './signals-label-doubtful.ts';
 
 interface Flags extends DoubtfulFlags {
@@ -15,8 +14,7 @@ interface Flags extends DoubtfulFlags {
 }
 
 function printRemoved(removed: StoredLabel[], { json }: Flags): void {
-  if (json) printJson({ removed });
-  else printPage((page) => page.paragraph(`Removed ${plural(removed.length, 'label')}.`, ''));
+  printResult({ removed }, { json }, (page) => page.paragraph(`Removed ${plural(removed.length, 'label')}.`, ''));
 }
 
 async function labelOne(target: LabelTarget, signal: string | undefined, flags: Flags): Promise<void> {
@@ -31,8 +29,7 @@ async function labelOne(target: LabelTarget, signal: string | undefined, flags: 
   const result = await withRunOptions(flags, (options) =>
     labelMessage(target, signal.toLowerCase() as Signal, { ...options, paths }),
   );
-  if (flags.json) printJson(result);
-  else printPage((page) => renderLabelled(page, result));
+  printResult(result, flags, renderLabelled);
 }
 
 export async function run(

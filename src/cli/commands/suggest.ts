@@ -95,8 +95,8 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
   if (flags.apply && plan.complete) return apply(plan, request, flags);
   printReport(plan, flags, (page) => {
     renderPlan(page, plan);
-    if (plan.diff !== '') page.gap();
-    if (plan.diff !== '')
-      page.paragraph('Nothing was changed. To add the rules, or reword them: obs suggest --apply', '');
+    if (plan.diff === '') return;
+    page.gap();
+    page.paragraph('Nothing was changed. To add the rules, or reword them: obs suggest --apply', '');
   });
 }
