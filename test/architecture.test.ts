@@ -24,6 +24,7 @@ const ORDER = [
   'checks',
   'failures',
   'rules',
+  'live',
   'pipeline',
   'render',
   'cli',

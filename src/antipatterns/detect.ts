@@ -1,5 +1,5 @@
 import type { Task } from '../tasks/task.ts';
-import type { Hit, RuleOptions } from './antipattern.ts';
+import type { Antipattern, Hit, RuleOptions } from './antipattern.ts';
 import { type CustomRule, customAntipattern } from './custom-rule.ts';
 import { ANTIPATTERNS } from './registry.ts';
 
@@ -14,11 +14,19 @@ export interface Detection extends Hit {
   advice: string;
 }
 
+/** Null for a rule that is switched off. */
+export function ruleOptions<Options extends RuleOptions>(
+  rule: Antipattern<Options>,
+  settings: RuleSettings,
+): Options | null {
+  const setting = settings.antipatterns[rule.id];
+  return setting === false ? null : { ...rule.defaults, ...(typeof setting === 'object' ? setting : {}) };
+}
+
 export function detectAntipatterns(task: Task, reading: 'precise' | 'literal', settings: RuleSettings): Detection[] {
   return [...ANTIPATTERNS, ...settings.custom_rules.map(customAntipattern)].flatMap((rule) => {
-    const setting = settings.antipatterns[rule.id];
-    if (setting === false) return [];
-    const options = { ...rule.defaults, ...(typeof setting === 'object' ? setting : {}) };
+    const options = ruleOptions(rule, settings);
+    if (options === null) return [];
     const hits = reading === 'precise' ? rule.precise(task, options) : (rule.literal?.(task) ?? []);
     return hits.map((hit) => ({ ...hit, id: rule.id, advice: rule.advice }));
   });

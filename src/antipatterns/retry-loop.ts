@@ -1,4 +1,4 @@
-import { failsCheck } from '../tasks/checks.ts';
+import { wentWrong } from '../tasks/checks.ts';
 import { mayChangeState, stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
@@ -16,10 +16,6 @@ function isPolling(step: TaskStep): boolean {
   );
 }
 
-function failed(step: TaskStep): boolean {
-  return step.status === 'failed' || failsCheck(step);
-}
-
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
   const loops: TaskStep[][] = [];
   const open = new Map<string, TaskStep[]>();
@@ -27,7 +23,7 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
     const call = `${step?.thread} ${step?.signature}`;
     const tries = open.get(call) ?? [];
     if (step === null || (tries.length === 0 && mayChangeState(step))) open.clear();
-    if (step === null || !failed(step) || isPolling(step)) {
+    if (step === null || !wentWrong(step) || isPolling(step)) {
       open.delete(call);
       continue;
     }

@@ -45,10 +45,14 @@ export async function withQuestions<Result>(use: (ask: Ask) => Promise<Result>):
   }
 }
 
-/** On a terminal it asks first. Null where nothing was sent. */
+/** Only a terminal is asked. */
+export async function isAgreed(question: string, { yes }: Pick<SendFlags, 'yes'>): Promise<boolean> {
+  return yes || !process.stdin.isTTY || /^y/i.test((await withQuestions((ask) => ask(`${question} (y/N) `))) ?? '');
+}
+
+/** Null where nothing was sent. */
 export async function sendIfAgreed<Result>({ run }: Prepared<Result>, flags: SendFlags): Promise<Result | null> {
   if (flags.dryRun) return null;
-  const agrees =
-    flags.yes || !process.stdin.isTTY || /^y/i.test((await withQuestions((ask) => ask('Send them? (y/N) '))) ?? '');
+  const agrees = await isAgreed('Send them?', flags);
   return agrees ? withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
 }

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { addFailureCommands } from './failure-commands.ts';
 import { examples, fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
+import { addLiveCommands } from './live-commands.ts';
 import { addReportCommands } from './report-commands.ts';
 import { addSignalCommands } from './signal-commands.ts';
 
@@ -44,6 +45,7 @@ export function buildProgram(): Command {
     )
     .action(async (paths, flags) => (await import('./commands/health-report.ts')).run(paths, flags));
 
+  addLiveCommands(program);
   addReportCommands(program);
 
   withCommonFlags(program.command('receipt'))

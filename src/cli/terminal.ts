@@ -22,11 +22,15 @@ export function folders(): Folders {
   return { cwd: process.cwd(), home: homedir() };
 }
 
-export function printPage(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): void {
+export function pageText(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): string {
   const columns = stream.isTTY ? clamp(stream.columns || PIPED_COLUMNS, FEWEST_COLUMNS, MOST_COLUMNS) : PIPED_COLUMNS;
   const page = new Page({ columns, colour: wantsColour(stream), ...folders() });
   draw(page);
-  const text = page.toString();
+  return page.toString();
+}
+
+export function printPage(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): void {
+  const text = pageText(draw, stream);
   if (text.trim() !== '') stream.write(inertInLogs(text));
 }
 

@@ -16,6 +16,10 @@ export function userSettingsFile(environment: Environment): string {
   return join(environment.OBS_HOME ? dataFolder(environment) : platform.config, SETTINGS_FILE);
 }
 
+export function userDatabasePath(dataFolder: string): string {
+  return join(dataFolder, 'user.db');
+}
+
 /** The closest folder, from `start` upwards, that holds an entry of this name. */
 export function nearestFolderWith(name: string, start: string): string | null {
   if (existsSync(join(start, name))) return start;

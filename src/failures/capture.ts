@@ -3,7 +3,7 @@ import { type AssertionResult, idOf } from '../assertions/assertion.ts';
 import { digest } from '../base/digest.ts';
 import type { NamedAssertion } from '../config/check-schema.ts';
 import { type Entry, newEntry, type Placement, type Whereabouts, type Work } from '../lessons/records.ts';
-import { type Teaching, type Tone, teachingsIn, toneOf } from '../lessons/teaching.ts';
+import { messageTeachings, toneOf } from '../lessons/teaching.ts';
 import { messageEntryId } from '../metrics/forgotten-messages.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../metrics/schema.ts';
 import { isPushback } from '../signals/signal.ts';
@@ -11,8 +11,6 @@ import { antipatternTopic, assertionTopic, commandTopic } from './topics.ts';
 
 /** Raise this with any change to what is drawn from a session, the common lessons included. */
 const CAPTURE_VERSION = 1;
-/** A longer prompt is a specification or a template, whose orders are about that piece of work. */
-const MOST_ORDERS_IN_A_REQUEST = 4;
 
 /** What the corpus takes from one session. */
 export interface Capture {
@@ -50,12 +48,6 @@ export function placeOf(
     line: task?.line ?? 1,
     session_end: utc(session.ended_at),
   };
-}
-
-export function messageTeachings(sentences: string[], excerpt: string, tone: Tone): Teaching[] {
-  const found = teachingsIn(sentences, excerpt, tone);
-  const isBrief = tone === 'complaint' || found.length <= MOST_ORDERS_IN_A_REQUEST;
-  return isBrief ? found : found.filter(({ instruction }) => instruction?.force === 'standing');
 }
 
 function messageEntries(session: SessionMetrics): Entry[] {

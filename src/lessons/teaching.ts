@@ -18,6 +18,8 @@ export type Tone = 'complaint' | 'doubtful' | 'request';
 
 const DOUBTFUL_FROM = 0.2;
 const MOST_TEACHINGS = 6;
+/** A longer prompt is a specification or a template, whose orders are about that piece of work. */
+const MOST_ORDERS_IN_A_REQUEST = 4;
 /** The output of a test runner, linter or compiler that found something. */
 const FAILING_CHECK =
   /--- FAIL|\bFAIL(?:ED)?\s+\S*(?:test|spec)|\b[1-9]\d* (?:tests? )?failed\b|Failed Tests|\berror TS\d{4}|\bts\(\d{4}\)|\(TS\d{4}\)|error\[E\d{4}\]|\b[1-9]\d* problems? \(\d+ errors?|golangci-lint|Found [1-9]\d* errors?|Failed to compile|BUILD FAILED|could not compile/;
@@ -105,4 +107,10 @@ export function teachingsIn(sentences: string[], excerpt: string, tone: Tone): T
   if (tone !== 'request' && FAILING_CHECK.test(excerpt) && !PERSISTS.test(excerpt))
     teachings.push({ sentence: '', lesson: RUN_CHECKS, instruction: null });
   return teachings.slice(0, MOST_TEACHINGS);
+}
+
+export function messageTeachings(sentences: string[], excerpt: string, tone: Tone): Teaching[] {
+  const found = teachingsIn(sentences, excerpt, tone);
+  const isBrief = tone === 'complaint' || found.length <= MOST_ORDERS_IN_A_REQUEST;
+  return isBrief ? found : found.filter(({ instruction }) => instruction?.force === 'standing');
 }

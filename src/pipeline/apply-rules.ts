@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { nearestFolderWith, projectSettingsFile, SETTINGS_FILE } from '../config/locations.ts';
-import { readRulesFile, writeRulesFile } from '../config/rules-file.ts';
 import { changeLists } from '../config/save.ts';
+import { readUserFile, writeUserFile } from '../config/user-file.ts';
 import { linkTarget } from '../config/write-file.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
 import { decision } from '../failures/history.ts';
@@ -66,7 +66,7 @@ export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
     });
     corpus.tables.decisions.addNew(fixes);
     for (const { pattern, guard } of guarded) setGuard(guardFile as string, pattern, guard);
-    if (fixes.length > 0) writeRulesFile(file, edit.content);
+    if (fixes.length > 0) writeUserFile(file, edit.content);
     return {
       ...plan,
       applied: fixes.map(({ pattern }) => pattern),
@@ -80,10 +80,10 @@ export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
 
 function takeOut({ pattern, rule, file, insertion }: Fix): Undone['undone'] {
   if (file === null || insertion === null) return [];
-  const before = readRulesFile(file);
+  const before = readUserFile(file);
   const content = before && withoutRule(before, insertion);
   if (content?.length === 0 && insertion.created_file && linkTarget(file) === null) rmSync(file);
-  else if (content) writeRulesFile(file, content);
+  else if (content) writeUserFile(file, content);
   if (insertion.guard_file !== null) setGuard(insertion.guard_file, pattern, null);
   return [{ pattern, rule, file, removed: content !== null }];
 }

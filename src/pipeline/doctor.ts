@@ -6,6 +6,7 @@ import { type SettingOrigin, traceSettings } from '../config/origins.ts';
 import { settingsSources } from '../config/settings.ts';
 import { conditionOf, type StoreCondition } from '../store/condition.ts';
 import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
+import { type HookSurvey, surveyHooks } from './hooks/survey.ts';
 import { type CommonOptions, withWorkspace } from './workspace.ts';
 
 /** Someone who runs obs once a month would miss these. */
@@ -21,6 +22,7 @@ export interface DoctorReport {
   settings_files: { user: string; project: string | null };
   settings: SettingOrigin[];
   store: StoreCondition & { metrics_files: number | null };
+  hooks: HookSurvey;
   warnings: string[];
   /** What stops other commands, or keeps a file out of their results. */
   problems: string[];
@@ -53,12 +55,15 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
       const opens = [condition.cache, condition.user_database].every(({ state }) => state !== 'unusable');
       const stored = opens ? workspace.store.sessions(problems) : null;
       const agents = await surveyAgents(paths, stored, workspace, problems);
+      const warnings = [...agents.flatMap(deletionWarning), ...agents.flatMap(unknownRecordWarning)];
+      const hooks = surveyHooks(workspace, warnings);
       return {
         agents,
         settings_files: { user: userSettingsFile(env), project: projectSettingsFile(cwd) },
         settings: origins,
         store: { ...condition, metrics_files: stored?.length ?? null },
-        warnings: [...agents.flatMap(deletionWarning), ...agents.flatMap(unknownRecordWarning)],
+        hooks,
+        warnings,
         problems: [...errors, ...problems.map(({ path, message }) => `${path}: ${message}`)],
       };
     },

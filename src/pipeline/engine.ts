@@ -10,9 +10,13 @@ import { withSafeExcerpts } from '../metrics/transcript-text.ts';
 import { SCORING_VERSION } from '../scoring/profile.ts';
 import { similaritiesOf } from '../scoring/similarity.ts';
 import { withIntent } from '../session/intent.ts';
+import type { Session } from '../session/session.ts';
 import type { Environment, Transcript } from '../sources/format.ts';
+import type { RecordSource } from '../sources/input/records.ts';
 import type { Cache } from '../store/cache-database.ts';
+import { classifyMessages, type Heard } from '../tasks/messages.ts';
 import { splitIntoTasks } from '../tasks/split.ts';
+import type { Task } from '../tasks/task.ts';
 import { BuiltinParts, builtinModels, type Models } from './models.ts';
 
 export type Progress = (done: number, total: number, activity: string) => void;
@@ -60,18 +64,28 @@ export async function loadEngine(settings: Settings, surroundings: Surroundings)
   };
 }
 
+/** A session's metrics, and what they were made from. */
+export interface Judgement {
+  session: Session;
+  heard: Heard;
+  tasks: Task[];
+  metrics: SessionMetrics;
+}
+
 /** Runs every stage on one transcript. Null where the agent never answered, so that there is nothing to keep. */
-export async function scoreTranscript(
+export async function judgeTranscript(
   { path, format, companions, part, source = path, intent }: Transcript,
   engine: Engine,
-): Promise<SessionMetrics | null> {
+  records?: RecordSource,
+): Promise<Judgement | null> {
   const { settings, scorer, assertions } = engine;
   const session = withIntent(
-    format.read(path, companions, { keepsWholeText: assertions?.searchesText, part: part?.id }),
+    format.read(path, companions, { keepsWholeText: assertions?.searchesText, part: part?.id, records }),
     intent,
   );
   const { classifier, embedder } = await engine.modelsFor(source);
-  const tasks = await splitIntoTasks(session, classifier);
+  const heard = await classifyMessages(session, classifier);
+  const tasks = splitIntoTasks(session, heard);
   if (tasks.length === 0 && session.overhead.length === 0) return null;
   const similarities = await similaritiesOf(tasks, settings.profile, embedder);
   const judged = tasks.map((task, at) => ({
@@ -86,5 +100,10 @@ export async function scoreTranscript(
     scorer,
     aliases: settings.project_aliases,
   };
-  return withSafeExcerpts(sessionMetricsOf(session, judged, assertions?.judge(session, tasks) ?? [], provenance));
+  const metrics = sessionMetricsOf(session, judged, assertions?.judge(session, tasks) ?? [], provenance);
+  return { session, heard, tasks, metrics: await withSafeExcerpts(metrics) };
+}
+
+export async function scoreTranscript(transcript: Transcript, engine: Engine): Promise<SessionMetrics | null> {
+  return (await judgeTranscript(transcript, engine))?.metrics ?? null;
 }

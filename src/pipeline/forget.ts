@@ -3,6 +3,7 @@ import { relative } from 'node:path';
 import { messageEntryId, withoutMessages } from '../metrics/forgotten-messages.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
+import { HookFolder } from '../store/hook-folder.ts';
 import { readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
 import type { Store } from '../store/store.ts';
 import { forgetVectorsOf } from '../store/vector-cache.ts';
@@ -63,6 +64,8 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
   const settings = { ...options.settings, embedder: 'builtin' } as const;
   return withWorkspace({ ...options, settings }, 'cache', async (workspace) => {
     const { store, cwd } = workspace;
+    // It may quote what is to be forgotten, and is made anew when a hook needs it.
+    new HookFolder(store.folder).patterns().remove();
     const isPath = isExistingPath(reference, cwd);
     const [stored] = isPath ? [] : storedVersions(reference, everyStored(store), cwd);
     const entry = isPath || stored ? null : forgetEntry(reference, options.undo ?? false, store.folder);

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { digest } from '../base/digest.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
-import { defaultLogFolders } from '../sources/registry.ts';
+import { defaultLogPlaces } from '../sources/registry.ts';
+import { HookFolder } from '../store/hook-folder.ts';
 import { treeStamp } from '../store/stamp.ts';
 import { factsStamp } from './record.ts';
 import { STANDARD_INPUT } from './standard-input.ts';
@@ -17,7 +19,13 @@ export interface Inputs extends Discovery {
 /** What is in the default log folders of the agents that are installed: all of it, or the places with something new. */
 export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): Inputs {
   const { env, store, records } = workspace;
-  const places = defaultLogFolders(env).flatMap((folder) => folder.places());
+  const hooks = new HookFolder(store.folder);
+  // A hook that was killed leaves word of its session, which may lie outside these folders.
+  const ended = hooks
+    .allEnded()
+    .map(({ path }) => path)
+    .filter(existsSync);
+  const places = [...defaultLogPlaces(env), ...ended];
   const facts = factsStamp(workspace);
   // Stamped before they are read, so that what is written meanwhile counts as new.
   const stamps = new Map(places.map((place) => [place, digest(treeStamp(place), facts)]));
@@ -28,7 +36,9 @@ export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): I
     noteScanned(errors: FileProblem[]): void {
       const troubled = errors.map(({ path }) => normaliseFolder(path));
       const clean = chosen.filter((place) => !troubled.some((path) => isWithin(path, place)));
-      if (records) store.scans.notePlaces(clean.map((place) => [place, stamps.get(place) ?? '']));
+      if (!records) return;
+      store.scans.notePlaces(clean.map((place) => [place, stamps.get(place) ?? '']));
+      for (const path of ended) hooks.ended(path).remove();
     },
   };
 }

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
 import { isWithin, normaliseFolder, projectOf } from '../session/project.ts';
 import type { Transcript } from '../sources/format.ts';
 import type { Scored } from './record.ts';
@@ -34,35 +35,44 @@ function workingFolderOf({ path, format, part }: Transcript): string | null {
   }
 }
 
-/** The session that ended last: of this project's, or of all the transcripts where the user gave their paths. */
+type Ended = Scored & { metrics: SessionMetrics };
+
+/** The sessions that ended last, newest first: of this project's, or of all where the user gave their paths. */
+export async function newestSessions(
+  transcripts: Transcript[],
+  count: number,
+  anyProject: boolean,
+  workspace: Workspace,
+  problems: FileProblem[],
+): Promise<Ended[]> {
+  const isOurs = projectTest(workspace);
+  const candidates = transcripts
+    .filter((transcript) => anyProject || isOurs(workingFolderOf(transcript)))
+    .map((transcript) => ({
+      transcript,
+      written: transcript.part?.written ?? statSync(transcript.path, { throwIfNoEntry: false })?.mtimeMs ?? 0,
+    }))
+    .sort((a, b) => b.written - a.written);
+  const endOf = (session: Ended | undefined): number => (session ? Date.parse(session.metrics.ended_at) : 0);
+  let newest: Ended[] = [];
+  for (const { transcript, written } of candidates) {
+    // A copy or a checkout makes a file newer than its last line, but nothing makes it older.
+    if (written < endOf(newest[count - 1])) break;
+    for await (const { metrics, ...scored } of scoreEach([transcript], workspace, problems)) {
+      if (metrics?.task_metrics.length && metrics.parent_session_id === null)
+        newest = [...newest, { ...scored, metrics }].sort((a, b) => endOf(b) - endOf(a)).slice(0, count);
+    }
+  }
+  return newest;
+}
+
 export async function newestSession(
   transcripts: Transcript[],
   anyProject: boolean,
   workspace: Workspace,
   problems: FileProblem[],
 ): Promise<Scored> {
-  const isOurs = projectTest(workspace);
-  const candidates = transcripts
-    .filter((transcript) => anyProject || isOurs(workingFolderOf(transcript)))
-    .map((transcript) => ({ transcript, written: transcript.part?.written ?? statSync(transcript.path).mtimeMs }))
-    .sort((a, b) => b.written - a.written);
-  let newest: Scored | null = null;
-  let newestEnd = 0;
-  for (const { transcript, written } of candidates) {
-    // A copy or a checkout makes a file newer than its last line, but nothing makes it older.
-    if (written < newestEnd) break;
-    for await (const scored of scoreEach([transcript], workspace, problems)) {
-      const { metrics } = scored;
-      if (
-        !metrics?.task_metrics.length ||
-        metrics.parent_session_id !== null ||
-        Date.parse(metrics.ended_at) <= newestEnd
-      )
-        continue;
-      newest = scored;
-      newestEnd = Date.parse(metrics.ended_at);
-    }
-  }
+  const [newest] = await newestSessions(transcripts, 1, anyProject, workspace, problems);
   if (newest) return newest;
   const [problem] = problems;
   if (anyProject)

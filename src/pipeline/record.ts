@@ -27,7 +27,7 @@ export function scanStamp({ path, companions, part }: Transcript, workspace: Wor
   return digest(part?.written ?? stampOf([path, ...companions]), factsStamp(workspace));
 }
 
-function nameOf({ path, part }: Transcript): string {
+export function nameOf({ path, part }: Pick<Transcript, 'path' | 'part'>): string {
   return part ? `${path}#${part.id}` : path;
 }
 

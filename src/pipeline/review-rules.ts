@@ -1,7 +1,7 @@
 import { digest } from '../base/digest.ts';
 import { excerpt } from '../base/excerpt.ts';
 import { dataFolder } from '../config/locations.ts';
-import { readRulesFile } from '../config/rules-file.ts';
+import { readUserFile } from '../config/user-file.ts';
 import { reviewQuestion } from '../endpoint/lesson-questions.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
 import { decision } from '../failures/history.ts';
@@ -23,7 +23,7 @@ export async function prepareRuleReviews(
 ): Promise<Prepared<Suggestion[]>> {
   const chat = chatOf(options);
   const folder = dataFolder(options.env ?? process.env);
-  const lines = linesOf(readRulesFile(file) ?? Buffer.alloc(0)).filter(isText);
+  const lines = linesOf(readUserFile(file) ?? Buffer.alloc(0)).filter(isText);
   const related = new Set(suggestions.flatMap((each) => each.related.map(({ line }) => line)));
   const chosen = lines
     .sort((a, b) => Number(related.has(b.number)) - Number(related.has(a.number)))

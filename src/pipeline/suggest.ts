@@ -1,12 +1,12 @@
 import { dirname, relative, resolve } from 'node:path';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Scope } from '../analysis/selection.ts';
 import { localDate } from '../analysis/window.ts';
 import { UserError } from '../base/errors.ts';
 import { commonest } from '../base/group.ts';
 import { once } from '../base/once.ts';
 import { nearestFolderWith } from '../config/locations.ts';
-import { readRulesFile, rulesFileFor } from '../config/rules-file.ts';
+import { rulesFileFor } from '../config/rules-file.ts';
+import { readUserFile } from '../config/user-file.ts';
 import { linkTarget } from '../config/write-file.ts';
 import type { Grounded, Pattern } from '../failures/patterns.ts';
 import { usualChecks } from '../failures/usual-checks.ts';
@@ -17,6 +17,7 @@ import { type Inserted, linesOf, withRule } from '../rules/rules-text.ts';
 import { commitMessageFor, deservingRules, quotesFor, reasonFor, type Suggestion } from '../rules/suggestion.ts';
 import { type OpenCorpus, rarityOf } from './corpus.ts';
 import { findPattern, withFailures } from './failures.ts';
+import { diffOf } from './file-diff.ts';
 import { type Completeness, completenessOf, type Reported, type ReportOptions, stepsReader } from './report.ts';
 import { workedIn } from './surroundings.ts';
 import type { Workspace } from './workspace.ts';
@@ -72,15 +73,6 @@ function checksFor({ pattern }: Grounded, projects: string[] | null, selection: 
   return usualChecks(own.filter(({ session }) => recent.has(session)).map(stepsReader(selection)));
 }
 
-function diffOf(name: string, before: Buffer | null, after: Buffer): string {
-  if (after.equals(before ?? Buffer.alloc(0))) return '';
-  const [old, updated] = [before?.toString() ?? '', after.toString()];
-  return createTwoFilesPatch(before ? `a/${name}` : '/dev/null', `b/${name}`, old, updated, undefined, undefined, {
-    context: 2,
-    headerOptions: FILE_HEADERS_ONLY,
-  });
-}
-
 function statusOf(rule: string | null, isInFile: boolean, { state }: Pattern): Suggestion['status'] {
   if (rule === null) return 'needs_wording';
   if (!isInFile) return 'new';
@@ -124,7 +116,7 @@ export function planOf(
     () => new Set([...WELL_KNOWN_PROGRAMS, ...corpus.tables.work.all().flatMap((task) => task.programs)]),
   );
 
-  const before = readRulesFile(file);
+  const before = readUserFile(file);
   const lines = linesOf(before ?? Buffer.alloc(0));
   let content = before ?? Buffer.alloc(0);
   const insertions: Edit['insertions'] = [];

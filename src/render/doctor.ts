@@ -3,6 +3,7 @@ import type { SettingOrigin } from '../config/origins.ts';
 import type { AgentSurvey } from '../pipeline/agent-survey.ts';
 import type { DoctorReport } from '../pipeline/doctor.ts';
 import { shortPath } from './figures.ts';
+import { renderHookSurvey } from './hooks.ts';
 import { type Page, rightAligned, type Text, toned } from './page.ts';
 
 type Condition = DoctorReport['store']['cache'];
@@ -91,6 +92,7 @@ export function renderDoctor(page: Page, report: DoctorReport): void {
   unknownTypes(page, report.agents);
   settingsTable(page, report);
   storeTable(page, report.store);
+  renderHookSurvey(page, report.hooks);
   for (const [title, lines] of [
     ['Warnings', report.warnings],
     ['Problems', report.problems],

@@ -114,6 +114,10 @@ export class Page {
     return typeof text === 'string' ? content : this.styles[text.tone](content);
   }
 
+  get height(): number {
+    return this.lines.length;
+  }
+
   gap(): void {
     if (this.lines.length > 0 && this.lines.at(-1) !== '') this.lines.push('');
   }

@@ -28,7 +28,7 @@ function costText({ tasks, mean, mean_baseline }: Cost, format: (value: number) 
   return `${format(mean * tasks)} against a baseline of ${format(mean_baseline * tasks)} (${fixed(mean / mean_baseline, 1)}×)`;
 }
 
-function signalsText({ task_metrics: tasks, totals }: SessionSummary): string {
+export function signalsText({ task_metrics: tasks, totals }: SessionSummary): string {
   const sum = (key: 'pushback_count' | 'frustration_count' | 'positive_count'): number =>
     total(tasks.map((task) => task[key]));
   const counts = `${sum('pushback_count')} pushback (${sum('frustration_count')} frustration), ${sum('positive_count')} positive`;

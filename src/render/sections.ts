@@ -1,7 +1,7 @@
 import type { TaskPointer } from '../analysis/diagnosis.ts';
 import type { Overview } from '../analysis/overview.ts';
 import { UNKNOWN } from '../analysis/value-text.ts';
-import { outOf, plural } from '../base/excerpt.ts';
+import { outOf, plural, withoutControlCodes } from '../base/excerpt.ts';
 import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { embedderFamily } from '../metrics/scorer.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
@@ -102,4 +102,10 @@ export function antipatternTable(page: Page, { common_antipatterns }: Overview, 
 export function footnotes(page: Page, notes: string[]): void {
   if (notes.length > 0) page.gap();
   for (const note of notes) page.paragraph(toned('faint', note), '');
+}
+
+export function renderDiff(page: Page, diff: string): void {
+  page.gap();
+  for (const line of diff.trimEnd().split('\n').map(withoutControlCodes))
+    page.line([toned(/^\+(?!\+\+)/.test(line) ? 'good' : /^-(?!--)/.test(line) ? 'bad' : 'faint', line)]);
 }

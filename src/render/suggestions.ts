@@ -1,4 +1,4 @@
-import { plural, withoutControlCodes } from '../base/excerpt.ts';
+import { plural } from '../base/excerpt.ts';
 import type { Applied, Undone } from '../pipeline/apply-rules.ts';
 import type { Plan, Suggestions } from '../pipeline/suggest.ts';
 import type { PolicyGuard } from '../rules/policy-guard.ts';
@@ -6,7 +6,7 @@ import type { Suggestion } from '../rules/suggestion.ts';
 import { renderPlace, stateText } from './failures.ts';
 import { shortPath } from './figures.ts';
 import { clip, type Page, toned } from './page.ts';
-import { footnotes } from './sections.ts';
+import { footnotes, renderDiff } from './sections.ts';
 
 const INDENT = '    ';
 const RELATIONS = { same: 'Already says it', conflict: 'May conflict', overlap: 'Overlaps' };
@@ -48,12 +48,6 @@ function renderSuggestion(page: Page, suggestion: Suggestion): void {
 }
 
 /** Its lines are not wrapped, so that they stay a diff. */
-function renderDiff(page: Page, diff: string): void {
-  page.gap();
-  for (const line of diff.trimEnd().split('\n').map(withoutControlCodes))
-    page.line([/^\+(?!\+\+)/.test(line) ? toned('good', line) : toned('faint', line)]);
-}
-
 function fileText(page: Page, { file, links_to }: Pick<Plan, 'file' | 'links_to'>): string {
   return (
     shortPath(file, page.terminal) + (links_to === null ? '' : ` (a link to ${shortPath(links_to, page.terminal)})`)

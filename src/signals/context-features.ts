@@ -11,7 +11,7 @@ const PREVIOUS_MESSAGE_LENGTH = 300;
 const LEAST_RARITY = 3.2;
 const STEM_LENGTH = 5;
 
-const REPLY_MOVES: Record<string, RegExp> = {
+export const REPLY_MOVES = {
   claimsFix:
     /\b(?:fixed|the fix|should (?:now|work)|now (?:works|shows|uses|has)|try (?:it|again|running)|refresh|reload|restart)\b|修复|修正|现在/i,
   reportsWork: /\b(?:done|added|updated|changed|removed|implemented|created|pass(?:es|ed)?|complete)\b/i,
@@ -21,7 +21,7 @@ const REPLY_MOVES: Record<string, RegExp> = {
   givesChoice: /which|\boption|prefer|\bor\b[^.]*\?/i,
   shipped: /\b(?:committed|pushed|merged|pull\/\d|commit)\b/i,
   isMidway: /(?:let me(?! know)|i.ll|now i)[^.?!]*[.:]?\s*$|:\s*$/i,
-};
+} satisfies Record<string, RegExp>;
 
 /** The stems of the words that say what a text is about, each with its rarity. */
 function subjectOf(words: string[], embedder: BuiltinEmbedder): Map<string, number> {

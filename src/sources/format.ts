@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Session } from '../session/session.ts';
+import type { RecordSource } from './input/records.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -27,6 +28,8 @@ export interface ReadOptions {
   keepsWholeText?: boolean;
   /** The id of the session to read, in a file of several. */
   part?: string;
+  /** Stands in for reading each file whole. It may hand the same objects to a later read, so readers change none. */
+  records?: RecordSource;
 }
 
 /** Where one agent keeps its logs. */

@@ -40,3 +40,7 @@ export function formatNamed(id: string | null): Format | undefined {
 export function defaultLogFolders(environment: Environment): LogFolder[] {
   return FORMATS.flatMap((format) => format.defaultFolders?.(environment) ?? []);
 }
+
+export function defaultLogPlaces(environment: Environment): string[] {
+  return defaultLogFolders(environment).flatMap((folder) => folder.places());
+}

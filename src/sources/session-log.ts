@@ -32,7 +32,7 @@ export function newResponse({ line, time, thread, log }: Place, id: string): Res
 
 /** Collects a session's events, so that a stop, a refusal or a slow command counts alike in every format. */
 export class SessionLog {
-  readonly tally: Tally = new Tally();
+  readonly tally: Tally;
   events: SessionEvent[] = [];
   readonly overhead: Response[] = [];
   private readonly steps: Map<unknown, Step> = new Map();
@@ -40,6 +40,7 @@ export class SessionLog {
   private readonly options: ReadOptions;
 
   constructor(options: ReadOptions) {
+    this.tally = new Tally(options.records);
     this.options = options;
   }
 

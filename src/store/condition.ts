@@ -1,9 +1,10 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf, type FileProblem } from '../base/errors.ts';
+import { userDatabasePath } from '../config/locations.ts';
 import { checkIntegrity } from './database.ts';
 import type { Store } from './store.ts';
-import { userDatabasePath, withUserDatabase } from './user-database.ts';
+import { withUserDatabase } from './user-database.ts';
 
 export interface Condition {
   path: string;

@@ -13,22 +13,32 @@ export function stampOf(paths: string[]): string {
     .join();
 }
 
-/** Changes whenever anything at or under a path does, and opens no file to tell. */
-export function treeStamp(root: string): string {
+/** Each file at or under a path with its state, for which no file is opened. */
+export function stampsUnder(root: string): [path: string, stamp: string][] {
   const folders = new Set<string>();
-  const marks: string[] = [];
+  const stamps: [string, string][] = [];
   const visit = (path: string): void => {
     try {
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (!stats?.isDirectory()) marks.push(`${path} ${stats?.size} ${stats?.mtimeMs}`);
+      if (!stats?.isDirectory()) stamps.push([path, `${stats?.size} ${stats?.mtimeMs}`]);
       else if (folders.size < folders.add(realpathSync.native(path)).size)
         for (const name of readdirSync(path)) visit(path + sep + name);
     } catch (error) {
-      marks.push(`${path} ${causeOf(error)}`);
+      stamps.push([path, causeOf(error)]);
     }
   };
   visit(root);
   // A database's newest rows are in this file, and leave its own untouched.
   if (root.endsWith('.db')) visit(`${root}-wal`);
-  return digest(marks.sort().join());
+  return stamps;
+}
+
+/** Changes whenever anything at or under a path does. */
+export function treeStamp(root: string): string {
+  return digest(
+    stampsUnder(root)
+      .map((entry) => entry.join(' '))
+      .sort()
+      .join(),
+  );
 }

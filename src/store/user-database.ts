@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { errorCode, UserError } from '../base/errors.ts';
+import { userDatabasePath } from '../config/locations.ts';
 import { type Database, databaseError, isSqliteError, openDatabase } from './database.ts';
 
 /** Append only: released databases stand at every one of these versions. */
@@ -42,10 +42,6 @@ export function withUserDatabase<Result>(
   } finally {
     database?.close();
   }
-}
-
-export function userDatabasePath(dataFolder: string): string {
-  return join(dataFolder, 'user.db');
 }
 
 export function forgottenKeys(dataFolder: string): Set<string> {

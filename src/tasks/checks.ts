@@ -78,6 +78,11 @@ export function checksOf(step: Step, after: number, changedFiles: ReadonlySet<st
   return checkResults(step, [...kinds], Boolean(found.at(-1)) && !invocations.at(-1)?.piped);
 }
 
+/** `| tail` lets a red test run end well. */
+export function wentWrong(step: TaskStep): boolean {
+  return step.status === 'failed' || failsCheck(step);
+}
+
 export function failsCheck(step: TaskStep): boolean {
   return step.checks.some((check) => check.passed === false);
 }

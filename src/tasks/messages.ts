@@ -1,7 +1,9 @@
 import { tail } from '../base/excerpt.ts';
-import { isHumanMessage, type Prompt, type Session, type SessionEvent } from '../session/session.ts';
+import { isHumanMessage, type Prompt, type Session, type SessionEvent, type Step } from '../session/session.ts';
 import { bySignal, type Classifier, type Message, type Turn, type Verdict } from '../signals/signal.ts';
 import type { UserSignal } from './task.ts';
+
+export type Heard = ReadonlyMap<Prompt, UserSignal>;
 
 /** More than the classifier reads, so that redaction sees the start of a secret that the stored excerpt ends in. */
 const REPLY_CONTEXT = 600;
@@ -17,16 +19,19 @@ const NUDGE: Verdict = {
   counts: true,
 };
 
+export function commitsOrPushes({ invocations }: Step): boolean {
+  return invocations.some(
+    ({ program, args }) => program === 'git' && (args.includes('commit') || args.includes('push')),
+  );
+}
+
 function turnAfter(turn: Turn, event: SessionEvent): Turn {
   if (event.kind === 'interruption' || event.kind === 'rejection') return { ...turn, stopped: true };
   if (event.kind !== 'step') return turn;
-  const commits = event.invocations.some(
-    ({ program, args }) => program === 'git' && (args.includes('commit') || args.includes('push')),
-  );
   return {
     steps: turn.steps + 1,
     edited: turn.edited || event.toolKind === 'edit',
-    committed: turn.committed || commits,
+    committed: turn.committed || commitsOrPushes(event),
     stopped: turn.stopped || event.status === 'rejected',
   };
 }
@@ -60,7 +65,7 @@ export function messagesOf({
   return messages;
 }
 
-export async function classifyMessages(session: Session, classifier: Classifier): Promise<Map<Prompt, UserSignal>> {
+export async function classifyMessages(session: Session, classifier: Classifier): Promise<Heard> {
   const messages = messagesOf(session);
   const verdicts = (
     await classifier.classify(messages.flatMap((each) => (each.isNudge ? [] : [each.message])))

@@ -1,23 +1,15 @@
 import { digest } from '../base/digest.ts';
 import { lastPart } from '../base/path.ts';
-import {
-  type Prompt,
-  type Response,
-  responsesOf,
-  type Session,
-  type SessionEvent,
-  stepsOf,
-} from '../session/session.ts';
-import type { Classifier } from '../signals/signal.ts';
+import { type Response, responsesOf, type Session, type SessionEvent, stepsOf } from '../session/session.ts';
 import { changesOf } from './changes.ts';
 import { checksOf } from './checks.ts';
-import { classifyMessages } from './messages.ts';
-import type { Segment, Task, TaskStep, UserSignal } from './task.ts';
+import type { Heard } from './messages.ts';
+import type { Segment, Task, TaskStep } from './task.ts';
 
 const STEPS_REMEMBERED = 500;
 const BOOKKEEPING_TOOL = /^(?:todo|task_?(?:update|list|complete)|update_plan|write_todos|report_intent|complete$)/i;
 
-function segmentsOf(events: SessionEvent[], heard: Map<Prompt, UserSignal>): Segment[] {
+function segmentsOf(events: SessionEvent[], heard: Heard): Segment[] {
   const segments: Segment[] = [];
   let current: Segment = { intent: null, events: [], signals: [] };
   let isAnswered = false;
@@ -29,7 +21,7 @@ function segmentsOf(events: SessionEvent[], heard: Map<Prompt, UserSignal>): Seg
     }
     const signal = heard.get(event);
     if (signal?.verdict.counts && isAnswered) current.signals.push(signal);
-    const opens = event.origin === 'typed' ? signal?.verdict.opens : event.origin !== 'aside';
+    const opens = event.origin === 'typed' ? (signal?.verdict.opens ?? true) : event.origin !== 'aside';
     if (!opens && (current.intent !== null || isAnswered)) {
       current.events.push(event);
       continue;
@@ -41,16 +33,16 @@ function segmentsOf(events: SessionEvent[], heard: Map<Prompt, UserSignal>): Seg
   return isAnswered ? [...segments, current] : segments;
 }
 
-function replyOf(events: SessionEvent[]): Response | null {
+export function replyOf(events: SessionEvent[]): Response | null {
   const main = events.filter((event) => event.thread === null);
   // Ticking off a to-do list or putting a question to the person does not make the words before it less final.
   const lastWork = main.findLastIndex((event) => event.kind === 'step' && !BOOKKEEPING_TOOL.test(event.tool));
   return responsesOf(main.slice(lastWork + 1)).findLast((response) => response.text.trim() !== '') ?? null;
 }
 
-/** Cuts a session into tasks. A prompt that got no answer is in none of them. */
-export async function splitIntoTasks(session: Session, classifier: Classifier): Promise<Task[]> {
-  const segments = segmentsOf(session.events, await classifyMessages(session, classifier));
+/** Cuts a session into tasks. A prompt that got no answer is in none of them, and one with no verdict opens one. */
+export function splitIntoTasks(session: Session, heard: Heard): Task[] {
+  const segments = segmentsOf(session.events, heard);
   const sessionSteps: TaskStep[] = [];
   const changedFiles = new Set<string>();
   return segments.map((segment) => {

@@ -9,6 +9,7 @@ import { COMPONENTS, thrift } from '../../src/scoring/formulas.ts';
 import { PROFILES } from '../../src/scoring/profile.ts';
 import { atUsualLength, comparableIntent, executionSummary, textOf } from '../../src/scoring/similarity.ts';
 import { discover } from '../../src/sources/discover.ts';
+import { classifyMessages } from '../../src/tasks/messages.ts';
 import { splitIntoTasks } from '../../src/tasks/split.ts';
 import { corpusFolder, historyFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
@@ -19,7 +20,8 @@ const { transcripts } = discover([historyFolder(corpusFolder())]);
 const { classifier, embedder } = await (await defaultEngine('calibrated')).modelsFor();
 const pairs: { session: string; texts: string[] }[] = [];
 for (const { path, format, companions } of transcripts) {
-  for (const task of await splitIntoTasks(format.read(path, companions), classifier)) {
+  const session = format.read(path, companions);
+  for (const task of splitIntoTasks(session, await classifyMessages(session, classifier))) {
     const intent = comparableIntent(textOf(task));
     if (intent !== null) pairs.push({ session: path, texts: [intent, executionSummary(textOf(task))] });
   }

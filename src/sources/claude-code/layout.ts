@@ -11,8 +11,12 @@ const AGENT_LOG = /^agent-.*\.jsonl(?:\.gz|\.zst)?$/;
 /** As deep as `subagents/workflows/<id>/`, with room to spare. */
 const DEEPEST_SIDE_FOLDER = 5;
 
+export function claudeFolder(environment: Environment): string {
+  return environment.CLAUDE_CONFIG_DIR || inHome(environment, '.claude');
+}
+
 export function defaultFolders(environment: Environment): LogFolder[] {
-  const home = environment.CLAUDE_CONFIG_DIR || inHome(environment, '.claude');
+  const home = claudeFolder(environment);
   const file = join(home, 'settings.json');
   const retention: LogFolder['retention'] = () => ({
     days: asNumber(agentSettings(file).cleanupPeriodDays) ?? DAYS_KEPT,

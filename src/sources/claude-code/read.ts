@@ -32,7 +32,7 @@ export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
 const shortcut = parserWithout({ name: 'toolUseResult', unless: '"agentId":' });
 
 export class SessionReader {
-  readonly tally: Tally = new Tally();
+  readonly tally: Tally;
   protected readonly ledger: Ledger;
   protected readonly main: Thread;
   private readonly agents: Map<string, Thread> = new Map();
@@ -43,6 +43,7 @@ export class SessionReader {
   protected workingFolder: string | null = null;
 
   constructor(options: ReadOptions) {
+    this.tally = new Tally(options.records);
     this.ledger = new Ledger(options);
     this.main = new Thread(this.ledger);
   }

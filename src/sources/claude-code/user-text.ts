@@ -29,6 +29,12 @@ export function asideText(raw: string): string | null {
   return text === '' || isInterruption(text) || isSlashCommand || HARNESS_TEXT.test(text) ? null : text;
 }
 
+/** The person's own words in a prompt as a hook gets it; null for a command, an approved plan or a program's text. */
+export function typedText(prompt: string): string | null {
+  const read = readUserText({}, prompt, false);
+  return read.kind === 'prompt' && read.origin === 'typed' ? asideText(prompt) : null;
+}
+
 function commandText(text: string): string {
   const name = tagContent(text, 'command-name') ?? tagContent(text, 'command-message') ?? '';
   return `/${name.replace(/^\//, '')} ${tagContent(text, 'command-args') ?? ''}`.trim();

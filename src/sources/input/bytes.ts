@@ -46,6 +46,16 @@ function* unpacked(chunks: Iterable<Buffer>, packing: (typeof PACKINGS)[number])
   yield* push(new Uint8Array(), true);
 }
 
+export function packingOf(start: Buffer): (typeof PACKINGS)[number] | undefined {
+  return PACKINGS.find(({ magic }) => start.toString('hex', 0, magic.length / 2) === magic);
+}
+
+/** Fewer bytes where the file ends first. */
+export function readRange(file: number, start: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes.subarray(0, readSync(file, bytes, 0, length, start));
+}
+
 /** A file's content, unpacked if need be. Each chunk is overwritten by the next. */
 export function* readChunks(path: string): Generator<Buffer> {
   const file = openSync(path, 'r');
@@ -56,7 +66,7 @@ export function* readChunks(path: string): Generator<Buffer> {
   }
   try {
     const first = next(FIRST_CHUNK_BYTES);
-    const packing = PACKINGS.find(({ magic }) => first.toString('hex', 0, magic.length / 2) === magic);
+    const packing = packingOf(first);
     yield* packing ? unpacked(from(first), packing) : from(first);
   } finally {
     spareBuffers.push(buffer);

@@ -1,15 +1,20 @@
 import type { Session } from '../../session/session.ts';
-import { type Entry, itemsOf, type RecordOptions, readRecords } from './records.ts';
+import { type Entry, itemsOf, type RecordOptions, type RecordSource, readRecords } from './records.ts';
 
 /** Counts what a reader met, so that nothing is skipped without a trace. */
 export class Tally {
   private records: number = 0;
   private malformedLines: number = 0;
   private readonly unknownRecords: Map<string, number> = new Map();
+  private readonly source: RecordSource;
+
+  constructor(source: RecordSource = readRecords) {
+    this.source = source;
+  }
 
   /** A file's records. One that holds a list under `listKey` is followed by that list's items. */
   *read(path: string, options: RecordOptions & { listKey?: string } = {}): Generator<Entry> {
-    for (const entry of readRecords(path, options)) {
+    for (const entry of this.source(path, options)) {
       if (entry.record === null) {
         this.malformedLines++;
         continue;

@@ -1,0 +1,40 @@
+import { UserError } from '../../base/errors.ts';
+import { nothingToShow, type WatchEvent, type WatchState, watchSession } from '../../pipeline/watch.ts';
+import { feedRow, renderDashboard } from '../../render/dashboard.ts';
+import type { Text } from '../../render/page.ts';
+import type { CommonFlags } from '../flags.ts';
+import { jsonText } from '../messages.ts';
+import { withRunOptions } from '../run-options.ts';
+import { Screen, untilStopped } from '../screen.ts';
+import { pageText, printPage } from '../terminal.ts';
+
+interface WatchFlags extends CommonFlags {
+  once?: boolean;
+}
+
+const LAST_FRAME_ROWS = 24;
+
+export async function run(path: string | undefined, flags: WatchFlags): Promise<void> {
+  const draws = process.stdout.isTTY && !flags.json && process.env.TERM !== 'dumb';
+  const readsKeys = draws && !flags.once && process.stdin.isTTY;
+  const screen = new Screen(readsKeys ? 'q quits' : 'Ctrl-C quits');
+  let feed: Text[][] = [];
+
+  const onUpdate = (events: WatchEvent[], state: WatchState): void => {
+    if (!draws) return void process.stdout.write(events.map((event) => jsonText(event, 0)).join(''));
+    for (const event of events) {
+      const row = feedRow(event);
+      if (event.event === 'session') feed = [];
+      if (row) feed.push(row);
+    }
+    const rings = events.some(({ event, past }) => event === 'alert' && !past);
+    if (!flags.once) screen.show((rows) => pageText((page) => renderDashboard(page, state, feed, rows)), rings);
+  };
+  const state = await withRunOptions(flags, ({ onProgress: _, ...options }) =>
+    untilStopped(readsKeys, (signal) =>
+      watchSession(path, { ...options, signal: flags.once ? AbortSignal.abort() : signal, onUpdate }),
+    ).finally(screen.close),
+  );
+  if (!state.snapshot && (flags.once || state.trouble !== null)) throw new UserError(nothingToShow(state));
+  if (draws && state.snapshot) printPage((page) => renderDashboard(page, state, feed, LAST_FRAME_ROWS));
+}

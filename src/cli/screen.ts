@@ -1,0 +1,63 @@
+import { withKeys } from './keys.ts';
+
+/** The alternate screen, with no cursor and no wrapping. */
+const ENTER = '\u001b[?1049h\u001b[?25l\u001b[?7l';
+const LEAVE = '\u001b[?7h\u001b[?25h\u001b[?1049l';
+const HOME = '\u001b[H';
+const CLEAR_LINE = '\u001b[2K';
+const BELL = '\u0007';
+const USUAL_ROWS = 24;
+
+/** Takes the whole terminal, from the first `show` until `close`. */
+export class Screen {
+  private readonly footer: string;
+  private frame: ((rows: number) => string) | null = null;
+
+  constructor(footer: string) {
+    this.footer = footer;
+  }
+
+  show(frame: (rows: number) => string, rings: boolean): void {
+    if (this.frame === null) {
+      process.stdout.write(ENTER);
+      process.stdout.on('resize', this.paint);
+      process.on('exit', this.close);
+    }
+    this.frame = frame;
+    this.paint();
+    if (rings) process.stdout.write(BELL);
+  }
+
+  readonly close = (): void => {
+    if (this.frame === null) return;
+    this.frame = null;
+    process.stdout.off('resize', this.paint);
+    process.stdout.write(LEAVE);
+  };
+
+  private readonly paint = (): void => {
+    const rows = (process.stdout.rows || USUAL_ROWS) - 1;
+    const lines = this.frame?.(rows).split('\n') ?? [];
+    const all = [...Array.from({ length: rows }, (_, at) => lines[at] ?? ''), this.footer];
+    process.stdout.write(HOME + all.map((line) => CLEAR_LINE + line).join('\r\n'));
+  };
+}
+
+/** Runs the work with a signal that q, Escape, Ctrl-C, a kill or a closed pipe sets off. */
+export async function untilStopped<Result>(
+  readsKeys: boolean,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const stopper = new AbortController();
+  const stop = (): void => stopper.abort();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
+  process.stdout.once('error', stop);
+  if (!readsKeys) return work(stopper.signal);
+  return withKeys((nextKey) => {
+    const awaitQuit = async (): Promise<void> => {
+      while (((await nextKey()) ?? 'q') !== 'q');
+    };
+    awaitQuit().then(stop, stop);
+    return work(stopper.signal);
+  });
+}

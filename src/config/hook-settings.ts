@@ -1,0 +1,147 @@
+import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import { causeOf, UserError } from '../base/errors.ts';
+import { asObject, asText, isObject, isSameJson, type JsonObject } from '../base/json.ts';
+import { lastPart } from '../base/path.ts';
+import { parseShell } from '../session/shell.ts';
+
+const SESSION_EVENTS = ['SessionStart', 'SessionEnd'];
+const NUDGE_EVENTS = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'Stop'];
+/** Claude Code's own limit for most events is ten minutes. */
+const TIMEOUT_SECONDS = 10;
+/** The status line of a long session catches up on its next run, and no event may come to cause one. */
+const REFRESH_SECONDS = 10;
+
+const OWN_CALL = /^(?:agent-)?obs(?:\.js)? hook(?: statusline| --nudges)?$/;
+
+/** Which parts of obs a settings file calls. */
+export interface Installed {
+  scoring: boolean;
+  nudges: boolean;
+  statusline: boolean;
+}
+
+/** The commands to call; null for a part that is not wanted. */
+export interface Wanted {
+  hook: string | null;
+  nudges: boolean;
+  statusline: string | null;
+}
+
+function commandOf(handler: unknown): string {
+  return asText(asObject(handler).command).trim();
+}
+
+/** A command of the user's that does more than call obs is theirs. */
+function isOwn(handler: unknown): boolean {
+  const [call, ...others] = parseShell(commandOf(handler).replace(/ \|\| true$/, ''));
+  const words = call?.program.startsWith('node') ? call.args : [call?.program ?? '', ...(call?.args ?? [])];
+  return others.length === 0 && OWN_CALL.test([lastPart(words[0] ?? ''), ...words.slice(1)].join(' '));
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** Claude Code reads plain JSON, with no comments. */
+export function parseHookSettings(text: string): JsonObject {
+  let settings: unknown;
+  try {
+    settings = JSON.parse(text.trim() || '{}');
+  } catch (error) {
+    throw new UserError(`not valid JSON: ${causeOf(error)}`);
+  }
+  if (!isObject(settings)) throw new UserError('not a JSON object');
+  const { hooks = {} } = settings;
+  if (!isObject(hooks)) throw new UserError('"hooks" is not an object');
+  const odd = [...SESSION_EVENTS, ...NUDGE_EVENTS].find((event) => event in hooks && !Array.isArray(hooks[event]));
+  if (odd) throw new UserError(`"hooks.${odd}" is not a list`);
+  return settings;
+}
+
+function ownHandlers(settings: JsonObject): { event: string; group: number; at: number; command: string }[] {
+  return Object.entries(asObject(settings.hooks)).flatMap(([event, groups]) =>
+    listOf(groups).flatMap((each, group) =>
+      listOf(asObject(each).hooks).flatMap((handler, at) =>
+        isOwn(handler) ? { event, group, at, command: commandOf(handler) } : [],
+      ),
+    ),
+  );
+}
+
+export function ownCommands(settings: JsonObject): string[] {
+  const statusLine = [settings.statusLine].filter(isOwn).map(commandOf);
+  return [...new Set([...ownHandlers(settings).map(({ command }) => command), ...statusLine])];
+}
+
+export function installedIn(settings: JsonObject): Installed {
+  const handlers = ownHandlers(settings);
+  return {
+    scoring: handlers.some(({ event }) => event === 'SessionEnd'),
+    nudges: handlers.some(({ command }) => command.includes(' --nudges')),
+    statusline: isOwn(settings.statusLine),
+  };
+}
+
+/** Changes a file's text in place, so that the rest keeps its layout. */
+class SettingsText {
+  text: string;
+
+  constructor(text: string) {
+    this.text = text.trim() === '' ? '{}\n' : text;
+  }
+
+  get settings(): JsonObject {
+    return parseHookSettings(this.text);
+  }
+
+  valueAt(path: JSONPath): unknown {
+    return path.reduce<unknown>((value, key) => (value as JsonObject | undefined)?.[key], this.settings);
+  }
+
+  set(path: JSONPath, value: unknown): void {
+    const indent = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? '  ';
+    const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };
+    const before = this.settings;
+    this.text = applyEdits(this.text, modify(this.text, path, value, { formattingOptions }));
+    // Of two keys with one name, the edit goes to the first and Claude Code reads the last.
+    if (isSameJson(before, this.settings))
+      throw new UserError(`a key on the way to "${path.join('.')}" is there twice`);
+  }
+
+  /** Also takes out each list or object around it that would be left empty. */
+  remove(path: JSONPath): void {
+    const outer = path.slice(0, -1);
+    const isAlone = outer.length > 0 && Object.keys(this.valueAt(outer) as object).length === 1;
+    // A group is its handlers; its matcher means nothing without them.
+    if (isAlone) this.remove(outer.length === 4 ? outer.slice(0, -1) : outer);
+    else this.set(path, undefined);
+  }
+}
+
+/** The text with just the wanted parts of obs in it. What the user has added to an entry of obs's, such as a timeout, stays. */
+export function withHooks(text: string, { hook, nudges, statusline }: Wanted): string {
+  const file = new SettingsText(text);
+  const untouched = file.text;
+  const events = hook === null ? [] : [...SESSION_EVENTS, ...(nudges ? NUDGE_EVENTS : [])];
+  const handlers = ownHandlers(file.settings);
+  // From the last to the first, so that no removal moves the others.
+  for (const handler of handlers.toReversed()) {
+    const { event, group, at, command } = handler;
+    const path = ['hooks', event, group, 'hooks', at];
+    if (!events.includes(event) || handlers.find((each) => each.event === event) !== handler) file.remove(path);
+    else if (command !== hook) file.set([...path, 'command'], hook);
+  }
+  for (const event of events.filter((wanted) => !handlers.some((each) => each.event === wanted))) {
+    // A timeout at the session's end would lengthen the wait for every other hook there.
+    const handler = { type: 'command', command: hook, ...(event !== 'SessionEnd' && { timeout: TIMEOUT_SECONDS }) };
+    file.set(['hooks', event, -1], { hooks: [handler] });
+  }
+
+  const { statusLine } = file.settings;
+  if (statusline === null) {
+    if (isOwn(statusLine)) file.remove(['statusLine']);
+  } else if (!statusLine) {
+    file.set(['statusLine'], { type: 'command', command: statusline, refreshInterval: REFRESH_SECONDS });
+  } else if (isOwn(statusLine) && commandOf(statusLine) !== statusline) file.set(['statusLine', 'command'], statusline);
+  return file.text === untouched ? text : file.text;
+}

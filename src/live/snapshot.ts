@@ -1,0 +1,42 @@
+import type { SessionMetrics, SignalMetrics } from '../metrics/schema.ts';
+import type { Session } from '../session/session.ts';
+import type { Heard } from '../tasks/messages.ts';
+import type { Task } from '../tasks/task.ts';
+import { referenceRisk } from './reference-risk.ts';
+import { fittedRisk, type Risk } from './risk.ts';
+import { turnsOf } from './turn.ts';
+
+const ALERTS_ABOVE = 0.8;
+
+/** A session as it stands while it runs. */
+export interface Snapshot {
+  metrics: SessionMetrics;
+  risk: Risk;
+  /** False from a prompt until the agent's first response to it. */
+  isAnswered: boolean;
+  /** The agent's last words may be a remark before a tool call that it is still writing. */
+  isReplyOpen: boolean;
+}
+
+export function isAlarming({ signal, confidence }: Pick<SignalMetrics, 'signal' | 'confidence'>): boolean {
+  return signal === 'frustration' && confidence > ALERTS_ABOVE;
+}
+
+/** Null until there is a task. */
+export function snapshotOf(
+  { session, heard, tasks }: { session: Session; heard: Heard; tasks: Task[] },
+  metrics: SessionMetrics,
+): Snapshot | null {
+  const [task, scored] = [tasks.at(-1), metrics.task_metrics.at(-1)];
+  const turn = turnsOf(session.events, heard, tasks).at(-1);
+  if (!task || !scored || !turn) return null;
+  return {
+    metrics,
+    risk:
+      metrics.scorer.profile === 'reference'
+        ? referenceRisk(task, scored, metrics.task_metrics.slice(0, -1))
+        : fittedRisk(turn),
+    isAnswered: turn.events.some(({ kind }) => kind === 'response'),
+    isReplyOpen: task.reply?.outputIsFinal === false,
+  };
+}

@@ -1,0 +1,102 @@
+import { statSync } from 'node:fs';
+import { Feed, type News } from '../live/feed.ts';
+import { type Snapshot, snapshotOf } from '../live/snapshot.ts';
+import type { Transcript } from '../sources/format.ts';
+import { GrowingFile } from '../sources/input/growing-file.ts';
+import type { RecordSource } from '../sources/input/records.ts';
+import { liveTranscript } from '../sources/live-transcript.ts';
+import { treeStamp } from '../store/stamp.ts';
+import { judgeTranscript } from './engine.ts';
+import type { Workspace } from './workspace.ts';
+
+/** How long a log must be still before its last words count as the reply. */
+const SETTLES_MS = { closed: 1000, open: 5000 };
+const LEAST_MS_BETWEEN_SEARCHES = 500;
+
+export async function snapshotOfTranscript(
+  transcript: Transcript,
+  workspace: Workspace,
+  records?: RecordSource,
+): Promise<Snapshot | null> {
+  const judgement = await judgeTranscript({ ...transcript, intent: workspace.intent }, workspace.engine, records);
+  return judgement && snapshotOf(judgement, workspace.view(judgement.metrics));
+}
+
+/** Keeps up with one session. Only the reading is incremental: scoring runs as in `obs score`, and so agrees with it. */
+export class Follower {
+  readonly path: string;
+  snapshot: Snapshot | null = null;
+  private readonly partId: string | undefined;
+  private readonly workspace: Workspace;
+  private readonly feed: Feed = new Feed();
+  private readonly files: Map<string, GrowingFile> = new Map();
+  private transcript: Transcript | null = null;
+  private stamp: string = '';
+  private changedAt: number = 0;
+  private searchedAt: number = 0;
+  private isSettled: boolean = false;
+
+  constructor({ path, part }: Pick<Transcript, 'path' | 'part'>, workspace: Workspace) {
+    this.path = path;
+    this.partId = part?.id;
+    this.workspace = workspace;
+  }
+
+  private get paths(): string[] {
+    return [this.path, ...(this.transcript?.companions ?? [])];
+  }
+
+  writtenAt(): number {
+    return Math.max(...this.paths.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+  }
+
+  mayHoldOthers(path: string): boolean {
+    return this.partId !== undefined || !this.paths.includes(path);
+  }
+
+  /** Frees the records, and remembers only what was told. */
+  letGo(): void {
+    this.files.clear();
+    [this.snapshot, this.stamp] = [null, ''];
+  }
+
+  /** What has happened since the last look. The last look of all leaves nothing for later. */
+  async look(now: number, isLast: boolean): Promise<News[]> {
+    const isFirst = this.stamp === '';
+    const hasGrown = this.hasChanged(now);
+    if (!this.transcript && !hasGrown) return [];
+    // A sub-agent's log appears soon after its parent's last line, so the searches for one thin out while nothing happens.
+    const pause = Math.max(LEAST_MS_BETWEEN_SEARCHES, this.searchedAt - this.changedAt);
+    const searches = !this.transcript || isLast || now - this.searchedAt >= pause;
+    if (searches) {
+      this.searchedAt = now;
+      this.transcript = null;
+      this.transcript = liveTranscript(this.path, this.partId);
+    }
+    const hasChanged = (searches && this.hasChanged(now)) || hasGrown;
+    if (hasChanged) await this.rescore();
+    if (isFirst) this.changedAt = Math.min(now, this.writtenAt());
+
+    const { snapshot, isSettled: wasSettled } = this;
+    this.isSettled = isLast || now - this.changedAt >= SETTLES_MS[snapshot?.isReplyOpen ? 'open' : 'closed'];
+    return snapshot && (hasChanged || this.isSettled !== wasSettled) ? this.feed.news(snapshot, this.isSettled) : [];
+  }
+
+  private hasChanged(now: number): boolean {
+    const earlier = this.stamp;
+    this.stamp = this.paths.map(treeStamp).join();
+    if (this.stamp === earlier) return false;
+    // A score that the file no longer has is not shown, even if the file cannot be read just now.
+    [this.changedAt, this.snapshot] = [now, null];
+    return true;
+  }
+
+  private async rescore(): Promise<void> {
+    if (!this.transcript) return;
+    this.snapshot = await snapshotOfTranscript(this.transcript, this.workspace, (path, options) => {
+      const file = this.files.get(path) ?? new GrowingFile(path);
+      this.files.set(path, file);
+      return file.records(options);
+    });
+  }
+}

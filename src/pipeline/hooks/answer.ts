@@ -1,0 +1,60 @@
+import { statSync } from 'node:fs';
+import { total } from '../../base/numbers.ts';
+import type { Nudge } from '../../live/nudges.ts';
+import { type HookContext, handOver, required, sizeOfTranscript } from './context.ts';
+import { currentPatterns } from './pattern-list.ts';
+
+/** More than this cannot be scored in the time that a hook has, so waiting would only hold Claude Code up. */
+const MOST_BYTES_WAITED_FOR = 8 << 20;
+
+export interface HookReply {
+  /** Shown to the person, who should know what their agent was told. */
+  systemMessage: string;
+  hookSpecificOutput: { hookEventName: string; additionalContext: string };
+}
+
+/** Scores the sessions that have ended, be it just now or under a hook that was killed. */
+async function catchUp(context: HookContext, event: string, nudges: boolean): Promise<void> {
+  const { folder, payload, env } = context;
+  const sizes = folder.allEnded().map(({ path }) => statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+  const scoresEnded = sizes.length > 0;
+  const listsPatterns = nudges && (scoresEnded || currentPatterns(context) === null);
+  const chores = { during: event, cwd: payload.cwd, scoresEnded, listsPatterns };
+  if (scoresEnded || listsPatterns) await handOver(chores, scoresEnded && total(sizes) <= MOST_BYTES_WAITED_FOR, env);
+}
+
+async function nudgesFor(context: HookContext, event: string): Promise<Nudge[]> {
+  switch (event) {
+    case 'PostToolUse':
+    case 'PostToolUseFailure':
+      return (await import('./trace-nudges.ts')).afterCall(context);
+    case 'Stop':
+      return (await import('./trace-nudges.ts')).afterReply(context);
+    case 'UserPromptSubmit':
+      return (await import('./prompt-nudges.ts')).afterPrompt(context);
+    default:
+      return [];
+  }
+}
+
+/** Null where there is nothing to say, which is nearly always. */
+export async function answerHook(context: HookContext, nudges: boolean): Promise<HookReply | null> {
+  const { payload, folder } = context;
+  const event = required(payload.event, 'hook_event_name');
+  if (event === 'SessionEnd') {
+    const path = required(payload.transcript, 'transcript_path');
+    sizeOfTranscript(path);
+    folder.ended(path).write({ path, cwd: payload.cwd });
+  }
+  if (event === 'SessionEnd' || event === 'SessionStart') await catchUp(context, event, nudges);
+  if (!nudges) return null;
+
+  const session = required(payload.session, 'session_id');
+  // The mark is made before the note is given, so that a store that cannot remember gives none.
+  const nudge = (await nudgesFor(context, event)).find(({ about }) =>
+    folder.isFirstTime(session, `${payload.subAgent} ${about}`),
+  );
+  if (!nudge) return null;
+  const note = `obs: ${nudge.note}`;
+  return { systemMessage: note, hookSpecificOutput: { hookEventName: event, additionalContext: note } };
+}

@@ -1,0 +1,55 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { causeOf, UserError } from '../../base/errors.ts';
+import type { HookPayload } from '../../sources/claude-code/hook-payload.ts';
+import type { Environment } from '../../sources/format.ts';
+import type { HookFolder } from '../../store/hook-folder.ts';
+
+/** Claude Code gives the hooks at a session's end 1.5 s, from the start of the process. */
+const WAITS_UNTIL_MS = 1200;
+
+export interface HookContext {
+  payload: HookPayload;
+  folder: HookFolder;
+  env: Environment;
+}
+
+/** What takes too long for a hook, or could hang on the store, and so runs in a process of its own. */
+export interface Chores {
+  during: string;
+  cwd: string;
+  scoresEnded?: boolean;
+  listsPatterns?: boolean;
+  /** The transcript whose status line is out of date. */
+  status?: string;
+}
+
+/** The work goes on when the hook stops waiting, or is killed. */
+export async function handOver(chores: Chores, waits: boolean, env: Environment): Promise<void> {
+  const program = fileURLToPath(new URL('../../dist/bundle/chores.js', import.meta.url));
+  const options = { env, detached: true, stdio: 'ignore', windowsHide: true } as const;
+  const child = spawn(process.execPath, [program, JSON.stringify(chores)], options);
+  await once(child, 'spawn');
+  const patience = waits ? Math.max(0, WAITS_UNTIL_MS - performance.now()) : 0;
+  const [code, signal] = await Promise.race([once(child, 'exit'), sleep(patience, [0], { ref: false })]);
+  child.unref();
+  if (code !== 0) throw new UserError(`the background process ended with ${signal ?? `exit code ${code}`}`);
+}
+
+export function sizeOfTranscript(path: string): number {
+  try {
+    const stats = statSync(path);
+    if (stats.isFile()) return stats.size;
+  } catch (error) {
+    throw new UserError(`${path}: ${causeOf(error)}`);
+  }
+  throw new UserError(`${path}: not a regular file`);
+}
+
+export function required(value: string | null, field: string): string {
+  if (value === null) throw new UserError(`the input has no "${field}"`);
+  return value;
+}

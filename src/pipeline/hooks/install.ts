@@ -1,0 +1,114 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, delimiter, join, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { causeOf, UserError } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { type Installed, installedIn, parseHookSettings, type Wanted, withHooks } from '../../config/hook-settings.ts';
+import { nearestFolderWith } from '../../config/locations.ts';
+import { readUserFile, writeUserFile } from '../../config/user-file.ts';
+import { claudeFolder } from '../../sources/claude-code/layout.ts';
+import type { Environment } from '../../sources/format.ts';
+import { diffOf } from '../file-diff.ts';
+import { shippedUrl } from '../fitted-files.ts';
+import type { CommonOptions } from '../workspace.ts';
+
+export const HOOK_SCOPES = ['user', 'project', 'local'] as const;
+export type HookScope = (typeof HOOK_SCOPES)[number];
+
+/** Not `obs`, which on another's machine may start OBS Studio. */
+const SHARED_NAME = 'agent-obs';
+
+export interface InstallOptions extends Pick<CommonOptions, 'env' | 'cwd'> {
+  scope: HookScope;
+  /** Left out, these stay as they are. */
+  nudges?: boolean;
+  statusline?: boolean;
+}
+
+export interface HookPlan {
+  file: string;
+  /** Empty where there is nothing to change. */
+  diff: string;
+  /** As the file will have it. */
+  installed: Installed;
+  notes: string[];
+}
+
+export function hookSettingsFile(scope: HookScope, env: Environment, cwd: string): string {
+  if (scope === 'user') return join(claudeFolder(env), 'settings.json');
+  return join(
+    nearestFolderWith('.git', cwd) ?? cwd,
+    '.claude',
+    scope === 'local' ? 'settings.local.json' : 'settings.json',
+  );
+}
+
+export function readHookSettings(file: string): { content: Buffer | null; settings: JsonObject } {
+  const content = readUserFile(file);
+  try {
+    if (content && !isUtf8(content)) throw new UserError('not UTF-8 text');
+    return { content, settings: parseHookSettings(content?.toString() ?? '') };
+  } catch (error) {
+    throw refusal(file, error);
+  }
+}
+
+function refusal(file: string, error: unknown): UserError {
+  return new UserError(`${file}: ${causeOf(error)}; the file is left as it is`);
+}
+
+function shellWord(path: string): string {
+  const word = path.replaceAll(sep, '/');
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** A hook's PATH may lack the Node that SQLite was built for, so only a file that others share goes by name. */
+function callerFor(scope: HookScope, env: Environment): { call(words: string): string; isPortable: boolean } {
+  const program = realpathSync(fileURLToPath(shippedUrl('bin/obs.js')));
+  const isPortable =
+    scope === 'project' && (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, SHARED_NAME)));
+  const byPath = [process.execPath, program].map(shellWord).join(' ');
+  // A colleague who lacks obs should see no error.
+  return { isPortable, call: (words) => (isPortable ? `${SHARED_NAME} ${words} || true` : `${byPath} ${words}`) };
+}
+
+/** What installing or uninstalling would do to Claude Code's settings, and the way to do it. */
+export function planHooks(action: 'install' | 'uninstall', options: InstallOptions): { plan: HookPlan; apply(): void } {
+  const { scope, env = process.env } = options;
+  const file = hookSettingsFile(scope, env, resolve(options.cwd ?? '.'));
+  const { content, settings } = readHookSettings(file);
+  const before = installedIn(settings);
+  const { nudges = before.nudges, statusline = before.statusline } = options;
+  const { call, isPortable } = callerFor(scope, env);
+  const wanted: Wanted =
+    action === 'install'
+      ? {
+          hook: call(nudges ? 'hook --nudges' : 'hook'),
+          nudges,
+          statusline: statusline ? call('hook statusline') : null,
+        }
+      : { hook: null, nudges: false, statusline: null };
+  let text: string;
+  try {
+    text = withHooks(content?.toString() ?? '', wanted);
+  } catch (error) {
+    throw refusal(file, error);
+  }
+  const installed = installedIn(parseHookSettings(text));
+  const notes = [
+    wanted.statusline !== null &&
+      !installed.statusline &&
+      `Your own status line is kept. To add to it, have its script pipe its input to: ${wanted.statusline}`,
+    installed.scoring && settings.disableAllHooks === true && '"disableAllHooks" is set, so none of this will run.',
+    installed.scoring &&
+      scope === 'project' &&
+      !isPortable &&
+      `These paths are this machine's, since ${SHARED_NAME} is not on the PATH. Use --local for a file that is not shared.`,
+  ].filter((note) => note !== false);
+  const apply = (): void => {
+    if (String(readUserFile(file)) !== String(content)) throw refusal(file, 'it has changed meanwhile');
+    writeUserFile(file, Buffer.from(text));
+  };
+  return { plan: { file, diff: diffOf(basename(file), content, Buffer.from(text)), installed, notes }, apply };
+}

@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+import { excerpt } from '../../base/excerpt.ts';
+import { BuiltinEmbedder } from '../../embedding/builtin.ts';
+import { ownSentences } from '../../lessons/own-sentences.ts';
+import { messageTeachings, toneOf } from '../../lessons/teaching.ts';
+import { patternNudge, patternsTaught } from '../../live/known-patterns.ts';
+import type { Nudge } from '../../live/nudges.ts';
+import { fittedClassifier } from '../../signals/fitted-classifier.ts';
+import { decodeModel } from '../../signals/model.ts';
+import { MESSAGE_LENGTH } from '../../signals/signal.ts';
+import { typedText } from '../../sources/claude-code/user-text.ts';
+import { CLASSIFIER_FILE, RARITY_FILE } from '../fitted-files.ts';
+import { type HookContext, handOver } from './context.ts';
+import { currentPatterns } from './pattern-list.ts';
+import { streakOf } from './streak.ts';
+
+export async function afterPrompt(context: HookContext): Promise<Nudge[]> {
+  const { payload, env } = context;
+  streakOf(context).remove();
+  const text = typedText(payload.prompt ?? '');
+  const listed = currentPatterns(context);
+  if (text === null || listed?.length === 0) return [];
+
+  const embedder = new BuiltinEmbedder(readFileSync(RARITY_FILE));
+  const classifier = fittedClassifier(decodeModel(readFileSync(CLASSIFIER_FILE)), embedder);
+  const [verdict] = await classifier.classify([{ text, first: false, previousReply: '' }]);
+  const teachings = messageTeachings(ownSentences(text), excerpt(text, MESSAGE_LENGTH), toneOf(verdict));
+  if (teachings.length === 0) return [];
+
+  if (listed === null) await handOver({ during: 'UserPromptSubmit', cwd: payload.cwd, listsPatterns: true }, true, env);
+  const known = listed ?? currentPatterns(context) ?? [];
+  return patternsTaught(teachings, known, (word) => embedder.rarityOf(word)).map(patternNudge);
+}

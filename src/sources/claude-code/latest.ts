@@ -1,0 +1,49 @@
+import { closeSync, openSync, statSync } from 'node:fs';
+import type { JsonObject } from '../../base/json.ts';
+import type { Session } from '../../session/session.ts';
+import { readRange } from '../input/bytes.ts';
+import { NEWLINE, RecordParser } from '../input/record-parser.ts';
+import type { RecordSource } from '../input/records.ts';
+import type { HookCall } from './hook-payload.ts';
+import { readClaudeCode } from './read.ts';
+
+/** As much as a hook has time for. */
+const LATEST_BYTES = 1 << 19;
+
+/** The whole lines at a transcript's end. It is not written until the first prompt has been sent. */
+export function latestBytes(path: string): Buffer {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return Buffer.alloc(0);
+  const start = Math.max(0, stats.size - LATEST_BYTES);
+  const file = openSync(path, 'r');
+  try {
+    const bytes = readRange(file, start, stats.size - start);
+    return start === 0 ? bytes : bytes.subarray(bytes.indexOf(NEWLINE) + 1 || bytes.length);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function callRecords({ id, tool, input, output, failed }: HookCall): JsonObject[] {
+  const result = { type: 'tool_result', tool_use_id: id ?? 'hook', content: output, is_error: failed };
+  return [
+    { type: 'assistant', message: { content: [{ type: 'tool_use', id: result.tool_use_id, name: tool, input }] } },
+    { type: 'user', message: { content: [result] } },
+  ];
+}
+
+export function replyRecord(text: string): JsonObject {
+  return { type: 'assistant', message: { content: [{ type: 'text', text }] } };
+}
+
+/** A transcript lags behind its hooks, so what they were told is added to it. A call that it already has counts once. */
+export function readLatest(bytes: Buffer, told: JsonObject[], workingFolder: string): Session {
+  const records: RecordSource = (_, options) => {
+    const parser = new RecordParser(options);
+    const written = [...parser.take(bytes), ...parser.end()];
+    const line = (written.at(-1)?.line ?? 0) + 1;
+    return [...written, ...told.map((record, at) => ({ line: line + at, record }))];
+  };
+  const session = readClaudeCode('', [], { records });
+  return { ...session, workingFolder: session.workingFolder ?? workingFolder };
+}

@@ -1,0 +1,140 @@
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { digest } from '../base/digest.ts';
+import { errorCode } from '../base/errors.ts';
+import { excerpt } from '../base/excerpt.ts';
+import { asObject, asString, isObject, parseJson } from '../base/json.ts';
+import { writeWhole } from '../config/write-file.ts';
+import { pathsIn } from '../sources/folders.ts';
+
+const LONGEST_LOG_BYTES = 1 << 16;
+const LONGEST_MESSAGE = 400;
+const KEPT_MS = 30 * 86_400_000;
+
+export interface Trouble {
+  at: string;
+  /** The hook event, or `statusline`. */
+  during: string;
+  message: string;
+}
+
+/** A session that has ended and is not in the record yet. */
+export interface Ended {
+  path: string;
+  cwd: string;
+}
+
+function contentOf(path: string): string {
+  return existsSync(path) ? readFileSync(path, 'utf8') : '';
+}
+
+/** Like the rest of the data folder, it is the user's alone. */
+function withFolder(path: string): string {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  return path;
+}
+
+/** A small value that can be worked out again, so that a damaged file reads as none. */
+export class Note<Value extends object> {
+  private readonly path: string;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  read(): Partial<Value> {
+    return asObject(parseJson(contentOf(this.path))) as Partial<Value>;
+  }
+
+  write(value: Value): void {
+    writeWhole(withFolder(this.path), JSON.stringify(value), false);
+  }
+
+  remove(): void {
+    rmSync(this.path, { force: true });
+  }
+}
+
+/** What hooks keep between calls. It is plain files, since a hook can wait neither for SQLite to load nor for a lock. */
+export class HookFolder {
+  readonly logPath: string;
+  private readonly path: string;
+
+  constructor(dataFolder: string) {
+    this.path = join(dataFolder, 'hooks');
+    this.logPath = join(this.path, 'trouble.log');
+  }
+
+  note<Value extends object>(session: string, name: string): Note<Value> {
+    return new Note(join(this.path, 'sessions', digest(session), `${digest(name)}.json`));
+  }
+
+  /** The one note that holds the user's words. */
+  patterns<Value extends object>(): Note<Value> {
+    return new Note(join(this.path, 'patterns.json'));
+  }
+
+  /** True for the first caller alone, even of several at the same moment. */
+  isFirstTime(session: string, deed: string): boolean {
+    const marker = withFolder(join(this.path, 'sessions', digest(session), digest(deed)));
+    try {
+      writeFileSync(marker, '', { flag: 'wx' });
+      return true;
+    } catch (error) {
+      if (errorCode(error) === 'EEXIST') return false;
+      throw error;
+    }
+  }
+
+  ended(transcript: string): Note<Ended> {
+    return new Note(join(this.path, 'ended', `${digest(transcript)}.json`));
+  }
+
+  allEnded(): Ended[] {
+    return pathsIn(join(this.path, 'ended'), /\.json$/).flatMap((file) => {
+      const { path, cwd } = new Note<Ended>(file).read();
+      return typeof path === 'string' && typeof cwd === 'string' ? { path, cwd } : [];
+    });
+  }
+
+  /** It never throws: there is nowhere left to tell. */
+  logTrouble(during: string, message: string): void {
+    const trouble = {
+      at: new Date().toISOString(),
+      during: excerpt(during, 40),
+      message: excerpt(message, LONGEST_MESSAGE),
+    };
+    try {
+      appendFileSync(withFolder(this.logPath), `${JSON.stringify(trouble)}\n`);
+      if (statSync(this.logPath).size > LONGEST_LOG_BYTES) renameSync(this.logPath, `${this.logPath}.old`);
+    } catch {
+      // `obs doctor` finds a data folder that cannot be written to by itself.
+    }
+  }
+
+  /** Oldest first. */
+  troubles(): Trouble[] {
+    return `${contentOf(`${this.logPath}.old`)}\n${contentOf(this.logPath)}`
+      .split('\n')
+      .map(parseJson)
+      .filter(isObject)
+      .map(({ at, during, message }) => ({ at: asString(at), during: asString(during), message: asString(message) }))
+      .filter((each): each is Trouble => !Object.values(each).includes(null));
+  }
+
+  removeOld(now: number): void {
+    for (const path of ['sessions', 'ended'].flatMap((name) => pathsIn(join(this.path, name)))) {
+      const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? now;
+      if (now - written > KEPT_MS) rmSync(path, { recursive: true, force: true });
+    }
+  }
+}

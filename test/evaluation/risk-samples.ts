@@ -1,0 +1,73 @@
+import { relative, sep } from 'node:path';
+import { referenceRisk } from '../../src/live/reference-risk.ts';
+import { cueValues } from '../../src/live/risk-cues.ts';
+import { type Turn, turnsOf } from '../../src/live/turn.ts';
+import { type Engine, judgeTranscript } from '../../src/pipeline/engine.ts';
+import { type SessionEvent, stepsOf } from '../../src/session/session.ts';
+import type { Signal } from '../../src/signals/signal.ts';
+import { discover } from '../../src/sources/discover.ts';
+import type { Transcript } from '../../src/sources/format.ts';
+import { foldsByAuthor, historyFolder, labelledMessages } from './corpus.ts';
+import { defaultEngine } from './engines.ts';
+import { rawRecords } from './raw-log.ts';
+import { train } from './training.ts';
+
+/** One turn of the history. */
+export interface Sample {
+  author: string;
+  task: string;
+  /** The cues before the agent's first event, and after each one. */
+  moments: number[][];
+  /** The label of the person's next message, if it has one. */
+  answer: Signal | null;
+  /** The published formula at the turn's end. */
+  reference: number;
+}
+
+function momentsOf(turn: Turn): number[][] {
+  const upTo = (events: SessionEvent[]) => ({ ...turn, events, steps: turn.steps.slice(0, stepsOf(events).length) });
+  return Array.from({ length: turn.events.length + 1 }, (_, count) => cueValues(upTo(turn.events.slice(0, count))));
+}
+
+/** Scores the log as it stood before a line. */
+async function referenceBefore(line: number, transcript: Transcript, engine: Engine, read: typeof rawRecords) {
+  const records = (path: string) => read(path).filter((entry) => path !== transcript.path || entry.line < line);
+  const { tasks = [], metrics } = (await judgeTranscript(transcript, engine, records)) ?? {};
+  const [task, scored] = [tasks.at(-1), metrics?.task_metrics.at(-1)];
+  return task && scored ? referenceRisk(task, scored, metrics?.task_metrics.slice(0, -1) ?? []).value : 0;
+}
+
+/** Each author's messages get their verdicts from a classifier that was fitted without that author. */
+export async function samplesOf(corpus: string): Promise<Sample[]> {
+  const history = historyFolder(corpus);
+  const messages = labelledMessages(corpus, history);
+  const labels = new Map(messages.map(({ uuid, signal }) => [uuid, signal]));
+  const { transcripts } = discover([history]);
+  const [engine, reference] = [await defaultEngine('calibrated'), await defaultEngine('reference')];
+  const { embedder } = await engine.modelsFor();
+  // A resumed session repeats the turns of another.
+  const samples = new Map<string, Sample>();
+  for (const fold of foldsByAuthor(messages, 5)) {
+    const { classifier } = train(fold.train);
+    const unseen = { ...engine, modelsFor: async () => ({ classifier, embedder }) };
+    for (const transcript of transcripts) {
+      const [author] = relative(history, transcript.path).split(sep);
+      const judged = fold.test.some((each) => each.author === author) && (await judgeTranscript(transcript, unseen));
+      if (!judged) continue;
+      const files = new Map([transcript.path, ...transcript.companions].map((path) => [path, rawRecords(path)]));
+      const read = (path: string) => files.get(path) ?? [];
+      const uuids = new Map(read(transcript.path).map(({ line, record }) => [line, record.uuid]));
+      const turns = turnsOf(judged.session.events, judged.heard, judged.tasks);
+      for (const [at, turn] of turns.entries()) {
+        const response = turn.events.find(({ kind }) => kind === 'response');
+        const task = response && judged.tasks.find(({ events }) => events.includes(response));
+        if (!turn.prompt || !task || samples.get(turn.prompt.id)?.answer) continue;
+        const line = turns[at + 1]?.prompt?.line ?? 0;
+        const answer = labels.get(uuids.get(line) ?? '') ?? null;
+        const published = answer ? await referenceBefore(line, transcript, reference, read) : 0;
+        samples.set(turn.prompt.id, { author, task: task.id, moments: momentsOf(turn), answer, reference: published });
+      }
+    }
+  }
+  return [...samples.values()];
+}
