@@ -17,15 +17,15 @@ export interface Detection extends Hit {
 /** Null for a rule that is switched off. */
 export function ruleOptions<Options extends RuleOptions>(
   rule: Antipattern<Options>,
-  settings: RuleSettings,
+  antipatterns: RuleSettings['antipatterns'],
 ): Options | null {
-  const setting = settings.antipatterns[rule.id];
+  const setting = antipatterns[rule.id];
   return setting === false ? null : { ...rule.defaults, ...(typeof setting === 'object' ? setting : {}) };
 }
 
 export function detectAntipatterns(task: Task, reading: 'precise' | 'literal', settings: RuleSettings): Detection[] {
   return [...ANTIPATTERNS, ...settings.custom_rules.map(customAntipattern)].flatMap((rule) => {
-    const options = ruleOptions(rule, settings);
+    const options = ruleOptions(rule, settings.antipatterns);
     if (options === null) return [];
     const hits = reading === 'precise' ? rule.precise(task, options) : (rule.literal?.(task) ?? []);
     return hits.map((hit) => ({ ...hit, id: rule.id, advice: rule.advice }));

@@ -1,6 +1,6 @@
 import { asObject, asObjects, type JsonObject } from '../base/json.ts';
 import type { SettingsInput } from './schema.ts';
-import { readSettingsFile } from './settings.ts';
+import { readSettingsFile } from './unchecked.ts';
 import { writeWhole } from './write-file.ts';
 
 function writeSettings(path: string, settings: JsonObject): void {

@@ -1,7 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
 import type * as z from 'zod';
 import type { RuleSettings } from '../antipatterns/detect.ts';
-import { causeOf, UserError } from '../base/errors.ts';
+import { UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { total } from '../base/numbers.ts';
 import { type Baselines, DEFAULT_BASELINES, REFERENCE_BASELINES } from '../scoring/calibration.ts';
@@ -18,6 +17,7 @@ import {
   type SettingsLayer,
   settingsSchema,
 } from './schema.ts';
+import { readSettingsFile } from './unchecked.ts';
 
 export interface Settings extends Yardstick, RuleSettings, EndpointSettings {
   target: number;
@@ -47,16 +47,6 @@ function checked(value: unknown, origin: string): SettingsLayer {
   const parsed = settingsSchema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw new UserError(`${origin}: ${parsed.error.issues.map((issue) => describe(issue)).join('; ')}`);
-}
-
-/** What a settings file holds, before any check. */
-export function readSettingsFile(path: string): unknown {
-  if (!existsSync(path)) return {};
-  try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(path)));
-  } catch (error) {
-    throw new UserError(`${path}: ${error instanceof SyntaxError ? 'not valid JSON: ' : ''}${causeOf(error)}`);
-  }
 }
 
 function fileLayer(path: string): SettingsLayer {

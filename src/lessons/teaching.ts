@@ -16,6 +16,8 @@ export interface Teaching {
 /** The classifier misses a third of complaints, and in a `doubtful` message the phrase of a common one settles it. */
 export type Tone = 'complaint' | 'doubtful' | 'request';
 
+type Phrases = { lesson: CommonLesson; says: RegExp | null; complains: RegExp | null }[];
+
 const DOUBTFUL_FROM = 0.2;
 const MOST_TEACHINGS = 6;
 /** A longer prompt is a specification or a template, whose orders are about that piece of work. */
@@ -43,19 +45,26 @@ function phrasesPattern(phrases: string[]): RegExp | null {
   return phrases.length > 0 ? new RegExp(`(?<![a-z](?=[a-z]))(?:${source})(?!(?<=[a-z])[a-z])`) : null;
 }
 
-const phrases = once(() =>
-  COMMON_LESSONS.map((lesson) => ({
+/** Compiling the phrases takes a while, so a caller that cares for only some lessons can name them. */
+export function phrasesOf(lessons: CommonLesson[]): Phrases {
+  return lessons.map((lesson) => ({
     lesson,
     says: phrasesPattern(lesson.says),
     complains: phrasesPattern(lesson.complains ?? []),
-  })),
-);
+  }));
+}
 
-export function commonLessonIn(sentence: string, isComplaint: boolean): CommonLesson | null {
+const allPhrases = once(() => phrasesOf(COMMON_LESSONS));
+
+export function commonLessonIn(
+  sentence: string,
+  isComplaint: boolean,
+  phrases: Phrases = allPhrases(),
+): CommonLesson | null {
   const text = sentence.replaceAll('’', "'").toLowerCase();
   const found =
-    phrases().find(({ says }) => says?.test(text)) ??
-    (isComplaint ? phrases().find(({ complains }) => complains?.test(text)) : undefined);
+    phrases.find(({ says }) => says?.test(text)) ??
+    (isComplaint ? phrases.find(({ complains }) => complains?.test(text)) : undefined);
   // A check that is still red is one bug, however often it is reported.
   const isOneBug = found?.lesson.id === RUN_CHECKS && PERSISTS.test(text) && !found.says?.test(text);
   return isOneBug ? null : (found?.lesson ?? null);
@@ -92,12 +101,12 @@ export function mayTeach(sentence: string): boolean {
 }
 
 /** `excerpt` is the message with what was pasted into it. */
-export function teachingsIn(sentences: string[], excerpt: string, tone: Tone): Teaching[] {
+export function teachingsIn(sentences: string[], excerpt: string, tone: Tone, phrases?: Phrases): Teaching[] {
   const isComplaint = tone === 'complaint';
   // What a bug report orders is the fix, and asking for one fix again and again teaches nothing.
   const leastForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'echo';
   const single = sentences.flatMap((sentence): Teaching[] => {
-    const lesson = commonLessonIn(sentence, tone !== 'request')?.id ?? null;
+    const lesson = commonLessonIn(sentence, tone !== 'request', phrases)?.id ?? null;
     const found = instructionIn(sentence);
     const instruction = found && FORCES.indexOf(found.force) <= FORCES.indexOf(leastForce) ? found : null;
     return lesson || instruction ? [{ sentence, lesson, instruction }] : [];
@@ -109,8 +118,8 @@ export function teachingsIn(sentences: string[], excerpt: string, tone: Tone): T
   return teachings.slice(0, MOST_TEACHINGS);
 }
 
-export function messageTeachings(sentences: string[], excerpt: string, tone: Tone): Teaching[] {
-  const found = teachingsIn(sentences, excerpt, tone);
+export function messageTeachings(sentences: string[], excerpt: string, tone: Tone, phrases?: Phrases): Teaching[] {
+  const found = teachingsIn(sentences, excerpt, tone, phrases);
   const isBrief = tone === 'complaint' || found.length <= MOST_ORDERS_IN_A_REQUEST;
   return isBrief ? found : found.filter(({ instruction }) => instruction?.force === 'standing');
 }

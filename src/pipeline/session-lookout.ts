@@ -9,8 +9,9 @@ import { nameOf } from './record.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Listing folders may take this share of the time. */
-const BUSY_SHARE = 0.002;
-const PAUSE_MS = { least: 500, most: 15_000 };
+const BUSY_SHARE = 0.001;
+const LEAST_PAUSE_MS = { near: 500, far: 2000 };
+const LONGEST_PAUSE_MS = 15_000;
 /** Of two sessions that run side by side, one is followed until it has been silent this long. */
 const SILENCE_MS = 60_000;
 
@@ -46,7 +47,7 @@ export class SessionLookout {
   async next(current: Follower | null, now: number, isLast: boolean): Promise<Successor | null> {
     if (isLast) this.due.far = 0;
     const changed = [
-      ...this.changedIn('near', () => (current ? [dirname(current.path)] : []), now),
+      ...this.changedIn('near', () => (current ? [dirname(current.path)] : this.places()), now),
       ...this.changedIn('far', this.places, now),
     ].filter((path) => current?.mayHoldOthers(path) ?? true);
     if (changed.length === 0) return null;
@@ -62,7 +63,7 @@ export class SessionLookout {
       .flatMap(stampsUnder)
       .filter(([path, stamp]) => this.stamps.get(path) !== stamp);
     for (const [path, stamp] of changed) this.stamps.set(path, stamp);
-    this.due[scope] = now + clamp((performance.now() - started) / BUSY_SHARE, PAUSE_MS.least, PAUSE_MS.most);
+    this.due[scope] = now + clamp((performance.now() - started) / BUSY_SHARE, LEAST_PAUSE_MS[scope], LONGEST_PAUSE_MS);
     // A database's newest rows are in a file beside it.
     return changed.map(([path]) => path.replace(/-wal$/, ''));
   }

@@ -35,6 +35,8 @@ function run(args: string[], input = '') {
 // The history gives the store its failure patterns.
 run([PROGRAM, 'score', history]);
 const correction = "No, don't commit unless I ask you to.";
+const complaint =
+  'The page is broken again, and I do not see why. You changed the header, but the footer is wrong. Do not touch the styles. Look at the logs, then fix it. It should show two rows, not three.';
 const taught = ['first', 'second'].map((name) => {
   const path = join(scratch, `${name}.jsonl`);
   writeFileSync(
@@ -82,6 +84,7 @@ await hook('a false claim', 'Stop', () => ({ last_assistant_message: 'All tests 
 await hook('a request', 'UserPromptSubmit', () => ({
   prompt: 'Add a discount field to the cart. Keep the tests green.',
 }));
+await hook('a long complaint', 'UserPromptSubmit', () => ({ prompt: complaint }));
 await hook('a known correction', 'UserPromptSubmit', () => ({ prompt: correction }));
 await hook('a new correction', 'UserPromptSubmit', () => ({ prompt: 'No, never put prices in floats. Use cents.' }));
 await measure('status line, first call', 'statusline', (at) => copyOf(long, `status-${at}.jsonl`), BACKGROUND_MS);

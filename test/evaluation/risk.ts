@@ -90,6 +90,12 @@ const fifths = (turns: Rated[]) =>
 const warnings = folds.flatMap(({ test, model }) =>
   peaks(test, (values) => chanceOf(values, model)).map((peak) => peak >= model.warnsFrom),
 );
+const warnedShares = folds.flatMap(({ test, model }) =>
+  [...groupBy(test, ({ author }) => author).values()]
+    .map((own) => peaks(own, (values) => chanceOf(values, model)))
+    .filter(({ length }) => length >= 20)
+    .map((own) => shareOf(own, (peak) => peak >= model.warnsFrom)),
+);
 const warned = ends.filter(({ risk, cut }) => risk >= cut);
 
 console.log('on authors outside the fit', {
@@ -107,6 +113,7 @@ console.log('on authors outside the fit', {
   'the same, halfway': fifths(halfway),
   tasks: warnings.length,
   'tasks that warn': shareOf(warnings, Boolean),
+  'the same, for each author with 20 tasks': warnedShares.sort((a, b) => a - b).join(' '),
   'turns that end on a warning': warned.length,
   'pushback after those': shareOf(warned, drewPushback),
 });

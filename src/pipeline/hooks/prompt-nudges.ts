@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { excerpt } from '../../base/excerpt.ts';
 import { BuiltinEmbedder } from '../../embedding/builtin.ts';
+import { COMMON_LESSONS } from '../../lessons/common-lessons.ts';
 import { ownSentences } from '../../lessons/own-sentences.ts';
-import { messageTeachings, toneOf } from '../../lessons/teaching.ts';
+import { messageTeachings, phrasesOf, toneOf } from '../../lessons/teaching.ts';
 import { patternNudge, patternsTaught } from '../../live/known-patterns.ts';
 import type { Nudge } from '../../live/nudges.ts';
 import { fittedClassifier } from '../../signals/fitted-classifier.ts';
@@ -24,7 +25,13 @@ export async function afterPrompt(context: HookContext): Promise<Nudge[]> {
   const embedder = new BuiltinEmbedder(readFileSync(RARITY_FILE));
   const classifier = fittedClassifier(decodeModel(readFileSync(CLASSIFIER_FILE)), embedder);
   const [verdict] = await classifier.classify([{ text, first: false, previousReply: '' }]);
-  const teachings = messageTeachings(ownSentences(text), excerpt(text, MESSAGE_LENGTH), toneOf(verdict));
+  const lessons = COMMON_LESSONS.filter(({ id }) => listed?.some((pattern) => pattern.lessons.includes(id)) ?? true);
+  const teachings = messageTeachings(
+    ownSentences(text),
+    excerpt(text, MESSAGE_LENGTH),
+    toneOf(verdict),
+    phrasesOf(lessons),
+  );
   if (teachings.length === 0) return [];
 
   if (listed === null) await handOver({ during: 'UserPromptSubmit', cwd: payload.cwd, listsPatterns: true }, true, env);

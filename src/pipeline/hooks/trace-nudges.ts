@@ -4,8 +4,10 @@ import { retryLoop } from '../../antipatterns/retry-loop.ts';
 import { unverifiedSuccessClaim } from '../../antipatterns/unverified-success-claim.ts';
 import { digest } from '../../base/digest.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { uncheckedAntipatterns } from '../../config/unchecked.ts';
 import { claimNudge, failedTries, type Nudge, retryNudge } from '../../live/nudges.ts';
 import { callRecords, latestBytes, readLatest, replyRecord } from '../../sources/claude-code/latest.ts';
+import { changesCode } from '../../tasks/changes.ts';
 import { wentWrong } from '../../tasks/checks.ts';
 import { passClaimsIn } from '../../tasks/reply.ts';
 import { splitIntoTasks } from '../../tasks/split.ts';
@@ -14,30 +16,37 @@ import type { HookContext } from './context.ts';
 import { streakOf } from './streak.ts';
 
 const NOTHING = Buffer.alloc(0);
+/** In bytes. A hook has no time for more. */
+const LOOKS_BACK = { first: 48 << 10, most: 384 << 10 };
 const LONGEST_STREAK = 50;
 
 /** With no classifier at hand, each prompt opens a task. That finds nothing that a longer task would not. */
-function runningTask(written: Buffer, told: JsonObject[], { payload }: HookContext): Task | undefined {
+function lastTask(written: Buffer, told: JsonObject[], { payload }: HookContext): Task | undefined {
   return splitIntoTasks(readLatest(written, told, payload.cwd), new Map()).at(-1);
 }
 
-function writtenSoFar({ payload: { transcript, subAgent } }: HookContext): Buffer {
-  return transcript === null || subAgent !== null ? NOTHING : latestBytes(transcript);
+function writtenLast(bytes: number, { payload: { transcript, subAgent } }: HookContext): Buffer {
+  return transcript === null || subAgent !== null ? NOTHING : latestBytes(transcript, bytes);
 }
 
-/** Checking the settings takes as long as all the rest, and so comes last. */
-async function optionsOf<Options extends RuleOptions>(
+/** Nothing before the last prompt or code edit bears on a loop or a claim, and that is seldom far back. */
+function runningTask(told: JsonObject[], context: HookContext): Task | undefined {
+  const task = lastTask(writtenLast(LOOKS_BACK.first, context), told, context);
+  if (task?.intent || task?.steps.some(changesCode)) return task;
+  return lastTask(writtenLast(LOOKS_BACK.most, context), told, context);
+}
+
+function optionsOf<Options extends RuleOptions>(
   rule: Antipattern<Options>,
   { env, payload }: HookContext,
-): Promise<Options | null> {
-  const { loadSettings } = await import('../../config/settings.ts');
-  return ruleOptions(rule, loadSettings({}, env, payload.cwd));
+): Options | null {
+  return ruleOptions(rule, uncheckedAntipatterns(env, payload.cwd));
 }
 
-export async function afterCall(context: HookContext): Promise<Nudge[]> {
+export function afterCall(context: HookContext): Nudge[] {
   const { call } = context.payload;
   const streak = streakOf(context);
-  const step = call && runningTask(NOTHING, callRecords(call), context)?.steps[0];
+  const step = call && lastTask(NOTHING, callRecords(call), context)?.steps[0];
   if (!step) {
     streak.remove();
     return [];
@@ -49,22 +58,21 @@ export async function afterCall(context: HookContext): Promise<Nudge[]> {
   if (!failed) return [];
 
   const told = ids.flatMap((id) => callRecords({ ...call, id }));
-  const task = runningTask(writtenSoFar(context), told, context);
+  const task = runningTask(told, context);
   const tries = task ? failedTries(task, step) : 0;
-  const options = tries > 1 ? await optionsOf(retryLoop, context) : null;
+  const options = optionsOf(retryLoop, context);
   return options && tries > options.limit ? [retryNudge(step, tries)] : [];
 }
 
-export async function afterReply(context: HookContext): Promise<Nudge[]> {
+export function afterReply(context: HookContext): Nudge[] {
   const { reply, isKeptGoing } = context.payload;
   const { ids = [], isCheck } = streakOf(context).read();
   streakOf(context).remove();
   // A note at this point makes the agent go on, so a second one could go round for ever.
   if (isKeptGoing || (reply !== null && passClaimsIn(reply).length === 0)) return [];
-  const written = writtenSoFar(context);
   // The run that backs the claim may be the very one that the transcript still lacks.
-  if (isCheck && !ids.every((id) => written.includes(id))) return [];
-  const task = runningTask(written, reply === null ? [] : [replyRecord(reply)], context);
+  if (isCheck && !ids.slice(-1).every((id) => writtenLast(LOOKS_BACK.most, context).includes(id))) return [];
+  const task = runningTask(reply === null ? [] : [replyRecord(reply)], context);
   const nudge = task && claimNudge(task);
-  return nudge && (await optionsOf(unverifiedSuccessClaim, context)) ? [nudge] : [];
+  return nudge && optionsOf(unverifiedSuccessClaim, context) ? [nudge] : [];
 }

@@ -7,14 +7,11 @@ import type { RecordSource } from '../input/records.ts';
 import type { HookCall } from './hook-payload.ts';
 import { readClaudeCode } from './read.ts';
 
-/** As much as a hook has time for. */
-const LATEST_BYTES = 1 << 19;
-
 /** The whole lines at a transcript's end. It is not written until the first prompt has been sent. */
-export function latestBytes(path: string): Buffer {
+export function latestBytes(path: string, most: number): Buffer {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return Buffer.alloc(0);
-  const start = Math.max(0, stats.size - LATEST_BYTES);
+  const start = Math.max(0, stats.size - most);
   const file = openSync(path, 'r');
   try {
     const bytes = readRange(file, start, stats.size - start);

@@ -26,6 +26,14 @@ export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
   'pr-link',
   'frame-link',
   'bridge-session',
+  'api-request',
+  'api-request-blob',
+  'api-request-route',
+  'api-request-shape',
+  'atis-latch',
+  'call-started',
+  'cost-state',
+  'tools-used',
 ]);
 
 /** A third of a transcript is this second copy of each tool's result. */

@@ -1,0 +1,23 @@
+import { existsSync, readFileSync } from 'node:fs';
+import type { RuleSettings } from '../antipatterns/detect.ts';
+import { causeOf, UserError } from '../base/errors.ts';
+import { asObject, parseJson } from '../base/json.ts';
+import type { Environment } from '../sources/format.ts';
+import { projectSettingsFile, userSettingsFile } from './locations.ts';
+
+/** What a settings file holds, before any check. */
+export function readSettingsFile(path: string): unknown {
+  if (!existsSync(path)) return {};
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (error) {
+    throw new UserError(`${path}: ${error instanceof SyntaxError ? 'not valid JSON: ' : ''}${causeOf(error)}`);
+  }
+}
+
+/** For a hook, which has no time to load the schema. */
+export function uncheckedAntipatterns(environment: Environment, workingFolder: string): RuleSettings['antipatterns'] {
+  const files = [userSettingsFile(environment), projectSettingsFile(workingFolder)].filter((path) => path !== null);
+  const layers = files.map((path) => asObject(readSettingsFile(path)).antipatterns);
+  return Object.assign({}, ...[...layers, parseJson(environment.OBS_ANTIPATTERNS ?? '')].map(asObject));
+}

@@ -1,0 +1,89 @@
+import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Feed, type News } from '../../src/live/feed.ts';
+import { Follower, snapshotOfTranscript } from '../../src/pipeline/follower.ts';
+import { type Workspace, withWorkspace } from '../../src/pipeline/workspace.ts';
+import { discover } from '../../src/sources/discover.ts';
+import type { Transcript } from '../../src/sources/format.ts';
+import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
+
+/** Each line is scored with all before it, so the time grows with the square. */
+const MOST_LINES = 600;
+const HISTORY_SAMPLED_EVERY = 4;
+
+const corpus = corpusFolder();
+const scratch = scratchFolder();
+const totals = {
+  sessions: 0,
+  lines: 0,
+  events: 0,
+  withdrawn: 0,
+  tasks: 0,
+  warned: 0,
+  'other score': 0,
+  'other events': 0,
+};
+
+/** What is left of the events once the withdrawn are taken out, less what may grow after it is told. */
+function standing(events: News[]): string[] {
+  const names: string[] = [];
+  for (const each of events) {
+    if (each.event === 'task') names.push(`task ${each.task}`);
+    if (each.event === 'signal' || each.event === 'alert') names.push(`${each.event} ${each.text}`);
+    if (each.event === 'finding') names.push(`${each.task} ${each.id}`);
+    if (each.event === 'withdrawn') names.splice(names.indexOf(`${each.task} ${each.id}`), 1);
+  }
+  return names.sort();
+}
+
+/** Every fifth line is written in two halves. Sub-agents' logs come last. */
+async function replay(original: Transcript, lines: Buffer[], workspace: Workspace): Promise<void> {
+  const folder = join(scratch, 'logs');
+  const copyOf = (path: string) => join(folder, 'a', 'b', 'c', relative(dirname(original.path), path));
+  const path = copyOf(original.path);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, '');
+  const follower = new Follower({ path }, workspace);
+  const events: News[] = [];
+  let now = 0;
+  const look = async (isLast: boolean) => events.push(...(await follower.look(++now, isLast).catch(() => [])));
+  for (const [at, line] of lines.entries()) {
+    for (const piece of at % 5 === 0 ? [line.subarray(0, line.length >> 1), line.subarray(line.length >> 1)] : [line]) {
+      appendFileSync(path, piece);
+      await look(false);
+    }
+  }
+  for (const companion of original.companions) cpSync(companion, copyOf(companion));
+  await look(true);
+
+  const whole = await snapshotOfTranscript(discover([path]).transcripts[0], workspace);
+  if (!whole) return;
+  const count = (kind: News['event']) => events.filter(({ event }) => event === kind).length;
+  totals.sessions++;
+  totals.lines += lines.length;
+  totals.events += events.length - count('score');
+  totals.withdrawn += count('withdrawn');
+  totals.tasks += count('task');
+  totals.warned += count('risk');
+  const differences = {
+    'other score': !isDeepStrictEqual(follower.snapshot, whole),
+    'other events': !isDeepStrictEqual(standing(events), standing(new Feed().news(whole, true))),
+  };
+  for (const key of ['other score', 'other events'] as const) {
+    totals[key] += Number(differences[key]);
+    if (differences[key]) console.log(key, original.path);
+  }
+}
+
+const history = discover([historyFolder(corpus)]).transcripts.filter((_, at) => at % HISTORY_SAMPLED_EVERY === 0);
+await withWorkspace({ env: { OBS_HOME: scratch }, cwd: scratch }, 'read', async (workspace) => {
+  for (const transcript of [...discover([join(corpus, 'transcripts')]).transcripts, ...history]) {
+    const text = readFileSync(transcript.path, 'latin1');
+    const lines = text.split(/(?<=\n)/).map((line) => Buffer.from(line, 'latin1'));
+    if (transcript.path.endsWith('.jsonl') && !transcript.part && lines.length <= MOST_LINES)
+      await replay(transcript, lines, workspace);
+  }
+});
+console.log(totals);
