@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 
-const [command, action] = process.argv.slice(2).filter((word) => !word.startsWith('-'));
-const wantsHelp = process.argv.includes('--help') || process.argv.includes('-h') || action === 'help';
+const words = process.argv.slice(2);
+const namesHook = words[0] === 'hook' || (words[0]?.startsWith('-') && words.includes('hook'));
+const action = words.slice(words.indexOf('hook') + 1).find((word) => !word.startsWith('-'));
+const isForPerson =
+  ['install', 'uninstall', 'help'].includes(action) || words.includes('--help') || words.includes('-h');
 // Claude Code makes these calls many times a minute, so they have a small program of their own.
-const isHookCall = command === 'hook' && action !== 'install' && action !== 'uninstall' && !wantsHelp;
+const isHookCall = namesHook && !isForPerson;
 const { main } = isHookCall
   ? createRequire(import.meta.url)('../dist/bundle/hook.cjs')
   : await import('../dist/bundle/main.js');

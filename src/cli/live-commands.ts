@@ -17,6 +17,7 @@ export function addLiveCommands(program: Command): void {
   withCommonFlags(program.command('watch'))
     .description('follow a running session: a dashboard, or one JSON event a line when piped')
     .argument('[path]', "a transcript, or a folder of them (default: this project's newest session)")
+    .option('--no-text', 'leave transcript text out of the output')
     .option('--once', 'show the session as it stands, and exit')
     .addHelpText('after', examples('obs watch', `obs watch run.jsonl --json | jq 'select(.event == "finding")'`))
     .action(async (path, flags) => (await import('./commands/watch.ts')).run(path, flags));

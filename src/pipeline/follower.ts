@@ -28,9 +28,11 @@ export class Follower {
   snapshot: Snapshot | null = null;
   private readonly partId: string | undefined;
   private readonly workspace: Workspace;
-  private readonly feed: Feed = new Feed();
+  private feed: Feed = new Feed();
   private readonly files: Map<string, GrowingFile> = new Map();
   private transcript: Transcript | null = null;
+  /** The session's id, and its first response's. A resumed session changes the one, and a trimmed log the other. */
+  private identity: (string | undefined)[] = [];
   private stamp: string = '';
   private changedAt: number = 0;
   private searchedAt: number = 0;
@@ -98,5 +100,10 @@ export class Follower {
       this.files.set(path, file);
       return file.records(options);
     });
+    if (!this.snapshot) return;
+    const { session_id, task_metrics } = this.snapshot.metrics;
+    const identity = [session_id, task_metrics[0]?.responses[0]?.id];
+    if (identity.every((id, at) => id !== this.identity[at])) this.feed = new Feed();
+    this.identity = identity;
   }
 }

@@ -64,8 +64,9 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
   const settings = { ...options.settings, embedder: 'builtin' } as const;
   return withWorkspace({ ...options, settings }, 'cache', async (workspace) => {
     const { store, cwd } = workspace;
+    const hooks = new HookFolder(store.folder);
     // It may quote what is to be forgotten, and is made anew when a hook needs it.
-    new HookFolder(store.folder).patterns().remove();
+    hooks.patterns().remove();
     const isPath = isExistingPath(reference, cwd);
     const [stored] = isPath ? [] : storedVersions(reference, everyStored(store), cwd);
     const entry = isPath || stored ? null : forgetEntry(reference, options.undo ?? false, store.folder);
@@ -91,6 +92,7 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
     const labels = store.labels.remove((label) => label.session_key === session.session_key);
     const removed_entries = forgetInCorpus(session.session_key, store.folder);
     for (const { source } of summaries) forgetVectorsOf(store.cache, source);
+    for (const name of [session.session_id, ...summaries.map(({ source }) => source)]) hooks.forget(name);
     const copies = summaries.flatMap(copyBeside);
     const files = [...new Set([...versions.map(({ path }) => path), ...copies])];
     for (const file of files) rmSync(file, { force: true });

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf, UserError } from '../base/errors.ts';
 import { type News, type Score, scoreOf } from '../live/feed.ts';
 import type { Snapshot } from '../live/snapshot.ts';
+import { withoutText } from '../metrics/transcript-text.ts';
 import { liveTranscript } from '../sources/live-transcript.ts';
 import { defaultLogPlaces } from '../sources/registry.ts';
 import { Follower } from './follower.ts';
@@ -37,6 +38,8 @@ export interface WatchState {
 }
 
 export interface WatchOptions extends CommonOptions {
+  /** False leaves transcript text out. */
+  text?: boolean;
   /** Ends the watch, after a last look. */
   signal: AbortSignal;
   onUpdate(events: WatchEvent[], state: WatchState): void;
@@ -81,7 +84,7 @@ class Watch {
       state.trouble = message;
     }
     state.snapshot = follower.snapshot;
-    if (state.snapshot && this.sessionId === null) {
+    if (state.snapshot && state.snapshot.metrics.session_id !== this.sessionId) {
       const { session_id, source, project, agent } = state.snapshot.metrics;
       this.sessionId = session_id;
       happenings.unshift({ event: 'session', source, project, agent, target: state.target });
@@ -135,7 +138,8 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
     const places = (): string[] => (named === null ? defaultLogPlaces(workspace.env) : file ? [] : [named]);
     if (file) checkIsTranscript(file);
     const lookout = file ? null : new SessionLookout(places, named !== null, workspace);
-    const watch = new Watch(workspace, options);
+    const view: Workspace['view'] = (session) => withoutText(workspace.view(session));
+    const watch = new Watch(options.text === false ? { ...workspace, view } : workspace, options);
     const first = file ? { transcript: { path: file }, isNew: false } : await lookout?.first();
     if (first) await watch.follow(first);
     await watch.look();

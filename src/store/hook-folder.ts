@@ -74,8 +74,17 @@ export class HookFolder {
     this.logPath = join(this.path, 'trouble.log');
   }
 
+  /** A session goes by its id or by its transcript's path. */
+  private folderOf(session: string): string {
+    return join(this.path, 'sessions', digest(session));
+  }
+
+  forget(session: string): void {
+    rmSync(this.folderOf(session), { recursive: true, force: true });
+  }
+
   note<Value extends object>(session: string, name: string): Note<Value> {
-    return new Note(join(this.path, 'sessions', digest(session), `${digest(name)}.json`));
+    return new Note(join(this.folderOf(session), `${digest(name)}.json`));
   }
 
   /** The one note that holds the user's words. */
@@ -85,7 +94,7 @@ export class HookFolder {
 
   /** True for the first caller alone, even of several at the same moment. */
   isFirstTime(session: string, deed: string): boolean {
-    const marker = withFolder(join(this.path, 'sessions', digest(session), digest(deed)));
+    const marker = withFolder(join(this.folderOf(session), digest(deed)));
     try {
       writeFileSync(marker, '', { flag: 'wx' });
       return true;

@@ -69,3 +69,15 @@ export function badSession(name: string, start?: string): ClaudeLog {
 export function readJson(path: string) {
   return JSON.parse(readFileSync(path, 'utf8'));
 }
+
+/** Three complaints, and the agent is still going round in circles. */
+export function angrySession(name: string, start?: string): ClaudeLog {
+  const log = badSession(name, start);
+  for (const complaint of [
+    'The tests still fail.',
+    'No, that is wrong again. It is still broken.',
+    'WTF, I told you three times already! Why do you keep breaking it?!',
+  ])
+    log.user(complaint).edit('src/cart.ts').say('Changed it.');
+  return log.test(false).test(false).test(false);
+}

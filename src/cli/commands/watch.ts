@@ -10,6 +10,7 @@ import { pageText, printPage } from '../terminal.ts';
 
 interface WatchFlags extends CommonFlags {
   once?: boolean;
+  text?: boolean;
 }
 
 const LAST_FRAME_ROWS = 24;
@@ -32,7 +33,7 @@ export async function run(path: string | undefined, flags: WatchFlags): Promise<
   };
   const state = await withRunOptions(flags, ({ onProgress: _, ...options }) =>
     untilStopped(readsKeys, (signal) =>
-      watchSession(path, { ...options, signal: flags.once ? AbortSignal.abort() : signal, onUpdate }),
+      watchSession(path, { ...options, text: flags.text, signal: flags.once ? AbortSignal.abort() : signal, onUpdate }),
     ).finally(screen.close),
   );
   if (!state.snapshot && (flags.once || state.trouble !== null)) throw new UserError(nothingToShow(state));

@@ -1,6 +1,8 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { total } from '../../base/numbers.ts';
 import type { Nudge } from '../../live/nudges.ts';
+import { isWithin, normaliseFolder } from '../../session/project.ts';
+import { claudeFolder } from '../../sources/claude-code/layout.ts';
 import { type HookContext, handOver, required, sizeOfTranscript } from './context.ts';
 import { currentPatterns } from './pattern-list.ts';
 
@@ -11,6 +13,14 @@ export interface HookReply {
   /** Shown to the person, who should know what their agent was told. */
   systemMessage: string;
   hookSpecificOutput: { hookEventName: string; additionalContext: string };
+}
+
+function noteEnd({ payload, folder, env }: HookContext): void {
+  const path = required(payload.transcript, 'transcript_path');
+  // A session that is left before its first prompt has no transcript.
+  if (!existsSync(path) && isWithin(normaliseFolder(path), claudeFolder(env))) return;
+  sizeOfTranscript(path);
+  folder.ended(path).write({ path, cwd: payload.cwd });
 }
 
 /** Scores the sessions that have ended, be it just now or under a hook that was killed. */
@@ -41,11 +51,7 @@ async function nudgesFor(context: HookContext, event: string): Promise<Nudge[]> 
 export async function answerHook(context: HookContext, nudges: boolean): Promise<HookReply | null> {
   const { payload, folder } = context;
   const event = required(payload.event, 'hook_event_name');
-  if (event === 'SessionEnd') {
-    const path = required(payload.transcript, 'transcript_path');
-    sizeOfTranscript(path);
-    folder.ended(path).write({ path, cwd: payload.cwd });
-  }
+  if (event === 'SessionEnd') noteEnd(context);
   if (event === 'SessionEnd' || event === 'SessionStart') await catchUp(context, event, nudges);
   if (!nudges) return null;
 

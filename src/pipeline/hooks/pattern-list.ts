@@ -19,5 +19,5 @@ export function corpusStamp(env: Environment): string {
 export function currentPatterns({ folder, env }: HookContext): KnownPattern[] | null {
   if (!existsSync(userDatabasePath(dataFolder(env)))) return [];
   const { stamp, patterns } = folder.patterns<PatternList>().read();
-  return stamp === corpusStamp(env) && patterns ? patterns : null;
+  return stamp === corpusStamp(env) && Array.isArray(patterns) ? patterns : null;
 }

@@ -7,6 +7,8 @@ import type { RecordSource } from '../input/records.ts';
 import type { HookCall } from './hook-payload.ts';
 import { readClaudeCode } from './read.ts';
 
+const BYTES_SINCE_AN_ANSWER = 1 << 19;
+
 /** The whole lines at a transcript's end. It is not written until the first prompt has been sent. */
 export function latestBytes(path: string, most: number): Buffer {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -19,6 +21,10 @@ export function latestBytes(path: string, most: number): Buffer {
   } finally {
     closeSync(file);
   }
+}
+
+export function hasAnswer(path: string): boolean {
+  return /"type": ?"assistant"/.test(latestBytes(path, BYTES_SINCE_AN_ANSWER).toString('latin1'));
 }
 
 export function callRecords({ id, tool, input, output, failed }: HookCall): JsonObject[] {

@@ -1,0 +1,46 @@
+import type { ClaudeLog } from './claude-log.ts';
+import type { Sandbox } from './sandbox.ts';
+
+/** Calls the built program's hook as Claude Code does, for one session. */
+export class HookCaller {
+  readonly transcript: string;
+  private readonly sandbox: Sandbox;
+  private readonly log: ClaudeLog;
+
+  constructor(sandbox: Sandbox, log: ClaudeLog) {
+    this.sandbox = sandbox;
+    this.log = log;
+    this.transcript = this.flush();
+  }
+
+  /** Brings the transcript up to date with the log. */
+  flush(): string {
+    return this.sandbox.write(`logs/${this.log.sessionId}.jsonl`, this.log);
+  }
+
+  payload(hook_event_name: string | undefined, fields: object = {}): string {
+    const common = { session_id: this.log.sessionId, transcript_path: this.transcript, cwd: this.sandbox.folder };
+    return JSON.stringify({ ...common, permission_mode: 'default', hook_event_name, ...fields });
+  }
+
+  /** What it printed. Any other sign of life fails the test. */
+  send(event: string | undefined, fields: object = {}, args = ['--nudges'], env = {}): string {
+    const { status, stdout, stderr } = this.sandbox.obs(['hook', ...args], { input: this.payload(event, fields), env });
+    if (status !== 0 || stderr !== '') throw new Error(`exit code ${status}: ${stderr}`);
+    return stdout;
+  }
+
+  /** What the agent was told, if anything. */
+  note(event: string, fields: object = {}, env = {}): string | null {
+    const stdout = this.send(event, fields, ['--nudges'], env);
+    return stdout === '' ? null : JSON.parse(stdout).hookSpecificOutput.additionalContext;
+  }
+
+  statusLine(env = {}): string {
+    return this.send(undefined, { workspace: { current_dir: this.sandbox.folder } }, ['statusline'], env);
+  }
+}
+
+export function hookSurvey(sandbox: Sandbox) {
+  return JSON.parse(sandbox.obs(['doctor', '--json']).stdout).hooks;
+}
