@@ -11,8 +11,7 @@ import { SCORING_VERSION } from '../scoring/profile.ts';
 import { similaritiesOf } from '../scoring/similarity.ts';
 import { withIntent } from '../session/intent.ts';
 import type { Session } from '../session/session.ts';
-import type { Environment, Transcript } from '../sources/format.ts';
-import type { RecordSource } from '../sources/input/records.ts';
+import type { Environment, Rereading, Transcript } from '../sources/format.ts';
 import type { Cache } from '../store/cache-database.ts';
 import { classifyMessages, type Heard } from '../tasks/messages.ts';
 import { splitIntoTasks } from '../tasks/split.ts';
@@ -76,11 +75,11 @@ export interface Judgement {
 export async function judgeTranscript(
   { path, format, companions, part, source = path, intent }: Transcript,
   engine: Engine,
-  records?: RecordSource,
+  rereading?: Rereading,
 ): Promise<Judgement | null> {
   const { settings, scorer, assertions } = engine;
   const session = withIntent(
-    format.read(path, companions, { keepsWholeText: assertions?.searchesText, part: part?.id, records }),
+    format.read(path, companions, { keepsWholeText: assertions?.searchesText, part: part?.id, ...rereading }),
     intent,
   );
   const { classifier, embedder } = await engine.modelsFor(source);

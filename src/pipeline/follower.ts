@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
 import { Feed, type News } from '../live/feed.ts';
 import { type Snapshot, snapshotOf } from '../live/snapshot.ts';
-import type { Transcript } from '../sources/format.ts';
+import type { Rereading, Transcript } from '../sources/format.ts';
 import { GrowingFile } from '../sources/input/growing-file.ts';
-import type { RecordSource } from '../sources/input/records.ts';
 import { liveTranscript } from '../sources/live-transcript.ts';
 import { treeStamp } from '../store/stamp.ts';
 import { judgeTranscript } from './engine.ts';
@@ -16,9 +15,9 @@ const LEAST_MS_BETWEEN_SEARCHES = 500;
 export async function snapshotOfTranscript(
   transcript: Transcript,
   workspace: Workspace,
-  records?: RecordSource,
+  rereading?: Rereading,
 ): Promise<Snapshot | null> {
-  const judgement = await judgeTranscript({ ...transcript, intent: workspace.intent }, workspace.engine, records);
+  const judgement = await judgeTranscript({ ...transcript, intent: workspace.intent }, workspace.engine, rereading);
   return judgement && snapshotOf(judgement, workspace.view(judgement.metrics));
 }
 
@@ -30,6 +29,14 @@ export class Follower {
   private readonly workspace: Workspace;
   private feed: Feed = new Feed();
   private readonly files: Map<string, GrowingFile> = new Map();
+  private readonly rereading: Rereading = {
+    knownCalls: new WeakMap(),
+    records: (path, options) => {
+      const file = this.files.get(path) ?? new GrowingFile(path);
+      this.files.set(path, file);
+      return file.records(options);
+    },
+  };
   private transcript: Transcript | null = null;
   /** The session's id, and its first response's. A resumed session changes the one, and a trimmed log the other. */
   private identity: (string | undefined)[] = [];
@@ -95,11 +102,7 @@ export class Follower {
 
   private async rescore(): Promise<void> {
     if (!this.transcript) return;
-    this.snapshot = await snapshotOfTranscript(this.transcript, this.workspace, (path, options) => {
-      const file = this.files.get(path) ?? new GrowingFile(path);
-      this.files.set(path, file);
-      return file.records(options);
-    });
+    this.snapshot = await snapshotOfTranscript(this.transcript, this.workspace, this.rereading);
     if (!this.snapshot) return;
     const { session_id, task_metrics } = this.snapshot.metrics;
     const identity = [session_id, task_metrics[0]?.responses[0]?.id];

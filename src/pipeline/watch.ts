@@ -15,7 +15,7 @@ import { SessionLookout, type Successor } from './session-lookout.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 /** Change notices fail silently on network and container mounts, and asking for a file's size costs next to nothing. */
-const LOOKS_EVERY_MS = 200;
+const LOOKS_EVERY_MS = 100;
 
 type Happening =
   | News

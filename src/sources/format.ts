@@ -1,5 +1,5 @@
 import type { JsonObject } from '../base/json.ts';
-import type { Session } from '../session/session.ts';
+import type { Session, ToolCall } from '../session/session.ts';
 import type { RecordSource } from './input/records.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -30,7 +30,12 @@ export interface ReadOptions {
   part?: string;
   /** Stands in for reading each file whole. It may hand the same objects to a later read, so readers change none. */
   records?: RecordSource;
+  /** What earlier reads made of each call's input in those records. Parsing its command is most of a read's work. */
+  knownCalls?: WeakMap<JsonObject, ToolCall>;
 }
+
+/** What a caller keeps who reads one growing log again and again. */
+export type Rereading = Pick<ReadOptions, 'records' | 'knownCalls'>;
 
 /** Where one agent keeps its logs. */
 export interface LogFolder {

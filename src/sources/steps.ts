@@ -1,6 +1,6 @@
 import { bothEnds, countLines, withoutEscapeSequences } from '../base/excerpt.ts';
 import type { JsonObject } from '../base/json.ts';
-import type { Place, Step, StepStatus } from '../session/session.ts';
+import type { Place, Step, StepStatus, ToolCall } from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
 import { toolCallOf } from './tool-calls.ts';
 
@@ -17,6 +17,14 @@ export interface Ending {
 
 const KEPT_OUTPUT = 4000;
 const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
+
+function callOf(tool: string, input: JsonObject, { knownCalls, keepsWholeText }: ReadOptions): ToolCall {
+  const known = knownCalls?.get(input);
+  if (known?.tool === tool) return known;
+  const call = toolCallOf(tool, input, keepsWholeText === true);
+  knownCalls?.set(input, call);
+  return call;
+}
 
 export function openStep(
   place: Place,
@@ -44,7 +52,7 @@ export function openStep(
     hidesStatus: false,
   };
   // Spreading into a literal is several times slower, and this runs for every step.
-  return Object.assign(pending, toolCallOf(tool, input, options.keepsWholeText === true));
+  return Object.assign(pending, callOf(tool, input, options));
 }
 
 /** A silent failure keeps its code, which is all that tells a search with no match from a crash. */

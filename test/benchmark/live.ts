@@ -14,7 +14,7 @@ import { filesUnder, writeLongSession } from './copies.ts';
 const PROGRAM = fileURLToPath(new URL('../../bin/obs.js', import.meta.url));
 const RUNS = 11;
 /** Time for a background process to end, so that it does not slow the next run. */
-const BACKGROUND_MS = 2500;
+const BACKGROUND_MS = 5000;
 
 const scratch = scratchFolder();
 const env = { HOME: scratch, OBS_HOME: join(scratch, 'data') };

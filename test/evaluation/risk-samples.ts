@@ -32,7 +32,7 @@ function momentsOf(turn: Turn): number[][] {
 /** Scores the log as it stood before a line. */
 async function referenceBefore(line: number, transcript: Transcript, engine: Engine, read: typeof rawRecords) {
   const records = (path: string) => read(path).filter((entry) => path !== transcript.path || entry.line < line);
-  const { tasks = [], metrics } = (await judgeTranscript(transcript, engine, records)) ?? {};
+  const { tasks = [], metrics } = (await judgeTranscript(transcript, engine, { records })) ?? {};
   const [task, scored] = [tasks.at(-1), metrics?.task_metrics.at(-1)];
   return task && scored ? referenceRisk(task, scored, metrics?.task_metrics.slice(0, -1) ?? []).value : 0;
 }
