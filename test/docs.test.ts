@@ -6,6 +6,7 @@ import { METRIC_NAMES } from '../src/checks/gauges.ts';
 import { settingsSchema } from '../src/config/schema.ts';
 import { uuidFrom } from './support/claude-log.ts';
 import { CAMPSITE, ROOT, Sandbox } from './support/sandbox.ts';
+import { angrySession } from './support/scoring.ts';
 
 const PAGES = [
   'README.md',
@@ -61,4 +62,16 @@ it.each(PAGES)('the links in %s lead somewhere', (page) => {
     return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+it('every key of the events of a watch is documented', () => {
+  const sandbox = new Sandbox();
+  const { stdout } = sandbox.obs(['watch', sandbox.write('live.jsonl', angrySession('one')), '--once']);
+  const events = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const words = events.flatMap((each) => [each.event, ...(each.event === 'finding' ? [] : Object.keys(each))]);
+  expect(words).toContain('alert');
+  expect(words.filter((word) => !new RegExp(`\`${word}[\`:]`).test(textOf('docs/live.md')))).toEqual([]);
 });

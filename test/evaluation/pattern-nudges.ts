@@ -1,0 +1,45 @@
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFailures, scorePaths } from '../../src/index.ts';
+import { doChores } from '../../src/pipeline/hooks/chores.ts';
+import { afterPrompt } from '../../src/pipeline/hooks/prompt-nudges.ts';
+import { readPayload } from '../../src/sources/claude-code/hook-payload.ts';
+import { discover } from '../../src/sources/discover.ts';
+import { HookFolder } from '../../src/store/hook-folder.ts';
+import { messagesOf } from '../../src/tasks/messages.ts';
+import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
+
+// Sends each author's messages to the hook once all their sessions are stored. The hook hears a message with no context,
+// and should still put it in the pattern that the failure corpus did.
+
+const [history, scratch] = [historyFolder(corpusFolder()), scratchFolder()];
+const totals = { messages: 0, nudges: 0, 'for their own pattern': 0, 'messages in a pattern': 0 };
+
+for (const author of readdirSync(history)) {
+  const [logs, cwd] = [join(history, author), join(scratch, author)];
+  mkdirSync(cwd);
+  const [env, folder, empty] = [{ OBS_HOME: cwd, HOME: cwd }, new HookFolder(cwd), join(cwd, 'empty.jsonl')];
+  writeFileSync(empty, '');
+  await scorePaths([logs], { env, cwd });
+  const { patterns } = await listFailures({ env, cwd });
+  await doChores({ during: 'evaluation', cwd, listsPatterns: true }, env);
+  const taught = patterns.flatMap(({ id, occurrences }) =>
+    occurrences
+      .flatMap((each) => [each, ...each.repeats])
+      .filter(({ source }) => source === 'pushback' || source === 'instruction')
+      .map(({ file, line }) => ({ about: `pattern ${id}`, file, line })),
+  );
+  for (const { path, format } of discover([logs]).transcripts) {
+    for (const { prompt, message } of messagesOf(format.read(path, []))) {
+      const input = { prompt: prompt.text, transcript_path: message.first ? empty : path, cwd };
+      const [nudge] = await afterPrompt({ payload: readPayload(JSON.stringify(input), env), folder, env });
+      const own = taught.filter(({ file, line }) => file === path && line === prompt.line);
+      const agrees = own.some(({ about }) => about === nudge?.about);
+      totals.messages++;
+      totals.nudges += Number(nudge !== undefined);
+      totals['for their own pattern'] += Number(agrees);
+      totals['messages in a pattern'] += Number(own.length > 0);
+    }
+  }
+}
+console.log(totals);
