@@ -227,6 +227,15 @@ describe('a watch', () => {
     ]);
   });
 
+  it('says what it skipped, at its end and on the dashboard', async () => {
+    const sandbox = new Sandbox();
+    const watch = watching(sandbox, sandbox.write('live.jsonl', `${goodSession('one')}{"type":"user",}\n`));
+    const page = new Page({ columns: 80, colour: false, cwd: '/', home: '/' });
+    renderDashboard(page, await watch.stop(), [], 23);
+    expect(watch.of('end')).toMatchObject([{ notes: ['Skipped 1 malformed line.'] }]);
+    expect(String(page)).toContain('Skipped 1 malformed line.');
+  });
+
   it.each([80, 120])('draws a dashboard within %d columns and 23 rows, with no control code', async (columns) => {
     const sandbox = new Sandbox();
     const log = angrySession('one')

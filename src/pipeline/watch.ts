@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { coverageNotes } from '../analysis/notes.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { type News, type Score, scoreOf } from '../live/feed.ts';
 import type { Snapshot } from '../live/snapshot.ts';
@@ -22,7 +23,7 @@ type Happening =
   | { event: 'session'; source: string; project: string | null; agent: string; target: number }
   | { event: 'recent'; sessions: RecentSession[] }
   | { event: 'trouble'; source: string; message: string }
-  | ({ event: 'end' } & Score);
+  | ({ event: 'end'; notes: string[] } & Score);
 
 /** `past` marks what the log already held when it was opened. */
 export type WatchEvent = Happening & { session_id: string | null; past?: true };
@@ -108,7 +109,9 @@ class Watch {
 
   async end(): Promise<void> {
     await this.look(true);
-    if (this.state.snapshot) this.tell([{ event: 'end', ...scoreOf(this.state.snapshot) }]);
+    const { snapshot } = this.state;
+    // Earlier, a note of a malformed line may be about one that is only half written.
+    if (snapshot) this.tell([{ event: 'end', ...scoreOf(snapshot), notes: coverageNotes([snapshot.metrics]) }]);
     this.follower?.letGo();
   }
 

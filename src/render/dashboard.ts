@@ -1,4 +1,5 @@
 import { adviceFor } from '../analysis/advice.ts';
+import { coverageNotes } from '../analysis/notes.ts';
 import { overviewOf } from '../analysis/overview.ts';
 import { percentText } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
@@ -52,6 +53,7 @@ function renderFigures(page: Page, state: WatchState, snapshot: Snapshot): void 
       ['Recent', recentText(state)],
       ...riskRows(snapshot),
       ['Improve', adviceFor(tasks, 'numbers')[0] ?? 'Nothing stands out.'],
+      ...coverageNotes([metrics]).map((note) => ['Note', toned('faint', note)]),
     ],
   );
 }
