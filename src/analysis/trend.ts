@@ -1,5 +1,6 @@
 import { mean } from 'simple-statistics';
 import { round, significant } from '../base/numbers.ts';
+import { DAY } from '../base/time.ts';
 import { fitLine, type Line } from '../statistics/line.ts';
 import { isMoreThanChance, likeliestShift, type Shape, type Shift } from '../statistics/shift.ts';
 import { spreadOf } from '../statistics/spread.ts';
@@ -8,7 +9,7 @@ import { type Causes, causesOf } from './causes.ts';
 import type { Surroundings } from './circumstances.ts';
 import { type Measure, type Observation, STEP_TOKENS, valuesOf } from './measures.ts';
 import { reportedChange, SCALES, type Unit } from './units.ts';
-import { DAY, localDate, type Window } from './window.ts';
+import { localDate, type Window } from './window.ts';
 
 export const FEWEST_SESSIONS = 10;
 const REFERENCE_R_SQUARED = 0.3;

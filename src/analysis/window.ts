@@ -1,9 +1,9 @@
 import { UserError } from '../base/errors.ts';
+import { DAY } from '../base/time.ts';
 import { isWithin } from '../session/project.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
 export const DEFAULT_DAYS = 30;
-export const DAY = 86_400_000;
 const MOST_DAYS = 100_000;
 
 /** Whole local days: from `start` up to, but not including, `end`. */

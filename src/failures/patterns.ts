@@ -1,6 +1,7 @@
-import { DAY, localDate } from '../analysis/window.ts';
+import { localDate } from '../analysis/window.ts';
 import { shortened } from '../base/excerpt.ts';
 import { commonest, groupBy } from '../base/group.ts';
+import { DAY } from '../base/time.ts';
 import type { CommonLesson } from '../lessons/common-lessons.ts';
 import { COMMON_PATTERNS, patternId } from '../lessons/grouping.ts';
 import type { Instruction } from '../lessons/instruction.ts';

@@ -1,6 +1,6 @@
-import { DAY } from '../analysis/window.ts';
 import { plural, withCommas } from '../base/excerpt.ts';
 import { clamp, round } from '../base/numbers.ts';
+import { DAY } from '../base/time.ts';
 import type { Entry, Fix, Work } from '../lessons/records.ts';
 
 /** How it has gone since a fix. */

@@ -92,8 +92,9 @@ export class Feed {
     news.sort((a, b) => taskOf(a) - taskOf(b) || placeOf(a) - placeOf(b));
 
     const score = scoreOf(snapshot);
-    if (this.lastScore !== JSON.stringify(score)) news.push({ event: 'score', ...score });
-    this.lastScore = JSON.stringify(score);
+    const scoreText = JSON.stringify(score);
+    if (this.lastScore !== scoreText) news.push({ event: 'score', ...score });
+    this.lastScore = scoreText;
     return news;
   }
 

@@ -27,7 +27,7 @@ export interface RiskModel {
 }
 
 /** A logistic regression, as `npm run fit:risk` prints it. */
-export const RISK_MODEL: RiskModel = {
+const RISK_MODEL: RiskModel = {
   intercept: -2.702,
   weights: {
     stopped: 0.889,

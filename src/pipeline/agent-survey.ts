@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
+import { DAY } from '../base/time.ts';
 import { discover } from '../sources/discover.ts';
 import type { LogFolder, Transcript } from '../sources/format.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
@@ -9,7 +10,6 @@ import { findInputs } from './inputs.ts';
 import { isNew } from './record.ts';
 import type { Workspace } from './workspace.ts';
 
-const DAY_MS = 86_400_000;
 /** A new type of record comes with a new version of an agent, and so shows in its newest logs. */
 const NEWEST_TO_READ = 50;
 
@@ -105,7 +105,7 @@ function surveyOf(
       ? {
           ...retention,
           days_left:
-            oldest === undefined ? null : Math.max(0, Math.floor(retention.days - (Date.now() - oldest) / DAY_MS)),
+            oldest === undefined ? null : Math.max(0, Math.floor(retention.days - (Date.now() - oldest) / DAY)),
         }
       : null,
     unknown_record_types: addedUp([

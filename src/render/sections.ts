@@ -104,6 +104,7 @@ export function footnotes(page: Page, notes: string[]): void {
   for (const note of notes) page.paragraph(toned('faint', note), '');
 }
 
+/** Its lines are not wrapped, so that they stay a diff. */
 export function renderDiff(page: Page, diff: string): void {
   page.gap();
   for (const line of diff.trimEnd().split('\n').map(withoutControlCodes))

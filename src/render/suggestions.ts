@@ -47,7 +47,6 @@ function renderSuggestion(page: Page, suggestion: Suggestion): void {
   if (status) page.paragraph(toned('fair', status));
 }
 
-/** Its lines are not wrapped, so that they stay a diff. */
 function fileText(page: Page, { file, links_to }: Pick<Plan, 'file' | 'links_to'>): string {
   return (
     shortPath(file, page.terminal) + (links_to === null ? '' : ` (a link to ${shortPath(links_to, page.terminal)})`)

@@ -13,12 +13,13 @@ import { digest } from '../base/digest.ts';
 import { errorCode } from '../base/errors.ts';
 import { excerpt } from '../base/excerpt.ts';
 import { asObject, asString, isObject, parseJson } from '../base/json.ts';
+import { DAY } from '../base/time.ts';
 import { writeWhole } from '../config/write-file.ts';
 import { pathsIn } from '../sources/folders.ts';
 
 const LONGEST_LOG_BYTES = 1 << 16;
 const LONGEST_MESSAGE = 400;
-const KEPT_MS = 30 * 86_400_000;
+const KEPT_MS = 30 * DAY;
 
 export interface Trouble {
   at: string;

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { DAY } from '../../analysis/window.ts';
 import { causeOf } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { groupBy } from '../../base/group.ts';
+import { DAY } from '../../base/time.ts';
 import { type Installed, installedIn, ownCommands } from '../../config/hook-settings.ts';
 import { parseShell } from '../../session/shell.ts';
 import { HookFolder, type Trouble } from '../../store/hook-folder.ts';

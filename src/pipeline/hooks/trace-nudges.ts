@@ -55,13 +55,13 @@ export function afterCall(context: HookContext): Nudge[] {
   const earlier = failed && before.failed && before.call === signature ? (before.ids ?? []) : [];
   const ids = [...new Set([...earlier, ...(call.id === null ? [] : [call.id])])].slice(-LONGEST_STREAK);
   streak.write({ call: signature, ids, failed, isCheck: step.checks.length > 0 });
-  if (!failed) return [];
+  const options = failed && optionsOf(retryLoop, context);
+  if (!options) return [];
 
   const told = ids.flatMap((id) => callRecords({ ...call, id }));
   const task = runningTask(told, context);
   const tries = task ? failedTries(task, step) : 0;
-  const options = optionsOf(retryLoop, context);
-  return options && tries > options.limit ? [retryNudge(step, tries)] : [];
+  return tries > options.limit ? [retryNudge(step, tries)] : [];
 }
 
 export function afterReply(context: HookContext): Nudge[] {

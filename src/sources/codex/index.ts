@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
+import { DAY } from '../../base/time.ts';
 import { familyFinder, familyReader, type Lineage } from '../family.ts';
 import { inHome, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
@@ -9,7 +10,6 @@ import { metaIn } from './items.ts';
 import { parentOf, readRollout } from './read.ts';
 
 const DAY_FOLDER = /[\\/]\d{4}[\\/]\d\d[\\/]\d\d$/;
-const DAY_MS = 86_400_000;
 
 function defaultFolders(environment: Environment): LogFolder[] {
   const path = environment.CODEX_HOME || inHome(environment, '.codex');
@@ -36,7 +36,7 @@ function companionFinder(): (path: string) => string[] {
     if (root === folder) return [folder];
     const days = daysOfRoot.get(root) ?? numbered(root).flatMap(numbered).flatMap(numbered);
     daysOfRoot.set(root, days);
-    const last = join(root, ...new Date(statSync(path).mtimeMs + DAY_MS).toISOString().slice(0, 10).split('-'));
+    const last = join(root, ...new Date(statSync(path).mtimeMs + DAY).toISOString().slice(0, 10).split('-'));
     return days.filter((day) => day === folder || (day > folder && day <= last));
   });
 }
