@@ -2,9 +2,10 @@ import type { Response } from '../session/session.ts';
 import type { BilledResponse, BilledResponses, BilledTokens, SessionSummary } from './schema.ts';
 
 export function billedResponses(responses: Response[]): BilledResponse[] {
-  return responses.map(({ id, usage, bill = usage }) => ({
+  return responses.map(({ id, time, usage, bill = usage }) => ({
     id,
     tokens: bill && [bill.input, bill.cacheWrite, bill.cacheRead, bill.output],
+    ...(time !== null && { epoch_seconds: Math.floor(time / 1000) }),
   }));
 }
 

@@ -11,14 +11,18 @@ class PackedResponses implements BilledResponses {
   }
 
   *[Symbol.iterator](): Iterator<BilledResponse> {
-    for (const [id, tokens] of JSON.parse(this.json)) yield { id, tokens };
+    for (const [id, tokens, seconds] of JSON.parse(this.json))
+      yield { id, tokens, epoch_seconds: seconds ?? undefined };
   }
 }
 
 type Packed = [length: number, json: string];
 
 function packed(responses: BilledResponse[]): Packed {
-  return [responses.length, JSON.stringify(responses.map(({ id, tokens }) => [id, tokens]))];
+  return [
+    responses.length,
+    JSON.stringify(responses.map(({ id, tokens, epoch_seconds }) => [id, tokens, epoch_seconds])),
+  ];
 }
 
 /** A session without its steps and its scorer, as text. */

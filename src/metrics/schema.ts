@@ -4,7 +4,9 @@ import { COMMAND_FAULTS } from '../lessons/corrected-commands.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
+import { GUIDANCE_KINDS } from '../session/side-facts.ts';
 import { LABELLERS, SIGNALS } from '../signals/signal.ts';
+import { CATEGORIES } from '../tasks/category.ts';
 import { OUTCOMES } from '../tasks/task.ts';
 
 export const SCHEMA_VERSION = 1;
@@ -18,7 +20,13 @@ const figure = amount.nullable();
 const baseline = z.object({ base: z.number().positive(), exponent: amount });
 
 /** Each response's billed tokens, as input, cache write, cache read and output. Reports join these across files. */
-const responses = z.array(z.object({ id: digest, tokens: z.tuple([figure, figure, figure, figure]).nullable() }));
+const responses = z.array(
+  z.object({
+    id: digest,
+    tokens: z.tuple([figure, figure, figure, figure]).nullable(),
+    epoch_seconds: count.optional(),
+  }),
+);
 
 const step = z.object({
   tool: z.string(),
@@ -72,6 +80,20 @@ const lessonFacts = z.object({
   programs: z.array(z.string()),
 });
 
+const work = z.object({
+  category: z.enum(CATEGORIES).nullable(),
+  files_changed: count,
+  self_corrections: z.array(z.object({ after_line: count.nullable(), asked: z.boolean() })),
+});
+
+const limit = z.object({
+  name: z.string().nullable(),
+  window_minutes: z.number().positive(),
+  used_percent: amount,
+  at: time,
+  resets_at: time.nullable(),
+});
+
 const task = z.object({
   id: digest,
   user_intent: z.string(),
@@ -109,6 +131,7 @@ const task = z.object({
   user_signals: z.array(signal),
   execution_trace: z.array(step),
   lesson_facts: lessonFacts.optional(),
+  work: work.optional(),
   resumes: z
     .array(z.object({ line: count, pause_seconds: amount, tokens: amount }))
     .nullable()
@@ -172,6 +195,8 @@ export const metricsSchema = z.object({
     cost_usd: z.number().nullable(),
   }),
   assertions: z.array(assertionResult).optional(),
+  loaded: z.array(z.object({ kind: z.enum(GUIDANCE_KINDS), name: z.string() })).optional(),
+  limits: z.array(limit).optional(),
   task_metrics: z.array(task),
   overhead_responses: responses,
 });
@@ -181,6 +206,7 @@ export type TaskMetrics = z.infer<typeof task>;
 export type StepMetrics = z.infer<typeof step>;
 export type SignalMetrics = z.infer<typeof signal>;
 export type LessonFacts = z.infer<typeof lessonFacts>;
+export type Limit = z.infer<typeof limit>;
 export type Finding = z.infer<typeof finding>;
 export type Scorer = z.infer<typeof scorerSchema>;
 export type BilledResponse = z.infer<typeof responses>[number];

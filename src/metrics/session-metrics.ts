@@ -4,10 +4,14 @@ import { known, round, total, totalOfKnown } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { aliasedName, projectOf } from '../session/project.ts';
 import { isHumanMessage, type Response, responsesOf, type Session, stepsOf } from '../session/session.ts';
+import { categoryOf } from '../tasks/category.ts';
 import { resumesIn } from '../tasks/resumes.ts';
+import { selfCorrectionsIn } from '../tasks/self-correction.ts';
+import type { Task } from '../tasks/task.ts';
 import { billedResponses, billedTotal } from './billing.ts';
 import { lessonFactsOf } from './lesson-facts.ts';
-import { SCHEMA_VERSION, type Scorer, type SessionMetrics } from './schema.ts';
+import { SCHEMA_VERSION, type Scorer, type SessionMetrics, type TaskMetrics } from './schema.ts';
+import { limitOf, loadedIn } from './side-facts.ts';
 import { countOf, type JudgedTask, taskMetricsOf } from './task-metrics.ts';
 
 export interface Provenance {
@@ -34,6 +38,14 @@ function namedTypes(counts: Record<string, number>): [string, number][] {
     .slice(0, MOST_UNKNOWN_TYPES);
 }
 
+function workOf(task: Task): TaskMetrics['work'] {
+  return {
+    category: categoryOf(task),
+    files_changed: new Set(task.steps.flatMap(({ changes }) => changes.map(({ path }) => path))).size,
+    self_corrections: selfCorrectionsIn(task).map(({ after, wasAsked }) => ({ after_line: after, asked: wasAsked })),
+  };
+}
+
 export function sessionMetricsOf(
   session: Session,
   tasks: JudgedTask[],
@@ -46,12 +58,14 @@ export function sessionMetricsOf(
   const activity = events.length > 0 ? events.filter((event) => event.kind !== 'idle') : session.overhead;
   const times = known(activity.flatMap((event) => [event.time, 'endTime' in event ? event.endTime : null]));
   const start = times[0] ?? Math.round(provenance.fileTime);
+  const end = times.reduce((latest, time) => Math.max(latest, time), start);
   const project = projectOf(session.workingFolder, session.repository);
   const overhead = billedResponses(session.overhead);
   const resumes = resumesIn(events);
   const taskMetrics = tasks.map((judged, at) => ({
     ...taskMetricsOf(judged, provenance.scorer, start, resumes),
     lesson_facts: lessonFactsOf(judged.task, tasks[at + 1]?.task.intent ?? null),
+    work: workOf(judged.task),
   }));
   const unknownTypes = namedTypes(session.unknownRecords);
   const unrecorded = steps.filter((step) => step.hidesStatus).length;
@@ -68,7 +82,7 @@ export function sessionMetricsOf(
     project_path: project?.path ?? null,
     source: provenance.source,
     started_at: new Date(start).toISOString(),
-    ended_at: new Date(times.reduce((latest, time) => Math.max(latest, time), start)).toISOString(),
+    ended_at: new Date(end).toISOString(),
     time_source: times.length > 0 ? 'log' : 'file',
     scorer: provenance.scorer,
     session_average_fitness: meanFitness(taskMetrics),
@@ -89,6 +103,11 @@ export function sessionMetricsOf(
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     },
     ...(assertions.length > 0 && { assertions }),
+    loaded: loadedIn(
+      session.guidance,
+      tasks.flatMap(({ task }) => task.steps),
+    ),
+    ...(session.limits.length > 0 && { limits: session.limits.map((reading) => limitOf(reading, end)) }),
     task_metrics: taskMetrics,
     overhead_responses: overhead,
   };

@@ -24,7 +24,7 @@ function rewriteFacts({ messages, corrected_commands, programs }: LessonFacts, r
   };
 }
 
-/** With `rewriteFacts`, the one list of the fields that hold transcript text. */
+/** With `rewriteFacts` and `rewriteText`, the one list of the fields that hold transcript text. */
 function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: Rewrite): Task {
   return {
     ...task,
@@ -46,7 +46,11 @@ function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite
 }
 
 function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, rewrite: Rewrite): Metrics {
-  return { ...metrics, task_metrics: metrics.task_metrics.map((task) => rewriteTask(task, rewrite)) };
+  return {
+    ...metrics,
+    loaded: metrics.loaded?.map((each) => ({ ...each, name: rewrite(each.name, DESCRIPTION_LENGTH) })),
+    task_metrics: metrics.task_metrics.map((task) => rewriteTask(task, rewrite)),
+  };
 }
 
 /** Cuts all transcript text to one-line excerpts with secrets redacted. */
@@ -69,5 +73,5 @@ export async function withSafeExcerpts(metrics: SessionMetrics): Promise<Session
 
 /** The same metrics, fit to commit or share: no transcript text and no path. */
 export function withoutText<Metrics extends SessionSummary>(metrics: Metrics): Metrics {
-  return { ...rewriteText(metrics, () => ''), source: lastPart(metrics.source), project_path: null };
+  return { ...rewriteText(metrics, () => ''), source: lastPart(metrics.source), project_path: null, loaded: undefined };
 }

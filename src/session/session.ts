@@ -1,7 +1,8 @@
 import type { Invocation } from './shell.ts';
+import type { SideFacts } from './side-facts.ts';
 
 /** One transcript with its sub-agents' logs, in terms that no longer depend on the format. */
-export interface Session {
+export interface Session extends SideFacts {
   id: string;
   agent: string;
   agentVersion: string | null;

@@ -2,6 +2,7 @@ import type { JsonObject } from '../base/json.ts';
 import type { Marker, Place, Prompt, PromptOrigin, Response, Session, SessionEvent, Step } from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
 import { Tally } from './input/tally.ts';
+import { SideNotes } from './side-notes.ts';
 import { closeStep, type Ending, keptOutput, openStep, stepResult } from './steps.ts';
 
 export type Header = Pick<Session, 'id' | 'agent'> &
@@ -33,6 +34,7 @@ export function newResponse({ line, time, thread, log }: Place, id: string): Res
 /** Collects a session's events, so that a stop, a refusal or a slow command counts alike in every format. */
 export class SessionLog {
   readonly tally: Tally;
+  readonly notes: SideNotes = new SideNotes();
   events: SessionEvent[] = [];
   readonly overhead: Response[] = [];
   private readonly steps: Map<unknown, Step> = new Map();
@@ -128,6 +130,7 @@ export class SessionLog {
       ...header,
       events,
       overhead,
+      ...this.notes.facts(),
       ...this.tally.counts(),
     };
   }

@@ -63,6 +63,7 @@ export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
     ...parent,
     events: parent.events.flatMap((event) => [event, ...(following.get(event) ?? []).flatMap(({ events }) => events)]),
     overhead: [...parent.overhead, ...subAgents.flatMap(({ session }) => session.overhead)],
+    guidance: [...parent.guidance, ...subAgents.flatMap(({ session }) => session.guidance)],
     ...tally.counts(),
   };
 }

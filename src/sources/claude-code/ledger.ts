@@ -1,5 +1,6 @@
 import type { Response, Step } from '../../session/session.ts';
 import type { ReadOptions } from '../format.ts';
+import { SideNotes } from '../side-notes.ts';
 import { closeStep, keptOutput, type StepResult } from '../steps.ts';
 import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
 
@@ -9,6 +10,7 @@ import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
  */
 export class Ledger {
   readonly options: ReadOptions;
+  readonly notes: SideNotes = new SideNotes();
   readonly responses: Map<string, Response> = new Map();
   readonly steps: Map<string, Step> = new Map();
   /** The id of the call that started each sub-agent. */

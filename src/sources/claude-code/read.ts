@@ -120,6 +120,7 @@ export class SessionReader {
       ...joinSubAgents(main, this.agents, this.ledger),
       hasOwnIds: true,
       recordsSteps: true,
+      ...this.ledger.notes.facts(),
       ...this.tally.counts(),
     };
   }

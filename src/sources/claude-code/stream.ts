@@ -5,9 +5,10 @@ import { timeOf, usageApart, usageOf, usagePlus } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { placeAt } from '../session-log.ts';
 import { SessionReader } from './read.ts';
+import { streamedLimit } from './side-facts.ts';
 
 const BOOKKEEPING =
-  /^(?:stream_event|rate_limit_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion|control_\w+|keep_alive)$/;
+  /^(?:stream_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion|control_\w+|keep_alive)$/;
 
 /** Every model's usage, sub-agents included, since the session began. */
 function spentSoFar(result: JsonObject): Usage | null {
@@ -38,6 +39,8 @@ class StreamReader extends SessionReader {
     this.workingFolder ??= asString(record.cwd);
     if (thread !== null) this.ledger.callOfAgent.set(thread, thread);
     if (type === 'result') this.addResult(record, place);
+    else if (type === 'rate_limit_event')
+      this.ledger.notes.limit(streamedLimit(asObject(record.rate_limit_info), place.time));
     // Whatever prompt a stream echoes was sent by a program.
     else if (/^(?:user|assistant|system)$/.test(type))
       this.threadFor(thread).add({ ...record, entrypoint: 'sdk-cli', isMeta: record.isSynthetic }, place);

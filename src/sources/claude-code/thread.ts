@@ -7,6 +7,7 @@ import { newResponse } from '../session-log.ts';
 import { openStep, stepResult } from '../steps.ts';
 import type { Ledger } from './ledger.ts';
 import { MessageQueue } from './message-queue.ts';
+import { guidanceIn } from './side-facts.ts';
 import { agentIdOf, backgroundEndOf, rejectionWords, statusOf } from './tool-results.ts';
 import { asideText, isInterruption, readUserText } from './user-text.ts';
 
@@ -40,6 +41,7 @@ export class Thread {
     const isRepeat = this.ledger.isRepeat(asString(record.uuid));
     if (record.type === 'assistant') this.addAssistant(record, place, isRepeat);
     if (isRepeat) return;
+    for (const guidance of guidanceIn(record)) this.ledger.notes.load(guidance);
     if (record.type === 'user') this.addUser(record, place);
     if (record.type === 'attachment') this.addAttachment(record, place);
     if (record.type === 'system' && /compact_boundary$/.test(asText(record.subtype))) this.mark('compaction', place);

@@ -8,6 +8,7 @@ import {
   type SessionEvent,
   startsTurn,
 } from '../../session/session.ts';
+import { skillNamed } from '../../session/side-facts.ts';
 import { textOf, timeOf } from '../fields.ts';
 import { nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
@@ -16,6 +17,7 @@ import { tagContent } from '../tags.ts';
 import { Calls } from './calls.ts';
 import { withCopiesMarked } from './forks.ts';
 import { codexUsage, type Item, itemsIn } from './items.ts';
+import { limitsIn } from './limits.ts';
 import { ownWords, typedIn } from './user-text.ts';
 
 const BOOKKEEPING =
@@ -95,6 +97,7 @@ class RolloutReader {
   private addUserItem(item: JsonObject, place: Place): void {
     const whole = textOf(item.content);
     if (whole.includes('<environment_context>')) this.workingFolder ??= tagContent(whole, 'cwd');
+    if (whole.startsWith('<skill>')) this.log.notes.load(skillNamed(tagContent(whole, 'name') ?? ''));
     if (whole.startsWith('<turn_aborted>')) this.stop('interruption', place);
     const text = typedIn(item);
     if (text !== '' && !this.confirmsPrompts) this.unconfirmed.add(this.addPrompt(place, text));
@@ -127,8 +130,10 @@ class RolloutReader {
     const isPatch = type === 'patch_apply_end' || type === 'FileChange';
     if (isPatch || type === 'exec_command_end' || type === 'CommandExecution')
       this.calls.addEnd(item, isPatch, () => this.response ?? this.responseAt(place), place);
-    else if (type === 'token_count') this.addUsage(asObject(event.info), place);
-    else if (type === 'UserMessage') this.addSentMessage(place, typedIn(item));
+    else if (type === 'token_count') {
+      this.addUsage(asObject(event.info), place);
+      for (const reading of limitsIn(asObject(event.rate_limits), place.time)) this.log.notes.limit(reading);
+    } else if (type === 'UserMessage') this.addSentMessage(place, typedIn(item));
     else if (type === 'user_message') {
       const hasImage = [event.images, event.local_images].some((images) => Array.isArray(images) && images.length > 0);
       if ((event.kind ?? 'plain') === 'plain')

@@ -2,6 +2,7 @@ import { digest } from '../../base/digest.ts';
 import { tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { type Place, type Response, type Session, type Step, stepsOf } from '../../session/session.ts';
+import { skillNamed } from '../../session/side-facts.ts';
 import { inputOf, timeOf, tokenCount, usagePlus, usageWithin } from '../fields.ts';
 import { nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
@@ -40,6 +41,7 @@ class CopilotReader extends SessionLog {
     else if (type === 'session.task_complete')
       this.respond(place, id, { text: asText(data.summary), model: this.model });
     else if (type === 'session.compaction_complete') this.mark('compaction', place);
+    else if (type === 'skill.invoked') this.notes.load(skillNamed(asText(data.name)));
     else if (type === 'session.error') this.mark('outage', place);
     else if (type === 'abort') this.mark(/^user/.test(asText(data.reason)) ? 'interruption' : 'outage', place);
     else if (!KNOWN_FAMILIES.test(type)) this.tally.unknown(type);

@@ -1,6 +1,8 @@
 import { head, tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
+import { lastPart } from '../../base/path.ts';
 import type { Place, Session, Step, StepStatus } from '../../session/session.ts';
+import { type Guidance, guidanceAt } from '../../session/side-facts.ts';
 import { fencesIn } from '../chat/calls-in-text.ts';
 import { Conversation } from '../chat/conversation.ts';
 import { timeOf, usageApart } from '../fields.ts';
@@ -66,6 +68,12 @@ function addAssistant(conversation: Conversation, message: JsonObject, place: Pl
   });
 }
 
+/** A lesson can lie in any folder that the settings name. */
+function lessonsIn(content: string): Guidance[] {
+  const listed = content.startsWith('# Relevant Lessons') ? [...content.matchAll(/^\*Path: (.{1,500})\*\r?$/gm)] : [];
+  return listed.map(([, path = '']) => guidanceAt(path) ?? { kind: 'lesson', name: lastPart(path) });
+}
+
 export function readGptme(path: string, _companions: string[], options: ReadOptions = {}): Session {
   const conversation = new Conversation(options);
   let workingFolder: string | null = null;
@@ -77,6 +85,7 @@ export function readGptme(path: string, _companions: string[], options: ReadOpti
       if (!INJECTED.test(content)) conversation.user(place, 'typed', typedIn(content));
     } else if (record.role === 'system') {
       workingFolder ??= /^\*\*Working Directory:\*\* (.+)$/m.exec(content)?.[1] ?? null;
+      for (const lesson of lessonsIn(content)) conversation.notes.load(lesson);
       conversation.answer(callAnswered(conversation, record, content), place, endingOf(content));
       if (/^(?:Interrupted by user|Command interrupted)/.test(content)) conversation.mark('interruption', place);
     } else conversation.tally.unknown(asText(record.role));

@@ -2,6 +2,7 @@ import { digest } from '../../base/digest.ts';
 import { head, tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Session } from '../../session/session.ts';
+import { skillNamed } from '../../session/side-facts.ts';
 import { blocksOf, inputOf, resultTextOf, textOf, timeOf, usageApart, wordsOrImage } from '../fields.ts';
 import { nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
@@ -65,7 +66,8 @@ class PiReader extends SessionLog {
     if (message.role === 'assistant') this.addAssistant(message, place, id);
     else if (message.role === 'toolResult') this.close(this.step(message.toolCallId), place, endingOf(message));
     else if (message.role === 'user') {
-      const { text, isGenerated, isOpenClaw } = readUserText(wordsOrImage(message.content));
+      const { text, isGenerated, isOpenClaw, skill = '' } = readUserText(wordsOrImage(message.content));
+      this.notes.load(skillNamed(skill));
       this.isOpenClaw ||= isOpenClaw;
       if (text === '') this.mark('idle', place);
       else this.prompt(place, id, isGenerated ? 'generated' : this.isWorking ? 'aside' : 'typed', text);

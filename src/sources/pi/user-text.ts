@@ -13,6 +13,8 @@ export interface UserText {
   /** A schedule or another agent sent it. */
   isGenerated: boolean;
   isOpenClaw: boolean;
+  /** The skill that came with it. */
+  skill: string | undefined;
 }
 
 export function readUserText(raw: string): UserText {
@@ -22,6 +24,7 @@ export function readUserText(raw: string): UserText {
   const isScheduled = SCHEDULED.test(text);
   return {
     text,
+    skill,
     isGenerated: isScheduled || text.startsWith('Task: '),
     isOpenClaw: isScheduled || text !== typed.trim(),
   };

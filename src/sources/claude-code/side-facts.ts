@@ -1,0 +1,44 @@
+import { asNumber, asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
+import {
+  FIVE_HOURS_MINUTES,
+  type Guidance,
+  guidanceAt,
+  type LimitReading,
+  skillNamed,
+  WEEK_MINUTES,
+} from '../../session/side-facts.ts';
+import { textOf, timeOf } from '../fields.ts';
+import { limitReading } from '../side-notes.ts';
+
+const SKILL_BODY = /^Base directory for this skill: (.{1,500})/;
+
+/** A skill's body comes as a hidden user message, whether the person or the agent called for it. */
+export function guidanceIn(record: JsonObject): (Guidance | null)[] {
+  if (record.type === 'user' && record.isMeta) {
+    const folder = SKILL_BODY.exec(textOf(asObject(record.message).content))?.[1];
+    return folder ? [skillNamed(folder)] : [];
+  }
+  const { type, path, skills } = asObject(record.attachment);
+  if (type === 'nested_memory') return [guidanceAt(asText(path))];
+  return type === 'invoked_skills' ? asObjects(skills).map(({ name }) => skillNamed(asText(name))) : [];
+}
+
+function readingOf(type: string, percent: unknown, resetsAt: unknown, time: number | null): LimitReading | null {
+  const [, window, name = null] = /^(five_hour|seven_day)(?:_(\w+))?$/.exec(type) ?? [];
+  const minutes = window && (window === 'five_hour' ? FIVE_HOURS_MINUTES : WEEK_MINUTES);
+  return limitReading(minutes, percent, { name, time, resetTime: timeOf(resetsAt) });
+}
+
+/** Of a stream's `rate_limit_event`, which gives a share only near the limit. */
+export function streamedLimit(info: JsonObject, time: number | null): LimitReading | null {
+  const share = asNumber(info.utilization) ?? (info.status === 'rejected' ? 1 : null);
+  return readingOf(asText(info.rateLimitType), share === null ? null : 100 * share, info.resetsAt, time);
+}
+
+/** Of the status line's `rate_limits`. A transcript has none. */
+export function statusLimits(limits: JsonObject): LimitReading[] {
+  return Object.entries(limits).flatMap(([type, value]) => {
+    const { used_percentage, resets_at } = asObject(value);
+    return readingOf(type, used_percentage, resets_at, null) ?? [];
+  });
+}

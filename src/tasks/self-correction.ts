@@ -1,0 +1,60 @@
+import { head } from '../base/excerpt.ts';
+import { lastPart } from '../base/path.ts';
+import { type Prompt, type SessionEvent, wentThrough } from '../session/session.ts';
+import { failsCheck } from './checks.ts';
+import type { Task, TaskStep } from './task.ts';
+
+/** The first time in a turn that the agent checked its own work and then revised it. */
+export interface SelfCorrection {
+  /** The line of the message that the agent was working on. Null where the log starts after it. */
+  after: number | null;
+  /** That message told it to check and revise. */
+  wasAsked: boolean;
+}
+
+const TEST_FILE = /(?:^|\/)(?:tests?|specs?|__tests__)\/|(?:^|\/)test_[^/]*$|[._-](?:test|spec)\.\w+$/i;
+const ASKS_FOR_REVISION =
+  /\b(?:double[- ]check|self[- ]review|(?:review|check|verify) your (?:own )?(?:work|changes?|code|diff)|fix (?:any|whatever)\b|until (?:\S+ ){1,4}(?:pass(?:es)?|green))/i;
+const REQUEST_LENGTH = 20_000;
+
+/** A look at its diff, or at the whole of a file that it changed. To read a part is to find the place for the next edit. */
+function reviews(step: TaskStep, changed: Set<string>): boolean {
+  if (step.toolKind === 'read') return !step.ranged && changed.has(lastPart(step.paths[0] ?? ''));
+  return step.invocations.some(({ program, args }) => program === 'git' && args[0] === 'diff');
+}
+
+/** `steps` are those of one turn. A red test that was written before the code is the plan, and no mistake. */
+function correctsItself(steps: TaskStep[]): boolean {
+  const changed = new Set<string>();
+  let hasChangedMoreThanTests = false;
+  let isRed = false;
+  let hasJustReviewed = false;
+  for (const [at, step] of steps.entries()) {
+    const names = step.changes.map(({ path }) => lastPart(path));
+    const goesBack = names.some((name) => changed.has(name));
+    if (isRed ? goesBack || (names.length > 0 && hasChangedMoreThanTests) : hasJustReviewed && goesBack) return true;
+    for (const name of names) changed.add(name);
+    hasChangedMoreThanTests ||= step.changes.some(({ path }) => !TEST_FILE.test(path));
+    if (names.length > 0 || step.checks.some(({ passed }) => passed !== null))
+      isRed = changed.size > 0 && failsCheck(step);
+    // An edit that missed its place is followed by a read, which reviews nothing.
+    hasJustReviewed = wentThrough(step) && reviews(step, changed) && steps[at - 1]?.status !== 'failed';
+  }
+  return false;
+}
+
+/** Any message ends a turn, one typed into it too: what follows may be the person's doing. */
+export function selfCorrectionsIn({ intent, events, steps }: Task): SelfCorrection[] {
+  const own = new Set<SessionEvent>(steps);
+  const turns: { prompt: Prompt | null; steps: TaskStep[] }[] = [{ prompt: intent, steps: [] }];
+  for (const event of events) {
+    if (event.kind === 'prompt') turns.push({ prompt: event, steps: [] });
+    else if (own.has(event)) turns.at(-1)?.steps.push(event as TaskStep);
+  }
+  return turns
+    .filter((turn) => correctsItself(turn.steps))
+    .map(({ prompt }) => ({
+      after: prompt?.line ?? null,
+      wasAsked: ASKS_FOR_REVISION.test(head(prompt?.text ?? '', REQUEST_LENGTH)),
+    }));
+}
