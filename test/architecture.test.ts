@@ -25,6 +25,7 @@ const ORDER = [
   'failures',
   'rules',
   'live',
+  'autonomy',
   'pipeline',
   'render',
   'cli',

@@ -1,6 +1,17 @@
-import { hash } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
+
+const SHORTEST_PREFIX = 4;
 
 /** A 64-bit name for some text that gives the text itself away to nobody. */
 export function digest(...parts: (string | number | null)[]): string {
   return hash('sha256', parts.join('\u0000')).slice(0, 16);
+}
+
+export function matchesId(id: string, reference: string): boolean {
+  return id === reference || (reference.length >= SHORTEST_PREFIX && id.startsWith(reference));
+}
+
+/** The id and time of something that is being noted now. */
+export function newRecord(): { id: string; at: string } {
+  return { id: digest(randomUUID()), at: new Date().toISOString() };
 }

@@ -1,5 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 
+/** For estimates. */
+export const CHARACTERS_A_TOKEN = 4;
+
 /** The first `limit` UTF-16 units, never ending inside a surrogate pair. */
 export function head(text: string, limit: number): string {
   return text.length <= limit ? text : text.slice(0, limit).replace(/[\ud800-\udbff]$/, '');

@@ -5,17 +5,12 @@ import {
   NO_SCAN,
   nonEmpty,
   positiveInteger,
+  SESSION,
   withCommonFlags,
   withFilterFlags,
   withReportFlags,
   withSessionFlags,
 } from './flags.ts';
-
-const SESSION = [
-  '--session <session>',
-  "the session's id or path (default: this project's, if one has just run)",
-  nonEmpty,
-] as const;
 
 function rating(text: string): number {
   if (!/^(?:[1-9]|10)$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 10.');
@@ -63,7 +58,7 @@ function addReading(failures: Command): void {
     .argument('[words...]', 'an entry must have them all')
     .option(
       '--source <name>',
-      'only pushback, instruction, antipattern, command, rating, reflection, drift or assertion',
+      'only pushback, instruction, antipattern, command, rating, reflection, drift, assertion or vent',
     )
     .option('--limit <n>', 'the most to list (default: 20)', positiveInteger)
     .option('--json', 'print JSON')
@@ -200,16 +195,4 @@ export function addFailureCommands(program: Command): void {
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs rate 8', 'obs rate 3 "rewrote files that I did not ask about"'))
     .action(async (value, note, flags) => (await import('./commands/journal.ts')).runRate(value, note, flags));
-
-  program
-    .command('agent')
-    .description('commands for the agent itself to run')
-    .command('reflect')
-    .description("add to the agent's journal of its own mistakes, or read it")
-    .argument('[what...]', 'what went wrong; with none, the newest entries are listed')
-    .option('--cause <text>', 'why it happened', nonEmpty)
-    .option(...SESSION)
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('obs agent reflect "edited a generated file" --cause "did not read its header"'))
-    .action(async (what, flags) => (await import('./commands/journal.ts')).runReflect(what, flags));
 }

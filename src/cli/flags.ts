@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { PullRequestChoice } from '../config/pull-request-choices.ts';
 import { EMBEDDERS } from '../embedding/embedder.ts';
 import { PROFILES, type Profile } from '../scoring/profile.ts';
 
@@ -11,9 +12,16 @@ export interface CommonFlags {
   chatModel?: string;
   intent?: string;
   threads?: number;
+  prs?: PullRequestChoice;
 }
 
 export const NO_SCAN = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
+
+export const SESSION: readonly [string, string, typeof nonEmpty] = [
+  '--session <session>',
+  "the session's id or path (default: this project's, if one has just run)",
+  nonEmpty,
+];
 
 export function fraction(text: string): number {
   const value = /^\d*\.?\d+$/.test(text) ? Number(text) : Number.NaN;
@@ -51,14 +59,20 @@ export function withCommonFlags(command: Command): Command {
 }
 
 /** The flags that choose among the sessions. */
-export function withFilterFlags(command: Command, defaultDays: string): Command {
-  return command
+export function withFilterFlags(
+  command: Command,
+  defaultDays: string,
+  scans: 'always' | 'on request' = 'always',
+): Command {
+  command
     .option('--days <n>', `length of the window (default: ${defaultDays})`, positiveInteger)
     .option('--until <date>', "the window's last day, as YYYY-MM-DD (default: today)")
     .option('--project <name>', 'only this project, by name or folder', nonEmpty)
     .option('--agent <name>', 'only this agent', nonEmpty)
-    .option('--model <name>', 'only this model, or those with this in their name', nonEmpty)
-    .option(...NO_SCAN);
+    .option('--model <name>', 'only this model, or those with this in their name', nonEmpty);
+  if (scans === 'on request')
+    command.option('--scan', 'also read new sessions in the default log folders, and store none');
+  return command.option(...NO_SCAN);
 }
 
 /** The flags that choose the sessions, and say whether new ones are stored. */

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { addAgentCommands } from './agent-commands.ts';
 import { addFailureCommands } from './failure-commands.ts';
 import { examples, fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
 import { addLiveCommands } from './live-commands.ts';
@@ -57,6 +58,7 @@ export function buildProgram(): Command {
     .action(async (session, flags) => (await import('./commands/receipt.ts')).run(session, flags));
 
   addFailureCommands(program);
+  addAgentCommands(program);
   addSignalCommands(program);
 
   withReportFlags(withCommonFlags(program.command('calibrate')), 'all history')

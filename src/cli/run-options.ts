@@ -7,7 +7,15 @@ import { printWarning } from './messages.ts';
 
 const QUIET_MS = 300;
 
-function settingsOf({ profile, embedder, embeddingModel, baseUrl, chatModel, threads }: CommonFlags): SettingsInput {
+function settingsOf({
+  profile,
+  embedder,
+  embeddingModel,
+  baseUrl,
+  chatModel,
+  threads,
+  prs,
+}: CommonFlags): SettingsInput {
   // A flag outranks every setting, so the endpoint that it names is also the one for chat.
   return {
     profile,
@@ -17,6 +25,7 @@ function settingsOf({ profile, embedder, embeddingModel, baseUrl, chatModel, thr
     chat_base_url: baseUrl,
     chat_model: chatModel,
     threads,
+    pull_requests: prs,
   };
 }
 

@@ -4,7 +4,9 @@ import { EMBEDDERS } from '../embedding/embedder.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { SIGNALS } from '../signals/signal.ts';
+import { agentSchema } from './agent-schema.ts';
 import { assertionSchema, guardSchema } from './check-schema.ts';
+import { PULL_REQUEST_CHOICES } from './pull-request-choices.ts';
 
 function optionalKeys<Key extends string, Value extends z.ZodType>(keys: readonly Key[], value: Value) {
   return z.strictObject(Object.fromEntries(keys.map((key) => [key, value])) as Record<Key, Value>).partial();
@@ -58,10 +60,12 @@ export const endpointSchema = z.object({
   base_url: endpointUrl.describe("An OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or else OpenAI's."),
   embedding_model: pattern.describe('The model that the openai embedder asks for.'),
   embedding_tokens: z.int().min(16).max(8192).describe('A text is cut to about this many tokens before it is sent.'),
-  chat_base_url: endpointUrl.describe('The endpoint for --llm, where it is not base_url.'),
-  chat_model: pattern.describe('The model that --llm asks for.'),
+  chat_base_url: endpointUrl.describe('The endpoint for --llm and the judge, where it is not base_url.'),
+  chat_model: pattern.describe('The model for --llm and the judge.'),
   timeout_seconds: z.number().positive().max(3600).describe('How long one request may take.'),
   sync_url: httpUrl('OBS_SYNC_TOKEN').nullable().describe('Where "obs failures sync" posts the failure corpus.'),
+  digest_characters: z.int().min(2000).max(100_000).describe('The most that the judge is sent of one session.'),
+  pull_requests: z.enum(PULL_REQUEST_CHOICES).describe('Whose open pull requests "obs agent vitals" asks gh for.'),
 });
 
 /** One layer of settings. */
@@ -86,6 +90,7 @@ export const settingsSchema = z
     recurring_days: z.int().min(1).max(3650).describe('The days within which those occurrences must lie.'),
     watch_days: z.int().min(1).max(3650).describe('How long a pattern must stay quiet after a fix.'),
     threads: z.int().min(1).max(32).describe('How many threads score transcripts; by default up to 4.'),
+    ...agentSchema.shape,
     ...endpointSchema.shape,
   })
   .partial();

@@ -8,6 +8,7 @@ import { byComponent, DEFAULT_TARGET, DEFAULT_WEIGHTS, type Weights } from '../s
 import type { Yardstick } from '../scoring/score-task.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 import type { Environment } from '../sources/format.ts';
+import { AGENT_DEFAULTS, type AgentSettings } from './agent-schema.ts';
 import type { Guard, NamedAssertion } from './check-schema.ts';
 import { projectSettingsFile, userSettingsFile } from './locations.ts';
 import {
@@ -19,7 +20,7 @@ import {
 } from './schema.ts';
 import { readSettingsFile } from './unchecked.ts';
 
-export interface Settings extends Yardstick, RuleSettings, EndpointSettings {
+export interface Settings extends Yardstick, RuleSettings, AgentSettings, EndpointSettings {
   target: number;
   project_aliases: Record<string, string>;
   exemplars: Exemplar[];
@@ -68,6 +69,11 @@ export interface SettingsSource {
   read(): SettingsLayer;
 }
 
+function valueIn(text: string): unknown {
+  const json = parseJson(text);
+  return json === undefined ? text : json;
+}
+
 /** `OBS_TARGET=0.8` sets `target`; a key that holds an object takes JSON. */
 function environmentSources(environment: Environment): SettingsSource[] {
   return Object.keys(settingsSchema.shape).flatMap((key) => {
@@ -77,7 +83,7 @@ function environmentSources(environment: Environment): SettingsSource[] {
     // A model may be called "3".
     return {
       origin,
-      read: () => checked({ [key]: key.endsWith('_model') ? text : (parseJson(text) ?? text) }, origin),
+      read: () => checked({ [key]: key.endsWith('_model') ? text : valueIn(text) }, origin),
     };
   });
 }
@@ -105,11 +111,25 @@ function endpointSettings(layers: SettingsLayer[], environment: Environment): En
     chat_model: lastSet(layers, 'chat_model') ?? 'gpt-4.1-mini',
     timeout_seconds: lastSet(layers, 'timeout_seconds') ?? 60,
     sync_url: lastSet(layers, 'sync_url') ?? null,
+    // With the instructions and the reply, this fits a context of 8,192 tokens.
+    digest_characters: lastSet(layers, 'digest_characters') ?? 12_000,
+    pull_requests: lastSet(layers, 'pull_requests') ?? 'off',
+  };
+}
+
+function agentSettings(layers: SettingsLayer[]): AgentSettings {
+  const halfLife = lastSet(layers, 'half_life_days');
+  return {
+    categories: layers.flatMap((layer) => layer.categories ?? []),
+    half_life_days: halfLife === undefined ? AGENT_DEFAULTS.half_life_days : halfLife,
+    plateau_share: lastSet(layers, 'plateau_share') ?? AGENT_DEFAULTS.plateau_share,
+    plateau_sessions: lastSet(layers, 'plateau_sessions') ?? AGENT_DEFAULTS.plateau_sessions,
+    usage_limits: Object.assign({}, ...layers.map((layer) => layer.usage_limits)),
   };
 }
 
 /** Later layers win, key by key; lists add up. */
-function merge(layers: SettingsLayer[]): Omit<Settings, keyof EndpointSettings> {
+function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings & AgentSettings)> {
   const merged = <Part>(defaults: Part, pick: (layer: SettingsLayer) => Partial<Part> | undefined): Part =>
     Object.assign({}, defaults, ...layers.map(pick));
   const profile = lastSet(layers, 'profile') ?? 'calibrated';
@@ -157,7 +177,7 @@ export function settingsSources(
 }
 
 export function settingsFrom(layers: SettingsLayer[], environment: Environment): Settings {
-  return { ...merge(layers), ...endpointSettings(layers, environment) };
+  return { ...merge(layers), ...agentSettings(layers), ...endpointSettings(layers, environment) };
 }
 
 export function loadSettings(overrides: SettingsInput, environment: Environment, workingFolder: string): Settings {

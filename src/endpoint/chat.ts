@@ -1,5 +1,8 @@
 import * as z from 'zod';
 import { asObject, asObjects, asText, parseJson } from '../base/json.ts';
+import { round } from '../base/numbers.ts';
+import type { RequestCost } from '../metrics/marks.ts';
+import { tokenCount } from '../sources/fields.ts';
 import type { Endpoint } from './client.ts';
 
 /** Transcript text goes in `data`, already redacted, and is sent as JSON apart from the instructions. */
@@ -9,12 +12,20 @@ export interface Question<Answer> {
   answer: z.ZodType<Answer>;
 }
 
-/** Null for a refusal, or a reply that does not fit the schema. A failure of the endpoint throws. */
+export interface Reply<Answer> {
+  /** Null for a refusal, or a reply that does not fit the schema. */
+  answer: Answer | null;
+  wasRefused: boolean;
+  cost: RequestCost;
+}
+
+/** A failure of the endpoint throws. */
 export async function ask<Answer>(
   endpoint: Endpoint,
   model: string,
   { instructions, data, answer }: Question<Answer>,
-): Promise<Answer | null> {
+): Promise<Reply<Answer>> {
+  const started = performance.now();
   const reply = await endpoint.send((client) =>
     client.chat.completions.create({
       model,
@@ -30,5 +41,15 @@ export async function ask<Answer>(
   );
   const [choice] = asObjects(asObject(reply).choices);
   if (!choice) throw endpoint.failure('not an OpenAI-compatible reply (it has no choices)');
-  return answer.safeParse(parseJson(asText(asObject(choice.message).content))).data ?? null;
+  const [{ content, refusal }, usage] = [asObject(choice.message), asObject(asObject(reply).usage)];
+  const wasRefused = asText(refusal) !== '' || choice.finish_reason === 'content_filter';
+  return {
+    answer: wasRefused ? null : (answer.safeParse(parseJson(asText(content))).data ?? null),
+    wasRefused,
+    cost: {
+      input_tokens: tokenCount(usage.prompt_tokens),
+      output_tokens: tokenCount(usage.completion_tokens),
+      seconds: round((performance.now() - started) / 1000, 2),
+    },
+  };
 }

@@ -89,9 +89,9 @@ export function shownEntry(entry: Entry): ShownEntry {
   return { id, source, severity, at, text, cause, file, line, session_id, project, agent, model };
 }
 
-/** Ratings and reflections with no session count as one session a day. */
+/** Ratings, reflections and vents with no session count as one session a day. */
 function sessionOf({ session_key, session_id, at }: Entry): string {
-  return session_key === null ? localDate(Date.parse(at)) : `${session_key} ${session_id}`;
+  return session_id === null ? localDate(Date.parse(at)) : `${session_key} ${session_id}`;
 }
 
 function recurs(firsts: Entry[], { recurring_count, recurring_days }: Thresholds): boolean {

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { aliasedName, projectOf } from '../session/project.ts';
 import { FORCES } from './instruction.ts';
 import { KIND_NAMES, SECTIONS } from './kinds.ts';
+import { OWNERS } from './owners.ts';
 
 export const SOURCES = [
   'pushback',
@@ -11,6 +13,7 @@ export const SOURCES = [
   'reflection',
   'drift',
   'assertion',
+  'vent',
 ] as const;
 export const SEVERITIES = ['low', 'medium', 'high'] as const;
 
@@ -19,7 +22,7 @@ const patternId = z.string().regex(/^[0-9a-f]{8}$/);
 const time = z.iso.datetime();
 const name = z.string().nullable();
 
-/** The session, and the task in it, that something belongs to. A rating or a reflection may have neither. */
+/** The session, and the task in it, that something belongs to. A rating, a reflection or a vent may have neither. */
 const whereabouts = {
   session_id: name,
   session_key: id.nullable(),
@@ -58,6 +61,8 @@ export const entrySchema = z.object({
   text: z.string(),
   /** For a reflection. */
   cause: name,
+  /** For a vent that names one. */
+  owner: z.enum(OWNERS).optional(),
   file: name,
   line: z.int().min(0).nullable(),
   ...whereabouts,
@@ -137,6 +142,13 @@ export type Insertion = z.infer<typeof insertion>;
 export type Rating = z.infer<typeof ratingSchema>;
 export type Work = z.infer<typeof workSchema>;
 export type Whereabouts = Pick<Entry, keyof typeof whereabouts>;
+
+/** For what belongs to no known session. */
+export function inFolder(folder: string | null, aliases: Record<string, string>): Whereabouts {
+  const project = projectOf(folder, null);
+  const unknown = { session_id: null, session_key: null, task_id: null, agent: null, model: null };
+  return { ...unknown, project: project && aliasedName(project, aliases), project_path: project?.path ?? null };
+}
 
 export function newEntry(
   known: Pick<Entry, 'id' | 'source' | 'severity' | 'at' | 'text'> & Whereabouts & Partial<Entry>,

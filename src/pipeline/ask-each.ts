@@ -38,7 +38,7 @@ interface Job<Item, Answer> {
 }
 
 /** A model that cannot give the format will not start to after this many tries, and each is paid for. */
-const MOST_UNANSWERED_AT_START = 5;
+export const MOST_UNANSWERED_AT_START = 5;
 
 export function chatOf({ settings = {}, env = process.env, cwd = process.cwd() }: CommonOptions): Chat {
   const { chat_base_url, chat_model, timeout_seconds } = loadSettings(settings, env, cwd);
@@ -67,7 +67,7 @@ export async function askEach<Item, Answer>(
   let [answered, unanswered] = [0, 0];
   for (const [done, item] of items.entries()) {
     onProgress?.(done, items.length, activity);
-    const answer = await ask(endpoint, model, question(item)).catch((error: Error) => {
+    const { answer } = await ask(endpoint, model, question(item)).catch((error: Error) => {
       throw answered > 0 ? new EndpointError(`${error.message}; kept ${plural(answered, noun)}`) : error;
     });
     if (answer) {

@@ -35,6 +35,8 @@ interface CollectOptions {
   text?: boolean;
   /** Leaves out the stored sessions that cannot bear on a health report of this reach. */
   reach?: Reach;
+  /** Takes just these of the stored sessions, as they are, and scores none of them again. */
+  only?(outlines: StoredOutline[]): StoredOutline[];
 }
 
 /** A session's summary, and the way to the rest of it. */
@@ -92,7 +94,7 @@ async function* scoredAgain(
 
 async function fromStore(
   workspace: Workspace,
-  { scan = true, reach }: CollectOptions,
+  { scan = true, reach, only }: CollectOptions,
   errors: FileProblem[],
 ): Promise<Found[]> {
   const { store, records } = workspace;
@@ -113,7 +115,7 @@ async function fromStore(
     return store.outlines(problems);
   };
   const load = (outlines: StoredOutline[]): StoredSession[] =>
-    store.index.sessions(reach ? withinReach(outlines, reach) : outlines, problems);
+    store.index.sessions(only?.(outlines) ?? (reach ? withinReach(outlines, reach) : outlines), problems);
 
   // Listing comes first, since a metrics file that is lost makes its transcript new again.
   let outlines = relisted();
@@ -123,17 +125,8 @@ async function fromStore(
   if (await keepAll(scoreEach(fresh, workspace, errors))) outlines = relisted();
   inputs?.noteScanned(errors);
   let stored = load(outlines);
-  if (
-    await keepAll(
-      scoredAgain(
-        stored.map(({ summary }) => summary),
-        fresh,
-        workspace,
-        errors,
-      ),
-    )
-  )
-    stored = load(relisted());
+  const summaries = only ? [] : stored.map(({ summary }) => summary);
+  if (await keepAll(scoredAgain(summaries, fresh, workspace, errors))) stored = load(relisted());
   errors.push(...problems);
   warnIfDeaf(
     unrecorded.map(({ summary }) => summary),

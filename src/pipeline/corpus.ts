@@ -5,6 +5,7 @@ import { once } from '../base/once.ts';
 import { type Capture, captureOf, captureStamp, updated } from '../failures/capture.ts';
 import { History } from '../failures/history.ts';
 import { type Evidence, type Grounded, patternsOf } from '../failures/patterns.ts';
+import { assignVentTopics } from '../failures/vent-topics.ts';
 import { group } from '../lessons/grouping.ts';
 import type { Entry, Source, Whereabouts } from '../lessons/records.ts';
 import type { Rarity } from '../lessons/terms.ts';
@@ -81,6 +82,7 @@ export function groupCorpus(
   // A withdrawn entry still marks its pattern, so that the id is there for later ones to find.
   const all = tables.entries.all().filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0);
   const history = new History(tables.decisions.all());
+  assignVentTopics(all, rarityOf(workspace));
   const { changed, twins } = group(all, rarityOf(workspace), wereImported);
   tables.entries.save(changed);
   tables.decisions.addNew(history.mergeTwins(twins));
@@ -133,14 +135,16 @@ export function visitOf(
   workspace: Workspace,
 ): Required<Pick<Visit, 'access' | 'captures' | 'covers'>> & Visit {
   const { filters } = selection.scope;
-  const keys = options.paths?.length ? new Set(selection.sessions.map(({ session_key }) => session_key)) : null;
+  const keys = options.paths?.length
+    ? new Set(selection.sessions.flatMap(({ session_key, session_id }) => [session_key, session_id]))
+    : null;
   const models = new Set(selection.history.map(({ task }) => task.model));
   return {
     access: workspace.records ? 'write' : 'scratch',
     captures: capturesOf(selection, workspace),
     end: options.until === undefined ? undefined : selection.window.end,
     covers: (record) =>
-      (keys?.has(record.session_key ?? '') ?? true) &&
+      (keys?.has(record.session_key ?? record.session_id ?? '') ?? true) &&
       sessionFits({ ...record, agent: record.agent ?? '' }, filters) &&
       (!filters.model || models.has(record.model)),
   };

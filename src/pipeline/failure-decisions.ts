@@ -1,4 +1,5 @@
 import { addDays, startOfDay } from '../analysis/window.ts';
+import { matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
@@ -11,7 +12,6 @@ import type { Decision, Entry } from '../lessons/records.ts';
 import { type OpenCorpus, openCorpus } from './corpus.ts';
 import { entryWithId, findPattern, withFailures } from './failures.ts';
 import { Repository } from './git.ts';
-import { matchesId } from './lookup.ts';
 import type { CommonOptions } from './workspace.ts';
 
 export interface DecisionOptions extends CommonOptions {

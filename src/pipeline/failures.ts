@@ -1,11 +1,11 @@
 import type { Scope } from '../analysis/selection.ts';
+import { matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { type Grounded, type Pattern, type ShownEntry, STATES, type State, shownEntry } from '../failures/patterns.ts';
 import { patternWithoutText } from '../failures/without-text.ts';
 import { type Decision, type Entry, SOURCES, type Source } from '../lessons/records.ts';
 import { type OpenCorpus, visitCorpus, visitOf } from './corpus.ts';
-import { matchesId } from './lookup.ts';
 import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { tasksOf } from '../analysis/distinct-tasks.ts';
 import { type MessageEntry, messagesIn } from '../analysis/messages.ts';
+import { matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { collectSessions } from './collect.ts';
-import { matchesId, sessionAt } from './lookup.ts';
+import { sessionAt } from './lookup.ts';
 import type { Workspace } from './workspace.ts';
 
 const FILE_AND_LINE = /^(.+):(\d+)$/;

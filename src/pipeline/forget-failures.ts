@@ -29,9 +29,12 @@ function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
 }
 
 /** Returns how many entries the session had. */
-export function forgetInCorpus(sessionKey: string, dataFolder: string): number {
+export function forgetInCorpus(sessionKey: string, isOfSession: (vent: Entry) => boolean, dataFolder: string): number {
   return withCorpus(dataFolder, 'write', (tables) => {
-    const entries = tables.entries.ofSession(sessionKey);
+    const vents = tables.entries.vents().filter((vent) => vent.session_key === null && isOfSession(vent));
+    // With no key, only its own id keeps a vent from being imported again.
+    for (const { id } of vents) tables.setEntryForgotten(id, true);
+    const entries = [...tables.entries.ofSession(sessionKey), ...vents];
     removeEntries(tables, entries);
     tables.ratings.remove(tables.ratings.ofSession(sessionKey));
     tables.work.remove(tables.work.ofSession(sessionKey));

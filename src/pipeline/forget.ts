@@ -1,9 +1,11 @@
 import { rmSync } from 'node:fs';
 import { relative } from 'node:path';
 import { messageEntryId, withoutMessages } from '../metrics/forgotten-messages.ts';
+import { names } from '../metrics/marks.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { HookFolder } from '../store/hook-folder.ts';
+import { forgetMarks } from '../store/mark-tables.ts';
 import { readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
 import type { Store } from '../store/store.ts';
 import { forgetVectorsOf } from '../store/vector-cache.ts';
@@ -90,7 +92,8 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
     const versions = everyStored(store).filter(({ summary }) => summary.session_key === session.session_key);
     const summaries = [session, ...versions.map(({ summary }) => summary)];
     const labels = store.labels.remove((label) => label.session_key === session.session_key);
-    const removed_entries = forgetInCorpus(session.session_key, store.folder);
+    const removed_entries = forgetInCorpus(session.session_key, (vent) => names(vent, session), store.folder);
+    forgetMarks(store.folder, (mark) => names(mark, session));
     for (const { source } of summaries) forgetVectorsOf(store.cache, source);
     for (const name of [session.session_id, ...summaries.map(({ source }) => source)]) hooks.forget(name);
     const copies = summaries.flatMap(copyBeside);

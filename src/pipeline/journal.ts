@@ -1,6 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import { addDays } from '../analysis/window.ts';
-import { digest } from '../base/digest.ts';
+import { newRecord } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { shortened } from '../base/excerpt.ts';
 import { nearestFolderWith } from '../config/locations.ts';
@@ -9,10 +8,9 @@ import { placeOf } from '../failures/capture.ts';
 import { type ShownEntry, shownEntry } from '../failures/patterns.ts';
 import { lowRatingEntry, type RatingAverages, recentRatings } from '../failures/ratings.ts';
 import { ownSentences } from '../lessons/own-sentences.ts';
-import { type Entry, newEntry, type Rating, type Whereabouts } from '../lessons/records.ts';
+import { type Entry, inFolder, newEntry, type Rating, type Whereabouts } from '../lessons/records.ts';
 import { type Teaching, teachingsIn } from '../lessons/teaching.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
-import { aliasedName, projectOf } from '../session/project.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
 import { findInputs } from './inputs.ts';
 import { findSession } from './lookup.ts';
@@ -36,7 +34,8 @@ const NOTE_LENGTH = 2000;
 
 type Place = Whereabouts & Pick<Entry, 'file' | 'line'>;
 
-async function recentSession(workspace: Workspace): Promise<SessionSummary | null> {
+/** This project's newest session, if it has only just ended. */
+export async function recentSession(workspace: Workspace): Promise<SessionMetrics | null> {
   const { transcripts } = await findInputs([], workspace);
   const newest = await newestSession(transcripts, false, workspace, []).catch((error: unknown) => {
     if (error instanceof UserError) return null;
@@ -54,22 +53,15 @@ async function placeFor(reference: string | undefined, workspace: Workspace): Pr
     const { at: _at, session_end: _end, ...place } = placeOf(session, session.task_metrics.at(-1));
     return place;
   }
-  const here = projectOf(nearestFolderWith('.git', workspace.cwd), null);
-  const project = here && aliasedName(here, workspace.settings.project_aliases);
-  const unknown = {
-    session_id: null,
-    session_key: null,
-    task_id: null,
-    agent: null,
-    model: null,
+  return {
+    ...inFolder(nearestFolderWith('.git', workspace.cwd), workspace.settings.project_aliases),
     file: null,
     line: null,
   };
-  return { ...unknown, project, project_path: here?.path ?? null };
 }
 
 /** Looking up the session may take scoring it, and a note is no reason to send text to an embedder. */
-function withPlace<Result>(
+export function withPlace<Result>(
   options: JournalOptions,
   use: (place: Place, folder: string) => Promise<Result>,
 ): Promise<Result> {
@@ -89,17 +81,13 @@ async function noteOf(text: string): Promise<{ text: string; teachings: Teaching
   return { text: shortened(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : whole };
 }
 
-function stamp(): { id: string; at: string } {
-  return { id: digest(randomUUID()), at: new Date().toISOString() };
-}
-
 /** Records the user's own verdict, from 1 to 10. */
 export async function rate(value: number, note: string = '', options: JournalOptions = {}): Promise<Rated> {
   if (!Number.isInteger(value) || value < 1 || value > 10)
     throw new UserError(`a rating is a whole number from 1 to 10, not ${value}`);
   const { text, teachings } = await noteOf(note);
   return withPlace(options, async ({ file, line, ...whereabouts }, folder) => {
-    const rating = { ...stamp(), value, note: text || null, ...whereabouts };
+    const rating = { ...newRecord(), value, note: text || null, ...whereabouts };
     const entry = lowRatingEntry(rating);
     return withCorpus(folder, 'write', ({ ratings, entries }) => {
       ratings.addNew([rating]);
@@ -115,7 +103,7 @@ export async function reflect(what: string, options: JournalOptions & { cause?: 
   if (fault.text === '') throw new UserError('say what went wrong');
   return withPlace(options, async (place, folder) => {
     const entry = newEntry({
-      ...stamp(),
+      ...newRecord(),
       ...place,
       source: 'reflection',
       severity: 'medium',

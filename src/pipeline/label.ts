@@ -1,5 +1,5 @@
 import { relabelled } from '../analysis/current-view.ts';
-import { digest } from '../base/digest.ts';
+import { digest, matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { oneLine, shortened } from '../base/excerpt.ts';
 import { dataFolder } from '../config/locations.ts';
@@ -8,7 +8,6 @@ import { Labels } from '../signals/labels.ts';
 import { MESSAGE_LENGTH, SIGNALS, type Signal } from '../signals/signal.ts';
 import { LabelTable, labelOn, type StoredLabel } from '../store/label-table.ts';
 import { findMessage } from './find-message.ts';
-import { matchesId } from './lookup.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 /** A message's id, the start of one or `file:line`; or a wording by itself. */

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
+import { matchesId } from '../base/digest.ts';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
+import { looksLikePath } from '../base/path.ts';
 import { contains } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
@@ -15,20 +17,10 @@ import { NO_ANSWER, scoreEach } from './score-many.ts';
 import { STANDARD_INPUT } from './standard-input.ts';
 import type { Workspace } from './workspace.ts';
 
-const SHORTEST_PREFIX = 4;
 const MOST_LISTED = 3;
-
-/** A name with no separator is a session id first, so that a folder called `demo` does not hide the session `demo`. */
-function looksLikePath(reference: string): boolean {
-  return /[\\/]|\.jsonl?$|^\.+$|^-$/.test(reference);
-}
 
 export function isExistingPath(reference: string, cwd: string): boolean {
   return reference === STANDARD_INPUT || (looksLikePath(reference) && existsSync(resolve(cwd, reference)));
-}
-
-export function matchesId(id: string, reference: string): boolean {
-  return id === reference || (reference.length >= SHORTEST_PREFIX && id.startsWith(reference));
 }
 
 function onlySession<Item>(reference: string, items: Item[], summaryOf: (item: Item) => SessionSummary): Item[] {

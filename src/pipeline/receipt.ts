@@ -16,7 +16,7 @@ export interface ReceiptOptions extends CommonOptions {
 }
 
 /** As in reports, a stored session that another scorer made is scored again if its transcript still holds all of it. */
-async function findSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
+export async function wholeSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   const { store, cwd, engine } = workspace;
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
   const versions = storedVersions(reference, store.sessions(), cwd);
@@ -40,7 +40,7 @@ async function findSession(reference: string, workspace: Workspace): Promise<Ses
 /** The receipt of the session with this id (or the start of it) or at this path. */
 export function receiptFor(reference: string, options: ReceiptOptions = {}): Promise<Receipt> {
   return withWorkspace(options, 'read', async (workspace) => {
-    const found = await findSession(reference, workspace);
+    const found = await wholeSession(reference, workspace);
     const session = found.scorer.profile === workspace.settings.profile ? workspace.view(found) : found;
     return toReceipt(options.text === false ? withoutText(session) : session, options.task);
   });

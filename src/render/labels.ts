@@ -1,13 +1,11 @@
 import { tokenCount } from '../analysis/value-text.ts';
-import { plural, withCommas } from '../base/excerpt.ts';
+import { CHARACTERS_A_TOKEN, plural, withCommas } from '../base/excerpt.ts';
 import type { Sending } from '../pipeline/ask-each.ts';
 import type { Labelled } from '../pipeline/label.ts';
 import type { Review } from '../pipeline/review.ts';
 import { shortDigest } from './messages.ts';
 import { clip, type Page, toned } from './page.ts';
 import { signalText } from './verdict.ts';
-
-const CHARACTERS_A_TOKEN = 4;
 
 export function renderLabelled(page: Page, { label, was, also_changed }: Labelled): void {
   const what = label.message_id === null ? 'this wording' : shortDigest(label.id);

@@ -36,6 +36,7 @@ const EVIDENCE: Record<Source, string> = {
   reflection: 'the agent noted it',
   drift: 'an alert was raised',
   assertion: 'the assertion failed',
+  vent: 'the agent vented about it',
 };
 
 /** The patterns that call for a rule in a file that reaches these projects; with null, all. One incident never does. */

@@ -1,5 +1,6 @@
 declare module 'jstat' {
   const jStat: {
+    beta: { inv(probability: number, alpha: number, beta: number): number };
     normal: { inv(probability: number, mean: number, deviation: number): number };
     studentt: {
       cdf(value: number, degreesOfFreedom: number): number;

@@ -1,74 +1,19 @@
 import Sqlite from 'better-sqlite3';
 import type { Decision, Entry, Rating, Work } from '../lessons/records.ts';
 import type { Database } from './database.ts';
+import { byId, RecordTable } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
 
-interface Dated {
-  at: string;
-  session_key?: string | null;
-}
-
-class RecordTable<Row extends Dated> {
-  private readonly database: Database;
-  private readonly name: string;
-  private readonly idOf: (row: Row) => string;
-
-  constructor(database: Database, name: string, idOf: (row: Row) => string) {
-    this.database = database;
-    this.name = name;
-    this.idOf = idOf;
-  }
-
-  private select(condition: string, ...values: string[]): Row[] {
-    const rows = this.database.prepare<string[], string>(
-      `SELECT json FROM ${this.name} ${condition} ORDER BY at, rowid`,
-    );
-    return rows
-      .pluck()
-      .all(...values)
-      .map((json) => JSON.parse(json));
-  }
-
-  /** Oldest first. */
-  all(): Row[] {
-    return this.select('');
-  }
-
-  withIds(ids: string[]): Row[] {
-    return this.select('WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
-  }
-
-  ofSession(key: string): Row[] {
-    return this.select('WHERE session_key = ?', key);
-  }
-
-  private insert(rows: Row[], onConflict: string): Row[] {
-    const insert = this.database.prepare(`INSERT INTO ${this.name} VALUES (?, ?, ?, ?) ON CONFLICT DO ${onConflict}`);
-    return rows.filter(
-      (row) => insert.run(this.idOf(row), row.session_key ?? null, row.at, JSON.stringify(row)).changes > 0,
-    );
-  }
-
-  save(rows: Row[]): void {
-    this.insert(rows, 'UPDATE SET session_key = excluded.session_key, at = excluded.at, json = excluded.json');
-  }
-
-  /** Returns those that were not there yet. */
-  addNew(rows: Row[]): Row[] {
-    return this.insert(rows, 'NOTHING');
-  }
-
-  remove(rows: Row[]): void {
-    const remove = this.database.prepare(`DELETE FROM ${this.name} WHERE id = ?`);
-    for (const row of rows) remove.run(this.idOf(row));
+class EntryTable extends RecordTable<Entry> {
+  /** From a time on, if one is given. */
+  vents(since: string = ''): Entry[] {
+    return this.select("WHERE json ->> 'source' = 'vent' AND at >= ?", since);
   }
 }
-
-const byId = ({ id }: { id: string }): string => id;
 
 /** The failure corpus's tables in the user database. */
 export class FailureCorpus {
-  readonly entries: RecordTable<Entry>;
+  readonly entries: EntryTable;
   readonly ratings: RecordTable<Rating>;
   readonly decisions: RecordTable<Decision>;
   readonly work: RecordTable<Work>;
@@ -76,7 +21,7 @@ export class FailureCorpus {
 
   constructor(database: Database) {
     this.database = database;
-    this.entries = new RecordTable<Entry>(database, 'entries', byId);
+    this.entries = new EntryTable(database, 'entries', byId);
     this.ratings = new RecordTable<Rating>(database, 'ratings', byId);
     this.decisions = new RecordTable<Decision>(database, 'decisions', byId);
     this.work = new RecordTable<Work>(database, 'work', ({ session_key, task_id }) => session_key + task_id);

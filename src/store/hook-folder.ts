@@ -12,12 +12,14 @@ import { dirname, join } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { errorCode } from '../base/errors.ts';
 import { excerpt } from '../base/excerpt.ts';
-import { asObject, asString, isObject, parseJson } from '../base/json.ts';
+import { asNumber, asObject, asString, asText, isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { DAY } from '../base/time.ts';
 import { writeWhole } from '../config/write-file.ts';
+import type { LimitReading } from '../session/side-facts.ts';
 import { pathsIn } from '../sources/folders.ts';
 
 const LONGEST_LOG_BYTES = 1 << 16;
+const LONGEST_NUDGE_LOG_BYTES = 1 << 20;
 const LONGEST_MESSAGE = 400;
 const KEPT_MS = 30 * DAY;
 
@@ -26,6 +28,13 @@ export interface Trouble {
   /** The hook event, or `statusline`. */
   during: string;
   message: string;
+}
+
+export interface GivenNudge {
+  at: string;
+  /** A hash of the session's id. */
+  session: string;
+  characters: number;
 }
 
 /** A session that has ended and is not in the record yet. */
@@ -42,6 +51,21 @@ function contentOf(path: string): string {
 function withFolder(path: string): string {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   return path;
+}
+
+/** Once a log is longer than `bytes`, it takes the place of the older one beside it. */
+function append(path: string, record: object, bytes: number): void {
+  try {
+    appendFileSync(withFolder(path), `${JSON.stringify(record)}\n`);
+    if (statSync(path).size > bytes) renameSync(path, `${path}.old`);
+  } catch {
+    // There is nowhere left to tell. `obs doctor` finds a data folder that cannot be written to by itself.
+  }
+}
+
+/** Oldest first. */
+function recordsIn(path: string): JsonObject[] {
+  return `${contentOf(`${path}.old`)}\n${contentOf(path)}`.split('\n').map(parseJson).filter(isObject);
 }
 
 /** A small value that can be worked out again, so that a damaged file reads as none. */
@@ -116,29 +140,39 @@ export class HookFolder {
     });
   }
 
-  /** It never throws: there is nowhere left to tell. */
+  /** It never throws. */
   logTrouble(during: string, message: string): void {
     const trouble = {
       at: new Date().toISOString(),
       during: excerpt(during, 40),
       message: excerpt(message, LONGEST_MESSAGE),
     };
-    try {
-      appendFileSync(withFolder(this.logPath), `${JSON.stringify(trouble)}\n`);
-      if (statSync(this.logPath).size > LONGEST_LOG_BYTES) renameSync(this.logPath, `${this.logPath}.old`);
-    } catch {
-      // `obs doctor` finds a data folder that cannot be written to by itself.
-    }
+    append(this.logPath, trouble, LONGEST_LOG_BYTES);
   }
 
   /** Oldest first. */
   troubles(): Trouble[] {
-    return `${contentOf(`${this.logPath}.old`)}\n${contentOf(this.logPath)}`
-      .split('\n')
-      .map(parseJson)
-      .filter(isObject)
+    return recordsIn(this.logPath)
       .map(({ at, during, message }) => ({ at: asString(at), during: asString(during), message: asString(message) }))
       .filter((each): each is Trouble => !Object.values(each).includes(null));
+  }
+
+  logNudge(session: string, note: string): void {
+    const given: GivenNudge = { at: new Date().toISOString(), session: digest(session), characters: note.length };
+    append(join(this.path, 'nudges.log'), given, LONGEST_NUDGE_LOG_BYTES);
+  }
+
+  nudges(): GivenNudge[] {
+    return recordsIn(join(this.path, 'nudges.log')).map(({ at, session, characters }) => ({
+      at: asText(at),
+      session: asText(session),
+      characters: asNumber(characters) ?? 0,
+    }));
+  }
+
+  /** The subscription's limits, as the status line was last told them. */
+  limits(): Note<{ readings: LimitReading[] }> {
+    return new Note(join(this.path, 'limits.json'));
   }
 
   removeOld(now: number): void {

@@ -19,6 +19,9 @@ const MIGRATIONS = [
    CREATE INDEX work_by_session ON work (session_key);
    CREATE TABLE forgotten_entries (id TEXT PRIMARY KEY) WITHOUT ROWID;
    CREATE TABLE captured (session_key TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID`,
+  `CREATE TABLE tags (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+   CREATE TABLE gradings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+   CREATE INDEX entries_by_source ON entries (json ->> 'source', at)`,
 ];
 
 /** What the user decided. Unlike the cache, it cannot be rebuilt, and is never deleted or replaced. */
@@ -36,7 +39,7 @@ export function withUserDatabase<Result>(
     const cause = error instanceof UserError ? error.cause : error;
     if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode(cause) ?? ''))
       throw new UserError(
-        `${path}: the database is damaged, and was left as it is. It holds your labels, failure corpus and forgotten sessions: restore it from a backup, or move it away to start without them`,
+        `${path}: the database is damaged, and was left as it is. It holds your labels, grades, failure corpus and forgotten sessions: restore it from a backup, or move it away to start without them`,
       );
     throw isSqliteError(error) ? databaseError(path, error) : error;
   } finally {

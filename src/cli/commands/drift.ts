@@ -1,10 +1,5 @@
-import { type DriftOptions, detectDrift } from '../../pipeline/drift.ts';
+import { detectDrift } from '../../pipeline/drift.ts';
 import { renderDrift } from '../../render/drift.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printReport } from '../terminal.ts';
+import { type ReportCommand, reportCommand } from '../report-command.ts';
 
-export async function run(paths: string[], flags: CommonFlags & DriftOptions): Promise<void> {
-  const report = await withRunOptions(flags, (options) => detectDrift({ ...flags, ...options, paths }));
-  printReport(report, flags, renderDrift);
-}
+export const run: ReportCommand = reportCommand(detectDrift, renderDrift);

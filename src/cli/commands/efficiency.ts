@@ -1,11 +1,5 @@
 import { getEfficiency } from '../../pipeline/efficiency.ts';
-import type { ReportOptions } from '../../pipeline/report.ts';
 import { renderEfficiency } from '../../render/efficiency.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printReport } from '../terminal.ts';
+import { type ReportCommand, reportCommand } from '../report-command.ts';
 
-export async function run(paths: string[], flags: CommonFlags & ReportOptions): Promise<void> {
-  const report = await withRunOptions(flags, (options) => getEfficiency({ ...flags, ...options, paths }));
-  printReport(report, flags, renderEfficiency);
-}
+export const run: ReportCommand = reportCommand(getEfficiency, renderEfficiency);

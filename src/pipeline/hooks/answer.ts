@@ -62,5 +62,6 @@ export async function answerHook(context: HookContext, nudges: boolean): Promise
   );
   if (!nudge) return null;
   const note = `obs: ${nudge.note}`;
+  folder.logNudge(session, note);
   return { systemMessage: note, hookSpecificOutput: { hookEventName: event, additionalContext: note } };
 }

@@ -3,6 +3,7 @@ import { digest } from '../../base/digest.ts';
 import { projectSettingsFile, userSettingsFile } from '../../config/locations.ts';
 import type { Risk } from '../../live/risk.ts';
 import type { Profile } from '../../scoring/profile.ts';
+import type { LimitReading } from '../../session/side-facts.ts';
 import type { Environment } from '../../sources/format.ts';
 import type { HookFolder, Note } from '../../store/hook-folder.ts';
 import { treeStamp } from '../../store/stamp.ts';
@@ -38,8 +39,25 @@ export function statusStamp(transcript: string, cwd: string, env: Environment): 
   return digest(...paths.map((path) => path && treeStamp(path)), corpusStamp(env), JSON.stringify(variables));
 }
 
+/** An idle session is told its last figures again and again, and use never falls within one window. */
+function noteLimits(told: LimitReading[], folder: HookFolder): void {
+  if (told.length === 0) return;
+  const { readings = [] } = folder.limits().read();
+  const isSame = (a: LimitReading, b: LimitReading): boolean => a.name === b.name && a.minutes === b.minutes;
+  const news = told.filter((reading) => {
+    const earlier = readings.find((each) => isSame(each, reading));
+    return (
+      !earlier || ((reading.resetTime ?? 0) - (earlier.resetTime ?? 0) || reading.usedPercent - earlier.usedPercent) > 0
+    );
+  });
+  if (news.length === 0) return;
+  const others = readings.filter((each) => !news.some((reading) => isSame(each, reading)));
+  folder.limits().write({ readings: [...others, ...news.map((reading) => ({ ...reading, time: Date.now() }))] });
+}
+
 /** The last score of the session. It has a new one made where that is out of date. */
 export async function statusOf({ payload, folder, env }: HookContext): Promise<Status> {
+  noteLimits(payload.limits, folder);
   const transcript = required(payload.transcript, 'transcript_path');
   if (!existsSync(transcript)) return { state: 'no_task' };
   const size = sizeOfTranscript(transcript);

@@ -1,0 +1,170 @@
+import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { matchesId } from '../base/digest.ts';
+import { commonest, groupBy } from '../base/group.ts';
+import { round, shareOf, totalOfKnown } from '../base/numbers.ts';
+import type { Grounded, State } from '../failures/patterns.ts';
+import { OWNERS, type Owner } from '../lessons/owners.ts';
+import type { Entry } from '../lessons/records.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+
+export const REPEAT_MS = 600_000;
+/** A log that was scored while its agent was venting ends just before the vent. */
+const LAG_MS = 600_000;
+
+export interface Vent {
+  id: string;
+  at: string;
+  message: string;
+  owner: Owner | null;
+  project: string | null;
+  agent: string | null;
+  session_id: string | null;
+}
+
+export interface LinkedVent {
+  entry: Entry;
+  /** The task that was running. Null where its session is unknown, or not scored yet. */
+  during: TaskInSession | null;
+}
+
+/** What the tasks concerned cost in all, each counted once. Not all of that was lost to the friction. */
+export interface Cost {
+  tasks: number;
+  tokens: number | null;
+  seconds: number | null;
+}
+
+export interface OwnerLoad extends Cost {
+  owner: Owner | null;
+  vents: number;
+  share: number | null;
+}
+
+export interface FrictionByOwner {
+  total_vents: number;
+  /** The owner with the most vents or, among equals, the most time. Null where none stands out. */
+  bottleneck: Owner | null;
+  owners: OwnerLoad[];
+}
+
+export interface Trouble extends Cost {
+  /** Its id in the failure corpus. */
+  pattern: string;
+  state: State;
+  message: string;
+  owner: Owner | null;
+  count: number;
+  last_seen: string;
+}
+
+export function ventOf(
+  { id, at, text, owner, project, agent, session_id }: Entry,
+  during: TaskInSession | null = null,
+): Vent {
+  return {
+    id,
+    at,
+    message: text,
+    owner: owner ?? null,
+    project,
+    agent: agent ?? during?.session.agent ?? null,
+    session_id: during?.session.session_id ?? session_id,
+  };
+}
+
+/** Returns those of `arriving` that repeat none of `kept`, or of each other. The same words from another session are news. */
+export function withoutRepeats(arriving: Entry[], kept: Entry[]): Entry[] {
+  const keyOf = ({ text, owner, project, agent, session_id }: Entry): string =>
+    JSON.stringify([text, owner, project, agent, session_id]);
+  const alike = groupBy(kept, keyOf);
+  return arriving
+    .toSorted((a, b) => a.at.localeCompare(b.at))
+    .filter((entry) => {
+      const others = alike.get(keyOf(entry)) ?? [];
+      if (others.some(({ at }) => Math.abs(Date.parse(at) - Date.parse(entry.at)) < REPEAT_MS)) return false;
+      alike.set(keyOf(entry), [...others, entry]);
+      return true;
+    });
+}
+
+/** A vent that names no known session belongs to the one that ran in its project at the time, if just one did. */
+export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] {
+  const runs = [...groupBy(tasks, ({ session }) => session)].map(([session, own]) => ({
+    session,
+    own,
+    start: own[0]?.time ?? 0,
+    end: Date.parse(session.ended_at),
+  }));
+  return vents.map((entry) => {
+    const { session_key, session_id, project, agent } = entry;
+    const time = Date.parse(entry.at);
+    const isNamed = (session: SessionSummary): boolean =>
+      session_key === null
+        ? session_id !== null && matchesId(session.session_id, session_id)
+        : session.session_key === session_key;
+    const named = runs.filter(({ session }) => isNamed(session));
+    // gptme's ledger gives a launcher's id, which no log has. Any other unknown id is that of a session not scored yet.
+    const mayGuess = named.length === 0 && project !== null && (session_id === null || agent === 'gptme');
+    const near = (mayGuess ? runs : []).filter(
+      ({ session, start, end }) =>
+        time >= start &&
+        time <= end + LAG_MS &&
+        session.project === project &&
+        session.agent === (agent ?? session.agent),
+    );
+    const [only] = [named, near.filter(({ end }) => time <= end), near].find((some) => some.length === 1) ?? [];
+    return { entry, during: only?.own.findLast((task) => task.time <= time) ?? only?.own[0] ?? null };
+  });
+}
+
+export function costOf(entries: (TaskInSession | null)[]): Cost {
+  const tasks = [...new Set(entries.flatMap((entry) => entry?.task ?? []))];
+  return {
+    tasks: tasks.length,
+    tokens: totalOfKnown(tasks.map((task) => task.tokens_used)),
+    seconds: round(totalOfKnown(tasks.map((task) => task.wall_time)), 1),
+  };
+}
+
+export function frictionByOwner(vents: LinkedVent[]): FrictionByOwner {
+  const heavier = (a: OwnerLoad, b: OwnerLoad): number => b.vents - a.vents || (b.seconds ?? 0) - (a.seconds ?? 0);
+  const owners = [...OWNERS, null]
+    .flatMap((owner): OwnerLoad | [] => {
+      const own = vents.filter(({ entry }) => (entry.owner ?? null) === owner);
+      if (own.length === 0) return [];
+      return {
+        owner,
+        vents: own.length,
+        share: shareOf(own.length, vents.length),
+        ...costOf(own.map(({ during }) => during)),
+      };
+    })
+    .sort(heavier);
+  const [first, second] = owners.filter(({ owner }) => owner !== null);
+  return {
+    total_vents: vents.length,
+    bottleneck: first && (!second || heavier(first, second) < 0) ? first.owner : null,
+    owners,
+  };
+}
+
+/** What was vented more than once, the most frequent first. */
+export function troublesOf(vents: LinkedVent[], patterns: Grounded[]): Trouble[] {
+  const byId = new Map(vents.map((vent) => [vent.entry.id, vent]));
+  return patterns
+    .flatMap(({ pattern, entries }): Trouble | [] => {
+      const own = entries.flatMap(({ id }) => byId.get(id) ?? []);
+      const last = own.at(-1);
+      if (!last || own.length < 2 || pattern.state === 'dismissed') return [];
+      return {
+        pattern: pattern.id,
+        state: pattern.state,
+        message: commonest(own.map(({ entry }) => entry.text)) ?? '',
+        owner: commonest(own.map(({ entry }) => entry.owner ?? null)),
+        count: own.length,
+        last_seen: last.entry.at,
+        ...costOf(own.map(({ during }) => during)),
+      };
+    })
+    .sort((a, b) => b.count - a.count || b.last_seen.localeCompare(a.last_seen));
+}

@@ -1,0 +1,59 @@
+import { digest } from '../base/digest.ts';
+import { head } from '../base/excerpt.ts';
+import { wordsOf } from '../embedding/ngrams.ts';
+import type { Entry } from '../lessons/records.ts';
+import { type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
+
+/** From this cosine of their weighted words up, two vents are about one trouble. */
+const SAME_TROUBLE = 0.5;
+/** Only a topic's first wordings attract others, so that a chain of near misses cannot join two troubles. */
+const WORDINGS_A_TOPIC = 3;
+/** The trouble comes first, and what was tried after it. */
+const COMPARED_LENGTH = 240;
+
+interface Wording {
+  key: string;
+  terms: Terms;
+  length: number;
+}
+
+type Vent = Pick<Entry, 'source' | 'text' | 'topic'>;
+
+function wordingOf(text: string, rarity: Rarity): Wording {
+  const terms = termsOf(head(text, COMPARED_LENGTH), rarity, false);
+  const length = Math.hypot(...Array.from(terms.values(), ({ weight }) => weight));
+  return { key: `vent ${digest(wordsOf(text).join(' ') || text)}`, terms, length };
+}
+
+function nearest(wording: Wording, others: Wording[]): Wording | null {
+  let [best, bestCosine]: [Wording | null, number] = [null, SAME_TROUBLE];
+  for (const other of others) {
+    let product = 0;
+    for (const [stem, { weight }] of wording.terms) product += weight * (other.terms.get(stem)?.weight ?? 0);
+    const cosine = product / (wording.length * other.length);
+    if (cosine >= bestCosine) [best, bestCosine] = [other, cosine];
+  }
+  return best;
+}
+
+/**
+ * Gives each vent that has no topic that of the earlier vent most like it, or one of its own. A vent describes a
+ * trouble and gives no order, so it is never matched with a person's corrections.
+ */
+export function assignVentTopics(entries: Vent[], rarity: Rarity): void {
+  const vents = entries.filter(({ source }) => source === 'vent');
+  if (vents.every(({ topic }) => topic !== null)) return;
+  const attracting: Wording[] = [];
+  const [topicOfWording, sizes] = [new Map<string, string>(), new Map<string, number>()];
+  for (const vent of vents.sort((a, b) => Number(a.topic === null) - Number(b.topic === null))) {
+    const wording = wordingOf(vent.text, rarity);
+    const key = vent.topic?.key ?? topicOfWording.get(wording.key) ?? (nearest(wording, attracting) ?? wording).key;
+    // The title is each vent's own text, so that forgetting one leaves none of its words in another.
+    vent.topic ??= { key, title: vent.text, rule: null, section: 'workflow' };
+    if (topicOfWording.has(wording.key)) continue;
+    topicOfWording.set(wording.key, key);
+    const size = (sizes.get(key) ?? 0) + 1;
+    sizes.set(key, size);
+    if (size <= WORDINGS_A_TOPIC) attracting.push({ ...wording, key });
+  }
+}

@@ -1,0 +1,69 @@
+import { groupBy } from '../base/group.ts';
+import type { Grade } from '../scoring/grade.ts';
+import { idsOf, responsesIn } from './billing.ts';
+import type { SessionSummary } from './schema.ts';
+
+/** Something that was said about a whole session, and is kept apart from its metrics. */
+export interface Mark {
+  id: string;
+  at: string;
+  session_id: string;
+  /** Null for a session that was known only by its id, as one that has just begun is. */
+  session_key: string | null;
+  /** Tells two runs apart that began alike, and so have one key. */
+  last_response: string | null;
+}
+
+export interface Tag extends Mark {
+  /** Null takes an earlier tag back. */
+  category: string | null;
+}
+
+export interface RequestCost {
+  /** Null where the server does not say. */
+  input_tokens: number | null;
+  output_tokens: number | null;
+  seconds: number;
+}
+
+export interface Grading extends Mark {
+  judge: string;
+  /** Hashes: of the judge with its instructions and the standing goals, and of that with the session's digest. */
+  brief: string;
+  asked: string;
+  /** Null after a refusal or a bad reply. */
+  grade: Grade | null;
+  /** Null where an earlier answer to the same question was used. */
+  cost: RequestCost | null;
+}
+
+export function markPlace(session: SessionSummary): Omit<Mark, 'id' | 'at'> {
+  const { session_id, session_key, task_metrics } = session;
+  return { session_id, session_key, last_response: idsOf(task_metrics.at(-1)?.responses ?? []).at(-1) ?? null };
+}
+
+/** By its key, or by its id where it has none. */
+export function names(
+  record: { session_key: string | null; session_id: string | null },
+  session: SessionSummary,
+): boolean {
+  return record.session_key === null
+    ? record.session_id === session.session_id
+    : record.session_key === session.session_key;
+}
+
+/** Each session's newest mark. Marks come oldest first. */
+export function newestMarks<Each extends Mark>(marks: Each[], sessions: SessionSummary[]): Map<SessionSummary, Each> {
+  const byKey = groupBy(sessions, ({ session_key }) => session_key);
+  const byId = groupBy(sessions, ({ session_id }) => session_id);
+  const newest = new Map<SessionSummary, Each>();
+  for (const mark of marks) {
+    const { session_id, session_key, last_response } = mark;
+    const named = (session_key === null ? byId.get(session_id) : byKey.get(session_key)) ?? [];
+    for (const session of named) {
+      const isSure = named.length === 1 || last_response === null;
+      if (isSure || responsesIn(session).flatMap(idsOf).includes(last_response)) newest.set(session, mark);
+    }
+  }
+  return newest;
+}

@@ -1,0 +1,50 @@
+import { otherScorerNote, otherScorersSince } from '../../analysis/other-scorers.ts';
+import type { Scope } from '../../analysis/selection.ts';
+import { type Basis, basisOf, type Episode, episodesOf, type Marks, rewardNote } from '../../autonomy/episodes.ts';
+import { REWARDS, type Reward } from '../../autonomy/reward.ts';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { withMarks } from '../../store/mark-tables.ts';
+import { CATEGORIES } from '../../tasks/category.ts';
+import { type Completeness, completenessOf, type Reported, type ReportOptions } from '../report.ts';
+import type { Workspace } from '../workspace.ts';
+
+export interface RewardOptions extends ReportOptions {
+  reward?: Reward;
+}
+
+/** What every report on rewards has. */
+export interface RewardReport extends Scope, Basis, Completeness {}
+
+export interface Episodes {
+  episodes: Episode[];
+  marks: Marks;
+  report: RewardReport;
+}
+
+export function marksOf({ store }: Workspace): Marks {
+  return withMarks(store.folder, 'read', ({ tags, gradings }) => ({ tags: tags.all(), gradings: gradings.all() }));
+}
+
+/** The usual four, those in the settings, those that a session is tagged with, and any others that the episodes have. */
+export function categoriesOf({ settings }: Workspace, { tags }: Marks, episodes: Episode[] = []): string[] {
+  const current = new Map(tags.map(({ session_id, category }) => [session_id, category]));
+  const used = [...current.values(), ...episodes.map(({ category }) => category)];
+  return [...new Set([...CATEGORIES, ...settings.categories, ...used])].filter((name) => name !== null);
+}
+
+export function episodesIn(selection: Reported, { reward = 'auto' }: RewardOptions, workspace: Workspace): Episodes {
+  if (!REWARDS.includes(reward)) throw new UserError(`--reward must be one of ${REWARDS.join(', ')}, not "${reward}"`);
+  const marks = marksOf(workspace);
+  const episodes = episodesOf(selection.current, selection.sessions, marks, reward);
+  const basis = basisOf(episodes);
+  const { none } = basis.categorised_by;
+  const notes = [
+    rewardNote(basis, reward),
+    ...(none > 0
+      ? [`Left out ${plural(none, 'session')} whose log shows no category; "obs agent tag" gives one.`]
+      : []),
+    ...otherScorersSince([], selection).map(otherScorerNote),
+  ];
+  return { episodes, marks, report: { ...selection.scope, ...basis, ...completenessOf(selection, notes) } };
+}

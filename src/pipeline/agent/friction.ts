@@ -1,0 +1,90 @@
+import { distinctTasks } from '../../analysis/distinct-tasks.ts';
+import type { Scope } from '../../analysis/selection.ts';
+import { localDate, sessionFits } from '../../analysis/window.ts';
+import {
+  type Cost,
+  costOf,
+  type FrictionByOwner,
+  frictionByOwner,
+  type LinkedVent,
+  linkVents,
+  type Trouble,
+  troublesOf,
+  type Vent,
+  ventOf,
+} from '../../autonomy/friction.ts';
+import { plural } from '../../base/excerpt.ts';
+import { DAY } from '../../base/time.ts';
+import type { Entry } from '../../lessons/records.ts';
+import { aliasedName } from '../../session/project.ts';
+import { visitCorpus } from '../corpus.ts';
+import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from '../report.ts';
+import type { Workspace } from '../workspace.ts';
+
+export interface Friction extends FrictionByOwner, Scope, Completeness {
+  recurring: Trouble[];
+  /** The tasks that failed or met an outage, and have no vent. */
+  unvented: Cost;
+  /** Oldest first. */
+  vents: (Vent & { task: number | null; tokens: number | null; seconds: number | null })[];
+}
+
+/** The vents that a report is about. With paths, those of the sessions under them, and of their projects. */
+export function ventsIn(
+  entries: Entry[],
+  selection: Reported,
+  options: ReportOptions,
+  { settings }: Workspace,
+): LinkedVent[] {
+  const { window, scope, sessions } = selection;
+  const start = options.days === undefined ? Number.NEGATIVE_INFINITY : window.start;
+  const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
+  const renamed = entries
+    .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
+    .map((entry) => {
+      const { project: name, project_path: path } = entry;
+      return { ...entry, project: name && aliasedName({ name, path }, settings.project_aliases) };
+    });
+  const projects = new Set(sessions.map(({ project }) => project));
+  const models = new Set(selection.history.map(({ task }) => task.model));
+  return linkVents(renamed, renamed.length > 0 ? distinctTasks(sessions) : []).filter(
+    ({ entry, during }) =>
+      (!options.paths?.length || during !== null || projects.has(entry.project)) &&
+      sessionFits(during?.session ?? { ...entry, agent: entry.agent ?? '' }, scope.filters) &&
+      (!scope.filters.model || models.has(during?.task.model ?? entry.model)),
+  );
+}
+
+/** What the agents vented: what recurs, who owns it, and what the tasks concerned cost. */
+export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
+  return withSelection(options, 'all history', async (selection, workspace) =>
+    visitCorpus(workspace, { access: workspace.records ? 'write' : 'scratch' }, ({ entries, patterns }): Friction => {
+      const vents = ventsIn(entries, selection, options, workspace);
+      const vented = new Set(vents.map(({ during }) => during?.task));
+      const unvented = selection.current.filter(
+        ({ task }) => (task.outcome === 'failed' || task.outcome_reason === 'outage') && !vented.has(task),
+      );
+      const unlinked = vents.filter(({ during }) => during === null).length;
+      const others = entries.filter(({ source }) => source === 'vent').length - vents.length;
+      const notes = [
+        unlinked > 0 && `No scored task is known for ${plural(unlinked, 'vent')}; their cost is not counted.`,
+        others > 0 && `Left out ${plural(others, 'vent')} outside these paths, dates or filters.`,
+      ].filter((note) => note !== false);
+      const { window } = selection.scope;
+      const first = vents[0] && localDate(Date.parse(vents[0].entry.at));
+      const earlierDays = first && first < window.from ? (Date.parse(window.from) - Date.parse(first)) / DAY : 0;
+      return {
+        ...frictionByOwner(vents),
+        recurring: troublesOf(vents, patterns),
+        unvented: costOf(unvented),
+        vents: vents.map(({ entry, during }) => {
+          const { tokens, seconds } = costOf([during]);
+          return { ...ventOf(entry, during), task: during?.number ?? null, tokens, seconds };
+        }),
+        ...selection.scope,
+        window: first && earlierDays > 0 ? { ...window, from: first, days: window.days + earlierDays } : window,
+        ...completenessOf(selection, notes),
+      };
+    }),
+  );
+}

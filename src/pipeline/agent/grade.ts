@@ -1,0 +1,107 @@
+import { newRecord } from '../../base/digest.ts';
+import { causeOf, EndpointError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { dataFolder } from '../../config/locations.ts';
+import { ask } from '../../endpoint/chat.ts';
+import { gradeOf } from '../../endpoint/grade-question.ts';
+import type { Grading } from '../../metrics/marks.ts';
+import type { Grade } from '../../scoring/grade.ts';
+import { withMarks } from '../../store/mark-tables.ts';
+import { type Chat, chatOf, MOST_UNANSWERED_AT_START, type Prepared, type Sending, sendingOf } from '../ask-each.ts';
+import type { Completeness } from '../report.ts';
+import { type Case, casesFor, type GradeOptions } from './grade-cases.ts';
+
+export interface GradedSession extends Partial<Omit<Grade, 'grade'>> {
+  session_id: string;
+  project: string | null;
+  source: string;
+  fitness: number | null;
+  /** `cached` cost no request. */
+  status: 'graded' | 'cached' | 'ungraded';
+  grade: number | null;
+  /** Why it is ungraded. */
+  cause: string | null;
+}
+
+export interface Grades extends Completeness {
+  sessions: GradedSession[];
+  sending: Sending;
+}
+
+export interface PreparedGrades extends Prepared<Grades> {
+  /** The result if nothing is sent. */
+  unsent: Grades;
+  /** What each request would hold, apart from the instructions. */
+  digests: unknown[];
+}
+
+function shown(
+  { about }: Case,
+  status: GradedSession['status'],
+  grade: Grade | null,
+  cause: string | null = null,
+): GradedSession {
+  return { ...about, status, grade: null, cause, ...grade };
+}
+
+function withoutAsking(each: Case): GradedSession {
+  return each.known ? shown(each, 'cached', each.known) : shown(each, 'ungraded', null, each.obstacle ?? 'not sent');
+}
+
+async function judge(each: Case, { endpoint, model }: Chat, keep: (grading: Grading) => void): Promise<GradedSession> {
+  const { answer, wasRefused, cost } = await ask(endpoint, model, each.question);
+  const grade = answer && (await gradeOf(answer, each.digest));
+  keep({ ...newRecord(), ...each.record, grade, cost });
+  if (grade) return shown(each, 'graded', grade);
+  const badReply = answer
+    ? 'a score came with no reason, or cited no line of the digest'
+    : 'the reply did not fit the schema';
+  return shown(each, 'ungraded', null, wasRefused ? 'the judge refused' : badReply);
+}
+
+/** Builds the digests, and says how much there is to send. */
+export async function prepareGrades(options: GradeOptions = {}): Promise<PreparedGrades> {
+  const chat = chatOf(options);
+  const { cases, ...scope } = await casesFor(chat, options);
+  const open = cases.filter(({ known, obstacle }) => !known && obstacle === null);
+  const questions = open.map(({ question }) => question);
+  const sending = sendingOf(
+    chat,
+    open.map(({ digest }) => JSON.stringify(digest)),
+    questions,
+  );
+  const keep = (grading: Grading): void =>
+    void withMarks(dataFolder(options.env ?? process.env), 'write', ({ gradings }) => gradings.addNew([grading]));
+  return {
+    sending,
+    digests: questions.map(({ data }) => data),
+    unsent: { sessions: cases.map(withoutAsking), sending, ...scope },
+    async run(onProgress): Promise<Grades> {
+      // An answer that is used again has to become the session's newest.
+      for (const { known, isCurrent, record } of cases)
+        if (known && !isCurrent) keep({ ...newRecord(), ...record, grade: known, cost: null });
+      try {
+        if (open.length > 0) chat.endpoint.check();
+      } catch (error) {
+        throw new EndpointError(`nothing was sent: ${causeOf(error)}. With no judge, fitness stands in for the grade`);
+      }
+      const judged = new Map<Case, GradedSession>();
+      let graded = 0;
+      for (const each of open) {
+        if (graded === 0 && judged.size === MOST_UNANSWERED_AT_START) break;
+        onProgress?.(judged.size, open.length, 'Grading sessions');
+        const result = await judge(each, chat, keep).catch((error: Error) => {
+          throw graded > 0 ? new EndpointError(`${error.message}; kept ${plural(graded, 'grade')}`) : error;
+        });
+        judged.set(each, result);
+        graded += Number(result.status === 'graded');
+      }
+      return { sessions: cases.map((each) => judged.get(each) ?? withoutAsking(each)), sending, ...scope };
+    },
+  };
+}
+
+/** Has a chat model grade sessions. This sends a redacted digest of each one that it has not graded as it stands. */
+export async function gradeSessions(options: GradeOptions = {}): Promise<Grades> {
+  return (await prepareGrades(options)).run(options.onProgress);
+}

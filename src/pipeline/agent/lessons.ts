@@ -1,0 +1,24 @@
+import type { Episode } from '../../autonomy/episodes.ts';
+import { type LessonEffect, lessonEffectsOf } from '../../autonomy/lesson-effects.ts';
+import { withCorpus } from '../../store/failure-corpus.ts';
+import { withSelection } from '../report.ts';
+import type { Workspace } from '../workspace.ts';
+import { episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
+
+export interface LessonEffects extends RewardReport {
+  lessons: LessonEffect[];
+}
+
+/** A rule that reaches none of the sessions is another project's. */
+export function lessonsOf(episodes: Episode[], { store }: Workspace): LessonEffect[] {
+  const decisions = withCorpus(store.folder, 'read', (tables) => tables.decisions.all());
+  return lessonEffectsOf(episodes, decisions).filter((each) => each.with.found + each.without.found > 0);
+}
+
+/** The reward with each adopted rule, skill and lesson file, against that without it. */
+export function lessonEffects(options: RewardOptions = {}): Promise<LessonEffects> {
+  return withSelection(options, 'all history', async (selection, workspace) => {
+    const { episodes, report } = episodesIn(selection, options, workspace);
+    return { lessons: lessonsOf(episodes, workspace), ...report };
+  });
+}

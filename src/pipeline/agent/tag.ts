@@ -1,0 +1,51 @@
+import { matchesId, newRecord } from '../../base/digest.ts';
+import { UserError } from '../../base/errors.ts';
+import { categoryName } from '../../config/agent-schema.ts';
+import { markPlace, type Tag } from '../../metrics/marks.ts';
+import { runningSession } from '../../sources/running-session.ts';
+import { withMarks } from '../../store/mark-tables.ts';
+import { type JournalOptions, recentSession } from '../journal.ts';
+import { findSession } from '../lookup.ts';
+import { type Workspace, withWorkspace } from '../workspace.ts';
+import { categoriesOf, marksOf } from './episodes.ts';
+
+export interface Tagged {
+  session_id: string;
+  category: string | null;
+  /** No setting or earlier tag has the name, which may be a slip. */
+  is_new: boolean;
+  /** Until it is, reports count it only when they are given its path or find its log. */
+  is_stored: boolean;
+}
+
+async function placeFor(
+  reference: string | undefined,
+  workspace: Workspace,
+): Promise<Omit<Tag, 'id' | 'at' | 'category'>> {
+  const running = runningSession(workspace.env);
+  // gptme's variable holds its launcher's id, which no log has.
+  if (running && running.agent !== 'gptme' && matchesId(running.id, reference ?? running.id))
+    return { session_id: running.id, session_key: null, last_response: null };
+  const session = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
+  if (!session) throw new UserError('no session of this project has just run; name one with --session');
+  if (workspace.store.isForgotten(session.session_key))
+    throw new UserError(`${reference}: this session was forgotten; see "obs forget --undo"`);
+  return markPlace(session);
+}
+
+/** Says what kind of work a session is, which outranks the judge and the trace. Null takes that back. */
+export async function tagSession(name: string | null, options: JournalOptions = {}): Promise<Tagged> {
+  const category = name?.trim().toLowerCase() ?? null;
+  const problem = category === null ? undefined : categoryName.safeParse(category).error?.issues[0]?.message;
+  if (problem) throw new UserError(`"${name}" is no name for a category: ${problem}`);
+  // Finding the session may take scoring it, and a tag is no reason to send text to an embedder.
+  const settings = { ...options.settings, embedder: 'builtin' } as const;
+  return withWorkspace({ ...options, settings }, 'cache', async (workspace) => {
+    const { store } = workspace;
+    const place = await placeFor(options.session, workspace);
+    const is_new = category !== null && !categoriesOf(workspace, marksOf(workspace)).includes(category);
+    withMarks(store.folder, 'write', ({ tags }) => tags.addNew([{ ...newRecord(), ...place, category }]));
+    const is_stored = store.outlines().some(({ key }) => key === place.session_key);
+    return { session_id: place.session_id, category, is_new, is_stored };
+  });
+}

@@ -1,0 +1,106 @@
+import { select } from '../../analysis/selection.ts';
+import { DEFAULT_DAYS, type Filters, sessionFits, type Window, windowOf } from '../../analysis/window.ts';
+import { type FrictionByOwner, frictionByOwner } from '../../autonomy/friction.ts';
+import { type GradeTrend, gradeTrendOf } from '../../autonomy/grade-trend.ts';
+import type { LessonEffect } from '../../autonomy/lesson-effects.ts';
+import { type Plateau, plateauOf } from '../../autonomy/plateau.ts';
+import { type AgentUsage, usageOf } from '../../autonomy/usage.ts';
+import { DAY } from '../../base/time.ts';
+import type { Limit } from '../../metrics/schema.ts';
+import { limitOf } from '../../metrics/side-facts.ts';
+import { aliasedName } from '../../session/project.ts';
+import { withCorpus } from '../../store/failure-corpus.ts';
+import { HookFolder } from '../../store/hook-folder.ts';
+import type { StoredOutline } from '../../store/session-index.ts';
+import { collectSessions } from '../collect.ts';
+import { type Workspace, withWorkspace } from '../workspace.ts';
+import { categoriesOf, episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
+import { ventsIn } from './friction.ts';
+import { lessonsOf } from './lessons.ts';
+import { type PullRequests, pullRequestsOf } from './pull-requests.ts';
+
+/** Keeps the time the same however long the history is. */
+export const MOST_SESSIONS = 300;
+const WEEK = 7 * DAY;
+
+export interface Vitals extends RewardReport {
+  /** `newest_work` is when the newest session that is counted ended. */
+  usage: { at: string; newest_work: string | null; agents: AgentUsage[] };
+  lessons: LessonEffect[];
+  plateau: Plateau;
+  pull_requests: PullRequests;
+  friction: FrictionByOwner & { days: number };
+  grades: GradeTrend | null;
+}
+
+/** The newest sessions that fit, and all those of the last week, since a subscription is shared by every project. */
+function needed(
+  outlines: StoredOutline[],
+  window: Window,
+  filters: Filters,
+  now: number,
+  { settings }: Workspace,
+): StoredOutline[] {
+  const fits = ({ traits }: StoredOutline): boolean => {
+    const { project: name, project_path: path, models } = traits;
+    const project = name && aliasedName({ name, path }, settings.project_aliases);
+    const wanted = filters.model?.toLowerCase();
+    return (
+      sessionFits({ ...traits, project }, filters) &&
+      (!wanted || models.some((model) => model?.toLowerCase().includes(wanted)))
+    );
+  };
+  const begun = outlines.filter(({ start }) => start < window.end);
+  const newest = new Set(
+    begun
+      .filter(fits)
+      .sort((a, b) => b.end - a.end)
+      .slice(0, MOST_SESSIONS),
+  );
+  return begun.filter((outline) => newest.has(outline) || outline.end > now - WEEK);
+}
+
+function heardLimits({ store }: Workspace, { agent = 'claude-code' }: Filters): Map<string, Limit[]> {
+  const { readings = [] } = agent.toLowerCase() === 'claude-code' ? new HookFolder(store.folder).limits().read() : {};
+  return new Map([['claude-code', readings.map((reading) => limitOf(reading, 0))]]);
+}
+
+/** One screen for the start of a session. It stores nothing, and looks for new sessions only if `scan` is true. */
+export function vitals(options: RewardOptions = {}): Promise<Vitals> {
+  const { paths = [], days, until, project, agent, model, scan = false } = options;
+  const window = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+  const now = Math.min(Date.now(), window.end - 1);
+  const filters = { project, agent, model };
+  return withWorkspace(options, 'read', async (workspace) => {
+    const { settings, engine, store } = workspace;
+    const pullRequests = pullRequestsOf(workspace);
+    const only = (outlines: StoredOutline[]): StoredOutline[] => needed(outlines, window, filters, now, workspace);
+    const collection = await collectSessions(paths, { scan, only }, workspace);
+    const reach = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
+    const selection = { ...collection, ...select(collection.sessions, reach, filters, engine.scorer) };
+    const { episodes, marks, report } = episodesIn(selection, options, workspace);
+    const ofAgent = collection.sessions.filter((session) => sessionFits(session, { agent }));
+    const ends = ofAgent.map(({ ended_at }) => Date.parse(ended_at)).filter((time) => time <= now);
+    const vents = withCorpus(store.folder, 'read', ({ entries }) =>
+      entries.vents(new Date(window.start).toISOString()),
+    );
+    return {
+      usage: {
+        at: new Date(now).toISOString(),
+        newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
+        agents: usageOf(
+          ofAgent,
+          paths.length > 0 ? new Map() : heardLimits(workspace, filters),
+          settings.usage_limits,
+          now,
+        ),
+      },
+      lessons: lessonsOf(episodes, workspace),
+      plateau: plateauOf(episodes, categoriesOf(workspace, marks, episodes), settings),
+      pull_requests: await pullRequests,
+      friction: { days: window.days, ...frictionByOwner(ventsIn(vents, selection, options, workspace)) },
+      grades: gradeTrendOf(episodes),
+      ...report,
+    };
+  });
+}

@@ -1,0 +1,108 @@
+import { duration, percentText, tokenCount } from '../../analysis/value-text.ts';
+import { localDate } from '../../analysis/window.ts';
+import type { FrictionByOwner } from '../../autonomy/friction.ts';
+import { outOf, plural, shortened, withCommas } from '../../base/excerpt.ts';
+import type { Friction } from '../../pipeline/agent/friction.ts';
+import type { ImportedVents, Vented } from '../../pipeline/agent/vent.ts';
+import { localTime } from '../figures.ts';
+import { shortDigest } from '../messages.ts';
+import { type Page, rightAligned, toned } from '../page.ts';
+import { scopeFacts } from '../scope.ts';
+import { footnotes } from '../sections.ts';
+
+export const HOW_TO_VENT = 'Have the agent run: obs agent vent "what is in the way" --owner tooling';
+
+const MOST_TROUBLES = 8;
+const MOST_LATEST = 3;
+const MESSAGE_LENGTH = 160;
+const NO_OWNER = 'no owner';
+
+export function renderVented(page: Page, { recorded, vent }: Vented): void {
+  const id = shortDigest(vent.id);
+  const hint = vent.owner === null ? ' Next time, say with --owner who could remove it.' : '';
+  page.paragraph(
+    recorded ? `Noted as ${id}.${hint}` : `Dropped as a repeat of ${id}, vented at ${localTime(vent.at)}.`,
+    '',
+  );
+}
+
+export function renderImportedVents(page: Page, { imported, known, repeats, skipped }: ImportedVents): void {
+  const others = [
+    known > 0 && `${withCommas(known)} already known`,
+    repeats > 0 && `${plural(repeats, 'repeat')} dropped`,
+    skipped.length > 0 && `${plural(skipped.length, 'line')} skipped`,
+  ];
+  page.paragraph(`${[`Imported ${plural(imported, 'vent')}`, ...others].filter(Boolean).join('; ')}.`, '');
+}
+
+export function bottleneckText({ bottleneck, owners, total_vents }: FrictionByOwner): string {
+  const load = owners.find(({ owner }) => owner === bottleneck);
+  return bottleneck && load
+    ? `The bottleneck is ${bottleneck}, with ${outOf(load.vents, total_vents)} ${total_vents === 1 ? 'vent' : 'vents'}.`
+    : `${plural(total_vents, 'vent')}, and no one owner stands out.`;
+}
+
+export function ownerCounts({ owners }: FrictionByOwner): string {
+  return owners.map(({ owner, vents }) => `${owner ?? NO_OWNER} ${vents}`).join(', ');
+}
+
+function renderVents(page: Page, friction: Friction): void {
+  const { owners, recurring, vents } = friction;
+  page.paragraph(bottleneckText(friction), '');
+  page.table(
+    [{ title: 'Owner' }, ...['Vents', 'Share', 'Tasks', 'Tokens', 'Time'].map(rightAligned)],
+    owners.map((each) => [
+      each.owner ?? NO_OWNER,
+      `${each.vents}`,
+      percentText(each.share ?? 0),
+      `${each.tasks}`,
+      tokenCount(each.tokens),
+      duration(each.seconds),
+    ]),
+  );
+  if (recurring.length === 0) {
+    page.heading('Nothing recurs yet. The latest:');
+    for (const { at, owner, message } of vents.slice(-MOST_LATEST).reverse())
+      page.paragraph(
+        `${localDate(Date.parse(at))} (${owner ?? NO_OWNER}) ${shortened(message, MESSAGE_LENGTH)}`,
+        '  - ',
+      );
+    return;
+  }
+  page.heading('Recurs', '(obs failures show <id>)');
+  for (const { pattern, count, owner, message, last_seen, state, tasks, tokens, seconds } of recurring.slice(
+    0,
+    MOST_TROUBLES,
+  )) {
+    const cost = tasks > 0 && `${plural(tasks, 'task')}: ${tokenCount(tokens)} tokens, ${duration(seconds)}`;
+    const facts = [
+      pattern,
+      owner ?? NO_OWNER,
+      state !== 'candidate' && state,
+      `last ${localDate(Date.parse(last_seen))}`,
+      cost,
+    ];
+    page.paragraph(shortened(message, MESSAGE_LENGTH), `${count}× `.padStart(6));
+    page.paragraph(toned('faint', facts.filter(Boolean).join(' · ')), '      ');
+  }
+  if (recurring.length > MOST_TROUBLES) page.paragraph(`${recurring.length - MOST_TROUBLES} more in --json`);
+}
+
+export function renderFriction(page: Page, friction: Friction): void {
+  const { total_vents, total_tasks, unvented, notes } = friction;
+  page.heading('Friction', `· ${scopeFacts(friction).join(' · ')}`);
+  if (total_vents > 0) renderVents(page, friction);
+  else page.paragraph(`No vents. ${HOW_TO_VENT}`, '');
+  if (unvented.tasks > 0) {
+    page.gap();
+    page.paragraph(
+      `${outOf(unvented.tasks, total_tasks)} tasks failed or met an outage with no vent (${tokenCount(unvented.tokens)} tokens, ${duration(unvented.seconds)}). "obs failures list" shows what recurs in the logs.`,
+      '',
+    );
+  }
+  const isCosted = friction.owners.some(({ tasks }) => tasks > 0);
+  footnotes(page, [
+    ...(isCosted ? ['Tokens and time are those of the whole tasks, not all of which was lost.'] : []),
+    ...notes,
+  ]);
+}

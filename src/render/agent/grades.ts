@@ -1,0 +1,64 @@
+import { plural } from '../../base/excerpt.ts';
+import type { GradedSession, Grades } from '../../pipeline/agent/grade.ts';
+import { DIMENSIONS, type Dimension } from '../../scoring/grade.ts';
+import { fixed, shortId } from '../figures.ts';
+import { type Page, rightAligned, toned } from '../page.ts';
+import { footnotes } from '../sections.ts';
+
+/** With more sessions than this, the reasons would fill a prompt. */
+const MOST_WITH_REASONS = 3;
+
+export function dimensionName(dimension: Dimension): string {
+  return dimension.replace('_', ' ');
+}
+
+function renderReasons(page: Page, session: GradedSession): void {
+  const { session_id, project, grade, category, fitness, status, cause } = session;
+  const facts = [project, category, `fitness ${fixed(fitness)}`, status === 'cached' && 'cached'].filter(Boolean);
+  page.heading(
+    `${shortId(session_id)}: ${grade === null ? `ungraded, ${cause}` : `grade ${fixed(grade)}`}`,
+    `· ${facts.join(' · ')}`,
+  );
+  const rows = DIMENSIONS.flatMap((dimension) => {
+    const { score, reason, lines } = session[dimension] ?? {};
+    if (score === undefined || !lines) return [];
+    return [
+      [
+        dimensionName(dimension),
+        fixed(score),
+        `${reason} (${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')})`,
+      ],
+    ];
+  });
+  if (rows.length > 0) page.table([{}, {}, { share: 1, wrap: true }], rows);
+}
+
+function renderTable(page: Page, sessions: GradedSession[]): void {
+  page.table(
+    [
+      { title: 'Session', share: 1 },
+      ...['Grade', 'Prod.', 'Align.', 'Harm av.', 'Traj.'].map(rightAligned),
+      { title: 'Category', share: 2, wrap: true },
+    ],
+    sessions.map((session) => [
+      shortId(session.session_id),
+      fixed(session.grade),
+      ...DIMENSIONS.map((dimension) => fixed(session[dimension]?.score ?? null)),
+      session.category ?? toned('fair', `ungraded: ${session.cause}`),
+    ]),
+  );
+}
+
+export function renderGrades(page: Page, { sessions, sending, errors, notes }: Grades): void {
+  if (sessions.length === 0) {
+    if (errors.length === 0)
+      page.paragraph('No sessions to grade. Run "obs score <path>" on a transcript, or give a path here.', '');
+    return;
+  }
+  const isBrief = sessions.length > MOST_WITH_REASONS;
+  if (isBrief) renderTable(page, sessions);
+  else for (const session of sessions) renderReasons(page, session);
+  const count = (status: GradedSession['status']): number => sessions.filter((each) => each.status === status).length;
+  const tally = `${sending.model} graded ${plural(count('graded'), 'session')}; ${count('cached')} cached, ${count('ungraded')} ungraded.`;
+  footnotes(page, [[tally, ...(isBrief ? ['For the reasons: obs agent grade <session>.'] : []), ...notes].join(' ')]);
+}

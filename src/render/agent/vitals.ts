@@ -1,0 +1,174 @@
+import { percentText, tokenCount } from '../../analysis/value-text.ts';
+import type { GradeTrend } from '../../autonomy/grade-trend.ts';
+import type { LessonEffect } from '../../autonomy/lesson-effects.ts';
+import type { Plateau } from '../../autonomy/plateau.ts';
+import { CI_STATES } from '../../autonomy/pull-requests.ts';
+import type { AgentUsage, Burn, ReportedLimit } from '../../autonomy/usage.ts';
+import { plural, shortened } from '../../base/excerpt.ts';
+import type { PullRequests } from '../../pipeline/agent/pull-requests.ts';
+import type { Vitals } from '../../pipeline/agent/vitals.ts';
+import { DIMENSIONS } from '../../scoring/grade.ts';
+import { WEEK_MINUTES } from '../../session/side-facts.ts';
+import { changeText, fixed, intervalText, localTime, sparkline } from '../figures.ts';
+import { type Page, type Text, toned } from '../page.ts';
+import { scopeFacts } from '../scope.ts';
+import { footnotes } from '../sections.ts';
+import { HOW_TO_GET_LESSONS, lessonTable } from './effects.ts';
+import { bottleneckText, HOW_TO_VENT, ownerCounts } from './friction.ts';
+import { dimensionName } from './grades.ts';
+import { neglectedText, plateauText } from './next.ts';
+
+const MOST_LESSONS = 3;
+const MOST_PULL_REQUESTS = 2;
+const TITLE_LENGTH = 45;
+const NEAR_LIMIT_PERCENT = 80;
+const HOW_TO_SCORE = 'Run "obs score", or have each session scored with "obs hook install".';
+
+const VERDICTS: Record<GradeTrend['verdict'], Text> = {
+  better: toned('good', 'better'),
+  worse: toned('bad', 'worse'),
+  no_real_change: 'no real change',
+  too_early: 'too early to tell',
+  not_recorded: 'not recorded',
+};
+
+/** Unlike a heading, it has no gap above it, so that six fit one screen. */
+function card(page: Page, title: string, aside: string = ''): void {
+  page.paragraph([toned('strong', title), toned('faint', aside && ` · ${aside}`)], '');
+}
+
+function usedText(percent: number): Text {
+  return toned(percent >= NEAR_LIMIT_PERCENT ? 'bad' : 'strong', percentText(percent / 100));
+}
+
+function burnText({ tokens, limit_tokens, used_percent }: Burn, span: string): Text[] {
+  const share = used_percent === null ? [] : [' (', usedText(used_percent), ` of ${tokenCount(limit_tokens)})`];
+  return [`${tokenCount(tokens)} in ${span}`, ...share];
+}
+
+function limitText({ name, window_minutes, used_percent, at, resets_at, runs_out_at }: ReportedLimit): Text[] {
+  const window = window_minutes === WEEK_MINUTES ? 'weekly' : `${Number((window_minutes / 60).toFixed(1))} h`;
+  const when = (time: string): string => localTime(time).slice(5);
+  const pace = runs_out_at ? toned('bad', `; at that pace, out by ${when(runs_out_at)}`) : '';
+  return [
+    `${name ? `${name} ` : ''}${window} limit `,
+    usedText(used_percent),
+    ` used at ${when(at)}`,
+    resets_at ? `, resets ${when(resets_at)}` : '',
+    pace,
+  ];
+}
+
+function agentUsage(page: Page, { agent, five_hours, week, is_lower_bound, reported_limits }: AgentUsage): void {
+  if (week.tokens === null) page.paragraph(`${agent}: its logs record no tokens.`);
+  else
+    page.paragraph([
+      `${agent}: tokens ${is_lower_bound ? 'at least ' : ''}`,
+      ...burnText(five_hours, '5 h'),
+      ', ',
+      ...burnText(week, '7 days'),
+    ]);
+  for (const limit of reported_limits) page.paragraph(limitText(limit), '    ');
+}
+
+function usageCard(page: Page, { agents, newest_work }: Vitals['usage']): void {
+  card(page, 'Subscription use', newest_work ? `counting work up to ${localTime(newest_work)}` : '');
+  if (agents.length === 0) page.paragraph(`No stored work in the last 7 days. ${HOW_TO_SCORE}`);
+  for (const usage of agents) agentUsage(page, usage);
+  const hasLimit = ({ five_hours, week, reported_limits }: AgentUsage): boolean =>
+    reported_limits.length > 0 || five_hours.limit_tokens !== null || week.limit_tokens !== null;
+  if (agents.length > 0 && !agents.some(hasLimit))
+    page.paragraph(toned('faint', 'No limit is known: set usage_limits, or run "obs hook install --statusline".'));
+}
+
+function lessonCard(page: Page, lessons: LessonEffect[]): void {
+  const tested = lessons.filter(({ status }) => status !== 'too_early');
+  card(page, 'Lesson effects', lessons.length > 0 ? `${lessons.length} in all: obs agent lessons` : '');
+  if (lessons.length === 0) page.paragraph(HOW_TO_GET_LESSONS);
+  else if (tested.length === 0)
+    page.paragraph('Too early to tell: none has enough comparable sessions with and without it.');
+  else lessonTable(page, tested, MOST_LESSONS);
+}
+
+function plateauCard(page: Page, plateau: Plateau): void {
+  const { category, sessions, shares } = plateau;
+  const counts = shares.flatMap((each) => (each.sessions > 0 ? `${each.category} ${each.sessions}` : []));
+  card(page, 'Plateau');
+  if (sessions === 0) page.paragraph(`No sessions yet. ${HOW_TO_SCORE}`);
+  else if (category === null)
+    page.paragraph(`None. Of the last ${plural(sessions, 'session')}: ${counts.join(', ')}.${neglectedText(plateau)}`);
+  else page.paragraph([toned('fair', `${plateauText(plateau)}.`), neglectedText(plateau)]);
+}
+
+function pullRequestCard(page: Page, { whose, queue, error }: PullRequests): void {
+  card(page, 'Pull requests', whose === 'mine' ? 'yours' : '');
+  if (error !== null) page.paragraph(`Not known: ${error}`);
+  else if (!queue) page.paragraph('Off. To ask gh for them, add --prs, or set pull_requests to "mine" or "all".');
+  else if (queue.count === 0) page.paragraph('None open.');
+  else {
+    const { count, is_capped, ci, open } = queue;
+    const states = CI_STATES.flatMap((state) =>
+      ci[state] > 0 ? `${ci[state]} ${state === 'none' ? 'with no checks' : state}` : [],
+    );
+    const age = (days: number | null = null): string => `${fixed(days, 1)} days`;
+    page.paragraph(
+      `${is_capped ? 'The newest ' : ''}${count} open, the oldest for ${age(open[0]?.age_days)}. CI: ${states.join(', ')}.`,
+    );
+    for (const { number, title, age_days } of open.filter((each) => each.ci === 'failing').slice(0, MOST_PULL_REQUESTS))
+      page.paragraph(
+        [toned('bad', 'failing'), ` #${number} ${shortened(title, TITLE_LENGTH)} (${age(age_days)})`],
+        '    ',
+      );
+  }
+}
+
+function gradeCard(page: Page, trend: GradeTrend | null): void {
+  const howTo = 'No grades: "obs agent grade" has a chat model give them.';
+  card(page, 'Grade trend', trend ? `${trend.judge ?? 'fitness'}, up to ${trend.until}` : '');
+  if (!trend) {
+    page.paragraph(howTo);
+    return;
+  }
+  const { judge, sessions, before, after, difference, interval, verdict, values, dimensions } = trend;
+  const change = `${changeText(difference, 'score')}${interval ? `, ${intervalText(interval, 'score')}` : ''}`;
+  const earlier =
+    before === null
+      ? []
+      : [`, against ${fixed(before)} in the ${sessions.before} before (${change}): `, VERDICTS[verdict]];
+  page.paragraph([
+    `${fixed(after)} in the last ${plural(sessions.after, 'session')}`,
+    ...earlier,
+    '.',
+    values.length > 2 ? ` ${sparkline(values)}` : '',
+  ]);
+  if (judge === null || !dimensions) page.paragraph(toned('faint', howTo));
+  else
+    page.paragraph(
+      DIMENSIONS.map(
+        (each) =>
+          `${dimensionName(each)} ${[dimensions[each].before, dimensions[each].after].flatMap((value) => (value === null ? [] : fixed(value))).join('→')}`,
+      ).join(', '),
+    );
+}
+
+export function renderVitals(page: Page, vitals: Vitals): void {
+  const { friction, total_sessions, notes } = vitals;
+  const [dates, ...facts] = scopeFacts(vitals);
+  page.heading(
+    'Vitals',
+    `· ${[...(total_sessions > 0 ? [plural(total_sessions, 'session'), dates] : []), ...facts].join(' · ') || 'no sessions'}`,
+  );
+  page.gap();
+  usageCard(page, vitals.usage);
+  lessonCard(page, vitals.lessons);
+  plateauCard(page, vitals.plateau);
+  pullRequestCard(page, vitals.pull_requests);
+  card(page, 'Friction', `last ${plural(friction.days, 'day')}`);
+  page.paragraph(
+    friction.total_vents > 0
+      ? `${bottleneckText(friction)} By owner: ${ownerCounts(friction)}.`
+      : `No vents. ${HOW_TO_VENT}`,
+  );
+  gradeCard(page, vitals.grades);
+  if (total_sessions > 0) footnotes(page, [notes.join(' ')]);
+}

@@ -1,0 +1,42 @@
+import { mean, sumNthPowerDeviations } from 'simple-statistics';
+import { total } from '../base/numbers.ts';
+import type { Spread } from './spread.ts';
+import { type Welch, welch } from './welch.ts';
+
+/** Values that are alike but for one thing, which some have and the others lack. Neither list is empty. */
+export interface Stratum {
+  having: number[];
+  lacking: number[];
+}
+
+export interface Stratified {
+  /** Both means give each stratum the same weight, so that they differ by the estimate. */
+  having: number;
+  lacking: number;
+  /** Null where a side has no two values in one stratum, so that its spread is unknown. */
+  test: Welch | null;
+}
+
+/**
+ * The mean difference within strata, each weighted by its precision, which is what a regression with one term for each
+ * stratum gives. Each side has its own variance, as in Welch's test, to which this reduces for one stratum.
+ */
+export function stratifiedDifference(strata: Stratum[]): Stratified {
+  const precisions = strata.map(({ having, lacking }) => 1 / (1 / having.length + 1 / lacking.length));
+  const sum = total(precisions);
+  const sideOf = (side: keyof Stratum): Spread => {
+    const cells = strata.map((stratum, at) => ({ values: stratum[side], weight: (precisions[at] ?? 0) / sum }));
+    const degrees = total(cells.map(({ values }) => values.length - 1));
+    const variance = total(cells.map(({ values }) => sumNthPowerDeviations(values, 2))) / degrees;
+    const varianceOfMean = variance * total(cells.map(({ values, weight }) => weight ** 2 / values.length));
+    // The plain sample that has the same mean, standard error and degrees of freedom.
+    const n = degrees + 1;
+    return { n, mean: total(cells.map(({ values, weight }) => weight * mean(values))), variance: n * varianceOfMean };
+  };
+  const [having, lacking] = [sideOf('having'), sideOf('lacking')];
+  return {
+    having: having.mean,
+    lacking: lacking.mean,
+    test: Math.min(having.n, lacking.n) < 2 ? null : welch(lacking, having),
+  };
+}

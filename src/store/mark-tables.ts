@@ -1,0 +1,28 @@
+import type { Grading, Mark, Tag } from '../metrics/marks.ts';
+import { byId, RecordTable } from './record-table.ts';
+import { withUserDatabase } from './user-database.ts';
+
+export interface MarkTables {
+  tags: RecordTable<Tag>;
+  gradings: RecordTable<Grading>;
+}
+
+export function withMarks<Result>(
+  dataFolder: string,
+  access: 'read' | 'write',
+  use: (tables: MarkTables) => Result,
+): Result {
+  return withUserDatabase(dataFolder, access === 'write', (database) =>
+    use({
+      tags: new RecordTable<Tag>(database, 'tags', byId),
+      gradings: new RecordTable<Grading>(database, 'gradings', byId),
+    }),
+  );
+}
+
+export function forgetMarks(dataFolder: string, isOfSession: (mark: Mark) => boolean): void {
+  withMarks(dataFolder, 'write', ({ tags, gradings }) => {
+    tags.remove(tags.all().filter(isOfSession));
+    gradings.remove(gradings.all().filter(isOfSession));
+  });
+}
