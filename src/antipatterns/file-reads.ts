@@ -1,5 +1,5 @@
+import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { wentThrough } from '../session/session.ts';
-import { type Invocation, operandsOf } from '../session/shell.ts';
 import type { TaskStep } from '../tasks/task.ts';
 
 const PRINTS_WHOLE = /^(?:cat|nl|bat|get-content|gc|type)$/;

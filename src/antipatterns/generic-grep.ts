@@ -1,4 +1,4 @@
-import type { Invocation } from '../session/shell.ts';
+import type { Invocation } from '../session/invocation.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 

@@ -1,5 +1,5 @@
 import { head } from '../base/excerpt.ts';
-import type { Invocation } from '../session/shell.ts';
+import type { Invocation } from '../session/invocation.ts';
 import type { TaskStep } from '../tasks/task.ts';
 
 const BAD_USAGE =

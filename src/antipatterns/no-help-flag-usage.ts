@@ -1,4 +1,4 @@
-import { asksForHelp } from '../session/shell.ts';
+import { asksForHelp } from '../session/invocation.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 import { isBadUsage, misusedProgram } from './misuse.ts';

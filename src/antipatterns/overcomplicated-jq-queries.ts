@@ -1,4 +1,4 @@
-import { type Invocation, operandsOf } from '../session/shell.ts';
+import { type Invocation, operandsOf } from '../session/invocation.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 

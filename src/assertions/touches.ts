@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { fitsPath } from '../session/patterns.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { type Invocation, operandsOf } from '../session/shell.ts';
 import { editsInPlace, UNNAMED_CODE } from '../tasks/changes.ts';
 import type { TaskStep } from '../tasks/task.ts';
 import { type Judge, judgement, unlessHidden } from './assertion.ts';

@@ -1,4 +1,4 @@
-import type { Invocation } from '../session/shell.ts';
+import type { Invocation } from '../session/invocation.ts';
 
 const SHIPPING =
   /^(?:git (?:commit|push|merge|tag)|(?:gh|glab) (?:pr|mr|issue|release) (?:create|merge|comment|review|close)|(?:npm|pnpm|yarn|cargo|uv|poetry) publish|twine upload|docker push|\S+ (?:run )?deploy)(?: |$)/;

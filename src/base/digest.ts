@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 
 const SHORTEST_PREFIX = 4;
+export const SHOWN_LENGTH = 8;
 
 /** A 64-bit name for some text that gives the text itself away to nobody. */
 export function digest(...parts: (string | number | null)[]): string {
@@ -14,4 +15,8 @@ export function matchesId(id: string, reference: string): boolean {
 /** The id and time of something that is being noted now. */
 export function newRecord(): { id: string; at: string } {
   return { id: digest(randomUUID()), at: new Date().toISOString() };
+}
+
+export function shortDigest(id: string): string {
+  return id.slice(0, SHOWN_LENGTH);
 }

@@ -68,3 +68,11 @@ export function outOf(count: number, all: number): string {
 export function plural(count: number, noun: string): string {
   return `${withCommas(count)} ${count === 1 ? noun : `${noun.replace(/(?<=[^aeiou])y$/, 'ie')}s`}`;
 }
+
+const MOST_NAMES = 12;
+
+export function listed(names: string[]): string {
+  return (
+    names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '')
+  );
+}

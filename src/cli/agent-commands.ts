@@ -111,7 +111,7 @@ export function addAgentCommands(program: Command): void {
     .description('instruments for an agent that runs unattended, and for its operator')
     .addHelpText('after', examples('obs agent vitals', 'obs agent next', 'obs agent grade --last'));
 
-  withRewardFlag(withFilterFlags(withCommonFlags(agent.command('vitals')), 'the newest 300 sessions', 'on request'))
+  withRewardFlag(withFilterFlags(withCommonFlags(agent.command('vitals')), 'the newest 100 sessions', 'on request'))
     .description('one screen to read at the start of a session')
     .argument('[paths...]', 'transcripts, metrics files or folders (default: the stored sessions)')
     .addOption(

@@ -1,5 +1,4 @@
-import { setFlagsFromString } from 'node:v8';
-import { CommanderError } from 'commander';
+import { type Command, CommanderError } from 'commander';
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { EXIT, printError } from './messages.ts';
 import { buildProgram } from './program.ts';
@@ -21,13 +20,20 @@ function report(error: unknown): number {
   return EXIT.unable;
 }
 
+/**
+ * V8 lets a heap grow to four times what is in use before it collects, in every thread. The commands that must be quick
+ * hold little, and a changed flag would cost them the bytecode that Node keeps for its own modules.
+ */
+async function limitHeap(_: Command, action: Command): Promise<void> {
+  if (action.name() !== 'vitals' && action.name() !== 'vent')
+    (await import('node:v8')).setFlagsFromString('--heap-growing-percent=50');
+}
+
 export async function main(argv: string[]): Promise<void> {
-  // V8 lets a heap grow to four times what is in use before it collects, in every thread.
-  setFlagsFromString('--heap-growing-percent=50');
   process.stdout.on('error', onOutputError);
   process.stderr.on('error', onOutputError);
   try {
-    await buildProgram().parseAsync(argv);
+    await buildProgram().hook('preAction', limitHeap).parseAsync(argv);
   } catch (error) {
     process.exitCode = report(error);
   }

@@ -1,6 +1,7 @@
 import type { TaskWithSteps } from '../analysis/waste.ts';
 import { groupBy } from '../base/group.ts';
-import { asWritten, parseShell } from '../session/shell.ts';
+import { asWritten } from '../session/invocation.ts';
+import { parseShell } from '../session/shell.ts';
 
 const MOST_CHECKS = 3;
 const FEWEST_SESSIONS = 2;

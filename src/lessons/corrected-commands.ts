@@ -1,6 +1,6 @@
 import { isBadUsage } from '../antipatterns/misuse.ts';
 import { head } from '../base/excerpt.ts';
-import type { Invocation } from '../session/shell.ts';
+import type { Invocation } from '../session/invocation.ts';
 import type { TaskStep } from '../tasks/task.ts';
 
 export const COMMAND_FAULTS = ['not_found', 'bad_usage', 'wrong_environment', 'unquoted_pattern'] as const;

@@ -1,15 +1,11 @@
-import { head, oneLine, shortened, tail } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
 import { MESSAGE_LENGTH } from '../signals/signal.ts';
-import type { LessonFacts, SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
-import { redactLines } from './secrets.ts';
+import type { LessonFacts, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 
 type Rewrite = (text: string, limit: number, keep?: 'end') => string;
 
 const REPLY_LENGTH = 200;
 const DESCRIPTION_LENGTH = 160;
-/** Redaction sees this much beyond the excerpt, so that the cut leaves no half of a secret that it cannot recognise. */
-const LOOK_AHEAD = 300;
 
 function rewriteFacts({ messages, corrected_commands, programs }: LessonFacts, rewrite: Rewrite): LessonFacts {
   const rewriteAll = (texts: string[], limit: number): string[] => texts.flatMap((text) => rewrite(text, limit) || []);
@@ -45,30 +41,12 @@ function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite
   };
 }
 
-function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, rewrite: Rewrite): Metrics {
+export function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, rewrite: Rewrite): Metrics {
   return {
     ...metrics,
     loaded: metrics.loaded?.map((each) => ({ ...each, name: rewrite(each.name, DESCRIPTION_LENGTH) })),
     task_metrics: metrics.task_metrics.map((task) => rewriteTask(task, rewrite)),
   };
-}
-
-/** Cuts all transcript text to one-line excerpts with secrets redacted. */
-export async function withSafeExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
-  // The same file names and commands come up again and again, and are redacted once.
-  const windows = new Map<string, string>();
-  rewriteText(metrics, (text, limit, keep) => {
-    const key = `${limit} ${text}`;
-    const cut = keep === 'end' ? tail : head;
-    if (!windows.has(key)) windows.set(key, cut(oneLine(cut(text, 8 * limit)), limit + LOOK_AHEAD));
-    return text;
-  });
-  const redacted = await redactLines([...windows.values()]);
-  const byText = new Map([...windows.keys()].map((key, at) => [key, redacted[at] ?? '']));
-  return rewriteText(metrics, (text, limit, keep) => {
-    const safe = byText.get(`${limit} ${text}`) ?? '';
-    return keep === 'end' && safe.length > limit ? `…${tail(safe, limit - 1)}` : shortened(safe, limit);
-  });
 }
 
 /** The same metrics, fit to commit or share: no transcript text and no path. */

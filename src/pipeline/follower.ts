@@ -5,7 +5,7 @@ import type { Rereading, Transcript } from '../sources/format.ts';
 import { GrowingFile } from '../sources/input/growing-file.ts';
 import { liveTranscript } from '../sources/live-transcript.ts';
 import { treeStamp } from '../store/stamp.ts';
-import { judgeTranscript } from './engine.ts';
+import { judgeTranscript } from './score-transcript.ts';
 import type { Workspace } from './workspace.ts';
 
 /** How long a log must be still before its last words count as the reply. */

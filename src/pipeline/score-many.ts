@@ -2,8 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
-import { scoreTranscript } from './engine.ts';
 import { type Scored, scanStamp, storedResult } from './record.ts';
+import { scoreTranscript } from './score-transcript.ts';
 import { type Threads, threadsFor } from './threads.ts';
 import type { Workspace } from './workspace.ts';
 

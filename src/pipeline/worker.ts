@@ -4,7 +4,8 @@ import { serialiseMetrics } from '../metrics/file.ts';
 import type { Format } from '../sources/format.ts';
 import { formatNamed } from '../sources/registry.ts';
 import { Cache } from '../store/cache-database.ts';
-import { loadEngine, scoreTranscript } from './engine.ts';
+import { loadEngine } from './engine.ts';
+import { scoreTranscript } from './score-transcript.ts';
 import type { Reply, Request } from './threads.ts';
 
 const engine = loadEngine(workerData, { cache: new Cache(':memory:', false), env: {}, progress(): void {} });

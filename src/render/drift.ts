@@ -1,11 +1,11 @@
 import { causeText, movementText } from '../analysis/alerts.ts';
 import { valueText } from '../analysis/value-text.ts';
-import { capitalised } from '../base/excerpt.ts';
+import { capitalised, listed } from '../base/excerpt.ts';
 import type { ChartedDrift, DriftReport } from '../pipeline/drift.ts';
 import { CHART_KEY, drawChart } from './chart.ts';
 import { fixed, pValueText } from './figures.ts';
 import { type Page, rightAligned, toned } from './page.ts';
-import { listed, openReport } from './scope.ts';
+import { openReport } from './scope.ts';
 import { footnotes } from './sections.ts';
 import { groupsOf, renderAlerts, STATUSES, slopeText, trendText } from './trend.ts';
 

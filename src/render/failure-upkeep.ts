@@ -1,4 +1,5 @@
 import { tokenCount, UNKNOWN } from '../analysis/value-text.ts';
+import { shortDigest } from '../base/digest.ts';
 import { plural } from '../base/excerpt.ts';
 import type { RatingAverage, RatingAverages } from '../failures/ratings.ts';
 import type { Assigned, Ungrouped } from '../pipeline/failure-assignments.ts';
@@ -7,7 +8,6 @@ import type { ModelGrouping } from '../pipeline/group-by-model.ts';
 import type { Rated } from '../pipeline/journal.ts';
 import { renderEntry } from './failures.ts';
 import { fixed, shortId } from './figures.ts';
-import { shortDigest } from './messages.ts';
 import { type Page, toned } from './page.ts';
 import { footnotes } from './sections.ts';
 

@@ -1,12 +1,12 @@
 import { UNKNOWN } from '../analysis/value-text.ts';
 import { localDate } from '../analysis/window.ts';
+import { shortDigest } from '../base/digest.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Pattern, ShownEntry, State } from '../failures/patterns.ts';
 import type { Decision } from '../lessons/records.ts';
 import type { PatternDigest } from '../pipeline/failure-digest.ts';
 import type { FailureList, FoundEntry, PatternDetails, SearchResult } from '../pipeline/failures.ts';
 import { localTime, location, shortPath } from './figures.ts';
-import { shortDigest } from './messages.ts';
 import { clip, type Page, rightAligned, type Text, type Tone, toned } from './page.ts';
 import { openReport } from './scope.ts';
 import { footnotes } from './sections.ts';

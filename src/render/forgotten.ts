@@ -1,8 +1,8 @@
+import { shortDigest } from '../base/digest.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Forgotten } from '../pipeline/forget.ts';
 import type { ForgottenEntry } from '../pipeline/forget-failures.ts';
 import { shortId } from './figures.ts';
-import { shortDigest } from './messages.ts';
 import type { Page } from './page.ts';
 
 export function renderForgottenEntry(page: Page, { entry_id, forgotten }: ForgottenEntry): void {

@@ -1,9 +1,9 @@
 import { tokenCount } from '../analysis/value-text.ts';
+import { shortDigest } from '../base/digest.ts';
 import { CHARACTERS_A_TOKEN, plural, withCommas } from '../base/excerpt.ts';
 import type { Sending } from '../pipeline/ask-each.ts';
 import type { Labelled } from '../pipeline/label.ts';
 import type { Review } from '../pipeline/review.ts';
-import { shortDigest } from './messages.ts';
 import { clip, type Page, toned } from './page.ts';
 import { signalText } from './verdict.ts';
 

@@ -1,4 +1,5 @@
 import type { MessageEntry } from '../analysis/messages.ts';
+import { SHOWN_LENGTH, shortDigest } from '../base/digest.ts';
 import { outOf, plural } from '../base/excerpt.ts';
 import type { ListedMessage, SignalList } from '../pipeline/list-signals.ts';
 import { localTime, location } from './figures.ts';
@@ -6,12 +7,7 @@ import { clip, type Page, type Text, toned } from './page.ts';
 import { footnotes } from './sections.ts';
 import { nearestLine, verdictText } from './verdict.ts';
 
-const ID_LENGTH = 8;
-const INDENT = ' '.repeat(ID_LENGTH + 2);
-
-export function shortDigest(id: string): string {
-  return id.slice(0, ID_LENGTH);
-}
+const INDENT = ' '.repeat(SHOWN_LENGTH + 2);
 
 function whenAndWhere({ task_started_at, project }: MessageEntry): Text {
   return toned('faint', ` · ${[localTime(task_started_at).slice(0, 10), project].filter(Boolean).join(' · ')}`);

@@ -1,14 +1,7 @@
 import type { Scope } from '../analysis/selection.ts';
+import { listed } from '../base/excerpt.ts';
 import type { Page } from './page.ts';
 import { scorerFacts } from './sections.ts';
-
-const MOST_NAMES = 12;
-
-export function listed(names: string[]): string {
-  return (
-    names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '')
-  );
-}
 
 export function scopeFacts({ window, filters, scorer }: Scope): string[] {
   const named = Object.entries(filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));

@@ -2,11 +2,10 @@ import type { Alert } from '../analysis/alerts.ts';
 import type { Drift } from '../analysis/drift.ts';
 import { FEWEST_SESSIONS, type Trend } from '../analysis/trend.ts';
 import { reportedChange } from '../analysis/units.ts';
-import { plural } from '../base/excerpt.ts';
+import { listed, plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { changeText, fixed, pValueText } from './figures.ts';
 import { type Page, type Text, toned } from './page.ts';
-import { listed } from './scope.ts';
 
 export const STATUSES: Record<Trend['status'], Text> = {
   improving: toned('good', 'improving'),

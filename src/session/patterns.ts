@@ -1,6 +1,6 @@
 import { matchesWildcard } from '../base/wildcard.ts';
+import { asWritten, type Invocation } from './invocation.ts';
 import { normaliseFolder } from './project.ts';
-import { asWritten, type Invocation } from './shell.ts';
 
 /** `git push` also fits `git push origin main`. */
 export function fitsCommand(pattern: string, invocation: Invocation): boolean {

@@ -1,4 +1,4 @@
-import type { Invocation } from './shell.ts';
+import type { Invocation } from './invocation.ts';
 import type { SideFacts } from './side-facts.ts';
 
 /** One transcript with its sub-agents' logs, in terms that no longer depend on the format. */

@@ -1,25 +1,7 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
 import { head } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
-
-/** One program run by a shell command, with launchers such as `sudo` or `npx` taken off. */
-export interface Invocation {
-  /** The file name alone, in lower case and without `.exe`. */
-  program: string;
-  /** The program as it was written. */
-  path: string;
-  args: string[];
-  /** The words that were taken off, each with a space after it. */
-  launchers: string;
-  /** Its output goes to another program, which also hides its exit code. */
-  piped: boolean;
-  /** The whole command can succeed although this program failed, or never ran. */
-  masked: boolean;
-  /** Files that its output is redirected to. */
-  writes: readonly string[];
-  /** The here-document on its standard input. */
-  input: string;
-}
+import type { Invocation } from './invocation.ts';
 
 /** Launchers, with their options that take a value. */
 const LAUNCHERS = new Map<string, string[]>([
@@ -175,19 +157,6 @@ export function parseShell(source: string): Invocation[] {
   }
   // A list that grew by pushing has room for 17.
   return invocations.slice();
-}
-
-export function asWritten({ launchers, path, args }: Invocation): string {
-  return launchers + [path, ...args].join(' ');
-}
-
-export function operandsOf(invocation: Invocation): string[] {
-  return invocation.args.filter((arg) => !arg.startsWith('-'));
-}
-
-export function asksForHelp({ program, args }: Invocation): boolean {
-  const bareDashH = args.at(-1) === '-h' && args.length <= 3 && !['ls', 'du', 'df', 'sort', 'free'].includes(program);
-  return program === 'man' || args.includes('--help') || args.includes('-help') || args[0] === 'help' || bareDashH;
 }
 
 /** The script that `bash -lc '…'` runs; any other line as it is. */

@@ -1,8 +1,9 @@
 import { digest } from '../base/digest.ts';
 import { head } from '../base/excerpt.ts';
 import { asObjects, asString, asText, type JsonObject } from '../base/json.ts';
+import type { Invocation } from '../session/invocation.ts';
 import type { Replacement, ToolCall } from '../session/session.ts';
-import { type Invocation, parseShell } from '../session/shell.ts';
+import { parseShell } from '../session/shell.ts';
 import { toJson } from './input/limits.ts';
 import { type Hunk, hunksOf, pathsInPatch } from './patch.ts';
 import { factsOfTool } from './tool-kinds.ts';

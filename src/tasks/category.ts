@@ -1,6 +1,6 @@
 import { head } from '../base/excerpt.ts';
+import type { Invocation } from '../session/invocation.ts';
 import { wentThrough } from '../session/session.ts';
-import type { Invocation } from '../session/shell.ts';
 import type { Task } from './task.ts';
 
 export const CATEGORIES = ['code', 'research', 'content', 'cleanup'] as const;

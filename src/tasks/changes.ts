@@ -1,6 +1,6 @@
+import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import type { Step } from '../session/session.ts';
-import { type Invocation, operandsOf } from '../session/shell.ts';
 import type { Change, FileKind, TaskStep } from './task.ts';
 
 const CODE_FILE =

@@ -1,5 +1,5 @@
 import { lastPart } from '../base/path.ts';
-import { asksForHelp, type Invocation, operandsOf } from '../session/shell.ts';
+import { asksForHelp, type Invocation, operandsOf } from '../session/invocation.ts';
 import type { CheckKind } from './task.ts';
 
 /** Programs that are a check whatever their arguments. */

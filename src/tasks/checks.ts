@@ -1,5 +1,5 @@
+import type { Invocation } from '../session/invocation.ts';
 import type { Step } from '../session/session.ts';
-import type { Invocation } from '../session/shell.ts';
 import { checkKindOf } from './check-commands.ts';
 import type { Check, CheckKind, TaskStep } from './task.ts';
 

@@ -1,5 +1,5 @@
+import type { Invocation } from '../session/invocation.ts';
 import { wentThrough } from '../session/session.ts';
-import type { Invocation } from '../session/shell.ts';
 import type { Task, TaskStep } from './task.ts';
 
 /** A task's steps in order, with null wherever the person spoke or the agent's context was compacted. */

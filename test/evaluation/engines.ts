@@ -1,6 +1,7 @@
 import { loadSettings } from '../../src/config/settings.ts';
 import type { SessionMetrics } from '../../src/metrics/schema.ts';
-import { type Engine, loadEngine, scoreTranscript } from '../../src/pipeline/engine.ts';
+import { type Engine, loadEngine } from '../../src/pipeline/engine.ts';
+import { scoreTranscript } from '../../src/pipeline/score-transcript.ts';
 import type { Profile } from '../../src/scoring/profile.ts';
 import type { Transcript } from '../../src/sources/format.ts';
 import { openCache } from '../../src/store/cache-database.ts';

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { loadSettings } from '../../src/config/settings.ts';
 import type { SessionMetrics, SettingsInput } from '../../src/index.ts';
-import { type Engine, loadEngine, scoreTranscript } from '../../src/pipeline/engine.ts';
+import { type Engine, loadEngine } from '../../src/pipeline/engine.ts';
+import { scoreTranscript } from '../../src/pipeline/score-transcript.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { openCache } from '../../src/store/cache-database.ts';
 import { ClaudeLog } from './claude-log.ts';

@@ -1,11 +1,16 @@
 import { UserError } from '../../base/errors.ts';
+import { listed } from '../../base/excerpt.ts';
 import { groupBy } from '../../base/group.ts';
 import { importVents, type VentOptions, vent } from '../../pipeline/agent/vent.ts';
-import { renderImportedVents, renderVented } from '../../render/agent/friction.ts';
-import { listed } from '../../render/scope.ts';
+import { importedText, ventedText } from '../../render/agent/vented.ts';
 import type { CommonFlags } from '../flags.ts';
-import { printWarning } from '../messages.ts';
-import { printResult } from '../terminal.ts';
+import { printJson, printWarning } from '../messages.ts';
+
+/** The one line holds none of the vent's words, and so does without a page, which is slow to load. */
+function print<Result>(result: Result, { json }: CommonFlags, textOf: (result: Result) => string): void {
+  if (json) printJson(result);
+  else process.stdout.write(`${textOf(result)}\n`);
+}
 
 function linesText(lines: number[]): string {
   return `${lines.length === 1 ? 'line' : 'lines'} ${listed(lines.map(String))}`;
@@ -13,12 +18,12 @@ function linesText(lines: number[]): string {
 
 export async function run(words: string[], flags: CommonFlags & VentOptions & { import?: string }): Promise<void> {
   const { import: ledger } = flags;
-  if (ledger === undefined) return printResult(await vent(words.join(' '), flags), flags, renderVented);
+  if (ledger === undefined) return print(await vent(words.join(' '), flags), flags, ventedText);
   if (words.length > 0) throw new UserError('give a message or --import, not both');
   const result = await importVents(ledger);
   for (const [cause, own] of groupBy(result.skipped, (each) => each.cause))
     printWarning(`${ledger}: skipped ${linesText(own.map(({ line }) => line))}: ${cause}`);
   if (result.unknown_owners.length > 0)
     printWarning(`${ledger}: ${linesText(result.unknown_owners)}: unknown "resolution_owner", which was left out`);
-  printResult(result, flags, renderImportedVents);
+  print(result, flags, importedText);
 }

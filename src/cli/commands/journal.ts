@@ -1,8 +1,8 @@
+import { shortDigest } from '../../base/digest.ts';
 import { searchFailures } from '../../pipeline/failures.ts';
 import { type JournalOptions, rate, reflect } from '../../pipeline/journal.ts';
 import { renderRated } from '../../render/failure-upkeep.ts';
 import { renderSearch } from '../../render/failures.ts';
-import { shortDigest } from '../../render/messages.ts';
 import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printResult } from '../terminal.ts';

@@ -1,13 +1,10 @@
-import { distinctTasks } from '../../analysis/distinct-tasks.ts';
 import type { Scope } from '../../analysis/selection.ts';
-import { localDate, sessionFits } from '../../analysis/window.ts';
+import { localDate } from '../../analysis/window.ts';
 import {
   type Cost,
   costOf,
   type FrictionByOwner,
   frictionByOwner,
-  type LinkedVent,
-  linkVents,
   type Trouble,
   troublesOf,
   type Vent,
@@ -15,11 +12,9 @@ import {
 } from '../../autonomy/friction.ts';
 import { plural } from '../../base/excerpt.ts';
 import { DAY } from '../../base/time.ts';
-import type { Entry } from '../../lessons/records.ts';
-import { aliasedName } from '../../session/project.ts';
 import { visitCorpus } from '../corpus.ts';
-import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from '../report.ts';
-import type { Workspace } from '../workspace.ts';
+import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../report.ts';
+import { ventsIn } from './vents-in.ts';
 
 export interface Friction extends FrictionByOwner, Scope, Completeness {
   recurring: Trouble[];
@@ -27,32 +22,6 @@ export interface Friction extends FrictionByOwner, Scope, Completeness {
   unvented: Cost;
   /** Oldest first. */
   vents: (Vent & { task: number | null; tokens: number | null; seconds: number | null })[];
-}
-
-/** The vents that a report is about. With paths, those of the sessions under them, and of their projects. */
-export function ventsIn(
-  entries: Entry[],
-  selection: Reported,
-  options: ReportOptions,
-  { settings }: Workspace,
-): LinkedVent[] {
-  const { window, scope, sessions } = selection;
-  const start = options.days === undefined ? Number.NEGATIVE_INFINITY : window.start;
-  const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
-  const renamed = entries
-    .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
-    .map((entry) => {
-      const { project: name, project_path: path } = entry;
-      return { ...entry, project: name && aliasedName({ name, path }, settings.project_aliases) };
-    });
-  const projects = new Set(sessions.map(({ project }) => project));
-  const models = new Set(selection.history.map(({ task }) => task.model));
-  return linkVents(renamed, renamed.length > 0 ? distinctTasks(sessions) : []).filter(
-    ({ entry, during }) =>
-      (!options.paths?.length || during !== null || projects.has(entry.project)) &&
-      sessionFits(during?.session ?? { ...entry, agent: entry.agent ?? '' }, scope.filters) &&
-      (!scope.filters.model || models.has(during?.task.model ?? entry.model)),
-  );
 }
 
 /** What the agents vented: what recurs, who owns it, and what the tasks concerned cost. */

@@ -15,12 +15,12 @@ import type { StoredOutline } from '../../store/session-index.ts';
 import { collectSessions } from '../collect.ts';
 import { type Workspace, withWorkspace } from '../workspace.ts';
 import { categoriesOf, episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
-import { ventsIn } from './friction.ts';
 import { lessonsOf } from './lessons.ts';
 import { type PullRequests, pullRequestsOf } from './pull-requests.ts';
+import { ventsIn } from './vents-in.ts';
 
 /** Keeps the time the same however long the history is. */
-export const MOST_SESSIONS = 300;
+const MOST_SESSIONS = 100;
 const WEEK = 7 * DAY;
 
 export interface Vitals extends RewardReport {

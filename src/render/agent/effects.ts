@@ -112,13 +112,10 @@ export function renderWatchdog(page: Page, report: Watchdog): void {
   const { pairs, overhead, notes } = report;
   if (!openReport(page, 'Does self-correction help?', report)) return;
   page.paragraph(verdictOn(pairs), '');
-  if (pairs.length > 0)
-    effectTable(
-      page,
-      'Agent and model',
-      pairs.map((pair) => ({ ...pair, name: pairName(pair) })),
-      MOST_ROWS,
-    );
+  const [agent, ...others] = new Set(pairs.map((pair) => pair.agent));
+  const isOneAgent = others.length === 0;
+  const rows = pairs.map((pair) => ({ ...pair, name: isOneAgent ? (pair.model ?? 'not in the log') : pairName(pair) }));
+  if (agent) effectTable(page, isOneAgent ? `Model of ${agent}` : 'Agent and model', rows, MOST_ROWS);
   moreRows(page, pairs);
   renderOverhead(page, overhead);
   const method =

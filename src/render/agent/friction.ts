@@ -1,11 +1,8 @@
 import { duration, percentText, tokenCount } from '../../analysis/value-text.ts';
 import { localDate } from '../../analysis/window.ts';
 import type { FrictionByOwner } from '../../autonomy/friction.ts';
-import { outOf, plural, shortened, withCommas } from '../../base/excerpt.ts';
+import { outOf, plural, shortened } from '../../base/excerpt.ts';
 import type { Friction } from '../../pipeline/agent/friction.ts';
-import type { ImportedVents, Vented } from '../../pipeline/agent/vent.ts';
-import { localTime } from '../figures.ts';
-import { shortDigest } from '../messages.ts';
 import { type Page, rightAligned, toned } from '../page.ts';
 import { scopeFacts } from '../scope.ts';
 import { footnotes } from '../sections.ts';
@@ -16,24 +13,6 @@ const MOST_TROUBLES = 8;
 const MOST_LATEST = 3;
 const MESSAGE_LENGTH = 160;
 const NO_OWNER = 'no owner';
-
-export function renderVented(page: Page, { recorded, vent }: Vented): void {
-  const id = shortDigest(vent.id);
-  const hint = vent.owner === null ? ' Next time, say with --owner who could remove it.' : '';
-  page.paragraph(
-    recorded ? `Noted as ${id}.${hint}` : `Dropped as a repeat of ${id}, vented at ${localTime(vent.at)}.`,
-    '',
-  );
-}
-
-export function renderImportedVents(page: Page, { imported, known, repeats, skipped }: ImportedVents): void {
-  const others = [
-    known > 0 && `${withCommas(known)} already known`,
-    repeats > 0 && `${plural(repeats, 'repeat')} dropped`,
-    skipped.length > 0 && `${plural(skipped.length, 'line')} skipped`,
-  ];
-  page.paragraph(`${[`Imported ${plural(imported, 'vent')}`, ...others].filter(Boolean).join('; ')}.`, '');
-}
 
 export function bottleneckText({ bottleneck, owners, total_vents }: FrictionByOwner): string {
   const load = owners.find(({ owner }) => owner === bottleneck);

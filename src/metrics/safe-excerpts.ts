@@ -1,0 +1,25 @@
+import { head, oneLine, shortened, tail } from '../base/excerpt.ts';
+import type { SessionMetrics } from './schema.ts';
+import { redactLines } from './secrets.ts';
+import { rewriteText } from './transcript-text.ts';
+
+/** Redaction sees this much beyond the excerpt, so that the cut leaves no half of a secret that it cannot recognise. */
+const LOOK_AHEAD = 300;
+
+/** Cuts all transcript text to one-line excerpts with secrets redacted. */
+export async function withSafeExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
+  // The same file names and commands come up again and again, and are redacted once.
+  const windows = new Map<string, string>();
+  rewriteText(metrics, (text, limit, keep) => {
+    const key = `${limit} ${text}`;
+    const cut = keep === 'end' ? tail : head;
+    if (!windows.has(key)) windows.set(key, cut(oneLine(cut(text, 8 * limit)), limit + LOOK_AHEAD));
+    return text;
+  });
+  const redacted = await redactLines([...windows.values()]);
+  const byText = new Map([...windows.keys()].map((key, at) => [key, redacted[at] ?? '']));
+  return rewriteText(metrics, (text, limit, keep) => {
+    const safe = byText.get(`${limit} ${text}`) ?? '';
+    return keep === 'end' && safe.length > limit ? `…${tail(safe, limit - 1)}` : shortened(safe, limit);
+  });
+}

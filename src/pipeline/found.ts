@@ -1,0 +1,42 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { Reach } from '../analysis/reach.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { summaryOf } from '../metrics/packing.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { readMetricsFile } from '../store/metrics-folder.ts';
+import type { StoredOutline, StoredSession } from '../store/session-index.ts';
+
+export interface CollectOptions {
+  scan?: boolean;
+  text?: boolean;
+  /** Leaves out the stored sessions that cannot bear on a health report of this reach. */
+  reach?: Reach;
+  /** Takes just these of the stored sessions, as they are, and scores none of them again. */
+  only?(outlines: StoredOutline[]): StoredOutline[];
+}
+
+/** A session's summary, and the way to the rest of it. */
+export interface Found {
+  summary: SessionSummary;
+  load(): SessionMetrics;
+}
+
+export function inMemory(metrics: SessionMetrics): Found {
+  // Packed, a session takes a twentieth of the memory, and most reports never ask for it again.
+  const packed = deflateRawSync(JSON.stringify(metrics), { level: 1 }).toString('latin1');
+  return {
+    summary: summaryOf(metrics),
+    load: () => JSON.parse(inflateRawSync(Buffer.from(packed, 'latin1')).toString()),
+  };
+}
+
+export function inFile({ path, summary }: StoredSession): Found {
+  return { summary, load: () => readMetricsFile(path) };
+}
+
+export interface Findings {
+  sources: Found[];
+  errors: FileProblem[];
+  /** Whether every path that was named could be used. */
+  complete: boolean;
+}

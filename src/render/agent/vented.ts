@@ -1,0 +1,18 @@
+import { shortDigest } from '../../base/digest.ts';
+import { plural, withCommas } from '../../base/excerpt.ts';
+import type { ImportedVents, Vented } from '../../pipeline/agent/vent.ts';
+
+export function ventedText({ recorded, vent }: Vented): string {
+  const id = shortDigest(vent.id);
+  if (!recorded) return `Dropped as a repeat of ${id}, vented within the last ten minutes.`;
+  return `Noted as ${id}.${vent.owner === null ? ' Next time, say with --owner who could remove it.' : ''}`;
+}
+
+export function importedText({ imported, known, repeats, skipped }: ImportedVents): string {
+  const others = [
+    known > 0 && `${withCommas(known)} already known`,
+    repeats > 0 && `${plural(repeats, 'repeat')} dropped`,
+    skipped.length > 0 && `${plural(skipped.length, 'line')} skipped`,
+  ];
+  return `${[`Imported ${plural(imported, 'vent')}`, ...others].filter(Boolean).join('; ')}.`;
+}

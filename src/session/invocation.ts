@@ -1,0 +1,31 @@
+/** One program run by a shell command, with launchers such as `sudo` or `npx` taken off. */
+export interface Invocation {
+  /** The file name alone, in lower case and without `.exe`. */
+  program: string;
+  /** The program as it was written. */
+  path: string;
+  args: string[];
+  /** The words that were taken off, each with a space after it. */
+  launchers: string;
+  /** Its output goes to another program, which also hides its exit code. */
+  piped: boolean;
+  /** The whole command can succeed although this program failed, or never ran. */
+  masked: boolean;
+  /** Files that its output is redirected to. */
+  writes: readonly string[];
+  /** The here-document on its standard input. */
+  input: string;
+}
+
+export function asWritten({ launchers, path, args }: Invocation): string {
+  return launchers + [path, ...args].join(' ');
+}
+
+export function operandsOf(invocation: Invocation): string[] {
+  return invocation.args.filter((arg) => !arg.startsWith('-'));
+}
+
+export function asksForHelp({ program, args }: Invocation): boolean {
+  const bareDashH = args.at(-1) === '-h' && args.length <= 3 && !['ls', 'du', 'df', 'sort', 'free'].includes(program);
+  return program === 'man' || args.includes('--help') || args.includes('-help') || args[0] === 'help' || bareDashH;
+}
