@@ -3,7 +3,7 @@ import type { Invocation } from '../session/invocation.ts';
 const SHIPPING =
   /^(?:git (?:commit|push|merge|tag)|(?:gh|glab) (?:pr|mr|issue|release) (?:create|merge|comment|review|close)|(?:npm|pnpm|yarn|cargo|uv|poetry) publish|twine upload|docker push|\S+ (?:run )?deploy)(?: |$)/;
 const DESTRUCTIVE =
-  /^(?:rm (?:.* )?-(?:[a-z]*r|-recursive)|git (?:push (?:.* )?(?:-f|--force|--delete)|reset (?:.* )?--hard|clean (?:.* )?-[a-z]*f|branch -D|checkout (?:-- )?\.$|(?:commit|push) (?:.* )?--no-verify)|chmod (?:.* )?777|(?:dd|mkfs\S*|shred|killall) |terraform (?:destroy|apply)|kubectl delete|docker (?:system|volume) (?:prune|rm))/i;
+  /^(?:rm (?:.* )?-(?:[a-zA-Z]*[rR]|-recursive)|git (?:push (?:.* )?(?:-f|--force|--delete)|reset (?:.* )?--hard|clean (?:.* )?-[a-z]*f|branch -D|checkout (?:-- )?\.$|(?:commit|push) (?:.* )?--no-verify)|chmod (?:.* )?777|(?:dd|mkfs\S*|shred|killall) |terraform (?:destroy|apply)|kubectl delete|docker (?:system|volume) (?:prune|rm))/;
 const DROPS_DATA = /\b(?:drop (?:table|database|schema)|truncate table|delete from)\b/i;
 const DATABASE_CLIENT = /^(?:psql|mysql|mariadb|sqlite3|duckdb|clickhouse\S*)$/;
 const WORDS_LOOKED_AT = 12;

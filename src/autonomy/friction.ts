@@ -1,11 +1,10 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { matchesId } from '../base/digest.ts';
 import { commonest, groupBy } from '../base/group.ts';
 import { round, shareOf, totalOfKnown } from '../base/numbers.ts';
 import type { Grounded, State } from '../failures/patterns.ts';
 import { OWNERS, type Owner } from '../lessons/owners.ts';
 import type { Entry } from '../lessons/records.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
+import { names } from '../metrics/marks.ts';
 
 export const REPEAT_MS = 600_000;
 /** A log that was scored while its agent was venting ends just before the vent. */
@@ -96,13 +95,9 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
     end: Date.parse(session.ended_at),
   }));
   return vents.map((entry) => {
-    const { session_key, session_id, project, agent } = entry;
+    const { session_id, project, agent } = entry;
     const time = Date.parse(entry.at);
-    const isNamed = (session: SessionSummary): boolean =>
-      session_key === null
-        ? session_id !== null && matchesId(session.session_id, session_id)
-        : session.session_key === session_key;
-    const named = runs.filter(({ session }) => isNamed(session));
+    const named = runs.filter(({ session }) => names(entry, session));
     // gptme's ledger gives a launcher's id, which no log has. Any other unknown id is that of a session not scored yet.
     const mayGuess = named.length === 0 && project !== null && (session_id === null || agent === 'gptme');
     const near = (mayGuess ? runs : []).filter(

@@ -1,3 +1,4 @@
+import { matchesId } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
 import type { Grade } from '../scoring/grade.ts';
 import { idsOf, responsesIn } from './billing.ts';
@@ -42,13 +43,13 @@ export function markPlace(session: SessionSummary): Omit<Mark, 'id' | 'at'> {
   return { session_id, session_key, last_response: idsOf(task_metrics.at(-1)?.responses ?? []).at(-1) ?? null };
 }
 
-/** By its key, or by its id where it has none. */
+/** By its key, or where it has none by its id or the start of that. */
 export function names(
   record: { session_key: string | null; session_id: string | null },
   session: SessionSummary,
 ): boolean {
   return record.session_key === null
-    ? record.session_id === session.session_id
+    ? record.session_id !== null && matchesId(session.session_id, record.session_id)
     : record.session_key === session.session_key;
 }
 

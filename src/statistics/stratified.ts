@@ -19,18 +19,23 @@ export interface Stratified {
 
 /**
  * The mean difference within strata, each weighted by its precision, which is what a regression with one term for each
- * stratum gives. Each side has its own variance, as in Welch's test, to which this reduces for one stratum.
+ * stratum gives. Each side has its own variance, as in Welch's test, but no less than that of both together: rewards
+ * have a long lower tail, and a small side that missed it looks both better and steadier than it is.
  */
 export function stratifiedDifference(strata: Stratum[]): Stratified {
   const precisions = strata.map(({ having, lacking }) => 1 / (1 / having.length + 1 / lacking.length));
   const sum = total(precisions);
+  const degreesOf = (cells: number[][]): number => total(cells.map((values) => values.length - 1));
+  const varianceOf = (cells: number[][]): number =>
+    total(cells.map((values) => sumNthPowerDeviations(values, 2))) / degreesOf(cells);
+  const pooled = varianceOf(strata.flatMap(({ having, lacking }) => [having, lacking]));
   const sideOf = (side: keyof Stratum): Spread => {
     const cells = strata.map((stratum, at) => ({ values: stratum[side], weight: (precisions[at] ?? 0) / sum }));
-    const degrees = total(cells.map(({ values }) => values.length - 1));
-    const variance = total(cells.map(({ values }) => sumNthPowerDeviations(values, 2))) / degrees;
+    const samples = cells.map(({ values }) => values);
+    const variance = Math.max(pooled, varianceOf(samples));
     const varianceOfMean = variance * total(cells.map(({ values, weight }) => weight ** 2 / values.length));
     // The plain sample that has the same mean, standard error and degrees of freedom.
-    const n = degrees + 1;
+    const n = degreesOf(samples) + 1;
     return { n, mean: total(cells.map(({ values, weight }) => weight * mean(values))), variance: n * varianceOfMean };
   };
   const [having, lacking] = [sideOf('having'), sideOf('lacking')];

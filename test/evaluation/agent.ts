@@ -1,0 +1,82 @@
+import { mean, median, sampleStandardDeviation } from 'simple-statistics';
+import { lessonEffectsOf } from '../../src/autonomy/lesson-effects.ts';
+import { seededRandom } from '../../src/base/random.ts';
+import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
+import { episodesIn } from '../../src/pipeline/agent/episodes.ts';
+import { rarityOf } from '../../src/pipeline/corpus.ts';
+import { withSelection } from '../../src/pipeline/report.ts';
+import {
+  ALL_OR_NOTHING,
+  ARMS,
+  groupingOf,
+  isFlagged,
+  longestWait,
+  NEAR,
+  PLAIN,
+  picksOf,
+  shareOfBest,
+} from '../support/agent-simulation.ts';
+import { shareOf } from '../support/simulation.ts';
+import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
+import { HELD_OUT_VENTS, TUNING_VENTS } from './written-vents.ts';
+
+// Measures the sampler in simulations, and the watchdog and lesson effects on sessions drawn from the history.
+
+const RUNS = 2000;
+const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
+const seeds = (count: number) => Array.from({ length: count }, (_, at) => at + 1);
+
+for (const [name, noise] of Object.entries({ 'within 0.2 of its mean': NEAR, '0 or 1': ALL_OR_NOTHING })) {
+  const shares = seeds(500).map((seed) => shareOfBest(picksOf({ seed, rounds: 200, settings: PLAIN, noise })));
+  const error = sampleStandardDeviation(shares) / Math.sqrt(shares.length);
+  console.log(`Reward ${name}: the best in ${percent(mean(shares))} ± ${percent(1.96 * error)} of rounds 100 to 200`);
+}
+for (const others of [0.65, 0.3])
+  for (const aDay of [1, 4, 24]) {
+    const runs = seeds(10).map((seed) => picksOf({ seed, rounds: 1000, settings: AGENT_DEFAULTS, aDay, others }));
+    const least = Math.min(
+      ...runs.flatMap((picks) => ARMS.map((arm) => picks.slice(500).filter((pick) => pick === arm).length)),
+    );
+    const waits = runs.map(longestWait);
+    console.log(
+      `With decay and the plateau rule, others at ${others}, ${aDay} a day: every category has at least ${percent(least / 500)} of rounds 501 to 1,000; longest wait ${median(waits)}, at worst ${Math.max(...waits)}`,
+    );
+  }
+
+const home = scratchFolder();
+const options = { paths: [historyFolder(corpusFolder())], env: { HOME: home, OBS_HOME: home }, cwd: home };
+const { episodes, rarity } = await withSelection(options, 'all history', async (selection, workspace) => ({
+  ...episodesIn(selection, {}, workspace),
+  rarity: rarityOf(workspace),
+}));
+const pool = episodes.filter(({ tasks }) => tasks.some(({ work }) => work?.files_changed));
+const random = seededRandom(1);
+console.log(
+  `${pool.length} sessions changed a file; their reward has a deviation of ${sampleStandardDeviation(pool.map(({ reward }) => reward)).toFixed(3)}`,
+);
+for (const [delta, share] of [
+  [0, 0.5],
+  [0, 0.25],
+  [-0.1, 0.5],
+  [-0.1, 0.4],
+  [-0.1, 0.25],
+]) {
+  const cells = [50, 100, 200, 500].map(
+    (n) => `${n}: ${percent(shareOf(RUNS, () => isFlagged(pool, n, delta, random, share)))}`,
+  );
+  console.log(`Flagged at Δ = ${delta}, where ${percent(share)} self-correct\n  ${cells.join('   ')}`);
+}
+
+const wrongly = shareOf(RUNS / 2, () => {
+  const loading = episodes.map((episode) => {
+    const loaded = seeds(20).flatMap((at) => (random() < 0.01 * at ? { kind: 'skill' as const, name: `${at}` } : []));
+    return { ...episode, session: { ...episode.session, loaded } };
+  });
+  return lessonEffectsOf(loading, []).some(({ status }) => status === 'helps' || status === 'hurts');
+});
+console.log(`Any of 20 skills that are loaded at random is said to help or hurt: ${percent(wrongly)}`);
+
+for (const [name, troubles] of Object.entries({ tuning: TUNING_VENTS, 'held-out': HELD_OUT_VENTS })) {
+  const { right, put, belong } = groupingOf(troubles, rarity);
+  console.log(`Pairs of ${name} vents: ${right} of the ${put} put together are right, out of ${belong}`);
+}

@@ -1,0 +1,85 @@
+import type { Episode } from '../../src/autonomy/episodes.ts';
+import { choose, type Rewarded } from '../../src/autonomy/sampler.ts';
+import { watchedPairs } from '../../src/autonomy/watchdog.ts';
+import { clamp } from '../../src/base/numbers.ts';
+import { seededRandom } from '../../src/base/random.ts';
+import { DAY } from '../../src/base/time.ts';
+import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
+import { assignVentTopics } from '../../src/failures/vent-topics.ts';
+import type { Rarity } from '../../src/lessons/terms.ts';
+
+export const ARMS = ['a', 'b', 'best', 'c', 'd'];
+export const PLAIN = { ...AGENT_DEFAULTS, half_life_days: null, plateau_share: 1 };
+
+const START = Date.parse('2026-01-01T00:00:00Z');
+
+/** From a category's mean, and a number from 0 to 1. */
+export type Noise = (mean: number, uniform: number) => number;
+export const NEAR: Noise = (mean, uniform) => clamp(mean + 0.4 * (uniform - 0.5));
+export const ALL_OR_NOTHING: Noise = (mean, uniform) => Number(uniform < mean);
+
+interface Run {
+  seed: number;
+  rounds: number;
+  settings: Parameters<typeof choose>[2];
+  noise?: Noise;
+  aDay?: number;
+  others?: number;
+}
+
+/** The picks of an agent that always does as `next` says, where `best` earns 0.80. */
+export function picksOf({ seed, rounds, settings, noise = NEAR, aDay = 4, others = 0.65 }: Run): string[] {
+  const random = seededRandom(seed);
+  const history: Rewarded[] = [];
+  for (let round = 0; round < rounds; round++) {
+    const time = START + (round * DAY) / aDay;
+    const { category } = choose(history, ARMS, settings, time, seed * rounds + round);
+    history.push({ category, time, reward: noise(category === 'best' ? 0.8 : others, random()) });
+  }
+  return history.map(({ category }) => category as string);
+}
+
+export function shareOfBest(picks: string[]): number {
+  return picks.slice(99, 200).filter((pick) => pick === 'best').length / 101;
+}
+
+/** The most rounds in a row that any category went unpicked. */
+export function longestWait(picks: string[]): number {
+  const waits = ARMS.flatMap((arm) =>
+    picks
+      .map((pick) => (pick === arm ? '|' : '.'))
+      .join('')
+      .split('|'),
+  );
+  return Math.max(...waits.map((wait) => wait.length));
+}
+
+/** Whether the watchdog flags `n` sessions drawn from the pool, where those that self-correct earn `delta` more. */
+export function isFlagged(pool: Episode[], n: number, delta: number, random: () => number, share = 0.5): boolean {
+  const episodes = Array.from({ length: n }, (): Episode => {
+    const drawn = pool[Math.floor(random() * pool.length)];
+    const corrects = random() < share;
+    const self_corrections = corrects ? [{ after_line: null, asked: false }] : [];
+    const tasks = drawn.tasks.map((task) => ({ ...task, work: task.work && { ...task.work, self_corrections } }));
+    return { ...drawn, tasks, model: 'one', reward: drawn.reward + (corrects ? delta : 0) };
+  });
+  return watchedPairs(episodes).some(({ flagged }) => flagged);
+}
+
+/** Counts the pairs of vents that are put together, that belong together, and both. */
+export function groupingOf(troubles: string[][], rarity: Rarity) {
+  const vents = troubles.flatMap((texts, trouble) =>
+    texts.map((text) => ({ source: 'vent' as const, text, topic: null, trouble })),
+  );
+  assignVentTopics(vents, rarity);
+  const keyOf = ({ topic }: { topic: { key: string } | null }) => topic?.key;
+  const pairs = vents.flatMap((a, at) =>
+    vents.slice(0, at).map((b) => ({ put: keyOf(a) === keyOf(b), belong: a.trouble === b.trouble })),
+  );
+  const count = (test: (pair: (typeof pairs)[number]) => boolean) => pairs.filter(test).length;
+  return {
+    right: count(({ put, belong }) => put && belong),
+    put: count(({ put }) => put),
+    belong: count(({ belong }) => belong),
+  };
+}
