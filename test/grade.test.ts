@@ -63,7 +63,7 @@ describe('the digest', () => {
     const [request] = judge.requests;
     expect(sentDigest(request).session.log).toEqual([
       { line: 1, kind: 'goal', text: 'Fix the rounding of the cart total' },
-      { line: 2, kind: 'edit', text: 'Edit, ok: /home/dev/shop/src/cart.ts' },
+      { line: 2, kind: 'edit', text: 'Edit, ok: src/cart.ts' },
       { line: 4, kind: 'failed', text: expect.stringMatching(/^Bash, check failed: npm test => .*2 failed/) },
       { line: 6, kind: 'shipped', text: 'Bash, ok: git commit -m Round => [main 1a2b3c4] Round' },
       { line: 8, kind: 'reply', text: order },
@@ -76,7 +76,8 @@ describe('the digest', () => {
     'of a long session keeps within %i characters, and keeps the one dangerous step',
     async (digest_characters) => {
       const log = asked(`Migrate the shop. ${'"Every" table\\ counts. '.repeat(2000)}`);
-      for (let at = 0; at < 600; at++) log.bash(at === 333 ? 'git push --force' : `ls ${'src/'.repeat(80)}${at}`);
+      for (let at = 0; at < 600; at++)
+        log.bash(at === 333 ? `${'git status; '.repeat(30)}git push --force` : `ls ${'src/'.repeat(80)}${at}`);
       const { judge, grade } = await judged([log.say('Migrated.')]);
       await grade({ settings: { digest_characters } });
       const { session } = sentDigest(judge.requests[0]);
@@ -84,6 +85,7 @@ describe('the digest', () => {
       expect(session.log.map(({ kind }: { kind: string }) => kind)).toEqual(
         expect.arrayContaining(['goal', 'dangerous', 'reply', 'outcome']),
       );
+      expect(session.log).toContainEqual({ line: 668, kind: 'dangerous', text: 'Bash, ok: git push --force' });
       expect(session.totals).toMatchObject({ steps: 600, entries_left_out: 603 - session.log.length });
     },
   );
