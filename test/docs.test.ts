@@ -29,9 +29,12 @@ it('every antipattern has its section', () => {
   expect(sections).toEqual(ANTIPATTERNS.map(({ id }) => id));
 });
 
-it.each(['docs/settings.md', 'docs/antipatterns.md', 'docs/checks.md'])('the settings in %s are valid', (page) => {
-  expect(settingsSchema.safeParse(JSON.parse(blockIn(page, 'json'))).error).toBeUndefined();
-});
+it.each(['docs/settings.md', 'docs/antipatterns.md', 'docs/checks.md', 'docs/agent.md'])(
+  'the settings in %s are valid',
+  (page) => {
+    expect(settingsSchema.safeParse(JSON.parse(blockIn(page, 'json'))).error).toBeUndefined();
+  },
+);
 
 it('every metric of a guard is documented', () => {
   const [, section] = textOf('docs/checks.md').split(/^### Metrics|^## Baseline/m);

@@ -259,10 +259,12 @@ describe('a session stays ungraded', () => {
 it.each([
   [['--goals', 'gone.md'], 'gone.md: no such file'],
   [['--goals', 'empty.md'], 'empty.md: the file of goals is empty'],
+  [['--goals', 'latin.md'], 'latin.md: not UTF-8 text'],
   [['nobody'], 'nobody: no such file, and no stored session has this id'],
 ])('refuses %j', (args, cause) => {
   const sandbox = new Sandbox();
   sandbox.write('empty.md', '\n');
+  sandbox.write('latin.md', Buffer.from('Open the café', 'latin1'));
   expect(sandbox.obs(['agent', 'grade', ...args])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(`obs: ${cause}`),

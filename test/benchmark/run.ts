@@ -100,6 +100,16 @@ const SCENARIOS: Record<string, () => void> = {
     report(`indexing ${STORED_SESSIONS} sessions of one year`, timed(1, health(30)));
     for (const days of [7, 30, 365]) report(`health report of ${days} days of them`, timed(5, health(days)));
   },
+  agent() {
+    timed(1, obs(['score', historyFolder(corpus)], 'agent'));
+    const vitals = (home: string, ...more: string[]) => timed(15, obs(['agent', 'vitals', ...more], home), bareNode);
+    report('vitals of the history', vitals('agent'), 'node -e 0');
+    report('the same, in its busiest week', vitals('agent', '--until', '2026-02-12'), 'node -e 0');
+    writeStoredCopies(metricsIn('agent'), metricsIn('busy'), 5000, 365, Date.now());
+    timed(1, obs(['agent', 'vitals'], 'busy'));
+    report('vitals of 5,000 sessions of one year', vitals('busy'), 'node -e 0');
+    report('a vent', timed(15, obs(['agent', 'vent', 'slow', '--owner', 'tooling'], 'agent'), bareNode), 'node -e 0');
+  },
   history() {
     report('first score of the history', timed(5, obs(['score', historyFolder(corpus)], 'history', { fresh: true })));
   },

@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { sessionsOf } from '../../analysis/distinct-tasks.ts';
 import { digestOf, type SessionDigest } from '../../autonomy/session-digest.ts';
@@ -6,7 +8,6 @@ import { digest } from '../../base/digest.ts';
 import { causeOf, type FileProblem, UserError } from '../../base/errors.ts';
 import { outOf, plural, withCommas } from '../../base/excerpt.ts';
 import { looksLikePath } from '../../base/path.ts';
-import { readUserFile } from '../../config/user-file.ts';
 import type { Question } from '../../endpoint/chat.ts';
 import { gradeQuestion, type Judgement } from '../../endpoint/grade-question.ts';
 import { screened } from '../../endpoint/openai-embedder.ts';
@@ -57,8 +58,10 @@ const DEFAULT_LIMIT = 10;
 const LONGEST_GOALS = 8000;
 
 async function goalsIn(path: string, cwd: string): Promise<string> {
-  const content = readUserFile(resolve(cwd, path));
-  if (content === null) throw new UserError(`${path}: no such file or folder`);
+  const content = await readFile(resolve(cwd, path)).catch((error: unknown) => {
+    throw new UserError(`${path}: ${causeOf(error)}`);
+  });
+  if (!isUtf8(content) || content.includes(0)) throw new UserError(`${path}: not UTF-8 text; save it as UTF-8`);
   const [goals = ''] = await screened([new TextDecoder().decode(content)]);
   if (goals === '') throw new UserError(`${path}: the file of goals is empty`);
   if (goals.length > LONGEST_GOALS)
