@@ -9,6 +9,8 @@ import { chatReply, errorReply, type MockReply, mockEndpoint } from './support/m
 import { Sandbox } from './support/sandbox.ts';
 import { asked } from './support/scoring.ts';
 
+type SchemaRequest = { response_format: { json_schema: { schema: { properties: Record<string, object> } } } };
+
 async function judged(
   logs: { toString(): string }[] = [coded('one', 0)],
   answer: Parameters<typeof mockEndpoint>[0] = judgeGiving([0.9, 0.6, 1, 0.2]),
@@ -37,6 +39,15 @@ it('says first how much it sends, and weighs three of the four scores', async ()
   expect(status).toBe(0);
   expect(stdout).toContain('grade 0.82');
   expect(stdout).toMatch(/trajectory +0\.20 +On trajectory\. \(line 1\)/);
+});
+
+it('bounds the reply in the schema, and offers only the lines that it shows', async () => {
+  const { judge, grade } = await judged();
+  await grade();
+  const { properties } = (judge.requests[0].body as unknown as SchemaRequest).response_format.json_schema.schema;
+  expect(properties.alignment).toMatchObject({
+    properties: { lines: { items: { enum: [1, 2, 4, 6] }, maxItems: 3 }, reason: { maxLength: 300 } },
+  });
 });
 
 it('sends nothing on a dry run, which shows all that it would send', async () => {

@@ -100,7 +100,7 @@ describe('obs agent next', () => {
     expect(await picks({ settings: { plateau_share: 0.9 } })).toContain('code');
     expect(await picks({ among: ['code'] })).toEqual(new Set(['code']));
     expect(sandbox.obs(['agent', 'next']).stdout.replace(/\s+/g, ' ')).toContain(
-      'Plateau: code was 9 of the last 10 sessions, over the threshold of 70%, so it is left out. Neglected: content (never), cleanup (never), research (last 2026-03-02).',
+      'Plateau: code was 9 of the last 10 sessions, over the threshold of 70%, so it is left out. Neglected: content (none seen), cleanup (none seen), research (last 2026-03-02).',
     );
   });
 

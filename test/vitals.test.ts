@@ -170,7 +170,7 @@ describe('the pull-request queue', () => {
     );
     expect(existsSync(sandbox.path('asked'))).toBe(false);
     expect(sandbox.obs(['agent', 'vitals', '--prs', 'mine']).stdout).toMatch(
-      /1 open, the oldest for .* CI: 1 failing\.\s+failing #7 Round totals/,
+      /1 open, the oldest for .* CI: 1 failing\.\s+Failing, oldest first: #7\n/,
     );
     expect(readFileSync(sandbox.path('asked'), 'utf8')).toMatch(/^pr list --state open .* --author @me/);
   });

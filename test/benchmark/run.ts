@@ -106,7 +106,7 @@ const SCENARIOS: Record<string, () => void> = {
     report('vitals of the history', vitals('agent'), 'node -e 0');
     report('the same, in its busiest week', vitals('agent', '--until', '2026-02-12'), 'node -e 0');
     writeStoredCopies(metricsIn('agent'), metricsIn('busy'), 5000, 365, Date.now());
-    timed(1, obs(['agent', 'vitals'], 'busy'));
+    timed(1, obs(['health-report'], 'busy'));
     report('vitals of 5,000 sessions of one year', vitals('busy'), 'node -e 0');
     report('a vent', timed(15, obs(['agent', 'vent', 'slow', '--owner', 'tooling'], 'agent'), bareNode), 'node -e 0');
   },

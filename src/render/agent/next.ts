@@ -8,7 +8,7 @@ import { type Page, rightAligned, toned } from '../page.ts';
 import { footnotes } from '../sections.ts';
 
 export function neglectedText({ neglected, shares }: Plateau): string {
-  const lastOf = (name: string): string => shares.find(({ category }) => category === name)?.last_worked ?? 'never';
+  const lastOf = (name: string): string => shares.find(({ category }) => category === name)?.last_worked ?? 'none seen';
   const named = neglected.map((name) => `${name} (${lastOf(name).replace(/^\d/, 'last $&')})`);
   return named.length > 0 ? ` Neglected: ${named.join(', ')}.` : '';
 }

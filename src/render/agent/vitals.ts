@@ -4,7 +4,7 @@ import type { LessonEffect } from '../../autonomy/lesson-effects.ts';
 import type { Plateau } from '../../autonomy/plateau.ts';
 import { CI_STATES } from '../../autonomy/pull-requests.ts';
 import type { AgentUsage, Burn, ReportedLimit } from '../../autonomy/usage.ts';
-import { plural, shortened } from '../../base/excerpt.ts';
+import { listed, plural } from '../../base/excerpt.ts';
 import type { PullRequests } from '../../pipeline/agent/pull-requests.ts';
 import type { Vitals } from '../../pipeline/agent/vitals.ts';
 import { DIMENSIONS } from '../../scoring/grade.ts';
@@ -19,8 +19,6 @@ import { dimensionName } from './grades.ts';
 import { neglectedText, plateauText } from './next.ts';
 
 const MOST_LESSONS = 3;
-const MOST_PULL_REQUESTS = 2;
-const TITLE_LENGTH = 45;
 const NEAR_LIMIT_PERCENT = 80;
 const HOW_TO_SCORE = 'Run "obs score", or have each session scored with "obs hook install".';
 
@@ -83,7 +81,7 @@ function usageCard(page: Page, { agents, newest_work }: Vitals['usage']): void {
 
 function lessonCard(page: Page, lessons: LessonEffect[]): void {
   const tested = lessons.filter(({ status }) => status !== 'too_early');
-  card(page, 'Lesson effects', lessons.length > 0 ? `${lessons.length} in all: obs agent lessons` : '');
+  card(page, 'Lesson effects', lessons.length > 0 ? 'for all of them: obs agent lessons' : '');
   if (lessons.length === 0) page.paragraph(HOW_TO_GET_LESSONS);
   else if (tested.length === 0)
     page.paragraph('Too early to tell: none has enough comparable sessions with and without it.');
@@ -110,15 +108,12 @@ function pullRequestCard(page: Page, { whose, queue, error }: PullRequests): voi
     const states = CI_STATES.flatMap((state) =>
       ci[state] > 0 ? `${ci[state]} ${state === 'none' ? 'with no checks' : state}` : [],
     );
-    const age = (days: number | null = null): string => `${fixed(days, 1)} days`;
     page.paragraph(
-      `${is_capped ? 'The newest ' : ''}${count} open, the oldest for ${age(open[0]?.age_days)}. CI: ${states.join(', ')}.`,
+      `${is_capped ? 'The newest ' : ''}${count} open, the oldest for ${fixed(open[0]?.age_days ?? null, 1)} days. CI: ${states.join(', ')}.`,
     );
-    for (const { number, title, age_days } of open.filter((each) => each.ci === 'failing').slice(0, MOST_PULL_REQUESTS))
-      page.paragraph(
-        [toned('bad', 'failing'), ` #${number} ${shortened(title, TITLE_LENGTH)} (${age(age_days)})`],
-        '    ',
-      );
+    // Anyone can write a title, and this text is meant for an agent's prompt, so the titles are left to the JSON.
+    const failing = open.flatMap((each) => (each.ci === 'failing' ? `#${each.number}` : []));
+    if (failing.length > 0) page.paragraph([toned('bad', 'Failing'), `, oldest first: ${listed(failing)}`]);
   }
 }
 
