@@ -12,7 +12,7 @@ export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics }
 export type { RewardOptions } from './pipeline/agent/episodes.ts';
 export { type Friction, frictionReport } from './pipeline/agent/friction.ts';
 export { type Grades, gradeSessions } from './pipeline/agent/grade.ts';
-export type { GradeOptions } from './pipeline/agent/grade-cases.ts';
+export type { GradeOptions } from './pipeline/agent/grade-choice.ts';
 export { type LessonEffects, lessonEffects } from './pipeline/agent/lessons.ts';
 export { type Next, type NextOptions, nextCategory } from './pipeline/agent/next.ts';
 export { type Tagged, tagSession } from './pipeline/agent/tag.ts';

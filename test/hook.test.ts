@@ -11,7 +11,7 @@ import { angrySession, asked, badSession, goodSession, readJson } from './suppor
 
 const EVENTUALLY = { timeout: 20_000, interval: 100 };
 
-/** A hook stops waiting on a busy machine, and its work goes on. */
+/** A hook stops waiting on a busy machine, and its work goes on. With nudges it would still be writing after this. */
 async function storedIds(sandbox: Sandbox, count: number): Promise<string[]> {
   const isDone = () => sandbox.list().length === count && sandbox.list('data/hooks/ended').length === 0;
   await vi.waitUntil(isDone, EVENTUALLY);
@@ -43,7 +43,7 @@ describe("at a session's end", () => {
     const log = goodSession('long');
     const caller = new HookCaller(sandbox, log);
     appendFileSync(caller.transcript, padding(9_000_000));
-    caller.send('SessionEnd');
+    caller.send('SessionEnd', {}, []);
     expect(await storedIds(sandbox, 1)).toEqual([log.sessionId]);
   });
 
@@ -63,21 +63,21 @@ describe("at a session's end", () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, goodSession('one'));
     const settings = sandbox.write('obs.config.json', '{"targt": 1}');
-    caller.send('SessionEnd');
+    caller.send('SessionEnd', {}, []);
     await vi.waitUntil(() => hookSurvey(sandbox).trouble.length > 0, EVENTUALLY);
     expect(hookSurvey(sandbox)).toMatchObject({
       waiting: 1,
       trouble: [{ message: expect.stringContaining('"targt"') }],
     });
     rmSync(settings);
-    caller.send('SessionStart');
+    caller.send('SessionStart', {}, []);
     expect(await storedIds(sandbox, 1)).toHaveLength(1);
   });
 
   it('takes a session with no prompt, and so no transcript, for no trouble', () => {
     const sandbox = new Sandbox();
     const transcript_path = sandbox.path('.claude/projects/shop/never-written.jsonl');
-    new HookCaller(sandbox, goodSession('one')).send('SessionEnd', { transcript_path });
+    new HookCaller(sandbox, goodSession('one')).send('SessionEnd', { transcript_path }, []);
     expect(hookSurvey(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
   });
 });

@@ -1,5 +1,5 @@
 import { prepareGrades } from '../../pipeline/agent/grade.ts';
-import type { GradeOptions } from '../../pipeline/agent/grade-cases.ts';
+import type { GradeOptions } from '../../pipeline/agent/grade-choice.ts';
 import { renderGrades } from '../../render/agent/grades.ts';
 import { renderSending } from '../../render/labels.ts';
 import { type SendFlags, say, sendIfAgreed } from '../dialogue.ts';

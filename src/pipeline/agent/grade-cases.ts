@@ -1,13 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { sessionsOf } from '../../analysis/distinct-tasks.ts';
 import { digestOf, type SessionDigest } from '../../autonomy/session-digest.ts';
 import { digest } from '../../base/digest.ts';
 import { causeOf, type FileProblem, UserError } from '../../base/errors.ts';
-import { outOf, plural, withCommas } from '../../base/excerpt.ts';
-import { looksLikePath } from '../../base/path.ts';
+import { plural, withCommas } from '../../base/excerpt.ts';
 import type { Question } from '../../endpoint/chat.ts';
 import { gradeQuestion, type Judgement } from '../../endpoint/grade-question.ts';
 import { screened } from '../../endpoint/openai-embedder.ts';
@@ -17,24 +14,11 @@ import type { SessionMetrics } from '../../metrics/schema.ts';
 import type { Grade } from '../../scoring/grade.ts';
 import { responsesOf, type SessionEvent } from '../../session/session.ts';
 import type { Chat } from '../ask-each.ts';
-import { findInputs } from '../inputs.ts';
 import { remainingTranscripts } from '../lookup.ts';
-import { newestSession } from '../newest.ts';
-import { wholeSession } from '../receipt.ts';
-import { type Completeness, type ReportOptions, withSelection } from '../report.ts';
-import { type Workspace, withWorkspace } from '../workspace.ts';
+import type { Completeness } from '../report.ts';
+import type { Workspace } from '../workspace.ts';
 import { categoriesOf, marksOf } from './episodes.ts';
-
-export interface GradeOptions extends ReportOptions {
-  /** Sessions' ids, or paths. With none, the newest stored sessions. */
-  paths?: string[];
-  /** Only this project's newest session. */
-  last?: boolean;
-  /** The most sessions, newest first: by default 10 from the store, and all that were named. */
-  limit?: number;
-  /** A file of standing goals. */
-  goals?: string;
-}
+import { type GradeOptions, withChosen } from './grade-choice.ts';
 
 /** One session, ready for the judge. */
 export interface Case {
@@ -54,7 +38,6 @@ export interface Cases extends Completeness {
   cases: Case[];
 }
 
-const DEFAULT_LIMIT = 10;
 const LONGEST_GOALS = 8000;
 
 async function goalsIn(path: string, cwd: string): Promise<string> {
@@ -119,71 +102,33 @@ function caseMaker(chat: Chat, goals: string | null, workspace: Workspace): (fou
   };
 }
 
-interface Found {
-  path: string;
-  load(): SessionMetrics | Promise<SessionMetrics>;
-}
-
 /** Nothing is sent. */
-export async function casesFor(chat: Chat, given: GradeOptions): Promise<Cases> {
-  const { paths: references = [], last, cwd = '.' } = given;
-  const goals = given.goals === undefined ? null : await goalsIn(given.goals, cwd);
-  const isPath = (reference: string): boolean => looksLikePath(reference) || existsSync(resolve(cwd, reference));
-  const [paths, ids] = [references.filter(isPath), references.filter((each) => !isPath(each))];
-  const limit = given.limit ?? (references.length > 0 ? Number.POSITIVE_INFINITY : DEFAULT_LIMIT);
-  // Finding sessions may take scoring them, and nothing is to be sent before the user is told.
-  const options = { ...given, paths, settings: { ...given.settings, embedder: 'builtin' } } as const;
-
-  const build = async (
-    found: Found[],
-    errors: FileProblem[],
-    complete: boolean,
-    workspace: Workspace,
-  ): Promise<Cases> => {
+export async function casesFor(chat: Chat, options: GradeOptions): Promise<Cases> {
+  const goals = options.goals === undefined ? null : await goalsIn(options.goals, options.cwd ?? '.');
+  return withChosen(options, async ({ sessions, notes, errors, complete }, workspace) => {
     const caseOf = caseMaker(chat, goals, workspace);
-    const named = ids.map((id): Found => ({ path: id, load: () => wholeSession(id, workspace) }));
-    const cases = new Map<string, Case>();
+    // One session can be named twice, by its id and by its path.
+    const distinct = new Map<string, Case>();
     const failed: FileProblem[] = [];
-    for (const { path, load } of [...named, ...found].slice(0, limit)) {
+    for (const { name, load } of sessions) {
       try {
         const each = await caseOf(await load());
-        cases.set(JSON.stringify(each.record), each);
+        distinct.set(JSON.stringify(each.record), each);
       } catch (error) {
-        failed.push({ path, message: causeOf(error).replace(`${path}: `, '') });
+        failed.push({ path: name, message: causeOf(error).replace(`${name}: `, '') });
       }
     }
+    const cases = [...distinct.values()];
     const stored = new Set<string | null>(workspace.store.outlines().map(({ key }) => key));
-    const unstored = [...cases.values()].filter(
+    const unstored = cases.filter(
       ({ record, obstacle }) => obstacle === null && !stored.has(record.session_key),
-    );
-    const available = named.length + found.length;
-    const notes = [
-      available > limit && `These are the newest ${outOf(limit, available)}; --limit sets how many.`,
-      unstored.length > 0 &&
-        `The store lacks ${plural(unstored.length, 'session')}: a grade counts in reports once "obs score" has added its session.`,
-    ];
+    ).length;
+    const lacking = `The store lacks ${plural(unstored, 'session')}: a grade counts in reports once "obs score" has added its session.`;
     return {
-      cases: [...cases.values()],
-      notes: notes.filter((note) => note !== false),
+      cases,
+      notes: unstored > 0 ? [...notes, lacking] : notes,
       errors: [...errors, ...failed],
       complete: complete && failed.length === 0,
     };
-  };
-
-  if (!last && (paths.length > 0 || ids.length === 0))
-    return withSelection(options, 'all history', ({ current, originOf, errors, complete }, workspace) => {
-      const newestFirst = sessionsOf(current.toReversed());
-      return build(
-        newestFirst.map((each) => ({ path: each.source, load: originOf(each).load })),
-        errors,
-        complete,
-        workspace,
-      );
-    });
-  return withWorkspace(options, 'read', async (workspace) => {
-    if (!last) return build([], [], true, workspace);
-    const { transcripts, problems } = await findInputs(paths, workspace);
-    const { transcript, metrics } = await newestSession(transcripts, paths.length > 0, workspace, problems);
-    return build([{ path: transcript.path, load: () => metrics as SessionMetrics }], [], true, workspace);
   });
 }

@@ -9,7 +9,8 @@ import type { Grade } from '../../scoring/grade.ts';
 import { withMarks } from '../../store/mark-tables.ts';
 import { type Chat, chatOf, MOST_UNANSWERED_AT_START, type Prepared, type Sending, sendingOf } from '../ask-each.ts';
 import type { Completeness } from '../report.ts';
-import { type Case, casesFor, type GradeOptions } from './grade-cases.ts';
+import { type Case, casesFor } from './grade-cases.ts';
+import type { GradeOptions } from './grade-choice.ts';
 
 export interface GradedSession extends Partial<Omit<Grade, 'grade'>> {
   session_id: string;

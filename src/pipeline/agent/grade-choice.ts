@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { sessionsOf } from '../../analysis/distinct-tasks.ts';
+import { outOf } from '../../base/excerpt.ts';
+import { looksLikePath } from '../../base/path.ts';
+import type { SessionMetrics } from '../../metrics/schema.ts';
+import { findInputs } from '../inputs.ts';
+import { newestSession } from '../newest.ts';
+import { wholeSession } from '../receipt.ts';
+import { type Completeness, type ReportOptions, withSelection } from '../report.ts';
+import { type Workspace, withWorkspace } from '../workspace.ts';
+
+export interface GradeOptions extends ReportOptions {
+  /** Sessions' ids, or paths. With none, the newest stored sessions. */
+  paths?: string[];
+  /** Only this project's newest session. */
+  last?: boolean;
+  /** The most sessions, newest first: by default 10 from the store, and all that were named. */
+  limit?: number;
+  /** A file of standing goals. */
+  goals?: string;
+}
+
+/** Each is loaded only when its turn comes. */
+export interface Chosen extends Completeness {
+  sessions: { name: string; load(): SessionMetrics | Promise<SessionMetrics> }[];
+}
+
+const DEFAULT_LIMIT = 10;
+
+async function newestOnly(paths: string[], workspace: Workspace): Promise<Chosen['sessions']> {
+  const { transcripts, problems } = await findInputs(paths, workspace);
+  const { transcript, metrics } = await newestSession(transcripts, paths.length > 0, workspace, problems);
+  return [{ name: transcript.path, load: () => metrics as SessionMetrics }];
+}
+
+/** Finds the sessions that a run of the judge is about. */
+export function withChosen<Result>(
+  given: GradeOptions,
+  use: (chosen: Chosen, workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  const { paths: references = [], last, cwd = '.' } = given;
+  const isPath = (reference: string): boolean => looksLikePath(reference) || existsSync(resolve(cwd, reference));
+  const [paths, ids] = [references.filter(isPath), references.filter((each) => !isPath(each))];
+  const limit = given.limit ?? (references.length > 0 ? Number.POSITIVE_INFINITY : DEFAULT_LIMIT);
+  // Finding sessions may take scoring them, and nothing is to be sent before the user is told.
+  const options = { ...given, paths, settings: { ...given.settings, embedder: 'builtin' } } as const;
+  const finish = ({ sessions: found, notes, errors, complete }: Chosen, workspace: Workspace): Promise<Result> => {
+    const all = [...ids.map((name) => ({ name, load: () => wholeSession(name, workspace) })), ...found];
+    const cut = all.length > limit ? [`These are the newest ${outOf(limit, all.length)}; --limit sets how many.`] : [];
+    return use({ sessions: all.slice(0, limit), notes: [...notes, ...cut], errors, complete }, workspace);
+  };
+
+  if (last || (paths.length === 0 && ids.length > 0))
+    return withWorkspace(options, 'read', async (workspace) =>
+      finish(
+        { sessions: last ? await newestOnly(paths, workspace) : [], notes: [], errors: [], complete: true },
+        workspace,
+      ),
+    );
+  return withSelection(options, 'all history', (selection, workspace) => {
+    const sessions = sessionsOf(selection.current.toReversed()).map((each) => ({
+      name: each.source,
+      load: selection.originOf(each).load,
+    }));
+    return finish({ ...selection, sessions }, workspace);
+  });
+}
