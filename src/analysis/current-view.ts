@@ -1,7 +1,7 @@
 import { withScores } from '../metrics/rescore.ts';
 import type { Scorer, SessionSummary, SignalMetrics } from '../metrics/schema.ts';
 import { scoresAlike } from '../metrics/scorer.ts';
-import { aliasedName } from '../session/project.ts';
+import { currentProject } from '../session/project.ts';
 import type { Labels } from '../signals/labels.ts';
 
 export function relabelled(message: SignalMetrics, labels: Labels): SignalMetrics {
@@ -19,7 +19,7 @@ export function rescored<Session extends SessionSummary>(
   aliases: Record<string, string>,
   labels: Labels,
 ): Session {
-  const project = session.project && aliasedName({ name: session.project, path: session.project_path }, aliases);
+  const project = currentProject(session, aliases);
   const isAlike = scoresAlike(session.scorer, current);
   if (labels.isEmpty && isAlike) return project === session.project ? session : { ...session, project };
   const task_metrics = session.task_metrics.map((task) => ({

@@ -1,7 +1,7 @@
 import type { Outline, Traits } from '../metrics/outline.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
-import { aliasedName } from '../session/project.ts';
+import { currentProject } from '../session/project.ts';
 import { REACH_BACK_SESSIONS } from './drift.ts';
 import { addDays, DEFAULT_DAYS, type Filters, previousWindow, sessionFits, type Window } from './window.ts';
 
@@ -23,7 +23,7 @@ interface Facts {
 }
 
 function factsOf({ project, project_path, agent, models, scorer }: Traits, reach: Reach): Facts {
-  const name = project && aliasedName({ name: project, path: project_path }, reach.aliases);
+  const name = currentProject({ project, project_path }, reach.aliases);
   return {
     groups: ['all', `project ${name}`, `agent ${agent}`, ...models.map((model) => `model ${model}`)],
     fits: sessionFits({ project: name, project_path, agent }, reach.filters),

@@ -32,6 +32,8 @@ export interface Selection {
   window: Window;
   /** All that could count, already under the current weights and baselines. */
   sessions: SessionSummary[];
+  /** Their tasks, whatever the filters and the window. */
+  everything: TaskInSession[];
   /** The tasks that fit the filters, up to the window's end. */
   history: TaskInSession[];
   /** Those of them in the window. */
@@ -60,7 +62,7 @@ export function select(sessions: SessionSummary[], asked: Window, filters: Filte
       models: namesIn(everything, 'model'),
     },
   };
-  return { scope, window, sessions, history, current };
+  return { scope, window, sessions, everything, history, current };
 }
 
 /** Every copy of a task is looked at, since a shorter copy can hold a response's final count. */

@@ -15,7 +15,6 @@ export interface Episode extends SessionWork {
   category: string | null;
   categoryFrom: 'tag' | 'judge' | 'trace' | null;
   model: string | null;
-  fitness: number;
   /** Null where the reward is the fitness. */
   graded: { judge: string; grade: Grade } | null;
   reward: number;
@@ -62,15 +61,13 @@ export function episodesOf(
     const found = { tag: tags.get(work.session)?.category, judge: grade?.category, trace: tracedCategory(work.tasks) };
     const categoryFrom = (['tag', 'judge', 'trace'] as const).find((from) => found[from]) ?? null;
     const graded = grade && reward !== 'fitness' ? { judge, grade } : null;
-    const fitness = meanFitness(work.tasks) as number;
     return {
       ...work,
       category: categoryFrom && (found[categoryFrom] ?? null),
       categoryFrom,
       model: commonest(work.tasks.map(({ model }) => model)),
-      fitness,
       graded,
-      reward: graded?.grade.grade ?? fitness,
+      reward: graded?.grade.grade ?? (meanFitness(work.tasks) as number),
     };
   });
 }

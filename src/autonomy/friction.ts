@@ -71,16 +71,23 @@ export function ventOf(
   };
 }
 
-/** Returns those of `arriving` that repeat none of `kept`, or of each other. The same words from another session are news. */
+/** The same words from another session are news. */
+function keyOf({ text, owner, project, agent, session_id }: Entry): string {
+  return JSON.stringify([text, owner, project, agent, session_id]);
+}
+
+export function isRepeat(vent: Entry, other: Entry): boolean {
+  return Math.abs(Date.parse(vent.at) - Date.parse(other.at)) < REPEAT_MS && keyOf(vent) === keyOf(other);
+}
+
+/** Returns those of `arriving` that repeat none of `kept`, or of each other. */
 export function withoutRepeats(arriving: Entry[], kept: Entry[]): Entry[] {
-  const keyOf = ({ text, owner, project, agent, session_id }: Entry): string =>
-    JSON.stringify([text, owner, project, agent, session_id]);
   const alike = groupBy(kept, keyOf);
   return arriving
     .toSorted((a, b) => a.at.localeCompare(b.at))
     .filter((entry) => {
       const others = alike.get(keyOf(entry)) ?? [];
-      if (others.some(({ at }) => Math.abs(Date.parse(at) - Date.parse(entry.at)) < REPEAT_MS)) return false;
+      if (others.some((other) => isRepeat(entry, other))) return false;
       alike.set(keyOf(entry), [...others, entry]);
       return true;
     });

@@ -28,7 +28,6 @@ function report(agent: Command, name: string, description: string): Command {
 }
 
 function addNotes(agent: Command): void {
-  const load = (): Promise<typeof import('./commands/agent-vent.ts')> => import('./commands/agent-vent.ts');
   agent
     .command('vent')
     .description('record what is in the way, and who could remove it')
@@ -52,7 +51,7 @@ function addNotes(agent: Command): void {
   architectural  the design does not allow it
 ${examples('obs agent vent "staging needs a VPN login" --owner operator', 'obs agent vent --import ~/.local/share/gptme/friction-ledger.jsonl')}`,
     )
-    .action(async (words, flags) => (await load()).run(words, flags));
+    .action(async (words, flags) => (await import('./commands/agent-vent.ts')).run(words, flags));
 
   agent
     .command('reflect')

@@ -38,7 +38,7 @@ interface Job<Item, Answer> {
 }
 
 /** A model that cannot give the format will not start to after this many tries, and each is paid for. */
-export const MOST_UNANSWERED_AT_START = 5;
+const MOST_UNANSWERED_AT_START = 5;
 
 export function chatOf({ settings = {}, env = process.env, cwd = process.cwd() }: CommonOptions): Chat {
   const { chat_base_url, chat_model, timeout_seconds } = loadSettings(settings, env, cwd);
@@ -57,26 +57,44 @@ export function sendingOf({ endpoint, model }: Chat, texts: string[], questions:
   };
 }
 
+/** Makes one request for each item, until the model proves unable. `attempt` says whether its answer was usable. */
+export async function attemptEach<Item>(
+  items: Item[],
+  { noun, activity }: Pick<Job<Item, unknown>, 'noun' | 'activity'>,
+  attempt: (item: Item) => Promise<boolean>,
+  onProgress?: Progress,
+): Promise<{ answered: number; unanswered: number }> {
+  let [answered, unanswered] = [0, 0];
+  for (const [done, item] of items.entries()) {
+    if (answered === 0 && unanswered === MOST_UNANSWERED_AT_START) break;
+    onProgress?.(done, items.length, activity);
+    const isUsable = await attempt(item).catch((error: Error) => {
+      throw answered > 0 && error instanceof EndpointError
+        ? new EndpointError(`${error.message}; kept ${plural(answered, noun)}`)
+        : error;
+    });
+    if (isUsable) answered++;
+    else unanswered++;
+  }
+  return { answered, unanswered };
+}
+
 /** Returns how many questions the model refused, or answered out of form. */
 export async function askEach<Item, Answer>(
   { endpoint, model }: Chat,
   items: Item[],
-  { noun, activity, question, keep }: Job<Item, Answer>,
+  job: Job<Item, Answer>,
   onProgress?: Progress,
 ): Promise<number> {
-  let [answered, unanswered] = [0, 0];
-  for (const [done, item] of items.entries()) {
-    onProgress?.(done, items.length, activity);
-    const { answer } = await ask(endpoint, model, question(item)).catch((error: Error) => {
-      throw answered > 0 ? new EndpointError(`${error.message}; kept ${plural(answered, noun)}`) : error;
-    });
-    if (answer) {
-      await keep(item, answer);
-      answered++;
-    } else if (++unanswered === Math.min(MOST_UNANSWERED_AT_START, items.length) && answered === 0)
-      throw endpoint.failure(
-        `${model} gave no usable ${noun} for ${plural(unanswered, 'message')}; it has to support JSON output`,
-      );
-  }
+  const attempt = async (item: Item): Promise<boolean> => {
+    const { answer } = await ask(endpoint, model, job.question(item));
+    if (answer) await job.keep(item, answer);
+    return Boolean(answer);
+  };
+  const { answered, unanswered } = await attemptEach(items, job, attempt, onProgress);
+  if (answered === 0 && unanswered > 0)
+    throw endpoint.failure(
+      `${model} gave no usable ${job.noun} for ${plural(unanswered, 'message')}; it has to support JSON output`,
+    );
   return unanswered;
 }

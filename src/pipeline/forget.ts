@@ -11,7 +11,7 @@ import type { Store } from '../store/store.ts';
 import { forgetVectorsOf } from '../store/vector-cache.ts';
 import { type ForgottenEntry, forgetEntry, forgetInCorpus } from './forget-failures.ts';
 import { everyStored, findSession, isExistingPath, storedVersions } from './lookup.ts';
-import { type CommonOptions, withWorkspace } from './workspace.ts';
+import { type CommonOptions, withBuiltinEmbedder, withWorkspace } from './workspace.ts';
 
 export interface ForgetOptions extends CommonOptions {
   /** Lets a forgotten session be stored again. */
@@ -62,9 +62,7 @@ function recallWords(entryId: string, store: Store): void {
 
 /** Removes a session, or an entry of the failure corpus, from every store, and keeps only a hash so that no scan brings it back. The transcript stays. */
 export function forget(reference: string, options: ForgetOptions = {}): Promise<Forgotten | ForgottenEntry> {
-  // Finding a session may take scoring it, and no text should be sent away only to be forgotten.
-  const settings = { ...options.settings, embedder: 'builtin' } as const;
-  return withWorkspace({ ...options, settings }, 'cache', async (workspace) => {
+  return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
     const { store, cwd } = workspace;
     const hooks = new HookFolder(store.folder);
     // It may quote what is to be forgotten, and is made anew when a hook needs it.

@@ -15,7 +15,7 @@ import { withCorpus } from '../store/failure-corpus.ts';
 import { findInputs } from './inputs.ts';
 import { findSession } from './lookup.ts';
 import { newestSession } from './newest.ts';
-import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
+import { type CommonOptions, type Workspace, withBuiltinEmbedder, withWorkspace } from './workspace.ts';
 
 export interface JournalOptions extends CommonOptions {
   /** An id or a path. By default, this project's newest session if it has only just ended. */
@@ -60,13 +60,11 @@ async function placeFor(reference: string | undefined, workspace: Workspace): Pr
   };
 }
 
-/** Looking up the session may take scoring it, and a note is no reason to send text to an embedder. */
 export function withPlace<Result>(
   options: JournalOptions,
   use: (place: Place, folder: string) => Promise<Result>,
 ): Promise<Result> {
-  const settings = { ...options.settings, embedder: 'builtin' } as const;
-  return withWorkspace({ ...options, settings }, 'cache', async (workspace) =>
+  return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) =>
     use(await placeFor(options.session, workspace), workspace.store.folder),
   );
 }

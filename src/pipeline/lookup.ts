@@ -19,6 +19,10 @@ import type { Workspace } from './workspace.ts';
 
 const MOST_LISTED = 3;
 
+export function isPath(reference: string, cwd: string): boolean {
+  return looksLikePath(reference) || existsSync(resolve(cwd, reference));
+}
+
 export function isExistingPath(reference: string, cwd: string): boolean {
   return reference === STANDARD_INPUT || (looksLikePath(reference) && existsSync(resolve(cwd, reference)));
 }
@@ -111,7 +115,7 @@ function isNamedBy(path: string, reference: string): boolean {
 
 /** A session that is not in the store: at a path, or in the default log folders under a name that has its id. */
 export async function unstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
-  if (looksLikePath(reference) || existsSync(resolve(workspace.cwd, reference))) return sessionAt(reference, workspace);
+  if (isPath(reference, workspace.cwd)) return sessionAt(reference, workspace);
   const named = (await findInputs([], workspace)).transcripts.filter(({ path, part }) =>
     isNamedBy(part?.id ?? path, reference),
   );

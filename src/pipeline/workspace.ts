@@ -26,6 +26,11 @@ export interface CommonOptions {
   onWarning?: (message: string) => void;
 }
 
+/** For a command that may have to score a session just to find it, which is no reason to send text to an embedder. */
+export function withBuiltinEmbedder<Options extends CommonOptions>(options: Options): Options {
+  return { ...options, settings: { ...options.settings, embedder: 'builtin' } };
+}
+
 /** What one command runs in. */
 export interface Workspace {
   settings: Settings;

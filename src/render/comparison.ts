@@ -3,7 +3,7 @@ import { type Difference, FEWEST_SESSIONS_A_SIDE } from '../analysis/difference.
 import { valueText } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import type { CompareReport } from '../pipeline/compare.ts';
-import { changeText, fixed, intervalText } from './figures.ts';
+import { changeText, fixed, intervalText, VERDICTS } from './figures.ts';
 import { type Page, rightAligned, type Text, toned } from './page.ts';
 import { openReport } from './scope.ts';
 import { footnotes } from './sections.ts';
@@ -11,14 +11,6 @@ import { footnotes } from './sections.ts';
 const MOST_SESSIONS_WORTH_NAMING = 999;
 const KEY =
   'Values are means over sessions, geometric for tokens and time. "too early (~N)" needs about N more sessions. A verdict allows for the number of rows, so it takes more than an interval that leaves out zero.';
-
-export const VERDICTS: Record<Difference['verdict'], Text> = {
-  better: toned('good', 'better'),
-  worse: toned('bad', 'worse'),
-  no_real_change: 'no real change',
-  too_early: 'too early to tell',
-  not_recorded: toned('faint', 'not in the logs'),
-};
 
 function verdictCell({ verdict, sessions_needed }: Difference): Text {
   if (!sessions_needed) return VERDICTS[verdict];

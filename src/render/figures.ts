@@ -1,10 +1,12 @@
 import { isAbsolute, relative, sep } from 'node:path';
+import type { Difference } from '../analysis/difference.ts';
 import type { Unit } from '../analysis/units.ts';
 import { percentText, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { localDate } from '../analysis/window.ts';
 import { clamp } from '../base/numbers.ts';
 import type { BilledTokens, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
+import type { Dimension } from '../scoring/grade.ts';
 import { clip, type Terminal, type Text, toned } from './page.ts';
 
 const NEAR_TARGET = 0.1;
@@ -13,7 +15,15 @@ const SPARKS = '▁▂▃▄▅▆▇█';
 /** The least range that a sparkline spans, so that noise does not look like a cliff. */
 const SPARK_RANGE = 0.2;
 
-export function componentName(component: Component): string {
+export const VERDICTS: Record<Difference['verdict'], Text> = {
+  better: toned('good', 'better'),
+  worse: toned('bad', 'worse'),
+  no_real_change: 'no real change',
+  too_early: 'too early to tell',
+  not_recorded: toned('faint', 'not in the logs'),
+};
+
+export function componentName(component: Component | Dimension): string {
   return component.replace('_', ' ');
 }
 

@@ -7,10 +7,19 @@ import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { outOf, plural } from '../base/excerpt.ts';
 import type { HealthReport } from '../pipeline/health-report.ts';
 import { OUTCOMES } from '../tasks/task.ts';
-import { VERDICTS } from './comparison.ts';
 import { averagesText, ratingText } from './failure-upkeep.ts';
 import { renderDigests } from './failures.ts';
-import { billedText, changeText, fitnessText, fixed, intervalText, percent, pValueText, sparkline } from './figures.ts';
+import {
+  billedText,
+  changeText,
+  fitnessText,
+  fixed,
+  intervalText,
+  percent,
+  pValueText,
+  sparkline,
+  VERDICTS,
+} from './figures.ts';
 import { type Page, rightAligned, type Text, toned } from './page.ts';
 import { openReport } from './scope.ts';
 import { againstTarget } from './scorecard.ts';

@@ -37,3 +37,11 @@ export function aliasedName(project: Project, aliases: Record<string, string>): 
     .sort(([a], [b]) => b.length - a.length);
   return fitting[0]?.[1] ?? project.name;
 }
+
+/** The project of something that was stored, under today's aliases. */
+export function currentProject(
+  { project, project_path }: { project: string | null; project_path: string | null },
+  aliases: Record<string, string>,
+): string | null {
+  return project && aliasedName({ name: project, path: project_path }, aliases);
+}

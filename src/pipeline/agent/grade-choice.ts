@@ -1,14 +1,12 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { sessionsOf } from '../../analysis/distinct-tasks.ts';
 import { outOf } from '../../base/excerpt.ts';
-import { looksLikePath } from '../../base/path.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import { findInputs } from '../inputs.ts';
+import { isPath } from '../lookup.ts';
 import { newestSession } from '../newest.ts';
 import { wholeSession } from '../receipt.ts';
 import { type Completeness, type ReportOptions, withSelection } from '../report.ts';
-import { type Workspace, withWorkspace } from '../workspace.ts';
+import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace.ts';
 
 export interface GradeOptions extends ReportOptions {
   /** Sessions' ids, or paths. With none, the newest stored sessions. */
@@ -40,11 +38,10 @@ export function withChosen<Result>(
   use: (chosen: Chosen, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { paths: references = [], last, cwd = '.' } = given;
-  const isPath = (reference: string): boolean => looksLikePath(reference) || existsSync(resolve(cwd, reference));
-  const [paths, ids] = [references.filter(isPath), references.filter((each) => !isPath(each))];
+  const paths = references.filter((each) => isPath(each, cwd));
+  const ids = references.filter((each) => !paths.includes(each));
   const limit = given.limit ?? (references.length > 0 ? Number.POSITIVE_INFINITY : DEFAULT_LIMIT);
-  // Finding sessions may take scoring them, and nothing is to be sent before the user is told.
-  const options = { ...given, paths, settings: { ...given.settings, embedder: 'builtin' } } as const;
+  const options = withBuiltinEmbedder({ ...given, paths });
   const finish = ({ sessions: found, notes, errors, complete }: Chosen, workspace: Workspace): Promise<Result> => {
     const all = [...ids.map((name) => ({ name, load: () => wholeSession(name, workspace) })), ...found];
     const cut = all.length > limit ? [`These are the newest ${outOf(limit, all.length)}; --limit sets how many.`] : [];

@@ -1,13 +1,12 @@
 import { newRecord } from '../../base/digest.ts';
 import { causeOf, EndpointError } from '../../base/errors.ts';
-import { plural } from '../../base/excerpt.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { ask } from '../../endpoint/chat.ts';
 import { gradeOf } from '../../endpoint/grade-question.ts';
 import type { Grading } from '../../metrics/marks.ts';
 import type { Grade } from '../../scoring/grade.ts';
 import { withMarks } from '../../store/mark-tables.ts';
-import { type Chat, chatOf, MOST_UNANSWERED_AT_START, type Prepared, type Sending, sendingOf } from '../ask-each.ts';
+import { attemptEach, type Chat, chatOf, type Prepared, type Sending, sendingOf } from '../ask-each.ts';
 import type { Completeness } from '../report.ts';
 import { type Case, casesFor } from './grade-cases.ts';
 import type { GradeOptions } from './grade-choice.ts';
@@ -87,16 +86,12 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
         throw new EndpointError(`nothing was sent: ${causeOf(error)}. With no judge, fitness stands in for the grade`);
       }
       const judged = new Map<Case, GradedSession>();
-      let graded = 0;
-      for (const each of open) {
-        if (graded === 0 && judged.size === MOST_UNANSWERED_AT_START) break;
-        onProgress?.(judged.size, open.length, 'Grading sessions');
-        const result = await judge(each, chat, keep).catch((error: Error) => {
-          throw graded > 0 ? new EndpointError(`${error.message}; kept ${plural(graded, 'grade')}`) : error;
-        });
+      const attempt = async (each: Case): Promise<boolean> => {
+        const result = await judge(each, chat, keep);
         judged.set(each, result);
-        graded += Number(result.status === 'graded');
-      }
+        return result.status === 'graded';
+      };
+      await attemptEach(open, { noun: 'grade', activity: 'Grading sessions' }, attempt, onProgress);
       return { sessions: cases.map((each) => judged.get(each) ?? withoutAsking(each)), sending, ...scope };
     },
   };

@@ -6,7 +6,7 @@ import { runningSession } from '../../sources/running-session.ts';
 import { withMarks } from '../../store/mark-tables.ts';
 import { type JournalOptions, recentSession } from '../journal.ts';
 import { findSession } from '../lookup.ts';
-import { type Workspace, withWorkspace } from '../workspace.ts';
+import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace.ts';
 import { categoriesOf, marksOf } from './episodes.ts';
 
 export interface Tagged {
@@ -38,9 +38,7 @@ export async function tagSession(name: string | null, options: JournalOptions = 
   const category = name?.trim().toLowerCase() ?? null;
   const problem = category === null ? undefined : categoryName.safeParse(category).error?.issues[0]?.message;
   if (problem) throw new UserError(`"${name}" is no name for a category: ${problem}`);
-  // Finding the session may take scoring it, and a tag is no reason to send text to an embedder.
-  const settings = { ...options.settings, embedder: 'builtin' } as const;
-  return withWorkspace({ ...options, settings }, 'cache', async (workspace) => {
+  return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
     const { store } = workspace;
     const place = await placeFor(options.session, workspace);
     const is_new = category !== null && !categoriesOf(workspace, marksOf(workspace)).includes(category);

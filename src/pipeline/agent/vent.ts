@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { REPEAT_MS, type Vent, ventOf, withoutRepeats } from '../../autonomy/friction.ts';
+import { isRepeat, REPEAT_MS, type Vent, ventOf, withoutRepeats } from '../../autonomy/friction.ts';
 import { digest, newRecord } from '../../base/digest.ts';
 import { causeOf, UserError } from '../../base/errors.ts';
 import { excerpt, shortened } from '../../base/excerpt.ts';
@@ -90,7 +90,7 @@ export async function vent(message: string, options: VentOptions = {}): Promise<
   return withCorpus(dataFolder(env), 'write', ({ entries }) => {
     const entry = ventEntry(newRecord(), text, owner, place);
     const recent = entries.vents(new Date(Date.now() - REPEAT_MS).toISOString());
-    const earlier = recent.findLast((each) => withoutRepeats([entry], [each]).length === 0);
+    const earlier = recent.findLast((each) => isRepeat(entry, each));
     if (!earlier) entries.addNew([entry]);
     return { recorded: !earlier, vent: ventOf(earlier ?? entry) };
   });

@@ -1,8 +1,7 @@
-import { distinctTasks } from '../../analysis/distinct-tasks.ts';
 import { sessionFits } from '../../analysis/window.ts';
 import { type LinkedVent, linkVents } from '../../autonomy/friction.ts';
 import type { Entry } from '../../lessons/records.ts';
-import { aliasedName } from '../../session/project.ts';
+import { currentProject } from '../../session/project.ts';
 import type { Reported, ReportOptions } from '../report.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -18,13 +17,10 @@ export function ventsIn(
   const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
   const renamed = entries
     .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
-    .map((entry) => {
-      const { project: name, project_path: path } = entry;
-      return { ...entry, project: name && aliasedName({ name, path }, settings.project_aliases) };
-    });
+    .map((entry) => ({ ...entry, project: currentProject(entry, settings.project_aliases) }));
   const projects = new Set(sessions.map(({ project }) => project));
   const models = new Set(selection.history.map(({ task }) => task.model));
-  return linkVents(renamed, renamed.length > 0 ? distinctTasks(sessions) : []).filter(
+  return linkVents(renamed, selection.everything).filter(
     ({ entry, during }) =>
       (!options.paths?.length || during !== null || projects.has(entry.project)) &&
       sessionFits(during?.session ?? { ...entry, agent: entry.agent ?? '' }, scope.filters) &&

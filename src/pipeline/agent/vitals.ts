@@ -8,7 +8,7 @@ import { type AgentUsage, usageOf } from '../../autonomy/usage.ts';
 import { DAY } from '../../base/time.ts';
 import type { Limit } from '../../metrics/schema.ts';
 import { limitOf } from '../../metrics/side-facts.ts';
-import { aliasedName } from '../../session/project.ts';
+import { currentProject } from '../../session/project.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
 import type { StoredOutline } from '../../store/session-index.ts';
@@ -42,12 +42,11 @@ function needed(
   { settings }: Workspace,
 ): StoredOutline[] {
   const fits = ({ traits }: StoredOutline): boolean => {
-    const { project: name, project_path: path, models } = traits;
-    const project = name && aliasedName({ name, path }, settings.project_aliases);
+    const project = currentProject(traits, settings.project_aliases);
     const wanted = filters.model?.toLowerCase();
     return (
       sessionFits({ ...traits, project }, filters) &&
-      (!wanted || models.some((model) => model?.toLowerCase().includes(wanted)))
+      (!wanted || traits.models.some((model) => model?.toLowerCase().includes(wanted)))
     );
   };
   const begun = outlines.filter(({ start }) => start < window.end);

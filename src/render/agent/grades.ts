@@ -1,16 +1,12 @@
 import { plural } from '../../base/excerpt.ts';
 import type { GradedSession, Grades } from '../../pipeline/agent/grade.ts';
-import { DIMENSIONS, type Dimension } from '../../scoring/grade.ts';
-import { fixed, shortId } from '../figures.ts';
+import { DIMENSIONS } from '../../scoring/grade.ts';
+import { componentName, fixed, shortId } from '../figures.ts';
 import { type Page, rightAligned, toned } from '../page.ts';
 import { footnotes } from '../sections.ts';
 
 /** With more sessions than this, the reasons would fill a prompt. */
 const MOST_WITH_REASONS = 3;
-
-export function dimensionName(dimension: Dimension): string {
-  return dimension.replace('_', ' ');
-}
 
 function renderReasons(page: Page, session: GradedSession): void {
   const { session_id, project, grade, category, fitness, status, cause } = session;
@@ -24,7 +20,7 @@ function renderReasons(page: Page, session: GradedSession): void {
     if (score === undefined || !lines) return [];
     return [
       [
-        dimensionName(dimension),
+        componentName(dimension),
         fixed(score),
         `${reason} (${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')})`,
       ],

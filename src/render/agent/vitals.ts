@@ -9,26 +9,17 @@ import type { PullRequests } from '../../pipeline/agent/pull-requests.ts';
 import type { Vitals } from '../../pipeline/agent/vitals.ts';
 import { DIMENSIONS } from '../../scoring/grade.ts';
 import { WEEK_MINUTES } from '../../session/side-facts.ts';
-import { changeText, fixed, intervalText, localTime, sparkline } from '../figures.ts';
+import { changeText, componentName, fixed, intervalText, localTime, sparkline, VERDICTS } from '../figures.ts';
 import { type Page, type Text, toned } from '../page.ts';
 import { scopeFacts } from '../scope.ts';
 import { footnotes } from '../sections.ts';
 import { HOW_TO_GET_LESSONS, lessonTable } from './effects.ts';
 import { bottleneckText, HOW_TO_VENT, ownerCounts } from './friction.ts';
-import { dimensionName } from './grades.ts';
 import { neglectedText, plateauText } from './next.ts';
 
 const MOST_LESSONS = 3;
 const NEAR_LIMIT_PERCENT = 80;
 const HOW_TO_SCORE = 'Run "obs score", or have each session scored with "obs hook install".';
-
-const VERDICTS: Record<GradeTrend['verdict'], Text> = {
-  better: toned('good', 'better'),
-  worse: toned('bad', 'worse'),
-  no_real_change: 'no real change',
-  too_early: 'too early to tell',
-  not_recorded: 'not recorded',
-};
 
 /** Unlike a heading, it has no gap above it, so that six fit one screen. */
 function card(page: Page, title: string, aside: string = ''): void {
@@ -141,7 +132,7 @@ function gradeCard(page: Page, trend: GradeTrend | null): void {
     page.paragraph(
       DIMENSIONS.map(
         (each) =>
-          `${dimensionName(each)} ${[dimensions[each].before, dimensions[each].after].flatMap((value) => (value === null ? [] : fixed(value))).join('→')}`,
+          `${componentName(each)} ${[dimensions[each].before, dimensions[each].after].flatMap((value) => (value === null ? [] : fixed(value))).join('→')}`,
       ).join(', '),
     );
 }
