@@ -236,4 +236,12 @@ describe('friction', () => {
     sandbox.obs(['forget', sessions[1].session_id]);
     expect(readFileSync(sandbox.path('data/user.db')).toString('latin1')).not.toMatch(/private worry|Still blocked/);
   });
+
+  it('keeps the vents of a session whose id is the start of a forgotten one', async () => {
+    const sandbox = new Sandbox();
+    await sandbox.score([1, 10].map((n) => sandbox.write(`${n}.jsonl`, coded(`s${n}`, n, { sessionId: `run-${n}` }))));
+    await ventIn(sandbox, 'The mirror is slow', { session: 'run-1' });
+    expect(sandbox.obs(['forget', 'run-10']).status).toBe(0);
+    expect((await frictionIn(sandbox)).vents).toMatchObject([{ session_id: 'run-1', task: 1 }]);
+  });
 });

@@ -12,6 +12,10 @@ export function matchesId(id: string, reference: string): boolean {
   return id === reference || (reference.length >= SHORTEST_PREFIX && id.startsWith(reference));
 }
 
+export function isUuid(id: string): boolean {
+  return /^[0-9a-f]{8}-[0-9a-f]{4}-/.test(id);
+}
+
 /** The id and time of something that is being noted now. */
 export function newRecord(): { id: string; at: string } {
   return { id: digest(randomUUID()), at: new Date().toISOString() };

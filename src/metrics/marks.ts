@@ -1,4 +1,4 @@
-import { matchesId } from '../base/digest.ts';
+import { isUuid, matchesId } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
 import type { Grade } from '../scoring/grade.ts';
 import { idsOf, responsesIn } from './billing.ts';
@@ -43,14 +43,14 @@ export function markPlace(session: SessionSummary): Omit<Mark, 'id' | 'at'> {
   return { session_id, session_key, last_response: idsOf(task_metrics.at(-1)?.responses ?? []).at(-1) ?? null };
 }
 
-/** By its key, or where it has none by its id or the start of that. */
+/** By its key or, where it has none, by its id. Only a UUID can be cut short: `run-1` is no name for `run-10`. */
 export function names(
   record: { session_key: string | null; session_id: string | null },
   session: SessionSummary,
 ): boolean {
-  return record.session_key === null
-    ? record.session_id !== null && matchesId(session.session_id, record.session_id)
-    : record.session_key === session.session_key;
+  const { session_key: key, session_id: id } = record;
+  if (key !== null) return key === session.session_key;
+  return id === session.session_id || (id !== null && isUuid(session.session_id) && matchesId(session.session_id, id));
 }
 
 /** Each session's newest mark. Marks come oldest first. */

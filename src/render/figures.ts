@@ -3,6 +3,7 @@ import type { Difference } from '../analysis/difference.ts';
 import type { Unit } from '../analysis/units.ts';
 import { percentText, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { localDate } from '../analysis/window.ts';
+import { isUuid, shortDigest } from '../base/digest.ts';
 import { clamp } from '../base/numbers.ts';
 import type { BilledTokens, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
@@ -93,7 +94,7 @@ export function sparkline(values: (number | null)[]): string {
 
 /** The start of a UUID is enough for `obs receipt`; any other id is given whole. */
 export function shortId(id: string): string {
-  return /^[0-9a-f]{8}-[0-9a-f]{4}-/.test(id) ? id.slice(0, 8) : id;
+  return isUuid(id) ? shortDigest(id) : id;
 }
 
 export type Folders = Pick<Terminal, 'cwd' | 'home'>;
