@@ -2,6 +2,7 @@ export type { Alert } from './analysis/alerts.ts';
 export type { Comparison, MetricComparison } from './analysis/comparison.ts';
 export type { Gate } from './analysis/gate.ts';
 export { type Receipt, toReceipt } from './analysis/receipt.ts';
+export type { SessionRow, TaskRow } from './analysis/row-schema.ts';
 export type { Trend } from './analysis/trend.ts';
 export { UserError } from './base/errors.ts';
 export type { CustomAssertion, Verification } from './checks/assertion-verdict.ts';
@@ -47,6 +48,7 @@ export {
 export { type HealthReport, type HealthReportOptions, healthReport } from './pipeline/health-report.ts';
 export { type JournalOptions, rate, reflect } from './pipeline/journal.ts';
 export { type Labelled, type LabelOptions, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
+export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
 export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';
 export type { ReportOptions } from './pipeline/report.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './pipeline/score.ts';

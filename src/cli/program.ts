@@ -1,18 +1,18 @@
-import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { packageVersion } from '../pipeline/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addFailureCommands } from './failure-commands.ts';
 import { examples, fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
 import { addLiveCommands } from './live-commands.ts';
 import { addReportCommands } from './report-commands.ts';
+import { addSharingCommands } from './sharing-commands.ts';
 import { addSignalCommands } from './signal-commands.ts';
 
 /** Declares every command. Each one's code is loaded only when it runs. */
 export function buildProgram(): Command {
-  const { version } = createRequire(import.meta.url)('../../package.json');
   const program = new Command('obs')
     .description('Is my coding agent doing what I ask, is it getting worse, and what should I change?')
-    .version(version)
+    .version(packageVersion())
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'obs:')) })
     .exitOverride()
     .addHelpText(
@@ -60,6 +60,7 @@ export function buildProgram(): Command {
   addFailureCommands(program);
   addAgentCommands(program);
   addSignalCommands(program);
+  addSharingCommands(program);
 
   withReportFlags(withCommonFlags(program.command('calibrate')), 'all history')
     .description('fit the baselines to your history, and suggest a CI threshold')

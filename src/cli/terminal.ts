@@ -41,26 +41,30 @@ interface Outcome {
 }
 
 /** Prints a judging command's errors and sets its exit code. A gate cannot pass on files that could not be read. */
-export function conclude({ errors, complete, gate }: Outcome, isJson: boolean, hadInput: boolean): void {
+export function conclude({ errors, complete, gate }: Outcome, isJson: boolean, isUsable: boolean): void {
   // Under --json, stdout is the JSON alone, and a CI log should still say why the job failed.
   if (gate && !gate.passed && isJson) printPage((page) => renderGate(page, gate), process.stderr);
   for (const { path, message } of errors) printError(`${path}: ${message}`);
   if (gate?.passed && errors.length > 0)
     printError('the gate covers only the files that could be read, so this run does not pass');
   if (gate && gate.failures.length > 0) process.exitCode = EXIT.gateFailed;
-  else if (!hadInput || !complete || (gate && (!gate.passed || errors.length > 0))) process.exitCode = EXIT.unable;
+  else if (!isUsable || !complete || (gate && (!gate.passed || errors.length > 0))) process.exitCode = EXIT.unable;
 }
 
-/** Prints a report over many sessions, and concludes. Where no input could be read, the errors say it all. */
+/** Where no input could be read, the errors say it all. */
+export function hadInput({ known, errors }: Scope & Outcome): boolean {
+  return known.agents.length > 0 || errors.length === 0;
+}
+
+/** Prints a report over many sessions, and concludes. */
 export function printReport<Report extends Scope & Outcome>(
   report: Report,
   { json = false }: { json?: boolean },
   draw: (page: Page, report: Report) => void,
 ): void {
-  const hadInput = report.known.agents.length > 0 || report.errors.length === 0;
   if (json) printJson(report);
-  else if (hadInput) printPage((page) => draw(page, report));
-  conclude(report, json, hadInput);
+  else if (hadInput(report)) printPage((page) => draw(page, report));
+  conclude(report, json, hadInput(report));
 }
 
 export function printResult<Result>(

@@ -46,7 +46,7 @@ const customRule = z
   .refine((rule) => rule.tool ?? rule.command ?? rule.path, 'give at least one of tool, command and path');
 
 /** A password in a URL would end up in error messages. */
-function httpUrl(keyVariable: string): z.ZodType<string, string> {
+export function httpUrl(keyVariable: string): z.ZodType<string, string> {
   return z
     .url({ protocol: /^https?$/, error: 'give a URL that starts with http:// or https://' })
     .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), `put the key in ${keyVariable}, not in the URL`);

@@ -23,6 +23,11 @@ export function writeWhole(path: string, content: string | Uint8Array, waitsForD
   let temporary: string | undefined;
   try {
     const earlier = statSync(path, { throwIfNoEntry: false });
+    // A rename would put a file in the place of a pipe or a device, such as /dev/null.
+    if (earlier && !earlier.isFile()) {
+      writeFileSync(path, content);
+      return;
+    }
     const target = earlier ? realpathSync.native(path) : placeOfNewFile(path);
     if (!earlier) mkdirSync(dirname(target), { recursive: true });
     temporary = `${target}.${process.pid}-${Math.random().toString(36).slice(2, 8)}${TEMPORARY_ENDING}`;

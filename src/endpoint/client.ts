@@ -7,9 +7,9 @@ import type { Environment } from '../sources/format.ts';
 
 type Sdk = typeof import('openai');
 
-const RETRIES = 3;
-const LONGEST_PAUSE_SECONDS = 60;
-const SERVER_MESSAGE_LENGTH = 200;
+export const RETRIES = 3;
+export const LONGEST_PAUSE_SECONDS = 60;
+export const SERVER_MESSAGE_LENGTH = 200;
 
 const NETWORK_CAUSES: Record<string, string> = {
   ECONNREFUSED: 'connection refused; is the server running?',
@@ -17,16 +17,21 @@ const NETWORK_CAUSES: Record<string, string> = {
   EAI_AGAIN: 'the host name could not be looked up',
 };
 
+/** The seconds that a server asks to be left alone. */
+export function retryAfter(headers: Headers): number | null {
+  const after = headers.get('retry-after') ?? '';
+  const seconds =
+    Number(headers.get('retry-after-ms')) / 1000 || Number(after) || (Date.parse(after) - Date.now()) / 1000;
+  return seconds > 0 ? seconds : null;
+}
+
 /** The SDK's time limit ends with the headers, and it waits for as long as a server tells it to. This bounds both. */
 async function boundedFetch(url: string | URL | Request, options?: RequestInit): Promise<Response> {
   // A redirect would send the text somewhere that the user did not choose.
   const response = await fetch(url, { ...options, redirect: 'manual' });
   const body = await response.arrayBuffer();
   const headers = new Headers(response.headers);
-  const after = headers.get('retry-after') ?? '';
-  const pause =
-    Number(headers.get('retry-after-ms')) / 1000 || Number(after) || (Date.parse(after) - Date.now()) / 1000;
-  if (pause > LONGEST_PAUSE_SECONDS) headers.set('x-should-retry', 'false');
+  if ((retryAfter(headers) ?? 0) > LONGEST_PAUSE_SECONDS) headers.set('x-should-retry', 'false');
   return new Response(body.byteLength > 0 ? body : null, { status: response.status, headers });
 }
 

@@ -1,6 +1,7 @@
 import { UserError } from '../base/errors.ts';
 import { userSettingsFile } from '../config/locations.ts';
 import { loadSettings } from '../config/settings.ts';
+import { withoutQuery } from '../endpoint/post.ts';
 import { postCorpus } from '../endpoint/post-corpus.ts';
 import { type CorpusExport, EXPORT_FORMAT, parseExport, preferredCopy } from '../failures/transfer.ts';
 import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
@@ -90,7 +91,7 @@ export async function syncFailures(options: DecisionOptions & { dryRun?: boolean
   const json = JSON.stringify(corpus);
   if (!dryRun) await postCorpus(sync_url, json, env.OBS_SYNC_TOKEN?.trim() ?? '', timeout_seconds);
   return {
-    url: sync_url.replace(/\?.*/, ''),
+    url: withoutQuery(sync_url),
     entries: corpus.entries.length,
     bytes: Buffer.byteLength(json),
     sent: !dryRun,

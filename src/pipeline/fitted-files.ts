@@ -3,11 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Probe } from '../scoring/probe-scale.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
-
-/** From the package's root, which is as far from `dist/pipeline/` as from here. */
-export function shippedUrl(path: string): URL {
-  return new URL(`../../${path}`, import.meta.url);
-}
+import { shippedUrl } from './package-files.ts';
 
 /** Data files stay under `src/`, so that the build copies nothing. */
 function shipped(path: string): string {

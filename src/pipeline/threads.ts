@@ -5,7 +5,7 @@ import { UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Transcript } from '../sources/format.ts';
-import { shippedUrl } from './fitted-files.ts';
+import { shippedUrl } from './package-files.ts';
 
 /** Each thread holds its own copy of the program and the models. */
 const MOST_THREADS = 4;

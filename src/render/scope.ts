@@ -8,7 +8,7 @@ export function scopeFacts({ window, filters, scorer }: Scope): string[] {
   return [`${window.from} to ${window.until}`, ...named, ...scorerFacts(scorer)];
 }
 
-function explainEmpty(page: Page, { newest_task, known, filters, window }: Scope): void {
+export function explainEmpty(page: Page, { newest_task, known, filters, window }: Scope): void {
   if (newest_task !== null) {
     page.paragraph(
       `No tasks in this window. The newest session was on ${newest_task}. To see it, run this command again with:`,

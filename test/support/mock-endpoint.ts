@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
@@ -8,6 +8,7 @@ import { bucketOf, hashText, wordsOf } from '../../src/embedding/ngrams.ts';
 export interface MockRequest {
   path: string;
   authorization?: string;
+  headers: IncomingHttpHeaders;
   body: { model: string; input: string[]; encoding_format?: string; messages: { role: string; content: string }[] };
 }
 
@@ -42,7 +43,8 @@ export async function mockEndpoint(answer: (request: MockRequest) => MockReply =
   const requests: MockRequest[] = [];
   const server = createServer(async (incoming, response) => {
     const body = (await json(incoming)) as MockRequest['body'];
-    const request = { path: incoming.url ?? '', authorization: incoming.headers.authorization, body };
+    const { url: path = '', headers } = incoming;
+    const request = { path, authorization: headers.authorization, headers, body };
     requests.push(request);
     const reply = mock.answer(request);
     if (reply === 'hang') return;

@@ -6,7 +6,7 @@ import { plural } from '../../base/excerpt.ts';
 import { writeWhole } from '../../config/write-file.ts';
 import { assignFailures, listUngrouped, undoAssignments } from '../../pipeline/failure-assignments.ts';
 import { exportFailures, importFailures, syncFailures } from '../../pipeline/failure-transfer.ts';
-import { shippedUrl } from '../../pipeline/fitted-files.ts';
+import { shippedText } from '../../pipeline/package-files.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
 import { renderAssigned, renderImported, renderSynced, renderUngrouped } from '../../render/failure-upkeep.ts';
 import type { CommonFlags } from '../flags.ts';
@@ -52,7 +52,7 @@ export async function assign(file: string, flags: Flags): Promise<void> {
 }
 
 export function skill(): void {
-  process.stdout.write(readFileSync(shippedUrl('skills/obs-lessons/SKILL.md')));
+  process.stdout.write(shippedText('skills/obs-lessons/SKILL.md'));
 }
 
 export async function exportTo(file: string, flags: Flags): Promise<void> {

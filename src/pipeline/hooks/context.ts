@@ -7,6 +7,7 @@ import { causeOf, UserError } from '../../base/errors.ts';
 import type { HookPayload } from '../../sources/claude-code/hook-payload.ts';
 import type { Environment } from '../../sources/format.ts';
 import type { HookFolder } from '../../store/hook-folder.ts';
+import { shippedUrl } from '../package-files.ts';
 
 /** Claude Code gives the hooks at a session's end 1.5 s, from the start of the process. */
 const WAITS_UNTIL_MS = 1200;
@@ -29,7 +30,7 @@ export interface Chores {
 
 /** The work goes on when the hook stops waiting, or is killed. */
 export async function handOver(chores: Chores, waits: boolean, env: Environment): Promise<void> {
-  const program = fileURLToPath(new URL('../../dist/bundle/chores.js', import.meta.url));
+  const program = fileURLToPath(shippedUrl('dist/bundle/chores.js'));
   const options = { env, detached: true, stdio: 'ignore', windowsHide: true } as const;
   const child = spawn(process.execPath, [program, JSON.stringify(chores)], options);
   await once(child, 'spawn');

@@ -10,7 +10,7 @@ import { readUserFile, writeUserFile } from '../../config/user-file.ts';
 import { claudeFolder } from '../../sources/claude-code/layout.ts';
 import type { Environment } from '../../sources/format.ts';
 import { diffOf } from '../file-diff.ts';
-import { shippedUrl } from '../fitted-files.ts';
+import { shippedUrl } from '../package-files.ts';
 import type { CommonOptions } from '../workspace.ts';
 
 export const HOOK_SCOPES = ['user', 'project', 'local'] as const;

@@ -1,0 +1,92 @@
+import { commonest, groupBy } from '../base/group.ts';
+import { meanOfKnown, round, total, totalOfKnown } from '../base/numbers.ts';
+import { billedTotal } from '../metrics/billing.ts';
+import { fileName } from '../metrics/file.ts';
+import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
+import { byComponent } from '../scoring/formulas.ts';
+import { meanFitness } from '../scoring/score-task.ts';
+import { problemsOf } from './diagnosis.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+import { ROW_VERSION, type RowFigures, type RowOrigin, type SessionRow, type TaskRow } from './row-schema.ts';
+import type { SessionWork } from './session-work.ts';
+
+export type IdOf = (session: SessionSummary) => string;
+
+/** A session's key. Two runs that began alike have one key, and go by the names of their files. */
+export function idsAmong(sessions: SessionSummary[]): IdOf {
+  const byKey = groupBy(sessions, ({ session_key }) => session_key);
+  return (session) =>
+    byKey.get(session.session_key)?.length === 1 ? session.session_key : fileName(session).replace(/\.json$/, '');
+}
+
+function originOf({ session, tasks, time }: SessionWork): RowOrigin {
+  const { session_id, project, agent, agent_version } = session;
+  const model = commonest(tasks.map((task) => task.model));
+  return { session_id, project, agent, agent_version, model, started_at: new Date(time).toISOString() };
+}
+
+function figuresOf({ session: { totals, scorer, source }, tasks }: SessionWork): RowFigures {
+  const sum = (count: (task: TaskSummary) => number): number => total(tasks.map(count));
+  const billed = billedTotal(tasks.map((task) => task.responses));
+  return {
+    ...byComponent((component) => round(meanOfKnown(tasks.map((task) => task[component])), 6)),
+    pushback_count: sum((task) => task.pushback_count),
+    frustration_count: sum((task) => task.frustration_count),
+    positive_count: sum((task) => task.positive_count),
+    interruptions: sum((task) => task.interruptions),
+    rejections: sum((task) => task.rejections),
+    tool_calls: sum((task) => task.tool_calls),
+    failed_tool_calls: sum((task) => task.failed_tool_calls),
+    unrecorded_statuses: sum((task) => task.unrecorded_statuses ?? 0),
+    tokens_used: totalOfKnown(tasks.map((task) => task.tokens_used)),
+    wall_time: round(totalOfKnown(tasks.map((task) => task.wall_time)), 3),
+    input_tokens: billed.input,
+    cache_write_tokens: billed.cache_write,
+    cache_read_tokens: billed.cache_read,
+    output_tokens: billed.output,
+    output_is_lower_bound: totals.output_is_lower_bound,
+    cost_usd: round(totalOfKnown(tasks.map((task) => task.cost_usd)), 6),
+    antipatterns_detected: [...new Set(tasks.flatMap((task) => task.antipatterns_detected))],
+    scoring_version: scorer.version,
+    profile: scorer.profile,
+    embedder: scorer.embedder,
+    user_intent: tasks[0]?.user_intent ?? '',
+    source,
+  };
+}
+
+/** Its figures are those of the tasks that are counted, so that rows add up to a report's totals. */
+export function sessionRow(work: SessionWork, idOf: IdOf): SessionRow {
+  const { session, tasks } = work;
+  const ended = (outcome: TaskSummary['outcome']): number => tasks.filter((task) => task.outcome === outcome).length;
+  return {
+    schema_version: ROW_VERSION,
+    id: idOf(session),
+    ...originOf(work),
+    ended_at: new Date(session.ended_at).toISOString(),
+    session_average_fitness: meanFitness(tasks) as number,
+    tasks: tasks.length,
+    tasks_with_pushback: tasks.filter((task) => task.pushback_count > 0).length,
+    verified_tasks: ended('verified'),
+    unverified_tasks: ended('unverified'),
+    failed_tasks: ended('failed'),
+    ...figuresOf(work),
+  };
+}
+
+export function taskRow({ session, task, number, time }: TaskInSession, idOf: IdOf): TaskRow {
+  const work = { session, tasks: [task], time };
+  return {
+    schema_version: ROW_VERSION,
+    id: task.id,
+    session: idOf(session),
+    task: number,
+    ...originOf(work),
+    overall_fitness: task.overall_fitness,
+    outcome: task.outcome,
+    outcome_reason: task.outcome_reason,
+    problems: problemsOf(task),
+    ...figuresOf(work),
+    line: task.line,
+  };
+}

@@ -1,0 +1,92 @@
+import { type SessionRow, sessionRowSchema, type TaskRow, taskRowSchema } from '../../analysis/row-schema.ts';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { withoutQuery } from '../../endpoint/post.ts';
+import { listSessions, listTasks, type SessionList, type TaskList } from '../../pipeline/list-rows.ts';
+import { packageVersion } from '../../pipeline/package-files.ts';
+import type { ReportOptions } from '../../pipeline/report.ts';
+import { collectorAt, sendRows } from '../../pipeline/send-events.ts';
+import { csvLines } from '../../render/csv.ts';
+import { evaluationEvents, logsRequest } from '../../render/otlp.ts';
+import { explainEmpty } from '../../render/scope.ts';
+import { footnotes } from '../../render/sections.ts';
+import { say } from '../dialogue.ts';
+import type { CommonFlags } from '../flags.ts';
+import { inertInLogs, jsonText, printJson } from '../messages.ts';
+import { checkOutputFile, STANDARD_OUTPUT, writeOutput } from '../output-file.ts';
+import { withRunOptions } from '../run-options.ts';
+import { conclude, hadInput } from '../terminal.ts';
+
+type Format = 'csv' | 'ndjson' | 'otlp';
+type Row = SessionRow | TaskRow;
+
+interface ExportFlags extends CommonFlags, ReportOptions {
+  format?: Format;
+  tasks?: boolean;
+  out?: string;
+  endpoint?: string;
+}
+
+/** Without it, Excel reads a file in the system's old code page. */
+const BYTE_ORDER_MARK = '\ufeff';
+
+function formatOf({ format, endpoint, json, out = STANDARD_OUTPUT }: ExportFlags): Format {
+  if (endpoint && format && format !== 'otlp') throw new UserError(`--endpoint takes --format otlp, not ${format}`);
+  if (json && format && !endpoint && out === STANDARD_OUTPUT)
+    throw new UserError('--json and --format both print; give one of them, or add --out');
+  return format ?? (endpoint ? 'otlp' : /\.(?:ndjson|jsonl?)$/i.test(out) ? 'ndjson' : 'csv');
+}
+
+function* otlpPieces(rows: Row[], target: number): Generator<string> {
+  const [opening, closing] = jsonText(logsRequest([], packageVersion()), 0).split('[]');
+  yield `${opening}[`;
+  for (const [at, row] of rows.entries())
+    yield (at > 0 ? ',' : '') + jsonText(evaluationEvents(row, target), 0).trimEnd().slice(1, -1);
+  yield `]${closing}`;
+}
+
+function piecesOf(
+  format: Format,
+  rows: Row[],
+  target: number,
+  { tasks, out = STANDARD_OUTPUT }: ExportFlags,
+): Iterable<string> {
+  if (format === 'otlp') return otlpPieces(rows, target);
+  if (format === 'ndjson') return rows.map((row) => jsonText(row, 0));
+  const lines = csvLines(Object.keys((tasks ? taskRowSchema : sessionRowSchema).shape), rows);
+  return out === STANDARD_OUTPUT ? [inertInLogs(lines)] : [BYTE_ORDER_MARK, lines];
+}
+
+export async function run(paths: string[], flags: ExportFlags): Promise<void> {
+  const { endpoint, json = false, out = STANDARD_OUTPUT } = flags;
+  const format = formatOf(flags);
+  checkOutputFile(out);
+  const collector = endpoint ? collectorAt(endpoint, {}) : null;
+  const list = await withRunOptions<SessionList | TaskList>(flags, (options) =>
+    (flags.tasks ? listTasks : listSessions)({ ...flags, ...options, paths }),
+  );
+  const rows: Row[] = 'tasks' in list ? list.tasks : list.sessions;
+  const counted = plural(rows.length, flags.tasks ? 'task' : 'session');
+  if (json) printJson(list);
+  // A mistyped path must not replace a good export with an empty one.
+  if (!hadInput(list)) return conclude(list, json, false);
+
+  const done: string[] = [];
+  if (out !== STANDARD_OUTPUT || !(json || collector)) writeOutput(out, piecesOf(format, rows, list.target, flags));
+  if (out !== STANDARD_OUTPUT) done.push(`Wrote ${counted} to ${out}.`);
+  if (collector) {
+    const requestOf = (some: Row[]): object =>
+      logsRequest(
+        some.flatMap((row) => evaluationEvents(row, list.target)),
+        packageVersion(),
+      );
+    await withRunOptions(flags, (options) => sendRows(rows, requestOf, collector, options));
+    done.push(`Sent the scores of ${counted} to ${withoutQuery(collector.url)}.`);
+  }
+  say((page) => {
+    for (const line of done) page.paragraph(line, '');
+    if (rows.length === 0) explainEmpty(page, list);
+    footnotes(page, list.notes);
+  });
+  conclude(list, json, true);
+}

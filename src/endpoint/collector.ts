@@ -1,0 +1,73 @@
+import { unescape as decoded } from 'node:querystring';
+import { setTimeout as pause } from 'node:timers/promises';
+import { UserError } from '../base/errors.ts';
+import { excerpt, plural } from '../base/excerpt.ts';
+import { asObject, asText, parseJson } from '../base/json.ts';
+import { httpUrl } from '../config/schema.ts';
+import type { Environment } from '../sources/format.ts';
+import { LONGEST_PAUSE_SECONDS, RETRIES, retryAfter, SERVER_MESSAGE_LENGTH } from './client.ts';
+import { failureAt, postJson, type Reply } from './post.ts';
+
+const LOGS_PATH = '/v1/logs';
+const HEADERS_VARIABLE = 'OTEL_EXPORTER_OTLP_HEADERS';
+/** The protocol allows a second try after these alone. */
+const PASSING_STATUSES = [429, 502, 503, 504];
+
+function logsUrl(endpoint: string): string {
+  const problem = httpUrl(HEADERS_VARIABLE).safeParse(endpoint).error?.issues[0]?.message;
+  if (problem) throw new UserError(`--endpoint: ${problem}`);
+  const url = new URL(endpoint);
+  const path = url.pathname.replace(/\/$/, '');
+  url.pathname = path.endsWith(LOGS_PATH) ? path : path + LOGS_PATH;
+  return url.href;
+}
+
+function headersIn(environment: Environment): Record<string, string> {
+  const variable = environment.OTEL_EXPORTER_OTLP_LOGS_HEADERS ? 'OTEL_EXPORTER_OTLP_LOGS_HEADERS' : HEADERS_VARIABLE;
+  const entries = (environment[variable] ?? '').split(',').filter((entry) => entry.trim() !== '');
+  return Object.fromEntries(
+    entries.map((entry) => {
+      // The message leaves the entry out, since it usually holds a key.
+      const [, name, value] = /^\s*([\w.-]+)\s*=([\x20-\x7e]*)$/.exec(decoded(entry).trimEnd()) ?? [];
+      if (!name) throw new UserError(`${variable}: give pairs like name=value, with commas between them`);
+      return [name.toLowerCase(), value ?? ''];
+    }),
+  );
+}
+
+function quoted(message: unknown): string {
+  return asText(message) && `: ${excerpt(asText(message), SERVER_MESSAGE_LENGTH)}`;
+}
+
+function refusalIn({ ok, status, text }: Reply): string | null {
+  const body = asObject(parseJson(text));
+  if (status === 401 || status === 403) return `not allowed (HTTP ${status}); put the key in ${HEADERS_VARIABLE}`;
+  if (!ok) return `the events were not accepted (HTTP ${status})${quoted(body.message)}`;
+  const { rejectedLogRecords = 0, errorMessage } = asObject(body.partialSuccess);
+  const rejected = Number(rejectedLogRecords);
+  return rejected > 0 ? `it rejected ${plural(rejected, 'event')}${quoted(errorMessage)}` : null;
+}
+
+/** An OTLP/HTTP receiver of logs. */
+export class Collector {
+  readonly url: string;
+  private readonly headers: Record<string, string>;
+  private readonly timeoutSeconds: number;
+
+  constructor(endpoint: string, timeoutSeconds: number, environment: Environment) {
+    this.url = logsUrl(endpoint);
+    this.headers = headersIn(environment);
+    this.timeoutSeconds = timeoutSeconds;
+  }
+
+  async send(json: string, tries: number = 0): Promise<void> {
+    const reply = await postJson(this.url, json, this.headers, this.timeoutSeconds);
+    const seconds = retryAfter(reply.headers) ?? 2 ** tries;
+    if (PASSING_STATUSES.includes(reply.status) && tries < RETRIES && seconds <= LONGEST_PAUSE_SECONDS) {
+      await pause(1000 * seconds);
+      return this.send(json, tries + 1);
+    }
+    const refusal = refusalIn(reply);
+    if (refusal) throw failureAt(this.url, refusal);
+  }
+}

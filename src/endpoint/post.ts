@@ -1,0 +1,40 @@
+import { EndpointError } from '../base/errors.ts';
+import { connectionCause } from './client.ts';
+
+export interface Reply {
+  status: number;
+  ok: boolean;
+  headers: Headers;
+  text: string;
+}
+
+/** A query can hold a key. */
+export function withoutQuery(url: string): string {
+  return url.replace(/\?.*/, '');
+}
+
+export function failureAt(url: string, cause: string): EndpointError {
+  return new EndpointError(`${withoutQuery(url)}: ${cause}`);
+}
+
+export async function postJson(
+  url: string,
+  json: string,
+  headers: Record<string, string>,
+  timeoutSeconds: number,
+): Promise<Reply> {
+  try {
+    const response = await fetch(url, {
+      method: 'POST',
+      headers: { ...headers, 'content-type': 'application/json' },
+      body: json,
+      // A redirect would send the data somewhere that the user did not choose.
+      redirect: 'manual',
+      signal: AbortSignal.timeout(Math.ceil(1000 * timeoutSeconds)),
+    });
+    return { status: response.status, ok: response.ok, headers: response.headers, text: await response.text() };
+  } catch (error) {
+    const isLate = (error as Error).name === 'TimeoutError';
+    throw failureAt(url, isLate ? `timed out after ${timeoutSeconds} s` : `cannot connect: ${connectionCause(error)}`);
+  }
+}

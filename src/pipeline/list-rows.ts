@@ -1,0 +1,42 @@
+import { caveatsOf } from '../analysis/notes.ts';
+import type { SessionRow, TaskRow } from '../analysis/row-schema.ts';
+import { type IdOf, idsAmong, sessionRow, taskRow } from '../analysis/rows.ts';
+import type { Scope, Selection } from '../analysis/selection.ts';
+import { bySession } from '../analysis/session-work.ts';
+import { type Completeness, completenessOf, type ReportOptions, withSelection } from './report.ts';
+
+interface Listing extends Scope, Completeness {
+  target: number;
+}
+
+export interface SessionList extends Listing {
+  sessions: SessionRow[];
+}
+
+export interface TaskList extends Listing {
+  tasks: TaskRow[];
+}
+
+function listing<Rows>(
+  options: ReportOptions,
+  rowsOf: (selection: Selection, idOf: IdOf) => Rows,
+): Promise<Listing & Rows> {
+  return withSelection(options, 'all history', async (selection, { settings }) => ({
+    ...selection.scope,
+    target: settings.target,
+    ...rowsOf(selection, idsAmong(selection.sessions)),
+    ...completenessOf(selection, caveatsOf(selection)),
+  }));
+}
+
+/** One flat row a session, oldest first. */
+export function listSessions(options: ReportOptions = {}): Promise<SessionList> {
+  return listing(options, ({ current }, idOf) => ({
+    sessions: bySession(current).map((work) => sessionRow(work, idOf)),
+  }));
+}
+
+/** One flat row a task, oldest first. */
+export function listTasks(options: ReportOptions = {}): Promise<TaskList> {
+  return listing(options, ({ current }, idOf) => ({ tasks: current.map((entry) => taskRow(entry, idOf)) }));
+}

@@ -1,0 +1,78 @@
+import type { SessionRow, TaskRow } from '../analysis/row-schema.ts';
+import { digest } from '../base/digest.ts';
+import { COMPONENTS } from '../scoring/formulas.ts';
+
+const EVENT_NAME = 'gen_ai.evaluation.result';
+const INFO = 9;
+
+type Value = { stringValue: string } | { intValue: string } | { doubleValue: number };
+type Attributes = Record<string, Value | null>;
+
+function text(value: string | null): Value | null {
+  return value ? { stringValue: value } : null;
+}
+
+/** OTLP's JSON has every 64-bit integer as a string. */
+function integer(value: number | null): Value | null {
+  return value === null ? null : { intValue: String(Math.round(value)) };
+}
+
+function pairs(attributes: Attributes): object[] {
+  return Object.entries(attributes).flatMap(([key, value]) => (value ? { key, value } : []));
+}
+
+/** What only the event for fitness has, so that a sum over events counts it once. */
+function verdictOn(row: SessionRow | TaskRow, passes: boolean): Attributes {
+  return {
+    'gen_ai.evaluation.score.label': text(passes ? 'pass' : 'fail'),
+    ...('task' in row
+      ? { 'gen_ai.evaluation.explanation': text(row.problems.join(', ')), 'obs.outcome': text(row.outcome) }
+      : { 'obs.tasks': integer(row.tasks) }),
+    'obs.pushback_count': integer(row.pushback_count),
+    'obs.tool_calls': integer(row.tool_calls),
+    'obs.tokens_used': integer(row.tokens_used),
+  };
+}
+
+/** A log record for fitness and for each component that the log records. None holds transcript text or a path. */
+export function evaluationEvents(row: SessionRow | TaskRow, target: number): object[] {
+  const isTask = 'task' in row;
+  const fitness = isTask ? row.overall_fitness : row.session_average_fitness;
+  const subject: Attributes = {
+    'gen_ai.conversation.id': text(row.session_id),
+    'gen_ai.agent.name': text(row.agent),
+    'gen_ai.response.model': text(row.model),
+    'obs.level': text(isTask ? 'task' : 'session'),
+    'obs.id': text(row.id),
+    'obs.task': integer(isTask ? row.task : null),
+    'obs.project': text(row.project),
+    'obs.profile': text(row.profile),
+    'obs.scoring_version': integer(row.scoring_version),
+  };
+  const event = (name: string, score: number, more: Attributes = {}): object => ({
+    timeUnixNano: String(BigInt(Math.max(0, Date.parse(row.started_at))) * 1_000_000n),
+    severityNumber: INFO,
+    severityText: 'INFO',
+    eventName: EVENT_NAME,
+    // Many viewers show only the body, and look for the event's name where it stood before it had a field.
+    body: text(`${name} ${score}`),
+    attributes: pairs({
+      'event.name': text(EVENT_NAME),
+      'gen_ai.evaluation.name': text(name),
+      'gen_ai.evaluation.score.value': { doubleValue: score },
+      ...more,
+      ...subject,
+      'log.record.uid': text(digest(row.id, name)),
+    }),
+  });
+  return [
+    event('fitness', fitness, verdictOn(row, fitness >= target)),
+    ...COMPONENTS.flatMap((component) => (row[component] === null ? [] : event(component, row[component]))),
+  ];
+}
+
+/** The body of a post to `/v1/logs`. */
+export function logsRequest(logRecords: object[], version: string): object {
+  const resource = { attributes: pairs({ 'service.name': text('agent-obs') }) };
+  return { resourceLogs: [{ resource, scopeLogs: [{ scope: { name: 'agent-obs', version }, logRecords }] }] };
+}
