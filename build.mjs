@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
@@ -42,6 +42,16 @@ await build({
   supported: { 'dynamic-import': false },
   banner: { js: `(function (module, require, __filename) {${opening}` },
   footer: { js: '})' },
+});
+
+// Every report page carries these two, and so uPlot, whose licence asks for its notice in each copy.
+await build({
+  entryPoints: ['src/browser/main.ts', 'src/browser/style.css'],
+  outdir: 'dist/browser',
+  bundle: true,
+  minify: true,
+  target: 'es2022',
+  banner: { js: `/* uPlot: ${readFileSync('node_modules/uplot/LICENSE', 'utf8')}*/` },
 });
 
 // Only what has run gets bytecode, so the program first scores the fixtures, with none of this machine's settings.

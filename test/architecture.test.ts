@@ -28,10 +28,12 @@ const ORDER = [
   'autonomy',
   'pipeline',
   'render',
+  'browser',
+  'server',
   'cli',
   'index.ts',
 ];
-const DOES_IO = ['sources', 'config', 'store', 'endpoint', 'pipeline', 'cli'];
+const DOES_IO = ['sources', 'config', 'store', 'endpoint', 'pipeline', 'server', 'cli'];
 
 const files = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })
   .filter((path) => path.endsWith('.ts'))

@@ -27,6 +27,16 @@ export interface Followed {
   series: Observation[];
 }
 
+export interface Trends {
+  /** Fitness first. */
+  overall: Followed[];
+  groups: Followed[];
+}
+
+export function allOf({ overall, groups }: Trends): Drift[] {
+  return [...overall, ...groups].map(({ drift }) => drift);
+}
+
 /** The sessions in the window and, if those are few, the latest ones before it. */
 function reachingBack(history: TaskInSession[], current: TaskInSession[]): SessionWork[] {
   const sessions = new Set(current.map(({ session }) => session));
@@ -69,7 +79,7 @@ export function driftOf(
   window: Window,
   groupings: readonly Grouping[],
   surroundings: Surroundings,
-): { overall: Followed[]; groups: Followed[] } {
+): Trends {
   const all = groupOf('all', 'all', history, window);
   const overallSeries = seriesOf(all);
   const groups = groupings

@@ -3,12 +3,11 @@ import type { BilledTokens } from '../metrics/schema.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { adviceFor } from './advice.ts';
 import { type Alert, alertAdvice, alertsOf } from './alerts.ts';
-import type { Surroundings } from './circumstances.ts';
 import { compareFitness } from './comparison.ts';
 import { mostWorthReading, type TaskPointer } from './diagnosis.ts';
 import type { Difference } from './difference.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
-import { type Drift, driftOf, USUAL_GROUPINGS } from './drift.ts';
+import { allOf, type Drift, type Trends } from './drift.ts';
 import { type Gate, judgeWindow } from './gate.ts';
 import { CONFORMANCE, tallyOf } from './measures.ts';
 import { billingNotes, coverageNotes } from './notes.ts';
@@ -65,14 +64,13 @@ function changeOf(previous: TaskInSession[], current: TaskInSession[]): Change |
   return { previous_sessions: before.length, previous_tasks: previous.length, previous_fitness, ...difference };
 }
 
-export function healthOf(selection: Selection, surroundings: Surroundings, target: number, failUnder?: number): Health {
+export function healthOf(selection: Selection, followed: Trends, target: number, failUnder?: number): Health {
   const { scope, window, history, current } = selection;
   const tasks = current.map(({ task }) => task);
   const counted = sessionsOf(current);
   const overview = overviewOf(tasks);
   const rate = (count: number): number | null => shareOf(count, tasks.length, 6);
-  const { overall, groups } = driftOf(history, window, USUAL_GROUPINGS, surroundings);
-  const trends = [...overall, ...groups].map(({ drift }) => drift);
+  const trends = allOf(followed);
   const [trend, ...drift] = trends as [Drift, ...Drift[]];
   const alerts = alertsOf(trends);
   const { unit, periods } = periodsOf(current, window, scope.scorer);

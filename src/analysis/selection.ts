@@ -9,6 +9,7 @@ import {
   filtered,
   isInWindow,
   localDate,
+  ofModel,
   sessionFits,
   type Window,
 } from './window.ts';
@@ -40,6 +41,10 @@ export interface Selection {
   current: TaskInSession[];
 }
 
+function totalsOf(current: TaskInSession[]): Pick<Scope, 'total_sessions' | 'total_tasks'> {
+  return { total_sessions: sessionsOf(current).length, total_tasks: current.length };
+}
+
 /** A window with no start begins on the day of the first task. */
 export function select(sessions: SessionSummary[], asked: Window, filters: Filters, scorer: Scorer): Selection {
   const everything = distinctTasks(sessions);
@@ -53,8 +58,7 @@ export function select(sessions: SessionSummary[], asked: Window, filters: Filte
     window: { days: window.days, from: localDate(start), until: localDate(window.end - 1) },
     filters,
     scorer,
-    total_sessions: sessionsOf(current).length,
-    total_tasks: current.length,
+    ...totalsOf(current),
     newest_task: newest ? localDate(newest.time) : null,
     known: {
       projects: namesIn(everything, 'project'),
@@ -63,6 +67,19 @@ export function select(sessions: SessionSummary[], asked: Window, filters: Filte
     },
   };
   return { scope, window, sessions, everything, history, current };
+}
+
+/** The part of a selection that also fits these filters. It looks at no more than that selection holds. */
+export function narrowed<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
+  const sessions = selection.sessions.filter((session) => sessionFits(session, filters));
+  const fitting = new Set(sessions);
+  const history = ofModel(
+    selection.history.filter(({ session }) => fitting.has(session)),
+    filters,
+  );
+  const current = history.filter(({ time }) => time >= selection.window.start);
+  const scope = { ...selection.scope, filters: { ...selection.scope.filters, ...filters }, ...totalsOf(current) };
+  return { ...selection, scope, sessions, history, current };
 }
 
 /** Every copy of a task is looked at, since a shorter copy can hold a response's final count. */

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/group.ts';
-import { once } from '../base/once.ts';
+import { byName } from '../base/order.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
@@ -33,10 +33,6 @@ export const GROUPINGS = {
 
 export type Grouping = keyof typeof GROUPINGS;
 
-const collator = once(() => new Intl.Collator('en', { numeric: true }));
-
 export function namesIn(entries: TaskInSession[], by: Grouping): string[] {
-  return [...new Set(entries.map(GROUPINGS[by]))]
-    .filter((name) => name !== null)
-    .sort((a, b) => collator().compare(a, b));
+  return [...new Set(entries.map(GROUPINGS[by]))].filter((name) => name !== null).sort(byName);
 }

@@ -4,7 +4,7 @@ import { isWithin } from '../session/project.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
 export const DEFAULT_DAYS = 30;
-const MOST_DAYS = 100_000;
+export const MOST_DAYS = 100_000;
 
 /** Whole local days: from `start` up to, but not including, `end`. */
 export interface Window {
@@ -20,6 +20,8 @@ export interface Filters {
   /** Any part of a model's name. */
   model?: string;
 }
+
+export const FILTER_NAMES = ['project', 'agent', 'model'] as const;
 
 export function localDate(time: number): string {
   const date = new Date(time);
@@ -72,10 +74,16 @@ export function sessionFits(
 }
 
 /** A filter that is some model's whole name means that model alone: `gpt-5` then leaves out `gpt-5-mini`. */
+export function ofModel(entries: TaskInSession[], { model }: Filters): TaskInSession[] {
+  const wanted = model?.toLowerCase();
+  if (!wanted) return entries;
+  const exact = entries.filter(({ task }) => task.model?.toLowerCase() === wanted);
+  return exact.length > 0 ? exact : entries.filter(({ task }) => task.model?.toLowerCase().includes(wanted));
+}
+
 export function filtered(entries: TaskInSession[], filters: Filters): TaskInSession[] {
-  const inSessions = entries.filter(({ session }) => sessionFits(session, filters));
-  const wanted = filters.model?.toLowerCase();
-  if (!wanted) return inSessions;
-  const exact = inSessions.filter(({ task }) => task.model?.toLowerCase() === wanted);
-  return exact.length > 0 ? exact : inSessions.filter(({ task }) => task.model?.toLowerCase().includes(wanted));
+  return ofModel(
+    entries.filter(({ session }) => sessionFits(session, filters)),
+    filters,
+  );
 }

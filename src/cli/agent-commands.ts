@@ -4,6 +4,7 @@ import { PULL_REQUEST_CHOICES } from '../config/pull-request-choices.ts';
 import { OWNERS } from '../lessons/owners.ts';
 import {
   examples,
+  NO_TEXT,
   nonEmpty,
   positiveInteger,
   SESSION,
@@ -116,6 +117,7 @@ export function addAgentCommands(program: Command): void {
     .addOption(
       new Option('--prs [whose]', 'ask gh for the open pull requests').choices(PULL_REQUEST_CHOICES).preset('all'),
     )
+    .option(...NO_TEXT)
     .addHelpText('after', examples('obs agent vitals', 'obs agent vitals --project shop --prs mine'))
     .action(async (paths, flags) => (await import('./commands/agent-vitals.ts')).run(paths, flags));
 
@@ -135,12 +137,14 @@ export function addAgentCommands(program: Command): void {
   addNotes(agent);
 
   report(agent, 'friction', 'show what recurs in the vents, who owns it and what it cost')
+    .option(...NO_TEXT)
     .addHelpText('after', examples('obs agent friction --days 7'))
     .action(async (paths, flags) => (await load()).friction(paths, flags));
   withRewardFlag(report(agent, 'watchdog', 'show whether self-correction helps, and what obs itself costs'))
     .addHelpText('after', examples('obs agent watchdog --days 90'))
     .action(async (paths, flags) => (await load()).selfCorrection(paths, flags));
   withRewardFlag(report(agent, 'lessons', 'compare the reward with and without each rule, skill and lesson'))
+    .option(...NO_TEXT)
     .addHelpText('after', examples('obs agent lessons --project shop'))
     .action(async (paths, flags) => (await load()).lessons(paths, flags));
 }

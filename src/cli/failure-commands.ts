@@ -5,6 +5,7 @@ import {
   NO_SCAN,
   nonEmpty,
   positiveInteger,
+  repeated,
   SESSION,
   withCommonFlags,
   withFilterFlags,
@@ -155,10 +156,7 @@ export function addFailureCommands(program: Command): void {
   const suggest = withSessionFlags(withCommonFlags(program.command('suggest')), 'all history')
     .description('draft rules for CLAUDE.md or AGENTS.md from what recurs')
     .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
-    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', (id, ids: string[] = []) => [
-      ...ids,
-      id,
-    ])
+    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', repeated)
     .option('--rule <text>', 'your own wording, for one --pattern', nonEmpty)
     .option('--apply', 'add the rules, asking about each, and start their watch')
     .option('--cause <text>', 'the root cause, to record with --apply', nonEmpty)

@@ -17,6 +17,8 @@ export interface CommonFlags {
 
 export const NO_SCAN = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
 
+export const NO_TEXT = ['--no-text', 'leave transcript text out of the output'] as const;
+
 export const SESSION: readonly [string, string, typeof nonEmpty] = [
   '--session <session>',
   "the session's id or path (default: this project's, if one has just run)",
@@ -37,6 +39,10 @@ export function positiveInteger(text: string): number {
 export function nonEmpty(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It cannot be empty.');
   return text;
+}
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 export function examples(...lines: string[]): string {
@@ -84,5 +90,5 @@ export function withSessionFlags(command: Command, defaultDays: string): Command
 
 /** The flags of every report over many sessions. */
 export function withReportFlags(command: Command, defaultDays: string = '30'): Command {
-  return withSessionFlags(command, defaultDays).option('--no-text', 'leave transcript text out of the output');
+  return withSessionFlags(command, defaultDays).option(...NO_TEXT);
 }

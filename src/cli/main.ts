@@ -1,6 +1,6 @@
 import { type Command, CommanderError } from 'commander';
-import { causeOf, errorCode, UserError } from '../base/errors.ts';
-import { EXIT, printError } from './messages.ts';
+import { errorCode } from '../base/errors.ts';
+import { EXIT, printFailure } from './messages.ts';
 import { buildProgram } from './program.ts';
 
 /**
@@ -14,9 +14,7 @@ function onOutputError(error: Error): void {
 function report(error: unknown): number {
   // Commander has already printed its message, the help or the version.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.unable;
-  const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
-  if (error instanceof UserError || errorCode(error) !== undefined) printError(path + causeOf(error));
-  else console.error('obs: this is a bug in obs:', error);
+  printFailure(error);
   return EXIT.unable;
 }
 

@@ -1,3 +1,4 @@
+import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
 
 export const EXIT = { done: 0, gateFailed: 1, unable: 2 } as const;
@@ -11,6 +12,13 @@ export function inertInLogs(text: string): string {
 
 export function printError(message: string): void {
   process.stderr.write(`obs: ${inertInLogs(oneLine(message))}\n`);
+}
+
+/** One line for what the user can fix, and a stack for anything else. */
+export function printFailure(error: unknown): void {
+  const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
+  if (error instanceof UserError || errorCode(error) !== undefined) printError(path + causeOf(error));
+  else console.error('obs: this is a bug in obs:', error);
 }
 
 export function printWarning(message: string): void {

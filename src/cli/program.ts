@@ -39,6 +39,8 @@ export function buildProgram(): Command {
 
   withReportFlags(withCommonFlags(program.command('health-report')))
     .description('report fitness, trends and what to change')
+    .option('--html <file>', 'also write the report as one web page, with charts and receipts', nonEmpty)
+    .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .option('--fail-under <fitness>', "exit 1 if the window's mean is below this", fraction)
     .addHelpText(
       'after',

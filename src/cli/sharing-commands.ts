@@ -1,7 +1,28 @@
-import { type Command, Option } from 'commander';
-import { examples, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { examples, nonEmpty, repeated, withCommonFlags, withReportFlags } from './flags.ts';
+
+const USUAL_PORT = 7420;
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number from 0 to 65535.');
+  return Number(text);
+}
 
 export function addSharingCommands(program: Command): void {
+  const serve = program
+    .command('serve')
+    .description('serve the report page on live data, and a JSON API')
+    .option('--port <n>', 'the port; 0 takes a free one', port, USUAL_PORT)
+    .option('--host <address>', 'the address; any but loopback needs a token', nonEmpty, '127.0.0.1')
+    .addOption(new Option('--token <secret>', 'what every request must give').env('OBS_SERVE_TOKEN'))
+    .option('--allow-host <name>', 'another name that requests may use for it; can be repeated', repeated);
+  withReportFlags(withCommonFlags(serve), "the command's own")
+    .addHelpText(
+      'after',
+      examples('obs serve', 'OBS_SERVE_TOKEN=$(cat token.txt) obs serve team-metrics/ --host 0.0.0.0 --no-text'),
+    )
+    .action(async (paths, flags) => (await import('./commands/serve.ts')).run(paths, flags));
+
   const exporting = program
     .command('export')
     .description('write sessions or tasks as CSV, NDJSON or OpenTelemetry events')

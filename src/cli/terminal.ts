@@ -41,9 +41,9 @@ interface Outcome {
 }
 
 /** Prints a judging command's errors and sets its exit code. A gate cannot pass on files that could not be read. */
-export function conclude({ errors, complete, gate }: Outcome, isJson: boolean, isUsable: boolean): void {
-  // Under --json, stdout is the JSON alone, and a CI log should still say why the job failed.
-  if (gate && !gate.passed && isJson) printPage((page) => renderGate(page, gate), process.stderr);
+export function conclude({ errors, complete, gate }: Outcome, isDocument: boolean, isUsable: boolean): void {
+  // Where stdout is a document, a CI log should still say why the job failed.
+  if (gate && !gate.passed && isDocument) printPage((page) => renderGate(page, gate), process.stderr);
   for (const { path, message } of errors) printError(`${path}: ${message}`);
   if (gate?.passed && errors.length > 0)
     printError('the gate covers only the files that could be read, so this run does not pass');

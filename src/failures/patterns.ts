@@ -63,6 +63,8 @@ export interface Grounded {
   topic: Topic | undefined;
   /** It was seen in two sessions, or the user has taken it up. */
   isListed: boolean;
+  /** The pattern as it stands among only some of its entries. */
+  among(entries: Entry[]): Grounded;
 }
 
 export interface Thresholds {
@@ -117,9 +119,15 @@ function decisiveWatch(id: string, entries: Entry[], evidence: Evidence, { watch
   return watches.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state))[0] ?? null;
 }
 
-function grounded(id: string, all: Entry[], evidence: Evidence, thresholds: Thresholds): Grounded {
-  const { history } = evidence;
-  const entries = all.filter(evidence.covers);
+/** What no filter changes. */
+interface Whole {
+  id: string;
+  all: Entry[];
+  watch: Watch | null;
+}
+
+function grounded(whole: Whole, entries: Entry[], history: History, thresholds: Thresholds): Grounded {
+  const { id, all, watch } = whole;
   const placementOf = (entry: Entry): Placement | undefined =>
     entry.placements.find(({ pattern }) => history.current(pattern) === id);
   const instructions = entries.flatMap((entry) => {
@@ -132,7 +140,6 @@ function grounded(id: string, all: Entry[], evidence: Evidence, thresholds: Thre
   const [lesson, naming, verdict] = [COMMON_PATTERNS.get(id), history.naming(id), history.verdict(id)];
   const topics = all.flatMap(({ topic }) => topic ?? []);
   const topic = topics.find(({ key }) => patternId(key) === id);
-  const watch = decisiveWatch(id, all, evidence, thresholds);
   const title = naming?.title ?? lesson?.title ?? topic?.title ?? bestWording(instructions)?.text ?? all[0]?.text ?? '';
   const counted = recurs(firsts, thresholds) ? 'recurring' : 'candidate';
   const pattern: Pattern = {
@@ -154,7 +161,9 @@ function grounded(id: string, all: Entry[], evidence: Evidence, thresholds: Thre
     watch,
   };
   const isTakenUp = verdict !== null || watch !== null || naming?.by === 'person';
-  return { pattern, entries, instructions, lesson, topic, isListed: sessions > 1 || (isTakenUp && entries.length > 0) };
+  const isListed = sessions > 1 || (isTakenUp && entries.length > 0);
+  const among = (some: Entry[]): Grounded => grounded(whole, some, history, thresholds);
+  return { pattern, entries, instructions, lesson, topic, isListed, among };
 }
 
 /** What people said comes before what the trace shows, since it is what they care about. */
@@ -175,13 +184,21 @@ export function patternsOf(evidence: Evidence, thresholds: Thresholds): Grounded
     return [...ids].map((id) => ({ id, entry }));
   });
   return [...groupBy(memberships, ({ id }) => id)]
-    .map(([id, members]) =>
-      grounded(
-        id,
-        members.map(({ entry }) => entry),
-        evidence,
-        thresholds,
-      ),
-    )
+    .map(([id, members]) => {
+      const all = members.map(({ entry }) => entry);
+      const whole = { id, all, watch: decisiveWatch(id, all, evidence, thresholds) };
+      return grounded(whole, all.filter(evidence.covers), evidence.history, thresholds);
+    })
+    .sort(byUrgency);
+}
+
+/** Those that are still listed once only the covered entries count. */
+export function listedAmong(patterns: Grounded[], covers: Evidence['covers']): Grounded[] {
+  return patterns
+    .flatMap((each) => {
+      const entries = each.entries.filter(covers);
+      return entries.length > 0 ? each.among(entries) : [];
+    })
+    .filter(({ isListed }) => isListed)
     .sort(byUrgency);
 }

@@ -128,24 +128,26 @@ function capturesOf({ sessions, originOf, errors }: Reported, workspace: Workspa
   });
 }
 
+export function fitsFilters({ scope: { filters }, history }: Reported): (record: Whereabouts) => boolean {
+  const models = new Set(history.map(({ task }) => task.model));
+  return (record) =>
+    sessionFits({ ...record, agent: record.agent ?? '' }, filters) && (!filters.model || models.has(record.model));
+}
+
 /** With paths a report is about those sessions alone, and changes only a copy of the corpus. */
 export function visitOf(
   selection: Reported,
   options: ReportOptions,
   workspace: Workspace,
 ): Required<Pick<Visit, 'access' | 'captures' | 'covers'>> & Visit {
-  const { filters } = selection.scope;
   const keys = options.paths?.length
     ? new Set(selection.sessions.flatMap(({ session_key, session_id }) => [session_key, session_id]))
     : null;
-  const models = new Set(selection.history.map(({ task }) => task.model));
+  const fits = fitsFilters(selection);
   return {
     access: workspace.records ? 'write' : 'scratch',
     captures: capturesOf(selection, workspace),
     end: options.until === undefined ? undefined : selection.window.end,
-    covers: (record) =>
-      (keys?.has(record.session_key ?? record.session_id ?? '') ?? true) &&
-      sessionFits({ ...record, agent: record.agent ?? '' }, filters) &&
-      (!filters.model || models.has(record.model)),
+    covers: (record) => (keys?.has(record.session_key ?? record.session_id ?? '') ?? true) && fits(record),
   };
 }

@@ -1,29 +1,17 @@
-import { mean } from 'simple-statistics';
 import { type Alert, alertsOf } from '../analysis/alerts.ts';
-import { type Drift, driftOf, type Followed, USUAL_GROUPINGS } from '../analysis/drift.ts';
-import { valuesOf } from '../analysis/measures.ts';
+import { type ChartedDrift, charted } from '../analysis/charted.ts';
+import { driftOf, USUAL_GROUPINGS } from '../analysis/drift.ts';
 import { caveatsOf, STEPS_ONLY_NOTE } from '../analysis/notes.ts';
 import type { Scope } from '../analysis/selection.ts';
 import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';
-import { SCALES } from '../analysis/units.ts';
-import { localDate } from '../analysis/window.ts';
 import { UserError } from '../base/errors.ts';
-import { inParts } from '../base/group.ts';
-import { round } from '../base/numbers.ts';
 import { keepAlerts } from './failure-digest.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from './report.ts';
 import { surroundingsOf } from './surroundings.ts';
 
-const MOST_POINTS = 500;
-
 export interface DriftOptions extends ReportOptions {
   /** By default project, agent and model, as in the health report. */
   by?: Grouping;
-}
-
-export interface ChartedDrift extends Drift {
-  /** One a session, oldest first. A very long series has the means of neighbouring sessions. */
-  points: { date: string; sessions: number; value: number }[];
 }
 
 export interface DriftReport extends Scope, Completeness {
@@ -33,15 +21,6 @@ export interface DriftReport extends Scope, Completeness {
   overall: ChartedDrift[];
   /** The same four for each group. */
   drift: ChartedDrift[];
-}
-
-function charted({ drift, series }: Followed): ChartedDrift {
-  const points = inParts(series, MOST_POINTS).map((part) => ({
-    date: localDate(part[0]?.time ?? 0),
-    sessions: part.length,
-    value: round(SCALES[drift.unit].from(mean(valuesOf(part))), 6),
-  }));
-  return { ...drift, points };
 }
 
 /** Finds slow slides and sudden steps, overall and in each group, and what changed when they happened. */

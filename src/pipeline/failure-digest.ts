@@ -1,3 +1,4 @@
+import type { Adoption } from '../analysis/changes.ts';
 import type { Drift } from '../analysis/drift.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { once } from '../base/once.ts';
@@ -39,7 +40,7 @@ function writeOrWarn(workspace: Workspace, write: (tables: FailureCorpus) => voi
   orWarn(workspace, undefined, () => withCorpus(workspace.store.folder, 'write', write));
 }
 
-function digestsOf(
+export function digestsOf(
   patterns: Grounded[],
   isHere: (entry: Entry) => boolean,
   hasText: boolean,
@@ -115,22 +116,34 @@ export function keepFailedAssertions(entries: Entry[], workspace: Workspace): vo
   if (workspace.records && entries.length > 0) writeOrWarn(workspace, (tables) => keepEntries(tables, entries));
 }
 
-/** The health report's share of the corpus: the patterns at large in its window or being watched, and the ratings. */
+/** The health report's share of the corpus. */
+export interface HealthCorpus {
+  /** The listed ones. */
+  patterns: Grounded[];
+  ratings: Rating[];
+  adoptions: Adoption[];
+}
+
 export function corpusForHealth(
   trends: Drift[],
   selection: Reported,
   options: ReportOptions,
   workspace: Workspace,
-): { patterns: PatternDigest[]; ratings: Rating[] } {
-  const isHere = ({ at }: Entry): boolean => Date.parse(at) >= selection.window.start;
-  return orWarn(workspace, { patterns: [], ratings: [] }, () => {
+): HealthCorpus {
+  return orWarn(workspace, { patterns: [], ratings: [], adoptions: [] }, () => {
     const visit = {
       ...visitOf(selection, options, workspace),
       add: (tables: FailureCorpus) => addAlerts(tables, trends, selection),
     };
-    return visitCorpus(workspace, visit, ({ patterns, tables, covers }) => ({
-      patterns: digestsOf(patterns, isHere, options.text !== false, true),
+    return visitCorpus(workspace, visit, ({ patterns, tables, history, covers }) => ({
+      patterns: patterns.filter(({ isListed }) => isListed),
       ratings: tables.ratings.all().filter(covers),
+      adoptions: patterns.flatMap((each) =>
+        history.fixes(each.pattern.id).map(({ since, projects }) => {
+          const { title, id } = options.text === false ? patternWithoutText(each) : each.pattern;
+          return { time: Date.parse(since), title: title || id, projects };
+        }),
+      ),
     }));
   });
 }

@@ -6,22 +6,32 @@ import { isUpToDate } from '../metrics/scorer.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredOutline, StoredSession } from '../store/session-index.ts';
+import { stampOf } from '../store/stamp.ts';
 import { type CollectOptions, type Findings, type Found, inFile, inMemory } from './found.ts';
 import { defaultInputs, findInputs } from './inputs.ts';
 import { remainingTranscripts } from './lookup.ts';
-import { isNew, record, type Scored } from './record.ts';
+import { isNew, nameOf, record, type Scored, stampIfThere } from './record.ts';
 import { scoreEach, warnIfDeaf } from './score-many.ts';
 import type { Workspace } from './workspace.ts';
 
 async function scoreInMemory(transcripts: Transcript[], workspace: Workspace, errors: FileProblem[]): Promise<Found[]> {
-  const sessions: Found[] = [];
-  for await (const { metrics } of scoreEach(transcripts, workspace, errors))
-    if (metrics) sessions.push(inMemory(metrics));
-  warnIfDeaf(
-    sessions.map(({ summary }) => summary),
-    workspace,
-  );
-  return sessions;
+  const { readings } = workspace;
+  const unread = transcripts.filter((transcript) => {
+    const earlier = readings.get(nameOf(transcript));
+    return !earlier || earlier.stamp !== stampIfThere(transcript, workspace);
+  });
+  for (const transcript of unread) readings.delete(nameOf(transcript));
+  for await (const { transcript, stamp, metrics } of scoreEach(unread, workspace, errors))
+    readings.set(nameOf(transcript), { stamp, found: metrics && inMemory(metrics) });
+  return transcripts.flatMap((transcript) => readings.get(nameOf(transcript))?.found ?? []);
+}
+
+function inMetricsFile(path: string, { readings }: Workspace): Found {
+  const [stamp, earlier] = [stampOf([path]), readings.get(path)];
+  const found =
+    (earlier?.stamp === stamp && earlier.found) || inFile({ path, summary: summaryOf(readMetricsFile(path)) });
+  readings.set(path, { stamp, found });
+  return found;
 }
 
 /** The stored sessions that another scorer made, scored again where their transcripts remain. */
@@ -59,8 +69,7 @@ async function fromStore(
     let recorded = false;
     for await (const scored of batch) {
       if (records) recorded = record(scored, workspace) || recorded;
-      else if (scored.metrics && !store.isForgotten(scored.metrics.session_key))
-        unrecorded.push(inMemory(scored.metrics));
+      else if (scored.metrics) unrecorded.push(inMemory(scored.metrics));
     }
     return recorded;
   };
@@ -77,17 +86,19 @@ async function fromStore(
   const inputs = scan ? defaultInputs(workspace, 'changed') : null;
   errors.push(...(inputs?.problems ?? []));
   const fresh = inputs?.transcripts.filter((transcript) => isNew(transcript, workspace)) ?? [];
-  if (await keepAll(scoreEach(fresh, workspace, errors))) outlines = relisted();
+  if (!records) for (const found of await scoreInMemory(fresh, workspace, errors)) unrecorded.push(found);
+  else if (await keepAll(scoreEach(fresh, workspace, errors))) outlines = relisted();
   inputs?.noteScanned(errors);
   let stored = load(outlines);
   const summaries = only ? [] : stored.map(({ summary }) => summary);
   if (await keepAll(scoredAgain(summaries, fresh, workspace, errors))) stored = load(relisted());
   errors.push(...problems);
+  const wanted = unrecorded.filter(({ summary }) => !store.isForgotten(summary.session_key));
   warnIfDeaf(
-    unrecorded.map(({ summary }) => summary),
+    wanted.map(({ summary }) => summary),
     workspace,
   );
-  return [...unrecorded, ...stored.map(inFile)];
+  return [...wanted, ...stored.map(inFile)];
 }
 
 /** Reads and scores whatever has to be. */
@@ -97,9 +108,14 @@ export async function findSessions(paths: string[], options: CollectOptions, wor
   const sources = inputs
     ? await scoreInMemory(inputs.transcripts, workspace, errors)
     : await fromStore(workspace, options, errors);
+  if (inputs)
+    warnIfDeaf(
+      sources.map(({ summary }) => summary),
+      workspace,
+    );
   for (const path of inputs?.metricsFiles ?? []) {
     try {
-      sources.push(inFile({ path, summary: summaryOf(readMetricsFile(path)) }));
+      sources.push(inMetricsFile(path, workspace));
     } catch (error) {
       errors.push({ path, message: causeOf(error) });
     }

@@ -21,6 +21,9 @@ export interface Found {
   load(): SessionMetrics;
 }
 
+/** What was read and not stored, by its file's name, with the state that the file was in. Null where it held no session. */
+export type Readings = Map<string, { stamp: string; found: Found | null }>;
+
 export function inMemory(metrics: SessionMetrics): Found {
   // Packed, a session takes a twentieth of the memory, and most reports never ask for it again.
   const packed = deflateRawSync(JSON.stringify(metrics), { level: 1 }).toString('latin1');

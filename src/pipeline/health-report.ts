@@ -1,9 +1,12 @@
+import type { Surroundings } from '../analysis/circumstances.ts';
+import { allOf, driftOf, type Trends, USUAL_GROUPINGS } from '../analysis/drift.ts';
 import { checkThreshold } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';
 import { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from '../failures/ratings.ts';
-import { corpusForHealth, type PatternDigest } from './failure-digest.ts';
-import { type Completeness, completenessOf, type ReportOptions, withSelection } from './report.ts';
+import { corpusForHealth, digestsOf, type HealthCorpus, type PatternDigest } from './failure-digest.ts';
+import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
 import { surroundingsOf } from './surroundings.ts';
+import type { Workspace } from './workspace.ts';
 
 export interface HealthReportOptions extends ReportOptions {
   failUnder?: number;
@@ -15,20 +18,38 @@ export interface HealthReport extends Health, Completeness {
   ratings: RatingAverages & { periods: RatingAverage[] };
 }
 
+/** The work that a health report is about, and what the failure corpus holds of it. */
+export interface Grounds {
+  selection: Reported;
+  corpus: HealthCorpus;
+}
+
+export function trendsOf({ history, window }: Reported, surroundings: Surroundings): Trends {
+  return driftOf(history, window, USUAL_GROUPINGS, surroundings);
+}
+
+/** Its patterns are those at large in the window, and those being watched. */
+export function healthReportOf(
+  { selection, corpus: { patterns, ratings } }: Grounds,
+  trends: Trends,
+  { failUnder, text = true }: HealthReportOptions,
+  { settings }: Workspace,
+): HealthReport {
+  const { window } = selection;
+  const health = healthOf(selection, trends, settings.target, failUnder);
+  return {
+    ...health,
+    failure_patterns: digestsOf(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),
+    ratings: { ...recentRatings(ratings, window.end), periods: ratingsByPeriod(ratings, health.period_unit, window) },
+    ...completenessOf(selection, health.notes),
+  };
+}
+
 export async function healthReport(options: HealthReportOptions = {}): Promise<HealthReport> {
   checkThreshold(options.failUnder);
   return withSelection(options, 'health', async (selection, workspace) => {
-    const health = healthOf(selection, surroundingsOf(workspace), workspace.settings.target, options.failUnder);
-    const trends = [health.health_trend, ...health.drift];
-    const { patterns, ratings } = corpusForHealth(trends, selection, options, workspace);
-    return {
-      ...health,
-      failure_patterns: patterns,
-      ratings: {
-        ...recentRatings(ratings, selection.window.end),
-        periods: ratingsByPeriod(ratings, health.period_unit, selection.window),
-      },
-      ...completenessOf(selection, health.notes),
-    };
+    const trends = trendsOf(selection, surroundingsOf(workspace));
+    const corpus = corpusForHealth(allOf(trends), selection, options, workspace);
+    return healthReportOf({ selection, corpus }, trends, options, workspace);
   });
 }

@@ -27,6 +27,14 @@ export function scanStamp({ path, companions, part }: Transcript, workspace: Wor
   return digest(part?.written ?? stampOf([path, ...companions]), factsStamp(workspace));
 }
 
+export function stampIfThere(transcript: Transcript, workspace: Workspace): string | null {
+  try {
+    return scanStamp(transcript, workspace);
+  } catch {
+    return null;
+  }
+}
+
 export function nameOf({ path, part }: Pick<Transcript, 'path' | 'part'>): string {
   return part ? `${path}#${part.id}` : path;
 }
@@ -43,12 +51,8 @@ function scanOf(transcript: Transcript, stamp: string, { store }: Workspace): Sc
 
 /** Whether the transcript has changed since it was last scored. One that is gone by now has not. */
 export function isNew(transcript: Transcript, workspace: Workspace): boolean {
-  let stamp: string;
-  try {
-    stamp = scanStamp(transcript, workspace);
-  } catch {
-    return false;
-  }
+  const stamp = stampIfThere(transcript, workspace);
+  if (stamp === null) return false;
   const scan = scanOf(transcript, stamp, workspace);
   return scan === undefined || (scan.file !== null && workspace.store.metrics.stampOf(scan.file) === null);
 }

@@ -9,6 +9,7 @@ import { Labels } from '../signals/labels.ts';
 import type { Environment } from '../sources/format.ts';
 import { Store } from '../store/store.ts';
 import { type Engine, loadEngine, type Progress } from './engine.ts';
+import type { Readings } from './found.ts';
 import { type InputStream, StandardInput } from './standard-input.ts';
 
 export interface CommonOptions {
@@ -24,6 +25,8 @@ export interface CommonOptions {
   stdin?: InputStream;
   onProgress?: Progress;
   onWarning?: (message: string) => void;
+  /** @internal A server hands every request the same one, so that only what has changed is read again. */
+  readings?: Readings;
 }
 
 /** For a command that may have to score a session just to find it, which is no reason to send text to an embedder. */
@@ -39,6 +42,7 @@ export interface Workspace {
   intent: string | undefined;
   standardInput: StandardInput;
   store: Store;
+  readings: Readings;
   engine: Engine;
   /** Whether this run adds to the record. */
   records: boolean;
@@ -79,6 +83,7 @@ export async function withWorkspace<Result>(
       intent,
       standardInput,
       store,
+      readings: options.readings ?? new Map(),
       engine,
       records,
       labels,

@@ -1,9 +1,9 @@
 import { mean } from 'simple-statistics';
+import type { ChartedDrift } from '../analysis/charted.ts';
 import { SCALES } from '../analysis/units.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { inParts } from '../base/group.ts';
 import { clamp } from '../base/numbers.ts';
-import type { ChartedDrift } from '../pipeline/drift.ts';
 import { type Page, type Text, toned } from './page.ts';
 
 const ROWS = 7;

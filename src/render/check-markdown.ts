@@ -1,26 +1,24 @@
-import { oneLine } from '../base/excerpt.ts';
 import type { CheckReport } from '../pipeline/check.ts';
 import { conclusionOf, figuresOf, markOf, obstaclesOf, placeLines, titleOf } from './check-text.ts';
 import { type Folders, shortPath } from './figures.ts';
+import { escaped, markdownTable } from './markdown.ts';
 import { scopeFacts } from './scope.ts';
-
-/** Markup, links, mentions and a table's bars all stay text. An underscore inside a word is no markup. */
-function escaped(text: string): string {
-  return oneLine(text).replace(/[\\`*[\]<>|&~#@!$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&');
-}
 
 export function checkMarkdown(report: CheckReport, folders: Folders): string {
   const { verdicts, updated_baseline, notes } = report;
   const [headline, counts] = conclusionOf(report);
-  const row = (cells: string[]): string => `| ${cells.map(escaped).join(' | ')} |`;
   const list = (items: string[]): string => items.map((item) => `- ${escaped(item)}`).join('\n');
-  const table = [
-    row(['Result', 'Rule', 'Actual', 'Limit', 'Source', 'Level', 'Evidence']),
-    row(Array(7).fill('---')),
-    ...verdicts.map((verdict) =>
-      row([markOf(verdict), titleOf(verdict), ...figuresOf(verdict), verdict.source, verdict.level, verdict.evidence]),
-    ),
-  ];
+  const table = markdownTable(
+    ['Result', 'Rule', 'Actual', 'Limit', 'Source', 'Level', 'Evidence'].map((title) => ({ title })),
+    verdicts.map((verdict) => [
+      markOf(verdict),
+      titleOf(verdict),
+      ...figuresOf(verdict),
+      verdict.source,
+      verdict.level,
+      verdict.evidence,
+    ]),
+  );
   const details = verdicts
     .filter(({ places }) => places.length > 0)
     .flatMap((verdict) => [`### ${escaped(verdict.name)}`, list(placeLines(verdict, folders))]);
@@ -29,7 +27,7 @@ export function checkMarkdown(report: CheckReport, folders: Folders): string {
   const blocks = [
     `## obs: ${headline}`,
     escaped([counts, ...scopeFacts(report)].filter(Boolean).join(' · ')),
-    ...(verdicts.length > 0 ? [table.join('\n')] : []),
+    ...(verdicts.length > 0 ? [table] : []),
     ...details,
     ...(remarks.length > 0 ? ['### Notes', list(remarks)] : []),
   ];

@@ -1,7 +1,8 @@
 import { causeText, movementText } from '../analysis/alerts.ts';
+import type { ChartedDrift } from '../analysis/charted.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { capitalised, listed } from '../base/excerpt.ts';
-import type { ChartedDrift, DriftReport } from '../pipeline/drift.ts';
+import type { DriftReport } from '../pipeline/drift.ts';
 import { CHART_KEY, drawChart } from './chart.ts';
 import { fixed, pValueText } from './figures.ts';
 import { type Page, rightAligned, toned } from './page.ts';

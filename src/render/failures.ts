@@ -7,7 +7,7 @@ import type { Decision } from '../lessons/records.ts';
 import type { PatternDigest } from '../pipeline/failure-digest.ts';
 import type { FailureList, FoundEntry, PatternDetails, SearchResult } from '../pipeline/failures.ts';
 import { localTime, location, shortPath } from './figures.ts';
-import { clip, type Page, rightAligned, type Text, type Tone, toned } from './page.ts';
+import { clip, type Page, rightAligned, type Sheet, type Text, type Tone, toned } from './page.ts';
 import { openReport } from './scope.ts';
 import { footnotes } from './sections.ts';
 
@@ -173,11 +173,17 @@ export function renderDecided(page: Page, patterns: Pattern[]): void {
 }
 
 /** The section in `obs score` and the health report. */
-export function renderDigests(page: Page, patterns: PatternDigest[], here: string): void {
+export function renderDigests(page: Sheet, patterns: PatternDigest[], here: string): void {
   if (patterns.length === 0) return;
   page.heading('Failure patterns', '(obs failures show <id>; obs suggest drafts rules)');
   page.table(
-    [{}, {}, rightAligned(here), rightAligned('In all'), { share: 1, wrap: true }],
+    [
+      { name: 'Id' },
+      { name: 'State' },
+      rightAligned(here),
+      rightAligned('In all'),
+      { name: 'Lesson', share: 1, wrap: true },
+    ],
     patterns
       .slice(0, MOST_MENTIONED)
       .map(({ id, state, count, count_here, title, evidence }) => [

@@ -8,7 +8,7 @@ import { clamp } from '../base/numbers.ts';
 import type { BilledTokens, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
 import type { Dimension } from '../scoring/grade.ts';
-import { clip, type Terminal, type Text, toned } from './page.ts';
+import { clip, type Terminal, type Text, type Tone, toned } from './page.ts';
 
 const NEAR_TARGET = 0.1;
 const BAR_CELLS = 20;
@@ -43,9 +43,12 @@ export function fixedAgainst(value: number, limit: number): string {
   return value.toFixed(digits);
 }
 
+export function fitnessTone(fitness: number, target: number): Tone {
+  return fitness >= target ? 'good' : fitness >= target - NEAR_TARGET ? 'fair' : 'bad';
+}
+
 export function fitnessText(fitness: number | null, target: number): Text {
-  if (fitness === null) return UNKNOWN;
-  return toned(fitness >= target ? 'good' : fitness >= target - NEAR_TARGET ? 'fair' : 'bad', fixed(fitness));
+  return fitness === null ? UNKNOWN : toned(fitnessTone(fitness, target), fixed(fitness));
 }
 
 export function percent(count: number, of: number): string {

@@ -1,13 +1,17 @@
 import type { Gate } from '../analysis/gate.ts';
 import { plural } from '../base/excerpt.ts';
 import { componentName, fixedAgainst, shortId } from './figures.ts';
-import { type Page, toned } from './page.ts';
-import { taskPointers } from './sections.ts';
+import { type Sheet, toned } from './page.ts';
+import { type PointerList, taskPointers } from './sections.ts';
 
 const MOST_FAILURES_SHOWN = 10;
 const MOST_TASKS_SHOWN = 5;
 
-export function renderGate(page: Page, { threshold, judges, judged, passed, failures }: Gate): void {
+export function renderGate(
+  page: Sheet,
+  { threshold, judges, judged, passed, failures }: Gate,
+  list: PointerList = taskPointers,
+): void {
   page.gap();
   const rule =
     judges === 'each_session'
@@ -26,7 +30,7 @@ export function renderGate(page: Page, { threshold, judges, judged, passed, fail
       `${subject} is ${fixedAgainst(fitness, threshold)}, pulled down most by ${componentName(weakest_component)}:`,
       '',
     );
-    taskPointers(page, tasks.slice(0, MOST_TASKS_SHOWN), threshold, true);
+    list(page, tasks.slice(0, MOST_TASKS_SHOWN), threshold, true);
     if (tasks.length > MOST_TASKS_SHOWN)
       page.paragraph(`and ${plural(tasks.length - MOST_TASKS_SHOWN, 'more task')} below ${threshold}`);
   }

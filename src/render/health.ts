@@ -20,10 +20,10 @@ import {
   sparkline,
   VERDICTS,
 } from './figures.ts';
-import { type Page, rightAligned, type Text, toned } from './page.ts';
+import { type Column, rightAligned, type Sheet, type Text, toned } from './page.ts';
 import { openReport } from './scope.ts';
 import { againstTarget } from './scorecard.ts';
-import { antipatternTable, componentBars, footnotes, worthReading } from './sections.ts';
+import { antipatternTable, componentBars, footnotes, type PointerList, worthReading } from './sections.ts';
 import { groupsOf, renderAlerts, STATUSES, slopeText, trendText } from './trend.ts';
 
 const MOST_ANTIPATTERNS = 5;
@@ -41,7 +41,7 @@ function sinceBeforeText({ change, window }: Health): Text[] {
   ];
 }
 
-function renderRecent(page: Page, { recent, target, ratings }: HealthReport): void {
+export function renderRecent(page: Sheet, { recent, target, ratings }: HealthReport): void {
   const row = (title: string, cell: (period: Recent) => Text): Text[] => [
     title,
     ...[recent.day, recent.week, recent.month].map((period) => (period.tasks === 0 ? UNKNOWN : cell(period))),
@@ -69,18 +69,28 @@ function costText(
   return `${format(mean)} a task, baseline ${format(mean_baseline)}; ${outOf(tasks_over_baseline, tasks)} tasks over`;
 }
 
-function renderFigures(page: Page, health: Health): void {
+function costRows({ tokens, seconds, billed_tokens }: Health): Text[][] {
+  return [
+    ['Tokens', costText(tokens, tokenCount)],
+    ['Time', costText(seconds, duration)],
+    ['Billed', billedText(billed_tokens)],
+  ];
+}
+
+export function renderCosts(page: Sheet, health: Health): void {
+  page.table([{}, { share: 1, wrap: true }], costRows(health));
+}
+
+function renderFigures(page: Sheet, health: Health): void {
   const tasks = health.total_tasks;
   const rate = (count: number): string => `${percent(count, tasks)} of tasks (${outOf(count, tasks)})`;
   const outcomes = OUTCOMES.filter((outcome) => health.outcomes[outcome] > 0).map(
     (outcome) => `${health.outcomes[outcome]} ${outcome}`,
   );
   page.table(
-    [{}, { share: 1, wrap: true }],
+    [{ name: 'Measure' }, { name: 'In this window', share: 1, wrap: true }],
     [
-      ['Tokens', costText(health.tokens, tokenCount)],
-      ['Time', costText(health.seconds, duration)],
-      ['Billed', billedText(health.billed_tokens)],
+      ...costRows(health),
       ['Pushback', rate(health.tasks_with.pushback)],
       ['Frustration', rate(health.tasks_with.frustration)],
       ['Positive', rate(health.tasks_with.positive)],
@@ -91,13 +101,8 @@ function renderFigures(page: Page, health: Health): void {
   );
 }
 
-function renderTrend(
-  page: Page,
-  { health_trend: trend, periods, period_unit: unit, target, ratings }: HealthReport,
-): void {
+export function renderPeriods(page: Sheet, { periods, period_unit: unit, target, ratings }: HealthReport): void {
   const rated = new Map(ratings.periods.map((each) => [each.from, ratingText(each)]));
-  page.heading(`Trend by ${unit}`, sparkline(periods.map((period) => period.avg_fitness)));
-  page.paragraph(trendText(trend));
   page.table(
     [
       { title: { day: 'Day', week: 'Week of', month: 'Month of' }[unit] },
@@ -116,7 +121,27 @@ function renderTrend(
   );
 }
 
-function renderGroups(page: Page, drift: Drift[], target: number): void {
+export const GROUP_COLUMNS: Column[] = [
+  { title: 'By' },
+  { title: 'Group', share: 1 },
+  ...['Fitness', 'n', 'Slope', 'R²', 'p'].map(rightAligned),
+  { title: 'Status' },
+];
+
+export function groupRow(fitness: Drift, target: number): Text[] {
+  return [
+    fitness.by,
+    fitness.group,
+    fitnessText(fitness.avg_fitness, target),
+    `${fitness.reaches_back_to ? '*' : ''}${fitness.n}`,
+    slopeText(fitness, 'session'),
+    fixed(fitness.r_squared),
+    pValueText(fitness.p_value),
+    STATUSES[fitness.status],
+  ];
+}
+
+function renderGroups(page: Sheet, drift: Drift[], target: number): void {
   const { tested, untested } = groupsOf(drift);
   const fitness = tested.map(([each]) => each);
   page.heading(
@@ -125,30 +150,15 @@ function renderGroups(page: Page, drift: Drift[], target: number): void {
       ? '(* reaches back before the window; more in obs drift)'
       : '(more in obs drift)',
   );
-  if (fitness.length > 0) {
+  if (fitness.length > 0)
     page.table(
-      [
-        { title: 'By' },
-        { title: 'Group', share: 1 },
-        ...['Fitness', 'n', 'Slope', 'R²', 'p'].map(rightAligned),
-        { title: 'Status' },
-      ],
-      fitness.map((each) => [
-        each.by,
-        each.group,
-        fitnessText(each.avg_fitness, target),
-        `${each.reaches_back_to ? '*' : ''}${each.n}`,
-        slopeText(each, 'session'),
-        fixed(each.r_squared),
-        pValueText(each.p_value),
-        STATUSES[each.status],
-      ]),
+      GROUP_COLUMNS,
+      fitness.map((each) => groupRow(each, target)),
     );
-  }
   if (untested) page.paragraph(untested);
 }
 
-export function renderHealth(page: Page, health: HealthReport): void {
+export function renderHealth(page: Sheet, health: HealthReport, list?: PointerList): void {
   const { target } = health;
   const scorerNotes = health.other_scorers.map(otherScorerNote);
   if (openReport(page, 'Health report', health)) {
@@ -170,13 +180,15 @@ export function renderHealth(page: Page, health: HealthReport): void {
     renderFigures(page, health);
     antipatternTable(page, health, MOST_ANTIPATTERNS);
     renderDigests(page, health.failure_patterns, 'In window');
-    renderTrend(page, health);
+    page.heading(`Trend by ${health.period_unit}`, sparkline(health.periods.map((period) => period.avg_fitness)));
+    page.paragraph(trendText(health.health_trend));
+    renderPeriods(page, health);
     renderGroups(
       page,
       health.drift.filter(({ by }) => by !== 'all'),
       target,
     );
-    worthReading(page, health.worth_reading, target);
+    worthReading(page, health.worth_reading, target, list);
     page.heading('Recommendations', health.recommendations.length === 0 ? 'none: nothing stands out' : '');
     for (const [at, recommendation] of health.recommendations.entries())
       page.paragraph(recommendation, `  ${at + 1}. `);

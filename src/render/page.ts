@@ -18,6 +18,8 @@ export type Text = string | { text: string; tone: Tone };
 
 export interface Column {
   title?: string;
+  /** Stands in for the title in Markdown, where every table has a head. */
+  name?: string;
   align?: 'right';
   /** A column with a share takes that part of the spare width, and its cells are cut or wrapped to fit. */
   share?: number;
@@ -57,8 +59,12 @@ export function rightAligned(title: string): Column {
   return { title, align: 'right' };
 }
 
+export function wordsOf(text: Text): string {
+  return typeof text === 'string' ? text : text.text;
+}
+
 function plain(text: Text): string {
-  return withoutControlCodes(typeof text === 'string' ? text : text.text);
+  return withoutControlCodes(wordsOf(text));
 }
 
 /** string-width is slow, and most text is ASCII. */
@@ -97,6 +103,9 @@ function fitWidths(columns: Column[], needed: number[], available: number): numb
   }
   return widths;
 }
+
+/** All that a view needs if it is also to be shown as Markdown or HTML. */
+export type Sheet = Pick<Page, 'terminal' | 'gap' | 'heading' | 'paragraph' | 'table'>;
 
 /** A screenful of output. All text goes through here, so none can carry control codes or overrun the width. */
 export class Page {

@@ -6,7 +6,7 @@ import type { StepMetrics } from '../metrics/schema.ts';
 import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../scoring/formulas.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { billedText, componentName, fixed, location, stepCounts } from './figures.ts';
-import { type Page, type Text, toned } from './page.ts';
+import { type Sheet, type Text, toned } from './page.ts';
 import { findingLines, intentText, sessionHeading } from './sections.ts';
 import { LABELLER_WORDS, signalText } from './verdict.ts';
 
@@ -25,7 +25,7 @@ function statusText({ status, status_unrecorded, check, repeat }: StepMetrics): 
   return check === 'passed' ? toned('good', 'check ok') : 'ok';
 }
 
-function renderSteps(page: Page, { execution_trace: steps }: ReceiptTask, projectPath: string | null): void {
+function renderSteps(page: Sheet, { execution_trace: steps }: ReceiptTask, projectPath: string | null): void {
   const inProject = (text: string): string => {
     const path = normaliseFolder(text);
     return projectPath && isWithin(path, projectPath)
@@ -55,7 +55,7 @@ function renderSteps(page: Page, { execution_trace: steps }: ReceiptTask, projec
     page.paragraph(toned('faint', "↳ marks a sub-agent's step; its line counts in that agent's own log."));
 }
 
-function renderSignals(page: Page, { user_signals: signals }: ReceiptTask): void {
+function renderSignals(page: Sheet, { user_signals: signals }: ReceiptTask): void {
   page.gap();
   page.table(
     [
@@ -113,7 +113,7 @@ function reasonFor(component: Component, task: ReceiptTask): string {
   }
 }
 
-function renderArithmetic(page: Page, task: ReceiptTask): void {
+function renderArithmetic(page: Sheet, task: ReceiptTask): void {
   const rows = COMPONENTS.map((component): Text[] => {
     const { weight, value, contribution } = task.arithmetic.components[component];
     return [
@@ -129,8 +129,7 @@ function renderArithmetic(page: Page, task: ReceiptTask): void {
   );
 }
 
-function renderTask(page: Page, task: ReceiptTask, receipt: Receipt): void {
-  page.heading(`Task ${task.number} of ${receipt.total_tasks}`, task.model ? `· ${task.model}` : '');
+export function renderTask(page: Sheet, task: ReceiptTask, receipt: Receipt): void {
   page.paragraph(toned('faint', location(receipt.source, task.line, page.terminal, 2)));
   page.paragraph(intentText(task.user_intent), '  > ');
   if (task.execution_trace.length > 0) renderSteps(page, task, receipt.project_path);
@@ -138,6 +137,7 @@ function renderTask(page: Page, task: ReceiptTask, receipt: Receipt): void {
   page.table(
     [{}, { share: 1, wrap: true }],
     [
+      ...(task.model ? [['Model', task.model]] : []),
       ['Outcome', `${task.outcome}: ${endingWords(task)}`],
       ['Steps', `${stepCounts(task)}; ${task.useful_steps} useful, which set the baselines`],
       [
@@ -165,12 +165,8 @@ function renderTask(page: Page, task: ReceiptTask, receipt: Receipt): void {
   renderArithmetic(page, task);
 }
 
-export function renderReceipt(page: Page, receipt: Receipt): void {
+export function renderTotals(page: Sheet, receipt: Receipt): void {
   const { totals } = receipt;
-  sessionHeading(page, receipt);
-  for (const task of receipt.tasks) renderTask(page, task, receipt);
-  if (receipt.tasks.length === 1) return;
-  page.heading('Session totals');
   page.table(
     [{}, { share: 1, wrap: true }],
     [
@@ -180,4 +176,15 @@ export function renderReceipt(page: Page, receipt: Receipt): void {
       ['Cost', costText(totals.cost_usd)],
     ],
   );
+}
+
+export function renderReceipt(page: Sheet, receipt: Receipt): void {
+  sessionHeading(page, receipt);
+  for (const task of receipt.tasks) {
+    page.heading(`Task ${task.number} of ${receipt.total_tasks}`);
+    renderTask(page, task, receipt);
+  }
+  if (receipt.tasks.length === 1) return;
+  page.heading('Session totals');
+  renderTotals(page, receipt);
 }

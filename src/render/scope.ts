@@ -1,6 +1,6 @@
 import type { Scope } from '../analysis/selection.ts';
 import { listed } from '../base/excerpt.ts';
-import type { Page } from './page.ts';
+import type { Sheet } from './page.ts';
 import { scorerFacts } from './sections.ts';
 
 export function scopeFacts({ window, filters, scorer }: Scope): string[] {
@@ -8,7 +8,7 @@ export function scopeFacts({ window, filters, scorer }: Scope): string[] {
   return [`${window.from} to ${window.until}`, ...named, ...scorerFacts(scorer)];
 }
 
-export function explainEmpty(page: Page, { newest_task, known, filters, window }: Scope): void {
+export function explainEmpty(page: Sheet, { newest_task, known, filters, window }: Scope): void {
   if (newest_task !== null) {
     page.paragraph(
       `No tasks in this window. The newest session was on ${newest_task}. To see it, run this command again with:`,
@@ -24,7 +24,7 @@ export function explainEmpty(page: Page, { newest_task, known, filters, window }
 }
 
 /** A report's heading and, if it covers nothing, the reason. Returns whether there is work to show. */
-export function openReport(page: Page, title: string, scope: Scope): boolean {
+export function openReport(page: Sheet, title: string, scope: Scope): boolean {
   page.heading(title, `· ${scopeFacts(scope).join(' · ')}`);
   page.gap();
   if (scope.total_tasks === 0) explainEmpty(page, scope);

@@ -12,9 +12,13 @@ import { componentBars, findingLines, intentText, sessionHeading } from './secti
 
 const MOST_FINDINGS_SHOWN = 5;
 
-export function againstTarget(fitness: number | null, target: number): Text[] {
+export function sideOfTarget(fitness: number | null, target: number): string {
   const side = (fitness ?? 0) >= target ? 'meets' : fixed(fitness) === fixed(target) ? 'just under' : 'below';
-  return [toned('strong', 'Fitness '), fitnessText(fitness, target), `, ${side} the target of ${fixed(target)}`];
+  return `${side} the target of ${fixed(target)}`;
+}
+
+export function againstTarget(fitness: number | null, target: number): Text[] {
+  return [toned('strong', 'Fitness '), fitnessText(fitness, target), `, ${sideOfTarget(fitness, target)}`];
 }
 
 function standingText(standing: Standing | null): string {

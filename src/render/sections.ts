@@ -6,7 +6,7 @@ import type { Finding, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { embedderFamily } from '../metrics/scorer.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { bar, componentName, fitnessText, fixed, localTime, location, shortId } from './figures.ts';
-import { clip, type Page, type Text, toned } from './page.ts';
+import { clip, type Page, type Sheet, type Text, toned } from './page.ts';
 
 const MOST_LINES_SHOWN = 6;
 const POINTER_INDENT = 8;
@@ -23,19 +23,19 @@ export function scorerFacts(scorer: Scorer): string[] {
   ];
 }
 
-export function sessionHeading(
-  page: Page,
-  session: Pick<SessionSummary, 'session_id' | 'project' | 'agent' | 'started_at' | 'scorer'>,
-): void {
-  const facts = [session.project, session.agent, localTime(session.started_at), ...scorerFacts(session.scorer)].filter(
-    Boolean,
-  );
-  page.heading(`Session ${shortId(session.session_id)}`, `· ${facts.join(' · ')}`);
+type Headed = Pick<SessionSummary, 'session_id' | 'project' | 'agent' | 'started_at' | 'scorer'>;
+
+export function sessionFacts({ project, agent, started_at, scorer }: Headed): string {
+  return [project, agent, localTime(started_at), ...scorerFacts(scorer)].filter(Boolean).join(' · ');
 }
 
-export function componentBars(page: Page, { components }: Overview, tasks: number): void {
+export function sessionHeading(page: Sheet, session: Headed): void {
+  page.heading(`Session ${shortId(session.session_id)}`, `· ${sessionFacts(session)}`);
+}
+
+export function componentBars(page: Sheet, { components }: Overview, tasks: number): void {
   page.table(
-    [{}, {}, {}, { share: 1 }],
+    [{ name: 'Component' }, {}, { name: 'Mean' }, { share: 1 }],
     COMPONENTS.map((component) => {
       const { mean, tasks: recorded } = components[component];
       if (mean === null)
@@ -55,7 +55,9 @@ export function componentBars(page: Page, { components }: Overview, tasks: numbe
   );
 }
 
-export function taskPointers(page: Page, pointers: TaskPointer[], target: number, withComponent: boolean): void {
+export type PointerList = typeof taskPointers;
+
+export function taskPointers(page: Sheet, pointers: TaskPointer[], target: number, withComponent: boolean): void {
   const indent = ' '.repeat(POINTER_INDENT);
   for (const pointer of pointers) {
     const intent = clip(pointer.user_intent, page.terminal.columns - POINTER_INDENT);
@@ -72,13 +74,18 @@ export function taskPointers(page: Page, pointers: TaskPointer[], target: number
   }
 }
 
-export function worthReading(page: Page, pointers: TaskPointer[], target: number): void {
+export function worthReading(
+  page: Sheet,
+  pointers: TaskPointer[],
+  target: number,
+  list: PointerList = taskPointers,
+): void {
   if (pointers.length === 0) return;
   page.heading('Most worth reading', '(obs receipt <session or file> --task N)');
-  taskPointers(page, pointers, target, false);
+  list(page, pointers, target, false);
 }
 
-export function findingLines(page: Page, finding: Finding, prefix: string): void {
+export function findingLines(page: Sheet, finding: Finding, prefix: string): void {
   const lines =
     finding.lines.slice(0, MOST_LINES_SHOWN).join(', ') + (finding.lines.length > MOST_LINES_SHOWN ? ', …' : '');
   const where = `${finding.lines.length === 1 ? 'line' : 'lines'} ${lines}${finding.log ? ` of ${finding.log.split('/').pop()}` : ''}`;
@@ -88,18 +95,22 @@ export function findingLines(page: Page, finding: Finding, prefix: string): void
     page.paragraph(toned('faint', clip(`> ${finding.subject}`, page.terminal.columns - 4)), '    ');
 }
 
-export function antipatternTable(page: Page, { common_antipatterns }: Overview, most: number): void {
+export function antipatternTable(page: Sheet, { common_antipatterns }: Overview, most: number): void {
   if (common_antipatterns.length === 0) return;
   page.heading('Top antipatterns');
   page.table(
-    [{ align: 'right' }, { share: 1 }, { share: 1 }],
+    [
+      { name: 'Found in', align: 'right' },
+      { name: 'Rule', share: 1 },
+      { name: 'Meaning', share: 1 },
+    ],
     common_antipatterns
       .slice(0, most)
       .map(({ id, count, title }) => [plural(count, 'task'), id, toned('faint', title === id ? '' : title)]),
   );
 }
 
-export function footnotes(page: Page, notes: string[]): void {
+export function footnotes(page: Sheet, notes: string[]): void {
   if (notes.length > 0) page.gap();
   for (const note of notes) page.paragraph(toned('faint', note), '');
 }

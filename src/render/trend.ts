@@ -5,7 +5,7 @@ import { reportedChange } from '../analysis/units.ts';
 import { listed, plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { changeText, fixed, pValueText } from './figures.ts';
-import { type Page, type Text, toned } from './page.ts';
+import { type Sheet, type Text, toned } from './page.ts';
 
 export const STATUSES: Record<Trend['status'], Text> = {
   improving: toned('good', 'improving'),
@@ -19,21 +19,24 @@ export function slopeText({ slope, slope_per_month, unit }: Trend, per: 'session
   return changeText(change === null ? null : reportedChange(change, unit), unit, per === 'session' ? 2 : 0);
 }
 
-/** The status, and the figures of the line. */
-export function trendText(trend: Trend): Text[] {
-  const { status, slope, slope_per_month, n, reaches_back_to, r_squared, p_value } = trend;
+/** The figures of the line. */
+export function trendFigures(trend: Trend): string {
+  const { slope, slope_per_month, n, reaches_back_to, r_squared, p_value } = trend;
   if (slope === null)
-    return [
-      STATUSES[status],
-      `: ${plural(n, 'session')} record${n === 1 ? 's' : ''} it, and a trend takes ${FEWEST_SESSIONS}`,
-    ];
+    return `${plural(n, 'session')} record${n === 1 ? 's' : ''} it, and a trend takes ${FEWEST_SESSIONS}`;
   const monthly = slope_per_month === null ? '' : `, ${slopeText(trend, 'month')} a month,`;
   const reach = reaches_back_to ? `, reaching back to ${reaches_back_to}` : '';
   const fit = `R² ${fixed(r_squared)}, p ${pValueText(p_value)}`;
-  return [STATUSES[status], `: ${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${reach} (${fit})`];
+  return `${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${reach} (${fit})`;
 }
 
-export function renderAlerts(page: Page, alerts: Alert[]): void {
+/** A step has a test of its own, and can be sure where the line is not. */
+export function trendText(trend: Trend): Text[] {
+  const step = trend.step && trend.shape === 'step' ? ` in a step on ${trend.step.date}. As a line` : '';
+  return [STATUSES[trend.status], `${step}: ${trendFigures(trend)}`];
+}
+
+export function renderAlerts(page: Sheet, alerts: Alert[]): void {
   for (const { message } of alerts) page.paragraph([toned('bad', 'Alert: '), message], '! ');
   page.gap();
 }

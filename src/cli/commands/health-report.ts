@@ -1,14 +1,53 @@
-import { type HealthReportOptions, healthReport } from '../../pipeline/health-report.ts';
+import { UserError } from '../../base/errors.ts';
+import { type HealthReport, type HealthReportOptions, healthReport } from '../../pipeline/health-report.ts';
 import { renderGate } from '../../render/gate.ts';
 import { renderHealth } from '../../render/health.ts';
+import { healthMarkdown } from '../../render/health-markdown.ts';
+import { say } from '../dialogue.ts';
 import type { CommonFlags } from '../flags.ts';
+import { inertInLogs } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { printReport } from '../terminal.ts';
+import { conclude, folders, hadInput, printReport } from '../terminal.ts';
 
-export async function run(paths: string[], flags: CommonFlags & HealthReportOptions): Promise<void> {
-  const report = await withRunOptions(flags, (options) => healthReport({ ...flags, ...options, paths }));
-  printReport(report, flags, (page) => {
-    renderHealth(page, report);
-    if (report.gate) renderGate(page, report.gate);
-  });
+interface HealthFlags extends CommonFlags, HealthReportOptions {
+  html?: string;
+  markdown?: boolean;
+}
+
+async function writePage(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
+  const { checkOutputFile, writeOutput } = await import('../output-file.ts');
+  const { withHealthViews } = await import('../../pipeline/health-views.ts');
+  const { documentPieces } = await import('../../render/html/document.ts');
+  checkOutputFile(file);
+  return withRunOptions(flags, (options, clearProgress) =>
+    withHealthViews({ ...flags, ...options, paths }, (views) => {
+      clearProgress();
+      const { report } = views.whole;
+      // A mistyped path must not replace a good page with an empty one.
+      if (hadInput(report))
+        writeOutput(file, documentPieces(views, { folders: folders(), hasText: flags.text !== false, isLive: false }));
+      return report;
+    }),
+  );
+}
+
+export async function run(paths: string[], flags: HealthFlags): Promise<void> {
+  const { html, markdown, json, text } = flags;
+  if (html === '-' && (markdown || json))
+    throw new UserError('--html - prints the page, so nothing else can be printed');
+  const report = html
+    ? await writePage(html, paths, flags)
+    : await withRunOptions(flags, (options) => healthReport({ ...flags, ...options, paths }));
+  if (html === '-') return conclude(report, true, hadInput(report));
+  if (markdown) {
+    if (hadInput(report)) process.stdout.write(inertInLogs(healthMarkdown(report, folders())));
+    conclude(report, true, hadInput(report));
+  } else {
+    printReport(report, flags, (page) => {
+      renderHealth(page, report);
+      if (report.gate) renderGate(page, report.gate);
+    });
+  }
+  const privacy = text === false ? '' : ' It quotes your transcripts; --no-text makes one to share.';
+  if (html && hadInput(report)) say((page) => page.paragraph(`Wrote ${html}.${privacy}`, ''));
 }

@@ -42,13 +42,15 @@ export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
       const { window } = selection.scope;
       const first = vents[0] && localDate(Date.parse(vents[0].entry.at));
       const earlierDays = first && first < window.from ? (Date.parse(window.from) - Date.parse(first)) / DAY : 0;
+      const shown = <Each extends { message: string }>(each: Each): Each =>
+        options.text === false ? { ...each, message: '' } : each;
       return {
         ...frictionByOwner(vents),
-        recurring: troublesOf(vents, patterns),
+        recurring: troublesOf(vents, patterns).map(shown),
         unvented: costOf(unvented),
         vents: vents.map(({ entry, during }) => {
           const { tokens, seconds } = costOf([during]);
-          return { ...ventOf(entry, during), task: during?.number ?? null, tokens, seconds };
+          return { ...shown(ventOf(entry, during)), task: during?.number ?? null, tokens, seconds };
         }),
         ...selection.scope,
         window: first && earlierDays > 0 ? { ...window, from: first, days: window.days + earlierDays } : window,

@@ -10,15 +10,18 @@ export interface LessonEffects extends RewardReport {
 }
 
 /** A rule that reaches none of the sessions is another project's. */
-export function lessonsOf(episodes: Episode[], { store }: Workspace): LessonEffect[] {
+export function lessonsOf(episodes: Episode[], { text = true }: RewardOptions, { store }: Workspace): LessonEffect[] {
   const decisions = withCorpus(store.folder, 'read', (tables) => tables.decisions.all());
-  return lessonEffectsOf(episodes, decisions).filter((each) => each.with.found + each.without.found > 0);
+  return lessonEffectsOf(episodes, decisions)
+    .filter((each) => each.with.found + each.without.found > 0)
+    .map((each) => (text ? each : { ...each, name: '' }));
 }
 
 /** The reward with each adopted rule, skill and lesson file, against that without it. */
 export function lessonEffects(options: RewardOptions = {}): Promise<LessonEffects> {
-  return withSelection(options, 'all history', async (selection, workspace) => {
+  // Sessions without their text would no longer say what they loaded.
+  return withSelection({ ...options, text: true }, 'all history', async (selection, workspace) => {
     const { episodes, report } = episodesIn(selection, options, workspace);
-    return { lessons: lessonsOf(episodes, workspace), ...report };
+    return { lessons: lessonsOf(episodes, options, workspace), ...report };
   });
 }

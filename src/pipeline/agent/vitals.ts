@@ -64,9 +64,14 @@ function heardLimits({ store }: Workspace, { agent = 'claude-code' }: Filters): 
   return new Map([['claude-code', readings.map((reading) => limitOf(reading, 0))]]);
 }
 
+function withoutTitles(asked: PullRequests): PullRequests {
+  const { queue } = asked;
+  return { ...asked, queue: queue && { ...queue, open: queue.open.map((each) => ({ ...each, title: '' })) } };
+}
+
 /** One screen for the start of a session. It stores nothing, and looks for new sessions only if `scan` is true. */
 export function vitals(options: RewardOptions = {}): Promise<Vitals> {
-  const { paths = [], days, until, project, agent, model, scan = false } = options;
+  const { paths = [], days, until, project, agent, model, scan = false, text = true } = options;
   const window = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
   const now = Math.min(Date.now(), window.end - 1);
   const filters = { project, agent, model };
@@ -94,9 +99,9 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
           now,
         ),
       },
-      lessons: lessonsOf(episodes, workspace),
+      lessons: lessonsOf(episodes, options, workspace),
       plateau: plateauOf(episodes, categoriesOf(workspace, marks, episodes), settings),
-      pull_requests: await pullRequests,
+      pull_requests: text ? await pullRequests : withoutTitles(await pullRequests),
       friction: { days: window.days, ...frictionByOwner(ventsIn(vents, selection, options, workspace)) },
       grades: gradeTrendOf(episodes),
       ...report,

@@ -1,0 +1,20 @@
+import { once } from './once.ts';
+
+const collator = once(() => new Intl.Collator('en', { numeric: true }));
+
+/** Digits count as numbers, so that 2.10 follows 2.9. */
+export function byName(a: string, b: string): number {
+  return collator().compare(a, b);
+}
+
+/** `direction` is 1 for rising and -1 for falling. What is not known comes last either way. */
+export function unknownLast<Item>(
+  valueFor: (item: Item) => number | string | null,
+  direction: number,
+): (a: Item, b: Item) => number {
+  return (a, b) => {
+    const [first, second] = [valueFor(a), valueFor(b)];
+    if (first === null || second === null) return Number(first === null) - Number(second === null);
+    return direction * (typeof first === 'number' ? first - Number(second) : byName(first, String(second)));
+  };
+}

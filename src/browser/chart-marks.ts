@@ -1,0 +1,36 @@
+import type uPlot from 'uplot';
+import type { Chart, View } from '../render/html/page-data.ts';
+import { element } from './dom.ts';
+
+/** Closer than this many pixels, the numbers of two marks would cover each other. */
+const LEAST_GAP = 34;
+
+export const CHANGE_NAMES = { model: 'Model', rule: 'Rule' } as const;
+
+/** A line at each change, with its number in the list of changes. */
+export function drawMarks(plot: uPlot, layer: HTMLElement, { marks }: Chart, changes: View['changes']): void {
+  const clusters: { left: number; places: number[] }[] = [];
+  for (const { at, change } of marks) {
+    const [left, last] = [plot.valToPos(at, 'x'), clusters.at(-1)];
+    if (last && left - last.left < LEAST_GAP) last.places.push(change);
+    else clusters.push({ left, places: [change] });
+  }
+  layer.replaceChildren(
+    ...clusters.map(({ left, places }) => {
+      const own = places.flatMap((place) => changes[place] ?? []);
+      const kinds = new Set(own.map(({ what }) => what));
+      const [first = 0, last = 0] = [places[0], places.at(-1)];
+      const title = own
+        .map(({ date, what, description }) => `${date} ${CHANGE_NAMES[what]}: ${description}`)
+        .join('\n');
+      const badge = element(
+        'span',
+        { class: 'badge', title },
+        first === last ? `${first + 1}` : `${first + 1}–${last + 1}`,
+      );
+      const mark = element('div', { class: `mark ${kinds.size > 1 ? 'mixed' : own[0]?.what}` }, badge);
+      mark.style.left = `${left}px`;
+      return mark;
+    }),
+  );
+}

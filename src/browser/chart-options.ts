@@ -1,0 +1,139 @@
+import uPlot from 'uplot';
+import { ceilingOf, SCALES } from '../analysis/units.ts';
+import { valueText } from '../analysis/value-text.ts';
+import { clamp, known, meanOfKnown, range } from '../base/numbers.ts';
+import type { Chart } from '../render/html/page-data.ts';
+
+const FONT = '11px system-ui, sans-serif';
+/** As in the terminal, a chart spans at least this many smallest effects, so that noise does not look like a cliff. */
+const LEAST_RANGE = 6;
+const FEWEST_TO_SMOOTH = 20;
+const MOST_IN_A_THIN_PERIOD = 2;
+
+/** A canvas knows no CSS variables, so they are read at each drawing. */
+function colour(name: string): () => string {
+  return () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+/** The mean of each point and its neighbours, on the scale on which the trend is tested. */
+function smoothed({ values, unit }: Chart): (number | null)[] {
+  const { to, from } = SCALES[unit];
+  const reach = Math.max(3, Math.round(values.length / 16));
+  return values.map((_, at) => {
+    const mean = meanOfKnown(known(values.slice(Math.max(0, at - reach), at + reach + 1)).map(to));
+    return mean === null || values.length < FEWEST_TO_SMOOTH ? null : from(mean);
+  });
+}
+
+function rangeOf({ values, target, unit }: Chart): [number, number] {
+  const { to, from, smallestEffect } = SCALES[unit];
+  const all = known([...values, target]).map(to);
+  const [least, most] = [Math.min(...all), Math.max(...all)];
+  const margin = Math.max(0.08 * (most - least), (LEAST_RANGE * smallestEffect - (most - least)) / 2);
+  return [clamp(from(least - margin), 0, ceilingOf(unit)), clamp(from(most + margin), 0, ceilingOf(unit))];
+}
+
+/** uPlot would draw nine lines for each power of ten. */
+function logarithmicTicks(chart: Chart): number[] {
+  const [low, high] = rangeOf(chart);
+  const multiples = high / low > 100 ? [1] : [1, 2, 5];
+  const ticks = range(0, 9, 1).flatMap((power) => multiples.map((each) => each * 10 ** power));
+  return ticks.filter((tick) => tick >= low && tick <= high);
+}
+
+function line(name: string, width: number, dash: number[] = []): uPlot.Series {
+  return { stroke: colour(name), width, dash, points: { show: false } };
+}
+
+function dots(name: string, size: number): uPlot.Series.Points {
+  return { show: true, size, width: 0, fill: colour(name) };
+}
+
+/** A period of a session or two among full ones would steer the eye, so the line passes it by. */
+function isThin({ sessions }: Chart, at: number): boolean {
+  return (
+    (sessions[at] ?? 0) <= MOST_IN_A_THIN_PERIOD &&
+    sessions.filter((count) => count > 2 * MOST_IN_A_THIN_PERIOD).length > 1
+  );
+}
+
+export function hasThinPeriods(chart: Chart): boolean {
+  return chart.sessions.some((count, at) => count > 0 && isThin(chart, at));
+}
+
+function layersOf(chart: Chart): [uPlot.Series, (number | null)[]][] {
+  const { values, sessions, target, fitted, unit } = chart;
+  if (chart.isByPeriod) {
+    const bars = {
+      scale: 'sessions',
+      fill: colour('track'),
+      width: 0,
+      paths: uPlot.paths.bars?.({ size: [0.6, 40] }),
+      points: { show: false },
+    };
+    return [
+      [bars, sessions],
+      [line('muted', 1, [5, 4]), values.map(() => target)],
+      [
+        { ...line('accent', 2), points: dots('accent', 7), spanGaps: true },
+        values.map((value, at) => (isThin(chart, at) ? null : value)),
+      ],
+      [
+        { paths: () => null, points: { ...dots('card', 7), width: 1.5, stroke: colour('accent') } },
+        values.map((value, at) => (isThin(chart, at) ? value : null)),
+      ],
+    ];
+  }
+  // A logarithmic axis has no place for 0.
+  const shown = values.map((value) => (value === null ? null : SCALES[unit].from(SCALES[unit].to(value))));
+  return [
+    [{ paths: () => null, points: dots('dot', values.length > 100 ? 4 : 6) }, shown],
+    [line('accent', 2), smoothed(chart)],
+    [line('ink', 1.5, [6, 4]), fitted ?? values.map(() => null)],
+  ];
+}
+
+export function plotOf(chart: Chart): { options: Omit<uPlot.Options, 'width' | 'height'>; data: uPlot.AlignedData } {
+  const { dates, unit, sessions } = chart;
+  const layers = layersOf(chart);
+  const axis = {
+    font: FONT,
+    stroke: colour('muted'),
+    ticks: { show: false },
+    grid: { stroke: colour('line'), width: 1 },
+  };
+  return {
+    data: [[...dates.keys()], ...layers.map(([, values]) => values)],
+    options: {
+      padding: [22, 30, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, points: { show: false }, drag: { x: false, y: false } },
+      series: [{}, ...layers.map(([series]) => series)],
+      scales: {
+        x: { time: false, range: () => [-0.5, dates.length - 0.5] },
+        y: { distr: SCALES[unit].isLog ? 3 : 1, range: () => rangeOf(chart) },
+        sessions: { range: () => [0, 3.5 * Math.max(...sessions)] },
+      },
+      axes: [
+        {
+          ...axis,
+          size: 30,
+          gap: 8,
+          space: 84,
+          grid: { show: false },
+          incrs: [1, 2, 3, 4, 5, 10, 20, 25, 50, 100, 150, 200, 250, 500],
+          values: (_, places) => places.map((at) => dates[at] ?? ''),
+        },
+        {
+          ...axis,
+          size: 44,
+          ...(SCALES[unit].isLog && {
+            splits: () => logarithmicTicks(chart),
+            filter: (_: uPlot, ticks: number[]) => ticks,
+          }),
+          values: (_, ticks) => ticks.map((value) => valueText(value, unit)),
+        },
+      ],
+    },
+  };
+}

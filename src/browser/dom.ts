@@ -1,0 +1,77 @@
+import type { Block } from '../render/blocks.ts';
+import type { Column, Text } from '../render/page.ts';
+
+export type Child = Node | Text | null | false;
+
+/** The one way into the page. A string always becomes a text node, so nothing from a transcript can be markup. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string> = {},
+  ...children: (Child | Child[])[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  for (const child of children.flat()) {
+    if (!child) continue;
+    made.append(
+      typeof child === 'string' || child instanceof Node ? child : element('span', { class: child.tone }, child.text),
+    );
+  }
+  return made;
+}
+
+export function button(
+  label: Child | Child[],
+  onPress: () => void,
+  attributes: Record<string, string> = {},
+): HTMLButtonElement {
+  const made = element('button', { type: 'button', ...attributes }, label);
+  made.addEventListener('click', onPress);
+  return made;
+}
+
+export function card(title: string, kind: string, ...children: (Child | Child[])[]): HTMLElement {
+  return element('section', { class: `card ${kind}` }, element('h2', {}, title), ...children);
+}
+
+export function remark(...children: (Child | Child[])[]): HTMLElement {
+  return element('p', { class: 'faint remark' }, ...children);
+}
+
+export function folded(summary: string, ...children: (Child | Child[])[]): HTMLElement {
+  return element('details', {}, element('summary', {}, summary), ...children);
+}
+
+/** A table that is too wide scrolls by itself, and not the page. */
+export function table(columns: Column[], rows: Child[][]): HTMLElement {
+  const styleOf = ({ align, share }: Column = {}): Record<string, string> => ({
+    class: align ? 'number' : share ? 'wraps' : '',
+  });
+  const head =
+    columns.some(({ title }) => title) &&
+    element(
+      'thead',
+      {},
+      element(
+        'tr',
+        {},
+        columns.map((column) => element(column.title ? 'th' : 'td', styleOf(column), column.title ?? '')),
+      ),
+    );
+  const body = rows.map((row) =>
+    element(
+      'tr',
+      {},
+      row.map((cell, at) => element('td', styleOf(columns[at]), cell)),
+    ),
+  );
+  return element('div', { class: 'scrolls' }, element('table', {}, head, element('tbody', {}, body)));
+}
+
+export function drawBlocks(blocks: Block[]): HTMLElement[] {
+  return blocks.map((block) => {
+    if (block.kind === 'table') return table(block.columns, block.rows);
+    if (block.kind === 'heading') return element('h3', {}, block.title);
+    return element(block.lead === '>' ? 'blockquote' : 'p', {}, block.parts);
+  });
+}

@@ -1,0 +1,24 @@
+import type { Opening } from '../render/html/page-data.ts';
+
+async function fromServer(name: string): Promise<unknown> {
+  // The page's own query holds its window. The origin leaves out a user name in the address, which fetch refuses.
+  const response = await fetch(`${location.origin}${location.pathname}page/${name}&${location.search.slice(1)}`);
+  const body = await response.json();
+  if (!response.ok) throw new Error(body.error);
+  return body;
+}
+
+async function fromPack(name: string, { packs }: Opening): Promise<unknown> {
+  const at = packs.findIndex((names) => names.includes(name));
+  if (at < 0) throw new Error('This report does not hold that.');
+  if (document.readyState === 'loading') await new Promise((resolve) => addEventListener('DOMContentLoaded', resolve));
+  const text = document.getElementById(`pack-${at}`)?.textContent;
+  if (!text) throw new Error('This file is cut short.');
+  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const parts = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
+  return parts[packs[at]?.indexOf(name) ?? 0];
+}
+
+export function loadPart<Part>(name: string, opening: Opening): Promise<Part> {
+  return (opening.live ? fromServer(name) : fromPack(name, opening)) as Promise<Part>;
+}

@@ -1,0 +1,181 @@
+import type { Bar, Figure, PatternLine, View } from '../render/html/page-data.ts';
+import { chartFigure } from './chart.ts';
+import { CHANGE_NAMES } from './chart-marks.ts';
+import { hasThinPeriods } from './chart-options.ts';
+import { type Child, card, drawBlocks, element, folded, remark, table } from './dom.ts';
+import { linkTo } from './place.ts';
+import { taskSummary } from './session-dialog.ts';
+import { sessionTable } from './session-table.ts';
+
+const MOST_UNFOLDED = 6;
+
+function figure({ title, value, detail }: Figure): HTMLElement {
+  return element(
+    'div',
+    { class: 'card' },
+    element('dt', {}, title),
+    element('dd', { class: 'value' }, value),
+    element('dd', { class: 'faint' }, detail),
+  );
+}
+
+function bars(list: Bar[], kind: string = ''): HTMLElement {
+  const items = list.map(({ label, share, value, note, tone = '' }) => {
+    const fill = element('span', { class: tone });
+    fill.style.width = `${100 * share}%`;
+    const track = element('span', { class: 'track' }, fill);
+    return element(
+      'li',
+      {},
+      element('span', {}, label),
+      element('span', { class: 'faint note' }, note),
+      element('b', {}, value),
+      track,
+    );
+  });
+  return element('ul', { class: `bars ${kind}` }, items);
+}
+
+/** The first few, and the rest a click away. */
+function foldedList(kind: string, items: HTMLElement[], noun: string): Child[] {
+  const rest = items.length > MOST_UNFOLDED + 1 ? items.splice(MOST_UNFOLDED) : [];
+  return [
+    element('ul', { class: kind }, items),
+    rest.length > 0 && folded(`${rest.length} more ${noun}`, element('ul', { class: kind }, rest)),
+  ];
+}
+
+function key(...entries: [kind: string, words: string][]): HTMLElement {
+  return element(
+    'p',
+    { class: 'key faint' },
+    entries.map(([kind, words]) => element('span', {}, element('i', { class: kind }), words)),
+  );
+}
+
+function changeList(changes: View['changes']): Child[] {
+  if (changes.length === 0) return [remark('No change of the usual model or of the rules was found in this time.')];
+  const items = changes.map(({ what, date, description }, at) =>
+    element(
+      'li',
+      { class: what },
+      element('span', { class: 'badge' }, String(at + 1)),
+      element('span', {}, { text: `${date} · ${CHANGE_NAMES[what]}: `, tone: 'faint' }, description),
+    ),
+  );
+  return [element('h3', {}, 'What changed'), ...foldedList('changes', items, 'changes')];
+}
+
+function groupTable({ columns, rows, untested }: View['groups']): Child[] {
+  if (rows.length === 0 && !untested) return [];
+  const linked = rows.map(({ filters, cells: [by = '', name = '', ...rest] }) => [
+    by,
+    element('a', { href: linkTo(filters) }, name),
+    ...rest,
+  ]);
+  const key =
+    'n is the number of sessions; * reaches back before the window. A status allows for the number of trends tested, so a small p alone does not make one.';
+  return [
+    card(
+      'Fitness by project, agent and model',
+      'whole',
+      rows.length > 0 && [table(columns, linked), remark(key)],
+      untested && remark(untested),
+    ),
+  ];
+}
+
+function pattern({ id, title, state, detail, quote }: PatternLine): HTMLElement {
+  const caption = element(
+    'div',
+    { class: 'caption' },
+    element('b', {}, title || `Pattern ${id}`),
+    element('span', { class: 'pill' }, state),
+  );
+  return element('li', {}, caption, quote && element('blockquote', {}, quote), remark(`${detail} · ${id}`));
+}
+
+function patternCard(patterns: PatternLine[]): HTMLElement {
+  const hint = [
+    'The evidence: ',
+    element('code', {}, 'obs failures show <id>'),
+    '. Draft rules: ',
+    element('code', {}, 'obs suggest'),
+  ];
+  const body =
+    patterns.length > 0
+      ? [...foldedList('patterns', patterns.map(pattern), 'patterns'), remark(hint)]
+      : remark('No correction keeps coming back in this window.');
+  return card('Failure patterns', 'wide', body);
+}
+
+function adviceCard({ recommendations, worth_reading }: View): HTMLElement {
+  const tasks = worth_reading.map((task) =>
+    element(
+      'a',
+      { class: 'task-line', href: linkTo({ session: task.session, task: String(task.number) }) },
+      taskSummary(task),
+    ),
+  );
+  return card(
+    'What to change',
+    'narrow',
+    recommendations.length > 0
+      ? element(
+          'ol',
+          { class: 'advice' },
+          recommendations.map((each) => element('li', {}, each)),
+        )
+      : remark('Nothing stands out.'),
+    tasks.length > 0 && [element('h3', {}, 'Most worth reading'), ...tasks],
+  );
+}
+
+export function sectionsOf(view: View, signal: AbortSignal): Child[] {
+  const { changes, breakdowns } = view;
+  return [
+    ...view.alerts.map((message) => element('p', { class: 'alert' }, element('b', {}, 'Alert '), message)),
+    element('dl', { class: 'figures' }, view.figures.map(figure)),
+    element(
+      'section',
+      { class: 'card wide trend' },
+      chartFigure(view.trend, changes, 'h2', signal),
+      key(
+        ['solid', 'fitness'],
+        ...(hasThinPeriods(view.trend) ? [['ring', 'few sessions'] as [string, string]] : []),
+        ['dashed', 'target'],
+        ['column', 'sessions'],
+      ),
+      changeList(changes),
+      folded('As a table', drawBlocks(view.periods)),
+    ),
+    adviceCard(view),
+    card(
+      'Drift, session by session',
+      'whole',
+      element(
+        'div',
+        { class: 'charts' },
+        view.drift.map((chart) => chartFigure(chart, changes, 'h3', signal)),
+      ),
+      key(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'fitted line or step']),
+    ),
+    card('Components of fitness', 'third', bars(breakdowns.components)),
+    card('How tasks ended', 'third', bars(breakdowns.outcomes)),
+    card('How you reacted', 'third', bars(breakdowns.reactions)),
+    patternCard(view.patterns),
+    card(
+      'Antipatterns',
+      'narrow',
+      breakdowns.antipatterns.length > 0 ? bars(breakdowns.antipatterns, 'advised') : remark('None found.'),
+    ),
+    ...groupTable(view.groups),
+    sessionTable(view.sessions),
+    card('Recent work and cost', 'whole costs', drawBlocks(view.costs)),
+    element(
+      'div',
+      { class: 'notes' },
+      view.notes.map((note) => remark(note)),
+    ),
+  ];
+}

@@ -1,0 +1,55 @@
+import type { SessionSheet, TaskLine } from '../render/html/page-data.ts';
+import { button, type Child, drawBlocks, element, remark } from './dom.ts';
+
+export function taskSummary({ number, fitness, intent, problems }: TaskLine): Child[] {
+  return [
+    element('span', { class: 'score' }, fitness),
+    element(
+      'span',
+      { class: 'about' },
+      element('span', { class: 'intent' }, intent),
+      element('span', { class: 'faint' }, `Task ${number}: ${problems}`),
+    ),
+  ];
+}
+
+/** A receipt can have thousands of steps, so it is drawn when it is opened. */
+function taskDetails(task: SessionSheet['tasks'][number], isOpen: boolean): HTMLDetailsElement {
+  const details = element('details', { class: 'task' }, element('summary', { class: 'task-line' }, taskSummary(task)));
+  const fill = (): void => details.append(element('div', { class: 'receipt' }, drawBlocks(task.blocks)));
+  if (isOpen) fill();
+  else details.addEventListener('toggle', fill, { once: true });
+  details.open = isOpen;
+  return details;
+}
+
+export function sessionDialog(): HTMLDialogElement {
+  const dialog = element('dialog', { 'aria-labelledby': 'session-title' });
+  // Only the backdrop is the dialog's own; its content covers the rest.
+  dialog.addEventListener('click', ({ target }) => target === dialog && dialog.close());
+  return dialog;
+}
+
+export function showSession(
+  dialog: HTMLDialogElement,
+  { title, facts, tasks, totals }: SessionSheet,
+  wanted?: string,
+): void {
+  const details = tasks.map((task) => taskDetails(task, tasks.length === 1 || String(task.number) === wanted));
+  const heading = element('div', {}, element('h2', { id: 'session-title' }, title), remark(facts));
+  dialog.replaceChildren(
+    element(
+      'header',
+      {},
+      heading,
+      button('Close', () => dialog.close()),
+    ),
+    element('div', { class: 'sheet' }, drawBlocks(totals), details),
+  );
+  if (!dialog.open) dialog.showModal();
+  if (wanted)
+    details
+      .find(({ open }) => open)
+      ?.querySelector('summary')
+      ?.focus();
+}

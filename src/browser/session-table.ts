@@ -1,0 +1,128 @@
+import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
+import { unknownLast } from '../base/order.ts';
+import type { SessionLine } from '../render/html/page-data.ts';
+import { button, type Child, card, element } from './dom.ts';
+import { linkTo } from './place.ts';
+
+/** Only these are in the page at a time, so the number of sessions does not matter. */
+const ROWS_A_PAGE = 25;
+
+interface Field {
+  title: string;
+  key: keyof SessionLine;
+  /** `minor` is hidden on a phone. */
+  kind: string;
+  cell(line: SessionLine): Child | Child[];
+}
+
+const FIELDS: Field[] = [
+  { title: 'Started', key: 'time', kind: 'started', cell: ({ started }) => started },
+  {
+    title: 'Session',
+    key: 'intent',
+    kind: 'request',
+    cell: ({ id, intent, name }) => element('a', { href: linkTo({ session: id }), title: name }, intent || name),
+  },
+  { title: 'Project', key: 'project', kind: 'name minor', cell: ({ project }) => project ?? UNKNOWN },
+  { title: 'Agent', key: 'agent', kind: 'name minor', cell: ({ agent }) => agent },
+  { title: 'Model', key: 'model', kind: 'name minor', cell: ({ model }) => model ?? UNKNOWN },
+  { title: 'Tasks', key: 'tasks', kind: 'number minor', cell: ({ tasks }) => String(tasks) },
+  {
+    title: 'Pushback',
+    key: 'pushback',
+    kind: 'number minor',
+    cell: ({ pushback }) => ({ text: String(pushback), tone: pushback > 0 ? 'strong' : 'faint' }),
+  },
+  { title: 'Tokens', key: 'tokens', kind: 'number minor', cell: ({ tokens }) => tokenCount(tokens) },
+  { title: 'Time', key: 'seconds', kind: 'number minor', cell: ({ seconds }) => duration(seconds) },
+  {
+    title: 'Fitness',
+    key: 'fitness',
+    kind: 'number score',
+    cell: ({ fitness, tone }) => ({ text: fitness.toFixed(2), tone }),
+  },
+];
+
+/** It outlasts a change of the filters. */
+const order: { key: Field['key']; direction: number } = { key: 'time', direction: -1 };
+
+function matching(lines: SessionLine[], query: string): SessionLine[] {
+  const words = query.toLowerCase().split(/\s+/);
+  return lines.filter(({ name, intent, project, agent, model, started }) => {
+    const text = [name, intent, project, agent, model, started].join(' ').toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}
+
+export function sessionTable(lines: SessionLine[]): HTMLElement {
+  const fields = FIELDS.filter(({ key }) => key !== 'agent' || lines.some(({ agent }) => agent !== lines[0]?.agent));
+  let [shown, first] = [lines, 0];
+  const body = element('tbody');
+  const count = element('span', { class: 'faint', role: 'status' });
+  const search = element('input', { type: 'search', placeholder: 'Search', 'aria-label': 'Search the sessions' });
+  const turn = (by: number): void => {
+    if (first + by >= 0 && first + by < shown.length) draw(first + by);
+  };
+  const [previous, next] = [button('Previous', () => turn(-ROWS_A_PAGE)), button('Next', () => turn(ROWS_A_PAGE))];
+  const headers = fields.map(({ title, key, kind }) => {
+    const sort = (): void => {
+      // The first press shows the worst, the most or the newest first, and names from A.
+      const usual = key === 'time' || (kind.includes('number') && key !== 'fitness') ? -1 : 1;
+      order.direction = order.key === key ? -order.direction : usual;
+      order.key = key;
+      refresh();
+    };
+    return { key, cell: element('th', { class: kind }, button(title, sort)) };
+  });
+
+  function draw(from: number): void {
+    first = from;
+    const page = shown.slice(first, first + ROWS_A_PAGE);
+    body.replaceChildren(
+      ...page.map((line) =>
+        element(
+          'tr',
+          {},
+          fields.map(({ kind, cell }) => element('td', { class: kind }, cell(line))),
+        ),
+      ),
+    );
+    const [start, end, all] = [first + 1, first + page.length, shown.length].map((each) =>
+      each.toLocaleString('en-US'),
+    );
+    count.textContent = page.length > 0 ? `${start}–${end} of ${all}` : 'No session fits';
+    // A disabled button would lose the keyboard's focus.
+    previous.ariaDisabled = String(first === 0);
+    next.ariaDisabled = String(first + ROWS_A_PAGE >= shown.length);
+  }
+
+  function refresh(): void {
+    shown = matching(lines, search.value).sort(
+      unknownLast((line) => (order.key === 'intent' ? line.intent || line.name : line[order.key]), order.direction),
+    );
+    for (const { key, cell } of headers)
+      cell.ariaSort = key !== order.key ? null : order.direction === 1 ? 'ascending' : 'descending';
+    draw(0);
+  }
+
+  search.addEventListener('input', refresh);
+  body.addEventListener('click', ({ target }) => {
+    if (!(target as Element).closest('a')) (target as Element).closest('tr')?.querySelector('a')?.click();
+  });
+  refresh();
+  const grid = element(
+    'table',
+    {},
+    element(
+      'thead',
+      {},
+      element(
+        'tr',
+        {},
+        headers.map(({ cell }) => cell),
+      ),
+    ),
+    body,
+  );
+  return card('Sessions', 'sessions', search, grid, element('div', { class: 'pager' }, count, previous, next));
+}

@@ -1,0 +1,77 @@
+import type { Filters } from '../analysis/window.ts';
+import { byName } from '../base/order.ts';
+import type { Opening } from '../render/html/page-data.ts';
+import { button, element } from './dom.ts';
+import { linkTo } from './place.ts';
+
+const FILTERS = { project: 'Project', agent: 'Agent', model: 'Model' } as const;
+const WINDOWS = [7, 30, 90, 365];
+
+type Name = keyof typeof FILTERS;
+
+export interface Toolbar {
+  node: HTMLElement;
+  show(filters: Filters): void;
+}
+
+function labelled(title: string, control: HTMLSelectElement): HTMLElement {
+  control.id = title.toLowerCase();
+  return element('div', { class: 'field' }, element('label', { for: control.id }, title), control);
+}
+
+function windowField(days: number): HTMLElement {
+  const lengths = [...new Set([...WINDOWS, days])].sort((a, b) => a - b);
+  const select = element(
+    'select',
+    {},
+    lengths.map((each) => new Option(`${each} days`, String(each), false, each === days)),
+  );
+  select.addEventListener('change', () => {
+    const query = new URLSearchParams(location.search);
+    query.set('days', select.value);
+    location.assign(`?${query}`);
+  });
+  return labelled('Window', select);
+}
+
+function themeButton(): HTMLElement {
+  const { dataset } = document.documentElement;
+  const system = matchMedia('(prefers-color-scheme: dark)');
+  const apply = (isDark: boolean): void => {
+    dataset.theme = isDark ? 'dark' : 'light';
+    toggle.setAttribute('aria-pressed', String(isDark));
+    dispatchEvent(new Event('themechange'));
+  };
+  const toggle = button('Dark', () => apply(dataset.theme !== 'dark'), { class: 'theme' });
+  system.addEventListener('change', () => apply(system.matches));
+  apply(system.matches);
+  return toggle;
+}
+
+export function toolbar({ combinations, live }: Opening): Toolbar {
+  const names = Object.keys(FILTERS) as Name[];
+  const selects = names.map((name) => {
+    const select = element('select');
+    select.addEventListener('change', () => location.assign(linkTo({ [name]: select.value })));
+    return { name, select };
+  });
+  const show = (filters: Filters): void => {
+    for (const { name, select } of selects) {
+      // Only what leaves some work is offered.
+      const fitting = combinations.filter((each) =>
+        names.every((other) => other === name || (filters[other] ?? each[other]) === each[other]),
+      );
+      const choices = [...new Set(fitting.flatMap((each) => each[name] ?? []))].sort(byName);
+      select.disabled = new Set(combinations.map((each) => each[name])).size < 2;
+      const options = select.disabled
+        ? [new Option(choices[0] ?? 'None', '')]
+        : [
+            new Option(`All ${name}s`, ''),
+            ...choices.map((choice) => new Option(choice, choice, false, choice === filters[name])),
+          ];
+      select.replaceChildren(...options);
+    }
+  };
+  const fields = combinations.length > 0 ? selects.map(({ name, select }) => labelled(FILTERS[name], select)) : [];
+  return { node: element('div', { class: 'toolbar' }, live && windowField(live.days), fields, themeButton()), show };
+}

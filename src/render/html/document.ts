@@ -1,0 +1,63 @@
+import { hash } from 'node:crypto';
+import { plural } from '../../base/excerpt.ts';
+import { lastPart } from '../../base/path.ts';
+import type { HealthViews } from '../../pipeline/health-views.ts';
+import { shippedText } from '../../pipeline/package-files.ts';
+import { blocksOf } from '../blocks.ts';
+import { type Folders, fixed } from '../figures.ts';
+import { explainEmpty, scopeFacts } from '../scope.ts';
+import { packsOf } from './packs.ts';
+import type { Opening } from './page-data.ts';
+import { viewOf } from './view.ts';
+
+export interface DocumentOptions {
+  folders: Folders;
+  hasText: boolean;
+  /** A live page asks its server for the parts that a file carries in itself. */
+  isLive: boolean;
+}
+
+/** Only this script and this style may apply, and a file may make no request at all. */
+function policyFor(script: string, style: string, isLive: boolean): string {
+  const source = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
+  const sources = `script-src ${source(script)}; style-src ${source(style)}; img-src data:`;
+  return `default-src 'none'; ${sources}; base-uri 'none'; form-action 'none'${isLive ? "; connect-src 'self'" : ''}`;
+}
+
+/** Whatever came from a transcript is inside JSON with no `<`, from where the script puts it in the page as text. */
+export function documentPieces(views: HealthViews, { folders, hasText, isLive }: DocumentOptions): string[] {
+  const { report } = views.whole;
+  const { window, filters, newest_task, total_sessions, total_tasks } = report;
+  const packs = isLive ? [] : packsOf(views, folders);
+  // --project can name a folder.
+  const shownFilters = hasText ? filters : { ...filters, project: filters.project && lastPart(filters.project) };
+  const opening: Opening = {
+    facts: scopeFacts({ ...report, filters: shownFilters }),
+    hasText,
+    combinations: views.combinations,
+    view: total_tasks > 0 ? viewOf(views.whole, folders) : null,
+    whyEmpty: total_tasks > 0 ? [] : blocksOf((sheet) => explainEmpty(sheet, report), folders),
+    packs: packs.map(({ names }) => names),
+    live: isLive ? { days: window.days, newest_task } : null,
+  };
+  const [script, style] = [shippedText('dist/browser/main.js'), shippedText('dist/browser/style.css')];
+  const head = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policyFor(script, style, isLive)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>Health report, ${window.from} to ${window.until} · obs</title>
+<link rel="icon" href="data:,">
+<style>${style}</style>
+</head>
+<body>
+<noscript><p>Fitness ${fixed(report.avg_fitness)} over ${plural(total_tasks, 'task')} in ${plural(total_sessions, 'session')}. The rest of this report needs JavaScript; obs health-report --markdown gives one that does not.</p></noscript>
+<script type="application/json" id="opening">${JSON.stringify(opening).replaceAll('<', '\\u003c')}</script>
+<script>${script}</script>
+`;
+  // The packs come last, so that the page shows while they are still being read.
+  const tail = packs.map(({ text }, at) => `<script type="application/gzip" id="pack-${at}">${text}</script>\n`);
+  return [head, ...tail, '</body>\n</html>\n'];
+}

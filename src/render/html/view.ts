@@ -1,0 +1,95 @@
+import { STEPS_ONLY_NOTE } from '../../analysis/notes.ts';
+import type { SessionRow } from '../../analysis/row-schema.ts';
+import { localDate } from '../../analysis/window.ts';
+import { excerpt, plural } from '../../base/excerpt.ts';
+import type { HealthView } from '../../pipeline/health-views.ts';
+import { blocksOf } from '../blocks.ts';
+import { stateText } from '../failures.ts';
+import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../figures.ts';
+import { GROUP_COLUMNS, groupRow, renderCosts, renderPeriods, renderRecent } from '../health.ts';
+import { intentText } from '../sections.ts';
+import { groupsOf } from '../trend.ts';
+import { driftChart, trendChart } from './charts.ts';
+import type { PatternLine, SessionLine, View } from './page-data.ts';
+import { breakdowns, headlineFigures } from './summaries.ts';
+
+const INTENT_LENGTH = 160;
+const QUOTE_LENGTH = 220;
+
+function sessionLine(row: SessionRow, target: number): SessionLine {
+  const { id, project, agent, model, tasks, session_average_fitness: fitness } = row;
+  return {
+    id,
+    name: shortId(row.session_id),
+    started: localTime(row.started_at),
+    time: Date.parse(row.started_at),
+    intent: excerpt(row.user_intent, INTENT_LENGTH),
+    project,
+    agent,
+    model,
+    tasks,
+    fitness,
+    tone: fitnessTone(fitness, target),
+    pushback: row.pushback_count,
+    tokens: row.tokens_used,
+    seconds: row.wall_time,
+  };
+}
+
+function patternLines({ report, quotes }: HealthView): PatternLine[] {
+  return report.failure_patterns.map(({ id, title, state, count, count_here, sessions, last_seen, evidence }) => {
+    const facts = [
+      `${plural(count, 'task')} in ${plural(sessions, 'session')}`,
+      count_here < count && `${count_here} in this window`,
+      last_seen && `last ${localDate(Date.parse(last_seen))}`,
+      evidence,
+    ];
+    const quote = excerpt(quotes.get(id) ?? '', QUOTE_LENGTH);
+    return { id, title, state: stateText(state), detail: facts.filter(Boolean).join(' · '), quote };
+  });
+}
+
+/** A file's path can be private, so the page only counts those that could not be read. */
+function notesOf({ report: { notes, errors }, overall }: HealthView): string[] {
+  return [
+    ...(errors.length > 0 ? [`Left out ${plural(errors.length, 'file')} that could not be read.`] : []),
+    ...notes,
+    ...(overall.some(({ drift }) => drift.steps_only) ? [STEPS_ONLY_NOTE] : []),
+  ];
+}
+
+/** There has to be a task in it. */
+export function viewOf(view: HealthView, folders: Folders): View {
+  const { report, overall, changes, sessions, rowOf } = view;
+  const { target } = report;
+  const { tested, untested } = groupsOf(report.drift.filter(({ is_all_work }) => !is_all_work));
+  return {
+    alerts: report.alerts.map(({ message }) => message),
+    figures: headlineFigures(report),
+    recommendations: report.recommendations,
+    worth_reading: report.worth_reading.map((pointer) => ({
+      session: rowOf(pointer),
+      number: pointer.task,
+      fitness: fitnessText(pointer.overall_fitness, target),
+      intent: intentText(excerpt(pointer.user_intent, INTENT_LENGTH)),
+      problems: pointer.problems.join(', '),
+    })),
+    trend: trendChart(report, changes),
+    drift: overall.map((followed) => driftChart(followed, changes)),
+    changes: changes.map(({ what, time, description }) => ({ what, date: localDate(time), description })),
+    groups: {
+      columns: GROUP_COLUMNS,
+      rows: tested.map(([each]) => ({ filters: { [each.by]: each.group }, cells: groupRow(each, target) })),
+      untested,
+    },
+    periods: blocksOf((sheet) => renderPeriods(sheet, report), folders),
+    costs: blocksOf((sheet) => {
+      renderRecent(sheet, report);
+      renderCosts(sheet, report);
+    }, folders),
+    breakdowns: breakdowns(report),
+    patterns: patternLines(view),
+    sessions: sessions.map((row) => sessionLine(row, target)),
+    notes: notesOf(view),
+  };
+}

@@ -1,0 +1,138 @@
+import { HTTPException } from 'hono/http-exception';
+import * as z from 'zod';
+import { toReceipt } from '../analysis/receipt.ts';
+import type { SessionRow } from '../analysis/row-schema.ts';
+import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';
+import { REWARDS } from '../autonomy/reward.ts';
+import { listed, plural } from '../base/excerpt.ts';
+import { unknownLast } from '../base/order.ts';
+import { STATES } from '../failures/patterns.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
+import { vitals } from '../pipeline/agent/vitals.ts';
+import { detectDrift } from '../pipeline/drift.ts';
+import { getEfficiency } from '../pipeline/efficiency.ts';
+import { listFailures } from '../pipeline/failures.ts';
+import { healthReport } from '../pipeline/health-report.ts';
+import { listSessions } from '../pipeline/list-rows.ts';
+import type { ReportOptions } from '../pipeline/report.ts';
+import { sessionById } from '../pipeline/session-by-id.ts';
+import type { ANSWERS } from './answers.ts';
+import { filterParameters, idParameter, pagedParameters, wholeNumber } from './parameters.ts';
+
+export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
+  path: string;
+  summary: string;
+  parameters: Parameters;
+  answers: keyof typeof ANSWERS;
+  /** `served` holds the server's own flags, which a parameter of the same name replaces. */
+  answer(parameters: z.output<Parameters>, served: ReportOptions): Promise<object>;
+}
+
+const SORT_KEYS = [
+  'started_at',
+  'session_average_fitness',
+  'tasks',
+  'pushback_count',
+  'tokens_used',
+  'wall_time',
+] as const;
+
+function route<Parameters extends z.ZodObject>(described: Route<Parameters>): Route {
+  return described;
+}
+
+function pageOf<Item>(key: string, items: Item[], limit: number, offset: number): object {
+  const next_offset = offset + limit < items.length ? offset + limit : null;
+  return { [key]: items.slice(offset, offset + limit), total: items.length, limit, offset, next_offset };
+}
+
+export async function oneSession(
+  id: string,
+  served: ReportOptions,
+): Promise<{ session: SessionMetrics; target: number }> {
+  const { ids, session, target } = await sessionById(id, served);
+  if (session) return { session, target };
+  if (ids.length === 0) throw new HTTPException(404, { message: 'no session has this id' });
+  throw new HTTPException(409, { message: `this fits ${plural(ids.length, 'session')}; give one of ${listed(ids)}` });
+}
+
+export const ROUTES: Route[] = [
+  route({
+    path: '/api/health',
+    summary: 'What "obs health-report --json" prints. 30 days by default.',
+    parameters: filterParameters,
+    answers: 'Health',
+    answer: (parameters, served) => healthReport({ ...served, ...parameters }),
+  }),
+  route({
+    path: '/api/sessions',
+    summary: 'The rows of "obs export", newest first. All history by default.',
+    parameters: pagedParameters.extend({
+      sort: z.enum(SORT_KEYS).default('started_at').describe('What is not known comes last.'),
+      order: z.enum(['asc', 'desc']).default('desc'),
+    }),
+    answers: 'Sessions',
+    async answer({ limit, offset, sort, order, ...filters }, served) {
+      const list = await listSessions({ ...served, ...filters });
+      const sorted = list.sessions.sort(unknownLast((row: SessionRow) => row[sort], order === 'asc' ? 1 : -1));
+      return { ...list, ...pageOf('sessions', sorted, limit, offset) };
+    },
+  }),
+  route({
+    path: '/api/sessions/:id',
+    summary: 'A session\'s metrics, as "obs score --json" lists them.',
+    parameters: idParameter,
+    answers: 'Session',
+    answer: async ({ id }, served) => (await oneSession(id, served)).session,
+  }),
+  route({
+    path: '/api/sessions/:id/receipt',
+    summary: 'What "obs receipt --json" prints.',
+    parameters: idParameter.extend({
+      task: wholeNumber(1, Number.MAX_SAFE_INTEGER).optional().describe('Only this task, counting from 1.'),
+    }),
+    answers: 'Receipt',
+    async answer({ id, task }, served) {
+      const { session } = await oneSession(id, served);
+      const { length } = session.task_metrics;
+      if ((task ?? 0) > length) throw new HTTPException(404, { message: `this session has ${plural(length, 'task')}` });
+      return toReceipt(session, task);
+    },
+  }),
+  route({
+    path: '/api/efficiency',
+    summary: 'What "obs efficiency --json" prints. 30 days by default.',
+    parameters: filterParameters,
+    answers: 'Efficiency',
+    answer: (parameters, served) => getEfficiency({ ...served, ...parameters }),
+  }),
+  route({
+    path: '/api/drift',
+    summary: 'What "obs drift --json" prints. 30 days by default.',
+    parameters: filterParameters.extend({
+      by: z
+        .enum(Object.keys(GROUPINGS) as Grouping[])
+        .optional()
+        .describe('The groups to follow.'),
+    }),
+    answers: 'Drift',
+    answer: (parameters, served) => detectDrift({ ...served, ...parameters }),
+  }),
+  route({
+    path: '/api/failures',
+    summary: 'What "obs failures list --json" prints, a page of patterns at a time. All history by default.',
+    parameters: pagedParameters.extend({ state: z.enum(STATES).optional().describe('Only patterns in this state.') }),
+    answers: 'Failures',
+    async answer({ limit, offset, ...filters }, served) {
+      const list = await listFailures({ ...served, ...filters });
+      return { ...list, ...pageOf('patterns', list.patterns, limit, offset) };
+    },
+  }),
+  route({
+    path: '/api/vitals',
+    summary: 'What "obs agent vitals --scan --json" prints.',
+    parameters: filterParameters.extend({ reward: z.enum(REWARDS).optional().describe('What counts as the reward.') }),
+    answers: 'Vitals',
+    answer: (parameters, served) => vitals({ scan: true, ...served, ...parameters }),
+  }),
+];

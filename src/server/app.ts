@@ -1,0 +1,87 @@
+import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { secureHeaders } from 'hono/secure-headers';
+import { toReceipt } from '../analysis/receipt.ts';
+import { causeOf, type FileProblem } from '../base/errors.ts';
+import { lastPart } from '../base/path.ts';
+import { withHealthViews } from '../pipeline/health-views.ts';
+import type { ReportOptions } from '../pipeline/report.ts';
+import type { Folders } from '../render/figures.ts';
+import { documentPieces } from '../render/html/document.ts';
+import { sessionSheet } from '../render/html/session-sheet.ts';
+import { viewOf } from '../render/html/view.ts';
+import { oneSession, ROUTES } from './api.ts';
+import { type Access, guard } from './guard.ts';
+import { openApiDocument } from './openapi.ts';
+import { filterParameters, idParameter, parametersOf, windowParameters } from './parameters.ts';
+
+export interface Serving {
+  served: ReportOptions;
+  access: Access;
+  folders: Folders;
+  onError(error: unknown): void;
+}
+
+function withoutPaths(answer: object): object {
+  if (!('errors' in answer)) return answer;
+  return {
+    ...answer,
+    errors: (answer.errors as FileProblem[]).map((each) => ({ ...each, path: lastPart(each.path) })),
+  };
+}
+
+/** What is below `/page/` is the page's own, and no part of the API. */
+function addPage(app: Hono, { served, folders }: Serving): void {
+  app.get('/', async (context) => {
+    const options = { folders, hasText: served.text !== false, isLive: true };
+    const window = parametersOf(context.req, windowParameters);
+    return context.html(
+      await withHealthViews({ ...served, ...window }, (views) => documentPieces(views, options).join('')),
+    );
+  });
+  app.get('/page/view', async (context) => {
+    const { days = served.days, until = served.until, ...filters } = parametersOf(context.req, filterParameters);
+    const view = await withHealthViews({ ...served, days, until }, (views) => views.narrowedTo(filters));
+    if (view.report.total_tasks === 0)
+      throw new HTTPException(404, { message: 'No task in this window fits these filters.' });
+    return context.json(viewOf(view, folders));
+  });
+  app.get('/page/session', async (context) => {
+    const { id } = parametersOf(context.req, windowParameters.extend(idParameter.shape));
+    const { session, target } = await oneSession(id, served);
+    return context.json(sessionSheet(toReceipt(session), target, folders));
+  });
+}
+
+export function appFor(serving: Serving): Hono {
+  const { served, access, onError } = serving;
+  const app = new Hono();
+  let last: Promise<unknown> = Promise.resolve();
+  app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), guard(access));
+  app.get('/api/openapi.json', (context) => context.json(openApiDocument(access.token !== undefined)));
+  // An answer can load the whole history, so they are worked out one at a time, and not for a caller who has left.
+  app.use((context, next) => {
+    context.header('Cache-Control', 'no-store');
+    const turn = last.then(async () => (context.req.raw.signal.aborted ? context.body(null, 408) : next()));
+    last = turn.catch(() => {});
+    return turn;
+  });
+  addPage(app, serving);
+  for (const { path, parameters, answer } of ROUTES) {
+    app.get(path, async (context) => {
+      const result = await answer(parametersOf(context.req, parameters), served);
+      return context.json(served.text === false ? withoutPaths(result) : result);
+    });
+  }
+  app.notFound((context) => context.json({ error: 'no such route; /api/openapi.json lists them' }, 404));
+  app.onError((error, context) => {
+    if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
+    onError(error);
+    // The cause often names a path.
+    return context.json(
+      { error: served.text === false ? 'it failed; the server has printed why' : causeOf(error) },
+      500,
+    );
+  });
+  return app;
+}

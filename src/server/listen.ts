@@ -1,0 +1,29 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { causeOf, errorCode, UserError } from '../base/errors.ts';
+import { appFor, type Serving } from './app.ts';
+import { type Access, isLoopback } from './guard.ts';
+
+const CAUSES: Record<string, string> = {
+  EADDRINUSE: 'the port is in use; choose another with --port',
+  EADDRNOTAVAIL: 'this machine has no such address',
+};
+
+export function checkAccess({ host, token }: Access): void {
+  if (token === undefined && !isLoopback(host))
+    throw new UserError(`other machines can reach ${host}, so it needs a token: set OBS_SERVE_TOKEN, or give --token`);
+  if (token !== undefined && !/^[\x21-\x7e]+$/.test(token))
+    throw new UserError('a token is one word of ASCII letters, digits and punctuation');
+}
+
+export async function listen(serving: Serving, port: number): Promise<{ server: Server; url: string }> {
+  const { host } = serving.access;
+  // The endpoints' client relies on Node's own Response, which would otherwise be replaced.
+  const server = createServer(getRequestListener(appFor(serving).fetch, { overrideGlobalObjects: false }));
+  await once(server.listen(port, host), 'listening').catch((error) => {
+    throw new UserError(`cannot listen on ${host} port ${port}: ${CAUSES[errorCode(error) ?? ''] ?? causeOf(error)}`);
+  });
+  return { server, url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/` };
+}

@@ -1,0 +1,57 @@
+import * as z from 'zod';
+import { packageVersion } from '../pipeline/package-files.ts';
+import { ANSWERS } from './answers.ts';
+import { ROUTES, type Route } from './api.ts';
+
+const REFUSALS = {
+  400: 'A parameter is unknown, repeated or not valid.',
+  401: 'The server has a token, and the request lacks it.',
+  403: 'The Host header is not a name of this server, or another site made the request.',
+  500: 'The settings or the stored data cannot be used.',
+};
+const LOOKUP_REFUSALS = { 404: 'There is no such session or task.', 409: 'The id fits several sessions.' };
+
+function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema {
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io });
+  return rest;
+}
+
+function response(description: string, name: keyof typeof ANSWERS): object {
+  return { description, content: { 'application/json': { schema: { $ref: `#/components/schemas/${name}` } } } };
+}
+
+function operationOf({ path, summary, parameters, answers }: Route): object {
+  const refusals = Object.entries({ ...REFUSALS, ...(path.includes(':id') && LOOKUP_REFUSALS) });
+  return {
+    operationId: `get${answers}`,
+    summary,
+    parameters: Object.entries(parameters.shape).map(([name, own]) => {
+      // As output, since the text of a query is a number only once it is parsed.
+      const { description, ...schema } = jsonSchema(own, 'output');
+      const isInPath = path.includes(`:${name}`);
+      return { name, in: isInPath ? 'path' : 'query', required: isInPath, description, schema };
+    }),
+    responses: {
+      200: response('The result.', answers),
+      ...Object.fromEntries(refusals.map(([status, description]) => [status, response(description, 'Error')])),
+    },
+  };
+}
+
+export function openApiDocument(needsToken: boolean): object {
+  return {
+    openapi: '3.1.0',
+    info: {
+      title: 'obs',
+      version: packageVersion(),
+      description: 'Scores of coding agents. A release may add keys, and removes none.',
+    },
+    security: needsToken ? [{ token: [] }] : [],
+    paths: Object.fromEntries(ROUTES.map((each) => [each.path.replace(/:(\w+)/, '{$1}'), { get: operationOf(each) }])),
+    components: {
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      // As input, which allows further keys.
+      schemas: Object.fromEntries(Object.entries(ANSWERS).map(([name, schema]) => [name, jsonSchema(schema, 'input')])),
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import type { HonoRequest } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import * as z from 'zod';
+import { MOST_DAYS } from '../analysis/window.ts';
+
+const MOST_A_PAGE = 1000;
+const USUAL_PAGE = 100;
+
+/** `Number` would also take "", "0x10" and "1e3". */
+export function wholeNumber(least: number, most: number): z.ZodType<number> {
+  const error = `give a whole number from ${least} to ${most}`;
+  return z.preprocess(
+    (text) => (/^\d+$/.test(String(text)) ? Number(text) : text),
+    z.int({ error }).min(least, error).max(most, error),
+  );
+}
+
+const name = z.string().min(1, 'it cannot be empty').max(1000);
+
+export const windowParameters = z.strictObject({
+  days: wholeNumber(1, MOST_DAYS).optional().describe("The window's length."),
+  until: z.iso
+    .date('give a date like 2026-01-31')
+    .regex(/^[1-9]/, 'give a year from 1000 on')
+    .optional()
+    .describe("The window's last local day; today by default."),
+});
+
+export const filterParameters = windowParameters.extend({
+  project: name.optional().describe('Only this project.'),
+  agent: name.optional().describe('Only this agent.'),
+  model: name.optional().describe('Only this model, or those with this in their name.'),
+});
+
+export const pagedParameters = filterParameters.extend({
+  limit: wholeNumber(1, MOST_A_PAGE).default(USUAL_PAGE).describe('The most items in the answer.'),
+  offset: wholeNumber(0, Number.MAX_SAFE_INTEGER).default(0).describe('How many items to pass over.'),
+});
+
+export const idParameter = z.strictObject({
+  id: name.describe("A row's id or a session_id, or at least the first four characters of one. Never a path."),
+});
+
+/** A mistyped name is refused, since an answer about all the work would look like one about a part of it. */
+export function parametersOf<Schema extends z.ZodObject>(request: HonoRequest, schema: Schema): z.output<Schema> {
+  const refusal = (message: string): HTTPException => new HTTPException(400, { message });
+  const [inPath, given] = [request.param(), new Set<string>()];
+  const query = new URL(request.url).searchParams;
+  const known = Object.keys(schema.shape).filter((key) => !(key in inPath));
+  for (const key of query.keys()) {
+    if (!known.includes(key)) throw refusal(`${key}: no such parameter; this takes ${known.join(', ') || 'none'}`);
+    if (given.has(key)) throw refusal(`${key}: given more than once`);
+    given.add(key);
+  }
+  const { data, error } = schema.safeParse({ ...Object.fromEntries(query), ...inPath });
+  if (error) throw refusal(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
+  return data;
+}
