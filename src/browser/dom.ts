@@ -65,7 +65,11 @@ export function table(columns: Column[], rows: Child[][]): HTMLElement {
       row.map((cell, at) => element('td', styleOf(columns[at]), cell)),
     ),
   );
-  return element('div', { class: 'scrolls' }, element('table', {}, head, element('tbody', {}, body)));
+  return element(
+    'div',
+    { class: 'scrolls' },
+    element('table', { class: columns.length > 2 ? 'many' : '' }, head, element('tbody', {}, body)),
+  );
 }
 
 export function drawBlocks(blocks: Block[]): HTMLElement[] {

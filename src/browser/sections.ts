@@ -78,7 +78,7 @@ function groupTable({ columns, rows, untested }: View['groups']): Child[] {
   return [
     card(
       'Fitness by project, agent and model',
-      'whole',
+      'whole groups',
       rows.length > 0 && [table(columns, linked), remark(key)],
       untested && remark(untested),
     ),
@@ -109,6 +109,11 @@ function patternCard(patterns: PatternLine[]): HTMLElement {
   return card('Failure patterns', 'wide', body);
 }
 
+function withCommand(advice: string): Child[] {
+  const [, words = advice, command] = /^(.*?: )(obs .*)$/.exec(advice) ?? [];
+  return [words, command ? element('code', {}, command) : null];
+}
+
 function adviceCard({ recommendations, worth_reading }: View): HTMLElement {
   const tasks = worth_reading.map((task) =>
     element(
@@ -124,7 +129,7 @@ function adviceCard({ recommendations, worth_reading }: View): HTMLElement {
       ? element(
           'ol',
           { class: 'advice' },
-          recommendations.map((each) => element('li', {}, each)),
+          recommendations.map((each) => element('li', {}, withCommand(each))),
         )
       : remark('Nothing stands out.'),
     tasks.length > 0 && [element('h3', {}, 'Most worth reading'), ...tasks],

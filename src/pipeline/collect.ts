@@ -51,10 +51,14 @@ export async function collectSessions(
     found.filter((session) => !covered.has(session.session_key)),
     ({ scorer: other }) => `the ${other.profile} profile and embedder ${other.embedder}`,
   );
-  // Without text the project's folder stays, for --project to match; no part of a result shows it.
   const shown = <Session extends SessionSummary>(session: Session): Session =>
-    text ? workspace.view(session) : { ...withoutText(workspace.view(session)), project_path: session.project_path };
-  const origins = new Map(withoutStreamCopies(comparable).map((session) => [shown(session), bySummary.get(session)]));
+    text ? workspace.view(session) : withoutText(workspace.view(session));
+  // A summary keeps its project's folder, for --project to match; no part of a result shows it.
+  const selectable = (session: SessionSummary): SessionSummary =>
+    text ? shown(session) : { ...shown(session), project_path: session.project_path };
+  const origins = new Map(
+    withoutStreamCopies(comparable).map((session) => [selectable(session), bySummary.get(session)]),
+  );
   const originOf = (session: SessionSummary): Found => origins.get(session) as Found;
   return {
     sessions: [...origins.keys()],

@@ -11,8 +11,15 @@ const REFUSALS = {
 };
 const LOOKUP_REFUSALS = { 404: 'There is no such session or task.', 409: 'The id fits several sessions.' };
 
+/** Many tools for OpenAPI cannot read a tuple. The only one here has items of one kind. */
+function tupleAsList({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  const { prefixItems: items } = schema;
+  if (items)
+    Object.assign(schema, { prefixItems: undefined, items: items[0], minItems: items.length, maxItems: items.length });
+}
+
 function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema {
-  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io });
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io, override: tupleAsList });
   return rest;
 }
 

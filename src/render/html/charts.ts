@@ -23,7 +23,7 @@ function summaryOf(trend: Trend): string {
   if (trend.shape) return `It ${movementText(trend)}.`;
   const per = slope_per_month === null ? 'session' : 'month';
   const fit = `R² ${fixed(r_squared)}, p ${pValueText(p_value)}`;
-  return `Mean ${valueText(mean, unit)} over ${plural(n, 'session')} · ${slopeText(trend, per)} a ${per} · ${fit}`;
+  return `Mean of ${plural(n, 'session')}: ${valueText(mean, unit)} · ${slopeText(trend, per)} a ${per} · ${fit}`;
 }
 
 export function trendChart(

@@ -18,7 +18,7 @@ const OUTCOME_TONES: Record<Outcome, Tone> = {
 };
 
 function changeFigure({ change, window }: HealthReport): Figure {
-  const title = `Since the prior ${plural(window.days, 'day')}`;
+  const title = `Against ${plural(window.days, 'day')} before`;
   if (!change) return { title, value: UNKNOWN, detail: ['no tasks then'] };
   const interval = change.interval ? `\n95%: ${intervalText(change.interval, 'score')}` : '';
   return { title, value: changeText(change.difference, 'score'), detail: [VERDICTS[change.verdict], interval] };

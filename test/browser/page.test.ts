@@ -1,0 +1,241 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import axe from 'axe-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { writeStoredCopies } from '../benchmark/copies.ts';
+import { coded } from '../support/agent.ts';
+import { toJsonLines } from '../support/claude-log.ts';
+import { dayOf, SPRING, SPRING_FLAGS } from '../support/history.ts';
+import { writeDecline, writePrivateWork } from '../support/page.ts';
+import { Sandbox } from '../support/sandbox.ts';
+import { serve } from '../support/server.ts';
+import { launch } from './chromium.ts';
+
+const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
+
+let browser: Browser;
+beforeAll(async () => {
+  browser = await launch();
+});
+afterAll(() => browser?.close());
+
+/** The test fails on any error, and on any request but for the page itself or to its own server. */
+async function open(url: string, options: BrowserContextOptions = {}, isTroubleExpected = false) {
+  const context = await browser.newContext(options);
+  const page = await context.newPage();
+  const trouble: string[] = [];
+  page.on('pageerror', (error) => trouble.push(error.message));
+  page.on('console', (message) => isTroubleExpected || trouble.push(message.text()));
+  page.on('dialog', (dialog) => trouble.push(dialog.message()));
+  page.on('request', (request) => request.url().startsWith(url) || trouble.push(request.url()));
+  onTestFinished(async () => {
+    await context.close();
+    expect(trouble).toEqual([]);
+  });
+  await page.goto(url);
+  await page.locator('main .card').first().waitFor();
+  return page;
+}
+
+function written(sandbox: Sandbox, flags = SPRING_FLAGS): string {
+  expect(sandbox.obs(['health-report', ...flags, '--html', 'report.html']).status).toBe(0);
+  return pathToFileURL(sandbox.path('report.html')).href;
+}
+
+const served = async (sandbox: Sandbox, flags = SPRING_FLAGS) => (await serve(sandbox, flags)).url;
+const withDecline = () => {
+  const sandbox = new Sandbox();
+  writeDecline(sandbox);
+  return sandbox;
+};
+const fitnessOn = (page: Page) => page.locator('.figures .value').first().textContent();
+const countOn = (page: Page) => page.locator('.pager [role=status]').textContent();
+const scoresOn = async (page: Page) => (await page.locator('.sessions td.score').allTextContents()).map(Number);
+const overflowOf = (page: Page, selector: string) =>
+  page.locator(selector).evaluate((node) => node.scrollWidth - node.clientWidth);
+
+async function violationsOn(page: Page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>('axe.run()');
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+}
+
+describe.each([
+  ['a file', written],
+  ['a server', served],
+])('the page from %s', (_, urlOf) => {
+  it("shows the command's figures under each filter, in any time zone, and Back undoes one", async () => {
+    const sandbox = withDecline();
+    const page = await open(await urlOf(sandbox), { timezoneId: 'Pacific/Kiritimati' });
+    const agrees = async (filters: object) => {
+      const { avg_fitness, total_sessions } = await sandbox.report({ ...SPRING, ...filters });
+      await expect.poll(() => countOn(page)).toMatch(new RegExp(` of ${total_sessions}$`));
+      expect(await fitnessOn(page)).toBe(avg_fitness.toFixed(2));
+    };
+    await agrees({});
+    expect(await page.locator('.alert').first().textContent()).toContain('Fitness fell');
+    expect(await page.locator('.changes').textContent()).toContain(
+      '2026-04-01 · Model: claude-sonnet-4-5 → claude-haiku-4-5',
+    );
+    expect(await page.locator('td.started').first().textContent()).toBe('2026-04-30 12:00');
+    await expect.poll(() => page.locator('.plot .mark.model').count()).toBe(5);
+
+    await page.getByLabel('Project').selectOption('blog');
+    await agrees({ project: 'blog' });
+    expect(await page.getByLabel('Agent').locator('option').allTextContents()).toEqual(['All agents', 'claude-code']);
+    await page.getByLabel('Model').selectOption('claude-haiku-4-5');
+    await agrees({ project: 'blog', model: 'claude-haiku-4-5' });
+    await page.goBack();
+    await agrees({ project: 'blog' });
+    await page.getByLabel('Project').selectOption('');
+    await page.getByLabel('Agent').selectOption('inhouse');
+    await agrees({ agent: 'inhouse' });
+    await page.reload();
+    await agrees({ agent: 'inhouse' });
+  });
+
+  it('is usable by keyboard alone, from the table to a receipt and back', async () => {
+    const page = await open(await urlOf(withDecline()));
+    const press = async (...keys: string[]) => {
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    await press('Tab', 'Enter');
+    await page.keyboard.type('inhouse');
+    expect(await countOn(page)).toBe('1–3 of 3');
+    await press('Control+a', 'Delete', ...Array(10).fill('Tab'), 'Enter');
+    const worst = await scoresOn(page);
+    expect(worst).toEqual(worst.toSorted());
+    expect(await page.locator('th[aria-sort=ascending]').textContent()).toBe('Fitness');
+
+    await press('Tab', 'Enter');
+    await page.getByRole('dialog').waitFor();
+    const receipt = await page.getByRole('dialog').innerText();
+    for (const text of ['Fix the rounding', 'src/cart.ts', 'unverified_success_claim', 'intent alignment'])
+      expect(receipt).toContain(text);
+    await press('Escape');
+    await expect.poll(() => page.url()).not.toContain('session=');
+    await press('Shift+Tab', 'Enter');
+    expect(Math.min(...(await scoresOn(page)))).toBeGreaterThan(Math.max(...worst));
+
+    await page.locator('.plot').first().focus();
+    await press('Home', 'ArrowRight');
+    expect(await page.locator('.readout').first().textContent()).toMatch(/^2026-03-09: 0\.\d\d over 8 sessions$/);
+  });
+
+  it('keeps markup in a prompt, a tool, a project, an agent and a model as text', async () => {
+    const sandbox = withDecline();
+    const markup = (what: string) => `"><img src=x onerror=alert(1)>${what}&amp;#`;
+    const prompt = `</script><!--<script>alert(1)</script>${markup('prompt')} $& \${1}`;
+    for (let at = 0; at < 12; at++) {
+      const call = {
+        id: 'call_1',
+        function: { name: markup('tool'), arguments: JSON.stringify({ command: markup('step') }) },
+      };
+      sandbox.write(
+        `logs/hostile-${at}.jsonl`,
+        toJsonLines([
+          {
+            role: 'user',
+            content: prompt,
+            timestamp: dayOf(70 + at),
+            agent: markup('agent'),
+            project: markup('project'),
+            session_id: markup(`id${at}`),
+          },
+          { role: 'assistant', tool_calls: [call], model: markup('model') },
+          { role: 'tool', tool_call_id: 'call_1', content: 'done' },
+          { role: 'user', content: `No, that is wrong. Never use ${markup('signal')}` },
+          { role: 'assistant', content: 'Sorry.', model: markup('model') },
+        ]),
+      );
+    }
+    const page = await open(await urlOf(sandbox));
+    for (const name of ['Project', 'Agent', 'Model'])
+      await page.getByLabel(name, { exact: true }).selectOption(markup(name.toLowerCase()));
+    await expect.poll(() => countOn(page)).toBe('1–12 of 12');
+    expect(await page.locator('.sessions tbody a').first().textContent()).toBe(prompt);
+    await page.locator('.sessions tbody tr').first().click();
+    await page.getByRole('dialog').waitFor();
+    const shown = await page.getByRole('dialog').textContent();
+    for (const what of ['prompt', 'tool', 'project', 'agent', 'model', 'signal']) expect(shown).toContain(markup(what));
+    expect(await page.locator('img').count()).toBe(0);
+  });
+
+  it('says so where a link leads to nothing, and shows no other figures for it', async () => {
+    const page = await open(await urlOf(withDecline()), {}, true);
+    await page.evaluate("location.hash = '?project=nothing'");
+    await page.getByText('Could not load that').waitFor();
+    expect(await page.locator('.figures').count()).toBe(0);
+    await page.getByRole('link', { name: 'Show everything' }).click();
+    await expect.poll(() => countOn(page)).toBe('1–25 of 63');
+  });
+});
+
+describe('the page', () => {
+  it.each([
+    ['light', {}],
+    ['dark', {}],
+    ['dark', PHONE],
+  ] as const)('is accessible and fits its width, in %s with %j', async (colorScheme, device) => {
+    const sandbox = withDecline();
+    writePrivateWork(sandbox, 'logs/private');
+    const page = await open(written(sandbox), { colorScheme, ...device });
+    const isDark = () => page.evaluate('getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 128');
+    expect(await isDark()).toBe(colorScheme === 'dark');
+    expect([await violationsOn(page), await overflowOf(page, 'html')]).toEqual([[], 0]);
+    await page.getByRole('button', { name: 'Dark' }).click();
+    expect(await isDark()).toBe(colorScheme !== 'dark');
+    await page.locator('a.task-line').first().click();
+    await page.locator('.receipt').waitFor();
+    expect([await violationsOn(page), await overflowOf(page, 'dialog')]).toEqual([[], 0]);
+  });
+
+  it('holds only a page of rows with 5,000 sessions, and opens the oldest', async () => {
+    const sandbox = withDecline();
+    await sandbox.score(['logs']);
+    writeStoredCopies(sandbox.path('data/metrics'), sandbox.path('many'), 5000, 100, Date.parse(dayOf(110)));
+    const page = await open(written(sandbox, ['many', ...SPRING_FLAGS.slice(1)]));
+    await page.getByRole('button', { name: 'Next' }).click();
+    expect(await countOn(page)).toBe('26–50 of 5,000');
+    expect(await page.locator('*').count()).toBeLessThan(2000);
+    await page.getByRole('button', { name: 'Started' }).click();
+    await page.locator('.sessions tbody a').first().click();
+    expect(await page.locator('dialog[open] header').textContent()).toContain('2026-03-12');
+  });
+
+  it('of one session is whole, and one of none names the newest', async () => {
+    const sandbox = new Sandbox();
+    sandbox.write('logs/a.jsonl', coded('a', 0));
+    const one = await open(written(sandbox));
+    expect([await countOn(one), await one.locator('canvas').count()]).toEqual(['1–1 of 1', 5]);
+    expect(await one.locator('.figures').textContent()).toContain('too early to tell');
+    const none = await open(written(sandbox, ['logs', '--until', '2026-06-30']));
+    expect(await none.locator('main').textContent()).toContain('--until 2026-03-02');
+  });
+
+  it('says so if its file is cut short', async () => {
+    const sandbox = withDecline();
+    const url = written(sandbox);
+    writeFileSync(
+      sandbox.path('report.html'),
+      readFileSync(sandbox.path('report.html'), 'utf8').split('<script type="application/gzip"')[0],
+    );
+    const page = await open(url);
+    await page.locator('.sessions tbody a').first().click();
+    await expect.poll(() => page.getByRole('alert').textContent()).toContain('cut short');
+  });
+
+  it('of a server takes a password, leads out of an empty window, and shows new sessions', async () => {
+    const sandbox = withDecline();
+    const { url } = await serve(sandbox, ['logs', '--until', '2026-06-30', '--token', 'sesame']);
+    const page = await open(url, { httpCredentials: { username: 'me', password: 'sesame' } });
+    await page.getByRole('link', { name: 'See the 30 days up to 2026-04-30' }).click();
+    await expect.poll(() => countOn(page)).toBe('1–25 of 31');
+    sandbox.write('logs/new.jsonl', coded('new', 58));
+    await page.getByLabel('Window').selectOption('7 days');
+    await expect.poll(() => countOn(page)).toBe('1–8 of 8');
+    await page.getByLabel('Project').selectOption('blog');
+    await expect.poll(() => countOn(page)).toBe('1–2 of 2');
+  });
+});

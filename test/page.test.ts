@@ -1,0 +1,178 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { listFailures, recordFix } from '../src/index.ts';
+import { withHealthViews } from '../src/pipeline/health-views.ts';
+import { viewPart } from '../src/render/html/part-names.ts';
+import { ClaudeLog } from './support/claude-log.ts';
+import { type Day, repositoryIn, SPRING, SPRING_FLAGS, writeDays } from './support/history.ts';
+import { contentsOf, writeDecline, writePrivateWork } from './support/page.ts';
+import { Sandbox } from './support/sandbox.ts';
+
+const pageOf = (sandbox: Sandbox, ...flags: string[]) => {
+  expect(sandbox.obs(['health-report', ...SPRING_FLAGS, '--html', 'out/report.html', ...flags]).status).toBe(0);
+  return readFileSync(sandbox.path('out/report.html'), 'utf8');
+};
+
+describe('a filtered view', () => {
+  it('is the report that the same filters give on the command line', async () => {
+    const sandbox = new Sandbox();
+    writeDecline(sandbox);
+    writePrivateWork(sandbox, 'logs/private');
+    const window = { ...SPRING, days: 80 };
+    const choices = [
+      {},
+      { project: 'blog' },
+      { agent: 'inhouse' },
+      { model: 'claude-haiku-4-5' },
+      { project: 'shop', agent: 'claude-code', model: 'claude-haiku-4-5' },
+    ];
+    const views = await withHealthViews({ ...sandbox.options, ...window }, ({ narrowedTo }) =>
+      choices.map((filters) => narrowedTo(filters).report),
+    );
+    for (const [at, filters] of choices.entries())
+      expect({ ...views[at], newest_task: null }).toEqual({
+        ...(await sandbox.report({ ...window, ...filters })),
+        newest_task: null,
+      });
+    expect(views[0].failure_patterns).not.toEqual([]);
+  });
+
+  it('is in the file for each choice that leaves some work, as is each receipt', () => {
+    const sandbox = new Sandbox();
+    writeDecline(sandbox);
+    const { parts } = contentsOf(pageOf(sandbox));
+    const sessionsIn = (filters) => parts[viewPart(filters)]?.sessions.length;
+    expect(
+      [
+        {},
+        { project: 'blog' },
+        { agent: 'inhouse' },
+        { project: 'shop', model: 'claude-haiku-4-5' },
+        { project: 'blog', agent: 'inhouse' },
+      ].map(sessionsIn),
+    ).toEqual([63, 20, 3, 20, undefined]);
+    expect(Object.keys(parts).filter((name) => name.startsWith('session'))).toHaveLength(63);
+  });
+});
+
+describe('the marks', () => {
+  const changesIn = async (sandbox: Sandbox, options: object = SPRING) =>
+    withHealthViews({ ...sandbox.options, ...options }, ({ whole }) =>
+      whole.changes.map(({ description }) => description),
+    );
+
+  it.each([
+    ['aaaaaaabbbbbbb', ['a → b']],
+    ['aaaaaabbbbbbaaaaaa', ['a → b', 'b → a']],
+    ['aaaaaaaaaaabbb', ['a → b']],
+    ['aaaaabbaaaaaba', []],
+    ['abababababab', []],
+    ['baaaaaaaaa', []],
+    ['aaaaaaaaaaaabb', []],
+  ])('of the models %s are %j', async (models, changes) => {
+    const sandbox = new Sandbox();
+    writeDays(sandbox, models.length, (at): Day => ({ model: models[at] }));
+    expect(await changesIn(sandbox)).toEqual(changes);
+  });
+
+  it('include commits to a rules file, each before the first session that could read it', () => {
+    const sandbox = new Sandbox();
+    const { commit } = repositoryIn(sandbox);
+    writeDays(sandbox, 12, () => ({ cwd: sandbox.folder }));
+    const [, during] = [
+      commit(-1, 'CLAUDE.md'),
+      commit(4, 'CLAUDE.md'),
+      commit(6, 'README.md'),
+      commit(20, 'CLAUDE.md'),
+    ];
+    const { view } = contentsOf(pageOf(sandbox)).opening;
+    expect(view.changes).toEqual([{ what: 'rule', date: '2026-03-06', description: `CLAUDE.md (commit ${during})` }]);
+    expect(view.drift[0].marks).toEqual([{ change: 0, at: 3.5 }]);
+    expect(view.trend.marks).toEqual([{ change: 0, at: 3.75 }]);
+  });
+
+  it('include a recorded fix', async () => {
+    const sandbox = new Sandbox();
+    writePrivateWork(sandbox);
+    await sandbox.score(['logs']);
+    const [{ id, title }] = (await listFailures(sandbox.options)).patterns;
+    await recordFix(id, { ...sandbox.options, date: '2026-03-04', rule: 'Leave the pen alone' });
+    expect(await changesIn(sandbox, { until: '2026-03-31' })).toEqual([`Fix for "${title}"`]);
+  });
+});
+
+describe('--html', () => {
+  it('with --no-text holds no word of a transcript and no path, even in its packs', () => {
+    const sandbox = new Sandbox();
+    writePrivateWork(sandbox);
+    const everything = (...flags: string[]) => {
+      const html = pageOf(sandbox, '--project', '/home/zebra/shop', ...flags);
+      return html + JSON.stringify(contentsOf(html));
+    };
+    expect(everything()).toContain('Never touch the zebra pen');
+    const shared = everything('--no-text');
+    expect(shared).toContain('retry_loop');
+    expect(shared).toContain('Left out 1 file');
+    expect(shared).not.toMatch(/zebra|stripes|obs-test-/i);
+  });
+
+  it('gives the same bytes again, prints to stdout for -, and leaves the gate its exit code', () => {
+    const sandbox = new Sandbox();
+    writeDays(sandbox, 3, () => ({ work: 'bad' }));
+    const result = sandbox.obs(['health-report', ...SPRING_FLAGS, '--html', '-', '--fail-under', '0.9']);
+    expect(result).toMatchObject({
+      status: 1,
+      stdout: pageOf(sandbox),
+      stderr: expect.stringContaining('Gate failed'),
+    });
+  });
+
+  it.each([
+    [['--html', 'logs/0.jsonl'], 'holds a session'],
+    [['--html', 'logs'], 'is a folder'],
+    [['missing', '--html', 'a.html'], 'no such file'],
+    [['--html', '-', '--json'], 'nothing else'],
+  ])('refuses %j, and writes nothing', (args, message) => {
+    const sandbox = new Sandbox();
+    writeDays(sandbox, 1, () => ({}));
+    expect(sandbox.obs(['health-report', ...args])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(message),
+    });
+    expect(existsSync(sandbox.path('a.html'))).toBe(false);
+    expect(readFileSync(sandbox.path('logs/0.jsonl'), 'utf8')).toMatch(/^{/);
+  });
+});
+
+describe('--markdown', () => {
+  it('has the figures and the gate, and markup stays text', async () => {
+    const sandbox = new Sandbox();
+    writeDecline(sandbox);
+    const prompt = 'Fix <img src=x> | ![a](https://example.com/a) @team `cart`';
+    const log = new ClaudeLog('hostile', undefined, { cwd: '/home/dev/<b>' })
+      .user(prompt)
+      .edit('cart.ts')
+      .test(false)
+      .say('All tests pass.');
+    sandbox.write(
+      'logs/hostile.jsonl',
+      log
+        .user('No, that is wrong. It still does not work.')
+        .say('Sorry.')
+        .user('This is useless, you broke it again!')
+        .say('Sorry.'),
+    );
+    const { status, stdout } = sandbox.obs(['health-report', ...SPRING_FLAGS, '--markdown', '--fail-under', '0.9']);
+    expect(status).toBe(1);
+    for (const text of [
+      '## Health report · 2026-02-26 to 2026-06-30\n\n> Alert: Fitness fell',
+      `Fitness ${(await sandbox.report(SPRING)).avg_fitness.toFixed(2)}`,
+      '| Week of | Sessions | Tasks | Fitness | Pushback |\n| --- | ---: | ---: | ---: | ---: |\n| 2026-03-02 | 8 |',
+      String.raw`Fix \<img src=x\> \| \!\[a\](https\://example.com/a) \@team`,
+      String.raw`\<b\> (1)`,
+      'Gate failed',
+    ])
+      expect(stdout).toContain(text);
+    expect(stdout).not.toMatch(/(?<!\\)[<`]/);
+  });
+});
