@@ -1,18 +1,20 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 
+rmSync('dist', { recursive: true, force: true });
+execSync('tsc -p tsconfig.library.json', { stdio: 'inherit' });
+
 // Node takes longer to find and link some 400 modules than obs takes to score a session, so the program is bundled.
 // The library in dist/ is not. Both lie two folders below the root, from which data files are found.
-rmSync('dist/bundle', { recursive: true, force: true });
 const common = {
   outdir: 'dist/bundle',
   bundle: true,
   platform: 'node',
   target: 'node20',
-  minifyWhitespace: true,
+  minify: true,
   // The first three find files of their own at run time, and few runs load the others.
   external: ['better-sqlite3', 'piscina', 'jsonc-parser', 'openai', 're2js'],
 };

@@ -21,26 +21,59 @@ export interface SignalModel extends Tuning {
   id: string;
   /** A weight is `step` times the signed square of its code: most are small, and that is where the precision goes. */
   step: number;
+  /**
+   * Two features in three have no weight, and no codes are kept for them. For every 32 features this has a bit for each
+   * that has some, and then the number of such features before them.
+   */
+  directory: Uint32Array;
   codes: Int8Array;
 }
 
 const LARGEST_CODE = 127;
 const HEADER_BYTES = 256;
 
+function withoutEmptyRows(all: Int8Array): Pick<SignalModel, 'directory' | 'codes'> {
+  const features = all.length / OUTPUTS;
+  const directory = new Uint32Array(2 * Math.ceil(features / 32));
+  const kept: number[] = [];
+  for (let feature = 0; feature < features; feature++) {
+    const [row, at] = [all.subarray(feature * OUTPUTS, (feature + 1) * OUTPUTS), 2 * (feature >>> 5)];
+    if (feature % 32 === 0) directory[at + 1] = kept.length / OUTPUTS;
+    if (row.every((code) => code === 0)) continue;
+    directory[at] = (directory[at] as number) | (1 << (feature % 32));
+    kept.push(...row);
+  }
+  return { directory, codes: Int8Array.from(kept) };
+}
+
 export function modelOf(weights: Float32Array, tuning: Tuning): SignalModel {
   const largest = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 0);
   const step = Number((largest / LARGEST_CODE ** 2).toPrecision(4));
-  const codes = new Int8Array(
+  const all = new Int8Array(
     weights.map((weight) => Math.sign(weight) * Math.round(Math.sqrt(Math.abs(weight) / step))),
   );
-  const id = hash('sha256', encodeModel({ ...tuning, id: '', step, codes })).slice(0, 16);
-  return { ...tuning, id, step, codes };
+  const model = { ...tuning, id: '', step, ...withoutEmptyRows(all) };
+  return { ...model, id: hash('sha256', encodeModel(model)).slice(0, 16) };
 }
 
-export function scoresOf({ step, codes }: SignalModel, { indices, values, opensOnlyFrom }: Features): number[] {
+/** Where a feature's codes start, or -1. */
+function rowOf(directory: Uint32Array, feature: number): number {
+  const [at, bit] = [2 * (feature >>> 5), 1 << (feature % 32)];
+  const present = directory[at] as number;
+  if ((present & bit) === 0) return -1;
+  let earlier = directory[at + 1] as number;
+  for (let rest = present & (bit - 1); rest !== 0; rest &= rest - 1) earlier++;
+  return earlier * OUTPUTS;
+}
+
+export function scoresOf(
+  { step, directory, codes }: SignalModel,
+  { indices, values, opensOnlyFrom }: Features,
+): number[] {
   const scores: number[] = new Array(OUTPUTS).fill(0);
   for (let at = 0; at < indices.length; at++) {
-    const row = (indices[at] as number) * OUTPUTS;
+    const row = rowOf(directory, indices[at] as number);
+    if (row < 0) continue;
     const value = (values[at] as number) * step;
     for (let output = at < opensOnlyFrom ? 0 : OPENS; output < OUTPUTS; output++) {
       const code = codes[row + output] as number;
@@ -50,12 +83,15 @@ export function scoresOf({ step, codes }: SignalModel, { indices, values, opensO
   return scores;
 }
 
-/** The file is a JSON header padded with spaces, then the codes. */
-export function encodeModel({ codes, ...header }: SignalModel): Buffer {
-  return Buffer.concat([Buffer.from(JSON.stringify(header).padEnd(HEADER_BYTES)), new Uint8Array(codes)]);
+/** The file is a JSON header padded with spaces, then the directory, then the codes. */
+export function encodeModel({ directory, codes, ...rest }: SignalModel): Buffer {
+  const header = JSON.stringify({ ...rest, entries: directory.length }).padEnd(HEADER_BYTES);
+  return Buffer.concat([Buffer.from(header), new Uint8Array(directory.buffer), new Uint8Array(codes)]);
 }
 
 export function decodeModel(bytes: Buffer): SignalModel {
-  const codes = new Int8Array(bytes.buffer, bytes.byteOffset + HEADER_BYTES, bytes.length - HEADER_BYTES);
-  return { ...JSON.parse(bytes.toString('utf8', 0, HEADER_BYTES)), codes };
+  const { entries, ...rest } = JSON.parse(bytes.toString('utf8', 0, HEADER_BYTES));
+  const directory = new Uint32Array(bytes.buffer, bytes.byteOffset + HEADER_BYTES, entries);
+  const start = HEADER_BYTES + directory.byteLength;
+  return { ...rest, directory, codes: new Int8Array(bytes.buffer, bytes.byteOffset + start, bytes.length - start) };
 }

@@ -7,5 +7,5 @@ import { train } from './training.ts';
 const { rarity, model } = train(labelledMessages(corpusFolder()));
 writeFileSync(RARITY_FILE, rarity);
 writeFileSync(CLASSIFIER_FILE, encodeModel(model));
-const { codes: _codes, ...tuning } = model;
+const { codes: _codes, directory: _directory, ...tuning } = model;
 console.log(`Wrote ${RARITY_FILE} and ${CLASSIFIER_FILE}`, tuning);
