@@ -1,27 +1,23 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
+import { sessionRowSchema, taskRowSchema } from '../src/analysis/row-schema.ts';
 import { ANTIPATTERNS } from '../src/antipatterns/registry.ts';
 import { METRIC_NAMES } from '../src/checks/gauges.ts';
 import { settingsSchema } from '../src/config/schema.ts';
+import { ROUTES } from '../src/server/api.ts';
 import { uuidFrom } from './support/claude-log.ts';
+import { blocksIn, PAGES, textOf } from './support/manual.ts';
 import { CAMPSITE, ROOT, Sandbox } from './support/sandbox.ts';
 import { angrySession } from './support/scoring.ts';
 
-const PAGES = [
-  'README.md',
-  ...readdirSync(join(ROOT, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
-const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
-const blockIn = (page: string, language: string) => textOf(page).split(`\`\`\`${language}\n`)[1].split('```')[0];
+const blockIn = (page: string, language: string) => blocksIn(page, language)[0];
 
-it("the README's scorecard is real output", () => {
+it('the scorecard in the docs is real output', () => {
   const sandbox = new Sandbox();
   sandbox.obs(['score', CAMPSITE]);
   const { stdout } = sandbox.obs(['score', join(CAMPSITE, `${uuidFrom('campsite 03-26')}.jsonl`)]);
-  for (const paragraph of blockIn('README.md', 'text').split('\n\n')) expect(stdout).toContain(paragraph);
+  for (const paragraph of blockIn('docs/commands.md', 'text').split('\n\n')) expect(stdout).toContain(paragraph);
 });
 
 it('every antipattern has its section', () => {
@@ -77,4 +73,15 @@ it('every key of the events of a watch is documented', () => {
   const words = events.flatMap((each) => [each.event, ...(each.event === 'finding' ? [] : Object.keys(each))]);
   expect(words).toContain('alert');
   expect(words.filter((word) => !new RegExp(`\`${word}[\`:]`).test(textOf('docs/live.md')))).toEqual([]);
+});
+
+it('every column of an export, and every route and parameter of the API, is documented', () => {
+  const lacking = (page: string, names: string[]) => names.filter((name) => !textOf(page).includes(`\`${name}\``));
+  expect(lacking('docs/teams.md', Object.keys({ ...sessionRowSchema.shape, ...taskRowSchema.shape }))).toEqual([]);
+  expect(
+    lacking(
+      'docs/api.md',
+      ROUTES.flatMap(({ path, parameters }) => [path, ...Object.keys(parameters.shape)]),
+    ),
+  ).toEqual([]);
 });

@@ -10,7 +10,7 @@ import {
   SESSION,
   withCommonFlags,
   withFilterFlags,
-  withSessionFlags,
+  withReportFlags,
 } from './flags.ts';
 
 function seed(text: string): number {
@@ -25,7 +25,7 @@ function withRewardFlag(command: Command): Command {
 }
 
 function report(agent: Command, name: string, description: string): Command {
-  return withSessionFlags(withCommonFlags(agent.command(name)), 'all history').description(description);
+  return withReportFlags(withCommonFlags(agent.command(name)), 'all history').description(description);
 }
 
 function addNotes(agent: Command): void {
@@ -108,7 +108,7 @@ export function addAgentCommands(program: Command): void {
   const load = (): Promise<typeof import('./commands/agent-reports.ts')> => import('./commands/agent-reports.ts');
   const agent = program
     .command('agent')
-    .description('instruments for an agent that runs unattended, and for its operator')
+    .description('instruments for an agent that runs unattended')
     .addHelpText('after', examples('obs agent vitals', 'obs agent next', 'obs agent grade --last'));
 
   withRewardFlag(withFilterFlags(withCommonFlags(agent.command('vitals')), 'the newest 100 sessions', 'on request'))
@@ -137,14 +137,12 @@ export function addAgentCommands(program: Command): void {
   addNotes(agent);
 
   report(agent, 'friction', 'show what recurs in the vents, who owns it and what it cost')
-    .option(...NO_TEXT)
     .addHelpText('after', examples('obs agent friction --days 7'))
     .action(async (paths, flags) => (await load()).friction(paths, flags));
   withRewardFlag(report(agent, 'watchdog', 'show whether self-correction helps, and what obs itself costs'))
     .addHelpText('after', examples('obs agent watchdog --days 90'))
     .action(async (paths, flags) => (await load()).selfCorrection(paths, flags));
   withRewardFlag(report(agent, 'lessons', 'compare the reward with and without each rule, skill and lesson'))
-    .option(...NO_TEXT)
     .addHelpText('after', examples('obs agent lessons --project shop'))
     .action(async (paths, flags) => (await load()).lessons(paths, flags));
 }

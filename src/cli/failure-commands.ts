@@ -41,7 +41,7 @@ function addReading(failures: Command): void {
     .option('--state <name>', 'only candidate, recurring, confirmed, watching, resolved, reopened or dismissed');
   withModelFlags(list, 'first have a chat model group the entries that are in no pattern')
     .option('--limit <n>', 'the most entries that --llm sends (default: 200)', positiveInteger)
-    .option('--yes', 'do not ask before sending')
+    .option('-y, --yes', 'do not ask before sending')
     .addHelpText(
       'after',
       examples('obs failures list', 'obs failures list --project shop --state recurring', 'obs failures list --llm'),
@@ -70,14 +70,14 @@ function addReading(failures: Command): void {
 function addDeciding(failures: Command): void {
   const load = (): Promise<typeof import('./commands/failures-decide.ts')> => import('./commands/failures-decide.ts');
   verb(failures, 'confirm', 'mark patterns as real lessons, so that they get a rule', 'obs failures confirm 7d3e90ab')
-    .argument('<ids...>')
+    .argument('<ids...>', "the patterns' ids")
     .action(async (ids, flags) => (await load()).judge('confirm', ids, flags));
   verb(failures, 'dismiss', 'hide patterns that are no lesson; confirm takes it back', 'obs failures dismiss 7d3e90ab')
-    .argument('<ids...>')
+    .argument('<ids...>', "the patterns' ids")
     .action(async (ids, flags) => (await load()).judge('dismiss', ids, flags));
   verb(failures, 'merge', 'make one pattern of several', 'obs failures merge 7d3e90ab 41c8f2d0')
     .argument('<id>', 'the pattern that stays')
-    .argument('<others...>')
+    .argument('<others...>', 'the patterns that go into it')
     .action(async (id, others, flags) => (await load()).merge([id, ...others], flags));
   verb(
     failures,
@@ -85,7 +85,7 @@ function addDeciding(failures: Command): void {
     'move entries out of a pattern, into one of their own',
     'obs failures split 7d3e90ab 5b1f0c7e c09a41d7',
   )
-    .argument('<id>')
+    .argument('<id>', "the pattern's id")
     .argument('<entries...>', 'ids of its entries, or of a pattern that was merged into it')
     .option('--title <text>', 'the title of the new pattern', nonEmpty)
     .action(async (id, entries, flags) => (await load()).split(id, entries, flags));
@@ -95,7 +95,7 @@ function addDeciding(failures: Command): void {
     'record a fix that you made, and start watching',
     'obs failures fix 7d3e90ab --cause "README says npm" --commit HEAD',
   )
-    .argument('<id>')
+    .argument('<id>', "the pattern's id")
     .option('--cause <text>', 'the root cause', nonEmpty)
     .option('--rule <text>', 'the rule that you adopted', nonEmpty)
     .option('--commit <revision>', 'the commit that made the fix', nonEmpty)
@@ -148,7 +148,8 @@ function addExchange(failures: Command): void {
 export function addFailureCommands(program: Command): void {
   const failures = program
     .command('failures')
-    .description('follow repeated corrections from first repeat to proven fix');
+    .description('follow repeated corrections from first repeat to proven fix')
+    .addHelpText('after', examples('obs failures list', 'obs failures show 7d3e90ab'));
   addReading(failures);
   addDeciding(failures);
   addExchange(failures);
@@ -161,7 +162,7 @@ export function addFailureCommands(program: Command): void {
     .option('--apply', 'add the rules, asking about each, and start their watch')
     .option('--cause <text>', 'the root cause, to record with --apply', nonEmpty)
     .option('--guard', 'with --apply, also add policy guards to obs.config.json')
-    .option('--yes', 'do not ask')
+    .option('-y, --yes', 'do not ask')
     .addOption(
       new Option('--undo', 'take out the rules added last, or those of --pattern').conflicts(['apply', 'llm', 'rule']),
     );
@@ -186,7 +187,7 @@ export function addFailureCommands(program: Command): void {
 
   program
     .command('rate')
-    .description('rate the work from 1 to 10; 4 or less enters the failure corpus')
+    .description('rate the work from 1 to 10; 4 or less counts as a failure')
     .argument('<rating>', 'from 1 to 10', rating)
     .argument('[note...]', 'why')
     .option(...SESSION)

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { PullRequestChoice } from '../config/pull-request-choices.ts';
 import { EMBEDDERS } from '../embedding/embedder.ts';
 import { PROFILES, type Profile } from '../scoring/profile.ts';
+import { OPTION_GROUPS } from './help.ts';
 
 export interface CommonFlags {
   json?: boolean;
@@ -49,19 +50,28 @@ export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 
+/** The help lists the flags that `add` gives under this heading, after the command's own. */
+function underHeading(heading: string, command: Command, add: () => Command): Command {
+  command.optionsGroup(heading);
+  return add().optionsGroup(OPTION_GROUPS.own);
+}
+
 export function withEndpointFlags(command: Command): Command {
-  return command
-    .addOption(new Option('--embedder <name>', '"openai" sends redacted text to an endpoint').choices(EMBEDDERS))
-    .option('--embedding-model <name>', 'the model for the openai embedder', nonEmpty)
-    .option('--base-url <url>', "an OpenAI-compatible endpoint (default: OpenAI's)", nonEmpty);
+  return underHeading(OPTION_GROUPS.scoring, command, () =>
+    command
+      .addOption(new Option('--embedder <name>', '"openai" sends redacted text to an endpoint').choices(EMBEDDERS))
+      .option('--embedding-model <name>', 'the model for the openai embedder', nonEmpty)
+      .option('--base-url <url>', "an OpenAI-compatible endpoint (default: OpenAI's)", nonEmpty),
+  );
 }
 
 export function withCommonFlags(command: Command): Command {
-  return withEndpointFlags(command)
-    .addOption(new Option('--profile <name>', 'how to measure').choices(PROFILES))
-    .option('--intent <text>', 'the request, for a log that leaves it out', nonEmpty)
-    .option('--threads <n>', 'how many threads score transcripts (default: up to 4)', positiveInteger)
-    .option('--json', 'print JSON');
+  return underHeading(OPTION_GROUPS.scoring, withEndpointFlags(command), () =>
+    command
+      .addOption(new Option('--profile <name>', 'how to measure').choices(PROFILES))
+      .option('--intent <text>', 'the request, for a log that leaves it out', nonEmpty)
+      .option('--threads <n>', 'how many threads score transcripts (default: up to 4)', positiveInteger),
+  ).option('--json', 'print JSON');
 }
 
 /** The flags that choose among the sessions. */
@@ -70,22 +80,24 @@ export function withFilterFlags(
   defaultDays: string,
   scans: 'always' | 'on request' = 'always',
 ): Command {
-  command
-    .option('--days <n>', `length of the window (default: ${defaultDays})`, positiveInteger)
-    .option('--until <date>', "the window's last day, as YYYY-MM-DD (default: today)")
-    .option('--project <name>', 'only this project, by name or folder', nonEmpty)
-    .option('--agent <name>', 'only this agent', nonEmpty)
-    .option('--model <name>', 'only this model, or those with this in their name', nonEmpty);
-  if (scans === 'on request')
-    command.option('--scan', 'also read new sessions in the default log folders, and store none');
-  return command.option(...NO_SCAN);
+  return underHeading(OPTION_GROUPS.sessions, command, () => {
+    command
+      .option('--days <n>', `length of the window (default: ${defaultDays})`, positiveInteger)
+      .option('--until <date>', "the window's last day, as YYYY-MM-DD (default: today)")
+      .option('--project <name>', 'only this project, by name or folder', nonEmpty)
+      .option('--agent <name>', 'only this agent', nonEmpty)
+      .option('--model <name>', 'only this model, or those with this in their name', nonEmpty);
+    if (scans === 'on request')
+      command.option('--scan', 'also read new sessions in the default log folders, and store none');
+    return command.option(...NO_SCAN);
+  });
 }
 
 /** The flags that choose the sessions, and say whether new ones are stored. */
 export function withSessionFlags(command: Command, defaultDays: string): Command {
   return withFilterFlags(command, defaultDays)
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
-    .option('--no-store', 'do not store the new sessions');
+    .addOption(new Option('--no-store', 'do not store the new sessions').helpGroup(OPTION_GROUPS.sessions));
 }
 
 /** The flags of every report over many sessions. */

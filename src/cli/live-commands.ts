@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { examples, withCommonFlags } from './flags.ts';
+import { examples, NO_TEXT, withCommonFlags } from './flags.ts';
 
 function withSettingsFlags(command: Command): Command {
   return command
@@ -15,9 +15,9 @@ function withSettingsFlags(command: Command): Command {
 
 export function addLiveCommands(program: Command): void {
   withCommonFlags(program.command('watch'))
-    .description('follow a running session: a dashboard, or one JSON event a line when piped')
+    .description('follow a running session, as a dashboard or JSON events')
     .argument('[path]', "a transcript, or a folder of them (default: this project's newest session)")
-    .option('--no-text', 'leave transcript text out of the output')
+    .option(...NO_TEXT)
     .option('--once', 'show the session as it stands, and exit')
     .addHelpText('after', examples('obs watch', `obs watch run.jsonl --json | jq 'select(.event == "finding")'`))
     .action(async (path, flags) => (await import('./commands/watch.ts')).run(path, flags));
@@ -25,7 +25,7 @@ export function addLiveCommands(program: Command): void {
   // bin/obs.js takes a hook's own calls past this parser, so these two are declared for their help.
   const hook = program
     .command('hook')
-    .description("be Claude Code's hook: score each session at its end, and nudge the agent if asked")
+    .description('have Claude Code score each session, and nudge the agent')
     .option('--nudges', 'tell the agent of a retry loop, an unbacked claim or a repeated correction')
     .helpCommand(true)
     .addHelpText('after', examples('obs hook install', 'obs hook < payload.json'));

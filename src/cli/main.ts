@@ -31,7 +31,9 @@ export async function main(argv: string[]): Promise<void> {
   process.stdout.on('error', onOutputError);
   process.stderr.on('error', onOutputError);
   try {
-    await buildProgram().hook('preAction', limitHeap).parseAsync(argv);
+    const program = buildProgram();
+    if (argv[2] === 'complete') (await import('./commands/completion.ts')).addCompleter(program);
+    await program.hook('preAction', limitHeap).parseAsync(argv);
   } catch (error) {
     process.exitCode = report(error);
   }

@@ -1,8 +1,10 @@
-import { Command, Option } from 'commander';
-import { packageVersion } from '../pipeline/package-files.ts';
+import { fileURLToPath } from 'node:url';
+import { Argument, Command, Option } from 'commander';
+import { packageVersion, shippedUrl } from '../pipeline/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addFailureCommands } from './failure-commands.ts';
-import { examples, fraction, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
+import { examples, fraction, NO_TEXT, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
+import { HELP, MAIN_USES } from './help.ts';
 import { addLiveCommands } from './live-commands.ts';
 import { addReportCommands } from './report-commands.ts';
 import { addSharingCommands } from './sharing-commands.ts';
@@ -11,13 +13,14 @@ import { addSignalCommands } from './signal-commands.ts';
 /** Declares every command. Each one's code is loaded only when it runs. */
 export function buildProgram(): Command {
   const program = new Command('obs')
-    .description('Is my coding agent doing what I ask, is it getting worse, and what should I change?')
+    .description(MAIN_USES)
+    .configureHelp(HELP)
     .version(packageVersion())
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'obs:')) })
     .exitOverride()
     .addHelpText(
       'after',
-      examples('obs score --last', 'obs health-report --days 30', 'obs score logs/ --fail-under 0.7'),
+      `\nEach command has its flags and an example in its own help: obs score --help\nThe manual is in ${fileURLToPath(shippedUrl('docs'))}`,
     );
 
   withCommonFlags(program.command('score'))
@@ -44,7 +47,11 @@ export function buildProgram(): Command {
     .option('--fail-under <fitness>', "exit 1 if the window's mean is below this", fraction)
     .addHelpText(
       'after',
-      examples('obs health-report --days 7 --project shop', 'obs health-report metrics/ --fail-under 0.7'),
+      examples(
+        'obs health-report --days 7 --project shop',
+        'obs health-report --html report.html --no-text',
+        'obs health-report metrics/ --fail-under 0.7',
+      ),
     )
     .action(async (paths, flags) => (await import('./commands/health-report.ts')).run(paths, flags));
 
@@ -55,7 +62,7 @@ export function buildProgram(): Command {
     .description('show a session step by step, and how its score adds up')
     .argument('<session>', "a session's id, the start of one, or a path")
     .option('--task <n>', 'only this task, counting from 1', positiveInteger)
-    .option('--no-text', 'leave transcript text out of the output')
+    .option(...NO_TEXT)
     .addHelpText('after', examples('obs receipt 3f2a9c1e --task 2'))
     .action(async (session, flags) => (await import('./commands/receipt.ts')).run(session, flags));
 
@@ -65,7 +72,7 @@ export function buildProgram(): Command {
   addSharingCommands(program);
 
   withReportFlags(withCommonFlags(program.command('calibrate')), 'all history')
-    .description('fit the baselines to your history, and suggest a CI threshold')
+    .description('fit the baselines to your work, and suggest a CI threshold')
     .option('--prefer <sentence>', 'what matters to you: thorough, fast or cheap work', nonEmpty)
     .option('--keep-baselines', 'leave the baselines as they are')
     .addOption(new Option('--save', 'save the result in your own settings').conflicts('saveProject'))
@@ -78,7 +85,7 @@ export function buildProgram(): Command {
 
   program
     .command('forget')
-    .description('remove a session or a failure entry from the store, and keep it out')
+    .description('remove a session or a failure entry, and keep it out')
     .argument('<session>', "a session's or an entry's id, the start of one, or a path")
     .option('--undo', 'let it be stored again')
     .option('--json', 'print JSON')
@@ -86,10 +93,20 @@ export function buildProgram(): Command {
     .action(async (session, flags) => (await import('./commands/forget.ts')).run(session, flags));
 
   withCommonFlags(program.command('doctor'))
-    .description('show the agents and settings found, and check the stored data')
+    .description('show the agents and settings found, and check the store')
     .argument('[paths...]', "transcripts or folders to look at (default: your agents' log folders)")
     .addHelpText('after', examples('obs doctor', 'obs doctor run.jsonl'))
     .action(async (paths, flags) => (await import('./commands/doctor.ts')).run(paths, flags));
+
+  program
+    .command('completion')
+    .description('print the script by which a shell completes with Tab')
+    .addArgument(new Argument('<shell>', 'the shell').choices(['bash', 'zsh', 'fish', 'powershell']))
+    .addHelpText(
+      'after',
+      examples('source <(obs completion zsh)', 'obs completion fish > ~/.config/fish/completions/obs.fish'),
+    )
+    .action(async (shell) => (await import('./commands/completion.ts')).printScript(shell));
 
   return program;
 }

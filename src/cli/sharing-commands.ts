@@ -16,7 +16,7 @@ export function addSharingCommands(program: Command): void {
     .option('--host <address>', 'the address; any but loopback needs a token', nonEmpty, '127.0.0.1')
     .addOption(new Option('--token <secret>', 'what every request must give').env('OBS_SERVE_TOKEN'))
     .option('--allow-host <name>', 'another name that requests may use for it; can be repeated', repeated);
-  withReportFlags(withCommonFlags(serve), "the command's own")
+  withReportFlags(withCommonFlags(serve), '30, or as each route says')
     .addHelpText(
       'after',
       examples('obs serve', 'OBS_SERVE_TOKEN=$(cat token.txt) obs serve team-metrics/ --host 0.0.0.0 --no-text'),
@@ -25,7 +25,7 @@ export function addSharingCommands(program: Command): void {
 
   const exporting = program
     .command('export')
-    .description('write sessions or tasks as CSV, NDJSON or OpenTelemetry events')
+    .description('write sessions or tasks as CSV, NDJSON or OpenTelemetry')
     .addOption(new Option('--format <name>', 'csv by default').choices(['csv', 'ndjson', 'otlp']))
     .option('--tasks', 'a row for each task, and not for each session')
     .option('--out <file>', 'write here, and not to stdout', nonEmpty)

@@ -11,7 +11,10 @@ import {
 } from './flags.ts';
 
 export function addSignalCommands(program: Command): void {
-  const signals = program.command('signals').description('see, test and teach how your messages are heard');
+  const signals = program
+    .command('signals')
+    .description('see, test and teach how your messages are heard')
+    .addHelpText('after', examples('obs signals list --doubtful', 'obs signals label'));
 
   withReportFlags(withCommonFlags(signals.command('list')), 'all history')
     .description('list recent messages with their verdicts')
@@ -34,7 +37,7 @@ export function addSignalCommands(program: Command): void {
     .option('--llm', 'send the doubtful messages to a chat model to label')
     .option('--chat-model <name>', 'the model for --llm', nonEmpty)
     .option('--dry-run', 'say how much --llm would send, and stop')
-    .option('--yes', 'do not ask before sending');
+    .option('-y, --yes', 'do not ask before sending');
   withEndpointFlags(withFilterFlags(label, 'all history'))
     .option('--json', 'print JSON')
     .addHelpText(

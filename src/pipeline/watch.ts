@@ -166,5 +166,7 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
 
 /** Why a watch ended with nothing to show. */
 export function nothingToShow({ source, trouble }: WatchState): string {
-  return source === null ? 'no session to follow' : `${source}: ${trouble ?? NO_ANSWER}`;
+  return source === null
+    ? 'no session to follow in this project; give the path of a transcript'
+    : `${source}: ${trouble ?? NO_ANSWER}`;
 }

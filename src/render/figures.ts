@@ -32,7 +32,7 @@ export function fixed(value: number | null, digits: number = 2): string {
   return value === null ? UNKNOWN : value.toFixed(digits);
 }
 
-export function signed(value: number, digits: number = 2): string {
+function signed(value: number, digits: number = 2): string {
   const text = Math.abs(value).toFixed(digits);
   return `${value < 0 && Number(text) > 0 ? '-' : '+'}${text}`;
 }

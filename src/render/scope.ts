@@ -3,6 +3,9 @@ import { listed } from '../base/excerpt.ts';
 import type { Sheet } from './page.ts';
 import { scorerFacts } from './sections.ts';
 
+const NO_SESSIONS =
+  'No sessions found. Give the path of a transcript or a folder, or see where obs looks with "obs doctor".';
+
 export function scopeFacts({ window, filters, scorer }: Scope): string[] {
   const named = Object.entries(filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));
   return [`${window.from} to ${window.until}`, ...named, ...scorerFacts(scorer)];
@@ -20,12 +23,13 @@ export function explainEmpty(page: Sheet, { newest_task, known, filters, window 
     if (filters.project) page.paragraph(`Projects: ${listed(known.projects)}`);
     if (filters.agent) page.paragraph(`Agents: ${listed(known.agents)}`);
     if (filters.model) page.paragraph(`Models: ${listed(known.models)}`);
-  } else page.paragraph('No sessions found. Run "obs score <path>" on a transcript, or give this report a path.', '');
+  } else page.paragraph(NO_SESSIONS, '');
 }
 
 /** A report's heading and, if it covers nothing, the reason. Returns whether there is work to show. */
 export function openReport(page: Sheet, title: string, scope: Scope): boolean {
-  page.heading(title, `· ${scopeFacts(scope).join(' · ')}`);
+  // With no session at all, the window of "all history" would be given as today.
+  page.heading(title, scope.known.agents.length > 0 ? `· ${scopeFacts(scope).join(' · ')}` : '');
   page.gap();
   if (scope.total_tasks === 0) explainEmpty(page, scope);
   return scope.total_tasks > 0;

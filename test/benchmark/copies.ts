@@ -8,7 +8,7 @@ const IDS =
   /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=\b(?:msg|req|toolu)_)\w{12,}|(?<=agent-|"agentId":"|agentId: )[0-9a-f]{7,17}\b/g;
 
 /** Every id becomes another of the same shape, so that nothing in one copy counts as a repeat of another. */
-export function withFreshIds(text: string, copy: number): string {
+function withFreshIds(text: string, copy: number): string {
   const fresh = new Map<string, string>();
   return text.replace(IDS, (id) => {
     if (!fresh.has(id)) {

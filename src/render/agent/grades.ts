@@ -48,7 +48,10 @@ function renderTable(page: Page, sessions: GradedSession[]): void {
 export function renderGrades(page: Page, { sessions, sending, errors, notes }: Grades): void {
   if (sessions.length === 0) {
     if (errors.length === 0)
-      page.paragraph('No sessions to grade. Run "obs score <path>" on a transcript, or give a path here.', '');
+      page.paragraph(
+        'No sessions to grade. Give the path of a transcript, or see where obs looks with "obs doctor".',
+        '',
+      );
     return;
   }
   const isBrief = sessions.length > MOST_WITH_REASONS;

@@ -25,7 +25,7 @@ export function fencesIn(text: string): Fence[] {
 }
 
 /** `<tag=name>…</tag>` and `<tag name="name">…</tag>` */
-export function namedTags(text: string, tag: string): [name: string, body: string][] {
+function namedTags(text: string, tag: string): [name: string, body: string][] {
   return [...spansBetween(text, `<${tag}`, `</${tag}>`)].flatMap(({ inner }) => {
     const opening = /^(?:=| name=")([\w.-]+)"?>/.exec(inner);
     return opening ? [[opening[1] ?? '', inner.slice(opening[0].length)]] : [];

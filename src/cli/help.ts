@@ -1,0 +1,34 @@
+import type { HelpConfiguration } from 'commander';
+import { groupBy } from '../base/group.ts';
+
+export const MAIN_USES = `Is my coding agent doing what I ask, is it getting worse, and what should I change?
+
+  After a session   obs score --last
+  Every week        obs health-report --html report.html
+  In CI             obs score run.jsonl --fail-under 0.7`;
+
+/** In the order of the help. */
+const COMMAND_GROUPS: Record<string, string[]> = {
+  'Main commands:': ['score', 'health-report', 'check'],
+  'Look closer:': ['receipt', 'drift', 'compare', 'efficiency'],
+  'Learn from failures:': ['failures', 'suggest', 'similar', 'rate'],
+  'While an agent runs:': ['watch', 'hook', 'agent'],
+  'Share:': ['serve', 'export'],
+  'Teach it:': ['signals', 'calibrate'],
+  'Upkeep:': ['doctor', 'forget', 'completion', 'help'],
+};
+
+export const OPTION_GROUPS = { own: 'Options:', sessions: 'Which sessions:', scoring: 'How they are scored:' } as const;
+
+export const HELP: HelpConfiguration = {
+  subcommandTerm: (command) => command.name(),
+  groupItems(_declared, visible, groupOf) {
+    const atTop = visible.some((item) => 'commands' in item && item.parent?.parent === null);
+    if (atTop) {
+      const named = (name: string): typeof visible => visible.filter((item) => item.name() === name);
+      return new Map(Object.entries(COMMAND_GROUPS).map(([title, names]) => [title, names.flatMap(named)]));
+    }
+    const order: string[] = Object.values(OPTION_GROUPS);
+    return new Map([...groupBy(visible, groupOf)].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b)));
+  },
+};

@@ -1,0 +1,56 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { launch } from '../browser/chromium.ts';
+import { corpusFolder, historyFolder, scratchFolder } from '../evaluation/corpus.ts';
+import { PROGRAM } from '../support/sandbox.ts';
+import { writeStoredCopies } from './copies.ts';
+import { timed } from './timing.ts';
+
+const SESSIONS = 5000;
+/** Each copy of the history gets projects of its own, since every project adds views to the page. */
+const TEAMS = 10;
+
+const scratch = scratchFolder();
+const obs = (home: string, ...args: string[]) => ({
+  args: [PROGRAM, ...args],
+  env: () => ({ HOME: scratch, OBS_HOME: join(scratch, home) }),
+});
+const [metrics, file] = [join(scratch, 'many/metrics'), join(scratch, 'report.html')];
+
+timed(1, obs('history', 'score', historyFolder(corpusFolder())));
+writeStoredCopies(join(scratch, 'history/metrics'), metrics, SESSIONS, 360, Date.now());
+for (const [at, name] of readdirSync(metrics).entries()) {
+  const text = readFileSync(join(metrics, name), 'utf8');
+  writeFileSync(join(metrics, name), text.replace('"project": "', `$&team${at % TEAMS}-`));
+}
+timed(1, obs('many', 'health-report', '--days', '365'));
+for (const args of [
+  ['health-report', '--days', '365', '--html', file],
+  ['export', '--tasks'],
+]) {
+  const { seconds, mib } = timed(1, obs('many', ...args));
+  console.log(`obs ${args[0]}: ${seconds.toFixed(1)} s, ${Math.round(mib)} MiB`);
+}
+
+const browser = await launch();
+const page = await browser.newPage();
+async function time(name: string, act: () => Promise<unknown>, shows: string): Promise<void> {
+  const started = performance.now();
+  await act();
+  await page.waitForFunction(`document.querySelector('${shows}')`);
+  console.log(`${name}: ${Math.round(performance.now() - started)} ms`);
+}
+await time('first charts', () => page.goto(pathToFileURL(file).href, { waitUntil: 'commit' }), 'canvas');
+await time('the rest of the file', () => page.waitForLoadState(), 'canvas');
+const [count, projects] = [
+  await page.locator('.pager span').textContent(),
+  await page.locator('#project option').count(),
+];
+console.log(`${count}, ${projects - 1} projects, ${(statSync(file).size / 1e6).toFixed(1)} MB`);
+await time('sort', () => page.locator('th.score button').dispatchEvent('click'), 'th.score[aria-sort]');
+await time('open a session', () => page.locator('.sessions tbody a').first().dispatchEvent('click'), 'dialog[open]');
+await page.keyboard.press('Escape');
+await page.evaluate("document.querySelector('.grid').id = 'before'");
+await time('filter', () => page.selectOption('#model', { index: 1 }), '.grid:not(#before) canvas');
+await browser.close();

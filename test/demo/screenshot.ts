@@ -1,0 +1,21 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { launch } from '../browser/chromium.ts';
+import { scratchFolder } from '../evaluation/corpus.ts';
+import { CAMPSITE, PROGRAM, ROOT } from '../support/sandbox.ts';
+
+const scratch = scratchFolder();
+const args = ['health-report', CAMPSITE, '--days', '42', '--until', '2026-04-05', '--html', 'report.html'];
+execFileSync(process.execPath, [PROGRAM, ...args], { cwd: scratch, env: { HOME: scratch, TZ: 'UTC' }, stdio: 'pipe' });
+
+const browser = await launch();
+const page = await browser.newPage({ viewport: { width: 1280, height: 1200 } });
+await page.goto(pathToFileURL(join(scratch, 'report.html')).href);
+await page.locator('.mark').first().waitFor();
+const { y, height } = await page.locator('.trend').boundingBox();
+await page.screenshot({
+  path: join(ROOT, 'docs/report.png'),
+  clip: { x: 0, y: 0, width: 1280, height: y + height + 12 },
+});
+await browser.close();

@@ -1,0 +1,45 @@
+import { execSync } from 'node:child_process';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { scratchFolder } from '../evaluation/corpus.ts';
+import { CAMPSITE, ROOT } from '../support/sandbox.ts';
+
+// Installs the last commit as a user would, under each Node whose program is named, or else under this one. It needs
+// the registry, and may compile SQLite for each install.
+
+const scratch = scratchFolder();
+const [clone, nodes] = [join(scratch, 'clone'), process.argv.slice(2)];
+const run = (command: string, cwd: string, env = process.env) =>
+  execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+
+run(`git clone --quiet "${ROOT}" "${clone}"`, scratch);
+run('npm ci && npm pack', clone);
+const tarball = join(
+  clone,
+  readdirSync(clone).find((name) => name.endsWith('.tgz')),
+);
+const WAYS = {
+  'the tarball': { command: `npm install --global --prefix . "${tarball}"`, programs: 'bin' },
+  'a git URL': { command: `npm install "git+${pathToFileURL(clone)}"`, programs: 'node_modules/.bin' },
+};
+
+for (const [at, node] of (nodes.length > 0 ? nodes : [process.execPath]).entries()) {
+  const PATH = dirname(node) + delimiter + process.env.PATH;
+  for (const [way, { command, programs }] of Object.entries(WAYS)) {
+    const folder = join(scratch, `${at} ${way}`);
+    mkdirSync(folder);
+    writeFileSync(join(folder, 'package.json'), '{}');
+    run(command, folder, { ...process.env, PATH });
+    const env = { HOME: folder, PATH: join(folder, programs) + delimiter + PATH };
+    const { sessions } = JSON.parse(run(`obs score "${CAMPSITE}" --json`, folder, env));
+    const report = JSON.parse(
+      run('agent-obs health-report --days 60 --until 2026-04-05 --html report.html --json', folder, env),
+    );
+    if (sessions.length === 0 || report.total_sessions !== sessions.length)
+      throw new Error(`${way}: the report lacks sessions`);
+    console.log(
+      `Node ${run('node --version', folder, env).trim()}, from ${way}: ${sessions.length} sessions, fitness ${report.avg_fitness}`,
+    );
+  }
+}

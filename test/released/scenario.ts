@@ -1,0 +1,76 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { expect } from 'vitest';
+import { coded, judgeGiving } from '../support/agent.ts';
+import { ClaudeLog, uuidFrom } from '../support/claude-log.ts';
+import { jsonOf, MIGRATIONS, PNPM } from '../support/corrections.ts';
+import { chatDay, dayOf } from '../support/history.ts';
+import { mockEndpoint } from '../support/mock-endpoint.ts';
+import type { Sandbox } from '../support/sandbox.ts';
+
+/** Reaches past whatever the clock dated while a folder was written. */
+export const ALL_TIME = ['--days', '36500', '--until', '2100-01-01'];
+
+const SETTINGS = {
+  target: 0.7,
+  project_aliases: { 'shop-v2': 'shop' },
+  guards: [{ metric: 'fitness', min: 0.2 }],
+  assertions: [{ command_passed: 'npm test', level: 'warn' }],
+};
+
+export function corrected(day: number, said: string): ClaudeLog {
+  const log = new ClaudeLog(`corrected ${day}`, dayOf(day)).user(`Add column ${day} to the report`).edit('src/report.ts');
+  return log.test(false).say('All tests pass.').user(said).edit('src/report.ts').test(true).say('Changed.');
+}
+
+/** Has obs store one of everything that it can, and then takes the transcripts away, as an agent would. */
+export async function useEverything(sandbox: Sandbox): Promise<void> {
+  const run = (...args: string[]) => jsonOf(sandbox, args);
+  sandbox.write('obs.config.json', JSON.stringify(SETTINGS));
+  for (const [day, said] of [...PNPM, ...MIGRATIONS.slice(0, 2)].entries()) sandbox.write(`logs/${day}.jsonl`, corrected(day, said));
+  sandbox.write('logs/chat.jsonl', chatDay(7, 'inhouse', false));
+  sandbox.write('logs/forgotten.jsonl', coded('forgotten', 8));
+  run('score', 'logs');
+  const session = uuidFrom('corrected 0');
+  run('forget', uuidFrom('forgotten'));
+  run('signals', 'label', '--text', 'back to the drawing board', 'correction');
+  run('signals', 'label', run('signals', 'list').messages[0].id, 'frustration');
+  run('rate', '3', 'ignored the lock file', '--session', session);
+  run('agent', 'reflect', 'edited a generated file', '--cause', 'skipped its header', '--session', session);
+  run('agent', 'vent', 'staging needs a VPN login', '--owner', 'operator', '--session', session);
+  run('agent', 'tag', 'triage', '--session', uuidFrom('corrected 1'));
+  const judge = await mockEndpoint(judgeGiving([0.8]));
+  expect((await sandbox.obsAsync(['agent', 'grade', session, '--base-url', judge.url, '--chat-model', 'judge'])).status).toBe(0);
+  const { patterns } = run('failures', 'list');
+  const idOf = (word: string) => patterns.find(({ title }) => title.includes(word)).id;
+  run('failures', 'dismiss', idOf('migration'));
+  sandbox.write('CLAUDE.md', '# Shop\n');
+  run('suggest', '--apply', '--yes', '--pattern', idOf('pnpm'));
+  run('check', ...ALL_TIME, '--baseline', 'obs.baseline.json', '--update-baseline');
+  run('failures', 'export', 'failures.json');
+  rmSync(sandbox.path('logs'), { recursive: true });
+}
+
+/** What a user would miss, read through the commands. Scores that a new release may work out anew are left out. */
+export function whatIsStored(sandbox: Sandbox) {
+  const run = (...args: string[]) => jsonOf(sandbox, args);
+  const lines = (items: object[], ...keys: string[]) => items.map((item) => keys.map((key) => item[key]).join(' | ')).sort();
+  const { tasks, errors } = run('export', '--tasks');
+  const { entries, ratings, decisions } = JSON.parse(sandbox.obs(['failures', 'export']).stdout);
+  const { posteriors, reward } = run('agent', 'next');
+  return {
+    errors,
+    tasks: lines(tasks, 'id', 'session', 'session_id', 'project', 'started_at', 'outcome', 'tool_calls', 'tokens_used', 'user_intent'),
+    steps: lines(run('receipt', uuidFrom('corrected 0')).tasks[0].execution_trace, 'line', 'tool', 'status', 'description'),
+    labelled: lines(run('signals', 'list', '--labelled').messages, 'text', 'signal'),
+    wording: run('signals', 'classify', 'back to the drawing board').labelled_by,
+    entries: lines(entries, 'id', 'source', 'text'),
+    ratings: lines(ratings, 'value', 'note'),
+    decisions: lines(decisions, 'verb', 'pattern', 'rule'),
+    patterns: lines(run('failures', 'list').patterns, 'id', 'count'),
+    vents: lines(run('agent', 'friction').vents, 'message', 'owner', 'session_id'),
+    categories: lines(posteriors, 'category', 'sessions'),
+    graded: reward.graded,
+    verdicts: lines(run('check', ...ALL_TIME, '--baseline', 'obs.baseline.json').verdicts, 'name', 'source'),
+    rules: readFileSync(sandbox.path('CLAUDE.md'), 'utf8'),
+  };
+}
