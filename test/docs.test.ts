@@ -6,7 +6,8 @@ import { ANTIPATTERNS } from '../src/antipatterns/registry.ts';
 import { METRIC_NAMES } from '../src/checks/gauges.ts';
 import { settingsSchema } from '../src/config/schema.ts';
 import { ROUTES } from '../src/server/api.ts';
-import { uuidFrom } from './support/claude-log.ts';
+import { stepsOf } from '../src/session/session.ts';
+import { toJsonLines, uuidFrom } from './support/claude-log.ts';
 import { blocksIn, PAGES, textOf } from './support/manual.ts';
 import { CAMPSITE, ROOT, Sandbox } from './support/sandbox.ts';
 import { angrySession } from './support/scoring.ts';
@@ -84,4 +85,27 @@ it('every column of an export, and every route and parameter of the API, is docu
       ROUTES.flatMap(({ path, parameters }) => [path, ...Object.keys(parameters.shape)]),
     ),
   ).toEqual([]);
+});
+
+it("the contributing page's format and antipattern work", async () => {
+  const sandbox = new Sandbox();
+  const load = (at: number, folder: string) => {
+    const source = blocksIn('docs/contributing.md', 'ts')[at].replace(/(?<=from ')\.[^']+/g, (path) =>
+      join(ROOT, 'src', folder, path),
+    );
+    return import(sandbox.write(`${folder}.ts`, source));
+  };
+  const [{ longSleeps }, { acme }] = [await load(0, 'antipatterns'), await load(1, 'sources')];
+  const sleeps = ['a', 'b', 'c', 'd'].flatMap((id) => [
+    { acme_event: 'call', id, tool: 'bash', input: { command: 'sleep 30' } },
+    { acme_event: 'result', id, text: '' },
+  ]);
+  const records = [
+    { acme_event: 'prompt', id: 'p', text: 'Deploy it' },
+    ...sleeps,
+    { acme_event: 'reply', id: 'r', text: 'Done.' },
+  ];
+  const steps = stepsOf(acme.read(sandbox.write('run.jsonl', toJsonLines(records)), []).events);
+  expect(steps.map(({ status }) => status)).toEqual(['ok', 'ok', 'ok', 'ok']);
+  expect(longSleeps.precise({ steps }, longSleeps.defaults)).toMatchObject([{ actual: 4, limit: 3 }]);
 });

@@ -43,6 +43,7 @@ async function reader() {
     );
   }
   saveCorrections(sandbox, [...PNPM, ...MIGRATIONS], -10, here);
+  for (let day = -20; day < -12; day++) save(sandbox, taskLog(`day ${day}`, day, [], here));
   const newest = taskLog('newest', -0.002, ['Now add a coupon field to the checkout form'], here);
   cpSync(save(sandbox, newest), sandbox.path('run.jsonl'));
   sandbox.write('GOALS.md', 'Ship the shop.');
@@ -69,6 +70,7 @@ async function reader() {
     ['3f2a9c1e', newest.sessionId],
     [/http:\/\/[\w.:]+/, new URL(url).origin],
     [/^obs score - .*/, '$& < run.jsonl'],
+    [/^obs suggest --apply$/, 'yes | $&'],
     [/^obs watch.*/, '$& --once'],
   ] as const;
   const run = (command: string) =>

@@ -22,7 +22,7 @@ function install(sandbox: Sandbox) {
   for (const name of [...manifest.files, 'README.md', 'LICENSE'])
     cpSync(join(ROOT, name), join(source, name), { recursive: true });
   const options = { cwd: source, env: { ...sandbox.env, PATH: process.env.PATH }, encoding: 'utf8' } as const;
-  const [packed] = JSON.parse(execSync('npm pack --dry-run --json --offline', options));
+  const [packed] = JSON.parse(execSync('npm pack --dry-run --json --offline --no-update-notifier', options));
   for (const { path } of packed.files) cpSync(join(source, path), sandbox.path(`node_modules/agent-obs/${path}`));
   for (const name of Object.keys(manifest.dependencies)) {
     mkdirSync(dirname(sandbox.path(`node_modules/${name}`)), { recursive: true });

@@ -22,6 +22,10 @@ const tarball = join(
 const WAYS = {
   'the tarball': { command: `npm install --global --prefix . "${tarball}"`, programs: 'bin' },
   'a git URL': { command: `npm install "git+${pathToFileURL(clone)}"`, programs: 'node_modules/.bin' },
+  'a git URL, globally': {
+    command: `npm install --global --install-links --prefix "$PWD" "git+${pathToFileURL(clone)}"`,
+    programs: 'bin',
+  },
 };
 
 for (const [at, node] of (nodes.length > 0 ? nodes : [process.execPath]).entries()) {
