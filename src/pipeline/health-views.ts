@@ -5,9 +5,9 @@ import { allOf, type Followed, type Trends } from '../analysis/drift.ts';
 import { checkThreshold } from '../analysis/gate.ts';
 import { type Receipt, toReceipt } from '../analysis/receipt.ts';
 import type { SessionRow } from '../analysis/row-schema.ts';
-import { idsAmong, sessionRow } from '../analysis/rows.ts';
+import { type IdOf, idsAmong, sessionRow } from '../analysis/rows.ts';
 import { narrowed } from '../analysis/selection.ts';
-import { bySession, GROUPINGS } from '../analysis/session-work.ts';
+import { bySession, GROUPINGS, type SessionWork } from '../analysis/session-work.ts';
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 import { listedAmong } from '../failures/patterns.ts';
 import { fitsFilters } from './corpus.ts';
@@ -38,7 +38,7 @@ export interface HealthViews {
   whole: HealthView;
   /** Each project, agent and model that occur together in the window. A name that the log lacks is left out. */
   combinations: Filters[];
-  /** What `obs health-report` gives with these filters added. */
+  /** What `obs health-report` gives with these filters added. It needs no store, and so outlasts the run. */
   narrowedTo(filters: Filters): HealthView;
   /** Of each session in the window, by the id of its row. They are read one by one. */
   receipts(): Iterable<[id: string, receipt: Receipt]>;
@@ -67,6 +67,15 @@ function narrowingFrom(whole: Grounds): (filters: Filters) => Grounds {
   };
 }
 
+/** Most filters leave a session all its tasks, and so the same row. */
+function rowsAmong(current: TaskInSession[], idOf: IdOf): (work: SessionWork) => SessionRow {
+  const whole = new Map(bySession(current).map((work) => [work.session, sessionRow(work, idOf)]));
+  return (work) => {
+    const row = whole.get(work.session);
+    return row?.tasks === work.tasks.length ? row : sessionRow(work, idOf);
+  };
+}
+
 function combinationsIn({ selection }: Grounds): Filters[] {
   const distinct = new Set(
     selection.current.map((entry) =>
@@ -79,17 +88,18 @@ function combinationsIn({ selection }: Grounds): Filters[] {
 /** All the history is loaded, since a trend of one model in one project can reach back a long way. */
 export async function withHealthViews<Result>(
   options: HealthReportOptions,
-  use: (views: HealthViews) => Result,
+  use: (views: HealthViews) => Result | Promise<Result>,
 ): Promise<Result> {
   checkThreshold(options.failUnder);
   return withSelection(options, 'recent', async (selection, workspace) => {
     const surroundings = surroundingsOf(workspace);
     const idOf = idsAmong(selection.sessions);
+    const rowFor = rowsAmong(selection.current, idOf);
     const viewOf = (grounds: Grounds, trends: Trends = trendsOf(grounds.selection, surroundings)): HealthView => ({
       report: healthReportOf(grounds, trends, options, workspace),
       overall: trends.overall,
       changes: changesDuring(trends.overall[0]?.series ?? [], surroundings, grounds.corpus.adoptions),
-      sessions: bySession(grounds.selection.current).map((work) => sessionRow(work, idOf)),
+      sessions: bySession(grounds.selection.current).map(rowFor),
       rowOf: ({ session_id, task: number, overall_fitness }) => {
         const isIt = (each: TaskInSession): boolean =>
           each.session.session_id === session_id &&

@@ -1,19 +1,15 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
-import { toReceipt } from '../analysis/receipt.ts';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import { lastPart } from '../base/path.ts';
-import { withHealthViews } from '../pipeline/health-views.ts';
 import type { ReportOptions } from '../pipeline/report.ts';
 import type { Folders } from '../render/figures.ts';
-import { documentPieces } from '../render/html/document.ts';
-import { sessionSheet } from '../render/html/session-sheet.ts';
-import { viewOf } from '../render/html/view.ts';
-import { oneSession, ROUTES } from './api.ts';
+import { ROUTES } from './api.ts';
 import { type Access, guard } from './guard.ts';
 import { openApiDocument } from './openapi.ts';
-import { filterParameters, idParameter, parametersOf, windowParameters } from './parameters.ts';
+import { addPage } from './page.ts';
+import { parametersOf } from './parameters.ts';
 
 export interface Serving {
   served: ReportOptions;
@@ -30,31 +26,7 @@ function withoutPaths(answer: object): object {
   };
 }
 
-/** What is below `/page/` is the page's own, and no part of the API. */
-function addPage(app: Hono, { served, folders }: Serving): void {
-  app.get('/', async (context) => {
-    const options = { folders, hasText: served.text !== false, isLive: true };
-    const window = parametersOf(context.req, windowParameters);
-    return context.html(
-      await withHealthViews({ ...served, ...window }, (views) => documentPieces(views, options).join('')),
-    );
-  });
-  app.get('/page/view', async (context) => {
-    const { days = served.days, until = served.until, ...filters } = parametersOf(context.req, filterParameters);
-    const view = await withHealthViews({ ...served, days, until }, (views) => views.narrowedTo(filters));
-    if (view.report.total_tasks === 0)
-      throw new HTTPException(404, { message: 'No task in this window fits these filters.' });
-    return context.json(viewOf(view, folders));
-  });
-  app.get('/page/session', async (context) => {
-    const { id } = parametersOf(context.req, windowParameters.extend(idParameter.shape));
-    const { session, target } = await oneSession(id, served);
-    return context.json(sessionSheet(toReceipt(session), target, folders));
-  });
-}
-
-export function appFor(serving: Serving): Hono {
-  const { served, access, onError } = serving;
+export function appFor({ served, access, folders, onError }: Serving): Hono {
   const app = new Hono();
   let last: Promise<unknown> = Promise.resolve();
   app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), guard(access));
@@ -66,7 +38,7 @@ export function appFor(serving: Serving): Hono {
     last = turn.catch(() => {});
     return turn;
   });
-  addPage(app, serving);
+  addPage(app, served, folders);
   for (const { path, parameters, answer } of ROUTES) {
     app.get(path, async (context) => {
       const result = await answer(parametersOf(context.req, parameters), served);

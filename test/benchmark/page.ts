@@ -38,7 +38,7 @@ const page = await browser.newPage();
 async function time(name: string, act: () => Promise<unknown>, shows: string): Promise<void> {
   const started = performance.now();
   await act();
-  await page.waitForFunction(`document.querySelector('${shows}')`);
+  await page.waitForFunction((selector) => document.querySelector(selector), shows);
   console.log(`${name}: ${Math.round(performance.now() - started)} ms`);
 }
 await time('first charts', () => page.goto(pathToFileURL(file).href, { waitUntil: 'commit' }), 'canvas');

@@ -19,16 +19,20 @@ async function writePage(file: string, paths: string[], flags: HealthFlags): Pro
   const { withHealthViews } = await import('../../pipeline/health-views.ts');
   const { documentPieces } = await import('../../render/html/document.ts');
   checkOutputFile(file);
-  return withRunOptions(flags, (options, clearProgress) =>
-    withHealthViews({ ...flags, ...options, paths }, (views) => {
-      clearProgress();
-      const { report } = views.whole;
-      // A mistyped path must not replace a good page with an empty one.
-      if (hadInput(report))
-        writeOutput(file, documentPieces(views, { folders: folders(), hasText: flags.text !== false, isLive: false }));
-      return report;
-    }),
+  const { report, pieces } = await withRunOptions(flags, (options) =>
+    withHealthViews({ ...flags, ...options, paths }, async (views) => ({
+      report: views.whole.report,
+      pieces: await documentPieces(views, {
+        folders: folders(),
+        hasText: flags.text !== false,
+        isLive: false,
+        onProgress: options.onProgress,
+      }),
+    })),
   );
+  // A mistyped path must not replace a good page with an empty one.
+  if (hadInput(report)) writeOutput(file, pieces);
+  return report;
 }
 
 export async function run(paths: string[], flags: HealthFlags): Promise<void> {

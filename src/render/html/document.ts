@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { plural } from '../../base/excerpt.ts';
 import { lastPart } from '../../base/path.ts';
+import type { Progress } from '../../pipeline/engine.ts';
 import type { HealthViews } from '../../pipeline/health-views.ts';
 import { shippedText } from '../../pipeline/package-files.ts';
 import { blocksOf } from '../blocks.ts';
@@ -15,6 +16,7 @@ export interface DocumentOptions {
   hasText: boolean;
   /** A live page asks its server for the parts that a file carries in itself. */
   isLive: boolean;
+  onProgress?: Progress;
 }
 
 /** Only this script and this style may apply, and a file may make no request at all. */
@@ -25,10 +27,11 @@ function policyFor(script: string, style: string, isLive: boolean): string {
 }
 
 /** Whatever came from a transcript is inside JSON with no `<`, from where the script puts it in the page as text. */
-export function documentPieces(views: HealthViews, { folders, hasText, isLive }: DocumentOptions): string[] {
+export async function documentPieces(views: HealthViews, options: DocumentOptions): Promise<string[]> {
+  const { folders, hasText, isLive, onProgress } = options;
   const { report } = views.whole;
   const { window, filters, newest_task, total_sessions, total_tasks } = report;
-  const packs = isLive ? [] : packsOf(views, folders);
+  const packs = isLive ? [] : await packsOf(views, folders, onProgress);
   // --project can name a folder.
   const shownFilters = hasText ? filters : { ...filters, project: filters.project && lastPart(filters.project) };
   const opening: Opening = {

@@ -1,5 +1,8 @@
-import { gzipSync } from 'node:zlib';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
+import type { Progress } from '../../pipeline/engine.ts';
 import type { HealthViews } from '../../pipeline/health-views.ts';
 import type { Folders } from '../figures.ts';
 import { sessionPart, viewPart } from './part-names.ts';
@@ -25,28 +28,32 @@ function choicesAmong(combinations: Filters[]): Filters[] {
   return [...distinct.values()];
 }
 
-function* partsOf(views: HealthViews, folders: Folders): Generator<[name: string, part: object]> {
-  for (const filters of choicesAmong(views.combinations))
-    yield [viewPart(filters), viewOf(views.narrowedTo(filters), folders)];
+function* partsOf(choices: Filters[], views: HealthViews, folders: Folders): Generator<[name: string, part: object]> {
+  for (const filters of choices) yield [viewPart(filters), viewOf(views.narrowedTo(filters), folders)];
   for (const [id, receipt] of views.receipts())
     yield [sessionPart(id), sessionSheet(receipt, views.whole.report.target, folders)];
 }
 
+async function packOf(parts: Map<string, string>): Promise<Pack> {
+  const packed = await promisify(gzip)(`[${[...parts.values()].join()}]`, { chunkSize: PACK_CHARACTERS });
+  return { names: [...parts.keys()], text: packed.toString('base64') };
+}
+
 /** The filtered views and the receipts. Unpacked they would be most of a page, and few are ever looked at. */
-export function packsOf(views: HealthViews, folders: Folders): Pack[] {
-  const packs: Pack[] = [];
-  let waiting = new Map<string, string>();
-  let characters = 0;
-  const close = (): void => {
-    packs.push({ names: [...waiting.keys()], text: gzipSync(`[${[...waiting.values()].join()}]`).toString('base64') });
-    [waiting, characters] = [new Map(), 0];
-  };
-  for (const [name, part] of partsOf(views, folders)) {
+export async function packsOf(views: HealthViews, folders: Folders, progress?: Progress): Promise<Pack[]> {
+  const choices = choicesAmong(views.combinations);
+  const packs: Promise<Pack>[] = [];
+  let [waiting, characters, done] = [new Map<string, string>(), 0, 0];
+  for (const [name, part] of partsOf(choices, views, folders)) {
     const json = JSON.stringify(part);
     waiting.set(name, json);
     characters += json.length;
-    if (characters >= PACK_CHARACTERS) close();
+    progress?.(++done, choices.length + views.whole.sessions.length, 'Writing the page');
+    if (characters < PACK_CHARACTERS) continue;
+    packs.push(packOf(waiting));
+    [waiting, characters] = [new Map(), 0];
+    // Another thread compresses meanwhile. This takes in its results, and lets a progress display run.
+    await nextTurn();
   }
-  if (waiting.size > 0) close();
-  return packs;
+  return Promise.all(waiting.size > 0 ? [...packs, packOf(waiting)] : packs);
 }
