@@ -168,6 +168,6 @@ it('draws the sessions, the line and the step within 80 columns', () => {
   expect(chart.match(/●/g)).toHaveLength(30);
   expect(chart).toMatch(/└─{35}▲─{33}\n +2026-03-02 +2026-03-31/);
   expect(chart.replace(/\s+/g, ' ')).toContain(
-    'degrading: -0.0167 a session, -0.51 a month, over 30 sessions (R² 0.75, p <0.001)',
+    'degrading in a step on 2026-03-17. As a line: -0.0167 a session, -0.51 a month, over 30 sessions (R² 0.75, p <0.001)',
   );
 });

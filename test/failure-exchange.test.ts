@@ -234,7 +234,12 @@ describe('sync', () => {
     for (const args of [['score'], ['failures', 'sync', '--dry-run'], ['failures', 'sync']])
       await sandbox.obsAsync(args, env);
     expect(mock.requests).toEqual([
-      { path: '/v1', authorization: 'Bearer team', body: await exportFailures(sandbox.options) },
+      {
+        path: '/v1',
+        headers: expect.anything(),
+        authorization: 'Bearer team',
+        body: await exportFailures(sandbox.options),
+      },
     ]);
     mock.answer = () => ({ status: 307, headers: { location: elsewhere.url }, body: {} });
     expect(await sandbox.obsAsync(['failures', 'sync'], env)).toMatchObject({
