@@ -34,7 +34,8 @@ for (const [at, node] of (nodes.length > 0 ? nodes : [process.execPath]).entries
     const folder = join(scratch, `${at} ${way}`);
     mkdirSync(folder);
     writeFileSync(join(folder, 'package.json'), '{}');
-    run(command, folder, { ...process.env, PATH });
+    // SQLite has to be compiled against the headers of this Node, whatever npm's settings name.
+    run(command, folder, { ...process.env, PATH, npm_config_nodedir: dirname(dirname(node)) });
     const env = { HOME: folder, PATH: join(folder, programs) + delimiter + PATH };
     const { sessions } = JSON.parse(run(`obs score "${CAMPSITE}" --json`, folder, env));
     const report = JSON.parse(
