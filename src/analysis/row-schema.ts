@@ -76,5 +76,6 @@ export const taskRowSchema = z.object({
 
 export type SessionRow = z.infer<typeof sessionRowSchema>;
 export type TaskRow = z.infer<typeof taskRowSchema>;
+export type Row = SessionRow | TaskRow;
 export type RowFigures = Pick<SessionRow, keyof typeof figures>;
 export type RowOrigin = Pick<SessionRow, keyof typeof origin>;

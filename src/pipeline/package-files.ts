@@ -12,3 +12,12 @@ export function shippedText(path: string): string {
 export function packageVersion(): string {
   return JSON.parse(shippedText('package.json')).version;
 }
+
+export interface PageAssets {
+  script: string;
+  style: string;
+}
+
+export function pageAssets(): PageAssets {
+  return { script: shippedText('dist/browser/main.js'), style: shippedText('dist/browser/style.css') };
+}

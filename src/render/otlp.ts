@@ -1,4 +1,4 @@
-import type { SessionRow, TaskRow } from '../analysis/row-schema.ts';
+import type { Row } from '../analysis/row-schema.ts';
 import { digest } from '../base/digest.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 
@@ -22,7 +22,7 @@ function pairs(attributes: Attributes): object[] {
 }
 
 /** What only the event for fitness has, so that a sum over events counts it once. */
-function verdictOn(row: SessionRow | TaskRow, passes: boolean): Attributes {
+function verdictOn(row: Row, passes: boolean): Attributes {
   return {
     'gen_ai.evaluation.score.label': text(passes ? 'pass' : 'fail'),
     ...('task' in row
@@ -35,7 +35,7 @@ function verdictOn(row: SessionRow | TaskRow, passes: boolean): Attributes {
 }
 
 /** A log record for fitness and for each component that the log records. None holds transcript text or a path. */
-export function evaluationEvents(row: SessionRow | TaskRow, target: number): object[] {
+function evaluationEvents(row: Row, target: number): object[] {
   const isTask = 'task' in row;
   const fitness = isTask ? row.overall_fitness : row.session_average_fitness;
   const subject: Attributes = {
@@ -72,7 +72,22 @@ export function evaluationEvents(row: SessionRow | TaskRow, target: number): obj
 }
 
 /** The body of a post to `/v1/logs`. */
-export function logsRequest(logRecords: object[], version: string): object {
+export function logsRequest(rows: Row[], target: number, version: string): object {
+  const logRecords = rows.flatMap((row) => evaluationEvents(row, target));
   const resource = { attributes: pairs({ 'service.name': text('agent-obs') }) };
   return { resourceLogs: [{ resource, scopeLogs: [{ scope: { name: 'agent-obs', version }, logRecords }] }] };
+}
+
+/** The same as text, a row at a time, since the whole can be longer than a string may be. */
+export function* requestPieces(
+  rows: Row[],
+  target: number,
+  version: string,
+  jsonOf: (value: object) => string,
+): Generator<string> {
+  const [opening, closing] = jsonOf(logsRequest([], target, version)).split('[]');
+  yield `${opening}[`;
+  for (const [at, row] of rows.entries())
+    yield (at > 0 ? ',' : '') + jsonOf(evaluationEvents(row, target)).trimEnd().slice(1, -1);
+  yield `]${closing}`;
 }

@@ -2,6 +2,7 @@ import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { toReceipt } from '../analysis/receipt.ts';
 import { type HealthViews, withHealthViews } from '../pipeline/health-views.ts';
+import { pageAssets } from '../pipeline/package-files.ts';
 import type { ReportOptions } from '../pipeline/report.ts';
 import type { Folders } from '../render/figures.ts';
 import { documentPieces } from '../render/html/document.ts';
@@ -28,7 +29,9 @@ export function addPage(app: Hono, served: ReportOptions, folders: Folders): voi
   app.get('/', async (context) => {
     const views = await load(parametersOf(context.req, windowParameters));
     return context.html(
-      (await documentPieces(views, { folders, hasText: served.text !== false, isLive: true })).join(''),
+      (
+        await documentPieces(views, { assets: pageAssets(), folders, hasText: served.text !== false, isLive: true })
+      ).join(''),
     );
   });
   app.get('/page/view', async (context) => {

@@ -189,6 +189,10 @@ describe('the page', () => {
     await page.locator('a.task-line').first().click();
     await page.locator('.receipt').waitFor();
     expect([await violationsOn(page), await overflowOf(page, 'dialog')]).toEqual([[], 0]);
+    const cells = page.locator('.receipt td');
+    expect(await cells.evaluateAll((all) => all.filter((cell) => cell.scrollWidth > cell.clientWidth + 1).length)).toBe(
+      0,
+    );
   });
 
   it('holds only a page of rows with 5,000 sessions, and opens the oldest', async () => {

@@ -1,4 +1,4 @@
-import { type SessionRow, sessionRowSchema, type TaskRow, taskRowSchema } from '../../analysis/row-schema.ts';
+import { type Row, sessionRowSchema, taskRowSchema } from '../../analysis/row-schema.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { withoutQuery } from '../../endpoint/post.ts';
@@ -7,7 +7,7 @@ import { packageVersion } from '../../pipeline/package-files.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
 import { collectorAt, sendRows } from '../../pipeline/send-events.ts';
 import { csvLines } from '../../render/csv.ts';
-import { evaluationEvents, logsRequest } from '../../render/otlp.ts';
+import { logsRequest, requestPieces } from '../../render/otlp.ts';
 import { explainEmpty } from '../../render/scope.ts';
 import { footnotes } from '../../render/sections.ts';
 import { say } from '../dialogue.ts';
@@ -18,7 +18,6 @@ import { withRunOptions } from '../run-options.ts';
 import { conclude, hadInput } from '../terminal.ts';
 
 type Format = 'csv' | 'ndjson' | 'otlp';
-type Row = SessionRow | TaskRow;
 
 interface ExportFlags extends CommonFlags, ReportOptions {
   format?: Format;
@@ -37,21 +36,13 @@ function formatOf({ format, endpoint, json, out = STANDARD_OUTPUT }: ExportFlags
   return format ?? (endpoint ? 'otlp' : /\.(?:ndjson|jsonl?)$/i.test(out) ? 'ndjson' : 'csv');
 }
 
-function* otlpPieces(rows: Row[], target: number): Generator<string> {
-  const [opening, closing] = jsonText(logsRequest([], packageVersion()), 0).split('[]');
-  yield `${opening}[`;
-  for (const [at, row] of rows.entries())
-    yield (at > 0 ? ',' : '') + jsonText(evaluationEvents(row, target), 0).trimEnd().slice(1, -1);
-  yield `]${closing}`;
-}
-
 function piecesOf(
   format: Format,
   rows: Row[],
   target: number,
   { tasks, out = STANDARD_OUTPUT }: ExportFlags,
 ): Iterable<string> {
-  if (format === 'otlp') return otlpPieces(rows, target);
+  if (format === 'otlp') return requestPieces(rows, target, packageVersion(), (value) => jsonText(value, 0));
   if (format === 'ndjson') return rows.map((row) => jsonText(row, 0));
   const lines = csvLines(Object.keys((tasks ? taskRowSchema : sessionRowSchema).shape), rows);
   return out === STANDARD_OUTPUT ? [inertInLogs(lines)] : [BYTE_ORDER_MARK, lines];
@@ -75,11 +66,7 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
   if (out !== STANDARD_OUTPUT || !(json || collector)) writeOutput(out, piecesOf(format, rows, list.target, flags));
   if (out !== STANDARD_OUTPUT) done.push(`Wrote ${counted} to ${out}.`);
   if (collector) {
-    const requestOf = (some: Row[]): object =>
-      logsRequest(
-        some.flatMap((row) => evaluationEvents(row, list.target)),
-        packageVersion(),
-      );
+    const requestOf = (some: Row[]): object => logsRequest(some, list.target, packageVersion());
     await withRunOptions(flags, (options) => sendRows(rows, requestOf, collector, options));
     done.push(`Sent the scores of ${counted} to ${withoutQuery(collector.url)}.`);
   }

@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import { type HealthReport, type HealthReportOptions, healthReport } from '../../pipeline/health-report.ts';
+import { pageAssets } from '../../pipeline/package-files.ts';
 import { renderGate } from '../../render/gate.ts';
 import { renderHealth } from '../../render/health.ts';
 import { healthMarkdown } from '../../render/health-markdown.ts';
@@ -23,6 +24,7 @@ async function writePage(file: string, paths: string[], flags: HealthFlags): Pro
     withHealthViews({ ...flags, ...options, paths }, async (views) => ({
       report: views.whole.report,
       pieces: await documentPieces(views, {
+        assets: pageAssets(),
         folders: folders(),
         hasText: flags.text !== false,
         isLive: false,

@@ -3,7 +3,7 @@ import { plural } from '../../base/excerpt.ts';
 import { lastPart } from '../../base/path.ts';
 import type { Progress } from '../../pipeline/engine.ts';
 import type { HealthViews } from '../../pipeline/health-views.ts';
-import { shippedText } from '../../pipeline/package-files.ts';
+import type { PageAssets } from '../../pipeline/package-files.ts';
 import { blocksOf } from '../blocks.ts';
 import { type Folders, fixed } from '../figures.ts';
 import { explainEmpty, scopeFacts } from '../scope.ts';
@@ -12,6 +12,7 @@ import type { Opening } from './page-data.ts';
 import { viewOf } from './view.ts';
 
 export interface DocumentOptions {
+  assets: PageAssets;
   folders: Folders;
   hasText: boolean;
   /** A live page asks its server for the parts that a file carries in itself. */
@@ -28,7 +29,13 @@ function policyFor(script: string, style: string, isLive: boolean): string {
 
 /** Whatever came from a transcript is inside JSON with no `<`, from where the script puts it in the page as text. */
 export async function documentPieces(views: HealthViews, options: DocumentOptions): Promise<string[]> {
-  const { folders, hasText, isLive, onProgress } = options;
+  const {
+    assets: { script, style },
+    folders,
+    hasText,
+    isLive,
+    onProgress,
+  } = options;
   const { report } = views.whole;
   const { window, filters, newest_task, total_sessions, total_tasks } = report;
   const packs = isLive ? [] : await packsOf(views, folders, onProgress);
@@ -43,7 +50,6 @@ export async function documentPieces(views: HealthViews, options: DocumentOption
     packs: packs.map(({ names }) => names),
     live: isLive ? { days: window.days, newest_task } : null,
   };
-  const [script, style] = [shippedText('dist/browser/main.js'), shippedText('dist/browser/style.css')];
   const head = `<!doctype html>
 <html lang="en">
 <head>

@@ -71,7 +71,7 @@ export function breakdowns(report: HealthReport): View['breakdowns'] {
     ],
     antipatterns: found.map(({ id, title, count, advice }) => ({
       label: title === id ? id : capitalised(title),
-      share: count / (found[0]?.count ?? 1),
+      share: count / tasks,
       value: `${outOf(count, tasks)} tasks`,
       note: advice,
       tone: 'fair',

@@ -7,7 +7,6 @@ import { blocksOf } from '../blocks.ts';
 import { stateText } from '../failures.ts';
 import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../figures.ts';
 import { GROUP_COLUMNS, groupRow, renderCosts, renderPeriods, renderRecent } from '../health.ts';
-import { intentText } from '../sections.ts';
 import { groupsOf } from '../trend.ts';
 import { driftChart, trendChart } from './charts.ts';
 import type { PatternLine, SessionLine, View } from './page-data.ts';
@@ -71,7 +70,7 @@ export function viewOf(view: HealthView, folders: Folders): View {
       session: rowOf(pointer),
       number: pointer.task,
       fitness: fitnessText(pointer.overall_fitness, target),
-      intent: intentText(excerpt(pointer.user_intent, INTENT_LENGTH)),
+      intent: excerpt(pointer.user_intent, INTENT_LENGTH) || `Session ${shortId(pointer.session_id)}`,
       problems: pointer.problems.join(', '),
     })),
     trend: trendChart(report, changes),
