@@ -5,7 +5,9 @@ import { groupBy } from '../src/base/group.ts';
 import { cosine } from '../src/embedding/embedder.ts';
 import type { SettingsInput } from '../src/index.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../src/pipeline/fitted-files.ts';
+import { decodeModel, encodeModel, modelOf, scoresOf } from '../src/signals/model.ts';
 import { ownWordsOf } from '../src/signals/own-words.ts';
+import { OUTPUTS } from '../src/signals/regression.ts';
 import { openCache } from '../src/store/cache-database.ts';
 import { cachedEmbedder } from '../src/store/vector-cache.ts';
 import { writtenMessages } from './evaluation/written.ts';
@@ -162,4 +164,26 @@ describe('obs signals classify', () => {
       /positive, confidence [01]\.\d\d.*\n {2}nearest exemplar \(positive/,
     );
   });
+});
+
+it('a model keeps every weight through its file, which leaves out the features that have none', () => {
+  const tuning = {
+    temperature: 1,
+    pushbackCut: 0.5,
+    frustrationCut: 0.5,
+    positiveCut: 0.5,
+    opensCut: 0.5,
+    centroidCut: 0.7,
+  };
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(0, 0, 1, -1, 0.25), { minLength: 100, maxLength: 100 }), (some) => {
+      const rows = [...some, 1];
+      const weights = Float32Array.from(rows.flatMap((weight) => Array(OUTPUTS).fill(weight)));
+      const model = decodeModel(Buffer.from(new Uint8Array(encodeModel(modelOf(weights, tuning))).buffer));
+      expect(model.codes).toHaveLength(rows.filter(Boolean).length * OUTPUTS);
+      const read = rows.map((_, feature) => scoresOf(model, { indices: [feature], values: [1], opensOnlyFrom: 1 })[0]);
+      expect(read).toEqual(rows.map((weight) => expect.closeTo(weight, 2)));
+    }),
+    { seed: 1, numRuns: 20 },
+  );
 });

@@ -25,7 +25,7 @@ export interface SignalModel extends Tuning {
    * Two features in three have no weight, and no codes are kept for them. For every 32 features this has a bit for each
    * that has some, and then the number of such features before them.
    */
-  directory: Uint32Array;
+  directory: Int32Array;
   codes: Int8Array;
 }
 
@@ -34,7 +34,7 @@ const HEADER_BYTES = 256;
 
 function withoutEmptyRows(all: Int8Array): Pick<SignalModel, 'directory' | 'codes'> {
   const features = all.length / OUTPUTS;
-  const directory = new Uint32Array(2 * Math.ceil(features / 32));
+  const directory = new Int32Array(2 * Math.ceil(features / 32));
   const kept: number[] = [];
   for (let feature = 0; feature < features; feature++) {
     const [row, at] = [all.subarray(feature * OUTPUTS, (feature + 1) * OUTPUTS), 2 * (feature >>> 5)];
@@ -56,14 +56,19 @@ export function modelOf(weights: Float32Array, tuning: Tuning): SignalModel {
   return { ...model, id: hash('sha256', encodeModel(model)).slice(0, 16) };
 }
 
+/** Adds up pairs of bits, then fours, then bytes: a loop's branches would cost more than the rest of a lookup. */
+function bitsSet(word: number): number {
+  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
+  const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
 /** Where a feature's codes start, or -1. */
-function rowOf(directory: Uint32Array, feature: number): number {
-  const [at, bit] = [2 * (feature >>> 5), 1 << (feature % 32)];
-  const present = directory[at] as number;
-  if ((present & bit) === 0) return -1;
-  let earlier = directory[at + 1] as number;
-  for (let rest = present & (bit - 1); rest !== 0; rest &= rest - 1) earlier++;
-  return earlier * OUTPUTS;
+function rowOf(directory: Int32Array, feature: number): number {
+  const at = 2 * (feature >>> 5);
+  // This leaves the feature's own bit at the top, as the sign, and those of the earlier features below it.
+  const upToIt = (directory[at] as number) << (31 - (feature & 31));
+  return upToIt < 0 ? ((directory[at + 1] as number) + bitsSet(upToIt) - 1) * OUTPUTS : -1;
 }
 
 export function scoresOf(
@@ -91,7 +96,7 @@ export function encodeModel({ directory, codes, ...rest }: SignalModel): Buffer 
 
 export function decodeModel(bytes: Buffer): SignalModel {
   const { entries, ...rest } = JSON.parse(bytes.toString('utf8', 0, HEADER_BYTES));
-  const directory = new Uint32Array(bytes.buffer, bytes.byteOffset + HEADER_BYTES, entries);
+  const directory = new Int32Array(bytes.buffer, bytes.byteOffset + HEADER_BYTES, entries);
   const start = HEADER_BYTES + directory.byteLength;
   return { ...rest, directory, codes: new Int8Array(bytes.buffer, bytes.byteOffset + start, bytes.length - start) };
 }
