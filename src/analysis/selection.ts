@@ -1,3 +1,4 @@
+import type { Whereabouts } from '../lessons/records.ts';
 import { billedTotal } from '../metrics/billing.ts';
 import type { BilledTokens, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { distinctTasks, sessionsOf, type TaskInSession, tasksOf } from './distinct-tasks.ts';
@@ -80,6 +81,15 @@ export function narrowed<Whole extends Selection>(selection: Whole, filters: Fil
   const current = history.filter(({ time }) => time >= selection.window.start);
   const scope = { ...selection.scope, filters: { ...selection.scope.filters, ...filters }, ...totalsOf(current) };
   return { ...selection, scope, sessions, history, current };
+}
+
+type Placed = Pick<Whereabouts, 'project' | 'project_path' | 'agent' | 'model'>;
+
+/** For what is kept apart from the metrics, such as a failure entry, a rating or a vent. */
+export function fitsFilters({ scope: { filters }, history }: Selection): (record: Placed) => boolean {
+  const models = new Set(history.map(({ task }) => task.model));
+  return (record) =>
+    sessionFits({ ...record, agent: record.agent ?? '' }, filters) && (!filters.model || models.has(record.model));
 }
 
 /** Every copy of a task is looked at, since a shorter copy can hold a response's final count. */

@@ -62,7 +62,7 @@ export function hasThinPeriods(chart: Chart): boolean {
 }
 
 function layersOf(chart: Chart): [uPlot.Series, (number | null)[]][] {
-  const { values, sessions, target, fitted, unit } = chart;
+  const { values, sessions, target, fitted } = chart;
   if (chart.isByPeriod) {
     const bars = {
       scale: 'sessions',
@@ -84,10 +84,8 @@ function layersOf(chart: Chart): [uPlot.Series, (number | null)[]][] {
       ],
     ];
   }
-  // A logarithmic axis has no place for 0.
-  const shown = values.map((value) => (value === null ? null : SCALES[unit].from(SCALES[unit].to(value))));
   return [
-    [{ paths: () => null, points: dots('dot', values.length > 100 ? 4 : 6) }, shown],
+    [{ paths: () => null, points: dots('dot', values.length > 100 ? 4 : 6) }, values],
     [line('accent', 2), smoothed(chart)],
     [line('ink', 1.5, [6, 4]), fitted ?? values.map(() => null)],
   ];

@@ -30,12 +30,16 @@ function emptyCard({ live, whyEmpty }: Opening): Child {
   );
 }
 
-function show(part: string, view: View | null): void {
+function clear(): void {
   shown?.ending.abort();
+  shown = undefined;
+  main.replaceChildren();
+}
+
+function show(part: string, view: View | null): void {
+  clear();
   shown = { part, ending: new AbortController() };
-  main.replaceChildren(
-    element('div', { class: 'grid' }, view ? sectionsOf(view, shown.ending.signal) : emptyCard(opening)),
-  );
+  main.append(element('div', { class: 'grid' }, view ? sectionsOf(view, shown.ending.signal) : emptyCard(opening)));
 }
 
 /** Brings the page in line with its address. An answer that comes after a later visit began is dropped. */
@@ -57,7 +61,7 @@ async function visit(): Promise<void> {
   } catch (error) {
     if (own !== visits) return;
     // What is on show would be taken for what the filters say.
-    if (part !== shown?.part) [shown, main.textContent] = [undefined, ''];
+    if (part !== shown?.part) clear();
     const back = element('a', { href: '#?' }, 'Show everything');
     trouble.append(element('p', { class: 'alert' }, `Could not load that: ${(error as Error).message} `, back));
     trouble.scrollIntoView({ block: 'nearest' });

@@ -1,13 +1,12 @@
-import type { Filters } from '../analysis/window.ts';
+import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 import { byName } from '../base/order.ts';
 import type { Opening } from '../render/html/page-data.ts';
+import { offeredFilters } from '../render/html/part-names.ts';
 import { button, element } from './dom.ts';
 import { linkTo } from './place.ts';
 
-const FILTERS = { project: 'Project', agent: 'Agent', model: 'Model' } as const;
+const TITLES: Required<Filters> = { project: 'Project', agent: 'Agent', model: 'Model' };
 const WINDOWS = [7, 30, 90, 365];
-
-type Name = keyof typeof FILTERS;
 
 export interface Toolbar {
   node: HTMLElement;
@@ -49,9 +48,10 @@ function themeButton(): HTMLElement {
 }
 
 export function toolbar({ combinations, live }: Opening): Toolbar {
-  const names = Object.keys(FILTERS) as Name[];
-  const selects = names.map((name) => {
+  const offered = offeredFilters(combinations);
+  const selects = FILTER_NAMES.map((name) => {
     const select = element('select');
+    select.disabled = !offered.includes(name);
     select.addEventListener('change', () => location.assign(linkTo({ [name]: select.value })));
     return { name, select };
   });
@@ -59,10 +59,9 @@ export function toolbar({ combinations, live }: Opening): Toolbar {
     for (const { name, select } of selects) {
       // Only what leaves some work is offered.
       const fitting = combinations.filter((each) =>
-        names.every((other) => other === name || (filters[other] ?? each[other]) === each[other]),
+        FILTER_NAMES.every((other) => other === name || (filters[other] ?? each[other]) === each[other]),
       );
       const choices = [...new Set(fitting.flatMap((each) => each[name] ?? []))].sort(byName);
-      select.disabled = new Set(combinations.map((each) => each[name])).size < 2;
       const options = select.disabled
         ? [new Option(choices[0] ?? 'None', '')]
         : [
@@ -72,6 +71,6 @@ export function toolbar({ combinations, live }: Opening): Toolbar {
       select.replaceChildren(...options);
     }
   };
-  const fields = combinations.length > 0 ? selects.map(({ name, select }) => labelled(FILTERS[name], select)) : [];
+  const fields = combinations.length > 0 ? selects.map(({ name, select }) => labelled(TITLES[name], select)) : [];
   return { node: element('div', { class: 'toolbar' }, live && windowField(live.days), fields, themeButton()), show };
 }

@@ -1,4 +1,4 @@
-import { sessionFits } from '../analysis/window.ts';
+import { fitsFilters } from '../analysis/selection.ts';
 import { causeOf } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { once } from '../base/once.ts';
@@ -126,12 +126,6 @@ function capturesOf({ sessions, originOf, errors }: Reported, workspace: Workspa
       return [];
     }
   });
-}
-
-export function fitsFilters({ scope: { filters }, history }: Reported): (record: Whereabouts) => boolean {
-  const models = new Set(history.map(({ task }) => task.model));
-  return (record) =>
-    sessionFits({ ...record, agent: record.agent ?? '' }, filters) && (!filters.model || models.has(record.model));
 }
 
 /** With paths a report is about those sessions alone, and changes only a copy of the corpus. */

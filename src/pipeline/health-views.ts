@@ -6,11 +6,10 @@ import { checkThreshold } from '../analysis/gate.ts';
 import { type Receipt, toReceipt } from '../analysis/receipt.ts';
 import type { SessionRow } from '../analysis/row-schema.ts';
 import { type IdOf, idsAmong, sessionRow } from '../analysis/rows.ts';
-import { narrowed } from '../analysis/selection.ts';
+import { fitsFilters, narrowed } from '../analysis/selection.ts';
 import { bySession, GROUPINGS, type SessionWork } from '../analysis/session-work.ts';
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 import { listedAmong } from '../failures/patterns.ts';
-import { fitsFilters } from './corpus.ts';
 import { corpusForHealth } from './failure-digest.ts';
 import {
   type Grounds,

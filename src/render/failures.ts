@@ -29,7 +29,7 @@ export function stateText(state: State): Text {
   return toned(TONES[state], state);
 }
 
-function dayOf(time: string | null): string {
+export function dayOf(time: string | null): string {
   return time === null ? UNKNOWN : localDate(Date.parse(time));
 }
 

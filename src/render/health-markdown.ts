@@ -3,7 +3,6 @@ import { excerpt } from '../base/excerpt.ts';
 import type { HealthReport } from '../pipeline/health-report.ts';
 import { blocksOf } from './blocks.ts';
 import { type Folders, fitnessText, shortId } from './figures.ts';
-import { renderGate } from './gate.ts';
 import { renderHealth } from './health.ts';
 import { markdownOf } from './markdown.ts';
 import { rightAligned, type Sheet } from './page.ts';
@@ -24,9 +23,5 @@ function pointerTable(sheet: Sheet, pointers: TaskPointer[], target: number): vo
 }
 
 export function healthMarkdown(report: HealthReport, folders: Folders): string {
-  const draw = (sheet: Sheet): void => {
-    renderHealth(sheet, report, pointerTable);
-    if (report.gate) renderGate(sheet, report.gate, pointerTable);
-  };
-  return markdownOf(blocksOf(draw, folders));
+  return markdownOf(blocksOf((sheet) => renderHealth(sheet, report, pointerTable), folders));
 }

@@ -20,6 +20,7 @@ import {
   sparkline,
   VERDICTS,
 } from './figures.ts';
+import { renderGate } from './gate.ts';
 import { type Column, rightAligned, type Sheet, type Text, toned } from './page.ts';
 import { openReport } from './scope.ts';
 import { againstTarget } from './scorecard.ts';
@@ -197,4 +198,5 @@ export function renderHealth(page: Sheet, health: HealthReport, list?: PointerLi
     page,
     health.notes.filter((note) => !scorerNotes.includes(note)),
   );
+  if (health.gate) renderGate(page, health.gate, list);
 }

@@ -19,15 +19,18 @@ export function slopeText({ slope, slope_per_month, unit }: Trend, per: 'session
   return changeText(change === null ? null : reportedChange(change, unit), unit, per === 'session' ? 2 : 0);
 }
 
+export function fitText({ r_squared, p_value }: Trend): string {
+  return `R² ${fixed(r_squared)}, p ${pValueText(p_value)}`;
+}
+
 /** The figures of the line. */
 export function trendFigures(trend: Trend): string {
-  const { slope, slope_per_month, n, reaches_back_to, r_squared, p_value } = trend;
+  const { slope, slope_per_month, n, reaches_back_to } = trend;
   if (slope === null)
     return `${plural(n, 'session')} record${n === 1 ? 's' : ''} it, and a trend takes ${FEWEST_SESSIONS}`;
   const monthly = slope_per_month === null ? '' : `, ${slopeText(trend, 'month')} a month,`;
   const reach = reaches_back_to ? `, reaching back to ${reaches_back_to}` : '';
-  const fit = `R² ${fixed(r_squared)}, p ${pValueText(p_value)}`;
-  return `${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${reach} (${fit})`;
+  return `${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${reach} (${fitText(trend)})`;
 }
 
 /** A step has a test of its own, and can be sure where the line is not. */

@@ -66,7 +66,8 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
   if (out !== STANDARD_OUTPUT || !(json || collector)) writeOutput(out, piecesOf(format, rows, list.target, flags));
   if (out !== STANDARD_OUTPUT) done.push(`Wrote ${counted} to ${out}.`);
   if (collector) {
-    const requestOf = (some: Row[]): object => logsRequest(some, list.target, packageVersion());
+    const version = packageVersion();
+    const requestOf = (some: Row[]): object => logsRequest(some, list.target, version);
     await withRunOptions(flags, (options) => sendRows(rows, requestOf, collector, options));
     done.push(`Sent the scores of ${counted} to ${withoutQuery(collector.url)}.`);
   }

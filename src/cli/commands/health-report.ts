@@ -1,7 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import { type HealthReport, type HealthReportOptions, healthReport } from '../../pipeline/health-report.ts';
 import { pageAssets } from '../../pipeline/package-files.ts';
-import { renderGate } from '../../render/gate.ts';
 import { renderHealth } from '../../render/health.ts';
 import { healthMarkdown } from '../../render/health-markdown.ts';
 import { say } from '../dialogue.ts';
@@ -48,12 +47,7 @@ export async function run(paths: string[], flags: HealthFlags): Promise<void> {
   if (markdown) {
     if (hadInput(report)) process.stdout.write(inertInLogs(healthMarkdown(report, folders())));
     conclude(report, true, hadInput(report));
-  } else {
-    printReport(report, flags, (page) => {
-      renderHealth(page, report);
-      if (report.gate) renderGate(page, report.gate);
-    });
-  }
+  } else printReport(report, flags, renderHealth);
   const privacy = text === false ? '' : ' It quotes your transcripts; --no-text makes one to share.';
   if (html && hadInput(report)) say((page) => page.paragraph(`Wrote ${html}.${privacy}`, ''));
 }

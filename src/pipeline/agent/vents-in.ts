@@ -1,4 +1,4 @@
-import { sessionFits } from '../../analysis/window.ts';
+import { fitsFilters } from '../../analysis/selection.ts';
 import { type LinkedVent, linkVents } from '../../autonomy/friction.ts';
 import type { Entry } from '../../lessons/records.ts';
 import { currentProject } from '../../session/project.ts';
@@ -12,18 +12,17 @@ export function ventsIn(
   options: ReportOptions,
   { settings }: Workspace,
 ): LinkedVent[] {
-  const { window, scope, sessions } = selection;
+  const { window, sessions } = selection;
   const start = options.days === undefined ? Number.NEGATIVE_INFINITY : window.start;
   const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
   const renamed = entries
     .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
     .map((entry) => ({ ...entry, project: currentProject(entry, settings.project_aliases) }));
   const projects = new Set(sessions.map(({ project }) => project));
-  const models = new Set(selection.history.map(({ task }) => task.model));
+  const fits = fitsFilters(selection);
   return linkVents(renamed, selection.everything).filter(
     ({ entry, during }) =>
       (!options.paths?.length || during !== null || projects.has(entry.project)) &&
-      sessionFits(during?.session ?? { ...entry, agent: entry.agent ?? '' }, scope.filters) &&
-      (!scope.filters.model || models.has(during?.task.model ?? entry.model)),
+      fits(during ? { ...during.session, model: during.task.model ?? entry.model } : entry),
   );
 }

@@ -9,21 +9,19 @@ import { addDays, startOfDay } from '../../analysis/window.ts';
 import { capitalised, plural } from '../../base/excerpt.ts';
 import { significant } from '../../base/numbers.ts';
 import type { HealthReport } from '../../pipeline/health-report.ts';
-import { fixed, pValueText } from '../figures.ts';
-import { STATUSES, slopeText, trendFigures } from '../trend.ts';
+import { fitText, STATUSES, slopeText, trendFigures } from '../trend.ts';
 import type { Chart } from './page-data.ts';
 
 const PERIOD_DAYS = { day: 1, week: 7, month: 31 };
 const GLOSSES: Record<string, string> = { conformance: ' (steps that succeeded)' };
 
 function summaryOf(trend: Trend): string {
-  const { n, mean, unit, slope, slope_per_month, r_squared, p_value } = trend;
+  const { n, mean, unit, slope, slope_per_month } = trend;
   if (n === 0) return 'Not in the logs.';
   if (slope === null) return `${trendFigures(trend)}.`;
   if (trend.shape) return `It ${movementText(trend)}.`;
   const per = slope_per_month === null ? 'session' : 'month';
-  const fit = `R² ${fixed(r_squared)}, p ${pValueText(p_value)}`;
-  return `Mean of ${plural(n, 'session')}: ${valueText(mean, unit)} · ${slopeText(trend, per)} a ${per} · ${fit}`;
+  return `Mean of ${plural(n, 'session')}: ${valueText(mean, unit)} · ${slopeText(trend, per)} a ${per} · ${fitText(trend)}`;
 }
 
 export function trendChart(

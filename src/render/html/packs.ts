@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
+import type { Filters } from '../../analysis/window.ts';
 import type { Progress } from '../../pipeline/engine.ts';
 import type { HealthViews } from '../../pipeline/health-views.ts';
 import type { Folders } from '../figures.ts';
-import { sessionPart, viewPart } from './part-names.ts';
+import { offeredFilters, sessionPart, viewPart } from './part-names.ts';
 import { sessionSheet } from './session-sheet.ts';
 import { viewOf } from './view.ts';
 
@@ -18,9 +18,9 @@ export interface Pack {
   text: string;
 }
 
-/** Every choice that leaves some work. A filter with one name to offer would change nothing, and is not offered. */
+/** Every choice that leaves some work. */
 function choicesAmong(combinations: Filters[]): Filters[] {
-  const offered = FILTER_NAMES.filter((name) => new Set(combinations.map((each) => each[name])).size > 1);
+  const offered = offeredFilters(combinations);
   let choices = combinations.map((each): Filters => Object.fromEntries(offered.map((name) => [name, each[name]])));
   for (const name of offered) choices = choices.flatMap((filters) => [filters, { ...filters, [name]: undefined }]);
   const distinct = new Map(choices.map((filters) => [viewPart(filters), filters]));

@@ -1,6 +1,11 @@
-import type { Filters } from '../../analysis/window.ts';
+import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
 
 // A part's name is also its address on a server, below `page/`.
+
+/** A filter with one name to offer would change nothing, so the page does not offer it and a file has no view for it. */
+export function offeredFilters(combinations: Filters[]): (keyof Filters)[] {
+  return FILTER_NAMES.filter((name) => new Set(combinations.map((each) => each[name])).size > 1);
+}
 
 export function viewPart({ project, agent, model }: Filters): string {
   const named = Object.entries({ project, agent, model }).filter(([, value]) => value) as [string, string][];

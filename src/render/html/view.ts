@@ -4,7 +4,7 @@ import { localDate } from '../../analysis/window.ts';
 import { excerpt, plural } from '../../base/excerpt.ts';
 import type { HealthView } from '../../pipeline/health-views.ts';
 import { blocksOf } from '../blocks.ts';
-import { stateText } from '../failures.ts';
+import { dayOf, stateText } from '../failures.ts';
 import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../figures.ts';
 import { GROUP_COLUMNS, groupRow, renderCosts, renderPeriods, renderRecent } from '../health.ts';
 import { groupsOf } from '../trend.ts';
@@ -40,7 +40,7 @@ function patternLines({ report, quotes }: HealthView): PatternLine[] {
     const facts = [
       `${plural(count, 'task')} in ${plural(sessions, 'session')}`,
       count_here < count && `${count_here} in this window`,
-      last_seen && `last ${localDate(Date.parse(last_seen))}`,
+      last_seen && `last ${dayOf(last_seen)}`,
       evidence,
     ];
     const quote = excerpt(quotes.get(id) ?? '', QUOTE_LENGTH);
