@@ -226,6 +226,11 @@ describe('sync', () => {
     expect(mock.requests).toEqual([]);
   });
 
+  it('is done once the server has accepted it, whatever becomes of the body', async () => {
+    const env = { OBS_SYNC_URL: (await mockEndpoint(() => 'endless')).url, OBS_TIMEOUT_SECONDS: '20' };
+    expect(await new Sandbox().obsAsync(['failures', 'sync'], env)).toMatchObject({ status: 0, stderr: '' });
+  });
+
   it('posts the export with its own token, only when run, and follows no redirect', async () => {
     const sandbox = new Sandbox();
     const [mock, elsewhere] = [await mockEndpoint(() => ({ body: {} })), await mockEndpoint()];

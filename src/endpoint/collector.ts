@@ -6,7 +6,7 @@ import { asObject, asText, parseJson } from '../base/json.ts';
 import { httpUrl } from '../config/schema.ts';
 import type { Environment } from '../sources/format.ts';
 import { LONGEST_PAUSE_SECONDS, RETRIES, retryAfter, SERVER_MESSAGE_LENGTH } from './client.ts';
-import { failureAt, postJson, type Reply } from './post.ts';
+import { failureAt, postJson } from './post.ts';
 
 const LOGS_PATH = '/v1/logs';
 const HEADERS_VARIABLE = 'OTEL_EXPORTER_OTLP_HEADERS';
@@ -39,7 +39,11 @@ function quoted(message: unknown): string {
   return asText(message) && `: ${excerpt(asText(message), SERVER_MESSAGE_LENGTH)}`;
 }
 
-function refusalIn({ ok, status, text }: Reply): string | null {
+async function withText(response: Response): Promise<[Response, string]> {
+  return [response, await response.text()];
+}
+
+function refusalIn({ ok, status }: Response, text: string): string | null {
   const body = asObject(parseJson(text));
   if (status === 401 || status === 403) return `not allowed (HTTP ${status}); put the key in ${HEADERS_VARIABLE}`;
   if (!ok) return `the events were not accepted (HTTP ${status})${quoted(body.message)}`;
@@ -61,13 +65,13 @@ export class Collector {
   }
 
   async send(json: string, tries: number = 0): Promise<void> {
-    const reply = await postJson(this.url, json, this.headers, this.timeoutSeconds);
+    const [reply, text] = await postJson(this.url, json, this.headers, this.timeoutSeconds, withText);
     const seconds = retryAfter(reply.headers) ?? 2 ** tries;
     if (PASSING_STATUSES.includes(reply.status) && tries < RETRIES && seconds <= LONGEST_PAUSE_SECONDS) {
       await pause(1000 * seconds);
       return this.send(json, tries + 1);
     }
-    const refusal = refusalIn(reply);
+    const refusal = refusalIn(reply, text);
     if (refusal) throw failureAt(this.url, refusal);
   }
 }

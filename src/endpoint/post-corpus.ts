@@ -1,9 +1,21 @@
 import { failureAt, postJson } from './post.ts';
 
+/** The status says it all, so a slow or endless body is not waited for. */
+async function withoutBody(response: Response): Promise<Response> {
+  await response.body?.cancel();
+  return response;
+}
+
 /** One request, which is safe to repeat: every record has an id by which the receiver can tell it again. */
 export async function postCorpus(url: string, json: string, token: string, timeoutSeconds: number): Promise<void> {
   if (!/^[\x21-\x7e]*$/.test(token)) throw failureAt(url, 'OBS_SYNC_TOKEN has a character that no header can hold');
-  const { status, ok } = await postJson(url, json, token ? { authorization: `Bearer ${token}` } : {}, timeoutSeconds);
+  const { status, ok } = await postJson(
+    url,
+    json,
+    token ? { authorization: `Bearer ${token}` } : {},
+    timeoutSeconds,
+    withoutBody,
+  );
   if (status === 401 || status === 403)
     throw failureAt(url, `OBS_SYNC_TOKEN ${token ? 'was refused' : 'is not set'} (HTTP ${status})`);
   if (!ok) throw failureAt(url, `the corpus was not accepted (HTTP ${status})`);

@@ -1,13 +1,6 @@
 import { EndpointError } from '../base/errors.ts';
 import { connectionCause } from './client.ts';
 
-export interface Reply {
-  status: number;
-  ok: boolean;
-  headers: Headers;
-  text: string;
-}
-
 /** A query can hold a key. */
 export function withoutQuery(url: string): string {
   return url.replace(/\?.*/, '');
@@ -17,11 +10,13 @@ export function failureAt(url: string, cause: string): EndpointError {
   return new EndpointError(`${withoutQuery(url)}: ${cause}`);
 }
 
-export async function postJson(
+/** The time limit covers `read` too. */
+export async function postJson<Reply>(
   url: string,
   json: string,
   headers: Record<string, string>,
   timeoutSeconds: number,
+  read: (response: Response) => Promise<Reply>,
 ): Promise<Reply> {
   try {
     const response = await fetch(url, {
@@ -32,7 +27,7 @@ export async function postJson(
       redirect: 'manual',
       signal: AbortSignal.timeout(Math.ceil(1000 * timeoutSeconds)),
     });
-    return { status: response.status, ok: response.ok, headers: response.headers, text: await response.text() };
+    return await read(response);
   } catch (error) {
     const isLate = (error as Error).name === 'TimeoutError';
     throw failureAt(url, isLate ? `timed out after ${timeoutSeconds} s` : `cannot connect: ${connectionCause(error)}`);

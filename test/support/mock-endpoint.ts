@@ -12,8 +12,8 @@ export interface MockRequest {
   body: { model: string; input: string[]; encoding_format?: string; messages: { role: string; content: string }[] };
 }
 
-/** A reply, or `hang` for none. */
-export type MockReply = { status?: number; headers?: Record<string, string>; body: unknown } | 'hang';
+/** A reply, `hang` for none, or `endless` for a success whose body never ends. */
+export type MockReply = { status?: number; headers?: Record<string, string>; body: unknown } | 'hang' | 'endless';
 
 const SIZE = 128;
 
@@ -48,6 +48,7 @@ export async function mockEndpoint(answer: (request: MockRequest) => MockReply =
     requests.push(request);
     const reply = mock.answer(request);
     if (reply === 'hang') return;
+    if (reply === 'endless') return void response.write('{');
     response.writeHead(reply.status ?? 200, { 'content-type': 'application/json', ...reply.headers });
     response.end(typeof reply.body === 'string' ? reply.body : JSON.stringify(reply.body));
   });
