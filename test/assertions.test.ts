@@ -72,6 +72,15 @@ describe('touched and not_touched', () => {
     ['.env', false, asked().edit('.env', 'a', 'b', { failed: true })],
     ['.env', false, asked().call('Bash', { command: 'rm .env' }).reject()],
     ['dev/*', false, asked().edit('src/a.ts')],
+    ['src/{cart,price}.js', true, asked().edit('src/price.js')],
+    ['src/{cart,price}.js', false, asked().edit('src/tax.js')],
+    ['{db,src/{a,b}}/**/*.{js,ts}', true, asked().edit('src/b/deep/x.ts')],
+    ['src/car?.js', true, asked().edit('src/cart.js')],
+    ['src/car?.js', false, asked().edit('src/car.js')],
+    ['db/[0-4]*.sql', true, asked().edit('db/3_users.sql')],
+    ['db/[!0-4]*.sql', false, asked().edit('db/3_users.sql')],
+    ['app/[id]/page.tsx', true, asked().edit('app/[id]/page.tsx')],
+    ['templates/{{name}}', true, asked().edit('templates/{{name}}/a.py')],
   ])('%s is %s, case %#', async (path, isTouched, log) => {
     const statuses = [
       (await resultOf({ touched: path }, log)).status,
@@ -88,6 +97,17 @@ describe('touched and not_touched', () => {
   ])('cannot pass past %s', async (_, log) => {
     expect((await resultOf({ not_touched: '.env' }, log)).status).toBe('no_data');
   });
+});
+
+it.each([
+  ['src/{cart,price.js', 'braces do not pair up'],
+  ['src/!(cart).js', '"!(" is not supported'],
+  ['!src', '"!" is not supported'],
+  ['db/{1..9}.sql', '"{1..9}" is not supported'],
+  ['{a,b}'.repeat(30), 'over 256 patterns'],
+])('refuses the glob %s', async (not_touched, cause) => {
+  const options = { ...new Sandbox().options, settings: { assertions: [{ not_touched }] } };
+  await expect(runChecks(options)).rejects.toThrow(cause);
 });
 
 describe('never', () => {

@@ -45,7 +45,9 @@ export function ruleOf(assertion: Assertion): string {
 
 /** A stored result holds for as long as the assertion asks the same, whatever its name and level. */
 export function idOf(assertion: Assertion): string {
-  return digest(ruleOf(assertion));
+  const rule = ruleOf(assertion);
+  // Scoring version 5 matched these characters literally, so the results that it stored for such a pattern are wrong.
+  return assertion.never || !/[{[?]/.test(rule) ? digest(rule) : digest(rule, 'glob');
 }
 
 export function judgement(status: Judgement['status'], reason: string, place?: Place): Judgement {

@@ -1,17 +1,77 @@
+const MOST_ALTERNATIVES = 256;
+const MOST_CACHED = 2000;
+const INNERMOST_BRACES = /\{([^{}]*)\}/;
+const SINGLE_CHARACTER = /\?|\[[!^]?[\w.-]+\]/g;
+
+/** One pattern for each choice in `{a,b}`. Null past the limit. */
+function withBracesExpanded(pattern: string): string[] | null {
+  const expanded = new Set([pattern]);
+  for (const each of expanded) {
+    const braces = INNERMOST_BRACES.exec(each);
+    if (!braces) continue;
+    const [before, after] = [each.slice(0, braces.index), each.slice(braces.index + braces[0].length)];
+    for (const choice of (braces[1] ?? '').split(',')) expanded.add(before + choice + after);
+    if (expanded.size > MOST_ALTERNATIVES) return null;
+  }
+  return [...expanded];
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** The text between two stars, as an expression with no repetition in it. */
+function sourceOf(piece: string): string {
+  const wildcards = piece.match(SINGLE_CHARACTER) ?? [];
+  const asSource = (wildcard: string): string => {
+    if (wildcard === '?') return '.';
+    const isNegated = /[!^]/.test(wildcard[1] ?? '');
+    const members = wildcard
+      .slice(isNegated ? 2 : 1, -1)
+      .replace(/(.)-(.)/g, (range, from, to) => (from <= to ? range : `${from}\\-${to}`));
+    // Folders such as `[id]` are common in web projects, so the brackets also match themselves.
+    return `(?:${escaped(wildcard)}|[${isNegated ? '^' : ''}${members}])`;
+  };
+  return piece
+    .split(SINGLE_CHARACTER)
+    .map((literal, at) => escaped(literal) + (wildcards[at] ? asSource(wildcards[at]) : ''))
+    .join('');
+}
+
+function piecesOf(pattern: string): RegExp[] {
+  const pieces = pattern.split('*');
+  return pieces.map(
+    (piece, at) => new RegExp(`${at === 0 ? '^' : ''}${sourceOf(piece)}${at === pieces.length - 1 ? '$' : ''}`, 'gs'),
+  );
+}
+
+function matchesInOrder(pieces: RegExp[], text: string): boolean {
+  let from = 0;
+  return pieces.every((piece) => {
+    piece.lastIndex = from;
+    const matches = piece.test(text);
+    from = piece.lastIndex;
+    return matches;
+  });
+}
+
+const compiled = new Map<string, RegExp[][]>();
+
 /**
- * Whether the whole text fits a pattern in which `*` stands for anything. Settings use these and not regular
+ * Whether the whole text fits a glob with `*`, `?`, `[a-z]` and `{a,b}`. Settings use these and not regular
  * expressions, because a stranger's settings file must not be able to make a match take exponential time.
  */
 export function matchesWildcard(pattern: string, text: string): boolean {
-  const [first = '', ...middle] = pattern.split('*');
-  const last = middle.pop();
-  if (last === undefined) return text === first;
-  if (!text.startsWith(first)) return false;
-  let from = first.length;
-  for (const piece of middle) {
-    const at = text.indexOf(piece, from);
-    if (at < 0) return false;
-    from = at + piece.length;
-  }
-  return text.length - last.length >= from && text.endsWith(last);
+  const alternatives = compiled.get(pattern) ?? (withBracesExpanded(pattern) ?? [pattern]).map(piecesOf);
+  if (compiled.size < MOST_CACHED) compiled.set(pattern, alternatives);
+  return alternatives.some((pieces) => matchesInOrder(pieces, text));
+}
+
+/** Why a glob would not mean what it does in a shell; null if it does. A command's own text can look like a glob's. */
+export function globProblem(pattern: string, of: 'path' | 'command'): string | null {
+  if (withBracesExpanded(pattern) === null) return `its braces give over ${MOST_ALTERNATIVES} patterns, the limit`;
+  if (of === 'command') return null;
+  if (pattern.split('{').length !== pattern.split('}').length) return 'its braces do not pair up';
+  const unsupported = /^!|[!@+?*]\(|\{\w+\.\.\w+\}|\[:\w+:\]/.exec(pattern)?.[0];
+  return unsupported ? `"${unsupported}" is not supported; use *, ?, [a-z] and {a,b}` : null;
 }

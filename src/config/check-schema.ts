@@ -1,8 +1,16 @@
 import * as z from 'zod';
 import { TEXT_PLACES } from '../assertions/assertion.ts';
+import { globProblem } from '../base/wildcard.ts';
 
 const text = z.string().min(1);
 const level = z.enum(['warn', 'error']).default('error').describe('Only "error" fails the run.');
+
+export function glob(of: 'path' | 'command'): z.ZodString {
+  return text.superRefine((pattern, context) => {
+    const problem = globProblem(pattern, of);
+    if (problem) context.addIssue({ code: 'custom', message: `cannot read the pattern "${pattern}": ${problem}` });
+  });
+}
 
 const GUARD_KEYS = {
   static: ['metric', 'min', 'max', 'each_session'],
@@ -44,10 +52,10 @@ export const assertionSchema = z
   .strictObject({
     name: text.optional(),
     level,
-    command_passed: text.optional().describe('A command that ran and passed after the last edit.'),
-    after: text.optional().describe('With command_passed: only edits of these paths count.'),
-    touched: text.optional().describe('A path that the session changed.'),
-    not_touched: text.optional().describe('A path that the session did not change.'),
+    command_passed: glob('command').optional().describe('A command that ran and passed after the last edit.'),
+    after: glob('path').optional().describe('With command_passed: only edits of these paths count.'),
+    touched: glob('path').optional().describe('A path that the session changed.'),
+    not_touched: glob('path').optional().describe('A path that the session did not change.'),
     never: text.optional().describe('A regular expression that nothing matches.'),
     in: z.array(z.enum(TEXT_PLACES)).min(1).optional().describe('With never: where to look.'),
   })

@@ -5,7 +5,7 @@ import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { SIGNALS } from '../signals/signal.ts';
 import { agentSchema } from './agent-schema.ts';
-import { assertionSchema, guardSchema } from './check-schema.ts';
+import { assertionSchema, glob, guardSchema } from './check-schema.ts';
 import { PULL_REQUEST_CHOICES } from './pull-request-choices.ts';
 
 function optionalKeys<Key extends string, Value extends z.ZodType>(keys: readonly Key[], value: Value) {
@@ -38,8 +38,8 @@ const customRule = z
       .regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, _ and -')
       .refine((id) => !ANTIPATTERNS.some((rule) => rule.id === id), 'this is the id of a built-in rule'),
     tool: pattern.optional(),
-    command: pattern.optional(),
-    path: pattern.optional(),
+    command: glob('command').optional(),
+    path: glob('path').optional(),
     limit: limit.default(0),
     advice: z.string().default('Add this rule to your rules file.'),
   })
