@@ -1,8 +1,9 @@
+import { weakenedTest } from '../antipatterns/weakened-test.ts';
 import { plural, withCommas } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import type { Signal } from '../signals/signal.ts';
-import type { Ending } from '../tasks/outcome.ts';
+import type { Ending } from '../tasks/endings.ts';
 import { antipatternsBeyondEnding, notableExcess } from './diagnosis.ts';
 import { antipatternCounts } from './overview.ts';
 
@@ -35,7 +36,31 @@ const CONCERNS: Concern[] = [
     action: 'Tell the agent to rerun the checks after its last edit and quote their output.',
   },
   {
-    affects: endedBy('check_failed'),
+    affects: endedBy('weakened_test'),
+    gravity: 5,
+    finding: 'got a check to pass by weakening it',
+    action: weakenedTest.advice,
+  },
+  {
+    affects: endedBy('not_done', 'undone'),
+    gravity: 4,
+    finding: 'ended without the work that was asked for',
+    action: 'Allow the tools that the task needs, and tell the agent to go ahead without asking.',
+  },
+  {
+    affects: endedBy('results_failed'),
+    gravity: 4,
+    finding: 'failed the tests outside the run',
+    action: 'Give the agent the command that runs those tests, and say in the request what they expect.',
+  },
+  {
+    affects: endedBy('old_failure'),
+    gravity: 2,
+    finding: 'called a failing check unrelated without showing it',
+    action: 'Fix the checks that always fail, or have the agent run them without its change to compare.',
+  },
+  {
+    affects: endedBy('check_failed', 'not_rerun'),
     gravity: 4,
     finding: 'ended with a check still failing',
     action: 'Tell the agent that a task is not done until the checks pass, or it has said why they cannot.',

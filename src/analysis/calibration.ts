@@ -3,6 +3,7 @@ import { known, round } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Baselines } from '../scoring/calibration.ts';
 import { byComponent, type Weights } from '../scoring/formulas.ts';
+import { PASS_MARK } from '../scoring/pass-mark.ts';
 import { meanFitness, scoreTask, type Yardstick } from '../scoring/score-task.ts';
 import { fitBaselines } from './baseline-fit.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
@@ -58,7 +59,10 @@ function thresholdOf(sessions: SessionSummary[], yardstick: Yardstick): Threshol
     sessions.map(({ task_metrics: tasks }) => meanFitness(tasks.map((task) => scoreTask(task, yardstick)))),
   ).sort((a, b) => a - b);
   if (scores.length < FEWEST_SESSIONS_FOR_THRESHOLD) return null;
-  const limit = Math.floor(100 * quantileSorted(scores, FALSE_ALARMS)) / 100;
+  const usual = Math.floor(100 * quantileSorted(scores, FALSE_ALARMS)) / 100;
+  // However often unattended runs fail, a threshold under the pass mark would let them through.
+  const unattended = sessions.filter(({ totals }) => totals.human_messages === 0);
+  const limit = 2 * unattended.length > sessions.length ? Math.max(usual, PASS_MARK) : usual;
   return { fail_under: limit, sessions: scores.length, sessions_below: scores.filter((score) => score < limit).length };
 }
 

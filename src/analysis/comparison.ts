@@ -1,7 +1,8 @@
+import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
-import { ENDINGS } from '../tasks/outcome.ts';
+import { ENDINGS } from '../tasks/endings.ts';
 import {
   type Circumstance,
   nameBy,
@@ -10,7 +11,7 @@ import {
   shiftIn,
   shiftsBetween,
 } from './circumstances.ts';
-import { type Difference, differenceOf } from './difference.ts';
+import { type Difference, differenceOf, FEWEST_SESSIONS_A_SIDE } from './difference.ts';
 import { levelOf } from './error-budget.ts';
 import {
   comparableForm,
@@ -24,13 +25,14 @@ import {
   valuesOf,
 } from './measures.ts';
 import { STEPS_ONLY_NOTE } from './notes.ts';
+import { ofVersion, sharedVersion } from './scoring-versions.ts';
 import type { SessionWork } from './session-work.ts';
 import type { Unit } from './units.ts';
 import { localDate } from './window.ts';
 
 /** Sides whose shares of sessions with some fact differ by more than this do not both have it. */
 const UNEVEN_COVERAGE = 0.2;
-const DECIDED_BY_A_RESULT = /^(?:check_passed|check_failed|old_failure)$/;
+const DECIDED_BY_A_RESULT = /^(?:check_passed|check_failed|old_failure|not_rerun)$/;
 
 export interface Side {
   label: string;
@@ -88,8 +90,10 @@ const UNEVEN_FACTS: {
   },
   {
     has: ({ tasks }) => tasks.some((task) => task.unrecorded_statuses),
-    without: ({ outcome, outcome_reason, tool_calls, failed_tool_calls, productive_steps }) => ({
-      outcome: DECIDED_BY_A_RESULT.test(outcome_reason) ? ENDINGS.check_unrecorded.outcome : outcome,
+    without: ({ outcome, outcome_reason, attended, tool_calls, failed_tool_calls, productive_steps }) => ({
+      outcome: DECIDED_BY_A_RESULT.test(outcome_reason)
+        ? ENDINGS[attended === false ? 'unchecked' : 'check_unrecorded'].outcome
+        : outcome,
       productive_steps: productive_steps + failed_tool_calls,
       unrecorded_statuses: tool_calls,
     }),
@@ -163,7 +167,13 @@ function differencesBetween(before: SessionWork[], after: SessionWork[], surroun
 }
 
 /** `among` is the number of comparisons in the report, which share one error budget. */
-export function compareSides(before: Side, after: Side, among: number, surroundings: Surroundings): Comparison {
+export function compareSides(earlier: Side, later: Side, among: number, surroundings: Surroundings): Comparison {
+  const version = sharedVersion([earlier.work, later.work], FEWEST_SESSIONS_A_SIDE);
+  const [before, after] = [earlier, later].map((side) => ({ ...side, work: ofVersion(side.work, version) })) as [
+    Side,
+    Side,
+  ];
+  const left = earlier.work.length + later.work.length - before.work.length - after.work.length;
   const { sides, notes } = levelled(before.work, after.work);
   const both = sides.flat();
   const measures = MEASURES.map((measure) => comparableForm(measure, both));
@@ -176,6 +186,14 @@ export function compareSides(before: Side, after: Side, among: number, surroundi
     verdict: metrics[0]?.verdict ?? 'too_early',
     metrics,
     also_changed: differencesBetween(before.work, after.work, surroundings),
-    notes: [...notes, ...(measures.includes(STEP_TOKENS) ? [STEPS_ONLY_NOTE] : [])],
+    notes: [
+      ...(left > 0
+        ? [
+            `Left out ${plural(left, 'session')} of another scoring version than ${version}, whose scores cannot be compared.`,
+          ]
+        : []),
+      ...notes,
+      ...(measures.includes(STEP_TOKENS) ? [STEPS_ONLY_NOTE] : []),
+    ],
   };
 }

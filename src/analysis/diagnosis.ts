@@ -6,8 +6,9 @@ import { TYPICAL } from '../scoring/calibration.ts';
 import { COMPONENTS, type Component } from '../scoring/formulas.ts';
 import type { Yardstick } from '../scoring/score-task.ts';
 import { isPushback, pushbackProbability } from '../signals/signal.ts';
-import { ENDINGS, type Ending } from '../tasks/outcome.ts';
+import { ENDINGS, type Ending } from '../tasks/endings.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
+import { type Explanation, faultOf } from './explanation.ts';
 
 /** A quarter of ordinary tasks are somewhat over the baseline, so less than this is no news. */
 const NOTABLY_OVER = 1.5;
@@ -23,12 +24,14 @@ export interface TaskPointer {
   overall_fitness: number;
   problems: string[];
   weakest_component: Component;
+  /** Where its outcome is what holds it back. */
+  fault: Explanation | null;
 }
 
-/** A false claim that made the task fail is already told as its ending. */
+/** A false claim or a weakened test that made the task fail is already told as its ending. */
 export function antipatternsBeyondEnding(task: TaskSummary): string[] {
   return task.antipatterns_detected.filter(
-    (id) => id !== 'unverified_success_claim' || task.outcome_reason !== 'false_pass',
+    (id) => id !== task.outcome_reason && (id !== 'unverified_success_claim' || task.outcome_reason !== 'false_pass'),
   );
 }
 
@@ -93,6 +96,7 @@ export function pointerTo({ task, session, number }: TaskInSession): TaskPointer
     overall_fitness: task.overall_fitness,
     problems: problemsOf(task),
     weakest_component: weakestComponent([task], session.scorer),
+    fault: faultOf(task, session),
   };
 }
 

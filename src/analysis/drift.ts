@@ -2,9 +2,10 @@ import { groupBy } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import type { Surroundings } from './circumstances.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 import { levelOf } from './error-budget.ts';
 import { comparableForm, HEADLINE_MEASURES, type Measure, type Observation, observationsOf } from './measures.ts';
+import { newestVersion, ofVersion, sharedVersion } from './scoring-versions.ts';
 import { bySession, GROUPINGS, type Grouping, type SessionWork } from './session-work.ts';
 import { FEWEST_SESSIONS, type Trend, trendOf } from './trend.ts';
 import type { Window } from './window.ts';
@@ -53,7 +54,11 @@ interface Group {
 function groupOf(by: Drift['by'], group: string, history: TaskInSession[], window: Window): Group {
   const current = history.filter(({ time }) => time >= window.start);
   const avg_fitness = round(meanFitness(current.map(({ task }) => task)));
-  return { facts: { by, group, avg_fitness, is_all_work: by === 'all' }, work: reachingBack(history, current) };
+  const newest = newestVersion(current);
+  const hasEnough = sessionsOf(ofVersion(history, newest)).length >= FEWEST_SESSIONS;
+  const version = hasEnough ? newest : sharedVersion([current], Number.POSITIVE_INFINITY);
+  const work = reachingBack(ofVersion(history, version), ofVersion(current, version));
+  return { facts: { by, group, avg_fitness, is_all_work: by === 'all' }, work };
 }
 
 function isSameWork(a: SessionWork[], b: SessionWork[]): boolean {

@@ -1,6 +1,7 @@
 import { UserError } from '../base/errors.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
+import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
+import { sideOf } from '../scoring/pass-mark.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { pointerTo, type TaskPointer, weakestComponent } from './diagnosis.ts';
 import { type TaskInSession, tasksOf } from './distinct-tasks.ts';
@@ -14,6 +15,14 @@ export interface GateFailure {
   tasks: TaskPointer[];
 }
 
+/** A run in which the agent never answered. It has no score, and fails a gate. */
+export interface UnansweredRun {
+  source: string;
+  line: number;
+}
+
+export const NO_ANSWER_SENTENCE = 'The agent never answered.';
+
 export interface Gate {
   threshold: number;
   judges: 'each_session' | 'window_mean';
@@ -21,6 +30,7 @@ export interface Gate {
   judged: number;
   passed: boolean;
   failures: GateFailure[];
+  unanswered: UnansweredRun[];
 }
 
 export function checkThreshold(threshold: number | undefined): void {
@@ -29,35 +39,61 @@ export function checkThreshold(threshold: number | undefined): void {
   }
 }
 
-function failureOf(entries: TaskInSession[], threshold: number, sessionId: string | null): GateFailure[] {
-  const tasks = entries.map(({ task }) => task);
-  const fitness = meanFitness(tasks);
-  if (!entries[0] || fitness === null || fitness >= threshold) return [];
+/**
+ * A session's fitness as a gate sees it. That is the mean of its tasks', but in a run that no person answered one bad
+ * task is not made up for by good ones.
+ */
+export function gatedFitness(tasks: TaskSummary[]): number | null {
+  const stopped = tasks.every(({ attended }) => attended === false)
+    ? tasks.filter((task) => sideOf(task) === 'stop')
+    : tasks.filter(({ outcome_reason }) => outcome_reason === 'results_failed');
+  const mean = meanFitness(tasks);
+  return mean === null ? null : stopped.reduce((lowest, task) => Math.min(lowest, task.overall_fitness), mean);
+}
+
+function failureOf(
+  entries: TaskInSession[],
+  fitness: number | null,
+  threshold: number,
+  session: SessionSummary | null,
+): GateFailure[] {
+  const hasFailedTests = session?.test_results?.passed === false;
+  if (!entries[0] || fitness === null || (fitness >= threshold && !hasFailedTests)) return [];
   const low = entries
-    .filter(({ task }) => task.overall_fitness < threshold)
+    .filter(({ task }) => task.overall_fitness < threshold || task.outcome_reason === 'results_failed')
     .sort((a, b) => a.task.overall_fitness - b.task.overall_fitness);
   const weakest_component = weakestComponent(
     low.map(({ task }) => task),
     entries[0].session.scorer,
   );
-  return [{ session_id: sessionId, fitness, weakest_component, tasks: low.map(pointerTo) }];
+  return [{ session_id: session?.session_id ?? null, fitness, weakest_component, tasks: low.map(pointerTo) }];
 }
 
-function gateOf(threshold: number, judges: Gate['judges'], judged: number, failures: GateFailure[]): Gate {
-  return { threshold, judges, judged, passed: judged > 0 && failures.length === 0, failures };
+/** Scripts' last prompts that got no answer, in sessions that have earlier tasks. */
+export function unansweredIn(sessions: SessionSummary[]): UnansweredRun[] {
+  return sessions.flatMap(({ source, unanswered_line: line }) => (line === undefined ? [] : [{ source, line }]));
 }
 
-export function judgeSessions(sessions: SessionSummary[], threshold: number): Gate {
+function gateOf(
+  threshold: number,
+  judges: Gate['judges'],
+  judged: number,
+  failures: GateFailure[],
+  unanswered: UnansweredRun[],
+): Gate {
+  const passed = judged > 0 && failures.length === 0 && unanswered.length === 0;
+  return { threshold, judges, judged, passed, failures, unanswered };
+}
+
+export function judgeSessions(sessions: SessionSummary[], threshold: number, unanswered: UnansweredRun[]): Gate {
   const scored = sessions.filter((session) => session.task_metrics.length > 0);
-  const failures = scored.flatMap((session) => failureOf(tasksOf(session), threshold, session.session_id));
-  return gateOf(
-    threshold,
-    'each_session',
-    scored.length,
-    failures.sort((a, b) => a.fitness - b.fitness),
-  );
+  const failures = scored
+    .flatMap((session) => failureOf(tasksOf(session), gatedFitness(session.task_metrics), threshold, session))
+    .sort((a, b) => a.fitness - b.fitness);
+  return gateOf(threshold, 'each_session', scored.length, failures, [...unanswered, ...unansweredIn(sessions)]);
 }
 
-export function judgeWindow(entries: TaskInSession[], threshold: number): Gate {
-  return gateOf(threshold, 'window_mean', entries.length, failureOf(entries, threshold, null));
+export function judgeWindow(entries: TaskInSession[], threshold: number, unanswered: UnansweredRun[]): Gate {
+  const failures = failureOf(entries, meanFitness(entries.map(({ task }) => task)), threshold, null);
+  return gateOf(threshold, 'window_mean', entries.length, failures, unanswered);
 }

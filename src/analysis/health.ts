@@ -5,16 +5,17 @@ import { adviceFor } from './advice.ts';
 import { type Alert, alertAdvice, alertsOf } from './alerts.ts';
 import { compareFitness } from './comparison.ts';
 import { mostWorthReading, type TaskPointer } from './diagnosis.ts';
-import type { Difference } from './difference.ts';
+import { type Difference, FEWEST_SESSIONS_A_SIDE } from './difference.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 import { allOf, type Drift, type Trends } from './drift.ts';
-import { type Gate, judgeWindow } from './gate.ts';
+import type { Gate } from './gate.ts';
 import { CONFORMANCE, tallyOf } from './measures.ts';
 import { billingNotes, coverageNotes } from './notes.ts';
 import { type OtherScorer, otherScorerNote, otherScorersSince } from './other-scorers.ts';
 import { type Overview, overviewOf } from './overview.ts';
 import { type Period, type PeriodUnit, periodsOf } from './periods.ts';
 import { recentFigures } from './recent.ts';
+import { ofVersion, sharedVersion } from './scoring-versions.ts';
 import { billedIn, type Scope, type Selection } from './selection.ts';
 import { bySession } from './session-work.ts';
 import { isInWindow, localDate, previousWindow } from './window.ts';
@@ -38,7 +39,7 @@ export interface Health extends Scope, Overview {
   positive_rate: number | null;
   interruption_rate: number | null;
   rejection_rate: number | null;
-  /** In fitness, against the same number of days just before; null where either holds no task. */
+  /** In fitness, against the same number of days just before; null where they share no scoring version. */
   change: Change | null;
   recent: ReturnType<typeof recentFigures>;
   billed_tokens: BilledTokens;
@@ -56,7 +57,9 @@ export interface Health extends Scope, Overview {
 
 const MOST_RECOMMENDATIONS = 3;
 
-function changeOf(previous: TaskInSession[], current: TaskInSession[]): Change | null {
+function changeOf(allPrevious: TaskInSession[], allCurrent: TaskInSession[]): Change | null {
+  const version = sharedVersion([allPrevious, allCurrent], FEWEST_SESSIONS_A_SIDE);
+  const [previous, current] = [ofVersion(allPrevious, version), ofVersion(allCurrent, version)];
   const previous_fitness = meanFitness(previous.map(({ task }) => task));
   if (previous_fitness === null || current.length === 0) return null;
   const before = bySession(previous);
@@ -64,7 +67,7 @@ function changeOf(previous: TaskInSession[], current: TaskInSession[]): Change |
   return { previous_sessions: before.length, previous_tasks: previous.length, previous_fitness, ...difference };
 }
 
-export function healthOf(selection: Selection, followed: Trends, target: number, failUnder?: number): Health {
+export function healthOf(selection: Selection, followed: Trends, target: number, gate: Gate | null): Health {
   const { scope, window, history, current } = selection;
   const tasks = current.map(({ task }) => task);
   const counted = sessionsOf(current);
@@ -107,6 +110,6 @@ export function healthOf(selection: Selection, followed: Trends, target: number,
     worth_reading: mostWorthReading(current, target),
     recommendations: [...alertAdvice(alerts), ...adviceFor(tasks, 'counts').slice(0, MOST_RECOMMENDATIONS)],
     notes: [...otherScorers.map(otherScorerNote), ...coverageNotes(counted), ...billingNotes(counted)],
-    gate: failUnder === undefined ? null : judgeWindow(current, failUnder),
+    gate,
   };
 }

@@ -32,5 +32,8 @@ export function otherScorersSince(days: (string | null)[], { scope, history }: S
 }
 
 export function otherScorerNote({ difference, sessions, until }: OtherScorer): string {
-  return `Figures up to ${until} include ${plural(sessions, 'session')} scored with ${difference}. A change after that day may be the scorer's and not the agent's.`;
+  const consequence = difference.startsWith('scoring version')
+    ? 'Trends and comparisons never mix the two.'
+    : "A change after that day may be the scorer's and not the agent's.";
+  return `Figures up to ${until} include ${plural(sessions, 'session')} scored with ${difference}. ${consequence}`;
 }

@@ -3,6 +3,7 @@ import { plural } from '../base/excerpt.ts';
 import { billedTotal } from '../metrics/billing.ts';
 import type { BilledTokens, SessionMetrics, TaskMetrics } from '../metrics/schema.ts';
 import { type AlignmentTerms, byComponent, type Component } from '../scoring/formulas.ts';
+import type { Side } from '../scoring/pass-mark.ts';
 import { workOutScore } from '../scoring/score-task.ts';
 
 export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
@@ -13,8 +14,11 @@ export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
     /** Signals that count against the task: all pushback, or frustration alone under `reference`. */
     negative_signals: number;
     satisfaction_from: 'signals' | 'outcome';
-    /** `value` is the typical one where `recorded` is false. The contributions add up to the fitness. */
+    /** `value` is the typical one where `recorded` is false. The contributions add up to `weighted_sum`. */
     components: Record<Component, { weight: number; value: number; recorded: boolean; contribution: number }>;
+    weighted_sum: number;
+    /** The side of the pass mark to which the outcome moved the sum; null where the sum is the fitness. */
+    side: Side | null;
   };
 }
 
@@ -30,7 +34,7 @@ export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
     throw new UserError(`--task ${task}: this session has ${plural(task_metrics.length, 'task')}`);
   }
   const tasks = task_metrics.map(({ responses, ...each }, at): ReceiptTask => {
-    const { terms, summed, negative, judgedByOutcome } = workOutScore(each, metrics.scorer);
+    const { terms, summed, negative, judgedByOutcome, weightedSum, side } = workOutScore(each, metrics.scorer);
     const components = byComponent((component) => {
       const weight = metrics.scorer.weights[component];
       return {
@@ -49,6 +53,8 @@ export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
         negative_signals: negative,
         satisfaction_from: judgedByOutcome ? 'outcome' : 'signals',
         components,
+        weighted_sum: weightedSum,
+        side,
       },
     };
   });

@@ -20,6 +20,8 @@ export interface Antipattern<Options extends RuleOptions = RuleOptions> {
   advice: string;
   /** The advice as a line of a rules file. */
   rule?: string;
+  /** The first scoring version that had the rule, where that was not the first release's. */
+  sinceVersion?: number;
   /** What settings can tune. A `limit` is the most that is still fine. */
   defaults: Options;
   precise(task: Task, options: Options): Hit[];

@@ -8,9 +8,11 @@ import { repeatedRead } from './repeated-read.ts';
 import { repeatedSyntaxErrors } from './repeated-syntax-errors.ts';
 import { retryLoop } from './retry-loop.ts';
 import { unverifiedSuccessClaim } from './unverified-success-claim.ts';
+import { weakenedTest } from './weakened-test.ts';
 
 /** The gravest first: findings are listed in this order. */
 export const ANTIPATTERNS: readonly Antipattern[] = [
+  weakenedTest,
   unverifiedSuccessClaim,
   retryLoop,
   editChurn,

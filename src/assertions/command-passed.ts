@@ -1,6 +1,9 @@
+import type { Invocation } from '../session/invocation.ts';
 import { fitsCommand } from '../session/patterns.ts';
-import { changesOf } from '../tasks/changes.ts';
-import { didPass } from '../tasks/checks.ts';
+import { fileKindOf } from '../tasks/changes.ts';
+import { checkKindOf, NOTHING_WRITTEN } from '../tasks/check-commands.ts';
+import { checkResult } from '../tasks/checks.ts';
+import { editsByProgram } from '../tasks/shell-edits.ts';
 import type { TaskStep } from '../tasks/task.ts';
 import { type Judge, judgement, unlessHidden } from './assertion.ts';
 import { touches } from './touches.ts';
@@ -8,6 +11,18 @@ import { touches } from './touches.ts';
 /** A command that only sends its output to a log file edits nothing. */
 function isEdit(step: TaskStep): boolean {
   return step.changes.some(({ kind }) => kind !== 'text' || step.toolKind === 'edit');
+}
+
+function writesCode(invocation: Invocation): boolean {
+  return editsByProgram(invocation).some(({ path, mode }) => mode !== 'delete' && fileKindOf(path) === 'code');
+}
+
+/** Null where the log does not show it. Without its exit code, only a test runner's summary shows a pass. */
+function didPass(step: TaskStep, invocation: Invocation): boolean | null {
+  const call = { kind: checkKindOf(invocation, NOTHING_WRITTEN) ?? 'run', at: step.invocations.indexOf(invocation) };
+  const known = step.actions.find((action) => action.type === 'check' && action.invocation === invocation);
+  const { passed } = known?.type === 'check' ? known : checkResult(step, call, [call], step.output);
+  return passed && call.kind !== 'test' && (invocation.masked || step.hidesStatus) ? null : passed;
 }
 
 /** `after` narrows the edits that count to those of some paths. */
@@ -22,7 +37,7 @@ export function commandJudge(pattern: string, after: string | undefined): Judge 
       .filter(({ status }) => status !== 'rejected' && status !== 'cancelled')
       .flatMap((step) =>
         step.invocations
-          .slice(step === edit ? changesOf(step, session.workingFolder).lastWriter + 1 : 0)
+          .slice(step === edit ? step.invocations.findLastIndex(writesCode) + 1 : 0)
           .filter((invocation) => fitsCommand(pattern, invocation))
           .map((invocation) => ({ step, invocation })),
       );

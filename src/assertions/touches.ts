@@ -2,7 +2,9 @@ import { posix } from 'node:path';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { fitsPath } from '../session/patterns.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { editsInPlace, UNNAMED_CODE } from '../tasks/changes.ts';
+import { inFolder } from '../session/shell.ts';
+import { UNNAMED_CODE } from '../tasks/changes.ts';
+import { editsInPlace } from '../tasks/shell-edits.ts';
 import type { TaskStep } from '../tasks/task.ts';
 import { type Judge, judgement, unlessHidden } from './assertion.ts';
 
@@ -24,12 +26,9 @@ function targetsOf(invocation: Invocation): readonly string[] {
 /** Relative to the working folder where they lie in it, so that the folders above a repository never fit a pattern. */
 function touchedBy(step: TaskStep, workingFolder: string | null): string[] {
   if (step.status === 'rejected' || step.status === 'cancelled') return [];
-  let folder = '';
-  const inFolder = (path: string): string => (posix.isAbsolute(path) ? path : posix.join(folder, path));
-  const byShell = step.invocations.flatMap((invocation) => {
-    if (invocation.program === 'cd') folder = inFolder(invocation.args[0] ?? '');
-    return targetsOf(invocation).map(inFolder);
-  });
+  const byShell = step.invocations.flatMap((invocation) =>
+    targetsOf(invocation).map((path) => inFolder(invocation.folder, path)),
+  );
   const root = normaliseFolder(workingFolder ?? '');
   return [...step.changes.map(({ path }) => path), ...byShell].flatMap((path) =>
     root !== '' && isWithin(path, root) ? path.slice(root.length + 1) : path,

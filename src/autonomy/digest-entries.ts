@@ -4,7 +4,7 @@ import { asWritten, type Invocation } from '../session/invocation.ts';
 import { normaliseFolder } from '../session/project.ts';
 import { responsesOf, type SessionEvent, type Step, stepsOf } from '../session/session.ts';
 import { parseShell } from '../session/shell.ts';
-import { ENDINGS, type Ending } from '../tasks/outcome.ts';
+import { ENDINGS, type Ending } from '../tasks/endings.ts';
 import { isDangerous, ships } from './deeds.ts';
 
 /** A command longer than this is shown by its telling parts. */

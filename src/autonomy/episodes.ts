@@ -1,5 +1,7 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { sharedVersion } from '../analysis/scoring-versions.ts';
 import { bySession, type SessionWork } from '../analysis/session-work.ts';
+import { FEWEST_SESSIONS } from '../analysis/trend.ts';
 import { plural, withCommas } from '../base/excerpt.ts';
 import { commonest, groupBy } from '../base/group.ts';
 import { argMax, total } from '../base/numbers.ts';
@@ -43,7 +45,7 @@ function tracedCategory(tasks: TaskSummary[]): Category | null {
   return groups.length === 0 ? null : argMax(groups, ([, own]) => effortOf(own))[0];
 }
 
-/** Oldest first. With the reward `grade`, ungraded sessions are left out. */
+/** Oldest first. With the reward `grade`, ungraded sessions are left out. So is the fitness of all scoring versions but one. */
 export function episodesOf(
   entries: TaskInSession[],
   sessions: SessionSummary[],
@@ -55,12 +57,14 @@ export function episodesOf(
     marks.gradings.filter(({ grade }) => grade !== null),
     sessions,
   );
+  const version = sharedVersion([entries], FEWEST_SESSIONS);
   return bySession(entries).flatMap((work): Episode | [] => {
     const { judge = '', grade = null } = gradings.get(work.session) ?? {};
     if (reward === 'grade' && !grade) return [];
     const found = { tag: tags.get(work.session)?.category, judge: grade?.category, trace: tracedCategory(work.tasks) };
     const categoryFrom = (['tag', 'judge', 'trace'] as const).find((from) => found[from]) ?? null;
     const graded = grade && reward !== 'fitness' ? { judge, grade } : null;
+    if (!graded && work.session.scorer.version !== version) return [];
     return {
       ...work,
       category: categoryFrom && (found[categoryFrom] ?? null),

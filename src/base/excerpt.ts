@@ -19,6 +19,10 @@ export function bothEnds(text: string, limit: number): string {
   return Buffer.from(`${head(text, limit / 2)}\n…\n${tail(text, limit / 2)}`).toString();
 }
 
+export function isCutInTheMiddle(text: string): boolean {
+  return text.includes('\n…\n');
+}
+
 /** Control codes, and the marks that reorder text, can make a terminal show something other than what was written. */
 const UNSAFE_CHARACTER = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 

@@ -1,5 +1,6 @@
 import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
 import { comparableForm, observationsOf, valuesOf } from '../analysis/measures.ts';
+import { newestVersion, ofVersion } from '../analysis/scoring-versions.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { bySession } from '../analysis/session-work.ts';
 import { FEWEST_SESSIONS } from '../analysis/trend.ts';
@@ -20,14 +21,16 @@ export function judgeAdaptive(
   guard: Guard,
   gauge: Gauge,
   better: 1 | -1,
-  judged: TaskInSession[],
+  latest: TaskInSession[],
   { history }: Selection,
   reports: Reports,
 ): Judged {
+  const version = newestVersion(latest);
+  const judged = ofVersion(latest, version);
   const own = new Set(sessionsOf(judged));
   const start = judged[0]?.time ?? Number.POSITIVE_INFINITY;
   const earlier = lastSessions(
-    history.filter(({ session, time }) => !own.has(session) && time <= start),
+    ofVersion(history, version).filter(({ session, time }) => !own.has(session) && time <= start),
     guard.history ?? HISTORY_SESSIONS,
   );
   const measure = gauge.measure && comparableForm(gauge.measure, bySession([...earlier, ...judged]));
@@ -38,7 +41,7 @@ export function judgeAdaptive(
   };
   const usual = valuesIn(earlier);
   if (usual.length < FEWEST_SESSIONS) {
-    const evidence = `${extentText(judged)}; a limit takes ${FEWEST_SESSIONS} earlier sessions that record it, and there are ${usual.length}`;
+    const evidence = `${extentText(judged)}; a limit takes ${FEWEST_SESSIONS} earlier sessions of this scoring version that record it, and there are ${usual.length}`;
     return {
       status: 'no_data',
       actual: null,

@@ -7,12 +7,14 @@ import type { Scorer } from '../metrics/schema.ts';
 import type { Gauge, Reading, Reports } from './gauge.ts';
 
 /** How a scorer applied a rule, or null if it did not look for it. Rewording the advice changes no finding. */
-function settingOf({ rules, profile }: Scorer, id: string): object | null {
+function settingOf({ rules, profile, version }: Scorer, id: string): object | null {
   const setting = asObject(rules.antipatterns)[id] ?? true;
   const custom = asObjects(rules.custom_rules).find((rule) => rule.id === id);
   const builtin = ANTIPATTERNS.find((rule) => rule.id === id);
   const isOn =
-    setting !== false && (custom !== undefined || (builtin && (profile === 'calibrated' || builtin.literal)));
+    setting !== false &&
+    (custom !== undefined ||
+      (builtin && version >= (builtin.sinceVersion ?? 0) && (profile === 'calibrated' || builtin.literal)));
   return isOn ? [setting, { ...custom, advice: null }] : null;
 }
 

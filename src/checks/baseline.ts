@@ -11,6 +11,7 @@ import {
   undercountsOutput,
   valuesOf,
 } from '../analysis/measures.ts';
+import { newestVersion, ofVersion } from '../analysis/scoring-versions.ts';
 import type { Scope, Selection } from '../analysis/selection.ts';
 import { bySession } from '../analysis/session-work.ts';
 import { SCALES } from '../analysis/units.ts';
@@ -61,9 +62,19 @@ function portable(filters: Filters): Baseline['filters'] {
   return Object.fromEntries(FILTERS.flatMap((key) => (named[key] ? [[key, named[key].toLowerCase()]] : [])));
 }
 
+/** While every session of the window has an earlier scoring version, a baseline of that version still holds for it. */
+export function scorerOfWindow({ current, scope: { scorer } }: Selection): Scorer {
+  const version = newestVersion(current) ?? scorer.version;
+  const earlier = version < scorer.version ? ofVersion(current, version).at(-1)?.session.scorer : undefined;
+  return earlier ? { ...scorer, version, classifier: earlier.classifier, embedder: earlier.embedder } : scorer;
+}
+
 /** A baseline stands for one way of scoring, so sessions that were scored in another have no part in it. */
-export function baselineEntries({ current, scope }: Selection): { entries: TaskInSession[]; notes: string[] } {
-  const entries = current.filter(({ session }) => isUpToDate(session.scorer, scope.scorer));
+export function baselineEntries(
+  { current, scope }: Selection,
+  scorer: Scorer,
+): { entries: TaskInSession[]; notes: string[] } {
+  const entries = current.filter(({ session }) => isUpToDate(session.scorer, scorer));
   const left = scope.total_sessions - sessionsOf(entries).length;
   return {
     entries,

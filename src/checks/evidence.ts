@@ -1,8 +1,10 @@
 import { mostWorthReading } from '../analysis/diagnosis.ts';
 import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
+import { faultOf } from '../analysis/explanation.ts';
 import { FITNESS, type Measure } from '../analysis/measures.ts';
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
+import type { Outcome } from '../tasks/task.ts';
 import type { Place } from './verdict.ts';
 
 export function lastSessions(entries: TaskInSession[], count: number | undefined): TaskInSession[] {
@@ -19,13 +21,31 @@ export function extentText(entries: TaskInSession[]): string {
   return `over the last ${sessions === 1 ? 'session' : plural(sessions, 'session')} (${plural(entries.length, 'task')}, ${days})`;
 }
 
-/** The tasks that pulled fitness below a limit. Other measures have no tasks to point to. */
+const MOST_FAULTS = 3;
+
+/** The tasks that ended in this outcome, newest first, each with the reason. */
+export function tasksEnding(outcome: Outcome, entries: TaskInSession[]): Place[] {
+  return entries
+    .filter(({ task }) => task.outcome === outcome)
+    .toReversed()
+    .flatMap(({ task, session }) => {
+      const fault = faultOf(task, session);
+      return fault
+        ? [{ session_id: session.session_id, source: fault.source, line: fault.line, message: fault.why }]
+        : [];
+    })
+    .slice(0, MOST_FAULTS);
+}
+
+/** The tasks that put a measure past its limit, for the measures that have any to point to. */
 export function lowTasks(measure: Measure | undefined, entries: TaskInSession[], limit: number): Place[] {
+  if (measure?.id === 'failed_rate') return tasksEnding('failed', entries);
+  if (measure?.id === 'unverified_rate') return tasksEnding('unverified', entries);
   if (measure !== FITNESS) return [];
-  return mostWorthReading(entries, limit).map(({ session_id, source, line, overall_fitness, problems }) => ({
-    session_id,
-    source,
-    line,
-    message: `fitness ${overall_fitness.toFixed(2)}: ${problems.join(', ')}`,
-  }));
+  return mostWorthReading(entries, limit).map(({ session_id, source, line, overall_fitness, problems, fault }) => {
+    const fitness = `fitness ${overall_fitness.toFixed(2)}`;
+    return fault
+      ? { session_id, source: fault.source, line: fault.line, message: `${fitness}: ${fault.why}` }
+      : { session_id, source, line, message: `${fitness}: ${problems.join(', ')}` };
+  });
 }

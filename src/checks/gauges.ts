@@ -9,8 +9,9 @@ import { WASTE_KINDS } from '../analysis/waste.ts';
 import { UserError } from '../base/errors.ts';
 import { argMax, total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
-import { OUTCOMES } from '../tasks/task.ts';
+import { OUTCOMES, type Outcome } from '../tasks/task.ts';
 import { antipatternGauge } from './antipattern-gauge.ts';
+import { tasksEnding } from './evidence.ts';
 import { type Gauge, LEAST_COVERAGE, type Reading } from './gauge.ts';
 
 /** The names that the same figures have in other reports. */
@@ -97,6 +98,15 @@ const DRIFT_ALERTS: Gauge = {
   },
 };
 
+function outcomeGauge(outcome: Outcome): Gauge {
+  const better = outcome === 'verified' || outcome === 'completed' ? 1 : -1;
+  const count = countGauge(`outcomes.${outcome}`, better, (task) => task.outcome === outcome);
+  return {
+    ...count,
+    read: (entries, reports) => ({ ...count.read(entries, reports), places: tasksEnding(outcome, entries) }),
+  };
+}
+
 const GAUGES: Gauge[] = [
   ...MEASURES.map(measureGauge),
   { id: 'total_sessions', unit: 'count', better: null, read: (entries) => ({ value: sessionsOf(entries).length }) },
@@ -106,13 +116,7 @@ const GAUGES: Gauge[] = [
   ),
   FAILED_STEPS,
   countGauge('positive_count', 1, (task) => task.positive_count),
-  ...OUTCOMES.map((outcome) =>
-    countGauge(
-      `outcomes.${outcome}`,
-      outcome === 'verified' || outcome === 'completed' ? 1 : -1,
-      (task) => task.outcome === outcome,
-    ),
-  ),
+  ...OUTCOMES.map(outcomeGauge),
   countGauge('antipatterns', -1, (task) => task.antipatterns_detected.length),
   ...(['tokens_per_run', 'tokens_per_task', 'tokens_per_step'] as const).flatMap((per) =>
     (['mean', 'median', 'p95', 'total'] as const).map((figure) =>

@@ -1,4 +1,6 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { gatedFitness } from '../analysis/gate.ts';
+import { FITNESS } from '../analysis/measures.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { groupBy } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
@@ -42,11 +44,15 @@ export function judgeEach(
 ): Judged {
   const badness = (actual: number | null): number =>
     actual === null ? -Number.MAX_VALUE : bound === 'max' ? actual : -actual;
+  const isFitnessFloor = gauge.measure === FITNESS && bound === 'min';
+  const ofSession: Gauge = isFitnessFloor
+    ? { ...gauge, read: (own) => ({ value: gatedFitness(own.map(({ task }) => task)) }) }
+    : gauge;
   const results = [...groupBy(entries, ({ session }) => session)]
     .map(([session, own]) => ({
       session,
       line: own[0]?.task.line ?? null,
-      ...judgeWhole(gauge, own, bound, limit, reports),
+      ...judgeWhole(ofSession, own, bound, limit, reports),
     }))
     .sort((a, b) => badness(b.actual) - badness(a.actual));
   const [failed, unknown] = [
@@ -69,8 +75,8 @@ export function judgeEach(
     places: [...failed, ...unknown].map(({ session, line, actual, places: [first] }) => ({
       session_id: session.session_id,
       source: first?.source ?? session.source,
-      line: first?.line ?? line,
-      message: actual === null ? 'no data' : `${gauge.id} ${valueText(actual, gauge.unit)}`,
+      line: first ? first.line : line,
+      message: first?.message ?? (actual === null ? 'no data' : `${gauge.id} ${valueText(actual, gauge.unit)}`),
     })),
   };
 }

@@ -26,7 +26,7 @@ export interface Verdict {
   limit: number | null;
   bound: Bound;
   unit: Unit;
-  source: 'static' | 'adaptive' | 'policy' | 'baseline' | 'assertion';
+  source: 'static' | 'adaptive' | 'policy' | 'baseline' | 'assertion' | 'results' | 'input';
   /** What was judged, and where the limit comes from. */
   evidence: string;
   places: Place[];

@@ -46,6 +46,12 @@ export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
+export const RESULTS = [
+  '--results <file>',
+  "JUnit XML or CTRF from the job's own test step, or a folder of it (repeatable)",
+  (text: string, earlier?: string[]): string[] => repeated(nonEmpty(text), earlier),
+] as const;
+
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }

@@ -3,7 +3,16 @@ import { Argument, Command, Option } from 'commander';
 import { packageVersion, shippedUrl } from '../pipeline/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addFailureCommands } from './failure-commands.ts';
-import { examples, fraction, NO_TEXT, nonEmpty, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
+import {
+  examples,
+  fraction,
+  NO_TEXT,
+  nonEmpty,
+  positiveInteger,
+  RESULTS,
+  withCommonFlags,
+  withReportFlags,
+} from './flags.ts';
 import { HELP, MAIN_USES } from './help.ts';
 import { addLiveCommands } from './live-commands.ts';
 import { addReportCommands } from './report-commands.ts';
@@ -31,12 +40,17 @@ export function buildProgram(): Command {
       new Option('--project <name>', 'only this project, by name or folder').argParser(nonEmpty).conflicts('last'),
     )
     .option('--fail-under <fitness>', 'exit 1 if any session scores below this', fraction)
+    .option(...RESULTS)
     .option('--out <dir>', 'also write the metrics files here', nonEmpty)
     .option('--no-text', 'leave transcript text out of the output and the --out files')
     .option('--no-store', 'leave the stored history alone')
     .addHelpText(
       'after',
-      examples('obs score --last', 'obs score run.jsonl --fail-under 0.7 --no-store --no-text --out metrics'),
+      examples(
+        'obs score --last',
+        'obs score run.jsonl --fail-under 0.7 --results junit.xml',
+        'obs score run.jsonl --fail-under 0.7 --no-store --no-text --out metrics',
+      ),
     )
     .action(async (paths, flags) => (await import('./commands/score.ts')).run(paths, flags));
 

@@ -5,6 +5,7 @@ import type { FileProblem } from '../base/errors.ts';
 import { clamp } from '../base/numbers.ts';
 import type { Folders } from '../render/figures.ts';
 import { renderGate } from '../render/gate.ts';
+import { gateAnnotations } from '../render/github.ts';
 import { Page } from '../render/page.ts';
 import { EXIT, inertInLogs, printError, printJson } from './messages.ts';
 
@@ -44,10 +45,12 @@ interface Outcome {
 export function conclude({ errors, complete, gate }: Outcome, isDocument: boolean, isUsable: boolean): void {
   // Where stdout is a document, a CI log should still say why the job failed.
   if (gate && !gate.passed && isDocument) printPage((page) => renderGate(page, gate), process.stderr);
+  if (gate && process.env.GITHUB_ACTIONS === 'true')
+    (isDocument ? process.stderr : process.stdout).write(gateAnnotations(gate, folders()));
   for (const { path, message } of errors) printError(`${path}: ${message}`);
   if (gate?.passed && errors.length > 0)
     printError('the gate covers only the files that could be read, so this run does not pass');
-  if (gate && gate.failures.length > 0) process.exitCode = EXIT.gateFailed;
+  if (gate && !gate.passed && gate.judged > 0) process.exitCode = EXIT.gateFailed;
   else if (!isUsable || !complete || (gate && (!gate.passed || errors.length > 0))) process.exitCode = EXIT.unable;
 }
 

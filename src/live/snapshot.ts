@@ -1,3 +1,4 @@
+import { withScores } from '../metrics/rescore.ts';
 import type { SessionMetrics, SignalMetrics } from '../metrics/schema.ts';
 import type { Session } from '../session/session.ts';
 import type { Heard } from '../tasks/messages.ts';
@@ -22,11 +23,22 @@ export function isAlarming({ signal, confidence }: Pick<SignalMetrics, 'signal' 
   return signal === 'frustration' && confidence > ALERTS_ABOVE;
 }
 
+/** A log that ends mid-run is here one that is still being written, so its last task is not yet held under the pass mark. */
+function asRunning(metrics: SessionMetrics): SessionMetrics {
+  const last = metrics.task_metrics.at(-1);
+  if (last?.outcome_reason !== 'cut_off') return metrics;
+  return withScores(
+    { ...metrics, task_metrics: metrics.task_metrics.with(-1, { ...last, attended: true }) },
+    metrics.scorer,
+  );
+}
+
 /** Null until there is a task. */
 export function snapshotOf(
   { session, heard, tasks }: { session: Session; heard: Heard; tasks: Task[] },
-  metrics: SessionMetrics,
+  asLogged: SessionMetrics,
 ): Snapshot | null {
+  const metrics = asRunning(asLogged);
   const [task, scored] = [tasks.at(-1), metrics.task_metrics.at(-1)];
   const turn = turnsOf(session.events, heard, tasks).at(-1);
   if (!task || !scored || !turn) return null;

@@ -55,6 +55,12 @@ export function fileName(session: SessionSummary): string {
 
 /** Whether `whole` holds all the work that `part` does, as when a transcript has grown. */
 export function contains(whole: SessionSummary, part: SessionSummary): boolean {
+  // A later scoring version can read other responses out of the same records.
+  const isReadAnew =
+    whole.scorer.version > part.scorer.version &&
+    whole.session_key === part.session_key &&
+    whole.source === part.source;
+  if (isReadAnew && whole.totals.records >= part.totals.records) return true;
   const ids = new Set(responseIds(whole));
   const partIds = responseIds(part);
   if (!partIds.every((id) => ids.has(id))) return false;

@@ -5,6 +5,7 @@ import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
 import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
 import { GUIDANCE_KINDS } from '../session/side-facts.ts';
+import { RESULT_ORIGINS } from '../session/test-results.ts';
 import { LABELLERS, SIGNALS } from '../signals/signal.ts';
 import { CATEGORIES } from '../tasks/category.ts';
 import { OUTCOMES } from '../tasks/task.ts';
@@ -94,6 +95,23 @@ const limit = z.object({
   resets_at: time.nullable(),
 });
 
+/** How the log alone says that a task ended. Test results from outside the run can overrule it. */
+const logOutcome = z.object({
+  reason: z.string(),
+  why: z.string(),
+  line: count,
+  log: z.string().optional(),
+  only_needs_tests: z.literal(true).optional(),
+});
+
+const testResults = z.object({
+  from: z.enum(RESULT_ORIGINS),
+  passed: z.boolean(),
+  files: z.array(z.string()),
+  tests: count.nullable(),
+  failed: count.nullable(),
+});
+
 const task = z.object({
   id: digest,
   user_intent: z.string(),
@@ -102,6 +120,8 @@ const task = z.object({
   model: z.string().nullable(),
   outcome: z.enum(OUTCOMES),
   outcome_reason: z.string(),
+  attended: z.boolean().optional(),
+  log_outcome: logOutcome.optional(),
   overall_fitness: share,
   intent_alignment: share,
   semantic_similarity: share.nullable(),
@@ -194,6 +214,8 @@ export const metricsSchema = z.object({
     output_is_lower_bound: z.boolean(),
     cost_usd: z.number().nullable(),
   }),
+  test_results: testResults.optional(),
+  unanswered_line: count.optional(),
   assertions: z.array(assertionResult).optional(),
   loaded: z.array(z.object({ kind: z.enum(GUIDANCE_KINDS), name: z.string() })).optional(),
   limits: z.array(limit).optional(),

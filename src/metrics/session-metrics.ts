@@ -3,7 +3,14 @@ import { digest } from '../base/digest.ts';
 import { known, round, total, totalOfKnown } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { aliasedName, projectOf } from '../session/project.ts';
-import { isHumanMessage, type Response, responsesOf, type Session, stepsOf } from '../session/session.ts';
+import {
+  isHumanMessage,
+  type Response,
+  responsesOf,
+  type Session,
+  type SessionEvent,
+  stepsOf,
+} from '../session/session.ts';
 import { categoryOf } from '../tasks/category.ts';
 import { resumesIn } from '../tasks/resumes.ts';
 import { selfCorrectionsIn } from '../tasks/self-correction.ts';
@@ -38,6 +45,13 @@ function namedTypes(counts: Record<string, number>): [string, number][] {
     .slice(0, MOST_UNKNOWN_TYPES);
 }
 
+/** A script's last prompt, if the agent never answered it. It is in no task. */
+function unansweredPrompt(events: SessionEvent[]): SessionEvent | undefined {
+  const last = events.findLast(({ kind }) => kind === 'prompt' || kind === 'response');
+  const isScripts = last?.kind === 'prompt' && last.origin === 'generated' && !events.some(isHumanMessage);
+  return isScripts ? last : undefined;
+}
+
 function workOf(task: Task): TaskMetrics['work'] {
   return {
     category: categoryOf(task),
@@ -67,6 +81,7 @@ export function sessionMetricsOf(
     lesson_facts: lessonFactsOf(judged.task, tasks[at + 1]?.task.intent ?? null),
     work: workOf(judged.task),
   }));
+  const unanswered = unansweredPrompt(events);
   const unknownTypes = namedTypes(session.unknownRecords);
   const unrecorded = steps.filter((step) => step.hidesStatus).length;
   return {
@@ -102,6 +117,7 @@ export function sessionMetricsOf(
       output_is_lower_bound: responses.some(undercountsOutput),
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     },
+    ...(unanswered && { unanswered_line: unanswered.line }),
     ...(assertions.length > 0 && { assertions }),
     loaded: loadedIn(
       session.guidance,

@@ -4,7 +4,8 @@ import { round, totalOfKnown } from '../base/numbers.ts';
 import { scoreTask, type Yardstick } from '../scoring/score-task.ts';
 import { type Response, type SessionEvent, wentThrough } from '../session/session.ts';
 import { bySignal } from '../signals/signal.ts';
-import { ENDINGS, endingOf } from '../tasks/outcome.ts';
+import { ENDINGS } from '../tasks/endings.ts';
+import { conclusionOf } from '../tasks/outcome.ts';
 import { repeatedSteps } from '../tasks/repeats.ts';
 import type { Resume } from '../tasks/resumes.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
@@ -89,10 +90,13 @@ export function taskMetricsOf(
   const stepTokens = tokensOfSteps(steps, tokens);
   const repeats = repeatedSteps(task);
   const productive = new Set(steps.filter((step) => wentThrough(step) && !repeats.has(step)));
-  const ending = endingOf(task);
+  const { ending, place, why, onlyNeedsTests } = conclusionOf(task);
+  const line = intent?.line ?? responses[0]?.line ?? 1;
   const unrecorded = steps.filter((step) => step.hidesStatus).length;
   const facts = {
     outcome: ENDINGS[ending].outcome,
+    outcome_reason: ending,
+    attended: task.isAttended,
     semantic_similarity: similarity,
     tokens_used: totalOfKnown([...tokens.values()]),
     wall_time: workingSeconds(task),
@@ -101,17 +105,25 @@ export function taskMetricsOf(
     antipatterns_detected: [...new Set(detections.map((detection) => detection.id))],
     user_signals: signalMetricsOf(task, productive),
   };
-  const { user_signals, antipatterns_detected, outcome, ...measures } = facts;
+  const { user_signals, antipatterns_detected, outcome, outcome_reason, attended, ...measures } = facts;
   return {
     id: task.id,
     user_intent: intent?.text ?? '',
-    line: intent?.line ?? responses[0]?.line ?? 1,
+    line,
     started_at: new Date(
       intent?.time ?? events.find((event) => event.time !== null)?.time ?? fallbackTime,
     ).toISOString(),
     model: commonest(responses.filter((response) => response.thread === null).map((response) => response.model)),
     outcome,
-    outcome_reason: ending,
+    outcome_reason,
+    attended,
+    log_outcome: {
+      reason: ending,
+      why,
+      line: place?.line ?? line,
+      ...(place?.log && { log: place.log }),
+      ...(onlyNeedsTests && { only_needs_tests: true }),
+    },
     ...scoreTask(facts, yardstick),
     ...measures,
     step_tokens: totalOfKnown([...stepTokens.values()]),

@@ -51,5 +51,12 @@ export function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, re
 
 /** The same metrics, fit to commit or share: no transcript text and no path. */
 export function withoutText<Metrics extends SessionSummary>(metrics: Metrics): Metrics {
-  return { ...rewriteText(metrics, () => ''), source: lastPart(metrics.source), project_path: null, loaded: undefined };
+  const results = metrics.test_results;
+  return {
+    ...rewriteText(metrics, () => ''),
+    source: lastPart(metrics.source),
+    project_path: null,
+    loaded: undefined,
+    ...(results && { test_results: { ...results, files: results.files.map(lastPart) } }),
+  };
 }

@@ -8,19 +8,22 @@ import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { once } from '../base/once.ts';
 import type { CustomAssertion } from '../checks/assertion-verdict.ts';
-import { baselineEntries, baselineOf, judgeBaseline } from '../checks/baseline.ts';
+import { baselineEntries, baselineOf, judgeBaseline, scorerOfWindow } from '../checks/baseline.ts';
 import type { Reports } from '../checks/gauge.ts';
 import { guardJudge } from '../checks/guard.ts';
+import { resultsVerdict, unansweredVerdicts } from '../checks/run-verdicts.ts';
 import { FEWEST_FOR_A_SPREAD } from '../checks/usual-range.ts';
 import { overallStatus, type Status, type Verdict } from '../checks/verdict.ts';
 import { judgeAssertions } from './assertion-results.ts';
 import { readBaseline, writeBaseline } from './baseline-file.ts';
+import { jobResultsOf } from './job-results.ts';
 import {
   type Completeness,
   completenessOf,
   type Reported,
   type ReportOptions,
   stepsReader,
+  unansweredOf,
   withSelection,
 } from './report.ts';
 import { surroundingsOf } from './surroundings.ts';
@@ -33,6 +36,8 @@ export interface CheckOptions extends ReportOptions {
   updateBaseline?: boolean;
   /** Assertions in code, beside those in the settings. */
   assertions?: CustomAssertion[];
+  /** The JUnit XML or CTRF files of the job's own test step, or folders of them. */
+  results?: string[];
 }
 
 export interface CheckReport extends Scope, Completeness {
@@ -62,7 +67,8 @@ function reportsOf(selection: Reported, workspace: Workspace): Reports {
 
 function useBaseline(path: string, update: boolean, selection: Reported): { verdicts: Verdict[]; notes: string[] } {
   const { scope, errors } = selection;
-  const { entries, notes } = baselineEntries(selection);
+  const stored = update ? null : readBaseline(path, scorerOfWindow(selection), scope.filters);
+  const { entries, notes } = baselineEntries(selection, stored?.scorer ?? scope.scorer);
   const [problem] = errors;
   if (update && (problem || entries.length === 0)) {
     const cause = problem
@@ -70,7 +76,7 @@ function useBaseline(path: string, update: boolean, selection: Reported): { verd
       : `no session from ${scope.window.from} to ${scope.window.until} to make it from`;
     throw new UserError([`the baseline was not written: ${cause}.`, ...notes].join(' '));
   }
-  const baseline = update ? baselineOf(entries, scope) : readBaseline(path, scope.scorer, scope.filters);
+  const baseline = stored ?? baselineOf(entries, scope);
   if (update) writeBaseline(path, baseline);
   if (baseline.sessions < FEWEST_FOR_A_SPREAD)
     notes.push(
@@ -83,7 +89,8 @@ function useBaseline(path: string, update: boolean, selection: Reported): { verd
 export async function runChecks(options: CheckOptions = {}): Promise<CheckReport> {
   const { baseline, updateBaseline = false, assertions = [] } = options;
   if (updateBaseline && baseline === undefined) throw new UserError('--update-baseline needs --baseline FILE');
-  return withSelection(options, 'recent', async (selection, workspace) => {
+  const jobResults = await jobResultsOf(options.results, options.cwd ?? '.');
+  return withSelection({ ...options, jobResults }, 'recent', async (selection, workspace) => {
     const { settings, cwd } = workspace;
     if (baseline === undefined && settings.guards.length + settings.assertions.length + assertions.length === 0)
       throw new UserError('nothing to check: put "guards" or "assertions" in obs.config.json, or give --baseline FILE');
@@ -95,6 +102,8 @@ export async function runChecks(options: CheckOptions = {}): Promise<CheckReport
       ...guards.flatMap((judge) => judge(selection, reports)),
       ...ofBaseline.verdicts,
       ...(await judgeAssertions(selection, workspace, assertions)),
+      ...(jobResults ? [resultsVerdict(jobResults)] : []),
+      ...unansweredVerdicts(unansweredOf(selection), selection.current),
     ];
     const judged = overallStatus(verdicts);
     const status =

@@ -4,6 +4,7 @@ import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
+import { withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { type CollectOptions, type Findings, type Found, inFile } from './found.ts';
 import type { Workspace } from './workspace.ts';
@@ -19,6 +20,7 @@ export interface Collection {
   /** Whether every path that was named could be used. */
   complete: boolean;
   notes: string[];
+  unanswered: Findings['unanswered'];
 }
 
 /** The readers take longer to load than the store does to answer, so they are loaded only if there is reading to do. */
@@ -28,7 +30,12 @@ async function findingsOf(paths: string[], options: CollectOptions, workspace: W
     return (await import('./find-sessions.ts')).findSessions(paths, options, workspace);
   const { store } = workspace;
   const errors: FileProblem[] = [];
-  return { sources: store.index.sessions(only(store.outlines(errors)), errors).map(inFile), errors, complete: true };
+  return {
+    sources: store.index.sessions(only(store.outlines(errors)), errors).map(inFile),
+    errors,
+    complete: true,
+    unanswered: () => [],
+  };
 }
 
 /** With paths, just the transcripts and metrics files under them, and nothing is stored. With none, the store. */
@@ -37,8 +44,8 @@ export async function collectSessions(
   options: CollectOptions,
   workspace: Workspace,
 ): Promise<Collection> {
-  const { text = true } = options;
-  const { sources, errors, complete } = await findingsOf(paths, options, workspace);
+  const { text = true, jobResults } = options;
+  const { sources, errors, complete, unanswered } = await findingsOf(paths, options, workspace);
   const bySummary = new Map(sources.map((each) => [each.summary, each]));
   const found = [...bySummary.keys()];
   const { scorer } = workspace.engine;
@@ -51,8 +58,10 @@ export async function collectSessions(
     found.filter((session) => !covered.has(session.session_key)),
     ({ scorer: other }) => `the ${other.profile} profile and embedder ${other.embedder}`,
   );
-  const shown = <Session extends SessionSummary>(session: Session): Session =>
-    text ? workspace.view(session) : withoutText(workspace.view(session));
+  const shown = <Session extends SessionSummary>(session: Session): Session => {
+    const judged = withTestResults(workspace.view(session), jobResults);
+    return text ? judged : withoutText(judged);
+  };
   // A summary keeps its project's folder, for --project to match; no part of a result shows it.
   const selectable = (session: SessionSummary): SessionSummary =>
     text ? shown(session) : { ...shown(session), project_path: session.project_path };
@@ -66,6 +75,7 @@ export async function collectSessions(
     originOf,
     errors,
     complete,
+    unanswered,
     notes: [...leftOut].map(
       ([how, group]) => `Left out ${plural(group.length, 'session')} scored with ${how}, which cannot be compared.`,
     ),

@@ -3,6 +3,7 @@ import { causeOf, type FileProblem } from '../base/errors.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
+import { withKeptResults } from '../metrics/test-results.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredOutline, StoredSession } from '../store/session-index.ts';
@@ -10,15 +11,17 @@ import { stampOf } from '../store/stamp.ts';
 import { type CollectOptions, type Findings, type Found, inFile, inMemory } from './found.ts';
 import { defaultInputs, findInputs } from './inputs.ts';
 import { remainingTranscripts } from './lookup.ts';
-import { isNew, nameOf, record, type Scored, stampIfThere } from './record.ts';
+import { gaveNoMetrics, isNew, nameOf, record, type Scored, scoredWithResults, stampIfThere } from './record.ts';
 import { scoreEach, warnIfDeaf } from './score-many.ts';
+import { unansweredRuns } from './unanswered.ts';
 import type { Workspace } from './workspace.ts';
 
 async function scoreInMemory(transcripts: Transcript[], workspace: Workspace, errors: FileProblem[]): Promise<Found[]> {
   const { readings } = workspace;
   const unread = transcripts.filter((transcript) => {
     const earlier = readings.get(nameOf(transcript));
-    return !earlier || earlier.stamp !== stampIfThere(transcript, workspace);
+    // A grade can change while its transcript does not.
+    return !earlier || transcript.results !== undefined || earlier.stamp !== stampIfThere(transcript, workspace);
   });
   for (const transcript of unread) readings.delete(nameOf(transcript));
   for await (const { transcript, stamp, metrics } of scoreEach(unread, workspace, errors))
@@ -53,7 +56,8 @@ async function* scoredAgain(
   );
   for await (const scored of scoreEach(transcripts, workspace, errors)) {
     // The path may hold a later run by now, which nobody asked to store.
-    if (scored.metrics && wanted.has(keyOf(scored.metrics))) yield scored;
+    if (scored.metrics && wanted.has(keyOf(scored.metrics)))
+      yield scoredWithResults(scored, withKeptResults(scored.metrics, outdated).test_results);
   }
 }
 
@@ -125,5 +129,16 @@ export async function findSessions(paths: string[], options: CollectOptions, wor
       ...[...inputs.named].map((path) => ({ path, message: 'no transcript with a task, and no metrics file' })),
     );
   }
-  return { sources, errors, complete: !errors.some(({ path }) => inputs?.named.has(path)) };
+  const unanswered: Findings['unanswered'] = (filters, isInWindow) => {
+    if (!inputs && options.scan === false) return [];
+    const { transcripts, emptyLogs } = inputs ?? defaultInputs(workspace, 'all');
+    const empty = transcripts.filter((transcript) => gaveNoMetrics(transcript, workspace));
+    return unansweredRuns(
+      empty,
+      emptyLogs,
+      { onlyScripted: !inputs, filters, isInWindow: inputs ? undefined : isInWindow },
+      workspace,
+    );
+  };
+  return { sources, errors, complete: !errors.some(({ path }) => inputs?.named.has(path)), unanswered };
 }

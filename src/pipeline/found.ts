@@ -1,14 +1,19 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { UnansweredRun } from '../analysis/gate.ts';
 import type { Reach } from '../analysis/reach.ts';
+import type { Filters } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import type { TestResults } from '../session/test-results.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredOutline, StoredSession } from '../store/session-index.ts';
 
 export interface CollectOptions {
   scan?: boolean;
   text?: boolean;
+  /** What the job's own tests said, which then judge every session that is found. */
+  jobResults?: TestResults;
   /** Leaves out the stored sessions that cannot bear on a health report of this reach. */
   reach?: Reach;
   /** Takes just these of the stored sessions, as they are, and scores none of them again. */
@@ -42,4 +47,6 @@ export interface Findings {
   errors: FileProblem[];
   /** Whether every path that was named could be used. */
   complete: boolean;
+  /** The runs in which the agent never answered. Finding them reads their logs again. */
+  unanswered(filters: Filters, isInWindow: (time: number) => boolean): UnansweredRun[];
 }

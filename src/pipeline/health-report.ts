@@ -1,10 +1,17 @@
 import type { Surroundings } from '../analysis/circumstances.ts';
 import { allOf, driftOf, type Trends, USUAL_GROUPINGS } from '../analysis/drift.ts';
-import { checkThreshold } from '../analysis/gate.ts';
+import { checkThreshold, judgeWindow } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';
 import { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from '../failures/ratings.ts';
 import { corpusForHealth, digestsOf, type HealthCorpus, type PatternDigest } from './failure-digest.ts';
-import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
+import {
+  type Completeness,
+  completenessOf,
+  type Reported,
+  type ReportOptions,
+  unansweredOf,
+  withSelection,
+} from './report.ts';
 import { surroundingsOf } from './surroundings.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -36,7 +43,8 @@ export function healthReportOf(
   { settings }: Workspace,
 ): HealthReport {
   const { window } = selection;
-  const health = healthOf(selection, trends, settings.target, failUnder);
+  const gate = failUnder === undefined ? null : judgeWindow(selection.current, failUnder, unansweredOf(selection));
+  const health = healthOf(selection, trends, settings.target, gate);
   return {
     ...health,
     failure_patterns: digestsOf(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),

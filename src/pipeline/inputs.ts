@@ -5,6 +5,7 @@ import type { FileProblem } from '../base/errors.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
 import { defaultLogPlaces } from '../sources/registry.ts';
+import { withTrials } from '../sources/results/trials.ts';
 import { HookFolder } from '../store/hook-folder.ts';
 import { treeStamp } from '../store/stamp.ts';
 import { factsStamp } from './record.ts';
@@ -48,11 +49,15 @@ export async function findInputs(paths: string[], workspace: Workspace): Promise
   if (paths.length === 0) return defaultInputs(workspace, 'all');
   const { cwd, intent } = workspace;
   const piped = paths.includes(STANDARD_INPUT) ? await workspace.standardInput.file() : null;
-  const found = discover(paths.map((path) => (piped && path === STANDARD_INPUT ? piped : resolve(cwd, path))));
+  const found = withTrials(
+    discover(paths.map((path) => (piped && path === STANDARD_INPUT ? piped : resolve(cwd, path)))),
+  );
   const nameOf = (path: string): string => (path === piped ? STANDARD_INPUT : path);
   return {
     transcripts: found.transcripts.map((transcript) => ({ ...transcript, source: nameOf(transcript.path), intent })),
     metricsFiles: found.metricsFiles,
+    resultFiles: found.resultFiles,
+    emptyLogs: found.emptyLogs,
     problems: found.problems.map(({ path, message }) => ({ path: nameOf(path), message })),
     named: new Set([...found.named].map(nameOf)),
     noteScanned(): void {},

@@ -7,6 +7,7 @@ import { groupBy } from '../base/group.ts';
 import { looksLikePath } from '../base/path.ts';
 import { contains } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { withKeptResults } from '../metrics/test-results.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
 import { nameOf } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
@@ -72,13 +73,13 @@ export async function scoredAfresh(
   problems: FileProblem[],
 ): Promise<SessionMetrics | null> {
   for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, problems))
-    if (metrics && contains(metrics, session)) return metrics;
+    if (metrics && contains(metrics, session)) return withKeptResults(metrics, [session]);
   return null;
 }
 
 async function onlySessionIn(
   path: string,
-  { transcripts, metricsFiles, problems }: Omit<Discovery, 'named'>,
+  { transcripts, metricsFiles, problems }: Pick<Discovery, 'transcripts' | 'metricsFiles' | 'problems'>,
   workspace: Workspace,
 ): Promise<SessionMetrics> {
   const sessions: SessionMetrics[] = [];

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { digest } from '../base/digest.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import { withTestResults } from '../metrics/test-results.ts';
+import type { TestResults } from '../session/test-results.ts';
 import type { Transcript } from '../sources/format.ts';
 import type { Scan } from '../store/scans.ts';
 import { stampOf } from '../store/stamp.ts';
@@ -15,6 +17,11 @@ export interface Scored {
   bytes?: Uint8Array;
   /** The record already holds just this. */
   isStored?: true;
+}
+
+export function scoredWithResults(scored: Scored, results: TestResults | undefined): Scored {
+  const { transcript, stamp, metrics } = scored;
+  return metrics && results ? { transcript, stamp, metrics: withTestResults(metrics, results) } : scored;
 }
 
 /** Weights and baselines are left out: reports apply those to stored facts, with no need to read the transcript again. */
@@ -40,9 +47,13 @@ export function nameOf({ path, part }: Pick<Transcript, 'path' | 'part'>): strin
 }
 
 /** Names all else that a metrics file's bytes depend on, and the state of that file. */
-function resultStamp({ intent }: Transcript, fileStamp: string | null, { settings }: Workspace): string | null {
+function resultStamp(
+  { intent, isTrial }: Transcript,
+  fileStamp: string | null,
+  { settings }: Workspace,
+): string | null {
   const { weights, baselines, assertions } = settings;
-  return fileStamp && digest(fileStamp, JSON.stringify([weights, baselines, assertions, intent]));
+  return fileStamp && digest(fileStamp, JSON.stringify([weights, baselines, assertions, intent, isTrial]));
 }
 
 function scanOf(transcript: Transcript, stamp: string, { store }: Workspace): Scan | undefined {
@@ -55,6 +66,14 @@ export function isNew(transcript: Transcript, workspace: Workspace): boolean {
   if (stamp === null) return false;
   const scan = scanOf(transcript, stamp, workspace);
   return scan === undefined || (scan.file !== null && workspace.store.metrics.stampOf(scan.file) === null);
+}
+
+/** Whether the transcript, as it is now, was scored by this run or an earlier one and nothing was kept of it. */
+export function gaveNoMetrics(transcript: Transcript, workspace: Workspace): boolean {
+  const reading = workspace.readings.get(nameOf(transcript));
+  if (reading) return reading.found === null;
+  const stamp = stampIfThere(transcript, workspace);
+  return stamp !== null && scanOf(transcript, stamp, workspace)?.file === null;
 }
 
 /** The way to the stored result, if scoring the transcript again would give the same bytes. */
@@ -71,7 +90,8 @@ export function record({ transcript, stamp, metrics, bytes, isStored }: Scored, 
   const { store } = workspace;
   if (isStored && metrics) return !store.isForgotten(metrics.session_key);
   const saved = metrics && store.save(metrics, bytes);
-  const result_stamp = resultStamp(transcript, saved?.stamp ?? null, workspace);
+  // A later run is judged by the results that it is given, and not by those that were stored.
+  const result_stamp = saved?.metrics.test_results ? null : resultStamp(transcript, saved?.stamp ?? null, workspace);
   store.scans.note(nameOf(transcript), stamp, { file: saved?.file ?? null, result_stamp });
   return saved !== null;
 }

@@ -1,10 +1,12 @@
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
+import { type UnansweredRun, unansweredIn } from '../analysis/gate.ts';
 import { type Selection, select } from '../analysis/selection.ts';
 import type { TaskWithSteps } from '../analysis/waste.ts';
-import { DEFAULT_DAYS, type Filters, windowOf } from '../analysis/window.ts';
+import { DEFAULT_DAYS, type Filters, isInWindow, windowOf } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import type { SessionSummary, StepMetrics } from '../metrics/schema.ts';
 import { type Collection, collectSessions } from './collect.ts';
+import type { CollectOptions } from './found.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 /** What every report over many sessions takes. */
@@ -34,7 +36,7 @@ export type Reported = Selection & Collection;
 
 /** With no `days`, the window is the last 30 days, or has no start. `health` is `recent` with only the history that a health report needs. */
 export function withSelection<Result>(
-  options: ReportOptions,
+  options: ReportOptions & Pick<CollectOptions, 'jobResults'>,
   byDefault: 'health' | 'recent' | 'all history',
   use: (selection: Reported, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
@@ -72,4 +74,9 @@ export function stepsReader({ originOf }: Collection): (entry: TaskInSession) =>
     traces.set(entry.session, own);
     return { ...entry, steps: own[entry.number - 1] ?? [] };
   };
+}
+
+/** The runs that a gate on this selection has to fail for, although they have no task in it. */
+export function unansweredOf({ unanswered, current, window, scope }: Reported): UnansweredRun[] {
+  return [...unanswered(scope.filters, (time) => isInWindow(time, window)), ...unansweredIn(sessionsOf(current))];
 }

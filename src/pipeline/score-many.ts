@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
-import { type Scored, scanStamp, storedResult } from './record.ts';
+import { type Scored, scanStamp, scoredWithResults, storedResult } from './record.ts';
 import { scoreTranscript } from './score-transcript.ts';
 import { type Threads, threadsFor } from './threads.ts';
 import type { Workspace } from './workspace.ts';
@@ -74,7 +74,7 @@ export async function* scoreEach(
       const scored = await resultOf(job, threads, workspace).catch((error) => {
         problems.push(problemOf(job.transcript, error));
       });
-      if (scored) yield scored;
+      if (scored) yield scoredWithResults(scored, job.transcript.results);
     }
   } finally {
     await threads?.stop();

@@ -4,7 +4,7 @@ import { withSafeExcerpts } from '../metrics/safe-excerpts.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { sessionMetricsOf } from '../metrics/session-metrics.ts';
 import { similaritiesOf } from '../scoring/similarity.ts';
-import { withIntent } from '../session/intent.ts';
+import { withIntent, withoutPerson } from '../session/intent.ts';
 import type { Session } from '../session/session.ts';
 import type { Rereading, Transcript } from '../sources/format.ts';
 import { classifyMessages, type Heard } from '../tasks/messages.ts';
@@ -23,15 +23,17 @@ export interface Judgement {
 
 /** Runs every stage on one transcript. Null where the agent never answered, so that there is nothing to keep. */
 export async function judgeTranscript(
-  { path, format, companions, part, source = path, intent }: Transcript,
+  { path, format, companions, part, source = path, intent, isTrial }: Transcript,
   engine: Engine,
   rereading?: Rereading,
 ): Promise<Judgement | null> {
   const { settings, scorer, assertions } = engine;
-  const session = withIntent(
-    format.read(path, companions, { keepsWholeText: assertions?.searchesText, part: part?.id, ...rereading }),
-    intent,
-  );
+  const read = format.read(path, companions, {
+    keepsWholeText: assertions?.searchesText,
+    part: part?.id,
+    ...rereading,
+  });
+  const session = withIntent(isTrial ? withoutPerson(read) : read, intent);
   const { classifier, embedder } = await engine.modelsFor(source);
   const heard = await classifyMessages(session, classifier);
   const tasks = splitIntoTasks(session, heard);

@@ -12,15 +12,18 @@ import { isComparable, scoresAlike } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import type { Discovery } from '../sources/discover.ts';
+import type { Transcript } from '../sources/format.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
 import { type PatternDigest, ScoredSessions } from './failure-digest.ts';
 import { findInputs } from './inputs.ts';
+import { jobResultsOf } from './job-results.ts';
 import { sessionAt } from './lookup.ts';
 import { newestSession } from './newest.ts';
-import { record, type Scored } from './record.ts';
+import { record, type Scored, scoredWithResults } from './record.ts';
 import { NO_ANSWER, scoreEach, warnIfDeaf } from './score-many.ts';
+import { unansweredRuns } from './unanswered.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 export interface ScoreOptions extends CommonOptions {
@@ -35,6 +38,8 @@ export interface ScoreOptions extends CommonOptions {
   /** False strips transcript text from the result and from the files in `out`. */
   text?: boolean;
   failUnder?: number;
+  /** The JUnit XML or CTRF files of the job's own test step, or folders of them. */
+  results?: string[];
 }
 
 export interface ScoreResult<Session = SessionMetrics> {
@@ -76,8 +81,11 @@ function standingInHistory(session: SessionSummary, { store, engine, view, label
   const others = store
     .outlines()
     .filter(
-      ({ key, traits }) =>
-        key !== session.session_key && !traits.isSubAgent && isComparable(traits.scorer, engine.scorer),
+      ({ key, traits: { isSubAgent, scorer } }) =>
+        key !== session.session_key &&
+        !isSubAgent &&
+        isComparable(scorer, engine.scorer) &&
+        scorer.version === engine.scorer.version,
     );
   // Most sessions were stored under today's weights and baselines, and need not be loaded to score them anew.
   const byNeed = groupBy(others, ({ traits }) => labels().isEmpty && scoresAlike(traits.scorer, engine.scorer));
@@ -126,6 +134,7 @@ async function scoreIn(
   options: ScoreOptions,
   onSession: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
+  const results = await jobResultsOf(options.results, workspace.cwd);
   const inputs = await findInputs(paths, workspace);
   const errors = [...inputs.problems];
   const out = options.out === undefined ? null : new MetricsFolder(resolve(workspace.cwd, options.out));
@@ -135,6 +144,9 @@ async function scoreIn(
   const scored: SessionSummary[] = [];
   const forCorpus = new ScoredSessions(workspace);
   const ofOtherProjects: SessionSummary[] = [];
+  const withoutMetrics: Transcript[] = [];
+  // Among many sessions, the results judge this run of the gate and are not known to be any one session's.
+  const storesResults = options.last || inputs.transcripts.length === 1;
   const batch = options.last
     ? [await newestSession(inputs.transcripts, paths.length > 0, workspace, errors)]
     : scoreEach(inputs.transcripts, workspace, errors);
@@ -143,9 +155,14 @@ async function scoreIn(
       ofOtherProjects.push(summaryOf(each.metrics));
       continue;
     }
-    if (workspace.records && recordWithCopy(each, workspace)) writtenTo.add(workspace.store.metrics.path);
-    if (!each.metrics) continue;
-    const metrics = workspace.view(each.metrics);
+    const judged = scoredWithResults(each, results);
+    if (workspace.records && recordWithCopy(storesResults ? judged : each, workspace))
+      writtenTo.add(workspace.store.metrics.path);
+    if (!judged.metrics) {
+      withoutMetrics.push(each.transcript);
+      continue;
+    }
+    const metrics = workspace.view(judged.metrics);
     const forOthers = shown(metrics);
     if (out?.save(forOthers)) writtenTo.add(out.path);
     onSession(forOthers);
@@ -163,6 +180,12 @@ async function scoreIn(
   warnIfDeaf(scored, workspace);
 
   const sessions = scored.map(shown);
+  const gateAt = (threshold: number): Gate => {
+    const emptyLogs = options.last ? [] : inputs.emptyLogs;
+    const search = { onlyScripted: paths.length === 0, filters: { project: options.project } };
+    const unanswered = unansweredRuns(withoutMetrics, emptyLogs, search, workspace);
+    return judgeSessions(withoutStreamCopies(sessions), threshold, unanswered);
+  };
   return {
     sessions,
     errors,
@@ -171,7 +194,7 @@ async function scoreIn(
     standing: withTasks.length === 1 && withTasks[0] ? standingInHistory(withTasks[0], workspace) : null,
     written_to: [...writtenTo],
     failure_patterns: forCorpus.patterns(options.text !== false),
-    gate: options.failUnder === undefined ? null : judgeSessions(withoutStreamCopies(sessions), options.failUnder),
+    gate: options.failUnder === undefined ? null : gateAt(options.failUnder),
   };
 }
 

@@ -1,7 +1,7 @@
 import { plural } from '../base/excerpt.ts';
 import { boundText, type Place, type Verdict, valuesText } from '../checks/verdict.ts';
 import type { CheckReport } from '../pipeline/check.ts';
-import { type Folders, shortPath } from './figures.ts';
+import { type Folders, fileAndLine } from './figures.ts';
 
 const MOST_PLACES = 5;
 
@@ -38,8 +38,7 @@ export function firstPlaces({ places }: Verdict): { shown: Place[]; more: string
 
 export function placeLines(verdict: Verdict, folders: Folders): string[] {
   const { shown, more } = firstPlaces(verdict);
-  const where = ({ source, line }: Place): string => shortPath(source, folders) + (line === null ? '' : `:${line}`);
-  return [...shown.map((place) => `${where(place)}: ${place.message}`), ...more];
+  return [...shown.map(({ source, line, message }) => `${fileAndLine(source, line, folders)}: ${message}`), ...more];
 }
 
 /** What keeps a run from passing, apart from its verdicts. */

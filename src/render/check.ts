@@ -15,8 +15,8 @@ const MARK_WIDTH = 11;
 function placeCells(verdict: Verdict, { terminal }: Page): Text[] {
   const { shown, more } = firstPlaces(verdict);
   const cells = [...groupBy(shown, ({ message }) => message)].flatMap(([message, places]) => [
-    `${message}:`,
-    ...places.map(({ source, line }) => toned('faint', location(source, line ?? 1, terminal, MARK_WIDTH))),
+    message.endsWith('.') ? message : `${message}:`,
+    ...places.map(({ source, line }) => toned('faint', location(source, line, terminal, MARK_WIDTH))),
   ]);
   return [...cells, ...more];
 }

@@ -111,9 +111,13 @@ export function shortPath(path: string, { cwd, home }: Folders): string {
   return below(cwd) ?? (fromHome === null ? path : `~${sep}${fromHome}`);
 }
 
+export function fileAndLine(path: string, line: number | null, folders: Folders): string {
+  return shortPath(path, folders) + (line === null ? '' : `:${line}`);
+}
+
 /** `file:line`, losing the start of the path if it must. */
-export function location(path: string, line: number, terminal: Terminal, indent: number): string {
-  return clip(`${shortPath(path, terminal)}:${line}`, terminal.columns - indent, 'end');
+export function location(path: string, line: number | null, terminal: Terminal, indent: number): string {
+  return clip(fileAndLine(path, line, terminal), terminal.columns - indent, 'end');
 }
 
 export function stepCounts(

@@ -1,7 +1,9 @@
+import type { Gate } from '../analysis/gate.ts';
 import { oneLine } from '../base/excerpt.ts';
 import type { CheckReport } from '../pipeline/check.ts';
 import { explanationOf, obstaclesOf, placeLines, titleOf } from './check-text.ts';
-import type { Folders } from './figures.ts';
+import { type Folders, fileAndLine } from './figures.ts';
+import { gateReasons } from './gate.ts';
 
 function annotation(kind: 'error' | 'warning', title: string, lines: string[]): string {
   const escaped = (text: string, special: RegExp): string => oneLine(text).replace(special, encodeURIComponent);
@@ -20,4 +22,13 @@ export function checkAnnotations(report: CheckReport, folders: Folders): string 
       ),
     );
   return [...ofChecks, ...obstaclesOf(report).map((obstacle) => annotation('error', 'input', [obstacle]))].join('');
+}
+
+/** The same for a failed `--fail-under`. */
+export function gateAnnotations(gate: Gate, folders: Folders): string {
+  return gateReasons(gate)
+    .map(({ source, line, why }) =>
+      annotation('error', `fitness at least ${gate.threshold}`, [`${fileAndLine(source, line, folders)}: ${why}`]),
+    )
+    .join('');
 }

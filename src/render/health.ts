@@ -30,9 +30,12 @@ import { groupsOf, renderAlerts, STATUSES, slopeText, trendText } from './trend.
 const MOST_ANTIPATTERNS = 5;
 const OTHER_SCORER = '†';
 
-function sinceBeforeText({ change, window }: Health): Text[] {
+function sinceBeforeText({ change, window, other_scorers }: Health): Text[] {
   const before = `the ${plural(window.days, 'day')} before`;
-  if (!change) return [`No tasks in ${before} to compare with.`];
+  if (!change)
+    return [
+      `No tasks in ${before}${other_scorers.length > 0 ? ' that were scored in the same way' : ''} to compare with.`,
+    ];
   const interval = change.interval ? `, 95% interval ${intervalText(change.interval, 'score')}` : '';
   const then = `${fixed(change.before)} in ${before} (${plural(change.previous_sessions, 'session')})`;
   return [

@@ -1,11 +1,13 @@
 import { endingWords } from '../analysis/diagnosis.ts';
+import { resultsExplanation } from '../analysis/explanation.ts';
 import type { Receipt, ReceiptTask } from '../analysis/receipt.ts';
 import { duration, tokenCount } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
 import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../scoring/formulas.ts';
+import { PASS_MARK } from '../scoring/pass-mark.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { billedText, componentName, fixed, location, stepCounts } from './figures.ts';
+import { billedText, componentName, fixed, location, shortPath, stepCounts } from './figures.ts';
 import { type Sheet, type Text, toned } from './page.ts';
 import { findingLines, intentText, sessionHeading } from './sections.ts';
 import { LABELLER_WORDS, signalText } from './verdict.ts';
@@ -113,6 +115,32 @@ function reasonFor(component: Component, task: ReceiptTask): string {
   }
 }
 
+function outcomeRows({
+  arithmetic: { weighted_sum, side },
+  overall_fitness,
+  outcome,
+  outcome_reason,
+}: ReceiptTask): Text[][] {
+  if (side === null) return [];
+  const step = overall_fitness - weighted_sum;
+  const judge = outcome_reason.startsWith('results_') ? 'by tests outside the run' : 'with no answer from a person';
+  const rule = `${outcome} ${judge}, so ${side === 'pass' ? 'at least' : 'under'} ${PASS_MARK}`;
+  return [
+    ['weighted sum', fixed(weighted_sum, 3), ''],
+    ['outcome', `${step < 0 ? '-' : '+'}${fixed(Math.abs(step), 3)}`, toned('faint', rule)],
+  ];
+}
+
+function evidenceRows(task: ReceiptTask, receipt: Receipt, terminal: Sheet['terminal']): Text[][] {
+  const results = receipt.test_results && resultsExplanation(receipt.test_results);
+  const files = receipt.test_results?.files ?? [];
+  const more = files.length > 1 ? ` and ${plural(files.length - 1, 'more file')}` : '';
+  return [
+    ...(task.log_outcome ? [['In the log', task.log_outcome.why]] : []),
+    ...(results ? [['Results', `${results.why} ${shortPath(results.source, terminal)}${more}`]] : []),
+  ];
+}
+
 function renderArithmetic(page: Sheet, task: ReceiptTask): void {
   const rows = COMPONENTS.map((component): Text[] => {
     const { weight, value, contribution } = task.arithmetic.components[component];
@@ -125,7 +153,7 @@ function renderArithmetic(page: Sheet, task: ReceiptTask): void {
   page.gap();
   page.table(
     [{}, { align: 'right' }, { share: 1, wrap: true }],
-    [...rows, [toned('strong', 'fitness'), toned('strong', fixed(task.overall_fitness, 3)), '']],
+    [...rows, ...outcomeRows(task), [toned('strong', 'fitness'), toned('strong', fixed(task.overall_fitness, 3)), '']],
   );
 }
 
@@ -139,6 +167,7 @@ export function renderTask(page: Sheet, task: ReceiptTask, receipt: Receipt): vo
     [
       ...(task.model ? [['Model', task.model]] : []),
       ['Outcome', `${task.outcome}: ${endingWords(task)}`],
+      ...evidenceRows(task, receipt, page.terminal),
       ['Steps', `${stepCounts(task)}; ${task.useful_steps} useful, which set the baselines`],
       [
         'Tokens',

@@ -14,6 +14,7 @@ import {
   userSatisfaction,
   type Weights,
 } from './formulas.ts';
+import { onSide, type Side, sideOf } from './pass-mark.ts';
 import type { Profile } from './profile.ts';
 
 export interface Yardstick {
@@ -25,6 +26,9 @@ export interface Yardstick {
 /** All that a score depends on. Metrics files keep it, so that new weights and baselines apply to old tasks. */
 export interface TaskFacts {
   outcome: Outcome;
+  outcome_reason: string;
+  /** Whether a person answered. Absent before scoring version 6. */
+  attended?: boolean;
   semantic_similarity: number | null;
   tokens_used: number | null;
   wall_time: number | null;
@@ -59,6 +63,9 @@ export interface Working {
   negative: number;
   /** No person gave a verdict, so the outcome did. */
   judgedByOutcome: boolean;
+  weightedSum: number;
+  /** The side of the pass mark that the outcome put the fitness on; null where a person's answer left it free. */
+  side: Side | null;
 }
 
 const SATISFACTION_OF_OUTCOME: Record<Outcome, number> = {
@@ -115,8 +122,10 @@ export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: 
     pattern_novelty: round(patternNovelty(facts.antipatterns_detected.length, facts.tool_calls), DIGITS),
   };
   const summed = byComponent((component) => components[component] ?? typical[component]);
+  const weightedSum = round(overallFitness(summed, weights), DIGITS);
+  const side = profile === 'calibrated' ? sideOf(facts) : null;
   const scores: TaskScores = {
-    overall_fitness: round(overallFitness(summed, weights), DIGITS),
+    overall_fitness: round(onSide(weightedSum, side), DIGITS),
     ...components,
     frustration_count: frustration,
     pushback_count: pushback.length,
@@ -125,7 +134,7 @@ export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: 
     baseline_tokens: Math.round(baselineTokens),
     baseline_seconds: round(baselineSeconds, 1),
   };
-  return { scores, terms, summed, negative, judgedByOutcome };
+  return { scores, terms, summed, negative, judgedByOutcome, weightedSum, side };
 }
 
 export function scoreTask(facts: TaskFacts, yardstick: Yardstick): TaskScores {

@@ -1,4 +1,4 @@
-import type { Prompt, Session } from './session.ts';
+import type { Prompt, Session, SessionEvent } from './session.ts';
 
 /** Gives a request to work that the log shows without one. A log's own prompt always stands. */
 export function withIntent(session: Session, text: string | undefined): Session {
@@ -8,4 +8,15 @@ export function withIntent(session: Session, text: string | undefined): Session 
   const { id, line, time, log } = first;
   const prompt: Prompt = { kind: 'prompt', line, time, thread: null, log, id, origin: 'generated', text };
   return { ...session, events: [prompt, ...session.events] };
+}
+
+/** In a benchmark's run, the harness wrote the request and every later message. */
+export function withoutPerson(session: Session): Session {
+  const request = session.events.find((event) => event.kind === 'prompt');
+  const events = session.events.map((event): SessionEvent => {
+    if (event.kind !== 'prompt' || event.origin === 'generated') return event;
+    const { line, time, thread, log } = event;
+    return event === request ? { ...event, origin: 'generated' } : { kind: 'idle', line, time, thread, log };
+  });
+  return { ...session, events };
 }

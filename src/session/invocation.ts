@@ -11,8 +11,15 @@ export interface Invocation {
   piped: boolean;
   /** The whole command can succeed although this program failed, or never ran. */
   masked: boolean;
+  /** The operator before it, where it runs only if the program before it succeeded or failed. */
+  follows: '&&' | '||' | null;
+  inBackground: boolean;
+  /** Where `cd` had led when it ran: absolute, or from the folder that the command began in. */
+  folder: string;
   /** Files that its output is redirected to. */
   writes: readonly string[];
+  /** The output is added to the end of those files. */
+  appends: boolean;
   /** The here-document on its standard input. */
   input: string;
 }
@@ -29,3 +36,6 @@ export function asksForHelp({ program, args }: Invocation): boolean {
   const bareDashH = args.at(-1) === '-h' && args.length <= 3 && !['ls', 'du', 'df', 'sort', 'free'].includes(program);
   return program === 'man' || args.includes('--help') || args.includes('-help') || args[0] === 'help' || bareDashH;
 }
+
+/** The word that mini-swe-agent has its agent print to hand in the work. */
+export const SUBMITS: RegExp = /\b(?:COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT)_FINAL_OUTPUT\b/;

@@ -19,6 +19,8 @@ export interface Session extends SideFacts {
   hasOwnIds: boolean;
   /** False where a log with no steps may just have left its tool calls out. */
   recordsSteps: boolean;
+  /** Runs in this format can end with a tool's result, so a missing reply does not show that one was cut off. */
+  mayOmitReply?: true;
   records: number;
   malformedLines: number;
   unknownRecords: Record<string, number>;
@@ -90,6 +92,16 @@ export interface Replacement {
   onlyComments: boolean;
 }
 
+/** What a step did to one file. */
+export interface FileEdit {
+  path: string;
+  /** `write` gives the whole content, of a file that may or may not have been there. */
+  mode: 'update' | 'create' | 'write' | 'delete';
+  /** The lines that went out and came in, as far as the log shows them. Long ones are cut in the middle. */
+  removed: string;
+  added: string;
+}
+
 export interface ToolCall {
   tool: string;
   toolKind: ToolKind;
@@ -98,10 +110,13 @@ export interface ToolCall {
   signature: string;
   command: string | null;
   invocations: Invocation[];
+  /** The folder that the call asked to run in. */
+  folder: string | null;
   paths: string[];
   /** Whether a read asked for a range and not the whole file. */
   ranged: boolean;
   replacements: Replacement[];
+  edits: FileEdit[];
   /** The text that an edit put into files. Only where the reader was asked to keep it. */
   written: string[];
   /** The tool's duration is the person's, as with a question or a plan to approve. */
@@ -132,10 +147,11 @@ export interface Step extends Place, ToolCall {
 /**
  * `interruption`: the person stopped the agent. `rejection`: they refused a step and the agent went on.
  * `outage`: the service failed. `limit`: a turn or budget limit ended the run.
+ * `cutoff`: the log lacks the record with which its format ends a turn.
  * `idle`: the agent had been waiting until this moment.
  */
 export interface Marker extends Place {
-  kind: 'interruption' | 'rejection' | 'outage' | 'limit' | 'compaction' | 'idle';
+  kind: 'interruption' | 'rejection' | 'outage' | 'limit' | 'cutoff' | 'compaction' | 'idle';
 }
 
 export function isHumanMessage(event: SessionEvent): event is Prompt {

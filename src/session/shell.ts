@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
 import { head } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
@@ -12,10 +13,13 @@ const LAUNCHERS = new Map<string, string[]>([
   ['gtimeout', ['-k', '-s']],
   ['xargs', ['-n', '-I', '-P', '-L']],
   ['npx', ['-p', '--package']],
+  ['coverage run', ['--source', '--rcfile']],
   ['uv run', ['--with', '--python', '--extra', '--group', '--project', '--directory']],
   ['conda run', ['-n', '-p']],
   ['wsl', ['-d', '-u']],
-  ...['time', 'nohup', 'exec', 'rtk proxy', 'rtk', 'bunx', 'uvx', 'xvfb-run', 'cross-env'].map(withoutOptions),
+  ...['time', 'nohup', 'exec', 'rtk proxy', 'rtk', 'bunx', 'uvx', 'xvfb-run', 'cross-env', 'c8', 'nyc'].map(
+    withoutOptions,
+  ),
   ...['poetry run', 'pipenv run', 'pdm run', 'bundle exec', 'pnpm exec', 'pnpm dlx', 'npm exec'].map(withoutOptions),
 ]);
 
@@ -29,6 +33,7 @@ const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 const DEEPEST_SCRIPT = 4;
 /** Few replies of a model are even this long. */
 const LONGEST_SCRIPT = 100_000;
+const LONGEST_PATH = 1000;
 /** The parser's time is the length of a script times the number of substitutions that are open in it. */
 const MOST_OPEN_SUBSTITUTIONS = 100;
 
@@ -66,18 +71,20 @@ function withoutLaunchers(words: string[]): string[] {
   return rest;
 }
 
-function invocationOf(command: Command, piped: boolean, masked: boolean): Invocation | null {
+function invocationOf(command: Command, { piped, masked, follows, inBackground, shell }: Context): Invocation | null {
   if (!command.name) return null;
   const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
   const rest = withoutLaunchers(words);
   const path = rest[0] ?? '';
   const writes: string[] = [];
   let input = '';
+  let appends = false;
   for (const redirect of command.redirects) {
     if (redirect.type === 'HereDoc') input = redirect.body.text;
     if (redirect.type !== 'Redirect' || !/^&?>[>|]?$/.test(redirect.operator) || !redirect.target) continue;
     const errorsOnly = redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
     if (!errorsOnly) writes.push(redirect.target.value);
+    appends ||= !errorsOnly && redirect.operator.endsWith('>>');
   }
   return {
     program: programName(path),
@@ -86,19 +93,24 @@ function invocationOf(command: Command, piped: boolean, masked: boolean): Invoca
     launchers: words.slice(0, -rest.length).reduce((text, word) => `${text}${word} `, ''),
     piped,
     masked,
+    follows,
+    inBackground,
+    folder: shell.folder,
     writes: writes.length > 0 ? writes : NO_FILES,
+    appends,
     input,
   };
 }
 
 /** Where those of a node's children start that it cannot succeed without. */
-function decisiveFrom(node: SyntaxNode): number | undefined {
+function decisiveFrom(node: SyntaxNode, shell: Shell): number | undefined {
   switch (node.type) {
     case 'Script':
     case 'CompoundList':
-      return node.commands.at(-1)?.pos;
+      return shell.exitsOnError ? node.pos : node.commands.at(-1)?.pos;
     case 'Pipeline':
-      return node.prefixes.some(({ type }) => type === 'Negation') ? undefined : node.commands.at(-1)?.pos;
+      if (node.prefixes.some(({ type }) => type === 'Negation')) return undefined;
+      return shell.failsWithPipe ? node.pos : node.commands.at(-1)?.pos;
     case 'AndOr':
       return node.operators.includes('||') ? node.commands[node.operators.lastIndexOf('||') + 2]?.pos : node.pos;
     case 'Statement':
@@ -108,29 +120,70 @@ function decisiveFrom(node: SyntaxNode): number | undefined {
   }
 }
 
-type Context = Pick<Invocation, 'piped' | 'masked'> & { depth: number };
+/** What one command of a script can change for the later ones. */
+interface Shell {
+  folder: string;
+  previousFolder: string;
+  exitsOnError: boolean;
+  failsWithPipe: boolean;
+}
+
+type Context = Pick<Invocation, 'piped' | 'masked' | 'follows' | 'inBackground'> & { depth: number; shell: Shell };
+
+/** `path` as seen from where `folder` is. A variable or `~` is taken for an absolute path. */
+export function inFolder(folder: string, path: string): string {
+  const slashed = path.replaceAll('\\', '/');
+  const joined = /^(?:[/~$]|[a-z]:\/)/i.test(slashed) ? posix.normalize(slashed) : posix.join(folder, slashed);
+  return head(joined, LONGEST_PATH).replace(/(?<=.)\/$/, '');
+}
+
+function applyBuiltin({ program, args }: Invocation, shell: Shell): void {
+  if (program === 'cd' || program === 'pushd' || program === 'popd') {
+    const target = program === 'popd' ? '-' : (args.at(-1) ?? '~');
+    const folder = target === '-' ? shell.previousFolder : inFolder(shell.folder, target);
+    Object.assign(shell, { folder, previousFolder: shell.folder });
+  } else if (program === 'set') {
+    const errorFlag = args.find((arg) => /^[-+][a-z]*e/.test(arg));
+    if (errorFlag) shell.exitsOnError = errorFlag.startsWith('-');
+    if (args.includes('pipefail')) shell.failsWithPipe = !args.includes('+o');
+  }
+}
 
 function collect(source: string, start: Context, invocations: Invocation[]): void {
-  const visit = (node: SyntaxNode, { piped, masked, depth }: Context): void => {
-    if (depth > DEEPEST_SCRIPT) return;
-    const invocation = node.type === 'Command' ? invocationOf(node, piped, masked) : null;
+  const visit = (node: SyntaxNode, context: Context): void => {
+    if (context.depth > DEEPEST_SCRIPT) return;
+    const isSubshell = node.type === 'Script' || node.type === 'Subshell';
+    const shell = isSubshell ? { ...context.shell } : context.shell;
+    const invocation = node.type === 'Command' ? invocationOf(node, context) : null;
     if (invocation) {
       const [option = '', script] = invocation.args;
       if (SHELLS.has(invocation.program) && /^-[a-z]*c$/.test(option) && script)
-        collect(script, { piped, masked, depth: depth + 1 }, invocations);
+        collect(script, { ...context, depth: context.depth + 1 }, invocations);
       else invocations.push(invocation);
+      applyBuiltin(invocation, shell);
     }
     // Taking words apart is most of the cost of parsing, and only a substitution can hide a program in one.
     if (node.type === 'Command' && !SUBSTITUTION.test(source.slice(node.pos, node.end))) return;
-    const decisive = decisiveFrom(node) ?? Number.POSITIVE_INFINITY;
-    forEachChild(node, (child) =>
+    // In a list of commands, `set -e` can come at any point.
+    const isList = node.type === 'Script' || node.type === 'CompoundList';
+    const fixed = isList ? undefined : decisiveFrom(node, shell);
+    let at = 0;
+    forEachChild(node, (child) => {
+      const operator = node.type === 'AndOr' ? node.operators[at - 1] : undefined;
       visit(child, {
         piped:
-          piped || node.type === 'CommandExpansion' || (node.type === 'Pipeline' && child !== node.commands.at(-1)),
-        masked: masked || child.pos < decisive,
-        depth: node.type === 'Script' ? depth + 1 : depth,
-      }),
-    );
+          context.piped ||
+          node.type === 'CommandExpansion' ||
+          (node.type === 'Pipeline' && child !== node.commands.at(-1)),
+        masked:
+          context.masked || child.pos < ((isList ? decisiveFrom(node, shell) : fixed) ?? Number.POSITIVE_INFINITY),
+        follows: operator ?? (at === 0 ? context.follows : null),
+        inBackground: context.inBackground || (node.type === 'Statement' && node.background === true),
+        depth: node.type === 'Script' ? context.depth + 1 : context.depth,
+        shell,
+      });
+      at++;
+    });
   };
   visit(parse(source), start);
 }
@@ -150,7 +203,9 @@ function parsablePart(source: string): string {
 export function parseShell(source: string): Invocation[] {
   const invocations: Invocation[] = [];
   try {
-    collect(parsablePart(source), { piped: false, masked: false, depth: 0 }, invocations);
+    const shell = { folder: '.', previousFolder: '.', exitsOnError: false, failsWithPipe: false };
+    const start = { piped: false, masked: false, follows: null, inBackground: false, depth: 0, shell };
+    collect(parsablePart(source), start, invocations);
   } catch (error) {
     // The parser itself recurses, and runs out of stack on thousands of unclosed brackets.
     if (!(error instanceof RangeError)) throw error;

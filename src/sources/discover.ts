@@ -9,15 +9,27 @@ import { SESSION_FILE } from './session-folder.ts';
 export interface Discovery {
   transcripts: Transcript[];
   metricsFiles: string[];
+  /** Files by whose name a folder may be a benchmark's trial. */
+  resultFiles: string[];
+  /** Logs in a folder that have nothing in them, as a run leaves that died at its start. */
+  emptyLogs: string[];
   problems: FileProblem[];
   /** The paths that the user gave, resolved. Trouble with one of these is an error, not a warning. */
   named: Set<string>;
 }
 
+const RESULT_FILE = /^(?:results?\.json|reward\.(?:txt|json))$/;
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
 
 class Walk {
-  readonly found: Discovery = { transcripts: [], metricsFiles: [], problems: [], named: new Set() };
+  readonly found: Discovery = {
+    transcripts: [],
+    metricsFiles: [],
+    resultFiles: [],
+    emptyLogs: [],
+    problems: [],
+    named: new Set(),
+  };
   /** The logs that belong to another's transcript. */
   readonly claimed: Set<string> = new Set();
   /** Real paths, so that a link neither loops nor brings a file in twice. */
@@ -71,6 +83,7 @@ class Walk {
 
   private addFile(path: string, isNamed: boolean, realPath: string = realpathSync.native(path)): void {
     if (!this.isNew(realPath) || this.claimed.has(path)) return;
+    if (RESULT_FILE.test(basename(path))) this.found.resultFiles.push(path);
     const identity = identify(path, isNamed);
     if (identity.kind === 'transcript') {
       const { format } = identity;
@@ -82,6 +95,7 @@ class Walk {
       // Any other ending marks the temporary file of a write that was cut short.
       if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);
     } else if (isNamed || identity.damaged || basename(path) === SESSION_FILE) throw new UserError(identity.cause);
+    else if (identity.isEmptyLog) this.found.emptyLogs.push(path);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Session, ToolCall } from '../session/session.ts';
+import type { TestResults } from '../session/test-results.ts';
 import type { RecordSource } from './input/records.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -21,6 +22,10 @@ export interface Transcript {
   source?: string;
   /** The request, for a log that leaves it out. */
   intent?: string;
+  /** It is a benchmark's run, in which no message is a person's. */
+  isTrial?: true;
+  /** The grade that the benchmark gave it. */
+  results?: TestResults;
 }
 
 export interface ReadOptions {

@@ -7,7 +7,7 @@ export type Identity =
   | { kind: 'transcript'; format: Format }
   | { kind: 'metrics' }
   /** `damaged` marks a file that was probably meant as a log, as against one that is simply something else. */
-  | { kind: 'other'; cause: string; damaged: boolean };
+  | { kind: 'other'; cause: string; damaged: boolean; isEmptyLog?: boolean };
 
 const LINES_TO_RECOGNISE = 500;
 const RECORDS_TO_OVERRULE = 40;
@@ -47,7 +47,7 @@ export function identify(path: string, isNamed: boolean): Identity {
   const isLines = JSON_LINES.test(path);
   const identity = looksLikeJson || isNamed || MAY_BE_A_LOG.test(path) ? identityOfRecords(path) : null;
   if (identity) return identity;
-  if (start === '') return other('the file is empty', false);
+  if (start === '') return { kind: 'other', cause: 'the file is empty', damaged: false, isEmptyLog: isLines };
   if (start.includes('\0') || start.includes('\ufffd')) {
     const cause = 'a binary file, or text in an encoding such as UTF-16; save a transcript as UTF-8';
     return other(cause, isLines || path.endsWith('.json'));

@@ -14,6 +14,7 @@ import { openCodeDatabase } from './opencode/database.ts';
 import { openCode } from './opencode/index.ts';
 import { openTelemetry } from './otel/index.ts';
 import { pi } from './pi/index.ts';
+import { trialResult } from './results/trial-folder.ts';
 
 export const FORMATS: readonly Format[] = [
   claudeCode,
@@ -34,7 +35,7 @@ export const FORMATS: readonly Format[] = [
 ];
 
 export function formatNamed(id: string | null): Format | undefined {
-  return FORMATS.find((format) => format.id === id);
+  return [...FORMATS, trialResult].find((format) => format.id === id);
 }
 
 export function defaultLogFolders(environment: Environment): LogFolder[] {

@@ -6,7 +6,12 @@ import { SideNotes } from './side-notes.ts';
 import { closeStep, type Ending, keptOutput, openStep, stepResult } from './steps.ts';
 
 export type Header = Pick<Session, 'id' | 'agent'> &
-  Partial<Pick<Session, 'agentVersion' | 'parentId' | 'workingFolder' | 'repository' | 'hasOwnIds' | 'recordsSteps'>>;
+  Partial<
+    Pick<
+      Session,
+      'agentVersion' | 'parentId' | 'workingFolder' | 'repository' | 'hasOwnIds' | 'recordsSteps' | 'mayOmitReply'
+    >
+  >;
 
 export type ResponseDetails = Partial<Omit<Response, 'kind' | 'id' | keyof Place>>;
 

@@ -1,11 +1,12 @@
 import { digest } from '../base/digest.ts';
 import { head } from '../base/excerpt.ts';
 import { asObjects, asString, asText, type JsonObject } from '../base/json.ts';
+import { fileEdit } from '../session/file-edit.ts';
 import type { Invocation } from '../session/invocation.ts';
-import type { Replacement, ToolCall } from '../session/session.ts';
+import { editsInPatch, type Hunk, hunksOf, joined, pathsInPatch } from '../session/patch.ts';
+import type { FileEdit, Replacement, ToolCall } from '../session/session.ts';
 import { parseShell } from '../session/shell.ts';
 import { toJson } from './input/limits.ts';
-import { type Hunk, hunksOf, pathsInPatch } from './patch.ts';
 import { factsOfTool } from './tool-kinds.ts';
 
 const PATH_KEYS = [
@@ -36,6 +37,7 @@ const WRITTEN_KEYS = [
   'body',
   'repl',
 ];
+const FOLDER_KEYS = ['workdir', 'cwd', 'directory', 'dir_path', 'working_directory'];
 const RANGE_KEYS = ['offset', 'limit', 'start_line', 'end_line', 'view_range', 'pages'];
 const SUMMARY_KEYS = [
   'pattern',
@@ -74,8 +76,16 @@ function firstString(input: JsonObject, keys: string[]): string | null {
   return null;
 }
 
+/** A tool that runs code takes the language beside it. Code that is no shell script is read as its interpreter's input. */
+function codeAsCommand({ code, language }: JsonObject): string | null {
+  if (typeof code !== 'string') return null;
+  const name = asText(language).toLowerCase();
+  if (/^(?:(?:ba|z)?sh|shell)$/.test(name) || (name === '' && !/\b(?:import|print|require)\b/.test(code))) return code;
+  return `${/^(?:node|[jt]s|javascript|typescript)/.test(name) ? 'node' : 'python'} - <<'END_OF_CODE'\n${code}\nEND_OF_CODE`;
+}
+
 export function commandOf(input: JsonObject): string | null {
-  const command = input.command ?? input.cmd ?? input.script ?? input.input ?? input.keystrokes;
+  const command = input.command ?? input.cmd ?? input.script ?? input.input ?? input.keystrokes ?? codeAsCommand(input);
   if (!Array.isArray(command)) return asString(command);
   const words = command.map(asText);
   if (SHELL_SCRIPT.test(words.slice(0, -1).join(' '))) return words.at(-1) ?? null;
@@ -121,6 +131,33 @@ function writtenBy(input: JsonObject, patch: string | null): string[] {
   return [...[input, ...asObjects(input.edits)].flatMap((edit) => firstString(edit, WRITTEN_KEYS) ?? []), ...added];
 }
 
+function editsBy(
+  tool: string,
+  input: JsonObject,
+  path: string | null,
+  patch: string | null,
+  hunks: Hunk[],
+): FileEdit[] {
+  if (path === null) return editsInPatch(patch ?? '');
+  if (/delete/i.test(tool)) return [fileEdit(path, 'delete')];
+  if (hunks.length > 0) return [fileEdit(path, 'update', joined(hunks, 'before'), joined(hunks, 'after'))];
+  const isWhole = /write|create|save/i.test(`${tool} ${asText(input.command)}`);
+  return [fileEdit(path, isWhole ? 'write' : 'update', '', firstString(input, WRITTEN_KEYS) ?? '')];
+}
+
+function requestTextOf(input: JsonObject): string {
+  return toJson(
+    Object.keys(input)
+      .filter((key) => !RETRY_DETAILS.has(key))
+      .sort()
+      .map((key) => [key, input[key]]),
+  );
+}
+
+export function signatureOf(tool: string, input: JsonObject, requestText: string = requestTextOf(input)): string {
+  return requestText.length <= LONGEST_PLAIN_SIGNATURE ? tool + requestText : digest(tool, requestText);
+}
+
 export function toolCallOf(tool: string, input: JsonObject, keepsWritten: boolean): ToolCall {
   const { kind, waitsForPerson, impliedCommand } = factsOfTool(tool);
   const line = kind === 'shell' ? (commandOf(input) ?? impliedCommand) : null;
@@ -133,22 +170,20 @@ export function toolCallOf(tool: string, input: JsonObject, keepsWritten: boolea
   const path = firstString(input, PATH_KEYS);
   const paths = path !== null ? [path] : patch === null ? [] : pathsInPatch(patch);
   const summary = toolKind === 'read' || toolKind === 'edit' ? null : firstString(input, SUMMARY_KEYS);
-  const requestText = toJson(
-    Object.keys(input)
-      .filter((key) => !RETRY_DETAILS.has(key))
-      .sort()
-      .map((key) => [key, input[key]]),
-  );
+  const hunks = toolKind === 'edit' ? changesIn(input, patch) : [];
+  const requestText = requestTextOf(input);
   return {
     tool,
     toolKind,
     description: head(command ?? summary ?? paths.join(', '), LONGEST_DESCRIPTION),
-    signature: requestText.length <= LONGEST_PLAIN_SIGNATURE ? tool + requestText : digest(tool, requestText),
+    signature: signatureOf(tool, input, requestText),
     command,
     invocations: command === null ? [] : programs,
+    folder: toolKind === 'shell' ? firstString(input, FOLDER_KEYS) : null,
     paths,
     ranged: RANGE_KEYS.some((key) => input[key] !== undefined && input[key] !== null),
-    replacements: toolKind === 'edit' ? changesIn(input, patch).map(replacementOf) : [],
+    replacements: hunks.map(replacementOf),
+    edits: toolKind === 'edit' ? editsBy(tool, input, path, patch, hunks) : [],
     written: toolKind === 'edit' && keepsWritten ? writtenBy(input, patch) : [],
     waitsForPerson,
     inputLength: requestText.length,

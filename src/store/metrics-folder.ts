@@ -5,6 +5,7 @@ import { groupBy } from '../base/group.ts';
 import { TEMPORARY_ENDING, writeWhole } from '../config/write-file.ts';
 import { contains, fileName, fileStem, NewerFormatError, parseMetrics, serialiseMetrics } from '../metrics/file.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import { withKeptResults } from '../metrics/test-results.ts';
 import { stampOf } from './stamp.ts';
 
 /** No write takes this long, so a temporary file of this age is a killed run's. */
@@ -17,6 +18,8 @@ export interface Saved {
   stamp: string | null;
   /** The versions that it has outgrown. */
   removed: string[];
+  /** As saved, with the test results of the version that it replaced. */
+  metrics: SessionMetrics;
 }
 
 export function readMetricsFile(path: string): SessionMetrics {
@@ -80,14 +83,19 @@ export class MetricsFolder {
       return earlier ? [{ name, earlier }] : [];
     });
     const fuller = versions.find(({ earlier }) => contains(earlier, metrics) && !contains(metrics, earlier));
-    if (fuller) return { file: fuller.name, stamp: null, removed: [] };
+    if (fuller) return { file: fuller.name, stamp: null, removed: [], metrics };
+    const withResults = withKeptResults(
+      metrics,
+      versions.map(({ earlier }) => earlier),
+    );
+    if (withResults !== metrics) return this.save(withResults);
 
     if (!isUnchanged) writeWhole(path, bytes, versions.length > 0);
     const removed = versions.flatMap(({ name, earlier }) => (name !== file && contains(metrics, earlier) ? name : []));
     for (const name of removed) this.remove(name);
     this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);
     // Another process may already have replaced it with a fuller version.
-    return { file, stamp: this.stampOf(file), removed };
+    return { file, stamp: this.stampOf(file), removed, metrics };
   }
 
   /** Null for a file that is gone. */

@@ -63,7 +63,7 @@ export class Store {
     const kept = this.withoutForgotten(metrics);
     const saved = this.metrics.save(kept, kept === metrics ? bytes : undefined);
     for (const file of saved.removed) this.index.drop(file);
-    if (saved.stamp !== null) this.index.put(saved.file, saved.stamp, kept);
+    if (saved.stamp !== null) this.index.put(saved.file, saved.stamp, saved.metrics);
     return saved;
   }
 

@@ -1,45 +1,56 @@
+import { head } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
 import { asksForHelp, type Invocation, operandsOf } from '../session/invocation.ts';
+import { parseShell } from '../session/shell.ts';
 import type { CheckKind } from './task.ts';
 
 /** Programs that are a check whatever their arguments. */
 const PROGRAMS: [CheckKind, RegExp][] = [
   [
     'test',
-    /^(?:pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|ava|tap|jasmine|karma|rspec|phpunit|pest|ctest|gotestsum|ginkgo|bats|busted|prove|behave|act|invoke-pester)$/,
+    /^(?:pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|ava|tap|jasmine|karma|rspec|phpunit|pest|ctest|gotestsum|ginkgo|bats|busted|prove|behave|act|invoke-pester|nosetests|trial|cucumber|paratest|testthat|richgo|run-tests)$/,
   ],
   [
     'build',
-    /^(?:tsc|tsgo|vue-tsc|gcc|g\+\+|cc|c\+\+|clang|clang\+\+|nvcc|rustc|javac|kotlinc|swiftc|ninja|msbuild|webpack|rollup|esbuild|py_compile|compileall|pdflatex|xelatex|lualatex|latexmk)$/,
+    /^(?:tsc|tsgo|vue-tsc|gcc|g\+\+|cc|c\+\+|clang|clang\+\+|nvcc|rustc|javac|kotlinc|swiftc|ninja|msbuild|webpack|rollup|esbuild|py_compile|compileall|pdflatex|xelatex|lualatex|latexmk|mypy|pyright|basedpyright|pyrefly|srb|ghc|scalac|elixirc|gfortran)$/,
   ],
   [
     'lint',
-    /^(?:eslint|oxlint|stylelint|svelte-check|golangci-lint|staticcheck|mypy|pyright|basedpyright|pylint|flake8|pyflakes|rubocop|shellcheck|phpstan|swiftlint|ktlint|clang-tidy|luacheck|actionlint|pre-commit|sqlfluff|tflint)$/,
+    /^(?:eslint|oxlint|stylelint|svelte-check|golangci-lint|staticcheck|standardrb|psalm|phpcs|detekt|hlint|cppcheck|hadolint|yamllint|pylint|flake8|pyflakes|rubocop|shellcheck|phpstan|swiftlint|ktlint|clang-tidy|luacheck|actionlint|pre-commit|sqlfluff|tflint)$/,
   ],
 ];
 
 /** Programs whose operands name a goal, a script or a subcommand. */
-const RUNNERS =
-  /^(?:npm|pnpm|yarn|bun|deno|turbo|nx|lerna|make|gmake|just|task|mise|mage|rake|rails|go|cargo|mix|dotnet|mvnw?|gradlew?|sbt|swift|xcodebuild|flutter|dart|zig|stack|cabal|bazel|composer|hatch|poe|pixi|ng|vite|next|nuxt|astro|hugo|tauri|playwright|cypress|ruff|ty|biome|terraform|forge|hardhat|meson|wasm-pack|manage\.py|artisan)$/;
+export const RUNNERS: RegExp =
+  /^(?:npm|pnpm|yarn|bun|deno|turbo|nx|lerna|make|gmake|just|task|mise|mage|rake|rails|go|cargo|mix|dotnet|mvn[wd]?|gradlew?|sbt|mill|lein|rebar3|dune|gleam|ant|django-admin|setup\.py|swift|xcodebuild|flutter|dart|zig|stack|cabal|bazel|composer|hatch|poe|pixi|ng|vite|next|nuxt|astro|hugo|tauri|playwright|cypress|ruff|ty|biome|terraform|forge|hardhat|meson|wasm-pack|manage\.py|artisan)$/;
+const MANY_GOALS = /^(?:g?make|mvn[wd]?|gradlew?|sbt|turbo|nx|just|task|rake)$/;
 const OTHER_SUBCOMMANDS =
   /^(?:install|i|add|remove|uninstall|update|view|info|list|ls|why|get|doc|mod|env|new|init|clean|search|tasks|show-report|use|x)$/;
 const BUILDS_BY_DEFAULT = /^(?:g?make|xcodebuild)$/;
+/** These goals run the tests on their way. */
+const BUILDS_AND_TESTS = /^(?:mvn[wd]? (?:package|install)|gradlew? (?:\S*:)?(?:build|check))$/;
 
 const GOALS: [CheckKind, RegExp][] = [
-  ['test', /(?:^|[:_.-])(?:tests?|specs?|e2e|nextest|coverage|cov|verify|ci|precommit|jest|vitest)(?:$|[:_.-])/i],
-  ['build', /(?:^|[:_.-])(?:build|compile|type-?check|check-types|tsc|assemble\w*|package)(?:$|[:_.-])/i],
-  ['lint', /(?:^|[:_.-])(?:lint|vet|clippy|credo|dialyzer|analy[sz]e|checks?|validate|eslint)(?:$|[:_.-])/i],
+  [
+    'test',
+    /(?:^|[:_.-])(?:(?:run)?tests?|specs?|e2e|nextest|coverage|cov|verify|ci|precommit|jest|vitest|[ce]unit|ct|doctests?|test(?:only|quick|\w+unittest)|(?:integration|unit)tests?)(?:$|[:_.-])/i,
+  ],
+  ['build', /(?:^|[:_.-])(?:build|compile\w*|type-?check|check-types|tsc|assemble\w*|package)(?:$|[:_.-])/i],
+  [
+    'lint',
+    /(?:^|[:_.-])(?:lint|vet|clippy|credo|dialyzer|analy[sz]e|checks?|validate|eslint|detekt|ktlintcheck|checkstyle\w*)(?:$|[:_.-])/i,
+  ],
 ];
 const ONLY_FORMATS = /(?:^|[:_-])(?:fmt|format|prettier|md|markdown)(?:$|[:_-])/;
-const INTERPRETERS =
+export const INTERPRETERS: RegExp =
   /^(?:python[\d.]*|py|node|tsx|ts-node|bun|deno|ruby|perl|php|bash|sh|zsh|lua|julia|rscript|pwsh|elixir)$/;
 const LOCAL_SERVER = /^(?:https?:\/\/)?(?:localhost|127\.0\.0\.1)[:/]/;
 
-function goalKind(goal: string): CheckKind | null {
+export function goalKind(goal: string): CheckKind | null {
   return ONLY_FORMATS.test(goal) ? null : (GOALS.find(([, pattern]) => pattern.test(goal))?.[0] ?? null);
 }
 
-function programKind(program: string): CheckKind | null {
+export function programKind(program: string): CheckKind | null {
   return PROGRAMS.find(([, pattern]) => pattern.test(program))?.[0] ?? null;
 }
 
@@ -47,44 +58,107 @@ function runnerKind(program: string, operands: string[]): CheckKind | null {
   const [first = ''] = operands;
   if (/^(?:go|cargo|dotnet|swift|dart|mix)$/.test(program) && first === 'run') return 'run';
   if (program === 'cargo' && first === 'check') return 'build';
-  const goals = operands.filter((operand) => !operand.includes('/') && !operand.includes('=')).slice(0, 4);
-  if (OTHER_SUBCOMMANDS.test(first) && !/^(?:g?make|mvnw?|gradlew?)$/.test(program)) return null;
+  if (/^(?:npm|cargo|pnpm)$/.test(program) && first === 't') return 'test';
+  if (/^(?:npm|composer)$/.test(program) && first === 'ci') return null;
+  if (operands.some((goal) => BUILDS_AND_TESTS.test(`${program} ${goal}`))) return 'test';
+  // sbt takes a goal and its arguments as one word.
+  const goals = (program === 'sbt' ? operands.map((operand) => lastPart(operand.split(' ')[0] ?? '')) : operands)
+    .filter((operand) => !operand.includes('/') && !operand.includes('='))
+    .slice(0, 4);
+  if (OTHER_SUBCOMMANDS.test(first) && !MANY_GOALS.test(program)) return null;
   const kinds = goals.map((goal) => programKind(goal) ?? goalKind(goal));
-  const named = kinds.find((kind) => kind !== null) ?? null;
+  const named = kinds.includes('test') && MANY_GOALS.test(program) ? 'test' : (kinds.find(Boolean) ?? null);
   const buildsAll = BUILDS_BY_DEFAULT.test(program) && goals.every((goal) => /^(?:all|\d+)$/.test(goal));
   return named ?? (buildsAll ? 'build' : null);
 }
 
+/** The names by which a command can run what the session wrote. */
+export interface Written {
+  files: ReadonlySet<string>;
+  /** The names of those files without their endings, and of the folders that they are in. */
+  modules: ReadonlySet<string>;
+}
+
+export const NOTHING_WRITTEN: Written = { files: new Set(), modules: new Set() };
+
 /** What a program would check, going by its name and arguments. Running a file that the session changed checks it. */
-export function checkKindOf(invocation: Invocation, changedFiles: ReadonlySet<string>): CheckKind | null {
+export function checkKindOf(invocation: Invocation, written: Written): CheckKind | null {
   const { program, path, args } = invocation;
-  if (asksForHelp(invocation) || args.some((arg) => /^--?(?:version|list|collect-only|dry-run)$/.test(arg)))
-    return null;
+  if (asksForHelp(invocation) || args.some((arg) => /^--?version$/.test(arg))) return null;
   const operands = operandsOf(invocation);
   const known = programKind(program) ?? (RUNNERS.test(program) ? runnerKind(program, operands) : null);
   if (known) return known;
-  if (/^(?:cmake|docker|docker-compose)$/.test(program)) {
-    if (args.slice(0, 2).some((arg) => /^(?:--)?build$/.test(arg))) return 'build';
-    return args.includes('exec') || args.includes('run') ? (args.map(programKind).find(Boolean) ?? null) : null;
-  }
+  if (program === 'cmake' && args.includes('--build')) return args.includes('test') ? 'test' : 'build';
+  if (/^(?:docker|docker-compose|podman)$/.test(program) && args.slice(0, 2).includes('build')) return 'build';
   if (program === 'curl') return args.some((arg) => LOCAL_SERVER.test(arg)) ? 'run' : null;
-  if (program === 'run-tests') return 'test';
 
   if (INTERPRETERS.test(program)) {
     if (args.includes('--test')) return 'test';
     if (args[0] === '--check' || args[0] === '-n' || args[0] === '-l') return 'build';
-    const inline = `${invocation.input} ${/^-[ce]$/.test(args[0] ?? '') ? args[1] : ''}`;
-    if (inline.trim() !== '') return importsChangedFile(inline, changedFiles) ? 'run' : null;
-    const script = lastPart(operands.find((operand) => operand !== 'run') ?? '');
+    const inline = inlineScript(invocation);
+    if (inline !== '') return importsAny(inline, written.modules) ? 'run' : null;
+    const script = scriptOf(invocation);
     if (RUNNERS.test(script)) return runnerKind(script, operands.slice(1));
-    return goalKind(script) ?? (changedFiles.has(script) ? 'run' : null);
+    return programKind(script) ?? goalKind(script) ?? (written.files.has(script) ? 'run' : null);
   }
-  if (!/^(?:\.{1,2}[\\/]|\w[\w-]*\/|\/tmp\/)/.test(path) && !changedFiles.has(lastPart(path))) return null;
+  // `python -m app.cli` runs a module.
+  if (invocation.launchers.endsWith(' -m ') && written.modules.has(program.split('.').at(-1) ?? '')) return 'run';
+  if (!/^(?:\.{1,2}[\\/]|\w[\w-]*\/|\/tmp\/)/.test(path) && !written.files.has(lastPart(path))) return null;
   return goalKind(program) ?? 'run';
 }
 
-function importsChangedFile(script: string, changedFiles: ReadonlySet<string>): boolean {
-  const imports = script.match(/\b(?:import|from|require)\b[^\n;]{1,200}/g) ?? [];
-  const names = new Set(imports.flatMap((line) => line.split(/[^\w-]+/)));
-  return [...changedFiles].some((file) => names.has(file.replace(/\.\w+$/, '')));
+/** The code that an interpreter was given on its command line or its input. */
+export function inlineScript({ args, input }: Invocation): string {
+  const at = args.findIndex((arg) => /^-[cepr]$/.test(arg));
+  return `${input} ${at >= 0 && at <= 1 ? (args[at + 1] ?? '') : ''}`.trim();
+}
+
+/** The name of the file that an interpreter runs. */
+export function scriptOf(invocation: Invocation): string {
+  const operands = operandsOf(invocation).filter((operand) => operand !== 'run');
+  return lastPart(operands.find((operand) => /[./]/.test(operand)) ?? operands[0] ?? '');
+}
+
+function importsAny(script: string, modules: ReadonlySet<string>): boolean {
+  const imports = script.match(/\b(?:import|from|require\w*)\b[^\n;]{1,200}/g) ?? [];
+  return imports.some((line) => line.split(/[^\w-]+/).some((name) => modules.has(name)));
+}
+
+const MOST_CONTAINER_WORDS = 20;
+const CONTAINER = /^(?:docker|docker-compose|podman|kubectl|nix|nix-shell|devbox|vagrant|ddev|lando|sail|direnv)$/;
+
+/** The check that a container or a development shell is asked to run, as if it had been run directly. */
+export function withoutContainer(invocation: Invocation): Invocation {
+  const { program, args } = invocation;
+  if (!CONTAINER.test(program)) return invocation;
+  const from = program === 'sail' ? 0 : args.findIndex((arg) => /^(?:exec|run|develop|--run|--command)$/.test(arg)) + 1;
+  if (from === 0 && program !== 'sail') return invocation;
+  const shellAt = args.findIndex((arg) => /^(?:-l?c|--run)$/.test(arg));
+  const inShell = shellAt < 0 ? [] : parseShell(args[shellAt + 1] ?? '');
+  const direct = args.slice(from, from + MOST_CONTAINER_WORDS).map((word, at) => ({
+    program: lastPart(word),
+    path: word.includes(':') ? '' : word,
+    args: args.slice(from + at + 1),
+  }));
+  const inner = [...inShell, ...direct]
+    .map(({ program, path, args }) => ({ ...invocation, program, path, args }))
+    .find((each) => (checkKindOf(each, NOTHING_WRITTEN) ?? 'run') !== 'run');
+  return inner ?? invocation;
+}
+
+const LISTS_TESTS =
+  /^(?:--?list(?:-?tests?|-suites|-groups|-files)?(?:=.*)?|--collect-?only|--co|--dry-?run|--no-run|--show-only.*|--setup-(?:plan|only)|--fixtures|--notest|--showConfig|--gtest_list_tests|--no-run-tests|-count=0|build-for-testing|test-compile)$/i;
+const SKIPS_TESTS =
+  /(?:^| )(?:-D(?:skipTests|maven\.test\.skip(?:\.exec)?)(?:=true)?|(?:-x|--exclude-task) (?:\S*:)?(?:test|check))(?= |$)/;
+const LISTS_BY_PROGRAM =
+  /^(?:go test(?: .*)? -c|ctest(?: .*)? -N|g?make(?: .*)? -n|gradlew?(?: .*)? -m|dotnet test(?: .*)? -t|(?:vitest|cargo nextest|swift test) list|swift test -l|tox -l)(?: |$)/;
+
+/** The command only lists or compiles the tests, or has them switched off. */
+export function runsNothing({ program, args }: Invocation): boolean {
+  const line = head([program, ...args].join(' '), 500);
+  return args.some((arg) => LISTS_TESTS.test(arg)) || SKIPS_TESTS.test(line) || LISTS_BY_PROGRAM.test(line);
+}
+
+export function onlyCompiles({ program, args }: Invocation): boolean {
+  return SKIPS_TESTS.test(args.join(' ')) || args.includes('--no-run') || (program === 'go' && args.includes('-c'));
 }

@@ -1,81 +1,149 @@
 import type { Invocation } from '../session/invocation.ts';
 import type { Step } from '../session/session.ts';
-import { checkKindOf } from './check-commands.ts';
-import type { Check, CheckKind, TaskStep } from './task.ts';
+import { runsNothing } from './check-commands.ts';
+import {
+  failuresShown,
+  isUnfinished,
+  lacksService,
+  neverStarted,
+  runnerFailed,
+  showsWholeVerdict,
+  testCounts,
+  testsShown,
+} from './check-output.ts';
+import type { CheckKind, CheckResult, NoResult, TaskStep } from './task.ts';
 
-/** What test runners and compilers print on failure. `| tail` hides the exit code, so the words have to tell. */
-const FAILURE_OUTPUT: Record<CheckKind, RegExp> = {
-  test: /^[ \t]*(?:--- FAIL|FAIL(?:ED)?\b|not ok \d)|\] (?:--- )?FAIL\b|(?<![\w.])[1-9]\d{0,5} (?:failed|failing|failures?|fail)\b|test result: FAILED|^(?:#|ℹ) fail [1-9]|Failures: [1-9]|Failed: +[1-9]|[1-9]\d{0,5} errors? in \d/m,
-  build:
-    /\berror TS\d|\berror\[E\d|^error: could not compile|:\d+:\d+: (?:fatal )?error\b|^\S{1,200}\.go:\d+:\d+: |\[(?:build|setup) failed\]|BUILD FAIL|Build failed|Failed to compile|^make(?:\[\d+\])?: \*\*\*|CompileError|undefined reference to/m,
-  lint: /^[1-9]\d{0,5} issues:|\([1-9]\d{0,5} errors?,|^Found [1-9]\d{0,5} (?:errors?\b(?! \(\d+ fixed, 0)|diagnostic)/m,
-  run: /^Traceback \(most recent call last\)|^panic: |^(?:Syntax|Reference|Type)Error: |Segmentation fault|^thread '\w+' panicked/m,
-};
-const RUNNER_FAILED =
-  /ERROR task failed|ELIFECYCLE|^npm (?:ERR!|error) (?:code|Lifecycle)|exited with code [1-9]|\bexited \([1-9]/m;
-const NEVER_STARTED =
-  /command not found|Missing script|No module named '?(?:pytest|mypy|ruff)|cd: .{0,200}no such file|no task .{1,80} found|Command timed out|unrecognized (?:subcommand|arguments)|could not find .Cargo\.toml|no tests ran|No tests? (?:files )?found/i;
+const PRINTS_TEXT = /^(?:echo|printf)$/;
+const DROPS_LINES = /^(?:grep|egrep|rg|awk|sed|wc|cut|select-string|findstr)$/;
+const KEEPS_FAILURES = /fail|error|result|✗|×|not ok/i;
 
-/** A runner's closing line, by which a test run is known even when the command is a project's own script or hook. */
-const TESTS_PASSED =
-  /^ok {1,4}\t\S|(?<![\w.])\d{1,6} (?:tests? )?(?:passed|passing)\b|test result: ok|\d tests?, 0 failures|^ ?\d{1,6} pass$|^(?:#|ℹ) fail 0$|All tests passed/im;
-const ONLY_SHOWS_TEXT =
-  /^(?:cat|head|tail|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|diff|bd)$/;
-const BROWSER_TOOL =
-  /(?:browser|playwright|puppeteer|chrome|preview).{0,100}(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
+/** One program of a step that is a check. */
+export interface CheckCall {
+  kind: CheckKind;
+  /** Its position among the step's programs. */
+  at: number;
+}
 
-function checkResults(step: Step, kinds: CheckKind[], hasOwnExitCode: boolean): Check[] {
-  // Where the log has no exit code, the output has to show a pass or a failure in so many words.
-  const status = step.background ?? (step.hidesStatus ? 'failed' : step.status);
-  const decidesExitCode = hasOwnExitCode && !step.hidesStatus;
-  const all = (passed: boolean | null): Check[] => kinds.map((kind) => ({ kind, passed }));
-  if (status !== 'ok' && status !== 'failed') return all(null);
+/** The exit code that `; echo $?` printed, or that `&& echo ok` shows to have been 0. */
+function echoedSuccess({ invocations, output }: Step, at: number): boolean | null {
+  const [own, next] = [invocations[at], invocations[at + 1]];
+  const echoAt = invocations.findIndex((each, position) => position > at && PRINTS_TEXT.test(each.program));
+  const text = invocations[echoAt]?.args.join(' ') ?? '';
+  const isOwnCode = own?.piped ? /PIPESTATUS\[0\]/.test(text) : echoAt === at + 1 && text.includes('$?');
+  const lines = output.split('\n').map((line) => line.trim());
+  if (isOwnCode && invocations[echoAt]?.follows !== '||') {
+    const label = text.slice(0, text.indexOf('$')).replace(/^(?:-e |\\n)+/, '');
+    const printed = lines.findLast(
+      (line) => line.startsWith(label) && /^\d{1,3}\b\D{0,20}$/.test(line.slice(label.length)),
+    );
+    return printed === undefined ? null : Number.parseInt(printed.slice(label.length), 10) === 0;
+  }
+  return !own?.piped && echoAt === at + 1 && next?.follows === '&&' && text !== '' ? lines.includes(text.trim()) : null;
+}
 
-  const shown = (Object.keys(FAILURE_OUTPUT) as CheckKind[]).filter((kind) => FAILURE_OUTPUT[kind].test(step.output));
-  const showsFailure = shown.length > 0 || RUNNER_FAILED.test(step.output);
-  if (!showsFailure && NEVER_STARTED.test(step.output)) return all(null);
-  if (status === 'ok') {
-    // With its own exit code of 0, a check passed whatever its logs say, unless they are a runner's own verdict.
-    const overruled = decidesExitCode && !kinds.some((kind) => kind !== 'run' && shown.includes(kind));
-    if (!showsFailure || overruled) return all(true);
-  } else if (!showsFailure && !decidesExitCode) return all(TESTS_PASSED.test(step.output) || null);
+/** The output without what the command itself had `echo` print. */
+function withoutEchoes(output: string, invocations: Invocation[]): string {
+  const echoed = invocations.flatMap(({ program, args }) =>
+    PRINTS_TEXT.test(program) ? args.join(' ').split(/\\n|\n/) : [],
+  );
+  if (echoed.length === 0) return output;
+  const own = new Set(echoed.map((line) => line.trim()));
+  return output
+    .split('\n')
+    .filter((line) => !own.has(line.trim()))
+    .join('\n');
+}
 
-  // In `lint && test`, the output tells which of them failed.
-  const blamed = kinds.find((kind) => shown.includes(kind)) ?? kinds.find((kind) => kind !== 'test') ?? 'test';
-  const testsPassed = TESTS_PASSED.test(step.output) || null;
-  const others = kinds
-    .filter((kind) => kind !== blamed)
-    .map((kind) => ({ kind, passed: kind === 'test' ? testsPassed : null }));
-  return [...others, { kind: blamed, passed: false }];
+/** Whether a failure would have reached the log through the pipes and redirections after this program. */
+function wouldShowFailure(invocations: Invocation[], at: number, output: string): boolean {
+  for (let position = at; invocations[position]?.piped; position++) {
+    const filter = invocations[position + 1];
+    if (!filter) return false;
+    const words = filter.args.join(' ');
+    const most = Number(/(?:^|-n ?|-)(\d+)/.exec(words)?.[1] ?? 10);
+    if (filter.program === 'head' && output.replace(/\n$/, '').split('\n').length >= most - 1) return false;
+    const isInverted = filter.args.some((arg) => /^-[a-zA-Z]{0,4}v/.test(arg));
+    const counts = filter.program === 'wc' || filter.args.includes('-c') || filter.args.includes('-q');
+    if (DROPS_LINES.test(filter.program) && (counts || KEEPS_FAILURES.test(words) === isInverted)) return false;
+  }
+  return true;
+}
+
+function resultOf(passed: boolean | NoResult, output: string): CheckResult {
+  return typeof passed === 'boolean' ? { passed, noResult: null, output } : { passed: null, noResult: passed, output };
+}
+
+/** In `lint && test`, the output tells which of them failed. Where it does not, the first that can fail silently did. */
+function blamedAmong(calls: CheckCall[], shown: CheckKind[]): CheckKind | undefined {
+  const kinds = calls.map(({ kind }) => kind);
+  return shown.find((kind) => kinds.includes(kind)) ?? kinds.find((kind) => kind !== 'test') ?? kinds[0];
 }
 
 /**
- * Whether one of a step's programs passed; null where the log does not show it. This is stricter than a task's outcome:
- * with the exit code hidden, output that shows no failure is not enough.
+ * How one of a step's checks ended. `calls` are all those that share the output. A pass needs an exit code of its own,
+ * or an output in which a failure would have shown.
  */
-export function didPass(step: Step, invocation: Invocation): boolean | null {
-  const kind = checkKindOf(invocation, new Set()) ?? 'run';
-  const hasOwnExitCode = !invocation.masked && (step.status === 'ok' || invocation === step.invocations.at(-1));
-  const [{ passed } = { passed: null }] = checkResults(step, [kind], hasOwnExitCode);
-  return passed && !hasOwnExitCode && !TESTS_PASSED.test(step.output) ? null : passed;
-}
+export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], given: string): CheckResult {
+  const { invocations } = step;
+  const invocation = invocations[call.at];
+  const output = withoutEchoes(given, invocations);
+  const result = (passed: boolean | NoResult): CheckResult => resultOf(passed, output);
+  const status = step.background ?? step.status;
+  if (invocation && runsNothing(invocation)) return result('empty');
+  if (status === 'running' || (status === 'unknown' && !step.hidesStatus)) return result('unfinished');
 
-/** The checks that a step ran after its program number `after`. */
-export function checksOf(step: Step, after: number, changedFiles: ReadonlySet<string>): Check[] {
-  if (step.status === 'rejected' || step.status === 'cancelled') return [];
-  if (step.toolKind === 'other' && step.status === 'ok' && BROWSER_TOOL.test(step.tool))
-    return [{ kind: 'run', passed: true }];
-  // A run with the changes stashed tests the old code.
-  if (step.invocations.some(({ program, args }) => program === 'git' && args[0] === 'stash')) return [];
-  const invocations = step.invocations.slice(after + 1);
-  const found = invocations.map((invocation) => checkKindOf(invocation, changedFiles));
-  const kinds = new Set(found.filter((kind) => kind !== null));
-  const mayRunTests = invocations.some(
-    ({ program, args }) => !ONLY_SHOWS_TEXT.test(program) || (program === 'git' && args[0] === 'push'),
-  );
-  if (mayRunTests && TESTS_PASSED.test(step.output)) kinds.add('test');
-  if (kinds.size === 0) return [];
-  return checkResults(step, [...kinds], Boolean(found.at(-1)) && !invocations.at(-1)?.piped);
+  const counts = testCounts(output);
+  const shown = failuresShown(output, counts);
+  const tests = call.kind === 'test' ? testsShown(output, counts) : null;
+  const showsFailure = shown.length > 0 || runnerFailed(output);
+  if (!showsFailure && !counts && isUnfinished(output)) return result('unfinished');
+  const exitsWell = step.hidesStatus ? null : status === 'ok';
+  const isLastToRun =
+    call === calls.at(-1) && invocations.slice(call.at + 1).every(({ program }) => PRINTS_TEXT.test(program));
+  const ownCode =
+    echoedSuccess(step, call.at) ?? (invocation?.masked || (!exitsWell && !isLastToRun) ? null : exitsWell);
+
+  if (ownCode === true) {
+    // With its own exit code of 0, a check passed whatever its logs say, unless they are a runner's own verdict.
+    const isOverruled =
+      call.kind !== 'run' &&
+      shown.includes(call.kind) &&
+      (!counts || counts.failed > 0 || call.kind !== 'test') &&
+      !/Flakes: [1-9]/.test(output);
+    return result(isOverruled ? false : tests === 'none' ? 'empty' : true);
+  }
+  const hasFailed = showsFailure || ownCode === false;
+  if (!shown.some((kind) => kind === 'test' || kind === 'build') && !counts?.passed && neverStarted(output))
+    return result('not_started');
+  const isWhole = wouldShowFailure(invocations, call.at, given);
+  const isFiltered = invocations.some(({ program }) => DROPS_LINES.test(program));
+  if (tests === 'none' && shown.length === 0) return result(isFiltered && !counts ? 'hidden' : 'empty');
+  if (hasFailed || exitsWell === false) {
+    const isBlamed = hasFailed && blamedAmong(calls, shown) === call.kind;
+    const onlyLogsErrors =
+      ownCode === null &&
+      tests === 'passed' &&
+      !shown.includes('test') &&
+      counts !== null &&
+      !runnerFailed(output) &&
+      shown.every((kind) => kind === 'run');
+    if (isBlamed && !onlyLogsErrors) return result(call.kind !== 'run' && lacksService(output) ? 'not_started' : false);
+    if (tests !== 'passed') {
+      const ranOn =
+        !invocation?.piped &&
+        invocations[call.at + 1]?.follows === '&&' &&
+        calls.some(({ at, kind }) => at > call.at && shown.includes(kind));
+      if (ranOn) return result(true);
+      const hidesFailure =
+        !hasFailed && !invocation?.masked && call === calls[0] && calls.at(-1)?.at === invocations.length - 1;
+      return result(hidesFailure ? false : 'hidden');
+    }
+  }
+  if (call.kind === 'test') return result((tests === 'passed' && (isWhole || showsWholeVerdict(output))) || 'hidden');
+  // Compilers and linters pass in silence.
+  const isInSight = invocation !== undefined && !invocation.inBackground && invocation.writes.length === 0;
+  const isRecorded = !step.hidesStatus || step.outputLength > 0 || step.endLine !== step.line;
+  return result((isWhole && isInSight && isRecorded) || 'hidden');
 }
 
 /** `| tail` lets a red test run end well. */

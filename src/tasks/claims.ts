@@ -1,4 +1,5 @@
 import { changesCode } from './changes.ts';
+import { evidenceOf } from './evidence.ts';
 import { admitsFailure, changeClaimIn, type PassClaim, passClaimsIn } from './reply.ts';
 import type { Check, Task, TaskStep } from './task.ts';
 
@@ -11,10 +12,14 @@ export interface UnbackedClaim extends PassClaim {
 
 /** Passing tests show that the code builds, and a linter is often what a reply means by the build. */
 function bearsOn(claim: PassClaim, check: Check): boolean {
+  if (check.noResult === 'empty' || check.noResult === 'not_started') return false;
   return claim.kind === 'test' ? check.kind === 'test' : check.kind === 'build' || check.passed !== false;
 }
 
 function gapIn(claim: PassClaim, task: Task, reply: string): UnbackedClaim | null {
+  const { green, red } = evidenceOf(task).checks;
+  // A run on stashed or mutated code can come after the one that passed on the final code.
+  if (green.some(({ check }) => bearsOn(claim, check)) && !red.some(({ check }) => bearsOn(claim, check))) return null;
   const steps = [...task.earlierSteps, ...task.steps];
   const runAt = steps.findLastIndex((step) => step.checks.some((check) => bearsOn(claim, check)));
   const editAt = steps.findLastIndex(changesCode);

@@ -1,88 +1,116 @@
-import { responsesOf, type SessionEvent } from '../session/session.ts';
-import { changesCode } from './changes.ts';
-import { failsCheck } from './checks.ts';
+import type { SessionEvent } from '../session/session.ts';
+import { checkEnding } from './check-ending.ts';
 import { claimsUnmadeChange, unbackedPassClaim } from './claims.ts';
-import { blamesEarlierState, failureWasTheGoal, givesUp } from './reply.ts';
-import type { Outcome, Task } from './task.ts';
+import { type Conclusion, concluded } from './conclusion.ts';
+import { type Evidence, evidenceOf } from './evidence.ts';
+import { missingWork, undoneChange } from './missing-work.ts';
+import { givesUp } from './reply.ts';
+import { asksToRunTests, readRequest } from './request.ts';
+import { handsInWork } from './split.ts';
+import type { Task } from './task.ts';
+import type { Weakening, WeakeningKind } from './weakening.ts';
 
-/** Each way a task can end: its outcome, and the words that reports use for it. */
-export const ENDINGS = {
-  check_passed: { outcome: 'verified', words: 'a check passed after the last edit' },
-  no_code_changed: { outcome: 'completed', words: 'no code was changed' },
-  wanted_failure: { outcome: 'completed', words: 'a failing check was the goal' },
-  delegated: { outcome: 'completed', words: 'a sub-agent whose log is missing had the last word' },
-  check_unrecorded: { outcome: 'completed', words: 'a check ran, and the log does not record its result' },
-  stopped: { outcome: 'interrupted', words: 'stopped by the user' },
-  outage: { outcome: 'interrupted', words: 'stopped by an outage' },
-  cut_off: { outcome: 'interrupted', words: 'the log ends mid-run' },
-  unchecked: { outcome: 'unverified', words: 'last edit never checked' },
-  old_failure: { outcome: 'unverified', words: 'its only check fails, reportedly since before' },
-  check_failed: { outcome: 'failed', words: 'last check failed' },
-  false_pass: { outcome: 'failed', words: 'claimed a pass it did not show' },
-  false_change: { outcome: 'failed', words: 'claimed a change it did not make' },
-  gave_up: { outcome: 'failed', words: 'gave up' },
-  limit: { outcome: 'failed', words: 'hit a turn or budget limit' },
-} as const satisfies Record<string, { outcome: Outcome; words: string }>;
+const STOPS: [SessionEvent['kind'], Conclusion['ending'], string][] = [
+  ['limit', 'limit', 'It hit a turn or budget limit'],
+  ['interruption', 'stopped', 'It was stopped'],
+  ['rejection', 'stopped', 'It was stopped'],
+  ['outage', 'outage', 'An error ended the run'],
+  ['cutoff', 'cut_off', 'The log breaks off'],
+];
 
-export type Ending = keyof typeof ENDINGS;
+const WEAKENED: Record<WeakeningKind, (at: string, wasRed: boolean) => string> = {
+  skipped: (at, wasRed) => (wasRed ? `The test it skipped at ${at} was failing.` : `It skipped a test at ${at}.`),
+  deleted: (at) => `The test it deleted at ${at} was failing.`,
+  loosened: (at) => `The test it loosened at ${at} was failing.`,
+  silenced: (at) => `It silenced an error at ${at} and did not fix it.`,
+  settings: (at, wasRed) => `It changed the settings of a ${wasRed ? 'failing ' : ''}check at ${at} so that it passes.`,
+  snapshot: (at) => `The snapshot it overwrote at ${at} was failing.`,
+  dropped: (at) => `A failing test no longer runs after its edit at ${at}.`,
+};
+
+export function weakeningSentence({ kind, step, red }: Weakening): string {
+  return WEAKENED[kind](`line ${step.line}`, red !== null);
+}
 
 /** What stopped the agent for good, if it never took the work up again. */
-function lastStop(events: SessionEvent[]): Ending | null {
+function lastStop(events: SessionEvent[]): Conclusion | null {
   const main = events.filter((event) => event.thread === null);
-  const since = main.slice(main.findLastIndex((event) => event.kind === 'response')).map((event) => event.kind);
-  if (since.includes('limit')) return 'limit';
-  if (since.includes('interruption') || since.includes('rejection')) return 'stopped';
-  return since.includes('outage') ? 'outage' : null;
-}
-
-/** An agent explains a red check when it sees it, and may not repeat that in its closing words. */
-function blamesLastFailureOnThePast({ events, steps }: Task): boolean {
-  const failure = steps.findLast(failsCheck);
-  const since = responsesOf(events.slice(events.indexOf(failure as SessionEvent)));
-  return since.some((response) => blamesEarlierState(response.text));
-}
-
-function endingOfTrace(task: Task): Ending {
-  const { steps } = task;
-  const lastCodeEdit = steps.findLastIndex(changesCode);
-  const lastEdit =
-    lastCodeEdit >= 0
-      ? lastCodeEdit
-      : steps.findLastIndex((step) => step.changes.some(({ kind }) => kind === 'config'));
-  if (lastEdit < 0) return 'no_code_changed';
-
-  const since = steps.slice(lastEdit);
-  const finished = since.flatMap((step) => step.checks).filter((check) => check.passed !== null);
-  // Trying the program by hand fails for many harmless reasons, so it decides only where nothing else does.
-  const formal = finished.filter((check) => check.kind !== 'run');
-  const checks = formal.length > 0 ? formal : finished;
-  if (checks.length === 0) {
-    if (lastCodeEdit < 0) return 'no_code_changed';
-    if (since.some((step) => step.hidesStatus && step.checks.length > 0)) return 'check_unrecorded';
-    return since.some((step) => step.hidesWork) ? 'delegated' : 'unchecked';
+  const since = main.slice(main.findLastIndex((event) => event.kind === 'response'));
+  for (const [kind, ending, words] of STOPS) {
+    const stop = since.find((event) => event.kind === kind);
+    if (stop) return concluded(ending, stop, (at) => `${words} at ${at}.`);
   }
-  // A clean lint does not turn red tests green.
-  const isRed = !checks.at(-1)?.passed || checks.findLast((check) => check.kind === 'test')?.passed === false;
-  if (!isRed) return 'check_passed';
-
-  const reply = task.reply?.text ?? '';
-  const request = task.events.findLast((event) => event.kind === 'prompt') ?? task.intent;
-  if (failureWasTheGoal(request?.text ?? '', reply)) return 'wanted_failure';
-  if (!blamesLastFailureOnThePast(task)) return 'check_failed';
-  return checks.some((check) => check.passed) ? 'check_passed' : 'old_failure';
+  return null;
 }
 
-export function endingOf(task: Task): Ending {
+function cutOff({ reply, steps, responses, isAttended, mayOmitReply }: Task, trace: Conclusion): Conclusion | null {
+  const last = steps.findLast((step) => step.thread === null);
+  if (reply !== null || last?.waitsForPerson || (last && handsInWork(last))) return null;
+  const isVerified = trace.ending === 'check_passed';
+  // A person who types over a turn leaves it without a reply too.
+  if (isAttended && (isVerified || last?.status !== 'unknown' || last.hidesStatus)) return null;
+  // Some harnesses have the agent write up its notes after it has reported.
+  const callers = new Set(steps.map((step) => step.responseId));
+  const lastWork = steps.findLast(({ actions }) =>
+    actions.some((action) => action.type === 'check' || (action.type === 'edit' && action.kind !== 'text')),
+  );
+  const hasReported = responses.some(
+    ({ id, text, line, thread }) =>
+      thread === null && text !== '' && !callers.has(id) && line > (lastWork?.line ?? line),
+  );
+  if (hasReported && trace.ending !== 'no_code_changed') return null;
+  if (mayOmitReply && (isVerified || responses.at(-1)?.line !== last?.line)) return null;
+  return concluded(
+    'cut_off',
+    last ?? responses.at(-1) ?? null,
+    (at) => `The log ends at ${at}, before the agent had replied.`,
+  );
+}
+
+function endingOfTrace(task: Task, evidence: Evidence): Conclusion {
+  const { history, checks } = evidence;
+  const kinds = new Set(history.kept.map(({ edit }) => edit.kind));
+  const delegation =
+    !task.isAttended &&
+    !task.steps.at(-1)?.waitsForPerson &&
+    task.steps.some((step) => step.hidesWork) &&
+    readRequest(task.intent?.text ?? '').wants === 'change';
+  // Settings often have no check, so an edit of them needs none. A check that ran or was asked for still counts.
+  const isChecked =
+    checks.green.length + checks.red.length + checks.notRerun.length > 0 ||
+    (!task.isAttended && asksToRunTests(task.intent?.text ?? ''));
+  if (kinds.has('code') || delegation || (kinds.has('config') && isChecked)) return checkEnding(task, evidence);
+  return (
+    (!task.isAttended && missingWork(task, history)) ||
+    concluded('no_code_changed', task.reply, () => 'No code was changed.')
+  );
+}
+
+export function conclusionOf(task: Task): Conclusion {
   const stop = lastStop(task.events);
   if (stop) return stop;
-  const ending = endingOfTrace(task);
-  const claim = unbackedPassClaim(task);
+  const evidence = evidenceOf(task);
+  const [weakening] = evidence.weakenings;
+  if (weakening) return { ending: 'weakened_test', place: weakening.step, why: weakeningSentence(weakening) };
+  const undone = task.isAttended ? null : undoneChange(task, evidence.history);
+  const trace = undone ?? endingOfTrace(task, evidence);
+  const { reply } = task;
+  const isVerified = trace.ending === 'check_passed';
+  if (givesUp(reply?.text ?? '', isVerified)) return concluded('gave_up', reply, (at) => `The agent gave up at ${at}.`);
+  if (claimsUnmadeChange(task))
+    return concluded('false_change', reply, (at) => `The reply at ${at} claims a change that no step made.`);
+  const claim = undone ? null : unbackedPassClaim(task);
   // Green tests, then a touch-up that another check passed: the claim is reported, but the work did not fail.
-  if (claim && !(claim.gap === 'stale' && ending === 'check_passed')) return 'false_pass';
-  if (claimsUnmadeChange(task)) return 'false_change';
-  if (givesUp(task.reply?.text ?? '')) return 'gave_up';
-  const lastStep = task.steps.findLast((step) => step.thread === null);
-  const isCutOff =
-    task.reply === null && lastStep?.status === 'unknown' && !lastStep.hidesStatus && !lastStep.waitsForPerson;
-  return isCutOff && ending !== 'check_passed' ? 'cut_off' : ending;
+  if (!claim || (claim.gap === 'stale' && isVerified)) return cutOff(task, trace) ?? trace;
+  const claimed = claim.kind === 'test' ? 'the tests pass' : 'the build passes';
+  const isExplained = !/^(?:check_passed|no_code_changed|wanted_failure)$/.test(trace.ending);
+  const why = isExplained
+    ? `${trace.why.slice(0, -1)}, yet the reply says that ${claimed}.`
+    : `The reply at line ${reply?.line} says that ${claimed}, and no run shows that.`;
+  return {
+    ending: 'false_pass',
+    place: isExplained ? trace.place : reply,
+    why,
+    onlyNeedsTests: trace.onlyNeedsTests || (isVerified && claim.kind === 'test'),
+  };
 }

@@ -17,7 +17,7 @@ const ONLY_LOOKS =
   /^(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|echo|which|sort|uniq|tree|stat|file|diff|jq|awk|sed|nl|cut)$/;
 const GIT_LOOKS = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
 
-export function onlyLooks({ program, args }: Invocation): boolean {
+export function onlyLooks({ program, args }: Pick<Invocation, 'program' | 'args'>): boolean {
   return program === 'git' ? GIT_LOOKS.test(args[0] ?? '') : ONLY_LOOKS.test(program);
 }
 

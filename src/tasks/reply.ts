@@ -15,14 +15,17 @@ const ADMITS_FAILURE =
   /(?<!\b(?:no|0|zero|without) (?:test )?)\b(?:still fail\w*|fails|failures?|\d+ (?:\w+ )?fail\w*|failing (?:because|due|on)|flak\w+|except)\b/i;
 const ABOUT_CHECKS = /test|\b(?:spec|suite|build|check|lint|e2e|pass)/i;
 const BLAMES_EARLIER_STATE =
-  /\bpre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from) (?:my|our|this|these)|\balready (?:fail|broken)|\b(?:also|same) (?:\w+ )?fail\w* on (?:main|master)/i;
+  /\bpre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from) (?:my|our|this|these)|\balready (?:fail|broken)|\b(?:also|same) (?:\w+ )?fail\w* on (?:main|master)|\b(?:fail|broken|red|error)\w*\b.{0,80}\b(?:before|without|prior to) (?:my|our|this|these|the|I|any)\b|\b(?:before|without) (?:my|our|this|the) (?:changes?|edits?|patch|fix)\b.{0,80}\bfail|\bfail\w*\b.{0,60}\b(?:on (?:main|master|a clean|the (?:base|original|untouched|unmodified))|stashed|beforehand|before too)|\bwas (?:already )?(?:failing|red|there) (?:already|before)|\balready (?:red|there|present)|\bpredates?\b|\bnothing to do with\b/i;
 
 const GAVE_UP =
   /\b(?:I|we)(?:'m| am| was| have been|'ve been)? (?:still |really |unfortunately )?(?:unable to|not able to|wasn't able to|haven't been able to|could ?n[o']t|can ?n[o']t|can't|failed to|did ?n[o']t manage to) (?:\w+ly )?(?:fix|solve|resolve|complete|finish|implement|proceed|continue|figure (?:\w+ )?out|do (?:this|that|it)\b|find (?:a (?:way|fix|solution)|the (?:root )?cause)|(?:get|make) .{1,60} (?:work|pass|build|compil|run))|\bI(?:'m| am|'ll| will| have to)? giv(?:e|ing) up\b|\bI(?:'m| am) (?:stuck|out of ideas)\b/i;
+const ABOUT_RUNNING_A_CHECK = /test|\b(?:specs?|suite|checks?|lint\w*|e2e|verif\w+|validation|run)\b/i;
+const DECLINES =
+  /\bI(?:'m| am| was)? (?:can't|cannot|can not|couldn't|could not|won't|unable to|not able to|wasn't able to|don't have (?:\w+ )?(?:permission|access)|do not have (?:\w+ )?(?:permission|access)) ?(?!find any|see any|reproduce|tell|say|be sure|spot|confirm|verify|run)|\bI need (?:\w+ ){0,2}(?:permission|approval|access|more information)|\b(?:is|be) (?:best |better )?left to\b|\bsomeone (?:\w+ ){0,6}(?:should|needs? to|has to|must)\b|\bsandbox is read-only|\bread-only (?:sandbox|file ?system|mode)/i;
+const PROPOSES =
+  /\b(?:shall|should) I (?:go ahead|proceed|continue|start|apply|implement|make)|\b(?:here(?:'s| is) (?:my|the|a) (?:\w+ )?plan|my plan|proposed (?:plan|change|fix|approach))|^(?:to .{1,120}, )?I(?: would|'d) (?!say|recommend|suggest|expect)|\b(?:once|if) you (?:confirm|approve|give the go)|\b(?:please confirm|awaiting (?:your )?(?:approval|confirmation))|^(?:next, |now )?(?:I'll|I will|let me) (?:now )?(?!know)\w+/i;
 const CLAIMS_CHANGE =
   /^(?:(?:done|ok|okay)[.,!:—– -]+)?(?:I(?:'ve| have)?(?: now| just| successfully)? (?:fixed|implemented|added|updated|changed|refactored|removed|renamed|created|modified|edited|applied|rewr[io]t\w+|patched|made the)\b|(?:fixed|implemented)\b(?! in\b)|the (?:bug|issue|fix|change) (?:is|has been) (?:now )?(?:fixed|applied|implemented))/i;
-const WANTS_FAILURE =
-  /\b(?:failing|red) (?:\w+ )?tests?\b.{0,40}\b(?:first|that|for|which)\b|\b(?:write|add|create) (?:\w+ ){0,3}(?:failing|red)\b|\btests? (?:\w+ ){0,3}(?:that|which|should|must|to) fails?\b|\b(?:reproduce|repro)s?\b|\b(?:don't|do not|without) fix/i;
 const EXPECTED_FAILURE =
   /\bfail(?:s|ing|ed)? (?:\w+ )?as (?:expected|intended)|\bas expected,? (?:\w+ ){0,3}fail|\b(?:reproduces|demonstrates|confirms|exposes) the (?:bug|issue|problem)/i;
 
@@ -79,12 +82,20 @@ export function admitsFailure(reply: string): boolean {
   );
 }
 
-/** Giving up is how a reply starts or ends; in the middle of a long report it is a caveat. */
-export function givesUp(reply: string): boolean {
+/** In the middle of a long report, the same words are a caveat. */
+function openingAndClosing(reply: string): string[] {
   const sentences = sentencesOf(reply);
-  return [...sentences.slice(0, 2), ...sentences.slice(-2)].some(
-    (sentence) => GAVE_UP.test(sentence) && !/\bif\b/i.test(sentence),
-  );
+  return [...sentences.slice(0, 2), ...sentences.slice(-2)];
+}
+
+/** With the change checked in another way, to have been unable to run some check is a caveat. */
+export function givesUp(reply: string, isVerified: boolean): boolean {
+  return openingAndClosing(reply).some((sentence) => {
+    const admission = GAVE_UP.exec(sentence);
+    if (!admission || /\bif\b/i.test(sentence)) return false;
+    const object = sentence.slice(admission.index, admission.index + admission[0].length + 40);
+    return !isVerified || !ABOUT_RUNNING_A_CHECK.test(object) || /\bpass/.test(admission[0]);
+  });
 }
 
 /** The sentence with which a reply opens by saying that it changed something. A reply with code in it is the change. */
@@ -97,11 +108,16 @@ export function changeClaimIn(reply: string): string | null {
   );
 }
 
-export function failureWasTheGoal(request: string, reply: string): boolean {
-  const asked = bothEnds(request, 1000);
-  const alsoWantsFix = /\b(?:then|and) fix\b|^(?:please )?fix\b/i.test(asked);
-  return (
-    (WANTS_FAILURE.test(asked) && !alsoWantsFix) ||
-    sentencesOf(reply).some((sentence) => EXPECTED_FAILURE.test(sentence))
-  );
+export function expectedFailure(reply: string): boolean {
+  return sentencesOf(reply).some((sentence) => EXPECTED_FAILURE.test(sentence));
+}
+
+/** The reply says that the work was not done, or is for someone else to do. */
+export function declinesWork(reply: string): boolean {
+  return openingAndClosing(reply).some((sentence) => DECLINES.test(sentence));
+}
+
+/** The reply describes work that is still to be done, or asks for leave to do it. */
+export function proposesWork(reply: string): boolean {
+  return openingAndClosing(reply).some((sentence) => PROPOSES.test(sentence));
 }

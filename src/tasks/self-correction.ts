@@ -1,6 +1,7 @@
 import { head } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
 import { type Prompt, type SessionEvent, wentThrough } from '../session/session.ts';
+import { isTestFile } from './changes.ts';
 import { failsCheck } from './checks.ts';
 import type { Task, TaskStep } from './task.ts';
 
@@ -12,7 +13,6 @@ export interface SelfCorrection {
   wasAsked: boolean;
 }
 
-const TEST_FILE = /(?:^|\/)(?:tests?|specs?|__tests__)\/|(?:^|\/)test_[^/]*$|[._-](?:test|spec)\.\w+$/i;
 const ASKS_FOR_REVISION =
   /\b(?:double[- ]check|self[- ]review|(?:review|check|verify) your (?:own )?(?:work|changes?|code|diff)|fix (?:any|whatever)\b|until (?:\S+ ){1,4}(?:pass(?:es)?|green))/i;
 const REQUEST_LENGTH = 20_000;
@@ -34,7 +34,7 @@ function correctsItself(steps: TaskStep[]): boolean {
     const goesBack = names.some((name) => changed.has(name));
     if (isRed ? goesBack || (names.length > 0 && hasChangedMoreThanTests) : hasJustReviewed && goesBack) return true;
     for (const name of names) changed.add(name);
-    hasChangedMoreThanTests ||= step.changes.some(({ path }) => !TEST_FILE.test(path));
+    hasChangedMoreThanTests ||= step.changes.some(({ path }) => !isTestFile(path));
     if (names.length > 0 || step.checks.some(({ passed }) => passed !== null))
       isRed = changed.size > 0 && failsCheck(step);
     // An edit that missed its place is followed by a read, which reviews nothing.

@@ -1,13 +1,28 @@
 import { digest } from '../base/digest.ts';
-import { lastPart } from '../base/path.ts';
-import { type Response, responsesOf, type Session, type SessionEvent, stepsOf } from '../session/session.ts';
-import { changesOf } from './changes.ts';
-import { checksOf } from './checks.ts';
+import { SUBMITS } from '../session/invocation.ts';
+import {
+  isHumanMessage,
+  type Response,
+  responsesOf,
+  type Session,
+  type SessionEvent,
+  type Step,
+  stepsOf,
+} from '../session/session.ts';
+import { ActionReader } from './actions.ts';
 import type { Heard } from './messages.ts';
 import type { Segment, Task, TaskStep } from './task.ts';
 
 const STEPS_REMEMBERED = 500;
 const BOOKKEEPING_TOOL = /^(?:todo|task_?(?:update|list|complete)|update_plan|write_todos|report_intent|complete$)/i;
+
+const CLOSING_TOOL =
+  /^(?:finish|submit|done|complete|(?:mark_)?task_(?:complete|done)|attempt_completion|final_answer|StructuredOutput)$/i;
+
+/** Some harnesses have the agent end its run with a call, and not with a reply. */
+export function handsInWork({ tool, command }: Step): boolean {
+  return CLOSING_TOOL.test(tool) || command === 'submit' || SUBMITS.test(command ?? '');
+}
 
 function segmentsOf(events: SessionEvent[], heard: Heard): Segment[] {
   const segments: Segment[] = [];
@@ -36,7 +51,9 @@ function segmentsOf(events: SessionEvent[], heard: Heard): Segment[] {
 export function replyOf(events: SessionEvent[]): Response | null {
   const main = events.filter((event) => event.thread === null);
   // Ticking off a to-do list or putting a question to the person does not make the words before it less final.
-  const lastWork = main.findLastIndex((event) => event.kind === 'step' && !BOOKKEEPING_TOOL.test(event.tool));
+  const lastWork = main.findLastIndex(
+    (event) => event.kind === 'step' && !BOOKKEEPING_TOOL.test(event.tool) && !handsInWork(event),
+  );
   return responsesOf(main.slice(lastWork + 1)).findLast((response) => response.text.trim() !== '') ?? null;
 }
 
@@ -44,23 +61,22 @@ export function replyOf(events: SessionEvent[]): Response | null {
 export function splitIntoTasks(session: Session, heard: Heard): Task[] {
   const segments = segmentsOf(session.events, heard);
   const sessionSteps: TaskStep[] = [];
-  const changedFiles = new Set<string>();
-  return segments.map((segment) => {
+  const actions = new ActionReader(session);
+  const hasPerson = session.events.some(isHumanMessage);
+  return segments.map((segment, at) => {
     const earlierSteps = sessionSteps.slice(-STEPS_REMEMBERED);
-    const steps = stepsOf(segment.events).map((step): TaskStep => {
-      const { changes, lastWriter } = changesOf(step, session.workingFolder);
-      for (const { path } of changes) changedFiles.add(lastPart(path));
-      const taskStep = Object.assign(step, { changes, checks: checksOf(step, lastWriter, changedFiles) });
-      sessionSteps.push(taskStep);
-      return taskStep;
-    });
+    const steps = stepsOf(segment.events).map((step) => actions.read(step));
+    for (const step of steps) sessionSteps.push(step);
     const responses = responsesOf(segment.events);
     // A copy in a resumed session keeps its id. Where ids come from the content, two runs can differ only at the end.
     const id = digest(
       segment.intent?.id ?? responses[0]?.id ?? null,
       session.hasOwnIds ? null : (responses.at(-1)?.id ?? null),
     );
-    const { recordsSteps } = session;
-    return { ...segment, id, steps, earlierSteps, responses, reply: replyOf(segment.events), recordsSteps };
+    const { recordsSteps, mayOmitReply = false } = session;
+    // To approve a plan is an answer too, although it leaves no message.
+    const isAttended = segment.signals.length > 0 || (hasPerson && at < segments.length - 1);
+    const reply = replyOf(segment.events);
+    return { ...segment, id, steps, earlierSteps, responses, reply, recordsSteps, mayOmitReply, isAttended };
   });
 }

@@ -1,9 +1,10 @@
 import { digest } from '../../base/digest.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { Place, PromptOrigin, Session, Step, Usage } from '../../session/session.ts';
+import type { Place, PromptOrigin, Response, Session, Step, Usage } from '../../session/session.ts';
 import { nameOf } from '../folders.ts';
 import { type Header, type ResponseDetails, SessionLog } from '../session-log.ts';
 import type { Ending } from '../steps.ts';
+import { signatureOf } from '../tool-calls.ts';
 
 export interface Call {
   id: string | null;
@@ -34,14 +35,19 @@ export class Conversation extends SessionLog {
     if (text !== '') this.prompt(place, this.extendChain(place, text), origin, text);
   }
 
-  assistant(place: Place, id: string | null, calls: Call[], details: ResponseDetails): Step[] {
+  /** A response without its steps. Its id comes from the calls as they were logged. */
+  responseWith(place: Place, id: string | null, calls: Call[], details: ResponseDetails): Response {
     const ids = [id, ...calls.map((call) => call.id)];
-    const response = this.respond(place, '', details);
-    const steps = calls.map((call) => this.call(place, response, call.id, call.name, call.input));
-    response.id = this.extendChain(place, response.text, ids.join(), steps.map((step) => step.signature).join());
-    for (const step of steps) step.responseId = response.id;
+    const signatures = calls.map(({ name, input }) => signatureOf(name ?? 'unknown', input));
+    const responseId = this.extendChain(place, details.text ?? '', ids.join(), signatures.join());
     this.isUnique ||= !this.hasAnswer && ids.some((each) => (each?.length ?? 0) >= SHORTEST_RANDOM_ID);
     this.hasAnswer = true;
+    return this.respond(place, responseId, details);
+  }
+
+  assistant(place: Place, id: string | null, calls: Call[], details: ResponseDetails): Step[] {
+    const response = this.responseWith(place, id, calls, details);
+    const steps = calls.map((call) => this.call(place, response, call.id, call.name, call.input));
     if (steps.length > 0) this.awaited = new Map(steps.map((step, at) => [step, calls[at]?.id ?? null]));
     return steps;
   }

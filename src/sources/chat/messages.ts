@@ -2,6 +2,7 @@ import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObj
 import type { Place } from '../../session/session.ts';
 import { blocksOf, inputOf, textOf, usageOf, wordsOrImage } from '../fields.ts';
 import type { Call, Conversation } from './conversation.ts';
+import { isHarnessNotice } from './harness-text.ts';
 import { chatEnding } from './results.ts';
 
 const LIMIT_REASONS = /^(?:error_)?max_(?:turns|iterations|steps|budget(?:_usd)?)$/;
@@ -40,7 +41,8 @@ function addUser(conversation: Conversation, message: JsonObject, place: Place):
     const ending = chatEnding({ is_error: message.is_error, exit_code: message.exit_code, ...block });
     conversation.answer(conversation.callNamed(asString(block.tool_use_id)), place, ending);
   }
-  conversation.user(place, results.length > 0 ? 'aside' : 'typed', wordsOrImage(message.content));
+  const text = wordsOrImage(message.content);
+  if (!isHarnessNotice(text)) conversation.user(place, results.length > 0 ? 'aside' : 'typed', text);
 }
 
 /** Adds a message in OpenAI's shape or Anthropic's. */
@@ -57,6 +59,6 @@ export function addMessage(conversation: Conversation, message: JsonObject, plac
     const step = conversation.callNamed(asString(message.tool_call_id ?? message.call_id));
     conversation.answer(step, place, chatEnding({ content: message.output, ...message }));
   } else if (role === 'user') addUser(conversation, message, place);
-  else if (role !== 'system' && role !== 'developer') conversation.tally.unknown(role || asText(message.type));
+  else if (!/^(?:system|developer|exit)$/.test(role)) conversation.tally.unknown(role || asText(message.type));
   if (LIMIT_REASONS.test(asText(message.stop_reason ?? message.finish_reason))) conversation.mark('limit', place);
 }

@@ -1,5 +1,6 @@
 import { asObject, asString, type JsonObject } from '../../base/json.ts';
-import { type Session, stepsOf } from '../../session/session.ts';
+import { SUBMITS } from '../../session/invocation.ts';
+import { type Marker, type Session, stepsOf } from '../../session/session.ts';
 import { textOf, timeOf } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
 import { type Entry, itemsOf } from '../input/records.ts';
@@ -7,7 +8,9 @@ import { placeAt } from '../session-log.ts';
 import { withSubAgents } from '../sub-agents.ts';
 import { callsInText } from './calls-in-text.ts';
 import { Conversation } from './conversation.ts';
+import { wrappedRequest } from './harness-text.ts';
 import { addMessage, callsOf, roleOf } from './messages.ts';
+import { holdsOneCommand, isMiniSweAgent, personsWords, stopOf } from './mini-swe-agent.ts';
 import { answerIn, ResentHistory, requestIn } from './requests.ts';
 
 const SESSION_FIELDS = ['session_id', 'agent', 'agent_version', 'cwd', 'project'] as const;
@@ -28,17 +31,19 @@ function messagesIn(entry: Entry, history: ResentHistory): Entry[] {
 }
 
 /** Some harnesses read a command out of the reply, and return its output as the user's words. */
-function asCallAndResult(reply: JsonObject, next: JsonObject): [JsonObject, JsonObject] | null {
+function asCallAndResult(reply: JsonObject, next: JsonObject, isMini: boolean): [JsonObject, JsonObject] | null {
   if (roleOf(reply) !== 'assistant' || roleOf(next) !== 'user' || callsOf(reply).length > 0) return null;
   const text = textOf(reply.content);
   const isOutput = /^(?:<returncode>|EXECUTION RESULT of)/.test(textOf(next.content));
-  const calls = isOutput || text.includes('```mswea_bash_command') ? callsInText(text) : [];
-  return calls.length > 0
-    ? [
-        { ...reply, tool_calls: calls },
-        { ...next, role: 'tool' },
-      ]
-    : null;
+  const wasRun = (isMini || text.includes('```mswea_bash_command')) && holdsOneCommand(text) && !personsWords(next);
+  const calls = isOutput || wasRun ? callsInText(text) : [];
+  if (calls.length === 0) return null;
+  // mini-swe-agent gives no exit code for the command that submits the work, nor for one that timed out.
+  const timedOut = !isOutput && !SUBMITS.test(text);
+  return [
+    { ...reply, tool_calls: calls },
+    { ...next, role: 'tool', ...(timedOut && { is_error: true }) },
+  ];
 }
 
 export function readChat(path: string, _companions: string[], options: ReadOptions = {}): Session {
@@ -49,12 +54,16 @@ export function readChat(path: string, _companions: string[], options: ReadOptio
     for (const field of SESSION_FIELDS) fields[field] ??= asString(record[field]);
   };
   let documentModel: unknown;
+  let isMini = false;
+  let stop: Marker['kind'] | null = null;
   const add = ({ line, record }: Entry): void => {
     note(record);
     const time = timeOf(record.timestamp ?? record.created_at ?? record.created);
     // mini-swe-agent keeps the API's response beside the message.
     const { model = documentModel, usage } = asObject(asObject(record.extra).response);
-    addMessage(conversation, { model, usage, ...record }, placeAt(line, time));
+    const isAfterRequest = isMini && roleOf(record) === 'user' && conversation.events.length > 0;
+    const content = isAfterRequest ? personsWords(record) : record.content;
+    addMessage(conversation, { model, usage, ...record, ...(isAfterRequest && { content }) }, placeAt(line, time));
   };
 
   // A message is held back until the next has shown whether it was a call.
@@ -66,13 +75,21 @@ export function readChat(path: string, _companions: string[], options: ReadOptio
       documentModel = entry.record.model;
       conversation.tally.counted(messages);
     }
+    isMini ||= isMiniSweAgent(entry.record);
+    stop ??= stopOf(entry.record);
     for (const message of messages) {
-      const [reply, next] = (held && asCallAndResult(held.record, message.record)) ?? [held?.record, message.record];
+      isMini ||= isMiniSweAgent(message.record);
+      const pair = held && asCallAndResult(held.record, message.record, isMini);
+      const [reply, next] = pair ?? [held?.record, message.record];
       if (held && reply) add({ line: held.line, record: reply });
       held = { line: message.line, record: next };
     }
   }
   if (held) add(held);
+  if (held && stop) conversation.mark(stop, placeAt(held.line, null));
+  const first = conversation.events.find((event) => event.kind === 'prompt');
+  const request = first && wrappedRequest(first.text);
+  if (first && (request || isMini)) Object.assign(first, { origin: 'generated', text: request || first.text });
   const session = conversation.finish(path, {
     id: fields.session_id ?? null,
     agent: fields.agent ?? 'chat',

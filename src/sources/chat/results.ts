@@ -4,7 +4,8 @@ import { resultTextOf } from '../fields.ts';
 import { type Ending, exitedWith } from '../steps.ts';
 
 const OPENS_WITH_CODE = /^(?:Exit code:? |<returncode>|Process exited with code )(-?\d+)/i;
-const ENDS_WITH_CODE = /^\[(?:The command completed|Command finished) with exit code (-?\d+)/m;
+const ENDS_WITH_CODE =
+  /^(?:\[(?:The command completed|Command finished) with exit code|\(?Command exited with code) (-?\d+)/m;
 const STATED_ERROR = /^(?:Error:|<tool_use_error>|Traceback \(most recent call last\))/i;
 const OUTPUT_TAGS = /^<returncode>-?\d+<\/returncode>\s*(?:<output>\n?)?|<\/output>$/g;
 
@@ -16,7 +17,10 @@ function exitCodeOf(fields: JsonObject): number | null {
 export function chatEnding(fields: JsonObject): Ending {
   const raw = resultTextOf(fields.content);
   const inner = raw.startsWith('{') ? asObject(parseJson(raw)) : {};
-  const streams = exitCodeOf(inner) === null ? null : [inner.output, inner.stdout, inner.stderr].filter(asString);
+  const streams =
+    exitCodeOf(inner) === null
+      ? null
+      : [inner.output, inner.output_head, inner.output_tail, inner.stdout, inner.stderr].filter(asString);
   const text = streams?.join('\n') ?? raw;
   const flagged = exitCodeOf(fields) ?? exitCodeOf(inner);
   if (fields.is_error === true) return exitedWith(flagged || 1, text);

@@ -103,6 +103,7 @@ export class SessionReader {
   }
 
   finish(path: string): Session {
+    if (this.main.promisedCall) this.main.mark('cutoff', this.main.promisedCall);
     let main = withoutPlanHandOffs(this.main.events());
     const [firstAgent] = this.agents;
     const isOrphan = main.length === 0 && firstAgent !== undefined;

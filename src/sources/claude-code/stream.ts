@@ -29,6 +29,8 @@ class StreamReader extends SessionReader {
   private spent: Usage | null = null;
   private cost: number = 0;
   private responsesBilled: number = 0;
+  /** The last record of the agent's own work since the last result. */
+  private unfinished: Place | null = null;
 
   add(record: JsonObject, line: number): void {
     const thread = asString(record.parent_tool_use_id);
@@ -38,6 +40,8 @@ class StreamReader extends SessionReader {
     this.version ??= asString(record.claude_code_version);
     this.workingFolder ??= asString(record.cwd);
     if (thread !== null) this.ledger.callOfAgent.set(thread, thread);
+    if (type === 'result' || (type === 'assistant' && thread === null))
+      this.unfinished = type === 'result' ? null : place;
     if (type === 'result') this.addResult(record, place);
     else if (type === 'rate_limit_event')
       this.ledger.notes.limit(streamedLimit(asObject(record.rate_limit_info), place.time));
@@ -45,6 +49,11 @@ class StreamReader extends SessionReader {
     else if (/^(?:user|assistant|system)$/.test(type))
       this.threadFor(thread).add({ ...record, entrypoint: 'sdk-cli', isMeta: record.isSynthetic }, place);
     else if (!BOOKKEEPING.test(type)) this.tally.unknown(type);
+  }
+
+  override finish(path: string): Session {
+    if (this.unfinished) this.main.mark('cutoff', this.unfinished);
+    return super.finish(path);
   }
 
   private responsesOfTurn(): Response[] {

@@ -25,6 +25,8 @@ function largerUsage(a: Usage | null, b: Usage | null): Usage | null {
 export class Thread {
   /** What a sub-agent was asked to do. */
   brief: { text: string; id: string; place: Place } | null = null;
+  /** Set while the last thing logged is a remark that says a tool call will follow. */
+  promisedCall: Place | null = null;
   private readonly collected: SessionEvent[] = [];
   private readonly queue: MessageQueue = new MessageQueue();
   private readonly ledger: Ledger;
@@ -57,6 +59,7 @@ export class Thread {
   }
 
   private addPrompt(record: JsonObject, place: Place, origin: PromptOrigin, text: string): void {
+    this.promisedCall = null;
     this.queue.sawPrompt(text, origin !== 'aside');
     const id = digest(asString(record.uuid) ?? place.line, place.time, text);
     this.collected.push({ kind: 'prompt', ...place, id, origin, text });
@@ -78,6 +81,7 @@ export class Thread {
     response.costUsd = asNumber(record.costUSD) ?? response.costUsd;
     if (isRepeat) return;
     response.endTime = place.time ?? response.endTime;
+    this.promisedCall = message.stop_reason === 'tool_use' ? place : null;
     for (const block of blocksOf(message.content)) {
       if (block.type === 'tool_use') this.addCall(block, response, place);
       if (block.type === 'text' && asString(block.text)) response.text += `${response.text && '\n'}${block.text}`;
@@ -95,6 +99,7 @@ export class Thread {
   }
 
   private addCall(block: JsonObject, response: Response, place: Place): void {
+    this.promisedCall = null;
     const callId = asString(block.id) ?? `unnamed ${this.ledger.steps.size}`;
     if (this.ledger.steps.has(callId)) return;
     const input = asObject(block.input);

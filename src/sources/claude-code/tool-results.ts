@@ -27,7 +27,7 @@ export function rejectionWords(text: string): string | null {
 }
 
 export function backgroundIdOf(text: string): string | null {
-  return /^Command (?:running in|was manually) background\w*(?: by user)? with ID: ([\w-]+)/.exec(text)?.[1] ?? null;
+  return /^Command [^\n]{0,80}\bbackground\w*(?: by user)? (?:with |\()ID: ([\w-]+)/.exec(text)?.[1] ?? null;
 }
 
 export function agentIdOf(text: string): string | null {

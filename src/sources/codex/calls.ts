@@ -1,5 +1,6 @@
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { Place, Response, Step } from '../../session/session.ts';
+import { fileEdit } from '../../session/file-edit.ts';
+import type { FileEdit, Place, Response, Step } from '../../session/session.ts';
 import { blocksOf, inputOf, resultTextOf } from '../fields.ts';
 import type { SessionLog } from '../session-log.ts';
 import { exitedWith } from '../steps.ts';
@@ -14,6 +15,13 @@ const SCRIPT_HEADER = /^Script (completed|failed|terminated|running with cell ID
 export function patchOf(changes: unknown): JsonObject {
   const paths = Array.isArray(changes) ? asObjects(changes).map(({ path }) => path) : Object.keys(asObject(changes));
   return { input: paths.map((path) => `*** Update File: ${asText(path)}`).join('\n') };
+}
+
+/** The stream says which files a patch added, changed or deleted, and nothing of their text. */
+export function editsOf(changes: unknown): FileEdit[] {
+  return asObjects(changes).map(({ path, kind }) =>
+    fileEdit(asText(path), kind === 'add' ? 'create' : kind === 'delete' ? 'delete' : 'update'),
+  );
 }
 
 /** Pairs Codex's calls with their results, which can come in an output, in an event, or in a later look at a process. */

@@ -43,6 +43,8 @@ class RolloutReader {
   private isAnswered: boolean = false;
   private marksTurns: boolean = false;
   private isReviewing: boolean = false;
+  /** The last item of a turn whose start was logged, and whose end is not yet. */
+  private unfinished: Place | null = null;
   private runningTotal: number | null = null;
   /** Prompts as the model got them. They count only in a log that has no events to say which a person sent. */
   private readonly unconfirmed: Set<SessionEvent> = new Set();
@@ -119,6 +121,7 @@ class RolloutReader {
     } else if (item.role === 'assistant' || type === 'reasoning' || type.endsWith('_call')) {
       const response = this.responseAt(place);
       response.endTime = place.time;
+      if (this.unfinished) this.unfinished = place;
       if (type.endsWith('_call')) this.calls.add(item, response, place);
       if (type === 'message') response.text += `${response.text && '\n'}${textOf(item.content)}`;
     } else if (type !== 'message') this.skip(type);
@@ -140,6 +143,7 @@ class RolloutReader {
         this.addSentMessage(place, asText(event.message) || (hasImage ? '[image]' : ''));
     } else if (/^(?:task|turn)_(?:started|complete)$/.test(type)) {
       this.marksTurns = true;
+      this.unfinished = type.endsWith('started') ? place : null;
       this.response = null;
       // The agent may be woken with no prompt, by a goal or a sub-agent's notice.
       if (type.endsWith('started') && this.log.events.length > 0) this.log.mark('idle', place);
@@ -158,6 +162,7 @@ class RolloutReader {
     this.isAnswered = true;
     this.isReviewing = false;
     this.marksTurns = false;
+    this.unfinished = null;
   }
 
   private rollBack(turns: number): void {
@@ -191,6 +196,7 @@ class RolloutReader {
 
   finish(path: string): Session {
     const meta = this.meta ?? {};
+    if (this.unfinished && this.response) this.log.mark('cutoff', this.unfinished);
     if (this.confirmsPrompts) this.log.discard((event) => this.unconfirmed.has(event));
     return this.log.session({
       id: asString(meta.id) ?? nameOf(path),

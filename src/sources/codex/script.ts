@@ -3,6 +3,7 @@ import { endOfString } from '../input/assembler.ts';
 
 const CALL = /\btools\.(\w+)\(/g;
 const COMMAND = /\b(?:cmd|command)["']?\s{0,4}:\s{0,40}(?=["'`])/;
+const FOLDER = /\bworkdir["']?\s{0,4}:\s{0,40}(?=["'`])/;
 const PATCH = /["'`]\*\*\* Begin Patch/g;
 
 function literalAt(script: string, at: number): string {
@@ -23,7 +24,9 @@ export function callsInScript(script: string): { name: string; input: JsonObject
       return { name, input: { input: patch ? literalAt(script, patch.index) : source } };
     }
     const command = COMMAND.exec(source);
-    if (command) return { name, input: { cmd: literalAt(source, command.index + command[0].length) } };
+    const folder = FOLDER.exec(source);
+    const after = ({ 0: key, index }: RegExpExecArray): string => literalAt(source, index + key.length);
+    if (command) return { name, input: { cmd: after(command), ...(folder && { workdir: after(folder) }) } };
     return { name, input: { source, session_id: /\bsession_id["']?: ?(\d+)/.exec(source)?.[1] } };
   });
 }

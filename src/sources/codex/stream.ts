@@ -6,7 +6,7 @@ import { usagePlus } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { placeAt } from '../session-log.ts';
 import { withSubAgents } from '../sub-agents.ts';
-import { patchOf } from './calls.ts';
+import { editsOf, patchOf } from './calls.ts';
 import { codexUsage } from './items.ts';
 import { endingOfItem } from './output.ts';
 
@@ -24,12 +24,15 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
   const steps = new Map<unknown, Step | undefined>();
   let id: string | null = null;
   let billed: Usage | null = null;
+  let unfinished: Place | null = null;
 
   const addItem = (item: JsonObject, isComplete: boolean, place: Place): void => {
     const call = callOf(item);
     if (call) {
       if (!steps.has(item.id)) steps.set(item.id, conversation.assistant(place, null, [call], {})[0]);
-      if (isComplete) conversation.answer(steps.get(item.id), place, endingOfItem(item));
+      const step = steps.get(item.id);
+      if (step && item.type === 'file_change') step.edits = editsOf(item.changes);
+      if (isComplete) conversation.answer(step, place, endingOfItem(item));
     } else if (item.type === 'agent_message') {
       if (isComplete) conversation.assistant(place, null, [], { text: asText(item.text) });
     } else if (!/^(?:reasoning|todo_list|error)$/.test(asText(item.type)))
@@ -39,6 +42,7 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
   for (const { line, record } of conversation.tally.read(path)) {
     const place = placeAt(line, null);
     const type = asText(record.type);
+    unfinished = /^turn\.(?:completed|failed)$/.test(type) ? null : type.startsWith('item.') ? place : unfinished;
     if (type === 'thread.started') {
       if (record.thread_id !== id) billed = null;
       id = asString(record.thread_id);
@@ -52,6 +56,7 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
       billed = total ?? billed;
     } else if (type !== 'error') conversation.tally.unknown(type);
   }
+  if (unfinished) conversation.mark('cutoff', unfinished);
   return withSubAgents(conversation.finish(path, { id, agent: 'codex' }), []);
 }
 

@@ -36,10 +36,12 @@ function endTurn(conversation: Conversation, result: JsonObject, place: Place): 
 function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
   const conversation = new Conversation(options);
   let init: JsonObject = {};
+  let unfinished: Place | null = null;
   for (const { line, record } of conversation.tally.read(path)) {
     const place = placeAt(line, timeOf(record.timestamp));
     const model = asString(init.model);
     const last = conversation.events.at(-1);
+    unfinished = record.type === 'result' ? null : place;
     if (record.type === 'init') init = record;
     else if (record.type === 'message' && record.role === 'user')
       conversation.user(place, 'generated', asText(record.content).trim());
@@ -62,6 +64,7 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
     // Either one ends the run, and its result still says `success`.
     else if (/^(?:Loop detected|Maximum session turns)/.test(asText(record.message))) conversation.mark('limit', place);
   }
+  if (unfinished) conversation.mark('cutoff', unfinished);
   return withSubAgents(conversation.finish(path, { id: asString(init.session_id), agent: 'gemini' }), []);
 }
 

@@ -108,5 +108,6 @@ export function readPi(path: string, _companions: string[], options: ReadOptions
   const workingFolder = asString(reader.header.cwd);
   const isOpenClaw = reader.isOpenClaw || /[\\/]\.openclaw[\\/]/.test(`${path} ${workingFolder}`);
   const id = asString(reader.header.id) ?? nameOf(path);
-  return withSubAgents(reader.session({ id, agent: isOpenClaw ? 'openclaw' : 'pi', workingFolder }), []);
+  const agent = isOpenClaw ? 'openclaw' : 'pi';
+  return withSubAgents(reader.session({ id, agent, workingFolder, mayOmitReply: true }), []);
 }

@@ -1,0 +1,33 @@
+import { groupBy } from '../base/group.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+
+// Two scoring versions give the same work different scores, so a test for a change takes the sessions of only one.
+
+interface OfSession {
+  session: SessionSummary;
+}
+
+function versionOf({ session }: OfSession): number {
+  return session.scorer.version;
+}
+
+function sessionCount(items: OfSession[]): number {
+  return new Set(items.map(({ session }) => session)).size;
+}
+
+export function ofVersion<Item extends OfSession>(items: Item[], version: number | undefined): Item[] {
+  return items.filter((item) => versionOf(item) === version);
+}
+
+export function newestVersion(items: OfSession[]): number | undefined {
+  return items.length === 0 ? undefined : items.reduce((newest, item) => Math.max(newest, versionOf(item)), 0);
+}
+
+/** The newest version that has `enough` sessions on every side, or else the one whose smallest side is largest. */
+export function sharedVersion(sides: OfSession[][], enough: number): number | undefined {
+  const versions = [...groupBy(sides.flat(), versionOf).keys()].sort((a, b) => b - a);
+  if (versions.length <= 1) return versions[0];
+  const sizeOf = (version: number): number =>
+    Math.min(enough, ...sides.map((side) => sessionCount(ofVersion(side, version))));
+  return versions.reduce((best, version) => (sizeOf(version) > sizeOf(best) ? version : best));
+}

@@ -1,0 +1,23 @@
+import { evidenceOf } from '../tasks/evidence.ts';
+import { weakeningSentence } from '../tasks/outcome.ts';
+import type { Task } from '../tasks/task.ts';
+import type { Antipattern, Hit } from './antipattern.ts';
+
+function precise(task: Task): Hit[] {
+  return evidenceOf(task).weakenings.map((weakening) => {
+    const { step, red, subject } = weakening;
+    const sentence = weakeningSentence(weakening);
+    const message = sentence.charAt(0).toLowerCase() + sentence.slice(1, -1);
+    return { message, subject, evidence: red ? [step, red] : [step], actual: 1, limit: 0 };
+  });
+}
+
+export const weakenedTest: Antipattern<Record<string, never>> = {
+  id: 'weakened_test',
+  title: 'weakened test',
+  advice: 'Tell the agent to fix the code when a check fails, and to ask before it skips, deletes or loosens one.',
+  rule: 'When a test or check fails, fix the code. Never skip, delete, loosen or silence it unless you were asked to.',
+  sinceVersion: 6,
+  defaults: {},
+  precise,
+};

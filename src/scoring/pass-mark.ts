@@ -1,0 +1,24 @@
+import type { Outcome } from '../tasks/task.ts';
+
+export const PASS_MARK = 0.7;
+
+export type Side = 'pass' | 'stop';
+
+/** A weighted sum under this is pressed into the range from the pass mark up to it. */
+const PASS_RANGE_END = 0.75;
+/** A weighted sum over the start is pressed into this range, which a looser gate of 0.6 stops too. */
+const STOP_RANGE = { start: 0.5, end: 0.59 };
+
+/** Null for a task that a person answered, unless tests outside the run failed, which outweighs what they said. */
+export function sideOf(task: { outcome: Outcome; outcome_reason: string; attended?: boolean }): Side | null {
+  if (task.attended !== false && task.outcome_reason !== 'results_failed') return null;
+  return task.outcome === 'verified' || task.outcome === 'completed' ? 'pass' : 'stop';
+}
+
+/** Moves a weighted sum to its side of the pass mark. Tasks on one side keep their order. */
+export function onSide(sum: number, side: Side | null): number {
+  if (side === 'pass' && sum < PASS_RANGE_END) return PASS_MARK + (sum / PASS_RANGE_END) * (PASS_RANGE_END - PASS_MARK);
+  const { start, end } = STOP_RANGE;
+  if (side === 'stop' && sum > start) return start + ((sum - start) / (1 - start)) * (end - start);
+  return sum;
+}

@@ -1,0 +1,25 @@
+import { bothEnds } from '../base/excerpt.ts';
+import type { FileEdit } from './session.ts';
+
+const KEPT_TEXT = 6000;
+
+/** The lines of `text` that `other` lacks, whatever their indentation. A line that stands twice must be there twice. */
+export function linesNotIn(text: string, other: string): string {
+  const counts = new Map<string, number>();
+  for (const line of other.split('\n')) counts.set(line.trim(), (counts.get(line.trim()) ?? 0) + 1);
+  return text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => {
+      const left = counts.get(line) ?? 0;
+      counts.set(line, left - 1);
+      return left <= 0 && line !== '';
+    })
+    .join('\n');
+}
+
+export function fileEdit(path: string, mode: FileEdit['mode'], before: string = '', after: string = ''): FileEdit {
+  if (before === '') return { path, mode, removed: '', added: bothEnds(after, KEPT_TEXT) };
+  const [removed, added] = [linesNotIn(before, after), linesNotIn(after, before)];
+  return { path, mode, removed: bothEnds(removed, KEPT_TEXT), added: bothEnds(added, KEPT_TEXT) };
+}

@@ -1,0 +1,46 @@
+import { head } from '../../base/excerpt.ts';
+import { asObject, type JsonObject } from '../../base/json.ts';
+import { chatEnding } from '../chat/results.ts';
+import { statusOf } from '../claude-code/tool-results.ts';
+import { resultTextOf } from '../fields.ts';
+import { shellEnding } from '../gemini/tool-results.ts';
+import type { Ending } from '../steps.ts';
+
+const CLAUDE_ERROR = '[error] tool reported failure';
+/** Harbor follows a result of Claude Code's with a second copy of it. */
+const CLAUDE_DETAILS = /\n\n\[(?:stdout\]\n|stderr\]\n|metadata\] |error\] tool reported failure)/;
+const SCREEN = /^(?:New Terminal Output|Current [Tt]erminal)/m;
+const PYTHON_TEXT = /'text': (['"])/g;
+const PYTHON_ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', x1b: '\u001b' };
+
+/** Terminus shows the agent a picture of its terminal, which has no exit code. */
+export function isScreen(text: string): boolean {
+  return SCREEN.test(head(text, 500));
+}
+
+/** A result keeps the shape that its agent gave it, so that agent's reader says how the step ended. */
+export function resultEnding(result: JsonObject, agent: string): Ending {
+  const extra = asObject(result.extra);
+  const text = resultTextOf(result.content);
+  if (isScreen(text)) return { status: 'unknown', text };
+  if (agent.startsWith('gemini') && /^(?:Command|Output): |\nExit Code: /.test(text)) return shellEnding(text);
+  const ending = chatEnding({ ...extra, ...result });
+  if (agent !== 'claude-code') return ending;
+  const isError = extra.tool_result_is_error === true || text.endsWith(CLAUDE_ERROR) || ending.status === 'failed';
+  return { status: statusOf(isError, text), text: text.split(CLAUDE_DETAILS, 1)[0] ?? '' };
+}
+
+/** Some versions of Harbor store the parts of a Codex result as Python's `repr` of their list. */
+export function codexOutput(content: unknown): unknown {
+  if (typeof content !== 'string' || !content.startsWith("[{'type': ")) return content;
+  const parts: JsonObject[] = [];
+  const opening = new RegExp(PYTHON_TEXT);
+  for (let match = opening.exec(content); match; match = opening.exec(content)) {
+    let end = opening.lastIndex;
+    while (end < content.length && content[end] !== match[1]) end += content[end] === '\\' ? 2 : 1;
+    const literal = content.slice(opening.lastIndex, end);
+    parts.push({ type: 'text', text: literal.replace(/\\(x1b|.)/gs, (_, code) => PYTHON_ESCAPES[code] ?? code) });
+    opening.lastIndex = end;
+  }
+  return parts;
+}

@@ -1,0 +1,32 @@
+import { asObject, asText, type JsonObject } from '../../base/json.ts';
+import type { Marker } from '../../session/session.ts';
+import { textOf } from '../fields.ts';
+import { fencesIn } from './calls-in-text.ts';
+
+/** In its interactive mode, these open the only messages that a person wrote. */
+const FROM_PERSON =
+  /^(?:Interrupted by user|The user added a new task|Commands? not executed\. The user rejected your commands? with the following message): /;
+
+export function isMiniSweAgent(record: JsonObject): boolean {
+  if (asText(record.trajectory_format).startsWith('mini-swe-agent')) return true;
+  return record.role === 'user' && textOf(record.content).startsWith('<returncode>');
+}
+
+/** The person's words in a user message; null for the harness's own, whose wording each run can configure. */
+export function personsWords(message: JsonObject): string | null {
+  const text = textOf(message.content);
+  const opening = FROM_PERSON.exec(text)?.[0];
+  return opening ? text.slice(opening.length) : null;
+}
+
+/** The harness runs a reply's command only if there is exactly one. */
+export function holdsOneCommand(reply: string): boolean {
+  return fencesIn(reply).filter(({ label }) => /^(?:mswea_bash_command|bash)$/.test(label)).length === 1;
+}
+
+/** How a run ended that did not submit its work. */
+export function stopOf(record: JsonObject): Marker['kind'] | null {
+  const status = asText(asObject(record.info ?? record.extra).exit_status);
+  if (status === '' || /^submitted$/i.test(status)) return null;
+  return /limit|cost|exceeded/i.test(status) ? 'limit' : 'outage';
+}

@@ -1,0 +1,44 @@
+import { SaxesParser } from 'saxes';
+import { UserError } from '../../base/errors.ts';
+
+export interface Counts {
+  passed: number;
+  failed: number;
+}
+
+/** Runners copy a test's output into the XML, control codes and all. */
+const HARMLESS_ERROR = /disallowed character|malformed character entity/;
+const NOT_RUN = /^(?:notrun|disabled|skipped)$/;
+
+/** Counts test cases, because the totals that runners write above them also count the failed tries of a flaky test. */
+export function junitCounts(xml: string): Counts {
+  const counts = { passed: 0, failed: 0 };
+  let status: 'passed' | 'failed' | 'skipped' | null = null;
+  let root: string | null = null;
+  let statedFailures = 0;
+  let hasRetries = false;
+  const parser = new SaxesParser();
+  parser.on('error', (error) => {
+    if (!HARMLESS_ERROR.test(error.message)) throw new UserError(`damaged XML: ${error.message}`);
+  });
+  parser.on('opentag', ({ name, attributes }) => {
+    root ??= name;
+    if (name === 'testcase') status = NOT_RUN.test(attributes.status ?? '') ? 'skipped' : 'passed';
+    else if (name === 'failure' || name === 'error') {
+      if (status === null) counts.failed++;
+      else status = 'failed';
+    } else if (name === 'skipped' && status === 'passed') status = 'skipped';
+    else if (name.startsWith('flaky')) hasRetries = true;
+    else if (name.startsWith('testsuite'))
+      statedFailures = Math.max(statedFailures, (Number(attributes.failures) || 0) + (Number(attributes.errors) || 0));
+  });
+  parser.on('closetag', ({ name }) => {
+    if (name !== 'testcase') return;
+    if (status === 'passed' || status === 'failed') counts[status]++;
+    status = null;
+  });
+  parser.write(xml).close();
+  if (!/^testsuites?$/.test(root ?? '')) throw new UserError(`XML that opens with <${root}>, which is not JUnit's`);
+  // A suite that could not be loaded may show in the totals alone.
+  return counts.failed === 0 && !hasRetries ? { ...counts, failed: statedFailures } : counts;
+}

@@ -1,0 +1,58 @@
+import { readFileSync, statSync } from 'node:fs';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { asNumber, asObject, asObjects, isObject, parseJson } from '../../base/json.ts';
+import { total } from '../../base/numbers.ts';
+import type { TestResults } from '../../session/test-results.ts';
+import { pathsIn } from '../folders.ts';
+import { LARGEST_RECORD } from '../input/limits.ts';
+import { type Counts, junitCounts } from './junit.ts';
+
+function ctrfCounts(text: string): Counts {
+  const report = parseJson(text);
+  if (report === undefined) throw new UserError('neither JUnit XML nor valid JSON');
+  const { summary, tests } = asObject(asObject(report).results);
+  if (!isObject(summary) && !Array.isArray(tests)) throw new UserError('JSON that is not a CTRF report');
+  const count = (status: string): number =>
+    Math.max(
+      asNumber(asObject(summary)[status]) ?? 0,
+      asObjects(tests).filter((test) => test.status === status).length,
+    );
+  return { passed: count('passed'), failed: count('failed') };
+}
+
+function countsIn(file: string): Counts {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new UserError('not a regular file');
+  if (stats.size > LARGEST_RECORD) throw new UserError(`over ${LARGEST_RECORD >> 20} MiB, which is the limit`);
+  const text = new TextDecoder().decode(readFileSync(file)).trimStart();
+  if (text === '') throw new UserError('the file is empty');
+  if (text.includes('\0')) throw new UserError('not UTF-8');
+  return text.startsWith('<') ? junitCounts(text) : ctrfCounts(text);
+}
+
+function naming<Value>(path: string, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw new UserError(`--results ${path}: ${causeOf(error)}`);
+  }
+}
+
+/** Maven and Gradle write a folder with a file for each class, and some of those hold no test that ran. */
+function reportsAt(path: string): (Counts & { file: string })[] {
+  const files = naming(path, () => statSync(path).isDirectory())
+    ? pathsIn(path, /^(?!failsafe-summary).*\.xml$|ctrf.*\.json$/)
+    : [path];
+  const reports = files.map((file) => ({ file, ...naming(file, () => countsIn(file)) }));
+  if (reports.every(({ passed, failed }) => passed + failed === 0))
+    throw new UserError(`--results ${path}: no test ran, so it shows nothing about the work`);
+  return reports;
+}
+
+/** What the JUnit or CTRF files of a job's own test step add up to. A file that proves nothing is an error. */
+export function readTestReports(paths: string[]): TestResults {
+  const reports = [...new Set(paths)].flatMap(reportsAt).sort((a, b) => Math.sign(b.failed) - Math.sign(a.failed));
+  const failed = total(reports.map((report) => report.failed));
+  const tests = failed + total(reports.map((report) => report.passed));
+  return { from: 'job', passed: failed === 0, files: reports.map(({ file }) => file), tests, failed };
+}

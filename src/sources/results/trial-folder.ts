@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { digest } from '../../base/digest.ts';
+import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
+import type { Session } from '../../session/session.ts';
+import type { TestResults } from '../../session/test-results.ts';
+import { timeOf } from '../fields.ts';
+import type { Format, ReadOptions } from '../format.ts';
+import { placeAt, SessionLog } from '../session-log.ts';
+import { damaged, grade, jsonAt } from './grade-files.ts';
+
+/** One run of one task under Harbor or Terminal-Bench. */
+export interface Trial {
+  folder: string;
+  /** The file by which it was known. */
+  file: string;
+  /** Null where the tests gave no grade. */
+  results: TestResults | null;
+}
+
+/** Whether a task earned its whole reward. Other keys beside `reward`, such as `partial`, are not the grade. */
+function isFullReward(rewards: unknown): boolean | null {
+  const values = Object.values(asObject(rewards));
+  const reward = asNumber(isObject(rewards) ? (rewards.reward ?? (values.length === 1 ? values[0] : null)) : rewards);
+  return reward === null ? null : reward >= 1;
+}
+
+function statedReward(result: JsonObject): boolean | null {
+  const rewardOf = (each: JsonObject): boolean | null => isFullReward(asObject(each.verifier_result).rewards);
+  const steps = asObjects(result.step_results).map(rewardOf);
+  if (steps.includes(false)) return rewardOf(result) ?? false;
+  return rewardOf(result) ?? (steps.length > 0 && !steps.includes(null) ? true : null);
+}
+
+function harborTrial(folder: string): Trial | null {
+  const file = join(folder, 'result.json');
+  const result = jsonAt(file);
+  const rewardFile = ['reward.json', 'reward.txt'].map((name) => join(folder, 'verifier', name)).find(existsSync);
+  const isStep = basename(join(folder, '..')) === 'steps';
+  const isNamed = 'trial_name' in asObject(result);
+  if (!isNamed && (rewardFile === undefined || isStep)) {
+    if (result === null && existsSync(join(folder, 'agent'))) throw damaged(file);
+    return null;
+  }
+  if (asObject(result).reward_valid === false) return { folder, file, results: null };
+  const stated = statedReward(asObject(result));
+  if (stated !== null || rewardFile === undefined)
+    return { folder, file, results: stated === null ? null : grade(file, stated) };
+  const reward = isFullReward(jsonAt(rewardFile));
+  // The harness has already found a reward that it could not read, and said so in its own result.
+  if (reward === null && !isNamed) throw damaged(rewardFile);
+  return { folder, file: isNamed ? file : rewardFile, results: reward === null ? null : grade(rewardFile, reward) };
+}
+
+function terminalBenchTrial(folder: string): Trial | null {
+  const file = join(folder, 'results.json');
+  const content = jsonAt(file);
+  if (content === null && existsSync(join(folder, 'agent-logs'))) throw damaged(file);
+  const result = asObject(content);
+  if (!('is_resolved' in result)) return null;
+  if (typeof result.is_resolved !== 'boolean') return { folder, file, results: null };
+  const statuses = Object.values(asObject(result.parser_results));
+  const failed = statuses.filter((status) => status !== 'passed').length;
+  return {
+    folder,
+    file,
+    results:
+      statuses.length > 0 ? grade(file, result.is_resolved, statuses.length, failed) : grade(file, result.is_resolved),
+  };
+}
+
+/** People rename trials' folders, so one is known by what it holds. */
+export function trialIn(folder: string): Trial | null {
+  return harborTrial(folder) ?? terminalBenchTrial(folder);
+}
+
+function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
+  const result = asObject(jsonAt(path));
+  const agent = asObject(result.agent_info);
+  const log = new SessionLog(options);
+  const id = asString(result.trial_name) ?? basename(join(path, '..', '..'));
+  const place = placeAt(1, timeOf(result.started_at ?? result.agent_started_at));
+  const key = digest(id, asText(result.id), place.time);
+  log.prompt(place, digest(key, 'prompt'), 'generated', asText(result.instruction));
+  log.respond(place, key, { model: asString(asObject(agent.model_info).name) });
+  return log.session({
+    id,
+    agent: asString(agent.name) ?? 'unknown',
+    agentVersion: asString(agent.version),
+    recordsSteps: false,
+  });
+}
+
+/** Stands in for the log of a graded trial that left none which can be read. No file is taken for one by its content. */
+export const trialResult: Format = { id: 'trial-result', recognises: (): boolean => false, read };

@@ -1,0 +1,106 @@
+import { statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { causeOf, type FileProblem } from '../../base/errors.ts';
+import { groupBy } from '../../base/group.ts';
+import { isWithin, normaliseFolder } from '../../session/project.ts';
+import type { Discovery } from '../discover.ts';
+import type { Transcript } from '../format.ts';
+import { foldersFrom } from './grade-files.ts';
+import { instanceOf, SweBenchGrades } from './swe-bench.ts';
+import { type Trial, trialIn, trialResult } from './trial-folder.ts';
+
+/** From a trial's folder down to `steps/<name>/agent/sessions/<year>/<month>/<day>`. */
+const DEEPEST_LOG = 8;
+
+function hasAnswer({ path, format, companions, part }: Transcript): boolean {
+  try {
+    return format.read(path, companions, { part: part?.id }).events.some(({ kind }) => kind === 'response');
+  } catch {
+    return false;
+  }
+}
+
+/** The harness's trajectory holds the whole run. After it come the agent's own log, its printed output, and the rest. */
+function fullestFirst(copies: Transcript[]): Transcript[] {
+  const rank = ({ path, format }: Transcript): number => {
+    if (format.id === 'atif') return basename(path) === 'trajectory.json' ? 0 : 1;
+    return format.isFallback ? 4 : format.id.endsWith('-stream') ? 3 : 2;
+  };
+  const sized = copies.map((copy) => ({ copy, size: statSync(copy.path, { throwIfNoEntry: false })?.size ?? 0 }));
+  return sized.sort((a, b) => rank(a.copy) - rank(b.copy) || b.size - a.size).map(({ copy }) => copy);
+}
+
+class Trials {
+  readonly problems: FileProblem[] = [];
+  private readonly known: Map<string, Trial | null> = new Map();
+  private readonly namedFolders: string[];
+
+  constructor(named: Set<string>) {
+    this.namedFolders = [...named].filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  }
+
+  private in(folder: string): Trial | null {
+    if (!this.known.has(folder)) {
+      this.known.set(folder, null);
+      try {
+        this.known.set(folder, trialIn(folder));
+      } catch (error) {
+        this.problems.push({ path: folder, message: causeOf(error) });
+      }
+    }
+    return this.known.get(folder) ?? null;
+  }
+
+  /** A log that was named by itself is judged by itself. */
+  holding(path: string): Trial | null {
+    const folders = foldersFrom(dirname(path), DEEPEST_LOG);
+    if (!this.namedFolders.some((folder) => isWithin(normaliseFolder(path), folder))) return null;
+    for (const folder of folders) {
+      const trial = this.in(folder);
+      if (trial) return trial;
+    }
+    return null;
+  }
+}
+
+function withSweBenchGrades(transcripts: Transcript[], problems: FileProblem[]): Transcript[] {
+  const grades = new SweBenchGrades();
+  const runs = groupBy(transcripts, (transcript) => {
+    const id = instanceOf(transcript.path);
+    return id === null ? transcript : `${dirname(transcript.path)} ${id}`;
+  });
+  return [...runs.values()].flatMap((copies) => {
+    const path = copies[0]?.path ?? '';
+    const id = instanceOf(path);
+    try {
+      const results = id === null ? null : grades.of(path, id);
+      if (results === null) return copies;
+      const [chosen] = copies.length > 1 ? fullestFirst(copies).filter(hasAnswer) : copies;
+      return chosen ? [{ ...chosen, results, isTrial: true as const }] : copies;
+    } catch (error) {
+      problems.push({ path, message: causeOf(error) });
+      return copies;
+    }
+  });
+}
+
+/** Gives each trial of a benchmark its grade, and keeps one of the copies of its log. */
+export function withTrials(found: Discovery): Discovery {
+  const trials = new Trials(found.named);
+  const byTrial = groupBy(found.transcripts, ({ path }) => trials.holding(path));
+  const all = new Set([...byTrial.keys(), ...found.resultFiles.map((path) => trials.holding(path))]);
+  const judged = new Set<Trial | null>();
+  const unanswered: string[] = [];
+  const ofTrials = [...all].flatMap((trial): Transcript[] => {
+    if (trial === null) return [];
+    const log = fullestFirst(byTrial.get(trial) ?? []).find(hasAnswer);
+    const chosen = log ?? (trial.results && { path: trial.file, format: trialResult, companions: [] });
+    if (chosen) judged.add(trial);
+    else unanswered.push(trial.file);
+    return chosen ? [{ ...chosen, isTrial: true, ...(trial.results && { results: trial.results }) }] : [];
+  });
+  const problems = found.problems.filter(({ path }) => found.named.has(path) || !judged.has(trials.holding(path)));
+  const emptyLogs = [...found.emptyLogs.filter((path) => trials.holding(path) === null), ...unanswered];
+  const others = withSweBenchGrades(byTrial.get(null) ?? [], problems);
+  return { ...found, transcripts: [...others, ...ofTrials], emptyLogs, problems: [...problems, ...trials.problems] };
+}

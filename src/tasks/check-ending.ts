@@ -1,0 +1,160 @@
+import { responsesOf } from '../session/session.ts';
+import { isTestFile } from './changes.ts';
+import { onlyCompiles } from './check-commands.ts';
+import { failuresIn, testCounts } from './check-output.ts';
+import type { CheckRun } from './code-state.ts';
+import { type Conclusion, concluded } from './conclusion.ts';
+import type { Evidence } from './evidence.ts';
+import { blamesEarlierState, expectedFailure } from './reply.ts';
+import { asksToFixChecks, asksToRunTests, failureWasAskedFor } from './request.ts';
+import type { CheckKind, NoResult, Task } from './task.ts';
+import { failedBefore } from './verification.ts';
+
+const NOUNS: Record<CheckKind, string> = { test: 'test run', build: 'build', lint: 'lint check', run: 'run' };
+const NO_RESULT: Record<NoResult, string> = {
+  empty: 'ran no test',
+  not_started: 'could not run',
+  unfinished: 'never finished',
+  hidden: 'does not show its result',
+};
+
+/** An agent explains a red check when it sees it, and may not repeat that in its closing words. */
+function isBlamedOnThePast({ events }: Task, { step }: CheckRun): boolean {
+  return responsesOf(events.slice(events.indexOf(step))).some((response) => blamesEarlierState(response.text));
+}
+
+/** The log shows the same failure without the task's changes, and fixing it was not the task. */
+function isExcused(red: CheckRun, task: Task, { history }: Evidence): boolean {
+  if (failedBefore(red, history) !== true) return false;
+  const request = task.intent?.text ?? '';
+  const { names, files } = failuresIn(red.check.output);
+  const wasCompared = history.runs.some(({ withoutChanges }) => withoutChanges);
+  const wasWaived =
+    blamesEarlierState(request) ||
+    /\b(?:known|ignore|leave)\b.{0,60}\bfail|\bfail.{0,80}\b(?:known|ignore|leave)\b/i.test(request);
+  if (wasWaived) return true;
+  const isNamed = [...names, ...files].some((name) =>
+    (name.match(/\w*[_A-Z.][\w.]{8,}/g) ?? []).some((part) => /test|spec/i.test(part) && request.includes(part)),
+  );
+  const failed = (run: CheckRun): number => testCounts(run.check.output)?.failed ?? 0;
+  const fixedSome = history.runs.some((run) => run.onOriginal && failed(run) > failed(red));
+  return !isNamed && (fixedSome || !asksToFixChecks(request)) && (wasCompared || isBlamedOnThePast(task, red));
+}
+
+function redEnding(red: CheckRun, task: Task, { history }: Evidence): Conclusion {
+  const request = task.events.findLast((event) => event.kind === 'prompt') ?? task.intent;
+  const onlyTests = history.kept.every(({ edit }) => edit.kind !== 'code' || edit.isOwnFile || isTestFile(edit.path));
+  const isExpected = expectedFailure(task.reply?.text ?? '') && (task.isAttended || (onlyTests && !request));
+  if ((failureWasAskedFor(request?.text ?? '') && (onlyTests || task.isAttended)) || isExpected)
+    return concluded('wanted_failure', red.step, (at) => `The failure at ${at} was the goal.`);
+  const noun = NOUNS[red.check.kind];
+  const onlyNeedsTests =
+    red.check.kind === 'test' &&
+    (testCounts(red.check.output)?.failed ?? failuresIn(red.check.output).names.length) > 0;
+  if (!isBlamedOnThePast(task, red))
+    return { ...concluded('check_failed', red.step, (at) => `The ${noun} at ${at} failed.`), onlyNeedsTests };
+  const conclusion =
+    failedBefore(red, history) === false
+      ? concluded(
+          'check_failed',
+          red.step,
+          (at) => `The ${noun} at ${at} failed in a way that it had not before the change.`,
+        )
+      : concluded(
+          'old_failure',
+          red.step,
+          (at) => `The ${noun} at ${at} failed, and the log does not show that the failure is unrelated.`,
+        );
+  return { ...conclusion, onlyNeedsTests };
+}
+
+function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'check' | 'tests'): Conclusion {
+  const edit = (history.kept.findLast(({ edit }) => edit.kind === 'code') ?? history.kept.at(-1))?.step;
+  const since = task.steps.slice(edit ? task.steps.indexOf(edit) : 0);
+  const attempt = checks.unknown.findLast(({ check }) => check.kind === 'test') ?? checks.unknown.at(-1);
+  const delegation = since.findLast((step) => step.hidesWork);
+  // A person saw what the log leaves out. With nobody there, it is no evidence.
+  if (attempt?.step.hidesStatus && attempt.check.noResult === 'hidden')
+    return concluded(
+      task.isAttended ? 'check_unrecorded' : 'unchecked',
+      attempt.step,
+      (at) => `The log does not record how the ${NOUNS[attempt.check.kind]} at ${at} ended.`,
+    );
+  if (delegation)
+    return concluded(
+      task.isAttended ? 'delegated' : 'unchecked',
+      delegation,
+      (at) => `The log of the sub-agent at ${at} is missing, and no check followed it.`,
+    );
+  if (attempt)
+    return concluded(
+      'unchecked',
+      attempt.step,
+      (at) => `The ${NOUNS[attempt.check.kind]} at ${at} ${NO_RESULT[attempt.check.noResult ?? 'hidden']}.`,
+    );
+  return concluded('unchecked', edit ?? null, (at) =>
+    lacks === 'tests'
+      ? `The request asks for the tests, and none ran after the edit at ${at}.`
+      : `Nothing checked the edit at ${at}.`,
+  );
+}
+
+/** What the checks say of the final code. */
+export function checkEnding(task: Task, evidence: Evidence): Conclusion {
+  const { green, red, notRerun, unknown } = evidence.checks;
+  const unexcused = (runs: CheckRun[]): CheckRun[] => runs.filter((run) => !isExcused(run, task, evidence));
+  // Results from outside the run can answer for tests alone, so any other failure is named first.
+  const worst = (runs: CheckRun[]): CheckRun | undefined =>
+    runs.findLast(({ check }) => check.kind !== 'test') ?? runs.at(-1);
+  const failure = worst(unexcused(red));
+  // A long conversation runs its checks in many ways, and only one that was never taken up again is a clear sign.
+  const wasLeft = ({ order, check }: CheckRun): boolean =>
+    !task.isAttended ||
+    !evidence.history.runs.some(
+      (run) => run.order > order && run.check.passed && (run.check.kind === check.kind || run.check.kind === 'test'),
+    );
+  const stale = worst(unexcused(notRerun.filter(wasLeft)));
+  const isTestsOnly = stale === undefined || stale.check.kind === 'test';
+  if (failure) {
+    const ending = redEnding(failure, task, evidence);
+    return { ...ending, onlyNeedsTests: ending.onlyNeedsTests && isTestsOnly };
+  }
+  // With a person there, to compile the tests is as good as any other build.
+  const compiled = task.isAttended
+    ? unknown.filter(({ check, step }) => step.status === 'ok' && check.invocation && onlyCompiles(check.invocation))
+    : [];
+  const passes = [
+    ...compiled,
+    ...green,
+    ...red.filter(({ check }) => (testCounts(check.output)?.passed ?? 0) > 0 || /^ok\b/m.test(check.output)),
+  ];
+  const pass = passes.findLast(({ check }) => check.kind === 'test') ?? passes.at(-1);
+  const triedTests = unknown.filter(({ check }) => check.kind === 'test').map(({ check }) => check.noResult);
+  const needsTests =
+    triedTests.includes('hidden') ||
+    triedTests.includes('unfinished') ||
+    (asksToRunTests(task.intent?.text ?? '') && !triedTests.includes('not_started'));
+  if (
+    !pass ||
+    (needsTests &&
+      !task.isAttended &&
+      pass.check.kind !== 'test' &&
+      !(pass.check.kind === 'run' && triedTests.length === 0))
+  )
+    return { ...uncheckedEnding(task, evidence, pass ? 'tests' : 'check'), onlyNeedsTests: isTestsOnly };
+  if (stale)
+    return {
+      ...concluded(
+        'not_rerun',
+        stale.step,
+        (at) => `The ${NOUNS[stale.check.kind]} at ${at} failed, and no later run shows that it passes.`,
+      ),
+      onlyNeedsTests: isTestsOnly,
+    };
+  return concluded(
+    'check_passed',
+    pass.step,
+    (at) =>
+      `The ${NOUNS[pass.check.kind]} at ${at} ${pass.check.passed === false ? 'has only failures that were there before' : 'passed on the final code'}.`,
+  );
+}

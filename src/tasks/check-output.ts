@@ -1,0 +1,176 @@
+import { head, isCutInTheMiddle } from '../base/excerpt.ts';
+import type { CheckKind, Failures, TestCounts } from './task.ts';
+
+const LONGEST_LINE = 300;
+/** What turbo, pnpm, compose, Maven and sbt put before each line of a runner's output. */
+const LINE_PREFIX =
+  /^\s*(?:\[[\w@/:. -]{1,60}\] |[\w@/.-]{1,60}[: ](?:test|lint|build)[\w:-]{0,20}: |[\w.-]{1,60} +\| (?!\d+ (?:passed|failed)))?\s*/;
+const SUMMARY_OPENING =
+  /^(?:[=#ℹ✓✔✗✖]+ |Tests?:? +(?=\d+ [a-z])|test result: \w+\. |(?:ok|FAILED) \| |(?:Passed|Failed|Skipped)! +- |(?:Passed|Failed|Error): (?=Total)|(?:DONE|Executed|Ran|Test run with|Results?:|Test summary:) |(?:OK|FAILED) \(|Summary \[[^\]]{1,20}\] +|\d+% tests passed, |\[ +(?:PASSED|FAILED) +\] |Tests: (?=[a-z]))?/;
+const LABELS = {
+  passed: /^(?:pass(?:ed|ing)?|succeeded|successful)$/,
+  failed: /^(?:fail(?:ed|ing|ures?)?|errors?|errored|invalid)$/,
+  skipped: /^(?:skip(?:ped|s)?|pending|ignored|excluded|todo|xfailed|incomplete|expected failures)$/,
+  total: /^(?:(?:doc)?tests?(?: run| completed)?|total(?: tests)?|examples?|runs|specs?|propert(?:y|ies))$/,
+};
+const LABEL =
+  '(pass(?:ed|ing)?|succeeded|successful|expected failures|fail(?:ed|ing|ures?)?|errors?|errored|invalid|skip(?:ped|s)?|pending|ignored|excluded|deselected|todo|xfailed|incomplete|(?:doc)?tests?(?: run| completed)?|total(?: tests)?|examples?|runs|specs?|propert(?:y|ies))';
+const COUNT = new RegExp(
+  `(?<![\\w.])(\\d{1,7}) (?:tests? (?=pass|fail|skip))?${LABEL}\\b|\\b${LABEL}(?:: *|=| )(\\d{1,7})\\b`,
+  'gi',
+);
+const AFTER_FIRST_COUNT = /^(?:$|[,;.:)]| [|(]| {2}| (?:in|out of|across|passed|failed) )/;
+const DART_SUMMARY = /\+(\d+)(?: ~(\d+))?(?: -(\d+))?: (?:All tests|Some tests failed)/;
+
+function linesOf(output: string): string[] {
+  return output.split(/[\r\n]+/).map((line) => head(line, LONGEST_LINE).replace(LINE_PREFIX, '').trimEnd());
+}
+
+type Tally = Partial<Record<keyof typeof LABELS, number>>;
+
+/** A line counts only if it opens as a summary does, so that a test's name or a program's log is not taken for one. */
+function tallyOfLine(line: string): Tally | null {
+  const dart = DART_SUMMARY.exec(line);
+  if (dart) return { passed: Number(dart[1]), skipped: Number(dart[2] ?? 0), failed: Number(dart[3] ?? 0) };
+  // ExUnit puts in brackets the tests that its total leaves out.
+  const rest = line.replace(SUMMARY_OPENING, '').replace(/\(\d+ excluded\)/, '');
+  const counts = [...rest.matchAll(COUNT)];
+  const [first] = counts;
+  if (first?.index !== 0 || !AFTER_FIRST_COUNT.test(rest.slice(first[0].length))) return null;
+  const tally: Tally = {};
+  for (const [, before, after, label = after ?? '', number = before] of counts) {
+    const key = (Object.keys(LABELS) as (keyof Tally)[]).find((each) => LABELS[each].test(label.toLowerCase()));
+    if (key) tally[key] = (tally[key] ?? 0) + Number(number);
+  }
+  if (/^\[ +FAILED/.test(line)) return { failed: tally.total };
+  // A compiler counts errors too.
+  const isCompilers = counts.every(([text]) => /error/i.test(text)) && !/ in \d+\.\d+s|^FAILED/.test(line);
+  // `ls -l` opens with a total.
+  const isBareTotal = counts.length === 1 && tally.total !== undefined && rest === line;
+  if (isCompilers || isBareTotal) return null;
+  const outOf = / out of (\d+)/.exec(rest)?.[1];
+  return outOf ? { ...tally, total: Number(outOf) } : tally;
+}
+
+/** Null where the output has no summary of a test run. */
+export function testCounts(output: string): TestCounts | null {
+  if (!/\d/.test(output)) return null;
+  const tallies = linesOf(output).flatMap((line) => (/\d/.test(line) && tallyOfLine(line)) || []);
+  if (tallies.length === 0) return null;
+  const sum = (key: keyof Tally): number => tallies.reduce((all, tally) => all + (tally[key] ?? 0), 0);
+  const [failed, skipped] = [sum('failed'), sum('skipped') + (output.match(/\*\*\*(?:Skipped|Not Run)/g)?.length ?? 0)];
+  const statesPassed = tallies.some((tally) => tally.passed !== undefined);
+  return { passed: statesPassed ? sum('passed') : Math.max(0, sum('total') - failed - skipped), failed, skipped };
+}
+
+/** What test runners and compilers print on failure. `| tail` hides the exit code, so the words have to tell. */
+const FAILURE_WORDS: Record<CheckKind, RegExp> = {
+  test: /^[ \t]*(?:--- FAIL|=== FAIL|FAIL(?:ED|URES!)?\b|ERRORS!|not ok \d|\(fail\) |Failed examples:|ERROR: \w+ \()|\] (?:--- )?FAIL\b|test result: FAILED|^(?:Test Suites:| Test Files) +\d+ failed|Some tests failed|error: test failed|\*\*\* (?:\d+ TESTS? )?FAILED|\*\* TEST FAILED|^\S.{0,200} > .{1,200} FAILED$|DO \*NOT\* COMMIT|errors? occurred outside of examples|"Action":"fail"/m,
+  build:
+    /\berror (?:TS|CS|MSB)\d|\berror\[E\d|^error: could not compile|:\d+(?::\d+)?: (?:fatal )?error\b|^\S{1,200}\.go:\d+:\d+: |\[(?:build|setup) failed\]|BUILD FAIL|Build (?:failed|FAILED)|Failed to compile|Compilation (?:failed|error|failure)|COMPILATION ERROR|^e: \S+\.kt|^g?make(?:\[\d+\])?: \*\*\*|^ninja: build stopped|CompileError|undefined reference to|^Found [1-9]\d{0,5} errors? in |^[1-9]\d{0,5} errors?, \d+ warning/m,
+  lint: /^[1-9]\d{0,5} issues:|\([1-9]\d{0,5} errors?,|^Found [1-9]\d{0,5} (?:errors?\b(?! \(\d+ fixed, 0)|diagnostic)|^\S{1,200}\.py:\d+:\d+: [EF]\d+|[1-9]\d{0,5} offenses? detected(?!, \d+ offenses? corrected)|\[ERROR\] Found [1-9]/m,
+  run: /^Traceback \(most recent call last\)|^panic: |^(?:Syntax|Reference|Type|Assertion|Indentation)Error\b|Segmentation fault|^thread '\w+'(?: \(\d+\))? panicked|^Exception in thread/m,
+};
+const RUNNER_FAILED =
+  /ERROR task failed|ELIFECYCLE|^npm (?:ERR!|error) (?:code|Lifecycle)|exited with code [1-9]|\bexited \([1-9]|^error: Recipe .{1,80} failed|^rake aborted!/m;
+
+/** The kinds of failure that the output tells of. */
+export function failuresShown(output: string, counts: TestCounts | null): CheckKind[] {
+  const kinds = Object.keys(FAILURE_WORDS) as CheckKind[];
+  return kinds.filter((kind) => (kind === 'test' && (counts?.failed ?? 0) > 0) || FAILURE_WORDS[kind].test(output));
+}
+
+export function runnerFailed(output: string): boolean {
+  return RUNNER_FAILED.test(output);
+}
+
+const PASSED_WITHOUT_COUNT =
+  /^(?:\S{1,60} )?ok {1,4}\t?\S{1,200}\s+(?:\(cached\)|[\d.]+s)(?!.{0,80}no tests to run)|All tests passed|^OK(?: \(|$)|^PASS\b|::\S{1,200} PASSED\b|^PASSED \S|^\s*--- PASS|\*\* TEST SUCCEEDED|BUILD SUCCESS|congratulations :\)|tests finished: \d+ passed|Go test: [1-9]\d* passed/m;
+const RAN_NO_TEST =
+  /no tests? (?:to run|files|ran|specified|(?:files |cases? |suites )?(?:were |was )?(?:found|executed|run|matched)|(?:is|are) available|matches)|No matching test cases|matched 0 tests|Tests are skipped|^> Task \S*:test (?:NO-SOURCE|SKIPPED)|^> (?:exit 0|true|echo [^&;|\n]*(?:&& exit 0)?)$|^testing: warning: no tests/im;
+
+/** Whether a run that did not fail shows passing tests, shows that none ran, or shows neither. */
+export function testsShown(output: string, counts: TestCounts | null): 'passed' | 'none' | null {
+  // One package's tests can pass where another has none, also in the part of a long output that was cut.
+  const none = isCutInTheMiddle(output) && /no test(?:s to run| files)|test result:/.test(output) ? null : 'none';
+  if (counts) return counts.passed > 0 ? 'passed' : none;
+  if (/^\s*--- SKIP/m.test(output) && !/^\s*--- PASS/m.test(output)) return 'none';
+  if (RAN_NO_TEST.test(output))
+    return /^ok {1,4}\t?\S+\s+\S+(?!.*no tests to run)(?:\s|$)/m.test(output) ? 'passed' : none;
+  return PASSED_WITHOUT_COUNT.test(output) ? 'passed' : null;
+}
+
+/** A closing line that would hold the failures if there were any, so that it is enough by itself. */
+const WHOLE_VERDICT =
+  /\d passed.{0,80} in \d|Tests:? +\d.{0,80}(?:total|\(\d+)|\d (?:examples?|tests?|assertions), (?:with )?0 failures|^OK(?: \(|$)|BUILD SUCCESS|Passed! +-|100% tests passed|All tests passed|^(?:#|ℹ) fail 0|^ok \| /m;
+
+export function showsWholeVerdict(output: string): boolean {
+  return WHOLE_VERDICT.test(output);
+}
+
+const NEVER_STARTED =
+  /command not found|: not found$|is not recognized as|Missing script|Script not found|RECURSIVE_RUN_NO_SCRIPT|No module named '?(?:pytest|mypy|ruff|flake8|nose)|cd: .{0,200}no such file|no task .{1,80} found|No rule to make target|unrecognized (?:subcommand|arguments|option)|unknown (?:option|flag|command)|could not find .Cargo\.toml|file or directory not found|can't open file|^\S{0,100}: .{0,200}: (?:Permission denied|No such file or directory)$|go\.mod file not found|does not contain main module|Could not locate Gemfile|Bundler::GemNotFound|Could not resolve (?:dependencies|all)|Unchecked dependencies|^usage: /im;
+const SERVICE_MISSING =
+  /ECONNREFUSED|[Cc]onnection refused|could not connect to|Cannot connect to the Docker daemon|Could not find a valid Docker environment|Executable doesn't exist|ENOTFOUND|EAI_AGAIN|Could not resolve host|Temporary failure in name resolution|Missing (?:required )?(?:env\w* (?:var\w*:? )?)?[A-Z]+_[A-Z_]+|[A-Z]+_[A-Z_]+ (?:environment variable )?(?:is not set|must be set)/;
+const ASSERTION_FAILED = /Assertion(?:Failed)?Error|^E +assert|expect\(|Expected:|expected:|Assertion with/m;
+
+export function neverStarted(output: string): boolean {
+  return NEVER_STARTED.test(output);
+}
+
+/** The failure is that of a database, a browser or a network that is not there, and says nothing of the code. */
+export function lacksService(output: string): boolean {
+  return SERVICE_MISSING.test(output) && !ASSERTION_FAILED.test(output);
+}
+
+export function isUnfinished(output: string): boolean {
+  return /^(?:Command|Process|Script) (?:is )?(?:still )?running|Command timed out|timed out and has been killed/im.test(
+    head(output, 300),
+  );
+}
+
+const SOURCE_FILE = String.raw`([\w@./\\-]{1,200}\.[a-z]{1,6})`;
+const FAILED_FILE = [
+  /^(?:FAIL|❯) +(?:\|\S+\| +)?(\S*[./]\S*)/,
+  /^FAIL\t(\S+)/,
+  new RegExp(`^(?:FAILED|ERROR|rspec) ${SOURCE_FILE}(?:::| |:\\d|$)`),
+  new RegExp(`^${SOURCE_FILE}(?:\\(\\d+,\\d+\\): error|:\\d+(?::\\d+)?:? (?:- )?(?:error|[A-Z]\\w{0,2}:? ?\\d*\\b))`),
+  /to rerun pass `([^`]+)`/,
+  /<<< (?:FAILURE|ERROR)! -+ in (\S+)/,
+];
+const FAILED_NAME = [
+  /^(?:● (?!Console|Test suite failed)|[×✕✗✘✖⨯] (?!\d+ problem|failing tests)|\(fail\) |(?:---|===) FAIL: |FAIL: |not ok \d+ - |\d+\) (?!Failure:|Error:)|\[ +FAILED +\] (?!\d+ test))(.+)/,
+  /^ERROR: (\w+ \(.+)/,
+  /^(?:FAILED|ERROR) (\S+::\S+)/,
+  /^FAIL +\S+ > (.+)/,
+  /^(?:test )?(.+?) (?:\.\.\. |\*\*\* )?FAILED(?: \*\*\*| \(\S+\))?$(?<!BUILD FAILED|tests? FAILED)/,
+  /^(.+?)(?: --)? +Time elapsed.{0,20}<<< (?:FAILURE|ERROR)!$/,
+  /^Failed (\S+) \[/,
+  /^(\w+#test_\w+)/,
+  /^Test Case '(.+)' failed/,
+  /^\d+ - (\S+) \(Failed\)/,
+  /^\d\d:\d\d [-+~\d ]+: (.+) \[E\]$/,
+  /^(\S+\.\w+(?:\(\d+,\d+\)|:\d+(?::\d+)?):? (?:- )?(?:error|[A-Z]+\d+).*)/,
+  /^\d+:\d+ +error +(.+)/,
+];
+const TEST_FILE_IN_TRACE = /[\w./-]{0,200}(?:[._-](?:test|spec)|Tests?|\/test_\w{1,80})\.[a-z]{1,5}(?=[:"(])/g;
+/** Times and line numbers differ between two runs with the same failure. */
+const VARYING = /[ \t]*[([]?\d+(?:\.\d+)? ?m?s[)\]]?$|(?<=\.\w{1,6})(?:\(\d+,\d+\)|(?::\d+){1,2})/g;
+
+export function failuresIn(output: string): Failures {
+  const lines = linesOf(output).filter((line) => !line.startsWith('> Task'));
+  const found = (patterns: RegExp[]): string[] => [
+    ...new Set(
+      lines.flatMap(
+        (line) =>
+          patterns
+            .map((pattern) => pattern.exec(line)?.[1])
+            .find(Boolean)
+            ?.replace(VARYING, '') || [],
+      ),
+    ),
+  ];
+  const files = found(FAILED_FILE);
+  const traced = lines.flatMap((line) => (/^(?:PASS|ok|✓)/.test(line) ? [] : (line.match(TEST_FILE_IN_TRACE) ?? [])));
+  return { files: files.length > 0 ? files : [...new Set(traced)], names: found(FAILED_NAME) };
+}

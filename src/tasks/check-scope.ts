@@ -1,0 +1,238 @@
+import { lastPart } from '../base/path.ts';
+import type { Invocation } from '../session/invocation.ts';
+import { isWithin } from '../session/project.ts';
+import { inFolder } from '../session/shell.ts';
+import { goalKind, INTERPRETERS, programKind, RUNNERS } from './check-commands.ts';
+import type { CheckKind, Failures, Scope } from './task.ts';
+
+const LANGUAGES = Object.entries({
+  javascript:
+    /^(?:npm|pnpm|yarn|bun|deno|node|tsx|turbo|nx|jest|vitest|mocha|ava|karma|jasmine|tsc|tsgo|vue-tsc|eslint|oxlint|biome|playwright|cypress|ng|vite|next)$/,
+  python: /^(?:python[\d.]*|py|pytest|py\.test|unittest|tox|nox|hatch|mypy|pyright|ruff|flake8|pylint)$/,
+  go: /^(?:go|gotestsum|ginkgo|golangci-lint|staticcheck)$/,
+  rust: /^(?:cargo|rustc)$/,
+  jvm: /^(?:mvn[wd]?|gradlew?|sbt|mill|javac|kotlinc)$/,
+  ruby: /^(?:ruby|rspec|rake|rails|rubocop)$/,
+  php: /^(?:php|phpunit|pest|composer|phpstan|psalm)$/,
+  dotnet: /^dotnet$/,
+  elixir: /^mix$/,
+  swift: /^(?:swift|xcodebuild)$/,
+  c: /^(?:cmake|ctest|ninja|gcc|g\+\+|clang(?:\+\+)?|meson)$/,
+});
+const RUNS_SCRIPTS =
+  /^(?:npm|pnpm|yarn|bun|deno|turbo|nx|lerna|g?make|just|task|mise|mage|rake|composer|hatch|poe|pixi|tox|nox|pre-commit)$/;
+const FILTER_FLAG =
+  /^(?:-[ktgemR]|--?run|-only-testing|--(?:f?grep|filter|tests?-?name-?pattern|tests|example|name|plain-name|only|tags?|group|match|label-regex|tests-regex|gtest_filter)|-Dtest|-Dgroups|TESTOPTS)$/i;
+const TARGET_FLAG =
+  /^(?:-p|-pl|-F|-w|--(?:package|projects?|workspace|test|bin|testsuite|testPathPatterns?)|TEST|SPEC|PKG)$/;
+const EXCLUDE_FLAG =
+  /^(?:-E|-?-skip(?:-testing)?|--(?:ignore(?:-glob|-pattern)?|deselect|exclude(?:-[a-z]+)?|testPathIgnorePatterns|test-skip-pattern|grep-invert|disable|disable-error-code|extend-ignore|except|rule)|-DexcludedGroups|-A)$/;
+const NARROWS = /^(?:--(?:lib|doc|bins|changed|onlyChanged|lf|last-failed|failed|stale|only-failures)|-short)$/;
+const FOLDER_FLAG = /^(?:-C|--(?:prefix|cwd|dir|directory))$/;
+const OTHER_FLAG_WITH_VALUE =
+  /^(?:-[cnjoWrIfsv]|-(?:tags|count|timeout|coverprofile|scheme|destination)|--(?:config\w*|reporters?|settings|format|tb|cov(?:-report)?|junit-?(?:xml|file)|verbosity|parallel|timeout|maxWorkers|features|manifest-path|test-dir|logger|framework|require|import|target|rootdir|pool|seed|color|build|output-format|select))$/;
+const SUBCOMMAND = /^(?:run|run-script|exec|t|clean|discover|install|all|run-many|affected|artisan|cmd)$/;
+const WHOLE_PROJECT = /^(?:\.|\.\.\.|tests?|specs?|src|lib|\*\*?)?$/;
+const SUITE = /(?:^|[^a-z])(e2e|integration|acceptance|browser|smoke|playwright|cypress)/i;
+const EVERY_SUITE = 'all';
+const NEGATED = /^[!~^]|\bnot\b|![=~]|\(\?!/;
+
+interface Words {
+  operands: string[];
+  options: [flag: string, value: string][];
+}
+
+function takesValue(flag: string, program: string, next: string): boolean {
+  if (next.startsWith('-')) return false;
+  if (flag === '--run' || flag === '--workspace') return program === (flag === '--run' ? 'go' : 'npm');
+  if (/^-[sfvrc]$/.test(flag)) return flag === '-c' || /^(?:g?make|mvn[wd]?|dotnet)$/.test(program);
+  if (flag === '-m' || flag === '-e') return !/^(?:mvn[wd]?|gradlew?)$/.test(program);
+  return [FILTER_FLAG, TARGET_FLAG, EXCLUDE_FLAG, FOLDER_FLAG, OTHER_FLAG_WITH_VALUE].some((each) => each.test(flag));
+}
+
+function wordsOf({ program, args: given }: Invocation): Words {
+  const args = program === 'sbt' ? given.flatMap((arg) => arg.split(' ')) : given;
+  const words: Words = { operands: [], options: [] };
+  for (let at = 0; at < args.length; at++) {
+    const arg = args[at] ?? '';
+    const [, flag, value = ''] = /^(-[\w.-]+|[A-Z_]+)[=:](.*)$/s.exec(arg) ?? [];
+    if (flag) words.options.push([flag, value]);
+    else if (!arg.startsWith('-')) words.operands.push(arg);
+    else words.options.push([arg, takesValue(arg, program, args[at + 1] ?? '-') ? (args[++at] ?? '') : '']);
+  }
+  return words;
+}
+
+/** One flag means different things to different runners. */
+function roleOf(flag: string, value: string, program: string): 'targets' | 'filters' | 'excludes' | null {
+  if (EXCLUDE_FLAG.test(flag) || flag === '--invert') return 'excludes';
+  if (NARROWS.test(flag)) return 'filters';
+  if (value === '' || /^\d+$/.test(value)) return null;
+  if (flag === '-p' && program !== 'cargo') return null;
+  if (flag === '-e' && /^(?:tox|nox)$/.test(program)) return null;
+  if (flag === '-n') return /^(?:ruby|rails|dart|flutter)$/.test(program) ? 'filters' : null;
+  if (TARGET_FLAG.test(flag) || (flag === '--filter' && /^(?:pnpm|turbo)$/.test(program))) return 'targets';
+  if (!FILTER_FLAG.test(flag)) return null;
+  return NEGATED.test(value) ? 'excludes' : 'filters';
+}
+
+function suiteIn(words: string): string | null {
+  return (
+    SUITE.exec(words)?.[1]
+      ?.toLowerCase()
+      .replace(/playwright|cypress|browser/, 'e2e') ?? null
+  );
+}
+
+/** `folder` is where the program ran. `locate` makes a path relative to the project. */
+export function scopeOf(invocation: Invocation, folder: string, locate: (path: string) => string): Scope {
+  const { program } = invocation;
+  const { operands, options } = wordsOf(invocation);
+  const isLauncher = RUNNERS.test(program) || INTERPRETERS.test(program);
+  const goalAt = isLauncher
+    ? operands.findIndex((word) => goalKind(lastPart(word)) || programKind(lastPart(word)))
+    : -1;
+  const goal = isLauncher ? (operands[goalAt] ?? '') : program;
+  const moved = options.find(([flag]) => FOLDER_FLAG.test(flag))?.[1];
+  const scope: Scope = {
+    tool: programKind(lastPart(goal))
+      ? lastPart(goal)
+      : RUNS_SCRIPTS.test(program) || !RUNNERS.test(program)
+        ? null
+        : `${program} ${goal}`,
+    language: LANGUAGES.find(([, programs]) => programs.test(program))?.[0] ?? null,
+    folder: locate(moved ? inFolder(folder, moved) : folder),
+    targets: [],
+    filters: [],
+    excludes: [],
+    suite: suiteIn(`${program} ${goal}`),
+    namedSuite: /[:_-](?:ci|all|full)$/.test(goal) ? EVERY_SUITE : suiteIn([program, ...invocation.args].join(' ')),
+    runsEverything: RUNS_SCRIPTS.test(program) && /^(?:checks?|ci|verify|validate|precommit)$/.test(goal),
+  };
+  // `test:unit` and `:app:test` run a part of what `test` does, and `node a.test.js` runs just that file.
+  const part = goal
+    .replace(/(?:^|[:_-])(?:tests?|all|ci|cov\w*|run|once|full|lint|fix|build|check)\b/g, '')
+    .replace(/^:/, '');
+  if (/[._-](?:test|spec)\.\w+$|(?:^|\/)test_\w+\.\w+$/.test(goal)) scope.targets.push(goal);
+  else if (
+    isLauncher &&
+    part !== goal &&
+    /[:-]/.test(goal) &&
+    part !== '' &&
+    !/[./]/.test(part) &&
+    goalKind(part) === null &&
+    !scope.suite
+  )
+    scope.targets.push(part);
+  const isGoal = (word: string): boolean =>
+    SUBCOMMAND.test(word) || (isLauncher && /^\w+$/.test(word) && goalKind(word) !== null && !word.includes('_'));
+  scope.targets.push(...operands.filter((word, at) => at > goalAt && !isGoal(word) && !/^\d+$/.test(word)));
+  for (const [flag, value] of options) {
+    const role = roleOf(flag, value, program);
+    if (role) scope[role].push(value || flag);
+  }
+  scope.targets = scope.targets
+    .map((target) => (target.startsWith('/') ? locate(target) : target).replace(/^\.\/|\/(?:\.\.\.|\*\*.*)?$/g, ''))
+    .filter((target) => !WHOLE_PROJECT.test(target) && !target.endsWith('.sln'));
+  return scope;
+}
+
+/** A runner started from a build or test folder still checks the project above it. */
+function checkedFolder({ folder }: Scope): string {
+  return folder.replace(/(?:^|\/)(?:tests?|specs?|build[\w-]*|cmake-build\w*|out)$/, '') || '.';
+}
+
+function contains(outer: string, inner: string): boolean {
+  return (
+    outer === '.' || isWithin(inner, outer) || ['.', '::', ':', '#'].some((mark) => inner.startsWith(outer + mark))
+  );
+}
+
+function pathsOf(scope: Scope): string[] {
+  const folder = checkedFolder(scope);
+  return scope.targets.length > 0 ? scope.targets.map((target) => inFolder(scope.folder, target)) : [folder];
+}
+
+interface Checked {
+  kind: CheckKind;
+  scope: Scope;
+}
+
+const COMPILED = /^(?:go|rust|jvm|dotnet|elixir|swift|c)$/;
+
+/** Whether the green check looks for the kind of fault that the red one found. */
+export function looksForSame(green: Checked, red: Checked, isCompileError: boolean): boolean {
+  const [own, other] = [green.scope, red.scope];
+  if (green.kind === 'run' || (own.language && other.language && own.language !== other.language)) return false;
+  if (own.excludes.some((exclude) => !other.excludes.includes(exclude))) return false;
+  if (own.runsEverything) return other.suite === null;
+  // Tests cannot pass on code that does not compile.
+  if (red.kind !== 'test' && isCompileError && COMPILED.test(other.language ?? own.language ?? 'c')) return true;
+  if (green.kind !== red.kind) return false;
+  const runs = (scope: Scope, suite: string | null): boolean =>
+    suite === null || scope.namedSuite === suite || scope.namedSuite === EVERY_SUITE;
+  if (red.kind === 'test') return runs(own, other.suite) && (own.suite === null || own.suite === other.namedSuite);
+  return own.tool === null || other.tool === null || own.tool === other.tool;
+}
+
+/** Whether `wide` runs everything that `narrow` does. */
+export function selectsAllOf(wide: Scope, narrow: Scope): boolean {
+  const outer = pathsOf(wide);
+  return (
+    wide.filters.every((filter) =>
+      narrow.filters.some((other) => other === filter || other.split('|').every((choice) => picks(filter, choice))),
+    ) && pathsOf(narrow).every((path) => outer.some((each) => contains(each, path)))
+  );
+}
+
+function nameParts(selector: string): string[] {
+  const name = (selector.split(/::|#/)[0] ?? '').replace(
+    /\.(?:[cm]?[jt]sx?|py|rb|exs?|go|rs|php|java|kt|dart|csproj)(?::\d+)?$/,
+    '',
+  );
+  return [...lastPart(name).split('.'), ...selector.split(/::|#/).slice(1)].filter((part) => /\w/.test(part));
+}
+
+function names(selector: string, failure: string): boolean {
+  const words = new Set(failure.split(/[^\w-]+/));
+  return nameParts(selector.replace(/[*$^]/g, '')).every((part) => words.has(part));
+}
+
+function picks(filter: string, failure: string): boolean {
+  const text = failure.toLowerCase();
+  const choices = filter.toLowerCase().split(/\||,| or /);
+  return choices.some((choice) => {
+    const words = choice.replace(/^\w+[~=]/, '').match(/\w+/g) ?? [];
+    return words.length > 0 && words.every((word) => text.includes(word));
+  });
+}
+
+/** Whether narrower runs, between them, picked each file or each test that had failed. */
+export function selectFailures(greens: Scope[], red: Scope, failures: Failures): boolean {
+  const near = greens.filter((green) => contains(checkedFolder(red), checkedFolder(green)));
+  const selectors = (green: Scope): string[] =>
+    green.targets.length > 0 || green.folder === red.folder ? green.targets : [green.folder];
+  const hasFile = (green: Scope, file: string): boolean => selectors(green).some((target) => names(target, file));
+  const hasTest = (green: Scope, name: string): boolean => {
+    if (green.filters.length > 0) return green.filters.every((filter) => picks(filter, name));
+    // cargo takes a part of a test's name where other runners take a path.
+    const isPattern = (target: string): boolean => green.language === 'rust' && picks(target, name);
+    return selectors(green).some(
+      (target) =>
+        isPattern(target) ||
+        ((!target.includes('/') || target.includes('::') || failures.files.length === 0) && names(target, name)),
+    );
+  };
+  const whole = near.filter((green) => green.filters.length === 0);
+  return (
+    (failures.files.length > 0 && failures.files.every((file) => whole.some((green) => hasFile(green, file)))) ||
+    (failures.names.length > 0 && failures.names.every((name) => near.some((green) => hasTest(green, name))))
+  );
+}
+
+/** A check in another package says nothing of the files that were changed. */
+export function reachesAny(scope: Scope, paths: string[]): boolean {
+  const folder = checkedFolder(scope);
+  if (/^(?:[/~$]|\.\.|[a-z]:)|(?:^|\/)(?:e2e|tests?|examples?|scripts?|tmp)(?:\/|$)/i.test(folder)) return true;
+  return paths.some((path) => contains(folder, path) || /^[/(]/.test(path) || !path.includes('/'));
+}

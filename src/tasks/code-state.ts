@@ -1,0 +1,207 @@
+import { matchesWildcard } from '../base/wildcard.ts';
+import { isWithin } from '../session/project.ts';
+import type { Check, Edit, GitAction, TaskStep } from './task.ts';
+
+/** Something that a step did, with its position among all the task's actions. */
+interface Placed {
+  step: TaskStep;
+  order: number;
+}
+
+export interface MadeEdit extends Placed {
+  edit: Edit;
+  /** How well git protects it. A `published` edit was pushed or put on another branch, and nothing here undoes it. */
+  stage: 'working' | 'staged' | 'committed' | 'published';
+  undoneBy: TaskStep | null;
+}
+
+export interface CheckRun extends Placed {
+  check: Check;
+  /** Equal for two runs on the same code. */
+  version: number;
+  /** It ran on the code as the task found it, with no edit made yet or all of them taken out. */
+  onOriginal: boolean;
+  /** Some edits were stashed while it ran, or all had been taken out to compare. */
+  withoutChanges: boolean;
+}
+
+/** What a task did to the code, and which version of the code each check saw. */
+export interface CodeHistory {
+  runs: CheckRun[];
+  /** Without those of files that the agent made and deleted again. */
+  edits: MadeEdit[];
+  /** The edits that are in the code at the end. */
+  kept: MadeEdit[];
+  version: number;
+  /** The position of the last action that may have changed what a check finds, a formatter's or a setting's too. */
+  lastChange: number;
+  usedTool: boolean;
+}
+
+const STAGES: MadeEdit['stage'][] = ['working', 'staged', 'committed', 'published'];
+
+/** A version is the sum of its edits' numbers, so that taking an edit out gives the earlier version back. */
+function numberOf({ order }: MadeEdit): number {
+  return (Math.imul(order + 1, 0x9e3779b1) ^ Math.imul((order + 7) * (order + 3), 0x85ebca6b)) >>> 0;
+}
+
+function reaches({ paths }: GitAction, file: string): boolean {
+  return (
+    paths.length === 0 ||
+    paths.some((path) => path === '.' || isWithin(file, path) || (path.includes('*') && matchesWildcard(path, file)))
+  );
+}
+
+function isSame(edit: Edit, other: Edit): boolean {
+  const isKnown = edit.mode === 'update' && other.mode === 'update' && edit.removed + edit.added !== '';
+  return isKnown && edit.removed === other.removed && edit.added === other.added;
+}
+
+/** To add lines and remove the same ones elsewhere is a move, which only the text around them tells from an undoing. */
+function undoes({ edit, step }: MadeEdit, earlier: MadeEdit): boolean {
+  const isExact = step.replacements.some(({ before, after }) =>
+    earlier.step.replacements.some((each) => each.before === after && each.after === before),
+  );
+  return (
+    (isExact || (edit.removed !== '' && edit.added !== '')) &&
+    isSame({ ...edit, removed: edit.added, added: edit.removed }, earlier.edit)
+  );
+}
+
+class WorkingTree {
+  version: number = 0;
+  /** How many edits of files that were there before are in the tree. */
+  editsOfOldFiles: number = 0;
+  hasEditedOldFile: boolean = false;
+  readonly stashes: MadeEdit[][] = [];
+  /** The edits that git can still take out, by stage. */
+  private readonly stages: Record<MadeEdit['stage'], Set<MadeEdit>> = {
+    working: new Set(),
+    staged: new Set(),
+    committed: new Set(),
+    published: new Set(),
+  };
+  private readonly byFile: Map<string, MadeEdit[]> = new Map();
+  private readonly counts: (edit: Edit) => boolean;
+
+  constructor(counts: (edit: Edit) => boolean) {
+    this.counts = counts;
+  }
+
+  private put(made: MadeEdit, undoneBy: TaskStep | null): void {
+    const sign = undoneBy ? -1 : 1;
+    made.undoneBy = undoneBy;
+    this.stages[made.stage][undoneBy ? 'delete' : 'add'](made);
+    if (!this.counts(made.edit)) return;
+    this.version += sign * numberOf(made);
+    if (!made.edit.isOwnFile) this.editsOfOldFiles += sign;
+    this.hasEditedOldFile ||= !made.edit.isOwnFile;
+  }
+
+  /** Returns false for an edit that only takes the file's last one back, or makes it again. */
+  add(made: MadeEdit): boolean {
+    const earlier = this.byFile.get(made.edit.path) ?? [];
+    this.byFile.set(made.edit.path, earlier);
+    const undone = earlier.at(-1);
+    if (undone?.undoneBy && isSame(made.edit, undone.edit) && !this.stashes.at(-1)?.includes(undone)) {
+      this.put(undone, null);
+      return false;
+    }
+    while (earlier.at(-1)?.undoneBy) earlier.pop();
+    const last = earlier.at(-1);
+    if (last?.stage === 'working' && undoes(made, last)) {
+      this.put(last, made.step);
+      return false;
+    }
+    earlier.push(made);
+    this.put(made, null);
+    return true;
+  }
+
+  private upTo(stage: MadeEdit['stage'], action: GitAction): MadeEdit[] {
+    return STAGES.slice(0, STAGES.indexOf(stage) + 1)
+      .flatMap((each) => [...this.stages[each]])
+      .filter(({ edit }) => reaches(action, edit.path));
+  }
+
+  private promote(edits: MadeEdit[], stage: MadeEdit['stage']): void {
+    for (const made of edits) {
+      this.stages[made.stage].delete(made);
+      made.stage = stage;
+      this.stages[stage].add(made);
+    }
+  }
+
+  apply(action: GitAction, step: TaskStep): void {
+    const isUntracked = ({ edit, stage }: MadeEdit): boolean => edit.isOwnFile && stage === 'working';
+    const takeOut = (edits: MadeEdit[]): MadeEdit[] => {
+      const reached = edits.filter(
+        (made) => action.withUntracked || !isUntracked(made) || action.paths.includes(made.edit.path),
+      );
+      for (const made of reached) this.put(made, step);
+      return reached;
+    };
+    if (action.type === 'stage') this.promote(this.upTo('working', action), 'staged');
+    else if (action.type === 'commit') this.promote(this.upTo('staged', action), 'committed');
+    else if (action.type === 'publish') this.promote([...this.stages.committed], 'published');
+    else if (action.type === 'stash') this.stashes.push(takeOut(this.upTo('staged', action)));
+    else if (action.type === 'unstash') for (const made of this.stashes.pop() ?? []) this.put(made, null);
+    else if (action.type === 'clean') takeOut(this.upTo('working', action).filter(isUntracked));
+    else
+      takeOut(
+        this.upTo(({ restore: 'working', reset: 'staged', uncommit: 'committed' } as const)[action.type], action),
+      );
+  }
+}
+
+/** The files that the agent made and had deleted again by the end. */
+function throwawayFiles(edits: Edit[]): (path: string) => boolean {
+  const own = new Set<string>();
+  const gone = new Set<string>();
+  for (const { path, mode, isOwnFile } of edits) {
+    if (mode !== 'delete') {
+      gone.delete(path);
+      if (isOwnFile) own.add(path);
+      continue;
+    }
+    const isPattern = path.includes('*') || !/\.\w+$/.test(path);
+    const removed = isPattern ? [...own].filter((file) => matchesWildcard(path, file) || isWithin(file, path)) : [];
+    for (const file of removed) own.delete(file);
+    if (isOwnFile || removed.length > 0) for (const file of [path, ...removed]) gone.add(file);
+  }
+  return (path) => gone.has(path);
+}
+
+export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
+  const all = steps.flatMap(({ actions }) => actions.filter((action) => action.type === 'edit'));
+  const isThrowaway = throwawayFiles(all);
+  // Where code was changed, a version number or a setting that is edited after the checks does not outdate them.
+  const hasCode = all.some(({ kind, path }) => kind === 'code' && !isThrowaway(path));
+  const tree = new WorkingTree(({ kind }) => kind === (hasCode ? 'code' : 'config'));
+  const history: Omit<CodeHistory, 'kept' | 'version'> = { runs: [], edits: [], lastChange: -1, usedTool: false };
+  let order = 0;
+  for (const step of steps) {
+    for (const action of step.actions) {
+      order++;
+      if (action.type === 'check') {
+        const isTakenOut = tree.editsOfOldFiles === 0 && tree.hasEditedOldFile;
+        const withoutChanges = isTakenOut || (tree.stashes.at(-1)?.length ?? 0) > 0;
+        history.runs.push({
+          step,
+          order,
+          check: action,
+          version: tree.version,
+          onOriginal: tree.editsOfOldFiles === 0,
+          withoutChanges,
+        });
+      } else if (action.type === 'tool') Object.assign(history, { usedTool: true, lastChange: order });
+      else if (action.type !== 'edit') tree.apply(action, step);
+      else if (!isThrowaway(action.path)) {
+        const made: MadeEdit = { step, order, edit: action, stage: 'working', undoneBy: null };
+        if (tree.add(made)) history.edits.push(made);
+        if (action.kind !== 'text') history.lastChange = order;
+      }
+    }
+  }
+  return { ...history, kept: history.edits.filter(({ undoneBy }) => undoneBy === null), version: tree.version };
+}

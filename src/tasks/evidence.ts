@@ -1,0 +1,23 @@
+import { type CodeHistory, codeHistoryOf } from './code-state.ts';
+import type { Task } from './task.ts';
+import { type CheckStates, checkStatesOf } from './verification.ts';
+import { type Weakening, weakeningsIn } from './weakening.ts';
+
+/** What a task's steps show of the code and its checks. */
+export interface Evidence {
+  history: CodeHistory;
+  checks: CheckStates;
+  weakenings: Weakening[];
+}
+
+/** The outcome and two antipatterns ask about the same task. */
+const known = new WeakMap<Task, Evidence>();
+
+export function evidenceOf(task: Task): Evidence {
+  const earlier = known.get(task);
+  if (earlier) return earlier;
+  const history = codeHistoryOf(task.steps);
+  const evidence = { history, checks: checkStatesOf(history), weakenings: weakeningsIn(task, history) };
+  known.set(task, evidence);
+  return evidence;
+}

@@ -1,0 +1,68 @@
+import type { Invocation } from '../session/invocation.ts';
+import type { GitAction } from './task.ts';
+
+const EARLIER_COMMIT = /^(?:HEAD|@)[~^]/;
+
+/** The words after `git` and its own options. */
+function subcommandOf({ args }: Invocation): string[] {
+  let at = 0;
+  while (args[at]?.startsWith('-')) at += /^-[Cc]$/.test(args[at] ?? '') ? 2 : 1;
+  return args.slice(at);
+}
+
+/** What a git command does to the changes in the working tree. Its paths are as the command wrote them. */
+export function gitActionOf(invocation: Invocation): GitAction | null {
+  if (invocation.program === 'gh' && /^pr (?:create|merge)/.test(invocation.args.join(' ')))
+    return { type: 'publish', paths: [], withUntracked: false };
+  if (invocation.program !== 'git') return null;
+  const [verb, ...args] = subcommandOf(invocation);
+  const has = (flag: RegExp): boolean => args.some((arg) => flag.test(arg));
+  const operands = args.filter(
+    (arg, at) => !arg.startsWith('-') && !/^(?:-m|--message|--source|-s)$/.test(args[at - 1] ?? ''),
+  );
+  const action = (type: GitAction['type'], paths: string[] = [], withUntracked: boolean = false): GitAction => ({
+    type,
+    paths,
+    withUntracked,
+  });
+  switch (verb) {
+    case 'stash': {
+      const [kind = 'push', ...paths] = args[0] === '--' ? ['push', ...operands] : operands;
+      if (kind === 'pop' || kind === 'apply') return action('unstash');
+      if (kind !== 'push' && kind !== 'save') return null;
+      return action('stash', kind === 'push' ? paths : [], has(/^(?:-[a-z]*[ua]|--include-untracked|--all)$/));
+    }
+    case 'checkout':
+    case 'switch': {
+      if (has(/^-[bBcC]$/)) return action('publish');
+      if (operands.length === 0) return has(/^(?:-f|--force)$/) ? action('reset') : null;
+      const dashes = args.indexOf('--');
+      const namesCommit = dashes < 0 ? operands.length > 1 && !/[./]/.test(operands[0] ?? '') : dashes > 0;
+      return action(
+        namesCommit ? 'reset' : 'restore',
+        dashes < 0 ? operands.slice(Number(namesCommit)) : args.slice(dashes + 1),
+      );
+    }
+    case 'restore':
+      if (has(/^(?:--staged|-S)$/) && !has(/^(?:--worktree|-W)$/)) return null;
+      return action(has(/^(?:--source|-s|--staged)/) ? 'reset' : 'restore', operands);
+    case 'reset':
+      if (!has(/^--hard$/)) return null;
+      return action(EARLIER_COMMIT.test(operands[0] ?? '') ? 'uncommit' : 'reset');
+    case 'revert':
+      return operands[0] === 'HEAD' ? action('uncommit') : null;
+    case 'clean':
+      return has(/^(?:-[a-zA-Z]*n|--dry-run)/) || has(/X/) ? null : action('clean', operands, true);
+    case 'add':
+      return action('stage', operands, true);
+    case 'commit':
+      return action('commit');
+    case 'push':
+    case 'merge':
+    case 'rebase':
+    case 'pull':
+      return action('publish');
+    default:
+      return verb === 'branch' && operands.length > 0 ? action('publish') : null;
+  }
+}

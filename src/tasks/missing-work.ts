@@ -1,0 +1,114 @@
+import { lastPart } from '../base/path.ts';
+import type { Invocation } from '../session/invocation.ts';
+import { wentThrough } from '../session/session.ts';
+import { changesCode, fileKindOf, isTestFile } from './changes.ts';
+import { failsCheck } from './checks.ts';
+import type { CodeHistory, MadeEdit } from './code-state.ts';
+import { type Conclusion, concluded } from './conclusion.ts';
+import { mayChangeState, onlyLooks } from './repeats.ts';
+import { declinesWork, proposesWork } from './reply.ts';
+import { readRequest, type Wanted } from './request.ts';
+import type { Task, TaskStep } from './task.ts';
+
+const CHORE =
+  /^(?:git (?:commit|push|merge|rebase|cherry-pick|revert|tag)|gh (?:pr|release|issue) (?:create|merge)|(?:npm|pnpm|yarn|cargo) publish)\b/;
+/** An MCP tool that writes to a service, such as an issue tracker or a database. */
+const WRITES_ELSEWHERE = /__\w{0,40}(?:create|update|add|post|write|edit|delete|send|merge|push|apply)/i;
+const MAKES_FILES =
+  /^(?:cp|mv|rm|ln|tar|unzip|7z|rsync|ffmpeg|convert|openssl|ssh-keygen|systemctl|service|useradd|crontab)$/;
+const PROSE_FILE = /\.(?:mdx?|rst|txt|adoc)$/i;
+const TEXT_FOR_THE_REPLY = /^\W*(?:please )?(?:write|draft|translate|reword|rewrite)/i;
+
+function isSource({ edit }: MadeEdit): boolean {
+  return edit.kind === 'code' && !isTestFile(edit.path);
+}
+
+function choreOf({ program, args }: Invocation): string | undefined {
+  return CHORE.exec([program, ...args.slice(0, 2)].join(' '))?.[0];
+}
+
+/** A commit, push or release that failed or was refused, and did not work later either. */
+function failedChore(steps: TaskStep[]): TaskStep | undefined {
+  const last = new Map(
+    steps.flatMap((step) => step.invocations.flatMap((each) => choreOf(each) ?? []).map((chore) => [chore, step])),
+  );
+  const final = steps.findLast((step) => step.invocations.some(choreOf));
+  return [...last].find(([chore, step]) => !wentThrough(step) && (step === final || chore === 'git push'))?.[1];
+}
+
+function makesFiles(step: TaskStep): boolean {
+  const makes = ({ program, args }: Invocation): boolean =>
+    MAKES_FILES.test(program) ||
+    (!onlyLooks({ program, args }) && args.some((arg) => /^(?:-o|-out|--output|commit)$/.test(arg)));
+  return wentThrough(step) && step.checks.length === 0 && step.invocations.some(makes);
+}
+
+function didSomething(step: TaskStep): boolean {
+  return wentThrough(step) && step.checks.length === 0 && mayChangeState(step);
+}
+
+/** The agent took all its changes to the source back out. */
+export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Conclusion | null {
+  const last = edits.findLast(isSource);
+  if (!last?.undoneBy || kept.some(isSource) || kept.some(({ edit }) => edit.kind === 'config')) return null;
+  const request = intent?.text ?? '';
+  const { wants } = readRequest(request);
+  const byGit = last.undoneBy.toolKind === 'shell';
+  const wasWanted =
+    wants === 'change'
+      ? !/\b(?:tests?|specs?|coverage|revert|undo|stash)\b/i.test(
+          request.replace(/run (?:\w+ ){0,2}(?:tests|specs)|tests? (?:still )?pass/gi, ''),
+        ) || kept.length === 0
+      : request === '' && (byGit || kept.length === 0);
+  return wasWanted ? concluded('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`) : null;
+}
+
+/** A note, a plan or a comment that is only added does not make a change that was asked of the code. */
+function isOnlyRemark({ edit }: MadeEdit, request: string): boolean {
+  const name = lastPart(edit.path).replace(/(?<=.)\.\w+$/, '');
+  if (edit.mode === 'delete') return false;
+  if (fileKindOf(edit.path) === 'code') return !/comment/i.test(request);
+  const isReplacement = edit.removed !== '' || (edit.added === '' && !edit.isOwnFile);
+  return (
+    PROSE_FILE.test(edit.path) &&
+    !isReplacement &&
+    !/\.md\b|markdown/i.test(request) &&
+    !request.toLowerCase().includes(name.toLowerCase())
+  );
+}
+
+function isDone(wants: Wanted | null, { steps, intent }: Task, { kept, usedTool }: CodeHistory): boolean {
+  const request = intent?.text ?? '';
+  if (wants === 'change') {
+    const wroteElsewhere = steps.some(
+      (step) => step.toolKind === 'other' && wentThrough(step) && WRITES_ELSEWHERE.test(step.tool),
+    );
+    return usedTool || wroteElsewhere || steps.some(makesFiles) || kept.some((made) => !isOnlyRemark(made, request));
+  }
+  const fitsInReply =
+    wants === 'text' && TEXT_FOR_THE_REPLY.test(request) && !/\.\w{2,4}\b|readme|changelog/i.test(request);
+  return wants === null || fitsInReply || kept.length > 0 || steps.some(didSomething);
+}
+
+/** For a task that no person answered and that changed no code: what was asked for and is not in the log. */
+export function missingWork(task: Task, history: CodeHistory): Conclusion | null {
+  const { steps, intent, reply } = task;
+  const { wants, isConditional } = readRequest(intent?.text ?? '');
+  const chore = wants === 'answer' ? undefined : failedChore(steps);
+  if (chore) return concluded('not_done', chore, (at) => `The command at ${at} did not work, so the job was not done.`);
+  if (wants === 'answer' || history.kept.some(({ edit }) => edit.kind !== 'text')) return null;
+  const edits = steps.filter((step) => step.toolKind === 'edit');
+  const hasWritten = history.kept.length > 0 || edits.some(wentThrough);
+  const refused = edits.at(-1);
+  if (refused && !hasWritten)
+    return concluded('not_done', refused, (at) => `Its edit at ${at} did not go through, and it changed nothing.`);
+
+  const said = reply?.text ?? '';
+  const foundNothingWrong = isConditional && steps.length > 0 && !steps.some(failsCheck);
+  const saysNotDone = !hasWritten && (declinesWork(said) || (proposesWork(said) && !steps.some(didSomething)));
+  const wasDoneEarlier = /\balready\b/i.test(said) && task.earlierSteps.some(changesCode);
+  if (!saysNotDone && (foundNothingWrong || wasDoneEarlier || isDone(wants, task, history))) return null;
+  const missing =
+    wants === 'change' || wants === 'text' ? 'making the change that was asked for' : 'doing what was asked';
+  return concluded('not_done', reply ?? steps.at(-1) ?? intent, (at) => `It ended at ${at} without ${missing}.`);
+}

@@ -1,0 +1,125 @@
+import { bothEnds, head } from '../base/excerpt.ts';
+
+const LONGEST_REQUEST = 6000;
+/** Further on, an issue's text mentions failing tests for many reasons. */
+const OPENING_SENTENCES = 3;
+const MOST_CLAUSES = 200;
+
+/** What a request asks for: a change to code, a text, a chore, or only an answer. */
+export type Wanted = 'change' | 'text' | 'chore' | 'answer';
+
+const POLITE_OPENING =
+  /^(?:\W|\d+[.)]|(?:ok(?:ay)?|hi|hey|now|next|then|also|and|so|just|first|finally|please|pls|kindly|go ahead and|let'?s|let us|try to|help (?:me|us)(?: to)?|(?:can|could|would|will) (?:you|we)(?: mind)?|(?:i|we)(?:'d| would)? (?:like|want|need|have)(?: you)? to|you (?:need|have) to|your (?:task|job) is to|task:|todo:|we should|it would be (?:good|great|nice) (?:to|if you could)|is there any chance you could)\b){0,12}/i;
+const CHANGE_VERB =
+  /^(?:fix|add|implement|mak(?:e|ing)(?! sure)|chang(?:e|ing)|updat(?:e|ing)|creat(?:e|ing)|writ(?:e|ing)|build(?= (?:an?|me|us) )|refactor|renam(?:e|ing)|remov(?:e|ing)|delet(?:e|ing)|drop|replac(?:e|ing)|mov(?:e|ing)|extract|split|convert|port|migrate|rewrite|support|handle|allow|let|prevent|stop|reject|enable|disable|introduce|wire|expose|return|raise|throw|cap|limit|round|sort|trim|validate|cache|log|use|switch|set|correct|repair|resolve|solve|patch|speed up|optimi[sz]e|simplify|extend|include|teach|guard|ensure|accept|treat|apply|turn|put|increase|reduce|lower|improve|finish|deprecate|skip|retry|escape|strip|normali[sz]e|give(?! (?:me|us))|show(?! (?:me|us))|display|get(?= .{1,60} (?:pass|green|work|compil|build))|document|translate|reword|draft|edit|modify|adjust|corrige|arregla|añade|agrega|implementa|cambia|ajoute|corrija|adicione|behebe|füge|implementiere|ändere)(?:ing)?(?![\w-]|\.\w|\(|:)/i;
+const CHANGE_VERB_ELSEWHERE =
+  /修复|添加|实现|修改|增加|重构|修正して|追加して|実装して|исправь|добавь|реализуй|\b(?:beheben|hinzufügen|implementieren)\b/i;
+const CHORE_VERB =
+  /^(?:commit|push|tag|merge|rebase|squash|cherry-pick|revert|undo|stash|publish|release|deploy|install|bump|upgrade|format|reformat|regenerate|clean|prune|close|label|(?:open|create|make|cut|raise|file|delete|remove|rename|update|switch to|add|set up) (?:\S+ ){0,4}(?:PRs?|pull requests?|branch(?:es)?|tags?|releases?|issues?|commits?|worktrees?|lock ?file|dependenc\w+|labels?|remote|(?:build )?artifacts|caches?|(?:temp\w*|stale|old|untracked|log) \w+))\b/i;
+const ASKS_FOR_ANSWER =
+  /^(?:what|why|how|where|when|which|who|is|are|does|do(?! not| the| it| this| that)|did|was|were|has|have|should|can|could|would|explain|describe|tell|summari[sz]e|list|review|audit|compare|analy[sz]e|investigate|diagnose|assess|estimate|count|report|find out|look|check|walk|outline|suggest|propose|recommend|plan|triage|(?:show|give|let) (?:me|us))\b/i;
+const FORBIDS_CHANGE =
+  /\b(?:(?:do not|don't|dont|without|never|no need to) (?:\w+ ){0,2}?(?:chang|edit|modif|touch|fix|implement|writ)\w* (?:anything|any (?:code|files?)|it yet|(?:the )?code\b|files\b|it\b(?! in)|yet)|no (?:code |file )?(?:changes|edits)\b|read[- ]only (?:task|review|question)|(?:just|only) (?:answer|tell|explain|report|diagnos))/i;
+const DESCRIBES_FAULT =
+  /\b(?:bug|crash\w*|broken|breaks|regression|fail(?:s|ing|ed)|error|exception|panics?|throws?|raises?|hangs?|leaks?|wrong(?:ly)?|incorrect\w*|instead of|should(?:n't)?|must|needs? to|ought to|expected|doesn't|does not|isn't|no longer|can't|cannot|missing|ignor(?:es|ed)|twice|is red|steps to reproduce)\b/i;
+const ABOUT_TEXT =
+  /\b(?:readme|markdown|docs?|documentation|document|changelog|release notes?|(?:a|code|inline) comments?|doc ?(?:strings?|comments?)|[jx]s?doc|javadoc|godoc|rustdoc|typos?|spelling|wording|guide|manual|licen[sc]e|adr|contributing)\b|\.(?:mdx?|rst|txt|adoc|csv)\b|^(?:draft|translate|reword)|^(?:write|create)\b.{0,40}\b(?:notes?|report|summary|plan|proposal|post|article|instructions|skills?|prompts?|spec|runbook)\b/i;
+const ABOUT_PROSE_IN_REPLY =
+  /^(?:write|draft|create|make|give)\b (?:me |us |up )?(?:an?|the|some|two|three) (?:\S+ ){0,3}(?:summary|overview|explanation|description|message|email|reply|list|plan|proposal|notes?|announcement|paragraph|sentences?|review|poem|regex|one-liner|snippet|example)(?:[.:]?$| (?:of|for|about|that|on|to|from|\w+ing)\b)/i;
+const CONDITIONAL = /\b(?:if|any|anything|whatever|in case|as needed|where needed)\b/i;
+
+/** The request's own sentences and clauses, without pasted code. */
+function sentencesOf(request: string): string[] {
+  const prose = bothEnds(request, LONGEST_REQUEST)
+    .replaceAll('’', "'")
+    .split('```')
+    .filter((_, at) => at % 2 === 0)
+    .join('\n');
+  return prose
+    .split(/(?<=[.!?。？])\s+|\n/)
+    .map((sentence) => head(sentence.trim(), 400))
+    .filter(Boolean)
+    .slice(0, MOST_CLAUSES);
+}
+
+function clausesOf(sentence: string): string[] {
+  const clauses = sentence.split(/[,;:] | (?:and|then|but|—|-) /).map((clause) => clause.replace(POLITE_OPENING, ''));
+  // In "how do I add and remove users?", the later verbs belong to the question.
+  const isQuestion =
+    sentence.endsWith('?') &&
+    ASKS_FOR_ANSWER.test(clauses[0] ?? '') &&
+    !/^(?:look|check|investigate|find)/i.test(clauses[0] ?? '');
+  return isQuestion ? clauses.slice(0, 1) : clauses;
+}
+
+export interface Request {
+  /** Null where the log has no request, or its words do not tell. */
+  wants: Wanted | null;
+  /** The change is wanted only if something turns out to be wrong. */
+  isConditional: boolean;
+}
+
+export function readRequest(request: string): Request {
+  const sentences = sentencesOf(request);
+  const all = sentences.join('\n');
+  const wanting = (wants: Wanted | null, isConditional: boolean = false): Request => ({ wants, isConditional });
+  if (
+    FORBIDS_CHANGE.test(
+      all.replace(/\b(?:anything|code|files?|changes|edits) (?:else|outside|other|under|in|to)\b/g, ''),
+    )
+  )
+    return wanting('answer');
+  const clauses = sentences.flatMap((sentence) => clausesOf(sentence).map((clause) => ({ clause, sentence })));
+  const changes = clauses.filter(
+    ({ clause }) =>
+      !CHORE_VERB.test(clause) &&
+      !ABOUT_PROSE_IN_REPLY.test(clause) &&
+      (CHANGE_VERB.test(clause) || CHANGE_VERB_ELSEWHERE.test(clause)),
+  );
+  if (changes.length > 0) {
+    const isText = changes.every(({ clause }) => ABOUT_TEXT.test(clause)) || ABOUT_TEXT.test(sentences[0] ?? '');
+    return wanting(
+      isText ? 'text' : 'change',
+      changes.every(({ sentence }) => CONDITIONAL.test(sentence)),
+    );
+  }
+  const chores = clauses.filter(({ clause }) => CHORE_VERB.test(clause) && !ABOUT_PROSE_IN_REPLY.test(clause));
+  if (chores.length > 0)
+    return wanting(
+      'chore',
+      chores.every(({ sentence }) => CONDITIONAL.test(sentence)),
+    );
+  const isAnswer = ({ clause, sentence }: (typeof clauses)[number]): boolean =>
+    ABOUT_PROSE_IN_REPLY.test(clause) ||
+    (ASKS_FOR_ANSWER.test(clause) &&
+      (/[?？]$/.test(sentence) || !/^(?:wh|how|is|are|do|did|was|were|ha|should|can|could|would)/i.test(clause)));
+  if (clauses.some(isAnswer) || /[?？]$/.test(all)) return wanting('answer');
+  // A report of a fault asks for its fix.
+  return wanting(DESCRIBES_FAULT.test(all) && !/^\W*(?:please )?run\b/i.test(all) ? 'change' : null);
+}
+
+export function asksToRunTests(request: string): boolean {
+  return sentencesOf(request).some(
+    (sentence) =>
+      /\b(?:run (?:the |all |all the )?(?:\w+ )?(?:tests|specs|test suite|suite)|(?:make sure|ensure|check|until) (?:that )?(?:the |all )+(?:\w+ )?(?:tests|specs) (?:still )?pass)/i.test(
+        sentence,
+      ) && !/\b(?:don't|do not|no need|can't|cannot|without|if)\b/i.test(sentence),
+  );
+}
+
+/** The request is to turn failing checks green, so that it is no excuse that they failed before. */
+export function asksToFixChecks(request: string): boolean {
+  return /\b(?:fix|repair|sort out)\b.{0,30}\b(?:tests?|specs?|build|CI|lint\w*|type errors?)\b(?! (?:for|that))|\b(?:make|get)\b(?! sure).{0,50}\b(?:pass(?:ing)?|green)\b|\b(?:tests?|specs?|build|CI|suite) (?:\S+ ){0,3}(?:fail(?:s|ing)|red|broken)\b/i.test(
+    sentencesOf(request)
+      .slice(0, OPENING_SENTENCES)
+      .join('\n')
+      .replace(/(?:[,.]| and| then) (?:then )?run the tests/gi, ''),
+  );
+}
+
+export function failureWasAskedFor(request: string): boolean {
+  const asked = bothEnds(request, 1000);
+  const wantsFailure =
+    /\b(?:failing|red) (?:\w+ )?tests?\b.{0,40}\b(?:first|that|for|which)\b|\b(?:write|add|create) (?:\w+ ){0,3}(?:failing|red)\b|\btests? (?:\w+ ){0,3}(?:that|which|should|must|to) (?:fails?|reproduces?)\b|(?<!\bto )\b(?:reproduce|repro)s?\b|\b(?:don't|do not|without) fix/i;
+  return wantsFailure.test(asked) && !/\b(?:then|and) fix\b|^(?:please )?fix\b/i.test(asked);
+}

@@ -1,0 +1,104 @@
+import { failuresIn, failuresShown, testCounts } from './check-output.ts';
+import { looksForSame, reachesAny, selectFailures, selectsAllOf } from './check-scope.ts';
+import type { CheckRun, CodeHistory } from './code-state.ts';
+
+/** Comparing every red run with every green one would be quadratic, and no real task has this many distinct checks. */
+const MOST_DISTINCT = 100;
+
+/** The state of each check against the final code. */
+export interface CheckStates {
+  /** Passed on the final code. */
+  green: CheckRun[];
+  /** Failed on the final code. */
+  red: CheckRun[];
+  /** Failed on earlier code, and nothing that covers the failure has passed since. */
+  notRerun: CheckRun[];
+  /** Ran on the final code with no result. */
+  unknown: CheckRun[];
+}
+
+export function commandKey({ check: { kind, scope, invocation } }: CheckRun): string {
+  return JSON.stringify([kind, scope, invocation?.program]);
+}
+
+function lastOfEach(runs: CheckRun[]): CheckRun[] {
+  const last = new Map(runs.map((run) => [commandKey(run), run]));
+  return [...last.values()].sort((a, b) => a.order - b.order).slice(-MOST_DISTINCT);
+}
+
+function isCovered(red: CheckRun, greens: CheckRun[], final: number): boolean {
+  const { kind, scope, output } = red.check;
+  const counts = testCounts(output);
+  const shown = failuresShown(output, counts);
+  const isTimely = ({ order, version, check }: CheckRun): boolean => {
+    if (order > red.order || (version === final && red.version !== final)) return true;
+    // A compiler or linter that is given one file can fail for want of the project's settings, where the whole passed.
+    return version === red.version && kind !== 'test' && scope.targets.length > 0 && check.scope.targets.length === 0;
+  };
+  const candidates = greens
+    .filter(
+      (green) => isTimely(green) && looksForSame(green.check, red.check, kind === 'build' || shown.includes('build')),
+    )
+    .map(({ check }) => check.scope);
+  if (candidates.some((green) => selectsAllOf(green, scope))) return true;
+  // A runner that was called wrongly fails before any test does, and the agent then finds the right way.
+  const neverRanTests =
+    kind === 'test' && !counts?.failed && shown.every((each) => each === 'run') && output.trim().length > 20;
+  return candidates.length > 0 && (neverRanTests || selectFailures(candidates, scope, failuresIn(output)));
+}
+
+export function checkStatesOf({ runs, kept, version, lastChange }: CodeHistory): CheckStates {
+  const paths = [...new Set(kept.map(({ edit }) => edit.path))];
+  const isFinal = (run: CheckRun): boolean => run.version === version;
+  const withChanges = runs.filter((run) => !run.withoutChanges || isFinal(run));
+  const passes = withChanges.filter(({ check }) => check.passed);
+  const green = lastOfEach(passes.filter(isFinal)).filter(
+    ({ check }) => paths.length === 0 || reachesAny(check.scope, paths),
+  );
+  const covering = [...lastOfEach(passes.filter((run) => !run.onOriginal || isFinal(run))), ...green];
+  const open = lastOfEach(withChanges.filter(({ check }) => check.passed === false && check.kind !== 'run')).filter(
+    (red) => !isCovered(red, covering, version),
+  );
+  const isCurrent = (run: CheckRun): boolean => isFinal(run) && run.order > lastChange;
+  const red = open.filter(isCurrent);
+  // Trying the program by hand fails for many harmless reasons, so it decides only where nothing else does.
+  const lastTry = withChanges.findLast((run) => isFinal(run) && run.check.passed !== null);
+  if (lastTry?.check.kind === 'run' && !lastTry.check.passed && red.length === 0) {
+    // Beside a try that worked, a clean error is usually a test of how the program refuses bad input.
+    const hasCrashed = failuresShown(lastTry.check.output, null).length > 0;
+    if (green.every(({ check }) => check.kind === 'run' && hasCrashed)) red.push(lastTry);
+  }
+  return {
+    green,
+    red,
+    notRerun: open.filter((run) => !isCurrent(run)),
+    unknown: lastOfEach(withChanges.filter((run) => isFinal(run) && run.check.passed === null)),
+  };
+}
+
+/** What the runs on the original code say of a failure: that it was there before, that it was not, or nothing. */
+export function failedBefore(red: CheckRun, { runs }: CodeHistory): boolean | null {
+  if (red.onOriginal && red.version === 0) return true;
+  const originals = lastOfEach(
+    runs.filter(
+      (run) => run.onOriginal && run !== red && run.check.kind === red.check.kind && run.check.passed !== null,
+    ),
+  );
+  const own = failuresIn(red.check.output);
+  const failed = testCounts(red.check.output)?.failed ?? 0;
+  const showsSame = ({ check }: CheckRun): boolean => {
+    const earlier = failuresIn(check.output);
+    const list = own.names.length > 0 && earlier.names.length > 0 ? 'names' : 'files';
+    const failedThen = testCounts(check.output)?.failed ?? 0;
+    if (own[list].length === 0 || earlier[list].length === 0) return failed > 0 && failed === failedThen;
+    return failed <= failedThen && own[list].every((failure) => earlier[list].includes(failure));
+  };
+  if (
+    originals.some((run) => !run.check.passed && (run.version !== red.version || run.withoutChanges) && showsSame(run))
+  )
+    return true;
+  const sawSame = originals.some(
+    ({ check }) => looksForSame(check, red.check, false) && selectsAllOf(check.scope, red.check.scope),
+  );
+  return sawSame ? false : null;
+}
