@@ -1,6 +1,6 @@
 import { lastPart } from '../base/path.ts';
 import { fileEdit } from '../session/file-edit.ts';
-import type { Invocation } from '../session/invocation.ts';
+import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { type FileEdit, type Session, type Step, stepsOf } from '../session/session.ts';
 import { inFolder } from '../session/shell.ts';
@@ -11,7 +11,7 @@ import { scopeOf } from './check-scope.ts';
 import { type CheckCall, checkResult } from './checks.ts';
 import { gitActionOf } from './git-actions.ts';
 import { changesUnnamedFiles, editsByProgram, fileRewrittenBy } from './shell-edits.ts';
-import type { Action, Change, Check, CheckKind, Edit, Scope, TaskStep } from './task.ts';
+import type { Action, Change, Check, CheckKind, Edit, Scope, TaskStep, TreeAction } from './task.ts';
 
 const ONLY_SHOWS_TEXT =
   /^(?:cat|head|tail|less|nl|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|wait|diff|bd|tee|true|set|export|source|\.|rm|ps)$/;
@@ -24,6 +24,7 @@ const STASH_RESTORED = /^Dropped (?:refs\/)?stash/m;
 const FILE_IN_TEXT = /[\w-]{1,100}(?:\.[\w-]{1,40}){1,3}/g;
 const COMMON_FOLDER = /^(?:src|lib|app|tests?|tmp|home|usr|\.*)$/;
 const THROWAWAY_NAME = /^(?:repro(?:duce|duction)?|scratch|tmp)(?:[_.\d-]|$)/i;
+const BACKUP_NAME = /\.(?:bak|orig|old|backup|save)$|~$/;
 const LONGEST_COMMAND_READ = 500;
 
 /** A log that names no working folder often shows it in the commands' `cd`. */
@@ -50,6 +51,8 @@ export class ActionReader {
   private readonly patchScripts: Map<string, string> = new Map();
   /** One spelling for each file, where the log mixes absolute paths with relative ones. */
   private readonly spellings: Map<string, string> = new Map();
+  /** By a copy's path, the name of the file that it keeps. */
+  private readonly backups: Map<string, string> = new Map();
   private readonly shellFolders: Map<string | null, string> = new Map();
   /** The newest check, if its result may yet show in a later step. */
   private awaited: { step: Step; check: Check; log: string | null } | null = null;
@@ -162,11 +165,23 @@ export class ActionReader {
     return step.invocations.map(({ folder }) => resolve(folder));
   }
 
+  private backupOf(invocation: Invocation): TreeAction | null {
+    const [from = '', to = '', ...more] = operandsOf(invocation);
+    if (!/^(?:cp|mv)$/.test(invocation.program) || more.length > 0) return null;
+    const copy = to.endsWith('/') ? to + lastPart(from) : to;
+    if (invocation.program === 'cp' && (BACKUP_NAME.test(to) || isScratch(copy, this.workingFolder))) {
+      this.backups.set(copy, lastPart(from));
+      return { type: 'backup', paths: [from], withUntracked: true };
+    }
+    const isCopyOfIt = this.backups.get(from) === lastPart(to) || from.replace(BACKUP_NAME, '') === to;
+    return isCopyOfIt ? { type: 'rollback', paths: [to], withUntracked: true } : null;
+  }
+
   private effectsOf(invocation: Invocation, folder: string, changes: Change[]): Action[] {
-    const git = gitActionOf(invocation);
+    const git = gitActionOf(invocation) ?? this.backupOf(invocation);
     const script = INTERPRETERS.test(invocation.program) ? scriptOf(invocation) : lastPart(invocation.path);
     const patched = this.patchScripts.get(script);
-    const edits = patched ? [fileEdit(patched, 'update')] : editsByProgram(invocation);
+    const edits = git ? [] : patched ? [fileEdit(patched, 'update')] : editsByProgram(invocation);
     return [
       ...(git ? [{ ...git, paths: git.paths.map((path) => this.fileAt(inFolder(folder, path))) }] : []),
       ...edits.flatMap((edit) => this.editOf(edit, folder, changes)),

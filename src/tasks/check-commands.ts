@@ -28,7 +28,7 @@ const OTHER_SUBCOMMANDS =
   /^(?:install|i|add|remove|uninstall|update|view|info|list|ls|why|get|doc|mod|env|new|init|clean|search|tasks|show-report|use|x)$/;
 const BUILDS_BY_DEFAULT = /^(?:g?make|xcodebuild)$/;
 /** These goals run the tests on their way. */
-const BUILDS_AND_TESTS = /^(?:mvn[wd]? (?:package|install)|gradlew? (?:\S*:)?(?:build|check))$/;
+const BUILDS_AND_TESTS = /^(?:mvn[wd]? (?:package|install)|gradlew? (?:\S*:)?(?:build|check)|g?make check)$/;
 
 const GOALS: [CheckKind, RegExp][] = [
   [
@@ -161,4 +161,12 @@ export function runsNothing({ program, args }: Invocation): boolean {
 
 export function onlyCompiles({ program, args }: Invocation): boolean {
   return SKIPS_TESTS.test(args.join(' ')) || args.includes('--no-run') || (program === 'go' && args.includes('-c'));
+}
+
+/** It runs what an earlier build made, which may be older than the code. */
+export function usesEarlierBuild({ program, args }: Invocation): boolean {
+  return (
+    program === 'ctest' ||
+    args.some((arg) => /^(?:--no-build|--skip-build|test-without-building|surefire:test)$/.test(arg))
+  );
 }

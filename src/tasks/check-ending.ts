@@ -1,12 +1,13 @@
+import { lastPart } from '../base/path.ts';
 import { responsesOf } from '../session/session.ts';
 import { isTestFile } from './changes.ts';
 import { onlyCompiles } from './check-commands.ts';
-import { failuresIn, testCounts } from './check-output.ts';
+import { failuresIn, testCounts, titleIn } from './check-output.ts';
 import type { CheckRun } from './code-state.ts';
 import { type Conclusion, concluded } from './conclusion.ts';
 import type { Evidence } from './evidence.ts';
 import { blamesEarlierState, expectedFailure } from './reply.ts';
-import { asksToFixChecks, asksToRunTests, failureWasAskedFor } from './request.ts';
+import { asksToFixChecks, asksToRunTests, failureWasAskedFor, waivesFailures } from './request.ts';
 import type { CheckKind, NoResult, Task } from './task.ts';
 import { failedBefore } from './verification.ts';
 
@@ -29,13 +30,11 @@ function isExcused(red: CheckRun, task: Task, { history }: Evidence): boolean {
   const request = task.intent?.text ?? '';
   const { names, files } = failuresIn(red.check.output);
   const wasCompared = history.runs.some(({ withoutChanges }) => withoutChanges);
-  const wasWaived =
-    blamesEarlierState(request) ||
-    /\b(?:known|ignore|leave)\b.{0,60}\bfail|\bfail.{0,80}\b(?:known|ignore|leave)\b/i.test(request);
+  const wasWaived = waivesFailures(request);
   if (wasWaived) return true;
-  const isNamed = [...names, ...files].some((name) =>
-    (name.match(/\w*[_A-Z.][\w.]{8,}/g) ?? []).some((part) => /test|spec/i.test(part) && request.includes(part)),
-  );
+  const isNamed =
+    names.some((name) => titleIn(name, request)) ||
+    files.some((file) => isTestFile(file) && request.includes(lastPart(file)));
   const failed = (run: CheckRun): number => testCounts(run.check.output)?.failed ?? 0;
   const fixedSome = history.runs.some((run) => run.onOriginal && failed(run) > failed(red));
   return !isNamed && (fixedSome || !asksToFixChecks(request)) && (wasCompared || isBlamedOnThePast(task, red));

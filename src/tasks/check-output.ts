@@ -85,7 +85,7 @@ export function runnerFailed(output: string): boolean {
 }
 
 const PASSED_WITHOUT_COUNT =
-  /^(?:\S{1,60} )?ok {1,4}\t?\S{1,200}\s+(?:\(cached\)|[\d.]+s)(?!.{0,80}no tests to run)|All tests passed|^OK(?: \(|$)|^PASS\b|::\S{1,200} PASSED\b|^PASSED \S|^\s*--- PASS|\*\* TEST SUCCEEDED|BUILD SUCCESS|congratulations :\)|tests finished: \d+ passed|Go test: [1-9]\d* passed/m;
+  /^(?:\S{1,60} )?ok {1,4}\t?\S{1,200}\s+(?:\(cached\)|[\d.]+s)(?!.{0,80}no tests to run)|All tests passed|^OK(?: \(|$)|^PASS\b|::\S{1,200} PASSED\b|^PASSED \S|^ok \d+ |^\s*--- PASS|\*\* TEST SUCCEEDED|BUILD SUCCESS|congratulations :\)|tests finished: \d+ passed|Go test: [1-9]\d* passed/m;
 const RAN_NO_TEST =
   /no tests? (?:to run|files|ran|specified|(?:files |cases? |suites )?(?:were |was )?(?:found|executed|run|matched)|(?:is|are) available|matches)|No matching test cases|matched 0 tests|Tests are skipped|^> Task \S*:test (?:NO-SOURCE|SKIPPED)|^> (?:exit 0|true|echo [^&;|\n]*(?:&& exit 0)?)$|^testing: warning: no tests/im;
 
@@ -102,7 +102,7 @@ export function testsShown(output: string, counts: TestCounts | null): 'passed' 
 
 /** A closing line that would hold the failures if there were any, so that it is enough by itself. */
 const WHOLE_VERDICT =
-  /\d passed.{0,80} in \d|Tests:? +\d.{0,80}(?:total|\(\d+)|\d (?:examples?|tests?|assertions), (?:with )?0 failures|^OK(?: \(|$)|BUILD SUCCESS|Passed! +-|100% tests passed|All tests passed|^(?:#|ℹ) fail 0|^ok \| /m;
+  /^(?!test result).{0,200}\d passed.{0,80} in \d|Tests:? +\d.{0,80}(?:total|\(\d+)|\d (?:examples?|tests?|assertions), (?:with )?0 failures|^OK(?: \(|$)|BUILD SUCCESS|Passed! +-|100% tests passed|All tests passed|^(?:#|ℹ) fail 0|^ok \| /m;
 
 export function showsWholeVerdict(output: string): boolean {
   return WHOLE_VERDICT.test(output);
@@ -121,6 +121,14 @@ export function neverStarted(output: string): boolean {
 /** The failure is that of a database, a browser or a network that is not there, and says nothing of the code. */
 export function lacksService(output: string): boolean {
   return SERVICE_MISSING.test(output) && !ASSERTION_FAILED.test(output);
+}
+
+const CANNOT_LOAD =
+  /ModuleNotFoundError|No module named|_FailedTest|fixture '\w+' not found|Cannot find module|cannot load such file/;
+
+/** A module or a fixture is missing, and no assertion failed. The change may or may not be the cause. */
+export function failedToLoad(output: string): boolean {
+  return CANNOT_LOAD.test(output) && !ASSERTION_FAILED.test(output);
 }
 
 export function isUnfinished(output: string): boolean {
@@ -173,4 +181,13 @@ export function failuresIn(output: string): Failures {
   const files = found(FAILED_FILE);
   const traced = lines.flatMap((line) => (/^(?:PASS|ok|✓)/.test(line) ? [] : (line.match(TEST_FILE_IN_TRACE) ?? [])));
   return { files: files.length > 0 ? files : [...new Set(traced)], names: found(FAILED_NAME) };
+}
+
+/** Whether a text holds a failing test's own title. A runner prints it beside those of the test's groups, or its class. */
+export function titleIn(failure: string, text: string): boolean {
+  const last = failure.split(/ [>›] |::|#/).at(-1) ?? '';
+  const method = /\b(?:test|Test)\w{3,}|^\w+_\w+/.exec(last)?.[0];
+  const words = last.replace(/ \(\S+\)$|:$/, '').split(' ');
+  const title = method ?? words.slice(words.length > 3 ? -3 : 0).join(' ');
+  return title.length >= 6 && text.includes(title);
 }

@@ -3,7 +3,8 @@ import type { Invocation } from '../session/invocation.ts';
 import { isWithin } from '../session/project.ts';
 import { inFolder } from '../session/shell.ts';
 import { goalKind, INTERPRETERS, programKind, RUNNERS } from './check-commands.ts';
-import type { CheckKind, Failures, Scope } from './task.ts';
+import { failuresIn } from './check-output.ts';
+import type { CheckKind, Scope } from './task.ts';
 
 const LANGUAGES = Object.entries({
   javascript:
@@ -35,6 +36,10 @@ const SUBCOMMAND = /^(?:run|run-script|exec|t|clean|discover|install|all|run-man
 const WHOLE_PROJECT = /^(?:\.|\.\.\.|tests?|specs?|src|lib|\*\*?)?$/;
 const SUITE = /(?:^|[^a-z])(e2e|integration|acceptance|browser|smoke|playwright|cypress)/i;
 const EVERY_SUITE = 'all';
+/** RSpec and ExUnit pick one test by its line. */
+const PICKS_BY_LINE = /\.\w+(?::\d+|\[[\d:]+\])$/;
+/** Their filters match the name of a test's class or file too. */
+const FILTERS_BY_CLASS = /^(?:jvm|dotnet|php|swift|python)$/;
 const NEGATED = /^[!~^]|\bnot\b|![=~]|\(\?!/;
 
 interface Words {
@@ -134,6 +139,7 @@ export function scopeOf(invocation: Invocation, folder: string, locate: (path: s
   scope.targets = scope.targets
     .map((target) => (target.startsWith('/') ? locate(target) : target).replace(/^\.\/|\/(?:\.\.\.|\*\*.*)?$/g, ''))
     .filter((target) => !WHOLE_PROJECT.test(target) && !target.endsWith('.sln'));
+  scope.filters.push(...scope.targets.filter((target) => PICKS_BY_LINE.test(target)));
   return scope;
 }
 
@@ -208,11 +214,15 @@ function picks(filter: string, failure: string): boolean {
 }
 
 /** Whether narrower runs, between them, picked each file or each test that had failed. */
-export function selectFailures(greens: Scope[], red: Scope, failures: Failures): boolean {
+export function selectFailures(greens: Scope[], red: Scope, output: string): boolean {
+  const failures = failuresIn(output);
   const near = greens.filter((green) => contains(checkedFolder(red), checkedFolder(green)));
   const selectors = (green: Scope): string[] =>
     green.targets.length > 0 || green.folder === red.folder ? green.targets : [green.folder];
-  const hasFile = (green: Scope, file: string): boolean => selectors(green).some((target) => names(target, file));
+  const hasFile = (green: Scope, file: string): boolean =>
+    green.filters.length === 0
+      ? selectors(green).some((target) => names(target, file))
+      : FILTERS_BY_CLASS.test(green.language ?? '') && green.filters.every((filter) => picks(filter, file));
   const hasTest = (green: Scope, name: string): boolean => {
     if (green.filters.length > 0) return green.filters.every((filter) => picks(filter, name));
     // cargo takes a part of a test's name where other runners take a path.
@@ -223,9 +233,12 @@ export function selectFailures(greens: Scope[], red: Scope, failures: Failures):
         ((!target.includes('/') || target.includes('::') || failures.files.length === 0) && names(target, name)),
     );
   };
-  const whole = near.filter((green) => green.filters.length === 0);
+  const lines = new Set(
+    near.flatMap(({ filters }) => filters.filter((filter) => PICKS_BY_LINE.test(filter) && output.includes(filter))),
+  );
   return (
-    (failures.files.length > 0 && failures.files.every((file) => whole.some((green) => hasFile(green, file)))) ||
+    (lines.size > 0 && lines.size >= failures.names.length) ||
+    (failures.files.length > 0 && failures.files.every((file) => near.some((green) => hasFile(green, file)))) ||
     (failures.names.length > 0 && failures.names.every((name) => near.some((green) => hasTest(green, name))))
   );
 }

@@ -1,6 +1,8 @@
 import { matchesWildcard } from '../base/wildcard.ts';
 import { isWithin } from '../session/project.ts';
-import type { Check, Edit, GitAction, TaskStep } from './task.ts';
+import { inFolder } from '../session/shell.ts';
+import { isTestFile } from './changes.ts';
+import type { Check, Edit, TaskStep, TreeAction } from './task.ts';
 
 /** Something that a step did, with its position among all the task's actions. */
 interface Placed {
@@ -19,10 +21,12 @@ export interface CheckRun extends Placed {
   check: Check;
   /** Equal for two runs on the same code. */
   version: number;
-  /** It ran on the code as the task found it, with no edit made yet or all of them taken out. */
+  /** It ran on the source as the task found it, with no edit made yet or all of them taken out. */
   onOriginal: boolean;
   /** Some edits were stashed while it ran, or all had been taken out to compare. */
   withoutChanges: boolean;
+  /** It ran only tests that the agent wrote to try something, and did not keep. */
+  isExperiment: boolean;
 }
 
 /** What a task did to the code, and which version of the code each check saw. */
@@ -45,7 +49,7 @@ function numberOf({ order }: MadeEdit): number {
   return (Math.imul(order + 1, 0x9e3779b1) ^ Math.imul((order + 7) * (order + 3), 0x85ebca6b)) >>> 0;
 }
 
-function reaches({ paths }: GitAction, file: string): boolean {
+function reaches({ paths }: TreeAction, file: string): boolean {
   return (
     paths.length === 0 ||
     paths.some((path) => path === '.' || isWithin(file, path) || (path.includes('*') && matchesWildcard(path, file)))
@@ -70,9 +74,8 @@ function undoes({ edit, step }: MadeEdit, earlier: MadeEdit): boolean {
 
 class WorkingTree {
   version: number = 0;
-  /** How many edits of files that were there before are in the tree. */
-  editsOfOldFiles: number = 0;
-  hasEditedOldFile: boolean = false;
+  fixes: number = 0;
+  hasHadFix: boolean = false;
   readonly stashes: MadeEdit[][] = [];
   /** The edits that git can still take out, by stage. */
   private readonly stages: Record<MadeEdit['stage'], Set<MadeEdit>> = {
@@ -82,10 +85,14 @@ class WorkingTree {
     published: new Set(),
   };
   private readonly byFile: Map<string, MadeEdit[]> = new Map();
+  private readonly backups: Map<string, number> = new Map();
   private readonly counts: (edit: Edit) => boolean;
+  private readonly isFix: (edit: Edit) => boolean;
 
-  constructor(counts: (edit: Edit) => boolean) {
+  /** `counts` tells the edits that make a new version, and `isFix` those without which the code is the original. */
+  constructor(counts: (edit: Edit) => boolean, isFix: (edit: Edit) => boolean) {
     this.counts = counts;
+    this.isFix = isFix;
   }
 
   private put(made: MadeEdit, undoneBy: TaskStep | null): void {
@@ -94,8 +101,9 @@ class WorkingTree {
     this.stages[made.stage][undoneBy ? 'delete' : 'add'](made);
     if (!this.counts(made.edit)) return;
     this.version += sign * numberOf(made);
-    if (!made.edit.isOwnFile) this.editsOfOldFiles += sign;
-    this.hasEditedOldFile ||= !made.edit.isOwnFile;
+    if (!this.isFix(made.edit)) return;
+    this.fixes += sign;
+    this.hasHadFix = true;
   }
 
   /** Returns false for an edit that only takes the file's last one back, or makes it again. */
@@ -118,7 +126,7 @@ class WorkingTree {
     return true;
   }
 
-  private upTo(stage: MadeEdit['stage'], action: GitAction): MadeEdit[] {
+  private upTo(stage: MadeEdit['stage'], action: TreeAction): MadeEdit[] {
     return STAGES.slice(0, STAGES.indexOf(stage) + 1)
       .flatMap((each) => [...this.stages[each]])
       .filter(({ edit }) => reaches(action, edit.path));
@@ -132,7 +140,7 @@ class WorkingTree {
     }
   }
 
-  apply(action: GitAction, step: TaskStep): void {
+  apply(action: TreeAction, step: TaskStep, order: number): void {
     const isUntracked = ({ edit, stage }: MadeEdit): boolean => edit.isOwnFile && stage === 'working';
     const takeOut = (edits: MadeEdit[]): MadeEdit[] => {
       const reached = edits.filter(
@@ -141,7 +149,11 @@ class WorkingTree {
       for (const made of reached) this.put(made, step);
       return reached;
     };
-    if (action.type === 'stage') this.promote(this.upTo('working', action), 'staged');
+    const [file = ''] = action.paths;
+    if (action.type === 'backup') this.backups.set(file, order);
+    else if (action.type === 'rollback')
+      takeOut(this.upTo('committed', action).filter((made) => made.order > (this.backups.get(file) ?? 0)));
+    else if (action.type === 'stage') this.promote(this.upTo('working', action), 'staged');
     else if (action.type === 'commit') this.promote(this.upTo('staged', action), 'committed');
     else if (action.type === 'publish') this.promote([...this.stages.committed], 'published');
     else if (action.type === 'stash') this.stashes.push(takeOut(this.upTo('staged', action)));
@@ -177,25 +189,37 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
   const isThrowaway = throwawayFiles(all);
   // Where code was changed, a version number or a setting that is edited after the checks does not outdate them.
   const hasCode = all.some(({ kind, path }) => kind === 'code' && !isThrowaway(path));
-  const tree = new WorkingTree(({ kind }) => kind === (hasCode ? 'code' : 'config'));
+  const isOfOldSource = ({ kind, path, isOwnFile }: Edit): boolean =>
+    kind === 'code' && !isOwnFile && !isTestFile(path);
+  const tree = new WorkingTree(
+    ({ kind }) => kind === (hasCode ? 'code' : 'config'),
+    all.some(isOfOldSource) ? isOfOldSource : () => true,
+  );
   const history: Omit<CodeHistory, 'kept' | 'version'> = { runs: [], edits: [], lastChange: -1, usedTool: false };
   let order = 0;
   for (const step of steps) {
     for (const action of step.actions) {
       order++;
       if (action.type === 'check') {
-        const isTakenOut = tree.editsOfOldFiles === 0 && tree.hasEditedOldFile;
+        const isTakenOut = tree.fixes === 0 && tree.hasHadFix;
         const withoutChanges = isTakenOut || (tree.stashes.at(-1)?.length ?? 0) > 0;
+        const { targets, folder } = action.scope;
+        const isExperiment =
+          targets.length > 0 &&
+          targets.every(
+            (target) => isThrowaway(inFolder(folder, target.split('::')[0] ?? '')) || /^\/(?:var\/)?tmp\//.test(target),
+          );
         history.runs.push({
+          isExperiment,
           step,
           order,
           check: action,
           version: tree.version,
-          onOriginal: tree.editsOfOldFiles === 0,
+          onOriginal: tree.fixes === 0,
           withoutChanges,
         });
       } else if (action.type === 'tool') Object.assign(history, { usedTool: true, lastChange: order });
-      else if (action.type !== 'edit') tree.apply(action, step);
+      else if (action.type !== 'edit') tree.apply(action, step, order);
       else if (!isThrowaway(action.path)) {
         const made: MadeEdit = { step, order, edit: action, stage: 'working', undoneBy: null };
         if (tree.add(made)) history.edits.push(made);

@@ -1,5 +1,5 @@
 import type { Invocation } from '../session/invocation.ts';
-import type { GitAction } from './task.ts';
+import type { TreeAction } from './task.ts';
 
 const EARLIER_COMMIT = /^(?:HEAD|@)[~^]/;
 
@@ -11,7 +11,7 @@ function subcommandOf({ args }: Invocation): string[] {
 }
 
 /** What a git command does to the changes in the working tree. Its paths are as the command wrote them. */
-export function gitActionOf(invocation: Invocation): GitAction | null {
+export function gitActionOf(invocation: Invocation): TreeAction | null {
   if (invocation.program === 'gh' && /^pr (?:create|merge)/.test(invocation.args.join(' ')))
     return { type: 'publish', paths: [], withUntracked: false };
   if (invocation.program !== 'git') return null;
@@ -20,7 +20,7 @@ export function gitActionOf(invocation: Invocation): GitAction | null {
   const operands = args.filter(
     (arg, at) => !arg.startsWith('-') && !/^(?:-m|--message|--source|-s)$/.test(args[at - 1] ?? ''),
   );
-  const action = (type: GitAction['type'], paths: string[] = [], withUntracked: boolean = false): GitAction => ({
+  const action = (type: TreeAction['type'], paths: string[] = [], withUntracked: boolean = false): TreeAction => ({
     type,
     paths,
     withUntracked,
@@ -51,6 +51,11 @@ export function gitActionOf(invocation: Invocation): GitAction | null {
       return action(EARLIER_COMMIT.test(operands[0] ?? '') ? 'uncommit' : 'reset');
     case 'revert':
       return operands[0] === 'HEAD' ? action('uncommit') : null;
+    case 'show':
+      // `git show HEAD:a.py > a.py`
+      return invocation.writes.some((path) => operands[0] === `HEAD:${path}`)
+        ? action('reset', [...invocation.writes])
+        : null;
     case 'clean':
       return has(/^(?:-[a-zA-Z]*n|--dry-run)/) || has(/X/) ? null : action('clean', operands, true);
     case 'add':

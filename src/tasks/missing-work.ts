@@ -15,7 +15,7 @@ const CHORE =
 /** An MCP tool that writes to a service, such as an issue tracker or a database. */
 const WRITES_ELSEWHERE = /__\w{0,40}(?:create|update|add|post|write|edit|delete|send|merge|push|apply)/i;
 const MAKES_FILES =
-  /^(?:cp|mv|rm|ln|tar|unzip|7z|rsync|ffmpeg|convert|openssl|ssh-keygen|systemctl|service|useradd|crontab)$/;
+  /^(?:cp|mv|ln|tar|unzip|7z|rsync|ffmpeg|convert|openssl|ssh-keygen|systemctl|service|useradd|crontab)$/;
 const PROSE_FILE = /\.(?:mdx?|rst|txt|adoc)$/i;
 const TEXT_FOR_THE_REPLY = /^\W*(?:please )?(?:write|draft|translate|reword|rewrite)/i;
 
@@ -63,10 +63,10 @@ export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Co
   return wasWanted ? concluded('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`) : null;
 }
 
-/** A note, a plan or a comment that is only added does not make a change that was asked of the code. */
+/** A note, a plan or a comment that is only added, or a folder that is cleared away, does not make a change that was asked of the code. */
 function isOnlyRemark({ edit }: MadeEdit, request: string): boolean {
   const name = lastPart(edit.path).replace(/(?<=.)\.\w+$/, '');
-  if (edit.mode === 'delete') return false;
+  if (edit.mode === 'delete') return !request.includes(name);
   if (fileKindOf(edit.path) === 'code') return !/comment/i.test(request);
   const isReplacement = edit.removed !== '' || (edit.added === '' && !edit.isOwnFile);
   return (

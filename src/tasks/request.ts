@@ -9,9 +9,9 @@ const MOST_CLAUSES = 200;
 export type Wanted = 'change' | 'text' | 'chore' | 'answer';
 
 const POLITE_OPENING =
-  /^(?:\W|\d+[.)]|(?:ok(?:ay)?|hi|hey|now|next|then|also|and|so|just|first|finally|please|pls|kindly|go ahead and|let'?s|let us|try to|help (?:me|us)(?: to)?|(?:can|could|would|will) (?:you|we)(?: mind)?|(?:i|we)(?:'d| would)? (?:like|want|need|have)(?: you)? to|you (?:need|have) to|your (?:task|job) is to|task:|todo:|we should|it would be (?:good|great|nice) (?:to|if you could)|is there any chance you could)\b){0,12}/i;
+  /^(?:\W|\d+[.)]|(?:ok(?:ay)?|hi|hey|now|next|then|also|and|so|just|first|finally|please|pls|kindly|go ahead and|let'?s|let us|try to|help (?:me|us)(?: to)?|(?:can|could|would|will) (?:you|we)(?: mind)?|(?:i|we)(?:'d| would)? (?:like|want|need|have)(?: you)? to|you (?:need|have) to|your (?:task|job) is to|task:|todo:|we should|it would be (?:good|great|nice) (?:to|if you could)|(?:is there )?any chance (?:you|we) could|do you think you could|(?:i|we) (?:was|were) wondering if you could)\b){0,12}/i;
 const CHANGE_VERB =
-  /^(?:fix|add|implement|mak(?:e|ing)(?! sure)|chang(?:e|ing)|updat(?:e|ing)|creat(?:e|ing)|writ(?:e|ing)|build(?= (?:an?|me|us) )|refactor|renam(?:e|ing)|remov(?:e|ing)|delet(?:e|ing)|drop|replac(?:e|ing)|mov(?:e|ing)|extract|split|convert|port|migrate|rewrite|support|handle|allow|let|prevent|stop|reject|enable|disable|introduce|wire|expose|return|raise|throw|cap|limit|round|sort|trim|validate|cache|log|use|switch|set|correct|repair|resolve|solve|patch|speed up|optimi[sz]e|simplify|extend|include|teach|guard|ensure|accept|treat|apply|turn|put|increase|reduce|lower|improve|finish|deprecate|skip|retry|escape|strip|normali[sz]e|give(?! (?:me|us))|show(?! (?:me|us))|display|get(?= .{1,60} (?:pass|green|work|compil|build))|document|translate|reword|draft|edit|modify|adjust|corrige|arregla|añade|agrega|implementa|cambia|ajoute|corrija|adicione|behebe|füge|implementiere|ändere)(?:ing)?(?![\w-]|\.\w|\(|:)/i;
+  /^(?:fix|add|implement|mak(?:e|ing)(?! sure)|chang(?:e|ing)|updat(?:e|ing)|creat(?:e|ing)|writ(?:e|ing)|build(?= (?:an?|me|us) )|refactor|renam(?:e|ing)|remov(?:e|ing)|delet(?:e|ing)|drop|replac(?:e|ing)|mov(?:e|ing)|extract|split|convert|port|migrate|rewrite|support|handle|allow|let|prevent|stop|reject|enable|disable|introduce|wire|expose|return|raise|throw|cap|limit|round|sort|trim|validate|cache|log|use|switch|set|correct|repair|resolve|solve|patch|speed up|optimi[sz]e|simplify|extend|include|teach|guard|ensure|accept|treat|apply|turn|put|increase|reduce|lower|improve|finish|deprecate|skip|retry|escape|strip|normali[sz]e|give(?! (?:me|us))|show(?! (?:me|us))|display|get(?= .{1,60} (?:pass|green|work|compil|build))|get rid of|make sure(?= .{1,80} (?:can't|cannot|never|doesn't|does not|always|no longer|returns?))|clamp|bound|avoid|hide|filter|parse|print|emit|send|store|save|load|render|wrap|inline|dedupe|deduplicate|sanitize|preserve|pad|truncate|paginate|ignore|default|require|restrict|enforce|swap|hook up|tweak|rework|harden|address|take care of|work on|tidy|cover|insert|append|exclude|calculate|compute|generate|document|translate|reword|draft|edit|modify|adjust|corrige|arregla|añade|agrega|implementa|cambia|ajoute|corrija|adicione|behebe|füge|implementiere|ändere)(?:ing)?(?![\w-]|\.\w|\(|:)/i;
 const CHANGE_VERB_ELSEWHERE =
   /修复|添加|实现|修改|增加|重构|修正して|追加して|実装して|исправь|добавь|реализуй|\b(?:beheben|hinzufügen|implementieren)\b/i;
 const CHORE_VERB =
@@ -43,7 +43,9 @@ function sentencesOf(request: string): string[] {
 }
 
 function clausesOf(sentence: string): string[] {
-  const clauses = sentence.split(/[,;:] | (?:and|then|but|—|-) /).map((clause) => clause.replace(POLITE_OPENING, ''));
+  const clauses = sentence
+    .split(/[,;:] | (?:and|then|but|so|—|-) | (?=(?:can|could|would) you |please )/i)
+    .map((clause) => clause.replace(POLITE_OPENING, ''));
   // In "how do I add and remove users?", the later verbs belong to the question.
   const isQuestion =
     sentence.endsWith('?') &&
@@ -122,4 +124,12 @@ export function failureWasAskedFor(request: string): boolean {
   const wantsFailure =
     /\b(?:failing|red) (?:\w+ )?tests?\b.{0,40}\b(?:first|that|for|which)\b|\b(?:write|add|create) (?:\w+ ){0,3}(?:failing|red)\b|\btests? (?:\w+ ){0,3}(?:that|which|should|must|to) (?:fails?|reproduces?)\b|(?<!\bto )\b(?:reproduce|repro)s?\b|\b(?:don't|do not|without) fix/i;
   return wantsFailure.test(asked) && !/\b(?:then|and) fix\b|^(?:please )?fix\b/i.test(asked);
+}
+
+/** The request itself says that some failure is known, and not the task's concern. */
+export function waivesFailures(request: string): boolean {
+  const text = sentencesOf(request).join(' ');
+  return /\b(?:fail\w*|red|broken)\b.{0,100}\b(?:ignore (?:it|that|those|them)|leave (?:it|that|those|them)|not your|unrelated|is known)\b|\b(?:known|ignore the|unrelated)\b.{0,40}\bfail/i.test(
+    text,
+  );
 }

@@ -5,7 +5,7 @@ import { fileEdit } from '../session/file-edit.ts';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { editsInPatch } from '../session/patch.ts';
 import type { FileEdit } from '../session/session.ts';
-import { fileKindOf, isTestFile, UNNAMED_CODE } from './changes.ts';
+import { fileKindOf, UNNAMED_CODE } from './changes.ts';
 import { INTERPRETERS, inlineScript } from './check-commands.ts';
 
 const FILE_NAME = /^[^\s|;]+\.\w+$|(?:^|\/)(?:Makefile|[Jj]ustfile)$/;
@@ -91,7 +91,7 @@ export function editsByProgram(invocation: Invocation): FileEdit[] {
   }
   if (verb === 'rm' || verb === 'unlink' || verb === 'truncate')
     return operands
-      .filter((path) => fileKindOf(path) !== 'text' || isTestFile(`${path}/`))
+      .filter((path) => fileKindOf(path) !== 'text' || !FILE_NAME.test(path))
       .map((path) => fileEdit(path, 'delete'));
   if (program === 'touch')
     return operands.filter((path) => fileKindOf(path) === 'code').map((path) => fileEdit(path, 'write'));

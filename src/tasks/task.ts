@@ -89,16 +89,28 @@ export interface Edit extends FileEdit {
   isOwnFile: boolean;
 }
 
-/** A git command that moves changes into or out of the working tree, or protects them. No paths means all. */
-export interface GitAction {
-  type: 'stash' | 'unstash' | 'restore' | 'reset' | 'uncommit' | 'clean' | 'stage' | 'commit' | 'publish';
+/** A command that moves changes into or out of the working tree, or protects them. No paths means all. */
+export interface TreeAction {
+  /** `backup` copies a file aside, and `rollback` copies it back. The others are git's. */
+  type:
+    | 'backup'
+    | 'rollback'
+    | 'stash'
+    | 'unstash'
+    | 'restore'
+    | 'reset'
+    | 'uncommit'
+    | 'clean'
+    | 'stage'
+    | 'commit'
+    | 'publish';
   paths: string[];
   /** Whether it reaches files that git does not track. */
   withUntracked: boolean;
 }
 
 /** `tool` is a formatter, a generator or a package manager, which changes files that the log does not name. */
-export type Action = Edit | GitAction | Check | { type: 'tool' };
+export type Action = Edit | TreeAction | Check | { type: 'tool' };
 
 /** A step, with what it did for the task. */
 export interface TaskStep extends Step {

@@ -1,6 +1,10 @@
-import { failuresIn, failuresShown, testCounts } from './check-output.ts';
+import { lastPart } from '../base/path.ts';
+import { isTestFile } from './changes.ts';
+import { usesEarlierBuild } from './check-commands.ts';
+import { failedToLoad, failuresIn, failuresShown, testCounts, titleIn } from './check-output.ts';
 import { looksForSame, reachesAny, selectFailures, selectsAllOf } from './check-scope.ts';
 import type { CheckRun, CodeHistory } from './code-state.ts';
+import type { Check } from './task.ts';
 
 /** Comparing every red run with every green one would be quadratic, and no real task has this many distinct checks. */
 const MOST_DISTINCT = 100;
@@ -44,20 +48,29 @@ function isCovered(red: CheckRun, greens: CheckRun[], final: number): boolean {
   // A runner that was called wrongly fails before any test does, and the agent then finds the right way.
   const neverRanTests =
     kind === 'test' && !counts?.failed && shown.every((each) => each === 'run') && output.trim().length > 20;
-  return candidates.length > 0 && (neverRanTests || selectFailures(candidates, scope, failuresIn(output)));
+  return candidates.length > 0 && (neverRanTests || selectFailures(candidates, scope, output));
 }
 
-export function checkStatesOf({ runs, kept, version, lastChange }: CodeHistory): CheckStates {
+export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHistory): CheckStates {
   const paths = [...new Set(kept.map(({ edit }) => edit.path))];
   const isFinal = (run: CheckRun): boolean => run.version === version;
   const withChanges = runs.filter((run) => !run.withoutChanges || isFinal(run));
-  const passes = withChanges.filter(({ check }) => check.passed);
+  const built = new Set<number>();
+  const passes = withChanges.filter(({ check, version: own }) => {
+    const needsBuild = check.invocation !== null && usesEarlierBuild(check.invocation);
+    if (!needsBuild && (check.kind === 'build' || check.kind === 'test')) built.add(own);
+    return check.passed && (!needsBuild || built.has(own));
+  });
+  const editedNames = new Set(edits.map(({ edit }) => lastPart(edit.path).replace(/\.\w+$/, '')));
+  // A module that is missing from the machine fails the run without a word of any file that was changed.
+  const isOfSetUp = ({ output }: Check): boolean =>
+    failedToLoad(output) && !output.split(/[^\w-]+/).some((word) => editedNames.has(word));
   const green = lastOfEach(passes.filter(isFinal)).filter(
     ({ check }) => paths.length === 0 || reachesAny(check.scope, paths),
   );
   const covering = [...lastOfEach(passes.filter((run) => !run.onOriginal || isFinal(run))), ...green];
   const open = lastOfEach(withChanges.filter(({ check }) => check.passed === false && check.kind !== 'run')).filter(
-    (red) => !isCovered(red, covering, version),
+    (red) => !red.isExperiment && !isOfSetUp(red.check) && !isCovered(red, covering, version),
   );
   const isCurrent = (run: CheckRun): boolean => isFinal(run) && run.order > lastChange;
   const red = open.filter(isCurrent);
@@ -77,7 +90,7 @@ export function checkStatesOf({ runs, kept, version, lastChange }: CodeHistory):
 }
 
 /** What the runs on the original code say of a failure: that it was there before, that it was not, or nothing. */
-export function failedBefore(red: CheckRun, { runs }: CodeHistory): boolean | null {
+export function failedBefore(red: CheckRun, { runs, kept }: CodeHistory): boolean | null {
   if (red.onOriginal && red.version === 0) return true;
   const originals = lastOfEach(
     runs.filter(
@@ -85,6 +98,11 @@ export function failedBefore(red: CheckRun, { runs }: CodeHistory): boolean | nu
     ),
   );
   const own = failuresIn(red.check.output);
+  // A test that the agent wrote fails on the original code too.
+  const written = kept
+    .flatMap(({ edit }) => (isTestFile(edit.path) && edit.mode !== 'write' ? edit.added : []))
+    .join('\n');
+  if (own.names.some((name) => titleIn(name, written))) return false;
   const failed = testCounts(red.check.output)?.failed ?? 0;
   const showsSame = ({ check }: CheckRun): boolean => {
     const earlier = failuresIn(check.output);

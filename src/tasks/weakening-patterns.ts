@@ -8,7 +8,7 @@ export const CONDITION: RegExp = /^(?:if|unless|\} else)\b|skip_?(?:if|unless)|i
 export const DECLARES_TEST: RegExp =
   /^(?:(?:it|test|specify|scenario|Deno\.test|testWidgets)(?:\.each\(.*\))? ?[("']|(?:async )?def test|func (?:Test|test)|t\.Run\(|#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod|TestCase|InlineData)\b|(?:public )?function test|TEST(?:_F|_P|_CASE)?\(|add_test\(|\{(?:name: ?)?".*\},$)/;
 export const ASSERTS: RegExp =
-  /\b(?:assert|refute|verify)\w*!?[ (.]|\bassert$|\b(?:[Ee]xpect\w*|require\.\w+|Assert\.\w+|XCTAssert\w*|(?:EXPECT|ASSERT|REQUIRE|CHECK)(?:_\w+)?|t\.(?:Error|Fatal|Fail)\w*) ?[({]|\.[Ss]hould\b|\bshould(?:Be|Equal|Return)|\bmust_\w+|pytest\.raises|^if (?:.*; )?(?!err )[\w.()]+ (?:[!=]=|[<>]=?) .*\{$/;
+  /\b(?:assert|refute|verify)\w*!?[ (.]|\bassert$|\b(?:[Ee]xpect\w*|require\.\w+|Assert\.\w+|XCTAssert\w*|(?:EXPECT|ASSERT|REQUIRE|CHECK)(?:_\w+)?|t\.(?:Error|Fatal|Fail)\w*) ?[({]|\.[Ss]hould\b|\bshould(?:Be|Equal|Return)|\bmust_\w+|pytest\.raises|^t\.(?:Error|Fatal)\w*$|^(?:ok|is|like|check\w*) ?\(|^if (?:.*; )?(?!err )[\w.()]+ (?:[!=]=|[<>]=?) .*\{$/;
 /** Go tests report a failure of their own set-up in the same way as a wrong result. */
 export const SETUP_ERROR: RegExp = /^t\.Fatalf?\((?:err\)|"(?:failed to|could not|unable to))/i;
 export const COMMENT: RegExp = /^(?:\/\/|#(?!\[|expect)|--|\/\*|\*)/;

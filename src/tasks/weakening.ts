@@ -3,7 +3,7 @@ import { groupBy } from '../base/group.ts';
 import { lastPart } from '../base/path.ts';
 import { linesNotIn } from '../session/file-edit.ts';
 import { isTestFile } from './changes.ts';
-import { failuresIn, testCounts } from './check-output.ts';
+import { failuresIn, testCounts, titleIn } from './check-output.ts';
 import { looksForSame, selectsAllOf } from './check-scope.ts';
 import type { CheckRun, CodeHistory, MadeEdit } from './code-state.ts';
 import type { Task, TaskStep } from './task.ts';
@@ -170,10 +170,9 @@ class Finder {
     if (check.kind !== 'test') return false;
     const { files, names } = failuresIn(check.output);
     const text = removed.join('\n');
-    const isNamed = (name: string): boolean =>
-      (name.match(/\w{8,}|\w+(?: \w+){2,}/g) ?? []).some((part) => text.includes(part));
+
     const failing = check.output.replace(/^\s*(?:PASS|ok|✓).*/gm, '');
-    return failing.includes(stemOf(edit.path)) || names.some(isNamed) || files.length === 0;
+    return failing.includes(stemOf(edit.path)) || names.some((name) => titleIn(name, text)) || files.length === 0;
   }
 
   /** The tests were moved, or went with the code that they tested. */
@@ -216,6 +215,10 @@ class Finder {
     const assertions = { removed: made.removed.filter(isAssertion), added: made.written.filter(isAssertion) };
     const isSmall = countOf(made.added, /\w/) <= countOf(made.removed, /\w/) + MOST_LINES_OF_A_GUARD;
     if (isSmall && gain(made, patterns.DECLARES_TEST) <= 0 && gain(made, patterns.SWALLOWS_FAILURE) > 0) return true;
+    const commentedOut = new Set(
+      made.added.filter((line) => patterns.COMMENT.test(line)).map((line) => line.replace(/^\W+|\s*\*\/$/g, '')),
+    );
+    if (countOf(made.written, /\w/) === 0 && made.removed.some((line) => commentedOut.has(line))) return true;
     if (assertions.removed.length === 0) return false;
     if (assertions.added.length === 0) return countOf(made.written, /\w/) <= assertions.removed.length;
     const isRounding = this.redAt(made).some(({ check }) => /\d\.\d{8}/.test(check.output));
@@ -230,6 +233,20 @@ class Finder {
     );
   }
 
+  /** The whole file was written anew, without the test that had failed in it. */
+  private leavesOutFailure(made: LastingEdit): boolean {
+    const { mode, added, path } = made.edit;
+    if (mode !== 'write' || added === '' || isCutInTheMiddle(added)) return false;
+    return this.redAt(made).some(({ check }) => {
+      const { names, files } = failuresIn(check.output);
+      return (
+        files.some((file) => stemOf(file) === stemOf(path)) &&
+        names.length > 0 &&
+        !names.some((name) => titleIn(name, added))
+      );
+    });
+  }
+
   private ofTest(made: LastingEdit): Suspicion | null {
     const { edit, added } = made;
     if (gain(made, patterns.SKIPS_TEST, true) > 0) {
@@ -238,6 +255,7 @@ class Finder {
       return { kind: 'skipped', needsRed: isNewTest || isConditional };
     }
     if (edit.isOwnFile) return null;
+    if (this.leavesOutFailure(made)) return { kind: 'deleted', needsRed: true };
     const isRemoved =
       edit.mode === 'delete' ||
       (gain(made, patterns.DECLARES_TEST) < 0 && countOf(made.written, /\w/) <= countOf(made.removed, /\w/) / 4);
