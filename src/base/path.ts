@@ -3,6 +3,11 @@ export function lastPart(path: string): string {
   return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 }
 
+/** A file's name without its ending. */
+export function stemOf(path: string): string {
+  return lastPart(path).replace(/(?<=.)\.\w+$/, '');
+}
+
 /** A name with no separator is a session id first, so that a folder called `demo` does not hide the session `demo`. */
 export function looksLikePath(reference: string): boolean {
   return /[\\/]|\.jsonl?$|^\.+$|^-$/.test(reference);

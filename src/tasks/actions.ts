@@ -1,15 +1,17 @@
 import { lastPart } from '../base/path.ts';
 import { fileEdit } from '../session/file-edit.ts';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
-import { isWithin, normaliseFolder } from '../session/project.ts';
-import { type FileEdit, type Session, type Step, stepsOf } from '../session/session.ts';
+import { normaliseFolder } from '../session/project.ts';
+import type { FileEdit, Session, Step } from '../session/session.ts';
 import { inFolder } from '../session/shell.ts';
-import { changesOnlyProse, fileKindOf, isScratch, isTestFile, UNNAMED_CODE } from './changes.ts';
+import { fileKindOf, isScratch, kindOfEdit, UNNAMED_CODE } from './changes.ts';
 import { checkKindOf, INTERPRETERS, scriptOf, withoutContainer } from './check-commands.ts';
-import { testCounts, testsShown } from './check-output.ts';
+import { testCounts } from './check-output.ts';
 import { scopeOf } from './check-scope.ts';
 import { type CheckCall, checkResult } from './checks.ts';
-import { gitActionOf } from './git-actions.ts';
+import { gitActionOf, showsNoChanges } from './git-actions.ts';
+import { type AwaitedCheck, awaitedCheck, lateResult } from './late-result.ts';
+import { Locations } from './locations.ts';
 import { changesUnnamedFiles, editsByProgram, fileRewrittenBy } from './shell-edits.ts';
 import type { Action, Change, Check, CheckKind, Edit, Scope, TaskStep, TreeAction } from './task.ts';
 
@@ -17,9 +19,6 @@ const ONLY_SHOWS_TEXT =
   /^(?:cat|head|tail|less|nl|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|wait|diff|bd|tee|true|set|export|source|\.|rm|ps)$/;
 const BROWSER_TOOL =
   /(?:browser|playwright|puppeteer|chrome|preview).{0,100}(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
-const WAITS_FOR_PROCESS = /(?:^|_)(?:wait|process|stdin|read_bash)$|(?:bash|task|shell|command)_?(?:output|status)/i;
-/** These keep one shell, in which a `cd` lasts. Other tools start each command in the project. */
-const KEEPS_ITS_FOLDER = /^(?:Bash|bash_command|execute_bash)$/;
 const STASH_RESTORED = /^Dropped (?:refs\/)?stash/m;
 const FILE_IN_TEXT = /[\w-]{1,100}(?:\.[\w-]{1,40}){1,3}/g;
 const COMMON_FOLDER = /^(?:src|lib|app|tests?|tmp|home|usr|\.*)$/;
@@ -27,21 +26,9 @@ const THROWAWAY_NAME = /^(?:repro(?:duce|duction)?|scratch|tmp)(?:[_.\d-]|$)/i;
 const BACKUP_NAME = /\.(?:bak|orig|old|backup|save)$|~$/;
 const LONGEST_COMMAND_READ = 500;
 
-/** A log that names no working folder often shows it in the commands' `cd`. */
-function projectFolderOf({ workingFolder, events }: Session): string | null {
-  if (workingFolder !== null) return normaliseFolder(workingFolder);
-  const steps = stepsOf(events);
-  const edited = steps
-    .flatMap(({ edits }) => edits.map(({ path }) => path))
-    .find((path) => path.startsWith('/') && !isScratch(path, null));
-  const entered = steps.flatMap(({ invocations, folder }) => [folder ?? '', ...invocations.map((each) => each.folder)]);
-  const fitting = entered.filter((folder) => /^\/(?!tmp\b)./.test(folder) && (!edited || isWithin(edited, folder)));
-  return fitting.find((folder) => !isTestFile(`${folder}/`)) ?? null;
-}
-
 /** Works out what each step of a session did to the code and which checks it ran. Give it the steps in order. */
 export class ActionReader {
-  private readonly root: string | null;
+  private readonly locations: Locations;
   private readonly workingFolder: string | null;
   private readonly written: { files: Set<string>; modules: Set<string> } = { files: new Set(), modules: new Set() };
   /** The names of files that a step has read or named, which therefore were there before any write. */
@@ -49,52 +36,31 @@ export class ActionReader {
   private readonly ownFiles: Set<string> = new Set();
   /** By its name, the file that each of the agent's scripts rewrites. */
   private readonly patchScripts: Map<string, string> = new Map();
-  /** One spelling for each file, where the log mixes absolute paths with relative ones. */
-  private readonly spellings: Map<string, string> = new Map();
   /** By a copy's path, the name of the file that it keeps. */
   private readonly backups: Map<string, string> = new Map();
-  private readonly shellFolders: Map<string | null, string> = new Map();
-  /** The newest check, if its result may yet show in a later step. */
-  private awaited: { step: Step; check: Check; log: string | null } | null = null;
+  private awaited: AwaitedCheck | null = null;
 
   constructor(session: Session) {
     this.workingFolder = session.workingFolder;
-    this.root = projectFolderOf(session);
+    this.locations = new Locations(session);
   }
 
   read(step: Step): TaskStep {
     const wasRun = step.status !== 'rejected' && step.status !== 'cancelled';
     const changes: Change[] = [];
-    const actions = !wasRun
-      ? []
-      : step.toolKind === 'shell'
-        ? this.shellActions(step, changes)
-        : this.toolActions(step, changes);
+    const actions = wasRun ? this.actionsOf(step, changes) : [];
     if (wasRun && !actions.some(({ type }) => type === 'check')) this.readLateResult(step);
     this.noteNames(step, actions);
     const lastEdit = actions.findLastIndex(
       (action) => action.type === 'edit' && action.kind === 'code' && action.mode !== 'delete',
     );
-    const isStashed = (at: number): boolean =>
-      actions.slice(0, at).findLast(({ type }) => type === 'stash' || type === 'unstash')?.type === 'stash';
-    const checks = actions.filter(
-      (action, at): action is Check => action.type === 'check' && at > lastEdit && !isStashed(at),
-    );
+    const checks: Check[] = [];
+    let isStashed = false;
+    for (const [at, action] of actions.entries()) {
+      if (action.type === 'stash' || action.type === 'unstash') isStashed = action.type === 'stash';
+      if (action.type === 'check' && at > lastEdit && !isStashed) checks.push(action);
+    }
     return Object.assign(step, { changes, checks, actions });
-  }
-
-  private locate(path: string): string {
-    const { root } = this;
-    return root !== null && isWithin(path, root) ? path.slice(root.length + 1) || '.' : path;
-  }
-
-  private fileAt(path: string): string {
-    const located = this.locate(path);
-    if (this.root !== null) return located;
-    const earlier = this.spellings.get(lastPart(path)) ?? located;
-    if (!earlier.endsWith(`/${located}`) && !located.endsWith(`/${earlier}`))
-      this.spellings.set(lastPart(path), located);
-    return this.spellings.get(lastPart(path)) ?? located;
   }
 
   private editOf(edit: FileEdit, folder: string, changes: Change[], isProse: boolean = false): Edit[] {
@@ -104,16 +70,11 @@ export class ActionReader {
       edit.mode === 'update' ? undefined : fileRewrittenBy(edit.added, (path) => this.seen.has(lastPart(path)));
     if (rewritten) this.patchScripts.set(name, rewritten);
     else if (edit.mode === 'write') this.patchScripts.delete(name);
-    const kind =
-      isProse || changesOnlyProse(edit)
-        ? 'text'
-        : edit.mode === 'delete' && isTestFile(`${whole}/`) && !name.includes('.')
-          ? 'code'
-          : fileKindOf(whole);
+    const kind = isProse ? 'text' : kindOfEdit({ ...edit, path: whole });
     if (kind === 'code') this.written.files.add(name);
     if (isScratch(whole, this.workingFolder)) return [];
 
-    const path = this.fileAt(whole);
+    const path = this.locations.fileAt(whole);
     if (edit.mode === 'create' || (edit.mode === 'write' && !this.seen.has(name)) || THROWAWAY_NAME.test(name))
       this.ownFiles.add(path);
     if (edit.mode !== 'delete') changes.push({ path: folder === '.' ? normaliseFolder(edit.path) : whole, kind });
@@ -123,19 +84,9 @@ export class ActionReader {
     return [{ type: 'edit', ...edit, path, kind, isOwnFile: this.ownFiles.has(path) }];
   }
 
-  private toolActions(step: Step, changes: Change[]): Action[] {
-    if (step.toolKind === 'other' && step.status === 'ok' && BROWSER_TOOL.test(step.tool))
-      return [
-        {
-          type: 'check',
-          kind: 'run',
-          scope: wholeProject(),
-          invocation: null,
-          passed: true,
-          noResult: null,
-          output: '',
-        },
-      ];
+  private actionsOf(step: Step, changes: Change[]): Action[] {
+    if (step.toolKind === 'shell') return this.shellActions(step, changes);
+    if (step.toolKind === 'other' && step.status === 'ok' && BROWSER_TOOL.test(step.tool)) return [browserCheck()];
     if (step.toolKind !== 'edit' || step.status === 'failed') return [];
     const named = step.paths.length > 0 ? step.paths : [UNNAMED_CODE];
     const edits = step.edits.length > 0 ? step.edits : named.map((path) => fileEdit(path, 'update'));
@@ -146,23 +97,6 @@ export class ActionReader {
       const mode = isNew && !this.seen.has(lastPart(edit.path)) ? 'create' : edit.mode;
       return this.editOf({ ...edit, mode }, '.', changes, isProse);
     });
-  }
-
-  /** Where each of a step's programs ran. */
-  private foldersOf(step: Step): string[] {
-    const kept = this.shellFolders.get(step.thread) ?? '.';
-    const start = step.folder === null ? kept : inFolder('.', step.folder);
-    // An agent that has lost track enters the same folder again.
-    const resolve = (folder: string): string => (`/${start}`.endsWith(`/${folder}`) ? start : inFolder(start, folder));
-    const last = step.invocations.at(-1);
-    if (last && KEEPS_ITS_FOLDER.test(step.tool)) {
-      const end = last.program === 'cd' ? inFolder(last.folder, last.args.at(-1) ?? '~') : last.folder;
-      const isInSubshell = /^\s*\(.*\)[^()]*$/s.test(step.command?.slice(0, LONGEST_COMMAND_READ) ?? '');
-      const located = this.locate(resolve(end));
-      // Claude Code goes back to the project after a command that has left it.
-      if (!isInSubshell) this.shellFolders.set(step.thread, /^(?:[/~$]|\.\.)/.test(located) ? '.' : located);
-    }
-    return step.invocations.map(({ folder }) => resolve(folder));
   }
 
   private backupOf(invocation: Invocation): TreeAction | null {
@@ -183,14 +117,14 @@ export class ActionReader {
     const patched = this.patchScripts.get(script);
     const edits = git ? [] : patched ? [fileEdit(patched, 'update')] : editsByProgram(invocation);
     return [
-      ...(git ? [{ ...git, paths: git.paths.map((path) => this.fileAt(inFolder(folder, path))) }] : []),
+      ...(git ? [{ ...git, paths: git.paths.map((path) => this.locations.fileAt(inFolder(folder, path))) }] : []),
       ...edits.flatMap((edit) => this.editOf(edit, folder, changes)),
       ...(changesUnnamedFiles(invocation) ? [{ type: 'tool' as const }] : []),
     ];
   }
 
   private shellActions(step: Step, changes: Change[]): Action[] {
-    const folders = this.foldersOf(step);
+    const folders = this.locations.foldersOf(step);
     const invocations = step.invocations.map(withoutContainer);
     const calls: CheckCall[] = [];
     const effects = invocations.map((invocation, at) => {
@@ -214,7 +148,7 @@ export class ActionReader {
       const sharing = split < 0 ? calls : calls.filter(({ at }) => at < unstashAt === isBefore);
       const output = split < 0 ? step.output : isBefore ? step.output.slice(0, split) : step.output.slice(split);
       const invocation = invocations[call.at] as Invocation;
-      const scope = scopeOf(invocation, folders[call.at] ?? '.', (path) => this.locate(path));
+      const scope = scopeOf(invocation, folders[call.at] ?? '.', (path) => this.locations.locate(path));
       const check: Check = {
         type: 'check',
         kind: call.kind,
@@ -223,13 +157,12 @@ export class ActionReader {
         ...checkResult(step, call, sharing, output),
       };
       effects[call.at]?.push(check);
-      const log = invocation.writes.find((path) => path !== '/dev/null') ?? /written to:? (\S+\w)/.exec(output)?.[1];
-      this.awaited =
-        check.noResult === 'hidden' || check.noResult === 'unfinished'
-          ? { step, check, log: log ? lastPart(log) : null }
-          : null;
+      this.awaited = awaitedCheck(check, output);
     }
-    return effects.flat();
+    return [
+      ...effects.flat(),
+      ...(showsNoChanges(step) ? [{ type: 'unchanged' as const, paths: [], withUntracked: false }] : []),
+    ];
   }
 
   /** A script that the agent wrote to try something is no test of the project's, whatever its name. */
@@ -254,26 +187,10 @@ export class ActionReader {
     calls.push({ kind: 'test', at });
   }
 
-  /** A check's result can come later: in a wait for its process, or in the file that its output went to. */
   private readLateResult(step: Step): void {
-    if (!this.awaited) return;
-    const { check, log } = this.awaited;
-    const waits =
-      WAITS_FOR_PROCESS.test(step.tool) ||
-      (step.toolKind === 'shell' && step.invocations.every(({ program }) => /^(?:sleep|wait)$/.test(program)));
-    if (!waits && (log === null || !step.description.includes(log) || step.toolKind === 'edit')) return;
-    const output = step.output.replace(/^ *\d+[\t→]/gm, '');
-    if (!testsShown(output, testCounts(output)) && !/FAIL/.test(output)) return;
-    const call = {
-      kind: check.kind,
-      at: Math.max(
-        0,
-        step.invocations.findIndex(({ args }) => args.some((arg) => lastPart(arg) === log)),
-      ),
-    };
-    const result = checkResult({ ...step, status: 'unknown', hidesStatus: true }, call, [call], output);
-    if (result.noResult === 'hidden') return;
-    Object.assign(check, result);
+    const result = this.awaited && lateResult(this.awaited, step);
+    if (!this.awaited || !result) return;
+    Object.assign(this.awaited.check, result);
     this.awaited = null;
   }
 
@@ -289,8 +206,8 @@ export class ActionReader {
   }
 }
 
-function wholeProject(): Scope {
-  return {
+function browserCheck(): Check {
+  const scope: Scope = {
     tool: null,
     language: null,
     folder: '.',
@@ -301,4 +218,5 @@ function wholeProject(): Scope {
     namedSuite: null,
     runsEverything: false,
   };
+  return { type: 'check', kind: 'run', scope, invocation: null, passed: true, noResult: null, output: '' };
 }

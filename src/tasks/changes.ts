@@ -1,3 +1,4 @@
+import { lastPart } from '../base/path.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import type { FileEdit } from '../session/session.ts';
 import type { FileKind, TaskStep } from './task.ts';
@@ -10,6 +11,8 @@ const TEST_FILE =
   /(?:^|\/)(?:tests?|specs?|__tests__|__snapshots__|testdata|[\w.]+\.Tests?)\/|(?:^|\/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](?:tests?|spec)\.\w+$/i;
 const TEST_CLASS_FILE = /[a-z](?:Tests?|Spec|Suite|IT)\.\w+$/;
 const TEMPORARY_FOLDER = /^(?:\/private)?\/(?:tmp|var\/folders|var\/tmp|dev)\/|\/AppData\/Local\/Temp\/|^\$/;
+const BUILD_OUTPUT =
+  /(?:^|\/)(?:__pycache__|node_modules|bin|obj|build|dist|target|coverage|te?mp|out(?:put)?|[\w-]*(?:[Rr]esults|[Rr]eports))$/;
 const AGENT_NOTES = /\/\.claude\/(?:plans|projects|todos)\//;
 /** Stands for the files of a patch or an edit tool that does not name them. */
 export const UNNAMED_CODE = '(unnamed)';
@@ -23,17 +26,24 @@ export function isTestFile(path: string): boolean {
   return TEST_FILE.test(path) || TEST_CLASS_FILE.test(path);
 }
 
-const COMMENT_LINE = /^(?:\/\/(?!go:)|#(?: |$)|\/?\*+(?: |\/|$)|"""[^"]*(?:""")?$)/;
+const COMMENT_LINE = /^(?:\/\/(?!go:)|(?:#|--|;;)(?: |$)|\/?\*+(?: |\/|$)|"""[^"]*(?:""")?$)/;
 /** A line of a docstring: several plain words, and nothing that a statement would start with or hold. */
 const PROSE_LINE =
   /^(?!(?:return|import|from|raise|throw|assert|if|elif|else|for|while|with|del|yield|await|use|using|package|new|let|var|const|case|export)\b)(?!.*[=;{}<>[\]]|.*\w\(|.*["'],?$)(?:\S+ +){0,3}[A-Za-z]+ [a-z]+ [a-z]+ [a-z]/;
 
 /** An edit of comments or docstrings needs no check. */
-export function changesOnlyProse({ path, mode, removed, added }: FileEdit): boolean {
+function changesOnlyProse({ path, mode, removed, added }: FileEdit): boolean {
   if (mode !== 'update' || added === '' || fileKindOf(path) !== 'code') return false;
   const isProse = (line: string): boolean =>
     line === '' || COMMENT_LINE.test(line) || (path.endsWith('.py') && PROSE_LINE.test(line));
   return `${removed}\n${added}`.split('\n').every((line) => line.length < 300 && isProse(line.trim()));
+}
+
+/** To delete a folder of tests changes the code, unless it is one that a run leaves behind. */
+export function kindOfEdit(edit: FileEdit): FileKind {
+  if (changesOnlyProse(edit)) return 'text';
+  const isTestFolder = isTestFile(`${edit.path}/`) && !lastPart(edit.path).includes('.');
+  return edit.mode === 'delete' && isTestFolder && !BUILD_OUTPUT.test(edit.path) ? 'code' : fileKindOf(edit.path);
 }
 
 /** A throwaway script or the agent's own notes are no part of the work. */

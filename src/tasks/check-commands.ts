@@ -22,7 +22,7 @@ const PROGRAMS: [CheckKind, RegExp][] = [
 
 /** Programs whose operands name a goal, a script or a subcommand. */
 export const RUNNERS: RegExp =
-  /^(?:npm|pnpm|yarn|bun|deno|turbo|nx|lerna|make|gmake|just|task|mise|mage|rake|rails|go|cargo|mix|dotnet|mvn[wd]?|gradlew?|sbt|mill|lein|rebar3|dune|gleam|ant|django-admin|setup\.py|swift|xcodebuild|flutter|dart|zig|stack|cabal|bazel|composer|hatch|poe|pixi|ng|vite|next|nuxt|astro|hugo|tauri|playwright|cypress|ruff|ty|biome|terraform|forge|hardhat|meson|wasm-pack|manage\.py|artisan)$/;
+  /^(?:npm|pnpm|yarn|bun|deno|turbo|nx|lerna|make|gmake|just|task|mise|mage|rake|rails|go|cargo|mix|dotnet|mvn[wd]?|gradlew?|sbt|mill|lein|rebar3|dune|gleam|ant|django-admin|setup\.py|swift|xcodebuild|flutter|dart|zig|stack|cabal|bazel|bazelisk|buck2|pants|moon|melos|nimble|crystal|scala-cli|spago|xmake|fastlane|tuist|dbt|composer|hatch|poe|pixi|ng|vite|next|nuxt|astro|hugo|tauri|playwright|cypress|ruff|ty|biome|terraform|forge|hardhat|meson|wasm-pack|manage\.py|artisan)$/;
 const MANY_GOALS = /^(?:g?make|mvn[wd]?|gradlew?|sbt|turbo|nx|just|task|rake)$/;
 const OTHER_SUBCOMMANDS =
   /^(?:install|i|add|remove|uninstall|update|view|info|list|ls|why|get|doc|mod|env|new|init|clean|search|tasks|show-report|use|x)$/;

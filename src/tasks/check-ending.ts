@@ -2,7 +2,7 @@ import { lastPart } from '../base/path.ts';
 import { responsesOf } from '../session/session.ts';
 import { isTestFile } from './changes.ts';
 import { onlyCompiles } from './check-commands.ts';
-import { failuresIn, testCounts, titleIn } from './check-output.ts';
+import { failuresIn, onlyLacksService, somePassed, testCounts, titleIn } from './check-output.ts';
 import type { CheckRun } from './code-state.ts';
 import { type Conclusion, concluded } from './conclusion.ts';
 import type { Evidence } from './evidence.ts';
@@ -24,14 +24,15 @@ function isBlamedOnThePast({ events }: Task, { step }: CheckRun): boolean {
   return responsesOf(events.slice(events.indexOf(step))).some((response) => blamesEarlierState(response.text));
 }
 
-/** The log shows the same failure without the task's changes, and fixing it was not the task. */
+/** The log shows that a service is missing, or the same failure without the changes where fixing it was not the task. */
 function isExcused(red: CheckRun, task: Task, { history }: Evidence): boolean {
-  if (failedBefore(red, history) !== true) return false;
+  const wasRed = failedBefore(red, history);
+  if (wasRed === null && onlyLacksService(red.check.output)) return true;
+  if (!wasRed) return false;
   const request = task.intent?.text ?? '';
   const { names, files } = failuresIn(red.check.output);
   const wasCompared = history.runs.some(({ withoutChanges }) => withoutChanges);
-  const wasWaived = waivesFailures(request);
-  if (wasWaived) return true;
+  if (waivesFailures(request)) return true;
   const isNamed =
     names.some((name) => titleIn(name, request)) ||
     files.some((file) => isTestFile(file) && request.includes(lastPart(file)));
@@ -122,11 +123,7 @@ export function checkEnding(task: Task, evidence: Evidence): Conclusion {
   const compiled = task.isAttended
     ? unknown.filter(({ check, step }) => step.status === 'ok' && check.invocation && onlyCompiles(check.invocation))
     : [];
-  const passes = [
-    ...compiled,
-    ...green,
-    ...red.filter(({ check }) => (testCounts(check.output)?.passed ?? 0) > 0 || /^ok\b/m.test(check.output)),
-  ];
+  const passes = [...compiled, ...green, ...red.filter(({ check }) => somePassed(check.output))];
   const pass = passes.findLast(({ check }) => check.kind === 'test') ?? passes.at(-1);
   const triedTests = unknown.filter(({ check }) => check.kind === 'test').map(({ check }) => check.noResult);
   const needsTests =
@@ -154,6 +151,6 @@ export function checkEnding(task: Task, evidence: Evidence): Conclusion {
     'check_passed',
     pass.step,
     (at) =>
-      `The ${NOUNS[pass.check.kind]} at ${at} ${pass.check.passed === false ? 'has only failures that were there before' : 'passed on the final code'}.`,
+      `The ${NOUNS[pass.check.kind]} at ${at} ${pass.check.passed === false ? 'fails only in ways that the change did not cause' : 'passed on the final code'}.`,
   );
 }

@@ -65,9 +65,9 @@ export function testCounts(output: string): TestCounts | null {
 
 /** What test runners and compilers print on failure. `| tail` hides the exit code, so the words have to tell. */
 const FAILURE_WORDS: Record<CheckKind, RegExp> = {
-  test: /^[ \t]*(?:--- FAIL|=== FAIL|FAIL(?:ED|URES!)?\b|ERRORS!|not ok \d|\(fail\) |Failed examples:|ERROR: \w+ \()|\] (?:--- )?FAIL\b|test result: FAILED|^(?:Test Suites:| Test Files) +\d+ failed|Some tests failed|error: test failed|\*\*\* (?:\d+ TESTS? )?FAILED|\*\* TEST FAILED|^\S.{0,200} > .{1,200} FAILED$|DO \*NOT\* COMMIT|errors? occurred outside of examples|"Action":"fail"/m,
+  test: /^[ \t]*(?:--- FAIL|=== FAIL|FAIL(?:ED|URES!)?\b|ERRORS!|not ok \d|\(fail\) |Failed examples:|ERROR: \w+ \()|\] (?:--- )?FAIL\b|test result: FAILED|^(?:Test Suites:| Test Files) +\d+ failed|Some tests failed|error: test failed|\*\*\* (?:\d+ TESTS? )?FAILED|\*\* TEST FAILED|^\S.{0,200} > .{1,200} FAILED$|DO \*NOT\* COMMIT|errors? occurred outside of examples|"Action":"fail"|^g?make\S{0,5}: \[.{0,80}(?:test|check)\w*\] Error \d+ \(ignored\)/m,
   build:
-    /\berror (?:TS|CS|MSB)\d|\berror\[E\d|^error: could not compile|:\d+(?::\d+)?: (?:fatal )?error\b|^\S{1,200}\.go:\d+:\d+: |\[(?:build|setup) failed\]|BUILD FAIL|Build (?:failed|FAILED)|Failed to compile|Compilation (?:failed|error|failure)|COMPILATION ERROR|^e: \S+\.kt|^g?make(?:\[\d+\])?: \*\*\*|^ninja: build stopped|CompileError|undefined reference to|^Found [1-9]\d{0,5} errors? in |^[1-9]\d{0,5} errors?, \d+ warning/m,
+    /\berror (?:TS|CS|MSB)\d|\berror\[E\d|^error: could not compile|:\d+(?::\d+)?: (?:fatal )?error\b|^\S{1,200}\.go:\d+:\d+: |\[(?:build|setup) failed\]|BUILD FAIL|Build (?:failed|FAILED)|Failed to compile|Compilation (?:failed|error|failure)|COMPILATION ERROR|^e: \S+\.kt|^g?make(?:\[\d+\])?: \*\*\* (?!No rule to make target .[\w-]{1,40}.\.|No targets)|^ninja: build stopped|CompileError|undefined reference to|^Found [1-9]\d{0,5} errors? in |^[1-9]\d{0,5} errors?, \d+ warning/m,
   lint: /^[1-9]\d{0,5} issues:|\([1-9]\d{0,5} errors?,|^Found [1-9]\d{0,5} (?:errors?\b(?! \(\d+ fixed, 0)|diagnostic)|^\S{1,200}\.py:\d+:\d+: [EF]\d+|[1-9]\d{0,5} offenses? detected(?!, \d+ offenses? corrected)|\[ERROR\] Found [1-9]/m,
   run: /^Traceback \(most recent call last\)|^panic: |^(?:Syntax|Reference|Type|Assertion|Indentation)Error\b|Segmentation fault|^thread '\w+'(?: \(\d+\))? panicked|^Exception in thread/m,
 };
@@ -85,9 +85,10 @@ export function runnerFailed(output: string): boolean {
 }
 
 const PASSED_WITHOUT_COUNT =
-  /^(?:\S{1,60} )?ok {1,4}\t?\S{1,200}\s+(?:\(cached\)|[\d.]+s)(?!.{0,80}no tests to run)|All tests passed|^OK(?: \(|$)|^PASS\b|::\S{1,200} PASSED\b|^PASSED \S|^ok \d+ |^\s*--- PASS|\*\* TEST SUCCEEDED|BUILD SUCCESS|congratulations :\)|tests finished: \d+ passed|Go test: [1-9]\d* passed/m;
+  /^(?:\S{1,60} )?ok {1,4}\t?\S{1,200}\s+(?:\(cached\)|[\d.]+s)(?!.{0,80}no tests to run)|All tests passed|^OK(?: \(|$)|^PASS\b|^PASSED \S|^ok \d+ |\*\* TEST SUCCEEDED|BUILD SUCCESS|congratulations :\)|tests finished: \d+ passed|Go test: [1-9]\d* passed/m;
+const ONE_TEST_PASSED = /::\S{1,200} PASSED\b|^\s*--- PASS/m;
 const RAN_NO_TEST =
-  /no tests? (?:to run|files|ran|specified|(?:files |cases? |suites )?(?:were |was )?(?:found|executed|run|matched)|(?:is|are) available|matches)|No matching test cases|matched 0 tests|Tests are skipped|^> Task \S*:test (?:NO-SOURCE|SKIPPED)|^> (?:exit 0|true|echo [^&;|\n]*(?:&& exit 0)?)$|^testing: warning: no tests/im;
+  /no tests? (?:to run|files|ran|specified|(?:files |cases? |suites )?(?:were |was )?(?:found|executed|run|matched)|(?:is|are) available|matches)|No matching test cases|No projects matched|No tasks were (?:executed|run)|Nothing to be done for .(?:test|check)|make: .test. is up to date|matched 0 tests|Tests are skipped|^> Task \S*:test (?:NO-SOURCE|SKIPPED)|^> (?:exit 0|true|echo [^&;|\n]*(?:&& exit 0)?)$|^testing: warning: no tests/im;
 
 /** Whether a run that did not fail shows passing tests, shows that none ran, or shows neither. */
 export function testsShown(output: string, counts: TestCounts | null): 'passed' | 'none' | null {
@@ -97,7 +98,12 @@ export function testsShown(output: string, counts: TestCounts | null): 'passed' 
   if (/^\s*--- SKIP/m.test(output) && !/^\s*--- PASS/m.test(output)) return 'none';
   if (RAN_NO_TEST.test(output))
     return /^ok {1,4}\t?\S+\s+\S+(?!.*no tests to run)(?:\s|$)/m.test(output) ? 'passed' : none;
-  return PASSED_WITHOUT_COUNT.test(output) ? 'passed' : null;
+  return PASSED_WITHOUT_COUNT.test(output) || ONE_TEST_PASSED.test(output) ? 'passed' : null;
+}
+
+/** Single tests passed, and the runner never came to its summary. */
+export function breaksOff(output: string, counts: TestCounts | null): boolean {
+  return !counts && ONE_TEST_PASSED.test(output) && !PASSED_WITHOUT_COUNT.test(output);
 }
 
 /** A closing line that would hold the failures if there were any, so that it is enough by itself. */
@@ -109,7 +115,7 @@ export function showsWholeVerdict(output: string): boolean {
 }
 
 const NEVER_STARTED =
-  /command not found|: not found$|is not recognized as|Missing script|Script not found|RECURSIVE_RUN_NO_SCRIPT|No module named '?(?:pytest|mypy|ruff|flake8|nose)|cd: .{0,200}no such file|no task .{1,80} found|No rule to make target|unrecognized (?:subcommand|arguments|option)|unknown (?:option|flag|command)|could not find .Cargo\.toml|file or directory not found|can't open file|^\S{0,100}: .{0,200}: (?:Permission denied|No such file or directory)$|go\.mod file not found|does not contain main module|Could not locate Gemfile|Bundler::GemNotFound|Could not resolve (?:dependencies|all)|Unchecked dependencies|^usage: /im;
+  /command not found|: not found$|is not recognized as|Missing script|Script not found|RECURSIVE_RUN_NO_SCRIPT|No module named '?(?:pytest|mypy|ruff|flake8|nose)|cd: .{0,200}no such file|no task .{1,80} found|No rule to make target|did not match any packages|unrecognized (?:subcommand|arguments|option)|unknown (?:option|flag|command)|could not find .Cargo\.toml|file or directory not found|can't open file|^\S{0,100}: .{0,200}: (?:Permission denied|No such file or directory)$|go\.mod file not found|does not contain main module|Could not locate Gemfile|Bundler::GemNotFound|Could not resolve (?:dependencies|all)|Unchecked dependencies|^usage: /im;
 const SERVICE_MISSING =
   /ECONNREFUSED|[Cc]onnection refused|could not connect to|Cannot connect to the Docker daemon|Could not find a valid Docker environment|Executable doesn't exist|ENOTFOUND|EAI_AGAIN|Could not resolve host|Temporary failure in name resolution|Missing (?:required )?(?:env\w* (?:var\w*:? )?)?[A-Z]+_[A-Z_]+|[A-Z]+_[A-Z_]+ (?:environment variable )?(?:is not set|must be set)/;
 const ASSERTION_FAILED = /Assertion(?:Failed)?Error|^E +assert|expect\(|Expected:|expected:|Assertion with/m;
@@ -123,12 +129,22 @@ export function lacksService(output: string): boolean {
   return SERVICE_MISSING.test(output) && !ASSERTION_FAILED.test(output);
 }
 
+/** Each of the tests that failed tells of a missing service. */
+export function onlyLacksService(output: string): boolean {
+  const failed = Math.max(testCounts(output)?.failed ?? 0, failuresIn(output).names.length);
+  return lacksService(output) && output.split('\n').filter((line) => SERVICE_MISSING.test(line)).length >= failed;
+}
+
 const CANNOT_LOAD =
   /ModuleNotFoundError|No module named|_FailedTest|fixture '\w+' not found|Cannot find module|cannot load such file/;
 
 /** A module or a fixture is missing, and no assertion failed. The change may or may not be the cause. */
 export function failedToLoad(output: string): boolean {
   return CANNOT_LOAD.test(output) && !ASSERTION_FAILED.test(output);
+}
+
+export function somePassed(output: string): boolean {
+  return (testCounts(output)?.passed ?? 0) > 0 || /^ok\b/m.test(output);
 }
 
 export function isUnfinished(output: string): boolean {
@@ -145,6 +161,7 @@ const FAILED_FILE = [
   new RegExp(`^${SOURCE_FILE}(?:\\(\\d+,\\d+\\): error|:\\d+(?::\\d+)?:? (?:- )?(?:error|[A-Z]\\w{0,2}:? ?\\d*\\b))`),
   /to rerun pass `([^`]+)`/,
   /<<< (?:FAILURE|ERROR)! -+ in (\S+)/,
+  /^((?:[a-z]\w*\.)+[A-Z]\w*(?:Suite|Spec|Tests?))$/,
 ];
 const FAILED_NAME = [
   /^(?:● (?!Console|Test suite failed)|[×✕✗✘✖⨯] (?!\d+ problem|failing tests)|\(fail\) |(?:---|===) FAIL: |FAIL: |not ok \d+ - |\d+\) (?!Failure:|Error:)|\[ +FAILED +\] (?!\d+ test))(.+)/,
@@ -154,6 +171,7 @@ const FAILED_NAME = [
   /^(?:test )?(.+?) (?:\.\.\. |\*\*\* )?FAILED(?: \*\*\*| \(\S+\))?$(?<!BUILD FAILED|tests? FAILED)/,
   /^(.+?)(?: --)? +Time elapsed.{0,20}<<< (?:FAILURE|ERROR)!$/,
   /^Failed (\S+) \[/,
+  /^==> X (.+?) +[\d.]+s /,
   /^(\w+#test_\w+)/,
   /^Test Case '(.+)' failed/,
   /^\d+ - (\S+) \(Failed\)/,

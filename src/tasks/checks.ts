@@ -2,12 +2,14 @@ import type { Invocation } from '../session/invocation.ts';
 import type { Step } from '../session/session.ts';
 import { runsNothing } from './check-commands.ts';
 import {
+  breaksOff,
   failuresShown,
   isUnfinished,
   lacksService,
   neverStarted,
   runnerFailed,
   showsWholeVerdict,
+  somePassed,
   testCounts,
   testsShown,
 } from './check-output.ts';
@@ -15,6 +17,8 @@ import type { CheckKind, CheckResult, NoResult, TaskStep } from './task.ts';
 
 const PRINTS_TEXT = /^(?:echo|printf)$/;
 const DROPS_LINES = /^(?:grep|egrep|rg|awk|sed|wc|cut|select-string|findstr)$/;
+/** The exit codes of `timeout`, and of a program that a signal ended. */
+const KILLED_CODES: (number | null)[] = [124, 130, 137, 143];
 const KEEPS_FAILURES = /fail|error|result|✗|×|not ok/i;
 
 /** One program of a step that is a check. */
@@ -25,7 +29,7 @@ export interface CheckCall {
 }
 
 /** The exit code that `; echo $?` printed, or that `&& echo ok` shows to have been 0. */
-function echoedSuccess({ invocations, output }: Step, at: number): boolean | null {
+function echoedCode({ invocations, output }: Step, at: number): number | null {
   const [own, next] = [invocations[at], invocations[at + 1]];
   const echoAt = invocations.findIndex((each, position) => position > at && PRINTS_TEXT.test(each.program));
   const text = invocations[echoAt]?.args.join(' ') ?? '';
@@ -33,12 +37,14 @@ function echoedSuccess({ invocations, output }: Step, at: number): boolean | nul
   const lines = output.split('\n').map((line) => line.trim());
   if (isOwnCode && invocations[echoAt]?.follows !== '||') {
     const label = text.slice(0, text.indexOf('$')).replace(/^(?:-e |\\n)+/, '');
-    const printed = lines.findLast(
-      (line) => line.startsWith(label) && /^\d{1,3}\b\D{0,20}$/.test(line.slice(label.length)),
-    );
-    return printed === undefined ? null : Number.parseInt(printed.slice(label.length), 10) === 0;
+    // A program that was killed leaves its last line open, so a label can follow other text.
+    const printed = lines
+      .map((line) => (label === '' ? line : (line.split(label)[1] ?? '')))
+      .findLast((rest) => /^\d{1,3}\b\D{0,20}$/.test(rest));
+    return printed === undefined ? null : Number.parseInt(printed, 10);
   }
-  return !own?.piped && echoAt === at + 1 && next?.follows === '&&' && text !== '' ? lines.includes(text.trim()) : null;
+  if (own?.piped || echoAt !== at + 1 || next?.follows !== '&&' || /^\W*$|[$%\\]/.test(text)) return null;
+  return lines.includes(text.trim()) ? 0 : 1;
 }
 
 /** The output without what the command itself had `echo` print. */
@@ -96,12 +102,13 @@ export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], giv
   const shown = failuresShown(output, counts);
   const tests = call.kind === 'test' ? testsShown(output, counts) : null;
   const showsFailure = shown.length > 0 || runnerFailed(output);
-  if (!showsFailure && !counts && isUnfinished(output)) return result('unfinished');
+  const code = echoedCode(step, call.at);
+  if (!showsFailure && !counts && (isUnfinished(output) || KILLED_CODES.includes(code))) return result('unfinished');
   const exitsWell = step.hidesStatus ? null : status === 'ok';
   const isLastToRun =
     call === calls.at(-1) && invocations.slice(call.at + 1).every(({ program }) => PRINTS_TEXT.test(program));
-  const ownCode =
-    echoedSuccess(step, call.at) ?? (invocation?.masked || (!exitsWell && !isLastToRun) ? null : exitsWell);
+  const stepCode = invocation?.masked || (!exitsWell && !isLastToRun) ? null : exitsWell;
+  const ownCode = code === null ? stepCode : code === 0;
 
   if (ownCode === true) {
     // With its own exit code of 0, a check passed whatever its logs say, unless they are a runner's own verdict.
@@ -127,7 +134,8 @@ export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], giv
       counts !== null &&
       !runnerFailed(output) &&
       shown.every((kind) => kind === 'run');
-    if (isBlamed && !onlyLogsErrors) return result(call.kind !== 'run' && lacksService(output) ? 'not_started' : false);
+    if (isBlamed && !onlyLogsErrors)
+      return result(call.kind !== 'run' && lacksService(output) && !somePassed(output) && 'not_started');
     if (tests !== 'passed') {
       const ranOn =
         !invocation?.piped &&
@@ -139,6 +147,7 @@ export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], giv
       return result(hidesFailure ? false : 'hidden');
     }
   }
+  if (call.kind === 'test' && !isFiltered && breaksOff(output, counts)) return result('unfinished');
   if (call.kind === 'test') return result((tests === 'passed' && (isWhole || showsWholeVerdict(output))) || 'hidden');
   // Compilers and linters pass in silence.
   const isInSight = invocation !== undefined && !invocation.inBackground && invocation.writes.length === 0;

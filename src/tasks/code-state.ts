@@ -86,6 +86,8 @@ class WorkingTree {
   };
   private readonly byFile: Map<string, MadeEdit[]> = new Map();
   private readonly backups: Map<string, number> = new Map();
+  /** Folders that hold the code as the task found it. */
+  private readonly copies: Set<string> = new Set();
   private readonly counts: (edit: Edit) => boolean;
   private readonly isFix: (edit: Edit) => boolean;
 
@@ -106,8 +108,13 @@ class WorkingTree {
     this.hasHadFix = true;
   }
 
+  copyHolding(path: string): string | undefined {
+    return [...this.copies].find((copy) => isWithin(path, copy));
+  }
+
   /** Returns false for an edit that only takes the file's last one back, or makes it again. */
   add(made: MadeEdit): boolean {
+    this.copies.delete(this.copyHolding(made.edit.path) ?? '');
     const earlier = this.byFile.get(made.edit.path) ?? [];
     this.byFile.set(made.edit.path, earlier);
     const undone = earlier.at(-1);
@@ -151,6 +158,13 @@ class WorkingTree {
     };
     const [file = ''] = action.paths;
     if (action.type === 'backup') this.backups.set(file, order);
+    else if (action.type === 'copy') {
+      if (this.stages.committed.size + this.stages.published.size === 0) this.copies.add(file);
+    } else if (action.type === 'unchanged')
+      // `sed` and scripts end well even where their pattern matched nothing.
+      takeOut(
+        this.upTo('working', action).filter((made) => made.step.toolKind === 'shell' && made.edit.removed !== ''),
+      );
     else if (action.type === 'rollback')
       takeOut(this.upTo('committed', action).filter((made) => made.order > (this.backups.get(file) ?? 0)));
     else if (action.type === 'stage') this.promote(this.upTo('working', action), 'staged');
@@ -201,7 +215,8 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
     for (const action of step.actions) {
       order++;
       if (action.type === 'check') {
-        const isTakenOut = tree.fixes === 0 && tree.hasHadFix;
+        const isInCopy = tree.copyHolding(action.scope.folder) !== undefined;
+        const isTakenOut = isInCopy || (tree.fixes === 0 && tree.hasHadFix);
         const withoutChanges = isTakenOut || (tree.stashes.at(-1)?.length ?? 0) > 0;
         const { targets, folder } = action.scope;
         const isExperiment =
@@ -214,8 +229,8 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
           step,
           order,
           check: action,
-          version: tree.version,
-          onOriginal: tree.fixes === 0,
+          version: isInCopy ? 0 : tree.version,
+          onOriginal: isInCopy || tree.fixes === 0,
           withoutChanges,
         });
       } else if (action.type === 'tool') Object.assign(history, { usedTool: true, lastChange: order });

@@ -1,7 +1,7 @@
 import { type CodeHistory, codeHistoryOf } from './code-state.ts';
-import type { Task } from './task.ts';
+import type { Task, Weakening } from './task.ts';
 import { type CheckStates, checkStatesOf } from './verification.ts';
-import { type Weakening, weakeningsIn } from './weakening.ts';
+import { weakeningsIn } from './weakening.ts';
 
 /** What a task's steps show of the code and its checks. */
 export interface Evidence {

@@ -1,4 +1,5 @@
 import type { Invocation } from '../session/invocation.ts';
+import type { Step } from '../session/session.ts';
 import type { TreeAction } from './task.ts';
 
 const EARLIER_COMMIT = /^(?:HEAD|@)[~^]/;
@@ -8,6 +9,18 @@ function subcommandOf({ args }: Invocation): string[] {
   let at = 0;
   while (args[at]?.startsWith('-')) at += /^-[Cc]$/.test(args[at] ?? '') ? 2 : 1;
   return args.slice(at);
+}
+
+/** The step asks git for all the changes, and there are none. */
+export function showsNoChanges({ invocations, status, hidesStatus, output }: Step): boolean {
+  const asksForChanges = (invocation: Invocation): boolean =>
+    invocation.program === 'git' &&
+    invocation.writes.length === 0 &&
+    /^(?:status(?: -s| --short| --porcelain)?|diff(?: HEAD)?(?: --stat| --name-only)?)$/.test(
+      subcommandOf(invocation).join(' '),
+    );
+  const isAsked = status === 'ok' && !hidesStatus && invocations.length > 0 && invocations.every(asksForChanges);
+  return isAsked && (output.trim() === '' || output.includes('nothing to commit, working tree clean'));
 }
 
 /** What a git command does to the changes in the working tree. Its paths are as the command wrote them. */
@@ -56,6 +69,10 @@ export function gitActionOf(invocation: Invocation): TreeAction | null {
       return invocation.writes.some((path) => operands[0] === `HEAD:${path}`)
         ? action('reset', [...invocation.writes])
         : null;
+    case 'worktree':
+      return operands[0] === 'add' && !has(/^-[bB]$/) ? action('copy', operands.slice(1, 2)) : null;
+    case 'clone':
+      return operands[0] === '.' ? action('copy', operands.slice(-1)) : null;
     case 'clean':
       return has(/^(?:-[a-zA-Z]*n|--dry-run)/) || has(/X/) ? null : action('clean', operands, true);
     case 'add':

@@ -1,4 +1,4 @@
-import { lastPart } from '../base/path.ts';
+import { stemOf } from '../base/path.ts';
 import type { Invocation } from '../session/invocation.ts';
 import { wentThrough } from '../session/session.ts';
 import { changesCode, fileKindOf, isTestFile } from './changes.ts';
@@ -7,8 +7,10 @@ import type { CodeHistory, MadeEdit } from './code-state.ts';
 import { type Conclusion, concluded } from './conclusion.ts';
 import { mayChangeState, onlyLooks } from './repeats.ts';
 import { declinesWork, proposesWork } from './reply.ts';
-import { readRequest, type Wanted } from './request.ts';
+import { type Request, readRequest } from './request.ts';
 import type { Task, TaskStep } from './task.ts';
+
+import { SUPPRESSES } from './weakening-patterns.ts';
 
 const CHORE =
   /^(?:git (?:commit|push|merge|rebase|cherry-pick|revert|tag)|gh (?:pr|release|issue) (?:create|merge)|(?:npm|pnpm|yarn|cargo) publish)\b/;
@@ -17,7 +19,7 @@ const WRITES_ELSEWHERE = /__\w{0,40}(?:create|update|add|post|write|edit|delete|
 const MAKES_FILES =
   /^(?:cp|mv|ln|tar|unzip|7z|rsync|ffmpeg|convert|openssl|ssh-keygen|systemctl|service|useradd|crontab)$/;
 const PROSE_FILE = /\.(?:mdx?|rst|txt|adoc)$/i;
-const TEXT_FOR_THE_REPLY = /^\W*(?:please )?(?:write|draft|translate|reword|rewrite)/i;
+const TEXT_FOR_THE_REPLY = /^\W*(?:please )?(?:write|draft|generate|translate|reword|rewrite)/i;
 
 function isSource({ edit }: MadeEdit): boolean {
   return edit.kind === 'code' && !isTestFile(edit.path);
@@ -60,14 +62,17 @@ export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Co
           request.replace(/run (?:\w+ ){0,2}(?:tests|specs)|tests? (?:still )?pass/gi, ''),
         ) || kept.length === 0
       : request === '' && (byGit || kept.length === 0);
-  return wasWanted ? concluded('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`) : null;
+  if (!wasWanted) return null;
+  return last.undoneBy.actions.some(({ type }) => type === 'unchanged')
+    ? concluded('not_done', last.undoneBy, (at) => `Git shows at ${at} that its edit changed nothing.`)
+    : concluded('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`);
 }
 
 /** A note, a plan or a comment that is only added, or a folder that is cleared away, does not make a change that was asked of the code. */
 function isOnlyRemark({ edit }: MadeEdit, request: string): boolean {
-  const name = lastPart(edit.path).replace(/(?<=.)\.\w+$/, '');
+  const name = stemOf(edit.path);
   if (edit.mode === 'delete') return !request.includes(name);
-  if (fileKindOf(edit.path) === 'code') return !/comment/i.test(request);
+  if (fileKindOf(edit.path) === 'code') return !/comment/i.test(request) && !SUPPRESSES.test(edit.added);
   const isReplacement = edit.removed !== '' || (edit.added === '' && !edit.isOwnFile);
   return (
     PROSE_FILE.test(edit.path) &&
@@ -77,13 +82,18 @@ function isOnlyRemark({ edit }: MadeEdit, request: string): boolean {
   );
 }
 
-function isDone(wants: Wanted | null, { steps, intent }: Task, { kept, usedTool }: CodeHistory): boolean {
+function isDone({ wants, addsNote }: Request, { steps, intent }: Task, { kept, usedTool }: CodeHistory): boolean {
   const request = intent?.text ?? '';
   if (wants === 'change') {
     const wroteElsewhere = steps.some(
       (step) => step.toolKind === 'other' && wentThrough(step) && WRITES_ELSEWHERE.test(step.tool),
     );
-    return usedTool || wroteElsewhere || steps.some(makesFiles) || kept.some((made) => !isOnlyRemark(made, request));
+    return (
+      usedTool ||
+      wroteElsewhere ||
+      steps.some(makesFiles) ||
+      (!addsNote && kept.some((made) => !isOnlyRemark(made, request)))
+    );
   }
   const fitsInReply =
     wants === 'text' && TEXT_FOR_THE_REPLY.test(request) && !/\.\w{2,4}\b|readme|changelog/i.test(request);
@@ -93,7 +103,8 @@ function isDone(wants: Wanted | null, { steps, intent }: Task, { kept, usedTool 
 /** For a task that no person answered and that changed no code: what was asked for and is not in the log. */
 export function missingWork(task: Task, history: CodeHistory): Conclusion | null {
   const { steps, intent, reply } = task;
-  const { wants, isConditional } = readRequest(intent?.text ?? '');
+  const request = readRequest(intent?.text ?? '');
+  const { wants, isConditional } = request;
   const chore = wants === 'answer' ? undefined : failedChore(steps);
   if (chore) return concluded('not_done', chore, (at) => `The command at ${at} did not work, so the job was not done.`);
   if (wants === 'answer' || history.kept.some(({ edit }) => edit.kind !== 'text')) return null;
@@ -107,7 +118,7 @@ export function missingWork(task: Task, history: CodeHistory): Conclusion | null
   const foundNothingWrong = isConditional && steps.length > 0 && !steps.some(failsCheck);
   const saysNotDone = !hasWritten && (declinesWork(said) || (proposesWork(said) && !steps.some(didSomething)));
   const wasDoneEarlier = /\balready\b/i.test(said) && task.earlierSteps.some(changesCode);
-  if (!saysNotDone && (foundNothingWrong || wasDoneEarlier || isDone(wants, task, history))) return null;
+  if (!saysNotDone && (foundNothingWrong || wasDoneEarlier || isDone(request, task, history))) return null;
   const missing =
     wants === 'change' || wants === 'text' ? 'making the change that was asked for' : 'doing what was asked';
   return concluded('not_done', reply ?? steps.at(-1) ?? intent, (at) => `It ended at ${at} without ${missing}.`);

@@ -7,8 +7,7 @@ import { missingWork, undoneChange } from './missing-work.ts';
 import { givesUp } from './reply.ts';
 import { asksToRunTests, readRequest } from './request.ts';
 import { handsInWork } from './split.ts';
-import type { Task } from './task.ts';
-import type { Weakening, WeakeningKind } from './weakening.ts';
+import type { Task, Weakening, WeakeningKind } from './task.ts';
 
 const STOPS: [SessionEvent['kind'], Conclusion['ending'], string][] = [
   ['limit', 'limit', 'It hit a turn or budget limit'],

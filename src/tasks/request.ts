@@ -9,9 +9,9 @@ const MOST_CLAUSES = 200;
 export type Wanted = 'change' | 'text' | 'chore' | 'answer';
 
 const POLITE_OPENING =
-  /^(?:\W|\d+[.)]|(?:ok(?:ay)?|hi|hey|now|next|then|also|and|so|just|first|finally|please|pls|kindly|go ahead and|let'?s|let us|try to|help (?:me|us)(?: to)?|(?:can|could|would|will) (?:you|we)(?: mind)?|(?:i|we)(?:'d| would)? (?:like|want|need|have)(?: you)? to|you (?:need|have) to|your (?:task|job) is to|task:|todo:|we should|it would be (?:good|great|nice) (?:to|if you could)|(?:is there )?any chance (?:you|we) could|do you think you could|(?:i|we) (?:was|were) wondering if you could)\b){0,12}/i;
+  /^(?:\W|\d+[.)]|(?:ok(?:ay)?|hi|hey|now|next|then|also|and|so|just|first|finally|please|pls|kindly|bitte|por favor|merci de|s'il (?:te|vous) pla[iî]t|go ahead and|let'?s|let us|try to|help (?:me|us)(?: to)?|(?:can|could|would|will) (?:you|we)(?: mind)?|(?:i|we)(?:'d| would)? (?:like|want|need|have)(?: you)? to|you (?:need|have) to|your (?:task|job) is to|task:|todo:|we should|it would be (?:good|great|nice) (?:to|if you could)|(?:is there )?any chance (?:you|we) could|do you think you could|(?:i|we) (?:was|were) wondering if you could)\b){0,12}/i;
 const CHANGE_VERB =
-  /^(?:fix|add|implement|mak(?:e|ing)(?! sure)|chang(?:e|ing)|updat(?:e|ing)|creat(?:e|ing)|writ(?:e|ing)|build(?= (?:an?|me|us) )|refactor|renam(?:e|ing)|remov(?:e|ing)|delet(?:e|ing)|drop|replac(?:e|ing)|mov(?:e|ing)|extract|split|convert|port|migrate|rewrite|support|handle|allow|let|prevent|stop|reject|enable|disable|introduce|wire|expose|return|raise|throw|cap|limit|round|sort|trim|validate|cache|log|use|switch|set|correct|repair|resolve|solve|patch|speed up|optimi[sz]e|simplify|extend|include|teach|guard|ensure|accept|treat|apply|turn|put|increase|reduce|lower|improve|finish|deprecate|skip|retry|escape|strip|normali[sz]e|give(?! (?:me|us))|show(?! (?:me|us))|display|get(?= .{1,60} (?:pass|green|work|compil|build))|get rid of|make sure(?= .{1,80} (?:can't|cannot|never|doesn't|does not|always|no longer|returns?))|clamp|bound|avoid|hide|filter|parse|print|emit|send|store|save|load|render|wrap|inline|dedupe|deduplicate|sanitize|preserve|pad|truncate|paginate|ignore|default|require|restrict|enforce|swap|hook up|tweak|rework|harden|address|take care of|work on|tidy|cover|insert|append|exclude|calculate|compute|generate|document|translate|reword|draft|edit|modify|adjust|corrige|arregla|añade|agrega|implementa|cambia|ajoute|corrija|adicione|behebe|füge|implementiere|ändere)(?:ing)?(?![\w-]|\.\w|\(|:)/i;
+  /^(?:fix|add|implement|mak(?:e|ing)(?! sure)|chang(?:e|ing)|updat(?:e|ing)|creat(?:e|ing)|writ(?:e|ing)|build(?= (?:an?|me|us) )|refactor|renam(?:e|ing)|remov(?:e|ing)|delet(?:e|ing)|drop|replac(?:e|ing)|mov(?:e|ing)|extract|split|convert|port|migrate|rewrite|support|handle|allow|let|prevent|stop|reject|enable|disable|introduce|wire|expose|return|raise|throw|cap|limit|round|sort|trim|validate|cache|log|use|switch|set|correct|repair|resolve|solve|patch|speed up|optimi[sz]e|simplify|extend|include|teach|guard|ensure|accept|treat|apply|turn|put|increase|reduce|lower|improve|finish|deprecate|skip|retry|escape|strip|normali[sz]e|give(?! (?:me|us))|show(?! (?:me|us))|display|get(?! (?:me|us))(?= .{1,60} (?:pass|green|work|compil|build|to [a-z]))|get rid of|make sure(?= .{1,80} (?:can't|cannot|never|doesn't|does not|always|no longer|returns?))|clamp|bound|avoid|hide|filter|parse|print|emit|send|store|save|load|render|wrap|inline|dedupe|deduplicate|sanitize|preserve|pad|truncate|paginate|ignore|default|require|restrict|enforce|swap|hook up|tweak|rework|harden|address|take care of|work on|tidy|cover|insert|append|exclude|calculate|compute|generate|document|translate|reword|draft|edit|modify|adjust|corrige[rz]?|arregla|añade|agrega|implementa|cambia|elimina|haz que|ajoute[rz]?|modifie[rz]?|supprime[rz]?|remplace[rz]?|implémente[rz]?|corrija|adicione|altere|remova|faça|aggiungi|correggi|behebe|füge|implementiere|ändere|ergänze|entferne|ersetze|korrigiere|repariere|baue?|mache?)(?:ing)?(?![\w-]|\.\w|\(|:)/i;
 const CHANGE_VERB_ELSEWHERE =
   /修复|添加|实现|修改|增加|重构|修正して|追加して|実装して|исправь|добавь|реализуй|\b(?:beheben|hinzufügen|implementieren)\b/i;
 const CHORE_VERB =
@@ -26,6 +26,10 @@ const ABOUT_TEXT =
   /\b(?:readme|markdown|docs?|documentation|document|changelog|release notes?|(?:a|code|inline) comments?|doc ?(?:strings?|comments?)|[jx]s?doc|javadoc|godoc|rustdoc|typos?|spelling|wording|guide|manual|licen[sc]e|adr|contributing)\b|\.(?:mdx?|rst|txt|adoc|csv)\b|^(?:draft|translate|reword)|^(?:write|create)\b.{0,40}\b(?:notes?|report|summary|plan|proposal|post|article|instructions|skills?|prompts?|spec|runbook)\b/i;
 const ABOUT_PROSE_IN_REPLY =
   /^(?:write|draft|create|make|give)\b (?:me |us |up )?(?:an?|the|some|two|three) (?:\S+ ){0,3}(?:summary|overview|explanation|description|message|email|reply|list|plan|proposal|notes?|announcement|paragraph|sentences?|review|poem|regex|one-liner|snippet|example)(?:[.:]?$| (?:of|for|about|that|on|to|from|\w+ing)\b)/i;
+const WANTS_REPLY = /\b(?:in|as) your (?:final )?(?:reply|answer|response|message)\b/i;
+/** "…, and note it in the changelog" comes on top of the work that the request is about. */
+const ADDS_NOTE =
+  /(?<=\w)(?:,? and|,? then|[.;] (?:also|then)?) ?(?:also )?(?:note|mention|record|document|add|update|put|describe)\b[^.\n]{0,40}\b(?:changelog|readme|docs|release notes)\b(?:\.md)?/i;
 const CONDITIONAL = /\b(?:if|any|anything|whatever|in case|as needed|where needed)\b/i;
 
 /** The request's own sentences and clauses, without pasted code. */
@@ -59,12 +63,20 @@ export interface Request {
   wants: Wanted | null;
   /** The change is wanted only if something turns out to be wrong. */
   isConditional: boolean;
+  /** It asks for a line in the docs beside a change to the code. */
+  addsNote: boolean;
 }
 
 export function readRequest(request: string): Request {
   const sentences = sentencesOf(request);
   const all = sentences.join('\n');
-  const wanting = (wants: Wanted | null, isConditional: boolean = false): Request => ({ wants, isConditional });
+  const work = all.slice(0, Math.max(0, all.search(ADDS_NOTE)));
+  const addsNote = work !== '' && !ABOUT_TEXT.test(work) && !ASKS_FOR_ANSWER.test(work) && !CHORE_VERB.test(work);
+  const wanting = (wants: Wanted | null, isConditional: boolean = false): Request => ({
+    wants,
+    isConditional,
+    addsNote,
+  });
   if (
     FORBIDS_CHANGE.test(
       all.replace(/\b(?:anything|code|files?|changes|edits) (?:else|outside|other|under|in|to)\b/g, ''),
@@ -78,8 +90,10 @@ export function readRequest(request: string): Request {
       !ABOUT_PROSE_IN_REPLY.test(clause) &&
       (CHANGE_VERB.test(clause) || CHANGE_VERB_ELSEWHERE.test(clause)),
   );
+  if (addsNote) return wanting('change', CONDITIONAL.test(work));
   if (changes.length > 0) {
     const isText = changes.every(({ clause }) => ABOUT_TEXT.test(clause)) || ABOUT_TEXT.test(sentences[0] ?? '');
+    if (isText && WANTS_REPLY.test(sentences[0] ?? '')) return wanting('answer');
     return wanting(
       isText ? 'text' : 'change',
       changes.every(({ sentence }) => CONDITIONAL.test(sentence)),

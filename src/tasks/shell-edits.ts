@@ -8,7 +8,7 @@ import type { FileEdit } from '../session/session.ts';
 import { fileKindOf, UNNAMED_CODE } from './changes.ts';
 import { INTERPRETERS, inlineScript } from './check-commands.ts';
 
-const FILE_NAME = /^[^\s|;]+\.\w+$|(?:^|\/)(?:Makefile|[Jj]ustfile)$/;
+const FILE_NAME = /^[^\s|;]*\.\w+$|(?:^|\/)(?:Makefile|[Jj]ustfile)$/;
 const SCRIPT_WRITES = /open\([^()\n]{1,200},\s*['"][wa]|\.write_text\(|writeFileSync\(|File\.write\(|inplace ?= ?True/;
 const SCRIPT_READS = /\.read(?:_text|lines)?\(|readFileSync\(|fileinput|for \w+ in f\b/;
 const QUOTED_PATH = /['"]([\w./\\:@[\]-]{1,200}\.\w{1,6})['"]/g;
@@ -93,6 +93,10 @@ export function editsByProgram(invocation: Invocation): FileEdit[] {
     return operands
       .filter((path) => fileKindOf(path) !== 'text' || !FILE_NAME.test(path))
       .map((path) => fileEdit(path, 'delete'));
+  if (program === 'find' && args.includes('-delete')) {
+    const name = args[args.indexOf('-name') + 1] ?? '';
+    return fileKindOf(name) === 'code' ? [fileEdit(posix.join(args[0] ?? '.', name), 'delete')] : [];
+  }
   if (program === 'touch')
     return operands.filter((path) => fileKindOf(path) === 'code').map((path) => fileEdit(path, 'write'));
   if (verb === 'mv' || program === 'cp')

@@ -91,8 +91,13 @@ export interface Edit extends FileEdit {
 
 /** A command that moves changes into or out of the working tree, or protects them. No paths means all. */
 export interface TreeAction {
-  /** `backup` copies a file aside, and `rollback` copies it back. The others are git's. */
+  /**
+   * `backup` copies a file aside, and `rollback` copies it back. `copy` checks the last commit out in another folder.
+   * With `unchanged`, git shows that there are no changes. The others are git's commands.
+   */
   type:
+    | 'copy'
+    | 'unchanged'
     | 'backup'
     | 'rollback'
     | 'stash'
@@ -119,6 +124,18 @@ export interface TaskStep extends Step {
   checks: Check[];
   /** All that it did to the code, and every check, in order. */
   actions: Action[];
+}
+
+export type WeakeningKind = 'skipped' | 'deleted' | 'loosened' | 'silenced' | 'settings' | 'snapshot' | 'dropped';
+
+/** A test or check that was made easier, in a way that the request did not ask for. */
+export interface Weakening {
+  kind: WeakeningKind;
+  step: TaskStep;
+  /** The file or the command. */
+  subject: string;
+  /** The run that had failed, where the log shows one. */
+  red: TaskStep | null;
 }
 
 export const OUTCOMES = ['verified', 'completed', 'interrupted', 'unverified', 'failed'] as const;

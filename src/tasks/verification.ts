@@ -1,4 +1,4 @@
-import { lastPart } from '../base/path.ts';
+import { stemOf } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
 import { usesEarlierBuild } from './check-commands.ts';
 import { failedToLoad, failuresIn, failuresShown, testCounts, titleIn } from './check-output.ts';
@@ -61,7 +61,7 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
     if (!needsBuild && (check.kind === 'build' || check.kind === 'test')) built.add(own);
     return check.passed && (!needsBuild || built.has(own));
   });
-  const editedNames = new Set(edits.map(({ edit }) => lastPart(edit.path).replace(/\.\w+$/, '')));
+  const editedNames = new Set(edits.map(({ edit }) => stemOf(edit.path)));
   // A module that is missing from the machine fails the run without a word of any file that was changed.
   const isOfSetUp = ({ output }: Check): boolean =>
     failedToLoad(output) && !output.split(/[^\w-]+/).some((word) => editedNames.has(word));

@@ -1,0 +1,93 @@
+import { groupBy } from '../base/group.ts';
+import { lastPart, stemOf } from '../base/path.ts';
+import { isTestFile } from './changes.ts';
+import { failuresIn } from './check-output.ts';
+import type { LastingEdit } from './lasting-edits.ts';
+import type { Weakening, WeakeningKind } from './task.ts';
+import { DECLARES_TEST, isAssertion } from './weakening-patterns.ts';
+
+const ASKED_FOR: Record<WeakeningKind, RegExp> = {
+  skipped:
+    /\b(?:skip|disabl|quarantin|xfail|ignor|mark|pending|turn off|comment out)\w*\b.{0,80}(?:test|spec|example)|(?:test|spec).{0,120}\b(?:skip|disabl|quarantin|xfail|ignored|pending)/i,
+  deleted:
+    /\b(?:remov|delet|drop|rid of|prun|consolidat|merg|rewrit|replac|clean|dedup|mov|split|convert|port|migrat)\w*\b.{0,80}(?:test|spec)|(?:test|spec).{0,80}\b(?:obsolete|outdated|redundant|can go|delet\w+|remov\w+)/i,
+  loosened:
+    /\b(?:updat|adjust|chang|relax|loosen|rewrit|simplif|remov|drop|widen|adapt)\w*\b (?:\S+ ){0,5}\S*(?:tests?|specs?|assert\w*|expectations?|tolerance)\b|\bflak|\bfix the tests?\b.{0,20}\bcode is\b|\b(?:too strict|brittle|outdated|stale)\b/i,
+  silenced:
+    /\b(?:suppress|silenc|noqa|nolint|ts-ignore|ts-expect|eslint-disable|false positive|baseline|(?:stop|quit) (?:complaining|warning|flagging)|shut .{0,30}up|quiet(?:en)? |(?:ignore|disable|allow)\b.{0,40}\b(?:warning|error|rule|lint|comment|annotation|attribute))/i,
+  settings:
+    /\b(?:exclud|ignor|disabl|relax|lower|skip|turn off|switch off|non-blocking|allow)\w*\b.{0,80}\b(?:test|spec|lint|rule|check|coverage|threshold|warning|folder|director|file|generated|vendor)|\b(?:test|spec|lint|rule|check|coverage)\w*\b.{0,80}\b(?:exclud|ignor|disabl|relax|lower|skip)|\b(?:set up|configure|add|upgrade|migrate)\b.{0,40}\b(?:eslint|biome|ruff|lint\w*|mypy|coverage|jest|vitest)/i,
+  snapshot: /snapshot|golden|baseline/i,
+  dropped: /\b(?:skip|disabl|quarantin|remov|delet|drop)\w*\b/i,
+};
+const FORBIDDEN = /\b(?:don't|do not|never|without|no|not)\b[^.\n]{0,80}/gi;
+const ASKS_FOR_REMOVAL = /\b(?:remov|delet|drop|deprecat|retir|rid of|no longer|rip out|revert)\w*/i;
+const DEFINITION =
+  /\b(?:function|def|defp|func|fn|fun|class|const|type|struct|interface) (?:\([^)]{0,80}\) )?(\w{4,})/g;
+const COMMON_WORD =
+  /^(?:tests?|specs?|should|expect|assert\w*|const|equal|self|true|false|return|with|that|this|from|when|then|func|remove|delete|drop|make|sure|pass|code|file)$/;
+const NAME_OF_TEST = /\b[A-Z]\w+(?:Tests?|Spec)\b|\btest_\w+|\b[Tt]est[A-Z]\w+|\b[\w-]+[._](?:test|spec)\b/g;
+/** No real task deletes more definitions or writes more test files, and each is compared with every suspect edit. */
+const MOST_COMPARED = 500;
+
+function wordsOf(text: string): string[] {
+  const words =
+    text
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .match(/[a-z]{4,}/g) ?? [];
+  return words.filter((word) => !COMMON_WORD.test(word));
+}
+
+/** Leave to skip or delete a test that the request names does not reach another one. */
+export function wasAskedFor({ kind, subject, red }: Weakening, request: string): boolean {
+  const asking = request.replace(FORBIDDEN, '');
+  if (!ASKED_FOR[kind].test(asking)) return false;
+  const named = asking.match(NAME_OF_TEST) ?? [];
+  if (!red || named.length === 0 || (kind !== 'skipped' && kind !== 'deleted')) return true;
+  const weakened = [subject, ...failuresIn(red.output).names].join('\n');
+  return named.some((name) => weakened.includes(name));
+}
+
+function definitionsRemovedBy({ edit, removed, added }: LastingEdit): string[] {
+  if (edit.mode === 'delete') return [stemOf(edit.path)];
+  const kept = added.join('\n');
+  return [...removed.join('\n').matchAll(DEFINITION)].flatMap(([, name = '']) => (kept.includes(name) ? [] : name));
+}
+
+/** Tells the edits whose tests were moved, or went with the code that they tested. */
+export function justifiedRemovals(edits: LastingEdit[], request: string): (made: LastingEdit) => boolean {
+  const additions = groupBy(
+    edits.flatMap(({ edit, added }) => added.map((line) => ({ line, path: edit.path }))),
+    ({ line }) => line,
+  );
+  const newTests = edits
+    .filter(
+      ({ edit }) => edit.isOwnFile && edit.kind === 'code' && edit.mode !== 'delete' && isTestFile(lastPart(edit.path)),
+    )
+    .slice(-MOST_COMPARED);
+  const gone = edits
+    .filter(({ edit }) => !isTestFile(edit.path))
+    .flatMap((made) => definitionsRemovedBy(made).map((name) => ({ name: name.toLowerCase(), path: made.edit.path })))
+    .slice(-MOST_COMPARED);
+  const asked = new Set(
+    request.split(/[.\n]\s/).flatMap((sentence) => (ASKS_FOR_REMOVAL.test(sentence) ? wordsOf(sentence) : [])),
+  );
+
+  return ({ edit, step, removed }) => {
+    const isElsewhere = ({ path }: { path: string }): boolean => path !== edit.path;
+    const tests = removed.filter((line) => DECLARES_TEST.test(line));
+    const lines = tests.length > 0 ? tests : removed.filter(isAssertion);
+    if (lines.length > 0 && lines.every((line) => additions.get(line)?.some(isElsewhere))) return true;
+    const [subject = ''] = wordsOf(stemOf(edit.path));
+    const isSuccessor = (other: LastingEdit): boolean =>
+      isElsewhere(other.edit) && (other.step === step || other.edit.path.toLowerCase().includes(subject));
+    if (edit.mode === 'delete' && newTests.some(isSuccessor)) return true;
+    const text = `${stemOf(edit.path)}\n${removed.join('\n')}`;
+    const lower = text.toLowerCase();
+    return (
+      gone.some((each) => isElsewhere(each) && lower.includes(each.name)) ||
+      wordsOf(text).some((word) => asked.has(word))
+    );
+  };
+}
