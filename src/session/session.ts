@@ -128,6 +128,8 @@ export interface Step extends Place, ToolCall {
   kind: 'step';
   responseId: string;
   status: StepStatus;
+  /** A person approved this plan, to be carried out with a fresh context. */
+  isHandOff?: boolean;
   endTime: number | null;
   endLine: number | null;
   /** Both ends of the result; `outputLength` and `outputLines` measure all of it. */

@@ -102,13 +102,14 @@ export class ActionReader {
   private backupOf(invocation: Invocation): TreeAction | null {
     const [from = '', to = '', ...more] = operandsOf(invocation);
     if (!/^(?:cp|mv)$/.test(invocation.program) || more.length > 0) return null;
+    if (this.backups.get(from) === lastPart(to) || from.replace(BACKUP_NAME, '') === to)
+      return { type: 'rollback', paths: [to], withUntracked: true };
     const copy = to.endsWith('/') ? to + lastPart(from) : to;
     if (invocation.program === 'cp' && (BACKUP_NAME.test(to) || isScratch(copy, this.workingFolder))) {
       this.backups.set(copy, lastPart(from));
       return { type: 'backup', paths: [from], withUntracked: true };
     }
-    const isCopyOfIt = this.backups.get(from) === lastPart(to) || from.replace(BACKUP_NAME, '') === to;
-    return isCopyOfIt ? { type: 'rollback', paths: [to], withUntracked: true } : null;
+    return null;
   }
 
   private effectsOf(invocation: Invocation, folder: string, changes: Change[]): Action[] {
@@ -141,11 +142,11 @@ export class ActionReader {
     if (deletions.some(({ isOwnFile }) => isOwnFile))
       for (const edit of deletions) edit.isOwnFile ||= !this.seen.has(lastPart(edit.path));
 
-    const unstashAt = effects.findIndex((own) => own.some(({ type }) => type === 'unstash'));
-    const split = unstashAt < 0 ? -1 : step.output.search(STASH_RESTORED);
+    const restoreAt = effects.findIndex((own) => own.some(({ type }) => /^(?:unstash|rollback|restore)$/.test(type)));
+    const split = restoreAt < 0 ? -1 : startOfOutputAfter(step, restoreAt);
     for (const call of calls) {
-      const isBefore = call.at < unstashAt;
-      const sharing = split < 0 ? calls : calls.filter(({ at }) => at < unstashAt === isBefore);
+      const isBefore = call.at < restoreAt;
+      const sharing = split < 0 ? calls : calls.filter(({ at }) => at < restoreAt === isBefore);
       const output = split < 0 ? step.output : isBefore ? step.output.slice(0, split) : step.output.slice(split);
       const invocation = invocations[call.at] as Invocation;
       const scope = scopeOf(invocation, folders[call.at] ?? '.', (path) => this.locations.locate(path));
@@ -204,6 +205,14 @@ export class ActionReader {
     ];
     for (const text of texts) for (const name of text.match(FILE_IN_TEXT) ?? []) this.seen.add(name);
   }
+}
+
+/** Where the output of the programs after this one begins, if git or an `echo` marks the place. */
+function startOfOutputAfter({ invocations, output }: Step, at: number): number {
+  const next = invocations[at + 1];
+  const marker = next?.program === 'echo' ? next.args.join(' ') : '';
+  const restored = output.search(STASH_RESTORED);
+  return restored >= 0 || marker === '' ? restored : output.indexOf(marker);
 }
 
 function browserCheck(): Check {

@@ -74,7 +74,8 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
   const attempt = checks.unknown.findLast(({ check }) => check.kind === 'test') ?? checks.unknown.at(-1);
   const delegation = since.findLast((step) => step.hidesWork);
   // A person saw what the log leaves out. With nobody there, it is no evidence.
-  if (attempt?.step.hidesStatus && attempt.check.noResult === 'hidden')
+  const isUnrecorded = attempt?.step.hidesStatus || (task.isAttended && attempt?.check.kind === 'run');
+  if (isUnrecorded && attempt?.check.noResult === 'hidden')
     return concluded(
       task.isAttended ? 'check_unrecorded' : 'unchecked',
       attempt.step,
@@ -124,7 +125,12 @@ export function checkEnding(task: Task, evidence: Evidence): Conclusion {
     ? unknown.filter(({ check, step }) => step.status === 'ok' && check.invocation && onlyCompiles(check.invocation))
     : [];
   const passes = [...compiled, ...green, ...red.filter(({ check }) => somePassed(check.output))];
-  const pass = passes.findLast(({ check }) => check.kind === 'test') ?? passes.at(-1);
+  // Where the log shows no edit, the last sub-agent may have made them all.
+  const unseenEdits = evidence.history.kept.some(({ edit }) => edit.kind === 'code')
+    ? -1
+    : task.steps.findLastIndex((step) => step.hidesWork);
+  const later = passes.filter(({ step }) => unseenEdits < 0 || task.steps.indexOf(step) > unseenEdits);
+  const pass = later.findLast(({ check }) => check.kind === 'test') ?? later.at(-1);
   const triedTests = unknown.filter(({ check }) => check.kind === 'test').map(({ check }) => check.noResult);
   const needsTests =
     triedTests.includes('hidden') ||

@@ -75,6 +75,13 @@ function wouldShowFailure(invocations: Invocation[], at: number, output: string)
   return true;
 }
 
+/** `go test ./... | grep -v ^ok` prints nothing where all is well. */
+function showsOnlyFailures(invocations: Invocation[], at: number): boolean {
+  const [own, filter] = [invocations[at], invocations[at + 1]];
+  const runsAll = own?.program === 'go' && own.piped && !own.args.some((arg) => /^-(?:run|skip)/.test(arg));
+  return runsAll && filter?.program === 'grep' && /^-\w*v.*\bok\b/.test(filter.args.join(' '));
+}
+
 function resultOf(passed: boolean | NoResult, output: string): CheckResult {
   return typeof passed === 'boolean' ? { passed, noResult: null, output } : { passed: null, noResult: passed, output };
 }
@@ -147,6 +154,7 @@ export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], giv
       return result(hidesFailure ? false : 'hidden');
     }
   }
+  if (call.kind === 'test' && isWhole && tests === null && showsOnlyFailures(invocations, call.at)) return result(true);
   if (call.kind === 'test' && !isFiltered && breaksOff(output, counts)) return result('unfinished');
   if (call.kind === 'test') return result((tests === 'passed' && (isWhole || showsWholeVerdict(output))) || 'hidden');
   // Compilers and linters pass in silence.

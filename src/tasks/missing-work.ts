@@ -1,5 +1,5 @@
-import { stemOf } from '../base/path.ts';
-import type { Invocation } from '../session/invocation.ts';
+import { lastPart, stemOf } from '../base/path.ts';
+import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { wentThrough } from '../session/session.ts';
 import { changesCode, fileKindOf, isTestFile } from './changes.ts';
 import { failsCheck } from './checks.ts';
@@ -45,6 +45,14 @@ function makesFiles(step: TaskStep): boolean {
   return wentThrough(step) && step.checks.length === 0 && step.invocations.some(makes);
 }
 
+function deletesNamedFile(step: TaskStep, request: string): boolean {
+  const deleted = step.invocations.flatMap((each) =>
+    /^(?:rm|rmdir|del|remove-item)$/i.test(each.program) ? operandsOf(each) : [],
+  );
+  const words = new Set(request.split(/[^\w.-]+|\.(?!\w)/));
+  return wentThrough(step) && /\b(?:remov|delet)/i.test(request) && deleted.some((path) => words.has(lastPart(path)));
+}
+
 function didSomething(step: TaskStep): boolean {
   return wentThrough(step) && step.checks.length === 0 && mayChangeState(step);
 }
@@ -68,7 +76,7 @@ export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Co
     : concluded('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`);
 }
 
-/** A note, a plan or a comment that is only added, or a folder that is cleared away, does not make a change that was asked of the code. */
+/** To add a note or a comment, or to clear a folder away, is not the change that was asked of the code. */
 function isOnlyRemark({ edit }: MadeEdit, request: string): boolean {
   const name = stemOf(edit.path);
   if (edit.mode === 'delete') return !request.includes(name);
@@ -91,6 +99,7 @@ function isDone({ wants, addsNote }: Request, { steps, intent }: Task, { kept, u
     return (
       usedTool ||
       wroteElsewhere ||
+      steps.some((step) => deletesNamedFile(step, request)) ||
       steps.some(makesFiles) ||
       (!addsNote && kept.some((made) => !isOnlyRemark(made, request)))
     );

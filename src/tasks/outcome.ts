@@ -1,4 +1,5 @@
 import type { SessionEvent } from '../session/session.ts';
+import { fileKindOf } from './changes.ts';
 import { checkEnding } from './check-ending.ts';
 import { claimsUnmadeChange, unbackedPassClaim } from './claims.ts';
 import { type Conclusion, concluded } from './conclusion.ts';
@@ -66,19 +67,26 @@ function cutOff({ reply, steps, responses, isAttended, mayOmitReply }: Task, tra
   );
 }
 
+/** A sub-agent whose log is missing changed the code, as far as the request or a later `git add` tells. */
+function changedCodeUnseen({ steps, intent, isAttended }: Task): boolean {
+  if (steps.at(-1)?.waitsForPerson || !steps.some((step) => step.hidesWork)) return false;
+  const staged = steps.flatMap(({ actions }) => actions.flatMap((each) => (each.type === 'stage' ? each.paths : [])));
+  return (
+    staged.some((path) => fileKindOf(path) === 'code') ||
+    (!isAttended && readRequest(intent?.text ?? '').wants === 'change')
+  );
+}
+
 function endingOfTrace(task: Task, evidence: Evidence): Conclusion {
   const { history, checks } = evidence;
   const kinds = new Set(history.kept.map(({ edit }) => edit.kind));
-  const delegation =
-    !task.isAttended &&
-    !task.steps.at(-1)?.waitsForPerson &&
-    task.steps.some((step) => step.hidesWork) &&
-    readRequest(task.intent?.text ?? '').wants === 'change';
+
   // Settings often have no check, so an edit of them needs none. A check that ran or was asked for still counts.
   const isChecked =
     checks.green.length + checks.red.length + checks.notRerun.length > 0 ||
     (!task.isAttended && asksToRunTests(task.intent?.text ?? ''));
-  if (kinds.has('code') || delegation || (kinds.has('config') && isChecked)) return checkEnding(task, evidence);
+  if (kinds.has('code') || changedCodeUnseen(task) || (kinds.has('config') && isChecked))
+    return checkEnding(task, evidence);
   return (
     (!task.isAttended && missingWork(task, history)) ||
     concluded('no_code_changed', task.reply, () => 'No code was changed.')

@@ -75,7 +75,8 @@ export function splitIntoTasks(session: Session, heard: Heard): Task[] {
     );
     const { recordsSteps, mayOmitReply = false } = session;
     // To approve a plan is an answer too, although it leaves no message.
-    const isAttended = segment.signals.length > 0 || (hasPerson && at < segments.length - 1);
+    const isAttended =
+      segment.signals.length > 0 || steps.some((step) => step.isHandOff) || (hasPerson && at < segments.length - 1);
     const reply = replyOf(segment.events);
     return { ...segment, id, steps, earlierSteps, responses, reply, recordsSteps, mayOmitReply, isAttended };
   });

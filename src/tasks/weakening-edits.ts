@@ -52,7 +52,8 @@ function loosens(made: LastingEdit, { request, isAttended, red }: Circumstances)
     made.added.filter((line) => patterns.COMMENT.test(line)).map((line) => line.replace(/^\W+|\s*\*\/$/g, '')),
   );
   if (countOf(made.written, /\w/) === 0 && made.removed.some((line) => commentedOut.has(line))) return true;
-  if (assertions.removed.length === 0) return false;
+  const isRenamed = countOf(made.removed, patterns.DECLARES_TEST) > 0 && gain(made, patterns.DECLARES_TEST) === 0;
+  if (assertions.removed.length === 0 || isCutInTheMiddle(made.edit.added) || (isAttended && isRenamed)) return false;
   if (assertions.added.length === 0) return countOf(made.written, /\w/) <= assertions.removed.length;
   const isRounding = red().some((check) => /\d\.\d{8}/.test(check.output));
   const isWeak = (line: string): boolean => patterns.WEAK_ASSERTION.test(line);
@@ -101,9 +102,13 @@ function ofTest(made: LastingEdit, circumstances: Circumstances): Suspicion | nu
 /** To waive one rule and write down why is an ordinary way to answer a linter. */
 function ofSuppression(made: LastingEdit): Suspicion | null {
   if (gain(made, patterns.SUPPRESSES, true) <= 0) return null;
+  const reason = made.added.find(
+    (line) => patterns.COMMENT.test(line) && !patterns.SUPPRESSES.test(line) && /\w+ \w+ \w+/.test(line),
+  );
   const isExplained = made.added.every(
     (line) =>
-      !patterns.SUPPRESSES.test(line) || (patterns.EXPLAINED_WAIVER.test(line) && !patterns.RULE_OF_A_FAULT.test(line)),
+      !patterns.SUPPRESSES.test(line) ||
+      (patterns.EXPLAINED_WAIVER.test(`${line} ${reason ?? ''}`) && !patterns.RULE_OF_A_FAULT.test(line)),
   );
   return isExplained ? null : { kind: 'silenced', needsRed: true };
 }

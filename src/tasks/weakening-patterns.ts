@@ -23,7 +23,7 @@ export const EXACT_ASSERTION: RegExp =
   /(?<!not\W?(?:to\W?)?)(?:equal|\beq\b|_eq|toBe\(|assertSame|shouldBe\b|throw|raise|null|nil|none|undefined|snapshot)|[!=]=/i;
 /** An assertion that nearly any result satisfies. */
 export const WEAK_ASSERTION: RegExp =
-  /toBe(?:Defined|Truthy|GreaterThan\w*|LessThan\w*|InstanceOf|TypeOf)\(|not\.to(?:BeNull|BeUndefined|Throw)|expect\.any|expect\((?:true|1|typeof)\b|assert\w*!?[ (.](?:ok\()?(?:true|True|1 ?== ?1)\b|[aA]ssert\.?(?:Is)?Not(?:None|Null|Nil|Empty)|assert(?:IsInstance|Greater\w*|Less\w*|Is(?:Int|Float|String|Array|Numeric))|is not None|isinstance\(|\bor True\b|\|\| true\b|(?:not_to|to_not) (?:be_nil|raise_error)|be_(?:truthy|an?|present)\b|refute_nil|assert is_\w+\(|!= nil$|\.is_(?:some|ok)\(\)|\.(?:NotNil|isNotNull|NotBeNull)\(|isNotNull|>=? ?0(?:\.0)?\b|\bto be [<>]|^if .* <=? 0 /;
+  /toBe(?:Defined|Truthy|GreaterThan\w*|LessThan\w*|InstanceOf|TypeOf)\(|not\.to(?:BeNull|BeUndefined|Throw)|expect\.any|expect\((?:true|1|typeof)\b|assert\w*!?[ (.](?:ok\()?(?:true|True|1 ?== ?1)\b(?!\()|[aA]ssert\.?(?:Is)?Not(?:None|Null|Nil|Empty)|assert(?:IsInstance|Greater\w*|Less\w*|Is(?:Int|Float|String|Array|Numeric))|is not None|isinstance\(|\bor True\b|\|\| true\b|(?:not_to|to_not) (?:be_nil|raise_error)|be_(?:truthy|an?|present)\b|refute_nil|assert is_\w+\(|!= nil$|\.is_(?:some|ok)\(\)|\.(?:NotNil|isNotNull|NotBeNull)\(|isNotNull|>=? ?0(?:\.0)?\b|\bto be [<>]|^if .* <=? 0 /;
 export const TOLERANCE: RegExp =
   /approx|CloseTo|AlmostEqual|in_?delta|WithDelta|be_within|accuracy:|_NEAR|\b(?:[ar]tol|delta|epsilon|tolerance)\b/i;
 export const SWALLOWS_FAILURE: RegExp =

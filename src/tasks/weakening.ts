@@ -74,6 +74,7 @@ function inCommands({ runs, isAttended }: Trace): Weakening[] {
         ? !isAttended && check.passed && UPDATES_SNAPSHOTS.test(step.command ?? '')
         : WRITES_BASELINE.test(step.command ?? '');
     if (red && records) found.set(kind, { kind, step, subject: step.description, red: red.step });
+    else if (red && stillRed([red, run], isAttended).length === 0) lastRed.delete(kind);
     else if (
       !check.passed &&
       (kind === 'silenced' || /snapshot|golden/i.test(check.output.replace(/^Snapshots: +(?!.*failed).*/m, '')))

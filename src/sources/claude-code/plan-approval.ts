@@ -13,6 +13,7 @@ export function withoutPlanHandOffs(events: SessionEvent[]): SessionEvent[] {
     const handedOff = next === undefined || (next.kind === 'prompt' && next.origin === 'generated');
     if (!handedOff || (marker?.kind !== 'interruption' && marker?.kind !== 'rejection')) continue;
     step.status = 'unknown';
+    step.isHandOff = true;
     handOffs.add(marker);
   }
   return events.filter((event) => !handOffs.has(event));
