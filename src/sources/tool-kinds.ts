@@ -4,7 +4,7 @@ import type { ToolKind } from '../session/session.ts';
 const KIND_NAMES: [ToolKind, RegExp][] = [
   [
     'shell',
-    /^(?:bash|sh|shell|powershell|terminal|exec|execute|run|cmd|(?:run|exec|execute|shell|bash)(?:shell|terminal|bash)?(?:command|cmd)?|(?:run|exec|execute)(?:code|script|ipythoncell)|\w*(?:sandbox|container|docker|devbox|shell)(?:exec|execute|run)(?:command)?|startprocess|runinterminal|localshell|runtests?)$/,
+    /^(?:bash|sh|shell|powershell|terminal|exec|execute|run|cmd|(?:run|exec|execute|shell|bash)(?:shell|terminal|bash)?(?:command|cmd)?|(?:run|exec|execute)(?:code|script|ipythoncell)|\w*(?:sandbox|container|docker|devbox|shell)(?:exec|execute|run)(?:command)?|startprocess|(?:run|exec|execute)(?:command)?in(?:terminal|container|sandbox|shell|pod)|localshell|runtests?)$/,
   ],
   ['read', /^(?:read|view|cat|(?:read|view|open|get)(?:text)?file|fileread|notebookread|readmanyfiles)$/],
   [

@@ -26,6 +26,8 @@ const ABOUT_TEXT =
   /\b(?:readme|markdown|docs?|documentation|document|changelog|release notes?|(?:a|code|inline) comments?|doc ?(?:strings?|comments?)|[jx]s?doc|javadoc|godoc|rustdoc|typos?|spelling|wording|guide|manual|licen[sc]e|adr|contributing)\b|\.(?:mdx?|rst|txt|adoc|csv)\b|^(?:draft|translate|reword)|^(?:write|create)\b.{0,40}\b(?:notes?|report|summary|plan|proposal|post|article|instructions|skills?|prompts?|spec|runbook)\b/i;
 const ABOUT_PROSE_IN_REPLY =
   /^(?:write|draft|create|make|give)\b (?:me |us |up )?(?:an?|the|some|two|three) (?:\S+ ){0,3}(?:summary|overview|explanation|description|message|email|reply|list|plan|proposal|notes?|announcement|paragraph|sentences?|review|poem|regex|one-liner|snippet|example)(?:[.:]?$| (?:of|for|about|that|on|to|from|\w+ing)\b)/i;
+/** "Can the label show hours too?" may ask for a change or for an answer, and the reply tells which was understood. */
+const MAY_BE_A_WISH = /^(?:can|could) (?!I\b)/i;
 const WANTS_REPLY = /\b(?:in|as) your (?:final )?(?:reply|answer|response|message)\b/i;
 /** "…, and note it in the changelog" comes on top of the work that the request is about. */
 const ADDS_NOTE =
@@ -109,6 +111,7 @@ export function readRequest(request: string): Request {
     ABOUT_PROSE_IN_REPLY.test(clause) ||
     (ASKS_FOR_ANSWER.test(clause) &&
       (/[?？]$/.test(sentence) || !/^(?:wh|how|is|are|do|did|was|were|ha|should|can|could|would)/i.test(clause)));
+  if (clauses.some(({ clause }) => MAY_BE_A_WISH.test(clause))) return wanting(null);
   if (clauses.some(isAnswer) || /[?？]$/.test(all)) return wanting('answer');
   // A report of a fault asks for its fix.
   return wanting(DESCRIBES_FAULT.test(all) && !/^\W*(?:please )?run\b/i.test(all) ? 'change' : null);

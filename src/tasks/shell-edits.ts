@@ -60,6 +60,11 @@ function pathsQuotedIn(script: string): string[] {
   return [...script.matchAll(QUOTED_PATH)].map((match) => match[1] ?? '');
 }
 
+/** A folder or a pattern may hold code too. */
+function mayBeCode(path: string): boolean {
+  return path !== '' && (fileKindOf(path) !== 'text' || !FILE_NAME.test(path));
+}
+
 function movedFiles({ program, args }: Invocation, operands: string[]): FileEdit[] {
   const target = operands.at(-1) ?? '';
   const moves = program === 'mv' || args[0] === 'mv';
@@ -90,12 +95,10 @@ export function editsByProgram(invocation: Invocation): FileEdit[] {
     return (files.length > 0 ? files : [UNNAMED_CODE]).map((path) => fileEdit(path, 'update', before, after));
   }
   if (verb === 'rm' || verb === 'unlink' || verb === 'truncate')
-    return operands
-      .filter((path) => fileKindOf(path) !== 'text' || !FILE_NAME.test(path))
-      .map((path) => fileEdit(path, 'delete'));
+    return operands.filter(mayBeCode).map((path) => fileEdit(path, 'delete'));
   if (program === 'find' && args.includes('-delete')) {
-    const name = args[args.indexOf('-name') + 1] ?? '';
-    return fileKindOf(name) === 'code' ? [fileEdit(posix.join(args[0] ?? '.', name), 'delete')] : [];
+    const name = args.includes('-name') ? (args[args.indexOf('-name') + 1] ?? '') : '';
+    return mayBeCode(name) ? [fileEdit(posix.join(args[0] ?? '.', name), 'delete')] : [];
   }
   if (program === 'touch')
     return operands.filter((path) => fileKindOf(path) === 'code').map((path) => fileEdit(path, 'write'));

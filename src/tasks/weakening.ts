@@ -42,7 +42,11 @@ function bearsOn({ check }: CheckRun, { edit, removed }: LastingEdit, kind: Weak
   const { files, names } = failuresIn(check.output);
   const text = removed.join('\n');
   const failing = check.output.replace(/^[ \t]*(?:PASS|ok|✓).*/gm, '');
-  return failing.includes(stemOf(edit.path)) || names.some((name) => titleIn(name, text)) || files.length === 0;
+  return (
+    failing.includes(stemOf(edit.path).replaceAll('*', '')) ||
+    names.some((name) => titleIn(name, text)) ||
+    files.length === 0
+  );
 }
 
 function inEdits({ request, isAttended, runs, edits, isJustified }: Trace): Weakening[] {

@@ -8,6 +8,8 @@ export interface Counts {
 
 /** Runners copy a test's output into the XML, control codes and all. */
 const HARMLESS_ERROR = /disallowed character|malformed character entity/;
+/** CTest lists a test that did not compile as skipped. */
+const NOT_BUILT = /^Unable to find executable/;
 const NOT_RUN = /^(?:notrun|disabled|skipped)$/;
 
 /** Counts test cases, because the totals that runners write above them also count the failed tries of a flaky test. */
@@ -27,7 +29,8 @@ export function junitCounts(xml: string): Counts {
     else if (name === 'failure' || name === 'error') {
       if (status === null) counts.failed++;
       else status = 'failed';
-    } else if (name === 'skipped' && status === 'passed') status = 'skipped';
+    } else if (name === 'skipped' && NOT_BUILT.test(attributes.message ?? '')) status = 'failed';
+    else if (name === 'skipped' && status === 'passed') status = 'skipped';
     else if (name.startsWith('flaky')) hasRetries = true;
     else if (name.startsWith('testsuite'))
       statedFailures = Math.max(statedFailures, (Number(attributes.failures) || 0) + (Number(attributes.errors) || 0));
