@@ -20,6 +20,12 @@ const longJq = `jq '${'.items[] | select(.a != null) | '.repeat(4)}.b' data.json
 
 /** For each rule: what fires it, with the evidence lines, and what comes close but must not. */
 const CASES: Record<string, { fires: [string, Build, number[]][]; quiet: [string, Build][] }> = {
+  weakened_test: {
+    fires: [
+      ['a red test that is skipped', (log) => log.test(false).edit('a.test.ts', "it('a'", "it.skip('a'"), [2, 4]],
+    ],
+    quiet: [['a red test that is fixed', (log) => log.test(false).edit('a.ts').test(true)]],
+  },
   repeated_syntax_errors: {
     fires: [
       [

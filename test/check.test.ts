@@ -54,7 +54,7 @@ describe('a static guard', () => {
       limit: 0.8,
       source: 'static',
       evidence: 'over the last 2 sessions (2 tasks, 2026-03-04 to 2026-03-05)',
-      places: [{ source: expect.stringMatching(/3\.jsonl$/), line: 1 }],
+      places: [{ source: expect.stringMatching(/3\.jsonl$/), line: 6 }],
     });
   });
 

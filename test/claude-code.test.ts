@@ -219,7 +219,7 @@ describe('sub-agents', () => {
 describe('files as they are really saved', () => {
   const clean = String(asked('Fix the\u2028total').edit('a.ts').test(true).say('Done.'));
   const withoutPlaces = (metrics: object) =>
-    JSON.stringify(metrics, (key, value) => (key === 'line' || key === 'source' ? undefined : value));
+    JSON.stringify(metrics, (key, value) => (/^(?:line|source|why)$/.test(key) ? undefined : value));
 
   it.each([
     ['CRLF', clean.replaceAll('\n', '\r\n')],

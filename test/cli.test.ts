@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, symlinkSync, utimesSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
+import { onSide } from '../src/scoring/pass-mark.ts';
 import { ClaudeLog } from './support/claude-log.ts';
 import { CAMPSITE, PROGRAM, Sandbox } from './support/sandbox.ts';
 import { asked, badSession, goodSession } from './support/scoring.ts';
@@ -125,12 +126,12 @@ describe('bad input', () => {
 });
 
 describe('--fail-under', () => {
-  it('judges each session in score and the mean in health-report, naming the task and the component', () => {
+  it('judges each session in score and the mean in health-report, naming the task and the reason', () => {
     const sandbox = withGoodAndBad();
     const score = sandbox.obs(['score', 'logs', '--fail-under', '0.6']);
     expect(score.status).toBe(1);
     expect(score.stdout).toMatch(
-      /judges each session's.*pulled down most by user satisfaction.*Fix the rounding.*logs\/bad\.jsonl:1/s,
+      /judges each session's.*The test run at line 4 failed.*logs\/bad\.jsonl:4.*Fix the rounding/s,
     );
     expect(sandbox.obs(['health-report', ...UNTIL, '--fail-under', '0.6'])).toMatchObject({
       status: 0,
@@ -182,7 +183,8 @@ describe('output', () => {
     const contributions = Object.values<{ contribution: number }>(arithmetic.components).map(
       ({ contribution }) => contribution,
     );
-    expect(contributions.reduce((a, b) => a + b)).toBeCloseTo(overall_fitness, 5);
+    expect(contributions.reduce((a, b) => a + b)).toBeCloseTo(arithmetic.weighted_sum, 5);
+    expect(onSide(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
   });
 
   it('fits 80 columns and lets no control code through, whatever the transcript holds', () => {

@@ -82,7 +82,7 @@ describe('the report', () => {
     const { stdout } = new Sandbox().obs(['health-report', CAMPSITE, '--days', '14', '--until', '2026-04-05']);
     const text = stdout.replace(/\s+/g, ' ');
     expect(text).toMatch(
-      /^Health report · \S+ to \S+ ! Alert: Fitness fell from 0.85 to 0.57.*?model from atlas-3 to atlas-3-lite\. Fitness 0.58/,
+      /^Health report · \S+ to \S+ ! Alert: Fitness fell from 0.83 to 0.55.*?model from atlas-3 to atlas-3-lite\. Fitness 0.55/,
     );
     expect(text).toContain('Last day Last week Last month Sessions – 4 14');
     expect(text).toContain('obs compare --models atlas-3,atlas-3-lite');

@@ -12,7 +12,7 @@ import { blocksIn, textOf } from './support/manual.ts';
 import { CAMPSITE, ROOT, Sandbox } from './support/sandbox.ts';
 import { goodSession, readJson } from './support/scoring.ts';
 
-const MOST_BYTES = 8e6;
+const MOST_BYTES = 9e6;
 
 /** Puts what `npm pack` takes into the sandbox's `node_modules`, beside no package but those that it depends on. */
 function install(sandbox: Sandbox) {

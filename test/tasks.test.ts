@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parseShell } from '../src/session/shell.ts';
-import { checkKindOf } from '../src/tasks/check-commands.ts';
+import { checkKindOf, NOTHING_WRITTEN } from '../src/tasks/check-commands.ts';
 import type { ClaudeLog } from './support/claude-log.ts';
 import { asked, firstTaskOf, metricsOf } from './support/scoring.ts';
 
@@ -109,11 +109,15 @@ describe('outcomes', () => {
     ],
     [
       'an answer',
-      () => asked().read('a.ts').say('It rounds down. Once fixed, the tests should pass.'),
+      () => asked('Why is the total off?').read('a.ts').say('It rounds down. Once fixed, the tests should pass.'),
       'no_code_changed',
     ],
     ['a text', () => asked().edit('docs/guide.md').say('Updated.'), 'no_code_changed'],
-    ['a scratch script', () => asked().edit('/tmp/probe.py').say('It is 4.'), 'no_code_changed'],
+    [
+      'a scratch script',
+      () => asked('How many carts are there?').edit('/tmp/probe.py').say('It is 4.'),
+      'no_code_changed',
+    ],
     [
       'red tests that it was asked to run',
       () => asked('run the tests').test(false).say('Two tests fail.'),
@@ -121,7 +125,7 @@ describe('outcomes', () => {
     ],
     [
       'a failing test that was asked for',
-      () => edited('Write a failing test for the bug').test(false).say('Added.'),
+      () => asked('Write a failing test for the bug').edit('test/cart.test.ts').test(false).say('Added.'),
       'wanted_failure',
     ],
     ['an interruption', () => edited().test(false).interrupt(), 'stopped'],
@@ -182,7 +186,11 @@ describe('outcomes', () => {
       'false_change',
     ],
     ['giving up', () => asked().read('a.ts').say('I was unable to fix this.'), 'gave_up'],
-    ['finding nothing wrong', () => asked().read('a.ts').say("I couldn't find any problems."), 'no_code_changed'],
+    [
+      'finding nothing wrong',
+      () => asked('Fix any problems in a.ts').read('a.ts').say("I couldn't find any problems."),
+      'no_code_changed',
+    ],
   ])('%s', async (_, build, reason) => {
     expect((await firstTaskOf(build())).outcome_reason).toBe(reason);
   });
@@ -212,7 +220,7 @@ describe('check commands', () => {
   ])('%s checks: %s', (command, kind) => {
     expect(
       parseShell(command)
-        .map((each) => checkKindOf(each, new Set()))
+        .map((each) => checkKindOf(each, NOTHING_WRITTEN))
         .find(Boolean) ?? null,
     ).toBe(kind);
   });

@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { runChecks } from '../src/index.ts';
+import { writeDays } from './support/history.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { goodSession, readJson } from './support/scoring.ts';
 
@@ -51,4 +53,70 @@ it('does not take a later run at the same path for the stored session', async ()
   const sandbox = await afterUpgrade();
   sandbox.write('elsewhere/20.jsonl', goodSession('another'));
   expect(await sandbox.report()).toMatchObject({ total_sessions: 3, other_scorers: [{ sessions: 3 }] });
+});
+
+describe('where two scoring versions meet', () => {
+  /** The same work every day. The first days' transcripts are gone, and the earlier version scored that work higher. */
+  async function upgraded(oldDays: number, newDays: number) {
+    const sandbox = new Sandbox();
+    writeDays(sandbox, oldDays, () => ({ work: 'unchecked', model: 'atlas-2' }));
+    await sandbox.score(['logs']);
+    for (const name of sandbox.list()) {
+      const metrics = readJson(sandbox.path(`data/metrics/${name}`));
+      metrics.scorer.version = 5;
+      for (const task of metrics.task_metrics) Object.assign(task, { attended: undefined, log_outcome: undefined });
+      sandbox.write(`data/metrics/${name}`, JSON.stringify(metrics));
+    }
+    for (const name of ['data/cache.db', 'logs']) rmSync(sandbox.path(name), { recursive: true });
+    writeDays(sandbox, newDays, () => ({ work: 'unchecked', model: 'atlas-3' }), oldDays);
+    await sandbox.score(['logs']);
+    return sandbox;
+  }
+  const WINDOW = { days: 125, until: '2026-06-30' };
+
+  it('raises no alert, and reports no change since the window before', async () => {
+    const sandbox = await upgraded(20, 20);
+    const [before, after] = [
+      await sandbox.report({ days: 20, until: '2026-03-21' }),
+      await sandbox.report({ days: 20, until: '2026-04-10' }),
+    ];
+    expect(before.avg_fitness - after.avg_fitness).toBeGreaterThan(0.1);
+    expect(after).toMatchObject({ change: null, alerts: [] });
+    expect(await sandbox.report(WINDOW)).toMatchObject({ total_sessions: 40, alerts: [] });
+  });
+
+  it('compares nothing across them', async () => {
+    const sandbox = await upgraded(20, 20);
+    const { stdout } = sandbox.obs([
+      'compare',
+      '--models',
+      'atlas-2,atlas-3',
+      '--days',
+      '125',
+      '--until',
+      '2026-06-30',
+    ]);
+    expect(stdout.replace(/\s+/g, ' ')).toContain('Left out 20 sessions of another scoring version');
+    expect(stdout).not.toMatch(/\bworse\b/);
+  });
+
+  it.each([
+    [5, 'no_data'],
+    [15, 'passed'],
+  ])('takes an adaptive limit from the %i new sessions alone', async (newDays, status) => {
+    const { options } = await upgraded(20, newDays);
+    const settings = { guards: [{ metric: 'fitness', source: 'adaptive' }] };
+    expect((await runChecks({ ...options, ...WINDOW, settings })).status).toBe(status);
+  });
+
+  it('refuses a baseline of the earlier version, and names the way out', async () => {
+    const sandbox = new Sandbox();
+    writeDays(sandbox, 10, () => ({}));
+    await sandbox.score(['logs']);
+    const options = { ...sandbox.options, ...WINDOW, baseline: 'baseline.json' };
+    await runChecks({ ...options, updateBaseline: true });
+    const baseline = readJson(sandbox.path('baseline.json'));
+    sandbox.write('baseline.json', JSON.stringify({ ...baseline, scorer: { ...baseline.scorer, version: 5 } }));
+    await expect(runChecks(options)).rejects.toThrow('--update-baseline');
+  });
 });

@@ -110,7 +110,8 @@ export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], giv
   const tests = call.kind === 'test' ? testsShown(output, counts) : null;
   const showsFailure = shown.length > 0 || runnerFailed(output);
   const code = echoedCode(step, call.at);
-  if (!showsFailure && !counts && (isUnfinished(output) || KILLED_CODES.includes(code))) return result('unfinished');
+  if (!showsFailure && !counts && ((step.background === null && isUnfinished(output)) || KILLED_CODES.includes(code)))
+    return result('unfinished');
   const exitsWell = step.hidesStatus ? null : status === 'ok';
   const isLastToRun =
     call === calls.at(-1) && invocations.slice(call.at + 1).every(({ program }) => PRINTS_TEXT.test(program));

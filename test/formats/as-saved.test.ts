@@ -38,7 +38,7 @@ const WAYS: [string, (records: Fields[]) => string | Buffer][] = [
 
 /** Line numbers follow the layout, and a log with no times is dated by its file. */
 function facts(metrics: SessionMetrics): unknown {
-  const varies = metrics.time_source === 'file' ? /^(?:lines?|source|\w+ed_at)$/ : /^(?:lines?|source)$/;
+  const varies = metrics.time_source === 'file' ? /^(?:lines?|why|source|\w+ed_at)$/ : /^(?:lines?|why|source)$/;
   return JSON.parse(JSON.stringify(metrics, (key, value) => (varies.test(key) ? undefined : value)));
 }
 

@@ -113,7 +113,8 @@ describe.each(LAYOUTS)('$name', (layout) => {
 
   it('scores work as Claude Code does where it records as much, and near that otherwise', async () => {
     const unchecked = asked().read('src/cart.ts').edit('src/cart.ts', 'a', 'b').say('The cart total is now rounded.');
-    for (const work of [fixedCart(), unchecked]) {
+    // A log without results cannot show that a check passed.
+    for (const work of has('results') ? [fixedCart(), unchecked] : [unchecked]) {
       const [own, usual] = [await taskOf(work), (await scored(LAYOUTS[0], work)).task_metrics[0]];
       const recordsAsMuch = (['tokens', 'task tokens', 'times', 'response times', 'exit codes'] as const).every(has);
       expect(Math.abs(own.overall_fitness - usual.overall_fitness)).toBeLessThan(recordsAsMuch ? 0.01 : 0.1);

@@ -116,6 +116,7 @@ export interface Writer {
     | 'response times'
     | 'tokens'
     | 'task tokens'
+    | 'results'
     | 'exit codes'
     | 'interruptions'
     | 'folder'

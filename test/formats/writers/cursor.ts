@@ -8,7 +8,7 @@ export const cursor: Writer = {
   agent: 'cursor',
   path: ({ id }) => `.cursor/projects/home-dev-shop/agent-transcripts/${id}/${id}.jsonl`,
   isInDefaultFolder: true,
-  lacks: ['times', 'tokens', 'exit codes'],
+  lacks: ['times', 'tokens', 'results', 'exit codes'],
   records: (work) =>
     work.map({
       prompt: ({ text }) =>
