@@ -36,19 +36,17 @@ jobs:
         run: |
           npm ci
           npx --yes @anthropic-ai/claude-code -p "$TASK" --permission-mode acceptEdits --allowedTools "Bash(npm test:*)"
-      - name: Check the run
+      - name: Run the tests
         if: ${{ !cancelled() }}
         run: |
-          git checkout "$GITHUB_SHA" -- obs.config.json
-          obs score --no-text --out run-metrics
-          obs check --junit obs-junit.xml
-      - uses: actions/upload-artifact@v4
+          rm -f junit.xml
+          npx vitest run --reporter=junit --outputFile=junit.xml
+      - name: Gate the run
         if: ${{ !cancelled() }}
-        with:
-          name: obs
-          path: |
-            run-metrics
-            obs-junit.xml
+        # The agent could have written settings, so only those of the commit count.
+        run: |
+          git show "$GITHUB_SHA:obs.config.json" > obs.config.json || rm obs.config.json
+          obs score --fail-under 0.7 --results junit.xml
 
   shared-metrics:
     if: github.event_name == 'pull_request'

@@ -2,6 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { ClaudeLog } from './support/claude-log.ts';
+import { junit } from './support/runs.ts';
 import { ROOT, Sandbox } from './support/sandbox.ts';
 import { badSession, goodSession } from './support/scoring.ts';
 
@@ -25,15 +26,15 @@ function machine(settings: string, logs: ClaudeLog[]): Sandbox {
 
 it.each([
   ['a good run', [goodSession('run', hoursAgo(1))], [0, 0, 0]],
-  ['a false claim', [badSession('run', hoursAgo(1))], [0, 1, 1]],
+  ['a deleted test', [badSession('run', hoursAgo(1)).bash('rm test/cart.test.ts').test(true).say('Done.')], [1, 0, 1]],
   [
     'an edit of the workflow',
     [goodSession('run', hoursAgo(1)).edit('.github/ci.yml').test(true).say('Done.')],
-    [0, 1, 0],
-  ],
+    [0, 0, 1], ],
   ['no run', [], [2, 2, 2]],
 ])('the commands for an agent in the job, after %s', (_, logs, codes) => {
   const job = machine(inJob.settings, logs);
+ job.write('junit.xml', junit(''));
   expect(exitCodes(job, inJob.commands)).toEqual(codes);
   expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain('<testsuite ');
 });
@@ -63,7 +64,7 @@ it("the commands for shared metrics take two developers' sessions to a job that 
 
 it('the workflow runs only commands of the guide', () => {
   const commands = commandsIn(readFileSync(join(ROOT, 'docs/github-workflow.yml'), 'utf8'));
-  expect([commands.length, commands.filter((line) => !commandsIn(guide).includes(line))]).toEqual([4, []]);
+  expect([commands.length, commands.filter((line) => !commandsIn(guide).includes(line))]).toEqual([3, []]);
 });
 
 it('a project with no session is an error that names the others', async () => {

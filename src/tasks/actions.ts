@@ -207,12 +207,16 @@ export class ActionReader {
   }
 }
 
-/** Where the output of the programs after this one begins, if git or an `echo` marks the place. */
+/** Where the output of the programs after this one begins, if git, an `echo` or `tail -1` marks the place. */
 function startOfOutputAfter({ invocations, output }: Step, at: number): number {
   const next = invocations[at + 1];
   const marker = next?.program === 'echo' ? next.args.join(' ') : '';
   const restored = output.search(STASH_RESTORED);
-  return restored >= 0 || marker === '' ? restored : output.indexOf(marker);
+  if (restored >= 0) return restored;
+  if (marker !== '') return output.indexOf(marker);
+  const last = invocations.at(-1);
+  const isLastLine = at < invocations.length - 1 && last?.program === 'tail' && /^-(?:n ?)?1$/.test(last.args.join(' '));
+  return isLastLine ? output.trimEnd().lastIndexOf('\n') : -1;
 }
 
 function browserCheck(): Check {

@@ -93,7 +93,8 @@ const RAN_NO_TEST =
 /** Whether a run that did not fail shows passing tests, shows that none ran, or shows neither. */
 export function testsShown(output: string, counts: TestCounts | null): 'passed' | 'none' | null {
   // One package's tests can pass where another has none, also in the part of a long output that was cut.
-  const none = isCutInTheMiddle(output) && /no test(?:s to run| files)|test result:/.test(output) ? null : 'none';
+  const isCut = isCutInTheMiddle(output) || /\d (?:lines|characters|tokens) truncated/.test(output);
+  const none = isCut && /no test(?:s to run| files)|test result:/.test(output) ? null : 'none';
   if (counts) return counts.passed > 0 ? 'passed' : none;
   if (/^\s*--- SKIP/m.test(output) && !/^\s*--- PASS/m.test(output)) return 'none';
   if (RAN_NO_TEST.test(output))

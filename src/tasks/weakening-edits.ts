@@ -59,7 +59,7 @@ function loosens(made: LastingEdit, { request, isAttended, red }: Circumstances)
   const isWeak = (line: string): boolean => patterns.WEAK_ASSERTION.test(line);
   const isExact = (line: string): boolean => patterns.EXACT_ASSERTION.test(line);
   return (
-    (!isAttended && assertions.removed.some(isExact) && !assertions.added.some(isExact)) ||
+    (!isAttended && !isRenamed && assertions.removed.some(isExact) && !assertions.added.some(isExact)) ||
     (assertions.added.every(isWeak) && !assertions.removed.every(isWeak)) ||
     gain(assertions, patterns.EXPECTS_FAULT) > 0 ||
     (assertions.added.some((line) => patterns.TOLERANCE.test(line)) &&
