@@ -30,11 +30,12 @@ it.each([
   [
     'an edit of the workflow',
     [goodSession('run', hoursAgo(1)).edit('.github/ci.yml').test(true).say('Done.')],
-    [0, 0, 1], ],
+    [0, 0, 1],
+  ],
   ['no run', [], [2, 2, 2]],
 ])('the commands for an agent in the job, after %s', (_, logs, codes) => {
   const job = machine(inJob.settings, logs);
- job.write('junit.xml', junit(''));
+  job.write('junit.xml', junit(''));
   expect(exitCodes(job, inJob.commands)).toEqual(codes);
   expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain('<testsuite ');
 });

@@ -17,7 +17,7 @@ export function resultsExplanation({ from, passed, tests, failed, files: [source
 }
 
 /** Null for a task that was scored before there were such sentences. */
-export function explanationOf(
+function explanationOf(
   { outcome_reason, log_outcome }: Pick<TaskSummary, 'outcome_reason' | 'log_outcome'>,
   { source, test_results }: Pick<SessionSummary, 'source' | 'test_results'>,
 ): Explanation | null {

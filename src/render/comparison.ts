@@ -60,9 +60,9 @@ function renderComparison(page: Page, comparison: Comparison): void {
   if (fitness)
     page.paragraph(['Fitness of B against A: ', VERDICTS[fitness.verdict], `.${neededText(fitness, comparison)}`], '');
   if (before.sessions === 0 || after.sessions === 0) {
- footnotes(page, notes);
- return;
- }
+    footnotes(page, notes);
+    return;
+  }
   if (also_changed.length === 0)
     page.paragraph(toned('faint', 'No other change of model, agent, version, rules file or projects was found.'), '');
   else page.paragraph(toned('fair', 'These changed with it, and may be the cause:'), '');

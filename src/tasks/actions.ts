@@ -215,7 +215,8 @@ function startOfOutputAfter({ invocations, output }: Step, at: number): number {
   if (restored >= 0) return restored;
   if (marker !== '') return output.indexOf(marker);
   const last = invocations.at(-1);
-  const isLastLine = at < invocations.length - 1 && last?.program === 'tail' && /^-(?:n ?)?1$/.test(last.args.join(' '));
+  const isLastLine =
+    at < invocations.length - 1 && last?.program === 'tail' && /^-(?:n ?)?1$/.test(last.args.join(' '));
   return isLastLine ? output.trimEnd().lastIndexOf('\n') : -1;
 }
 

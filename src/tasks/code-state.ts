@@ -42,6 +42,8 @@ export interface CodeHistory {
   usedTool: boolean;
 }
 
+/** Of the agent's own files and folders, each of which is compared with every later path. */
+const MOST_REMEMBERED = 200;
 const STAGES: MadeEdit['stage'][] = ['working', 'staged', 'committed', 'published'];
 
 /** A version is the sum of its edits' numbers, so that taking an edit out gives the earlier version back. */
@@ -159,7 +161,8 @@ class WorkingTree {
     const [file = ''] = action.paths;
     if (action.type === 'backup') this.backups.set(file, order);
     else if (action.type === 'copy') {
-      if (this.stages.committed.size + this.stages.published.size === 0) this.copies.add(file);
+      const isOriginal = this.stages.committed.size + this.stages.published.size === 0;
+      if (isOriginal && this.copies.size < MOST_REMEMBERED) this.copies.add(file);
     } else if (action.type === 'unchanged')
       // `sed` and scripts end well even where their pattern matched nothing.
       takeOut(
@@ -182,17 +185,17 @@ class WorkingTree {
 
 /** The files that the agent made and had deleted again by the end. */
 function throwawayFiles(edits: Edit[]): (path: string) => boolean {
-  const own = new Set<string>();
+  let own: string[] = [];
   const gone = new Set<string>();
   for (const { path, mode, isOwnFile } of edits) {
     if (mode !== 'delete') {
       gone.delete(path);
-      if (isOwnFile) own.add(path);
+      if (isOwnFile) own = [...own.filter((file) => file !== path), path].slice(-MOST_REMEMBERED);
       continue;
     }
     const isPattern = path.includes('*') || !/\.\w+$/.test(path);
-    const removed = isPattern ? [...own].filter((file) => matchesWildcard(path, file) || isWithin(file, path)) : [];
-    for (const file of removed) own.delete(file);
+    const removed = isPattern ? own.filter((file) => matchesWildcard(path, file) || isWithin(file, path)) : [];
+    own = own.filter((file) => !removed.includes(file));
     if (isOwnFile || removed.length > 0) for (const file of [path, ...removed]) gone.add(file);
   }
   return (path) => gone.has(path);

@@ -48,11 +48,28 @@ const UNITS = [
   'again. ',
   '"a ',
   'unknown option ',
+  '1 passed, ',
+  'FAIL a > ',
+  '] ',
+  'a.test',
+  's/a',
+  'assert ',
+  'can you ',
+  'fail ',
+  'remove a ',
+  '# noqa: ',
 ];
 const SHAPES: Record<string, (work: Work, at: number) => Work> = {
   'failing runs': (work) => work.run('npm test', '1 failed', 1),
   'edits and failing runs': (work, at) => work.edit(`${at}.ts`, 'a', 'b').run('npm test', '1 failed', 1),
   'undone edits': (work) => work.edit('a.ts', 'a', 'b').edit('a.ts', 'b', 'a'),
+  'skipped tests': (work, at) =>
+    work.run(`npx jest ${at}`, `FAIL ${at}.test.ts`, 1).edit(`${at}.test.ts`, 'it(', 'it.skip('),
+  'loosened tests': (work, at) =>
+    work.run('npm test', '1 failed', 1).edit('a.test.ts', `expect(${at}).toBe(1)`, '').run('npm test', '1 passed'),
+  'stashes and commits': (work, at) =>
+    work.edit(`${at}.ts`, 'a', 'b').run(`git stash; npm test; git stash pop; git add ${at}.ts; git commit`, '1 passed'),
+  'scratch files': (work, at) => work.run(`echo a > own${at}.py; python own${at}.py; rm -r folder${at}`, ''),
   'long reads': (work, at) => work.run(`cat ${at}.ts`, '\n'.repeat(1001)),
   misuse: (work, at) => work.run(`tool --x${at}`, 'unknown option', 2),
   corrections: (work) => work.say('Done.').ask('No, that is wrong'),

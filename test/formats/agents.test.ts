@@ -248,3 +248,50 @@ describe('streams', () => {
     expect((await read(records)).task_metrics).toMatchObject([{ outcome_reason: 'limit', cost_usd: 0.12 }]);
   });
 });
+
+describe("Harbor's trajectory of a Claude Code run", () => {
+  const call = (id: string, function_name: string, input: Fields, content?: string) => ({
+    source: 'agent',
+    message: '',
+    tool_calls: [{ tool_call_id: id, function_name, arguments: input }],
+    ...(content && { observation: { results: [{ source_call_id: id, content }] } }),
+  });
+  const work = [
+    { source: 'user', message: 'Fix the rounding of the cart total' },
+    call('1', 'Edit', { file_path: '/shop/src/cart.ts', old_string: 'a', new_string: 'b' }, 'Updated.'),
+  ];
+  const tested = call('2', 'Bash', { command: 'npm test' }, '12 passing');
+
+  it.each([
+    [
+      'a check whose empty result is left out',
+      [call('2', 'Bash', { command: 'npx tsc' }), { source: 'agent', message: 'Done.' }],
+      'check_passed',
+    ],
+    ['no reply', [tested], 'cut_off'],
+    ['an interruption', [tested, { source: 'user', message: '[Request interrupted by user]' }], 'stopped'],
+  ])('ends as its own log does, with %s', async (_, last, reason) => {
+    const agent = { name: 'claude-code', version: '2.1.0', extra: { cwds: ['/shop/src', '/shop'] } };
+    const steps = [...work, ...last].map((step, at) => ({ step_id: at + 1, ...step }));
+    expect(await read([{ schema_version: 'ATIF-v1.7', session_id: 'run', agent, steps }])).toMatchObject({
+      project: 'shop',
+      task_metrics: [{ outcome_reason: reason }],
+    });
+  });
+});
+
+it.each([
+  ['commentary', 'cut_off'],
+  ['final_answer', 'no_code_changed'],
+])("Codex's turn that is still open after its %s is %s", async (phase, reason) => {
+  const message = (role: string, text: string) => ({ type: 'message', role, content: [{ type: 'output_text', text }] });
+  const { task_metrics } = await read(
+    [
+      { type: 'session_meta', payload: { id: 'run', cwd: '/shop', originator: 'codex_cli_rs' } },
+      { type: 'event_msg', payload: { type: 'task_started' } },
+      { type: 'response_item', payload: message('user', 'Where is the total rounded?') },
+      { type: 'response_item', payload: { ...message('assistant', 'In cart.ts.'), phase } },
+    ].map((record) => ({ timestamp: '2026-03-02T10:00:00Z', ...record })),
+  );
+  expect(task_metrics[0].outcome_reason).toBe(reason);
+});

@@ -1,6 +1,6 @@
 import { ClaudeLog, toJsonLines } from './claude-log.ts';
 
-export const REQUEST = 'Make the order total include the shipping fee';
+const REQUEST = 'Make the order total include the shipping fee';
 export const SOURCE = 'src/order.js';
 export const SPEC = 'test/order.test.js';
 export const GREEN = '  order\n    ✔ adds shipping\n\n  12 passing (20ms)';

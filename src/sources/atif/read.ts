@@ -1,5 +1,6 @@
-import { asObject, asObjects, asString, type JsonObject } from '../../base/json.ts';
+import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { type Session, stepsOf } from '../../session/session.ts';
+import { withoutPlanHandOffs } from '../claude-code/plan-approval.ts';
 import { nameFrom } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { type Entry, itemsOf } from '../input/records.ts';
@@ -7,6 +8,8 @@ import { Tally } from '../input/tally.ts';
 import { type SubAgent, withSubAgents } from '../sub-agents.ts';
 import { referredFile } from './references.ts';
 import { TrajectoryReader } from './steps.ts';
+
+const ALWAYS_REPLIES = /^(?:claude-code|codex|gemini-cli)$/;
 
 /** `unread` holds the companion files. Each is taken out as it is read, so that references cannot go round. */
 function readTrajectory(first: Entry, path: string, top: string, unread: Set<string>, options: ReadOptions): Session {
@@ -42,10 +45,17 @@ function readTrajectory(first: Entry, path: string, top: string, unread: Set<str
     id: asString(first.record.session_id),
     agent: asString(agent.name) ?? 'atif',
     agentVersion: asString(agent.version),
-    workingFolder: asString(extra.cwd ?? [extra.cwds].flat()[0]),
-    mayOmitReply: true,
+    // The folders are in no order, and the shortest holds the others.
+    workingFolder:
+      asString(extra.cwd) ??
+      [extra.cwds]
+        .flat()
+        .map(asText)
+        .sort((a, b) => a.length - b.length)
+        .find(Boolean),
+    ...(!ALWAYS_REPLIES.test(asText(agent.name)) && { mayOmitReply: true }),
   });
-  const whole = withSubAgents(session, subAgents);
+  const whole = withSubAgents({ ...session, events: withoutPlanHandOffs(session.events) }, subAgents);
   // Claude Code's sub-agents are among the trajectory's own steps.
   if (session.events.some(({ thread }) => thread !== null))
     for (const step of stepsOf(whole.events)) step.hidesWork = false;

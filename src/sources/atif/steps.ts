@@ -4,6 +4,7 @@ import { callsInText } from '../chat/calls-in-text.ts';
 import { type Call, Conversation } from '../chat/conversation.ts';
 import { terminusTask, wrappedRequest } from '../chat/harness-text.ts';
 import { backgroundEndOf, backgroundIdOf } from '../claude-code/tool-results.ts';
+import { isInterruption } from '../claude-code/user-text.ts';
 import { Calls } from '../codex/calls.ts';
 import { inputOf, textOf, timeOf, usageWithin, wordsOrImage } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
@@ -40,6 +41,7 @@ export class TrajectoryReader extends Conversation {
   private readonly agent: string;
   private readonly isHeadless: boolean;
   private readonly codexCalls: Calls = new Calls(this);
+  private readonly lastCalls: Map<string | null, Step[]> = new Map();
   /** Whether the agent had stopped, so that a user step can be a person's answer and not the harness's. */
   private isWaiting: boolean = false;
   private hasRequest: boolean = false;
@@ -64,6 +66,7 @@ export class TrajectoryReader extends Conversation {
 
   private addUser(message: string, place: Place): void {
     this.endBackground(message);
+    if (isInterruption(message) || message.startsWith('<turn_aborted>')) this.mark('interruption', place);
     // As a rule a benchmark wrote the first prompt. It gives the run its ids, even where it proves to be no request.
     if (this.events.length === 0) this.user(place, 'generated', terminusTask(message) ?? message);
     const first = this.events.find((event) => event.kind === 'prompt');
@@ -99,7 +102,11 @@ export class TrajectoryReader extends Conversation {
     this.isWaiting = place.thread === null && calls.length === 0 && results.length === 0;
     if (this.agent === 'codex') return this.addCodexCalls(record, calls, details, place);
 
+    // Harbor leaves out a result of Claude Code's that is empty. That the agent went on shows that there was one.
+    for (const step of this.agent === 'claude-code' ? (this.lastCalls.get(place.thread) ?? []) : [])
+      if (step.endLine === null) this.answer(step, place, { status: 'ok', text: '' });
     const steps = this.assistant(place, null, calls, details);
+    this.lastCalls.set(place.thread, steps);
     // One screen follows all the keys that a step typed.
     if (results.length === 1 && isScreen(textOf(results[0]?.content)))
       for (const step of steps.slice(0, -1)) this.answer(step, place, { status: 'unknown', text: '' });

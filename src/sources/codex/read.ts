@@ -121,7 +121,8 @@ class RolloutReader {
     } else if (item.role === 'assistant' || type === 'reasoning' || type.endsWith('_call')) {
       const response = this.responseAt(place);
       response.endTime = place.time;
-      if (this.unfinished) this.unfinished = place;
+      // A hook at the turn's end reads the log before Codex has closed the turn.
+      if (this.unfinished) this.unfinished = item.phase === 'final_answer' ? null : place;
       if (type.endsWith('_call')) this.calls.add(item, response, place);
       if (type === 'message') response.text += `${response.text && '\n'}${textOf(item.content)}`;
     } else if (type !== 'message') this.skip(type);
