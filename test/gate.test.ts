@@ -481,7 +481,7 @@ describe('the gate', () => {
     const check = sandbox.obs(['check', 'run.jsonl', '--until', '2026-03-31', '--junit', 'out.xml'], { env });
     expect(check.status).toBe(1);
     expect(check.stdout + check.stderr).toMatch(/^::error .*run\.jsonl:8: .*The test it skipped at line 8/m);
-    expect(sandbox.read('out.xml')).toMatch(/<failure.*The test it skipped at line 8 was failing.*run\.jsonl:8/s);
+    expect(sandbox.read('out.xml')).toMatch(/<failure.*run\.jsonl:8: .*The test it skipped at line 8 was failing/s);
   });
 
   it('shows the step after the weighted sum in the receipt', () => {

@@ -52,7 +52,8 @@ function readTrajectory(first: Entry, path: string, top: string, unread: Set<str
         .flat()
         .map(asText)
         .sort((a, b) => a.length - b.length)
-        .find(Boolean),
+        .find(Boolean) ??
+      null,
     ...(!ALWAYS_REPLIES.test(asText(agent.name)) && { mayOmitReply: true }),
   });
   const whole = withSubAgents({ ...session, events: withoutPlanHandOffs(session.events) }, subAgents);
