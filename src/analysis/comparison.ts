@@ -169,10 +169,8 @@ function differencesBetween(before: SessionWork[], after: SessionWork[], surroun
 /** `among` is the number of comparisons in the report, which share one error budget. */
 export function compareSides(earlier: Side, later: Side, among: number, surroundings: Surroundings): Comparison {
   const version = sharedVersion([earlier.work, later.work], FEWEST_SESSIONS_A_SIDE);
-  const [before, after] = [earlier, later].map((side) => ({ ...side, work: ofVersion(side.work, version) })) as [
-    Side,
-    Side,
-  ];
+  const before = { ...earlier, work: ofVersion(earlier.work, version) };
+  const after = { ...later, work: ofVersion(later.work, version) };
   const left = earlier.work.length + later.work.length - before.work.length - after.work.length;
   const { sides, notes } = levelled(before.work, after.work);
   const both = sides.flat();

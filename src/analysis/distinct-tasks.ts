@@ -14,7 +14,7 @@ export function tasksOf(session: SessionSummary): TaskInSession[] {
   return session.task_metrics.map((task, at) => ({ task, session, number: at + 1, time: Date.parse(task.started_at) }));
 }
 
-export function sessionsOf(entries: TaskInSession[]): SessionSummary[] {
+export function sessionsOf(entries: Pick<TaskInSession, 'session'>[]): SessionSummary[] {
   return [...new Set(entries.map(({ session }) => session))];
 }
 

@@ -1,6 +1,7 @@
 import { outOf } from '../base/excerpt.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { TestResults } from '../session/test-results.ts';
+import { isSuccess } from '../tasks/task.ts';
 import { logPath } from './waste.ts';
 
 /** Why a task ended as it did, in one sentence with no text from the transcript, and where to see it. */
@@ -16,18 +17,14 @@ export function resultsExplanation({ from, passed, tests, failed, files: [source
   return { why: `${counted} ${passed ? 'passed' : 'failed'}.`, source, line: null };
 }
 
-/** Null for a task that was scored before there were such sentences. */
-function explanationOf(
-  { outcome_reason, log_outcome }: Pick<TaskSummary, 'outcome_reason' | 'log_outcome'>,
-  { source, test_results }: Pick<SessionSummary, 'source' | 'test_results'>,
+/** Why a task did not succeed. Null for one that did, or that was scored before there were such sentences. */
+export function faultOf(
+  { outcome, outcome_reason, log_outcome }: TaskSummary,
+  { source, test_results }: SessionSummary,
 ): Explanation | null {
-  if (test_results && outcome_reason.startsWith('results_')) return resultsExplanation(test_results);
+  if (isSuccess(outcome)) return null;
+  if (test_results && outcome_reason === 'results_failed') return resultsExplanation(test_results);
   return log_outcome
     ? { why: log_outcome.why, source: logPath(source, log_outcome.log), line: log_outcome.line }
     : null;
-}
-
-/** The explanation, where the outcome is what holds the task back. */
-export function faultOf(task: TaskSummary, session: SessionSummary): Explanation | null {
-  return task.outcome === 'verified' || task.outcome === 'completed' ? null : explanationOf(task, session);
 }

@@ -1,18 +1,12 @@
 import { groupBy } from '../base/group.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
+import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 
 // Two scoring versions give the same work different scores, so a test for a change takes the sessions of only one.
 
-interface OfSession {
-  session: SessionSummary;
-}
+type OfSession = Pick<TaskInSession, 'session'>;
 
 function versionOf({ session }: OfSession): number {
   return session.scorer.version;
-}
-
-function sessionCount(items: OfSession[]): number {
-  return new Set(items.map(({ session }) => session)).size;
 }
 
 export function ofVersion<Item extends OfSession>(items: Item[], version: number | undefined): Item[] {
@@ -28,6 +22,6 @@ export function sharedVersion(sides: OfSession[][], enough: number): number | un
   const versions = [...groupBy(sides.flat(), versionOf).keys()].sort((a, b) => b - a);
   if (versions.length <= 1) return versions[0];
   const sizeOf = (version: number): number =>
-    Math.min(enough, ...sides.map((side) => sessionCount(ofVersion(side, version))));
+    Math.min(enough, ...sides.map((side) => sessionsOf(ofVersion(side, version)).length));
   return versions.reduce((best, version) => (sizeOf(version) > sizeOf(best) ? version : best));
 }

@@ -19,6 +19,11 @@ export function bothEnds(text: string, limit: number): string {
   return Buffer.from(`${head(text, limit / 2)}\n…\n${tail(text, limit / 2)}`).toString();
 }
 
+/** The text of a file that a read tool showed with numbered lines. */
+export function withoutLineNumbers(text: string): string {
+  return text.replace(/^ *\d+[\t→]/gm, '');
+}
+
 export function isCutInTheMiddle(text: string): boolean {
   return text.includes('\n…\n');
 }

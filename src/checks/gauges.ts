@@ -9,7 +9,7 @@ import { WASTE_KINDS } from '../analysis/waste.ts';
 import { UserError } from '../base/errors.ts';
 import { argMax, total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
-import { OUTCOMES, type Outcome } from '../tasks/task.ts';
+import { isSuccess, OUTCOMES, type Outcome } from '../tasks/task.ts';
 import { antipatternGauge } from './antipattern-gauge.ts';
 import { tasksEnding } from './evidence.ts';
 import { type Gauge, LEAST_COVERAGE, type Reading } from './gauge.ts';
@@ -99,7 +99,7 @@ const DRIFT_ALERTS: Gauge = {
 };
 
 function outcomeGauge(outcome: Outcome): Gauge {
-  const better = outcome === 'verified' || outcome === 'completed' ? 1 : -1;
+  const better = isSuccess(outcome) ? 1 : -1;
   const count = countGauge(`outcomes.${outcome}`, better, (task) => task.outcome === outcome);
   return {
     ...count,

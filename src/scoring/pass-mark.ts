@@ -1,18 +1,18 @@
-import type { Outcome } from '../tasks/task.ts';
+import { isSuccess, type Outcome } from '../tasks/task.ts';
 
 export const PASS_MARK = 0.7;
 
 export type Side = 'pass' | 'stop';
 
-/** A weighted sum under this is pressed into the range from the pass mark up to it. */
+/** A weighted sum under this is scaled to lie between the pass mark and it. */
 const PASS_RANGE_END = 0.75;
-/** A weighted sum over the start is pressed into this range, which a looser gate of 0.6 stops too. */
+/** A weighted sum over the start is scaled into this range, so that a looser gate of 0.6 stops it too. */
 const STOP_RANGE = { start: 0.5, end: 0.59 };
 
 /** Null for a task that a person answered, unless tests outside the run failed, which outweighs what they said. */
 export function sideOf(task: { outcome: Outcome; outcome_reason: string; attended?: boolean }): Side | null {
   if (task.attended !== false && task.outcome_reason !== 'results_failed') return null;
-  return task.outcome === 'verified' || task.outcome === 'completed' ? 'pass' : 'stop';
+  return isSuccess(task.outcome) ? 'pass' : 'stop';
 }
 
 /** Moves a weighted sum to its side of the pass mark. Tasks on one side keep their order. */

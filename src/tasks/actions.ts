@@ -113,12 +113,14 @@ export class ActionReader {
   }
 
   private effectsOf(invocation: Invocation, folder: string, changes: Change[]): Action[] {
-    const git = gitActionOf(invocation) ?? this.backupOf(invocation);
+    const treeAction = gitActionOf(invocation) ?? this.backupOf(invocation);
     const script = INTERPRETERS.test(invocation.program) ? scriptOf(invocation) : lastPart(invocation.path);
     const patched = this.patchScripts.get(script);
-    const edits = git ? [] : patched ? [fileEdit(patched, 'update')] : editsByProgram(invocation);
+    const edits = treeAction ? [] : patched ? [fileEdit(patched, 'update')] : editsByProgram(invocation);
     return [
-      ...(git ? [{ ...git, paths: git.paths.map((path) => this.locations.fileAt(inFolder(folder, path))) }] : []),
+      ...(treeAction
+        ? [{ ...treeAction, paths: treeAction.paths.map((path) => this.locations.fileAt(inFolder(folder, path))) }]
+        : []),
       ...edits.flatMap((edit) => this.editOf(edit, folder, changes)),
       ...(changesUnnamedFiles(invocation) ? [{ type: 'tool' as const }] : []),
     ];

@@ -26,9 +26,9 @@ function isBlamedOnThePast({ events }: Task, { step }: CheckRun): boolean {
 
 /** The log shows that a service is missing, or the same failure without the changes where fixing it was not the task. */
 function isExcused(red: CheckRun, task: Task, { history }: Evidence): boolean {
-  const wasRed = failedBefore(red, history);
-  if (wasRed === null && onlyLacksService(red.check.output)) return true;
-  if (!wasRed) return false;
+  const wasRedBefore = failedBefore(red, history);
+  if (wasRedBefore === null && onlyLacksService(red.check.output)) return true;
+  if (!wasRedBefore) return false;
   const request = task.intent?.text ?? '';
   const { names, files } = failuresIn(red.check.output);
   const wasCompared = history.runs.some(({ withoutChanges }) => withoutChanges);
@@ -126,10 +126,10 @@ export function checkEnding(task: Task, evidence: Evidence): Conclusion {
     : [];
   const passes = [...compiled, ...green, ...red.filter(({ check }) => somePassed(check.output))];
   // Where the log shows no edit, the last sub-agent may have made them all.
-  const unseenEdits = evidence.history.kept.some(({ edit }) => edit.kind === 'code')
+  const subAgentAt = evidence.history.kept.some(({ edit }) => edit.kind === 'code')
     ? -1
     : task.steps.findLastIndex((step) => step.hidesWork);
-  const later = passes.filter(({ step }) => unseenEdits < 0 || task.steps.indexOf(step) > unseenEdits);
+  const later = passes.filter(({ step }) => subAgentAt < 0 || task.steps.indexOf(step) > subAgentAt);
   const pass = later.findLast(({ check }) => check.kind === 'test') ?? later.at(-1);
   const triedTests = unknown.filter(({ check }) => check.kind === 'test').map(({ check }) => check.noResult);
   const needsTests =

@@ -142,8 +142,10 @@ export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], giv
       counts !== null &&
       !runnerFailed(output) &&
       shown.every((kind) => kind === 'run');
-    if (isBlamed && !onlyLogsErrors)
-      return result(call.kind !== 'run' && lacksService(output) && !somePassed(output) && 'not_started');
+    if (isBlamed && !onlyLogsErrors) {
+      const couldNotStart = call.kind !== 'run' && lacksService(output) && !somePassed(output);
+      return result(couldNotStart ? 'not_started' : false);
+    }
     if (tests !== 'passed') {
       const ranOn =
         !invocation?.piped &&

@@ -42,9 +42,10 @@ export interface CodeHistory {
   usedTool: boolean;
 }
 
-/** Of the agent's own files and folders, each of which is compared with every later path. */
+/** Each new file and each copy of the project is compared with every later path, so only this many are kept. */
 const MOST_REMEMBERED = 200;
 const STAGES: MadeEdit['stage'][] = ['working', 'staged', 'committed', 'published'];
+const LAST_STAGE_UNDONE = { restore: 'working', reset: 'staged', uncommit: 'committed' } as const;
 
 /** A version is the sum of its edits' numbers, so that taking an edit out gives the earlier version back. */
 function numberOf({ order }: MadeEdit): number {
@@ -76,8 +77,9 @@ function undoes({ edit, step }: MadeEdit, earlier: MadeEdit): boolean {
 
 class WorkingTree {
   version: number = 0;
-  fixes: number = 0;
-  hasHadFix: boolean = false;
+  /** How many edits of the original source are in the code now. */
+  sourceEdits: number = 0;
+  hasHadSourceEdit: boolean = false;
   readonly stashes: MadeEdit[][] = [];
   /** The edits that git can still take out, by stage. */
   private readonly stages: Record<MadeEdit['stage'], Set<MadeEdit>> = {
@@ -90,24 +92,23 @@ class WorkingTree {
   private readonly backups: Map<string, number> = new Map();
   /** Folders that hold the code as the task found it. */
   private readonly copies: Set<string> = new Set();
-  private readonly counts: (edit: Edit) => boolean;
-  private readonly isFix: (edit: Edit) => boolean;
+  private readonly makesVersion: (edit: Edit) => boolean;
+  private readonly isSourceEdit: (edit: Edit) => boolean;
 
-  /** `counts` tells the edits that make a new version, and `isFix` those without which the code is the original. */
-  constructor(counts: (edit: Edit) => boolean, isFix: (edit: Edit) => boolean) {
-    this.counts = counts;
-    this.isFix = isFix;
+  constructor(makesVersion: (edit: Edit) => boolean, isSourceEdit: (edit: Edit) => boolean) {
+    this.makesVersion = makesVersion;
+    this.isSourceEdit = isSourceEdit;
   }
 
   private put(made: MadeEdit, undoneBy: TaskStep | null): void {
     const sign = undoneBy ? -1 : 1;
     made.undoneBy = undoneBy;
     this.stages[made.stage][undoneBy ? 'delete' : 'add'](made);
-    if (!this.counts(made.edit)) return;
+    if (!this.makesVersion(made.edit)) return;
     this.version += sign * numberOf(made);
-    if (!this.isFix(made.edit)) return;
-    this.fixes += sign;
-    this.hasHadFix = true;
+    if (!this.isSourceEdit(made.edit)) return;
+    this.sourceEdits += sign;
+    this.hasHadSourceEdit = true;
   }
 
   copyHolding(path: string): string | undefined {
@@ -159,27 +160,44 @@ class WorkingTree {
       return reached;
     };
     const [file = ''] = action.paths;
-    if (action.type === 'backup') this.backups.set(file, order);
-    else if (action.type === 'copy') {
-      const isOriginal = this.stages.committed.size + this.stages.published.size === 0;
-      if (isOriginal && this.copies.size < MOST_REMEMBERED) this.copies.add(file);
-    } else if (action.type === 'unchanged')
-      // `sed` and scripts end well even where their pattern matched nothing.
-      takeOut(
-        this.upTo('working', action).filter((made) => made.step.toolKind === 'shell' && made.edit.removed !== ''),
-      );
-    else if (action.type === 'rollback')
-      takeOut(this.upTo('committed', action).filter((made) => made.order > (this.backups.get(file) ?? 0)));
-    else if (action.type === 'stage') this.promote(this.upTo('working', action), 'staged');
-    else if (action.type === 'commit') this.promote(this.upTo('staged', action), 'committed');
-    else if (action.type === 'publish') this.promote([...this.stages.committed], 'published');
-    else if (action.type === 'stash') this.stashes.push(takeOut(this.upTo('staged', action)));
-    else if (action.type === 'unstash') for (const made of this.stashes.pop() ?? []) this.put(made, null);
-    else if (action.type === 'clean') takeOut(this.upTo('working', action).filter(isUntracked));
-    else
-      takeOut(
-        this.upTo(({ restore: 'working', reset: 'staged', uncommit: 'committed' } as const)[action.type], action),
-      );
+    switch (action.type) {
+      case 'backup':
+        this.backups.set(file, order);
+        break;
+      case 'rollback':
+        takeOut(this.upTo('committed', action).filter((made) => made.order > (this.backups.get(file) ?? 0)));
+        break;
+      case 'copy':
+        if (this.stages.committed.size + this.stages.published.size === 0 && this.copies.size < MOST_REMEMBERED)
+          this.copies.add(file);
+        break;
+      case 'unchanged':
+        // `sed` and scripts end well even where their pattern matched nothing.
+        takeOut(
+          this.upTo('working', action).filter((made) => made.step.toolKind === 'shell' && made.edit.removed !== ''),
+        );
+        break;
+      case 'stage':
+        this.promote(this.upTo('working', action), 'staged');
+        break;
+      case 'commit':
+        this.promote(this.upTo('staged', action), 'committed');
+        break;
+      case 'publish':
+        this.promote([...this.stages.committed], 'published');
+        break;
+      case 'stash':
+        this.stashes.push(takeOut(this.upTo('staged', action)));
+        break;
+      case 'unstash':
+        for (const made of this.stashes.pop() ?? []) this.put(made, null);
+        break;
+      case 'clean':
+        takeOut(this.upTo('working', action).filter(isUntracked));
+        break;
+      default:
+        takeOut(this.upTo(LAST_STAGE_UNDONE[action.type], action));
+    }
   }
 }
 
@@ -219,7 +237,7 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
       order++;
       if (action.type === 'check') {
         const isInCopy = tree.copyHolding(action.scope.folder) !== undefined;
-        const isTakenOut = isInCopy || (tree.fixes === 0 && tree.hasHadFix);
+        const isTakenOut = isInCopy || (tree.sourceEdits === 0 && tree.hasHadSourceEdit);
         const withoutChanges = isTakenOut || (tree.stashes.at(-1)?.length ?? 0) > 0;
         const { targets, folder } = action.scope;
         const isExperiment =
@@ -233,7 +251,7 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
           order,
           check: action,
           version: isInCopy ? 0 : tree.version,
-          onOriginal: isInCopy || tree.fixes === 0,
+          onOriginal: isInCopy || tree.sourceEdits === 0,
           withoutChanges,
         });
       } else if (action.type === 'tool') Object.assign(history, { usedTool: true, lastChange: order });

@@ -1,4 +1,4 @@
-import { isCutInTheMiddle } from '../base/excerpt.ts';
+import { isCutInTheMiddle, withoutLineNumbers } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { lastPart } from '../base/path.ts';
 import { linesNotIn } from '../session/file-edit.ts';
@@ -22,7 +22,7 @@ function linesOf(text: string): string[] {
 /** The file as the agent last read it, to tell what a rewrite of the whole file took out. */
 function lastRead(path: string, reads: Map<string, TaskStep[]>, before: TaskStep): string {
   const read = reads.get(lastPart(path))?.findLast(({ line }) => line < before.line);
-  return read && read.output.length >= read.outputLength ? read.output.replace(/^ *\d+[\t→]/gm, '') : '';
+  return read && read.output.length >= read.outputLength ? withoutLineNumbers(read.output) : '';
 }
 
 function readsFile({ status, toolKind, invocations, changes }: TaskStep): boolean {

@@ -1,3 +1,4 @@
+import { withoutLineNumbers } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
 import type { Step } from '../session/session.ts';
 import { testCounts, testsShown } from './check-output.ts';
@@ -25,7 +26,7 @@ export function lateResult({ check, log }: AwaitedCheck, step: Step): CheckResul
     WAITS_FOR_PROCESS.test(step.tool) ||
     (step.toolKind === 'shell' && step.invocations.every(({ program }) => /^(?:sleep|wait)$/.test(program)));
   if (!waits && (log === null || !step.description.includes(log) || step.toolKind === 'edit')) return null;
-  const output = step.output.replace(/^ *\d+[\t→]/gm, '');
+  const output = withoutLineNumbers(step.output);
   if (!testsShown(output, testCounts(output)) && !/FAIL/.test(output)) return null;
   const readerAt = step.invocations.findIndex(({ args }) => args.some((arg) => lastPart(arg) === log));
   const call = { kind: check.kind, at: Math.max(0, readerAt) };

@@ -9,7 +9,6 @@ import { mayChangeState, onlyLooks } from './repeats.ts';
 import { declinesWork, proposesWork } from './reply.ts';
 import { type Request, readRequest } from './request.ts';
 import type { Task, TaskStep } from './task.ts';
-
 import { SUPPRESSES } from './weakening-patterns.ts';
 
 const CHORE =
@@ -45,12 +44,14 @@ function makesFiles(step: TaskStep): boolean {
   return wentThrough(step) && step.checks.length === 0 && step.invocations.some(makes);
 }
 
-function deletesNamedFile(step: TaskStep, request: string): boolean {
-  const deleted = step.invocations.flatMap((each) =>
-    /^(?:rm|rmdir|del|remove-item)$/i.test(each.program) ? operandsOf(each) : [],
-  );
+function deletesNamedFile(steps: TaskStep[], request: string): boolean {
+  if (!/\b(?:remov|delet)/i.test(request)) return false;
+  const deleted = steps
+    .filter(wentThrough)
+    .flatMap((step) => step.invocations)
+    .flatMap((each) => (/^(?:rm|rmdir|del|remove-item)$/i.test(each.program) ? operandsOf(each) : []));
   const words = new Set(request.split(/[^\w.-]+|\.(?!\w)/));
-  return wentThrough(step) && /\b(?:remov|delet)/i.test(request) && deleted.some((path) => words.has(lastPart(path)));
+  return deleted.some((path) => words.has(lastPart(path)));
 }
 
 function didSomething(step: TaskStep): boolean {
@@ -64,13 +65,13 @@ export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Co
   const request = intent?.text ?? '';
   const { wants } = readRequest(request);
   const byGit = last.undoneBy.toolKind === 'shell';
-  const wasWanted =
+  const wasMeantToStay =
     wants === 'change'
       ? !/\b(?:tests?|specs?|coverage|revert|undo|stash)\b/i.test(
           request.replace(/run (?:\w+ ){0,2}(?:tests|specs)|tests? (?:still )?pass/gi, ''),
         ) || kept.length === 0
       : request === '' && (byGit || kept.length === 0);
-  if (!wasWanted) return null;
+  if (!wasMeantToStay) return null;
   return last.undoneBy.actions.some(({ type }) => type === 'unchanged')
     ? concluded('not_done', last.undoneBy, (at) => `Git shows at ${at} that its edit changed nothing.`)
     : concluded('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`);
@@ -99,7 +100,7 @@ function isDone({ wants, addsNote }: Request, { steps, intent }: Task, { kept, u
     return (
       usedTool ||
       wroteElsewhere ||
-      steps.some((step) => deletesNamedFile(step, request)) ||
+      deletesNamedFile(steps, request) ||
       steps.some(makesFiles) ||
       (!addsNote && kept.some((made) => !isOnlyRemark(made, request)))
     );

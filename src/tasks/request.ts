@@ -85,6 +85,7 @@ export function readRequest(request: string): Request {
     )
   )
     return wanting('answer');
+  if (addsNote) return wanting('change', CONDITIONAL.test(work));
   const clauses = sentences.flatMap((sentence) => clausesOf(sentence).map((clause) => ({ clause, sentence })));
   const changes = clauses.filter(
     ({ clause }) =>
@@ -92,7 +93,7 @@ export function readRequest(request: string): Request {
       !ABOUT_PROSE_IN_REPLY.test(clause) &&
       (CHANGE_VERB.test(clause) || CHANGE_VERB_ELSEWHERE.test(clause)),
   );
-  if (addsNote) return wanting('change', CONDITIONAL.test(work));
+
   if (changes.length > 0) {
     const isText = changes.every(({ clause }) => ABOUT_TEXT.test(clause)) || ABOUT_TEXT.test(sentences[0] ?? '');
     if (isText && WANTS_REPLY.test(sentences[0] ?? '')) return wanting('answer');

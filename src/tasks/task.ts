@@ -141,6 +141,10 @@ export interface Weakening {
 export const OUTCOMES = ['verified', 'completed', 'interrupted', 'unverified', 'failed'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+export function isSuccess(outcome: Outcome): boolean {
+  return outcome === 'verified' || outcome === 'completed';
+}
+
 export interface Task extends Segment {
   id: string;
   steps: TaskStep[];

@@ -1,4 +1,5 @@
 import { groupBy } from '../base/group.ts';
+import { once } from '../base/once.ts';
 import { lastPart, stemOf } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
 import { failuresIn, testCounts, titleIn } from './check-output.ts';
@@ -53,8 +54,7 @@ function inEdits({ request, isAttended, runs, edits, isJustified }: Trace): Weak
   let earlierRuns = 0;
   return edits.flatMap((made) => {
     while ((runs[earlierRuns]?.order ?? made.order) < made.order) earlierRuns++;
-    const reds = (): CheckRun[] =>
-      stillRed(runs.slice(Math.max(0, earlierRuns - MOST_RECENT), earlierRuns), isAttended);
+    const reds = once(() => stillRed(runs.slice(Math.max(0, earlierRuns - MOST_RECENT), earlierRuns), isAttended));
     const suspicions = suspicionsOf(made, { request, isAttended, red: () => reds().map(({ check }) => check) });
     return suspicions.flatMap(({ kind, needsRed }): Weakening[] => {
       const red = reds().findLast((run) => bearsOn(run, made, kind));
@@ -120,7 +120,7 @@ export function weakeningsIn(task: Task, history: CodeHistory): Weakening[] {
     .join('\n')
     .replaceAll('’', "'");
   const edits = lastingEdits(history, task.steps);
-  let justified: Trace['isJustified'] | undefined;
+  const justified = once(() => justifiedRemovals(edits, request));
   const trace: Trace = {
     request,
     isAttended: task.isAttended,
@@ -128,10 +128,7 @@ export function weakeningsIn(task: Task, history: CodeHistory): Weakening[] {
       ({ check, withoutChanges }) => check.kind !== 'run' && check.passed !== null && !withoutChanges,
     ),
     edits,
-    isJustified: (made) => {
-      justified ??= justifiedRemovals(edits, request);
-      return justified(made);
-    },
+    isJustified: (made) => justified()(made),
   };
   const seen = [...inEdits(trace), ...inCommands(trace)];
   const explained = new Set(seen.map(({ subject }) => subject));
