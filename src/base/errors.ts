@@ -26,6 +26,7 @@ const SYSTEM_CAUSES: Record<string, string> = {
   SQLITE_NOTADB: 'the database is damaged',
   SQLITE_CORRUPT: 'the database is damaged',
   ELOOP: 'the symbolic links form a loop',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'not UTF-8; save it as UTF-8',
   ERR_DLOPEN_FAILED: 'SQLite was built for another Node or machine; run "npm rebuild better-sqlite3"',
 };
 

@@ -1,0 +1,45 @@
+import { readFileSync, statSync } from 'node:fs';
+import { causeOf, UserError } from './errors.ts';
+
+export const MIB: number = 1 << 20;
+
+/** For a file that is read whole, unless its kind has a lower limit. */
+export const LARGEST_TEXT: number = 128 * MIB;
+
+export function checkSize(bytes: number, limit: number): void {
+  if (bytes > limit) throw new UserError(`larger than ${limit / MIB} MiB, which is the limit`);
+}
+
+/** The byte order mark is dropped, unless the text is to be written back. */
+export function decodeText(bytes: Uint8Array, keepsMark: boolean = false): string {
+  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepsMark }).decode(bytes);
+}
+
+/** A pipe would block and a device might never end, so only a regular file is read. */
+export function readBytes(path: string, limit: number = LARGEST_TEXT): Buffer {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new UserError(stats.isDirectory() ? 'is a folder' : 'not a regular file');
+  checkSize(stats.size, limit);
+  return readFileSync(path);
+}
+
+/** An error names the file and the cause. */
+export function readTextFile(path: string, limit: number = LARGEST_TEXT, keepsMark: boolean = false): string {
+  try {
+    return decodeText(readBytes(path, limit), keepsMark);
+  } catch (error) {
+    throw new UserError(`${path}: ${causeOf(error)}`, { cause: error });
+  }
+}
+
+/** For standard input, or a pipe that the user named. */
+export async function readTextStream(stream: AsyncIterable<Uint8Array>, limit: number = LARGEST_TEXT): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    checkSize(size, limit);
+    chunks.push(chunk);
+  }
+  return decodeText(Buffer.concat(chunks));
+}
