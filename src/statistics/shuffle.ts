@@ -1,5 +1,6 @@
 import { mean } from 'simple-statistics';
 import { seededRandom } from '../base/random.ts';
+import { costOfEstimate, isRareOrder, type Statistic, shuffle } from './rare-orders.ts';
 import { ROUNDING } from './spread.ts';
 
 const SEED = 1;
@@ -23,24 +24,20 @@ export function blockMeans(values: number[], size: number): number[] {
 /**
  * A permutation test: whether at most the share `alpha` of all orders give as large a statistic as this order does.
  * It assumes no distribution, where a t-test on a few skewed sessions can be wrong several times as often as it says.
- * It stops once enough rivals are found, which for an ordinary order is soon.
+ * It stops once enough rivals are found, which for an ordinary order is soon. The shuffles that a rare order needs
+ * grow with 1 / `alpha`, and so with the number of tests in a report, so past a point its share is estimated instead.
  */
-export function beatsShuffling(values: number[], statistic: (order: Float64Array) => number, alpha: number): boolean {
+export function beatsShuffling(values: number[], statistic: Statistic, alpha: number): boolean {
   const order = Float64Array.from(values);
   const observed = statistic(order) - ROUNDING;
   const random = seededRandom(SEED);
   const mostRivals = Math.max(FEWEST_RIVALS, Math.floor(alpha * FEWEST_SHUFFLES));
+  const needed = mostRivals / alpha;
+  const isEstimated = needed > FEWEST_SHUFFLES + costOfEstimate(values.length, alpha);
   let rivals = 0;
-  for (let shuffles = 1; shuffles < mostRivals / alpha && rivals < mostRivals; shuffles++) {
-    for (let at = order.length - 1; at > 0; at--) {
-      const other = Math.floor(random() * (at + 1));
-      const value = order[at] as number;
-      order[at] = order[other] as number;
-      order[other] = value;
-    }
-    if (statistic(order) >= observed) rivals++;
-  }
-  return rivals < mostRivals;
+  for (let shuffles = 1; shuffles < (isEstimated ? FEWEST_SHUFFLES : needed) && rivals < mostRivals; shuffles++)
+    if (statistic(shuffle(order, random)) >= observed) rivals++;
+  return rivals < mostRivals && (!isEstimated || isRareOrder(values, statistic, observed, alpha, random));
 }
 
 /** Whether `after` lies further to the side `direction` than chance would put as many of all the values. */

@@ -1,0 +1,82 @@
+import { ROUNDING } from './spread.ts';
+
+const ORDERS = 200;
+const FEWEST_SWAPS = 30;
+/** The estimate is right on average but not exact, and this margin keeps the false alarms below the level. */
+const MARGIN = 0.8;
+/** With 95% confidence, what none of the orders showed is no more common than this many among them. */
+const MOST_UNSEEN = 3;
+
+export type Statistic = (order: Float64Array) => number;
+
+interface Scored {
+  order: Float64Array;
+  score: number;
+}
+
+export function shuffle(order: Float64Array, random: () => number): Float64Array {
+  for (let at = order.length - 1; at > 0; at--) swap(order, at, Math.floor(random() * (at + 1)));
+  return order;
+}
+
+function swap(order: Float64Array, at: number, other: number): void {
+  const value = order[at] as number;
+  order[at] = order[other] as number;
+  order[other] = value;
+}
+
+function swapsFor(count: number): number {
+  return Math.max(FEWEST_SWAPS, count);
+}
+
+/** About how often `isRareOrder` computes the statistic. */
+export function costOfEstimate(count: number, alpha: number): number {
+  return (ORDERS / 2) * swapsFor(count) * Math.log2(1 / alpha);
+}
+
+/** A copy after random swaps, of which only those that keep its statistic above the floor stay. */
+function varied(start: Scored, floor: number, statistic: Statistic, random: () => number): Scored {
+  const order = start.order.slice();
+  let { score } = start;
+  for (let swaps = swapsFor(order.length); swaps > 0; swaps--) {
+    const at = Math.floor(random() * order.length);
+    const other = Math.floor(random() * order.length);
+    if (order[at] === order[other]) continue;
+    swap(order, at, other);
+    const next = statistic(order);
+    if (next > floor) score = next;
+    else swap(order, at, other);
+  }
+  return { order, score };
+}
+
+/**
+ * Whether at most the share `alpha` of all orders reach the statistic `observed`, by adaptive multilevel splitting.
+ * Each round replaces the weaker half of a sample of orders with variations of the stronger half, so the sample stands
+ * for half as many orders as before, and the time grows only with the logarithm of 1 / `alpha`.
+ */
+export function isRareOrder(
+  values: number[],
+  statistic: Statistic,
+  observed: number,
+  alpha: number,
+  random: () => number,
+): boolean {
+  let sample = Array.from({ length: ORDERS }, (): Scored => {
+    const order = shuffle(Float64Array.from(values), random);
+    return { order, score: statistic(order) };
+  });
+  const level = MARGIN * alpha;
+  for (let share = 1; share > level; ) {
+    sample.sort((a, b) => a.score - b.score);
+    const floor = (sample[ORDERS / 2 - 1] as Scored).score + ROUNDING;
+    const kept = sample.filter(({ score }) => (floor < observed ? score > floor : score >= observed));
+    if (floor >= observed || kept.length === 0) return (share * Math.max(MOST_UNSEEN, kept.length)) / ORDERS <= level;
+    share *= kept.length / ORDERS;
+    const copies = Array.from({ length: ORDERS - kept.length }, () =>
+      varied(kept[Math.floor(random() * kept.length)] as Scored, floor, statistic, random),
+    );
+    sample = [...kept, ...copies];
+  }
+  return true;
+}
