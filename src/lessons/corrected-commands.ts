@@ -23,6 +23,8 @@ const ERROR_LENGTH = 600;
 /** A pipe hides the exit code, so a short output that has the error counts as a failure too. */
 const MOST_LINES_OF_AN_ERROR = 12;
 const MOST_WORDS_CHANGED = 3;
+/** Each is compared with every program of the retry. A script fails at the first of its many like lines. */
+const MOST_SUSPECTS = 30;
 
 const NOT_FOUND =
   /command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$|'([\w.+-]+)' is not recognized as|Command '([\w.+-]+)' not found/m;
@@ -48,14 +50,15 @@ function faultOf(step: TaskStep): Fault | null {
   return WRONG_ENVIRONMENT.test(error) || NO_SUCH_TASK.test(error) ? 'wrong_environment' : null;
 }
 
-function sharedStart(a: string[], b: string[]): number {
-  const at = a.findIndex((word, index) => word !== b[index]);
-  return at < 0 ? a.length : at;
+function sharedEnd(a: string[], b: string[]): number {
+  let count = 0;
+  while (count < a.length && a.at(-1 - count) === b.at(-1 - count)) count++;
+  return count;
 }
 
 /** `python x.py` to `python3 x.py`, or `pytest` to `uv run pytest`: the same operands for another program or launcher. */
 function changedStart(before: string[], after: string[], missing: string | undefined): Change | null {
-  const kept = sharedStart(before.toReversed(), after.toReversed());
+  const kept = sharedEnd(before, after);
   const isVersioned = after[0] !== before[0] && after[0]?.replace(/[\d.]+$/, '') === before[0];
   if (isVersioned) return { failed: before[0] as string, worked: after[0] as string };
   const isLauncher = kept === before.length || kept === after.length;
@@ -74,43 +77,48 @@ function changedStart(before: string[], after: string[], missing: string | undef
 function changedWord(before: string[], after: string[], at: number): Change | null {
   const nameOf = (word: string): string => word.replace(/=.*/, '');
   const wrong = before[at];
+  if (!wrong || after[0] !== before[0] || after.includes(wrong)) return null;
   const start = before.slice(0, Math.min(at, MOST_WORDS_CHANGED)).filter((word) => /^[a-z][a-z-]*\d?$/.test(word));
-  const keepsOperands = before.every((word) => word === wrong || word.startsWith('-') || after.includes(word));
-  if (!wrong || after.includes(wrong) || !keepsOperands || start.length === 0 || after[0] !== before[0]) return null;
+  const later = new Set(after);
+  const keepsOperands = before.every((word) => word === wrong || word.startsWith('-') || later.has(word));
+  if (!keepsOperands || start.length === 0) return null;
+  const earlier = new Set(before);
   const isOption = wrong.startsWith('-');
-  const instead = after.filter((word) => !before.includes(word) && word.startsWith('-') === isOption).slice(0, 1);
+  const instead = after.filter((word) => !earlier.has(word) && word.startsWith('-') === isOption).slice(0, 1);
   if (instead.length === 0 && !isOption) return null;
   return { failed: [...start, nameOf(wrong)].join(' '), worked: [...start, ...instead.map(nameOf)].join(' ') };
 }
 
-/** Where the word is that the error complains of, or -1. */
-function blamedAt(words: string[], error: string): number {
+/** Finds where the word is that the error complains of, or gives -1. */
+function blameFinder(error: string): (words: string[]) => number {
   const complaint = BAD_WORD.exec(error)?.[0] ?? NO_SUCH_TASK.exec(error)?.[0] ?? '';
   const named = new Set(complaint.split(/[^\w:.-]+/).map((word) => word.replace(/^-+|[:.]+$/g, '')));
   named.delete('');
-  return words.findIndex((word, at) => at > 0 && named.has(word.replace(/^-+|=.*/g, '')));
+  return (words) => words.findIndex((word, at) => at > 0 && named.has(word.replace(/^-+|=.*/g, '')));
 }
 
 function changeBetween(step: TaskStep, fault: Fault, retry: TaskStep): Change | null {
   const error = head(step.output, ERROR_LENGTH);
   const missing = NOT_FOUND.exec(error)?.slice(1).find(Boolean);
   const activation = retry.invocations.find(({ program }) => ACTIVATES.test(program));
+  const isNewlyActive = activation && !step.invocations.some(({ program }) => ACTIVATES.test(program));
   const retried = retry.invocations.map(wordsOf);
+  const retriedLines = new Set(retried.map((after) => after.join(' ')));
+  const pattern = /no matches found: (\S+)/.exec(error)?.[1] ?? '';
+  const keepsPattern = retried.some((after) => after.includes(pattern));
+  const blamedAt = blameFinder(error);
+  let suspects = 0;
   for (const invocation of step.invocations) {
     const before = wordsOf(invocation);
-    const blamed = blamedAt(before, error);
+    const blamed = blamedAt(before);
     if (missing !== undefined && !before.slice(0, MOST_WORDS_CHANGED).includes(missing)) continue;
     if (fault === 'bad_usage' && blamed < 0) continue;
-    const isRepeated = retried.some((after) => after.join(' ') === before.join(' '));
     if (fault === 'unquoted_pattern') {
-      const pattern = /no matches found: (\S+)/.exec(error)?.[1] ?? '';
-      const isQuoted = retried.some((after) => after.includes(pattern)) && before.includes(pattern);
-      if (isQuoted) return { failed: '*', worked: "'*'" };
-    } else if (isRepeated) {
-      const isNewlyActive = activation && !step.invocations.some(({ program }) => ACTIVATES.test(program));
+      if (keepsPattern && before.includes(pattern)) return { failed: '*', worked: "'*'" };
+    } else if (retriedLines.has(before.join(' '))) {
       if (isNewlyActive && fault !== 'bad_usage' && invocation.program !== 'cd')
         return { failed: invocation.program, worked: `source ${activation.args[0]} && ${invocation.program}` };
-    } else {
+    } else if (suspects++ < MOST_SUSPECTS) {
       for (const after of retried) {
         const change = changedStart(before, after, missing) ?? changedWord(before, after, blamed);
         if (change) return change;
