@@ -1,5 +1,6 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { commonest, groupBy } from '../base/group.ts';
+import { isUuid, SHORTEST_PREFIX } from '../base/digest.ts';
+import { addTo, commonest, groupBy } from '../base/group.ts';
 import { round, shareOf, totalOfKnown } from '../base/numbers.ts';
 import type { Grounded, State } from '../failures/patterns.ts';
 import { OWNERS, type Owner } from '../lessons/owners.ts';
@@ -82,13 +83,15 @@ export function isRepeat(vent: Entry, other: Entry): boolean {
 
 /** Returns those of `arriving` that repeat none of `kept`, or of each other. */
 export function withoutRepeats(arriving: Entry[], kept: Entry[]): Entry[] {
-  const alike = groupBy(kept, keyOf);
+  const slotOf = (entry: Entry, offset: number = 0): string =>
+    `${Math.floor(Date.parse(entry.at) / REPEAT_MS) + offset} ${keyOf(entry)}`;
+  const alike = groupBy(kept, (entry) => slotOf(entry));
   return arriving
     .toSorted((a, b) => a.at.localeCompare(b.at))
     .filter((entry) => {
-      const others = alike.get(keyOf(entry)) ?? [];
-      if (others.some((other) => isRepeat(entry, other))) return false;
-      alike.set(keyOf(entry), [...others, entry]);
+      const near = [-1, 0, 1].flatMap((offset) => alike.get(slotOf(entry, offset)) ?? []);
+      if (near.some((other) => isRepeat(entry, other))) return false;
+      addTo(alike, slotOf(entry), entry);
       return true;
     });
 }
@@ -101,13 +104,24 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
     start: own[0]?.time ?? 0,
     end: Date.parse(session.ended_at),
   }));
+  // `names` takes the start of an id for the whole.
+  const startOf = (id: string): string => id.slice(0, SHORTEST_PREFIX);
+  const byKey = groupBy(runs, ({ session }) => session.session_key);
+  const byId = groupBy(runs, ({ session: { session_id: id } }) => id);
+  const byStart = groupBy(
+    runs.filter(({ session }) => isUuid(session.session_id)),
+    ({ session }) => startOf(session.session_id),
+  );
+  const byProject = groupBy(runs, ({ session }) => session.project);
   return vents.map((entry) => {
-    const { session_id, project, agent } = entry;
+    const { session_key, session_id, project, agent } = entry;
     const time = Date.parse(entry.at);
-    const named = runs.filter(({ session }) => names(entry, session));
+    const id = session_id ?? '';
+    const alike = session_key === null ? [byId.get(id), byStart.get(startOf(id))] : [byKey.get(session_key)];
+    const named = [...new Set(alike.flatMap((some) => some ?? []))].filter(({ session }) => names(entry, session));
     // gptme's ledger gives a launcher's id, which no log has. Any other unknown id is that of a session not scored yet.
     const mayGuess = named.length === 0 && project !== null && (session_id === null || agent === 'gptme');
-    const near = (mayGuess ? runs : []).filter(
+    const near = ((mayGuess && byProject.get(project)) || []).filter(
       ({ session, start, end }) =>
         time >= start &&
         time <= end + LAG_MS &&

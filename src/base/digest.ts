@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 
-const SHORTEST_PREFIX = 4;
+export const SHORTEST_PREFIX = 4;
 export const SHOWN_LENGTH = 8;
 
 /** A 64-bit name for some text that gives the text itself away to nobody. */

@@ -1,8 +1,10 @@
 import { digest } from '../base/digest.ts';
 import { head } from '../base/excerpt.ts';
+import { addTo } from '../base/group.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 import type { Entry } from '../lessons/records.ts';
 import { type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
+import { ROUNDING } from '../statistics/spread.ts';
 
 /** From this cosine of their weighted words up, two vents are about one trouble. */
 const SAME_TROUBLE = 0.5;
@@ -10,6 +12,8 @@ const SAME_TROUBLE = 0.5;
 const WORDINGS_A_TOPIC = 3;
 /** The trouble comes first, and what was tried after it. */
 const COMPARED_LENGTH = 240;
+/** Bounds the work for one vent, however many others have its words. The newest are the ones looked at. */
+const MOST_FOR_A_TERM = 100;
 
 interface Wording {
   key: string;
@@ -25,9 +29,32 @@ function wordingOf(text: string, rarity: Rarity): Wording {
   return { key: `vent ${digest(wordsOf(text).join(' ') || text)}`, terms, length };
 }
 
-function nearest(wording: Wording, others: Wording[]): Wording | null {
+/** Finds the wordings that could be about the same trouble as a given one, without looking at all. */
+class WordingIndex {
+  private readonly wordings: Wording[] = [];
+  private readonly placesByStem: Map<string, number[]> = new Map();
+
+  add(wording: Wording): void {
+    for (const stem of wording.terms.keys()) addTo(this.placesByStem, stem, this.wordings.length);
+    this.wordings.push(wording);
+  }
+
+  /** Oldest first. To share only the lightest terms cannot bring the cosine high enough, so those are not looked up. */
+  candidatesFor({ terms, length }: Wording): Wording[] {
+    const places = new Set<number>();
+    let squares = 0;
+    for (const [stem, { weight }] of [...terms].sort(([, a], [, b]) => a.weight - b.weight)) {
+      squares += weight ** 2;
+      if (Math.sqrt(squares) < SAME_TROUBLE * length - ROUNDING) continue;
+      for (const place of this.placesByStem.get(stem)?.slice(-MOST_FOR_A_TERM) ?? []) places.add(place);
+    }
+    return [...places].sort((a, b) => a - b).map((place) => this.wordings[place] as Wording);
+  }
+}
+
+function nearest(wording: Wording, index: WordingIndex): Wording | null {
   let [best, bestCosine]: [Wording | null, number] = [null, SAME_TROUBLE];
-  for (const other of others) {
+  for (const other of index.candidatesFor(wording)) {
     let product = 0;
     for (const [stem, { weight }] of wording.terms) product += weight * (other.terms.get(stem)?.weight ?? 0);
     const cosine = product / (wording.length * other.length);
@@ -43,7 +70,7 @@ function nearest(wording: Wording, others: Wording[]): Wording | null {
 export function assignVentTopics(entries: Vent[], rarity: Rarity): void {
   const vents = entries.filter(({ source }) => source === 'vent');
   if (vents.every(({ topic }) => topic !== null)) return;
-  const attracting: Wording[] = [];
+  const attracting = new WordingIndex();
   const [topicOfWording, sizes] = [new Map<string, string>(), new Map<string, number>()];
   for (const vent of vents.sort((a, b) => Number(a.topic === null) - Number(b.topic === null))) {
     const wording = wordingOf(vent.text, rarity);
@@ -54,6 +81,6 @@ export function assignVentTopics(entries: Vent[], rarity: Rarity): void {
     topicOfWording.set(wording.key, key);
     const size = (sizes.get(key) ?? 0) + 1;
     sizes.set(key, size);
-    if (size <= WORDINGS_A_TOPIC) attracting.push({ ...wording, key });
+    if (size <= WORDINGS_A_TOPIC) attracting.add({ ...wording, key });
   }
 }

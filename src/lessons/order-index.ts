@@ -1,3 +1,4 @@
+import { addTo } from '../base/group.ts';
 import type { Instruction } from './instruction.ts';
 import { compareOrders, SAME_LESSON } from './likeness.ts';
 import type { Terms } from './terms.ts';
@@ -21,11 +22,7 @@ export class OrderIndex<Item extends { terms: Terms; force: Instruction['force']
   private readonly byStem: Map<string, Item[]> = new Map();
 
   add(item: Item): void {
-    for (const stem of item.terms.keys()) {
-      const items = this.byStem.get(stem);
-      if (items) items.push(item);
-      else this.byStem.set(stem, [item]);
-    }
+    for (const stem of item.terms.keys()) addTo(this.byStem, stem, item);
   }
 
   /** The most alike first. */
