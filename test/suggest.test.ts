@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { applyRules, runChecks, suggestRules, undoRules } from '../src/index.ts';
 import { asRuleLine } from '../src/rules/draft.ts';
-import { relatedRules } from '../src/rules/related-rules.ts';
+import { RulesIndex } from '../src/rules/related-rules.ts';
 import { linesOf, withoutRule, withRule } from '../src/rules/rules-text.ts';
 import { ClaudeLog } from './support/claude-log.ts';
 import {
@@ -105,9 +105,9 @@ it.each([
   ['- Never wrap lines.', 'conflict'],
   ['- Sort the imports.', undefined],
 ])('the line %j and the rule "Wrap lines at 120 columns."', (line, relation) => {
-  expect(relatedRules('Wrap lines at 120 columns.', undefined, linesOf(Buffer.from(line)), () => 6)[0]?.relation).toBe(
-    relation,
-  );
+  expect(
+    new RulesIndex(linesOf(Buffer.from(line)), () => 6).relatedTo('Wrap lines at 120 columns.', undefined)[0]?.relation,
+  ).toBe(relation);
 });
 
 describe('obs suggest', () => {

@@ -11,10 +11,11 @@ import { linkTarget } from '../config/write-file.ts';
 import type { Grounded, Pattern } from '../failures/patterns.ts';
 import { usualChecks } from '../failures/usual-checks.ts';
 import { asRuleLine, draftOf } from '../rules/draft.ts';
+import { withRules } from '../rules/insert-rules.ts';
 import { policyGuardFor, WELL_KNOWN_PROGRAMS } from '../rules/policy-guard.ts';
-import { relatedRules } from '../rules/related-rules.ts';
-import { type Inserted, linesOf, withRule } from '../rules/rules-text.ts';
-import { commitMessageFor, deservingRules, quotesFor, reasonFor, type Suggestion } from '../rules/suggestion.ts';
+import { RulesIndex } from '../rules/related-rules.ts';
+import { type Inserted, linesOf } from '../rules/rules-text.ts';
+import { commitMessageFor, deservingRules, isNew, quotesFor, reasonFor, type Suggestion } from '../rules/suggestion.ts';
 import { type OpenCorpus, rarityOf } from './corpus.ts';
 import { findPattern, withFailures } from './failures.ts';
 import { diffOf } from './file-diff.ts';
@@ -117,9 +118,8 @@ export function planOf(
   );
 
   const before = readUserFile(file);
-  const lines = linesOf(before ?? Buffer.alloc(0));
-  let content = before ?? Buffer.alloc(0);
-  const insertions: Edit['insertions'] = [];
+  const inFile = once(() => new RulesIndex(linesOf(before ?? Buffer.alloc(0)), rarity));
+  const ofThisRun = new RulesIndex([], rarity);
   const suggestions = patterns.map((grounded): Suggestion => {
     const { pattern, lesson } = grounded;
     const facts = { checks: () => checksFor(grounded, projects, selection), programs: programs() };
@@ -128,9 +128,9 @@ export function planOf(
     const adopted = corpus.history.fixes(pattern.id).findLast((fix) => fix.file === file || fix.file === null)?.rule;
     const given = wording ?? adopted;
     const rule = given ? asRuleLine(given) : draft.rule;
-    const related = rule === null ? [] : relatedRules(rule, lesson?.id, lines, rarity);
+    const related = rule === null ? [] : inFile().relatedTo(rule, lesson?.id);
     // Two patterns can come to the same rule, so those of this run count too.
-    const isThere = rule !== null && relatedRules(rule, lesson?.id, linesOf(content), rarity)[0]?.relation === 'same';
+    const isThere = rule !== null && (related[0]?.relation === 'same' || ofThisRun.has(rule));
     const status = statusOf(rule, isThere, pattern);
     const suggestion: Suggestion = {
       pattern: pattern.id,
@@ -147,13 +147,10 @@ export function planOf(
       guard: rule === null ? null : policyGuardFor(grounded, rule, programs(), localDate(Date.now())),
       review: null,
     };
-    if (rule !== null && status === 'new') {
-      const added = withRule(content, rule, draft.section);
-      content = added.content;
-      insertions.push({ suggestion, inserted: added.inserted });
-    }
+    if (rule !== null && status === 'new') ofThisRun.add(`- ${rule}`);
     return suggestion;
   });
+  const { content, insertions } = withRules(before ?? Buffer.alloc(0), suggestions.filter(isNew));
   const name = relative(cwd, file).replaceAll('\\', '/');
   const added = insertions.map(({ suggestion }) => suggestion);
   const waiting = corpus.patterns.filter(

@@ -1,8 +1,10 @@
+import { addTo } from '../base/group.ts';
+import { once } from '../base/once.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 import { instructionIn } from '../lessons/instruction.ts';
 import { compareOrders, SAME_LESSON } from '../lessons/likeness.ts';
 import { commonLessonIn } from '../lessons/teaching.ts';
-import { type Rarity, termsOf } from '../lessons/terms.ts';
+import { type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
 import { isText, type RulesLine } from './rules-text.ts';
 
 export interface RelatedRule {
@@ -18,6 +20,26 @@ const SAME_RULE = 0.95;
 const RARE = 6;
 const LONGEST_LINE = 600;
 const MOST_SHOWN = 4;
+/** Bounds the work for one rule. A term that is in more lines than this says little about any of them. */
+const MOST_FOR_A_TERM = 100;
+const MOST_WRAPPED_LINES = 4;
+const RELATIONS: RelatedRule['relation'][] = ['same', 'conflict', 'overlap'];
+
+interface Passage {
+  text: string;
+  terms: Terms;
+}
+
+/** A rule or a line, with all that is compared. */
+interface Analysed extends Passage {
+  words: string;
+  sentences: (Passage & { isOrder(): boolean })[];
+}
+
+interface Line extends Analysed {
+  /** Its place among the lines of text. */
+  at: number;
+}
 
 /** Terms leave numbers out, but "wrap at 80" and "wrap at 120" are at odds. */
 function differInNumbers(a: string, b: string): boolean {
@@ -29,71 +51,125 @@ function sentencesOf(text: string): string[] {
   return text.replace(/^\s*(?:[-*+]|\d+[.)])\s+|\*\*|__/g, '').split(/(?<=[.!?])\s+/);
 }
 
-function relationOf(
-  rule: string,
-  line: string,
-  lesson: string | undefined,
-  rarity: Rarity,
-): RelatedRule['relation'] | null {
-  const theirs = sentencesOf(line);
-  const own = termsOf(rule, rarity);
-  const isSaid = ` ${wordsOf(line).join(' ')} `.includes(` ${wordsOf(rule).join(' ')} `);
-  const saysIt = (text: string): boolean => {
-    const terms = termsOf(text, rarity);
-    const { clashes, likeness, shared } = compareOrders(own, terms);
-    return !clashes && !differInNumbers(rule, text) && shared.length === own.size && (isSaid || likeness >= SAME_RULE);
-  };
-  if ([line, ...theirs].some(saysIt)) return 'same';
-  if (lesson !== undefined && theirs.some((sentence) => commonLessonIn(sentence, false)?.id === lesson))
-    return 'overlap';
-  const comparisons = sentencesOf(rule).flatMap((ours) =>
-    theirs.map((sentence) => {
-      const terms = termsOf(ours, rarity);
-      const comparison = compareOrders(terms, termsOf(sentence, rarity));
-      const shared = comparison.shared.flatMap((stem) => terms.get(stem) ?? []);
-      const isOrder = instructionIn(sentence) !== null;
-      // The wording of a common lesson is general, so a single word of it says little.
-      const sharesName =
-        lesson === undefined && shared.some(({ role, weight }) => role === 'focus' || (isOrder && weight >= RARE));
-      return {
-        clashes: comparison.clashes || differInNumbers(ours, sentence),
-        isRelated: sharesName || comparison.likeness >= (isOrder ? WORTH_A_LOOK : SAME_LESSON),
-      };
-    }),
-  );
-  const related = comparisons.filter(({ isRelated }) => isRelated);
-  return related.length === 0 ? null : related.some(({ clashes }) => clashes) ? 'conflict' : 'overlap';
+function plainWords(text: string): string {
+  return wordsOf(text).join(' ');
 }
 
-/** The lines of a rules file that say the same as the rule, touch on it, or may be at odds with it. */
-export function relatedRules(
-  rule: string,
-  lesson: string | undefined,
-  lines: RulesLine[],
-  rarity: Rarity,
-): RelatedRule[] {
-  const order = ['same', 'conflict', 'overlap'];
-  const prose = lines.filter(isText);
-  const related = prose.flatMap(({ number, text }): RelatedRule[] => {
-    const relation = relationOf(rule, text.slice(0, LONGEST_LINE), lesson, rarity);
-    return relation ? [{ line: number, text: text.trim(), relation }] : [];
+function analysed(text: string, rarity: Rarity): Analysed {
+  const sentences = sentencesOf(text).map((sentence) => ({
+    text: sentence,
+    terms: termsOf(sentence, rarity),
+    isOrder: once(() => instructionIn(sentence) !== null),
+  }));
+  return { text, terms: termsOf(text, rarity), words: ` ${plainWords(text)} `, sentences };
+}
+
+function stemsOf(each: Analysed): Set<string> {
+  return new Set([each, ...each.sentences].flatMap(({ terms }) => [...terms.keys()]));
+}
+
+function saysSame(rule: Analysed, line: Analysed): boolean {
+  return [line, ...line.sentences].some(({ text, terms }) => {
+    const { clashes, likeness, shared } = compareOrders(rule.terms, terms);
+    if (clashes || shared.length < rule.terms.size || differInNumbers(rule.text, text)) return false;
+    return likeness >= SAME_RULE || line.words.includes(rule.words);
   });
-  // An editor may have wrapped the rule over several lines since it was added.
-  const wanted = wordsOf(rule).join(' ');
-  const wrapped = prose.find(({ text }, at) => {
-    const start = wordsOf(text).join(' ');
-    return (
-      wanted.startsWith(`${start} `) &&
-      wordsOf(
-        prose
-          .slice(at, at + 4)
-          .map((line) => line.text)
-          .join(' '),
-      )
-        .join(' ')
-        .startsWith(wanted)
-    );
-  });
-  if (wrapped) related.unshift({ line: wrapped.number, text: wrapped.text.trim(), relation: 'same' });
-  return related.sort((a, b) => order.indexOf(a.relation) - order.indexOf(b.relation)).slice(0, MOST_SHOWN);
+}
+
+function relationOf(rule: Analysed, line: Analysed, isCommonLesson: boolean): RelatedRule['relation'] | null {
+  let relation: RelatedRule['relation'] | null = null;
+  for (const ours of rule.sentences) {
+    for (const { text, terms, isOrder } of line.sentences) {
+      const { clashes, likeness, shared } = compareOrders(ours.terms, terms);
+      // The wording of a common lesson is general, so a single word of it says little.
+      const sharesName =
+        !isCommonLesson &&
+        shared
+          .flatMap((stem) => ours.terms.get(stem) ?? [])
+          .some(({ role, weight }) => role === 'focus' || (weight >= RARE && isOrder()));
+      if (!sharesName && likeness < SAME_LESSON && !(likeness >= WORTH_A_LOOK && isOrder())) continue;
+      if (clashes || differInNumbers(ours.text, text)) return 'conflict';
+      relation = 'overlap';
+    }
+  }
+  return relation;
+}
+
+/** The lines of a rules file, each analysed once and found by its terms. */
+export class RulesIndex {
+  private readonly rarity: Rarity;
+  private readonly prose: Pick<RulesLine, 'number' | 'text'>[] = [];
+  private readonly lines: Line[] = [];
+  private readonly byStem: Map<string, Line[]> = new Map();
+  private readonly byWords: Map<string, number[]> = new Map();
+  private readonly byLesson: Map<string, Line[]> = new Map();
+  private linesWithLessons: number = 0;
+
+  constructor(lines: RulesLine[], rarity: Rarity) {
+    this.rarity = rarity;
+    for (const { text, number } of lines.filter(isText)) this.add(text, number);
+  }
+
+  add(text: string, number: number = this.prose.length + 1): void {
+    const line = { ...analysed(text.slice(0, LONGEST_LINE), this.rarity), at: this.lines.length };
+    this.prose.push({ number, text });
+    this.lines.push(line);
+    for (const stem of stemsOf(line)) addTo(this.byStem, stem, line);
+    addTo(this.byWords, plainWords(text), line.at);
+  }
+
+  /** Few rules are of a common lesson, so the lines' lessons are worked out only when one is. */
+  private teaching(lesson: string): Line[] {
+    for (const line of this.lines.slice(this.linesWithLessons))
+      for (const { text } of line.sentences) addTo(this.byLesson, commonLessonIn(text, false)?.id ?? '', line);
+    this.linesWithLessons = this.lines.length;
+    return this.byLesson.get(lesson) ?? [];
+  }
+
+  /** An editor may have wrapped the rule over several lines since it was added. */
+  private wrappedAt(rule: string): number[] {
+    const words = wordsOf(rule);
+    const textFrom = (at: number): string =>
+      this.prose
+        .slice(at, at + MOST_WRAPPED_LINES)
+        .map(({ text }) => text)
+        .join(' ');
+    return words
+      .flatMap((_, count) => (count > 0 && this.byWords.get(words.slice(0, count).join(' '))) || [])
+      .filter((at) => plainWords(textFrom(at)).startsWith(words.join(' ')))
+      .sort((a, b) => a - b)
+      .slice(0, 1);
+  }
+
+  /** Such a line has every term of the rule, so it is among those with the least common one. */
+  private sayingSame(rule: Analysed): Line[] {
+    const [fewest = this.lines] = [...rule.terms.keys()]
+      .map((stem) => this.byStem.get(stem) ?? [])
+      .sort((a, b) => a.length - b.length);
+    return fewest.filter((line) => saysSame(rule, line));
+  }
+
+  has(rule: string): boolean {
+    return this.wrappedAt(rule).length > 0 || this.sayingSame(analysed(rule, this.rarity)).length > 0;
+  }
+
+  /** The lines that say the same as the rule, touch on it, or may be at odds with it. */
+  relatedTo(rule: string, lesson: string | undefined): RelatedRule[] {
+    const own = analysed(rule, this.rarity);
+    const relations = new Map<Line, RelatedRule['relation'] | null>();
+    for (const line of lesson === undefined ? [] : this.teaching(lesson)) relations.set(line, 'overlap');
+    for (const line of this.sayingSame(own)) relations.set(line, 'same');
+    for (const stem of stemsOf(own))
+      for (const line of this.byStem.get(stem)?.slice(0, MOST_FOR_A_TERM) ?? [])
+        if (!relations.has(line)) relations.set(line, relationOf(own, line, lesson !== undefined));
+    const found = [...relations]
+      .flatMap(([{ at }, relation]) => (relation ? { at, relation } : []))
+      .sort((a, b) => RELATIONS.indexOf(a.relation) - RELATIONS.indexOf(b.relation) || a.at - b.at);
+    return [...this.wrappedAt(rule).map((at) => ({ at, relation: 'same' as const })), ...found]
+      .slice(0, MOST_SHOWN)
+      .map(({ at, relation }) => {
+        const { number, text } = this.prose[at] as RulesLine;
+        return { line: number, text: text.trim(), relation };
+      });
+  }
 }

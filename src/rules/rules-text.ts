@@ -57,7 +57,7 @@ export function isText({ role }: RulesLine): boolean {
   return role === 'item' || role === 'prose';
 }
 
-function headingFor(section: Section, lines: RulesLine[]): RulesLine | undefined {
+export function headingFor(section: Section, lines: RulesLine[]): RulesLine | undefined {
   const headings = lines.filter(({ role }) => role === 'heading');
   // The first of several is the file's title, which may have any of these words.
   const below = headings.length > 1 && !headings[0]?.text.startsWith('##') ? headings.slice(1) : headings;

@@ -62,6 +62,10 @@ export function deservingRules(patterns: Grounded[], history: History, projects:
   });
 }
 
+export function isNew(suggestion: Suggestion): suggestion is Suggestion & { rule: string } {
+  return suggestion.status === 'new';
+}
+
 export function reasonFor({ sources, count, sessions, occurrences, watch, state }: Pattern): string {
   const [first, last] = [occurrences[0], occurrences.at(-1)].map((each) => localDate(Date.parse(each?.at ?? '')));
   const said = sources.includes('pushback') && sources.includes('instruction');
