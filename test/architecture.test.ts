@@ -6,6 +6,7 @@ import { ROOT } from './support/sandbox.ts';
 /** A folder may import from those before it. */
 const ORDER = [
   'base',
+  'redaction',
   'statistics',
   'session',
   'sources',

@@ -3,7 +3,7 @@ import { bothEnds, oneLine } from '../base/excerpt.ts';
 import { asObject, asObjects } from '../base/json.ts';
 import type { EndpointSettings } from '../config/schema.ts';
 import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
-import { redactLines } from '../metrics/secrets.ts';
+import { redactLines } from '../redaction/redact.ts';
 import type { Environment } from '../sources/format.ts';
 import { Endpoint } from './client.ts';
 import { withinTokens } from './token-budget.ts';

@@ -3,7 +3,7 @@ import { UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
 import { asNumber, asObject } from '../base/json.ts';
 import { decisionSchema, type Entry, entrySchema, ratingSchema, workSchema } from '../lessons/records.ts';
-import { redactLines } from '../metrics/secrets.ts';
+import { redactLines } from '../redaction/redact.ts';
 
 export const EXPORT_FORMAT = { format: 'obs-failures', version: 1 } as const;
 

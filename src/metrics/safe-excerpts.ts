@@ -1,6 +1,6 @@
 import { head, oneLine, shortened, tail } from '../base/excerpt.ts';
+import { redactLines } from '../redaction/redact.ts';
 import type { SessionMetrics } from './schema.ts';
-import { redactLines } from './secrets.ts';
 import { rewriteText } from './transcript-text.ts';
 
 /** Redaction sees this much beyond the excerpt, so that the cut leaves no half of a secret that it cannot recognise. */

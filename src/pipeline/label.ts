@@ -3,7 +3,7 @@ import { digest, matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { oneLine, shortened } from '../base/excerpt.ts';
 import { dataFolder } from '../config/locations.ts';
-import { redactLines } from '../metrics/secrets.ts';
+import { redactLines } from '../redaction/redact.ts';
 import { Labels } from '../signals/labels.ts';
 import { MESSAGE_LENGTH, SIGNALS, type Signal } from '../signals/signal.ts';
 import { LabelTable, labelOn, type StoredLabel } from '../store/label-table.ts';

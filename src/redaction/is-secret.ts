@@ -1,0 +1,63 @@
+import { isLookAlike } from './look-alikes.ts';
+import { type Kind, mentionsSecret } from './names.ts';
+import { hasUuid, looksGenerated, looksLikePassword, looksRandom } from './randomness.ts';
+import type { Value } from './values.ts';
+import { isCommonWord, partsOf } from './words.ts';
+
+/**
+ * What else could stand where a value does. A `literal` place, such as a string or a shell assignment, holds only data.
+ * A `setting` such as `name: value` may also hold a type or a variable. In `prose` any word may follow.
+ */
+export type Place = 'literal' | 'setting' | 'prose';
+
+const SHORTEST_RANDOM = 12;
+const MESSAGE =
+  /^[A-Z][a-z]+ (?!\S*\d)|^\W|[:,.] |\s$|\b(?:is|are|must|should|cannot|not|required|invalid|missing|expired|your|enter|please|or|for|to)\b/;
+/** Markdown emphasis, the next assignment, a remark in brackets, a line of a file, an issue or a login at a host. */
+const NO_SECRET_IN_PROSE =
+  /^\*|\*\*$|^[A-Za-z_.-]+=(?!=*$)|^[([]|\.[a-z]{1,4}:\d|^[A-Z]{2,5}-\d{1,5}$|^#\d+$|^v?\d+\.\d|^L\d+-\d+$|^\w+@[\d.]{7,}$/;
+const SHORT_HASH = /^(?=.*[a-f])[\da-f]{7,12}$/;
+const CONSTANT = /^[A-Z]+\d?(?:_[A-Z]+\d?)+$/;
+const IDENTIFIER = /^_?[a-z]+(?:[A-Z][a-z]*|_[a-z]+)+\d?$|^(?:[A-Z][a-z]+){2,}$/;
+
+export function isSecret({ text, quote }: Pick<Value, 'text' | 'quote'>, kind: Kind, place: Place): boolean {
+  if (text.length < 3 || isLookAlike(text, quote !== '' && quote !== '`')) return false;
+  if (text.includes(' ')) return isPassphrase(text, kind, place);
+  if (kind !== 'possible' && looksGenerated(text) && !/^[A-Z_]{4,}=/.test(text)) return true;
+  if (place === 'prose' && NO_SECRET_IN_PROSE.test(text)) return false;
+  if (kind === 'key') return looksRandom(text);
+  if (kind === 'possible') return text.length >= SHORTEST_RANDOM && !hasUuid(text) && hasRandomPart(text);
+  if (kind === 'token' && place === 'prose' && SHORT_HASH.test(text)) return false;
+  if (looksRandom(text)) return true;
+  if (/^[\d-]+$/.test(text)) return isSecretNumber(text, kind, place);
+  if (CONSTANT.test(text) || (place !== 'literal' && IDENTIFIER.test(text) && mentionsSecret(text))) return false;
+  if (looksLikePassword(text)) return place === 'literal' || (text.length >= 6 && !isHyphenatedWords(text, kind));
+  if (place === 'prose' || (/[^\p{L}_!-]/u.test(text) && place !== 'literal') || isCommonWord(text)) return false;
+  if (kind === 'token')
+    return place === 'literal' && text.length >= 6 && !(mentionsSecret(text) && partsOf(text).length > 1);
+  return place === 'literal' || (text.length >= 4 && /^[ -~]+$/.test(text) && !IDENTIFIER.test(text));
+}
+
+/** Names of things, such as `user:42:cart` or `build-linux-x64-v2`, have no long part that is random by itself. */
+function hasRandomPart(text: string): boolean {
+  if (/^[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,}$/.test(text)) return true;
+  return (
+    (text.match(/[^\s_:.,/-]{10,}/g) ?? []).some(looksRandom) ||
+    (/^[\w+/=-]{20,}$/.test(text) && /[a-z][A-Z].*\d|\d.*[a-z][A-Z]/.test(text) && looksRandom(text))
+  );
+}
+
+function isSecretNumber(text: string, kind: Kind, place: Place): boolean {
+  if (place === 'prose') return kind === 'password' && text.length >= 6;
+  return text.length >= (kind === 'password' ? 4 : 6);
+}
+
+/** Such as `release-v2-notes`. */
+function isHyphenatedWords(text: string, kind: Kind): boolean {
+  return kind === 'token' && /^[a-z]+(?:[_-](?:[a-z]+\d?|\d))+$/i.test(text);
+}
+
+function isPassphrase(text: string, kind: Kind, place: Place): boolean {
+  if (kind !== 'password' && (kind !== 'token' || place !== 'literal')) return false;
+  return !MESSAGE.test(text) && !/[=(){}<>|]| -/.test(text) && (place !== 'prose' || !mentionsSecret(text));
+}

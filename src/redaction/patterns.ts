@@ -1,0 +1,36 @@
+import { findInCommands } from './commands.ts';
+import { findNamedValues } from './named-values.ts';
+import { findByPlace } from './places.ts';
+import { findPrivateKeys } from './private-keys.ts';
+import { type Span, withMarks } from './spans.ts';
+import { findInTables } from './tables.ts';
+import { findTokenShapes } from './token-shapes.ts';
+import { findInUrls } from './urls.ts';
+
+const FINDERS: ((text: string) => Span[])[] = [
+  findPrivateKeys,
+  findTokenShapes,
+  findInUrls,
+  findNamedValues,
+  findInCommands,
+  findByPlace,
+  findInTables,
+];
+const MOST_PASSES = 6;
+
+/**
+ * Replaces the secrets that are known by their name, place or shape, and keeps line breaks. Hooks call this, so it
+ * must not import anything that is slow to load.
+ */
+export function redactPatterns(text: string): string {
+  let redacted = text;
+  // A mark can change how the text beside it is read, so the search is repeated until it finds nothing.
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const current = redacted;
+    const spans = FINDERS.flatMap((find) => find(current));
+    if (spans.length === 0) return current;
+    redacted = withMarks(current, spans);
+  }
+  // Only a text built for it gets here. Dropping it keeps both the time linear and the result final.
+  return withMarks(redacted, [[0, redacted.length]]);
+}

@@ -1,0 +1,45 @@
+import { endOf, matchAt, matchesOf, type Span } from './spans.ts';
+
+const BOUNDARY = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-{4,5}|Private-Lines: \d+/g;
+/** A line of the key, or a header such as those of an encrypted key. In a string, line breaks are escaped. */
+const LINE = /(?:[\s"',]|\\{1,2}[nr]|\+ ){0,80}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\s\\]{1,80}|[\w+/=]{16,})/y;
+const ONLY_KEY_CHARACTERS = /^[\w+/=\s\\"',:.-]*$/;
+/** The last line of a key, and its checksum, can be shorter than the others. */
+const LONGEST_REST = 200;
+
+function endOfLines(text: string, from: number): number {
+  let end = from;
+  for (let line = matchAt(LINE, text, end); line; line = matchAt(LINE, text, end)) end = endOf(line);
+  return end;
+}
+
+function startOfLines(text: string, to: number, earliest: number): number {
+  let start = to;
+  while (start > earliest && /[\w+/=\s\\]/.test(text.charAt(start - 1))) start--;
+  const firstLine = text.slice(start, to).search(/[\w+/=]{16}/);
+  return firstLine < 0 ? to : start + firstLine;
+}
+
+/** Private key blocks, also where a cut has taken off either end. A boundary line with no key beside it stays. */
+export function findPrivateKeys(text: string): Span[] {
+  if (!text.includes('PRIVATE KEY') && !text.includes('Private-Lines')) return [];
+  const spans: Span[] = [];
+  const boundaries = matchesOf(BOUNDARY, text);
+  boundaries.forEach((boundary, at) => {
+    const previous = boundaries[at - 1];
+    if (boundary[1] !== 'END') {
+      const end = endOfLines(text, endOf(boundary));
+      if (end > endOf(boundary)) spans.push([boundary.index, end]);
+      return;
+    }
+    const open = spans.at(-1);
+    const rest = open && open[0] === previous?.index ? text.slice(open[1], boundary.index) : null;
+    if (open && rest !== null && rest.length <= LONGEST_REST && ONLY_KEY_CHARACTERS.test(rest)) {
+      spans.push([open[1], endOf(boundary)]);
+      return;
+    }
+    const start = startOfLines(text, boundary.index, previous ? endOf(previous) : 0);
+    if (start < boundary.index) spans.push([start, endOf(boundary)]);
+  });
+  return spans;
+}

@@ -1,0 +1,48 @@
+import { isCommonWord, isPronounceable, partsOf } from './words.ts';
+
+const SHORTEST = 8;
+const LONGEST_WORD = 15;
+/** These count as words, though they have digits or no vowel. */
+const TERMS = /e2e|k8s|i18n|a11y|sha\d{1,3}|(?:base|b|x)64|ed25519|utf8|oauth2|web3|x509|https?/gi;
+
+export function hasUuid(value: string): boolean {
+  return /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i.test(value);
+}
+
+/** Whether a value seems to be generated, and not put together from words. */
+export function looksRandom(value: string): boolean {
+  if (value.length < SHORTEST) return false;
+  if (/(?=[a-f]*\d)[\da-f]{16}/i.test(value) || hasUuid(value)) return true;
+  // A long random part counts also after a prefix of words, as in `service_live_…`.
+  const rest = value.replace(TERMS, 'Term');
+  const longParts = rest.match(/[A-Za-z\d]{12,}/g) ?? [];
+  return hasFewWords(rest) || longParts.some(hasFewWords);
+}
+
+function hasFewWords(value: string): boolean {
+  const parts = partsOf(value);
+  if (!/[A-Za-z]/.test(value)) return false;
+  let [inWords, all, otherParts] = [0, 0, 0];
+  for (const part of parts) {
+    all += part.length;
+    if (part.length <= LONGEST_WORD ? isPronounceable(part) : isCommonWord(part)) inWords += part.length;
+    else otherParts++;
+  }
+  const numbersInside = value.match(/[A-Za-z]\d+(?=[A-Za-z])/g)?.length ?? 0;
+  if (numbersInside >= 2 || otherParts >= 4) return inWords < (all < 3.5 * parts.length ? 0.85 : 0.6) * all;
+  // A word and a date, such as `report-2024-01`, has few letters without being random.
+  const digits = numbersInside === 0 ? value.replace(/\D/g, '').length : 0;
+  return inWords < 0.5 * (all - digits);
+}
+
+/** A password manager mixes cases and symbols, and by chance its passwords can start like a call or a variable. */
+export function looksGenerated(value: string): boolean {
+  if (value.length < 10 || !/[a-z]/.test(value) || !/[A-Z]/.test(value) || /[\s"']/.test(value)) return false;
+  const parts = partsOf(value);
+  return parts.length >= 5 && parts.join('').length < 2.6 * parts.length && hasFewWords(value);
+}
+
+/** Whether a value has the digits or symbols that people add to a password. */
+export function looksLikePassword(value: string): boolean {
+  return /\p{L}/u.test(value) && /\d|[!@#$%^&*+=~?]./.test(value) && !/^[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+$/.test(value);
+}

@@ -1,0 +1,172 @@
+import type { Place } from './is-secret.ts';
+import type { Kind } from './names.ts';
+
+/** A name in a text, with the text just before it. */
+export interface Mention {
+  name: string;
+  before: string;
+  end: number;
+}
+
+interface Context extends Mention {
+  kind: Kind;
+  link: string;
+  /** The text from the start of the value on. */
+  after: string;
+}
+
+/** One way to give a name a value. */
+interface Syntax {
+  /** What stands between the name and the value. Every repetition in it is bounded. */
+  link: RegExp;
+  /** `random` is a place in which only a random value is a secret, whatever its name. Null if the syntax does not apply. */
+  placeOf: (context: Context) => Place | 'random' | null;
+}
+
+const QUOTE = String.raw`\\{0,3}["'\x60]`;
+const QUOTE_NEXT = `(?=(?:[bruL@]|u8)?${QUOTE})`;
+const GAP = String.raw`[ \t]{0,40}`;
+const NAME_END = String.raw`(?:${QUOTE})?(?:\]|\[\d{0,4}\]|\*\*)?`;
+const OPERATOR = String.raw`(?::=|=>|[?+]=|\|\|=|\?\?=|<-|=(?![=~])|:(?![:/]/|:)(?:\*\*(?= ))?|：)`;
+const TYPE = String.raw`(?:\??: ?[&\w][\w.<>[\]|&'? ]{0,30}?| (?:string|(?:As )?String|\[\]byte|n?varchar\(\d{1,4}\)))`;
+const VALUE_WORD = '(?:(?:parameter|secret|plaintext|android:)?[_-]?value|default|content|secret-string|body)';
+/** Words that say whose secret it is, as in "the password for the staging database". */
+const OWNER = String.raw`(?: (?:for|of|on|to|from|in|at|I|we|you|für|de|del|du|da|do|para|pour|от|для)(?: [^\s:=,;]{0,40}[^\s:=,;.?!]){1,5}?)?`;
+const IS = String.raw`(?:(?:'s| (?:is|was|are|will be|should be|would be|(?:has been |was |is )?(?:set|changed|reset|rotated|updated) to|to|ist|lautet|es|est|é|è|är|это))(?: (?:now|still|just|actually|currently|simply|this|here))?(?: ?:)?\s{1,4}| (?:here|below|again|now|value):\s{1,4}| ?(?:[:=—–]|->|→)\s{1,4}(?:\x60{3}\s)?| - | ?(?:是|为|為|は|는)[:：]? ?)`;
+
+function sticky(source: string): RegExp {
+  return new RegExp(source, 'iy');
+}
+
+function isVariableName(name: string): boolean {
+  return /^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(name);
+}
+
+function isFlag(name: string): boolean {
+  return /^--?[A-Za-z]/.test(name);
+}
+
+/** Whether the value is one word, with nothing after it that makes it part of a sentence. */
+function standsAlone(after: string): boolean {
+  return /^\S+(?:$|[\r\n]| +(?:[-#|&(]|[\w.-]+ ?[:=]|(?:and|then|but|so|if|for|please)\b))|^\S+[.,] /.test(after);
+}
+
+function placeOfAssignment({ name, before, link, after }: Context): Place | 'random' {
+  // `ok ? token : other` assigns nothing.
+  if (before.endsWith('? ') && link.includes(' :')) return 'random';
+  if (/^(?:[bruL@]|u8)?\\*["']/.test(after)) return name.toLowerCase() === 'token' ? 'prose' : 'literal';
+  if (after.startsWith('`')) return 'prose';
+  // In `NAME= next` the value is empty, and in `A: B: c` the next name follows.
+  if (/^= +$/.test(link) || (/^[\w.-]+(?::(?:\s|$)|=[^=\s])/.test(after) && /\s$/.test(link))) return 'random';
+  const isArgument = /^[A-Za-z_]+(?:[,;)}]| [}?|+])/.test(after);
+  if (link === '=') {
+    const isKeywordArgument = /[(,] ?$/.test(before) && /^\w+[,)]/.test(after);
+    if (isKeywordArgument) return 'prose';
+    return /^[a-z]+_[a-z_]+\b/.test(after) && /^[a-z_.]+$/.test(name) ? 'setting' : 'literal';
+  }
+  const isDeclaration = /\b(?:const|let|var|val|final) $/.test(before) || /^(?:this|self)\./.test(name);
+  if (isDeclaration || (isArgument && !/\b(?:user|username|login)\b/i.test(before))) return 'prose';
+  if (link.endsWith(':') || !standsAlone(after)) return 'prose';
+  return isVariableName(name) && link.includes(':') ? 'literal' : 'setting';
+}
+
+const SETTER = /\b(?:set|setenv|setx|set-env|ENV|ARG|define|SetEnv|put|add)(?: -{1,2}[\w-]+)* ["']?$/;
+const NETRC = /\blogin \S+\s+$/;
+
+function placeAfterSpace({ name, before, kind, link, after }: Context): Place | 'random' | null {
+  if (after.startsWith('-')) return null;
+  if (name === '--secret' && /^\w+=/.test(after)) return null;
+  if (isFlag(name)) return /\b(?:the|a|an) `?$/.test(before) ? 'prose' : 'literal';
+  // The last part of a path or a branch, and the end of a string, take no value.
+  if (/[/|$]$/.test(before) || (/^["']/.test(link) && !/\bset/i.test(before))) return null;
+  if (NETRC.test(before) || /^(?:requirepass|masterauth)$/.test(name)) return 'setting';
+  if (SETTER.test(before) && (/[_.]|[a-z][A-Z]/.test(name) || /config(?:ure)? set /.test(before))) return 'setting';
+  if (name === 'PASSWORD' && after.startsWith("'")) return 'literal';
+  if (kind === 'key') return 'random';
+  if (kind === 'possible')
+    return /key|pat|salt/i.test(name) || name === 'AUTH' || isVariableName(name) ? 'random' : null;
+  if (/^(?:pass|secret|pin|authorization)$/i.test(name) && !/\b(?:with|and|enable|user \S+) $/.test(before))
+    return 'random';
+  return /^["'`][^"'`]* /.test(after) && !/pass(?:word|phrase)/i.test(name) ? null : 'prose';
+}
+
+function placeOfSecondArgument({ name, before }: Context): Place | null {
+  if (!/["':]$/.test(before)) return null;
+  const isSetter = /(?:define|set|put|env|environ\.get|property|header|add)\w{0,20}\( ?\\*["':]$/i.test(before);
+  return isSetter || isFlag(name) ? 'literal' : 'prose';
+}
+
+/** "The password is swordfish." ends with a word that cannot be told from a password unless it is a common one. */
+function placeInSentence({ kind, name, link, after }: Context): Place | 'random' {
+  if (/^(?:pass|pin)$/i.test(name) && !/^ is |^ ?[:=]/.test(link)) return 'random';
+  if (/^\W* - $/.test(link) && kind !== 'password') return 'random';
+  if (kind === 'password' && /\bis:? $/.test(link) && /^\d{4,}(?:$|[.,])/.test(after)) return 'setting';
+  if (kind !== 'password' || !/(?:\bis:?|(?:set|changed|reset) to) $/.test(link)) return 'prose';
+  if (/^["'“‘]/.test(after)) return 'literal';
+  return /^(?:[a-z]{7,}|[a-z]+(?:-[a-z]+){2,})(?:$|[\n,]|\.(?:\s|$))/i.test(after) ? 'setting' : 'prose';
+}
+
+/** In the order in which they are tried. */
+export const SYNTAXES: Syntax[] = [
+  // token: string = "x"
+  { link: sticky(`${TYPE} ?= ?${QUOTE_NEXT}`), placeOf: () => 'literal' },
+  // ${PASSWORD:-x}
+  { link: /:[-=]?/y, placeOf: ({ before }) => (before.endsWith('${') ? 'setting' : null) },
+  // NAME=x, "name": "x", name := x, env["NAME"] = "x"
+  { link: sticky(`${NAME_END}${GAP}${OPERATOR}${GAP}`), placeOf: placeOfAssignment },
+  // The value is on the line after its name.
+  {
+    link: sticky(String.raw`${NAME_END} ?[:=]\r?\n\s{0,40}`),
+    placeOf: ({ after }) => (/^\S+:/.test(after) ? null : 'prose'),
+  },
+  // password = SecretStr("x"), key = []byte("x")
+  {
+    link: sticky(String.raw`${NAME_END}${TYPE}? ?${OPERATOR} ?(?:new )?[\w.:[\]]{1,40}\( ?${QUOTE_NEXT}`),
+    placeOf: ({ link }) =>
+      /str|byte|from|some|secret|encode|hash/i.test(link) && !/get|read|load|env/i.test(link) ? 'prose' : null,
+  },
+  // env.TOKEN || "x", password == "x"
+  { link: sticky(String.raw`${NAME_END}\)? ?(?:\|\||\?\?|\?:|or|[=!]==?) ?${QUOTE_NEXT}`), placeOf: () => 'prose' },
+  // define("NAME", "x"), ["--password", "x"]
+  { link: sticky(`(?:${QUOTE})?, ?(?:default=)?${QUOTE_NEXT}`), placeOf: placeOfSecondArgument },
+  // setPassword("x")
+  {
+    link: sticky(String.raw`\( ?${QUOTE_NEXT}`),
+    placeOf: ({ name }) => {
+      if (/(?:^|\.)(?:get|read|load|fetch|find|has|delete|remove|require|access)/i.test(name)) return null;
+      return /(?:^|\.)(?:set|with)|\.password$/i.test(name) ? 'literal' : 'prose';
+    },
+  },
+  // <password>x</password>, <entry key="password">x</entry>
+  {
+    link: sticky(String.raw`(?:${QUOTE})?(?: [\w:]{1,20}="[^"<>]{0,80}"){0,3}>\s{0,40}`),
+    placeOf: ({ before, after }) =>
+      /<(?:\w+:)?$|(?:name|key)=\\?["']$/.test(before) && /^(?:[^\s<]+\s*(?:<\/|$)|<!\[)/.test(after)
+        ? 'literal'
+        : null,
+  },
+  // <key>Password</key> <string>x</string>
+  { link: /<\/(?:key|name)>\s{0,40}<(?:string|value)>/y, placeOf: () => 'literal' },
+  // name="password" value="x", {"name": "TOKEN", "value": "x"}, --name password --value x
+  {
+    link: sticky(
+      String.raw`(?:${QUOTE})?(?:: ?\{| \{|[,:])?\s{0,40}(?:(?:--)?(?:type|sensitive|description|vault-name|repo)(?:\s{0,20}=\s{0,2}| )(?:"[^"]{0,80}"|[\w/-]{1,40})\s{1,40}){0,3}(?:(?:--|-)${VALUE_WORD}[ =]|(?:${QUOTE})?${VALUE_WORD}(?:${QUOTE})?${GAP}[:=]>? ?)`,
+    ),
+    placeOf: () => 'setting',
+  },
+  // | password | x |
+  {
+    link: /[`*]{0,2} {0,40}\| {1,40}/y,
+    placeOf: ({ before, after }) => (/\|[\w `*]*$/.test(before) && /^\S+ *(?:\||$)/.test(after) ? 'prose' : null),
+  },
+  // --token x, setenv NAME x, log in with password x
+  { link: sticky(String.raw`(?:["'](?= ))?(?:[ \t]{1,40}(?:\\\s{1,40})?)`), placeOf: placeAfterSpace },
+  // The password for the database is x
+  { link: sticky(String.raw`[\x60*"]{0,2}(?: \([^()]{1,30}\))?${OWNER}${IS}`), placeOf: placeInSentence },
+  // I pasted the token here x. Hashes have no capitals, and ids have a prefix such as `req_`.
+  {
+    link: /[ ,?!](?:[^\n.=:]{0,60}?[ "'`(])?(?=[A-Za-z\d]{20})/y,
+    placeOf: ({ kind, after }) =>
+      kind !== 'possible' && /^(?=\w*[A-Z])(?=\w*[a-z])\w*\d/.test(after) ? 'random' : null,
+  },
+];

@@ -1,0 +1,41 @@
+import { isSecret } from './is-secret.ts';
+import { kindOf } from './names.ts';
+import { endOf, matchAt, matchesOf, type Span } from './spans.ts';
+import { valueAt } from './values.ts';
+
+const RULE_ROW = /\|(?: ?:?-{2,200}:? ?\|){2,20}/g;
+const CELL = /([^|\n]{0,300})\|/y;
+const NEXT_ROW = /\s{1,10}\|/y;
+const LONGEST_HEADER = 400;
+
+/** Secrets in a column of a Markdown table whose heading names them. Rows may be joined by spaces. */
+export function findInTables(text: string): Span[] {
+  if (!text.includes('|')) return [];
+  const spans: Span[] = [];
+  const rules = matchesOf(RULE_ROW, text);
+  rules.forEach((rule, index) => {
+    const columns = rule[0].split('|').length - 2;
+    const headings = text
+      .slice(Math.max(0, rule.index - LONGEST_HEADER), rule.index)
+      .split('|')
+      .slice(-columns - 1, -1);
+    const kinds = headings.map((heading) => kindOf(heading.trim()));
+    if (headings.length < columns || !kinds.some(Boolean)) return;
+    const end = rules[index + 1]?.index ?? text.length;
+    let at = endOf(rule);
+    for (let row = matchAt(NEXT_ROW, text, at); row && at < end; row = matchAt(NEXT_ROW, text, at)) {
+      at = endOf(row);
+      for (const kind of kinds) {
+        const cell = matchAt(CELL, text, at);
+        if (!cell) return;
+        const content = cell[1] ?? '';
+        const value = valueAt(content, content.length - content.trimStart().length);
+        const isOneWord = !content.trim().includes(' ');
+        if (kind && isOneWord && isSecret(value, kind, 'prose'))
+          spans.push([at + value.start, at + content.trimEnd().length - value.quote.length]);
+        at = endOf(cell);
+      }
+    }
+  });
+  return spans;
+}
