@@ -1,0 +1,33 @@
+import { createHash } from 'node:crypto';
+
+const LOWER = 'abcdefghijklmnopqrstuvwxyz';
+const MIXED = `${LOWER}${LOWER.toUpperCase()}0123456789`;
+const WORDS = ['Summer', 'hunter', 'Lakeside', 'dragon', 'Tr0ub4dor', 'letmein'];
+const ENDINGS = ['2', '2024', '77!', '#9', '_42', '@123'];
+
+function secretOf(kind: string, seed: string): string {
+  const bytes = createHash('sha512').update(seed).digest();
+  const drawn = (letters: string, length: number): string =>
+    [...bytes.subarray(0, length)].map((byte) => letters[byte % letters.length]).join('');
+  const hex = bytes.toString('hex');
+  const secrets: Record<string, string> = {
+    v: drawn(MIXED, 24),
+    p: `${drawn(MIXED, 14)}!9`,
+    w: drawn(LOWER, 18),
+    h: hex.slice(0, 40),
+    b: bytes.subarray(0, 30).toString('base64'),
+    u: hex.slice(0, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
+    m: `${WORDS[bytes.readUInt8(0) % WORDS.length]}${ENDINGS[bytes.readUInt8(1) % ENDINGS.length]}`,
+  };
+  return secrets[kind] ?? '';
+}
+
+/** A form filled with secrets, and what redaction should make of it. `^` keeps scanners from matching the form. */
+export function madeUp(form: string, seed: number): { text: string; redacted: string } {
+  return {
+    text: form
+      .replace(/[⟦⟧^]/g, '')
+      .replace(/<([vpwhbum])>/g, (_, kind, at) => secretOf(kind, `${seed} ${at} ${form}`)),
+    redacted: form.replace(/⟦[^⟧]*⟧|<[vpwhbum]>/g, '[redacted]'),
+  };
+}
