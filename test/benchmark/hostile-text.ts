@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { scoreSession } from '../../src/index.ts';
+import { redactPatterns } from '../../src/redaction/patterns.ts';
 import { scratchFolder } from '../evaluation/corpus.ts';
 import { Work, type Writer } from '../formats/work.ts';
 import { WRITERS } from '../formats/writers/index.ts';
@@ -59,6 +60,36 @@ const UNITS = [
   'remove a ',
   '# noqa: ',
 ];
+/** Excerpts are cut before they are redacted, so redaction is also timed alone, with the words that start its searches. */
+const REDACTION_UNITS = [
+  ...UNITS,
+  'key',
+  'key ',
+  'password: ',
+  'password="',
+  'password for a ',
+  '--token ',
+  'token=a1B2c3D4e5 ',
+  '<password>',
+  'mysql -p',
+  'curl -u a:',
+  'htpasswd -b ',
+  'security -w ',
+  'echo a|',
+  '://a:',
+  '://a/hooks/',
+  'ghp_a1',
+  'a1.eyJ',
+  'Cookie: a=',
+  'Cookie:a=b;',
+  ':5432:a:a',
+  'login a:',
+  'a as the key ',
+  '|key|token| |--|--| ',
+  '|--',
+  '-----END PRIVATE KEY-----',
+  '-----BEGIN PRIVATE KEY----- ',
+];
 const SHAPES: Record<string, (work: Work, at: number) => Work> = {
   'failing runs': (work) => work.run('npm test', '1 failed', 1),
   'edits and failing runs': (work, at) => work.edit(`${at}.ts`, 'a', 'b').run('npm test', '1 failed', 1),
@@ -102,6 +133,20 @@ async function check(name: string, writer: Writer, size: number, workOf: (size: 
   process.exitCode = 1;
 }
 
+function millisecondsToRedact(unit: string, length: number): number {
+  const text = unit.repeat(length / unit.length);
+  const started = performance.now();
+  redactPatterns(`${text}!`);
+  redactPatterns(`curl mysql | token=${text}@ PRIVATE KEY`);
+  return performance.now() - started;
+}
+
+for (const unit of REDACTION_UNITS) {
+  const [short, long] = [millisecondsToRedact(unit, 250_000), millisecondsToRedact(unit, GROWTH * 250_000)];
+  if (long < SHORTEST_MS || long < MOST_GROWTH * short) continue;
+  console.log(`redaction, ${JSON.stringify(unit)}: ${Math.round(short)} ms, then ${Math.round(long)} ms`);
+  process.exitCode = 1;
+}
 for (const [name, writer] of WRITERS) {
   for (const unit of UNITS) {
     await check(`${name}, ${JSON.stringify(unit)}`, writer, 15_000, (length) => {
