@@ -22,9 +22,14 @@ export interface Session extends SideFacts {
   /** Runs in this format can end with a tool's result, so a missing reply does not show that one was cut off. */
   mayOmitReply?: true;
   records: number;
+  /** All the lines that were skipped. */
   malformedLines: number;
+  /** The first few of them that may have been records. A program's plain output around the records is left out. */
+  damagedLines: DamagedLine[];
   unknownRecords: Record<string, number>;
 }
+
+export type DamagedLine = Pick<Place, 'line' | 'log'>;
 
 export type SessionEvent = Prompt | Response | Step | Marker;
 

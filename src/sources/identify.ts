@@ -1,5 +1,7 @@
+import { asObject, parseJson } from '../base/json.ts';
 import type { Format } from './format.ts';
 import { readStart } from './input/bytes.ts';
+import type { Malformed } from './input/malformed.ts';
 import { readRecords } from './input/records.ts';
 import { FORMATS } from './registry.ts';
 
@@ -9,31 +11,64 @@ export type Identity =
   /** `damaged` marks a file that was probably meant as a log, as against one that is simply something else. */
   | { kind: 'other'; cause: string; damaged: boolean; isEmptyLog?: boolean };
 
-const LINES_TO_RECOGNISE = 500;
+const RECORDS_TO_RECOGNISE = 500;
 const RECORDS_TO_OVERRULE = 40;
-const NOT_A_TRANSCRIPT = 'not a transcript in a format that obs reads';
+const OUTPUT_LINES_TO_SEARCH = 1_000_000;
+/** Fewer, because every binary file with no ending is searched this far. */
+const DAMAGED_LINES_TO_SEARCH = 5000;
+const NOT_UTF8 = 'not UTF-8: a binary file, or text in an encoding such as UTF-16; save a transcript as UTF-8';
 const JSON_LINES = /\.(?:jsonl|ndjson)(?:\.gz|\.zst)?$/;
 /** A CI job's log can open with other output. A program or a manual that quotes a transcript is not one. */
 const MAY_BE_A_LOG = /(?:^|[\\/])[^.]+$|\.(?:jsonl?|ndjson|log|out|txt)(?:\.gz|\.zst)?$/;
+/** Every format has one of these near the start of a record. */
+const TRANSCRIPT_FIELD =
+  /"(?:role|type|subtype)":\s*"(?:user|assistant|gemini|init|success|session_meta|response_item|thread\.started|item\.completed|user\.message)"|"(?:parentUuid|projectHash|resourceSpans)":|"ATIF-v/;
 
 function other(cause: string, damaged: boolean): Identity {
   return { kind: 'other', cause, damaged };
 }
 
-/** Null where the file holds no JSON object. */
-function identityOfRecords(path: string): Identity | null {
-  let identity: Identity | null = null;
-  let sinceFallback = 0;
-  for (const { record } of readRecords(path, { lastLine: LINES_TO_RECOGNISE })) {
-    if (record === null) continue;
-    if (typeof record.schema_version === 'number' && 'task_metrics' in record) return { kind: 'metrics' };
+/** Whether a line that could not be read was a transcript's, and is not just an application's log that quotes one. */
+function isOfTranscript({ text }: Malformed): boolean {
+  const ascii = text.replace(/[^ -~]+/g, '');
+  if (!TRANSCRIPT_FIELD.test(ascii)) return false;
+  if (/^ *(?:\[ *)?[{"]/.test(ascii)) return true;
+  // A CI service may have put a time before every line.
+  const record = asObject(parseJson(ascii.slice(ascii.indexOf('{'))));
+  return FORMATS.some((format) => !format.isFallback && format.recognises(record));
+}
+
+interface Search {
+  /** Null where no record is a transcript's or a metrics file's. */
+  identity: Identity | null;
+  records: number;
+  isUtf8: boolean;
+  /** The first line that was a transcript's and could not be read. */
+  lost: Malformed | null;
+}
+
+function searchRecords(path: string): Search {
+  const search: Search = { identity: null, records: 0, isUtf8: true, lost: null };
+  let [sinceFallback, outputLines, damagedLines] = [0, 0, 0];
+  for (const entry of readRecords(path)) {
+    const { record } = entry;
+    if (record === null) {
+      search.isUtf8 &&= entry.isUtf8;
+      if (entry.looksLikeRecord && !search.lost && isOfTranscript(entry)) search.lost = entry;
+      if (entry.looksLikeRecord || !entry.isUtf8) damagedLines++;
+      else outputLines++;
+      if (damagedLines === DAMAGED_LINES_TO_SEARCH || outputLines === OUTPUT_LINES_TO_SEARCH) break;
+      continue;
+    }
+    if (typeof record.schema_version === 'number' && 'task_metrics' in record)
+      return { ...search, identity: { kind: 'metrics' } };
     const format = FORMATS.find((candidate) => candidate.recognises(record));
-    if (format && !format.isFallback) return { kind: 'transcript', format };
-    if (format) identity = { kind: 'transcript', format };
-    identity ??= other(`JSON of another kind, ${NOT_A_TRANSCRIPT}`, false);
-    if (identity.kind === 'transcript' && ++sinceFallback === RECORDS_TO_OVERRULE) break;
+    if (format) search.identity = { kind: 'transcript', format };
+    if (format && !format.isFallback) break;
+    if (++search.records === RECORDS_TO_RECOGNISE || (search.identity && ++sinceFallback === RECORDS_TO_OVERRULE))
+      break;
   }
-  return identity;
+  return search;
 }
 
 /** Tells what a file is from its content. A name only decides how hard to look, and whether to complain. */
@@ -44,14 +79,15 @@ export function identify(path: string, isNamed: boolean): Identity {
   if (format) return { kind: 'transcript', format };
 
   const looksLikeJson = /^(?:\[\s*)?\{/.test(start);
-  const isLines = JSON_LINES.test(path);
-  const identity = looksLikeJson || isNamed || MAY_BE_A_LOG.test(path) ? identityOfRecords(path) : null;
+  if (!looksLikeJson && !isNamed && !MAY_BE_A_LOG.test(path)) return other('not a log', false);
+  const { identity, records, isUtf8, lost } = searchRecords(path);
   if (identity) return identity;
+  if (lost) return other(lost.isUtf8 ? `not JSON in UTF-8: line ${lost.line} is damaged or cut short` : NOT_UTF8, true);
+  if (records > 0) return other('JSON of another kind, not a transcript in a format that obs reads', false);
+  const isLines = JSON_LINES.test(path);
+  const isDocument = looksLikeJson && /"(?:messages|steps|items)":/.test(start);
+  if (!isUtf8) return other(NOT_UTF8, isLines || isDocument || path.endsWith('.json'));
   if (start === '') return { kind: 'other', cause: 'the file is empty', damaged: false, isEmptyLog: isLines };
-  if (start.includes('\0') || start.includes('\ufffd')) {
-    const cause = 'a binary file, or text in an encoding such as UTF-16; save a transcript as UTF-8';
-    return other(cause, isLines || path.endsWith('.json'));
-  }
-  if (!looksLikeJson) return other(`no line is a JSON object: ${NOT_A_TRANSCRIPT}`, isLines);
-  return other('JSON that is damaged or cut short', isLines || /"(?:messages|steps|items|resourceSpans)":/.test(start));
+  if (!looksLikeJson) return other('not JSON in UTF-8: no line is a JSON object, so it is not a transcript', isLines);
+  return other('not JSON in UTF-8: it is damaged or cut short', isLines || isDocument);
 }

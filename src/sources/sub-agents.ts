@@ -58,7 +58,8 @@ export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
 
   const following = groupBy(placed, ({ after }) => after ?? parent.events.at(-1));
   const tally = new Tally();
-  for (const session of [parent, ...subAgents.map((each) => each.session)]) tally.add(session);
+  tally.add(parent);
+  for (const { session, log } of subAgents) tally.add(session, log);
   return {
     ...parent,
     events: parent.events.flatMap((event) => [event, ...(following.get(event) ?? []).flatMap(({ events }) => events)]),
@@ -79,5 +80,11 @@ export function withDescendants(parent: Session, descendants: SubAgent[]): Sessi
       own.map((child) => ({ ...child, session: joined(child.session) })),
     );
   };
-  return joined(parent);
+  const whole = joined(parent);
+  // A log may have lost the very record that names its parent.
+  const tally = new Tally();
+  tally.add(whole);
+  for (const { session, log } of [...children.values()].flat())
+    tally.add({ ...session, records: 0, unknownRecords: {} }, log);
+  return { ...whole, ...tally.counts() };
 }

@@ -18,7 +18,7 @@ function readTrajectory(first: Entry, path: string, top: string, unread: Set<str
   const logOf = (file: string): string | null => (file === top ? null : nameFrom(top, file));
   const open = (name: unknown): { file: string; entry: Entry } | null => {
     const file = referredFile(path, name);
-    const [entry] = file !== null && unread.delete(file) ? [...reader.tally.read(file)] : [];
+    const [entry] = file !== null && unread.delete(file) ? [...reader.tally.read(file, { log: logOf(file) })] : [];
     return entry && file ? { file, entry } : null;
   };
   const embedded: JsonObject[] = [];

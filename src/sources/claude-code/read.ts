@@ -58,7 +58,7 @@ export class SessionReader {
 
   readFile(path: string, log: string | null): void {
     const fileAgent = log === null ? null : nameOf(path).replace(/^agent-/, '');
-    for (const { line, record } of this.tally.read(path, { shortcut })) {
+    for (const { line, record } of this.tally.read(path, { shortcut, log })) {
       if (log === null) this.noteSession(record);
       this.route(record, { line, time: timeOf(record.timestamp), thread: fileAgent ?? this.agentOf(record), log });
     }

@@ -98,7 +98,7 @@ class StreamReader extends SessionReader {
 function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
   const reader = new StreamReader(options);
   let recordsSteps = false;
-  for (const { line, record } of reader.tally.read(path)) {
+  for (const { line, record } of reader.tally.read(path, { isStream: true })) {
     recordsSteps ||= record.type === 'assistant';
     reader.add(record, line);
   }

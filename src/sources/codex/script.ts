@@ -1,5 +1,5 @@
 import { asText, type JsonObject, parseJson } from '../../base/json.ts';
-import { endOfString } from '../input/assembler.ts';
+import { endOfString } from '../input/json-text.ts';
 
 const CALL = /\btools\.(\w+)\(/g;
 const COMMAND = /\b(?:cmd|command)["']?\s{0,4}:\s{0,40}(?=["'`])/;

@@ -39,7 +39,7 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
       conversation.tally.unknown(asText(item.type));
   };
 
-  for (const { line, record } of conversation.tally.read(path)) {
+  for (const { line, record } of conversation.tally.read(path, { isStream: true })) {
     const place = placeAt(line, null);
     const type = asText(record.type);
     unfinished = /^turn\.(?:completed|failed)$/.test(type) ? null : type.startsWith('item.') ? place : unfinished;

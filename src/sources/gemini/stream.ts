@@ -37,7 +37,7 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
   const conversation = new Conversation(options);
   let init: JsonObject = {};
   let unfinished: Place | null = null;
-  for (const { line, record } of conversation.tally.read(path)) {
+  for (const { line, record } of conversation.tally.read(path, { isStream: true })) {
     const place = placeAt(line, timeOf(record.timestamp));
     const model = asString(init.model);
     const last = conversation.events.at(-1);

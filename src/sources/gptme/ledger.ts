@@ -21,9 +21,10 @@ export interface Ledger {
 
 export function readLedger(path: string): Ledger {
   const ledger: Ledger = { entries: [], skipped: [] };
-  for (const { line, record } of readRecords(path)) {
+  for (const entry of readRecords(path)) {
+    const { line, record } = entry;
     const [time, message] = [timeOf(record?.timestamp), asText(record?.message).trim()];
-    if (record === null) ledger.skipped.push({ line, cause: 'not a JSON object' });
+    if (record === null) ledger.skipped.push({ line, cause: entry.isUtf8 ? 'not a JSON object' : 'not UTF-8' });
     else if (message === '') ledger.skipped.push({ line, cause: 'no "message"' });
     else if (time === null) ledger.skipped.push({ line, cause: 'no usable "timestamp"' });
     else

@@ -1,5 +1,7 @@
-import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
+import { endOfString, parsePythonJson } from './json-text.ts';
 import { DEEPEST_NESTING, LARGEST_RECORD, tooDeep, tooLarge } from './limits.ts';
+import { type Malformed, malformedAt } from './malformed.ts';
 
 export interface Entry {
   line: number;
@@ -8,13 +10,13 @@ export interface Entry {
   itemLines?: Map<string, number[]>;
 }
 
-export type Malformed = { line: number; record: null };
-
 interface Unfinished {
   line: number;
   indent: number;
-  /** One for each line so far. */
+  /** One for each line so far that is not blank. */
   pieces: string[];
+  /** The later lines that may be whole records themselves. */
+  drawnIn: [text: string, line: number][];
   length: number;
   depth: number;
   lastKey: string;
@@ -27,20 +29,9 @@ const STRUCTURE = /["{}[\]]/g;
 /** What stands between the objects of a file that is one list. */
 const BETWEEN_RECORDS = /[\s[\],]*/y;
 
-/** Just past the string that opens at `start`; -1 if the text ends first. */
-export function endOfString(text: string, start: number): number {
-  const mark = text.charAt(start);
-  for (let quote = text.indexOf(mark, start + 1); quote >= 0; quote = text.indexOf(mark, quote + 1)) {
-    let slashes = 0;
-    while (text[quote - 1 - slashes] === '\\') slashes++;
-    if (slashes % 2 === 0) return quote + 1;
-  }
-  return -1;
-}
-
 function entryOf(text: string, line: number): Entry | Malformed {
-  const record = parseJson(text);
-  return isObject(record) ? { line, record } : { line, record: null };
+  const record = parsePythonJson(text);
+  return isObject(record) ? { line, record } : malformedAt(line, text);
 }
 
 /** Finds the objects in lines that are not one object each: pretty-printed, in a list, or with no newline between them. */
@@ -55,10 +46,7 @@ export class Assembler {
 
   *take(text: string, line: number): Generator<Entry | Malformed> {
     const indent = text.search(/\S/);
-    if (indent < 0) {
-      this.open?.pieces.push('');
-      return;
-    }
+    if (indent < 0) return;
     const startsObject = text[indent] === '{';
     if (this.open && startsObject && !this.open.awaitsValue) yield* this.abandon();
     if (this.brokenIndent !== null && !(startsObject && indent <= this.brokenIndent)) return;
@@ -70,12 +58,13 @@ export class Assembler {
         BETWEEN_RECORDS.test(text);
         at = BETWEEN_RECORDS.lastIndex;
         if (at === text.length) return;
-        if (text[at] !== '{') return yield { line, record: null };
+        if (text[at] !== '{') return yield malformedAt(line, text.slice(at));
       }
       this.open ??= {
         line,
         indent,
         pieces: [],
+        drawnIn: [],
         length: 0,
         depth: 0,
         lastKey: '',
@@ -84,9 +73,10 @@ export class Assembler {
       };
       const { open } = this;
       const end = scan(open, text, at, line);
+      const piece = text.slice(at, end < 0 ? undefined : end);
+      if (open.pieces.push(piece) > 1 && piece.startsWith('{')) open.drawnIn.push([piece, line]);
       // JSON has no line break inside a string, so that record was cut.
       if (end < 0) return yield* this.abandon();
-      open.pieces.push(text.slice(at, end));
       open.length += end - at;
       if (open.length > LARGEST_RECORD) throw tooLarge(open.line);
       at = end;
@@ -104,10 +94,16 @@ export class Assembler {
     if (open === null) return;
     this.open = null;
     if (open.pieces[0]?.trim() === '{') this.brokenIndent = open.indent;
-    yield { line: open.line, record: null };
-    for (const [at, piece] of open.pieces.entries()) {
-      if (at > 0 && piece.startsWith('{')) yield entryOf(piece, open.line + at);
-    }
+    yield malformedAt(open.line, open.pieces.join('\n'));
+    for (const [text, line] of open.drawnIn) yield entryOf(text, line);
+  }
+
+  /** Takes a line that is not text. A pretty-printed record that holds it is lost, and is named by that line alone. */
+  skip(bad: Malformed): (Entry | Malformed)[] {
+    const given = [...this.abandon()];
+    const [first, ...others] = given;
+    if (first?.record !== null || this.brokenIndent === null) return [...given, bad];
+    return [...others, { ...bad, text: `${first.text}\n${bad.text}`, looksLikeRecord: true }];
   }
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { causeOf, UserError } from '../../base/errors.ts';
 import { checkUnpackedSize } from './limits.ts';
@@ -50,6 +50,13 @@ export function packingOf(start: Buffer): (typeof PACKINGS)[number] | undefined 
   return PACKINGS.find(({ magic }) => start.toString('hex', 0, magic.length / 2) === magic);
 }
 
+/** Opening a pipe would block, and a device might never end. */
+export function openRegularFile(path: string): number {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new UserError(stats.isDirectory() ? 'is a folder' : 'not a regular file');
+  return openSync(path, 'r');
+}
+
 /** Fewer bytes where the file ends first. */
 export function readRange(file: number, start: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
@@ -58,7 +65,7 @@ export function readRange(file: number, start: number, length: number): Buffer {
 
 /** A file's content, unpacked if need be. Each chunk is overwritten by the next. */
 export function* readChunks(path: string): Generator<Buffer> {
-  const file = openSync(path, 'r');
+  const file = openRegularFile(path);
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(LARGEST_CHUNK_BYTES);
   const next = (size: number): Buffer => buffer.subarray(0, readSync(file, buffer, 0, size, null));
   function* from(first: Buffer): Generator<Buffer> {

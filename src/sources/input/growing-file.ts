@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync, type Stats } from 'node:fs';
-import type { Entry, Malformed } from './assembler.ts';
-import { packingOf, readRange } from './bytes.ts';
+import { closeSync, fstatSync, type Stats } from 'node:fs';
+import type { Entry } from './assembler.ts';
+import { openRegularFile, packingOf, readRange } from './bytes.ts';
+import type { Malformed } from './malformed.ts';
 import { type RecordOptions, RecordParser } from './record-parser.ts';
 import { readRecords } from './records.ts';
 
@@ -38,7 +39,7 @@ export class GrowingFile {
   }
 
   records(options: RecordOptions): Iterable<Entry | Malformed> {
-    const file = openSync(this.path, 'r');
+    const file = openRegularFile(this.path);
     try {
       const stats = fstatSync(file);
       const earlier = this.reading && hasOnlyGrown(file, stats, this.reading) ? this.reading : null;

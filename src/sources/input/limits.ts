@@ -1,10 +1,13 @@
 import { UserError } from '../../base/errors.ts';
-
-const MIB = 1 << 20;
+import { MIB } from '../../base/text-file.ts';
 
 /** The largest line in a thousand real sessions had 2 MB, and the largest document 6 MB. */
 export const LARGEST_RECORD: number = 128 * MIB;
 export const DEEPEST_NESTING = 500;
+
+const MOST_SKIPPED_LINES = 5_000_000;
+/** Lower, because a failure to decode or parse a line takes many times as long as skipping plain output. */
+const MOST_DAMAGED_LINES = 100_000;
 
 const ALWAYS_UNPACKED = 64 * MIB;
 const MOST_UNPACKED = 2048 * MIB;
@@ -17,6 +20,13 @@ export function tooLarge(line: number): UserError {
 
 export function tooDeep(): UserError {
   return new UserError(`JSON nested more than ${DEEPEST_NESTING} levels deep, which is the limit`);
+}
+
+export function checkSkippedLines(skipped: number, damaged: number): void {
+  if (damaged > MOST_DAMAGED_LINES)
+    throw new UserError(`over ${MOST_DAMAGED_LINES} damaged lines are not JSON in UTF-8, which is the limit`);
+  if (skipped > MOST_SKIPPED_LINES)
+    throw new UserError(`over ${MOST_SKIPPED_LINES} lines are not records, which is the limit`);
 }
 
 export function checkUnpackedSize(unpacked: number, packed: number): void {

@@ -1,18 +1,16 @@
-import { isUtf8 } from 'node:buffer';
-import { UserError } from '../../base/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
-import { Assembler, type Entry, type Malformed } from './assembler.ts';
-import { LARGEST_RECORD, tooLarge } from './limits.ts';
+import { decodeText } from '../../base/text-file.ts';
+import { Assembler, type Entry } from './assembler.ts';
+import { checkSkippedLines, LARGEST_RECORD, tooLarge } from './limits.ts';
+import { type Malformed, malformedAt } from './malformed.ts';
 
 export const NEWLINE = 0x0a;
-const OPENING_BRACE = 0x7b;
+const [OPENING_BRACE, SPACE, TAB, RETURN] = Buffer.from('{ \t\r');
 /** A longer line has its nesting measured before it is parsed, since parsing takes memory for every level. */
 const LONGEST_UNCHECKED_LINE = 1 << 22;
 
 export interface RecordOptions {
-  /** No record that starts after this line is read. */
-  lastLine?: number;
-  /** A quicker way to parse some lines, which gives null for the others. */
+  /** A quicker way to parse some lines, which gives null for the others. It throws where `decodeText` does. */
   shortcut?: (line: Buffer) => JsonObject | null;
 }
 
@@ -23,25 +21,25 @@ export class RecordParser {
   private unfinished: Buffer[] = [];
   private unfinishedLength: number = 0;
   private line: number = 0;
-  private lineOfBadBytes: number = 0;
+  private skippedLines: number = 0;
+  private damagedLines: number = 0;
 
   constructor(options: RecordOptions) {
     this.options = options;
   }
 
-  get isDone(): boolean {
-    return this.line >= (this.options.lastLine ?? Number.POSITIVE_INFINITY) && this.assembler.isIdle;
-  }
-
   /** Splits on the newline byte alone: transcripts hold raw U+2028, which `readline` would split on. */
   *take(chunk: Buffer): Generator<Entry | Malformed> {
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
+    let start = this.unfinishedLength === 0 ? this.skipBlankLines(chunk, 0) : 0;
+    for (let end = chunk.indexOf(NEWLINE, start); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       const piece = chunk.subarray(start, end);
-      yield* this.recordsIn(this.unfinishedLength === 0 ? piece : Buffer.concat([...this.unfinished.splice(0), piece]));
-      if (this.isDone) return;
+      const bytes = this.unfinishedLength === 0 ? piece : Buffer.concat([...this.unfinished.splice(0), piece]);
+      for (const entry of this.recordsIn(bytes)) {
+        if (entry.record === null) this.count(entry);
+        yield entry;
+      }
       this.unfinishedLength = 0;
-      start = end + 1;
+      start = this.skipBlankLines(chunk, end + 1);
     }
     this.unfinishedLength += chunk.length - start;
     if (this.unfinishedLength > LARGEST_RECORD) throw tooLarge(this.line + 1);
@@ -62,18 +60,38 @@ export class RecordParser {
     return copy.end();
   }
 
-  private recordsIn(bytes: Buffer): (Entry | Malformed)[] {
+  /** Returns where the next line starts. A small packed file can hold millions of blank lines, so none is decoded. */
+  private skipBlankLines(chunk: Buffer, from: number): number {
+    let start = from;
+    for (let at = from; at < chunk.length; at++) {
+      const byte = chunk[at];
+      if (byte === NEWLINE) {
+        this.line++;
+        start = at + 1;
+      } else if (byte !== SPACE && byte !== TAB && byte !== RETURN) break;
+    }
+    return start;
+  }
+
+  private count({ isUtf8, looksLikeRecord }: Malformed): void {
+    if (looksLikeRecord || !isUtf8) this.damagedLines++;
+    checkSkippedLines(++this.skippedLines, this.damagedLines);
+  }
+
+  private recordsIn(bytes: Buffer): Iterable<Entry | Malformed> {
     const line = ++this.line;
     const isPlain = this.assembler.isIdle && bytes[0] === OPENING_BRACE && bytes.length < LONGEST_UNCHECKED_LINE;
-    const quick = isPlain && this.options.shortcut?.(bytes);
-    if (quick) return [{ line, record: quick }];
-    const text = bytes.toString();
-    if (text.includes('\ufffd') && !isUtf8(bytes)) this.lineOfBadBytes = line;
+    let text: string;
+    try {
+      const quick = isPlain && this.options.shortcut?.(bytes);
+      if (quick) return [{ line, record: quick }];
+      text = decodeText(bytes);
+    } catch {
+      return this.assembler.skip(malformedAt(line, bytes.toString('latin1'), false));
+    }
     const record = isPlain ? parseJson(text) : undefined;
-    const entries = isObject(record) ? [{ line, record }] : [...this.assembler.take(text, line)];
-    // A line that was cut inside a character is merely malformed. A whole record with such bytes is in another encoding.
-    if (entries.some((entry) => entry.record !== null && entry.line <= this.lineOfBadBytes))
-      throw new UserError(`line ${this.lineOfBadBytes} is not UTF-8 text; save the file as UTF-8`);
-    return entries;
+    if (isObject(record)) return [{ line, record }];
+    // ASCII that was saved as UTF-16 decodes without an error, but JSON never holds a NUL.
+    return text.includes('\0') ? this.assembler.skip(malformedAt(line, text, false)) : this.assembler.take(text, line);
   }
 }

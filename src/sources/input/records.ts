@@ -1,21 +1,19 @@
 import { asObjects, asString, type JsonObject } from '../../base/json.ts';
-import type { Entry, Malformed } from './assembler.ts';
+import type { Entry } from './assembler.ts';
 import { readChunks } from './bytes.ts';
+import type { Malformed } from './malformed.ts';
 import { type RecordOptions, RecordParser } from './record-parser.ts';
 
 export type { Entry, RecordOptions };
 
-const LINES_TO_FIND_FIELD = 200;
+const RECORDS_TO_FIND_FIELD = 200;
 
 export type RecordSource = (path: string, options: RecordOptions) => Iterable<Entry | Malformed>;
 
 /** The JSON objects of a file, however they are laid out. */
 export function* readRecords(path: string, options: RecordOptions = {}): Generator<Entry | Malformed> {
   const parser = new RecordParser(options);
-  for (const chunk of readChunks(path)) {
-    yield* parser.take(chunk);
-    if (parser.isDone) return;
-  }
+  for (const chunk of readChunks(path)) yield* parser.take(chunk);
   yield* parser.end();
 }
 
@@ -27,9 +25,11 @@ export function itemsOf({ line, record, itemLines }: Entry, key: string): Entry[
 
 /** The first thing that `pick` finds near the start of a log. */
 export function findInStart<Value>(path: string, pick: (record: JsonObject) => Value | null): Value | null {
-  for (const { record } of readRecords(path, { lastLine: LINES_TO_FIND_FIELD })) {
-    const value = record && pick(record);
-    if (value !== null) return value;
+  let records = 0;
+  for (const { record } of readRecords(path)) {
+    if (record === null) continue;
+    const value = pick(record);
+    if (value !== null || ++records === RECORDS_TO_FIND_FIELD) return value;
   }
   return null;
 }

@@ -1,10 +1,24 @@
-import type { Session } from '../../session/session.ts';
+import type { DamagedLine, Session } from '../../session/session.ts';
 import { type Entry, itemsOf, type RecordOptions, type RecordSource, readRecords } from './records.ts';
+
+const MOST_NAMED_LINES = 20;
+
+interface TallyOptions extends RecordOptions {
+  /** A record that holds a list under this key is followed by that list's items. */
+  listKey?: string;
+  /** The file, as `Place.log` has it. */
+  log?: string | null;
+  /** The file is what an agent printed, so its stderr may stand between the records. */
+  isStream?: boolean;
+}
+
+export type Counts = Pick<Session, 'records' | 'malformedLines' | 'damagedLines' | 'unknownRecords'>;
 
 /** Counts what a reader met, so that nothing is skipped without a trace. */
 export class Tally {
   private records: number = 0;
   private malformedLines: number = 0;
+  private readonly damagedLines: DamagedLine[] = [];
   private readonly unknownRecords: Map<string, number> = new Map();
   private readonly source: RecordSource;
 
@@ -12,17 +26,27 @@ export class Tally {
     this.source = source;
   }
 
-  /** A file's records. One that holds a list under `listKey` is followed by that list's items. */
-  *read(path: string, options: RecordOptions & { listKey?: string } = {}): Generator<Entry> {
+  *read(path: string, options: TallyOptions = {}): Generator<Entry> {
+    const { listKey, log = null, isStream = false } = options;
+    const broken: number[] = [];
+    // These count as damaged only if a record follows them.
+    const plain: number[] = [];
+    let lastRecord = 0;
     for (const entry of this.source(path, options)) {
       if (entry.record === null) {
         this.malformedLines++;
+        const isOutput = lastRecord === 0 || (isStream && entry.isUtf8);
+        const lines = entry.looksLikeRecord ? broken : isOutput ? null : plain;
+        if (lines && lines.length < MOST_NAMED_LINES && lines.at(-1) !== entry.line) lines.push(entry.line);
         continue;
       }
       this.records++;
+      lastRecord = entry.line;
       yield entry;
-      if (options.listKey) yield* this.counted(itemsOf(entry, options.listKey));
+      if (listKey) yield* this.counted(itemsOf(entry, listKey));
     }
+    const damaged = [...broken, ...plain.filter((line) => line < lastRecord)].sort((a, b) => a - b);
+    for (const line of damaged) this.name({ line, log });
   }
 
   counted<Item>(items: Item[]): Item[] {
@@ -34,16 +58,26 @@ export class Tally {
     this.unknownRecords.set(type, (this.unknownRecords.get(type) ?? 0) + count);
   }
 
-  add({ records, malformedLines, unknownRecords }: Counts): void {
+  /** For a record that could not be read and is not a line of a file. */
+  damaged(line: number): void {
+    this.malformedLines++;
+    this.name({ line, log: null });
+  }
+
+  /** `log` is the file that the other session was read from. */
+  add({ records, malformedLines, damagedLines, unknownRecords }: Counts, log: string | null = null): void {
     this.records += records;
     this.malformedLines += malformedLines;
+    for (const each of damagedLines) this.name({ line: each.line, log: each.log ?? log });
     for (const [type, count] of Object.entries(unknownRecords)) this.unknown(type, count);
   }
 
   counts(): Counts {
-    const { records, malformedLines } = this;
-    return { records, malformedLines, unknownRecords: Object.fromEntries(this.unknownRecords) };
+    const { records, malformedLines, damagedLines } = this;
+    return { records, malformedLines, damagedLines, unknownRecords: Object.fromEntries(this.unknownRecords) };
+  }
+
+  private name(damaged: DamagedLine): void {
+    if (this.damagedLines.length < MOST_NAMED_LINES) this.damagedLines.push(damaged);
   }
 }
-
-type Counts = Pick<Session, 'records' | 'malformedLines' | 'unknownRecords'>;

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
+import { decodeText } from '../../base/text-file.ts';
 
 const [QUOTE, BACKSLASH, OPENING_BRACE, CLOSING_BRACE] = Buffer.from('"\\{}');
 /** In a shorter line, the search costs more than it saves. */
@@ -34,8 +35,7 @@ export function parserWithout({ name, unless }: UnusedKey): (line: Buffer) => Js
     const start = found + key.length - 1;
     const end = endOfObject(line, start);
     if (end < 0 || line.subarray(start, end).includes(needed)) return null;
-    const text = `${line.toString('utf8', 0, start)}0${line.toString('utf8', end)}`;
-    const record = text.includes('\ufffd') ? null : parseJson(text);
+    const record = parseJson(`${decodeText(line.subarray(0, start))}0${decodeText(line.subarray(end))}`);
     // The key may have been one of some object deeper inside.
     return isObject(record) && record[name] === 0 ? record : null;
   };

@@ -2,7 +2,8 @@ import { basename } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { UserError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
-import { asObject, parseJson } from '../../base/json.ts';
+import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
+import { decodeText } from '../../base/text-file.ts';
 import type { Session } from '../../session/session.ts';
 import type { Format, Part, ReadOptions } from '../format.ts';
 import type { Entry } from '../input/records.ts';
@@ -17,6 +18,12 @@ interface SessionRow {
   title: string;
   version: string;
   time_created: number;
+}
+
+interface DataRow {
+  id: string;
+  owner: string;
+  data: Buffer;
 }
 
 /** Each session with the one at the top of its family, which is itself unless it is a sub-agent's. */
@@ -53,25 +60,32 @@ function parts(path: string): Part[] {
   });
 }
 
+/** Null where the row is not a JSON object in UTF-8. */
+function recordIn({ data }: DataRow): JsonObject | null {
+  try {
+    const record = parseJson(decodeText(data));
+    return isObject(record) ? record : null;
+  } catch {
+    return null;
+  }
+}
+
 function readSession(database: Sqlite.Database, row: SessionRow, options: ReadOptions): Session {
   const log = new SessionLog(options);
-  const select = (table: string, key: string): { id: string; owner: string; data: string }[] =>
+  const select = (table: string, key: string): DataRow[] =>
     database
-      .prepare<[string], { id: string; owner: string; data: string }>(
-        `SELECT id, ${key} AS owner, data FROM ${table} WHERE session_id = ? ORDER BY ${table === 'message' ? 'time_created,' : ''} id`,
+      .prepare<[string], DataRow>(
+        `SELECT id, ${key} AS owner, CAST(data AS BLOB) AS data FROM ${table} WHERE session_id = ? ORDER BY ${table === 'message' ? 'time_created,' : ''} id`,
       )
       .all(row.id);
   const partsOf = groupBy(select('part', 'message_id'), ({ owner }) => owner);
-  // A database has no lines, so a message's number stands in.
-  const messages = select('message', 'session_id').map(
-    ({ id, data }, at): Entry => ({
-      line: at + 1,
-      record: {
-        info: { ...asObject(parseJson(data)), id },
-        parts: partsOf.get(id)?.map((part) => parseJson(part.data)),
-      },
-    }),
-  );
+  const messages = select('message', 'session_id').flatMap((message, at): Entry[] => {
+    // A database has no lines, so a message's number stands in.
+    const line = at + 1;
+    const [info, ...parts] = [message, ...(partsOf.get(message.id) ?? [])].map(recordIn);
+    for (const record of [info, ...parts]) if (!record) log.tally.damaged(line);
+    return info ? [{ line, record: { info: { ...info, id: message.id }, parts } }] : [];
+  });
   const info = { ...row, parentID: row.parent_id, time: { created: row.time_created } };
   return sessionOfMessages(log, log.tally.counted([info])[0] ?? {}, log.tally.counted(messages));
 }

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import { familyFinder, familyReader, type Lineage } from '../family.ts';
-import { inDataHome, pathsIn } from '../folders.ts';
+import { inDataHome, nameFrom, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
 import { readStart } from '../input/bytes.ts';
 import { type Entry, itemsOf } from '../input/records.ts';
@@ -20,10 +20,13 @@ function defaultFolders(environment: Environment): LogFolder[] {
 }
 
 /** Before the database, each message and each of its parts was a file. A message's number stands in for a line. */
-function messagesInTree(storage: string, sessionId: string, tally: Tally): Entry[] {
+function messagesInTree(path: string, sessionId: string, tally: Tally): Entry[] {
+  const storage = dirname(dirname(dirname(path)));
   const recordsIn = (kind: string, id: string): JsonObject[] =>
     /^\w+$/.test(id)
-      ? pathsIn(join(storage, kind, id), /\.json$/).flatMap((file) => [...tally.read(file)].map(({ record }) => record))
+      ? pathsIn(join(storage, kind, id), /\.json$/).flatMap((file) =>
+          [...tally.read(file, { log: nameFrom(path, file) })].map(({ record }) => record),
+        )
       : [];
   return recordsIn('message', sessionId).map((info, at) => ({
     line: at + 1,
@@ -37,7 +40,7 @@ function readFile(path: string, options: ReadOptions): Session {
   const { record } = entry;
   if ('info' in record)
     return sessionOfMessages(log, asObject(record.info), log.tally.counted(itemsOf(entry, 'messages')));
-  return sessionOfMessages(log, record, messagesInTree(dirname(dirname(dirname(path))), asText(record.id), log.tally));
+  return sessionOfMessages(log, record, messagesInTree(path, asText(record.id), log.tally));
 }
 
 function lineageOf(path: string): Lineage | null {

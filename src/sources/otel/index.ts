@@ -2,14 +2,14 @@ import { statSync } from 'node:fs';
 import type { JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import type { Format, Part, ReadOptions } from '../format.ts';
-import { Tally } from '../input/tally.ts';
+import { type Counts, Tally } from '../input/tally.ts';
 import { responseSpans, sessionOfSpans } from './read.ts';
 import { conversationsIn, SPAN_LISTS, type Span } from './spans.ts';
 
 interface Export {
   key: string;
   conversations: Map<string, Span[]>;
-  malformedLines: number;
+  counts: Counts;
 }
 
 /** One export can hold hundreds of conversations, which are read one after another. */
@@ -22,17 +22,18 @@ function exportAt(path: string): Export {
     const tally = new Tally();
     const all = [...conversationsIn(path, tally)];
     const conversations = new Map(all.filter(([, spans]) => responseSpans(spans).size > 0));
-    lastRead = { key, conversations, malformedLines: tally.counts().malformedLines };
+    lastRead = { key, conversations, counts: tally.counts() };
   }
   return lastRead;
 }
 
 function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
-  const { conversations, malformedLines } = exportAt(path);
+  const { conversations, counts } = exportAt(path);
   const [first = ''] = conversations.keys();
   const id = options.part ?? first;
   const session = sessionOfSpans(id, conversations.get(id) ?? [], path, options);
-  return { ...session, malformedLines: id === first ? malformedLines : 0 };
+  // A skipped line is counted once, but it may have held spans of any conversation.
+  return { ...session, malformedLines: id === first ? counts.malformedLines : 0, damagedLines: counts.damagedLines };
 }
 
 /** OpenTelemetry's GenAI spans, as OTLP JSON. */

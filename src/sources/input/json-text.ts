@@ -1,0 +1,37 @@
+import { parseJson } from '../../base/json.ts';
+
+const STRING_OR_NON_FINITE = /"|NaN|-?Infinity/g;
+
+/** Just past the string that opens at `start`; -1 if the text ends first. */
+export function endOfString(text: string, start: number): number {
+  const mark = text.charAt(start);
+  for (let quote = text.indexOf(mark, start + 1); quote >= 0; quote = text.indexOf(mark, quote + 1)) {
+    let slashes = 0;
+    while (text[quote - 1 - slashes] === '\\') slashes++;
+    if (slashes % 2 === 0) return quote + 1;
+  }
+  return -1;
+}
+
+function withNonFiniteAsNull(text: string): string {
+  const pieces: string[] = [];
+  let from = 0;
+  STRING_OR_NON_FINITE.lastIndex = 0;
+  for (let found = STRING_OR_NON_FINITE.exec(text); found; found = STRING_OR_NON_FINITE.exec(text)) {
+    if (found[0] === '"') {
+      const end = endOfString(text, found.index);
+      if (end < 0) break;
+      STRING_OR_NON_FINITE.lastIndex = end;
+    } else {
+      pieces.push(text.slice(from, found.index));
+      from = STRING_OR_NON_FINITE.lastIndex;
+    }
+  }
+  return [...pieces, text.slice(from)].join('null');
+}
+
+/** Like `parseJson`, but the NaN, Infinity and -Infinity that Python's json module writes are read as null. */
+export function parsePythonJson(text: string): unknown {
+  const value = parseJson(text);
+  return value === undefined && /NaN|Infinity/.test(text) ? parseJson(withNonFiniteAsNull(text)) : value;
+}

@@ -1,0 +1,17 @@
+/** A line that gave no record, or the first line of a record that could not be read. */
+export interface Malformed {
+  line: number;
+  record: null;
+  /** One character for each byte, where the line is not UTF-8. */
+  text: string;
+  isUtf8: boolean;
+  /** False for what reads as a program's plain output. */
+  looksLikeRecord: boolean;
+}
+
+/** An object's start, a key with its value, or an object's end. A NUL stands where UTF-16 or a crash hides them. */
+const PIECE_OF_RECORD = /^\{|"\w+":\s*(?:["{[\d-]|true|false|null)|(?:^|\S)\},?$|\0/;
+
+export function malformedAt(line: number, text: string, isUtf8: boolean = true): Malformed {
+  return { line, record: null, text, isUtf8, looksLikeRecord: PIECE_OF_RECORD.test(text.trim()) };
+}
