@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
+import { isFile } from './folders.ts';
 import type { Format, Transcript } from './format.ts';
 import { identify } from './identify.ts';
 import { FORMATS } from './registry.ts';
@@ -87,7 +88,7 @@ class Walk {
     const identity = identify(path, isNamed);
     if (identity.kind === 'transcript') {
       const { format } = identity;
-      const companions = this.companionFinders.get(format)?.(path) ?? [];
+      const companions = this.companionFinders.get(format)?.(path).filter(isFile) ?? [];
       for (const companion of companions) this.claimed.add(companion);
       for (const part of format.parts?.(path) ?? [undefined])
         this.found.transcripts.push({ path, format, companions, part });

@@ -1,8 +1,12 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { asObject, type JsonObject, parseJson } from '../base/json.ts';
+import { MIB, readTextFile } from '../base/text-file.ts';
 import type { Environment, LogFolder } from './format.ts';
+
+/** For an agent's settings, and the small files that it keeps beside its logs. */
+export const LARGEST_SIDE_FILE: number = 16 * MIB;
 
 export function inHome(environment: Environment, ...parts: string[]): string {
   return join(environment.HOME || homedir(), ...parts);
@@ -10,6 +14,11 @@ export function inHome(environment: Environment, ...parts: string[]): string {
 
 export function inDataHome(environment: Environment, ...parts: string[]): string {
   return join(environment.XDG_DATA_HOME || inHome(environment, '.local', 'share'), ...parts);
+}
+
+/** False for a pipe, a socket or a device, which are passed over like a missing file. */
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
 }
 
 /** The paths of a folder's entries, in order. One that is missing or cannot be listed has none; the walk reports why. */
@@ -51,5 +60,5 @@ export function nameFrom(transcript: string, log: string): string {
 
 /** An agent's own settings file. One that is missing or not plain JSON leaves the agent's defaults to go by. */
 export function agentSettings(path: string): JsonObject {
-  return asObject(existsSync(path) && parseJson(new TextDecoder().decode(readFileSync(path))));
+  return asObject(isFile(path) && parseJson(readTextFile(path, LARGEST_SIDE_FILE)));
 }

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
 import { lastPart } from '../../base/path.ts';
+import { isFile } from '../folders.ts';
 import { findInStart } from '../input/records.ts';
 
 export function subAgentReferences(step: JsonObject): JsonObject[] {
@@ -13,7 +13,7 @@ export function referredFile(from: string, reference: unknown): string | null {
   const name = lastPart(asText(reference));
   const prefix = basename(from).slice(0, Math.max(0, basename(from).lastIndexOf('trajectory')));
   const files = /^[^.\0][^\0]*\.json$/.test(name) ? [prefix + name, name].map((each) => join(dirname(from), each)) : [];
-  return files.find(existsSync) ?? null;
+  return files.find(isFile) ?? null;
 }
 
 /** The files that continue a trajectory or hold its sub-agents', and theirs in turn. */

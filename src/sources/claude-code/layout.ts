@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { groupBy } from '../../base/group.ts';
 import { asNumber } from '../../base/json.ts';
-import { agentSettings, folderOfEntries, inHome, nameOf, pathsIn } from '../folders.ts';
+import { agentSettings, folderOfEntries, inHome, isFile, nameOf, pathsIn } from '../folders.ts';
 import type { Environment, LogFolder } from '../format.ts';
 import { firstValueOf } from '../input/records.ts';
 
@@ -29,7 +29,7 @@ export function transcriptBeside(folder: string): string | null {
   return (
     [folder, ...(basename(folder) === 'subagents' ? [dirname(folder)] : [])]
       .map((side) => `${side}.jsonl`)
-      .find(existsSync) ?? null
+      .find(isFile) ?? null
   );
 }
 

@@ -1,9 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import { DAY } from '../../base/time.ts';
 import { familyFinder, familyReader, type Lineage } from '../family.ts';
-import { inHome, pathsIn } from '../folders.ts';
+import { inHome, isFile, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
 import { findInStart } from '../input/records.ts';
 import { metaIn } from './items.ts';
@@ -18,7 +18,7 @@ function defaultFolders(environment: Environment): LogFolder[] {
 
 /** When both exist, Codex reads the plain file. */
 function isSideData(path: string): boolean {
-  return path.endsWith('.jsonl.zst') && existsSync(path.replace(/\.zst$/, ''));
+  return path.endsWith('.jsonl.zst') && isFile(path.replace(/\.zst$/, ''));
 }
 
 function lineageOf(path: string): Lineage | null {

@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asText, type JsonObject } from '../../base/json.ts';
 import { familyReader } from '../family.ts';
-import { agentSettings, folderOfEntries, inHome, pathsIn } from '../folders.ts';
+import { agentSettings, folderOfEntries, inHome, isFile, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
 import { readStart } from '../input/bytes.ts';
 import { projectRootOf, readGemini } from './read.ts';
@@ -24,7 +23,7 @@ function defaultFolders(environment: Environment): LogFolder[] {
 
 /** Resuming a `.json` session copies it to a `.jsonl` of the same name. */
 function isSideData(path: string): boolean {
-  return /^session-.*\.json$/.test(basename(path)) && existsSync(`${path}l`);
+  return /^session-.*\.json$/.test(basename(path)) && isFile(`${path}l`);
 }
 
 /** Sub-agents are in a folder named after the session. */

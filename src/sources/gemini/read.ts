@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
+import { readTextFile } from '../../base/text-file.ts';
 import type { Place, PromptOrigin, Response, Session, Usage } from '../../session/session.ts';
 import { blocksOf, textOf, timeOf, tokenCount, usageWithin } from '../fields.ts';
-import { nameOf } from '../folders.ts';
+import { isFile, LARGEST_SIDE_FILE, nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import type { Entry } from '../input/records.ts';
 import { placeAt, SessionLog } from '../session-log.ts';
@@ -30,8 +30,8 @@ function usageOf(value: unknown): Usage | null {
 export function projectRootOf(path: string): string | null {
   const marker = [dirname(dirname(path)), dirname(dirname(dirname(path)))]
     .map((folder) => join(folder, '.project_root'))
-    .find(existsSync);
-  return marker ? asString(readFileSync(marker, 'utf8').trim()) : null;
+    .find(isFile);
+  return marker ? asString(readTextFile(marker, LARGEST_SIDE_FILE).trim()) : null;
 }
 
 /** A JSONL log is a list of changes to the messages. This is each message's last form, in order. */

@@ -1,7 +1,7 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { causeOf, UserError } from '../../base/errors.ts';
-import { checkUnpackedSize } from './limits.ts';
+import { ALWAYS_UNPACKED, checkStatedSize, checkUnpackedSize } from './limits.ts';
 
 // Reads start small, because telling a file's format takes only its first lines.
 const FIRST_CHUNK_BYTES = 1 << 13;
@@ -21,9 +21,11 @@ const PACKINGS: { name: string; magic: string; unpacker(): Unpacker }[] = [
   { name: 'zstd', magic: '28b52ffd', unpacker: () => load('fzstd').Decompress },
 ];
 
-function* unpacked(chunks: Iterable<Buffer>, packing: (typeof PACKINGS)[number]): Generator<Buffer> {
+function* unpacked(file: number, chunks: Iterable<Buffer>, packing: (typeof PACKINGS)[number]): Generator<Buffer> {
+  const { size } = fstatSync(file);
+  // A whole gzip file ends with the unpacked size of its last member, modulo 4 GiB.
+  const statedSize = packing.name === 'gzip' && size >= 4 ? readRange(file, size - 4, 4).readUInt32LE() : 0;
   const pieces: Buffer[] = [];
-  let bytesIn = 0;
   let bytesOut = 0;
   const unpacker = new (packing.unpacker())((data) => {
     bytesOut += data.length;
@@ -35,8 +37,9 @@ function* unpacked(chunks: Iterable<Buffer>, packing: (typeof PACKINGS)[number])
     } catch (error) {
       throw new UserError(`a ${packing.name} file that is damaged or cut short (${causeOf(error)})`);
     }
-    bytesIn += slice.length;
-    checkUnpackedSize(bytesOut, bytesIn);
+    checkUnpackedSize(bytesOut, size);
+    // Not sooner, because the start of an unrelated archive is read too.
+    if (bytesOut > ALWAYS_UNPACKED) checkStatedSize(statedSize);
     return pieces.splice(0);
   };
   for (const chunk of chunks) {
@@ -74,7 +77,7 @@ export function* readChunks(path: string): Generator<Buffer> {
   try {
     const first = next(FIRST_CHUNK_BYTES);
     const packing = packingOf(first);
-    yield* packing ? unpacked(from(first), packing) : from(first);
+    yield* packing ? unpacked(file, from(first), packing) : from(first);
   } finally {
     spareBuffers.push(buffer);
     closeSync(file);

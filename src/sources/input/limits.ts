@@ -9,7 +9,7 @@ const MOST_SKIPPED_LINES = 5_000_000;
 /** Lower, because a failure to decode or parse a line takes many times as long as skipping plain output. */
 const MOST_DAMAGED_LINES = 100_000;
 
-const ALWAYS_UNPACKED = 64 * MIB;
+export const ALWAYS_UNPACKED: number = 64 * MIB;
 const MOST_UNPACKED = 2048 * MIB;
 /** Real logs shrink to a thirtieth at best. */
 const HIGHEST_RATIO = 200;
@@ -33,6 +33,11 @@ export function checkUnpackedSize(unpacked: number, packed: number): void {
   if (unpacked > MOST_UNPACKED) throw new UserError(`unpacks to over ${MOST_UNPACKED / MIB} MiB, which is the limit`);
   if (unpacked > Math.max(ALWAYS_UNPACKED, HIGHEST_RATIO * packed))
     throw new UserError(`unpacks to over ${HIGHEST_RATIO} times its size, which is the limit`);
+}
+
+export function checkStatedSize(stated: number): void {
+  if (stated > MOST_UNPACKED)
+    throw new UserError(`unpacks to over ${MOST_UNPACKED / MIB} MiB, which is the limit, or is cut short`);
 }
 
 export function checkNesting(value: unknown, depth: number = 1): void {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { UserError } from '../../base/errors.ts';
@@ -5,6 +6,7 @@ import { groupBy } from '../../base/group.ts';
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import { decodeText } from '../../base/text-file.ts';
 import type { Session } from '../../session/session.ts';
+import { isFile } from '../folders.ts';
 import type { Format, Part, ReadOptions } from '../format.ts';
 import type { Entry } from '../input/records.ts';
 import { SessionLog } from '../session-log.ts';
@@ -33,6 +35,9 @@ const FAMILIES = `WITH RECURSIVE family (id, root) AS (
 )`;
 
 function withDatabase<Result>(path: string, use: (database: Sqlite.Database) => Result): Result {
+  // SQLite opens these by itself, and would wait on a pipe for ever.
+  for (const side of [`${path}-journal`, `${path}-wal`, `${path}-shm`])
+    if (existsSync(side) && !isFile(side)) throw new UserError(`${side}: not a regular file`);
   const database = new Sqlite(path, { readonly: true });
   try {
     // One transaction gives one state of a database that OpenCode may be writing to.

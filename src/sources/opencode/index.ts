@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import { familyFinder, familyReader, type Lineage } from '../family.ts';
-import { inDataHome, nameFrom, pathsIn } from '../folders.ts';
+import { inDataHome, isFile, nameFrom, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
 import { readStart } from '../input/bytes.ts';
 import { type Entry, itemsOf } from '../input/records.ts';
@@ -24,9 +24,9 @@ function messagesInTree(path: string, sessionId: string, tally: Tally): Entry[] 
   const storage = dirname(dirname(dirname(path)));
   const recordsIn = (kind: string, id: string): JsonObject[] =>
     /^\w+$/.test(id)
-      ? pathsIn(join(storage, kind, id), /\.json$/).flatMap((file) =>
-          [...tally.read(file, { log: nameFrom(path, file) })].map(({ record }) => record),
-        )
+      ? pathsIn(join(storage, kind, id), /\.json$/)
+          .filter(isFile)
+          .flatMap((file) => [...tally.read(file, { log: nameFrom(path, file) })].map(({ record }) => record))
       : [];
   return recordsIn('message', sessionId).map((info, at) => ({
     line: at + 1,

@@ -1,25 +1,25 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { causeOf, UserError } from '../../base/errors.ts';
-import { parseJson } from '../../base/json.ts';
+import { causeOf, errorCode, UserError } from '../../base/errors.ts';
+import { decodeText, readBytes } from '../../base/text-file.ts';
 import type { TestResults } from '../../session/test-results.ts';
-import { LARGEST_RECORD } from '../input/limits.ts';
+import { parsePythonJson } from '../input/json-text.ts';
 
-/** A file's JSON; undefined where there is no such file, and null where it is not JSON. */
+/** A file's JSON; undefined where there is no such file, and null where it is not JSON in UTF-8. */
 export function jsonAt(path: string): unknown {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return undefined;
-    if (stats.size > LARGEST_RECORD) throw new UserError(`over ${LARGEST_RECORD >> 20} MiB, which is the limit`);
-    return parseJson(new TextDecoder().decode(readFileSync(path))) ?? null;
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+    return parsePythonJson(decodeText(readBytes(path))) ?? null;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    if (errorCode(error) === 'ENOTDIR') return undefined;
+    // The file may be an unrelated one, which only the caller can tell.
+    if (errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') return null;
     throw new UserError(`${path}: ${causeOf(error)}`);
   }
 }
 
 export function damaged(path: string): UserError {
-  return new UserError(`its grade cannot be read: ${path} is damaged`);
+  return new UserError(`its grade cannot be read: ${path} is damaged, or not UTF-8`);
 }
 
 export function grade(

@@ -1,10 +1,10 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { causeOf, UserError } from '../../base/errors.ts';
 import { asNumber, asObject, asObjects, isObject, parseJson } from '../../base/json.ts';
 import { total } from '../../base/numbers.ts';
+import { decodeText, readBytes } from '../../base/text-file.ts';
 import type { TestResults } from '../../session/test-results.ts';
 import { pathsIn } from '../folders.ts';
-import { LARGEST_RECORD } from '../input/limits.ts';
 import { type Counts, junitCounts } from './junit.ts';
 
 function ctrfCounts(text: string): Counts {
@@ -21,12 +21,8 @@ function ctrfCounts(text: string): Counts {
 }
 
 function countsIn(file: string): Counts {
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new UserError('not a regular file');
-  if (stats.size > LARGEST_RECORD) throw new UserError(`over ${LARGEST_RECORD >> 20} MiB, which is the limit`);
-  const text = new TextDecoder().decode(readFileSync(file)).trimStart();
+  const text = decodeText(readBytes(file)).trimStart();
   if (text === '') throw new UserError('the file is empty');
-  if (text.includes('\0')) throw new UserError('not UTF-8');
   return text.startsWith('<') ? junitCounts(text) : ctrfCounts(text);
 }
 
