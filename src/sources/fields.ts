@@ -2,21 +2,7 @@ import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObj
 import type { Usage } from '../session/session.ts';
 import { toJson } from './input/limits.ts';
 
-/** As seconds this would be the year 5138, and as milliseconds 1973, so it tells the two apart. */
-const LARGEST_EPOCH_SECONDS = 1e11;
-const LATEST_TIME = Date.UTC(9999, 0);
 const TEXT_BLOCKS = new Set<unknown>([undefined, 'text', 'input_text', 'output_text']);
-const WITHOUT_ZONE = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?$/;
-
-/** An ISO time or an epoch. A time with no zone is read as UTC, so that it means the same on every machine. */
-export function timeOf(value: unknown): number | null {
-  const isIso = typeof value === 'string' && value[4] === '-';
-  const epoch = isIso ? null : asNumber(value);
-  let time = Number.NaN;
-  if (epoch !== null) time = Math.round(epoch < LARGEST_EPOCH_SECONDS ? epoch * 1000 : epoch);
-  else if (isIso) time = Date.parse(!value.endsWith('Z') && WITHOUT_ZONE.test(value) ? `${value}Z` : value);
-  return time > 0 && time < LATEST_TIME ? time : null;
-}
 
 export function tokenCount(value: unknown): number | null {
   const count = asNumber(value);

@@ -1,11 +1,12 @@
 import { asObject, asString, type JsonObject } from '../../base/json.ts';
 import { SUBMITS } from '../../session/invocation.ts';
 import { type Marker, type Session, stepsOf } from '../../session/session.ts';
-import { textOf, timeOf } from '../fields.ts';
+import { textOf } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
 import { type Entry, itemsOf } from '../input/records.ts';
 import { placeAt } from '../session-log.ts';
 import { withSubAgents } from '../sub-agents.ts';
+import { timeOf } from '../times.ts';
 import { callsInText } from './calls-in-text.ts';
 import { Conversation } from './conversation.ts';
 import { wrappedRequest } from './harness-text.ts';

@@ -1,10 +1,10 @@
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Session } from '../../session/session.ts';
-import { timeOf } from '../fields.ts';
 import { nameFrom, nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { Tally } from '../input/tally.ts';
 import { parserWithout } from '../input/unused-key.ts';
+import { timeOf } from '../times.ts';
 import { Ledger } from './ledger.ts';
 import { withoutPlanHandOffs } from './plan-approval.ts';
 import { isHousekeeping, joinSubAgents, promoteToMain } from './sub-agents.ts';

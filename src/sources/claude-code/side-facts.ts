@@ -7,8 +7,9 @@ import {
   skillNamed,
   WEEK_MINUTES,
 } from '../../session/side-facts.ts';
-import { textOf, timeOf } from '../fields.ts';
+import { textOf } from '../fields.ts';
 import { limitReading } from '../side-notes.ts';
+import { timeOf } from '../times.ts';
 
 const SKILL_BODY = /^Base directory for this skill: (.{1,500})/;
 

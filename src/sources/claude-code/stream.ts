@@ -1,9 +1,10 @@
 import { digest } from '../../base/digest.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Response, Session, Usage } from '../../session/session.ts';
-import { timeOf, usageApart, usageOf, usagePlus } from '../fields.ts';
+import { usageApart, usageOf, usagePlus } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { placeAt } from '../session-log.ts';
+import { timeOf } from '../times.ts';
 import { SessionReader } from './read.ts';
 import { streamedLimit } from './side-facts.ts';
 

@@ -1,7 +1,8 @@
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Usage } from '../../session/session.ts';
-import { timeOf, usageWithin } from '../fields.ts';
+import { usageWithin } from '../fields.ts';
 import type { Tally } from '../input/tally.ts';
+import { timeOf } from '../times.ts';
 
 /** A line of the current layouts. Those of the two older ones are brought into this shape. */
 export interface Item {

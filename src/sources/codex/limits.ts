@@ -1,7 +1,7 @@
 import { asNumber, asObject, asString, type JsonObject } from '../../base/json.ts';
 import type { LimitReading } from '../../session/side-facts.ts';
-import { timeOf } from '../fields.ts';
 import { limitReading } from '../side-notes.ts';
+import { timeOf } from '../times.ts';
 
 const MAIN_ALLOWANCE = 'codex';
 

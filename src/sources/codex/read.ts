@@ -9,11 +9,12 @@ import {
   startsTurn,
 } from '../../session/session.ts';
 import { skillNamed } from '../../session/side-facts.ts';
-import { textOf, timeOf } from '../fields.ts';
+import { textOf } from '../fields.ts';
 import { nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { placeAt, SessionLog } from '../session-log.ts';
 import { tagContent } from '../tags.ts';
+import { timeOf } from '../times.ts';
 import { Calls } from './calls.ts';
 import { withCopiesMarked } from './forks.ts';
 import { codexUsage, type Item, itemsIn } from './items.ts';

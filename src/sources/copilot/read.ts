@@ -3,13 +3,14 @@ import { tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { type Place, type Response, type Session, type Step, stepsOf } from '../../session/session.ts';
 import { skillNamed } from '../../session/side-facts.ts';
-import { inputOf, timeOf, tokenCount, usagePlus, usageWithin } from '../fields.ts';
+import { inputOf, tokenCount, usagePlus, usageWithin } from '../fields.ts';
 import { nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { placeAt, SessionLog } from '../session-log.ts';
 import { exitedWith } from '../steps.ts';
 import { markMissingLogs } from '../sub-agents.ts';
 import { textAfter } from '../tags.ts';
+import { timeOf } from '../times.ts';
 
 const KNOWN_FAMILIES = /^(?:session|assistant|tool|hook|subagent|system|skill|permission|user_input|elicitation)\./;
 const EXIT_NOTE = /<(?:exited|shellId: [^<>]{0,80}completed) with exit code (-?\d+)>\s{0,4}$/;

@@ -5,11 +5,12 @@ import { type Session, type Step, stepsOf } from '../../session/session.ts';
 import { Conversation } from '../chat/conversation.ts';
 import { callsOf } from '../chat/messages.ts';
 import { familyReader } from '../family.ts';
-import { textOf, timeOf } from '../fields.ts';
+import { textOf } from '../fields.ts';
 import { folderOfEntries, inHome, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
 import { placeAt } from '../session-log.ts';
 import { tagContent } from '../tags.ts';
+import { timeOf } from '../times.ts';
 
 const PROSE_TIME = /^\w+, (\w+ \d+, \d{4}), (\d+:\d\d [AP]M) \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)$/;
 

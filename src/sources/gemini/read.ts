@@ -3,12 +3,13 @@ import { digest } from '../../base/digest.ts';
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { readTextFile } from '../../base/text-file.ts';
 import type { Place, PromptOrigin, Response, Session, Usage } from '../../session/session.ts';
-import { blocksOf, textOf, timeOf, tokenCount, usageWithin } from '../fields.ts';
+import { blocksOf, textOf, tokenCount, usageWithin } from '../fields.ts';
 import { isFile, LARGEST_SIDE_FILE, nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import type { Entry } from '../input/records.ts';
 import { placeAt, SessionLog } from '../session-log.ts';
 import { tagContent, withoutTag } from '../tags.ts';
+import { timeOf } from '../times.ts';
 import { errorEnding, shellEnding } from './tool-results.ts';
 
 const INJECTED =

@@ -1,11 +1,12 @@
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Session } from '../../session/session.ts';
 import { Conversation } from '../chat/conversation.ts';
-import { timeOf, tokenCount, usageWithin } from '../fields.ts';
+import { tokenCount, usageWithin } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { placeAt } from '../session-log.ts';
 import { type Ending, exitedWith } from '../steps.ts';
 import { withSubAgents } from '../sub-agents.ts';
+import { timeOf } from '../times.ts';
 import { errorEnding, shellEnding } from './tool-results.ts';
 
 /** The stream shows a command's output as the screen would, which as a rule leaves its exit code out. */

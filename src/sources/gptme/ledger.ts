@@ -1,6 +1,6 @@
 import { asString, asText } from '../../base/json.ts';
-import { timeOf } from '../fields.ts';
 import { readRecords } from '../input/records.ts';
+import { timeOf } from '../times.ts';
 
 /** One line of gptme's `friction-ledger.jsonl`. */
 export interface LedgerEntry {

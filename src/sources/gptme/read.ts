@@ -5,10 +5,11 @@ import type { Place, Session, Step, StepStatus } from '../../session/session.ts'
 import { type Guidance, guidanceAt } from '../../session/side-facts.ts';
 import { fencesIn } from '../chat/calls-in-text.ts';
 import { Conversation } from '../chat/conversation.ts';
-import { timeOf, usageApart } from '../fields.ts';
+import { usageApart } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
 import { placeAt } from '../session-log.ts';
 import { type Ending, exitedWith } from '../steps.ts';
+import { timeOf } from '../times.ts';
 import { splitReply } from './calls.ts';
 
 export const RAN_COMMAND: RegExp = /^Ran (?:allowlisted )?command/;

@@ -2,11 +2,12 @@ import { digest } from '../../base/digest.ts';
 import { head } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Response, Session, Usage } from '../../session/session.ts';
-import { timeOf, tokenCount, usageApart } from '../fields.ts';
+import { tokenCount, usageApart } from '../fields.ts';
 import type { Entry } from '../input/records.ts';
 import { placeAt, type SessionLog } from '../session-log.ts';
 import { type Ending, exitedWith } from '../steps.ts';
 import { textAfter } from '../tags.ts';
+import { timeOf } from '../times.ts';
 
 const KNOWN_PARTS =
   /^(?:text|reasoning|tool|step-start|step-finish|patch|file|compaction|snapshot|agent|subtask|retry)$/;

@@ -1,9 +1,9 @@
 import { groupBy } from '../../base/group.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import { timeOf } from '../fields.ts';
 import { checkNesting } from '../input/limits.ts';
 import { itemsOf } from '../input/records.ts';
 import type { Tally } from '../input/tally.ts';
+import { timeOf } from '../times.ts';
 
 export interface Span {
   line: number;
@@ -29,11 +29,6 @@ function attributesOf(list: unknown): JsonObject {
   return Object.fromEntries(asObjects(list).map(({ key, value }) => [asText(key), plainValue(value)]));
 }
 
-/** Nanoseconds overflow a number's exact range, but the milliseconds in them survive. */
-function timeOfNanoseconds(value: unknown): number | null {
-  return timeOf((asNumber(value) ?? 0) / 1e6);
-}
-
 function spanOf(span: JsonObject, resource: JsonObject, line: number): Span {
   const attributes = { ...resource, ...attributesOf(span.attributes) };
   const { code } = asObject(span.status);
@@ -42,8 +37,8 @@ function spanOf(span: JsonObject, resource: JsonObject, line: number): Span {
     id: asText(span.spanId),
     parentId: asText(span.parentSpanId),
     traceId: asText(span.traceId),
-    start: timeOfNanoseconds(span.startTimeUnixNano),
-    end: timeOfNanoseconds(span.endTimeUnixNano),
+    start: timeOf(span.startTimeUnixNano),
+    end: timeOf(span.endTimeUnixNano),
     failed: asNumber(code) === 2 || code === 'STATUS_CODE_ERROR' || 'error.type' in attributes,
     attributes,
   };

@@ -3,12 +3,13 @@ import { head, tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { Place, Session } from '../../session/session.ts';
 import { skillNamed } from '../../session/side-facts.ts';
-import { blocksOf, inputOf, resultTextOf, textOf, timeOf, usageApart, wordsOrImage } from '../fields.ts';
+import { blocksOf, inputOf, resultTextOf, textOf, usageApart, wordsOrImage } from '../fields.ts';
 import { nameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { placeAt, type ResponseDetails, SessionLog } from '../session-log.ts';
 import { type Ending, exitedWith } from '../steps.ts';
 import { withSubAgents } from '../sub-agents.ts';
+import { timeOf } from '../times.ts';
 import { readUserText } from './user-text.ts';
 
 const BOOKKEEPING =

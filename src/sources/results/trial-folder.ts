@@ -4,9 +4,9 @@ import { digest } from '../../base/digest.ts';
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import type { TestResults } from '../../session/test-results.ts';
-import { timeOf } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { placeAt, SessionLog } from '../session-log.ts';
+import { timeOf } from '../times.ts';
 import { damaged, grade, jsonAt } from './grade-files.ts';
 
 /** One run of one task under Harbor or Terminal-Bench. */

@@ -1,0 +1,52 @@
+import { asNumber } from '../base/json.ts';
+
+/** Within this century no number fits two units, and a compact date such as 20260301090001 fits none. */
+const [EARLIEST_EPOCH, LATEST_EPOCH] = [Date.UTC(2000, 0), Date.UTC(2100, 0)];
+const LATEST_TIME = Date.UTC(9999, 0);
+const DATE_AND_CLOCK =
+  /^(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?(?: ?([AP])M)?(.{0,50}))?$/i;
+/** A zone's name can follow its offset, as Go and Java write it. Alone, a name such as CST has several meanings. */
+const ZONE = /^ ?(?:Z|UTC|GMT)?(?:([+-])([01]?\d)(?::?([0-5]\d))?(?: [A-Z]{3,5})?)?$/i;
+const ZONE_NAME = /(?<=[Z\d])\[[\w/+-]+\]$/;
+
+function timeOfEpoch(epoch: number): number | null {
+  const inEachUnit = [epoch * 1e3, epoch, epoch / 1e3, epoch / 1e6];
+  const time = inEachUnit.find((each) => each >= EARLIEST_EPOCH && each < LATEST_EPOCH);
+  return time === undefined ? null : Math.round(time);
+}
+
+/** In minutes east of UTC. */
+function offsetOf(zone: string): number | null {
+  if (zone === 'Z') return 0;
+  const [whole, sign, hours = 0, minutes = 0] = ZONE.exec(zone.replace(ZONE_NAME, '')) ?? [];
+  return whole === undefined ? null : (sign === '-' ? -1 : 1) * (60 * Number(hours) + Number(minutes));
+}
+
+/** `Date.parse` is not used, since it guesses at what is not ISO, and in the machine's own zone. */
+function timeOfText(text: string): number | null {
+  const found = DATE_AND_CLOCK.exec(text.trim());
+  if (!found) return null;
+  const [, year, month, day, hour = 0, minute = 0, second = 0, fraction = '', half, zone = ''] = found;
+  const date = new Date(Date.UTC(Number(year), Number(month) - 1, Number(day)));
+  const isDate = date.getUTCFullYear() === Number(year) && date.getUTCMonth() === Number(month) - 1;
+  const offset = offsetOf(zone);
+  if (!isDate || offset === null || Number(hour) > (half ? 12 : 23)) return null;
+  const hours = half ? (Number(hour) % 12) + (half.toUpperCase() === 'P' ? 12 : 0) : Number(hour);
+  const time = date.setUTCHours(
+    hours,
+    Number(minute) - offset,
+    Number(second),
+    Number(fraction.padEnd(3, '0').slice(0, 3)),
+  );
+  return time > 0 && time < LATEST_TIME ? time : null;
+}
+
+/**
+ * A date that starts with its year, or an epoch in seconds, milliseconds, microseconds or nanoseconds. A time with no
+ * zone is read as UTC, so that it means the same on every machine.
+ */
+export function timeOf(value: unknown): number | null {
+  const epoch = asNumber(value);
+  if (epoch !== null) return timeOfEpoch(epoch);
+  return typeof value === 'string' ? timeOfText(value) : null;
+}
