@@ -1,5 +1,6 @@
+import { digest } from '../../base/digest.ts';
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { Place, Session, Step, Usage } from '../../session/session.ts';
+import { type Place, responsesOf, type Session, type Step, type Usage } from '../../session/session.ts';
 import { withoutShell } from '../../session/shell.ts';
 import { type Call, Conversation } from '../chat/conversation.ts';
 import { usagePlus } from '../fields.ts';
@@ -24,6 +25,8 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
   const steps = new Map<unknown, Step | undefined>();
   let id: string | null = null;
   let billed: Usage | null = null;
+  const threads = new Set<unknown>();
+  const totals: [Place, Usage][] = [];
   let unfinished: Place | null = null;
 
   const addItem = (item: JsonObject, isComplete: boolean, place: Place): void => {
@@ -46,6 +49,7 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
     if (type === 'thread.started') {
       if (record.thread_id !== id) billed = null;
       id = asString(record.thread_id);
+      threads.add(id);
     } else if (type === 'turn.started') steps.clear();
     else if (type.startsWith('item.')) addItem(asObject(record.item), type === 'item.completed', place);
     else if (type === 'turn.failed') conversation.mark('outage', place);
@@ -54,9 +58,14 @@ function read(path: string, _companions: string[], options: ReadOptions = {}): S
       const total = codexUsage(record.usage);
       conversation.billTurn(usagePlus(total, billed, -1));
       billed = total ?? billed;
+      if (total) totals.push([place, total]);
     } else if (type !== 'error') conversation.tally.unknown(type);
   }
   if (unfinished) conversation.mark('cutoff', unfinished);
+  // Two runs of a thread may differ in nothing but their totals. These ids keep one from replacing the other in the
+  // store, and tell reports that the counts can be set against those of the thread's other streams.
+  if (id !== null && threads.size === 1 && responsesOf(conversation.events).length > 0)
+    for (const [place, total] of totals) conversation.addOverhead(place, digest(...Object.values(total)), {});
   return withSubAgents(conversation.finish(path, { id, agent: 'codex' }), []);
 }
 

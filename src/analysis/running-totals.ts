@@ -1,0 +1,78 @@
+import { digest } from '../base/digest.ts';
+import { groupBy } from '../base/group.ts';
+import { total } from '../base/numbers.ts';
+import type { BilledResponse, SessionSummary } from '../metrics/schema.ts';
+
+type Figures = [number, number, number, number];
+
+/** The thread's total when one of its turns ended. */
+interface Reading {
+  session: SessionSummary;
+  responseId: string;
+  figures: Figures;
+}
+
+const NONE: Figures = [0, 0, 0, 0];
+
+/** The reader adds overhead to a Codex stream only where its counts are the running total of one named thread. */
+function hasRunningTotals({ format, overhead_responses }: SessionSummary): boolean {
+  return format === 'codex-stream' && overhead_responses.length > 0;
+}
+
+function plus(figures: Figures, other: (number | null)[], sign: 1 | -1): Figures {
+  return figures.map((figure, at) => figure + sign * (other[at] ?? 0)) as Figures;
+}
+
+function readingsOf(session: SessionSummary): Reading[] {
+  let figures = NONE;
+  return session.task_metrics
+    .flatMap((task) => [...task.responses])
+    .flatMap(({ id, tokens }) => {
+      if (tokens === null) return [];
+      figures = plus(figures, tokens, 1);
+      return [{ session, responseId: id, figures }];
+    });
+}
+
+/** A stream's ids come from its content, so a later run that began as an earlier one did is given new ones. */
+function rebilled(session: SessionSummary, bills: Map<string, Figures>, salt: string | null): SessionSummary {
+  const renamed = (id: string): string => (salt === null ? id : digest(id, salt));
+  const task_metrics = session.task_metrics.map((task) => ({
+    ...task,
+    id: renamed(task.id),
+    responses: Array.from(task.responses, (response): BilledResponse => {
+      const tokens = bills.get(response.id);
+      return tokens ? { ...response, id: renamed(response.id), tokens } : response;
+    }),
+  }));
+  const [input, cache_write, cache_read, output] = [...bills.values()].reduce((sum, bill) => plus(sum, bill, 1), NONE);
+  const totals = { ...session.totals, tokens: { input, cache_write, cache_read, output } };
+  return { ...session, totals, task_metrics };
+}
+
+function runsOfThread(streams: SessionSummary[]): [SessionSummary, SessionSummary][] {
+  // Streams have no times, but a running total only grows.
+  const readings = streams.flatMap(readingsOf).sort((a, b) => total(a.figures) - total(b.figures));
+  const turns = readings.map((reading, at) => ({
+    ...reading,
+    bill: plus(reading.figures, readings[at - 1]?.figures ?? NONE, -1),
+  }));
+  // A figure that falls shows that each run counted from zero.
+  if (turns.some(({ bill }) => bill.some((figure) => figure < 0))) return [];
+  const seenTasks = new Set<string | undefined>();
+  return [...groupBy(turns, ({ session }) => session)].map(([session, own]) => {
+    const firstTask = session.task_metrics[0]?.id;
+    const salt = seenTasks.has(firstTask) ? String(own.at(-1)?.figures) : null;
+    seenTasks.add(firstTask);
+    return [session, rebilled(session, new Map(own.map(({ responseId, bill }) => [responseId, bill])), salt)];
+  });
+}
+
+/**
+ * The stream of a resumed Codex thread counts the tokens of the runs before it too. This maps each stream of such a
+ * thread to a copy that is billed only what the others among `sessions` do not cover.
+ */
+export function withOwnTokens(sessions: SessionSummary[]): Map<SessionSummary, SessionSummary> {
+  const threads = groupBy(sessions.filter(hasRunningTotals), ({ session_id }) => session_id);
+  return new Map([...threads.values()].filter((streams) => streams.length > 1).flatMap(runsOfThread));
+}
