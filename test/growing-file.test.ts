@@ -30,6 +30,8 @@ it('gives what a whole read gives, wherever the writes are cut', () => {
     '{"cut":"sho\n',
     '\n',
     'noise\n',
+    ' \r\n',
+    '\0{\0\n',
     '{\n  "e": [\n 1]\n}\n',
     '{"f":1}',
   ];

@@ -59,7 +59,7 @@ describe.each(WRITERS)('%s', (_, writer) => {
   it('names another encoding as the cause', async () => {
     const text = toJsonLines(writer.records(fixedCart().say('Voilà, café.')));
     await expect(saved(Buffer.from(`\ufeff${text}`, 'utf16le'))).rejects.toThrow(/UTF-16.*UTF-8/);
-    await expect(saved(Buffer.from(text, 'latin1'))).rejects.toThrow(/UTF-8/);
+    await expect(saved(Buffer.from(text.replace(/\}\n/g, ',"é":1}\n'), 'latin1'))).rejects.toThrow('not UTF-8');
   });
 
   it.runIf(records.length > 1)('counts a line that is still being written, and reads the rest', async () => {

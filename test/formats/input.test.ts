@@ -1,8 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { scoreSession } from '../../src/index.ts';
-import { LARGEST_RECORD } from '../../src/sources/input/limits.ts';
+import { checkSkippedLines, LARGEST_RECORD } from '../../src/sources/input/limits.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { asked, goodSession, metricsOf } from '../support/scoring.ts';
@@ -38,6 +39,22 @@ describe('limits', () => {
     ['gzip', () => gzipSync(Buffer.concat([Buffer.from(good), Buffer.alloc(70 << 20, ' ')]))],
   ])('refuses %s that unpacks beyond reason', async (_, packed) => {
     await expect(scored(packed())).rejects.toThrow('unpacks to over 200 times its size');
+  });
+
+  it('takes the ratio of the whole file, and not of its start', async () => {
+    const blank = Buffer.alloc(66 << 20, '\n');
+    const packed = gzipSync(
+      Buffer.concat([Buffer.from(good), blank, Buffer.from(randomBytes(1 << 20).toString('hex'))]),
+    );
+    expect((await scored(packed)).totals).toMatchObject({ tool_calls: 3, malformed_lines: 1 });
+    packed.writeUInt32LE(3 * 2 ** 30, packed.length - 4);
+    await expect(scored(packed)).rejects.toThrow('unpacks to over 2048 MiB');
+  });
+
+  it('refuses too many skipped lines', async () => {
+    await expect(scored(good + '{"\n'.repeat(100_001))).rejects.toThrow('over 100000 damaged lines');
+    expect(() => checkSkippedLines(5_000_000, 100_000)).not.toThrow();
+    expect(() => checkSkippedLines(5_000_001, 0)).toThrow('over 5000000 lines are not records');
   });
 
   it('does not take part of a packed file for the whole', async () => {
