@@ -1,7 +1,5 @@
-import { execFileSync, execSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { execSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
@@ -32,18 +30,16 @@ await build({
 const oneFile = {
   ...common,
   format: 'cjs',
+  // An `import()` of one of Node's own modules would start the slower loader for ES modules.
+  supported: { 'dynamic-import': false },
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.url': 'importMetaUrl' },
 };
 const opening = "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;";
-await build({ ...oneFile, entryPoints: { hook: 'src/cli/hook-main.ts' }, banner: { js: opening } });
 await build({
   ...oneFile,
-  entryPoints: { main: 'src/cli/main.ts' },
-  // bin/program.cjs runs it as a plain script, which has no `import()`.
-  supported: { 'dynamic-import': false },
-  banner: { js: `(function (module, require, __filename) {${opening}` },
-  footer: { js: '})' },
+  entryPoints: { hook: 'src/cli/hook-main.ts', main: 'src/cli/main.ts' },
+  banner: { js: opening },
 });
 
 // Every report page carries these two, and so uPlot, whose licence asks for its notice in each copy.
@@ -55,18 +51,3 @@ await build({
   target: 'es2022',
   banner: { js: `/* uPlot: ${readFileSync('node_modules/uplot/LICENSE', 'utf8')}*/` },
 });
-
-// Only what has run gets bytecode, so the program first scores the fixtures, with none of this machine's settings.
-const scratch = mkdtempSync(join(tmpdir(), 'obs-build-'));
-const warmUp = `const { load, bytecodeFile } = require(process.argv[1]);
-const { main, script } = load();
-(async () => {
-  for (const words of [['score', process.argv[2]], ['agent', 'vitals']]) await main(['', '', ...words]);
-  // Bytecode is tied to V8's flags, and is loaded before the program sets this one.
-  require('node:v8').setFlagsFromString('--heap-growing-percent=0');
-  require('node:fs').writeFileSync(bytecodeFile, script.createCachedData());
-  process.exit(0);
-})();`;
-const options = { cwd: scratch, env: { HOME: scratch, OBS_HOME: scratch }, stdio: 'pipe' };
-execFileSync(process.execPath, ['-e', warmUp, resolve('bin/program.cjs'), resolve('fixtures/campsite')], options);
-rmSync(scratch, { recursive: true });

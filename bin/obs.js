@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
+import module from 'node:module';
 
-const require = createRequire(import.meta.url);
+const require = module.createRequire(import.meta.url);
 
 const words = process.argv.slice(2);
 const namesHook = words[0] === 'hook' || (words[0]?.startsWith('-') && words.includes('hook'));
@@ -10,6 +10,7 @@ const isForPerson =
   ['install', 'uninstall', 'help'].includes(action) || words.includes('--help') || words.includes('-h');
 // Claude Code makes these calls many times a minute, so they have a small program of their own.
 const isHookCall = namesHook && !isForPerson;
-const { main } = isHookCall ? require('../dist/bundle/hook.cjs') : require('./program.cjs').load();
+module.enableCompileCache?.();
+const { main } = require(isHookCall ? '../dist/bundle/hook.cjs' : '../dist/bundle/main.cjs');
 
 await main(process.argv);

@@ -133,7 +133,7 @@ describe('a label', () => {
 describe('paraphrases', () => {
   async function verdictAfter(labels: Partial<Label>[], text: string, id?: string) {
     const whole = labels.map((label) => ({ message_id: 'm', model: null, signal: 'failure', ...label }) as Label);
-    return new Labels(whole, (await engineFor()).builtin.embedder).verdictOn(text, id);
+    return new Labels(whole, engineFor().builtin.embedder).verdictOn(text, id);
   }
 
   it.each([

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { redactLines } from '../src/metrics/secrets.ts';
+import { redactLines } from '../src/redaction/redact.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { asked, metricsOf } from './support/scoring.ts';
 

@@ -43,7 +43,7 @@ async function expectSoundMetrics(path: string, engine: Engine) {
   const { transcripts, problems } = discover([path]);
   for (const { message } of problems) expect(message).toMatch(/transcript|JSON|UTF-8|empty/);
   for (const transcript of transcripts) {
-    const metrics = await scoreTranscript(transcript, engine).catch((error) => {
+    const metrics = await scoreTranscript(transcript, () => engine).catch((error) => {
       if (!(error instanceof UserError)) throw error;
     });
     if (metrics) expect(metricsSchema.safeParse(JSON.parse(String(serialiseMetrics(metrics)))).error).toBeUndefined();
@@ -52,7 +52,7 @@ async function expectSoundMetrics(path: string, engine: Engine) {
 
 describe.each(LOGS)('a %s log', (_, original) => {
   it('with fields of any other type gives sound metrics', async () => {
-    const [sandbox, engine] = [new Sandbox(), await engineFor()];
+    const [sandbox, engine] = [new Sandbox(), engineFor()];
     const mutations = fc.array(fc.tuple(fc.nat(), oddValue), { minLength: 1, maxLength: 12, size: 'max' });
     await fc.assert(
       fc.asyncProperty(mutations, async (changes) => {
@@ -69,7 +69,7 @@ describe.each(LOGS)('a %s log', (_, original) => {
   });
 
   it('with records lost, repeated or out of order, or with bytes cut out, gives sound metrics', async () => {
-    const [sandbox, engine] = [new Sandbox(), await engineFor()];
+    const [sandbox, engine] = [new Sandbox(), engineFor()];
     const order = fc.array(fc.constantFrom(...original), { minLength: 1, maxLength: 2 * original.length, size: 'max' });
     await fc.assert(
       fc.asyncProperty(order, fc.nat(), fc.nat(200), async (records, at, length) => {

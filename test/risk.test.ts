@@ -9,7 +9,7 @@ import { angrySession, asked, engineFor, goodSession } from './support/scoring.t
 
 async function riskOf(log: ClaudeLog, profile: Profile = 'calibrated') {
   const [transcript] = discover([new Sandbox().write('log.jsonl', log)]).transcripts;
-  const judgement = await judgeTranscript(transcript, await engineFor({ profile }));
+  const judgement = await judgeTranscript(transcript, () => engineFor({ profile }));
   const snapshot = judgement && snapshotOf(judgement, judgement.metrics);
   if (!snapshot) throw new Error('no task');
   return snapshot.risk;

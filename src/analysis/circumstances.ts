@@ -20,6 +20,7 @@ export interface Revision {
 /** What analysis cannot know from metrics alone. */
 export interface Surroundings {
   scorer: Scorer;
+  scorerOf(session: SessionWork['session']): Scorer;
   /** Of the rules files in the repository that a session worked in, oldest first. */
   revisionsFor(session: SessionWork['session']): Revision[];
 }
@@ -82,9 +83,10 @@ export function shiftIn(
 }
 
 /** Every difference but that in projects and rules files. Neither side may be empty. */
-export function shiftsBetween(before: SessionWork[], after: SessionWork[], { scorer }: Surroundings): Circumstance[] {
+export function shiftsBetween(before: SessionWork[], after: SessionWork[], surroundings: Surroundings): Circumstance[] {
   const agent = shiftIn('agent', nameBy('agent'), before, after);
-  const scorerOf: NameOf = ({ session }) => differenceFrom(session.scorer, scorer) ?? 'the current one';
+  const scorerOf: NameOf = ({ session }) =>
+    differenceFrom(session.scorer, surroundings.scorerOf(session)) ?? 'the current one';
   return [
     ...shiftIn('model', nameBy('model'), before, after),
     // Another agent has another version as a matter of course.

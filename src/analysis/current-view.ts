@@ -1,7 +1,7 @@
 import { withScores } from '../metrics/rescore.ts';
 import type { Scorer, SessionSummary, SignalMetrics } from '../metrics/schema.ts';
 import { scoresAlike } from '../metrics/scorer.ts';
-import { currentProject } from '../session/project.ts';
+
 import type { Labels } from '../signals/labels.ts';
 
 export function relabelled(message: SignalMetrics, labels: Labels): SignalMetrics {
@@ -12,14 +12,13 @@ export function relabelled(message: SignalMetrics, labels: Labels): SignalMetric
     : { ...message, ...taught };
 }
 
-/** A stored session as it scores under today's weights, baselines, aliases and labels. */
+/** A stored session as it scores under today's weights, baselines and labels, with its project's name. */
 export function rescored<Session extends SessionSummary>(
   session: Session,
   current: Scorer,
-  aliases: Record<string, string>,
+  project: string | null,
   labels: Labels,
 ): Session {
-  const project = currentProject(session, aliases);
   const isAlike = scoresAlike(session.scorer, current);
   if (labels.isEmpty && isAlike) return project === session.project ? session : { ...session, project };
   const task_metrics = session.task_metrics.map((task) => ({

@@ -5,6 +5,8 @@ import { sideOf } from '../scoring/pass-mark.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { pointerTo, type TaskPointer, weakestComponent } from './diagnosis.ts';
 import { type TaskInSession, tasksOf } from './distinct-tasks.ts';
+import type { Explanation } from './explanation.ts';
+import { gapsIn, worstCase } from './gaps.ts';
 
 export interface GateFailure {
   /** Null where the window's mean was judged. */
@@ -31,6 +33,15 @@ export interface Gate {
   passed: boolean;
   failures: GateFailure[];
   unanswered: UnansweredRun[];
+  /** What could not be judged, and could change the verdict. With any, the gate has not passed. */
+  unjudged: Explanation[];
+}
+
+export type LeftOut = Pick<Gate, 'unanswered' | 'unjudged'>;
+
+/** A gate that has neither passed nor failed could not judge. */
+export function hasFailed({ judged, failures, unanswered }: Gate): boolean {
+  return judged > 0 && failures.length + unanswered.length > 0;
 }
 
 export function checkThreshold(threshold: number | undefined): void {
@@ -74,15 +85,24 @@ export function unansweredIn(sessions: SessionSummary[]): UnansweredRun[] {
   return sessions.flatMap(({ source, unanswered_line: line }) => (line === undefined ? [] : [{ source, line }]));
 }
 
+function gapsThatMatter(
+  entries: TaskInSession[],
+  fitnessOf: (tasks: TaskSummary[]) => number | null,
+  threshold: number,
+): Explanation[] {
+  const passes = (some: TaskInSession[]): boolean => (fitnessOf(some.map(({ task }) => task)) ?? 0) >= threshold;
+  return passes(entries) && !passes(worstCase(entries)) ? gapsIn(entries) : [];
+}
+
 function gateOf(
   threshold: number,
   judges: Gate['judges'],
   judged: number,
   failures: GateFailure[],
-  unanswered: UnansweredRun[],
+  { unanswered, unjudged }: LeftOut,
 ): Gate {
-  const passed = judged > 0 && failures.length === 0 && unanswered.length === 0;
-  return { threshold, judges, judged, passed, failures, unanswered };
+  const passed = judged > 0 && failures.length + unanswered.length + unjudged.length === 0;
+  return { threshold, judges, judged, passed, failures, unanswered, unjudged };
 }
 
 export function judgeSessions(sessions: SessionSummary[], threshold: number, unanswered: UnansweredRun[]): Gate {
@@ -90,10 +110,15 @@ export function judgeSessions(sessions: SessionSummary[], threshold: number, una
   const failures = scored
     .flatMap((session) => failureOf(tasksOf(session), gatedFitness(session.task_metrics), threshold, session))
     .sort((a, b) => a.fitness - b.fitness);
-  return gateOf(threshold, 'each_session', scored.length, failures, [...unanswered, ...unansweredIn(sessions)]);
+  const unjudged = scored.map(tasksOf).flatMap((entries) => gapsThatMatter(entries, gatedFitness, threshold));
+  return gateOf(threshold, 'each_session', scored.length, failures, {
+    unanswered: [...unanswered, ...unansweredIn(sessions)],
+    unjudged,
+  });
 }
 
-export function judgeWindow(entries: TaskInSession[], threshold: number, unanswered: UnansweredRun[]): Gate {
+export function judgeWindow(entries: TaskInSession[], threshold: number, leftOut: LeftOut): Gate {
   const failures = failureOf(entries, meanFitness(entries.map(({ task }) => task)), threshold, null);
-  return gateOf(threshold, 'window_mean', entries.length, failures, unanswered);
+  const unjudged = [...leftOut.unjudged, ...gapsThatMatter(entries, meanFitness, threshold)];
+  return gateOf(threshold, 'window_mean', entries.length, failures, { ...leftOut, unjudged });
 }

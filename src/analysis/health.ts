@@ -76,7 +76,7 @@ export function healthOf(selection: Selection, followed: Trends, target: number,
   const trends = allOf(followed);
   const [trend, ...drift] = trends as [Drift, ...Drift[]];
   const alerts = alertsOf(trends);
-  const { unit, periods } = periodsOf(current, window, scope.scorer);
+  const { unit, periods } = periodsOf(current, window, selection.scorerOf);
   const before = previousWindow(window);
   const otherScorers = otherScorersSince(
     [localDate(before.start), ...trends.map((each) => each.reaches_back_to)],

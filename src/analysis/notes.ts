@@ -1,4 +1,4 @@
-import { plural } from '../base/excerpt.ts';
+import { listed, plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { sessionsOf } from './distinct-tasks.ts';
@@ -19,6 +19,11 @@ export function coverageNotes(sessions: SessionSummary[]): string[] {
     blind > 0 && `No status for some steps in ${plural(blind, 'session')}: failures and passing checks may go unseen.`,
     hidden > 0 && `No log for ${plural(hidden, 'sub-agent run')}: steps and tokens spent there are not counted.`,
   ].filter((note) => note !== false);
+}
+
+export function skippedLinesText({ damaged_lines = [], totals }: SessionSummary): string {
+  const named = damaged_lines.map(({ line, log }) => (log ? `${log}:${line}` : String(line)));
+  return `skipped ${plural(totals.malformed_lines, 'line')}, not JSON in UTF-8: ${named.length === 1 ? 'line' : 'lines'} ${listed(named)}`;
 }
 
 export function billingNotes(sessions: SessionSummary[]): string[] {

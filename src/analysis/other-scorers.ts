@@ -16,13 +16,13 @@ export interface OtherScorer {
 }
 
 /** In the window and, where a report looks further back, from the earliest of `days` on. */
-export function otherScorersSince(days: (string | null)[], { scope, history }: Selection): OtherScorer[] {
+export function otherScorersSince(days: (string | null)[], { scope, history, scorerOf }: Selection): OtherScorer[] {
   if (scope.total_tasks === 0) return [];
   const [firstDay = ''] = [scope.window.from, ...days.filter((day) => day !== null)].sort();
   const entries = history.filter(
-    ({ session, time }) => !isUpToDate(session.scorer, scope.scorer) && localDate(time) >= firstDay,
+    ({ session, time }) => !isUpToDate(session.scorer, scorerOf(session)) && localDate(time) >= firstDay,
   );
-  return [...groupBy(entries, ({ session }) => differenceFrom(session.scorer, scope.scorer))].flatMap(
+  return [...groupBy(entries, ({ session }) => differenceFrom(session.scorer, scorerOf(session)))].flatMap(
     ([difference, group]) => {
       if (difference === null) return [];
       const [from = '', until = ''] = [0, -1].map((at) => localDate(group.at(at)?.time ?? 0));

@@ -1,8 +1,8 @@
 import { groupBy } from '../base/group.ts';
-import type { Scorer } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
+import type { Selection } from './selection.ts';
 import { addDays, daysBetween, localDate, type Window } from './window.ts';
 
 export interface Period {
@@ -35,7 +35,7 @@ export function periodOf(time: number, unit: PeriodUnit, window: Window): string
 export function periodsOf(
   entries: TaskInSession[],
   window: Window,
-  scorer: Scorer,
+  scorerOf: Selection['scorerOf'],
 ): { unit: PeriodUnit; periods: Period[] } {
   const first = entries[0]?.time ?? window.start;
   const last = entries.at(-1)?.time ?? window.start - 1;
@@ -52,7 +52,7 @@ export function periodsOf(
       tasks: group.length,
       avg_fitness: meanFitness(group.map(({ task }) => task)),
       tasks_with_pushback: group.filter(({ task }) => task.pushback_count > 0).length,
-      tasks_by_other_scorer: group.filter(({ session }) => !isUpToDate(session.scorer, scorer)).length,
+      tasks_by_other_scorer: group.filter(({ session }) => !isUpToDate(session.scorer, scorerOf(session))).length,
     });
   }
   return { unit, periods };

@@ -1,7 +1,7 @@
 import type { Outline, Traits } from '../metrics/outline.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
-import { currentProject } from '../session/project.ts';
+
 import { REACH_BACK_SESSIONS } from './drift.ts';
 import { addDays, DEFAULT_DAYS, type Filters, previousWindow, sessionFits, type Window } from './window.ts';
 
@@ -11,8 +11,8 @@ const SESSIONS_A_GROUP = 3 * REACH_BACK_SESSIONS;
 export interface Reach {
   window: Window;
   filters: Filters;
-  scorer: Scorer;
-  aliases: Record<string, string>;
+  /** The name that such a session is reported under, and what would score it now. */
+  describe(traits: Traits): { project: string | null; scorer: Scorer };
 }
 
 interface Facts {
@@ -22,12 +22,13 @@ interface Facts {
   isOutdated: boolean;
 }
 
-function factsOf({ project, project_path, agent, models, scorer }: Traits, reach: Reach): Facts {
-  const name = currentProject({ project, project_path }, reach.aliases);
+function factsOf(traits: Traits, reach: Reach): Facts {
+  const { project_path, agent, models, scorer } = traits;
+  const { project: name, scorer: current } = reach.describe(traits);
   return {
     groups: ['all', `project ${name}`, `agent ${agent}`, ...models.map((model) => `model ${model}`)],
     fits: sessionFits({ project: name, project_path, agent }, reach.filters),
-    isOutdated: !isUpToDate(scorer, reach.scorer),
+    isOutdated: !isUpToDate(scorer, current),
   };
 }
 

@@ -19,6 +19,8 @@ import {
 export interface Scope {
   window: { days: number; from: string; until: string };
   filters: Filters;
+  /** The project of the working folder, where the report keeps to that by default. */
+  repository: string | null;
   scorer: Scorer;
   total_sessions: number;
   total_tasks: number;
@@ -28,8 +30,19 @@ export interface Scope {
   known: { projects: string[]; agents: string[]; models: string[] };
 }
 
+type Placed = Pick<Whereabouts, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
+
+export interface SelectionContext extends Pick<Scope, 'scorer' | 'repository'> {
+  /** What would score the session now. Each project can have rules and exemplars of its own. */
+  scorerOf(session: SessionSummary): Scorer;
+  /** Whether the report may show what belongs to this place. */
+  allows(place: Omit<Placed, 'model' | 'file'> & { source?: string | null }): boolean;
+  /** The tasks of other models do not exist for this report. */
+  onlyModel?: string;
+}
+
 /** The work that a report is about. Each list has every task once, oldest first. */
-export interface Selection {
+export interface Selection extends Pick<SelectionContext, 'scorerOf' | 'allows' | 'onlyModel'> {
   scope: Scope;
   window: Window;
   /** All that could count, already under the current weights and baselines. */
@@ -47,8 +60,13 @@ function totalsOf(current: TaskInSession[]): Pick<Scope, 'total_sessions' | 'tot
 }
 
 /** A window with no start begins on the day of the first task. */
-export function select(sessions: SessionSummary[], asked: Window, filters: Filters, scorer: Scorer): Selection {
-  const everything = distinctTasks(sessions);
+export function select(
+  sessions: SessionSummary[],
+  asked: Window,
+  filters: Filters,
+  { scorer, repository, ...context }: SelectionContext,
+): Selection {
+  const everything = ofModel(distinctTasks(sessions), { model: context.onlyModel });
   const fitting = filtered(everything, filters);
   const history = fitting.filter(({ time }) => time < asked.end);
   const current = history.filter(({ time }) => time >= asked.start);
@@ -58,6 +76,7 @@ export function select(sessions: SessionSummary[], asked: Window, filters: Filte
   const scope: Scope = {
     window: { days: window.days, from: localDate(start), until: localDate(window.end - 1) },
     filters,
+    repository,
     scorer,
     ...totalsOf(current),
     newest_task: newest ? localDate(newest.time) : null,
@@ -67,7 +86,7 @@ export function select(sessions: SessionSummary[], asked: Window, filters: Filte
       models: namesIn(everything, 'model'),
     },
   };
-  return { scope, window, sessions, everything, history, current };
+  return { ...context, scope, window, sessions, everything, history, current };
 }
 
 /** The part of a selection that also fits these filters. It looks at no more than that selection holds. */
@@ -83,20 +102,30 @@ export function narrowed<Whole extends Selection>(selection: Whole, filters: Fil
   return { ...selection, scope, sessions, history, current };
 }
 
-type Placed = Pick<Whereabouts, 'project' | 'project_path' | 'agent' | 'model'>;
-
 /** For what is kept apart from the metrics, such as a failure entry, a rating or a vent. */
-export function fitsFilters({ scope: { filters }, history }: Selection): (record: Placed) => boolean {
+export function fitsFilters({
+  scope: { filters },
+  history,
+  allows,
+  onlyModel,
+}: Selection): (record: Placed) => boolean {
   const models = new Set(history.map(({ task }) => task.model));
   return (record) =>
-    sessionFits({ ...record, agent: record.agent ?? '' }, filters) && (!filters.model || models.has(record.model));
+    allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&
+    sessionFits({ ...record, agent: record.agent ?? '' }, filters) &&
+    (!(filters.model || onlyModel) || models.has(record.model));
 }
 
 /** Every copy of a task is looked at, since a shorter copy can hold a response's final count. */
-export function billedIn({ sessions, window, scope: { filters } }: Selection): BilledTokens {
-  const copies = filtered(sessions.flatMap(tasksOf), filters).filter(({ time }) => isInWindow(time, window));
+export function billedIn({ sessions, window, onlyModel, scope: { filters } }: Selection): BilledTokens {
+  const copies = filtered(ofModel(sessions.flatMap(tasksOf), { model: onlyModel }), filters).filter(({ time }) =>
+    isInWindow(time, window),
+  );
   const withOverhead = sessions.filter(
-    (session) => !filters.model && sessionFits(session, filters) && isInWindow(Date.parse(session.started_at), window),
+    (session) =>
+      !(filters.model || onlyModel) &&
+      sessionFits(session, filters) &&
+      isInWindow(Date.parse(session.started_at), window),
   );
   return billedTotal([
     ...copies.map(({ task }) => task.responses),

@@ -20,7 +20,9 @@ function emptyCard({ live, whyEmpty }: Opening): Child {
     live?.newest_task &&
     element(
       'a',
-      { href: `?days=${live.days}&until=${live.newest_task}` },
+      {
+        href: `?${new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), days: `${live.days}`, until: live.newest_task })}`,
+      },
       `See the ${live.days} days up to ${live.newest_task}`,
     );
   return card(

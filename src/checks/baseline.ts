@@ -12,16 +12,17 @@ import {
   valuesOf,
 } from '../analysis/measures.ts';
 import { newestVersion, ofVersion } from '../analysis/scoring-versions.ts';
-import type { Scope, Selection } from '../analysis/selection.ts';
+import type { Selection } from '../analysis/selection.ts';
 import { bySession } from '../analysis/session-work.ts';
 import { SCALES } from '../analysis/units.ts';
 import { type Filters, localDate } from '../analysis/window.ts';
+import { digest } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
-import { plural } from '../base/excerpt.ts';
+import { groupBy } from '../base/group.ts';
 import { asNumber, asObject, isSameJson, parseJson } from '../base/json.ts';
 import { round } from '../base/numbers.ts';
 import { lastPart } from '../base/path.ts';
-import { type Scorer, scorerSchema } from '../metrics/schema.ts';
+import { type Scorer, type SessionSummary, scorerSchema } from '../metrics/schema.ts';
 import { differenceFrom, isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { againstUsual, FEWEST_FOR_A_SPREAD } from './usual-range.ts';
 import type { Verdict } from './verdict.ts';
@@ -48,6 +49,8 @@ const baselineSchema = z.object({
     tokens: amounts,
     step_tokens: amounts,
   }),
+  /** Hashes of the window's sessions as they then stood. */
+  covers: z.array(z.string()).optional(),
 });
 
 export type Baseline = z.infer<typeof baselineSchema>;
@@ -69,23 +72,30 @@ export function scorerOfWindow({ current, scope: { scorer } }: Selection): Score
   return earlier ? { ...scorer, version, classifier: earlier.classifier, embedder: earlier.embedder } : scorer;
 }
 
-/** A baseline stands for one way of scoring, so sessions that were scored in another have no part in it. */
-export function baselineEntries(
-  { current, scope }: Selection,
-  scorer: Scorer,
-): { entries: TaskInSession[]; notes: string[] } {
-  const entries = current.filter(({ session }) => isUpToDate(session.scorer, scorer));
-  const left = scope.total_sessions - sessionsOf(entries).length;
-  return {
-    entries,
-    notes:
-      left > 0
-        ? [`The baseline leaves out ${plural(left, 'session')} scored with other settings or another version.`]
-        : [],
-  };
+/** Changes when the session goes on. */
+function stateOf({ session_key, totals }: SessionSummary): string {
+  return digest(session_key, totals.records).slice(0, 12);
 }
 
-export function baselineOf(entries: TaskInSession[], { scorer, filters }: Pick<Scope, 'scorer' | 'filters'>): Baseline {
+/** The sessions that made the baseline, and those before them, would hide a fall among the ones since. */
+export function sinceBaseline({ covers, from, until }: Baseline, entries: TaskInSession[]): TaskInSession[] {
+  if (!covers) return entries.filter(({ time }) => localDate(time) >= until);
+  const made = new Set(covers);
+  const others = entries.filter(({ session }) => !made.has(stateOf(session)));
+  return others.length === entries.length ? entries : others.filter(({ time }) => localDate(time) >= from);
+}
+
+/** A baseline stands for one way of scoring, so sessions that were scored in another cannot be set against it. */
+export function byScorer(
+  entries: TaskInSession[],
+  scorer: Scorer,
+): { alike: TaskInSession[]; others: SessionSummary[] } {
+  const groups = groupBy(entries, ({ session }) => isUpToDate(session.scorer, scorer));
+  return { alike: groups.get(true) ?? [], others: sessionsOf(groups.get(false) ?? []) };
+}
+
+/** `entries` are those of the window that were scored alike. */
+export function baselineOf(entries: TaskInSession[], { current, scope: { scorer, filters } }: Selection): Baseline {
   const work = bySession(entries);
   const values = [...HEADLINE_MEASURES, STEP_TOKENS].map((measure) => [
     keyOf(measure),
@@ -100,6 +110,7 @@ export function baselineOf(entries: TaskInSession[], { scorer, filters }: Pick<S
     sessions: work.length,
     output_is_lower_bound: work.some(undercountsOutput),
     values: Object.fromEntries(values),
+    covers: sessionsOf(current).map(stateOf).sort(),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Selection } from '../analysis/selection.ts';
 import { ceilingOf } from '../analysis/units.ts';
-import { startOfDay } from '../analysis/window.ts';
+import { localDate, startOfDay } from '../analysis/window.ts';
 import type { RuleSettings } from '../antipatterns/detect.ts';
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
 import { UserError } from '../base/errors.ts';
@@ -14,6 +14,11 @@ import { judgeEach, judgeWhole } from './static-limit.ts';
 import { boundText, type Judged, type Verdict } from './verdict.ts';
 
 const ADAPTIVE_SESSIONS = 5;
+
+function startOf({ since }: Guard): number {
+  if (since === undefined) return Number.NEGATIVE_INFINITY;
+  return since.includes('T') ? Date.parse(since) : startOfDay(since, '"since"');
+}
 
 export type GuardJudge = (selection: Selection, reports: Reports) => Verdict[];
 
@@ -32,7 +37,7 @@ export function guardJudge(guard: Guard, { custom_rules }: RuleSettings): GuardJ
     throw new UserError(
       `settings: "guards": "${guard.metric ?? guard.rule}" can never be ${outOfRange}; scores and rates run from 0 to 1`,
     );
-  const since = guard.since === undefined ? Number.NEGATIVE_INFINITY : startOfDay(guard.since, '"since"');
+  const since = startOf(guard);
 
   const findings = (selection: Selection, reports: Reports): (Judged & { rule: string })[] => {
     const last = guard.last ?? (guard.source === 'adaptive' ? ADAPTIVE_SESSIONS : undefined);
@@ -42,7 +47,7 @@ export function guardJudge(guard: Guard, { custom_rules }: RuleSettings): GuardJ
     );
     if (adopted) {
       const finding = judgeWhole(gauge, judged, 'max', guard.max ?? 0, reports);
-      const adoption = `adopted${guard.since ? ` on ${guard.since}` : ''}: "${adopted.advice}"`;
+      const adoption = `adopted${guard.since ? ` on ${localDate(since)}` : ''}: "${adopted.advice}"`;
       return [
         { ...finding, rule: `tasks that break the rule ${adopted.id}`, evidence: `${finding.evidence}; ${adoption}` },
       ];

@@ -4,13 +4,13 @@ import { PULL_REQUEST_CHOICES } from '../config/pull-request-choices.ts';
 import { OWNERS } from '../lessons/owners.ts';
 import {
   examples,
-  NO_TEXT,
   nonEmpty,
   positiveInteger,
   SESSION,
   withCommonFlags,
   withFilterFlags,
   withReportFlags,
+  withTextFlags,
 } from './flags.ts';
 
 function seed(text: string): number {
@@ -54,8 +54,7 @@ ${examples('obs agent vent "staging needs a VPN login" --owner operator', 'obs a
     )
     .action(async (words, flags) => (await import('./commands/agent-vent.ts')).run(words, flags));
 
-  agent
-    .command('reflect')
+  withTextFlags(agent.command('reflect'))
     .description("add to the agent's journal of its own mistakes, or read it")
     .argument('[what...]', 'what went wrong; with none, the newest entries are listed')
     .option('--cause <text>', 'why it happened', nonEmpty)
@@ -111,13 +110,14 @@ export function addAgentCommands(program: Command): void {
     .description('instruments for an agent that runs unattended')
     .addHelpText('after', examples('obs agent vitals', 'obs agent next', 'obs agent grade --last'));
 
-  withRewardFlag(withFilterFlags(withCommonFlags(agent.command('vitals')), 'the newest 100 sessions', 'on request'))
+  const vitals = withCommonFlags(agent.command('vitals')).option('--scan', 'look for new sessions first (the default)');
+  withRewardFlag(withTextFlags(withFilterFlags(vitals, 'the newest 100 sessions')))
     .description('one screen to read at the start of a session')
     .argument('[paths...]', 'transcripts, metrics files or folders (default: the stored sessions)')
     .addOption(
       new Option('--prs [whose]', 'ask gh for the open pull requests').choices(PULL_REQUEST_CHOICES).preset('all'),
     )
-    .option(...NO_TEXT)
+    .option('--no-store', 'do not store the new sessions')
     .addHelpText('after', examples('obs agent vitals', 'obs agent vitals --project shop --prs mine'))
     .action(async (paths, flags) => (await import('./commands/agent-vitals.ts')).run(paths, flags));
 

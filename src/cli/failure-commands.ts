@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
+  ALL_PROJECTS,
   examples,
   fraction,
   NO_SCAN,
@@ -10,7 +11,7 @@ import {
   withCommonFlags,
   withFilterFlags,
   withReportFlags,
-  withSessionFlags,
+  withTextFlags,
 } from './flags.ts';
 
 function rating(text: string): number {
@@ -48,13 +49,15 @@ function addReading(failures: Command): void {
     )
     .action(async (paths, flags) => (await load()).list(paths, flags));
 
-  verb(failures, 'show', "show a pattern's occurrences and history, or one entry", 'obs failures show 7d3e90ab')
+  withTextFlags(
+    verb(failures, 'show', "show a pattern's occurrences and history, or one entry", 'obs failures show 7d3e90ab'),
+  )
     .argument('<id>', "a pattern's or an entry's id, or the start of one")
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
     .option('--until <date>', 'as it stood at the end of this day, as YYYY-MM-DD')
     .action(async (id, paths, flags) => (await load()).show(id, paths, flags));
 
-  withFilterFlags(failures.command('search'), 'all history')
+  withTextFlags(withFilterFlags(failures.command('search'), 'all history'))
     .description('find entries by their words')
     .argument('[words...]', 'an entry must have them all')
     .option(
@@ -107,7 +110,7 @@ function addDeciding(failures: Command): void {
 function addExchange(failures: Command): void {
   const load = (): Promise<typeof import('./commands/failures-exchange.ts')> =>
     import('./commands/failures-exchange.ts');
-  withFilterFlags(failures.command('ungrouped'), 'all history')
+  withTextFlags(withFilterFlags(failures.command('ungrouped'), 'all history'))
     .description('print the entries that are in no pattern, for your agent to group')
     .option('--limit <n>', 'the most to print (default: 100)', positiveInteger)
     .option('--json', 'print JSON')
@@ -154,9 +157,10 @@ export function addFailureCommands(program: Command): void {
   addDeciding(failures);
   addExchange(failures);
 
-  const suggest = withSessionFlags(withCommonFlags(program.command('suggest')), 'all history')
+  const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
     .description('draft rules for CLAUDE.md or AGENTS.md from what recurs')
     .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
+    .addOption(new Option(...ALL_PROJECTS).conflicts('project'))
     .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', repeated)
     .option('--rule <text>', 'your own wording, for one --pattern', nonEmpty)
     .option('--apply', 'add the rules, asking about each, and start their watch')

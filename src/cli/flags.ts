@@ -18,7 +18,7 @@ export interface CommonFlags {
 
 export const NO_SCAN = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
 
-export const NO_TEXT = ['--no-text', 'leave transcript text out of the output'] as const;
+export const ALL_PROJECTS = ['--all-projects', "in a repository, do not keep to that repository's sessions"] as const;
 
 export const SESSION: readonly [string, string, typeof nonEmpty] = [
   '--session <session>',
@@ -56,6 +56,10 @@ export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 
+export function withTextFlags(command: Command, asks: string = 'show transcript text in a CI job too'): Command {
+  return command.option('--text', asks).option('--no-text', 'leave transcript text out of the output');
+}
+
 /** The help lists the flags that `add` gives under this heading, after the command's own. */
 function underHeading(heading: string, command: Command, add: () => Command): Command {
   command.optionsGroup(heading);
@@ -81,11 +85,7 @@ export function withCommonFlags(command: Command): Command {
 }
 
 /** The flags that choose among the sessions. */
-export function withFilterFlags(
-  command: Command,
-  defaultDays: string,
-  scans: 'always' | 'on request' = 'always',
-): Command {
+export function withFilterFlags(command: Command, defaultDays: string): Command {
   return underHeading(OPTION_GROUPS.sessions, command, () => {
     command
       .option('--days <n>', `length of the window (default: ${defaultDays})`, positiveInteger)
@@ -93,20 +93,19 @@ export function withFilterFlags(
       .option('--project <name>', 'only this project, by name or folder', nonEmpty)
       .option('--agent <name>', 'only this agent', nonEmpty)
       .option('--model <name>', 'only this model, or those with this in their name', nonEmpty);
-    if (scans === 'on request')
-      command.option('--scan', 'also read new sessions in the default log folders, and store none');
+
     return command.option(...NO_SCAN);
   });
 }
 
 /** The flags that choose the sessions, and say whether new ones are stored. */
-export function withSessionFlags(command: Command, defaultDays: string): Command {
+function withSessionFlags(command: Command, defaultDays: string): Command {
   return withFilterFlags(command, defaultDays)
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
     .addOption(new Option('--no-store', 'do not store the new sessions').helpGroup(OPTION_GROUPS.sessions));
 }
 
 /** The flags of every report over many sessions. */
-export function withReportFlags(command: Command, defaultDays: string = '30'): Command {
-  return withSessionFlags(command, defaultDays).option(...NO_TEXT);
+export function withReportFlags(command: Command, defaultDays: string = '30', asksText?: string): Command {
+  return withTextFlags(withSessionFlags(command, defaultDays), asksText);
 }

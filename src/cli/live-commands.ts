@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { examples, NO_TEXT, withCommonFlags } from './flags.ts';
+import { examples, withCommonFlags, withTextFlags } from './flags.ts';
 
 function withSettingsFlags(command: Command): Command {
   return command
@@ -14,10 +14,10 @@ function withSettingsFlags(command: Command): Command {
 }
 
 export function addLiveCommands(program: Command): void {
-  withCommonFlags(program.command('watch'))
+  withTextFlags(withCommonFlags(program.command('watch')))
     .description('follow a running session, as a dashboard or JSON events')
     .argument('[path]', "a transcript, or a folder of them (default: this project's newest session)")
-    .option(...NO_TEXT)
+
     .option('--once', 'show the session as it stands, and exit')
     .addHelpText('after', examples('obs watch', `obs watch run.jsonl --json | jq 'select(.event == "finding")'`))
     .action(async (path, flags) => (await import('./commands/watch.ts')).run(path, flags));

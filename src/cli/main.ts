@@ -2,6 +2,7 @@ import { type Command, CommanderError } from 'commander';
 import { errorCode } from '../base/errors.ts';
 import { EXIT, printFailure } from './messages.ts';
 import { buildProgram } from './program.ts';
+import { applyTextDefault } from './text-default.ts';
 
 /**
  * A reader such as `head` may close the pipe early. The run still ends in the usual way, so that a failed gate keeps
@@ -20,7 +21,7 @@ function report(error: unknown): number {
 
 /**
  * V8 lets a heap grow to four times what is in use before it collects, in every thread. The commands that must be quick
- * hold little, and a changed flag would cost them the bytecode that Node keeps for its own modules.
+ * hold little, and with a changed flag Node would have to compile its own modules again.
  */
 async function limitHeap(_: Command, action: Command): Promise<void> {
   if (action.name() !== 'vitals' && action.name() !== 'vent')
@@ -33,7 +34,7 @@ export async function main(argv: string[]): Promise<void> {
   try {
     const program = buildProgram();
     if (argv[2] === 'complete') (await import('./commands/completion.ts')).addCompleter(program);
-    await program.hook('preAction', limitHeap).parseAsync(argv);
+    await program.hook('preAction', limitHeap).hook('preAction', applyTextDefault).parseAsync(argv);
   } catch (error) {
     process.exitCode = report(error);
   }

@@ -1,22 +1,22 @@
-import { statSync } from 'node:fs';
-import { UserError } from '../base/errors.ts';
-import { writeWhole } from '../config/write-file.ts';
-import { discover } from '../sources/discover.ts';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { PRIVATE_FILE } from '../config/write-file.ts';
+import { type FileKind, guardedPath, writeGuarded } from '../config/write-guard.ts';
 
 export const STANDARD_OUTPUT = '-';
 
-/** A flag whose value was left out takes the next word, which is often the transcript. */
-export function checkOutputFile(path: string): void {
-  const stats = path === STANDARD_OUTPUT ? undefined : statSync(path, { throwIfNoEntry: false });
-  if (stats?.isDirectory()) throw new UserError(`${path}: is a folder; give the name of the file to write`);
-  if (!stats?.isFile()) return;
-  const { transcripts, metricsFiles } = discover([path]);
-  if (transcripts.length + metricsFiles.length > 0)
-    throw new UserError(`${path}: holds a session, so it is not written over`);
+/** Before the work, so that a slip is refused at once. */
+export function checkOutputFile(path: string, kind: FileKind = 'report'): void {
+  if (path !== STANDARD_OUTPUT) guardedPath(resolve(path), kind, { env: process.env, cwd: process.cwd() });
 }
 
-/** It comes in pieces, since the whole can be longer than a string may be. */
-export function writeOutput(path: string, pieces: Iterable<string>): void {
-  if (path === STANDARD_OUTPUT) for (const piece of pieces) process.stdout.write(piece);
-  else writeWhole(path, Buffer.concat(Array.from(pieces, (piece) => Buffer.from(piece))));
+/** It comes in pieces, since the whole can be longer than a string may be. Only the user can read a new file with text. */
+export function writeOutput(path: string, pieces: Iterable<string>, hasText: boolean, kind: FileKind = 'report'): void {
+  if (path === STANDARD_OUTPUT) {
+    for (const piece of pieces) process.stdout.write(piece);
+    return;
+  }
+  const content = Buffer.concat(Array.from(pieces, (piece) => Buffer.from(piece)));
+  const change = { path: resolve(path), content, widestMode: hasText && !existsSync(path) ? PRIVATE_FILE : undefined };
+  writeGuarded(change, kind, { env: process.env, cwd: process.cwd() });
 }

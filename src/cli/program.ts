@@ -4,14 +4,15 @@ import { packageVersion, shippedUrl } from '../pipeline/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addFailureCommands } from './failure-commands.ts';
 import {
+  ALL_PROJECTS,
   examples,
   fraction,
-  NO_TEXT,
   nonEmpty,
   positiveInteger,
   RESULTS,
   withCommonFlags,
   withReportFlags,
+  withTextFlags,
 } from './flags.ts';
 import { HELP, MAIN_USES } from './help.ts';
 import { addLiveCommands } from './live-commands.ts';
@@ -32,7 +33,7 @@ export function buildProgram(): Command {
       `\nEach command has its flags and an example in its own help: obs score --help\nThe manual is in ${fileURLToPath(shippedUrl('docs'))}`,
     );
 
-  withCommonFlags(program.command('score'))
+  withTextFlags(withCommonFlags(program.command('score')), 'put transcript text in --out files, copies and a CI log')
     .description('score sessions and store their metrics')
     .argument('[paths...]', "transcripts, folders, or - for stdin (default: your agents' log folders)")
     .option('--last', "only this project's newest session")
@@ -42,22 +43,27 @@ export function buildProgram(): Command {
     .option('--fail-under <fitness>', 'exit 1 if any session scores below this', fraction)
     .option(...RESULTS)
     .option('--out <dir>', 'also write the metrics files here', nonEmpty)
-    .option('--no-text', 'leave transcript text out of the output and the --out files')
+    .addOption(new Option(...ALL_PROJECTS).conflicts(['last', 'project']))
     .option('--no-store', 'leave the stored history alone')
     .addHelpText(
       'after',
       examples(
         'obs score --last',
         'obs score run.jsonl --fail-under 0.7 --results junit.xml',
-        'obs score run.jsonl --fail-under 0.7 --no-store --no-text --out metrics',
+        'obs score run.jsonl --fail-under 0.7 --no-store --out metrics',
       ),
     )
     .action(async (paths, flags) => (await import('./commands/score.ts')).run(paths, flags));
 
-  withReportFlags(withCommonFlags(program.command('health-report')))
+  withReportFlags(
+    withCommonFlags(program.command('health-report')),
+    '30',
+    'show transcript text in Markdown and in a CI job too',
+  )
     .description('report fitness, trends and what to change')
     .option('--html <file>', 'also write the report as one web page, with charts and receipts', nonEmpty)
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
+    .addOption(new Option(...ALL_PROJECTS).conflicts('project'))
     .option('--fail-under <fitness>', "exit 1 if the window's mean is below this", fraction)
     .addHelpText(
       'after',
@@ -72,11 +78,11 @@ export function buildProgram(): Command {
   addLiveCommands(program);
   addReportCommands(program);
 
-  withCommonFlags(program.command('receipt'))
+  withTextFlags(withCommonFlags(program.command('receipt')))
     .description('show a session step by step, and how its score adds up')
     .argument('<session>', "a session's id, the start of one, or a path")
     .option('--task <n>', 'only this task, counting from 1', positiveInteger)
-    .option(...NO_TEXT)
+
     .addHelpText('after', examples('obs receipt 3f2a9c1e --task 2'))
     .action(async (session, flags) => (await import('./commands/receipt.ts')).run(session, flags));
 

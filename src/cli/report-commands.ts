@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples, nonEmpty, RESULTS, withCommonFlags, withReportFlags } from './flags.ts';
+import { ALL_PROJECTS, examples, nonEmpty, RESULTS, withCommonFlags, withReportFlags } from './flags.ts';
 
 function twoNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
@@ -38,6 +38,7 @@ export function addReportCommands(program: Command): void {
   withReportFlags(withCommonFlags(program.command('check')))
     .description('gate on the guards and assertions in obs.config.json')
     .option(...RESULTS)
+    .addOption(new Option(...ALL_PROJECTS).conflicts('project'))
     .option('--baseline <file>', 'also compare with this baseline', nonEmpty)
     .option('--update-baseline', 'write the baseline from these sessions')
     .addOption(

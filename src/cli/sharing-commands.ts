@@ -13,8 +13,12 @@ export function addSharingCommands(program: Command): void {
     .command('serve')
     .description('serve the report page on live data, and a JSON API')
     .option('--port <n>', 'the port; 0 takes a free one', port, USUAL_PORT)
-    .option('--host <address>', 'the address; any but loopback needs a token', nonEmpty, '127.0.0.1')
-    .addOption(new Option('--token <secret>', 'what every request must give').env('OBS_SERVE_TOKEN'))
+    .option('--host <address>', 'the address; any but loopback needs --token', nonEmpty, '127.0.0.1')
+    .addOption(
+      new Option('--token <secret>', 'what every request must give (default: one kept in the data folder)').env(
+        'OBS_SERVE_TOKEN',
+      ),
+    )
     .option('--allow-host <name>', 'another name that requests may use for it; can be repeated', repeated);
   withReportFlags(withCommonFlags(serve), '30, or as each route says')
     .addHelpText(
@@ -29,14 +33,15 @@ export function addSharingCommands(program: Command): void {
     .addOption(new Option('--format <name>', 'csv by default').choices(['csv', 'ndjson', 'otlp']))
     .option('--tasks', 'a row for each task, and not for each session')
     .option('--out <file>', 'write here, and not to stdout', nonEmpty)
-    .option('--endpoint <url>', 'send the scores to this OTLP/HTTP collector', nonEmpty);
+    .option('--endpoint <url>', 'send the scores that it lacks to this OTLP/HTTP collector', nonEmpty)
+    .option('--resend', 'also send those that it was sent before');
   withReportFlags(withCommonFlags(exporting), 'all history')
     .addHelpText(
       'after',
       examples(
         'obs export --out sessions.csv',
         'obs export --tasks --format ndjson --no-text > tasks.ndjson',
-        'obs export --format otlp --days 1 --endpoint http://localhost:4318',
+        'obs export --endpoint http://localhost:4318',
       ),
     )
     .action(async (paths, flags) => (await import('./commands/export.ts')).run(paths, flags));

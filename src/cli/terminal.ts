@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import type { Gate } from '../analysis/gate.ts';
+import { type Gate, hasFailed } from '../analysis/gate.ts';
 import type { Scope } from '../analysis/selection.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { clamp } from '../base/numbers.ts';
@@ -50,7 +50,7 @@ export function conclude({ errors, complete, gate }: Outcome, isDocument: boolea
   for (const { path, message } of errors) printError(`${path}: ${message}`);
   if (gate?.passed && errors.length > 0)
     printError('the gate covers only the files that could be read, so this run does not pass');
-  if (gate && !gate.passed && gate.judged > 0) process.exitCode = EXIT.gateFailed;
+  if (gate && hasFailed(gate)) process.exitCode = EXIT.gateFailed;
   else if (!isUsable || !complete || (gate && (!gate.passed || errors.length > 0))) process.exitCode = EXIT.unable;
 }
 

@@ -5,8 +5,16 @@ import { globProblem } from '../base/wildcard.ts';
 const text = z.string().min(1);
 const level = z.enum(['warn', 'error']).default('error').describe('Only "error" fails the run.');
 
+/** JSON reads the `\b` of a regular expression or a Windows path as a control character, which would match nothing. */
+function withoutControlCharacters(controls: RegExp): z.ZodString {
+  return text.refine(
+    (pattern) => !controls.test(pattern),
+    'JSON reads a single backslash before a letter as a control character; double the backslash',
+  );
+}
+
 export function glob(of: 'path' | 'command'): z.ZodString {
-  return text.superRefine((pattern, context) => {
+  return withoutControlCharacters(of === 'path' ? /\p{Cc}/u : /(?!\n)\p{Cc}/u).superRefine((pattern, context) => {
     const problem = globProblem(pattern, of);
     if (problem) context.addIssue({ code: 'custom', message: `cannot read the pattern "${pattern}": ${problem}` });
   });
@@ -29,9 +37,17 @@ export const guardSchema = z
     max: z.number().optional(),
     each_session: z.boolean().optional().describe('Judge every session by itself.'),
     last: z.int().min(1).optional().describe("Judge only this many of the window's newest sessions."),
-    since: z.iso.date().optional().describe('Judge only tasks from this day on.'),
+    since: z
+      .union([z.iso.datetime({ offset: true }), z.iso.date()])
+      .optional()
+      .describe('Judge only tasks from this day or time on.'),
     history: z.int().min(10).optional().describe('How many earlier sessions an adaptive limit comes from.'),
-    tolerance: z.number().min(0).optional().describe('A fixed distance of an adaptive limit from the history.'),
+    tolerance: z
+      .number()
+      .min(0)
+      .lt(1, 'give a share under 1, such as 0.05 for five points or 5%')
+      .optional()
+      .describe('A fixed distance of an adaptive limit from the history.'),
   })
   .superRefine((guard, context) => {
     const own = GUARD_KEYS[guard.source];
@@ -56,7 +72,9 @@ export const assertionSchema = z
     after: glob('path').optional().describe('With command_passed: only edits of these paths count.'),
     touched: glob('path').optional().describe('A path that the session changed.'),
     not_touched: glob('path').optional().describe('A path that the session did not change.'),
-    never: text.optional().describe('A regular expression that nothing matches.'),
+    never: withoutControlCharacters(/[\b\f]/)
+      .optional()
+      .describe('A regular expression that nothing matches.'),
     in: z.array(z.enum(TEXT_PLACES)).min(1).optional().describe('With never: where to look.'),
   })
   .refine(

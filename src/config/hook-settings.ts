@@ -1,8 +1,9 @@
-import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import type { JSONPath } from 'jsonc-parser';
 import { causeOf, UserError } from '../base/errors.ts';
 import { asObject, asText, isObject, isSameJson, type JsonObject } from '../base/json.ts';
 import { lastPart } from '../base/path.ts';
 import { parseShell } from '../session/shell.ts';
+import { withValue } from './settings-text.ts';
 
 const SESSION_EVENTS = ['SessionStart', 'SessionEnd'];
 const NUDGE_EVENTS = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'Stop'];
@@ -99,10 +100,8 @@ class SettingsText {
   }
 
   set(path: JSONPath, value: unknown): void {
-    const indent = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? '  ';
-    const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };
     const before = this.settings;
-    this.text = applyEdits(this.text, modify(this.text, path, value, { formattingOptions }));
+    this.text = withValue(this.text, path, value);
     // Of two keys with one name, the edit goes to the first and Claude Code reads the last.
     if (isSameJson(before, this.settings))
       throw new UserError(`a key on the way to "${path.join('.')}" is there twice`);

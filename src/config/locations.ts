@@ -1,19 +1,34 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import envPaths from 'env-paths';
+import { inDataHome, inHome } from '../sources/folders.ts';
 import type { Environment } from '../sources/format.ts';
 
 export const SETTINGS_FILE = 'obs.config.json';
 
 /** Not `obs`: OBS Studio's plugins use that name. */
-const platform = envPaths('agent-obs', { suffix: '' });
+const NAME = 'agent-obs';
+
+/** Each platform's usual places. They follow the given environment, which a caller of the library can replace. */
+function platformFolders(env: Environment): { data: string; config: string } {
+  if (process.platform === 'darwin')
+    return {
+      data: inHome(env, 'Library', 'Application Support', NAME),
+      config: inHome(env, 'Library', 'Preferences', NAME),
+    };
+  if (process.platform === 'win32')
+    return {
+      data: join(env.LOCALAPPDATA || inHome(env, 'AppData', 'Local'), NAME, 'Data'),
+      config: join(env.APPDATA || inHome(env, 'AppData', 'Roaming'), NAME, 'Config'),
+    };
+  return { data: inDataHome(env, NAME), config: join(env.XDG_CONFIG_HOME || inHome(env, '.config'), NAME) };
+}
 
 export function dataFolder(environment: Environment): string {
-  return environment.OBS_HOME ? resolve(environment.OBS_HOME) : platform.data;
+  return environment.OBS_HOME ? resolve(environment.OBS_HOME) : platformFolders(environment).data;
 }
 
 export function userSettingsFile(environment: Environment): string {
-  return join(environment.OBS_HOME ? dataFolder(environment) : platform.config, SETTINGS_FILE);
+  return join(environment.OBS_HOME ? dataFolder(environment) : platformFolders(environment).config, SETTINGS_FILE);
 }
 
 export function userDatabasePath(dataFolder: string): string {

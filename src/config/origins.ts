@@ -11,14 +11,13 @@ export interface SettingOrigin {
 }
 
 export interface TracedSettings {
-  settings: Settings;
+  /** Those that can be used. */ sources: SettingsSource[];
   origins: SettingOrigin[];
   /** One for each source that was left out. */
   errors: string[];
 }
 
-interface Layer {
-  origin: string;
+interface Layer extends SettingsSource {
   values: SettingsLayer;
 }
 
@@ -38,9 +37,9 @@ function withoutCredentials(url: string): string {
 export function traceSettings(sources: SettingsSource[], environment: Environment): TracedSettings {
   const layers: Layer[] = [];
   const errors: string[] = [];
-  for (const { origin, read } of sources) {
+  for (const source of sources) {
     try {
-      layers.push({ origin, values: read() });
+      layers.push({ ...source, values: source.read() });
     } catch (error) {
       errors.push(causeOf(error));
     }
@@ -61,5 +60,5 @@ export function traceSettings(sources: SettingsSource[], environment: Environmen
     const value = key.endsWith('_url') && typeof set === 'string' ? withoutCredentials(set) : set;
     return { key, value: value ?? null, from: originsOf(key, value, layers, environment) };
   });
-  return { settings, origins, errors };
+  return { sources: layers, origins, errors };
 }

@@ -12,8 +12,7 @@ export function rulesFileFor(workingFolder: string, isForClaude: boolean): strin
   for (let folder = workingFolder; ; folder = dirname(folder)) {
     const found = names.map((name) => join(folder, name)).find((path) => existsSync(path));
     const importsAgents =
-      found !== undefined &&
-      /^@(?:\.\/)?AGENTS\.md\s*$/m.test(new TextDecoder().decode(readUserFile(found) ?? undefined));
+      found !== undefined && /^@(?:\.\/)?AGENTS\.md\s*$/m.test(readUserFile(found)?.trimStart() ?? '');
     if (found) return importsAgents && existsSync(join(folder, AGENTS)) ? join(folder, AGENTS) : found;
     if (folder === root) return join(root, names[0] as string);
   }

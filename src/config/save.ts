@@ -1,28 +1,35 @@
 import { asObject, asObjects, type JsonObject } from '../base/json.ts';
 import type { SettingsInput } from './schema.ts';
+import { parseSettings, withValue } from './settings-text.ts';
 import { readSettingsFile } from './unchecked.ts';
-import { writeWhole } from './write-file.ts';
+import { readUserFile } from './user-file.ts';
 
-function writeSettings(path: string, settings: JsonObject): void {
-  writeWhole(path, `${JSON.stringify(settings, null, 2)}\n`);
+/** A settings file's text, for changing. One that cannot be read is refused by name. */
+export function settingsText(path: string): string {
+  readSettingsFile(path);
+  const text = readUserFile(path) ?? '';
+  return text.trim() === '' ? '{}\n' : text;
 }
 
-/** Sets keys in a settings file, and within an object just the keys that are given. Everything else stays. */
-export function saveSettings(path: string, changes: Pick<SettingsInput, 'weights' | 'baselines'>): void {
-  const settings = asObject(readSettingsFile(path));
-  for (const [key, value] of Object.entries(changes)) settings[key] = { ...asObject(settings[key]), ...value };
-  writeSettings(path, settings);
+/** Within an object, just the keys that are given are set. Everything else stays. */
+export function withSettings(text: string, changes: Pick<SettingsInput, 'weights' | 'baselines'>): string {
+  const values = Object.entries(changes).flatMap(([key, inner]) =>
+    Object.entries(inner).map(([name, value]) => ({ key, name, value })),
+  );
+  return values.reduce((changed, { key, name, value }) => withValue(changed, [key, name], value), text);
 }
 
-/** Rewrites lists in a settings file. One that ends up empty is left out. */
-export function changeLists(
-  path: string,
-  changes: Record<'custom_rules' | 'guards', (items: JsonObject[]) => object[]>,
-): void {
-  const settings = asObject(readSettingsFile(path));
-  for (const [key, change] of Object.entries(changes)) {
-    const items = change(asObjects(settings[key]));
-    settings[key] = items.length > 0 ? items : undefined;
-  }
-  writeSettings(path, settings);
+/** Takes items out of a list and adds others at its end. A list that ends up empty is left out. */
+export function withItems(
+  text: string,
+  key: 'custom_rules' | 'guards',
+  isReplaced: (item: JsonObject) => boolean,
+  added: object[],
+): string {
+  const items = asObjects(asObject(parseSettings(text))[key]);
+  const removed = [...items.entries()].flatMap(([at, item]) => (isReplaced(item) ? at : []));
+  if (removed.length === items.length && removed.length + added.length > 0)
+    return withValue(text, [key], added.length > 0 ? added : undefined);
+  const rest = removed.reduceRight((changed, at) => withValue(changed, [key, at], undefined), text);
+  return added.reduce<string>((changed, item) => withValue(changed, [key, -1], item), rest);
 }

@@ -79,9 +79,13 @@ export const settingsSchema = z
       'Expected cost: base · (1 + useful steps) ^ exponent.',
     ),
     antipatterns: antipatterns.describe('By rule id: false to switch it off, or its options.'),
-    custom_rules: z.array(customRule).describe('Your own antipatterns, as patterns on tool, command or path.'),
+    custom_rules: z
+      .array(customRule)
+      .refine((rules) => new Set(rules.map(({ id }) => id)).size === rules.length, 'two rules have the same id')
+      .describe('Your own antipatterns, as patterns on tool, command or path.'),
     project_aliases: z
       .record(pattern, pattern)
+      .refine((aliases) => !/\p{Cc}/u.test(Object.keys(aliases).join()), 'double each backslash in a folder, or use /')
       .describe('From a project name or folder to the name to report it under.'),
     exemplars: optionalKeys(SIGNALS, z.array(pattern)).describe('Your own example messages for each signal.'),
     guards: z.array(guardSchema).describe('Limits on metrics, for obs check.'),

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { RuleSettings } from '../antipatterns/detect.ts';
-import { UserError } from '../base/errors.ts';
+import { causeOf, UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { total } from '../base/numbers.ts';
 import { type Baselines, DEFAULT_BASELINES, REFERENCE_BASELINES } from '../scoring/calibration.ts';
@@ -18,6 +18,7 @@ import {
   type SettingsLayer,
   settingsSchema,
 } from './schema.ts';
+import { parseSettings } from './settings-text.ts';
 import { readSettingsFile } from './unchecked.ts';
 
 export interface Settings extends Yardstick, RuleSettings, AgentSettings, EndpointSettings {
@@ -50,7 +51,7 @@ function checked(value: unknown, origin: string): SettingsLayer {
   throw new UserError(`${origin}: ${parsed.error.issues.map((issue) => describe(issue)).join('; ')}`);
 }
 
-function fileLayer(path: string): SettingsLayer {
+export function fileLayer(path: string): SettingsLayer {
   return checked(readSettingsFile(path), path);
 }
 
@@ -65,13 +66,18 @@ function projectLayer(path: string, userFile: string): SettingsLayer {
 
 /** One place that settings can come from. */
 export interface SettingsSource {
+  kind: 'user' | 'project' | 'override';
   origin: string;
   read(): SettingsLayer;
 }
 
-function valueIn(text: string): unknown {
-  const json = parseJson(text);
-  return json === undefined ? text : json;
+function valueIn(text: string, origin: string): unknown {
+  try {
+    const json = /^\s*[[{]/.test(text) ? parseSettings(text) : parseJson(text);
+    return json === undefined ? text : json;
+  } catch (error) {
+    throw new UserError(`${origin}: ${causeOf(error)}`);
+  }
 }
 
 /** `OBS_TARGET=0.8` sets `target`; a key that holds an object takes JSON. */
@@ -82,8 +88,9 @@ function environmentSources(environment: Environment): SettingsSource[] {
     if (!text) return [];
     // A model may be called "3".
     return {
+      kind: 'override' as const,
       origin,
-      read: () => checked({ [key]: key.endsWith('_model') ? text : valueIn(text) }, origin),
+      read: () => checked({ [key]: key.endsWith('_model') ? text : valueIn(text, origin) }, origin),
     };
   });
 }
@@ -167,13 +174,26 @@ export function settingsSources(
   const userFile = userSettingsFile(environment);
   const projectFile = projectSettingsFile(workingFolder);
   return [
-    { origin: userFile, read: () => fileLayer(userFile) },
+    { kind: 'user', origin: userFile, read: () => fileLayer(userFile) },
     ...(projectFile === null || projectFile === userFile
       ? []
-      : [{ origin: projectFile, read: () => projectLayer(projectFile, userFile) }]),
+      : [{ kind: 'project' as const, origin: projectFile, read: () => projectLayer(projectFile, userFile) }]),
     ...environmentSources(environment),
-    { origin: 'flags', read: () => checked(overrides, 'settings') },
+    { kind: 'override', origin: 'flags', read: () => checked(overrides, 'settings') },
   ];
+}
+
+/** The settings before they are merged, so that another project's can take the place of the working folder's. */
+export interface Layers {
+  user: SettingsLayer;
+  project: SettingsLayer;
+  overrides: SettingsLayer[];
+}
+
+export function layersOf(sources: SettingsSource[]): Layers {
+  const read = (wanted: SettingsSource['kind']): SettingsLayer[] =>
+    sources.filter(({ kind }) => kind === wanted).map((source) => source.read());
+  return { user: read('user')[0] ?? {}, project: read('project')[0] ?? {}, overrides: read('override') };
 }
 
 export function settingsFrom(layers: SettingsLayer[], environment: Environment): Settings {

@@ -1,17 +1,18 @@
-import { existsSync, readFileSync } from 'node:fs';
 import type { RuleSettings } from '../antipatterns/detect.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { asObject, parseJson } from '../base/json.ts';
 import type { Environment } from '../sources/format.ts';
 import { projectSettingsFile, userSettingsFile } from './locations.ts';
+import { parseSettings } from './settings-text.ts';
+import { readUserFile } from './user-file.ts';
 
 /** What a settings file holds, before any check. */
 export function readSettingsFile(path: string): unknown {
-  if (!existsSync(path)) return {};
+  const text = readUserFile(path);
   try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    return text === null ? {} : parseSettings(text);
   } catch (error) {
-    throw new UserError(`${path}: ${error instanceof SyntaxError ? 'not valid JSON: ' : ''}${causeOf(error)}`);
+    throw new UserError(`${path}: ${causeOf(error)}`);
   }
 }
 

@@ -1,40 +1,155 @@
-import { lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { causeOf, UserError } from '../base/errors.ts';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { causeOf, errorCode, UserError } from '../base/errors.ts';
+import { pathsIn } from '../sources/folders.ts';
 
-export const TEMPORARY_ENDING = '.obs-tmp';
+export const PRIVATE_FILE = 0o600;
+export const PRIVATE_FOLDER = 0o700;
 
-/** Where a link leads, which may be a file that is not there yet. Null for anything but a link. */
-export function linkTarget(path: string): string | null {
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? resolve(dirname(path), readlinkSync(path)) : null;
+const TEMPORARY_NAME = /\.obs-tmp$/;
+
+/** No write takes this long, so a temporary file of this age is a killed run's. */
+const ABANDONED_AFTER_MS = 3_600_000;
+
+export interface FileChange {
+  /** A link at this path is replaced and not followed. */
+  path: string;
+  /** Null removes the file. */
+  content: string | Uint8Array | null;
+  /** The file gets no permission beyond these. Otherwise it keeps the mode that it had. */
+  widestMode?: number;
 }
 
-function placeOfNewFile(path: string): string {
-  const target = linkTarget(path);
-  return target === null ? path : placeOfNewFile(target);
+function keepOwner(temporary: string, { uid, gid }: Stats): void {
+  try {
+    chownSync(temporary, process.getuid?.() === 0 ? uid : -1, gid);
+  } catch {
+    // Only a member of a group can give a file to it.
+  }
+}
+
+/** Writes the content beside its place, and returns the temporary file. */
+function staged(
+  { path, content, widestMode = 0o777 }: FileChange,
+  temporaries: string[],
+  flush: boolean,
+): string | null {
+  if (content === null) return null;
+  const earlier = statSync(path, { throwIfNoEntry: false });
+  if (!earlier) mkdirSync(dirname(path), { recursive: true });
+  const temporary = `${path}.${process.pid}-${Math.random().toString(36).slice(2, 8)}.obs-tmp`;
+  const mode = (earlier?.mode ?? 0o666) & widestMode;
+  temporaries.push(temporary);
+  writeFileSync(temporary, content, { mode, flag: 'wx', flush });
+  if (earlier) {
+    keepOwner(temporary, earlier);
+    // The umask has taken bits off the mode that the file was made with.
+    if ((statSync(temporary).mode & 0o777) !== mode) chmodSync(temporary, mode);
+  }
+  return temporary;
+}
+
+function putInPlace(temporary: string | null, path: string): void {
+  if (temporary === null) rmSync(path, { force: true });
+  else renameSync(temporary, path);
+}
+
+export function writing<Result>(path: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    throw new UserError(`cannot write ${path}: ${causeOf(error)}`);
+  }
 }
 
 /**
- * Writes beside the target and renames, so that a killed run or a full disk leaves the old content or the new. A link
- * and the file's mode are kept. Waiting for the disk is slow, and matters only where something is given up for this.
+ * Writes beside the target and renames, so that a killed run or a full disk leaves the old content or the new. Waiting
+ * for the disk is slow, and matters only where something is given up for this.
  */
-export function writeWhole(path: string, content: string | Uint8Array, waitsForDisk: boolean = true): void {
-  let temporary: string | undefined;
+export function writeWhole(change: FileChange, waitsForDisk: boolean = true): void {
+  const temporaries: string[] = [];
   try {
-    const earlier = statSync(path, { throwIfNoEntry: false });
-    // A rename would put a file in the place of a pipe or a device, such as /dev/null.
-    if (earlier && !earlier.isFile()) {
-      writeFileSync(path, content);
-      return;
-    }
-    const target = earlier ? realpathSync.native(path) : placeOfNewFile(path);
-    if (!earlier) mkdirSync(dirname(target), { recursive: true });
-    temporary = `${target}.${process.pid}-${Math.random().toString(36).slice(2, 8)}${TEMPORARY_ENDING}`;
-    writeFileSync(temporary, content, { mode: earlier?.mode, flush: waitsForDisk });
-    renameSync(temporary, target);
+    writing(change.path, () => putInPlace(staged(change, temporaries, waitsForDisk), change.path));
   } catch (error) {
-    if (temporary) rmSync(temporary, { force: true });
-    throw new UserError(`cannot write ${path}: ${causeOf(error)}`);
+    for (const temporary of temporaries.filter(existsSync)) rmSync(temporary);
+    throw error;
+  }
+}
+
+/** For a file in the data folder. */
+export function writePrivate(path: string, content: string): void {
+  writing(path, () => makePrivateFolder(dirname(path)));
+  writeWhole({ path, content, widestMode: PRIVATE_FILE }, false);
+}
+
+/** If `work` fails, before or after it has called `write`, every file is as it was. */
+export async function allOrNothing<Result>(
+  work: (write: (changes: FileChange[]) => void) => Promise<Result>,
+): Promise<Result> {
+  const temporaries: string[] = [];
+  const restores: (() => void)[] = [];
+  const write = (changes: FileChange[]): void => {
+    // The old content is staged too, so that putting it back needs no room on the disk.
+    const ready = changes.map(({ path, ...change }) =>
+      writing(path, () => ({
+        path,
+        before: staged({ path, content: existsSync(path) ? readFileSync(path) : null }, temporaries, false),
+        after: staged({ path, ...change }, temporaries, true),
+      })),
+    );
+    for (const { path, before, after } of ready) {
+      writing(path, () => putInPlace(after, path));
+      restores.unshift(() => putInPlace(before, path));
+    }
+  };
+  try {
+    return await work(write);
+  } catch (error) {
+    for (const restore of restores) restore();
+    throw error;
+  } finally {
+    for (const temporary of temporaries.filter(existsSync)) rmSync(temporary);
+  }
+}
+
+/** Takes away the permissions beyond `widestMode`, where the file is the user's to change. */
+export function restrictMode(path: string, widestMode: number): void {
+  try {
+    const { mode } = statSync(path);
+    if (mode & 0o777 & ~widestMode) chmodSync(path, mode & widestMode);
+  } catch {
+    // It is missing, or another user's, or on a file system without modes.
+  }
+}
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
+}
+
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
+
+/** Removes the temporary files that killed runs left in a folder, and any whose name has one of these starts. */
+export function removeTemporaryFiles(folder: string, starts: string[] = []): void {
+  for (const path of pathsIn(folder, TEMPORARY_NAME)) {
+    const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    if (age > ABANDONED_AFTER_MS || starts.some((start) => basename(path).startsWith(start)))
+      rmSync(path, { force: true });
   }
 }

@@ -4,7 +4,7 @@ import { digest } from '../base/digest.ts';
 import type { NamedAssertion } from '../config/check-schema.ts';
 import { type Entry, newEntry, type Placement, type Whereabouts, type Work } from '../lessons/records.ts';
 import { messageTeachings, toneOf } from '../lessons/teaching.ts';
-import { messageEntryId } from '../metrics/forgotten-messages.ts';
+import { messageEntryId } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../metrics/schema.ts';
 import { isPushback } from '../signals/signal.ts';
 import { antipatternTopic, assertionTopic, commandTopic } from './topics.ts';

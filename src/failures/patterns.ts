@@ -126,6 +126,15 @@ interface Whole {
   watch: Watch | null;
 }
 
+/** A report on some projects does not name or quote a fix's other projects. */
+function watchSeenFrom(watch: Watch, projects: string[]): Watch {
+  const own = watch.fix.projects?.filter((name) => projects.includes(name)) ?? null;
+  return {
+    ...watch,
+    fix: { ...watch.fix, projects: own, ...(own?.length === 0 && { cause: null, rule: null, file: null }) },
+  };
+}
+
 function grounded(whole: Whole, entries: Entry[], history: History, thresholds: Thresholds): Grounded {
   const { id, all, watch } = whole;
   const placementOf = (entry: Entry): Placement | undefined =>
@@ -140,8 +149,15 @@ function grounded(whole: Whole, entries: Entry[], history: History, thresholds: 
   const [lesson, naming, verdict] = [COMMON_PATTERNS.get(id), history.naming(id), history.verdict(id)];
   const topics = all.flatMap(({ topic }) => topic ?? []);
   const topic = topics.find(({ key }) => patternId(key) === id);
-  const title = naming?.title ?? lesson?.title ?? topic?.title ?? bestWording(instructions)?.text ?? all[0]?.text ?? '';
+  const title =
+    naming?.title ??
+    lesson?.title ??
+    topic?.title ??
+    bestWording(instructions)?.text ??
+    (entries[0] ?? all[0])?.text ??
+    '';
   const counted = recurs(firsts, thresholds) ? 'recurring' : 'candidate';
+  const projects = [...new Set(entries.flatMap(({ project }) => project ?? []))].sort();
   const pattern: Pattern = {
     id,
     title: shortened(title, TITLE_LENGTH),
@@ -151,14 +167,14 @@ function grounded(whole: Whole, entries: Entry[], history: History, thresholds: 
     sessions,
     sources: [...new Set(entries.map(({ source }) => source))],
     severity: SEVERITIES.findLast((level) => entries.some(({ severity }) => severity === level)) ?? 'low',
-    projects: [...new Set(entries.flatMap(({ project }) => project ?? []))].sort(),
+    projects,
     last_seen: entries.at(-1)?.at ?? null,
     occurrences: tasks.map(([first, ...rest]) => ({
       ...shownEntry(first),
       quote: placementOf(first)?.sentence || first.text,
       repeats: rest.map(shownEntry),
     })),
-    watch,
+    watch: watch && entries.length < all.length ? watchSeenFrom(watch, projects) : watch,
   };
   const isTakenUp = verdict !== null || watch !== null || naming?.by === 'person';
   const isListed = sessions > 1 || (isTakenUp && entries.length > 0);

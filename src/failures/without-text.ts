@@ -1,8 +1,15 @@
 import { lastPart } from '../base/path.ts';
+import type { Decision } from '../lessons/records.ts';
 import type { Grounded, Pattern, ShownEntry } from './patterns.ts';
 
-function blanked<Each extends ShownEntry>(entry: Each): Each {
+export function entryWithoutText<Each extends ShownEntry>(entry: Each): Each {
   return { ...entry, text: '', cause: null, file: entry.file && lastPart(entry.file) };
+}
+
+export function decisionWithoutText(decision: Decision): Decision {
+  if (decision.verb === 'name') return { ...decision, title: '', rule: null };
+  if (decision.verb === 'review') return { ...decision, risks: [] };
+  return decision.verb === 'fix' ? { ...decision, cause: null, rule: null, file: null, insertion: null } : decision;
 }
 
 /** Only the titles that obs wrote itself stay: the others are a person's words, or an agent's command or vent. */
@@ -11,7 +18,11 @@ export function patternWithoutText({ pattern, lesson, topic }: Grounded): Patter
   return {
     ...pattern,
     title: lesson?.title ?? (topic && !topic.commands && !topic.key.startsWith('vent ') ? topic.title : ''),
-    occurrences: occurrences.map((each) => ({ ...blanked(each), quote: '', repeats: each.repeats.map(blanked) })),
+    occurrences: occurrences.map((each) => ({
+      ...entryWithoutText(each),
+      quote: '',
+      repeats: each.repeats.map(entryWithoutText),
+    })),
     watch: watch && { ...watch, fix: { ...watch.fix, cause: null, rule: null, file: null } },
   };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { aliasedName, projectOf } from '../session/project.ts';
+import { projectOf } from '../session/project.ts';
 import { FORCES } from './instruction.ts';
 import { KIND_NAMES, SECTIONS } from './kinds.ts';
 import { OWNERS } from './owners.ts';
@@ -144,10 +144,10 @@ export type Work = z.infer<typeof workSchema>;
 export type Whereabouts = Pick<Entry, keyof typeof whereabouts>;
 
 /** For what belongs to no known session. */
-export function inFolder(folder: string | null, aliases: Record<string, string>): Whereabouts {
+export function inFolder(folder: string | null): Whereabouts {
   const project = projectOf(folder, null);
   const unknown = { session_id: null, session_key: null, task_id: null, agent: null, model: null };
-  return { ...unknown, project: project && aliasedName(project, aliases), project_path: project?.path ?? null };
+  return { ...unknown, project: project?.name ?? null, project_path: project?.path ?? null };
 }
 
 export function newEntry(

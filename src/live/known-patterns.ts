@@ -6,6 +6,7 @@ import type { Instruction } from '../lessons/instruction.ts';
 import { OrderIndex } from '../lessons/order-index.ts';
 import type { Teaching } from '../lessons/teaching.ts';
 import { isChore, type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
+import { redactPatterns } from '../redaction/patterns.ts';
 import type { Nudge } from './nudges.ts';
 
 /** Each costs a hook time, and a pattern's wordings repeat. */
@@ -50,6 +51,6 @@ export function patternsTaught(teachings: Teaching[], known: KnownPattern[], rar
 export function patternNudge({ id, title, count, sessions }: KnownPattern): Nudge {
   return {
     about: `pattern ${id}`,
-    note: `This message matches a failure pattern that was seen before, in ${plural(count, 'task')} of ${plural(sessions, 'session')}: "${title}".`,
+    note: `This message matches a failure pattern that was seen before, in ${plural(count, 'task')} of ${plural(sessions, 'session')}: "${redactPatterns(title)}".`,
   };
 }

@@ -1,9 +1,12 @@
 import { retryLoop } from '../antipatterns/retry-loop.ts';
-import { excerpt } from '../base/excerpt.ts';
+import { head, oneLine, shortened } from '../base/excerpt.ts';
+import { redactPatterns } from '../redaction/patterns.ts';
 import { unbackedPassClaim } from '../tasks/claims.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 
 const QUOTED_LENGTH = 100;
+/** Redaction sees more than is quoted, so that the cut leaves no half of a secret. */
+const REDACTED_LENGTH = 1000;
 
 /** A note for the agent. It states a fact and gives no order. */
 export interface Nudge {
@@ -13,7 +16,7 @@ export interface Nudge {
 }
 
 function quoted({ description, tool }: TaskStep): string {
-  return `\`${excerpt(description || tool, QUOTED_LENGTH).replaceAll('`', "'")}\``;
+  return `\`${shortened(redactPatterns(oneLine(head(description || tool, REDACTED_LENGTH))), QUOTED_LENGTH).replaceAll('`', "'")}\``;
 }
 
 /** How often the step's call has failed with nothing changed, if its last try is part of such a run. */

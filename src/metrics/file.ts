@@ -6,7 +6,16 @@ import { withScores } from './rescore.ts';
 import { metricsSchema, SCHEMA_VERSION, type SessionMetrics, type SessionSummary } from './schema.ts';
 import { embedderFamily } from './scorer.ts';
 
-export class NewerFormatError extends UserError {}
+export class NewerFormatError extends UserError {
+  readonly file: string | null;
+  readonly version: number;
+
+  constructor(file: string | null, version: number) {
+    super(`metrics of format ${version}, written by a newer obs; upgrade to read them`);
+    this.file = file;
+    this.version = version;
+  }
+}
 
 /** Indented JSON, task by task, because one string of a long session's would take several times the memory. */
 export function* jsonPiecesOf(metrics: SessionMetrics): Generator<string> {
@@ -28,8 +37,7 @@ export function parseMetrics(text: string): SessionMetrics {
   const value = parseJson(text);
   if (value === undefined) throw new UserError('a metrics file that is not valid JSON');
   const version = asNumber(asObject(value).schema_version) ?? 0;
-  if (version > SCHEMA_VERSION)
-    throw new NewerFormatError(`metrics of format ${version}, written by a newer obs; upgrade to read them`);
+  if (version > SCHEMA_VERSION) throw new NewerFormatError(null, version);
   const parsed = metricsSchema.safeParse(value);
   // The facts are the record. Working the scores out here lets reports trust those of an unchanged scorer.
   if (parsed.success) return withScores(parsed.data, parsed.data.scorer);

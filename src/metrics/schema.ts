@@ -216,6 +216,8 @@ export const metricsSchema = z.object({
   }),
   test_results: testResults.optional(),
   unanswered_line: count.optional(),
+  missing_log_lines: z.array(count).optional(),
+  damaged_lines: z.array(z.object({ line: count, log: z.string().optional() })).optional(),
   assertions: z.array(assertionResult).optional(),
   loaded: z.array(z.object({ kind: z.enum(GUIDANCE_KINDS), name: z.string() })).optional(),
   limits: z.array(limit).optional(),

@@ -2,7 +2,7 @@ import type { AssertionResult } from '../assertions/assertion.ts';
 import { digest } from '../base/digest.ts';
 import { known, round, total, totalOfKnown } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import { aliasedName, projectOf } from '../session/project.ts';
+import { projectOf } from '../session/project.ts';
 import {
   isHumanMessage,
   type Response,
@@ -27,7 +27,6 @@ export interface Provenance {
   /** When the file was last written. Used only if the log has no times. */
   fileTime: number;
   scorer: Scorer;
-  aliases: Record<string, string>;
 }
 
 /** No tokenizer packs this many characters into a token, so a count below it was written before the output ended. */
@@ -50,6 +49,15 @@ function unansweredPrompt(events: SessionEvent[]): SessionEvent | undefined {
   const last = events.findLast(({ kind }) => kind === 'prompt' || kind === 'response');
   const isScripts = last?.kind === 'prompt' && last.origin === 'generated' && !events.some(isHumanMessage);
   return isScripts ? last : undefined;
+}
+
+/** For each sub-agent with no log, the transcript's own line at which that work began. */
+function missingLogLines(events: SessionEvent[]): number[] {
+  let line = 1;
+  return events.flatMap((event) => {
+    if (event.log === null) line = event.line;
+    return event.kind === 'step' && event.hidesWork ? line : [];
+  });
 }
 
 function workOf(task: Task): TaskMetrics['work'] {
@@ -82,6 +90,8 @@ export function sessionMetricsOf(
     work: workOf(judged.task),
   }));
   const unanswered = unansweredPrompt(events);
+  const missingLogs = missingLogLines(events);
+  const damaged = session.damagedLines.map(({ line, log }) => ({ line, ...(log !== null && { log }) }));
   const unknownTypes = namedTypes(session.unknownRecords);
   const unrecorded = steps.filter((step) => step.hidesStatus).length;
   return {
@@ -93,7 +103,7 @@ export function sessionMetricsOf(
     agent: session.agent,
     agent_version: session.agentVersion,
     format: provenance.format,
-    project: project && aliasedName(project, provenance.aliases),
+    project: project?.name ?? null,
     project_path: project?.path ?? null,
     source: provenance.source,
     started_at: new Date(start).toISOString(),
@@ -118,6 +128,8 @@ export function sessionMetricsOf(
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     },
     ...(unanswered && { unanswered_line: unanswered.line }),
+    ...(missingLogs.length > 0 && { missing_log_lines: missingLogs }),
+    ...(damaged.length > 0 && { damaged_lines: damaged }),
     ...(assertions.length > 0 && { assertions }),
     loaded: loadedIn(
       session.guidance,

@@ -21,7 +21,7 @@ function rewriteFacts({ messages, corrected_commands, programs }: LessonFacts, r
 }
 
 /** With `rewriteFacts` and `rewriteText`, the one list of the fields that hold transcript text. */
-function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: Rewrite): Task {
+export function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: Rewrite): Task {
   return {
     ...task,
     user_intent: rewrite(task.user_intent, MESSAGE_LENGTH),
@@ -49,8 +49,19 @@ export function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, re
   };
 }
 
-/** The same metrics, fit to commit or share: no transcript text and no path. */
-export function withoutText<Metrics extends SessionSummary>(metrics: Metrics): Metrics {
+/** Whether `withoutText` would take anything out. */
+export function hasText(metrics: SessionSummary): boolean {
+  let hasAny = metrics.project_path !== null || metrics.source !== lastPart(metrics.source);
+  rewriteText(metrics, (text) => {
+    hasAny ||= text !== '';
+    return text;
+  });
+  return hasAny;
+}
+
+/** The same metrics, fit to commit or share: no transcript text and, unless `keepsPaths` is set, no path. */
+export function withoutText<Metrics extends SessionSummary>(metrics: Metrics, keepsPaths: boolean = false): Metrics {
+  if (keepsPaths) return { ...rewriteText(metrics, () => ''), loaded: undefined };
   const results = metrics.test_results;
   return {
     ...rewriteText(metrics, () => ''),

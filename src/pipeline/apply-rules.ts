@@ -1,10 +1,11 @@
-import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { nearestFolderWith, projectSettingsFile, SETTINGS_FILE } from '../config/locations.ts';
-import { changeLists } from '../config/save.ts';
-import { readUserFile, writeUserFile } from '../config/user-file.ts';
-import { linkTarget } from '../config/write-file.ts';
+import { isInside, linkTarget } from '../config/repository.ts';
+import { settingsText, withItems } from '../config/save.ts';
+import { readUserFile } from '../config/user-file.ts';
+import { allOrNothing, type FileChange } from '../config/write-file.ts';
+import { type FileKind, guardedPath, type Writer } from '../config/write-guard.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
 import { decision } from '../failures/history.ts';
 import { guardRuleId } from '../failures/topics.ts';
@@ -35,74 +36,110 @@ export interface Undone {
   undone: { pattern: string; rule: string | null; file: string; removed: boolean }[];
 }
 
-function setGuard(path: string, pattern: string, guard: PolicyGuard | null): void {
-  changeLists(path, {
-    custom_rules: (rules) => [...rules.filter(({ id }) => id !== guardRuleId(pattern)), ...(guard?.custom_rules ?? [])],
-    guards: (guards) => [...guards.filter(({ name }) => name !== guardName(pattern)), ...(guard?.guards ?? [])],
-  });
+/** The files that one command changes, with the text that each is to have. Null removes a file. */
+class Edits {
+  private readonly texts: Map<string, { kind: FileKind; text: string | null }> = new Map();
+
+  rulesIn(path: string): string | null {
+    const edited = this.texts.get(path);
+    return edited ? edited.text : readUserFile(path);
+  }
+
+  setRules(path: string, text: string | null): void {
+    this.texts.set(path, { kind: 'rules', text });
+  }
+
+  setGuard(path: string, pattern: string, guard: PolicyGuard | null): void {
+    const before = this.texts.get(path)?.text ?? settingsText(path);
+    const withRules = withItems(
+      before,
+      'custom_rules',
+      ({ id }) => id === guardRuleId(pattern),
+      guard?.custom_rules ?? [],
+    );
+    const text = withItems(withRules, 'guards', ({ name }) => name === guardName(pattern), guard?.guards ?? []);
+    if (text !== before) this.texts.set(path, { kind: 'settings', text });
+  }
+
+  changes(writer: Writer): FileChange[] {
+    return [...this.texts].map(([path, { kind, text }]) => ({ path: guardedPath(path, kind, writer), content: text }));
+  }
 }
 
-/** Adds the new rules to the file, and starts their watch. If the file cannot be written, no watch starts. */
+/** Adds the new rules to the file, and starts their watch. The rules, the guards and the watch change together or not at all. */
 export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
   const [cause] = await screened([options.cause ?? '']);
   const typed = Object.values(options.wordings ?? {});
   if ((await screened(typed)).some((safe, at) => safe.includes('[redacted]') && !typed[at]?.includes('[redacted]')))
     throw new UserError('that wording seems to hold a secret, and a rules file is read by everyone on the project');
-  return withFailures({ ...options, keeps: true }, (corpus, workspace, selection) => {
-    const { plan, edit } = planOf(options, corpus, workspace, selection);
-    const { file, projects } = plan;
-    const guarded = options.guard ? plan.suggestions.filter(({ guard }) => guard !== null) : [];
-    const folder = nearestFolderWith('.git', dirname(file)) ?? workspace.cwd;
-    const guardFile = guarded.length === 0 ? null : (projectSettingsFile(workspace.cwd) ?? join(folder, SETTINGS_FILE));
-    const now = new Date().toISOString();
-    const fixes = edit.insertions.map(({ suggestion, inserted }) => {
-      const { pattern, rule } = suggestion;
-      const guard_file = guarded.includes(suggestion) ? guardFile : null;
-      const insertion = { ...inserted, created_file: edit.isNewFile, guard_file };
-      return decision(
-        { verb: 'fix', pattern, since: now, cause: cause || null, rule, commit: null, projects, file, insertion },
-        now,
-      );
-    });
-    corpus.tables.decisions.addNew(fixes);
-    for (const { pattern, guard } of guarded) setGuard(guardFile as string, pattern, guard);
-    if (fixes.length > 0) writeUserFile(file, edit.content);
-    return {
-      ...plan,
-      applied: fixes.map(({ pattern }) => pattern),
-      guard_file: guardFile,
-      watch_days: workspace.settings.watch_days,
-      ...selection.scope,
-      ...completenessOf(selection, []),
-    };
-  });
+  return allOrNothing((write) =>
+    withFailures({ ...options, text: true, keeps: true }, (corpus, workspace, selection) => {
+      const { plan, edit } = planOf(options, corpus, workspace, selection);
+      const { file, projects } = plan;
+      const guarded = options.guard ? edit.suggestions.filter(({ guard }) => guard !== null) : [];
+      const folder = nearestFolderWith('.git', dirname(file)) ?? workspace.cwd;
+      const guardFile =
+        guarded.length === 0
+          ? null
+          : (projectSettingsFile(isInside(workspace.cwd, folder) ? workspace.cwd : folder) ??
+            join(folder, SETTINGS_FILE));
+      const now = new Date().toISOString();
+      const fixes = edit.insertions.map(({ suggestion, inserted }) => {
+        const { pattern, rule } = suggestion;
+        const guard_file = guarded.includes(suggestion) ? guardFile : null;
+        const insertion = { ...inserted, created_file: edit.isNewFile, guard_file };
+        return decision(
+          { verb: 'fix', pattern, since: now, cause: cause || null, rule, commit: null, projects, file, insertion },
+          now,
+        );
+      });
+      corpus.tables.decisions.addNew(fixes);
+      const edits = new Edits();
+      for (const { pattern, guard } of guarded) edits.setGuard(guardFile as string, pattern, guard);
+      if (fixes.length > 0) edits.setRules(file, edit.content);
+      write(edits.changes(workspace));
+      return {
+        ...plan,
+        applied: fixes.map(({ pattern }) => pattern),
+        guard_file: guardFile,
+        watch_days: workspace.settings.watch_days,
+        ...selection.scope,
+        ...completenessOf(selection, []),
+      };
+    }),
+  );
 }
 
-function takeOut({ pattern, rule, file, insertion }: Fix): Undone['undone'] {
+function takeOut({ pattern, rule, file, insertion }: Fix, edits: Edits): Undone['undone'] {
   if (file === null || insertion === null) return [];
-  const before = readUserFile(file);
-  const content = before && withoutRule(before, insertion);
-  if (content?.length === 0 && insertion.created_file && linkTarget(file) === null) rmSync(file);
-  else if (content) writeUserFile(file, content);
-  if (insertion.guard_file !== null) setGuard(insertion.guard_file, pattern, null);
+  const before = edits.rulesIn(file);
+  const content = before === null ? null : withoutRule(before, insertion);
+  const wasOnlyOurs = content === '' && insertion.created_file && linkTarget(file) === null;
+  if (content !== null) edits.setRules(file, wasOnlyOurs ? null : content);
+  if (insertion.guard_file !== null) edits.setGuard(insertion.guard_file, pattern, null);
   return [{ pattern, rule, file, removed: content !== null }];
 }
 
 /** Takes out the rules that were added last, or those of the given patterns, and ends their watch. */
-export function undoRules(options: DecisionOptions & { patterns?: string[] } = {}): Promise<Undone> {
-  return withFailures({ ...options, keeps: true }, (corpus) => {
-    const patterns = options.patterns?.map((reference) => findPattern(reference, corpus)) ?? corpus.patterns;
-    const order = corpus.tables.decisions.all().map(({ id }) => id);
-    const written = [...new Set(patterns)]
-      .flatMap(({ pattern }) => corpus.history.fixes(pattern.id))
-      .filter(({ insertion }) => insertion !== null)
-      .sort((a, b) => b.since.localeCompare(a.since) || order.indexOf(b.id) - order.indexOf(a.id));
-    const fixes = options.patterns ? written : written.filter(({ since }) => since === written[0]?.since);
-    if (fixes.length === 0)
-      throw new UserError('nothing to undo: no rule that "obs suggest --apply" added is in place');
-    corpus.tables.decisions.addNew(
-      fixes.map(({ pattern, id }) => decision({ verb: 'undo', pattern, fix: id, replaced: false })),
-    );
-    return { undone: fixes.flatMap(takeOut).reverse() };
-  });
+export function undoRules(options: DecisionOptions & { patterns?: string[]; text?: boolean } = {}): Promise<Undone> {
+  return allOrNothing((write) =>
+    withFailures({ ...options, keeps: true }, (corpus, workspace) => {
+      const patterns = options.patterns?.map((reference) => findPattern(reference, corpus)) ?? corpus.patterns;
+      const order = corpus.tables.decisions.all().map(({ id }) => id);
+      const written = [...new Set(patterns)]
+        .flatMap(({ pattern }) => corpus.history.fixes(pattern.id))
+        .filter(({ insertion }) => insertion !== null)
+        .sort((a, b) => b.since.localeCompare(a.since) || order.indexOf(b.id) - order.indexOf(a.id));
+      const fixes = options.patterns ? written : written.filter(({ since }) => since === written[0]?.since);
+      if (fixes.length === 0)
+        throw new UserError('nothing to undo: no rule that "obs suggest --apply" added is in place');
+      corpus.tables.decisions.addNew(
+        fixes.map(({ pattern, id }) => decision({ verb: 'undo', pattern, fix: id, replaced: false })),
+      );
+      const edits = new Edits();
+      const undone = fixes.flatMap((fix) => takeOut(fix, edits)).reverse();
+      write(edits.changes(workspace));
+      return { undone: options.text === false ? undone.map((each) => ({ ...each, rule: '' })) : undone };
+    }),
+  );
 }

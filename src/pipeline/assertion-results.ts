@@ -1,5 +1,5 @@
 import { sessionsOf } from '../analysis/distinct-tasks.ts';
-import { type AssertionResult, idOf, type Judgement, ruleOf } from '../assertions/assertion.ts';
+import { idOf, type Judgement, ruleOf } from '../assertions/assertion.ts';
 import { once } from '../base/once.ts';
 import { assertionVerdict, type CustomAssertion, verified } from '../checks/assertion-verdict.ts';
 import type { Verdict } from '../checks/verdict.ts';
@@ -7,7 +7,7 @@ import { assertionEntries } from '../failures/capture.ts';
 import type { Entry } from '../lessons/records.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { keepFailedAssertions } from './failure-digest.ts';
-import { scoredAfresh } from './lookup.ts';
+
 import type { Reported } from './report.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -15,19 +15,6 @@ const NOT_JUDGED: Judgement = {
   status: 'no_data',
   reason: 'it was scored without this assertion, and its transcript is not here',
 };
-
-/** The results in the session's metrics or, where those lack one, from its transcript if that is still the same. */
-async function resultsOf(
-  session: SessionSummary,
-  ids: string[],
-  selection: Reported,
-  workspace: Workspace,
-): Promise<AssertionResult[]> {
-  const stored = session.assertions ?? [];
-  if (ids.every((id) => stored.some((result) => result.id === id))) return stored;
-  const fresh = await scoredAfresh(selection.originOf(session).summary, workspace, selection.errors);
-  return fresh?.session_key === session.session_key ? (fresh.assertions ?? []) : stored;
-}
 
 export async function judgeAssertions(
   selection: Reported,
@@ -43,9 +30,13 @@ export async function judgeAssertions(
   const rows: [SessionSummary, Judgement[]][] = [];
   const entries: Entry[] = [];
   for (const session of sessionsOf(selection.current)) {
-    const results = await resultsOf(session, ids, selection, workspace);
+    const { summary } = selection.originOf(session);
+    const results = session.assertions ?? [];
+    // Only a project's own assertions are kept with its sessions.
     if (workspace.records && assertions.length > 0)
-      entries.push(...assertionEntries(workspace.view(selection.originOf(session).summary), results, assertions));
+      entries.push(
+        ...assertionEntries(workspace.view(summary), results, workspace.engines.of(summary).settings.assertions),
+      );
     const judgements = ids.map((id): Judgement => results.find((result) => result.id === id) ?? NOT_JUDGED);
     const whole = once(() => selection.whole(session));
     for (const assertion of custom) judgements.push(await verified(assertion, whole()));

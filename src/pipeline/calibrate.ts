@@ -4,8 +4,9 @@ import { type Calibration, calibrationOf } from '../analysis/calibration.ts';
 import { readPreference } from '../analysis/preference.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { projectSettingsFile, SETTINGS_FILE, userSettingsFile } from '../config/locations.ts';
-import { saveSettings } from '../config/save.ts';
+import { settingsText, withSettings } from '../config/save.ts';
 import { loadSettings } from '../config/settings.ts';
+import { writeGuarded } from '../config/write-guard.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { type ReportOptions, withSelection } from './report.ts';
 import type { Workspace } from './workspace.ts';
@@ -30,10 +31,11 @@ function save({ after, fits, preference }: Calibration, target: 'user' | 'projec
   const { env, cwd, warn } = workspace;
   const path = target === 'user' ? userSettingsFile(env) : (projectSettingsFile(cwd) ?? join(cwd, SETTINGS_FILE));
   const fitted = (['tokens', 'seconds'] as const).filter((cost) => fits[cost].fitted);
-  saveSettings(path, {
+  const content = withSettings(settingsText(path), {
     ...(preference && { weights: after.weights }),
     ...(fitted.length > 0 && { baselines: Object.fromEntries(fitted.map((cost) => [cost, after.baselines[cost]])) }),
   });
+  writeGuarded({ path, content }, 'settings', workspace);
   const now = loadSettings({}, env, cwd);
   const areWeightsInForce = COMPONENTS.every((each) => Math.abs(now.weights[each] - after.weights[each]) < 1e-4);
   if (!areWeightsInForce || JSON.stringify(now.baselines) !== JSON.stringify(after.baselines))

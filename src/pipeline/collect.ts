@@ -1,4 +1,5 @@
 import { withoutOutgrown, withoutStreamCopies } from '../analysis/versions.ts';
+import { sessionFits } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
@@ -6,16 +7,25 @@ import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import { type Boundary, boundaryOf } from './boundary.ts';
+import type { Engine } from './engine.ts';
 import { type CollectOptions, type Findings, type Found, inFile } from './found.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The sessions that a report covers, under the current weights, baselines and labels. */
 export interface Collection {
   sessions: SessionSummary[];
+  /** Those that were measured with another profile or embedder, and so are in no figure. */
+  incomparable: SessionSummary[];
   /** One of `sessions` with its steps, which few reports need and the index does not hold. */
   whole(session: SessionSummary): SessionMetrics;
   /** The same session as it was found, with its text and its own scores. */
   originOf(session: SessionSummary): Found;
+  /** What would score it now. */
+  engineOf(session: SessionSummary): Engine;
+  boundary: Boundary;
+  /** Each path that was given, with all that was found under it. */
+  named: Map<string, SessionSummary[]>;
   errors: FileProblem[];
   /** Whether every path that was named could be used. */
   complete: boolean;
@@ -30,12 +40,8 @@ async function findingsOf(paths: string[], options: CollectOptions, workspace: W
     return (await import('./find-sessions.ts')).findSessions(paths, options, workspace);
   const { store } = workspace;
   const errors: FileProblem[] = [];
-  return {
-    sources: store.index.sessions(only(store.outlines(errors)), errors).map(inFile),
-    errors,
-    complete: true,
-    unanswered: () => [],
-  };
+  const sources = store.index.sessions(only(store.outlines(errors)), errors).map(inFile);
+  return { sources, named: new Map(), errors, complete: true, unanswered: () => [] };
 }
 
 /** With paths, just the transcripts and metrics files under them, and nothing is stored. With none, the store. */
@@ -44,23 +50,46 @@ export async function collectSessions(
   options: CollectOptions,
   workspace: Workspace,
 ): Promise<Collection> {
-  const { text = true, jobResults } = options;
-  const { sources, errors, complete, unanswered } = await findingsOf(paths, options, workspace);
+  const { text = true, keepsPaths, jobResults, isGate, judgedFrom } = options;
+  const { engine, engines, store } = workspace;
+  const findings = await findingsOf(paths, options, workspace);
+  const boundary = boundaryOf(
+    paths,
+    options,
+    findings.sources.map(({ summary }) => summary),
+    workspace,
+  );
+  const errors = boundary.relevant(findings.errors);
+  const allowed = findings.sources.filter(({ summary }) => boundary.allows(summary));
+  // A gate judges all that it is given. It shows no text, so it brings no forgotten word back.
+  const wanted = isGate ? allowed : allowed.filter(({ summary }) => !store.isForgotten(summary.session_key));
+  const isJudged = ({ summary }: Found): boolean =>
+    Date.parse(summary.ended_at) >= (judgedFrom ?? Number.POSITIVE_INFINITY) &&
+    sessionFits(workspace.view(summary), options);
+  const sources =
+    judgedFrom === undefined
+      ? wanted
+      : await (await import('./find-sessions.ts')).underSettingsHere(wanted, isJudged, paths, workspace, errors);
+
   const bySummary = new Map(sources.map((each) => [each.summary, each]));
   const found = [...bySummary.keys()];
-  const { scorer } = workspace.engine;
-  const age = (session: SessionSummary): number => Number(!isUpToDate(session.scorer, scorer));
+  const engineFor = (each: Found): Engine => (paths.length > 0 || isJudged(each) ? engine : engines.of(each.summary));
+  const age = (session: SessionSummary): number =>
+    Number(!isUpToDate(session.scorer, engineFor(bySummary.get(session) as Found).scorer));
   const comparable = withoutOutgrown(
-    found.filter((session) => isComparable(session.scorer, scorer)).sort((a, b) => age(a) - age(b)),
+    found.filter((session) => isComparable(session.scorer, engine.scorer)).sort((a, b) => age(a) - age(b)),
   );
   const covered = new Set(comparable.map((session) => session.session_key));
+  const incomparable = found.filter((session) => !covered.has(session.session_key));
   const leftOut = groupBy(
-    found.filter((session) => !covered.has(session.session_key)),
-    ({ scorer: other }) => `the ${other.profile} profile and embedder ${other.embedder}`,
+    incomparable,
+    ({ scorer }) => `the ${scorer.profile} profile and embedder ${scorer.embedder}`,
   );
+  const forgotten = allowed.length - wanted.length;
+
   const shown = <Session extends SessionSummary>(session: Session): Session => {
     const judged = withTestResults(workspace.view(session), jobResults);
-    return text ? judged : withoutText(judged);
+    return text ? judged : withoutText(judged, keepsPaths);
   };
   // A summary keeps its project's folder, for --project to match; no part of a result shows it.
   const selectable = (session: SessionSummary): SessionSummary =>
@@ -69,15 +98,26 @@ export async function collectSessions(
     withoutStreamCopies(comparable).map((session) => [selectable(session), bySummary.get(session)]),
   );
   const originOf = (session: SessionSummary): Found => origins.get(session) as Found;
+  const engineCache = new Map<SessionSummary, Engine>();
   return {
     sessions: [...origins.keys()],
+    incomparable: incomparable.map(selectable),
     whole: (session) => shown(originOf(session).load()),
     originOf,
+    engineOf(session) {
+      if (!engineCache.has(session)) engineCache.set(session, engineFor(originOf(session)));
+      return engineCache.get(session) as Engine;
+    },
+    boundary,
+    named: findings.named,
     errors,
-    complete,
-    unanswered,
-    notes: [...leftOut].map(
-      ([how, group]) => `Left out ${plural(group.length, 'session')} scored with ${how}, which cannot be compared.`,
-    ),
+    complete: findings.complete,
+    unanswered: findings.unanswered,
+    notes: [
+      ...[...leftOut].map(
+        ([how, group]) => `Left out ${plural(group.length, 'session')} scored with ${how}, which cannot be compared.`,
+      ),
+      ...(forgotten > 0 ? [`Left out ${plural(forgotten, 'forgotten session')}.`] : []),
+    ],
   };
 }

@@ -132,9 +132,9 @@ export async function compareSessions(options: CompareOptions): Promise<CompareR
   return withSelection(options, 'all history', async (selection, workspace) => {
     const { pairs, notes, isAsked } = splitOf(by, options, selection, workspace);
     const testable = pairs.filter((pair) => pair.every(({ work }) => work.length >= FEWEST_SESSIONS_A_SIDE)).length;
-    const { scorer, revisionsFor } = surroundingsOf(workspace);
+    const { revisionsFor, ...scoring } = surroundingsOf(selection, workspace);
     const surroundings: Surroundings = {
-      scorer,
+      ...scoring,
       revisionsFor: (session) => revisionsFor(session).filter((each) => !isAsked?.(each)),
     };
     const comparisons = pairs

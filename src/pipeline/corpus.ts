@@ -11,6 +11,8 @@ import type { Entry, Source, Whereabouts } from '../lessons/records.ts';
 import type { Rarity } from '../lessons/terms.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type CorpusAccess, type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
+import { spanOf } from './boundary.ts';
+import { notForgotten } from './erase-entries.ts';
 import type { Reported, ReportOptions } from './report.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -40,10 +42,6 @@ const REDRAWN: Source[] = ['pushback', 'instruction', 'antipattern', 'command'];
 /** The built-in embedder's, whichever is chosen, so that a change of embedder regroups nothing. */
 export function rarityOf({ engine }: Workspace): Rarity {
   return (word) => engine.builtin.embedder.rarityOf(word);
-}
-
-export function notForgotten(forgotten: Set<string>): (record: { id?: string; session_key: string | null }) => boolean {
-  return ({ id, session_key }) => !forgotten.has(id ?? '') && !forgotten.has(session_key ?? '');
 }
 
 export function storedCopies(tables: FailureCorpus, entries: Entry[]): Map<string, Entry> {
@@ -112,7 +110,7 @@ export function visitCorpus<Result>(workspace: Workspace, visit: Visit, use: (co
 }
 
 /** Reads the metrics of only those sessions that changed since the corpus last saw them. */
-function capturesOf({ sessions, originOf, errors }: Reported, workspace: Workspace): Capture[] {
+function capturesOf({ sessions, originOf, engineOf, errors }: Reported, workspace: Workspace): Capture[] {
   const stamps = withCorpus(workspace.store.folder, 'read', (tables) => tables.stamps());
   // The sessions as they were found, since a report without text has blanked its own.
   const load = (session: SessionSummary): SessionMetrics => workspace.view(originOf(session).load());
@@ -120,7 +118,7 @@ function capturesOf({ sessions, originOf, errors }: Reported, workspace: Workspa
     const found = versions.map((session) => workspace.view(originOf(session).summary));
     if (stamps.get(key) === captureStamp(found)) return [];
     try {
-      return captureOf(versions.map(load), workspace.settings.assertions);
+      return captureOf(versions.map(load), engineOf(versions[0] as SessionSummary).settings.assertions);
     } catch (error) {
       errors.push({ path: found[0]?.source ?? key, message: causeOf(error) });
       return [];
@@ -138,10 +136,14 @@ export function visitOf(
     ? new Set(selection.sessions.flatMap(({ session_key, session_id }) => [session_key, session_id]))
     : null;
   const fits = fitsFilters(selection);
+  const { start } = spanOf(options.limits);
   return {
     access: workspace.records ? 'write' : 'scratch',
     captures: capturesOf(selection, workspace),
     end: options.until === undefined ? undefined : selection.window.end,
-    covers: (record) => (keys?.has(record.session_key ?? record.session_id ?? '') ?? true) && fits(record),
+    covers: (record) =>
+      (keys?.has(record.session_key ?? record.session_id ?? '') ?? true) &&
+      fits(record) &&
+      Date.parse(record.at) >= start,
   };
 }

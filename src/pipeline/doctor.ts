@@ -45,7 +45,7 @@ function unknownRecordWarning({ agent, unknown_record_types: types }: AgentSurve
 export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
   const { paths = [], env = process.env } = options;
   const cwd = resolve(options.cwd ?? '.');
-  const { settings, origins, errors } = traceSettings(settingsSources(options.settings ?? {}, env, cwd), env);
+  const { sources, origins, errors } = traceSettings(settingsSources(options.settings ?? {}, env, cwd), env);
   return withWorkspace(
     options,
     'read',
@@ -67,6 +67,6 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
         problems: [...errors, ...problems.map(({ path, message }) => `${path}: ${message}`)],
       };
     },
-    () => settings,
+    sources,
   );
 }

@@ -30,7 +30,7 @@ export async function detectDrift(options: DriftOptions = {}): Promise<DriftRepo
     throw new UserError(`--by must be one of ${Object.keys(GROUPINGS).join(', ')}, not "${by}"`);
   return withSelection(options, 'recent', async (selection, workspace) => {
     const { scope, history, window } = selection;
-    const followed = driftOf(history, window, by ? [by] : USUAL_GROUPINGS, surroundingsOf(workspace));
+    const followed = driftOf(history, window, by ? [by] : USUAL_GROUPINGS, surroundingsOf(selection, workspace));
     const [overall, drift] = [followed.overall.map(charted), followed.groups.map(charted)];
     const all = [...overall, ...drift];
     keepAlerts(all, selection, workspace);

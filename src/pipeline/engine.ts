@@ -1,8 +1,10 @@
+import { idOf } from '../assertions/assertion.ts';
 import type { AssertionJudge } from '../assertions/judge.ts';
 import { digest } from '../base/digest.ts';
 import { once } from '../base/once.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Scorer } from '../metrics/schema.ts';
+import type { Scorer, SessionSummary } from '../metrics/schema.ts';
+import { isUpToDate } from '../metrics/scorer.ts';
 import { SCORING_VERSION } from '../scoring/profile.ts';
 import type { Environment } from '../sources/format.ts';
 import type { Cache } from '../store/cache-database.ts';
@@ -21,34 +23,46 @@ export interface Engine {
   settings: Settings;
   scorer: Scorer;
   builtin: BuiltinParts;
-  assertions: AssertionJudge | null;
+  /** Changes with every setting that stored facts depend on. Weights and baselines are applied on reading. */
+  id: string;
+  assertions(): Promise<AssertionJudge | null>;
   /** Loaded on first use. Vectors that cost a request are cached under the transcript, to be forgotten with it. */
   modelsFor(transcript?: string): Promise<Models>;
+  /** Whether the session has every fact that this engine would find in its transcript. */
+  hasScored(session: Pick<SessionSummary, 'scorer' | 'assertions'>): boolean;
 }
 
-export async function loadEngine(settings: Settings, surroundings: Surroundings): Promise<Engine> {
+export function engineWith(settings: Settings, surroundings: Surroundings): Engine {
   const builtin = new BuiltinParts(settings.exemplars, surroundings.cache);
   const { profile, weights, baselines, antipatterns, custom_rules, base_url, embedding_model, embedding_tokens } =
     settings;
   const isBuiltin = settings.embedder === 'builtin';
+  const scorer = {
+    version: SCORING_VERSION,
+    profile,
+    embedder: isBuiltin ? builtin.embedder.id : `openai:${embedding_model}`,
+    classifier: (isBuiltin ? builtin.id : digest(builtin.id, base_url, embedding_tokens)).slice(0, 8),
+    weights,
+    baselines,
+    rules: { antipatterns, custom_rules },
+  };
+  const assertionIds = settings.assertions.map(idOf);
+  const remoteModels = once(async () =>
+    (await import('./endpoint-models.ts')).endpointModels(builtin, settings, surroundings),
+  );
   return {
     settings,
+    scorer,
     builtin,
-    assertions:
-      settings.assertions.length > 0
-        ? await (await import('../assertions/judge.ts')).judgeFor(settings.assertions)
-        : null,
+    id: digest(JSON.stringify({ ...scorer, weights: null, baselines: null }), ...assertionIds),
+    assertions: once(async () =>
+      assertionIds.length > 0 ? (await import('../assertions/judge.ts')).judgeFor(settings.assertions) : null,
+    ),
     modelsFor: isBuiltin
       ? once(() => builtinModels(builtin, settings))
-      : (await import('./endpoint-models.ts')).endpointModels(builtin, settings, surroundings),
-    scorer: {
-      version: SCORING_VERSION,
-      profile,
-      embedder: isBuiltin ? builtin.embedder.id : `openai:${embedding_model}`,
-      classifier: (isBuiltin ? builtin.id : digest(builtin.id, base_url, embedding_tokens)).slice(0, 8),
-      weights,
-      baselines,
-      rules: { antipatterns, custom_rules },
-    },
+      : async (transcript) => (await remoteModels())(transcript),
+    hasScored: (session) =>
+      isUpToDate(session.scorer, scorer) &&
+      assertionIds.every((id) => session.assertions?.some((result) => result.id === id)),
   };
 }

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Accuracy, accuracyOf } from '../analysis/accuracy.ts';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
+import { readTextFile } from '../base/text-file.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { type LabelledLine, MessageLines } from '../signals/message-lines.ts';
 import type { Verdict } from '../signals/signal.ts';
@@ -16,19 +16,11 @@ export interface Evaluation extends Accuracy {
   errors: FileProblem[];
 }
 
-function textOf(path: string): string {
-  try {
-    return new TextDecoder().decode(readFileSync(path));
-  } catch (error) {
-    throw new UserError(`${path}: ${causeOf(error)}`);
-  }
-}
-
 function readLabelled(path: string): { lines: LabelledLine[]; errors: FileProblem[] } {
   const reader = new MessageLines();
   const lines: LabelledLine[] = [];
   const errors: FileProblem[] = [];
-  for (const [at, line] of textOf(path).split('\n').entries()) {
+  for (const [at, line] of readTextFile(path).split('\n').entries()) {
     try {
       if (line.trim() !== '') lines.push(reader.readLabelled(line.trim()));
     } catch (error) {

@@ -5,6 +5,7 @@ import { asObject } from '../base/json.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
 import { assigned, assignmentSchema, type KnownLesson, knownLessons } from '../failures/assignment.ts';
 import { type ShownEntry, shownEntry } from '../failures/patterns.ts';
+import { entryWithoutText, patternWithoutText } from '../failures/without-text.ts';
 import { KINDS } from '../lessons/kinds.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { entryWithId, patternWithId, ungroupedEntries, withFailures } from './failures.ts';
@@ -31,10 +32,14 @@ const MOST_PROBLEMS = 5;
 export function listUngrouped(options: ReportOptions & { limit?: number } = {}): Promise<Ungrouped> {
   return withFailures(options, (corpus, _, selection) => {
     const entries = ungroupedEntries(corpus);
+    const hasText = options.text !== false;
+    const shown = entries.slice(-(options.limit ?? DEFAULT_LIMIT)).map(shownEntry);
     return {
       total_entries: entries.length,
-      entries: entries.slice(-(options.limit ?? DEFAULT_LIMIT)).map(shownEntry),
-      patterns: knownLessons(corpus.patterns),
+      entries: hasText ? shown : shown.map(entryWithoutText),
+      patterns: knownLessons(
+        hasText ? corpus.patterns : corpus.patterns.map((each) => ({ ...each, pattern: patternWithoutText(each) })),
+      ),
       kinds: KINDS,
       ...completenessOf(selection, []),
     };

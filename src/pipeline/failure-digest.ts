@@ -77,7 +77,7 @@ export class ScoredSessions {
     if (stamps === null) return;
     this.keys.add(metrics.session_key);
     if (stamps.get(metrics.session_key) !== captureStamp([metrics]))
-      this.captures.push(captureOf([metrics], this.workspace.settings.assertions));
+      this.captures.push(captureOf([metrics], this.workspace.engines.of(metrics).settings.assertions));
     if (!this.workspace.records || this.captures.length < CAPTURES_AT_ONCE) return;
     const batch = this.captures.splice(0);
     writeOrWarn(this.workspace, (tables) => keepCaptures(tables, batch));
@@ -140,7 +140,8 @@ export function corpusForHealth(
       ratings: tables.ratings.all().filter(covers),
       adoptions: patterns.flatMap((each) =>
         history.fixes(each.pattern.id).map(({ since, projects }) => {
-          const { title, id } = options.text === false ? patternWithoutText(each) : each.pattern;
+          const { title, id } =
+            options.text === false || each.entries.length === 0 ? patternWithoutText(each) : each.pattern;
           return { time: Date.parse(since), title: title || id, projects };
         }),
       ),

@@ -3,7 +3,7 @@ import { matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { type Grounded, type Pattern, type ShownEntry, STATES, type State, shownEntry } from '../failures/patterns.ts';
-import { patternWithoutText } from '../failures/without-text.ts';
+import { decisionWithoutText, entryWithoutText, patternWithoutText } from '../failures/without-text.ts';
 import { type Decision, type Entry, SOURCES, type Source } from '../lessons/records.ts';
 import { type OpenCorpus, visitCorpus, visitOf } from './corpus.ts';
 import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
@@ -81,6 +81,15 @@ function shownEntries(corpus: OpenCorpus): FoundEntry[] {
     }));
 }
 
+function shownAs({ text }: ReportOptions, { patterns }: OpenCorpus): (entry: FoundEntry) => FoundEntry {
+  if (text !== false) return (entry) => entry;
+  const titles = new Map(patterns.map((each) => [each.pattern.id, patternWithoutText(each).title]));
+  return (entry) => ({
+    ...entryWithoutText(entry),
+    patterns: entry.patterns.map((each) => ({ ...each, title: titles.get(each.id) ?? '' })),
+  });
+}
+
 /** Oldest first. */
 export function ungroupedEntries(corpus: OpenCorpus): Entry[] {
   const byEntry = listedPatternsByEntry(corpus);
@@ -146,9 +155,12 @@ export async function listFailures(options: ListFailuresOptions = {}): Promise<F
 export function showFailure(reference: string, options: ReportOptions = {}): Promise<PatternDetails | FoundEntry> {
   return withFailures(options, (corpus) => {
     const entry = patternWithId(reference, corpus) ? undefined : entryWithId(reference, shownEntries(corpus));
-    if (entry) return entry;
-    const { pattern } = findPattern(reference, corpus);
-    return { ...pattern, history: corpus.history.about(pattern.id) };
+    if (entry) return shownAs(options, corpus)(entry);
+    const found = findPattern(reference, corpus);
+    const history = corpus.history.about(found.pattern.id);
+    return options.text === false
+      ? { ...patternWithoutText(found), history: history.map(decisionWithoutText) }
+      : { ...found.pattern, history };
   });
 }
 
@@ -166,7 +178,10 @@ export async function searchFailures(query: string, options: SearchOptions = {})
     return {
       query,
       total_matches: matches.length,
-      entries: matches.reverse().slice(0, options.limit ?? DEFAULT_MATCHES),
+      entries: matches
+        .reverse()
+        .slice(0, options.limit ?? DEFAULT_MATCHES)
+        .map(shownAs(options, corpus)),
       ...completenessOf(selection, []),
     };
   });

@@ -17,7 +17,11 @@ export async function snapshotOfTranscript(
   workspace: Workspace,
   rereading?: Rereading,
 ): Promise<Snapshot | null> {
-  const judgement = await judgeTranscript({ ...transcript, intent: workspace.intent }, workspace.engine, rereading);
+  const judgement = await judgeTranscript(
+    { ...transcript, intent: workspace.intent },
+    () => workspace.engine,
+    rereading,
+  );
   return judgement && snapshotOf(judgement, workspace.view(judgement.metrics));
 }
 

@@ -1,31 +1,12 @@
-import { History } from '../failures/history.ts';
 import type { Entry } from '../lessons/records.ts';
-import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
+import { withCorpus } from '../store/failure-corpus.ts';
+import { removeEntries } from './erase-entries.ts';
 import { entryWithId } from './failures.ts';
 
 export interface ForgottenEntry {
   /** An entry's or a rating's id. */
   entry_id: string;
   forgotten: boolean;
-}
-
-/** What was decided about a pattern can quote its entries, and so goes with the last of them. */
-function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
-  const history = new History(tables.decisions.all());
-  const patternsOf = (entries: Entry[]): Set<string> =>
-    new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => history.current(pattern)));
-  tables.entries.remove(unwanted);
-  const remaining = patternsOf(tables.entries.all());
-  const texts = unwanted.flatMap(({ text, teachings }) => [
-    text,
-    ...teachings.map((each) => each.instruction?.order ?? ''),
-  ]);
-  for (const id of patternsOf(unwanted)) {
-    const quotes = (title: string): boolean => texts.some((text) => text.toLowerCase().includes(title.toLowerCase()));
-    tables.decisions.remove(
-      history.about(id).filter((each) => !remaining.has(id) || (each.verb === 'name' && quotes(each.title))),
-    );
-  }
 }
 
 /** Returns how many entries the session had. */
@@ -38,8 +19,7 @@ export function forgetInCorpus(sessionKey: string, isOfSession: (vent: Entry) =>
     removeEntries(tables, entries);
     tables.ratings.remove(tables.ratings.ofSession(sessionKey));
     tables.work.remove(tables.work.ofSession(sessionKey));
-    // A resumed session may hold copies of these entries, which are now its own.
-    tables.clearStamps(entries.length > 0 ? null : sessionKey);
+    tables.clearStamps(sessionKey);
     return entries.length;
   });
 }

@@ -8,10 +8,15 @@ import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import type { TestResults } from '../session/test-results.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredOutline, StoredSession } from '../store/session-index.ts';
+import type { Boundary, BoundaryOptions } from './boundary.ts';
 
-export interface CollectOptions {
+export interface CollectOptions extends BoundaryOptions {
   scan?: boolean;
-  text?: boolean;
+  /** Without text, the paths of files still show. */
+  keepsPaths?: boolean;
+  isGate?: boolean;
+  /** The sessions from this time on are seen with the working folder's rules, exemplars and assertions. */
+  judgedFrom?: number;
   /** What the job's own tests said, which then judge every session that is found. */
   jobResults?: TestResults;
   /** Leaves out the stored sessions that cannot bear on a health report of this reach. */
@@ -44,9 +49,11 @@ export function inFile({ path, summary }: StoredSession): Found {
 
 export interface Findings {
   sources: Found[];
+  /** Each path that was given, with the sessions under it. */
+  named: Map<string, SessionSummary[]>;
   errors: FileProblem[];
   /** Whether every path that was named could be used. */
   complete: boolean;
   /** The runs in which the agent never answered. Finding them reads their logs again. */
-  unanswered(filters: Filters, isInWindow: (time: number) => boolean): UnansweredRun[];
+  unanswered(filters: Filters, isInWindow: (time: number) => boolean, allows: Boundary['allows']): UnansweredRun[];
 }

@@ -4,15 +4,9 @@ import { checkThreshold, judgeWindow } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';
 import { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from '../failures/ratings.ts';
 import { corpusForHealth, digestsOf, type HealthCorpus, type PatternDigest } from './failure-digest.ts';
-import {
-  type Completeness,
-  completenessOf,
-  type Reported,
-  type ReportOptions,
-  unansweredOf,
-  withSelection,
-} from './report.ts';
+import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
 import { surroundingsOf } from './surroundings.ts';
+import { leftOutOf } from './unjudged.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface HealthReportOptions extends ReportOptions {
@@ -39,12 +33,16 @@ export function trendsOf({ history, window }: Reported, surroundings: Surroundin
 export function healthReportOf(
   { selection, corpus: { patterns, ratings } }: Grounds,
   trends: Trends,
-  { failUnder, text = true }: HealthReportOptions,
-  { settings }: Workspace,
+  options: HealthReportOptions,
+  workspace: Workspace,
 ): HealthReport {
+  const { failUnder, text = true } = options;
   const { window } = selection;
-  const gate = failUnder === undefined ? null : judgeWindow(selection.current, failUnder, unansweredOf(selection));
-  const health = healthOf(selection, trends, settings.target, gate);
+  const gate =
+    failUnder === undefined
+      ? null
+      : judgeWindow(selection.current, failUnder, leftOutOf(selection, options, workspace));
+  const health = healthOf(selection, trends, workspace.settings.target, gate);
   return {
     ...health,
     failure_patterns: digestsOf(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),
@@ -55,9 +53,13 @@ export function healthReportOf(
 
 export async function healthReport(options: HealthReportOptions = {}): Promise<HealthReport> {
   checkThreshold(options.failUnder);
-  return withSelection(options, 'health', async (selection, workspace) => {
-    const trends = trendsOf(selection, surroundingsOf(workspace));
-    const corpus = corpusForHealth(allOf(trends), selection, options, workspace);
-    return healthReportOf({ selection, corpus }, trends, options, workspace);
-  });
+  return withSelection(
+    { ...options, isGate: options.failUnder !== undefined },
+    'health',
+    async (selection, workspace) => {
+      const trends = trendsOf(selection, surroundingsOf(selection, workspace));
+      const corpus = corpusForHealth(allOf(trends), selection, options, workspace);
+      return healthReportOf({ selection, corpus }, trends, options, workspace);
+    },
+  );
 }

@@ -90,40 +90,44 @@ export async function withHealthViews<Result>(
   use: (views: HealthViews) => Result | Promise<Result>,
 ): Promise<Result> {
   checkThreshold(options.failUnder);
-  return withSelection(options, 'recent', async (selection, workspace) => {
-    const surroundings = surroundingsOf(workspace);
-    const idOf = idsAmong(selection.sessions);
-    const rowFor = rowsAmong(selection.current, idOf);
-    const viewOf = (grounds: Grounds, trends: Trends = trendsOf(grounds.selection, surroundings)): HealthView => ({
-      report: healthReportOf(grounds, trends, options, workspace),
-      overall: trends.overall,
-      changes: changesDuring(trends.overall[0]?.series ?? [], surroundings, grounds.corpus.adoptions),
-      sessions: bySession(grounds.selection.current).map(rowFor),
-      rowOf: ({ session_id, task: number, overall_fitness }) => {
-        const isIt = (each: TaskInSession): boolean =>
-          each.session.session_id === session_id &&
-          each.number === number &&
-          each.task.overall_fitness === overall_fitness;
-        return idOf((grounds.selection.current.find(isIt) as TaskInSession).session);
-      },
-      quotes: new Map(
-        (options.text === false ? [] : grounds.corpus.patterns).map(({ pattern }) => [
-          pattern.id,
-          pattern.occurrences.at(-1)?.quote ?? '',
-        ]),
-      ),
-    });
-    const trends = trendsOf(selection, surroundings);
-    const whole = { selection, corpus: corpusForHealth(allOf(trends), selection, options, workspace) };
-    const narrowing = narrowingFrom(whole);
-    return use({
-      whole: viewOf(whole, trends),
-      combinations: combinationsIn(whole),
-      narrowedTo: (filters) => viewOf(narrowing(filters)),
-      *receipts() {
-        for (const { session } of bySession(selection.current))
-          yield [idOf(session), toReceipt(selection.whole(session))];
-      },
-    });
-  });
+  return withSelection(
+    { ...options, isGate: options.failUnder !== undefined },
+    'recent',
+    async (selection, workspace) => {
+      const surroundings = surroundingsOf(selection, workspace);
+      const idOf = idsAmong(selection.sessions);
+      const rowFor = rowsAmong(selection.current, idOf);
+      const viewOf = (grounds: Grounds, trends: Trends = trendsOf(grounds.selection, surroundings)): HealthView => ({
+        report: healthReportOf(grounds, trends, options, workspace),
+        overall: trends.overall,
+        changes: changesDuring(trends.overall[0]?.series ?? [], surroundings, grounds.corpus.adoptions),
+        sessions: bySession(grounds.selection.current).map(rowFor),
+        rowOf: ({ session_id, task: number, overall_fitness }) => {
+          const isIt = (each: TaskInSession): boolean =>
+            each.session.session_id === session_id &&
+            each.number === number &&
+            each.task.overall_fitness === overall_fitness;
+          return idOf((grounds.selection.current.find(isIt) as TaskInSession).session);
+        },
+        quotes: new Map(
+          (options.text === false ? [] : grounds.corpus.patterns).map(({ pattern }) => [
+            pattern.id,
+            pattern.occurrences.at(-1)?.quote ?? '',
+          ]),
+        ),
+      });
+      const trends = trendsOf(selection, surroundings);
+      const whole = { selection, corpus: corpusForHealth(allOf(trends), selection, options, workspace) };
+      const narrowing = narrowingFrom(whole);
+      return use({
+        whole: viewOf(whole, trends),
+        combinations: combinationsIn(whole),
+        narrowedTo: (filters) => viewOf(narrowing(filters)),
+        *receipts() {
+          for (const { session } of bySession(selection.current))
+            yield [idOf(session), toReceipt(selection.whole(session))];
+        },
+      });
+    },
+  );
 }

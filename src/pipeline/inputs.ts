@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { digest } from '../base/digest.ts';
-import type { FileProblem } from '../base/errors.ts';
+import { type FileProblem, UserError } from '../base/errors.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
 import { defaultLogPlaces } from '../sources/registry.ts';
 import { withTrials } from '../sources/results/trials.ts';
 import { HookFolder } from '../store/hook-folder.ts';
 import { treeStamp } from '../store/stamp.ts';
-import { factsStamp } from './record.ts';
+
 import { STANDARD_INPUT } from './standard-input.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -27,7 +27,7 @@ export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): I
     .map(({ path }) => path)
     .filter(existsSync);
   const places = [...defaultLogPlaces(env), ...ended];
-  const facts = factsStamp(workspace);
+  const facts = workspace.engines.base().id;
   // Stamped before they are read, so that what is written meanwhile counts as new.
   const stamps = new Map(places.map((place) => [place, digest(treeStamp(place), facts)]));
   const chosen = which === 'all' ? places : store.scans.changed(stamps);
@@ -47,6 +47,8 @@ export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): I
 /** What is under the paths or, with none, in the default log folders. */
 export async function findInputs(paths: string[], workspace: Workspace): Promise<Inputs> {
   if (paths.length === 0) return defaultInputs(workspace, 'all');
+  // An unset shell variable leaves an empty word, which must not stand for the working folder.
+  if (paths.some((path) => path.trim() === '')) throw new UserError('an empty argument names no session or path');
   const { cwd, intent } = workspace;
   const piped = paths.includes(STANDARD_INPUT) ? await workspace.standardInput.file() : null;
   const found = withTrials(

@@ -14,7 +14,7 @@ import type { SessionMetrics } from '../metrics/schema.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
 import { findInputs } from './inputs.ts';
 import { findSession } from './lookup.ts';
-import { newestSession } from './newest.ts';
+import { lastSession } from './newest.ts';
 import { type CommonOptions, type Workspace, withBuiltinEmbedder, withWorkspace } from './workspace.ts';
 
 export interface JournalOptions extends CommonOptions {
@@ -36,8 +36,8 @@ type Place = Whereabouts & Pick<Entry, 'file' | 'line'>;
 
 /** This project's newest session, if it has only just ended. */
 export async function recentSession(workspace: Workspace): Promise<SessionMetrics | null> {
-  const { transcripts } = await findInputs([], workspace);
-  const newest = await newestSession(transcripts, false, workspace, []).catch((error: unknown) => {
+  const inputs = await findInputs([], workspace);
+  const newest = await lastSession(inputs, { anyProject: false }, workspace, []).catch((error: unknown) => {
     if (error instanceof UserError) return null;
     throw error;
   });
@@ -53,11 +53,8 @@ async function placeFor(reference: string | undefined, workspace: Workspace): Pr
     const { at: _at, session_end: _end, ...place } = placeOf(session, session.task_metrics.at(-1));
     return place;
   }
-  return {
-    ...inFolder(nearestFolderWith('.git', workspace.cwd), workspace.settings.project_aliases),
-    file: null,
-    line: null,
-  };
+  const place = inFolder(nearestFolderWith('.git', workspace.cwd));
+  return { ...place, project: workspace.projects.nameOf(place), file: null, line: null };
 }
 
 export function withPlace<Result>(

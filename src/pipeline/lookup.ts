@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { matchesId } from '../base/digest.ts';
-import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
+import { causeOf, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { looksLikePath } from '../base/path.ts';
@@ -13,6 +13,8 @@ import { nameOf } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/session-index.ts';
+import type { WhoseSettings } from './engines.ts';
+import { everyStored } from './erase.ts';
 import { findInputs } from './inputs.ts';
 import { NO_ANSWER, scoreEach } from './score-many.ts';
 import { STANDARD_INPUT } from './standard-input.ts';
@@ -61,18 +63,16 @@ export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
   return transcripts.flatMap((transcript) => {
     const { path, part } = transcript;
     const stored = bySource.get(path)?.find(({ session_id }) => !part || part.id === session_id);
-    // A request that was given with --intent is nowhere else.
-    return stored ? { ...transcript, intent: stored.task_metrics[0]?.user_intent } : [];
+    if (!stored) return [];
+    // A request that was given with --intent is nowhere else, and only a trial's folder shows that it is one.
+    const isTrial = stored.test_results?.from === 'harness' || undefined;
+    return { ...transcript, intent: stored.task_metrics[0]?.user_intent, isTrial };
   });
 }
 
 /** A stored session scored afresh; null unless its transcript still holds all of it. */
-export async function scoredAfresh(
-  session: SessionSummary,
-  workspace: Workspace,
-  problems: FileProblem[],
-): Promise<SessionMetrics | null> {
-  for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, problems))
+export async function scoredAfresh(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
+  for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, [], 'own'))
     if (metrics && contains(metrics, session)) return withKeptResults(metrics, [session]);
   return null;
 }
@@ -81,13 +81,14 @@ async function onlySessionIn(
   path: string,
   { transcripts, metricsFiles, problems }: Pick<Discovery, 'transcripts' | 'metricsFiles' | 'problems'>,
   workspace: Workspace,
+  whose: WhoseSettings,
 ): Promise<SessionMetrics> {
   const sessions: SessionMetrics[] = [];
-  for await (const { metrics } of scoreEach(transcripts, workspace, problems))
+  for await (const { metrics } of scoreEach(transcripts, workspace, problems, whose))
     if (metrics?.task_metrics.length) sessions.push(metrics);
   for (const file of transcripts.length === 0 ? metricsFiles : []) {
     try {
-      sessions.push(readMetricsFile(file));
+      sessions.push(workspace.store.withoutForgotten(readMetricsFile(file)));
     } catch (error) {
       problems.push({ path: file, message: causeOf(error) });
     }
@@ -103,7 +104,7 @@ async function onlySessionIn(
 
 /** The one session at a path: a transcript, a folder that holds one, or a metrics file. */
 export async function sessionAt(path: string, workspace: Workspace): Promise<SessionMetrics> {
-  return onlySessionIn(path, await findInputs([path], workspace), workspace);
+  return onlySessionIn(path, await findInputs([path], workspace), workspace, 'here');
 }
 
 /** Agents name a log by its session's id, some of them after a time. */
@@ -122,13 +123,9 @@ export async function unstoredSession(reference: string, workspace: Workspace): 
   );
   if (named.length > 1)
     throw new UserError(`${reference}: fits ${plural(named.length, 'session')}; give more of the id, or a path`);
-  if (named[0]) return onlySessionIn(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace);
+  if (named[0])
+    return onlySessionIn(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace, 'own');
   throw new UserError(`${reference}: no such file, and no stored session has this id`);
-}
-
-/** Forgotten sessions included. */
-export function everyStored({ index }: Workspace['store']): StoredSession[] {
-  return index.sessions(index.outlines([]), []);
 }
 
 /** By its path, or by its id in the store or the default log folders. */

@@ -20,10 +20,16 @@ export interface Models {
   classifier: Classifier;
 }
 
+const shipped = once(() => ({
+  embedder: new BuiltinEmbedder(readFileSync(RARITY_FILE)),
+  model: decodeModel(readFileSync(CLASSIFIER_FILE)),
+  exemplars: readExemplars(EXEMPLAR_FOLDER),
+}));
+
 /** The shipped numbers and the exemplars, which are at work whichever embedder is chosen. */
 export class BuiltinParts {
-  readonly embedder: BuiltinEmbedder = new BuiltinEmbedder(readFileSync(RARITY_FILE));
-  readonly model: SignalModel = decodeModel(readFileSync(CLASSIFIER_FILE));
+  readonly embedder: BuiltinEmbedder = shipped().embedder;
+  readonly model: SignalModel = shipped().model;
   readonly exemplars: Exemplar[];
   /** Changes with the fit and with the exemplars. */
   readonly id: string;
@@ -32,7 +38,7 @@ export class BuiltinParts {
   private readonly own: Labels;
 
   constructor(ownExemplars: Exemplar[], cache: Cache) {
-    this.exemplars = [...readExemplars(EXEMPLAR_FOLDER), ...ownExemplars];
+    this.exemplars = [...shipped().exemplars, ...ownExemplars];
     this.id = digest(this.model.id, JSON.stringify(this.exemplars));
     this.vectors = once(() => cachedEmbedder(this.embedder, cache).embed(this.exemplars.map(({ text }) => text)));
     this.index = once(async () => new ExemplarIndex(this.exemplars, await this.vectors(), this.embedder));

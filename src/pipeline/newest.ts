@@ -1,41 +1,50 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { type FileProblem, UserError } from '../base/errors.ts';
-import { nearestFolderWith } from '../config/locations.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { isWithin, normaliseFolder, projectOf } from '../session/project.ts';
+import type { Discovery } from '../sources/discover.ts';
+import { inHome } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
+import { isAmongLogsOf, type ProjectPlace } from './projects.ts';
 import type { Scored } from './record.ts';
 import { scoreEach } from './score-many.ts';
+import { unansweredRuns } from './unanswered.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Whether a session that ran in `folder` belongs to the project that the user is in. */
-function projectTest({ cwd, env }: Workspace): (folder: string | null) => boolean {
-  const repository = nearestFolderWith('.git', cwd);
-  const here = projectOf(repository ?? cwd, null)?.path ?? cwd;
-  const home = normaliseFolder(env.HOME ?? homedir());
-  return (folder) => {
-    const there = projectOf(folder, null)?.path;
-    if (!there) return false;
-    // With no repository to mark the project's root, a session's own folder does.
-    return repository === null
-      ? there === here || (isWithin(here, there) && !isWithin(home, there))
-      : isWithin(there, here);
-  };
+/** Whether a session belongs to the project that the user is in. */
+function projectTest({ cwd, env, projects }: Workspace): (place: ProjectPlace) => boolean {
+  const project = projects.here();
+  if (project?.isRepository) return project.owns;
+  const here = projectOf(cwd, null)?.path ?? cwd;
+  const home = normaliseFolder(inHome(env));
+  // With no repository to mark the project's root, a session's own folder does.
+  return ({ project_path: there }) =>
+    there !== null && (there === here || (isWithin(here, there) && !isWithin(home, there)));
 }
 
-function workingFolderOf({ path, format, part }: Transcript): string | null {
+/** As far as the start of the log tells. */
+export function placeOfTranscript({ path, format, part }: Transcript): ProjectPlace & { agent: null } {
+  let folder: string | null = null;
   try {
-    return format.workingFolder
+    folder = format.workingFolder
       ? format.workingFolder(path, part?.id)
       : format.read(path, [], { part: part?.id }).workingFolder;
   } catch {
     // Another project's broken log is no reason to fail here, and a scan reports it.
-    return null;
   }
+  const project = projectOf(folder, null);
+  return { project: project?.name ?? null, project_path: project?.path ?? null, source: path, agent: null };
+}
+
+function writtenAt({ path, part }: Pick<Transcript, 'path' | 'part'>): number {
+  return part?.written ?? statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 type Ended = Scored & { metrics: SessionMetrics };
+
+function endOf(session: Ended | undefined): number {
+  return session ? Date.parse(session.metrics.ended_at) : 0;
+}
 
 /** The sessions that ended last, newest first: of this project's, or of all where the user gave their paths. */
 export async function newestSessions(
@@ -46,19 +55,20 @@ export async function newestSessions(
   problems: FileProblem[],
 ): Promise<Ended[]> {
   const isOurs = projectTest(workspace);
-  const candidates = transcripts
-    .filter((transcript) => anyProject || isOurs(workingFolderOf(transcript)))
-    .map((transcript) => ({
-      transcript,
-      written: transcript.part?.written ?? statSync(transcript.path, { throwIfNoEntry: false })?.mtimeMs ?? 0,
-    }))
+  const own = transcripts.filter((transcript) => anyProject || isOurs(placeOfTranscript(transcript)));
+  const candidates = own
+    .map((transcript) => ({ transcript, written: writtenAt(transcript) }))
     .sort((a, b) => b.written - a.written);
-  const endOf = (session: Ended | undefined): number => (session ? Date.parse(session.metrics.ended_at) : 0);
   let newest: Ended[] = [];
   for (const { transcript, written } of candidates) {
     // A copy or a checkout makes a file newer than its last line, but nothing makes it older.
     if (written < endOf(newest[count - 1])) break;
-    for await (const { metrics, ...scored } of scoreEach([transcript], workspace, problems)) {
+    for await (const { metrics, ...scored } of scoreEach(
+      [transcript],
+      workspace,
+      problems,
+      anyProject ? 'here' : 'own',
+    )) {
       if (metrics?.task_metrics.length && metrics.parent_session_id === null)
         newest = [...newest, { ...scored, metrics }].sort((a, b) => endOf(b) - endOf(a)).slice(0, count);
     }
@@ -66,18 +76,37 @@ export async function newestSessions(
   return newest;
 }
 
-export async function newestSession(
-  transcripts: Transcript[],
-  anyProject: boolean,
+/** The newest session. An older one never stands in for a run that got no answer, or whose log cannot be read. */
+export async function lastSession(
+  { transcripts, emptyLogs }: Pick<Discovery, 'transcripts' | 'emptyLogs'>,
+  { anyProject, isGate = false }: { anyProject: boolean; isGate?: boolean },
   workspace: Workspace,
   problems: FileProblem[],
-): Promise<Scored> {
+): Promise<Ended> {
+  const { cwd, env, projects } = workspace;
   const [newest] = await newestSessions(transcripts, 1, anyProject, workspace, problems);
+  const since = newest ? Math.min(endOf(newest), writtenAt(newest.transcript)) : 0;
+  const isOurs = projectTest(workspace);
+  const later = transcripts.filter((each) => each !== newest?.transcript && writtenAt(each) > since);
+  const own = later.filter((each) => anyProject || isOurs(placeOfTranscript(each)));
+  const folders = [projects.here()?.folder ?? cwd];
+  const isOwnLog = (path: string): boolean =>
+    anyProject ||
+    own.some((each) => each.path === path) ||
+    isAmongLogsOf(path, folders, newest ? [newest.transcript.path] : [], env) === true;
+  const isLater = (path: string): boolean =>
+    isOwnLog(path) && (!newest || writtenAt({ path }) > Math.max(since, writtenAt(newest.transcript)));
+
+  const unreadable = problems.find(({ path }) => isLater(path));
+  if (unreadable) throw new UserError(`${unreadable.path}: ${unreadable.message}`);
+  // Agents leave empty logs of sessions that nobody used, so only a gate takes one for a run.
+  const empty = isGate ? emptyLogs.filter(isLater) : [];
+  const [dead] = unansweredRuns(own, empty, { onlyScripted: false, isInWindow: (time) => time > since }, workspace);
+  if (dead) throw new UserError(`--last: in the newest run the agent never answered: ${dead.source}:${dead.line}`);
   if (newest) return newest;
-  const [problem] = problems;
-  if (anyProject)
-    throw new UserError(
-      problem ? `${problem.path}: ${problem.message}` : '--last: no session with a task under these paths',
-    );
-  throw new UserError(`--last: no session of the project at ${workspace.cwd}; "obs score" alone scores every project`);
+  throw new UserError(
+    anyProject
+      ? '--last: no session with a task under these paths'
+      : `--last: no session of the project at ${cwd}; "obs score" alone scores every project`,
+  );
 }

@@ -13,6 +13,8 @@ export interface ReceiptOptions extends CommonOptions {
   task?: number;
   /** False strips transcript text from the result. */
   text?: boolean;
+  /** @internal Without text, the paths of files still show. */
+  keepsPaths?: boolean;
 }
 
 /** As in reports, a stored session that another scorer made is scored again if its transcript still holds all of it. */
@@ -23,11 +25,12 @@ export async function wholeSession(reference: string, workspace: Workspace): Pro
   const [fullest] = versions;
   if (!fullest) return unstoredSession(reference, workspace);
   const upToDate = versions.find(
-    ({ summary }) => isUpToDate(summary.scorer, engine.scorer) && contains(summary, fullest.summary),
+    ({ summary }) =>
+      isUpToDate(summary.scorer, workspace.engines.of(summary).scorer) && contains(summary, fullest.summary),
   );
   if (upToDate) return readMetricsFile(upToDate.path);
 
-  const fresh = await scoredAfresh(fullest.summary, workspace, []);
+  const fresh = await scoredAfresh(fullest.summary, workspace);
   if (fresh) return fresh;
   const older = versions.find(({ summary }) => isComparable(summary.scorer, engine.scorer));
   if (older) return readMetricsFile(older.path);
@@ -42,6 +45,6 @@ export function receiptFor(reference: string, options: ReceiptOptions = {}): Pro
   return withWorkspace(options, 'read', async (workspace) => {
     const found = await wholeSession(reference, workspace);
     const session = found.scorer.profile === workspace.settings.profile ? workspace.view(found) : found;
-    return toReceipt(options.text === false ? withoutText(session) : session, options.task);
+    return toReceipt(options.text === false ? withoutText(session, options.keepsPaths) : session, options.task);
   });
 }

@@ -1,6 +1,6 @@
 import type { SessionSummary } from '../metrics/schema.ts';
 import { isComparable } from '../metrics/scorer.ts';
-import { currentProject } from '../session/project.ts';
+
 import { discover } from '../sources/discover.ts';
 import { newestSessions } from './newest.ts';
 import type { Workspace } from './workspace.ts';
@@ -11,9 +11,9 @@ export interface RecentSession extends Pick<SessionSummary, 'session_id' | 'ende
   fitness: number | null;
 }
 
-function storedSessions(project: string | null, { store, engine, settings }: Workspace): SessionSummary[] {
+function storedSessions(project: string | null, { store, engine, projects }: Workspace): SessionSummary[] {
   const outlines = store.outlines().filter(({ traits, fitness }) => {
-    const name = currentProject(traits, settings.project_aliases);
+    const name = projects.nameOf(traits);
     return name === project && fitness !== null && !traits.isSubAgent && isComparable(traits.scorer, engine.scorer);
   });
   const newest = outlines.sort((a, b) => b.end - a.end).slice(0, MOST_RECENT + 1);

@@ -1,11 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { digest } from '../base/digest.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { NewerFormatError } from '../metrics/file.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import { scoresAlike } from '../metrics/scorer.ts';
 import { withTestResults } from '../metrics/test-results.ts';
 import type { TestResults } from '../session/test-results.ts';
 import type { Transcript } from '../sources/format.ts';
 import type { Scan } from '../store/scans.ts';
 import { stampOf } from '../store/stamp.ts';
+import type { Engine } from './engine.ts';
+import { scoreTranscript } from './score-transcript.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Scored {
@@ -15,23 +20,20 @@ export interface Scored {
   metrics: SessionMetrics | null;
   /** The metrics as their file has them, where those bytes are at hand. */
   bytes?: Uint8Array;
+  /** What scored it, where that may not be the engine of its own project. */
+  engine?: Engine;
   /** The record already holds just this. */
   isStored?: true;
 }
 
 export function scoredWithResults(scored: Scored, results: TestResults | undefined): Scored {
-  const { transcript, stamp, metrics } = scored;
-  return metrics && results ? { transcript, stamp, metrics: withTestResults(metrics, results) } : scored;
+  const { transcript, stamp, metrics, engine } = scored;
+  return metrics && results ? { transcript, stamp, engine, metrics: withTestResults(metrics, results) } : scored;
 }
 
-/** Weights and baselines are left out: reports apply those to stored facts, with no need to read the transcript again. */
-export function factsStamp({ engine, settings }: Workspace): string {
-  const { weights: _weights, baselines: _baselines, ...shapesFacts } = engine.scorer;
-  return JSON.stringify([shapesFacts, settings.project_aliases]);
-}
-
+/** It holds no project's settings, so it is the same in every folder. A change of those shows in the stored session. */
 export function scanStamp({ path, companions, part }: Transcript, workspace: Workspace): string {
-  return digest(part?.written ?? stampOf([path, ...companions]), factsStamp(workspace));
+  return digest(part?.written ?? stampOf([path, ...companions]), workspace.engines.base().id);
 }
 
 export function stampIfThere(transcript: Transcript, workspace: Workspace): string | null {
@@ -46,14 +48,9 @@ export function nameOf({ path, part }: Pick<Transcript, 'path' | 'part'>): strin
   return part ? `${path}#${part.id}` : path;
 }
 
-/** Names all else that a metrics file's bytes depend on, and the state of that file. */
-function resultStamp(
-  { intent, isTrial }: Transcript,
-  fileStamp: string | null,
-  { settings }: Workspace,
-): string | null {
-  const { weights, baselines, assertions } = settings;
-  return fileStamp && digest(fileStamp, JSON.stringify([weights, baselines, assertions, intent, isTrial]));
+/** Names what else was given with the transcript, and the state of its metrics file. */
+function resultStamp({ intent, isTrial }: Transcript, fileStamp: string | null): string | null {
+  return fileStamp && digest(fileStamp, JSON.stringify([intent, isTrial]));
 }
 
 function scanOf(transcript: Transcript, stamp: string, { store }: Workspace): Scan | undefined {
@@ -76,22 +73,57 @@ export function gaveNoMetrics(transcript: Transcript, workspace: Workspace): boo
   return stamp !== null && scanOf(transcript, stamp, workspace)?.file === null;
 }
 
-/** The way to the stored result, if scoring the transcript again would give the same bytes. */
-export function storedResult(transcript: Transcript, stamp: string, workspace: Workspace): (() => Scored) | null {
+/** The way to the stored result of the transcript as it is now. */
+export function storedResult(
+  transcript: Transcript,
+  stamp: string,
+  workspace: Workspace,
+): (() => Scored & { metrics: SessionMetrics }) | null {
   const { metrics: folder } = workspace.store;
   const { file, result_stamp } = (workspace.records && scanOf(transcript, stamp, workspace)) || {};
-  if (!file || !result_stamp || result_stamp !== resultStamp(transcript, folder.stampOf(file), workspace)) return null;
+  if (!file || !result_stamp || result_stamp !== resultStamp(transcript, folder.stampOf(file))) return null;
   // The stamp shows that obs wrote this file, so it needs no checking.
   return () => ({ transcript, stamp, metrics: JSON.parse(readFileSync(folder.pathOf(file), 'utf8')), isStored: true });
 }
 
-/** Adds a scored transcript to the record. Returns whether the record holds it. */
-export function record({ transcript, stamp, metrics, bytes, isStored }: Scored, workspace: Workspace): boolean {
+/** Whether scoring again under these settings would give the same bytes. */
+export function isResultOf(metrics: SessionMetrics, engine: Engine): boolean {
+  return engine.hasScored(metrics) && scoresAlike(metrics.scorer, engine.scorer);
+}
+
+/** A named transcript was scored with the working folder's settings, and the record takes those of its own project. */
+async function withOwnSettings(scored: Scored, { engines, store }: Workspace): Promise<Scored> {
+  const { transcript, stamp, metrics, engine } = scored;
+  const own = metrics && engines.of(metrics);
+  if (!own || (engine ?? own) === own) return scored;
+  const rescored = await scoreTranscript(transcript, engines.chooser('own'));
+  return scoredWithResults(
+    { transcript, stamp, metrics: rescored && store.withoutForgotten(rescored) },
+    metrics.test_results,
+  );
+}
+
+/**
+ * Adds a scored transcript to the record, and returns the session as it was saved. Null where nothing was: it has no
+ * task, was forgotten, or a newer obs stored it, which is added to `problems`.
+ */
+export async function record(
+  scored: Scored,
+  workspace: Workspace,
+  problems: FileProblem[],
+): Promise<SessionMetrics | null> {
   const { store } = workspace;
-  if (isStored && metrics) return !store.isForgotten(metrics.session_key);
-  const saved = metrics && store.save(metrics, bytes);
-  // A later run is judged by the results that it is given, and not by those that were stored.
-  const result_stamp = saved?.metrics.test_results ? null : resultStamp(transcript, saved?.stamp ?? null, workspace);
-  store.scans.note(nameOf(transcript), stamp, { file: saved?.file ?? null, result_stamp });
-  return saved !== null;
+  if (scored.isStored && scored.metrics) return store.isForgotten(scored.metrics.session_key) ? null : scored.metrics;
+  const { transcript, stamp, metrics, bytes } = await withOwnSettings(scored, workspace);
+  try {
+    const saved = metrics && store.save(metrics, bytes);
+    // A later run is judged by the results that it is given, and not by those that were stored.
+    const result_stamp = saved?.metrics.test_results ? null : resultStamp(transcript, saved?.stamp ?? null);
+    store.scans.note(nameOf(transcript), stamp, { file: saved?.file ?? null, result_stamp });
+    return saved?.metrics ?? null;
+  } catch (error) {
+    if (!(error instanceof NewerFormatError)) throw error;
+    problems.push({ path: error.file ?? transcript.path, message: error.message });
+    return null;
+  }
 }

@@ -1,7 +1,9 @@
+import { resolve } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { excerpt } from '../base/excerpt.ts';
 import { dataFolder } from '../config/locations.ts';
 import { readUserFile } from '../config/user-file.ts';
+import { checkLinks } from '../config/write-guard.ts';
 import { reviewQuestion } from '../endpoint/lesson-questions.ts';
 import { screened } from '../endpoint/openai-embedder.ts';
 import { decision } from '../failures/history.ts';
@@ -23,7 +25,9 @@ export async function prepareRuleReviews(
 ): Promise<Prepared<Suggestion[]>> {
   const chat = chatOf(options);
   const folder = dataFolder(options.env ?? process.env);
-  const lines = linesOf(readUserFile(file) ?? Buffer.alloc(0)).filter(isText);
+  // The file's lines are sent, so a link must not lead to some other file of the user's.
+  checkLinks(file, { env: options.env ?? process.env, cwd: resolve(options.cwd ?? '.') });
+  const lines = linesOf(readUserFile(file) ?? '').filter(isText);
   const related = new Set(suggestions.flatMap((each) => each.related.map(({ line }) => line)));
   const chosen = lines
     .sort((a, b) => Number(related.has(b.number)) - Number(related.has(a.number)))

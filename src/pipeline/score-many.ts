@@ -1,8 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { skippedLinesText } from '../analysis/notes.ts';
 import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
+import { decodeText } from '../base/text-file.ts';
+import { contains } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
-import { type Scored, scanStamp, scoredWithResults, storedResult } from './record.ts';
+import type { WhoseSettings } from './engines.ts';
+import { isResultOf, type Scored, scanStamp, scoredWithResults, storedResult } from './record.ts';
 import { scoreTranscript } from './score-transcript.ts';
 import { type Threads, threadsFor } from './threads.ts';
 import type { Workspace } from './workspace.ts';
@@ -14,12 +18,16 @@ const ACTIVITY = 'Scoring sessions';
 interface Job {
   transcript: Transcript;
   stamp: string;
-  stored: (() => Scored) | null;
+  stored: ReturnType<typeof storedResult>;
 }
 
 function problemOf({ path, source = path }: Transcript, error: unknown): FileProblem {
   if (error instanceof EndpointError) throw error;
   return { path: source, message: causeOf(error) };
+}
+
+function warnOfSkippedLines(session: SessionSummary, { warn }: Workspace): void {
+  if (session.damaged_lines) warn(`${session.source}: ${skippedLinesText(session)}`);
 }
 
 function jobsFor(transcripts: Transcript[], workspace: Workspace, problems: FileProblem[]): Job[] {
@@ -35,23 +43,67 @@ function jobsFor(transcripts: Transcript[], workspace: Workspace, problems: File
   });
 }
 
-async function resultOf(
+async function scoredOrStored(
   { transcript, stamp, stored }: Job,
   threads: Threads | null,
-  workspace: Workspace,
+  { engines }: Workspace,
+  whose: WhoseSettings,
 ): Promise<Scored> {
   if (threads && !stored) {
     const bytes = await threads.resultOf(transcript);
-    return { transcript, stamp, metrics: bytes ? JSON.parse(new TextDecoder().decode(bytes)) : null, bytes };
+    return { transcript, stamp, metrics: bytes ? JSON.parse(decodeText(bytes)) : null, bytes };
   }
   // Reading is synchronous, so this is the only chance for a progress display or a signal handler to run.
   await nextTurn();
   try {
-    if (stored) return stored();
+    const earlier = stored?.();
+    if (
+      earlier &&
+      [whose, 'own' as const].every((each) => isResultOf(earlier.metrics, engines.of(earlier.metrics, each)))
+    )
+      return earlier;
   } catch {
     // Another process has replaced the file since its stamp was checked.
   }
-  return { transcript, stamp, metrics: await scoreTranscript(transcript, workspace.engine) };
+  return { transcript, stamp, metrics: await scoreTranscript(transcript, engines.chooser(whose)) };
+}
+
+/** A request that was once given with --intent is now only in the record. */
+async function withStoredRequest(scored: Scored, workspace: Workspace, whose: WhoseSettings): Promise<Scored> {
+  const { transcript, stamp, metrics, isStored } = scored;
+  const { store, engines, records } = workspace;
+  const first = metrics?.task_metrics[0];
+  if (!records || isStored || !metrics || !first || first.user_intent !== '') return scored;
+  const earlier = store.metrics.versionsOf(metrics).find(
+    ({
+      earlier: {
+        task_metrics: [task],
+      },
+    }) => task?.id === first.id && task.user_intent !== '',
+  )?.earlier;
+  if (!earlier) return scored;
+  // The stored request is an excerpt, so a result that was made from the whole of it is kept where it still holds.
+  if (
+    contains(earlier, metrics) &&
+    contains(metrics, earlier) &&
+    !earlier.test_results &&
+    isResultOf(earlier, engines.of(earlier, whose))
+  )
+    return { transcript, stamp, metrics: { ...earlier, source: metrics.source } };
+  const withRequest = { ...transcript, intent: earlier.task_metrics[0]?.user_intent };
+  return { transcript: withRequest, stamp, metrics: await scoreTranscript(withRequest, engines.chooser(whose)) };
+}
+
+async function resultOf(
+  job: Job,
+  threads: Threads | null,
+  workspace: Workspace,
+  whose: WhoseSettings,
+): Promise<Scored> {
+  const scored = await withStoredRequest(await scoredOrStored(job, threads, workspace, whose), workspace, whose);
+  const engine = whose === 'here' ? workspace.engine : undefined;
+  const metrics = scored.metrics && workspace.store.withoutForgotten(scored.metrics);
+  return { ...scored, engine, metrics, bytes: metrics === scored.metrics ? scored.bytes : undefined };
 }
 
 /**
@@ -62,18 +114,21 @@ export async function* scoreEach(
   transcripts: Transcript[],
   workspace: Workspace,
   problems: FileProblem[],
+  whose: WhoseSettings,
 ): AsyncGenerator<Scored> {
   const jobs = jobsFor(transcripts, workspace, problems);
   const threads = await threadsFor(
     jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript)),
-    workspace.settings,
+    workspace,
+    whose,
   );
   try {
     for (const [done, job] of jobs.entries()) {
       workspace.progress(done, jobs.length, ACTIVITY);
-      const scored = await resultOf(job, threads, workspace).catch((error) => {
+      const scored = await resultOf(job, threads, workspace, whose).catch((error) => {
         problems.push(problemOf(job.transcript, error));
       });
+      if (scored?.metrics) warnOfSkippedLines(scored.metrics, workspace);
       if (scored) yield scoredWithResults(scored, job.transcript.results);
     }
   } finally {

@@ -1,17 +1,19 @@
 import { statSync } from 'node:fs';
 import { detectAntipatterns } from '../antipatterns/detect.ts';
+
 import { withSafeExcerpts } from '../metrics/safe-excerpts.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { sessionMetricsOf } from '../metrics/session-metrics.ts';
 import { similaritiesOf } from '../scoring/similarity.ts';
 import { withIntent, withoutPerson } from '../session/intent.ts';
+import { projectOf } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
 import type { Rereading, Transcript } from '../sources/format.ts';
 import { classifyMessages, type Heard } from '../tasks/messages.ts';
 import { splitIntoTasks } from '../tasks/split.ts';
 import type { Task } from '../tasks/task.ts';
-
 import type { Engine } from './engine.ts';
+import type { EngineOf } from './engines.ts';
 
 /** A session's metrics, and what they were made from. */
 export interface Judgement {
@@ -24,15 +26,19 @@ export interface Judgement {
 /** Runs every stage on one transcript. Null where the agent never answered, so that there is nothing to keep. */
 export async function judgeTranscript(
   { path, format, companions, part, source = path, intent, isTrial }: Transcript,
-  engine: Engine,
+  engineOf: EngineOf,
   rereading?: Rereading,
 ): Promise<Judgement | null> {
-  const { settings, scorer, assertions } = engine;
-  const read = format.read(path, companions, {
-    keepsWholeText: assertions?.searchesText,
-    part: part?.id,
-    ...rereading,
-  });
+  const searchesText = ({ settings }: Engine): boolean => settings.assertions.some(({ never }) => never);
+  const readFor = (reader: Engine): Session =>
+    format.read(path, companions, { keepsWholeText: searchesText(reader), part: part?.id, ...rereading });
+  // Only the log says whose settings apply, and those may need more of its text.
+  const first = readFor(engineOf());
+  const engine = engineOf({ project_path: projectOf(first.workingFolder, first.repository)?.path ?? null, source });
+  const read = searchesText(engine) && !searchesText(engineOf()) ? readFor(engine) : first;
+  const { settings, scorer } = engine;
+  // A project's faulty assertion stops the commands in that project, and must not keep its sessions out of the record.
+  const assertions = await engine.assertions().catch(() => null);
   const session = withIntent(isTrial ? withoutPerson(read) : read, intent);
   const { classifier, embedder } = await engine.modelsFor(source);
   const heard = await classifyMessages(session, classifier);
@@ -49,12 +55,11 @@ export async function judgeTranscript(
     format: format.id,
     fileTime: statSync(path).mtimeMs,
     scorer,
-    aliases: settings.project_aliases,
   };
   const metrics = sessionMetricsOf(session, judged, assertions?.judge(session, tasks) ?? [], provenance);
   return { session, heard, tasks, metrics: await withSafeExcerpts(metrics) };
 }
 
-export async function scoreTranscript(transcript: Transcript, engine: Engine): Promise<SessionMetrics | null> {
-  return (await judgeTranscript(transcript, engine))?.metrics ?? null;
+export async function scoreTranscript(transcript: Transcript, engineOf: EngineOf): Promise<SessionMetrics | null> {
+  return (await judgeTranscript(transcript, engineOf))?.metrics ?? null;
 }

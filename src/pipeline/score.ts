@@ -1,28 +1,28 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { checkThreshold, type Gate, judgeSessions } from '../analysis/gate.ts';
 import { type Standing, standingOf } from '../analysis/standing.ts';
 import { withoutStreamCopies } from '../analysis/versions.ts';
 import { sessionFits } from '../analysis/window.ts';
-import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
+import { type FileProblem, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
+import { isInside, realPathOf } from '../config/repository.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, scoresAlike } from '../metrics/scorer.ts';
+import { withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
-import { isWithin, normaliseFolder } from '../session/project.ts';
-import type { Discovery } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
-import { defaultLogFolders } from '../sources/registry.ts';
-import { metricsPathBeside } from '../sources/session-folder.ts';
-import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
+import { readMetricsFile } from '../store/metrics-folder.ts';
+import { boundaryOf } from './boundary.ts';
 import { type PatternDigest, ScoredSessions } from './failure-digest.ts';
 import { findInputs } from './inputs.ts';
 import { jobResultsOf } from './job-results.ts';
 import { sessionAt } from './lookup.ts';
-import { newestSession } from './newest.ts';
-import { record, type Scored, scoredWithResults } from './record.ts';
-import { NO_ANSWER, scoreEach, warnIfDeaf } from './score-many.ts';
+import { OutFolder, writeCopyBeside } from './metrics-copies.ts';
+import { emptyLogFolders, pathsWithoutSessions } from './named-paths.ts';
+import { lastSession, placeOfTranscript } from './newest.ts';
+import type { LocalProject } from './projects.ts';
+import { isNew, record, scoredWithResults } from './record.ts';
+import { scoreEach, warnIfDeaf } from './score-many.ts';
 import { unansweredRuns } from './unanswered.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
@@ -35,8 +35,14 @@ export interface ScoreOptions extends CommonOptions {
   store?: boolean;
   /** A folder that also gets the metrics files. */
   out?: string;
-  /** False strips transcript text from the result and from the files in `out`. */
+  /** False strips transcript text from the result. The files in `out` and beside a transcript have it only if this is true. */
   text?: boolean;
+  /** In a repository, a gate and an `out` folder inside it keep to that repository's sessions, unless this is set. */
+  allProjects?: boolean;
+  /** @internal Without text, the paths of files still show. */
+  keepsPaths?: boolean;
+  /** @internal Called where `last` leaves other transcripts unstored. */
+  onUnstored?(): void;
   failUnder?: number;
   /** The JUnit XML or CTRF files of the job's own test step, or folders of them. */
   results?: string[];
@@ -52,28 +58,11 @@ export interface ScoreResult<Session = SessionMetrics> {
   standing: Standing | null;
   /** The folders that metrics files went to. */
   written_to: string[];
+  /** How many sessions went to `out`, with the stored ones whose transcripts are gone. */
+  shared_sessions: number;
   /** The recurring failure patterns that these sessions are part of. */
   failure_patterns: PatternDigest[];
   gate: Gate | null;
-}
-
-/** Returns whether the record holds the session. */
-function recordWithCopy(scored: Scored, workspace: Workspace): boolean {
-  const { metrics, transcript } = scored;
-  const isKept = record(scored, workspace);
-  if (metrics && !isKept)
-    workspace.warn(`${metrics.source}: forgotten, so not stored ("obs forget --undo" takes that back)`);
-  const beside = metricsPathBeside(transcript.path);
-  if (!metrics || !isKept || beside === null) return isKept;
-  try {
-    // An agent's own log folder is never written to.
-    if (!defaultLogFolders(workspace.env).some(({ path }) => isWithin(normaliseFolder(beside), path)))
-      writeMetricsFile(beside, workspace.store.withoutForgotten(metrics));
-  } catch (error) {
-    // The record has the session, so a session directory that cannot be written to costs only its copy.
-    workspace.warn(causeOf(error));
-  }
-  return isKept;
 }
 
 function standingInHistory(session: SessionSummary, { store, engine, view, labels }: Workspace): Standing | null {
@@ -95,37 +84,38 @@ function standingInHistory(session: SessionSummary, { store, engine, view, label
   ]);
 }
 
-/** Names each given path that yielded nothing and has no error to say why. */
-function barrenPaths(inputs: Discovery, sessions: SessionSummary[], errors: FileProblem[]): FileProblem[] {
-  const holds = (folder: string, path: string): boolean => isWithin(normaliseFolder(path), folder);
-  // A session's side folder has the name of its transcript, less the ending.
-  const isUnder = (path: string, named: string): boolean =>
-    holds(named, path) || holds(path.replace(/\.jsonl$/, ''), named);
-  const accountedFor = [
-    ...sessions.filter((each) => each.task_metrics.length > 0).map(({ source }) => source),
-    ...errors.map(({ path }) => path),
-  ];
-  const companions = inputs.transcripts.flatMap((transcript) => transcript.companions);
-  const exact = new Set([...accountedFor, ...companions]);
-  return [...inputs.named]
-    .filter((named) => !exact.has(named) && !accountedFor.some((path) => isUnder(path, named)))
-    .map((path) => {
-      if (inputs.metricsFiles.includes(path))
-        return { path, message: 'a metrics file, not a transcript; "obs health-report" and "obs receipt" read it' };
-      return {
-        path,
-        message: inputs.transcripts.some((each) => isUnder(each.source ?? each.path, path))
-          ? NO_ANSWER
-          : 'no transcript in this folder',
-      };
-    });
+/** A gate speaks for its repository, and so does a folder of metrics inside one. */
+function keepsToProject({ failUnder, last }: ScoreOptions, out: OutFolder | null, { projects }: Workspace): boolean {
+  const here = projects.here();
+  return (
+    !last && (failUnder !== undefined || (out !== null && here !== null && isInside(realPathOf(out.path), here.folder)))
+  );
 }
 
-function emptyFolders(workspace: Workspace): FileProblem[] {
-  const folders = defaultLogFolders(workspace.env).map(({ path }) => path);
-  const present = folders.filter(existsSync);
-  const message = 'no session to score in the default log folder; give the path of a transcript, or see "obs doctor"';
-  return (present.length > 0 ? present : folders.slice(0, 1)).map((path) => ({ path, message }));
+/** The stored sessions whose transcripts are gone belong in the folder too. */
+function addStored(
+  out: OutFolder,
+  isWanted: (session: SessionSummary) => boolean,
+  { store, view }: Workspace,
+  errors: FileProblem[],
+): void {
+  const rest = store.outlines(errors).filter(({ key }) => !out.written.has(key));
+  for (const { path, summary } of store.index.sessions(rest, errors))
+    if (isWanted(summary)) out.add(view(readMetricsFile(path)));
+}
+
+function nothingFits(
+  { project }: ScoreOptions,
+  here: LocalProject | null,
+  others: SessionSummary[],
+  hasText: boolean,
+): UserError {
+  if (here)
+    return new UserError(`no session of the project at ${here.folder}; give their paths, --project or --all-projects`);
+  const names = [...new Set(others.map((each) => each.project ?? '(none)'))].sort();
+  return new UserError(
+    `no session of the project "${project}"${hasText ? `; the projects are: ${names.join(', ')}` : ''}`,
+  );
 }
 
 async function scoreIn(
@@ -134,67 +124,91 @@ async function scoreIn(
   options: ScoreOptions,
   onSession: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
+  const { last, project, failUnder, text = true, keepsPaths } = options;
+  const { store, records, view } = workspace;
+  const isNamed = paths.length > 0;
+  const out =
+    options.out === undefined ? null : new OutFolder(options.out, keepsPaths ? undefined : options.text, workspace);
   const results = await jobResultsOf(options.results, workspace.cwd);
   const inputs = await findInputs(paths, workspace);
-  const errors = [...inputs.problems];
-  const out = options.out === undefined ? null : new MetricsFolder(resolve(workspace.cwd, options.out));
+  const problems = [...inputs.problems];
+  const onlyHere = keepsToProject(options, out, workspace) ? 'always' : undefined;
+  const places =
+    onlyHere && !isNamed && !workspace.projects.here()?.isRepository ? inputs.transcripts.map(placeOfTranscript) : [];
+  const boundary = boundaryOf(paths, { ...options, onlyHere }, places, workspace);
+  const fitsProject = (session: SessionSummary): boolean => sessionFits(view(session), { project });
   const shown = <Session extends SessionSummary>(session: Session): Session =>
-    options.text === false ? withoutText(session) : session;
-  const writtenTo = new Set<string>();
+    text ? session : withoutText(session, keepsPaths);
   const scored: SessionSummary[] = [];
-  const forCorpus = new ScoredSessions(workspace);
-  const ofOtherProjects: SessionSummary[] = [];
+  const others: SessionSummary[] = [];
   const withoutMetrics: Transcript[] = [];
+  const forCorpus = new ScoredSessions(workspace);
+  let hasStored = false;
+
   // Among many sessions, the results judge this run of the gate and are not known to be any one session's.
-  const storesResults = options.last || inputs.transcripts.length === 1;
-  const batch = options.last
-    ? [await newestSession(inputs.transcripts, paths.length > 0, workspace, errors)]
-    : scoreEach(inputs.transcripts, workspace, errors);
+  const storesResults = last || inputs.transcripts.length === 1;
+  const batch = last
+    ? [await lastSession(inputs, { anyProject: isNamed, isGate: failUnder !== undefined }, workspace, problems)]
+    : scoreEach(inputs.transcripts, workspace, problems, isNamed ? 'here' : 'own');
   for await (const each of batch) {
-    if (each.metrics && !sessionFits(each.metrics, { project: options.project })) {
-      ofOtherProjects.push(summaryOf(each.metrics));
-      continue;
+    const isWanted = !each.metrics || (fitsProject(each.metrics) && boundary.allows(each.metrics));
+    const judged = isWanted ? scoredWithResults(each, results) : each;
+    const isRecorded = records && (!each.metrics || fitsProject(each.metrics));
+    const saved = isRecorded ? await record(storesResults ? judged : each, workspace, problems) : null;
+    if (saved) {
+      hasStored = true;
+      writeCopyBeside(each.transcript.path, saved, options.text === true, workspace);
     }
-    const judged = scoredWithResults(each, results);
-    if (workspace.records && recordWithCopy(storesResults ? judged : each, workspace))
-      writtenTo.add(workspace.store.metrics.path);
     if (!judged.metrics) {
       withoutMetrics.push(each.transcript);
       continue;
     }
-    const metrics = workspace.view(judged.metrics);
-    const forOthers = shown(metrics);
-    if (out?.save(forOthers)) writtenTo.add(out.path);
-    onSession(forOthers);
+    const isForgotten = store.isForgotten(judged.metrics.session_key);
+    if (isForgotten && !isNamed && !last && failUnder === undefined) continue;
+    if (!isWanted) {
+      others.push(summaryOf(view(judged.metrics)));
+      continue;
+    }
+    if (isForgotten)
+      workspace.warn(`${judged.metrics.source}: forgotten, so not stored ("obs forget --undo" takes that back)`);
+    // The record may know the work of sub-agents whose logs have expired.
+    const isFuller = saved !== null && saved.totals.tool_calls > judged.metrics.totals.tool_calls;
+    const metrics = view(isFuller ? withTestResults(saved, results) : judged.metrics);
+    out?.add(metrics);
+    onSession(shown(metrics));
     scored.push(summaryOf(metrics));
-    forCorpus.add(metrics);
+    forCorpus.add(saved ? view(saved) : metrics);
   }
-  if (scored.length === 0 && ofOtherProjects.length > 0) {
-    const names = [...new Set(ofOtherProjects.map(({ project }) => project ?? '(none)'))].sort().join(', ');
-    throw new UserError(`no session of the project "${options.project}"; the projects are: ${names}`);
-  }
-  if (!options.last && ofOtherProjects.length === 0) inputs.noteScanned(errors);
-  if (!options.last) errors.push(...barrenPaths(inputs, [...scored, ...ofOtherProjects], errors));
+  if (out && !isNamed && !last)
+    addStored(out, (session) => fitsProject(session) && boundary.allows(session), workspace, problems);
+  out?.cleanUp();
+
+  const search = { onlyScripted: !isNamed, filters: { project }, allows: boundary.allows };
+  const unanswered =
+    failUnder === undefined ? [] : unansweredRuns(withoutMetrics, last ? [] : inputs.emptyLogs, search, workspace);
+  const hasResult = scored.length + unanswered.length + (out?.written.size ?? 0) > 0;
+  if (!hasResult && others.length > 0) throw nothingFits(options, boundary.project, others, text);
+  if (!last && project === undefined) inputs.noteScanned(problems);
+  const errors = boundaryOf(paths, { ...options, onlyHere: last ? 'always' : onlyHere }, scored, workspace).relevant(
+    problems,
+  );
+  if (!last) errors.push(...pathsWithoutSessions(inputs, [...scored, ...others], errors));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
-  if (paths.length === 0 && withTasks.length === 0) errors.push(...emptyFolders(workspace));
+  if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolders(workspace));
   warnIfDeaf(scored, workspace);
+  if (last && records && !isNamed && inputs.transcripts.some((each) => isNew(each, workspace))) options.onUnstored?.();
 
   const sessions = scored.map(shown);
-  const gateAt = (threshold: number): Gate => {
-    const emptyLogs = options.last ? [] : inputs.emptyLogs;
-    const search = { onlyScripted: paths.length === 0, filters: { project: options.project } };
-    const unanswered = unansweredRuns(withoutMetrics, emptyLogs, search, workspace);
-    return judgeSessions(withoutStreamCopies(sessions), threshold, unanswered);
-  };
   return {
     sessions,
     errors,
     complete: !errors.some(({ path }) => inputs.named.has(path)),
     target: workspace.settings.target,
     standing: withTasks.length === 1 && withTasks[0] ? standingInHistory(withTasks[0], workspace) : null,
-    written_to: [...writtenTo],
-    failure_patterns: forCorpus.patterns(options.text !== false),
-    gate: options.failUnder === undefined ? null : gateAt(options.failUnder),
+    written_to: [...(hasStored ? [store.metrics.path] : []), ...(out?.written.size ? [out.path] : [])],
+    shared_sessions: out?.written.size ?? 0,
+    failure_patterns: forCorpus.patterns(text),
+    gate: failUnder === undefined ? null : judgeSessions(withoutStreamCopies(sessions), failUnder, unanswered),
   };
 }
 
@@ -205,7 +219,7 @@ export async function scoreInTurn(
   onSession: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
   checkThreshold(options.failUnder);
-  return withWorkspace(options, options.store === false ? 'read' : 'record', (workspace) =>
+  return withWorkspace({ ...options, paths }, options.store === false ? 'read' : 'record', (workspace) =>
     scoreIn(workspace, paths, options, onSession),
   );
 }

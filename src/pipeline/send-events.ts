@@ -1,9 +1,13 @@
 import { resolve } from 'node:path';
+import { digest } from '../base/digest.ts';
 import { causeOf, EndpointError } from '../base/errors.ts';
 import { outOf } from '../base/excerpt.ts';
 import { inParts } from '../base/group.ts';
+import { dataFolder } from '../config/locations.ts';
 import { loadSettings } from '../config/settings.ts';
 import { Collector } from '../endpoint/collector.ts';
+import { noteSent, sentScores } from '../store/sent-scores.ts';
+import { packageVersion } from './package-files.ts';
 import type { CommonOptions } from './workspace.ts';
 
 /** With six events a row, a request stays well under the 1 MB that many proxies allow. */
@@ -16,21 +20,27 @@ export function collectorAt(
   return new Collector(endpoint, loadSettings(settings, env, resolve(cwd)).timeout_seconds, env);
 }
 
-/** In order, so that a run that fails can say how far it got. */
+/** Sends the rows that this collector does not have as they now are, in order, and returns how many that was. */
 export async function sendRows<Row>(
-  rows: Row[],
-  requestOf: (some: Row[]) => object,
+  all: Row[],
+  requestOf: (some: Row[], version: string) => object,
   collector: Collector,
-  { onProgress }: CommonOptions,
-): Promise<void> {
+  { onProgress, env = process.env, resend }: CommonOptions & { resend?: boolean },
+): Promise<number> {
+  const [folder, name] = [dataFolder(env), digest(collector.url)];
+  const digestOf = (row: Row): string => digest(JSON.stringify(requestOf([row], '')));
+  const known = resend ? new Set() : sentScores(folder, name);
+  const rows = all.filter((row) => !known.has(digestOf(row)));
   let sent = 0;
   for (const part of inParts(rows, Math.ceil(rows.length / ROWS_A_REQUEST))) {
     onProgress?.(sent, rows.length, 'Sending');
-    await collector.send(JSON.stringify(requestOf(part))).catch((error) => {
+    await collector.send(JSON.stringify(requestOf(part, packageVersion()))).catch((error) => {
       throw sent === 0
         ? error
         : new EndpointError(`${causeOf(error)} (the first ${outOf(sent, rows.length)} were sent)`);
     });
+    noteSent(folder, name, part.map(digestOf));
     sent += part.length;
   }
+  return sent;
 }

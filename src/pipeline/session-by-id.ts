@@ -1,6 +1,10 @@
+import { sessionsOf, type TaskInSession, tasksOf } from '../analysis/distinct-tasks.ts';
 import { idsAmong } from '../analysis/rows.ts';
+import { ofModel } from '../analysis/window.ts';
 import { matchesId } from '../base/digest.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { rewriteTask } from '../metrics/transcript-text.ts';
+import { spanOf } from './boundary.ts';
 import { collectSessions } from './collect.ts';
 import type { CollectOptions } from './found.ts';
 import type { ReportOptions } from './report.ts';
@@ -22,20 +26,44 @@ function shortcutTo(reference: string, { scan = true }: ReportOptions): CollectO
   return key ? { scan, only } : {};
 }
 
+/** A session can reach past a server's limits. */
+function withTextOnlyIn(session: SessionMetrics, served: TaskInSession[]): SessionMetrics {
+  const numbers = new Set(served.map(({ number }) => number));
+  return {
+    ...session,
+    task_metrics: session.task_metrics.map((task, at) => (numbers.has(at + 1) ? task : rewriteTask(task, () => ''))),
+  };
+}
+
 /** Among the sessions that a report would cover. Unlike on the command line, the reference is never taken for a path. */
 export function sessionById(reference: string, options: ReportOptions): Promise<Lookup> {
   return withWorkspace(options, 'read', async (workspace) => {
-    const { sessions, whole } = await collectSessions(
+    const { sessions: all, whole } = await collectSessions(
       options.paths ?? [],
       { ...options, ...shortcutTo(reference, options) },
       workspace,
     );
-    const idOf = idsAmong(sessions);
+    const idOf = idsAmong(all);
+    const { start, end } = spanOf(options.limits);
+    const served = ofModel(all.flatMap(tasksOf), options.limits ?? {}).filter(
+      ({ time }) => time >= start && time < end,
+    );
+    const sessions = options.limits?.model || Number.isFinite(start) || Number.isFinite(end) ? sessionsOf(served) : all;
     const namesOf = (session: SessionSummary): string[] => [idOf(session), session.session_id];
     const exact = sessions.filter((session) => namesOf(session).includes(reference));
     const fitting =
       exact.length > 0 ? exact : sessions.filter((session) => namesOf(session).some((id) => matchesId(id, reference)));
     const [only, other] = fitting;
-    return { ids: fitting.map(idOf), session: only && !other ? whole(only) : null, target: workspace.settings.target };
+    return {
+      ids: fitting.map(idOf),
+      session:
+        only && !other
+          ? withTextOnlyIn(
+              whole(only),
+              served.filter(({ session }) => session === only),
+            )
+          : null,
+      target: workspace.settings.target,
+    };
   });
 }

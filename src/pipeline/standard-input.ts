@@ -3,10 +3,26 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { UserError } from '../base/errors.ts';
+import { isRunning } from '../config/write-file.ts';
+import { pathsIn } from '../sources/folders.ts';
 
 export const STANDARD_INPUT = '-';
 
 export type InputStream = () => AsyncIterable<Uint8Array>;
+
+const FOLDER_NAME = /obs-stdin-(\d+)-\w+$/;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+
+/** Removes the copies of runs that were killed with no chance to do so. */
+export function removeAbandonedInputs(): void {
+  for (const folder of pathsIn(tmpdir(), FOLDER_NAME)) {
+    try {
+      if (!isRunning(Number(FOLDER_NAME.exec(folder)?.[1]))) rmSync(folder, { recursive: true });
+    } catch {
+      // It is another user's.
+    }
+  }
+}
 
 /** A transcript is read twice, to tell its format and to score it. So a stream is kept in a private file for the run. */
 export class StandardInput {
@@ -19,14 +35,25 @@ export class StandardInput {
 
   async file(): Promise<string> {
     if (!this.open) throw new UserError(`${STANDARD_INPUT}: there is no standard input to read`);
-    const isNew = this.folder === null;
-    this.folder ??= mkdtempSync(join(tmpdir(), 'obs-'));
+    if (this.folder !== null) return join(this.folder, 'stdin');
+    removeAbandonedInputs();
+    for (const signal of SIGNALS) process.on(signal, this.onSignal);
+    process.on('exit', this.remove);
+    this.folder = mkdtempSync(join(tmpdir(), `obs-stdin-${process.pid}-`));
     const path = join(this.folder, 'stdin');
-    if (isNew) await pipeline(this.open(), createWriteStream(path));
+    await pipeline(this.open(), createWriteStream(path));
     return path;
   }
 
-  remove(): void {
+  readonly remove = (): void => {
+    for (const signal of SIGNALS) process.off(signal, this.onSignal);
+    process.off('exit', this.remove);
     if (this.folder !== null) rmSync(this.folder, { recursive: true, force: true });
-  }
+  };
+
+  /** The signal then ends the process as it would have, unless the program has a handler of its own. */
+  private readonly onSignal = (signal: NodeJS.Signals): void => {
+    this.remove();
+    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+  };
 }

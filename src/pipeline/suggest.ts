@@ -1,13 +1,8 @@
-import { dirname, relative, resolve } from 'node:path';
+import { relative } from 'node:path';
 import type { Scope } from '../analysis/selection.ts';
-import { localDate } from '../analysis/window.ts';
-import { UserError } from '../base/errors.ts';
-import { commonest } from '../base/group.ts';
 import { once } from '../base/once.ts';
-import { nearestFolderWith } from '../config/locations.ts';
-import { rulesFileFor } from '../config/rules-file.ts';
+import { linkTarget } from '../config/repository.ts';
 import { readUserFile } from '../config/user-file.ts';
-import { linkTarget } from '../config/write-file.ts';
 import type { Grounded, Pattern } from '../failures/patterns.ts';
 import { usualChecks } from '../failures/usual-checks.ts';
 import { asRuleLine, draftOf } from '../rules/draft.ts';
@@ -16,11 +11,12 @@ import { policyGuardFor, WELL_KNOWN_PROGRAMS } from '../rules/policy-guard.ts';
 import { RulesIndex } from '../rules/related-rules.ts';
 import { type Inserted, linesOf } from '../rules/rules-text.ts';
 import { commitMessageFor, deservingRules, isNew, quotesFor, reasonFor, type Suggestion } from '../rules/suggestion.ts';
+import { suggestionWithoutText } from '../rules/suggestion-without-text.ts';
 import { type OpenCorpus, rarityOf } from './corpus.ts';
 import { findPattern, withFailures } from './failures.ts';
 import { diffOf } from './file-diff.ts';
 import { type Completeness, completenessOf, type Reported, type ReportOptions, stepsReader } from './report.ts';
-import { workedIn } from './surroundings.ts';
+import { rulesTarget } from './rules-target.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface SuggestOptions extends ReportOptions {
@@ -50,21 +46,15 @@ export interface Suggestions extends Plan, Scope, Completeness {}
 
 /** The file as a plan would leave it. */
 export interface Edit {
-  content: Buffer;
+  content: string;
   isNewFile: boolean;
+  /** As in the plan, but always with their text. */
+  suggestions: Suggestion[];
   insertions: { suggestion: Suggestion; inserted: Inserted }[];
 }
 
 /** The sessions in which the usual check commands are looked for. */
 const SESSIONS_FOR_CHECKS = 20;
-
-function chosenPatterns(references: string[], corpus: OpenCorpus): Grounded[] {
-  return [...new Set(references.map((reference) => findPattern(reference, corpus)))].map((each) => {
-    if (each.pattern.count < 2)
-      throw new UserError(`${each.pattern.id}: seen in one task only, and one incident makes no rule`);
-    return each;
-  });
-}
 
 function checksFor({ pattern }: Grounded, projects: string[] | null, selection: Reported): string[] {
   // Another project's commands would be wrong here.
@@ -88,43 +78,24 @@ export function planOf(
 ): { plan: Plan; edit: Edit } {
   const { cwd } = workspace;
   const rarity = rarityOf(workspace);
-  const entries = corpus.entries.filter(corpus.covers);
-  const projectsAt = (folder: string): string[] => {
-    const root = nearestFolderWith('.git', folder) ?? folder;
-    const places = new Map(
-      [...selection.sessions, ...entries].map((each) => [`${each.project} ${each.project_path}`, each]),
-    );
-    return [
-      ...new Set([...places.values()].flatMap((each) => (workedIn(each, root, workspace) && each.project) || [])),
-    ];
-  };
-  const nearby =
-    options.project === undefined
-      ? projectsAt(options.file === undefined ? cwd : dirname(resolve(cwd, options.file)))
-      : [...new Set(entries.flatMap(({ project }) => project ?? []))];
-  const projects = nearby.length > 0 ? nearby.sort() : null;
-  const agent = commonest(
-    entries.filter(({ project }) => projects?.includes(project ?? '') ?? true).map((each) => each.agent),
-  );
-  const file =
-    options.file === undefined
-      ? rulesFileFor(cwd, agent === null || agent === 'claude-code')
-      : resolve(cwd, options.file);
-  const patterns = options.patterns
-    ? chosenPatterns(options.patterns, corpus)
-    : deservingRules(corpus.patterns, corpus.history, projects);
+  const target = rulesTarget(options, corpus, selection, workspace);
+  const { file, projects } = target;
+  const named = options.patterns?.map(target.named).map((each) => [each.pattern.id, each] as const);
+  const patterns = named ? [...new Map(named).values()] : deservingRules(target.patterns, corpus.history, projects);
   const programs = once(
     () => new Set([...WELL_KNOWN_PROGRAMS, ...corpus.tables.work.all().flatMap((task) => task.programs)]),
   );
 
   const before = readUserFile(file);
-  const inFile = once(() => new RulesIndex(linesOf(before ?? Buffer.alloc(0)), rarity));
+  const inFile = once(() => new RulesIndex(linesOf(before ?? ''), rarity));
   const ofThisRun = new RulesIndex([], rarity);
   const suggestions = patterns.map((grounded): Suggestion => {
     const { pattern, lesson } = grounded;
     const facts = { checks: () => checksFor(grounded, projects, selection), programs: programs() };
     const draft = draftOf(grounded, corpus.history.naming(pattern.id)?.rule ?? null, facts, rarity);
-    const wording = Object.entries(options.wordings ?? {}).find(([id]) => findPattern(id, corpus) === grounded)?.[1];
+    const wording = Object.entries(options.wordings ?? {}).find(
+      ([id]) => findPattern(id, corpus).pattern.id === pattern.id,
+    )?.[1];
     const adopted = corpus.history.fixes(pattern.id).findLast((fix) => fix.file === file || fix.file === null)?.rule;
     const given = wording ?? adopted;
     const rule = given ? asRuleLine(given) : draft.rule;
@@ -144,18 +115,21 @@ export function planOf(
       quotes: quotesFor(pattern),
       entries: pattern.occurrences.map(({ id }) => id),
       related,
-      guard: rule === null ? null : policyGuardFor(grounded, rule, programs(), localDate(Date.now())),
+      guard: rule === null ? null : policyGuardFor(grounded, rule, programs(), new Date().toISOString()),
       review: null,
     };
     if (rule !== null && status === 'new') ofThisRun.add(`- ${rule}`);
     return suggestion;
   });
-  const { content, insertions } = withRules(before ?? Buffer.alloc(0), suggestions.filter(isNew));
+  const { content, insertions } = withRules(before ?? '', suggestions.filter(isNew));
   const name = relative(cwd, file).replaceAll('\\', '/');
   const added = insertions.map(({ suggestion }) => suggestion);
-  const waiting = corpus.patterns.filter(
+  const waiting = target.patterns.filter(
     (each) =>
-      each.isListed && each.pattern.state === 'candidate' && !each.topic?.antipattern && !patterns.includes(each),
+      each.isListed &&
+      each.pattern.state === 'candidate' &&
+      !each.topic?.antipattern &&
+      !patterns.some(({ pattern }) => pattern.id === each.pattern.id),
   );
   const plan = {
     file,
@@ -167,12 +141,21 @@ export function planOf(
     candidates: waiting.filter(({ pattern }) => pattern.projects.some((each) => projects?.includes(each) ?? true))
       .length,
   };
-  return { plan, edit: { content, isNewFile: before === null, insertions } };
+  const withoutText = (): Plan => ({
+    ...plan,
+    suggestions: suggestions.map((each, at) => suggestionWithoutText(each, patterns[at] as Grounded)),
+    diff: '',
+    commit_message: null,
+  });
+  return {
+    plan: options.text === false ? withoutText() : plan,
+    edit: { content, isNewFile: before === null, suggestions, insertions },
+  };
 }
 
 /** Drafts rules from the patterns that call for one. It changes no file. */
 export function suggestRules(options: SuggestOptions = {}): Promise<Suggestions> {
-  return withFailures(options, (corpus, workspace, selection) => ({
+  return withFailures({ ...options, text: true }, (corpus, workspace, selection) => ({
     ...planOf(options, corpus, workspace, selection).plan,
     ...selection.scope,
     ...completenessOf(selection, []),

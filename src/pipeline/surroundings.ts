@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+
 import type { Revision, Surroundings } from '../analysis/circumstances.ts';
+import type { Selection } from '../analysis/selection.ts';
 import { causeOf } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
+import { isLocalPath } from '../config/project-folders.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { aliasedName, isWithin, projectOf } from '../session/project.ts';
 import { Repository } from './git.ts';
@@ -26,22 +28,19 @@ export function workedIn(
 ): boolean {
   const here = projectOf(repository, null);
   if (!here?.path) return false;
-  return (
-    isWithin(session.project_path ?? '', here.path) || session.project === aliasedName(here, settings.project_aliases)
-  );
+  const name = aliasedName(here, settings.project_aliases);
+  return isWithin(session.project_path ?? '', here.path) || session.project === name;
 }
 
 function repositoryOf(session: SessionSummary, workspace: Workspace): string | null {
   const here = nearestFolderWith('.git', workspace.cwd);
   if (here !== null && workedIn(session, here, workspace)) return here;
   const folder = session.project_path;
-  // Merely looking at a Windows network path would contact its host.
-  const isLocal = folder !== null && isAbsolute(folder) && !folder.startsWith('//');
-  return isLocal && existsSync(folder) ? nearestFolderWith('.git', folder) : null;
+  return isLocalPath(folder) && existsSync(folder) ? nearestFolderWith('.git', folder) : null;
 }
 
 /** git is asked only when there is a change to explain, and then once a repository. */
-export function surroundingsOf(workspace: Workspace): Surroundings {
+export function surroundingsOf({ scorerOf }: Selection, workspace: Workspace): Surroundings {
   const known = new Map<string, Revision[]>();
   const read = (folder: string): Revision[] => {
     try {
@@ -56,6 +55,7 @@ export function surroundingsOf(workspace: Workspace): Surroundings {
   };
   return {
     scorer: workspace.engine.scorer,
+    scorerOf,
     revisionsFor(session: SessionSummary): Revision[] {
       const folder = repositoryOf(session, workspace);
       if (folder === null) return [];

@@ -3,9 +3,11 @@ import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import { UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
-import type { Settings } from '../config/settings.ts';
-import type { Transcript } from '../sources/format.ts';
+import type { Layers } from '../config/settings.ts';
+import type { Environment, Transcript } from '../sources/format.ts';
+import type { WhoseSettings } from './engines.ts';
 import { shippedUrl } from './package-files.ts';
+import type { Workspace } from './workspace.ts';
 
 /** Each thread holds its own copy of the program and the models. */
 const MOST_THREADS = 4;
@@ -18,6 +20,12 @@ const JOBS_AHEAD = 96;
 
 /** A transcript as it crosses to another thread. */
 export type Request = Omit<Transcript, 'format'> & { format: string };
+export interface ThreadData {
+  layers: Layers;
+  env: Environment;
+  whose: WhoseSettings;
+}
+
 /** No bytes means that there was nothing to score. */
 export type Reply = { bytes?: Uint8Array; cause?: string };
 
@@ -69,7 +77,11 @@ export function usualCount(transcripts: Transcript[], cores: number = availableP
 }
 
 /** Null where this thread should do the work: there is little of it, or it is an endpoint's to pace. */
-export async function threadsFor(transcripts: Transcript[], settings: Settings): Promise<Threads | null> {
+export async function threadsFor(
+  transcripts: Transcript[],
+  { settings, engines, env }: Workspace,
+  whose: WhoseSettings,
+): Promise<Threads | null> {
   const count = Math.min(transcripts.length, settings.threads ?? usualCount(transcripts));
   if (count < 2 || settings.embedder !== 'builtin') return null;
   const { Piscina } = await import('piscina');
@@ -79,7 +91,7 @@ export async function threadsFor(transcripts: Transcript[], settings: Settings):
     maxThreads: count,
     // A thread then has its next transcript at hand while this one is busy writing.
     concurrentTasksPerWorker: 4,
-    workerData: settings,
+    workerData: { layers: engines.layers, env: { ...env }, whose } satisfies ThreadData,
     execArgv: [],
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MIB },
     recordTiming: false,

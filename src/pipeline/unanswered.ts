@@ -1,21 +1,23 @@
 import { statSync } from 'node:fs';
 import type { UnansweredRun } from '../analysis/gate.ts';
 import { type Filters, sessionFits } from '../analysis/window.ts';
-import { aliasedName, projectOf } from '../session/project.ts';
+import { projectOf } from '../session/project.ts';
 import type { Transcript } from '../sources/format.ts';
+import type { Boundary } from './boundary.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface UnansweredOptions {
   /** The logs were found in the default folders, where a person's abandoned prompts lie beside the scripted runs. */
   onlyScripted: boolean;
   filters?: Filters;
+  allows?: Boundary['allows'];
   isInWindow?(time: number): boolean;
 }
 
 function unansweredRun(
   { path, source = path, format, companions, part }: Transcript,
   options: UnansweredOptions,
-  { settings }: Workspace,
+  { projects }: Workspace,
 ): UnansweredRun[] {
   const { events, parentId, agent, workingFolder, repository } = format.read(path, companions, { part: part?.id });
   const kinds = new Set(events.map(({ kind }) => kind));
@@ -27,12 +29,17 @@ function unansweredRun(
   const project = projectOf(workingFolder, repository);
   const place = {
     agent,
-    project: project && aliasedName(project, settings.project_aliases),
+    project: project?.name ?? null,
     project_path: project?.path ?? null,
+    source,
   };
   const isInWindow = options.isInWindow?.(prompt?.time ?? statSync(path).mtimeMs) ?? true;
   // A run that died early may not have said where it ran, and then it could be any project's.
-  const fits = sessionFits(place, { ...options.filters, ...(project === null && { project: undefined }) });
+  const { filters = {}, allows } = options;
+  const fits =
+    project === null
+      ? sessionFits(place, { agent: filters.agent })
+      : sessionFits({ ...place, project: projects.nameOf(place) }, filters) && (allows?.(place) ?? true);
   return isInWindow && fits ? [{ source, line: events.at(-1)?.line ?? 1 }] : [];
 }
 

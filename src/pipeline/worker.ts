@@ -1,20 +1,29 @@
 import { workerData } from 'piscina';
 import { causeOf } from '../base/errors.ts';
+import { ProjectFolders } from '../config/project-folders.ts';
 import { serialiseMetrics } from '../metrics/file.ts';
 import type { Format } from '../sources/format.ts';
 import { formatNamed } from '../sources/registry.ts';
 import { Cache } from '../store/cache-database.ts';
-import { loadEngine } from './engine.ts';
+import { Engines } from './engines.ts';
 import { scoreTranscript } from './score-transcript.ts';
-import type { Reply, Request } from './threads.ts';
+import type { Reply, Request, ThreadData } from './threads.ts';
 
-const engine = loadEngine(workerData, { cache: new Cache(':memory:', false), env: {}, progress(): void {} });
+const { layers, env, whose }: ThreadData = workerData;
+const engines = new Engines(layers, new ProjectFolders(env, false, () => {}), {
+  cache: new Cache(':memory:', false),
+  env,
+  progress(): void {},
+});
 /** Requests arrive ahead of time, and are taken one by one so that only one transcript is in memory. */
 let queue: Promise<unknown> = Promise.resolve();
 
 async function replyTo(request: Request): Promise<Reply> {
   try {
-    const metrics = await scoreTranscript({ ...request, format: formatNamed(request.format) as Format }, await engine);
+    const metrics = await scoreTranscript(
+      { ...request, format: formatNamed(request.format) as Format },
+      engines.chooser(whose),
+    );
     return metrics ? { bytes: serialiseMetrics(metrics) } : {};
   } catch (error) {
     return { cause: causeOf(error) };

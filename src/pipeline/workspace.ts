@@ -2,14 +2,17 @@ import { resolve } from 'node:path';
 import { rescored } from '../analysis/current-view.ts';
 import { once } from '../base/once.ts';
 import { dataFolder } from '../config/locations.ts';
+import { ProjectFolders } from '../config/project-folders.ts';
 import type { SettingsInput } from '../config/schema.ts';
-import { loadSettings, type Settings } from '../config/settings.ts';
+import { layersOf, type Settings, type SettingsSource, settingsFrom, settingsSources } from '../config/settings.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { Labels } from '../signals/labels.ts';
 import type { Environment } from '../sources/format.ts';
 import { Store } from '../store/store.ts';
-import { type Engine, loadEngine, type Progress } from './engine.ts';
+import type { Engine, Progress } from './engine.ts';
+import { Engines } from './engines.ts';
 import type { Readings } from './found.ts';
+import { Projects } from './projects.ts';
 import { type InputStream, StandardInput } from './standard-input.ts';
 
 export interface CommonOptions {
@@ -43,7 +46,11 @@ export interface Workspace {
   standardInput: StandardInput;
   store: Store;
   readings: Readings;
+  /** With the working folder's settings. */
   engine: Engine;
+  engines: Engines;
+  folders: ProjectFolders;
+  projects: Projects;
   /** Whether this run adds to the record. */
   records: boolean;
   labels(): Labels;
@@ -53,29 +60,46 @@ export interface Workspace {
   warn(message: string): void;
 }
 
+/** What was forgotten while this run went on may be in what it saved. */
+async function closeStore(store: Store): Promise<void> {
+  try {
+    store.index.flush();
+    const ids = store.saved.size > 0 ? store.newlyForgotten() : null;
+    if (ids?.size) (await import('./erase.ts')).erase(ids, store);
+  } finally {
+    store.close();
+  }
+}
+
 /**
  * A run that only reads leaves a missing data folder missing, unless it pays for vectors. The `reference` profile never
  * adds to the record, and takes no labels.
  */
 export async function withWorkspace<Result>(
-  options: CommonOptions,
+  options: CommonOptions & { paths?: string[] },
   access: 'record' | 'cache' | 'read',
   use: (workspace: Workspace) => Promise<Result>,
-  settingsOf: typeof loadSettings = loadSettings,
+  sources?: SettingsSource[],
 ): Promise<Result> {
   const env = options.env ?? process.env;
   const cwd = resolve(options.cwd ?? '.');
-  const settings = settingsOf(options.settings ?? {}, env, cwd);
+  const layers = layersOf(sources ?? settingsSources(options.settings ?? {}, env, cwd));
+  const settings = settingsFrom([layers.user, layers.project, ...layers.overrides], env);
   const records = access === 'record' && settings.profile === 'calibrated';
   const store = new Store(dataFolder(env), records || access === 'cache' || settings.embedder !== 'builtin');
   const standardInput = new StandardInput(options.stdin);
   try {
     const { intent, onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
-    const engine = await loadEngine(settings, { cache: store.cache, env, progress });
+    const folders = new ProjectFolders(env, records, warn);
+    const engines = new Engines(layers, folders, { cache: store.cache, env, progress });
+    const projects = new Projects(folders, engines, env, cwd, Boolean(options.paths?.length));
+    const engine = engines.here;
+    // An assertion that cannot be compiled stops the run before any work.
+    await engine.assertions();
     const labels = once(
       () => new Labels(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),
     );
-    const view: Workspace['view'] = (session) => rescored(session, engine.scorer, settings.project_aliases, labels());
+    const view: Workspace['view'] = (session) => rescored(session, engine.scorer, projects.nameOf(session), labels());
     return await use({
       settings,
       env,
@@ -85,6 +109,9 @@ export async function withWorkspace<Result>(
       store,
       readings: options.readings ?? new Map(),
       engine,
+      engines,
+      folders,
+      projects,
       records,
       labels,
       view,
@@ -93,6 +120,6 @@ export async function withWorkspace<Result>(
     });
   } finally {
     standardInput.remove();
-    store.close();
+    await closeStore(store);
   }
 }

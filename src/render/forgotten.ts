@@ -28,10 +28,10 @@ export function renderForgotten(page: Page, result: Forgotten): void {
     '',
   );
   if (removed_entries > 0) page.paragraph(`Removed ${plural(removed_entries, 'entry')} from the failure corpus.`, '');
-  page.paragraph('Its transcript, and any copies made with --out, are untouched.', '');
+  page.paragraph('Its transcript is untouched. A folder of --out loses it when it is next written.', '');
   if (also_in.length > 0)
     page.paragraph(
-      `Some of its tasks were copied into ${also_in.map(shortId).join(', ')}; forget those too to remove them.`,
+      `Its words were also taken out of ${also_in.map(shortId).join(', ')}, which repeated some of its tasks.`,
       '',
     );
 }

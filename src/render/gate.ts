@@ -1,5 +1,5 @@
 import type { Explanation } from '../analysis/explanation.ts';
-import { type Gate, type GateFailure, NO_ANSWER_SENTENCE } from '../analysis/gate.ts';
+import { type Gate, type GateFailure, hasFailed, NO_ANSWER_SENTENCE } from '../analysis/gate.ts';
 import { plural } from '../base/excerpt.ts';
 import { componentName, fixedAgainst, location, shortId } from './figures.ts';
 import { type Sheet, toned } from './page.ts';
@@ -18,10 +18,11 @@ function reasonOf({ tasks }: GateFailure, threshold: number): Explanation[] {
 }
 
 /** One sentence for each run that stops the gate. */
-export function gateReasons({ failures, unanswered, threshold }: Gate): Explanation[] {
+export function gateReasons({ failures, unanswered, unjudged, threshold }: Gate): Explanation[] {
   return [
     ...unanswered.slice(0, MOST_FAILURES_SHOWN).map((run) => ({ ...run, why: NO_ANSWER_SENTENCE })),
     ...failures.slice(0, MOST_FAILURES_SHOWN).flatMap((failure) => reasonOf(failure, threshold)),
+    ...unjudged.slice(0, MOST_FAILURES_SHOWN),
   ];
 }
 
@@ -36,7 +37,9 @@ export function renderGate(page: Sheet, gate: Gate, list: PointerList = taskPoin
     page.paragraph([toned('bad', 'Gate not passed: '), `nothing to judge against --fail-under ${threshold}.`], '');
     return;
   }
-  const verdict = passed ? toned('good', 'Gate passed: ') : toned('bad', 'Gate failed: ');
+  const verdict = passed
+    ? toned('good', 'Gate passed: ')
+    : toned('bad', hasFailed(gate) ? 'Gate failed: ' : 'Gate not passed: ');
   page.paragraph([verdict, `--fail-under ${threshold} judges ${rule}.`], '');
   for (const { why, source, line } of gateReasons(gate)) {
     page.paragraph(toned('strong', why));

@@ -6,21 +6,31 @@ import { scorerFacts } from './sections.ts';
 const NO_SESSIONS =
   'No sessions found. Give the path of a transcript or a folder, or see where obs looks with "obs doctor".';
 
-export function scopeFacts({ window, filters, scorer }: Scope): string[] {
+export function scopeFacts({ window, filters, repository, scorer }: Scope): string[] {
   const named = Object.entries(filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));
-  return [`${window.from} to ${window.until}`, ...named, ...scorerFacts(scorer)];
+  return [
+    `${window.from} to ${window.until}`,
+    ...(repository === null ? [] : [`project ${repository}`]),
+    ...named,
+    ...scorerFacts(scorer),
+  ];
 }
 
-export function explainEmpty(page: Sheet, { newest_task, known, filters, window }: Scope): void {
+export function explainEmpty(page: Sheet, { newest_task, known, filters, repository, window }: Scope): void {
   if (newest_task !== null) {
     page.paragraph(
       `No tasks in this window. The newest session was on ${newest_task}. To see it, run this command again with:`,
       '',
     );
     page.paragraph(`--days ${window.days} --until ${newest_task}`);
-  } else if (known.agents.length > 0) {
+  } else if (repository !== null && known.agents.length === 0) {
+    page.paragraph(
+      `No session of ${repository}, the project that you are in. Give their paths, --project or --all-projects.`,
+      '',
+    );
+  } else if (known.agents.length > 0 || filters.project) {
     page.paragraph('No task fits these filters.', '');
-    if (filters.project) page.paragraph(`Projects: ${listed(known.projects)}`);
+    if (filters.project && known.projects.length > 0) page.paragraph(`Projects: ${listed(known.projects)}`);
     if (filters.agent) page.paragraph(`Agents: ${listed(known.agents)}`);
     if (filters.model) page.paragraph(`Models: ${listed(known.models)}`);
   } else page.paragraph(NO_SESSIONS, '');

@@ -29,7 +29,7 @@ function renderSuggestion(page: Page, suggestion: Suggestion): void {
   const { pattern, state, rule, title, reason, quotes, related, guard, review } = suggestion;
   const width = page.terminal.columns - INDENT.length;
   page.gap();
-  page.paragraph(toned('strong', rule ?? title), '');
+  page.paragraph(toned('strong', rule || title || 'A rule in your own words; --text shows it'), '');
   page.paragraph([toned('faint', `${pattern}, `), stateText(state), `. ${reason}`]);
   for (const quote of quotes) {
     if (quote.quote !== '') page.paragraph(clip(`> ${quote.quote}`, width), INDENT);

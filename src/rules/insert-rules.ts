@@ -8,12 +8,12 @@ interface NewRule {
 }
 
 interface Result<Each> {
-  content: Buffer;
+  content: string;
   insertions: { suggestion: Each; inserted: Inserted }[];
 }
 
 /** Rules that go under one heading. Each after the first is the next item of the same list. */
-function underOneHeading<Each extends NewRule>(content: Buffer, [first, ...rest]: Each[]): Result<Each> {
+function underOneHeading<Each extends NewRule>(content: string, [first, ...rest]: Each[]): Result<Each> {
   if (!first) return { content, insertions: [] };
   const one = withRule(content, first.rule, first.section);
   const insertions = [{ suggestion: first, inserted: one.inserted }];
@@ -28,7 +28,7 @@ function underOneHeading<Each extends NewRule>(content: Buffer, [first, ...rest]
 }
 
 /** The same as `withRule` for each in turn, but the file is not read anew for each. */
-export function withRules<Each extends NewRule>(original: Buffer, rules: Each[]): Result<Each> {
+export function withRules<Each extends NewRule>(original: string, rules: Each[]): Result<Each> {
   const lines = linesOf(original);
   const headings = new Map(SECTIONS.map((section) => [section, headingFor(section, lines)]));
   // A rule that suits no heading adds one, which changes where the later ones go.

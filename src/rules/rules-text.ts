@@ -7,7 +7,7 @@ export interface RulesLine {
   text: string;
   /** `other` is blank, code, a comment, front matter or a heading's underline. */
   role: 'heading' | 'item' | 'prose' | 'other';
-  /** Where the line's content ends, in bytes. */
+  /** Where the line's content ends in the file's text. */
   end: number;
 }
 
@@ -25,18 +25,13 @@ const GENERAL_HEADING = /\brules?\b|lessons|guidelines|instructions|conventions|
 const OWN_HEADING = '## Rules';
 const ITEM = /^([-*+]|\d+[.)])\s/;
 
-/** Latin-1 maps each byte to one character and back, so whatever the file's encoding, no byte of it changes. */
-function asBytes(text: string): string {
-  return Buffer.from(text).toString('latin1');
-}
-
 /** A block that is never closed is left out, so that no rule is put inside it. */
-export function linesOf(content: Buffer): RulesLine[] {
+export function linesOf(content: string): RulesLine[] {
   const lines: RulesLine[] = [];
   let open = 0;
   let closing: RegExp | null = null;
-  for (const { 0: raw, index } of content.toString('latin1').matchAll(/(?<=^|\n|\r(?!\n))[^\r\n]*/g)) {
-    const text = new TextDecoder().decode(Buffer.from(raw, 'latin1'));
+  for (const { 0: raw, index } of content.matchAll(/(?<=^|\n|\r(?!\n))[^\r\n]*/g)) {
+    const text = raw.replace(/^\ufeff/, '');
     const line: RulesLine = { number: lines.length + 1, text, role: 'other', end: index + raw.length };
     const previous = lines.at(-1);
     const fence = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(text)?.[1];
@@ -83,10 +78,9 @@ function placeUnder(heading: RulesLine, lines: RulesLine[]): { after: RulesLine;
 }
 
 /** Adds the rule as an item under the heading that suits it, and changes no byte that was there. */
-export function withRule(content: Buffer, rule: string, section: Section): { content: Buffer; inserted: Inserted } {
-  const bytes = content.toString('latin1');
+export function withRule(content: string, rule: string, section: Section): { content: string; inserted: Inserted } {
   const lines = linesOf(content);
-  const newline = /\r\n|\n|\r/.exec(bytes)?.[0] ?? '\n';
+  const newline = /\r\n|\n|\r/.exec(content)?.[0] ?? '\n';
   const heading = headingFor(section, lines);
   const last = lines.findLast(({ text }) => text.trim() !== '');
   const { after, marker } = heading ? placeUnder(heading, lines) : { after: last, marker: undefined };
@@ -98,22 +92,21 @@ export function withRule(content: Buffer, rule: string, section: Section): { con
     after: !after || (!marker && lines[after.number]?.role === 'prose') ? newline : '',
   };
   const at = after?.end ?? lines[0]?.end ?? 0;
-  const added = asBytes(inserted.before + inserted.line + inserted.after);
+  const added = inserted.before + inserted.line + inserted.after;
   return {
-    content: Buffer.from(bytes.slice(0, at) + added + bytes.slice(at), 'latin1'),
+    content: content.slice(0, at) + added + content.slice(at),
     inserted,
   };
 }
 
 /** Null where the line is no longer there. A heading that came with it goes too, unless other rules stand under it by now. */
-export function withoutRule(content: Buffer, { before, line, after }: Inserted): Buffer | null {
+export function withoutRule(content: string, { before, line, after }: Inserted): string | null {
   const lines = linesOf(content);
   const found = lines.findLast(({ text }) => text === line);
   if (!found) return null;
-  const bytes = content.toString('latin1');
-  const [start, rest] = [bytes.slice(0, found.end - asBytes(line).length), bytes.slice(found.end)];
+  const [start, rest] = [content.slice(0, found.end - line.length), content.slice(found.end)];
   const isAlone = lines[found.number]?.role !== 'item';
   if (isAlone && start.endsWith(before) && rest.startsWith(after))
-    return Buffer.from(start.slice(0, start.length - before.length) + rest.slice(after.length), 'latin1');
-  return Buffer.from(start + rest.replace(/^(?:\r\n|\n|\r)/, ''), 'latin1');
+    return start.slice(0, start.length - before.length) + rest.slice(after.length);
+  return start + rest.replace(/^(?:\r\n|\n|\r)/, '');
 }

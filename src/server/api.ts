@@ -24,7 +24,7 @@ export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
   summary: string;
   parameters: Parameters;
   answers: keyof typeof ANSWERS;
-  /** `served` holds the server's own flags, which a parameter of the same name replaces. */
+  /** `served` holds the server's own flags, which a parameter can narrow. */
   answer(parameters: z.output<Parameters>, served: ReportOptions): Promise<object>;
 }
 
@@ -130,9 +130,9 @@ export const ROUTES: Route[] = [
   }),
   route({
     path: '/api/vitals',
-    summary: 'What "obs agent vitals --scan --json" prints.',
+    summary: 'What "obs agent vitals --json" prints.',
     parameters: filterParameters.extend({ reward: z.enum(REWARDS).optional().describe('What counts as the reward.') }),
     answers: 'Vitals',
-    answer: (parameters, served) => vitals({ scan: true, ...served, ...parameters }),
+    answer: (parameters, served) => vitals({ ...served, ...parameters }),
   }),
 ];

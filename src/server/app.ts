@@ -30,7 +30,7 @@ export function appFor({ served, access, folders, onError }: Serving): Hono {
   const app = new Hono();
   let last: Promise<unknown> = Promise.resolve();
   app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), guard(access));
-  app.get('/api/openapi.json', (context) => context.json(openApiDocument(access.token !== undefined)));
+  app.get('/api/openapi.json', (context) => context.json(openApiDocument()));
   // An answer can load the whole history, so they are worked out one at a time, and not for a caller who has left.
   app.use((context, next) => {
     context.header('Cache-Control', 'no-store');

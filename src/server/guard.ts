@@ -1,6 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import { hostname } from 'node:os';
-import type { HonoRequest, MiddlewareHandler } from 'hono';
+import type { Context, HonoRequest, MiddlewareHandler } from 'hono';
+import { getCookie, setCookie } from 'hono/cookie';
 import { auth } from 'hono/utils/basic-auth';
 import { timingSafeEqual } from 'hono/utils/buffer';
 
@@ -9,7 +10,9 @@ export interface Access {
   host: string;
   /** More names that a request may call it by. */
   allowHost: string[];
-  token: string | undefined;
+  token: string;
+  /** Stands for the token in a browser's cookie and in a printed address, for as long as this process runs. */
+  pass: string;
 }
 
 const LOOPBACK = new BlockList();
@@ -29,10 +32,20 @@ function isOwnName(header: string, { host, allowHost }: Access): boolean {
   return !isLoopback(host) && (isIP(name) > 0 || [host, hostname()].some((each) => each.toLowerCase() === name));
 }
 
-/** A program sends it as a bearer token. A browser asks for it as a password, with any user name. */
-function hasToken(request: HonoRequest, token: string): Promise<boolean> {
+/** Cookies do not tell ports apart, so two servers on one machine need two names. */
+function cookieName(request: HonoRequest): string {
+  return `obs-${new URL(request.url).port}`;
+}
+
+/** A program sends it as a bearer token. A browser has it from the address, or asks for it as a password. */
+async function hasToken(context: Context, { token, pass }: Access): Promise<boolean> {
+  const { req: request } = context;
   const [, bearer] = /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '') ?? [];
-  return timingSafeEqual(token, bearer ?? auth(request.raw)?.password ?? '');
+  const given = [bearer, auth(request.raw)?.password, request.query('token'), getCookie(context, cookieName(request))];
+  const matches = await Promise.all(
+    given.flatMap((each) => (each ? [timingSafeEqual(token, each), timingSafeEqual(pass, each)] : [])),
+  );
+  return matches.includes(true);
 }
 
 /** Another site may link to the page, but may not have a browser load anything unseen. */
@@ -47,12 +60,14 @@ export function guard(access: Access): MiddlewareHandler {
     if (!isOwnName(request.header('host') ?? '', access))
       return context.json({ error: 'this server does not go by that host name; see --allow-host' }, 403);
     if (isFromAnotherSite(request)) return context.json({ error: 'other sites cannot use this server' }, 403);
-    if (access.token !== undefined && !(await hasToken(request, access.token))) {
-      const error = 'give the token as "Authorization: Bearer TOKEN", or in a browser as the password';
+    if (!(await hasToken(context, access))) {
+      const error = 'open the address that the server printed, or give its token as "Authorization: Bearer TOKEN"';
       return context.json({ error }, 401, { 'WWW-Authenticate': 'Basic realm="obs", charset="UTF-8"' });
     }
     if (request.method !== 'GET' && request.method !== 'HEAD')
       return context.json({ error: 'this API only reads' }, 405, { Allow: 'GET, HEAD' });
+    if (request.query('token') !== undefined)
+      setCookie(context, cookieName(request), access.pass, { httpOnly: true, sameSite: 'Strict' });
     return next();
   };
 }

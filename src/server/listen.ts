@@ -4,14 +4,14 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { appFor, type Serving } from './app.ts';
-import { type Access, isLoopback } from './guard.ts';
+import { isLoopback } from './guard.ts';
 
 const CAUSES: Record<string, string> = {
   EADDRINUSE: 'the port is in use; choose another with --port',
   EADDRNOTAVAIL: 'this machine has no such address',
 };
 
-export function checkAccess({ host, token }: Access): void {
+export function checkAccess(host: string, token: string | undefined): void {
   if (token === undefined && !isLoopback(host))
     throw new UserError(`other machines can reach ${host}, so it needs a token: set OBS_SERVE_TOKEN, or give --token`);
   if (token !== undefined && !/^[\x21-\x7e]+$/.test(token))

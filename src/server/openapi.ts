@@ -5,7 +5,7 @@ import { ROUTES, type Route } from './api.ts';
 
 const REFUSALS = {
   400: 'A parameter is unknown, repeated or not valid.',
-  401: 'The server has a token, and the request lacks it.',
+  401: "The request lacks the server's token.",
   403: 'The Host header is not a name of this server, or another site made the request.',
   500: 'The settings or the stored data cannot be used.',
 };
@@ -45,7 +45,7 @@ function operationOf({ path, summary, parameters, answers }: Route): object {
   };
 }
 
-export function openApiDocument(needsToken: boolean): object {
+export function openApiDocument(): object {
   return {
     openapi: '3.1.0',
     info: {
@@ -53,7 +53,7 @@ export function openApiDocument(needsToken: boolean): object {
       version: packageVersion(),
       description: 'Scores of coding agents. A release may add keys, and removes none.',
     },
-    security: needsToken ? [{ token: [] }] : [],
+    security: [{ token: [] }],
     paths: Object.fromEntries(ROUTES.map((each) => [each.path.replace(/:(\w+)/, '{$1}'), { get: operationOf(each) }])),
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },

@@ -46,6 +46,7 @@ export function parametersOf<Schema extends z.ZodObject>(request: HonoRequest, s
   const refusal = (message: string): HTTPException => new HTTPException(400, { message });
   const [inPath, given] = [request.param(), new Set<string>()];
   const query = new URL(request.url).searchParams;
+  query.delete('token');
   const known = Object.keys(schema.shape).filter((key) => !(key in inPath));
   for (const key of query.keys()) {
     if (!known.includes(key)) throw refusal(`${key}: no such parameter; this takes ${known.join(', ') || 'none'}`);

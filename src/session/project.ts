@@ -4,11 +4,16 @@ export interface Project {
   path: string | null;
 }
 
-/** Where tools put a repository's extra working trees. The first group is the repository. */
-const WORKTREE_LAYOUTS = [
+/** Folders outside a repository that have its name, and hold its worktrees. */
+const WORKTREE_HOLDERS = [
   /^(.*\/conductor\/workspaces\/[^/]+)\//,
   /^(.*\/\.cursor\/worktrees\/[^/]+)\//,
   /^(.*\/\.claude-worktrees\/[^/]+)\//,
+];
+
+/** Where tools put a repository's extra working trees. The first group is the repository. */
+const WORKTREE_LAYOUTS = [
+  ...WORKTREE_HOLDERS,
   /^(.*\/\.codex\/worktrees\/[^/]+\/[^/]+)/,
   /^(.*?)\/(?:\.claude\/worktrees|\.worktrees?|\.conductor|\.trees)\//,
   /^(.*?[^/])[-.]worktrees\//,
@@ -26,22 +31,22 @@ export function projectOf(workingFolder: string | null, repository: string | nul
   return name ? { name, path } : null;
 }
 
+export function holdsWorktrees(folder: string): boolean {
+  return WORKTREE_HOLDERS.some((layout) => layout.exec(`${folder}/`)?.[1] === folder);
+}
+
 export function isWithin(path: string, folder: string): boolean {
   return `${path}/`.startsWith(`${normaliseFolder(folder)}/`);
 }
 
 /** An alias's key is a project's name or a folder at or above it. The longest key that fits wins. */
-export function aliasedName(project: Project, aliases: Record<string, string>): string {
+export function aliasOf(project: Project, aliases: Record<string, string>): string | undefined {
   const fitting = Object.entries(aliases)
     .filter(([key]) => key === project.name || (project.path !== null && isWithin(project.path, key)))
     .sort(([a], [b]) => b.length - a.length);
-  return fitting[0]?.[1] ?? project.name;
+  return fitting[0]?.[1];
 }
 
-/** The project of something that was stored, under today's aliases. */
-export function currentProject(
-  { project, project_path }: { project: string | null; project_path: string | null },
-  aliases: Record<string, string>,
-): string | null {
-  return project && aliasedName({ name: project, path: project_path }, aliases);
+export function aliasedName(project: Project, aliases: Record<string, string>): string {
+  return aliasOf(project, aliases) ?? project.name;
 }

@@ -1,7 +1,9 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, linkSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { threadId } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
 import { causeOf, UserError } from '../base/errors.ts';
+import { makePrivateFolder, PRIVATE_FILE, restrictMode } from '../config/write-file.ts';
 
 export type Database = Sqlite.Database;
 
@@ -20,6 +22,26 @@ function migrate(database: Database, migrations: readonly string[]): void {
     .immediate();
 }
 
+/** The file appears whole or not at all, so an empty one can only mean damage. Of two runs at once, the first wins. */
+function createPrivate(path: string, migrations: readonly string[]): void {
+  const blank = new Sqlite(':memory:');
+  const temporary = `${path}.${process.pid}-${threadId}.obs-tmp`;
+  migrate(blank, migrations);
+  makePrivateFolder(dirname(path));
+  try {
+    writeFileSync(temporary, blank.serialize(), { mode: PRIVATE_FILE, flush: true });
+    try {
+      linkSync(temporary, path);
+    } catch {
+      // Not every file system has hard links.
+      if (!existsSync(path)) renameSync(temporary, path);
+    }
+  } finally {
+    rmSync(temporary, { force: true });
+    blank.close();
+  }
+}
+
 /** Opens a database at its newest version. Unless `create` is set, a missing one is stood in for by one in memory. */
 export function openDatabase(
   path: string,
@@ -29,7 +51,8 @@ export function openDatabase(
 ): Database {
   let database: Database | undefined;
   try {
-    if (create) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    if (create && !existsSync(path)) createPrivate(path, migrations);
+    restrictMode(path, PRIVATE_FILE);
     database = new Sqlite(create || existsSync(path) ? path : ':memory:', { timeout: BUSY_TIMEOUT_MS });
     // Deleted rows are overwritten, so that a forgotten session leaves no text in free pages.
     database.pragma('secure_delete = ON');
@@ -43,7 +66,11 @@ export function openDatabase(
 }
 
 export function databaseError(path: string, error: unknown): UserError {
-  return new UserError(`${path}: ${causeOf(error)}`, { cause: error });
+  const isUnbuilt = causeOf(error).startsWith('Could not locate the bindings file');
+  const message = isUnbuilt
+    ? 'SQLite is not built, as after an install with --ignore-scripts; run "npm rebuild better-sqlite3"'
+    : `${path}: ${causeOf(error)}`;
+  return new UserError(message, { cause: error });
 }
 
 export function isSqliteError(error: unknown): boolean {

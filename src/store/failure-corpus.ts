@@ -31,9 +31,12 @@ export class FailureCorpus {
     return this.database.prepare<[], string>('SELECT id FROM forgotten_entries').pluck().all();
   }
 
-  /** Hashes of sessions and of entries. */
+  /** Hashes of sessions, of their tasks and messages, and of entries. */
   forgotten(): Set<string> {
-    const sessions = this.database.prepare<[], string>('SELECT digest FROM forgotten').pluck().all();
+    const sessions = this.database
+      .prepare<[], string>('SELECT digest FROM forgotten UNION ALL SELECT id FROM forgotten_parts')
+      .pluck()
+      .all();
     return new Set([...sessions, ...this.forgottenEntries()]);
   }
 

@@ -1,20 +1,11 @@
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { errorCode } from '../base/errors.ts';
 import { excerpt } from '../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { DAY } from '../base/time.ts';
-import { writeWhole } from '../config/write-file.ts';
+import { makePrivateFolder, PRIVATE_FILE, removeTemporaryFiles, writePrivate } from '../config/write-file.ts';
 import type { LimitReading } from '../session/side-facts.ts';
 import { pathsIn } from '../sources/folders.ts';
 
@@ -49,14 +40,14 @@ function contentOf(path: string): string {
 
 /** Like the rest of the data folder, it is the user's alone. */
 function withFolder(path: string): string {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  makePrivateFolder(dirname(path));
   return path;
 }
 
 /** Once a log is longer than `bytes`, it takes the place of the older one beside it. */
 function append(path: string, record: object, bytes: number): void {
   try {
-    appendFileSync(withFolder(path), `${JSON.stringify(record)}\n`);
+    appendFileSync(withFolder(path), `${JSON.stringify(record)}\n`, { mode: PRIVATE_FILE });
     if (statSync(path).size > bytes) renameSync(path, `${path}.old`);
   } catch {
     // There is nowhere left to tell. `obs doctor` finds a data folder that cannot be written to by itself.
@@ -81,7 +72,7 @@ export class Note<Value extends object> {
   }
 
   write(value: Value): void {
-    writeWhole(withFolder(this.path), JSON.stringify(value), false);
+    writePrivate(this.path, JSON.stringify(value));
   }
 
   remove(): void {
@@ -115,6 +106,11 @@ export class HookFolder {
   /** The one note that holds the user's words. */
   patterns<Value extends object>(): Note<Value> {
     return new Note(join(this.path, 'patterns.json'));
+  }
+
+  removePatterns(): void {
+    this.patterns().remove();
+    removeTemporaryFiles(this.path, ['patterns.json']);
   }
 
   /** True for the first caller alone, even of several at the same moment. */
@@ -168,6 +164,11 @@ export class HookFolder {
       session: asText(session),
       characters: asNumber(characters) ?? 0,
     }));
+  }
+
+  /** When the last scan for unstored transcripts began, and in which process. */
+  backgroundScan(): Note<{ at: number; pid: number | null }> {
+    return new Note(join(this.path, 'scan.json'));
   }
 
   /** The subscription's limits, as the status line was last told them. */

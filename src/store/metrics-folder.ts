@@ -1,15 +1,22 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
-import { TEMPORARY_ENDING, writeWhole } from '../config/write-file.ts';
+import { decodeText, MIB, readBytes } from '../base/text-file.ts';
+import {
+  makePrivateFolder,
+  PRIVATE_FILE,
+  removeTemporaryFiles,
+  restrictMode,
+  writeWhole,
+} from '../config/write-file.ts';
+import { withEarlierFacts } from '../metrics/earlier-facts.ts';
 import { contains, fileName, fileStem, NewerFormatError, parseMetrics, serialiseMetrics } from '../metrics/file.ts';
-import type { SessionMetrics } from '../metrics/schema.ts';
-import { withKeptResults } from '../metrics/test-results.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { stampOf } from './stamp.ts';
 
-/** No write takes this long, so a temporary file of this age is a killed run's. */
-const ABANDONED_AFTER_MS = 3_600_000;
+/** A string cannot be much longer. */
+const LARGEST_METRICS_FILE = 500 * MIB;
 
 export interface Saved {
   /** The name of the file that holds the session: an earlier one if the transcript has since shrunk. */
@@ -18,12 +25,12 @@ export interface Saved {
   stamp: string | null;
   /** The versions that it has outgrown. */
   removed: string[];
-  /** As saved, with the test results of the version that it replaced. */
+  /** As saved, with what only the versions that it replaced knew. */
   metrics: SessionMetrics;
 }
 
 export function readMetricsFile(path: string): SessionMetrics {
-  return parseMetrics(new TextDecoder().decode(readFileSync(path)));
+  return parseMetrics(decodeText(readBytes(path, LARGEST_METRICS_FILE)));
 }
 
 /** Null for a file that is missing or damaged. One from a newer obs is refused, so that it is never written over. */
@@ -31,7 +38,7 @@ function earlierAt(path: string): SessionMetrics | null {
   try {
     return readMetricsFile(path);
   } catch (error) {
-    if (error instanceof NewerFormatError) throw new NewerFormatError(`${path}: ${error.message}`);
+    if (error instanceof NewerFormatError) throw new NewerFormatError(path, error.version);
     return null;
   }
 }
@@ -40,10 +47,26 @@ function holds(path: string, bytes: Uint8Array): boolean {
   return existsSync(path) && statSync(path).size === bytes.length && readFileSync(path).equals(bytes);
 }
 
-/** For the copy in a session directory. */
-export function writeMetricsFile(path: string, metrics: SessionMetrics): void {
-  const bytes = serialiseMetrics(metrics);
-  if (!holds(path, bytes)) writeWhole(path, bytes, earlierAt(path) !== null);
+/** A name that obs picks may be taken by a link that came with a clone, or by a pipe. */
+function checkIsFile(path: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false)
+    throw new UserError(`cannot write ${path}: it is a link, or not a regular file`);
+}
+
+export function writeMetricsFile(path: string, metrics: SessionMetrics, widestMode: number = 0o777): void {
+  const content = serialiseMetrics(metrics);
+  checkIsFile(path);
+  if (holds(path, content)) restrictMode(path, widestMode);
+  else writeWhole({ path, content, widestMode }, earlierAt(path) !== null);
+}
+
+/** Of the same work: a later obs scored it, or it was read as a benchmark's trial, which its transcript alone does not show. */
+function knowsMore(stored: SessionSummary, session: SessionSummary): boolean {
+  const wasTrial =
+    stored.test_results?.from === 'harness' &&
+    !session.test_results &&
+    stored.scorer.version === session.scorer.version;
+  return stored.scorer.version > session.scorer.version || wasTrial;
 }
 
 /** A folder of metrics files that keeps, of each session, only the versions that no other one contains. */
@@ -51,8 +74,11 @@ export class MetricsFolder {
   readonly path: string;
   private namesByStem: Map<string, string[]> | null = null;
 
-  constructor(path: string) {
+  private readonly isPrivate: boolean;
+
+  constructor(path: string, isPrivate: boolean) {
     this.path = path;
+    this.isPrivate = isPrivate;
   }
 
   pathOf(name: string): string {
@@ -71,26 +97,34 @@ export class MetricsFolder {
     return names.sort().flatMap((name) => (name.endsWith('.json') ? inner + name : this.list(inner + name + sep)));
   }
 
+  /** What the folder holds of this session. A damaged version is left for reports to name. */
+  versionsOf(session: SessionSummary, skipped?: string): { name: string; earlier: SessionMetrics }[] {
+    return [...new Set([...this.namesOf(fileStem(session)), fileName(session)])].flatMap((name) => {
+      const earlier = name !== skipped && existsSync(this.pathOf(name)) ? earlierAt(this.pathOf(name)) : null;
+      return earlier ? [{ name, earlier }] : [];
+    });
+  }
+
   save(metrics: SessionMetrics, bytes: Uint8Array = serialiseMetrics(metrics)): Saved {
     const stem = fileStem(metrics);
     const file = fileName(metrics);
     const path = this.pathOf(file);
     const names = this.namesOf(stem);
+    checkIsFile(path);
     const isUnchanged = holds(path, bytes);
-    // A damaged version is replaced if it has this name, and otherwise left for reports to name.
-    const versions = [...new Set([...names, ...(existsSync(path) ? [file] : [])])].flatMap((name) => {
-      const earlier = name === file && isUnchanged ? null : earlierAt(this.pathOf(name));
-      return earlier ? [{ name, earlier }] : [];
-    });
-    const fuller = versions.find(({ earlier }) => contains(earlier, metrics) && !contains(metrics, earlier));
+    const versions = this.versionsOf(metrics, isUnchanged ? file : undefined);
+    const fuller = versions.find(
+      ({ earlier }) => contains(earlier, metrics) && (!contains(metrics, earlier) || knowsMore(earlier, metrics)),
+    );
     if (fuller) return { file: fuller.name, stamp: null, removed: [], metrics };
-    const withResults = withKeptResults(
+    const merged = withEarlierFacts(
       metrics,
       versions.map(({ earlier }) => earlier),
     );
-    if (withResults !== metrics) return this.save(withResults);
+    if (merged !== metrics) return this.save(merged);
 
-    if (!isUnchanged) writeWhole(path, bytes, versions.length > 0);
+    if (!isUnchanged)
+      writeWhole({ path, content: bytes, widestMode: this.isPrivate ? PRIVATE_FILE : undefined }, versions.length > 0);
     const removed = versions.flatMap(({ name, earlier }) => (name !== file && contains(metrics, earlier) ? name : []));
     for (const name of removed) this.remove(name);
     this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);
@@ -122,12 +156,9 @@ export class MetricsFolder {
 
   /** Makes the folder and clears out what killed runs left. Returns the names in it. */
   private prepared(): string[] {
-    mkdirSync(this.path, { recursive: true });
-    const names = readdirSync(this.path);
-    for (const name of names.filter((each) => each.endsWith(TEMPORARY_ENDING))) {
-      const written = statSync(this.pathOf(name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      if (Date.now() - written > ABANDONED_AFTER_MS) this.remove(name);
-    }
-    return names;
+    if (this.isPrivate) makePrivateFolder(this.path);
+    else mkdirSync(this.path, { recursive: true });
+    removeTemporaryFiles(this.path);
+    return readdirSync(this.path);
   }
 }

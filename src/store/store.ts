@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FileProblem } from '../base/errors.ts';
-import { withoutMessages } from '../metrics/forgotten-messages.ts';
+import { userDatabasePath } from '../config/locations.ts';
+import { PRIVATE_FOLDER, restrictMode } from '../config/write-file.ts';
+import { partsOf, withoutForgotten } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type Cache, openCache } from './cache-database.ts';
 import { withCorpus } from './failure-corpus.ts';
@@ -8,7 +11,8 @@ import { LabelTable } from './label-table.ts';
 import { MetricsFolder, type Saved } from './metrics-folder.ts';
 import { Scans } from './scans.ts';
 import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
-import { forgottenKeys, setForgotten } from './user-database.ts';
+import { stampOf } from './stamp.ts';
+import { setForgotten } from './user-database.ts';
 
 /** The data folder. Its metrics files are the record. */
 export class Store {
@@ -18,14 +22,18 @@ export class Store {
   readonly labels: LabelTable;
   readonly scans: Scans;
   readonly index: SessionIndex;
-  private forgotten: Set<string> | null = null;
-  private forgottenEntries: Set<string> | null = null;
+  /** The transcripts of the sessions that this run tried to save, by the sessions' keys. */
+  readonly saved: Map<string, string> = new Map();
+  private lastRead: { stamp: string; ids: Set<string> } | null = null;
+  private firstRead: Set<string> | null = null;
 
   /** Unless `create` is set, a data folder that does not exist is left that way. */
   constructor(folder: string, create: boolean) {
     this.folder = folder;
     this.cache = openCache(folder, create);
-    this.metrics = new MetricsFolder(join(folder, 'metrics'));
+    this.metrics = new MetricsFolder(join(folder, 'metrics'), true);
+    // The folder may have been made, or its files copied in, with wider modes.
+    restrictMode(this.metrics.path, PRIVATE_FOLDER);
     this.labels = new LabelTable(folder);
     this.scans = new Scans(this.cache);
     this.index = new SessionIndex(this.cache, this.metrics, this.scans);
@@ -40,27 +48,49 @@ export class Store {
     }
   }
 
-  isForgotten(key: SessionSummary['session_key']): boolean {
-    this.forgotten ??= forgottenKeys(this.folder);
-    return this.forgotten.has(key);
+  /** Hashes of sessions, of their parts and of entries. Another process can add to them while this one runs. */
+  forgotten(): ReadonlySet<string> {
+    const path = userDatabasePath(this.folder);
+    const stamp = existsSync(path) ? stampOf([path]) : '';
+    if (this.lastRead?.stamp !== stamp)
+      this.lastRead = { stamp, ids: withCorpus(this.folder, 'read', (corpus) => corpus.forgotten()) };
+    this.firstRead ??= this.lastRead.ids;
+    return this.lastRead.ids;
   }
 
-  setForgotten(key: string, isForgotten: boolean): void {
-    setForgotten(this.folder, key, isForgotten);
-    this.forgotten = null;
+  /** What was forgotten after this run first looked, and so may be in what it has saved. */
+  newlyForgotten(): Set<string> {
+    this.lastRead = null;
+    return new Set([...this.forgotten()].filter((id) => !this.firstRead?.has(id)));
+  }
+
+  isForgotten(key: SessionSummary['session_key']): boolean {
+    return this.forgotten().has(key);
+  }
+
+  /** The versions are all of one session. */
+  setForgotten(versions: SessionSummary[], isForgotten: boolean): void {
+    this.forgotten();
+    setForgotten(this.folder, versions[0]?.session_key ?? '', versions.flatMap(partsOf), isForgotten);
+    this.lastRead = null;
     // The transcript was passed over as forgotten, and now has to be looked at again.
     if (!isForgotten) this.scans.undo(null);
   }
 
   withoutForgotten(metrics: SessionMetrics): SessionMetrics {
-    this.forgottenEntries ??= new Set(withCorpus(this.folder, 'read', (corpus) => corpus.forgottenEntries()));
-    return withoutMessages(metrics, this.forgottenEntries);
+    return withoutForgotten(metrics, this.forgotten());
   }
 
   /** Null for a session that the user had forgotten. */
   save(metrics: SessionMetrics, bytes?: Uint8Array): Saved | null {
-    if (this.isForgotten(metrics.session_key)) return null;
-    const kept = this.withoutForgotten(metrics);
+    const forgotten = this.forgotten();
+    this.saved.set(metrics.session_key, metrics.source);
+    if (forgotten.has(metrics.session_key)) {
+      // It may have gone on since, and a copy of that must lose its words too.
+      if (!partsOf(metrics).every((id) => forgotten.has(id))) this.setForgotten([metrics], true);
+      return null;
+    }
+    const kept = withoutForgotten(metrics, forgotten);
     const saved = this.metrics.save(kept, kept === metrics ? bytes : undefined);
     for (const file of saved.removed) this.index.drop(file);
     if (saved.stamp !== null) this.index.put(saved.file, saved.stamp, saved.metrics);
@@ -69,7 +99,8 @@ export class Store {
 
   /** Forgotten sessions are left out, although a run that was killed may have left their files. */
   outlines(problems: FileProblem[] = []): StoredOutline[] {
-    return this.index.outlines(problems).filter(({ key }) => !this.isForgotten(key));
+    const forgotten = this.forgotten();
+    return this.index.outlines(problems).filter(({ key }) => !forgotten.has(key));
   }
 
   sessions(problems: FileProblem[] = []): StoredSession[] {

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { errorCode, UserError } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
 import { type Database, databaseError, isSqliteError, openDatabase } from './database.ts';
@@ -22,7 +23,16 @@ const MIGRATIONS = [
   `CREATE TABLE tags (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
    CREATE TABLE gradings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
    CREATE INDEX entries_by_source ON entries (json ->> 'source', at)`,
+  // The tasks and messages of forgotten sessions, and the scores that each collector has. Both hold only hashes.
+  `CREATE TABLE forgotten_parts (session_key TEXT, id TEXT, PRIMARY KEY (session_key, id)) WITHOUT ROWID;
+   CREATE TABLE sent_scores (collector TEXT, digest TEXT, PRIMARY KEY (collector, digest)) WITHOUT ROWID`,
 ];
+
+function damaged(path: string): UserError {
+  return new UserError(
+    `${path}: the database is damaged, and was left as it is. It holds your labels, grades, failure corpus and forgotten sessions: restore it from a backup, or move it away to start without them`,
+  );
+}
 
 /** What the user decided. Unlike the cache, it cannot be rebuilt, and is never deleted or replaced. */
 export function withUserDatabase<Result>(
@@ -32,32 +42,34 @@ export function withUserDatabase<Result>(
 ): Result {
   const path = userDatabasePath(dataFolder);
   let database: Database | undefined;
+  // SQLite would take an empty file for a new database, and all that was forgotten would come back.
+  if (existsSync(path) && statSync(path).size === 0) throw damaged(path);
   try {
     database = openDatabase(path, MIGRATIONS, create);
     return use(database);
   } catch (error) {
     const cause = error instanceof UserError ? error.cause : error;
-    if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode(cause) ?? ''))
-      throw new UserError(
-        `${path}: the database is damaged, and was left as it is. It holds your labels, grades, failure corpus and forgotten sessions: restore it from a backup, or move it away to start without them`,
-      );
+    if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode(cause) ?? '')) throw damaged(path);
     throw isSqliteError(error) ? databaseError(path, error) : error;
   } finally {
     database?.close();
   }
 }
 
-export function forgottenKeys(dataFolder: string): Set<string> {
-  return withUserDatabase(
-    dataFolder,
-    false,
-    (database) => new Set(database.prepare<[], string>('SELECT digest FROM forgotten').pluck().all()),
+export function setForgotten(dataFolder: string, key: string, parts: string[], isForgotten: boolean): void {
+  const statements = isForgotten
+    ? [
+        'INSERT OR IGNORE INTO forgotten VALUES (:key)',
+        'INSERT OR IGNORE INTO forgotten_parts SELECT :key, value FROM json_each(:parts)',
+      ]
+    : [
+        'DELETE FROM forgotten WHERE digest = :key',
+        'DELETE FROM forgotten_parts WHERE session_key = :key',
+        'DELETE FROM captured',
+      ];
+  withUserDatabase(dataFolder, true, (database) =>
+    database
+      .transaction(() => statements.map((each) => database.prepare(each).run({ key, parts: JSON.stringify(parts) })))
+      .immediate(),
   );
-}
-
-export function setForgotten(dataFolder: string, key: string, isForgotten: boolean): void {
-  const statement = isForgotten
-    ? 'INSERT OR IGNORE INTO forgotten VALUES (?)'
-    : 'DELETE FROM forgotten WHERE digest = ?';
-  withUserDatabase(dataFolder, true, (database) => database.prepare(statement).run(key));
 }

@@ -1,6 +1,6 @@
 import { loadSettings } from '../../src/config/settings.ts';
 import type { SessionMetrics } from '../../src/metrics/schema.ts';
-import { type Engine, loadEngine } from '../../src/pipeline/engine.ts';
+import { type Engine, engineWith } from '../../src/pipeline/engine.ts';
 import { scoreTranscript } from '../../src/pipeline/score-transcript.ts';
 import type { Profile } from '../../src/scoring/profile.ts';
 import type { Transcript } from '../../src/sources/format.ts';
@@ -8,16 +8,16 @@ import { openCache } from '../../src/store/cache-database.ts';
 import { scratchFolder } from './corpus.ts';
 
 /** The engine as a new user has it, whatever settings this machine holds. */
-export function defaultEngine(profile: Profile): Promise<Engine> {
+export function defaultEngine(profile: Profile): Engine {
   const scratch = scratchFolder();
-  const env = { OBS_HOME: scratch };
-  return loadEngine(loadSettings({ profile }, env, scratch), { cache: openCache(scratch, false), env, progress() {} });
+  const env = { HOME: scratch, OBS_HOME: scratch };
+  return engineWith(loadSettings({ profile }, env, scratch), { cache: openCache(scratch, false), env, progress() {} });
 }
 
 export async function scoreAll(transcripts: Transcript[], engine: Engine): Promise<SessionMetrics[]> {
   const sessions: SessionMetrics[] = [];
   for (const transcript of transcripts) {
-    const metrics = await scoreTranscript(transcript, engine);
+    const metrics = await scoreTranscript(transcript, () => engine);
     if (metrics) sessions.push(metrics);
   }
   return sessions;

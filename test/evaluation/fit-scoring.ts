@@ -17,7 +17,7 @@ import { auc } from './measures.ts';
 
 const { transcripts } = discover([historyFolder(corpusFolder())]);
 
-const { classifier, embedder } = await (await defaultEngine('calibrated')).modelsFor();
+const { classifier, embedder } = await defaultEngine('calibrated').modelsFor();
 const pairs: { session: string; texts: string[] }[] = [];
 for (const { path, format, companions } of transcripts) {
   const session = format.read(path, companions);
@@ -45,7 +45,7 @@ console.log("AUC of own work against the next task's", round(auc(neighbouring, m
 console.log("AUC of own work against a distant task's", round(auc(unrelated, matching), 3));
 
 for (const profile of PROFILES) {
-  const tasks = distinctTasks(await scoreAll(transcripts, await defaultEngine(profile))).map(({ task }) => task);
+  const tasks = distinctTasks(await scoreAll(transcripts, defaultEngine(profile))).map(({ task }) => task);
   if (profile === 'calibrated') console.log('baselines', fitBaselines(tasks, DEFAULT_BASELINES));
   const measured = tasks.filter((task) => task.tokens_used !== null);
   console.log(`typical values, ${profile}, under the current scale and baselines (${tasks.length} tasks)`, {

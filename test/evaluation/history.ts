@@ -101,7 +101,7 @@ function judgeRanking(name: string, sessions: SessionMetrics[]) {
 }
 
 // The shipped classifier was fitted on these very labels, so each author is also scored by one that never saw them.
-const engine = await defaultEngine('calibrated');
+const engine = defaultEngine('calibrated');
 const authorOf = (path: string) => path.slice(history.length + 1).split(/[\\/]/)[0];
 const inHistory = transcripts.filter(({ path }) => path.startsWith(history));
 const heldOut: SessionMetrics[] = [];

@@ -41,7 +41,7 @@ const entries = messages.map((message) => {
   const teachings = messageTeachings(ownSentences(message.text), text, tone);
   return { ...message, text, source, teachings, topic: null, placements: [] as Entry['placements'], grouped: false };
 });
-const { embedder } = (await defaultEngine('calibrated')).builtin;
+const { embedder } = defaultEngine('calibrated').builtin;
 const byAuthor = [...groupBy(entries, ({ author }) => author).values()];
 const patterns = byAuthor.flatMap((own) => {
   const history = new History([]);

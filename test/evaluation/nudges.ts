@@ -21,7 +21,7 @@ const RULE_OF_EVENT: Record<string, string> = {
 
 const scratch = scratchFolder();
 const [env, folder, path] = [{ OBS_HOME: scratch }, new HookFolder(scratch), join(scratch, 'live.jsonl')];
-const engine = await defaultEngine('calibrated');
+const engine = defaultEngine('calibrated');
 const tally = () => ({ calls: 0, nudges: 0, 'with a finding': 0, findings: 0, 'with a nudge': 0 });
 const totals: Record<string, ReturnType<typeof tally>> = { retry_loop: tally(), unverified_success_claim: tally() };
 

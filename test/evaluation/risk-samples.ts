@@ -33,7 +33,7 @@ function momentsOf(turn: Turn): number[][] {
 /** Scores the log as it stood before a line. */
 async function referenceBefore(line: number, transcript: Transcript, engine: Engine, read: typeof rawRecords) {
   const records = (path: string) => read(path).filter((entry) => path !== transcript.path || entry.line < line);
-  const { tasks = [], metrics } = (await judgeTranscript(transcript, engine, { records })) ?? {};
+  const { tasks = [], metrics } = (await judgeTranscript(transcript, () => engine, { records })) ?? {};
   const [task, scored] = [tasks.at(-1), metrics?.task_metrics.at(-1)];
   return task && scored ? referenceRisk(task, scored, metrics?.task_metrics.slice(0, -1) ?? []).value : 0;
 }
@@ -44,7 +44,7 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
   const messages = labelledMessages(corpus, history);
   const labels = new Map(messages.map(({ uuid, signal }) => [uuid, signal]));
   const { transcripts } = discover([history]);
-  const [engine, reference] = [await defaultEngine('calibrated'), await defaultEngine('reference')];
+  const [engine, reference] = [defaultEngine('calibrated'), await defaultEngine('reference')];
   const { embedder } = await engine.modelsFor();
   // A resumed session repeats the turns of another.
   const samples = new Map<string, Sample>();
@@ -53,7 +53,8 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
     const unseen = { ...engine, modelsFor: async () => ({ classifier, embedder }) };
     for (const transcript of transcripts) {
       const [author] = relative(history, transcript.path).split(sep);
-      const judged = fold.test.some((each) => each.author === author) && (await judgeTranscript(transcript, unseen));
+      const judged =
+        fold.test.some((each) => each.author === author) && (await judgeTranscript(transcript, () => unseen));
       if (!judged) continue;
       const files = new Map([transcript.path, ...transcript.companions].map((path) => [path, rawRecords(path)]));
       const read = (path: string) => files.get(path) ?? [];

@@ -13,7 +13,7 @@ import { defaultEngine, scoreAll } from './engines.ts';
 const corpus = corpusFolder();
 const [wanted, count = '20', seed = '1'] = process.argv.slice(3);
 const { transcripts } = discover([historyFolder(corpus), join(corpus, 'transcripts', 'claude-code')]);
-const entries = distinctTasks(await scoreAll(transcripts, await defaultEngine('calibrated')));
+const entries = distinctTasks(await scoreAll(transcripts, defaultEngine('calibrated')));
 
 const cases = entries.flatMap(({ task, session }) => {
   const header = `${session.source}:${task.line}\n  request: ${excerpt(task.user_intent, 150)}`;

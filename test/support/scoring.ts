@@ -1,21 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { loadSettings } from '../../src/config/settings.ts';
 import type { SessionMetrics, SettingsInput } from '../../src/index.ts';
-import { type Engine, loadEngine } from '../../src/pipeline/engine.ts';
+import { type Engine, engineWith } from '../../src/pipeline/engine.ts';
 import { scoreTranscript } from '../../src/pipeline/score-transcript.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { openCache } from '../../src/store/cache-database.ts';
 import { ClaudeLog } from './claude-log.ts';
 import { Sandbox } from './sandbox.ts';
 
-const engines = new Map<string, Promise<Engine>>();
+const engines = new Map<string, Engine>();
 
-export function engineFor(settings: SettingsInput = {}): Promise<Engine> {
+export function engineFor(settings: SettingsInput = {}): Engine {
   const key = JSON.stringify(settings);
   const { env, folder } = new Sandbox();
   const engine =
     engines.get(key) ??
-    loadEngine(loadSettings(settings, env, folder), { cache: openCache(folder, false), env, progress() {} });
+    engineWith(loadSettings(settings, env, folder), { cache: openCache(folder, false), env, progress() {} });
   engines.set(key, engine);
   return engine;
 }
@@ -40,7 +40,7 @@ export async function metricsOf(
   settings: SettingsInput = {},
   otherFiles: Record<string, Content> = {},
 ) {
-  return (await scoreTranscript(transcriptOf(content, otherFiles), await engineFor(settings))) as SessionMetrics;
+  return (await scoreTranscript(transcriptOf(content, otherFiles), () => engineFor(settings))) as SessionMetrics;
 }
 
 export async function firstTaskOf(content: Content, settings: SettingsInput = {}) {

@@ -19,9 +19,13 @@ export async function serve(sandbox: Sandbox, args: string[] = [], env = {}) {
   const { value: line } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
   if (!line) throw new Error(await stderr);
   const { url } = JSON.parse(line);
+  const token = new URL(url).searchParams.get('token');
 
   /** Unlike `fetch`, this sends the path and the Host header just as they are given. */
-  const get = async (path: string, headers: IncomingHttpHeaders = {}, method = 'GET') => {
+  const get = async (path: string, given: IncomingHttpHeaders = {}, method = 'GET') => {
+    const headers = Object.fromEntries(
+      Object.entries({ authorization: `Bearer ${token}`, ...given }).filter(([, value]) => value !== undefined),
+    );
     const [response] = await once(
       request({ host: '127.0.0.1', port: new URL(url).port, path, headers, method }).end(),
       'response',
@@ -30,5 +34,5 @@ export async function serve(sandbox: Sandbox, args: string[] = [], env = {}) {
     const isJson = response.headers['content-type']?.includes('json');
     return { status: response.statusCode, headers: response.headers, body: isJson && body ? JSON.parse(body) : body };
   };
-  return { url, get, stop };
+  return { url, token, get, stop };
 }

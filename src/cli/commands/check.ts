@@ -1,6 +1,8 @@
 import { appendFileSync } from 'node:fs';
-import { causeOf } from '../../base/errors.ts';
-import { writeWhole } from '../../config/write-file.ts';
+import { resolve } from 'node:path';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { realPathOf } from '../../config/repository.ts';
+
 import { type CheckOptions, type CheckReport, runChecks } from '../../pipeline/check.ts';
 import { renderCheck } from '../../render/check.ts';
 import { checkJunit } from '../../render/check-junit.ts';
@@ -8,6 +10,7 @@ import { checkMarkdown } from '../../render/check-markdown.ts';
 import { checkAnnotations } from '../../render/github.ts';
 import type { CommonFlags } from '../flags.ts';
 import { EXIT, printError, printJson, printWarning } from '../messages.ts';
+import { checkOutputFile, writeOutput } from '../output-file.ts';
 import { withRunOptions } from '../run-options.ts';
 import { folders, printPage } from '../terminal.ts';
 
@@ -27,6 +30,10 @@ function reportToGitHub(report: CheckReport, log: NodeJS.WriteStream): void {
 }
 
 export async function run(paths: string[], flags: CheckFlags): Promise<void> {
+  const { junit, results = [] } = flags;
+  if (junit) checkOutputFile(junit);
+  if (junit && results.some((path) => realPathOf(resolve(path)) === realPathOf(resolve(junit))))
+    throw new UserError(`--junit would write over ${junit}, which --results reads; give it another name`);
   const report = await withRunOptions(flags, (options) => runChecks({ ...flags, ...options, paths }));
   const format = flags.json ? 'json' : (flags.format ?? 'table');
   if (format === 'json') printJson(report);
@@ -37,6 +44,6 @@ export async function run(paths: string[], flags: CheckFlags): Promise<void> {
   if (format === 'table' || !report.passed) printPage((page) => renderCheck(page, report), log);
   for (const { path, message } of report.errors) printError(`${path}: ${message}`);
   if (process.env.GITHUB_ACTIONS === 'true') reportToGitHub(report, log);
-  if (flags.junit) writeWhole(flags.junit, checkJunit(report, folders()));
+  if (flags.junit) writeOutput(flags.junit, [checkJunit(report, folders())], false);
   process.exitCode = { passed: EXIT.done, failed: EXIT.gateFailed, no_data: EXIT.unable }[report.status];
 }

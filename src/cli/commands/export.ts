@@ -1,6 +1,6 @@
 import { type Row, sessionRowSchema, taskRowSchema } from '../../analysis/row-schema.ts';
 import { UserError } from '../../base/errors.ts';
-import { plural } from '../../base/excerpt.ts';
+import { plural, withCommas } from '../../base/excerpt.ts';
 import { withoutQuery } from '../../endpoint/post.ts';
 import { listSessions, listTasks, type SessionList, type TaskList } from '../../pipeline/list-rows.ts';
 import { packageVersion } from '../../pipeline/package-files.ts';
@@ -24,13 +24,15 @@ interface ExportFlags extends CommonFlags, ReportOptions {
   tasks?: boolean;
   out?: string;
   endpoint?: string;
+  resend?: boolean;
 }
 
 /** Without it, Excel reads a file in the system's old code page. */
 const BYTE_ORDER_MARK = '\ufeff';
 
-function formatOf({ format, endpoint, json, out = STANDARD_OUTPUT }: ExportFlags): Format {
+function formatOf({ format, endpoint, resend, json, out = STANDARD_OUTPUT }: ExportFlags): Format {
   if (endpoint && format && format !== 'otlp') throw new UserError(`--endpoint takes --format otlp, not ${format}`);
+  if (resend && !endpoint) throw new UserError('--resend goes with --endpoint');
   if (json && format && !endpoint && out === STANDARD_OUTPUT)
     throw new UserError('--json and --format both print; give one of them, or add --out');
   return format ?? (endpoint ? 'otlp' : /\.(?:ndjson|jsonl?)$/i.test(out) ? 'ndjson' : 'csv');
@@ -57,19 +59,22 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
     (flags.tasks ? listTasks : listSessions)({ ...flags, ...options, paths }),
   );
   const rows: Row[] = 'tasks' in list ? list.tasks : list.sessions;
-  const counted = plural(rows.length, flags.tasks ? 'task' : 'session');
+  const noun = flags.tasks ? 'task' : 'session';
   if (json) printJson(list);
   // A mistyped path must not replace a good export with an empty one.
   if (!hadInput(list)) return conclude(list, json, false);
 
   const done: string[] = [];
-  if (out !== STANDARD_OUTPUT || !(json || collector)) writeOutput(out, piecesOf(format, rows, list.target, flags));
-  if (out !== STANDARD_OUTPUT) done.push(`Wrote ${counted} to ${out}.`);
+  if (out !== STANDARD_OUTPUT || !(json || collector))
+    writeOutput(out, piecesOf(format, rows, list.target, flags), flags.text !== false && format !== 'otlp');
+  if (out !== STANDARD_OUTPUT) done.push(`Wrote ${plural(rows.length, noun)} to ${out}.`);
   if (collector) {
-    const version = packageVersion();
-    const requestOf = (some: Row[]): object => logsRequest(some, list.target, version);
-    await withRunOptions(flags, (options) => sendRows(rows, requestOf, collector, options));
-    done.push(`Sent the scores of ${counted} to ${withoutQuery(collector.url)}.`);
+    const requestOf = (some: Row[], version: string): object => logsRequest(some, list.target, version);
+    const sent = await withRunOptions(flags, (options) =>
+      sendRows(rows, requestOf, collector, { ...options, resend: flags.resend }),
+    );
+    const known = sent < rows.length ? ` It has the other ${withCommas(rows.length - sent)} already.` : '';
+    done.push(`Sent the scores of ${plural(sent, noun)} to ${withoutQuery(collector.url)}.${known}`);
   }
   say((page) => {
     for (const line of done) page.paragraph(line, '');

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
+
 import { causeOf, UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
-import { writeWhole } from '../../config/write-file.ts';
+import { checkSize, LARGEST_TEXT, readTextStream } from '../../base/text-file.ts';
 import { assignFailures, listUngrouped, undoAssignments } from '../../pipeline/failure-assignments.ts';
 import { exportFailures, importFailures, syncFailures } from '../../pipeline/failure-transfer.ts';
 import { shippedText } from '../../pipeline/package-files.ts';
@@ -11,6 +11,7 @@ import type { ReportOptions } from '../../pipeline/report.ts';
 import { renderAssigned, renderImported, renderSynced, renderUngrouped } from '../../render/failure-upkeep.ts';
 import type { CommonFlags } from '../flags.ts';
 import { jsonText } from '../messages.ts';
+import { checkOutputFile, writeOutput } from '../output-file.ts';
 import { stdin, withRunOptions } from '../run-options.ts';
 import { conclude, printResult } from '../terminal.ts';
 
@@ -27,9 +28,10 @@ async function withFile<Result>(name: string, work: () => Promise<Result>): Prom
 
 function withJsonOf<Result>(file: string, use: (value: unknown) => Promise<Result>): Promise<Result> {
   const input = file === '-' ? stdin() : null;
-  return withFile(input ? 'stdin' : file, async () =>
-    use(JSON.parse(new TextDecoder().decode(input ? await buffer(input) : readFileSync(file)))),
-  );
+  return withFile(input ? 'stdin' : file, async () => {
+    if (!input) checkSize(statSync(file).size, LARGEST_TEXT);
+    return use(JSON.parse(await readTextStream(input ?? createReadStream(file))));
+  });
 }
 
 export async function ungrouped(flags: Flags): Promise<void> {
@@ -56,15 +58,10 @@ export function skill(): void {
 }
 
 export async function exportTo(file: string, flags: Flags): Promise<void> {
-  if (
-    file !== '-' &&
-    existsSync(file) &&
-    !/^\s*$|^.{0,20}"format": ?"obs-failures"/s.test(await withFile(file, async () => readFileSync(file, 'utf8')))
-  )
-    throw new UserError(`${file}: not an export, so it is not written over`);
+  checkOutputFile(file, 'failures');
   const corpus = await withRunOptions(flags, (options) => exportFailures({ ...flags, ...options }));
-  if (file === '-') return void process.stdout.write(jsonText(corpus, 0));
-  writeWhole(resolve(file), jsonText(corpus, 0));
+  writeOutput(file, [jsonText(corpus, 0)], true, 'failures');
+  if (file === '-') return;
   const result = { file: resolve(file), entries: corpus.entries.length };
   printResult(result, flags, (page) =>
     page.paragraph(`Wrote ${plural(result.entries, 'entry')} to ${file}. It holds excerpts of your messages.`, ''),

@@ -32,11 +32,13 @@ async function writePage(file: string, paths: string[], flags: HealthFlags): Pro
     })),
   );
   // A mistyped path must not replace a good page with an empty one.
-  if (hadInput(report)) writeOutput(file, pieces);
+  if (hadInput(report)) writeOutput(file, pieces, flags.text !== false);
   return report;
 }
 
-export async function run(paths: string[], flags: HealthFlags): Promise<void> {
+export async function run(paths: string[], given: HealthFlags): Promise<void> {
+  // Markdown is posted where the repository's readers are, and other projects are not their business.
+  const flags: HealthFlags = { ...given, onlyHere: given.markdown ? 'if it has sessions' : undefined };
   const { html, markdown, json, text } = flags;
   if (html === '-' && (markdown || json))
     throw new UserError('--html - prints the page, so nothing else can be printed');
@@ -48,6 +50,6 @@ export async function run(paths: string[], flags: HealthFlags): Promise<void> {
     if (hadInput(report)) process.stdout.write(inertInLogs(healthMarkdown(report, folders())));
     conclude(report, true, hadInput(report));
   } else printReport(report, flags, renderHealth);
-  const privacy = text === false ? '' : ' It quotes your transcripts; --no-text makes one to share.';
-  if (html && hadInput(report)) say((page) => page.paragraph(`Wrote ${html}.${privacy}`, ''));
+  if (html && hadInput(report))
+    say((page) => page.paragraph(`Wrote ${html}, ${text === false ? 'without' : 'with'} transcript text.`, ''));
 }

@@ -7,7 +7,7 @@ import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printResult } from '../terminal.ts';
 
-type Flags = CommonFlags & JournalOptions & { cause?: string };
+type Flags = CommonFlags & JournalOptions & { cause?: string; text?: boolean };
 
 export async function runRate(value: number, note: string[], flags: Flags): Promise<void> {
   printResult(
@@ -20,7 +20,7 @@ export async function runRate(value: number, note: string[], flags: Flags): Prom
 export async function runReflect(what: string[], flags: Flags): Promise<void> {
   if (what.length === 0 && flags.cause === undefined) {
     const journal = await withRunOptions(flags, (options) =>
-      searchFailures('', { ...options, source: 'reflection', scan: false }),
+      searchFailures('', { ...options, source: 'reflection', scan: false, text: flags.text }),
     );
     return printResult(journal, flags, renderSearch);
   }

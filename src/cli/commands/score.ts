@@ -1,22 +1,30 @@
+import { causeOf } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
 import { jsonPiecesOf } from '../../metrics/file.ts';
+import { startBackgroundScan } from '../../pipeline/hooks/context.ts';
 import { type ScoreOptions, scoreInTurn } from '../../pipeline/score.ts';
 import { renderGate } from '../../render/gate.ts';
 import { renderScore } from '../../render/score.ts';
+import { say } from '../dialogue.ts';
 import type { CommonFlags } from '../flags.ts';
-import { JsonList } from '../messages.ts';
+import { JsonList, printWarning } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
 import { conclude, printPage } from '../terminal.ts';
 
 export async function run(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
   // All the sessions' JSON can be more than fits in memory, so each is printed as it comes.
   const json = flags.json ? new JsonList('sessions') : null;
+  let hasUnstored = false;
+  const onUnstored = (): void => {
+    hasUnstored = true;
+  };
   const result = await withRunOptions(flags, (options, clearProgress) =>
-    scoreInTurn(paths, { ...flags, ...options }, (metrics) => {
+    scoreInTurn(paths, { ...flags, ...options, onUnstored }, (metrics) => {
       if (json && process.stdout.isTTY) clearProgress();
       json?.print(jsonPiecesOf(metrics));
     }),
   );
-  const { sessions, errors, failure_patterns, gate } = result;
+  const { sessions, errors, failure_patterns, gate, shared_sessions } = result;
   const hadInput = sessions.some((session) => session.task_metrics.length > 0);
   if (json) json.end({ errors, ...(failure_patterns.length > 0 && { failure_patterns }), ...(gate && { gate }) });
   else if (hadInput) {
@@ -25,5 +33,11 @@ export async function run(paths: string[], flags: CommonFlags & ScoreOptions): P
       if (gate) renderGate(page, gate);
     });
   }
-  conclude(result, flags.json === true, hadInput);
+  if (!hadInput && shared_sessions > 0)
+    say((page) => page.paragraph(`Wrote ${plural(shared_sessions, 'stored session')} to ${flags.out}.`, ''));
+  conclude(result, flags.json === true, hadInput || shared_sessions > 0);
+  if (hasUnstored)
+    await startBackgroundScan(process.env).catch((error) =>
+      printWarning(`older transcripts were not stored: ${causeOf(error)}`),
+    );
 }

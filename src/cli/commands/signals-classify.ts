@@ -1,4 +1,5 @@
 import { causeOf, UserError } from '../../base/errors.ts';
+import { withCommas } from '../../base/excerpt.ts';
 import { round } from '../../base/numbers.ts';
 import { type ClassifyOptions, withClassifier } from '../../pipeline/classify.ts';
 import { renderVerdict } from '../../render/verdict.ts';
@@ -10,16 +11,24 @@ import { EXIT, jsonText, printError } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printPage } from '../terminal.ts';
 
+const LONGEST_LINE = 1_000_000;
+
 /** The lines as they arrive. `readline` would also split at a lone carriage return and, from Node 22, at U+2028. */
 async function* stdinLines(): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
+  const decoder = new TextDecoder('utf-8', { fatal: true });
   let unfinished = '';
-  for await (const chunk of process.stdin) {
-    const lines = (unfinished + decoder.decode(chunk, { stream: true })).split('\n');
-    unfinished = lines.pop() ?? '';
-    yield lines;
+  try {
+    for await (const chunk of process.stdin) {
+      const lines = (unfinished + decoder.decode(chunk, { stream: true })).split('\n');
+      if (lines.some((line) => line.length > LONGEST_LINE))
+        throw new UserError(`a line is longer than ${withCommas(LONGEST_LINE)} characters, which is the limit`);
+      unfinished = lines.pop() ?? '';
+      yield lines;
+    }
+    yield [unfinished + decoder.decode()];
+  } catch (error) {
+    throw new UserError(`stdin: ${causeOf(error)}`);
   }
-  yield [unfinished];
 }
 
 /** Gives null for a bad line, after reporting it. */

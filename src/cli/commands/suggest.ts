@@ -73,7 +73,7 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
   const { pattern: patterns, rule } = flags;
   if (flags.undo)
     return printResult(
-      await withRunOptions(flags, (options) => undoRules({ ...options, scan: flags.scan, patterns })),
+      await withRunOptions(flags, (options) => undoRules({ ...options, scan: flags.scan, text: flags.text, patterns })),
       flags,
       renderUndone,
     );
@@ -82,6 +82,8 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
     throw new UserError(
       `--apply changes the file and stores the fix, so it does not go with ${flags.dryRun ? '--dry-run' : '--no-store'}`,
     );
+  if (flags.text === false && (flags.llm || (flags.apply && !flags.yes)))
+    throw new UserError('a review, or a question about each rule, shows your words; add --text');
   if (!flags.apply && (flags.guard || flags.cause !== undefined))
     throw new UserError('--guard and --cause go with --apply');
   const request = {
@@ -95,7 +97,7 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
   if (flags.apply && plan.complete) return apply(plan, request, flags);
   printReport(plan, flags, (page) => {
     renderPlan(page, plan);
-    if (plan.diff === '') return;
+    if (!plan.suggestions.some(({ status }) => status === 'new')) return;
     page.gap();
     page.paragraph('Nothing was changed. To add the rules, or reword them: obs suggest --apply', '');
   });

@@ -1,10 +1,9 @@
-import { isUtf8 } from 'node:buffer';
-import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { digestOf, type SessionDigest } from '../../autonomy/session-digest.ts';
 import { digest } from '../../base/digest.ts';
 import { causeOf, type FileProblem, UserError } from '../../base/errors.ts';
 import { plural, withCommas } from '../../base/excerpt.ts';
+import { MIB, readTextFile } from '../../base/text-file.ts';
 import type { Question } from '../../endpoint/chat.ts';
 import { gradeQuestion, type Judgement } from '../../endpoint/grade-question.ts';
 import { screened } from '../../endpoint/openai-embedder.ts';
@@ -41,11 +40,7 @@ export interface Cases extends Completeness {
 const LONGEST_GOALS = 8000;
 
 async function goalsIn(path: string, cwd: string): Promise<string> {
-  const content = await readFile(resolve(cwd, path)).catch((error: unknown) => {
-    throw new UserError(`${path}: ${causeOf(error)}`);
-  });
-  if (!isUtf8(content) || content.includes(0)) throw new UserError(`${path}: not UTF-8 text; save it as UTF-8`);
-  const [goals = ''] = await screened([new TextDecoder().decode(content)]);
+  const [goals = ''] = await screened([readTextFile(resolve(cwd, path), MIB)]);
   if (goals === '') throw new UserError(`${path}: the file of goals is empty`);
   if (goals.length > LONGEST_GOALS)
     throw new UserError(

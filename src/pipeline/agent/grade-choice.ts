@@ -3,7 +3,7 @@ import { outOf } from '../../base/excerpt.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import { findInputs } from '../inputs.ts';
 import { isPath } from '../lookup.ts';
-import { newestSession } from '../newest.ts';
+import { lastSession } from '../newest.ts';
 import { wholeSession } from '../receipt.ts';
 import { type Completeness, type ReportOptions, withSelection } from '../report.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace.ts';
@@ -27,9 +27,14 @@ export interface Chosen extends Completeness {
 const DEFAULT_LIMIT = 10;
 
 async function newestOnly(paths: string[], workspace: Workspace): Promise<Chosen['sessions']> {
-  const { transcripts, problems } = await findInputs(paths, workspace);
-  const { transcript, metrics } = await newestSession(transcripts, paths.length > 0, workspace, problems);
-  return [{ name: transcript.path, load: () => metrics as SessionMetrics }];
+  const inputs = await findInputs(paths, workspace);
+  const { transcript, metrics } = await lastSession(
+    inputs,
+    { anyProject: paths.length > 0 },
+    workspace,
+    inputs.problems,
+  );
+  return [{ name: transcript.path, load: () => metrics }];
 }
 
 /** Finds the sessions that a run of the judge is about. */

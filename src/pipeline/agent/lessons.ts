@@ -20,8 +20,12 @@ export function lessonsOf(episodes: Episode[], { text = true }: RewardOptions, {
 /** The reward with each adopted rule, skill and lesson file, against that without it. */
 export function lessonEffects(options: RewardOptions = {}): Promise<LessonEffects> {
   // Sessions without their text would no longer say what they loaded.
-  return withSelection({ ...options, text: true }, 'all history', async (selection, workspace) => {
-    const { episodes, report } = episodesIn(selection, options, workspace);
-    return { lessons: lessonsOf(episodes, options, workspace), ...report };
-  });
+  return withSelection(
+    { ...options, text: true, limits: options.text === false ? { project: options.project } : undefined },
+    'all history',
+    async (selection, workspace) => {
+      const { episodes, report } = episodesIn(selection, options, workspace);
+      return { lessons: lessonsOf(episodes, options, workspace), ...report };
+    },
+  );
 }

@@ -5,7 +5,7 @@ import { causeOf, UserError } from '../../base/errors.ts';
 import { excerpt, shortened } from '../../base/excerpt.ts';
 import { looksLikePath } from '../../base/path.ts';
 import { dataFolder, nearestFolderWith } from '../../config/locations.ts';
-import { loadSettings } from '../../config/settings.ts';
+
 import { screened } from '../../endpoint/openai-embedder.ts';
 import { OWNERS, type Owner } from '../../lessons/owners.ts';
 import { type Entry, inFolder, newEntry, type Whereabouts } from '../../lessons/records.ts';
@@ -44,10 +44,6 @@ function nameIn(text: string | null | undefined): string | null {
   return excerpt(text ?? '', NAME_LENGTH) || null;
 }
 
-function aliasesOf({ settings = {}, env = process.env, cwd = '.' }: CommonOptions): Record<string, string> {
-  return loadSettings(settings, env, resolve(cwd)).project_aliases;
-}
-
 function ventEntry(
   record: Pick<Entry, 'id' | 'at'>,
   text: string,
@@ -73,7 +69,7 @@ async function whereabouts(options: VentOptions): Promise<Whereabouts> {
   const running = runningSession(env, agent);
   const isOwn = session === undefined || session === running?.id;
   return {
-    ...inFolder(nearestFolderWith('.git', cwd) ?? cwd, aliasesOf(options)),
+    ...inFolder(nearestFolderWith('.git', cwd) ?? cwd),
     session_id: nameIn(session ?? running?.id),
     agent: nameIn(agent ?? (isOwn ? running?.agent : null)),
   };
@@ -113,13 +109,13 @@ function ledgerAt(path: string, cwd: string): Ledger {
 export async function importVents(path: string, options: CommonOptions = {}): Promise<ImportedVents> {
   const { entries: lines, skipped } = ledgerAt(path, options.cwd ?? '.');
   const texts = await screened(lines.map(({ message }) => message));
-  const aliases = aliasesOf(options);
+
   const unknown_owners: number[] = [];
   const arriving = lines.map(({ line, time, workspace, harness, owner, sessionId, model }, at) => {
     const known = OWNERS.find((each) => each === owner?.trim().toLowerCase());
     if (owner !== null && !known) unknown_owners.push(line);
     const place = {
-      ...inFolder(workspace, aliases),
+      ...inFolder(workspace),
       session_id: nameIn(sessionId),
       agent: nameIn(harness),
       model: nameIn(model),

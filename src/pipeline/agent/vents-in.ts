@@ -1,7 +1,7 @@
 import { fitsFilters } from '../../analysis/selection.ts';
 import { type LinkedVent, linkVents } from '../../autonomy/friction.ts';
 import type { Entry } from '../../lessons/records.ts';
-import { currentProject } from '../../session/project.ts';
+
 import type { Reported, ReportOptions } from '../report.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -10,14 +10,14 @@ export function ventsIn(
   entries: Entry[],
   selection: Reported,
   options: ReportOptions,
-  { settings }: Workspace,
+  workspace: Workspace,
 ): LinkedVent[] {
   const { window, sessions } = selection;
   const start = options.days === undefined ? Number.NEGATIVE_INFINITY : window.start;
   const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
   const renamed = entries
     .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
-    .map((entry) => ({ ...entry, project: currentProject(entry, settings.project_aliases) }));
+    .map((entry) => ({ ...entry, project: workspace.projects.nameOf(entry) }));
   const projects = new Set(sessions.map(({ project }) => project));
   const fits = fitsFilters(selection);
   return linkVents(renamed, selection.everything).filter(

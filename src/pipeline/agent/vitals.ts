@@ -1,4 +1,4 @@
-import { select } from '../../analysis/selection.ts';
+import { namesIn } from '../../analysis/session-work.ts';
 import { DEFAULT_DAYS, type Filters, sessionFits, type Window, windowOf } from '../../analysis/window.ts';
 import { type FrictionByOwner, frictionByOwner } from '../../autonomy/friction.ts';
 import { type GradeTrend, gradeTrendOf } from '../../autonomy/grade-trend.ts';
@@ -8,11 +8,11 @@ import { type AgentUsage, usageOf } from '../../autonomy/usage.ts';
 import { DAY } from '../../base/time.ts';
 import type { Limit } from '../../metrics/schema.ts';
 import { limitOf } from '../../metrics/side-facts.ts';
-import { currentProject } from '../../session/project.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
 import type { StoredOutline } from '../../store/session-index.ts';
 import { collectSessions } from '../collect.ts';
+import { selectionOf } from '../report.ts';
 import { type Workspace, withWorkspace } from '../workspace.ts';
 import { categoriesOf, episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
 import { lessonsOf } from './lessons.ts';
@@ -39,10 +39,10 @@ function needed(
   window: Window,
   filters: Filters,
   now: number,
-  { settings }: Workspace,
+  { projects }: Workspace,
 ): StoredOutline[] {
   const fits = ({ traits }: StoredOutline): boolean => {
-    const project = currentProject(traits, settings.project_aliases);
+    const project = projects.nameOf(traits);
     const wanted = filters.model?.toLowerCase();
     return (
       sessionFits({ ...traits, project }, filters) &&
@@ -69,42 +69,49 @@ function withoutTitles(asked: PullRequests): PullRequests {
   return { ...asked, queue: queue && { ...queue, open: queue.open.map((each) => ({ ...each, title: '' })) } };
 }
 
-/** One screen for the start of a session. It stores nothing, and looks for new sessions only if `scan` is true. */
+/** One screen for the start of a session. */
 export function vitals(options: RewardOptions = {}): Promise<Vitals> {
-  const { paths = [], days, until, project, agent, model, scan = false, text = true } = options;
+  const { paths = [], days, until, project, agent, model, scan = true, text = true, limits } = options;
   const window = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
   const now = Math.min(Date.now(), window.end - 1);
   const filters = { project, agent, model };
-  return withWorkspace(options, 'read', async (workspace) => {
-    const { settings, engine, store } = workspace;
-    const pullRequests = pullRequestsOf(workspace);
-    const only = (outlines: StoredOutline[]): StoredOutline[] => needed(outlines, window, filters, now, workspace);
-    const collection = await collectSessions(paths, { scan, only }, workspace);
-    const reach = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
-    const selection = { ...collection, ...select(collection.sessions, reach, filters, engine.scorer) };
-    const { episodes, marks, report } = episodesIn(selection, options, workspace);
-    const ofAgent = collection.sessions.filter((session) => sessionFits(session, { agent }));
-    const ends = ofAgent.map(({ ended_at }) => Date.parse(ended_at)).filter((time) => time <= now);
-    const vents = withCorpus(store.folder, 'read', ({ entries }) =>
-      entries.vents(new Date(window.start).toISOString()),
-    );
-    return {
-      usage: {
-        at: new Date(now).toISOString(),
-        newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
-        agents: usageOf(
-          ofAgent,
-          paths.length > 0 ? new Map() : heardLimits(workspace, filters),
-          settings.usage_limits,
-          now,
-        ),
-      },
-      lessons: lessonsOf(episodes, options, workspace),
-      plateau: plateauOf(episodes, categoriesOf(workspace, marks, episodes), settings),
-      pull_requests: text ? await pullRequests : withoutTitles(await pullRequests),
-      friction: { days: window.days, ...frictionByOwner(ventsIn(vents, selection, options, workspace)) },
-      grades: gradeTrendOf(episodes),
-      ...report,
-    };
-  });
+  return withWorkspace(
+    options,
+    scan && paths.length === 0 && options.store !== false ? 'record' : 'read',
+    async (workspace) => {
+      const { settings, store } = workspace;
+      const pullRequests = pullRequestsOf(workspace);
+      const only = (outlines: StoredOutline[]): StoredOutline[] => needed(outlines, window, filters, now, workspace);
+      const collection = await collectSessions(paths, { scan, only, limits }, workspace);
+      const reach = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
+      const selection = selectionOf(collection, reach, filters, workspace, limits);
+      const { episodes, marks, report } = episodesIn(selection, options, workspace);
+      const ofAgent = collection.sessions.filter((session) => sessionFits(session, { agent }));
+      const ends = ofAgent.map(({ ended_at }) => Date.parse(ended_at)).filter((time) => time <= now);
+      const vents = withCorpus(store.folder, 'read', ({ entries }) =>
+        entries.vents(new Date(window.start).toISOString()),
+      );
+      const { known } = report;
+      return {
+        usage: {
+          at: new Date(now).toISOString(),
+          newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
+          agents: usageOf(
+            ofAgent,
+            paths.length > 0 ? new Map() : heardLimits(workspace, filters),
+            settings.usage_limits,
+            now,
+          ),
+        },
+        lessons: lessonsOf(episodes, options, workspace),
+        plateau: plateauOf(episodes, categoriesOf(workspace, marks, episodes), settings),
+        pull_requests: text ? await pullRequests : withoutTitles(await pullRequests),
+        friction: { days: window.days, ...frictionByOwner(ventsIn(vents, selection, options, workspace)) },
+        grades: gradeTrendOf(episodes),
+        ...report,
+        // Usage is of all projects, whose names stay out of what is made to be shared.
+        known: text || !project ? known : { ...known, projects: namesIn(selection.history, 'project') },
+      };
+    },
+  );
 }

@@ -1,13 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { total } from '../../base/numbers.ts';
 import type { Nudge } from '../../live/nudges.ts';
 import { isWithin, normaliseFolder } from '../../session/project.ts';
 import { claudeFolder } from '../../sources/claude-code/layout.ts';
-import { type HookContext, handOver, required, sizeOfTranscript } from './context.ts';
+import { type HookContext, handOver, required, sizeOfTranscript, startBackgroundScan } from './context.ts';
 import { currentPatterns } from './pattern-list.ts';
 
 /** More than this cannot be scored in the time that a hook has, so waiting would only hold Claude Code up. */
 const MOST_BYTES_WAITED_FOR = 8 << 20;
+
+const MS_BETWEEN_SCANS = 3_600_000;
 
 export interface HookReply {
   /** Shown to the person, who should know what their agent was told. */
@@ -23,7 +26,7 @@ function noteEnd({ payload, folder, env }: HookContext): void {
   folder.ended(path).write({ path, cwd: payload.cwd });
 }
 
-/** Scores the sessions that have ended, be it just now or under a hook that was killed. */
+/** Scores the sessions that have ended, be it just now or under a hook that was killed, and then any others. */
 async function catchUp(context: HookContext, event: string, nudges: boolean): Promise<void> {
   const { folder, payload, env } = context;
   const sizes = folder.allEnded().map(({ path }) => statSync(path, { throwIfNoEntry: false })?.size ?? 0);
@@ -31,6 +34,9 @@ async function catchUp(context: HookContext, event: string, nudges: boolean): Pr
   const listsPatterns = nudges && (scoresEnded || currentPatterns(context) === null);
   const chores = { during: event, cwd: payload.cwd, scoresEnded, listsPatterns };
   if (scoresEnded || listsPatterns) await handOver(chores, scoresEnded && total(sizes) <= MOST_BYTES_WAITED_FOR, env);
+  const { at = 0 } = folder.backgroundScan().read();
+  if (Math.abs(Date.now() - at) >= MS_BETWEEN_SCANS && existsSync(join(claudeFolder(env), 'projects')))
+    await startBackgroundScan(env);
 }
 
 async function nudgesFor(context: HookContext, event: string): Promise<Nudge[]> {

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { causeOf, UserError } from '../../base/errors.ts';
 import type { HookPayload } from '../../sources/claude-code/hook-payload.ts';
+import { inHome } from '../../sources/folders.ts';
 import type { Environment } from '../../sources/format.ts';
 import type { HookFolder } from '../../store/hook-folder.ts';
 import { shippedUrl } from '../package-files.ts';
@@ -24,6 +25,8 @@ export interface Chores {
   cwd: string;
   scoresEnded?: boolean;
   listsPatterns?: boolean;
+  /** Stores every transcript that the record lacks, before its agent deletes it. */
+  scans?: boolean;
   /** The transcript whose status line is out of date. */
   status?: string;
 }
@@ -38,6 +41,11 @@ export async function handOver(chores: Chores, waits: boolean, env: Environment)
   const [code, signal] = await Promise.race([once(child, 'exit'), sleep(patience, [0], { ref: false })]);
   child.unref();
   if (code !== 0) throw new UserError(`the background process ended with ${signal ?? `exit code ${code}`}`);
+}
+
+/** Nobody waits for it. */
+export function startBackgroundScan(env: Environment): Promise<void> {
+  return handOver({ during: 'scan', cwd: inHome(env), scans: true }, false, env);
 }
 
 export function sizeOfTranscript(path: string): number {

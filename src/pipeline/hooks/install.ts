@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, delimiter, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -6,7 +5,8 @@ import { causeOf, UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { type Installed, installedIn, parseHookSettings, type Wanted, withHooks } from '../../config/hook-settings.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
-import { readUserFile, writeUserFile } from '../../config/user-file.ts';
+import { readUserFile } from '../../config/user-file.ts';
+import { checkLinks, writeGuarded } from '../../config/write-guard.ts';
 import { claudeFolder } from '../../sources/claude-code/layout.ts';
 import type { Environment } from '../../sources/format.ts';
 import { diffOf } from '../file-diff.ts';
@@ -44,11 +44,10 @@ export function hookSettingsFile(scope: HookScope, env: Environment, cwd: string
   );
 }
 
-export function readHookSettings(file: string): { content: Buffer | null; settings: JsonObject } {
+export function readHookSettings(file: string): { content: string | null; settings: JsonObject } {
   const content = readUserFile(file);
   try {
-    if (content && !isUtf8(content)) throw new UserError('not UTF-8 text');
-    return { content, settings: parseHookSettings(content?.toString() ?? '') };
+    return { content, settings: parseHookSettings(content ?? '') };
   } catch (error) {
     throw refusal(file, error);
   }
@@ -76,7 +75,9 @@ function callerFor(scope: HookScope, env: Environment): { call(words: string): s
 /** What installing or uninstalling would do to Claude Code's settings, and the way to do it. */
 export function planHooks(action: 'install' | 'uninstall', options: InstallOptions): { plan: HookPlan; apply(): void } {
   const { scope, env = process.env } = options;
-  const file = hookSettingsFile(scope, env, resolve(options.cwd ?? '.'));
+  const cwd = resolve(options.cwd ?? '.');
+  const file = hookSettingsFile(scope, env, cwd);
+  checkLinks(file, { env, cwd });
   const { content, settings } = readHookSettings(file);
   const before = installedIn(settings);
   const { nudges = before.nudges, statusline = before.statusline } = options;
@@ -91,7 +92,7 @@ export function planHooks(action: 'install' | 'uninstall', options: InstallOptio
       : { hook: null, nudges: false, statusline: null };
   let text: string;
   try {
-    text = withHooks(content?.toString() ?? '', wanted);
+    text = withHooks(content ?? '', wanted);
   } catch (error) {
     throw refusal(file, error);
   }
@@ -107,8 +108,8 @@ export function planHooks(action: 'install' | 'uninstall', options: InstallOptio
       `These paths are this machine's, since ${SHARED_NAME} is not on the PATH. Use --local for a file that is not shared.`,
   ].filter((note) => note !== false);
   const apply = (): void => {
-    if (String(readUserFile(file)) !== String(content)) throw refusal(file, 'it has changed meanwhile');
-    writeUserFile(file, Buffer.from(text));
+    if (readUserFile(file) !== content) throw refusal(file, 'it has changed meanwhile');
+    writeGuarded({ path: file, content: text }, 'settings', { env, cwd });
   };
-  return { plan: { file, diff: diffOf(basename(file), content, Buffer.from(text)), installed, notes }, apply };
+  return { plan: { file, diff: diffOf(basename(file), content, text), installed, notes }, apply };
 }

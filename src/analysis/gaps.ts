@@ -1,0 +1,60 @@
+import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
+import { scoreTask } from '../scoring/score-task.ts';
+import type { TaskInSession } from './distinct-tasks.ts';
+import type { Explanation } from './explanation.ts';
+import { logPath } from './waste.ts';
+
+/** A part of a task that its log does not show. */
+export interface Gap extends Explanation {
+  kind: 'damaged_line' | 'sub_agent_log';
+}
+
+/** A person who answered saw what a sub-agent did, and a benchmark's grade needs no log. */
+export function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): Gap | null {
+  const { damaged_lines = [], missing_log_lines = [], task_metrics: tasks, source } = session;
+  if (damaged_lines.length + missing_log_lines.length === 0 || session.test_results?.from === 'harness') return null;
+  const isInTask = (line: number): boolean =>
+    (number === 1 || line >= (tasks[number - 1]?.line ?? 0)) &&
+    line < (tasks[number]?.line ?? Number.POSITIVE_INFINITY);
+  const damaged = damaged_lines.find(({ line, log }) => log !== undefined || isInTask(line));
+  if (damaged)
+    return {
+      kind: 'damaged_line',
+      source: logPath(source, damaged.log),
+      line: damaged.line,
+      why: 'A line that is not JSON in UTF-8 could change the verdict.',
+    };
+  const line = tasks.some(({ attended }) => attended) ? undefined : missing_log_lines.find(isInTask);
+  return line === undefined
+    ? null
+    : { kind: 'sub_agent_log', source, line, why: "A sub-agent's log is missing, and could change the verdict." };
+}
+
+export function gapsIn(entries: TaskInSession[]): Explanation[] {
+  const gaps = entries.flatMap((entry) => gapIn(entry) ?? []);
+  return [...new Map(gaps.map(({ source, line, why }) => [`${source}:${line}`, { source, line, why }])).values()];
+}
+
+const BAD_ENDINGS = { failed: 'check_failed', unverified: 'unchecked' } as const;
+
+/** A damaged line can also hide what a person said, which can take the score anywhere. */
+function worstTask(
+  task: TaskSummary,
+  { scorer }: SessionSummary,
+  gap: Gap,
+  outcome: keyof typeof BAD_ENDINGS,
+): TaskSummary {
+  const ended = { ...task, outcome, outcome_reason: BAD_ENDINGS[outcome] };
+  const scored = { ...ended, ...scoreTask(ended, scorer) };
+  return gap.kind === 'damaged_line'
+    ? { ...scored, overall_fitness: 0, pushback_count: task.pushback_count + 1 }
+    : scored;
+}
+
+/** The tasks as they would be if what their logs lack had gone badly. A gate passes only if it passes on these too. */
+export function worstCase(entries: TaskInSession[], outcome: keyof typeof BAD_ENDINGS = 'failed'): TaskInSession[] {
+  return entries.map((entry) => {
+    const gap = gapIn(entry);
+    return gap ? { ...entry, task: worstTask(entry.task, entry.session, gap, outcome) } : entry;
+  });
+}

@@ -1,0 +1,63 @@
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { MIB, readTextFile } from '../base/text-file.ts';
+import { isWithin, normaliseFolder } from '../session/project.ts';
+import { inHome } from '../sources/folders.ts';
+import type { Environment } from '../sources/format.ts';
+
+/** Where a link leads, which may be a file that is not there yet. Null for anything but a link. */
+export function linkTarget(path: string): string | null {
+  const isLink = existsSync(dirname(path)) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? resolve(realpathSync.native(dirname(path)), readlinkSync(path)) : null;
+}
+
+const MOST_LINKS = 40;
+
+/** The path with every link followed. Unlike `realpath`, it also works for a file that is not there yet. */
+export function realPathOf(path: string, followed: number = 0): string {
+  if (existsSync(path) || dirname(path) === path || followed > MOST_LINKS) return realpathSync.native(path);
+  const target = linkTarget(path);
+  return target === null ? join(realPathOf(dirname(path), followed), basename(path)) : realPathOf(target, followed + 1);
+}
+
+export function isInside(path: string, folder: string): boolean {
+  return isWithin(normaliseFolder(path), folder) || dirname(folder) === folder;
+}
+
+export function isHome(folder: string, env: Environment): boolean {
+  const home = resolve(inHome(env));
+  return folder === home || folder === realPathOf(home);
+}
+
+/** The repository that a folder lies in. A home folder that is kept in git is no project, so the search ends there. */
+export function repositoryRoot(folder: string, env: Environment): string | null {
+  if (isHome(folder, env)) return null;
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? null : repositoryRoot(dirname(folder), env);
+}
+
+function gitText(root: string, ...names: string[]): string {
+  try {
+    return readTextFile(join(root, '.git', ...names), MIB);
+  } catch {
+    return '';
+  }
+}
+
+/** For a linked worktree, the checkout that it was made from. Any other repository is its own. */
+export function mainCheckout(root: string): string {
+  const [, main] = /^gitdir: (.+?)(?:[\\/]\.(?:git|bare))?[\\/]worktrees[\\/][^\\/]+$/.exec(gitText(root).trim()) ?? [];
+  return main ? resolve(root, main) : root;
+}
+
+/** The host and path of the remote `origin`, which two clones of one repository share. */
+export function originOf(root: string): string | null {
+  const [, url] = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m.exec(gitText(root, 'config')) ?? [];
+  return (
+    url
+      ?.replace(/^\w+:\/\/|^.*@|\.git\/?$/g, '')
+      .replace(/^.*@/, '')
+      .replace(':', '/')
+      .toLowerCase() ?? null
+  );
+}

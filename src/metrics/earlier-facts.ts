@@ -1,0 +1,117 @@
+import { total, totalOfKnown } from '../base/numbers.ts';
+import { billedTotal, idsOf, responsesIn } from './billing.ts';
+import { contains } from './file.ts';
+import { withScores } from './rescore.ts';
+import type { SessionMetrics, StepMetrics, TaskMetrics } from './schema.ts';
+import { withKeptResults } from './test-results.ts';
+
+function stepsOf({ task_metrics }: SessionMetrics): StepMetrics[] {
+  return task_metrics.flatMap((task) => task.execution_trace);
+}
+
+/** The task as it now stands, with what an earlier reading saw of its sub-agents. */
+function withLostSteps(
+  task: TaskMetrics,
+  earlier: TaskMetrics,
+  isLost: (step: { log?: string }) => boolean,
+): TaskMetrics {
+  const [known, before] = [task, earlier].map(({ responses }) => new Set(idsOf(responses))) as [
+    Set<string>,
+    Set<string>,
+  ];
+  const { user_signals, lesson_facts, attended, interruptions, rejections } = task;
+  if (idsOf(task.responses).every((id) => before.has(id)))
+    return { ...earlier, user_signals, lesson_facts, attended, interruptions, rejections };
+
+  const lastLine = earlier.execution_trace.findLast((step) => step.log === undefined)?.line ?? 0;
+  const firstNew = task.execution_trace.findIndex((step) => step.log === undefined && step.line > lastLine);
+  const added = firstNew < 0 ? [] : task.execution_trace.slice(firstNew);
+  const lost = earlier.execution_trace.filter(isLost);
+  const findings = [...task.findings, ...earlier.findings.filter(isLost)];
+  const lostTokens = totalOfKnown(lost.map((step) => step.tokens));
+  const wentWell = lost.filter((step) => step.status === 'ok' && !step.repeat).length;
+  // Later work that changed no code leaves the code as the sub-agent left it.
+  const { outcome, outcome_reason, log_outcome } = task.outcome === 'completed' ? earlier : task;
+  return {
+    ...task,
+    outcome,
+    outcome_reason,
+    log_outcome,
+    tokens_used: totalOfKnown([task.tokens_used, lostTokens]),
+    step_tokens: totalOfKnown([task.step_tokens, lostTokens]),
+    tool_calls: task.tool_calls + lost.length,
+    failed_tool_calls: task.failed_tool_calls + lost.filter((step) => step.status === 'failed').length,
+    productive_steps: task.productive_steps + wentWell,
+    findings,
+    antipatterns_detected: [...new Set(findings.map(({ id }) => id))],
+    execution_trace: [...earlier.execution_trace, ...added],
+    responses: [...task.responses, ...earlier.responses.filter(({ id }) => !known.has(id))],
+  };
+}
+
+/** A session can go on after the logs of its first sub-agents have expired. */
+function withLostSubAgents(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
+  const logs = new Set(stepsOf(session).map(({ log }) => log));
+  const isLost = ({ log }: { log?: string }): boolean => log !== undefined && !logs.has(log);
+  const before = new Set(responsesIn(earlier).flatMap(idsOf));
+  const hasGrown = responsesIn(session)
+    .flatMap(idsOf)
+    .some((id) => !before.has(id));
+  const withLoss = new Map(
+    earlier.task_metrics.filter((task) => task.execution_trace.some(isLost)).map((task) => [task.id, task]),
+  );
+  if (!hasGrown || !session.task_metrics.some(({ id }) => withLoss.has(id))) return session;
+
+  const task_metrics = session.task_metrics.map((task) => {
+    const old = withLoss.get(task.id);
+    return old ? withLostSteps(task, old, isLost) : task;
+  });
+  const known = new Set(idsOf(session.overhead_responses));
+  const overhead_responses = [
+    ...session.overhead_responses,
+    ...earlier.overhead_responses.filter(({ id }) => !known.has(id)),
+  ];
+  const hadLog = new Set(stepsOf(earlier).flatMap(({ kind, log, line }) => (kind === 'agent' && !log ? line : [])));
+  const missing =
+    session.missing_log_lines?.filter((line) => !hadLog.has(line) || earlier.missing_log_lines?.includes(line)) ?? [];
+  const merged = {
+    ...session,
+    totals: {
+      ...session.totals,
+      tool_calls: total(task_metrics.map((task) => task.tool_calls)),
+      failed_tool_calls: total(task_metrics.map((task) => task.failed_tool_calls)),
+      records: Math.max(session.totals.records, earlier.totals.records),
+      missing_sub_agent_logs: missing.length,
+      tokens: billedTotal([overhead_responses, ...task_metrics.map((task) => task.responses)]),
+    },
+    missing_log_lines: missing.length > 0 ? missing : undefined,
+    assertions: session.assertions?.map((result) => {
+      const old = earlier.assertions?.find(({ id }) => id === result.id);
+      return result.status === 'no_data' && old?.status === 'failed' ? old : result;
+    }),
+    task_metrics,
+    overhead_responses,
+  };
+  return withScores(merged, session.scorer);
+}
+
+/** Results of assertions that the settings no longer have. They come back with another branch. */
+function withKeptAssertions(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
+  const { assertions = [], totals, scorer } = session;
+  const isSameWork =
+    totals.records === earlier.totals.records &&
+    scorer.version === earlier.scorer.version &&
+    contains(session, earlier);
+  const kept = isSameWork
+    ? (earlier.assertions ?? []).filter(({ id }) => !assertions.some((each) => each.id === id))
+    : [];
+  return kept.length > 0 ? { ...session, assertions: [...assertions, ...kept] } : session;
+}
+
+/** Scoring a session again loses nothing that its stored versions know. The same object where they add nothing. */
+export function withEarlierFacts(session: SessionMetrics, versions: SessionMetrics[]): SessionMetrics {
+  return withKeptResults(
+    versions.reduce((merged, each) => withKeptAssertions(withLostSubAgents(merged, each), each), session),
+    versions,
+  );
+}

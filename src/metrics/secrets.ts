@@ -1,1 +1,0 @@
-export { redactLines } from '../redaction/redact.ts';

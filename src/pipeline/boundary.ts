@@ -1,0 +1,94 @@
+import { statSync } from 'node:fs';
+import { DEFAULT_DAYS, type Filters, sessionFits, type Window, windowOf } from '../analysis/window.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { isAmongLogsOf, type LocalProject, type ProjectPlace } from './projects.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface Limits extends Filters {
+  days?: number;
+  until?: string;
+}
+
+/** The times within a server's limits. They move with the clock. */
+export function spanOf({ days, until }: Limits = {}): Pick<Window, 'start' | 'end'> {
+  const { start, end } = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+  return {
+    start: days === undefined ? Number.NEGATIVE_INFINITY : start,
+    end: until === undefined ? Number.POSITIVE_INFINITY : end,
+  };
+}
+
+export interface BoundaryOptions extends Filters {
+  /** Keeps to the project of the working folder, unless paths, `project` or `allProjects` say what to cover. */
+  onlyHere?: 'always' | 'if it has sessions';
+  allProjects?: boolean;
+  /** What a server was started with. No request gets past these. */
+  limits?: Limits;
+  text?: boolean;
+  /** A log that was last written before this time has nothing to do with the result. */
+  writtenFrom?: number;
+}
+
+type Placed = ProjectPlace & { agent: string | null };
+
+/** Which sessions a command may see at all. Unlike a filter, it also keeps the others out of lists of names and errors. */
+export interface Boundary {
+  /** The project that it keeps to by default. */
+  project: LocalProject | null;
+  allows(place: Placed): boolean;
+  /** Without the logs that are known to be outside it. */
+  relevant(problems: FileProblem[]): FileProblem[];
+}
+
+function writtenAt(path: string): number {
+  try {
+    return statSync(path).mtimeMs;
+  } catch {
+    return Number.POSITIVE_INFINITY;
+  }
+}
+
+export function boundaryOf(
+  paths: string[],
+  options: BoundaryOptions,
+  found: Placed[],
+  { projects, env }: Workspace,
+): Boundary {
+  const { onlyHere, allProjects, limits = {}, text, writtenFrom = Number.NEGATIVE_INFINITY } = options;
+  const here = onlyHere && paths.length === 0 && !options.project && !allProjects ? projects.here() : null;
+  const project = here && ((here.isRepository && onlyHere === 'always') || found.some(here.owns)) ? here : null;
+  // What has no text is made to be shared, and another project's name is private too.
+  const filters = [limits, { project: text === false ? options.project : undefined }].filter(
+    (each) => each.project || each.agent,
+  );
+  const allows = (place: Placed): boolean =>
+    (project?.owns(place) ?? true) &&
+    filters.every((each) =>
+      sessionFits(
+        { project: projects.nameOf(place), project_path: place.project_path, agent: place.agent ?? '' },
+        each,
+      ),
+    );
+  return {
+    project,
+    allows,
+    relevant(problems) {
+      const distinct = [...new Map(problems.map((each) => [`${each.path} ${each.message}`, each])).values()];
+      if (paths.length > 0 || distinct.length === 0) return distinct;
+      const isNarrowed = project !== null || filters.some((each) => each.project) || options.project !== undefined;
+      const own = found.filter(
+        (each) =>
+          allows(each) &&
+          sessionFits({ ...each, project: projects.nameOf(each), agent: '' }, { project: options.project }),
+      );
+      const folders = [
+        ...new Set([project?.folder, ...own.map((each) => each.project_path)].flatMap((each) => each ?? [])),
+      ];
+      const transcripts = own.flatMap(({ source }) => source ?? []);
+      return distinct.filter(
+        ({ path }) =>
+          writtenAt(path) >= writtenFrom && !(isNarrowed && isAmongLogsOf(path, folders, transcripts, env) === false),
+      );
+    },
+  };
+}

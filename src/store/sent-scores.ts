@@ -1,0 +1,21 @@
+import { withUserDatabase } from './user-database.ts';
+
+/** Hashes of the rows that a collector has taken. `collector` is a hash too, as its address may hold a key. */
+export function sentScores(dataFolder: string, collector: string): Set<string> {
+  return withUserDatabase(
+    dataFolder,
+    false,
+    (database) =>
+      new Set(
+        database.prepare<[string], string>('SELECT digest FROM sent_scores WHERE collector = ?').pluck().all(collector),
+      ),
+  );
+}
+
+export function noteSent(dataFolder: string, collector: string, digests: string[]): void {
+  withUserDatabase(dataFolder, true, (database) =>
+    database
+      .prepare('INSERT OR IGNORE INTO sent_scores SELECT ?, value FROM json_each(?)')
+      .run(collector, JSON.stringify(digests)),
+  );
+}

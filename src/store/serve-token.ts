@@ -1,0 +1,20 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { MIB, readTextFile } from '../base/text-file.ts';
+import { PRIVATE_FILE, restrictMode, writePrivate } from '../config/write-file.ts';
+
+export function newToken(): string {
+  return randomBytes(24).toString('hex');
+}
+
+/** It is made once and kept, so that links and scripts outlive a restart of the server. */
+export function storedToken(dataFolder: string): string {
+  const path = join(dataFolder, 'serve-token');
+  restrictMode(path, PRIVATE_FILE);
+  const earlier = existsSync(path) ? readTextFile(path, MIB).trim() : '';
+  if (earlier !== '') return earlier;
+  const token = newToken();
+  writePrivate(path, `${token}\n`);
+  return token;
+}
