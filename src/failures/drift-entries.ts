@@ -4,6 +4,7 @@ import type { Selection } from '../analysis/selection.ts';
 import { GROUPINGS } from '../analysis/session-work.ts';
 import { startOfDay } from '../analysis/window.ts';
 import { digest } from '../base/digest.ts';
+import { groupBy } from '../base/group.ts';
 import { type Entry, newEntry } from '../lessons/records.ts';
 import { placeOf } from './capture.ts';
 import { driftTopic } from './topics.ts';
@@ -17,11 +18,13 @@ export interface DriftFinding {
 /** An alert is placed where its step is, or for a slide at the newest task. */
 export function driftFindings(trends: Drift[], { history, window, scope }: Selection): DriftFinding[] {
   const filters = Object.entries(scope.filters).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
+  const groupings = new Set(trends.flatMap(({ by }) => (by === 'all' ? [] : by)));
+  const groups = new Map([...groupings].map((by) => [by, groupBy(history, GROUPINGS[by])]));
   return trends.flatMap((trend) => {
     const { by, group, metric, title, step, reaches_back_to } = trend;
     const [alert] = alertsOf([trend]);
     if (!alert) return [];
-    const own = by === 'all' ? history : history.filter((each) => GROUPINGS[by](each) === group);
+    const own = by === 'all' ? history : (groups.get(by)?.get(group) ?? []);
     const start = step ? own.find(({ time }) => time >= startOfDay(step.date, 'step')) : undefined;
     const place = start ?? own.at(-1);
     if (!place) return [];

@@ -41,7 +41,10 @@ function scorerFor(n: number, direction: number): (values: ArrayLike<number>) =>
     Math.min(at, n - at) < FEWEST_A_SIDE ? 0 : -direction / Math.sqrt((at * (n - at)) / n),
   );
   return (values) => {
-    let [sum, weighted, step, stepAt] = [0, 0, 0, 0];
+    let sum = 0;
+    let weighted = 0;
+    let step = 0;
+    let stepAt = 0;
     for (let at = 0; at < n; at++) {
       const score = sum * (stepScales[at] as number);
       if (score > step) {
