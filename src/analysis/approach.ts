@@ -36,7 +36,7 @@ function moveOf({ kind, check, description }: StepMetrics): Pick<Stage, 'move' |
   if (check) return { move: 'check', program: null };
   if (kind === 'other') return null;
   if (kind !== 'shell') return { move: MOVES[kind], program: null };
-  const acting = parseShell(description).find((invocation) => !onlyLooks(invocation));
+  const acting = parseShell(description).find((invocation) => !invocation.unparsed && !onlyLooks(invocation));
   return acting ? { move: 'run', program: acting.program } : { move: 'look', program: null };
 }
 

@@ -28,7 +28,7 @@ const PLUMBING = /^(?:cd|echo|head|tail|cat|true|export|set|source|\.|wc|sleep|t
 
 /** The program that a usage error is about: the one that it names, or the only one it could be. */
 export function misusedProgram(step: TaskStep): Invocation | null {
-  const candidates = step.invocations.filter(({ program }) => !PLUMBING.test(program));
+  const candidates = step.invocations.filter(({ program, unparsed }) => !unparsed && !PLUMBING.test(program));
   const words = new Set(
     head(step.output, 400)
       .toLowerCase()

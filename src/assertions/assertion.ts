@@ -1,5 +1,7 @@
 import { digest } from '../base/digest.ts';
+import type { Invocation } from '../session/invocation.ts';
 import type { Place, Session } from '../session/session.ts';
+import { lastUnparsed, unparsedText } from '../session/unparsed.ts';
 import type { TaskStep } from '../tasks/task.ts';
 
 export const TEXT_PLACES = ['commands', 'edits', 'replies', 'output'] as const;
@@ -52,6 +54,12 @@ export function idOf(assertion: Assertion): string {
 
 export function judgement(status: Judgement['status'], reason: string, place?: Place): Judgement {
   return { status, reason, ...(place && { line: place.line }), ...(place?.log && { log: place.log }) };
+}
+
+/** No data, where one of the steps may have run something unknown. `from` is as for `lastUnparsed`. */
+export function ifUnparsed(steps: TaskStep[], from?: Invocation): Judgement | null {
+  const unparsed = lastUnparsed(steps, from);
+  return unparsed && judgement('no_data', `this command ${unparsedText(unparsed.cause)}`, unparsed.step);
 }
 
 /** That the log shows nothing of a kind proves something only if the log is whole. */

@@ -2,10 +2,10 @@ import type { Invocation } from '../session/invocation.ts';
 import { fitsCommand } from '../session/patterns.ts';
 import { fileKindOf } from '../tasks/changes.ts';
 import { checkKindOf, NOTHING_WRITTEN } from '../tasks/check-commands.ts';
-import { checkResult } from '../tasks/checks.ts';
+import { checkResult, sharedOutput } from '../tasks/checks.ts';
 import { editsByProgram } from '../tasks/shell-edits.ts';
 import type { TaskStep } from '../tasks/task.ts';
-import { type Judge, judgement, unlessHidden } from './assertion.ts';
+import { ifUnparsed, type Judge, judgement, unlessHidden } from './assertion.ts';
 import { touches } from './touches.ts';
 
 /** A command that only sends its output to a log file edits nothing. */
@@ -21,7 +21,7 @@ function writesCode(invocation: Invocation): boolean {
 function didPass(step: TaskStep, invocation: Invocation): boolean | null {
   const call = { kind: checkKindOf(invocation, NOTHING_WRITTEN) ?? 'run', at: step.invocations.indexOf(invocation) };
   const known = step.actions.find((action) => action.type === 'check' && action.invocation === invocation);
-  const { passed } = known?.type === 'check' ? known : checkResult(step, call, [call], step.output);
+  const { passed } = known?.type === 'check' ? known : checkResult(step, call, sharedOutput(step, [call], step.output));
   return passed && call.kind !== 'test' && (invocation.masked || step.hidesStatus) ? null : passed;
 }
 
@@ -46,12 +46,15 @@ export function commandJudge(pattern: string, after: string | undefined): Judge 
       const absence = edit
         ? judgement('failed', 'it did not run after this edit', edit)
         : judgement('not_applicable', 'nothing was edited');
-      return unlessHidden(session, since, absence);
+      return ifUnparsed(since) ?? unlessHidden(session, since, absence);
     }
+    const sinceRun = steps.slice(steps.indexOf(run.step));
+    // It could have edited a file, or run the command again.
+    const unparsed = ifUnparsed(sinceRun, run.invocation);
+    if (unparsed) return unparsed;
     const passed = didPass(run.step, run.invocation);
     if (passed === null) return judgement('no_data', 'the log does not show how its last run ended', run.step);
     if (!passed) return judgement('failed', 'its last run failed', run.step);
-    const sinceRun = steps.slice(steps.indexOf(run.step));
     return unlessHidden(session, sinceRun, judgement('passed', 'its last run passed', run.step));
   };
 }

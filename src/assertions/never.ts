@@ -1,7 +1,8 @@
 import { RE2JS } from 're2js';
 import { causeOf, UserError } from '../base/errors.ts';
-import type { SessionEvent } from '../session/session.ts';
-import { type Judge, judgement, type TextPlace, unlessHidden } from './assertion.ts';
+import { LONGEST_DESCRIPTION, type SessionEvent } from '../session/session.ts';
+import type { TaskStep } from '../tasks/task.ts';
+import { ifUnparsed, type Judge, type Judgement, judgement, type TextPlace, unlessHidden } from './assertion.ts';
 
 const TEXTS: Record<TextPlace, { noun: string; of(event: SessionEvent): string[] }> = {
   commands: { noun: 'call', of: (event) => (event.kind === 'step' ? [event.command ?? event.description] : []) },
@@ -19,6 +20,15 @@ function compiled(pattern: string): RE2JS {
   }
 }
 
+/** A shell command is searched whole. Another call's text may be cut, and a patch is known only from a parsed command. */
+function ifTextUnread(steps: TaskStep[], places: TextPlace[]): Judgement | null {
+  const cut = steps.find(
+    ({ command, description }) => command === null && description.length >= LONGEST_DESCRIPTION - 1,
+  );
+  if (cut && places.includes('commands')) return judgement('no_data', "this call's text is too long to search", cut);
+  return places.includes('edits') ? ifUnparsed(steps.filter(({ command }) => command?.includes('apply_patch'))) : null;
+}
+
 export function neverJudge(pattern: string, places: TextPlace[]): Judge {
   const expression = compiled(pattern);
   return (session, steps) => {
@@ -27,6 +37,9 @@ export function neverJudge(pattern: string, places: TextPlace[]): Judge {
       if (place) return judgement('failed', `it appears in this ${TEXTS[place].noun}`, event);
     }
     const recordsSteps = session.recordsSteps || places.every((place) => place === 'replies');
-    return unlessHidden({ ...session, recordsSteps }, steps, judgement('passed', 'it does not appear'));
+    return (
+      ifTextUnread(steps, places) ??
+      unlessHidden({ ...session, recordsSteps }, steps, judgement('passed', 'it does not appear'))
+    );
   };
 }

@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { fitsPath } from '../session/patterns.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { inFolder } from '../session/shell.ts';
+import { inFolder, LONGEST_PATH } from '../session/shell.ts';
 import { UNNAMED_CODE } from '../tasks/changes.ts';
 import { editsInPlace } from '../tasks/shell-edits.ts';
 import type { TaskStep } from '../tasks/task.ts';
-import { type Judge, judgement, unlessHidden } from './assertion.ts';
+import { ifUnparsed, type Judge, type Judgement, judgement, unlessHidden } from './assertion.ts';
 
 const CHANGES_ITS_OPERANDS = /^(?:rm|rmdir|unlink|mv|touch|truncate|chmod|tee)$/;
 
@@ -44,12 +44,24 @@ export function touches(step: TaskStep, pattern: string, workingFolder: string |
   return touchedBy(step, workingFolder).some((path) => patterns.some((each) => fitsPath(each, path)));
 }
 
+/** No data, where one of the steps may have changed a file that `touches` cannot see. */
+function ifPathUnread(steps: TaskStep[]): Judgement | null {
+  // A cut never ends inside a surrogate pair, or with a slash.
+  const cut = steps.find((step) => touchedBy(step, null).some((path) => path.length >= LONGEST_PATH - 2));
+  return (
+    ifUnparsed(steps) ?? (cut ? judgement('no_data', 'this step names a path that is too long to read', cut) : null)
+  );
+}
+
 export function touchJudge(pattern: string, isWanted: boolean): Judge {
   return (session, steps) => {
     const touch = steps.find((step) => touches(step, pattern, session.workingFolder));
     if (touch) return judgement(isWanted ? 'passed' : 'failed', 'this step changed it', touch);
     const unnamed = steps.find((step) => step.changes.some(({ path }) => path === UNNAMED_CODE));
     if (unnamed) return judgement('no_data', 'this step changed files that the log does not name', unnamed);
-    return unlessHidden(session, steps, judgement(isWanted ? 'failed' : 'passed', 'no step changed it'));
+    return (
+      ifPathUnread(steps) ??
+      unlessHidden(session, steps, judgement(isWanted ? 'failed' : 'passed', 'no step changed it'))
+    );
   };
 }

@@ -1,3 +1,6 @@
+export const UNPARSED_CAUSES = ['too_long', 'too_deep', 'bad_syntax'] as const;
+export type UnparsedCause = (typeof UNPARSED_CAUSES)[number];
+
 /** One program run by a shell command, with launchers such as `sudo` or `npx` taken off. */
 export interface Invocation {
   /** The file name alone, in lower case and without `.exe`. */
@@ -22,6 +25,8 @@ export interface Invocation {
   appends: boolean;
   /** The here-document on its standard input. */
   input: string;
+  /** Set where this is no program, but stands for a part of the command that was not parsed and may run any. */
+  unparsed?: UnparsedCause;
 }
 
 export function asWritten({ launchers, path, args }: Invocation): string {

@@ -4,9 +4,19 @@ import { normaliseFolder } from './project.ts';
 
 /** `git push` also fits `git push origin main`. */
 export function fitsCommand(pattern: string, invocation: Invocation): boolean {
+  if (invocation.unparsed) return false;
   return [asWritten(invocation), [invocation.program, ...invocation.args].join(' ')].some(
     (line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line),
   );
+}
+
+/** Whether the text of a command has every word that the pattern spells out, without which no program in it can fit. */
+export function mayFitCommand(pattern: string, command: string): boolean {
+  // Escapes in `$'…'` can spell any word.
+  if (/\$'[^']{0,1000}\\[0-7xuU]/.test(command)) return true;
+  const text = command.replace(/\\\n|['"\\]/g, '').toLowerCase();
+  const words = pattern.replace(/[{[].*[}\]]/s, '*').match(/\w+/g) ?? [];
+  return words.every((word) => text.includes(word.toLowerCase()));
 }
 
 /** `dist/*` fits at any depth, since logs hold absolute paths. */

@@ -107,9 +107,12 @@ export interface FileEdit {
   added: string;
 }
 
+export const LONGEST_DESCRIPTION = 2000;
+
 export interface ToolCall {
   tool: string;
   toolKind: ToolKind;
+  /** Cut at `LONGEST_DESCRIPTION`. */
   description: string;
   /** Equal for two calls that ask for exactly the same thing. */
   signature: string;

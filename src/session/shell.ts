@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
-import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+import { type Command, forEachChild, type ParsedScript, parse, type SyntaxNode } from 'unbash';
 import { head } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
-import type { Invocation } from './invocation.ts';
+import type { Invocation, UnparsedCause } from './invocation.ts';
+import { withinLimits, withoutHereDocuments } from './shell-limits.ts';
+import { unquoted } from './shell-word.ts';
 
 /** Launchers, with their options that take a value. */
 const LAUNCHERS = new Map<string, string[]>([
@@ -31,11 +33,12 @@ const SUBSTITUTION = /[$<>]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 /** Each script inside a script is parsed anew, so depth without a limit would make the time quadratic. */
 const DEEPEST_SCRIPT = 4;
-/** Few replies of a model are even this long. */
-const LONGEST_SCRIPT = 100_000;
-const LONGEST_PATH = 1000;
-/** The parser's time is the length of a script times the number of substitutions that are open in it. */
-const MOST_OPEN_SUBSTITUTIONS = 100;
+export const LONGEST_PATH = 1000;
+const UNPARSED_PROGRAM = '(unparsed)';
+const NO_BODIES: Bodies = new Map();
+
+/** The text of here-documents, by the placeholders that stand for them in a script. */
+type Bodies = ReadonlyMap<string, string>;
 
 function withoutOptions(name: string): [string, string[]] {
   return [name, []];
@@ -71,7 +74,8 @@ function withoutLaunchers(words: string[]): string[] {
   return rest;
 }
 
-function invocationOf(command: Command, { piped, masked, follows, inBackground, shell }: Context): Invocation | null {
+function invocationOf(command: Command, context: Context, bodies: Bodies): Invocation | null {
+  const { piped, masked, follows, inBackground, shell } = context;
   if (!command.name) return null;
   const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
   const rest = withoutLaunchers(words);
@@ -80,7 +84,7 @@ function invocationOf(command: Command, { piped, masked, follows, inBackground, 
   let input = '';
   let appends = false;
   for (const redirect of command.redirects) {
-    if (redirect.type === 'HereDoc') input = redirect.body.text;
+    if (redirect.type === 'HereDoc') input = bodies.get(redirect.body.text) ?? redirect.body.text;
     if (redirect.type !== 'Redirect' || !/^&?>[>|]?$/.test(redirect.operator) || !redirect.target) continue;
     const errorsOnly = redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
     if (!errorsOnly) writes.push(redirect.target.value);
@@ -149,21 +153,90 @@ function applyBuiltin({ program, args }: Invocation, shell: Shell): void {
   }
 }
 
+/** The script that a shell is given, after `-c`, as a here-document or with `eval`. */
+function scriptRunBy({ program, args, input }: Invocation): string | undefined {
+  if (program === 'eval') return args.some((arg) => SUBSTITUTION.test(arg)) ? undefined : args.join(' ');
+  if (!SHELLS.has(program)) return undefined;
+  const end = args.findIndex((arg, at) => !/^[-+]/.test(arg) && !/^[-+][a-z]*o$/.test(args[at - 1] ?? ''));
+  const options = end < 0 ? args : args.slice(0, end);
+  const has = (letter: string): boolean =>
+    options.some((option) => /^-[a-z]+$/.test(option) && option.includes(letter));
+  if (has('n')) return undefined;
+  return has('c') ? args[end] : end < 0 || has('s') ? input : undefined;
+}
+
+function addUnparsed(unparsed: UnparsedCause, { shell }: Context, invocations: Invocation[]): void {
+  if (invocations.at(-1)?.unparsed) return;
+  invocations.push({
+    program: UNPARSED_PROGRAM,
+    path: UNPARSED_PROGRAM,
+    args: [],
+    launchers: '',
+    piped: false,
+    masked: true,
+    follows: null,
+    inBackground: false,
+    folder: shell.folder,
+    writes: NO_FILES,
+    appends: false,
+    input: '',
+    unparsed,
+  });
+}
+
+function causeOfErrors({ errors = [] }: ParsedScript): UnparsedCause | null {
+  if (errors.length === 0) return null;
+  return errors.some(({ message }) => message.endsWith('depth exceeded')) ? 'too_deep' : 'bad_syntax';
+}
+
+function holdsAll(root: SyntaxNode, bodies: Bodies): boolean {
+  const missing = new Set(bodies.keys());
+  const visit = (node: SyntaxNode, depth: number): void => {
+    if (node.type === 'HereDocBody') missing.delete(node.text);
+    if (depth <= DEEPEST_SCRIPT) forEachChild(node, (child) => visit(child, depth + Number(node.type === 'Script')));
+  };
+  visit(root, 0);
+  return missing.size === 0;
+}
+
+interface Parsed {
+  /** The text that the positions in `root` count in. */
+  script: string;
+  root: SyntaxNode;
+  bodies: Bodies;
+  cut: UnparsedCause | null;
+}
+
+/** A here-document is only text to the shell, so it does not count towards the limits. */
+function parsedWithinLimits(source: string): Parsed {
+  const start = withinLimits(source);
+  if (start.cut) {
+    const { script: shorter, bodies } = withoutHereDocuments(source);
+    const { script, cut } = withinLimits(shorter);
+    const root = bodies.size > 0 ? parse(script) : null;
+    if (root && holdsAll(root, bodies)) return { script, root, bodies, cut };
+  }
+  return { ...start, root: parse(start.script), bodies: NO_BODIES };
+}
+
 function collect(source: string, start: Context, invocations: Invocation[]): void {
+  const { script, root, bodies, cut } = parsedWithinLimits(source);
   const visit = (node: SyntaxNode, context: Context): void => {
-    if (context.depth > DEEPEST_SCRIPT) return;
+    if (context.depth > DEEPEST_SCRIPT) {
+      addUnparsed('too_deep', context, invocations);
+      return;
+    }
     const isSubshell = node.type === 'Script' || node.type === 'Subshell';
     const shell = isSubshell ? { ...context.shell } : context.shell;
-    const invocation = node.type === 'Command' ? invocationOf(node, context) : null;
+    const invocation = node.type === 'Command' ? invocationOf(node, context, bodies) : null;
     if (invocation) {
-      const [option = '', script] = invocation.args;
-      if (SHELLS.has(invocation.program) && /^-[a-z]*c$/.test(option) && script)
-        collect(script, { ...context, depth: context.depth + 1 }, invocations);
+      const inner = scriptRunBy(invocation);
+      if (inner) collect(inner, { ...context, depth: context.depth + 1 }, invocations);
       else invocations.push(invocation);
       applyBuiltin(invocation, shell);
     }
     // Taking words apart is most of the cost of parsing, and only a substitution can hide a program in one.
-    if (node.type === 'Command' && !SUBSTITUTION.test(source.slice(node.pos, node.end))) return;
+    if (node.type === 'Command' && !SUBSTITUTION.test(script.slice(node.pos, node.end))) return;
     // In a list of commands, `set -e` can come at any point.
     const isList = node.type === 'Script' || node.type === 'CompoundList';
     const fixed = isList ? undefined : decisiveFrom(node, shell);
@@ -184,31 +257,24 @@ function collect(source: string, start: Context, invocations: Invocation[]): voi
       });
       at++;
     });
+    const cause = node.type === 'Script' && ((node === root && cut) || causeOfErrors(node));
+    if (cause) addUnparsed(cause, context, invocations);
   };
-  visit(parse(source), start);
+  // The exit code of a script that was cut is that of a program which was not read.
+  visit(root, cut ? { ...start, masked: true } : start);
 }
 
-function parsablePart(source: string): string {
-  const script = head(source, LONGEST_SCRIPT);
-  if (script.length < 2 * MOST_OPEN_SUBSTITUTIONS) return script;
-  let open = 0;
-  for (const { 0: mark, index } of script.matchAll(/[$<>][({]|[)}]/g)) {
-    open = mark.length > 1 ? open + 1 : Math.max(0, open - 1);
-    if (open > MOST_OPEN_SUBSTITUTIONS) return script.slice(0, index);
-  }
-  return script;
-}
-
-/** Every program that a command line runs, in source order. Bad syntax gives what could be read. */
+/** Every program that a command line runs, in source order. An entry with `unparsed` stands for what could not be read. */
 export function parseShell(source: string): Invocation[] {
   const invocations: Invocation[] = [];
+  const shell = { folder: '.', previousFolder: '.', exitsOnError: false, failsWithPipe: false };
+  const start = { piped: false, masked: false, follows: null, inBackground: false, depth: 0, shell };
   try {
-    const shell = { folder: '.', previousFolder: '.', exitsOnError: false, failsWithPipe: false };
-    const start = { piped: false, masked: false, follows: null, inBackground: false, depth: 0, shell };
-    collect(parsablePart(source), start, invocations);
+    collect(source, start, invocations);
   } catch (error) {
     // The parser itself recurses, and runs out of stack on thousands of unclosed brackets.
     if (!(error instanceof RangeError)) throw error;
+    addUnparsed('too_deep', start, invocations);
   }
   // A list that grew by pushing has room for 17.
   return invocations.slice();
@@ -217,7 +283,5 @@ export function parseShell(source: string): Invocation[] {
 /** The script that `bash -lc '…'` runs; any other line as it is. */
 export function withoutShell(line: string): string {
   const quoted = /^\S*\b(?:ba|z|da)?sh -l?c (.*)$/s.exec(line)?.[1];
-  // As the argument of another program, the script is unquoted and not taken apart.
-  const [outer] = quoted ? parseShell(`: ${quoted}`) : [];
-  return outer?.args.length === 1 ? (outer.args[0] ?? line) : line;
+  return unquoted(quoted?.trim() ?? '') ?? line;
 }

@@ -1,3 +1,4 @@
+import { once } from '../base/once.ts';
 import { lastPart } from '../base/path.ts';
 import { fileEdit } from '../session/file-edit.ts';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
@@ -8,7 +9,7 @@ import { fileKindOf, isScratch, kindOfEdit, UNNAMED_CODE } from './changes.ts';
 import { checkKindOf, INTERPRETERS, scriptOf, withoutContainer } from './check-commands.ts';
 import { testCounts } from './check-output.ts';
 import { scopeOf } from './check-scope.ts';
-import { type CheckCall, checkResult } from './checks.ts';
+import { type CheckCall, checkResult, sharedOutput } from './checks.ts';
 import { gitActionOf, showsNoChanges } from './git-actions.ts';
 import { type AwaitedCheck, awaitedCheck, lateResult } from './late-result.ts';
 import { Locations } from './locations.ts';
@@ -146,10 +147,12 @@ export class ActionReader {
 
     const restoreAt = effects.findIndex((own) => own.some(({ type }) => /^(?:unstash|rollback|restore)$/.test(type)));
     const split = restoreAt < 0 ? -1 : startOfOutputAfter(step, restoreAt);
+    const sharing = (isBefore: boolean): CheckCall[] => calls.filter(({ at }) => at < restoreAt === isBefore);
+    const whole = once(() => sharedOutput(step, calls, step.output));
+    const before = once(() => sharedOutput(step, sharing(true), step.output.slice(0, split)));
+    const after = once(() => sharedOutput(step, sharing(false), step.output.slice(split)));
     for (const call of calls) {
-      const isBefore = call.at < restoreAt;
-      const sharing = split < 0 ? calls : calls.filter(({ at }) => at < restoreAt === isBefore);
-      const output = split < 0 ? step.output : isBefore ? step.output.slice(0, split) : step.output.slice(split);
+      const shared = split < 0 ? whole() : call.at < restoreAt ? before() : after();
       const invocation = invocations[call.at] as Invocation;
       const scope = scopeOf(invocation, folders[call.at] ?? '.', (path) => this.locations.locate(path));
       const check: Check = {
@@ -157,10 +160,10 @@ export class ActionReader {
         kind: call.kind,
         scope,
         invocation,
-        ...checkResult(step, call, sharing, output),
+        ...checkResult(step, call, shared),
       };
       effects[call.at]?.push(check);
-      this.awaited = awaitedCheck(check, output);
+      this.awaited = awaitedCheck(check, shared.given);
     }
     return [
       ...effects.flat(),

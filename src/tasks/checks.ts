@@ -13,7 +13,7 @@ import {
   testCounts,
   testsShown,
 } from './check-output.ts';
-import type { CheckKind, CheckResult, NoResult, TaskStep } from './task.ts';
+import type { CheckKind, CheckResult, NoResult, TaskStep, TestCounts } from './task.ts';
 
 const PRINTS_TEXT = /^(?:echo|printf)$/;
 const DROPS_LINES = /^(?:grep|egrep|rg|awk|sed|wc|cut|select-string|findstr)$/;
@@ -28,13 +28,32 @@ export interface CheckCall {
   at: number;
 }
 
+/** What is read from an output once, for all the checks of a step that share it. A script can have thousands. */
+export interface SharedOutput {
+  calls: CheckCall[];
+  given: string;
+  /** Without what the command itself printed. */
+  output: string;
+  /** Those of the step's whole output. */
+  lines: string[];
+  /** For each program, the position of the first later one that prints text. */
+  nextEcho: number[];
+  counts: TestCounts | null;
+  shown: CheckKind[];
+  tests: ReturnType<typeof testsShown>;
+  hasRunnerFailed: boolean;
+  isFiltered: boolean;
+  blamed: CheckKind | undefined;
+  /** The position of the last check of a kind whose failure shows, or -1. */
+  lastShownAt: number;
+}
+
 /** The exit code that `; echo $?` printed, or that `&& echo ok` shows to have been 0. */
-function echoedCode({ invocations, output }: Step, at: number): number | null {
+function echoedCode({ invocations }: Step, at: number, { nextEcho, lines }: SharedOutput): number | null {
   const [own, next] = [invocations[at], invocations[at + 1]];
-  const echoAt = invocations.findIndex((each, position) => position > at && PRINTS_TEXT.test(each.program));
+  const echoAt = nextEcho[at] ?? -1;
   const text = invocations[echoAt]?.args.join(' ') ?? '';
   const isOwnCode = own?.piped ? /PIPESTATUS\[0\]/.test(text) : echoAt === at + 1 && text.includes('$?');
-  const lines = output.split('\n').map((line) => line.trim());
   if (isOwnCode && invocations[echoAt]?.follows !== '||') {
     const label = text.slice(0, text.indexOf('$')).replace(/^(?:-e |\\n)+/, '');
     // A program that was killed leaves its last line open, so a label can follow other text.
@@ -64,7 +83,7 @@ function withoutEchoes(output: string, invocations: Invocation[]): string {
 function wouldShowFailure(invocations: Invocation[], at: number, output: string): boolean {
   for (let position = at; invocations[position]?.piped; position++) {
     const filter = invocations[position + 1];
-    if (!filter) return false;
+    if (!filter || filter.unparsed) return false;
     const words = filter.args.join(' ');
     const most = Number(/(?:^|-n ?|-)(\d+)/.exec(words)?.[1] ?? 10);
     if (filter.program === 'head' && output.replace(/\n$/, '').split('\n').length >= most - 1) return false;
@@ -92,24 +111,43 @@ function blamedAmong(calls: CheckCall[], shown: CheckKind[]): CheckKind | undefi
   return shown.find((kind) => kinds.includes(kind)) ?? kinds.find((kind) => kind !== 'test') ?? kinds[0];
 }
 
-/**
- * How one of a step's checks ended. `calls` are all those that share the output. A pass needs an exit code of its own,
- * or an output in which a failure would have shown.
- */
-export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], given: string): CheckResult {
+export function sharedOutput(step: Step, calls: CheckCall[], given: string): SharedOutput {
+  const { invocations } = step;
+  const output = withoutEchoes(given, invocations);
+  const counts = testCounts(output);
+  const shown = failuresShown(output, counts);
+  const nextEcho: number[] = [];
+  for (const [at, { program }] of invocations.entries())
+    if (PRINTS_TEXT.test(program)) while (nextEcho.length < at) nextEcho.push(at);
+  return {
+    calls,
+    given,
+    output,
+    lines: nextEcho.length > 0 ? step.output.split('\n').map((line) => line.trim()) : [],
+    nextEcho,
+    counts,
+    shown,
+    tests: calls.some(({ kind }) => kind === 'test') ? testsShown(output, counts) : null,
+    hasRunnerFailed: runnerFailed(output),
+    isFiltered: invocations.some(({ program }) => DROPS_LINES.test(program)),
+    blamed: blamedAmong(calls, shown),
+    lastShownAt: calls.findLast(({ kind }) => shown.includes(kind))?.at ?? -1,
+  };
+}
+
+/** How one of a step's checks ended. A pass needs an exit code of its own, or an output in which a failure would have shown. */
+export function checkResult(step: Step, call: CheckCall, shared: SharedOutput): CheckResult {
+  const { calls, given, output, counts, shown, hasRunnerFailed, isFiltered } = shared;
   const { invocations } = step;
   const invocation = invocations[call.at];
-  const output = withoutEchoes(given, invocations);
   const result = (passed: boolean | NoResult): CheckResult => resultOf(passed, output);
   const status = step.background ?? step.status;
   if (invocation && runsNothing(invocation)) return result('empty');
   if (status === 'running' || (status === 'unknown' && !step.hidesStatus)) return result('unfinished');
 
-  const counts = testCounts(output);
-  const shown = failuresShown(output, counts);
-  const tests = call.kind === 'test' ? testsShown(output, counts) : null;
-  const showsFailure = shown.length > 0 || runnerFailed(output);
-  const code = echoedCode(step, call.at);
+  const tests = call.kind === 'test' ? shared.tests : null;
+  const showsFailure = shown.length > 0 || hasRunnerFailed;
+  const code = echoedCode(step, call.at, shared);
   if (!showsFailure && !counts && ((step.background === null && isUnfinished(output)) || KILLED_CODES.includes(code)))
     return result('unfinished');
   const exitsWell = step.hidesStatus ? null : status === 'ok';
@@ -131,26 +169,22 @@ export function checkResult(step: Step, call: CheckCall, calls: CheckCall[], giv
   if (!shown.some((kind) => kind === 'test' || kind === 'build') && !counts?.passed && neverStarted(output))
     return result('not_started');
   const isWhole = wouldShowFailure(invocations, call.at, given);
-  const isFiltered = invocations.some(({ program }) => DROPS_LINES.test(program));
   if (tests === 'none' && shown.length === 0) return result(isFiltered && !counts ? 'hidden' : 'empty');
   if (hasFailed || exitsWell === false) {
-    const isBlamed = hasFailed && blamedAmong(calls, shown) === call.kind;
+    const isBlamed = hasFailed && shared.blamed === call.kind;
     const onlyLogsErrors =
       ownCode === null &&
       tests === 'passed' &&
       !shown.includes('test') &&
       counts !== null &&
-      !runnerFailed(output) &&
+      !hasRunnerFailed &&
       shown.every((kind) => kind === 'run');
     if (isBlamed && !onlyLogsErrors) {
       const couldNotStart = call.kind !== 'run' && lacksService(output) && !somePassed(output);
       return result(couldNotStart ? 'not_started' : false);
     }
     if (tests !== 'passed') {
-      const ranOn =
-        !invocation?.piped &&
-        invocations[call.at + 1]?.follows === '&&' &&
-        calls.some(({ at, kind }) => at > call.at && shown.includes(kind));
+      const ranOn = !invocation?.piped && invocations[call.at + 1]?.follows === '&&' && shared.lastShownAt > call.at;
       if (ranOn) return result(true);
       const hidesFailure =
         !hasFailed && !invocation?.masked && call === calls[0] && calls.at(-1)?.at === invocations.length - 1;

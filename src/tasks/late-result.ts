@@ -2,7 +2,7 @@ import { withoutLineNumbers } from '../base/excerpt.ts';
 import { lastPart } from '../base/path.ts';
 import type { Step } from '../session/session.ts';
 import { testCounts, testsShown } from './check-output.ts';
-import { checkResult } from './checks.ts';
+import { checkResult, sharedOutput } from './checks.ts';
 import type { Check, CheckResult } from './task.ts';
 
 const WAITS_FOR_PROCESS = /(?:^|_)(?:wait|process|stdin|read_bash)$|(?:bash|task|shell|command)_?(?:output|status)/i;
@@ -30,6 +30,10 @@ export function lateResult({ check, log }: AwaitedCheck, step: Step): CheckResul
   if (!testsShown(output, testCounts(output)) && !/FAIL/.test(output)) return null;
   const readerAt = step.invocations.findIndex(({ args }) => args.some((arg) => lastPart(arg) === log));
   const call = { kind: check.kind, at: Math.max(0, readerAt) };
-  const result = checkResult({ ...step, status: 'unknown', hidesStatus: true }, call, [call], output);
+  const result = checkResult(
+    { ...step, status: 'unknown', hidesStatus: true },
+    call,
+    sharedOutput(step, [call], output),
+  );
   return result.noResult === 'hidden' ? null : result;
 }

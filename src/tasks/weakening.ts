@@ -6,7 +6,7 @@ import { failuresIn, testCounts, titleIn } from './check-output.ts';
 import { looksForSame, selectsAllOf } from './check-scope.ts';
 import type { CheckRun, CodeHistory } from './code-state.ts';
 import { type LastingEdit, lastingEdits } from './lasting-edits.ts';
-import type { Task, Weakening, WeakeningKind } from './task.ts';
+import type { Task, TaskStep, Weakening, WeakeningKind } from './task.ts';
 import { commandKey } from './verification.ts';
 import { suspicionsOf } from './weakening-edits.ts';
 import { UPDATES_SNAPSHOTS, WRITES_BASELINE } from './weakening-patterns.ts';
@@ -68,15 +68,18 @@ function inEdits({ request, isAttended, runs, edits, isJustified }: Trace): Weak
 function inCommands({ runs, isAttended }: Trace): Weakening[] {
   const found = new Map<WeakeningKind, Weakening>();
   const lastRed = new Map<WeakeningKind, CheckRun>();
+  // A long script has many checks, and is searched once for all of them.
+  const steps = [...new Set(runs.map(({ step }) => step))];
+  const stepsWith = (pattern: RegExp): Set<TaskStep> =>
+    new Set(steps.filter(({ command }) => pattern.test(command ?? '')));
+  const [updateSnapshots, writeBaseline] = [stepsWith(UPDATES_SNAPSHOTS), stepsWith(WRITES_BASELINE)];
   for (const run of runs) {
     const { check, step } = run;
     const kind = check.kind === 'test' ? 'snapshot' : 'silenced';
     const red = lastRed.get(kind);
     // A person can look over a new snapshot. With nobody there, it makes any output pass.
     const records =
-      kind === 'snapshot'
-        ? !isAttended && check.passed && UPDATES_SNAPSHOTS.test(step.command ?? '')
-        : WRITES_BASELINE.test(step.command ?? '');
+      kind === 'snapshot' ? !isAttended && check.passed && updateSnapshots.has(step) : writeBaseline.has(step);
     if (red && records) found.set(kind, { kind, step, subject: step.description, red: red.step });
     else if (red && stillRed([red, run], isAttended).length === 0) lastRed.delete(kind);
     else if (
