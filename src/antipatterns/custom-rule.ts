@@ -1,6 +1,6 @@
 import { plural } from '../base/excerpt.ts';
 import { matchesWildcard } from '../base/wildcard.ts';
-import { fitsCommand, fitsPath } from '../session/patterns.ts';
+import { fitsCommand, fitsPath, mayFitCommand } from '../session/patterns.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
@@ -14,9 +14,23 @@ export interface CustomRule {
   advice: string;
 }
 
-function fits({ tool, command, path }: CustomRule, step: TaskStep): boolean {
+type Patterns = Pick<CustomRule, 'tool' | 'command' | 'path'>;
+
+function fitsTool(tool: string | undefined, step: TaskStep): boolean {
+  return tool === undefined || tool === step.toolKind || matchesWildcard(tool, step.tool);
+}
+
+/** Whether a step whose command was not parsed in full could fit the rule, where the rest of it does not. */
+export function mayFitUnparsed(rule: Patterns, step: TaskStep): boolean {
+  const { tool, command } = rule;
   return (
-    (tool === undefined || tool === step.toolKind || matchesWildcard(tool, step.tool)) &&
+    fitsTool(tool, step) && !fits(rule, step) && (command === undefined || mayFitCommand(command, step.command ?? ''))
+  );
+}
+
+function fits({ tool, command, path }: Patterns, step: TaskStep): boolean {
+  return (
+    fitsTool(tool, step) &&
     (command === undefined || step.invocations.some((invocation) => fitsCommand(command, invocation))) &&
     (path === undefined ||
       [...step.paths, ...step.changes.map((change) => change.path)].some((each) => fitsPath(path, each)))

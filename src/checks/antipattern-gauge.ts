@@ -3,8 +3,11 @@ import { logPath } from '../analysis/waste.ts';
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
 import { plural } from '../base/excerpt.ts';
 import { asObject, asObjects, isSameJson } from '../base/json.ts';
+import { total } from '../base/numbers.ts';
 import type { Scorer } from '../metrics/schema.ts';
+import { unparsedText } from '../session/unparsed.ts';
 import type { Gauge, Reading, Reports } from './gauge.ts';
+import type { Place } from './verdict.ts';
 
 /** How a scorer applied a rule, or null if it did not look for it. Rewording the advice changes no finding. */
 function settingOf({ rules, profile, version }: Scorer, id: string): object | null {
@@ -17,6 +20,36 @@ function settingOf({ rules, profile, version }: Scorer, id: string): object | nu
       (builtin && version >= (builtin.sinceVersion ?? 0) && (profile === 'calibrated' || builtin.literal)));
   return isOn ? [setting, { ...custom, advice: null }] : null;
 }
+
+/** The commands that could hide a finding: of this custom rule or, with none named, of a built-in one. */
+function unparsedPlaces(entries: TaskInSession[], customRule: string | null): Place[] {
+  return entries.flatMap(({ task, session }) =>
+    (task.unparsed_commands ?? [])
+      .filter(({ custom_rules }) => customRule === null || custom_rules.includes(customRule))
+      .map(({ cause, line, log }) => ({
+        session_id: session.session_id,
+        source: logPath(session.source, log),
+        line,
+        message: `this command ${unparsedText(cause)}`,
+      })),
+  );
+}
+
+function unparsedRemark(gaps: Place[]): string {
+  return `${plural(gaps.length, 'command')} could not be parsed in full`;
+}
+
+/** The number of rules that were found, summed over the tasks. */
+export const ALL_ANTIPATTERNS: Gauge = {
+  id: 'antipatterns',
+  unit: 'count',
+  better: -1,
+  read(entries: TaskInSession[]): Reading {
+    const value = total(entries.map(({ task }) => task.antipatterns_detected.length));
+    const gaps = unparsedPlaces(entries, null);
+    return gaps.length > 0 ? { value, gaps, isLowerBound: true, remark: unparsedRemark(gaps) } : { value };
+  },
+};
 
 /** The number of tasks in which a rule was found, as the health report counts it. */
 export function antipatternGauge(id: string): Gauge {
@@ -36,13 +69,19 @@ export function antipatternGauge(id: string): Gauge {
       };
     });
     const unexamined = entries.length - examined.length;
+    const gaps = unparsedPlaces(
+      examined.filter(({ task }) => !task.findings.some((each) => each.id === id)),
+      ANTIPATTERNS.some((rule) => rule.id === id) ? null : id,
+    );
+    const remarks = [
+      unexamined > 0 && `${plural(unexamined, 'task')} scored without this rule as it is now`,
+      gaps.length > 0 && unparsedRemark(gaps),
+    ].filter(Boolean);
     return {
       value: examined.length === 0 ? null : places.length,
       places,
-      ...(unexamined > 0 && {
-        isLowerBound: true,
-        remark: `${plural(unexamined, 'task')} scored without this rule as it is now`,
-      }),
+      gaps,
+      ...(remarks.length > 0 && { isLowerBound: true, remark: remarks.join('; ') }),
     };
   };
   return { id: `antipatterns.${id}`, unit: 'count', better: -1, read };

@@ -24,6 +24,8 @@ export interface Reading {
   /** What the value rests on, where that is not all that was judged. */
   remark?: string;
   places?: Place[];
+  /** Where the logs may hold more than was counted. */
+  gaps?: Place[];
 }
 
 /** A figure that a guard can bound. */

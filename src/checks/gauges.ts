@@ -10,7 +10,7 @@ import { UserError } from '../base/errors.ts';
 import { argMax, total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { isSuccess, OUTCOMES, type Outcome } from '../tasks/task.ts';
-import { antipatternGauge } from './antipattern-gauge.ts';
+import { ALL_ANTIPATTERNS, antipatternGauge } from './antipattern-gauge.ts';
 import { tasksEnding } from './evidence.ts';
 import { type Gauge, LEAST_COVERAGE, type Reading } from './gauge.ts';
 
@@ -117,7 +117,7 @@ const GAUGES: Gauge[] = [
   FAILED_STEPS,
   countGauge('positive_count', 1, (task) => task.positive_count),
   ...OUTCOMES.map(outcomeGauge),
-  countGauge('antipatterns', -1, (task) => task.antipatterns_detected.length),
+  ALL_ANTIPATTERNS,
   ...(['tokens_per_run', 'tokens_per_task', 'tokens_per_step'] as const).flatMap((per) =>
     (['mean', 'median', 'p95', 'total'] as const).map((figure) =>
       efficiencyGauge(

@@ -30,7 +30,7 @@ export function judgeWhole(
     bound,
     unit: gauge.unit,
     evidence: [extentText(entries), reading.remark].filter(Boolean).join('; '),
-    places: status === 'failed' ? places() : [],
+    places: status === 'failed' ? places() : status === 'no_data' ? (reading.gaps ?? []) : [],
   };
 }
 

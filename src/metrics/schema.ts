@@ -3,6 +3,7 @@ import { ASSERTION_STATUSES } from '../assertions/assertion.ts';
 import { COMMAND_FAULTS } from '../lessons/corrected-commands.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { PROFILES } from '../scoring/profile.ts';
+import { UNPARSED_CAUSES } from '../session/invocation.ts';
 import { STEP_STATUSES, TOOL_KINDS } from '../session/session.ts';
 import { GUIDANCE_KINDS } from '../session/side-facts.ts';
 import { RESULT_ORIGINS } from '../session/test-results.ts';
@@ -65,6 +66,14 @@ const finding = z.object({
   actual: z.number(),
   limit: z.number(),
   advice: z.string(),
+});
+
+/** `custom_rules` are the ids of those that the part which was not parsed may have broken. */
+const unparsedCommand = z.object({
+  cause: z.enum(UNPARSED_CAUSES),
+  line: count,
+  log: z.string().optional(),
+  custom_rules: z.array(z.string()),
 });
 
 const lessonFacts = z.object({
@@ -148,6 +157,7 @@ const task = z.object({
   positive_count: count,
   antipatterns_detected: z.array(z.string()),
   findings: z.array(finding),
+  unparsed_commands: z.array(unparsedCommand).optional(),
   user_signals: z.array(signal),
   execution_trace: z.array(step),
   lesson_facts: lessonFacts.optional(),

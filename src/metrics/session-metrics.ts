@@ -20,6 +20,7 @@ import { lessonFactsOf } from './lesson-facts.ts';
 import { SCHEMA_VERSION, type Scorer, type SessionMetrics, type TaskMetrics } from './schema.ts';
 import { limitOf, loadedIn } from './side-facts.ts';
 import { countOf, type JudgedTask, taskMetricsOf } from './task-metrics.ts';
+import { unparsedCommandsOf } from './unparsed-commands.ts';
 
 export interface Provenance {
   source: string;
@@ -86,6 +87,7 @@ export function sessionMetricsOf(
   const resumes = resumesIn(events);
   const taskMetrics = tasks.map((judged, at) => ({
     ...taskMetricsOf(judged, provenance.scorer, start, resumes),
+    ...unparsedCommandsOf(judged.task, provenance.scorer),
     lesson_facts: lessonFactsOf(judged.task, tasks[at + 1]?.task.intent ?? null),
     work: workOf(judged.task),
   }));

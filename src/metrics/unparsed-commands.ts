@@ -1,0 +1,21 @@
+import { mayFitUnparsed } from '../antipatterns/custom-rule.ts';
+import { asObjects, asString, asText } from '../base/json.ts';
+import { unparsedCause } from '../session/unparsed.ts';
+import type { Task } from '../tasks/task.ts';
+import type { Scorer, TaskMetrics } from './schema.ts';
+
+/** The task's commands that were not parsed in full, each with the custom rules that it may have broken unseen. */
+export function unparsedCommandsOf({ steps }: Task, { rules }: Scorer): Pick<TaskMetrics, 'unparsed_commands'> {
+  const commands = steps.flatMap((step) => {
+    const cause = unparsedCause(step);
+    if (cause === null) return [];
+    const custom_rules = asObjects(rules.custom_rules)
+      .filter((rule) => {
+        const [tool, command, path] = [rule.tool, rule.command, rule.path].map((each) => asString(each) ?? undefined);
+        return mayFitUnparsed({ tool, command, path }, step);
+      })
+      .map(({ id }) => asText(id));
+    return { cause, line: step.line, ...(step.log !== null && { log: step.log }), custom_rules };
+  });
+  return commands.length > 0 ? { unparsed_commands: commands } : {};
+}
