@@ -1,5 +1,6 @@
 import { lastPart } from '../base/path.ts';
 import { responsesOf } from '../session/session.ts';
+import { lastUnparsed, type Unparsed, unparsedText } from '../session/unparsed.ts';
 import { isTestFile } from './changes.ts';
 import { onlyCompiles } from './check-commands.ts';
 import { failuresIn, onlyLacksService, somePassed, testCounts, titleIn } from './check-output.ts';
@@ -68,6 +69,14 @@ function redEnding(red: CheckRun, task: Task, { history }: Evidence): Conclusion
   return { ...conclusion, onlyNeedsTests };
 }
 
+export function unparsedEnding({ step, cause }: Unparsed): Conclusion {
+  return concluded(
+    'unchecked',
+    step,
+    (at) => `The command at ${at} ${unparsedText(cause)}, so what it did is unknown.`,
+  );
+}
+
 function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'check' | 'tests'): Conclusion {
   const edit = (history.kept.findLast(({ edit }) => edit.kind === 'code') ?? history.kept.at(-1))?.step;
   const since = task.steps.slice(edit ? task.steps.indexOf(edit) : 0);
@@ -87,6 +96,8 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
       delegation,
       (at) => `The log of the sub-agent at ${at} is missing, and no check followed it.`,
     );
+  const unparsed = task.isAttended ? null : lastUnparsed(since);
+  if (unparsed) return unparsedEnding(unparsed);
   if (attempt)
     return concluded(
       'unchecked',
@@ -144,6 +155,10 @@ export function checkEnding(task: Task, evidence: Evidence): Conclusion {
       !(pass.check.kind === 'run' && triedTests.length === 0))
   )
     return { ...uncheckedEnding(task, evidence, pass ? 'tests' : 'check'), onlyNeedsTests: isTestsOnly };
+  const unparsed = task.isAttended
+    ? null
+    : lastUnparsed(task.steps.slice(task.steps.indexOf(pass.step)), pass.check.invocation);
+  if (unparsed) return { ...unparsedEnding(unparsed), onlyNeedsTests: isTestsOnly };
   if (stale)
     return {
       ...concluded(

@@ -1,3 +1,4 @@
+import { lastUnparsed } from '../session/unparsed.ts';
 import { changesCode } from './changes.ts';
 import { evidenceOf } from './evidence.ts';
 import { admitsFailure, changeClaimIn, type PassClaim, passClaimsIn } from './reply.ts';
@@ -28,6 +29,8 @@ function gapIn(claim: PassClaim, task: Task, reply: string): UnbackedClaim | nul
   const since = steps.slice(Math.max(runAt, editAt) + 1);
   // A sub-agent without a log, or a script of the project's own, may have run the tests unseen.
   if (since.some((step) => step.hidesWork || step.checks.some((check) => check.kind === 'run'))) return null;
+  // So may a command that was not parsed, even that of the edit or the run itself.
+  if (lastUnparsed(steps.slice(Math.max(0, runAt, editAt)))) return null;
 
   const failed = run?.checks.some((check) => bearsOn(claim, check) && check.passed === false);
   if (run && runAt >= editAt) {

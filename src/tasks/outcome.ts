@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../session/session.ts';
+import { lastUnparsed } from '../session/unparsed.ts';
 import { fileKindOf } from './changes.ts';
-import { checkEnding } from './check-ending.ts';
+import { checkEnding, unparsedEnding } from './check-ending.ts';
 import { claimsUnmadeChange, unbackedPassClaim } from './claims.ts';
 import { type Conclusion, concluded } from './conclusion.ts';
 import { type Evidence, evidenceOf } from './evidence.ts';
@@ -87,6 +88,8 @@ function endingOfTrace(task: Task, evidence: Evidence): Conclusion {
     (!task.isAttended && asksToRunTests(task.intent?.text ?? ''));
   if (kinds.has('code') || changedCodeUnseen(task) || (kinds.has('config') && isChecked))
     return checkEnding(task, evidence);
+  const unparsed = task.isAttended ? null : lastUnparsed(task.steps);
+  if (unparsed && readRequest(task.intent?.text ?? '').wants !== 'answer') return unparsedEnding(unparsed);
   return (
     (!task.isAttended && missingWork(task, history)) ||
     concluded('no_code_changed', task.reply, () => 'No code was changed.')
