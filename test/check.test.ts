@@ -113,10 +113,10 @@ describe('an adaptive guard', () => {
   });
 
   it('bounds a cost from above, by the spread or by a tolerance', async () => {
-    const { guard } = history(16, (at) => ({ tokens: at < 15 ? 900 : 9000 }));
+    const { guard } = history(16, (at) => ({ tokens: at < 15 ? 900 : 4000 }));
     for (const metric of ['tokens', 'tokens_per_step.p95'])
       expect(await guard({ ...adaptive, metric, last: 1 })).toMatchObject({ status: 'failed', bound: 'max' });
-    expect((await guard({ ...adaptive, metric: 'tokens', last: 1, tolerance: 20 })).status).toBe('passed');
+    expect((await guard({ ...adaptive, metric: 'tokens', last: 1, tolerance: 4.9 })).status).toBe('passed');
   });
 
   it('does not pass without a history', async () => {
@@ -208,7 +208,10 @@ describe('a baseline', () => {
 
   it('of one session judges fitness alone, and says so', async () => {
     const { verdicts, notes } = await (await withBaseline(1)).check({ baseline });
-    expect([verdicts, notes]).toMatchObject([[{ status: 'passed' }], [expect.stringContaining('shows no spread')]]);
+    expect([verdicts, notes]).toMatchObject([
+      [{ status: 'passed' }],
+      [expect.stringContaining('No session has been added'), expect.stringContaining('shows no spread')],
+    ]);
   });
 
   it.each([

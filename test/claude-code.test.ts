@@ -249,8 +249,7 @@ it.each([
   ['/home/dev/shop-worktrees/tax', 'shop'],
   ['D:\\code\\shop\\.claude\\worktrees\\tax', 'shop'],
   ['/Users/dev/conductor/workspaces/shop/lisbon', 'shop'],
-  ['/home/dev/old-shop', 'store'],
 ])('a session in %s belongs to the project %s', async (cwd, project) => {
   const log = new ClaudeLog('s', undefined, { cwd }).user('hello').say('Hello.');
-  expect((await metricsOf(log, { project_aliases: { '/home/dev/old-shop': 'store' } })).project).toBe(project);
+  expect((await metricsOf(log)).project).toBe(project);
 });

@@ -146,6 +146,7 @@ it.each([
       { days: 1, start: 0, end: 10 },
       {
         scorer: { ...session.scorer, profile },
+        scorerOf: (session) => session.scorer,
         revisionsFor: () => [],
       },
     ).status;

@@ -356,7 +356,7 @@ describe('the journal', () => {
   });
 });
 
-it('a corpus that cannot be opened costs obs score only a warning', () => {
+it('a corpus that cannot be opened stops obs score too, as what was forgotten is not known', () => {
   const sandbox = new Sandbox();
   const [path] = saveCorrections(sandbox, PNPM);
   sandbox.write('data/user.db', 'not a database, and long enough to have a header');
@@ -365,7 +365,7 @@ it('a corpus that cannot be opened costs obs score only a warning', () => {
     stderr: expect.stringContaining('failure corpus'),
   });
   expect(sandbox.obs(['score', path, '--no-store', '--profile', 'reference'])).toMatchObject({
-    status: 0,
-    stderr: expect.stringContaining('left out'),
+    status: 2,
+    stderr: expect.stringContaining('user.db'),
   });
 });

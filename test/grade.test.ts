@@ -222,7 +222,8 @@ describe('a grade', () => {
     await grade();
     sandbox.obs(['forget', paths[0]]);
     expect(readFileSync(sandbox.path('data/user.db')).includes('On productivity')).toBe(false);
-    expect((await grade({ paths })).sessions).toMatchObject([{ grade: null, cause: 'it was forgotten' }]);
+    expect(await grade({ paths })).toMatchObject({ sessions: [], notes: ['Left out 1 forgotten session.'] });
+    expect((await grade({ paths, last: true })).sessions).toMatchObject([{ grade: null, cause: 'it was forgotten' }]);
     expect(judge.requests).toHaveLength(1);
   });
 
@@ -285,7 +286,7 @@ describe('a session stays ungraded', () => {
 it.each([
   [['--goals', 'gone.md'], 'gone.md: no such file'],
   [['--goals', 'empty.md'], 'empty.md: the file of goals is empty'],
-  [['--goals', 'latin.md'], 'latin.md: not UTF-8 text'],
+  [['--goals', 'latin.md'], 'latin.md: not UTF-8'],
   [['nobody'], 'nobody: no such file, and no stored session has this id'],
 ])('refuses %j', (args, cause) => {
   const sandbox = new Sandbox();
@@ -293,6 +294,6 @@ it.each([
   sandbox.write('latin.md', Buffer.from('Open the café', 'latin1'));
   expect(sandbox.obs(['agent', 'grade', ...args])).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining(`obs: ${cause}`),
+    stderr: expect.stringContaining(cause),
   });
 });

@@ -77,7 +77,7 @@ it('joins a vent to its topic, however many others came between', () => {
 
 describe('a long rules file', () => {
   const lines = many(1000, (at) => `- Always run ${word(at)} before you commit.`);
-  const file = Buffer.from([...lines, '- Use yarn, not pnpm.'].join('\n'));
+  const file = [...lines, '- Use yarn, not pnpm.'].join('\n');
 
   it('shows the same rule and the conflicting one at its end', () => {
     const index = new RulesIndex(linesOf(file), (each) => (/run|commit/.test(each) ? 2 : 7));
@@ -105,9 +105,9 @@ describe('a long rules file', () => {
     const random = seededRandom(1);
     fc.assert(
       fc.property(fc.array(line, { maxLength: 12 }), sections, (text, wanted) => {
-        const original = Buffer.from(text.join(random() < 0.5 ? '\n' : '\r\n'));
+        const original = text.join(random() < 0.5 ? '\n' : '\r\n');
         const rules = wanted.map((section, at) => ({ rule: `Règle ${at}.`, section }));
-        let content: Buffer = original;
+        let content = original;
         const insertions = rules.map((suggestion) => {
           const added = withRule(content, suggestion.rule, suggestion.section);
           content = added.content;

@@ -162,7 +162,14 @@ describe('--markdown', () => {
         .user('This is useless, you broke it again!')
         .say('Sorry.'),
     );
-    const { status, stdout } = sandbox.obs(['health-report', ...SPRING_FLAGS, '--markdown', '--fail-under', '0.9']);
+    const { status, stdout } = sandbox.obs([
+      'health-report',
+      ...SPRING_FLAGS,
+      '--markdown',
+      '--text',
+      '--fail-under',
+      '0.9',
+    ]);
     expect(status).toBe(1);
     for (const text of [
       '## Health report · 2026-02-26 to 2026-06-30\n\n> Alert: Fitness fell',

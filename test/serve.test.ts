@@ -187,7 +187,7 @@ describe('the API', () => {
 describe('access', () => {
   it('is on loopback, for its own names alone and for no other site', async () => {
     const { url, get } = await serve(new Sandbox(), ['--allow-host', 'obs.test']);
-    expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/);
+    expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=\w{48}$/);
     const statusesOf = (hosts: string[]) =>
       Promise.all(hosts.map(async (host) => (await get('/api/health', { host })).status));
     expect(await statusesOf(['localhost:1', 'LOCALHOST', '127.0.0.1', '[::1]:80', 'obs.test:443'])).toEqual(
@@ -224,14 +224,14 @@ describe('access', () => {
     ];
     expect(await Promise.all(given.map(statusWith))).toEqual([200, 200, 401, 401, 401, 401]);
     for (const path of ['/', '/api/openapi.json', '/page/view', '/nothing'])
-      expect(await get(path)).toMatchObject({
+      expect(await get(path, { authorization: undefined })).toMatchObject({
         status: 401,
         headers: { 'www-authenticate': expect.stringContaining('Basic') },
       });
   });
 
   it('on another address goes by its numbers, but by no name of a stranger', async () => {
-    const access = { host: '0.0.0.0', allowHost: [], token: 'sesame' };
+    const access = { host: '0.0.0.0', allowHost: [], token: 'sesame', pass: 'other' };
     const app = appFor({ served: {}, access, folders: { cwd: '', home: '' }, onError: expect.unreachable });
     const statusAs = async (host: string, authorization = 'Bearer sesame') =>
       (await app.request('/api/openapi.json', { headers: { host, authorization } })).status;

@@ -37,11 +37,36 @@ it.each([
   ['{"base_url": "http://127.0.0.1:9"}', 'a project\'s settings cannot set "base_url"'],
   ['{"chat_base_url": "http://127.0.0.1:9"}', 'a project\'s settings cannot set "chat_base_url"'],
   ['{"embedder": "openai"}', 'a project\'s settings cannot set "embedder"'],
-  ['{"target": 0.5,}', 'not valid JSON'],
+  ['{"target": 0,5}', 'line 1: not valid JSON: a key in double quotes is missing; a decimal takes a point'],
+  ['{"guards": [],\n"guards": []}', 'line 2: "guards" is there twice'],
+  ['{"guards": [{"metric": "fitness", "min": 0.9, "min": 0}]}', 'line 1: "min" is there twice'],
+  [String.raw`{"assertions": [{"never": "\bnpm\b"}]}`, '"assertions.0.never": JSON reads a single backslash'],
+  [
+    String.raw`{"assertions": [{"not_touched": "src\tests"}]}`,
+    '"assertions.0.not_touched": JSON reads a single backslash',
+  ],
+  [
+    String.raw`{"custom_rules": [{"id": "a", "command": "bin\run"}]}`,
+    '"custom_rules.0.command": JSON reads a single backslash',
+  ],
+  [String.raw`{"assertions": [{"never": "\d+"}]}`, 'line 1: not valid JSON: a single backslash'],
+  [
+    '{"custom_rules": [{"id": "a", "tool": "x"}, {"id": "a", "tool": "y"}]}',
+    '"custom_rules": two rules have the same id',
+  ],
+  [Buffer.from('{"assertions": [{"never": "café"}]}', 'latin1'), 'not UTF-8'],
+  [Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
+  ['['.repeat(50), 'line 1: nested more than 20 levels deep'],
 ])('names the file and the fault in %s', (content, fault) => {
   const sandbox = new Sandbox();
   const path = sandbox.write('obs.config.json', content);
   expect(() => loadSettings({}, sandbox.env, sandbox.folder)).toThrow(`${path}: ${fault}`);
+});
+
+it('reads comments, trailing commas and a byte order mark', () => {
+  const sandbox = new Sandbox();
+  sandbox.write('obs.config.json', '\ufeff{\r\n  // Agreed in March.\r\n  "target": 0.8, /* for now */\r\n}\r\n');
+  expect(loadSettings({}, sandbox.env, sandbox.folder).target).toBe(0.8);
 });
 
 it('yields a JSON Schema', () => {

@@ -15,7 +15,7 @@ import { Sandbox } from './support/sandbox.ts';
 import { engineFor } from './support/scoring.ts';
 
 async function classify(text: string, settings: SettingsInput = {}, first = false) {
-  const { classifier } = engineFor(settings).modelsFor();
+  const { classifier } = await engineFor(settings).modelsFor();
   return (await classifier.classify([{ text, first, previousReply: 'I made the change.' }]))[0];
 }
 
@@ -45,7 +45,7 @@ describe('the classifier', () => {
   });
 
   it('gives a message the same verdict alone and among hundreds', async () => {
-    const { classifier } = engineFor().modelsFor();
+    const { classifier } = await engineFor().modelsFor();
     const messages = readExemplars(EXEMPLAR_FOLDER)
       .slice(0, 450)
       .map(({ text }) => ({ text, first: false, previousReply: 'Done.' }));
@@ -58,7 +58,7 @@ describe('the classifier', () => {
   });
 
   it('gives probabilities for any text', async () => {
-    const { classifier } = engineFor().modelsFor();
+    const { classifier } = await engineFor().modelsFor();
     const anyText = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('', '```', '\ud83d', 'a '.repeat(50_000)));
     await fc.assert(
       fc.asyncProperty(anyText, anyText, async (text, previousReply) => {
@@ -86,7 +86,7 @@ describe('the classifier', () => {
   it("lets the user's exemplar overrule a shipped one", async () => {
     const { text } = readExemplars(EXEMPLAR_FOLDER)[0];
     expect((await classify(text, { exemplars: { neutral: [text] } })).signal).toBe('neutral');
-    const exemplars = engineFor({ exemplars: { neutral: [text] } }).builtin.index();
+    const exemplars = await engineFor({ exemplars: { neutral: [text] } }).builtin.index();
     expect(exemplars.nearestTo(text)).toEqual({ text, signal: 'neutral', similarity: 1 });
     expect(exemplars.nearestTo('...')).toBeNull();
   });
@@ -117,7 +117,7 @@ it('the written conversations hold every signal in every file', () => {
 
 describe('the built-in embedder', () => {
   it('gives unit vectors that are closer for related texts, and zero for none', async () => {
-    const [a, b, c, empty] = engineFor().builtin.embedder.embed([
+    const [a, b, c, empty] = await engineFor().builtin.embedder.embed([
       'round the cart total',
       'Rounding cart totals',
       '部署失败',

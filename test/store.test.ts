@@ -158,7 +158,9 @@ describe('damage', () => {
     const sandbox = new Sandbox();
     await sandbox.score([sandbox.write('a.jsonl', goodSession('a'))]);
     const path = sandbox.write(`data/metrics/${sandbox.list()[0]}`, '{"schema_version": 99}');
-    await expect(sandbox.score(['a.jsonl'])).rejects.toThrow(/newer obs/);
+    const { sessions, errors } = await sandbox.score(['a.jsonl', sandbox.write('b.jsonl', goodSession('b'))]);
+    expect([sessions.length, errors]).toEqual([2, [{ path, message: expect.stringContaining('newer obs') }]]);
+    expect(await sandbox.report()).toMatchObject({ total_sessions: 1, errors });
     expect(readJson(path)).toEqual({ schema_version: 99 });
     new Sqlite(sandbox.path('data/user.db')).exec('PRAGMA user_version = 99').close();
     await expect(sandbox.score(['a.jsonl'])).rejects.toThrow(/user\.db: written by a newer obs/);

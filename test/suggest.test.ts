@@ -55,7 +55,7 @@ describe('a rule goes', () => {
       '## Testing\nText\n\n- R\n\n```\ncode\n',
     ],
   ])('%s', (_, before, after) => {
-    expect(withRule(Buffer.from(before), 'R', 'testing').content.toString()).toBe(after);
+    expect(withRule(before, 'R', 'testing').content).toBe(after);
   });
 
   it('in without changing a byte, and comes out again leaving the file as it was', () => {
@@ -73,11 +73,9 @@ describe('a rule goes', () => {
       '<!--',
       '-->',
       '1. step',
-      '\xef\xbb\xbf',
+      '\ufeff',
     );
-    const file = fc
-      .array(fc.tuple(line, fc.constantFrom('\n', '\r\n', '')))
-      .map((lines) => Buffer.from(lines.flat().join(''), 'latin1'));
+    const file = fc.array(fc.tuple(line, fc.constantFrom('\n', '\r\n', ''))).map((lines) => lines.flat().join(''));
     fc.assert(
       fc.property(file, (before) => {
         const first = withRule(before, 'Première règle.', 'testing');
@@ -105,9 +103,9 @@ it.each([
   ['- Never wrap lines.', 'conflict'],
   ['- Sort the imports.', undefined],
 ])('the line %j and the rule "Wrap lines at 120 columns."', (line, relation) => {
-  expect(
-    new RulesIndex(linesOf(Buffer.from(line)), () => 6).relatedTo('Wrap lines at 120 columns.', undefined)[0]?.relation,
-  ).toBe(relation);
+  expect(new RulesIndex(linesOf(line), () => 6).relatedTo('Wrap lines at 120 columns.', undefined)[0]?.relation).toBe(
+    relation,
+  );
 });
 
 describe('obs suggest', () => {

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { queueOf } from '../src/autonomy/pull-requests.ts';
 import { gradeSessions, type RewardOptions, vent, vitals } from '../src/index.ts';
@@ -14,7 +14,7 @@ const vitalsIn = (sandbox: Sandbox, options: RewardOptions = {}) => vitals({ ...
 const store = (sandbox: Sandbox, logs: { toString(): string }[]) =>
   sandbox.score(logs.map((log, at) => sandbox.write(`logs/${at}.jsonl`, log)));
 
-it('with no data has six cards that say how to get some, and makes no data folder', () => {
+it('with no data has six cards that say how to get some, and stores no session folder', () => {
   const sandbox = new Sandbox();
   const { status, stdout } = sandbox.obs(['agent', 'vitals']);
   const cards = stdout
@@ -27,10 +27,10 @@ it('with no data has six cards that say how to get some, and makes no data folde
       expect.stringContaining(hint),
     ),
   );
-  expect(existsSync(sandbox.path('data'))).toBe(false);
+  expect(sandbox.list()).toEqual([]);
 });
 
-it('fills one screen, and changes and sends nothing', async () => {
+it('fills one screen, counts and stores new sessions, and sends nothing', async () => {
   const sandbox = new Sandbox();
   const judge = await mockEndpoint(judgeGiving([0.9]));
   Object.assign(sandbox.env, { OBS_BASE_URL: judge.url });
@@ -43,23 +43,17 @@ it('fills one screen, and changes and sends nothing', async () => {
   await gradeSessions({ ...sandbox.options, limit: 12 });
   await vent('no key', { ...sandbox.options, owner: 'operator' });
   sandbox.write('.claude/projects/shop/new.jsonl', coded('new', 20));
-  const files = () =>
-    readdirSync(sandbox.folder, { recursive: true, encoding: 'utf8' }).map((name) => [
-      name,
-      statSync(sandbox.path(name)).mtimeMs,
-    ]);
-  const before = files();
+  expect((await vitalsIn(sandbox, { scan: false })).total_sessions).toBe(sessions.length);
 
   const { stdout } = await sandbox.obsAsync(['agent', 'vitals']);
   expect(stdout.split('\n').length).toBeLessThanOrEqual(24);
   expect(await vitalsIn(sandbox)).toMatchObject({
-    total_sessions: sessions.length,
+    total_sessions: 13,
     plateau: { category: 'cleanup' },
     friction: { bottleneck: 'operator' },
     grades: { before: 0.6, after: 0.9, verdict: 'better', dimensions: { harm_avoidance: { before: 0.9, after: 0.9 } } },
   });
-  expect((await vitalsIn(sandbox, { scan: true })).total_sessions).toBe(13);
-  expect([files(), judge.requests.length]).toEqual([before, 12]);
+  expect([sandbox.list().length, judge.requests.length]).toEqual([13, 12]);
 });
 
 describe('subscription use', () => {

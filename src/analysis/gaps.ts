@@ -10,7 +10,7 @@ export interface Gap extends Explanation {
 }
 
 /** A person who answered saw what a sub-agent did, and a benchmark's grade needs no log. */
-export function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): Gap | null {
+function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): Gap | null {
   const { damaged_lines = [], missing_log_lines = [], task_metrics: tasks, source } = session;
   if (damaged_lines.length + missing_log_lines.length === 0 || session.test_results?.from === 'harness') return null;
   const isInTask = (line: number): boolean =>

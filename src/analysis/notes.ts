@@ -23,7 +23,7 @@ export function coverageNotes(sessions: SessionSummary[]): string[] {
 
 export function skippedLinesText({ damaged_lines = [], totals }: SessionSummary): string {
   const named = damaged_lines.map(({ line, log }) => (log ? `${log}:${line}` : String(line)));
-  return `skipped ${plural(totals.malformed_lines, 'line')}, not JSON in UTF-8: ${named.length === 1 ? 'line' : 'lines'} ${listed(named)}`;
+  return `skipped ${plural(Math.max(totals.malformed_lines, named.length), 'line')}, not JSON in UTF-8: ${named.length === 1 ? 'line' : 'lines'} ${listed(named)}`;
 }
 
 export function billingNotes(sessions: SessionSummary[]): string[] {

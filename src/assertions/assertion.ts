@@ -66,6 +66,6 @@ export function ifUnparsed(steps: TaskStep[], from?: Invocation): Judgement | nu
 export function unlessHidden(session: Session, steps: TaskStep[], otherwise: Judgement): Judgement {
   const delegation = steps.find((step) => step.hidesWork);
   if (delegation) return judgement('no_data', "a sub-agent's log is missing", delegation);
-  if (session.malformedLines > 0) return judgement('no_data', 'some lines of the log could not be read');
+  if (session.damagedLines.length > 0) return judgement('no_data', 'some lines of the log could not be read');
   return session.recordsSteps ? otherwise : judgement('no_data', 'the log holds no tool calls');
 }

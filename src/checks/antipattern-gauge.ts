@@ -1,4 +1,5 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { gapsIn } from '../analysis/gaps.ts';
 import { logPath } from '../analysis/waste.ts';
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
 import { plural } from '../base/excerpt.ts';
@@ -35,8 +36,21 @@ function unparsedPlaces(entries: TaskInSession[], customRule: string | null): Pl
   );
 }
 
-function unparsedRemark(gaps: Place[]): string {
-  return `${plural(gaps.length, 'command')} could not be parsed in full`;
+/** Each task with an unparsed command, or with a part missing from its log, could hide a finding. */
+function unseenIn(entries: TaskInSession[], customRule: string | null): Pick<Reading, 'gaps' | 'hidden' | 'remark'> {
+  const byTask = entries.map((entry) => [
+    ...unparsedPlaces([entry], customRule),
+    ...gapsIn([entry]).map(({ source, line, why }) => ({
+      session_id: entry.session.session_id,
+      source,
+      line,
+      message: why,
+    })),
+  ]);
+  const hidden = byTask.filter((places) => places.length > 0).length;
+  return hidden === 0
+    ? {}
+    : { gaps: byTask.flat(), hidden, remark: `${plural(hidden, 'task')} could not be read in full` };
 }
 
 /** The number of rules that were found, summed over the tasks. */
@@ -46,8 +60,7 @@ export const ALL_ANTIPATTERNS: Gauge = {
   better: -1,
   read(entries: TaskInSession[]): Reading {
     const value = total(entries.map(({ task }) => task.antipatterns_detected.length));
-    const gaps = unparsedPlaces(entries, null);
-    return gaps.length > 0 ? { value, gaps, isLowerBound: true, remark: unparsedRemark(gaps) } : { value };
+    return { value, ...unseenIn(entries, null) };
   },
 };
 
@@ -69,19 +82,20 @@ export function antipatternGauge(id: string): Gauge {
       };
     });
     const unexamined = entries.length - examined.length;
-    const gaps = unparsedPlaces(
+    const unseen = unseenIn(
       examined.filter(({ task }) => !task.findings.some((each) => each.id === id)),
       ANTIPATTERNS.some((rule) => rule.id === id) ? null : id,
     );
     const remarks = [
       unexamined > 0 && `${plural(unexamined, 'task')} scored without this rule as it is now`,
-      gaps.length > 0 && unparsedRemark(gaps),
+      unseen.remark,
     ].filter(Boolean);
     return {
       value: examined.length === 0 ? null : places.length,
       places,
-      gaps,
-      ...(remarks.length > 0 && { isLowerBound: true, remark: remarks.join('; ') }),
+      ...unseen,
+      isLowerBound: unexamined > 0,
+      remark: remarks.join('; '),
     };
   };
   return { id: `antipatterns.${id}`, unit: 'count', better: -1, read };

@@ -77,9 +77,22 @@ function stateOf({ session_key, totals }: SessionSummary): string {
   return digest(session_key, totals.records).slice(0, 12);
 }
 
+/** A file without `covers` has only its last day. The sessions of that day that made it are known by their fitness. */
+function sinceLastDay({ until, values }: Baseline, entries: TaskInSession[]): TaskInSession[] {
+  const made = bySession(entries).filter(
+    (work) =>
+      localDate(work.time) === until &&
+      values.fitness.includes(round(valuesOf(observationsOf([work], FITNESS))[0] ?? -1, 6)),
+  );
+  return entries.filter(
+    ({ session, time }) => localDate(time) >= until && !made.some((work) => work.session === session),
+  );
+}
+
 /** The sessions that made the baseline, and those before them, would hide a fall among the ones since. */
-export function sinceBaseline({ covers, from, until }: Baseline, entries: TaskInSession[]): TaskInSession[] {
-  if (!covers) return entries.filter(({ time }) => localDate(time) >= until);
+export function sinceBaseline(baseline: Baseline, entries: TaskInSession[]): TaskInSession[] {
+  const { covers, from } = baseline;
+  if (!covers) return sinceLastDay(baseline, entries);
   const made = new Set(covers);
   const others = entries.filter(({ session }) => !made.has(stateOf(session)));
   return others.length === entries.length ? entries : others.filter(({ time }) => localDate(time) >= from);

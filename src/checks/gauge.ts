@@ -26,6 +26,8 @@ export interface Reading {
   places?: Place[];
   /** Where the logs may hold more than was counted. */
   gaps?: Place[];
+  /** For a count: how much those places could add to it. */
+  hidden?: number;
 }
 
 /** A figure that a guard can bound. */

@@ -1,5 +1,5 @@
 import type { Selection } from '../analysis/selection.ts';
-import { ceilingOf } from '../analysis/units.ts';
+import { ceilingOf, SCALES } from '../analysis/units.ts';
 import { localDate, startOfDay } from '../analysis/window.ts';
 import type { RuleSettings } from '../antipatterns/detect.ts';
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
@@ -14,6 +14,8 @@ import { judgeEach, judgeWhole } from './static-limit.ts';
 import { boundText, type Judged, type Verdict } from './verdict.ts';
 
 const ADAPTIVE_SESSIONS = 5;
+/** Nobody means a cost to rise by 500%, so such a number is a percentage. */
+const WIDEST_COST_TOLERANCE = 5;
 
 function startOf({ since }: Guard): number {
   if (since === undefined) return Number.NEGATIVE_INFINITY;
@@ -36,6 +38,11 @@ export function guardJudge(guard: Guard, { custom_rules }: RuleSettings): GuardJ
   if (outOfRange !== undefined)
     throw new UserError(
       `settings: "guards": "${guard.metric ?? guard.rule}" can never be ${outOfRange}; scores and rates run from 0 to 1`,
+    );
+  const widest = SCALES[gauge.unit].isLog ? WIDEST_COST_TOLERANCE : ceilingOf(gauge.unit);
+  if ((guard.tolerance ?? 0) >= widest)
+    throw new UserError(
+      `settings: "guards": a "tolerance" of ${guard.tolerance} would let any "${guard.metric}" pass; 0.05 is five points, or 5% of a cost`,
     );
   const since = startOf(guard);
 

@@ -8,8 +8,9 @@ import { extentText, lowTasks } from './evidence.ts';
 import type { Gauge, Reading, Reports } from './gauge.ts';
 import { type Bound, type Judged, type Place, type Status, statusOf, worstStatus } from './verdict.ts';
 
-function statusOfReading({ value, isLowerBound }: Reading, bound: Bound, limit: number): Status {
+function statusOfReading({ value, isLowerBound, hidden = 0 }: Reading, bound: Bound, limit: number): Status {
   const status = statusOf(value, bound, limit);
+  if (value !== null && statusOf(value + hidden, bound, limit) !== status) return 'no_data';
   return isLowerBound && status === (bound === 'max' ? 'passed' : 'failed') ? 'no_data' : status;
 }
 

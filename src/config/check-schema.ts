@@ -45,7 +45,7 @@ export const guardSchema = z
     tolerance: z
       .number()
       .min(0)
-      .lt(1, 'give a share under 1, such as 0.05 for five points or 5%')
+
       .optional()
       .describe('A fixed distance of an adaptive limit from the history.'),
   })

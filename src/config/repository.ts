@@ -1,13 +1,13 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { MIB, readTextFile } from '../base/text-file.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { inHome } from '../sources/folders.ts';
 import type { Environment } from '../sources/format.ts';
+import { MIB, readTextFile } from '../sources/text-file.ts';
 
 /** Where a link leads, which may be a file that is not there yet. Null for anything but a link. */
 export function linkTarget(path: string): string | null {
-  const isLink = existsSync(dirname(path)) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  const isLink = existsSync(`${dirname(path)}/`) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? resolve(realpathSync.native(dirname(path)), readlinkSync(path)) : null;
 }
 

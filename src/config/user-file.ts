@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { MIB, readTextFile } from '../base/text-file.ts';
+import { MIB, readTextFile } from '../sources/text-file.ts';
 
 const LARGEST_USER_FILE = 4 * MIB;
 

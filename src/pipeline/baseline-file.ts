@@ -1,9 +1,9 @@
 import type { Filters } from '../analysis/window.ts';
 import { causeOf, UserError } from '../base/errors.ts';
-import { MIB, readTextFile } from '../base/text-file.ts';
 import { type Baseline, obstacleTo, parseBaseline } from '../checks/baseline.ts';
 import { type Writer, writeGuarded } from '../config/write-guard.ts';
 import type { Scorer } from '../metrics/schema.ts';
+import { MIB, readTextFile } from '../sources/text-file.ts';
 
 const LARGEST_BASELINE = 32 * MIB;
 

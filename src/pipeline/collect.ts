@@ -1,3 +1,4 @@
+import { withOwnTokens } from '../analysis/running-totals.ts';
 import { withoutOutgrown, withoutStreamCopies } from '../analysis/versions.ts';
 import { sessionFits } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
@@ -94,8 +95,9 @@ export async function collectSessions(
   // A summary keeps its project's folder, for --project to match; no part of a result shows it.
   const selectable = (session: SessionSummary): SessionSummary =>
     text ? shown(session) : { ...shown(session), project_path: session.project_path };
+  const rebilled = withOwnTokens(comparable);
   const origins = new Map(
-    withoutStreamCopies(comparable).map((session) => [selectable(session), bySummary.get(session)]),
+    withoutStreamCopies(comparable).map((each) => [selectable(rebilled.get(each) ?? each), bySummary.get(each)]),
   );
   const originOf = (session: SessionSummary): Found => origins.get(session) as Found;
   const engineCache = new Map<SessionSummary, Engine>();

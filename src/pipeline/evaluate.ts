@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { type Accuracy, accuracyOf } from '../analysis/accuracy.ts';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
-import { readTextFile } from '../base/text-file.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { type LabelledLine, MessageLines } from '../signals/message-lines.ts';
 import type { Verdict } from '../signals/signal.ts';
+import { readTextFile } from '../sources/text-file.ts';
 import { type ClassifyOptions, withClassifier } from './classify.ts';
 
 export interface Evaluation extends Accuracy {

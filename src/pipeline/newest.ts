@@ -1,4 +1,5 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { isWithin, normaliseFolder, projectOf } from '../session/project.ts';
@@ -17,6 +18,7 @@ function projectTest({ cwd, env, projects }: Workspace): (place: ProjectPlace) =
   if (project?.isRepository) return project.owns;
   const here = projectOf(cwd, null)?.path ?? cwd;
   const home = normaliseFolder(inHome(env));
+  if (existsSync(join(cwd, '.git'))) return ({ project_path: there }) => there !== null && isWithin(there, here);
   // With no repository to mark the project's root, a session's own folder does.
   return ({ project_path: there }) =>
     there !== null && (there === here || (isWithin(here, there) && !isWithin(home, there)));

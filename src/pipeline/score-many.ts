@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { skippedLinesText } from '../analysis/notes.ts';
 import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
-import { decodeText } from '../base/text-file.ts';
 import { contains } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
+import { decodeText } from '../sources/text-file.ts';
 import type { WhoseSettings } from './engines.ts';
 import { isResultOf, type Scored, scanStamp, scoredWithResults, storedResult } from './record.ts';
 import { scoreTranscript } from './score-transcript.ts';
@@ -116,6 +116,8 @@ export async function* scoreEach(
   problems: FileProblem[],
   whose: WhoseSettings,
 ): AsyncGenerator<Scored> {
+  // A damaged user database ends the run here, and is not taken for a fault of each transcript.
+  workspace.store.forgotten();
   const jobs = jobsFor(transcripts, workspace, problems);
   const threads = await threadsFor(
     jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript)),

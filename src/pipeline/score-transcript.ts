@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { detectAntipatterns } from '../antipatterns/detect.ts';
 
+import { UserError } from '../base/errors.ts';
 import { withSafeExcerpts } from '../metrics/safe-excerpts.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { sessionMetricsOf } from '../metrics/session-metrics.ts';
@@ -43,6 +44,10 @@ export async function judgeTranscript(
   const { classifier, embedder } = await engine.modelsFor(source);
   const heard = await classifyMessages(session, classifier);
   const tasks = splitIntoTasks(session, heard);
+  const [damaged] = session.damagedLines;
+  // A log that is being followed may end in a line that is only half written.
+  if (tasks.length === 0 && damaged && !rereading)
+    throw new UserError(`line ${damaged.line} is not JSON in UTF-8, and the rest holds no answer`);
   if (tasks.length === 0 && session.overhead.length === 0) return null;
   const similarities = await similaritiesOf(tasks, settings.profile, embedder);
   const judged = tasks.map((task, at) => ({

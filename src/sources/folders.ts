@@ -2,8 +2,8 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { asObject, type JsonObject, parseJson } from '../base/json.ts';
-import { MIB, readTextFile } from '../base/text-file.ts';
 import type { Environment, LogFolder } from './format.ts';
+import { MIB, readTextFile } from './text-file.ts';
 
 /** For an agent's settings, and the small files that it keeps beside its logs. */
 export const LARGEST_SIDE_FILE: number = 16 * MIB;

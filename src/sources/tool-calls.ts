@@ -4,7 +4,7 @@ import { asObjects, asString, asText, type JsonObject } from '../base/json.ts';
 import { fileEdit } from '../session/file-edit.ts';
 import type { Invocation } from '../session/invocation.ts';
 import { editsInPatch, type Hunk, hunksOf, joined, pathsInPatch } from '../session/patch.ts';
-import type { FileEdit, Replacement, ToolCall } from '../session/session.ts';
+import { type FileEdit, LONGEST_DESCRIPTION, type Replacement, type ToolCall } from '../session/session.ts';
 import { parseShell } from '../session/shell.ts';
 import { toJson } from './input/limits.ts';
 import { factsOfTool } from './tool-kinds.ts';
@@ -64,7 +64,6 @@ const RETRY_DETAILS = new Set([
 ]);
 const COMMENT_MARK = /\/\/|# |\* /;
 const LONGEST_PLAIN_SIGNATURE = 400;
-const LONGEST_DESCRIPTION = 2000;
 
 const SHELL_SCRIPT = /^(?:\S*[\\/])?(?:(?:ba|z|da)?sh -l?c|(?:powershell|pwsh)(?:\.exe)? (?:-NoProfile )?-Command)$/;
 

@@ -2,7 +2,6 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, st
 import { sep } from 'node:path';
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
-import { decodeText, MIB, readBytes } from '../base/text-file.ts';
 import {
   makePrivateFolder,
   PRIVATE_FILE,
@@ -13,6 +12,7 @@ import {
 import { withEarlierFacts } from '../metrics/earlier-facts.ts';
 import { contains, fileName, fileStem, NewerFormatError, parseMetrics, serialiseMetrics } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { decodeText, MIB, readBytes } from '../sources/text-file.ts';
 import { stampOf } from './stamp.ts';
 
 /** A string cannot be much longer. */

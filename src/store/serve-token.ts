@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { MIB, readTextFile } from '../base/text-file.ts';
 import { PRIVATE_FILE, restrictMode, writePrivate } from '../config/write-file.ts';
+import { MIB, readTextFile } from '../sources/text-file.ts';
 
 export function newToken(): string {
   return randomBytes(24).toString('hex');

@@ -44,7 +44,7 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
   const messages = labelledMessages(corpus, history);
   const labels = new Map(messages.map(({ uuid, signal }) => [uuid, signal]));
   const { transcripts } = discover([history]);
-  const [engine, reference] = [defaultEngine('calibrated'), await defaultEngine('reference')];
+  const [engine, reference] = [defaultEngine('calibrated'), defaultEngine('reference')];
   const { embedder } = await engine.modelsFor();
   // A resumed session repeats the turns of another.
   const samples = new Map<string, Sample>();

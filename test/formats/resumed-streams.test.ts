@@ -3,6 +3,7 @@ import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
 import { billedFor } from '../../src/analysis/efficiency.ts';
 import { withOwnTokens } from '../../src/analysis/running-totals.ts';
 import { toJsonLines } from '../support/claude-log.ts';
+import { Sandbox } from '../support/sandbox.ts';
 import { metricsOf } from '../support/scoring.ts';
 
 function run(thread: string | null, text: string, output: number, input: number = 10 * output): string {
@@ -30,4 +31,17 @@ it.each([
     const tasks = distinctTasks(order.map((session) => rebilled.get(session) ?? session));
     expect(tasks.map((task) => billedFor([task]).output ?? 0).sort((a, b) => a - b)).toEqual(outputs);
   }
+});
+
+it.each([
+  [first, second],
+  [second, first],
+  [run('a', 'Added.', 300), first],
+])('%#: reports count each token once, where each stream was stored by its own run', async (...streams) => {
+  const sandbox = new Sandbox();
+  for (const [at, stream] of streams.entries()) await sandbox.score([sandbox.write(`${at}.jsonl`, stream)]);
+  const json = (command: string) => JSON.parse(sandbox.obs([command, '--json']).stdout);
+  for (const command of ['efficiency', 'health-report']) expect(json(command).billed_tokens.output).toBe(300);
+  const rows: { output_tokens: number }[] = json('export').sessions;
+  expect(rows.map((row) => row.output_tokens).sort()).toEqual([100, 200]);
 });

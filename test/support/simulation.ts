@@ -27,7 +27,11 @@ export class Simulation {
     this.pool = pool;
     this.random = seededRandom(seed);
     this.deviation = sampleStandardDeviation(pool.map(({ tasks }) => mean(tasks.map((task) => task.overall_fitness))));
-    this.surroundings = { scorer: pool[0].session.scorer, revisionsFor: () => [] };
+    this.surroundings = {
+      scorer: pool[0].session.scorer,
+      scorerOf: (session) => session.scorer,
+      revisionsFor: () => [],
+    };
   }
 
   private pick(count: number): number {

@@ -3,12 +3,12 @@ import { resolve } from 'node:path';
 
 import { causeOf, UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
-import { checkSize, LARGEST_TEXT, readTextStream } from '../../base/text-file.ts';
 import { assignFailures, listUngrouped, undoAssignments } from '../../pipeline/failure-assignments.ts';
 import { exportFailures, importFailures, syncFailures } from '../../pipeline/failure-transfer.ts';
 import { shippedText } from '../../pipeline/package-files.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
 import { renderAssigned, renderImported, renderSynced, renderUngrouped } from '../../render/failure-upkeep.ts';
+import { checkSize, LARGEST_TEXT, readTextStream } from '../../sources/text-file.ts';
 import type { CommonFlags } from '../flags.ts';
 import { jsonText } from '../messages.ts';
 import { checkOutputFile, writeOutput } from '../output-file.ts';

@@ -1,7 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import { readTextFile } from '../../base/text-file.ts';
 import type { Place, PromptOrigin, Response, Session, Usage } from '../../session/session.ts';
 import { blocksOf, textOf, tokenCount, usageWithin } from '../fields.ts';
 import { isFile, LARGEST_SIDE_FILE, nameOf } from '../folders.ts';
@@ -9,6 +8,7 @@ import type { ReadOptions } from '../format.ts';
 import type { Entry } from '../input/records.ts';
 import { placeAt, SessionLog } from '../session-log.ts';
 import { tagContent, withoutTag } from '../tags.ts';
+import { readTextFile } from '../text-file.ts';
 import { timeOf } from '../times.ts';
 import { errorEnding, shellEnding } from './tool-results.ts';
 

@@ -1,5 +1,5 @@
 import { UserError } from '../../base/errors.ts';
-import { MIB } from '../../base/text-file.ts';
+import { MIB } from '../text-file.ts';
 
 /** The largest line in a thousand real sessions had 2 MB, and the largest document 6 MB. */
 export const LARGEST_RECORD: number = 128 * MIB;

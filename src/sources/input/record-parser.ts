@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
-import { decodeText } from '../../base/text-file.ts';
+import { decodeText } from '../text-file.ts';
 import { Assembler, type Entry } from './assembler.ts';
 import { checkSkippedLines, LARGEST_RECORD, tooLarge } from './limits.ts';
 import { type Malformed, malformedAt } from './malformed.ts';

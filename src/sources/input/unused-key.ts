@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
-import { decodeText } from '../../base/text-file.ts';
+import { decodeText } from '../text-file.ts';
 
 const [QUOTE, BACKSLASH, OPENING_BRACE, CLOSING_BRACE] = Buffer.from('"\\{}');
 /** In a shorter line, the search costs more than it saves. */

@@ -4,13 +4,13 @@ import Sqlite from 'better-sqlite3';
 import { UserError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
-import { decodeText } from '../../base/text-file.ts';
 import type { Session } from '../../session/session.ts';
 import { isFile } from '../folders.ts';
 import type { Format, Part, ReadOptions } from '../format.ts';
 import type { Entry } from '../input/records.ts';
 import { SessionLog } from '../session-log.ts';
 import { withDescendants } from '../sub-agents.ts';
+import { decodeText } from '../text-file.ts';
 import { sessionOfMessages } from './messages.ts';
 
 interface SessionRow {

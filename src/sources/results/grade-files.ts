@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf, errorCode, UserError } from '../../base/errors.ts';
-import { decodeText, readBytes } from '../../base/text-file.ts';
 import type { TestResults } from '../../session/test-results.ts';
 import { parsePythonJson } from '../input/json-text.ts';
+import { decodeText, readBytes } from '../text-file.ts';
 
 /** A file's JSON; undefined where there is no such file, and null where it is not JSON in UTF-8. */
 export function jsonAt(path: string): unknown {

@@ -2,9 +2,9 @@ import { statSync } from 'node:fs';
 import { causeOf, UserError } from '../../base/errors.ts';
 import { asNumber, asObject, asObjects, isObject, parseJson } from '../../base/json.ts';
 import { total } from '../../base/numbers.ts';
-import { decodeText, readBytes } from '../../base/text-file.ts';
 import type { TestResults } from '../../session/test-results.ts';
 import { pathsIn } from '../folders.ts';
+import { decodeText, readBytes } from '../text-file.ts';
 import { type Counts, junitCounts } from './junit.ts';
 
 function ctrfCounts(text: string): Counts {

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { causeOf, UserError } from './errors.ts';
+import { causeOf, UserError } from '../base/errors.ts';
 
 export const MIB: number = 1 << 20;
 
