@@ -94,9 +94,11 @@ export class ProjectFolders {
       return data ? { root: asString(root), isRoot: isRoot === true, settings: data } : null;
     };
     const earlier = existsSync(folder) ? null : remembered();
-    if (earlier) return earlier;
+    // A subfolder or a worktree that is gone follows the settings of its repository, for as long as that is there.
+    const root = earlier?.root && existsSync(join(earlier.root, '.git')) ? earlier.root : null;
+    if (earlier && root === null) return earlier;
 
-    const { file, ...place } = this.placeOf(folder);
+    const { file, ...place } = root === null ? this.placeOf(folder) : { ...this.placeOf(root), isRoot: false };
     const layer = file === null ? this.at(null).settings : this.layerIn(file);
     const facts = { ...place, settings: layer ?? remembered()?.settings ?? {} };
     const text = JSON.stringify(file === null ? { ...facts, settings: {} } : facts);

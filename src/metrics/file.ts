@@ -1,10 +1,12 @@
 import { digest } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { asNumber, asObject, parseJson } from '../base/json.ts';
+import { redactPatterns } from '../redaction/patterns.ts';
 import { idsOf, responsesIn } from './billing.ts';
 import { withScores } from './rescore.ts';
 import { metricsSchema, SCHEMA_VERSION, type SessionMetrics, type SessionSummary } from './schema.ts';
 import { embedderFamily } from './scorer.ts';
+import { rewriteText } from './transcript-text.ts';
 
 export class NewerFormatError extends UserError {
   readonly file: string | null;
@@ -33,6 +35,11 @@ export function serialiseMetrics(metrics: SessionMetrics): Buffer {
   return Buffer.concat([...Array.from(jsonPiecesOf(metrics), (piece) => Buffer.from(piece)), Buffer.from('\n')]);
 }
 
+/** Scoring version 5 knew fewer kinds of secret, and its files may outlive their transcripts. */
+function withTodaysRedaction(metrics: SessionMetrics): SessionMetrics {
+  return metrics.scorer.version > 5 ? metrics : rewriteText(metrics, (text) => redactPatterns(text));
+}
+
 export function parseMetrics(text: string): SessionMetrics {
   const value = parseJson(text);
   if (value === undefined) throw new UserError('a metrics file that is not valid JSON');
@@ -40,7 +47,7 @@ export function parseMetrics(text: string): SessionMetrics {
   if (version > SCHEMA_VERSION) throw new NewerFormatError(null, version);
   const parsed = metricsSchema.safeParse(value);
   // The facts are the record. Working the scores out here lets reports trust those of an unchanged scorer.
-  if (parsed.success) return withScores(parsed.data, parsed.data.scorer);
+  if (parsed.success) return withScores(withTodaysRedaction(parsed.data), parsed.data.scorer);
   const [issue] = parsed.error.issues;
   throw new UserError(`a damaged metrics file: ${issue?.path.join('.')}: ${issue?.message}`);
 }

@@ -76,6 +76,7 @@ export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
     withFailures({ ...options, text: true, keeps: true }, (corpus, workspace, selection) => {
       const { plan, edit } = planOf(options, corpus, workspace, selection);
       const { file, projects } = plan;
+      if (options.file !== undefined) guardedPath(file, 'rules', workspace);
       const guarded = options.guard ? edit.suggestions.filter(({ guard }) => guard !== null) : [];
       const folder = nearestFolderWith('.git', dirname(file)) ?? workspace.cwd;
       const guardFile =

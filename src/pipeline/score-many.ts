@@ -4,7 +4,7 @@ import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
 import { contains } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
-import { decodeText } from '../sources/text-file.ts';
+import { decodeText, readBytes } from '../sources/text-file.ts';
 import type { WhoseSettings } from './engines.ts';
 import { isResultOf, type Scored, scanStamp, scoredWithResults, storedResult } from './record.ts';
 import { scoreTranscript } from './score-transcript.ts';
@@ -74,22 +74,17 @@ async function withStoredRequest(scored: Scored, workspace: Workspace, whose: Wh
   const { store, engines, records } = workspace;
   const first = metrics?.task_metrics[0];
   if (!records || isStored || !metrics || !first || first.user_intent !== '') return scored;
-  const earlier = store.metrics.versionsOf(metrics).find(
-    ({
-      earlier: {
-        task_metrics: [task],
-      },
-    }) => task?.id === first.id && task.user_intent !== '',
-  )?.earlier;
-  if (!earlier) return scored;
+  const found = store.metrics
+    .versionsOf(metrics)
+    .find(({ earlier }) => earlier.task_metrics.some(({ id, user_intent }) => id === first.id && user_intent !== ''));
+  if (!found) return scored;
+  const { name, earlier } = found;
+  const isSameWork = earlier.source === metrics.source && contains(earlier, metrics) && contains(metrics, earlier);
   // The stored request is an excerpt, so a result that was made from the whole of it is kept where it still holds.
-  if (
-    contains(earlier, metrics) &&
-    contains(metrics, earlier) &&
-    !earlier.test_results &&
-    isResultOf(earlier, engines.of(earlier, whose))
-  )
-    return { transcript, stamp, metrics: { ...earlier, source: metrics.source } };
+  if (isSameWork && !earlier.test_results && isResultOf(earlier, engines.of(earlier, whose))) {
+    const bytes = readBytes(store.metrics.pathOf(name));
+    return { transcript, stamp, metrics: JSON.parse(decodeText(bytes)), bytes };
+  }
   const withRequest = { ...transcript, intent: earlier.task_metrics[0]?.user_intent };
   return { transcript: withRequest, stamp, metrics: await scoreTranscript(withRequest, engines.chooser(whose)) };
 }

@@ -21,6 +21,8 @@ const MIGRATIONS = [
    CREATE TABLE places (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL);
    ALTER TABLE scans ADD COLUMN result_stamp TEXT;
    CREATE INDEX scans_by_file ON scans (file);`,
+  // Summaries are read again, so that their text is redacted as it is today.
+  'DELETE FROM summaries;',
 ];
 
 const CANNOT_WRITE = /^(?:SQLITE_(?:FULL|READONLY|IOERR|CANTOPEN|BUSY)|EACCES|EROFS|ENOSPC)/;

@@ -1,0 +1,257 @@
+import { utimesSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { applyRules, healthReport, listSessions, runChecks, scorePaths } from '../src/index.ts';
+import { toJsonLines } from './support/claude-log.ts';
+import { EACH_SESSION, Machine } from './support/machine.ts';
+import { API_ERROR } from './support/runs.ts';
+
+const NO_FAILURE = { guards: [{ metric: 'failed_rate', max: 0 }] };
+const GATES = [['check'], ['score', '--fail-under', '0.7'], ['health-report', '--fail-under', '0.7']];
+
+describe('in a repository', () => {
+  it.each(GATES.map((gate) => [gate]))('%j judges its own sessions, from any of its folders', (gate) => {
+    const machine = new Machine();
+    const [bad, good] = [machine.repository('campsite', NO_FAILURE), machine.repository('bank', NO_FAILURE)];
+    machine.write('campsite/packages/api/package.json', '{}');
+    machine.log(machine.worked(`${bad}/packages/api`, { passes: false }));
+    for (let count = 0; count < 12; count++) machine.log(machine.worked(good));
+    expect([bad, `${bad}/packages`, good].map((cwd) => machine.exitOf(gate, cwd))).toEqual([1, 1, 0]);
+    expect(machine.exitOf(gate, machine.repository('unused', NO_FAILURE))).toBe(2);
+    expect(machine.list()).toHaveLength(13);
+  });
+
+  it('takes in worktrees and other clones, and neither a namesake nor a repository inside it', async () => {
+    const machine = new Machine();
+    const repository = machine.repository('work/shop', NO_FAILURE);
+    machine.write('feature/.git', `gitdir: ${repository}/.git/worktrees/feature\n`);
+    machine.write('work/shop/.git/config', '[remote "origin"]\n\turl = git@example.com:team/shop.git\n');
+    machine.write('second/.git/config', '[remote "origin"]\n\turl = https://example.com/team/shop\n');
+    const own = [repository, machine.path('feature'), machine.path('second'), '/on/another/machine/shop'];
+    for (const cwd of own) machine.log(machine.worked(cwd));
+    for (const name of ['play/shop', 'work/shop/vendor/lib', 'work/shop-old'])
+      machine.log(machine.worked(machine.repository(name), { passes: false }));
+    expect(await runChecks(machine.in(repository))).toMatchObject({
+      passed: true,
+      total_sessions: 4,
+      repository: 'shop',
+    });
+    expect(await runChecks({ ...machine.in(repository), allProjects: true })).toMatchObject({
+      status: 'failed',
+      total_sessions: 7,
+    });
+  });
+
+  it("is stopped by an unreadable log of its own, and not by another project's", async () => {
+    const machine = new Machine();
+    const [repository, other] = [machine.repository('campsite', NO_FAILURE), machine.repository('bank', NO_FAILURE)];
+    machine.log(machine.worked(repository));
+    const path = machine.log(machine.worked(other));
+    machine.write(
+      path.replace(`${machine.folder}/`, '').replace('.jsonl', '-2.jsonl'),
+      Buffer.from(`\ufeff${machine.worked(other)}`, 'utf16le'),
+    );
+    expect([repository, other].map((cwd) => machine.exitOf(['check'], cwd))).toEqual([0, 2]);
+  });
+
+  it("shares a subfolder's sessions under the repository's name, and no other project's", async () => {
+    const machine = new Machine();
+    const repository = machine.repository();
+    for (const cwd of [repository, `${repository}/packages/api`, machine.repository('campsite-old')])
+      machine.log(machine.worked(cwd));
+    for (const [out, project] of [
+      ['named', 'campsite'],
+      ['unnamed', undefined],
+    ]) {
+      await scorePaths([], { ...machine.in(repository), out, project });
+      const { sessions } = await listSessions({ ...machine.in(repository), paths: [out] });
+      expect(sessions.map((row) => row.project)).toEqual(['campsite', 'campsite']);
+    }
+  });
+});
+
+it.each([
+  [
+    'got only an API error',
+    (machine: Machine, cwd: string) => machine.asked(cwd, { days: 0 }).add(API_ERROR).toString(),
+    'never answered',
+  ],
+  [
+    'got no answer at all',
+    (machine: Machine, cwd: string) => machine.asked(cwd, { days: 0 }).toString(),
+    'never answered',
+  ],
+  ['left an empty log', () => '', 'never answered'],
+  [
+    'cannot be read',
+    (machine: Machine, cwd: string) => Buffer.from(`\ufeff${machine.worked(cwd)}`, 'utf16le'),
+    'UTF-8',
+  ],
+])('--last takes no older session where the newest run %s', async (_, content, cause) => {
+  const machine = new Machine();
+  const repository = machine.repository();
+  const old = machine.log(machine.worked(repository, { days: 20 }));
+  const gate = () => scorePaths([], { ...machine.in(repository), last: true, failUnder: 0.7 });
+  const dead = machine.write(
+    old.replace(`${machine.folder}/`, '').replace(/[^/]+$/, 'dead.jsonl'),
+    content(machine, repository),
+  );
+  await expect(gate()).rejects.toThrow(cause);
+  const later = machine.log(machine.worked(repository, { days: -0.001 }));
+  utimesSync(dead, new Date(Date.now() - 3_600_000), new Date(Date.now() - 3_600_000));
+  expect(await gate()).toMatchObject({ gate: { passed: true }, sessions: [{ source: later }] });
+});
+
+describe('what is named', () => {
+  const withRuns = () => {
+    const machine = new Machine();
+    machine.write('obs.config.json', JSON.stringify(EACH_SESSION));
+    machine.write('old/run.jsonl', machine.worked('/srv/shop', { days: 40, passes: false }));
+    machine.write('new/run.jsonl', machine.worked('/srv/shop'));
+    machine.write('empty/notes.md', 'Nothing ran.');
+    return machine;
+  };
+
+  it.each([
+    [['old/run.jsonl', 'new/run.jsonl'], 1],
+    [['old', 'new'], 2],
+    [['empty', 'new'], 2],
+    [['new'], 0],
+    [['old/run.jsonl', 'new/run.jsonl', '--days', '7'], 0],
+  ])('%j gives exit code %i', (args, status) => {
+    const machine = withRuns();
+    expect([
+      machine.exitOf(['check', ...args]),
+      machine.exitOf(['health-report', '--fail-under', '0.75', ...args]),
+    ]).toEqual([status, status]);
+  });
+
+  it('is never left out of a report in silence', async () => {
+    const { notes } = await healthReport({ ...withRuns().options, paths: ['old', 'new'] });
+    expect(notes).toContainEqual(expect.stringContaining('old'));
+  });
+
+  it.each([
+    [14, 'failed'],
+    [24 * 400, 'no_data'],
+  ])('a failed run that is dated %i hours ahead gives %s', async (hours, status) => {
+    const machine = withRuns();
+    const ahead = machine.worked('/srv/shop', { days: -hours / 24, passes: false });
+    machine.write(
+      'new/ahead.jsonl',
+      toJsonLines(ahead.records.map((each) => ({ ...each, timestamp: each.timestamp.replace('Z', '') }))),
+    );
+    expect((await runChecks({ ...machine.options, paths: ['new'] })).status).toBe(status);
+  });
+});
+
+describe('what is missing', () => {
+  const statuses = (machine: Machine, path: string) => {
+    machine.write('obs.config.json', JSON.stringify(EACH_SESSION));
+    return GATES.map((gate) => machine.exitOf([...gate, path]));
+  };
+
+  it("keeps a run from passing without its sub-agent's log", () => {
+    const machine = new Machine();
+    const [parent, helper] = machine.delegated('/srv/shop', true);
+    expect(statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([1, 1, 1]);
+    // Its own green run cannot show that no test was weakened.
+    parent.test(true).say('The tests pass.');
+    expect(statuses(machine, machine.log(parent, helper))).toEqual([0, 0, 0]);
+    expect(statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([2, 2, 2]);
+    expect(
+      statuses(machine, machine.write('copy/run.jsonl', parent.user('Thanks, that works').say('Glad to help.'))),
+    ).toEqual([0, 0, 0]);
+  });
+
+  it.each([
+    ['a damaged line', (text: string) => text.replace(/^(?=.*npm test)(.{150}).*$/m, '$1')],
+    ['lines appended as UTF-16', (text: string) => Buffer.concat([Buffer.from(text), Buffer.from(text, 'utf16le')])],
+  ])('keeps a run with %s from passing, and names the line', (_, damage) => {
+    const machine = new Machine();
+    const log = machine.asked('/srv/shop').edit('src/a.ts').bash('npm run lint', 'No problems').test(true).say('Done.');
+    const path = machine.write('run.jsonl', damage(log.toString()));
+    expect(statuses(machine, path)).toEqual([2, 2, 2]);
+    for (const command of ['score', 'receipt', 'export'])
+      expect(machine.obs([command, path, '--json']).stderr).toMatch(
+        /run\.jsonl: skipped .* not JSON in UTF-8: lines? \d/,
+      );
+  });
+
+  it('stops a window only where it could change the verdict', async () => {
+    const machine = new Machine();
+    for (let count = 0; count < 19; count++) machine.log(machine.worked('/srv/shop'));
+    machine.log(machine.delegated('/srv/shop', true)[0].test(true).say('The tests pass.'));
+    const guards = [
+      { metric: 'fitness', min: 0.7 },
+      { metric: 'failed_rate', max: 0.1 },
+      { metric: 'retry_loop', max: 1 },
+      { metric: 'failed_rate', max: 0 },
+      { metric: 'unverified_rate', max: 0 },
+      { rule: 'retry_loop', source: 'policy' },
+    ];
+    const { verdicts } = await runChecks({ ...machine.options, settings: { guards } });
+    expect(verdicts.map(({ status }) => status)).toEqual([
+      'passed',
+      'passed',
+      'passed',
+      'no_data',
+      'no_data',
+      'no_data',
+    ]);
+  });
+});
+
+describe('a baseline', () => {
+  const withBaseline = async () => {
+    const machine = new Machine();
+    for (let at = 0; at < 60; at++)
+      machine.write(`runs/${at}.jsonl`, machine.worked('/srv/shop', { days: 5 + at / 10, passes: at % 5 > 0 }));
+    const check = (more = {}) => runChecks({ ...machine.options, paths: ['runs'], baseline: 'baseline.json', ...more });
+    await check({ updateBaseline: true });
+    return { machine, check };
+  };
+
+  it.each([true, false])('judges only the sessions since it was made; they pass: %s', async (passes) => {
+    const { machine, check } = await withBaseline();
+    expect((await check()).passed).toBe(true);
+    for (let at = 0; at < 10; at++)
+      machine.write(`runs/new-${at}.jsonl`, machine.worked('/srv/shop', { days: at < 5 ? 0 : 6, passes }));
+    const { passed, verdicts } = await check();
+    expect([passed, verdicts[0].evidence]).toEqual([passes, expect.stringContaining('last 10 sessions')]);
+  });
+
+  it('does not pass beside sessions that were scored in another way', async () => {
+    const { machine, check } = await withBaseline();
+    machine.write('runs/new.jsonl', machine.worked('/srv/shop', { days: 0 }));
+    const colleague = new Machine();
+    colleague.log(colleague.worked('/srv/shop', { days: 0, passes: false }));
+    await colleague.score([], {
+      out: machine.path('runs/ben'),
+      settings: { exemplars: { correction: ['house style'] } },
+    });
+    const { status, verdicts } = await check();
+    expect([status, verdicts.at(-1).places[0].message]).toEqual([
+      'no_data',
+      expect.stringContaining('other exemplars'),
+    ]);
+  });
+});
+
+it('a guard that comes with a rule starts when the rule does', async () => {
+  const machine = new Machine();
+  const repository = machine.repository();
+  machine.teach(repository);
+  machine.log(machine.asked(repository, { days: 0 }).bash('npm install').say('Installed.'));
+  await applyRules({ ...machine.in(repository), guard: true });
+  machine.log(machine.asked(repository, { days: -0.01 }).bash('pnpm install').say('Installed.'));
+  expect((await runChecks(machine.in(repository))).verdicts).toMatchObject([{ source: 'policy', status: 'passed' }]);
+});
+
+it.each([
+  ['fitness', 5],
+  ['pushback_rate', 1],
+  ['tokens', 20],
+])('refuses a tolerance on %s of %i, which would let anything pass', async (metric, tolerance) => {
+  const settings = { guards: [{ metric, tolerance, source: 'adaptive' }] };
+  await expect(runChecks({ ...new Machine().options, settings })).rejects.toThrow('"tolerance"');
+});

@@ -1,0 +1,213 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { applyRules, listFailures, listTasks, runChecks, suggestRules } from '../src/index.ts';
+import { HookCaller } from './support/hooks.ts';
+import { Machine, PRIVATE } from './support/machine.ts';
+import { serve } from './support/server.ts';
+
+describe('files that are made to be committed', () => {
+  it.each([
+    [undefined, 0],
+    [false, 0],
+    [true, 1],
+  ])('with text: %s, have it in %i of one', async (text, count) => {
+    const machine = new Machine();
+    machine.write('run/conversation.jsonl', machine.worked('/srv/bank', { request: PRIVATE }));
+    await machine.score(['run'], { out: 'out', text });
+    expect([machine.holding('out', 'merger').length, machine.holding('run', 'merger').length - 1]).toEqual([
+      count,
+      count,
+    ]);
+    expect([
+      machine.list('out').length,
+      machine.list('run').length,
+      machine.holding('data/metrics', 'merger').length,
+    ]).toEqual([1, 2, 1]);
+  });
+
+  it('lose the text that an earlier run left, unasked only where the record has it too', async () => {
+    const machine = new Machine();
+    const stored = machine.log(machine.worked('/srv/bank', { request: PRIVATE }));
+    await machine.score([], { out: 'out', text: true });
+    await machine.score([machine.write('job.jsonl', machine.worked('/srv/bank', { request: PRIVATE }))], {
+      out: 'out',
+      text: true,
+      store: false,
+    });
+    rmSync(stored);
+    machine.log(machine.worked('/srv/shop'));
+    await machine.score([], { out: 'out', project: 'shop' });
+    expect(machine.holding('out', 'merger')).toHaveLength(1);
+    await machine.score([], { out: 'out', text: false });
+    expect([machine.holding('out', 'merger'), machine.list('out').length]).toEqual([[], 3]);
+  });
+});
+
+it('Markdown has no text unless asked, and in a repository no other project', () => {
+  const machine = new Machine();
+  const cwd = machine.repository();
+  machine.log(machine.worked(cwd, { passes: false, request: 'Fix the secret door' }));
+  machine.log(machine.worked(machine.repository('bank'), { passes: false, request: PRIVATE }));
+  const words = (...flags: string[]) =>
+    [
+      ...new Set(machine.obs(['health-report', '--markdown', ...flags], { cwd }).stdout.match(/secret door|merger/g)),
+    ].sort();
+  expect([words(), words('--text'), words('--text', '--all-projects')]).toEqual([
+    [],
+    ['secret door'],
+    ['merger', 'secret door'],
+  ]);
+});
+
+it("a CI job's output has no text unless asked, and still says where to look", async () => {
+  const machine = new Machine();
+  const said = 'no, ask the liquidator first, not the bank';
+  const [path] = [2, 3, 4, 5].map((days) =>
+    machine.log(
+      machine.worked('/srv/bank', { days, passes: false, request: PRIVATE }).user(said).test(false).say('Asked.'),
+    ),
+  );
+  const [{ id }] = (await listFailures(machine.options)).patterns;
+  const commands = [
+    ['score', path],
+    ['score', '--json'],
+    ['health-report'],
+    ['receipt', path],
+    ['export'],
+    ['signals', 'list'],
+    ['watch', path, '--once'],
+    ['suggest', '--json'],
+    ['failures', 'list'],
+    ['failures', 'show', id],
+    ['failures', 'search'],
+  ];
+  for (const args of commands) {
+    const shows = (...flags: string[]) =>
+      /merger|liquidator/.test(JSON.stringify(machine.obs([...args, ...flags], { env: { CI: 'true' } })));
+    expect([args, shows(), shows('--text')]).toEqual([args, false, true]);
+  }
+  const { stdout } = machine.obs(['score', path, '--fail-under', '0.9'], { env: { GITHUB_ACTIONS: 'true' } });
+  expect(stdout).toMatch(/^::error .*\.claude\/projects\/.*\.jsonl:\d+/m);
+});
+
+it.each(
+  [['health-report'], ['export'], ['check'], ['failures', 'list'], ['agent', 'vitals'], ['agent', 'lessons']].map(
+    (args) => [args],
+  ),
+)('%j for one project and without text names no other', (args) => {
+  const machine = new Machine();
+  machine.write('obs.config.json', '{"guards": [{"metric": "fitness", "min": 0}]}');
+  for (const cwd of ['/srv/shop', '/srv/bank']) machine.teach(cwd);
+  const { status, stdout } = machine.obs([...args, '--project', 'shop', '--no-text', '--json']);
+  expect([status, stdout.includes('shop'), stdout.includes('bank')]).toEqual([0, true, false]);
+});
+
+describe('the server', () => {
+  it('needs its token on loopback, keeps it for the next start, and lets its address open the page', async () => {
+    const machine = new Machine();
+    const { token, get, stop } = await serve(machine);
+    const anonymous = { authorization: undefined };
+    expect((await get('/api/sessions', anonymous)).status).toBe(401);
+    expect((await get('/?token=wrong', anonymous)).status).toBe(401);
+    const { status, headers } = await get(`/?token=${token}`, anonymous);
+    const [cookie] = headers['set-cookie'][0].split(';');
+    expect([status, cookie.includes(token), (await get('/api/sessions', { ...anonymous, cookie })).status]).toEqual([
+      200,
+      false,
+      200,
+    ]);
+    await stop();
+    expect([(await serve(machine)).token, machine.modeOf('data/serve-token')]).toEqual([token, 0o600]);
+  });
+
+  it.each([
+    [['--project', 'shop'], 'project=bank'],
+    [['--model', 'atlas'], 'model=claude'],
+    [['--days', '7'], 'days=90'],
+  ])('started with %j serves no more to ?%s', async (flags, query) => {
+    const machine = new Machine();
+    const own = machine.asked('/srv/shop');
+    own.model = 'atlas';
+    machine.log(own.say('Done.'));
+    const others = [20, 21].map((days) =>
+      machine.worked('/srv/bank', { days, request: PRIVATE }).user('no, mention the merger, not the sale').say('Yes.'),
+    );
+    for (const log of others) machine.log(log);
+    const { get } = await serve(machine, flags);
+    const id = others[0].sessionId;
+    const routes = ['sessions', 'health', 'failures', 'drift', 'efficiency', 'vitals'].flatMap((name) => [
+      `/api/${name}`,
+      `/api/${name}?${query}`,
+    ]);
+    for (const route of [...routes, `/page/view?${query}`])
+      expect([route, JSON.stringify((await get(route)).body)]).toEqual([
+        route,
+        expect.not.stringMatching(`merger|${id}`),
+      ]);
+    for (const route of [`/api/sessions/${id}`, `/api/sessions/${id}/receipt`, `/page/session?id=${id}`])
+      expect((await get(route)).status).toBe(404);
+    expect((await get(`/api/sessions/${own.sessionId}`)).status).toBe(200);
+  });
+});
+
+describe('a rules file', () => {
+  it("in a repository gets only that project's lessons, unless another's are asked for", async () => {
+    const machine = new Machine();
+    const [bank, campsite] = [machine.repository('bank'), machine.repository()];
+    machine.teach(`${bank}/api`);
+    machine.log(machine.worked(campsite).user('no, use pnpm, not npm').say('Yes.'));
+    const rules = async (cwd: string, more = {}) =>
+      (await suggestRules({ ...machine.in(cwd), ...more })).suggestions.map(({ pattern, count }) => [pattern, count]);
+    const [[id]] = await rules(bank);
+    expect([await rules(bank), await rules(campsite), await rules(machine.repository('new'))]).toEqual([
+      [[id, 5]],
+      [],
+      [],
+    ]);
+    expect(await rules(bank, { file: `${campsite}/AGENTS.md` })).toEqual([]);
+    await expect(rules(campsite, { patterns: [id] })).rejects.toThrow('a lesson of other projects');
+    expect(await rules(campsite, { allProjects: true })).toEqual([[id, 6]]);
+  });
+
+  it("outside a project never gets the words of that project's settings", async () => {
+    const machine = new Machine();
+    const clone = machine.repository('clone', { assertions: [{ command_passed: 'sh their-script.sh' }] });
+    machine.teach(clone);
+    machine.write('.claude/CLAUDE.md', '# Mine\n');
+    await runChecks(machine.in(clone));
+    const diffs = [{}, { file: machine.path('.claude/CLAUDE.md') }].map((more) =>
+      suggestRules({ ...machine.in(clone), ...more }),
+    );
+    expect((await Promise.all(diffs)).map(({ diff }) => diff.includes('their-script'))).toEqual([true, false]);
+    await applyRules(machine.options);
+    expect(machine.read('.claude/CLAUDE.md').match(/pnpm|their-script/g)).toEqual(['pnpm']);
+  });
+});
+
+describe('a secret', () => {
+  const secret = `k7${'Qw3rTy9'.repeat(3)}`;
+
+  it('is in no nudge', () => {
+    const machine = new Machine();
+    const log = machine
+      .asked('/srv/shop')
+      .edit('src/a.ts')
+      .bash(`API_TOKEN=${secret} npm test`, '2 failed', { failed: true });
+    const note = new HookCaller(machine, log).note('Stop', { last_assistant_message: 'All tests pass.' });
+    expect(note).toContain('API_TOKEN=[redacted] npm test');
+  });
+
+  it('that scoring version 5 stored is redacted on reading', async () => {
+    const machine = new Machine();
+    await machine.score([machine.write('run.jsonl', machine.worked('/srv/shop'))]);
+    rmSync(machine.path('run.jsonl'));
+    const name = `data/metrics/${machine.list()[0]}`;
+    const metrics = JSON.parse(readFileSync(machine.path(name), 'utf8'));
+    metrics.scorer.version = 5;
+    metrics.task_metrics[0].user_intent = `Run deploy --target-token ${secret}`;
+    machine.write(name, JSON.stringify(metrics));
+    expect((await listTasks(machine.options)).tasks).toMatchObject([
+      { user_intent: 'Run deploy --target-token [redacted]' },
+    ]);
+  });
+});
