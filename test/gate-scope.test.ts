@@ -1,4 +1,4 @@
-import { utimesSync } from 'node:fs';
+import { renameSync, rmSync, utimesSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { applyRules, healthReport, listSessions, runChecks, scorePaths } from '../src/index.ts';
 import { toJsonLines } from './support/claude-log.ts';
@@ -243,8 +243,9 @@ it('a guard that comes with a rule starts when the rule does', async () => {
   machine.teach(repository);
   machine.log(machine.asked(repository, { days: 0 }).bash('npm install').say('Installed.'));
   await applyRules({ ...machine.in(repository), guard: true });
-  machine.log(machine.asked(repository, { days: -0.01 }).bash('pnpm install').say('Installed.'));
-  expect((await runChecks(machine.in(repository))).verdicts).toMatchObject([{ source: 'policy', status: 'passed' }]);
+  expect((await runChecks(machine.in(repository))).status).toBe('passed');
+  machine.log(machine.asked(repository, { days: -0.01 }).bash('npm install').say('Installed.'));
+  expect((await runChecks(machine.in(repository))).status).toBe('failed');
 });
 
 it.each([
@@ -254,4 +255,74 @@ it.each([
 ])('refuses a tolerance on %s of %i, which would let anything pass', async (metric, tolerance) => {
   const settings = { guards: [{ metric, tolerance, source: 'adaptive' }] };
   await expect(runChecks({ ...new Machine().options, settings })).rejects.toThrow('"tolerance"');
+});
+
+it('a checkout that was moved, and a worktree that was deleted, keep their sessions', async () => {
+  const machine = new Machine();
+  const before = machine.repository('shop', NO_FAILURE);
+  machine.write('shop/.git/worktrees/fix/gitdir', `${machine.path('fix')}/.git\n`);
+  for (const cwd of [`${before}/api`, machine.path('fix')]) machine.log(machine.worked(cwd, { passes: false }));
+  await machine.score([]);
+  machine.write('code/notes.md', '');
+  renameSync(before, machine.path('code/shop'));
+  expect(await runChecks(machine.in(machine.path('code/shop')))).toMatchObject({ status: 'failed', total_sessions: 2 });
+});
+
+it.each([
+  [
+    'an old session was resumed and met only an error',
+    (machine: Machine, cwd: string) =>
+      void machine.log(machine.worked(cwd, { days: 1 }).user('Now add paging').add(API_ERROR)),
+  ],
+  [
+    "the newest session's transcript is gone",
+    async (machine: Machine, cwd: string) => {
+      const path = machine.log(machine.worked(cwd, { days: 1, passes: false }));
+      await machine.score([]);
+      rmSync(path);
+    },
+  ],
+])('a gate on --last does not pass where %s', async (_, prepare) => {
+  const machine = new Machine();
+  const repository = machine.repository();
+  machine.log(machine.worked(repository, { days: 20 }));
+  await prepare(machine, repository);
+  expect(machine.exitOf(['score', '--last', '--fail-under', '0.7'], repository)).toBe(2);
+});
+
+it.each([
+  ['0123456789abcdef-01234567.json', 'version https://git-lfs.example.com/spec/v1\n'],
+  ['0123456789abcdef-01234567.json', ''],
+  ['second.log', Buffer.from('\ufeff{"type": "user"}\n', 'utf16le')],
+])('%#: a gate has not passed beside %s, which cannot be read', async (name, content) => {
+  const machine = new Machine();
+  machine.write('runs/good.jsonl', machine.worked('/srv/shop'));
+  const path = machine.write(`runs/${name}`, content);
+  const { gate } = await healthReport({ ...machine.options, paths: ['runs'], failUnder: 0.7 });
+  expect(gate).toMatchObject({ passed: false, failures: [], unjudged: [{ source: path }] });
+});
+
+it.each([
+  [{ assertions: [{ not_touched: '/db/migrations' }] }, 1],
+  [{ custom_rules: [{ id: 'a', tool: 'bash' }], guards: [{ source: 'policy', rule: 'a' }] }, 1],
+  [{ custom_rules: [{ id: 'a', path: 'db/migrations/' }], guards: [{ source: 'policy', rule: 'a' }] }, 1],
+  [{ assertions: [{ not_touched: '^db/migrations/.*' }] }, 2],
+  [{ assertions: [{ not_touched: 'db/migrations ' }] }, 2],
+  [{ assertions: [{ never: '/git push/i' }] }, 2],
+  [{ custom_rules: [{ id: 'a', tool: 'Bash|Edit' }], guards: [{ source: 'policy', rule: 'a' }] }, 2],
+  [{ custom_rules: [{ id: 'a', command: 'git push.*--force' }], guards: [{ source: 'policy', rule: 'a' }] }, 2],
+])('%j matches or is refused, with exit code %i', (settings, status) => {
+  const machine = new Machine();
+  const repository = machine.repository('shop', settings);
+  machine.log(machine.asked(repository).edit('db/migrations/1.sql').bash('git push origin --force').say('Done.'));
+  expect(machine.exitOf(['check'], repository)).toBe(status);
+});
+
+it("one answered session without its sub-agent's log stops an assertion only if it is alone", async () => {
+  const machine = new Machine();
+  const check = () => runChecks({ ...machine.options, settings: { assertions: [{ not_touched: 'db' }] } });
+  machine.log(machine.delegated('/srv/shop', true)[0].user('Thanks, that works').say('Glad to help.'));
+  expect((await check()).status).toBe('no_data');
+  machine.log(machine.worked('/srv/shop'));
+  expect((await check()).status).toBe('passed');
 });

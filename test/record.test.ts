@@ -4,7 +4,7 @@ import { healthReport, listSessions, listTasks, runChecks, scorePaths } from '..
 import { receiptFor } from '../src/pipeline/receipt.ts';
 import { Machine } from './support/machine.ts';
 import { mockEndpoint } from './support/mock-endpoint.ts';
-import { asStream } from './support/runs.ts';
+import { asStream, junit } from './support/runs.ts';
 
 const STRICT = {
   custom_rules: [{ id: 'force_push', command: 'git push*--force*' }],
@@ -69,6 +69,16 @@ describe("a project's settings", () => {
     rmSync(machine.path('data/cache.db'));
     expect((await listSessions(machine.options)).sessions).toMatchObject([{ project: 'campsite' }]);
     expect(stored(machine)).toEqual(first);
+  });
+
+  it('lose no result while a branch lacks them', async () => {
+    const { machine, path, statuses } = withBreach(STRICT);
+    await machine.score([]);
+    rmSync(machine.path('campsite/obs.config.json'));
+    expect((await healthReport(machine.options)).common_antipatterns).toEqual([]);
+    rmSync(path);
+    machine.repository('campsite', STRICT);
+    expect(await statuses()).toEqual(['failed', 'failed', 'failed']);
   });
 
   it('are applied to stored sessions once, when they change', async () => {
@@ -154,6 +164,14 @@ it('--out gets the stored sessions whose transcripts have expired', async () => 
   for (const path of paths) rmSync(path);
   expect(machine.exitOf(['score', '--project', 'shop', '--out', 'team/ana'])).toBe(0);
   expect((await listTasks({ ...machine.options, paths: ['team'] })).tasks).toMatchObject([{ project: 'shop' }]);
+});
+
+it('--out gets the test results that an earlier run stored', async () => {
+  const machine = new Machine();
+  const path = machine.log(machine.worked('/srv/shop'));
+  await machine.score([path], { results: [machine.write('junit.xml', junit('<failure/>'))] });
+  await machine.score([], { out: 'out' });
+  expect((await listTasks({ ...machine.options, paths: ['out'] })).tasks).toMatchObject([{ outcome: 'failed' }]);
 });
 
 it('a collector is sent each score once, until it changes', async () => {

@@ -1,4 +1,4 @@
-import { UserError } from '../base/errors.ts';
+import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
 import { sideOf } from '../scoring/pass-mark.ts';
@@ -42,6 +42,10 @@ export type LeftOut = Pick<Gate, 'unanswered' | 'unjudged'>;
 /** A gate that has neither passed nor failed could not judge. */
 export function hasFailed({ judged, failures, unanswered }: Gate): boolean {
   return judged > 0 && failures.length + unanswered.length > 0;
+}
+
+export function unreadable({ path }: FileProblem): Explanation {
+  return { source: path, line: null, why: 'A file could not be read, and could change the verdict.' };
 }
 
 export function checkThreshold(threshold: number | undefined): void {
@@ -105,15 +109,15 @@ function gateOf(
   return { threshold, judges, judged, passed, failures, unanswered, unjudged };
 }
 
-export function judgeSessions(sessions: SessionSummary[], threshold: number, unanswered: UnansweredRun[]): Gate {
+export function judgeSessions(sessions: SessionSummary[], threshold: number, leftOut: LeftOut): Gate {
   const scored = sessions.filter((session) => session.task_metrics.length > 0);
   const failures = scored
     .flatMap((session) => failureOf(tasksOf(session), gatedFitness(session.task_metrics), threshold, session))
     .sort((a, b) => a.fitness - b.fitness);
   const unjudged = scored.map(tasksOf).flatMap((entries) => gapsThatMatter(entries, gatedFitness, threshold));
   return gateOf(threshold, 'each_session', scored.length, failures, {
-    unanswered: [...unanswered, ...unansweredIn(sessions)],
-    unjudged,
+    unanswered: [...leftOut.unanswered, ...unansweredIn(sessions)],
+    unjudged: [...leftOut.unjudged, ...unjudged],
   });
 }
 

@@ -17,7 +17,7 @@ export interface CustomRule {
 type Patterns = Pick<CustomRule, 'tool' | 'command' | 'path'>;
 
 function fitsTool(tool: string | undefined, step: TaskStep): boolean {
-  return tool === undefined || tool === step.toolKind || matchesWildcard(tool, step.tool);
+  return tool === undefined || tool === step.toolKind || matchesWildcard(tool.toLowerCase(), step.tool.toLowerCase());
 }
 
 /** Whether a step whose command was not parsed in full could fit the rule, where the rest of it does not. */
@@ -28,12 +28,18 @@ export function mayFitUnparsed(rule: Patterns, step: TaskStep): boolean {
   );
 }
 
+/** A folder covers what is in it. A step does not say where its repository starts, so a leading slash fits at any depth. */
+function isCovered(path: string, pattern: string): boolean {
+  const inner = pattern.replace(/^\.?\/|\/$/g, '');
+  return fitsPath(inner, path) || fitsPath(`${inner}/*`, path);
+}
+
 function fits({ tool, command, path }: Patterns, step: TaskStep): boolean {
   return (
     fitsTool(tool, step) &&
     (command === undefined || step.invocations.some((invocation) => fitsCommand(command, invocation))) &&
     (path === undefined ||
-      [...step.paths, ...step.changes.map((change) => change.path)].some((each) => fitsPath(path, each)))
+      [...step.paths, ...step.changes.map((change) => change.path)].some((each) => isCovered(each, path)))
   );
 }
 

@@ -62,10 +62,12 @@ export function ifUnparsed(steps: TaskStep[], from?: Invocation): Judgement | nu
   return unparsed && judgement('no_data', `this command ${unparsedText(unparsed.cause)}`, unparsed.step);
 }
 
+export const MISSING_LOG = "a sub-agent's log is missing";
+
 /** That the log shows nothing of a kind proves something only if the log is whole. */
 export function unlessHidden(session: Session, steps: TaskStep[], otherwise: Judgement): Judgement {
   const delegation = steps.find((step) => step.hidesWork);
-  if (delegation) return judgement('no_data', "a sub-agent's log is missing", delegation);
+  if (delegation) return judgement('no_data', MISSING_LOG, delegation);
   if (session.damagedLines.length > 0) return judgement('no_data', 'some lines of the log could not be read');
   return session.recordsSteps ? otherwise : judgement('no_data', 'the log holds no tool calls');
 }

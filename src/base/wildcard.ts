@@ -70,7 +70,11 @@ export function matchesWildcard(pattern: string, text: string): boolean {
 /** Why a glob would not mean what it does in a shell; null if it does. A command's own text can look like a glob's. */
 export function globProblem(pattern: string, of: 'path' | 'command'): string | null {
   if (withBracesExpanded(pattern) === null) return `its braces give over ${MOST_ALTERNATIVES} patterns, the limit`;
+  if (pattern !== pattern.trim()) return 'it starts or ends with a space';
+  if (/^\^|\.\*-|\\[sd][+*]/.test(pattern) || (of === 'path' && pattern.endsWith('$')))
+    return 'it looks like a regular expression; use *, ?, [a-z] and {a,b}';
   if (of === 'command') return null;
+  if (pattern.startsWith('~/')) return 'give the path from the repository, or in full';
   if (pattern.split('{').length !== pattern.split('}').length) return 'its braces do not pair up';
   const unsupported = /^!|[!@+?*]\(|\{\w+\.\.\w+\}|\[:\w+:\]/.exec(pattern)?.[0];
   return unsupported ? `"${unsupported}" is not supported; use *, ?, [a-z] and {a,b}` : null;

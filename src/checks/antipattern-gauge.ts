@@ -22,6 +22,20 @@ function settingOf({ rules, profile, version }: Scorer, id: string): object | nu
   return isOn ? [setting, { ...custom, advice: null }] : null;
 }
 
+/** Empty unless the session was once scored with this custom rule; then one list, of the task's breaches. */
+function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }: Scorer): Place[][] {
+  const wanted = { ...asObjects(rules.custom_rules).find((rule) => rule.id === id), advice: undefined };
+  const { session_id, source, earlier_rules = [] } = session;
+  return earlier_rules
+    .filter(({ rule }) => isSameJson(rule, wanted))
+    .slice(0, 1)
+    .map(({ breaches }) =>
+      breaches
+        .filter((each) => each.task === task.id)
+        .map(({ line, log, message }) => ({ session_id, source: logPath(source, log), line, message })),
+    );
+}
+
 /** The commands that could hide a finding: of this custom rule or, with none named, of a built-in one. */
 function unparsedPlaces(entries: TaskInSession[], customRule: string | null): Place[] {
   return entries.flatMap(({ task, session }) =>
@@ -69,7 +83,8 @@ export function antipatternGauge(id: string): Gauge {
   const read = (entries: TaskInSession[], { scorer }: Reports): Reading => {
     const wanted = settingOf(scorer, id);
     if (wanted === null) return { value: null, remark: 'the rule is switched off, so nothing looked for it' };
-    const examined = entries.filter(({ session }) => isSameJson(settingOf(session.scorer, id), wanted));
+    const isExamined = ({ session }: TaskInSession): boolean => isSameJson(settingOf(session.scorer, id), wanted);
+    const examined = entries.filter(isExamined);
     const places = examined.flatMap(({ task, session }) => {
       const finding = task.findings.find((each) => each.id === id);
       if (!finding) return [];
@@ -81,7 +96,9 @@ export function antipatternGauge(id: string): Gauge {
         message,
       };
     });
-    const unexamined = entries.length - examined.length;
+    const earlier = entries.flatMap((entry) => (isExamined(entry) ? [] : earlierBreaches(entry, id, scorer)));
+    places.push(...earlier.flat());
+    const unexamined = entries.length - examined.length - earlier.length;
     const unseen = unseenIn(
       examined.filter(({ task }) => !task.findings.some((each) => each.id === id)),
       ANTIPATTERNS.some((rule) => rule.id === id) ? null : id,
@@ -91,7 +108,7 @@ export function antipatternGauge(id: string): Gauge {
       unseen.remark,
     ].filter(Boolean);
     return {
-      value: examined.length === 0 ? null : places.length,
+      value: unexamined === entries.length ? null : places.length,
       places,
       ...unseen,
       isLowerBound: unexamined > 0,

@@ -1,5 +1,5 @@
 import { logPath } from '../analysis/waste.ts';
-import type { Judgement } from '../assertions/assertion.ts';
+import { type Judgement, MISSING_LOG } from '../assertions/assertion.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Level } from '../config/check-schema.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
@@ -25,6 +25,11 @@ export async function verified(assertion: CustomAssertion, session: SessionMetri
   } catch (error) {
     return { status: 'failed', reason: `verify threw: ${error instanceof Error ? error.message : error}` };
   }
+}
+
+/** Many sessions that a person answered lack a sub-agent's log, and one of them does not stop the whole window. */
+function isExcused([session, { reason }]: [SessionSummary, Judgement]): boolean {
+  return reason === MISSING_LOG && !session.damaged_lines && session.task_metrics.some(({ attended }) => attended);
 }
 
 /** It passes where it held in every session that it applies to, and there was one. */
@@ -53,7 +58,7 @@ export function assertionVerdict(
     rule,
     level,
     source: 'assertion',
-    status: worstStatus(results.map(([, { status }]) => status)) ?? 'no_data',
+    status: worstStatus(results.filter((each) => !isExcused(each)).map(([, { status }]) => status)) ?? 'no_data',
     actual: passed.length + failed.length === 0 ? null : failed.length,
     limit: 0,
     bound: 'max',

@@ -22,6 +22,7 @@ import { groupBy } from '../base/group.ts';
 import { asNumber, asObject, isSameJson, parseJson } from '../base/json.ts';
 import { round } from '../base/numbers.ts';
 import { lastPart } from '../base/path.ts';
+import { idsOf } from '../metrics/billing.ts';
 import { type Scorer, type SessionSummary, scorerSchema } from '../metrics/schema.ts';
 import { differenceFrom, isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { againstUsual, FEWEST_FOR_A_SPREAD } from './usual-range.ts';
@@ -49,7 +50,7 @@ const baselineSchema = z.object({
     tokens: amounts,
     step_tokens: amounts,
   }),
-  /** Hashes of the window's sessions as they then stood. */
+  /** Hashes of the window's tasks as they then stood. */
   covers: z.array(z.string()).optional(),
 });
 
@@ -72,9 +73,9 @@ export function scorerOfWindow({ current, scope: { scorer } }: Selection): Score
   return earlier ? { ...scorer, version, classifier: earlier.classifier, embedder: earlier.embedder } : scorer;
 }
 
-/** Changes when the session goes on. */
-function stateOf({ session_key, totals }: SessionSummary): string {
-  return digest(session_key, totals.records).slice(0, 12);
+/** Changes when the task goes on, or draws pushback. */
+function stateOf({ task }: TaskInSession): string {
+  return digest(task.id, idsOf(task.responses).at(-1) ?? null, task.pushback_count).slice(0, 12);
 }
 
 /** A file without `covers` has only its last day. The sessions of that day that made it are known by their fitness. */
@@ -89,12 +90,12 @@ function sinceLastDay({ until, values }: Baseline, entries: TaskInSession[]): Ta
   );
 }
 
-/** The sessions that made the baseline, and those before them, would hide a fall among the ones since. */
+/** The tasks that made the baseline, and those before them, would hide a fall among the ones since. */
 export function sinceBaseline(baseline: Baseline, entries: TaskInSession[]): TaskInSession[] {
   const { covers, from } = baseline;
   if (!covers) return sinceLastDay(baseline, entries);
   const made = new Set(covers);
-  const others = entries.filter(({ session }) => !made.has(stateOf(session)));
+  const others = entries.filter((entry) => !made.has(stateOf(entry)));
   return others.length === entries.length ? entries : others.filter(({ time }) => localDate(time) >= from);
 }
 
@@ -123,7 +124,7 @@ export function baselineOf(entries: TaskInSession[], { current, scope: { scorer,
     sessions: work.length,
     output_is_lower_bound: work.some(undercountsOutput),
     values: Object.fromEntries(values),
-    covers: sessionsOf(current).map(stateOf).sort(),
+    covers: current.map(stateOf).sort(),
   };
 }
 

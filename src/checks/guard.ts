@@ -53,7 +53,10 @@ export function guardJudge(guard: Guard, { custom_rules }: RuleSettings): GuardJ
       last,
     );
     if (adopted) {
-      const finding = judgeWhole(gauge, judged, 'max', guard.max ?? 0, reports);
+      const whole = judgeWhole(gauge, judged, 'max', guard.max ?? 0, reports);
+      // A rule that was adopted a moment ago has not been broken.
+      const isNew = judged.length === 0 && selection.current.length > 0 && since <= Date.now();
+      const finding: Judged = isNew ? { ...whole, status: 'passed', actual: 0, evidence: 'no task since' } : whole;
       const adoption = `adopted${guard.since ? ` on ${localDate(since)}` : ''}: "${adopted.advice}"`;
       return [
         { ...finding, rule: `tasks that break the rule ${adopted.id}`, evidence: `${finding.evidence}; ${adoption}` },

@@ -41,17 +41,16 @@ interface Outcome {
   gate?: Gate | null;
 }
 
-/** Prints a judging command's errors and sets its exit code. A gate cannot pass on files that could not be read. */
+/** Prints a judging command's errors and sets its exit code. */
 export function conclude({ errors, complete, gate }: Outcome, isDocument: boolean, isUsable: boolean): void {
   // Where stdout is a document, a CI log should still say why the job failed.
   if (gate && !gate.passed && isDocument) printPage((page) => renderGate(page, gate), process.stderr);
   if (gate && process.env.GITHUB_ACTIONS === 'true')
     (isDocument ? process.stderr : process.stdout).write(gateAnnotations(gate, folders()));
   for (const { path, message } of errors) printError(`${path}: ${message}`);
-  if (gate?.passed && errors.length > 0)
-    printError('the gate covers only the files that could be read, so this run does not pass');
+
   if (gate && hasFailed(gate)) process.exitCode = EXIT.gateFailed;
-  else if (!isUsable || !complete || (gate && (!gate.passed || errors.length > 0))) process.exitCode = EXIT.unable;
+  else if (!isUsable || !complete || gate?.passed === false) process.exitCode = EXIT.unable;
 }
 
 /** Where no input could be read, the errors say it all. */

@@ -73,6 +73,10 @@ export const assertionSchema = z
     touched: glob('path').optional().describe('A path that the session changed.'),
     not_touched: glob('path').optional().describe('A path that the session did not change.'),
     never: withoutControlCharacters(/[\b\f]/)
+      .refine(
+        (pattern) => !/^\/.+\/[gimsu]{1,3}$/.test(pattern),
+        'leave out the slashes around it; (?i) at its start ignores case',
+      )
       .optional()
       .describe('A regular expression that nothing matches.'),
     in: z.array(z.enum(TEXT_PLACES)).min(1).optional().describe('With never: where to look.'),

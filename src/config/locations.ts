@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { inDataHome, inHome } from '../sources/folders.ts';
 import type { Environment } from '../sources/format.ts';
@@ -37,7 +37,8 @@ export function userDatabasePath(dataFolder: string): string {
 
 /** The closest folder, from `start` upwards, that holds an entry of this name. */
 export function nearestFolderWith(name: string, start: string): string | null {
-  if (existsSync(join(start, name))) return start;
+  // A link that leads nowhere counts, so that settings are never lost in silence.
+  if (existsSync(`${start}/`) && lstatSync(join(start, name), { throwIfNoEntry: false })) return start;
   return dirname(start) === start ? null : nearestFolderWith(name, dirname(start));
 }
 

@@ -1,17 +1,14 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { digest } from '../base/digest.ts';
 import { causeOf } from '../base/errors.ts';
-import { asObject, asString, parseJson } from '../base/json.ts';
 import { holdsWorktrees } from '../session/project.ts';
 import { inHome, pathsIn } from '../sources/folders.ts';
 import type { Environment } from '../sources/format.ts';
-import { readTextFile } from '../sources/text-file.ts';
+import { type FolderNote, FolderNotes } from './folder-notes.ts';
 import { dataFolder, projectSettingsFile, SETTINGS_FILE, userSettingsFile } from './locations.ts';
-import { mainCheckout, realPathOf, repositoryRoot } from './repository.ts';
-import { type SettingsLayer, settingsSchema } from './schema.ts';
+import { mainCheckout, originOf, realPathOf, repositoryRoot } from './repository.ts';
+import type { SettingsLayer } from './schema.ts';
 import { fileLayer } from './settings.ts';
-import { writePrivate } from './write-file.ts';
 
 /** The settings of a project that go with its sessions, wherever obs is run. */
 export const SESSION_KEYS = [
@@ -24,12 +21,7 @@ export const SESSION_KEYS = [
   'project_aliases',
 ] as const;
 
-/** What this machine knows of a folder in which sessions ran. */
-export interface FolderFacts {
-  /** The main checkout of the repository that it lies in. */
-  root: string | null;
-  /** Whether the folder is that checkout's top folder. */
-  isRoot: boolean;
+export interface FolderFacts extends Pick<FolderNote, 'root' | 'isRoot' | 'origin'> {
   settings: SettingsLayer;
 }
 
@@ -52,11 +44,13 @@ export class ProjectFolders {
   private readonly env: Environment;
   private readonly remembers: boolean;
   private readonly warn: (message: string) => void;
+  private readonly notes: FolderNotes;
   private readonly known: Map<string | null, FolderFacts> = new Map();
   private readonly layers: Map<string, SettingsLayer | null> = new Map();
 
   constructor(env: Environment, remembers: boolean, warn: (message: string) => void) {
     this.env = env;
+    this.notes = new FolderNotes(dataFolder(env));
     this.remembers = remembers;
     this.warn = warn;
   }
@@ -70,8 +64,7 @@ export class ProjectFolders {
   }
 
   forget({ project_path, source }: SessionPlace): void {
-    for (const folder of [project_path, source && dirname(source)])
-      if (folder) rmSync(this.noteOn(folder), { force: true });
+    for (const folder of [project_path, source && dirname(source)]) if (folder) this.notes.remove(folder);
   }
 
   private at(folder: string | null): FolderFacts {
@@ -82,43 +75,43 @@ export class ProjectFolders {
 
   /** A settings file in the home folder is the user's own, and so reaches the folders outside it too. */
   private anywhere(): FolderFacts {
-    return { root: null, isRoot: false, settings: this.layerIn(inHome(this.env, SETTINGS_FILE)) ?? {} };
+    return { root: null, isRoot: false, origin: null, settings: this.layerIn(inHome(this.env, SETTINGS_FILE)) ?? {} };
   }
 
   private lookedUp(folder: string): FolderFacts {
-    const path = this.noteOn(folder);
-    const noted = existsSync(path) ? readTextFile(path) : null;
-    const remembered = (): FolderFacts | null => {
-      const { root, isRoot, settings } = asObject(parseJson(noted ?? ''));
-      const { data } = settingsSchema.safeParse(settings);
-      return data ? { root: asString(root), isRoot: isRoot === true, settings: data } : null;
-    };
-    const earlier = existsSync(folder) ? null : remembered();
-    // A subfolder or a worktree that is gone follows the settings of its repository, for as long as that is there.
-    const root = earlier?.root && existsSync(join(earlier.root, '.git')) ? earlier.root : null;
-    if (earlier && root === null) return earlier;
-
-    const { file, ...place } = root === null ? this.placeOf(folder) : { ...this.placeOf(root), isRoot: false };
-    const layer = file === null ? this.at(null).settings : this.layerIn(file);
-    const facts = { ...place, settings: layer ?? remembered()?.settings ?? {} };
-    const text = JSON.stringify(file === null ? { ...facts, settings: {} } : facts);
-    const isWorthKeeping = noted !== null || file !== null || (place.root !== null && !place.isRoot);
-    if (this.remembers && isWorthKeeping && text !== noted) writePrivate(path, text);
-    return facts;
+    const earlier = this.notes.read(folder);
+    const note = existsSync(folder) || !earlier ? this.noteOn(folder, earlier) : this.noteOnGone(earlier);
+    if (this.remembers && (earlier ?? note.root ?? note.settings)) this.notes.write(folder, note);
+    return { ...note, settings: note.settings ?? this.at(null).settings };
   }
 
-  private placeOf(folder: string): Omit<FolderFacts, 'settings'> & { file: string | null } {
+  /** A subfolder or a worktree that is gone follows its repository, for as long as that is there. */
+  private noteOnGone(earlier: FolderNote): FolderNote {
+    const { root, isRoot } = earlier;
+    return root !== null && existsSync(join(root, '.git')) ? { ...this.noteOn(root, earlier), isRoot } : earlier;
+  }
+
+  private noteOn(folder: string, earlier: FolderNote | null): FolderNote {
+    const { real, checkout, file } = this.placeOf(folder);
+    const root = checkout && realPathOf(mainCheckout(checkout));
+    const settings = file === null ? null : (this.layerIn(file) ?? earlier?.settings ?? null);
+    return { root, isRoot: root === real, origin: root && originOf(root), settings };
+  }
+
+  private placeOf(folder: string): { real: string; checkout: string | null; file: string | null } {
     try {
       const real = realPathOf(folder);
       const worktree = holdsWorktrees(folder)
         ? pathsIn(real).find((path) => existsSync(join(path, '.git')))
         : undefined;
       const checkout = repositoryRoot(worktree ?? real, this.env);
-      const root = checkout && realPathOf(mainCheckout(checkout));
-      return { root, isRoot: root === real, file: projectSettingsFile(worktree && root ? root : real) };
+      const file = projectSettingsFile(worktree && checkout ? mainCheckout(checkout) : real);
+      const owner = file && repositoryRoot(dirname(file), this.env);
+      const isOuterRepositorys = owner && checkout && mainCheckout(owner) !== mainCheckout(checkout);
+      return { real, checkout, file: isOuterRepositorys ? null : file };
     } catch {
       // A log can name any text as its folder.
-      return { root: null, isRoot: false, file: null };
+      return { real: folder, checkout: null, file: null };
     }
   }
 
@@ -138,9 +131,5 @@ export class ProjectFolders {
       this.warn(`${causeOf(error)}; that project's sessions keep the settings that it last had`);
     }
     return this.layers.get(file) ?? null;
-  }
-
-  private noteOn(folder: string): string {
-    return join(dataFolder(this.env), 'folders', `${digest(folder)}.json`);
   }
 }

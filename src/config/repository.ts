@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { inHome } from '../sources/folders.ts';
+import { inHome, pathsIn } from '../sources/folders.ts';
 import type { Environment } from '../sources/format.ts';
 import { MIB, readTextFile } from '../sources/text-file.ts';
 
@@ -60,4 +60,12 @@ export function originOf(root: string): string | null {
       .replace(':', '/')
       .toLowerCase() ?? null
   );
+}
+
+/** The folders of a repository's linked worktrees, also those that were deleted and not yet pruned. */
+export function worktreesOf(root: string): string[] {
+  return pathsIn(join(root, '.git', 'worktrees')).flatMap((path) => {
+    const file = gitText(root, 'worktrees', basename(path), 'gitdir').trim();
+    return file === '' ? [] : dirname(resolve(path, file));
+  });
 }

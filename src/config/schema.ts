@@ -37,7 +37,9 @@ const customRule = z
       .string()
       .regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, _ and -')
       .refine((id) => !ANTIPATTERNS.some((rule) => rule.id === id), 'this is the id of a built-in rule'),
-    tool: pattern.optional(),
+    tool: pattern
+      .regex(/^[^|()]*$/, 'give a name, or several as {Bash,Edit}; a command goes under "command"')
+      .optional(),
     command: glob('command').optional(),
     path: glob('path').optional(),
     limit: limit.default(0),

@@ -3,12 +3,14 @@ import { causeOf, UserError } from '../base/errors.ts';
 import { asObject, parseJson } from '../base/json.ts';
 import type { Environment } from '../sources/format.ts';
 import { projectSettingsFile, userSettingsFile } from './locations.ts';
+import { linkTarget } from './repository.ts';
 import { parseSettings } from './settings-text.ts';
 import { readUserFile } from './user-file.ts';
 
 /** What a settings file holds, before any check. */
 export function readSettingsFile(path: string): unknown {
   const text = readUserFile(path);
+  if (text === null && linkTarget(path) !== null) throw new UserError(`${path}: a link to a file that is gone`);
   try {
     return text === null ? {} : parseSettings(text);
   } catch (error) {

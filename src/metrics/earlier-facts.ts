@@ -1,3 +1,4 @@
+import { asObjects, isSameJson } from '../base/json.ts';
 import { total, totalOfKnown } from '../base/numbers.ts';
 import { billedTotal, idsOf, responsesIn } from './billing.ts';
 import { contains } from './file.ts';
@@ -95,23 +96,47 @@ function withLostSubAgents(session: SessionMetrics, earlier: SessionMetrics): Se
   return withScores(merged, session.scorer);
 }
 
-/** Results of assertions that the settings no longer have. They come back with another branch. */
-function withKeptAssertions(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
-  const { assertions = [], totals, scorer } = session;
-  const isSameWork =
-    totals.records === earlier.totals.records &&
-    scorer.version === earlier.scorer.version &&
-    contains(session, earlier);
-  const kept = isSameWork
-    ? (earlier.assertions ?? []).filter(({ id }) => !assertions.some((each) => each.id === id))
-    : [];
-  return kept.length > 0 ? { ...session, assertions: [...assertions, ...kept] } : session;
+function ruleResults({
+  scorer,
+  task_metrics,
+  earlier_rules = [],
+}: SessionMetrics): NonNullable<SessionMetrics['earlier_rules']> {
+  const current = asObjects(scorer.rules.custom_rules).map(({ advice: _, ...rule }) => ({
+    rule,
+    breaches: task_metrics.flatMap((task) =>
+      task.findings
+        .filter(({ id }) => id === rule.id)
+        .slice(0, 1)
+        .map(({ lines, log, message }) => ({ task: task.id, line: lines[0] ?? task.line, log, message })),
+    ),
+  }));
+  return [...current, ...earlier_rules];
+}
+
+/** The results of assertions and custom rules that the settings no longer have. Another branch may still have them. */
+function withKeptChecks(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
+  const { assertions = [], earlier_rules = [], totals, scorer } = session;
+  if (
+    totals.records !== earlier.totals.records ||
+    scorer.version !== earlier.scorer.version ||
+    !contains(session, earlier)
+  )
+    return session;
+  const known = ruleResults(session);
+  const rules = ruleResults(earlier).filter(({ rule }) => !known.some((each) => isSameJson(each.rule, rule)));
+  const results = (earlier.assertions ?? []).filter(({ id }) => !assertions.some((each) => each.id === id));
+  if (rules.length + results.length === 0) return session;
+  return {
+    ...session,
+    ...(results.length > 0 && { assertions: [...assertions, ...results] }),
+    ...(rules.length > 0 && { earlier_rules: [...earlier_rules, ...rules] }),
+  };
 }
 
 /** Scoring a session again loses nothing that its stored versions know. The same object where they add nothing. */
 export function withEarlierFacts(session: SessionMetrics, versions: SessionMetrics[]): SessionMetrics {
   return withKeptResults(
-    versions.reduce((merged, each) => withKeptAssertions(withLostSubAgents(merged, each), each), session),
+    versions.reduce((merged, each) => withKeptChecks(withLostSubAgents(merged, each), each), session),
     versions,
   );
 }

@@ -177,6 +177,12 @@ const assertionResult = z.object({
   log: z.string().optional(),
 });
 
+/** A custom rule that the settings no longer have, and the first step that broke it in each task. */
+const earlierRule = z.object({
+  rule: z.record(z.string(), z.unknown()),
+  breaches: z.array(z.object({ task: digest, line: count, log: z.string().optional(), message: z.string() })),
+});
+
 export const scorerSchema = z.object({
   version: z.int(),
   profile: z.enum(PROFILES),
@@ -229,6 +235,7 @@ export const metricsSchema = z.object({
   missing_log_lines: z.array(count).optional(),
   damaged_lines: z.array(z.object({ line: count, log: z.string().optional() })).optional(),
   assertions: z.array(assertionResult).optional(),
+  earlier_rules: z.array(earlierRule).optional(),
   loaded: z.array(z.object({ kind: z.enum(GUIDANCE_KINDS), name: z.string() })).optional(),
   limits: z.array(limit).optional(),
   task_metrics: z.array(task),

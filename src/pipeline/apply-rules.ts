@@ -14,7 +14,7 @@ import { guardName, type PolicyGuard } from '../rules/policy-guard.ts';
 import { withoutRule } from '../rules/rules-text.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { findPattern, withFailures } from './failures.ts';
-import { completenessOf } from './report.ts';
+import { completenessOf, readingText } from './report.ts';
 import { planOf, type Suggestions, type SuggestOptions } from './suggest.ts';
 
 export interface ApplyOptions extends SuggestOptions {
@@ -73,7 +73,7 @@ export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
   if ((await screened(typed)).some((safe, at) => safe.includes('[redacted]') && !typed[at]?.includes('[redacted]')))
     throw new UserError('that wording seems to hold a secret, and a rules file is read by everyone on the project');
   return allOrNothing((write) =>
-    withFailures({ ...options, text: true, keeps: true }, (corpus, workspace, selection) => {
+    withFailures({ ...readingText(options), keeps: true }, (corpus, workspace, selection) => {
       const { plan, edit } = planOf(options, corpus, workspace, selection);
       const { file, projects } = plan;
       if (options.file !== undefined) guardedPath(file, 'rules', workspace);

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { DEFAULT_DAYS, type Filters, sessionFits, type Window, windowOf } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
-import { isAmongLogsOf, type LocalProject, type ProjectPlace } from './projects.ts';
+import { isAmongLogsOf } from '../sources/claude-code/log-owner.ts';
+import type { LocalProject, ProjectPlace } from './projects.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Limits extends Filters {

@@ -1,6 +1,6 @@
 import type { Surroundings } from '../analysis/circumstances.ts';
 import { allOf, driftOf, type Trends, USUAL_GROUPINGS } from '../analysis/drift.ts';
-import { checkThreshold, judgeWindow } from '../analysis/gate.ts';
+import { checkThreshold, type Gate, judgeWindow, unreadable } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';
 import { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from '../failures/ratings.ts';
 import { corpusForHealth, digestsOf, type HealthCorpus, type PatternDigest } from './failure-digest.ts';
@@ -29,6 +29,14 @@ export function trendsOf({ history, window }: Reported, surroundings: Surroundin
   return driftOf(history, window, USUAL_GROUPINGS, surroundings);
 }
 
+function gateOn(selection: Reported, threshold: number, options: ReportOptions, workspace: Workspace): Gate {
+  const { unanswered, unjudged } = leftOutOf(selection, options, workspace);
+  return judgeWindow(selection.current, threshold, {
+    unanswered,
+    unjudged: [...unjudged, ...selection.errors.map(unreadable)],
+  });
+}
+
 /** Its patterns are those at large in the window, and those being watched. */
 export function healthReportOf(
   { selection, corpus: { patterns, ratings } }: Grounds,
@@ -38,10 +46,7 @@ export function healthReportOf(
 ): HealthReport {
   const { failUnder, text = true } = options;
   const { window } = selection;
-  const gate =
-    failUnder === undefined
-      ? null
-      : judgeWindow(selection.current, failUnder, leftOutOf(selection, options, workspace));
+  const gate = failUnder === undefined ? null : gateOn(selection, failUnder, options, workspace);
   const health = healthOf(selection, trends, workspace.settings.target, gate);
   return {
     ...health,

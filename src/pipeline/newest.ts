@@ -3,25 +3,33 @@ import { join } from 'node:path';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { isWithin, normaliseFolder, projectOf } from '../session/project.ts';
+import { isAmongLogsOf } from '../sources/claude-code/log-owner.ts';
 import type { Discovery } from '../sources/discover.ts';
 import { inHome } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
-import { isAmongLogsOf, type ProjectPlace } from './projects.ts';
+import type { ProjectPlace } from './projects.ts';
 import type { Scored } from './record.ts';
 import { scoreEach } from './score-many.ts';
-import { unansweredRuns } from './unanswered.ts';
+import { lastPromptMetOutage, unansweredRuns } from './unanswered.ts';
 import type { Workspace } from './workspace.ts';
 
+const NEVER_ANSWERED = '--last: in the newest run the agent never answered';
+
 /** Whether a session belongs to the project that the user is in. */
-function projectTest({ cwd, env, projects }: Workspace): (place: ProjectPlace) => boolean {
+function projectTest({ cwd, env, projects, folders }: Workspace): (place: ProjectPlace) => boolean {
   const project = projects.here();
   if (project?.isRepository) return project.owns;
   const here = projectOf(cwd, null)?.path ?? cwd;
   const home = normaliseFolder(inHome(env));
-  if (existsSync(join(cwd, '.git'))) return ({ project_path: there }) => there !== null && isWithin(there, here);
-  // With no repository to mark the project's root, a session's own folder does.
-  return ({ project_path: there }) =>
-    there !== null && (there === here || (isWithin(here, there) && !isWithin(home, there)));
+  const holdsProjects = isWithin(home, here) && !existsSync(join(cwd, '.git'));
+  // With no repository to mark the project's root, a settings file does, or else a session's own folder.
+  return (place) => {
+    const there = place.project_path;
+    if (there === null) return false;
+    const isBelow =
+      (project?.owns(place) || (isWithin(there, here) && !holdsProjects)) && folders.of(place).root === null;
+    return there === here || isBelow || (isWithin(here, there) && !isWithin(home, there));
+  };
 }
 
 /** As far as the start of the log tells. */
@@ -78,6 +86,29 @@ export async function newestSessions(
   return newest;
 }
 
+/** A gate must not pass on earlier work where the last run died in an old session, or only the record has it. */
+function checkIsLatestRun(newest: Ended, anyProject: boolean, workspace: Workspace): void {
+  const { source, session_id } = newest.metrics;
+  const line = lastPromptMetOutage(newest.transcript);
+  if (line !== null) throw new UserError(`${NEVER_ANSWERED}: ${source}:${line}`);
+  const { store } = workspace;
+  const isOurs = projectTest(workspace);
+  const later = anyProject
+    ? []
+    : store
+        .outlines()
+        .filter(
+          ({ end, fitness, traits }) => end > endOf(newest) && fitness !== null && !traits.isSubAgent && isOurs(traits),
+        );
+  const gone = store.index
+    .sessions(later, [])
+    .find(({ summary }) => summary.session_id !== session_id && !existsSync(summary.source));
+  if (gone)
+    throw new UserError(
+      `--last: the transcript of the newest session is gone; "obs receipt ${gone.summary.session_id}" shows it`,
+    );
+}
+
 /** The newest session. An older one never stands in for a run that got no answer, or whose log cannot be read. */
 export async function lastSession(
   { transcripts, emptyLogs }: Pick<Discovery, 'transcripts' | 'emptyLogs'>,
@@ -91,7 +122,7 @@ export async function lastSession(
   const isOurs = projectTest(workspace);
   const later = transcripts.filter((each) => each !== newest?.transcript && writtenAt(each) > since);
   const own = later.filter((each) => anyProject || isOurs(placeOfTranscript(each)));
-  const folders = [projects.here()?.folder ?? cwd];
+  const folders = [projects.here()?.folder ?? cwd].filter((folder) => !isWithin(normaliseFolder(inHome(env)), folder));
   const isOwnLog = (path: string): boolean =>
     anyProject ||
     own.some((each) => each.path === path) ||
@@ -104,7 +135,8 @@ export async function lastSession(
   // Agents leave empty logs of sessions that nobody used, so only a gate takes one for a run.
   const empty = isGate ? emptyLogs.filter(isLater) : [];
   const [dead] = unansweredRuns(own, empty, { onlyScripted: false, isInWindow: (time) => time > since }, workspace);
-  if (dead) throw new UserError(`--last: in the newest run the agent never answered: ${dead.source}:${dead.line}`);
+  if (dead) throw new UserError(`${NEVER_ANSWERED}: ${dead.source}:${dead.line}`);
+  if (newest && isGate) checkIsLatestRun(newest, anyProject, workspace);
   if (newest) return newest;
   throw new UserError(
     anyProject

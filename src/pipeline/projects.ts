@@ -1,12 +1,20 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { once } from '../base/once.ts';
 import { lastPart } from '../base/path.ts';
 import { projectSettingsFile } from '../config/locations.ts';
 import { isLocalPath, type ProjectFolders, type SessionPlace } from '../config/project-folders.ts';
-import { isHome, isInside, mainCheckout, originOf, realPathOf, repositoryRoot } from '../config/repository.ts';
+import {
+  isHome,
+  isInside,
+  mainCheckout,
+  originOf,
+  realPathOf,
+  repositoryRoot,
+  worktreesOf,
+} from '../config/repository.ts';
 import { aliasedName, aliasOf, projectOf } from '../session/project.ts';
-import { claudeFolder } from '../sources/claude-code/layout.ts';
+
 import type { Environment } from '../sources/format.ts';
 import type { Engines } from './engines.ts';
 
@@ -43,12 +51,11 @@ export class Projects {
   /** A session that began in a subfolder or a worktree goes by its repository's name. */
   private nameUnder(aliases: Record<string, string>, place: ProjectPlace): string | null {
     const { project: name, project_path: path } = place;
-    if (name === null) return null;
     const { root, isRoot } = this.folders.of(place);
+    const ofRepository = root === null ? null : aliasedName({ name: basename(root), path: root }, aliases);
+    if (name === null) return ofRepository;
     const isInner = root !== null && !isRoot && name === lastPart(path ?? '');
-    return (
-      aliasOf({ name, path }, aliases) ?? (isInner ? aliasedName({ name: basename(root), path: root }, aliases) : name)
-    );
+    return aliasOf({ name, path }, aliases) ?? (isInner ? ofRepository : name);
   }
 
   /** A repository's aliases reach its own sessions, and those whose paths were given. */
@@ -73,25 +80,31 @@ export class Projects {
 
   private repository(checkout: string): LocalProject {
     const root = realPathOf(mainCheckout(checkout));
-    const { name: logged = '', path = root } = projectOf(root, null) ?? {};
-    const self = { project: logged, project_path: path };
-    const name = this.nameUnder(this.engines.of({ project_path: checkout }).settings.project_aliases, self) ?? logged;
+    const { name: ownName = '', path = root } = projectOf(root, null) ?? {};
+    const self = { project: ownName, project_path: path };
+    const name = this.nameUnder(this.engines.of({ project_path: checkout }).settings.project_aliases, self) ?? ownName;
     const origin = originOf(root);
-    const names = [name, logged, lastPart(origin ?? '')].map((each) => each.toLowerCase());
+    const names = [name, ownName, lastPart(origin ?? '')].map((each) => each.toLowerCase());
     const aliases = this.engines.base().settings.project_aliases;
+
+    const worktrees = worktreesOf(root);
 
     const test = (place: ProjectPlace): boolean => {
       const { project, project_path } = place;
-      const other = this.folders.of(place).root;
-      if (other === root || (other !== null && origin !== null && originOf(other) === origin)) return true;
-      if (project === null) return false;
-      // A name decides only where the user gave it, or the session ran in a folder that this machine lacks.
-      const isElsewhere = other === null && !(isLocalPath(project_path) && existsSync(project_path));
+      const other = this.folders.of(place);
+      if (other.root === root || (origin !== null && other.origin === origin)) return true;
+      const folder = other.root ?? project_path;
+      const isOnThisMachine = isLocalPath(folder) && existsSync(folder);
+      if (!isOnThisMachine && worktrees.some((each) => isInside(project_path ?? '', each))) return true;
+      const logged = this.nameUnder({}, place);
       const given =
-        aliasOf({ name: project, path: project_path }, aliases) ??
-        (other && aliasOf({ name: basename(other), path: other }, aliases));
-      const isNamed = Boolean(given) || isElsewhere || aliasOf({ name: logged, path }, aliases) === project;
-      return isNamed && names.includes((given || project).toLowerCase());
+        project &&
+        (aliasOf({ name: project, path: project_path }, aliases) ??
+          aliasOf({ name: logged ?? '', path: other.root }, aliases));
+      // A name decides only where the user gave it, or the session ran in a folder that this machine lacks.
+      const mayBeThis = !isOnThisMachine && (origin === null || other.origin === null);
+      const isNamed = Boolean(given) || mayBeThis || aliasOf({ name: ownName, path }, aliases) === logged;
+      return isNamed && logged !== null && names.includes((given || logged).toLowerCase());
     };
     const answers = new Map<string, boolean>();
     const owns = (place: ProjectPlace): boolean => {
@@ -101,25 +114,4 @@ export class Projects {
     };
     return { name, folder: checkout, isRepository: true, owns };
   }
-}
-
-/**
- * For a log that cannot be read. Claude Code keeps each folder's logs together under that folder's name, so it is
- * known whose they are. Null for any other place.
- */
-export function isAmongLogsOf(
-  path: string,
-  folders: string[],
-  transcripts: string[],
-  env: Environment,
-): boolean | null {
-  const logs = join(claudeFolder(env), 'projects');
-  const groupOf = (file: string): string | null => (isInside(file, logs) && relative(logs, file).split(sep)[0]) || null;
-  const dashed = (name: string): string => name.replace(/[^a-zA-Z0-9]/g, '-');
-  const group = groupOf(path);
-  if (group === null) return null;
-  if (folders.some((folder) => dashed(group) === dashed(folder)) || transcripts.some((each) => groupOf(each) === group))
-    return true;
-  // That may be a subfolder, or a neighbour with a longer name.
-  return folders.some((folder) => dashed(group).startsWith(`${dashed(folder)}-`)) ? null : false;
 }

@@ -137,6 +137,11 @@ export function withSelection<Result>(
   });
 }
 
+/** For a command that needs the text to do its work, and takes it out of its own result. */
+export function readingText<Options extends ReportOptions>(options: Options): Options {
+  return { ...options, text: true, ...(options.text === false && { limits: { project: options.project } }) };
+}
+
 export function completenessOf({ notes, errors, complete }: Collection, own: string[]): Completeness {
   return { notes: [...notes, ...own], errors, complete };
 }

@@ -1,4 +1,4 @@
-import { checkThreshold, type Gate, judgeSessions } from '../analysis/gate.ts';
+import { checkThreshold, type Gate, judgeSessions, unreadable } from '../analysis/gate.ts';
 import { type Standing, standingOf } from '../analysis/standing.ts';
 import { withoutStreamCopies } from '../analysis/versions.ts';
 import { sessionFits } from '../analysis/window.ts';
@@ -8,8 +8,9 @@ import { isInside, realPathOf } from '../config/repository.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, scoresAlike } from '../metrics/scorer.ts';
-import { withTestResults } from '../metrics/test-results.ts';
+import { withKeptResults, withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import type { Discovery } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import { boundaryOf } from './boundary.ts';
@@ -21,7 +22,7 @@ import { OutFolder, writeCopyBeside } from './metrics-copies.ts';
 import { emptyLogFolders, pathsWithoutSessions } from './named-paths.ts';
 import { lastSession, placeOfTranscript } from './newest.ts';
 import type { LocalProject } from './projects.ts';
-import { isNew, record, scoredWithResults } from './record.ts';
+import { isNew, record, type Scored, scoredWithResults } from './record.ts';
 import { scoreEach, warnIfDeaf } from './score-many.ts';
 import { unansweredRuns } from './unanswered.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
@@ -104,6 +105,21 @@ function addStored(
     if (isWanted(summary)) out.add(view(readMetricsFile(path)));
 }
 
+/** Whether the record holds the same run, with the work of sub-agents whose logs have since expired. */
+function hasExpiredLogs(read: SessionMetrics, stored: SessionMetrics): boolean {
+  const lastResponse = (session: SessionMetrics): string | undefined =>
+    session.task_metrics.at(-1)?.responses.at(-1)?.id;
+  return (
+    stored.totals.missing_sub_agent_logs < read.totals.missing_sub_agent_logs &&
+    lastResponse(stored) === lastResponse(read)
+  );
+}
+
+/** Outside every project, a named transcript is scored as its own project has it. */
+function hasSettingsHere({ projects, engine, engines }: Workspace): boolean {
+  return projects.here() !== null || engine !== engines.base();
+}
+
 function nothingFits(
   { project }: ScoreOptions,
   here: LocalProject | null,
@@ -116,6 +132,23 @@ function nothingFits(
   return new UserError(
     `no session of the project "${project}"${hasText ? `; the projects are: ${names.join(', ')}` : ''}`,
   );
+}
+
+async function onlyLast(
+  inputs: Discovery,
+  anyProject: boolean,
+  { failUnder, onUnstored }: ScoreOptions,
+  workspace: Workspace,
+  problems: FileProblem[],
+): Promise<Scored[]> {
+  let newest: Scored | undefined;
+  try {
+    newest = await lastSession(inputs, { anyProject, isGate: failUnder !== undefined }, workspace, problems);
+    return [newest];
+  } finally {
+    const isUnstored = (each: Transcript): boolean => each !== newest?.transcript && isNew(each, workspace);
+    if (workspace.records && !anyProject && inputs.transcripts.some(isUnstored)) onUnstored?.();
+  }
 }
 
 async function scoreIn(
@@ -148,8 +181,8 @@ async function scoreIn(
   // Among many sessions, the results judge this run of the gate and are not known to be any one session's.
   const storesResults = last || inputs.transcripts.length === 1;
   const batch = last
-    ? [await lastSession(inputs, { anyProject: isNamed, isGate: failUnder !== undefined }, workspace, problems)]
-    : scoreEach(inputs.transcripts, workspace, problems, isNamed ? 'here' : 'own');
+    ? await onlyLast(inputs, isNamed, options, workspace, problems)
+    : scoreEach(inputs.transcripts, workspace, problems, isNamed && hasSettingsHere(workspace) ? 'here' : 'own');
   for await (const each of batch) {
     const isWanted = !each.metrics || (fitsProject(each.metrics) && boundary.allows(each.metrics));
     const judged = isWanted ? scoredWithResults(each, results) : each;
@@ -171,10 +204,12 @@ async function scoreIn(
     }
     if (isForgotten)
       workspace.warn(`${judged.metrics.source}: forgotten, so not stored ("obs forget --undo" takes that back)`);
-    // The record may know the work of sub-agents whose logs have expired.
-    const isFuller = saved !== null && saved.totals.tool_calls > judged.metrics.totals.tool_calls;
-    const metrics = view(isFuller ? withTestResults(saved, results) : judged.metrics);
-    out?.add(metrics);
+    const isAsStored = saved !== null && workspace.engines.of(saved) === (judged.engine ?? workspace.engines.of(saved));
+    const metrics = view(
+      saved && hasExpiredLogs(judged.metrics, saved) ? withTestResults(saved, results) : judged.metrics,
+    );
+    // A copy has all that the record has, such as the test results of an earlier run.
+    out?.add(isAsStored && !results ? view(saved) : saved ? withKeptResults(metrics, [saved]) : metrics);
     onSession(shown(metrics));
     scored.push(summaryOf(metrics));
     forCorpus.add(saved ? view(saved) : metrics);
@@ -196,7 +231,6 @@ async function scoreIn(
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
   if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolders(workspace));
   warnIfDeaf(scored, workspace);
-  if (last && records && !isNamed && inputs.transcripts.some((each) => isNew(each, workspace))) options.onUnstored?.();
 
   const sessions = scored.map(shown);
   return {
@@ -208,7 +242,10 @@ async function scoreIn(
     written_to: [...(hasStored ? [store.metrics.path] : []), ...(out?.written.size ? [out.path] : [])],
     shared_sessions: out?.written.size ?? 0,
     failure_patterns: forCorpus.patterns(text),
-    gate: failUnder === undefined ? null : judgeSessions(withoutStreamCopies(sessions), failUnder, unanswered),
+    gate:
+      failUnder === undefined
+        ? null
+        : judgeSessions(withoutStreamCopies(sessions), failUnder, { unanswered, unjudged: errors.map(unreadable) }),
   };
 }
 

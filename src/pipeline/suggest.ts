@@ -15,7 +15,14 @@ import { suggestionWithoutText } from '../rules/suggestion-without-text.ts';
 import { type OpenCorpus, rarityOf } from './corpus.ts';
 import { findPattern, withFailures } from './failures.ts';
 import { diffOf } from './file-diff.ts';
-import { type Completeness, completenessOf, type Reported, type ReportOptions, stepsReader } from './report.ts';
+import {
+  type Completeness,
+  completenessOf,
+  type Reported,
+  type ReportOptions,
+  readingText,
+  stepsReader,
+} from './report.ts';
 import { rulesTarget } from './rules-target.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -155,7 +162,7 @@ export function planOf(
 
 /** Drafts rules from the patterns that call for one. It changes no file. */
 export function suggestRules(options: SuggestOptions = {}): Promise<Suggestions> {
-  return withFailures({ ...options, text: true }, (corpus, workspace, selection) => ({
+  return withFailures(readingText(options), (corpus, workspace, selection) => ({
     ...planOf(options, corpus, workspace, selection).plan,
     ...selection.scope,
     ...completenessOf(selection, []),

@@ -55,3 +55,11 @@ export function unansweredRuns(
     ...(options.onlyScripted ? [] : emptyLogs.map((source) => ({ source, line: 1 }))),
   ];
 }
+
+/** The line of a session's last prompt, if all that came of it was an error of the service. */
+export function lastPromptMetOutage({ path, format, companions, part }: Transcript): number | null {
+  const { events } = format.read(path, companions, { part: part?.id });
+  const at = events.findLastIndex(({ kind }) => kind === 'prompt' || kind === 'response');
+  const last = events[at];
+  return last?.kind === 'prompt' && events.slice(at).some(({ kind }) => kind === 'outage') ? last.line : null;
+}

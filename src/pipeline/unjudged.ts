@@ -19,11 +19,7 @@ export function namedButLeftOut(selection: Reported, { view }: Workspace): strin
 }
 
 /** What a gate on this selection cannot judge. What the user's own flags leave out is no part of it. */
-export function leftOutOf(
-  selection: Reported,
-  { days, until, project, agent, model }: ReportOptions,
-  workspace: Workspace,
-): LeftOut {
+export function leftOutOf(selection: Reported, { days, until }: ReportOptions, workspace: Workspace): LeftOut {
   const { current, everything, window, scope, named, incomparable, errors, boundary } = selection;
   const unanswered = [
     ...selection.unanswered(scope.filters, (time) => isInWindow(time, window), boundary.allows),
@@ -36,13 +32,16 @@ export function leftOutOf(
   const empty = [...named].flatMap(([path, sessions]) =>
     sessions.length === 0 && !explained.some((each) => isInside(each, path)) ? path : [],
   );
-  const hasFlags = (days ?? until ?? project ?? agent ?? model) !== undefined;
+  const fitsFilters = (path: string): boolean =>
+    filtered((named.get(path) ?? []).map(workspace.view).flatMap(tasksOf), scope.filters).length > 0;
+  const tooOld =
+    (days ?? until) === undefined && current.length > 0
+      ? namedButLeftOut(selection, workspace).filter(fitsFilters)
+      : [];
   const ahead = until === undefined ? filtered(everything, scope.filters).filter(({ time }) => time >= window.end) : [];
   const unjudged = [
     ...empty.map(at('It holds no session to judge.')),
-    ...(hasFlags || current.length === 0 ? [] : namedButLeftOut(selection, workspace)).map(
-      at(`It has no session since ${scope.window.from}; --days sets how far back to judge.`),
-    ),
+    ...tooOld.map(at(`It has no session since ${scope.window.from}; --days sets how far back to judge.`)),
     ...ahead.map(({ session, task, time }) => ({
       source: session.source,
       line: task.line,

@@ -19,7 +19,9 @@ export function mayFitCommand(pattern: string, command: string): boolean {
   return words.every((word) => text.includes(word.toLowerCase()));
 }
 
-/** `dist/*` fits at any depth, since logs hold absolute paths. */
+/** `dist/*` fits at any depth, since logs hold absolute paths. `/dist/*` also fits a relative path that starts so. */
 export function fitsPath(pattern: string, path: string): boolean {
-  return [pattern, `*/${pattern}`].some((each) => matchesWildcard(each, normaliseFolder(path)));
+  return [pattern, `*/${pattern}`, pattern.replace(/^\//, '')].some((each) =>
+    matchesWildcard(each, normaliseFolder(path)),
+  );
 }

@@ -20,6 +20,8 @@ export interface Discovery {
 }
 
 const RESULT_FILE = /^(?:results?\.json|reward\.(?:txt|json))$/;
+/** A file of this name was a session's metrics, whatever has become of its content. */
+const METRICS_NAME = /^[0-9a-f]{16}[.\w]*-[0-9a-f]{8}\.json$/;
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
 
 class Walk {
@@ -77,6 +79,8 @@ class Walk {
   private addEntry(path: string, entry: Dirent, realFolder: string): void {
     const isLink = entry.isSymbolicLink();
     const target = isLink ? statSync(path, { throwIfNoEntry: false }) : entry;
+    if (!target && (METRICS_NAME.test(entry.name) || entry.name.endsWith('.jsonl')))
+      throw new UserError('a link to a file that is gone');
     if (target?.isDirectory() && !SKIPPED_FOLDERS.has(entry.name)) this.addFolder(path);
     if (target?.isFile() && !FORMATS.some((format) => format.isSideData?.(path)))
       this.addFile(path, false, isLink ? undefined : join(realFolder, entry.name));
@@ -92,7 +96,7 @@ class Walk {
       for (const companion of companions) this.claimed.add(companion);
       for (const part of format.parts?.(path) ?? [undefined])
         this.found.transcripts.push({ path, format, companions, part });
-    } else if (identity.kind === 'metrics') {
+    } else if (identity.kind === 'metrics' || METRICS_NAME.test(basename(path))) {
       // Any other ending marks the temporary file of a write that was cut short.
       if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);
     } else if (isNamed || identity.damaged || basename(path) === SESSION_FILE) throw new UserError(identity.cause);

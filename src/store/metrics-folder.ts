@@ -25,7 +25,7 @@ export interface Saved {
   stamp: string | null;
   /** The versions that it has outgrown. */
   removed: string[];
-  /** As saved, with what only the versions that it replaced knew. */
+  /** What that file holds, which includes what only earlier versions knew. */
   metrics: SessionMetrics;
 }
 
@@ -116,7 +116,7 @@ export class MetricsFolder {
     const fuller = versions.find(
       ({ earlier }) => contains(earlier, metrics) && (!contains(metrics, earlier) || knowsMore(earlier, metrics)),
     );
-    if (fuller) return { file: fuller.name, stamp: null, removed: [], metrics };
+    if (fuller) return { file: fuller.name, stamp: null, removed: [], metrics: fuller.earlier };
     const merged = withEarlierFacts(
       metrics,
       versions.map(({ earlier }) => earlier),

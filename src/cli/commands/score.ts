@@ -11,15 +11,11 @@ import { JsonList, printWarning } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
 import { conclude, printPage } from '../terminal.ts';
 
-export async function run(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
+async function score(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
   // All the sessions' JSON can be more than fits in memory, so each is printed as it comes.
   const json = flags.json ? new JsonList('sessions') : null;
-  let hasUnstored = false;
-  const onUnstored = (): void => {
-    hasUnstored = true;
-  };
   const result = await withRunOptions(flags, (options, clearProgress) =>
-    scoreInTurn(paths, { ...flags, ...options, onUnstored }, (metrics) => {
+    scoreInTurn(paths, { ...flags, ...options }, (metrics) => {
       if (json && process.stdout.isTTY) clearProgress();
       json?.print(jsonPiecesOf(metrics));
     }),
@@ -36,8 +32,19 @@ export async function run(paths: string[], flags: CommonFlags & ScoreOptions): P
   if (!hadInput && shared_sessions > 0)
     say((page) => page.paragraph(`Wrote ${plural(shared_sessions, 'stored session')} to ${flags.out}.`, ''));
   conclude(result, flags.json === true, hadInput || shared_sessions > 0);
-  if (hasUnstored)
-    await startBackgroundScan(process.env).catch((error) =>
-      printWarning(`older transcripts were not stored: ${causeOf(error)}`),
-    );
+}
+
+export async function run(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
+  let hasUnstored = false;
+  const onUnstored = (): void => {
+    hasUnstored = true;
+  };
+  try {
+    await score(paths, { ...flags, onUnstored });
+  } finally {
+    if (hasUnstored)
+      await startBackgroundScan(process.env).catch((error) =>
+        printWarning(`older transcripts were not stored: ${causeOf(error)}`),
+      );
+  }
 }

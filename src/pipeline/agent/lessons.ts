@@ -1,7 +1,7 @@
 import type { Episode } from '../../autonomy/episodes.ts';
 import { type LessonEffect, lessonEffectsOf } from '../../autonomy/lesson-effects.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
-import { withSelection } from '../report.ts';
+import { readingText, withSelection } from '../report.ts';
 import type { Workspace } from '../workspace.ts';
 import { episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
 
@@ -20,12 +20,8 @@ export function lessonsOf(episodes: Episode[], { text = true }: RewardOptions, {
 /** The reward with each adopted rule, skill and lesson file, against that without it. */
 export function lessonEffects(options: RewardOptions = {}): Promise<LessonEffects> {
   // Sessions without their text would no longer say what they loaded.
-  return withSelection(
-    { ...options, text: true, limits: options.text === false ? { project: options.project } : undefined },
-    'all history',
-    async (selection, workspace) => {
-      const { episodes, report } = episodesIn(selection, options, workspace);
-      return { lessons: lessonsOf(episodes, options, workspace), ...report };
-    },
-  );
+  return withSelection(readingText(options), 'all history', async (selection, workspace) => {
+    const { episodes, report } = episodesIn(selection, options, workspace);
+    return { lessons: lessonsOf(episodes, options, workspace), ...report };
+  });
 }
