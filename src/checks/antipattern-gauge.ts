@@ -22,18 +22,15 @@ function settingOf({ rules, profile, version }: Scorer, id: string): object | nu
   return isOn ? [setting, { ...custom, advice: null }] : null;
 }
 
-/** Empty unless the session was once scored with this custom rule; then one list, of the task's breaches. */
-function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }: Scorer): Place[][] {
+/** The task's breaches from when its session was scored with this custom rule, or null if it never was. */
+function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }: Scorer): Place[] | null {
   const wanted = { ...asObjects(rules.custom_rules).find((rule) => rule.id === id), advice: undefined };
   const { session_id, source, earlier_rules = [] } = session;
-  return earlier_rules
-    .filter(({ rule }) => isSameJson(rule, wanted))
-    .slice(0, 1)
-    .map(({ breaches }) =>
-      breaches
-        .filter((each) => each.task === task.id)
-        .map(({ line, log, message }) => ({ session_id, source: logPath(source, log), line, message })),
-    );
+  const earlier = earlier_rules.find(({ rule }) => isSameJson(rule, wanted));
+  if (!earlier) return null;
+  return earlier.breaches
+    .filter((each) => each.task === task.id)
+    .map(({ line, log, message }) => ({ session_id, source: logPath(source, log), line, message }));
 }
 
 /** The commands that could hide a finding: of this custom rule or, with none named, of a built-in one. */
@@ -85,7 +82,7 @@ export function antipatternGauge(id: string): Gauge {
     if (wanted === null) return { value: null, remark: 'the rule is switched off, so nothing looked for it' };
     const isExamined = ({ session }: TaskInSession): boolean => isSameJson(settingOf(session.scorer, id), wanted);
     const examined = entries.filter(isExamined);
-    const places = examined.flatMap(({ task, session }) => {
+    const places: Place[] = examined.flatMap(({ task, session }) => {
       const finding = task.findings.find((each) => each.id === id);
       if (!finding) return [];
       const { log, lines, message } = finding;
@@ -96,7 +93,10 @@ export function antipatternGauge(id: string): Gauge {
         message,
       };
     });
-    const earlier = entries.flatMap((entry) => (isExamined(entry) ? [] : earlierBreaches(entry, id, scorer)));
+    const earlier = entries
+      .filter((entry) => !isExamined(entry))
+      .map((entry) => earlierBreaches(entry, id, scorer))
+      .filter((breaches) => breaches !== null);
     places.push(...earlier.flat());
     const unexamined = entries.length - examined.length - earlier.length;
     const unseen = unseenIn(
