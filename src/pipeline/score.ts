@@ -224,9 +224,8 @@ async function scoreIn(
   const hasResult = scored.length + unanswered.length + (out?.written.size ?? 0) > 0;
   if (!hasResult && others.length > 0) throw nothingFits(options, boundary.project, others, text);
   if (!last && project === undefined) inputs.noteScanned(problems);
-  const errors = boundaryOf(paths, { ...options, onlyHere: last ? 'always' : onlyHere }, scored, workspace).relevant(
-    problems,
-  );
+  const sinceLast = last && scored[0] && { onlyHere: 'always' as const, writtenFrom: Date.parse(scored[0].started_at) };
+  const errors = boundaryOf(paths, { ...options, onlyHere, ...sinceLast }, scored, workspace).relevant(problems);
   if (!last) errors.push(...pathsWithoutSessions(inputs, [...scored, ...others], errors));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
   if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolders(workspace));
