@@ -1,7 +1,8 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { ClaudeLog } from './support/claude-log.ts';
+import type { ClaudeLog } from './support/claude-log.ts';
+import { Machine } from './support/machine.ts';
 import { junit } from './support/runs.ts';
 import { ROOT, Sandbox } from './support/sandbox.ts';
 import { badSession, goodSession } from './support/scoring.ts';
@@ -10,7 +11,7 @@ const guide = readFileSync(join(ROOT, 'docs/ci.md'), 'utf8');
 const commandsIn = (text: string) => [...text.matchAll(/^(?: +(?:- run: )?)?(obs .*)$/gm)].map((match) => match[1]);
 const [inJob, shared] = guide
   .split(/^## /m)
-  .slice(1)
+  .filter((section) => section.includes('```json'))
   .map((section) => ({ settings: section.split('```json\n')[1].split('```')[0], commands: commandsIn(section) }));
 
 const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000).toISOString();
@@ -43,24 +44,23 @@ it.each([
 it("the commands for shared metrics take two developers' sessions to a job that has no transcript", () => {
   const [share, update, ...ofJob] = shared.commands;
   const job = machine(shared.settings, []);
-  const commit = (name: string, session: typeof goodSession, from: number) => {
-    const logs = Array.from({ length: 6 }, (_, at) => session(`${name} ${at}`, hoursAgo(from - at)));
-    const hobby = new ClaudeLog(`${name} hobby`, hoursAgo(2), { cwd: '/home/dev/hobby' })
-      .user('Plan a trip')
-      .say('Go north.');
-    const developer = machine(shared.settings, [...logs, hobby]);
-    expect(exitCodes(developer, [share])).toEqual([0]);
-    cpSync(developer.path('.obs'), job.path('.obs'), { recursive: true });
+  const commit = (passes: boolean, days: number) => {
+    const developer = new Machine();
+    const repository = developer.repository('shop', JSON.parse(shared.settings));
+    for (let at = 0; at < 6; at++) developer.log(developer.worked(repository, { passes, days: days - at / 24 }));
+    developer.log(developer.asked('/home/dev/hobby', { request: 'Plan a trip' }).say('Go north.'));
+    expect(developer.exitOf(share.split(' ').slice(1), repository)).toBe(0);
+    cpSync(developer.path('shop/.obs'), job.path('.obs'), { recursive: true });
   };
-  commit('first', goodSession, 100);
+  commit(true, 4);
   expect(exitCodes(job, [update, ...ofJob])).toEqual([0, 0, 0]);
-  commit('second', badSession, 50);
+  commit(false, 2);
   expect(exitCodes(job, ofJob)).toEqual([1, 0]);
   expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain(
     'over the last 12 sessions: held in 6, broken in 6',
   );
   const files = job.list('.obs/metrics').map((name) => readFileSync(job.path(`.obs/metrics/${name}`), 'utf8'));
-  expect([files.length, /cart|hobby|\/home/.test(files.join())]).toEqual([12, false]);
+  expect([files.length, /checkout|hobby|obs-test/.test(files.join())]).toEqual([12, false]);
 });
 
 it('the workflow runs only commands of the guide', () => {

@@ -62,7 +62,7 @@ describe.each(UNPARSED)('a command that is not parsed (%s), case %#', (cause, be
   it('passes no check that it could have changed', async () => {
     const verdicts = await verdictsOf(tested().bash(before(HARM)), {
       ...SETTINGS,
-      guards: [...SETTINGS.guards, { rule: 'generic_grep', source: 'policy' }, { metric: 'antipatterns', max: 5 }],
+      guards: [...SETTINGS.guards, { rule: 'generic_grep', source: 'policy' }, { metric: 'antipatterns', max: 0 }],
       assertions: [...SETTINGS.assertions, { touched: 'CHANGELOG.md' }, { command_passed: 'npm test' }],
     });
     expect(verdicts).toHaveLength(6);
