@@ -325,4 +325,11 @@ it("one answered session without its sub-agent's log stops an assertion only if 
   expect((await check()).status).toBe('no_data');
   machine.log(machine.worked('/srv/shop'));
   expect((await check()).status).toBe('passed');
+  const unanswered = machine.log(machine.delegated('/srv/shop', true, 5)[0]);
+  const [verdict] = (await check()).verdicts;
+  expect([verdict.status, verdict.places[0].source, verdict.evidence]).toEqual([
+    'no_data',
+    unanswered,
+    "over the last 3 sessions: held in 1, no data in 1, a person answered and a sub-agent's log is missing in 1",
+  ]);
 });

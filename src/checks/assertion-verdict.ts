@@ -45,10 +45,13 @@ export function assertionVerdict(
     having('no_data'),
     having('not_applicable'),
   ];
+  const excused = unknown.filter(isExcused);
+  const stopping = unknown.filter((each) => !isExcused(each));
   const counts = Object.entries({
     'held in': passed,
     'broken in': failed,
-    'no data in': unknown,
+    'no data in': stopping,
+    "a person answered and a sub-agent's log is missing in": excused,
     'nothing was edited in': idle,
   })
     .filter(([, some]) => some.length > 0)
@@ -67,13 +70,13 @@ export function assertionVerdict(
       results.length === 0
         ? 'no session to judge'
         : `over the last ${plural(results.length, 'session')}: ${counts.join(', ')}`,
-    places: [...failed.toReversed(), ...unknown.toReversed()].map(
-      ([{ session_id, source }, { log, line = null, reason }]) => ({
+    places: [failed, stopping, excused]
+      .flatMap((some) => some.toReversed())
+      .map(([{ session_id, source }, { log, line = null, reason }]) => ({
         session_id,
         source: logPath(source, log),
         line,
         message: reason,
-      }),
-    ),
+      })),
   };
 }
