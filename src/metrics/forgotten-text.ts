@@ -1,4 +1,6 @@
 import { digest } from '../base/digest.ts';
+import { type Session, type SessionEvent, sessionKeyOf } from '../session/session.ts';
+import { idsOf } from './billing.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { rewriteTask } from './transcript-text.ts';
 
@@ -7,23 +9,48 @@ export function messageEntryId(messageId: string): string {
   return digest('message', messageId);
 }
 
-/** A copy of a task has its id or, where the copy was split in another way, its first response. */
-function namesOf({ id, responses }: TaskSummary): string[] {
-  const [first] = responses;
-  return first ? [id, first.id] : [id];
+/** A sub-agent's log names its parent by id, and can outlive it. */
+function parentMark(sessionId: string): string {
+  return digest('parent', sessionId);
 }
 
-/** The ids by which a resumed or forked session shows that it repeats this one. */
-export function partsOf({ task_metrics }: SessionSummary): string[] {
+/** In a log with no ids and no times, a task's id depends on the file's name, so a moved copy is known by its content. */
+function contentMark({ user_intent, tokens_used, tool_calls }: TaskSummary): string {
+  return digest('content', user_intent, tokens_used, tool_calls);
+}
+
+/** The ids by which a resumed session, a fork, a moved log or a sub-agent's log shows that it repeats this one. */
+export function partsOf({ session_id, task_metrics, time_source }: SessionSummary): string[] {
   const ofTask = (task: TaskSummary): string[] => [
-    ...namesOf(task),
+    task.id,
+    ...idsOf(task.responses),
     ...task.user_signals.map(({ id }) => messageEntryId(id)),
+    ...(time_source === 'file' && task.user_intent !== '' ? [contentMark(task)] : []),
   ];
-  return [...new Set(task_metrics.flatMap(ofTask))];
+  return [...new Set([parentMark(session_id), ...task_metrics.flatMap(ofTask)])];
 }
 
-export function isForgottenTask({ id, responses }: TaskSummary, forgotten: ReadonlySet<string>): boolean {
-  return forgotten.has(id) || Array.from(responses).some((response) => forgotten.has(response.id));
+export function isForgottenSession(
+  { session_key, parent_session_id: parent }: Pick<SessionSummary, 'session_key' | 'parent_session_id'>,
+  forgotten: ReadonlySet<string>,
+): boolean {
+  return forgotten.has(session_key) || (parent !== null && forgotten.has(parentMark(parent)));
+}
+
+export function isForgottenTask(task: TaskSummary, forgotten: ReadonlySet<string>): boolean {
+  return [task.id, contentMark(task), ...idsOf(task.responses)].some((id) => forgotten.has(id));
+}
+
+export function isForgottenEvent(event: SessionEvent, forgotten: ReadonlySet<string>): boolean {
+  if (event.kind === 'prompt') return forgotten.has(messageEntryId(event.id));
+  return event.kind === 'step' ? forgotten.has(event.responseId) : event.kind === 'response' && forgotten.has(event.id);
+}
+
+export function holdsForgotten(session: Session, forgotten: ReadonlySet<string>): boolean {
+  return (
+    isForgottenSession({ session_key: sessionKeyOf(session), parent_session_id: session.parentId }, forgotten) ||
+    session.events.some((event) => isForgottenEvent(event, forgotten))
+  );
 }
 
 function withoutMessages(task: TaskMetrics, forgotten: ReadonlySet<string>): TaskMetrics {
@@ -45,9 +72,12 @@ function withoutMessages(task: TaskMetrics, forgotten: ReadonlySet<string>): Tas
 /** The same metrics without the words of what was forgotten: the session, tasks that it repeats, or messages. The scores stay. */
 export function withoutForgotten(metrics: SessionMetrics, forgotten: ReadonlySet<string>): SessionMetrics {
   if (forgotten.size === 0) return metrics;
-  const isWhole = forgotten.has(metrics.session_key);
+  const isWhole = isForgottenSession(metrics, forgotten);
+  const repeated = new Set(metrics.task_metrics.filter((task) => isWhole || isForgottenTask(task, forgotten)));
   const task_metrics = metrics.task_metrics.map((task) =>
-    isWhole || isForgottenTask(task, forgotten) ? rewriteTask(task, () => '') : withoutMessages(task, forgotten),
+    repeated.has(task) ? rewriteTask(task, () => '') : withoutMessages(task, forgotten),
   );
+  // The list of skills and rules files does not say which task loaded each.
+  if (isWhole || repeated.size > 0) return { ...metrics, task_metrics, loaded: undefined };
   return task_metrics.every((task, at) => task === metrics.task_metrics[at]) ? metrics : { ...metrics, task_metrics };
 }

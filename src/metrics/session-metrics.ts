@@ -1,5 +1,4 @@
 import type { AssertionResult } from '../assertions/assertion.ts';
-import { digest } from '../base/digest.ts';
 import { known, round, total, totalOfKnown } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { projectOf } from '../session/project.ts';
@@ -9,6 +8,7 @@ import {
   responsesOf,
   type Session,
   type SessionEvent,
+  sessionKeyOf,
   stepsOf,
 } from '../session/session.ts';
 import { categoryOf } from '../tasks/category.ts';
@@ -99,8 +99,7 @@ export function sessionMetricsOf(
   return {
     schema_version: SCHEMA_VERSION,
     session_id: session.id,
-    // The id alone can collide, and where it is only a file name it changes with a move.
-    session_key: digest(session.agent, session.hasOwnIds ? session.id : null, responses[0]?.id ?? null),
+    session_key: sessionKeyOf(session),
     parent_session_id: session.parentId,
     agent: session.agent,
     agent_version: session.agentVersion,

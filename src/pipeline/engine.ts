@@ -3,9 +3,11 @@ import type { AssertionJudge } from '../assertions/judge.ts';
 import { digest } from '../base/digest.ts';
 import { once } from '../base/once.ts';
 import type { Settings } from '../config/settings.ts';
+import { holdsForgotten } from '../metrics/forgotten-text.ts';
 import type { Scorer, SessionSummary } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 import { SCORING_VERSION } from '../scoring/profile.ts';
+import type { Session } from '../session/session.ts';
 import type { Environment } from '../sources/format.ts';
 import type { Cache } from '../store/cache-database.ts';
 import { BuiltinParts, builtinModels, type Models } from './models.ts';
@@ -16,6 +18,7 @@ export interface Surroundings {
   cache: Cache;
   env: Environment;
   progress: Progress;
+  forgotten(): ReadonlySet<string>;
 }
 
 /** All that turns a transcript into metrics under one set of settings. */
@@ -26,8 +29,11 @@ export interface Engine {
   /** Changes with every setting that stored facts depend on. Weights and baselines are applied on reading. */
   id: string;
   assertions(): Promise<AssertionJudge | null>;
-  /** Loaded on first use. Vectors that cost a request are cached under the transcript, to be forgotten with it. */
-  modelsFor(transcript?: string): Promise<Models>;
+  /**
+   * Loaded on first use. Vectors that cost a request are cached under the transcript, to be forgotten with it. A session
+   * with forgotten words in it gets the built-in models, so that none of it is sent.
+   */
+  modelsFor(transcript?: string, session?: Session): Promise<Models>;
   /** Whether the session has every fact that this engine would find in its transcript. */
   hasScored(session: Pick<SessionSummary, 'scorer' | 'assertions'>): boolean;
 }
@@ -47,6 +53,7 @@ export function engineWith(settings: Settings, surroundings: Surroundings): Engi
     rules: { antipatterns, custom_rules },
   };
   const assertionIds = settings.assertions.map(idOf);
+  const localModels = once(() => builtinModels(builtin, settings));
   const remoteModels = once(async () =>
     (await import('./endpoint-models.ts')).endpointModels(builtin, settings, surroundings),
   );
@@ -58,9 +65,10 @@ export function engineWith(settings: Settings, surroundings: Surroundings): Engi
     assertions: once(async () =>
       assertionIds.length > 0 ? (await import('../assertions/judge.ts')).judgeFor(settings.assertions) : null,
     ),
-    modelsFor: isBuiltin
-      ? once(() => builtinModels(builtin, settings))
-      : async (transcript) => (await remoteModels())(transcript),
+    modelsFor: async (transcript, session) =>
+      isBuiltin || (session && holdsForgotten(session, surroundings.forgotten()))
+        ? localModels()
+        : (await remoteModels())(transcript),
     hasScored: (session) =>
       isUpToDate(session.scorer, scorer) &&
       assertionIds.every((id) => session.assertions?.some((result) => result.id === id)),

@@ -1,14 +1,20 @@
-import { rmSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { isSameJson } from '../base/json.ts';
 import { removeTemporaryFiles } from '../config/write-file.ts';
-import { isForgottenTask, messageEntryId, withoutForgotten } from '../metrics/forgotten-text.ts';
-import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { isForgottenSession, isForgottenTask, messageEntryId, withoutForgotten } from '../metrics/forgotten-text.ts';
+import { names } from '../metrics/marks.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { hasText } from '../metrics/transcript-text.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { HookFolder } from '../store/hook-folder.ts';
+import { forgetReasons } from '../store/mark-tables.ts';
 import { readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/session-index.ts';
 import type { Store } from '../store/store.ts';
+import { setTextFolder, textFolders } from '../store/text-folders.ts';
 import { forgetVectorsOf } from '../store/vector-cache.ts';
+import { copiesIn, eraseInCopy } from './erase-copies.ts';
 import { eraseEntries } from './erase-entries.ts';
 
 export interface Erased {
@@ -23,58 +29,65 @@ export function everyStored({ index }: Store): StoredSession[] {
   return index.sessions(index.outlines([]), []);
 }
 
-/** The copy in a session directory, unless a later run in that directory has replaced it. */
-function copyBeside({ source, session_key }: SessionSummary): [string, SessionMetrics][] {
-  const path = metricsPathBeside(source);
-  if (path === null) return [];
-  try {
-    removeTemporaryFiles(dirname(path), [basename(path)]);
-    const copy = readMetricsFile(path);
-    return copy.session_key === session_key ? [[path, copy]] : [];
-  } catch {
-    return [];
+/** Returns the files that it removed. */
+function eraseCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store: Store): string[] {
+  const withText = textFolders(store.folder);
+  const beside = sessions.flatMap(({ source }) => metricsPathBeside(source) ?? []).map(dirname);
+  const removed: string[] = [];
+  for (const folder of new Set([...beside, ...withText])) {
+    let holdsText = false;
+    for (const [path, copy] of copiesIn(folder)) {
+      if (eraseInCopy(path, copy, ids)) removed.push(path);
+      else holdsText ||= hasText(copy);
+    }
+    // A folder on a disk that is not there just now may come back.
+    if (!holdsText && withText.includes(folder) && existsSync(folder)) setTextFolder(store.folder, folder, false);
   }
+  return removed;
 }
 
 /**
- * Takes what these hashes stand for out of the data folder and the session directories. `unstored` are forgotten
- * sessions that the store may not hold.
+ * Takes what these hashes stand for out of the data folder and the copies. `unstored` are forgotten sessions that the
+ * store may not hold.
  */
 export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): Erased {
   const hooks = new HookFolder(store.folder);
   const stored = everyStored(store);
   const erased: Erased = { removed_files: [], removed_labels: 0, also_in: [] };
   const gone = [...stored, ...unstored.map((summary) => ({ path: null, summary }))].filter(({ summary }) =>
-    ids.has(summary.session_key),
+    isForgottenSession(summary, ids),
   );
   for (const { path, summary } of gone) {
-    for (const file of [...(path === null ? [] : [path]), ...copyBeside(summary).map(([copy]) => copy)]) {
-      rmSync(file, { force: true });
-      erased.removed_files.push(file);
+    if (path !== null) {
+      rmSync(path, { force: true });
+      erased.removed_files.push(path);
     }
-    forgetVectorsOf(store.cache, summary.source);
     for (const name of [summary.session_id, summary.source]) hooks.forget(name);
   }
 
-  const keys = gone.map(({ summary }) => summary.session_key);
-  // Only the whole file shows every message, so all are read where a single entry is forgotten.
+  const changed = gone.map(({ summary }) => summary);
+  // Only the whole file shows every message, so all are read unless whole sessions are all that is forgotten.
   const mayRepeat = ({ task_metrics }: SessionSummary): boolean =>
-    gone.length === 0 || task_metrics.some((task) => isForgottenTask(task, ids));
+    unstored.length === 0 || task_metrics.some((task) => isForgottenTask(task, ids));
   for (const { path, summary } of stored.filter(
-    (each) => !ids.has(each.summary.session_key) && mayRepeat(each.summary),
+    (each) => !isForgottenSession(each.summary, ids) && mayRepeat(each.summary),
   )) {
     const metrics = readMetricsFile(path);
     const kept = withoutForgotten(metrics, ids);
-    if (kept === metrics) continue;
+    if (kept === metrics || isSameJson(kept, metrics)) continue;
     writeMetricsFile(path, kept);
-    for (const [file, copy] of copyBeside(summary)) writeMetricsFile(file, withoutForgotten(copy, ids));
-    forgetVectorsOf(store.cache, summary.source);
-    keys.push(summary.session_key);
+    changed.push(summary);
     erased.also_in.push(summary.session_id);
   }
+  for (const { source } of changed) forgetVectorsOf(store.cache, source);
   for (const [key, source] of store.saved) if (ids.has(key)) forgetVectorsOf(store.cache, source);
+  forgetReasons(store.folder, (mark) => changed.some((session) => names(mark, session)));
+  erased.removed_files.push(...eraseCopies(ids, changed, store));
 
-  removeTemporaryFiles(store.metrics.path, keys);
+  removeTemporaryFiles(
+    store.metrics.path,
+    changed.map(({ session_key }) => session_key),
+  );
   erased.removed_labels = store.labels.remove(
     ({ session_key, message_id }) =>
       ids.has(session_key ?? '') || (message_id !== null && ids.has(messageEntryId(message_id))),

@@ -22,7 +22,7 @@ export async function snapshotOfTranscript(
     () => workspace.engine,
     rereading,
   );
-  return judgement && snapshotOf(judgement, workspace.view(judgement.metrics));
+  return judgement && snapshotOf(judgement, workspace.view(workspace.store.withoutForgotten(judgement.metrics)));
 }
 
 /** Keeps up with one session. Only the reading is incremental: scoring runs as in `obs score`, and so agrees with it. */

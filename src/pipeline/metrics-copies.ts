@@ -1,15 +1,18 @@
-import { rmSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { causeOf } from '../base/errors.ts';
+import { causeOf, UserError } from '../base/errors.ts';
 import { isInside } from '../config/repository.ts';
 import { PRIVATE_FILE } from '../config/write-file.ts';
 import { checkLinks, guardedPath } from '../config/write-guard.ts';
+import { isForgottenSession } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { hasText, withoutText } from '../metrics/transcript-text.ts';
-import { pathsIn } from '../sources/folders.ts';
+import { discover } from '../sources/discover.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
-import { MetricsFolder, readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
+import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
+import { setTextFolder } from '../store/text-folders.ts';
+import { copiesIn, eraseInCopy } from './erase-copies.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The copy in a session directory. It is no more open than the transcript. */
@@ -24,6 +27,9 @@ export function writeCopyBeside(
   if (path === null || defaultLogFolders(workspace.env).some((folder) => isInside(path, folder.path))) return;
   try {
     checkLinks(dirname(path), workspace);
+    if (existsSync(path) && discover([path]).transcripts.length > 0)
+      throw new UserError(`cannot write ${path}: it holds a transcript, so it is left as it is`);
+    if (text) setTextFolder(workspace.store.folder, dirname(path), true);
     writeMetricsFile(path, text ? metrics : withoutText(metrics), statSync(transcript).mode | PRIVATE_FILE);
   } catch (error) {
     // The record has the session, so a session directory that cannot be written to costs only its copy.
@@ -49,7 +55,9 @@ export class OutFolder {
   }
 
   add(metrics: SessionMetrics): void {
-    if (this.workspace.store.isForgotten(metrics.session_key)) return;
+    const { store, records } = this.workspace;
+    if (isForgottenSession(metrics, store.forgotten())) return;
+    if (this.text && records && this.written.size === 0) setTextFolder(store.folder, this.folder.path, true);
     const { file, stamp } = this.folder.save(this.text ? metrics : withoutText(metrics));
     if (stamp !== null) this.files.add(this.folder.pathOf(file));
     this.written.add(metrics.session_key);
@@ -59,20 +67,10 @@ export class OutFolder {
   cleanUp(): void {
     const { store } = this.workspace;
     const stored = new Set(store.outlines().map(({ key }) => key));
-    for (const path of pathsIn(this.folder.path, /^[0-9a-f]{16}[.\w]*-\w{8}\.json$/).filter(
-      (each) => !this.files.has(each),
-    )) {
-      let metrics: SessionMetrics;
-      try {
-        metrics = readMetricsFile(path);
-      } catch {
-        // The reports on this folder name it.
-        continue;
-      }
-      const losesText = this.text === false || (this.text === undefined && stored.has(metrics.session_key));
-      const kept = losesText && hasText(metrics) ? withoutText(metrics) : store.withoutForgotten(metrics);
-      if (store.isForgotten(metrics.session_key)) rmSync(path);
-      else if (kept !== metrics) writeMetricsFile(path, kept);
+    for (const [path, copy] of copiesIn(this.folder.path, this.files)) {
+      if (eraseInCopy(path, copy, store.forgotten())) continue;
+      const losesText = this.text === false || (this.text === undefined && stored.has(copy.session_key));
+      if (losesText && hasText(copy)) writeMetricsFile(path, withoutText(copy));
     }
   }
 }

@@ -41,7 +41,7 @@ export async function judgeTranscript(
   // A project's faulty assertion stops the commands in that project, and must not keep its sessions out of the record.
   const assertions = await engine.assertions().catch(() => null);
   const session = withIntent(isTrial ? withoutPerson(read) : read, intent);
-  const { classifier, embedder } = await engine.modelsFor(source);
+  const { classifier, embedder } = await engine.modelsFor(source, session);
   const heard = await classifyMessages(session, classifier);
   const tasks = splitIntoTasks(session, heard);
   const [damaged] = session.damagedLines;

@@ -5,6 +5,7 @@ import { sessionFits } from '../analysis/window.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { isInside, realPathOf } from '../config/repository.ts';
+import { isForgottenSession } from '../metrics/forgotten-text.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, scoresAlike } from '../metrics/scorer.ts';
@@ -196,7 +197,7 @@ async function scoreIn(
       withoutMetrics.push(each.transcript);
       continue;
     }
-    const isForgotten = store.isForgotten(judged.metrics.session_key);
+    const isForgotten = isForgottenSession(judged.metrics, store.forgotten());
     if (isForgotten && !isNamed && !last && failUnder === undefined) continue;
     if (!isWanted) {
       others.push(summaryOf(view(judged.metrics)));

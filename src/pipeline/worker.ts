@@ -14,6 +14,7 @@ const engines = new Engines(layers, new ProjectFolders(env, false, () => {}), {
   cache: new Cache(':memory:', false),
   env,
   progress(): void {},
+  forgotten: () => new Set(),
 });
 /** Requests arrive ahead of time, and are taken one by one so that only one transcript is in memory. */
 let queue: Promise<unknown> = Promise.resolve();

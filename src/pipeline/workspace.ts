@@ -60,11 +60,12 @@ export interface Workspace {
   warn(message: string): void;
 }
 
-/** What was forgotten while this run went on may be in what it saved. */
-async function closeStore(store: Store): Promise<void> {
+/** What was forgotten while this run went on may be in what it saved, and what was forgotten earlier in files copied in. */
+async function closeStore(store: Store, records: boolean): Promise<void> {
   try {
     store.index.flush();
-    const ids = store.saved.size > 0 ? store.newlyForgotten() : null;
+    const newly = store.saved.size > 0 ? store.newlyForgotten() : null;
+    const ids = records && store.hasForgottenFiles ? store.forgotten() : newly;
     if (ids?.size) (await import('./erase.ts')).erase(ids, store);
   } finally {
     store.close();
@@ -91,7 +92,12 @@ export async function withWorkspace<Result>(
   try {
     const { intent, onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
     const folders = new ProjectFolders(env, records, warn);
-    const engines = new Engines(layers, folders, { cache: store.cache, env, progress });
+    const engines = new Engines(layers, folders, {
+      cache: store.cache,
+      env,
+      progress,
+      forgotten: () => store.forgotten(),
+    });
     const projects = new Projects(folders, engines, env, cwd, Boolean(options.paths?.length));
     const engine = engines.here;
     // An assertion that cannot be compiled stops the run before any work.
@@ -120,6 +126,6 @@ export async function withWorkspace<Result>(
     });
   } finally {
     standardInput.remove();
-    await closeStore(store);
+    await closeStore(store, records);
   }
 }

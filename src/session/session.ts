@@ -1,3 +1,4 @@
+import { digest } from '../base/digest.ts';
 import type { Invocation } from './invocation.ts';
 import type { SideFacts } from './side-facts.ts';
 
@@ -178,6 +179,12 @@ export function stepsOf(events: SessionEvent[]): Step[] {
 
 export function responsesOf(events: SessionEvent[]): Response[] {
   return events.filter((event) => event.kind === 'response');
+}
+
+/** The id alone can collide, and where it is only a file name it changes with a move. */
+export function sessionKeyOf({ agent, hasOwnIds, id, events, overhead }: Session): string {
+  const first = events.find((event) => event.kind === 'response') ?? overhead[0];
+  return digest(agent, hasOwnIds ? id : null, first?.id ?? null);
 }
 
 /** Whether a step did its work, as far as the log can show. */

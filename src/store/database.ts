@@ -4,6 +4,7 @@ import { threadId } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
 import { causeOf, UserError } from '../base/errors.ts';
 import { makePrivateFolder, PRIVATE_FILE, restrictMode } from '../config/write-file.ts';
+import { redactPatterns } from '../redaction/patterns.ts';
 
 export type Database = Sqlite.Database;
 
@@ -13,6 +14,9 @@ function migrate(database: Database, migrations: readonly string[]): void {
   const version = (): number => database.pragma('user_version', { simple: true }) as number;
   if (version() > migrations.length) throw new UserError('written by a newer obs; upgrade to open it');
   if (version() === migrations.length) return;
+  database.function('redacted_json', (json) =>
+    JSON.stringify(JSON.parse(String(json)), (_, value) => (typeof value === 'string' ? redactPatterns(value) : value)),
+  );
   // The version is read again under the write lock, since another process may have got there first.
   database
     .transaction(() => {

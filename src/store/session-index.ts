@@ -5,7 +5,7 @@ import { packSummary, unpackSummary } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import type { Cache } from './cache-database.ts';
 import type { Database } from './database.ts';
-import { type MetricsFolder, readMetricsFile } from './metrics-folder.ts';
+import type { MetricsFolder } from './metrics-folder.ts';
 import type { Scans } from './scans.ts';
 import { stampOf } from './stamp.ts';
 
@@ -49,13 +49,15 @@ export class SessionIndex {
   private readonly cache: Cache;
   private readonly folder: MetricsFolder;
   private readonly scans: Scans;
+  private readonly read: (path: string) => SessionMetrics;
   /** Null marks a file that is gone. */
   private readonly unwritten: Map<string, Row | null> = new Map();
 
-  constructor(cache: Cache, folder: MetricsFolder, scans: Scans) {
+  constructor(cache: Cache, folder: MetricsFolder, scans: Scans, read: (path: string) => SessionMetrics) {
     this.cache = cache;
     this.folder = folder;
     this.scans = scans;
+    this.read = read;
   }
 
   /** `stamp` is that of the file that holds these metrics. */
@@ -114,7 +116,7 @@ export class SessionIndex {
   }
 
   private reread(file: string, problems: FileProblem[]): Row | null {
-    const read = this.attempt(file, problems, (path) => ({ stamp: stampOf([path]), metrics: readMetricsFile(path) }));
+    const read = this.attempt(file, problems, (path) => ({ stamp: stampOf([path]), metrics: this.read(path) }));
     return read && this.put(file, read.stamp, read.metrics);
   }
 

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import type { FileProblem } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
 import { PRIVATE_FOLDER, restrictMode } from '../config/write-file.ts';
-import { partsOf, withoutForgotten } from '../metrics/forgotten-text.ts';
+import { isForgottenSession, partsOf, withoutForgotten } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type Cache, openCache } from './cache-database.ts';
 import { withCorpus } from './failure-corpus.ts';
 import { LabelTable } from './label-table.ts';
-import { MetricsFolder, type Saved } from './metrics-folder.ts';
+import { MetricsFolder, readMetricsFile, type Saved } from './metrics-folder.ts';
 import { Scans } from './scans.ts';
 import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
 import { stampOf } from './stamp.ts';
@@ -24,6 +24,8 @@ export class Store {
   readonly index: SessionIndex;
   /** The transcripts of the sessions that this run tried to save, by the sessions' keys. */
   readonly saved: Map<string, string> = new Map();
+  /** Set once a metrics file with forgotten words was found, such as one from a backup or another machine. */
+  hasForgottenFiles: boolean = false;
   private lastRead: { stamp: string; ids: Set<string> } | null = null;
   private firstRead: Set<string> | null = null;
 
@@ -36,7 +38,12 @@ export class Store {
     restrictMode(this.metrics.path, PRIVATE_FOLDER);
     this.labels = new LabelTable(folder);
     this.scans = new Scans(this.cache);
-    this.index = new SessionIndex(this.cache, this.metrics, this.scans);
+    this.index = new SessionIndex(this.cache, this.metrics, this.scans, (path) => {
+      const metrics = readMetricsFile(path);
+      const kept = this.withoutForgotten(metrics);
+      this.hasForgottenFiles ||= kept !== metrics;
+      return kept;
+    });
   }
 
   close(): void {
@@ -85,11 +92,10 @@ export class Store {
   save(metrics: SessionMetrics, bytes?: Uint8Array): Saved | null {
     const forgotten = this.forgotten();
     this.saved.set(metrics.session_key, metrics.source);
-    if (forgotten.has(metrics.session_key)) {
-      // It may have gone on since, and a copy of that must lose its words too.
-      if (!partsOf(metrics).every((id) => forgotten.has(id))) this.setForgotten([metrics], true);
-      return null;
-    }
+    // It may have gone on since, and a copy of that must lose its words too.
+    if (forgotten.has(metrics.session_key) && !partsOf(metrics).every((id) => forgotten.has(id)))
+      this.setForgotten([metrics], true);
+    if (isForgottenSession(metrics, forgotten)) return null;
     const kept = withoutForgotten(metrics, forgotten);
     const saved = this.metrics.save(kept, kept === metrics ? bytes : undefined);
     for (const file of saved.removed) this.index.drop(file);
@@ -100,7 +106,10 @@ export class Store {
   /** Forgotten sessions are left out, although a run that was killed may have left their files. */
   outlines(problems: FileProblem[] = []): StoredOutline[] {
     const forgotten = this.forgotten();
-    return this.index.outlines(problems).filter(({ key }) => !forgotten.has(key));
+    const all = this.index.outlines(problems);
+    const kept = all.filter(({ key }) => !forgotten.has(key));
+    this.hasForgottenFiles ||= kept.length < all.length;
+    return kept;
   }
 
   sessions(problems: FileProblem[] = []): StoredSession[] {

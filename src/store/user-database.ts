@@ -23,9 +23,12 @@ const MIGRATIONS = [
   `CREATE TABLE tags (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
    CREATE TABLE gradings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
    CREATE INDEX entries_by_source ON entries (json ->> 'source', at)`,
-  // The tasks and messages of forgotten sessions, and the scores that each collector has. Both hold only hashes.
+  // The first two hold only hashes. What is there already was stored when fewer kinds of secret were known.
   `CREATE TABLE forgotten_parts (session_key TEXT, id TEXT, PRIMARY KEY (session_key, id)) WITHOUT ROWID;
-   CREATE TABLE sent_scores (collector TEXT, digest TEXT, PRIMARY KEY (collector, digest)) WITHOUT ROWID`,
+   CREATE TABLE sent_scores (collector TEXT, digest TEXT, PRIMARY KEY (collector, digest)) WITHOUT ROWID;
+   CREATE TABLE text_folders (path TEXT PRIMARY KEY) WITHOUT ROWID;
+   UPDATE labels SET text = redacted_json(json_quote(text)) ->> '$';
+   ${['entries', 'ratings', 'decisions', 'gradings'].map((table) => `UPDATE ${table} SET json = redacted_json(json)`).join(';')}`,
 ];
 
 function damaged(path: string): UserError {

@@ -7,6 +7,7 @@ import type { Question } from '../../endpoint/chat.ts';
 import { gradeQuestion, type Judgement } from '../../endpoint/grade-question.ts';
 import { screened } from '../../endpoint/openai-embedder.ts';
 import { idsOf, responsesIn } from '../../metrics/billing.ts';
+import { isForgottenEvent } from '../../metrics/forgotten-text.ts';
 import { type Grading, markPlace, newestMarks } from '../../metrics/marks.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import type { Grade } from '../../scoring/grade.ts';
@@ -73,7 +74,8 @@ function caseMaker(chat: Chat, goals: string | null, workspace: Workspace): (fou
   const answers = new Map<string, Grading>(graded.map((each) => [each.asked, each]));
   return async (found) => {
     const metrics = workspace.view(workspace.store.withoutForgotten(found));
-    const events = eventsOf(metrics);
+    const forgotten = workspace.store.forgotten();
+    const events = eventsOf(metrics).filter((event) => !isForgottenEvent(event, forgotten));
     const session = await digestOf(metrics, events, workspace.settings.digest_characters, screened);
     const question = gradeQuestion(session, goals, categories);
     // The categories are left out, or each new tag would have every session paid for again.

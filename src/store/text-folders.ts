@@ -1,0 +1,15 @@
+import { withUserDatabase } from './user-database.ts';
+
+/** The folders outside the data folder to which `--text` wrote metrics files. `obs forget` has to reach those too. */
+export function textFolders(dataFolder: string): string[] {
+  return withUserDatabase(dataFolder, false, (database) =>
+    database.prepare<[], string>('SELECT path FROM text_folders').pluck().all(),
+  );
+}
+
+export function setTextFolder(dataFolder: string, path: string, holdsText: boolean): void {
+  const statement = holdsText
+    ? 'INSERT OR IGNORE INTO text_folders VALUES (?)'
+    : 'DELETE FROM text_folders WHERE path = ?';
+  withUserDatabase(dataFolder, true, (database) => database.prepare(statement).run(path));
+}
