@@ -39,6 +39,8 @@ export interface SelectionContext extends Pick<Scope, 'scorer' | 'repository'> {
   allows(place: Omit<Placed, 'model' | 'file'> & { source?: string | null }): boolean;
   /** The tasks of other models do not exist for this report. */
   onlyModel?: string;
+  /** A server's limits in time. Nothing of a task outside them is named. */
+  span?: Pick<Window, 'start' | 'end'>;
 }
 
 /** The work that a report is about. Each list has every task once, oldest first. */
@@ -64,7 +66,7 @@ export function select(
   sessions: SessionSummary[],
   asked: Window,
   filters: Filters,
-  { scorer, repository, ...context }: SelectionContext,
+  { scorer, repository, span, ...context }: SelectionContext,
 ): Selection {
   const everything = ofModel(distinctTasks(sessions), { model: context.onlyModel });
   const fitting = filtered(everything, filters);
@@ -72,7 +74,9 @@ export function select(
   const current = history.filter(({ time }) => time >= asked.start);
   const start = Number.isFinite(asked.start) ? asked.start : addDays(current[0]?.time ?? asked.end - 1, 0);
   const window = { days: daysBetween(start, asked.end), start, end: asked.end };
-  const newest = fitting.at(-1);
+  const isInSpan = ({ time }: TaskInSession): boolean => !span || (time >= span.start && time < span.end);
+  const newest = fitting.findLast(isInSpan);
+  const named = everything.filter(isInSpan);
   const scope: Scope = {
     window: { days: window.days, from: localDate(start), until: localDate(window.end - 1) },
     filters,
@@ -81,9 +85,9 @@ export function select(
     ...totalsOf(current),
     newest_task: newest ? localDate(newest.time) : null,
     known: {
-      projects: namesIn(everything, 'project'),
-      agents: namesIn(everything, 'agent'),
-      models: namesIn(everything, 'model'),
+      projects: namesIn(named, 'project'),
+      agents: namesIn(named, 'agent'),
+      models: namesIn(named, 'model'),
     },
   };
   return { ...context, scope, window, sessions, everything, history, current };

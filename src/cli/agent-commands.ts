@@ -73,7 +73,7 @@ ${examples('obs agent vent "staging needs a VPN login" --owner operator', 'obs a
     .addHelpText('after', examples('obs agent tag research', 'obs agent tag triage --session 3f2a9c1e'))
     .action(async (category, flags) => (await import('./commands/agent-tag.ts')).run(category, flags));
 
-  withFilterFlags(agent.command('grade'), 'all history')
+  withTextFlags(withFilterFlags(agent.command('grade'), 'all history'))
     .description('have a chat model grade sessions; this sends a redacted digest of each')
     .argument('[sessions...]', "sessions' ids, transcripts or folders (default: the newest stored sessions)")
     .addOption(

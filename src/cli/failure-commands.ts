@@ -35,6 +35,10 @@ function verb(parent: Command, name: string, description: string, ...lines: stri
     .addHelpText('after', examples(...lines));
 }
 
+function decidingVerb(...args: Parameters<typeof verb>): Command {
+  return withTextFlags(verb(...args));
+}
+
 function addReading(failures: Command): void {
   const load = (): Promise<typeof import('./commands/failures-read.ts')> => import('./commands/failures-read.ts');
   const list = withReportFlags(withCommonFlags(failures.command('list', { isDefault: true })), 'all history')
@@ -72,17 +76,27 @@ function addReading(failures: Command): void {
 
 function addDeciding(failures: Command): void {
   const load = (): Promise<typeof import('./commands/failures-decide.ts')> => import('./commands/failures-decide.ts');
-  verb(failures, 'confirm', 'mark patterns as real lessons, so that they get a rule', 'obs failures confirm 7d3e90ab')
+  decidingVerb(
+    failures,
+    'confirm',
+    'mark patterns as real lessons, so that they get a rule',
+    'obs failures confirm 7d3e90ab',
+  )
     .argument('<ids...>', "the patterns' ids")
     .action(async (ids, flags) => (await load()).judge('confirm', ids, flags));
-  verb(failures, 'dismiss', 'hide patterns that are no lesson; confirm takes it back', 'obs failures dismiss 7d3e90ab')
+  decidingVerb(
+    failures,
+    'dismiss',
+    'hide patterns that are no lesson; confirm takes it back',
+    'obs failures dismiss 7d3e90ab',
+  )
     .argument('<ids...>', "the patterns' ids")
     .action(async (ids, flags) => (await load()).judge('dismiss', ids, flags));
-  verb(failures, 'merge', 'make one pattern of several', 'obs failures merge 7d3e90ab 41c8f2d0')
+  decidingVerb(failures, 'merge', 'make one pattern of several', 'obs failures merge 7d3e90ab 41c8f2d0')
     .argument('<id>', 'the pattern that stays')
     .argument('<others...>', 'the patterns that go into it')
     .action(async (id, others, flags) => (await load()).merge([id, ...others], flags));
-  verb(
+  decidingVerb(
     failures,
     'split',
     'move entries out of a pattern, into one of their own',
@@ -92,7 +106,7 @@ function addDeciding(failures: Command): void {
     .argument('<entries...>', 'ids of its entries, or of a pattern that was merged into it')
     .option('--title <text>', 'the title of the new pattern', nonEmpty)
     .action(async (id, entries, flags) => (await load()).split(id, entries, flags));
-  verb(
+  decidingVerb(
     failures,
     'fix',
     'record a fix that you made, and start watching',
@@ -130,6 +144,7 @@ function addExchange(failures: Command): void {
     .action(async () => (await load()).skill());
   verb(failures, 'export', 'write the whole failure corpus as JSON', 'obs failures export failures.json')
     .argument('[file]', 'or - for stdout', '-')
+    .option('--text', 'write it into a repository, or in a CI job, too')
     .action(async (file, flags) => (await load()).exportTo(file, flags));
   failures
     .command('import')

@@ -19,12 +19,14 @@ export interface Writer {
   cwd: string;
 }
 
-const RULES_NAME = /^(?:CLAUDE|AGENTS|GEMINI)\.md$/i;
+const RULES_FILE =
+  /[\\/](?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|copilot-instructions\.md|\.\w+rules|\.\w+[\\/]rules[\\/].+)$/i;
+const IN_GIT_FOLDER = /[\\/]\.git(?:[\\/]|$)/i;
 const AGENT_SETTINGS = /[\\/]\.claude[\\/]settings(?:\.local)?\.json$/i;
 const STORE_ENTRY = /^(?:(?:user|cache)\.db(?:-\w+)?|metrics|hooks|folders|serve-token)$/i;
 
 /** How the reports and exports of obs begin. */
-const OWN_REPORT = /^(?:\{"schema_version":\d+,"id"|\{"resourceLogs"|schema_version,|<)/;
+const OWN_REPORT = /^(?:\{"schema_version":\d+,"id"|\{"resourceLogs"|\{\s*"window": ?\{\s*"days"|schema_version,|<)/;
 
 /** A baseline is known by a key in its text, so that one with a merge conflict in it can be replaced. */
 const ONLY_REPLACES: Partial<Record<FileKind, [RegExp, string]>> = {
@@ -67,11 +69,12 @@ function reservedFor(path: string, kind: FileKind, env: Environment): string | n
     return 'it is part of the data that obs stores';
   if (defaultLogFolders(env).some((folder) => isInside(path, realPathOf(folder.path))))
     return "it is in an agent's log folder";
+  if (IN_GIT_FOLDER.test(path)) return "it is among git's own files";
   const ownSettings = [userSettingsFile(env), join(claudeFolder(env), 'settings.json')].map((each) => realPathOf(each));
   const isSettings =
     basename(path).toLowerCase() === SETTINGS_FILE || AGENT_SETTINGS.test(path) || ownSettings.includes(path);
   if (isSettings && kind !== 'settings') return 'it is a settings file';
-  return RULES_NAME.test(basename(path)) && kind !== 'rules' ? 'it is a rules file' : null;
+  return RULES_FILE.test(path) && kind !== 'rules' ? 'it is a rules file' : null;
 }
 
 /** Why an existing file cannot be replaced. A flag whose value was left out takes the next word, often a transcript. */

@@ -4,6 +4,7 @@ import { excerpt } from '../base/excerpt.ts';
 import { endpointUrl } from '../config/schema.ts';
 import { OPENAI_URL } from '../config/settings.ts';
 import type { Environment } from '../sources/format.ts';
+import { withoutQuery } from './url.ts';
 
 type Sdk = typeof import('openai');
 
@@ -87,7 +88,7 @@ export class Endpoint {
   }
 
   failure(cause: string): EndpointError {
-    return new EndpointError(`${this.url}: ${cause}`);
+    return new EndpointError(`${withoutQuery(this.url)}: ${cause}`);
   }
 
   private explain(error: unknown, sdk: Sdk): string {

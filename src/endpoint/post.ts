@@ -1,10 +1,6 @@
 import { EndpointError } from '../base/errors.ts';
 import { connectionCause } from './client.ts';
-
-/** A query can hold a key. */
-export function withoutQuery(url: string): string {
-  return url.replace(/\?.*/, '');
-}
+import { withoutQuery } from './url.ts';
 
 export function failureAt(url: string, cause: string): EndpointError {
   return new EndpointError(`${withoutQuery(url)}: ${cause}`);

@@ -1,5 +1,6 @@
 import { head, oneLine, shortened, tail } from '../base/excerpt.ts';
 import { redactLines } from '../redaction/redact.ts';
+import { isSecretAnswer, secretsIn, withoutSecrets } from '../redaction/repeated.ts';
 import type { SessionMetrics } from './schema.ts';
 import { rewriteText } from './transcript-text.ts';
 
@@ -16,7 +17,13 @@ export async function withSafeExcerpts(metrics: SessionMetrics): Promise<Session
     if (!windows.has(key)) windows.set(key, cut(oneLine(cut(text, 8 * limit)), limit + LOOK_AHEAD));
     return text;
   });
-  const redacted = await redactLines([...windows.values()]);
+  const texts = [...windows.values()];
+  const lines = await redactLines(texts);
+  const answers = metrics.task_metrics
+    .flatMap(({ user_signals }) => user_signals)
+    .flatMap(({ previous_reply = '', text }) => (isSecretAnswer(previous_reply, text.trim()) ? text.trim() : []));
+  const named = texts.filter((text, at) => text !== lines[at]).flatMap(secretsIn);
+  const redacted = withoutSecrets(lines, [...answers, ...named]);
   const byText = new Map([...windows.keys()].map((key, at) => [key, redacted[at] ?? '']));
   return rewriteText(metrics, (text, limit, keep) => {
     const safe = byText.get(`${limit} ${text}`) ?? '';

@@ -4,6 +4,7 @@ import { total } from '../base/numbers.ts';
 import { loadSettings } from '../config/settings.ts';
 import { ask, type Question } from '../endpoint/chat.ts';
 import { Endpoint } from '../endpoint/client.ts';
+import { withoutQuery } from '../endpoint/url.ts';
 import type { Progress } from './engine.ts';
 import type { CommonOptions } from './workspace.ts';
 
@@ -47,7 +48,7 @@ export function chatOf({ settings = {}, env = process.env, cwd = process.cwd() }
 
 export function sendingOf({ endpoint, model }: Chat, texts: string[], questions: Question<unknown>[]): Sending {
   return {
-    endpoint: endpoint.url,
+    endpoint: withoutQuery(endpoint.url),
     model,
     messages: questions.length,
     characters: texts.join('').length,

@@ -21,7 +21,7 @@ export function spanOf({ days, until }: Limits = {}): Pick<Window, 'start' | 'en
 
 export interface BoundaryOptions extends Filters {
   /** Keeps to the project of the working folder, unless paths, `project` or `allProjects` say what to cover. */
-  onlyHere?: 'always' | 'if it has sessions';
+  onlyHere?: boolean;
   allProjects?: boolean;
   /** What a server was started with. No request gets past these. */
   limits?: Limits;
@@ -57,7 +57,7 @@ export function boundaryOf(
 ): Boundary {
   const { onlyHere, allProjects, limits = {}, text, writtenFrom = Number.NEGATIVE_INFINITY } = options;
   const here = onlyHere && paths.length === 0 && !options.project && !allProjects ? projects.here() : null;
-  const project = here && ((here.isRepository && onlyHere === 'always') || found.some(here.owns)) ? here : null;
+  const project = here && (here.isRepository || found.some(here.owns)) ? here : null;
   // What has no text is made to be shared, and another project's name is private too.
   const filters = [limits, { project: text === false ? options.project : undefined }].filter(
     (each) => each.project || each.agent,

@@ -4,6 +4,7 @@ import { once } from '../base/once.ts';
 import type { Settings } from '../config/settings.ts';
 import type { CosineScale, Embedder, Vector } from '../embedding/embedder.ts';
 import { BATCH_SIZE, OpenAiEmbedder, screened } from '../endpoint/openai-embedder.ts';
+import { withoutQuery } from '../endpoint/url.ts';
 import { scaleFromProbes } from '../scoring/probe-scale.ts';
 import { centroidClassifier, centroidsOf } from '../signals/centroid-classifier.ts';
 import type { Classifier } from '../signals/signal.ts';
@@ -40,7 +41,7 @@ export function endpointModels(
     const measured = await scaleFromProbes(readProbes(), cached({}));
     if (measured) return measured;
     throw new EndpointError(
-      `${settings.base_url}: ${settings.embedding_model} finds unrelated texts as alike as related ones; is it an embedding model?`,
+      `${withoutQuery(settings.base_url)}: ${settings.embedding_model} finds unrelated texts as alike as related ones; is it an embedding model?`,
     );
   });
 

@@ -6,6 +6,7 @@ import { screened } from '../endpoint/openai-embedder.ts';
 import { decision } from '../failures/history.ts';
 import type { Grounded, Pattern } from '../failures/patterns.ts';
 import { taskOf } from '../failures/watch.ts';
+import { patternWithoutText } from '../failures/without-text.ts';
 import { bestWording } from '../failures/wording.ts';
 import { patternId } from '../lessons/grouping.ts';
 import type { Decision, Entry } from '../lessons/records.ts';
@@ -16,6 +17,8 @@ import type { CommonOptions } from './workspace.ts';
 
 export interface DecisionOptions extends CommonOptions {
   scan?: boolean;
+  /** False leaves transcript text out of the result. */
+  text?: boolean;
 }
 
 export interface FixOptions extends DecisionOptions {
@@ -30,14 +33,15 @@ export interface FixOptions extends DecisionOptions {
 
 /** Records what `decide` returns, and gives the patterns that it names as they then stand. */
 function recordDecisions(
-  { settings, env, cwd, scan, onProgress, onWarning }: DecisionOptions,
+  { settings, env, cwd, scan, text = true, onProgress, onWarning }: DecisionOptions,
   decide: (corpus: OpenCorpus) => { decisions: Decision[]; ids: string[] },
 ): Promise<Pattern[]> {
   return withFailures({ settings, env, cwd, scan, onProgress, onWarning, keeps: true }, (corpus, workspace) => {
     const { decisions, ids } = decide(corpus);
     corpus.tables.decisions.addNew(decisions);
     const { patterns } = openCorpus(corpus.tables, workspace);
-    return ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id)?.pattern ?? []);
+    const decided = ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id) ?? []);
+    return decided.map((each) => (text ? each.pattern : patternWithoutText(each)));
   });
 }
 

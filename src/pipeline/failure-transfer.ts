@@ -1,8 +1,8 @@
 import { UserError } from '../base/errors.ts';
 import { userSettingsFile } from '../config/locations.ts';
 import { loadSettings } from '../config/settings.ts';
-import { withoutQuery } from '../endpoint/post.ts';
 import { postCorpus } from '../endpoint/post-corpus.ts';
+import { withoutQuery } from '../endpoint/url.ts';
 import { type CorpusExport, EXPORT_FORMAT, parseExport, preferredCopy } from '../failures/transfer.ts';
 import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
 import { groupCorpus, storedCopies } from './corpus.ts';

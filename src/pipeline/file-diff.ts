@@ -1,11 +1,13 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { redactPatterns } from '../redaction/patterns.ts';
 
-/** Empty where nothing changes. A file that is not there yet is null. */
+/** For showing, so with secrets redacted. Empty where nothing changes. A file that is not there yet is null. */
 export function diffOf(name: string, before: string | null, after: string): string {
   if (after === (before ?? '')) return '';
   const oldName = before === null ? '/dev/null' : `a/${name}`;
-  return createTwoFilesPatch(oldName, `b/${name}`, before ?? '', after, undefined, undefined, {
+  const patch = createTwoFilesPatch(oldName, `b/${name}`, before ?? '', after, undefined, undefined, {
     context: 2,
     headerOptions: FILE_HEADERS_ONLY,
   });
+  return redactPatterns(patch);
 }

@@ -89,6 +89,7 @@ export function selectionOf(
     repository: boundary.project?.name ?? null,
     allows: boundary.allows,
     onlyModel: limits?.model,
+    span: spanOf(limits),
   };
   return { ...collection, ...select(sessions, withinLimits(window, limits), filters, context) };
 }
@@ -106,7 +107,7 @@ export function withSelection<Result>(
   return withWorkspace(options, access, async (workspace) => {
     const { engines, projects } = workspace;
     const filters = { project, agent, model };
-    const onlyHere = isGate ? 'always' : options.onlyHere;
+    const onlyHere = isGate || options.onlyHere;
     const reach =
       byDefault === 'health' && !onlyHere && !limits
         ? {

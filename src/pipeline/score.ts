@@ -166,7 +166,7 @@ async function scoreIn(
   const results = await jobResultsOf(options.results, workspace.cwd);
   const inputs = await findInputs(paths, workspace);
   const problems = [...inputs.problems];
-  const onlyHere = keepsToProject(options, out, workspace) ? 'always' : undefined;
+  const onlyHere = keepsToProject(options, out, workspace);
   const places =
     onlyHere && !isNamed && !workspace.projects.here()?.isRepository ? inputs.transcripts.map(placeOfTranscript) : [];
   const boundary = boundaryOf(paths, { ...options, onlyHere }, places, workspace);
@@ -225,7 +225,7 @@ async function scoreIn(
   const hasResult = scored.length + unanswered.length + (out?.written.size ?? 0) > 0;
   if (!hasResult && others.length > 0) throw nothingFits(options, boundary.project, others, text);
   if (!last && project === undefined) inputs.noteScanned(problems);
-  const sinceLast = last && scored[0] && { onlyHere: 'always' as const, writtenFrom: Date.parse(scored[0].started_at) };
+  const sinceLast = last && scored[0] && { onlyHere: true, writtenFrom: Date.parse(scored[0].started_at) };
   const errors = boundaryOf(paths, { ...options, onlyHere, ...sinceLast }, scored, workspace).relevant(problems);
   if (!last) errors.push(...pathsWithoutSessions(inputs, [...scored, ...others], errors));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);

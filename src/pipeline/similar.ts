@@ -9,6 +9,7 @@ import { type CosineScale, cosine, ZERO_VECTOR } from '../embedding/embedder.ts'
 import { screened } from '../endpoint/openai-embedder.ts';
 import type { SessionMetrics, TaskSummary } from '../metrics/schema.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import { redactPatterns } from '../redaction/patterns.ts';
 import { comparableIntent, contentWords, rescale } from '../scoring/similarity.ts';
 import { isExistingPath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
 import {
@@ -110,7 +111,7 @@ export function similarTasks(query: string, options: SimilarOptions = {}): Promi
     const request = given?.request ?? query;
     const past = (await comparedWith(request, selection, workspace)).filter(({ task }) => task.id !== given?.task.id);
     return {
-      query: hasText ? request : '',
+      query: hasText ? redactPatterns(request) : '',
       ...precedentsOf(past, given, { fitness, similarity, limit, hasText }),
       ...selection.scope,
       ...completenessOf(selection, []),

@@ -3,6 +3,7 @@ import type { Scope } from '../analysis/selection.ts';
 import { once } from '../base/once.ts';
 import { linkTarget } from '../config/repository.ts';
 import { readUserFile } from '../config/user-file.ts';
+import { checkLinks } from '../config/write-guard.ts';
 import type { Grounded, Pattern } from '../failures/patterns.ts';
 import { usualChecks } from '../failures/usual-checks.ts';
 import { asRuleLine, draftOf } from '../rules/draft.ts';
@@ -93,6 +94,7 @@ export function planOf(
     () => new Set([...WELL_KNOWN_PROGRAMS, ...corpus.tables.work.all().flatMap((task) => task.programs)]),
   );
 
+  checkLinks(file, workspace);
   const before = readUserFile(file);
   const inFile = once(() => new RulesIndex(linesOf(before ?? ''), rarity));
   const ofThisRun = new RulesIndex([], rarity);

@@ -18,6 +18,10 @@ const FINDERS: ((text: string) => Span[])[] = [
 ];
 const MOST_PASSES = 6;
 
+export function secretSpans(text: string): Span[] {
+  return FINDERS.flatMap((find) => find(text));
+}
+
 /**
  * Replaces the secrets that are known by their name, place or shape, and keeps line breaks. Hooks call this, so it
  * must not import anything that is slow to load.
@@ -26,10 +30,9 @@ export function redactPatterns(text: string): string {
   let redacted = text;
   // A mark can change how the text beside it is read, so the search is repeated until it finds nothing.
   for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const current = redacted;
-    const spans = FINDERS.flatMap((find) => find(current));
-    if (spans.length === 0) return current;
-    redacted = withMarks(current, spans);
+    const spans = secretSpans(redacted);
+    if (spans.length === 0) return redacted;
+    redacted = withMarks(redacted, spans);
   }
   // Only a text built for it gets here. Dropping it keeps both the time linear and the result final.
   return withMarks(redacted, [[0, redacted.length]]);

@@ -1,5 +1,5 @@
 import type { Grading, Mark, Tag } from '../metrics/marks.ts';
-import { byDimension } from '../scoring/grade.ts';
+import { withoutReasons } from '../scoring/grade.ts';
 import { byId, RecordTable } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
 
@@ -21,14 +21,10 @@ export function withMarks<Result>(
   );
 }
 
-/** A judge's reasons can quote the session. The scores stay. */
 export function forgetReasons(dataFolder: string, isOfSession: (mark: Mark) => boolean): void {
   withMarks(dataFolder, 'write', ({ gradings }) => {
     for (const { grade, ...grading } of gradings.all().filter(isOfSession))
-      if (grade)
-        gradings.save([
-          { ...grading, grade: { ...grade, ...byDimension((each) => ({ ...grade[each], reason: '' })) } },
-        ]);
+      if (grade) gradings.save([{ ...grading, grade: withoutReasons(grade) }]);
   });
 }
 

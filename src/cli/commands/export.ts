@@ -1,7 +1,7 @@
 import { type Row, sessionRowSchema, taskRowSchema } from '../../analysis/row-schema.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural, withCommas } from '../../base/excerpt.ts';
-import { withoutQuery } from '../../endpoint/post.ts';
+import { withoutQuery } from '../../endpoint/url.ts';
 import { listSessions, listTasks, type SessionList, type TaskList } from '../../pipeline/list-rows.ts';
 import { packageVersion } from '../../pipeline/package-files.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
@@ -67,7 +67,10 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
   const done: string[] = [];
   if (out !== STANDARD_OUTPUT || !(json || collector))
     writeOutput(out, piecesOf(format, rows, list.target, flags), flags.text !== false && format !== 'otlp');
-  if (out !== STANDARD_OUTPUT) done.push(`Wrote ${plural(rows.length, noun)} to ${out}.`);
+  if (out !== STANDARD_OUTPUT)
+    done.push(
+      `Wrote ${plural(rows.length, noun)} to ${out}${flags.text === false ? ', without transcript text' : ''}.`,
+    );
   if (collector) {
     const requestOf = (some: Row[], version: string): object => logsRequest(some, list.target, version);
     const sent = await withRunOptions(flags, (options) =>

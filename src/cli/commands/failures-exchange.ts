@@ -59,12 +59,16 @@ export function skill(): void {
 
 export async function exportTo(file: string, flags: Flags): Promise<void> {
   checkOutputFile(file, 'failures');
+  if (flags.text === false)
+    throw new UserError(
+      'an export holds excerpts of your messages; in a repository or a CI job, add --text to write it',
+    );
   const corpus = await withRunOptions(flags, (options) => exportFailures({ ...flags, ...options }));
   writeOutput(file, [jsonText(corpus, 0)], true, 'failures');
   if (file === '-') return;
   const result = { file: resolve(file), entries: corpus.entries.length };
   printResult(result, flags, (page) =>
-    page.paragraph(`Wrote ${plural(result.entries, 'entry')} to ${file}. It holds excerpts of your messages.`, ''),
+    page.paragraph(`Wrote ${plural(result.entries, 'entry')} to ${file}, with transcript text.`, ''),
   );
 }
 

@@ -38,7 +38,7 @@ async function writePage(file: string, paths: string[], flags: HealthFlags): Pro
 
 export async function run(paths: string[], given: HealthFlags): Promise<void> {
   // Markdown is posted where the repository's readers are, and other projects are not their business.
-  const flags: HealthFlags = { ...given, onlyHere: given.markdown ? 'if it has sessions' : undefined };
+  const flags: HealthFlags = { ...given, onlyHere: given.markdown };
   const { html, markdown, json, text } = flags;
   if (html === '-' && (markdown || json))
     throw new UserError('--html - prints the page, so nothing else can be printed');

@@ -1,13 +1,14 @@
 import { newRecord } from '../../base/digest.ts';
 import { causeOf, EndpointError } from '../../base/errors.ts';
+import { lastPart } from '../../base/path.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { ask } from '../../endpoint/chat.ts';
 import { gradeOf } from '../../endpoint/grade-question.ts';
 import type { Grading } from '../../metrics/marks.ts';
-import type { Grade } from '../../scoring/grade.ts';
+import { type Grade, withoutReasons } from '../../scoring/grade.ts';
 import { withMarks } from '../../store/mark-tables.ts';
 import { attemptEach, type Chat, chatOf, type Prepared, type Sending, sendingOf } from '../ask-each.ts';
-import type { Completeness } from '../report.ts';
+import { type Completeness, readingText } from '../report.ts';
 import { type Case, casesFor } from './grade-cases.ts';
 import type { GradeOptions } from './grade-choice.ts';
 
@@ -44,6 +45,11 @@ function shown(
   return { ...about, status, grade: null, cause, ...grade };
 }
 
+function withoutText(session: GradedSession): GradedSession {
+  const source = lastPart(session.source);
+  return session.grade === null ? { ...session, source } : { ...session, ...withoutReasons(session as Grade), source };
+}
+
 function withoutAsking(each: Case): GradedSession {
   return each.known ? shown(each, 'cached', each.known) : shown(each, 'ungraded', null, each.obstacle ?? 'not sent');
 }
@@ -62,7 +68,8 @@ async function judge(each: Case, { endpoint, model }: Chat, keep: (grading: Grad
 /** Builds the digests, and says how much there is to send. */
 export async function prepareGrades(options: GradeOptions = {}): Promise<PreparedGrades> {
   const chat = chatOf(options);
-  const { cases, ...scope } = await casesFor(chat, options);
+  const { cases, ...scope } = await casesFor(chat, readingText(options));
+  const hasText = options.text !== false;
   const open = cases.filter(({ known, obstacle }) => !known && obstacle === null);
   const questions = open.map(({ question }) => question);
   const sending = sendingOf(
@@ -72,10 +79,15 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
   );
   const keep = (grading: Grading): void =>
     void withMarks(dataFolder(options.env ?? process.env), 'write', ({ gradings }) => gradings.addNew([grading]));
+  const resultOf = (sessions: GradedSession[]): Grades => ({
+    sessions: hasText ? sessions : sessions.map(withoutText),
+    sending,
+    ...scope,
+  });
   return {
     sending,
-    digests: questions.map(({ data }) => data),
-    unsent: { sessions: cases.map(withoutAsking), sending, ...scope },
+    digests: hasText ? questions.map(({ data }) => data) : [],
+    unsent: resultOf(cases.map(withoutAsking)),
     async run(onProgress): Promise<Grades> {
       // An answer that is used again has to become the session's newest.
       for (const { known, isCurrent, record } of cases)
@@ -92,7 +104,7 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
         return result.status === 'graded';
       };
       await attemptEach(open, { noun: 'grade', activity: 'Grading sessions' }, attempt, onProgress);
-      return { sessions: cases.map((each) => judged.get(each) ?? withoutAsking(each)), sending, ...scope };
+      return resultOf(cases.map((each) => judged.get(each) ?? withoutAsking(each)));
     },
   };
 }

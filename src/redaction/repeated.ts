@@ -1,0 +1,31 @@
+import { isSecret } from './is-secret.ts';
+import { secretSpans } from './patterns.ts';
+import { MARK } from './spans.ts';
+
+const SHORTEST = 8;
+/** Each one costs a search of every text. */
+const MOST_SECRETS = 200;
+const ASKS_FOR_SECRET = /\b(?:pass(?:word|phrase|code)|token|api key|secret)\b[^\n]{0,120}$/i;
+
+/** A word such as `postgres` may be a password in one place, and is no secret elsewhere. */
+function isSecretAnywhere(text: string): boolean {
+  return text.length >= SHORTEST && !/\s/.test(text) && isSecret({ text, quote: '' }, 'password', 'prose');
+}
+
+/** The secrets that a text gives away by their name or place. */
+export function secretsIn(text: string): string[] {
+  return secretSpans(text)
+    .map(([start, end]) => text.slice(start, end))
+    .filter(isSecretAnywhere);
+}
+
+/** A message of one word, where the agent had just asked for a password or a key. */
+export function isSecretAnswer(question: string, answer: string): boolean {
+  return isSecretAnywhere(answer) && ASKS_FOR_SECRET.test(question.trim());
+}
+
+/** Replaces these secrets also where nothing around them tells what they are. */
+export function withoutSecrets(texts: string[], secrets: string[]): string[] {
+  const longestFirst = [...new Set(secrets)].slice(0, MOST_SECRETS).sort((a, b) => b.length - a.length);
+  return texts.map((text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MARK), text));
+}
