@@ -1,12 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, rmSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
-import { listTasks, searchFailures } from '../src/index.ts';
+import { gradeSessions, listTasks, searchFailures } from '../src/index.ts';
 import { forget } from '../src/pipeline/forget.ts';
 import { scoreInTurn } from '../src/pipeline/score.ts';
+import { judgeGiving } from './support/agent.ts';
 import { type ClaudeLog, toJsonLines } from './support/claude-log.ts';
 import { Machine, PRIVATE } from './support/machine.ts';
+import { mockEndpoint } from './support/mock-endpoint.ts';
 import { PROGRAM } from './support/sandbox.ts';
 
 const WORDS = /merger|liquidator/;
@@ -20,10 +22,11 @@ function privateSession(machine: Machine): ClaudeLog {
 }
 
 /** A copy under a new id that goes on with a task of its own. */
-function resume(machine: Machine, log: ClaudeLog): void {
+function resume(machine: Machine, log: ClaudeLog) {
   const next = machine.worked('/srv/bank', { days: 1, request: 'Now add paging to the list of pitches' });
   const copied = log.records.map((record) => ({ ...record, sessionId: next.sessionId }));
-  machine.write(`.claude/projects/p/${next.sessionId}.jsonl`, toJsonLines([...copied, ...next.records]));
+  const path = machine.write(`.claude/projects/p/${next.sessionId}.jsonl`, toJsonLines([...copied, ...next.records]));
+  return { path, id: next.sessionId };
 }
 
 function leftIn(machine: Machine, ...folders: string[]): string[] {
@@ -68,6 +71,83 @@ it('no output or copy brings forgotten words back, and a folder of --out loses t
     await machine.score([], { out, text: true });
     expect([leftIn(machine, out), machine.list(out).length]).toEqual([[], 1]);
   }
+});
+
+it('every folder that --text wrote to loses the words at once', async () => {
+  const machine = new Machine();
+  const log = privateSession(machine);
+  for (const folder of ['runs/a', 'runs/b']) {
+    machine.write(`${folder}/conversation.jsonl`, log);
+    await machine.score([folder], { text: true, out: 'shared' });
+  }
+  const [name] = machine.list('shared');
+  copyFileSync(machine.path(`shared/${name}`), machine.path(`shared/${name}.4242-k3x9aa.obs-tmp`));
+  await forget(log.sessionId, machine.options);
+  expect([machine.list('shared'), leftIn(machine, 'runs').filter((each) => !each.endsWith('.jsonl'))]).toEqual([
+    [],
+    [],
+  ]);
+});
+
+it('forgotten words go to no endpoint and to no watcher, and leave the reasons of earlier grades', async () => {
+  const machine = new Machine();
+  const log = privateSession(machine);
+  machine.log(log);
+  const { path, id } = resume(machine, log);
+  const other = machine.log(machine.worked('/srv/shop'));
+  const quote = { trajectory: { score: 1, reason: 'It read about the merger.', lines: [1] } };
+  const [judge, embedder] = [await mockEndpoint(judgeGiving([1], quote)), await mockEndpoint()];
+  Object.assign(machine.env, { OBS_CHAT_BASE_URL: judge.url, OBS_CHAT_MODEL: 'judge' });
+  const grade = () => gradeSessions({ ...machine.options, paths: [id] });
+  await machine.score([]);
+  expect((await grade()).sessions).toMatchObject([quote]);
+
+  await forget(log.sessionId, machine.options);
+  expect(leftIn(machine, 'data')).toEqual([]);
+  await grade();
+  await machine.score([path, other], { settings: { embedder: 'openai', base_url: embedder.url } });
+  const watched = machine.obs(['watch', '--once', '--json', path]).stdout;
+  const [graded, embedded] = [JSON.stringify(judge.requests[1].body), embedder.texts().join()];
+  expect([graded, embedded, watched].map((text) => text.match(/merger|liquidator|paging|late checkout/g)?.[0])).toEqual(
+    ['paging', 'late checkout', 'paging'],
+  );
+  expect(graded + embedded + watched).not.toMatch(WORDS);
+});
+
+it("a sub-agent's log that outlives its forgotten parent is not stored", async () => {
+  const machine = new Machine();
+  const [parent, helper] = machine.delegated('/srv/bank', true);
+  const path = machine.log(parent, helper.bash('cat merger.txt').say('Read.'));
+  await forget(path, machine.options);
+  rmSync(path);
+  machine.log(machine.worked('/srv/shop'));
+  const { sessions } = await machine.score([]);
+  expect([sessions.length, machine.list().length, leftIn(machine, 'data')]).toEqual([1, 1, []]);
+});
+
+it('a chat log with no ids and no times stays forgotten under another name', async () => {
+  const machine = new Machine();
+  const chat = (request: string) =>
+    toJsonLines([
+      { role: 'user', content: request },
+      { role: 'assistant', content: 'It is drafted.' },
+    ]);
+  await forget(machine.write('a.jsonl', chat(PRIVATE)), machine.options);
+  await machine.score([machine.write('b.jsonl', chat(PRIVATE)), machine.write('c.jsonl', chat('Draft the menu'))]);
+  expect([leftIn(machine, 'data'), machine.holding('data/metrics', 'menu').length]).toEqual([[], 1]);
+});
+
+it('metrics that are copied into the store lose what was forgotten', async () => {
+  const machine = new Machine();
+  const log = privateSession(machine);
+  machine.log(log);
+  resume(machine, log);
+  await machine.score([]);
+  cpSync(machine.path('data/metrics'), machine.path('backup'), { recursive: true });
+  await forget(log.sessionId, machine.options);
+  cpSync(machine.path('backup'), machine.path('data/metrics/laptop'), { recursive: true });
+  expect(JSON.stringify(await listTasks(machine.options))).not.toMatch(WORDS);
+  expect(leftIn(machine, 'data')).toEqual([]);
 });
 
 it.each([0, 2])('a session that is forgotten once a scan has stored %i of three leaves no byte', async (done) => {

@@ -1,8 +1,11 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
-import { applyRules, listFailures, listTasks, runChecks, suggestRules } from '../src/index.ts';
+import { applyRules, listFailures, listTasks, runChecks, searchFailures, suggestRules } from '../src/index.ts';
 import { HookCaller } from './support/hooks.ts';
 import { Machine, PRIVATE } from './support/machine.ts';
+import { ROOT } from './support/sandbox.ts';
 import { serve } from './support/server.ts';
 
 describe('files that are made to be committed', () => {
@@ -57,6 +60,22 @@ it('Markdown has no text unless asked, and in a repository no other project', ()
     ['secret door'],
     ['merger', 'secret door'],
   ]);
+  const unused = machine.obs(['health-report', '--markdown', '--text'], { cwd: machine.repository('new') });
+  expect(unused.stdout).not.toMatch(/bank|merger/);
+});
+
+it.each([[['export', '--out']], [['failures', 'export']]])('%j puts text in a repository only when asked', (args) => {
+  const machine = new Machine();
+  machine.repository();
+  machine.log(
+    machine.worked('/srv/bank', { request: PRIVATE }).user('no, mention the merger, not the sale').say('Yes.'),
+  );
+  const holdsText = (folder: string, ...flags: string[]) => {
+    machine.write(`${folder}/README`, '');
+    machine.obs([...args, `${folder}/rows.json`, ...flags]);
+    return machine.holding(folder, 'merger').length > 0;
+  };
+  expect([holdsText('campsite'), holdsText('campsite', '--text'), holdsText('backup')]).toEqual([false, true, true]);
 });
 
 it("a CI job's output has no text unless asked, and still says where to look", async () => {
@@ -80,6 +99,9 @@ it("a CI job's output has no text unless asked, and still says where to look", a
     ['failures', 'list'],
     ['failures', 'show', id],
     ['failures', 'search'],
+    ['failures', 'export'],
+    ['failures', 'confirm', id, '--json'],
+    ['agent', 'grade', '--dry-run', '--json'],
   ];
   for (const args of commands) {
     const shows = (...flags: string[]) =>
@@ -142,7 +164,7 @@ describe('the server', () => {
     for (const route of [...routes, `/page/view?${query}`])
       expect([route, JSON.stringify((await get(route)).body)]).toEqual([
         route,
-        expect.not.stringMatching(`merger|${id}`),
+        expect.not.stringMatching(`merger|${id}${query.includes('bank') ? '' : '|bank'}`),
       ]);
     for (const route of [`/api/sessions/${id}`, `/api/sessions/${id}/receipt`, `/page/session?id=${id}`])
       expect((await get(route)).status).toBe(404);
@@ -195,6 +217,47 @@ describe('a secret', () => {
       .bash(`API_TOKEN=${secret} npm test`, '2 failed', { failed: true });
     const note = new HookCaller(machine, log).note('Stop', { last_assistant_message: 'All tests pass.' });
     expect(note).toContain('API_TOKEN=[redacted] npm test');
+  });
+
+  it('that was named once, or given as an answer, is removed from the whole session', async () => {
+    const machine = new Machine();
+    const log = machine
+      .asked('/srv/shop', { request: `The db password is ${secret}` })
+      .bash(`./connect.sh db ${secret}`)
+      .say('What is the admin password?')
+      .user('Tr0ub4dor&3x')
+      .bash("./admin.sh 'Tr0ub4dor&3x' --tag release-2024")
+      .say('Done.');
+    const { sessions } = await machine.score([machine.write('run.jsonl', log)]);
+    expect(JSON.stringify(sessions)).toContain("./admin.sh '[redacted]' --tag release-2024");
+    expect([secret, 'Tr0ub4dor'].flatMap((each) => machine.holding('data', each))).toEqual([]);
+  });
+
+  it('in a rules or settings file is not shown with a change to that file', () => {
+    const machine = new Machine();
+    const cwd = machine.repository();
+    machine.teach(cwd);
+    machine.write('campsite/CLAUDE.md', `- For pnpm, not npm, use NPM_TOKEN=${secret}\n`);
+    machine.write('.claude/settings.json', JSON.stringify({ env: { ANTHROPIC_API_KEY: secret } }, null, 2));
+    for (const args of [['suggest'], ['hook', 'install', '--yes']]) {
+      const shown = JSON.stringify(machine.obs(args, { cwd }));
+      expect([shown.includes('[redacted]'), shown.includes(secret)]).toEqual([true, false]);
+    }
+    expect(machine.read('.claude/settings.json')).toContain(secret);
+  });
+
+  it('that the first release put in user.db is gone once that is opened', async () => {
+    const machine = new Machine();
+    mkdirSync(machine.path('data'));
+    copyFileSync(join(ROOT, 'test/released/folders/0.1.0/data/user.db'), machine.path('data/user.db'));
+    const database = new Sqlite(machine.path('data/user.db'));
+    const said = `Run deploy --target-token ${secret}`;
+    database.prepare("UPDATE entries SET json = json_set(json, '$.text', ?)").run(said);
+    database.prepare('UPDATE labels SET text = ?').run(said);
+    database.close();
+    const { entries } = await searchFailures('', machine.options);
+    expect(entries[0].text).toBe('Run deploy --target-token [redacted]');
+    expect(machine.holding('data', secret)).toEqual([]);
   });
 
   it('that scoring version 5 stored is redacted on reading', async () => {

@@ -17,6 +17,7 @@ function taught(settings: object = GUARD) {
 describe('a link that came with a clone', () => {
   it.each([
     ['CLAUDE.md', ['suggest', '--apply', '--yes']],
+    ['CLAUDE.md', ['suggest']],
     ['obs.config.json', ['suggest', '--apply', '--yes', '--guard']],
     ['obs.config.json', ['calibrate', '--prefer', 'I want it fast', '--save-project']],
     ['.claude/settings.json', ['hook', 'install', '--project', '--yes']],
@@ -76,7 +77,7 @@ it.each([
   [['check', '--junit']],
   [['export', '--out']],
   [['health-report', '--html']],
-  [['failures', 'export']],
+  [['failures', 'export', '--text']],
   [['check', '--update-baseline', '--baseline']],
   [['suggest', '--apply', '--yes', '--file']],
 ])('%j writes over no transcript, record, database or settings', async (args) => {
@@ -90,6 +91,7 @@ it.each([
     machine.write('damaged.jsonl', 'no record is left'),
     machine.write('obs.config.json', `// Mine.\n${JSON.stringify(GUARD)}`),
     machine.write('.claude/settings.json', ''),
+    machine.write('repo/.git/config', '[core]'),
     machine.path(`data/metrics/${machine.list()[0]}`),
     machine.path('alias.csv'),
   ];
@@ -104,11 +106,11 @@ it.each([
 it('an earlier report is replaced, and keeps its mode', () => {
   const { machine, repository } = taught();
   const commands = [
-    ['export', '--out', 'rows.ndjson'],
+    ['export', '--text', '--out', 'rows.ndjson'],
     ['export', '--format', 'otlp', '--out', 'otlp.json'],
     ['health-report', '--html', 'report.html'],
     ['check', '--junit', 'junit.xml'],
-    ['failures', 'export', 'failures.json'],
+    ['failures', 'export', '--text', 'failures.json'],
   ];
   const modes = commands.map((args) => {
     const name = `repo/${args.at(-1)}`;
@@ -118,6 +120,27 @@ it('an earlier report is replaced, and keeps its mode', () => {
     return [isPrivate, machine.exitOf(args, repository), machine.modeOf(name)];
   });
   expect(modes).toEqual([true, false, true, false, true].map((hasText) => [hasText, 0, 0o664]));
+});
+
+it.each(['CLAUDE.local.md', '.cursorrules', '.cursor/rules/a.mdc', '.github/copilot-instructions.md'])(
+  'no report is written over the rules in %s',
+  (name) => {
+    const { machine, repository } = taught();
+    machine.write(`repo/${name}`, 'Use pnpm.');
+    expect([machine.exitOf(['check', '--junit', name], repository), machine.read(`repo/${name}`)]).toEqual([
+      2,
+      'Use pnpm.',
+    ]);
+  },
+);
+
+it('a transcript that has the name of the copy beside another is left as it is', async () => {
+  const machine = new Machine();
+  const other = String(machine.worked('/srv/shop'));
+  machine.write('run/conversation.jsonl', machine.worked('/srv/shop'));
+  machine.write('run/observability_metrics.json', other);
+  await machine.score(['run']);
+  expect(machine.read('run/observability_metrics.json')).toBe(other);
 });
 
 it('--out never names the record', async () => {

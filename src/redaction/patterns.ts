@@ -3,7 +3,7 @@ import { findNamedValues } from './named-values.ts';
 import { findByPlace } from './places.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { type Span, withMarks } from './spans.ts';
-import { findInTables } from './tables.ts';
+import { findInInserts, findInTables } from './tables.ts';
 import { findTokenShapes } from './token-shapes.ts';
 import { findInUrls } from './urls.ts';
 
@@ -15,6 +15,7 @@ const FINDERS: ((text: string) => Span[])[] = [
   findInCommands,
   findByPlace,
   findInTables,
+  findInInserts,
 ];
 const MOST_PASSES = 6;
 

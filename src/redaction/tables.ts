@@ -39,3 +39,27 @@ export function findInTables(text: string): Span[] {
   });
   return spans;
 }
+
+const INSERT_COLUMNS = /\(([\w\s,"`]{1,400})\) ?VALUES ?(?=\()/gi;
+const NEXT_TUPLE = /[,\s]{0,10}\(/y;
+const SQL_VALUE = /\s{0,10}(?:'([^']{0,300})'|[\w.$:?-]{1,60}(?:\([^()]{0,100}\))?)\s{0,10}[,)]/dy;
+
+/** Secrets in the rows of an SQL `INSERT` whose list of columns names them. */
+export function findInInserts(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const columns of /values/i.test(text) ? matchesOf(INSERT_COLUMNS, text) : []) {
+    const kinds = (columns[1] ?? '').split(',').map((name) => kindOf(name.replace(/[\s"`]/g, '')));
+    let at = endOf(columns);
+    for (let row = matchAt(NEXT_TUPLE, text, at); row; row = matchAt(NEXT_TUPLE, text, at)) {
+      at = endOf(row);
+      for (const kind of kinds) {
+        const value = matchAt(SQL_VALUE, text, at);
+        if (!value) break;
+        const span = value.indices?.[1];
+        if (kind && span && isSecret({ text: value[1] ?? '', quote: "'" }, kind, 'literal')) spans.push(span);
+        at = endOf(value);
+      }
+    }
+  }
+  return spans;
+}

@@ -5,6 +5,7 @@ import { instructionIn } from '../lessons/instruction.ts';
 import { compareOrders, SAME_LESSON } from '../lessons/likeness.ts';
 import { commonLessonIn } from '../lessons/teaching.ts';
 import { type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
+import { redactPatterns } from '../redaction/patterns.ts';
 import { isText, type RulesLine } from './rules-text.ts';
 
 export interface RelatedRule {
@@ -169,7 +170,7 @@ export class RulesIndex {
       .slice(0, MOST_SHOWN)
       .map(({ at, relation }) => {
         const { number, text } = this.prose[at] as RulesLine;
-        return { line: number, text: text.trim(), relation };
+        return { line: number, text: redactPatterns(text.trim()), relation };
       });
   }
 }

@@ -185,6 +185,8 @@ export const SECRETS: Record<string, string[]> = {
     | User | Password |↵|---|---|↵| ann | <m> |↵| bob | <p> |
   `,
   'files and SQL': lines`
+    INSERT INTO users (id, name, password) VALUES (1, 'bob', '<p>')
+    insert into clients (created, api_key, note) values (now(), '<v>', 'staging')
     Server=db;User Id=sa;Password=<p>;Encrypt=true
     AccountName=shop;AccountKey=<b>;EndpointSuffix=example.net
     host=db user=app password=<m> dbname=shop
