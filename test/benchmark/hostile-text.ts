@@ -87,6 +87,8 @@ const REDACTION_UNITS = [
   'a as the key ',
   '|key|token| |--|--| ',
   '|--',
+  '(password) values (',
+  "(a, token) values (1, '",
   '-----END PRIVATE KEY-----',
   '-----BEGIN PRIVATE KEY----- ',
 ];

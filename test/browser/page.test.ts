@@ -28,7 +28,7 @@ async function open(url: string, options: BrowserContextOptions = {}, isTroubleE
   page.on('pageerror', (error) => trouble.push(error.message));
   page.on('console', (message) => isTroubleExpected || trouble.push(message.text()));
   page.on('dialog', (dialog) => trouble.push(dialog.message()));
-  page.on('request', (request) => request.url().startsWith(url) || trouble.push(request.url()));
+  page.on('request', (request) => request.url().startsWith(url.split('?')[0]) || trouble.push(request.url()));
   onTestFinished(async () => {
     await context.close();
     expect(trouble).toEqual([]);
