@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, cpSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
 import { gradeSessions, listTasks, searchFailures } from '../src/index.ts';
 import { forget } from '../src/pipeline/forget.ts';
@@ -170,6 +170,17 @@ it('the temporary files of a killed run go too', async () => {
     copyFileSync(machine.path(name), machine.path(`${name}.4242-k3x9aa.obs-tmp`));
   await forget(log.sessionId, machine.options);
   expect([leftIn(machine, 'data'), machine.list('run')]).toEqual([[], ['conversation.jsonl']]);
+});
+
+it('a temporary file goes also where the killed run left no finished copy', async () => {
+  const machine = new Machine();
+  const log = privateSession(machine);
+  machine.write('run/conversation.jsonl', log);
+  await machine.score(['run'], { text: true, out: 'shared' });
+  for (const name of [`shared/${machine.list('shared')[0]}`, 'run/observability_metrics.json'])
+    renameSync(machine.path(name), machine.path(`${name}.4242-k3x9aa.obs-tmp`));
+  await forget(log.sessionId, machine.options);
+  expect([machine.list('shared'), machine.list('run')]).toEqual([[], ['conversation.jsonl']]);
 });
 
 it.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])(

@@ -6,7 +6,7 @@ import { isForgottenSession, isForgottenTask, messageEntryId, withoutForgotten }
 import { names } from '../metrics/marks.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { hasText } from '../metrics/transcript-text.ts';
-import { metricsPathBeside } from '../sources/session-folder.ts';
+import { COPY_BESIDE, metricsPathBeside } from '../sources/session-folder.ts';
 import { HookFolder } from '../store/hook-folder.ts';
 import { forgetReasons } from '../store/mark-tables.ts';
 import { readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
@@ -33,8 +33,11 @@ export function everyStored({ index }: Store): StoredSession[] {
 function eraseCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store: Store): string[] {
   const withText = textFolders(store.folder);
   const beside = sessions.flatMap(({ source }) => metricsPathBeside(source) ?? []).map(dirname);
+  const fileNames = [...sessions.map(({ session_key }) => session_key), COPY_BESIDE];
   const removed: string[] = [];
   for (const folder of new Set([...beside, ...withText])) {
+    // A run that was killed during its first write left only the temporary file.
+    removeTemporaryFiles(folder, fileNames);
     let holdsText = false;
     for (const [path, copy] of copiesIn(folder)) {
       if (eraseInCopy(path, copy, ids)) removed.push(path);
