@@ -10,12 +10,12 @@ export function messageEntryId(messageId: string): string {
 }
 
 /** A sub-agent's log names its parent by id, and can outlive it. */
-function parentMark(sessionId: string): string {
+function parentHash(sessionId: string): string {
   return digest('parent', sessionId);
 }
 
 /** In a log with no ids and no times, a task's id depends on the file's name, so a moved copy is known by its content. */
-function contentMark({ user_intent, tokens_used, tool_calls }: TaskSummary): string {
+function contentHash({ user_intent, tokens_used, tool_calls }: TaskSummary): string {
   return digest('content', user_intent, tokens_used, tool_calls);
 }
 
@@ -25,20 +25,26 @@ export function partsOf({ session_id, task_metrics, time_source }: SessionSummar
     task.id,
     ...idsOf(task.responses),
     ...task.user_signals.map(({ id }) => messageEntryId(id)),
-    ...(time_source === 'file' && task.user_intent !== '' ? [contentMark(task)] : []),
+    ...(time_source === 'file' && task.user_intent !== '' ? [contentHash(task)] : []),
   ];
-  return [...new Set([parentMark(session_id), ...task_metrics.flatMap(ofTask)])];
+  return [...new Set([parentHash(session_id), ...task_metrics.flatMap(ofTask)])];
 }
 
+export interface SessionName {
+  session_key: string;
+  parent_session_id?: string | null;
+}
+
+/** A sub-agent's session is forgotten with its parent. */
 export function isForgottenSession(
-  { session_key, parent_session_id: parent }: Pick<SessionSummary, 'session_key' | 'parent_session_id'>,
+  { session_key, parent_session_id: parent = null }: SessionName,
   forgotten: ReadonlySet<string>,
 ): boolean {
-  return forgotten.has(session_key) || (parent !== null && forgotten.has(parentMark(parent)));
+  return forgotten.has(session_key) || (parent !== null && forgotten.has(parentHash(parent)));
 }
 
 export function isForgottenTask(task: TaskSummary, forgotten: ReadonlySet<string>): boolean {
-  return [task.id, contentMark(task), ...idsOf(task.responses)].some((id) => forgotten.has(id));
+  return [task.id, contentHash(task), ...idsOf(task.responses)].some((id) => forgotten.has(id));
 }
 
 export function isForgottenEvent(event: SessionEvent, forgotten: ReadonlySet<string>): boolean {

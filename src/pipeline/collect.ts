@@ -4,7 +4,6 @@ import { sessionFits } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { isForgottenSession } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withTestResults } from '../metrics/test-results.ts';
@@ -64,7 +63,7 @@ export async function collectSessions(
   const errors = boundary.relevant(findings.errors);
   const allowed = findings.sources.filter(({ summary }) => boundary.allows(summary));
   // A gate judges all that it is given. It shows no text, so it brings no forgotten word back.
-  const wanted = isGate ? allowed : allowed.filter(({ summary }) => !isForgottenSession(summary, store.forgotten()));
+  const wanted = isGate ? allowed : allowed.filter(({ summary }) => !store.isForgotten(summary));
   const isJudged = ({ summary }: Found): boolean =>
     Date.parse(summary.ended_at) >= (judgedFrom ?? Number.POSITIVE_INFINITY) &&
     sessionFits(workspace.view(summary), options);

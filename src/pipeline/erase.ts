@@ -69,7 +69,7 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
   }
 
   const changed = gone.map(({ summary }) => summary);
-  // Only the whole file shows every message, so all are read unless whole sessions are all that is forgotten.
+  // With no session given, the ids may be of single messages. Only a whole file shows those, so every file is read.
   const mayRepeat = ({ task_metrics }: SessionSummary): boolean =>
     unstored.length === 0 || task_metrics.some((task) => isForgottenTask(task, ids));
   for (const { path, summary } of stored.filter(

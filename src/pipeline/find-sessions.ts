@@ -2,7 +2,7 @@ import { withinReach } from '../analysis/reach.ts';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { contains } from '../metrics/file.ts';
-import { isForgottenSession, withoutForgotten } from '../metrics/forgotten-text.ts';
+import { withoutForgotten } from '../metrics/forgotten-text.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { withKeptResults } from '../metrics/test-results.ts';
@@ -157,7 +157,7 @@ async function fromStore(
   const summaries = only ? [] : stored.map(({ summary }) => summary);
   if (await keepAll(scoredAgain(summaries, fresh, workspace, errors))) stored = load(relisted());
   errors.push(...problems);
-  const wanted = unrecorded.filter(({ summary }) => !isForgottenSession(summary, store.forgotten()));
+  const wanted = unrecorded.filter(({ summary }) => !store.isForgotten(summary));
   warnIfDeaf(
     wanted.map(({ summary }) => summary),
     workspace,

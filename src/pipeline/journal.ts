@@ -42,7 +42,7 @@ export async function recentSession(workspace: Workspace): Promise<SessionMetric
     throw error;
   });
   const session = newest?.metrics;
-  const isUsable = session && !workspace.store.isForgotten(session.session_key);
+  const isUsable = session && !workspace.store.isForgotten(session);
   return isUsable && Date.now() - Date.parse(session.ended_at) < RECENT_MS ? session : null;
 }
 

@@ -62,7 +62,7 @@ export async function labelMessage(target: LabelTarget, signal: Signal, options:
     };
     if (typeof target !== 'string') return saved(labelOn(await wordingOf(target.text), signal, null), null);
     const message = await findMessage(target, options.paths ?? [], workspace);
-    if (workspace.store.isForgotten(message.session_key))
+    if (workspace.store.isForgotten(message))
       throw new UserError(
         `${target}: its session is forgotten, and a label would keep its text ("obs forget --undo" takes that back)`,
       );

@@ -4,7 +4,6 @@ import { causeOf, UserError } from '../base/errors.ts';
 import { isInside } from '../config/repository.ts';
 import { PRIVATE_FILE } from '../config/write-file.ts';
 import { checkLinks, guardedPath } from '../config/write-guard.ts';
-import { isForgottenSession } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { hasText, withoutText } from '../metrics/transcript-text.ts';
 import { discover } from '../sources/discover.ts';
@@ -56,7 +55,7 @@ export class OutFolder {
 
   add(metrics: SessionMetrics): void {
     const { store, records } = this.workspace;
-    if (isForgottenSession(metrics, store.forgotten())) return;
+    if (store.isForgotten(metrics)) return;
     if (this.text && records && this.written.size === 0) setTextFolder(store.folder, this.folder.path, true);
     const { file, stamp } = this.folder.save(this.text ? metrics : withoutText(metrics));
     if (stamp !== null) this.files.add(this.folder.pathOf(file));

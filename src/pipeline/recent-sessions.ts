@@ -31,7 +31,7 @@ export async function recentSessions(
   const all = [...storedSessions(project, workspace), ...found.map(({ metrics }) => metrics)].map(workspace.view);
   return [...new Map(all.map((session) => [session.session_key, session])).values()]
     .filter((each) => each.project === project && each.session_key !== session_key)
-    .filter((each) => !workspace.store.isForgotten(each.session_key))
+    .filter((each) => !workspace.store.isForgotten(each))
     .sort((a, b) => Date.parse(a.ended_at) - Date.parse(b.ended_at))
     .slice(-MOST_RECENT)
     .map(({ session_id, ended_at, session_average_fitness: fitness }) => ({ session_id, ended_at, fitness }));

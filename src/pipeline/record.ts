@@ -113,7 +113,7 @@ export async function record(
   problems: FileProblem[],
 ): Promise<SessionMetrics | null> {
   const { store } = workspace;
-  if (scored.isStored && scored.metrics) return store.isForgotten(scored.metrics.session_key) ? null : scored.metrics;
+  if (scored.isStored && scored.metrics) return store.isForgotten(scored.metrics) ? null : scored.metrics;
   const { transcript, stamp, metrics, bytes } = await withOwnSettings(scored, workspace);
   try {
     const saved = metrics && store.save(metrics, bytes);

@@ -22,7 +22,7 @@ export function doubtfulMessages(options: ReportOptions & { limit?: number }): P
     async ({ current: entries, errors, complete }, { store }) => {
       const all = messagesIn(entries);
       const usable = messagesFitting(all, { doubtful: true }).filter(
-        (each) => each.text !== '' && !store.isForgotten(each.session_key),
+        (each) => each.text !== '' && !store.isForgotten(each),
       );
       const messages = usable.slice(0, options.limit);
       return { total_messages: all.length, matching_messages: usable.length, messages, errors, complete };

@@ -5,7 +5,6 @@ import { sessionFits } from '../analysis/window.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { isInside, realPathOf } from '../config/repository.ts';
-import { isForgottenSession } from '../metrics/forgotten-text.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, scoresAlike } from '../metrics/scorer.ts';
@@ -197,7 +196,7 @@ async function scoreIn(
       withoutMetrics.push(each.transcript);
       continue;
     }
-    const isForgotten = isForgottenSession(judged.metrics, store.forgotten());
+    const isForgotten = store.isForgotten(judged.metrics);
     if (isForgotten && !isNamed && !last && failUnder === undefined) continue;
     if (!isWanted) {
       others.push(summaryOf(view(judged.metrics)));

@@ -60,7 +60,7 @@ export interface Workspace {
   warn(message: string): void;
 }
 
-/** What was forgotten while this run went on may be in what it saved, and what was forgotten earlier in files copied in. */
+/** Erases forgotten words that got into the store: this run saved them before `forget` ran, or they were copied in. */
 async function closeStore(store: Store, records: boolean): Promise<void> {
   try {
     store.index.flush();

@@ -14,6 +14,7 @@ function migrate(database: Database, migrations: readonly string[]): void {
   const version = (): number => database.pragma('user_version', { simple: true }) as number;
   if (version() > migrations.length) throw new UserError('written by a newer obs; upgrade to open it');
   if (version() === migrations.length) return;
+  // For migrations: redacts every string in a JSON value.
   database.function('redacted_json', (json) =>
     JSON.stringify(JSON.parse(String(json)), (_, value) => (typeof value === 'string' ? redactPatterns(value) : value)),
   );

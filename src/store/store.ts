@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { FileProblem } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
 import { PRIVATE_FOLDER, restrictMode } from '../config/write-file.ts';
-import { isForgottenSession, partsOf, withoutForgotten } from '../metrics/forgotten-text.ts';
+import { isForgottenSession, partsOf, type SessionName, withoutForgotten } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type Cache, openCache } from './cache-database.ts';
 import { withCorpus } from './failure-corpus.ts';
@@ -71,8 +71,8 @@ export class Store {
     return new Set([...this.forgotten()].filter((id) => !this.firstRead?.has(id)));
   }
 
-  isForgotten(key: SessionSummary['session_key']): boolean {
-    return this.forgotten().has(key);
+  isForgotten(session: SessionName): boolean {
+    return isForgottenSession(session, this.forgotten());
   }
 
   /** The versions are all of one session. */

@@ -60,7 +60,7 @@ function eventsOf(metrics: SessionMetrics): SessionEvent[] {
 }
 
 function obstacleTo(metrics: SessionMetrics, { store }: Workspace): string | null {
-  if (store.isForgotten(metrics.session_key)) return 'it was forgotten';
+  if (store.isForgotten(metrics)) return 'it was forgotten';
   const hasText = metrics.task_metrics.some(
     ({ user_intent, execution_trace }) => user_intent !== '' || execution_trace.some(({ description }) => description),
   );

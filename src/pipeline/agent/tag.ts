@@ -28,7 +28,7 @@ async function placeFor(
     return { session_id: running.id, session_key: null, last_response: null };
   const session = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
   if (!session) throw new UserError('no session of this project has just run; name one with --session');
-  if (workspace.store.isForgotten(session.session_key))
+  if (workspace.store.isForgotten(session))
     throw new UserError(`${reference}: this session was forgotten; see "obs forget --undo"`);
   return markPlace(session);
 }
