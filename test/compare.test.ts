@@ -99,7 +99,7 @@ it('does not take steps of unknown cost for free ones', async () => {
     session.totals.output_is_lower_bound = isOld;
     sandbox.write(
       `metrics/${at}.json`,
-      JSON.stringify(session, (key, value) => (isOld && key === 'step_tokens' ? undefined : value)),
+      JSON.stringify(session, (key, value) => (isOld && key === 'step_tokens' ? null : value)),
     );
   }
   const efficiencyIn = async (path: string) =>

@@ -102,20 +102,6 @@ it('gives null and not zero for what the logs lack, and leaves it out of the mea
   });
 });
 
-it('opens metrics that lack the newer facts, and does not take them for zero', async () => {
-  const sandbox = new Sandbox();
-  const [metrics] = (await sandbox.score([sandbox.write('run.jsonl', wasteful())])).sessions;
-  sandbox.write(
-    'logs/old.json',
-    JSON.stringify(metrics, (key, value) => (key === 'resumes' || key === 'step_tokens' ? undefined : value)),
-  );
-  expect(await getEfficiency({ ...sandbox.options, ...SPRING })).toMatchObject({
-    errors: [],
-    waste: { tokens: 6200 },
-    resuming: { tokens: null },
-  });
-});
-
 it('rounds an exact half percent up', () => {
   expect([percentText(29 / 200), percentText(1 / 200), percentText(1 / 201)]).toEqual(['15%', '1%', '<1%']);
 });

@@ -211,7 +211,7 @@ describe('a corrected command', () => {
     const sandbox = new Sandbox();
     const path = sandbox.write('run.jsonl', write(new ClaudeLog('run').user('Run the report script')).say('Done.'));
     const { sessions } = await sandbox.score([path], { store: false });
-    return sessions[0].task_metrics[0].lesson_facts?.corrected_commands.map(({ failed, worked }) => [failed, worked]);
+    return sessions[0].task_metrics[0].lesson_facts.corrected_commands.map(({ failed, worked }) => [failed, worked]);
   }
 
   it.each([

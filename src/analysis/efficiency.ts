@@ -91,9 +91,8 @@ function tokenUseOf(entries: TaskWithSteps[], billed: BilledTokens): TokenUse {
 }
 
 function resumingOf(entries: TaskWithSteps[], { billed_tokens, cache_hit_share }: TokenUse): Resuming {
-  const costs = entries.flatMap(({ task }) => task.resumes?.map(({ tokens }) => tokens) ?? []);
-  const isKnown =
-    cache_hit_share !== null && entries.some(({ session, task }) => session.time_source === 'log' && task.resumes);
+  const costs = entries.flatMap(({ task }) => task.resumes.map(({ tokens }) => tokens));
+  const isKnown = cache_hit_share !== null && entries.some(({ session }) => session.time_source === 'log');
   const tokens = isKnown ? total(costs) : null;
   const uncached = totalOfKnown([billed_tokens.input, billed_tokens.cache_write]);
   return { pauses: costs.length, cache_misses: costs.filter(Boolean).length, tokens, share: shareOf(tokens, uncached) };

@@ -38,10 +38,10 @@ const LEAST_SHARE_OF_CHANGES = 0.25;
 
 function tracedCategory(tasks: TaskSummary[]): Category | null {
   const effortOf = (some: TaskSummary[]): number => total(some.map((task) => 1 + task.tool_calls));
-  const known = tasks.filter(({ work }) => work?.category);
-  const changing = known.filter(({ work }) => work?.files_changed);
+  const known = tasks.filter(({ work }) => work.category);
+  const changing = known.filter(({ work }) => work.files_changed);
   const deciding = effortOf(changing) >= LEAST_SHARE_OF_CHANGES * effortOf(known) ? changing : known;
-  const groups = [...groupBy(deciding, ({ work }) => work?.category ?? null)];
+  const groups = [...groupBy(deciding, ({ work }) => work.category)];
   return groups.length === 0 ? null : argMax(groups, ([, own]) => effortOf(own))[0];
 }
 

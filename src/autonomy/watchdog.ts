@@ -19,7 +19,7 @@ export interface WatchedPair extends Effect {
 }
 
 function filesChanged({ tasks }: Episode): number {
-  return total(tasks.map(({ work }) => work?.files_changed ?? 0));
+  return total(tasks.map(({ work }) => work.files_changed));
 }
 
 /** Null for a session that changed nothing, whose log hides the results of checks, or that revised only when told to. */
@@ -28,7 +28,7 @@ function correctedItself(episode: Episode): boolean | null {
   if (filesChanged(episode) === 0) return null;
   const signals = session.task_metrics.flatMap((task) => task.user_signals);
   const pushback = new Set<number | null>(signals.filter(({ signal }) => isPushback(signal)).map(({ line }) => line));
-  const corrections = tasks.flatMap(({ work }) => work?.self_corrections ?? []);
+  const corrections = tasks.flatMap(({ work }) => work.self_corrections);
   if (corrections.some(({ asked, after_line }) => !asked && !pushback.has(after_line))) return true;
   return corrections.length > 0 || session.totals.unrecorded_statuses ? null : false;
 }

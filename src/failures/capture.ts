@@ -53,7 +53,7 @@ export function placeOf(
 function messageEntries(session: SessionMetrics): Entry[] {
   const tasks = session.task_metrics;
   const facts = new Map(
-    tasks.flatMap((task) => (task.lesson_facts?.messages ?? []).map((message) => [message.id, { task, message }])),
+    tasks.flatMap((task) => task.lesson_facts.messages.map((message) => [message.id, { task, message }])),
   );
   const signals = new Map(tasks.flatMap((task) => task.user_signals.map((signal) => [signal.id, { task, signal }])));
   return [...new Set([...facts.keys(), ...signals.keys()])].flatMap((id) => {
@@ -85,7 +85,7 @@ function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
   const anchor = task.responses[0]?.id ?? task.id;
   const place = placeOf(session, task);
   const findings = task.antipatterns_detected.flatMap((id) => task.findings.find((each) => each.id === id) ?? []);
-  const commands = task.lesson_facts?.corrected_commands.filter(({ failed }) => failed !== '') ?? [];
+  const commands = task.lesson_facts.corrected_commands.filter(({ failed }) => failed !== '');
   return [
     ...findings.map((finding) =>
       newEntry({
@@ -149,9 +149,9 @@ function workOf(session: SessionMetrics, task: TaskMetrics): Work {
     session_key: session.session_key,
     task_id: task.id,
     at: utc(task.started_at),
-    attended: task.user_signals.length + (task.lesson_facts?.messages.length ?? 0) > 0,
+    attended: task.user_signals.length + task.lesson_facts.messages.length > 0,
     edited: task.execution_trace.some(({ kind }) => kind === 'edit'),
-    programs: task.lesson_facts?.programs ?? [],
+    programs: task.lesson_facts.programs,
   };
 }
 

@@ -62,13 +62,13 @@ export function holdsForgotten(session: Session, forgotten: ReadonlySet<string>)
 function withoutMessages(task: TaskMetrics, forgotten: ReadonlySet<string>): TaskMetrics {
   const isForgotten = ({ id }: { id: string }): boolean => forgotten.has(messageEntryId(id));
   const { user_signals, lesson_facts: facts } = task;
-  const said = facts?.messages.filter(isForgotten) ?? [];
+  const said = facts.messages.filter(isForgotten);
   if (said.length === 0 && !user_signals.some(isForgotten)) return task;
   return {
     ...task,
     user_intent: said.some(({ line }) => line === task.line) ? '' : task.user_intent,
     user_signals: user_signals.map((signal) => (isForgotten(signal) ? { ...signal, text: '' } : signal)),
-    lesson_facts: facts && {
+    lesson_facts: {
       ...facts,
       messages: facts.messages.map((each) => (isForgotten(each) ? { ...each, sentences: [] } : each)),
     },

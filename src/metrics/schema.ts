@@ -139,8 +139,7 @@ const task = z.object({
   user_satisfaction: share,
   pattern_novelty: share,
   tokens_used: amount.nullable(),
-  // Files of scoring version 1 lack this and `resumes`.
-  step_tokens: amount.nullable().default(null),
+  step_tokens: amount.nullable(),
   baseline_tokens: amount,
   wall_time: amount.nullable(),
   baseline_seconds: amount,
@@ -160,12 +159,9 @@ const task = z.object({
   unparsed_commands: z.array(unparsedCommand).optional(),
   user_signals: z.array(signal),
   execution_trace: z.array(step),
-  lesson_facts: lessonFacts.optional(),
-  work: work.optional(),
-  resumes: z
-    .array(z.object({ line: count, pause_seconds: amount, tokens: amount }))
-    .nullable()
-    .default(null),
+  lesson_facts: lessonFacts,
+  work,
+  resumes: z.array(z.object({ line: count, pause_seconds: amount, tokens: amount })),
   responses,
 });
 
@@ -200,7 +196,7 @@ export const metricsSchema = z.object({
   parent_session_id: z.string().nullable(),
   agent: z.string(),
   agent_version: z.string().nullable(),
-  format: z.string().nullable().default(null),
+  format: z.string(),
   project: z.string().nullable(),
   project_path: z.string().nullable(),
   source: z.string(),

@@ -84,7 +84,7 @@ export function taskMetricsOf(
   yardstick: Yardstick,
   fallbackTime: number,
   resumes: Map<Response, Resume>,
-): TaskMetrics {
+): Omit<TaskMetrics, 'lesson_facts' | 'work'> {
   const { intent, events, steps, responses } = task;
   const tokens = yardstick.profile === 'reference' ? tokensUncached(responses) : tokensAdded(events);
   const stepTokens = tokensOfSteps(steps, tokens);

@@ -36,7 +36,7 @@ export function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, 
         ...step,
         description: rewrite(step.description, DESCRIPTION_LENGTH),
       })),
-      lesson_facts: task.lesson_facts && rewriteFacts(task.lesson_facts, rewrite),
+      lesson_facts: rewriteFacts(task.lesson_facts, rewrite),
     }),
   };
 }
