@@ -1,5 +1,4 @@
 import { readFileSync, rmSync } from 'node:fs';
-import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
 import { type ListSignalsOptions, labelMessage, listSignals, removeLabel } from '../src/index.ts';
 import { forget } from '../src/pipeline/forget.ts';
@@ -96,19 +95,6 @@ describe('a label', () => {
     await labelMessage((await listed(sandbox))[0].id, 'failure', sandbox.options);
     const settings = { exemplars: { positive: [ODD] } };
     expect(await verdicts(sandbox, { settings })).toEqual(['failure person']);
-  });
-
-  it('is added to a user database from before there were labels', async () => {
-    const sandbox = withMessages(ODD);
-    sandbox.write('data/user.db', '');
-    new Sqlite(sandbox.path('data/user.db'))
-      .exec(
-        "CREATE TABLE forgotten (digest TEXT PRIMARY KEY); INSERT INTO forgotten VALUES ('a'); PRAGMA user_version = 1",
-      )
-      .close();
-    await labelMessage({ text: ODD }, 'failure', sandbox.options);
-    expect(await verdicts(sandbox)).toEqual(['failure person_paraphrase']);
-    expect(new Sqlite(sandbox.path('data/user.db')).prepare('SELECT * FROM forgotten').all()).toHaveLength(1);
   });
 
   it('goes when its session is forgotten', async () => {

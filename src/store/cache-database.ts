@@ -1,29 +1,23 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { causeOf, errorCode } from '../base/errors.ts';
-import { type Database, databaseError, isSqliteError, openDatabase } from './database.ts';
+import { type Database, databaseError, isSqliteError, type Migrations, openDatabase } from './database.ts';
 
-const MIGRATIONS = [
-  `CREATE TABLE vectors (
-     embedder TEXT NOT NULL, text_digest TEXT NOT NULL, indices BLOB NOT NULL, weights BLOB NOT NULL,
-     PRIMARY KEY (embedder, text_digest)
-   );
-   CREATE TABLE sessions (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL);
-   CREATE TABLE scans (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL, file TEXT);`,
-  `ALTER TABLE vectors ADD COLUMN source_digest TEXT;
-   CREATE TABLE fits (key TEXT PRIMARY KEY, numbers BLOB NOT NULL);`,
-  // The index holds summaries as they were parsed, and so is emptied when the metrics gain a key.
-  'DELETE FROM sessions;',
-  `DROP TABLE sessions;
-   CREATE TABLE outlines (file TEXT PRIMARY KEY, key TEXT, traits TEXT, start REAL, end REAL, fitness REAL) WITHOUT ROWID;
-   CREATE TABLE traits (digest TEXT PRIMARY KEY, json TEXT NOT NULL);
-   CREATE TABLE summaries (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL);
-   CREATE TABLE places (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL);
-   ALTER TABLE scans ADD COLUMN result_stamp TEXT;
-   CREATE INDEX scans_by_file ON scans (file);`,
+const MIGRATIONS: Migrations = {
+  4: `CREATE TABLE vectors (
+        embedder TEXT NOT NULL, text_digest TEXT NOT NULL, indices BLOB NOT NULL, weights BLOB NOT NULL,
+        source_digest TEXT, PRIMARY KEY (embedder, text_digest)
+      );
+      CREATE TABLE fits (key TEXT PRIMARY KEY, numbers BLOB NOT NULL);
+      CREATE TABLE scans (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL, file TEXT, result_stamp TEXT);
+      CREATE INDEX scans_by_file ON scans (file);
+      CREATE TABLE outlines (file TEXT PRIMARY KEY, key TEXT, traits TEXT, start REAL, end REAL, fitness REAL) WITHOUT ROWID;
+      CREATE TABLE traits (digest TEXT PRIMARY KEY, json TEXT NOT NULL);
+      CREATE TABLE summaries (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL);
+      CREATE TABLE places (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL);`,
   // Summaries are read again, so that their text is redacted as it is today.
-  'DELETE FROM summaries;',
-];
+  5: 'DELETE FROM summaries;',
+};
 
 const CANNOT_WRITE = /^(?:SQLITE_(?:FULL|READONLY|IOERR|CANTOPEN|BUSY)|EACCES|EROFS|ENOSPC)/;
 

@@ -8,12 +8,16 @@ import { redactPatterns } from '../redaction/patterns.ts';
 
 export type Database = Sqlite.Database;
 
+/** The SQL that brings a database up to each version. The lowest version creates it. */
+export type Migrations = Record<number, string>;
+
 const BUSY_TIMEOUT_MS = 15_000;
 
-function migrate(database: Database, migrations: readonly string[]): void {
+function migrate(database: Database, migrations: Migrations): void {
   const version = (): number => database.pragma('user_version', { simple: true }) as number;
-  if (version() > migrations.length) throw new UserError('written by a newer obs; upgrade to open it');
-  if (version() === migrations.length) return;
+  const newest = Math.max(...Object.keys(migrations).map(Number));
+  if (version() > newest) throw new UserError('written by a newer obs; upgrade to open it');
+  if (version() === newest) return;
   // For migrations: redacts every string in a JSON value.
   database.function('redacted_json', (json) =>
     JSON.stringify(JSON.parse(String(json)), (_, value) => (typeof value === 'string' ? redactPatterns(value) : value)),
@@ -21,14 +25,15 @@ function migrate(database: Database, migrations: readonly string[]): void {
   // The version is read again under the write lock, since another process may have got there first.
   database
     .transaction(() => {
-      for (const migration of migrations.slice(version())) database.exec(migration);
-      database.pragma(`user_version = ${migrations.length}`);
+      const current = version();
+      for (const [target, sql] of Object.entries(migrations)) if (Number(target) > current) database.exec(sql);
+      database.pragma(`user_version = ${newest}`);
     })
     .immediate();
 }
 
 /** The file appears whole or not at all, so an empty one can only mean damage. Of two runs at once, the first wins. */
-function createPrivate(path: string, migrations: readonly string[]): void {
+function createPrivate(path: string, migrations: Migrations): void {
   const blank = new Sqlite(':memory:');
   const temporary = `${path}.${process.pid}-${threadId}.obs-tmp`;
   migrate(blank, migrations);
@@ -50,7 +55,7 @@ function createPrivate(path: string, migrations: readonly string[]): void {
 /** Opens a database at its newest version. Unless `create` is set, a missing one is stood in for by one in memory. */
 export function openDatabase(
   path: string,
-  migrations: readonly string[],
+  migrations: Migrations,
   create: boolean,
   synchronous: 'FULL' | 'OFF' = 'FULL',
 ): Database {

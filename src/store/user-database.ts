@@ -1,35 +1,35 @@
 import { existsSync, statSync } from 'node:fs';
 import { errorCode, UserError } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
-import { type Database, databaseError, isSqliteError, openDatabase } from './database.ts';
+import { type Database, databaseError, isSqliteError, type Migrations, openDatabase } from './database.ts';
 
 /** Append only: released databases stand at every one of these versions. */
-const MIGRATIONS = [
-  'CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID',
+const MIGRATIONS: Migrations = {
+  1: 'CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID',
   // A label keeps its text and never a vector, so that it means the same to every later classifier.
-  `CREATE TABLE labels (
-     id TEXT PRIMARY KEY, message_id TEXT, session_key TEXT, text TEXT NOT NULL, signal TEXT NOT NULL, model TEXT,
-     labelled_at TEXT NOT NULL
-   )`,
+  2: `CREATE TABLE labels (
+        id TEXT PRIMARY KEY, message_id TEXT, session_key TEXT, text TEXT NOT NULL, signal TEXT NOT NULL, model TEXT,
+        labelled_at TEXT NOT NULL
+      )`,
   // Records are JSON, as an export has them. The other columns are what they are looked up by.
-  `CREATE TABLE entries (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
-   CREATE INDEX entries_by_session ON entries (session_key);
-   CREATE TABLE ratings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
-   CREATE TABLE decisions (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
-   CREATE TABLE work (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
-   CREATE INDEX work_by_session ON work (session_key);
-   CREATE TABLE forgotten_entries (id TEXT PRIMARY KEY) WITHOUT ROWID;
-   CREATE TABLE captured (session_key TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID`,
-  `CREATE TABLE tags (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
-   CREATE TABLE gradings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
-   CREATE INDEX entries_by_source ON entries (json ->> 'source', at)`,
+  3: `CREATE TABLE entries (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+      CREATE INDEX entries_by_session ON entries (session_key);
+      CREATE TABLE ratings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+      CREATE TABLE decisions (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+      CREATE TABLE work (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+      CREATE INDEX work_by_session ON work (session_key);
+      CREATE TABLE forgotten_entries (id TEXT PRIMARY KEY) WITHOUT ROWID;
+      CREATE TABLE captured (session_key TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID`,
+  4: `CREATE TABLE tags (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+      CREATE TABLE gradings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
+      CREATE INDEX entries_by_source ON entries (json ->> 'source', at)`,
   // `forgotten_parts` and `sent_scores` hold only hashes. Version 0.1.0 missed many secrets, so its text is redacted again.
-  `CREATE TABLE forgotten_parts (session_key TEXT, id TEXT, PRIMARY KEY (session_key, id)) WITHOUT ROWID;
-   CREATE TABLE sent_scores (collector TEXT, digest TEXT, PRIMARY KEY (collector, digest)) WITHOUT ROWID;
-   CREATE TABLE text_folders (path TEXT PRIMARY KEY) WITHOUT ROWID;
-   UPDATE labels SET text = redacted_json(json_quote(text)) ->> '$';
-   ${['entries', 'ratings', 'decisions', 'gradings'].map((table) => `UPDATE ${table} SET json = redacted_json(json)`).join(';')}`,
-];
+  5: `CREATE TABLE forgotten_parts (session_key TEXT, id TEXT, PRIMARY KEY (session_key, id)) WITHOUT ROWID;
+      CREATE TABLE sent_scores (collector TEXT, digest TEXT, PRIMARY KEY (collector, digest)) WITHOUT ROWID;
+      CREATE TABLE text_folders (path TEXT PRIMARY KEY) WITHOUT ROWID;
+      UPDATE labels SET text = redacted_json(json_quote(text)) ->> '$';
+      ${['entries', 'ratings', 'decisions', 'gradings'].map((table) => `UPDATE ${table} SET json = redacted_json(json)`).join(';')}`,
+};
 
 function damaged(path: string): UserError {
   return new UserError(
