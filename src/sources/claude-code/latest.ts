@@ -24,7 +24,7 @@ export function latestBytes(path: string, most: number): Buffer {
 }
 
 export function hasAnswer(path: string): boolean {
-  return /"type": ?"assistant"/.test(latestBytes(path, BYTES_SINCE_AN_ANSWER).toString('latin1'));
+  return /"type": ?"assistant"/.test(latestBytes(path, BYTES_SINCE_AN_ANSWER).toString());
 }
 
 export function callRecords({ id, tool, input, output, failed }: HookCall): JsonObject[] {

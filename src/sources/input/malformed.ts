@@ -2,7 +2,6 @@
 export interface Malformed {
   line: number;
   record: null;
-  /** One character for each byte, where the line is not UTF-8. */
   text: string;
   isUtf8: boolean;
   /** False for what reads as a program's plain output. */

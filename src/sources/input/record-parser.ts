@@ -87,7 +87,7 @@ export class RecordParser {
       if (quick) return [{ line, record: quick }];
       text = decodeText(bytes);
     } catch {
-      return this.assembler.skip(malformedAt(line, bytes.toString('latin1'), false));
+      return this.assembler.skip(malformedAt(line, bytes.toString(), false));
     }
     const record = isPlain ? parseJson(text) : undefined;
     if (isObject(record)) return [{ line, record }];
