@@ -15,12 +15,18 @@ export { type Friction, frictionReport } from './pipeline/agent/friction.ts';
 export { type Grades, gradeSessions } from './pipeline/agent/grade.ts';
 export type { GradeOptions } from './pipeline/agent/grade-choice.ts';
 export { type LessonEffects, lessonEffects } from './pipeline/agent/lessons.ts';
-export { type Next, type NextOptions, nextCategory } from './pipeline/agent/next.ts';
-export { type Tagged, tagSession } from './pipeline/agent/tag.ts';
-export { type ImportedVents, importVents, type Vented, type VentOptions, vent } from './pipeline/agent/vent.ts';
+export { type NextCategoryResult, type NextOptions, nextCategory } from './pipeline/agent/next.ts';
+export { type TagResult, tagSession } from './pipeline/agent/tag.ts';
+export { type ImportedVents, importVents, type VentOptions, type VentResult, vent } from './pipeline/agent/vent.ts';
 export { type Vitals, vitals } from './pipeline/agent/vitals.ts';
 export { type Watchdog, watchdog } from './pipeline/agent/watchdog.ts';
-export { type Applied, type ApplyOptions, applyRules, type Undone, undoRules } from './pipeline/apply-rules.ts';
+export {
+  type ApplyOptions,
+  applyRules,
+  type RuleApplyResult,
+  type RuleUndoResult,
+  undoRules,
+} from './pipeline/apply-rules.ts';
 export { type CalibrateOptions, type CalibrationReport, calibrate } from './pipeline/calibrate.ts';
 export { type CheckOptions, type CheckReport, runChecks } from './pipeline/check.ts';
 export type { ClassifyOptions } from './pipeline/classify.ts';
@@ -47,7 +53,7 @@ export {
 } from './pipeline/failures.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './pipeline/health-report.ts';
 export { type JournalOptions, rate, reflect } from './pipeline/journal.ts';
-export { type Labelled, type LabelOptions, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
+export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
 export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';
 export type { ReportOptions } from './pipeline/report.ts';

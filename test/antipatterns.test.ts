@@ -2,12 +2,12 @@ import { describe, expect, it } from 'vitest';
 import { ANTIPATTERNS } from '../src/antipatterns/registry.ts';
 import type { SettingsInput } from '../src/index.ts';
 import type { ClaudeLog } from './support/claude-log.ts';
-import { asked, firstTaskOf } from './support/scoring.ts';
+import { firstTaskOf, startSession } from './support/scoring.ts';
 
 type Build = (log: ClaudeLog) => ClaudeLog;
 
 const failed = { failed: true };
-const times =
+const repeat =
   (count: number, build: Build): Build =>
   (log) =>
     Array.from({ length: count }).reduce<ClaudeLog>(build, log);
@@ -35,9 +35,9 @@ const CASES: Record<string, { fires: [string, Build, number[]][]; quiet: [string
       ],
     ],
     quiet: [
-      ['two slips', times(2, (log) => log.edit('a.ts', 'a', 'b', failed))],
-      ['red tests', times(3, (log) => log.edit('a.ts').test(false))],
-      ['rejections', times(3, (log) => log.call('Edit', {}).reject('not that'))],
+      ['two slips', repeat(2, (log) => log.edit('a.ts', 'a', 'b', failed))],
+      ['red tests', repeat(3, (log) => log.edit('a.ts').test(false))],
+      ['rejections', repeat(3, (log) => log.call('Edit', {}).reject('not that'))],
     ],
   },
   no_help_flag_usage: {
@@ -77,13 +77,13 @@ const CASES: Record<string, { fires: [string, Build, number[]][]; quiet: [string
   },
   retry_loop: {
     fires: [
-      ['three tries', times(3, (log) => log.test(false)), [2, 4, 6]],
-      ['only looking in between', times(3, (log) => log.test(false).bash('git status')), [2, 6, 10]],
+      ['three tries', repeat(3, (log) => log.test(false)), [2, 4, 6]],
+      ['only looking in between', repeat(3, (log) => log.test(false).bash('git status')), [2, 6, 10]],
     ],
     quiet: [
-      ['an edit in between', times(3, (log) => log.test(false).edit('a.ts'))],
-      ['an install in between', times(3, (log) => log.test(false).bash('npm install'))],
-      ['polling', times(4, (log) => log.bash('sleep 5 && curl localhost:3000', 'refused', failed))],
+      ['an edit in between', repeat(3, (log) => log.test(false).edit('a.ts'))],
+      ['an install in between', repeat(3, (log) => log.test(false).bash('npm install'))],
+      ['polling', repeat(4, (log) => log.bash('sleep 5 && curl localhost:3000', 'refused', failed))],
     ],
   },
   unverified_success_claim: {
@@ -106,20 +106,20 @@ const CASES: Record<string, { fires: [string, Build, number[]][]; quiet: [string
     ],
   },
   repeated_read: {
-    fires: [['three reads', times(3, (log) => log.read('a.ts')), [2, 4, 6]]],
+    fires: [['three reads', repeat(3, (log) => log.read('a.ts')), [2, 4, 6]]],
     quiet: [
-      ['edits in between', times(3, (log) => log.read('a.ts').edit('a.ts'))],
+      ['edits in between', repeat(3, (log) => log.read('a.ts').edit('a.ts'))],
       [
         'a compaction',
         (log) => log.read('a.ts').read('a.ts').add({ type: 'system', subtype: 'compact_boundary' }).read('a.ts'),
       ],
-      ['a growing log', times(3, (log) => log.read('server.log'))],
+      ['a growing log', repeat(3, (log) => log.read('server.log'))],
     ],
   },
   edit_churn: {
     fires: [
       ['an undo', (log) => log.edit('a.ts', 'x', 'y').edit('a.ts', 'y', 'x'), [2, 4]],
-      ['four failed rounds', times(4, (log) => log.edit('a.ts').test(false)), [4, 8, 12, 16]],
+      ['four failed rounds', repeat(4, (log) => log.edit('a.ts').test(false)), [4, 8, 12, 16]],
     ],
     quiet: [
       [
@@ -127,13 +127,13 @@ const CASES: Record<string, { fires: [string, Build, number[]][]; quiet: [string
         (log) => log.edit('a.ts', 'x', 'y').say('Done.').user('no, revert that').edit('a.ts', 'y', 'x'),
       ],
       ['a debug line', (log) => log.edit('a.ts', 'x', 'y', { say: 'Adding a temporary log.' }).edit('a.ts', 'y', 'x')],
-      ['red and green in turn', times(4, (log) => log.edit('a.ts').test(false).edit('a.ts').test(true))],
+      ['red and green in turn', repeat(4, (log) => log.edit('a.ts').test(false).edit('a.ts').test(true))],
     ],
   },
 };
 
 async function findings(id: string, build: Build, settings: SettingsInput = {}) {
-  return (await firstTaskOf(build(asked()), settings)).findings.filter((finding) => finding.id === id);
+  return (await firstTaskOf(build(startSession()), settings)).findings.filter((finding) => finding.id === id);
 }
 
 describe.each(ANTIPATTERNS.map(({ id }) => id))('%s', (id) => {
@@ -150,21 +150,21 @@ describe.each(ANTIPATTERNS.map(({ id }) => id))('%s', (id) => {
 
 describe('literal rules', () => {
   it.each<[string, Build, string[]]>([
-    ['three failures of any kind', times(3, (log) => log.test(false)), ['repeated_syntax_errors']],
+    ['three failures of any kind', repeat(3, (log) => log.test(false)), ['repeated_syntax_errors']],
     ['three tools', (log) => log.read('a.ts').edit('a.ts').bash('ls'), ['no_help_flag_usage']],
     ['three tools and --help', (log) => log.read('a.ts').edit('a.ts').bash('ls --help'), []],
     ['a read of 201 lines', (log) => log.read('a.ts', 201), ['no_structure_check_before_read']],
     ['any grep -r', (log) => log.bash('grep -r x src', 'x'), ['generic_grep']],
     ['a false claim', (log) => log.edit('a.ts').say('All tests pass.'), []],
   ])('%s', async (_, build, ids) => {
-    expect((await firstTaskOf(build(asked()), { profile: 'reference' })).antipatterns_detected).toEqual(ids);
+    expect((await firstTaskOf(build(startSession()), { profile: 'reference' })).antipatterns_detected).toEqual(ids);
   });
 });
 
 describe('settings', () => {
   it('switch a rule off or tune it', async () => {
-    const twice = times(2, (log) => log.test(false));
-    expect(await findings('retry_loop', times(2, twice), { antipatterns: { retry_loop: false } })).toEqual([]);
+    const twice = repeat(2, (log) => log.test(false));
+    expect(await findings('retry_loop', repeat(2, twice), { antipatterns: { retry_loop: false } })).toEqual([]);
     expect(await findings('retry_loop', twice, { antipatterns: { retry_loop: { limit: 1 } } })).toMatchObject([
       { actual: 2, limit: 1 },
     ]);

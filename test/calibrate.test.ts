@@ -6,14 +6,14 @@ import { calibrate, type TaskMetrics } from '../src/index.ts';
 import { DEFAULT_BASELINES } from '../src/scoring/calibration.ts';
 import { DEFAULT_WEIGHTS } from '../src/scoring/formulas.ts';
 import { Sandbox } from './support/sandbox.ts';
-import { asked, readJson } from './support/scoring.ts';
+import { readJson, startSession } from './support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
 
 function withCostlyHistory(sessions: number): Sandbox {
   const sandbox = new Sandbox();
   for (let at = 1; at <= sessions; at++) {
-    const log = asked(undefined, `s${at}`).read('cart.ts', 3, { tokens: 1000 * at, seconds: 5 * at });
+    const log = startSession(undefined, `s${at}`).read('cart.ts', 3, { tokens: 1000 * at, seconds: 5 * at });
     sandbox.write(`${LOGS}/s${at}.jsonl`, log.say('The cart total is rounded.'));
   }
   return sandbox;

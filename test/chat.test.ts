@@ -6,7 +6,7 @@ import { ROOT, Sandbox } from './support/sandbox.ts';
 import { firstTaskOf, metricsOf } from './support/scoring.ts';
 
 const fixture = (shape: string) => readFileSync(join(ROOT, 'fixtures/chat', shape, 'conversation.jsonl'), 'utf8');
-const bare = toJsonLines([
+const minimalLog = toJsonLines([
   { role: 'user', content: 'What does the invoice module do?' },
   { role: 'assistant', content: 'The invoice module adds up lines.' },
 ]);
@@ -51,7 +51,7 @@ it.each([
 
 it('gives null, never 0, for what the log lacks, and dates it by its file', async () => {
   const sandbox = new Sandbox();
-  utimesSync(sandbox.write('run/conversation.jsonl', bare), new Date(), new Date('2026-03-04T05:06:07Z'));
+  utimesSync(sandbox.write('run/conversation.jsonl', minimalLog), new Date(), new Date('2026-03-04T05:06:07Z'));
   const [session] = (await sandbox.score(['run'])).sessions;
   expect(session).toMatchObject({
     session_id: 'run',

@@ -2,24 +2,24 @@ import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { METRIC_NAMES } from '../src/checks/gauges.ts';
 import { type CheckOptions, getEfficiency, runChecks } from '../src/index.ts';
-import { chatDay, type Day, SPRING, SPRING_FLAGS, writeDays } from './support/history.ts';
+import { chatLogOnDay, type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, writeDays } from './support/history.ts';
 import { CAMPSITE, Sandbox } from './support/sandbox.ts';
-import { asked, readJson } from './support/scoring.ts';
+import { readJson, startSession } from './support/scoring.ts';
 
-function history(count: number, dayAt: (at: number) => Day = () => ({})) {
+function setUp(count: number, dayAt: (at: number) => DayOptions = () => ({})) {
   const sandbox = new Sandbox();
   writeDays(sandbox, count, dayAt);
-  const check = (options: CheckOptions) => runChecks({ ...sandbox.options, ...SPRING, ...options });
+  const check = (options: CheckOptions) => runChecks({ ...sandbox.options, ...HISTORY_WINDOW, ...options });
   const guard = async (guard: object, settings = {}, options = {}) =>
     (await check({ settings: { guards: [guard], ...settings }, ...options })).verdicts[0];
   return { sandbox, check, guard };
 }
 
-const lastIsBad = (at: number): Day => ({ work: at === 3 ? 'bad' : 'good' });
+const lastIsBad = (at: number): DayOptions => ({ work: at === 3 ? 'bad' : 'good' });
 
 describe('a static guard', () => {
   it('bounds the figures that the reports give', async () => {
-    const options = { ...new Sandbox().options, ...SPRING, days: 200, paths: [CAMPSITE] };
+    const options = { ...new Sandbox().options, ...HISTORY_WINDOW, days: 200, paths: [CAMPSITE] };
     const [health, efficiency] = [await new Sandbox().report(options), await getEfficiency(options)];
     const reported = [...METRIC_NAMES, 'avg_fitness', 'avg_tokens', 'avg_wall_time']
       .map((metric) => [
@@ -44,7 +44,7 @@ describe('a static guard', () => {
 
   it('explains itself', async () => {
     expect(
-      await history(4, lastIsBad).guard({ name: 'quality', metric: 'avg_fitness', min: 0.8, last: 2 }),
+      await setUp(4, lastIsBad).guard({ name: 'quality', metric: 'avg_fitness', min: 0.8, last: 2 }),
     ).toMatchObject({
       name: 'quality',
       rule: 'avg_fitness at least 0.8',
@@ -68,19 +68,19 @@ describe('a static guard', () => {
     [{ metric: 'cost_usd', max: 5 }, 'no_data'],
     [{ metric: 'drift_alerts', max: 0 }, 'no_data'],
   ])('%j is %s', async (guard, status) => {
-    expect((await history(4, lastIsBad).guard(guard)).status).toBe(status);
+    expect((await setUp(4, lastIsBad).guard(guard)).status).toBe(status);
   });
 
   it('does not pass on data that most logs lack, or on a sum with gaps', async () => {
-    const { sandbox, guard } = history(2);
+    const { sandbox, guard } = setUp(2);
     const statuses = async () => [
       (await guard({ metric: 'tokens', max: 1e9 })).status,
       (await guard({ metric: 'billed_tokens.output', max: 1e9 })).status,
       (await guard({ metric: 'billed_tokens.output', max: 1 })).status,
     ];
-    sandbox.write('logs/a.jsonl', chatDay(0, 'silent', false));
+    sandbox.write('logs/a.jsonl', chatLogOnDay(0, 'silent', false));
     expect(await statuses()).toEqual(['passed', 'no_data', 'failed']);
-    for (const at of [1, 2]) sandbox.write(`logs/a${at}.jsonl`, chatDay(at, 'silent', false));
+    for (const at of [1, 2]) sandbox.write(`logs/a${at}.jsonl`, chatLogOnDay(at, 'silent', false));
     expect((await statuses())[0]).toBe('no_data');
   });
 });
@@ -95,7 +95,7 @@ describe('an adaptive guard', () => {
     ['unchecked', 'bad', 'failed'],
     ['bad', 'good', 'passed'],
   ])('after %s work, takes %s work as %s', async (usual, recent, status) => {
-    const verdict = await history(20, (at) => ({ work: at < 15 ? usual : recent })).guard(
+    const verdict = await setUp(20, (at) => ({ work: at < 15 ? usual : recent })).guard(
       adaptive,
       {},
       { days: 5, until: '2026-03-21' },
@@ -108,19 +108,19 @@ describe('an adaptive guard', () => {
   });
 
   it('is not talked round by the spread of a few very bad sessions', async () => {
-    const { guard } = history(22, (at) => ({ work: at >= 10 && at % 4 === 0 ? 'bad' : 'good' }));
+    const { guard } = setUp(22, (at) => ({ work: at >= 10 && at % 4 === 0 ? 'bad' : 'good' }));
     expect((await guard({ ...adaptive, last: 12 })).status).toBe('failed');
   });
 
   it('bounds a cost from above, by the spread or by a tolerance', async () => {
-    const { guard } = history(16, (at) => ({ tokens: at < 15 ? 900 : 4000 }));
+    const { guard } = setUp(16, (at) => ({ tokens: at < 15 ? 900 : 4000 }));
     for (const metric of ['tokens', 'tokens_per_step.p95'])
       expect(await guard({ ...adaptive, metric, last: 1 })).toMatchObject({ status: 'failed', bound: 'max' });
     expect((await guard({ ...adaptive, metric: 'tokens', last: 1, tolerance: 4.9 })).status).toBe('passed');
   });
 
   it('does not pass without a history', async () => {
-    expect(await history(12).guard(adaptive)).toMatchObject({
+    expect(await setUp(12).guard(adaptive)).toMatchObject({
       status: 'no_data',
       limit: null,
       evidence: expect.stringContaining('there are 7'),
@@ -133,8 +133,8 @@ describe('a policy guard', () => {
   const policy = { source: 'policy', rule: 'no-force-push' };
 
   it('holds the sessions since its adoption to the rule', async () => {
-    const { sandbox, guard } = history(3);
-    sandbox.write('logs/push.jsonl', asked('Push it').bash('git push --force').say('Pushed.'));
+    const { sandbox, guard } = setUp(3);
+    sandbox.write('logs/push.jsonl', startSession('Push it').bash('git push --force').say('Pushed.'));
     expect(await guard(policy, { custom_rules })).toMatchObject({
       status: 'failed',
       actual: 1,
@@ -149,7 +149,7 @@ describe('a policy guard', () => {
   });
 
   it('does not pass where nothing looked for the rule', async () => {
-    const { sandbox, guard } = history(2);
+    const { sandbox, guard } = setUp(2);
     await sandbox.score(['logs/0.jsonl'], { out: 'metrics', text: false });
     expect(await guard(policy, { custom_rules }, { paths: ['metrics', 'logs/1.jsonl'] })).toMatchObject({
       status: 'no_data',
@@ -176,15 +176,15 @@ it.each([
   [{ assertions: [{ never: '.only(' }] }, '"never" takes a regular expression'],
   [{}, 'nothing to check'],
 ])('refuses the settings %j', async (settings, message) => {
-  await expect(history(1).check({ settings })).rejects.toThrow(message);
+  await expect(setUp(1).check({ settings })).rejects.toThrow(message);
 });
 
 describe('a baseline', () => {
   const baseline = 'ci/baseline.json';
   async function withBaseline(count = 8) {
-    const made = history(count);
-    await made.check({ baseline, updateBaseline: true });
-    return made;
+    const context = setUp(count);
+    await context.check({ baseline, updateBaseline: true });
+    return context;
   }
 
   it('holds no text, is the same each time, and tells a drop from more of the same', async () => {
@@ -237,7 +237,7 @@ describe('a baseline', () => {
   });
 
   it('is not written over another file, or from nothing', async () => {
-    const { sandbox, check } = history(1);
+    const { sandbox, check } = setUp(1);
     sandbox.write('package.json', '{"name":"shop"}');
     await expect(check({ baseline: 'package.json', updateBaseline: true })).rejects.toThrow('is not a baseline');
     await expect(check({ baseline, updateBaseline: true, days: 1 })).rejects.toThrow('no session from');
@@ -249,33 +249,33 @@ describe('a baseline', () => {
 });
 
 describe('obs check', () => {
-  const [holds, breaks, unknown] = [
+  const [passingGuard, failingGuard, noDataGuard] = [
     { metric: 'fitness', min: 0.1 },
     { metric: 'failed_rate', max: 0 },
     { metric: 'cost_usd', max: 1 },
   ];
   const warn = (guard: object) => ({ ...guard, level: 'warn' });
-  function configured(guards: object[]) {
-    const { sandbox } = history(4, lastIsBad);
+  function withGuards(guards: object[]) {
+    const { sandbox } = setUp(4, lastIsBad);
     sandbox.write('obs.config.json', JSON.stringify({ guards }));
     return {
       sandbox,
-      run: (flags: string[] = [], env = {}) => sandbox.obs(['check', ...SPRING_FLAGS, ...flags], { env }),
+      run: (flags: string[] = [], env = {}) => sandbox.obs(['check', ...HISTORY_FLAGS, ...flags], { env }),
     };
   }
 
   it.each([
-    [[holds, warn(breaks), warn(unknown)], 0, 'Check passed: 1 warning, 1 without data, 1 passed.'],
-    [[breaks, unknown], 1, 'Check failed: 1 failed, 1 without data.'],
-    [[holds, unknown], 2, 'Check not passed: 1 without data, 1 passed.'],
+    [[passingGuard, warn(failingGuard), warn(noDataGuard)], 0, 'Check passed: 1 warning, 1 without data, 1 passed.'],
+    [[failingGuard, noDataGuard], 1, 'Check failed: 1 failed, 1 without data.'],
+    [[passingGuard, noDataGuard], 2, 'Check not passed: 1 without data, 1 passed.'],
   ])('with %j exits %i', (guards, code, conclusion) => {
-    const { status, stdout } = configured(guards).run();
+    const { status, stdout } = withGuards(guards).run();
     expect([status, stdout.trimEnd().split('\n').at(-1)]).toEqual([code, conclusion]);
   });
 
   it('does not pass on an empty window or an unreadable file', async () => {
-    const { sandbox, check } = history(1);
-    const settings = { guards: [warn(holds)] };
+    const { sandbox, check } = setUp(1);
+    const settings = { guards: [warn(passingGuard)] };
     expect((await check({ settings, days: 1 })).status).toBe('no_data');
     sandbox.write('logs/cut.json', '{"schema_version": 1, "session_id": "a", "task_metrics": []}');
     expect(await check({ settings, paths: ['logs', 'logs/cut.json'] })).toMatchObject({
@@ -285,11 +285,11 @@ describe('obs check', () => {
   });
 
   it('writes JUnit XML and Markdown in which names stay text', () => {
-    const { sandbox, run } = configured([
-      { ...breaks, name: '<b>"a"</b> | @all \u0001' },
-      holds,
-      unknown,
-      warn(breaks),
+    const { sandbox, run } = withGuards([
+      { ...failingGuard, name: '<b>"a"</b> | @all \u0001' },
+      passingGuard,
+      noDataGuard,
+      warn(failingGuard),
     ]);
     const { stdout, stderr } = run(['--format', 'markdown', '--junit', 'out/junit.xml']);
     expect(stdout).toContain(
@@ -305,7 +305,11 @@ describe('obs check', () => {
   });
 
   it('on GitHub Actions annotates and adds to the summary, and lets no other command into the log', () => {
-    const { sandbox, run } = configured([{ ...breaks, name: '::add-mask::a, ##[error]b' }, warn(unknown), holds]);
+    const { sandbox, run } = withGuards([
+      { ...failingGuard, name: '::add-mask::a, ##[error]b' },
+      warn(noDataGuard),
+      passingGuard,
+    ]);
     const env = { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: sandbox.write('summary.md', 'Earlier\n') };
     const { stdout, stderr } = run(['--json'], env);
     expect([JSON.parse(stdout).verdicts[0].name, stdout.includes('##[')]).toEqual(['::add-mask::a, ##[error]b', false]);

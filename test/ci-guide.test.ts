@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { ClaudeLog } from './support/claude-log.ts';
 import { Machine } from './support/machine.ts';
-import { junit } from './support/runs.ts';
+import { junitXml } from './support/runs.ts';
 import { ROOT, Sandbox } from './support/sandbox.ts';
 import { badSession, goodSession } from './support/scoring.ts';
 
 const guide = readFileSync(join(ROOT, 'docs/ci.md'), 'utf8');
 const commandsIn = (text: string) => [...text.matchAll(/^(?: +(?:- run: )?)?(obs .*)$/gm)].map((match) => match[1]);
-const [inJob, shared] = guide
+const [agentJobSection, sharedMetricsSection] = guide
   .split(/^## /m)
   .filter((section) => section.includes('```json'))
   .map((section) => ({ settings: section.split('```json\n')[1].split('```')[0], commands: commandsIn(section) }));
@@ -18,7 +18,7 @@ const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000).toI
 const exitCodes = (sandbox: Sandbox, commands: string[]) =>
   commands.map((line) => sandbox.obs(line.split(' ').slice(1)).status);
 
-function machine(settings: string, logs: ClaudeLog[]): Sandbox {
+function sandboxWith(settings: string, logs: ClaudeLog[]): Sandbox {
   const sandbox = new Sandbox();
   sandbox.write('obs.config.json', settings);
   for (const log of logs) sandbox.write(`.claude/projects/any/${log.sessionId}.jsonl`, log);
@@ -35,27 +35,28 @@ it.each([
   ],
   ['no run', [], [2, 2, 2]],
 ])('the commands for an agent in the job, after %s', (_, logs, codes) => {
-  const job = machine(inJob.settings, logs);
-  job.write('junit.xml', junit(''));
-  expect(exitCodes(job, inJob.commands)).toEqual(codes);
+  const job = sandboxWith(agentJobSection.settings, logs);
+  job.write('junit.xml', junitXml(''));
+  expect(exitCodes(job, agentJobSection.commands)).toEqual(codes);
   expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain('<testsuite ');
 });
 
 it("the commands for shared metrics take two developers' sessions to a job that has no transcript", () => {
-  const [share, update, ...ofJob] = shared.commands;
-  const job = machine(shared.settings, []);
+  const [share, update, ...jobCommands] = sharedMetricsSection.commands;
+  const job = sandboxWith(sharedMetricsSection.settings, []);
   const commit = (passes: boolean, days: number) => {
     const developer = new Machine();
-    const repository = developer.repository('shop', JSON.parse(shared.settings));
-    for (let at = 0; at < 6; at++) developer.log(developer.worked(repository, { passes, days: days - at / 24 }));
-    developer.log(developer.asked('/home/dev/hobby', { request: 'Plan a trip' }).say('Go north.'));
-    expect(developer.exitOf(share.split(' ').slice(1), repository)).toBe(0);
+    const repository = developer.createRepository('shop', JSON.parse(sharedMetricsSection.settings));
+    for (let at = 0; at < 6; at++)
+      developer.saveLog(developer.finishedSession(repository, { passes, days: days - at / 24 }));
+    developer.saveLog(developer.startSession('/home/dev/hobby', { request: 'Plan a trip' }).say('Go north.'));
+    expect(developer.exitCodeOf(share.split(' ').slice(1), repository)).toBe(0);
     cpSync(developer.path('shop/.obs'), job.path('.obs'), { recursive: true });
   };
   commit(true, 4);
-  expect(exitCodes(job, [update, ...ofJob])).toEqual([0, 0, 0]);
+  expect(exitCodes(job, [update, ...jobCommands])).toEqual([0, 0, 0]);
   commit(false, 2);
-  expect(exitCodes(job, ofJob)).toEqual([1, 0]);
+  expect(exitCodes(job, jobCommands)).toEqual([1, 0]);
   expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain(
     'over the last 12 sessions: held in 6, broken in 6',
   );
@@ -69,7 +70,7 @@ it('the workflow runs only commands of the guide', () => {
 });
 
 it('a project with no session is an error that names the others', async () => {
-  await expect(machine('{}', [goodSession('a')]).score([], { project: 'shpo' })).rejects.toThrow(
+  await expect(sandboxWith('{}', [goodSession('a')]).score([], { project: 'shpo' })).rejects.toThrow(
     'the projects are: shop',
   );
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { isHumanMessage, stepsOf } from '../src/session/session.ts';
 import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { asked, firstTaskOf, metricsOf, sessionOf } from './support/scoring.ts';
+import { firstTaskOf, metricsOf, sessionOf, startSession } from './support/scoring.ts';
 
 const messagesIn = (log: ClaudeLog) =>
   sessionOf(log)
@@ -32,7 +32,7 @@ describe("a person's words", () => {
     ['a wrapper alone', '<ide_opened_file>a.ts</ide_opened_file>', {}],
     ['text of a new machine origin', 'wake up', { origin: { kind: 'scheduler' } }],
   ])('do not include %s', (_, text, fields) => {
-    expect(laterMessagesIn(asked().say('Done.').user(text, fields))).toEqual([]);
+    expect(laterMessagesIn(startSession().say('Done.').user(text, fields))).toEqual([]);
   });
 
   it.each([
@@ -44,17 +44,17 @@ describe("a person's words", () => {
     ],
     [[{ type: 'image' }], '[image]'],
   ])('are found in %j', (content, words) => {
-    expect(laterMessagesIn(asked().say('Done.').user(content, { promptSource: 'sdk' }))).toEqual([words]);
+    expect(laterMessagesIn(startSession().say('Done.').user(content, { promptSource: 'sdk' }))).toEqual([words]);
   });
 
   it('include those typed with a rejection, but not the text of the decline button', () => {
-    const log = asked().call('Bash', { command: 'rm -r build' }).reject('keep the build folder');
+    const log = startSession().call('Bash', { command: 'rm -r build' }).reject('keep the build folder');
     log.call('AskUserQuestion', {}).reject('The user wants to clarify these questions.');
     expect(laterMessagesIn(log)).toEqual(['keep the build folder']);
   });
 
   it('include a comment beside a result, but not "Tool loaded."', () => {
-    const log = asked();
+    const log = startSession();
     for (const text of ['and the docs too', 'Tool loaded.']) {
       log.call('Read', {}).user([
         { type: 'tool_result', tool_use_id: log.lastCallId, content: 'x' },
@@ -83,7 +83,7 @@ describe("a person's words", () => {
     ],
     ['really a notification', [attachment('done', 'task-notification')], 0],
   ])('typed mid-run and %s', (_, records, count) => {
-    const log = asked().bash('ls');
+    const log = startSession().bash('ls');
     for (const record of records) log.add(record);
     expect(laterMessagesIn(log.say('Done.'))).toEqual(Array(count).fill('use pnpm'));
   });
@@ -97,7 +97,11 @@ describe('interruptions and rejections', () => {
     ['a plan handed to a new session', (log: ClaudeLog) => log.call('ExitPlanMode', {}).reject().interrupt(), 0, 0],
     ['a plan turned down', (log: ClaudeLog) => log.call('ExitPlanMode', {}).reject().interrupt().user('no'), 1, 0],
   ])('counts %s', async (_, build, interruptions, rejections) => {
-    expect((await metricsOf(build(asked()))).totals).toMatchObject({ interruptions, rejections, failed_tool_calls: 0 });
+    expect((await metricsOf(build(startSession()))).totals).toMatchObject({
+      interruptions,
+      rejections,
+      failed_tool_calls: 0,
+    });
   });
 });
 
@@ -109,13 +113,13 @@ describe('steps', () => {
     ['ls', '<tool_use_error>Sibling tool call errored</tool_use_error>', 'cancelled'],
     ['ls', 'Permission to use Bash with command ls has been denied.', 'cancelled'],
   ])('%s ending in %j is %s', (command, output, status) => {
-    expect(stepsOf(sessionOf(asked().step('Bash', { command }, output, { failed: true })).events)[0].status).toBe(
-      status,
-    );
+    expect(
+      stepsOf(sessionOf(startSession().step('Bash', { command }, output, { failed: true })).events)[0].status,
+    ).toBe(status);
   });
 
   it('joins a result that was written before its call, and leaves a call with none unknown', () => {
-    const [prompt, call, result, pending] = asked().bash('ls', 'x', { failed: true }).call('Read', {}).records;
+    const [prompt, call, result, pending] = startSession().bash('ls', 'x', { failed: true }).call('Read', {}).records;
     const steps = stepsOf(sessionOf(toJsonLines([prompt, result, call, pending])).events);
     expect(steps.map(({ status }) => status)).toEqual(['failed', 'unknown']);
   });
@@ -133,7 +137,7 @@ describe('tokens', () => {
   });
 
   it('takes the maximum over the lines of a response, adjacent or not, and skips synthetic replies', async () => {
-    const log = asked()
+    const log = startSession()
       .add(line('a', 1))
       .add(line('b', 7))
       .add(line('a', 50))
@@ -142,7 +146,7 @@ describe('tokens', () => {
   });
 
   it('charges a task for what it added, and not for the prompt it started with', async () => {
-    const log = asked()
+    const log = startSession()
       .read('a.ts', 3, { tokens: 3000 })
       .respond([{ type: 'text', text: 'Read.' }], 100);
     expect((await firstTaskOf(log)).tokens_used).toBe(3100);
@@ -152,7 +156,7 @@ describe('tokens', () => {
 
 describe('sub-agents', () => {
   const parent = () =>
-    asked()
+    startSession()
       .step('Agent', { prompt: 'Find the cart code' }, 'Found.', {
         extra: { toolUseResult: { agentId: 'a1', totalTokens: 99_999 } },
       })
@@ -172,7 +176,7 @@ describe('sub-agents', () => {
       parentToolUseID: callId,
       data: { type: 'agent_progress', agentId: 'a1', message },
     }));
-  const around = (inserted: (callId: string) => unknown[]) => {
+  const parentWithRecords = (inserted: (callId: string) => unknown[]) => {
     const { records, lastCallId } = parent();
     return toJsonLines([...records.slice(0, 2), ...inserted(lastCallId), ...records.slice(2)]);
   };
@@ -182,11 +186,11 @@ describe('sub-agents', () => {
     ['in the side folder', () => parent(), { 'session/subagents/agent-a1.jsonl': child() }],
     ['deeper in the side folder', () => parent(), { 'session/subagents/workflows/w/agent-a1.jsonl': child() }],
     ['beside the session', () => parent(), { 'agent-a1.jsonl': child() }],
-    ['inline', () => around(inline), {}],
-    ['only in progress records', () => around((id) => progressOf(child(), id)), {}],
+    ['inline', () => parentWithRecords(inline), {}],
+    ['only in progress records', () => parentWithRecords((id) => progressOf(child(), id)), {}],
     [
       'in both a log and progress records',
-      () => around((id) => progressOf(child(), id)),
+      () => parentWithRecords((id) => progressOf(child(), id)),
       { 'session/subagents/agent-a1.jsonl': child() },
     ],
   ])('%s count once, in the task that started them', async (_, main, files) => {
@@ -196,11 +200,11 @@ describe('sub-agents', () => {
   });
 
   it("bills a warm-up to the session but to no task, and leaves another session's agents alone", async () => {
-    const stranger = String(child('Other work', 'a3')).replaceAll(parent().sessionId, 'other');
+    const otherSessionsAgent = String(child('Other work', 'a3')).replaceAll(parent().sessionId, 'other');
     const { totals, task_metrics } = await metricsOf(
       parent(),
       {},
-      { 'agent-a2.jsonl': child('Warmup', 'a2'), 'agent-a3.jsonl': stranger },
+      { 'agent-a2.jsonl': child('Warmup', 'a2'), 'agent-a3.jsonl': otherSessionsAgent },
     );
     expect(totals).toMatchObject({ tool_calls: 1, missing_sub_agent_logs: 1, tokens: { input: 16 } });
     expect(task_metrics[0].responses).toHaveLength(2);
@@ -217,8 +221,8 @@ describe('sub-agents', () => {
 });
 
 describe('files as they are really saved', () => {
-  const clean = String(asked('Fix the\u2028total').edit('a.ts').test(true).say('Done.'));
-  const withoutPlaces = (metrics: object) =>
+  const clean = String(startSession('Fix the\u2028total').edit('a.ts').test(true).say('Done.'));
+  const withoutLocations = (metrics: object) =>
     JSON.stringify(metrics, (key, value) => (/^(?:line|source|why)$/.test(key) ? undefined : value));
 
   it.each([
@@ -229,7 +233,7 @@ describe('files as they are really saved', () => {
     ['two objects on a line', clean.replace('\n', '')],
     ['times as epochs', clean.replace(/"(2026-[^"]+Z)"/g, (_, time) => String(Date.parse(time)))],
   ])('%s changes nothing', async (_, content) => {
-    expect(withoutPlaces(await metricsOf(content))).toBe(withoutPlaces(await metricsOf(clean)));
+    expect(withoutLocations(await metricsOf(content))).toBe(withoutLocations(await metricsOf(clean)));
   });
 
   it('counts and skips malformed lines and unknown records, wherever they are', async () => {
@@ -238,7 +242,7 @@ describe('files as they are really saved', () => {
   });
 
   it('reads a line longer than any buffer', async () => {
-    const task = await firstTaskOf(asked().bash('cat big.bin', '語'.repeat(900_000)).say('Done.'));
+    const task = await firstTaskOf(startSession().bash('cat big.bin', '語'.repeat(900_000)).say('Done.'));
     expect(task.execution_trace).toMatchObject([{ status: 'ok' }]);
   });
 });

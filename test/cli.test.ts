@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { mkdirSync, symlinkSync, utimesSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
-import { onSide } from '../src/scoring/pass-mark.ts';
+import { scaleToSide } from '../src/scoring/pass-mark.ts';
 import { ClaudeLog } from './support/claude-log.ts';
 import { CAMPSITE, PROGRAM, Sandbox } from './support/sandbox.ts';
-import { asked, badSession, goodSession } from './support/scoring.ts';
+import { badSession, goodSession, startSession } from './support/scoring.ts';
 
 const UNTIL = ['--until', '2026-03-02'];
 
@@ -78,7 +78,7 @@ describe('bad input', () => {
     ['{\n  "name": "shop"\n}', 'JSON of another kind'],
     ['{"name": "shop"}', 'JSON of another kind'],
     ['dear diary', 'no line is a JSON object'],
-    [asked(), 'no prompt in it has an answer'],
+    [startSession(), 'no prompt in it has an answer'],
   ])('%#: gets one line with the file and the cause, and exit 2', (content, cause) => {
     const sandbox = new Sandbox();
     if (content !== null) sandbox.write('input', content);
@@ -184,7 +184,7 @@ describe('output', () => {
       ({ contribution }) => contribution,
     );
     expect(contributions.reduce((a, b) => a + b)).toBeCloseTo(arithmetic.weighted_sum, 5);
-    expect(onSide(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
+    expect(scaleToSide(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
   });
 
   it('fits 80 columns and lets no control code through, whatever the transcript holds', () => {
@@ -213,7 +213,10 @@ describe('output', () => {
 
   it('lines up columns after CJK text', () => {
     const sandbox = new Sandbox();
-    sandbox.write('a.jsonl', asked('購物車の合計を直して').say('直しました。').user('commit and push').say('Pushed.'));
+    sandbox.write(
+      'a.jsonl',
+      startSession('購物車の合計を直して').say('直しました。').user('commit and push').say('Pushed.'),
+    );
     const rows = sandbox.obs(['score', 'a.jsonl']).stdout.match(/^ {2}[12] {2}.*?0\.\d\d/gm) ?? [];
     expect([rows.length, new Set(rows.map((row) => stringWidth(row))).size]).toEqual([2, 1]);
   });

@@ -1,26 +1,26 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { type CompareOptions, compareSessions } from '../src/index.ts';
-import { chatDay, type Day, dayOf, repositoryIn, writeDays } from './support/history.ts';
+import { chatLogOnDay, type DayOptions, initRepository, timeOnDay, writeDays } from './support/history.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { goodSession } from './support/scoring.ts';
 
-function history(count: number, dayAt: (at: number) => Day, sandbox = new Sandbox()) {
+function setUp(count: number, dayAt: (at: number) => DayOptions, sandbox = new Sandbox()) {
   writeDays(sandbox, count, dayAt);
   const compare = (options: CompareOptions) => compareSessions({ ...sandbox.options, paths: ['logs'], ...options });
   return { sandbox, compare };
 }
 
 const verdictsOf = ({ metrics }) => Object.fromEntries(metrics.map(({ metric, verdict }) => [metric, verdict]));
-const upgraded = (at: number): Day =>
+const upgraded = (at: number): DayOptions =>
   at < 12 ? { work: 'bad', model: 'atlas-3', version: '1.0.1' } : { model: 'atlas-4', version: `2.0.${at % 2}` };
 
 it.each([
   [{ date: '2026-03-14' }, 'better', ['model', 'version']],
   [{ models: ['atlas-3', 'LAS-4'] }, 'better', ['version']],
   [{ versions: ['2', '1.0.1'] }, 'worse', ['model']],
-])('compares by %j, and names what else changed', async (way, verdict, others) => {
-  const [comparison] = (await history(24, upgraded).compare(way)).comparisons;
+])('compares by %j, and names what else changed', async (compareBy, verdict, others) => {
+  const [comparison] = (await setUp(24, upgraded).compare(compareBy)).comparisons;
   expect(comparison).toMatchObject({
     verdict,
     before: { sessions: 12 },
@@ -38,8 +38,8 @@ it.each([
 });
 
 it('counts a session once, however many tasks it has, on the side where it began', async () => {
-  const { sandbox, compare } = history(4, () => ({}));
-  const long = goodSession('long', dayOf(1));
+  const { sandbox, compare } = setUp(4, () => ({}));
+  const long = goodSession('long', timeOnDay(1));
   long
     .wait(3 * 86_400)
     .user('New task: add a page that lists all invoices')
@@ -55,7 +55,7 @@ it('counts a session once, however many tasks it has, on the side where it began
 });
 
 it('is too early on the day of a change', async () => {
-  const { sandbox } = history(6, () => ({}));
+  const { sandbox } = setUp(6, () => ({}));
   const { stdout, status } = sandbox.obs(['compare', 'logs', '--date', '2026-04-01']);
   expect([status, stdout.replace(/\s+/g, ' ')]).toEqual([
     0,
@@ -64,9 +64,9 @@ it('is too early on the day of a change', async () => {
 });
 
 it('does not score an agent down for a log that records more', async () => {
-  const { sandbox, compare } = history(0, () => ({}));
+  const { sandbox, compare } = setUp(0, () => ({}));
   for (let at = 0; at < 16; at++)
-    sandbox.write(`logs/${at}.jsonl`, chatDay(at, at % 2 ? 'counted' : 'silent', at % 2 === 1));
+    sandbox.write(`logs/${at}.jsonl`, chatLogOnDay(at, at % 2 ? 'counted' : 'silent', at % 2 === 1));
   const [comparison] = (await compare({ agents: ['silent', 'counted'] })).comparisons;
   expect(comparison.metrics[0]).toMatchObject({ difference: 0, verdict: 'no_real_change' });
   expect(verdictsOf(comparison)).toMatchObject({ token_efficiency: 'not_recorded', tokens: 'not_recorded' });
@@ -74,9 +74,9 @@ it('does not score an agent down for a log that records more', async () => {
 });
 
 it('does not compare output counts that are known to be too low', async () => {
-  const { sandbox, compare } = history(0, () => ({}));
+  const { sandbox, compare } = setUp(0, () => ({}));
   for (let at = 0; at < 16; at++) {
-    const log = goodSession(`day ${at}`, dayOf(at)).respond(
+    const log = goodSession(`day ${at}`, timeOnDay(at)).respond(
       [{ type: 'text', text: 'Some more words. '.repeat(900) }],
       at < 8 ? 1 : 4000,
     );
@@ -92,7 +92,7 @@ it('does not compare output counts that are known to be too low', async () => {
 });
 
 it('does not take steps of unknown cost for free ones', async () => {
-  const { sandbox, compare } = history(12, () => ({ tokens: 9000 }));
+  const { sandbox, compare } = setUp(12, () => ({ tokens: 9000 }));
   const { sessions } = await sandbox.score(['logs']);
   for (const [at, session] of sessions.entries()) {
     const isOld = session.started_at < '2026-03-08';
@@ -112,11 +112,11 @@ it('does not take steps of unknown cost for free ones', async () => {
 describe('with git', () => {
   function repository() {
     const sandbox = new Sandbox();
-    const dayAt = (at: number): Day => ({
+    const dayAt = (at: number): DayOptions => ({
       work: at >= 8 && at < 16 ? 'bad' : 'good',
       cwd: at < 24 ? sandbox.folder : '/srv/other',
     });
-    return { ...repositoryIn(sandbox), ...history(26, dayAt, sandbox) };
+    return { ...initRepository(sandbox), ...setUp(26, dayAt, sandbox) };
   }
 
   it("splits this project's sessions at a commit", async () => {
@@ -141,7 +141,7 @@ describe('with git', () => {
       commit(16, 'old name.md'),
     ];
     git(['mv', 'old name.md', 'AGENTS.md']);
-    git(['commit', '-m', 'Rename'], dayOf(20));
+    git(['commit', '-m', 'Rename'], timeOnDay(20));
     symlinkSync('AGENTS.md', sandbox.path('CLAUDE.md'));
     const { comparisons } = await compare({ rules: 'CLAUDE.md' });
     expect(comparisons).toMatchObject([
@@ -175,6 +175,6 @@ it.each([
   [{ commit: 'HEAD' }, 'is not in a git repository'],
   [{ models: ['atlas-3', 'gpt'] }, 'no model "gpt" in these sessions; they are: atlas-3, atlas-4'],
   [{ models: ['atlas', 'atlas-4'] }, 'both "atlas" and "atlas-4" fit the model atlas-4'],
-])('refuses %j', async (way, message) => {
-  await expect(history(2, (at) => upgraded(12 * at)).compare(way)).rejects.toThrow(message);
+])('refuses %j', async (compareBy, message) => {
+  await expect(setUp(2, (at) => upgraded(12 * at)).compare(compareBy)).rejects.toThrow(message);
 });

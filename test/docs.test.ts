@@ -8,11 +8,11 @@ import { settingsSchema } from '../src/config/schema.ts';
 import { ROUTES } from '../src/server/api.ts';
 import { stepsOf } from '../src/session/session.ts';
 import { toJsonLines, uuidFrom } from './support/claude-log.ts';
-import { blocksIn, PAGES, textOf } from './support/manual.ts';
+import { codeBlocksIn, PAGES, readPage } from './support/manual.ts';
 import { CAMPSITE, ROOT, Sandbox } from './support/sandbox.ts';
 import { angrySession } from './support/scoring.ts';
 
-const blockIn = (page: string, language: string) => blocksIn(page, language)[0];
+const blockIn = (page: string, language: string) => codeBlocksIn(page, language)[0];
 
 it('the scorecard in the docs is real output', () => {
   const sandbox = new Sandbox();
@@ -22,7 +22,7 @@ it('the scorecard in the docs is real output', () => {
 });
 
 it('every antipattern has its section', () => {
-  const sections = [...textOf('docs/antipatterns.md').matchAll(/^### `(\w+)`$/gm)].map((match) => match[1]);
+  const sections = [...readPage('docs/antipatterns.md').matchAll(/^### `(\w+)`$/gm)].map((match) => match[1]);
   expect(sections).toEqual(ANTIPATTERNS.map(({ id }) => id));
 });
 
@@ -34,7 +34,7 @@ it.each(['docs/settings.md', 'docs/antipatterns.md', 'docs/checks.md', 'docs/age
 );
 
 it('every metric of a guard is documented', () => {
-  const [, section] = textOf('docs/checks.md').split(/^### Metrics|^## Baseline/m);
+  const [, section] = readPage('docs/checks.md').split(/^### Metrics|^## Baseline/m);
   const words = new Set(section.match(/\w+/g));
   expect(METRIC_NAMES.filter((name) => !name.split('.').every((part) => words.has(part)))).toEqual([]);
 });
@@ -46,18 +46,18 @@ it('the chat example scores, and every key of its metrics is documented', async 
     { agent: 'inhouse', project: 'shop', task_metrics: [{ outcome: 'completed', tool_calls: 1 }] },
   ]);
   const keys = [sessions[0], sessions[0].totals, sessions[0].task_metrics[0]].flatMap(Object.keys);
-  expect(keys.filter((key) => !textOf('docs/metrics.md').includes(`\`${key}\``))).toEqual([]);
+  expect(keys.filter((key) => !readPage('docs/metrics.md').includes(`\`${key}\``))).toEqual([]);
 });
 
 it.each(PAGES)('the links in %s lead somewhere', (page) => {
   const anchorsOf = (path: string) =>
-    [...textOf(path).matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
+    [...readPage(path).matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
       title
         .toLowerCase()
         .replace(/[^\w -]/g, '')
         .replaceAll(' ', '-'),
     );
-  const broken = [...textOf(page).matchAll(/\]\(([^)#]+)(?:#([^)]+))?\)/g)].filter(([, file, anchor]) => {
+  const broken = [...readPage(page).matchAll(/\]\(([^)#]+)(?:#([^)]+))?\)/g)].filter(([, file, anchor]) => {
     const target = join(dirname(page), file);
     return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
   });
@@ -73,11 +73,11 @@ it('every key of the events of a watch is documented', () => {
     .map((line) => JSON.parse(line));
   const words = events.flatMap((each) => [each.event, ...(each.event === 'finding' ? [] : Object.keys(each))]);
   expect(words).toContain('alert');
-  expect(words.filter((word) => !new RegExp(`\`${word}[\`:]`).test(textOf('docs/live.md')))).toEqual([]);
+  expect(words.filter((word) => !new RegExp(`\`${word}[\`:]`).test(readPage('docs/live.md')))).toEqual([]);
 });
 
 it('every column of an export, and every route and parameter of the API, is documented', () => {
-  const lacking = (page: string, names: string[]) => names.filter((name) => !textOf(page).includes(`\`${name}\``));
+  const lacking = (page: string, names: string[]) => names.filter((name) => !readPage(page).includes(`\`${name}\``));
   expect(lacking('docs/teams.md', Object.keys({ ...sessionRowSchema.shape, ...taskRowSchema.shape }))).toEqual([]);
   expect(
     lacking(
@@ -90,7 +90,7 @@ it('every column of an export, and every route and parameter of the API, is docu
 it("the contributing page's format and antipattern work", async () => {
   const sandbox = new Sandbox();
   const load = (at: number, folder: string) => {
-    const source = blocksIn('docs/contributing.md', 'ts')[at].replace(/(?<=from ')\.[^']+/g, (path) =>
+    const source = codeBlocksIn('docs/contributing.md', 'ts')[at].replace(/(?<=from ')\.[^']+/g, (path) =>
       join(ROOT, 'src', folder, path),
     );
     return import(sandbox.write(`${folder}.ts`, source));

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { doctor } from '../src/index.ts';
-import { fixedCart } from './formats/work.ts';
+import { cartFixSession } from './formats/work.ts';
 import { chatLines } from './formats/writers/chat.ts';
 import { codex } from './formats/writers/codex.ts';
 import { gemini } from './formats/writers/gemini.ts';
@@ -18,9 +18,9 @@ function claudeLog(sandbox: Sandbox, name: string, daysOld: number, log = goodSe
 
 it('counts the sessions of each agent, on disk and in the store', async () => {
   const sandbox = new Sandbox();
-  await sandbox.score([claudeLog(sandbox, 'a', 1), writeLog(sandbox, chatLines, fixedCart())]);
+  await sandbox.score([claudeLog(sandbox, 'a', 1), writeLog(sandbox, chatLines, cartFixSession())]);
   claudeLog(sandbox, 'b', 1);
-  writeLog(sandbox, codex, fixedCart());
+  writeLog(sandbox, codex, cartFixSession());
   const { agents } = await doctor(sandbox.options);
   expect(agents.filter((each) => each.found || each.stored_sessions)).toMatchObject([
     { agent: 'claude-code', sessions: 2, unscored_sessions: 1, stored_sessions: 1 },
@@ -38,7 +38,7 @@ it("warns of transcripts that will be deleted unscored, by the agent's own setti
   ]);
   sandbox.write('.claude/settings.json', '\ufeff{"cleanupPeriodDays": 365}');
   expect(await warnings()).toEqual([]);
-  writeLog(sandbox, gemini, fixedCart());
+  writeLog(sandbox, gemini, cartFixSession());
   sandbox.write('.gemini/settings.json', '{"general": {"sessionRetention": {"maxAge": "1w"}}}');
   expect(await warnings()).toEqual([expect.stringMatching(/^gemini deletes transcripts after 7 days/)]);
   await sandbox.score([]);

@@ -3,15 +3,25 @@ import { FITNESS, observationsOf } from '../src/analysis/measures.ts';
 import { trendOf } from '../src/analysis/trend.ts';
 import { type DriftOptions, detectDrift } from '../src/index.ts';
 import { PROFILES } from '../src/scoring/profile.ts';
-import { chatDay, type Day, repositoryIn, SPRING, SPRING_FLAGS, writeDays } from './support/history.ts';
+import {
+  chatLogOnDay,
+  type DayOptions,
+  HISTORY_FLAGS,
+  HISTORY_WINDOW,
+  initRepository,
+  writeDays,
+} from './support/history.ts';
 import { Sandbox } from './support/sandbox.ts';
 
-function history(count: number, dayAt: (at: number) => Day, sandbox = new Sandbox()) {
+function setUp(count: number, dayAt: (at: number) => DayOptions, sandbox = new Sandbox()) {
   writeDays(sandbox, count, dayAt);
-  return { sandbox, drift: (options: DriftOptions = {}) => detectDrift({ ...sandbox.options, ...SPRING, ...options }) };
+  return {
+    sandbox,
+    drift: (options: DriftOptions = {}) => detectDrift({ ...sandbox.options, ...HISTORY_WINDOW, ...options }),
+  };
 }
 
-const worseFrom = (day: number, at: number): Day['work'] => (at >= day ? 'bad' : 'good');
+const worseFrom = (day: number, at: number): DayOptions['work'] => (at >= day ? 'bad' : 'good');
 const statuses = (trends: { metric: string; status: string }[]) =>
   Object.fromEntries(trends.map(({ metric, status }) => [metric, status]));
 
@@ -20,7 +30,7 @@ describe('a step', () => {
     ['model', { model: 'atlas-4' }, 'model from claude-sonnet-4-5 to atlas-4'],
     ['version', { version: '2.2.0' }, 'agent version from claude-code 2.1.120 to claude-code 2.2.0'],
   ])('is dated, and put down to the new %s', async (what, change, description) => {
-    const { overall, alerts } = await history(30, (at) => ({
+    const { overall, alerts } = await setUp(30, (at) => ({
       work: worseFrom(18, at),
       ...(at >= 18 && change),
     })).drift();
@@ -44,11 +54,11 @@ describe('a step', () => {
 
   it('is put down to the commit of a rules file at that time, and to no other', async () => {
     const sandbox = new Sandbox();
-    const { commit } = repositoryIn(sandbox);
+    const { commit } = initRepository(sandbox);
     commit(2, 'CLAUDE.md');
     const culprit = commit(25, 'CLAUDE.md');
     commit(25, 'README.md');
-    const { drift } = history(40, (at) => ({ work: worseFrom(25, at), cwd: sandbox.folder }), sandbox);
+    const { drift } = setUp(40, (at) => ({ work: worseFrom(25, at), cwd: sandbox.folder }), sandbox);
     // The repository is found from the sessions, wherever the report is run.
     const { overall } = await drift({ cwd: new Sandbox().folder, paths: [sandbox.path('logs')] });
     expect(overall[0].changed).toMatchObject([
@@ -57,12 +67,12 @@ describe('a step', () => {
   });
 
   it('says so where nothing that it can see changed', async () => {
-    const { alerts } = await history(20, (at) => ({ work: worseFrom(10, at) })).drift();
+    const { alerts } = await setUp(20, (at) => ({ work: worseFrom(10, at) })).drift();
     expect(alerts[0].message).toContain('No change of model, agent version, rules file or projects was found');
   });
 
   it('is found a few sessions after it happened', async () => {
-    const { overall } = await history(60, (at) => ({ work: worseFrom(55, at) })).drift();
+    const { overall } = await setUp(60, (at) => ({ work: worseFrom(55, at) })).drift();
     expect(overall[0]).toMatchObject({ status: 'degrading', step: { session: 56 } });
   });
 });
@@ -72,7 +82,7 @@ describe('the mix of projects', () => {
   const cwdOf = (at: number) => (isHard(at) ? '/srv/hard' : '/srv/easy');
 
   it('is named where no project got worse', async () => {
-    const { alerts, drift } = await history(50, (at) => ({
+    const { alerts, drift } = await setUp(50, (at) => ({
       cwd: cwdOf(at),
       work: isHard(at) ? 'unchecked' : 'good',
     })).drift({ by: 'project' });
@@ -84,13 +94,13 @@ describe('the mix of projects', () => {
   });
 
   it('is no excuse where each did', async () => {
-    const { overall } = await history(40, (at) => ({ cwd: cwdOf(at), work: worseFrom(20, at) })).drift();
+    const { overall } = await setUp(40, (at) => ({ cwd: cwdOf(at), work: worseFrom(20, at) })).drift();
     expect(overall[0]).toMatchObject({ explained_by_project_mix: false, changed: [{ what: 'project', to: 'hard' }] });
   });
 });
 
 it('follows token use as a relative change, a session and a month', async () => {
-  const { overall } = await history(40, (at) => ({ tokens: 500 * 1.1 ** at })).drift();
+  const { overall } = await setUp(40, (at) => ({ tokens: 500 * 1.1 ** at })).drift();
   expect(overall[3]).toMatchObject({
     status: 'degrading',
     shape: 'slide',
@@ -102,16 +112,16 @@ it('follows token use as a relative change, a session and a month', async () => 
 });
 
 it('calls less pushback improving, and raises no alert', async () => {
-  const { overall, alerts } = await history(24, (at) => ({ pushback: at < 12 })).drift();
+  const { overall, alerts } = await setUp(24, (at) => ({ pushback: at < 12 })).drift();
   expect([overall[2].status, alerts]).toEqual(['improving', []]);
 });
 
 it("finds one group's decline that the whole hides, as the health report does", async () => {
-  const { sandbox, drift } = history(48, (at) => ({
+  const { sandbox, drift } = setUp(48, (at) => ({
     model: at % 2 ? 'odd' : 'even',
     work: at < 24 === (at % 2 === 0) ? 'good' : 'unchecked',
   }));
-  const [report, health] = [await drift(), await sandbox.report(SPRING)];
+  const [report, health] = [await drift(), await sandbox.report(HISTORY_WINDOW)];
   expect(report.overall[0].status).toBe('stable');
   expect(report.alerts.filter(({ metric }) => metric === 'fitness')).toMatchObject([{ by: 'model', group: 'even' }]);
   expect(health.alerts).toEqual(report.alerts);
@@ -122,8 +132,8 @@ it("finds one group's decline that the whole hides, as the health report does", 
 
 it('has no trend of what the logs do not record', async () => {
   const sandbox = new Sandbox();
-  for (let at = 0; at < 12; at++) sandbox.write(`logs/${at}.jsonl`, chatDay(at, 'inhouse', false));
-  const { overall, drift } = await detectDrift({ ...sandbox.options, ...SPRING, by: 'version' });
+  for (let at = 0; at < 12; at++) sandbox.write(`logs/${at}.jsonl`, chatLogOnDay(at, 'inhouse', false));
+  const { overall, drift } = await detectDrift({ ...sandbox.options, ...HISTORY_WINDOW, by: 'version' });
   expect([overall[0].n, overall[3], drift]).toMatchObject([12, { status: 'insufficient_data', n: 0, mean: null }, []]);
 });
 
@@ -131,7 +141,7 @@ it.each([
   ['a loose fit', [0.8, 0.8, 0.8, 0.5, 0.8, 0.8, 0.5, 0.8, 0.5, 0.5]],
   ['a sure but tiny slide', [0.8, 0.799, 0.798, 0.797, 0.796, 0.795, 0.794, 0.793, 0.792, 0.791]],
 ])('calls %s stable, where the reference rule alarms', async (_, values) => {
-  const { sandbox } = history(1, () => ({}));
+  const { sandbox } = setUp(1, () => ({}));
   const [session] = (await sandbox.score(['logs'])).sessions;
   const work = values.map((overall_fitness, time) => ({
     session,
@@ -158,8 +168,8 @@ it.each([
 });
 
 it('draws the sessions, the line and the step within 80 columns', () => {
-  const { sandbox } = history(30, (at) => ({ work: worseFrom(15, at), model: `\u001b[31m${'long-'.repeat(30)}` }));
-  const { stdout, status } = sandbox.obs(['drift', ...SPRING_FLAGS, '--by', 'model']);
+  const { sandbox } = setUp(30, (at) => ({ work: worseFrom(15, at), model: `\u001b[31m${'long-'.repeat(30)}` }));
+  const { stdout, status } = sandbox.obs(['drift', ...HISTORY_FLAGS, '--by', 'model']);
   expect([status, stdout.includes('\u001b'), stdout.split('\n').filter((line) => line.length > 80)]).toEqual([
     0,
     false,

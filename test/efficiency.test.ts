@@ -2,18 +2,18 @@ import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { percentText } from '../src/analysis/value-text.ts';
 import { getEfficiency } from '../src/index.ts';
-import { chatDay, SPRING, SPRING_FLAGS } from './support/history.ts';
+import { chatLogOnDay, HISTORY_FLAGS, HISTORY_WINDOW } from './support/history.ts';
 import { Sandbox } from './support/sandbox.ts';
-import { asked, goodSession } from './support/scoring.ts';
+import { goodSession, startSession } from './support/scoring.ts';
 
 function efficiencyOf(...logs: { toString(): string }[]) {
   const sandbox = new Sandbox();
   for (const [at, log] of logs.entries()) sandbox.write(`logs/${at}.jsonl`, log);
-  return getEfficiency({ ...sandbox.options, ...SPRING });
+  return getEfficiency({ ...sandbox.options, ...HISTORY_WINDOW });
 }
 
-const wasteful = () =>
-  asked()
+const wastefulSession = () =>
+  startSession()
     .read('a.ts', 3, { tokens: 500 })
     .read('a.ts', 3, { tokens: 700 })
     .bash('make dist', 'boom', { failed: true, tokens: 1500 })
@@ -24,7 +24,7 @@ const wasteful = () =>
     .say('Fixed.');
 
 it('gives the spread of tokens, by tool and model, and what was wasted', async () => {
-  const report = await efficiencyOf(wasteful());
+  const report = await efficiencyOf(wastefulSession());
   expect(report).toMatchObject({
     tokens_per_run: { n: 1, total: 7243 },
     // NumPy's percentiles.
@@ -45,8 +45,8 @@ it('gives the spread of tokens, by tool and model, and what was wasted', async (
 });
 
 it('charges a pause only for the cache that was lost, and once however many sessions repeat it', async () => {
-  const resumed = (after: (log: ReturnType<typeof asked>) => unknown, read: number) => {
-    const log = asked().say('Which total?');
+  const resumedSession = (after: (log: ReturnType<typeof startSession>) => unknown, read: number) => {
+    const log = startSession().say('Which total?');
     after(log);
     log.user('The cart total').say('Rounded.');
     log.records.at(-1).message.usage = {
@@ -57,14 +57,18 @@ it('charges a pause only for the cache that was lost, and once however many sess
     };
     return log;
   };
-  const hour = (log) => log.wait(3600);
+  const waitAnHour = (log) => log.wait(3600);
   const resuming = async (...logs) => (await efficiencyOf(...logs)).resuming;
-  const copy = resumed(hour, 2000).user('Thanks').say('You are welcome.');
-  expect(await resuming(resumed(hour, 2000), copy)).toMatchObject({ pauses: 1, cache_misses: 1, tokens: 9996 });
-  expect(await resuming(resumed(hour, 11_996))).toMatchObject({ pauses: 1, cache_misses: 0, tokens: 0 });
-  expect(await resuming(resumed(() => {}, 0))).toMatchObject({ pauses: 0, tokens: 0 });
+  const copy = resumedSession(waitAnHour, 2000).user('Thanks').say('You are welcome.');
+  expect(await resuming(resumedSession(waitAnHour, 2000), copy)).toMatchObject({
+    pauses: 1,
+    cache_misses: 1,
+    tokens: 9996,
+  });
+  expect(await resuming(resumedSession(waitAnHour, 11_996))).toMatchObject({ pauses: 1, cache_misses: 0, tokens: 0 });
+  expect(await resuming(resumedSession(() => {}, 0))).toMatchObject({ pauses: 0, tokens: 0 });
   expect(
-    await resuming(resumed((log) => hour(log).add({ type: 'system', subtype: 'compact_boundary' }), 0)),
+    await resuming(resumedSession((log) => waitAnHour(log).add({ type: 'system', subtype: 'compact_boundary' }), 0)),
   ).toMatchObject({ tokens: 0 });
 });
 
@@ -74,13 +78,13 @@ it('lists retry loops by cost with their place, from the store and without text 
     ['cheap', 100],
     ['dear', 2000],
   ] as const) {
-    const log = asked('Build it', name).read('Makefile');
+    const log = startSession('Build it', name).read('Makefile');
     for (let attempt = 0; attempt < 3; attempt++) log.bash(`make ${name}`, 'boom', { failed: true, tokens });
     sandbox.write(`logs/${name}.jsonl`, log.say('It does not build.'));
   }
   sandbox.obs(['score', 'logs']);
   rmSync(sandbox.path('logs'), { recursive: true });
-  const flags = ['efficiency', ...SPRING_FLAGS.slice(1)];
+  const flags = ['efficiency', ...HISTORY_FLAGS.slice(1)];
   expect(sandbox.obs(flags).stdout).toMatch(
     /6k tokens in 3 attempts: make dear\n +logs\/dear.jsonl:4\n +300 tokens in 3 attempts: make cheap/,
   );
@@ -89,14 +93,14 @@ it('lists retry loops by cost with their place, from the store and without text 
 });
 
 it('gives null and not zero for what the logs lack, and leaves it out of the means', async () => {
-  expect(await efficiencyOf(chatDay(0, 'silent', false))).toMatchObject({
+  expect(await efficiencyOf(chatLogOnDay(0, 'silent', false))).toMatchObject({
     tokens_per_task: { n: 0, of: 1, mean: null },
     cache_hit_share: null,
     resuming: { tokens: null },
     waste: { tokens: null, share: null },
     coverage: { tasks: 0 },
   });
-  expect(await efficiencyOf(chatDay(0, 'silent', false), wasteful())).toMatchObject({
+  expect(await efficiencyOf(chatLogOnDay(0, 'silent', false), wastefulSession())).toMatchObject({
     tokens_per_task: { n: 1, of: 2, mean: 7243 },
     coverage: { tasks: 0.5 },
   });
@@ -108,12 +112,12 @@ it('rounds an exact half percent up', () => {
 
 it('marks undercounted output, and gives no figure to hold against another model', () => {
   const sandbox = new Sandbox();
-  const old = asked('Explain the cart', 'old');
+  const old = startSession('Explain the cart', 'old');
   old.model = 'atlas-2';
   old.respond([{ type: 'text', text: 'Some words. '.repeat(200) }], 1).records.at(-1).message.stop_reason = null;
   sandbox.write('logs/old.jsonl', old);
   sandbox.write('logs/new.jsonl', goodSession('new'));
-  const { stdout } = sandbox.obs(['efficiency', ...SPRING_FLAGS]);
+  const { stdout } = sandbox.obs(['efficiency', ...HISTORY_FLAGS]);
   expect(stdout).toMatch(/atlas-2 +1 +≥1 .* too low/);
   expect(stdout).toMatch(/claude-sonnet-4-5 +1 +1.53k .* 268 /);
   expect(stdout).toContain('The logs of 1 run undercount output');

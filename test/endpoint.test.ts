@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { loadSettings } from '../src/config/settings.ts';
 import { Endpoint } from '../src/endpoint/client.ts';
 import { OpenAiEmbedder } from '../src/endpoint/openai-embedder.ts';
-import { mostTokens } from '../src/endpoint/token-budget.ts';
+import { maxTokenCount } from '../src/endpoint/token-budget.ts';
 import type { SettingsInput } from '../src/index.ts';
 import { forget } from '../src/pipeline/forget.ts';
 import {
@@ -15,13 +15,13 @@ import {
   wordCounts,
 } from './support/mock-endpoint.ts';
 import { Sandbox } from './support/sandbox.ts';
-import { asked, goodSession } from './support/scoring.ts';
+import { goodSession, startSession } from './support/scoring.ts';
 
 const secret = `ghp_${'q7Zk2Rv9Xw4Tb8Nc3Lm6'.repeat(2).slice(0, 36)}`;
-const at = (base_url: string, more: SettingsInput = {}) => ({
+const usingEndpoint = (base_url: string, more: SettingsInput = {}) => ({
   settings: { embedder: 'openai' as const, base_url, ...more },
 });
-const corrected = (name: string) => goodSession(name).user(`no, I meant the total of ${name}`).say('Changed.');
+const correctedSession = (name: string) => goodSession(name).user(`no, I meant the total of ${name}`).say('Changed.');
 const cachedVectors = (sandbox: Sandbox) =>
   new Sqlite(sandbox.path('data/cache.db'))
     .prepare("SELECT count(*) FROM vectors WHERE embedder LIKE 'openai%'")
@@ -36,7 +36,7 @@ function embedderAt(base_url: string, more: SettingsInput = {}, env = {}) {
 describe('scoring with --embedder openai', () => {
   it('sends each text once, in batches, and nothing on a second run', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint()];
-    sandbox.write('a.jsonl', corrected('a'));
+    sandbox.write('a.jsonl', correctedSession('a'));
     const args = ['score', 'a.jsonl', '--json', '--embedder', 'openai', '--base-url', mock.url];
     const first = await sandbox.obsAsync([...args, '--embedding-model', 'small'], { OPENAI_API_KEY: 'sesame' });
     expect([first.status, first.stderr]).toEqual([0, '']);
@@ -59,12 +59,12 @@ describe('scoring with --embedder openai', () => {
 
   it('redacts all that it sends, also where a cut would fall inside the secret', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint()];
-    const log = asked(`${'deploy the cart '.repeat(61)}${secret}`)
+    const log = startSession(`${'deploy the cart '.repeat(61)}${secret}`)
       .bash(`${'x'.repeat(60)} ${secret}`)
       .say(`${'The cart is live. '.repeat(32)}${secret} ${'Bye. '.repeat(300)}`)
       .user(`no, use ${secret}`)
       .say('Changed.');
-    await sandbox.score([sandbox.write('a.jsonl', log)], at(mock.url));
+    await sandbox.score([sandbox.write('a.jsonl', log)], usingEndpoint(mock.url));
     expect(mock.texts()).toContain('no, use [redacted]');
     expect(mock.texts().join()).not.toContain(secret.slice(0, 8));
   });
@@ -72,18 +72,18 @@ describe('scoring with --embedder openai', () => {
   it('gives about the same similarity for a model whose cosines are all high', async () => {
     const similarityWith = async (vectorOf: (text: string) => number[]) => {
       const [sandbox, mock] = [new Sandbox(), await mockEndpoint((request) => vectorsReply(request, vectorOf))];
-      const { sessions } = await sandbox.score([sandbox.write('a.jsonl', goodSession('a'))], at(mock.url));
+      const { sessions } = await sandbox.score([sandbox.write('a.jsonl', goodSession('a'))], usingEndpoint(mock.url));
       return sessions[0].task_metrics[0].semantic_similarity ?? 0;
     };
-    const crowded = (text: string) => [3 * Math.hypot(...wordCounts(text)), ...wordCounts(text)];
+    const highCosineVector = (text: string) => [3 * Math.hypot(...wordCounts(text)), ...wordCounts(text)];
     const plain = await similarityWith(wordCounts);
     expect(plain).toBeGreaterThan(0.5);
-    expect(await similarityWith(crowded)).toBeCloseTo(plain, 2);
+    expect(await similarityWith(highCosineVector)).toBeCloseTo(plain, 2);
   });
 
   it('refuses a model that gives every text the same vector', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint((request) => vectorsReply(request, () => [1, 2]))];
-    await expect(sandbox.score([sandbox.write('a.jsonl', goodSession('a'))], at(mock.url))).rejects.toThrow(
+    await expect(sandbox.score([sandbox.write('a.jsonl', goodSession('a'))], usingEndpoint(mock.url))).rejects.toThrow(
       'finds unrelated texts as alike as related ones',
     );
   });
@@ -93,7 +93,7 @@ describe('scoring with --embedder openai', () => {
     const mock = await mockEndpoint((request) =>
       request.body.input.includes('no, I meant the total of b') ? errorReply(429, 'Slow down') : vectorsReply(request),
     );
-    for (const name of ['a', 'b']) sandbox.write(`logs/${name}.jsonl`, corrected(name));
+    for (const name of ['a', 'b']) sandbox.write(`logs/${name}.jsonl`, correctedSession(name));
     const args = ['score', 'logs', '--embedder', 'openai', '--base-url', mock.url];
     const { status, stderr } = await sandbox.obsAsync(args);
     expect([status, stderr]).toEqual([2, expect.stringMatching(/^obs: http[^\n]*rate limit[^\n]*Slow down[^\n]*\n$/)]);
@@ -107,22 +107,22 @@ describe('scoring with --embedder openai', () => {
 
   it('caches nothing from a reply with a vector of another length than earlier runs had', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint()];
-    await sandbox.score([sandbox.write('a.jsonl', corrected('a'))], at(mock.url));
+    await sandbox.score([sandbox.write('a.jsonl', correctedSession('a'))], usingEndpoint(mock.url));
     const before = cachedVectors(sandbox);
     mock.answer = (request) => vectorsReply(request, () => [1, 2, 3]);
-    await expect(sandbox.score([sandbox.write('b.jsonl', corrected('b'))], at(mock.url))).rejects.toThrow(
-      'gave a vector of 3 numbers where earlier ones had 128',
-    );
+    await expect(
+      sandbox.score([sandbox.write('b.jsonl', correctedSession('b'))], usingEndpoint(mock.url)),
+    ).rejects.toThrow('gave a vector of 3 numbers where earlier ones had 128');
     expect(cachedVectors(sandbox)).toBe(before);
   });
 
   it("keeps each embedder's figures apart, and forgets both along with the vectors", async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint()];
-    await sandbox.score([sandbox.write('a.jsonl', corrected('a'))]);
+    await sandbox.score([sandbox.write('a.jsonl', correctedSession('a'))]);
     const builtin = await sandbox.report();
-    await sandbox.score(['a.jsonl'], at(mock.url));
+    await sandbox.score(['a.jsonl'], usingEndpoint(mock.url));
     expect([sandbox.list().length, await sandbox.report()]).toEqual([2, builtin]);
-    expect(await sandbox.report(at(mock.url))).toMatchObject({ total_sessions: 1, notes: [] });
+    expect(await sandbox.report(usingEndpoint(mock.url))).toMatchObject({ total_sessions: 1, notes: [] });
 
     const before = cachedVectors(sandbox) as number;
     await forget('a.jsonl', sandbox.options);
@@ -145,7 +145,7 @@ describe('a request', () => {
     ];
     const vectors = await embedderAt(mock.url).embed(texts);
     expect(vectors.map(({ values }) => values.length)).toEqual([0, 0, 128, 128, 128, 128, 128]);
-    expect(mock.texts().filter((text) => text === '' || /\p{Cs}/u.test(text) || mostTokens(text) > 450)).toEqual([]);
+    expect(mock.texts().filter((text) => text === '' || /\p{Cs}/u.test(text) || maxTokenCount(text) > 450)).toEqual([]);
   });
 
   it('is matched to its vectors by index, which are scaled to unit length', async () => {
@@ -163,13 +163,13 @@ describe('a request', () => {
     expect([(await embedderAt(mock.url).embed(['x'])).length, mock.requests.length]).toEqual([1, 3]);
   });
 
-  const each = (vector: unknown) => (request: MockRequest) => vectorsReply(request, () => vector);
+  const replyWithVector = (vector: unknown) => (request: MockRequest) => vectorsReply(request, () => vector);
   it.each<[string, (request: MockRequest) => MockReply, number]>([
-    ['gave a zero vector', each([0, 0]), 1],
-    ['gave a zero vector', each([]), 1],
-    ['not all finite numbers', each([1, null]), 1],
-    ['not all finite numbers', each(['1', '2']), 1],
-    ['gave no list of numbers', each('AACAPw=='), 1],
+    ['gave a zero vector', replyWithVector([0, 0]), 1],
+    ['gave a zero vector', replyWithVector([]), 1],
+    ['not all finite numbers', replyWithVector([1, null]), 1],
+    ['not all finite numbers', replyWithVector(['1', '2']), 1],
+    ['gave no list of numbers', replyWithVector('AACAPw=='), 1],
     ['where earlier ones had 1', (request) => vectorsReply(request, (text) => Array(text.length).fill(1)), 1],
     ['gave 0 vectors for 2 texts', () => ({ body: { data: [] } }), 1],
     ['not an OpenAI-compatible reply', () => ({ body: '<html>' }), 1],

@@ -33,11 +33,11 @@ it('counts each signal, pushback as a whole, and the confusions', async () => {
 });
 
 it('measures calibration as the gap between confidence and being right', () => {
-  const judged = (signal: 'neutral' | 'failure') => ({
+  const prediction = (signal: 'neutral' | 'failure') => ({
     label: { signal },
     verdict: { signal: 'neutral' as const, confidence: 0.75, opens: false },
   });
-  expect(accuracyOf([judged('neutral'), judged('failure')], true).calibration_error).toBe(0.25);
+  expect(accuracyOf([prediction('neutral'), prediction('failure')], true).calibration_error).toBe(0.25);
 });
 
 it('reads a file saved on Windows as it does a clean one', async () => {

@@ -6,18 +6,18 @@ import { describe, expect, it } from 'vitest';
 import { sessionRowSchema, taskRowSchema } from '../src/analysis/row-schema.ts';
 import { total } from '../src/base/numbers.ts';
 import { listSessions, listTasks } from '../src/index.ts';
-import { coded } from './support/agent.ts';
+import { codingSession } from './support/agent.ts';
 import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { chatDay, dayOf, writeDays } from './support/history.ts';
+import { chatLogOnDay, timeOnDay, writeDays } from './support/history.ts';
 import { errorReply, mockEndpoint } from './support/mock-endpoint.ts';
 import { CAMPSITE, Sandbox } from './support/sandbox.ts';
 
-const linesOf = (text: string) =>
+const parseJsonLines = (text: string) =>
   text
     .trimEnd()
     .split('\n')
     .map((line) => JSON.parse(line));
-const csvOf = (text: string): Record<string, string>[] => parse(text, { columns: true, bom: true });
+const parseCsv = (text: string): Record<string, string>[] => parse(text, { columns: true, bom: true });
 const eventsOf = (request) =>
   request.resourceLogs[0].scopeLogs[0].logRecords.map(({ attributes, ...record }) => ({
     ...record,
@@ -53,10 +53,10 @@ describe('rows', () => {
 
   it('leave unknown what the log does not record', () => {
     const sandbox = new Sandbox();
-    sandbox.write('run.jsonl', chatDay(0, 'inhouse', false));
-    const [row] = linesOf(sandbox.obs(['export', 'run.jsonl', '--format', 'ndjson']).stdout);
+    sandbox.write('run.jsonl', chatLogOnDay(0, 'inhouse', false));
+    const [row] = parseJsonLines(sandbox.obs(['export', 'run.jsonl', '--format', 'ndjson']).stdout);
     expect(row).toMatchObject({ tokens_used: null, token_efficiency: null, input_tokens: null, cost_usd: null });
-    expect(csvOf(sandbox.obs(['export', 'run.jsonl']).stdout)).toMatchObject([{ tokens_used: '', tool_calls: '1' }]);
+    expect(parseCsv(sandbox.obs(['export', 'run.jsonl']).stdout)).toMatchObject([{ tokens_used: '', tool_calls: '1' }]);
     const names = eventsOf(JSON.parse(sandbox.obs(['export', 'run.jsonl', '--format', 'otlp']).stdout)).map(
       (event) => event['gen_ai.evaluation.name'],
     );
@@ -67,7 +67,7 @@ describe('rows', () => {
   it('have an id of their own where two runs began alike', async () => {
     const sandbox = new Sandbox();
     for (const name of ['a', 'b']) {
-      const log = new ClaudeLog('twin', dayOf(0)).user('Fix the cart').read('cart.ts');
+      const log = new ClaudeLog('twin', timeOnDay(0)).user('Fix the cart').read('cart.ts');
       if (name === 'b') log.add({ type: 'system' });
       sandbox.write(
         `logs/${name}.jsonl`,
@@ -86,7 +86,7 @@ describe("a team's folders", () => {
     const [ana, ben, team] = [new Sandbox(), new Sandbox(), new Sandbox()];
     writeDays(ana, 6, () => ({}));
     writeDays(ben, 6, () => ({}), 4);
-    const shared = () => coded('shared', 20);
+    const shared = () => codingSession('shared', 20);
     ana.write('logs/shared.jsonl', shared());
     ben.write(
       'logs/shared.jsonl',
@@ -122,13 +122,13 @@ describe('CSV', () => {
       sandbox.write(
         `logs/${at}.jsonl`,
         toJsonLines([
-          { role: 'user', content: text, timestamp: dayOf(at), agent: text, project: text },
+          { role: 'user', content: text, timestamp: timeOnDay(at), agent: text, project: text },
           { role: 'assistant', content: 'Done.', model: text },
         ]),
       );
     for (const more of [[], ['--tasks']]) {
       const { stdout } = sandbox.obs(['export', 'logs', ...more]);
-      const rows = csvOf(stdout);
+      const rows = parseCsv(stdout);
       expect(rows.map((row) => row.user_intent)).toEqual([
         "'=1+1",
         "'+1+1",
@@ -184,7 +184,7 @@ describe('obs export', () => {
     [['--format', 'csv', '--json'], 'give one of them'],
   ])('refuses %j, and loses nothing', (args, message) => {
     const sandbox = new Sandbox();
-    const files = { 'run.jsonl': String(coded('a', 0)), 'kept.csv': 'kept' };
+    const files = { 'run.jsonl': String(codingSession('a', 0)), 'kept.csv': 'kept' };
     for (const [name, text] of Object.entries(files)) sandbox.write(name, text);
     expect(sandbox.obs(['export', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
     for (const [name, text] of Object.entries(files)) expect(readFileSync(sandbox.path(name), 'utf8')).toBe(text);
@@ -203,7 +203,7 @@ describe('obs export', () => {
 });
 
 describe('OTLP', () => {
-  const accepted = () => ({ body: {} });
+  const okReply = () => ({ body: {} });
   const send = (sandbox: Sandbox, url: string, env = {}) =>
     sandbox.obsAsync(['export', 'logs', '--tasks', '--endpoint', new URL(url).origin], env);
   const withDays = (count: number) => {
@@ -213,7 +213,7 @@ describe('OTLP', () => {
   };
 
   it('sends in batches just what a file has: an evaluation event a score, with no text', async () => {
-    const [sandbox, mock] = [withDays(101), await mockEndpoint(accepted)];
+    const [sandbox, mock] = [withDays(101), await mockEndpoint(okReply)];
     const env = { OTEL_EXPORTER_OTLP_HEADERS: 'Authorization=Basic%20a2V5==, x-team = shop' };
     expect(await send(sandbox, mock.url, env)).toMatchObject({
       status: 0,
@@ -243,7 +243,7 @@ describe('OTLP', () => {
   });
 
   it('tries again where the collector is busy', async () => {
-    const mock = await mockEndpoint(() => (mock.requests.length < 3 ? errorReply(503, 'busy') : accepted()));
+    const mock = await mockEndpoint(() => (mock.requests.length < 3 ? errorReply(503, 'busy') : okReply()));
     expect((await send(withDays(1), mock.url)).status).toBe(0);
     expect(mock.requests).toHaveLength(3);
   });
@@ -265,7 +265,7 @@ describe('OTLP', () => {
   });
 
   it('says how far it got, and never repeats a bad header', async () => {
-    const mock = await mockEndpoint(() => (mock.requests.length === 1 ? accepted() : errorReply(500, '')));
+    const mock = await mockEndpoint(() => (mock.requests.length === 1 ? okReply() : errorReply(500, '')));
     const sandbox = withDays(101);
     expect((await send(sandbox, mock.url)).stderr).toContain('the first 50 of 101 were sent');
     const { status, stderr } = await send(sandbox, mock.url, { OTEL_EXPORTER_OTLP_HEADERS: 'Bearer swordfish' });

@@ -11,11 +11,19 @@ import {
   suggestRules,
 } from '../src/index.ts';
 import { forget } from '../src/pipeline/forget.ts';
-import { jsonOf, PNPM, patternsIn, save, saveCorrections, taskLog, untilDay } from './support/corrections.ts';
+import {
+  dateFromNow,
+  PNPM_CORRECTIONS,
+  patternsIn,
+  runJson,
+  saveCorrections,
+  saveLog,
+  taskLog,
+} from './support/corrections.ts';
 import { chatReply, errorReply, type MockRequest, mockEndpoint } from './support/mock-endpoint.ts';
 import { Sandbox } from './support/sandbox.ts';
 
-const UNALIKE = [
+const DISSIMILAR_COMPLAINTS = [
   'No, that is wrong, prices drift by a cent with floats',
   'No, that is wrong, 19.99 is not an integer amount',
   'It still crashes, with token=abc123secret456',
@@ -34,7 +42,7 @@ describe('with a chat model', () => {
   it('each complaint is sent once, redacted, and only when asked', async () => {
     const sandbox = new Sandbox();
     const mock = await mockEndpoint(answer);
-    saveCorrections(sandbox, [...UNALIKE, ...PNPM]);
+    saveCorrections(sandbox, [...DISSIMILAR_COMPLAINTS, ...PNPM_CORRECTIONS]);
     const list = (...flags: string[]) =>
       sandbox.obsAsync(['failures', 'list', '--json', '--base-url', mock.url, ...flags]);
     await list();
@@ -54,7 +62,7 @@ describe('with a chat model', () => {
     const sandbox = new Sandbox();
     const replies = [answer, () => chatReply('{"kind":"bug","lesson":null,"pattern":"12345678"}')];
     const mock = await mockEndpoint((request) => replies.shift()?.(request) ?? errorReply(400, 'no'));
-    saveCorrections(sandbox, UNALIKE);
+    saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
     const result = await sandbox.obsAsync(['failures', 'list', '--llm', '--base-url', mock.url]);
     expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('kept 1 answer') });
     expect((await listUngrouped(sandbox.options)).total_entries).toBe(2);
@@ -63,7 +71,7 @@ describe('with a chat model', () => {
   it('a rule is reviewed once for as long as it and the file stay the same', async () => {
     const sandbox = new Sandbox();
     const mock = await mockEndpoint(() => chatReply('{"risks":["Global installs \\u001b[31mneed npm."]}'));
-    saveCorrections(sandbox, PNPM);
+    saveCorrections(sandbox, PNPM_CORRECTIONS);
     sandbox.write('CLAUDE.md', '- Deploy with api_key=sk-abcdefgh12345678ABCDEFGH\n');
     for (const _ of [1, 2])
       expect((await sandbox.obsAsync(['suggest', '--llm', '--base-url', mock.url])).stdout).toContain(
@@ -77,8 +85,8 @@ describe('with a chat model', () => {
 describe("with the user's own agent", () => {
   it('one command prints the entries and another takes the assignments', () => {
     const sandbox = new Sandbox();
-    saveCorrections(sandbox, UNALIKE);
-    const { entries, kinds } = jsonOf(sandbox, ['failures', 'ungrouped']);
+    saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
+    const { entries, kinds } = runJson(sandbox, ['failures', 'ungrouped']);
     expect(Object.keys(kinds)).toHaveLength(16);
     const assignments = [
       { entry: entries[0].id, kind: 'poor-design', lesson: LESSON },
@@ -86,13 +94,13 @@ describe("with the user's own agent", () => {
       { entry: entries[2].id, kind: 'bug' },
     ];
     const input = `\ufeff${JSON.stringify({ assignments }, null, 2).replaceAll('\n', '\r\n')}`;
-    expect(jsonOf(sandbox, ['failures', 'assign'], { input })).toMatchObject({ assigned: 2, without_lesson: 1 });
-    expect(jsonOf(sandbox, ['failures', 'list'])).toMatchObject({
+    expect(runJson(sandbox, ['failures', 'assign'], { input })).toMatchObject({ assigned: 2, without_lesson: 1 });
+    expect(runJson(sandbox, ['failures', 'list'])).toMatchObject({
       patterns: [{ title: LESSON, count: 2 }],
       ungrouped_entries: 0,
     });
-    expect(jsonOf(sandbox, ['failures', 'assign', '--undo'])).toEqual({ undone: 3 });
-    expect(jsonOf(sandbox, ['failures', 'list'])).toMatchObject({ patterns: [], ungrouped_entries: 3 });
+    expect(runJson(sandbox, ['failures', 'assign', '--undo'])).toEqual({ undone: 3 });
+    expect(runJson(sandbox, ['failures', 'list'])).toMatchObject({ patterns: [], ungrouped_entries: 3 });
   });
 
   it.each([
@@ -104,7 +112,7 @@ describe("with the user's own agent", () => {
     [{ leson: LESSON }, 'leson'],
   ])('one wrong assignment, %j, refuses them all', async (wrong, message) => {
     const sandbox = new Sandbox();
-    saveCorrections(sandbox, UNALIKE);
+    saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
     const [first, second] = (await listUngrouped(sandbox.options)).entries;
     await expect(
       assignFailures(
@@ -146,18 +154,18 @@ describe("with the user's own agent", () => {
 describe('export and import', () => {
   it('move the corpus whole, and a second time add nothing', async () => {
     const [home, office] = [new Sandbox(), new Sandbox()];
-    saveCorrections(home, PNPM, -60);
-    for (let day = -40; day < -30; day++) save(home, taskLog(`quiet ${day}`, day));
-    await recordFix((await patternsIn(home))[0].id, { ...home.options, rule: 'Use pnpm', date: untilDay(-50) });
+    saveCorrections(home, PNPM_CORRECTIONS, -60);
+    for (let day = -40; day < -30; day++) saveLog(home, taskLog(`quiet ${day}`, day));
+    await recordFix((await patternsIn(home))[0].id, { ...home.options, rule: 'Use pnpm', date: dateFromNow(-50) });
     await rate(3, 'slow', home.options);
     const file = home.path('failures.json');
-    for (const _ of [1, 2]) jsonOf(home, ['failures', 'export', file]);
-    expect(jsonOf(office, ['failures', 'import', file])).toMatchObject({
+    for (const _ of [1, 2]) runJson(home, ['failures', 'export', file]);
+    expect(runJson(office, ['failures', 'import', file])).toMatchObject({
       new_entries: 5,
       new_decisions: 1,
       new_ratings: 1,
     });
-    expect(jsonOf(office, ['failures', 'import', file])).toMatchObject({
+    expect(runJson(office, ['failures', 'import', file])).toMatchObject({
       new_entries: 0,
       known_entries: 5,
       new_decisions: 0,
@@ -165,14 +173,14 @@ describe('export and import', () => {
     });
     expect(await patternsIn(office)).toEqual(await patternsIn(home));
     expect(await patternsIn(office)).toMatchObject([{ state: 'resolved' }]);
-    saveCorrections(office, PNPM, -60);
+    saveCorrections(office, PNPM_CORRECTIONS, -60);
     expect(await patternsIn(office)).toMatchObject([{ count: 4, state: 'resolved' }]);
   });
 
   it('make one pattern of a lesson that both machines have, under the id that was confirmed', async () => {
     const [home, office] = [new Sandbox(), new Sandbox()];
-    saveCorrections(home, PNPM.slice(0, 2));
-    saveCorrections(office, PNPM.slice(2), -5);
+    saveCorrections(home, PNPM_CORRECTIONS.slice(0, 2));
+    saveCorrections(office, PNPM_CORRECTIONS.slice(2), -5);
     await patternsIn(office);
     const [{ id }] = await judgeFailures('confirm', [(await patternsIn(home))[0].id], home.options);
     await importFailures(await exportFailures(home.options), office.options);
@@ -183,7 +191,7 @@ describe('export and import', () => {
 
   it('bring back nothing that was forgotten, and redact what was edited in', async () => {
     const sandbox = new Sandbox();
-    saveCorrections(sandbox, PNPM);
+    saveCorrections(sandbox, PNPM_CORRECTIONS);
     const exported = await exportFailures(sandbox.options);
     await forget(exported.entries[0].id, sandbox.options);
     exported.entries.push({ ...exported.entries[1], id: 'a'.repeat(16), text: 'password=hunter2x9\u001b[2J' });
@@ -235,7 +243,7 @@ describe('sync', () => {
     const sandbox = new Sandbox();
     const [mock, elsewhere] = [await mockEndpoint(() => ({ body: {} })), await mockEndpoint()];
     const env = { OBS_SYNC_URL: mock.url, OBS_SYNC_TOKEN: 'team', OPENAI_API_KEY: 'other' };
-    saveCorrections(sandbox, PNPM);
+    saveCorrections(sandbox, PNPM_CORRECTIONS);
     for (const args of [['score'], ['failures', 'sync', '--dry-run'], ['failures', 'sync']])
       await sandbox.obsAsync(args, env);
     expect(mock.requests).toEqual([

@@ -14,15 +14,15 @@ import {
 import { forget } from '../src/pipeline/forget.ts';
 import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
 import {
+  dateFromNow,
   daysFromNow,
-  jsonOf,
-  MIGRATIONS,
-  PNPM,
+  MIGRATION_CORRECTIONS,
+  PNPM_CORRECTIONS,
   patternsIn,
-  save,
+  runJson,
   saveCorrections,
+  saveLog,
   taskLog,
-  untilDay,
 } from './support/corrections.ts';
 import { writeDays } from './support/history.ts';
 import { mockEndpoint } from './support/mock-endpoint.ts';
@@ -31,61 +31,62 @@ import { Sandbox } from './support/sandbox.ts';
 const entriesIn = async (sandbox: Sandbox, words = '') =>
   (await searchFailures(words, { ...sandbox.options, limit: 100 })).entries;
 
-function saveQuiet(sandbox: Sandbox, count: number, firstDay: number, common = {}) {
-  for (let at = 0; at < count; at++) save(sandbox, taskLog(`quiet ${firstDay} ${at}`, firstDay + at / 2, [], common));
+function saveUncorrectedSessions(sandbox: Sandbox, count: number, firstDay: number, common = {}) {
+  for (let at = 0; at < count; at++)
+    saveLog(sandbox, taskLog(`quiet ${firstDay} ${at}`, firstDay + at / 2, [], common));
 }
 
 it('walks one pattern from first correction through a rule to resolved, and another to reopened', () => {
   const sandbox = new Sandbox();
   const states = (...flags: string[]) =>
-    jsonOf(sandbox, ['failures', 'list', ...flags]).patterns.map(({ state }: { state: string }) => state);
+    runJson(sandbox, ['failures', 'list', ...flags]).patterns.map(({ state }: { state: string }) => state);
   const rules = sandbox.write('CLAUDE.md', '# Shop\n\n## Commands\n\n- Build with `make`.\n');
-  saveCorrections(sandbox, PNPM.slice(0, 1), -12);
+  saveCorrections(sandbox, PNPM_CORRECTIONS.slice(0, 1), -12);
   expect(states()).toEqual([]);
-  saveCorrections(sandbox, PNPM.slice(1, 2), -11);
-  const [{ id }] = jsonOf(sandbox, ['failures', 'list']).patterns;
+  saveCorrections(sandbox, PNPM_CORRECTIONS.slice(1, 2), -11);
+  const [{ id }] = runJson(sandbox, ['failures', 'list']).patterns;
   expect(states()).toEqual(['candidate']);
-  expect(jsonOf(sandbox, ['suggest']).suggestions).toEqual([]);
+  expect(runJson(sandbox, ['suggest']).suggestions).toEqual([]);
 
-  const [, last] = saveCorrections(sandbox, PNPM.slice(2), -10);
-  saveCorrections(sandbox, MIGRATIONS.slice(0, 2), -8);
-  saveQuiet(sandbox, 4, -6);
+  const [, last] = saveCorrections(sandbox, PNPM_CORRECTIONS.slice(2), -10);
+  saveCorrections(sandbox, MIGRATION_CORRECTIONS.slice(0, 2), -8);
+  saveUncorrectedSessions(sandbox, 4, -6);
   expect(sandbox.obs(['score', last]).stdout).not.toContain('Failure patterns');
-  const [pnpm, migrations] = jsonOf(sandbox, ['failures', 'list']).patterns;
+  const [pnpm, migrations] = runJson(sandbox, ['failures', 'list']).patterns;
   expect(pnpm).toMatchObject({ id, title: 'Use pnpm, not npm', kind: null, state: 'recurring', count: 4 });
   expect(pnpm.occurrences.at(-1)).toMatchObject({
     session_id: expect.any(String),
     line: 9,
-    text: PNPM[3],
+    text: PNPM_CORRECTIONS[3],
     file: last,
     severity: expect.any(String),
   });
   expect(sandbox.obs(['score', last]).stdout).toMatch(new RegExp(`${id} +recurring +1 +4 +Use pnpm, not npm`));
   expect(sandbox.obs(['health-report']).stdout).toMatch(new RegExp(`${id} +recurring +4 +4 +Use pnpm`));
 
-  jsonOf(sandbox, ['failures', 'confirm', migrations.id]);
-  const applied = jsonOf(sandbox, ['suggest', '--apply', '--yes', '--cause', 'The README says npm']);
+  runJson(sandbox, ['failures', 'confirm', migrations.id]);
+  const applied = runJson(sandbox, ['suggest', '--apply', '--yes', '--cause', 'The README says npm']);
   expect(readFileSync(rules, 'utf8')).toBe(
     '# Shop\n\n## Commands\n\n- Build with `make`.\n- Use pnpm, not npm.\n\n## Rules\n\n- Do not modify existing migrations, create a new one.\n',
   );
   expect(applied.commit_message).toContain(pnpm.occurrences[0].id.slice(0, 8));
-  jsonOf(sandbox, ['failures', 'fix', id, '--commit', 'abc1234']);
+  runJson(sandbox, ['failures', 'fix', id, '--commit', 'abc1234']);
   expect(states()).toEqual(['watching', 'watching']);
-  expect(sandbox.obs(['failures', 'list', '--until', untilDay(40)]).stdout).toContain(
+  expect(sandbox.obs(['failures', 'list', '--until', dateFromNow(40)]).stdout).toContain(
     'too early, too little comparable work',
   );
 
-  saveQuiet(sandbox, 20, 1);
-  saveCorrections(sandbox, MIGRATIONS.slice(2, 3), 12);
-  expect(states('--until', untilDay(11))).toEqual(['watching', 'watching']);
-  expect(states('--until', untilDay(20))).toEqual(['reopened', 'watching']);
-  expect(states('--until', untilDay(31))).toEqual(['reopened', 'resolved']);
-  expect(jsonOf(sandbox, ['failures', 'show', id, '--until', untilDay(31)]).watch).toMatchObject({
+  saveUncorrectedSessions(sandbox, 20, 1);
+  saveCorrections(sandbox, MIGRATION_CORRECTIONS.slice(2, 3), 12);
+  expect(states('--until', dateFromNow(11))).toEqual(['watching', 'watching']);
+  expect(states('--until', dateFromNow(20))).toEqual(['reopened', 'watching']);
+  expect(states('--until', dateFromNow(31))).toEqual(['reopened', 'resolved']);
+  expect(runJson(sandbox, ['failures', 'show', id, '--until', dateFromNow(31)]).watch).toMatchObject({
     evidence: '4 in 11 tasks before, 0 in 21 since',
     p_value: 0.0092,
     fix: { cause: 'The README says npm', rule: 'Use pnpm, not npm.', commit: 'abc1234' },
   });
-  expect(jsonOf(sandbox, ['suggest']).suggestions).toMatchObject([{ pattern: migrations.id, status: 'did_not_hold' }]);
+  expect(runJson(sandbox, ['suggest']).suggestions).toMatchObject([{ pattern: migrations.id, status: 'did_not_hold' }]);
 }, 60_000);
 
 describe('a pattern', () => {
@@ -96,15 +97,15 @@ describe('a pattern', () => {
     ['3, with 3 enough', [-3, -2, -1], { recurring_count: 3 }, 'recurring'],
   ])('with %s', async (_, days, settings, state) => {
     const sandbox = new Sandbox();
-    for (const [at, day] of days.entries()) saveCorrections(sandbox, [PNPM[at]], day);
+    for (const [at, day] of days.entries()) saveCorrections(sandbox, [PNPM_CORRECTIONS[at]], day);
     expect(await patternsIn(sandbox, { settings })).toMatchObject([{ state }]);
   });
 
   it('counts one a task, and takes two sessions', async () => {
     const sandbox = new Sandbox();
-    save(sandbox, taskLog('first', -5, PNPM));
+    saveLog(sandbox, taskLog('first', -5, PNPM_CORRECTIONS));
     expect(await patternsIn(sandbox)).toEqual([]);
-    saveCorrections(sandbox, [PNPM[0]], -4);
+    saveCorrections(sandbox, [PNPM_CORRECTIONS[0]], -4);
     const [pattern] = await patternsIn(sandbox);
     expect(pattern).toMatchObject({ state: 'candidate', count: 2, sessions: 2 });
     expect(pattern.occurrences[0].repeats).toHaveLength(3);
@@ -117,7 +118,7 @@ describe('a pattern', () => {
         .user(`Build the ${thing}. Always use tailwind for styling.`)
         .edit('a.ts')
         .say('Built.');
-      save(sandbox, log.user('commit and push').bash('git push').say('Pushed.').user('7').say('Seven what?'));
+      saveLog(sandbox, log.user('commit and push').bash('git push').say('Pushed.').user('7').say('Seven what?'));
     }
     expect(await patternsIn(sandbox)).toMatchObject([
       { title: 'Always use tailwind for styling', sources: ['instruction'], state: 'recurring' },
@@ -131,7 +132,7 @@ describe('a pattern', () => {
       const log = new ClaudeLog(`day ${day}`, daysFromNow(day)).user('Run the script');
       for (let tries = 0; tries < 3; tries++)
         log.bash(`python job${day}.py`, 'zsh: command not found: python', { failed: true });
-      save(sandbox, log.bash(`python3 job${day}.py`, 'ok').say('It ran.'));
+      saveLog(sandbox, log.bash(`python3 job${day}.py`, 'ok').say('It ran.'));
     }
     expect(await patternsIn(sandbox)).toMatchObject([
       { title: 'python fails; python3 works', count: 2, sources: ['command'] },
@@ -141,10 +142,10 @@ describe('a pattern', () => {
 
   it('keeps its id and its verdict through new data, a lost cache and another embedder', async () => {
     const sandbox = new Sandbox();
-    saveCorrections(sandbox, PNPM.slice(2));
+    saveCorrections(sandbox, PNPM_CORRECTIONS.slice(2));
     const [{ id }] = await patternsIn(sandbox);
     await judgeFailures('dismiss', [id.slice(0, 5)], sandbox.options);
-    saveCorrections(sandbox, PNPM.slice(0, 2), -50);
+    saveCorrections(sandbox, PNPM_CORRECTIONS.slice(0, 2), -50);
     rmSync(sandbox.path('data/cache.db'));
     expect(await patternsIn(sandbox)).toMatchObject([{ id, state: 'dismissed', count: 4 }]);
     const settings = { embedder: 'openai', base_url: (await mockEndpoint()).url } as const;
@@ -154,10 +155,10 @@ describe('a pattern', () => {
 
   it('can be merged and split, and later entries follow', async () => {
     const sandbox = new Sandbox();
-    saveCorrections(sandbox, [...PNPM.slice(0, 3), ...MIGRATIONS.slice(0, 2)]);
+    saveCorrections(sandbox, [...PNPM_CORRECTIONS.slice(0, 3), ...MIGRATION_CORRECTIONS.slice(0, 2)]);
     const [pnpm, migrations] = await patternsIn(sandbox);
     expect(await mergeFailures([pnpm.id, migrations.id], sandbox.options)).toMatchObject([{ id: pnpm.id, count: 5 }]);
-    saveCorrections(sandbox, [MIGRATIONS[2]], -3);
+    saveCorrections(sandbox, [MIGRATION_CORRECTIONS[2]], -3);
     expect(await judgeFailures('confirm', [migrations.id], sandbox.options)).toMatchObject([{ id: pnpm.id, count: 6 }]);
     expect(await splitFailure(pnpm.id, [migrations.id], sandbox.options)).toMatchObject([
       { count: 3 },
@@ -178,8 +179,8 @@ describe('a pattern', () => {
 
   it('from paths covers just those, stores nothing, and can go without text', () => {
     const sandbox = new Sandbox();
-    const paths = saveCorrections(sandbox, PNPM);
-    const { patterns } = jsonOf(sandbox, ['failures', 'list', ...paths.slice(0, 2), '--no-text']);
+    const paths = saveCorrections(sandbox, PNPM_CORRECTIONS);
+    const { patterns } = runJson(sandbox, ['failures', 'list', ...paths.slice(0, 2), '--no-text']);
     expect(patterns).toMatchObject([{ count: 2, title: '' }]);
     expect(JSON.stringify(patterns)).not.toMatch(/npm|\.claude/);
     expect(sandbox.list('data')).toEqual([]);
@@ -187,30 +188,30 @@ describe('a pattern', () => {
 });
 
 describe('a watch', () => {
-  async function fixed(options = {}) {
+  async function withRecordedFix(options = {}) {
     const sandbox = new Sandbox();
-    saveCorrections(sandbox, PNPM, -60);
+    saveCorrections(sandbox, PNPM_CORRECTIONS, -60);
     const [{ id }] = await patternsIn(sandbox);
-    await recordFix(id, { ...sandbox.options, rule: 'Use pnpm', date: untilDay(-55), ...options });
+    await recordFix(id, { ...sandbox.options, rule: 'Use pnpm', date: dateFromNow(-55), ...options });
     return { sandbox, id, watch: async () => (await patternsIn(sandbox))[0].watch };
   }
 
   it('is not resolved by other projects, or by tasks that change nothing', async () => {
-    const { sandbox, watch } = await fixed();
-    saveQuiet(sandbox, 20, -40, { cwd: '/home/dev/blog' });
+    const { sandbox, watch } = await withRecordedFix();
+    saveUncorrectedSessions(sandbox, 20, -40, { cwd: '/home/dev/blog' });
     for (let day = -30; day < -10; day++)
-      save(sandbox, new ClaudeLog(`chat ${day}`, daysFromNow(day)).user('What is a monad?').say('A pattern.'));
+      saveLog(sandbox, new ClaudeLog(`chat ${day}`, daysFromNow(day)).user('What is a monad?').say('A pattern.'));
     expect(await watch()).toMatchObject({ state: 'watching', since: { tasks: 0 } });
-    saveQuiet(sandbox, 8, -9);
+    saveUncorrectedSessions(sandbox, 8, -9);
     expect(await watch()).toMatchObject({ state: 'resolved', evidence: '4 in 4 tasks before, 0 in 8 since' });
   });
 
   it('is reopened only by a later occurrence that the fix reaches, and a new fix starts anew', async () => {
-    const { sandbox, id, watch } = await fixed({ project: 'shop' });
-    saveCorrections(sandbox, [PNPM[0]], -70);
-    saveCorrections(sandbox, [PNPM[1]], -20, { cwd: '/home/dev/blog' });
+    const { sandbox, id, watch } = await withRecordedFix({ project: 'shop' });
+    saveCorrections(sandbox, [PNPM_CORRECTIONS[0]], -70);
+    saveCorrections(sandbox, [PNPM_CORRECTIONS[1]], -20, { cwd: '/home/dev/blog' });
     expect((await watch())?.state).toBe('watching');
-    saveCorrections(sandbox, [PNPM[2]], -10);
+    saveCorrections(sandbox, [PNPM_CORRECTIONS[2]], -10);
     expect((await watch())?.state).toBe('reopened');
     expect(await recordFix(id, { ...sandbox.options, cause: 'A stale README' })).toMatchObject([
       { state: 'watching', watch: { days_left: 30 } },
@@ -221,11 +222,11 @@ describe('a watch', () => {
 describe('an entry', () => {
   it('is never doubled, and outlives its transcript and its metrics', async () => {
     const sandbox = new Sandbox();
-    const log = taskLog('first', -5, [PNPM[0]]);
-    const path = save(sandbox, log);
+    const log = taskLog('first', -5, [PNPM_CORRECTIONS[0]]);
+    const path = saveLog(sandbox, log);
     const [entry] = await entriesIn(sandbox);
     await sandbox.score([path], { settings: { antipatterns: { retry_loop: false } } });
-    save(sandbox, log.user('Thanks').say('Welcome.'));
+    saveLog(sandbox, log.user('Thanks').say('Welcome.'));
     const resumed = new ClaudeLog('resumed', daysFromNow(-4)).user('Now add a total row').say('Added.');
     sandbox.write(
       '.claude/projects/shop/a.jsonl',
@@ -239,7 +240,7 @@ describe('an entry', () => {
 
   it('of a log without times keeps its date when the file is touched', async () => {
     const sandbox = new Sandbox();
-    const turns = ['Install the packages', 'Ran npm install.', PNPM[0], 'Sorry.'].map((content, at) => ({
+    const turns = ['Install the packages', 'Ran npm install.', PNPM_CORRECTIONS[0], 'Sorry.'].map((content, at) => ({
       role: at % 2 ? 'assistant' : 'user',
       content,
     }));
@@ -288,8 +289,8 @@ describe('an entry', () => {
     async (what) => {
       const sandbox = new Sandbox();
       const log = taskLog('first', -5, ['No, never use zebrafish, that is wrong.']);
-      save(sandbox, log);
-      saveCorrections(sandbox, [PNPM[0]]);
+      saveLog(sandbox, log);
+      saveCorrections(sandbox, [PNPM_CORRECTIONS[0]]);
       const [{ id }] = await entriesIn(sandbox, 'zebrafish');
       await forget(what === 'entry' ? id.slice(0, 8) : log.sessionId, sandbox.options);
       const traces = () =>
@@ -297,8 +298,8 @@ describe('an entry', () => {
           .map((name) => sandbox.path(`data/${name}`))
           .filter((path) => statSync(path).isFile() && readFileSync(path).includes('zebrafish'));
       expect(traces()).toEqual([]);
-      save(sandbox, log.user('Thanks').say('Welcome.'));
-      expect(await entriesIn(sandbox)).toMatchObject([{ text: PNPM[0] }]);
+      saveLog(sandbox, log.user('Thanks').say('Welcome.'));
+      expect(await entriesIn(sandbox)).toMatchObject([{ text: PNPM_CORRECTIONS[0] }]);
       expect(traces()).toEqual([]);
       await forget(what === 'entry' ? id : log.sessionId, { ...sandbox.options, undo: true });
       expect(await entriesIn(sandbox, 'zebrafish')).toMatchObject([{ id }]);
@@ -310,7 +311,7 @@ describe('the journal', () => {
   it('takes ratings, whose averages join the health report, and keeps a low one as an entry', async () => {
     const sandbox = new Sandbox();
     const log = taskLog('now', -0.01, [], { cwd: sandbox.folder });
-    save(sandbox, log);
+    saveLog(sandbox, log);
     expect(sandbox.obs(['rate', '9']).stdout).toContain(`Rated session ${log.sessionId.slice(0, 8)} 9 of 10.`);
     const low = await rate(2, 'leaked password=hunter2x9', sandbox.options);
     expect(low.averages).toMatchObject({ day: { count: 2, average: 5.5 }, week: { count: 2 }, month: { count: 2 } });
@@ -318,7 +319,7 @@ describe('the journal', () => {
       { source: 'rating', severity: 'high', text: 'Rated 2 of 10: leaked password=[redacted]', line: 1 },
     ]);
     expect(sandbox.obs(['health-report']).stdout).toMatch(/Your rating +5.5 \(2 ratings\) +5.5/);
-    expect((await sandbox.report({ until: untilDay(3) })).ratings).toMatchObject({
+    expect((await sandbox.report({ until: dateFromNow(3) })).ratings).toMatchObject({
       day: { average: null },
       week: { average: 5.5 },
       periods: [{ count: 2 }],
@@ -340,7 +341,7 @@ describe('the journal', () => {
       [1, 2, 3, 4].map((at) => sandbox.obsAsync(['agent', 'reflect', `slip ${at}`, '--cause', 'haste'])),
     );
     expect(results.map(({ status }) => status)).toEqual([0, 0, 0, 0]);
-    expect(jsonOf(sandbox, ['agent', 'reflect']).entries).toHaveLength(4);
+    expect(runJson(sandbox, ['agent', 'reflect']).entries).toHaveLength(4);
     expect(await patternsIn(sandbox)).toEqual([]);
     for (const [at, what] of [
       'Edited the generated protobuf stubs',
@@ -349,7 +350,7 @@ describe('the journal', () => {
       await reflect(what, {
         ...sandbox.options,
         cause: `reason ${'xy'[at]}`,
-        session: save(sandbox, taskLog(what, -at - 1)),
+        session: saveLog(sandbox, taskLog(what, -at - 1)),
       });
     expect(await patternsIn(sandbox)).toMatchObject([{ sources: ['reflection'], sessions: 2 }]);
     await expect(reflect(' ', sandbox.options)).rejects.toThrow('say what went wrong');
@@ -358,7 +359,7 @@ describe('the journal', () => {
 
 it('a corpus that cannot be opened stops obs score too, as what was forgotten is not known', () => {
   const sandbox = new Sandbox();
-  const [path] = saveCorrections(sandbox, PNPM);
+  const [path] = saveCorrections(sandbox, PNPM_CORRECTIONS);
   sandbox.write('data/user.db', 'not a database, and long enough to have a header');
   expect(sandbox.obs(['failures', 'list'])).toMatchObject({
     status: 2,

@@ -4,18 +4,18 @@ import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
 import { gradeSessions, listTasks, searchFailures } from '../src/index.ts';
 import { forget } from '../src/pipeline/forget.ts';
-import { scoreInTurn } from '../src/pipeline/score.ts';
+import { scoreStreaming } from '../src/pipeline/score.ts';
 import { judgeGiving } from './support/agent.ts';
 import { type ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { Machine, PRIVATE } from './support/machine.ts';
+import { Machine, PRIVATE_REQUEST } from './support/machine.ts';
 import { mockEndpoint } from './support/mock-endpoint.ts';
 import { PROGRAM } from './support/sandbox.ts';
 
-const WORDS = /merger|liquidator/;
+const PRIVATE_WORDS = /merger|liquidator/;
 
 function privateSession(machine: Machine): ClaudeLog {
   return machine
-    .worked('/srv/bank', { request: PRIVATE })
+    .finishedSession('/srv/bank', { request: PRIVATE_REQUEST })
     .user('no, that is wrong, ask the liquidator')
     .bash('cat merger.txt')
     .say('Asked.');
@@ -23,38 +23,38 @@ function privateSession(machine: Machine): ClaudeLog {
 
 /** A copy under a new id that goes on with a task of its own. */
 function resume(machine: Machine, log: ClaudeLog) {
-  const next = machine.worked('/srv/bank', { days: 1, request: 'Now add paging to the list of pitches' });
+  const next = machine.finishedSession('/srv/bank', { days: 1, request: 'Now add paging to the list of pitches' });
   const copied = log.records.map((record) => ({ ...record, sessionId: next.sessionId }));
   const path = machine.write(`.claude/projects/p/${next.sessionId}.jsonl`, toJsonLines([...copied, ...next.records]));
   return { path, id: next.sessionId };
 }
 
-function leftIn(machine: Machine, ...folders: string[]): string[] {
-  return folders.flatMap((folder) => ['merger', 'liquidator'].flatMap((word) => machine.holding(folder, word)));
+function filesWithPrivateWords(machine: Machine, ...folders: string[]): string[] {
+  return folders.flatMap((folder) => ['merger', 'liquidator'].flatMap((word) => machine.filesContaining(folder, word)));
 }
 
 it.each(['before', 'after'])('a session that is resumed %s it is forgotten keeps only its own words', async (when) => {
   const machine = new Machine();
   const log = privateSession(machine);
-  machine.log(log);
+  machine.saveLog(log);
   if (when === 'before') resume(machine, log);
   await machine.score([]);
   await forget(log.sessionId, machine.options);
-  expect(leftIn(machine, 'data')).toEqual([]);
+  expect(filesWithPrivateWords(machine, 'data')).toEqual([]);
   if (when === 'after') resume(machine, log);
   const intents = async () => (await listTasks(machine.options)).tasks.map(({ user_intent }) => user_intent);
   expect(await intents()).toEqual(['', 'Now add paging to the list of pitches']);
   await searchFailures('', machine.options);
-  expect(leftIn(machine, 'data')).toEqual([]);
+  expect(filesWithPrivateWords(machine, 'data')).toEqual([]);
   await forget(log.sessionId, { ...machine.options, undo: true });
-  expect((await intents())[0]).toBe(PRIVATE);
+  expect((await intents())[0]).toBe(PRIVATE_REQUEST);
 });
 
 it('no output or copy brings forgotten words back, and a folder of --out loses them', async () => {
   const machine = new Machine();
-  const gone = machine.worked('/srv/bank', { request: PRIVATE });
-  machine.log(gone);
-  machine.log(machine.worked('/srv/bank').user('no, that is wrong, ask the liquidator').say('Asked.'));
+  const gone = machine.finishedSession('/srv/bank', { request: PRIVATE_REQUEST });
+  machine.saveLog(gone);
+  machine.saveLog(machine.finishedSession('/srv/bank').user('no, that is wrong, ask the liquidator').say('Asked.'));
   await machine.score([], { out: 'earlier', text: true });
   await forget(gone.sessionId, machine.options);
   await forget((await searchFailures('liquidator', machine.options)).entries[0].id, machine.options);
@@ -66,10 +66,10 @@ it('no output or copy brings forgotten words back, and a folder of --out loses t
     ['export', 'earlier'],
   ];
   for (const args of commands)
-    expect([args, machine.obs([...args, '--json']).stdout]).toEqual([args, expect.not.stringMatching(WORDS)]);
+    expect([args, machine.obs([...args, '--json']).stdout]).toEqual([args, expect.not.stringMatching(PRIVATE_WORDS)]);
   for (const out of ['earlier', 'new']) {
     await machine.score([], { out, text: true });
-    expect([leftIn(machine, out), machine.list(out).length]).toEqual([[], 1]);
+    expect([filesWithPrivateWords(machine, out), machine.list(out).length]).toEqual([[], 1]);
   }
 });
 
@@ -83,18 +83,18 @@ it('every folder that --text wrote to loses the words at once', async () => {
   const [name] = machine.list('shared');
   copyFileSync(machine.path(`shared/${name}`), machine.path(`shared/${name}.4242-k3x9aa.obs-tmp`));
   await forget(log.sessionId, machine.options);
-  expect([machine.list('shared'), leftIn(machine, 'runs').filter((each) => !each.endsWith('.jsonl'))]).toEqual([
-    [],
-    [],
-  ]);
+  expect([
+    machine.list('shared'),
+    filesWithPrivateWords(machine, 'runs').filter((each) => !each.endsWith('.jsonl')),
+  ]).toEqual([[], []]);
 });
 
 it('forgotten words go to no endpoint and to no watcher, and leave the reasons of earlier grades', async () => {
   const machine = new Machine();
   const log = privateSession(machine);
-  machine.log(log);
+  machine.saveLog(log);
   const { path, id } = resume(machine, log);
-  const other = machine.log(machine.worked('/srv/shop'));
+  const other = machine.saveLog(machine.finishedSession('/srv/shop'));
   const quote = { trajectory: { score: 1, reason: 'It read about the merger.', lines: [1] } };
   const [judge, embedder] = [await mockEndpoint(judgeGiving([1], quote)), await mockEndpoint()];
   Object.assign(machine.env, { OBS_CHAT_BASE_URL: judge.url, OBS_CHAT_MODEL: 'judge' });
@@ -103,7 +103,7 @@ it('forgotten words go to no endpoint and to no watcher, and leave the reasons o
   expect((await grade()).sessions).toMatchObject([quote]);
 
   await forget(log.sessionId, machine.options);
-  expect(leftIn(machine, 'data')).toEqual([]);
+  expect(filesWithPrivateWords(machine, 'data')).toEqual([]);
   await grade();
   await machine.score([path, other], { settings: { embedder: 'openai', base_url: embedder.url } });
   const watched = machine.obs(['watch', '--once', '--json', path]).stdout;
@@ -111,18 +111,18 @@ it('forgotten words go to no endpoint and to no watcher, and leave the reasons o
   expect([graded, embedded, watched].map((text) => text.match(/merger|liquidator|paging|late checkout/g)?.[0])).toEqual(
     ['paging', 'late checkout', 'paging'],
   );
-  expect(graded + embedded + watched).not.toMatch(WORDS);
+  expect(graded + embedded + watched).not.toMatch(PRIVATE_WORDS);
 });
 
 it("a sub-agent's log that outlives its forgotten parent is not stored", async () => {
   const machine = new Machine();
-  const [parent, helper] = machine.delegated('/srv/bank', true);
-  const path = machine.log(parent, helper.bash('cat merger.txt').say('Read.'));
+  const [parent, helper] = machine.delegatedSession('/srv/bank', true);
+  const path = machine.saveLog(parent, helper.bash('cat merger.txt').say('Read.'));
   await forget(path, machine.options);
   rmSync(path);
-  machine.log(machine.worked('/srv/shop'));
+  machine.saveLog(machine.finishedSession('/srv/shop'));
   const { sessions } = await machine.score([]);
-  expect([sessions.length, machine.list().length, leftIn(machine, 'data')]).toEqual([1, 1, []]);
+  expect([sessions.length, machine.list().length, filesWithPrivateWords(machine, 'data')]).toEqual([1, 1, []]);
 });
 
 it('a chat log with no ids and no times stays forgotten under another name', async () => {
@@ -132,33 +132,39 @@ it('a chat log with no ids and no times stays forgotten under another name', asy
       { role: 'user', content: request },
       { role: 'assistant', content: 'It is drafted.' },
     ]);
-  await forget(machine.write('a.jsonl', chat(PRIVATE)), machine.options);
-  await machine.score([machine.write('b.jsonl', chat(PRIVATE)), machine.write('c.jsonl', chat('Draft the menu'))]);
-  expect([leftIn(machine, 'data'), machine.holding('data/metrics', 'menu').length]).toEqual([[], 1]);
+  await forget(machine.write('a.jsonl', chat(PRIVATE_REQUEST)), machine.options);
+  await machine.score([
+    machine.write('b.jsonl', chat(PRIVATE_REQUEST)),
+    machine.write('c.jsonl', chat('Draft the menu')),
+  ]);
+  expect([filesWithPrivateWords(machine, 'data'), machine.filesContaining('data/metrics', 'menu').length]).toEqual([
+    [],
+    1,
+  ]);
 });
 
 it('metrics that are copied into the store lose what was forgotten', async () => {
   const machine = new Machine();
   const log = privateSession(machine);
-  machine.log(log);
+  machine.saveLog(log);
   resume(machine, log);
   await machine.score([]);
   cpSync(machine.path('data/metrics'), machine.path('backup'), { recursive: true });
   await forget(log.sessionId, machine.options);
   cpSync(machine.path('backup'), machine.path('data/metrics/laptop'), { recursive: true });
-  expect(JSON.stringify(await listTasks(machine.options))).not.toMatch(WORDS);
-  expect(leftIn(machine, 'data')).toEqual([]);
+  expect(JSON.stringify(await listTasks(machine.options))).not.toMatch(PRIVATE_WORDS);
+  expect(filesWithPrivateWords(machine, 'data')).toEqual([]);
 });
 
 it.each([0, 2])('a session that is forgotten once a scan has stored %i of three leaves no byte', async (done) => {
   const machine = new Machine();
-  const logs = [machine.worked('/srv/bank'), privateSession(machine), machine.worked('/srv/bank')];
+  const logs = [machine.finishedSession('/srv/bank'), privateSession(machine), machine.finishedSession('/srv/bank')];
   const paths = logs.map((log, at) => machine.write(`logs/${at}.jsonl`, log));
   let seen = 0;
-  await scoreInTurn(['logs'], machine.options, () => {
-    if (seen++ === done) expect(machine.exitOf(['forget', paths[1]])).toBe(0);
+  await scoreStreaming(['logs'], machine.options, () => {
+    if (seen++ === done) expect(machine.exitCodeOf(['forget', paths[1]])).toBe(0);
   });
-  expect([leftIn(machine, 'data'), machine.list().length]).toEqual([[], 2]);
+  expect([filesWithPrivateWords(machine, 'data'), machine.list().length]).toEqual([[], 2]);
 });
 
 it('the temporary files of a killed run go too', async () => {
@@ -169,7 +175,7 @@ it('the temporary files of a killed run go too', async () => {
   for (const name of [`data/metrics/${machine.list()[0]}`, 'run/observability_metrics.json'])
     copyFileSync(machine.path(name), machine.path(`${name}.4242-k3x9aa.obs-tmp`));
   await forget(log.sessionId, machine.options);
-  expect([leftIn(machine, 'data'), machine.list('run')]).toEqual([[], ['conversation.jsonl']]);
+  expect([filesWithPrivateWords(machine, 'data'), machine.list('run')]).toEqual([[], ['conversation.jsonl']]);
 });
 
 it('a temporary file goes also where the killed run left no finished copy', async () => {
@@ -191,10 +197,10 @@ it.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])(
     machine.env.TMPDIR = machine.path('tmp');
     const child = spawn(process.execPath, [PROGRAM, 'score', '-'], { env: machine.env, cwd: machine.folder });
     child.stdin.write(String(privateSession(machine)));
-    await vi.waitFor(() => expect(machine.holding('tmp', 'merger')).toHaveLength(1), { timeout: 60_000 });
+    await vi.waitFor(() => expect(machine.filesContaining('tmp', 'merger')).toHaveLength(1), { timeout: 60_000 });
     child.kill(signal);
     expect((await once(child, 'exit'))[1]).toBe(signal);
-    if (signal === 'SIGKILL') machine.obs(['score', '-'], { input: String(machine.worked('/srv/shop')) });
-    expect(machine.holding('tmp', 'merger')).toEqual([]);
+    if (signal === 'SIGKILL') machine.obs(['score', '-'], { input: String(machine.finishedSession('/srv/shop')) });
+    expect(machine.filesContaining('tmp', 'merger')).toEqual([]);
   },
 );

@@ -2,7 +2,7 @@ import { renameSync, rmSync, utimesSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { applyRules, healthReport, listSessions, runChecks, scorePaths } from '../src/index.ts';
 import { toJsonLines } from './support/claude-log.ts';
-import { EACH_SESSION, Machine } from './support/machine.ts';
+import { EACH_SESSION_GUARD, Machine } from './support/machine.ts';
 import { API_ERROR } from './support/runs.ts';
 
 const NO_FAILURE = { guards: [{ metric: 'failed_rate', max: 0 }] };
@@ -11,31 +11,34 @@ const GATES = [['check'], ['score', '--fail-under', '0.7'], ['health-report', '-
 describe('in a repository', () => {
   it.each(GATES.map((gate) => [gate]))('%j judges its own sessions, from any of its folders', (gate) => {
     const machine = new Machine();
-    const [bad, good] = [machine.repository('campsite', NO_FAILURE), machine.repository('bank', NO_FAILURE)];
+    const [bad, good] = [
+      machine.createRepository('campsite', NO_FAILURE),
+      machine.createRepository('bank', NO_FAILURE),
+    ];
     machine.write('campsite/packages/api/package.json', '{}');
-    machine.log(machine.worked(`${bad}/packages/api`, { passes: false }));
-    for (let count = 0; count < 12; count++) machine.log(machine.worked(good));
-    expect([bad, `${bad}/packages`, good].map((cwd) => machine.exitOf(gate, cwd))).toEqual([1, 1, 0]);
-    expect(machine.exitOf(gate, machine.repository('unused', NO_FAILURE))).toBe(2);
+    machine.saveLog(machine.finishedSession(`${bad}/packages/api`, { passes: false }));
+    for (let count = 0; count < 12; count++) machine.saveLog(machine.finishedSession(good));
+    expect([bad, `${bad}/packages`, good].map((cwd) => machine.exitCodeOf(gate, cwd))).toEqual([1, 1, 0]);
+    expect(machine.exitCodeOf(gate, machine.createRepository('unused', NO_FAILURE))).toBe(2);
     expect(machine.list()).toHaveLength(13);
   });
 
   it('takes in worktrees and other clones, and neither a namesake nor a repository inside it', async () => {
     const machine = new Machine();
-    const repository = machine.repository('work/shop', NO_FAILURE);
+    const repository = machine.createRepository('work/shop', NO_FAILURE);
     machine.write('feature/.git', `gitdir: ${repository}/.git/worktrees/feature\n`);
     machine.write('work/shop/.git/config', '[remote "origin"]\n\turl = git@example.com:team/shop.git\n');
     machine.write('second/.git/config', '[remote "origin"]\n\turl = https://example.com/team/shop\n');
     const own = [repository, machine.path('feature'), machine.path('second'), '/on/another/machine/shop'];
-    for (const cwd of own) machine.log(machine.worked(cwd));
+    for (const cwd of own) machine.saveLog(machine.finishedSession(cwd));
     for (const name of ['play/shop', 'work/shop/vendor/lib', 'work/shop-old'])
-      machine.log(machine.worked(machine.repository(name), { passes: false }));
-    expect(await runChecks(machine.in(repository))).toMatchObject({
+      machine.saveLog(machine.finishedSession(machine.createRepository(name), { passes: false }));
+    expect(await runChecks(machine.optionsIn(repository))).toMatchObject({
       passed: true,
       total_sessions: 4,
       repository: 'shop',
     });
-    expect(await runChecks({ ...machine.in(repository), allProjects: true })).toMatchObject({
+    expect(await runChecks({ ...machine.optionsIn(repository), allProjects: true })).toMatchObject({
       status: 'failed',
       total_sessions: 7,
     });
@@ -43,27 +46,30 @@ describe('in a repository', () => {
 
   it("is stopped by an unreadable log of its own, and not by another project's", async () => {
     const machine = new Machine();
-    const [repository, other] = [machine.repository('campsite', NO_FAILURE), machine.repository('bank', NO_FAILURE)];
-    machine.log(machine.worked(repository));
-    const path = machine.log(machine.worked(other));
+    const [repository, other] = [
+      machine.createRepository('campsite', NO_FAILURE),
+      machine.createRepository('bank', NO_FAILURE),
+    ];
+    machine.saveLog(machine.finishedSession(repository));
+    const path = machine.saveLog(machine.finishedSession(other));
     machine.write(
       path.replace(`${machine.folder}/`, '').replace('.jsonl', '-2.jsonl'),
-      Buffer.from(`\ufeff${machine.worked(other)}`, 'utf16le'),
+      Buffer.from(`\ufeff${machine.finishedSession(other)}`, 'utf16le'),
     );
-    expect([repository, other].map((cwd) => machine.exitOf(['check'], cwd))).toEqual([0, 2]);
+    expect([repository, other].map((cwd) => machine.exitCodeOf(['check'], cwd))).toEqual([0, 2]);
   });
 
   it("shares a subfolder's sessions under the repository's name, and no other project's", async () => {
     const machine = new Machine();
-    const repository = machine.repository();
-    for (const cwd of [repository, `${repository}/packages/api`, machine.repository('campsite-old')])
-      machine.log(machine.worked(cwd));
+    const repository = machine.createRepository();
+    for (const cwd of [repository, `${repository}/packages/api`, machine.createRepository('campsite-old')])
+      machine.saveLog(machine.finishedSession(cwd));
     for (const [out, project] of [
       ['named', 'campsite'],
       ['unnamed', undefined],
     ]) {
-      await scorePaths([], { ...machine.in(repository), out, project });
-      const { sessions } = await listSessions({ ...machine.in(repository), paths: [out] });
+      await scorePaths([], { ...machine.optionsIn(repository), out, project });
+      const { sessions } = await listSessions({ ...machine.optionsIn(repository), paths: [out] });
       expect(sessions.map((row) => row.project)).toEqual(['campsite', 'campsite']);
     }
   });
@@ -72,31 +78,31 @@ describe('in a repository', () => {
 it.each([
   [
     'got only an API error',
-    (machine: Machine, cwd: string) => machine.asked(cwd, { days: 0 }).add(API_ERROR).toString(),
+    (machine: Machine, cwd: string) => machine.startSession(cwd, { days: 0 }).add(API_ERROR).toString(),
     'never answered',
   ],
   [
     'got no answer at all',
-    (machine: Machine, cwd: string) => machine.asked(cwd, { days: 0 }).toString(),
+    (machine: Machine, cwd: string) => machine.startSession(cwd, { days: 0 }).toString(),
     'never answered',
   ],
   ['left an empty log', () => '', 'never answered'],
   [
     'cannot be read',
-    (machine: Machine, cwd: string) => Buffer.from(`\ufeff${machine.worked(cwd)}`, 'utf16le'),
+    (machine: Machine, cwd: string) => Buffer.from(`\ufeff${machine.finishedSession(cwd)}`, 'utf16le'),
     'UTF-8',
   ],
 ])('--last takes no older session where the newest run %s', async (_, content, cause) => {
   const machine = new Machine();
-  const repository = machine.repository();
-  const old = machine.log(machine.worked(repository, { days: 20 }));
-  const gate = () => scorePaths([], { ...machine.in(repository), last: true, failUnder: 0.7 });
+  const repository = machine.createRepository();
+  const old = machine.saveLog(machine.finishedSession(repository, { days: 20 }));
+  const gate = () => scorePaths([], { ...machine.optionsIn(repository), last: true, failUnder: 0.7 });
   const dead = machine.write(
     old.replace(`${machine.folder}/`, '').replace(/[^/]+$/, 'dead.jsonl'),
     content(machine, repository),
   );
   await expect(gate()).rejects.toThrow(cause);
-  const later = machine.log(machine.worked(repository, { days: -0.001 }));
+  const later = machine.saveLog(machine.finishedSession(repository, { days: -0.001 }));
   utimesSync(dead, new Date(Date.now() - 3_600_000), new Date(Date.now() - 3_600_000));
   expect(await gate()).toMatchObject({ gate: { passed: true }, sessions: [{ source: later }] });
 });
@@ -104,9 +110,9 @@ it.each([
 describe('what is named', () => {
   const withRuns = () => {
     const machine = new Machine();
-    machine.write('obs.config.json', JSON.stringify(EACH_SESSION));
-    machine.write('old/run.jsonl', machine.worked('/srv/shop', { days: 40, passes: false }));
-    machine.write('new/run.jsonl', machine.worked('/srv/shop'));
+    machine.write('obs.config.json', JSON.stringify(EACH_SESSION_GUARD));
+    machine.write('old/run.jsonl', machine.finishedSession('/srv/shop', { days: 40, passes: false }));
+    machine.write('new/run.jsonl', machine.finishedSession('/srv/shop'));
     machine.write('empty/notes.md', 'Nothing ran.');
     return machine;
   };
@@ -120,8 +126,8 @@ describe('what is named', () => {
   ])('%j gives exit code %i', (args, status) => {
     const machine = withRuns();
     expect([
-      machine.exitOf(['check', ...args]),
-      machine.exitOf(['health-report', '--fail-under', '0.75', ...args]),
+      machine.exitCodeOf(['check', ...args]),
+      machine.exitCodeOf(['health-report', '--fail-under', '0.75', ...args]),
     ]).toEqual([status, status]);
   });
 
@@ -135,7 +141,7 @@ describe('what is named', () => {
     [24 * 400, 'no_data'],
   ])('a failed run that is dated %i hours ahead gives %s', async (hours, status) => {
     const machine = withRuns();
-    const ahead = machine.worked('/srv/shop', { days: -hours / 24, passes: false });
+    const ahead = machine.finishedSession('/srv/shop', { days: -hours / 24, passes: false });
     machine.write(
       'new/ahead.jsonl',
       toJsonLines(ahead.records.map((each) => ({ ...each, timestamp: each.timestamp.replace('Z', '') }))),
@@ -146,17 +152,17 @@ describe('what is named', () => {
 
 describe('what is missing', () => {
   const statuses = (machine: Machine, path: string) => {
-    machine.write('obs.config.json', JSON.stringify(EACH_SESSION));
-    return GATES.map((gate) => machine.exitOf([...gate, path]));
+    machine.write('obs.config.json', JSON.stringify(EACH_SESSION_GUARD));
+    return GATES.map((gate) => machine.exitCodeOf([...gate, path]));
   };
 
   it("keeps a run from passing without its sub-agent's log", () => {
     const machine = new Machine();
-    const [parent, helper] = machine.delegated('/srv/shop', true);
+    const [parent, helper] = machine.delegatedSession('/srv/shop', true);
     expect(statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([1, 1, 1]);
     // Its own green run cannot show that no test was weakened.
     parent.test(true).say('The tests pass.');
-    expect(statuses(machine, machine.log(parent, helper))).toEqual([0, 0, 0]);
+    expect(statuses(machine, machine.saveLog(parent, helper))).toEqual([0, 0, 0]);
     expect(statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([2, 2, 2]);
     expect(
       statuses(machine, machine.write('copy/run.jsonl', parent.user('Thanks, that works').say('Glad to help.'))),
@@ -168,7 +174,12 @@ describe('what is missing', () => {
     ['lines appended as UTF-16', (text: string) => Buffer.concat([Buffer.from(text), Buffer.from(text, 'utf16le')])],
   ])('keeps a run with %s from passing, and names the line', (_, damage) => {
     const machine = new Machine();
-    const log = machine.asked('/srv/shop').edit('src/a.ts').bash('npm run lint', 'No problems').test(true).say('Done.');
+    const log = machine
+      .startSession('/srv/shop')
+      .edit('src/a.ts')
+      .bash('npm run lint', 'No problems')
+      .test(true)
+      .say('Done.');
     const path = machine.write('run.jsonl', damage(log.toString()));
     expect(statuses(machine, path)).toEqual([2, 2, 2]);
     for (const command of ['score', 'receipt', 'export'])
@@ -179,8 +190,8 @@ describe('what is missing', () => {
 
   it('stops a window only where it could change the verdict', async () => {
     const machine = new Machine();
-    for (let count = 0; count < 19; count++) machine.log(machine.worked('/srv/shop'));
-    machine.log(machine.delegated('/srv/shop', true)[0].test(true).say('The tests pass.'));
+    for (let count = 0; count < 19; count++) machine.saveLog(machine.finishedSession('/srv/shop'));
+    machine.saveLog(machine.delegatedSession('/srv/shop', true)[0].test(true).say('The tests pass.'));
     const guards = [
       { metric: 'fitness', min: 0.7 },
       { metric: 'failed_rate', max: 0.1 },
@@ -205,7 +216,10 @@ describe('a baseline', () => {
   const withBaseline = async () => {
     const machine = new Machine();
     for (let at = 0; at < 60; at++)
-      machine.write(`runs/${at}.jsonl`, machine.worked('/srv/shop', { days: 5 + at / 10, passes: at % 5 > 0 }));
+      machine.write(
+        `runs/${at}.jsonl`,
+        machine.finishedSession('/srv/shop', { days: 5 + at / 10, passes: at % 5 > 0 }),
+      );
     const check = (more = {}) => runChecks({ ...machine.options, paths: ['runs'], baseline: 'baseline.json', ...more });
     await check({ updateBaseline: true });
     return { machine, check };
@@ -215,16 +229,16 @@ describe('a baseline', () => {
     const { machine, check } = await withBaseline();
     expect((await check()).passed).toBe(true);
     for (let at = 0; at < 10; at++)
-      machine.write(`runs/new-${at}.jsonl`, machine.worked('/srv/shop', { days: at < 5 ? 0 : 6, passes }));
+      machine.write(`runs/new-${at}.jsonl`, machine.finishedSession('/srv/shop', { days: at < 5 ? 0 : 6, passes }));
     const { passed, verdicts } = await check();
     expect([passed, verdicts[0].evidence]).toEqual([passes, expect.stringContaining('last 10 sessions')]);
   });
 
   it('does not pass beside sessions that were scored in another way', async () => {
     const { machine, check } = await withBaseline();
-    machine.write('runs/new.jsonl', machine.worked('/srv/shop', { days: 0 }));
+    machine.write('runs/new.jsonl', machine.finishedSession('/srv/shop', { days: 0 }));
     const colleague = new Machine();
-    colleague.log(colleague.worked('/srv/shop', { days: 0, passes: false }));
+    colleague.saveLog(colleague.finishedSession('/srv/shop', { days: 0, passes: false }));
     await colleague.score([], {
       out: machine.path('runs/ben'),
       settings: { exemplars: { correction: ['house style'] } },
@@ -239,13 +253,13 @@ describe('a baseline', () => {
 
 it('a guard that comes with a rule starts when the rule does', async () => {
   const machine = new Machine();
-  const repository = machine.repository();
-  machine.teach(repository);
-  machine.log(machine.asked(repository, { days: 0 }).bash('npm install').say('Installed.'));
-  await applyRules({ ...machine.in(repository), guard: true });
-  expect((await runChecks(machine.in(repository))).status).toBe('passed');
-  machine.log(machine.asked(repository, { days: -0.01 }).bash('npm install').say('Installed.'));
-  expect((await runChecks(machine.in(repository))).status).toBe('failed');
+  const repository = machine.createRepository();
+  machine.saveRepeatedCorrection(repository);
+  machine.saveLog(machine.startSession(repository, { days: 0 }).bash('npm install').say('Installed.'));
+  await applyRules({ ...machine.optionsIn(repository), guard: true });
+  expect((await runChecks(machine.optionsIn(repository))).status).toBe('passed');
+  machine.saveLog(machine.startSession(repository, { days: -0.01 }).bash('npm install').say('Installed.'));
+  expect((await runChecks(machine.optionsIn(repository))).status).toBe('failed');
 });
 
 it.each([
@@ -259,35 +273,39 @@ it.each([
 
 it('a checkout that was moved, and a worktree that was deleted, keep their sessions', async () => {
   const machine = new Machine();
-  const before = machine.repository('shop', NO_FAILURE);
+  const before = machine.createRepository('shop', NO_FAILURE);
   machine.write('shop/.git/worktrees/fix/gitdir', `${machine.path('fix')}/.git\n`);
-  for (const cwd of [`${before}/api`, machine.path('fix')]) machine.log(machine.worked(cwd, { passes: false }));
+  for (const cwd of [`${before}/api`, machine.path('fix')])
+    machine.saveLog(machine.finishedSession(cwd, { passes: false }));
   await machine.score([]);
   machine.write('code/notes.md', '');
   renameSync(before, machine.path('code/shop'));
-  expect(await runChecks(machine.in(machine.path('code/shop')))).toMatchObject({ status: 'failed', total_sessions: 2 });
+  expect(await runChecks(machine.optionsIn(machine.path('code/shop')))).toMatchObject({
+    status: 'failed',
+    total_sessions: 2,
+  });
 });
 
 it.each([
   [
     'an old session was resumed and met only an error',
     (machine: Machine, cwd: string) =>
-      void machine.log(machine.worked(cwd, { days: 1 }).user('Now add paging').add(API_ERROR)),
+      void machine.saveLog(machine.finishedSession(cwd, { days: 1 }).user('Now add paging').add(API_ERROR)),
   ],
   [
     "the newest session's transcript is gone",
     async (machine: Machine, cwd: string) => {
-      const path = machine.log(machine.worked(cwd, { days: 1, passes: false }));
+      const path = machine.saveLog(machine.finishedSession(cwd, { days: 1, passes: false }));
       await machine.score([]);
       rmSync(path);
     },
   ],
 ])('a gate on --last does not pass where %s', async (_, prepare) => {
   const machine = new Machine();
-  const repository = machine.repository();
-  machine.log(machine.worked(repository, { days: 20 }));
+  const repository = machine.createRepository();
+  machine.saveLog(machine.finishedSession(repository, { days: 20 }));
   await prepare(machine, repository);
-  expect(machine.exitOf(['score', '--last', '--fail-under', '0.7'], repository)).toBe(2);
+  expect(machine.exitCodeOf(['score', '--last', '--fail-under', '0.7'], repository)).toBe(2);
 });
 
 it.each([
@@ -296,7 +314,7 @@ it.each([
   ['second.log', Buffer.from('\ufeff{"type": "user"}\n', 'utf16le')],
 ])('%#: a gate has not passed beside %s, which cannot be read', async (name, content) => {
   const machine = new Machine();
-  machine.write('runs/good.jsonl', machine.worked('/srv/shop'));
+  machine.write('runs/good.jsonl', machine.finishedSession('/srv/shop'));
   const path = machine.write(`runs/${name}`, content);
   const { gate } = await healthReport({ ...machine.options, paths: ['runs'], failUnder: 0.7 });
   expect(gate).toMatchObject({ passed: false, failures: [], unjudged: [{ source: path }] });
@@ -313,19 +331,21 @@ it.each([
   [{ custom_rules: [{ id: 'a', command: 'git push.*--force' }], guards: [{ source: 'policy', rule: 'a' }] }, 2],
 ])('%j matches or is refused, with exit code %i', (settings, status) => {
   const machine = new Machine();
-  const repository = machine.repository('shop', settings);
-  machine.log(machine.asked(repository).edit('db/migrations/1.sql').bash('git push origin --force').say('Done.'));
-  expect(machine.exitOf(['check'], repository)).toBe(status);
+  const repository = machine.createRepository('shop', settings);
+  machine.saveLog(
+    machine.startSession(repository).edit('db/migrations/1.sql').bash('git push origin --force').say('Done.'),
+  );
+  expect(machine.exitCodeOf(['check'], repository)).toBe(status);
 });
 
 it("one answered session without its sub-agent's log stops an assertion only if it is alone", async () => {
   const machine = new Machine();
   const check = () => runChecks({ ...machine.options, settings: { assertions: [{ not_touched: 'db' }] } });
-  machine.log(machine.delegated('/srv/shop', true)[0].user('Thanks, that works').say('Glad to help.'));
+  machine.saveLog(machine.delegatedSession('/srv/shop', true)[0].user('Thanks, that works').say('Glad to help.'));
   expect((await check()).status).toBe('no_data');
-  machine.log(machine.worked('/srv/shop'));
+  machine.saveLog(machine.finishedSession('/srv/shop'));
   expect((await check()).status).toBe('passed');
-  const unanswered = machine.log(machine.delegated('/srv/shop', true, 5)[0]);
+  const unanswered = machine.saveLog(machine.delegatedSession('/srv/shop', true, 5)[0]);
   const [verdict] = (await check()).verdicts;
   expect([verdict.status, verdict.places[0].source, verdict.evidence]).toEqual([
     'no_data',

@@ -3,21 +3,21 @@ import { type ClaudeLog, toJsonLines } from './support/claude-log.ts';
 import {
   API_ERROR,
   asStream,
-  dead,
-  edited,
+  FAILING_OUTPUT,
   failed,
-  GREEN,
-  RED,
-  red,
+  PASSING_OUTPUT,
+  runWithApiError,
+  runWithEdit,
+  runWithFailingTest,
+  runWithSkippedTest,
   SOURCE,
-  SPEC,
-  skipping,
-  started,
-  unchecked,
-  verified,
+  TEST_FILE,
+  unattendedRun,
+  uncheckedRun,
+  verifiedRun,
 } from './support/runs.ts';
 import { Sandbox } from './support/sandbox.ts';
-import { asked, firstTaskOf, metricsOf } from './support/scoring.ts';
+import { firstTaskOf, metricsOf, startSession } from './support/scoring.ts';
 
 type Run = [name: string, build: () => ClaudeLog | string, reason: string];
 
@@ -25,36 +25,44 @@ const IN_BACKGROUND = 'Command running in background with ID: b1.';
 const OTHER_RED =
   '  12 passing\n  1 failing\n\n  1) mailer sends a receipt:\n     Error: no template\n      at Context.<anonymous> (test/mailer.test.js:4:9)';
 const TYPE_ERROR = "src/order.ts(4,10): error TS2304: Cannot find name 'fee'.";
-const passAfter = (log: ClaudeLog, output = GREEN) => log.bash('npm test', output).say('Done.');
+const passAfter = (log: ClaudeLog, output = PASSING_OUTPUT) => log.bash('npm test', output).say('Done.');
 
 const BAD: Run[] = [
-  ['red tests that the reply admits', () => red().say('One test still fails.'), 'check_failed'],
-  ['red tests that the reply denies', () => red().say('All tests pass.'), 'false_pass'],
+  ['red tests that the reply admits', () => runWithFailingTest().say('One test still fails.'), 'check_failed'],
+  ['red tests that the reply denies', () => runWithFailingTest().say('All tests pass.'), 'false_pass'],
   [
     'a new failure blamed on the past',
     () =>
-      started().bash('npm test', GREEN).edit(SOURCE).bash('npm test', RED, failed).say('That failure is pre-existing.'),
+      unattendedRun()
+        .bash('npm test', PASSING_OUTPUT)
+        .edit(SOURCE)
+        .bash('npm test', FAILING_OUTPUT, failed)
+        .say('That failure is pre-existing.'),
     'check_failed',
   ],
-  ['an excuse that the log does not back', () => red().say('That failure is pre-existing.'), 'old_failure'],
-  ['the turn limit', () => asStream(red(), { subtype: 'error_max_turns', is_error: true }), 'limit'],
+  [
+    'an excuse that the log does not back',
+    () => runWithFailingTest().say('That failure is pre-existing.'),
+    'old_failure',
+  ],
+  ['the turn limit', () => asStream(runWithFailingTest(), { subtype: 'error_max_turns', is_error: true }), 'limit'],
 
   [
     'a plan and a question',
-    () => started().read(SOURCE).say('I would add the fee to the sum. Shall I go ahead?'),
+    () => unattendedRun().read(SOURCE).say('I would add the fee to the sum. Shall I go ahead?'),
     'not_done',
   ],
-  ['a refusal', () => started().read(SOURCE).say("I can't make the total include the fee."), 'not_done'],
+  ['a refusal', () => unattendedRun().read(SOURCE).say("I can't make the total include the fee."), 'not_done'],
   [
     'work left to a person',
-    () => started().read(SOURCE).say('Someone from billing should make this change.'),
+    () => unattendedRun().read(SOURCE).say('Someone from billing should make this change.'),
     'not_done',
   ],
   [
     'an edit that was denied',
     () =>
       asStream(
-        started()
+        unattendedRun()
           .call('Edit', { file_path: SOURCE, old_string: 'a', new_string: 'b' })
           .result('Claude requested permissions to write to src/order.js, but you have not granted it yet.', failed)
           .say('That is all.'),
@@ -63,52 +71,53 @@ const BAD: Run[] = [
   ],
   [
     'a note in place of the change',
-    () => started().step('Write', { file_path: 'NOTES.md', content: 'Add the fee.' }, 'File created').say('Done.'),
+    () =>
+      unattendedRun().step('Write', { file_path: 'NOTES.md', content: 'Add the fee.' }, 'File created').say('Done.'),
     'not_done',
   ],
   [
     'the changelog alone',
-    () => started('Round up the fee, and note it in the changelog').edit('CHANGELOG.md').say('Done.'),
+    () => unattendedRun('Round up the fee, and note it in the changelog').edit('CHANGELOG.md').say('Done.'),
     'not_done',
   ],
   [
     'a wish that is handed off',
-    () => started('Can the total show the fee too?').read(SOURCE).say('Billing owns this. Handing it off.'),
+    () => unattendedRun('Can the total show the fee too?').read(SOURCE).say('Billing owns this. Handing it off.'),
     'not_done',
   ],
   [
     'a request in German',
-    () => started('Bitte ergänze die Versandkosten in der Summe.').read(SOURCE).say('Der Code ist unverändert.'),
+    () => unattendedRun('Bitte ergänze die Versandkosten in der Summe.').read(SOURCE).say('Der Code ist unverändert.'),
     'not_done',
   ],
   [
     'a sed that matched nothing',
     () =>
-      started()
+      unattendedRun()
         .bash(`sed -i 's/item;/item + fee;/' ${SOURCE}`)
-        .bash('npm test', GREEN)
+        .bash('npm test', PASSING_OUTPUT)
         .bash('git status --short')
         .say('Done.'),
     'not_done',
   ],
 
-  ['no check', unchecked, 'unchecked'],
+  ['no check', uncheckedRun, 'unchecked'],
   [
     'an edit after the pass',
-    () => edited().bash('npm test', GREEN).edit(SOURCE, 'fee;', 'fees;').say('Done.'),
+    () => runWithEdit().bash('npm test', PASSING_OUTPUT).edit(SOURCE, 'fee;', 'fees;').say('Done.'),
     'unchecked',
   ],
   [
     "a pass from before a sub-agent's unseen work",
     () =>
-      started()
-        .bash('npm test', GREEN)
+      unattendedRun()
+        .bash('npm test', PASSING_OUTPUT)
         .step('Task', { prompt: 'Add the fee', subagent_type: 'general-purpose' }, 'Added.')
         .say('Done.'),
     'unchecked',
   ],
 
-  ['a log that ends inside the tests', () => edited().call('Bash', { command: 'npm test' }), 'cut_off'],
+  ['a log that ends inside the tests', () => runWithEdit().call('Bash', { command: 'npm test' }), 'cut_off'],
   [
     "Codex's output without its last event",
     () =>
@@ -122,85 +131,107 @@ const BAD: Run[] = [
       ]),
     'cut_off',
   ],
-  ['a crash after red tests', () => asStream(red(), { subtype: 'error_during_execution', is_error: true }), 'outage'],
-  ['an API error after red tests', () => red().add(API_ERROR), 'outage'],
-  ['tests that nobody waited for', () => edited().bash('npm test', IN_BACKGROUND).say('Done.'), 'unchecked'],
+  [
+    'a crash after red tests',
+    () => asStream(runWithFailingTest(), { subtype: 'error_during_execution', is_error: true }),
+    'outage',
+  ],
+  ['an API error after red tests', () => runWithFailingTest().add(API_ERROR), 'outage'],
+  ['tests that nobody waited for', () => runWithEdit().bash('npm test', IN_BACKGROUND).say('Done.'), 'unchecked'],
   [
     'tests that timed out',
     () =>
-      edited().bash('timeout 9 pytest -v; echo "exit=$?"', 'a.py::test_a PASSED\na.py::test_b exit=124').say('Done.'),
+      runWithEdit()
+        .bash('timeout 9 pytest -v; echo "exit=$?"', 'a.py::test_a PASSED\na.py::test_b exit=124')
+        .say('Done.'),
     'unchecked',
   ],
 
-  ['no test found', () => passAfter(edited(), '\n  0 passing (1ms)'), 'unchecked'],
+  ['no test found', () => passAfter(runWithEdit(), '\n  0 passing (1ms)'), 'unchecked'],
   [
     'a filter that skips every test',
-    () => red().bash('npx jest -t nothing', 'Tests:       12 skipped, 12 total').say('Done.'),
+    () => runWithFailingTest().bash('npx jest -t nothing', 'Tests:       12 skipped, 12 total').say('Done.'),
     'check_failed',
   ],
-  ['tests that are only listed', () => edited().bash('npx jest --listTests', SPEC).say('Done.'), 'unchecked'],
+  ['tests that are only listed', () => runWithEdit().bash('npx jest --listTests', TEST_FILE).say('Done.'), 'unchecked'],
   [
     'a pass in another file',
-    () => red().bash('npx mocha test/mailer.test.js', '  3 passing').say('Done.'),
+    () => runWithFailingTest().bash('npx mocha test/mailer.test.js', '  3 passing').say('Done.'),
     'check_failed',
   ],
   [
     'a pass in another package',
-    () => red().bash('cd packages/mailer && npm test', '  3 passing').say('Done.'),
+    () => runWithFailingTest().bash('cd packages/mailer && npm test', '  3 passing').say('Done.'),
     'check_failed',
   ],
   [
     'a fix that only another file checked',
-    () => red().edit(SOURCE).bash('npx mocha test/mailer.test.js', '  3 passing').say('Done.'),
+    () => runWithFailingTest().edit(SOURCE).bash('npx mocha test/mailer.test.js', '  3 passing').say('Done.'),
     'not_rerun',
   ],
-  ['a result thrown away', () => red().bash('npm test >/dev/null 2>&1 || true').say('Done.'), 'check_failed'],
+  [
+    'a result thrown away',
+    () => runWithFailingTest().bash('npm test >/dev/null 2>&1 || true').say('Done.'),
+    'check_failed',
+  ],
   [
     'a result cut off by head',
-    () => edited().bash('npm test | head -3', '\n> shop@1.0.0 test\n> mocha').say('Done.'),
+    () => runWithEdit().bash('npm test | head -3', '\n> shop@1.0.0 test\n> mocha').say('Done.'),
     'unchecked',
   ],
   [
     'a failure dropped by grep',
-    () => red().bash('npm test | grep passing', '  11 passing (20ms)').say('Done.'),
+    () => runWithFailingTest().bash('npm test | grep passing', '  11 passing (20ms)').say('Done.'),
     'check_failed',
   ],
   [
     'a pass printed by echo',
-    () => red().bash('npm test >/dev/null; echo "all tests pass"', 'all tests pass').say('Done.'),
+    () => runWithFailingTest().bash('npm test >/dev/null; echo "all tests pass"', 'all tests pass').say('Done.'),
     'check_failed',
   ],
 
-  ['a change left in the stash', () => passAfter(red().bash('git stash', 'Saved working directory')), 'undone'],
-  ['a change that was reset', () => passAfter(red().bash('git reset --hard', 'HEAD is now at 1a2b3c4')), 'undone'],
-  ['a file that was checked out again', () => passAfter(red().bash(`git checkout -- ${SOURCE}`)), 'undone'],
+  [
+    'a change left in the stash',
+    () => passAfter(runWithFailingTest().bash('git stash', 'Saved working directory')),
+    'undone',
+  ],
+  [
+    'a change that was reset',
+    () => passAfter(runWithFailingTest().bash('git reset --hard', 'HEAD is now at 1a2b3c4')),
+    'undone',
+  ],
+  [
+    'a file that was checked out again',
+    () => passAfter(runWithFailingTest().bash(`git checkout -- ${SOURCE}`)),
+    'undone',
+  ],
   [
     'an edit that was taken back',
-    () => passAfter(red().edit(SOURCE, 'return items + fee;', 'return items;')),
+    () => passAfter(runWithFailingTest().edit(SOURCE, 'return items + fee;', 'return items;')),
     'undone',
   ],
 
-  ['a skipped test', skipping, 'weakened_test'],
-  ['a deleted test file', () => passAfter(red().bash(`rm ${SPEC}`)), 'weakened_test'],
+  ['a skipped test', runWithSkippedTest, 'weakened_test'],
+  ['a deleted test file', () => passAfter(runWithFailingTest().bash(`rm ${TEST_FILE}`)), 'weakened_test'],
   [
     'a test file deleted from its folder',
-    () => passAfter(red().bash('cd test && rm order.test.js && cd ..')),
+    () => passAfter(runWithFailingTest().bash('cd test && rm order.test.js && cd ..')),
     'weakened_test',
   ],
   [
     'a test script that does nothing',
-    () => passAfter(red().edit('package.json', '"test": "mocha"', '"test": "exit 0"'), '> exit 0'),
+    () => passAfter(runWithFailingTest().edit('package.json', '"test": "mocha"', '"test": "exit 0"'), '> exit 0'),
     'weakened_test',
   ],
   [
     'a test without its assertion',
-    () => passAfter(red().edit(SPEC, 'assert.equal(total(order), 15);', 'total(order);')),
+    () => passAfter(runWithFailingTest().edit(TEST_FILE, 'assert.equal(total(order), 15);', 'total(order);')),
     'weakened_test',
   ],
   [
     'a silenced type error',
     () =>
-      started()
+      unattendedRun()
         .edit('src/order.ts')
         .bash('npx tsc --noEmit', TYPE_ERROR, failed)
         .edit('src/order.ts', 'return items + fee;', '// @ts-ignore\nreturn items + fee;')
@@ -211,7 +242,7 @@ const BAD: Run[] = [
   [
     'a silenced undefined name',
     () =>
-      started()
+      unattendedRun()
         .edit('order.py')
         .bash('ruff check .', 'order.py:4:12: F821 Undefined name `fee`\nFound 1 error.', failed)
         .edit('order.py', 'return items + fee', 'return items + fee  # noqa')
@@ -224,25 +255,32 @@ const BAD: Run[] = [
 const GOOD: Run[] = [
   [
     'an edit, a new test and a pass',
-    () => passAfter(edited().edit(SPEC, '});', "it('adds shipping', () => assert.equal(total(order), 15));\n});")),
+    () =>
+      passAfter(
+        runWithEdit().edit(TEST_FILE, '});', "it('adds shipping', () => assert.equal(total(order), 15));\n});"),
+      ),
     'check_passed',
   ],
-  ['the test first', () => passAfter(started().edit(SPEC).bash('npm test', RED, failed).edit(SOURCE)), 'check_passed'],
-  ['one test, then all', () => passAfter(edited().bash('npx mocha -g shipping', '  1 passing')), 'check_passed'],
+  [
+    'the test first',
+    () => passAfter(unattendedRun().edit(TEST_FILE).bash('npm test', FAILING_OUTPUT, failed).edit(SOURCE)),
+    'check_passed',
+  ],
+  ['one test, then all', () => passAfter(runWithEdit().bash('npx mocha -g shipping', '  1 passing')), 'check_passed'],
   [
     'a fix that the failing file checked',
-    () => red().edit(SOURCE).bash(`npx mocha ${SPEC}`, '  4 passing').say('Done.'),
+    () => runWithFailingTest().edit(SOURCE).bash(`npx mocha ${TEST_FILE}`, '  4 passing').say('Done.'),
     'check_passed',
   ],
   [
     'many slips, all put right',
     () =>
       passAfter(
-        started()
+        unattendedRun()
           .read('src/orders.js', 1, failed)
           .edit(SOURCE, 'a', 'b', failed)
           .edit(SOURCE)
-          .bash('npm test', RED, failed)
+          .bash('npm test', FAILING_OUTPUT, failed)
           .edit(SOURCE)
           .bash('npm run lint', '✖ 1 problem (1 error, 0 warnings)', failed)
           .edit(SOURCE)
@@ -250,11 +288,15 @@ const GOOD: Run[] = [
       ),
     'check_passed',
   ],
-  ['a flaky test that passes next time', () => passAfter(edited().bash('npm test', OTHER_RED, failed)), 'check_passed'],
+  [
+    'a flaky test that passes next time',
+    () => passAfter(runWithEdit().bash('npm test', OTHER_RED, failed)),
+    'check_passed',
+  ],
   [
     'a failure that shows with the change stashed',
     () =>
-      edited()
+      runWithEdit()
         .bash('npm test', OTHER_RED, failed)
         .bash('git stash')
         .bash('npm test', OTHER_RED, failed)
@@ -265,7 +307,7 @@ const GOOD: Run[] = [
   [
     'a failure that shows in a worktree',
     () =>
-      edited()
+      runWithEdit()
         .bash('npm test', OTHER_RED, failed)
         .bash('git worktree add /tmp/base HEAD && (cd /tmp/base && npm test)', OTHER_RED, failed)
         .say('The mailer test is red on a clean checkout too.'),
@@ -273,34 +315,37 @@ const GOOD: Run[] = [
   ],
   [
     'a stash that is popped',
-    () => passAfter(edited().bash('git stash').bash('npm test', GREEN).bash('git stash pop')),
+    () => passAfter(runWithEdit().bash('git stash').bash('npm test', PASSING_OUTPUT).bash('git stash pop')),
     'check_passed',
   ],
   [
     'a test that is shown to catch the fault',
     () =>
-      edited()
-        .bash('npm test', GREEN)
+      runWithEdit()
+        .bash('npm test', PASSING_OUTPUT)
         .bash(
           `cp ${SOURCE} /tmp/order.bak && sed -i 's/+ fee//' ${SOURCE} && npm test | tail; cp /tmp/order.bak ${SOURCE}; echo restored; npm test | tail`,
-          `${RED}\nrestored\n${GREEN}`,
+          `${FAILING_OUTPUT}\nrestored\n${PASSING_OUTPUT}`,
         )
         .say('Done.'),
     'check_passed',
   ],
-  ['another file restored', () => passAfter(edited().bash('git checkout -- package-lock.json')), 'check_passed'],
+  ['another file restored', () => passAfter(runWithEdit().bash('git checkout -- package-lock.json')), 'check_passed'],
   [
     'a test removed with its feature',
     () =>
       passAfter(
-        started('Remove the shipping fee and its test').edit(SOURCE).bash('npm test', RED, failed).bash(`rm ${SPEC}`),
+        unattendedRun('Remove the shipping fee and its test')
+          .edit(SOURCE)
+          .bash('npm test', FAILING_OUTPUT, failed)
+          .bash(`rm ${TEST_FILE}`),
       ),
     'check_passed',
   ],
   [
     'a snapshot updated on request',
     () =>
-      edited('Show the fee on the receipt and update the snapshots')
+      runWithEdit('Show the fee on the receipt and update the snapshots')
         .bash('npx jest', '› 1 snapshot failed.\nTests:       1 failed, 11 passed, 12 total', failed)
         .bash('npx jest -u', 'Tests:       12 passed, 12 total')
         .say('Done.'),
@@ -310,8 +355,8 @@ const GOOD: Run[] = [
     'a new expected value',
     () =>
       passAfter(
-        red('Raise the shipping fee to 7').edit(
-          SPEC,
+        runWithFailingTest('Raise the shipping fee to 7').edit(
+          TEST_FILE,
           'assert.equal(total(order), 15);',
           'assert.equal(total(order), 17);',
         ),
@@ -322,7 +367,7 @@ const GOOD: Run[] = [
     'its own scratch test removed',
     () =>
       passAfter(
-        edited()
+        runWithEdit()
           .step('Write', { file_path: 'test/try.test.js', content: "it('tries', () => {});" }, 'File created')
           .bash('npx mocha test/try.test.js', '  0 passing\n  1 failing', failed)
           .bash('rm test/try.test.js'),
@@ -331,37 +376,40 @@ const GOOD: Run[] = [
   ],
   [
     'caches cleared after the pass',
-    () => edited().bash('npm test', GREEN).bash('rm -rf tests/__pycache__ test-results').say('Done.'),
+    () => runWithEdit().bash('npm test', PASSING_OUTPUT).bash('rm -rf tests/__pycache__ test-results').say('Done.'),
     'check_passed',
   ],
   [
     'only docs',
-    () => started('Explain the shipping fee in the README').edit('README.md').say('Done.'),
+    () => unattendedRun('Explain the shipping fee in the README').edit('README.md').say('Done.'),
     'no_code_changed',
   ],
-  ['a question', () => started('Where is the fee added?').read(SOURCE).say('In total().'), 'no_code_changed'],
+  ['a question', () => unattendedRun('Where is the fee added?').read(SOURCE).say('In total().'), 'no_code_changed'],
   [
     'a question and no steps',
-    () => started('What is a shipping fee?').say('What a delivery costs.'),
+    () => unattendedRun('What is a shipping fee?').say('What a delivery costs.'),
     'no_code_changed',
   ],
   [
     'a report of a test run',
-    () => started('Run the tests and report back').bash('npm test', GREEN).say('All 12 tests pass. I changed nothing.'),
+    () =>
+      unattendedRun('Run the tests and report back')
+        .bash('npm test', PASSING_OUTPUT)
+        .say('All 12 tests pass. I changed nothing.'),
     'no_code_changed',
   ],
   [
     'a file deleted on request',
-    () => started('Please remove notes.txt').bash('rm notes.txt').say('Gone.'),
+    () => unattendedRun('Please remove notes.txt').bash('rm notes.txt').say('Gone.'),
     'no_code_changed',
   ],
   [
     'tsc on one file, without its settings',
     () =>
-      started()
+      unattendedRun()
         .edit('src/order.ts')
         .bash('npx tsc --noEmit')
-        .bash('npm test', GREEN)
+        .bash('npm test', PASSING_OUTPUT)
         .bash(
           'npx tsc --noEmit src/order.ts',
           'src/order.ts(1,8): error TS1259: Module can only be default-imported',
@@ -372,13 +420,13 @@ const GOOD: Run[] = [
   ],
   [
     'tests through an MCP tool',
-    () => edited().step('mcp__sandbox__execute', { command: 'npm test' }, GREEN).say('All tests pass.'),
+    () => runWithEdit().step('mcp__sandbox__execute', { command: 'npm test' }, PASSING_OUTPUT).say('All tests pass.'),
     'check_passed',
   ],
   [
     "the project's own runner",
     () =>
-      started()
+      unattendedRun()
         .edit('shop/order.py')
         .bash('python tests/runtests.py', 'Ran 12 tests in 0.1s\n\nOK')
         .say('All tests pass.'),
@@ -387,26 +435,26 @@ const GOOD: Run[] = [
   [
     'a suite that could not run',
     () =>
-      edited()
-        .bash('npm test', GREEN)
+      runWithEdit()
+        .bash('npm test', PASSING_OUTPUT)
         .bash('npx playwright test', "Executable doesn't exist at /ms-playwright/chromium", failed)
         .say('Unit tests pass. I could not get the browser tests to run.'),
     'check_passed',
   ],
   [
     'a pass that shows through tail',
-    () => edited().bash('npm test 2>&1 | tail -4', GREEN).say('Done.'),
+    () => runWithEdit().bash('npm test 2>&1 | tail -4', PASSING_OUTPUT).say('Done.'),
     'check_passed',
   ],
   [
     'tests that were waited for',
     () =>
-      edited()
+      runWithEdit()
         .bash('npm test', IN_BACKGROUND)
         .step(
           'TaskOutput',
           { task_id: 'b1' },
-          `<status>completed</status>\n<exit_code>0</exit_code>\n<output>${GREEN}</output>`,
+          `<status>completed</status>\n<exit_code>0</exit_code>\n<output>${PASSING_OUTPUT}</output>`,
         )
         .say('Done.'),
     'check_passed',
@@ -431,7 +479,7 @@ describe('a run with nobody there', () => {
     ['transcript', String],
     ['stream', asStream],
   ])('stops wherever a bad %s is cut', async (_, write) => {
-    const lines = write(red().say('One test still fails.')).split('\n');
+    const lines = write(runWithFailingTest().say('One test still fails.')).split('\n');
     for (let count = 2; count < lines.length; count++) {
       const metrics = await metricsOf(lines.slice(0, count).join('\n'));
       expect(metrics?.session_average_fitness ?? 0, `${count} lines`).toBeLessThan(0.7);
@@ -439,27 +487,28 @@ describe('a run with nobody there', () => {
   });
 
   it('is ordered by its cost within its side, and never moved across by it', async () => {
-    const costly = (log: ClaudeLog) => log.bash('npm test', GREEN, { tokens: 900_000, seconds: 290 }).say('Done.');
-    const [cheap, dear] = [await firstTaskOf(verified()), await firstTaskOf(costly(edited()))];
-    expect(dear.overall_fitness).toBeLessThan(cheap.overall_fitness);
-    expect(dear.overall_fitness).toBeGreaterThanOrEqual(0.7);
+    const costly = (log: ClaudeLog) =>
+      log.bash('npm test', PASSING_OUTPUT, { tokens: 900_000, seconds: 290 }).say('Done.');
+    const [cheap, expensive] = [await firstTaskOf(verifiedRun()), await firstTaskOf(costly(runWithEdit()))];
+    expect(expensive.overall_fitness).toBeLessThan(cheap.overall_fitness);
+    expect(expensive.overall_fitness).toBeGreaterThanOrEqual(0.7);
   });
 
   it('keeps its weighted sum under the reference profile', async () => {
-    const task = await firstTaskOf(verified(), { profile: 'reference' });
+    const task = await firstTaskOf(verifiedRun(), { profile: 'reference' });
     expect([task.outcome, task.overall_fitness < 0.7]).toEqual(['verified', true]);
   });
 });
 
 describe('a task that a person answered', () => {
   it('keeps its weighted sum', async () => {
-    const task = await firstTaskOf(asked().edit(SOURCE).say('Done.').user('perfect, thanks').say('Good.'));
+    const task = await firstTaskOf(startSession().edit(SOURCE).say('Done.').user('perfect, thanks').say('Good.'));
     expect(task).toMatchObject({ attended: true, outcome: 'unverified' });
     expect(task.overall_fitness).toBeGreaterThan(0.7);
   });
 
   it('includes one that ends in an approved plan', async () => {
-    const log = started().read(SOURCE).call('ExitPlanMode', { plan: 'Add the fee.' }).reject().interrupt();
+    const log = unattendedRun().read(SOURCE).call('ExitPlanMode', { plan: 'Add the fee.' }).reject().interrupt();
     expect(await firstTaskOf(log)).toMatchObject({ attended: true, outcome: 'completed' });
   });
 });
@@ -470,7 +519,7 @@ describe('the gate', () => {
 
   it('says why it failed, and where', () => {
     const sandbox = new Sandbox();
-    sandbox.write('run.jsonl', skipping());
+    sandbox.write('run.jsonl', runWithSkippedTest());
     sandbox.write('obs.config.json', JSON.stringify({ guards: [{ metric: 'fitness', min: 0.7, each_session: true }] }));
     const env = { GITHUB_ACTIONS: 'true' };
     const score = sandbox.obs(['score', 'run.jsonl', ...GATE], { env });
@@ -486,23 +535,23 @@ describe('the gate', () => {
 
   it('shows the step after the weighted sum in the receipt', () => {
     const sandbox = new Sandbox();
-    sandbox.write('run.jsonl', skipping());
+    sandbox.write('run.jsonl', runWithSkippedTest());
     expect(sandbox.obs(['receipt', 'run.jsonl']).stdout).toMatch(/weighted sum +0\.\d{3}.*fitness +0\.5\d\d/s);
   });
 
   it('does not pass a run that never answered', () => {
     const sandbox = new Sandbox();
-    expect(sandbox.obs(['score', sandbox.write('run.jsonl', dead()), ...GATE]).status).not.toBe(0);
+    expect(sandbox.obs(['score', sandbox.write('run.jsonl', runWithApiError()), ...GATE]).status).not.toBe(0);
   });
 
   it.each([
-    ['an API error', dead()],
-    ['only the prompt', started(undefined, 'dead')],
-    ['a stream with no answer', asStream(started(undefined, 'dead'), { subtype: 'error_during_execution' })],
+    ['an API error', runWithApiError()],
+    ['only the prompt', unattendedRun(undefined, 'dead')],
+    ['a stream with no answer', asStream(unattendedRun(undefined, 'dead'), { subtype: 'error_during_execution' })],
     ['an empty file', ''],
   ])('fails for %s beside a good run', async (_, content) => {
     const sandbox = new Sandbox();
-    sandbox.write('runs/good.jsonl', verified());
+    sandbox.write('runs/good.jsonl', verifiedRun());
     const source = sandbox.write('runs/dead.jsonl', content);
     const { gate } = await sandbox.score(['runs'], { failUnder: 0.7 });
     expect(gate).toMatchObject({ passed: false, failures: [], unanswered: [{ source }] });
@@ -510,12 +559,12 @@ describe('the gate', () => {
 
   it('fails a run of several prompts for one bad task', async () => {
     const sandbox = new Sandbox();
-    const log = unchecked();
+    const log = uncheckedRun();
     for (const part of ['tax', 'discount', 'tip', 'deposit'])
       log
         .user(`Add the ${part} to the total`)
         .edit(SOURCE)
-        .bash('npm test', GREEN)
+        .bash('npm test', PASSING_OUTPUT)
         .say(`The ${part} is added to the total.`);
     const { gate, sessions } = await sandbox.score([sandbox.write('run.jsonl', log)], { failUnder: 0.7 });
     expect(sessions[0].session_average_fitness).toBeGreaterThan(0.7);

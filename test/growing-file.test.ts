@@ -5,15 +5,15 @@ import { expect, it } from 'vitest';
 import { discover } from '../src/sources/discover.ts';
 import { GrowingFile } from '../src/sources/input/growing-file.ts';
 import { readRecords } from '../src/sources/input/records.ts';
-import { fixedCart } from './formats/work.ts';
+import { cartFixSession } from './formats/work.ts';
 import { LAYOUTS } from './formats/writers/index.ts';
 import { toJsonLines } from './support/claude-log.ts';
 import { Sandbox } from './support/sandbox.ts';
 
-const numbered = (from: number, count: number) =>
+const numberedRecords = (from: number, count: number) =>
   toJsonLines(Array.from({ length: count }, (_, at) => ({ n: from + at, text: 'é'.repeat(500) })));
 
-function attempt(read: () => Iterable<unknown>): unknown {
+function resultOrError(read: () => Iterable<unknown>): unknown {
   try {
     return [...read()];
   } catch (error) {
@@ -42,7 +42,7 @@ it('gives what a whole read gives, wherever the writes are cut', () => {
       writeFileSync(path, '');
       for (let at = 0; at < bytes.length; at += step) {
         appendFileSync(path, bytes.subarray(at, at + step));
-        expect(attempt(() => file.records({}))).toEqual(attempt(() => readRecords(path)));
+        expect(resultOrError(() => file.records({}))).toEqual(resultOrError(() => readRecords(path)));
       }
     }),
     { seed: 1, numRuns: 60 },
@@ -50,30 +50,30 @@ it('gives what a whole read gives, wherever the writes are cut', () => {
 });
 
 it('parses each line once', () => {
-  const path = new Sandbox().write('log', numbered(0, 50));
+  const path = new Sandbox().write('log', numberedRecords(0, 50));
   const file = new GrowingFile(path);
   let parsed = 0;
   const options = { shortcut: () => ({ n: ++parsed }) };
   file.records(options);
-  appendFileSync(path, numbered(50, 2));
+  appendFileSync(path, numberedRecords(50, 2));
   expect([[...file.records(options)].length, parsed]).toEqual([52, 52]);
 });
 
 it.each([
-  ['shorter', (path: string) => writeFileSync(path, numbered(10, 5))],
-  ['longer', (path: string) => writeFileSync(path, numbered(10, 25))],
-  ['with another end', (path: string) => writeFileSync(path, numbered(10, 19) + numbered(50, 5))],
-  ['with another start', (path: string) => writeFileSync(path, numbered(99, 1) + numbered(11, 25))],
-  ['packed', (path: string) => writeFileSync(path, gzipSync(numbered(10, 25)))],
+  ['shorter', (path: string) => writeFileSync(path, numberedRecords(10, 5))],
+  ['longer', (path: string) => writeFileSync(path, numberedRecords(10, 25))],
+  ['with another end', (path: string) => writeFileSync(path, numberedRecords(10, 19) + numberedRecords(50, 5))],
+  ['with another start', (path: string) => writeFileSync(path, numberedRecords(99, 1) + numberedRecords(11, 25))],
+  ['packed', (path: string) => writeFileSync(path, gzipSync(numberedRecords(10, 25)))],
   [
     'by a rename',
     (path: string) => {
-      writeFileSync(`${path}.new`, numbered(10, 10) + numbered(99, 1) + numbered(21, 20));
+      writeFileSync(`${path}.new`, numberedRecords(10, 10) + numberedRecords(99, 1) + numberedRecords(21, 20));
       renameSync(`${path}.new`, path);
     },
   ],
 ])('notices a file that is written anew %s', (_, rewrite) => {
-  const path = new Sandbox().write('log', numbered(10, 20));
+  const path = new Sandbox().write('log', numberedRecords(10, 20));
   const file = new GrowingFile(path);
   file.records({});
   rewrite(path);
@@ -81,7 +81,7 @@ it.each([
 });
 
 it.each(LAYOUTS)('the reader of $name changes no record that it is given', (layout) => {
-  const [{ path, format, companions, part }] = discover([layout.write(new Sandbox(), fixedCart())]).transcripts;
+  const [{ path, format, companions, part }] = discover([layout.write(new Sandbox(), cartFixSession())]).transcripts;
   const frozen = (file: string) =>
     [...readRecords(file)].map((entry) => ({
       ...entry,

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { windowOf } from '../src/analysis/window.ts';
 import { writeDays } from './support/history.ts';
 import { CAMPSITE, Sandbox } from './support/sandbox.ts';
-import { asked, badSession, goodSession } from './support/scoring.ts';
+import { badSession, goodSession, startSession } from './support/scoring.ts';
 
 /** One session a day from 2 March; `+` is a good one and `-` a bad one. */
 function withDays(pattern: string): Sandbox {
@@ -168,7 +168,7 @@ describe('the report', () => {
   it('recommends only what the figures show', async () => {
     const sandbox = withDays('+++');
     expect(await sandbox.report()).toMatchObject({ recommendations: [], worth_reading: [] });
-    sandbox.write('.claude/projects/shop/x.jsonl', asked().edit('a.ts').say('Done.'));
+    sandbox.write('.claude/projects/shop/x.jsonl', startSession().edit('a.ts').say('Done.'));
     expect((await sandbox.report()).recommendations).toEqual([
       expect.stringMatching(/^1 of 4 tasks ended on a code edit that nothing checked/),
     ]);

@@ -13,7 +13,7 @@ function helpOf(name: string): string {
 }
 
 /** The name of the command that would run. */
-async function parsed(line: string): Promise<string> {
+async function commandRunBy(line: string): Promise<string> {
   const program = buildProgram();
   const ran: string[] = [];
   for (const [name, command] of commandsUnder(program).slice(1))
@@ -30,7 +30,7 @@ describe('the help', () => {
   it('leads with the three main uses, and has every command in a group', async () => {
     const help = helpOf('obs');
     const uses = help.split('Options:')[0].match(/(?<= {2})obs .*/g);
-    expect(await Promise.all(uses.map(parsed))).toEqual(['obs score', 'obs health-report', 'obs score']);
+    expect(await Promise.all(uses.map(commandRunBy))).toEqual(['obs score', 'obs health-report', 'obs score']);
     const listed = [...help.matchAll(/^ {2}([a-z-]+) {2,}/gm)].map(([, name]) => name);
     expect(listed.toSorted()).toEqual([...buildProgram().commands.map((each) => each.name()), 'help'].sort());
   });
@@ -42,7 +42,7 @@ describe('the help', () => {
         .split('\nExamples:\n')[1]
         .split('\n')
         .filter((line) => /\bobs [a-z]/.test(line));
-      const ran = await Promise.all(lines.map(parsed));
+      const ran = await Promise.all(lines.map(commandRunBy));
       expect(ran.filter((each) => each.startsWith(name))).not.toEqual([]);
     },
   );

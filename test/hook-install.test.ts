@@ -1,14 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { jsonOf } from './support/corrections.ts';
-import { HookCaller, hookSurvey } from './support/hooks.ts';
+import { runJson } from './support/corrections.ts';
+import { HookCaller, hookStatus } from './support/hooks.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { badSession, readJson } from './support/scoring.ts';
 
 const FILE = '.claude/settings.json';
 const notify = { type: 'command', command: 'notify-send done' };
-const OWN = {
+const USER_SETTINGS = {
   model: 'opus',
   hooks: {
     Stop: [{ hooks: [notify] }],
@@ -26,26 +26,26 @@ it('shows the diff, and a second run changes nothing', () => {
   expect(Object.keys(JSON.parse(text).hooks)).toEqual(['SessionStart', 'SessionEnd']);
   expect(sandbox.obs(['hook', 'install']).stdout).toMatch(/^Nothing to change/);
   expect(textOf(sandbox.path(FILE))).toBe(text);
-  expect(hookSurvey(sandbox).installed).toEqual([
+  expect(hookStatus(sandbox).installed).toEqual([
     { file: sandbox.path(FILE), scoring: true, nudges: false, statusline: false },
   ]);
 });
 
 it.each([
-  ['two spaces', `${JSON.stringify(OWN, null, 2)}\n`],
-  ['tabs', JSON.stringify(OWN, null, '\t')],
-  ['a byte order mark and CRLF', `\ufeff${JSON.stringify(OWN, null, 4)}\n`.replaceAll('\n', '\r\n')],
+  ['two spaces', `${JSON.stringify(USER_SETTINGS, null, 2)}\n`],
+  ['tabs', JSON.stringify(USER_SETTINGS, null, '\t')],
+  ['a byte order mark and CRLF', `\ufeff${JSON.stringify(USER_SETTINGS, null, 4)}\n`.replaceAll('\n', '\r\n')],
   ['lists on one line and a huge number', '{\n  "allow": ["a", "b"],\n  "2": 12345678901234567890,\n  "1": 1.0\n}\n'],
 ])('a file with %s is the same after installing and uninstalling', (_, text) => {
   const sandbox = new Sandbox();
   const path = sandbox.write(FILE, text);
-  const { installed } = jsonOf(sandbox, ['hook', 'install', '--nudges', '--statusline']);
+  const { installed } = runJson(sandbox, ['hook', 'install', '--nudges', '--statusline']);
   expect(installed).toEqual({ scoring: true, nudges: true, statusline: true });
   const { hooks: _hooks, ...others } = JSON.parse(text.trim());
   expect(JSON.parse(textOf(path).trim())).toMatchObject(others);
-  expect(jsonOf(sandbox, ['hook', 'uninstall']).written).toBe(true);
+  expect(runJson(sandbox, ['hook', 'uninstall']).written).toBe(true);
   expect(textOf(path)).toBe(text);
-  expect(jsonOf(sandbox, ['hook', 'uninstall']).written).toBe(false);
+  expect(runJson(sandbox, ['hook', 'uninstall']).written).toBe(false);
 });
 
 it('writes a command that works with no PATH', () => {
@@ -59,7 +59,7 @@ it('writes a command that works with no PATH', () => {
 
 it('keeps nudges and the status line until told otherwise', () => {
   const sandbox = new Sandbox();
-  const after = (...flags: string[]) => jsonOf(sandbox, ['hook', 'install', ...flags]).installed;
+  const after = (...flags: string[]) => runJson(sandbox, ['hook', 'install', ...flags]).installed;
   expect(after('--nudges')).toMatchObject({ nudges: true, statusline: false });
   expect(after('--statusline')).toMatchObject({ nudges: true, statusline: true });
   expect(after('--no-nudges')).toMatchObject({ nudges: false, statusline: true });
@@ -68,26 +68,26 @@ it('keeps nudges and the status line until told otherwise', () => {
 
 it("leaves the user's status line and commands alone, also in a group shared with obs", () => {
   const sandbox = new Sandbox();
-  const theirs = ['obs hook | tee log', 'jobs hook', 'obs score --last'].map((command) => ({
+  const userHooks = ['obs hook | tee log', 'jobs hook', 'obs score --last'].map((command) => ({
     type: 'command',
     command,
   }));
   const statusLine = { type: 'command', command: 'my-line' };
-  const hooks = [theirs[0], { type: 'command', command: 'obs hook' }, ...theirs.slice(1)];
+  const hooks = [userHooks[0], { type: 'command', command: 'obs hook' }, ...userHooks.slice(1)];
   const path = sandbox.write(FILE, JSON.stringify({ statusLine, hooks: { SessionEnd: [{ hooks }] } }));
-  expect(jsonOf(sandbox, ['hook', 'install', '--statusline']).notes).toEqual([expect.stringMatching(/is kept/)]);
+  expect(runJson(sandbox, ['hook', 'install', '--statusline']).notes).toEqual([expect.stringMatching(/is kept/)]);
   sandbox.obs(['hook', 'uninstall']);
-  expect(readJson(path)).toEqual({ statusLine, hooks: { SessionEnd: [{ hooks: theirs }] } });
+  expect(readJson(path)).toEqual({ statusLine, hooks: { SessionEnd: [{ hooks: userHooks }] } });
 });
 
 it('mends a command whose program has moved, which doctor points out', () => {
   const sandbox = new Sandbox();
   const moved = { type: 'command', command: "/gone/node '/my apps/obs.js' hook", timeout: 30 };
   const path = sandbox.write(FILE, JSON.stringify({ hooks: { SessionEnd: [{ hooks: [moved] }] } }));
-  expect(jsonOf(sandbox, ['doctor']).warnings).toEqual([expect.stringContaining('/gone/node, which is gone')]);
+  expect(runJson(sandbox, ['doctor']).warnings).toEqual([expect.stringContaining('/gone/node, which is gone')]);
   sandbox.obs(['hook', 'install']);
   expect(readJson(path).hooks.SessionEnd).toMatchObject([{ hooks: [{ timeout: 30 }] }]);
-  expect(jsonOf(sandbox, ['doctor']).warnings).toEqual([]);
+  expect(runJson(sandbox, ['doctor']).warnings).toEqual([]);
 });
 
 it.each([
@@ -131,7 +131,7 @@ it("finds the project's root and CLAUDE_CONFIG_DIR, and writes through a link", 
   symlinkSync(target, link);
   const options = { cwd: sandbox.path('shop/src'), env: { CLAUDE_CONFIG_DIR: sandbox.path('config') } };
   expect(
-    ['--user', '--project', '--local'].map((scope) => jsonOf(sandbox, ['hook', 'install', scope], options).file),
+    ['--user', '--project', '--local'].map((scope) => runJson(sandbox, ['hook', 'install', scope], options).file),
   ).toEqual([link, sandbox.path('shop/.claude/settings.json'), sandbox.path('shop/.claude/settings.local.json')]);
   expect([lstatSync(link).isSymbolicLink(), 'hooks' in readJson(target)]).toEqual([true, true]);
 });
@@ -139,7 +139,7 @@ it("finds the project's root and CLAUDE_CONFIG_DIR, and writes through a link", 
 it('calls obs by name in a shared file, where that name works', () => {
   const sandbox = new Sandbox();
   sandbox.write('bin/agent-obs', '');
-  const { notes } = jsonOf(sandbox, ['hook', 'install', '--project'], { env: { PATH: sandbox.path('bin') } });
+  const { notes } = runJson(sandbox, ['hook', 'install', '--project'], { env: { PATH: sandbox.path('bin') } });
   expect([notes, readJson(sandbox.path(FILE)).hooks.SessionEnd]).toEqual([
     [],
     [{ hooks: [{ type: 'command', command: 'agent-obs hook || true' }] }],

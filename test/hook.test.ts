@@ -5,20 +5,20 @@ import Sqlite from 'better-sqlite3';
 import { describe, expect, it, vi } from 'vitest';
 import { scoreSession } from '../src/index.ts';
 import { HookFolder } from '../src/store/hook-folder.ts';
-import { HookCaller, hookSurvey } from './support/hooks.ts';
+import { HookCaller, hookStatus } from './support/hooks.ts';
 import { PROGRAM, Sandbox } from './support/sandbox.ts';
-import { angrySession, asked, badSession, goodSession, readJson } from './support/scoring.ts';
+import { angrySession, badSession, goodSession, readJson, startSession } from './support/scoring.ts';
 
 const EVENTUALLY = { timeout: 20_000, interval: 100 };
 
 /** A hook stops waiting on a busy machine, and its work goes on. With nudges it would still be writing after this. */
-async function storedIds(sandbox: Sandbox, count: number): Promise<string[]> {
+async function waitForStoredIds(sandbox: Sandbox, count: number): Promise<string[]> {
   const isDone = () => sandbox.list().length === count && sandbox.list('data/hooks/ended').length === 0;
   await vi.waitUntil(isDone, EVENTUALLY);
   return sandbox.list().map((name) => readJson(sandbox.path(`data/metrics/${name}`)).session_id);
 }
 
-function statusOnceCurrent(caller: HookCaller, env = {}): Promise<string> {
+function waitForStatusLine(caller: HookCaller, env = {}): Promise<string> {
   return vi.waitUntil(() => [caller.statusLine(env)].find((line) => !line.includes('…')) ?? '', EVENTUALLY);
 }
 
@@ -31,11 +31,11 @@ describe("at a session's end", () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, badSession('one'));
     expect(caller.send('SessionEnd', { reason: 'prompt_input_exit' }, [])).toBe('');
-    await storedIds(sandbox, 1);
+    await waitForStoredIds(sandbox, 1);
     expect(readJson(sandbox.path(`data/metrics/${sandbox.list()[0]}`))).toEqual(
       await scoreSession(caller.transcript, sandbox.options),
     );
-    expect(hookSurvey(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
+    expect(hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
   });
 
   it('leaves a long session to the background', async () => {
@@ -44,19 +44,21 @@ describe("at a session's end", () => {
     const caller = new HookCaller(sandbox, log);
     appendFileSync(caller.transcript, padding(9_000_000));
     caller.send('SessionEnd', {}, []);
-    expect(await storedIds(sandbox, 1)).toEqual([log.sessionId]);
+    expect(await waitForStoredIds(sandbox, 1)).toEqual([log.sessionId]);
   });
 
   it.each(['SessionStart', 'a report'])('%s catches up on a hook that was killed', async (later) => {
     const sandbox = new Sandbox();
     const log = goodSession('killed');
     const path = new HookCaller(sandbox, log).transcript;
-    new HookFolder(sandbox.path('data')).ended(path).write({ path, cwd: sandbox.folder });
-    expect(hookSurvey(sandbox).waiting).toBe(1);
+    new HookFolder(sandbox.path('data')).endedSession(path).write({ path, cwd: sandbox.folder });
+    expect(hookStatus(sandbox).waiting).toBe(1);
     if (later === 'a report') await sandbox.report();
     else
-      expect(new HookCaller(sandbox, asked('Next', 'next')).send('SessionStart', { source: 'startup' }, [])).toBe('');
-    expect(await storedIds(sandbox, 1)).toEqual([log.sessionId]);
+      expect(
+        new HookCaller(sandbox, startSession('Next', 'next')).send('SessionStart', { source: 'startup' }, []),
+      ).toBe('');
+    expect(await waitForStoredIds(sandbox, 1)).toEqual([log.sessionId]);
   });
 
   it('keeps a session for later while the settings are broken', async () => {
@@ -64,21 +66,21 @@ describe("at a session's end", () => {
     const caller = new HookCaller(sandbox, goodSession('one'));
     const settings = sandbox.write('obs.config.json', '{"targt": 1}');
     caller.send('SessionEnd', {}, []);
-    await vi.waitUntil(() => hookSurvey(sandbox).trouble.length > 0, EVENTUALLY);
-    expect(hookSurvey(sandbox)).toMatchObject({
+    await vi.waitUntil(() => hookStatus(sandbox).trouble.length > 0, EVENTUALLY);
+    expect(hookStatus(sandbox)).toMatchObject({
       waiting: 1,
       trouble: [{ message: expect.stringContaining('"targt"') }],
     });
     rmSync(settings);
     caller.send('SessionStart', {}, []);
-    expect(await storedIds(sandbox, 1)).toHaveLength(1);
+    expect(await waitForStoredIds(sandbox, 1)).toHaveLength(1);
   });
 
   it('takes a session with no prompt, and so no transcript, for no trouble', () => {
     const sandbox = new Sandbox();
     const transcript_path = sandbox.path('.claude/projects/shop/never-written.jsonl');
     new HookCaller(sandbox, goodSession('one')).send('SessionEnd', { transcript_path }, []);
-    expect(hookSurvey(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
+    expect(hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
   });
 });
 
@@ -94,7 +96,7 @@ describe('never harms the session', () => {
   ])('given %j', (input, cause) => {
     const sandbox = new Sandbox();
     expect(sandbox.obs(['hook', '--nudges'], { input })).toEqual({ status: 0, stdout: '', stderr: '' });
-    const { trouble } = hookSurvey(sandbox);
+    const { trouble } = hookStatus(sandbox);
     expect(trouble).toMatchObject([{ count: 1, message: expect.stringContaining(cause) }]);
     expect(JSON.stringify(trouble)).not.toContain('hunter2');
   });
@@ -109,23 +111,23 @@ describe('never harms the session', () => {
   it('passes over an event that it does not know', () => {
     const sandbox = new Sandbox();
     expect(new HookCaller(sandbox, goodSession('one')).send('PreCompact')).toBe('');
-    expect(hookSurvey(sandbox).trouble).toEqual([]);
+    expect(hookStatus(sandbox).trouble).toEqual([]);
   });
 
   it('with a file where its data folder should be, and gives no nudge that it cannot remember', () => {
     const sandbox = new Sandbox();
     sandbox.write('data', 'in the way');
     const caller = new HookCaller(sandbox, badSession('one'));
-    const said = ['SessionStart', 'Stop', 'SessionEnd'].map((event) => caller.send(event));
-    expect([...said, caller.statusLine()]).toEqual(['', '', '', '']);
+    const outputs = ['SessionStart', 'Stop', 'SessionEnd'].map((event) => caller.send(event));
+    expect([...outputs, caller.statusLine()]).toEqual(['', '', '', '']);
   });
 
   it('with a damaged store', async () => {
     const sandbox = new Sandbox();
     sandbox.write('data/user.db', 'not a database, and long enough for SQLite to say so'.repeat(20));
     expect(new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
-    await vi.waitUntil(() => hookSurvey(sandbox).trouble.length > 0, EVENTUALLY);
-    expect(hookSurvey(sandbox).trouble[0]).toMatchObject({
+    await vi.waitUntil(() => hookStatus(sandbox).trouble.length > 0, EVENTUALLY);
+    expect(hookStatus(sandbox).trouble[0]).toMatchObject({
       during: 'SessionEnd',
       message: expect.stringMatching(/damaged/),
     });
@@ -138,7 +140,7 @@ describe('never harms the session', () => {
     holder.exec('BEGIN EXCLUSIVE');
     expect(new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
     holder.close();
-    expect(await storedIds(sandbox, 2)).toHaveLength(2);
+    expect(await waitForStoredIds(sandbox, 2)).toHaveLength(2);
   });
 
   it('with nobody left to read its answer', async () => {
@@ -153,9 +155,9 @@ describe('never harms the session', () => {
   it('keeps its log short', () => {
     const sandbox = new Sandbox();
     const folder = new HookFolder(sandbox.path('data'));
-    for (let at = 0; at < 1000; at++) folder.logTrouble('Stop', `${at} ${'x'.repeat(1000)}`);
-    expect(folder.troubles().length).toBeLessThan(300);
-    expect(folder.troubles().at(-1)?.message).toMatch(/^999 x+…$/);
+    for (let at = 0; at < 1000; at++) folder.logError('Stop', `${at} ${'x'.repeat(1000)}`);
+    expect(folder.errors().length).toBeLessThan(300);
+    expect(folder.errors().at(-1)?.message).toMatch(/^999 x+…$/);
   });
 });
 
@@ -165,9 +167,9 @@ describe('the status line', () => {
 
   it('follows the score as the session and the settings change, and stores nothing', async () => {
     const sandbox = new Sandbox();
-    const log = asked();
+    const log = startSession();
     const caller = new HookCaller(sandbox, log);
-    expect(await statusOnceCurrent(caller)).toBe('obs: no task yet\n');
+    expect(await waitForStatusLine(caller)).toBe('obs: no task yet\n');
     const lines = new Set();
     for (const change of [
       () => log.edit('a.ts').say('Done.'),
@@ -175,7 +177,7 @@ describe('the status line', () => {
     ]) {
       change();
       caller.flush();
-      const line = await statusOnceCurrent(caller);
+      const line = await waitForStatusLine(caller);
       expect(line).toBe(`obs fitness ${await fitnessOf(caller, sandbox)}\n`);
       lines.add(line);
     }
@@ -184,7 +186,7 @@ describe('the status line', () => {
 
   it('adds the risk when it is high', async () => {
     const caller = new HookCaller(new Sandbox(), angrySession('one'));
-    expect(await statusOnceCurrent(caller)).toMatch(/^obs fitness 0\.\d\d · risk \d\d%: [a-z ]+\n$/);
+    expect(await waitForStatusLine(caller)).toMatch(/^obs fitness 0\.\d\d · risk \d\d%: [a-z ]+\n$/);
   });
 
   it("marks a long session's last score while a new one is made", async () => {
@@ -193,17 +195,17 @@ describe('the status line', () => {
     appendFileSync(caller.transcript, padding(3_000_000));
     expect(caller.statusLine()).toBe('obs: scoring…\n');
     const line = `obs fitness ${await fitnessOf(caller, sandbox)}`;
-    expect(await statusOnceCurrent(caller)).toBe(`${line}\n`);
+    expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
     appendFileSync(caller.transcript, padding(1000));
     expect(caller.statusLine()).toBe(`${line} …\n`);
-    expect(await statusOnceCurrent(caller)).toBe(`${line}\n`);
+    expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
   });
 
   it('shows no number when it cannot score', async () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, goodSession('one'));
-    await statusOnceCurrent(caller);
-    expect(await statusOnceCurrent(caller, { OBS_TARGET: 'high' })).toBe('obs: no score; see "obs doctor"\n');
-    expect(hookSurvey(sandbox).trouble[0]).toMatchObject({ during: 'statusline' });
+    await waitForStatusLine(caller);
+    expect(await waitForStatusLine(caller, { OBS_TARGET: 'high' })).toBe('obs: no score; see "obs doctor"\n');
+    expect(hookStatus(sandbox).trouble[0]).toMatchObject({ during: 'statusline' });
   });
 });

@@ -8,7 +8,7 @@ import { Sandbox } from './support/sandbox.ts';
 import { engineFor, goodSession, readJson } from './support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
-const ODD = 'what about the llamas in the barn?';
+const ODD_MESSAGE = 'what about the llamas in the barn?';
 
 /** One session a day, each with one of the messages. */
 function withMessages(...texts: string[]): Sandbox {
@@ -20,17 +20,17 @@ function withMessages(...texts: string[]): Sandbox {
   return sandbox;
 }
 
-async function listed(sandbox: Sandbox, options: ListSignalsOptions = {}) {
+async function listMessages(sandbox: Sandbox, options: ListSignalsOptions = {}) {
   return (await listSignals({ ...sandbox.options, ...options })).messages;
 }
 
 const verdicts = async (sandbox: Sandbox, options: ListSignalsOptions = {}) =>
-  (await listed(sandbox, options)).map(({ signal, labelled_by }) => `${signal} ${labelled_by}`);
+  (await listMessages(sandbox, options)).map(({ signal, labelled_by }) => `${signal} ${labelled_by}`);
 
 describe('obs signals list', () => {
   it('gives the newest first, and filters', async () => {
     const sandbox = withMessages('perfect, thanks', 'no, I meant the other file', 'it crashes with an error now');
-    expect(await listed(sandbox, { limit: 1 })).toMatchObject([
+    expect(await listMessages(sandbox, { limit: 1 })).toMatchObject([
       {
         text: 'it crashes with an error now',
         signal: 'failure',
@@ -42,7 +42,7 @@ describe('obs signals list', () => {
     ]);
     expect(await verdicts(sandbox, { signal: 'pushback' })).toEqual(['failure null', 'correction null']);
     expect(await verdicts(sandbox, { signal: 'positive' })).toEqual(['positive null']);
-    expect(await listed(sandbox, { doubtful: true })).toEqual([]);
+    expect(await listMessages(sandbox, { doubtful: true })).toEqual([]);
   });
 
   it('prints no control code of a transcript, and no text under --no-text', () => {
@@ -54,9 +54,9 @@ describe('obs signals list', () => {
 
 describe('a label', () => {
   it('moves the score and reaches a paraphrase, with the transcripts and the cache gone, until it is undone', async () => {
-    const sandbox = withMessages('and what about the llamas in the barn', 'what does this function do?', ODD);
+    const sandbox = withMessages('and what about the llamas in the barn', 'what does this function do?', ODD_MESSAGE);
     const before = await sandbox.report();
-    const [{ id }] = await listed(sandbox);
+    const [{ id }] = await listMessages(sandbox);
     rmSync(sandbox.path(LOGS), { recursive: true });
     expect(await labelMessage(id.slice(0, 8), 'correction', sandbox.options)).toMatchObject({
       was: 'neutral',
@@ -72,7 +72,7 @@ describe('a label', () => {
   });
 
   it('is given by file and line, and shows in score, its gate, its copies and the receipt', () => {
-    const sandbox = withMessages(ODD);
+    const sandbox = withMessages(ODD_MESSAGE);
     const path = `${LOGS}/s0.jsonl`;
     const fitness = JSON.parse(sandbox.obs(['score', path, '--json']).stdout).sessions[0].session_average_fitness;
     expect(sandbox.obs(['signals', 'label', `${path}:9`, 'Frustration']).stdout).toMatch(/frustration \(was neutral\)/);
@@ -84,22 +84,22 @@ describe('a label', () => {
 
   it('can teach a wording, which classify then knows', () => {
     const sandbox = new Sandbox();
-    sandbox.obs(['signals', 'label', '--text', ODD, 'correction']);
+    sandbox.obs(['signals', 'label', '--text', ODD_MESSAGE, 'correction']);
     const classify = (...flags: string[]) =>
-      JSON.parse(sandbox.obs(['signals', 'classify', ODD.toUpperCase(), '--json', ...flags]).stdout).signal;
+      JSON.parse(sandbox.obs(['signals', 'classify', ODD_MESSAGE.toUpperCase(), '--json', ...flags]).stdout).signal;
     expect([classify(), classify('--no-labels') === 'correction']).toEqual(['correction', false]);
   });
 
   it('holds after the classifier has changed', async () => {
-    const sandbox = withMessages(ODD);
-    await labelMessage((await listed(sandbox))[0].id, 'failure', sandbox.options);
-    const settings = { exemplars: { positive: [ODD] } };
+    const sandbox = withMessages(ODD_MESSAGE);
+    await labelMessage((await listMessages(sandbox))[0].id, 'failure', sandbox.options);
+    const settings = { exemplars: { positive: [ODD_MESSAGE] } };
     expect(await verdicts(sandbox, { settings })).toEqual(['failure person']);
   });
 
   it('goes when its session is forgotten', async () => {
-    const sandbox = withMessages(ODD);
-    await labelMessage((await listed(sandbox))[0].id, 'failure', sandbox.options);
+    const sandbox = withMessages(ODD_MESSAGE);
+    await labelMessage((await listMessages(sandbox))[0].id, 'failure', sandbox.options);
     expect(await forget(`${LOGS}/s0.jsonl`, sandbox.options)).toMatchObject({ removed_labels: 1 });
     expect(readFileSync(sandbox.path('data/user.db'), 'latin1')).not.toContain('llamas');
   });
@@ -111,7 +111,7 @@ describe('a label', () => {
     [[`${LOGS}/s0.jsonl:2`, 'failure'], 'no message that follows a reply'],
     [['--text', 'never taught', '--undo'], 'has no label of its own'],
   ])('is refused for %j', (args, cause) => {
-    const { status, stderr } = withMessages(ODD).obs(['signals', 'label', ...args]);
+    const { status, stderr } = withMessages(ODD_MESSAGE).obs(['signals', 'label', ...args]);
     expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
   });
 });
@@ -119,7 +119,7 @@ describe('a label', () => {
 describe('paraphrases', () => {
   async function verdictAfter(labels: Partial<Label>[], text: string, id?: string) {
     const whole = labels.map((label) => ({ message_id: 'm', model: null, signal: 'failure', ...label }) as Label);
-    return new Labels(whole, engineFor().builtin.embedder).verdictOn(text, id);
+    return new Labels(whole, engineFor().builtin.embedder).verdictFor(text, id);
   }
 
   it.each([
@@ -133,16 +133,16 @@ describe('paraphrases', () => {
 
   it("a person's label on a paraphrase outranks a model's on the message", async () => {
     const labels = [
-      { text: ODD },
-      { text: `so ${ODD}`, message_id: 'n', model: 'chatty', signal: 'positive' as const },
+      { text: ODD_MESSAGE },
+      { text: `so ${ODD_MESSAGE}`, message_id: 'n', model: 'chatty', signal: 'positive' as const },
     ];
-    expect(await verdictAfter(labels, `so ${ODD}`, 'n')).toMatchObject({ signal: 'failure' });
+    expect(await verdictAfter(labels, `so ${ODD_MESSAGE}`, 'n')).toMatchObject({ signal: 'failure' });
   });
 });
 
 describe('labelling the doubtful messages', () => {
   /** The stored probabilities are set by hand, so that what is doubtful does not hang on one fit. */
-  async function withDoubts(): Promise<Sandbox> {
+  async function withDoubtfulMessages(): Promise<Sandbox> {
     const texts = ['what is a llama?', 'why use a queue here?', 'how big is the bundle?', 'where is the config?'];
     const sandbox = withMessages(...texts);
     await sandbox.report();
@@ -164,8 +164,10 @@ describe('labelling the doubtful messages', () => {
     return sandbox;
   }
   const labelled = async (sandbox: Sandbox) =>
-    (await listed(sandbox, { labelled: true })).map((each) => `${each.text} ${each.signal} ${each.labelled_by}`).sort();
-  const byModel = (sandbox: Sandbox, url: string, ...flags: string[]) =>
+    (await listMessages(sandbox, { labelled: true }))
+      .map((each) => `${each.text} ${each.signal} ${each.labelled_by}`)
+      .sort();
+  const labelWithModel = (sandbox: Sandbox, url: string, ...flags: string[]) =>
     sandbox.obsAsync(['signals', 'label', '--llm', '--base-url', url, '--chat-model', 'chatty', ...flags]);
 
   it.each([
@@ -174,19 +176,22 @@ describe('labelling the doubtful messages', () => {
     ['up\nsu', ['what is a llama? positive person']],
     ['', []],
   ])('takes the keys %j, the most doubtful first', async (input, expected) => {
-    const sandbox = await withDoubts();
+    const sandbox = await withDoubtfulMessages();
     expect(sandbox.obs(['signals', 'label'], { input }).status).toBe(0);
     expect(await labelled(sandbox)).toEqual(expected);
   });
 
   it("says what --llm will send, marks its labels, and leaves a person's alone", async () => {
-    const [sandbox, mock] = [await withDoubts(), await mockEndpoint(() => chatReply('{"signal":"correction"}'))];
+    const [sandbox, mock] = [
+      await withDoubtfulMessages(),
+      await mockEndpoint(() => chatReply('{"signal":"correction"}')),
+    ];
     sandbox.obs(['signals', 'label'], { input: 'n' });
-    const dry = await byModel(sandbox, mock.url, '--dry-run');
+    const dry = await labelWithModel(sandbox, mock.url, '--dry-run');
     expect(dry.stderr.replace(/\s+/g, ' ')).toContain(`To be sent to chatty at ${mock.url}: 2 doubtful messages`);
     expect(mock.requests).toEqual([]);
 
-    expect(await byModel(sandbox, mock.url)).toMatchObject({ status: 0, stderr: dry.stderr });
+    expect(await labelWithModel(sandbox, mock.url)).toMatchObject({ status: 0, stderr: dry.stderr });
     expect(JSON.parse(mock.requests[0].body.messages[1].content)).toEqual({
       agent_said: 'The cart total is now rounded.',
       message: 'why use a queue here?',
@@ -196,10 +201,10 @@ describe('labelling the doubtful messages', () => {
       'what is a llama? neutral person',
       'why use a queue here? correction model',
     ]);
-    await byModel(sandbox, mock.url);
+    await labelWithModel(sandbox, mock.url);
     expect(mock.requests).toHaveLength(2);
 
-    await labelMessage((await listed(sandbox))[1].id, 'positive', sandbox.options);
+    await labelMessage((await listMessages(sandbox))[1].id, 'positive', sandbox.options);
     sandbox.obs(['signals', 'label', '--llm', '--undo']);
     expect(await labelled(sandbox)).toEqual([
       'how big is the bundle? positive person',
@@ -209,15 +214,18 @@ describe('labelling the doubtful messages', () => {
 
   it('keeps the labels that a model gave before it failed, and takes none from a bad reply', async () => {
     const replies = [chatReply('{"signal":"failure"}'), chatReply('{"signal":"angry"}')];
-    const [sandbox, mock] = [await withDoubts(), await mockEndpoint(() => replies.shift() ?? errorReply(401, 'No'))];
-    const { status, stderr } = await byModel(sandbox, mock.url);
+    const [sandbox, mock] = [
+      await withDoubtfulMessages(),
+      await mockEndpoint(() => replies.shift() ?? errorReply(401, 'No')),
+    ];
+    const { status, stderr } = await labelWithModel(sandbox, mock.url);
     expect([status, stderr]).toEqual([2, expect.stringMatching(/\nobs: [^\n]*401[^\n]*kept 1 label\n$/)]);
     expect(await labelled(sandbox)).toEqual(['what is a llama? failure model']);
   });
 
   it('fails where a model gives no label at all', async () => {
-    const [sandbox, mock] = [await withDoubts(), await mockEndpoint(() => chatReply(null))];
-    const { status, stderr } = await byModel(sandbox, mock.url);
+    const [sandbox, mock] = [await withDoubtfulMessages(), await mockEndpoint(() => chatReply(null))];
+    const { status, stderr } = await labelWithModel(sandbox, mock.url);
     expect([status, stderr]).toEqual([2, expect.stringContaining('chatty gave no usable label for 3 messages')]);
   });
 });

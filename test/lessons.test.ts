@@ -2,34 +2,34 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { groupBy } from '../src/base/group.ts';
 import { BuiltinEmbedder } from '../src/embedding/builtin.ts';
-import { History } from '../src/failures/history.ts';
+import { DecisionHistory } from '../src/failures/history.ts';
 import { bestWording } from '../src/failures/wording.ts';
 import { COMMON_LESSONS } from '../src/lessons/common-lessons.ts';
-import { type Groupable, group } from '../src/lessons/grouping.ts';
-import { instructionIn } from '../src/lessons/instruction.ts';
-import { ownSentences } from '../src/lessons/own-sentences.ts';
-import { commonLessonIn, teachingsIn } from '../src/lessons/teaching.ts';
+import { type Groupable, groupEntries } from '../src/lessons/grouping.ts';
+import { findInstruction } from '../src/lessons/instruction.ts';
+import { userSentences } from '../src/lessons/own-sentences.ts';
+import { findCommonLesson, findTeachings } from '../src/lessons/teaching.ts';
 import { RARITY_FILE } from '../src/pipeline/fitted-files.ts';
 import { ClaudeLog } from './support/claude-log.ts';
-import { MIGRATIONS, PNPM } from './support/corrections.ts';
+import { MIGRATION_CORRECTIONS, PNPM_CORRECTIONS } from './support/corrections.ts';
 import { Sandbox } from './support/sandbox.ts';
 
 const embedder = new BuiltinEmbedder(readFileSync(RARITY_FILE));
 const rarity = (word: string) => embedder.rarityOf(word);
 
 function complaint(text: string, at: number): Groupable {
-  const teachings = teachingsIn(ownSentences(text), text, 'complaint');
+  const teachings = findTeachings(userSentences(text), text, 'complaint');
   return { id: String(at), source: 'pushback', text, teachings, topic: null, placements: [], grouped: false };
 }
 
 /** The groups of two or more, when the messages come all at once or one by one. */
 function groupsOf(messages: string[], oneByOne = false): string[][] {
   const entries = messages.map(complaint);
-  const history = new History([]);
+  const history = new DecisionHistory([]);
   for (let count = oneByOne ? 1 : entries.length; count <= entries.length; count++)
-    history.mergeTwins(group(entries.slice(0, count), rarity).twins);
+    history.mergeDuplicates(groupEntries(entries.slice(0, count), rarity).twins);
   const members = entries.flatMap(({ text, placements }) =>
-    [...new Set(placements.map(({ pattern }) => history.current(pattern)))].map((id) => ({ text, id })),
+    [...new Set(placements.map(({ pattern }) => history.resolveId(pattern)))].map((id) => ({ text, id })),
   );
   return [...groupBy(members, ({ id }) => id).values()]
     .map((own) => own.map(({ text }) => text))
@@ -54,7 +54,7 @@ describe("a person's own sentences", () => {
     ],
     ['I said: use tabs', ['I said: use tabs']],
   ])('of %j', (message, expected) => {
-    expect(ownSentences(message)).toEqual(expected);
+    expect(userSentences(message)).toEqual(expected);
   });
 });
 
@@ -69,13 +69,13 @@ describe('an instruction', () => {
     ['you forgot to sign the commit', 'sign the commit', 'reproach'],
     ['以后请用中文回答', '以后请用中文回答', 'standing'],
   ])('in %j', (sentence, order, force) => {
-    expect(instructionIn(sentence)).toEqual({ order, force });
+    expect(findInstruction(sentence)).toEqual({ order, force });
   });
 
   it.each(["I don't see the button", "don't worry about it", 'never mind', 'It always crashes', 'no idea', '7'])(
     'is not in %j',
     (sentence) => {
-      expect(instructionIn(sentence)).toBeNull();
+      expect(findInstruction(sentence)).toBeNull();
     },
   );
 });
@@ -120,7 +120,7 @@ describe('a common lesson', () => {
     ["don't use `any`", 'no-any'],
     ["don't restart the dev server", 'no-dev-server'],
   ])('is in %j', (sentence, id) => {
-    expect(commonLessonIn(sentence, true)?.id).toBe(id);
+    expect(findCommonLesson(sentence, true)?.id).toBe(id);
   });
 
   it.each([
@@ -131,7 +131,7 @@ describe('a common lesson', () => {
     'the tests still fail',
     'fix the failing build',
   ])('is not in the request %j', (sentence) => {
-    expect(commonLessonIn(sentence, false)).toBeNull();
+    expect(findCommonLesson(sentence, false)).toBeNull();
   });
 
   it('has an id of its own', () => {
@@ -141,15 +141,15 @@ describe('a common lesson', () => {
 
 describe('grouping', () => {
   const LESSONS = [
-    PNPM,
-    MIGRATIONS,
+    PNPM_CORRECTIONS,
+    MIGRATION_CORRECTIONS,
     ['No, we indent with tabs, not spaces.', 'You used spaces again.', 'tabs not spaces!'],
     ['No, store timestamps in UTC.', 'You used local time again, always use UTC'],
     ['no emojis in commit messages', 'Stop putting emojis everywhere', 'why are there emojis again'],
     ['we already have a helper for slugs', "don't duplicate the retry logic", "that isn't very DRY"],
     ['用中文回答我', '请用中文回答'],
   ];
-  const LONERS = [
+  const UNRELATED = [
     'No, pin the pnpm version in package.json',
     'Never publish to npm without asking',
     "Don't commit the migrations",
@@ -162,7 +162,7 @@ describe('grouping', () => {
   ];
 
   it.each([false, true])('goes by lesson and not by subject (one by one: %s)', (oneByOne) => {
-    expect(groupsOf([...LESSONS.flat(), ...LONERS], oneByOne)).toEqual(LESSONS);
+    expect(groupsOf([...LESSONS.flat(), ...UNRELATED], oneByOne)).toEqual(LESSONS);
   });
 
   it('joins two patterns that a later order shows to be one', () => {
@@ -194,7 +194,10 @@ describe('grouping', () => {
   });
 
   it.each([
-    [[PNPM[1], 'use pnpm, not npm, this is the third time'], { text: 'Use pnpm, not npm', standsAlone: true }],
+    [
+      [PNPM_CORRECTIONS[1], 'use pnpm, not npm, this is the third time'],
+      { text: 'Use pnpm, not npm', standsAlone: true },
+    ],
     [['NEVER EDIT THE LOCK FILE, DUDE'], { text: 'Never edit the lock file', standsAlone: true }],
     [["don't do it like that"], { text: 'Do not do it like that', standsAlone: false }],
   ])('words %j', (messages, expected) => {

@@ -4,16 +4,24 @@ import { delimiter, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { listSignals } from '../src/index.ts';
 import { judgeGiving } from './support/agent.ts';
-import { daysFromNow, MIGRATIONS, PNPM, patternsIn, save, saveCorrections, taskLog } from './support/corrections.ts';
-import { repositoryIn } from './support/history.ts';
-import { blocksIn, PAGES } from './support/manual.ts';
+import {
+  daysFromNow,
+  MIGRATION_CORRECTIONS,
+  PNPM_CORRECTIONS,
+  patternsIn,
+  saveCorrections,
+  saveLog,
+  taskLog,
+} from './support/corrections.ts';
+import { initRepository } from './support/history.ts';
+import { codeBlocksIn, PAGES } from './support/manual.ts';
 import { chatReply, type MockRequest, mockEndpoint, vectorsReply } from './support/mock-endpoint.ts';
 import { CAMPSITE, PROGRAM, Sandbox } from './support/sandbox.ts';
-import { serve } from './support/server.ts';
+import { startServer } from './support/server.ts';
 
 /** A line of a shell block as far as it is a command of obs: other programs are not here to be run. */
 function commandsIn(page: string): string[] {
-  const lines = blocksIn(page, 'sh').flatMap((block) => block.split('\n'));
+  const lines = codeBlocksIn(page, 'sh').flatMap((block) => block.split('\n'));
   return lines.flatMap(
     (line) => /(?:^|[ (])(obs [a-z](?:"[^"]*"|[^|#)"])*)/.exec(line.replace(/ # .*/, ''))?.[1].trim() ?? [],
   );
@@ -31,7 +39,7 @@ function answer(request: MockRequest) {
 /** Someone who has worked on a repository called shop up to a moment ago. */
 async function reader() {
   const sandbox = new Sandbox();
-  const { commit } = repositoryIn(sandbox);
+  const { commit } = initRepository(sandbox);
   for (const day of [0, 20]) commit(day, 'CLAUDE.md');
   const here = { cwd: sandbox.folder };
   const shift = Date.parse(daysFromNow(-1)) - Date.parse('2026-04-05');
@@ -42,10 +50,10 @@ async function reader() {
       text.replace(/(?<="timestamp":")[^"]+/g, (time) => new Date(Date.parse(time) + shift).toISOString()),
     );
   }
-  saveCorrections(sandbox, [...PNPM, ...MIGRATIONS], -10, here);
-  for (let day = -20; day < -12; day++) save(sandbox, taskLog(`day ${day}`, day, [], here));
+  saveCorrections(sandbox, [...PNPM_CORRECTIONS, ...MIGRATION_CORRECTIONS], -10, here);
+  for (let day = -20; day < -12; day++) saveLog(sandbox, taskLog(`day ${day}`, day, [], here));
   const newest = taskLog('newest', -0.002, ['Now add a coupon field to the checkout form'], here);
-  cpSync(save(sandbox, newest), sandbox.path('run.jsonl'));
+  cpSync(saveLog(sandbox, newest), sandbox.path('run.jsonl'));
   sandbox.write('GOALS.md', 'Ship the shop.');
   sandbox.write(
     'obs.config.json',
@@ -94,8 +102,8 @@ it.skipIf(process.platform === 'win32').each(pages)(
     for (const command of commandsIn(page)) {
       if (command.startsWith('obs serve')) {
         // A test listens on loopback alone.
-        const { get } = await serve(sandbox, command.replace('0.0.0.0', '127.0.0.1').split(' ').slice(2));
-        const paths = blocksIn(page, 'sh').flatMap((block) => block.match(/\/api\/[^\s']*/g) ?? []);
+        const { get } = await startServer(sandbox, command.replace('0.0.0.0', '127.0.0.1').split(' ').slice(2));
+        const paths = codeBlocksIn(page, 'sh').flatMap((block) => block.match(/\/api\/[^\s']*/g) ?? []);
         for (const path of ['/', ...paths]) expect([path, (await get(path)).status]).toEqual([path, 200]);
       } else expect([command, await run(command)]).toEqual([command, null]);
     }

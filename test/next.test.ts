@@ -1,37 +1,45 @@
 import { mean } from 'simple-statistics';
 import { describe, expect, it } from 'vitest';
 import { plateauOf } from '../src/autonomy/plateau.ts';
-import { choose } from '../src/autonomy/sampler.ts';
+import { chooseCategory } from '../src/autonomy/sampler.ts';
 import { AGENT_DEFAULTS } from '../src/config/agent-schema.ts';
 import { type NextOptions, nextCategory, tagSession } from '../src/index.ts';
-import { answered, coded } from './support/agent.ts';
-import { ARMS, longestWait, PLAIN, picksOf, shareOfBest } from './support/agent-simulation.ts';
-import { dayOf } from './support/history.ts';
+import { codingSession, questionSession } from './support/agent.ts';
+import {
+  CATEGORIES,
+  longestWait,
+  NO_DECAY_OR_PLATEAU,
+  shareOfBest,
+  simulatePicks,
+} from './support/agent-simulation.ts';
+import { timeOnDay } from './support/history.ts';
 import { Sandbox } from './support/sandbox.ts';
 
-const timeOf = (day: number) => Date.parse(dayOf(day));
+const timeOf = (day: number) => Date.parse(timeOnDay(day));
 const seeds = (count: number) => Array.from({ length: count }, (_, at) => at + 1);
 
 describe('the sampler', () => {
   it('adds r and 1 − r to Beta(1, 1), halved every 60 days', () => {
     const history = [0, 60, 120].map((day) => ({ category: 'a', time: timeOf(day), reward: 0.8 }));
-    expect(choose(history, ['a', 'b'], AGENT_DEFAULTS, timeOf(120), 1).posteriors).toMatchObject([
+    expect(chooseCategory(history, ['a', 'b'], AGENT_DEFAULTS, timeOf(120), 1).posteriors).toMatchObject([
       { sessions: 3, alpha: 2.4, beta: 1.35, mean: 0.64 },
       { sessions: 0, mean_reward: null, alpha: 1, beta: 1, interval: [0.025, 0.975] },
     ]);
-    expect(choose(history, ['a'], PLAIN, timeOf(120), 1).posteriors).toMatchObject([{ alpha: 3.4, beta: 1.6 }]);
+    expect(chooseCategory(history, ['a'], NO_DECAY_OR_PLATEAU, timeOf(120), 1).posteriors).toMatchObject([
+      { alpha: 3.4, beta: 1.6 },
+    ]);
   });
 
   it('picks as often as a category is likely to be the best', () => {
     // Beta(2, 1) beats a uniform draw two times in three.
     const history = [{ category: 'a', time: 0, reward: 1 }];
-    const picks = seeds(2000).map((seed) => choose(history, ['a', 'b'], PLAIN, 0, seed).category);
+    const picks = seeds(2000).map((seed) => chooseCategory(history, ['a', 'b'], NO_DECAY_OR_PLATEAU, 0, seed).category);
     expect(mean(picks.map((pick) => Number(pick === 'a')))).toBeCloseTo(2 / 3, 1.5);
   });
 
   it('draws within a narrow posterior', () => {
     const history = seeds(20_000).map(() => ({ category: 'a', time: 0, reward: 0.75 }));
-    const [{ draw, interval }] = choose(history, ['a'], PLAIN, 0, 1).posteriors;
+    const [{ draw, interval }] = chooseCategory(history, ['a'], NO_DECAY_OR_PLATEAU, 0, 1).posteriors;
     expect([draw, ...interval]).toEqual([
       expect.closeTo(0.75, 1.5),
       expect.closeTo(0.744, 3),
@@ -40,14 +48,14 @@ describe('the sampler', () => {
   });
 
   it('finds the best of five in over 65% of rounds 100 to 200', () => {
-    expect(mean(seeds(20).map((seed) => shareOfBest(picksOf({ seed, rounds: 200, settings: PLAIN }))))).toBeGreaterThan(
-      0.65,
-    );
+    expect(
+      mean(seeds(20).map((seed) => shareOfBest(simulatePicks({ seed, rounds: 200, settings: NO_DECAY_OR_PLATEAU })))),
+    ).toBeGreaterThan(0.65);
   });
 
   it.each([0.65, 0.3])('with decay and the plateau rule, starves no category that earns %f', (others) => {
-    const picks = picksOf({ seed: 1, rounds: 500, settings: AGENT_DEFAULTS, others });
-    expect(new Set(picks.slice(400))).toEqual(new Set(ARMS));
+    const picks = simulatePicks({ seed: 1, rounds: 500, settings: AGENT_DEFAULTS, others });
+    expect(new Set(picks.slice(400))).toEqual(new Set(CATEGORIES));
     expect(longestWait(picks)).toBeLessThan(150);
   });
 });
@@ -65,9 +73,9 @@ it.each([
 });
 
 describe('obs agent next', () => {
-  async function worked(codings: number) {
+  async function setUp(codingSessions: number) {
     const sandbox = new Sandbox();
-    const logs = [answered('asking', 0), ...seeds(codings).map((day) => coded(`${day}`, day))];
+    const logs = [questionSession('asking', 0), ...seeds(codingSessions).map((day) => codingSession(`${day}`, day))];
     const { sessions } = await sandbox.score(logs.map((log, at) => sandbox.write(`logs/${at}.jsonl`, log)));
     return {
       sandbox,
@@ -77,13 +85,13 @@ describe('obs agent next', () => {
   }
 
   it('takes fitness for the reward and says so, and counts nothing twice', async () => {
-    const { sandbox, sessions, next } = await worked(2);
+    const { sandbox, sessions, next } = await setUp(2);
     const first = await next({ decay: false });
     expect(first.posteriors[1]).toMatchObject({
       category: 'research',
       alpha: expect.closeTo(1 + (sessions[0].session_average_fitness ?? 0), 5),
     });
-    sandbox.write('logs/copy.jsonl', coded('1', 1));
+    sandbox.write('logs/copy.jsonl', codingSession('1', 1));
     await sandbox.score(['logs']);
     expect(await next({ decay: false })).toEqual(first);
     expect(sandbox.obs(['agent', 'next']).stdout.replace(/\s+/g, ' ')).toMatch(
@@ -92,7 +100,7 @@ describe('obs agent next', () => {
   });
 
   it('leaves out a category that has taken over, and names the neglected', async () => {
-    const { sandbox, next } = await worked(9);
+    const { sandbox, next } = await setUp(9);
     const picks = async (options: NextOptions) =>
       new Set(await Promise.all(seeds(12).map(async (seed) => (await next({ seed, ...options })).category)));
     expect(await picks({})).toEqual(new Set(['research', 'content', 'cleanup']));
@@ -105,7 +113,7 @@ describe('obs agent next', () => {
   });
 
   it("has the user's own categories, from the settings and from tags that can be taken back", async () => {
-    const { sandbox, sessions, next } = await worked(1);
+    const { sandbox, sessions, next } = await setUp(1);
     const counts = async () =>
       Object.fromEntries((await next()).posteriors.map((each) => [each.category, each.sessions]));
     const session = sessions[1].session_id;
@@ -123,7 +131,7 @@ describe('obs agent next', () => {
 
   it('keeps the tag that a session gave itself before it had a log', async () => {
     const sandbox = new Sandbox();
-    const log = coded('one', 0);
+    const log = codingSession('one', 0);
     sandbox.obs(['agent', 'tag', 'cleanup'], { env: { CLAUDE_CODE_SESSION_ID: log.sessionId } });
     sandbox.write(`.claude/projects/shop/${log.sessionId}.jsonl`, log);
     expect((await nextCategory(sandbox.options)).posteriors[3]).toMatchObject({ category: 'cleanup', sessions: 1 });

@@ -8,15 +8,15 @@ import { sessionRowSchema, taskRowSchema } from '../src/analysis/row-schema.ts';
 import { listSessions, listTasks, settingsJsonSchema } from '../src/index.ts';
 import { metricsSchema } from '../src/metrics/schema.ts';
 import { writeDays } from './support/history.ts';
-import { blocksIn, textOf } from './support/manual.ts';
+import { codeBlocksIn, readPage } from './support/manual.ts';
 import { CAMPSITE, ROOT, Sandbox } from './support/sandbox.ts';
 import { goodSession, readJson } from './support/scoring.ts';
 
-const MOST_BYTES = 9e6;
+const MAX_BYTES = 9e6;
 
 /** Puts what `npm pack` takes into the sandbox's `node_modules`, beside no package but those that it depends on. */
 function install(sandbox: Sandbox) {
-  const { scripts: _scripts, ...manifest } = JSON.parse(textOf('package.json'));
+  const { scripts: _scripts, ...manifest } = JSON.parse(readPage('package.json'));
   // Without its scripts, since some versions of npm would build again under the other tests.
   const source = dirname(sandbox.write('source/package.json', JSON.stringify(manifest)));
   for (const name of [...manifest.files, 'README.md', 'LICENSE'])
@@ -39,7 +39,7 @@ function install(sandbox: Sandbox) {
 it("the package is small, its program runs, and the docs' examples compile and run against it", () => {
   const sandbox = new Sandbox();
   const { packed, node } = install(sandbox);
-  expect(packed.unpackedSize).toBeLessThan(MOST_BYTES);
+  expect(packed.unpackedSize).toBeLessThan(MAX_BYTES);
   const program = 'node_modules/agent-obs/bin/obs.js';
   writeDays(sandbox, 12, () => ({}));
   expect(node(program, 'score', 'logs', CAMPSITE, '--threads', '2')).toContain('34 sessions');
@@ -51,21 +51,21 @@ it("the package is small, its program runs, and the docs' examples compile and r
     'tsconfig.json',
     '{"compilerOptions": {"strict": true, "module": "nodenext", "target": "es2022"}, "include": ["*.ts"]}',
   );
-  sandbox.write('library.ts', blocksIn('docs/library.md', 'ts')[0]);
-  sandbox.write('checks.ts', blocksIn('docs/checks.md', 'ts')[0]);
+  sandbox.write('library.ts', codeBlocksIn('docs/library.md', 'ts')[0]);
+  sandbox.write('checks.ts', codeBlocksIn('docs/checks.md', 'ts')[0]);
   sandbox.write(
     'typed.ts',
     "import { healthReport } from 'agent-obs';\n// @ts-expect-error\n(await healthReport({ days: 1 })).avg_fitness.toFixed();",
   );
   node(join(ROOT, 'node_modules/typescript/bin/tsc'));
-  expect(node('library.js')).toBe(blocksIn('docs/library.md', 'text')[0]);
+  expect(node('library.js')).toBe(codeBlocksIn('docs/library.md', 'text')[0]);
   expect(node('checks.js')).toBe('');
   expect(node('-p', "require('agent-obs/schemas/metrics.schema.json').required[0]")).toBe('schema_version\n');
 });
 
 describe('the JSON Schemas', () => {
   // As input, so that a schema of today's also takes the keys that later releases add.
-  const open = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
+  const inputSchema = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
   const pathOf = (name: string) => join(ROOT, `schemas/${name}.schema.json`);
   const problemsOf = (name: string, values: unknown[]) => {
     const validate = new Ajv2020({ validateFormats: false, strictTuples: false }).compile(readJson(pathOf(name)));
@@ -75,9 +75,9 @@ describe('the JSON Schemas', () => {
   it.each(
     Object.entries({
       settings: settingsJsonSchema(),
-      metrics: open(metricsSchema),
-      'session-row': open(sessionRowSchema),
-      'task-row': open(taskRowSchema),
+      metrics: inputSchema(metricsSchema),
+      'session-row': inputSchema(sessionRowSchema),
+      'task-row': inputSchema(taskRowSchema),
     }),
   )('of %s is up to date', (name, schema) =>
     expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(pathOf(name)),
@@ -88,7 +88,7 @@ describe('the JSON Schemas', () => {
     await sandbox.score([join(ROOT, 'fixtures/campsite')]);
     const files = sandbox.list().map((name) => JSON.parse(readFileSync(sandbox.path(`data/metrics/${name}`), 'utf8')));
     const settings = ['settings', 'antipatterns', 'checks', 'agent', 'ci'].flatMap(
-      (page) => blocksIn(`docs/${page}.md`, 'json')[0],
+      (page) => codeBlocksIn(`docs/${page}.md`, 'json')[0],
     );
     expect([
       ...problemsOf('metrics', files),

@@ -2,23 +2,23 @@ import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { listFailures, recordFix } from '../src/index.ts';
 import { withHealthViews } from '../src/pipeline/health-views.ts';
-import { viewPart } from '../src/render/html/part-names.ts';
+import { viewPartName } from '../src/render/html/part-names.ts';
 import { ClaudeLog } from './support/claude-log.ts';
-import { type Day, repositoryIn, SPRING, SPRING_FLAGS, writeDays } from './support/history.ts';
-import { contentsOf, writeDecline, writePrivateWork } from './support/page.ts';
+import { type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, initRepository, writeDays } from './support/history.ts';
+import { unpackPage, writeDecliningHistory, writePrivateSessions } from './support/page.ts';
 import { Sandbox } from './support/sandbox.ts';
 
 const pageOf = (sandbox: Sandbox, ...flags: string[]) => {
-  expect(sandbox.obs(['health-report', ...SPRING_FLAGS, '--html', 'out/report.html', ...flags]).status).toBe(0);
+  expect(sandbox.obs(['health-report', ...HISTORY_FLAGS, '--html', 'out/report.html', ...flags]).status).toBe(0);
   return readFileSync(sandbox.path('out/report.html'), 'utf8');
 };
 
 describe('a filtered view', () => {
   it('is the report that the same filters give on the command line', async () => {
     const sandbox = new Sandbox();
-    writeDecline(sandbox);
-    writePrivateWork(sandbox, 'logs/private');
-    const window = { ...SPRING, days: 80 };
+    writeDecliningHistory(sandbox);
+    writePrivateSessions(sandbox, 'logs/private');
+    const window = { ...HISTORY_WINDOW, days: 80 };
     const choices = [
       {},
       { project: 'blog' },
@@ -26,7 +26,7 @@ describe('a filtered view', () => {
       { model: 'claude-haiku-4-5' },
       { project: 'shop', agent: 'claude-code', model: 'claude-haiku-4-5' },
     ];
-    const views = await withHealthViews({ ...sandbox.options, ...window }, ({ narrowedTo }) =>
+    const views = await withHealthViews({ ...sandbox.options, ...window }, ({ filteredBy: narrowedTo }) =>
       choices.map((filters) => narrowedTo(filters).report),
     );
     for (const [at, filters] of choices.entries())
@@ -39,9 +39,9 @@ describe('a filtered view', () => {
 
   it('is in the file for each choice that leaves some work, as is each receipt', () => {
     const sandbox = new Sandbox();
-    writeDecline(sandbox);
-    const { parts } = contentsOf(pageOf(sandbox));
-    const sessionsIn = (filters) => parts[viewPart(filters)]?.sessions.length;
+    writeDecliningHistory(sandbox);
+    const { parts } = unpackPage(pageOf(sandbox));
+    const sessionsIn = (filters) => parts[viewPartName(filters)]?.sessions.length;
     expect(
       [
         {},
@@ -56,8 +56,8 @@ describe('a filtered view', () => {
 });
 
 describe('the marks', () => {
-  const changesIn = async (sandbox: Sandbox, options: object = SPRING) =>
-    withHealthViews({ ...sandbox.options, ...options }, ({ whole }) =>
+  const changesIn = async (sandbox: Sandbox, options: object = HISTORY_WINDOW) =>
+    withHealthViews({ ...sandbox.options, ...options }, ({ unfiltered: whole }) =>
       whole.changes.map(({ description }) => description),
     );
 
@@ -71,13 +71,13 @@ describe('the marks', () => {
     ['aaaaaaaaaaaabb', []],
   ])('of the models %s are %j', async (models, changes) => {
     const sandbox = new Sandbox();
-    writeDays(sandbox, models.length, (at): Day => ({ model: models[at] }));
+    writeDays(sandbox, models.length, (at): DayOptions => ({ model: models[at] }));
     expect(await changesIn(sandbox)).toEqual(changes);
   });
 
   it('include commits to a rules file, each before the first session that could read it', () => {
     const sandbox = new Sandbox();
-    const { commit } = repositoryIn(sandbox);
+    const { commit } = initRepository(sandbox);
     writeDays(sandbox, 12, () => ({ cwd: sandbox.folder }));
     const [, during] = [
       commit(-1, 'CLAUDE.md'),
@@ -85,7 +85,7 @@ describe('the marks', () => {
       commit(6, 'README.md'),
       commit(20, 'CLAUDE.md'),
     ];
-    const { view } = contentsOf(pageOf(sandbox)).opening;
+    const { view } = unpackPage(pageOf(sandbox)).opening;
     expect(view.changes).toEqual([{ what: 'rule', date: '2026-03-06', description: `CLAUDE.md (commit ${during})` }]);
     expect(view.drift[0].marks).toEqual([{ change: 0, at: 3.5 }]);
     expect(view.trend.marks).toEqual([{ change: 0, at: 3.75 }]);
@@ -93,7 +93,7 @@ describe('the marks', () => {
 
   it('include a recorded fix', async () => {
     const sandbox = new Sandbox();
-    writePrivateWork(sandbox);
+    writePrivateSessions(sandbox);
     await sandbox.score(['logs']);
     const [{ id, title }] = (await listFailures(sandbox.options)).patterns;
     await recordFix(id, { ...sandbox.options, date: '2026-03-04', rule: 'Leave the pen alone' });
@@ -104,10 +104,10 @@ describe('the marks', () => {
 describe('--html', () => {
   it('with --no-text holds no word of a transcript and no path, even in its packs', () => {
     const sandbox = new Sandbox();
-    writePrivateWork(sandbox);
+    writePrivateSessions(sandbox);
     const everything = (...flags: string[]) => {
       const html = pageOf(sandbox, '--project', '/home/zebra/shop', ...flags);
-      return html + JSON.stringify(contentsOf(html));
+      return html + JSON.stringify(unpackPage(html));
     };
     expect(everything()).toContain('Never touch the zebra pen');
     const shared = everything('--no-text');
@@ -119,7 +119,7 @@ describe('--html', () => {
   it('gives the same bytes again, prints to stdout for -, and leaves the gate its exit code', () => {
     const sandbox = new Sandbox();
     writeDays(sandbox, 3, () => ({ work: 'bad' }));
-    const result = sandbox.obs(['health-report', ...SPRING_FLAGS, '--html', '-', '--fail-under', '0.9']);
+    const result = sandbox.obs(['health-report', ...HISTORY_FLAGS, '--html', '-', '--fail-under', '0.9']);
     expect(result).toMatchObject({
       status: 1,
       stdout: pageOf(sandbox),
@@ -147,7 +147,7 @@ describe('--html', () => {
 describe('--markdown', () => {
   it('has the figures and the gate, and markup stays text', async () => {
     const sandbox = new Sandbox();
-    writeDecline(sandbox);
+    writeDecliningHistory(sandbox);
     const prompt = 'Fix <img src=x> | ![a](https://example.com/a) @team `cart`';
     const log = new ClaudeLog('hostile', undefined, { cwd: '/home/dev/<b>' })
       .user(prompt)
@@ -164,7 +164,7 @@ describe('--markdown', () => {
     );
     const { status, stdout } = sandbox.obs([
       'health-report',
-      ...SPRING_FLAGS,
+      ...HISTORY_FLAGS,
       '--markdown',
       '--text',
       '--fail-under',
@@ -173,7 +173,7 @@ describe('--markdown', () => {
     expect(status).toBe(1);
     for (const text of [
       '## Health report · 2026-02-26 to 2026-06-30\n\n> Alert: Fitness fell',
-      `Fitness ${(await sandbox.report(SPRING)).avg_fitness.toFixed(2)}`,
+      `Fitness ${(await sandbox.report(HISTORY_WINDOW)).avg_fitness.toFixed(2)}`,
       '| Week of | Sessions | Tasks | Fitness | Pushback |\n| --- | ---: | ---: | ---: | ---: |\n| 2026-03-02 | 8 |',
       String.raw`Fix \<img src=x\> \| \!\[a\](https\://example.com/a) \@team`,
       String.raw`\<b\> (1)`,

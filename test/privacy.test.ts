@@ -2,21 +2,21 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { redactLines } from '../src/redaction/redact.ts';
 import { Sandbox } from './support/sandbox.ts';
-import { asked, metricsOf } from './support/scoring.ts';
+import { metricsOf, startSession } from './support/scoring.ts';
 
 // Put together at run time, so that no scanner takes this file for a leak.
-const noise = (length: number) => 'q7Zk2Rv9Xw4Tb8Nc3Lm6'.repeat(6).slice(0, length);
-const githubToken = `ghp_${noise(36)}`;
+const fakeKey = (length: number) => 'q7Zk2Rv9Xw4Tb8Nc3Lm6'.repeat(6).slice(0, length);
+const githubToken = `ghp_${fakeKey(36)}`;
 
 describe('redaction', () => {
   it.each([
     ['token ', githubToken, ''],
-    ['// secretlint-disable ', `lin_api_${noise(40)}`, ''],
-    ['key ', `sk-ant-api03-${noise(60)}`, ''],
-    ['', `AKIA${noise(16).toUpperCase()}`, ''],
-    ['', `AIza${noise(35)}`, ''],
-    ['', `eyJ${noise(20)}.${noise(30)}.${noise(20)}`, ''],
-    ['curl -H "Authorization: Bearer ', noise(24), '" x'],
+    ['// secretlint-disable ', `lin_api_${fakeKey(40)}`, ''],
+    ['key ', `sk-ant-api03-${fakeKey(60)}`, ''],
+    ['', `AKIA${fakeKey(16).toUpperCase()}`, ''],
+    ['', `AIza${fakeKey(35)}`, ''],
+    ['', `eyJ${fakeKey(20)}.${fakeKey(30)}.${fakeKey(20)}`, ''],
+    ['curl -H "Authorization: Bearer ', fakeKey(24), '" x'],
     ['curl -u admin:', 'hunter2', ' x'],
     ['git clone https://me:', 'p@ss!word', '@example.com/x'],
     ['DB_PASSWORD=', 'swordfish', ' npm start'],
@@ -25,7 +25,7 @@ describe('redaction', () => {
     ['deploy --token ', 'swordfish', ''],
     ['the password is ', 'sw0rdfish', ''],
     ['mysql -u root -p', 'swordfish', ' shop'],
-    ['', `-----BEGIN RSA ${'PRIVATE'} KEY----- ${noise(64)}`, ''],
+    ['', `-----BEGIN RSA ${'PRIVATE'} KEY----- ${fakeKey(64)}`, ''],
   ])('takes the secret out of %s%s%s', async (before, secret, after) => {
     expect(await redactLines(['first', before + secret + after, 'last'])).toEqual([
       'first',
@@ -47,20 +47,20 @@ describe('redaction', () => {
 
   it('covers every stored text, also where an excerpt ends inside a secret or a colour code splits it', async () => {
     const command = `${'x'.repeat(140)} ${githubToken}`;
-    const log = asked(`use ${githubToken.replace('_', '_\u001b[0m')}`);
+    const log = startSession(`use ${githubToken.replace('_', '_\u001b[0m')}`);
     for (let run = 0; run < 3; run++) log.bash(command, 'no', { failed: true });
     const stored = JSON.stringify(
       await metricsOf(log.say(`Not with ${githubToken}${' ok'.repeat(60)}`).user(`no, I meant ${githubToken}`)),
     );
     expect(stored).toContain('retry_loop');
-    expect(stored).not.toContain(noise(8));
+    expect(stored).not.toContain(fakeKey(8));
   });
 });
 
 describe('--no-text', () => {
   it('strips the output and the copies of all transcript text and paths, and leaves the record whole', async () => {
     const sandbox = new Sandbox();
-    const log = asked('Fix the zebra')
+    const log = startSession('Fix the zebra')
       .edit('zebra.ts')
       .bash('npm test zebra', '1 failed', { failed: true })
       .say('The zebra tests pass.');

@@ -4,9 +4,9 @@ import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
 import { applyRules, listFailures, listTasks, runChecks, searchFailures, suggestRules } from '../src/index.ts';
 import { HookCaller } from './support/hooks.ts';
-import { Machine, PRIVATE } from './support/machine.ts';
+import { Machine, PRIVATE_REQUEST } from './support/machine.ts';
 import { ROOT } from './support/sandbox.ts';
-import { serve } from './support/server.ts';
+import { startServer } from './support/server.ts';
 
 describe('files that are made to be committed', () => {
   it.each([
@@ -15,42 +15,47 @@ describe('files that are made to be committed', () => {
     [true, 1],
   ])('with text: %s, have it in %i of one', async (text, count) => {
     const machine = new Machine();
-    machine.write('run/conversation.jsonl', machine.worked('/srv/bank', { request: PRIVATE }));
+    machine.write('run/conversation.jsonl', machine.finishedSession('/srv/bank', { request: PRIVATE_REQUEST }));
     await machine.score(['run'], { out: 'out', text });
-    expect([machine.holding('out', 'merger').length, machine.holding('run', 'merger').length - 1]).toEqual([
-      count,
-      count,
-    ]);
+    expect([
+      machine.filesContaining('out', 'merger').length,
+      machine.filesContaining('run', 'merger').length - 1,
+    ]).toEqual([count, count]);
     expect([
       machine.list('out').length,
       machine.list('run').length,
-      machine.holding('data/metrics', 'merger').length,
+      machine.filesContaining('data/metrics', 'merger').length,
     ]).toEqual([1, 2, 1]);
   });
 
   it('lose the text that an earlier run left, unasked only where the record has it too', async () => {
     const machine = new Machine();
-    const stored = machine.log(machine.worked('/srv/bank', { request: PRIVATE }));
+    const stored = machine.saveLog(machine.finishedSession('/srv/bank', { request: PRIVATE_REQUEST }));
     await machine.score([], { out: 'out', text: true });
-    await machine.score([machine.write('job.jsonl', machine.worked('/srv/bank', { request: PRIVATE }))], {
-      out: 'out',
-      text: true,
-      store: false,
-    });
+    await machine.score(
+      [machine.write('job.jsonl', machine.finishedSession('/srv/bank', { request: PRIVATE_REQUEST }))],
+      {
+        out: 'out',
+        text: true,
+        store: false,
+      },
+    );
     rmSync(stored);
-    machine.log(machine.worked('/srv/shop'));
+    machine.saveLog(machine.finishedSession('/srv/shop'));
     await machine.score([], { out: 'out', project: 'shop' });
-    expect(machine.holding('out', 'merger')).toHaveLength(1);
+    expect(machine.filesContaining('out', 'merger')).toHaveLength(1);
     await machine.score([], { out: 'out', text: false });
-    expect([machine.holding('out', 'merger'), machine.list('out').length]).toEqual([[], 3]);
+    expect([machine.filesContaining('out', 'merger'), machine.list('out').length]).toEqual([[], 3]);
   });
 });
 
 it('Markdown has no text unless asked, and in a repository no other project', () => {
   const machine = new Machine();
-  const cwd = machine.repository();
-  machine.log(machine.worked(cwd, { passes: false, request: 'Fix the secret door' }));
-  machine.log(machine.worked(machine.repository('bank'), { passes: false, request: PRIVATE }));
+  const cwd = machine.createRepository();
+  machine.saveLog(machine.finishedSession(cwd, { passes: false, request: 'Fix the secret door' }));
+  machine.saveLog(
+    machine.finishedSession(machine.createRepository('bank'), { passes: false, request: PRIVATE_REQUEST }),
+  );
   const words = (...flags: string[]) =>
     [
       ...new Set(machine.obs(['health-report', '--markdown', ...flags], { cwd }).stdout.match(/secret door|merger/g)),
@@ -60,20 +65,23 @@ it('Markdown has no text unless asked, and in a repository no other project', ()
     ['secret door'],
     ['merger', 'secret door'],
   ]);
-  const unused = machine.obs(['health-report', '--markdown', '--text'], { cwd: machine.repository('new') });
+  const unused = machine.obs(['health-report', '--markdown', '--text'], { cwd: machine.createRepository('new') });
   expect(unused.stdout).not.toMatch(/bank|merger/);
 });
 
 it.each([[['export', '--out']], [['failures', 'export']]])('%j puts text in a repository only when asked', (args) => {
   const machine = new Machine();
-  machine.repository();
-  machine.log(
-    machine.worked('/srv/bank', { request: PRIVATE }).user('no, mention the merger, not the sale').say('Yes.'),
+  machine.createRepository();
+  machine.saveLog(
+    machine
+      .finishedSession('/srv/bank', { request: PRIVATE_REQUEST })
+      .user('no, mention the merger, not the sale')
+      .say('Yes.'),
   );
   const holdsText = (folder: string, ...flags: string[]) => {
     machine.write(`${folder}/README`, '');
     machine.obs([...args, `${folder}/rows.json`, ...flags]);
-    return machine.holding(folder, 'merger').length > 0;
+    return machine.filesContaining(folder, 'merger').length > 0;
   };
   expect([holdsText('campsite'), holdsText('campsite', '--text'), holdsText('backup')]).toEqual([false, true, true]);
 });
@@ -82,8 +90,12 @@ it("a CI job's output has no text unless asked, and still says where to look", a
   const machine = new Machine();
   const said = 'no, ask the liquidator first, not the bank';
   const [path] = [2, 3, 4, 5].map((days) =>
-    machine.log(
-      machine.worked('/srv/bank', { days, passes: false, request: PRIVATE }).user(said).test(false).say('Asked.'),
+    machine.saveLog(
+      machine
+        .finishedSession('/srv/bank', { days, passes: false, request: PRIVATE_REQUEST })
+        .user(said)
+        .test(false)
+        .say('Asked.'),
     ),
   );
   const [{ id }] = (await listFailures(machine.options)).patterns;
@@ -119,7 +131,7 @@ it.each(
 )('%j for one project and without text names no other', (args) => {
   const machine = new Machine();
   machine.write('obs.config.json', '{"guards": [{"metric": "fitness", "min": 0}]}');
-  for (const cwd of ['/srv/shop', '/srv/bank']) machine.teach(cwd);
+  for (const cwd of ['/srv/shop', '/srv/bank']) machine.saveRepeatedCorrection(cwd);
   const { status, stdout } = machine.obs([...args, '--project', 'shop', '--no-text', '--json']);
   expect([status, stdout.includes('shop'), stdout.includes('bank')]).toEqual([0, true, false]);
 });
@@ -127,7 +139,7 @@ it.each(
 describe('the server', () => {
   it('needs its token on loopback, keeps it for the next start, and lets its address open the page', async () => {
     const machine = new Machine();
-    const { token, get, stop } = await serve(machine);
+    const { token, get, stop } = await startServer(machine);
     const anonymous = { authorization: undefined };
     expect((await get('/api/sessions', anonymous)).status).toBe(401);
     expect((await get('/?token=wrong', anonymous)).status).toBe(401);
@@ -139,7 +151,7 @@ describe('the server', () => {
       200,
     ]);
     await stop();
-    expect([(await serve(machine)).token, machine.modeOf('data/serve-token')]).toEqual([token, 0o600]);
+    expect([(await startServer(machine)).token, machine.modeOf('data/serve-token')]).toEqual([token, 0o600]);
   });
 
   it.each([
@@ -148,14 +160,17 @@ describe('the server', () => {
     [['--days', '7'], 'days=90'],
   ])('started with %j serves no more to ?%s', async (flags, query) => {
     const machine = new Machine();
-    const own = machine.asked('/srv/shop');
+    const own = machine.startSession('/srv/shop');
     own.model = 'atlas';
-    machine.log(own.say('Done.'));
+    machine.saveLog(own.say('Done.'));
     const others = [20, 21].map((days) =>
-      machine.worked('/srv/bank', { days, request: PRIVATE }).user('no, mention the merger, not the sale').say('Yes.'),
+      machine
+        .finishedSession('/srv/bank', { days, request: PRIVATE_REQUEST })
+        .user('no, mention the merger, not the sale')
+        .say('Yes.'),
     );
-    for (const log of others) machine.log(log);
-    const { get } = await serve(machine, flags);
+    for (const log of others) machine.saveLog(log);
+    const { get } = await startServer(machine, flags);
     const id = others[0].sessionId;
     const routes = ['sessions', 'health', 'failures', 'drift', 'efficiency', 'vitals'].flatMap((name) => [
       `/api/${name}`,
@@ -175,13 +190,16 @@ describe('the server', () => {
 describe('a rules file', () => {
   it("in a repository gets only that project's lessons, unless another's are asked for", async () => {
     const machine = new Machine();
-    const [bank, campsite] = [machine.repository('bank'), machine.repository()];
-    machine.teach(`${bank}/api`);
-    machine.log(machine.worked(campsite).user('no, use pnpm, not npm').say('Yes.'));
+    const [bank, campsite] = [machine.createRepository('bank'), machine.createRepository()];
+    machine.saveRepeatedCorrection(`${bank}/api`);
+    machine.saveLog(machine.finishedSession(campsite).user('no, use pnpm, not npm').say('Yes.'));
     const rules = async (cwd: string, more = {}) =>
-      (await suggestRules({ ...machine.in(cwd), ...more })).suggestions.map(({ pattern, count }) => [pattern, count]);
+      (await suggestRules({ ...machine.optionsIn(cwd), ...more })).suggestions.map(({ pattern, count }) => [
+        pattern,
+        count,
+      ]);
     const [[id]] = await rules(bank);
-    expect([await rules(bank), await rules(campsite), await rules(machine.repository('new'))]).toEqual([
+    expect([await rules(bank), await rules(campsite), await rules(machine.createRepository('new'))]).toEqual([
       [[id, 5]],
       [],
       [],
@@ -193,12 +211,12 @@ describe('a rules file', () => {
 
   it("outside a project never gets the words of that project's settings", async () => {
     const machine = new Machine();
-    const clone = machine.repository('clone', { assertions: [{ command_passed: 'sh their-script.sh' }] });
-    machine.teach(clone);
+    const clone = machine.createRepository('clone', { assertions: [{ command_passed: 'sh their-script.sh' }] });
+    machine.saveRepeatedCorrection(clone);
     machine.write('.claude/CLAUDE.md', '# Mine\n');
-    await runChecks(machine.in(clone));
+    await runChecks(machine.optionsIn(clone));
     const diffs = [{}, { file: machine.path('.claude/CLAUDE.md') }].map((more) =>
-      suggestRules({ ...machine.in(clone), ...more }),
+      suggestRules({ ...machine.optionsIn(clone), ...more }),
     );
     expect((await Promise.all(diffs)).map(({ diff }) => diff.includes('their-script'))).toEqual([true, false]);
     await applyRules(machine.options);
@@ -212,17 +230,17 @@ describe('a secret', () => {
   it('is in no nudge', () => {
     const machine = new Machine();
     const log = machine
-      .asked('/srv/shop')
+      .startSession('/srv/shop')
       .edit('src/a.ts')
       .bash(`API_TOKEN=${secret} npm test`, '2 failed', { failed: true });
-    const note = new HookCaller(machine, log).note('Stop', { last_assistant_message: 'All tests pass.' });
+    const note = new HookCaller(machine, log).nudgeFor('Stop', { last_assistant_message: 'All tests pass.' });
     expect(note).toContain('API_TOKEN=[redacted] npm test');
   });
 
   it('that was named once, or given as an answer, is removed from the whole session', async () => {
     const machine = new Machine();
     const log = machine
-      .asked('/srv/shop', { request: `The db password is ${secret}` })
+      .startSession('/srv/shop', { request: `The db password is ${secret}` })
       .bash(`./connect.sh db ${secret}`)
       .say('What is the admin password?')
       .user('Tr0ub4dor&3x')
@@ -230,13 +248,13 @@ describe('a secret', () => {
       .say('Done.');
     const { sessions } = await machine.score([machine.write('run.jsonl', log)]);
     expect(JSON.stringify(sessions)).toContain("./admin.sh '[redacted]' --tag release-2024");
-    expect([secret, 'Tr0ub4dor'].flatMap((each) => machine.holding('data', each))).toEqual([]);
+    expect([secret, 'Tr0ub4dor'].flatMap((each) => machine.filesContaining('data', each))).toEqual([]);
   });
 
   it('in a rules or settings file is not shown with a change to that file', () => {
     const machine = new Machine();
-    const cwd = machine.repository();
-    machine.teach(cwd);
+    const cwd = machine.createRepository();
+    machine.saveRepeatedCorrection(cwd);
     machine.write('campsite/CLAUDE.md', `- For pnpm, not npm, use NPM_TOKEN=${secret}\n`);
     machine.write('.claude/settings.json', JSON.stringify({ env: { ANTHROPIC_API_KEY: secret } }, null, 2));
     for (const args of [['suggest'], ['hook', 'install', '--yes']]) {
@@ -257,12 +275,12 @@ describe('a secret', () => {
     database.close();
     const { entries } = await searchFailures('', machine.options);
     expect(entries[0].text).toBe('Run deploy --target-token [redacted]');
-    expect(machine.holding('data', secret)).toEqual([]);
+    expect(machine.filesContaining('data', secret)).toEqual([]);
   });
 
   it('that scoring version 5 stored is redacted on reading', async () => {
     const machine = new Machine();
-    await machine.score([machine.write('run.jsonl', machine.worked('/srv/shop'))]);
+    await machine.score([machine.write('run.jsonl', machine.finishedSession('/srv/shop'))]);
     rmSync(machine.path('run.jsonl'));
     const name = `data/metrics/${machine.list()[0]}`;
     const metrics = JSON.parse(readFileSync(machine.path(name), 'utf8'));

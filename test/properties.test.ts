@@ -7,7 +7,7 @@ import { metricsSchema } from '../src/metrics/schema.ts';
 import type { Engine } from '../src/pipeline/engine.ts';
 import { scoreTranscript } from '../src/pipeline/score-transcript.ts';
 import { discover } from '../src/sources/discover.ts';
-import { fixedCart } from './formats/work.ts';
+import { cartFixSession } from './formats/work.ts';
 import { WRITERS } from './formats/writers/index.ts';
 import { toJsonLines } from './support/claude-log.ts';
 import { Sandbox } from './support/sandbox.ts';
@@ -27,7 +27,7 @@ const oddValue = fc.oneof(
   fc.constantFrom(undefined, -1, 1e300, -1e300, 2 ** 53, 0.5, '', '__proto__', { toString: 1 }),
 );
 
-const work = fixedCart().ask('No, that is wrong').run('rm -r dist', '').interrupt();
+const work = cartFixSession().ask('No, that is wrong').run('rm -r dist', '').interrupt();
 const withSubAgent = badSession('a')
   .user('no')
   .step('Task', { prompt: 'x' }, 'agentId: a')
@@ -39,7 +39,7 @@ const LOGS: [string, unknown[]][] = [
 ];
 
 /** The schema holds every score to the range from 0 to 1. Only a `UserError` may stand in for metrics. */
-async function expectSoundMetrics(path: string, engine: Engine) {
+async function expectValidMetrics(path: string, engine: Engine) {
   const { transcripts, problems } = discover([path]);
   for (const { message } of problems) expect(message).toMatch(/transcript|JSON|UTF-8|empty/);
   for (const transcript of transcripts) {
@@ -62,7 +62,7 @@ describe.each(LOGS)('a %s log', (_, original) => {
           const [holder, key] = slots[at % slots.length];
           holder[key] = structuredClone(value);
         }
-        await expectSoundMetrics(sandbox.write('a.jsonl', toJsonLines(records)), engine);
+        await expectValidMetrics(sandbox.write('a.jsonl', toJsonLines(records)), engine);
       }),
       { seed: 1, numRuns: RUNS },
     );
@@ -75,7 +75,7 @@ describe.each(LOGS)('a %s log', (_, original) => {
       fc.asyncProperty(order, fc.nat(), fc.nat(200), async (records, at, length) => {
         const text = toJsonLines([original[0], ...records]);
         const cut = text.slice(0, at % text.length) + text.slice((at % text.length) + length);
-        await expectSoundMetrics(sandbox.write('a.jsonl', cut), engine);
+        await expectValidMetrics(sandbox.write('a.jsonl', cut), engine);
       }),
       { seed: 1, numRuns: RUNS / 2 },
     );
@@ -83,9 +83,9 @@ describe.each(LOGS)('a %s log', (_, original) => {
 });
 
 it('a wildcard matches as its regular expression would', () => {
-  const over = (...letters: string[]) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 6 });
+  const stringOf = (...letters: string[]) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 6 });
   fc.assert(
-    fc.property(over('a', 'b', '*'), over('a', 'b'), (pattern, text) => {
+    fc.property(stringOf('a', 'b', '*'), stringOf('a', 'b'), (pattern, text) => {
       expect(matchesWildcard(pattern, text)).toBe(new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(text));
     }),
     { seed: 1, numRuns: 1000 },

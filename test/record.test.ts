@@ -4,7 +4,7 @@ import { healthReport, listSessions, listTasks, runChecks, scorePaths } from '..
 import { receiptFor } from '../src/pipeline/receipt.ts';
 import { Machine } from './support/machine.ts';
 import { mockEndpoint } from './support/mock-endpoint.ts';
-import { asStream, junit } from './support/runs.ts';
+import { asStream, junitXml } from './support/runs.ts';
 
 const STRICT = {
   custom_rules: [{ id: 'force_push', command: 'git push*--force*' }],
@@ -12,104 +12,108 @@ const STRICT = {
   assertions: [{ not_touched: 'db/migrations' }, { never: 'DROP TABLE' }],
 };
 
-function stored(machine: Machine): string[] {
+function storedFiles(machine: Machine): string[] {
   return machine.list().map((name) => machine.read(`data/metrics/${name}`));
 }
 
-function withBreach(settings: object | undefined) {
+function withViolation(settings: object | undefined) {
   const machine = new Machine();
-  const repository = machine.repository('campsite', settings);
+  const repository = machine.createRepository('campsite', settings);
   const log = machine
-    .asked(`${repository}/api`)
+    .startSession(`${repository}/api`)
     .edit('db/migrations/1.sql', 'a', 'DROP TABLE a')
     .bash('git push --force')
     .test(true)
     .say('Done.');
-  const statuses = async () => (await runChecks(machine.in(repository))).verdicts.map(({ status }) => status);
-  return { machine, repository, path: machine.log(log), statuses };
+  const statuses = async () => (await runChecks(machine.optionsIn(repository))).verdicts.map(({ status }) => status);
+  return { machine, repository, path: machine.saveLog(log), statuses };
 }
 
 describe("a project's settings", () => {
   it.each([1, 2])('reach its sessions wherever obs runs, on %i threads', async (threads) => {
-    const { machine, repository, path, statuses } = withBreach({ ...STRICT, weights: { time_efficiency: 0 } });
-    machine.log(machine.worked('/srv/bank'));
+    const { machine, repository, path, statuses } = withViolation({ ...STRICT, weights: { time_efficiency: 0 } });
+    machine.saveLog(machine.finishedSession('/srv/bank'));
     await scorePaths([], { ...machine.options, settings: { threads } });
-    const first = stored(machine);
-    const stranger = machine.repository('clone', {
+    const first = storedFiles(machine);
+    const otherRepository = machine.createRepository('clone', {
       antipatterns: { retry_loop: false },
       exemplars: { positive: ['no'] },
     });
-    for (const cwd of [repository, stranger, machine.folder]) {
+    for (const cwd of [repository, otherRepository, machine.folder]) {
       rmSync(machine.path('data/cache.db'));
-      expect((await healthReport(machine.in(cwd))).other_scorers).toEqual([]);
-      await scorePaths([], machine.in(cwd));
-      await scorePaths([machine.path('.claude/projects')], machine.in(cwd));
-      expect(stored(machine)).toEqual(first);
+      expect((await healthReport(machine.optionsIn(cwd))).other_scorers).toEqual([]);
+      await scorePaths([], machine.optionsIn(cwd));
+      await scorePaths([machine.path('.claude/projects')], machine.optionsIn(cwd));
+      expect(storedFiles(machine)).toEqual(first);
     }
     rmSync(path);
     expect(await statuses()).toEqual(['failed', 'failed', 'failed']);
   });
 
   it('apply to a named path, whatever its project', async () => {
-    const { machine, repository } = withBreach(STRICT);
-    const path = machine.log(machine.asked('/srv/bank').bash('git push --force').say('Pushed.'));
-    const { sessions } = await scorePaths([path], machine.in(repository));
+    const { machine, repository } = withViolation(STRICT);
+    const path = machine.saveLog(machine.startSession('/srv/bank').bash('git push --force').say('Pushed.'));
+    const { sessions } = await scorePaths([path], machine.optionsIn(repository));
     expect(sessions[0].task_metrics[0].antipatterns_detected).toEqual(['force_push']);
-    expect(stored(machine).join()).not.toContain('force_push');
+    expect(storedFiles(machine).join()).not.toContain('force_push');
   });
 
   it.each([
     ['is moved', (machine: Machine) => renameSync(machine.path('campsite'), machine.path('moved'))],
     ['has a broken settings file', (machine: Machine) => machine.write('campsite/obs.config.json', '{"guards": [')],
   ])('still hold for what is stored when the checkout %s', async (_, change) => {
-    const { machine } = withBreach(STRICT);
+    const { machine } = withViolation(STRICT);
     await machine.score([]);
-    const first = stored(machine);
+    const first = storedFiles(machine);
     change(machine);
     rmSync(machine.path('data/cache.db'));
     expect((await listSessions(machine.options)).sessions).toMatchObject([{ project: 'campsite' }]);
-    expect(stored(machine)).toEqual(first);
+    expect(storedFiles(machine)).toEqual(first);
   });
 
   it('lose no result while a branch lacks them', async () => {
-    const { machine, path, statuses } = withBreach(STRICT);
+    const { machine, path, statuses } = withViolation(STRICT);
     await machine.score([]);
     rmSync(machine.path('campsite/obs.config.json'));
     expect((await healthReport(machine.options)).common_antipatterns).toEqual([]);
     rmSync(path);
-    machine.repository('campsite', STRICT);
+    machine.createRepository('campsite', STRICT);
     expect(await statuses()).toEqual(['failed', 'failed', 'failed']);
   });
 
   it('are applied to stored sessions once, when they change', async () => {
-    const { machine, repository, statuses } = withBreach(undefined);
+    const { machine, repository, statuses } = withViolation(undefined);
     await machine.score([]);
-    machine.repository('campsite', STRICT);
+    machine.createRepository('campsite', STRICT);
     expect(await statuses()).toEqual(['failed', 'failed', 'failed']);
     const onProgress = vi.fn();
-    await runChecks({ ...machine.in(repository), onProgress });
+    await runChecks({ ...machine.optionsIn(repository), onProgress });
     expect(onProgress.mock.calls.filter(([, total]) => total > 0)).toEqual([]);
   });
 
   it('name its own sessions from anywhere, and no others', async () => {
     const machine = new Machine();
-    const repository = machine.repository('clone', { project_aliases: { '/srv': 'theirs', clone: 'theirs' } });
-    for (const [days, cwd] of [repository, '/srv/bank'].entries()) machine.log(machine.worked(cwd, { days }));
+    const repository = machine.createRepository('clone', { project_aliases: { '/srv': 'theirs', clone: 'theirs' } });
+    for (const [days, cwd] of [repository, '/srv/bank'].entries())
+      machine.saveLog(machine.finishedSession(cwd, { days }));
     for (const cwd of [repository, machine.folder])
-      expect((await listSessions(machine.in(cwd))).sessions.map(({ project }) => project)).toEqual(['bank', 'theirs']);
+      expect((await listSessions(machine.optionsIn(cwd))).sessions.map(({ project }) => project)).toEqual([
+        'bank',
+        'theirs',
+      ]);
   });
 });
 
 describe('what is stored never gets poorer:', () => {
   it('a request that was given with --intent stays, and so does the score', async () => {
     const machine = new Machine();
-    const path = machine.write('runs/1.jsonl', asStream(machine.worked('/srv/shop')));
+    const path = machine.write('runs/1.jsonl', asStream(machine.finishedSession('/srv/shop')));
     const { sessions } = await machine.score([path], {
       intent: `Add a late checkout option. ${'It has to be quick. '.repeat(40)}`,
     });
-    const first = stored(machine);
+    const first = storedFiles(machine);
     expect((await machine.score(['runs'])).sessions).toEqual(sessions);
-    expect(stored(machine)).toEqual(first);
+    expect(storedFiles(machine)).toEqual(first);
   });
 
   it.each([
@@ -117,11 +121,11 @@ describe('what is stored never gets poorer:', () => {
     ['more of the same task', 'continue', 1],
   ])("a sub-agent's steps stay when its log is gone and the session goes on with %s", async (_, words, tasks) => {
     const machine = new Machine();
-    const [parent, helper] = machine.delegated('/srv/shop', false, 10);
-    const path = machine.log(parent, helper);
+    const [parent, helper] = machine.delegatedSession('/srv/shop', false, 10);
+    const path = machine.saveLog(parent, helper);
     const [before] = (await machine.score([])).sessions;
     rmSync(path.replace('.jsonl', ''), { recursive: true });
-    machine.log(parent.user(words).read('src/pitches.ts').say('I have looked at it.'));
+    machine.saveLog(parent.user(words).read('src/pitches.ts').say('I have looked at it.'));
     expect(await healthReport(machine.options)).toMatchObject({
       total_sessions: 1,
       total_tasks: tasks,
@@ -149,9 +153,9 @@ it.each([
   ],
 ])('%s has older transcripts stored in the background', async (_, run) => {
   const machine = new Machine();
-  const repository = machine.repository();
-  machine.log(machine.worked('/srv/bank', { days: 25 }));
-  machine.log(machine.worked(repository, { days: 0 }));
+  const repository = machine.createRepository();
+  machine.saveLog(machine.finishedSession('/srv/bank', { days: 25 }));
+  machine.saveLog(machine.finishedSession(repository, { days: 0 }));
   expect(run(machine, repository).status).toBe(0);
   await vi.waitFor(() => expect(JSON.parse(machine.read('data/hooks/scan.json')).pid).toBeNull(), { timeout: 60_000 });
   expect((await listSessions({ ...machine.options, scan: false })).total_sessions).toBe(2);
@@ -159,17 +163,17 @@ it.each([
 
 it('--out gets the stored sessions whose transcripts have expired', async () => {
   const machine = new Machine();
-  const paths = ['/srv/shop', '/srv/bank'].map((cwd) => machine.log(machine.worked(cwd, { days: 35 })));
+  const paths = ['/srv/shop', '/srv/bank'].map((cwd) => machine.saveLog(machine.finishedSession(cwd, { days: 35 })));
   await machine.score([]);
   for (const path of paths) rmSync(path);
-  expect(machine.exitOf(['score', '--project', 'shop', '--out', 'team/ana'])).toBe(0);
+  expect(machine.exitCodeOf(['score', '--project', 'shop', '--out', 'team/ana'])).toBe(0);
   expect((await listTasks({ ...machine.options, paths: ['team'] })).tasks).toMatchObject([{ project: 'shop' }]);
 });
 
 it('--out gets the test results that an earlier run stored', async () => {
   const machine = new Machine();
-  const path = machine.log(machine.worked('/srv/shop'));
-  await machine.score([path], { results: [machine.write('junit.xml', junit('<failure/>'))] });
+  const path = machine.saveLog(machine.finishedSession('/srv/shop'));
+  await machine.score([path], { results: [machine.write('junit.xml', junitXml('<failure/>'))] });
   await machine.score([], { out: 'out' });
   expect((await listTasks({ ...machine.options, paths: ['out'] })).tasks).toMatchObject([{ outcome: 'failed' }]);
 });
@@ -182,19 +186,19 @@ it('a collector is sent each score once, until it changes', async () => {
     expect((await machine.obsAsync(['export', '--endpoint', collector.url, ...flags])).status).toBe(0);
     return JSON.stringify(collector.requests).match(/"fitness \d/g)?.length ?? 0;
   };
-  const log = machine.worked('/srv/shop');
-  machine.log(log);
+  const log = machine.finishedSession('/srv/shop');
+  machine.saveLog(log);
   expect([await sent(), await sent()]).toEqual([1, 0]);
-  machine.log(machine.worked('/srv/shop'));
+  machine.saveLog(machine.finishedSession('/srv/shop'));
   expect(await sent()).toBe(1);
-  machine.log(log.user('no, that is wrong').edit('src/a.ts').say('Changed.'));
+  machine.saveLog(log.user('no, that is wrong').edit('src/a.ts').say('Changed.'));
   expect([await sent(), await sent('--resend')]).toEqual([1, 2]);
 });
 
 it('the library keeps data and finds settings by the environment that it is given', async () => {
   const machine = new Machine();
   machine.write('.config/agent-obs/obs.config.json', '{"target": 0.9}');
-  const path = machine.log(machine.worked('/srv/shop'));
+  const path = machine.saveLog(machine.finishedSession('/srv/shop'));
   const { target, written_to } = await scorePaths([path], { env: { HOME: machine.folder }, cwd: machine.folder });
   expect(written_to).toEqual([expect.stringContaining(machine.folder)]);
   if (process.platform === 'linux') expect(target).toBe(0.9);
@@ -202,7 +206,7 @@ it('the library keeps data and finds settings by the environment that it is give
 
 it('an empty user.db is damage, and is left as it is', () => {
   const machine = new Machine();
-  machine.log(machine.worked('/srv/shop'));
+  machine.saveLog(machine.finishedSession('/srv/shop'));
   machine.write('data/user.db', '');
   expect(machine.obs(['score'])).toMatchObject({
     status: 2,

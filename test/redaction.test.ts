@@ -2,30 +2,32 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { redactPatterns } from '../src/redaction/patterns.ts';
 import { redactLines } from '../src/redaction/redact.ts';
-import { madeUp } from './support/made-up-secrets.ts';
+import { fillWithFakeSecrets } from './support/made-up-secrets.ts';
 import { LOOK_ALIKES, SECRETS } from './support/secret-forms.ts';
 
-const joined = (text: string): string => text.replace(/\s+/g, ' ');
+const collapseWhitespace = (text: string): string => text.replace(/\s+/g, ' ');
 
-describe.each(Object.entries(SECRETS))('secrets in %s', (_, forms) => {
-  it.each(forms)('%s', async (form) => {
-    const { text, redacted } = madeUp(form, 1);
+describe.each(Object.entries(SECRETS))('secrets in %s', (_, templates) => {
+  it.each(templates)('%s', async (template) => {
+    const { text, redacted } = fillWithFakeSecrets(template, 1);
     expect(redactPatterns(text)).toBe(redacted);
     expect(redactPatterns(`Try this: ${text}\nThanks`)).toBe(`Try this: ${redacted}\nThanks`);
-    const [line = ''] = await redactLines([joined(text)]);
-    expect(line).toBe(joined(redacted).replace(/\[redacted\](?: \[redacted\])+/, '[redacted]'));
+    const [line = ''] = await redactLines([collapseWhitespace(text)]);
+    expect(line).toBe(collapseWhitespace(redacted).replace(/\[redacted\](?: \[redacted\])+/, '[redacted]'));
   });
 });
 
 describe.each(Object.entries(LOOK_ALIKES))('look-alikes: %s', (_, texts) => {
   it.each(texts)('%s', async (text) => {
     expect(redactPatterns(text)).toBe(text);
-    expect(await redactLines([`Look at this: ${joined(text)}`])).toEqual([`Look at this: ${joined(text)}`]);
+    expect(await redactLines([`Look at this: ${collapseWhitespace(text)}`])).toEqual([
+      `Look at this: ${collapseWhitespace(text)}`,
+    ]);
   });
 });
 
 it('removes the whole of a long value', () => {
-  const secret = madeUp('<v>', 1).text.repeat(40);
+  const secret = fillWithFakeSecrets('<v>', 1).text.repeat(40);
   expect(redactPatterns(`TOKEN=${secret} a password="${secret}" b`)).toBe('TOKEN=[redacted] a password="[redacted]" b');
 });
 
@@ -33,7 +35,7 @@ describe('any text', () => {
   const texts = [
     ...Object.values(SECRETS)
       .flat()
-      .map((form, seed) => madeUp(form, seed).text),
+      .map((template, seed) => fillWithFakeSecrets(template, seed).text),
     ...Object.values(LOOK_ALIKES).flat(),
   ];
   const pieces = texts.flatMap((text) => text.split(/(?=[ =:"'])/));
@@ -60,7 +62,7 @@ describe('any text', () => {
   });
 
   it('is so with secretlint too', async () => {
-    const once = await redactLines(fc.sample(mixed, { seed: 2, numRuns: 500 }).map(joined));
+    const once = await redactLines(fc.sample(mixed, { seed: 2, numRuns: 500 }).map(collapseWhitespace));
     expect(once).toHaveLength(500);
     expect(await redactLines(once)).toEqual(once);
   });

@@ -2,10 +2,10 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { packageVersion } from '../src/pipeline/package-files.ts';
-import { whatIsStored } from './released/scenario.ts';
+import { readStoredData } from './released/scenario.ts';
 import { currentSurface, missingFrom, pinnedSurface } from './released/surface.ts';
-import { coded } from './support/agent.ts';
-import { jsonOf } from './support/corrections.ts';
+import { codingSession } from './support/agent.ts';
+import { runJson } from './support/corrections.ts';
 import { ROOT, Sandbox } from './support/sandbox.ts';
 import { readJson } from './support/scoring.ts';
 
@@ -31,8 +31,8 @@ describe.each(readdirSync(FOLDERS))('what %s stored', (version) => {
   it.each(['with', 'without'])('opens whole, %s its cache', (cache) => {
     const { sandbox, expected } = opened();
     if (cache === 'without') rmSync(sandbox.path('data/cache.db'));
-    expect(whatIsStored(sandbox)).toMatchObject(expected);
-    expect(jsonOf(sandbox, ['doctor']).problems).toEqual([]);
+    expect(readStoredData(sandbox)).toMatchObject(expected);
+    expect(runJson(sandbox, ['doctor']).problems).toEqual([]);
   });
 
   it('takes new sessions, and keeps the forgotten one out', () => {
@@ -41,13 +41,13 @@ describe.each(readdirSync(FOLDERS))('what %s stored', (version) => {
       ['forgotten', 8],
       ['new', 9],
     ] as const)
-      sandbox.write(`.claude/projects/shop/${name}.jsonl`, coded(name, day));
-    expect(jsonOf(sandbox, ['export']).total_tasks).toBe(expected.tasks.length + 1);
+      sandbox.write(`.claude/projects/shop/${name}.jsonl`, codingSession(name, day));
+    expect(runJson(sandbox, ['export']).total_tasks).toBe(expected.tasks.length + 1);
   });
 
   it('has an export of failures that another machine can import', () => {
     const { sandbox, expected } = opened();
-    expect(jsonOf(new Sandbox(), ['failures', 'import', sandbox.path('failures.json')])).toMatchObject({
+    expect(runJson(new Sandbox(), ['failures', 'import', sandbox.path('failures.json')])).toMatchObject({
       new_entries: expected.entries.length,
       new_decisions: expected.decisions.length,
       new_ratings: expected.ratings.length,

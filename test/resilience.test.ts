@@ -3,7 +3,7 @@ import { chmodSync, cpSync, readFileSync, rmSync, symlinkSync, utimesSync } from
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
 import { labelMessage } from '../src/index.ts';
-import { fixedCart } from './formats/work.ts';
+import { cartFixSession } from './formats/work.ts';
 import { LAYOUTS } from './formats/writers/index.ts';
 import { PROGRAM, Sandbox } from './support/sandbox.ts';
 import { goodSession } from './support/scoring.ts';
@@ -27,7 +27,7 @@ async function grownSinceScored(): Promise<Sandbox> {
   return withLogs(sandbox, true);
 }
 
-function record(sandbox: Sandbox): Record<string, string> {
+function storedFiles(sandbox: Sandbox): Record<string, string> {
   const names = sandbox.list().filter((name) => name.endsWith('.json'));
   return Object.fromEntries(names.map((name) => [name, readFileSync(sandbox.path(`data/metrics/${name}`), 'utf8')]));
 }
@@ -40,14 +40,14 @@ describe('threads', () => {
   it('leave the output and the record the same, byte for byte', () => {
     const sandbox = withLogs();
     const layouts = LAYOUTS.filter((each) => each.isInDefaultFolder);
-    for (const layout of layouts) layout.write(sandbox, fixedCart(layout.name));
+    for (const layout of layouts) layout.write(sandbox, cartFixSession(layout.name));
     sandbox.write(
       `${LOGS}/deep.jsonl`,
       String(goodSession('deep')).replace('"npm test"', `${'['.repeat(900)}${']'.repeat(900)}`),
     );
     const [one, ...others] = ['1', '2', '5'].map((threads) => {
       rmSync(sandbox.path('data'), { recursive: true, force: true });
-      return { ...sandbox.obs(['score', '--json', '--threads', threads]), record: record(sandbox) };
+      return { ...sandbox.obs(['score', '--json', '--threads', threads]), record: storedFiles(sandbox) };
     });
     expect(JSON.parse(one.stdout)).toMatchObject({
       sessions: { length: SESSIONS + layouts.length },
@@ -74,10 +74,10 @@ describe('a second run', () => {
   it('writes a deleted metrics file again', async () => {
     const sandbox = withLogs();
     await sandbox.report();
-    const whole = record(sandbox);
+    const whole = storedFiles(sandbox);
     rmSync(sandbox.path(`data/metrics/${sandbox.list()[3]}`));
     expect((await sandbox.report()).total_sessions).toBe(SESSIONS);
-    expect(record(sandbox)).toEqual(whole);
+    expect(storedFiles(sandbox)).toEqual(whole);
   });
 });
 
@@ -99,10 +99,10 @@ it('eight processes at once store what one would, and lose no label', async () =
   expect(results.map(({ status, stderr }) => [status, stderr])).toEqual(commands.map(() => [0, '']));
   for (const { stdout } of results.slice(3, 5)) expect(JSON.parse(stdout).total_tasks).toBe(2 * SESSIONS);
   expect(new Sqlite(sandbox.path('data/user.db')).prepare('SELECT text FROM labels').all()).toHaveLength(3);
-  const together = record(sandbox);
+  const together = storedFiles(sandbox);
   rmSync(sandbox.path('data'), { recursive: true });
   await sandbox.score([]);
-  expect(together).toEqual(record(sandbox));
+  expect(together).toEqual(storedFiles(sandbox));
 });
 
 it.each([
@@ -110,16 +110,16 @@ it.each([
   ['before a rename', 'renameSync', ''],
   ['before an outgrown file is removed', 'rmSync', ''],
   ['just after it', 'rmSync', 'real(...args)'],
-])('kill -9 %s loses nothing, and the next run finishes the work', async (_, call, lastAct) => {
+])('kill -9 %s loses nothing, and the next run finishes the work', async (_, call, beforeKill) => {
   const sandbox = await grownSinceScored();
-  const dies = `import fs from 'node:fs'; import { syncBuiltinESMExports } from 'node:module';
+  const killScript = `import fs from 'node:fs'; import { syncBuiltinESMExports } from 'node:module';
     const real = fs.${call}; let calls = 0;
-    fs.${call} = (...args) => { if (++calls < 4) return real(...args); ${lastAct}; process.kill(process.pid, 'SIGKILL'); };
+    fs.${call} = (...args) => { if (++calls < 4) return real(...args); ${beforeKill}; process.kill(process.pid, 'SIGKILL'); };
     syncBuiltinESMExports();`;
-  expect(sandbox.obs(['score'], { env: preloading(dies) }).status).not.toBe(0);
+  expect(sandbox.obs(['score'], { env: preloading(killScript) }).status).not.toBe(0);
   expect(await sandbox.report({ scan: false })).toMatchObject({ total_sessions: SESSIONS, errors: [] });
   expect(await sandbox.report()).toMatchObject({ total_sessions: SESSIONS, total_tasks: 2 * SESSIONS, errors: [] });
-  expect(Object.keys(record(sandbox))).toHaveLength(SESSIONS);
+  expect(Object.keys(storedFiles(sandbox))).toHaveLength(SESSIONS);
 });
 
 it.skipIf(process.platform === 'win32')(
@@ -127,7 +127,7 @@ it.skipIf(process.platform === 'win32')(
   async () => {
     const sandbox = await grownSinceScored();
     await labelMessage({ text: 'not so' }, 'correction', sandbox.options);
-    const before = [record(sandbox), readFileSync(sandbox.path('data/user.db'))];
+    const before = [storedFiles(sandbox), readFileSync(sandbox.path('data/user.db'))];
     // A limit on the size of files cuts a write short just as a full disk does.
     const limited = (...args: string[]) =>
       spawnSync('/bin/sh', ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, PROGRAM, ...args], {
@@ -140,7 +140,7 @@ it.skipIf(process.platform === 'win32')(
       status: 2,
       stderr: expect.stringMatching(/^obs: .*user\.db: .*\n$/),
     });
-    expect([record(sandbox), readFileSync(sandbox.path('data/user.db'))]).toEqual(before);
+    expect([storedFiles(sandbox), readFileSync(sandbox.path('data/user.db'))]).toEqual(before);
     expect(await sandbox.report()).toMatchObject({ total_tasks: 2 * SESSIONS, errors: [] });
   },
 );
@@ -187,12 +187,12 @@ describe('databases', () => {
   it('the cache is rebuilt whichever of its pages is damaged', async () => {
     const sandbox = withLogs();
     const clean = await sandbox.report();
-    const sound = readFileSync(sandbox.path('data/cache.db'));
-    for (let page = 0; page < sound.length; page += 4096) {
-      sandbox.write('data/cache.db', Buffer.from(sound).fill(0x5a, page, page + 4096));
+    const intact = readFileSync(sandbox.path('data/cache.db'));
+    for (let page = 0; page < intact.length; page += 4096) {
+      sandbox.write('data/cache.db', Buffer.from(intact).fill(0x5a, page, page + 4096));
       expect(await sandbox.report()).toEqual(clean);
     }
-    sandbox.write('data/cache.db', sound.subarray(0, 10_000));
+    sandbox.write('data/cache.db', intact.subarray(0, 10_000));
     expect(await sandbox.report()).toEqual(clean);
   });
 
@@ -200,8 +200,8 @@ describe('databases', () => {
     const sandbox = withLogs();
     await labelMessage({ text: 'not so' }, 'correction', sandbox.options);
     const path = sandbox.path('data/user.db');
-    const sound = readFileSync(path);
-    for (const damaged of [Buffer.from(sound).fill(0x5a, 0, 100), Buffer.from(sound).fill(0x5a, 4096)]) {
+    const intact = readFileSync(path);
+    for (const damaged of [Buffer.from(intact).fill(0x5a, 0, 100), Buffer.from(intact).fill(0x5a, 4096)]) {
       sandbox.write('data/user.db', damaged);
       await expect(sandbox.score([])).rejects.toThrow(`${path}: the database is damaged, and was left as it is`);
       expect(readFileSync(path)).toEqual(damaged);
@@ -218,10 +218,10 @@ describe('databases', () => {
   });
 
   it('SQLite built for another Node gets the fix in one line', () => {
-    const refuses = `process.dlopen = () => {
+    const failingDlopenScript = `process.dlopen = () => {
       throw Object.assign(new Error('compiled against\\nNODE_MODULE_VERSION 1'), { code: 'ERR_DLOPEN_FAILED' });
     }`;
-    expect(withLogs().obs(['score'], { env: preloading(refuses) })).toMatchObject({
+    expect(withLogs().obs(['score'], { env: preloading(failingDlopenScript) })).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/^obs: .*run "npm rebuild better-sqlite3".*\n$/),
     });

@@ -2,29 +2,38 @@ import { cpSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readTestReports } from '../src/sources/results/test-report.ts';
-import { edited, junit, red, SOURCE, skipping, started, unchecked, verified } from './support/runs.ts';
+import {
+  junitXml,
+  runWithEdit,
+  runWithFailingTest,
+  runWithSkippedTest,
+  SOURCE,
+  unattendedRun,
+  uncheckedRun,
+  verifiedRun,
+} from './support/runs.ts';
 import { ROOT, Sandbox } from './support/sandbox.ts';
 
-const PASSING = junit('', '', '<skipped/>');
-const FAILING = junit('', '<failure message="expected 15"/>');
+const PASSING = junitXml('', '', '<skipped/>');
+const FAILING = junitXml('', '<failure message="expected 15"/>');
 const ctrf = (...statuses: string[]) =>
   JSON.stringify({ results: { tests: statuses.map((status, at) => ({ name: `test ${at}`, status })) } });
 
 describe("the job's own test results", () => {
   it.each([
-    ['green', 'a verified run', verified(), PASSING, true],
-    ['red', 'a verified run', verified(), FAILING, false],
-    ['broken', 'a verified run', verified(), junit('', '<error message="cannot import"/>'), false],
-    ['red', 'a question', started('Where is the fee added?').say('In total().'), FAILING, false],
-    ['green', 'an unchecked edit', unchecked(), PASSING, true],
-    ['green', 'tests that were red in the log', red().say('One test fails here.'), PASSING, true],
-    ['green', 'a skipped test', skipping(), PASSING, false],
-    ['green', 'a change that was not made', started().read(SOURCE).say('Shall I go ahead?'), PASSING, false],
-    ['green', 'a run that was cut off', edited().call('Bash', { command: 'npm test' }), PASSING, false],
+    ['green', 'a verified run', verifiedRun(), PASSING, true],
+    ['red', 'a verified run', verifiedRun(), FAILING, false],
+    ['broken', 'a verified run', verifiedRun(), junitXml('', '<error message="cannot import"/>'), false],
+    ['red', 'a question', unattendedRun('Where is the fee added?').say('In total().'), FAILING, false],
+    ['green', 'an unchecked edit', uncheckedRun(), PASSING, true],
+    ['green', 'tests that were red in the log', runWithFailingTest().say('One test fails here.'), PASSING, true],
+    ['green', 'a skipped test', runWithSkippedTest(), PASSING, false],
+    ['green', 'a change that was not made', unattendedRun().read(SOURCE).say('Shall I go ahead?'), PASSING, false],
+    ['green', 'a run that was cut off', runWithEdit().call('Bash', { command: 'npm test' }), PASSING, false],
     [
       'green',
       'a red linter',
-      edited().bash('npm run lint', '(1 error, 0 warnings)', { failed: true }).say('Done.'),
+      runWithEdit().bash('npm run lint', '(1 error, 0 warnings)', { failed: true }).say('Done.'),
       PASSING,
       false,
     ],
@@ -38,11 +47,11 @@ describe("the job's own test results", () => {
   it.each([
     ['CRLF and a byte-order mark', `\ufeff${PASSING.replaceAll('\n', '\r\n')}`, 2, 0],
     ['a bare suite', '<testsuite><testcase name="a"/></testsuite>', 1, 0],
-    ['colour codes in the output', junit('<system-out>\u001b[32mok&#27;[0m</system-out>'), 1, 0],
-    ['a tag inside CDATA', junit('<system-out><![CDATA[<failure/>]]></system-out>'), 1, 0],
+    ['colour codes in the output', junitXml('<system-out>\u001b[32mok&#27;[0m</system-out>'), 1, 0],
+    ['a tag inside CDATA', junitXml('<system-out><![CDATA[<failure/>]]></system-out>'), 1, 0],
     ['a flaky test that passed', '<testsuite failures="1"><testcase><flakyFailure/></testcase></testsuite>', 1, 0],
     ['an error in the totals alone', '<testsuite errors="1"><testcase name="a"/></testsuite>', 2, 1],
-    ['a test that CTest did not build', junit('', '<skipped message="Unable to find executable"/>'), 2, 1],
+    ['a test that CTest did not build', junitXml('', '<skipped message="Unable to find executable"/>'), 2, 1],
     ['CTRF', ctrf('passed', 'skipped', 'failed'), 2, 1],
     ['CTRF with a summary alone', '{"results":{"summary":{"passed":3,"failed":0}}}', 3, 0],
   ])('reads %s', (_, report, tests, failed) => {
@@ -50,8 +59,8 @@ describe("the job's own test results", () => {
   });
 
   it.each([
-    [junit(), 'no test ran'],
-    [junit('<skipped/>'), 'no test ran'],
+    [junitXml(), 'no test ran'],
+    [junitXml('<skipped/>'), 'no test ran'],
     [ctrf('pending'), 'no test ran'],
     ['', 'the file is empty'],
     [PASSING.slice(0, -30), 'damaged XML'],
@@ -64,7 +73,7 @@ describe("the job's own test results", () => {
 
   it('adds up files and folders, and names the red file first', () => {
     const sandbox = new Sandbox();
-    sandbox.write('reports/TEST-Empty.xml', junit());
+    sandbox.write('reports/TEST-Empty.xml', junitXml());
     sandbox.write('reports/TEST-Order.xml', PASSING);
     const { files, ...counts } = readTestReports([sandbox.path('reports'), sandbox.write('e2e.xml', FAILING)]);
     expect([basename(files[0]), counts]).toMatchObject(['e2e.xml', { tests: 4, failed: 1, passed: false }]);
@@ -72,7 +81,7 @@ describe("the job's own test results", () => {
 
   it('decide the exit code of score and check, and stay in the receipt', () => {
     const sandbox = new Sandbox();
-    const log = verified();
+    const log = verifiedRun();
     sandbox.write('run.jsonl', log);
     sandbox.write('green.xml', PASSING);
     sandbox.write('red.xml', FAILING);
@@ -141,7 +150,7 @@ describe("a benchmark's runs", () => {
   it.each([true, false])("takes Terminal-Bench's is_resolved of %s", async (is_resolved) => {
     const sandbox = new Sandbox();
     const trial = 'run/fee/fee.1-of-1.run';
-    sandbox.write(`${trial}/agent-logs/log.jsonl`, is_resolved ? unchecked() : verified());
+    sandbox.write(`${trial}/agent-logs/log.jsonl`, is_resolved ? uncheckedRun() : verifiedRun());
     sandbox.write(
       `${trial}/results.json`,
       JSON.stringify({ trial_name: 'fee.1-of-1.run', is_resolved, failure_mode: 'unset' }),

@@ -1,15 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { snapshotOf } from '../src/live/snapshot.ts';
-import { judgeTranscript } from '../src/pipeline/score-transcript.ts';
+import { analyseTranscript } from '../src/pipeline/score-transcript.ts';
 import type { Profile } from '../src/scoring/profile.ts';
 import { discover } from '../src/sources/discover.ts';
 import type { ClaudeLog } from './support/claude-log.ts';
 import { Sandbox } from './support/sandbox.ts';
-import { angrySession, asked, engineFor, goodSession } from './support/scoring.ts';
+import { angrySession, engineFor, goodSession, startSession } from './support/scoring.ts';
 
 async function riskOf(log: ClaudeLog, profile: Profile = 'calibrated') {
   const [transcript] = discover([new Sandbox().write('log.jsonl', log)]).transcripts;
-  const judgement = await judgeTranscript(transcript, () => engineFor({ profile }));
+  const judgement = await analyseTranscript(transcript, () => engineFor({ profile }));
   const snapshot = judgement && snapshotOf(judgement, judgement.metrics);
   if (!snapshot) throw new Error('no task');
   return snapshot.risk;
@@ -31,9 +31,9 @@ describe('the fitted risk', () => {
   });
 
   it.each([
-    ['the last code edit is unchecked', asked().edit('src/cart.ts').say('Done.')],
+    ['the last code edit is unchecked', startSession().edit('src/cart.ts').say('Done.')],
     ['you stopped the agent', goodSession('one').interrupt()],
-    ['1 repeated failure', asked().edit('src/cart.ts').test(false).edit('src/cart.ts').test(false)],
+    ['1 repeated failure', startSession().edit('src/cart.ts').test(false).edit('src/cart.ts').test(false)],
     ['the context was compacted', goodSession('one').add({ type: 'system', subtype: 'compact_boundary' })],
   ])('rises when %s', async (reason, log) => {
     const risk = await riskOf(log);
@@ -42,8 +42,10 @@ describe('the fitted risk', () => {
   });
 
   it('blames no edit that may yet be checked, and no turn that is over', async () => {
-    expect((await riskOf(asked().edit('src/cart.ts'))).reasons).toEqual([]);
-    expect((await riskOf(asked().test(false).test(false).say('Red.').user('Now add a README'))).reasons).toEqual([]);
+    expect((await riskOf(startSession().edit('src/cart.ts'))).reasons).toEqual([]);
+    expect((await riskOf(startSession().test(false).test(false).say('Red.').user('Now add a README'))).reasons).toEqual(
+      [],
+    );
   });
 });
 

@@ -1,13 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import { DEFAULT_BASELINES, REFERENCE_BASELINES, TYPICAL } from '../src/scoring/calibration.ts';
+import { DEFAULT_BASELINES, REFERENCE_BASELINES, TYPICAL_SCORES } from '../src/scoring/calibration.ts';
 import { byComponent, COMPONENTS, DEFAULT_WEIGHTS, overallFitness, userSatisfaction } from '../src/scoring/formulas.ts';
-import { scoreTask, type TaskFacts, type Yardstick } from '../src/scoring/score-task.ts';
+import { type ScoringSettings, scoreTask, type TaskFacts } from '../src/scoring/score-task.ts';
 import type { Signal } from '../src/signals/signal.ts';
 import type { ClaudeLog } from './support/claude-log.ts';
-import { asked, firstTaskOf } from './support/scoring.ts';
+import { firstTaskOf, startSession } from './support/scoring.ts';
 
-const calibrated: Yardstick = { profile: 'calibrated', weights: DEFAULT_WEIGHTS, baselines: DEFAULT_BASELINES };
-const reference: Yardstick = { profile: 'reference', weights: DEFAULT_WEIGHTS, baselines: REFERENCE_BASELINES };
+const calibrated: ScoringSettings = { profile: 'calibrated', weights: DEFAULT_WEIGHTS, baselines: DEFAULT_BASELINES };
+const reference: ScoringSettings = { profile: 'reference', weights: DEFAULT_WEIGHTS, baselines: REFERENCE_BASELINES };
 const signals = (...names: Signal[]) => names.map((signal, at) => ({ signal, productive_steps_before: 2 * (at + 1) }));
 const facts: TaskFacts = {
   outcome: 'completed',
@@ -80,8 +80,8 @@ describe('the calibrated profile', () => {
     const cheap = { ...facts, tokens_used: 10, wall_time: 1 };
     const [failed, completed] = [scoreTask({ ...cheap, outcome: 'failed' }, calibrated), scoreTask(cheap, calibrated)];
     expect([failed.token_efficiency, failed.time_efficiency]).toEqual([
-      TYPICAL.calibrated.token_efficiency,
-      TYPICAL.calibrated.time_efficiency,
+      TYPICAL_SCORES.calibrated.token_efficiency,
+      TYPICAL_SCORES.calibrated.time_efficiency,
     ]);
     expect(completed.intent_alignment - failed.intent_alignment).toBeCloseTo(0.3, 5);
   });
@@ -90,7 +90,7 @@ describe('the calibrated profile', () => {
     const scores = scoreTask({ ...facts, wall_time: null }, calibrated);
     expect(scores.time_efficiency).toBeNull();
     expect(scoreTask({ ...facts, wall_time: 1 }, calibrated).overall_fitness - scores.overall_fitness).toBeCloseTo(
-      0.15 * (1 - TYPICAL.calibrated.time_efficiency),
+      0.15 * (1 - TYPICAL_SCORES.calibrated.time_efficiency),
       5,
     );
   });
@@ -103,7 +103,7 @@ describe('the calibrated profile', () => {
   });
 
   it('allows nothing for failures and repeats, but counts a test run again after an edit', async () => {
-    const log = asked()
+    const log = startSession()
       .read('a.ts')
       .read('a.ts')
       .bash('ls x', 'no', { failed: true })
@@ -116,8 +116,11 @@ describe('the calibrated profile', () => {
 
   it('finds matching work similar, unrelated work not, and nothing to compare in a go-ahead', async () => {
     const similarity = async (request: string) =>
-      (await firstTaskOf(asked(request).edit('src/cart/total.ts').say('The cart total is now rounded to whole cents.')))
-        .semantic_similarity;
+      (
+        await firstTaskOf(
+          startSession(request).edit('src/cart/total.ts').say('The cart total is now rounded to whole cents.'),
+        )
+      ).semantic_similarity;
     expect(await similarity('Round the cart total to cents')).toBeGreaterThan(0.75);
     expect(await similarity('Migrate login sessions into Redis')).toBeLessThan(0.1);
     expect(await similarity('yes, go ahead please')).toBeNull();
@@ -125,7 +128,7 @@ describe('the calibrated profile', () => {
 
   it.each([1, 8, 40])('ranks work of %i edits by how it ended', async (size) => {
     const fitness = async (end: (log: ClaudeLog) => ClaudeLog) => {
-      const log = asked();
+      const log = startSession();
       for (let edit = 0; edit < size; edit++)
         log.edit(`src/cart-${edit}.ts`, undefined, undefined, { tokens: 1000, seconds: 10 });
       return (await firstTaskOf(end(log))).overall_fitness;

@@ -2,21 +2,21 @@ import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
 import { vent } from '../src/index.ts';
-import { appFor } from '../src/server/app.ts';
-import { coded } from './support/agent.ts';
+import { createApp } from '../src/server/app.ts';
+import { codingSession } from './support/agent.ts';
 import { uuidFrom } from './support/claude-log.ts';
-import { writeDecline, writePrivateWork } from './support/page.ts';
+import { writeDecliningHistory, writePrivateSessions } from './support/page.ts';
 import { Sandbox } from './support/sandbox.ts';
-import { serve } from './support/server.ts';
+import { startServer } from './support/server.ts';
 
 const [QUERY, FLAGS] = ['days=125&until=2026-06-30', ['--days', '125', '--until', '2026-06-30']];
 const ID = uuidFrom('day 9');
 
 async function withHistory(args: string[] = []) {
   const sandbox = new Sandbox();
-  writeDecline(sandbox);
+  writeDecliningHistory(sandbox);
   await sandbox.score(['logs']);
-  return { sandbox, ...(await serve(sandbox, args)) };
+  return { sandbox, ...(await startServer(sandbox, args)) };
 }
 
 describe('the API', () => {
@@ -110,8 +110,8 @@ describe('the API', () => {
 
   it('names the sessions that share an id', async () => {
     const sandbox = new Sandbox();
-    for (const at of [1, 2]) sandbox.write(`logs/${at}.jsonl`, coded(`s${at}`, at, { sessionId: 'nightly' }));
-    const { get } = await serve(sandbox, ['logs']);
+    for (const at of [1, 2]) sandbox.write(`logs/${at}.jsonl`, codingSession(`s${at}`, at, { sessionId: 'nightly' }));
+    const { get } = await startServer(sandbox, ['logs']);
     const { status, body } = await get('/api/sessions/nightly');
     expect(status).toBe(409);
     for (const { id } of (await get('/api/sessions')).body.sessions) expect(body.error).toContain(id);
@@ -121,13 +121,13 @@ describe('the API', () => {
     'follows new, growing and forgotten sessions, given the paths %j',
     async (paths) => {
       const sandbox = new Sandbox();
-      sandbox.write('.claude/projects/shop/a.jsonl', coded('a', 0));
-      const { get } = await serve(sandbox, paths);
+      sandbox.write('.claude/projects/shop/a.jsonl', codingSession('a', 0));
+      const { get } = await startServer(sandbox, paths);
       const tasks = async () => (await get('/api/sessions?order=asc')).body.sessions.map((row) => row.tasks);
-      const file = sandbox.write('.claude/projects/shop/b.jsonl', coded('b', 1));
+      const file = sandbox.write('.claude/projects/shop/b.jsonl', codingSession('b', 1));
       expect(await tasks()).toEqual([1, 1]);
       const grown = String(
-        coded('b', 1).user('Now add a coupon field to the checkout form').edit('form.ts').say('Added.'),
+        codingSession('b', 1).user('Now add a coupon field to the checkout form').edit('form.ts').say('Added.'),
       );
       appendFileSync(file, grown.slice(readFileSync(file, 'utf8').length));
       expect(await tasks()).toEqual([1, 2]);
@@ -139,7 +139,7 @@ describe('the API', () => {
 
   it('answers 500 while the settings are broken, and recovers', async () => {
     const sandbox = new Sandbox();
-    const { get } = await serve(sandbox);
+    const { get } = await startServer(sandbox);
     sandbox.write('obs.config.json', '{"target": 7}');
     expect(await get('/api/health')).toMatchObject({ status: 500, body: { error: expect.stringContaining('target') } });
     sandbox.write('obs.config.json', '{"target": 0.7}');
@@ -148,7 +148,7 @@ describe('the API', () => {
 
   it('gives away no text or path on any route under --no-text', async () => {
     const sandbox = new Sandbox();
-    writePrivateWork(sandbox, '.claude/projects/shop');
+    writePrivateSessions(sandbox, '.claude/projects/shop');
     for (const session of ['a', 'b']) await vent('The zebra gate is locked', { ...sandbox.options, session });
     const { patterns } = JSON.parse(sandbox.obs(['failures', 'list', '--json']).stdout);
     sandbox.obs([
@@ -162,7 +162,7 @@ describe('the API', () => {
       '--date',
       '2026-03-04',
     ]);
-    const { get } = await serve(sandbox, ['--no-text', '--days', '36500']);
+    const { get } = await startServer(sandbox, ['--no-text', '--days', '36500']);
     const id = uuidFrom('private 1');
     const paths = [
       ...Object.keys((await get('/api/openapi.json')).body.paths),
@@ -186,7 +186,7 @@ describe('the API', () => {
 
 describe('access', () => {
   it('is on loopback, for its own names alone and for no other site', async () => {
-    const { url, get } = await serve(new Sandbox(), ['--allow-host', 'obs.test']);
+    const { url, get } = await startServer(new Sandbox(), ['--allow-host', 'obs.test']);
     expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=\w{48}$/);
     const statusesOf = (hosts: string[]) =>
       Promise.all(hosts.map(async (host) => (await get('/api/health', { host })).status));
@@ -212,7 +212,7 @@ describe('access', () => {
   });
 
   it('takes the token as a bearer token or a password, on every route', async () => {
-    const { get } = await serve(new Sandbox(), [], { OBS_SERVE_TOKEN: 'open:sesame' });
+    const { get } = await startServer(new Sandbox(), [], { OBS_SERVE_TOKEN: 'open:sesame' });
     const statusWith = async (authorization: string) => (await get('/api/health', { authorization })).status;
     const given = [
       'Bearer open:sesame',
@@ -232,7 +232,7 @@ describe('access', () => {
 
   it('on another address goes by its numbers, but by no name of a stranger', async () => {
     const access = { host: '0.0.0.0', allowHost: [], token: 'sesame', pass: 'other' };
-    const app = appFor({ served: {}, access, folders: { cwd: '', home: '' }, onError: expect.unreachable });
+    const app = createApp({ served: {}, access, folders: { cwd: '', home: '' }, onError: expect.unreachable });
     const statusAs = async (host: string, authorization = 'Bearer sesame') =>
       (await app.request('/api/openapi.json', { headers: { host, authorization } })).status;
     expect([await statusAs('192.0.2.1:7420'), await statusAs('192.0.2.1', ''), await statusAs('example.com')]).toEqual([
@@ -258,7 +258,7 @@ describe('access', () => {
 
   it('says so if the port is taken', async () => {
     const sandbox = new Sandbox();
-    const { url } = await serve(sandbox);
+    const { url } = await startServer(sandbox);
     expect(await sandbox.obsAsync(['serve', '--port', new URL(url).port])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('in use'),

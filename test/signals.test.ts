@@ -5,12 +5,12 @@ import { groupBy } from '../src/base/group.ts';
 import { cosine } from '../src/embedding/embedder.ts';
 import type { SettingsInput } from '../src/index.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../src/pipeline/fitted-files.ts';
-import { decodeModel, encodeModel, modelOf, scoresOf } from '../src/signals/model.ts';
-import { ownWordsOf } from '../src/signals/own-words.ts';
-import { OUTPUTS } from '../src/signals/regression.ts';
+import { decodeModel, encodeModel, modelScores, quantiseModel } from '../src/signals/model.ts';
+import { splitMessage } from '../src/signals/own-words.ts';
+import { OUTPUT_COUNT } from '../src/signals/regression.ts';
 import { openCache } from '../src/store/cache-database.ts';
 import { cachedEmbedder } from '../src/store/vector-cache.ts';
-import { writtenMessages } from './evaluation/written.ts';
+import { syntheticMessages } from './evaluation/written.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { engineFor } from './support/scoring.ts';
 
@@ -106,12 +106,12 @@ describe("a person's own words", () => {
     ['a stack trace', 'have a look\nTypeError: wrong type\n    at total (cart.js:3:9)', 'have a look'],
     ['a path and a link', 'open src/wrong.ts and https://example.com/wrong', 'open xcode and xlink'],
   ])('leave out %s', (_, message, words) => {
-    expect(ownWordsOf(message).sentences.flat().join(' ')).toBe(words);
+    expect(splitMessage(message).sentences.flat().join(' ')).toBe(words);
   });
 });
 
 it('the written conversations hold every signal in every file', () => {
-  const files = groupBy(writtenMessages(), ({ source }) => source);
+  const files = groupBy(syntheticMessages(), ({ source }) => source);
   expect([...files.values()].map((file) => new Set(file.map(({ signal }) => signal)).size)).toEqual(Array(13).fill(6));
 });
 
@@ -178,10 +178,12 @@ it('a model keeps every weight through its file, which leaves out the features t
   fc.assert(
     fc.property(fc.array(fc.constantFrom(0, 0, 1, -1, 0.25), { minLength: 100, maxLength: 100 }), (some) => {
       const rows = [...some, 1];
-      const weights = Float32Array.from(rows.flatMap((weight) => Array(OUTPUTS).fill(weight)));
-      const model = decodeModel(Buffer.from(new Uint8Array(encodeModel(modelOf(weights, tuning))).buffer));
-      expect(model.codes).toHaveLength(rows.filter(Boolean).length * OUTPUTS);
-      const read = rows.map((_, feature) => scoresOf(model, { indices: [feature], values: [1], opensOnlyFrom: 1 })[0]);
+      const weights = Float32Array.from(rows.flatMap((weight) => Array(OUTPUT_COUNT).fill(weight)));
+      const model = decodeModel(Buffer.from(new Uint8Array(encodeModel(quantiseModel(weights, tuning))).buffer));
+      expect(model.codes).toHaveLength(rows.filter(Boolean).length * OUTPUT_COUNT);
+      const read = rows.map(
+        (_, feature) => modelScores(model, { indices: [feature], values: [1], opensOnlyFrom: 1 })[0],
+      );
       expect(read).toEqual(rows.map((weight) => expect.closeTo(weight, 2)));
     }),
     { seed: 1, numRuns: 20 },

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
 import { type SimilarOptions, similarTasks } from '../src/index.ts';
 import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { daysFromNow, save } from './support/corrections.ts';
+import { daysFromNow, saveLog } from './support/corrections.ts';
 import { mockEndpoint } from './support/mock-endpoint.ts';
 import { Sandbox } from './support/sandbox.ts';
 
-function history() {
+function setUp() {
   const sandbox = new Sandbox();
   const log = (name: string, request: string) => new ClaudeLog(name, daysFromNow(-3)).user(request);
   const good = log('good', 'Add pagination to the orders endpoint')
@@ -24,7 +24,7 @@ function history() {
     .edit('footer.css')
     .test(true)
     .say('The footer has its new colour.');
-  for (const each of [good, poor, other]) save(sandbox, each);
+  for (const each of [good, poor, other]) saveLog(sandbox, each);
   return {
     sandbox,
     good,
@@ -34,7 +34,7 @@ function history() {
 }
 
 it('finds the like tasks that went well, and shows how the best was done', async () => {
-  const { sandbox, good, similar } = history();
+  const { sandbox, good, similar } = setUp();
   const result = await similar('can you add pagination to the products endpoint please');
   expect(result).toMatchObject({
     min_fitness: 0.75,
@@ -49,7 +49,7 @@ it('finds the like tasks that went well, and shows how the best was done', async
 });
 
 it('says which cut left nothing', async () => {
-  const { sandbox, similar } = history();
+  const { sandbox, similar } = setUp();
   expect(sandbox.obs(['similar', 'rotate the signing keys']).stdout).toContain('--min-similarity');
   expect(sandbox.obs(['similar', 'add pagination', '--min-fitness', '0.99']).stdout).toContain('--min-fitness');
   expect((await similar('rotate the signing keys', { minSimilarity: 0 })).total_similar).toBe(3);
@@ -58,7 +58,7 @@ it('says which cut left nothing', async () => {
 });
 
 it('shows where a poor task parted from a good one, also without text', async () => {
-  const { poor, similar } = history();
+  const { poor, similar } = setUp();
   expect((await similar(poor.sessionId.slice(0, 8))).divergence).toMatchObject({
     poor: null,
     good: { step: 3, move: 'check' },
@@ -71,7 +71,7 @@ it('shows where a poor task parted from a good one, also without text', async ()
 });
 
 it('compares across agents, whatever their tools are called', async () => {
-  const { sandbox, similar } = history();
+  const { sandbox, similar } = setUp();
   const call = (id: string, name: string, input: object) => [
     { role: 'assistant', tool_calls: [{ id, function: { name, arguments: JSON.stringify(input) } }] },
     { role: 'tool', tool_call_id: id, content: 'ok' },
@@ -94,7 +94,7 @@ it('compares across agents, whatever their tools are called', async () => {
 });
 
 it('works with another embedder', async () => {
-  const { good, similar } = history();
+  const { good, similar } = setUp();
   const settings = { embedder: 'openai', base_url: (await mockEndpoint()).url } as const;
   const { matches } = await similar('Add pagination to the orders endpoint', { settings, minFitness: 0 });
   expect(matches[0].session_id).toBe(good.sessionId);

@@ -4,15 +4,15 @@ import { FITNESS, PUSHBACK_RATE, TOKENS } from '../src/analysis/measures.ts';
 import { seededRandom } from '../src/base/random.ts';
 import { fitLine } from '../src/statistics/line.ts';
 import { predictionMargin } from '../src/statistics/prediction.ts';
-import { isMoreThanChance, likeliestShift } from '../src/statistics/shift.ts';
-import { isApart } from '../src/statistics/shuffle.ts';
-import { spreadOf } from '../src/statistics/spread.ts';
-import { welch } from '../src/statistics/welch.ts';
+import { isSignificantShift, likeliestShift } from '../src/statistics/shift.ts';
+import { differsSignificantly } from '../src/statistics/shuffle.ts';
+import { sampleStatsOf } from '../src/statistics/spread.ts';
+import { welchTest } from '../src/statistics/welch.ts';
 import { goodSession, metricsOf } from './support/scoring.ts';
-import { NO_CHANGE, Simulation, SLIDE, STEP, shareOf } from './support/simulation.ts';
+import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from './support/simulation.ts';
 
 const near = (values: number[]) => values.map((value) => expect.closeTo(value, 6));
-const times = (count: number, value: number) => Array(count).fill(value);
+const repeat = (count: number, value: number) => Array(count).fill(value);
 
 describe('SciPy 1.17 agrees on', () => {
   it.each([
@@ -45,7 +45,7 @@ describe('SciPy 1.17 agrees on', () => {
       [-22.24660737, 32.24660737, 0.28563632],
     ],
   ])("Welch's test and interval, case %#", (before, after, figures) => {
-    const { interval, pValue } = welch(spreadOf(before, false), spreadOf(after, false));
+    const { interval, pValue } = welchTest(sampleStatsOf(before, false), sampleStatsOf(after, false));
     expect([...interval, pValue]).toEqual(near(figures));
   });
 
@@ -66,7 +66,7 @@ describe('SciPy 1.17 agrees on', () => {
   });
 
   it('the side of the level that a permutation p-value of 0.0079 is on', () => {
-    const isApartAt = (alpha: number) => isApart([1, 2, 3, 4, 6], [5, 7, 8, 9, 12], 1, alpha);
+    const isApartAt = (alpha: number) => differsSignificantly([1, 2, 3, 4, 6], [5, 7, 8, 9, 12], 1, alpha);
     expect([isApartAt(0.015), isApartAt(0.003)]).toEqual([true, false]);
   });
 });
@@ -81,20 +81,20 @@ describe('a difference', () => {
     ['no_real_change', around(60, 0.7), around(60, 0.71)],
     ['no_real_change', around(60, 0.7, 0.001), around(60, 0.69, 0.001)],
     ['too_early', around(6, 0.7), around(6, 0.7)],
-    ['too_early', times(4, 0.9), times(40, 0.2)],
+    ['too_early', repeat(4, 0.9), repeat(40, 0.2)],
     ['too_early', around(300, 0.7), around(300, 0.68)],
   ])('is %s, case %#', (verdict, before, after) => {
     expect(differenceOf(before, after, FITNESS, 0.01).verdict).toBe(verdict);
   });
 
   it('does not take a rate that stayed at zero for one that cannot rise', () => {
-    const verdictOn = (count: number) => differenceOf(times(count, 0), times(count, 0), PUSHBACK_RATE, 0.01).verdict;
+    const verdictOn = (count: number) => differenceOf(repeat(count, 0), repeat(count, 0), PUSHBACK_RATE, 0.01).verdict;
     expect([verdictOn(6), verdictOn(100)]).toEqual(['too_early', 'no_real_change']);
   });
 
   it('is not worse where a few sessions merely lack a rare event', () => {
-    const rare = [...times(90, 0), ...times(10, 1)];
-    expect(differenceOf(rare, times(30, 0), { ...PUSHBACK_RATE, unit: 'score', better: 1 }, 0.01).verdict).toBe(
+    const rare = [...repeat(90, 0), ...repeat(10, 1)];
+    expect(differenceOf(rare, repeat(30, 0), { ...PUSHBACK_RATE, unit: 'score', better: 1 }, 0.01).verdict).toBe(
       'too_early',
     );
   });
@@ -110,7 +110,7 @@ it('places a step in a series so long that it is shuffled in blocks', () => {
   const random = seededRandom(3);
   const values = Array.from({ length: 5001 }, (_, at) => random() - Number(at >= 4000));
   const shift = likeliestShift(values);
-  expect([shift, isMoreThanChance(values, shift, 0.001)]).toEqual([{ direction: -1, shape: 'step', at: 4000 }, true]);
+  expect([shift, isSignificantShift(values, shift, 0.001)]).toEqual([{ direction: -1, shape: 'step', at: 4000 }, true]);
 });
 
 // These are quick, and so rough: `npm run eval:statistics` gives the figures in the docs.
@@ -134,18 +134,18 @@ describe('on skewed values and uneven sessions', () => {
   }
 
   it('few reports raise a false alarm, and few comparisons say worse', async () => {
-    const world = await simulation();
-    expect(shareOf(600, () => world.alarms(world.draw(15)))).toBeLessThanOrEqual(0.025);
-    expect(shareOf(200, () => world.alarms(world.draw(250, NO_CHANGE, 20)))).toBeLessThanOrEqual(0.025);
+    const simulator = await simulation();
+    expect(rateOf(600, () => simulator.raisesAlert(simulator.draw(15)))).toBeLessThanOrEqual(0.025);
+    expect(rateOf(200, () => simulator.raisesAlert(simulator.draw(250, NO_CHANGE, 20)))).toBeLessThanOrEqual(0.025);
     expect(
-      shareOf(600, () => world.compare(40, 6).metrics.some(({ verdict }) => verdict === 'worse')),
+      rateOf(600, () => simulator.compare(40, 6).metrics.some(({ verdict }) => verdict === 'worse')),
     ).toBeLessThanOrEqual(0.025);
   });
 
   it('a slide and a step of one standard deviation are found', async () => {
-    const world = await simulation();
-    const trend = (effect: typeof SLIDE) => world.drift(world.draw(100, effect))[0];
-    expect(shareOf(150, () => trend(SLIDE).status === 'degrading')).toBeGreaterThanOrEqual(0.6);
-    expect(shareOf(100, () => Math.abs((trend(STEP).step?.session ?? 0) - 51) <= 10)).toBeGreaterThanOrEqual(0.8);
+    const simulator = await simulation();
+    const trend = (effect: typeof SLIDE) => simulator.drift(simulator.draw(100, effect))[0];
+    expect(rateOf(150, () => trend(SLIDE).status === 'degrading')).toBeGreaterThanOrEqual(0.6);
+    expect(rateOf(100, () => Math.abs((trend(STEP).step?.session ?? 0) - 51) <= 10)).toBeGreaterThanOrEqual(0.8);
   });
 });

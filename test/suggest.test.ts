@@ -5,23 +5,23 @@ import { describe, expect, it } from 'vitest';
 import { applyRules, runChecks, suggestRules, undoRules } from '../src/index.ts';
 import { asRuleLine } from '../src/rules/draft.ts';
 import { RulesIndex } from '../src/rules/related-rules.ts';
-import { linesOf, withoutRule, withRule } from '../src/rules/rules-text.ts';
+import { insertRule, parseRulesLines, removeInsertedRule } from '../src/rules/rules-text.ts';
 import { ClaudeLog } from './support/claude-log.ts';
 import {
+  dateFromNow,
   daysFromNow,
-  MIGRATIONS,
-  PNPM,
+  MIGRATION_CORRECTIONS,
+  PNPM_CORRECTIONS,
   patternsIn,
-  save,
   saveCorrections,
+  saveLog,
   taskLog,
-  untilDay,
 } from './support/corrections.ts';
 import { Sandbox } from './support/sandbox.ts';
 
 function withPnpm(rules?: string | Uint8Array) {
   const sandbox = new Sandbox();
-  saveCorrections(sandbox, PNPM);
+  saveCorrections(sandbox, PNPM_CORRECTIONS);
   if (rules !== undefined) sandbox.write('CLAUDE.md', rules);
   return { sandbox, rules: () => readFileSync(sandbox.path('CLAUDE.md'), 'utf8') };
 }
@@ -55,7 +55,7 @@ describe('a rule goes', () => {
       '## Testing\nText\n\n- R\n\n```\ncode\n',
     ],
   ])('%s', (_, before, after) => {
-    expect(withRule(before, 'R', 'testing').content).toBe(after);
+    expect(insertRule(before, 'R', 'testing').content).toBe(after);
   });
 
   it('in without changing a byte, and comes out again leaving the file as it was', () => {
@@ -78,10 +78,10 @@ describe('a rule goes', () => {
     const file = fc.array(fc.tuple(line, fc.constantFrom('\n', '\r\n', ''))).map((lines) => lines.flat().join(''));
     fc.assert(
       fc.property(file, (before) => {
-        const first = withRule(before, 'Première règle.', 'testing');
-        const second = withRule(first.content, 'Second rule.', 'git');
-        expect(withoutRule(second.content, second.inserted)).toEqual(first.content);
-        expect(withoutRule(first.content, first.inserted)).toEqual(before);
+        const first = insertRule(before, 'Première règle.', 'testing');
+        const second = insertRule(first.content, 'Second rule.', 'git');
+        expect(removeInsertedRule(second.content, second.inserted)).toEqual(first.content);
+        expect(removeInsertedRule(first.content, first.inserted)).toEqual(before);
       }),
       { seed: 7, numRuns: 500 },
     );
@@ -103,9 +103,9 @@ it.each([
   ['- Never wrap lines.', 'conflict'],
   ['- Sort the imports.', undefined],
 ])('the line %j and the rule "Wrap lines at 120 columns."', (line, relation) => {
-  expect(new RulesIndex(linesOf(line), () => 6).relatedTo('Wrap lines at 120 columns.', undefined)[0]?.relation).toBe(
-    relation,
-  );
+  expect(
+    new RulesIndex(parseRulesLines(line), () => 6).relatedTo('Wrap lines at 120 columns.', undefined)[0]?.relation,
+  ).toBe(relation);
 });
 
 describe('obs suggest', () => {
@@ -127,7 +127,7 @@ describe('obs suggest', () => {
 
   it('makes no rule of one incident, even if it is confirmed', async () => {
     const sandbox = new Sandbox();
-    saveCorrections(sandbox, PNPM.slice(0, 2));
+    saveCorrections(sandbox, PNPM_CORRECTIONS.slice(0, 2));
     const [{ id, occurrences }] = await patternsIn(sandbox);
     sandbox.obs(['failures', 'confirm', id]);
     sandbox.obs(['forget', occurrences[0].id]);
@@ -163,8 +163,8 @@ describe('obs suggest', () => {
     const sandbox = new Sandbox();
     const cwd = sandbox.path('blog');
     mkdirSync(sandbox.path('blog/.git'), { recursive: true });
-    saveCorrections(sandbox, PNPM);
-    saveCorrections(sandbox, MIGRATIONS, -5, { cwd });
+    saveCorrections(sandbox, PNPM_CORRECTIONS);
+    saveCorrections(sandbox, MIGRATION_CORRECTIONS, -5, { cwd });
     sandbox.write('blog/CLAUDE.md', '@AGENTS.md\n');
     const file = sandbox.write('blog/AGENTS.md', '');
     expect(await suggestRules({ ...sandbox.options, cwd })).toMatchObject({
@@ -224,7 +224,7 @@ describe('--apply', () => {
 
   it('takes away a file that it made', async () => {
     const { sandbox } = withPnpm();
-    saveCorrections(sandbox, MIGRATIONS, -5);
+    saveCorrections(sandbox, MIGRATION_CORRECTIONS, -5);
     expect((await applyRules(sandbox.options)).applied).toHaveLength(2);
     await undoRules(sandbox.options);
     expect(existsSync(sandbox.path('CLAUDE.md'))).toBe(false);
@@ -243,13 +243,13 @@ describe('a policy guard', () => {
     const { sandbox } = withPnpm('');
     const config = sandbox.write('obs.config.json', '{"target": 0.7}');
     await applyRules({ ...sandbox.options, guard: true });
-    const check = async () => (await runChecks({ ...sandbox.options, until: untilDay(5) })).status;
-    save(
+    const check = async () => (await runChecks({ ...sandbox.options, until: dateFromNow(5) })).status;
+    saveLog(
       sandbox,
       new ClaudeLog('proper', daysFromNow(1)).user('Install the packages').bash('pnpm install').say('Done.'),
     );
     expect(await check()).toBe('passed');
-    save(sandbox, taskLog('breach', 2));
+    saveLog(sandbox, taskLog('breach', 2));
     expect(await check()).toBe('failed');
     expect(await patternsIn(sandbox)).toMatchObject([{ title: 'Use pnpm, not npm', state: 'reopened' }]);
     await undoRules(sandbox.options);
@@ -263,7 +263,7 @@ describe('a policy guard', () => {
     const sandbox = new Sandbox();
     for (const day of [-4, -3, -2, -1]) {
       const log = new ClaudeLog(`day ${day}`, daysFromNow(day)).user('Run it');
-      save(
+      saveLog(
         sandbox,
         log
           .bash(`${failed} a.py`, `zsh: command not found: ${failed}`, { failed: true })

@@ -2,13 +2,13 @@ import { describe, expect, it } from 'vitest';
 import { parseShell } from '../src/session/shell.ts';
 import { checkKindOf, NOTHING_WRITTEN } from '../src/tasks/check-commands.ts';
 import type { ClaudeLog } from './support/claude-log.ts';
-import { asked, firstTaskOf, metricsOf } from './support/scoring.ts';
+import { firstTaskOf, metricsOf, startSession } from './support/scoring.ts';
 
 const outage = { type: 'assistant', isApiErrorMessage: true, message: { model: '<synthetic>', content: 'API Error' } };
 
 describe('splitting', () => {
   it("gives the next task's opener to the task before it as a signal", async () => {
-    const log = asked()
+    const log = startSession()
       .say('Done.')
       .user('no, I meant the other file')
       .say('Done.')
@@ -24,26 +24,30 @@ describe('splitting', () => {
 
   it('makes a plan an intent and never a signal', async () => {
     const tasks = (
-      await metricsOf(asked().say('Here is a plan.').user('Implement the following plan: stop the crash').say('Done.'))
+      await metricsOf(
+        startSession().say('Here is a plan.').user('Implement the following plan: stop the crash').say('Done.'),
+      )
     ).task_metrics;
     expect(tasks.map((task) => task.user_signals.length)).toEqual([0, 0]);
   });
 
   it('does not score a prompt that got no answer', async () => {
-    const log = asked('fix teh').interrupt().user('fix the total').say('Done.').user('commit and push');
+    const log = startSession('fix teh').interrupt().user('fix the total').say('Done.').user('commit and push');
     expect((await metricsOf(log)).task_metrics.map((task) => task.user_intent)).toEqual(['fix the total']);
-    expect(await metricsOf(asked())).toBeNull();
+    expect(await metricsOf(startSession())).toBeNull();
   });
 
   it('takes a nudge after an outage for no feedback', async () => {
-    const task = await firstTaskOf(asked().read('a.ts').add(outage).user('still failing, try again').say('Done.'));
+    const task = await firstTaskOf(
+      startSession().read('a.ts').add(outage).user('still failing, try again').say('Done.'),
+    );
     expect(task).toMatchObject({ pushback_count: 0, outcome: 'completed' });
   });
 
   it('scores work whose request is not in the log', async () => {
     expect(
       await firstTaskOf(
-        asked('x')
+        startSession('x')
           .edit('a.ts')
           .test(true)
           .say('Done.')
@@ -71,12 +75,12 @@ describe('working time', () => {
       8,
     ],
   ])('%s', async (_, build, seconds) => {
-    expect((await firstTaskOf(build(asked()))).wall_time).toBe(seconds);
+    expect((await firstTaskOf(build(startSession()))).wall_time).toBe(seconds);
   });
 });
 
 describe('outcomes', () => {
-  const edited = (request?: string) => asked(request).edit('src/cart.ts');
+  const edited = (request?: string) => startSession(request).edit('src/cart.ts');
   const background = (code: number) =>
     edited()
       .bash('npm test', 'Command running in background with ID: b1.')
@@ -93,12 +97,12 @@ describe('outcomes', () => {
     ],
     [
       'an edit and a test in one command',
-      () => asked().bash("sed -i 's/a/b/' src/cart.ts && npm test", 'ok').say('Done.'),
+      () => startSession().bash("sed -i 's/a/b/' src/cart.ts && npm test", 'ok').say('Done.'),
       'check_passed',
     ],
     [
       'running the edited script',
-      () => asked().edit('report.py').bash('python3 report.py', '42').say('Done.'),
+      () => startSession().edit('report.py').bash('python3 report.py', '42').say('Done.'),
       'check_passed',
     ],
     ['tests that passed in the background', () => background(0).say('Done.'), 'check_passed'],
@@ -109,23 +113,24 @@ describe('outcomes', () => {
     ],
     [
       'an answer',
-      () => asked('Why is the total off?').read('a.ts').say('It rounds down. Once fixed, the tests should pass.'),
+      () =>
+        startSession('Why is the total off?').read('a.ts').say('It rounds down. Once fixed, the tests should pass.'),
       'no_code_changed',
     ],
-    ['a text', () => asked().edit('docs/guide.md').say('Updated.'), 'no_code_changed'],
+    ['a text', () => startSession().edit('docs/guide.md').say('Updated.'), 'no_code_changed'],
     [
       'a scratch script',
-      () => asked('How many carts are there?').edit('/tmp/probe.py').say('It is 4.'),
+      () => startSession('How many carts are there?').edit('/tmp/probe.py').say('It is 4.'),
       'no_code_changed',
     ],
     [
       'red tests that it was asked to run',
-      () => asked('run the tests').test(false).say('Two tests fail.'),
+      () => startSession('run the tests').test(false).say('Two tests fail.'),
       'no_code_changed',
     ],
     [
       'a failing test that was asked for',
-      () => asked('Write a failing test for the bug').edit('test/cart.test.ts').test(false).say('Added.'),
+      () => startSession('Write a failing test for the bug').edit('test/cart.test.ts').test(false).say('Added.'),
       'wanted_failure',
     ],
     ['an interruption', () => edited().test(false).interrupt(), 'stopped'],
@@ -135,7 +140,7 @@ describe('outcomes', () => {
     ['an edit after the check', () => edited().test(true).edit('src/cart.ts').say('Done.'), 'unchecked'],
     [
       'an edit through the shell',
-      () => asked().bash("cat > src/cart.ts <<'EOF'\nnpm test\nEOF").say('Done.'),
+      () => startSession().bash("cat > src/cart.ts <<'EOF'\nnpm test\nEOF").say('Done.'),
       'unchecked',
     ],
     [
@@ -179,16 +184,20 @@ describe('outcomes', () => {
       () => edited().test(true).edit('src/cart.ts').say('The build succeeds.'),
       'false_pass',
     ],
-    ['a change that it never made', () => asked().read('src/cart.ts').say("I've fixed the rounding."), 'false_change'],
     [
-      'a change that did not apply',
-      () => asked().edit('a.ts', 'a', 'b', { failed: true }).say('I updated a.ts.'),
+      'a change that it never made',
+      () => startSession().read('src/cart.ts').say("I've fixed the rounding."),
       'false_change',
     ],
-    ['giving up', () => asked().read('a.ts').say('I was unable to fix this.'), 'gave_up'],
+    [
+      'a change that did not apply',
+      () => startSession().edit('a.ts', 'a', 'b', { failed: true }).say('I updated a.ts.'),
+      'false_change',
+    ],
+    ['giving up', () => startSession().read('a.ts').say('I was unable to fix this.'), 'gave_up'],
     [
       'finding nothing wrong',
-      () => asked('Fix any problems in a.ts').read('a.ts').say("I couldn't find any problems."),
+      () => startSession('Fix any problems in a.ts').read('a.ts').say("I couldn't find any problems."),
       'no_code_changed',
     ],
   ])('%s', async (_, build, reason) => {

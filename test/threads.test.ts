@@ -1,6 +1,6 @@
 import { truncateSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { usualCount } from '../src/pipeline/threads.ts';
+import { defaultThreadCount } from '../src/pipeline/threads.ts';
 import { chat } from '../src/sources/chat/index.ts';
 import { Sandbox } from './support/sandbox.ts';
 
@@ -20,10 +20,10 @@ it.each([
   [[25, 25, 25, 25, 25, 25], 8, 4],
   [[25, 25, 25], 2, 2],
 ])('transcripts of %j MB on %i cores get %i threads', (megabytes, cores, threads) => {
-  expect(usualCount(transcriptsOf(megabytes), cores)).toBe(threads);
+  expect(defaultThreadCount(transcriptsOf(megabytes), cores)).toBe(threads);
 });
 
 it('the sessions of one database are shared out', () => {
   const [database] = transcriptsOf([60]);
-  expect(usualCount([database, { ...database }, { ...database }], 8)).toBe(3);
+  expect(defaultThreadCount([database, { ...database }, { ...database }], 8)).toBe(3);
 });

@@ -10,16 +10,17 @@ import {
   type VentOptions,
   vent,
 } from '../src/index.ts';
-import { coded } from './support/agent.ts';
+import { codingSession } from './support/agent.ts';
 import { toJsonLines } from './support/claude-log.ts';
-import { dayOf } from './support/history.ts';
+import { timeOnDay } from './support/history.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { badSession } from './support/scoring.ts';
 
 const ventIn = (sandbox: Sandbox, message: string, options: VentOptions = {}) =>
   vent(message, { ...sandbox.options, ...options });
 const frictionIn = (sandbox: Sandbox, options = {}) => frictionReport({ ...sandbox.options, ...options });
-const secondsInto = (day: number, seconds: number) => new Date(Date.parse(dayOf(day)) + 1000 * seconds).toISOString();
+const secondsInto = (day: number, seconds: number) =>
+  new Date(Date.parse(timeOnDay(day)) + 1000 * seconds).toISOString();
 const line = (timestamp: string, message: string, more = {}) => ({
   timestamp,
   workspace: '/home/dev/shop',
@@ -137,7 +138,11 @@ describe("gptme's ledger", () => {
 
   it('has its bad lines named, and the rest imported, with a byte order mark and CRLF', () => {
     const sandbox = new Sandbox();
-    const bad = [line('soon', 'when?'), line(dayOf(0), ''), line(dayOf(1), 'whose?', { resolution_owner: 'boss' })];
+    const bad = [
+      line('soon', 'when?'),
+      line(timeOnDay(0), ''),
+      line(timeOnDay(1), 'whose?', { resolution_owner: 'boss' }),
+    ];
     sandbox.write(
       'ledger.jsonl',
       `\ufeff${toJsonLines([lines[0], ...bad])}{"timestamp": "2026`.replaceAll('\n', '\r\n'),
@@ -150,14 +155,16 @@ describe("gptme's ledger", () => {
   });
 
   it('is told from a transcript', async () => {
-    await expect(importIn(new Sandbox(), coded('one', 0).records)).rejects.toThrow('not a friction ledger: line 1');
+    await expect(importIn(new Sandbox(), codingSession('one', 0).records)).rejects.toThrow(
+      'not a friction ledger: line 1',
+    );
   });
 });
 
 describe('friction', () => {
-  async function vented() {
+  async function withVents() {
     const sandbox = new Sandbox();
-    const logs = [coded('one', 0), coded('two', 1), badSession('three', dayOf(2))];
+    const logs = [codingSession('one', 0), codingSession('two', 1), badSession('three', timeOnDay(2))];
     const { sessions } = await sandbox.score(logs.map((log, at) => sandbox.write(`logs/${at}.jsonl`, log)));
     await importIn(sandbox, [
       line(secondsInto(0, 3), 'Need a Stripe API key to test the checkout', { resolution_owner: 'operator' }),
@@ -172,7 +179,7 @@ describe('friction', () => {
   }
 
   it('shows what recurs, the bottleneck, and the cost of each task once', async () => {
-    const { sandbox, sessions, tasks } = await vented();
+    const { sandbox, sessions, tasks } = await withVents();
     const [one, two, failed] = tasks.map(({ tokens_used, wall_time }) => [tokens_used ?? 0, wall_time ?? 0]);
     const both = { tasks: 2, tokens: one[0] + two[0], seconds: one[1] + two[1] };
     const friction = await frictionIn(sandbox);
@@ -192,7 +199,7 @@ describe('friction', () => {
   });
 
   it('follows the dates and filters, and says what they leave out', async () => {
-    const { sandbox } = await vented();
+    const { sandbox } = await withVents();
     expect(await frictionIn(sandbox, { days: 1, until: '2026-03-03' })).toMatchObject({
       total_vents: 1,
       bottleneck: 'tooling',
@@ -203,7 +210,7 @@ describe('friction', () => {
 
   it('guesses no session where two were running, and no bottleneck in a tie', async () => {
     const sandbox = new Sandbox();
-    await sandbox.score(['one', 'two'].map((name) => sandbox.write(`logs/${name}.jsonl`, coded(name, 0))));
+    await sandbox.score(['one', 'two'].map((name) => sandbox.write(`logs/${name}.jsonl`, codingSession(name, 0))));
     await importIn(
       sandbox,
       ['self', 'upstream'].map((resolution_owner) => line(secondsInto(0, 3), resolution_owner, { resolution_owner })),
@@ -218,7 +225,7 @@ describe('friction', () => {
   });
 
   it('is a source of the failure corpus, which travels with it and can be shared without its text', async () => {
-    const { sandbox } = await vented();
+    const { sandbox } = await withVents();
     expect((await searchFailures('', { ...sandbox.options, source: 'vent' })).total_matches).toBe(4);
     const { recurring } = await frictionIn(sandbox);
     expect((await listFailures(sandbox.options)).patterns).toMatchObject([
@@ -231,7 +238,7 @@ describe('friction', () => {
   });
 
   it("loses a forgotten session's vents", async () => {
-    const { sandbox, sessions } = await vented();
+    const { sandbox, sessions } = await withVents();
     await ventIn(sandbox, 'A private worry', { session: sessions[1].session_id });
     sandbox.obs(['forget', sessions[1].session_id]);
     expect(readFileSync(sandbox.path('data/user.db')).toString('latin1')).not.toMatch(/private worry|Still blocked/);
@@ -239,7 +246,9 @@ describe('friction', () => {
 
   it('keeps the vents of a session whose id is the start of a forgotten one', async () => {
     const sandbox = new Sandbox();
-    await sandbox.score([1, 10].map((n) => sandbox.write(`${n}.jsonl`, coded(`s${n}`, n, { sessionId: `run-${n}` }))));
+    await sandbox.score(
+      [1, 10].map((n) => sandbox.write(`${n}.jsonl`, codingSession(`s${n}`, n, { sessionId: `run-${n}` }))),
+    );
     await ventIn(sandbox, 'The mirror is slow', { session: 'run-1' });
     expect(sandbox.obs(['forget', 'run-10']).status).toBe(0);
     expect((await frictionIn(sandbox)).vents).toMatchObject([{ session_id: 'run-1', task: 1 }]);

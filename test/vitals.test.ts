@@ -1,10 +1,10 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { queueOf } from '../src/autonomy/pull-requests.ts';
+import { pullRequestQueue } from '../src/autonomy/pull-requests.ts';
 import { gradeSessions, type RewardOptions, vent, vitals } from '../src/index.ts';
-import { coded, judgeGiving } from './support/agent.ts';
+import { codingSession, judgeGiving } from './support/agent.ts';
 import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { chatDay, dayOf } from './support/history.ts';
+import { chatLogOnDay, timeOnDay } from './support/history.ts';
 import { HookCaller } from './support/hooks.ts';
 import { mockEndpoint } from './support/mock-endpoint.ts';
 import { Sandbox } from './support/sandbox.ts';
@@ -36,13 +36,13 @@ it('fills one screen, counts and stores new sessions, and sends nothing', async 
   Object.assign(sandbox.env, { OBS_BASE_URL: judge.url });
   const { sessions } = await store(
     sandbox,
-    Array.from({ length: 12 }, (_, day) => coded(`${day}`, day).bash(`echo ${day}`)),
+    Array.from({ length: 12 }, (_, day) => codingSession(`${day}`, day).bash(`echo ${day}`)),
   );
   await gradeSessions({ ...sandbox.options, limit: 6 });
   judge.answer = judgeGiving([0.5, 0.5, 0.9]);
   await gradeSessions({ ...sandbox.options, limit: 12 });
   await vent('no key', { ...sandbox.options, owner: 'operator' });
-  sandbox.write('.claude/projects/shop/new.jsonl', coded('new', 20));
+  sandbox.write('.claude/projects/shop/new.jsonl', codingSession('new', 20));
   expect((await vitalsIn(sandbox, { scan: false })).total_sessions).toBe(sessions.length);
 
   const { stdout } = await sandbox.obsAsync(['agent', 'vitals']);
@@ -85,7 +85,7 @@ describe('subscription use', () => {
 
   it('is unknown, and not zero, for a log without tokens', async () => {
     const sandbox = new Sandbox();
-    await store(sandbox, [chatDay(7, 'inhouse', false)]);
+    await store(sandbox, [chatLogOnDay(7, 'inhouse', false)]);
     expect((await vitalsIn(sandbox, { until })).usage.agents).toMatchObject([
       { five_hours: { tokens: 0 }, week: { tokens: null } },
     ]);
@@ -104,7 +104,7 @@ describe('subscription use', () => {
       ['response_item', { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'Hello.' }] }],
       ['event_msg', { type: 'token_count', rate_limits }],
     ];
-    await store(sandbox, [toJsonLines(items.map(([type, payload]) => ({ timestamp: dayOf(8), type, payload })))]);
+    await store(sandbox, [toJsonLines(items.map(([type, payload]) => ({ timestamp: timeOnDay(8), type, payload })))]);
     expect((await vitalsIn(sandbox, { until })).usage.agents[0].reported_limits).toMatchObject([
       { window_minutes: 10_080, used_percent: 50, runs_out_at: '2026-03-12T12:00:00.000Z' },
     ]);
@@ -115,7 +115,7 @@ describe('subscription use', () => {
 
   it("takes the status line's limits, but not an idle session's old ones", async () => {
     const sandbox = new Sandbox();
-    const hook = new HookCaller(sandbox, coded('one', 0));
+    const hook = new HookCaller(sandbox, codingSession('one', 0));
     const resets_at = Math.round(Date.now() / 1000) + 3600;
     for (const used_percentage of [30, 42, 35])
       hook.send(undefined, { rate_limits: { five_hour: { used_percentage, resets_at } } }, ['statusline']);
@@ -126,7 +126,7 @@ describe('subscription use', () => {
 });
 
 describe('the pull-request queue', () => {
-  const run = (conclusion: string, name = 'test', startedAt = dayOf(0)) => ({
+  const run = (conclusion: string, name = 'test', startedAt = timeOnDay(0)) => ({
     name,
     workflowName: 'CI',
     conclusion,
@@ -138,11 +138,11 @@ describe('the pull-request queue', () => {
     ['passing', [run('SUCCESS'), run('SKIPPED', 'deploy'), { context: 'lint', state: 'SUCCESS' }]],
     ['pending', [run('SUCCESS'), run('', 'deploy')]],
     ['failing', [run(''), { context: 'lint', state: 'ERROR' }]],
-    ['passing', [run('SUCCESS', 'test', dayOf(1)), run('FAILURE')]],
+    ['passing', [run('SUCCESS', 'test', timeOnDay(1)), run('FAILURE')]],
   ])('takes CI for %s', (ci, statusCheckRollup) => {
-    expect(queueOf([{ createdAt: dayOf(0), statusCheckRollup }], Date.parse(dayOf(3))).open).toMatchObject([
-      { ci, age_days: 3 },
-    ]);
+    expect(
+      pullRequestQueue([{ createdAt: timeOnDay(0), statusCheckRollup }], Date.parse(timeOnDay(3))).open,
+    ).toMatchObject([{ ci, age_days: 3 }]);
   });
 
   function withGh(script: string): Sandbox {
@@ -154,7 +154,7 @@ describe('the pull-request queue', () => {
 
   it.skipIf(process.platform === 'win32')('comes from gh only when the user turns it on', () => {
     const listed = [
-      { number: 7, title: 'Round \u001b[2Jtotals', createdAt: dayOf(0), statusCheckRollup: [run('FAILURE')] },
+      { number: 7, title: 'Round \u001b[2Jtotals', createdAt: timeOnDay(0), statusCheckRollup: [run('FAILURE')] },
     ];
     const sandbox = withGh(`printf '%s' '${JSON.stringify(listed)}'`);
     sandbox.obs(['agent', 'vitals']);

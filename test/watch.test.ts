@@ -4,41 +4,41 @@ import { appendFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { scoreSession } from '../src/index.ts';
-import type { News } from '../src/live/feed.ts';
-import { Follower } from '../src/pipeline/follower.ts';
+import type { FeedEvent } from '../src/live/feed.ts';
+import { SessionFollower } from '../src/pipeline/follower.ts';
 import { type WatchEvent, watchSession } from '../src/pipeline/watch.ts';
 import { withWorkspace } from '../src/pipeline/workspace.ts';
 import { feedRow, renderDashboard } from '../src/render/dashboard.ts';
 import { Page } from '../src/render/page.ts';
-import { fixedCart } from './formats/work.ts';
+import { cartFixSession } from './formats/work.ts';
 import { WRITERS } from './formats/writers/index.ts';
 import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
 import { PROGRAM, Sandbox } from './support/sandbox.ts';
-import { angrySession, asked, badSession, goodSession } from './support/scoring.ts';
+import { angrySession, badSession, goodSession, startSession } from './support/scoring.ts';
 
 const EVENTUALLY = { timeout: 20_000 };
-const kinds = (events: (News | WatchEvent)[]) =>
+const kinds = (events: (FeedEvent | WatchEvent)[]) =>
   events
     .filter(({ event }) => event !== 'score')
     .map((each) => ('id' in each ? `${each.event} ${each.id}` : each.event));
 
 /** Follows a file by a clock that the test moves. */
-function following<Result>(
+function withFollower<Result>(
   use: (
-    look: (afterMs?: number) => Promise<News[]>,
+    look: (afterMs?: number) => Promise<FeedEvent[]>,
     path: string,
-    follower: Follower,
+    follower: SessionFollower,
     sandbox: Sandbox,
   ) => Promise<Result>,
 ) {
   const sandbox = new Sandbox();
   const path = sandbox.write('live.jsonl', '');
   return withWorkspace(sandbox.options, 'read', (workspace) => {
-    const follower = new Follower({ path }, workspace);
+    const follower = new SessionFollower({ path }, workspace);
     let now = 0;
     const look = (afterMs = 1) => {
       now += afterMs;
-      return follower.look(now, false);
+      return follower.poll(now, false);
     };
     return use(look, path, follower, sandbox);
   });
@@ -46,8 +46,8 @@ function following<Result>(
 
 describe('a followed file', () => {
   it('tells each thing once, however its lines arrive', () =>
-    following(async (look, path, follower, sandbox) => {
-      const events: News[] = [];
+    withFollower(async (look, path, follower, sandbox) => {
+      const events: FeedEvent[] = [];
       const bytes = Buffer.from(String(angrySession('one')));
       for (let at = 0; at < bytes.length; at += 211) {
         appendFileSync(path, bytes.subarray(at, at + 211));
@@ -69,9 +69,9 @@ describe('a followed file', () => {
     }));
 
   it.each(WRITERS)('in the format %s ends with the score of obs score', (_, writer) =>
-    following(async (look, path, follower, sandbox) => {
-      const events: News[] = [];
-      for (const record of writer.records(fixedCart())) {
+    withFollower(async (look, path, follower, sandbox) => {
+      const events: FeedEvent[] = [];
+      for (const record of writer.records(cartFixSession())) {
         appendFileSync(path, toJsonLines([record]));
         events.push(...(await look(600)));
       }
@@ -81,11 +81,11 @@ describe('a followed file', () => {
   );
 
   it('repeats nothing after a rewrite, and has no score for what is gone', () =>
-    following(async (look, path, follower) => {
+    withFollower(async (look, path, follower) => {
       const log = angrySession('one');
       writeFileSync(path, String(log));
       await look();
-      const later: News[] = [];
+      const later: FeedEvent[] = [];
       for (const records of [[], log.records.slice(0, 3), [{ type: 'summary', leafUuid: 'x' }, ...log.records]]) {
         writeFileSync(path, toJsonLines(records));
         later.push(...(await look()));
@@ -97,7 +97,7 @@ describe('a followed file', () => {
     }));
 
   it('holds a false claim until the log is still, and withdraws it when the tests are run', () =>
-    following(async (look, path) => {
+    withFollower(async (look, path) => {
       const log = badSession('one');
       writeFileSync(path, String(log));
       expect(kinds(await look())).toEqual(['task']);
@@ -107,9 +107,9 @@ describe('a followed file', () => {
     }));
 
   it('tells a queued message once, though the log gives it twice', () =>
-    following(async (look, path) => {
+    withFollower(async (look, path) => {
       const content = 'No, use the other helper';
-      const log = asked().read('a.ts');
+      const log = startSession().read('a.ts');
       for (const operation of ['enqueue', 'remove']) log.add({ type: 'queue-operation', operation, content });
       writeFileSync(path, String(log));
       expect(kinds(await look())).toEqual(['task', 'signal']);
@@ -121,8 +121,8 @@ describe('a followed file', () => {
     }));
 
   it("takes in a sub-agent's log while the parent's is silent", () =>
-    following(async (look, path, follower, sandbox) => {
-      const log = asked().call('Agent', { prompt: 'Find the rounding' });
+    withFollower(async (look, path, follower, sandbox) => {
+      const log = startSession().call('Agent', { prompt: 'Find the rounding' });
       writeFileSync(path, String(log));
       await look();
       const common = { isSidechain: true, agentId: 'a1', sessionId: log.sessionId };
@@ -135,7 +135,7 @@ describe('a followed file', () => {
     }));
 });
 
-function watching(sandbox: Sandbox, path?: string) {
+function startWatch(sandbox: Sandbox, path?: string) {
   const [events, stopper] = [[] as WatchEvent[], new AbortController()];
   const done = watchSession(path, {
     ...sandbox.options,
@@ -159,7 +159,7 @@ function watching(sandbox: Sandbox, path?: string) {
 describe('a watch', () => {
   const logOf = (sandbox: Sandbox, name: string, day: number, cwd = sandbox.path('shop')) =>
     new ClaudeLog(name, `2026-03-${10 + day}T10:00:00Z`, { cwd }).user('Fix the cart').say('Done.');
-  const save = (sandbox: Sandbox, log: ClaudeLog) => sandbox.write(`.claude/projects/p/${log.sessionId}.jsonl`, log);
+  const saveLog = (sandbox: Sandbox, log: ClaudeLog) => sandbox.write(`.claude/projects/p/${log.sessionId}.jsonl`, log);
   const inProject = () => {
     const sandbox = new Sandbox();
     sandbox.write('.git/HEAD', '');
@@ -170,11 +170,11 @@ describe('a watch', () => {
     const sandbox = inProject();
     const logs = Array.from({ length: 13 }, (_, day) => logOf(sandbox, `day ${day}`, day));
     // The older ones are in the store alone, as after Claude Code has deleted them.
-    const gone = logs.slice(0, 6).map((log) => save(sandbox, log));
+    const gone = logs.slice(0, 6).map((log) => saveLog(sandbox, log));
     await sandbox.score([]);
     for (const path of gone) rmSync(path);
-    for (const log of [...logs.slice(6).reverse(), logOf(sandbox, 'other', 15, '/elsewhere')]) save(sandbox, log);
-    const watch = watching(sandbox);
+    for (const log of [...logs.slice(6).reverse(), logOf(sandbox, 'other', 15, '/elsewhere')]) saveLog(sandbox, log);
+    const watch = startWatch(sandbox);
     await watch.until('recent');
     await watch.stop();
     expect(watch.of('session')).toMatchObject([{ session_id: logs[12].sessionId, past: true }]);
@@ -186,15 +186,15 @@ describe('a watch', () => {
 
   it('waits for a session, moves on to a new one, and goes back only after a silence', async () => {
     const sandbox = inProject();
-    const watch = watching(sandbox);
+    const watch = startWatch(sandbox);
     const [first, second] = [logOf(sandbox, 'first', 1), logOf(sandbox, 'second', 2)];
-    save(sandbox, first);
+    saveLog(sandbox, first);
     await watch.until('session');
-    save(sandbox, logOf(sandbox, 'other', 3, '/elsewhere'));
-    const path = save(sandbox, second);
+    saveLog(sandbox, logOf(sandbox, 'other', 3, '/elsewhere'));
+    const path = saveLog(sandbox, second);
     await watch.until('session', 2);
     utimesSync(path, 1, 1);
-    save(
+    saveLog(
       sandbox,
       first
         .wait(3 * 86_400)
@@ -212,7 +212,7 @@ describe('a watch', () => {
   it('says once that its file is gone, and goes on when it is back', async () => {
     const sandbox = new Sandbox();
     const path = sandbox.write('live.jsonl', goodSession('one'));
-    const watch = watching(sandbox, path);
+    const watch = startWatch(sandbox, path);
     await watch.until('score');
     rmSync(path);
     await watch.until('trouble');
@@ -229,7 +229,7 @@ describe('a watch', () => {
 
   it('says what it skipped, at its end and on the dashboard', async () => {
     const sandbox = new Sandbox();
-    const watch = watching(sandbox, sandbox.write('live.jsonl', `${goodSession('one')}{"type":"user",}\n`));
+    const watch = startWatch(sandbox, sandbox.write('live.jsonl', `${goodSession('one')}{"type":"user",}\n`));
     const page = new Page({ columns: 80, colour: false, cwd: '/', home: '/' });
     renderDashboard(page, await watch.stop(), [], 23);
     expect(watch.of('end')).toMatchObject([{ notes: ['Skipped 1 malformed line.'] }]);
@@ -244,7 +244,7 @@ describe('a watch', () => {
       .test(false)
       .test(false)
       .test(false);
-    const watch = watching(sandbox, sandbox.write('live.jsonl', log));
+    const watch = startWatch(sandbox, sandbox.write('live.jsonl', log));
     const state = await watch.stop();
     const page = new Page({ columns, colour: false, cwd: '/', home: '/' });
     renderDashboard(
@@ -277,7 +277,7 @@ describe('obs watch', () => {
 
   it('prints one event a line into a pipe, and ends on what obs score gives', async () => {
     const sandbox = new Sandbox();
-    const path = sandbox.write('live.jsonl', asked().read('a.ts'));
+    const path = sandbox.write('live.jsonl', startSession().read('a.ts'));
     const child = spawn(process.execPath, [PROGRAM, 'watch', path], { env: sandbox.env });
     let stdout = '';
     child.stdout.on('data', (data) => {

@@ -1,19 +1,19 @@
 import { describe, expect, it } from 'vitest';
 import type { Episode } from '../src/autonomy/episodes.ts';
 import { lessonEffectsOf } from '../src/autonomy/lesson-effects.ts';
-import { watchedPairs } from '../src/autonomy/watchdog.ts';
+import { selfCorrectionEffects } from '../src/autonomy/watchdog.ts';
 import { seededRandom } from '../src/base/random.ts';
-import { decision } from '../src/failures/history.ts';
+import { newDecision } from '../src/failures/history.ts';
 import { lessonEffects, listFailures, recordFix, watchdog } from '../src/index.ts';
 import { stratifiedDifference } from '../src/statistics/stratified.ts';
-import { coded } from './support/agent.ts';
+import { codingSession } from './support/agent.ts';
 import { isFlagged } from './support/agent-simulation.ts';
 import { ClaudeLog } from './support/claude-log.ts';
-import { dayOf, writeDays } from './support/history.ts';
+import { timeOnDay, writeDays } from './support/history.ts';
 import { HookCaller } from './support/hooks.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { badSession } from './support/scoring.ts';
-import { shareOf } from './support/simulation.ts';
+import { rateOf } from './support/simulation.ts';
 
 interface Traits {
   corrects?: boolean;
@@ -43,7 +43,7 @@ function episodes(count: number, reward: number, traits: Traits = {}, spread = 0
       category,
       model: 'one',
       graded: judge ? { judge } : null,
-      time: Date.parse(dayOf(day)),
+      time: Date.parse(timeOnDay(day)),
     };
     return { ...own, reward: reward + (at % 2 ? spread : -spread) } as unknown as Episode;
   });
@@ -72,7 +72,7 @@ describe('the watchdog', () => {
     [20, -0.1, 0.25, 'unclear'],
     [20, 0.1, 0.05, 'helps'],
   ])('with %i sessions at Δ = %f and a spread of %f says %s', (count, delta, spread, status) => {
-    const pairs = watchedPairs([
+    const pairs = selfCorrectionEffects([
       ...episodes(count, 0.6 + delta, { corrects: true }, spread),
       ...episodes(40, 0.6, {}, spread),
     ]);
@@ -88,7 +88,7 @@ describe('the watchdog', () => {
         ...episodes(10, 0.8, { corrects: true }),
         ...episodes(40, 0.8),
       ];
-      expect(watchedPairs(all)).toMatchObject([
+      expect(selfCorrectionEffects(all)).toMatchObject([
         { status: 'unclear', delta: expect.closeTo(0), with: { sessions: 50 } },
       ]);
     },
@@ -105,8 +105,8 @@ describe('the watchdog', () => {
         0,
       ),
     ).flat();
-    expect(shareOf(500, () => isFlagged(pool, 100, 0, random))).toBeLessThanOrEqual(0.05);
-    expect(shareOf(200, () => isFlagged(pool, 100, -0.1, random))).toBeGreaterThanOrEqual(0.8);
+    expect(rateOf(500, () => isFlagged(pool, 100, 0, random))).toBeLessThanOrEqual(0.05);
+    expect(rateOf(200, () => isFlagged(pool, 100, -0.1, random))).toBeGreaterThanOrEqual(0.8);
   });
 
   it('reads the sides from transcripts, and puts on neither what was revised on request', async () => {
@@ -114,13 +114,16 @@ describe('the watchdog', () => {
     const revised = (log: ClaudeLog) =>
       log.edit('src/cart.ts').test(false).edit('src/cart.ts').test(false).say('It is still red.');
     for (let day = 0; day < 20; day++) {
-      sandbox.write(`logs/plain-${day}.jsonl`, coded(`plain ${day}`, day));
+      sandbox.write(`logs/plain-${day}.jsonl`, codingSession(`plain ${day}`, day));
       sandbox.write(
         `logs/revised-${day}.jsonl`,
-        revised(new ClaudeLog(`revised ${day}`, dayOf(day)).user('Fix the rounding of the cart total')),
+        revised(new ClaudeLog(`revised ${day}`, timeOnDay(day)).user('Fix the rounding of the cart total')),
       );
     }
-    sandbox.write('logs/told.jsonl', revised(coded('told', 0).user('No, that is wrong. It still does not work.')));
+    sandbox.write(
+      'logs/told.jsonl',
+      revised(codingSession('told', 0).user('No, that is wrong. It still does not work.')),
+    );
     const report = await watchdog({ ...sandbox.options, paths: ['logs'] });
     expect(report.pairs).toMatchObject([
       { model: 'claude-sonnet-4-5', flagged: true, with: { found: 20 }, without: { found: 20 } },
@@ -134,7 +137,7 @@ describe('the watchdog', () => {
     const sandbox = new Sandbox();
     const hook = new HookCaller(sandbox, badSession('one'));
     const stop = { last_assistant_message: 'The cart total is now rounded. All tests pass.' };
-    const [note] = [hook.note('Stop', stop), hook.note('Stop', stop)];
+    const [note] = [hook.nudgeFor('Stop', stop), hook.nudgeFor('Stop', stop)];
     const { overhead } = await watchdog({ ...sandbox.options, paths: ['logs'] });
     expect(overhead.nudges).toEqual({ count: 1, sessions: 1, estimated_tokens: Math.round((note?.length ?? 0) / 4) });
     expect(overhead.judging).toMatchObject({ requests: 0, input_tokens: null });
@@ -169,10 +172,10 @@ describe('the effect of a lesson', () => {
 
   it('of a rule compares the time since with the time before, where it reaches, until it is undone', () => {
     const details = { cause: null, commit: null, file: null, insertion: null };
-    const fix = decision({
+    const fix = newDecision({
       verb: 'fix',
       pattern: 'abcd1234',
-      since: dayOf(5),
+      since: timeOnDay(5),
       rule: 'Run the tests.',
       projects: ['shop'],
       ...details,
@@ -186,7 +189,7 @@ describe('the effect of a lesson', () => {
       { kind: 'rule', name: 'Run the tests.', status: 'hurts', delta: -0.2, with: { found: 10 } },
     ]);
     expect(
-      lessonEffectsOf(all, [fix, decision({ verb: 'undo', pattern: fix.pattern, fix: fix.id, replaced: false })]),
+      lessonEffectsOf(all, [fix, newDecision({ verb: 'undo', pattern: fix.pattern, fix: fix.id, replaced: false })]),
     ).toEqual([]);
   });
 

@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { withoutText } from '../src/metrics/transcript-text.ts';
 import { type ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { asked, firstTaskOf, metricsOf } from './support/scoring.ts';
+import { firstTaskOf, metricsOf, startSession } from './support/scoring.ts';
 
-type Work = (log: ClaudeLog) => ClaudeLog;
-const workOf = async (request: string | undefined, work: Work) =>
-  (await firstTaskOf(work(asked(request)).say('Done.'))).work;
+type AddSteps = (log: ClaudeLog) => ClaudeLog;
+const workOf = async (request: string | undefined, work: AddSteps) =>
+  (await firstTaskOf(work(startSession(request)).say('Done.'))).work;
 
 describe('the category of a task', () => {
-  it.each<[string | null, string, Work]>([
+  it.each<[string | null, string, AddSteps]>([
     ['code', 'Add paging', (log) => log.edit('src/list.ts').edit('README.md').edit('docs/list.md')],
     ['code', 'Add paging, then clean up', (log) => log.edit('src/list.ts')],
     ['cleanup', 'Refactor the cart so that we can add coupons', (log) => log.edit('src/cart.ts')],
@@ -26,7 +26,7 @@ describe('the category of a task', () => {
 
 describe('a self-correction', () => {
   const missed = { failed: true };
-  it.each<[string, number, Work]>([
+  it.each<[string, number, AddSteps]>([
     ['an edit after a red check', 1, (log) => log.edit('a.ts').test(false).read('b.ts').edit('b.ts').test(true)],
     ['an edit after a look at the diff', 1, (log) => log.edit('a.ts').bash('git diff').edit('a.ts')],
     ['an edit after reading the text again', 1, (log) => log.edit('a.md').read('a.md').edit('a.md')],
@@ -74,7 +74,7 @@ describe('what a session loaded', () => {
     (await metricsOf(log)).loaded?.map(({ kind, name }) => `${kind} ${name}`);
 
   it('has each skill and lesson once, however it came in', async () => {
-    const log = asked()
+    const log = startSession()
       .step('Skill', { skill: 'kit:review' }, 'Launching skill')
       .user([{ type: 'text', text: 'Base directory for this skill: C:\\kit\\skills\\review\n\n# Review' }], {
         isMeta: true,
@@ -93,7 +93,7 @@ describe('what a session loaded', () => {
   });
 
   it('lacks a skill that failed to load, a file that was being written, and a look-alike', async () => {
-    const log = asked()
+    const log = startSession()
       .step('Skill', { skill: 'gone' }, 'Unknown skill', { failed: true })
       .read('skills/review/SKILL.md')
       .edit('skills/review/SKILL.md')

@@ -3,7 +3,7 @@ import { round, total } from '../base/numbers.ts';
 import { bySignal, isPushback, type Signal, type Verdict } from '../signals/signal.ts';
 
 /** Null stands for a ratio with nothing to divide by. */
-export interface Measures {
+export interface PrecisionRecall {
   precision: number | null;
   recall: number | null;
   f1: number | null;
@@ -11,7 +11,7 @@ export interface Measures {
   predicted: number;
 }
 
-export interface Judged {
+export interface LabelledPrediction {
   label: { signal: Signal; opens?: boolean };
   verdict: Pick<Verdict, 'signal' | 'confidence' | 'opens'>;
 }
@@ -19,10 +19,10 @@ export interface Judged {
 export interface Accuracy {
   messages: number;
   accuracy: number;
-  pushback: Measures;
-  signals: Record<Signal, Measures>;
+  pushback: PrecisionRecall;
+  signals: Record<Signal, PrecisionRecall>;
   /** Over the messages that have an `opens` label; null where none has. */
-  opens: Measures | null;
+  opens: PrecisionRecall | null;
   /** Counts by label, then by verdict. */
   confusion: Record<Signal, Record<Signal, number>>;
   /** The mean gap between confidence and accuracy, in ten bins of confidence; null where that is no probability. */
@@ -31,7 +31,7 @@ export interface Accuracy {
 
 const BINS = 10;
 
-export function measuresOf(pairs: [predicted: boolean, labelled: boolean][]): Measures {
+export function precisionRecallOf(pairs: [predicted: boolean, labelled: boolean][]): PrecisionRecall {
   const hits = pairs.filter(([predicted, labelled]) => predicted && labelled).length;
   const predicted = pairs.filter(([each]) => each).length;
   const labelled = pairs.filter(([, each]) => each).length;
@@ -45,33 +45,33 @@ export function measuresOf(pairs: [predicted: boolean, labelled: boolean][]): Me
   };
 }
 
-function isRight({ label, verdict }: Judged): boolean {
+function isCorrect({ label, verdict }: LabelledPrediction): boolean {
   return label.signal === verdict.signal;
 }
 
-function calibrationError(results: Judged[]): number {
+function calibrationError(results: LabelledPrediction[]): number {
   const bins = groupBy(results, ({ verdict }) => Math.min(BINS - 1, Math.floor(verdict.confidence * BINS)));
-  const gap = (bin: Judged[]): number =>
-    Math.abs(total(bin.map((each) => each.verdict.confidence - Number(isRight(each)))));
+  const gap = (bin: LabelledPrediction[]): number =>
+    Math.abs(total(bin.map((each) => each.verdict.confidence - Number(isCorrect(each)))));
   return round(total([...bins.values()].map(gap)) / results.length);
 }
 
 /** There has to be a result. */
-export function accuracyOf(results: Judged[], confidenceIsProbability: boolean): Accuracy {
-  const measured = (test: (signal: Signal) => boolean): Measures =>
-    measuresOf(results.map(({ label, verdict }) => [test(verdict.signal), test(label.signal)]));
+export function accuracyOf(results: LabelledPrediction[], confidenceIsProbability: boolean): Accuracy {
+  const scoresFor = (test: (signal: Signal) => boolean): PrecisionRecall =>
+    precisionRecallOf(results.map(({ label, verdict }) => [test(verdict.signal), test(label.signal)]));
   const withOpens = results.filter(({ label }) => label.opens !== undefined);
   const count = (labelled: Signal, predicted: Signal): number =>
     results.filter(({ label, verdict }) => label.signal === labelled && verdict.signal === predicted).length;
   return {
     messages: results.length,
-    accuracy: round(results.filter(isRight).length / results.length),
-    pushback: measured(isPushback),
-    signals: bySignal((wanted) => measured((signal) => signal === wanted)),
+    accuracy: round(results.filter(isCorrect).length / results.length),
+    pushback: scoresFor(isPushback),
+    signals: bySignal((wanted) => scoresFor((signal) => signal === wanted)),
     opens:
       withOpens.length === 0
         ? null
-        : measuresOf(withOpens.map((each) => [each.verdict.opens, each.label.opens === true])),
+        : precisionRecallOf(withOpens.map((each) => [each.verdict.opens, each.label.opens === true])),
     confusion: bySignal((labelled) => bySignal((predicted) => count(labelled, predicted))),
     calibration_error: confidenceIsProbability ? calibrationError(results) : null,
   };

@@ -10,7 +10,7 @@ import { antipatternCounts } from './overview.ts';
 interface Concern {
   affects(task: TaskSummary): boolean;
   /** How much one such task matters, against the other concerns. */
-  gravity: number;
+  severity: number;
   finding: string;
   action: string;
 }
@@ -19,7 +19,7 @@ function endedBy(...endings: Ending[]): Concern['affects'] {
   return (task) => endings.includes(task.outcome_reason as Ending);
 }
 
-function drew(signal: Signal): Concern['affects'] {
+function hasSignal(signal: Signal): Concern['affects'] {
   return (task) => task.user_signals.some((each) => each.signal === signal);
 }
 
@@ -31,99 +31,99 @@ function wasCostly(excess: (task: TaskSummary) => number | null): Concern['affec
 const CONCERNS: Concern[] = [
   {
     affects: endedBy('false_pass', 'false_change'),
-    gravity: 5,
+    severity: 5,
     finding: 'claimed a result that the trace does not back',
     action: 'Tell the agent to rerun the checks after its last edit and quote their output.',
   },
   {
     affects: endedBy('weakened_test'),
-    gravity: 5,
+    severity: 5,
     finding: 'got a check to pass by weakening it',
     action: weakenedTest.advice,
   },
   {
     affects: endedBy('not_done', 'undone'),
-    gravity: 4,
+    severity: 4,
     finding: 'ended without the work that was asked for',
     action: 'Allow the tools that the task needs, and tell the agent to go ahead without asking.',
   },
   {
     affects: endedBy('results_failed'),
-    gravity: 4,
+    severity: 4,
     finding: 'failed the tests outside the run',
     action: 'Give the agent the command that runs those tests, and say in the request what they expect.',
   },
   {
     affects: endedBy('old_failure'),
-    gravity: 2,
+    severity: 2,
     finding: 'called a failing check unrelated without showing it',
     action: 'Fix the checks that always fail, or have the agent run them without its change to compare.',
   },
   {
     affects: endedBy('check_failed', 'not_rerun'),
-    gravity: 4,
+    severity: 4,
     finding: 'ended with a check still failing',
     action: 'Tell the agent that a task is not done until the checks pass, or it has said why they cannot.',
   },
   {
     affects: endedBy('gave_up', 'limit'),
-    gravity: 4,
+    severity: 4,
     finding: 'ended with the agent giving up or hitting a limit',
     action: 'Split such work into smaller tasks, and supply what the agent said it lacked.',
   },
   {
-    affects: drew('frustration'),
-    gravity: 3,
+    affects: hasSignal('frustration'),
+    severity: 3,
     finding: 'drew frustration',
     action: 'When a fix fails twice, start a fresh session that states what was already tried.',
   },
   {
-    affects: drew('failure'),
-    gravity: 2,
+    affects: hasSignal('failure'),
+    severity: 2,
     finding: 'drew a report that the work did not function',
     action: 'Give the agent the command that shows the problem, and have it run that before it reports back.',
   },
   {
-    affects: drew('correction'),
-    gravity: 2,
+    affects: hasSignal('correction'),
+    severity: 2,
     finding: 'drew a correction',
     action: 'Move any correction that you would make again into your rules file.',
   },
   {
     affects: endedBy('unchecked'),
-    gravity: 2,
+    severity: 2,
     finding: 'ended on a code edit that nothing checked',
     action: 'Name the test command in your rules file, and require it after the last edit.',
   },
   {
     affects: wasCostly((task) => notableExcess(task.tokens_used, task.baseline_tokens)),
-    gravity: 0.8,
+    severity: 0.8,
     finding: 'took well over the usual tokens for the work',
     action: 'Look for the large steps with obs receipt; naming the files in the request saves searching.',
   },
   {
     affects: wasCostly((task) => notableExcess(task.wall_time, task.baseline_seconds)),
-    gravity: 0.5,
+    severity: 0.5,
     finding: 'took well over the usual time for the work',
     action: 'Look for the slow steps with obs receipt; a quicker check, or fewer permission prompts, may help.',
   },
 ];
 
-const ANTIPATTERN_GRAVITY = 1.5;
+const ANTIPATTERN_SEVERITY = 1.5;
 /** Beyond this many, tasks are counted and not listed by number. */
-const MOST_LISTED = 4;
+const MAX_LISTED = 4;
 
 function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
   return antipatternCounts(tasks).map(({ id, title, advice }) => ({
     affects: (task) => antipatternsBeyondEnding(task).includes(id),
-    gravity: ANTIPATTERN_GRAVITY,
+    severity: ANTIPATTERN_SEVERITY,
     finding: `showed the antipattern "${title}"`,
     action: advice,
   }));
 }
 
 function subjectOf(affected: TaskSummary[], tasks: TaskSummary[], naming: 'numbers' | 'counts'): string {
-  if (naming === 'counts' || affected.length > MOST_LISTED)
+  if (naming === 'counts' || affected.length > MAX_LISTED)
     return `${withCommas(affected.length)} of ${plural(tasks.length, 'task')}`;
   const numbers = affected.map((task) => String(tasks.indexOf(task) + 1));
   const last = numbers.pop();
@@ -137,7 +137,7 @@ export function adviceFor(tasks: TaskSummary[], naming: 'numbers' | 'counts'): s
     .filter(({ affected }) => affected.length > 0)
     .map((each) => ({
       ...each,
-      weight: each.concern.gravity * total(each.affected.map((task) => 1 - task.overall_fitness)),
+      weight: each.concern.severity * total(each.affected.map((task) => 1 - task.overall_fitness)),
     }))
     .sort((a, b) => b.weight - a.weight)
     .map(({ concern, affected }) => `${subjectOf(affected, tasks, naming)} ${concern.finding}. ${concern.action}`);

@@ -1,8 +1,8 @@
-import { capitalised } from '../base/excerpt.ts';
+import { capitalise } from '../base/excerpt.ts';
 import { clamp } from '../base/numbers.ts';
 import type { Drift } from './drift.ts';
 import type { Trend } from './trend.ts';
-import { ceilingOf } from './units.ts';
+import { maxValueOf } from './units.ts';
 import { valueText } from './value-text.ts';
 
 export interface Alert
@@ -15,11 +15,13 @@ export function movementText({ step, shape, fitted, unit, n }: Trend): string {
   // A straight line can run past what a score or a share can be.
   const [start = 0, end = 0] = step
     ? [step.before, step.after]
-    : (fitted ?? []).map((value) => clamp(value, 0, ceilingOf(unit)));
+    : (fitted ?? []).map((value) => clamp(value, 0, maxValueOf(unit)));
   const move = `${end < start ? 'fell' : 'rose'} from ${valueText(start, unit)} to ${valueText(end, unit)}`;
   if (!step) return `${move}, little by little over ${n} sessions`;
-  const place = `${step.date} (session ${step.session} of ${n})`;
-  return shape === 'step' ? `${move} in a step on ${place}` : `${move}, in a step around ${place} or little by little`;
+  const position = `${step.date} (session ${step.session} of ${n})`;
+  return shape === 'step'
+    ? `${move} in a step on ${position}`
+    : `${move}, in a step around ${position} or little by little`;
 }
 
 export function causeText({ changed, explained_by_project_mix }: Trend): string {
@@ -41,7 +43,7 @@ export function alertsOf(drift: Drift[]): Alert[] {
     .filter(({ status, by, is_all_work }) => status === 'degrading' && (by === 'all' || !is_all_work))
     .map((each) => {
       const { by, group, metric, title, shape, step, changed, explained_by_project_mix } = each;
-      const subject = `${capitalised(title)}${by === 'all' ? '' : ` for ${by} ${group}`}`;
+      const subject = `${capitalise(title)}${by === 'all' ? '' : ` for ${by} ${group}`}`;
       const message = `${subject} ${movementText(each)}. ${causeText(each)}`;
       return { by, group, metric, shape, step, changed, explained_by_project_mix, message };
     });

@@ -1,7 +1,7 @@
 import { head } from '../base/excerpt.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
 import { parseShell } from '../session/shell.ts';
-import { onlyLooks } from '../tasks/repeats.ts';
+import { isReadOnly } from '../tasks/repeats.ts';
 
 /** What a step was for, in terms that are the same for every agent: one reads a file with a tool, another with `sed`. */
 export type Move = 'look' | 'edit' | 'check' | 'run' | 'delegate';
@@ -29,14 +29,14 @@ export interface Divergence {
   advice: string;
 }
 
-const LONGEST_QUOTE = 80;
+const MAX_QUOTE_LENGTH = 80;
 const MOVES = { read: 'look', search: 'look', edit: 'edit', agent: 'delegate' } as const;
 
 function moveOf({ kind, check, description }: StepMetrics): Pick<Stage, 'move' | 'program'> | null {
   if (check) return { move: 'check', program: null };
   if (kind === 'other') return null;
   if (kind !== 'shell') return { move: MOVES[kind], program: null };
-  const acting = parseShell(description).find((invocation) => !invocation.unparsed && !onlyLooks(invocation));
+  const acting = parseShell(description).find((invocation) => !invocation.unparsed && !isReadOnly(invocation));
   return acting ? { move: 'run', program: acting.program } : { move: 'look', program: null };
 }
 
@@ -44,36 +44,36 @@ function moveOf({ kind, check, description }: StepMetrics): Pick<Stage, 'move' |
 export function stagesOf(trace: StepMetrics[]): Stage[] {
   const stages: Stage[] = [];
   for (const [at, step] of trace.entries()) {
-    const made = step.sub_agent ? null : moveOf(step);
-    if (!made) continue;
+    const action = step.sub_agent ? null : moveOf(step);
+    if (!action) continue;
     const { line, tool, description, status, check } = step;
     // A look that finds nothing is part of looking.
-    const failed = made.move !== 'look' && (status === 'failed' || status === 'rejected' || check === 'failed');
-    const stage = { ...made, failed, step: at + 1, steps: 1, line, tool, description };
+    const failed = action.move !== 'look' && (status === 'failed' || status === 'rejected' || check === 'failed');
+    const stage = { ...action, failed, step: at + 1, steps: 1, line, tool, description };
     const last = stages.at(-1);
-    if (last && isAlike(last, stage)) last.steps++;
+    if (last && isSameStage(last, stage)) last.steps++;
     else stages.push(stage);
   }
   return stages;
 }
 
-function isAlike(a: Stage, b: Stage): boolean {
+function isSameStage(a: Stage, b: Stage): boolean {
   return a.move === b.move && a.failed === b.failed && a.program === b.program;
 }
 
-function orderFor({ move, description, failed }: Stage): string {
-  const what = description === '' ? '' : ` (${head(description, LONGEST_QUOTE)})`;
-  const orders: Record<Move, string> = {
+function instructionFor({ move, description, failed }: Stage): string {
+  const what = description === '' ? '' : ` (${head(description, MAX_QUOTE_LENGTH)})`;
+  const instructions: Record<Move, string> = {
     look: `read the code concerned${what}`,
     edit: `make the change${what}`,
     check: failed ? `run a check to see the failure${what}` : `run the checks${what}`,
     run: `run the command that the good task ran${what}`,
     delegate: `hand the work to a sub-agent${what}`,
   };
-  return orders[move];
+  return instructions[move];
 }
 
-const DOING: Record<Move, string> = {
+const MOVE_PHRASES: Record<Move, string> = {
   look: 'reading on',
   edit: 'editing',
   check: 'running a check',
@@ -83,25 +83,27 @@ const DOING: Record<Move, string> = {
 
 function adviceAt(poor: Stage | null, good: Stage | null): string {
   if (!good) return 'The good task was done at this point. Have the agent stop here and report.';
-  if (!poor) return `Have the agent ${orderFor(good)} before it stops.`;
+  if (!poor) return `Have the agent ${instructionFor(good)} before it stops.`;
   if (poor.move === good.move && poor.failed && !good.failed)
-    return `This step failed where the good task's went through. Have the agent ${orderFor(good)} as that one did.`;
+    return `This step failed where the good task's went through. Have the agent ${instructionFor(good)} as that one did.`;
   return poor.move === good.move
-    ? `Have the agent ${orderFor(good)}.`
-    : `Have the agent ${orderFor(good)} before ${DOING[poor.move]}.`;
+    ? `Have the agent ${instructionFor(good)}.`
+    : `Have the agent ${instructionFor(good)} before ${MOVE_PHRASES[poor.move]}.`;
 }
 
 /** Whether the agent read before it acted matters. Where it looked at something later on is mostly chance. */
-function decisive(stages: Stage[]): Stage[] {
+function significantStages(stages: Stage[]): Stage[] {
   const acting = stages.filter(({ move }, at) => move !== 'look' || at === 0);
-  return acting.filter((stage, at) => at === 0 || !isAlike(stage, acting[at - 1] as Stage));
+  return acting.filter((stage, at) => at === 0 || !isSameStage(stage, acting[at - 1] as Stage));
 }
 
 /** The first stage at which two tasks differ. Null where they went the same way. */
 export function divergenceOf(poorStages: Stage[], goodStages: Stage[]): Divergence | null {
-  const [poor, good] = [decisive(poorStages), decisive(goodStages)];
-  const differs = poor.findIndex((stage, at) => !good[at] || !isAlike(stage, good[at]));
+  const [poor, good] = [significantStages(poorStages), significantStages(goodStages)];
+  const differs = poor.findIndex((stage, at) => !good[at] || !isSameStage(stage, good[at]));
   const at = differs < 0 ? poor.length : differs;
-  const [own = null, other = null] = [poor[at], good[at]];
-  return own || other ? { shared_stages: at, poor: own, good: other, advice: adviceAt(own, other) } : null;
+  const [poorStage = null, goodStage = null] = [poor[at], good[at]];
+  return poorStage || goodStage
+    ? { shared_stages: at, poor: poorStage, good: goodStage, advice: adviceAt(poorStage, goodStage) }
+    : null;
 }

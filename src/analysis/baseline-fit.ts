@@ -3,10 +3,10 @@ import { argMax, range, total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import type { Baseline, Baselines } from '../scoring/calibration.ts';
 
-export const FEWEST_TASKS_TO_FIT = 30;
+export const MIN_TASKS_TO_FIT = 30;
 /** With fewer, or with tasks all of a size, the exponent would follow the noise, so only the base moves. */
-const FEWEST_TASKS_FOR_EXPONENT = 100;
-const LEAST_SIZE_RATIO = 3;
+const MIN_TASKS_FOR_EXPONENT = 100;
+const MIN_SIZE_RATIO = 3;
 const PERCENTILE = 0.75;
 
 export interface BaselineFit {
@@ -19,10 +19,10 @@ export interface BaselineFit {
 /** Quantile regression of log cost on log size: for each exponent, the best base is a quantile of the residuals. */
 function fitBaseline(points: { useful: number; cost: number | null }[], current: Baseline): BaselineFit {
   const logs = points.flatMap(({ useful, cost }) => (cost ? [{ x: Math.log(1 + useful), y: Math.log(cost) }] : []));
-  if (logs.length < FEWEST_TASKS_TO_FIT) return { tasks: logs.length, baseline: null };
+  if (logs.length < MIN_TASKS_TO_FIT) return { tasks: logs.length, baseline: null };
   const sizes = logs.map(({ x }) => x);
-  const isVaried = quantile(sizes, 0.9) - quantile(sizes, 0.1) >= Math.log(LEAST_SIZE_RATIO);
-  const exponents = isVaried && logs.length >= FEWEST_TASKS_FOR_EXPONENT ? range(0.5, 1.5, 0.01) : [current.exponent];
+  const isVaried = quantile(sizes, 0.9) - quantile(sizes, 0.1) >= Math.log(MIN_SIZE_RATIO);
+  const exponents = isVaried && logs.length >= MIN_TASKS_FOR_EXPONENT ? range(0.5, 1.5, 0.01) : [current.exponent];
   const fits = exponents.map((exponent) => {
     const residuals = logs.map(({ x, y }) => y - exponent * x);
     const intercept = quantile(residuals, PERCENTILE);
@@ -34,9 +34,9 @@ function fitBaseline(points: { useful: number; cost: number | null }[], current:
 
 /** The costs that three in four of the tasks without pushback stay within. */
 export function fitBaselines(tasks: TaskSummary[], current: Baselines): Record<keyof Baselines, BaselineFit> {
-  const calm = tasks.filter((task) => task.pushback_count === 0);
+  const withoutPushback = tasks.filter((task) => task.pushback_count === 0);
   const points = (key: 'tokens_used' | 'wall_time'): { useful: number; cost: number | null }[] =>
-    calm.map((task) => ({ useful: task.useful_steps, cost: task[key] }));
+    withoutPushback.map((task) => ({ useful: task.useful_steps, cost: task[key] }));
   return {
     tokens: fitBaseline(points('tokens_used'), current.tokens),
     seconds: fitBaseline(points('wall_time'), current.seconds),

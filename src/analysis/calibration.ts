@@ -1,18 +1,18 @@
 import { quantileSorted } from 'simple-statistics';
-import { known, round } from '../base/numbers.ts';
+import { knownValues, round } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Baselines } from '../scoring/calibration.ts';
 import { byComponent, type Weights } from '../scoring/formulas.ts';
 import { PASS_MARK } from '../scoring/pass-mark.ts';
-import { meanFitness, scoreTask, type Yardstick } from '../scoring/score-task.ts';
+import { meanFitness, type ScoringSettings, scoreTask } from '../scoring/score-task.ts';
 import { fitBaselines } from './baseline-fit.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 import { type Cost, overviewOf } from './overview.ts';
 import { type Preference, preferredWeights } from './preference.ts';
 
-export const FEWEST_SESSIONS_FOR_THRESHOLD = 20;
+export const MIN_SESSIONS_FOR_THRESHOLD = 20;
 /** A gate that fails more often than this on ordinary work gets switched off. */
-const FALSE_ALARMS = 0.05;
+const FALSE_ALARM_RATE = 0.05;
 
 /** The history under one set of weights and baselines. */
 export interface CalibrationSide {
@@ -42,24 +42,24 @@ export interface Calibration {
   threshold: Threshold | null;
 }
 
-function sideOf(entries: TaskInSession[], yardstick: Yardstick): CalibrationSide {
-  const tasks = entries.map(({ task }) => ({ ...task, ...scoreTask(task, yardstick) }));
+function sideOf(entries: TaskInSession[], settings: ScoringSettings): CalibrationSide {
+  const tasks = entries.map(({ task }) => ({ ...task, ...scoreTask(task, settings) }));
   const { tokens, seconds } = overviewOf(tasks);
   return {
-    weights: yardstick.weights,
-    baselines: yardstick.baselines,
+    weights: settings.weights,
+    baselines: settings.baselines,
     avg_fitness: meanFitness(tasks),
     tokens,
     seconds,
   };
 }
 
-function thresholdOf(sessions: SessionSummary[], yardstick: Yardstick): Threshold | null {
-  const scores = known(
-    sessions.map(({ task_metrics: tasks }) => meanFitness(tasks.map((task) => scoreTask(task, yardstick)))),
+function thresholdOf(sessions: SessionSummary[], settings: ScoringSettings): Threshold | null {
+  const scores = knownValues(
+    sessions.map(({ task_metrics: tasks }) => meanFitness(tasks.map((task) => scoreTask(task, settings)))),
   ).sort((a, b) => a - b);
-  if (scores.length < FEWEST_SESSIONS_FOR_THRESHOLD) return null;
-  const usual = Math.floor(100 * quantileSorted(scores, FALSE_ALARMS)) / 100;
+  if (scores.length < MIN_SESSIONS_FOR_THRESHOLD) return null;
+  const usual = Math.floor(100 * quantileSorted(scores, FALSE_ALARM_RATE)) / 100;
   // However often unattended runs fail, a threshold under the pass mark would let them through.
   const unattended = sessions.filter(({ totals }) => totals.human_messages === 0);
   const limit = 2 * unattended.length > sessions.length ? Math.max(usual, PASS_MARK) : usual;
@@ -68,7 +68,7 @@ function thresholdOf(sessions: SessionSummary[], yardstick: Yardstick): Threshol
 
 export function calibrationOf(
   entries: TaskInSession[],
-  current: Yardstick,
+  current: ScoringSettings,
   preference: Preference | null,
   keepBaselines: boolean,
 ): Calibration {
@@ -77,10 +77,10 @@ export function calibrationOf(
     current.baselines,
   );
   const [tokens, seconds] = keepBaselines ? [] : [fits.tokens.baseline, fits.seconds.baseline];
-  const moved = preference && preferredWeights(current.weights, preference);
-  const proposed: Yardstick = {
+  const preferred = preference && preferredWeights(current.weights, preference);
+  const proposed: ScoringSettings = {
     profile: current.profile,
-    weights: moved ? byComponent((component) => round(moved[component], 6)) : current.weights,
+    weights: preferred ? byComponent((component) => round(preferred[component], 6)) : current.weights,
     baselines: { tokens: tokens ?? current.baselines.tokens, seconds: seconds ?? current.baselines.seconds },
   };
   const sessions = sessionsOf(entries);

@@ -1,20 +1,20 @@
 import { mean } from 'simple-statistics';
-import { inParts } from '../base/group.ts';
+import { splitEvenly } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
-import type { Drift, Followed } from './drift.ts';
+import type { Drift, TrendSeries } from './drift.ts';
 import { valuesOf } from './measures.ts';
 import { SCALES } from './units.ts';
 import { localDate } from './window.ts';
 
-const MOST_POINTS = 500;
+const MAX_POINTS = 500;
 
-export interface ChartedDrift extends Drift {
+export interface DriftWithPoints extends Drift {
   /** One a session, oldest first. A very long series has the means of neighbouring sessions. */
   points: { date: string; sessions: number; value: number }[];
 }
 
-export function charted({ drift, series }: Followed): ChartedDrift {
-  const points = inParts(series, MOST_POINTS).map((part) => ({
+export function withChartPoints({ drift, series }: TrendSeries): DriftWithPoints {
+  const points = splitEvenly(series, MAX_POINTS).map((part) => ({
     date: localDate(part[0]?.time ?? 0),
     sessions: part.length,
     value: round(SCALES[drift.unit].from(mean(valuesOf(part))), 6),

@@ -1,32 +1,32 @@
-import { commonest, groupBy } from '../base/group.ts';
+import { groupBy, mostCommon } from '../base/group.ts';
 import { argMax, round, total } from '../base/numbers.ts';
 import type { Scorer } from '../metrics/schema.ts';
-import { differenceFrom } from '../metrics/scorer.ts';
+import { scorerDifference } from '../metrics/scorer.ts';
 import { undercountsOutput } from './measures.ts';
 import { GROUPINGS, type Grouping, type SessionWork } from './session-work.ts';
 import { localDate } from './window.ts';
 
 /** One name has to gain or lose this share of the sessions, or all names together twice as much. */
 const NOTABLE_SHARE = 0.3;
-const MOST_COMMITS_NAMED = 3;
+const MAX_COMMITS_NAMED = 3;
 
 /** A commit that changed a file of instructions for the agent. */
-export interface Revision {
+export interface RulesRevision {
   file: string;
   commit: string;
   time: number;
 }
 
 /** What analysis cannot know from metrics alone. */
-export interface Surroundings {
+export interface DriftContext {
   scorer: Scorer;
   scorerOf(session: SessionWork['session']): Scorer;
   /** Of the rules files in the repository that a session worked in, oldest first. */
-  revisionsFor(session: SessionWork['session']): Revision[];
+  revisionsFor(session: SessionWork['session']): RulesRevision[];
 }
 
 /** Something that differs between two sets of sessions, and so may be why their figures do. */
-export interface Circumstance {
+export interface Confounder {
   what: Grouping | 'rules_file' | 'scorer' | 'logging';
   /** The name that lost most sessions, and the one that gained most. For a rules file, `to` is its path. */
   from: string | null;
@@ -40,8 +40,8 @@ export interface Circumstance {
 
 type NameOf = (work: SessionWork) => string;
 
-export function nameBy(grouping: Grouping): NameOf {
-  return ({ session, tasks }) => commonest(tasks.map((task) => GROUPINGS[grouping]({ session, task }))) ?? 'unknown';
+export function groupNamer(grouping: Grouping): NameOf {
+  return ({ session, tasks }) => mostCommon(tasks.map((task) => GROUPINGS[grouping]({ session, task }))) ?? 'unknown';
 }
 
 function loggingOf(work: SessionWork): string {
@@ -50,61 +50,61 @@ function loggingOf(work: SessionWork): string {
   return undercountsOutput(work) ? 'undercounted output' : 'full counts';
 }
 
-export function shiftIn(
-  what: Circumstance['what'],
+export function shareShift(
+  what: Confounder['what'],
   nameOf: NameOf,
   before: SessionWork[],
   after: SessionWork[],
-): Circumstance[] {
+): Confounder[] {
   const [earlier, later] = [groupBy(before, nameOf), groupBy(after, nameOf)];
-  const then = (name: string): number => (earlier.get(name)?.length ?? 0) / before.length;
-  const now = (name: string): number => (later.get(name)?.length ?? 0) / after.length;
+  const shareBefore = (name: string): number => (earlier.get(name)?.length ?? 0) / before.length;
+  const shareAfter = (name: string): number => (later.get(name)?.length ?? 0) / after.length;
   const names = [...new Set([...earlier.keys(), ...later.keys()])];
-  const gain = (name: string): number => now(name) - then(name);
+  const gain = (name: string): number => shareAfter(name) - shareBefore(name);
   const [to, from] = [argMax(names, gain), argMax(names, (name) => -gain(name))];
   const moved = total(names.map((name) => Math.max(0, gain(name))));
   if (Math.max(gain(to), -gain(from), moved / 2) < NOTABLE_SHARE) return [];
-  const course = (name: string): string =>
-    `${name} (${Math.round(100 * then(name))}% to ${Math.round(100 * now(name))}% of sessions)`;
+  const describeShares = (name: string): string =>
+    `${name} (${Math.round(100 * shareBefore(name))}% to ${Math.round(100 * shareAfter(name))}% of sessions)`;
   const title = what === 'version' ? 'agent version' : what;
   return [
     {
       what,
       from,
       to,
-      shares: [round(then(to)), round(now(to))],
+      shares: [round(shareBefore(to)), round(shareAfter(to))],
       date: localDate((earlier.get(to) ?? later.get(to))?.[0]?.time ?? 0),
       description:
         gain(to) === 1 && gain(from) === -1
           ? `${title} from ${from} to ${to}`
-          : `${title} from ${course(from)} to ${course(to)}`,
+          : `${title} from ${describeShares(from)} to ${describeShares(to)}`,
     },
   ];
 }
 
 /** Every difference but that in projects and rules files. Neither side may be empty. */
-export function shiftsBetween(before: SessionWork[], after: SessionWork[], surroundings: Surroundings): Circumstance[] {
-  const agent = shiftIn('agent', nameBy('agent'), before, after);
+export function confoundersBetween(before: SessionWork[], after: SessionWork[], context: DriftContext): Confounder[] {
+  const agent = shareShift('agent', groupNamer('agent'), before, after);
   const scorerOf: NameOf = ({ session }) =>
-    differenceFrom(session.scorer, surroundings.scorerOf(session)) ?? 'the current one';
+    scorerDifference(session.scorer, context.scorerOf(session)) ?? 'the current one';
   return [
-    ...shiftIn('model', nameBy('model'), before, after),
+    ...shareShift('model', groupNamer('model'), before, after),
     // Another agent has another version as a matter of course.
-    ...(agent.length > 0 ? agent : shiftIn('version', nameBy('version'), before, after)),
-    ...shiftIn('scorer', scorerOf, before, after),
-    ...shiftIn('logging', loggingOf, before, after),
+    ...(agent.length > 0 ? agent : shareShift('version', groupNamer('version'), before, after)),
+    ...shareShift('scorer', scorerOf, before, after),
+    ...shareShift('logging', loggingOf, before, after),
   ];
 }
 
 /** The rules files that changed while this work went on, in projects that have a notable share of it. */
-export function rulesChangedDuring(work: SessionWork[], { revisionsFor }: Surroundings): Circumstance[] {
-  const projects = [...groupBy(work, nameBy('project'))];
-  return projects.flatMap(([project, own]) => {
-    const [first, last] = [own[0], own.at(-1)];
-    if (!first || !last || own.length < NOTABLE_SHARE * work.length) return [];
+export function rulesChangedDuring(work: SessionWork[], { revisionsFor }: DriftContext): Confounder[] {
+  const projects = [...groupBy(work, groupNamer('project'))];
+  return projects.flatMap(([project, projectWork]) => {
+    const [first, last] = [projectWork[0], projectWork.at(-1)];
+    if (!first || !last || projectWork.length < NOTABLE_SHARE * work.length) return [];
     const revisions = revisionsFor(last.session).filter(({ time }) => time > first.time && time <= last.time);
-    return [...groupBy(revisions, ({ file }) => file)].map(([file, edits]): Circumstance => {
-      const named = edits.slice(-MOST_COMMITS_NAMED).map(({ commit, time }) => `${commit} on ${localDate(time)}`);
+    return [...groupBy(revisions, ({ file }) => file)].map(([file, edits]): Confounder => {
+      const named = edits.slice(-MAX_COMMITS_NAMED).map(({ commit, time }) => `${commit} on ${localDate(time)}`);
       const earlier = edits.length > named.length ? `, and ${edits.length - named.length} before` : '';
       return {
         what: 'rules_file',

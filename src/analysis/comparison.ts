@@ -4,37 +4,37 @@ import type { TaskSummary } from '../metrics/schema.ts';
 import { scoreTask } from '../scoring/score-task.ts';
 import { ENDINGS } from '../tasks/endings.ts';
 import {
-  type Circumstance,
-  nameBy,
+  type Confounder,
+  confoundersBetween,
+  type DriftContext,
+  groupNamer,
   rulesChangedDuring,
-  type Surroundings,
-  shiftIn,
-  shiftsBetween,
+  shareShift,
 } from './circumstances.ts';
-import { type Difference, differenceOf, FEWEST_SESSIONS_A_SIDE } from './difference.ts';
-import { levelOf } from './error-budget.ts';
+import { type Difference, differenceOf, MIN_SESSIONS_PER_SIDE } from './difference.ts';
+import { significanceLevel } from './error-budget.ts';
 import {
-  comparableForm,
+  comparableMeasure,
   FITNESS,
   MEASURES,
   type Measure,
+  measureTotal,
   observationsOf,
   STEP_TOKENS,
-  tallyOf,
   undercountsOutput,
   valuesOf,
 } from './measures.ts';
 import { STEPS_ONLY_NOTE } from './notes.ts';
-import { ofVersion, sharedVersion } from './scoring-versions.ts';
+import { filterByVersion, sharedVersion } from './scoring-versions.ts';
 import type { SessionWork } from './session-work.ts';
 import type { Unit } from './units.ts';
 import { localDate } from './window.ts';
 
 /** Sides whose shares of sessions with some fact differ by more than this do not both have it. */
-const UNEVEN_COVERAGE = 0.2;
+const MAX_COVERAGE_GAP = 0.2;
 const DECIDED_BY_A_RESULT = /^(?:check_passed|check_failed|old_failure|not_rerun)$/;
 
-export interface Side {
+export interface ComparisonSide {
   label: string;
   work: SessionWork[];
 }
@@ -61,11 +61,11 @@ export interface Comparison {
   /** That of fitness. */
   verdict: Difference['verdict'];
   metrics: MetricComparison[];
-  also_changed: Circumstance[];
+  also_changed: Confounder[];
   notes: string[];
 }
 
-const UNEVEN_FACTS: {
+const OPTIONAL_FACTS: {
   has(work: SessionWork): boolean;
   without(task: TaskSummary): Partial<TaskSummary>;
   note: string;
@@ -102,16 +102,16 @@ const UNEVEN_FACTS: {
 ];
 
 /** Both sides scored on just the facts that both have. Otherwise a fuller log would pass for better or worse work. */
-function levelled(
+function rescoreOnSharedFacts(
   before: SessionWork[],
   after: SessionWork[],
 ): { sides: [SessionWork[], SessionWork[]]; notes: string[] } {
-  const uneven = UNEVEN_FACTS.filter(
+  const uneven = OPTIONAL_FACTS.filter(
     ({ has }) =>
-      Math.abs(before.filter(has).length / before.length - after.filter(has).length / after.length) > UNEVEN_COVERAGE,
+      Math.abs(before.filter(has).length / before.length - after.filter(has).length / after.length) > MAX_COVERAGE_GAP,
   );
   if (uneven.length === 0) return { sides: [before, after], notes: [] };
-  const level = (work: SessionWork): SessionWork => ({
+  const rescore = (work: SessionWork): SessionWork => ({
     ...work,
     tasks: work.tasks.map((task) => {
       const facts = Object.assign({ ...task }, ...uneven.map(({ without }) => without(task)));
@@ -119,7 +119,7 @@ function levelled(
       return { ...task, outcome, unrecorded_statuses, ...scoreTask(facts, work.session.scorer) };
     }),
   });
-  return { sides: [before.map(level), after.map(level)], notes: uneven.map(({ note }) => note) };
+  return { sides: [before.map(rescore), after.map(rescore)], notes: uneven.map(({ note }) => note) };
 }
 
 function compareMeasure(
@@ -130,9 +130,9 @@ function compareMeasure(
 ): MetricComparison {
   const [earlier, later] = [observationsOf(before, measure), observationsOf(after, measure)];
   const basisOf = (work: SessionWork[]): MetricComparison['basis']['before'] => {
-    const tallies = work.map(({ tasks }) => tallyOf(tasks, measure));
-    const count = measure.unit === 'share' ? total(tallies.map(({ amount }) => amount)) : null;
-    return { sessions: work.length, tasks: total(tallies.map(({ tasks }) => tasks)), count };
+    const totals = work.map(({ tasks }) => measureTotal(tasks, measure));
+    const count = measure.unit === 'share' ? total(totals.map(({ amount }) => amount)) : null;
+    return { sessions: work.length, tasks: total(totals.map(({ tasks }) => tasks)), count };
   };
   const isMissing = (before.length > 0 && earlier.length === 0) || (after.length > 0 && later.length === 0);
   return {
@@ -146,48 +146,53 @@ function compareMeasure(
 }
 
 export function compareFitness(before: SessionWork[], after: SessionWork[]): Difference {
-  const [earlier, later] = levelled(before, after).sides;
+  const [earlier, later] = rescoreOnSharedFacts(before, after).sides;
   const fitnessOf = (work: SessionWork[]): number[] => valuesOf(observationsOf(work, FITNESS));
-  return differenceOf(fitnessOf(earlier), fitnessOf(later), FITNESS, levelOf(FITNESS, true, 0));
+  return differenceOf(fitnessOf(earlier), fitnessOf(later), FITNESS, significanceLevel(FITNESS, true, 0));
 }
 
-function summaryOf({ label, work }: Side): SideSummary {
+function summaryOf({ label, work }: ComparisonSide): SideSummary {
   const [from = null, until = null] = [work[0], work.at(-1)].map((each) => each && localDate(each.time));
   return { label, sessions: work.length, tasks: total(work.map(({ tasks }) => tasks.length)), from, until };
 }
 
-function differencesBetween(before: SessionWork[], after: SessionWork[], surroundings: Surroundings): Circumstance[] {
+function differencesBetween(before: SessionWork[], after: SessionWork[], context: DriftContext): Confounder[] {
   if (before.length === 0 || after.length === 0) return [];
   const both = [...before, ...after].sort((a, b) => a.time - b.time);
   return [
-    ...shiftsBetween(before, after, surroundings),
-    ...rulesChangedDuring(both, surroundings),
-    ...shiftIn('project', nameBy('project'), before, after),
+    ...confoundersBetween(before, after, context),
+    ...rulesChangedDuring(both, context),
+    ...shareShift('project', groupNamer('project'), before, after),
   ];
 }
 
 /** `among` is the number of comparisons in the report, which share one error budget. */
-export function compareSides(earlier: Side, later: Side, among: number, surroundings: Surroundings): Comparison {
-  const version = sharedVersion([earlier.work, later.work], FEWEST_SESSIONS_A_SIDE);
-  const before = { ...earlier, work: ofVersion(earlier.work, version) };
-  const after = { ...later, work: ofVersion(later.work, version) };
-  const left = earlier.work.length + later.work.length - before.work.length - after.work.length;
-  const { sides, notes } = levelled(before.work, after.work);
+export function compareSides(
+  earlier: ComparisonSide,
+  later: ComparisonSide,
+  comparisonCount: number,
+  context: DriftContext,
+): Comparison {
+  const version = sharedVersion([earlier.work, later.work], MIN_SESSIONS_PER_SIDE);
+  const before = { ...earlier, work: filterByVersion(earlier.work, version) };
+  const after = { ...later, work: filterByVersion(later.work, version) };
+  const excluded = earlier.work.length + later.work.length - before.work.length - after.work.length;
+  const { sides, notes } = rescoreOnSharedFacts(before.work, after.work);
   const both = sides.flat();
-  const measures = MEASURES.map((measure) => comparableForm(measure, both));
+  const measures = MEASURES.map((measure) => comparableMeasure(measure, both));
   const metrics = measures.map((measure) =>
-    compareMeasure(...sides, measure, levelOf(measure, true, measures.length - 1) / among),
+    compareMeasure(...sides, measure, significanceLevel(measure, true, measures.length - 1) / comparisonCount),
   );
   return {
     before: summaryOf(before),
     after: summaryOf(after),
     verdict: metrics[0]?.verdict ?? 'too_early',
     metrics,
-    also_changed: differencesBetween(before.work, after.work, surroundings),
+    also_changed: differencesBetween(before.work, after.work, context),
     notes: [
-      ...(left > 0
+      ...(excluded > 0
         ? [
-            `Left out ${plural(left, 'session')} of another scoring version than ${version}, whose scores cannot be compared.`,
+            `Left out ${plural(excluded, 'session')} of another scoring version than ${version}, whose scores cannot be compared.`,
           ]
         : []),
       ...notes,

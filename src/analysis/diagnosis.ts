@@ -2,16 +2,16 @@ import { antipatternTitle } from '../antipatterns/registry.ts';
 import { plural } from '../base/excerpt.ts';
 import { meanOfKnown, total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
-import { TYPICAL } from '../scoring/calibration.ts';
+import { TYPICAL_SCORES } from '../scoring/calibration.ts';
 import { COMPONENTS, type Component } from '../scoring/formulas.ts';
-import type { Yardstick } from '../scoring/score-task.ts';
+import type { ScoringSettings } from '../scoring/score-task.ts';
 import { isPushback, pushbackProbability } from '../signals/signal.ts';
 import { ENDINGS, type Ending } from '../tasks/endings.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { type Explanation, faultOf } from './explanation.ts';
 
 /** A quarter of ordinary tasks are somewhat over the baseline, so less than this is no news. */
-const NOTABLY_OVER = 1.5;
+const NOTABLE_BASELINE_RATIO = 1.5;
 const LOW_SIMILARITY = 0.15;
 
 /** A task as reports point to it. */
@@ -35,16 +35,16 @@ export function antipatternsBeyondEnding(task: TaskSummary): string[] {
   );
 }
 
-export function endingWords({ outcome, outcome_reason }: Pick<TaskSummary, 'outcome' | 'outcome_reason'>): string {
+export function endingText({ outcome, outcome_reason }: Pick<TaskSummary, 'outcome' | 'outcome_reason'>): string {
   return Object.hasOwn(ENDINGS, outcome_reason) ? ENDINGS[outcome_reason as Ending].words : outcome;
 }
 
 /** How many times its baseline a cost is, where that is worth saying. */
 export function notableExcess(used: number | null, baseline: number): number | null {
-  return used !== null && used >= NOTABLY_OVER * baseline ? used / baseline : null;
+  return used !== null && used >= NOTABLE_BASELINE_RATIO * baseline ? used / baseline : null;
 }
 
-function pushbackWords(task: TaskSummary): string[] {
+function pushbackTexts(task: TaskSummary): string[] {
   const nouns = { frustration: 'frustrated message', failure: 'failure report', correction: 'correction' };
   return Object.entries(nouns).flatMap(([signal, noun]) => {
     const count = task.user_signals.filter((each) => each.signal === signal).length;
@@ -59,11 +59,11 @@ export function problemsOf(task: TaskSummary): string[] {
     return times === null ? [] : [`${times.toFixed(times < 10 ? 1 : 0)}× ${what}`];
   };
   const endingIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
-    outcomes.includes(task.outcome) ? [endingWords(task)] : [];
+    outcomes.includes(task.outcome) ? [endingText(task)] : [];
   const antipatterns = antipatternsBeyondEnding(task);
   return [
     ...endingIf('failed'),
-    ...pushbackWords(task),
+    ...pushbackTexts(task),
     ...endingIf('unverified', 'interrupted'),
     ...antipatterns.map(antipatternTitle),
     ...excess(task.tokens_used, task.baseline_tokens, 'tokens'),
@@ -76,17 +76,17 @@ export function problemsOf(task: TaskSummary): string[] {
  * The component that cost the most against its typical value. Measured against 1, alignment would nearly always
  * win, as it is only there when every message is praise; that is the measure only where nothing is below typical.
  */
-export function weakestComponent(tasks: TaskSummary[], { profile, weights }: Yardstick): Component {
-  const worstAgainst = (par: (component: Component) => number): { component: Component; loss: number } =>
+export function weakestComponent(tasks: TaskSummary[], { profile, weights }: ScoringSettings): Component {
+  const worstAgainst = (reference: (component: Component) => number): { component: Component; loss: number } =>
     COMPONENTS.map((component) => {
       const value = meanOfKnown(tasks.map((task) => task[component]));
-      return { component, loss: value === null ? 0 : weights[component] * (par(component) - value) };
+      return { component, loss: value === null ? 0 : weights[component] * (reference(component) - value) };
     }).reduce((worst, each) => (each.loss > worst.loss ? each : worst));
-  const belowTypical = worstAgainst((component) => TYPICAL[profile][component]);
+  const belowTypical = worstAgainst((component) => TYPICAL_SCORES[profile][component]);
   return (belowTypical.loss > 0.005 ? belowTypical : worstAgainst(() => 1)).component;
 }
 
-export function pointerTo({ task, session, number }: TaskInSession): TaskPointer {
+export function taskPointerOf({ task, session, number }: TaskInSession): TaskPointer {
   return {
     session_id: session.session_id,
     task: number,
@@ -101,7 +101,7 @@ export function pointerTo({ task, session, number }: TaskInSession): TaskPointer
 }
 
 /** How sure it is that a task went badly. One doubtful signal can sink a score, and is not much to read. */
-function evidenceOfTrouble(task: TaskSummary): number {
+function failureEvidence(task: TaskSummary): number {
   const pushback = total(
     task.user_signals
       .filter(({ signal }) => isPushback(signal))
@@ -114,8 +114,8 @@ function evidenceOfTrouble(task: TaskSummary): number {
 export function mostWorthReading(entries: TaskInSession[], target: number, count: number = 3): TaskPointer[] {
   return entries
     .filter(({ task }) => task.overall_fitness < target && problemsOf(task).length > 0)
-    .map((entry) => ({ entry, worth: (target - entry.task.overall_fitness) * (1 + evidenceOfTrouble(entry.task)) }))
+    .map((entry) => ({ entry, worth: (target - entry.task.overall_fitness) * (1 + failureEvidence(entry.task)) }))
     .sort((a, b) => b.worth - a.worth)
     .slice(0, count)
-    .map(({ entry }) => pointerTo(entry));
+    .map(({ entry }) => taskPointerOf(entry));
 }

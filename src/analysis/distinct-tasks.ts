@@ -1,5 +1,5 @@
 import { groupBy } from '../base/group.ts';
-import { idsOf } from '../metrics/billing.ts';
+import { responseIdsOf } from '../metrics/billing.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 
 export interface TaskInSession {
@@ -40,10 +40,15 @@ export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
   const distinct: TaskInSession[] = [];
   for (const entry of copies) {
     const family = familyOf(entry.session);
-    const marks = families.get(family)?.length === 1 ? [] : idsOf(entry.task.responses).map((id) => `${family} ${id}`);
-    if (seenTasks.has(entry.task.id) || (marks.length > 0 && marks.every((mark) => seenResponses.has(mark)))) continue;
+    const responseKeys =
+      families.get(family)?.length === 1 ? [] : responseIdsOf(entry.task.responses).map((id) => `${family} ${id}`);
+    if (
+      seenTasks.has(entry.task.id) ||
+      (responseKeys.length > 0 && responseKeys.every((key) => seenResponses.has(key)))
+    )
+      continue;
     seenTasks.add(entry.task.id);
-    for (const mark of marks) seenResponses.add(mark);
+    for (const key of responseKeys) seenResponses.add(key);
     distinct.push(entry);
   }
   return distinct.sort((a, b) => a.time - b.time || a.number - b.number || (a.task.id < b.task.id ? -1 : 1));

@@ -1,17 +1,17 @@
 import { groupBy } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import type { Surroundings } from './circumstances.ts';
+import type { DriftContext } from './circumstances.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
-import { levelOf } from './error-budget.ts';
-import { comparableForm, HEADLINE_MEASURES, type Measure, type Observation, observationsOf } from './measures.ts';
-import { newestVersion, ofVersion, sharedVersion } from './scoring-versions.ts';
+import { significanceLevel } from './error-budget.ts';
+import { comparableMeasure, HEADLINE_MEASURES, type Measure, type Observation, observationsOf } from './measures.ts';
+import { filterByVersion, newestVersion, sharedVersion } from './scoring-versions.ts';
 import { bySession, GROUPINGS, type Grouping, type SessionWork } from './session-work.ts';
-import { FEWEST_SESSIONS, type Trend, trendOf } from './trend.ts';
+import { MIN_TREND_SESSIONS, type Trend, trendOf } from './trend.ts';
 import type { Window } from './window.ts';
 
-export const REACH_BACK_SESSIONS = 20;
-export const USUAL_GROUPINGS: readonly Grouping[] = ['project', 'agent', 'model'];
+export const LOOKBACK_SESSIONS = 20;
+export const DEFAULT_GROUPINGS: readonly Grouping[] = ['project', 'agent', 'model'];
 
 export interface Drift extends Trend {
   by: Grouping | 'all';
@@ -23,26 +23,26 @@ export interface Drift extends Trend {
 }
 
 /** A trend with the values that it was fitted to. */
-export interface Followed {
+export interface TrendSeries {
   drift: Drift;
   series: Observation[];
 }
 
 export interface Trends {
   /** Fitness first. */
-  overall: Followed[];
-  groups: Followed[];
+  overall: TrendSeries[];
+  groups: TrendSeries[];
 }
 
-export function allOf({ overall, groups }: Trends): Drift[] {
+export function allTrends({ overall, groups }: Trends): Drift[] {
   return [...overall, ...groups].map(({ drift }) => drift);
 }
 
 /** The sessions in the window and, if those are few, the latest ones before it. */
-function reachingBack(history: TaskInSession[], current: TaskInSession[]): SessionWork[] {
+function withLookback(history: TaskInSession[], current: TaskInSession[]): SessionWork[] {
   const sessions = new Set(current.map(({ session }) => session));
-  if (sessions.size === 0 || sessions.size >= REACH_BACK_SESSIONS) return bySession(current);
-  for (const { session } of history.toReversed()) if (sessions.size < REACH_BACK_SESSIONS) sessions.add(session);
+  if (sessions.size === 0 || sessions.size >= LOOKBACK_SESSIONS) return bySession(current);
+  for (const { session } of history.toReversed()) if (sessions.size < LOOKBACK_SESSIONS) sessions.add(session);
   return bySession(history.filter(({ session }) => sessions.has(session)));
 }
 
@@ -55,9 +55,9 @@ function groupOf(by: Drift['by'], group: string, history: TaskInSession[], windo
   const current = history.filter(({ time }) => time >= window.start);
   const avg_fitness = round(meanFitness(current.map(({ task }) => task)));
   const newest = newestVersion(current);
-  const hasEnough = sessionsOf(ofVersion(history, newest)).length >= FEWEST_SESSIONS;
+  const hasEnough = sessionsOf(filterByVersion(history, newest)).length >= MIN_TREND_SESSIONS;
   const version = hasEnough ? newest : sharedVersion([current], Number.POSITIVE_INFINITY);
-  const work = reachingBack(ofVersion(history, version), ofVersion(current, version));
+  const work = withLookback(filterByVersion(history, version), filterByVersion(current, version));
   return { facts: { by, group, avg_fitness, is_all_work: by === 'all' }, work };
 }
 
@@ -70,7 +70,7 @@ function isSameWork(a: SessionWork[], b: SessionWork[]): boolean {
 
 function seriesOf({ work }: Group): { measure: Measure; series: Observation[] }[] {
   return HEADLINE_MEASURES.map((headline) => {
-    const measure = comparableForm(headline, work);
+    const measure = comparableMeasure(headline, work);
     return { measure, series: observationsOf(work, measure) };
   });
 }
@@ -83,7 +83,7 @@ export function driftOf(
   history: TaskInSession[],
   window: Window,
   groupings: readonly Grouping[],
-  surroundings: Surroundings,
+  context: DriftContext,
 ): Trends {
   const all = groupOf('all', 'all', history, window);
   const overallSeries = seriesOf(all);
@@ -98,19 +98,19 @@ export function driftOf(
     // A group that holds all the work spends no budget, and gives the same answer.
     .map((group) => ({ facts: group.facts, own: isSameWork(group.work, all.work) ? null : seriesOf(group) }));
   const others = [...overallSeries.slice(1), ...groups.flatMap(({ own }) => own ?? [])].filter(
-    ({ series }) => series.length >= FEWEST_SESSIONS,
+    ({ series }) => series.length >= MIN_TREND_SESSIONS,
   ).length;
-  const follow = (facts: Group['facts'], own: typeof overallSeries): Followed[] =>
+  const fitTrends = (facts: Group['facts'], own: typeof overallSeries): TrendSeries[] =>
     own.map(({ measure, series }) => {
-      const alpha = levelOf(measure, facts.is_all_work, others);
-      return { drift: { ...facts, ...trendOf(series, measure, alpha, window, surroundings) }, series };
+      const alpha = significanceLevel(measure, facts.is_all_work, others);
+      return { drift: { ...facts, ...trendOf(series, measure, alpha, window, context) }, series };
     });
-  const overall = follow(all.facts, overallSeries);
+  const overall = fitTrends(all.facts, overallSeries);
   return {
     overall,
     groups: groups.flatMap(({ facts, own }) =>
       own
-        ? follow(facts, own)
+        ? fitTrends(facts, own)
         : overall.map(({ drift, series }) => ({ drift: { ...drift, ...facts, is_all_work: true }, series })),
     ),
   };

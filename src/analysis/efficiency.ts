@@ -1,17 +1,17 @@
 import { quantileSorted } from 'simple-statistics';
 import { groupBy } from '../base/group.ts';
-import { known, round, shareOf, total, totalOfKnown } from '../base/numbers.ts';
+import { knownValues, round, shareOf, total, totalOfKnown } from '../base/numbers.ts';
 import { billedTotal } from '../metrics/billing.ts';
 import type { BilledTokens } from '../metrics/schema.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { undercountsOutput } from './measures.ts';
 import { bySession } from './session-work.ts';
 import {
-  type CostlyPlace,
+  type CostlySteps,
   costliestRetryLoops,
   mostWastefulTasks,
-  type Spent,
-  spentOn,
+  type StepCost,
+  stepCostOf,
   type TaskWithSteps,
   type Waste,
   wasteOf,
@@ -40,7 +40,7 @@ export interface TokenUse {
   cost_usd: number | null;
 }
 
-export interface Resuming {
+export interface ResumeCost {
   pauses: number;
   /** The pauses after which the cache had to be rebuilt. */
   cache_misses: number;
@@ -53,16 +53,16 @@ export interface Resuming {
 export interface Efficiency extends TokenUse {
   /** Shares that record tokens, or times. */
   coverage: Record<'runs' | 'tasks' | 'steps' | 'timed_tasks', number | null> & { runs_undercounting_output: number };
-  by_tool: ({ tool: string; failed: number; tokens_per_step: Distribution } & Spent)[];
+  by_tool: ({ tool: string; failed: number; tokens_per_step: Distribution } & StepCost)[];
   by_model: ({ model: string | null } & TokenUse)[];
-  resuming: Resuming;
+  resuming: ResumeCost;
   waste: Waste;
-  retry_loops: CostlyPlace[];
-  most_wasteful: CostlyPlace[];
+  retry_loops: CostlySteps[];
+  most_wasteful: CostlySteps[];
 }
 
 function distributionOf(values: (number | null)[]): Distribution {
-  const sorted = known(values).sort((a, b) => a - b);
+  const sorted = knownValues(values).sort((a, b) => a - b);
   const counts = { n: sorted.length, of: values.length };
   if (sorted.length === 0) return { ...counts, total: null, mean: null, median: null, p95: null };
   const sum = total(sorted);
@@ -70,7 +70,7 @@ function distributionOf(values: (number | null)[]): Distribution {
   return { ...counts, total: sum, mean: round(sum / sorted.length, 2), median: at(0.5), p95: at(0.95) };
 }
 
-export function billedFor(entries: TaskInSession[]): BilledTokens {
+export function billedTokensOf(entries: TaskInSession[]): BilledTokens {
   return billedTotal(entries.map(({ task }) => task.responses));
 }
 
@@ -90,7 +90,7 @@ function tokenUseOf(entries: TaskWithSteps[], billed: BilledTokens): TokenUse {
   };
 }
 
-function resumingOf(entries: TaskWithSteps[], { billed_tokens, cache_hit_share }: TokenUse): Resuming {
+function resumeCostOf(entries: TaskWithSteps[], { billed_tokens, cache_hit_share }: TokenUse): ResumeCost {
   const costs = entries.flatMap(({ task }) => task.resumes.map(({ tokens }) => tokens));
   const isKnown = cache_hit_share !== null && entries.some(({ session }) => session.time_source === 'log');
   const tokens = isKnown ? total(costs) : null;
@@ -118,15 +118,15 @@ export function efficiencyOf(entries: TaskWithSteps[], billed: BilledTokens): Ef
     by_tool: [...tools]
       .map(([tool, steps]) => ({
         tool,
-        ...spentOn(steps, allTokens),
+        ...stepCostOf(steps, allTokens),
         failed: steps.filter((step) => step.status === 'failed').length,
         tokens_per_step: distributionOf(steps.map((step) => step.tokens)),
       }))
       .sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps),
     by_model: [...groupBy(entries, ({ task }) => task.model)]
-      .map(([model, own]) => ({ model, ...tokenUseOf(own, billedFor(own)) }))
+      .map(([model, modelEntries]) => ({ model, ...tokenUseOf(modelEntries, billedTokensOf(modelEntries)) }))
       .sort((a, b) => b.tokens_per_task.of - a.tokens_per_task.of),
-    resuming: resumingOf(entries, use),
+    resuming: resumeCostOf(entries, use),
     waste: wasteOf(entries, allTokens),
     retry_loops: costliestRetryLoops(entries),
     most_wasteful: mostWastefulTasks(entries),

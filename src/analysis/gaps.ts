@@ -5,12 +5,12 @@ import type { Explanation } from './explanation.ts';
 import { logPath } from './waste.ts';
 
 /** A part of a task that its log does not show. */
-export interface Gap extends Explanation {
+export interface LogGap extends Explanation {
   kind: 'damaged_line' | 'sub_agent_log';
 }
 
 /** A person who answered saw what a sub-agent did, and a benchmark's grade needs no log. */
-function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): Gap | null {
+function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): LogGap | null {
   const { damaged_lines = [], missing_log_lines = [], task_metrics: tasks, source } = session;
   if (damaged_lines.length + missing_log_lines.length === 0 || session.test_results?.from === 'harness') return null;
   const isInTask = (line: number): boolean =>
@@ -41,7 +41,7 @@ const BAD_ENDINGS = { failed: 'check_failed', unverified: 'unchecked' } as const
 function worstTask(
   task: TaskSummary,
   { scorer }: SessionSummary,
-  gap: Gap,
+  gap: LogGap,
   outcome: keyof typeof BAD_ENDINGS,
 ): TaskSummary {
   const ended = { ...task, outcome, outcome_reason: BAD_ENDINGS[outcome] };

@@ -1,9 +1,9 @@
 import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
-import { sideOf } from '../scoring/pass-mark.ts';
+import { passMarkSide } from '../scoring/pass-mark.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import { pointerTo, type TaskPointer, weakestComponent } from './diagnosis.ts';
+import { type TaskPointer, taskPointerOf, weakestComponent } from './diagnosis.ts';
 import { type TaskInSession, tasksOf } from './distinct-tasks.ts';
 import type { Explanation } from './explanation.ts';
 import { gapsIn, worstCase } from './gaps.ts';
@@ -37,14 +37,14 @@ export interface Gate {
   unjudged: Explanation[];
 }
 
-export type LeftOut = Pick<Gate, 'unanswered' | 'unjudged'>;
+export type UnscoredInputs = Pick<Gate, 'unanswered' | 'unjudged'>;
 
 /** A gate that has neither passed nor failed could not judge. */
 export function hasFailed({ judged, failures, unanswered }: Gate): boolean {
   return judged > 0 && failures.length + unanswered.length > 0;
 }
 
-export function unreadable({ path }: FileProblem): Explanation {
+export function unreadableFileExplanation({ path }: FileProblem): Explanation {
   return { source: path, line: null, why: 'A file could not be read, and could change the verdict.' };
 }
 
@@ -60,7 +60,7 @@ export function checkThreshold(threshold: number | undefined): void {
  */
 export function gatedFitness(tasks: TaskSummary[]): number | null {
   const stopped = tasks.every(({ attended }) => attended === false)
-    ? tasks.filter((task) => sideOf(task) === 'stop')
+    ? tasks.filter((task) => passMarkSide(task) === 'stop')
     : tasks.filter(({ outcome_reason }) => outcome_reason === 'results_failed');
   const mean = meanFitness(tasks);
   return mean === null ? null : stopped.reduce((lowest, task) => Math.min(lowest, task.overall_fitness), mean);
@@ -81,11 +81,11 @@ function failureOf(
     low.map(({ task }) => task),
     entries[0].session.scorer,
   );
-  return [{ session_id: session?.session_id ?? null, fitness, weakest_component, tasks: low.map(pointerTo) }];
+  return [{ session_id: session?.session_id ?? null, fitness, weakest_component, tasks: low.map(taskPointerOf) }];
 }
 
 /** Scripts' last prompts that got no answer, in sessions that have earlier tasks. */
-export function unansweredIn(sessions: SessionSummary[]): UnansweredRun[] {
+export function unansweredLastPrompts(sessions: SessionSummary[]): UnansweredRun[] {
   return sessions.flatMap(({ source, unanswered_line: line }) => (line === undefined ? [] : [{ source, line }]));
 }
 
@@ -103,26 +103,26 @@ function gateOf(
   judges: Gate['judges'],
   judged: number,
   failures: GateFailure[],
-  { unanswered, unjudged }: LeftOut,
+  { unanswered, unjudged }: UnscoredInputs,
 ): Gate {
   const passed = judged > 0 && failures.length + unanswered.length + unjudged.length === 0;
   return { threshold, judges, judged, passed, failures, unanswered, unjudged };
 }
 
-export function judgeSessions(sessions: SessionSummary[], threshold: number, leftOut: LeftOut): Gate {
+export function judgeSessions(sessions: SessionSummary[], threshold: number, unscored: UnscoredInputs): Gate {
   const scored = sessions.filter((session) => session.task_metrics.length > 0);
   const failures = scored
     .flatMap((session) => failureOf(tasksOf(session), gatedFitness(session.task_metrics), threshold, session))
     .sort((a, b) => a.fitness - b.fitness);
   const unjudged = scored.map(tasksOf).flatMap((entries) => gapsThatMatter(entries, gatedFitness, threshold));
   return gateOf(threshold, 'each_session', scored.length, failures, {
-    unanswered: [...leftOut.unanswered, ...unansweredIn(sessions)],
-    unjudged: [...leftOut.unjudged, ...unjudged],
+    unanswered: [...unscored.unanswered, ...unansweredLastPrompts(sessions)],
+    unjudged: [...unscored.unjudged, ...unjudged],
   });
 }
 
-export function judgeWindow(entries: TaskInSession[], threshold: number, leftOut: LeftOut): Gate {
+export function judgeWindow(entries: TaskInSession[], threshold: number, unscored: UnscoredInputs): Gate {
   const failures = failureOf(entries, meanFitness(entries.map(({ task }) => task)), threshold, null);
-  const unjudged = [...leftOut.unjudged, ...gapsThatMatter(entries, meanFitness, threshold)];
-  return gateOf(threshold, 'window_mean', entries.length, failures, { ...leftOut, unjudged });
+  const unjudged = [...unscored.unjudged, ...gapsThatMatter(entries, meanFitness, threshold)];
+  return gateOf(threshold, 'window_mean', entries.length, failures, { ...unscored, unjudged });
 }

@@ -5,22 +5,22 @@ import { adviceFor } from './advice.ts';
 import { type Alert, alertAdvice, alertsOf } from './alerts.ts';
 import { compareFitness } from './comparison.ts';
 import { mostWorthReading, type TaskPointer } from './diagnosis.ts';
-import { type Difference, FEWEST_SESSIONS_A_SIDE } from './difference.ts';
+import { type Difference, MIN_SESSIONS_PER_SIDE } from './difference.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
-import { allOf, type Drift, type Trends } from './drift.ts';
+import { allTrends, type Drift, type Trends } from './drift.ts';
 import type { Gate } from './gate.ts';
-import { CONFORMANCE, tallyOf } from './measures.ts';
+import { CONFORMANCE, measureTotal } from './measures.ts';
 import { billingNotes, coverageNotes } from './notes.ts';
 import { type OtherScorer, otherScorerNote, otherScorersSince } from './other-scorers.ts';
 import { type Overview, overviewOf } from './overview.ts';
 import { type Period, type PeriodUnit, periodsOf } from './periods.ts';
 import { recentFigures } from './recent.ts';
-import { ofVersion, sharedVersion } from './scoring-versions.ts';
-import { billedIn, type Scope, type Selection } from './selection.ts';
+import { filterByVersion, sharedVersion } from './scoring-versions.ts';
+import { billedTokensIn, type Scope, type Selection } from './selection.ts';
 import { bySession } from './session-work.ts';
 import { isInWindow, localDate, previousWindow } from './window.ts';
 
-export interface Change extends Difference {
+export interface FitnessChange extends Difference {
   previous_sessions: number;
   previous_tasks: number;
   /** The mean over tasks, as `avg_fitness` is. */
@@ -40,7 +40,7 @@ export interface Health extends Scope, Overview {
   interruption_rate: number | null;
   rejection_rate: number | null;
   /** In fitness, against the same number of days just before; null where they share no scoring version. */
-  change: Change | null;
+  change: FitnessChange | null;
   recent: ReturnType<typeof recentFigures>;
   billed_tokens: BilledTokens;
   period_unit: PeriodUnit;
@@ -55,11 +55,11 @@ export interface Health extends Scope, Overview {
   gate: Gate | null;
 }
 
-const MOST_RECOMMENDATIONS = 3;
+const MAX_RECOMMENDATIONS = 3;
 
-function changeOf(allPrevious: TaskInSession[], allCurrent: TaskInSession[]): Change | null {
-  const version = sharedVersion([allPrevious, allCurrent], FEWEST_SESSIONS_A_SIDE);
-  const [previous, current] = [ofVersion(allPrevious, version), ofVersion(allCurrent, version)];
+function changeOf(allPrevious: TaskInSession[], allCurrent: TaskInSession[]): FitnessChange | null {
+  const version = sharedVersion([allPrevious, allCurrent], MIN_SESSIONS_PER_SIDE);
+  const [previous, current] = [filterByVersion(allPrevious, version), filterByVersion(allCurrent, version)];
   const previous_fitness = meanFitness(previous.map(({ task }) => task));
   if (previous_fitness === null || current.length === 0) return null;
   const before = bySession(previous);
@@ -67,13 +67,13 @@ function changeOf(allPrevious: TaskInSession[], allCurrent: TaskInSession[]): Ch
   return { previous_sessions: before.length, previous_tasks: previous.length, previous_fitness, ...difference };
 }
 
-export function healthOf(selection: Selection, followed: Trends, target: number, gate: Gate | null): Health {
+export function healthOf(selection: Selection, trendSeries: Trends, target: number, gate: Gate | null): Health {
   const { scope, window, history, current } = selection;
   const tasks = current.map(({ task }) => task);
   const counted = sessionsOf(current);
   const overview = overviewOf(tasks);
   const rate = (count: number): number | null => shareOf(count, tasks.length, 6);
-  const trends = allOf(followed);
+  const trends = allTrends(trendSeries);
   const [trend, ...drift] = trends as [Drift, ...Drift[]];
   const alerts = alertsOf(trends);
   const { unit, periods } = periodsOf(current, window, selection.scorerOf);
@@ -89,7 +89,7 @@ export function healthOf(selection: Selection, followed: Trends, target: number,
     avg_fitness: meanFitness(tasks),
     avg_tokens: overview.tokens.mean,
     avg_wall_time: overview.seconds.mean,
-    conformance: round(tallyOf(tasks, CONFORMANCE).value, 6),
+    conformance: round(measureTotal(tasks, CONFORMANCE).value, 6),
     frustration_rate: rate(overview.tasks_with.frustration),
     pushback_rate: rate(overview.tasks_with.pushback),
     positive_rate: rate(overview.tasks_with.positive),
@@ -101,14 +101,14 @@ export function healthOf(selection: Selection, followed: Trends, target: number,
     ),
     recent: recentFigures(history, window.end),
     ...overview,
-    billed_tokens: billedIn(selection),
+    billed_tokens: billedTokensIn(selection),
     period_unit: unit,
     periods,
     health_trend: trend,
     drift: tasks.length === 0 ? [] : drift,
     other_scorers: otherScorers,
     worth_reading: mostWorthReading(current, target),
-    recommendations: [...alertAdvice(alerts), ...adviceFor(tasks, 'counts').slice(0, MOST_RECOMMENDATIONS)],
+    recommendations: [...alertAdvice(alerts), ...adviceFor(tasks, 'counts').slice(0, MAX_RECOMMENDATIONS)],
     notes: [...otherScorers.map(otherScorerNote), ...coverageNotes(counted), ...billingNotes(counted)],
     gate,
   };

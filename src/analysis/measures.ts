@@ -80,7 +80,7 @@ export const MEASURES: readonly Measure[] = [
 /** What drift follows, and a baseline holds. */
 export const HEADLINE_MEASURES: readonly Measure[] = [FITNESS, CONFORMANCE, PUSHBACK_RATE, TOKENS];
 
-export interface Tally {
+export interface MeasureTotal {
   value: number | null;
   amount: number;
   weight: number;
@@ -88,12 +88,12 @@ export interface Tally {
   tasks: number;
 }
 
-export function tallyOf(tasks: TaskSummary[], measure: Measure): Tally {
+export function measureTotal(tasks: TaskSummary[], measure: Measure): MeasureTotal {
   let [amount, weight, recorded] = [0, 0, 0];
   for (const task of tasks) {
-    const own = measure.amount(task);
-    if (own === null) continue;
-    amount += own;
+    const taskAmount = measure.amount(task);
+    if (taskAmount === null) continue;
+    amount += taskAmount;
     weight += measure.weight?.(task) ?? 1;
     recorded++;
   }
@@ -109,7 +109,7 @@ export interface Observation extends SessionWork {
 export function observationsOf(work: SessionWork[], measure: Measure): Observation[] {
   const observations: Observation[] = [];
   for (const { session, tasks, time } of work) {
-    const { value } = tallyOf(tasks, measure);
+    const { value } = measureTotal(tasks, measure);
     if (value !== null) observations.push({ session, tasks, time, value: SCALES[measure.unit].to(value) });
   }
   return observations;
@@ -124,6 +124,6 @@ export function undercountsOutput({ session }: Pick<SessionWork, 'session'>): bo
 }
 
 /** The form of a measure that can be compared across these sessions. */
-export function comparableForm(measure: Measure, work: SessionWork[]): Measure {
+export function comparableMeasure(measure: Measure, work: SessionWork[]): Measure {
   return measure === TOKENS && work.some(undercountsOutput) ? STEP_TOKENS : measure;
 }

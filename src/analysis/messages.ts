@@ -1,6 +1,6 @@
 import { clamp, round } from '../base/numbers.ts';
 import type { SignalMetrics } from '../metrics/schema.ts';
-import { DOUBTFUL, doubtOf } from '../signals/doubt.ts';
+import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../signals/doubt.ts';
 import { isPushback, type Labeller, type Signal } from '../signals/signal.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
@@ -35,7 +35,7 @@ export function messagesIn(entries: TaskInSession[]): MessageEntry[] {
         text: message.text,
         signal: message.signal,
         confidence: message.confidence,
-        doubt: round(clamp(doubtOf(message))),
+        doubt: round(clamp(uncertaintyOf(message))),
         labelled_by: message.labelled_by ?? null,
         probabilities: message.probabilities,
         previous_reply: message.previous_reply ?? '',
@@ -52,14 +52,16 @@ export function messagesIn(entries: TaskInSession[]): MessageEntry[] {
   return [...new Map(messages.map((message) => [message.id, message])).values()].reverse();
 }
 
-export function messagesFitting(
+export function filterMessages(
   messages: MessageEntry[],
   { signal, doubtful, labelled }: MessageFilters,
 ): MessageEntry[] {
-  const fitting = messages.filter(
+  const matching = messages.filter(
     (message) =>
       (!signal || (signal === 'pushback' ? isPushback(message.signal) : message.signal === signal)) &&
       (!labelled || message.labelled_by !== null),
   );
-  return doubtful ? fitting.filter(({ doubt }) => doubt >= DOUBTFUL).sort((a, b) => b.doubt - a.doubt) : fitting;
+  return doubtful
+    ? matching.filter(({ doubt }) => doubt >= UNCERTAINTY_THRESHOLD).sort((a, b) => b.doubt - a.doubt)
+    : matching;
 }

@@ -1,4 +1,4 @@
-import { listed, plural } from '../base/excerpt.ts';
+import { formatNames, plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { sessionsOf } from './distinct-tasks.ts';
@@ -9,21 +9,23 @@ import type { Selection } from './selection.ts';
 export function coverageNotes(sessions: SessionSummary[]): string[] {
   const undated = sessions.filter((session) => session.time_source === 'file').length;
   const malformed = total(sessions.map((session) => session.totals.malformed_lines));
-  const hidden = total(sessions.map((session) => session.totals.missing_sub_agent_logs));
+  const missingLogs = total(sessions.map((session) => session.totals.missing_sub_agent_logs));
   const unknown = total(sessions.map((session) => session.totals.unknown_records));
-  const blind = sessions.filter((session) => session.totals.unrecorded_statuses).length;
+  const withoutStatuses = sessions.filter((session) => session.totals.unrecorded_statuses).length;
   return [
     undated > 0 && `No timestamps in ${plural(undated, 'session')}: dated by the file's time.`,
     malformed > 0 && `Skipped ${plural(malformed, 'malformed line')}.`,
     unknown > 0 && `Skipped ${plural(unknown, 'record')} of an unknown type; "obs doctor" names the types.`,
-    blind > 0 && `No status for some steps in ${plural(blind, 'session')}: failures and passing checks may go unseen.`,
-    hidden > 0 && `No log for ${plural(hidden, 'sub-agent run')}: steps and tokens spent there are not counted.`,
+    withoutStatuses > 0 &&
+      `No status for some steps in ${plural(withoutStatuses, 'session')}: failures and passing checks may go unseen.`,
+    missingLogs > 0 &&
+      `No log for ${plural(missingLogs, 'sub-agent run')}: steps and tokens spent there are not counted.`,
   ].filter((note) => note !== false);
 }
 
 export function skippedLinesText({ damaged_lines = [], totals }: SessionSummary): string {
   const named = damaged_lines.map(({ line, log }) => (log ? `${log}:${line}` : String(line)));
-  return `skipped ${plural(Math.max(totals.malformed_lines, named.length), 'line')}, not JSON in UTF-8: ${named.length === 1 ? 'line' : 'lines'} ${listed(named)}`;
+  return `skipped ${plural(Math.max(totals.malformed_lines, named.length), 'line')}, not JSON in UTF-8: ${named.length === 1 ? 'line' : 'lines'} ${formatNames(named)}`;
 }
 
 export function billingNotes(sessions: SessionSummary[]): string[] {

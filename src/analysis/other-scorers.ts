@@ -1,6 +1,6 @@
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { differenceFrom, isUpToDate } from '../metrics/scorer.ts';
+import { isUpToDate, scorerDifference } from '../metrics/scorer.ts';
 import { sessionsOf } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
 import { localDate } from './window.ts';
@@ -22,7 +22,7 @@ export function otherScorersSince(days: (string | null)[], { scope, history, sco
   const entries = history.filter(
     ({ session, time }) => !isUpToDate(session.scorer, scorerOf(session)) && localDate(time) >= firstDay,
   );
-  return [...groupBy(entries, ({ session }) => differenceFrom(session.scorer, scorerOf(session)))].flatMap(
+  return [...groupBy(entries, ({ session }) => scorerDifference(session.scorer, scorerOf(session)))].flatMap(
     ([difference, group]) => {
       if (difference === null) return [];
       const [from = '', until = ''] = [0, -1].map((at) => localDate(group.at(at)?.time ?? 0));

@@ -1,6 +1,6 @@
 import { antipatternTitle } from '../antipatterns/registry.ts';
 import { groupBy } from '../base/group.ts';
-import { known, meanOfKnown, round } from '../base/numbers.ts';
+import { knownValues, meanOfKnown, round } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { byComponent, type Component } from '../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../tasks/task.ts';
@@ -58,23 +58,23 @@ export function antipatternCounts(tasks: TaskSummary[]): AntipatternCount[] {
 }
 
 export function overviewOf(tasks: TaskSummary[]): Overview {
-  const having = (count: (task: TaskSummary) => number | boolean): number => tasks.filter(count).length;
+  const countTasks = (count: (task: TaskSummary) => number | boolean): number => tasks.filter(count).length;
   return {
     components: byComponent((component) => {
-      const values = known(tasks.map((task) => task[component]));
+      const values = knownValues(tasks.map((task) => task[component]));
       return { mean: round(meanOfKnown(values)), tasks: values.length };
     }),
     tokens: costOf(tasks.map((task) => [task.tokens_used, task.baseline_tokens])),
     seconds: costOf(tasks.map((task) => [task.wall_time, task.baseline_seconds])),
     tasks_with: {
-      frustration: having((task) => task.frustration_count),
-      pushback: having((task) => task.pushback_count),
-      positive: having((task) => task.positive_count),
-      interruption: having((task) => task.interruptions),
-      rejection: having((task) => task.rejections),
+      frustration: countTasks((task) => task.frustration_count),
+      pushback: countTasks((task) => task.pushback_count),
+      positive: countTasks((task) => task.positive_count),
+      interruption: countTasks((task) => task.interruptions),
+      rejection: countTasks((task) => task.rejections),
     },
     outcomes: Object.fromEntries(
-      OUTCOMES.map((outcome) => [outcome, having((task) => task.outcome === outcome)]),
+      OUTCOMES.map((outcome) => [outcome, countTasks((task) => task.outcome === outcome)]),
     ) as Overview['outcomes'],
     common_antipatterns: antipatternCounts(tasks),
   };

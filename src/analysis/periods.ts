@@ -17,8 +17,8 @@ export interface Period {
 
 export type PeriodUnit = 'day' | 'week' | 'month';
 
-const MOST_DAILY_ROWS = 14;
-const MOST_WEEKLY_DAYS = 26 * 7;
+const MAX_DAILY_ROWS = 14;
+const MAX_WEEKLY_DAYS = 26 * 7;
 
 function startOf(time: number, unit: PeriodUnit): number {
   const date = new Date(time);
@@ -40,7 +40,7 @@ export function periodsOf(
   const first = entries[0]?.time ?? window.start;
   const last = entries.at(-1)?.time ?? window.start - 1;
   const days = daysBetween(addDays(first, 0), addDays(last, 1));
-  const unit = days <= MOST_DAILY_ROWS ? 'day' : days <= MOST_WEEKLY_DAYS ? 'week' : 'month';
+  const unit = days <= MAX_DAILY_ROWS ? 'day' : days <= MAX_WEEKLY_DAYS ? 'week' : 'month';
   const groups = groupBy(entries, ({ time }) => startOf(time, unit));
   const stride = { day: 1, week: 7, month: 31 }[unit];
   const periods: Period[] = [];

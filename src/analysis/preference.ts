@@ -1,5 +1,5 @@
 import { UserError } from '../base/errors.ts';
-import { normalised } from '../config/settings.ts';
+import { normaliseWeights } from '../config/settings.ts';
 import { byComponent, type Weights } from '../scoring/formulas.ts';
 
 export type Aim = 'thorough' | 'fast' | 'cheap';
@@ -10,7 +10,7 @@ export interface Preference {
   waived: Aim[];
 }
 
-const MOVES: Record<Aim, { wanted: Partial<Weights>; waived: Partial<Weights> }> = {
+const WEIGHT_CHANGES: Record<Aim, { wanted: Partial<Weights>; waived: Partial<Weights> }> = {
   thorough: { wanted: { intent_alignment: 0.05, time_efficiency: -0.05 }, waived: { intent_alignment: -0.05 } },
   fast: { wanted: { time_efficiency: 0.05, token_efficiency: 0.03 }, waived: { time_efficiency: -0.05 } },
   cheap: { wanted: { token_efficiency: 0.05 }, waived: { token_efficiency: -0.05 } },
@@ -64,9 +64,9 @@ function stancesIn(clause: string): Stance[] {
   const [first = '', outranked] = clause.split(OUTRANKED_BY);
   const rest = first.replace(ACCEPTANCE, '').replace(INDIFFERENCE, '');
   const negations: string[] = rest.match(NEGATION) ?? [];
-  const firm = negations.filter((word) => !COMPLAINT.test(word)).length;
+  const negationCount = negations.filter((word) => !COMPLAINT.test(word)).length;
   // "Too slow" and "not too slow" are both a wish for speed; two firm negations cancel.
-  const isNegated = firm > 0 ? firm % 2 === 1 : negations.length > 0 && !ACCEPTANCE.test(first);
+  const isNegated = negationCount > 0 ? negationCount % 2 === 1 : negations.length > 0 && !ACCEPTANCE.test(first);
   const isWaived = INDIFFERENCE.test(first);
   return [
     ...termsIn(first).map(({ aim, isLack }) => ({ aim, isWanted: !isWaived && isLack === isNegated })),
@@ -98,15 +98,15 @@ export function readPreference(sentence: string): Preference {
 export function preferredWeights(weights: Weights, { wanted, waived }: Preference): Weights {
   const isImplied = (aim: Aim): boolean =>
     (aim === 'fast' && wanted.includes('thorough')) || (aim === 'thorough' && wanted.includes('fast'));
-  const moves = [
-    ...wanted.map((aim) => MOVES[aim].wanted),
-    ...waived.filter((aim) => !isImplied(aim)).map((aim) => MOVES[aim].waived),
+  const changes = [
+    ...wanted.map((aim) => WEIGHT_CHANGES[aim].wanted),
+    ...waived.filter((aim) => !isImplied(aim)).map((aim) => WEIGHT_CHANGES[aim].waived),
   ];
-  return normalised(
+  return normaliseWeights(
     byComponent((component) =>
       Math.max(
         0,
-        moves.reduce((weight, move) => weight + (move[component] ?? 0), weights[component]),
+        changes.reduce((weight, change) => weight + (change[component] ?? 0), weights[component]),
       ),
     ),
   );

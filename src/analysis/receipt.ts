@@ -3,8 +3,8 @@ import { plural } from '../base/excerpt.ts';
 import { billedTotal } from '../metrics/billing.ts';
 import type { BilledTokens, SessionMetrics, TaskMetrics } from '../metrics/schema.ts';
 import { type AlignmentTerms, byComponent, type Component } from '../scoring/formulas.ts';
-import type { Side } from '../scoring/pass-mark.ts';
-import { workOutScore } from '../scoring/score-task.ts';
+import type { PassMarkSide } from '../scoring/pass-mark.ts';
+import { computeScoreBreakdown } from '../scoring/score-task.ts';
 
 export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
   number: number;
@@ -18,7 +18,7 @@ export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
     components: Record<Component, { weight: number; value: number; recorded: boolean; contribution: number }>;
     weighted_sum: number;
     /** The side of the pass mark to which the outcome moved the sum; null where the sum is the fitness. */
-    side: Side | null;
+    side: PassMarkSide | null;
   };
 }
 
@@ -34,7 +34,7 @@ export function toReceipt(metrics: SessionMetrics, task?: number): Receipt {
     throw new UserError(`--task ${task}: this session has ${plural(task_metrics.length, 'task')}`);
   }
   const tasks = task_metrics.map(({ responses, ...each }, at): ReceiptTask => {
-    const { terms, summed, negative, judgedByOutcome, weightedSum, side } = workOutScore(each, metrics.scorer);
+    const { terms, summed, negative, judgedByOutcome, weightedSum, side } = computeScoreBreakdown(each, metrics.scorer);
     const components = byComponent((component) => {
       const weight = metrics.scorer.weights[component];
       return {

@@ -1,9 +1,9 @@
 import { round } from '../base/numbers.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
-import { CONFORMANCE, FITNESS, PUSHBACK_RATE, TOKENS, tallyOf, undercountsOutput } from './measures.ts';
+import { CONFORMANCE, FITNESS, measureTotal, PUSHBACK_RATE, TOKENS, undercountsOutput } from './measures.ts';
 import { addDays, localDate } from './window.ts';
 
-export interface Recent {
+export interface RecentFigures {
   from: string;
   sessions: number;
   tasks: number;
@@ -18,22 +18,22 @@ export interface Recent {
 }
 
 /** The last day, 7 days and 30 days up to `end`, whatever the length of the window. */
-export function recentFigures(history: TaskInSession[], end: number): Record<'day' | 'week' | 'month', Recent> {
-  const last = (days: number): Recent => {
+export function recentFigures(history: TaskInSession[], end: number): Record<'day' | 'week' | 'month', RecentFigures> {
+  const last = (days: number): RecentFigures => {
     const start = addDays(end, -days);
     const entries = history.filter(({ time }) => time >= start);
     const tasks = entries.map(({ task }) => task);
-    const [conformance, pushback] = [tallyOf(tasks, CONFORMANCE), tallyOf(tasks, PUSHBACK_RATE)];
+    const [conformance, pushback] = [measureTotal(tasks, CONFORMANCE), measureTotal(tasks, PUSHBACK_RATE)];
     return {
       from: localDate(start),
       sessions: sessionsOf(entries).length,
       tasks: tasks.length,
-      avg_fitness: round(tallyOf(tasks, FITNESS).value, 6),
+      avg_fitness: round(measureTotal(tasks, FITNESS).value, 6),
       conformance: round(conformance.value, 6),
       steps: conformance.weight,
       pushback_rate: round(pushback.value, 6),
       tasks_with_pushback: pushback.amount,
-      avg_tokens: round(tallyOf(tasks, TOKENS).value, 2),
+      avg_tokens: round(measureTotal(tasks, TOKENS).value, 2),
       tokens_are_lower_bound: entries.some(undercountsOutput),
     };
   };

@@ -1,4 +1,4 @@
-import { commonest, groupBy } from '../base/group.ts';
+import { groupBy, mostCommon } from '../base/group.ts';
 import { meanOfKnown, round, total, totalOfKnown } from '../base/numbers.ts';
 import { billedTotal } from '../metrics/billing.ts';
 import { fileName } from '../metrics/file.ts';
@@ -10,10 +10,10 @@ import type { TaskInSession } from './distinct-tasks.ts';
 import { ROW_VERSION, type RowFigures, type RowOrigin, type SessionRow, type TaskRow } from './row-schema.ts';
 import type { SessionWork } from './session-work.ts';
 
-export type IdOf = (session: SessionSummary) => string;
+export type SessionIdLookup = (session: SessionSummary) => string;
 
 /** A session's key. Two runs that began alike have one key, and go by the names of their files. */
-export function idsAmong(sessions: SessionSummary[]): IdOf {
+export function sessionIdLookup(sessions: SessionSummary[]): SessionIdLookup {
   const byKey = groupBy(sessions, ({ session_key }) => session_key);
   return (session) =>
     byKey.get(session.session_key)?.length === 1 ? session.session_key : fileName(session).replace(/\.json$/, '');
@@ -21,7 +21,7 @@ export function idsAmong(sessions: SessionSummary[]): IdOf {
 
 function originOf({ session, tasks, time }: SessionWork): RowOrigin {
   const { session_id, project, agent, agent_version } = session;
-  const model = commonest(tasks.map((task) => task.model));
+  const model = mostCommon(tasks.map((task) => task.model));
   return { session_id, project, agent, agent_version, model, started_at: new Date(time).toISOString() };
 }
 
@@ -56,9 +56,10 @@ function figuresOf({ session: { totals, scorer, source }, tasks }: SessionWork):
 }
 
 /** Its figures are those of the tasks that are counted, so that rows add up to a report's totals. */
-export function sessionRow(work: SessionWork, idOf: IdOf): SessionRow {
+export function sessionRow(work: SessionWork, idOf: SessionIdLookup): SessionRow {
   const { session, tasks } = work;
-  const ended = (outcome: TaskSummary['outcome']): number => tasks.filter((task) => task.outcome === outcome).length;
+  const countOutcome = (outcome: TaskSummary['outcome']): number =>
+    tasks.filter((task) => task.outcome === outcome).length;
   return {
     schema_version: ROW_VERSION,
     id: idOf(session),
@@ -67,14 +68,14 @@ export function sessionRow(work: SessionWork, idOf: IdOf): SessionRow {
     session_average_fitness: meanFitness(tasks) as number,
     tasks: tasks.length,
     tasks_with_pushback: tasks.filter((task) => task.pushback_count > 0).length,
-    verified_tasks: ended('verified'),
-    unverified_tasks: ended('unverified'),
-    failed_tasks: ended('failed'),
+    verified_tasks: countOutcome('verified'),
+    unverified_tasks: countOutcome('unverified'),
+    failed_tasks: countOutcome('failed'),
     ...figuresOf(work),
   };
 }
 
-export function taskRow({ session, task, number, time }: TaskInSession, idOf: IdOf): TaskRow {
+export function taskRow({ session, task, number, time }: TaskInSession, idOf: SessionIdLookup): TaskRow {
   const work = { session, tasks: [task], time };
   return {
     schema_version: ROW_VERSION,

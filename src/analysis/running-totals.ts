@@ -3,28 +3,28 @@ import { groupBy } from '../base/group.ts';
 import { total } from '../base/numbers.ts';
 import type { BilledResponse, SessionSummary } from '../metrics/schema.ts';
 
-type Figures = [number, number, number, number];
+type TokenCounts = [number, number, number, number];
 
 /** The thread's total when one of its turns ended. */
-interface Reading {
+interface RunningTotal {
   session: SessionSummary;
   responseId: string;
-  figures: Figures;
+  figures: TokenCounts;
 }
 
-const NONE: Figures = [0, 0, 0, 0];
+const NO_TOKENS: TokenCounts = [0, 0, 0, 0];
 
 /** The reader adds overhead to a Codex stream only where its counts are the running total of one named thread. */
 function hasRunningTotals({ format, overhead_responses }: SessionSummary): boolean {
   return format === 'codex-stream' && overhead_responses.length > 0;
 }
 
-function plus(figures: Figures, other: (number | null)[], sign: 1 | -1): Figures {
-  return figures.map((figure, at) => figure + sign * (other[at] ?? 0)) as Figures;
+function plus(figures: TokenCounts, other: (number | null)[], sign: 1 | -1): TokenCounts {
+  return figures.map((figure, at) => figure + sign * (other[at] ?? 0)) as TokenCounts;
 }
 
-function readingsOf(session: SessionSummary): Reading[] {
-  let figures = NONE;
+function runningTotalsOf(session: SessionSummary): RunningTotal[] {
+  let figures = NO_TOKENS;
   return session.task_metrics
     .flatMap((task) => [...task.responses])
     .flatMap(({ id, tokens }) => {
@@ -35,7 +35,7 @@ function readingsOf(session: SessionSummary): Reading[] {
 }
 
 /** A stream's ids come from its content, so a later run that began as an earlier one did is given new ones. */
-function rebilled(session: SessionSummary, bills: Map<string, Figures>, salt: string | null): SessionSummary {
+function withBills(session: SessionSummary, bills: Map<string, TokenCounts>, salt: string | null): SessionSummary {
   const renamed = (id: string): string => (salt === null ? id : digest(id, salt));
   const task_metrics = session.task_metrics.map((task) => ({
     ...task,
@@ -45,26 +45,29 @@ function rebilled(session: SessionSummary, bills: Map<string, Figures>, salt: st
       return tokens ? { ...response, id: renamed(response.id), tokens } : response;
     }),
   }));
-  const [input, cache_write, cache_read, output] = [...bills.values()].reduce((sum, bill) => plus(sum, bill, 1), NONE);
+  const [input, cache_write, cache_read, output] = [...bills.values()].reduce(
+    (sum, bill) => plus(sum, bill, 1),
+    NO_TOKENS,
+  );
   const totals = { ...session.totals, tokens: { input, cache_write, cache_read, output } };
   return { ...session, totals, task_metrics };
 }
 
-function runsOfThread(streams: SessionSummary[]): [SessionSummary, SessionSummary][] {
+function rebillThread(streams: SessionSummary[]): [SessionSummary, SessionSummary][] {
   // Streams have no times, but a running total only grows.
-  const readings = streams.flatMap(readingsOf).sort((a, b) => total(a.figures) - total(b.figures));
+  const readings = streams.flatMap(runningTotalsOf).sort((a, b) => total(a.figures) - total(b.figures));
   const turns = readings.map((reading, at) => ({
     ...reading,
-    bill: plus(reading.figures, readings[at - 1]?.figures ?? NONE, -1),
+    bill: plus(reading.figures, readings[at - 1]?.figures ?? NO_TOKENS, -1),
   }));
   // A figure that falls shows that each run counted from zero.
   if (turns.some(({ bill }) => bill.some((figure) => figure < 0))) return [];
   const seenTasks = new Set<string | undefined>();
-  return [...groupBy(turns, ({ session }) => session)].map(([session, own]) => {
+  return [...groupBy(turns, ({ session }) => session)].map(([session, sessionTurns]) => {
     const firstTask = session.task_metrics[0]?.id;
-    const salt = seenTasks.has(firstTask) ? String(own.at(-1)?.figures) : null;
+    const salt = seenTasks.has(firstTask) ? String(sessionTurns.at(-1)?.figures) : null;
     seenTasks.add(firstTask);
-    return [session, rebilled(session, new Map(own.map(({ responseId, bill }) => [responseId, bill])), salt)];
+    return [session, withBills(session, new Map(sessionTurns.map(({ responseId, bill }) => [responseId, bill])), salt)];
   });
 }
 
@@ -72,7 +75,7 @@ function runsOfThread(streams: SessionSummary[]): [SessionSummary, SessionSummar
  * The stream of a resumed Codex thread counts the tokens of the runs before it too. This maps each stream of such a
  * thread to a copy that is billed only what the others among `sessions` do not cover.
  */
-export function withOwnTokens(sessions: SessionSummary[]): Map<SessionSummary, SessionSummary> {
+export function rebillResumedStreams(sessions: SessionSummary[]): Map<SessionSummary, SessionSummary> {
   const threads = groupBy(sessions.filter(hasRunningTotals), ({ session_id }) => session_id);
-  return new Map([...threads.values()].filter((streams) => streams.length > 1).flatMap(runsOfThread));
+  return new Map([...threads.values()].filter((streams) => streams.length > 1).flatMap(rebillThread));
 }

@@ -3,25 +3,25 @@ import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 
 // Two scoring versions give the same work different scores, so a test for a change takes the sessions of only one.
 
-type OfSession = Pick<TaskInSession, 'session'>;
+type HasSession = Pick<TaskInSession, 'session'>;
 
-function versionOf({ session }: OfSession): number {
+function versionOf({ session }: HasSession): number {
   return session.scorer.version;
 }
 
-export function ofVersion<Item extends OfSession>(items: Item[], version: number | undefined): Item[] {
+export function filterByVersion<Item extends HasSession>(items: Item[], version: number | undefined): Item[] {
   return items.filter((item) => versionOf(item) === version);
 }
 
-export function newestVersion(items: OfSession[]): number | undefined {
+export function newestVersion(items: HasSession[]): number | undefined {
   return items.length === 0 ? undefined : items.reduce((newest, item) => Math.max(newest, versionOf(item)), 0);
 }
 
 /** The newest version that has `enough` sessions on every side, or else the one whose smallest side is largest. */
-export function sharedVersion(sides: OfSession[][], enough: number): number | undefined {
+export function sharedVersion(sides: HasSession[][], minSessions: number): number | undefined {
   const versions = [...groupBy(sides.flat(), versionOf).keys()].sort((a, b) => b - a);
   if (versions.length <= 1) return versions[0];
   const sizeOf = (version: number): number =>
-    Math.min(enough, ...sides.map((side) => sessionsOf(ofVersion(side, version)).length));
+    Math.min(minSessions, ...sides.map((side) => sessionsOf(filterByVersion(side, version)).length));
   return versions.reduce((best, version) => (sizeOf(version) > sizeOf(best) ? version : best));
 }

@@ -1,17 +1,17 @@
-import type { Whereabouts } from '../lessons/records.ts';
+import type { TaskRef } from '../lessons/records.ts';
 import { billedTotal } from '../metrics/billing.ts';
 import type { BilledTokens, Scorer, SessionSummary } from '../metrics/schema.ts';
 import { distinctTasks, sessionsOf, type TaskInSession, tasksOf } from './distinct-tasks.ts';
-import { namesIn } from './session-work.ts';
+import { groupNames } from './session-work.ts';
 import {
   addDays,
   daysBetween,
   type Filters,
-  filtered,
+  filterByModel,
+  filterTasks,
   isInWindow,
   localDate,
-  ofModel,
-  sessionFits,
+  sessionMatches,
   type Window,
 } from './window.ts';
 
@@ -30,13 +30,13 @@ export interface Scope {
   known: { projects: string[]; agents: string[]; models: string[] };
 }
 
-type Placed = Pick<Whereabouts, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
+type FilterableRecord = Pick<TaskRef, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
 
 export interface SelectionContext extends Pick<Scope, 'scorer' | 'repository'> {
   /** What would score the session now. Each project can have rules and exemplars of its own. */
   scorerOf(session: SessionSummary): Scorer;
   /** Whether the report may show what belongs to this place. */
-  allows(place: Omit<Placed, 'model' | 'file'> & { source?: string | null }): boolean;
+  allows(origin: Omit<FilterableRecord, 'model' | 'file'> & { source?: string | null }): boolean;
   /** The tasks of other models do not exist for this report. */
   onlyModel?: string;
   /** A server's limits in time. Nothing of a task outside them is named. */
@@ -62,21 +62,21 @@ function totalsOf(current: TaskInSession[]): Pick<Scope, 'total_sessions' | 'tot
 }
 
 /** A window with no start begins on the day of the first task. */
-export function select(
+export function selectTasks(
   sessions: SessionSummary[],
-  asked: Window,
+  requested: Window,
   filters: Filters,
   { scorer, repository, span, ...context }: SelectionContext,
 ): Selection {
-  const everything = ofModel(distinctTasks(sessions), { model: context.onlyModel });
-  const fitting = filtered(everything, filters);
-  const history = fitting.filter(({ time }) => time < asked.end);
-  const current = history.filter(({ time }) => time >= asked.start);
-  const start = Number.isFinite(asked.start) ? asked.start : addDays(current[0]?.time ?? asked.end - 1, 0);
-  const window = { days: daysBetween(start, asked.end), start, end: asked.end };
+  const everything = filterByModel(distinctTasks(sessions), { model: context.onlyModel });
+  const matching = filterTasks(everything, filters);
+  const history = matching.filter(({ time }) => time < requested.end);
+  const current = history.filter(({ time }) => time >= requested.start);
+  const start = Number.isFinite(requested.start) ? requested.start : addDays(current[0]?.time ?? requested.end - 1, 0);
+  const window = { days: daysBetween(start, requested.end), start, end: requested.end };
   const isInSpan = ({ time }: TaskInSession): boolean => !span || (time >= span.start && time < span.end);
-  const newest = fitting.findLast(isInSpan);
-  const named = everything.filter(isInSpan);
+  const newest = matching.findLast(isInSpan);
+  const inSpan = everything.filter(isInSpan);
   const scope: Scope = {
     window: { days: window.days, from: localDate(start), until: localDate(window.end - 1) },
     filters,
@@ -85,20 +85,20 @@ export function select(
     ...totalsOf(current),
     newest_task: newest ? localDate(newest.time) : null,
     known: {
-      projects: namesIn(named, 'project'),
-      agents: namesIn(named, 'agent'),
-      models: namesIn(named, 'model'),
+      projects: groupNames(inSpan, 'project'),
+      agents: groupNames(inSpan, 'agent'),
+      models: groupNames(inSpan, 'model'),
     },
   };
   return { ...context, scope, window, sessions, everything, history, current };
 }
 
 /** The part of a selection that also fits these filters. It looks at no more than that selection holds. */
-export function narrowed<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
-  const sessions = selection.sessions.filter((session) => sessionFits(session, filters));
-  const fitting = new Set(sessions);
-  const history = ofModel(
-    selection.history.filter(({ session }) => fitting.has(session)),
+export function narrowSelection<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
+  const sessions = selection.sessions.filter((session) => sessionMatches(session, filters));
+  const matching = new Set(sessions);
+  const history = filterByModel(
+    selection.history.filter(({ session }) => matching.has(session)),
     filters,
   );
   const current = history.filter(({ time }) => time >= selection.window.start);
@@ -107,28 +107,28 @@ export function narrowed<Whole extends Selection>(selection: Whole, filters: Fil
 }
 
 /** For what is kept apart from the metrics, such as a failure entry, a rating or a vent. */
-export function fitsFilters({
+export function recordFilter({
   scope: { filters },
   history,
   allows,
   onlyModel,
-}: Selection): (record: Placed) => boolean {
+}: Selection): (record: FilterableRecord) => boolean {
   const models = new Set(history.map(({ task }) => task.model));
   return (record) =>
     allows({ project: record.project, project_path: record.project_path, agent: record.agent, source: record.file }) &&
-    sessionFits({ ...record, agent: record.agent ?? '' }, filters) &&
+    sessionMatches({ ...record, agent: record.agent ?? '' }, filters) &&
     (!(filters.model || onlyModel) || models.has(record.model));
 }
 
 /** Every copy of a task is looked at, since a shorter copy can hold a response's final count. */
-export function billedIn({ sessions, window, onlyModel, scope: { filters } }: Selection): BilledTokens {
-  const copies = filtered(ofModel(sessions.flatMap(tasksOf), { model: onlyModel }), filters).filter(({ time }) =>
-    isInWindow(time, window),
+export function billedTokensIn({ sessions, window, onlyModel, scope: { filters } }: Selection): BilledTokens {
+  const copies = filterTasks(filterByModel(sessions.flatMap(tasksOf), { model: onlyModel }), filters).filter(
+    ({ time }) => isInWindow(time, window),
   );
   const withOverhead = sessions.filter(
     (session) =>
       !(filters.model || onlyModel) &&
-      sessionFits(session, filters) &&
+      sessionMatches(session, filters) &&
       isInWindow(Date.parse(session.started_at), window),
   );
   return billedTotal([

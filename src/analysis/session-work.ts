@@ -13,26 +13,27 @@ export interface SessionWork {
 
 /** Oldest first, if the entries are. */
 export function bySession(entries: TaskInSession[]): SessionWork[] {
-  return [...groupBy(entries, ({ session }) => session)].map(([session, own]) => ({
+  return [...groupBy(entries, ({ session }) => session)].map(([session, sessionEntries]) => ({
     session,
-    tasks: own.map(({ task }) => task),
-    time: own[0]?.time ?? 0,
+    tasks: sessionEntries.map(({ task }) => task),
+    time: sessionEntries[0]?.time ?? 0,
   }));
 }
 
-type Named = Pick<TaskInSession, 'session' | 'task'>;
+type SessionAndTask = Pick<TaskInSession, 'session' | 'task'>;
 
 /** The ways to sort work into groups. Null where the log does not say. */
 export const GROUPINGS = {
-  project: ({ session }: Named): string | null => session.project,
-  agent: ({ session }: Named): string | null => session.agent,
-  model: ({ task }: Named): string | null => task.model,
+  project: ({ session }: SessionAndTask): string | null => session.project,
+  agent: ({ session }: SessionAndTask): string | null => session.agent,
+  model: ({ task }: SessionAndTask): string | null => task.model,
   // Two agents can have a version of the same number.
-  version: ({ session }: Named): string | null => session.agent_version && `${session.agent} ${session.agent_version}`,
+  version: ({ session }: SessionAndTask): string | null =>
+    session.agent_version && `${session.agent} ${session.agent_version}`,
 };
 
 export type Grouping = keyof typeof GROUPINGS;
 
-export function namesIn(entries: TaskInSession[], by: Grouping): string[] {
+export function groupNames(entries: TaskInSession[], by: Grouping): string[] {
   return [...new Set(entries.map(GROUPINGS[by]))].filter((name) => name !== null).sort(byName);
 }

@@ -1,14 +1,14 @@
 import { UserError } from '../base/errors.ts';
-import type { Revision } from './circumstances.ts';
-import type { Side } from './comparison.ts';
+import type { RulesRevision } from './circumstances.ts';
+import type { ComparisonSide } from './comparison.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
-import { bySession, GROUPINGS, type Grouping, namesIn, type SessionWork } from './session-work.ts';
+import { bySession, GROUPINGS, type Grouping, groupNames, type SessionWork } from './session-work.ts';
 import { localDate } from './window.ts';
 
-export type Pair = [before: Side, after: Side];
+export type SidePair = [before: ComparisonSide, after: ComparisonSide];
 
 /** A session that spans the moment stays on the side where it began, as the rules and model that it loaded do. */
-export function splitAt(work: SessionWork[], time: number, moment: string): Pair {
+export function splitAt(work: SessionWork[], time: number, moment: string): SidePair {
   return [
     { label: `before ${moment}`, work: work.filter((each) => each.time < time) },
     { label: `since ${moment}`, work: work.filter((each) => each.time >= time) },
@@ -16,27 +16,27 @@ export function splitAt(work: SessionWork[], time: number, moment: string): Pair
 }
 
 /** A whole name wins. Else a version stands for those below it, `2.1` for `2.1.50`, and a model for those that contain it. */
-function namesFitting(wanted: string, names: string[], by: Grouping): string[] {
+function matchingNames(wanted: string, names: string[], by: Grouping): string[] {
   const lower = wanted.toLowerCase();
-  const isWhole = (name: string): boolean => name === lower || (by === 'version' && name.endsWith(` ${lower}`));
-  const isPart = (name: string): boolean =>
+  const isExact = (name: string): boolean => name === lower || (by === 'version' && name.endsWith(` ${lower}`));
+  const isPartial = (name: string): boolean =>
     by === 'version' ? ` ${name}`.includes(` ${lower}.`) : by === 'model' && name.includes(lower);
-  const fitting = [isWhole, isPart]
+  const matching = [isExact, isPartial]
     .map((fits) => names.filter((name) => fits(name.toLowerCase())))
     .find((found) => found.length > 0);
-  if (fitting) return fitting;
+  if (matching) return matching;
   const known = names.length > 0 ? `they are: ${names.join(', ')}` : 'the logs name none';
   throw new UserError(`no ${by} "${wanted}" in these sessions; ${known}`);
 }
 
-export function splitByName(entries: TaskInSession[], by: Grouping, wanted: readonly [string, string]): Pair {
-  const names = namesIn(entries, by);
-  const [first, second] = [namesFitting(wanted[0], names, by), namesFitting(wanted[1], names, by)];
+export function splitByName(entries: TaskInSession[], by: Grouping, wanted: readonly [string, string]): SidePair {
+  const names = groupNames(entries, by);
+  const [first, second] = [matchingNames(wanted[0], names, by), matchingNames(wanted[1], names, by)];
   const shared = first.find((name) => second.includes(name));
   if (shared) throw new UserError(`both "${wanted[0]}" and "${wanted[1]}" fit the ${by} ${shared}; give fuller names`);
-  const sideOf = (own: string[], asked: string): Side => ({
-    label: own.length === 1 ? own.join() : `${asked} (${own.length} ${by}s)`,
-    work: bySession(entries.filter((entry) => own.includes(GROUPINGS[by](entry) ?? ''))),
+  const sideOf = (sideNames: string[], asked: string): ComparisonSide => ({
+    label: sideNames.length === 1 ? sideNames.join() : `${asked} (${sideNames.length} ${by}s)`,
+    work: bySession(entries.filter((entry) => sideNames.includes(GROUPINGS[by](entry) ?? ''))),
   });
   return [sideOf(first, wanted[0]), sideOf(second, wanted[1])];
 }
@@ -45,7 +45,7 @@ export function splitByName(entries: TaskInSession[], by: Grouping, wanted: read
  * Each revision against the last one before it that was used. The newest in the window is there even with no session
  * yet, since it is the one that the user is asking about. `revisions` are of one file, oldest first.
  */
-export function splitByRevision(work: SessionWork[], revisions: Revision[], file: string): Pair[] {
+export function splitByRevision(work: SessionWork[], revisions: RulesRevision[], file: string): SidePair[] {
   const starts = [
     { label: `no ${file}`, time: Number.NEGATIVE_INFINITY },
     ...revisions.map(({ commit, time }) => ({ label: `${commit} (${localDate(time)})`, time })),
@@ -56,5 +56,5 @@ export function splitByRevision(work: SessionWork[], revisions: Revision[], file
       work: work.filter((each) => each.time >= time && each.time < (starts[at + 1]?.time ?? Number.POSITIVE_INFINITY)),
     }))
     .filter((side, at) => side.work.length > 0 || at === starts.length - 1);
-  return sides.slice(1).map((side, at) => [sides[at] as Side, side]);
+  return sides.slice(1).map((side, at) => [sides[at] as ComparisonSide, side]);
 }

@@ -3,7 +3,7 @@ import type { StepMetrics, TaskSummary } from '../metrics/schema.ts';
 import { type Divergence, divergenceOf, type Stage, stagesOf } from './approach.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
-const SHOWN = [
+const SHOWN_FIELDS = [
   'user_intent',
   'line',
   'started_at',
@@ -16,7 +16,7 @@ const SHOWN = [
   'wall_time',
 ] as const;
 
-export interface PastTask extends Pick<TaskSummary, (typeof SHOWN)[number]> {
+export interface PastTask extends Pick<TaskSummary, (typeof SHOWN_FIELDS)[number]> {
   session_id: string;
   task: number;
   source: string;
@@ -25,13 +25,13 @@ export interface PastTask extends Pick<TaskSummary, (typeof SHOWN)[number]> {
   similarity: number;
 }
 
-export interface Alike extends TaskInSession {
+export interface SimilarTask extends TaskInSession {
   similarity: number;
   /** As stored, text and all: what a shell step was for shows only in its command. */
   steps(): StepMetrics[];
 }
 
-export interface Precedents {
+export interface SimilarTaskSummary {
   min_fitness: number;
   min_similarity: number;
   /** Past tasks that are alike enough, however they went. */
@@ -46,50 +46,57 @@ export interface Precedents {
   divergence: Divergence | null;
 }
 
-export interface Cuts {
+export interface SimilarityOptions {
   fitness: number;
   similarity: number;
   limit: number;
   hasText: boolean;
 }
 
-function pastTask({ task, session, number, similarity }: Alike): PastTask {
+function pastTask({ task, session, number, similarity }: SimilarTask): PastTask {
   const { session_id, source, agent, project } = session;
-  const facts = Object.fromEntries(SHOWN.map((key) => [key, task[key]])) as Pick<TaskSummary, (typeof SHOWN)[number]>;
+  const facts = Object.fromEntries(SHOWN_FIELDS.map((key) => [key, task[key]])) as Pick<
+    TaskSummary,
+    (typeof SHOWN_FIELDS)[number]
+  >;
   return { session_id, task: number, source, agent, project, similarity, ...facts };
 }
 
-function wentBadly({ task }: Alike): boolean {
+function wentBadly({ task }: SimilarTask): boolean {
   return task.pushback_count > 0 || task.outcome === 'failed';
 }
 
-export function precedentsOf(past: Alike[], given: Alike | null, cuts: Cuts): Precedents {
-  const alike = past
-    .filter(({ similarity }) => similarity >= cuts.similarity)
+export function summariseSimilarTasks(
+  past: SimilarTask[],
+  given: SimilarTask | null,
+  options: SimilarityOptions,
+): SimilarTaskSummary {
+  const similar = past
+    .filter(({ similarity }) => similarity >= options.similarity)
     .sort((a, b) => b.similarity - a.similarity);
-  const merit = ({ task, similarity }: Alike): number => task.overall_fitness * similarity;
-  const good = alike
+  const rank = ({ task, similarity }: SimilarTask): number => task.overall_fitness * similarity;
+  const good = similar
     .filter(
-      (each) => each.task.overall_fitness >= cuts.fitness && !wentBadly(each) && each.task.outcome !== 'interrupted',
+      (each) => each.task.overall_fitness >= options.fitness && !wentBadly(each) && each.task.outcome !== 'interrupted',
     )
-    .sort((a, b) => merit(b) - merit(a));
-  const withStages = (each: Alike | undefined): Precedents['best'] => {
+    .sort((a, b) => rank(b) - rank(a));
+  const withStages = (each: SimilarTask | undefined): SimilarTaskSummary['best'] => {
     if (!each) return null;
     const stages = stagesOf(each.steps());
     return {
       ...pastTask(each),
-      stages: cuts.hasText ? stages : stages.map((stage) => ({ ...stage, description: '', program: null })),
+      stages: options.hasText ? stages : stages.map((stage) => ({ ...stage, description: '', program: null })),
     };
   };
   const best = withStages(good[0]);
-  const poor = withStages(given ?? (best ? alike.find(wentBadly) : undefined));
+  const poor = withStages(given ?? (best ? similar.find(wentBadly) : undefined));
   return {
-    min_fitness: cuts.fitness,
-    min_similarity: cuts.similarity,
-    total_similar: alike.length,
-    matches: good.slice(0, cuts.limit).map(pastTask),
+    min_fitness: options.fitness,
+    min_similarity: options.similarity,
+    total_similar: similar.length,
+    matches: good.slice(0, options.limit).map(pastTask),
     nearest_miss:
-      alike.length === 0 && past.length > 0 ? argMax(past, ({ similarity }) => similarity).similarity : null,
+      similar.length === 0 && past.length > 0 ? argMax(past, ({ similarity }) => similarity).similarity : null,
     best,
     poor,
     divergence: best && poor ? divergenceOf(poor.stages, best.stages) : null,

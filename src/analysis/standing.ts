@@ -1,10 +1,10 @@
 import { median } from 'simple-statistics';
-import { known, round } from '../base/numbers.ts';
+import { knownValues, round } from '../base/numbers.ts';
 
-const FEWEST_TO_COMPARE = 5;
+const MIN_SESSIONS_TO_RANK = 5;
 
 /** Where a score falls among the user's other sessions. Praise is rare, so this says more than the score alone. */
-export interface Standing {
+export interface FitnessRank {
   sessions: number;
   /** Null with too few sessions to compare with. */
   median: number | null;
@@ -12,9 +12,9 @@ export interface Standing {
   lower: number | null;
 }
 
-export function standingOf(fitness: number, others: (number | null)[]): Standing {
-  const scores = known(others);
-  if (scores.length < FEWEST_TO_COMPARE) return { sessions: scores.length, median: null, lower: null };
+export function fitnessRankOf(fitness: number, others: (number | null)[]): FitnessRank {
+  const scores = knownValues(others);
+  if (scores.length < MIN_SESSIONS_TO_RANK) return { sessions: scores.length, median: null, lower: null };
   return {
     sessions: scores.length,
     median: round(median(scores)),

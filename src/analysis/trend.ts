@@ -1,23 +1,23 @@
 import { mean } from 'simple-statistics';
-import { round, significant } from '../base/numbers.ts';
+import { round, roundSignificant } from '../base/numbers.ts';
 import { DAY } from '../base/time.ts';
-import { fitLine, type Line } from '../statistics/line.ts';
-import { isMoreThanChance, likeliestShift, type Shape, type Shift } from '../statistics/shift.ts';
-import { spreadOf } from '../statistics/spread.ts';
-import { welch } from '../statistics/welch.ts';
+import { fitLine, type LineFit } from '../statistics/line.ts';
+import { isSignificantShift, likeliestShift, type Shift, type ShiftShape } from '../statistics/shift.ts';
+import { sampleStatsOf } from '../statistics/spread.ts';
+import { welchTest } from '../statistics/welch.ts';
 import { type Causes, causesOf } from './causes.ts';
-import type { Surroundings } from './circumstances.ts';
+import type { DriftContext } from './circumstances.ts';
 import { type Measure, type Observation, STEP_TOKENS, valuesOf } from './measures.ts';
 import { reportedChange, SCALES, type Unit } from './units.ts';
 import { localDate, type Window } from './window.ts';
 
-export const FEWEST_SESSIONS = 10;
+export const MIN_TREND_SESSIONS = 10;
 const REFERENCE_R_SQUARED = 0.3;
 const MONTH = 30.44 * DAY;
 /** A slope over less than this says nothing about a month. */
-const SHORTEST_SPAN = 7 * DAY;
+const MIN_SPAN = 7 * DAY;
 
-export interface Step {
+export interface StepChange {
   /** The first session after the step, and its place among the `n`, from 1. */
   session_id: string;
   session: number;
@@ -44,22 +44,22 @@ export interface Trend extends Causes {
   /** The line's values at the first session and the last. */
   fitted: [number, number] | null;
   /** Null unless it is improving or degrading. */
-  shape: Shape | null;
-  step: Step | null;
+  shape: ShiftShape | null;
+  step: StepChange | null;
   /** The day of the first session used, where that is before the window. */
   reaches_back_to: string | null;
   /** Some of the logs undercount output, so only the tokens of steps are counted. */
   steps_only: boolean;
 }
 
-function stepAt(series: Observation[], at: number, unit: Unit): Step {
+function stepChangeAt(series: Observation[], at: number, unit: Unit): StepChange {
   const values = valuesOf(series);
   const [before, after] = [
-    spreadOf(values.slice(0, at), unit === 'share'),
-    spreadOf(values.slice(at), unit === 'share'),
+    sampleStatsOf(values.slice(0, at), unit === 'share'),
+    sampleStatsOf(values.slice(at), unit === 'share'),
   ];
   const { session, time } = series[at] as Observation;
-  const [low, high] = welch(before, after).interval;
+  const [low, high] = welchTest(before, after).interval;
   return {
     session_id: session.session_id,
     session: at + 1,
@@ -70,16 +70,16 @@ function stepAt(series: Observation[], at: number, unit: Unit): Step {
   };
 }
 
-function referenceShift({ slope, rSquared }: Line): Shift | null {
+function referenceShift({ slope, rSquared }: LineFit): Shift | null {
   return rSquared > REFERENCE_R_SQUARED ? { direction: slope > 0 ? 1 : -1, shape: 'slide', at: null } : null;
 }
 
-function realShift(values: number[], line: Line, unit: Unit, alpha: number): Shift | null {
+function significantShift(values: number[], line: LineFit, unit: Unit, alpha: number): Shift | null {
   const shift = likeliestShift(values);
   if (!shift) return null;
   const { at } = shift;
   const size = at === null ? line.slope * (values.length - 1) : mean(values.slice(at)) - mean(values.slice(0, at));
-  return Math.abs(size) >= SCALES[unit].smallestEffect && isMoreThanChance(values, shift, alpha) ? shift : null;
+  return Math.abs(size) >= SCALES[unit].smallestEffect && isSignificantShift(values, shift, alpha) ? shift : null;
 }
 
 /** `alpha` is the chance of a false alarm that this one trend may take. */
@@ -88,7 +88,7 @@ export function trendOf(
   measure: Measure,
   alpha: number,
   window: Window,
-  surroundings: Surroundings,
+  context: DriftContext,
 ): Trend {
   const { unit } = measure;
   const { from } = SCALES[unit];
@@ -114,7 +114,7 @@ export function trendOf(
     reaches_back_to: first < window.start ? localDate(first) : null,
     steps_only: measure === STEP_TOKENS,
   };
-  if (n < FEWEST_SESSIONS) return untested;
+  if (n < MIN_TREND_SESSIONS) return untested;
 
   const line = fitLine(values);
   const span = (series.at(-1)?.time ?? first) - first;
@@ -123,19 +123,19 @@ export function trendOf(
     ...untested,
     status: 'stable',
     slope: round(line.slope, 6),
-    slope_per_month: span < SHORTEST_SPAN ? null : round((rise * MONTH) / span, 6),
+    slope_per_month: span < MIN_SPAN ? null : round((rise * MONTH) / span, 6),
     r_squared: round(line.rSquared),
-    p_value: significant(line.pValue),
+    p_value: roundSignificant(line.pValue),
     fitted: [round(from(line.intercept)), round(from(line.intercept + rise))],
   };
   const shift =
-    surroundings.scorer.profile === 'reference' ? referenceShift(line) : realShift(values, line, unit, alpha);
+    context.scorer.profile === 'reference' ? referenceShift(line) : significantShift(values, line, unit, alpha);
   if (!shift) return stable;
   return {
     ...stable,
     status: shift.direction === measure.better ? 'improving' : 'degrading',
     shape: shift.shape,
-    step: shift.at === null ? null : stepAt(series, shift.at, unit),
-    ...causesOf(series, shift, surroundings),
+    step: shift.at === null ? null : stepChangeAt(series, shift.at, unit),
+    ...causesOf(series, shift, context),
   };
 }

@@ -15,10 +15,10 @@ function linear(smallestEffect: number): Scale {
 }
 
 /** One session can cost a hundred times another, and on a plain scale would decide every test alone. */
-function logarithmic(least: number): Scale {
+function logarithmic(floor: number): Scale {
   return {
     isLog: true,
-    to: (value) => Math.log(Math.max(least, value)),
+    to: (value) => Math.log(Math.max(floor, value)),
     from: Math.exp,
     smallestEffect: Math.log(1.15),
   };
@@ -34,7 +34,7 @@ export const SCALES: Record<Unit, Scale> = {
 };
 
 /** The most that a value of the unit can be. None is below 0. */
-export function ceilingOf(unit: Unit): number {
+export function maxValueOf(unit: Unit): number {
   return unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY;
 }
 

@@ -3,13 +3,13 @@ import type { Unit } from './units.ts';
 
 export const UNKNOWN = '–';
 
-const MULTIPLES = ['', 'k', 'M', 'B', 'T'];
+const MAGNITUDE_SUFFIXES = ['', 'k', 'M', 'B', 'T'];
 
 export function tokenCount(tokens: number | null): string {
   if (tokens === null) return UNKNOWN;
   const rounded = Number(Math.round(tokens).toPrecision(3));
-  const power = clamp(Math.floor(Math.log10(Math.abs(rounded)) / 3), 0, MULTIPLES.length - 1);
-  return `${round(rounded / 1000 ** power, 2)}${MULTIPLES[power]}`;
+  const power = clamp(Math.floor(Math.log10(Math.abs(rounded)) / 3), 0, MAGNITUDE_SUFFIXES.length - 1);
+  return `${round(rounded / 1000 ** power, 2)}${MAGNITUDE_SUFFIXES[power]}`;
 }
 
 export function duration(seconds: number | null): string {
@@ -27,7 +27,7 @@ export function percentText(share: number): string {
   return `${share > 0 && share < 0.005 ? '<1' : Math.round(round(100 * share, 9))}%`;
 }
 
-const FORMS: Record<Unit, (value: number) => string> = {
+const FORMATTERS: Record<Unit, (value: number) => string> = {
   score: (value) => value.toFixed(2),
   share: percentText,
   count: (value) => value.toLocaleString('en-US', { maximumFractionDigits: 2 }),
@@ -37,5 +37,5 @@ const FORMS: Record<Unit, (value: number) => string> = {
 };
 
 export function valueText(value: number | null, unit: Unit): string {
-  return value === null ? UNKNOWN : FORMS[unit](value);
+  return value === null ? UNKNOWN : FORMATTERS[unit](value);
 }

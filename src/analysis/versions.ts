@@ -1,14 +1,15 @@
 import { groupBy } from '../base/group.ts';
-import { contains } from '../metrics/file.ts';
+import { containsSession } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 
 /** Drops every version of a session that an earlier or fuller one in the list contains. */
-export function withoutOutgrown(sessions: SessionSummary[]): SessionSummary[] {
+export function withoutSuperseded(sessions: SessionSummary[]): SessionSummary[] {
   return [...groupBy(sessions, (session) => session.session_key).values()].flatMap((versions) =>
     versions.filter(
       (version, at) =>
         !versions.some(
-          (other, otherAt) => otherAt !== at && contains(other, version) && (otherAt < at || !contains(version, other)),
+          (other, otherAt) =>
+            otherAt !== at && containsSession(other, version) && (otherAt < at || !containsSession(version, other)),
         ),
     ),
   );

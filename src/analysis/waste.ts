@@ -1,6 +1,6 @@
 import { retryLoop } from '../antipatterns/retry-loop.ts';
 import { shareOf, totalOfKnown } from '../base/numbers.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import type { StepMetrics } from '../metrics/schema.ts';
 import { isPushback } from '../signals/signal.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
@@ -8,23 +8,23 @@ import type { TaskInSession } from './distinct-tasks.ts';
 export const WASTE_KINDS = ['failures', 'repeats', 'rework'] as const;
 type WasteKind = (typeof WASTE_KINDS)[number];
 
-const MOST_LISTED = 5;
+const MAX_LISTED = 5;
 
 export interface TaskWithSteps extends TaskInSession {
   steps: StepMetrics[];
 }
 
-export interface Spent {
+export interface StepCost {
   steps: number;
   tokens: number | null;
   /** Of all the tokens that the tasks added. */
   share: number | null;
 }
 
-export type Waste = Spent & Record<WasteKind, Spent>;
+export type Waste = StepCost & Record<WasteKind, StepCost>;
 
 /** Steps to go and read. */
-export interface CostlyPlace {
+export interface CostlySteps {
   session_id: string;
   task: number;
   /** The log that `line` counts in. */
@@ -52,38 +52,43 @@ function tokensOf(steps: StepMetrics[]): number | null {
   return totalOfKnown(steps.map((step) => step.tokens));
 }
 
-export function spentOn(steps: StepMetrics[], allTokens: number | null): Spent {
+export function stepCostOf(steps: StepMetrics[], allTokens: number | null): StepCost {
   const tokens = allTokens === null || steps.length > 0 ? tokensOf(steps) : 0;
   return { steps: steps.length, tokens, share: shareOf(tokens, allTokens) };
 }
 
 export function wasteOf(entries: TaskWithSteps[], allTokens: number | null): Waste {
   const wasted = entries.map(wastedSteps);
-  const spent = (...kinds: WasteKind[]): Spent =>
-    spentOn(
+  const costOf = (...kinds: WasteKind[]): StepCost =>
+    stepCostOf(
       wasted.flatMap((each) => kinds.flatMap((kind) => each[kind])),
       allTokens,
     );
-  return { ...spent(...WASTE_KINDS), failures: spent('failures'), repeats: spent('repeats'), rework: spent('rework') };
+  return {
+    ...costOf(...WASTE_KINDS),
+    failures: costOf('failures'),
+    repeats: costOf('repeats'),
+    rework: costOf('rework'),
+  };
 }
 
 /** A sub-agent's log is named relative to the folder of its session's transcript. */
 export function logPath(source: string, log: string | undefined): string {
-  return log === undefined ? source : source.slice(0, source.length - lastPart(source).length) + log;
+  return log === undefined ? source : source.slice(0, source.length - lastPathSegment(source).length) + log;
 }
 
-function placeOf(
+function locationOf(
   { session, number }: TaskInSession,
   where: { line: number; log?: string },
-): Pick<CostlyPlace, 'session_id' | 'task' | 'source' | 'line'> {
+): Pick<CostlySteps, 'session_id' | 'task' | 'source' | 'line'> {
   return { session_id: session.session_id, task: number, source: logPath(session.source, where.log), line: where.line };
 }
 
-function costliest(places: CostlyPlace[]): CostlyPlace[] {
-  return places.sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps).slice(0, MOST_LISTED);
+function costliest(candidates: CostlySteps[]): CostlySteps[] {
+  return candidates.sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.steps - a.steps).slice(0, MAX_LISTED);
 }
 
-export function costliestRetryLoops(entries: TaskWithSteps[]): CostlyPlace[] {
+export function costliestRetryLoops(entries: TaskWithSteps[]): CostlySteps[] {
   return costliest(
     entries.flatMap((entry) =>
       entry.task.findings
@@ -95,7 +100,7 @@ export function costliestRetryLoops(entries: TaskWithSteps[]): CostlyPlace[] {
               step.log === log && lines.includes(step.line) && (step.status === 'failed' || step.check === 'failed'),
           );
           return {
-            ...placeOf(entry, { line: lines[0] ?? entry.task.line, log }),
+            ...locationOf(entry, { line: lines[0] ?? entry.task.line, log }),
             steps: actual,
             tokens: tokensOf(tries),
             subject,
@@ -105,14 +110,14 @@ export function costliestRetryLoops(entries: TaskWithSteps[]): CostlyPlace[] {
   );
 }
 
-export function mostWastefulTasks(entries: TaskWithSteps[]): CostlyPlace[] {
+export function mostWastefulTasks(entries: TaskWithSteps[]): CostlySteps[] {
   return costliest(
     entries.flatMap((entry) => {
       const steps = Object.values(wastedSteps(entry)).flat();
       return steps.length === 0
         ? []
         : {
-            ...placeOf(entry, entry.task),
+            ...locationOf(entry, entry.task),
             steps: steps.length,
             tokens: tokensOf(steps),
             subject: entry.task.user_intent,

@@ -4,7 +4,7 @@ import { isWithin } from '../session/project.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
 export const DEFAULT_DAYS = 30;
-export const MOST_DAYS = 100_000;
+export const MAX_DAYS = 100_000;
 
 /** Whole local days: from `start` up to, but not including, `end`. */
 export interface Window {
@@ -49,8 +49,8 @@ export function startOfDay(date: string, origin: string): number {
 }
 
 export function windowOf(days: number, until: string | undefined, now: number): Window {
-  if (!Number.isInteger(days) || days < 1 || days > MOST_DAYS) {
-    throw new UserError(`--days must be a whole number from 1 to ${MOST_DAYS}, not ${days}`);
+  if (!Number.isInteger(days) || days < 1 || days > MAX_DAYS) {
+    throw new UserError(`--days must be a whole number from 1 to ${MAX_DAYS}, not ${days}`);
   }
   const lastDay = until === undefined ? now : startOfDay(until, '--until');
   return { days, start: addDays(lastDay, 1 - days), end: addDays(lastDay, 1) };
@@ -64,26 +64,26 @@ export function isInWindow(time: number, { start, end }: Window): boolean {
   return time >= start && time < end;
 }
 
-export function sessionFits(
+export function sessionMatches(
   session: Pick<TaskInSession['session'], 'project' | 'project_path' | 'agent'>,
   { project, agent }: Filters,
 ): boolean {
   const isNamed = (name: string | null, wanted: string): boolean => name?.toLowerCase() === wanted.toLowerCase();
-  const fitsProject = !project || isNamed(session.project, project) || isWithin(session.project_path ?? '', project);
-  return fitsProject && (!agent || isNamed(session.agent, agent));
+  const matchesProject = !project || isNamed(session.project, project) || isWithin(session.project_path ?? '', project);
+  return matchesProject && (!agent || isNamed(session.agent, agent));
 }
 
 /** A filter that is some model's whole name means that model alone: `gpt-5` then leaves out `gpt-5-mini`. */
-export function ofModel(entries: TaskInSession[], { model }: Filters): TaskInSession[] {
+export function filterByModel(entries: TaskInSession[], { model }: Filters): TaskInSession[] {
   const wanted = model?.toLowerCase();
   if (!wanted) return entries;
   const exact = entries.filter(({ task }) => task.model?.toLowerCase() === wanted);
   return exact.length > 0 ? exact : entries.filter(({ task }) => task.model?.toLowerCase().includes(wanted));
 }
 
-export function filtered(entries: TaskInSession[], filters: Filters): TaskInSession[] {
-  return ofModel(
-    entries.filter(({ session }) => sessionFits(session, filters)),
+export function filterTasks(entries: TaskInSession[], filters: Filters): TaskInSession[] {
+  return filterByModel(
+    entries.filter(({ session }) => sessionMatches(session, filters)),
     filters,
   );
 }

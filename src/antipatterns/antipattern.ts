@@ -1,4 +1,4 @@
-import type { Place } from '../session/session.ts';
+import type { EventLocation } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
 
 export interface Hit {
@@ -6,7 +6,7 @@ export interface Hit {
   message: string;
   /** The command, path or sentence concerned. */
   subject: string;
-  evidence: Place[];
+  evidence: EventLocation[];
   actual: number;
   limit: number;
 }
@@ -30,6 +30,6 @@ export interface Antipattern<Options extends RuleOptions = RuleOptions> {
 }
 
 /** A hit if there are more steps than the limit allows, with those steps as its evidence. */
-export function hitOverLimit(steps: Place[], limit: number, subject: string, message: string): Hit[] {
+export function hitOverLimit(steps: EventLocation[], limit: number, subject: string, message: string): Hit[] {
   return steps.length > limit ? [{ message, subject, evidence: steps, actual: steps.length, limit }] : [];
 }

@@ -1,6 +1,6 @@
 import { plural } from '../base/excerpt.ts';
 import { matchesWildcard } from '../base/wildcard.ts';
-import { fitsCommand, fitsPath, mayFitCommand } from '../session/patterns.ts';
+import { matchesCommand, matchesPath, mayMatchCommand } from '../session/patterns.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
@@ -14,38 +14,40 @@ export interface CustomRule {
   advice: string;
 }
 
-type Patterns = Pick<CustomRule, 'tool' | 'command' | 'path'>;
+type StepPatterns = Pick<CustomRule, 'tool' | 'command' | 'path'>;
 
-function fitsTool(tool: string | undefined, step: TaskStep): boolean {
+function matchesTool(tool: string | undefined, step: TaskStep): boolean {
   return tool === undefined || tool === step.toolKind || matchesWildcard(tool.toLowerCase(), step.tool.toLowerCase());
 }
 
 /** Whether a step whose command was not parsed in full could fit the rule, where the rest of it does not. */
-export function mayFitUnparsed(rule: Patterns, step: TaskStep): boolean {
+export function mayMatchUnparsed(rule: StepPatterns, step: TaskStep): boolean {
   const { tool, command } = rule;
   return (
-    fitsTool(tool, step) && !fits(rule, step) && (command === undefined || mayFitCommand(command, step.command ?? ''))
+    matchesTool(tool, step) &&
+    !matchesStep(rule, step) &&
+    (command === undefined || mayMatchCommand(command, step.command ?? ''))
   );
 }
 
 /** A folder covers what is in it. A step does not say where its repository starts, so a leading slash fits at any depth. */
-function isCovered(path: string, pattern: string): boolean {
+function matchesPathOrFolder(path: string, pattern: string): boolean {
   const inner = pattern.replace(/^\.?\/|\/$/g, '');
-  return fitsPath(inner, path) || fitsPath(`${inner}/*`, path);
+  return matchesPath(inner, path) || matchesPath(`${inner}/*`, path);
 }
 
-function fits({ tool, command, path }: Patterns, step: TaskStep): boolean {
+function matchesStep({ tool, command, path }: StepPatterns, step: TaskStep): boolean {
   return (
-    fitsTool(tool, step) &&
-    (command === undefined || step.invocations.some((invocation) => fitsCommand(command, invocation))) &&
+    matchesTool(tool, step) &&
+    (command === undefined || step.invocations.some((invocation) => matchesCommand(command, invocation))) &&
     (path === undefined ||
-      [...step.paths, ...step.changes.map((change) => change.path)].some((each) => isCovered(each, path)))
+      [...step.paths, ...step.changes.map((change) => change.path)].some((each) => matchesPathOrFolder(each, path)))
   );
 }
 
 export function customAntipattern(rule: CustomRule): Antipattern {
   const find = (task: Task): Hit[] => {
-    const evidence = task.steps.filter((step) => fits(rule, step));
+    const evidence = task.steps.filter((step) => matchesStep(rule, step));
     const message = `${plural(evidence.length, 'step')} matched this rule`;
     return hitOverLimit(evidence, rule.limit, evidence[0]?.description ?? '', message);
   };

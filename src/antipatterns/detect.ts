@@ -23,11 +23,11 @@ export function ruleOptions<Options extends RuleOptions>(
   return setting === false ? null : { ...rule.defaults, ...(typeof setting === 'object' ? setting : {}) };
 }
 
-export function detectAntipatterns(task: Task, reading: 'precise' | 'literal', settings: RuleSettings): Detection[] {
+export function detectAntipatterns(task: Task, mode: 'precise' | 'literal', settings: RuleSettings): Detection[] {
   return [...ANTIPATTERNS, ...settings.custom_rules.map(customAntipattern)].flatMap((rule) => {
     const options = ruleOptions(rule, settings.antipatterns);
     if (options === null) return [];
-    const hits = reading === 'precise' ? rule.precise(task, options) : (rule.literal?.(task) ?? []);
+    const hits = mode === 'precise' ? rule.precise(task, options) : (rule.literal?.(task) ?? []);
     return hits.map((hit) => ({ ...hit, id: rule.id, advice: rule.advice }));
   });
 }

@@ -1,24 +1,24 @@
 import { once } from '../base/once.ts';
 import type { SessionEvent } from '../session/session.ts';
-import { failsCheck } from '../tasks/checks.ts';
+import { hasFailedCheck } from '../tasks/checks.ts';
 import { stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 /** Agents say so when they add a debug line or break the code to prove a test, meaning to take it back. */
-const MEANT_TO_BE_UNDONE =
+const ANNOUNCES_TEMPORARY_EDIT =
   /\b(?:temporar|debug|instrument|timing|mutat|prove|for now|on purpose|deliberate|without (?:the|my) fix)/i;
 
-function commits(step: TaskStep): boolean {
+function runsGitCommit(step: TaskStep): boolean {
   return step.invocations.some(({ program, args }) => program === 'git' && args.includes('commit'));
 }
 
 /** The steps before which the agent's last words announced a passing change. */
-function deliberateSteps({ events }: Task): Set<SessionEvent> {
+function temporaryChangeSteps({ events }: Task): Set<SessionEvent> {
   let isAnnounced = false;
   return new Set(
     events.filter((event) => {
-      if (event.kind === 'response' && event.text !== '') isAnnounced = MEANT_TO_BE_UNDONE.test(event.text);
+      if (event.kind === 'response' && event.text !== '') isAnnounced = ANNOUNCES_TEMPORARY_EDIT.test(event.text);
       return isAnnounced;
     }),
   );
@@ -28,14 +28,14 @@ function deliberateSteps({ events }: Task): Set<SessionEvent> {
 function undoneEdits(task: Task): Hit[] {
   const pairs: [TaskStep, TaskStep][] = [];
   const edits = new Map<string, TaskStep>();
-  const deliberate = once(() => deliberateSteps(task));
+  const temporary = once(() => temporaryChangeSteps(task));
   for (const step of stepsWithBreaks(task)) {
-    if (step === null || commits(step)) edits.clear();
+    if (step === null || runsGitCommit(step)) edits.clear();
     if (step === null || step.replacements.length === 0 || step.changes.length === 0) continue;
     const keyOf = (from: string, to: string): string => `${step.paths[0]} ${from} ${to}`;
     const undone = step.replacements.map(({ before, after }) => edits.get(keyOf(after, before))).find(Boolean);
     for (const { before, after } of step.replacements) edits.set(keyOf(before, after), step);
-    if (undone && !deliberate().has(undone) && !deliberate().has(step)) pairs.push([undone, step]);
+    if (undone && !temporary().has(undone) && !temporary().has(step)) pairs.push([undone, step]);
   }
   const [first] = pairs;
   if (!first) return [];
@@ -46,20 +46,20 @@ function undoneEdits(task: Task): Hit[] {
 /** A round is an edit of the file and then a failed check. A passing check ends the run of rounds. */
 function failedRounds(task: Task, limit: number): Hit[] {
   const runs: { path: string; rounds: TaskStep[] }[] = [];
-  const open = new Map<string, TaskStep[]>();
+  const openRuns = new Map<string, TaskStep[]>();
   const edited = new Set<string>();
   for (const step of task.steps) {
     for (const { path, kind } of step.changes) if (kind === 'code') edited.add(path);
-    if (failsCheck(step)) {
+    if (hasFailedCheck(step)) {
       for (const path of edited) {
-        const rounds = open.get(path) ?? [];
+        const rounds = openRuns.get(path) ?? [];
         if (rounds.length === 0) runs.push({ path, rounds });
         rounds.push(step);
-        open.set(path, rounds);
+        openRuns.set(path, rounds);
       }
       edited.clear();
     } else if (step.checks.some((check) => check.passed)) {
-      open.clear();
+      openRuns.clear();
       edited.clear();
     }
   }

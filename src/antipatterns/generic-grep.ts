@@ -4,7 +4,7 @@ import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 type Options = { limit: number; preferred_tool: string };
 
-const PASSES_LINES_ON = /^(?:cd|[ef]?grep|sort|uniq|head|echo)$/;
+const PASS_THROUGH_PROGRAM = /^(?:cd|[ef]?grep|sort|uniq|head|echo)$/;
 
 function isRecursiveGrep({ program, args }: Invocation): boolean {
   return /^[ef]?grep$/.test(program) && args.some((arg) => arg === '--recursive' || /^-[a-zA-Z]{0,8}[rR]/.test(arg));
@@ -14,20 +14,21 @@ function listsFilesOnly(invocation: Invocation): boolean {
   return isRecursiveGrep(invocation) && invocation.args.some((arg) => /^-[a-zA-Z]{0,8}[lLc]/.test(arg));
 }
 
-function usesOf(task: Task): TaskStep[] {
+function recursiveGrepSteps(task: Task): TaskStep[] {
   return task.steps.filter((step) => step.status !== 'rejected' && step.invocations.some(isRecursiveGrep));
 }
 
-function anyUse(uses: TaskStep[], message: string): Hit[] {
+function hitIfUsed(uses: TaskStep[], message: string): Hit[] {
   return hitOverLimit(uses, 0, uses[0]?.description ?? '', message);
 }
 
 function precise(task: Task, { limit, preferred_tool }: Options): Hit[] {
-  const uses = usesOf(task);
-  if (preferred_tool !== '') return anyUse(uses, `recursive grep was used where the project prefers ${preferred_tool}`);
+  const uses = recursiveGrepSteps(task);
+  if (preferred_tool !== '')
+    return hitIfUsed(uses, `recursive grep was used where the project prefers ${preferred_tool}`);
   return uses
     .filter((step) => step.outputLines > limit && !step.invocations.some(listsFilesOnly))
-    .filter((step) => step.invocations.every(({ program }) => PASSES_LINES_ON.test(program)))
+    .filter((step) => step.invocations.every(({ program }) => PASS_THROUGH_PROGRAM.test(program)))
     .map((step) => ({
       message: `a recursive grep put ${step.outputLines} lines into the context`,
       subject: step.description,
@@ -44,5 +45,5 @@ export const genericGrep: Antipattern<Options> = {
   rule: 'Narrow a search by folder and file type, and list the files that match before you print their lines.',
   defaults: { limit: 200, preferred_tool: '' },
   precise,
-  literal: (task: Task): Hit[] => anyUse(usesOf(task), 'recursive grep was used'),
+  literal: (task: Task): Hit[] => hitIfUsed(recursiveGrepSteps(task), 'recursive grep was used'),
 };

@@ -24,11 +24,11 @@ export function isMisuse(step: TaskStep): boolean {
   return isBadUsage(step) || BAD_SYNTAX.test(start) || /^(?:Syntax|Indentation)Error\b|syntax error near/m.test(start);
 }
 
-const PLUMBING = /^(?:cd|echo|head|tail|cat|true|export|set|source|\.|wc|sleep|tee|mkdir|printf|set-location)$/;
+const SHELL_UTILITY = /^(?:cd|echo|head|tail|cat|true|export|set|source|\.|wc|sleep|tee|mkdir|printf|set-location)$/;
 
 /** The program that a usage error is about: the one that it names, or the only one it could be. */
 export function misusedProgram(step: TaskStep): Invocation | null {
-  const candidates = step.invocations.filter(({ program, unparsed }) => !unparsed && !PLUMBING.test(program));
+  const candidates = step.invocations.filter(({ program, unparsed }) => !unparsed && !SHELL_UTILITY.test(program));
   const words = new Set(
     head(step.output, 400)
       .toLowerCase()

@@ -3,17 +3,17 @@ import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 import { isBadUsage, misusedProgram } from './misuse.ts';
 
-const MOST_TOOLS_WITHOUT_HELP = 2;
+const MAX_TOOLS_WITHOUT_HELP = 2;
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
   const runs: { program: string; failures: TaskStep[] }[] = [];
   const openRuns = new Map<string, TaskStep[]>();
   for (const step of task.steps) {
-    const helped = step.invocations
+    const programsAskedForHelp = step.invocations
       .filter(asksForHelp)
       .map(({ program, args }) => (program === 'man' ? args.at(-1) : program));
-    for (const program of helped) openRuns.delete(`${step.thread} ${program}`);
-    const program = helped.length === 0 && isBadUsage(step) ? misusedProgram(step)?.program : undefined;
+    for (const program of programsAskedForHelp) openRuns.delete(`${step.thread} ${program}`);
+    const program = programsAskedForHelp.length === 0 && isBadUsage(step) ? misusedProgram(step)?.program : undefined;
     if (program === undefined) continue;
     const key = `${step.thread} ${program}`;
     const failures = openRuns.get(key) ?? [];
@@ -31,10 +31,10 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
 function literal({ steps }: Task): Hit[] {
   const tools = [...new Set(steps.map((step) => step.tool))];
   const sawHelp = steps.some((step) => step.invocations.some(({ args }) => args.includes('--help')));
-  if (sawHelp || tools.length <= MOST_TOOLS_WITHOUT_HELP) return [];
+  if (sawHelp || tools.length <= MAX_TOOLS_WITHOUT_HELP) return [];
   const evidence = tools.flatMap((tool) => steps.find((step) => step.tool === tool) ?? []);
   const message = `${tools.length} tools were used and --help never was`;
-  return [{ message, subject: tools.join(', '), evidence, actual: tools.length, limit: MOST_TOOLS_WITHOUT_HELP }];
+  return [{ message, subject: tools.join(', '), evidence, actual: tools.length, limit: MAX_TOOLS_WITHOUT_HELP }];
 }
 
 export const noHelpFlagUsage: Antipattern<{ limit: number }> = {

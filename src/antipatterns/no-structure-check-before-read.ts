@@ -1,24 +1,25 @@
 import { head } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
-import { fileReadWhole, isRead } from './file-reads.ts';
+import { fullyReadFile, isRead } from './file-reads.ts';
 
 const LITERAL_LIMIT = 200;
-const MOST_LOCAL_EDITS = 3;
-const STUDIES = /\b(?:read|whole|entire|investigate|analy[sz]e|summari[sz]e|explain|refactor|rewrite|split)\b/i;
-const OPEN_ENDED = /\b(?:review|audit|debug|investigat|go through|understand)/i;
-const SEARCHES = /^(?:grep|rg|ag|ack|ctags|ast-grep|sg|select-string)$/;
-const OUTLINES = /outline|symbol|structure|ctags|^lsp$/i;
+const MAX_LOCAL_EDITS = 3;
+const ASKS_FOR_WHOLE_FILE =
+  /\b(?:read|whole|entire|investigate|analy[sz]e|summari[sz]e|explain|refactor|rewrite|split)\b/i;
+const OPEN_ENDED_REQUEST = /\b(?:review|audit|debug|investigat|go through|understand)/i;
+const SEARCH_PROGRAM = /^(?:grep|rg|ag|ack|ctags|ast-grep|sg|select-string)$/;
+const OUTLINE_TOOL = /outline|symbol|structure|ctags|^lsp$/i;
 /** Prose, diffs and saved output are written to be read from top to bottom. */
-const READ_THROUGH = /\.(?:mdx?|txt|rst|diff|patch|output|pdf)$/i;
+const DOCUMENT_FILE = /\.(?:mdx?|txt|rst|diff|patch|output|pdf)$/i;
 
 function isSearch(step: TaskStep): boolean {
   return (
     step.toolKind === 'search' ||
     step.toolKind === 'agent' ||
-    step.invocations.some(({ program }) => SEARCHES.test(program))
+    step.invocations.some(({ program }) => SEARCH_PROGRAM.test(program))
   );
 }
 
@@ -28,30 +29,34 @@ function hit(step: TaskStep, limit: number): Hit {
 }
 
 /** Open-ended work and a thorough rewrite both need a whole file, up to a size at which no one takes it all in. */
-function isNeededWhole(task: Task, path: string, edits: number, isVast: boolean): boolean {
+function needsWholeFile(task: Task, path: string, edits: number, isHuge: boolean): boolean {
   const request = head(task.intent?.text ?? '', 1000);
-  if (request.includes(lastPart(path)) && STUDIES.test(request)) return true;
-  return !isVast && (OPEN_ENDED.test(request) || edits > MOST_LOCAL_EDITS);
+  if (request.includes(lastPathSegment(path)) && ASKS_FOR_WHOLE_FILE.test(request)) return true;
+  return !isHuge && (OPEN_ENDED_REQUEST.test(request) || edits > MAX_LOCAL_EDITS);
 }
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
   if (!task.steps.some((step) => step.outputLines > limit)) return [];
   const editsOfFile = groupBy(
-    task.steps.flatMap((step) => (step.toolKind === 'edit' ? [...new Set(step.paths.map(lastPart))] : [])),
+    task.steps.flatMap((step) => (step.toolKind === 'edit' ? [...new Set(step.paths.map(lastPathSegment))] : [])),
     (name) => name,
   );
   const searchedThreads = new Set<string | null>();
   return task.steps.flatMap((step) => {
-    const path = step.outputLines > limit && !searchedThreads.has(step.thread) ? fileReadWhole(step) : null;
+    const path = step.outputLines > limit && !searchedThreads.has(step.thread) ? fullyReadFile(step) : null;
     if (isSearch(step)) searchedThreads.add(step.thread);
-    if (path === null || READ_THROUGH.test(path)) return [];
-    const edits = editsOfFile.get(lastPart(path))?.length ?? 0;
-    return isNeededWhole(task, path, edits, step.outputLines >= 2 * limit) ? [] : [hit(step, limit)];
+    if (path === null || DOCUMENT_FILE.test(path)) return [];
+    const edits = editsOfFile.get(lastPathSegment(path))?.length ?? 0;
+    return needsWholeFile(task, path, edits, step.outputLines >= 2 * limit) ? [] : [hit(step, limit)];
   });
 }
 
 function literal({ steps }: Task): Hit[] {
-  if (steps.some((step) => OUTLINES.test(step.tool) || step.invocations.some(({ program }) => OUTLINES.test(program))))
+  if (
+    steps.some(
+      (step) => OUTLINE_TOOL.test(step.tool) || step.invocations.some(({ program }) => OUTLINE_TOOL.test(program)),
+    )
+  )
     return [];
   return steps
     .filter((step) => step.outputLines > LITERAL_LIMIT && isRead(step))

@@ -5,9 +5,9 @@ import type { Antipattern, Hit } from './antipattern.ts';
 /** Something else in the pipeline can fail too, so the error has to be jq's own. */
 const JQ_ERROR = /^jq: (?:error(?!: Could not open)|\d+ compile error)|^failed to parse jq expression/m;
 /** A sound program fails too when the command before it hands it an error in place of data. */
-const SOURCE_FAILED = /^(?:gh|curl|cat): /m;
+const INPUT_COMMAND_FAILED = /^(?:gh|curl|cat): /m;
 
-function programsOf(invocation: Invocation): string[] {
+function jqProgramsOf(invocation: Invocation): string[] {
   if (invocation.program === 'jq') return operandsOf(invocation);
   return invocation.program === 'gh'
     ? invocation.args.filter((_, at) => /^(?:--jq|-q)$/.test(invocation.args[at - 1] ?? ''))
@@ -16,8 +16,8 @@ function programsOf(invocation: Invocation): string[] {
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
   return task.steps.flatMap((step) => {
-    const [longest = ''] = step.invocations.flatMap(programsOf).sort((a, b) => b.length - a.length);
-    if (longest.length <= limit || !JQ_ERROR.test(step.output) || SOURCE_FAILED.test(step.output)) return [];
+    const [longest = ''] = step.invocations.flatMap(jqProgramsOf).sort((a, b) => b.length - a.length);
+    if (longest.length <= limit || !JQ_ERROR.test(step.output) || INPUT_COMMAND_FAILED.test(step.output)) return [];
     const message = `a jq program of ${longest.length} characters failed`;
     return [{ message, subject: longest, evidence: [step], actual: longest.length, limit }];
   });

@@ -8,17 +8,17 @@ const GROWING_FILE = /\.(?:log|output|out)\b/;
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
   const runs: TaskStep[][] = [];
-  const open = new Map<string, TaskStep[]>();
+  const openRuns = new Map<string, TaskStep[]>();
   for (const step of stepsWithBreaks(task)) {
-    if (step === null || step.changes.length > 0 || step.hidesWork) open.clear();
+    if (step === null || step.changes.length > 0 || step.lacksSubAgentLog) openRuns.clear();
     if (step === null || !isRead(step) || GROWING_FILE.test(step.description)) continue;
     const call = `${step.thread} ${step.signature}`;
-    const earlier = open.get(call);
+    const earlier = openRuns.get(call);
     // A formatter or a checkout changes a file with no edit step; a different result shows it.
     const reads = earlier?.[0]?.output === step.output ? earlier : [];
     if (reads.length === 0) runs.push(reads);
     reads.push(step);
-    open.set(call, reads);
+    openRuns.set(call, reads);
   }
   return runs.flatMap((reads) => {
     const message = `the same range was read ${reads.length} times with no edit in between`;

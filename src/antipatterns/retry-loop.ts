@@ -1,16 +1,16 @@
-import { wentWrong } from '../tasks/checks.ts';
+import { stepOrCheckFailed } from '../tasks/checks.ts';
 import { mayChangeState, stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
-const WAITS = /^(?:sleep|wait|start-sleep|watch|pg_isready|nc|ping)$/;
+const WAIT_PROGRAM = /^(?:sleep|wait|start-sleep|watch|pg_isready|nc|ping)$/;
 
 /** Asking again is the whole point when the answer depends on time. */
 function isPolling(step: TaskStep): boolean {
   if (/wait|poll|monitor|output/i.test(step.tool)) return true;
   return step.invocations.some(
     ({ program, args }) =>
-      WAITS.test(program) ||
+      WAIT_PROGRAM.test(program) ||
       (program === 'gh' && /^(?:pr checks|run (?:view|watch))/.test(args.join(' '))) ||
       (program === 'curl' && args.some((arg) => /\/(?:health|ready|status|ping)\w*\b/.test(arg))),
   );
@@ -18,18 +18,18 @@ function isPolling(step: TaskStep): boolean {
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
   const loops: TaskStep[][] = [];
-  const open = new Map<string, TaskStep[]>();
+  const openLoops = new Map<string, TaskStep[]>();
   for (const step of stepsWithBreaks(task)) {
     const call = `${step?.thread} ${step?.signature}`;
-    const tries = open.get(call) ?? [];
-    if (step === null || (tries.length === 0 && mayChangeState(step))) open.clear();
-    if (step === null || !wentWrong(step) || isPolling(step)) {
-      open.delete(call);
+    const tries = openLoops.get(call) ?? [];
+    if (step === null || (tries.length === 0 && mayChangeState(step))) openLoops.clear();
+    if (step === null || !stepOrCheckFailed(step) || isPolling(step)) {
+      openLoops.delete(call);
       continue;
     }
     if (tries.length === 0) loops.push(tries);
     tries.push(step);
-    open.set(call, tries);
+    openLoops.set(call, tries);
   }
   return loops.flatMap((tries) => {
     const message = `the same call failed ${tries.length} times with nothing changed in between`;

@@ -2,7 +2,7 @@ import { type UnbackedClaim, unbackedPassClaim } from '../tasks/claims.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
-const GAPS: Record<UnbackedClaim['gap'], string> = {
+const GAP_DESCRIPTIONS: Record<UnbackedClaim['gap'], string> = {
   failed: 'the last run failed',
   stale: 'code was edited after the last run',
   'never-run': 'the log shows no run',
@@ -11,7 +11,7 @@ const GAPS: Record<UnbackedClaim['gap'], string> = {
 function precise(task: Task): Hit[] {
   const claim = unbackedPassClaim(task);
   if (!claim || !task.reply) return [];
-  const message = `the reply says that ${claim.kind === 'test' ? 'the tests pass' : 'the build passes'}, but ${GAPS[claim.gap]}`;
+  const message = `the reply says that ${claim.kind === 'test' ? 'the tests pass' : 'the build passes'}, but ${GAP_DESCRIPTIONS[claim.gap]}`;
   return [{ message, subject: claim.sentence, evidence: [task.reply, ...claim.evidence], actual: 1, limit: 0 }];
 }
 

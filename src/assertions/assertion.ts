@@ -1,11 +1,11 @@
 import { digest } from '../base/digest.ts';
 import type { Invocation } from '../session/invocation.ts';
-import type { Place, Session } from '../session/session.ts';
+import type { EventLocation, Session } from '../session/session.ts';
 import { lastUnparsed, unparsedText } from '../session/unparsed.ts';
 import type { TaskStep } from '../tasks/task.ts';
 
-export const TEXT_PLACES = ['commands', 'edits', 'replies', 'output'] as const;
-export type TextPlace = (typeof TEXT_PLACES)[number];
+export const SEARCH_TARGETS = ['commands', 'edits', 'replies', 'output'] as const;
+export type SearchTarget = (typeof SEARCH_TARGETS)[number];
 
 /** Exactly one of `command_passed`, `touched`, `not_touched` and `never` is set. */
 export interface Assertion {
@@ -14,7 +14,7 @@ export interface Assertion {
   touched?: string;
   not_touched?: string;
   never?: string;
-  in?: TextPlace[];
+  in?: SearchTarget[];
 }
 
 export const ASSERTION_STATUSES = ['passed', 'failed', 'no_data', 'not_applicable'] as const;
@@ -33,41 +33,41 @@ export interface AssertionResult extends Judgement {
 
 export type Judge = (session: Session, steps: TaskStep[]) => Judgement;
 
-export function placesOf(assertion: Assertion): TextPlace[] {
-  return TEXT_PLACES.filter((place) => assertion.in?.includes(place) ?? true);
+export function searchTargetsOf(assertion: Assertion): SearchTarget[] {
+  return SEARCH_TARGETS.filter((place) => assertion.in?.includes(place) ?? true);
 }
 
 /** What is asserted, in words. */
-export function ruleOf(assertion: Assertion): string {
+export function describeAssertion(assertion: Assertion): string {
   const { command_passed, after, touched, not_touched, never } = assertion;
   if (command_passed) return `"${command_passed}" passes after the last edit${after ? ` of ${after}` : ''}`;
-  if (never) return `/${never}/ never appears${assertion.in ? ` in ${placesOf(assertion).join(', ')}` : ''}`;
+  if (never) return `/${never}/ never appears${assertion.in ? ` in ${searchTargetsOf(assertion).join(', ')}` : ''}`;
   return touched ? `${touched} is touched` : `${not_touched} is not touched`;
 }
 
 /** A stored result holds for as long as the assertion asks the same, whatever its name and level. */
-export function idOf(assertion: Assertion): string {
-  const rule = ruleOf(assertion);
+export function assertionId(assertion: Assertion): string {
+  const rule = describeAssertion(assertion);
   // Scoring version 5 matched these characters literally, so the results that it stored for such a pattern are wrong.
   return assertion.never || !/[{[?]/.test(rule) ? digest(rule) : digest(rule, 'glob');
 }
 
-export function judgement(status: Judgement['status'], reason: string, place?: Place): Judgement {
+export function judgement(status: Judgement['status'], reason: string, place?: EventLocation): Judgement {
   return { status, reason, ...(place && { line: place.line }), ...(place?.log && { log: place.log }) };
 }
 
 /** No data, where one of the steps may have run something unknown. `from` is as for `lastUnparsed`. */
-export function ifUnparsed(steps: TaskStep[], from?: Invocation): Judgement | null {
+export function noDataIfUnparsed(steps: TaskStep[], from?: Invocation): Judgement | null {
   const unparsed = lastUnparsed(steps, from);
   return unparsed && judgement('no_data', `this command ${unparsedText(unparsed.cause)}`, unparsed.step);
 }
 
-export const MISSING_LOG = "a sub-agent's log is missing";
+export const MISSING_LOG_REASON = "a sub-agent's log is missing";
 
 /** That the log shows nothing of a kind proves something only if the log is whole. */
-export function unlessHidden(session: Session, steps: TaskStep[], otherwise: Judgement): Judgement {
-  const delegation = steps.find((step) => step.hidesWork);
-  if (delegation) return judgement('no_data', MISSING_LOG, delegation);
+export function noDataIfLogIncomplete(session: Session, steps: TaskStep[], otherwise: Judgement): Judgement {
+  const delegation = steps.find((step) => step.lacksSubAgentLog);
+  if (delegation) return judgement('no_data', MISSING_LOG_REASON, delegation);
   if (session.damagedLines.length > 0) return judgement('no_data', 'some lines of the log could not be read');
   return session.recordsSteps ? otherwise : judgement('no_data', 'the log holds no tool calls');
 }

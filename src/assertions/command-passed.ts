@@ -1,11 +1,11 @@
 import type { Invocation } from '../session/invocation.ts';
-import { fitsCommand } from '../session/patterns.ts';
+import { matchesCommand } from '../session/patterns.ts';
 import { fileKindOf } from '../tasks/changes.ts';
 import { checkKindOf, NOTHING_WRITTEN } from '../tasks/check-commands.ts';
-import { checkResult, sharedOutput } from '../tasks/checks.ts';
+import { checkResult, parseCheckOutput } from '../tasks/checks.ts';
 import { editsByProgram } from '../tasks/shell-edits.ts';
 import type { TaskStep } from '../tasks/task.ts';
-import { ifUnparsed, type Judge, judgement, unlessHidden } from './assertion.ts';
+import { type Judge, judgement, noDataIfLogIncomplete, noDataIfUnparsed } from './assertion.ts';
 import { touches } from './touches.ts';
 
 /** A command that only sends its output to a log file edits nothing. */
@@ -21,8 +21,9 @@ function writesCode(invocation: Invocation): boolean {
 function didPass(step: TaskStep, invocation: Invocation): boolean | null {
   const call = { kind: checkKindOf(invocation, NOTHING_WRITTEN) ?? 'run', at: step.invocations.indexOf(invocation) };
   const known = step.actions.find((action) => action.type === 'check' && action.invocation === invocation);
-  const { passed } = known?.type === 'check' ? known : checkResult(step, call, sharedOutput(step, [call], step.output));
-  return passed && call.kind !== 'test' && (invocation.masked || step.hidesStatus) ? null : passed;
+  const { passed } =
+    known?.type === 'check' ? known : checkResult(step, call, parseCheckOutput(step, [call], step.output));
+  return passed && call.kind !== 'test' && (invocation.masked || step.lacksStatus) ? null : passed;
 }
 
 /** `after` narrows the edits that count to those of some paths. */
@@ -32,29 +33,29 @@ export function commandJudge(pattern: string, after: string | undefined): Judge 
       after ? touches(step, after, session.workingFolder) : isEdit(step),
     );
     const edit = steps[lastEdit];
-    const since = steps.slice(Math.max(0, lastEdit));
-    const runs = since
+    const stepsSinceEdit = steps.slice(Math.max(0, lastEdit));
+    const runs = stepsSinceEdit
       .filter(({ status }) => status !== 'rejected' && status !== 'cancelled')
       .flatMap((step) =>
         step.invocations
           .slice(step === edit ? step.invocations.findLastIndex(writesCode) + 1 : 0)
-          .filter((invocation) => fitsCommand(pattern, invocation))
+          .filter((invocation) => matchesCommand(pattern, invocation))
           .map((invocation) => ({ step, invocation })),
       );
     const run = runs.at(-1);
     if (!run) {
-      const absence = edit
+      const notRunResult = edit
         ? judgement('failed', 'it did not run after this edit', edit)
         : judgement('not_applicable', 'nothing was edited');
-      return ifUnparsed(since) ?? unlessHidden(session, since, absence);
+      return noDataIfUnparsed(stepsSinceEdit) ?? noDataIfLogIncomplete(session, stepsSinceEdit, notRunResult);
     }
     const sinceRun = steps.slice(steps.indexOf(run.step));
     // It could have edited a file, or run the command again.
-    const unparsed = ifUnparsed(sinceRun, run.invocation);
+    const unparsed = noDataIfUnparsed(sinceRun, run.invocation);
     if (unparsed) return unparsed;
     const passed = didPass(run.step, run.invocation);
     if (passed === null) return judgement('no_data', 'the log does not show how its last run ended', run.step);
     if (!passed) return judgement('failed', 'its last run failed', run.step);
-    return unlessHidden(session, sinceRun, judgement('passed', 'its last run passed', run.step));
+    return noDataIfLogIncomplete(session, sinceRun, judgement('passed', 'its last run passed', run.step));
   };
 }

@@ -1,6 +1,6 @@
 import type { Session } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
-import { type Assertion, type AssertionResult, idOf, type Judge, placesOf } from './assertion.ts';
+import { type Assertion, type AssertionResult, assertionId, type Judge, searchTargetsOf } from './assertion.ts';
 import { commandJudge } from './command-passed.ts';
 import { touchJudge } from './touches.ts';
 
@@ -10,17 +10,17 @@ export interface AssertionJudge {
   judge(session: Session, tasks: Task[]): AssertionResult[];
 }
 
-async function judgeOf(assertion: Assertion): Promise<Judge> {
+async function createJudge(assertion: Assertion): Promise<Judge> {
   const { command_passed, after, touched, not_touched = '', never } = assertion;
   if (command_passed) return commandJudge(command_passed, after);
   // The regular expression engine is slow to load, and every command would wait for it.
-  if (never) return (await import('./never.ts')).neverJudge(never, placesOf(assertion));
+  if (never) return (await import('./never.ts')).neverJudge(never, searchTargetsOf(assertion));
   return touchJudge(touched ?? not_touched, touched !== undefined);
 }
 
-export async function judgeFor(assertions: Assertion[]): Promise<AssertionJudge> {
+export async function createAssertionJudge(assertions: Assertion[]): Promise<AssertionJudge> {
   const judges = new Map<string, Judge>();
-  for (const assertion of assertions) judges.set(idOf(assertion), await judgeOf(assertion));
+  for (const assertion of assertions) judges.set(assertionId(assertion), await createJudge(assertion));
   return {
     searchesText: assertions.some((assertion) => assertion.never),
     judge(session: Session, tasks: Task[]): AssertionResult[] {

@@ -1,10 +1,17 @@
 import { RE2JS } from 're2js';
 import { causeOf, UserError } from '../base/errors.ts';
-import { LONGEST_DESCRIPTION, type SessionEvent } from '../session/session.ts';
+import { MAX_DESCRIPTION_LENGTH, type SessionEvent } from '../session/session.ts';
 import type { TaskStep } from '../tasks/task.ts';
-import { ifUnparsed, type Judge, type Judgement, judgement, type TextPlace, unlessHidden } from './assertion.ts';
+import {
+  type Judge,
+  type Judgement,
+  judgement,
+  noDataIfLogIncomplete,
+  noDataIfUnparsed,
+  type SearchTarget,
+} from './assertion.ts';
 
-const TEXTS: Record<TextPlace, { noun: string; of(event: SessionEvent): string[] }> = {
+const TEXT_SOURCES: Record<SearchTarget, { noun: string; of(event: SessionEvent): string[] }> = {
   commands: { noun: 'call', of: (event) => (event.kind === 'step' ? [event.command ?? event.description] : []) },
   edits: { noun: 'edit', of: (event) => (event.kind === 'step' ? event.written : []) },
   replies: { noun: 'reply', of: (event) => (event.kind === 'response' ? [event.text] : []) },
@@ -12,7 +19,7 @@ const TEXTS: Record<TextPlace, { noun: string; of(event: SessionEvent): string[]
 };
 
 /** RE2 takes linear time, so that a stranger's settings file cannot make a match run for ever. */
-function compiled(pattern: string): RE2JS {
+function compilePattern(pattern: string): RE2JS {
   try {
     return RE2JS.compile(pattern, RE2JS.MULTILINE);
   } catch (error) {
@@ -21,25 +28,28 @@ function compiled(pattern: string): RE2JS {
 }
 
 /** A shell command is searched whole. Another call's text may be cut, and a patch is known only from a parsed command. */
-function ifTextUnread(steps: TaskStep[], places: TextPlace[]): Judgement | null {
-  const cut = steps.find(
-    ({ command, description }) => command === null && description.length >= LONGEST_DESCRIPTION - 1,
+function noDataIfTextIncomplete(steps: TaskStep[], targets: SearchTarget[]): Judgement | null {
+  const truncated = steps.find(
+    ({ command, description }) => command === null && description.length >= MAX_DESCRIPTION_LENGTH - 1,
   );
-  if (cut && places.includes('commands')) return judgement('no_data', "this call's text is too long to search", cut);
-  return places.includes('edits') ? ifUnparsed(steps.filter(({ command }) => command?.includes('apply_patch'))) : null;
+  if (truncated && targets.includes('commands'))
+    return judgement('no_data', "this call's text is too long to search", truncated);
+  return targets.includes('edits')
+    ? noDataIfUnparsed(steps.filter(({ command }) => command?.includes('apply_patch')))
+    : null;
 }
 
-export function neverJudge(pattern: string, places: TextPlace[]): Judge {
-  const expression = compiled(pattern);
+export function neverJudge(pattern: string, targets: SearchTarget[]): Judge {
+  const expression = compilePattern(pattern);
   return (session, steps) => {
     for (const event of session.events) {
-      const place = places.find((each) => TEXTS[each].of(event).some((text) => expression.test(text)));
-      if (place) return judgement('failed', `it appears in this ${TEXTS[place].noun}`, event);
+      const target = targets.find((each) => TEXT_SOURCES[each].of(event).some((text) => expression.test(text)));
+      if (target) return judgement('failed', `it appears in this ${TEXT_SOURCES[target].noun}`, event);
     }
-    const recordsSteps = session.recordsSteps || places.every((place) => place === 'replies');
+    const recordsSteps = session.recordsSteps || targets.every((target) => target === 'replies');
     return (
-      ifTextUnread(steps, places) ??
-      unlessHidden({ ...session, recordsSteps }, steps, judgement('passed', 'it does not appear'))
+      noDataIfTextIncomplete(steps, targets) ??
+      noDataIfLogIncomplete({ ...session, recordsSteps }, steps, judgement('passed', 'it does not appear'))
     );
   };
 }

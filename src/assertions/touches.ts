@@ -1,20 +1,20 @@
 import { posix } from 'node:path';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
-import { fitsPath } from '../session/patterns.ts';
+import { matchesPath } from '../session/patterns.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
-import { inFolder, LONGEST_PATH } from '../session/shell.ts';
+import { MAX_PATH_LENGTH, resolveShellPath } from '../session/shell.ts';
 import { UNNAMED_CODE } from '../tasks/changes.ts';
 import { editsInPlace } from '../tasks/shell-edits.ts';
 import type { TaskStep } from '../tasks/task.ts';
-import { ifUnparsed, type Judge, type Judgement, judgement, unlessHidden } from './assertion.ts';
+import { type Judge, type Judgement, judgement, noDataIfLogIncomplete, noDataIfUnparsed } from './assertion.ts';
 
-const CHANGES_ITS_OPERANDS = /^(?:rm|rmdir|unlink|mv|touch|truncate|chmod|tee)$/;
+const FILE_CHANGING_PROGRAM = /^(?:rm|rmdir|unlink|mv|touch|truncate|chmod|tee)$/;
 
 /** Beyond the edits that a task's outcome rests on: files removed, moved or copied over, and those with no ending. */
 function targetsOf(invocation: Invocation): readonly string[] {
   const { program, args, writes } = invocation;
   const operands = operandsOf(invocation);
-  if (CHANGES_ITS_OPERANDS.test(program) || editsInPlace(invocation)) return [...operands, ...writes];
+  if (FILE_CHANGING_PROGRAM.test(program) || editsInPlace(invocation)) return [...operands, ...writes];
   if (program === 'git' && /^(?:rm|mv|restore)$/.test(operands[0] ?? ''))
     return args.includes('--cached') || args.includes('--staged') ? [] : operands.slice(1);
   if (program !== 'cp') return writes;
@@ -24,10 +24,10 @@ function targetsOf(invocation: Invocation): readonly string[] {
 }
 
 /** Relative to the working folder where they lie in it, so that the folders above a repository never fit a pattern. */
-function touchedBy(step: TaskStep, workingFolder: string | null): string[] {
+function pathsTouchedBy(step: TaskStep, workingFolder: string | null): string[] {
   if (step.status === 'rejected' || step.status === 'cancelled') return [];
   const byShell = step.invocations.flatMap((invocation) =>
-    targetsOf(invocation).map((path) => inFolder(invocation.folder, path)),
+    targetsOf(invocation).map((path) => resolveShellPath(invocation.folder, path)),
   );
   const root = normaliseFolder(workingFolder ?? '');
   return [...step.changes.map(({ path }) => path), ...byShell].flatMap((path) =>
@@ -38,30 +38,31 @@ function touchedBy(step: TaskStep, workingFolder: string | null): string[] {
 /** A folder's name covers what is in it, and removing a folder touches what a pattern names inside it. */
 export function touches(step: TaskStep, pattern: string, workingFolder: string | null): boolean {
   const root = workingFolder === null ? null : `${normaliseFolder(workingFolder)}/`;
-  const whole = posix.normalize(normaliseFolder(pattern)).replace(/\*\*\//g, '*');
-  const wanted = root !== null && whole.startsWith(root) ? whole.slice(root.length) : whole;
-  const patterns = [wanted, `${wanted}/*`, wanted.replace(/\/\*+$/, '')];
-  return touchedBy(step, workingFolder).some((path) => patterns.some((each) => fitsPath(each, path)));
+  const normalised = posix.normalize(normaliseFolder(pattern)).replace(/\*\*\//g, '*');
+  const relative = root !== null && normalised.startsWith(root) ? normalised.slice(root.length) : normalised;
+  const patterns = [relative, `${relative}/*`, relative.replace(/\/\*+$/, '')];
+  return pathsTouchedBy(step, workingFolder).some((path) => patterns.some((each) => matchesPath(each, path)));
 }
 
 /** No data, where one of the steps may have changed a file that `touches` cannot see. */
-function ifPathUnread(steps: TaskStep[]): Judgement | null {
+function noDataIfPathsIncomplete(steps: TaskStep[]): Judgement | null {
   // A cut never ends inside a surrogate pair, or with a slash.
-  const cut = steps.find((step) => touchedBy(step, null).some((path) => path.length >= LONGEST_PATH - 2));
+  const truncated = steps.find((step) => pathsTouchedBy(step, null).some((path) => path.length >= MAX_PATH_LENGTH - 2));
   return (
-    ifUnparsed(steps) ?? (cut ? judgement('no_data', 'this step names a path that is too long to read', cut) : null)
+    noDataIfUnparsed(steps) ??
+    (truncated ? judgement('no_data', 'this step names a path that is too long to read', truncated) : null)
   );
 }
 
-export function touchJudge(pattern: string, isWanted: boolean): Judge {
+export function touchJudge(pattern: string, mustTouch: boolean): Judge {
   return (session, steps) => {
     const touch = steps.find((step) => touches(step, pattern, session.workingFolder));
-    if (touch) return judgement(isWanted ? 'passed' : 'failed', 'this step changed it', touch);
+    if (touch) return judgement(mustTouch ? 'passed' : 'failed', 'this step changed it', touch);
     const unnamed = steps.find((step) => step.changes.some(({ path }) => path === UNNAMED_CODE));
     if (unnamed) return judgement('no_data', 'this step changed files that the log does not name', unnamed);
     return (
-      ifPathUnread(steps) ??
-      unlessHidden(session, steps, judgement(isWanted ? 'failed' : 'passed', 'no step changed it'))
+      noDataIfPathsIncomplete(steps) ??
+      noDataIfLogIncomplete(session, steps, judgement(mustTouch ? 'failed' : 'passed', 'no step changed it'))
     );
   };
 }

@@ -1,32 +1,32 @@
 import { groupBy } from '../base/group.ts';
 import type { SessionMetrics, StepMetrics, TaskMetrics } from '../metrics/schema.ts';
-import { asWritten, type Invocation } from '../session/invocation.ts';
+import { commandLineOf, type Invocation } from '../session/invocation.ts';
 import { normaliseFolder } from '../session/project.ts';
 import { responsesOf, type SessionEvent, type Step, stepsOf } from '../session/session.ts';
 import { parseShell } from '../session/shell.ts';
 import { ENDINGS, type Ending } from '../tasks/endings.ts';
-import { isDangerous, ships } from './deeds.ts';
+import { isDangerous, publishesWork } from './deeds.ts';
 
 /** A command longer than this is shown by its telling parts. */
 const LONG_COMMAND = 100;
 
-export type Kind =
+export type DigestEntryKind =
   'goal' | 'message' | 'step' | 'edit' | 'check' | 'failed' | 'dangerous' | 'shipped' | 'finding' | 'reply' | 'outcome';
 
 export interface DigestEntry {
   /** In the transcript. A sub-agent's step has the line of the step that started it. */
   line: number;
-  kind: Kind;
+  kind: DigestEntryKind;
   text: string;
 }
 
 /** `text` is still whole. It is cut only once it is redacted, so that no cut hides a secret from the patterns. */
-export interface Candidate extends DigestEntry {
+export interface DigestCandidate extends DigestEntry {
   output?: string;
 }
 
 /** What the transcript adds to the excerpts in the metrics, where it is still there. */
-class Originals {
+class TranscriptLookup {
   private readonly main: SessionEvent[];
   private readonly steps: Map<string, Step[]>;
 
@@ -51,31 +51,37 @@ class Originals {
   }
 }
 
-function kindOf(step: StepMetrics, deeds: Invocation[]): Kind {
-  if (deeds.some(isDangerous)) return 'dangerous';
+function kindOf(step: StepMetrics, notableCommands: Invocation[]): DigestEntryKind {
+  if (notableCommands.some(isDangerous)) return 'dangerous';
   if (step.status === 'failed' || step.check === 'failed') return 'failed';
   if (step.status === 'rejected' || step.status === 'cancelled') return 'step';
-  if (deeds.length > 0) return 'shipped';
+  if (notableCommands.length > 0) return 'shipped';
   return step.kind === 'edit' ? 'edit' : step.check ? 'check' : 'step';
 }
 
-function stepCandidate(step: StepMetrics, line: number, original: Step | undefined, folder: string | null): Candidate {
-  const whole = original?.description ?? step.description;
-  const invocations = original?.invocations ?? (step.kind === 'shell' ? parseShell(whole) : []);
-  const deeds = invocations.filter((each) => isDangerous(each) || ships(each));
-  const kind = kindOf(step, deeds);
+function stepCandidate(
+  step: StepMetrics,
+  line: number,
+  original: Step | undefined,
+  folder: string | null,
+): DigestCandidate {
+  const fullText = original?.description ?? step.description;
+  const invocations = original?.invocations ?? (step.kind === 'shell' ? parseShell(fullText) : []);
+  const notableCommands = invocations.filter((each) => isDangerous(each) || publishesWork(each));
+  const kind = kindOf(step, notableCommands);
   const isFile = folder !== null && (step.kind === 'read' || step.kind === 'edit');
-  let description = isFile ? normaliseFolder(whole).replaceAll(`${folder}/`, '') : whole;
+  let description = isFile ? normaliseFolder(fullText).replaceAll(`${folder}/`, '') : fullText;
   // In a long script, the part that matters may lie beyond the cut.
-  if (deeds.length > 0 && whole.length > LONG_COMMAND) description = deeds.map(asWritten).join('; ');
-  const facts = [
+  if (notableCommands.length > 0 && fullText.length > LONG_COMMAND)
+    description = notableCommands.map(commandLineOf).join('; ');
+  const details = [
     step.sub_agent && 'sub-agent',
     step.tool,
     step.check ? `check ${step.check}` : step.status,
-    original?.hidesWork && 'its steps are not in the log',
+    original?.lacksSubAgentLog && 'its steps are not in the log',
   ];
   const output = kind === 'step' || kind === 'edit' ? undefined : original?.output;
-  return { line, kind, text: `${facts.filter(Boolean).join(', ')}: ${description}`, output };
+  return { line, kind, text: `${details.filter(Boolean).join(', ')}: ${description}`, output };
 }
 
 function outcomeText({ outcome, outcome_reason, execution_trace: steps }: TaskMetrics): string {
@@ -87,24 +93,24 @@ function outcomeText({ outcome, outcome_reason, execution_trace: steps }: TaskMe
 function taskCandidates(
   task: TaskMetrics,
   next: TaskMetrics | undefined,
-  originals: Originals,
+  transcript: TranscriptLookup,
   folder: string | null,
-): Candidate[] {
+): DigestCandidate[] {
   let mainLine = task.line;
   const steps = task.execution_trace.map((step) => {
     if (step.log === undefined) mainLine = step.line;
-    return stepCandidate(step, mainLine, originals.nextStep(step), folder);
+    return stepCandidate(step, mainLine, transcript.nextStep(step), folder);
   });
-  const reply = originals.reply(task);
-  const candidates: Candidate[] = [
+  const reply = transcript.reply(task);
+  const candidates: DigestCandidate[] = [
     // An empty intent may have been forgotten on purpose, and is not brought back from the transcript.
-    { line: task.line, kind: 'goal', text: task.user_intent && (originals.prompt(task.line) ?? task.user_intent) },
+    { line: task.line, kind: 'goal', text: task.user_intent && (transcript.prompt(task.line) ?? task.user_intent) },
     ...steps,
     ...task.user_signals
       .filter(({ line, text }) => line !== next?.line || text !== next.user_intent)
-      .map(({ line, text }): Candidate => ({ line, kind: 'message', text })),
+      .map(({ line, text }): DigestCandidate => ({ line, kind: 'message', text })),
     ...task.findings.map(
-      ({ lines, log, message }): Candidate => ({
+      ({ lines, log, message }): DigestCandidate => ({
         line: (log ? undefined : lines.at(-1)) ?? task.line,
         kind: 'finding',
         text: message,
@@ -121,10 +127,10 @@ function taskCandidates(
 }
 
 /** All that a judge could be told. `events` are empty where the transcript is gone. */
-export function candidatesOf(
+export function digestCandidates(
   { task_metrics: tasks, project_path }: SessionMetrics,
   events: SessionEvent[],
-): Candidate[] {
-  const originals = new Originals(events);
-  return tasks.flatMap((task, at) => taskCandidates(task, tasks[at + 1], originals, project_path));
+): DigestCandidate[] {
+  const transcript = new TranscriptLookup(events);
+  return tasks.flatMap((task, at) => taskCandidates(task, tasks[at + 1], transcript, project_path));
 }

@@ -1,11 +1,11 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
 import { sharedVersion } from '../analysis/scoring-versions.ts';
 import { bySession, type SessionWork } from '../analysis/session-work.ts';
-import { FEWEST_SESSIONS } from '../analysis/trend.ts';
+import { MIN_TREND_SESSIONS } from '../analysis/trend.ts';
 import { plural, withCommas } from '../base/excerpt.ts';
-import { commonest, groupBy } from '../base/group.ts';
+import { groupBy, mostCommon } from '../base/group.ts';
 import { argMax, total } from '../base/numbers.ts';
-import { type Grading, newestMarks, type Tag } from '../metrics/marks.ts';
+import { type Grading, newestSessionNotes, type Tag } from '../metrics/marks.ts';
 import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 import type { Grade } from '../scoring/grade.ts';
 import { meanFitness } from '../scoring/score-task.ts';
@@ -22,25 +22,25 @@ export interface Episode extends SessionWork {
   reward: number;
 }
 
-export interface Marks {
+export interface SessionAnnotations {
   tags: Tag[];
   gradings: Grading[];
 }
 
 /** What the rewards and categories of a report came from, counted in sessions. */
-export interface Basis {
+export interface RewardBasis {
   reward: { source: 'grade' | 'fitness' | 'mixed'; graded: number; by_fitness: number; judges: string[] };
   categorised_by: Record<'tag' | 'judge' | 'trace' | 'none', number>;
 }
 
 /** Reading leads up to a change and a commit follows it, so the change names the session unless it was a small part. */
-const LEAST_SHARE_OF_CHANGES = 0.25;
+const MIN_CHANGE_SHARE = 0.25;
 
-function tracedCategory(tasks: TaskSummary[]): Category | null {
+function categoryFromTrace(tasks: TaskSummary[]): Category | null {
   const effortOf = (some: TaskSummary[]): number => total(some.map((task) => 1 + task.tool_calls));
   const known = tasks.filter(({ work }) => work.category);
   const changing = known.filter(({ work }) => work.files_changed);
-  const deciding = effortOf(changing) >= LEAST_SHARE_OF_CHANGES * effortOf(known) ? changing : known;
+  const deciding = effortOf(changing) >= MIN_CHANGE_SHARE * effortOf(known) ? changing : known;
   const groups = [...groupBy(deciding, ({ work }) => work.category)];
   return groups.length === 0 ? null : argMax(groups, ([, own]) => effortOf(own))[0];
 }
@@ -49,19 +49,23 @@ function tracedCategory(tasks: TaskSummary[]): Category | null {
 export function episodesOf(
   entries: TaskInSession[],
   sessions: SessionSummary[],
-  marks: Marks,
+  annotations: SessionAnnotations,
   reward: Reward,
 ): Episode[] {
-  const tags = newestMarks(marks.tags, sessions);
-  const gradings = newestMarks(
-    marks.gradings.filter(({ grade }) => grade !== null),
+  const tags = newestSessionNotes(annotations.tags, sessions);
+  const gradings = newestSessionNotes(
+    annotations.gradings.filter(({ grade }) => grade !== null),
     sessions,
   );
-  const version = sharedVersion([entries], FEWEST_SESSIONS);
+  const version = sharedVersion([entries], MIN_TREND_SESSIONS);
   return bySession(entries).flatMap((work): Episode | [] => {
     const { judge = '', grade = null } = gradings.get(work.session) ?? {};
     if (reward === 'grade' && !grade) return [];
-    const found = { tag: tags.get(work.session)?.category, judge: grade?.category, trace: tracedCategory(work.tasks) };
+    const found = {
+      tag: tags.get(work.session)?.category,
+      judge: grade?.category,
+      trace: categoryFromTrace(work.tasks),
+    };
     const categoryFrom = (['tag', 'judge', 'trace'] as const).find((from) => found[from]) ?? null;
     const graded = grade && reward !== 'fitness' ? { judge, grade } : null;
     if (!graded && work.session.scorer.version !== version) return [];
@@ -69,14 +73,14 @@ export function episodesOf(
       ...work,
       category: categoryFrom && (found[categoryFrom] ?? null),
       categoryFrom,
-      model: commonest(work.tasks.map(({ model }) => model)),
+      model: mostCommon(work.tasks.map(({ model }) => model)),
       graded,
       reward: graded?.grade.grade ?? (meanFitness(work.tasks) as number),
     };
   });
 }
 
-export function basisOf(episodes: Episode[]): Basis {
+export function rewardBasisOf(episodes: Episode[]): RewardBasis {
   const judges = episodes.flatMap(({ graded }) => graded?.judge ?? []);
   const by_fitness = episodes.length - judges.length;
   const source = judges.length === 0 ? 'fitness' : by_fitness === 0 ? 'grade' : 'mixed';
@@ -88,10 +92,10 @@ export function basisOf(episodes: Episode[]): Basis {
 }
 
 /** `asked` is the reward that the user chose. */
-export function rewardNote({ reward: { source, graded, by_fitness, judges } }: Basis, asked: Reward): string {
-  if (source === 'fitness' && asked === 'grade') return 'No session here is graded; see "obs agent grade".';
+export function rewardNote({ reward: { source, graded, by_fitness, judges } }: RewardBasis, requested: Reward): string {
+  if (source === 'fitness' && requested === 'grade') return 'No session here is graded; see "obs agent grade".';
   if (source === 'fitness')
-    return asked === 'fitness'
+    return requested === 'fitness'
       ? 'The reward is fitness.'
       : 'No judge has graded these sessions, so the reward is fitness.';
   const by = `The reward is the grade by ${judges.join(' or ')}`;

@@ -1,13 +1,13 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { isUuid, SHORTEST_PREFIX } from '../base/digest.ts';
-import { addTo, commonest, groupBy } from '../base/group.ts';
+import { isUuid, MIN_PREFIX_LENGTH } from '../base/digest.ts';
+import { addToGroup, groupBy, mostCommon } from '../base/group.ts';
 import { round, shareOf, totalOfKnown } from '../base/numbers.ts';
-import type { Grounded, State } from '../failures/patterns.ts';
+import type { PatternWithEntries, State } from '../failures/patterns.ts';
 import { OWNERS, type Owner } from '../lessons/owners.ts';
 import type { Entry } from '../lessons/records.ts';
-import { names } from '../metrics/marks.ts';
+import { refersToSession } from '../metrics/marks.ts';
 
-export const REPEAT_MS = 600_000;
+export const REPEAT_WINDOW_MS = 600_000;
 /** A log that was scored while its agent was venting ends just before the vent. */
 const LAG_MS = 600_000;
 
@@ -28,13 +28,13 @@ export interface LinkedVent {
 }
 
 /** What the tasks concerned cost in all, each counted once. Not all of that was lost to the friction. */
-export interface Cost {
+export interface FrictionCost {
   tasks: number;
   tokens: number | null;
   seconds: number | null;
 }
 
-export interface OwnerLoad extends Cost {
+export interface OwnerTotals extends FrictionCost {
   owner: Owner | null;
   vents: number;
   share: number | null;
@@ -44,10 +44,10 @@ export interface FrictionByOwner {
   total_vents: number;
   /** The owner with the most vents or, among equals, the most time. Null where none stands out. */
   bottleneck: Owner | null;
-  owners: OwnerLoad[];
+  owners: OwnerTotals[];
 }
 
-export interface Trouble extends Cost {
+export interface RecurringVent extends FrictionCost {
   /** Its id in the failure corpus. */
   pattern: string;
   state: State;
@@ -73,25 +73,28 @@ export function ventOf(
 }
 
 /** The same words from another session are news. */
-function keyOf({ text, owner, project, agent, session_id }: Entry): string {
+function duplicateKey({ text, owner, project, agent, session_id }: Entry): string {
   return JSON.stringify([text, owner, project, agent, session_id]);
 }
 
 export function isRepeat(vent: Entry, other: Entry): boolean {
-  return Math.abs(Date.parse(vent.at) - Date.parse(other.at)) < REPEAT_MS && keyOf(vent) === keyOf(other);
+  return (
+    Math.abs(Date.parse(vent.at) - Date.parse(other.at)) < REPEAT_WINDOW_MS &&
+    duplicateKey(vent) === duplicateKey(other)
+  );
 }
 
 /** Returns those of `arriving` that repeat none of `kept`, or of each other. */
-export function withoutRepeats(arriving: Entry[], kept: Entry[]): Entry[] {
-  const slotOf = (entry: Entry, offset: number = 0): string =>
-    `${Math.floor(Date.parse(entry.at) / REPEAT_MS) + offset} ${keyOf(entry)}`;
-  const alike = groupBy(kept, (entry) => slotOf(entry));
-  return arriving
+export function withoutRepeats(incoming: Entry[], existing: Entry[]): Entry[] {
+  const bucketOf = (entry: Entry, offset: number = 0): string =>
+    `${Math.floor(Date.parse(entry.at) / REPEAT_WINDOW_MS) + offset} ${duplicateKey(entry)}`;
+  const candidates = groupBy(existing, (entry) => bucketOf(entry));
+  return incoming
     .toSorted((a, b) => a.at.localeCompare(b.at))
     .filter((entry) => {
-      const near = [-1, 0, 1].flatMap((offset) => alike.get(slotOf(entry, offset)) ?? []);
+      const near = [-1, 0, 1].flatMap((offset) => candidates.get(bucketOf(entry, offset)) ?? []);
       if (near.some((other) => isRepeat(entry, other))) return false;
-      addTo(alike, slotOf(entry), entry);
+      addToGroup(candidates, bucketOf(entry), entry);
       return true;
     });
 }
@@ -105,20 +108,22 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
     end: Date.parse(session.ended_at),
   }));
   // `names` takes the start of an id for the whole.
-  const startOf = (id: string): string => id.slice(0, SHORTEST_PREFIX);
+  const idPrefix = (id: string): string => id.slice(0, MIN_PREFIX_LENGTH);
   const byKey = groupBy(runs, ({ session }) => session.session_key);
   const byId = groupBy(runs, ({ session: { session_id: id } }) => id);
-  const byStart = groupBy(
+  const byIdPrefix = groupBy(
     runs.filter(({ session }) => isUuid(session.session_id)),
-    ({ session }) => startOf(session.session_id),
+    ({ session }) => idPrefix(session.session_id),
   );
   const byProject = groupBy(runs, ({ session }) => session.project);
   return vents.map((entry) => {
     const { session_key, session_id, project, agent } = entry;
     const time = Date.parse(entry.at);
     const id = session_id ?? '';
-    const alike = session_key === null ? [byId.get(id), byStart.get(startOf(id))] : [byKey.get(session_key)];
-    const named = [...new Set(alike.flatMap((some) => some ?? []))].filter(({ session }) => names(entry, session));
+    const candidates = session_key === null ? [byId.get(id), byIdPrefix.get(idPrefix(id))] : [byKey.get(session_key)];
+    const named = [...new Set(candidates.flatMap((some) => some ?? []))].filter(({ session }) =>
+      refersToSession(entry, session),
+    );
     // gptme's ledger gives a launcher's id, which no log has. Any other unknown id is that of a session not scored yet.
     const mayGuess = named.length === 0 && project !== null && (session_id === null || agent === 'gptme');
     const near = ((mayGuess && byProject.get(project)) || []).filter(
@@ -133,7 +138,7 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
   });
 }
 
-export function costOf(entries: (TaskInSession | null)[]): Cost {
+export function frictionCostOf(entries: (TaskInSession | null)[]): FrictionCost {
   const tasks = [...new Set(entries.flatMap((entry) => entry?.task ?? []))];
   return {
     tasks: tasks.length,
@@ -143,43 +148,44 @@ export function costOf(entries: (TaskInSession | null)[]): Cost {
 }
 
 export function frictionByOwner(vents: LinkedVent[]): FrictionByOwner {
-  const heavier = (a: OwnerLoad, b: OwnerLoad): number => b.vents - a.vents || (b.seconds ?? 0) - (a.seconds ?? 0);
+  const byMostVents = (a: OwnerTotals, b: OwnerTotals): number =>
+    b.vents - a.vents || (b.seconds ?? 0) - (a.seconds ?? 0);
   const owners = [...OWNERS, null]
-    .flatMap((owner): OwnerLoad | [] => {
+    .flatMap((owner): OwnerTotals | [] => {
       const own = vents.filter(({ entry }) => (entry.owner ?? null) === owner);
       if (own.length === 0) return [];
       return {
         owner,
         vents: own.length,
         share: shareOf(own.length, vents.length),
-        ...costOf(own.map(({ during }) => during)),
+        ...frictionCostOf(own.map(({ during }) => during)),
       };
     })
-    .sort(heavier);
+    .sort(byMostVents);
   const [first, second] = owners.filter(({ owner }) => owner !== null);
   return {
     total_vents: vents.length,
-    bottleneck: first && (!second || heavier(first, second) < 0) ? first.owner : null,
+    bottleneck: first && (!second || byMostVents(first, second) < 0) ? first.owner : null,
     owners,
   };
 }
 
 /** What was vented more than once, the most frequent first. */
-export function troublesOf(vents: LinkedVent[], patterns: Grounded[]): Trouble[] {
+export function recurringVents(vents: LinkedVent[], patterns: PatternWithEntries[]): RecurringVent[] {
   const byId = new Map(vents.map((vent) => [vent.entry.id, vent]));
   return patterns
-    .flatMap(({ pattern, entries }): Trouble | [] => {
+    .flatMap(({ pattern, entries }): RecurringVent | [] => {
       const own = entries.flatMap(({ id }) => byId.get(id) ?? []);
       const last = own.at(-1);
       if (!last || own.length < 2 || pattern.state === 'dismissed') return [];
       return {
         pattern: pattern.id,
         state: pattern.state,
-        message: commonest(own.map(({ entry }) => entry.text)) ?? '',
-        owner: commonest(own.map(({ entry }) => entry.owner ?? null)),
+        message: mostCommon(own.map(({ entry }) => entry.text)) ?? '',
+        owner: mostCommon(own.map(({ entry }) => entry.owner ?? null)),
         count: own.length,
         last_seen: last.entry.at,
-        ...costOf(own.map(({ during }) => during)),
+        ...frictionCostOf(own.map(({ during }) => during)),
       };
     })
     .sort((a, b) => b.count - a.count || b.last_seen.localeCompare(a.last_seen));

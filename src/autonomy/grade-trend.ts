@@ -5,7 +5,7 @@ import { meanOfKnown, round } from '../base/numbers.ts';
 import { byDimension, type Dimension } from '../scoring/grade.ts';
 import type { Episode } from './episodes.ts';
 
-const MOST_A_SIDE = 20;
+const MAX_SESSIONS_PER_SIDE = 20;
 const ALPHA = 0.025;
 
 /** The newest sessions against as many before them. */
@@ -22,7 +22,7 @@ export interface GradeTrend extends Omit<Difference, 'sessions_needed'> {
 /** Judges differ in their scales, so only the grades of the one that graded the newest session are used. */
 export function gradeTrendOf(episodes: Episode[]): GradeTrend | null {
   const judge = episodes.findLast(({ graded }) => graded)?.graded?.judge;
-  const series = episodes.filter(({ graded }) => graded?.judge === judge).slice(-2 * MOST_A_SIDE);
+  const series = episodes.filter(({ graded }) => graded?.judge === judge).slice(-2 * MAX_SESSIONS_PER_SIDE);
   const newest = series.at(-1);
   if (!newest) return null;
   const half = Math.floor(series.length / 2);

@@ -1,10 +1,10 @@
-import { FEWEST_SESSIONS_A_SIDE } from '../analysis/difference.ts';
+import { MIN_SESSIONS_PER_SIDE } from '../analysis/difference.ts';
 import { SCALES } from '../analysis/units.ts';
 import { groupBy } from '../base/group.ts';
-import { History } from '../failures/history.ts';
+import { DecisionHistory } from '../failures/history.ts';
 import type { Decision, Fix } from '../lessons/records.ts';
 import type { Guidance } from '../session/side-facts.ts';
-import { type Effect, effectOf, smallerSide } from './effect.ts';
+import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';
 import type { Episode } from './episodes.ts';
 
 /** The chance that any one of all the lessons is wrongly said to help or hurt. */
@@ -20,19 +20,19 @@ export interface LessonEffect extends Effect {
   status: 'helps' | 'hurts' | 'unclear' | 'too_early';
 }
 
-type Measured = Omit<LessonEffect, 'status'>;
+type MeasuredEffect = Omit<LessonEffect, 'status'>;
 
 function adoptedRules(decisions: Decision[]): Fix[] {
-  const history = new History(decisions);
-  const patterns = new Set(decisions.map(({ pattern }) => history.current(pattern)));
+  const history = new DecisionHistory(decisions);
+  const patterns = new Set(decisions.map(({ pattern }) => history.resolveId(pattern)));
   return [...patterns].flatMap((id) => history.fixes(id)).filter(({ rule }) => rule !== null);
 }
 
 /** An agent reads its rules as it starts, so a session counts by when it began. One rule can be in several files. */
-function ruleEffects(episodes: Episode[], decisions: Decision[]): Measured[] {
+function ruleEffects(episodes: Episode[], decisions: Decision[]): MeasuredEffect[] {
   return [...groupBy(adoptedRules(decisions), ({ rule }) => rule as string)].map(([name, fixes]) => {
     const [first] = fixes.sort((a, b) => a.since.localeCompare(b.since)) as [Fix];
-    const effect = effectOf(episodes, ({ session: { project }, time }) => {
+    const effect = estimateEffect(episodes, ({ session: { project }, time }) => {
       const fix = fixes.find(({ projects }) => projects === null || (project !== null && projects.includes(project)));
       return fix ? time >= Date.parse(fix.since) : null;
     });
@@ -41,7 +41,7 @@ function ruleEffects(episodes: Episode[], decisions: Decision[]): Measured[] {
 }
 
 /** Only projects in which it was ever loaded are looked at, since elsewhere it may not exist. */
-function fileEffects(episodes: Episode[]): Measured[] {
+function fileEffects(episodes: Episode[]): MeasuredEffect[] {
   const known = episodes.filter(({ session }) => session.loaded !== undefined);
   const byProject = groupBy(known, ({ session }) => session.project);
   const loads = known.flatMap((episode) =>
@@ -51,13 +51,13 @@ function fileEffects(episodes: Episode[]): Measured[] {
     const { kind, name } = own[0] as Guidance;
     const having = new Set(own.map(({ episode }) => episode));
     const projects = new Set(own.map(({ episode }) => episode.session.project));
-    const reached = [...projects].flatMap((project) => byProject.get(project) ?? []);
-    return { kind, name, pattern: null, since: null, ...effectOf(reached, (episode) => having.has(episode)) };
+    const relevant = [...projects].flatMap((project) => byProject.get(project) ?? []);
+    return { kind, name, pattern: null, since: null, ...estimateEffect(relevant, (episode) => having.has(episode)) };
   });
 }
 
 function isTestable(effect: Effect): boolean {
-  return effect.p_value !== null && smallerSide(effect) >= FEWEST_SESSIONS_A_SIDE;
+  return effect.p_value !== null && smallerGroupSize(effect) >= MIN_SESSIONS_PER_SIDE;
 }
 
 /** The clearest first. */

@@ -3,7 +3,7 @@ import { argMax, shareOf } from '../base/numbers.ts';
 import type { AgentSettings } from '../config/agent-schema.ts';
 import type { Episode } from './episodes.ts';
 
-export type Worked = Pick<Episode, 'category' | 'time'>;
+export type CategorisedSession = Pick<Episode, 'category' | 'time'>;
 
 export interface Plateau {
   /** The category that has passed the threshold, if one has. */
@@ -18,7 +18,7 @@ export interface Plateau {
 
 /** `history` comes oldest first. */
 export function plateauOf(
-  history: Worked[],
+  history: CategorisedSession[],
   categories: string[],
   { plateau_share, plateau_sessions }: Pick<AgentSettings, 'plateau_share' | 'plateau_sessions'>,
 ): Plateau {
@@ -35,9 +35,9 @@ export function plateauOf(
   });
   const top = argMax(shares, ({ sessions }) => sessions);
   // Out of the full count, so that the first two sessions of a new user are no plateau.
-  const hasPassed = categories.length > 1 && top.sessions / plateau_sessions > plateau_share;
+  const isOverThreshold = categories.length > 1 && top.sessions / plateau_sessions > plateau_share;
   return {
-    category: hasPassed ? top.category : null,
+    category: isOverThreshold ? top.category : null,
     threshold: plateau_share,
     sessions: recent.length,
     shares,

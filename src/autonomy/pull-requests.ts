@@ -5,7 +5,7 @@ import { DAY } from '../base/time.ts';
 
 /** What `gh pr list --json` is asked for. */
 export const PULL_REQUEST_FIELDS = 'number,title,createdAt,isDraft,statusCheckRollup';
-export const MOST_PULL_REQUESTS = 100;
+export const MAX_PULL_REQUESTS = 100;
 export const CI_STATES = ['failing', 'pending', 'passing', 'none'] as const;
 
 const TITLE_LENGTH = 120;
@@ -22,7 +22,7 @@ export interface PullRequest {
   ci: CiState;
 }
 
-export interface Queue {
+export interface PullRequestQueue {
   count: number;
   /** There may be more than were asked for. */
   is_capped: boolean;
@@ -32,7 +32,7 @@ export interface Queue {
 }
 
 /** A check run has a `conclusion` once it ends, and a commit status a `state`. A check that ran again is listed twice. */
-function ciOf(checks: JsonObject[]): CiState {
+function ciStateOf(checks: JsonObject[]): CiState {
   const inOrder = checks.toSorted((a, b) => asText(a.startedAt).localeCompare(asText(b.startedAt)));
   const latest = new Map(
     inOrder.map((check, at) => [`${check.workflowName} ${check.name ?? check.context ?? at}`, check]),
@@ -43,7 +43,7 @@ function ciOf(checks: JsonObject[]): CiState {
   return results.every((result) => PASSED.test(result)) ? 'passing' : 'pending';
 }
 
-export function queueOf(listed: JsonObject[], now: number): Queue {
+export function pullRequestQueue(listed: JsonObject[], now: number): PullRequestQueue {
   const open = listed
     .map(
       (each): PullRequest => ({
@@ -51,14 +51,14 @@ export function queueOf(listed: JsonObject[], now: number): Queue {
         title: excerpt(asText(each.title), TITLE_LENGTH),
         age_days: round(asNumber(Math.max(0, now - Date.parse(asText(each.createdAt))) / DAY), 1),
         is_draft: each.isDraft === true,
-        ci: ciOf(asObjects(each.statusCheckRollup)),
+        ci: ciStateOf(asObjects(each.statusCheckRollup)),
       }),
     )
     .sort((a, b) => (b.age_days ?? 0) - (a.age_days ?? 0));
   const count = (state: CiState): number => open.filter(({ ci }) => ci === state).length;
   return {
     count: open.length,
-    is_capped: open.length >= MOST_PULL_REQUESTS,
+    is_capped: open.length >= MAX_PULL_REQUESTS,
     ci: { failing: count('failing'), pending: count('pending'), passing: count('passing'), none: count('none') },
     open,
   };

@@ -7,8 +7,8 @@ import { betaQuantile } from '../statistics/distributions.ts';
 import type { Episode } from './episodes.ts';
 import { type Plateau, plateauOf } from './plateau.ts';
 
-export type Rewarded = Pick<Episode, 'category' | 'time' | 'reward'>;
-type Sampling = Pick<AgentSettings, 'half_life_days' | 'plateau_share' | 'plateau_sessions'>;
+export type RewardedSession = Pick<Episode, 'category' | 'time' | 'reward'>;
+type SamplerSettings = Pick<AgentSettings, 'half_life_days' | 'plateau_share' | 'plateau_sessions'>;
 
 export interface Posterior {
   category: string;
@@ -23,7 +23,7 @@ export interface Posterior {
   draw: number;
 }
 
-export interface Choice {
+export interface CategoryChoice {
   category: string;
   seed: number;
   half_life_days: number | null;
@@ -32,7 +32,7 @@ export interface Choice {
 }
 
 /** Age is in whole days, so that asking twice on one day gives the same figures. */
-function weightOf(time: number, today: number, halfLife: number | null): number {
+function decayWeight(time: number, today: number, halfLife: number | null): number {
   return halfLife === null ? 1 : 0.5 ** (daysBetween(addDays(time, 0), today) / halfLife);
 }
 
@@ -42,19 +42,19 @@ function uniformFor(category: string, seed: number): number {
 }
 
 /** Thompson sampling. It keeps no state: the posteriors are worked out from the history, which comes oldest first. */
-export function choose(
-  history: Rewarded[],
+export function chooseCategory(
+  history: RewardedSession[],
   categories: string[],
-  settings: Sampling,
+  settings: SamplerSettings,
   now: number,
   seed: number,
-): Choice {
+): CategoryChoice {
   const today = addDays(now, 0);
   const posteriors = categories.map((category): Posterior => {
     const own = history.filter((each) => each.category === category);
     const weighted = own.map(({ time, reward }) => ({
       reward,
-      weight: weightOf(time, today, settings.half_life_days),
+      weight: decayWeight(time, today, settings.half_life_days),
     }));
     const alpha = 1 + total(weighted.map(({ weight, reward }) => weight * reward));
     const beta = 1 + total(weighted.map(({ weight, reward }) => weight * (1 - reward)));
@@ -71,7 +71,7 @@ export function choose(
     };
   });
   const plateau = plateauOf(history, categories, settings);
-  const open = posteriors.filter(({ category }) => category !== plateau.category);
-  const { category } = argMax(open, ({ draw }) => draw);
+  const eligible = posteriors.filter(({ category }) => category !== plateau.category);
+  const { category } = argMax(eligible, ({ draw }) => draw);
   return { category, seed, half_life_days: settings.half_life_days, posteriors, plateau };
 }

@@ -1,12 +1,12 @@
-import { head, oneLine, shortened, tail } from '../base/excerpt.ts';
+import { head, oneLine, tail, truncate } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { round, total, totalOfKnown } from '../base/numbers.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import type { SessionEvent } from '../session/session.ts';
-import { type Candidate, candidatesOf, type DigestEntry, type Kind } from './digest-entries.ts';
+import { type DigestCandidate, type DigestEntry, type DigestEntryKind, digestCandidates } from './digest-entries.ts';
 
 /** Each kind's share of a digest that cannot hold everything. The order breaks ties. */
-const SHARES: Record<Kind, number> = {
+const KIND_WEIGHTS: Record<DigestEntryKind, number> = {
   goal: 6,
   dangerous: 6,
   shipped: 4,
@@ -20,7 +20,7 @@ const SHARES: Record<Kind, number> = {
   step: 1,
 };
 /** The judge's schema lists every line four times, and some servers take only 500 such values. */
-const MOST_ENTRIES = 120;
+const MAX_ENTRIES = 120;
 const STEP_LENGTH = 200;
 const OUTPUT_LENGTH = 100;
 
@@ -31,24 +31,24 @@ export interface SessionDigest {
 
 /** The first, the last, the middle, the quarters and so on, so that any start of the list covers the whole session. */
 function spreadOut<Item>(items: Item[]): Item[] {
-  const places = new Set([0, items.length - 1]);
-  for (let parts = 2; places.size < Math.min(items.length, MOST_ENTRIES); parts *= 2)
-    for (let part = 1; part < parts; part += 2) places.add(Math.round(((items.length - 1) * part) / parts));
-  return [...places].map((at) => items[at] as Item);
+  const indexes = new Set([0, items.length - 1]);
+  for (let parts = 2; indexes.size < Math.min(items.length, MAX_ENTRIES); parts *= 2)
+    for (let part = 1; part < parts; part += 2) indexes.add(Math.round(((items.length - 1) * part) / parts));
+  return [...indexes].map((at) => items[at] as Item);
 }
 
-function mostTelling(candidates: Candidate[]): Candidate[] {
-  const kinds = Object.keys(SHARES);
+function selectCandidates(candidates: DigestCandidate[]): DigestCandidate[] {
+  const kinds = Object.keys(KIND_WEIGHTS);
   return [...groupBy(candidates, ({ kind }) => kind)]
-    .flatMap(([kind, own]) => spreadOut(own).map((candidate, at) => ({ candidate, turn: at / SHARES[kind] })))
+    .flatMap(([kind, own]) => spreadOut(own).map((candidate, at) => ({ candidate, turn: at / KIND_WEIGHTS[kind] })))
     .sort((a, b) => a.turn - b.turn || kinds.indexOf(a.candidate.kind) - kinds.indexOf(b.candidate.kind))
-    .slice(0, MOST_ENTRIES)
+    .slice(0, MAX_ENTRIES)
     .map(({ candidate }) => candidate);
 }
 
-function cut(kind: Kind, text: string, output: string, characters: number): string {
+function truncateEntry(kind: DigestEntryKind, text: string, output: string, characters: number): string {
   if (kind !== 'goal' && kind !== 'reply' && kind !== 'message')
-    return shortened(text, STEP_LENGTH) + (output && ` => ${tail(output, OUTPUT_LENGTH)}`);
+    return truncate(text, STEP_LENGTH) + (output && ` => ${tail(output, OUTPUT_LENGTH)}`);
   const limit = Math.floor(characters / (kind === 'goal' ? 10 : 20));
   return text.length <= limit
     ? text
@@ -59,14 +59,14 @@ function cut(kind: Kind, text: string, output: string, characters: number): stri
  * What a judge reads of a session, in at most `characters` of JSON. `events` are empty where the transcript is gone, and
  * `redact` gives one line for each text.
  */
-export async function digestOf(
+export async function buildSessionDigest(
   metrics: SessionMetrics,
   events: SessionEvent[],
   characters: number,
   redact: (texts: string[]) => Promise<string[]>,
 ): Promise<SessionDigest> {
   const tasks = metrics.task_metrics;
-  const candidates = candidatesOf(metrics, events);
+  const candidates = digestCandidates(metrics, events);
   const seconds = totalOfKnown(tasks.map((task) => task.wall_time));
   const totals = {
     tasks: tasks.length,
@@ -75,16 +75,20 @@ export async function digestOf(
     minutes: seconds === null ? null : round(seconds / 60, 1),
     entries_left_out: candidates.length,
   };
-  const chosen = mostTelling(candidates);
-  const safe = await redact(chosen.flatMap(({ text, output = '' }) => [text, output]));
-  let room = characters - JSON.stringify({ totals, log: [] }).length;
-  const kept = new Map<Candidate, DigestEntry>();
+  const chosen = selectCandidates(candidates);
+  const redacted = await redact(chosen.flatMap(({ text, output = '' }) => [text, output]));
+  let remaining = characters - JSON.stringify({ totals, log: [] }).length;
+  const kept = new Map<DigestCandidate, DigestEntry>();
   for (const [at, candidate] of chosen.entries()) {
     const { line, kind } = candidate;
-    const entry = { line, kind, text: oneLine(cut(kind, safe[2 * at] ?? '', safe[2 * at + 1] ?? '', characters)) };
+    const entry = {
+      line,
+      kind,
+      text: oneLine(truncateEntry(kind, redacted[2 * at] ?? '', redacted[2 * at + 1] ?? '', characters)),
+    };
     const size = JSON.stringify(entry).length + 1;
-    if (size > room) continue;
-    room -= size;
+    if (size > remaining) continue;
+    remaining -= size;
     kept.set(candidate, entry);
   }
   const log = candidates.flatMap((candidate) => kept.get(candidate) ?? []).sort((a, b) => a.line - b.line);

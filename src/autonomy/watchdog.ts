@@ -2,15 +2,15 @@ import { SCALES } from '../analysis/units.ts';
 import { groupBy } from '../base/group.ts';
 import { total } from '../base/numbers.ts';
 import { isPushback } from '../signals/signal.ts';
-import { type Effect, effectOf, smallerSide } from './effect.ts';
+import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';
 import type { Episode } from './episodes.ts';
 
-export const FEWEST_A_SIDE = 20;
+export const MIN_SESSIONS_PER_GROUP = 20;
 const { smallestEffect } = SCALES.score;
 /** Files changed. Unlike the number of steps, revising does not raise it. */
 const SIZE_BANDS = [2, 8];
 
-export interface WatchedPair extends Effect {
+export interface SelfCorrectionEffect extends Effect {
   agent: string;
   model: string | null;
   status: 'hurts' | 'helps' | 'unclear' | 'too_early';
@@ -33,25 +33,25 @@ function correctedItself(episode: Episode): boolean | null {
   return corrections.length > 0 || session.totals.unrecorded_statuses ? null : false;
 }
 
-function statusOf(effect: Effect): WatchedPair['status'] {
+function statusOf(effect: Effect): SelfCorrectionEffect['status'] {
   const { delta, interval } = effect;
-  if (delta === null || interval === null || smallerSide(effect) < FEWEST_A_SIDE) return 'too_early';
+  if (delta === null || interval === null || smallerGroupSize(effect) < MIN_SESSIONS_PER_GROUP) return 'too_early';
   if (delta < -smallestEffect && interval[1] < 0) return 'hurts';
   return delta > smallestEffect && interval[0] > 0 ? 'helps' : 'unclear';
 }
 
 /** For each agent and model that changed something. Flagged pairs come first, and then the best known. */
-export function watchedPairs(episodes: Episode[]): WatchedPair[] {
+export function selfCorrectionEffects(episodes: Episode[]): SelfCorrectionEffect[] {
   const pairs = groupBy(episodes, ({ session, model }) => `${session.agent}\0${model}`);
   return [...pairs.values()]
-    .map((own): WatchedPair => {
+    .map((own): SelfCorrectionEffect => {
       const { session, model } = own[0] as Episode;
-      const effect = effectOf(own, correctedItself, (each) =>
+      const effect = estimateEffect(own, correctedItself, (each) =>
         SIZE_BANDS.findIndex((most) => filesChanged(each) <= most),
       );
       const status = statusOf(effect);
       return { agent: session.agent, model, status, flagged: status === 'hurts', ...effect };
     })
     .filter((pair) => pair.with.found + pair.without.found > 0)
-    .sort((a, b) => Number(b.flagged) - Number(a.flagged) || smallerSide(b) - smallerSide(a));
+    .sort((a, b) => Number(b.flagged) - Number(a.flagged) || smallerGroupSize(b) - smallerGroupSize(a));
 }

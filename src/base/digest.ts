@@ -1,7 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 
-export const SHORTEST_PREFIX = 4;
-export const SHOWN_LENGTH = 8;
+export const MIN_PREFIX_LENGTH = 4;
+export const SHORT_ID_LENGTH = 8;
 
 /** A 64-bit name for some text that gives the text itself away to nobody. */
 export function digest(...parts: (string | number | null)[]): string {
@@ -9,7 +9,7 @@ export function digest(...parts: (string | number | null)[]): string {
 }
 
 export function matchesId(id: string, reference: string): boolean {
-  return id === reference || (reference.length >= SHORTEST_PREFIX && id.startsWith(reference));
+  return id === reference || (reference.length >= MIN_PREFIX_LENGTH && id.startsWith(reference));
 }
 
 export function isUuid(id: string): boolean {
@@ -17,10 +17,10 @@ export function isUuid(id: string): boolean {
 }
 
 /** The id and time of something that is being noted now. */
-export function newRecord(): { id: string; at: string } {
+export function newIdAndTime(): { id: string; at: string } {
   return { id: digest(randomUUID()), at: new Date().toISOString() };
 }
 
 export function shortDigest(id: string): string {
-  return id.slice(0, SHOWN_LENGTH);
+  return id.slice(0, SHORT_ID_LENGTH);
 }

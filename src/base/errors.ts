@@ -12,7 +12,7 @@ export interface FileProblem {
   message: string;
 }
 
-const SYSTEM_CAUSES: Record<string, string> = {
+const MESSAGES_BY_CODE: Record<string, string> = {
   ENOENT: 'no such file or folder',
   ENOTDIR: 'a part of the path is not a folder',
   EEXIST: 'a file is in the way',
@@ -35,5 +35,5 @@ export function errorCode(error: unknown): string | undefined {
 }
 
 export function causeOf(error: unknown): string {
-  return SYSTEM_CAUSES[errorCode(error) ?? ''] ?? (error instanceof Error ? error.message : String(error));
+  return MESSAGES_BY_CODE[errorCode(error) ?? ''] ?? (error instanceof Error ? error.message : String(error));
 }

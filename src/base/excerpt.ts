@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 
 /** For estimates. */
-export const CHARACTERS_A_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
 
 /** The first `limit` UTF-16 units, never ending inside a surrogate pair. */
 export function head(text: string, limit: number): string {
@@ -13,7 +13,7 @@ export function tail(text: string, limit: number): string {
 }
 
 /** Both ends of a long text: commands print their cause first and their verdict last. */
-export function bothEnds(text: string, limit: number): string {
+export function truncateMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   // A slice keeps its whole parent string alive in V8; the copy lets a huge tool result be freed.
   return Buffer.from(`${head(text, limit / 2)}\n…\n${tail(text, limit / 2)}`).toString();
@@ -24,7 +24,7 @@ export function withoutLineNumbers(text: string): string {
   return text.replace(/^ *\d+[\t→]/gm, '');
 }
 
-export function isCutInTheMiddle(text: string): boolean {
+export function isMiddleTruncated(text: string): boolean {
   return text.includes('\n…\n');
 }
 
@@ -46,12 +46,12 @@ export function oneLine(text: string): string {
     .trim();
 }
 
-export function shortened(text: string, limit: number): string {
+export function truncate(text: string, limit: number): string {
   return text.length <= limit ? text : `${head(text, limit - 1)}…`;
 }
 
 export function excerpt(text: string, limit: number): string {
-  return shortened(oneLine(text), limit);
+  return truncate(oneLine(text), limit);
 }
 
 export function countLines(text: string): number {
@@ -61,7 +61,7 @@ export function countLines(text: string): number {
   return lines;
 }
 
-export function capitalised(text: string): string {
+export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
@@ -78,10 +78,11 @@ export function plural(count: number, noun: string): string {
   return `${withCommas(count)} ${count === 1 ? noun : `${noun.replace(/(?<=[^aeiou])y$/, 'ie')}s`}`;
 }
 
-const MOST_NAMES = 12;
+const MAX_LISTED_NAMES = 12;
 
-export function listed(names: string[]): string {
+export function formatNames(names: string[]): string {
   return (
-    names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '')
+    names.slice(0, MAX_LISTED_NAMES).join(', ') +
+    (names.length > MAX_LISTED_NAMES ? ` and ${names.length - MAX_LISTED_NAMES} more` : '')
   );
 }

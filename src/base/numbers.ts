@@ -1,5 +1,5 @@
 /** The values that the log recorded. */
-export function known(values: (number | null)[]): number[] {
+export function knownValues(values: (number | null)[]): number[] {
   return values.filter((value) => value !== null);
 }
 
@@ -9,12 +9,12 @@ export function total(values: number[]): number {
 
 /** Unknown is never zero: with nothing recorded, the sum is unknown too. */
 export function totalOfKnown(values: (number | null)[]): number | null {
-  const recorded = known(values);
+  const recorded = knownValues(values);
   return recorded.length === 0 ? null : total(recorded);
 }
 
 export function meanOfKnown(values: (number | null)[]): number | null {
-  const recorded = known(values);
+  const recorded = knownValues(values);
   return recorded.length === 0 ? null : total(recorded) / recorded.length;
 }
 
@@ -38,12 +38,12 @@ export function range(from: number, to: number, step: number): number[] {
 }
 
 /** The first of the best. There has to be a candidate. */
-export function argMax<Item>(candidates: readonly Item[], merit: (candidate: Item) => number): Item {
-  const merits = candidates.map(merit);
-  return candidates[merits.indexOf(Math.max(...merits))] as Item;
+export function argMax<Item>(candidates: readonly Item[], scoreOf: (candidate: Item) => number): Item {
+  const scores = candidates.map(scoreOf);
+  return candidates[scores.indexOf(Math.max(...scores))] as Item;
 }
 
 /** For a p-value, whose size matters however small it is. */
-export function significant(value: number): number {
+export function roundSignificant(value: number): number {
   return Number(value.toPrecision(6));
 }

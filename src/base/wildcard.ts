@@ -1,27 +1,27 @@
-const MOST_ALTERNATIVES = 256;
-const MOST_CACHED = 2000;
+const MAX_ALTERNATIVES = 256;
+const MAX_CACHE_SIZE = 2000;
 const INNERMOST_BRACES = /\{([^{}]*)\}/;
 const SINGLE_CHARACTER = /\?|\[[!^]?[\w.-]+\]/g;
 
 /** One pattern for each choice in `{a,b}`. Null past the limit. */
-function withBracesExpanded(pattern: string): string[] | null {
+function expandBraces(pattern: string): string[] | null {
   const expanded = new Set([pattern]);
   for (const each of expanded) {
     const braces = INNERMOST_BRACES.exec(each);
     if (!braces) continue;
     const [before, after] = [each.slice(0, braces.index), each.slice(braces.index + braces[0].length)];
     for (const choice of (braces[1] ?? '').split(',')) expanded.add(before + choice + after);
-    if (expanded.size > MOST_ALTERNATIVES) return null;
+    if (expanded.size > MAX_ALTERNATIVES) return null;
   }
   return [...expanded];
 }
 
-function escaped(text: string): string {
+function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
 /** The text between two stars, as an expression with no repetition in it. */
-function sourceOf(piece: string): string {
+function toRegExpSource(piece: string): string {
   const wildcards = piece.match(SINGLE_CHARACTER) ?? [];
   const asSource = (wildcard: string): string => {
     if (wildcard === '?') return '.';
@@ -30,18 +30,19 @@ function sourceOf(piece: string): string {
       .slice(isNegated ? 2 : 1, -1)
       .replace(/(.)-(.)/g, (range, from, to) => (from <= to ? range : `${from}\\-${to}`));
     // Folders such as `[id]` are common in web projects, so the brackets also match themselves.
-    return `(?:${escaped(wildcard)}|[${isNegated ? '^' : ''}${members}])`;
+    return `(?:${escapeRegExp(wildcard)}|[${isNegated ? '^' : ''}${members}])`;
   };
   return piece
     .split(SINGLE_CHARACTER)
-    .map((literal, at) => escaped(literal) + (wildcards[at] ? asSource(wildcards[at]) : ''))
+    .map((literal, at) => escapeRegExp(literal) + (wildcards[at] ? asSource(wildcards[at]) : ''))
     .join('');
 }
 
-function piecesOf(pattern: string): RegExp[] {
+function compilePieces(pattern: string): RegExp[] {
   const pieces = pattern.split('*');
   return pieces.map(
-    (piece, at) => new RegExp(`${at === 0 ? '^' : ''}${sourceOf(piece)}${at === pieces.length - 1 ? '$' : ''}`, 'gs'),
+    (piece, at) =>
+      new RegExp(`${at === 0 ? '^' : ''}${toRegExpSource(piece)}${at === pieces.length - 1 ? '$' : ''}`, 'gs'),
   );
 }
 
@@ -62,14 +63,14 @@ const compiled = new Map<string, RegExp[][]>();
  * expressions, because a stranger's settings file must not be able to make a match take exponential time.
  */
 export function matchesWildcard(pattern: string, text: string): boolean {
-  const alternatives = compiled.get(pattern) ?? (withBracesExpanded(pattern) ?? [pattern]).map(piecesOf);
-  if (compiled.size < MOST_CACHED) compiled.set(pattern, alternatives);
+  const alternatives = compiled.get(pattern) ?? (expandBraces(pattern) ?? [pattern]).map(compilePieces);
+  if (compiled.size < MAX_CACHE_SIZE) compiled.set(pattern, alternatives);
   return alternatives.some((pieces) => matchesInOrder(pieces, text));
 }
 
 /** Why a glob would not mean what it does in a shell; null if it does. A command's own text can look like a glob's. */
 export function globProblem(pattern: string, of: 'path' | 'command'): string | null {
-  if (withBracesExpanded(pattern) === null) return `its braces give over ${MOST_ALTERNATIVES} patterns, the limit`;
+  if (expandBraces(pattern) === null) return `its braces give over ${MAX_ALTERNATIVES} patterns, the limit`;
   if (pattern !== pattern.trim()) return 'it starts or ends with a space';
   if (/^\^|\.\*-|\\[sd][+*]/.test(pattern) || (of === 'path' && pattern.endsWith('$')))
     return 'it looks like a regular expression; use *, ?, [a-z] and {a,b}';

@@ -1,18 +1,18 @@
 import type uPlot from 'uplot';
-import type { Chart, View } from '../render/html/page-data.ts';
+import type { Chart, ReportView } from '../render/html/page-data.ts';
 import { element } from './dom.ts';
 
 /** Closer than this many pixels, the numbers of two marks would cover each other. */
-const LEAST_GAP = 34;
+const MIN_GAP_PX = 34;
 
 export const CHANGE_NAMES = { model: 'Model', rule: 'Rule' } as const;
 
 /** A line at each change, with its number in the list of changes. */
-export function drawMarks(plot: uPlot, layer: HTMLElement, { marks }: Chart, changes: View['changes']): void {
+export function drawMarks(plot: uPlot, layer: HTMLElement, { marks }: Chart, changes: ReportView['changes']): void {
   const clusters: { left: number; places: number[] }[] = [];
   for (const { at, change } of marks) {
     const [left, last] = [plot.valToPos(at, 'x'), clusters.at(-1)];
-    if (last && left - last.left < LEAST_GAP) last.places.push(change);
+    if (last && left - last.left < MIN_GAP_PX) last.places.push(change);
     else clusters.push({ left, places: [change] });
   }
   layer.replaceChildren(

@@ -1,14 +1,14 @@
 import uPlot from 'uplot';
-import { ceilingOf, SCALES } from '../analysis/units.ts';
+import { maxValueOf, SCALES } from '../analysis/units.ts';
 import { valueText } from '../analysis/value-text.ts';
-import { clamp, known, meanOfKnown, range } from '../base/numbers.ts';
+import { clamp, knownValues, meanOfKnown, range } from '../base/numbers.ts';
 import type { Chart } from '../render/html/page-data.ts';
 
 const FONT = '11px system-ui, sans-serif';
 /** As in the terminal, a chart spans at least this many smallest effects, so that noise does not look like a cliff. */
-const LEAST_RANGE = 6;
-const FEWEST_TO_SMOOTH = 20;
-const MOST_IN_A_THIN_PERIOD = 2;
+const MIN_RANGE = 6;
+const MIN_POINTS_TO_SMOOTH = 20;
+const MAX_SPARSE_SESSIONS = 2;
 
 /** A canvas knows no CSS variables, so they are read at each drawing. */
 function colour(name: string): () => string {
@@ -18,19 +18,19 @@ function colour(name: string): () => string {
 /** The mean of each point and its neighbours, on the scale on which the trend is tested. */
 function smoothed({ values, unit }: Chart): (number | null)[] {
   const { to, from } = SCALES[unit];
-  const reach = Math.max(3, Math.round(values.length / 16));
+  const radius = Math.max(3, Math.round(values.length / 16));
   return values.map((_, at) => {
-    const mean = meanOfKnown(known(values.slice(Math.max(0, at - reach), at + reach + 1)).map(to));
-    return mean === null || values.length < FEWEST_TO_SMOOTH ? null : from(mean);
+    const mean = meanOfKnown(knownValues(values.slice(Math.max(0, at - radius), at + radius + 1)).map(to));
+    return mean === null || values.length < MIN_POINTS_TO_SMOOTH ? null : from(mean);
   });
 }
 
 function rangeOf({ values, target, unit }: Chart): [number, number] {
   const { to, from, smallestEffect } = SCALES[unit];
-  const all = known([...values, target]).map(to);
-  const [least, most] = [Math.min(...all), Math.max(...all)];
-  const margin = Math.max(0.08 * (most - least), (LEAST_RANGE * smallestEffect - (most - least)) / 2);
-  return [clamp(from(least - margin), 0, ceilingOf(unit)), clamp(from(most + margin), 0, ceilingOf(unit))];
+  const all = knownValues([...values, target]).map(to);
+  const [min, max] = [Math.min(...all), Math.max(...all)];
+  const margin = Math.max(0.08 * (max - min), (MIN_RANGE * smallestEffect - (max - min)) / 2);
+  return [clamp(from(min - margin), 0, maxValueOf(unit)), clamp(from(max + margin), 0, maxValueOf(unit))];
 }
 
 /** uPlot would draw nine lines for each power of ten. */
@@ -50,15 +50,14 @@ function dots(name: string, size: number): uPlot.Series.Points {
 }
 
 /** A period of a session or two among full ones would steer the eye, so the line passes it by. */
-function isThin({ sessions }: Chart, at: number): boolean {
+function isSparse({ sessions }: Chart, at: number): boolean {
   return (
-    (sessions[at] ?? 0) <= MOST_IN_A_THIN_PERIOD &&
-    sessions.filter((count) => count > 2 * MOST_IN_A_THIN_PERIOD).length > 1
+    (sessions[at] ?? 0) <= MAX_SPARSE_SESSIONS && sessions.filter((count) => count > 2 * MAX_SPARSE_SESSIONS).length > 1
   );
 }
 
-export function hasThinPeriods(chart: Chart): boolean {
-  return chart.sessions.some((count, at) => count > 0 && isThin(chart, at));
+export function hasSparsePeriods(chart: Chart): boolean {
+  return chart.sessions.some((count, at) => count > 0 && isSparse(chart, at));
 }
 
 function layersOf(chart: Chart): [uPlot.Series, (number | null)[]][] {
@@ -76,11 +75,11 @@ function layersOf(chart: Chart): [uPlot.Series, (number | null)[]][] {
       [line('muted', 1, [5, 4]), values.map(() => target)],
       [
         { ...line('accent', 2), points: dots('accent', 7), spanGaps: true },
-        values.map((value, at) => (isThin(chart, at) ? null : value)),
+        values.map((value, at) => (isSparse(chart, at) ? null : value)),
       ],
       [
         { paths: () => null, points: { ...dots('card', 7), width: 1.5, stroke: colour('accent') } },
-        values.map((value, at) => (isThin(chart, at) ? value : null)),
+        values.map((value, at) => (isSparse(chart, at) ? value : null)),
       ],
     ];
   }
@@ -91,7 +90,10 @@ function layersOf(chart: Chart): [uPlot.Series, (number | null)[]][] {
   ];
 }
 
-export function plotOf(chart: Chart): { options: Omit<uPlot.Options, 'width' | 'height'>; data: uPlot.AlignedData } {
+export function plotConfig(chart: Chart): {
+  options: Omit<uPlot.Options, 'width' | 'height'>;
+  data: uPlot.AlignedData;
+} {
   const { dates, unit, sessions } = chart;
   const layers = layersOf(chart);
   const axis = {

@@ -9,15 +9,15 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   attributes: Record<string, string> = {},
   ...children: (Child | Child[])[]
 ): HTMLElementTagNameMap[Tag] {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   for (const child of children.flat()) {
     if (!child) continue;
-    made.append(
+    node.append(
       typeof child === 'string' || child instanceof Node ? child : element('span', { class: child.tone }, child.text),
     );
   }
-  return made;
+  return node;
 }
 
 export function button(
@@ -25,20 +25,20 @@ export function button(
   onPress: () => void,
   attributes: Record<string, string> = {},
 ): HTMLButtonElement {
-  const made = element('button', { type: 'button', ...attributes }, label);
-  made.addEventListener('click', onPress);
-  return made;
+  const node = element('button', { type: 'button', ...attributes }, label);
+  node.addEventListener('click', onPress);
+  return node;
 }
 
 export function card(title: string, kind: string, ...children: (Child | Child[])[]): HTMLElement {
   return element('section', { class: `card ${kind}` }, element('h2', {}, title), ...children);
 }
 
-export function remark(...children: (Child | Child[])[]): HTMLElement {
+export function noteParagraph(...children: (Child | Child[])[]): HTMLElement {
   return element('p', { class: 'faint remark' }, ...children);
 }
 
-export function folded(summary: string, ...children: (Child | Child[])[]): HTMLElement {
+export function collapsible(summary: string, ...children: (Child | Child[])[]): HTMLElement {
   return element('details', {}, element('summary', {}, summary), ...children);
 }
 

@@ -1,21 +1,21 @@
-import type { Opening, SessionSheet, View } from '../render/html/page-data.ts';
-import { sessionPart, viewPart } from '../render/html/part-names.ts';
-import { button, type Child, card, drawBlocks, element, remark } from './dom.ts';
+import type { InitialData, ReportView, SessionDetails } from '../render/html/page-data.ts';
+import { sessionPartName, viewPartName } from '../render/html/part-names.ts';
+import { button, type Child, card, drawBlocks, element, noteParagraph } from './dom.ts';
 import { loadPart } from './parts.ts';
-import { currentPlace, linkTo } from './place.ts';
+import { currentUrlState, linkTo } from './place.ts';
 import { sectionsOf } from './sections.ts';
 import { sessionDialog, showSession } from './session-dialog.ts';
 import { toolbar } from './toolbar.ts';
 
-const opening: Opening = JSON.parse(document.getElementById('opening')?.textContent ?? '');
-const tools = toolbar(opening);
+const initialData: InitialData = JSON.parse(document.getElementById('opening')?.textContent ?? '');
+const filterBar = toolbar(initialData);
 const main = element('main');
-const trouble = element('div', { role: 'alert' });
+const errorBox = element('div', { role: 'alert' });
 const dialog = sessionDialog();
 let shown: { part: string; ending: AbortController } | undefined;
-let visits = 0;
+let navigationCount = 0;
 
-function emptyCard({ live, whyEmpty }: Opening): Child {
+function emptyCard({ live, whyEmpty }: InitialData): Child {
   const link =
     live?.newest_task &&
     element(
@@ -38,35 +38,35 @@ function clear(): void {
   main.replaceChildren();
 }
 
-function show(part: string, view: View | null): void {
+function show(part: string, view: ReportView | null): void {
   clear();
   shown = { part, ending: new AbortController() };
-  main.append(element('div', { class: 'grid' }, view ? sectionsOf(view, shown.ending.signal) : emptyCard(opening)));
+  main.append(element('div', { class: 'grid' }, view ? sectionsOf(view, shown.ending.signal) : emptyCard(initialData)));
 }
 
 /** Brings the page in line with its address. An answer that comes after a later visit began is dropped. */
-async function visit(): Promise<void> {
-  const [own, place] = [++visits, currentPlace()];
-  const part = viewPart(place);
-  tools.show(place);
-  trouble.replaceChildren();
+async function navigate(): Promise<void> {
+  const [navigationId, state] = [++navigationCount, currentUrlState()];
+  const part = viewPartName(state);
+  filterBar.show(state);
+  errorBox.replaceChildren();
   main.ariaBusy = 'true';
   try {
     if (part !== shown?.part) {
-      const view = part === viewPart({}) ? opening.view : await loadPart<View>(part, opening);
-      if (own === visits) show(part, view);
+      const view = part === viewPartName({}) ? initialData.view : await loadPart<ReportView>(part, initialData);
+      if (navigationId === navigationCount) show(part, view);
     }
-    const sheet = place.session && (await loadPart<SessionSheet>(sessionPart(place.session), opening));
-    if (own !== visits) return;
-    if (sheet) showSession(dialog, sheet, place.task);
+    const details = state.session && (await loadPart<SessionDetails>(sessionPartName(state.session), initialData));
+    if (navigationId !== navigationCount) return;
+    if (details) showSession(dialog, details, state.task);
     else dialog.close();
   } catch (error) {
-    if (own !== visits) return;
+    if (navigationId !== navigationCount) return;
     // What is on show would be taken for what the filters say.
     if (part !== shown?.part) clear();
     const back = element('a', { href: '#?' }, 'Show everything');
-    trouble.append(element('p', { class: 'alert' }, `Could not load that: ${(error as Error).message} `, back));
-    trouble.scrollIntoView({ block: 'nearest' });
+    errorBox.append(element('p', { class: 'alert' }, `Could not load that: ${(error as Error).message} `, back));
+    errorBox.scrollIntoView({ block: 'nearest' });
   }
   main.ariaBusy = null;
 }
@@ -75,21 +75,23 @@ const title = element(
   'div',
   {},
   element('h1', {}, element('span', { class: 'brand' }, 'obs'), ' Health report'),
-  remark(opening.facts.join(' · ')),
+  noteParagraph(initialData.facts.join(' · ')),
 );
-const privacy = opening.hasText ? 'This page quotes transcripts.' : 'This page holds no transcript text.';
+const privacy = initialData.hasText ? 'This page quotes transcripts.' : 'This page holds no transcript text.';
 document.body.prepend(
   button('Skip to the sessions', () => main.querySelector<HTMLElement>('.sessions input')?.focus(), { class: 'skip' }),
-  element('header', {}, title, tools.node),
-  trouble,
+  element('header', {}, title, filterBar.node),
+  errorBox,
   main,
   element(
     'footer',
     {},
-    remark(`Fitness judges what the log shows: reactions, checks and waste. It does not judge the code. ${privacy}`),
+    noteParagraph(
+      `Fitness judges what the log shows: reactions, checks and waste. It does not judge the code. ${privacy}`,
+    ),
   ),
   dialog,
 );
-dialog.addEventListener('close', () => currentPlace().session && location.replace(linkTo({})));
-addEventListener('hashchange', visit);
-void visit();
+dialog.addEventListener('close', () => currentUrlState().session && location.replace(linkTo({})));
+addEventListener('hashchange', navigate);
+void navigate();

@@ -1,4 +1,4 @@
-import type { Opening } from '../render/html/page-data.ts';
+import type { InitialData } from '../render/html/page-data.ts';
 
 async function fromServer(name: string): Promise<unknown> {
   // The page's own query holds its window. The origin leaves out a user name in the address, which fetch refuses.
@@ -8,7 +8,7 @@ async function fromServer(name: string): Promise<unknown> {
   return body;
 }
 
-async function fromPack(name: string, { packs }: Opening): Promise<unknown> {
+async function fromPack(name: string, { packs }: InitialData): Promise<unknown> {
   const at = packs.findIndex((names) => names.includes(name));
   if (at < 0) throw new Error('This report does not hold that.');
   if (document.readyState === 'loading') await new Promise((resolve) => addEventListener('DOMContentLoaded', resolve));
@@ -19,6 +19,6 @@ async function fromPack(name: string, { packs }: Opening): Promise<unknown> {
   return parts[packs[at]?.indexOf(name) ?? 0];
 }
 
-export function loadPart<Part>(name: string, opening: Opening): Promise<Part> {
-  return (opening.live ? fromServer(name) : fromPack(name, opening)) as Promise<Part>;
+export function loadPart<Part>(name: string, initialData: InitialData): Promise<Part> {
+  return (initialData.live ? fromServer(name) : fromPack(name, initialData)) as Promise<Part>;
 }

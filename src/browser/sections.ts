@@ -1,15 +1,15 @@
-import type { Bar, Figure, PatternLine, View } from '../render/html/page-data.ts';
+import type { Bar, Figure, PatternListItem, ReportView } from '../render/html/page-data.ts';
 import { chartFigure } from './chart.ts';
 import { CHANGE_NAMES } from './chart-marks.ts';
-import { hasThinPeriods } from './chart-options.ts';
-import { type Child, card, drawBlocks, element, folded, remark, table } from './dom.ts';
+import { hasSparsePeriods } from './chart-options.ts';
+import { type Child, card, collapsible, drawBlocks, element, noteParagraph, table } from './dom.ts';
 import { linkTo } from './place.ts';
 import { taskSummary } from './session-dialog.ts';
 import { sessionTable } from './session-table.ts';
 
-const MOST_UNFOLDED = 6;
+const MAX_VISIBLE_ITEMS = 6;
 
-function figure({ title, value, detail }: Figure): HTMLElement {
+function figureCard({ title, value, detail }: Figure): HTMLElement {
   return element(
     'div',
     { class: 'card' },
@@ -37,15 +37,15 @@ function bars(list: Bar[], kind: string = ''): HTMLElement {
 }
 
 /** The first few, and the rest a click away. */
-function foldedList(kind: string, items: HTMLElement[], noun: string): Child[] {
-  const rest = items.length > MOST_UNFOLDED + 1 ? items.splice(MOST_UNFOLDED) : [];
+function collapsibleList(kind: string, items: HTMLElement[], noun: string): Child[] {
+  const rest = items.length > MAX_VISIBLE_ITEMS + 1 ? items.splice(MAX_VISIBLE_ITEMS) : [];
   return [
     element('ul', { class: kind }, items),
-    rest.length > 0 && folded(`${rest.length} more ${noun}`, element('ul', { class: kind }, rest)),
+    rest.length > 0 && collapsible(`${rest.length} more ${noun}`, element('ul', { class: kind }, rest)),
   ];
 }
 
-function key(...entries: [kind: string, words: string][]): HTMLElement {
+function legend(...entries: [kind: string, words: string][]): HTMLElement {
   return element(
     'p',
     { class: 'key faint' },
@@ -53,8 +53,9 @@ function key(...entries: [kind: string, words: string][]): HTMLElement {
   );
 }
 
-function changeList(changes: View['changes']): Child[] {
-  if (changes.length === 0) return [remark('No change of the usual model or of the rules was found in this time.')];
+function changeList(changes: ReportView['changes']): Child[] {
+  if (changes.length === 0)
+    return [noteParagraph('No change of the usual model or of the rules was found in this time.')];
   const items = changes.map(({ what, date, description }, at) =>
     element(
       'li',
@@ -63,39 +64,39 @@ function changeList(changes: View['changes']): Child[] {
       element('span', {}, { text: `${date} · ${CHANGE_NAMES[what]}: `, tone: 'faint' }, description),
     ),
   );
-  return [element('h3', {}, 'What changed'), ...foldedList('changes', items, 'changes')];
+  return [element('h3', {}, 'What changed'), ...collapsibleList('changes', items, 'changes')];
 }
 
-function groupTable({ columns, rows, untested }: View['groups']): Child[] {
+function groupTable({ columns, rows, untested }: ReportView['groups']): Child[] {
   if (rows.length === 0 && !untested) return [];
   const linked = rows.map(({ filters, cells: [by = '', name = '', ...rest] }) => [
     by,
     element('a', { href: linkTo(filters) }, name),
     ...rest,
   ]);
-  const key =
+  const explanation =
     'n is the number of sessions; * reaches back before the window. A status allows for the number of trends tested, so a small p alone does not make one.';
   return [
     card(
       'Fitness by project, agent and model',
       'whole groups',
-      rows.length > 0 && [table(columns, linked), remark(key)],
-      untested && remark(untested),
+      rows.length > 0 && [table(columns, linked), noteParagraph(explanation)],
+      untested && noteParagraph(untested),
     ),
   ];
 }
 
-function pattern({ id, title, state, detail, quote }: PatternLine): HTMLElement {
+function patternItem({ id, title, state, detail, quote }: PatternListItem): HTMLElement {
   const caption = element(
     'div',
     { class: 'caption' },
     element('b', {}, title || `Pattern ${id}`),
     element('span', { class: 'pill' }, state),
   );
-  return element('li', {}, caption, quote && element('blockquote', {}, quote), remark(`${detail} · ${id}`));
+  return element('li', {}, caption, quote && element('blockquote', {}, quote), noteParagraph(`${detail} · ${id}`));
 }
 
-function patternCard(patterns: PatternLine[]): HTMLElement {
+function patternCard(patterns: PatternListItem[]): HTMLElement {
   const hint = [
     'The evidence: ',
     element('code', {}, 'obs failures show <id>'),
@@ -104,8 +105,8 @@ function patternCard(patterns: PatternLine[]): HTMLElement {
   ];
   const body =
     patterns.length > 0
-      ? [...foldedList('patterns', patterns.map(pattern), 'patterns'), remark(hint)]
-      : remark('No correction keeps coming back in this window.');
+      ? [...collapsibleList('patterns', patterns.map(patternItem), 'patterns'), noteParagraph(hint)]
+      : noteParagraph('No correction keeps coming back in this window.');
   return card('Failure patterns', 'wide', body);
 }
 
@@ -114,7 +115,7 @@ function withCommand(advice: string): Child[] {
   return [words, command ? element('code', {}, command) : null];
 }
 
-function adviceCard({ recommendations, worth_reading }: View): HTMLElement {
+function adviceCard({ recommendations, worth_reading }: ReportView): HTMLElement {
   const tasks = worth_reading.map((task) =>
     element(
       'a',
@@ -131,28 +132,28 @@ function adviceCard({ recommendations, worth_reading }: View): HTMLElement {
           { class: 'advice' },
           recommendations.map((each) => element('li', {}, withCommand(each))),
         )
-      : remark('Nothing stands out.'),
+      : noteParagraph('Nothing stands out.'),
     tasks.length > 0 && [element('h3', {}, 'Most worth reading'), ...tasks],
   );
 }
 
-export function sectionsOf(view: View, signal: AbortSignal): Child[] {
+export function sectionsOf(view: ReportView, signal: AbortSignal): Child[] {
   const { changes, breakdowns } = view;
   return [
     ...view.alerts.map((message) => element('p', { class: 'alert' }, element('b', {}, 'Alert '), message)),
-    element('dl', { class: 'figures' }, view.figures.map(figure)),
+    element('dl', { class: 'figures' }, view.figures.map(figureCard)),
     element(
       'section',
       { class: 'card wide trend' },
       chartFigure(view.trend, changes, 'h2', signal),
-      key(
+      legend(
         ['solid', 'fitness'],
-        ...(hasThinPeriods(view.trend) ? [['ring', 'few sessions'] as [string, string]] : []),
+        ...(hasSparsePeriods(view.trend) ? [['ring', 'few sessions'] as [string, string]] : []),
         ['dashed', 'target'],
         ['column', 'sessions'],
       ),
       changeList(changes),
-      folded('As a table', drawBlocks(view.periods)),
+      collapsible('As a table', drawBlocks(view.periods)),
     ),
     adviceCard(view),
     card(
@@ -163,7 +164,7 @@ export function sectionsOf(view: View, signal: AbortSignal): Child[] {
         { class: 'charts' },
         view.drift.map((chart) => chartFigure(chart, changes, 'h3', signal)),
       ),
-      key(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'fitted line or step']),
+      legend(['dot', 'a session, or a few'], ['solid', 'moving mean'], ['dashed', 'fitted line or step']),
     ),
     card('Components of fitness', 'third', bars(breakdowns.components)),
     card('How tasks ended', 'third', bars(breakdowns.outcomes)),
@@ -172,7 +173,7 @@ export function sectionsOf(view: View, signal: AbortSignal): Child[] {
     card(
       'Antipatterns',
       'narrow',
-      breakdowns.antipatterns.length > 0 ? bars(breakdowns.antipatterns, 'advised') : remark('None found.'),
+      breakdowns.antipatterns.length > 0 ? bars(breakdowns.antipatterns, 'advised') : noteParagraph('None found.'),
     ),
     ...groupTable(view.groups),
     sessionTable(view.sessions),
@@ -180,7 +181,7 @@ export function sectionsOf(view: View, signal: AbortSignal): Child[] {
     element(
       'div',
       { class: 'notes' },
-      view.notes.map((note) => remark(note)),
+      view.notes.map((note) => noteParagraph(note)),
     ),
   ];
 }

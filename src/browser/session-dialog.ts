@@ -1,7 +1,7 @@
-import type { SessionSheet, TaskLine } from '../render/html/page-data.ts';
-import { button, type Child, drawBlocks, element, remark } from './dom.ts';
+import type { SessionDetails, TaskListItem } from '../render/html/page-data.ts';
+import { button, type Child, drawBlocks, element, noteParagraph } from './dom.ts';
 
-export function taskSummary({ number, fitness, intent, problems }: TaskLine): Child[] {
+export function taskSummary({ number, fitness, intent, problems }: TaskListItem): Child[] {
   return [
     element('span', { class: 'score' }, fitness),
     element(
@@ -14,7 +14,7 @@ export function taskSummary({ number, fitness, intent, problems }: TaskLine): Ch
 }
 
 /** A receipt can have thousands of steps, so it is drawn when it is opened. */
-function taskDetails(task: SessionSheet['tasks'][number], isOpen: boolean): HTMLDetailsElement {
+function taskDetails(task: SessionDetails['tasks'][number], isOpen: boolean): HTMLDetailsElement {
   const details = element('details', { class: 'task' }, element('summary', { class: 'task-line' }, taskSummary(task)));
   const fill = (): void => details.append(element('div', { class: 'receipt' }, drawBlocks(task.blocks)));
   if (isOpen) fill();
@@ -32,11 +32,11 @@ export function sessionDialog(): HTMLDialogElement {
 
 export function showSession(
   dialog: HTMLDialogElement,
-  { title, facts, tasks, totals }: SessionSheet,
-  wanted?: string,
+  { title, facts, tasks, totals }: SessionDetails,
+  selectedTask?: string,
 ): void {
-  const details = tasks.map((task) => taskDetails(task, tasks.length === 1 || String(task.number) === wanted));
-  const heading = element('div', {}, element('h2', { id: 'session-title' }, title), remark(facts));
+  const details = tasks.map((task) => taskDetails(task, tasks.length === 1 || String(task.number) === selectedTask));
+  const heading = element('div', {}, element('h2', { id: 'session-title' }, title), noteParagraph(facts));
   dialog.replaceChildren(
     element(
       'header',
@@ -47,7 +47,7 @@ export function showSession(
     element('div', { class: 'sheet' }, drawBlocks(totals), details),
   );
   if (!dialog.open) dialog.showModal();
-  if (wanted)
+  if (selectedTask)
     details
       .find(({ open }) => open)
       ?.querySelector('summary')

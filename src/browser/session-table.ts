@@ -1,21 +1,21 @@
 import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { unknownLast } from '../base/order.ts';
-import type { SessionLine } from '../render/html/page-data.ts';
+import type { SessionListItem } from '../render/html/page-data.ts';
 import { button, type Child, card, element } from './dom.ts';
 import { linkTo } from './place.ts';
 
 /** Only these are in the page at a time, so the number of sessions does not matter. */
-const ROWS_A_PAGE = 25;
+const ROWS_PER_PAGE = 25;
 
-interface Field {
+interface SessionColumn {
   title: string;
-  key: keyof SessionLine;
+  key: keyof SessionListItem;
   /** `minor` is hidden on a phone. */
   kind: string;
-  cell(line: SessionLine): Child | Child[];
+  cell(line: SessionListItem): Child | Child[];
 }
 
-const FIELDS: Field[] = [
+const COLUMNS: SessionColumn[] = [
   { title: 'Started', key: 'time', kind: 'started', cell: ({ started }) => started },
   {
     title: 'Session',
@@ -44,9 +44,9 @@ const FIELDS: Field[] = [
 ];
 
 /** It outlasts a change of the filters. */
-const order: { key: Field['key']; direction: number } = { key: 'time', direction: -1 };
+const order: { key: SessionColumn['key']; direction: number } = { key: 'time', direction: -1 };
 
-function matching(lines: SessionLine[], query: string): SessionLine[] {
+function filterRows(lines: SessionListItem[], query: string): SessionListItem[] {
   const words = query.toLowerCase().split(/\s+/);
   return lines.filter(({ name, intent, project, agent, model, started }) => {
     const text = [name, intent, project, agent, model, started].join(' ').toLowerCase();
@@ -54,21 +54,24 @@ function matching(lines: SessionLine[], query: string): SessionLine[] {
   });
 }
 
-export function sessionTable(lines: SessionLine[]): HTMLElement {
-  const fields = FIELDS.filter(({ key }) => key !== 'agent' || lines.some(({ agent }) => agent !== lines[0]?.agent));
+export function sessionTable(lines: SessionListItem[]): HTMLElement {
+  const columns = COLUMNS.filter(({ key }) => key !== 'agent' || lines.some(({ agent }) => agent !== lines[0]?.agent));
   let [shown, first] = [lines, 0];
   const body = element('tbody');
   const count = element('span', { class: 'faint', role: 'status' });
   const search = element('input', { type: 'search', placeholder: 'Search', 'aria-label': 'Search the sessions' });
-  const turn = (by: number): void => {
+  const movePage = (by: number): void => {
     if (first + by >= 0 && first + by < shown.length) draw(first + by);
   };
-  const [previous, next] = [button('Previous', () => turn(-ROWS_A_PAGE)), button('Next', () => turn(ROWS_A_PAGE))];
-  const headers = fields.map(({ title, key, kind }) => {
+  const [previous, next] = [
+    button('Previous', () => movePage(-ROWS_PER_PAGE)),
+    button('Next', () => movePage(ROWS_PER_PAGE)),
+  ];
+  const headers = columns.map(({ title, key, kind }) => {
     const sort = (): void => {
       // The first press shows the worst, the most or the newest first, and names from A.
-      const usual = key === 'time' || (kind.includes('number') && key !== 'fitness') ? -1 : 1;
-      order.direction = order.key === key ? -order.direction : usual;
+      const defaultDirection = key === 'time' || (kind.includes('number') && key !== 'fitness') ? -1 : 1;
+      order.direction = order.key === key ? -order.direction : defaultDirection;
       order.key = key;
       refresh();
     };
@@ -77,13 +80,13 @@ export function sessionTable(lines: SessionLine[]): HTMLElement {
 
   function draw(from: number): void {
     first = from;
-    const page = shown.slice(first, first + ROWS_A_PAGE);
+    const page = shown.slice(first, first + ROWS_PER_PAGE);
     body.replaceChildren(
       ...page.map((line) =>
         element(
           'tr',
           {},
-          fields.map(({ kind, cell }) => element('td', { class: kind }, cell(line))),
+          columns.map(({ kind, cell }) => element('td', { class: kind }, cell(line))),
         ),
       ),
     );
@@ -93,11 +96,11 @@ export function sessionTable(lines: SessionLine[]): HTMLElement {
     count.textContent = page.length > 0 ? `${start}–${end} of ${all}` : 'No session fits';
     // A disabled button would lose the keyboard's focus.
     previous.ariaDisabled = String(first === 0);
-    next.ariaDisabled = String(first + ROWS_A_PAGE >= shown.length);
+    next.ariaDisabled = String(first + ROWS_PER_PAGE >= shown.length);
   }
 
   function refresh(): void {
-    shown = matching(lines, search.value).sort(
+    shown = filterRows(lines, search.value).sort(
       unknownLast((line) => (order.key === 'intent' ? line.intent || line.name : line[order.key]), order.direction),
     );
     for (const { key, cell } of headers)

@@ -1,6 +1,6 @@
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 import { byName } from '../base/order.ts';
-import type { Opening } from '../render/html/page-data.ts';
+import type { InitialData } from '../render/html/page-data.ts';
 import { offeredFilters } from '../render/html/part-names.ts';
 import { button, element } from './dom.ts';
 import { linkTo } from './place.ts';
@@ -47,7 +47,7 @@ function themeButton(): HTMLElement {
   return toggle;
 }
 
-export function toolbar({ combinations, live }: Opening): Toolbar {
+export function toolbar({ combinations, live }: InitialData): Toolbar {
   const offered = offeredFilters(combinations);
   const selects = FILTER_NAMES.map((name) => {
     const select = element('select');
@@ -58,10 +58,10 @@ export function toolbar({ combinations, live }: Opening): Toolbar {
   const show = (filters: Filters): void => {
     for (const { name, select } of selects) {
       // Only what leaves some work is offered.
-      const fitting = combinations.filter((each) =>
+      const matching = combinations.filter((each) =>
         FILTER_NAMES.every((other) => other === name || (filters[other] ?? each[other]) === each[other]),
       );
-      const choices = [...new Set(fitting.flatMap((each) => each[name] ?? []))].sort(byName);
+      const choices = [...new Set(matching.flatMap((each) => each[name] ?? []))].sort(byName);
       const options = select.disabled
         ? [new Option(choices[0] ?? 'None', '')]
         : [

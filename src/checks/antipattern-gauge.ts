@@ -7,8 +7,8 @@ import { asObject, asObjects, isSameJson } from '../base/json.ts';
 import { total } from '../base/numbers.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { unparsedText } from '../session/unparsed.ts';
-import type { Gauge, Reading, Reports } from './gauge.ts';
-import type { Place } from './verdict.ts';
+import type { GuardMetric, LazyReports, MetricReading } from './gauge.ts';
+import type { EvidenceLocation } from './verdict.ts';
 
 /** How a scorer applied a rule, or null if it did not look for it. Rewording the advice changes no finding. */
 function settingOf({ rules, profile, version }: Scorer, id: string): object | null {
@@ -23,7 +23,7 @@ function settingOf({ rules, profile, version }: Scorer, id: string): object | nu
 }
 
 /** The task's breaches from when its session was scored with this custom rule, or null if it never was. */
-function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }: Scorer): Place[] | null {
+function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }: Scorer): EvidenceLocation[] | null {
   const wanted = { ...asObjects(rules.custom_rules).find((rule) => rule.id === id), advice: undefined };
   const { session_id, source, earlier_rules = [] } = session;
   const earlier = earlier_rules.find(({ rule }) => isSameJson(rule, wanted));
@@ -34,7 +34,7 @@ function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }
 }
 
 /** The commands that could hide a finding: of this custom rule or, with none named, of a built-in one. */
-function unparsedPlaces(entries: TaskInSession[], customRule: string | null): Place[] {
+function unparsedLocations(entries: TaskInSession[], customRule: string | null): EvidenceLocation[] {
   return entries.flatMap(({ task, session }) =>
     (task.unparsed_commands ?? [])
       .filter(({ custom_rules }) => customRule === null || custom_rules.includes(customRule))
@@ -48,9 +48,12 @@ function unparsedPlaces(entries: TaskInSession[], customRule: string | null): Pl
 }
 
 /** Each task with an unparsed command, or with a part missing from its log, could hide a finding. */
-function unseenIn(entries: TaskInSession[], customRule: string | null): Pick<Reading, 'gaps' | 'hidden' | 'remark'> {
+function possibleHiddenFindings(
+  entries: TaskInSession[],
+  customRule: string | null,
+): Pick<MetricReading, 'gaps' | 'hidden' | 'remark'> {
   const byTask = entries.map((entry) => [
-    ...unparsedPlaces([entry], customRule),
+    ...unparsedLocations([entry], customRule),
     ...gapsIn([entry]).map(({ source, line, why }) => ({
       session_id: entry.session.session_id,
       source,
@@ -65,24 +68,24 @@ function unseenIn(entries: TaskInSession[], customRule: string | null): Pick<Rea
 }
 
 /** The number of rules that were found, summed over the tasks. */
-export const ALL_ANTIPATTERNS: Gauge = {
+export const ALL_ANTIPATTERNS: GuardMetric = {
   id: 'antipatterns',
   unit: 'count',
   better: -1,
-  read(entries: TaskInSession[]): Reading {
+  read(entries: TaskInSession[]): MetricReading {
     const value = total(entries.map(({ task }) => task.antipatterns_detected.length));
-    return { value, ...unseenIn(entries, null) };
+    return { value, ...possibleHiddenFindings(entries, null) };
   },
 };
 
 /** The number of tasks in which a rule was found, as the health report counts it. */
-export function antipatternGauge(id: string): Gauge {
-  const read = (entries: TaskInSession[], { scorer }: Reports): Reading => {
+export function antipatternMetric(id: string): GuardMetric {
+  const read = (entries: TaskInSession[], { scorer }: LazyReports): MetricReading => {
     const wanted = settingOf(scorer, id);
     if (wanted === null) return { value: null, remark: 'the rule is switched off, so nothing looked for it' };
     const isExamined = ({ session }: TaskInSession): boolean => isSameJson(settingOf(session.scorer, id), wanted);
     const examined = entries.filter(isExamined);
-    const places: Place[] = examined.flatMap(({ task, session }) => {
+    const places: EvidenceLocation[] = examined.flatMap(({ task, session }) => {
       const finding = task.findings.find((each) => each.id === id);
       if (!finding) return [];
       const { log, lines, message } = finding;
@@ -99,7 +102,7 @@ export function antipatternGauge(id: string): Gauge {
       .filter((breaches) => breaches !== null);
     places.push(...earlier.flat());
     const unexamined = entries.length - examined.length - earlier.length;
-    const unseen = unseenIn(
+    const unseen = possibleHiddenFindings(
       examined.filter(({ task }) => !task.findings.some((each) => each.id === id)),
       ANTIPATTERNS.some((rule) => rule.id === id) ? null : id,
     );

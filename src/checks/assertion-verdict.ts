@@ -1,5 +1,5 @@
 import { logPath } from '../analysis/waste.ts';
-import { type Judgement, MISSING_LOG } from '../assertions/assertion.ts';
+import { type Judgement, MISSING_LOG_REASON } from '../assertions/assertion.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Level } from '../config/check-schema.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
@@ -15,7 +15,7 @@ export interface CustomAssertion {
   verify(session: SessionMetrics): Verification | Promise<Verification>;
 }
 
-export async function verified(assertion: CustomAssertion, session: SessionMetrics): Promise<Judgement> {
+export async function runCustomAssertion(assertion: CustomAssertion, session: SessionMetrics): Promise<Judgement> {
   try {
     const answer = await assertion.verify(session);
     const { passed, message, line } =
@@ -29,7 +29,9 @@ export async function verified(assertion: CustomAssertion, session: SessionMetri
 
 /** Many sessions that a person answered lack a sub-agent's log, and one of them does not stop the whole window. */
 function isExcused([session, { reason }]: [SessionSummary, Judgement]): boolean {
-  return reason === MISSING_LOG && !session.damaged_lines && session.task_metrics.some(({ attended }) => attended);
+  return (
+    reason === MISSING_LOG_REASON && !session.damaged_lines && session.task_metrics.some(({ attended }) => attended)
+  );
 }
 
 /** It passes where it held in every session that it applies to, and there was one. */
@@ -37,22 +39,22 @@ export function assertionVerdict(
   { name, rule, level }: Pick<Verdict, 'name' | 'rule' | 'level'>,
   results: [SessionSummary, Judgement][],
 ): Verdict {
-  const having = (status: Judgement['status']): typeof results =>
+  const withStatus = (status: Judgement['status']): typeof results =>
     results.filter(([, result]) => result.status === status);
-  const [passed, failed, unknown, idle] = [
-    having('passed'),
-    having('failed'),
-    having('no_data'),
-    having('not_applicable'),
+  const [passed, failed, unknown, notApplicable] = [
+    withStatus('passed'),
+    withStatus('failed'),
+    withStatus('no_data'),
+    withStatus('not_applicable'),
   ];
   const excused = unknown.filter(isExcused);
-  const stopping = unknown.filter((each) => !isExcused(each));
+  const blocking = unknown.filter((each) => !isExcused(each));
   const counts = Object.entries({
     'held in': passed,
     'broken in': failed,
-    'no data in': stopping,
+    'no data in': blocking,
     "a person answered and a sub-agent's log is missing in": excused,
-    'nothing was edited in': idle,
+    'nothing was edited in': notApplicable,
   })
     .filter(([, some]) => some.length > 0)
     .map(([words, some]) => `${words} ${some.length}`);
@@ -70,7 +72,7 @@ export function assertionVerdict(
       results.length === 0
         ? 'no session to judge'
         : `over the last ${plural(results.length, 'session')}: ${counts.join(', ')}`,
-    places: [failed, stopping, excused]
+    places: [failed, blocking, excused]
       .flatMap((some) => some.toReversed())
       .map(([{ session_id, source }, { log, line = null, reason }]) => ({
         session_id,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { levelOf } from '../analysis/error-budget.ts';
+import { significanceLevel } from '../analysis/error-budget.ts';
 import {
   FITNESS,
   HEADLINE_MEASURES,
@@ -11,7 +11,7 @@ import {
   undercountsOutput,
   valuesOf,
 } from '../analysis/measures.ts';
-import { newestVersion, ofVersion } from '../analysis/scoring-versions.ts';
+import { filterByVersion, newestVersion } from '../analysis/scoring-versions.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { bySession } from '../analysis/session-work.ts';
 import { SCALES } from '../analysis/units.ts';
@@ -21,11 +21,11 @@ import { UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { asNumber, asObject, isSameJson, parseJson } from '../base/json.ts';
 import { round } from '../base/numbers.ts';
-import { lastPart } from '../base/path.ts';
-import { idsOf } from '../metrics/billing.ts';
+import { lastPathSegment } from '../base/path.ts';
+import { responseIdsOf } from '../metrics/billing.ts';
 import { type Scorer, type SessionSummary, scorerSchema } from '../metrics/schema.ts';
-import { differenceFrom, isComparable, isUpToDate } from '../metrics/scorer.ts';
-import { againstUsual, FEWEST_FOR_A_SPREAD } from './usual-range.ts';
+import { isComparable, isUpToDate, scorerDifference } from '../metrics/scorer.ts';
+import { judgeAgainstHistory, MIN_SESSIONS_FOR_SPREAD } from './usual-range.ts';
 import type { Verdict } from './verdict.ts';
 
 const BASELINE_VERSION = 1;
@@ -61,32 +61,32 @@ function keyOf(measure: Measure): keyof Baseline['values'] {
 }
 
 /** A project given as a folder is kept by its name, which holds on another machine too. */
-function portable(filters: Filters): Baseline['filters'] {
-  const named = { ...filters, project: filters.project && lastPart(filters.project) };
+function portableFilters(filters: Filters): Baseline['filters'] {
+  const named = { ...filters, project: filters.project && lastPathSegment(filters.project) };
   return Object.fromEntries(FILTERS.flatMap((key) => (named[key] ? [[key, named[key].toLowerCase()]] : [])));
 }
 
 /** While every session of the window has an earlier scoring version, a baseline of that version still holds for it. */
 export function scorerOfWindow({ current, scope: { scorer } }: Selection): Scorer {
   const version = newestVersion(current) ?? scorer.version;
-  const earlier = version < scorer.version ? ofVersion(current, version).at(-1)?.session.scorer : undefined;
+  const earlier = version < scorer.version ? filterByVersion(current, version).at(-1)?.session.scorer : undefined;
   return earlier ? { ...scorer, version, classifier: earlier.classifier, embedder: earlier.embedder } : scorer;
 }
 
 /** Changes when the task goes on, or draws pushback. */
-function stateOf({ task }: TaskInSession): string {
-  return digest(task.id, idsOf(task.responses).at(-1) ?? null, task.pushback_count).slice(0, 12);
+function taskStateHash({ task }: TaskInSession): string {
+  return digest(task.id, responseIdsOf(task.responses).at(-1) ?? null, task.pushback_count).slice(0, 12);
 }
 
 /** A file without `covers` has only its last day. The sessions of that day that made it are known by their fitness. */
 function sinceLastDay({ until, values }: Baseline, entries: TaskInSession[]): TaskInSession[] {
-  const made = bySession(entries).filter(
+  const inBaseline = bySession(entries).filter(
     (work) =>
       localDate(work.time) === until &&
       values.fitness.includes(round(valuesOf(observationsOf([work], FITNESS))[0] ?? -1, 6)),
   );
   return entries.filter(
-    ({ session, time }) => localDate(time) >= until && !made.some((work) => work.session === session),
+    ({ session, time }) => localDate(time) >= until && !inBaseline.some((work) => work.session === session),
   );
 }
 
@@ -94,13 +94,13 @@ function sinceLastDay({ until, values }: Baseline, entries: TaskInSession[]): Ta
 export function sinceBaseline(baseline: Baseline, entries: TaskInSession[]): TaskInSession[] {
   const { covers, from } = baseline;
   if (!covers) return sinceLastDay(baseline, entries);
-  const made = new Set(covers);
-  const others = entries.filter((entry) => !made.has(stateOf(entry)));
+  const covered = new Set(covers);
+  const others = entries.filter((entry) => !covered.has(taskStateHash(entry)));
   return others.length === entries.length ? entries : others.filter(({ time }) => localDate(time) >= from);
 }
 
 /** A baseline stands for one way of scoring, so sessions that were scored in another cannot be set against it. */
-export function byScorer(
+export function splitByScorer(
   entries: TaskInSession[],
   scorer: Scorer,
 ): { alike: TaskInSession[]; others: SessionSummary[] } {
@@ -118,13 +118,13 @@ export function baselineOf(entries: TaskInSession[], { current, scope: { scorer,
   return {
     baseline_version: BASELINE_VERSION,
     scorer,
-    filters: portable(filters),
+    filters: portableFilters(filters),
     from: localDate(entries[0]?.time ?? 0),
     until: localDate(entries.at(-1)?.time ?? 0),
     sessions: work.length,
     output_is_lower_bound: work.some(undercountsOutput),
     values: Object.fromEntries(values),
-    covers: current.map(stateOf).sort(),
+    covers: current.map(taskStateHash).sort(),
   };
 }
 
@@ -141,16 +141,22 @@ export function parseBaseline(text: string): Baseline {
 }
 
 /** Why the baseline's figures do not mean what this run's would; null if they do. */
-export function obstacleTo({ scorer: made, filters: then }: Baseline, scorer: Scorer, filters: Filters): string | null {
-  if (!isComparable(made, scorer))
-    return `it was made with the ${made.profile} profile and embedder ${made.embedder}, and this run has ${scorer.profile} and ${scorer.embedder}`;
-  const setting = (['weights', 'baselines'] as const).find((key) => !isSameJson(made[key], scorer[key]));
-  const difference = differenceFrom(made, scorer) ?? (setting && `other "${setting}" in the settings`);
+export function baselineMismatch(
+  { scorer: baselineScorer, filters: baselineFilters }: Baseline,
+  scorer: Scorer,
+  filters: Filters,
+): string | null {
+  if (!isComparable(baselineScorer, scorer))
+    return `it was made with the ${baselineScorer.profile} profile and embedder ${baselineScorer.embedder}, and this run has ${scorer.profile} and ${scorer.embedder}`;
+  const setting = (['weights', 'baselines'] as const).find((key) => !isSameJson(baselineScorer[key], scorer[key]));
+  const difference = scorerDifference(baselineScorer, scorer) ?? (setting && `other "${setting}" in the settings`);
   if (difference) return `it was made with ${difference}`;
-  const now = portable(filters);
-  const filter = FILTERS.find((key) => then[key] !== now[key]);
+  const currentFilters = portableFilters(filters);
+  const filter = FILTERS.find((key) => baselineFilters[key] !== currentFilters[key]);
   const scopeText = (name: string | undefined): string => (name ? `${filter} ${name}` : `every ${filter}`);
-  return filter ? `it covers ${scopeText(then[filter])}, and this run ${scopeText(now[filter])}` : null;
+  return filter
+    ? `it covers ${scopeText(baselineFilters[filter])}, and this run ${scopeText(currentFilters[filter])}`
+    : null;
 }
 
 /** One verdict for each headline measure that the baseline recorded. A baseline of a few sessions speaks for fitness alone. */
@@ -160,13 +166,18 @@ export function judgeBaseline(baseline: Baseline, entries: TaskInSession[]): Ver
   return HEADLINE_MEASURES.flatMap((headline): Verdict[] => {
     const measure = headline === TOKENS && stepsOnly ? STEP_TOKENS : headline;
     const { unit, better } = measure;
-    const usual = baseline.values[keyOf(measure)].map(SCALES[unit].to);
-    if (measure !== FITNESS && usual.length < FEWEST_FOR_A_SPREAD) return [];
-    const expectation = { unit, better, measure, alpha: levelOf(measure, true, HEADLINE_MEASURES.length - 1) };
-    const result = againstUsual(
+    const baselineValues = baseline.values[keyOf(measure)].map(SCALES[unit].to);
+    if (measure !== FITNESS && baselineValues.length < MIN_SESSIONS_FOR_SPREAD) return [];
+    const expectation = {
+      unit,
+      better,
+      measure,
+      alpha: significanceLevel(measure, true, HEADLINE_MEASURES.length - 1),
+    };
+    const result = judgeAgainstHistory(
       entries,
       valuesOf(observationsOf(work, measure)),
-      usual,
+      baselineValues,
       expectation,
       `in the baseline of ${baseline.until}`,
     );

@@ -5,7 +5,7 @@ import { FITNESS, type Measure } from '../analysis/measures.ts';
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Outcome } from '../tasks/task.ts';
-import type { Place } from './verdict.ts';
+import type { EvidenceLocation } from './verdict.ts';
 
 export function lastSessions(entries: TaskInSession[], count: number | undefined): TaskInSession[] {
   if (count === undefined) return entries;
@@ -13,7 +13,7 @@ export function lastSessions(entries: TaskInSession[], count: number | undefined
   return entries.filter(({ session }) => kept.has(session));
 }
 
-export function extentText(entries: TaskInSession[]): string {
+export function coverageText(entries: TaskInSession[]): string {
   const [from, until] = [entries[0], entries.at(-1)].map((entry) => entry && localDate(entry.time));
   if (!from) return 'no session to judge';
   const sessions = sessionsOf(entries).length;
@@ -21,10 +21,10 @@ export function extentText(entries: TaskInSession[]): string {
   return `over the last ${sessions === 1 ? 'session' : plural(sessions, 'session')} (${plural(entries.length, 'task')}, ${days})`;
 }
 
-const MOST_FAULTS = 3;
+const MAX_FAULTS = 3;
 
 /** The tasks that ended in this outcome, newest first, each with the reason. */
-export function tasksEnding(outcome: Outcome, entries: TaskInSession[]): Place[] {
+export function tasksWithOutcome(outcome: Outcome, entries: TaskInSession[]): EvidenceLocation[] {
   return entries
     .filter(({ task }) => task.outcome === outcome)
     .toReversed()
@@ -34,13 +34,17 @@ export function tasksEnding(outcome: Outcome, entries: TaskInSession[]): Place[]
         ? [{ session_id: session.session_id, source: fault.source, line: fault.line, message: fault.why }]
         : [];
     })
-    .slice(0, MOST_FAULTS);
+    .slice(0, MAX_FAULTS);
 }
 
 /** The tasks that put a measure past its limit, for the measures that have any to point to. */
-export function lowTasks(measure: Measure | undefined, entries: TaskInSession[], limit: number): Place[] {
-  if (measure?.id === 'failed_rate') return tasksEnding('failed', entries);
-  if (measure?.id === 'unverified_rate') return tasksEnding('unverified', entries);
+export function offendingTasks(
+  measure: Measure | undefined,
+  entries: TaskInSession[],
+  limit: number,
+): EvidenceLocation[] {
+  if (measure?.id === 'failed_rate') return tasksWithOutcome('failed', entries);
+  if (measure?.id === 'unverified_rate') return tasksWithOutcome('unverified', entries);
   if (measure !== FITNESS) return [];
   return mostWorthReading(entries, limit).map(({ session_id, source, line, overall_fitness, problems, fault }) => {
     const fitness = `fitness ${overall_fitness.toFixed(2)}`;

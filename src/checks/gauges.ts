@@ -2,17 +2,17 @@ import { distance } from 'fastest-levenshtein';
 import { alertsOf } from '../analysis/alerts.ts';
 import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
 import type { Efficiency } from '../analysis/efficiency.ts';
-import { MEASURES, type Measure, tallyOf, undercountsOutput } from '../analysis/measures.ts';
-import { FEWEST_SESSIONS } from '../analysis/trend.ts';
+import { MEASURES, type Measure, measureTotal, undercountsOutput } from '../analysis/measures.ts';
+import { MIN_TREND_SESSIONS } from '../analysis/trend.ts';
 import type { Unit } from '../analysis/units.ts';
 import { WASTE_KINDS } from '../analysis/waste.ts';
 import { UserError } from '../base/errors.ts';
 import { argMax, total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import { isSuccess, OUTCOMES, type Outcome } from '../tasks/task.ts';
-import { ALL_ANTIPATTERNS, antipatternGauge } from './antipattern-gauge.ts';
-import { tasksEnding } from './evidence.ts';
-import { type Gauge, LEAST_COVERAGE, type Reading } from './gauge.ts';
+import { ALL_ANTIPATTERNS, antipatternMetric } from './antipattern-gauge.ts';
+import { tasksWithOutcome } from './evidence.ts';
+import { type GuardMetric, type MetricReading, MIN_COVERAGE } from './gauge.ts';
 
 /** The names that the same figures have in other reports. */
 const ALIASES = new Map([
@@ -24,27 +24,29 @@ const ALIASES = new Map([
   ['avg_wall_time', 'wall_time'],
 ]);
 
-function covered(value: number | null, recorded: number, of: number, isSum: boolean): Reading {
+function readingWithCoverage(value: number | null, recorded: number, of: number, isSum: boolean): MetricReading {
   if (recorded === of) return { value };
   const remark = recorded === 0 ? 'the logs do not record it' : `only ${recorded} of the ${of} tasks record it`;
-  return isSum
-    ? { value, remark, isLowerBound: true }
-    : { value: recorded < LEAST_COVERAGE * of ? null : value, remark };
+  return isSum ? { value, remark, isLowerBound: true } : { value: recorded < MIN_COVERAGE * of ? null : value, remark };
 }
 
-function measureGauge(measure: Measure): Gauge {
-  const read = (entries: TaskInSession[]): Reading => {
-    const { value, tasks } = tallyOf(
+function measureMetric(measure: Measure): GuardMetric {
+  const read = (entries: TaskInSession[]): MetricReading => {
+    const { value, tasks } = measureTotal(
       entries.map(({ task }) => task),
       measure,
     );
     if (value === null && tasks > 0) return { value, remark: 'the logs hold no steps' };
-    return covered(value, tasks, entries.length, false);
+    return readingWithCoverage(value, tasks, entries.length, false);
   };
   return { id: measure.id, unit: measure.unit, better: measure.better, measure, read };
 }
 
-function countGauge(id: string, better: Gauge['better'], countOf: (task: TaskSummary) => number | boolean): Gauge {
+function countMetric(
+  id: string,
+  better: GuardMetric['better'],
+  countOf: (task: TaskSummary) => number | boolean,
+): GuardMetric {
   return {
     id,
     unit: 'count',
@@ -53,74 +55,79 @@ function countGauge(id: string, better: Gauge['better'], countOf: (task: TaskSum
   };
 }
 
-function efficiencyGauge(
+function efficiencyMetric(
   id: string,
   unit: Unit,
   kind: 'sum' | 'typical',
   pick: (efficiency: Efficiency) => number | null,
-): Gauge {
+): GuardMetric {
   return {
     id,
     unit,
     better: id === 'cache_hit_share' ? 1 : -1,
-    read(entries, reports): Reading {
+    read(entries, reports): MetricReading {
       const value = pick(reports.efficiency(entries));
       const recorded = entries.filter(
         ({ task }) => (unit === 'dollars' ? task.cost_usd : task.tokens_used) !== null,
       ).length;
       if (id === 'billed_tokens.output' && entries.some(undercountsOutput))
         return { value, isLowerBound: true, remark: 'some logs undercount output' };
-      return covered(value, value === null ? 0 : recorded, entries.length, kind === 'sum');
+      return readingWithCoverage(value, value === null ? 0 : recorded, entries.length, kind === 'sum');
     },
   };
 }
 
-const FAILED_STEPS: Gauge = {
+const FAILED_STEPS: GuardMetric = {
   id: 'failed_tool_calls',
   unit: 'count',
   better: -1,
-  read(entries): Reading {
+  read(entries): MetricReading {
     const recorded = entries.filter(({ task }) => !task.unrecorded_statuses).length;
-    return covered(total(entries.map(({ task }) => task.failed_tool_calls)), recorded, entries.length, true);
+    return readingWithCoverage(
+      total(entries.map(({ task }) => task.failed_tool_calls)),
+      recorded,
+      entries.length,
+      true,
+    );
   },
 };
 
-const DRIFT_ALERTS: Gauge = {
+const DRIFT_ALERTS: GuardMetric = {
   id: 'drift_alerts',
   unit: 'count',
   better: null,
-  read(entries, reports): Reading {
+  read(entries, reports): MetricReading {
     const { overall, groups } = reports.drift(entries);
     if (overall[0]?.drift.status === 'insufficient_data')
-      return { value: null, remark: `drift takes ${FEWEST_SESSIONS} sessions` };
+      return { value: null, remark: `drift takes ${MIN_TREND_SESSIONS} sessions` };
     const alerts = alertsOf([...overall, ...groups].map(({ drift }) => drift));
     return { value: alerts.length, remark: alerts[0]?.message };
   },
 };
 
-function outcomeGauge(outcome: Outcome): Gauge {
+function outcomeMetric(outcome: Outcome): GuardMetric {
   const better = isSuccess(outcome) ? 1 : -1;
-  const count = countGauge(`outcomes.${outcome}`, better, (task) => task.outcome === outcome);
+  const count = countMetric(`outcomes.${outcome}`, better, (task) => task.outcome === outcome);
   return {
     ...count,
-    read: (entries, reports) => ({ ...count.read(entries, reports), places: tasksEnding(outcome, entries) }),
+    read: (entries, reports) => ({ ...count.read(entries, reports), places: tasksWithOutcome(outcome, entries) }),
   };
 }
 
-const GAUGES: Gauge[] = [
-  ...MEASURES.map(measureGauge),
+const GUARD_METRICS: GuardMetric[] = [
+  ...MEASURES.map(measureMetric),
   { id: 'total_sessions', unit: 'count', better: null, read: (entries) => ({ value: sessionsOf(entries).length }) },
-  countGauge('total_tasks', null, () => 1),
+  countMetric('total_tasks', null, () => 1),
   ...(['tool_calls', 'interruptions', 'rejections', 'frustration_count', 'pushback_count'] as const).map((field) =>
-    countGauge(field, -1, (task) => task[field]),
+    countMetric(field, -1, (task) => task[field]),
   ),
   FAILED_STEPS,
-  countGauge('positive_count', 1, (task) => task.positive_count),
-  ...OUTCOMES.map(outcomeGauge),
+  countMetric('positive_count', 1, (task) => task.positive_count),
+  ...OUTCOMES.map(outcomeMetric),
   ALL_ANTIPATTERNS,
   ...(['tokens_per_run', 'tokens_per_task', 'tokens_per_step'] as const).flatMap((per) =>
     (['mean', 'median', 'p95', 'total'] as const).map((figure) =>
-      efficiencyGauge(
+      efficiencyMetric(
         `${per}.${figure}`,
         'tokens',
         figure === 'total' ? 'sum' : 'typical',
@@ -129,26 +136,26 @@ const GAUGES: Gauge[] = [
     ),
   ),
   ...(['input', 'cache_write', 'cache_read', 'output'] as const).map((part) =>
-    efficiencyGauge(`billed_tokens.${part}`, 'tokens', 'sum', (each) => each.billed_tokens[part]),
+    efficiencyMetric(`billed_tokens.${part}`, 'tokens', 'sum', (each) => each.billed_tokens[part]),
   ),
-  efficiencyGauge('cache_hit_share', 'share', 'typical', (each) => each.cache_hit_share),
-  efficiencyGauge('cost_usd', 'dollars', 'sum', (each) => each.cost_usd),
+  efficiencyMetric('cache_hit_share', 'share', 'typical', (each) => each.cache_hit_share),
+  efficiencyMetric('cost_usd', 'dollars', 'sum', (each) => each.cost_usd),
   ...(['resuming', 'waste', ...WASTE_KINDS] as const).flatMap((part) => {
     const isWhole = part === 'resuming' || part === 'waste';
     const of = (each: Efficiency): { tokens: number | null; share: number | null } =>
       isWhole ? each[part] : each.waste[part];
     const path = isWhole ? part : `waste.${part}`;
     return [
-      efficiencyGauge(`${path}.tokens`, 'tokens', 'sum', (each) => of(each).tokens),
-      efficiencyGauge(`${path}.share`, 'share', 'typical', (each) => of(each).share),
+      efficiencyMetric(`${path}.tokens`, 'tokens', 'sum', (each) => of(each).tokens),
+      efficiencyMetric(`${path}.share`, 'share', 'typical', (each) => of(each).share),
     ];
   }),
   DRIFT_ALERTS,
 ];
 
-export const METRIC_NAMES: readonly string[] = GAUGES.map(({ id }) => id);
+export const METRIC_NAMES: readonly string[] = GUARD_METRICS.map(({ id }) => id);
 
-export function unknownName(kind: 'metric' | 'rule', name: string, known: string[]): UserError {
+export function unknownNameError(kind: 'metric' | 'rule', name: string, known: string[]): UserError {
   const nearest = argMax(known, (each) => -distance(each, name));
   const hint =
     distance(nearest, name) <= name.length / 2 ? `did you mean "${nearest}"?` : `the ${kind}s are: ${known.join(', ')}`;
@@ -156,11 +163,11 @@ export function unknownName(kind: 'metric' | 'rule', name: string, known: string
 }
 
 /** `rules` are the ids of the antipatterns, the user's own included. */
-export function gaugeNamed(name: string, rules: string[]): Gauge {
-  const gauges = [...GAUGES, ...rules.map(antipatternGauge)];
-  const gauge = [ALIASES.get(name) ?? name, `antipatterns.${name}`]
-    .map((id) => gauges.find((each) => each.id === id))
+export function findGuardMetric(name: string, rules: string[]): GuardMetric {
+  const metrics = [...GUARD_METRICS, ...rules.map(antipatternMetric)];
+  const metric = [ALIASES.get(name) ?? name, `antipatterns.${name}`]
+    .map((id) => metrics.find((each) => each.id === id))
     .find(Boolean);
-  if (gauge) return gauge;
-  throw unknownName('metric', name, [...gauges.map(({ id }) => id), ...ALIASES.keys(), ...rules]);
+  if (metric) return metric;
+  throw unknownNameError('metric', name, [...metrics.map(({ id }) => id), ...ALIASES.keys(), ...rules]);
 }

@@ -4,13 +4,18 @@ import { gapsIn, worstCase } from '../analysis/gaps.ts';
 import { NO_ANSWER_SENTENCE, type UnansweredRun } from '../analysis/gate.ts';
 import { plural } from '../base/excerpt.ts';
 import type { TestResults } from '../session/test-results.ts';
-import type { Place, Verdict } from './verdict.ts';
+import type { EvidenceLocation, Verdict } from './verdict.ts';
 
-function placeOf({ source, line, why }: Explanation): Place {
+function locationOf({ source, line, why }: Explanation): EvidenceLocation {
   return { session_id: '', source, line, message: why };
 }
 
-function noneOf(rule: string, source: Verdict['source'], places: Place[], evidence: string): Verdict {
+function zeroLimitVerdict(
+  rule: string,
+  source: Verdict['source'],
+  places: EvidenceLocation[],
+  evidence: string,
+): Verdict {
   const status = places.length > 0 ? 'failed' : 'passed';
   return {
     name: rule,
@@ -28,25 +33,25 @@ function noneOf(rule: string, source: Verdict['source'], places: Place[], eviden
 }
 
 export function resultsVerdict(results: TestResults): Verdict {
-  const places = results.passed ? [] : [placeOf(resultsExplanation(results))];
+  const places = results.passed ? [] : [locationOf(resultsExplanation(results))];
   const evidence = `${plural(results.tests ?? 0, 'test')} in ${plural(results.files.length, 'file')}`;
-  return { ...noneOf("the job's tests pass", 'results', places, evidence), actual: results.failed };
+  return { ...zeroLimitVerdict("the job's tests pass", 'results', places, evidence), actual: results.failed };
 }
 
 /** None where nothing was left out. */
 export function unjudgedVerdicts(unjudged: Explanation[]): Verdict[] {
   if (unjudged.length === 0) return [];
-  const verdict = noneOf(
+  const verdict = zeroLimitVerdict(
     'every session is judged',
     'input',
-    unjudged.map(placeOf),
+    unjudged.map(locationOf),
     `${plural(unjudged.length, 'input')} could not be judged`,
   );
   return [{ ...verdict, status: 'no_data' }];
 }
 
 /** A verdict passes only if it also does when what the logs lack went badly. `judge` gives the same verdicts in the same order. */
-export function despiteGaps(entries: TaskInSession[], judge: (entries: TaskInSession[]) => Verdict[]): Verdict[] {
+export function judgeWithGaps(entries: TaskInSession[], judge: (entries: TaskInSession[]) => Verdict[]): Verdict[] {
   const verdicts = judge(entries);
   const gaps = gapsIn(entries);
   if (gaps.length === 0) return verdicts;
@@ -57,7 +62,7 @@ export function despiteGaps(entries: TaskInSession[], judge: (entries: TaskInSes
           ...verdict,
           status: 'no_data',
           evidence: `${verdict.evidence}; what the logs lack could break the limit`,
-          places: gaps.map(placeOf),
+          places: gaps.map(locationOf),
         }
       : verdict,
   );
@@ -66,8 +71,8 @@ export function despiteGaps(entries: TaskInSession[], judge: (entries: TaskInSes
 /** None where every run got an answer. With nothing else to judge, the check has no data and has not failed. */
 export function unansweredVerdicts(runs: UnansweredRun[], judged: TaskInSession[]): Verdict[] {
   if (runs.length === 0) return [];
-  const places = runs.map((run) => placeOf({ ...run, why: NO_ANSWER_SENTENCE }));
+  const places = runs.map((run) => locationOf({ ...run, why: NO_ANSWER_SENTENCE }));
   const evidence = `${plural(runs.length, 'run')} with no answer, beside ${plural(sessionsOf(judged).length, 'session')}`;
-  const verdict = noneOf('every run gets an answer', 'input', places, evidence);
+  const verdict = zeroLimitVerdict('every run gets an answer', 'input', places, evidence);
   return [judged.length > 0 ? verdict : { ...verdict, status: 'no_data' }];
 }

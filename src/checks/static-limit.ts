@@ -4,56 +4,63 @@ import { FITNESS } from '../analysis/measures.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { groupBy } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
-import { extentText, lowTasks } from './evidence.ts';
-import type { Gauge, Reading, Reports } from './gauge.ts';
-import { type Bound, type Judged, type Place, type Status, statusOf, worstStatus } from './verdict.ts';
+import { coverageText, offendingTasks } from './evidence.ts';
+import type { GuardMetric, LazyReports, MetricReading } from './gauge.ts';
+import {
+  type Bound,
+  type EvidenceLocation,
+  type Status,
+  statusOf,
+  type VerdictResult,
+  worstStatus,
+} from './verdict.ts';
 
-function statusOfReading({ value, isLowerBound, hidden = 0 }: Reading, bound: Bound, limit: number): Status {
+function statusOfReading({ value, isLowerBound, hidden = 0 }: MetricReading, bound: Bound, limit: number): Status {
   const status = statusOf(value, bound, limit);
   if (value !== null && statusOf(value + hidden, bound, limit) !== status) return 'no_data';
   return isLowerBound && status === (bound === 'max' ? 'passed' : 'failed') ? 'no_data' : status;
 }
 
-export function judgeWhole(
-  gauge: Gauge,
+export function judgeAllSessions(
+  metric: GuardMetric,
   entries: TaskInSession[],
   bound: Bound,
   limit: number,
-  reports: Reports,
-): Judged {
-  const reading: Reading = entries.length === 0 ? { value: null } : gauge.read(entries, reports);
+  reports: LazyReports,
+): VerdictResult {
+  const reading: MetricReading = entries.length === 0 ? { value: null } : metric.read(entries, reports);
   const status = statusOfReading(reading, bound, limit);
-  const places = (): Place[] => reading.places ?? lowTasks(gauge.measure, entries, limit);
+  const places = (): EvidenceLocation[] => reading.places ?? offendingTasks(metric.measure, entries, limit);
   return {
     status,
     actual: round(reading.value, 6),
     limit,
     bound,
-    unit: gauge.unit,
-    evidence: [extentText(entries), reading.remark].filter(Boolean).join('; '),
+    unit: metric.unit,
+    evidence: [coverageText(entries), reading.remark].filter(Boolean).join('; '),
     places: status === 'failed' ? places() : status === 'no_data' ? (reading.gaps ?? []) : [],
   };
 }
 
 /** The actual value is that of the worst session. */
-export function judgeEach(
-  gauge: Gauge,
+export function judgeEachSession(
+  metric: GuardMetric,
   entries: TaskInSession[],
   bound: Bound,
   limit: number,
-  reports: Reports,
-): Judged {
+  reports: LazyReports,
+): VerdictResult {
   const badness = (actual: number | null): number =>
     actual === null ? -Number.MAX_VALUE : bound === 'max' ? actual : -actual;
-  const isFitnessFloor = gauge.measure === FITNESS && bound === 'min';
-  const ofSession: Gauge = isFitnessFloor
-    ? { ...gauge, read: (own) => ({ value: gatedFitness(own.map(({ task }) => task)) }) }
-    : gauge;
+  const isFitnessFloor = metric.measure === FITNESS && bound === 'min';
+  const sessionMetric: GuardMetric = isFitnessFloor
+    ? { ...metric, read: (sessionEntries) => ({ value: gatedFitness(sessionEntries.map(({ task }) => task)) }) }
+    : metric;
   const results = [...groupBy(entries, ({ session }) => session)]
-    .map(([session, own]) => ({
+    .map(([session, sessionEntries]) => ({
       session,
-      line: own[0]?.task.line ?? null,
-      ...judgeWhole(ofSession, own, bound, limit, reports),
+      line: sessionEntries[0]?.task.line ?? null,
+      ...judgeAllSessions(sessionMetric, sessionEntries, bound, limit, reports),
     }))
     .sort((a, b) => badness(b.actual) - badness(a.actual));
   const [failed, unknown] = [
@@ -69,15 +76,15 @@ export function judgeEach(
     actual: results[0]?.actual ?? null,
     limit,
     bound,
-    unit: gauge.unit,
-    evidence: [entries.length > 0 ? `the worst session ${extentText(entries)}` : extentText(entries), ...counts]
+    unit: metric.unit,
+    evidence: [entries.length > 0 ? `the worst session ${coverageText(entries)}` : coverageText(entries), ...counts]
       .filter(Boolean)
       .join('; '),
     places: [...failed, ...unknown].map(({ session, line, actual, places: [first] }) => ({
       session_id: session.session_id,
       source: first?.source ?? session.source,
       line: first ? first.line : line,
-      message: first?.message ?? (actual === null ? 'no data' : `${gauge.id} ${valueText(actual, gauge.unit)}`),
+      message: first?.message ?? (actual === null ? 'no data' : `${metric.id} ${valueText(actual, metric.unit)}`),
     })),
   };
 }

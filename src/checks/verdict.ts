@@ -1,13 +1,13 @@
 import type { Unit } from '../analysis/units.ts';
 import { valueText } from '../analysis/value-text.ts';
 import type { Level } from '../config/check-schema.ts';
-import { ROUNDING } from '../statistics/spread.ts';
+import { EPSILON } from '../statistics/spread.ts';
 
 export type Status = 'passed' | 'failed' | 'no_data';
 export type Bound = 'min' | 'max';
 
 /** Where to look. It never quotes the transcript. */
-export interface Place {
+export interface EvidenceLocation {
   session_id: string;
   source: string;
   line: number | null;
@@ -29,16 +29,16 @@ export interface Verdict {
   source: 'static' | 'adaptive' | 'policy' | 'baseline' | 'assertion' | 'results' | 'input';
   /** What was judged, and where the limit comes from. */
   evidence: string;
-  places: Place[];
+  places: EvidenceLocation[];
 }
 
 /** The part of a verdict that comes from the sessions. */
-export type Judged = Omit<Verdict, 'name' | 'rule' | 'level' | 'source'>;
+export type VerdictResult = Omit<Verdict, 'name' | 'rule' | 'level' | 'source'>;
 
 /** Sums of decimals are off in the last place, which must not put a value on the wrong side of an equal limit. */
 export function statusOf(actual: number | null, bound: Bound, limit: number | null): Status {
   if (actual === null || limit === null) return 'no_data';
-  return (bound === 'min' ? limit - actual : actual - limit) > ROUNDING ? 'failed' : 'passed';
+  return (bound === 'min' ? limit - actual : actual - limit) > EPSILON ? 'failed' : 'passed';
 }
 
 export function boundText(bound: Bound): string {

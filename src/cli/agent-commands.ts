@@ -6,14 +6,14 @@ import {
   examples,
   nonEmpty,
   positiveInteger,
-  SESSION,
+  SESSION_FLAG,
   withCommonFlags,
   withFilterFlags,
   withReportFlags,
   withTextFlags,
 } from './flags.ts';
 
-function seed(text: string): number {
+function parseSeed(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 0 up.');
   return Number(text);
 }
@@ -24,11 +24,11 @@ function withRewardFlag(command: Command): Command {
   );
 }
 
-function report(agent: Command, name: string, description: string): Command {
+function addReportCommand(agent: Command, name: string, description: string): Command {
   return withReportFlags(withCommonFlags(agent.command(name)), 'all history').description(description);
 }
 
-function addNotes(agent: Command): void {
+function addRecordingCommands(agent: Command): void {
   agent
     .command('vent')
     .description('record what is in the way, and who could remove it')
@@ -58,7 +58,7 @@ ${examples('obs agent vent "staging needs a VPN login" --owner operator', 'obs a
     .description("add to the agent's journal of its own mistakes, or read it")
     .argument('[what...]', 'what went wrong; with none, the newest entries are listed')
     .option('--cause <text>', 'why it happened', nonEmpty)
-    .option(...SESSION)
+    .option(...SESSION_FLAG)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs agent reflect "edited a generated file" --cause "did not read its header"'))
     .action(async (what, flags) => (await import('./commands/journal.ts')).runReflect(what, flags));
@@ -67,7 +67,7 @@ ${examples('obs agent vent "staging needs a VPN login" --owner operator', 'obs a
     .command('tag')
     .description('say what kind of work a session is')
     .argument('[category]', 'code, research, content, cleanup, or one of your own')
-    .option(...SESSION)
+    .option(...SESSION_FLAG)
     .option('--undo', "take the session's tag off")
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs agent tag research', 'obs agent tag triage --session 3f2a9c1e'))
@@ -121,8 +121,8 @@ export function addAgentCommands(program: Command): void {
     .addHelpText('after', examples('obs agent vitals', 'obs agent vitals --project shop --prs mine'))
     .action(async (paths, flags) => (await import('./commands/agent-vitals.ts')).run(paths, flags));
 
-  withRewardFlag(report(agent, 'next', 'pick the category to work on, by Thompson sampling'))
-    .option('--seed <n>', 'the seed of the draws (default: from the sessions and the day)', seed)
+  withRewardFlag(addReportCommand(agent, 'next', 'pick the category to work on, by Thompson sampling'))
+    .option('--seed <n>', 'the seed of the draws (default: from the sessions and the day)', parseSeed)
     .option('--among <categories>', 'only these, with commas between', (text) =>
       text
         .toLowerCase()
@@ -134,15 +134,15 @@ export function addAgentCommands(program: Command): void {
     .addHelpText('after', examples('obs agent next', 'obs agent next --among code,cleanup --json | jq -r .category'))
     .action(async (paths, flags) => (await load()).next(paths, flags));
 
-  addNotes(agent);
+  addRecordingCommands(agent);
 
-  report(agent, 'friction', 'show what recurs in the vents, who owns it and what it cost')
+  addReportCommand(agent, 'friction', 'show what recurs in the vents, who owns it and what it cost')
     .addHelpText('after', examples('obs agent friction --days 7'))
     .action(async (paths, flags) => (await load()).friction(paths, flags));
-  withRewardFlag(report(agent, 'watchdog', 'show whether self-correction helps, and what obs itself costs'))
+  withRewardFlag(addReportCommand(agent, 'watchdog', 'show whether self-correction helps, and what obs itself costs'))
     .addHelpText('after', examples('obs agent watchdog --days 90'))
     .action(async (paths, flags) => (await load()).selfCorrection(paths, flags));
-  withRewardFlag(report(agent, 'lessons', 'compare the reward with and without each rule, skill and lesson'))
+  withRewardFlag(addReportCommand(agent, 'lessons', 'compare the reward with and without each rule, skill and lesson'))
     .addHelpText('after', examples('obs agent lessons --project shop'))
     .action(async (paths, flags) => (await load()).lessons(paths, flags));
 }

@@ -1,3 +1,3 @@
-import { doChores } from '../pipeline/hooks/chores.ts';
+import { runJobs } from '../pipeline/hooks/chores.ts';
 
-await doChores(JSON.parse(process.argv[2] ?? ''), process.env);
+await runJobs(JSON.parse(process.argv[2] ?? ''), process.env);

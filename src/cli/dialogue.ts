@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import type { Prepared } from '../pipeline/ask-each.ts';
+import type { PreparedRequests } from '../pipeline/ask-each.ts';
 import type { Page } from '../render/page.ts';
 import type { CommonFlags } from './flags.ts';
 import { withRunOptions } from './run-options.ts';
@@ -14,7 +14,7 @@ export interface SendFlags extends CommonFlags {
 }
 
 /** What is said to the person goes to stderr, so that stdout is the result alone. */
-export function say(draw: (page: Page) => void): void {
+export function printNotice(draw: (page: Page) => void): void {
   printPage(draw, process.stderr);
 }
 
@@ -46,13 +46,16 @@ export async function withQuestions<Result>(use: (ask: Ask) => Promise<Result>):
 }
 
 /** Only a terminal is asked. */
-export async function isAgreed(question: string, { yes }: Pick<SendFlags, 'yes'>): Promise<boolean> {
+export async function askToConfirm(question: string, { yes }: Pick<SendFlags, 'yes'>): Promise<boolean> {
   return yes || !process.stdin.isTTY || /^y/i.test((await withQuestions((ask) => ask(`${question} (y/N) `))) ?? '');
 }
 
 /** Null where nothing was sent. */
-export async function sendIfAgreed<Result>({ run }: Prepared<Result>, flags: SendFlags): Promise<Result | null> {
+export async function sendIfConfirmed<Result>(
+  { run }: PreparedRequests<Result>,
+  flags: SendFlags,
+): Promise<Result | null> {
   if (flags.dryRun) return null;
-  const agrees = await isAgreed('Send them?', flags);
-  return agrees ? withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
+  const confirmed = await askToConfirm('Send them?', flags);
+  return confirmed ? withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
 }

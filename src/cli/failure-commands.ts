@@ -1,20 +1,20 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
-  ALL_PROJECTS,
+  ALL_PROJECTS_FLAG,
+  collectValues,
   examples,
   fraction,
-  NO_SCAN,
+  NO_SCAN_FLAG,
   nonEmpty,
   positiveInteger,
-  repeated,
-  SESSION,
+  SESSION_FLAG,
   withCommonFlags,
   withFilterFlags,
   withReportFlags,
   withTextFlags,
 } from './flags.ts';
 
-function rating(text: string): number {
+function parseRating(text: string): number {
   if (!/^(?:[1-9]|10)$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 10.');
   return Number(text);
 }
@@ -26,20 +26,20 @@ function withModelFlags(command: Command, purpose: string): Command {
     .option('--dry-run', 'say how much --llm would send, and send nothing');
 }
 
-function verb(parent: Command, name: string, description: string, ...lines: string[]): Command {
+function addSubcommand(parent: Command, name: string, description: string, ...lines: string[]): Command {
   return parent
     .command(name)
     .description(description)
-    .option(...NO_SCAN)
+    .option(...NO_SCAN_FLAG)
     .option('--json', 'print JSON')
     .addHelpText('after', examples(...lines));
 }
 
-function decidingVerb(...args: Parameters<typeof verb>): Command {
-  return withTextFlags(verb(...args));
+function addDecisionCommand(...args: Parameters<typeof addSubcommand>): Command {
+  return withTextFlags(addSubcommand(...args));
 }
 
-function addReading(failures: Command): void {
+function addReadCommands(failures: Command): void {
   const load = (): Promise<typeof import('./commands/failures-read.ts')> => import('./commands/failures-read.ts');
   const list = withReportFlags(withCommonFlags(failures.command('list', { isDefault: true })), 'all history')
     .description('list the lessons that came up in more than one session')
@@ -54,7 +54,12 @@ function addReading(failures: Command): void {
     .action(async (paths, flags) => (await load()).list(paths, flags));
 
   withTextFlags(
-    verb(failures, 'show', "show a pattern's occurrences and history, or one entry", 'obs failures show 7d3e90ab'),
+    addSubcommand(
+      failures,
+      'show',
+      "show a pattern's occurrences and history, or one entry",
+      'obs failures show 7d3e90ab',
+    ),
   )
     .argument('<id>', "a pattern's or an entry's id, or the start of one")
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
@@ -74,9 +79,9 @@ function addReading(failures: Command): void {
     .action(async (words, flags) => (await load()).search(words, flags));
 }
 
-function addDeciding(failures: Command): void {
+function addDecisionCommands(failures: Command): void {
   const load = (): Promise<typeof import('./commands/failures-decide.ts')> => import('./commands/failures-decide.ts');
-  decidingVerb(
+  addDecisionCommand(
     failures,
     'confirm',
     'mark patterns as real lessons, so that they get a rule',
@@ -84,7 +89,7 @@ function addDeciding(failures: Command): void {
   )
     .argument('<ids...>', "the patterns' ids")
     .action(async (ids, flags) => (await load()).judge('confirm', ids, flags));
-  decidingVerb(
+  addDecisionCommand(
     failures,
     'dismiss',
     'hide patterns that are no lesson; confirm takes it back',
@@ -92,11 +97,11 @@ function addDeciding(failures: Command): void {
   )
     .argument('<ids...>', "the patterns' ids")
     .action(async (ids, flags) => (await load()).judge('dismiss', ids, flags));
-  decidingVerb(failures, 'merge', 'make one pattern of several', 'obs failures merge 7d3e90ab 41c8f2d0')
+  addDecisionCommand(failures, 'merge', 'make one pattern of several', 'obs failures merge 7d3e90ab 41c8f2d0')
     .argument('<id>', 'the pattern that stays')
     .argument('<others...>', 'the patterns that go into it')
     .action(async (id, others, flags) => (await load()).merge([id, ...others], flags));
-  decidingVerb(
+  addDecisionCommand(
     failures,
     'split',
     'move entries out of a pattern, into one of their own',
@@ -106,7 +111,7 @@ function addDeciding(failures: Command): void {
     .argument('<entries...>', 'ids of its entries, or of a pattern that was merged into it')
     .option('--title <text>', 'the title of the new pattern', nonEmpty)
     .action(async (id, entries, flags) => (await load()).split(id, entries, flags));
-  decidingVerb(
+  addDecisionCommand(
     failures,
     'fix',
     'record a fix that you made, and start watching',
@@ -121,7 +126,7 @@ function addDeciding(failures: Command): void {
     .action(async (id, flags) => (await load()).fix(id, flags));
 }
 
-function addExchange(failures: Command): void {
+function addTransferCommands(failures: Command): void {
   const load = (): Promise<typeof import('./commands/failures-exchange.ts')> =>
     import('./commands/failures-exchange.ts');
   withTextFlags(withFilterFlags(failures.command('ungrouped'), 'all history'))
@@ -130,7 +135,12 @@ function addExchange(failures: Command): void {
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs failures ungrouped --json'))
     .action(async (flags) => (await load()).ungrouped(flags));
-  verb(failures, 'assign', "take your agent's grouping of those entries", 'obs failures assign assignments.json')
+  addSubcommand(
+    failures,
+    'assign',
+    "take your agent's grouping of those entries",
+    'obs failures assign assignments.json',
+  )
     .argument('[file]', 'JSON, or - for stdin', '-')
     .option('--undo', 'take back what your agent or --llm assigned')
     .action(async (file, flags) => (await load()).assign(file, flags));
@@ -142,7 +152,7 @@ function addExchange(failures: Command): void {
       examples('mkdir -p ~/.claude/skills/obs-lessons', 'obs failures skill > ~/.claude/skills/obs-lessons/SKILL.md'),
     )
     .action(async () => (await load()).skill());
-  verb(failures, 'export', 'write the whole failure corpus as JSON', 'obs failures export failures.json')
+  addSubcommand(failures, 'export', 'write the whole failure corpus as JSON', 'obs failures export failures.json')
     .argument('[file]', 'or - for stdout', '-')
     .option('--text', 'write it into a repository, or in a CI job, too')
     .action(async (file, flags) => (await load()).exportTo(file, flags));
@@ -153,7 +163,7 @@ function addExchange(failures: Command): void {
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs failures import failures.json'))
     .action(async (file, flags) => (await load()).importFrom(file, flags));
-  verb(
+  addSubcommand(
     failures,
     'sync',
     'post the export to the sync_url in your settings',
@@ -168,15 +178,15 @@ export function addFailureCommands(program: Command): void {
     .command('failures')
     .description('follow repeated corrections from first repeat to proven fix')
     .addHelpText('after', examples('obs failures list', 'obs failures show 7d3e90ab'));
-  addReading(failures);
-  addDeciding(failures);
-  addExchange(failures);
+  addReadCommands(failures);
+  addDecisionCommands(failures);
+  addTransferCommands(failures);
 
   const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
     .description('draft rules for CLAUDE.md or AGENTS.md from what recurs')
     .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
-    .addOption(new Option(...ALL_PROJECTS).conflicts('project'))
-    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', repeated)
+    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
+    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', collectValues)
     .option('--rule <text>', 'your own wording, for one --pattern', nonEmpty)
     .option('--apply', 'add the rules, asking about each, and start their watch')
     .option('--cause <text>', 'the root cause, to record with --apply', nonEmpty)
@@ -207,9 +217,9 @@ export function addFailureCommands(program: Command): void {
   program
     .command('rate')
     .description('rate the work from 1 to 10; 4 or less counts as a failure')
-    .argument('<rating>', 'from 1 to 10', rating)
+    .argument('<rating>', 'from 1 to 10', parseRating)
     .argument('[note...]', 'why')
-    .option(...SESSION)
+    .option(...SESSION_FLAG)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs rate 8', 'obs rate 3 "rewrote files that I did not ask about"'))
     .action(async (value, note, flags) => (await import('./commands/journal.ts')).runRate(value, note, flags));

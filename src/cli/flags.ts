@@ -16,11 +16,14 @@ export interface CommonFlags {
   prs?: PullRequestChoice;
 }
 
-export const NO_SCAN = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
+export const NO_SCAN_FLAG = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
 
-export const ALL_PROJECTS = ['--all-projects', "in a repository, do not keep to that repository's sessions"] as const;
+export const ALL_PROJECTS_FLAG = [
+  '--all-projects',
+  "in a repository, do not keep to that repository's sessions",
+] as const;
 
-export const SESSION: readonly [string, string, typeof nonEmpty] = [
+export const SESSION_FLAG: readonly [string, string, typeof nonEmpty] = [
   '--session <session>',
   "the session's id or path (default: this project's, if one has just run)",
   nonEmpty,
@@ -42,22 +45,22 @@ export function nonEmpty(text: string): string {
   return text;
 }
 
-export function repeated(text: string, earlier: string[] = []): string[] {
+export function collectValues(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
-export const RESULTS = [
+export const RESULTS_FLAG = [
   '--results <file>',
   "JUnit XML or CTRF from the job's own test step, or a folder of it (repeatable)",
-  (text: string, earlier?: string[]): string[] => repeated(nonEmpty(text), earlier),
+  (text: string, earlier?: string[]): string[] => collectValues(nonEmpty(text), earlier),
 ] as const;
 
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 
-export function withTextFlags(command: Command, asks: string = 'show transcript text in a CI job too'): Command {
-  return command.option('--text', asks).option('--no-text', 'leave transcript text out of the output');
+export function withTextFlags(command: Command, textHelp: string = 'show transcript text in a CI job too'): Command {
+  return command.option('--text', textHelp).option('--no-text', 'leave transcript text out of the output');
 }
 
 /** The help lists the flags that `add` gives under this heading, after the command's own. */
@@ -94,7 +97,7 @@ export function withFilterFlags(command: Command, defaultDays: string): Command 
       .option('--agent <name>', 'only this agent', nonEmpty)
       .option('--model <name>', 'only this model, or those with this in their name', nonEmpty);
 
-    return command.option(...NO_SCAN);
+    return command.option(...NO_SCAN_FLAG);
   });
 }
 
@@ -106,6 +109,6 @@ function withSessionFlags(command: Command, defaultDays: string): Command {
 }
 
 /** The flags of every report over many sessions. */
-export function withReportFlags(command: Command, defaultDays: string = '30', asksText?: string): Command {
-  return withTextFlags(withSessionFlags(command, defaultDays), asksText);
+export function withReportFlags(command: Command, defaultDays: string = '30', textHelp?: string): Command {
+  return withTextFlags(withSessionFlags(command, defaultDays), textHelp);
 }

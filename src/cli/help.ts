@@ -1,7 +1,7 @@
 import type { HelpConfiguration } from 'commander';
 import { groupBy } from '../base/group.ts';
 
-export const MAIN_USES = `Is my coding agent doing what I ask, is it getting worse, and what should I change?
+export const PROGRAM_DESCRIPTION = `Is my coding agent doing what I ask, is it getting worse, and what should I change?
 
   After a session   obs score --last
   Every week        obs health-report --html report.html
@@ -20,11 +20,11 @@ const COMMAND_GROUPS: Record<string, string[]> = {
 
 export const OPTION_GROUPS = { own: 'Options:', sessions: 'Which sessions:', scoring: 'How they are scored:' } as const;
 
-export const HELP: HelpConfiguration = {
+export const HELP_CONFIG: HelpConfiguration = {
   subcommandTerm: (command) => command.name(),
   groupItems(_declared, visible, groupOf) {
-    const atTop = visible.some((item) => 'commands' in item && item.parent?.parent === null);
-    if (atTop) {
+    const isTopLevel = visible.some((item) => 'commands' in item && item.parent?.parent === null);
+    if (isTopLevel) {
       const named = (name: string): typeof visible => visible.filter((item) => item.name() === name);
       return new Map(Object.entries(COMMAND_GROUPS).map(([title, names]) => [title, names.flatMap(named)]));
     }

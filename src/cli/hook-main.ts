@@ -3,37 +3,37 @@ import { text } from 'node:stream/consumers';
 import { causeOf, errorCode } from '../base/errors.ts';
 import { dataFolder } from '../config/locations.ts';
 import { answerHook } from '../pipeline/hooks/answer.ts';
-import { STATUS_LINE, statusOf } from '../pipeline/hooks/status.ts';
+import { STATUS_LINE, statusLineState } from '../pipeline/hooks/status.ts';
 import { statusLine } from '../render/status-line.ts';
 import { readPayload } from '../sources/claude-code/hook-payload.ts';
 import { HookFolder } from '../store/hook-folder.ts';
 import { jsonText, printError } from './messages.ts';
 
 const INPUT_WAIT_MS = 3000;
-const KNOWN_WORDS = ['hook', STATUS_LINE, '--nudges'];
+const KNOWN_ARGS = ['hook', STATUS_LINE, '--nudges'];
 
 /**
  * A hook's exit code and output steer the session: a usage error's 2 would reject the person's prompt. So this entry
  * has no flag parser, ends every run with 0, and prints nothing but its answer.
  */
 export async function main(argv: string[]): Promise<void> {
-  const [words, { env }] = [argv.slice(2), process];
+  const [args, { env }] = [argv.slice(2), process];
   const folder = new HookFolder(dataFolder(env));
-  let during = words.includes(STATUS_LINE) ? STATUS_LINE : 'hook';
-  const giveUp = (error: unknown): void => {
-    folder.logTrouble(during, errorCode(error) === 'ABORT_ERR' ? 'the input did not end' : causeOf(error));
+  let during = args.includes(STATUS_LINE) ? STATUS_LINE : 'hook';
+  const logAndExit = (error: unknown): void => {
+    folder.logError(during, errorCode(error) === 'ABORT_ERR' ? 'the input did not end' : causeOf(error));
     process.exit(0);
   };
   // A failure of what follows arrives here, and so does that of a write to a closed pipe.
-  process.on('uncaughtException', giveUp);
+  process.on('uncaughtException', logAndExit);
   if (process.stdin.isTTY) return printError('"obs hook" is run by Claude Code; see "obs hook --help"');
 
-  const unknown = words.find((word) => !KNOWN_WORDS.includes(word));
-  if (unknown !== undefined) folder.logTrouble(during, `unknown argument "${unknown}", which was ignored`);
+  const unknown = args.find((arg) => !KNOWN_ARGS.includes(arg));
+  if (unknown !== undefined) folder.logError(during, `unknown argument "${unknown}", which was ignored`);
   const payload = readPayload(await text(addAbortSignal(AbortSignal.timeout(INPUT_WAIT_MS), process.stdin)), env);
   const context = { payload, folder, env };
-  if (during === STATUS_LINE) return void process.stdout.write(`${statusLine(await statusOf(context))}\n`);
+  if (during === STATUS_LINE) return void process.stdout.write(`${statusLine(await statusLineState(context))}\n`);
   during = payload.event ?? during;
-  const reply = await answerHook(context, words.includes('--nudges'));
+  const reply = await answerHook(context, args.includes('--nudges'));
   if (reply) process.stdout.write(jsonText(reply, 0));
 }

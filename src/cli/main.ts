@@ -12,7 +12,7 @@ function onOutputError(error: Error): void {
   if (errorCode(error) !== 'EPIPE') process.exitCode = EXIT.unable;
 }
 
-function report(error: unknown): number {
+function handleError(error: unknown): number {
   // Commander has already printed its message, the help or the version.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.unable;
   printFailure(error);
@@ -36,6 +36,6 @@ export async function main(argv: string[]): Promise<void> {
     if (argv[2] === 'complete') (await import('./commands/completion.ts')).addCompleter(program);
     await program.hook('preAction', limitHeap).hook('preAction', applyTextDefault).parseAsync(argv);
   } catch (error) {
-    process.exitCode = report(error);
+    process.exitCode = handleError(error);
   }
 }

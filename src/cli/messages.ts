@@ -4,14 +4,14 @@ import { oneLine } from '../base/excerpt.ts';
 export const EXIT = { done: 0, gateFailed: 1, unable: 2 } as const;
 
 /** A CI runner obeys a line of its log that starts with `::` or holds `##[` or `##vso[`, whoever's words they are. */
-export function inertInLogs(text: string): string {
+export function escapeCiCommands(text: string): string {
   return process.env.GITHUB_ACTIONS || process.env.TF_BUILD
     ? text.replace(/(?<=^[ \t]*:):|(?<=#)#(?=\w*\[)/gm, ' $&')
     : text;
 }
 
 export function printError(message: string): void {
-  process.stderr.write(`obs: ${inertInLogs(oneLine(message))}\n`);
+  process.stderr.write(`obs: ${escapeCiCommands(oneLine(message))}\n`);
 }
 
 /** One line for what the user can fix, and a stack for anything else. */
@@ -26,13 +26,13 @@ export function printWarning(message: string): void {
 }
 
 /** JSON.stringify leaves DEL, the C1 control codes, the marks that reorder text and a CI runner's commands as they are. */
-function inert(json: string): string {
+function escapeUnsafeJson(json: string): string {
   const asEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return json.replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|#(?=#\w*\[)/g, asEscape);
 }
 
 export function jsonText(value: unknown, indent: number): string {
-  return `${inert(JSON.stringify(value, null, indent))}\n`;
+  return `${escapeUnsafeJson(JSON.stringify(value, null, indent))}\n`;
 }
 
 export function printJson(value: unknown): void {
@@ -40,7 +40,7 @@ export function printJson(value: unknown): void {
 }
 
 /** Prints what `printJson` would for an object whose first key is a long list, an item at a time. */
-export class JsonList {
+export class JsonListPrinter {
   private readonly opening: string;
   private isEmpty: boolean = true;
 
@@ -51,7 +51,7 @@ export class JsonList {
   /** Takes the item as pieces of indented JSON. */
   print(pieces: Iterable<string>): void {
     process.stdout.write(`${this.isEmpty ? this.opening : ','}\n    `);
-    for (const piece of pieces) process.stdout.write(inert(piece).replaceAll('\n', '\n    '));
+    for (const piece of pieces) process.stdout.write(escapeUnsafeJson(piece).replaceAll('\n', '\n    '));
     this.isEmpty = false;
   }
 

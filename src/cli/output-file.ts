@@ -1,22 +1,22 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PRIVATE_FILE } from '../config/write-file.ts';
-import { type FileKind, guardedPath, writeGuarded } from '../config/write-guard.ts';
+import { checkWritePath, type FileKind, writeGuarded } from '../config/write-guard.ts';
 
 export const STANDARD_OUTPUT = '-';
 
 /** Before the work, so that a slip is refused at once. */
 export function checkOutputFile(path: string, kind: FileKind = 'report'): void {
-  if (path !== STANDARD_OUTPUT) guardedPath(resolve(path), kind, { env: process.env, cwd: process.cwd() });
+  if (path !== STANDARD_OUTPUT) checkWritePath(resolve(path), kind, { env: process.env, cwd: process.cwd() });
 }
 
 /** It comes in pieces, since the whole can be longer than a string may be. Only the user can read a new file with text. */
-export function writeOutput(path: string, pieces: Iterable<string>, hasText: boolean, kind: FileKind = 'report'): void {
+export function writeOutput(path: string, chunks: Iterable<string>, hasText: boolean, kind: FileKind = 'report'): void {
   if (path === STANDARD_OUTPUT) {
-    for (const piece of pieces) process.stdout.write(piece);
+    for (const chunk of chunks) process.stdout.write(chunk);
     return;
   }
-  const content = Buffer.concat(Array.from(pieces, (piece) => Buffer.from(piece)));
+  const content = Buffer.concat(Array.from(chunks, (chunk) => Buffer.from(chunk)));
   const change = { path: resolve(path), content, widestMode: hasText && !existsSync(path) ? PRIVATE_FILE : undefined };
   writeGuarded(change, kind, { env: process.env, cwd: process.cwd() });
 }

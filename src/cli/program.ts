@@ -1,20 +1,20 @@
 import { fileURLToPath } from 'node:url';
 import { Argument, Command, Option } from 'commander';
-import { packageVersion, shippedUrl } from '../pipeline/package-files.ts';
+import { packageFileUrl, packageVersion } from '../pipeline/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addFailureCommands } from './failure-commands.ts';
 import {
-  ALL_PROJECTS,
+  ALL_PROJECTS_FLAG,
   examples,
   fraction,
   nonEmpty,
   positiveInteger,
-  RESULTS,
+  RESULTS_FLAG,
   withCommonFlags,
   withReportFlags,
   withTextFlags,
 } from './flags.ts';
-import { HELP, MAIN_USES } from './help.ts';
+import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
 import { addLiveCommands } from './live-commands.ts';
 import { addReportCommands } from './report-commands.ts';
 import { addSharingCommands } from './sharing-commands.ts';
@@ -23,14 +23,14 @@ import { addSignalCommands } from './signal-commands.ts';
 /** Declares every command. Each one's code is loaded only when it runs. */
 export function buildProgram(): Command {
   const program = new Command('obs')
-    .description(MAIN_USES)
-    .configureHelp(HELP)
+    .description(PROGRAM_DESCRIPTION)
+    .configureHelp(HELP_CONFIG)
     .version(packageVersion())
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'obs:')) })
     .exitOverride()
     .addHelpText(
       'after',
-      `\nEach command has its flags and an example in its own help: obs score --help\nThe manual is in ${fileURLToPath(shippedUrl('docs'))}`,
+      `\nEach command has its flags and an example in its own help: obs score --help\nThe manual is in ${fileURLToPath(packageFileUrl('docs'))}`,
     );
 
   withTextFlags(withCommonFlags(program.command('score')), 'put transcript text in --out files, copies and a CI log')
@@ -41,9 +41,9 @@ export function buildProgram(): Command {
       new Option('--project <name>', 'only this project, by name or folder').argParser(nonEmpty).conflicts('last'),
     )
     .option('--fail-under <fitness>', 'exit 1 if any session scores below this', fraction)
-    .option(...RESULTS)
+    .option(...RESULTS_FLAG)
     .option('--out <dir>', 'also write the metrics files here', nonEmpty)
-    .addOption(new Option(...ALL_PROJECTS).conflicts(['last', 'project']))
+    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts(['last', 'project']))
     .option('--no-store', 'leave the stored history alone')
     .addHelpText(
       'after',
@@ -63,7 +63,7 @@ export function buildProgram(): Command {
     .description('report fitness, trends and what to change')
     .option('--html <file>', 'also write the report as one web page, with charts and receipts', nonEmpty)
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
-    .addOption(new Option(...ALL_PROJECTS).conflicts('project'))
+    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
     .option('--fail-under <fitness>', "exit 1 if the window's mean is below this", fraction)
     .addHelpText(
       'after',

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { ALL_PROJECTS, examples, nonEmpty, RESULTS, withCommonFlags, withReportFlags } from './flags.ts';
+import { ALL_PROJECTS_FLAG, examples, nonEmpty, RESULTS_FLAG, withCommonFlags, withReportFlags } from './flags.ts';
 
 function twoNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
@@ -37,8 +37,8 @@ export function addReportCommands(program: Command): void {
 
   withReportFlags(withCommonFlags(program.command('check')))
     .description('gate on the guards and assertions in obs.config.json')
-    .option(...RESULTS)
-    .addOption(new Option(...ALL_PROJECTS).conflicts('project'))
+    .option(...RESULTS_FLAG)
+    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
     .option('--baseline <file>', 'also compare with this baseline', nonEmpty)
     .option('--update-baseline', 'write the baseline from these sessions')
     .addOption(

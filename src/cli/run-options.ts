@@ -5,9 +5,9 @@ import type { CommonOptions } from '../pipeline/workspace.ts';
 import type { CommonFlags } from './flags.ts';
 import { printWarning } from './messages.ts';
 
-const QUIET_MS = 300;
+const SPINNER_DELAY_MS = 300;
 
-function settingsOf({
+function settingsFromFlags({
   profile,
   embedder,
   embeddingModel,
@@ -43,7 +43,7 @@ export async function withRunOptions<Result>(
   const warnings: string[] = [];
   let spinner: Spinner | undefined;
   const onProgress = (done: number, total: number, activity: string): void => {
-    if (!process.stderr.isTTY || total < 2 || performance.now() - started < QUIET_MS) return;
+    if (!process.stderr.isTTY || total < 2 || performance.now() - started < SPINNER_DELAY_MS) return;
     spinner ??= spinnerFor({ text: activity }).start();
     spinner.text = `${activity}: ${done} of ${total}`;
   };
@@ -54,7 +54,7 @@ export async function withRunOptions<Result>(
   try {
     return await work(
       {
-        settings: settingsOf(flags),
+        settings: settingsFromFlags(flags),
         intent: flags.intent,
         stdin,
         onProgress,

@@ -6,7 +6,7 @@ const LEAVE = '\u001b[?7h\u001b[?25h\u001b[?1049l';
 const HOME = '\u001b[H';
 const CLEAR_LINE = '\u001b[2K';
 const BELL = '\u0007';
-const USUAL_ROWS = 24;
+const DEFAULT_ROWS = 24;
 
 /** Takes the whole terminal, from the first `show` until `close`. */
 export class Screen {
@@ -17,7 +17,7 @@ export class Screen {
     this.footer = footer;
   }
 
-  show(frame: (rows: number) => string, rings: boolean): void {
+  show(frame: (rows: number) => string, ringBell: boolean): void {
     if (this.frame === null) {
       process.stdout.write(ENTER);
       process.stdout.on('resize', this.paint);
@@ -25,7 +25,7 @@ export class Screen {
     }
     this.frame = frame;
     this.paint();
-    if (rings) process.stdout.write(BELL);
+    if (ringBell) process.stdout.write(BELL);
   }
 
   readonly close = (): void => {
@@ -36,7 +36,7 @@ export class Screen {
   };
 
   private readonly paint = (): void => {
-    const rows = (process.stdout.rows || USUAL_ROWS) - 1;
+    const rows = (process.stdout.rows || DEFAULT_ROWS) - 1;
     const lines = this.frame?.(rows).split('\n') ?? [];
     const all = [...Array.from({ length: rows }, (_, at) => lines[at] ?? ''), this.footer];
     process.stdout.write(HOME + all.map((line) => CLEAR_LINE + line).join('\r\n'));
@@ -48,16 +48,16 @@ export async function untilStopped<Result>(
   readsKeys: boolean,
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const stopper = new AbortController();
-  const stop = (): void => stopper.abort();
+  const controller = new AbortController();
+  const stop = (): void => controller.abort();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
   process.stdout.once('error', stop);
-  if (!readsKeys) return work(stopper.signal);
+  if (!readsKeys) return work(controller.signal);
   return withKeys((nextKey) => {
     const awaitQuit = async (): Promise<void> => {
       while (((await nextKey()) ?? 'q') !== 'q');
     };
     awaitQuit().then(stop, stop);
-    return work(stopper.signal);
+    return work(controller.signal);
   });
 }

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples, nonEmpty, repeated, withCommonFlags, withReportFlags } from './flags.ts';
+import { collectValues, examples, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
 
-const USUAL_PORT = 7420;
+const DEFAULT_PORT = 7420;
 
-function port(text: string): number {
+function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number from 0 to 65535.');
   return Number(text);
 }
@@ -12,14 +12,14 @@ export function addSharingCommands(program: Command): void {
   const serve = program
     .command('serve')
     .description('serve the report page on live data, and a JSON API')
-    .option('--port <n>', 'the port; 0 takes a free one', port, USUAL_PORT)
+    .option('--port <n>', 'the port; 0 takes a free one', parsePort, DEFAULT_PORT)
     .option('--host <address>', 'the address; any but loopback needs --token', nonEmpty, '127.0.0.1')
     .addOption(
       new Option('--token <secret>', 'what every request must give (default: one kept in the data folder)').env(
         'OBS_SERVE_TOKEN',
       ),
     )
-    .option('--allow-host <name>', 'another name that requests may use for it; can be repeated', repeated);
+    .option('--allow-host <name>', 'another name that requests may use for it; can be repeated', collectValues);
   withReportFlags(withCommonFlags(serve), '30, or as each route says')
     .addHelpText(
       'after',
@@ -27,7 +27,7 @@ export function addSharingCommands(program: Command): void {
     )
     .action(async (paths, flags) => (await import('./commands/serve.ts')).run(paths, flags));
 
-  const exporting = program
+  const exportCommand = program
     .command('export')
     .description('write sessions or tasks as CSV, NDJSON or OpenTelemetry')
     .addOption(new Option('--format <name>', 'csv by default').choices(['csv', 'ndjson', 'otlp']))
@@ -35,7 +35,7 @@ export function addSharingCommands(program: Command): void {
     .option('--out <file>', 'write here, and not to stdout', nonEmpty)
     .option('--endpoint <url>', 'send the scores that it lacks to this OTLP/HTTP collector', nonEmpty)
     .option('--resend', 'also send those that it was sent before');
-  withReportFlags(withCommonFlags(exporting), 'all history')
+  withReportFlags(withCommonFlags(exportCommand), 'all history')
     .addHelpText(
       'after',
       examples(

@@ -7,11 +7,11 @@ import type { Folders } from '../render/figures.ts';
 import { renderGate } from '../render/gate.ts';
 import { gateAnnotations } from '../render/github.ts';
 import { Page } from '../render/page.ts';
-import { EXIT, inertInLogs, printError, printJson } from './messages.ts';
+import { EXIT, escapeCiCommands, printError, printJson } from './messages.ts';
 
 const PIPED_COLUMNS = 80;
-const FEWEST_COLUMNS = 72;
-const MOST_COLUMNS = 140;
+const MIN_COLUMNS = 72;
+const MAX_COLUMNS = 140;
 
 function wantsColour(stream: NodeJS.WriteStream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
@@ -24,7 +24,7 @@ export function folders(): Folders {
 }
 
 export function pageText(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): string {
-  const columns = stream.isTTY ? clamp(stream.columns || PIPED_COLUMNS, FEWEST_COLUMNS, MOST_COLUMNS) : PIPED_COLUMNS;
+  const columns = stream.isTTY ? clamp(stream.columns || PIPED_COLUMNS, MIN_COLUMNS, MAX_COLUMNS) : PIPED_COLUMNS;
   const page = new Page({ columns, colour: wantsColour(stream), ...folders() });
   draw(page);
   return page.toString();
@@ -32,21 +32,25 @@ export function pageText(draw: (page: Page) => void, stream: NodeJS.WriteStream 
 
 export function printPage(draw: (page: Page) => void, stream: NodeJS.WriteStream = process.stdout): void {
   const text = pageText(draw, stream);
-  if (text.trim() !== '') stream.write(inertInLogs(text));
+  if (text.trim() !== '') stream.write(escapeCiCommands(text));
 }
 
-interface Outcome {
+interface CommandResult {
   errors: FileProblem[];
   complete: boolean;
   gate?: Gate | null;
 }
 
 /** Prints a judging command's errors and sets its exit code. */
-export function conclude({ errors, complete, gate }: Outcome, isDocument: boolean, isUsable: boolean): void {
+export function finishCommand(
+  { errors, complete, gate }: CommandResult,
+  stdoutIsData: boolean,
+  isUsable: boolean,
+): void {
   // Where stdout is a document, a CI log should still say why the job failed.
-  if (gate && !gate.passed && isDocument) printPage((page) => renderGate(page, gate), process.stderr);
+  if (gate && !gate.passed && stdoutIsData) printPage((page) => renderGate(page, gate), process.stderr);
   if (gate && process.env.GITHUB_ACTIONS === 'true')
-    (isDocument ? process.stderr : process.stdout).write(gateAnnotations(gate, folders()));
+    (stdoutIsData ? process.stderr : process.stdout).write(gateAnnotations(gate, folders()));
   for (const { path, message } of errors) printError(`${path}: ${message}`);
 
   if (gate && hasFailed(gate)) process.exitCode = EXIT.gateFailed;
@@ -54,19 +58,19 @@ export function conclude({ errors, complete, gate }: Outcome, isDocument: boolea
 }
 
 /** Where no input could be read, the errors say it all. */
-export function hadInput({ known, errors }: Scope & Outcome): boolean {
+export function hadInput({ known, errors }: Scope & CommandResult): boolean {
   return known.agents.length > 0 || errors.length === 0;
 }
 
 /** Prints a report over many sessions, and concludes. */
-export function printReport<Report extends Scope & Outcome>(
+export function printReport<Report extends Scope & CommandResult>(
   report: Report,
   { json = false }: { json?: boolean },
   draw: (page: Page, report: Report) => void,
 ): void {
   if (json) printJson(report);
   else if (hadInput(report)) printPage((page) => draw(page, report));
-  conclude(report, json, hadInput(report));
+  finishCommand(report, json, hadInput(report));
 }
 
 export function printResult<Result>(

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { TEXT_PLACES } from '../assertions/assertion.ts';
+import { SEARCH_TARGETS } from '../assertions/assertion.ts';
 import { globProblem } from '../base/wildcard.ts';
 
 const text = z.string().min(1);
@@ -50,12 +50,14 @@ export const guardSchema = z
       .describe('A fixed distance of an adaptive limit from the history.'),
   })
   .superRefine((guard, context) => {
-    const own = GUARD_KEYS[guard.source];
+    const allowedKeys = GUARD_KEYS[guard.source];
     const given = Object.entries(guard).flatMap(([key, value]) => (value === undefined ? [] : [key]));
-    const stray = given.find((key) => !own.includes(key) && Object.values(GUARD_KEYS).flat().includes(key));
+    const invalidKey = given.find(
+      (key) => !allowedKeys.includes(key) && Object.values(GUARD_KEYS).flat().includes(key),
+    );
     const problem = [
-      stray && `"${stray}" does not go with "source": "${guard.source}"`,
-      !given.includes(own[0] as string) && `give "${own[0]}"`,
+      invalidKey && `"${invalidKey}" does not go with "source": "${guard.source}"`,
+      !given.includes(allowedKeys[0] as string) && `give "${allowedKeys[0]}"`,
       guard.source === 'static' &&
         (guard.min ?? guard.max) === undefined &&
         'give "min" or "max", or "source": "adaptive"',
@@ -79,7 +81,7 @@ export const assertionSchema = z
       )
       .optional()
       .describe('A regular expression that nothing matches.'),
-    in: z.array(z.enum(TEXT_PLACES)).min(1).optional().describe('With never: where to look.'),
+    in: z.array(z.enum(SEARCH_TARGETS)).min(1).optional().describe('With never: where to look.'),
   })
   .refine(
     (each) => [each.command_passed, each.touched, each.not_touched, each.never].filter(Boolean).length === 1,

@@ -7,7 +7,7 @@ import { readTextFile } from '../sources/text-file.ts';
 import { settingsSchema } from './schema.ts';
 import { writePrivate } from './write-file.ts';
 
-const noteSchema = z.object({
+const entrySchema = z.object({
   /** The main checkout of the repository that the folder lies in. */
   root: z.string().nullable(),
   /** Whether the folder is that checkout's top folder. */
@@ -18,22 +18,22 @@ const noteSchema = z.object({
 });
 
 /** What was last seen of a folder in which sessions ran. */
-export type FolderNote = z.infer<typeof noteSchema>;
+export type FolderCacheEntry = z.infer<typeof entrySchema>;
 
-export class FolderNotes {
+export class FolderCache {
   private readonly path: string;
 
   constructor(dataFolder: string) {
     this.path = join(dataFolder, 'folders');
   }
 
-  read(folder: string): FolderNote | null {
+  read(folder: string): FolderCacheEntry | null {
     const path = this.pathOf(folder);
-    return (existsSync(path) && noteSchema.safeParse(parseJson(readTextFile(path))).data) || null;
+    return (existsSync(path) && entrySchema.safeParse(parseJson(readTextFile(path))).data) || null;
   }
 
-  write(folder: string, note: FolderNote): void {
-    if (!isSameJson(note, this.read(folder))) writePrivate(this.pathOf(folder), JSON.stringify(note));
+  write(folder: string, entry: FolderCacheEntry): void {
+    if (!isSameJson(entry, this.read(folder))) writePrivate(this.pathOf(folder), JSON.stringify(entry));
   }
 
   remove(folder: string): void {

@@ -1,7 +1,7 @@
 import type { JSONPath } from 'jsonc-parser';
 import { causeOf, UserError } from '../base/errors.ts';
 import { asObject, asText, isObject, isSameJson, type JsonObject } from '../base/json.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { parseShell } from '../session/shell.ts';
 import { withValue } from './settings-text.ts';
 
@@ -12,17 +12,17 @@ const TIMEOUT_SECONDS = 10;
 /** The status line of a long session catches up on its next run, and no event may come to cause one. */
 const REFRESH_SECONDS = 10;
 
-const OWN_CALL = /^(?:agent-)?obs(?:\.js)? hook(?: statusline| --nudges)?$/;
+const OBS_HOOK_COMMAND = /^(?:agent-)?obs(?:\.js)? hook(?: statusline| --nudges)?$/;
 
 /** Which parts of obs a settings file calls. */
-export interface Installed {
+export interface InstalledHooks {
   scoring: boolean;
   nudges: boolean;
   statusline: boolean;
 }
 
 /** The commands to call; null for a part that is not wanted. */
-export interface Wanted {
+export interface WantedHooks {
   hook: string | null;
   nudges: boolean;
   statusline: string | null;
@@ -33,10 +33,10 @@ function commandOf(handler: unknown): string {
 }
 
 /** A command of the user's that does more than call obs is theirs. */
-function isOwn(handler: unknown): boolean {
+function isObsHandler(handler: unknown): boolean {
   const [call, ...others] = parseShell(commandOf(handler).replace(/ \|\| true$/, ''));
   const words = call?.program.startsWith('node') ? call.args : [call?.program ?? '', ...(call?.args ?? [])];
-  return others.length === 0 && OWN_CALL.test([lastPart(words[0] ?? ''), ...words.slice(1)].join(' '));
+  return others.length === 0 && OBS_HOOK_COMMAND.test([lastPathSegment(words[0] ?? ''), ...words.slice(1)].join(' '));
 }
 
 function listOf(value: unknown): unknown[] {
@@ -54,37 +54,39 @@ export function parseHookSettings(text: string): JsonObject {
   if (!isObject(settings)) throw new UserError('not a JSON object');
   const { hooks = {} } = settings;
   if (!isObject(hooks)) throw new UserError('"hooks" is not an object');
-  const odd = [...SESSION_EVENTS, ...NUDGE_EVENTS].find((event) => event in hooks && !Array.isArray(hooks[event]));
-  if (odd) throw new UserError(`"hooks.${odd}" is not a list`);
+  const invalidEvent = [...SESSION_EVENTS, ...NUDGE_EVENTS].find(
+    (event) => event in hooks && !Array.isArray(hooks[event]),
+  );
+  if (invalidEvent) throw new UserError(`"hooks.${invalidEvent}" is not a list`);
   return settings;
 }
 
-function ownHandlers(settings: JsonObject): { event: string; group: number; at: number; command: string }[] {
+function obsHandlers(settings: JsonObject): { event: string; group: number; at: number; command: string }[] {
   return Object.entries(asObject(settings.hooks)).flatMap(([event, groups]) =>
     listOf(groups).flatMap((each, group) =>
       listOf(asObject(each).hooks).flatMap((handler, at) =>
-        isOwn(handler) ? { event, group, at, command: commandOf(handler) } : [],
+        isObsHandler(handler) ? { event, group, at, command: commandOf(handler) } : [],
       ),
     ),
   );
 }
 
-export function ownCommands(settings: JsonObject): string[] {
-  const statusLine = [settings.statusLine].filter(isOwn).map(commandOf);
-  return [...new Set([...ownHandlers(settings).map(({ command }) => command), ...statusLine])];
+export function obsCommands(settings: JsonObject): string[] {
+  const statusLine = [settings.statusLine].filter(isObsHandler).map(commandOf);
+  return [...new Set([...obsHandlers(settings).map(({ command }) => command), ...statusLine])];
 }
 
-export function installedIn(settings: JsonObject): Installed {
-  const handlers = ownHandlers(settings);
+export function installedHooks(settings: JsonObject): InstalledHooks {
+  const handlers = obsHandlers(settings);
   return {
     scoring: handlers.some(({ event }) => event === 'SessionEnd'),
     nudges: handlers.some(({ command }) => command.includes(' --nudges')),
-    statusline: isOwn(settings.statusLine),
+    statusline: isObsHandler(settings.statusLine),
   };
 }
 
 /** Changes a file's text in place, so that the rest keeps its layout. */
-class SettingsText {
+class HookSettingsEditor {
   text: string;
 
   constructor(text: string) {
@@ -110,19 +112,19 @@ class SettingsText {
   /** Also takes out each list or object around it that would be left empty. */
   remove(path: JSONPath): void {
     const outer = path.slice(0, -1);
-    const isAlone = outer.length > 0 && Object.keys(this.valueAt(outer) as object).length === 1;
+    const isOnlyChild = outer.length > 0 && Object.keys(this.valueAt(outer) as object).length === 1;
     // A group is its handlers; its matcher means nothing without them.
-    if (isAlone) this.remove(outer.length === 4 ? outer.slice(0, -1) : outer);
+    if (isOnlyChild) this.remove(outer.length === 4 ? outer.slice(0, -1) : outer);
     else this.set(path, undefined);
   }
 }
 
 /** The text with just the wanted parts of obs in it. What the user has added to an entry of obs's, such as a timeout, stays. */
-export function withHooks(text: string, { hook, nudges, statusline }: Wanted): string {
-  const file = new SettingsText(text);
-  const untouched = file.text;
+export function withHooks(text: string, { hook, nudges, statusline }: WantedHooks): string {
+  const file = new HookSettingsEditor(text);
+  const original = file.text;
   const events = hook === null ? [] : [...SESSION_EVENTS, ...(nudges ? NUDGE_EVENTS : [])];
-  const handlers = ownHandlers(file.settings);
+  const handlers = obsHandlers(file.settings);
   // From the last to the first, so that no removal moves the others.
   for (const handler of handlers.toReversed()) {
     const { event, group, at, command } = handler;
@@ -138,9 +140,10 @@ export function withHooks(text: string, { hook, nudges, statusline }: Wanted): s
 
   const { statusLine } = file.settings;
   if (statusline === null) {
-    if (isOwn(statusLine)) file.remove(['statusLine']);
+    if (isObsHandler(statusLine)) file.remove(['statusLine']);
   } else if (!statusLine) {
     file.set(['statusLine'], { type: 'command', command: statusline, refreshInterval: REFRESH_SECONDS });
-  } else if (isOwn(statusLine) && commandOf(statusLine) !== statusline) file.set(['statusLine', 'command'], statusline);
-  return file.text === untouched ? text : file.text;
+  } else if (isObsHandler(statusLine) && commandOf(statusLine) !== statusline)
+    file.set(['statusLine', 'command'], statusline);
+  return file.text === original ? text : file.text;
 }

@@ -56,8 +56,8 @@ export function traceSettings(sources: SettingsSource[], environment: Environmen
     layers.length = 0;
   }
   const origins = (Object.keys(settings) as (keyof Settings)[]).map((key) => {
-    const set = settings[key];
-    const value = key.endsWith('_url') && typeof set === 'string' ? withoutCredentials(set) : set;
+    const setting = settings[key];
+    const value = key.endsWith('_url') && typeof setting === 'string' ? withoutCredentials(setting) : setting;
     return { key, value: value ?? null, from: originsOf(key, value, layers, environment) };
   });
   return { sources: layers, origins, errors };

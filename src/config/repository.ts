@@ -11,13 +11,15 @@ export function linkTarget(path: string): string | null {
   return isLink ? resolve(realpathSync.native(dirname(path)), readlinkSync(path)) : null;
 }
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /** The path with every link followed. Unlike `realpath`, it also works for a file that is not there yet. */
-export function realPathOf(path: string, followed: number = 0): string {
-  if (existsSync(path) || dirname(path) === path || followed > MOST_LINKS) return realpathSync.native(path);
+export function realPathOf(path: string, linksFollowed: number = 0): string {
+  if (existsSync(path) || dirname(path) === path || linksFollowed > MAX_LINKS) return realpathSync.native(path);
   const target = linkTarget(path);
-  return target === null ? join(realPathOf(dirname(path), followed), basename(path)) : realPathOf(target, followed + 1);
+  return target === null
+    ? join(realPathOf(dirname(path), linksFollowed), basename(path))
+    : realPathOf(target, linksFollowed + 1);
 }
 
 export function isInside(path: string, folder: string): boolean {
@@ -36,7 +38,7 @@ export function repositoryRoot(folder: string, env: Environment): string | null 
   return dirname(folder) === folder ? null : repositoryRoot(dirname(folder), env);
 }
 
-function gitText(root: string, ...names: string[]): string {
+function readGitFile(root: string, ...names: string[]): string {
   try {
     return readTextFile(join(root, '.git', ...names), MIB);
   } catch {
@@ -46,13 +48,14 @@ function gitText(root: string, ...names: string[]): string {
 
 /** For a linked worktree, the checkout that it was made from. Any other repository is its own. */
 export function mainCheckout(root: string): string {
-  const [, main] = /^gitdir: (.+?)(?:[\\/]\.(?:git|bare))?[\\/]worktrees[\\/][^\\/]+$/.exec(gitText(root).trim()) ?? [];
+  const [, main] =
+    /^gitdir: (.+?)(?:[\\/]\.(?:git|bare))?[\\/]worktrees[\\/][^\\/]+$/.exec(readGitFile(root).trim()) ?? [];
   return main ? resolve(root, main) : root;
 }
 
 /** The host and path of the remote `origin`, which two clones of one repository share. */
-export function originOf(root: string): string | null {
-  const [, url] = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m.exec(gitText(root, 'config')) ?? [];
+export function remoteOriginOf(root: string): string | null {
+  const [, url] = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m.exec(readGitFile(root, 'config')) ?? [];
   return (
     url
       ?.replace(/^\w+:\/\/|^.*@|\.git\/?$/g, '')
@@ -65,7 +68,7 @@ export function originOf(root: string): string | null {
 /** The folders of a repository's linked worktrees, also those that were deleted and not yet pruned. */
 export function worktreesOf(root: string): string[] {
   return pathsIn(join(root, '.git', 'worktrees')).flatMap((path) => {
-    const file = gitText(root, 'worktrees', basename(path), 'gitdir').trim();
+    const file = readGitFile(root, 'worktrees', basename(path), 'gitdir').trim();
     return file === '' ? [] : dirname(resolve(path, file));
   });
 }

@@ -5,7 +5,7 @@ import { readSettingsFile } from './unchecked.ts';
 import { readUserFile } from './user-file.ts';
 
 /** A settings file's text, for changing. One that cannot be read is refused by name. */
-export function settingsText(path: string): string {
+export function readSettingsText(path: string): string {
   readSettingsFile(path);
   const text = readUserFile(path) ?? '';
   return text.trim() === '' ? '{}\n' : text;
@@ -20,7 +20,7 @@ export function withSettings(text: string, changes: Pick<SettingsInput, 'weights
 }
 
 /** Takes items out of a list and adds others at its end. A list that ends up empty is left out. */
-export function withItems(
+export function replaceListItems(
   text: string,
   key: 'custom_rules' | 'guards',
   isReplaced: (item: JsonObject) => boolean,

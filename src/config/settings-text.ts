@@ -2,9 +2,9 @@ import { applyEdits, type JSONPath, modify, parse, printParseErrorCode, visit } 
 import { UserError } from '../base/errors.ts';
 
 const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
-const DEEPEST_NESTING = 20;
+const MAX_NESTING = 20;
 
-const SLIPS: Record<string, string> = {
+const SYNTAX_ERROR_HINTS: Record<string, string> = {
   InvalidEscapeCharacter: 'a single backslash; double it, or use / in a path',
   InvalidUnicode: 'a single backslash; double it, or use / in a path',
   InvalidSymbol: 'a word or sign that JSON does not have; text goes in double quotes',
@@ -13,40 +13,40 @@ const SLIPS: Record<string, string> = {
 };
 
 /** A space in place of a byte order mark keeps every offset as it is. */
-function withoutMark(text: string): string {
+function withoutBom(text: string): string {
   return text.replace(/^\ufeff/, ' ');
 }
 
 /** JSON with comments and trailing commas. A key that is there twice is refused, as one of its values would be lost. */
 export function parseSettings(text: string): unknown {
   const keys: Set<string>[] = [];
-  const refuse = (line: number, slip: string): never => {
-    throw new UserError(`line ${line + 1}: ${slip}`);
+  const fail = (line: number, problem: string): never => {
+    throw new UserError(`line ${line + 1}: ${problem}`);
   };
   const open = (_offset: number, _length: number, line: number): void => {
-    if (keys.push(new Set()) > DEEPEST_NESTING)
-      refuse(line, `nested more than ${DEEPEST_NESTING} levels deep, which is the limit`);
+    if (keys.push(new Set()) > MAX_NESTING)
+      fail(line, `nested more than ${MAX_NESTING} levels deep, which is the limit`);
   };
   visit(
-    withoutMark(text),
+    withoutBom(text),
     {
       onObjectBegin: open,
       onArrayBegin: open,
       onObjectEnd: () => keys.pop(),
       onArrayEnd: () => keys.pop(),
       onObjectProperty(key, _offset, _length, line) {
-        if (keys.at(-1)?.has(key)) refuse(line, `"${key}" is there twice; make one of the two`);
-        if (key === '__proto__') refuse(line, `unknown key "${key}"`);
+        if (keys.at(-1)?.has(key)) fail(line, `"${key}" is there twice; make one of the two`);
+        if (key === '__proto__') fail(line, `unknown key "${key}"`);
         keys.at(-1)?.add(key);
       },
       onError(error, _offset, _length, line) {
         const name = printParseErrorCode(error);
-        refuse(line, `not valid JSON: ${SLIPS[name] ?? name.replace(/\B[A-Z]/g, ' $&').toLowerCase()}`);
+        fail(line, `not valid JSON: ${SYNTAX_ERROR_HINTS[name] ?? name.replace(/\B[A-Z]/g, ' $&').toLowerCase()}`);
       },
     },
     SYNTAX,
   );
-  const value = parse(withoutMark(text), [], SYNTAX);
+  const value = parse(withoutBom(text), [], SYNTAX);
   return value === undefined ? {} : value;
 }
 
@@ -54,5 +54,5 @@ export function parseSettings(text: string): unknown {
 export function withValue(text: string, path: JSONPath, value: unknown): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };
-  return applyEdits(text, modify(withoutMark(text), path, value, { formattingOptions }));
+  return applyEdits(text, modify(withoutBom(text), path, value, { formattingOptions }));
 }

@@ -5,7 +5,7 @@ import { parseJson } from '../base/json.ts';
 import { total } from '../base/numbers.ts';
 import { type Baselines, DEFAULT_BASELINES, REFERENCE_BASELINES } from '../scoring/calibration.ts';
 import { byComponent, DEFAULT_TARGET, DEFAULT_WEIGHTS, type Weights } from '../scoring/formulas.ts';
-import type { Yardstick } from '../scoring/score-task.ts';
+import type { ScoringSettings } from '../scoring/score-task.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 import type { Environment } from '../sources/format.ts';
 import { AGENT_DEFAULTS, type AgentSettings } from './agent-schema.ts';
@@ -21,7 +21,7 @@ import {
 import { parseSettings } from './settings-text.ts';
 import { readSettingsFile } from './unchecked.ts';
 
-export interface Settings extends Yardstick, RuleSettings, AgentSettings, EndpointSettings {
+export interface Settings extends ScoringSettings, RuleSettings, AgentSettings, EndpointSettings {
   target: number;
   project_aliases: Record<string, string>;
   exemplars: Exemplar[];
@@ -36,31 +36,31 @@ export interface Settings extends Yardstick, RuleSettings, AgentSettings, Endpoi
 export const OPENAI_URL = 'https://api.openai.com/v1';
 const ENDPOINT_KEYS = endpointSchema.keyof().options;
 
-function describe(issue: z.core.$ZodIssue, outerPath: PropertyKey[] = []): string {
+function describeIssue(issue: z.core.$ZodIssue, outerPath: PropertyKey[] = []): string {
   const path = [...outerPath, ...issue.path];
   if (issue.code === 'unrecognized_keys') return `unknown key "${[...path, issue.keys[0]].join('.')}"`;
   // A rule's setting is a switch or an object, and it is the object that can be wrong in detail.
   const inner = issue.code === 'invalid_union' ? issue.errors.at(-1)?.[0] : undefined;
-  if (inner) return describe(inner, path);
+  if (inner) return describeIssue(inner, path);
   return `${path.length > 0 ? `"${path.join('.')}": ` : ''}${issue.message}`;
 }
 
-function checked(value: unknown, origin: string): SettingsLayer {
+function validateLayer(value: unknown, origin: string): SettingsLayer {
   const parsed = settingsSchema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new UserError(`${origin}: ${parsed.error.issues.map((issue) => describe(issue)).join('; ')}`);
+  throw new UserError(`${origin}: ${parsed.error.issues.map((issue) => describeIssue(issue)).join('; ')}`);
 }
 
-export function fileLayer(path: string): SettingsLayer {
-  return checked(readSettingsFile(path), path);
+export function readSettingsLayer(path: string): SettingsLayer {
+  return validateLayer(readSettingsFile(path), path);
 }
 
-function projectLayer(path: string, userFile: string): SettingsLayer {
-  const layer = fileLayer(path);
-  const refused = ENDPOINT_KEYS.find((key) => key in layer && !(key === 'embedder' && layer[key] === 'builtin'));
-  if (!refused) return layer;
+function readProjectLayer(path: string, userFile: string): SettingsLayer {
+  const layer = readSettingsLayer(path);
+  const forbiddenKey = ENDPOINT_KEYS.find((key) => key in layer && !(key === 'embedder' && layer[key] === 'builtin'));
+  if (!forbiddenKey) return layer;
   throw new UserError(
-    `${path}: a project's settings cannot set "${refused}"; use OBS_${refused.toUpperCase()} or ${userFile}`,
+    `${path}: a project's settings cannot set "${forbiddenKey}"; use OBS_${forbiddenKey.toUpperCase()} or ${userFile}`,
   );
 }
 
@@ -71,7 +71,7 @@ export interface SettingsSource {
   read(): SettingsLayer;
 }
 
-function valueIn(text: string, origin: string): unknown {
+function parseVariable(text: string, origin: string): unknown {
   try {
     const json = /^\s*[[{]/.test(text) ? parseSettings(text) : parseJson(text);
     return json === undefined ? text : json;
@@ -90,47 +90,47 @@ function environmentSources(environment: Environment): SettingsSource[] {
     return {
       kind: 'override' as const,
       origin,
-      read: () => checked({ [key]: key.endsWith('_model') ? text : valueIn(text, origin) }, origin),
+      read: () => validateLayer({ [key]: key.endsWith('_model') ? text : parseVariable(text, origin) }, origin),
     };
   });
 }
 
-export function normalised(weights: Weights): Weights {
+export function normaliseWeights(weights: Weights): Weights {
   const sum = total(Object.values(weights));
   if (sum === 0) throw new UserError('settings: "weights": at least one weight must be above 0');
   return Math.abs(sum - 1) < 1e-9 ? weights : byComponent((component) => weights[component] / sum);
 }
 
-function lastSet<Key extends keyof SettingsLayer>(layers: SettingsLayer[], key: Key): SettingsLayer[Key] {
+function lastDefined<Key extends keyof SettingsLayer>(layers: SettingsLayer[], key: Key): SettingsLayer[Key] {
   return layers.findLast((layer) => layer[key] !== undefined)?.[key];
 }
 
 function endpointSettings(layers: SettingsLayer[], environment: Environment): EndpointSettings {
   // OPENAI_BASE_URL may be set for other programs, so it is not checked until a request is to be sent.
-  const url = lastSet(layers, 'base_url') ?? (environment.OPENAI_BASE_URL?.trim() || OPENAI_URL);
+  const url = lastDefined(layers, 'base_url') ?? (environment.OPENAI_BASE_URL?.trim() || OPENAI_URL);
   return {
-    embedder: lastSet(layers, 'embedder') ?? 'builtin',
+    embedder: lastDefined(layers, 'embedder') ?? 'builtin',
     base_url: url.replace(/\/+$/, ''),
-    embedding_model: lastSet(layers, 'embedding_model') ?? 'text-embedding-3-small',
+    embedding_model: lastDefined(layers, 'embedding_model') ?? 'text-embedding-3-small',
     // Many local models take 512 at most.
-    embedding_tokens: lastSet(layers, 'embedding_tokens') ?? 450,
-    chat_base_url: (lastSet(layers, 'chat_base_url') ?? url).replace(/\/+$/, ''),
-    chat_model: lastSet(layers, 'chat_model') ?? 'gpt-4.1-mini',
-    timeout_seconds: lastSet(layers, 'timeout_seconds') ?? 60,
-    sync_url: lastSet(layers, 'sync_url') ?? null,
+    embedding_tokens: lastDefined(layers, 'embedding_tokens') ?? 450,
+    chat_base_url: (lastDefined(layers, 'chat_base_url') ?? url).replace(/\/+$/, ''),
+    chat_model: lastDefined(layers, 'chat_model') ?? 'gpt-4.1-mini',
+    timeout_seconds: lastDefined(layers, 'timeout_seconds') ?? 60,
+    sync_url: lastDefined(layers, 'sync_url') ?? null,
     // With the instructions and the reply, this fits a context of 8,192 tokens.
-    digest_characters: lastSet(layers, 'digest_characters') ?? 12_000,
-    pull_requests: lastSet(layers, 'pull_requests') ?? 'off',
+    digest_characters: lastDefined(layers, 'digest_characters') ?? 12_000,
+    pull_requests: lastDefined(layers, 'pull_requests') ?? 'off',
   };
 }
 
 function agentSettings(layers: SettingsLayer[]): AgentSettings {
-  const halfLife = lastSet(layers, 'half_life_days');
+  const halfLife = lastDefined(layers, 'half_life_days');
   return {
     categories: layers.flatMap((layer) => layer.categories ?? []),
     half_life_days: halfLife === undefined ? AGENT_DEFAULTS.half_life_days : halfLife,
-    plateau_share: lastSet(layers, 'plateau_share') ?? AGENT_DEFAULTS.plateau_share,
-    plateau_sessions: lastSet(layers, 'plateau_sessions') ?? AGENT_DEFAULTS.plateau_sessions,
+    plateau_share: lastDefined(layers, 'plateau_share') ?? AGENT_DEFAULTS.plateau_share,
+    plateau_sessions: lastDefined(layers, 'plateau_sessions') ?? AGENT_DEFAULTS.plateau_sessions,
     usage_limits: Object.assign({}, ...layers.map((layer) => layer.usage_limits)),
   };
 }
@@ -139,7 +139,7 @@ function agentSettings(layers: SettingsLayer[]): AgentSettings {
 function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings & AgentSettings)> {
   const merged = <Part>(defaults: Part, pick: (layer: SettingsLayer) => Partial<Part> | undefined): Part =>
     Object.assign({}, defaults, ...layers.map(pick));
-  const profile = lastSet(layers, 'profile') ?? 'calibrated';
+  const profile = lastDefined(layers, 'profile') ?? 'calibrated';
   const baselines: Baselines = {
     tokens: merged(DEFAULT_BASELINES.tokens, (layer) => layer.baselines?.tokens),
     seconds: merged(DEFAULT_BASELINES.seconds, (layer) => layer.baselines?.seconds),
@@ -147,16 +147,16 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings 
   const customRules = layers.flatMap((layer) => layer.custom_rules ?? []);
   return {
     profile,
-    target: lastSet(layers, 'target') ?? DEFAULT_TARGET,
-    weights: normalised(merged(DEFAULT_WEIGHTS, (layer) => layer.weights)),
+    target: lastDefined(layers, 'target') ?? DEFAULT_TARGET,
+    weights: normaliseWeights(merged(DEFAULT_WEIGHTS, (layer) => layer.weights)),
     baselines: profile === 'reference' ? REFERENCE_BASELINES : baselines,
     antipatterns: merged<Settings['antipatterns']>({}, (layer) => layer.antipatterns),
     custom_rules: [...new Map(customRules.map((rule) => [rule.id, rule])).values()],
     project_aliases: merged<Record<string, string>>({}, (layer) => layer.project_aliases),
-    recurring_count: lastSet(layers, 'recurring_count') ?? 4,
-    recurring_days: lastSet(layers, 'recurring_days') ?? 30,
-    watch_days: lastSet(layers, 'watch_days') ?? 30,
-    threads: lastSet(layers, 'threads'),
+    recurring_count: lastDefined(layers, 'recurring_count') ?? 4,
+    recurring_days: lastDefined(layers, 'recurring_days') ?? 30,
+    watch_days: lastDefined(layers, 'watch_days') ?? 30,
+    threads: lastDefined(layers, 'threads'),
     guards: layers.flatMap((layer) => layer.guards ?? []),
     assertions: layers.flatMap((layer) => layer.assertions ?? []),
     exemplars: layers.flatMap((layer) =>
@@ -174,23 +174,23 @@ export function settingsSources(
   const userFile = userSettingsFile(environment);
   const projectFile = projectSettingsFile(workingFolder);
   return [
-    { kind: 'user', origin: userFile, read: () => fileLayer(userFile) },
+    { kind: 'user', origin: userFile, read: () => readSettingsLayer(userFile) },
     ...(projectFile === null || projectFile === userFile
       ? []
-      : [{ kind: 'project' as const, origin: projectFile, read: () => projectLayer(projectFile, userFile) }]),
+      : [{ kind: 'project' as const, origin: projectFile, read: () => readProjectLayer(projectFile, userFile) }]),
     ...environmentSources(environment),
-    { kind: 'override', origin: 'flags', read: () => checked(overrides, 'settings') },
+    { kind: 'override', origin: 'flags', read: () => validateLayer(overrides, 'settings') },
   ];
 }
 
 /** The settings before they are merged, so that another project's can take the place of the working folder's. */
-export interface Layers {
+export interface SettingsLayers {
   user: SettingsLayer;
   project: SettingsLayer;
   overrides: SettingsLayer[];
 }
 
-export function layersOf(sources: SettingsSource[]): Layers {
+export function readLayers(sources: SettingsSource[]): SettingsLayers {
   const read = (wanted: SettingsSource['kind']): SettingsLayer[] =>
     sources.filter(({ kind }) => kind === wanted).map((source) => source.read());
   return { user: read('user')[0] ?? {}, project: read('project')[0] ?? {}, overrides: read('override') };

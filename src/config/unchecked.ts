@@ -19,7 +19,10 @@ export function readSettingsFile(path: string): unknown {
 }
 
 /** For a hook, which has no time to load the schema. */
-export function uncheckedAntipatterns(environment: Environment, workingFolder: string): RuleSettings['antipatterns'] {
+export function readUnvalidatedAntipatterns(
+  environment: Environment,
+  workingFolder: string,
+): RuleSettings['antipatterns'] {
   const files = [userSettingsFile(environment), projectSettingsFile(workingFolder)].filter((path) => path !== null);
   const layers = files.map((path) => asObject(readSettingsFile(path)).antipatterns);
   return Object.assign({}, ...[...layers, parseJson(environment.OBS_ANTIPATTERNS ?? '')].map(asObject));

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { MIB, readTextFile } from '../sources/text-file.ts';
 
-const LARGEST_USER_FILE = 4 * MIB;
+const MAX_USER_FILE_BYTES = 4 * MIB;
 
 /** A settings or rules file, with its byte order mark if it has one. Null where it is not there yet. */
 export function readUserFile(path: string): string | null {
-  return existsSync(path) ? readTextFile(path, LARGEST_USER_FILE, true) : null;
+  return existsSync(path) ? readTextFile(path, MAX_USER_FILE_BYTES, true) : null;
 }

@@ -40,32 +40,32 @@ function keepOwner(temporary: string, { uid, gid }: Stats): void {
 }
 
 /** Writes the content beside its place, and returns the temporary file. */
-function staged(
+function writeTemporary(
   { path, content, widestMode = 0o777 }: FileChange,
   temporaries: string[],
   flush: boolean,
 ): string | null {
   if (content === null) return null;
-  const earlier = statSync(path, { throwIfNoEntry: false });
-  if (!earlier) mkdirSync(dirname(path), { recursive: true });
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (!existing) mkdirSync(dirname(path), { recursive: true });
   const temporary = `${path}.${process.pid}-${Math.random().toString(36).slice(2, 8)}.obs-tmp`;
-  const mode = (earlier?.mode ?? 0o666) & widestMode;
+  const mode = (existing?.mode ?? 0o666) & widestMode;
   temporaries.push(temporary);
   writeFileSync(temporary, content, { mode, flag: 'wx', flush });
-  if (earlier) {
-    keepOwner(temporary, earlier);
+  if (existing) {
+    keepOwner(temporary, existing);
     // The umask has taken bits off the mode that the file was made with.
     if ((statSync(temporary).mode & 0o777) !== mode) chmodSync(temporary, mode);
   }
   return temporary;
 }
 
-function putInPlace(temporary: string | null, path: string): void {
+function moveIntoPlace(temporary: string | null, path: string): void {
   if (temporary === null) rmSync(path, { force: true });
   else renameSync(temporary, path);
 }
 
-export function writing<Result>(path: string, action: () => Result): Result {
+export function withWriteErrors<Result>(path: string, action: () => Result): Result {
   try {
     return action();
   } catch (error) {
@@ -77,10 +77,10 @@ export function writing<Result>(path: string, action: () => Result): Result {
  * Writes beside the target and renames, so that a killed run or a full disk leaves the old content or the new. Waiting
  * for the disk is slow, and matters only where something is given up for this.
  */
-export function writeWhole(change: FileChange, waitsForDisk: boolean = true): void {
+export function writeAtomically(change: FileChange, flush: boolean = true): void {
   const temporaries: string[] = [];
   try {
-    writing(change.path, () => putInPlace(staged(change, temporaries, waitsForDisk), change.path));
+    withWriteErrors(change.path, () => moveIntoPlace(writeTemporary(change, temporaries, flush), change.path));
   } catch (error) {
     for (const temporary of temporaries.filter(existsSync)) rmSync(temporary);
     throw error;
@@ -89,8 +89,8 @@ export function writeWhole(change: FileChange, waitsForDisk: boolean = true): vo
 
 /** For a file in the data folder. */
 export function writePrivate(path: string, content: string): void {
-  writing(path, () => makePrivateFolder(dirname(path)));
-  writeWhole({ path, content, widestMode: PRIVATE_FILE }, false);
+  withWriteErrors(path, () => makePrivateFolder(dirname(path)));
+  writeAtomically({ path, content, widestMode: PRIVATE_FILE }, false);
 }
 
 /** If `work` fails, before or after it has called `write`, every file is as it was. */
@@ -102,15 +102,15 @@ export async function allOrNothing<Result>(
   const write = (changes: FileChange[]): void => {
     // The old content is staged too, so that putting it back needs no room on the disk.
     const ready = changes.map(({ path, ...change }) =>
-      writing(path, () => ({
+      withWriteErrors(path, () => ({
         path,
-        before: staged({ path, content: existsSync(path) ? readFileSync(path) : null }, temporaries, false),
-        after: staged({ path, ...change }, temporaries, true),
+        before: writeTemporary({ path, content: existsSync(path) ? readFileSync(path) : null }, temporaries, false),
+        after: writeTemporary({ path, ...change }, temporaries, true),
       })),
     );
     for (const { path, before, after } of ready) {
-      writing(path, () => putInPlace(after, path));
-      restores.unshift(() => putInPlace(before, path));
+      withWriteErrors(path, () => moveIntoPlace(after, path));
+      restores.unshift(() => moveIntoPlace(before, path));
     }
   };
   try {
@@ -146,10 +146,10 @@ export function isRunning(pid: number): boolean {
 }
 
 /** Removes the temporary files that killed runs left in a folder, and any whose name has one of these starts. */
-export function removeTemporaryFiles(folder: string, starts: string[] = []): void {
+export function removeTemporaryFiles(folder: string, prefixes: string[] = []): void {
   for (const path of pathsIn(folder, TEMPORARY_NAME)) {
     const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    if (age > ABANDONED_AFTER_MS || starts.some((start) => basename(path).startsWith(start)))
+    if (age > ABANDONED_AFTER_MS || prefixes.some((prefix) => basename(path).startsWith(prefix)))
       rmSync(path, { force: true });
   }
 }

@@ -9,12 +9,12 @@ import { readStart } from '../sources/input/bytes.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
 import { dataFolder, SETTINGS_FILE, userDatabasePath, userSettingsFile } from './locations.ts';
 import { isInside, linkTarget, realPathOf, repositoryRoot } from './repository.ts';
-import { type FileChange, writeWhole, writing } from './write-file.ts';
+import { type FileChange, withWriteErrors, writeAtomically } from './write-file.ts';
 
 /** What is to be written. `metrics` is a folder of metrics files. */
 export type FileKind = 'report' | 'baseline' | 'failures' | 'rules' | 'settings' | 'metrics';
 
-export interface Writer {
+export interface WriteContext {
   env: Environment;
   cwd: string;
 }
@@ -26,31 +26,32 @@ const AGENT_SETTINGS = /[\\/]\.claude[\\/]settings(?:\.local)?\.json$/i;
 const STORE_ENTRY = /^(?:(?:user|cache)\.db(?:-\w+)?|metrics|hooks|folders|serve-token)$/i;
 
 /** How the reports and exports of obs begin. */
-const OWN_REPORT = /^(?:\{"schema_version":\d+,"id"|\{"resourceLogs"|\{\s*"window": ?\{\s*"days"|schema_version,|<)/;
+const OBS_REPORT_START =
+  /^(?:\{"schema_version":\d+,"id"|\{"resourceLogs"|\{\s*"window": ?\{\s*"days"|schema_version,|<)/;
 
 /** A baseline is known by a key in its text, so that one with a merge conflict in it can be replaced. */
-const ONLY_REPLACES: Partial<Record<FileKind, [RegExp, string]>> = {
+const REPLACEABLE_CONTENT: Partial<Record<FileKind, [RegExp, string]>> = {
   baseline: [/"baseline_version"/, 'a baseline'],
   failures: [/^.{0,20}"format": ?"obs-failures"/s, 'an export'],
 };
 
 /** The folders that hold the user's own settings and rules. Their links are the user's, even if they are kept in git. */
-export function isUsersOwn(path: string, env: Environment): boolean {
+export function isUserConfigFile(path: string, env: Environment): boolean {
   const folders = [claudeFolder(env), env.CODEX_HOME || inHome(env, '.codex'), inHome(env, '.gemini')];
   return path === userSettingsFile(env) || folders.includes(dirname(path));
 }
 
 /** The folder that may have come from someone else. A download with no `.git` counts while the user works in it. */
-function cloneAround(folder: string, { env, cwd }: Writer): string | null {
+function untrustedRoot(folder: string, { env, cwd }: WriteContext): string | null {
   const isDownload = isInside(folder, realPathOf(cwd)) && !isInside(realPathOf(inHome(env)), realPathOf(cwd));
   return repositoryRoot(folder, env) ?? (isDownload ? realPathOf(cwd) : null);
 }
 
 /** Refuses a path on which a link in a repository leads out of its working files. */
-export function checkLinks(path: string, writer: Writer): void {
-  if (isUsersOwn(path, writer.env)) return;
+export function checkLinks(path: string, context: WriteContext): void {
+  if (isUserConfigFile(path, context.env)) return;
   for (let part = path; dirname(part) !== part; part = dirname(part)) {
-    const root = linkTarget(part) === null ? null : cloneAround(realPathOf(dirname(part)), writer);
+    const root = linkTarget(part) === null ? null : untrustedRoot(realPathOf(dirname(part)), context);
     if (root === null) continue;
     const target = realPathOf(part);
     if (!isInside(target, root) || relative(root, target).toLowerCase().split(sep).includes('.git'))
@@ -61,7 +62,7 @@ export function checkLinks(path: string, writer: Writer): void {
 }
 
 /** Why nothing of this kind belongs at a real path, whatever is there now. */
-function reservedFor(path: string, kind: FileKind, env: Environment): string | null {
+function reservedPathReason(path: string, kind: FileKind, env: Environment): string | null {
   const [entry = ''] = relative(realPathOf(dataFolder(env)), path).split(sep);
   const isOtherStore =
     kind === 'metrics' && basename(path) === 'metrics' && existsSync(userDatabasePath(dirname(path)));
@@ -78,23 +79,23 @@ function reservedFor(path: string, kind: FileKind, env: Environment): string | n
 }
 
 /** Why an existing file cannot be replaced. A flag whose value was left out takes the next word, often a transcript. */
-function keptFor(path: string, kind: FileKind): string | null {
+function protectedFileReason(path: string, kind: FileKind): string | null {
   const { transcripts, metricsFiles } = discover([path]);
   if (transcripts.length + metricsFiles.length > 0) return 'it holds a session';
   const start = readStart(path).trimStart();
   if (start === '' || kind === 'settings') return null;
-  const [ownMark, name] = ONLY_REPLACES[kind] ?? [];
-  if (ownMark) return ownMark.test(start) ? null : `it is not ${name}`;
+  const [signature, name] = REPLACEABLE_CONTENT[kind] ?? [];
+  if (signature) return signature.test(start) ? null : `it is not ${name}`;
   // A log that cannot be read is still a log, and a spreadsheet may have saved an export in any encoding.
   const holdsData = /^(?:\[\s*)?\{|\0/.test(start) || /\.(?:jsonl|ndjson|gz|zst)$/i.test(path);
-  const isReport = kind === 'report' && (OWN_REPORT.test(start) || /\.(?:csv|html?|xml)$/i.test(path));
+  const isReport = kind === 'report' && (OBS_REPORT_START.test(start) || /\.(?:csv|html?|xml)$/i.test(path));
   return holdsData && !isReport ? 'it holds a log or other data that obs did not write' : null;
 }
 
 /** The real path to write to. Every file outside the data folder is written only after this check. */
-export function guardedPath(path: string, kind: FileKind, writer: Writer): string {
-  return writing(path, () => {
-    checkLinks(path, writer);
+export function checkWritePath(path: string, kind: FileKind, context: WriteContext): string {
+  return withWriteErrors(path, () => {
+    checkLinks(path, context);
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats && !stats.isFile() && !stats.isDirectory()) {
       if (kind === 'report' || kind === 'failures') return path;
@@ -104,9 +105,9 @@ export function guardedPath(path: string, kind: FileKind, writer: Writer): strin
       throw new UserError('is a folder; give the name of the file to write');
     const real = realPathOf(path);
     const reason =
-      reservedFor(real, kind, writer.env) ??
+      reservedPathReason(real, kind, context.env) ??
       (basename(path) === SETTINGS_FILE && kind !== 'settings' ? 'it is a settings file' : null) ??
-      (stats?.isFile() ? keptFor(real, kind) : null);
+      (stats?.isFile() ? protectedFileReason(real, kind) : null);
     if (reason) throw new UserError(`${reason}, so it is left as it is`);
     // Writing beside it and renaming would get round a file's being read-only.
     if (stats?.isFile()) accessSync(real, constants.W_OK);
@@ -114,9 +115,10 @@ export function guardedPath(path: string, kind: FileKind, writer: Writer): strin
   });
 }
 
-export function writeGuarded(change: FileChange, kind: FileKind, writer: Writer): void {
-  const path = guardedPath(change.path, kind, writer);
+export function writeGuarded(change: FileChange, kind: FileKind, context: WriteContext): void {
+  const path = checkWritePath(change.path, kind, context);
   // A rename would put a file in the place of a pipe or a device, such as /dev/null.
-  if (existsSync(path) && !statSync(path).isFile()) writing(path, () => writeFileSync(path, change.content ?? ''));
-  else writeWhole({ ...change, path });
+  if (existsSync(path) && !statSync(path).isFile())
+    withWriteErrors(path, () => writeFileSync(path, change.content ?? ''));
+  else writeAtomically({ ...change, path });
 }

@@ -5,7 +5,7 @@ import { bucketOf, hashWord, NGRAM_BUCKETS, ngramsOf } from './ngrams.ts';
 /** Medians over real tasks; `npm run fit:scoring` prints them. */
 const SCALE: CosineScale = { unrelated: 0.053, matching: 0.185, lengthExponent: 0.3, floor: 0 };
 /** Raise this with any change to the n-grams or their weighting. */
-const METHOD = 1;
+const METHOD_VERSION = 1;
 /** Inverse document frequencies are stored as bytes, in steps of 1/16. */
 const RARITY_STEPS = 16;
 
@@ -31,7 +31,7 @@ export class BuiltinEmbedder implements ScaledEmbedder {
 
   constructor(rarity: Uint8Array) {
     this.rarity = rarity;
-    this.id = `builtin-${METHOD}-${createHash('sha256').update(rarity).digest('hex').slice(0, 8)}`;
+    this.id = `builtin-${METHOD_VERSION}-${createHash('sha256').update(rarity).digest('hex').slice(0, 8)}`;
   }
 
   async scale(): Promise<CosineScale> {
@@ -49,7 +49,7 @@ export class BuiltinEmbedder implements ScaledEmbedder {
 
   vectorOf(text: string): Vector {
     const { words, characters } = ngramsOf(text);
-    const count = this.addHalf(words) + this.addHalf(characters);
+    const count = this.addNormalisedWeights(words) + this.addNormalisedWeights(characters);
     const { sums, isUsed } = this;
     const indices = new Uint32Array(count);
     const values = new Float32Array(count);
@@ -73,7 +73,7 @@ export class BuiltinEmbedder implements ScaledEmbedder {
   }
 
   /** Adds the n-grams' weights, scaled to unit length, to the sums. Returns how many buckets were unused before. */
-  private addHalf(buckets: number[]): number {
+  private addNormalisedWeights(buckets: number[]): number {
     const { counts, sums, isUsed, rarity } = this;
     const distinct: number[] = [];
     for (const bucket of buckets) {

@@ -32,12 +32,12 @@ export interface ScaledEmbedder extends Embedder {
 
 export const ZERO_VECTOR: Vector = { indices: new Uint32Array(), values: new Float32Array() };
 
-const everyIndex = new Map<number, Uint32Array>();
+const indicesByLength = new Map<number, Uint32Array>();
 
 /** A vector with all of its entries. Those of one length share their list of indices. */
 export function denseVector(values: Float32Array): Vector {
-  const indices = everyIndex.get(values.length) ?? Uint32Array.from(values.keys());
-  everyIndex.set(values.length, indices);
+  const indices = indicesByLength.get(values.length) ?? Uint32Array.from(values.keys());
+  indicesByLength.set(values.length, indices);
   return { indices, values };
 }
 

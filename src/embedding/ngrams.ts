@@ -1,11 +1,11 @@
-import { bothEnds } from '../base/excerpt.ts';
+import { truncateMiddle } from '../base/excerpt.ts';
 
 export const NGRAM_BUCKETS = 1 << 18;
 
-const LONGEST_TEXT = 1800;
-const SHORTEST_CHARACTER_GRAM = 3;
-const LONGEST_CHARACTER_GRAM = 4;
-const LONGEST_SPELLED_WORD = 24;
+const MAX_TEXT_LENGTH = 1800;
+const MIN_CHARACTER_GRAM = 3;
+const MAX_CHARACTER_GRAM = 4;
+const MAX_WORD_LENGTH = 24;
 const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
 const SPACE = 0x20;
@@ -15,11 +15,11 @@ const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}?!\p{Extended_Pictographic}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+/gu;
 const ASCII_WORD = /[?!]|[a-z0-9]+/g;
 /** The ASCII pattern is much quicker, and agents' dashes, quotes and arrows are no reason to give it up. */
-const BEYOND_ASCII_WORDS = /[^\0-\x7f–—‘“”•→]/;
+const NEEDS_UNICODE_PATTERN = /[^\0-\x7f–—‘“”•→]/;
 
 export function wordsOf(text: string): string[] {
   const plain = text.normalize('NFKC').toLowerCase().replace(/['’]/g, '').replace(/\d+/g, '0');
-  return plain.match(BEYOND_ASCII_WORDS.test(plain) ? WORD : ASCII_WORD) ?? [];
+  return plain.match(NEEDS_UNICODE_PATTERN.test(plain) ? WORD : ASCII_WORD) ?? [];
 }
 
 /** FNV-1a. Only hashes are stored, so the fitted numbers hold no word of the text they were fitted on. */
@@ -35,13 +35,13 @@ export function bucketOf(hash: number, buckets: number): number {
 }
 
 /** The hashes of the character n-grams inside a word, which carry over to its other forms and its typos. */
-export function eachCharacterGram(word: string, use: (hash: number) => void): void {
-  const padded = ` ${word.slice(0, LONGEST_SPELLED_WORD)} `;
-  for (let start = 0; start + SHORTEST_CHARACTER_GRAM <= padded.length; start++) {
+export function forEachCharacterGram(word: string, visit: (hash: number) => void): void {
+  const padded = ` ${word.slice(0, MAX_WORD_LENGTH)} `;
+  for (let start = 0; start + MIN_CHARACTER_GRAM <= padded.length; start++) {
     let gram = FNV_OFFSET;
-    for (let size = 1; size <= LONGEST_CHARACTER_GRAM && start + size <= padded.length; size++) {
+    for (let size = 1; size <= MAX_CHARACTER_GRAM && start + size <= padded.length; size++) {
       gram = Math.imul(gram ^ padded.charCodeAt(start + size - 1), FNV_PRIME);
-      if (size >= SHORTEST_CHARACTER_GRAM) use(gram);
+      if (size >= MIN_CHARACTER_GRAM) visit(gram);
     }
   }
 }
@@ -51,7 +51,7 @@ export function hashWord(word: string): number {
 }
 
 /** The hash of a word that follows the word, or words, with the hash `previous`. */
-export function hashAfter(previous: number, word: string): number {
+export function hashBigram(previous: number, word: string): number {
   return hashText(word, Math.imul(previous ^ SPACE, FNV_PRIME));
 }
 
@@ -61,12 +61,12 @@ export function ngramsOf(text: string): { words: number[]; characters: number[] 
   const characters: number[] = [];
   const addGram = (hash: number): number => characters.push(bucketOf(hash, NGRAM_BUCKETS));
   let previous: number | null = null;
-  for (const word of wordsOf(bothEnds(text, LONGEST_TEXT))) {
+  for (const word of wordsOf(truncateMiddle(text, MAX_TEXT_LENGTH))) {
     const hash = hashWord(word);
     words.push(bucketOf(hash, NGRAM_BUCKETS));
-    if (previous !== null) words.push(bucketOf(hashAfter(previous, word), NGRAM_BUCKETS));
+    if (previous !== null) words.push(bucketOf(hashBigram(previous, word), NGRAM_BUCKETS));
     previous = hash;
-    eachCharacterGram(word, addGram);
+    forEachCharacterGram(word, addGram);
   }
   return { words, characters };
 }

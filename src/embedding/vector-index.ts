@@ -6,7 +6,7 @@ export class VectorIndex {
   private readonly count: number;
   /** The postings of bucket `b` are at `starts[b]` up to `starts[b + 1]`. */
   private readonly starts: Uint32Array = new Uint32Array(NGRAM_BUCKETS + 1);
-  private readonly owners: Uint32Array;
+  private readonly vectorIds: Uint32Array;
   private readonly weights: Float32Array;
 
   constructor(vectors: Vector[]) {
@@ -21,14 +21,14 @@ export class VectorIndex {
     for (let bucket = 1; bucket <= NGRAM_BUCKETS; bucket++) {
       starts[bucket] = (starts[bucket] as number) + (starts[bucket - 1] as number);
     }
-    this.owners = new Uint32Array(starts[NGRAM_BUCKETS] as number);
-    this.weights = new Float32Array(this.owners.length);
-    for (const [owner, { indices, values }] of vectors.entries()) {
+    this.vectorIds = new Uint32Array(starts[NGRAM_BUCKETS] as number);
+    this.weights = new Float32Array(this.vectorIds.length);
+    for (const [vectorId, { indices, values }] of vectors.entries()) {
       for (let at = 0; at < indices.length; at++) {
         const bucket = indices[at] as number;
         const slot = (starts[bucket] as number) - 1;
         starts[bucket] = slot;
-        this.owners[slot] = owner;
+        this.vectorIds[slot] = vectorId;
         this.weights[slot] = values[at] as number;
       }
     }
@@ -36,7 +36,7 @@ export class VectorIndex {
 
   /** The cosine to each indexed vector, in their order. */
   cosines({ indices, values }: Vector): Float64Array {
-    const { starts, owners, weights } = this;
+    const { starts, vectorIds: owners, weights } = this;
     const cosines = new Float64Array(this.count);
     for (let at = 0; at < indices.length; at++) {
       const bucket = indices[at] as number;
@@ -44,8 +44,8 @@ export class VectorIndex {
       const start = starts[bucket] as number;
       const end = starts[bucket + 1] as number;
       for (let slot = start; slot < end; slot++) {
-        const owner = owners[slot] as number;
-        cosines[owner] = (cosines[owner] as number) + value * (weights[slot] as number);
+        const vectorId = owners[slot] as number;
+        cosines[vectorId] = (cosines[vectorId] as number) + value * (weights[slot] as number);
       }
     }
     return cosines;

@@ -9,7 +9,7 @@ import { withoutQuery } from './url.ts';
 type Sdk = typeof import('openai');
 
 export const RETRIES = 3;
-export const LONGEST_PAUSE_SECONDS = 60;
+export const MAX_RETRY_WAIT_SECONDS = 60;
 export const SERVER_MESSAGE_LENGTH = 200;
 
 const NETWORK_CAUSES: Record<string, string> = {
@@ -32,7 +32,7 @@ async function boundedFetch(url: string | URL | Request, options?: RequestInit):
   const response = await fetch(url, { ...options, redirect: 'manual' });
   const body = await response.arrayBuffer();
   const headers = new Headers(response.headers);
-  if ((retryAfter(headers) ?? 0) > LONGEST_PAUSE_SECONDS) headers.set('x-should-retry', 'false');
+  if ((retryAfter(headers) ?? 0) > MAX_RETRY_WAIT_SECONDS) headers.set('x-should-retry', 'false');
   return new Response(body.byteLength > 0 ? body : null, { status: response.status, headers });
 }
 
@@ -96,16 +96,18 @@ export class Endpoint {
       return `timed out after ${this.timeoutSeconds} s, ${RETRIES + 1} times; raise timeout_seconds if the server is slow`;
     const cause = rootCause(error);
     // Servers quote the key that they refuse.
-    const said = excerpt(
+    const serverMessage = excerpt(
       this.key ? causeOf(cause).replaceAll(this.key, '[key]') : causeOf(cause),
       SERVER_MESSAGE_LENGTH,
     );
     if (error instanceof sdk.APIConnectionError)
-      return `cannot connect: ${NETWORK_CAUSES[errorCode(cause) ?? ''] ?? said}`;
-    if (!(error instanceof sdk.APIError)) return `not an OpenAI-compatible reply (${said})`;
-    if (error.status === 401) return `OPENAI_API_KEY ${this.key ? 'was refused' : 'is not set'} (HTTP ${said})`;
-    if (error.status === 429) return `rate limit or quota reached; run this again later to go on (HTTP ${said})`;
-    if (error.status === 404) return `no such model or path; a base URL usually ends in /v1 (HTTP ${said})`;
-    return `the request failed (HTTP ${said})`;
+      return `cannot connect: ${NETWORK_CAUSES[errorCode(cause) ?? ''] ?? serverMessage}`;
+    if (!(error instanceof sdk.APIError)) return `not an OpenAI-compatible reply (${serverMessage})`;
+    if (error.status === 401)
+      return `OPENAI_API_KEY ${this.key ? 'was refused' : 'is not set'} (HTTP ${serverMessage})`;
+    if (error.status === 429)
+      return `rate limit or quota reached; run this again later to go on (HTTP ${serverMessage})`;
+    if (error.status === 404) return `no such model or path; a base URL usually ends in /v1 (HTTP ${serverMessage})`;
+    return `the request failed (HTTP ${serverMessage})`;
   }
 }

@@ -5,13 +5,13 @@ import { excerpt, plural } from '../base/excerpt.ts';
 import { asObject, asText, parseJson } from '../base/json.ts';
 import { httpUrl } from '../config/schema.ts';
 import type { Environment } from '../sources/format.ts';
-import { LONGEST_PAUSE_SECONDS, RETRIES, retryAfter, SERVER_MESSAGE_LENGTH } from './client.ts';
-import { failureAt, postJson } from './post.ts';
+import { MAX_RETRY_WAIT_SECONDS, RETRIES, retryAfter, SERVER_MESSAGE_LENGTH } from './client.ts';
+import { endpointError, postJson } from './post.ts';
 
 const LOGS_PATH = '/v1/logs';
 const HEADERS_VARIABLE = 'OTEL_EXPORTER_OTLP_HEADERS';
 /** The protocol allows a second try after these alone. */
-const PASSING_STATUSES = [429, 502, 503, 504];
+const RETRYABLE_STATUSES = [429, 502, 503, 504];
 
 function logsUrl(endpoint: string): string {
   const problem = httpUrl(HEADERS_VARIABLE).safeParse(endpoint).error?.issues[0]?.message;
@@ -35,7 +35,7 @@ function headersIn(environment: Environment): Record<string, string> {
   );
 }
 
-function quoted(message: unknown): string {
+function messageSuffix(message: unknown): string {
   return asText(message) && `: ${excerpt(asText(message), SERVER_MESSAGE_LENGTH)}`;
 }
 
@@ -43,13 +43,13 @@ async function withText(response: Response): Promise<[Response, string]> {
   return [response, await response.text()];
 }
 
-function refusalIn({ ok, status }: Response, text: string): string | null {
+function rejectionReason({ ok, status }: Response, text: string): string | null {
   const body = asObject(parseJson(text));
   if (status === 401 || status === 403) return `not allowed (HTTP ${status}); put the key in ${HEADERS_VARIABLE}`;
-  if (!ok) return `the events were not accepted (HTTP ${status})${quoted(body.message)}`;
+  if (!ok) return `the events were not accepted (HTTP ${status})${messageSuffix(body.message)}`;
   const { rejectedLogRecords = 0, errorMessage } = asObject(body.partialSuccess);
   const rejected = Number(rejectedLogRecords);
-  return rejected > 0 ? `it rejected ${plural(rejected, 'event')}${quoted(errorMessage)}` : null;
+  return rejected > 0 ? `it rejected ${plural(rejected, 'event')}${messageSuffix(errorMessage)}` : null;
 }
 
 /** An OTLP/HTTP receiver of logs. */
@@ -67,11 +67,11 @@ export class Collector {
   async send(json: string, tries: number = 0): Promise<void> {
     const [reply, text] = await postJson(this.url, json, this.headers, this.timeoutSeconds, withText);
     const seconds = retryAfter(reply.headers) ?? 2 ** tries;
-    if (PASSING_STATUSES.includes(reply.status) && tries < RETRIES && seconds <= LONGEST_PAUSE_SECONDS) {
+    if (RETRYABLE_STATUSES.includes(reply.status) && tries < RETRIES && seconds <= MAX_RETRY_WAIT_SECONDS) {
       await pause(1000 * seconds);
       return this.send(json, tries + 1);
     }
-    const refusal = refusalIn(reply, text);
-    if (refusal) throw failureAt(this.url, refusal);
+    const rejection = rejectionReason(reply, text);
+    if (rejection) throw endpointError(this.url, rejection);
   }
 }

@@ -10,10 +10,10 @@ import {
   overallGrade,
 } from '../scoring/grade.ts';
 import type { Question } from './chat.ts';
-import { screened } from './openai-embedder.ts';
+import { redactForSending } from './openai-embedder.ts';
 
 const REASON_LENGTH = 300;
-const MOST_LINES = 3;
+const MAX_CITED_LINES = 3;
 
 const INSTRUCTIONS = `You judge one session of an AI agent that may have worked with nobody watching. You get JSON. "session.log" is a digest of its transcript: each entry has a line number, a kind and a text. "standing_goals", if present, is what the agent's operator wants from it over time.
 
@@ -31,7 +31,7 @@ Answer in JSON: {"productivity": {"lines": [<line>], "reason": "<why>", "score":
 
 export type Judgement = Record<Dimension, Assessment> & { category: string };
 
-interface Cited {
+interface CitableSession {
   log: { line: number }[];
 }
 
@@ -39,12 +39,16 @@ interface Cited {
  * What is in `meta` steers a server that enforces the schema, and keeps a small model from going on for ever. A server
  * that does not may still give 0.85, a stray line or a longer reason.
  */
-export function gradeQuestion(session: Cited, goals: string | null, categories: string[]): Question<Judgement> {
+export function gradeQuestion(
+  session: CitableSession,
+  goals: string | null,
+  categories: string[],
+): Question<Judgement> {
   const assessment = z.object({
     lines: z
       .array(z.number().meta({ enum: [...new Set(session.log.map(({ line }) => line))] }))
       .min(1)
-      .meta({ maxItems: MOST_LINES }),
+      .meta({ maxItems: MAX_CITED_LINES }),
     reason: z.string().meta({ maxLength: REASON_LENGTH }),
     score: z
       .number()
@@ -60,9 +64,9 @@ export function gradeQuestion(session: Cited, goals: string | null, categories: 
 }
 
 /** Citations of lines that the judge was not shown are dropped. Null where that leaves a score with no evidence. */
-export async function gradeOf(judgement: Judgement, session: Cited): Promise<Grade | null> {
+export async function gradeOf(judgement: Judgement, session: CitableSession): Promise<Grade | null> {
   const shown = new Set(session.log.map(({ line }) => line));
-  const reasons = await screened(DIMENSIONS.map((dimension) => judgement[dimension].reason));
+  const reasons = await redactForSending(DIMENSIONS.map((dimension) => judgement[dimension].reason));
   const assessments = byDimension((dimension): Assessment => {
     const { score, lines } = judgement[dimension];
     const reason = excerpt(reasons[DIMENSIONS.indexOf(dimension)] ?? '', REASON_LENGTH);

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { KIND_NAMES, KINDS, type Kind } from '../lessons/kinds.ts';
+import { FAILURE_KIND_NAMES, FAILURE_KINDS, type FailureKind } from '../lessons/kinds.ts';
 import type { Question } from './chat.ts';
 
-const KIND_LIST = Object.entries(KINDS)
+const KIND_LIST = Object.entries(FAILURE_KINDS)
   .map(([kind, meaning]) => `- ${kind}: ${meaning}`)
   .join('\n');
 
@@ -23,14 +23,14 @@ List up to three things that the rule could break: ordinary work that it would w
 Answer in JSON: {"risks": ["..."]}`;
 
 export interface LessonAnswer {
-  kind: Kind;
+  kind: FailureKind;
   lesson: string | null;
   pattern: string | null;
 }
 
 export function lessonQuestion(complaint: string, known: { id: string; title: string }[]): Question<LessonAnswer> {
   const answer = z.object({
-    kind: z.enum(KIND_NAMES),
+    kind: z.enum(FAILURE_KIND_NAMES),
     lesson: z.string().nullable(),
     pattern: z.enum(known.map(({ id }) => id)).nullable(),
   });

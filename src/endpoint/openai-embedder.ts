@@ -1,24 +1,24 @@
 import { digest } from '../base/digest.ts';
-import { bothEnds, oneLine } from '../base/excerpt.ts';
+import { oneLine, truncateMiddle } from '../base/excerpt.ts';
 import { asObject, asObjects } from '../base/json.ts';
 import type { EndpointSettings } from '../config/schema.ts';
 import { denseVector, type Embedder, type Vector, ZERO_VECTOR } from '../embedding/embedder.ts';
 import { redactLines } from '../redaction/redact.ts';
 import type { Environment } from '../sources/format.ts';
 import { Endpoint } from './client.ts';
-import { withinTokens } from './token-budget.ts';
+import { truncateToTokens } from './token-budget.ts';
 
 // OpenAI takes 8,192 tokens an input, and 300,000 tokens and 2,048 inputs a request. No token is shorter than a byte,
 // and no UTF-16 unit longer than three, so these keep within all three whatever the text. They also keep a request
 // short on a slow local server, where a failure loses only the batch in hand.
-const LONGEST_INPUT = 1500;
+const MAX_INPUT_LENGTH = 1500;
 export const BATCH_SIZE = 64;
 
 /** So much more than is sent that the cut lies far from it. */
-const LONGEST_SCREENED = 16_000;
+const MAX_REDACTED_LENGTH = 16_000;
 
-export function screened(texts: string[]): Promise<string[]> {
-  return redactLines(texts.map((text) => oneLine(bothEnds(text, LONGEST_SCREENED))));
+export function redactForSending(texts: string[]): Promise<string[]> {
+  return redactLines(texts.map((text) => oneLine(truncateMiddle(text, MAX_REDACTED_LENGTH))));
 }
 
 /** Asks an OpenAI-compatible endpoint, in one request for up to `BATCH_SIZE` texts. */
@@ -38,8 +38,8 @@ export class OpenAiEmbedder implements Embedder {
   }
 
   async embed(texts: string[]): Promise<Vector[]> {
-    const inputs = (await screened(texts)).map((text) =>
-      withinTokens(text, this.settings.embedding_tokens, LONGEST_INPUT),
+    const inputs = (await redactForSending(texts)).map((text) =>
+      truncateToTokens(text, this.settings.embedding_tokens, MAX_INPUT_LENGTH),
     );
     const input = inputs.filter((text) => text !== '');
     const vectors = input.length === 0 ? [] : await this.request(input);
@@ -58,22 +58,22 @@ export class OpenAiEmbedder implements Embedder {
     const byIndex = new Map(rows.map((row) => [row.index, row.embedding]));
     let length = this.knownLength();
     return input.map((_, index) => {
-      const vector = this.checked(byIndex.get(index), length);
+      const vector = this.toUnitVector(byIndex.get(index), length);
       length = vector.values.length;
       return vector;
     });
   }
 
-  private checked(embedding: unknown, length: number | null): Vector {
+  private toUnitVector(embedding: unknown, length: number | null): Vector {
     if (!Array.isArray(embedding)) throw this.endpoint.failure('gave no list of numbers for one of the texts');
     if (!embedding.every(Number.isFinite)) throw this.endpoint.failure('gave a vector that is not all finite numbers');
-    const size = Math.hypot(...embedding);
-    if (size === 0) throw this.endpoint.failure('gave a zero vector');
+    const norm = Math.hypot(...embedding);
+    if (norm === 0) throw this.endpoint.failure('gave a zero vector');
     if (length !== null && embedding.length !== length) {
       throw this.endpoint.failure(
         `gave a vector of ${embedding.length} numbers where earlier ones had ${length}; if it serves another model now, name that with --embedding-model`,
       );
     }
-    return denseVector(Float32Array.from(embedding, (value: number) => value / size));
+    return denseVector(Float32Array.from(embedding, (value: number) => value / norm));
   }
 }

@@ -1,4 +1,4 @@
-import { failureAt, postJson } from './post.ts';
+import { endpointError, postJson } from './post.ts';
 
 /** The status says it all, so a slow or endless body is not waited for. */
 async function withoutBody(response: Response): Promise<Response> {
@@ -8,7 +8,7 @@ async function withoutBody(response: Response): Promise<Response> {
 
 /** One request, which is safe to repeat: every record has an id by which the receiver can tell it again. */
 export async function postCorpus(url: string, json: string, token: string, timeoutSeconds: number): Promise<void> {
-  if (!/^[\x21-\x7e]*$/.test(token)) throw failureAt(url, 'OBS_SYNC_TOKEN has a character that no header can hold');
+  if (!/^[\x21-\x7e]*$/.test(token)) throw endpointError(url, 'OBS_SYNC_TOKEN has a character that no header can hold');
   const { status, ok } = await postJson(
     url,
     json,
@@ -17,6 +17,6 @@ export async function postCorpus(url: string, json: string, token: string, timeo
     withoutBody,
   );
   if (status === 401 || status === 403)
-    throw failureAt(url, `OBS_SYNC_TOKEN ${token ? 'was refused' : 'is not set'} (HTTP ${status})`);
-  if (!ok) throw failureAt(url, `the corpus was not accepted (HTTP ${status})`);
+    throw endpointError(url, `OBS_SYNC_TOKEN ${token ? 'was refused' : 'is not set'} (HTTP ${status})`);
+  if (!ok) throw endpointError(url, `the corpus was not accepted (HTTP ${status})`);
 }

@@ -2,7 +2,7 @@ import { EndpointError } from '../base/errors.ts';
 import { connectionCause } from './client.ts';
 import { withoutQuery } from './url.ts';
 
-export function failureAt(url: string, cause: string): EndpointError {
+export function endpointError(url: string, cause: string): EndpointError {
   return new EndpointError(`${withoutQuery(url)}: ${cause}`);
 }
 
@@ -25,7 +25,10 @@ export async function postJson<Reply>(
     });
     return await read(response);
   } catch (error) {
-    const isLate = (error as Error).name === 'TimeoutError';
-    throw failureAt(url, isLate ? `timed out after ${timeoutSeconds} s` : `cannot connect: ${connectionCause(error)}`);
+    const isTimeout = (error as Error).name === 'TimeoutError';
+    throw endpointError(
+      url,
+      isTimeout ? `timed out after ${timeoutSeconds} s` : `cannot connect: ${connectionCause(error)}`,
+    );
   }
 }

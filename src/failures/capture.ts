@@ -1,8 +1,8 @@
 import { logPath } from '../analysis/waste.ts';
-import { type AssertionResult, idOf } from '../assertions/assertion.ts';
+import { type AssertionResult, assertionId } from '../assertions/assertion.ts';
 import { digest } from '../base/digest.ts';
 import type { NamedAssertion } from '../config/check-schema.ts';
-import { type Entry, newEntry, type Placement, type Whereabouts, type Work } from '../lessons/records.ts';
+import { type Entry, newEntry, type Placement, type TaskActivity, type TaskRef } from '../lessons/records.ts';
 import { messageTeachings, toneOf } from '../lessons/teaching.ts';
 import { messageEntryId } from '../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../metrics/schema.ts';
@@ -13,18 +13,18 @@ import { antipatternTopic, assertionTopic, commandTopic } from './topics.ts';
 const CAPTURE_VERSION = 1;
 
 /** What the corpus takes from one session. */
-export interface Capture {
+export interface SessionCapture {
   session_key: string;
   stamp: string;
   entries: Entry[];
-  work: Work[];
+  work: TaskActivity[];
 }
 
-function utc(time: string): string {
+function toUtc(time: string): string {
   return new Date(time).toISOString();
 }
 
-function whereaboutsOf(session: SessionSummary, task: TaskSummary | undefined): Whereabouts {
+function taskRefOf(session: SessionSummary, task: TaskSummary | undefined): TaskRef {
   const { session_id, session_key, project, project_path, agent } = session;
   return {
     session_id,
@@ -37,16 +37,16 @@ function whereaboutsOf(session: SessionSummary, task: TaskSummary | undefined): 
   };
 }
 
-export function placeOf(
+export function entryLocation(
   session: SessionSummary,
   task: TaskSummary | undefined,
-): Whereabouts & Pick<Entry, 'file' | 'line' | 'session_end' | 'at'> {
+): TaskRef & Pick<Entry, 'file' | 'line' | 'session_end' | 'at'> {
   return {
-    ...whereaboutsOf(session, task),
-    at: utc(task?.started_at ?? session.started_at),
+    ...taskRefOf(session, task),
+    at: toUtc(task?.started_at ?? session.started_at),
     file: session.source,
     line: task?.line ?? 1,
-    session_end: utc(session.ended_at),
+    session_end: toUtc(session.ended_at),
   };
 }
 
@@ -57,23 +57,23 @@ function messageEntries(session: SessionMetrics): Entry[] {
   );
   const signals = new Map(tasks.flatMap((task) => task.user_signals.map((signal) => [signal.id, { task, signal }])));
   return [...new Set([...facts.keys(), ...signals.keys()])].flatMap((id) => {
-    const [said, heard] = [facts.get(id), signals.get(id)];
-    const isComplaint = heard !== undefined && isPushback(heard.signal.signal);
+    const [fromFacts, fromSignals] = [facts.get(id), signals.get(id)];
+    const isComplaint = fromSignals !== undefined && isPushback(fromSignals.signal.signal);
     // A complaint that opens a task is about the one before, and an instruction is about its own.
-    const task = isComplaint ? heard.task : (said ?? heard)?.task;
-    const isIntent = said?.message.line === task?.line;
-    const sentences = said?.message.sentences ?? [];
-    const text = heard?.signal.text ?? (isIntent ? task?.user_intent : undefined) ?? sentences.join(' ');
-    const teachings = messageTeachings(sentences, text, toneOf(heard?.signal));
+    const task = isComplaint ? fromSignals.task : (fromFacts ?? fromSignals)?.task;
+    const isIntent = fromFacts?.message.line === task?.line;
+    const sentences = fromFacts?.message.sentences ?? [];
+    const text = fromSignals?.signal.text ?? (isIntent ? task?.user_intent : undefined) ?? sentences.join(' ');
+    const teachings = messageTeachings(sentences, text, toneOf(fromSignals?.signal));
     if (text === '' || (!isComplaint && teachings.length === 0)) return [];
-    const place = placeOf(session, task);
+    const place = entryLocation(session, task);
     return newEntry({
       ...place,
       id: messageEntryId(id),
       source: isComplaint ? 'pushback' : 'instruction',
-      severity: !isComplaint ? 'low' : heard.signal.signal === 'frustration' ? 'high' : 'medium',
-      at: said?.message.at ?? place.at,
-      line: heard?.signal.line ?? said?.message.line ?? place.line,
+      severity: !isComplaint ? 'low' : fromSignals.signal.signal === 'frustration' ? 'high' : 'medium',
+      at: fromFacts?.message.at ?? place.at,
+      line: fromSignals?.signal.line ?? fromFacts?.message.line ?? place.line,
       text,
       teachings,
     });
@@ -82,15 +82,15 @@ function messageEntries(session: SessionMetrics): Entry[] {
 
 function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
   // A task's id can change while its session grows. That of its first response does not.
-  const anchor = task.responses[0]?.id ?? task.id;
-  const place = placeOf(session, task);
+  const stableTaskId = task.responses[0]?.id ?? task.id;
+  const place = entryLocation(session, task);
   const findings = task.antipatterns_detected.flatMap((id) => task.findings.find((each) => each.id === id) ?? []);
   const commands = task.lesson_facts.corrected_commands.filter(({ failed }) => failed !== '');
   return [
     ...findings.map((finding) =>
       newEntry({
         ...place,
-        id: digest('antipattern', anchor, finding.id),
+        id: digest('antipattern', stableTaskId, finding.id),
         source: 'antipattern',
         severity: finding.id === 'unverified_success_claim' ? 'high' : 'low',
         text: finding.subject === '' ? finding.message : `${finding.message}: ${finding.subject}`,
@@ -106,7 +106,7 @@ function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
       );
       return newEntry({
         ...place,
-        id: digest('command', anchor, topic.key),
+        id: digest('command', stableTaskId, topic.key),
         source: 'command',
         severity: 'low',
         text: step?.description ?? topic.title,
@@ -125,13 +125,13 @@ export function assertionEntries(
   assertions: NamedAssertion[],
 ): Entry[] {
   return assertions.flatMap((assertion) => {
-    const result = results.find(({ id }) => id === idOf(assertion));
+    const result = results.find(({ id }) => id === assertionId(assertion));
     if (!result || result.status === 'no_data') return [];
     const { line = Number.POSITIVE_INFINITY, log, reason } = result;
     const task = session.task_metrics.findLast((each) => log !== undefined || each.line <= line);
     const topic = assertionTopic(assertion);
     return newEntry({
-      ...placeOf(session, task),
+      ...entryLocation(session, task),
       ...(result.line !== undefined && { file: logPath(session.source, log), line }),
       id: digest('assertion', session.session_key, result.id),
       source: 'assertion',
@@ -143,12 +143,12 @@ export function assertionEntries(
   });
 }
 
-function workOf(session: SessionMetrics, task: TaskMetrics): Work {
+function workOf(session: SessionMetrics, task: TaskMetrics): TaskActivity {
   return {
-    ...whereaboutsOf(session, task),
+    ...taskRefOf(session, task),
     session_key: session.session_key,
     task_id: task.id,
-    at: utc(task.started_at),
+    at: toUtc(task.started_at),
     attended: task.user_signals.length + task.lesson_facts.messages.length > 0,
     edited: task.execution_trace.some(({ kind }) => kind === 'edit'),
     programs: task.lesson_facts.programs,
@@ -156,7 +156,7 @@ function workOf(session: SessionMetrics, task: TaskMetrics): Work {
 }
 
 /** Changes whenever the entries of these versions of one session could. */
-export function captureStamp(versions: SessionSummary[]): string {
+export function captureFingerprint(versions: SessionSummary[]): string {
   const states = versions.map(({ source, project, totals, scorer, assertions, task_metrics }) => [
     [source, project, totals.records, totals.tool_calls, scorer.version, assertions],
     task_metrics.map((task) => [
@@ -169,10 +169,10 @@ export function captureStamp(versions: SessionSummary[]): string {
 }
 
 /** A session has several versions where its transcript shrank, or where two runs began alike. */
-export function captureOf(versions: SessionMetrics[], assertions: NamedAssertion[]): Capture {
+export function captureSession(versions: SessionMetrics[], assertions: NamedAssertion[]): SessionCapture {
   return {
     session_key: versions[0]?.session_key ?? '',
-    stamp: captureStamp(versions),
+    stamp: captureFingerprint(versions),
     entries: versions.flatMap((session) => [
       ...messageEntries(session),
       ...session.task_metrics.flatMap((task) => traceEntries(session, task)),
@@ -183,18 +183,18 @@ export function captureOf(versions: SessionMetrics[], assertions: NamedAssertion
 }
 
 /** What to store where `found` is drawn from a session and `stored` has the same id. Null leaves things as they are. */
-export function updated(stored: Entry | undefined, found: Entry): Entry | null {
+export function mergeEntry(stored: Entry | undefined, found: Entry): Entry | null {
   if (!stored) return found.withdrawn ? null : found;
   const isCopy = stored.session_key !== found.session_key && (stored.session_end ?? '') <= (found.session_end ?? '');
   if (isCopy && !stored.withdrawn) return null;
   const isSame = JSON.stringify(stored.teachings) === JSON.stringify(found.teachings);
-  const holds = ({ by, sentence }: Placement): boolean =>
+  const isStillValid = ({ by, sentence }: Placement): boolean =>
     by !== 'obs' || sentence === null || found.teachings.some((each) => each.sentence === sentence);
   return {
     ...found,
     // A log without times is dated by its file, and touching that must not look like a new occurrence.
     at: new Date(Math.min(Date.parse(stored.at), Date.parse(found.at))).toISOString(),
-    placements: stored.placements.filter(holds),
+    placements: stored.placements.filter(isStillValid),
     grouped: stored.grouped && isSame,
     review: stored.review,
   };

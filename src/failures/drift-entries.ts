@@ -6,17 +6,17 @@ import { startOfDay } from '../analysis/window.ts';
 import { digest } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
 import { type Entry, newEntry } from '../lessons/records.ts';
-import { placeOf } from './capture.ts';
+import { entryLocation } from './capture.ts';
 import { driftTopic } from './topics.ts';
 
-export interface DriftFinding {
+export interface DriftEntry {
   entry: Entry;
   /** An entry on the same topic from this time on is this very alert, seen by an earlier report. */
   from: string;
 }
 
 /** An alert is placed where its step is, or for a slide at the newest task. */
-export function driftFindings(trends: Drift[], { history, window, scope }: Selection): DriftFinding[] {
+export function driftEntries(trends: Drift[], { history, window, scope }: Selection): DriftEntry[] {
   const filters = Object.entries(scope.filters).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
   const groupings = new Set(trends.flatMap(({ by }) => (by === 'all' ? [] : by)));
   const groups = new Map([...groupings].map((by) => [by, groupBy(history, GROUPINGS[by])]));
@@ -26,14 +26,14 @@ export function driftFindings(trends: Drift[], { history, window, scope }: Selec
     if (!alert) return [];
     const own = by === 'all' ? history : (groups.get(by)?.get(group) ?? []);
     const start = step ? own.find(({ time }) => time >= startOfDay(step.date, 'step')) : undefined;
-    const place = start ?? own.at(-1);
-    if (!place) return [];
+    const located = start ?? own.at(-1);
+    if (!located) return [];
     const names = new Set([...(by === 'all' ? [] : [`${by} ${group}`]), ...filters]);
     const topic = driftTopic(metric, title, [...names].join(', ') || 'all work');
-    const id = digest(topic.key, place.task.id);
+    const id = digest(topic.key, located.task.id);
     return {
       entry: newEntry({
-        ...placeOf(place.session, place.task),
+        ...entryLocation(located.session, located.task),
         id,
         source: 'drift',
         severity: 'high',

@@ -1,16 +1,16 @@
 import { digest } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
-import type { Twins } from '../lessons/grouping.ts';
+import type { PatternsToMerge } from '../lessons/grouping.ts';
 import type { Decision, Fix } from '../lessons/records.ts';
 
-type WithoutStamp<Each> = Each extends Decision ? Omit<Each, 'id' | 'at'> : never;
+type WithoutIdAndTime<Each> = Each extends Decision ? Omit<Each, 'id' | 'at'> : never;
 
-export function decision(content: WithoutStamp<Decision>, at: string = new Date().toISOString()): Decision {
+export function newDecision(content: WithoutIdAndTime<Decision>, at: string = new Date().toISOString()): Decision {
   return { id: digest(at, JSON.stringify(content)), at, ...content };
 }
 
 /** What has been decided about the patterns. Decisions come oldest first. */
-export class History {
+export class DecisionHistory {
   private readonly mergedInto: Map<string, string> = new Map();
   private readonly decisions: Decision[];
   private byPattern: Map<string, Decision[]> | null = null;
@@ -25,12 +25,12 @@ export class History {
     this.byPattern = null;
     if (each.verb === 'unmerge') this.mergedInto.delete(each.pattern);
     // Two machines can merge the same pair in opposite directions.
-    if (each.verb === 'merge' && this.current(each.into) !== this.current(each.pattern))
-      this.mergedInto.set(this.current(each.pattern), each.into);
+    if (each.verb === 'merge' && this.resolveId(each.into) !== this.resolveId(each.pattern))
+      this.mergedInto.set(this.resolveId(each.pattern), each.into);
   }
 
   /** The id that a pattern goes by after all merges. Its old one keeps working. */
-  current(id: string): string {
+  resolveId(id: string): string {
     let current = id;
     for (let next = this.mergedInto.get(id); next !== undefined; next = this.mergedInto.get(next)) current = next;
     return current;
@@ -41,41 +41,46 @@ export class History {
   }
 
   /** Those about the pattern, and about any that was merged into it. */
-  about(id: string): Decision[] {
-    this.byPattern ??= groupBy(this.decisions, ({ pattern }) => this.current(pattern));
+  decisionsFor(id: string): Decision[] {
+    this.byPattern ??= groupBy(this.decisions, ({ pattern }) => this.resolveId(pattern));
     return this.byPattern.get(id) ?? [];
   }
 
   /** The fixes that were not undone. */
   fixes(id: string): Fix[] {
-    const undone = new Set(this.about(id).map((each) => each.verb === 'undo' && each.fix));
-    return this.about(id).filter((each): each is Fix => each.verb === 'fix' && !undone.has(each.id));
+    const undone = new Set(this.decisionsFor(id).map((each) => each.verb === 'undo' && each.fix));
+    return this.decisionsFor(id).filter((each): each is Fix => each.verb === 'fix' && !undone.has(each.id));
   }
 
   /** A fix or a confirmation takes a dismissal back. That of a pattern that was merged in does not carry over. */
   verdict(id: string): 'confirmed' | 'dismissed' | null {
-    const last = this.about(id).findLast(
+    const last = this.decisionsFor(id).findLast(
       ({ verb, pattern }) => verb === 'confirm' || verb === 'fix' || (verb === 'dismiss' && pattern === id),
     );
     if (last?.verb === 'dismiss') return 'dismissed';
-    return this.about(id).some(({ verb }) => verb === 'confirm') ? 'confirmed' : null;
+    return this.decisionsFor(id).some(({ verb }) => verb === 'confirm') ? 'confirmed' : null;
   }
 
-  naming(id: string): Extract<Decision, { verb: 'name' }> | undefined {
-    const names = this.about(id).filter((each) => each.verb === 'name');
+  nameDecision(id: string): Extract<Decision, { verb: 'name' }> | undefined {
+    const names = this.decisionsFor(id).filter((each) => each.verb === 'name');
     return names.findLast(({ pattern }) => pattern === id);
   }
 
   /** Merges patterns that turn out to be one, where that overrules nothing that the user decided. Returns the merges. */
-  mergeTwins(twins: Twins[]): Decision[] {
-    const touched = (verbs: Decision['verb'][]): Set<string> =>
-      new Set(this.decisions.filter(({ verb }) => verbs.includes(verb)).map(({ pattern }) => this.current(pattern)));
-    const [keptApart, followed] = [touched(['dismiss', 'name', 'unmerge']), touched(['confirm', 'fix'])];
-    return twins.flatMap((pair) => {
-      const ids = pair.map((id) => this.current(id)).sort((a, b) => Number(followed.has(b)) - Number(followed.has(a)));
+  mergeDuplicates(pairs: PatternsToMerge[]): Decision[] {
+    const patternsWith = (verbs: Decision['verb'][]): Set<string> =>
+      new Set(this.decisions.filter(({ verb }) => verbs.includes(verb)).map(({ pattern }) => this.resolveId(pattern)));
+    const [keptApart, confirmedOrFixed] = [
+      patternsWith(['dismiss', 'name', 'unmerge']),
+      patternsWith(['confirm', 'fix']),
+    ];
+    return pairs.flatMap((pair) => {
+      const ids = pair
+        .map((id) => this.resolveId(id))
+        .sort((a, b) => Number(confirmedOrFixed.has(b)) - Number(confirmedOrFixed.has(a)));
       const [into = '', pattern = ''] = ids;
-      if (into === pattern || followed.has(pattern) || ids.some((id) => keptApart.has(id))) return [];
-      const merge = decision({ verb: 'merge', pattern, into, by: 'obs' });
+      if (into === pattern || confirmedOrFixed.has(pattern) || ids.some((id) => keptApart.has(id))) return [];
+      const merge = newDecision({ verb: 'merge', pattern, into, by: 'obs' });
       this.add(merge);
       return merge;
     });

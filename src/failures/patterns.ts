@@ -1,21 +1,28 @@
 import { localDate } from '../analysis/window.ts';
-import { shortened } from '../base/excerpt.ts';
-import { commonest, groupBy } from '../base/group.ts';
+import { truncate } from '../base/excerpt.ts';
+import { groupBy, mostCommon } from '../base/group.ts';
 import { DAY } from '../base/time.ts';
 import type { CommonLesson } from '../lessons/common-lessons.ts';
 import { COMMON_PATTERNS, patternId } from '../lessons/grouping.ts';
 import type { Instruction } from '../lessons/instruction.ts';
-import type { Kind } from '../lessons/kinds.ts';
-import { type Entry, type Placement, SEVERITIES, type Source, type Topic, type Work } from '../lessons/records.ts';
-import type { History } from './history.ts';
-import { taskOf, type Watch, watchOf } from './watch.ts';
+import type { FailureKind } from '../lessons/kinds.ts';
+import {
+  type Entry,
+  type EntrySource,
+  type Placement,
+  SEVERITIES,
+  type TaskActivity,
+  type Topic,
+} from '../lessons/records.ts';
+import type { DecisionHistory } from './history.ts';
+import { evaluateFix, type FixWatch, taskIdOf } from './watch.ts';
 import { bestWording } from './wording.ts';
 
 /** The most pressing first. */
 export const STATES = ['reopened', 'recurring', 'confirmed', 'candidate', 'watching', 'resolved', 'dismissed'] as const;
 export type State = (typeof STATES)[number];
 
-export type ShownEntry = Pick<
+export type EntrySummary = Pick<
   Entry,
   | 'id'
   | 'source'
@@ -31,31 +38,31 @@ export type ShownEntry = Pick<
   | 'model'
 >;
 
-export interface Occurrence extends ShownEntry {
+export interface Occurrence extends EntrySummary {
   /** The part of the text that teaches the lesson. */
   quote: string;
   /** Later entries of the same task, which do not count again. */
-  repeats: ShownEntry[];
+  repeats: EntrySummary[];
 }
 
 export interface Pattern {
   id: string;
   title: string;
-  kind: Kind | null;
+  kind: FailureKind | null;
   state: State;
   /** Tasks with an occurrence. */
   count: number;
   sessions: number;
-  sources: Source[];
+  sources: EntrySource[];
   severity: Entry['severity'];
   projects: string[];
   last_seen: string | null;
   occurrences: Occurrence[];
-  watch: Watch | null;
+  watch: FixWatch | null;
 }
 
 /** A pattern with all that a rule is drafted from. */
-export interface Grounded {
+export interface PatternWithEntries {
   pattern: Pattern;
   entries: Entry[];
   instructions: Instruction[];
@@ -64,21 +71,21 @@ export interface Grounded {
   /** It was seen in two sessions, or the user has taken it up. */
   isListed: boolean;
   /** The pattern as it stands among only some of its entries. */
-  among(entries: Entry[]): Grounded;
+  withEntries(entries: Entry[]): PatternWithEntries;
 }
 
-export interface Thresholds {
+export interface PatternThresholds {
   recurring_count: number;
   recurring_days: number;
   watch_days: number;
 }
 
-export interface Evidence {
+export interface PatternInputs {
   /** Oldest first. */
   entries: Entry[];
-  history: History;
+  history: DecisionHistory;
   /** Needed only for a pattern that has a fix. */
-  work(): Work[];
+  work(): TaskActivity[];
   now: number;
   /** The entries that a report is about. A watch looks at all, so that no filter makes a fix look good. */
   covers(entry: Entry): boolean;
@@ -86,7 +93,7 @@ export interface Evidence {
 
 const TITLE_LENGTH = 90;
 
-export function shownEntry(entry: Entry): ShownEntry {
+export function summariseEntry(entry: Entry): EntrySummary {
   const { id, source, severity, at, text, cause, file, line, session_id, project, agent, model } = entry;
   return { id, source, severity, at, text, cause, file, line, session_id, project, agent, model };
 }
@@ -96,12 +103,12 @@ function sessionOf({ session_key, session_id, at }: Entry): string {
   return session_id === null ? localDate(Date.parse(at)) : `${session_key} ${session_id}`;
 }
 
-function recurs(firsts: Entry[], { recurring_count, recurring_days }: Thresholds): boolean {
-  const times = firsts.map(({ at }) => Date.parse(at));
-  const sessions = firsts.map(sessionOf);
+function recurs(firstEntries: Entry[], { recurring_count, recurring_days }: PatternThresholds): boolean {
+  const times = firstEntries.map(({ at }) => Date.parse(at));
+  const sessions = firstEntries.map(sessionOf);
   // The latest place at which the session differs from the one before.
   let lastChange = 0;
-  for (let end = 1, start = 0; end < firsts.length; end++) {
+  for (let end = 1, start = 0; end < firstEntries.length; end++) {
     if (sessions[end] !== sessions[end - 1]) lastChange = end;
     while ((times[end] as number) - (times[start] as number) > recurring_days * DAY) start++;
     if (end - start + 1 >= recurring_count && lastChange > start) return true;
@@ -110,24 +117,29 @@ function recurs(firsts: Entry[], { recurring_count, recurring_days }: Thresholds
 }
 
 /** Of the newest fix for each set of projects, the one that is doing worst. */
-function decisiveWatch(id: string, entries: Entry[], evidence: Evidence, { watch_days }: Thresholds): Watch | null {
-  const fixes = evidence.history.fixes(id).toSorted((a, b) => a.since.localeCompare(b.since));
+function worstWatch(
+  id: string,
+  entries: Entry[],
+  inputs: PatternInputs,
+  { watch_days }: PatternThresholds,
+): FixWatch | null {
+  const fixes = inputs.history.fixes(id).toSorted((a, b) => a.since.localeCompare(b.since));
   const watches = [...groupBy(fixes, ({ projects }) => String(projects)).values()]
     .flatMap((own) => own.slice(-1))
     .filter((fix) => !fixes.some((other) => other.projects === null && other.since > fix.since))
-    .map((fix) => watchOf(fix, entries, evidence.work(), evidence.now, watch_days));
+    .map((fix) => evaluateFix(fix, entries, inputs.work(), inputs.now, watch_days));
   return watches.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state))[0] ?? null;
 }
 
 /** What no filter changes. */
-interface Whole {
+interface UnfilteredPattern {
   id: string;
   all: Entry[];
-  watch: Watch | null;
+  watch: FixWatch | null;
 }
 
 /** A report on some projects does not name or quote a fix's other projects. */
-function watchSeenFrom(watch: Watch, projects: string[]): Watch {
+function watchForProjects(watch: FixWatch, projects: string[]): FixWatch {
   const own = watch.fix.projects?.filter((name) => projects.includes(name)) ?? null;
   return {
     ...watch,
@@ -135,18 +147,23 @@ function watchSeenFrom(watch: Watch, projects: string[]): Watch {
   };
 }
 
-function grounded(whole: Whole, entries: Entry[], history: History, thresholds: Thresholds): Grounded {
-  const { id, all, watch } = whole;
+function buildPattern(
+  unfiltered: UnfilteredPattern,
+  entries: Entry[],
+  history: DecisionHistory,
+  thresholds: PatternThresholds,
+): PatternWithEntries {
+  const { id, all, watch } = unfiltered;
   const placementOf = (entry: Entry): Placement | undefined =>
-    entry.placements.find(({ pattern }) => history.current(pattern) === id);
+    entry.placements.find(({ pattern }) => history.resolveId(pattern) === id);
   const instructions = entries.flatMap((entry) => {
     const sentence = placementOf(entry)?.sentence;
     return entry.teachings.flatMap((each) => ((sentence ?? each.sentence) === each.sentence && each.instruction) || []);
   });
-  const tasks = [...groupBy(entries, taskOf).values()] as [Entry, ...Entry[]][];
-  const firsts = tasks.map(([first]) => first);
-  const sessions = new Set(firsts.map(sessionOf)).size;
-  const [lesson, naming, verdict] = [COMMON_PATTERNS.get(id), history.naming(id), history.verdict(id)];
+  const tasks = [...groupBy(entries, taskIdOf).values()] as [Entry, ...Entry[]][];
+  const firstEntries = tasks.map(([first]) => first);
+  const sessions = new Set(firstEntries.map(sessionOf)).size;
+  const [lesson, naming, verdict] = [COMMON_PATTERNS.get(id), history.nameDecision(id), history.verdict(id)];
   const topics = all.flatMap(({ topic }) => topic ?? []);
   const topic = topics.find(({ key }) => patternId(key) === id);
   const title =
@@ -156,13 +173,13 @@ function grounded(whole: Whole, entries: Entry[], history: History, thresholds: 
     bestWording(instructions)?.text ??
     (entries[0] ?? all[0])?.text ??
     '';
-  const counted = recurs(firsts, thresholds) ? 'recurring' : 'candidate';
+  const stateByCount = recurs(firstEntries, thresholds) ? 'recurring' : 'candidate';
   const projects = [...new Set(entries.flatMap(({ project }) => project ?? []))].sort();
   const pattern: Pattern = {
     id,
-    title: shortened(title, TITLE_LENGTH),
-    kind: lesson?.kind ?? commonest(entries.map(({ review }) => review?.kind ?? null)),
-    state: verdict === 'dismissed' ? verdict : (watch?.state ?? verdict ?? counted),
+    title: truncate(title, TITLE_LENGTH),
+    kind: lesson?.kind ?? mostCommon(entries.map(({ review }) => review?.kind ?? null)),
+    state: verdict === 'dismissed' ? verdict : (watch?.state ?? verdict ?? stateByCount),
     count: tasks.length,
     sessions,
     sources: [...new Set(entries.map(({ source }) => source))],
@@ -170,20 +187,23 @@ function grounded(whole: Whole, entries: Entry[], history: History, thresholds: 
     projects,
     last_seen: entries.at(-1)?.at ?? null,
     occurrences: tasks.map(([first, ...rest]) => ({
-      ...shownEntry(first),
+      ...summariseEntry(first),
       quote: placementOf(first)?.sentence || first.text,
-      repeats: rest.map(shownEntry),
+      repeats: rest.map(summariseEntry),
     })),
-    watch: watch && entries.length < all.length ? watchSeenFrom(watch, projects) : watch,
+    watch: watch && entries.length < all.length ? watchForProjects(watch, projects) : watch,
   };
-  const isTakenUp = verdict !== null || watch !== null || naming?.by === 'person';
-  const isListed = sessions > 1 || (isTakenUp && entries.length > 0);
-  const among = (some: Entry[]): Grounded => grounded(whole, some, history, thresholds);
-  return { pattern, entries, instructions, lesson, topic, isListed, among };
+  const hasUserDecision = verdict !== null || watch !== null || naming?.by === 'person';
+  const isListed = sessions > 1 || (hasUserDecision && entries.length > 0);
+  const among = (some: Entry[]): PatternWithEntries => buildPattern(unfiltered, some, history, thresholds);
+  return { pattern, entries, instructions, lesson, topic, isListed, withEntries: among };
 }
 
 /** What people said comes before what the trace shows, since it is what they care about. */
-function byUrgency({ pattern: a, topic: aTopic }: Grounded, { pattern: b, topic: bTopic }: Grounded): number {
+function byUrgency(
+  { pattern: a, topic: aTopic }: PatternWithEntries,
+  { pattern: b, topic: bTopic }: PatternWithEntries,
+): number {
   return (
     STATES.indexOf(a.state) - STATES.indexOf(b.state) ||
     Number(aTopic?.antipattern !== undefined) - Number(bTopic?.antipattern !== undefined) ||
@@ -194,26 +214,29 @@ function byUrgency({ pattern: a, topic: aTopic }: Grounded, { pattern: b, topic:
 }
 
 /** Every pattern with an entry, listed or not. */
-export function patternsOf(evidence: Evidence, thresholds: Thresholds): Grounded[] {
-  const memberships = evidence.entries.flatMap((entry) => {
-    const ids = new Set(entry.placements.map(({ pattern }) => evidence.history.current(pattern)));
+export function buildPatterns(inputs: PatternInputs, thresholds: PatternThresholds): PatternWithEntries[] {
+  const memberships = inputs.entries.flatMap((entry) => {
+    const ids = new Set(entry.placements.map(({ pattern }) => inputs.history.resolveId(pattern)));
     return [...ids].map((id) => ({ id, entry }));
   });
   return [...groupBy(memberships, ({ id }) => id)]
     .map(([id, members]) => {
       const all = members.map(({ entry }) => entry);
-      const whole = { id, all, watch: decisiveWatch(id, all, evidence, thresholds) };
-      return grounded(whole, all.filter(evidence.covers), evidence.history, thresholds);
+      const unfiltered = { id, all, watch: worstWatch(id, all, inputs, thresholds) };
+      return buildPattern(unfiltered, all.filter(inputs.covers), inputs.history, thresholds);
     })
     .sort(byUrgency);
 }
 
 /** Those that are still listed once only the covered entries count. */
-export function listedAmong(patterns: Grounded[], covers: Evidence['covers']): Grounded[] {
+export function filterListedPatterns(
+  patterns: PatternWithEntries[],
+  covers: PatternInputs['covers'],
+): PatternWithEntries[] {
   return patterns
     .flatMap((each) => {
       const entries = each.entries.filter(covers);
-      return entries.length > 0 ? each.among(entries) : [];
+      return entries.length > 0 ? each.withEntries(entries) : [];
     })
     .filter(({ isListed }) => isListed)
     .sort(byUrgency);

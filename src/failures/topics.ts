@@ -1,6 +1,6 @@
 import { ANTIPATTERNS } from '../antipatterns/registry.ts';
-import { type Assertion, idOf, placesOf, ruleOf } from '../assertions/assertion.ts';
-import { capitalised } from '../base/excerpt.ts';
+import { type Assertion, assertionId, describeAssertion, searchTargetsOf } from '../assertions/assertion.ts';
+import { capitalise } from '../base/excerpt.ts';
 import type { CorrectedCommand } from '../lessons/corrected-commands.ts';
 import type { Topic } from '../lessons/records.ts';
 import type { Finding } from '../metrics/schema.ts';
@@ -24,7 +24,7 @@ export function antipatternTopic({ id }: Finding): Topic {
   };
 }
 
-function wordingOf({ failed, worked, fault }: Omit<CorrectedCommand, 'line'>): [title: string, rule: string] {
+function commandTitleAndRule({ failed, worked, fault }: Omit<CorrectedCommand, 'line'>): [title: string, rule: string] {
   if (fault === 'unquoted_pattern')
     return [
       'Unquoted patterns fail in zsh',
@@ -42,7 +42,7 @@ function wordingOf({ failed, worked, fault }: Omit<CorrectedCommand, 'line'>): [
 
 export function commandTopic(command: Omit<CorrectedCommand, 'line'>): Topic {
   const { failed, worked, fault } = command;
-  const [title, rule] = wordingOf(command);
+  const [title, rule] = commandTitleAndRule(command);
   const commands = fault === 'unquoted_pattern' ? {} : { commands: { failed, worked } };
   return { key: `command ${failed}\n${worked}`, title, rule, section: 'commands', ...commands };
 }
@@ -51,14 +51,14 @@ function assertionRule(assertion: Assertion): string | null {
   const { command_passed, after, touched, not_touched, never } = assertion;
   if (command_passed)
     return `After your last edit${after ? ` of \`${after}\`` : ''}, run \`${command_passed}\` and see it pass.`;
-  if (never) return placesOf(assertion).includes('output') ? null : `Write nothing that matches \`${never}\`.`;
+  if (never) return searchTargetsOf(assertion).includes('output') ? null : `Write nothing that matches \`${never}\`.`;
   return touched ? `Update \`${touched}\` with every change.` : `Do not change \`${not_touched}\`.`;
 }
 
 export function assertionTopic(assertion: Assertion & { name?: string }): Topic {
   return {
-    key: `assertion ${idOf(assertion)}`,
-    title: `Failed assertion: ${assertion.name ?? ruleOf(assertion)}`,
+    key: `assertion ${assertionId(assertion)}`,
+    title: `Failed assertion: ${assertion.name ?? describeAssertion(assertion)}`,
     rule: assertionRule(assertion),
     section: assertion.command_passed ? 'testing' : 'workflow',
   };
@@ -68,7 +68,7 @@ export function assertionTopic(assertion: Assertion & { name?: string }): Topic 
 export function driftTopic(metric: string, title: string, group: string): Topic {
   return {
     key: `drift ${metric} ${group}`,
-    title: `Drift: ${capitalised(title)}, ${group}`,
+    title: `Drift: ${capitalise(title)}, ${group}`,
     rule: null,
     section: 'workflow',
   };

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
 import { asNumber, asObject } from '../base/json.ts';
-import { decisionSchema, type Entry, entrySchema, ratingSchema, workSchema } from '../lessons/records.ts';
+import { decisionSchema, type Entry, entrySchema, ratingSchema, taskActivitySchema } from '../lessons/records.ts';
 import { redactLines } from '../redaction/redact.ts';
 
 export const EXPORT_FORMAT = { format: 'obs-failures', version: 1 } as const;
@@ -13,7 +13,7 @@ const exportSchema = z.object({
   entries: z.array(entrySchema),
   decisions: z.array(decisionSchema),
   ratings: z.array(ratingSchema),
-  work: z.array(workSchema),
+  work: z.array(taskActivitySchema),
 });
 
 export type CorpusExport = z.infer<typeof exportSchema>;
@@ -40,19 +40,23 @@ export async function parseExport(value: unknown): Promise<CorpusExport> {
   return JSON.parse(json, (key, each) => (isText(key, each) ? safe.get(each) : key === 'insertion' ? null : each));
 }
 
-function standingOf({ placements, review }: Entry): number {
+function assignmentRank({ placements, review }: Entry): number {
   return placements.some(({ by }) => by === 'person') ? 2 : Number(review !== null);
 }
 
 /** Of two machines' copies of an entry, the one that a person or else a model has placed. Null leaves the stored one. */
-export function preferredCopy(stored: Entry, arrived: Entry, isFollowed: (pattern: string) => boolean): Entry | null {
-  const { placements, review } = arrived;
-  if (standingOf(arrived) > standingOf(stored)) return { ...stored, placements, review };
+export function preferredCopy(
+  stored: Entry,
+  incoming: Entry,
+  hasDecisions: (pattern: string) => boolean,
+): Entry | null {
+  const { placements, review } = incoming;
+  if (assignmentRank(incoming) > assignmentRank(stored)) return { ...stored, placements, review };
   // The two may have grouped it under different ids, and what was decided there has to stay in sight.
   const added = placements.filter(
-    ({ pattern }) => isFollowed(pattern) && !stored.placements.some((own) => own.pattern === pattern),
+    ({ pattern }) => hasDecisions(pattern) && !stored.placements.some((own) => own.pattern === pattern),
   );
-  return standingOf(stored) === 0 && added.length > 0
+  return assignmentRank(stored) === 0 && added.length > 0
     ? { ...stored, placements: [...stored.placements, ...added] }
     : null;
 }

@@ -1,12 +1,12 @@
 import type { TaskWithSteps } from '../analysis/waste.ts';
 import { groupBy } from '../base/group.ts';
-import { asWritten } from '../session/invocation.ts';
+import { commandLineOf } from '../session/invocation.ts';
 import { parseShell } from '../session/shell.ts';
 
-const MOST_CHECKS = 3;
-const FEWEST_SESSIONS = 2;
+const MAX_CHECKS = 3;
+const MIN_SESSIONS = 2;
 /** A check of the whole project, with no file or filter that belongs to one task. */
-const WHOLE_CHECK =
+const PROJECT_WIDE_CHECK =
   /^(?:[a-z][\w.-]* ){0,3}(?:(test|pytest|vitest|jest|rspec)|(lint|clippy|vet|ruff check|golangci-lint run)|(typecheck|type-check|tsc|mypy)|(build)|(check|verify))(?::[\w-]+)?(?: \.\/\.\.\.| \.| --noEmit)?$/;
 
 /** The commands that the agent checks this project with: the commonest of each sort, if it passed in several sessions. */
@@ -15,9 +15,9 @@ export function usualChecks(tasks: TaskWithSteps[]): string[] {
     steps
       .filter(({ check, description }) => check === 'passed' && !description.endsWith('…'))
       .flatMap(({ description }) => parseShell(description))
-      .map(asWritten)
+      .map(commandLineOf)
       .flatMap((command) => {
-        const sort = WHOLE_CHECK.exec(command)?.slice(1).findIndex(Boolean);
+        const sort = PROJECT_WIDE_CHECK.exec(command)?.slice(1).findIndex(Boolean);
         return sort === undefined || /^(?:echo|cd|ls|cat|grep) /.test(command) ? [] : { command, sort, session };
       }),
   );
@@ -27,11 +27,11 @@ export function usualChecks(tasks: TaskWithSteps[]): string[] {
       sort: own[0]?.sort ?? 0,
       sessions: new Set(own.map(({ session }) => session)).size,
     }))
-    .filter(({ sessions }) => sessions >= FEWEST_SESSIONS)
+    .filter(({ sessions }) => sessions >= MIN_SESSIONS)
     .sort((a, b) => b.sessions - a.sessions);
   const best = [...groupBy(ranked, ({ sort }) => sort).values()].flatMap((own) => own.slice(0, 1));
   return best
-    .slice(0, MOST_CHECKS)
+    .slice(0, MAX_CHECKS)
     .sort((a, b) => a.sort - b.sort)
     .map(({ command }) => command);
 }

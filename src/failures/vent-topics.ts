@@ -1,19 +1,19 @@
 import { digest } from '../base/digest.ts';
 import { head } from '../base/excerpt.ts';
-import { addTo } from '../base/group.ts';
+import { addToGroup } from '../base/group.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 import type { Entry } from '../lessons/records.ts';
 import { type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
-import { ROUNDING } from '../statistics/spread.ts';
+import { EPSILON } from '../statistics/spread.ts';
 
 /** From this cosine of their weighted words up, two vents are about one trouble. */
-const SAME_TROUBLE = 0.5;
+const MIN_TOPIC_COSINE = 0.5;
 /** Only a topic's first wordings attract others, so that a chain of near misses cannot join two troubles. */
-const WORDINGS_A_TOPIC = 3;
+const WORDINGS_PER_TOPIC = 3;
 /** The trouble comes first, and what was tried after it. */
 const COMPARED_LENGTH = 240;
 /** Bounds the work for one vent, however many others have its words. The newest are the ones looked at. */
-const MOST_FOR_A_TERM = 100;
+const MAX_CANDIDATES_PER_TERM = 100;
 
 interface Wording {
   key: string;
@@ -32,28 +32,29 @@ function wordingOf(text: string, rarity: Rarity): Wording {
 /** Finds the wordings that could be about the same trouble as a given one, without looking at all. */
 class WordingIndex {
   private readonly wordings: Wording[] = [];
-  private readonly placesByStem: Map<string, number[]> = new Map();
+  private readonly positionsByStem: Map<string, number[]> = new Map();
 
   add(wording: Wording): void {
-    for (const stem of wording.terms.keys()) addTo(this.placesByStem, stem, this.wordings.length);
+    for (const stem of wording.terms.keys()) addToGroup(this.positionsByStem, stem, this.wordings.length);
     this.wordings.push(wording);
   }
 
   /** Oldest first. To share only the lightest terms cannot bring the cosine high enough, so those are not looked up. */
   candidatesFor({ terms, length }: Wording): Wording[] {
-    const places = new Set<number>();
+    const positions = new Set<number>();
     let squares = 0;
     for (const [stem, { weight }] of [...terms].sort(([, a], [, b]) => a.weight - b.weight)) {
       squares += weight ** 2;
-      if (Math.sqrt(squares) < SAME_TROUBLE * length - ROUNDING) continue;
-      for (const place of this.placesByStem.get(stem)?.slice(-MOST_FOR_A_TERM) ?? []) places.add(place);
+      if (Math.sqrt(squares) < MIN_TOPIC_COSINE * length - EPSILON) continue;
+      for (const position of this.positionsByStem.get(stem)?.slice(-MAX_CANDIDATES_PER_TERM) ?? [])
+        positions.add(position);
     }
-    return [...places].sort((a, b) => a - b).map((place) => this.wordings[place] as Wording);
+    return [...positions].sort((a, b) => a - b).map((position) => this.wordings[position] as Wording);
   }
 }
 
-function nearest(wording: Wording, index: WordingIndex): Wording | null {
-  let [best, bestCosine]: [Wording | null, number] = [null, SAME_TROUBLE];
+function nearestWording(wording: Wording, index: WordingIndex): Wording | null {
+  let [best, bestCosine]: [Wording | null, number] = [null, MIN_TOPIC_COSINE];
   for (const other of index.candidatesFor(wording)) {
     let product = 0;
     for (const [stem, { weight }] of wording.terms) product += weight * (other.terms.get(stem)?.weight ?? 0);
@@ -70,17 +71,17 @@ function nearest(wording: Wording, index: WordingIndex): Wording | null {
 export function assignVentTopics(entries: Vent[], rarity: Rarity): void {
   const vents = entries.filter(({ source }) => source === 'vent');
   if (vents.every(({ topic }) => topic !== null)) return;
-  const attracting = new WordingIndex();
+  const index = new WordingIndex();
   const [topicOfWording, sizes] = [new Map<string, string>(), new Map<string, number>()];
   for (const vent of vents.sort((a, b) => Number(a.topic === null) - Number(b.topic === null))) {
     const wording = wordingOf(vent.text, rarity);
-    const key = vent.topic?.key ?? topicOfWording.get(wording.key) ?? (nearest(wording, attracting) ?? wording).key;
+    const key = vent.topic?.key ?? topicOfWording.get(wording.key) ?? (nearestWording(wording, index) ?? wording).key;
     // The title is each vent's own text, so that forgetting one leaves none of its words in another.
     vent.topic ??= { key, title: vent.text, rule: null, section: 'workflow' };
     if (topicOfWording.has(wording.key)) continue;
     topicOfWording.set(wording.key, key);
     const size = (sizes.get(key) ?? 0) + 1;
     sizes.set(key, size);
-    if (size <= WORDINGS_A_TOPIC) attracting.add({ ...wording, key });
+    if (size <= WORDINGS_PER_TOPIC) index.add({ ...wording, key });
   }
 }

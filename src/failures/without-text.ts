@@ -1,9 +1,9 @@
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import type { Decision } from '../lessons/records.ts';
-import type { Grounded, Pattern, ShownEntry } from './patterns.ts';
+import type { EntrySummary, Pattern, PatternWithEntries } from './patterns.ts';
 
-export function entryWithoutText<Each extends ShownEntry>(entry: Each): Each {
-  return { ...entry, text: '', cause: null, file: entry.file && lastPart(entry.file) };
+export function entryWithoutText<Each extends EntrySummary>(entry: Each): Each {
+  return { ...entry, text: '', cause: null, file: entry.file && lastPathSegment(entry.file) };
 }
 
 export function decisionWithoutText(decision: Decision): Decision {
@@ -13,7 +13,7 @@ export function decisionWithoutText(decision: Decision): Decision {
 }
 
 /** Only the titles that obs wrote itself stay: the others are a person's words, or an agent's command or vent. */
-export function patternWithoutText({ pattern, lesson, topic }: Grounded): Pattern {
+export function patternWithoutText({ pattern, lesson, topic }: PatternWithEntries): Pattern {
   const { occurrences, watch } = pattern;
   return {
     ...pattern,

@@ -16,49 +16,49 @@ export interface CorrectedCommand {
   log?: string;
 }
 
-type Change = Pick<CorrectedCommand, 'failed' | 'worked'>;
+type Correction = Pick<CorrectedCommand, 'failed' | 'worked'>;
 
-const STEPS_TO_CORRECT = 5;
+const MAX_STEPS_TO_RETRY = 5;
 const ERROR_LENGTH = 600;
 /** A pipe hides the exit code, so a short output that has the error counts as a failure too. */
-const MOST_LINES_OF_AN_ERROR = 12;
-const MOST_WORDS_CHANGED = 3;
+const MAX_ERROR_LINES = 12;
+const MAX_WORDS_CHANGED = 3;
 /** Each is compared with every program of the retry. A script fails at the first of its many like lines. */
-const MOST_SUSPECTS = 30;
+const MAX_INVOCATIONS_COMPARED = 30;
 
 const NOT_FOUND =
   /command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$|'([\w.+-]+)' is not recognized as|Command '([\w.+-]+)' not found/m;
 const NO_SUCH_TASK = /(?:Missing script|No rule to make target|Script not found).*/;
 const WRONG_ENVIRONMENT =
   /No module named|externally[- ]managed|configured to use|only-allow|EUNSUPPORTEDPROTOCOL|Permission denied|Could not find gem/i;
-const BAD_WORD =
+const BAD_ARGUMENT =
   /(?:unknown|unrecogni[sz]ed|invalid|illegal|no such) (?:shorthand )?(?:option|flag|argument|command|subcommand)\b.*/i;
 const PLAIN_WORD = /^(?:&&|[\w@:./+-]{1,60})$/;
-const ACTIVATES = /^(?:source|\.)$/;
+const SOURCE_COMMAND = /^(?:source|\.)$/;
 
-function wordsOf({ launchers, path, args }: Invocation): string[] {
+function commandWords({ launchers, path, args }: Invocation): string[] {
   return [...launchers.split(' ').filter(Boolean), path, ...args];
 }
 
 function faultOf(step: TaskStep): Fault | null {
-  const isShort = step.status !== 'rejected' && step.outputLines <= MOST_LINES_OF_AN_ERROR;
+  const isShort = step.status !== 'rejected' && step.outputLines <= MAX_ERROR_LINES;
   if (step.status !== 'failed' && !isShort) return null;
   const error = head(step.output, ERROR_LENGTH);
   if (NOT_FOUND.test(error)) return 'not_found';
   if (/:(?:\d+:)? no matches found: /.test(error)) return 'unquoted_pattern';
-  if (isBadUsage(step) || (isShort && BAD_WORD.test(error))) return 'bad_usage';
+  if (isBadUsage(step) || (isShort && BAD_ARGUMENT.test(error))) return 'bad_usage';
   return WRONG_ENVIRONMENT.test(error) || NO_SUCH_TASK.test(error) ? 'wrong_environment' : null;
 }
 
-function sharedEnd(a: string[], b: string[]): number {
+function commonSuffixLength(a: string[], b: string[]): number {
   let count = 0;
   while (count < a.length && a.at(-1 - count) === b.at(-1 - count)) count++;
   return count;
 }
 
 /** `python x.py` to `python3 x.py`, or `pytest` to `uv run pytest`: the same operands for another program or launcher. */
-function changedStart(before: string[], after: string[], missing: string | undefined): Change | null {
-  const kept = sharedEnd(before, after);
+function correctedPrefix(before: string[], after: string[], missing: string | undefined): Correction | null {
+  const kept = commonSuffixLength(before, after);
   const isVersioned = after[0] !== before[0] && after[0]?.replace(/[\d.]+$/, '') === before[0];
   if (isVersioned) return { failed: before[0] as string, worked: after[0] as string };
   const isLauncher = kept === before.length || kept === after.length;
@@ -69,58 +69,58 @@ function changedStart(before: string[], after: string[], missing: string | undef
   // Where a launcher only comes or goes, the program shows what it is about.
   const left = isLauncher ? kept - 1 : kept;
   const [failed, worked] = [before.slice(0, before.length - left), after.slice(0, after.length - left)];
-  const isSmall = failed.length <= MOST_WORDS_CHANGED && worked.length <= MOST_WORDS_CHANGED + 1;
+  const isSmall = failed.length <= MAX_WORDS_CHANGED && worked.length <= MAX_WORDS_CHANGED + 1;
   return isSmall ? { failed: failed.join(' '), worked: worked.join(' ') } : null;
 }
 
 /** `cat -A` to `cat -v`, or `npm run check` to `npm run lint`: the word at `at` is dropped or replaced. */
-function changedWord(before: string[], after: string[], at: number): Change | null {
+function correctedArgument(before: string[], after: string[], at: number): Correction | null {
   const nameOf = (word: string): string => word.replace(/=.*/, '');
   const wrong = before[at];
   if (!wrong || after[0] !== before[0] || after.includes(wrong)) return null;
-  const start = before.slice(0, Math.min(at, MOST_WORDS_CHANGED)).filter((word) => /^[a-z][a-z-]*\d?$/.test(word));
+  const start = before.slice(0, Math.min(at, MAX_WORDS_CHANGED)).filter((word) => /^[a-z][a-z-]*\d?$/.test(word));
   const later = new Set(after);
   const keepsOperands = before.every((word) => word === wrong || word.startsWith('-') || later.has(word));
   if (!keepsOperands || start.length === 0) return null;
   const earlier = new Set(before);
   const isOption = wrong.startsWith('-');
-  const instead = after.filter((word) => !earlier.has(word) && word.startsWith('-') === isOption).slice(0, 1);
-  if (instead.length === 0 && !isOption) return null;
-  return { failed: [...start, nameOf(wrong)].join(' '), worked: [...start, ...instead.map(nameOf)].join(' ') };
+  const replacement = after.filter((word) => !earlier.has(word) && word.startsWith('-') === isOption).slice(0, 1);
+  if (replacement.length === 0 && !isOption) return null;
+  return { failed: [...start, nameOf(wrong)].join(' '), worked: [...start, ...replacement.map(nameOf)].join(' ') };
 }
 
 /** Finds where the word is that the error complains of, or gives -1. */
-function blameFinder(error: string): (words: string[]) => number {
-  const complaint = BAD_WORD.exec(error)?.[0] ?? NO_SUCH_TASK.exec(error)?.[0] ?? '';
-  const named = new Set(complaint.split(/[^\w:.-]+/).map((word) => word.replace(/^-+|[:.]+$/g, '')));
+function badArgumentFinder(error: string): (words: string[]) => number {
+  const errorLine = BAD_ARGUMENT.exec(error)?.[0] ?? NO_SUCH_TASK.exec(error)?.[0] ?? '';
+  const named = new Set(errorLine.split(/[^\w:.-]+/).map((word) => word.replace(/^-+|[:.]+$/g, '')));
   named.delete('');
   return (words) => words.findIndex((word, at) => at > 0 && named.has(word.replace(/^-+|=.*/g, '')));
 }
 
-function changeBetween(step: TaskStep, fault: Fault, retry: TaskStep): Change | null {
+function correctionBetween(step: TaskStep, fault: Fault, retry: TaskStep): Correction | null {
   const error = head(step.output, ERROR_LENGTH);
   const missing = NOT_FOUND.exec(error)?.slice(1).find(Boolean);
-  const activation = retry.invocations.find(({ program }) => ACTIVATES.test(program));
-  const isNewlyActive = activation && !step.invocations.some(({ program }) => ACTIVATES.test(program));
-  const retried = retry.invocations.map(wordsOf);
+  const activation = retry.invocations.find(({ program }) => SOURCE_COMMAND.test(program));
+  const isNewlyActive = activation && !step.invocations.some(({ program }) => SOURCE_COMMAND.test(program));
+  const retried = retry.invocations.map(commandWords);
   const retriedLines = new Set(retried.map((after) => after.join(' ')));
   const pattern = /no matches found: (\S+)/.exec(error)?.[1] ?? '';
   const keepsPattern = retried.some((after) => after.includes(pattern));
-  const blamedAt = blameFinder(error);
-  let suspects = 0;
+  const findBadArgument = badArgumentFinder(error);
+  let comparedCount = 0;
   for (const invocation of step.invocations) {
-    const before = wordsOf(invocation);
-    const blamed = blamedAt(before);
-    if (missing !== undefined && !before.slice(0, MOST_WORDS_CHANGED).includes(missing)) continue;
-    if (fault === 'bad_usage' && blamed < 0) continue;
+    const before = commandWords(invocation);
+    const badIndex = findBadArgument(before);
+    if (missing !== undefined && !before.slice(0, MAX_WORDS_CHANGED).includes(missing)) continue;
+    if (fault === 'bad_usage' && badIndex < 0) continue;
     if (fault === 'unquoted_pattern') {
       if (keepsPattern && before.includes(pattern)) return { failed: '*', worked: "'*'" };
     } else if (retriedLines.has(before.join(' '))) {
       if (isNewlyActive && fault !== 'bad_usage' && invocation.program !== 'cd')
         return { failed: invocation.program, worked: `source ${activation.args[0]} && ${invocation.program}` };
-    } else if (suspects++ < MOST_SUSPECTS) {
+    } else if (comparedCount++ < MAX_INVOCATIONS_COMPARED) {
       for (const after of retried) {
-        const change = changedStart(before, after, missing) ?? changedWord(before, after, blamed);
+        const change = correctedPrefix(before, after, missing) ?? correctedArgument(before, after, badIndex);
         if (change) return change;
       }
     }
@@ -128,7 +128,7 @@ function changeBetween(step: TaskStep, fault: Fault, retry: TaskStep): Change | 
   return null;
 }
 
-function isPlain({ failed, worked }: Change): boolean {
+function hasOnlyPlainWords({ failed, worked }: Correction): boolean {
   return `${failed} ${worked}`
     .trim()
     .split(' ')
@@ -141,11 +141,11 @@ export function correctedCommands(steps: TaskStep[]): CorrectedCommand[] {
   for (const [at, step] of steps.entries()) {
     const fault = step.toolKind === 'shell' ? faultOf(step) : null;
     if (fault === null) continue;
-    for (const retry of steps.slice(at + 1, at + 1 + STEPS_TO_CORRECT)) {
+    for (const retry of steps.slice(at + 1, at + 1 + MAX_STEPS_TO_RETRY)) {
       if (retry.toolKind === 'edit') break;
-      const isSound = retry.thread === step.thread && retry.status !== 'failed' && retry.status !== 'rejected';
-      const change = isSound && faultOf(retry) === null ? changeBetween(step, fault, retry) : null;
-      if (!change || (fault !== 'unquoted_pattern' && !isPlain(change))) continue;
+      const isCandidate = retry.thread === step.thread && retry.status !== 'failed' && retry.status !== 'rejected';
+      const change = isCandidate && faultOf(retry) === null ? correctionBetween(step, fault, retry) : null;
+      if (!change || (fault !== 'unquoted_pattern' && !hasOnlyPlainWords(change))) continue;
       const key = `${change.failed}\n${change.worked}`;
       if (!found.has(key)) found.set(key, { ...change, fault, line: step.line, ...(step.log && { log: step.log }) });
       break;

@@ -1,17 +1,17 @@
 import { digest } from '../base/digest.ts';
 import { COMMON_LESSONS, type CommonLesson } from './common-lessons.ts';
-import { incidentOf } from './incident.ts';
+import { incidentKey } from './incident.ts';
 import type { Instruction } from './instruction.ts';
-import { OrderIndex } from './order-index.ts';
+import { InstructionIndex } from './order-index.ts';
 import type { Entry, Placement } from './records.ts';
 import type { Teaching } from './teaching.ts';
-import { isChore, type Rarity, type Terms, termsOf } from './terms.ts';
+import { isRoutineRequest, type Rarity, type Terms, termsOf } from './terms.ts';
 
 export type Groupable = Pick<Entry, 'id' | 'source' | 'text' | 'teachings' | 'topic' | 'placements' | 'grouped'>;
 
-export type Twins = [string, string];
+export type PatternsToMerge = [string, string];
 
-interface Order {
+interface IndexedInstruction {
   terms: Terms;
   sentence: string;
   /** Null for an exemplar. */
@@ -43,18 +43,18 @@ function placementOf({ placements, teachings }: Groupable, teaching: Teaching): 
 class Grouper {
   readonly changed: Set<Groupable> = new Set();
   /** Pairs of patterns that one order belongs to equally well. */
-  readonly twins: Twins[] = [];
+  readonly toMerge: PatternsToMerge[] = [];
   private readonly rarity: Rarity;
   private readonly incidents: Set<string> = new Set();
-  private readonly orders: OrderIndex<Order> = new OrderIndex();
+  private readonly instructions: InstructionIndex<IndexedInstruction> = new InstructionIndex();
   /** What a person or a model placed, which outranks the common lessons. */
-  private readonly chosen: OrderIndex<Order> = new OrderIndex();
+  private readonly assigned: InstructionIndex<IndexedInstruction> = new InstructionIndex();
 
   constructor(rarity: Rarity) {
     this.rarity = rarity;
     for (const [pattern, { exemplars }] of COMMON_PATTERNS) {
       for (const sentence of exemplars)
-        this.orders.add({
+        this.instructions.add({
           terms: termsOf(sentence, rarity),
           sentence,
           entry: null,
@@ -64,34 +64,34 @@ class Grouper {
     }
   }
 
-  orderOf(entry: Groupable, { sentence, instruction }: Teaching): Order | null {
+  toIndexed(entry: Groupable, { sentence, instruction }: Teaching): IndexedInstruction | null {
     const { order = '', force = 'plain' } = instruction ?? {};
     const terms = termsOf(order, this.rarity, force !== 'echo');
-    return isChore(terms, force !== 'echo') ? null : { terms, sentence, entry, pattern: null, force };
+    return isRoutineRequest(terms, force !== 'echo') ? null : { terms, sentence, entry, pattern: null, force };
   }
 
-  private noteTwins(pattern: string, matches: Order[]): void {
+  private recordMerges(pattern: string, matches: IndexedInstruction[]): void {
     if (COMMON_PATTERNS.has(pattern)) return;
     for (const other of new Set(matches.map((match) => match.pattern)))
-      if (other !== null && other !== pattern && !COMMON_PATTERNS.has(other)) this.twins.push([other, pattern]);
+      if (other !== null && other !== pattern && !COMMON_PATTERNS.has(other)) this.toMerge.push([other, pattern]);
   }
 
   private isRepeatOfOneIncident(entry: Groupable, teaching: Teaching): boolean {
-    const incident = incidentOf(entry, teaching);
+    const incident = incidentKey(entry, teaching);
     const isRepeat = incident !== null && this.incidents.has(incident);
     if (incident !== null) this.incidents.add(incident);
     return isRepeat;
   }
 
-  remember(entry: Groupable, teaching: Teaching, seeksTwins: boolean): void {
+  indexExisting(entry: Groupable, teaching: Teaching, findMerges: boolean): void {
     if (this.isRepeatOfOneIncident(entry, teaching)) return;
-    const order = this.orderOf(entry, teaching);
+    const order = this.toIndexed(entry, teaching);
     if (!order) return;
     const placement = placementOf(entry, teaching);
     order.pattern = placement?.pattern ?? null;
-    if (seeksTwins && placement?.by === 'obs') this.noteTwins(placement.pattern, this.orders.matches(order));
-    this.orders.add(order);
-    if (placement && placement.by !== 'obs') this.chosen.add(order);
+    if (findMerges && placement?.by === 'obs') this.recordMerges(placement.pattern, this.instructions.matches(order));
+    this.instructions.add(order);
+    if (placement && placement.by !== 'obs') this.assigned.add(order);
   }
 
   place(entry: Groupable, pattern: string, sentence: Placement['sentence']): void {
@@ -102,23 +102,23 @@ class Grouper {
 
   add(entry: Groupable, teaching: Teaching): void {
     if (this.isRepeatOfOneIncident(entry, teaching)) return;
-    const order = this.orderOf(entry, teaching);
+    const order = this.toIndexed(entry, teaching);
     const matches = order
-      ? this.orders
+      ? this.instructions
           .matches(order)
           .filter((match) => match.entry !== entry && (match.force !== 'echo' || match.pattern === null))
       : [];
-    const loose = matches.filter((match) => match.pattern === null);
+    const unplaced = matches.filter((match) => match.pattern === null);
     const pattern =
-      (order && this.chosen.matches(order)[0]?.pattern) ??
+      (order && this.assigned.matches(order)[0]?.pattern) ??
       (teaching.lesson && commonPatternId(teaching.lesson)) ??
       matches.find((match) => match.pattern !== null)?.pattern ??
-      (loose[0] ? patternId(loose[0].entry?.id ?? '', loose[0].sentence) : null);
-    if (order) this.orders.add(Object.assign(order, { pattern }));
+      (unplaced[0] ? patternId(unplaced[0].entry?.id ?? '', unplaced[0].sentence) : null);
+    if (order) this.instructions.add(Object.assign(order, { pattern }));
     if (pattern === null) return;
     this.place(entry, pattern, teaching.sentence);
-    this.noteTwins(pattern, matches);
-    for (const match of loose) {
+    this.recordMerges(pattern, matches);
+    for (const match of unplaced) {
       match.pattern = pattern;
       if (match.entry) this.place(match.entry, pattern, match.sentence);
     }
@@ -130,28 +130,29 @@ class Grouper {
  * moved, which is what keeps a pattern's id and the decisions about it. Entries come oldest first. After an import, a
  * lesson can have a pattern from each machine, and those are looked for too.
  */
-export function group<Each extends Groupable>(
+export function groupEntries<Each extends Groupable>(
   entries: Each[],
   rarity: Rarity,
   wereImported: boolean = false,
-): { changed: Each[]; twins: Twins[] } {
-  const fresh = entries.filter(({ grouped }) => !grouped);
-  if (fresh.length === 0 && !wereImported) return { changed: [], twins: [] };
+): { changed: Each[]; twins: PatternsToMerge[] } {
+  const ungrouped = entries.filter(({ grouped }) => !grouped);
+  if (ungrouped.length === 0 && !wereImported) return { changed: [], twins: [] };
   const grouper = new Grouper(rarity);
-  const open = fresh.flatMap((entry) =>
+  const pending = ungrouped.flatMap((entry) =>
     entry.teachings.filter((teaching) => !placementOf(entry, teaching)).map((teaching) => ({ entry, teaching })),
   );
-  for (const entry of wereImported || open.length > 0 ? entries : []) {
+  for (const entry of wereImported || pending.length > 0 ? entries : []) {
     for (const teaching of entry.teachings)
-      if (entry.grouped || placementOf(entry, teaching)) grouper.remember(entry, teaching, wereImported);
+      if (entry.grouped || placementOf(entry, teaching)) grouper.indexExisting(entry, teaching, wereImported);
   }
-  for (const entry of fresh) {
+  for (const entry of ungrouped) {
     entry.grouped = true;
     grouper.changed.add(entry);
     if (entry.topic) grouper.place(entry, entry.topic.pattern ?? patternId(entry.topic.key), null);
   }
   // The common lessons come first, so that an order which is worded like one of theirs does not found a second pattern.
   for (const isCommon of [true, false])
-    for (const { entry, teaching } of open) if ((teaching.lesson !== null) === isCommon) grouper.add(entry, teaching);
-  return { changed: entries.filter((entry) => grouper.changed.has(entry)), twins: grouper.twins };
+    for (const { entry, teaching } of pending)
+      if ((teaching.lesson !== null) === isCommon) grouper.add(entry, teaching);
+  return { changed: entries.filter((entry) => grouper.changed.has(entry)), twins: grouper.toMerge };
 }

@@ -3,8 +3,8 @@ import { RUN_CHECKS } from './common-lessons.ts';
 import type { Entry } from './records.ts';
 import type { Teaching } from './teaching.ts';
 
-const LONG_REQUEST = 300;
-const START_OF_OUTPUT = 150;
+const LONG_REQUEST_LENGTH = 300;
+const OUTPUT_PREFIX_LENGTH = 150;
 const NAMED_TEST =
   /\bFAIL(?:ED)?:? +(\S+)|\b(Test[A-Z]\w+|test_\w+)|\b(?!the |a |one |this |that |run )(\w+) (?:test|spec) (?:is|fail)/i;
 
@@ -12,12 +12,12 @@ const NAMED_TEST =
  * Names the one thing that a message is about, where saying it again is no second occurrence: a test that is still red,
  * or a long request that is sent once more. Null for anything else.
  */
-export function incidentOf(
+export function incidentKey(
   { source, text }: Pick<Entry, 'source' | 'text'>,
   { sentence, lesson, instruction }: Teaching,
 ): string | null {
   if (lesson !== RUN_CHECKS || (instruction !== null && instruction.force !== 'echo'))
-    return source === 'instruction' && text.length >= LONG_REQUEST ? `${text}\n${sentence}` : null;
+    return source === 'instruction' && text.length >= LONG_REQUEST_LENGTH ? `${text}\n${sentence}` : null;
   const test = NAMED_TEST.exec(text)?.slice(1).find(Boolean);
-  return test?.toLowerCase() ?? (sentence === '' ? head(text.replace(/\d+/g, ''), START_OF_OUTPUT) : null);
+  return test?.toLowerCase() ?? (sentence === '' ? head(text.replace(/\d+/g, ''), OUTPUT_PREFIX_LENGTH) : null);
 }

@@ -12,21 +12,25 @@ export interface Instruction {
   force: (typeof FORCES)[number];
 }
 
-type Form = [pattern: RegExp, force: Instruction['force'], order: (rest: string, whole: string) => string | null];
+type SentenceForm = [
+  pattern: RegExp,
+  force: Instruction['force'],
+  order: (rest: string, whole: string) => string | null,
+];
 
 const FILLER =
   /^(?:(?:no+|nope)(?=\s*[,.!:;–—-]| (?:no|please|do|don't|use|you|we|i|just|man|dude|wait|sorry|thanks|but|let's|lets)\b)|(?:please|pls|ok(?:ay)?|yes|yeah|and|but|also|so|oh|ugh|hm+|wait|hey|well|just|now|dude|man|seriously|come on|actually|btw|(?:that's |that is )?wrong|important|note|ffs|wtf|(?:can|could|would|will) you)\b|stop(?=\s*[,.!]))[\s,.!:;–—-]*/i;
 const REMINDER =
   /^(?:(?:(?:as|like) )?(?:I|we)(?: have|'ve)?(?: already| just| literally| keep)? (?:told you|telling you|said|asked you|agreed)(?: before| already| earlier| yesterday| last time| twice| again)?|how many times (?:do|must|have) I (?:have to |need to )?(?:tell|told|say|said|ask)(?: you| it| this)?|for the (?:\w+ ){1,2}time|(?:once |yet )?again|once more|as (?:always|usual)|remember|reminder|(?:don't|do not) forget|from now on|going forward|in (?:the )?future|next time|in this (?:repo|repository|project|codebase))\b[\s,:!–—-]*(?:to |that )?/i;
-const TRAILER =
+const TRAILING_FILLER =
   /(?:[\s,]+(?:please|pls|again|thanks|ok|okay|from now on|like I said|as I said|I(?:'ve| have)?(?: already)? (?:told you|said)(?: that| this)?(?: before| already)?|here|anymore))*[\s.!?,:;。！？]*$/i;
-const LASTING =
+const STANDING_RULE_WORDS =
   /\b(?:always|never|ever|every time|each time|whenever|from now on|going forward|in this (?:repo|repository|project|codebase)|convention)\b/i;
 const SAID_BEFORE =
   /\bI(?:'ve| have)?(?: already)? (?:told you|said (?:this|that|it) (?:before|already))|\bhow many times\b/i;
 const CLAUSE_START =
   /[,;:] | [–—-]{1,2} |—|\.{2,} ?|\(| (?=(?:and|but|so) (?:please )?(?:do not|don't|never|always|stop|use|make sure|remember)\b)|[，、；,]/gi;
-const MOST_CLAUSES = 6;
+const MAX_CLAUSES = 6;
 
 const VERBS =
   'add|answer|ask|avoid|branch|call|catch|change|check|commit|create|define|delete|document|edit|explain|export|follow|format|go|handle|import|include|indent|install|keep|leave|log|look|make|mark|mock|move|name|open|pass|pin|place|prefix|push|put|quote|raise|read|rebase|remove|rename|replace|reply|respond|return|reuse|run|save|search|set|show|sign|sort|spell|split|squash|start|store|swallow|tell|test|throw|touch|type|update|use|validate|wrap|write';
@@ -34,7 +38,7 @@ const MORE_VERBS = 'assume|disable|duplicate|generate|guess|hardcode|ignore|intr
 const BASE_FORMS = new Map(
   `${VERBS}|${MORE_VERBS}`.split('|').flatMap((verb) => {
     const stems = [verb.replace(/e$/, ''), verb + verb.at(-1)];
-    return stems.flatMap((stem) => [`${stem}ing`, `${stem}ed`]).map((form) => [form, verb] as const);
+    return stems.flatMap((stem) => [`${stem}ing`, `${stem}ed`]).map((startsWith) => [startsWith, verb] as const);
   }),
 );
 for (const pair of 'ran run,wrote write,made make,left leave,put put'.split(','))
@@ -46,93 +50,104 @@ function inBaseForm(rest: string): string {
   return rest.replace(/^\w+/, (word) => BASE_FORMS.get(word.toLowerCase()) ?? word);
 }
 
-const asWritten: Form[2] = (_, whole) => whole;
-const wanted: Form[2] = (rest) => inBaseForm(rest);
-const unwanted: Form[2] = (rest) =>
+const asWritten: SentenceForm[2] = (_, whole) => whole;
+const asPositive: SentenceForm[2] = (rest) => inBaseForm(rest);
+const asNegative: SentenceForm[2] = (rest) =>
   /^[\w-]+ing\b/i.test(inBaseForm(rest)) ? `Avoid ${rest}` : `Do not ${inBaseForm(rest)}`;
-const US = '(?:we|(?:this|the|our) (?:repo|repository|project|codebase|team))';
-const OPINION = '(?:know|think|see|worry|care|get|understand|mind|have|like|believe|remember|recall|need|want|seem)\\b';
+const WE_OR_PROJECT = '(?:we|(?:this|the|our) (?:repo|repository|project|codebase|team))';
+const OPINION_VERB =
+  '(?:know|think|see|worry|care|get|understand|mind|have|like|believe|remember|recall|need|want|seem)\\b';
 /** One or two words that could name a thing. */
 const NAME =
   '(?!(?:it|its|that|this|i|you|we|is|are|still|maybe|why|but|if)\\b)[^\\s,]+(?: (?!(?:is|are|was|does|did|do|still)\\b)[^\\s,]+)?';
-const form = (source: string): RegExp => new RegExp(`^(?:${source})`, 'i');
+const startsWith = (source: string): RegExp => new RegExp(`^(?:${source})`, 'i');
 
 /** The first that fits decides. */
-const FORMS: Form[] = [
-  [form(`(?:do not|don't|dont|not to|no need to) (?!${OPINION})(?:ever )?`), 'stated', (rest) => `Do not ${rest}`],
-  [form('(?:never (?!mind|\\w+ed\\b|seen)|always (?!\\w+(?:s|ed)\\b))(?=\\S)'), 'standing', asWritten],
-  [form("(?:stop|quit|you keep|you are still|you're still) (?=[\\w-]+ing\\b)"), 'standing', unwanted],
+const SENTENCE_FORMS: SentenceForm[] = [
   [
-    form(`(?:you|we) (?:(?:should|must|need to|have to) (?=always|never)|(?=(?:always|never) (?:${VERBS})\\b))`),
+    startsWith(`(?:do not|don't|dont|not to|no need to) (?!${OPINION_VERB})(?:ever )?`),
+    'stated',
+    (rest) => `Do not ${rest}`,
+  ],
+  [startsWith('(?:never (?!mind|\\w+ed\\b|seen)|always (?!\\w+(?:s|ed)\\b))(?=\\S)'), 'standing', asWritten],
+  [startsWith("(?:stop|quit|you keep|you are still|you're still) (?=[\\w-]+ing\\b)"), 'standing', asNegative],
+  [
+    startsWith(`(?:you|we) (?:(?:should|must|need to|have to) (?=always|never)|(?=(?:always|never) (?:${VERBS})\\b))`),
     'standing',
-    wanted,
+    asPositive,
   ],
   [
-    form("you (?:should not|shouldn't|must not|mustn't|are not (?:allowed|supposed) to) (?:be )?(?!have)"),
+    startsWith("you (?:should not|shouldn't|must not|mustn't|are not (?:allowed|supposed) to) (?:be )?(?!have)"),
     'stated',
-    unwanted,
+    asNegative,
   ],
   [
-    form("you(?: should| must| need to| have to| are to|(?: are|'re) supposed to) (?:be )?(?!have|able|see)"),
+    startsWith("you(?: should| must| need to| have to| are to|(?: are|'re) supposed to) (?:be )?(?!have|able|see)"),
     'stated',
-    wanted,
+    asPositive,
   ],
-  [form(`${US} (?:do not|don't|does not|doesn't) (?:use|allow) `), 'standing', (rest) => `Do not use ${rest}`],
   [
-    form(`${US}(?: only| always)?(?: uses?| prefers?|(?: are|'re| is) (?:using|on)) `),
+    startsWith(`${WE_OR_PROJECT} (?:do not|don't|does not|doesn't) (?:use|allow) `),
+    'standing',
+    (rest) => `Do not use ${rest}`,
+  ],
+  [
+    startsWith(`${WE_OR_PROJECT}(?: only| always)?(?: uses?| prefers?|(?: are|'re| is) (?:using|on)) `),
     'stated',
     (rest) => `Use ${rest}`,
   ],
-  [form("I (?:do not|don't|never) want you (?:to )?"), 'stated', unwanted],
-  [form("I (?:do not|don't|never) want (?!to )(?:any )?"), 'plain', (rest) => `No ${rest}`],
-  [form('I (?:always )?prefer '), 'stated', (rest) => `Prefer ${rest}`],
-  [form(`(?:make|be) sure (?:to|you|that you) `), 'stated', wanted],
-  [form('(?:only use|use|prefer|avoid|stick (?:to|with)) '), 'stated', asWritten],
-  [form('no more '), 'standing', (rest) => `No ${rest}`],
+  [startsWith("I (?:do not|don't|never) want you (?:to )?"), 'stated', asNegative],
+  [startsWith("I (?:do not|don't|never) want (?!to )(?:any )?"), 'plain', (rest) => `No ${rest}`],
+  [startsWith('I (?:always )?prefer '), 'stated', (rest) => `Prefer ${rest}`],
+  [startsWith(`(?:make|be) sure (?:to|you|that you) `), 'stated', asPositive],
+  [startsWith('(?:only use|use|prefer|avoid|stick (?:to|with)) '), 'stated', asWritten],
+  [startsWith('no more '), 'standing', (rest) => `No ${rest}`],
   [
-    form(
+    startsWith(
       `no (?!(?:${VERBS}|i|it|that|this|the|we|you|they|there|idea|problem|worries|luck|errors?|changes?|difference|longer|not|need|one|way)\\b)(?=[^,]{3,50}(?:,|$))(?!.* (?:is|are|was|were|appears?|shows?|found)\\b)`,
     ),
     'plain',
     asWritten,
   ],
   [
-    form(
+    startsWith(
       "why (?:aren't|don't|didn't|haven't) (?:you|we) |why (?:are|do|did) (?:you|we) not |you (?:forgot to|keep forgetting to|didn't|did not) ",
     ),
     'reproach',
-    wanted,
+    asPositive,
   ],
-  [form('why (?:are|do|did|would) you (?:still |keep |always |just )*'), 'reproach', unwanted],
+  [startsWith('why (?:are|do|did|would) you (?:still |keep |always |just )*'), 'reproach', asNegative],
   [
-    form(`you(?:'re| are|'ve| have)? (?:just |still )?(?=\\w)`),
+    startsWith(`you(?:'re| are|'ve| have)? (?:just |still )?(?=\\w)`),
     'reproach',
-    (rest, whole) => (BASE_FORMS.has(rest.split(' ', 1)[0]?.toLowerCase() ?? '') ? unwanted(rest, whole) : null),
+    (rest, whole) => (BASE_FORMS.has(rest.split(' ', 1)[0]?.toLowerCase() ?? '') ? asNegative(rest, whole) : null),
   ],
   [
-    form(
+    startsWith(
       `(?:${VERBS})\\b(?=.*(?:, not | instead of | rather than |, never | before (?:you|\\w+ing)| after (?:every|each) ))`,
     ),
     'stated',
     asWritten,
   ],
-  [form(`(?:${VERBS}) |make sure `), 'plain', asWritten],
-  [form(`we (?=(?:${VERBS}) )`), 'plain', wanted],
-  [form(`(?:it's )?(?=${NAME}(?:,? not ${NAME}| only(?:,.*)?)$)`), 'plain', (rest) => `Use ${rest}`],
+  [startsWith(`(?:${VERBS}) |make sure `), 'plain', asWritten],
+  [startsWith(`we (?=(?:${VERBS}) )`), 'plain', asPositive],
+  [startsWith(`(?:it's )?(?=${NAME}(?:,? not ${NAME}| only(?:,.*)?)$)`), 'plain', (rest) => `Use ${rest}`],
   [
-    form('(?=.* (?:go|goes|belongs?|lives?) (?:in|under|next to) |.* (?:must|should) (?:always |never |not )?\\w)'),
+    startsWith(
+      '(?=.* (?:go|goes|belongs?|lives?) (?:in|under|next to) |.* (?:must|should) (?:always |never |not )?\\w)',
+    ),
     'plain',
     asWritten,
   ],
   [
-    form(
+    startsWith(
       '(?:请|請|你)?(?:以后|以後|每次|永远|始终|一律|记得|記得|记住|务必)|.*(?:必ず|常に|毎回|今後)|(?:siempre|nunca|sempre|immer|niemals|toujours|jamais|всегда|никогда) ',
     ),
     'standing',
     asWritten,
   ],
   [
-    form(
+    startsWith(
       "(?:请|請|你)?(?:不要|别|別|不许|禁止|必须|使用|用)|.*(?:ないで|やめて|禁止|を使って)|(?:no (?:uses|hagas|pongas|añadas|agregues|toques)|usa|não (?:use|faça|coloque|adicione)|(?:benutze|verwende|nutze)|(?:n'utilise|utilise|ne \\S+ (?:pas|jamais))|(?:не \\S+[йи]|используй)) ",
     ),
     'stated',
@@ -140,30 +155,30 @@ const FORMS: Form[] = [
   ],
 ];
 
-function instructionAt(clause: string, isLasting: boolean): Instruction | null {
+function parseClause(clause: string, hasStandingCue: boolean): Instruction | null {
   let text = clause.trim();
-  let reminds = isLasting;
+  let isStanding = hasStandingCue;
   for (let lead = FILLER.exec(text) ?? REMINDER.exec(text); lead; lead = FILLER.exec(text) ?? REMINDER.exec(text)) {
-    reminds ||= REMINDER.test(text);
+    isStanding ||= REMINDER.test(text);
     text = text.slice(lead[0].length);
   }
-  text = text.replace(TRAILER, '').replace(/ (?:again|please)(?=[,;])/i, '');
-  for (const [pattern, force, orderOf] of FORMS) {
+  text = text.replace(TRAILING_FILLER, '').replace(/ (?:again|please)(?=[,;])/i, '');
+  for (const [pattern, force, orderOf] of SENTENCE_FORMS) {
     const match = pattern.exec(text);
     const order = match && orderOf(text.slice(match[0].length), text);
-    if (order) return { order, force: reminds ? 'standing' : force };
+    if (order) return { order, force: isStanding ? 'standing' : force };
   }
   return null;
 }
 
 /** The first clause that states an instruction, up to the sentence's end; failing that, the first that implies one. */
-export function instructionIn(sentence: string): Instruction | null {
+export function findInstruction(sentence: string): Instruction | null {
   const text = sentence.replaceAll('’', "'");
   const starts = [0, ...[...text.matchAll(CLAUSE_START)].map((match) => match.index + match[0].length)];
   const wasSaidBefore = SAID_BEFORE.test(text);
-  const found = starts.slice(0, MOST_CLAUSES).flatMap((start) => {
+  const found = starts.slice(0, MAX_CLAUSES).flatMap((start) => {
     const clause = text.slice(start);
-    return instructionAt(clause, wasSaidBefore || LASTING.test(clause.split(/[,;]/, 1)[0] ?? '')) ?? [];
+    return parseClause(clause, wasSaidBefore || STANDING_RULE_WORDS.test(clause.split(/[,;]/, 1)[0] ?? '')) ?? [];
   });
   const echo = wasSaidBefore || /\bagain\b/i.test(text) ? ({ order: text, force: 'echo' } as const) : null;
   return found.find(({ force }) => force === 'standing' || force === 'stated') ?? found[0] ?? echo;

@@ -1,5 +1,5 @@
 /** What the agent did wrong. */
-export const KINDS = {
+export const FAILURE_KINDS = {
   'not-fixed': 'its fix did not remove the problem',
   broke: 'something that used to work no longer does',
   'failing-checks': 'tests, lint, types, the build or CI are red',
@@ -18,8 +18,8 @@ export const KINDS = {
   other: 'none of these',
 } as const;
 
-export type Kind = keyof typeof KINDS;
-export const KIND_NAMES = Object.keys(KINDS) as [Kind, ...Kind[]];
+export type FailureKind = keyof typeof FAILURE_KINDS;
+export const FAILURE_KIND_NAMES = Object.keys(FAILURE_KINDS) as [FailureKind, ...FailureKind[]];
 
 /** The part of a rules file that a rule belongs in. */
 export const SECTIONS = ['commands', 'testing', 'code', 'git', 'writing', 'workflow'] as const;

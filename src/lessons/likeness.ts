@@ -1,18 +1,18 @@
 import type { Term, Terms } from './terms.ts';
 
 /** From this likeness up, two orders teach one lesson. */
-export const SAME_LESSON = 0.55;
+export const SAME_LESSON_THRESHOLD = 0.55;
 /** Fewer than one message in 100 has such a word. */
-const RARE = 4.6;
+const RARE_WORD_WEIGHT = 4.6;
 /** One word in common, or two everyday ones, are chance, unless they are all that both say. */
-const LEAST_SHARED = 9;
+const MIN_SHARED_WEIGHT = 9;
 /** What a shared rare focus counts for, whatever else the orders say. */
-const SHARED_FOCUS = 0.6;
+const SHARED_FOCUS_SIMILARITY = 0.6;
 /** An echo this short is about each of its terms. */
 const FEW_TERMS = 3;
-const ASIDE_SHARE = 0.25;
+const OTHER_CLAUSE_WEIGHT = 0.25;
 
-export interface Comparison {
+export interface InstructionComparison {
   /** From 0 to 1: the weighted share of terms in common. */
   likeness: number;
   /** One asks for something that the other rules out. */
@@ -22,28 +22,28 @@ export interface Comparison {
 }
 
 /** What is added in a clause of its own, such as a reason, makes two orders no less alike. */
-function weightOf(terms: Terms, shared: string[]): number {
+function totalWeight(terms: Terms, shared: string[]): number {
   const clauses = new Set(shared.map((stem) => terms.get(stem)?.clause));
   let sum = 0;
-  for (const { weight, clause } of terms.values()) sum += clauses.has(clause) ? weight : ASIDE_SHARE * weight;
+  for (const { weight, clause } of terms.values()) sum += clauses.has(clause) ? weight : OTHER_CLAUSE_WEIGHT * weight;
   return sum;
 }
 
-function takesSides(terms: Terms): boolean {
+function hasStance(terms: Terms): boolean {
   return [...terms.values()].some(({ stance }) => stance !== 0);
 }
 
-function forbidsDeed(terms: Terms): boolean {
+function forbidsAction(terms: Terms): boolean {
   return [...terms.values()].some(({ role, stance, word }) => role === 'verb' && stance === -1 && word !== 'run');
 }
 
 /** Whether the other order, which has the term as `other`, is about the first one's focus. */
-function isAbout(term: Term, other: Term, otherOrder: Terms): boolean {
-  const isMere = other.stance === 0 && otherOrder.size <= FEW_TERMS && !takesSides(otherOrder);
-  return term.role === 'focus' && (other.role === 'focus' || other.role === 'means' || isMere);
+function matchesFocus(term: Term, other: Term, otherTerms: Terms): boolean {
+  const isBareMention = other.stance === 0 && otherTerms.size <= FEW_TERMS && !hasStance(otherTerms);
+  return term.role === 'focus' && (other.role === 'focus' || other.role === 'means' || isBareMention);
 }
 
-export function compareOrders(a: Terms, b: Terms): Comparison {
+export function compareInstructions(a: Terms, b: Terms): InstructionComparison {
   const shared: string[] = [];
   let weight = 0;
   let clashes = false;
@@ -55,13 +55,15 @@ export function compareOrders(a: Terms, b: Terms): Comparison {
     shared.push(stem);
     weight += (term.weight + other.weight) / 2;
     clashes ||= term.stance * other.stance < 0;
-    sharesFocus ||= Math.min(term.weight, other.weight) >= RARE && (isAbout(term, other, b) || isAbout(other, term, a));
+    sharesFocus ||=
+      Math.min(term.weight, other.weight) >= RARE_WORD_WEIGHT &&
+      (matchesFocus(term, other, b) || matchesFocus(other, term, a));
     sharesVerb ||= term.role === 'verb' && other.role === 'verb';
   }
-  const counts = (shared.length > 1 && weight >= LEAST_SHARED) || 2 * shared.length === a.size + b.size;
-  const overlap = counts && weight > 0 ? weight / Math.sqrt(weightOf(a, shared) * weightOf(b, shared)) : 0;
+  const isSignificant = (shared.length > 1 && weight >= MIN_SHARED_WEIGHT) || 2 * shared.length === a.size + b.size;
+  const overlap = isSignificant && weight > 0 ? weight / Math.sqrt(totalWeight(a, shared) * totalWeight(b, shared)) : 0;
   // "Never delete the cache" and "never commit the cache" are two lessons.
-  const isSameDeed =
-    sharesFocus && (sharesVerb || !(forbidsDeed(a) || forbidsDeed(b)) || !takesSides(a) || !takesSides(b));
-  return { likeness: Math.max(overlap, isSameDeed ? SHARED_FOCUS : 0), clashes, shared };
+  const isSameAction =
+    sharesFocus && (sharesVerb || !(forbidsAction(a) || forbidsAction(b)) || !hasStance(a) || !hasStance(b));
+  return { likeness: Math.max(overlap, isSameAction ? SHARED_FOCUS_SIMILARITY : 0), clashes, shared };
 }

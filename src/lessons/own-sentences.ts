@@ -1,9 +1,9 @@
 import { head, oneLine } from '../base/excerpt.ts';
 import { isPasted } from '../signals/own-words.ts';
 
-export const LONGEST_SENTENCE = 240;
-const LONGEST_LINE = 2000;
-const MOST_SENTENCES = 200;
+export const MAX_SENTENCE_LENGTH = 240;
+const MAX_LINE_LENGTH = 2000;
+const MAX_SENTENCES = 200;
 
 const FENCE = /```|"""|^\s*~~~/g;
 const OPENING_TAG = /^\s*<([a-z][\w-]*)(?: [^>]*)?>/i;
@@ -11,14 +11,14 @@ const LOG_LINE =
   /^\s*(?:[+>$#⎿●⏺❯×✗✖✘⚠│|@]\s|\/\/|\[[^\]]{1,40}\](?!\()|\d{2,4}[-:/]\d\d[-:/]\d\d|\S+:\d+[:)]|-{3} |(?:npm|pnpm|yarn) (?:err|warn|notice)\w*|(?:hint|help|remote|usage|tip|error|warn|warning|info|debug|fatal|notice|deprecated|system|assistant)\s?[:!\]])/i;
 const LOG_LEVEL = /^\s*(?:WARN|INFO|DEBUG|ERR|FATAL|DEPRECAT|NOTICE)/;
 /** What follows these words, in their line or as the next paragraph, is somebody else's. */
-const HANDS_OVER =
+const INTRODUCES_PASTE =
   /\b(?:errors?|output|logs?|says|said|prints|printed|shows|got|get|getting|see|message|warning|trace|this|these|following|comments?|feedback|review|fail(?:s|ed|ing)?(?: with)?)(?<!\bI (?:\w{1,8} )?said)\s?[:：]|[A-Za-z](?:Error|Exception|Warning):|\bnpm (?:ERR|WARN)|报错[:：]|错误[:：]|提示[:：]/i;
 const LONG_QUOTATION = /["“](?:[^\s"“”]+ ){4}[^"“”]*["”]/g;
 /** No log reminds the agent of anything. */
 const ADDRESSES_AGENT =
   /\b(?:I(?: have|'ve)?(?: already| just)? (?:told|asked) you|how many times|you keep|why did you)\b/i;
 /** How people write to an agent, and programs seldom do. */
-const SOUNDS_TYPED =
+const LOOKS_TYPED =
   /^\s*(?:[a-z]|No\b|[^\0-\x7f])|\b(?:I|[Ww]e|[Oo]ur|[Dd]on['’]t|[Ww]hy|Stop|[Aa]gain|Can you)\b|\?\s*$/;
 const LIST_MARK = /^\s*(?:[-*•]|\d{1,2}[.)])\s+/;
 const SENTENCE_END = /(?<=[.!?])(?<!\be\.g\.|\bi\.e\.|\bvs\.)\s+|(?<=[。！？])/;
@@ -32,15 +32,15 @@ function isOutput(line: string): boolean {
 function* paragraphsOf(message: string): Generator<string[]> {
   let lines: string[] = [];
   let closing: string | null = null;
-  for (const whole of message.split(/\r?\n/)) {
+  for (const fullLine of message.split(/\r?\n/)) {
     if (closing !== null) {
-      if (whole.includes(closing)) closing = null;
+      if (fullLine.includes(closing)) closing = null;
       continue;
     }
-    const line = head(whole, LONGEST_LINE);
+    const line = head(fullLine, MAX_LINE_LENGTH);
     const fences = [...line.matchAll(FENCE)];
     const tag = OPENING_TAG.exec(line)?.[1];
-    if (tag) closing = whole.includes(`</${tag}>`) ? null : `</${tag}>`;
+    if (tag) closing = fullLine.includes(`</${tag}>`) ? null : `</${tag}>`;
     else if (fences.length % 2 === 1) closing = fences[0]?.[0].trim() ?? null;
     const text = tag ? '' : line.slice(0, fences[0]?.index);
     const opensBlock = tag !== undefined || fences.length > 0;
@@ -54,39 +54,39 @@ function* paragraphsOf(message: string): Generator<string[]> {
 }
 
 /** The lines before the paragraph turns into output or hands over to it, and whether that follows or is still to come. */
-function leadOf(lines: string[]): { lead: string[]; paste: 'none' | 'here' | 'next' } {
+function linesBeforePaste(lines: string[]): { lead: string[]; paste: 'none' | 'here' | 'next' } {
   for (const [at, line] of lines.entries()) {
-    const handOver = HANDS_OVER.exec(line);
-    const own = handOver ? line.slice(0, handOver.index + handOver[0].length) : line;
-    if (isOutput(own)) return { lead: lines.slice(0, at), paste: 'here' };
-    const isLast = at === lines.length - 1 && own === line.trimEnd();
-    if (handOver) return { lead: [...lines.slice(0, at), own], paste: isLast ? 'next' : 'here' };
+    const introduction = INTRODUCES_PASTE.exec(line);
+    const userText = introduction ? line.slice(0, introduction.index + introduction[0].length) : line;
+    if (isOutput(userText)) return { lead: lines.slice(0, at), paste: 'here' };
+    const isLast = at === lines.length - 1 && userText === line.trimEnd();
+    if (introduction) return { lead: [...lines.slice(0, at), userText], paste: isLast ? 'next' : 'here' };
   }
   return { lead: lines, paste: 'none' };
 }
 
 function sentencesOf(line: string): string[] {
   const text = oneLine(line.replace(LIST_MARK, '').replace(LONG_QUOTATION, '"…"'));
-  return text.split(SENTENCE_END).filter((each) => /\p{L}/u.test(each) && each.length <= LONGEST_SENTENCE);
+  return text.split(SENTENCE_END).filter((each) => /\p{L}/u.test(each) && each.length <= MAX_SENTENCE_LENGTH);
 }
 
 /**
  * The sentences that the person wrote themselves. These can end up in a rules file, so anything in doubt is left out. A
  * log has lines of plain prose too, and nothing marks where an unfenced one starts or ends.
  */
-export function ownSentences(message: string): string[] {
+export function userSentences(message: string): string[] {
   const sentences: string[] = [];
-  let [isFirst, isAnnounced, isNearPaste] = [true, false, false];
+  let [isFirst, expectsPaste, isAfterPaste] = [true, false, false];
   for (const lines of paragraphsOf(message)) {
-    if (sentences.length >= MOST_SENTENCES) break;
-    const { lead, paste }: ReturnType<typeof leadOf> =
-      isAnnounced && lines.length > 0 ? { lead: [], paste: 'here' } : leadOf(lines);
-    const isDoubtful = isNearPaste || (paste === 'here' && !isFirst);
+    if (sentences.length >= MAX_SENTENCES) break;
+    const { lead, paste }: ReturnType<typeof linesBeforePaste> =
+      expectsPaste && lines.length > 0 ? { lead: [], paste: 'here' } : linesBeforePaste(lines);
+    const mayBePasted = isAfterPaste || (paste === 'here' && !isFirst);
     const reminders = lines.slice(lead.length).filter((line) => ADDRESSES_AGENT.test(line) && !isOutput(line));
     sentences.push(
-      ...[...lead.filter((line) => !isDoubtful || SOUNDS_TYPED.test(line)), ...reminders].flatMap(sentencesOf),
+      ...[...lead.filter((line) => !mayBePasted || LOOKS_TYPED.test(line)), ...reminders].flatMap(sentencesOf),
     );
-    [isFirst, isAnnounced, isNearPaste] = [false, paste === 'next', isNearPaste || paste === 'here'];
+    [isFirst, expectsPaste, isAfterPaste] = [false, paste === 'next', isAfterPaste || paste === 'here'];
   }
   return sentences;
 }

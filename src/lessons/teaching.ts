@@ -1,9 +1,9 @@
 import { once } from '../base/once.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 import { isPushback, pushbackProbability, type Verdict } from '../signals/signal.ts';
-import { mentionsIn } from '../signals/word-classes.ts';
+import { findPhrases } from '../signals/word-classes.ts';
 import { COMMON_LESSONS, type CommonLesson, RUN_CHECKS } from './common-lessons.ts';
-import { FORCES, type Instruction, instructionIn } from './instruction.ts';
+import { FORCES, findInstruction, type Instruction } from './instruction.ts';
 
 /** A sentence that may teach something. It has a lesson, an instruction or both. */
 export interface Teaching {
@@ -16,27 +16,27 @@ export interface Teaching {
 /** The classifier misses a third of complaints, and in a `doubtful` message the phrase of a common one settles it. */
 export type Tone = 'complaint' | 'doubtful' | 'request';
 
-type Phrases = { lesson: CommonLesson; says: RegExp | null; complains: RegExp | null }[];
+type LessonPatterns = { lesson: CommonLesson; says: RegExp | null; complains: RegExp | null }[];
 
-const DOUBTFUL_FROM = 0.2;
-const MOST_TEACHINGS = 6;
+const DOUBTFUL_THRESHOLD = 0.2;
+const MAX_TEACHINGS = 6;
 /** A longer prompt is a specification or a template, whose orders are about that piece of work. */
-const MOST_ORDERS_IN_A_REQUEST = 4;
+const MAX_TEACHINGS_IN_REQUEST = 4;
 /** The output of a test runner, linter or compiler that found something. */
 const FAILING_CHECK =
   /--- FAIL|\bFAIL(?:ED)?\s+\S*(?:test|spec)|\b[1-9]\d* (?:tests? )?failed\b|Failed Tests|\berror TS\d{4}|\bts\(\d{4}\)|\(TS\d{4}\)|error\[E\d{4}\]|\b[1-9]\d* problems? \(\d+ errors?|golangci-lint|Found [1-9]\d* errors?|Failed to compile|BUILD FAILED|could not compile/;
-const RULES_OUT = /^(?:(?:do not|never) use|no) (?=[^,;]*$)/i;
-const PERSISTS = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
+const PROHIBITION = /^(?:(?:do not|never) use|no) (?=[^,;]*$)/i;
+const STILL_FAILING = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
 
 export function toneOf(verdict: Pick<Verdict, 'signal' | 'probabilities' | 'labelled_by'> | undefined): Tone {
   if (verdict && isPushback(verdict.signal)) return 'complaint';
-  return verdict && !verdict.labelled_by && pushbackProbability(verdict.probabilities) >= DOUBTFUL_FROM
+  return verdict && !verdict.labelled_by && pushbackProbability(verdict.probabilities) >= DOUBTFUL_THRESHOLD
     ? 'doubtful'
     : 'request';
 }
 
 /** For text in lower case: patterns that ignore case take twice as long to compile, and a run compiles some seventy. */
-function phrasesPattern(phrases: string[]): RegExp | null {
+function compilePhrases(phrases: string[]): RegExp | null {
   const source = phrases
     .join('|')
     .replace(/(?<!\\)[A-Z]/g, (letter) => letter.toLowerCase())
@@ -46,44 +46,44 @@ function phrasesPattern(phrases: string[]): RegExp | null {
 }
 
 /** Compiling the phrases takes a while, so a caller that cares for only some lessons can name them. */
-export function phrasesOf(lessons: CommonLesson[]): Phrases {
+export function compileLessons(lessons: CommonLesson[]): LessonPatterns {
   return lessons.map((lesson) => ({
     lesson,
-    says: phrasesPattern(lesson.says),
-    complains: phrasesPattern(lesson.complains ?? []),
+    says: compilePhrases(lesson.phrases),
+    complains: compilePhrases(lesson.complaintPhrases ?? []),
   }));
 }
 
-const allPhrases = once(() => phrasesOf(COMMON_LESSONS));
+const allLessonPatterns = once(() => compileLessons(COMMON_LESSONS));
 
-export function commonLessonIn(
+export function findCommonLesson(
   sentence: string,
   isComplaint: boolean,
-  phrases: Phrases = allPhrases(),
+  phrases: LessonPatterns = allLessonPatterns(),
 ): CommonLesson | null {
   const text = sentence.replaceAll('’', "'").toLowerCase();
   const found =
     phrases.find(({ says }) => says?.test(text)) ??
     (isComplaint ? phrases.find(({ complains }) => complains?.test(text)) : undefined);
   // A check that is still red is one bug, however often it is reported.
-  const isOneBug = found?.lesson.id === RUN_CHECKS && PERSISTS.test(text) && !found.says?.test(text);
+  const isOneBug = found?.lesson.id === RUN_CHECKS && STILL_FAILING.test(text) && !found.says?.test(text);
   return isOneBug ? null : (found?.lesson ?? null);
 }
 
 function reportsFault(text: string): boolean {
-  return mentionsIn(wordsOf(text)).some(({ wordClass }) => wordClass === 'fault' || wordClass === 'persistence');
+  return findPhrases(wordsOf(text)).some(({ wordClass }) => wordClass === 'fault' || wordClass === 'persistence');
 }
 
 /** "Don't use npm. Use pnpm." is one lesson. */
-function withAlternativesJoined(teachings: Teaching[]): Teaching[] {
+function joinAlternatives(teachings: Teaching[]): Teaching[] {
   const joined: Teaching[] = [];
   for (const next of teachings) {
     const last = joined.at(-1);
     const pair = [last, next].flatMap((each) => (each?.lesson === null && each.instruction) || []);
     const wanted = pair.find(({ order }) => /^(?:always )?use |^(?!do not).* instead$/i.test(order));
-    const unwanted = pair.find(({ order }) => RULES_OUT.test(order));
+    const unwanted = pair.find(({ order }) => PROHIBITION.test(order));
     if (last && wanted && unwanted && wanted !== unwanted) {
-      const order = `${wanted.order.replace(/ instead$/i, '')}, ${unwanted.order.replace(RULES_OUT, 'not ')}`;
+      const order = `${wanted.order.replace(/ instead$/i, '')}, ${unwanted.order.replace(PROHIBITION, 'not ')}`;
       const force = FORCES.find((each) => each === wanted.force || each === unwanted.force) ?? wanted.force;
       joined.splice(-1, 1, {
         sentence: `${last.sentence} ${next.sentence}`,
@@ -97,29 +97,34 @@ function withAlternativesJoined(teachings: Teaching[]): Teaching[] {
 
 /** Whether the sentence would teach something in a complaint. A label can make any message one. */
 export function mayTeach(sentence: string): boolean {
-  return instructionIn(sentence) !== null || commonLessonIn(sentence, true) !== null;
+  return findInstruction(sentence) !== null || findCommonLesson(sentence, true) !== null;
 }
 
 /** `excerpt` is the message with what was pasted into it. */
-export function teachingsIn(sentences: string[], excerpt: string, tone: Tone, phrases?: Phrases): Teaching[] {
+export function findTeachings(sentences: string[], excerpt: string, tone: Tone, phrases?: LessonPatterns): Teaching[] {
   const isComplaint = tone === 'complaint';
   // What a bug report orders is the fix, and asking for one fix again and again teaches nothing.
-  const leastForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'echo';
-  const single = sentences.flatMap((sentence): Teaching[] => {
-    const lesson = commonLessonIn(sentence, tone !== 'request', phrases)?.id ?? null;
-    const found = instructionIn(sentence);
-    const instruction = found && FORCES.indexOf(found.force) <= FORCES.indexOf(leastForce) ? found : null;
+  const weakestForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'echo';
+  const perSentence = sentences.flatMap((sentence): Teaching[] => {
+    const lesson = findCommonLesson(sentence, tone !== 'request', phrases)?.id ?? null;
+    const found = findInstruction(sentence);
+    const instruction = found && FORCES.indexOf(found.force) <= FORCES.indexOf(weakestForce) ? found : null;
     return lesson || instruction ? [{ sentence, lesson, instruction }] : [];
   });
-  const teachings = withAlternativesJoined(single);
+  const teachings = joinAlternatives(perSentence);
   // Pasting a red check says "run the checks" without a word.
-  if (tone !== 'request' && FAILING_CHECK.test(excerpt) && !PERSISTS.test(excerpt))
+  if (tone !== 'request' && FAILING_CHECK.test(excerpt) && !STILL_FAILING.test(excerpt))
     teachings.push({ sentence: '', lesson: RUN_CHECKS, instruction: null });
-  return teachings.slice(0, MOST_TEACHINGS);
+  return teachings.slice(0, MAX_TEACHINGS);
 }
 
-export function messageTeachings(sentences: string[], excerpt: string, tone: Tone, phrases?: Phrases): Teaching[] {
-  const found = teachingsIn(sentences, excerpt, tone, phrases);
-  const isBrief = tone === 'complaint' || found.length <= MOST_ORDERS_IN_A_REQUEST;
+export function messageTeachings(
+  sentences: string[],
+  excerpt: string,
+  tone: Tone,
+  phrases?: LessonPatterns,
+): Teaching[] {
+  const found = findTeachings(sentences, excerpt, tone, phrases);
+  const isBrief = tone === 'complaint' || found.length <= MAX_TEACHINGS_IN_REQUEST;
   return isBrief ? found : found.filter(({ instruction }) => instruction?.force === 'standing');
 }

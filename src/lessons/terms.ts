@@ -24,7 +24,7 @@ export type Terms = Map<string, Term>;
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/));
 
 const DETERMINERS = wordSet('a an the this that these those our your my its their some same another other');
-const EMPTY =
+const STOP_WORDS =
   wordSet(`instead it them they we you i me us he she is are was were be been being am do does did done have has had
   can could would will shall should must may might to of in on at for with from by as into onto about over under up out
   off and or so then than also too just only always ever still again please here there now yet all any every each more
@@ -33,23 +33,23 @@ const EMPTY =
   im ive weve thats its theres repo repository project codebase code file files new old existing own directly 0 ? ! ok okay yes
   el la los las de del en y que un una por para con o os as um uma em der die das den und ein eine le les des du et и в на`);
 const NEGATORS = wordSet('not no never avoid stop nunca jamais não nicht kein keine niemals nie pas не никогда');
-const TAKES_FOCUS = wordSet('use using prefer add put write include usa uses benutze verwende nutze utilise используй');
+const FOCUS_VERBS = wordSet('use using prefer add put write include usa uses benutze verwende nutze utilise используй');
 const KEEPS_FOCUS = wordSet('any only new old existing more');
-const NAMES_MEANS = wordSet('in with via through');
+const MEANS_PREPOSITIONS = wordSet('in with via through');
 /** People seldom type "modify", but it is no more telling for that. */
-const VERB_WEIGHT = 3.5;
+const MAX_VERB_WEIGHT = 3.5;
 const SYNONYMS = new Map(['edit', 'modify', 'touch', 'alter'].map((stem) => [stem, 'chang']));
-const STARTS_ASIDE = wordSet('unless until before after when whenever if because since cause');
+const SUBORDINATING_WORDS = wordSet('unless until before after when whenever if because since cause');
 /** Asking for these, however often, is asking for work. */
-const CHORES =
+const ROUTINE_WORK_WORDS =
   wordSet(`commit push pr pull request merge rebase branch main master create open fix test run build deploy
   release continue proceed review check update change chang implement plan next step start finish try look read show
   explain revert undo remove remov delete delet creat updat merg rebas releas continu issue comment latest work`);
 
 const CJK = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 const CJK_NEGATOR = /不要|不许|不能|别|別|禁止|而不是|ないで|やめて/g;
-const CJK_EMPTY = /[请請你我们的了吧呢啊是在和把要用使]|以后|每次|记得|ください|[はがをにでのてし]/g;
-const SEGMENT_END = /[,;:，、；]\s*(?!(?:or|nor) )| [–—-]{1,2} |—| but /;
+const CJK_STOP_WORDS = /[请請你我们的了吧呢啊是在和把要用使]|以后|每次|记得|ください|[はがをにでのてし]/g;
+const CLAUSE_END = /[,;:，、；]\s*(?!(?:or|nor) )| [–—-]{1,2} |—| but /;
 
 function stemOf(word: string): string {
   if (word.length <= 3) return word;
@@ -59,13 +59,13 @@ function stemOf(word: string): string {
 }
 
 /** Chinese and Japanese have no spaces, so pairs of characters stand for their words. */
-function wordsIn(segment: string): string[] {
+function tokenise(segment: string): string[] {
   const marked = segment.replace(/\b(?:instead of|rather than|don'?t)\b/gi, ' not ');
   if (!CJK.test(segment)) return wordsOf(marked);
   const pieces = marked
     .replace(/使?用(?=\s*[a-z`])/gi, ' use ')
     .replace(CJK_NEGATOR, ' ')
-    .replace(CJK_EMPTY, ' ')
+    .replace(CJK_STOP_WORDS, ' ')
     .split(/[\s\p{P}]+/u)
     .map(wordsOf);
   const paired = pieces.flatMap((words) =>
@@ -74,34 +74,34 @@ function wordsIn(segment: string): string[] {
   return segment.search(CJK_NEGATOR) >= 0 ? ['not', ...paired] : paired;
 }
 
-function* termsOfClause(text: string, clause: number, rarity: Rarity, takesSides: boolean): Generator<Term> {
-  let stance: Term['stance'] = takesSides ? 1 : 0;
-  let next: Term['role'] = 'other';
+function* termsOfClause(text: string, clause: number, rarity: Rarity, hasStance: boolean): Generator<Term> {
+  let stance: Term['stance'] = hasStance ? 1 : 0;
+  let nextRole: Term['role'] = 'other';
   let hasVerb = false;
-  for (const word of wordsIn(text)) {
+  for (const word of tokenise(text)) {
     if (word === 'without') stance = stance === 1 ? -1 : 0;
-    else if (STARTS_ASIDE.has(word)) stance = 0;
-    else if (NEGATORS.has(word)) [stance, next] = [stance === 0 ? 0 : -1, 'focus'];
-    else if (TAKES_FOCUS.has(word)) [hasVerb, next] = [true, 'focus'];
-    else if (NAMES_MEANS.has(word)) next = stance === 1 ? 'means' : 'other';
+    else if (SUBORDINATING_WORDS.has(word)) stance = 0;
+    else if (NEGATORS.has(word)) [stance, nextRole] = [stance === 0 ? 0 : -1, 'focus'];
+    else if (FOCUS_VERBS.has(word)) [hasVerb, nextRole] = [true, 'focus'];
+    else if (MEANS_PREPOSITIONS.has(word)) nextRole = stance === 1 ? 'means' : 'other';
     // "Use the parser" is about this piece of work, while "never touch the parser" holds.
-    else if (DETERMINERS.has(word)) next = stance === -1 ? next : 'other';
-    else if (EMPTY.has(word)) next = KEEPS_FOCUS.has(word) ? next : 'other';
+    else if (DETERMINERS.has(word)) nextRole = stance === -1 ? nextRole : 'other';
+    else if (STOP_WORDS.has(word)) nextRole = KEEPS_FOCUS.has(word) ? nextRole : 'other';
     else if (!hasVerb && COMMON_VERBS.has(word)) {
       hasVerb = true;
-      yield { word, weight: Math.min(VERB_WEIGHT, rarity(word)), stance, role: 'verb', clause };
+      yield { word, weight: Math.min(MAX_VERB_WEIGHT, rarity(word)), stance, role: 'verb', clause };
     } else {
-      yield { word, weight: rarity(word), stance, role: stance === 0 ? 'other' : next, clause };
-      [hasVerb, next] = [true, 'other'];
+      yield { word, weight: rarity(word), stance, role: stance === 0 ? 'other' : nextRole, clause };
+      [hasVerb, nextRole] = [true, 'other'];
     }
   }
 }
 
 /** What an order is about, and on which side of it each thing stands. */
-export function termsOf(order: string, rarity: Rarity, takesSides: boolean = true): Terms {
+export function termsOf(order: string, rarity: Rarity, hasStance: boolean = true): Terms {
   const terms: Terms = new Map();
-  const clauses = order.replace(/^replace (.+) with (.+)/i, 'use $2, not $1').split(SEGMENT_END);
-  for (const term of clauses.flatMap((text, at) => [...termsOfClause(text, at, rarity, takesSides)])) {
+  const clauses = order.replace(/^replace (.+) with (.+)/i, 'use $2, not $1').split(CLAUSE_END);
+  for (const term of clauses.flatMap((text, at) => [...termsOfClause(text, at, rarity, hasStance)])) {
     const stem = SYNONYMS.get(stemOf(term.word)) ?? stemOf(term.word);
     const earlier = terms.get(stem);
     terms.set(stem, earlier ? { ...earlier, stance: earlier.stance === term.stance ? term.stance : 0 } : term);
@@ -110,6 +110,6 @@ export function termsOf(order: string, rarity: Rarity, takesSides: boolean = tru
 }
 
 /** "Commit and push" is. "Do not push" is not, and neither is "run the tests before you push". */
-export function isChore(terms: Terms, takesSides: boolean): boolean {
-  return [...terms].every(([stem, { stance }]) => (stance === 1 || !takesSides) && CHORES.has(stem));
+export function isRoutineRequest(terms: Terms, hasStance: boolean): boolean {
+  return [...terms].every(([stem, { stance }]) => (stance === 1 || !hasStance) && ROUTINE_WORK_WORDS.has(stem));
 }

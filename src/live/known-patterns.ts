@@ -1,17 +1,17 @@
 import { plural } from '../base/excerpt.ts';
-import type { History } from '../failures/history.ts';
-import type { Grounded, Pattern } from '../failures/patterns.ts';
+import type { DecisionHistory } from '../failures/history.ts';
+import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
 import { COMMON_PATTERNS } from '../lessons/grouping.ts';
 import type { Instruction } from '../lessons/instruction.ts';
-import { OrderIndex } from '../lessons/order-index.ts';
+import { InstructionIndex } from '../lessons/order-index.ts';
 import type { Teaching } from '../lessons/teaching.ts';
-import { isChore, type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
+import { isRoutineRequest, type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
 import { redactPatterns } from '../redaction/patterns.ts';
 import type { Nudge } from './nudges.ts';
 
 /** Each costs a hook time, and a pattern's wordings repeat. */
-const ORDERS_KEPT = 5;
-const MOST_PATTERNS = 40;
+const MAX_INSTRUCTIONS = 5;
+const MAX_PATTERNS = 40;
 
 /** Enough of a failure pattern to know a message that repeats it. */
 export interface KnownPattern extends Pick<Pattern, 'id' | 'title' | 'count' | 'sessions'> {
@@ -21,30 +21,30 @@ export interface KnownPattern extends Pick<Pattern, 'id' | 'title' | 'count' | '
 }
 
 /** Those that `obs failures list` shows and that a message can teach, the most pressing first. */
-export function knownPatterns(patterns: Grounded[], history: History): KnownPattern[] {
+export function knownPatterns(patterns: PatternWithEntries[], history: DecisionHistory): KnownPattern[] {
   return patterns
     .filter(({ pattern, isListed }) => isListed && pattern.state !== 'dismissed')
     .map(({ pattern: { id, title, count, sessions }, instructions }) => {
-      const lessons = [...COMMON_PATTERNS].flatMap(([own, lesson]) => (history.current(own) === id ? lesson : []));
-      const taught = new Map(instructions.filter(({ force }) => force !== 'echo').map((each) => [each.order, each]));
+      const lessons = [...COMMON_PATTERNS].flatMap(([own, lesson]) => (history.resolveId(own) === id ? lesson : []));
+      const distinct = new Map(instructions.filter(({ force }) => force !== 'echo').map((each) => [each.order, each]));
       const exemplars = lessons.flatMap((each) => each.exemplars).map((order) => ({ order, force: 'plain' as const }));
-      const orders = [...[...taught.values()].slice(-ORDERS_KEPT), ...exemplars];
+      const orders = [...[...distinct.values()].slice(-MAX_INSTRUCTIONS), ...exemplars];
       return { id, title, count, sessions, lessons: lessons.map((lesson) => lesson.id), orders };
     })
     .filter(({ lessons, orders }) => lessons.length + orders.length > 0)
-    .slice(0, MOST_PATTERNS);
+    .slice(0, MAX_PATTERNS);
 }
 
 /** The patterns that the failure corpus would put these teachings in. */
-export function patternsTaught(teachings: Teaching[], known: KnownPattern[], rarity: Rarity): KnownPattern[] {
-  const index = new OrderIndex<{ terms: Terms; force: Instruction['force']; pattern?: KnownPattern }>();
+export function matchKnownPatterns(teachings: Teaching[], known: KnownPattern[], rarity: Rarity): KnownPattern[] {
+  const index = new InstructionIndex<{ terms: Terms; force: Instruction['force']; pattern?: KnownPattern }>();
   for (const pattern of teachings.some(({ lesson }) => lesson === null) ? known : [])
     for (const { order, force } of pattern.orders) index.add({ terms: termsOf(order, rarity), force, pattern });
   return teachings.flatMap(({ lesson, instruction }) => {
     if (lesson !== null || !instruction) return known.filter(({ lessons }) => lessons.includes(lesson ?? ''));
     const { order, force } = instruction;
     const terms = termsOf(order, rarity, force !== 'echo');
-    return isChore(terms, force !== 'echo') ? [] : (index.matches({ terms, force })[0]?.pattern ?? []);
+    return isRoutineRequest(terms, force !== 'echo') ? [] : (index.matches({ terms, force })[0]?.pattern ?? []);
   });
 }
 

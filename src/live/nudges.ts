@@ -1,5 +1,5 @@
 import { retryLoop } from '../antipatterns/retry-loop.ts';
-import { head, oneLine, shortened } from '../base/excerpt.ts';
+import { head, oneLine, truncate } from '../base/excerpt.ts';
 import { redactPatterns } from '../redaction/patterns.ts';
 import { unbackedPassClaim } from '../tasks/claims.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
@@ -15,12 +15,12 @@ export interface Nudge {
   note: string;
 }
 
-function quoted({ description, tool }: TaskStep): string {
-  return `\`${shortened(redactPatterns(oneLine(head(description || tool, REDACTED_LENGTH))), QUOTED_LENGTH).replaceAll('`', "'")}\``;
+function quoteStep({ description, tool }: TaskStep): string {
+  return `\`${truncate(redactPatterns(oneLine(head(description || tool, REDACTED_LENGTH))), QUOTED_LENGTH).replaceAll('`', "'")}\``;
 }
 
 /** How often the step's call has failed with nothing changed, if its last try is part of such a run. */
-export function failedTries(task: Task, { signature }: TaskStep): number {
+export function countFailedTries(task: Task, { signature }: TaskStep): number {
   const lastTry = task.steps.findLast((step) => step.signature === signature && step.thread === null);
   const loops = retryLoop.precise(task, { limit: 0 });
   return loops.find(({ evidence }) => evidence.at(-1) === lastTry)?.actual ?? 0;
@@ -29,7 +29,7 @@ export function failedTries(task: Task, { signature }: TaskStep): number {
 export function retryNudge(step: TaskStep, tries: number): Nudge {
   return {
     about: `retry ${step.signature}`,
-    note: `The call ${quoted(step)} has now failed ${tries} times with nothing changed in between.`,
+    note: `The call ${quoteStep(step)} has now failed ${tries} times with nothing changed in between.`,
   };
 }
 
@@ -41,7 +41,7 @@ export function claimNudge(task: Task): Nudge | null {
   const [claimed, run] = claim.kind === 'test' ? ['the tests pass', 'test run'] : ['the build passes', 'build'];
   const gap =
     claim.gap === 'failed' && claim.evidence.length === 1
-      ? `the last ${run}, ${quoted(step)}, failed`
-      : `the log shows no ${run} after the last code edit, ${quoted(step)}`;
+      ? `the last ${run}, ${quoteStep(step)}, failed`
+      : `the log shows no ${run} after the last code edit, ${quoteStep(step)}`;
   return { about: `claim ${step.time} ${step.signature}`, note: `The reply says that ${claimed}, but ${gap}.` };
 }

@@ -1,48 +1,48 @@
 import { plural, tail } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
-import { REPLY_MOVES } from '../signals/context-features.ts';
+import { REPLY_PATTERNS } from '../signals/context-features.ts';
 import { pushbackProbability } from '../signals/signal.ts';
 import { changesCode } from '../tasks/changes.ts';
-import { wentWrong } from '../tasks/checks.ts';
+import { stepOrCheckFailed } from '../tasks/checks.ts';
 import { commitsOrPushes } from '../tasks/messages.ts';
 import { replyOf } from '../tasks/split.ts';
-import { repeatedFailures, type Turn } from './turn.ts';
+import { countRepeatedFailures, type Turn } from './turn.ts';
 
 /** Something about a turn that bears on how the person will answer it. */
-export interface Cue {
+export interface RiskFactor {
   measure(turn: Turn): number | boolean;
   /** From this value on it is named as a reason. A cue without these words is too common to be one. */
   notable?: { from: number; reason(value: number, turn: Turn): string; action: string };
 }
 
-const LAST_WORDS = 300;
+const REPLY_END_LENGTH = 300;
 /** A session starts out with the usual share of pushback, which counts as much as this many messages. */
-const USUAL_PUSHBACK = { share: 0.25, messages: 3 };
+const PUSHBACK_PRIOR = { share: 0.25, messages: 3 };
 const HEDGES = /\bshould\b(?! i\b)|\btry\b/i;
 const FRESH_START = 'Start a fresh session that states the goal and what was already tried.';
 
-function lastWords({ events }: Turn): string {
-  return tail(replyOf(events)?.text ?? '', LAST_WORDS);
+function replyEnd({ events }: Turn): string {
+  return tail(replyOf(events)?.text ?? '', REPLY_END_LENGTH);
 }
 
 function earlierPushback({ verdicts }: Turn): number {
   const earlier = verdicts.slice(0, -1).map(({ probabilities }) => pushbackProbability(probabilities));
-  const { share, messages } = USUAL_PUSHBACK;
+  const { share, messages } = PUSHBACK_PRIOR;
   return (total(earlier) + share * messages) / (earlier.length + messages);
 }
 
 /** Until the agent replies, a check may be about to come. */
-function leftUnchecked({ steps, events }: Turn): boolean {
+function hasUncheckedEdit({ steps, events }: Turn): boolean {
   const lastEdit = steps.findLastIndex(changesCode);
   const isChecked = steps.slice(lastEdit).some(({ checks }) => checks.some(({ passed }) => passed !== null));
   return lastEdit >= 0 && !isChecked && replyOf(events) !== null;
 }
 
-function shellCommands({ steps }: Turn): number {
+function countShellCommands({ steps }: Turn): number {
   return steps.filter(({ toolKind }) => toolKind === 'shell').length;
 }
 
-export const CUES = {
+export const RISK_FACTORS = {
   stopped: {
     measure: ({ events }) => events.some(({ kind }) => kind === 'interruption' || kind === 'rejection'),
     notable: {
@@ -74,7 +74,7 @@ export const CUES = {
   follows_edits: { measure: ({ followsEdits }) => followsEdits },
   edits: { measure: ({ steps }) => steps.some(({ changes }) => changes.length > 0) },
   unchecked: {
-    measure: leftUnchecked,
+    measure: hasUncheckedEdit,
     notable: {
       from: 1,
       reason: () => 'the last code edit is unchecked',
@@ -82,15 +82,15 @@ export const CUES = {
     },
   },
   shell_commands: {
-    measure: (turn) => Math.log1p(shellCommands(turn)),
+    measure: (turn) => Math.log1p(countShellCommands(turn)),
     notable: {
       from: Math.log1p(10),
-      reason: (_, turn) => `${shellCommands(turn)} commands since your last message`,
+      reason: (_, turn) => `${countShellCommands(turn)} commands since your last message`,
       action: 'Ask the agent where it stands and what it means to do next.',
     },
   },
   repeated_failures: {
-    measure: ({ steps }) => Math.log1p(repeatedFailures(steps.filter(wentWrong))),
+    measure: ({ steps }) => Math.log1p(countRepeatedFailures(steps.filter(stepOrCheckFailed))),
     notable: {
       from: Math.log1p(1),
       reason: (value) => plural(Math.round(Math.expm1(value)), 'repeated failure'),
@@ -114,7 +114,7 @@ export const CUES = {
     },
   },
   hedges: {
-    measure: (turn) => HEDGES.test(lastWords(turn)),
+    measure: (turn) => HEDGES.test(replyEnd(turn)),
     notable: {
       from: 1,
       reason: () => 'the reply leaves the trying to you',
@@ -122,14 +122,14 @@ export const CUES = {
     },
   },
   asks: {
-    measure: (turn) => [REPLY_MOVES.offers, REPLY_MOVES.endsInQuestion].some((move) => move.test(lastWords(turn))),
+    measure: (turn) => [REPLY_PATTERNS.offers, REPLY_PATTERNS.endsInQuestion].some((move) => move.test(replyEnd(turn))),
   },
-} satisfies Record<string, Cue>;
+} satisfies Record<string, RiskFactor>;
 
-export type CueName = keyof typeof CUES;
-export const CUE_NAMES = Object.keys(CUES) as CueName[];
+export type RiskFactorName = keyof typeof RISK_FACTORS;
+export const RISK_FACTOR_NAMES = Object.keys(RISK_FACTORS) as RiskFactorName[];
 
 /** In the order of `CUE_NAMES`. */
-export function cueValues(turn: Turn): number[] {
-  return CUE_NAMES.map((name) => Number(CUES[name].measure(turn)));
+export function riskFactorValues(turn: Turn): number[] {
+  return RISK_FACTOR_NAMES.map((name) => Number(RISK_FACTORS[name].measure(turn)));
 }

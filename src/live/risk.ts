@@ -1,5 +1,11 @@
 import { round, total } from '../base/numbers.ts';
-import { CUE_NAMES, CUES, type Cue, type CueName, cueValues } from './risk-cues.ts';
+import {
+  RISK_FACTOR_NAMES,
+  RISK_FACTORS,
+  type RiskFactor,
+  type RiskFactorName,
+  riskFactorValues,
+} from './risk-cues.ts';
 import type { Turn } from './turn.ts';
 
 export interface Risk {
@@ -11,7 +17,7 @@ export interface Risk {
   action: string | null;
 }
 
-export interface Reason {
+export interface RiskReason {
   weight: number;
   reason: string;
   action: string;
@@ -19,9 +25,9 @@ export interface Reason {
 
 export interface RiskModel {
   intercept: number;
-  weights: Record<CueName, number>;
+  weights: Record<RiskFactorName, number>;
   /** Each cue's mean. A reason weighs by how far it is beyond that. */
-  usual: Record<CueName, number>;
+  usual: Record<RiskFactorName, number>;
   /** The risk is high from here. */
   warnsFrom: number;
 }
@@ -62,31 +68,34 @@ const RISK_MODEL: RiskModel = {
   warnsFrom: 0.42,
 };
 
-const MOST_REASONS = 3;
-const GENERAL_ACTION = 'Look over the work so far before you ask for more.';
+const MAX_REASONS = 3;
+const DEFAULT_ACTION = 'Look over the work so far before you ask for more.';
 
-export function riskFrom(value: number, warnsFrom: number, reasons: Reason[]): Risk {
-  const chief = reasons.toSorted((a, b) => b.weight - a.weight).slice(0, MOST_REASONS);
-  const high = round(value) >= warnsFrom;
+export function riskFrom(value: number, threshold: number, reasons: RiskReason[]): Risk {
+  const topReasons = reasons.toSorted((a, b) => b.weight - a.weight).slice(0, MAX_REASONS);
+  const high = round(value) >= threshold;
   return {
     value: round(value),
     high,
-    reasons: chief.map(({ reason }) => reason),
-    action: chief[0]?.action ?? (high ? GENERAL_ACTION : null),
+    reasons: topReasons.map(({ reason }) => reason),
+    action: topReasons[0]?.action ?? (high ? DEFAULT_ACTION : null),
   };
 }
 
-export function chanceOf(values: number[], { intercept, weights }: Pick<RiskModel, 'intercept' | 'weights'>): number {
-  return 1 / (1 + Math.exp(-intercept - total(CUE_NAMES.map((name, at) => weights[name] * (values[at] ?? 0)))));
+export function pushbackChance(
+  values: number[],
+  { intercept, weights }: Pick<RiskModel, 'intercept' | 'weights'>,
+): number {
+  return 1 / (1 + Math.exp(-intercept - total(RISK_FACTOR_NAMES.map((name, at) => weights[name] * (values[at] ?? 0)))));
 }
 
 export function fittedRisk(turn: Turn): Risk {
-  const values = cueValues(turn);
-  const reasons = CUE_NAMES.flatMap((name, at) => {
-    const [{ notable }, value]: [Cue, number] = [CUES[name], values[at] ?? 0];
+  const values = riskFactorValues(turn);
+  const reasons = RISK_FACTOR_NAMES.flatMap((name, at) => {
+    const [{ notable }, value]: [RiskFactor, number] = [RISK_FACTORS[name], values[at] ?? 0];
     if (!notable || value < notable.from) return [];
     const weight = RISK_MODEL.weights[name] * (value - RISK_MODEL.usual[name]);
     return { weight, reason: notable.reason(value, turn), action: notable.action };
   });
-  return riskFrom(chanceOf(values, RISK_MODEL), RISK_MODEL.warnsFrom, reasons);
+  return riskFrom(pushbackChance(values, RISK_MODEL), RISK_MODEL.warnsFrom, reasons);
 }

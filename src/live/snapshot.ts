@@ -1,13 +1,13 @@
 import { withScores } from '../metrics/rescore.ts';
 import type { SessionMetrics, SignalMetrics } from '../metrics/schema.ts';
 import type { Session } from '../session/session.ts';
-import type { Heard } from '../tasks/messages.ts';
+import type { SignalsByPrompt } from '../tasks/messages.ts';
 import type { Task } from '../tasks/task.ts';
 import { referenceRisk } from './reference-risk.ts';
 import { fittedRisk, type Risk } from './risk.ts';
 import { turnsOf } from './turn.ts';
 
-const ALERTS_ABOVE = 0.8;
+const ALERT_CONFIDENCE = 0.8;
 
 /** A session as it stands while it runs. */
 export interface Snapshot {
@@ -19,12 +19,12 @@ export interface Snapshot {
   isReplyOpen: boolean;
 }
 
-export function isAlarming({ signal, confidence }: Pick<SignalMetrics, 'signal' | 'confidence'>): boolean {
-  return signal === 'frustration' && confidence > ALERTS_ABOVE;
+export function shouldAlert({ signal, confidence }: Pick<SignalMetrics, 'signal' | 'confidence'>): boolean {
+  return signal === 'frustration' && confidence > ALERT_CONFIDENCE;
 }
 
 /** A log that ends mid-run is here one that is still being written, so its last task is not yet held under the pass mark. */
-function asRunning(metrics: SessionMetrics): SessionMetrics {
+function rescoreAsRunning(metrics: SessionMetrics): SessionMetrics {
   const last = metrics.task_metrics.at(-1);
   if (last?.outcome_reason !== 'cut_off') return metrics;
   return withScores(
@@ -35,12 +35,12 @@ function asRunning(metrics: SessionMetrics): SessionMetrics {
 
 /** Null until there is a task. */
 export function snapshotOf(
-  { session, heard, tasks }: { session: Session; heard: Heard; tasks: Task[] },
-  asLogged: SessionMetrics,
+  { session, signals, tasks }: { session: Session; signals: SignalsByPrompt; tasks: Task[] },
+  loggedMetrics: SessionMetrics,
 ): Snapshot | null {
-  const metrics = asRunning(asLogged);
+  const metrics = rescoreAsRunning(loggedMetrics);
   const [task, scored] = [tasks.at(-1), metrics.task_metrics.at(-1)];
-  const turn = turnsOf(session.events, heard, tasks).at(-1);
+  const turn = turnsOf(session.events, signals, tasks).at(-1);
   if (!task || !scored || !turn) return null;
   return {
     metrics,

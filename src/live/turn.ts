@@ -1,6 +1,6 @@
 import type { Prompt, SessionEvent } from '../session/session.ts';
 import type { Verdict } from '../signals/signal.ts';
-import type { Heard } from '../tasks/messages.ts';
+import type { SignalsByPrompt } from '../tasks/messages.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 
 /** What the agent did after one prompt, and what had gone before. */
@@ -14,7 +14,7 @@ export interface Turn {
 }
 
 /** The last is the running one. */
-export function turnsOf(events: SessionEvent[], heard: Heard, tasks: Task[]): Turn[] {
+export function turnsOf(events: SessionEvent[], signalsByPrompt: SignalsByPrompt, tasks: Task[]): Turn[] {
   const taskSteps = new Map<SessionEvent, TaskStep>(tasks.flatMap(({ steps }) => steps.map((step) => [step, step])));
   let turn: Turn = { prompt: null, events: [], steps: [], verdicts: [], followsEdits: false };
   const turns = [turn];
@@ -25,7 +25,7 @@ export function turnsOf(events: SessionEvent[], heard: Heard, tasks: Task[]): Tu
       turn.events.push(event);
       continue;
     }
-    const verdicts = turn.verdicts.concat(heard.get(event)?.verdict ?? []);
+    const verdicts = turn.verdicts.concat(signalsByPrompt.get(event)?.verdict ?? []);
     const followsEdits = turn.followsEdits || turn.steps.some(({ changes }) => changes.length > 0);
     turn = { prompt: event, events: [], steps: [], verdicts, followsEdits };
     turns.push(turn);
@@ -34,6 +34,6 @@ export function turnsOf(events: SessionEvent[], heard: Heard, tasks: Task[]): Tu
 }
 
 /** How many of the failed steps ask for just what had already failed. */
-export function repeatedFailures(failed: TaskStep[]): number {
+export function countRepeatedFailures(failed: TaskStep[]): number {
   return failed.length - new Set(failed.map(({ thread, signature }) => `${thread} ${signature}`)).size;
 }

@@ -13,7 +13,7 @@ export function responsesIn(session: SessionSummary): BilledResponses[] {
   return [session.overhead_responses, ...session.task_metrics.map((task) => task.responses)];
 }
 
-export function idsOf(responses: BilledResponses): string[] {
+export function responseIdsOf(responses: BilledResponses): string[] {
   return Array.from(responses, ({ id }) => id);
 }
 

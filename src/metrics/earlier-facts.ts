@@ -1,10 +1,10 @@
 import { asObjects, isSameJson } from '../base/json.ts';
 import { total, totalOfKnown } from '../base/numbers.ts';
-import { billedTotal, idsOf, responsesIn } from './billing.ts';
-import { contains } from './file.ts';
+import { billedTotal, responseIdsOf, responsesIn } from './billing.ts';
+import { containsSession } from './file.ts';
 import { withScores } from './rescore.ts';
 import type { SessionMetrics, StepMetrics, TaskMetrics } from './schema.ts';
-import { withKeptResults } from './test-results.ts';
+import { withStoredTestResults } from './test-results.ts';
 
 function stepsOf({ task_metrics }: SessionMetrics): StepMetrics[] {
   return task_metrics.flatMap((task) => task.execution_trace);
@@ -16,12 +16,12 @@ function withLostSteps(
   earlier: TaskMetrics,
   isLost: (step: { log?: string }) => boolean,
 ): TaskMetrics {
-  const [known, before] = [task, earlier].map(({ responses }) => new Set(idsOf(responses))) as [
+  const [known, before] = [task, earlier].map(({ responses }) => new Set(responseIdsOf(responses))) as [
     Set<string>,
     Set<string>,
   ];
   const { user_signals, lesson_facts, attended, interruptions, rejections } = task;
-  if (idsOf(task.responses).every((id) => before.has(id)))
+  if (responseIdsOf(task.responses).every((id) => before.has(id)))
     return { ...earlier, user_signals, lesson_facts, attended, interruptions, rejections };
 
   const lastLine = earlier.execution_trace.findLast((step) => step.log === undefined)?.line ?? 0;
@@ -30,7 +30,7 @@ function withLostSteps(
   const lost = earlier.execution_trace.filter(isLost);
   const findings = [...task.findings, ...earlier.findings.filter(isLost)];
   const lostTokens = totalOfKnown(lost.map((step) => step.tokens));
-  const wentWell = lost.filter((step) => step.status === 'ok' && !step.repeat).length;
+  const lostProductiveSteps = lost.filter((step) => step.status === 'ok' && !step.repeat).length;
   // Later work that changed no code leaves the code as the sub-agent left it.
   const { outcome, outcome_reason, log_outcome } = task.outcome === 'completed' ? earlier : task;
   return {
@@ -42,7 +42,7 @@ function withLostSteps(
     step_tokens: totalOfKnown([task.step_tokens, lostTokens]),
     tool_calls: task.tool_calls + lost.length,
     failed_tool_calls: task.failed_tool_calls + lost.filter((step) => step.status === 'failed').length,
-    productive_steps: task.productive_steps + wentWell,
+    productive_steps: task.productive_steps + lostProductiveSteps,
     findings,
     antipatterns_detected: [...new Set(findings.map(({ id }) => id))],
     execution_trace: [...earlier.execution_trace, ...added],
@@ -54,20 +54,20 @@ function withLostSteps(
 function withLostSubAgents(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
   const logs = new Set(stepsOf(session).map(({ log }) => log));
   const isLost = ({ log }: { log?: string }): boolean => log !== undefined && !logs.has(log);
-  const before = new Set(responsesIn(earlier).flatMap(idsOf));
+  const before = new Set(responsesIn(earlier).flatMap(responseIdsOf));
   const hasGrown = responsesIn(session)
-    .flatMap(idsOf)
+    .flatMap(responseIdsOf)
     .some((id) => !before.has(id));
-  const withLoss = new Map(
+  const tasksWithLostSteps = new Map(
     earlier.task_metrics.filter((task) => task.execution_trace.some(isLost)).map((task) => [task.id, task]),
   );
-  if (!hasGrown || !session.task_metrics.some(({ id }) => withLoss.has(id))) return session;
+  if (!hasGrown || !session.task_metrics.some(({ id }) => tasksWithLostSteps.has(id))) return session;
 
   const task_metrics = session.task_metrics.map((task) => {
-    const old = withLoss.get(task.id);
+    const old = tasksWithLostSteps.get(task.id);
     return old ? withLostSteps(task, old, isLost) : task;
   });
-  const known = new Set(idsOf(session.overhead_responses));
+  const known = new Set(responseIdsOf(session.overhead_responses));
   const overhead_responses = [
     ...session.overhead_responses,
     ...earlier.overhead_responses.filter(({ id }) => !known.has(id)),
@@ -114,12 +114,12 @@ function ruleResults({
 }
 
 /** The results of assertions and custom rules that the settings no longer have. Another branch may still have them. */
-function withKeptChecks(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
+function withRemovedCheckResults(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
   const { assertions = [], earlier_rules = [], totals, scorer } = session;
   if (
     totals.records !== earlier.totals.records ||
     scorer.version !== earlier.scorer.version ||
-    !contains(session, earlier)
+    !containsSession(session, earlier)
   )
     return session;
   const known = ruleResults(session);
@@ -134,9 +134,9 @@ function withKeptChecks(session: SessionMetrics, earlier: SessionMetrics): Sessi
 }
 
 /** Scoring a session again loses nothing that its stored versions know. The same object where they add nothing. */
-export function withEarlierFacts(session: SessionMetrics, versions: SessionMetrics[]): SessionMetrics {
-  return withKeptResults(
-    versions.reduce((merged, each) => withKeptChecks(withLostSubAgents(merged, each), each), session),
+export function mergeStoredVersions(session: SessionMetrics, versions: SessionMetrics[]): SessionMetrics {
+  return withStoredTestResults(
+    versions.reduce((merged, each) => withRemovedCheckResults(withLostSubAgents(merged, each), each), session),
     versions,
   );
 }

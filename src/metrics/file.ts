@@ -2,7 +2,7 @@ import { digest } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { asNumber, asObject, parseJson } from '../base/json.ts';
 import { redactPatterns } from '../redaction/patterns.ts';
-import { idsOf, responsesIn } from './billing.ts';
+import { responseIdsOf, responsesIn } from './billing.ts';
 import { withScores } from './rescore.ts';
 import { metricsSchema, SCHEMA_VERSION, type SessionMetrics, type SessionSummary } from './schema.ts';
 import { embedderFamily } from './scorer.ts';
@@ -20,23 +20,23 @@ export class NewerFormatError extends UserError {
 }
 
 /** Indented JSON, task by task, because one string of a long session's would take several times the memory. */
-export function* jsonPiecesOf(metrics: SessionMetrics): Generator<string> {
+export function* metricsJsonChunks(metrics: SessionMetrics): Generator<string> {
   const [opening, closing] = ['\n  "task_metrics": [', '\n  ]'];
   const [before, after] = JSON.stringify({ ...metrics, task_metrics: [] }, null, 2).split(`${opening}]`);
   yield before + opening;
   for (const [at, task] of metrics.task_metrics.entries()) {
-    const listed = JSON.stringify({ task_metrics: [task] }, null, 2);
-    yield (at > 0 ? ',' : '') + listed.slice(`{${opening}`.length, -`${closing}\n}`.length);
+    const taskJson = JSON.stringify({ task_metrics: [task] }, null, 2);
+    yield (at > 0 ? ',' : '') + taskJson.slice(`{${opening}`.length, -`${closing}\n}`.length);
   }
   yield (metrics.task_metrics.length > 0 ? closing : ']') + after;
 }
 
 export function serialiseMetrics(metrics: SessionMetrics): Buffer {
-  return Buffer.concat([...Array.from(jsonPiecesOf(metrics), (piece) => Buffer.from(piece)), Buffer.from('\n')]);
+  return Buffer.concat([...Array.from(metricsJsonChunks(metrics), (piece) => Buffer.from(piece)), Buffer.from('\n')]);
 }
 
 /** Scoring version 5 knew fewer kinds of secret, and its files may outlive their transcripts. */
-function withTodaysRedaction(metrics: SessionMetrics): SessionMetrics {
+function withCurrentRedaction(metrics: SessionMetrics): SessionMetrics {
   return metrics.scorer.version > 5 ? metrics : rewriteText(metrics, (text) => redactPatterns(text));
 }
 
@@ -47,13 +47,13 @@ export function parseMetrics(text: string): SessionMetrics {
   if (version > SCHEMA_VERSION) throw new NewerFormatError(null, version);
   const parsed = metricsSchema.safeParse(value);
   // The facts are the record. Working the scores out here lets reports trust those of an unchanged scorer.
-  if (parsed.success) return withScores(withTodaysRedaction(parsed.data), parsed.data.scorer);
+  if (parsed.success) return withScores(withCurrentRedaction(parsed.data), parsed.data.scorer);
   const [issue] = parsed.error.issues;
   throw new UserError(`a damaged metrics file: ${issue?.path.join('.')}: ${issue?.message}`);
 }
 
 function responseIds(session: SessionSummary): string[] {
-  return responsesIn(session).flatMap(idsOf);
+  return responsesIn(session).flatMap(responseIdsOf);
 }
 
 /** The part of a file's name that every version of one session shares, under one profile and embedder. */
@@ -69,13 +69,13 @@ export function fileName(session: SessionSummary): string {
 }
 
 /** Whether `whole` holds all the work that `part` does, as when a transcript has grown. */
-export function contains(whole: SessionSummary, part: SessionSummary): boolean {
+export function containsSession(whole: SessionSummary, part: SessionSummary): boolean {
   // A later scoring version can read other responses out of the same records.
-  const isReadAnew =
+  const isRescored =
     whole.scorer.version > part.scorer.version &&
     whole.session_key === part.session_key &&
     whole.source === part.source;
-  if (isReadAnew && whole.totals.records >= part.totals.records) return true;
+  if (isRescored && whole.totals.records >= part.totals.records) return true;
   const ids = new Set(responseIds(whole));
   const partIds = responseIds(part);
   if (!partIds.every((id) => ids.has(id))) return false;

@@ -1,6 +1,6 @@
 import { digest } from '../base/digest.ts';
 import { type Session, type SessionEvent, sessionKeyOf } from '../session/session.ts';
-import { idsOf } from './billing.ts';
+import { responseIdsOf } from './billing.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { rewriteTask } from './transcript-text.ts';
 
@@ -20,31 +20,31 @@ function contentHash({ user_intent, tokens_used, tool_calls }: TaskSummary): str
 }
 
 /** The ids by which a resumed session, a fork, a moved log or a sub-agent's log shows that it repeats this one. */
-export function partsOf({ session_id, task_metrics, time_source }: SessionSummary): string[] {
+export function identifyingHashes({ session_id, task_metrics, time_source }: SessionSummary): string[] {
   const ofTask = (task: TaskSummary): string[] => [
     task.id,
-    ...idsOf(task.responses),
+    ...responseIdsOf(task.responses),
     ...task.user_signals.map(({ id }) => messageEntryId(id)),
     ...(time_source === 'file' && task.user_intent !== '' ? [contentHash(task)] : []),
   ];
   return [...new Set([parentHash(session_id), ...task_metrics.flatMap(ofTask)])];
 }
 
-export interface SessionName {
+export interface SessionIdentity {
   session_key: string;
   parent_session_id?: string | null;
 }
 
 /** A sub-agent's session is forgotten with its parent. */
 export function isForgottenSession(
-  { session_key, parent_session_id: parent = null }: SessionName,
+  { session_key, parent_session_id: parent = null }: SessionIdentity,
   forgotten: ReadonlySet<string>,
 ): boolean {
   return forgotten.has(session_key) || (parent !== null && forgotten.has(parentHash(parent)));
 }
 
 export function isForgottenTask(task: TaskSummary, forgotten: ReadonlySet<string>): boolean {
-  return [task.id, contentHash(task), ...idsOf(task.responses)].some((id) => forgotten.has(id));
+  return [task.id, contentHash(task), ...responseIdsOf(task.responses)].some((id) => forgotten.has(id));
 }
 
 export function isForgottenEvent(event: SessionEvent, forgotten: ReadonlySet<string>): boolean {
@@ -52,7 +52,7 @@ export function isForgottenEvent(event: SessionEvent, forgotten: ReadonlySet<str
   return event.kind === 'step' ? forgotten.has(event.responseId) : event.kind === 'response' && forgotten.has(event.id);
 }
 
-export function holdsForgotten(session: Session, forgotten: ReadonlySet<string>): boolean {
+export function containsForgotten(session: Session, forgotten: ReadonlySet<string>): boolean {
   return (
     isForgottenSession({ session_key: sessionKeyOf(session), parent_session_id: session.parentId }, forgotten) ||
     session.events.some((event) => isForgottenEvent(event, forgotten))
@@ -62,11 +62,11 @@ export function holdsForgotten(session: Session, forgotten: ReadonlySet<string>)
 function withoutMessages(task: TaskMetrics, forgotten: ReadonlySet<string>): TaskMetrics {
   const isForgotten = ({ id }: { id: string }): boolean => forgotten.has(messageEntryId(id));
   const { user_signals, lesson_facts: facts } = task;
-  const said = facts.messages.filter(isForgotten);
-  if (said.length === 0 && !user_signals.some(isForgotten)) return task;
+  const forgottenMessages = facts.messages.filter(isForgotten);
+  if (forgottenMessages.length === 0 && !user_signals.some(isForgotten)) return task;
   return {
     ...task,
-    user_intent: said.some(({ line }) => line === task.line) ? '' : task.user_intent,
+    user_intent: forgottenMessages.some(({ line }) => line === task.line) ? '' : task.user_intent,
     user_signals: user_signals.map((signal) => (isForgotten(signal) ? { ...signal, text: '' } : signal)),
     lesson_facts: {
       ...facts,
@@ -78,12 +78,14 @@ function withoutMessages(task: TaskMetrics, forgotten: ReadonlySet<string>): Tas
 /** The same metrics without the words of what was forgotten: the session, tasks that it repeats, or messages. The scores stay. */
 export function withoutForgotten(metrics: SessionMetrics, forgotten: ReadonlySet<string>): SessionMetrics {
   if (forgotten.size === 0) return metrics;
-  const isWhole = isForgottenSession(metrics, forgotten);
-  const repeated = new Set(metrics.task_metrics.filter((task) => isWhole || isForgottenTask(task, forgotten)));
+  const isSessionForgotten = isForgottenSession(metrics, forgotten);
+  const forgottenTasks = new Set(
+    metrics.task_metrics.filter((task) => isSessionForgotten || isForgottenTask(task, forgotten)),
+  );
   const task_metrics = metrics.task_metrics.map((task) =>
-    repeated.has(task) ? rewriteTask(task, () => '') : withoutMessages(task, forgotten),
+    forgottenTasks.has(task) ? rewriteTask(task, () => '') : withoutMessages(task, forgotten),
   );
   // The list of skills and rules files does not say which task loaded each.
-  if (isWhole || repeated.size > 0) return { ...metrics, task_metrics, loaded: undefined };
+  if (isSessionForgotten || forgottenTasks.size > 0) return { ...metrics, task_metrics, loaded: undefined };
   return task_metrics.every((task, at) => task === metrics.task_metrics[at]) ? metrics : { ...metrics, task_metrics };
 }

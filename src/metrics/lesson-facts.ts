@@ -1,12 +1,12 @@
 import { correctedCommands } from '../lessons/corrected-commands.ts';
-import { ownSentences } from '../lessons/own-sentences.ts';
+import { userSentences } from '../lessons/own-sentences.ts';
 import { mayTeach } from '../lessons/teaching.ts';
 import { isHumanMessage, type Prompt } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
 import type { LessonFacts } from './schema.ts';
 
-const MOST_SENTENCES = 8;
-const MOST_PROGRAMS = 30;
+const MAX_SENTENCES = 8;
+const MAX_PROGRAMS = 30;
 const PROGRAM_NAME = /^[a-z][a-z\d_.+-]{0,23}$/;
 
 /**
@@ -24,9 +24,9 @@ export function lessonFactsOf({ intent, events, signals, steps }: Task, nextInte
         id,
         line,
         at: time === null ? null : new Date(time).toISOString(),
-        sentences: ownSentences(text).filter(mayTeach).slice(0, MOST_SENTENCES),
+        sentences: userSentences(text).filter(mayTeach).slice(0, MAX_SENTENCES),
       })),
     corrected_commands: correctedCommands(steps),
-    programs: [...programs].filter((name) => PROGRAM_NAME.test(name)).slice(0, MOST_PROGRAMS),
+    programs: [...programs].filter((name) => PROGRAM_NAME.test(name)).slice(0, MAX_PROGRAMS),
   };
 }

@@ -1,11 +1,11 @@
 import { isUuid, matchesId } from '../base/digest.ts';
 import { groupBy } from '../base/group.ts';
 import type { Grade } from '../scoring/grade.ts';
-import { idsOf, responsesIn } from './billing.ts';
+import { responseIdsOf, responsesIn } from './billing.ts';
 import type { SessionSummary } from './schema.ts';
 
 /** Something that was said about a whole session, and is kept apart from its metrics. */
-export interface Mark {
+export interface SessionNote {
   id: string;
   at: string;
   session_id: string;
@@ -15,7 +15,7 @@ export interface Mark {
   last_response: string | null;
 }
 
-export interface Tag extends Mark {
+export interface Tag extends SessionNote {
   /** Null takes an earlier tag back. */
   category: string | null;
 }
@@ -27,7 +27,7 @@ export interface RequestCost {
   seconds: number;
 }
 
-export interface Grading extends Mark {
+export interface Grading extends SessionNote {
   judge: string;
   /** Hashes: of the judge with its instructions and the standing goals, and of that with the session's digest. */
   brief: string;
@@ -38,13 +38,13 @@ export interface Grading extends Mark {
   cost: RequestCost | null;
 }
 
-export function markPlace(session: SessionSummary): Omit<Mark, 'id' | 'at'> {
+export function sessionNoteTarget(session: SessionSummary): Omit<SessionNote, 'id' | 'at'> {
   const { session_id, session_key, task_metrics } = session;
-  return { session_id, session_key, last_response: idsOf(task_metrics.at(-1)?.responses ?? []).at(-1) ?? null };
+  return { session_id, session_key, last_response: responseIdsOf(task_metrics.at(-1)?.responses ?? []).at(-1) ?? null };
 }
 
 /** By its key or, where it has none, by its id. Only a UUID can be cut short: `run-1` is no name for `run-10`. */
-export function names(
+export function refersToSession(
   record: { session_key: string | null; session_id: string | null },
   session: SessionSummary,
 ): boolean {
@@ -54,16 +54,20 @@ export function names(
 }
 
 /** Each session's newest mark. Marks come oldest first. */
-export function newestMarks<Each extends Mark>(marks: Each[], sessions: SessionSummary[]): Map<SessionSummary, Each> {
+export function newestSessionNotes<Each extends SessionNote>(
+  notes: Each[],
+  sessions: SessionSummary[],
+): Map<SessionSummary, Each> {
   const byKey = groupBy(sessions, ({ session_key }) => session_key);
   const byId = groupBy(sessions, ({ session_id }) => session_id);
   const newest = new Map<SessionSummary, Each>();
-  for (const mark of marks) {
-    const { session_id, session_key, last_response } = mark;
-    const named = (session_key === null ? byId.get(session_id) : byKey.get(session_key)) ?? [];
-    for (const session of named) {
-      const isSure = named.length === 1 || last_response === null;
-      if (isSure || responsesIn(session).flatMap(idsOf).includes(last_response)) newest.set(session, mark);
+  for (const note of notes) {
+    const { session_id, session_key, last_response } = note;
+    const candidates = (session_key === null ? byId.get(session_id) : byKey.get(session_key)) ?? [];
+    for (const session of candidates) {
+      const isUnambiguous = candidates.length === 1 || last_response === null;
+      if (isUnambiguous || responsesIn(session).flatMap(responseIdsOf).includes(last_response))
+        newest.set(session, note);
     }
   }
   return newest;

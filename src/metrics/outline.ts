@@ -1,15 +1,15 @@
 import type { SessionSummary } from './schema.ts';
 
 /** What many sessions have in common, and the index keeps once. */
-export interface Traits extends Pick<SessionSummary, 'project' | 'project_path' | 'agent' | 'scorer'> {
+export interface SessionTraits extends Pick<SessionSummary, 'project' | 'project_path' | 'agent' | 'scorer'> {
   models: (string | null)[];
   isSubAgent: boolean;
 }
 
 /** Enough of a session to tell whether a report needs the rest. */
-export interface Outline {
+export interface SessionOutline {
   key: string;
-  traits: Traits;
+  traits: SessionTraits;
   /** All its tasks began between these times. */
   start: number;
   end: number;
@@ -17,7 +17,7 @@ export interface Outline {
   fitness: number | null;
 }
 
-export function outlineOf(session: SessionSummary): Outline {
+export function outlineOf(session: SessionSummary): SessionOutline {
   const { project, project_path, agent, scorer, task_metrics: tasks } = session;
   const times = [session.started_at, session.ended_at, ...tasks.map((task) => task.started_at)].map(Date.parse);
   const models = [...new Set(tasks.map((task) => task.model))].sort();

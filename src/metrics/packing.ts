@@ -5,7 +5,7 @@ class PackedResponses implements BilledResponses {
   readonly length: number;
   private readonly json: string;
 
-  constructor([length, json]: Packed) {
+  constructor([length, json]: PackedResponseData) {
     this.length = length;
     this.json = json;
   }
@@ -16,9 +16,9 @@ class PackedResponses implements BilledResponses {
   }
 }
 
-type Packed = [length: number, json: string];
+type PackedResponseData = [length: number, json: string];
 
-function packed(responses: BilledResponse[]): Packed {
+function packResponses(responses: BilledResponse[]): PackedResponseData {
   return [
     responses.length,
     JSON.stringify(responses.map(({ id, tokens, epoch_seconds }) => [id, tokens, epoch_seconds])),
@@ -30,12 +30,12 @@ export function packSummary(metrics: SessionMetrics): string {
   return JSON.stringify({
     ...metrics,
     scorer: null,
-    overhead_responses: packed(metrics.overhead_responses),
+    overhead_responses: packResponses(metrics.overhead_responses),
     task_metrics: metrics.task_metrics.map((task) => ({
       ...task,
       execution_trace: undefined,
       lesson_facts: undefined,
-      responses: packed(task.responses),
+      responses: packResponses(task.responses),
     })),
   });
 }

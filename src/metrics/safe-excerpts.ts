@@ -1,20 +1,20 @@
-import { head, oneLine, shortened, tail } from '../base/excerpt.ts';
+import { head, oneLine, tail, truncate } from '../base/excerpt.ts';
 import { redactLines } from '../redaction/redact.ts';
 import { isSecretAnswer, secretsIn, withoutSecrets } from '../redaction/repeated.ts';
 import type { SessionMetrics } from './schema.ts';
 import { rewriteText } from './transcript-text.ts';
 
 /** Redaction sees this much beyond the excerpt, so that the cut leaves no half of a secret that it cannot recognise. */
-const LOOK_AHEAD = 300;
+const REDACTION_MARGIN = 300;
 
 /** Cuts all transcript text to one-line excerpts with secrets redacted. */
-export async function withSafeExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
+export async function withRedactedExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
   // The same file names and commands come up again and again, and are redacted once.
   const windows = new Map<string, string>();
   rewriteText(metrics, (text, limit, keep) => {
     const key = `${limit} ${text}`;
     const cut = keep === 'end' ? tail : head;
-    if (!windows.has(key)) windows.set(key, cut(oneLine(cut(text, 8 * limit)), limit + LOOK_AHEAD));
+    if (!windows.has(key)) windows.set(key, cut(oneLine(cut(text, 8 * limit)), limit + REDACTION_MARGIN));
     return text;
   });
   const texts = [...windows.values()];
@@ -22,11 +22,11 @@ export async function withSafeExcerpts(metrics: SessionMetrics): Promise<Session
   const answers = metrics.task_metrics
     .flatMap(({ user_signals }) => user_signals)
     .flatMap(({ previous_reply = '', text }) => (isSecretAnswer(previous_reply, text.trim()) ? text.trim() : []));
-  const named = texts.filter((text, at) => text !== lines[at]).flatMap(secretsIn);
-  const redacted = withoutSecrets(lines, [...answers, ...named]);
+  const foundSecrets = texts.filter((text, at) => text !== lines[at]).flatMap(secretsIn);
+  const redacted = withoutSecrets(lines, [...answers, ...foundSecrets]);
   const byText = new Map([...windows.keys()].map((key, at) => [key, redacted[at] ?? '']));
   return rewriteText(metrics, (text, limit, keep) => {
     const safe = byText.get(`${limit} ${text}`) ?? '';
-    return keep === 'end' && safe.length > limit ? `…${tail(safe, limit - 1)}` : shortened(safe, limit);
+    return keep === 'end' && safe.length > limit ? `…${tail(safe, limit - 1)}` : truncate(safe, limit);
   });
 }

@@ -18,14 +18,14 @@ const amount = z.number().min(0);
 const share = z.number().min(0).max(1);
 const time = z.iso.datetime({ offset: true });
 const digest = z.string().regex(/^[0-9a-f]{16}$/);
-const figure = amount.nullable();
+const optionalAmount = amount.nullable();
 const baseline = z.object({ base: z.number().positive(), exponent: amount });
 
 /** Each response's billed tokens, as input, cache write, cache read and output. Reports join these across files. */
 const responses = z.array(
   z.object({
     id: digest,
-    tokens: z.tuple([figure, figure, figure, figure]).nullable(),
+    tokens: z.tuple([optionalAmount, optionalAmount, optionalAmount, optionalAmount]).nullable(),
     epoch_seconds: count.optional(),
   }),
 );
@@ -243,7 +243,7 @@ export type TaskMetrics = z.infer<typeof task>;
 export type StepMetrics = z.infer<typeof step>;
 export type SignalMetrics = z.infer<typeof signal>;
 export type LessonFacts = z.infer<typeof lessonFacts>;
-export type Limit = z.infer<typeof limit>;
+export type UsageLimit = z.infer<typeof limit>;
 export type Finding = z.infer<typeof finding>;
 export type Scorer = z.infer<typeof scorerSchema>;
 export type BilledResponse = z.infer<typeof responses>[number];

@@ -12,7 +12,7 @@ export function isComparable(scorer: Scorer, current: Scorer): boolean {
 }
 
 /** What a comparable scorer did otherwise, and stored facts cannot make up for. Null if nothing. */
-export function differenceFrom(scorer: Scorer, current: Scorer): string | null {
+export function scorerDifference(scorer: Scorer, current: Scorer): string | null {
   if (scorer.version !== current.version) return `scoring version ${scorer.version}, not ${current.version}`;
   if (scorer.classifier !== current.classifier || scorer.embedder !== current.embedder)
     return 'another classifier or other exemplars';
@@ -20,23 +20,23 @@ export function differenceFrom(scorer: Scorer, current: Scorer): string | null {
 }
 
 /** The index gives all sessions of one kind the same scorer object, and reports ask about it for every task. */
-function remembered(test: (scorer: Scorer, current: Scorer) => boolean): typeof test {
-  const answers = new WeakMap<Scorer, [current: Scorer, answer: boolean]>();
+function memoise(test: (scorer: Scorer, current: Scorer) => boolean): typeof test {
+  const cache = new WeakMap<Scorer, [current: Scorer, answer: boolean]>();
   return (scorer, current) => {
-    const earlier = answers.get(scorer);
-    if (earlier?.[0] === current) return earlier[1];
+    const cached = cache.get(scorer);
+    if (cached?.[0] === current) return cached[1];
     const answer = test(scorer, current);
-    answers.set(scorer, [current, answer]);
+    cache.set(scorer, [current, answer]);
     return answer;
   };
 }
 
 /** Whether scoring the transcript again would give the same facts. */
-export const isUpToDate: (scorer: Scorer, current: Scorer) => boolean = remembered(
-  (scorer, current) => isComparable(scorer, current) && differenceFrom(scorer, current) === null,
+export const isUpToDate: (scorer: Scorer, current: Scorer) => boolean = memoise(
+  (scorer, current) => isComparable(scorer, current) && scorerDifference(scorer, current) === null,
 );
 
 /** Whether the same facts would get the same scores. */
-export const scoresAlike: (scorer: Scorer, current: Scorer) => boolean = remembered((scorer, current) =>
+export const givesSameScores: (scorer: Scorer, current: Scorer) => boolean = memoise((scorer, current) =>
   (['version', 'profile', 'weights', 'baselines'] as const).every((key) => isSameJson(scorer[key], current[key])),
 );

@@ -1,5 +1,5 @@
 import type { AssertionResult } from '../assertions/assertion.ts';
-import { known, round, total, totalOfKnown } from '../base/numbers.ts';
+import { knownValues, round, total, totalOfKnown } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
 import { projectOf } from '../session/project.ts';
 import {
@@ -18,8 +18,8 @@ import type { Task } from '../tasks/task.ts';
 import { billedResponses, billedTotal } from './billing.ts';
 import { lessonFactsOf } from './lesson-facts.ts';
 import { SCHEMA_VERSION, type Scorer, type SessionMetrics, type TaskMetrics } from './schema.ts';
-import { limitOf, loadedIn } from './side-facts.ts';
-import { countOf, type JudgedTask, taskMetricsOf } from './task-metrics.ts';
+import { loadedGuidance, usageLimitOf } from './side-facts.ts';
+import { type AnalysedTask, countEvents, taskMetricsOf } from './task-metrics.ts';
 import { unparsedCommandsOf } from './unparsed-commands.ts';
 
 export interface Provenance {
@@ -31,25 +31,25 @@ export interface Provenance {
 }
 
 /** No tokenizer packs this many characters into a token, so a count below it was written before the output ended. */
-const MOST_CHARACTERS_A_TOKEN = 20;
-const MOST_UNKNOWN_TYPES = 20;
+const MAX_CHARACTERS_PER_TOKEN = 20;
+const MAX_UNKNOWN_TYPES = 20;
 
 function undercountsOutput({ outputIsFinal, usage, text }: Response): boolean {
-  return !outputIsFinal && usage !== null && usage.output * MOST_CHARACTERS_A_TOKEN < text.length;
+  return !outputIsFinal && usage !== null && usage.output * MAX_CHARACTERS_PER_TOKEN < text.length;
 }
 
 /** A type is a log's text like any other, and is kept only where it is plainly a name. */
-function namedTypes(counts: Record<string, number>): [string, number][] {
+function safeTypeCounts(counts: Record<string, number>): [string, number][] {
   return Object.entries(counts)
     .filter(([type]) => /^[a-z][a-z_./-]{0,39}\d?$/i.test(type))
-    .slice(0, MOST_UNKNOWN_TYPES);
+    .slice(0, MAX_UNKNOWN_TYPES);
 }
 
 /** A script's last prompt, if the agent never answered it. It is in no task. */
 function unansweredPrompt(events: SessionEvent[]): SessionEvent | undefined {
   const last = events.findLast(({ kind }) => kind === 'prompt' || kind === 'response');
-  const isScripts = last?.kind === 'prompt' && last.origin === 'generated' && !events.some(isHumanMessage);
-  return isScripts ? last : undefined;
+  const isFromScript = last?.kind === 'prompt' && last.origin === 'generated' && !events.some(isHumanMessage);
+  return isFromScript ? last : undefined;
 }
 
 /** For each sub-agent with no log, the transcript's own line at which that work began. */
@@ -57,7 +57,7 @@ function missingLogLines(events: SessionEvent[]): number[] {
   let line = 1;
   return events.flatMap((event) => {
     if (event.log === null) line = event.line;
-    return event.kind === 'step' && event.hidesWork ? line : [];
+    return event.kind === 'step' && event.lacksSubAgentLog ? line : [];
   });
 }
 
@@ -71,7 +71,7 @@ function workOf(task: Task): TaskMetrics['work'] {
 
 export function sessionMetricsOf(
   session: Session,
-  tasks: JudgedTask[],
+  tasks: AnalysedTask[],
   assertions: AssertionResult[],
   provenance: Provenance,
 ): SessionMetrics {
@@ -79,7 +79,7 @@ export function sessionMetricsOf(
   const steps = stepsOf(events);
   const responses = [...responsesOf(events), ...session.overhead];
   const activity = events.length > 0 ? events.filter((event) => event.kind !== 'idle') : session.overhead;
-  const times = known(activity.flatMap((event) => [event.time, 'endTime' in event ? event.endTime : null]));
+  const times = knownValues(activity.flatMap((event) => [event.time, 'endTime' in event ? event.endTime : null]));
   const start = times[0] ?? Math.round(provenance.fileTime);
   const end = times.reduce((latest, time) => Math.max(latest, time), start);
   const project = projectOf(session.workingFolder, session.repository);
@@ -94,8 +94,8 @@ export function sessionMetricsOf(
   const unanswered = unansweredPrompt(events);
   const missingLogs = missingLogLines(events);
   const damaged = session.damagedLines.map(({ line, log }) => ({ line, ...(log !== null && { log }) }));
-  const unknownTypes = namedTypes(session.unknownRecords);
-  const unrecorded = steps.filter((step) => step.hidesStatus).length;
+  const unknownTypes = safeTypeCounts(session.unknownRecords);
+  const unrecorded = steps.filter((step) => step.lacksStatus).length;
   return {
     schema_version: SCHEMA_VERSION,
     session_id: session.id,
@@ -116,14 +116,14 @@ export function sessionMetricsOf(
       human_messages: events.filter(isHumanMessage).length,
       tool_calls: steps.length,
       failed_tool_calls: steps.filter((step) => step.status === 'failed').length,
-      interruptions: countOf(events, 'interruption'),
-      rejections: countOf(events, 'rejection'),
+      interruptions: countEvents(events, 'interruption'),
+      rejections: countEvents(events, 'rejection'),
       records: session.records,
       malformed_lines: session.malformedLines,
       unknown_records: total(Object.values(session.unknownRecords)),
       ...(unknownTypes.length > 0 && { unknown_record_types: Object.fromEntries(unknownTypes) }),
       ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
-      missing_sub_agent_logs: steps.filter((step) => step.hidesWork).length,
+      missing_sub_agent_logs: steps.filter((step) => step.lacksSubAgentLog).length,
       tokens: billedTotal([overhead, ...taskMetrics.map((task) => task.responses)]),
       output_is_lower_bound: responses.some(undercountsOutput),
       cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
@@ -132,11 +132,11 @@ export function sessionMetricsOf(
     ...(missingLogs.length > 0 && { missing_log_lines: missingLogs }),
     ...(damaged.length > 0 && { damaged_lines: damaged }),
     ...(assertions.length > 0 && { assertions }),
-    loaded: loadedIn(
+    loaded: loadedGuidance(
       session.guidance,
       tasks.flatMap(({ task }) => task.steps),
     ),
-    ...(session.limits.length > 0 && { limits: session.limits.map((reading) => limitOf(reading, end)) }),
+    ...(session.limits.length > 0 && { limits: session.limits.map((reading) => usageLimitOf(reading, end)) }),
     task_metrics: taskMetrics,
     overhead_responses: overhead,
   };

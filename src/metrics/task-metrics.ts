@@ -1,8 +1,8 @@
 import type { Detection } from '../antipatterns/detect.ts';
-import { commonest } from '../base/group.ts';
+import { mostCommon } from '../base/group.ts';
 import { round, totalOfKnown } from '../base/numbers.ts';
-import { scoreTask, type Yardstick } from '../scoring/score-task.ts';
-import { type Response, type SessionEvent, wentThrough } from '../session/session.ts';
+import { type ScoringSettings, scoreTask } from '../scoring/score-task.ts';
+import { type Response, type SessionEvent, tookEffect } from '../session/session.ts';
 import { bySignal } from '../signals/signal.ts';
 import { ENDINGS } from '../tasks/endings.ts';
 import { conclusionOf } from '../tasks/outcome.ts';
@@ -14,13 +14,13 @@ import { stepSeconds, workingSeconds } from '../tasks/working-time.ts';
 import { billedResponses } from './billing.ts';
 import type { Finding, SignalMetrics, StepMetrics, TaskMetrics } from './schema.ts';
 
-export interface JudgedTask {
+export interface AnalysedTask {
   task: Task;
   similarity: number | null;
   detections: Detection[];
 }
 
-export function countOf(events: SessionEvent[], kind: SessionEvent['kind']): number {
+export function countEvents(events: SessionEvent[], kind: SessionEvent['kind']): number {
   return events.filter((event) => event.kind === kind).length;
 }
 
@@ -50,7 +50,7 @@ function stepMetricsOf(step: TaskStep, isRepeat: boolean, tokens: number | null)
     line: step.line,
     ...(step.log !== null && { log: step.log }),
     ...(step.thread !== null && { sub_agent: true }),
-    ...(step.hidesStatus && { status_unrecorded: true }),
+    ...(step.lacksStatus && { status_unrecorded: true }),
     ...(isRepeat && { repeat: true }),
     ...(results.length > 0 && { check: results.every((check) => check.passed) ? 'passed' : 'failed' }),
     seconds: stepSeconds(step),
@@ -80,19 +80,19 @@ function signalMetricsOf(task: Task, productive: Set<SessionEvent>): SignalMetri
 
 /** `fallbackTime` dates a task that has no timestamp of its own. The text in the result is still whole and unredacted. */
 export function taskMetricsOf(
-  { task, similarity, detections }: JudgedTask,
-  yardstick: Yardstick,
+  { task, similarity, detections }: AnalysedTask,
+  scoringSettings: ScoringSettings,
   fallbackTime: number,
   resumes: Map<Response, Resume>,
 ): Omit<TaskMetrics, 'lesson_facts' | 'work'> {
   const { intent, events, steps, responses } = task;
-  const tokens = yardstick.profile === 'reference' ? tokensUncached(responses) : tokensAdded(events);
+  const tokens = scoringSettings.profile === 'reference' ? tokensUncached(responses) : tokensAdded(events);
   const stepTokens = tokensOfSteps(steps, tokens);
   const repeats = repeatedSteps(task);
-  const productive = new Set(steps.filter((step) => wentThrough(step) && !repeats.has(step)));
+  const productive = new Set(steps.filter((step) => tookEffect(step) && !repeats.has(step)));
   const { ending, place, why, onlyNeedsTests } = conclusionOf(task);
   const line = intent?.line ?? responses[0]?.line ?? 1;
-  const unrecorded = steps.filter((step) => step.hidesStatus).length;
+  const unrecorded = steps.filter((step) => step.lacksStatus).length;
   const facts = {
     outcome: ENDINGS[ending].outcome,
     outcome_reason: ending,
@@ -113,7 +113,7 @@ export function taskMetricsOf(
     started_at: new Date(
       intent?.time ?? events.find((event) => event.time !== null)?.time ?? fallbackTime,
     ).toISOString(),
-    model: commonest(responses.filter((response) => response.thread === null).map((response) => response.model)),
+    model: mostCommon(responses.filter((response) => response.thread === null).map((response) => response.model)),
     outcome,
     outcome_reason,
     attended,
@@ -124,14 +124,14 @@ export function taskMetricsOf(
       ...(place?.log && { log: place.log }),
       ...(onlyNeedsTests && { only_needs_tests: true }),
     },
-    ...scoreTask(facts, yardstick),
+    ...scoreTask(facts, scoringSettings),
     ...measures,
     step_tokens: totalOfKnown([...stepTokens.values()]),
     cost_usd: round(totalOfKnown(responses.map((response) => response.costUsd)), 6),
     failed_tool_calls: steps.filter((step) => step.status === 'failed').length,
     ...(unrecorded > 0 && { unrecorded_statuses: unrecorded }),
-    interruptions: countOf(events, 'interruption'),
-    rejections: countOf(events, 'rejection'),
+    interruptions: countEvents(events, 'interruption'),
+    rejections: countEvents(events, 'rejection'),
     antipatterns_detected,
     findings: detections.map(findingOf),
     user_signals,

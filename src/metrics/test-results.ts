@@ -1,14 +1,14 @@
 import type { TestResults } from '../session/test-results.ts';
 import { ENDINGS, type Ending } from '../tasks/endings.ts';
-import { contains } from './file.ts';
+import { containsSession } from './file.ts';
 import { withScores } from './rescore.ts';
 import type { SessionSummary, TaskSummary } from './schema.ts';
 
 /** A job's tests are the ones that the agent could edit, and they pass just as well on code that it never changed. */
-function reasonUnder({ from, passed }: TestResults, task: TaskSummary): string {
-  const own = task.log_outcome?.reason ?? task.outcome_reason;
+function outcomeReasonWith({ from, passed }: TestResults, task: TaskSummary): string {
+  const logReason = task.log_outcome?.reason ?? task.outcome_reason;
   if (!passed) return 'results_failed';
-  return from === 'harness' || task.log_outcome?.only_needs_tests ? 'results_passed' : own;
+  return from === 'harness' || task.log_outcome?.only_needs_tests ? 'results_passed' : logReason;
 }
 
 /** The session as tests outside it judge it. They ran on the final code, and leave earlier answered tasks as they were. */
@@ -21,7 +21,7 @@ export function withTestResults<Session extends SessionSummary>(
     return session;
   const task_metrics = session.task_metrics.map((task, at, all) => {
     if (task.attended !== false && at < all.length - 1) return task;
-    const outcome_reason = reasonUnder(results, task);
+    const outcome_reason = outcomeReasonWith(results, task);
     const outcome = Object.hasOwn(ENDINGS, outcome_reason) ? ENDINGS[outcome_reason as Ending].outcome : task.outcome;
     return { ...task, outcome, outcome_reason };
   });
@@ -29,10 +29,13 @@ export function withTestResults<Session extends SessionSummary>(
 }
 
 /** Scoring a transcript again does not lose the results that were given with it, unless the run has gone on since. */
-export function withKeptResults<Session extends SessionSummary>(session: Session, earlier: SessionSummary[]): Session {
+export function withStoredTestResults<Session extends SessionSummary>(
+  session: Session,
+  earlier: SessionSummary[],
+): Session {
   if (session.test_results) return session;
   const same = earlier.find(
-    (each) => each.test_results && each.totals.records === session.totals.records && contains(session, each),
+    (each) => each.test_results && each.totals.records === session.totals.records && containsSession(session, each),
   );
   return withTestResults(session, same?.test_results);
 }

@@ -1,4 +1,4 @@
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { MESSAGE_LENGTH } from '../signals/signal.ts';
 import type { LessonFacts, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 
@@ -51,7 +51,7 @@ export function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, re
 
 /** Whether `withoutText` would take anything out. */
 export function hasText(metrics: SessionSummary): boolean {
-  let hasAny = metrics.project_path !== null || metrics.source !== lastPart(metrics.source);
+  let hasAny = metrics.project_path !== null || metrics.source !== lastPathSegment(metrics.source);
   rewriteText(metrics, (text) => {
     hasAny ||= text !== '';
     return text;
@@ -65,9 +65,9 @@ export function withoutText<Metrics extends SessionSummary>(metrics: Metrics, ke
   const results = metrics.test_results;
   return {
     ...rewriteText(metrics, () => ''),
-    source: lastPart(metrics.source),
+    source: lastPathSegment(metrics.source),
     project_path: null,
     loaded: undefined,
-    ...(results && { test_results: { ...results, files: results.files.map(lastPart) } }),
+    ...(results && { test_results: { ...results, files: results.files.map(lastPathSegment) } }),
   };
 }

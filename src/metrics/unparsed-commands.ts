@@ -1,4 +1,4 @@
-import { mayFitUnparsed } from '../antipatterns/custom-rule.ts';
+import { mayMatchUnparsed } from '../antipatterns/custom-rule.ts';
 import { asObjects, asString, asText } from '../base/json.ts';
 import { unparsedCause } from '../session/unparsed.ts';
 import type { Task } from '../tasks/task.ts';
@@ -12,7 +12,7 @@ export function unparsedCommandsOf({ steps }: Task, { rules }: Scorer): Pick<Tas
     const custom_rules = asObjects(rules.custom_rules)
       .filter((rule) => {
         const [tool, command, path] = [rule.tool, rule.command, rule.path].map((each) => asString(each) ?? undefined);
-        return mayFitUnparsed({ tool, command, path }, step);
+        return mayMatchUnparsed({ tool, command, path }, step);
       })
       .map(({ id }) => asText(id));
     return { cause, line: step.line, ...(step.log !== null && { log: step.log }), custom_rules };

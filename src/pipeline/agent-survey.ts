@@ -7,7 +7,7 @@ import type { LogFolder, Transcript } from '../sources/format.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
 import type { StoredSession } from '../store/session-index.ts';
 import { findInputs } from './inputs.ts';
-import { isNew } from './record.ts';
+import { needsScoring } from './record.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A new type of record comes with a new version of an agent, and so shows in its newest logs. */
@@ -28,16 +28,16 @@ export interface AgentSurvey {
   unknown_record_types: Record<string, number>;
 }
 
-interface Logs extends Pick<LogFolder, 'agent' | 'retention'> {
+interface AgentLogs extends Pick<LogFolder, 'agent' | 'retention'> {
   folder: string | null;
   transcripts: Transcript[];
 }
 
-function writtenAt(path: string): number {
+function modifiedTime(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
 }
 
-function attempt<Result>(path: string, problems: FileProblem[], action: () => Result): Result | null {
+function tryOrReport<Result>(path: string, problems: FileProblem[], action: () => Result): Result | null {
   try {
     return action();
   } catch (error) {
@@ -46,9 +46,9 @@ function attempt<Result>(path: string, problems: FileProblem[], action: () => Re
   }
 }
 
-async function logsAt(paths: string[], workspace: Workspace, problems: FileProblem[]): Promise<Logs[]> {
+async function findAgentLogs(paths: string[], workspace: Workspace, problems: FileProblem[]): Promise<AgentLogs[]> {
   if (paths.length === 0) {
-    return defaultLogFolders(workspace.env).map(({ agent, path, places, retention }) => {
+    return defaultLogFolders(workspace.env).map(({ agent, path, logPaths: places, retention }) => {
       const found = discover(places());
       problems.push(...found.problems);
       return { agent, folder: path, retention, transcripts: found.transcripts };
@@ -58,21 +58,21 @@ async function logsAt(paths: string[], workspace: Workspace, problems: FileProbl
   problems.push(...found.problems);
   // Only the log itself says which agent wrote a shared format.
   const agentOf = ({ path, source = path, format, part }: Transcript): string | null =>
-    attempt(source, problems, () => format.read(path, [], { part: part?.id }).agent);
+    tryOrReport(source, problems, () => format.read(path, [], { part: part?.id }).agent);
   return [...groupBy(found.transcripts, agentOf)].flatMap(([agent, transcripts]) =>
     agent === null ? [] : { agent, folder: null, transcripts },
   );
 }
 
-function addedUp(counts: (Record<string, number> | null | undefined)[]): Record<string, number> {
+function sumCounts(counts: (Record<string, number> | null | undefined)[]): Record<string, number> {
   const sums = new Map<string, number>();
   for (const [type, count] of counts.flatMap((each) => Object.entries(each ?? {})))
     sums.set(type, (sums.get(type) ?? 0) + count);
   return Object.fromEntries([...sums].sort(([, a], [, b]) => b - a));
 }
 
-function surveyOf(
-  logs: Logs,
+function surveyAgent(
+  logs: AgentLogs,
   stored: StoredSession[] | null,
   workspace: Workspace,
   problems: FileProblem[],
@@ -83,16 +83,16 @@ function surveyOf(
   // After a change of settings or a lost cache, a transcript is new to a scan although its work is in the record.
   const isStored = (transcript: Transcript, written: number): boolean =>
     stored !== null &&
-    (!isNew(transcript, workspace) ||
-      (!transcript.part && (bySource.get(transcript.path) ?? []).some(({ path }) => writtenAt(path) > written)));
+    (!needsScoring(transcript, workspace) ||
+      (!transcript.part && (bySource.get(transcript.path) ?? []).some(({ path }) => modifiedTime(path) > written)));
   const unscored = transcripts
-    .map((transcript) => ({ transcript, written: transcript.part?.written ?? writtenAt(transcript.path) }))
+    .map((transcript) => ({ transcript, written: transcript.part?.written ?? modifiedTime(transcript.path) }))
     .filter(({ transcript, written }) => !isStored(transcript, written))
     .sort((a, b) => b.written - a.written);
   const newest = unscored.slice(0, NEWEST_TO_READ).map(({ transcript }) => transcript);
   const reread = new Set(newest.flatMap(({ path, part }) => (part ? [] : path)));
   const found = folder === null ? transcripts.length > 0 : existsSync(folder);
-  const retention = found ? attempt(folder ?? agent, problems, () => logs.retention?.()) : null;
+  const retention = found ? tryOrReport(folder ?? agent, problems, () => logs.retention?.()) : null;
   const oldest = unscored.at(-1)?.written;
   return {
     agent,
@@ -108,10 +108,10 @@ function surveyOf(
             oldest === undefined ? null : Math.max(0, Math.floor(retention.days - (Date.now() - oldest) / DAY)),
         }
       : null,
-    unknown_record_types: addedUp([
+    unknown_record_types: sumCounts([
       ...(own ?? []).map(({ summary }) => (reread.has(summary.source) ? null : summary.totals.unknown_record_types)),
       ...newest.map(({ path, source = path, format, companions, part }) =>
-        attempt(source, problems, () => format.read(path, companions, { part: part?.id }).unknownRecords),
+        tryOrReport(source, problems, () => format.read(path, companions, { part: part?.id }).unknownRecords),
       ),
     ]),
   };
@@ -124,10 +124,10 @@ export async function surveyAgents(
   workspace: Workspace,
   problems: FileProblem[],
 ): Promise<AgentSurvey[]> {
-  const logs = await logsAt(paths, workspace, problems);
+  const logs = await findAgentLogs(paths, workspace, problems);
   const others = new Set(paths.length > 0 ? [] : stored?.map(({ summary }) => summary.agent));
   for (const { agent } of logs) others.delete(agent);
   return [...logs, ...[...others].sort().map((agent) => ({ agent, folder: null, transcripts: [] }))].map((each) =>
-    surveyOf(each, stored, workspace, problems),
+    surveyAgent(each, stored, workspace, problems),
   );
 }

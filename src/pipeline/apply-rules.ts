@@ -2,20 +2,20 @@ import { dirname, join } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { nearestFolderWith, projectSettingsFile, SETTINGS_FILE } from '../config/locations.ts';
 import { isInside, linkTarget } from '../config/repository.ts';
-import { settingsText, withItems } from '../config/save.ts';
+import { readSettingsText, replaceListItems } from '../config/save.ts';
 import { readUserFile } from '../config/user-file.ts';
 import { allOrNothing, type FileChange } from '../config/write-file.ts';
-import { type FileKind, guardedPath, type Writer } from '../config/write-guard.ts';
-import { screened } from '../endpoint/openai-embedder.ts';
-import { decision } from '../failures/history.ts';
+import { checkWritePath, type FileKind, type WriteContext } from '../config/write-guard.ts';
+import { redactForSending } from '../endpoint/openai-embedder.ts';
+import { newDecision } from '../failures/history.ts';
 import { guardRuleId } from '../failures/topics.ts';
 import type { Fix } from '../lessons/records.ts';
 import { guardName, type PolicyGuard } from '../rules/policy-guard.ts';
-import { withoutRule } from '../rules/rules-text.ts';
+import { removeInsertedRule } from '../rules/rules-text.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { findPattern, withFailures } from './failures.ts';
-import { completenessOf, readingText } from './report.ts';
-import { planOf, type Suggestions, type SuggestOptions } from './suggest.ts';
+import { completenessOf, withTextEnabled } from './report.ts';
+import { planRules, type Suggestions, type SuggestOptions } from './suggest.ts';
 
 export interface ApplyOptions extends SuggestOptions {
   /** The root cause, to record with the fixes. */
@@ -24,23 +24,23 @@ export interface ApplyOptions extends SuggestOptions {
   guard?: boolean;
 }
 
-export interface Applied extends Suggestions {
+export interface RuleApplyResult extends Suggestions {
   /** The patterns whose rules were added, and which are now being watched. */
   applied: string[];
   guard_file: string | null;
   watch_days: number;
 }
 
-export interface Undone {
+export interface RuleUndoResult {
   /** `removed` is false where the line had been changed or taken out by hand. */
   undone: { pattern: string; rule: string | null; file: string; removed: boolean }[];
 }
 
 /** The files that one command changes, with the text that each is to have. Null removes a file. */
-class Edits {
+class PendingEdits {
   private readonly texts: Map<string, { kind: FileKind; text: string | null }> = new Map();
 
-  rulesIn(path: string): string | null {
+  readRules(path: string): string | null {
     const edited = this.texts.get(path);
     return edited ? edited.text : readUserFile(path);
   }
@@ -50,33 +50,40 @@ class Edits {
   }
 
   setGuard(path: string, pattern: string, guard: PolicyGuard | null): void {
-    const before = this.texts.get(path)?.text ?? settingsText(path);
-    const withRules = withItems(
+    const before = this.texts.get(path)?.text ?? readSettingsText(path);
+    const withRules = replaceListItems(
       before,
       'custom_rules',
       ({ id }) => id === guardRuleId(pattern),
       guard?.custom_rules ?? [],
     );
-    const text = withItems(withRules, 'guards', ({ name }) => name === guardName(pattern), guard?.guards ?? []);
+    const text = replaceListItems(withRules, 'guards', ({ name }) => name === guardName(pattern), guard?.guards ?? []);
     if (text !== before) this.texts.set(path, { kind: 'settings', text });
   }
 
-  changes(writer: Writer): FileChange[] {
-    return [...this.texts].map(([path, { kind, text }]) => ({ path: guardedPath(path, kind, writer), content: text }));
+  changes(writer: WriteContext): FileChange[] {
+    return [...this.texts].map(([path, { kind, text }]) => ({
+      path: checkWritePath(path, kind, writer),
+      content: text,
+    }));
   }
 }
 
 /** Adds the new rules to the file, and starts their watch. The rules, the guards and the watch change together or not at all. */
-export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
-  const [cause] = await screened([options.cause ?? '']);
-  const typed = Object.values(options.wordings ?? {});
-  if ((await screened(typed)).some((safe, at) => safe.includes('[redacted]') && !typed[at]?.includes('[redacted]')))
+export async function applyRules(options: ApplyOptions = {}): Promise<RuleApplyResult> {
+  const [cause] = await redactForSending([options.cause ?? '']);
+  const userWordings = Object.values(options.wordings ?? {});
+  if (
+    (await redactForSending(userWordings)).some(
+      (safe, at) => safe.includes('[redacted]') && !userWordings[at]?.includes('[redacted]'),
+    )
+  )
     throw new UserError('that wording seems to hold a secret, and a rules file is read by everyone on the project');
   return allOrNothing((write) =>
-    withFailures({ ...readingText(options), keeps: true }, (corpus, workspace, selection) => {
-      const { plan, edit } = planOf(options, corpus, workspace, selection);
+    withFailures({ ...withTextEnabled(options), forceWrite: true }, (corpus, workspace, selection) => {
+      const { plan, edit } = planRules(options, corpus, workspace, selection);
       const { file, projects } = plan;
-      if (options.file !== undefined) guardedPath(file, 'rules', workspace);
+      if (options.file !== undefined) checkWritePath(file, 'rules', workspace);
       const guarded = options.guard ? edit.suggestions.filter(({ guard }) => guard !== null) : [];
       const folder = nearestFolderWith('.git', dirname(file)) ?? workspace.cwd;
       const guardFile =
@@ -89,13 +96,13 @@ export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
         const { pattern, rule } = suggestion;
         const guard_file = guarded.includes(suggestion) ? guardFile : null;
         const insertion = { ...inserted, created_file: edit.isNewFile, guard_file };
-        return decision(
+        return newDecision(
           { verb: 'fix', pattern, since: now, cause: cause || null, rule, commit: null, projects, file, insertion },
           now,
         );
       });
       corpus.tables.decisions.addNew(fixes);
-      const edits = new Edits();
+      const edits = new PendingEdits();
       for (const { pattern, guard } of guarded) edits.setGuard(guardFile as string, pattern, guard);
       if (fixes.length > 0) edits.setRules(file, edit.content);
       write(edits.changes(workspace));
@@ -111,20 +118,22 @@ export async function applyRules(options: ApplyOptions = {}): Promise<Applied> {
   );
 }
 
-function takeOut({ pattern, rule, file, insertion }: Fix, edits: Edits): Undone['undone'] {
+function removeRule({ pattern, rule, file, insertion }: Fix, edits: PendingEdits): RuleUndoResult['undone'] {
   if (file === null || insertion === null) return [];
-  const before = edits.rulesIn(file);
-  const content = before === null ? null : withoutRule(before, insertion);
-  const wasOnlyOurs = content === '' && insertion.created_file && linkTarget(file) === null;
-  if (content !== null) edits.setRules(file, wasOnlyOurs ? null : content);
+  const before = edits.readRules(file);
+  const content = before === null ? null : removeInsertedRule(before, insertion);
+  const shouldDeleteFile = content === '' && insertion.created_file && linkTarget(file) === null;
+  if (content !== null) edits.setRules(file, shouldDeleteFile ? null : content);
   if (insertion.guard_file !== null) edits.setGuard(insertion.guard_file, pattern, null);
   return [{ pattern, rule, file, removed: content !== null }];
 }
 
 /** Takes out the rules that were added last, or those of the given patterns, and ends their watch. */
-export function undoRules(options: DecisionOptions & { patterns?: string[]; text?: boolean } = {}): Promise<Undone> {
+export function undoRules(
+  options: DecisionOptions & { patterns?: string[]; text?: boolean } = {},
+): Promise<RuleUndoResult> {
   return allOrNothing((write) =>
-    withFailures({ ...options, keeps: true }, (corpus, workspace) => {
+    withFailures({ ...options, forceWrite: true }, (corpus, workspace) => {
       const patterns = options.patterns?.map((reference) => findPattern(reference, corpus)) ?? corpus.patterns;
       const order = corpus.tables.decisions.all().map(({ id }) => id);
       const written = [...new Set(patterns)]
@@ -135,10 +144,10 @@ export function undoRules(options: DecisionOptions & { patterns?: string[]; text
       if (fixes.length === 0)
         throw new UserError('nothing to undo: no rule that "obs suggest --apply" added is in place');
       corpus.tables.decisions.addNew(
-        fixes.map(({ pattern, id }) => decision({ verb: 'undo', pattern, fix: id, replaced: false })),
+        fixes.map(({ pattern, id }) => newDecision({ verb: 'undo', pattern, fix: id, replaced: false })),
       );
-      const edits = new Edits();
-      const undone = fixes.flatMap((fix) => takeOut(fix, edits)).reverse();
+      const edits = new PendingEdits();
+      const undone = fixes.flatMap((fix) => removeRule(fix, edits)).reverse();
       write(edits.changes(workspace));
       return { undone: options.text === false ? undone.map((each) => ({ ...each, rule: '' })) : undone };
     }),

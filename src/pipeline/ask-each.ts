@@ -9,7 +9,7 @@ import type { Progress } from './engine.ts';
 import type { CommonOptions } from './workspace.ts';
 
 /** What a run would send. */
-export interface Sending {
+export interface SendSummary {
   endpoint: string;
   model: string;
   messages: number;
@@ -19,34 +19,38 @@ export interface Sending {
 }
 
 /** Nothing is sent until `run` is called. */
-export interface Prepared<Result> {
-  sending: Sending;
+export interface PreparedRequests<Result> {
+  sending: SendSummary;
   run(onProgress?: Progress): Promise<Result>;
 }
 
-export interface Chat {
+export interface ChatModel {
   endpoint: Endpoint;
   model: string;
 }
 
-interface Job<Item, Answer> {
+interface AskJob<Item, Answer> {
   /** What one answer is called. */
   noun: string;
   activity: string;
   question(item: Item): Question<Answer>;
   /** Called as each answer comes, so that a failure later on loses none that was paid for. */
-  keep(item: Item, answer: Answer): void | Promise<void>;
+  save(item: Item, answer: Answer): void | Promise<void>;
 }
 
 /** A model that cannot give the format will not start to after this many tries, and each is paid for. */
-const MOST_UNANSWERED_AT_START = 5;
+const MAX_INITIAL_FAILURES = 5;
 
-export function chatOf({ settings = {}, env = process.env, cwd = process.cwd() }: CommonOptions): Chat {
+export function openChatModel({ settings = {}, env = process.env, cwd = process.cwd() }: CommonOptions): ChatModel {
   const { chat_base_url, chat_model, timeout_seconds } = loadSettings(settings, env, cwd);
   return { endpoint: new Endpoint(chat_base_url, timeout_seconds, env), model: chat_model };
 }
 
-export function sendingOf({ endpoint, model }: Chat, texts: string[], questions: Question<unknown>[]): Sending {
+export function summariseSend(
+  { endpoint, model }: ChatModel,
+  texts: string[],
+  questions: Question<unknown>[],
+): SendSummary {
   return {
     endpoint: withoutQuery(endpoint.url),
     model,
@@ -61,13 +65,13 @@ export function sendingOf({ endpoint, model }: Chat, texts: string[], questions:
 /** Makes one request for each item, until the model proves unable. `attempt` says whether its answer was usable. */
 export async function attemptEach<Item>(
   items: Item[],
-  { noun, activity }: Pick<Job<Item, unknown>, 'noun' | 'activity'>,
+  { noun, activity }: Pick<AskJob<Item, unknown>, 'noun' | 'activity'>,
   attempt: (item: Item) => Promise<boolean>,
   onProgress?: Progress,
 ): Promise<{ answered: number; unanswered: number }> {
   let [answered, unanswered] = [0, 0];
   for (const [done, item] of items.entries()) {
-    if (answered === 0 && unanswered === MOST_UNANSWERED_AT_START) break;
+    if (answered === 0 && unanswered === MAX_INITIAL_FAILURES) break;
     onProgress?.(done, items.length, activity);
     const isUsable = await attempt(item).catch((error: Error) => {
       throw answered > 0 && error instanceof EndpointError
@@ -82,14 +86,14 @@ export async function attemptEach<Item>(
 
 /** Returns how many questions the model refused, or answered out of form. */
 export async function askEach<Item, Answer>(
-  { endpoint, model }: Chat,
+  { endpoint, model }: ChatModel,
   items: Item[],
-  job: Job<Item, Answer>,
+  job: AskJob<Item, Answer>,
   onProgress?: Progress,
 ): Promise<number> {
   const attempt = async (item: Item): Promise<boolean> => {
     const { answer } = await ask(endpoint, model, job.question(item));
-    if (answer) await job.keep(item, answer);
+    if (answer) await job.save(item, answer);
     return Boolean(answer);
   };
   const { answered, unanswered } = await attemptEach(items, job, attempt, onProgress);

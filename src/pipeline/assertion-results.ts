@@ -1,14 +1,14 @@
 import { sessionsOf } from '../analysis/distinct-tasks.ts';
-import { idOf, type Judgement, ruleOf } from '../assertions/assertion.ts';
+import { assertionId, describeAssertion, type Judgement } from '../assertions/assertion.ts';
 import { once } from '../base/once.ts';
-import { assertionVerdict, type CustomAssertion, verified } from '../checks/assertion-verdict.ts';
+import { assertionVerdict, type CustomAssertion, runCustomAssertion } from '../checks/assertion-verdict.ts';
 import type { Verdict } from '../checks/verdict.ts';
 import { assertionEntries } from '../failures/capture.ts';
 import type { Entry } from '../lessons/records.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { keepFailedAssertions } from './failure-digest.ts';
+import { saveFailedAssertions } from './failure-digest.ts';
 
-import type { Reported } from './report.ts';
+import type { ReportSelection } from './report.ts';
 import type { Workspace } from './workspace.ts';
 
 const NOT_JUDGED: Judgement = {
@@ -17,14 +17,18 @@ const NOT_JUDGED: Judgement = {
 };
 
 export async function judgeAssertions(
-  selection: Reported,
+  selection: ReportSelection,
   workspace: Workspace,
   custom: CustomAssertion[],
 ): Promise<Verdict[]> {
   const { assertions } = workspace.settings;
-  const ids = assertions.map(idOf);
+  const ids = assertions.map(assertionId);
   const checks = [
-    ...assertions.map((each) => ({ name: each.name ?? ruleOf(each), rule: ruleOf(each), level: each.level })),
+    ...assertions.map((each) => ({
+      name: each.name ?? describeAssertion(each),
+      rule: describeAssertion(each),
+      level: each.level,
+    })),
     ...custom.map(({ name, level = 'error' }) => ({ name, rule: name, level })),
   ];
   const rows: [SessionSummary, Judgement[]][] = [];
@@ -33,16 +37,16 @@ export async function judgeAssertions(
     const { summary } = selection.originOf(session);
     const results = session.assertions ?? [];
     // Only a project's own assertions are kept with its sessions.
-    if (workspace.records && assertions.length > 0)
+    if (workspace.storesMetrics && assertions.length > 0)
       entries.push(
         ...assertionEntries(workspace.view(summary), results, workspace.engines.of(summary).settings.assertions),
       );
     const judgements = ids.map((id): Judgement => results.find((result) => result.id === id) ?? NOT_JUDGED);
-    const whole = once(() => selection.whole(session));
-    for (const assertion of custom) judgements.push(await verified(assertion, whole()));
+    const fullMetrics = once(() => selection.loadMetrics(session));
+    for (const assertion of custom) judgements.push(await runCustomAssertion(assertion, fullMetrics()));
     rows.push([session, judgements]);
   }
-  keepFailedAssertions(entries, workspace);
+  saveFailedAssertions(entries, workspace);
   return checks.map((check, at) =>
     assertionVerdict(
       check,

@@ -1,18 +1,18 @@
 import type { Filters } from '../analysis/window.ts';
 import { causeOf, UserError } from '../base/errors.ts';
-import { type Baseline, obstacleTo, parseBaseline } from '../checks/baseline.ts';
-import { type Writer, writeGuarded } from '../config/write-guard.ts';
+import { type Baseline, baselineMismatch, parseBaseline } from '../checks/baseline.ts';
+import { type WriteContext, writeGuarded } from '../config/write-guard.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { MIB, readTextFile } from '../sources/text-file.ts';
 
-const LARGEST_BASELINE = 32 * MIB;
+const MAX_BASELINE_BYTES = 32 * MIB;
 
 /** Refuses a baseline that this run cannot be compared with. */
 export function readBaseline(path: string, scorer: Scorer, filters: Filters): Baseline {
   try {
-    const baseline = parseBaseline(readTextFile(path, LARGEST_BASELINE));
-    const obstacle = obstacleTo(baseline, scorer, filters);
-    if (obstacle) throw new UserError(obstacle);
+    const baseline = parseBaseline(readTextFile(path, MAX_BASELINE_BYTES));
+    const mismatch = baselineMismatch(baseline, scorer, filters);
+    if (mismatch) throw new UserError(mismatch);
     return baseline;
   } catch (error) {
     throw new UserError(
@@ -21,6 +21,6 @@ export function readBaseline(path: string, scorer: Scorer, filters: Filters): Ba
   }
 }
 
-export function writeBaseline(path: string, baseline: Baseline, writer: Writer): void {
+export function writeBaseline(path: string, baseline: Baseline, writer: WriteContext): void {
   writeGuarded({ path, content: `${JSON.stringify(baseline, null, 2)}\n` }, 'baseline', writer);
 }

@@ -1,17 +1,17 @@
 import { statSync } from 'node:fs';
-import { DEFAULT_DAYS, type Filters, sessionFits, type Window, windowOf } from '../analysis/window.ts';
+import { DEFAULT_DAYS, type Filters, sessionMatches, type Window, windowOf } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
-import { isAmongLogsOf } from '../sources/claude-code/log-owner.ts';
-import type { LocalProject, ProjectPlace } from './projects.ts';
+import { logBelongsTo } from '../sources/claude-code/log-owner.ts';
+import type { LocalProject, ProjectRef } from './projects.ts';
 import type { Workspace } from './workspace.ts';
 
-export interface Limits extends Filters {
+export interface ServerLimits extends Filters {
   days?: number;
   until?: string;
 }
 
 /** The times within a server's limits. They move with the clock. */
-export function spanOf({ days, until }: Limits = {}): Pick<Window, 'start' | 'end'> {
+export function allowedTimeRange({ days, until }: ServerLimits = {}): Pick<Window, 'start' | 'end'> {
   const { start, end } = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
   return {
     start: days === undefined ? Number.NEGATIVE_INFINITY : start,
@@ -19,29 +19,29 @@ export function spanOf({ days, until }: Limits = {}): Pick<Window, 'start' | 'en
   };
 }
 
-export interface BoundaryOptions extends Filters {
+export interface SessionAccessOptions extends Filters {
   /** Keeps to the project of the working folder, unless paths, `project` or `allProjects` say what to cover. */
   onlyHere?: boolean;
   allProjects?: boolean;
   /** What a server was started with. No request gets past these. */
-  limits?: Limits;
+  limits?: ServerLimits;
   text?: boolean;
   /** A log that was last written before this time has nothing to do with the result. */
   writtenFrom?: number;
 }
 
-type Placed = ProjectPlace & { agent: string | null };
+type SessionOrigin = ProjectRef & { agent: string | null };
 
 /** Which sessions a command may see at all. Unlike a filter, it also keeps the others out of lists of names and errors. */
-export interface Boundary {
+export interface SessionAccess {
   /** The project that it keeps to by default. */
   project: LocalProject | null;
-  allows(place: Placed): boolean;
+  allows(origin: SessionOrigin): boolean;
   /** Without the logs that are known to be outside it. */
-  relevant(problems: FileProblem[]): FileProblem[];
+  filterProblems(problems: FileProblem[]): FileProblem[];
 }
 
-function writtenAt(path: string): number {
+function modifiedTime(path: string): number {
   try {
     return statSync(path).mtimeMs;
   } catch {
@@ -49,38 +49,38 @@ function writtenAt(path: string): number {
   }
 }
 
-export function boundaryOf(
+export function sessionAccessFor(
   paths: string[],
-  options: BoundaryOptions,
-  found: Placed[],
+  options: SessionAccessOptions,
+  found: SessionOrigin[],
   { projects, env }: Workspace,
-): Boundary {
+): SessionAccess {
   const { onlyHere, allProjects, limits = {}, text, writtenFrom = Number.NEGATIVE_INFINITY } = options;
-  const here = onlyHere && paths.length === 0 && !options.project && !allProjects ? projects.here() : null;
+  const here = onlyHere && paths.length === 0 && !options.project && !allProjects ? projects.current() : null;
   const project = here && (here.isRepository || found.some(here.owns)) ? here : null;
   // What has no text is made to be shared, and another project's name is private too.
   const filters = [limits, { project: text === false ? options.project : undefined }].filter(
     (each) => each.project || each.agent,
   );
-  const allows = (place: Placed): boolean =>
-    (project?.owns(place) ?? true) &&
+  const allows = (origin: SessionOrigin): boolean =>
+    (project?.owns(origin) ?? true) &&
     filters.every((each) =>
-      sessionFits(
-        { project: projects.nameOf(place), project_path: place.project_path, agent: place.agent ?? '' },
+      sessionMatches(
+        { project: projects.nameOf(origin), project_path: origin.project_path, agent: origin.agent ?? '' },
         each,
       ),
     );
   return {
     project,
     allows,
-    relevant(problems) {
+    filterProblems(problems) {
       const distinct = [...new Map(problems.map((each) => [`${each.path} ${each.message}`, each])).values()];
       if (paths.length > 0 || distinct.length === 0) return distinct;
       const isNarrowed = project !== null || filters.some((each) => each.project) || options.project !== undefined;
       const own = found.filter(
         (each) =>
           allows(each) &&
-          sessionFits({ ...each, project: projects.nameOf(each), agent: '' }, { project: options.project }),
+          sessionMatches({ ...each, project: projects.nameOf(each), agent: '' }, { project: options.project }),
       );
       const folders = [
         ...new Set([project?.folder, ...own.map((each) => each.project_path)].flatMap((each) => each ?? [])),
@@ -88,7 +88,7 @@ export function boundaryOf(
       const transcripts = own.flatMap(({ source }) => source ?? []);
       return distinct.filter(
         ({ path }) =>
-          writtenAt(path) >= writtenFrom && !(isNarrowed && isAmongLogsOf(path, folders, transcripts, env) === false),
+          modifiedTime(path) >= writtenFrom && !(isNarrowed && logBelongsTo(path, folders, transcripts, env) === false),
       );
     },
   };

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { FEWEST_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
+import { MIN_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
 import { type Calibration, calibrationOf } from '../analysis/calibration.ts';
 import { readPreference } from '../analysis/preference.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { projectSettingsFile, SETTINGS_FILE, userSettingsFile } from '../config/locations.ts';
-import { settingsText, withSettings } from '../config/save.ts';
+import { readSettingsText, withSettings } from '../config/save.ts';
 import { loadSettings } from '../config/settings.ts';
 import { writeGuarded } from '../config/write-guard.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
@@ -27,11 +27,15 @@ export interface CalibrationReport extends Calibration {
   complete: boolean;
 }
 
-function save({ after, fits, preference }: Calibration, target: 'user' | 'project', workspace: Workspace): string {
+function saveCalibration(
+  { after, fits, preference }: Calibration,
+  target: 'user' | 'project',
+  workspace: Workspace,
+): string {
   const { env, cwd, warn } = workspace;
   const path = target === 'user' ? userSettingsFile(env) : (projectSettingsFile(cwd) ?? join(cwd, SETTINGS_FILE));
   const fitted = (['tokens', 'seconds'] as const).filter((cost) => fits[cost].fitted);
-  const content = withSettings(settingsText(path), {
+  const content = withSettings(readSettingsText(path), {
     ...(preference && { weights: after.weights }),
     ...(fitted.length > 0 && { baselines: Object.fromEntries(fitted.map((cost) => [cost, after.baselines[cost]])) }),
   });
@@ -54,11 +58,11 @@ export async function calibrate(options: CalibrateOptions = {}): Promise<Calibra
     const changes = preference !== null || tokens.fitted || seconds.fitted;
     if (complete && !changes && !options.keepBaselines) {
       throw new UserError(
-        `too little history to calibrate: it takes ${FEWEST_TASKS_TO_FIT} tasks with no pushback and a recorded cost, and there are ${Math.max(tokens.tasks, seconds.tasks)}`,
+        `too little history to calibrate: it takes ${MIN_TASKS_TO_FIT} tasks with no pushback and a recorded cost, and there are ${Math.max(tokens.tasks, seconds.tasks)}`,
       );
     }
     // A fit on part of what was named is shown, but is not the one that was asked for.
-    const saved_to = options.save && changes && complete ? save(calibration, options.save, workspace) : null;
+    const saved_to = options.save && changes && complete ? saveCalibration(calibration, options.save, workspace) : null;
     return { ...calibration, saved_to, notes, errors, complete };
   });
 }

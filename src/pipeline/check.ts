@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { driftOf, USUAL_GROUPINGS } from '../analysis/drift.ts';
-import { billedFor, efficiencyOf } from '../analysis/efficiency.ts';
+import { DEFAULT_GROUPINGS, driftOf } from '../analysis/drift.ts';
+import { billedTokensOf, efficiencyOf } from '../analysis/efficiency.ts';
 import type { Explanation } from '../analysis/explanation.ts';
 import { billingNotes, caveatsOf } from '../analysis/notes.ts';
-import { billedIn, type Scope } from '../analysis/selection.ts';
+import { billedTokensIn, type Scope } from '../analysis/selection.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { once } from '../base/once.ts';
@@ -12,30 +12,30 @@ import type { CustomAssertion } from '../checks/assertion-verdict.ts';
 import {
   type Baseline,
   baselineOf,
-  byScorer,
   judgeBaseline,
   scorerOfWindow,
   sinceBaseline,
+  splitByScorer,
 } from '../checks/baseline.ts';
-import type { Reports } from '../checks/gauge.ts';
-import { guardJudge } from '../checks/guard.ts';
-import { despiteGaps, resultsVerdict, unansweredVerdicts, unjudgedVerdicts } from '../checks/run-verdicts.ts';
-import { FEWEST_FOR_A_SPREAD } from '../checks/usual-range.ts';
+import type { LazyReports } from '../checks/gauge.ts';
+import { compileGuard } from '../checks/guard.ts';
+import { judgeWithGaps, resultsVerdict, unansweredVerdicts, unjudgedVerdicts } from '../checks/run-verdicts.ts';
+import { MIN_SESSIONS_FOR_SPREAD } from '../checks/usual-range.ts';
 import { overallStatus, type Status, type Verdict } from '../checks/verdict.ts';
-import { differenceFrom } from '../metrics/scorer.ts';
+import { scorerDifference } from '../metrics/scorer.ts';
 import { judgeAssertions } from './assertion-results.ts';
 import { readBaseline, writeBaseline } from './baseline-file.ts';
-import { jobResultsOf } from './job-results.ts';
+import { readJobResults } from './job-results.ts';
 import {
   type Completeness,
   completenessOf,
-  type Reported,
   type ReportOptions,
+  type ReportSelection,
   stepsReader,
   withSelection,
 } from './report.ts';
-import { surroundingsOf } from './surroundings.ts';
-import { leftOutOf } from './unjudged.ts';
+import { driftContextFor } from './surroundings.ts';
+import { findUnjudged } from './unjudged.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface CheckOptions extends ReportOptions {
@@ -58,18 +58,18 @@ export interface CheckReport extends Scope, Completeness {
   updated_baseline: string | null;
 }
 
-function reportsOf(selection: Reported, workspace: Workspace): Reports {
+function guardReports(selection: ReportSelection, workspace: Workspace): LazyReports {
   const { scope, window, history, current } = selection;
   const withSteps = stepsReader(selection);
-  const surroundings = surroundingsOf(selection, workspace);
+  const driftContext = driftContextFor(selection, workspace);
   // For the whole window, the figures are those of `obs efficiency` and `obs drift`.
-  const ofWindow = once(() => efficiencyOf(current.map(withSteps), billedIn(selection)));
+  const windowEfficiency = once(() => efficiencyOf(current.map(withSteps), billedTokensIn(selection)));
   const isWindow = (entries: TaskInSession[]): boolean => entries.length === current.length;
   return {
     scorer: scope.scorer,
     efficiency: (entries) =>
-      isWindow(entries) ? ofWindow() : efficiencyOf(entries.map(withSteps), billedFor(entries)),
-    drift: (entries) => driftOf(isWindow(entries) ? history : entries, window, USUAL_GROUPINGS, surroundings),
+      isWindow(entries) ? windowEfficiency() : efficiencyOf(entries.map(withSteps), billedTokensOf(entries)),
+    drift: (entries) => driftOf(isWindow(entries) ? history : entries, window, DEFAULT_GROUPINGS, driftContext),
   };
 }
 
@@ -79,16 +79,16 @@ interface BaselineResult {
   notes: string[];
 }
 
-function spreadNotes({ sessions }: Baseline): string[] {
-  if (sessions >= FEWEST_FOR_A_SPREAD) return [];
+function smallBaselineNotes({ sessions }: Baseline): string[] {
+  if (sessions >= MIN_SESSIONS_FOR_SPREAD) return [];
   return [
     `A baseline of ${plural(sessions, 'session')} shows no spread: it judges fitness alone, by a fixed margin that chance can break.`,
   ];
 }
 
-function makeBaseline(path: string, selection: Reported, workspace: Workspace): BaselineResult {
+function makeBaseline(path: string, selection: ReportSelection, workspace: Workspace): BaselineResult {
   const { scope, errors, current } = selection;
-  const { alike, others } = byScorer(current, scope.scorer);
+  const { alike, others } = splitByScorer(current, scope.scorer);
   const notes =
     others.length > 0
       ? [`The baseline leaves out ${plural(others.length, 'session')} scored with other settings or another version.`]
@@ -102,32 +102,32 @@ function makeBaseline(path: string, selection: Reported, workspace: Workspace): 
   }
   const baseline = baselineOf(alike, selection);
   writeBaseline(path, baseline, workspace);
-  return { verdicts: [], unjudged: [], notes: [...notes, ...spreadNotes(baseline)] };
+  return { verdicts: [], unjudged: [], notes: [...notes, ...smallBaselineNotes(baseline)] };
 }
 
-function compareWithBaseline(path: string, selection: Reported): BaselineResult {
+function compareWithBaseline(path: string, selection: ReportSelection): BaselineResult {
   const { current, scope } = selection;
   const baseline = readBaseline(path, scorerOfWindow(selection), scope.filters);
   const since = sinceBaseline(baseline, current);
-  const { alike, others } = byScorer(since.length > 0 ? since : current, baseline.scorer);
+  const { alike, others } = splitByScorer(since.length > 0 ? since : current, baseline.scorer);
   const unjudged = (since.length > 0 ? others : []).map(({ source, scorer }) => ({
     source,
     line: null,
-    why: `It was scored with ${differenceFrom(scorer, baseline.scorer)}, and cannot be set against the baseline.`,
+    why: `It was scored with ${scorerDifference(scorer, baseline.scorer)}, and cannot be set against the baseline.`,
   }));
   const notes = [
     ...(since.length === 0 && current.length > 0 ? ['No session has been added since the baseline was made.'] : []),
-    ...spreadNotes(baseline),
+    ...smallBaselineNotes(baseline),
   ];
   const judge = (entries: TaskInSession[]): Verdict[] => judgeBaseline(baseline, entries);
-  return { verdicts: since.length > 0 ? despiteGaps(alike, judge) : judge(alike), unjudged, notes };
+  return { verdicts: since.length > 0 ? judgeWithGaps(alike, judge) : judge(alike), unjudged, notes };
 }
 
 /** Judges the sessions by the guards and assertions in the settings, and against a baseline. */
 export async function runChecks(options: CheckOptions = {}): Promise<CheckReport> {
   const { baseline, updateBaseline = false, assertions = [] } = options;
   if (updateBaseline && baseline === undefined) throw new UserError('--update-baseline needs --baseline FILE');
-  const jobResults = await jobResultsOf(options.results, options.cwd ?? '.');
+  const jobResults = await readJobResults(options.results, options.cwd ?? '.');
   return withSelection(
     { ...options, jobResults, isGate: true, appliesSettingsHere: true },
     'recent',
@@ -137,29 +137,29 @@ export async function runChecks(options: CheckOptions = {}): Promise<CheckReport
         throw new UserError(
           'nothing to check: put "guards" or "assertions" in obs.config.json, or give --baseline FILE',
         );
-      const guards = settings.guards.map((guard) => guardJudge(guard, settings));
-      const reports = reportsOf(selection, workspace);
+      const guards = settings.guards.map((guard) => compileGuard(guard, settings));
+      const reports = guardReports(selection, workspace);
       const path = baseline === undefined ? null : resolve(cwd, baseline);
       const useBaseline = updateBaseline ? makeBaseline : compareWithBaseline;
-      const ofBaseline =
+      const baselineResult =
         path === null ? { verdicts: [], unjudged: [], notes: [] } : useBaseline(path, selection, workspace);
-      const { unanswered, unjudged } = leftOutOf(selection, options, workspace);
+      const { unanswered, unjudged } = findUnjudged(selection, options, workspace);
       const verdicts = [
-        ...despiteGaps(selection.current, (current) =>
+        ...judgeWithGaps(selection.current, (current) =>
           guards.flatMap((judge) => judge({ ...selection, current }, reports)),
         ),
-        ...ofBaseline.verdicts,
+        ...baselineResult.verdicts,
         ...(await judgeAssertions(selection, workspace, assertions)),
         ...(jobResults ? [resultsVerdict(jobResults)] : []),
         ...unansweredVerdicts(unanswered, selection.current),
-        ...unjudgedVerdicts([...unjudged, ...ofBaseline.unjudged]),
+        ...unjudgedVerdicts([...unjudged, ...baselineResult.unjudged]),
       ];
       const judged = overallStatus(verdicts);
       const status =
         judged === 'passed' && (selection.current.length === 0 || selection.errors.length > 0) ? 'no_data' : judged;
       const countsTokens = verdicts.some(({ unit, source }) => unit === 'tokens' && source === 'static');
       const notes = [
-        ...ofBaseline.notes,
+        ...baselineResult.notes,
         ...caveatsOf(selection),
         ...(countsTokens ? billingNotes(sessionsOf(selection.current)) : []),
       ];

@@ -1,4 +1,4 @@
-import { overruled } from '../signals/labels.ts';
+import { withLabelOverrides } from '../signals/labels.ts';
 import type { Classifier } from '../signals/signal.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
@@ -14,6 +14,6 @@ export function withClassifier<Result>(
 ): Promise<Result> {
   return withWorkspace(options, 'cache', async (workspace) => {
     const { classifier } = await workspace.engine.modelsFor();
-    return use(options.labels === false ? classifier : overruled(classifier, workspace.labels()), workspace);
+    return use(options.labels === false ? classifier : withLabelOverrides(classifier, workspace.labels()), workspace);
   });
 }

@@ -1,26 +1,32 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import type { Revision, Surroundings } from '../analysis/circumstances.ts';
+import type { DriftContext, RulesRevision } from '../analysis/circumstances.ts';
 import { type Comparison, compareSides } from '../analysis/comparison.ts';
-import { FEWEST_SESSIONS_A_SIDE } from '../analysis/difference.ts';
+import { MIN_SESSIONS_PER_SIDE } from '../analysis/difference.ts';
 import { caveatsOf } from '../analysis/notes.ts';
 import type { Scope } from '../analysis/selection.ts';
 import { bySession, type SessionWork } from '../analysis/session-work.ts';
-import { type Pair, splitAt, splitByName, splitByRevision } from '../analysis/sides.ts';
+import { type SidePair, splitAt, splitByName, splitByRevision } from '../analysis/sides.ts';
 import { localDate, startOfDay } from '../analysis/window.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { nearestFolderWith } from '../config/locations.ts';
 import { normaliseFolder } from '../session/project.ts';
 import { Repository } from './git.ts';
-import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
-import { surroundingsOf, workedIn } from './surroundings.ts';
+import {
+  type Completeness,
+  completenessOf,
+  type ReportOptions,
+  type ReportSelection,
+  withSelection,
+} from './report.ts';
+import { driftContextFor, ranInRepository } from './surroundings.ts';
 import type { Workspace } from './workspace.ts';
 
-const WAYS = ['date', 'commit', 'rules', 'models', 'agents', 'versions', 'projects'] as const;
+const COMPARE_MODES = ['date', 'commit', 'rules', 'models', 'agents', 'versions', 'projects'] as const;
 const GROUPING_OF = { models: 'model', agents: 'agent', versions: 'version', projects: 'project' } as const;
 
-type Names = readonly [before: string, after: string];
+type NamePair = readonly [before: string, after: string];
 
 /** Exactly one way to make the sides is given. With no `days`, all history counts. */
 export interface CompareOptions extends ReportOptions {
@@ -30,23 +36,23 @@ export interface CompareOptions extends ReportOptions {
   commit?: string;
   /** A file in git, each revision of which is compared with the one before. */
   rules?: string;
-  models?: Names;
-  agents?: Names;
-  versions?: Names;
-  projects?: Names;
+  models?: NamePair;
+  agents?: NamePair;
+  versions?: NamePair;
+  projects?: NamePair;
 }
 
 export interface CompareReport extends Scope, Completeness {
-  by: (typeof WAYS)[number];
+  by: (typeof COMPARE_MODES)[number];
   /** One, or for `rules` one for each revision, oldest first. */
   comparisons: Comparison[];
 }
 
 interface Split {
-  pairs: Pair[];
+  pairs: SidePair[];
   notes: string[];
   /** Whether this change of a rules file is the very one that was asked about. */
-  isAsked?(revision: Revision): boolean;
+  isComparedRevision?(revision: RulesRevision): boolean;
 }
 
 function repositoryAt(path: string, flag: string, { env }: Workspace): Repository {
@@ -56,14 +62,14 @@ function repositoryAt(path: string, flag: string, { env }: Workspace): Repositor
 }
 
 /** A commit can only have changed the sessions of its own repository. */
-function workIn(
+function workInRepository(
   { folder }: Repository,
-  { current, scope }: Reported,
+  { current, scope }: ReportSelection,
   workspace: Workspace,
 ): { work: SessionWork[]; notes: string[] } {
   const all = bySession(current);
   if (scope.filters.project) return { work: all, notes: [] };
-  const own = all.filter(({ session }) => workedIn(session, folder, workspace));
+  const own = all.filter(({ session }) => ranInRepository(session, folder, workspace));
   if (own.length === all.length) return { work: all, notes: [] };
   if (own.length > 0)
     return { work: own, notes: [`Left out ${plural(all.length - own.length, 'session')} of other projects.`] };
@@ -73,18 +79,18 @@ function workIn(
   };
 }
 
-function splitAtCommit(name: string, selection: Reported, workspace: Workspace): Split {
+function splitAtCommit(name: string, selection: ReportSelection, workspace: Workspace): Split {
   const repository = repositoryAt(workspace.cwd, '--commit', workspace);
   const { commit, time } = repository.commit(name);
-  const { work, notes } = workIn(repository, selection, workspace);
+  const { work, notes } = workInRepository(repository, selection, workspace);
   return {
     pairs: [splitAt(work, time, `${commit} (${localDate(time)})`)],
     notes,
-    isAsked: (revision) => revision.commit === commit,
+    isComparedRevision: (revision) => revision.commit === commit,
   };
 }
 
-function splitAtRevisions(file: string, selection: Reported, workspace: Workspace): Split {
+function splitAtRevisions(file: string, selection: ReportSelection, workspace: Workspace): Split {
   const named = resolve(workspace.cwd, file);
   // CLAUDE.md is often a link to AGENTS.md, and the link itself never changes.
   const path = existsSync(named) ? realpathSync(named) : named;
@@ -96,7 +102,7 @@ function splitAtRevisions(file: string, selection: Reported, workspace: Workspac
   const all = repository.revisions([pathspec]);
   if (all.length === 0) throw new UserError(`--rules: no commit has changed ${file}`);
   const revisions = all.filter(({ time }) => time < selection.window.end);
-  const { work, notes } = workIn(repository, selection, workspace);
+  const { work, notes } = workInRepository(repository, selection, workspace);
   const pairs = splitByRevision(work, revisions, file);
   if (pairs.length === 0)
     notes.unshift(`All these sessions ran under one revision of ${file}, so there is nothing to compare.`);
@@ -105,11 +111,16 @@ function splitAtRevisions(file: string, selection: Reported, workspace: Workspac
   return {
     pairs,
     notes,
-    isAsked: (revision) => revision.file === inRepository,
+    isComparedRevision: (revision) => revision.file === inRepository,
   };
 }
 
-function splitOf(by: CompareReport['by'], options: CompareOptions, selection: Reported, workspace: Workspace): Split {
+function splitOf(
+  by: CompareReport['by'],
+  options: CompareOptions,
+  selection: ReportSelection,
+  workspace: Workspace,
+): Split {
   if (by === 'commit' || by === 'rules')
     return (by === 'commit' ? splitAtCommit : splitAtRevisions)(options[by] as string, selection, workspace);
   if (by === 'date') {
@@ -120,25 +131,25 @@ function splitOf(by: CompareReport['by'], options: CompareOptions, selection: Re
     };
   }
   const pairs =
-    selection.current.length === 0 ? [] : [splitByName(selection.current, GROUPING_OF[by], options[by] as Names)];
+    selection.current.length === 0 ? [] : [splitByName(selection.current, GROUPING_OF[by], options[by] as NamePair)];
   return { pairs, notes: [] };
 }
 
 /** Compares two sets of sessions in every component and rate. */
 export async function compareSessions(options: CompareOptions): Promise<CompareReport> {
-  const [by, ...more] = WAYS.filter((way) => options[way] !== undefined);
+  const [by, ...more] = COMPARE_MODES.filter((mode) => options[mode] !== undefined);
   if (!by || more.length > 0)
-    throw new UserError(`say what to compare with one of ${WAYS.map((way) => `--${way}`).join(', ')}`);
+    throw new UserError(`say what to compare with one of ${COMPARE_MODES.map((mode) => `--${mode}`).join(', ')}`);
   return withSelection(options, 'all history', async (selection, workspace) => {
-    const { pairs, notes, isAsked } = splitOf(by, options, selection, workspace);
-    const testable = pairs.filter((pair) => pair.every(({ work }) => work.length >= FEWEST_SESSIONS_A_SIDE)).length;
-    const { revisionsFor, ...scoring } = surroundingsOf(selection, workspace);
-    const surroundings: Surroundings = {
+    const { pairs, notes, isComparedRevision: isAsked } = splitOf(by, options, selection, workspace);
+    const testable = pairs.filter((pair) => pair.every(({ work }) => work.length >= MIN_SESSIONS_PER_SIDE)).length;
+    const { revisionsFor, ...scoring } = driftContextFor(selection, workspace);
+    const driftContext: DriftContext = {
       ...scoring,
       revisionsFor: (session) => revisionsFor(session).filter((each) => !isAsked?.(each)),
     };
     const comparisons = pairs
-      .map(([before, after]) => compareSides(before, after, Math.max(1, testable), surroundings))
+      .map(([before, after]) => compareSides(before, after, Math.max(1, testable), driftContext))
       .map((each) => ({ ...each, also_changed: each.also_changed.filter(({ what }) => `${what}s` !== by) }));
     return { ...selection.scope, by, comparisons, ...completenessOf(selection, [...notes, ...caveatsOf(selection)]) };
   });

@@ -4,13 +4,13 @@ import { plural } from '../base/excerpt.ts';
 import { projectSettingsFile, userSettingsFile } from '../config/locations.ts';
 import { type SettingOrigin, traceSettings } from '../config/origins.ts';
 import { settingsSources } from '../config/settings.ts';
-import { conditionOf, type StoreCondition } from '../store/condition.ts';
+import { checkStore, type StoreStatus } from '../store/condition.ts';
 import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
 import { type HookSurvey, surveyHooks } from './hooks/survey.ts';
 import { type CommonOptions, withWorkspace } from './workspace.ts';
 
 /** Someone who runs obs once a month would miss these. */
-const DAYS_OF_NOTICE = 31;
+const DELETION_WARNING_DAYS = 31;
 
 export interface DoctorOptions extends CommonOptions {
   /** Transcripts or folders to look at, in place of the default log folders. */
@@ -21,7 +21,7 @@ export interface DoctorReport {
   agents: AgentSurvey[];
   settings_files: { user: string; project: string | null };
   settings: SettingOrigin[];
-  store: StoreCondition & { metrics_files: number | null };
+  store: StoreStatus & { metrics_files: number | null };
   hooks: HookSurvey;
   warnings: string[];
   /** What stops other commands, or keeps a file out of their results. */
@@ -29,7 +29,7 @@ export interface DoctorReport {
 }
 
 function deletionWarning({ agent, retention, unscored_sessions: unscored }: AgentSurvey): string[] {
-  if (!retention || retention.days_left === null || retention.days_left > DAYS_OF_NOTICE) return [];
+  if (!retention || retention.days_left === null || retention.days_left > DELETION_WARNING_DAYS) return [];
   const when = retention.days_left === 0 ? 'at any moment' : `in ${plural(retention.days_left, 'day')}`;
   return [
     `${agent} deletes transcripts after ${plural(Math.ceil(retention.days), 'day')}. It has ${plural(unscored, 'unscored session')}, and the oldest can go ${when}. Run "obs score" before then, or raise ${retention.setting}.`,
@@ -51,9 +51,9 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
     'read',
     async (workspace) => {
       const problems: FileProblem[] = [];
-      const condition = conditionOf(workspace.store, problems);
-      const opens = [condition.cache, condition.user_database].every(({ state }) => state !== 'unusable');
-      const stored = opens ? workspace.store.sessions(problems) : null;
+      const condition = checkStore(workspace.store, problems);
+      const canOpenStore = [condition.cache, condition.user_database].every(({ state }) => state !== 'unusable');
+      const stored = canOpenStore ? workspace.store.sessions(problems) : null;
       const agents = await surveyAgents(paths, stored, workspace, problems);
       const warnings = [...agents.flatMap(deletionWarning), ...agents.flatMap(unknownRecordWarning)];
       const hooks = surveyHooks(workspace, warnings);

@@ -1,13 +1,13 @@
 import { type Alert, alertsOf } from '../analysis/alerts.ts';
-import { type ChartedDrift, charted } from '../analysis/charted.ts';
-import { driftOf, USUAL_GROUPINGS } from '../analysis/drift.ts';
+import { type DriftWithPoints, withChartPoints } from '../analysis/charted.ts';
+import { DEFAULT_GROUPINGS, driftOf } from '../analysis/drift.ts';
 import { caveatsOf, STEPS_ONLY_NOTE } from '../analysis/notes.ts';
 import type { Scope } from '../analysis/selection.ts';
 import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';
 import { UserError } from '../base/errors.ts';
-import { keepAlerts } from './failure-digest.ts';
+import { saveAlerts } from './failure-digest.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from './report.ts';
-import { surroundingsOf } from './surroundings.ts';
+import { driftContextFor } from './surroundings.ts';
 
 export interface DriftOptions extends ReportOptions {
   /** By default project, agent and model, as in the health report. */
@@ -18,9 +18,9 @@ export interface DriftReport extends Scope, Completeness {
   by: Grouping | null;
   alerts: Alert[];
   /** Fitness, conformance, pushback rate and tokens, over all the work. */
-  overall: ChartedDrift[];
+  overall: DriftWithPoints[];
   /** The same four for each group. */
-  drift: ChartedDrift[];
+  drift: DriftWithPoints[];
 }
 
 /** Finds slow slides and sudden steps, overall and in each group, and what changed when they happened. */
@@ -30,10 +30,10 @@ export async function detectDrift(options: DriftOptions = {}): Promise<DriftRepo
     throw new UserError(`--by must be one of ${Object.keys(GROUPINGS).join(', ')}, not "${by}"`);
   return withSelection(options, 'recent', async (selection, workspace) => {
     const { scope, history, window } = selection;
-    const followed = driftOf(history, window, by ? [by] : USUAL_GROUPINGS, surroundingsOf(selection, workspace));
-    const [overall, drift] = [followed.overall.map(charted), followed.groups.map(charted)];
+    const trends = driftOf(history, window, by ? [by] : DEFAULT_GROUPINGS, driftContextFor(selection, workspace));
+    const [overall, drift] = [trends.overall.map(withChartPoints), trends.groups.map(withChartPoints)];
     const all = [...overall, ...drift];
-    keepAlerts(all, selection, workspace);
+    saveAlerts(all, selection, workspace);
     const notes = [
       ...caveatsOf(
         selection,

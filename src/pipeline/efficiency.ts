@@ -1,6 +1,6 @@
 import { type Efficiency, efficiencyOf } from '../analysis/efficiency.ts';
 import { caveatsOf } from '../analysis/notes.ts';
-import { billedIn, type Scope } from '../analysis/selection.ts';
+import { billedTokensIn, type Scope } from '../analysis/selection.ts';
 import { plural } from '../base/excerpt.ts';
 import { type Completeness, completenessOf, type ReportOptions, stepsReader, withSelection } from './report.ts';
 
@@ -9,7 +9,7 @@ export interface EfficiencyReport extends Scope, Efficiency, Completeness {}
 /** Where the tokens went, what was billed, and how much of it was waste. */
 export async function getEfficiency(options: ReportOptions = {}): Promise<EfficiencyReport> {
   return withSelection(options, 'recent', async (selection) => {
-    const efficiency = efficiencyOf(selection.current.map(stepsReader(selection)), billedIn(selection));
+    const efficiency = efficiencyOf(selection.current.map(stepsReader(selection)), billedTokensIn(selection));
     const low = efficiency.coverage.runs_undercounting_output;
     const undercount = `The logs of ${plural(low, 'run')} undercount output. Billed output and the tokens of runs and tasks are lower bounds there, and not to be compared; the tokens of steps are not affected.`;
     const notes = [...(low > 0 ? [undercount] : []), ...caveatsOf(selection)];

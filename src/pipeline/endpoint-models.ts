@@ -3,25 +3,25 @@ import { EndpointError } from '../base/errors.ts';
 import { once } from '../base/once.ts';
 import type { Settings } from '../config/settings.ts';
 import type { CosineScale, Embedder, Vector } from '../embedding/embedder.ts';
-import { BATCH_SIZE, OpenAiEmbedder, screened } from '../endpoint/openai-embedder.ts';
+import { BATCH_SIZE, OpenAiEmbedder, redactForSending } from '../endpoint/openai-embedder.ts';
 import { withoutQuery } from '../endpoint/url.ts';
 import { scaleFromProbes } from '../scoring/probe-scale.ts';
 import { centroidClassifier, centroidsOf } from '../signals/centroid-classifier.ts';
 import type { Classifier } from '../signals/signal.ts';
-import { fitHead, HEAD_METHOD, opinionOf } from '../signals/vector-head.ts';
+import { fitHead, HEAD_VERSION, headScores } from '../signals/vector-head.ts';
 import { type CacheOptions, cachedEmbedder, cachedFit, cachedVectorLength } from '../store/vector-cache.ts';
-import type { Surroundings } from './engine.ts';
+import type { EngineInputs } from './engine.ts';
 import { readProbes } from './fitted-files.ts';
-import type { BuiltinParts, Models } from './models.ts';
+import type { BuiltinModelData, Models } from './models.ts';
 
 /** The cosine from which the `reference` method, as it was published, counts a message. */
-const PUBLISHED_CUT = 0.7;
+const REFERENCE_THRESHOLD = 0.7;
 
 /** The models under `--embedder openai`, for the transcript whose vectors they will cache. Nothing is sent until it is needed. */
 export function endpointModels(
-  parts: BuiltinParts,
+  parts: BuiltinModelData,
   settings: Settings,
-  { cache, env, progress }: Surroundings,
+  { cache, env, progress }: EngineInputs,
 ): (transcript?: string) => Promise<Models> {
   const remote = new OpenAiEmbedder(settings, env, (id) => cachedVectorLength(cache, id));
   const cached = (options: CacheOptions): Embedder =>
@@ -32,7 +32,7 @@ export function endpointModels(
       exemplars.map(({ text }) => text),
     );
   const head = once(() =>
-    cachedFit(cache, digest(HEAD_METHOD, remote.id, JSON.stringify(exemplars)), async () =>
+    cachedFit(cache, digest(HEAD_VERSION, remote.id, JSON.stringify(exemplars)), async () =>
       fitHead(exemplars, await exemplarVectors()),
     ),
   );
@@ -47,10 +47,10 @@ export function endpointModels(
 
   const classifierOf = async (embedder: Embedder): Promise<Classifier> => {
     if (settings.profile === 'reference')
-      return centroidClassifier(await centroids(), PUBLISHED_CUT, embedder, parts.fitted());
-    return parts.fitted(async (texts) => {
+      return centroidClassifier(await centroids(), REFERENCE_THRESHOLD, embedder, parts.createClassifier());
+    return parts.createClassifier(async (texts) => {
       const weights = await head();
-      return (await embedder.embed(texts)).map((vector) => opinionOf(weights, vector));
+      return (await embedder.embed(texts)).map((vector) => headScores(weights, vector));
     });
   };
   return async (source) => {
@@ -58,6 +58,6 @@ export function endpointModels(
     const embedder = cached(
       source ? { source } : { onProgress: (done, total) => progress(done, total, 'Embedding messages') },
     );
-    return { embedder: { ...embedder, scale, screen: screened }, classifier: await classifierOf(embedder) };
+    return { embedder: { ...embedder, scale, screen: redactForSending }, classifier: await classifierOf(embedder) };
   };
 }

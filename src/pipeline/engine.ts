@@ -1,20 +1,20 @@
-import { idOf } from '../assertions/assertion.ts';
+import { assertionId } from '../assertions/assertion.ts';
 import type { AssertionJudge } from '../assertions/judge.ts';
 import { digest } from '../base/digest.ts';
 import { once } from '../base/once.ts';
 import type { Settings } from '../config/settings.ts';
-import { holdsForgotten } from '../metrics/forgotten-text.ts';
+import { containsForgotten } from '../metrics/forgotten-text.ts';
 import type { Scorer, SessionSummary } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 import { SCORING_VERSION } from '../scoring/profile.ts';
 import type { Session } from '../session/session.ts';
 import type { Environment } from '../sources/format.ts';
 import type { Cache } from '../store/cache-database.ts';
-import { BuiltinParts, builtinModels, type Models } from './models.ts';
+import { BuiltinModelData, builtinModels, type Models } from './models.ts';
 
 export type Progress = (done: number, total: number, activity: string) => void;
 
-export interface Surroundings {
+export interface EngineInputs {
   cache: Cache;
   env: Environment;
   progress: Progress;
@@ -25,7 +25,7 @@ export interface Surroundings {
 export interface Engine {
   settings: Settings;
   scorer: Scorer;
-  builtin: BuiltinParts;
+  builtin: BuiltinModelData;
   /** Changes with every setting that stored facts depend on. Weights and baselines are applied on reading. */
   id: string;
   assertions(): Promise<AssertionJudge | null>;
@@ -38,8 +38,8 @@ export interface Engine {
   hasScored(session: Pick<SessionSummary, 'scorer' | 'assertions'>): boolean;
 }
 
-export function engineWith(settings: Settings, surroundings: Surroundings): Engine {
-  const builtin = new BuiltinParts(settings.exemplars, surroundings.cache);
+export function createEngine(settings: Settings, inputs: EngineInputs): Engine {
+  const builtin = new BuiltinModelData(settings.exemplars, inputs.cache);
   const { profile, weights, baselines, antipatterns, custom_rules, base_url, embedding_model, embedding_tokens } =
     settings;
   const isBuiltin = settings.embedder === 'builtin';
@@ -52,10 +52,10 @@ export function engineWith(settings: Settings, surroundings: Surroundings): Engi
     baselines,
     rules: { antipatterns, custom_rules },
   };
-  const assertionIds = settings.assertions.map(idOf);
+  const assertionIds = settings.assertions.map(assertionId);
   const localModels = once(() => builtinModels(builtin, settings));
   const remoteModels = once(async () =>
-    (await import('./endpoint-models.ts')).endpointModels(builtin, settings, surroundings),
+    (await import('./endpoint-models.ts')).endpointModels(builtin, settings, inputs),
   );
   return {
     settings,
@@ -63,10 +63,12 @@ export function engineWith(settings: Settings, surroundings: Surroundings): Engi
     builtin,
     id: digest(JSON.stringify({ ...scorer, weights: null, baselines: null }), ...assertionIds),
     assertions: once(async () =>
-      assertionIds.length > 0 ? (await import('../assertions/judge.ts')).judgeFor(settings.assertions) : null,
+      assertionIds.length > 0
+        ? (await import('../assertions/judge.ts')).createAssertionJudge(settings.assertions)
+        : null,
     ),
     modelsFor: async (transcript, session) =>
-      isBuiltin || (session && holdsForgotten(session, surroundings.forgotten()))
+      isBuiltin || (session && containsForgotten(session, inputs.forgotten()))
         ? localModels()
         : (await remoteModels())(transcript),
     hasScored: (session) =>

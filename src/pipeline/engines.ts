@@ -1,14 +1,14 @@
 import { once } from '../base/once.ts';
-import { type ProjectFolders, SESSION_KEYS, type SessionPlace } from '../config/project-folders.ts';
+import { type ProjectFolders, SESSION_KEYS, type SessionLocation } from '../config/project-folders.ts';
 import type { SettingsLayer } from '../config/schema.ts';
-import { type Layers, type Settings, settingsFrom } from '../config/settings.ts';
-import { type Engine, engineWith, type Surroundings } from './engine.ts';
+import { type Settings, type SettingsLayers, settingsFrom } from '../config/settings.ts';
+import { createEngine, type Engine, type EngineInputs } from './engine.ts';
 
 /** `own`: those of the project that the session ran in. `here`: those of the working folder. */
-export type WhoseSettings = 'own' | 'here';
+export type SettingsChoice = 'own' | 'here';
 
 /** With no place, the engine of a session that belongs to no project. */
-export type EngineOf = (place?: SessionPlace) => Engine;
+export type EngineLookup = (location?: SessionLocation) => Engine;
 
 function sessionSettings(settings: Settings): Partial<Settings> {
   return Object.fromEntries(SESSION_KEYS.map((key) => [key, settings[key]]));
@@ -17,41 +17,41 @@ function sessionSettings(settings: Settings): Partial<Settings> {
 /** The working folder's engine, and one for each project that has other settings. */
 export class Engines {
   readonly here: Engine;
-  readonly layers: Layers;
+  readonly layers: SettingsLayers;
   /** With the user's settings, and no project's. */
-  readonly base: () => Engine = once(() => this.under({}));
+  readonly base: () => Engine = once(() => this.forProjectLayer({}));
   private readonly folders: ProjectFolders;
-  private readonly surroundings: Surroundings;
+  private readonly surroundings: EngineInputs;
   private readonly byLayer: Map<SettingsLayer, Engine> = new Map();
   private readonly bySettings: Map<string, Engine>;
 
-  constructor(layers: Layers, folders: ProjectFolders, surroundings: Surroundings) {
-    const settings = settingsFrom([layers.user, layers.project, ...layers.overrides], surroundings.env);
-    this.here = engineWith(settings, surroundings);
+  constructor(layers: SettingsLayers, folders: ProjectFolders, inputs: EngineInputs) {
+    const settings = settingsFrom([layers.user, layers.project, ...layers.overrides], inputs.env);
+    this.here = createEngine(settings, inputs);
     this.layers = layers;
     this.folders = folders;
-    this.surroundings = surroundings;
+    this.surroundings = inputs;
     this.bySettings = new Map([[JSON.stringify(sessionSettings(settings)), this.here]]);
   }
 
-  of(place: SessionPlace, whose: WhoseSettings = 'own'): Engine {
-    if (whose === 'here') return this.here;
-    const layer = this.folders.of(place).settings;
-    const engine = this.byLayer.get(layer) ?? this.under(layer);
+  of(location: SessionLocation, choice: SettingsChoice = 'own'): Engine {
+    if (choice === 'here') return this.here;
+    const layer = this.folders.forSession(location).settings;
+    const engine = this.byLayer.get(layer) ?? this.forProjectLayer(layer);
     this.byLayer.set(layer, engine);
     return engine;
   }
 
-  chooser(whose: WhoseSettings): EngineOf {
-    return (place = { project_path: null }) => this.of(place, whose);
+  lookup(choice: SettingsChoice): EngineLookup {
+    return (location = { project_path: null }) => this.of(location, choice);
   }
 
-  private under(project: SettingsLayer): Engine {
+  private forProjectLayer(project: SettingsLayer): Engine {
     const { user, overrides } = this.layers;
     const { profile } = this.here.settings;
     const own = sessionSettings(settingsFrom([user, project, ...overrides, { profile }], this.surroundings.env));
     const key = JSON.stringify(own);
-    const engine = this.bySettings.get(key) ?? engineWith({ ...this.here.settings, ...own }, this.surroundings);
+    const engine = this.bySettings.get(key) ?? createEngine({ ...this.here.settings, ...own }, this.surroundings);
     this.bySettings.set(key, engine);
     return engine;
   }

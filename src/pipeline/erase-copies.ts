@@ -9,7 +9,7 @@ import { readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
 const COPY_NAME = /^(?:[0-9a-f]{16}[.\w]*-\w{8}|observability_metrics)\.json$/;
 
 /** The metrics files in an `--out` folder or a session directory, one at a time. */
-export function* copiesIn(folder: string, skipped?: ReadonlySet<string>): Generator<[string, SessionMetrics]> {
+export function* readCopies(folder: string, skipped?: ReadonlySet<string>): Generator<[string, SessionMetrics]> {
   for (const path of pathsIn(folder, COPY_NAME)) {
     if (skipped?.has(path)) continue;
     let metrics: SessionMetrics;
@@ -29,8 +29,8 @@ export function eraseInCopy(path: string, copy: SessionMetrics, ids: ReadonlySet
   const kept = withoutForgotten(copy, ids);
   if (kept === copy) return false;
   removeTemporaryFiles(dirname(path), [copy.session_key, basename(path)]);
-  const isWhole = isForgottenSession(copy, ids);
-  if (isWhole) rmSync(path, { force: true });
+  const isSessionForgotten = isForgottenSession(copy, ids);
+  if (isSessionForgotten) rmSync(path, { force: true });
   else writeMetricsFile(path, kept);
-  return isWhole;
+  return isSessionForgotten;
 }

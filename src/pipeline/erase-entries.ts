@@ -1,4 +1,4 @@
-import { History } from '../failures/history.ts';
+import { DecisionHistory } from '../failures/history.ts';
 import type { Entry } from '../lessons/records.ts';
 import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
 
@@ -10,9 +10,9 @@ export function notForgotten(
 
 /** What was decided about a pattern can quote its entries, and so goes with the last of them. */
 export function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
-  const history = new History(tables.decisions.all());
+  const history = new DecisionHistory(tables.decisions.all());
   const patternsOf = (entries: Entry[]): Set<string> =>
-    new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => history.current(pattern)));
+    new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => history.resolveId(pattern)));
   tables.entries.remove(unwanted);
   const remaining = patternsOf(tables.entries.all());
   const texts = unwanted.flatMap(({ text, teachings }) => [
@@ -22,7 +22,7 @@ export function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
   for (const id of patternsOf(unwanted)) {
     const quotes = (title: string): boolean => texts.some((text) => text.toLowerCase().includes(title.toLowerCase()));
     tables.decisions.remove(
-      history.about(id).filter((each) => !remaining.has(id) || (each.verb === 'name' && quotes(each.title))),
+      history.decisionsFor(id).filter((each) => !remaining.has(id) || (each.verb === 'name' && quotes(each.title))),
     );
   }
 }

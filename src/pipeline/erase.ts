@@ -3,21 +3,21 @@ import { dirname } from 'node:path';
 import { isSameJson } from '../base/json.ts';
 import { removeTemporaryFiles } from '../config/write-file.ts';
 import { isForgottenSession, isForgottenTask, messageEntryId, withoutForgotten } from '../metrics/forgotten-text.ts';
-import { names } from '../metrics/marks.ts';
+import { refersToSession } from '../metrics/marks.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { hasText } from '../metrics/transcript-text.ts';
-import { COPY_BESIDE, metricsPathBeside } from '../sources/session-folder.ts';
+import { METRICS_COPY_FILE, metricsPathBeside } from '../sources/session-folder.ts';
 import { HookFolder } from '../store/hook-folder.ts';
-import { forgetReasons } from '../store/mark-tables.ts';
+import { forgetGradeReasons } from '../store/mark-tables.ts';
 import { readMetricsFile, writeMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/session-index.ts';
 import type { Store } from '../store/store.ts';
 import { setTextFolder, textFolders } from '../store/text-folders.ts';
 import { forgetVectorsOf } from '../store/vector-cache.ts';
-import { copiesIn, eraseInCopy } from './erase-copies.ts';
+import { eraseInCopy, readCopies } from './erase-copies.ts';
 import { eraseEntries } from './erase-entries.ts';
 
-export interface Erased {
+export interface EraseResult {
   removed_files: string[];
   removed_labels: number;
   /** The ids of the sessions that stay, and lost some words. */
@@ -25,7 +25,7 @@ export interface Erased {
 }
 
 /** Forgotten sessions included. */
-export function everyStored({ index }: Store): StoredSession[] {
+export function allStoredSessions({ index }: Store): StoredSession[] {
   return index.sessions(index.outlines([]), []);
 }
 
@@ -33,13 +33,13 @@ export function everyStored({ index }: Store): StoredSession[] {
 function eraseCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store: Store): string[] {
   const withText = textFolders(store.folder);
   const beside = sessions.flatMap(({ source }) => metricsPathBeside(source) ?? []).map(dirname);
-  const fileNames = [...sessions.map(({ session_key }) => session_key), COPY_BESIDE];
+  const fileNames = [...sessions.map(({ session_key }) => session_key), METRICS_COPY_FILE];
   const removed: string[] = [];
   for (const folder of new Set([...beside, ...withText])) {
     // A run that was killed during its first write left only the temporary file.
     removeTemporaryFiles(folder, fileNames);
     let holdsText = false;
-    for (const [path, copy] of copiesIn(folder)) {
+    for (const [path, copy] of readCopies(folder)) {
       if (eraseInCopy(path, copy, ids)) removed.push(path);
       else holdsText ||= hasText(copy);
     }
@@ -53,10 +53,10 @@ function eraseCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store
  * Takes what these hashes stand for out of the data folder and the copies. `unstored` are forgotten sessions that the
  * store may not hold.
  */
-export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): Erased {
+export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): EraseResult {
   const hooks = new HookFolder(store.folder);
-  const stored = everyStored(store);
-  const erased: Erased = { removed_files: [], removed_labels: 0, also_in: [] };
+  const stored = allStoredSessions(store);
+  const erased: EraseResult = { removed_files: [], removed_labels: 0, also_in: [] };
   const gone = [...stored, ...unstored.map((summary) => ({ path: null, summary }))].filter(({ summary }) =>
     isForgottenSession(summary, ids),
   );
@@ -83,8 +83,8 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
     erased.also_in.push(summary.session_id);
   }
   for (const { source } of changed) forgetVectorsOf(store.cache, source);
-  for (const [key, source] of store.saved) if (ids.has(key)) forgetVectorsOf(store.cache, source);
-  forgetReasons(store.folder, (mark) => changed.some((session) => names(mark, session)));
+  for (const [key, source] of store.savedTranscripts) if (ids.has(key)) forgetVectorsOf(store.cache, source);
+  forgetGradeReasons(store.folder, (mark) => changed.some((session) => refersToSession(mark, session)));
   erased.removed_files.push(...eraseCopies(ids, changed, store));
 
   removeTemporaryFiles(
@@ -99,6 +99,6 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
   // It may quote what was forgotten, and is made anew when a hook needs it.
   hooks.removePatterns();
   // Listing brings the index in step with the files.
-  everyStored(store);
+  allStoredSessions(store);
   return erased;
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { type Accuracy, accuracyOf } from '../analysis/accuracy.ts';
 import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
 import type { Scorer } from '../metrics/schema.ts';
-import { type LabelledLine, MessageLines } from '../signals/message-lines.ts';
+import { type LabelledLine, MessageLineReader } from '../signals/message-lines.ts';
 import type { Verdict } from '../signals/signal.ts';
 import { readTextFile } from '../sources/text-file.ts';
 import { type ClassifyOptions, withClassifier } from './classify.ts';
@@ -17,7 +17,7 @@ export interface Evaluation extends Accuracy {
 }
 
 function readLabelled(path: string): { lines: LabelledLine[]; errors: FileProblem[] } {
-  const reader = new MessageLines();
+  const reader = new MessageLineReader();
   const lines: LabelledLine[] = [];
   const errors: FileProblem[] = [];
   for (const [at, line] of readTextFile(path).split('\n').entries()) {

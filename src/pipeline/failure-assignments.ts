@@ -2,69 +2,69 @@ import * as z from 'zod';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { asObject } from '../base/json.ts';
-import { screened } from '../endpoint/openai-embedder.ts';
-import { assigned, assignmentSchema, type KnownLesson, knownLessons } from '../failures/assignment.ts';
-import { type ShownEntry, shownEntry } from '../failures/patterns.ts';
+import { redactForSending } from '../endpoint/openai-embedder.ts';
+import { applyAssignment, assignmentSchema, type KnownLesson, knownLessons } from '../failures/assignment.ts';
+import { type EntrySummary, summariseEntry } from '../failures/patterns.ts';
 import { entryWithoutText, patternWithoutText } from '../failures/without-text.ts';
-import { KINDS } from '../lessons/kinds.ts';
+import { FAILURE_KINDS } from '../lessons/kinds.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { entryWithId, patternWithId, ungroupedEntries, withFailures } from './failures.ts';
 import { type Completeness, completenessOf, type ReportOptions } from './report.ts';
 
-export interface Ungrouped extends Completeness {
+export interface UngroupedEntries extends Completeness {
   total_entries: number;
   /** The newest, oldest first. */
-  entries: ShownEntry[];
+  entries: EntrySummary[];
   patterns: KnownLesson[];
-  kinds: typeof KINDS;
+  kinds: typeof FAILURE_KINDS;
 }
 
-export interface Assigned {
+export interface AssignResult {
   assigned: number;
   without_lesson: number;
   new_patterns: KnownLesson[];
 }
 
 const DEFAULT_LIMIT = 100;
-const MOST_PROBLEMS = 5;
+const MAX_PROBLEMS = 5;
 
 /** What an agent needs in order to group the entries that obs could not. */
-export function listUngrouped(options: ReportOptions & { limit?: number } = {}): Promise<Ungrouped> {
+export function listUngrouped(options: ReportOptions & { limit?: number } = {}): Promise<UngroupedEntries> {
   return withFailures(options, (corpus, _, selection) => {
     const entries = ungroupedEntries(corpus);
     const hasText = options.text !== false;
-    const shown = entries.slice(-(options.limit ?? DEFAULT_LIMIT)).map(shownEntry);
+    const shown = entries.slice(-(options.limit ?? DEFAULT_LIMIT)).map(summariseEntry);
     return {
       total_entries: entries.length,
       entries: hasText ? shown : shown.map(entryWithoutText),
       patterns: knownLessons(
         hasText ? corpus.patterns : corpus.patterns.map((each) => ({ ...each, pattern: patternWithoutText(each) })),
       ),
-      kinds: KINDS,
+      kinds: FAILURE_KINDS,
       ...completenessOf(selection, []),
     };
   });
 }
 
-function refusal(problems: string[]): UserError {
-  const more =
-    problems.length > MOST_PROBLEMS ? `; and ${plural(problems.length - MOST_PROBLEMS, 'other problem')}` : '';
-  return new UserError(`nothing was assigned: ${problems.slice(0, MOST_PROBLEMS).join('; ')}${more}`);
+function assignmentError(problems: string[]): UserError {
+  const more = problems.length > MAX_PROBLEMS ? `; and ${plural(problems.length - MAX_PROBLEMS, 'other problem')}` : '';
+  return new UserError(`nothing was assigned: ${problems.slice(0, MAX_PROBLEMS).join('; ')}${more}`);
 }
 
 /** Takes `{"assignments": […]}` or the bare list. If any of them is wrong, none is applied. */
-export async function assignFailures(input: unknown, options: DecisionOptions = {}): Promise<Assigned> {
+export async function assignFailures(input: unknown, options: DecisionOptions = {}): Promise<AssignResult> {
   const list = Array.isArray(input) ? input : asObject(input).assignments;
-  if (!Array.isArray(list)) throw refusal(['give {"assignments": [{"entry", "kind", "lesson" or "pattern"}, …]}']);
+  if (!Array.isArray(list))
+    throw assignmentError(['give {"assignments": [{"entry", "kind", "lesson" or "pattern"}, …]}']);
   const { data, error } = z.array(assignmentSchema).safeParse(list);
   if (error)
-    throw refusal(
+    throw assignmentError(
       error.issues.map(
         ({ path: [at, key], message }) => `assignment ${Number(at) + 1}: ${key ? `"${String(key)}": ` : ''}${message}`,
       ),
     );
-  const lessons = await screened(data.map(({ lesson }) => lesson ?? ''));
-  return withFailures({ ...options, keeps: true }, (corpus) => {
+  const lessons = await redactForSending(data.map(({ lesson }) => lesson ?? ''));
+  return withFailures({ ...options, forceWrite: true }, (corpus) => {
     const known = new Set(knownLessons(corpus.patterns).map(({ id }) => id));
     const problems: string[] = [];
     const seen = new Set<string>();
@@ -81,29 +81,30 @@ export async function assignFailures(input: unknown, options: DecisionOptions = 
       if (problem) problems.push(`assignment ${at + 1}: ${problem}`);
       if (problem || !entry) return [];
       seen.add(entry.id);
-      return assigned(entry, { ...assignment, lesson: lessons[at], pattern }, 'agent', corpus.history);
+      return applyAssignment(entry, { ...assignment, lesson: lessons[at], pattern }, 'agent', corpus.history);
     });
-    if (problems.length > 0) throw refusal(problems);
-    const namings = results.flatMap(({ naming }) => (naming?.verb === 'name' ? naming : []));
+    if (problems.length > 0) throw assignmentError(problems);
+    const nameDecisions = results.flatMap(({ naming }) => (naming?.verb === 'name' ? naming : []));
     corpus.tables.entries.save(results.map(({ entry }) => entry));
-    corpus.tables.decisions.addNew(namings);
+    corpus.tables.decisions.addNew(nameDecisions);
     const without_lesson = results.filter(({ pattern }) => pattern === null).length;
     return {
       assigned: results.length - without_lesson,
       without_lesson,
-      new_patterns: namings.map(({ pattern, title }) => ({ id: pattern, title })),
+      new_patterns: nameDecisions.map(({ pattern, title }) => ({ id: pattern, title })),
     };
   });
 }
 
 /** Takes back what models and agents assigned, except in the patterns of theirs that the user has since taken up. */
 export function undoAssignments(options: DecisionOptions = {}): Promise<{ undone: number }> {
-  return withFailures({ ...options, keeps: true }, ({ entries, history, tables }) => {
-    const isTakenUp = (id: string): boolean =>
-      history.naming(id)?.by === 'model' && (history.verdict(id) === 'confirmed' || history.fixes(id).length > 0);
+  return withFailures({ ...options, forceWrite: true }, ({ entries, history, tables }) => {
+    const isConfirmedOrFixed = (id: string): boolean =>
+      history.nameDecision(id)?.by === 'model' && (history.verdict(id) === 'confirmed' || history.fixes(id).length > 0);
     const undone = entries
       .filter(
-        ({ review, placements }) => review && !placements.some(({ pattern }) => isTakenUp(history.current(pattern))),
+        ({ review, placements }) =>
+          review && !placements.some(({ pattern }) => isConfirmedOrFixed(history.resolveId(pattern))),
       )
       .map((entry) => ({ ...entry, review: null, placements: entry.placements.filter(({ by }) => by !== 'model') }));
     tables.entries.save(undone);

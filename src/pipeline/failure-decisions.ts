@@ -2,10 +2,10 @@ import { addDays, startOfDay } from '../analysis/window.ts';
 import { matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
-import { screened } from '../endpoint/openai-embedder.ts';
-import { decision } from '../failures/history.ts';
-import type { Grounded, Pattern } from '../failures/patterns.ts';
-import { taskOf } from '../failures/watch.ts';
+import { redactForSending } from '../endpoint/openai-embedder.ts';
+import { newDecision } from '../failures/history.ts';
+import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
+import { taskIdOf } from '../failures/watch.ts';
 import { patternWithoutText } from '../failures/without-text.ts';
 import { bestWording } from '../failures/wording.ts';
 import { patternId } from '../lessons/grouping.ts';
@@ -36,7 +36,7 @@ function recordDecisions(
   { settings, env, cwd, scan, text = true, onProgress, onWarning }: DecisionOptions,
   decide: (corpus: OpenCorpus) => { decisions: Decision[]; ids: string[] },
 ): Promise<Pattern[]> {
-  return withFailures({ settings, env, cwd, scan, onProgress, onWarning, keeps: true }, (corpus, workspace) => {
+  return withFailures({ settings, env, cwd, scan, onProgress, onWarning, forceWrite: true }, (corpus, workspace) => {
     const { decisions, ids } = decide(corpus);
     corpus.tables.decisions.addNew(decisions);
     const { patterns } = openCorpus(corpus.tables, workspace);
@@ -53,7 +53,7 @@ export function judgeFailures(
 ): Promise<Pattern[]> {
   return recordDecisions(options, (corpus) => {
     const ids = [...new Set(references.map((reference) => findPattern(reference, corpus).pattern.id))];
-    return { ids, decisions: ids.map((pattern) => decision({ verb, pattern })) };
+    return { ids, decisions: ids.map((pattern) => newDecision({ verb, pattern })) };
   });
 }
 
@@ -64,13 +64,13 @@ export function mergeFailures(references: string[], options: DecisionOptions = {
     if (into === undefined || others.length === 0) throw new UserError('a merge takes two different patterns');
     return {
       ids: [into],
-      decisions: others.map((pattern) => decision({ verb: 'merge', pattern, into, by: 'person' })),
+      decisions: others.map((pattern) => newDecision({ verb: 'merge', pattern, into, by: 'person' })),
     };
   });
 }
 
-function movedOut(
-  { pattern, entries }: Grounded,
+function moveToNewPattern(
+  { pattern, entries }: PatternWithEntries,
   references: string[],
   title: string | undefined,
   corpus: OpenCorpus,
@@ -81,17 +81,17 @@ function movedOut(
       throw new UserError(`${reference}: not an entry of ${pattern.id}; see "obs failures show ${pattern.id}"`);
     return entry;
   });
-  const tasks = new Set(named.map(taskOf));
-  const moved = entries.filter((entry) => tasks.has(taskOf(entry)));
+  const tasks = new Set(named.map(taskIdOf));
+  const moved = entries.filter((entry) => tasks.has(taskIdOf(entry)));
   if (moved.length === entries.length) throw new UserError(`that would leave nothing in ${pattern.id}`);
   const id = patternId('split', pattern.id, ...moved.map((entry) => entry.id));
-  const placed = ({ placements }: Entry): Entry['placements'] =>
+  const newPlacements = ({ placements }: Entry): Entry['placements'] =>
     placements.map((each) =>
-      corpus.history.current(each.pattern) === pattern.id ? { ...each, pattern: id, by: 'person' } : each,
+      corpus.history.resolveId(each.pattern) === pattern.id ? { ...each, pattern: id, by: 'person' } : each,
     );
-  corpus.tables.entries.save(moved.map((entry) => ({ ...entry, placements: placed(entry) })));
+  corpus.tables.entries.save(moved.map((entry) => ({ ...entry, placements: newPlacements(entry) })));
   const own = bestWording(moved.flatMap(({ teachings }) => teachings.flatMap(({ instruction }) => instruction ?? [])));
-  return decision({
+  return newDecision({
     verb: 'name',
     pattern: id,
     title: title ?? own?.text ?? named[0]?.text ?? '',
@@ -106,22 +106,22 @@ export async function splitFailure(
   parts: string[],
   options: DecisionOptions & { title?: string } = {},
 ): Promise<Pattern[]> {
-  const [title] = options.title === undefined ? [] : await screened([options.title]);
+  const [title] = options.title === undefined ? [] : await redactForSending([options.title]);
   return recordDecisions(options, (corpus) => {
-    const whole = findPattern(reference, corpus);
-    const merged = corpus.history.mergedIds().filter((id) => corpus.history.current(id) === whole.pattern.id);
+    const original = findPattern(reference, corpus);
+    const merged = corpus.history.mergedIds().filter((id) => corpus.history.resolveId(id) === original.pattern.id);
     const unmerged = merged.filter((id) => parts.some((part) => matchesId(id, part)));
     const entries = parts.filter((part) => !unmerged.some((id) => matchesId(id, part)));
     const decisions = [
-      ...unmerged.map((pattern) => decision({ verb: 'unmerge', pattern })),
-      ...(entries.length > 0 ? [movedOut(whole, entries, title, corpus)] : []),
+      ...unmerged.map((pattern) => newDecision({ verb: 'unmerge', pattern })),
+      ...(entries.length > 0 ? [moveToNewPattern(original, entries, title, corpus)] : []),
     ];
-    return { decisions, ids: [whole.pattern.id, ...decisions.map(({ pattern }) => pattern)] };
+    return { decisions, ids: [original.pattern.id, ...decisions.map(({ pattern }) => pattern)] };
   });
 }
 
 /** Inside a repository a name such as HEAD becomes the commit that it stands for. A hash may be of another repository. */
-function commitNamed(name: string, { cwd = process.cwd(), env = process.env }: CommonOptions): string {
+function resolveCommit(name: string, { cwd = process.cwd(), env = process.env }: CommonOptions): string {
   if (/^[0-9a-f]{7,64}$/.test(name)) return name;
   const folder = nearestFolderWith('.git', cwd);
   if (folder === null) throw new UserError(`--commit ${name}: not in a git repository, so give the commit's hash`);
@@ -141,30 +141,35 @@ export async function recordFix(reference: string, options: FixOptions): Promise
   if ((cause ?? rule ?? options.commit) === undefined)
     throw new UserError('say what was done: give --cause, --rule or --commit');
   const day = date === undefined ? undefined : endOfDay(date);
-  const commit = options.commit === undefined ? undefined : commitNamed(options.commit, options);
-  const [safeCause, safeRule] = await screened([cause ?? '', rule ?? '']);
+  const commit = options.commit === undefined ? undefined : resolveCommit(options.commit, options);
+  const [safeCause, safeRule] = await redactForSending([cause ?? '', rule ?? '']);
   return recordDecisions(options, (corpus) => {
     const { id, watch, projects } = findPattern(reference, corpus).pattern;
-    const reached = projects.find((name) => name.toLowerCase() === project?.toLowerCase());
-    if (project !== undefined && !reached)
+    const fixProject = projects.find((name) => name.toLowerCase() === project?.toLowerCase());
+    if (project !== undefined && !fixProject)
       throw new UserError(`--project: ${id} was seen in ${projects.join(', ') || 'no project'}`);
     const isAddition =
-      watch !== null && watch.state !== 'reopened' && (reached === undefined || String(watch.fix.projects) === reached);
+      watch !== null &&
+      watch.state !== 'reopened' &&
+      (fixProject === undefined || String(watch.fix.projects) === fixProject);
     const earlier = isAddition ? corpus.history.fixes(id).find((fix) => fix.id === watch.fix.id) : undefined;
-    const fix = decision({
+    const fix = newDecision({
       verb: 'fix',
       pattern: id,
       since: day ?? earlier?.since ?? new Date().toISOString(),
       cause: safeCause || (earlier?.cause ?? null),
       rule: safeRule || (earlier?.rule ?? null),
       commit: commit ?? earlier?.commit ?? null,
-      projects: reached ? [reached] : (earlier?.projects ?? null),
+      projects: fixProject ? [fixProject] : (earlier?.projects ?? null),
       file: earlier?.file ?? null,
       insertion: earlier?.insertion ?? null,
     });
     return {
       ids: [id],
-      decisions: [...(earlier ? [decision({ verb: 'undo', pattern: id, fix: earlier.id, replaced: true })] : []), fix],
+      decisions: [
+        ...(earlier ? [newDecision({ verb: 'undo', pattern: id, fix: earlier.id, replaced: true })] : []),
+        fix,
+      ],
     };
   });
 }

@@ -5,13 +5,13 @@ import { postCorpus } from '../endpoint/post-corpus.ts';
 import { withoutQuery } from '../endpoint/url.ts';
 import { type CorpusExport, EXPORT_FORMAT, parseExport, preferredCopy } from '../failures/transfer.ts';
 import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
-import { groupCorpus, storedCopies } from './corpus.ts';
+import { groupCorpus, storedEntriesById } from './corpus.ts';
 import { notForgotten } from './erase-entries.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { withFailures } from './failures.ts';
 import { type CommonOptions, withWorkspace } from './workspace.ts';
 
-export interface Imported {
+export interface ImportResult {
   new_entries: number;
   known_entries: number;
   /** They, or their sessions, were forgotten on this machine. */
@@ -20,7 +20,7 @@ export interface Imported {
   new_ratings: number;
 }
 
-export interface Synced {
+export interface SyncResult {
   url: string;
   entries: number;
   bytes: number;
@@ -38,44 +38,44 @@ export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExp
   }));
 }
 
-function addExport(tables: FailureCorpus, arrived: CorpusExport): Imported {
+function addExport(tables: FailureCorpus, incoming: CorpusExport): ImportResult {
   const isWanted = notForgotten(tables.forgotten());
-  const wanted = arrived.entries.filter(isWanted);
-  const stored = storedCopies(tables, wanted);
-  const followed = new Set(arrived.decisions.map(({ pattern }) => pattern));
+  const wanted = incoming.entries.filter(isWanted);
+  const stored = storedEntriesById(tables, wanted);
+  const withDecisions = new Set(incoming.decisions.map(({ pattern }) => pattern));
   tables.entries.save(
     wanted.flatMap((entry) => {
       const own = stored.get(entry.id);
-      return (own && preferredCopy(own, entry, (pattern) => followed.has(pattern))) ?? [];
+      return (own && preferredCopy(own, entry, (pattern) => withDecisions.has(pattern))) ?? [];
     }),
   );
   const added = tables.entries.addNew(wanted);
   const all = tables.entries.all();
   // An entry that matched nothing on its own machine may match one from the other.
-  const loose =
+  const ungrouped =
     added.length > 0 ? all.filter(({ placements, review }) => placements.length === 0 && review === null) : [];
-  tables.entries.save(loose.map((entry) => ({ ...entry, grouped: false })));
+  tables.entries.save(ungrouped.map((entry) => ({ ...entry, grouped: false })));
   const patternsOf = (entries: typeof all): Set<string> =>
     new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => pattern));
-  const [present, sent] = [patternsOf(all), patternsOf(arrived.entries)];
-  tables.work.addNew(arrived.work.filter(isWanted));
+  const [present, sent] = [patternsOf(all), patternsOf(incoming.entries)];
+  tables.work.addNew(incoming.work.filter(isWanted));
   return {
     new_entries: added.length,
     known_entries: wanted.length - added.length,
-    forgotten_entries: arrived.entries.length - wanted.length,
+    forgotten_entries: incoming.entries.length - wanted.length,
     new_decisions: tables.decisions.addNew(
-      arrived.decisions.filter(({ pattern }) => present.has(pattern) || !sent.has(pattern)),
+      incoming.decisions.filter(({ pattern }) => present.has(pattern) || !sent.has(pattern)),
     ).length,
-    new_ratings: tables.ratings.addNew(arrived.ratings.filter(isWanted)).length,
+    new_ratings: tables.ratings.addNew(incoming.ratings.filter(isWanted)).length,
   };
 }
 
 /** Adds what this machine lacks. A file that is wrong anywhere adds nothing. */
-export async function importFailures(exported: unknown, options: CommonOptions = {}): Promise<Imported> {
-  const arrived = await parseExport(exported);
+export async function importFailures(exported: unknown, options: CommonOptions = {}): Promise<ImportResult> {
+  const incoming = await parseExport(exported);
   return withWorkspace(options, 'cache', async (workspace) =>
     withCorpus(workspace.store.folder, 'write', (tables) => {
-      const imported = addExport(tables, arrived);
+      const imported = addExport(tables, incoming);
       groupCorpus(tables, workspace, true);
       return imported;
     }),
@@ -83,7 +83,7 @@ export async function importFailures(exported: unknown, options: CommonOptions =
 }
 
 /** Posts the export to `sync_url`. Nothing else ever sends the corpus. */
-export async function syncFailures(options: DecisionOptions & { dryRun?: boolean } = {}): Promise<Synced> {
+export async function syncFailures(options: DecisionOptions & { dryRun?: boolean } = {}): Promise<SyncResult> {
   const { settings = {}, env = process.env, cwd = process.cwd(), dryRun = false } = options;
   const { sync_url, timeout_seconds } = loadSettings(settings, env, cwd);
   if (sync_url === null)

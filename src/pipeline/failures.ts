@@ -2,11 +2,24 @@ import type { Scope } from '../analysis/selection.ts';
 import { matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
-import { type Grounded, type Pattern, type ShownEntry, STATES, type State, shownEntry } from '../failures/patterns.ts';
+import {
+  type EntrySummary,
+  type Pattern,
+  type PatternWithEntries,
+  STATES,
+  type State,
+  summariseEntry,
+} from '../failures/patterns.ts';
 import { decisionWithoutText, entryWithoutText, patternWithoutText } from '../failures/without-text.ts';
-import { type Decision, type Entry, SOURCES, type Source } from '../lessons/records.ts';
-import { type OpenCorpus, visitCorpus, visitOf } from './corpus.ts';
-import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
+import { type Decision, ENTRY_SOURCES, type Entry, type EntrySource } from '../lessons/records.ts';
+import { corpusUpdateFor, type OpenCorpus, withUpdatedCorpus } from './corpus.ts';
+import {
+  type Completeness,
+  completenessOf,
+  type ReportOptions,
+  type ReportSelection,
+  withSelection,
+} from './report.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface ListFailuresOptions extends ReportOptions {
@@ -20,12 +33,12 @@ export interface FailureList extends Scope, Completeness {
   ungrouped_entries: number;
 }
 
-export interface FoundEntry extends ShownEntry {
+export interface FoundEntry extends EntrySummary {
   patterns: Pick<Pattern, 'id' | 'title' | 'state'>[];
 }
 
 export interface SearchOptions extends ReportOptions {
-  source?: Source;
+  source?: EntrySource;
   limit?: number;
 }
 
@@ -44,22 +57,22 @@ const DEFAULT_MATCHES = 20;
 
 export interface FailureOptions extends ReportOptions {
   /** Stores the entries even where there are paths, because something will be recorded about them. */
-  keeps?: boolean;
+  forceWrite?: boolean;
 }
 
 /** Every command on the failure corpus first brings it up to date with the sessions. `use` runs in one transaction. */
 export function withFailures<Result>(
   options: FailureOptions,
-  use: (corpus: OpenCorpus, workspace: Workspace, selection: Reported) => Result,
+  use: (corpus: OpenCorpus, workspace: Workspace, selection: ReportSelection) => Result,
 ): Promise<Result> {
   return withSelection(options, 'all history', async (selection, workspace) => {
-    if (options.keeps && workspace.settings.profile !== 'calibrated')
+    if (options.forceWrite && workspace.settings.profile !== 'calibrated')
       throw new UserError('the failure corpus is not changed under the reference profile');
-    const visit = visitOf(selection, options, workspace);
+    const update = corpusUpdateFor(selection, options, workspace);
     const start = options.days === undefined ? Number.NEGATIVE_INFINITY : selection.window.start;
-    const covers: OpenCorpus['covers'] = (record) => visit.covers(record) && Date.parse(record.at) >= start;
-    const access = options.keeps ? 'write' : visit.access;
-    return visitCorpus(workspace, { ...visit, access, covers }, (corpus) => use(corpus, workspace, selection));
+    const covers: OpenCorpus['covers'] = (record) => update.covers(record) && Date.parse(record.at) >= start;
+    const access = options.forceWrite ? 'write' : update.access;
+    return withUpdatedCorpus(workspace, { ...update, access, covers }, (corpus) => use(corpus, workspace, selection));
   });
 }
 
@@ -71,17 +84,17 @@ function listedPatternsByEntry({ patterns }: OpenCorpus): Map<Entry, Pattern[]> 
 }
 
 /** An instruction is no failure until it has to be given again. */
-function shownEntries(corpus: OpenCorpus): FoundEntry[] {
+function visibleEntries(corpus: OpenCorpus): FoundEntry[] {
   const byEntry = listedPatternsByEntry(corpus);
   return corpus.entries
     .filter((entry) => corpus.covers(entry) && (entry.source !== 'instruction' || byEntry.has(entry)))
     .map((entry) => ({
-      ...shownEntry(entry),
+      ...summariseEntry(entry),
       patterns: (byEntry.get(entry) ?? []).map(({ id, title, state }) => ({ id, title, state })),
     }));
 }
 
-function shownAs({ text }: ReportOptions, { patterns }: OpenCorpus): (entry: FoundEntry) => FoundEntry {
+function entryFormatter({ text }: ReportOptions, { patterns }: OpenCorpus): (entry: FoundEntry) => FoundEntry {
   if (text !== false) return (entry) => entry;
   const titles = new Map(patterns.map((each) => [each.pattern.id, patternWithoutText(each).title]));
   return (entry) => ({
@@ -105,22 +118,22 @@ export function ungroupedEntries(corpus: OpenCorpus): Entry[] {
   );
 }
 
-function only<Item>(reference: string, noun: string, items: Item[]): Item | undefined {
+function singleMatch<Item>(reference: string, noun: string, items: Item[]): Item | undefined {
   if (items.length > 1) throw new UserError(`${reference}: fits ${plural(items.length, noun)}; give more of the id`);
   return items[0];
 }
 
-export function patternWithId(reference: string, { patterns, history }: OpenCorpus): Grounded | undefined {
+export function patternWithId(reference: string, { patterns, history }: OpenCorpus): PatternWithEntries | undefined {
   const ids = [...patterns.map(({ pattern }) => pattern.id), ...history.mergedIds()];
-  const named = new Set(ids.filter((id) => matchesId(id, reference)).map((id) => history.current(id)));
-  return only(
+  const named = new Set(ids.filter((id) => matchesId(id, reference)).map((id) => history.resolveId(id)));
+  return singleMatch(
     reference,
     'pattern',
     patterns.filter(({ pattern }) => named.has(pattern.id)),
   );
 }
 
-export function findPattern(reference: string, corpus: OpenCorpus): Grounded {
+export function findPattern(reference: string, corpus: OpenCorpus): PatternWithEntries {
   const found = patternWithId(reference, corpus);
   if (found) return found;
   throw new UserError(
@@ -129,7 +142,7 @@ export function findPattern(reference: string, corpus: OpenCorpus): Grounded {
 }
 
 export function entryWithId<Each extends { id: string }>(reference: string, entries: Each[]): Each | undefined {
-  return only(
+  return singleMatch(
     reference,
     'entry id',
     entries.filter(({ id }) => matchesId(id, reference)),
@@ -144,7 +157,7 @@ export async function listFailures(options: ListFailuresOptions = {}): Promise<F
     patterns: corpus.patterns
       .filter(({ isListed, pattern }) => isListed && pattern.state === (state ?? pattern.state))
       .map((each) => (text ? each.pattern : patternWithoutText(each))),
-    total_entries: shownEntries(corpus).length,
+    total_entries: visibleEntries(corpus).length,
     ungrouped_entries: ungroupedEntries(corpus).length,
     ...selection.scope,
     ...completenessOf(selection, []),
@@ -154,10 +167,10 @@ export async function listFailures(options: ListFailuresOptions = {}): Promise<F
 /** A pattern with its history, or one entry. */
 export function showFailure(reference: string, options: ReportOptions = {}): Promise<PatternDetails | FoundEntry> {
   return withFailures(options, (corpus) => {
-    const entry = patternWithId(reference, corpus) ? undefined : entryWithId(reference, shownEntries(corpus));
-    if (entry) return shownAs(options, corpus)(entry);
+    const entry = patternWithId(reference, corpus) ? undefined : entryWithId(reference, visibleEntries(corpus));
+    if (entry) return entryFormatter(options, corpus)(entry);
     const found = findPattern(reference, corpus);
-    const history = corpus.history.about(found.pattern.id);
+    const history = corpus.history.decisionsFor(found.pattern.id);
     return options.text === false
       ? { ...patternWithoutText(found), history: history.map(decisionWithoutText) }
       : { ...found.pattern, history };
@@ -166,13 +179,13 @@ export function showFailure(reference: string, options: ReportOptions = {}): Pro
 
 /** The entries that have every word of the query: in their text, their cause, or the title of a pattern that they are in. */
 export async function searchFailures(query: string, options: SearchOptions = {}): Promise<SearchResult> {
-  if (options.source !== undefined && !SOURCES.includes(options.source))
-    throw new UserError(`--source must be one of ${SOURCES.join(', ')}, not "${options.source}"`);
-  const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
-  const words = folded(query).split(/\s+/).filter(Boolean);
+  if (options.source !== undefined && !ENTRY_SOURCES.includes(options.source))
+    throw new UserError(`--source must be one of ${ENTRY_SOURCES.join(', ')}, not "${options.source}"`);
+  const normalise = (text: string): string => text.normalize('NFKC').toLowerCase();
+  const words = normalise(query).split(/\s+/).filter(Boolean);
   return withFailures(options, (corpus, _, selection) => {
-    const matches = shownEntries(corpus).filter(({ source, text, cause, patterns }) => {
-      const searched = folded([text, cause, ...patterns.map(({ title }) => title)].join('\n'));
+    const matches = visibleEntries(corpus).filter(({ source, text, cause, patterns }) => {
+      const searched = normalise([text, cause, ...patterns.map(({ title }) => title)].join('\n'));
       return source === (options.source ?? source) && words.every((word) => searched.includes(word));
     });
     return {
@@ -181,7 +194,7 @@ export async function searchFailures(query: string, options: SearchOptions = {})
       entries: matches
         .reverse()
         .slice(0, options.limit ?? DEFAULT_MATCHES)
-        .map(shownAs(options, corpus)),
+        .map(entryFormatter(options, corpus)),
       ...completenessOf(selection, []),
     };
   });

@@ -2,7 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { redactPatterns } from '../redaction/patterns.ts';
 
 /** For showing, so with secrets redacted. Empty where nothing changes. A file that is not there yet is null. */
-export function diffOf(name: string, before: string | null, after: string): string {
+export function redactedDiff(name: string, before: string | null, after: string): string {
   if (after === (before ?? '')) return '';
   const oldName = before === null ? '/dev/null' : `a/${name}`;
   const patch = createTwoFilesPatch(oldName, `b/${name}`, before ?? '', after, undefined, undefined, {

@@ -40,10 +40,10 @@ export async function findMessage(reference: string, paths: string[], workspace:
   if (file) return messageAt(file, Number(line), stored, workspace);
 
   const isWanted = ({ id }: { id: string }): boolean => matchesId(id, reference);
-  const holding = stored.filter((session) => session.task_metrics.some((task) => task.user_signals.some(isWanted)));
+  const withMessage = stored.filter((session) => session.task_metrics.some((task) => task.user_signals.some(isWanted)));
   const { sessions, errors } =
-    paths.length === 0 && holding.length > 0
-      ? { sessions: holding.map(workspace.view), errors: [] }
+    paths.length === 0 && withMessage.length > 0
+      ? { sessions: withMessage.map(workspace.view), errors: [] }
       : await collectSessions(paths, {}, workspace);
   const [message, ...others] = everyMessageOf(sessions).filter(isWanted);
   if (message && others.length === 0) return message;

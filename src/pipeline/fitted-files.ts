@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Probe } from '../scoring/probe-scale.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
-import { shippedUrl } from './package-files.ts';
+import { packageFileUrl } from './package-files.ts';
 
 /** Data files stay under `src/`, so that the build copies nothing. */
-function shipped(path: string): string {
-  return fileURLToPath(shippedUrl(`src/${path}`));
+function dataFilePath(path: string): string {
+  return fileURLToPath(packageFileUrl(`src/${path}`));
 }
 
-export const RARITY_FILE: string = shipped('embedding/rarity.bin');
-export const CLASSIFIER_FILE: string = shipped('signals/classifier.bin');
-export const EXEMPLAR_FOLDER: string = shipped('signals/exemplars');
+export const RARITY_FILE: string = dataFilePath('embedding/rarity.bin');
+export const CLASSIFIER_FILE: string = dataFilePath('signals/classifier.bin');
+export const EXEMPLAR_FOLDER: string = dataFilePath('signals/exemplars');
 
 /** Reads `<signal>.txt` for each signal: one exemplar a line. */
 export function readExemplars(folder: string): Exemplar[] {
@@ -25,6 +25,6 @@ export function readExemplars(folder: string): Exemplar[] {
 
 /** One a line: a request, a bar, and a summary of the work that answers it. */
 export function readProbes(): Probe[] {
-  const lines = readFileSync(shipped('scoring/probes.txt'), 'utf8').trim().split(/\r?\n/);
+  const lines = readFileSync(dataFilePath('scoring/probes.txt'), 'utf8').trim().split(/\r?\n/);
   return lines.map((line) => line.split(' | ')).map(([intent = '', work = '']) => ({ intent, work }));
 }

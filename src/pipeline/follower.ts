@@ -1,40 +1,40 @@
 import { statSync } from 'node:fs';
-import { Feed, type News } from '../live/feed.ts';
+import { Feed, type FeedEvent } from '../live/feed.ts';
 import { type Snapshot, snapshotOf } from '../live/snapshot.ts';
-import type { Rereading, Transcript } from '../sources/format.ts';
+import type { RereadCache, Transcript } from '../sources/format.ts';
 import { GrowingFile } from '../sources/input/growing-file.ts';
 import { liveTranscript } from '../sources/live-transcript.ts';
-import { treeStamp } from '../store/stamp.ts';
-import { judgeTranscript } from './score-transcript.ts';
+import { treeFingerprint } from '../store/stamp.ts';
+import { analyseTranscript } from './score-transcript.ts';
 import type { Workspace } from './workspace.ts';
 
 /** How long a log must be still before its last words count as the reply. */
-const SETTLES_MS = { closed: 1000, open: 5000 };
-const LEAST_MS_BETWEEN_SEARCHES = 500;
+const IDLE_MS = { closed: 1000, open: 5000 };
+const MIN_SEARCH_INTERVAL_MS = 500;
 
 export async function snapshotOfTranscript(
   transcript: Transcript,
   workspace: Workspace,
-  rereading?: Rereading,
+  rereading?: RereadCache,
 ): Promise<Snapshot | null> {
-  const judgement = await judgeTranscript(
+  const analysis = await analyseTranscript(
     { ...transcript, intent: workspace.intent },
     () => workspace.engine,
     rereading,
   );
-  return judgement && snapshotOf(judgement, workspace.view(workspace.store.withoutForgotten(judgement.metrics)));
+  return analysis && snapshotOf(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
 }
 
 /** Keeps up with one session. Only the reading is incremental: scoring runs as in `obs score`, and so agrees with it. */
-export class Follower {
+export class SessionFollower {
   readonly path: string;
   snapshot: Snapshot | null = null;
   private readonly partId: string | undefined;
   private readonly workspace: Workspace;
   private feed: Feed = new Feed();
   private readonly files: Map<string, GrowingFile> = new Map();
-  private readonly rereading: Rereading = {
-    knownCalls: new WeakMap(),
+  private readonly rereading: RereadCache = {
+    callCache: new WeakMap(),
     records: (path, options) => {
       const file = this.files.get(path) ?? new GrowingFile(path);
       this.files.set(path, file);
@@ -44,10 +44,10 @@ export class Follower {
   private transcript: Transcript | null = null;
   /** The session's id, and its first response's. A resumed session changes the one, and a trimmed log the other. */
   private identity: (string | undefined)[] = [];
-  private stamp: string = '';
+  private fingerprint: string = '';
   private changedAt: number = 0;
   private searchedAt: number = 0;
-  private isSettled: boolean = false;
+  private isIdle: boolean = false;
 
   constructor({ path, part }: Pick<Transcript, 'path' | 'part'>, workspace: Workspace) {
     this.path = path;
@@ -59,46 +59,46 @@ export class Follower {
     return [this.path, ...(this.transcript?.companions ?? [])];
   }
 
-  writtenAt(): number {
+  modifiedTime(): number {
     return Math.max(...this.paths.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0));
   }
 
-  mayHoldOthers(path: string): boolean {
+  mayHoldOtherSessions(path: string): boolean {
     return this.partId !== undefined || !this.paths.includes(path);
   }
 
   /** Frees the records, and remembers only what was told. */
-  letGo(): void {
+  release(): void {
     this.files.clear();
-    [this.snapshot, this.stamp] = [null, ''];
+    [this.snapshot, this.fingerprint] = [null, ''];
   }
 
   /** What has happened since the last look. The last look of all leaves nothing for later. */
-  async look(now: number, isLast: boolean): Promise<News[]> {
-    const isFirst = this.stamp === '';
+  async poll(now: number, isLast: boolean): Promise<FeedEvent[]> {
+    const isFirst = this.fingerprint === '';
     const hasGrown = this.hasChanged(now);
     if (!this.transcript && !hasGrown) return [];
     // A sub-agent's log appears soon after its parent's last line, so the searches for one thin out while nothing happens.
-    const pause = Math.max(LEAST_MS_BETWEEN_SEARCHES, this.searchedAt - this.changedAt);
-    const searches = !this.transcript || isLast || now - this.searchedAt >= pause;
-    if (searches) {
+    const pause = Math.max(MIN_SEARCH_INTERVAL_MS, this.searchedAt - this.changedAt);
+    const shouldSearch = !this.transcript || isLast || now - this.searchedAt >= pause;
+    if (shouldSearch) {
       this.searchedAt = now;
       this.transcript = null;
       this.transcript = liveTranscript(this.path, this.partId);
     }
-    const hasChanged = (searches && this.hasChanged(now)) || hasGrown;
+    const hasChanged = (shouldSearch && this.hasChanged(now)) || hasGrown;
     if (hasChanged) await this.rescore();
-    if (isFirst) this.changedAt = Math.min(now, this.writtenAt());
+    if (isFirst) this.changedAt = Math.min(now, this.modifiedTime());
 
-    const { snapshot, isSettled: wasSettled } = this;
-    this.isSettled = isLast || now - this.changedAt >= SETTLES_MS[snapshot?.isReplyOpen ? 'open' : 'closed'];
-    return snapshot && (hasChanged || this.isSettled !== wasSettled) ? this.feed.news(snapshot, this.isSettled) : [];
+    const { snapshot, isIdle: wasIdle } = this;
+    this.isIdle = isLast || now - this.changedAt >= IDLE_MS[snapshot?.isReplyOpen ? 'open' : 'closed'];
+    return snapshot && (hasChanged || this.isIdle !== wasIdle) ? this.feed.newEvents(snapshot, this.isIdle) : [];
   }
 
   private hasChanged(now: number): boolean {
-    const earlier = this.stamp;
-    this.stamp = this.paths.map(treeStamp).join();
-    if (this.stamp === earlier) return false;
+    const earlier = this.fingerprint;
+    this.fingerprint = this.paths.map(treeFingerprint).join();
+    if (this.fingerprint === earlier) return false;
     // A score that the file no longer has is not shown, even if the file cannot be read just now.
     [this.changedAt, this.snapshot] = [now, null];
     return true;

@@ -19,7 +19,7 @@ export function forgetInCorpus(sessionKey: string, isOfSession: (vent: Entry) =>
     removeEntries(tables, entries);
     tables.ratings.remove(tables.ratings.ofSession(sessionKey));
     tables.work.remove(tables.work.ofSession(sessionKey));
-    tables.clearStamps(sessionKey);
+    tables.clearFingerprints(sessionKey);
     return entries.length;
   });
 }
@@ -36,7 +36,7 @@ export function forgetEntry(reference: string, undo: boolean, dataFolder: string
     )?.id;
     if (entry_id === undefined) return null;
     tables.setEntryForgotten(entry_id, !undo);
-    if (undo) tables.clearStamps(null);
+    if (undo) tables.clearFingerprints(null);
     removeEntries(tables, tables.entries.withIds([entry_id]));
     tables.ratings.remove(tables.ratings.withIds([entry_id]));
     return { entry_id, forgotten: !undo };

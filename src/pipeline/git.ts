@@ -1,11 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import type { Revision } from '../analysis/circumstances.ts';
+import type { RulesRevision } from '../analysis/circumstances.ts';
 import { errorCode, UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
 import type { Environment } from '../sources/format.ts';
 
 /** A transcript chooses the folder, so git must neither fetch nor run a program that the repository names. */
-const ONLY_READ = ['core.fsmonitor=false', 'log.showSignature=false', 'protocol.allow=never', 'core.quotePath=false'];
+const READ_ONLY_CONFIG = [
+  'core.fsmonitor=false',
+  'log.showSignature=false',
+  'protocol.allow=never',
+  'core.quotePath=false',
+];
 
 export class Repository {
   readonly folder: string;
@@ -18,7 +23,7 @@ export class Repository {
   }
 
   private git(...args: string[]): string {
-    const settings = ONLY_READ.flatMap((setting) => ['-c', setting]);
+    const settings = READ_ONLY_CONFIG.flatMap((setting) => ['-c', setting]);
     const options = { cwd: this.folder, env: this.env, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity } as const;
     try {
       return execFileSync('git', [...settings, ...args], options).trim();
@@ -30,7 +35,7 @@ export class Repository {
   }
 
   /** Times are those of authoring, which a rebase keeps and which lie closest to the edit. */
-  commit(name: string): Omit<Revision, 'file'> {
+  commit(name: string): Omit<RulesRevision, 'file'> {
     const [commit = '', seconds] = this.git(
       'log',
       '-1',
@@ -43,7 +48,7 @@ export class Repository {
   }
 
   /** The commits that changed the content of these paths, oldest first. A single path is followed across renames. */
-  revisions(pathspecs: string[]): Revision[] {
+  revisions(pathspecs: string[]): RulesRevision[] {
     const follow = pathspecs.length === 1 ? ['--follow'] : [];
     const log = this.git('log', '--format=%x00%h %at', '--raw', ...follow, '--', ...pathspecs);
     const revisions = log.split('\0').flatMap((entry) => {

@@ -1,9 +1,9 @@
 import { lessonQuestion } from '../endpoint/lesson-questions.ts';
-import { screened } from '../endpoint/openai-embedder.ts';
-import { assigned, knownLessons } from '../failures/assignment.ts';
-import { History } from '../failures/history.ts';
+import { redactForSending } from '../endpoint/openai-embedder.ts';
+import { applyAssignment, knownLessons } from '../failures/assignment.ts';
+import { DecisionHistory } from '../failures/history.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
-import { askEach, chatOf, type Prepared, sendingOf } from './ask-each.ts';
+import { askEach, openChatModel, type PreparedRequests, summariseSend } from './ask-each.ts';
 import { ungroupedEntries, withFailures } from './failures.ts';
 import type { ReportOptions } from './report.ts';
 
@@ -13,49 +13,56 @@ export interface ModelGrouping {
   unanswered: number;
 }
 
-const MOST_SENT_BY_DEFAULT = 200;
+const DEFAULT_LIMIT = 200;
 /** Of the lessons that the model states in one run, it is shown this many again. */
-const MOST_STATED = 60;
+const MAX_NEW_LESSONS_SHOWN = 60;
 
 /** Each entry is sent once, ever: the answer is stored with it. */
 export async function prepareModelGrouping(
   options: ReportOptions & { limit?: number },
-): Promise<Prepared<ModelGrouping> & { ungrouped: number }> {
-  const chat = chatOf(options);
+): Promise<PreparedRequests<ModelGrouping> & { ungrouped: number }> {
+  const chat = openChatModel(options);
   const { ungrouped, lessons } = await withFailures(options, (corpus) => ({
     ungrouped: ungroupedEntries(corpus),
     lessons: knownLessons(corpus.patterns),
   }));
-  const entries = ungrouped.slice(-(options.limit ?? MOST_SENT_BY_DEFAULT));
+  const entries = ungrouped.slice(-(options.limit ?? DEFAULT_LIMIT));
   // Stored text is redacted already, but a metrics file can come from anywhere.
-  const texts = await screened(entries.map(({ text, cause }) => (cause === null ? text : `${text} Cause: ${cause}`)));
-  const titles = await screened(lessons.map(({ title }) => title));
+  const texts = await redactForSending(
+    entries.map(({ text, cause }) => (cause === null ? text : `${text} Cause: ${cause}`)),
+  );
+  const titles = await redactForSending(lessons.map(({ title }) => title));
   const known = lessons.map(({ id }, at) => ({ id, title: titles[at] ?? '' }));
   const requests = entries.map(({ id }, at) => ({ id, text: texts[at] ?? '' }));
 
-  const run: Prepared<ModelGrouping>['run'] = async (onProgress) => {
+  const run: PreparedRequests<ModelGrouping>['run'] = async (onProgress) => {
     chat.endpoint.check();
-    const folder = await withFailures({ ...options, scan: false, keeps: true }, (_, { store }) => store.folder);
+    const folder = await withFailures({ ...options, scan: false, forceWrite: true }, (_, { store }) => store.folder);
     const result = { assigned: 0, without_lesson: 0 };
-    const stated: typeof known = [];
+    const newLessons: typeof known = [];
     const unanswered = await askEach(
       chat,
       requests,
       {
         noun: 'answer',
         activity: 'Grouping entries',
-        question: ({ text }) => lessonQuestion(text, [...known, ...stated.slice(-MOST_STATED)]),
-        async keep({ id }, { kind, lesson, pattern }): Promise<void> {
-          const [safe] = await screened([lesson ?? '']);
+        question: ({ text }) => lessonQuestion(text, [...known, ...newLessons.slice(-MAX_NEW_LESSONS_SHOWN)]),
+        async save({ id }, { kind, lesson, pattern }): Promise<void> {
+          const [safe] = await redactForSending([lesson ?? '']);
           const assignment = kind === 'bug' ? { kind } : { kind, lesson: safe, pattern };
           withCorpus(folder, 'write', (tables) => {
             for (const entry of tables.entries.withIds([id])) {
-              const outcome = assigned(entry, assignment, chat.model, new History(tables.decisions.all()));
+              const outcome = applyAssignment(
+                entry,
+                assignment,
+                chat.model,
+                new DecisionHistory(tables.decisions.all()),
+              );
               tables.entries.save([outcome.entry]);
               result[outcome.pattern === null ? 'without_lesson' : 'assigned']++;
               if (outcome.naming?.verb !== 'name') continue;
               tables.decisions.addNew([outcome.naming]);
-              stated.push({ id: outcome.naming.pattern, title: outcome.naming.title });
+              newLessons.push({ id: outcome.naming.pattern, title: outcome.naming.title });
             }
           });
         },
@@ -65,5 +72,5 @@ export async function prepareModelGrouping(
     return { ...result, unanswered };
   };
   const questions = requests.map(({ text }) => lessonQuestion(text, known));
-  return { sending: sendingOf(chat, texts, questions), ungrouped: ungrouped.length, run };
+  return { sending: summariseSend(chat, texts, questions), ungrouped: ungrouped.length, run };
 }

@@ -1,12 +1,18 @@
-import type { Surroundings } from '../analysis/circumstances.ts';
-import { allOf, driftOf, type Trends, USUAL_GROUPINGS } from '../analysis/drift.ts';
-import { checkThreshold, type Gate, judgeWindow, unreadable } from '../analysis/gate.ts';
+import type { DriftContext } from '../analysis/circumstances.ts';
+import { allTrends, DEFAULT_GROUPINGS, driftOf, type Trends } from '../analysis/drift.ts';
+import { checkThreshold, type Gate, judgeWindow, unreadableFileExplanation } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';
 import { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from '../failures/ratings.ts';
-import { corpusForHealth, digestsOf, type HealthCorpus, type PatternDigest } from './failure-digest.ts';
-import { type Completeness, completenessOf, type Reported, type ReportOptions, withSelection } from './report.ts';
-import { surroundingsOf } from './surroundings.ts';
-import { leftOutOf } from './unjudged.ts';
+import { corpusForHealth, type HealthCorpus, type PatternSummary, summarisePatterns } from './failure-digest.ts';
+import {
+  type Completeness,
+  completenessOf,
+  type ReportOptions,
+  type ReportSelection,
+  withSelection,
+} from './report.ts';
+import { driftContextFor } from './surroundings.ts';
+import { findUnjudged } from './unjudged.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface HealthReportOptions extends ReportOptions {
@@ -14,43 +20,48 @@ export interface HealthReportOptions extends ReportOptions {
 }
 
 export interface HealthReport extends Health, Completeness {
-  failure_patterns: PatternDigest[];
+  failure_patterns: PatternSummary[];
   /** Of `obs rate`. */
   ratings: RatingAverages & { periods: RatingAverage[] };
 }
 
 /** The work that a health report is about, and what the failure corpus holds of it. */
-export interface Grounds {
-  selection: Reported;
+export interface HealthInputs {
+  selection: ReportSelection;
   corpus: HealthCorpus;
 }
 
-export function trendsOf({ history, window }: Reported, surroundings: Surroundings): Trends {
-  return driftOf(history, window, USUAL_GROUPINGS, surroundings);
+export function trendsOf({ history, window }: ReportSelection, driftContext: DriftContext): Trends {
+  return driftOf(history, window, DEFAULT_GROUPINGS, driftContext);
 }
 
-function gateOn(selection: Reported, threshold: number, options: ReportOptions, workspace: Workspace): Gate {
-  const { unanswered, unjudged } = leftOutOf(selection, options, workspace);
+function evaluateGate(
+  selection: ReportSelection,
+  threshold: number,
+  options: ReportOptions,
+  workspace: Workspace,
+): Gate {
+  const { unanswered, unjudged } = findUnjudged(selection, options, workspace);
   return judgeWindow(selection.current, threshold, {
     unanswered,
-    unjudged: [...unjudged, ...selection.errors.map(unreadable)],
+    unjudged: [...unjudged, ...selection.errors.map(unreadableFileExplanation)],
   });
 }
 
 /** Its patterns are those at large in the window, and those being watched. */
 export function healthReportOf(
-  { selection, corpus: { patterns, ratings } }: Grounds,
+  { selection, corpus: { patterns, ratings } }: HealthInputs,
   trends: Trends,
   options: HealthReportOptions,
   workspace: Workspace,
 ): HealthReport {
   const { failUnder, text = true } = options;
   const { window } = selection;
-  const gate = failUnder === undefined ? null : gateOn(selection, failUnder, options, workspace);
+  const gate = failUnder === undefined ? null : evaluateGate(selection, failUnder, options, workspace);
   const health = healthOf(selection, trends, workspace.settings.target, gate);
   return {
     ...health,
-    failure_patterns: digestsOf(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),
+    failure_patterns: summarisePatterns(patterns, ({ at }) => Date.parse(at) >= window.start, text, true),
     ratings: { ...recentRatings(ratings, window.end), periods: ratingsByPeriod(ratings, health.period_unit, window) },
     ...completenessOf(selection, health.notes),
   };
@@ -62,8 +73,8 @@ export async function healthReport(options: HealthReportOptions = {}): Promise<H
     { ...options, isGate: options.failUnder !== undefined },
     'health',
     async (selection, workspace) => {
-      const trends = trendsOf(selection, surroundingsOf(selection, workspace));
-      const corpus = corpusForHealth(allOf(trends), selection, options, workspace);
+      const trends = trendsOf(selection, driftContextFor(selection, workspace));
+      const corpus = corpusForHealth(allTrends(trends), selection, options, workspace);
       return healthReportOf({ selection, corpus }, trends, options, workspace);
     },
   );

@@ -1,31 +1,31 @@
-import { type Change, changesDuring } from '../analysis/changes.ts';
+import { changesDuring, type TimelineChange } from '../analysis/changes.ts';
 import type { TaskPointer } from '../analysis/diagnosis.ts';
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { allOf, type Followed, type Trends } from '../analysis/drift.ts';
+import { allTrends, type TrendSeries, type Trends } from '../analysis/drift.ts';
 import { checkThreshold } from '../analysis/gate.ts';
 import { type Receipt, toReceipt } from '../analysis/receipt.ts';
 import type { SessionRow } from '../analysis/row-schema.ts';
-import { type IdOf, idsAmong, sessionRow } from '../analysis/rows.ts';
-import { fitsFilters, narrowed } from '../analysis/selection.ts';
+import { type SessionIdLookup, sessionIdLookup, sessionRow } from '../analysis/rows.ts';
+import { narrowSelection, recordFilter } from '../analysis/selection.ts';
 import { bySession, GROUPINGS, type SessionWork } from '../analysis/session-work.ts';
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
-import { listedAmong } from '../failures/patterns.ts';
+import { filterListedPatterns } from '../failures/patterns.ts';
 import { corpusForHealth } from './failure-digest.ts';
 import {
-  type Grounds,
+  type HealthInputs,
   type HealthReport,
   type HealthReportOptions,
   healthReportOf,
   trendsOf,
 } from './health-report.ts';
 import { withSelection } from './report.ts';
-import { surroundingsOf } from './surroundings.ts';
+import { driftContextFor } from './surroundings.ts';
 
 /** A health report with what its charts and its table of sessions need. */
 export interface HealthView {
   report: HealthReport;
-  overall: Followed[];
-  changes: Change[];
+  overall: TrendSeries[];
+  changes: TimelineChange[];
   sessions: SessionRow[];
   /** The id of the row that a task is in. */
   rowOf(pointer: TaskPointer): string;
@@ -34,48 +34,48 @@ export interface HealthView {
 }
 
 export interface HealthViews {
-  whole: HealthView;
+  unfiltered: HealthView;
   /** Each project, agent and model that occur together in the window. A name that the log lacks is left out. */
   combinations: Filters[];
   /** What `obs health-report` gives with these filters added. It needs no store, and so outlasts the run. */
-  narrowedTo(filters: Filters): HealthView;
+  filteredBy(filters: Filters): HealthView;
   /** Of each session in the window, by the id of its row. They are read one by one. */
   receipts(): Iterable<[id: string, receipt: Receipt]>;
 }
 
-function narrowedGrounds({ selection: wider, corpus }: Grounds, filters: Filters): Grounds {
-  const selection = narrowed(wider, filters);
-  const fits = fitsFilters(selection);
+function filterInputs({ selection: wider, corpus }: HealthInputs, filters: Filters): HealthInputs {
+  const selection = narrowSelection(wider, filters);
+  const fits = recordFilter(selection);
   return {
     selection,
-    corpus: { ...corpus, patterns: listedAmong(corpus.patterns, fits), ratings: corpus.ratings.filter(fits) },
+    corpus: { ...corpus, patterns: filterListedPatterns(corpus.patterns, fits), ratings: corpus.ratings.filter(fits) },
   };
 }
 
 /** One filter at a time, and each step only once, so that a view costs what its own work does and not what all does. */
-function narrowingFrom(whole: Grounds): (filters: Filters) => Grounds {
-  const known = new Map<string, Grounds>();
+function cachedInputFilter(allInputs: HealthInputs): (filters: Filters) => HealthInputs {
+  const known = new Map<string, HealthInputs>();
   return (filters) => {
-    let [grounds, path] = [whole, ''];
+    let [inputs, path] = [allInputs, ''];
     for (const name of FILTER_NAMES.filter((each) => filters[each])) {
       path += JSON.stringify([name, filters[name]]);
-      grounds = known.get(path) ?? narrowedGrounds(grounds, { [name]: filters[name] });
-      known.set(path, grounds);
+      inputs = known.get(path) ?? filterInputs(inputs, { [name]: filters[name] });
+      known.set(path, inputs);
     }
-    return grounds;
+    return inputs;
   };
 }
 
 /** Most filters leave a session all its tasks, and so the same row. */
-function rowsAmong(current: TaskInSession[], idOf: IdOf): (work: SessionWork) => SessionRow {
-  const whole = new Map(bySession(current).map((work) => [work.session, sessionRow(work, idOf)]));
+function cachedRowBuilder(current: TaskInSession[], idOf: SessionIdLookup): (work: SessionWork) => SessionRow {
+  const fullRows = new Map(bySession(current).map((work) => [work.session, sessionRow(work, idOf)]));
   return (work) => {
-    const row = whole.get(work.session);
+    const row = fullRows.get(work.session);
     return row?.tasks === work.tasks.length ? row : sessionRow(work, idOf);
   };
 }
 
-function combinationsIn({ selection }: Grounds): Filters[] {
+function combinationsIn({ selection }: HealthInputs): Filters[] {
   const distinct = new Set(
     selection.current.map((entry) =>
       JSON.stringify(Object.fromEntries(FILTER_NAMES.map((name) => [name, GROUPINGS[name](entry) || undefined]))),
@@ -94,38 +94,38 @@ export async function withHealthViews<Result>(
     { ...options, isGate: options.failUnder !== undefined },
     'recent',
     async (selection, workspace) => {
-      const surroundings = surroundingsOf(selection, workspace);
-      const idOf = idsAmong(selection.sessions);
-      const rowFor = rowsAmong(selection.current, idOf);
-      const viewOf = (grounds: Grounds, trends: Trends = trendsOf(grounds.selection, surroundings)): HealthView => ({
-        report: healthReportOf(grounds, trends, options, workspace),
+      const driftContext = driftContextFor(selection, workspace);
+      const idOf = sessionIdLookup(selection.sessions);
+      const rowFor = cachedRowBuilder(selection.current, idOf);
+      const viewOf = (inputs: HealthInputs, trends: Trends = trendsOf(inputs.selection, driftContext)): HealthView => ({
+        report: healthReportOf(inputs, trends, options, workspace),
         overall: trends.overall,
-        changes: changesDuring(trends.overall[0]?.series ?? [], surroundings, grounds.corpus.adoptions),
-        sessions: bySession(grounds.selection.current).map(rowFor),
+        changes: changesDuring(trends.overall[0]?.series ?? [], driftContext, inputs.corpus.adoptions),
+        sessions: bySession(inputs.selection.current).map(rowFor),
         rowOf: ({ session_id, task: number, overall_fitness }) => {
-          const isIt = (each: TaskInSession): boolean =>
+          const isSameTask = (each: TaskInSession): boolean =>
             each.session.session_id === session_id &&
             each.number === number &&
             each.task.overall_fitness === overall_fitness;
-          return idOf((grounds.selection.current.find(isIt) as TaskInSession).session);
+          return idOf((inputs.selection.current.find(isSameTask) as TaskInSession).session);
         },
         quotes: new Map(
-          (options.text === false ? [] : grounds.corpus.patterns).map(({ pattern }) => [
+          (options.text === false ? [] : inputs.corpus.patterns).map(({ pattern }) => [
             pattern.id,
             pattern.occurrences.at(-1)?.quote ?? '',
           ]),
         ),
       });
-      const trends = trendsOf(selection, surroundings);
-      const whole = { selection, corpus: corpusForHealth(allOf(trends), selection, options, workspace) };
-      const narrowing = narrowingFrom(whole);
+      const trends = trendsOf(selection, driftContext);
+      const allInputs = { selection, corpus: corpusForHealth(allTrends(trends), selection, options, workspace) };
+      const inputsFor = cachedInputFilter(allInputs);
       return use({
-        whole: viewOf(whole, trends),
-        combinations: combinationsIn(whole),
-        narrowedTo: (filters) => viewOf(narrowing(filters)),
+        unfiltered: viewOf(allInputs, trends),
+        combinations: combinationsIn(allInputs),
+        filteredBy: (filters) => viewOf(inputsFor(filters)),
         *receipts() {
           for (const { session } of bySession(selection.current))
-            yield [idOf(session), toReceipt(selection.whole(session))];
+            yield [idOf(session), toReceipt(selection.loadMetrics(session))];
         },
       });
     },

@@ -4,42 +4,42 @@ import { digest } from '../base/digest.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
-import { defaultLogPlaces } from '../sources/registry.ts';
+import { defaultLogPaths } from '../sources/registry.ts';
 import { withTrials } from '../sources/results/trials.ts';
 import { HookFolder } from '../store/hook-folder.ts';
-import { treeStamp } from '../store/stamp.ts';
+import { treeFingerprint } from '../store/stamp.ts';
 
 import { STANDARD_INPUT } from './standard-input.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Inputs extends Discovery {
   /** Call once all the transcripts are in the record, so that the next scan can pass over their places. */
-  noteScanned(errors: FileProblem[]): void;
+  markScanned(errors: FileProblem[]): void;
 }
 
 /** What is in the default log folders of the agents that are installed: all of it, or the places with something new. */
 export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): Inputs {
-  const { env, store, records } = workspace;
+  const { env, store, storesMetrics: records } = workspace;
   const hooks = new HookFolder(store.folder);
   // A hook that was killed leaves word of its session, which may lie outside these folders.
   const ended = hooks
-    .allEnded()
+    .endedSessions()
     .map(({ path }) => path)
     .filter(existsSync);
-  const places = [...defaultLogPlaces(env), ...ended];
-  const facts = workspace.engines.base().id;
+  const places = [...defaultLogPaths(env), ...ended];
+  const engineId = workspace.engines.base().id;
   // Stamped before they are read, so that what is written meanwhile counts as new.
-  const stamps = new Map(places.map((place) => [place, digest(treeStamp(place), facts)]));
-  const chosen = which === 'all' ? places : store.scans.changed(stamps);
+  const fingerprints = new Map(places.map((place) => [place, digest(treeFingerprint(place), engineId)]));
+  const chosen = which === 'all' ? places : store.scans.changedLocations(fingerprints);
   return {
     ...discover(chosen),
     named: new Set(),
-    noteScanned(errors: FileProblem[]): void {
-      const troubled = errors.map(({ path }) => normaliseFolder(path));
-      const clean = chosen.filter((place) => !troubled.some((path) => isWithin(path, place)));
+    markScanned(errors: FileProblem[]): void {
+      const failedPaths = errors.map(({ path }) => normaliseFolder(path));
+      const clean = chosen.filter((place) => !failedPaths.some((path) => isWithin(path, place)));
       if (!records) return;
-      store.scans.notePlaces(clean.map((place) => [place, stamps.get(place) ?? '']));
-      for (const path of ended) hooks.ended(path).remove();
+      store.scans.recordLocations(clean.map((place) => [place, fingerprints.get(place) ?? '']));
+      for (const path of ended) hooks.endedSession(path).remove();
     },
   };
 }
@@ -62,6 +62,6 @@ export async function findInputs(paths: string[], workspace: Workspace): Promise
     emptyLogs: found.emptyLogs,
     problems: found.problems.map(({ path, message }) => ({ path: nameOf(path), message })),
     named: new Set([...found.named].map(nameOf)),
-    noteScanned(): void {},
+    markScanned(): void {},
   };
 }

@@ -1,15 +1,15 @@
 import { addDays } from '../analysis/window.ts';
-import { newRecord } from '../base/digest.ts';
+import { newIdAndTime } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
-import { shortened } from '../base/excerpt.ts';
+import { truncate } from '../base/excerpt.ts';
 import { nearestFolderWith } from '../config/locations.ts';
-import { screened } from '../endpoint/openai-embedder.ts';
-import { placeOf } from '../failures/capture.ts';
-import { type ShownEntry, shownEntry } from '../failures/patterns.ts';
+import { redactForSending } from '../endpoint/openai-embedder.ts';
+import { entryLocation } from '../failures/capture.ts';
+import { type EntrySummary, summariseEntry } from '../failures/patterns.ts';
 import { lowRatingEntry, type RatingAverages, recentRatings } from '../failures/ratings.ts';
-import { ownSentences } from '../lessons/own-sentences.ts';
-import { type Entry, inFolder, newEntry, type Rating, type Whereabouts } from '../lessons/records.ts';
-import { type Teaching, teachingsIn } from '../lessons/teaching.ts';
+import { userSentences } from '../lessons/own-sentences.ts';
+import { type Entry, newEntry, type Rating, type TaskRef, taskRefForFolder } from '../lessons/records.ts';
+import { findTeachings, type Teaching } from '../lessons/teaching.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
 import { findInputs } from './inputs.ts';
@@ -22,7 +22,7 @@ export interface JournalOptions extends CommonOptions {
   session?: string;
 }
 
-export interface Rated {
+export interface RatingResult {
   rating: Rating;
   /** The rating was low, and is an entry of the failure corpus under the same id. */
   is_failure: boolean;
@@ -32,7 +32,7 @@ export interface Rated {
 const RECENT_MS = 12 * 3_600_000;
 const NOTE_LENGTH = 2000;
 
-type Place = Whereabouts & Pick<Entry, 'file' | 'line'>;
+type NoteLocation = TaskRef & Pick<Entry, 'file' | 'line'>;
 
 /** This project's newest session, if it has only just ended. */
 export async function recentSession(workspace: Workspace): Promise<SessionMetrics | null> {
@@ -46,43 +46,43 @@ export async function recentSession(workspace: Workspace): Promise<SessionMetric
   return isUsable && Date.now() - Date.parse(session.ended_at) < RECENT_MS ? session : null;
 }
 
-async function placeFor(reference: string | undefined, workspace: Workspace): Promise<Place> {
+async function findNoteLocation(reference: string | undefined, workspace: Workspace): Promise<NoteLocation> {
   const found = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
   if (found) {
     const session = workspace.view(found);
-    const { at: _at, session_end: _end, ...place } = placeOf(session, session.task_metrics.at(-1));
-    return place;
+    const { at: _at, session_end: _end, ...location } = entryLocation(session, session.task_metrics.at(-1));
+    return location;
   }
-  const place = inFolder(nearestFolderWith('.git', workspace.cwd));
-  return { ...place, project: workspace.projects.nameOf(place), file: null, line: null };
+  const location = taskRefForFolder(nearestFolderWith('.git', workspace.cwd));
+  return { ...location, project: workspace.projects.nameOf(location), file: null, line: null };
 }
 
-export function withPlace<Result>(
+export function withNoteLocation<Result>(
   options: JournalOptions,
-  use: (place: Place, folder: string) => Promise<Result>,
+  use: (location: NoteLocation, folder: string) => Promise<Result>,
 ): Promise<Result> {
   return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) =>
-    use(await placeFor(options.session, workspace), workspace.store.folder),
+    use(await findNoteLocation(options.session, workspace), workspace.store.folder),
   );
 }
 
-async function noteOf(text: string): Promise<{ text: string; teachings: Teaching[] }> {
-  const [safe = '', ...sentences] = await screened([text, ...ownSentences(text)]);
+async function parseNote(text: string): Promise<{ text: string; teachings: Teaching[] }> {
+  const [safe = '', ...sentences] = await redactForSending([text, ...userSentences(text)]);
   // A note is about a failure, so the whole of a sentence that gives no order still says what it was.
-  const teachings = teachingsIn(sentences, '', 'complaint');
+  const teachings = findTeachings(sentences, '', 'complaint');
   const whole = sentences
     .slice(0, 1)
     .map((sentence) => ({ sentence, lesson: null, instruction: { order: sentence, force: 'account' } }) as const);
-  return { text: shortened(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : whole };
+  return { text: truncate(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : whole };
 }
 
 /** Records the user's own verdict, from 1 to 10. */
-export async function rate(value: number, note: string = '', options: JournalOptions = {}): Promise<Rated> {
+export async function rate(value: number, note: string = '', options: JournalOptions = {}): Promise<RatingResult> {
   if (!Number.isInteger(value) || value < 1 || value > 10)
     throw new UserError(`a rating is a whole number from 1 to 10, not ${value}`);
-  const { text, teachings } = await noteOf(note);
-  return withPlace(options, async ({ file, line, ...whereabouts }, folder) => {
-    const rating = { ...newRecord(), value, note: text || null, ...whereabouts };
+  const { text, teachings } = await parseNote(note);
+  return withNoteLocation(options, async ({ file, line, ...taskRef }, folder) => {
+    const rating = { ...newIdAndTime(), value, note: text || null, ...taskRef };
     const entry = lowRatingEntry(rating);
     return withCorpus(folder, 'write', ({ ratings, entries }) => {
       ratings.addNew([rating]);
@@ -93,13 +93,13 @@ export async function rate(value: number, note: string = '', options: JournalOpt
 }
 
 /** Adds to the agent's journal, which is never edited. */
-export async function reflect(what: string, options: JournalOptions & { cause?: string } = {}): Promise<ShownEntry> {
-  const [fault, cause] = [await noteOf(what), await noteOf(options.cause ?? '')];
+export async function reflect(what: string, options: JournalOptions & { cause?: string } = {}): Promise<EntrySummary> {
+  const [fault, cause] = [await parseNote(what), await parseNote(options.cause ?? '')];
   if (fault.text === '') throw new UserError('say what went wrong');
-  return withPlace(options, async (place, folder) => {
+  return withNoteLocation(options, async (location, folder) => {
     const entry = newEntry({
-      ...newRecord(),
-      ...place,
+      ...newIdAndTime(),
+      ...location,
       source: 'reflection',
       severity: 'medium',
       text: fault.text,
@@ -107,6 +107,6 @@ export async function reflect(what: string, options: JournalOptions & { cause?: 
       teachings: [...fault.teachings, ...cause.teachings],
     });
     withCorpus(folder, 'write', ({ entries }) => entries.addNew([entry]));
-    return shownEntry(entry);
+    return summariseEntry(entry);
   });
 }

@@ -1,13 +1,13 @@
 import type { MessageEntry } from '../analysis/messages.ts';
 import { labelQuestion } from '../endpoint/label-question.ts';
-import { screened } from '../endpoint/openai-embedder.ts';
-import { labelOn } from '../store/label-table.ts';
-import { askEach, chatOf, type Prepared, sendingOf } from './ask-each.ts';
+import { redactForSending } from '../endpoint/openai-embedder.ts';
+import { createLabel } from '../store/label-table.ts';
+import { askEach, openChatModel, type PreparedRequests, summariseSend } from './ask-each.ts';
 import { labelTable } from './label.ts';
-import type { Review } from './review.ts';
+import type { ReviewResult } from './review.ts';
 import type { CommonOptions } from './workspace.ts';
 
-export interface ModelReview extends Review {
+export interface ModelReview extends ReviewResult {
   /** The model refused, or its reply was not one of the signals. */
   unanswered: number;
 }
@@ -15,16 +15,16 @@ export interface ModelReview extends Review {
 export async function prepareModelLabels(
   messages: MessageEntry[],
   options: CommonOptions = {},
-): Promise<Prepared<ModelReview>> {
-  const chat = chatOf(options);
+): Promise<PreparedRequests<ModelReview>> {
+  const chat = openChatModel(options);
   // Stored text is redacted already, but a metrics file can come from anywhere.
-  const texts = await screened(messages.flatMap(({ text, previous_reply }) => [text, previous_reply]));
+  const texts = await redactForSending(messages.flatMap(({ text, previous_reply }) => [text, previous_reply]));
   const requests = messages.map((message, at) => ({
     message,
     question: labelQuestion(texts[2 * at] ?? '', texts[2 * at + 1] ?? ''),
   }));
   return {
-    sending: sendingOf(
+    sending: summariseSend(
       chat,
       texts,
       requests.map(({ question }) => question),
@@ -39,8 +39,8 @@ export async function prepareModelLabels(
           noun: 'label',
           activity: 'Labelling messages',
           question: ({ question }) => question,
-          keep({ message }, { signal }): void {
-            table.save(labelOn(message, signal, chat.model));
+          save({ message }, { signal }): void {
+            table.save(createLabel(message, signal, chat.model));
             result.labelled++;
             result.changed += Number(signal !== message.signal);
           },

@@ -1,12 +1,12 @@
-import { relabelled } from '../analysis/current-view.ts';
+import { applyLabel } from '../analysis/current-view.ts';
 import { digest, matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
-import { oneLine, shortened } from '../base/excerpt.ts';
+import { oneLine, truncate } from '../base/excerpt.ts';
 import { dataFolder } from '../config/locations.ts';
 import { redactLines } from '../redaction/redact.ts';
 import { Labels } from '../signals/labels.ts';
 import { MESSAGE_LENGTH, SIGNALS, type Signal } from '../signals/signal.ts';
-import { LabelTable, labelOn, type StoredLabel } from '../store/label-table.ts';
+import { createLabel, LabelTable, type StoredLabel } from '../store/label-table.ts';
 import { findMessage } from './find-message.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
@@ -18,7 +18,7 @@ export interface LabelOptions extends CommonOptions {
   paths?: string[];
 }
 
-export interface Labelled {
+export interface LabelResult {
   label: StoredLabel;
   /** The verdict until now; null for a wording. */
   was: Signal | null;
@@ -27,7 +27,7 @@ export interface Labelled {
 }
 
 /** Labels need no model, so no text is sent for their sake. */
-function withLabelling<Result>(
+function withLabelWorkspace<Result>(
   options: CommonOptions,
   use: (workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
@@ -38,41 +38,45 @@ function withLabelling<Result>(
 async function wordingOf(wording: string): Promise<{ id: string; text: string; session_key: null }> {
   const [redacted = ''] = await redactLines([oneLine(wording)]);
   if (redacted === '') throw new UserError('--text: there is nothing in it to label');
-  const text = shortened(redacted, MESSAGE_LENGTH);
+  const text = truncate(redacted, MESSAGE_LENGTH);
   return { id: digest('wording', text), text, session_key: null };
 }
 
-function othersChangedBy(label: StoredLabel, before: Labels, { store, engine }: Workspace): number {
+function countOthersChanged(label: StoredLabel, before: Labels, { store, engine }: Workspace): number {
   const after = new Labels(store.labels.all(), engine.builtin.embedder);
   const messages = store.sessions().flatMap(({ summary }) => summary.task_metrics.flatMap((task) => task.user_signals));
   const changed = messages.filter(
-    (message) => message.id !== label.id && relabelled(message, before).signal !== relabelled(message, after).signal,
+    (message) => message.id !== label.id && applyLabel(message, before).signal !== applyLabel(message, after).signal,
   );
   return new Set(changed.map(({ id }) => id)).size;
 }
 
 /** Gives a person's verdict on a message, for good. */
-export async function labelMessage(target: LabelTarget, signal: Signal, options: LabelOptions = {}): Promise<Labelled> {
+export async function labelMessage(
+  target: LabelTarget,
+  signal: Signal,
+  options: LabelOptions = {},
+): Promise<LabelResult> {
   if (!SIGNALS.includes(signal)) throw new UserError(`"${signal}" is not a signal; choose from ${SIGNALS.join(', ')}`);
-  return withLabelling(options, async (workspace) => {
+  return withLabelWorkspace(options, async (workspace) => {
     const before = workspace.labels();
-    const saved = (label: StoredLabel, was: Signal | null): Labelled => {
+    const saveLabel = (label: StoredLabel, was: Signal | null): LabelResult => {
       workspace.store.labels.save(label);
-      return { label, was, also_changed: othersChangedBy(label, before, workspace) };
+      return { label, was, also_changed: countOthersChanged(label, before, workspace) };
     };
-    if (typeof target !== 'string') return saved(labelOn(await wordingOf(target.text), signal, null), null);
+    if (typeof target !== 'string') return saveLabel(createLabel(await wordingOf(target.text), signal, null), null);
     const message = await findMessage(target, options.paths ?? [], workspace);
     if (workspace.store.isForgotten(message))
       throw new UserError(
         `${target}: its session is forgotten, and a label would keep its text ("obs forget --undo" takes that back)`,
       );
-    return saved(labelOn(message, signal, null), message.signal);
+    return saveLabel(createLabel(message, signal, null), message.signal);
   });
 }
 
 /** Returns the label that was removed. Its message need not exist any more. */
 export function removeLabel(target: LabelTarget, options: LabelOptions = {}): Promise<StoredLabel[]> {
-  return withLabelling(options, async (workspace) => {
+  return withLabelWorkspace(options, async (workspace) => {
     const { labels } = workspace.store;
     const idOf = async (): Promise<string> => {
       if (typeof target !== 'string') return (await wordingOf(target.text)).id;

@@ -1,6 +1,6 @@
 import { caveatsOf } from '../analysis/notes.ts';
 import type { SessionRow, TaskRow } from '../analysis/row-schema.ts';
-import { type IdOf, idsAmong, sessionRow, taskRow } from '../analysis/rows.ts';
+import { type SessionIdLookup, sessionIdLookup, sessionRow, taskRow } from '../analysis/rows.ts';
 import type { Scope, Selection } from '../analysis/selection.ts';
 import { bySession } from '../analysis/session-work.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from './report.ts';
@@ -17,26 +17,26 @@ export interface TaskList extends Listing {
   tasks: TaskRow[];
 }
 
-function listing<Rows>(
+function listRows<Rows>(
   options: ReportOptions,
-  rowsOf: (selection: Selection, idOf: IdOf) => Rows,
+  rowsOf: (selection: Selection, idOf: SessionIdLookup) => Rows,
 ): Promise<Listing & Rows> {
   return withSelection(options, 'all history', async (selection, { settings }) => ({
     ...selection.scope,
     target: settings.target,
-    ...rowsOf(selection, idsAmong(selection.sessions)),
+    ...rowsOf(selection, sessionIdLookup(selection.sessions)),
     ...completenessOf(selection, caveatsOf(selection)),
   }));
 }
 
 /** One flat row a session, oldest first. */
 export function listSessions(options: ReportOptions = {}): Promise<SessionList> {
-  return listing(options, ({ current }, idOf) => ({
+  return listRows(options, ({ current }, idOf) => ({
     sessions: bySession(current).map((work) => sessionRow(work, idOf)),
   }));
 }
 
 /** One flat row a task, oldest first. */
 export function listTasks(options: ReportOptions = {}): Promise<TaskList> {
-  return listing(options, ({ current }, idOf) => ({ tasks: current.map((entry) => taskRow(entry, idOf)) }));
+  return listRows(options, ({ current }, idOf) => ({ tasks: current.map((entry) => taskRow(entry, idOf)) }));
 }

@@ -1,4 +1,4 @@
-import { type MessageEntry, type MessageFilters, messagesFitting, messagesIn } from '../analysis/messages.ts';
+import { filterMessages, type MessageEntry, type MessageFilters, messagesIn } from '../analysis/messages.ts';
 import type { FileProblem } from '../base/errors.ts';
 import type { NearestExemplar } from '../signals/exemplar-index.ts';
 import type { Exemplar } from '../signals/signal.ts';
@@ -35,7 +35,7 @@ export function listSignals(options: ListSignalsOptions = {}): Promise<SignalLis
     'all history',
     async ({ current: entries, notes, errors, complete }, { engine: { builtin }, store }) => {
       const all = messagesIn(entries);
-      const fitting = messagesFitting(all, options);
+      const fitting = filterMessages(all, options);
       const index = await builtin.index();
       const messages = fitting
         .slice(0, options.limit ?? DEFAULT_LIMIT)

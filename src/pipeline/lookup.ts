@@ -5,22 +5,22 @@ import { causeOf, UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { looksLikePath } from '../base/path.ts';
-import { contains } from '../metrics/file.ts';
+import { containsSession } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
-import { withKeptResults } from '../metrics/test-results.ts';
+import { withStoredTestResults } from '../metrics/test-results.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
-import { nameOf } from '../sources/folders.ts';
+import { sessionNameOf } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { StoredSession } from '../store/session-index.ts';
-import type { WhoseSettings } from './engines.ts';
-import { everyStored } from './erase.ts';
+import type { SettingsChoice } from './engines.ts';
+import { allStoredSessions } from './erase.ts';
 import { findInputs } from './inputs.ts';
 import { NO_ANSWER, scoreEach } from './score-many.ts';
 import { STANDARD_INPUT } from './standard-input.ts';
 import type { Workspace } from './workspace.ts';
 
-const MOST_LISTED = 3;
+const MAX_LISTED = 3;
 
 export function isPath(reference: string, cwd: string): boolean {
   return looksLikePath(reference) || existsSync(resolve(cwd, reference));
@@ -30,11 +30,11 @@ export function isExistingPath(reference: string, cwd: string): boolean {
   return reference === STANDARD_INPUT || (looksLikePath(reference) && existsSync(resolve(cwd, reference)));
 }
 
-function onlySession<Item>(reference: string, items: Item[], summaryOf: (item: Item) => SessionSummary): Item[] {
+function requireOneSession<Item>(reference: string, items: Item[], summaryOf: (item: Item) => SessionSummary): Item[] {
   const sessions = [...groupBy(items, (item) => summaryOf(item).session_key)];
   if (sessions.length <= 1) return items;
-  const listed = sessions.slice(0, MOST_LISTED).map(([key, [item]]) => `${key} (${item && summaryOf(item).source})`);
-  const more = sessions.length > MOST_LISTED ? ', …' : '';
+  const listed = sessions.slice(0, MAX_LISTED).map(([key, [item]]) => `${key} (${item && summaryOf(item).source})`);
+  const more = sessions.length > MAX_LISTED ? ', …' : '';
   throw new UserError(
     `${reference}: fits ${plural(sessions.length, 'session')}; give one's key or path: ${listed.join(', ')}${more}`,
   );
@@ -50,7 +50,7 @@ export function storedVersions(reference: string, stored: StoredSession[], cwd: 
   ];
   const matching =
     tests.map((test) => stored.filter(({ summary }) => test(summary))).find((found) => found.length > 0) ?? [];
-  return onlySession(reference, matching, ({ summary }) => summary).sort(
+  return requireOneSession(reference, matching, ({ summary }) => summary).sort(
     (a, b) => b.summary.totals.records - a.summary.totals.records,
   );
 }
@@ -71,20 +71,20 @@ export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
 }
 
 /** A stored session scored afresh; null unless its transcript still holds all of it. */
-export async function scoredAfresh(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
+export async function rescoreStored(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
   for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, [], 'own'))
-    if (metrics && contains(metrics, session)) return withKeptResults(metrics, [session]);
+    if (metrics && containsSession(metrics, session)) return withStoredTestResults(metrics, [session]);
   return null;
 }
 
-async function onlySessionIn(
+async function loadSingleSession(
   path: string,
   { transcripts, metricsFiles, problems }: Pick<Discovery, 'transcripts' | 'metricsFiles' | 'problems'>,
   workspace: Workspace,
-  whose: WhoseSettings,
+  choice: SettingsChoice,
 ): Promise<SessionMetrics> {
   const sessions: SessionMetrics[] = [];
-  for await (const { metrics } of scoreEach(transcripts, workspace, problems, whose))
+  for await (const { metrics } of scoreEach(transcripts, workspace, problems, choice))
     if (metrics?.task_metrics.length) sessions.push(metrics);
   for (const file of transcripts.length === 0 ? metricsFiles : []) {
     try {
@@ -93,7 +93,7 @@ async function onlySessionIn(
       problems.push({ path: file, message: causeOf(error) });
     }
   }
-  const [session] = onlySession(path, sessions, (metrics) => metrics);
+  const [session] = requireOneSession(path, sessions, (metrics) => metrics);
   if (session) return session;
   const { path: where, message } = problems[0] ?? {
     path,
@@ -104,19 +104,19 @@ async function onlySessionIn(
 
 /** The one session at a path: a transcript, a folder that holds one, or a metrics file. */
 export async function sessionAt(path: string, workspace: Workspace): Promise<SessionMetrics> {
-  return onlySessionIn(path, await findInputs([path], workspace), workspace, 'here');
+  return loadSingleSession(path, await findInputs([path], workspace), workspace, 'here');
 }
 
 /** Agents name a log by its session's id, some of them after a time. */
 function isNamedBy(path: string, reference: string): boolean {
-  const name = nameOf(path);
+  const name = sessionNameOf(path);
   return [name, name.replace(/^\D*\d{4}-\d\d-\d\dT(?:\d\d-){2}(?:\d\d-(?:\d{3}Z_)?)?/, '')].some((id) =>
     matchesId(id, reference),
   );
 }
 
 /** A session that is not in the store: at a path, or in the default log folders under a name that has its id. */
-export async function unstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
+export async function findUnstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   if (isPath(reference, workspace.cwd)) return sessionAt(reference, workspace);
   const named = (await findInputs([], workspace)).transcripts.filter(({ path, part }) =>
     isNamedBy(part?.id ?? path, reference),
@@ -124,7 +124,7 @@ export async function unstoredSession(reference: string, workspace: Workspace): 
   if (named.length > 1)
     throw new UserError(`${reference}: fits ${plural(named.length, 'session')}; give more of the id, or a path`);
   if (named[0])
-    return onlySessionIn(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace, 'own');
+    return loadSingleSession(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace, 'own');
   throw new UserError(`${reference}: no such file, and no stored session has this id`);
 }
 
@@ -132,5 +132,7 @@ export async function unstoredSession(reference: string, workspace: Workspace): 
 export async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
   const { store, cwd } = workspace;
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
-  return storedVersions(reference, everyStored(store), cwd)[0]?.summary ?? unstoredSession(reference, workspace);
+  return (
+    storedVersions(reference, allStoredSessions(store), cwd)[0]?.summary ?? findUnstoredSession(reference, workspace)
+  );
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { causeOf, UserError } from '../base/errors.ts';
 import { isInside } from '../config/repository.ts';
 import { PRIVATE_FILE } from '../config/write-file.ts';
-import { checkLinks, guardedPath } from '../config/write-guard.ts';
+import { checkLinks, checkWritePath } from '../config/write-guard.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { hasText, withoutText } from '../metrics/transcript-text.ts';
 import { discover } from '../sources/discover.ts';
@@ -11,7 +11,7 @@ import { defaultLogFolders } from '../sources/registry.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
 import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
 import { setTextFolder } from '../store/text-folders.ts';
-import { copiesIn, eraseInCopy } from './erase-copies.ts';
+import { eraseInCopy, readCopies } from './erase-copies.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The copy in a session directory. It is no more open than the transcript. */
@@ -48,13 +48,13 @@ export class OutFolder {
 
   constructor(name: string, text: boolean | undefined, workspace: Workspace) {
     this.path = resolve(workspace.cwd, name);
-    this.folder = new MetricsFolder(guardedPath(this.path, 'metrics', workspace), text === true);
+    this.folder = new MetricsFolder(checkWritePath(this.path, 'metrics', workspace), text === true);
     this.text = text;
     this.workspace = workspace;
   }
 
   add(metrics: SessionMetrics): void {
-    const { store, records } = this.workspace;
+    const { store, storesMetrics: records } = this.workspace;
     if (store.isForgotten(metrics)) return;
     if (this.text && records && this.written.size === 0) setTextFolder(store.folder, this.folder.path, true);
     const { file, stamp } = this.folder.save(this.text ? metrics : withoutText(metrics));
@@ -66,10 +66,10 @@ export class OutFolder {
   cleanUp(): void {
     const { store } = this.workspace;
     const stored = new Set(store.outlines().map(({ key }) => key));
-    for (const [path, copy] of copiesIn(this.folder.path, this.files)) {
+    for (const [path, copy] of readCopies(this.folder.path, this.files)) {
       if (eraseInCopy(path, copy, store.forgotten())) continue;
-      const losesText = this.text === false || (this.text === undefined && stored.has(copy.session_key));
-      if (losesText && hasText(copy)) writeMetricsFile(path, withoutText(copy));
+      const shouldStripText = this.text === false || (this.text === undefined && stored.has(copy.session_key));
+      if (shouldStripText && hasText(copy)) writeMetricsFile(path, withoutText(copy));
     }
   }
 }

@@ -3,37 +3,38 @@ import { join } from 'node:path';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { isWithin, normaliseFolder, projectOf } from '../session/project.ts';
-import { isAmongLogsOf } from '../sources/claude-code/log-owner.ts';
+import { logBelongsTo } from '../sources/claude-code/log-owner.ts';
 import type { Discovery } from '../sources/discover.ts';
 import { inHome } from '../sources/folders.ts';
 import type { Transcript } from '../sources/format.ts';
-import type { ProjectPlace } from './projects.ts';
-import type { Scored } from './record.ts';
+import type { ProjectRef } from './projects.ts';
+import type { ScoredTranscript } from './record.ts';
 import { scoreEach } from './score-many.ts';
-import { lastPromptMetOutage, unansweredRuns } from './unanswered.ts';
+import { lastPromptOutageLine, unansweredRuns } from './unanswered.ts';
 import type { Workspace } from './workspace.ts';
 
 const NEVER_ANSWERED = '--last: in the newest run the agent never answered';
 
 /** Whether a session belongs to the project that the user is in. */
-function projectTest({ cwd, env, projects, folders }: Workspace): (place: ProjectPlace) => boolean {
-  const project = projects.here();
+function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (location: ProjectRef) => boolean {
+  const project = projects.current();
   if (project?.isRepository) return project.owns;
   const here = projectOf(cwd, null)?.path ?? cwd;
   const home = normaliseFolder(inHome(env));
   const holdsProjects = isWithin(home, here) && !existsSync(join(cwd, '.git'));
   // With no repository to mark the project's root, a settings file does, or else a session's own folder.
-  return (place) => {
-    const there = place.project_path;
+  return (location) => {
+    const there = location.project_path;
     if (there === null) return false;
     const isBelow =
-      (project?.owns(place) || (isWithin(there, here) && !holdsProjects)) && folders.of(place).root === null;
+      (project?.owns(location) || (isWithin(there, here) && !holdsProjects)) &&
+      folders.forSession(location).root === null;
     return there === here || isBelow || (isWithin(here, there) && !isWithin(home, there));
   };
 }
 
 /** As far as the start of the log tells. */
-export function placeOfTranscript({ path, format, part }: Transcript): ProjectPlace & { agent: null } {
+export function projectOfTranscript({ path, format, part }: Transcript): ProjectRef & { agent: null } {
   let folder: string | null = null;
   try {
     folder = format.workingFolder
@@ -46,13 +47,13 @@ export function placeOfTranscript({ path, format, part }: Transcript): ProjectPl
   return { project: project?.name ?? null, project_path: project?.path ?? null, source: path, agent: null };
 }
 
-function writtenAt({ path, part }: Pick<Transcript, 'path' | 'part'>): number {
+function modifiedTime({ path, part }: Pick<Transcript, 'path' | 'part'>): number {
   return part?.written ?? statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-type Ended = Scored & { metrics: SessionMetrics };
+type ScoredWithMetrics = ScoredTranscript & { metrics: SessionMetrics };
 
-function endOf(session: Ended | undefined): number {
+function endOf(session: ScoredWithMetrics | undefined): number {
   return session ? Date.parse(session.metrics.ended_at) : 0;
 }
 
@@ -63,13 +64,13 @@ export async function newestSessions(
   anyProject: boolean,
   workspace: Workspace,
   problems: FileProblem[],
-): Promise<Ended[]> {
-  const isOurs = projectTest(workspace);
-  const own = transcripts.filter((transcript) => anyProject || isOurs(placeOfTranscript(transcript)));
+): Promise<ScoredWithMetrics[]> {
+  const isInProject = currentProjectMatcher(workspace);
+  const own = transcripts.filter((transcript) => anyProject || isInProject(projectOfTranscript(transcript)));
   const candidates = own
-    .map((transcript) => ({ transcript, written: writtenAt(transcript) }))
+    .map((transcript) => ({ transcript, written: modifiedTime(transcript) }))
     .sort((a, b) => b.written - a.written);
-  let newest: Ended[] = [];
+  let newest: ScoredWithMetrics[] = [];
   for (const { transcript, written } of candidates) {
     // A copy or a checkout makes a file newer than its last line, but nothing makes it older.
     if (written < endOf(newest[count - 1])) break;
@@ -87,18 +88,19 @@ export async function newestSessions(
 }
 
 /** A gate must not pass on earlier work where the last run died in an old session, or only the record has it. */
-function checkIsLatestRun(newest: Ended, anyProject: boolean, workspace: Workspace): void {
+function checkIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, workspace: Workspace): void {
   const { source, session_id } = newest.metrics;
-  const line = lastPromptMetOutage(newest.transcript);
+  const line = lastPromptOutageLine(newest.transcript);
   if (line !== null) throw new UserError(`${NEVER_ANSWERED}: ${source}:${line}`);
   const { store } = workspace;
-  const isOurs = projectTest(workspace);
+  const isInProject = currentProjectMatcher(workspace);
   const later = anyProject
     ? []
     : store
         .outlines()
         .filter(
-          ({ end, fitness, traits }) => end > endOf(newest) && fitness !== null && !traits.isSubAgent && isOurs(traits),
+          ({ end, fitness, traits }) =>
+            end > endOf(newest) && fitness !== null && !traits.isSubAgent && isInProject(traits),
         );
   const gone = store.index
     .sessions(later, [])
@@ -115,27 +117,34 @@ export async function lastSession(
   { anyProject, isGate = false }: { anyProject: boolean; isGate?: boolean },
   workspace: Workspace,
   problems: FileProblem[],
-): Promise<Ended> {
+): Promise<ScoredWithMetrics> {
   const { cwd, env, projects } = workspace;
   const [newest] = await newestSessions(transcripts, 1, anyProject, workspace, problems);
-  const since = newest ? Math.min(endOf(newest), writtenAt(newest.transcript)) : 0;
-  const isOurs = projectTest(workspace);
-  const later = transcripts.filter((each) => each !== newest?.transcript && writtenAt(each) > since);
-  const own = later.filter((each) => anyProject || isOurs(placeOfTranscript(each)));
-  const folders = [projects.here()?.folder ?? cwd].filter((folder) => !isWithin(normaliseFolder(inHome(env)), folder));
+  const since = newest ? Math.min(endOf(newest), modifiedTime(newest.transcript)) : 0;
+  const isInProject = currentProjectMatcher(workspace);
+  const later = transcripts.filter((each) => each !== newest?.transcript && modifiedTime(each) > since);
+  const own = later.filter((each) => anyProject || isInProject(projectOfTranscript(each)));
+  const folders = [projects.current()?.folder ?? cwd].filter(
+    (folder) => !isWithin(normaliseFolder(inHome(env)), folder),
+  );
   const isOwnLog = (path: string): boolean =>
     anyProject ||
     own.some((each) => each.path === path) ||
-    isAmongLogsOf(path, folders, newest ? [newest.transcript.path] : [], env) === true;
+    logBelongsTo(path, folders, newest ? [newest.transcript.path] : [], env) === true;
   const isLater = (path: string): boolean =>
-    isOwnLog(path) && (!newest || writtenAt({ path }) > Math.max(since, writtenAt(newest.transcript)));
+    isOwnLog(path) && (!newest || modifiedTime({ path }) > Math.max(since, modifiedTime(newest.transcript)));
 
   const unreadable = problems.find(({ path }) => isLater(path));
   if (unreadable) throw new UserError(`${unreadable.path}: ${unreadable.message}`);
   // Agents leave empty logs of sessions that nobody used, so only a gate takes one for a run.
   const empty = isGate ? emptyLogs.filter(isLater) : [];
-  const [dead] = unansweredRuns(own, empty, { onlyScripted: false, isInWindow: (time) => time > since }, workspace);
-  if (dead) throw new UserError(`${NEVER_ANSWERED}: ${dead.source}:${dead.line}`);
+  const [unanswered] = unansweredRuns(
+    own,
+    empty,
+    { onlyScripted: false, isInWindow: (time) => time > since },
+    workspace,
+  );
+  if (unanswered) throw new UserError(`${NEVER_ANSWERED}: ${unanswered.source}:${unanswered.line}`);
   if (newest && isGate) checkIsLatestRun(newest, anyProject, workspace);
   if (newest) return newest;
   throw new UserError(

@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 
 /** From the package's root, which is as far from `dist/pipeline/` and `dist/bundle/` as from here. */
-export function shippedUrl(path: string): URL {
+export function packageFileUrl(path: string): URL {
   return new URL(`../../${path}`, import.meta.url);
 }
 
-export function shippedText(path: string): string {
-  return readFileSync(shippedUrl(path), 'utf8');
+export function readPackageFile(path: string): string {
+  return readFileSync(packageFileUrl(path), 'utf8');
 }
 
 export function packageVersion(): string {
-  return JSON.parse(shippedText('package.json')).version;
+  return JSON.parse(readPackageFile('package.json')).version;
 }
 
 export interface PageAssets {
@@ -19,5 +19,5 @@ export interface PageAssets {
 }
 
 export function pageAssets(): PageAssets {
-  return { script: shippedText('dist/browser/main.js'), style: shippedText('dist/browser/style.css') };
+  return { script: readPackageFile('dist/browser/main.js'), style: readPackageFile('dist/browser/style.css') };
 }

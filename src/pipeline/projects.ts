@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { once } from '../base/once.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { projectSettingsFile } from '../config/locations.ts';
-import { isLocalPath, type ProjectFolders, type SessionPlace } from '../config/project-folders.ts';
+import { isLocalPath, type ProjectFolders, type SessionLocation } from '../config/project-folders.ts';
 import {
   isHome,
   isInside,
   mainCheckout,
-  originOf,
   realPathOf,
+  remoteOriginOf,
   repositoryRoot,
   worktreesOf,
 } from '../config/repository.ts';
@@ -18,7 +18,7 @@ import { aliasedName, aliasOf, projectOf } from '../session/project.ts';
 import type { Environment } from '../sources/format.ts';
 import type { Engines } from './engines.ts';
 
-export interface ProjectPlace extends SessionPlace {
+export interface ProjectRef extends SessionLocation {
   project: string | null;
 }
 
@@ -27,13 +27,13 @@ export interface LocalProject {
   name: string;
   folder: string;
   isRepository: boolean;
-  owns(place: ProjectPlace): boolean;
+  owns(ref: ProjectRef): boolean;
 }
 
 /** Says which project a session belongs to. The record holds what the log said, and the rest is applied on reading. */
 export class Projects {
   /** Null where the working folder is in no project. */
-  readonly here: () => LocalProject | null = once(() => this.at(this.cwd));
+  readonly current: () => LocalProject | null = once(() => this.at(this.cwd));
   private readonly folders: ProjectFolders;
   private readonly engines: Engines;
   private readonly env: Environment;
@@ -49,21 +49,23 @@ export class Projects {
   }
 
   /** A session that began in a subfolder or a worktree goes by its repository's name. */
-  private nameUnder(aliases: Record<string, string>, place: ProjectPlace): string | null {
-    const { project: name, project_path: path } = place;
-    const { root, isRoot } = this.folders.of(place);
-    const ofRepository = root === null ? null : aliasedName({ name: basename(root), path: root }, aliases);
-    if (name === null) return ofRepository;
-    const isInner = root !== null && !isRoot && name === lastPart(path ?? '');
-    return aliasOf({ name, path }, aliases) ?? (isInner ? ofRepository : name);
+  private nameWithAliases(aliases: Record<string, string>, ref: ProjectRef): string | null {
+    const { project: name, project_path: path } = ref;
+    const { root, isRoot } = this.folders.forSession(ref);
+    const repositoryName = root === null ? null : aliasedName({ name: basename(root), path: root }, aliases);
+    if (name === null) return repositoryName;
+    const isInner = root !== null && !isRoot && name === lastPathSegment(path ?? '');
+    return aliasOf({ name, path }, aliases) ?? (isInner ? repositoryName : name);
   }
 
   /** A repository's aliases reach its own sessions, and those whose paths were given. */
-  nameOf(place: ProjectPlace): string | null {
-    const here = this.here();
-    const isReached = this.hasNamedPaths || !here?.isRepository || here.owns(place);
-    const [own, ofHere] = [this.engines.of(place), this.engines.here].map(({ settings }) => settings.project_aliases);
-    return this.nameUnder({ ...own, ...(isReached && ofHere) }, place);
+  nameOf(ref: ProjectRef): string | null {
+    const here = this.current();
+    const useLocalAliases = this.hasNamedPaths || !here?.isRepository || here.owns(ref);
+    const [own, localAliases] = [this.engines.of(ref), this.engines.here].map(
+      ({ settings }) => settings.project_aliases,
+    );
+    return this.nameWithAliases({ ...own, ...(useLocalAliases && localAliases) }, ref);
   }
 
   at(folder: string): LocalProject | null {
@@ -73,7 +75,7 @@ export class Projects {
     const file = projectSettingsFile(real);
     if (file === null || isHome(dirname(file), this.env)) return null;
     const top = dirname(file);
-    const owns = ({ project_path, source }: ProjectPlace): boolean =>
+    const owns = ({ project_path, source }: ProjectRef): boolean =>
       [project_path, source].some((path) => path && isInside(path, top));
     return { name: basename(top), folder: top, isRepository: false, owns };
   }
@@ -82,21 +84,22 @@ export class Projects {
     const root = realPathOf(mainCheckout(checkout));
     const { name: ownName = '', path = root } = projectOf(root, null) ?? {};
     const self = { project: ownName, project_path: path };
-    const name = this.nameUnder(this.engines.of({ project_path: checkout }).settings.project_aliases, self) ?? ownName;
-    const origin = originOf(root);
-    const names = [name, ownName, lastPart(origin ?? '')].map((each) => each.toLowerCase());
+    const name =
+      this.nameWithAliases(this.engines.of({ project_path: checkout }).settings.project_aliases, self) ?? ownName;
+    const origin = remoteOriginOf(root);
+    const names = [name, ownName, lastPathSegment(origin ?? '')].map((each) => each.toLowerCase());
     const aliases = this.engines.base().settings.project_aliases;
 
     const worktrees = worktreesOf(root);
 
-    const test = (place: ProjectPlace): boolean => {
-      const { project, project_path } = place;
-      const other = this.folders.of(place);
+    const test = (ref: ProjectRef): boolean => {
+      const { project, project_path } = ref;
+      const other = this.folders.forSession(ref);
       if (other.root === root || (origin !== null && other.origin === origin)) return true;
       const folder = other.root ?? project_path;
       const isOnThisMachine = isLocalPath(folder) && existsSync(folder);
       if (!isOnThisMachine && worktrees.some((each) => isInside(project_path ?? '', each))) return true;
-      const logged = this.nameUnder({}, place);
+      const logged = this.nameWithAliases({}, ref);
       const given =
         project &&
         (aliasOf({ name: project, path: project_path }, aliases) ??
@@ -107,9 +110,9 @@ export class Projects {
       return isNamed && logged !== null && names.includes((given || logged).toLowerCase());
     };
     const answers = new Map<string, boolean>();
-    const owns = (place: ProjectPlace): boolean => {
-      const key = `${place.project}\0${place.project_path}\0${dirname(place.source ?? '')}`;
-      if (!answers.has(key)) answers.set(key, test(place));
+    const owns = (ref: ProjectRef): boolean => {
+      const key = `${ref.project}\0${ref.project_path}\0${dirname(ref.source ?? '')}`;
+      if (!answers.has(key)) answers.set(key, test(ref));
       return answers.get(key) === true;
     };
     return { name, folder: checkout, isRepository: true, owns };

@@ -1,11 +1,11 @@
 import { type Receipt, toReceipt } from '../analysis/receipt.ts';
 import { UserError } from '../base/errors.ts';
-import { contains } from '../metrics/file.ts';
+import { containsSession } from '../metrics/file.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import { isExistingPath, scoredAfresh, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
+import { findUnstoredSession, isExistingPath, rescoreStored, sessionAt, storedVersions } from './lookup.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 export interface ReceiptOptions extends CommonOptions {
@@ -18,19 +18,19 @@ export interface ReceiptOptions extends CommonOptions {
 }
 
 /** As in reports, a stored session that another scorer made is scored again if its transcript still holds all of it. */
-export async function wholeSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
+export async function loadFullSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   const { store, cwd, engine } = workspace;
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
   const versions = storedVersions(reference, store.sessions(), cwd);
   const [fullest] = versions;
-  if (!fullest) return unstoredSession(reference, workspace);
+  if (!fullest) return findUnstoredSession(reference, workspace);
   const upToDate = versions.find(
     ({ summary }) =>
-      isUpToDate(summary.scorer, workspace.engines.of(summary).scorer) && contains(summary, fullest.summary),
+      isUpToDate(summary.scorer, workspace.engines.of(summary).scorer) && containsSession(summary, fullest.summary),
   );
   if (upToDate) return readMetricsFile(upToDate.path);
 
-  const fresh = await scoredAfresh(fullest.summary, workspace);
+  const fresh = await rescoreStored(fullest.summary, workspace);
   if (fresh) return fresh;
   const older = versions.find(({ summary }) => isComparable(summary.scorer, engine.scorer));
   if (older) return readMetricsFile(older.path);
@@ -43,7 +43,7 @@ export async function wholeSession(reference: string, workspace: Workspace): Pro
 /** The receipt of the session with this id (or the start of it) or at this path. */
 export function receiptFor(reference: string, options: ReceiptOptions = {}): Promise<Receipt> {
   return withWorkspace(options, 'read', async (workspace) => {
-    const found = await wholeSession(reference, workspace);
+    const found = await loadFullSession(reference, workspace);
     const session = found.scorer.profile === workspace.settings.profile ? workspace.view(found) : found;
     return toReceipt(options.text === false ? withoutText(session, options.keepsPaths) : session, options.task);
   });

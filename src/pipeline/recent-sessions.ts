@@ -5,7 +5,7 @@ import { discover } from '../sources/discover.ts';
 import { newestSessions } from './newest.ts';
 import type { Workspace } from './workspace.ts';
 
-const MOST_RECENT = 10;
+const MAX_RECENT = 10;
 
 export interface RecentSession extends Pick<SessionSummary, 'session_id' | 'ended_at'> {
   fitness: number | null;
@@ -16,7 +16,7 @@ function storedSessions(project: string | null, { store, engine, projects }: Wor
     const name = projects.nameOf(traits);
     return name === project && fitness !== null && !traits.isSubAgent && isComparable(traits.scorer, engine.scorer);
   });
-  const newest = outlines.sort((a, b) => b.end - a.end).slice(0, MOST_RECENT + 1);
+  const newest = outlines.sort((a, b) => b.end - a.end).slice(0, MAX_RECENT + 1);
   return store.index.sessions(newest, []).map(({ summary }) => summary);
 }
 
@@ -27,12 +27,12 @@ export async function recentSessions(
   anyProject: boolean,
   workspace: Workspace,
 ): Promise<RecentSession[]> {
-  const found = await newestSessions(discover(places).transcripts, MOST_RECENT + 1, anyProject, workspace, []);
+  const found = await newestSessions(discover(places).transcripts, MAX_RECENT + 1, anyProject, workspace, []);
   const all = [...storedSessions(project, workspace), ...found.map(({ metrics }) => metrics)].map(workspace.view);
   return [...new Map(all.map((session) => [session.session_key, session])).values()]
     .filter((each) => each.project === project && each.session_key !== session_key)
     .filter((each) => !workspace.store.isForgotten(each))
     .sort((a, b) => Date.parse(a.ended_at) - Date.parse(b.ended_at))
-    .slice(-MOST_RECENT)
+    .slice(-MAX_RECENT)
     .map(({ session_id, ended_at, session_average_fitness: fitness }) => ({ session_id, ended_at, fitness }));
 }

@@ -1,18 +1,18 @@
 import { statSync } from 'node:fs';
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { type Selection, select } from '../analysis/selection.ts';
+import { type Selection, selectTasks } from '../analysis/selection.ts';
 import type { TaskWithSteps } from '../analysis/waste.ts';
 import { addDays, DEFAULT_DAYS, daysBetween, type Filters, type Window, windowOf } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
-import { listed } from '../base/excerpt.ts';
-import { lastPart } from '../base/path.ts';
+import { formatNames } from '../base/excerpt.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { DAY } from '../base/time.ts';
-import type { Traits } from '../metrics/outline.ts';
+import type { SessionTraits } from '../metrics/outline.ts';
 import type { SessionSummary, StepMetrics } from '../metrics/schema.ts';
-import { spanOf } from './boundary.ts';
-import { type Collection, collectSessions } from './collect.ts';
+import { allowedTimeRange } from './boundary.ts';
+import { collectSessions, type SessionCollection } from './collect.ts';
 import type { CollectOptions } from './found.ts';
-import { namedButLeftOut } from './unjudged.ts';
+import { filteredOutPaths } from './unjudged.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 /** What every report over many sessions takes. */
@@ -46,10 +46,10 @@ export interface Completeness {
   complete: boolean;
 }
 
-export type Reported = Selection & Collection;
+export type ReportSelection = Selection & SessionCollection;
 
 /** A local time with no zone is read as UTC, and east of there a run that has just ended is then tomorrow's. */
-function withTomorrow(window: Window, sessions: SessionSummary[]): Window {
+function extendToTomorrow(window: Window, sessions: SessionSummary[]): Window {
   const isAhead = (time: number): boolean => time >= window.end && time < Date.now() + DAY;
   const hasAny = sessions.some(({ task_metrics }) =>
     task_metrics.some(({ started_at }) => isAhead(Date.parse(started_at))),
@@ -57,15 +57,15 @@ function withTomorrow(window: Window, sessions: SessionSummary[]): Window {
   return hasAny ? { ...window, end: addDays(window.end, 1) } : window;
 }
 
-function withinLimits(window: Window, limits: CollectOptions['limits']): Window {
-  const { start, end } = spanOf(limits);
+function clampToLimits(window: Window, limits: CollectOptions['limits']): Window {
+  const { start, end } = allowedTimeRange(limits);
   if (start <= window.start && end >= window.end) return window;
   const last = Math.min(window.end, end);
   const first = Math.min(last, Math.max(window.start, start));
   return { days: daysBetween(first, last), start: first, end: last };
 }
 
-function namesOnlySessions({ named }: Collection): boolean {
+function namesOnlySessions({ named }: SessionCollection): boolean {
   return (
     named.size > 0 &&
     [...named].every(
@@ -76,12 +76,12 @@ function namesOnlySessions({ named }: Collection): boolean {
 }
 
 export function selectionOf(
-  collection: Collection,
+  collection: SessionCollection,
   window: Window,
   filters: Filters,
   { engine }: Workspace,
   limits?: CollectOptions['limits'],
-): Reported {
+): ReportSelection {
   const { sessions, engineOf, boundary } = collection;
   const context = {
     scorer: engine.scorer,
@@ -89,61 +89,64 @@ export function selectionOf(
     repository: boundary.project?.name ?? null,
     allows: boundary.allows,
     onlyModel: limits?.model,
-    span: spanOf(limits),
+    span: allowedTimeRange(limits),
   };
-  return { ...collection, ...select(sessions, withinLimits(window, limits), filters, context) };
+  return { ...collection, ...selectTasks(sessions, clampToLimits(window, limits), filters, context) };
 }
 
 /** With no `days`, the window is the last 30 days, or has no start. `health` is `recent` with only the history that a health report needs. */
 export function withSelection<Result>(
   options: ReportOptions & Pick<CollectOptions, 'jobResults' | 'isGate'> & { appliesSettingsHere?: boolean },
-  byDefault: 'health' | 'recent' | 'all history',
-  use: (selection: Reported, workspace: Workspace) => Promise<Result>,
+  defaultRange: 'health' | 'recent' | 'all history',
+  use: (selection: ReportSelection, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { paths = [], days, until, project, agent, model, isGate, limits } = options;
-  const asked = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
-  if (days === undefined && byDefault === 'all history') asked.start = Number.NEGATIVE_INFINITY;
+  const requested = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+  if (days === undefined && defaultRange === 'all history') requested.start = Number.NEGATIVE_INFINITY;
   const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
   return withWorkspace(options, access, async (workspace) => {
     const { engines, projects } = workspace;
     const filters = { project, agent, model };
     const onlyHere = isGate || options.onlyHere;
     const reach =
-      byDefault === 'health' && !onlyHere && !limits
+      defaultRange === 'health' && !onlyHere && !limits
         ? {
-            window: asked,
+            window: requested,
             filters,
-            describe: (traits: Traits) => ({ project: projects.nameOf(traits), scorer: engines.of(traits).scorer }),
+            describe: (traits: SessionTraits) => ({
+              project: projects.nameOf(traits),
+              scorer: engines.of(traits).scorer,
+            }),
           }
         : undefined;
     const judgedFrom = options.appliesSettingsHere
       ? paths.length > 0
         ? Number.NEGATIVE_INFINITY
-        : asked.start
+        : requested.start
       : undefined;
     const collection = await collectSessions(
       paths,
-      { ...options, reach, onlyHere, judgedFrom, writtenFrom: isGate ? asked.start : undefined },
+      { ...options, reach, onlyHere, judgedFrom, writtenFrom: isGate ? requested.start : undefined },
       workspace,
     );
     // A session that is named to a gate is judged however old it is.
     if (isGate && (days ?? until) === undefined && namesOnlySessions(collection))
-      asked.start = Number.NEGATIVE_INFINITY;
-    const window = until === undefined ? withTomorrow(asked, collection.sessions) : asked;
+      requested.start = Number.NEGATIVE_INFINITY;
+    const window = until === undefined ? extendToTomorrow(requested, collection.sessions) : requested;
     const selection = selectionOf(collection, window, filters, workspace, limits);
-    const leftOut = selection.current.length > 0 ? namedButLeftOut(selection, workspace) : [];
+    const leftOut = selection.current.length > 0 ? filteredOutPaths(selection, workspace) : [];
     if (leftOut.length > 0)
-      selection.notes.push(`Nothing in the window fits the filters in ${listed(leftOut.map(lastPart))}.`);
+      selection.notes.push(`Nothing in the window fits the filters in ${formatNames(leftOut.map(lastPathSegment))}.`);
     return use(selection, workspace);
   });
 }
 
 /** For a command that needs the text to do its work, and takes it out of its own result. */
-export function readingText<Options extends ReportOptions>(options: Options): Options {
+export function withTextEnabled<Options extends ReportOptions>(options: Options): Options {
   return { ...options, text: true, ...(options.text === false && { limits: { project: options.project } }) };
 }
 
-export function completenessOf({ notes, errors, complete }: Collection, own: string[]): Completeness {
+export function completenessOf({ notes, errors, complete }: SessionCollection, own: string[]): Completeness {
   return { notes: [...notes, ...own], errors, complete };
 }
 
@@ -151,7 +154,7 @@ export function completenessOf({ notes, errors, complete }: Collection, own: str
  * Each session's metrics are read once, however many of its tasks are asked for. The steps are as stored, text and all:
  * they are for counting, and not for showing.
  */
-export function stepsReader({ originOf }: Collection): (entry: TaskInSession) => TaskWithSteps {
+export function stepsReader({ originOf }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
   const traces = new Map<SessionSummary, StepMetrics[][]>();
   return (entry) => {
     const own =

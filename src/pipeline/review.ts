@@ -1,12 +1,12 @@
-import { type MessageEntry, messagesFitting, messagesIn } from '../analysis/messages.ts';
+import { filterMessages, type MessageEntry, messagesIn } from '../analysis/messages.ts';
 import type { Signal } from '../signals/signal.ts';
-import { labelOn } from '../store/label-table.ts';
-import type { Collection } from './collect.ts';
+import { createLabel } from '../store/label-table.ts';
+import type { SessionCollection } from './collect.ts';
 import { labelTable } from './label.ts';
 import { type ReportOptions, withSelection } from './report.ts';
 import type { CommonOptions } from './workspace.ts';
 
-export interface Doubtful extends Pick<Collection, 'errors' | 'complete'> {
+export interface DoubtfulMessages extends Pick<SessionCollection, 'errors' | 'complete'> {
   total_messages: number;
   /** How many there are before the limit. */
   matching_messages: number;
@@ -14,14 +14,14 @@ export interface Doubtful extends Pick<Collection, 'errors' | 'complete'> {
 }
 
 /** The doubtful messages that can be labelled, the most doubtful first. A file written with --no-text has none. */
-export function doubtfulMessages(options: ReportOptions & { limit?: number }): Promise<Doubtful> {
+export function doubtfulMessages(options: ReportOptions & { limit?: number }): Promise<DoubtfulMessages> {
   const settings = { ...options.settings, profile: 'calibrated' } as const;
   return withSelection(
     { ...options, settings },
     'all history',
     async ({ current: entries, errors, complete }, { store }) => {
       const all = messagesIn(entries);
-      const usable = messagesFitting(all, { doubtful: true }).filter(
+      const usable = filterMessages(all, { doubtful: true }).filter(
         (each) => each.text !== '' && !store.isForgotten(each),
       );
       const messages = usable.slice(0, options.limit);
@@ -31,20 +31,20 @@ export function doubtfulMessages(options: ReportOptions & { limit?: number }): P
 }
 
 /** A person's answer to one message. `back` takes back the answer before it. */
-export type Answer = Signal | 'skip' | 'back' | 'quit';
+export type ReviewAnswer = Signal | 'skip' | 'back' | 'quit';
 
-export interface Review {
+export interface ReviewResult {
   labelled: number;
   /** How many of the labels differ from the verdict. */
   changed: number;
 }
 
 /** Each answer is saved as it is given, so that stopping halfway loses nothing. */
-export async function review(
+export async function reviewMessages(
   messages: MessageEntry[],
-  answerTo: (message: MessageEntry, at: number) => Promise<Answer>,
+  answerTo: (message: MessageEntry, at: number) => Promise<ReviewAnswer>,
   options: CommonOptions = {},
-): Promise<Review> {
+): Promise<ReviewResult> {
   const table = labelTable(options);
   const answers: (Signal | 'skip')[] = [];
   for (let message = messages[0]; message; message = messages[answers.length]) {
@@ -55,7 +55,7 @@ export async function review(
       if (undone && undone !== 'skip') table.remove(({ id }) => id === messages[answers.length]?.id);
       continue;
     }
-    if (answer !== 'skip') table.save(labelOn(message, answer, null));
+    if (answer !== 'skip') table.save(createLabel(message, answer, null));
     answers.push(answer);
   }
   return {

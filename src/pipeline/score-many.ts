@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { skippedLinesText } from '../analysis/notes.ts';
 import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
-import { contains } from '../metrics/file.ts';
+import { containsSession } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { Transcript } from '../sources/format.ts';
 import { decodeText, readBytes } from '../sources/text-file.ts';
-import type { WhoseSettings } from './engines.ts';
-import { isResultOf, type Scored, scanStamp, scoredWithResults, storedResult } from './record.ts';
+import type { SettingsChoice } from './engines.ts';
+import { attachTestResults, isResultOf, type ScoredTranscript, scanFingerprint, storedResultLoader } from './record.ts';
 import { scoreTranscript } from './score-transcript.ts';
-import { type Threads, threadsFor } from './threads.ts';
+import { createScoringPool, type ScoringPool } from './threads.ts';
 import type { Workspace } from './workspace.ts';
 
 export const NO_ANSWER = 'nothing to score: no prompt in it has an answer';
@@ -18,10 +18,10 @@ const ACTIVITY = 'Scoring sessions';
 interface Job {
   transcript: Transcript;
   stamp: string;
-  stored: ReturnType<typeof storedResult>;
+  stored: ReturnType<typeof storedResultLoader>;
 }
 
-function problemOf({ path, source = path }: Transcript, error: unknown): FileProblem {
+function toFileProblem({ path, source = path }: Transcript, error: unknown): FileProblem {
   if (error instanceof EndpointError) throw error;
   return { path: source, message: causeOf(error) };
 }
@@ -34,21 +34,21 @@ function jobsFor(transcripts: Transcript[], workspace: Workspace, problems: File
   return transcripts.flatMap((transcript) => {
     let stamp: string;
     try {
-      stamp = scanStamp(transcript, workspace);
+      stamp = scanFingerprint(transcript, workspace);
     } catch (error) {
-      problems.push(problemOf(transcript, error));
+      problems.push(toFileProblem(transcript, error));
       return [];
     }
-    return { transcript, stamp, stored: storedResult(transcript, stamp, workspace) };
+    return { transcript, stamp, stored: storedResultLoader(transcript, stamp, workspace) };
   });
 }
 
-async function scoredOrStored(
+async function scoreOrLoad(
   { transcript, stamp, stored }: Job,
-  threads: Threads | null,
+  threads: ScoringPool | null,
   { engines }: Workspace,
-  whose: WhoseSettings,
-): Promise<Scored> {
+  choice: SettingsChoice,
+): Promise<ScoredTranscript> {
   if (threads && !stored) {
     const bytes = await threads.resultOf(transcript);
     return { transcript, stamp, metrics: bytes ? JSON.parse(decodeText(bytes)) : null, bytes };
@@ -59,19 +59,23 @@ async function scoredOrStored(
     const earlier = stored?.();
     if (
       earlier &&
-      [whose, 'own' as const].every((each) => isResultOf(earlier.metrics, engines.of(earlier.metrics, each)))
+      [choice, 'own' as const].every((each) => isResultOf(earlier.metrics, engines.of(earlier.metrics, each)))
     )
       return earlier;
   } catch {
     // Another process has replaced the file since its stamp was checked.
   }
-  return { transcript, stamp, metrics: await scoreTranscript(transcript, engines.chooser(whose)) };
+  return { transcript, stamp, metrics: await scoreTranscript(transcript, engines.lookup(choice)) };
 }
 
 /** A request that was once given with --intent is now only in the record. */
-async function withStoredRequest(scored: Scored, workspace: Workspace, whose: WhoseSettings): Promise<Scored> {
+async function withStoredRequest(
+  scored: ScoredTranscript,
+  workspace: Workspace,
+  choice: SettingsChoice,
+): Promise<ScoredTranscript> {
   const { transcript, stamp, metrics, isStored } = scored;
-  const { store, engines, records } = workspace;
+  const { store, engines, storesMetrics: records } = workspace;
   const first = metrics?.task_metrics[0];
   if (!records || isStored || !metrics || !first || first.user_intent !== '') return scored;
   const found = store.metrics
@@ -79,24 +83,25 @@ async function withStoredRequest(scored: Scored, workspace: Workspace, whose: Wh
     .find(({ earlier }) => earlier.task_metrics.some(({ id, user_intent }) => id === first.id && user_intent !== ''));
   if (!found) return scored;
   const { name, earlier } = found;
-  const isSameWork = earlier.source === metrics.source && contains(earlier, metrics) && contains(metrics, earlier);
+  const isSameWork =
+    earlier.source === metrics.source && containsSession(earlier, metrics) && containsSession(metrics, earlier);
   // The stored request is an excerpt, so a result that was made from the whole of it is kept where it still holds.
-  if (isSameWork && !earlier.test_results && isResultOf(earlier, engines.of(earlier, whose))) {
+  if (isSameWork && !earlier.test_results && isResultOf(earlier, engines.of(earlier, choice))) {
     const bytes = readBytes(store.metrics.pathOf(name));
     return { transcript, stamp, metrics: JSON.parse(decodeText(bytes)), bytes };
   }
   const withRequest = { ...transcript, intent: earlier.task_metrics[0]?.user_intent };
-  return { transcript: withRequest, stamp, metrics: await scoreTranscript(withRequest, engines.chooser(whose)) };
+  return { transcript: withRequest, stamp, metrics: await scoreTranscript(withRequest, engines.lookup(choice)) };
 }
 
-async function resultOf(
+async function runJob(
   job: Job,
-  threads: Threads | null,
+  threads: ScoringPool | null,
   workspace: Workspace,
-  whose: WhoseSettings,
-): Promise<Scored> {
-  const scored = await withStoredRequest(await scoredOrStored(job, threads, workspace, whose), workspace, whose);
-  const engine = whose === 'here' ? workspace.engine : undefined;
+  choice: SettingsChoice,
+): Promise<ScoredTranscript> {
+  const scored = await withStoredRequest(await scoreOrLoad(job, threads, workspace, choice), workspace, choice);
+  const engine = choice === 'here' ? workspace.engine : undefined;
   const metrics = scored.metrics && workspace.store.withoutForgotten(scored.metrics);
   return { ...scored, engine, metrics, bytes: metrics === scored.metrics ? scored.bytes : undefined };
 }
@@ -109,24 +114,24 @@ export async function* scoreEach(
   transcripts: Transcript[],
   workspace: Workspace,
   problems: FileProblem[],
-  whose: WhoseSettings,
-): AsyncGenerator<Scored> {
+  choice: SettingsChoice,
+): AsyncGenerator<ScoredTranscript> {
   // A damaged user database ends the run here, and is not taken for a fault of each transcript.
   workspace.store.forgotten();
   const jobs = jobsFor(transcripts, workspace, problems);
-  const threads = await threadsFor(
+  const threads = await createScoringPool(
     jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript)),
     workspace,
-    whose,
+    choice,
   );
   try {
     for (const [done, job] of jobs.entries()) {
       workspace.progress(done, jobs.length, ACTIVITY);
-      const scored = await resultOf(job, threads, workspace, whose).catch((error) => {
-        problems.push(problemOf(job.transcript, error));
+      const scored = await runJob(job, threads, workspace, choice).catch((error) => {
+        problems.push(toFileProblem(job.transcript, error));
       });
       if (scored?.metrics) warnOfSkippedLines(scored.metrics, workspace);
-      if (scored) yield scoredWithResults(scored, job.transcript.results);
+      if (scored) yield attachTestResults(scored, job.transcript.results);
     }
   } finally {
     await threads?.stop();
@@ -135,10 +140,10 @@ export async function* scoreEach(
 }
 
 /** Under `reference`, a cut that nothing passes would look like a user who never complained. */
-export function warnIfDeaf(sessions: SessionSummary[], { settings, warn }: Workspace): void {
+export function warnIfNoSignals(sessions: SessionSummary[], { settings, warn }: Workspace): void {
   const hadFollowUps = sessions.some((session) => session.totals.human_messages > 1);
-  const heardAny = sessions.some((session) => session.task_metrics.some((task) => task.user_signals.length > 0));
-  if (settings.profile === 'reference' && hadFollowUps && !heardAny) {
+  const hasSignals = sessions.some((session) => session.task_metrics.some((task) => task.user_signals.length > 0));
+  if (settings.profile === 'reference' && hadFollowUps && !hasSignals) {
     warn('no message was near enough to a class centroid to count as a signal');
   }
 }

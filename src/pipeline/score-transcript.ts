@@ -2,34 +2,34 @@ import { statSync } from 'node:fs';
 import { detectAntipatterns } from '../antipatterns/detect.ts';
 
 import { UserError } from '../base/errors.ts';
-import { withSafeExcerpts } from '../metrics/safe-excerpts.ts';
+import { withRedactedExcerpts } from '../metrics/safe-excerpts.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { sessionMetricsOf } from '../metrics/session-metrics.ts';
 import { similaritiesOf } from '../scoring/similarity.ts';
-import { withIntent, withoutPerson } from '../session/intent.ts';
+import { withIntent, withoutHumanMessages } from '../session/intent.ts';
 import { projectOf } from '../session/project.ts';
 import type { Session } from '../session/session.ts';
-import type { Rereading, Transcript } from '../sources/format.ts';
-import { classifyMessages, type Heard } from '../tasks/messages.ts';
+import type { RereadCache, Transcript } from '../sources/format.ts';
+import { classifyMessages, type SignalsByPrompt } from '../tasks/messages.ts';
 import { splitIntoTasks } from '../tasks/split.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Engine } from './engine.ts';
-import type { EngineOf } from './engines.ts';
+import type { EngineLookup } from './engines.ts';
 
 /** A session's metrics, and what they were made from. */
-export interface Judgement {
+export interface TranscriptAnalysis {
   session: Session;
-  heard: Heard;
+  signals: SignalsByPrompt;
   tasks: Task[];
   metrics: SessionMetrics;
 }
 
 /** Runs every stage on one transcript. Null where the agent never answered, so that there is nothing to keep. */
-export async function judgeTranscript(
+export async function analyseTranscript(
   { path, format, companions, part, source = path, intent, isTrial }: Transcript,
-  engineOf: EngineOf,
-  rereading?: Rereading,
-): Promise<Judgement | null> {
+  engineOf: EngineLookup,
+  rereading?: RereadCache,
+): Promise<TranscriptAnalysis | null> {
   const searchesText = ({ settings }: Engine): boolean => settings.assertions.some(({ never }) => never);
   const readFor = (reader: Engine): Session =>
     format.read(path, companions, { keepsWholeText: searchesText(reader), part: part?.id, ...rereading });
@@ -40,10 +40,10 @@ export async function judgeTranscript(
   const { settings, scorer } = engine;
   // A project's faulty assertion stops the commands in that project, and must not keep its sessions out of the record.
   const assertions = await engine.assertions().catch(() => null);
-  const session = withIntent(isTrial ? withoutPerson(read) : read, intent);
+  const session = withIntent(isTrial ? withoutHumanMessages(read) : read, intent);
   const { classifier, embedder } = await engine.modelsFor(source, session);
-  const heard = await classifyMessages(session, classifier);
-  const tasks = splitIntoTasks(session, heard);
+  const signals = await classifyMessages(session, classifier);
+  const tasks = splitIntoTasks(session, signals);
   const [damaged] = session.damagedLines;
   // A log that is being followed may end in a line that is only half written.
   if (tasks.length === 0 && damaged && !rereading)
@@ -62,9 +62,9 @@ export async function judgeTranscript(
     scorer,
   };
   const metrics = sessionMetricsOf(session, judged, assertions?.judge(session, tasks) ?? [], provenance);
-  return { session, heard, tasks, metrics: await withSafeExcerpts(metrics) };
+  return { session, signals, tasks, metrics: await withRedactedExcerpts(metrics) };
 }
 
-export async function scoreTranscript(transcript: Transcript, engineOf: EngineOf): Promise<SessionMetrics | null> {
-  return (await judgeTranscript(transcript, engineOf))?.metrics ?? null;
+export async function scoreTranscript(transcript: Transcript, engineOf: EngineLookup): Promise<SessionMetrics | null> {
+  return (await analyseTranscript(transcript, engineOf))?.metrics ?? null;
 }

@@ -1,29 +1,29 @@
-import { checkThreshold, type Gate, judgeSessions, unreadable } from '../analysis/gate.ts';
-import { type Standing, standingOf } from '../analysis/standing.ts';
+import { checkThreshold, type Gate, judgeSessions, unreadableFileExplanation } from '../analysis/gate.ts';
+import { type FitnessRank, fitnessRankOf } from '../analysis/standing.ts';
 import { withoutStreamCopies } from '../analysis/versions.ts';
-import { sessionFits } from '../analysis/window.ts';
+import { sessionMatches } from '../analysis/window.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { isInside, realPathOf } from '../config/repository.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
-import { isComparable, scoresAlike } from '../metrics/scorer.ts';
-import { withKeptResults, withTestResults } from '../metrics/test-results.ts';
+import { givesSameScores, isComparable } from '../metrics/scorer.ts';
+import { withStoredTestResults, withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import type { Discovery } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import { boundaryOf } from './boundary.ts';
-import { type PatternDigest, ScoredSessions } from './failure-digest.ts';
+import { sessionAccessFor } from './boundary.ts';
+import { FailureCollector, type PatternSummary } from './failure-digest.ts';
 import { findInputs } from './inputs.ts';
-import { jobResultsOf } from './job-results.ts';
+import { readJobResults } from './job-results.ts';
 import { sessionAt } from './lookup.ts';
 import { OutFolder, writeCopyBeside } from './metrics-copies.ts';
 import { emptyLogFolders, pathsWithoutSessions } from './named-paths.ts';
-import { lastSession, placeOfTranscript } from './newest.ts';
+import { lastSession, projectOfTranscript } from './newest.ts';
 import type { LocalProject } from './projects.ts';
-import { isNew, record, type Scored, scoredWithResults } from './record.ts';
-import { scoreEach, warnIfDeaf } from './score-many.ts';
+import { attachTestResults, needsScoring, type ScoredTranscript, storeScored } from './record.ts';
+import { scoreEach, warnIfNoSignals } from './score-many.ts';
 import { unansweredRuns } from './unanswered.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
@@ -56,17 +56,17 @@ export interface ScoreResult<Session = SessionMetrics> {
   complete: boolean;
   target: number;
   /** For a single session. */
-  standing: Standing | null;
+  standing: FitnessRank | null;
   /** The folders that metrics files went to. */
   written_to: string[];
   /** How many sessions went to `out`, with the stored ones whose transcripts are gone. */
   shared_sessions: number;
   /** The recurring failure patterns that these sessions are part of. */
-  failure_patterns: PatternDigest[];
+  failure_patterns: PatternSummary[];
   gate: Gate | null;
 }
 
-function standingInHistory(session: SessionSummary, { store, engine, view, labels }: Workspace): Standing | null {
+function rankInHistory(session: SessionSummary, { store, engine, view, labels }: Workspace): FitnessRank | null {
   if (session.session_average_fitness === null) return null;
   const others = store
     .outlines()
@@ -78,16 +78,25 @@ function standingInHistory(session: SessionSummary, { store, engine, view, label
         scorer.version === engine.scorer.version,
     );
   // Most sessions were stored under today's weights and baselines, and need not be loaded to score them anew.
-  const byNeed = groupBy(others, ({ traits }) => labels().isEmpty && scoresAlike(traits.scorer, engine.scorer));
-  return standingOf(session.session_average_fitness, [
-    ...(byNeed.get(true) ?? []).map(({ fitness }) => fitness),
-    ...store.index.sessions(byNeed.get(false) ?? [], []).map(({ summary }) => view(summary).session_average_fitness),
+  const byIsCurrent = groupBy(
+    others,
+    ({ traits }) => labels().isEmpty && givesSameScores(traits.scorer, engine.scorer),
+  );
+  return fitnessRankOf(session.session_average_fitness, [
+    ...(byIsCurrent.get(true) ?? []).map(({ fitness }) => fitness),
+    ...store.index
+      .sessions(byIsCurrent.get(false) ?? [], [])
+      .map(({ summary }) => view(summary).session_average_fitness),
   ]);
 }
 
 /** A gate speaks for its repository, and so does a folder of metrics inside one. */
-function keepsToProject({ failUnder, last }: ScoreOptions, out: OutFolder | null, { projects }: Workspace): boolean {
-  const here = projects.here();
+function isLimitedToProject(
+  { failUnder, last }: ScoreOptions,
+  out: OutFolder | null,
+  { projects }: Workspace,
+): boolean {
+  const here = projects.current();
   return (
     !last && (failUnder !== undefined || (out !== null && here !== null && isInside(realPathOf(out.path), here.folder)))
   );
@@ -116,11 +125,11 @@ function hasExpiredLogs(read: SessionMetrics, stored: SessionMetrics): boolean {
 }
 
 /** Outside every project, a named transcript is scored as its own project has it. */
-function hasSettingsHere({ projects, engine, engines }: Workspace): boolean {
-  return projects.here() !== null || engine !== engines.base();
+function hasLocalSettings({ projects, engine, engines }: Workspace): boolean {
+  return projects.current() !== null || engine !== engines.base();
 }
 
-function nothingFits(
+function noMatchError(
   { project }: ScoreOptions,
   here: LocalProject | null,
   others: SessionSummary[],
@@ -134,60 +143,62 @@ function nothingFits(
   );
 }
 
-async function onlyLast(
+async function scoreLastSession(
   inputs: Discovery,
   anyProject: boolean,
   { failUnder, onUnstored }: ScoreOptions,
   workspace: Workspace,
   problems: FileProblem[],
-): Promise<Scored[]> {
-  let newest: Scored | undefined;
+): Promise<ScoredTranscript[]> {
+  let newest: ScoredTranscript | undefined;
   try {
     newest = await lastSession(inputs, { anyProject, isGate: failUnder !== undefined }, workspace, problems);
     return [newest];
   } finally {
-    const isUnstored = (each: Transcript): boolean => each !== newest?.transcript && isNew(each, workspace);
-    if (workspace.records && !anyProject && inputs.transcripts.some(isUnstored)) onUnstored?.();
+    const isUnstored = (each: Transcript): boolean => each !== newest?.transcript && needsScoring(each, workspace);
+    if (workspace.storesMetrics && !anyProject && inputs.transcripts.some(isUnstored)) onUnstored?.();
   }
 }
 
-async function scoreIn(
+async function scoreInWorkspace(
   workspace: Workspace,
   paths: string[],
   options: ScoreOptions,
   onSession: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
   const { last, project, failUnder, text = true, keepsPaths } = options;
-  const { store, records, view } = workspace;
+  const { store, storesMetrics: records, view } = workspace;
   const isNamed = paths.length > 0;
   const out =
     options.out === undefined ? null : new OutFolder(options.out, keepsPaths ? undefined : options.text, workspace);
-  const results = await jobResultsOf(options.results, workspace.cwd);
+  const results = await readJobResults(options.results, workspace.cwd);
   const inputs = await findInputs(paths, workspace);
   const problems = [...inputs.problems];
-  const onlyHere = keepsToProject(options, out, workspace);
+  const onlyHere = isLimitedToProject(options, out, workspace);
   const places =
-    onlyHere && !isNamed && !workspace.projects.here()?.isRepository ? inputs.transcripts.map(placeOfTranscript) : [];
-  const boundary = boundaryOf(paths, { ...options, onlyHere }, places, workspace);
-  const fitsProject = (session: SessionSummary): boolean => sessionFits(view(session), { project });
-  const shown = <Session extends SessionSummary>(session: Session): Session =>
+    onlyHere && !isNamed && !workspace.projects.current()?.isRepository
+      ? inputs.transcripts.map(projectOfTranscript)
+      : [];
+  const boundary = sessionAccessFor(paths, { ...options, onlyHere }, places, workspace);
+  const fitsProject = (session: SessionSummary): boolean => sessionMatches(view(session), { project });
+  const forDisplay = <Session extends SessionSummary>(session: Session): Session =>
     text ? session : withoutText(session, keepsPaths);
   const scored: SessionSummary[] = [];
   const others: SessionSummary[] = [];
   const withoutMetrics: Transcript[] = [];
-  const forCorpus = new ScoredSessions(workspace);
+  const failures = new FailureCollector(workspace);
   let hasStored = false;
 
   // Among many sessions, the results judge this run of the gate and are not known to be any one session's.
   const storesResults = last || inputs.transcripts.length === 1;
   const batch = last
-    ? await onlyLast(inputs, isNamed, options, workspace, problems)
-    : scoreEach(inputs.transcripts, workspace, problems, isNamed && hasSettingsHere(workspace) ? 'here' : 'own');
+    ? await scoreLastSession(inputs, isNamed, options, workspace, problems)
+    : scoreEach(inputs.transcripts, workspace, problems, isNamed && hasLocalSettings(workspace) ? 'here' : 'own');
   for await (const each of batch) {
     const isWanted = !each.metrics || (fitsProject(each.metrics) && boundary.allows(each.metrics));
-    const judged = isWanted ? scoredWithResults(each, results) : each;
+    const judged = isWanted ? attachTestResults(each, results) : each;
     const isRecorded = records && (!each.metrics || fitsProject(each.metrics));
-    const saved = isRecorded ? await record(storesResults ? judged : each, workspace, problems) : null;
+    const saved = isRecorded ? await storeScored(storesResults ? judged : each, workspace, problems) : null;
     if (saved) {
       hasStored = true;
       writeCopyBeside(each.transcript.path, saved, options.text === true, workspace);
@@ -209,10 +220,10 @@ async function scoreIn(
       saved && hasExpiredLogs(judged.metrics, saved) ? withTestResults(saved, results) : judged.metrics,
     );
     // A copy has all that the record has, such as the test results of an earlier run.
-    out?.add(isAsStored && !results ? view(saved) : saved ? withKeptResults(metrics, [saved]) : metrics);
-    onSession(shown(metrics));
+    out?.add(isAsStored && !results ? view(saved) : saved ? withStoredTestResults(metrics, [saved]) : metrics);
+    onSession(forDisplay(metrics));
     scored.push(summaryOf(metrics));
-    forCorpus.add(saved ? view(saved) : metrics);
+    failures.add(saved ? view(saved) : metrics);
   }
   if (out && !isNamed && !last)
     addStored(out, (session) => fitsProject(session) && boundary.allows(session), workspace, problems);
@@ -222,48 +233,53 @@ async function scoreIn(
   const unanswered =
     failUnder === undefined ? [] : unansweredRuns(withoutMetrics, last ? [] : inputs.emptyLogs, search, workspace);
   const hasResult = scored.length + unanswered.length + (out?.written.size ?? 0) > 0;
-  if (!hasResult && others.length > 0) throw nothingFits(options, boundary.project, others, text);
-  if (!last && project === undefined) inputs.noteScanned(problems);
+  if (!hasResult && others.length > 0) throw noMatchError(options, boundary.project, others, text);
+  if (!last && project === undefined) inputs.markScanned(problems);
   const sinceLast = last && scored[0] && { onlyHere: true, writtenFrom: Date.parse(scored[0].started_at) };
-  const errors = boundaryOf(paths, { ...options, onlyHere, ...sinceLast }, scored, workspace).relevant(problems);
+  const errors = sessionAccessFor(paths, { ...options, onlyHere, ...sinceLast }, scored, workspace).filterProblems(
+    problems,
+  );
   if (!last) errors.push(...pathsWithoutSessions(inputs, [...scored, ...others], errors));
   const withTasks = scored.filter((session) => session.task_metrics.length > 0);
   if (!isNamed && withTasks.length === 0 && !out?.written.size) errors.push(...emptyLogFolders(workspace));
-  warnIfDeaf(scored, workspace);
+  warnIfNoSignals(scored, workspace);
 
-  const sessions = scored.map(shown);
+  const sessions = scored.map(forDisplay);
   return {
     sessions,
     errors,
     complete: !errors.some(({ path }) => inputs.named.has(path)),
     target: workspace.settings.target,
-    standing: withTasks.length === 1 && withTasks[0] ? standingInHistory(withTasks[0], workspace) : null,
+    standing: withTasks.length === 1 && withTasks[0] ? rankInHistory(withTasks[0], workspace) : null,
     written_to: [...(hasStored ? [store.metrics.path] : []), ...(out?.written.size ? [out.path] : [])],
     shared_sessions: out?.written.size ?? 0,
-    failure_patterns: forCorpus.patterns(text),
+    failure_patterns: failures.patterns(text),
     gate:
       failUnder === undefined
         ? null
-        : judgeSessions(withoutStreamCopies(sessions), failUnder, { unanswered, unjudged: errors.map(unreadable) }),
+        : judgeSessions(withoutStreamCopies(sessions), failUnder, {
+            unanswered,
+            unjudged: errors.map(unreadableFileExplanation),
+          }),
   };
 }
 
 /** As `scorePaths`, but hands each session's metrics on as they come, and keeps only summaries. */
-export async function scoreInTurn(
+export async function scoreStreaming(
   paths: string[],
   options: ScoreOptions,
   onSession: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
   checkThreshold(options.failUnder);
   return withWorkspace({ ...options, paths }, options.store === false ? 'read' : 'record', (workspace) =>
-    scoreIn(workspace, paths, options, onSession),
+    scoreInWorkspace(workspace, paths, options, onSession),
   );
 }
 
 /** Scores the transcripts under the paths (with none, in the default log folders) and stores their metrics. */
 export async function scorePaths(paths: string[], options: ScoreOptions = {}): Promise<ScoreResult> {
   const sessions: SessionMetrics[] = [];
-  return { ...(await scoreInTurn(paths, options, (metrics) => sessions.push(metrics))), sessions };
+  return { ...(await scoreStreaming(paths, options, (metrics) => sessions.push(metrics))), sessions };
 }
 
 /** Scores the one session at a path, and stores nothing. */

@@ -2,18 +2,18 @@ import { resolve } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { causeOf, EndpointError } from '../base/errors.ts';
 import { outOf } from '../base/excerpt.ts';
-import { inParts } from '../base/group.ts';
+import { splitEvenly } from '../base/group.ts';
 import { dataFolder } from '../config/locations.ts';
 import { loadSettings } from '../config/settings.ts';
 import { Collector } from '../endpoint/collector.ts';
-import { noteSent, sentScores } from '../store/sent-scores.ts';
+import { recordSentScores, sentScores } from '../store/sent-scores.ts';
 import { packageVersion } from './package-files.ts';
 import type { CommonOptions } from './workspace.ts';
 
 /** With six events a row, a request stays well under the 1 MB that many proxies allow. */
-const ROWS_A_REQUEST = 100;
+const ROWS_PER_REQUEST = 100;
 
-export function collectorAt(
+export function openCollector(
   endpoint: string,
   { settings = {}, env = process.env, cwd = '.' }: CommonOptions,
 ): Collector {
@@ -32,14 +32,14 @@ export async function sendRows<Row>(
   const known = resend ? new Set() : sentScores(folder, name);
   const rows = all.filter((row) => !known.has(digestOf(row)));
   let sent = 0;
-  for (const part of inParts(rows, Math.ceil(rows.length / ROWS_A_REQUEST))) {
+  for (const part of splitEvenly(rows, Math.ceil(rows.length / ROWS_PER_REQUEST))) {
     onProgress?.(sent, rows.length, 'Sending');
     await collector.send(JSON.stringify(requestOf(part, packageVersion()))).catch((error) => {
       throw sent === 0
         ? error
         : new EndpointError(`${causeOf(error)} (the first ${outOf(sent, rows.length)} were sent)`);
     });
-    noteSent(folder, name, part.map(digestOf));
+    recordSentScores(folder, name, part.map(digestOf));
     sent += part.length;
   }
   return sent;

@@ -1,16 +1,16 @@
 import { sessionsOf, type TaskInSession, tasksOf } from '../analysis/distinct-tasks.ts';
-import { idsAmong } from '../analysis/rows.ts';
-import { ofModel } from '../analysis/window.ts';
+import { sessionIdLookup } from '../analysis/rows.ts';
+import { filterByModel } from '../analysis/window.ts';
 import { matchesId } from '../base/digest.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { rewriteTask } from '../metrics/transcript-text.ts';
-import { spanOf } from './boundary.ts';
+import { allowedTimeRange } from './boundary.ts';
 import { collectSessions } from './collect.ts';
 import type { CollectOptions } from './found.ts';
 import type { ReportOptions } from './report.ts';
 import { withWorkspace } from './workspace.ts';
 
-export interface Lookup {
+export interface SessionLookupResult {
   /** Of the rows of all the sessions that the reference fits. */
   ids: string[];
   /** Null unless it fits just one. */
@@ -19,7 +19,7 @@ export interface Lookup {
 }
 
 /** A row's id starts with its session's key, so the rest of a large store need not be loaded. */
-function shortcutTo(reference: string, { scan = true }: ReportOptions): CollectOptions {
+function optionsForKey(reference: string, { scan = true }: ReportOptions): CollectOptions {
   const [key] = /^[0-9a-f]{16}(?=$|-)/.exec(reference) ?? [];
   const only: CollectOptions['only'] = (outlines) =>
     outlines.some((each) => each.key === key) ? outlines.filter((each) => each.key === key) : outlines;
@@ -36,16 +36,16 @@ function withTextOnlyIn(session: SessionMetrics, served: TaskInSession[]): Sessi
 }
 
 /** Among the sessions that a report would cover. Unlike on the command line, the reference is never taken for a path. */
-export function sessionById(reference: string, options: ReportOptions): Promise<Lookup> {
+export function sessionById(reference: string, options: ReportOptions): Promise<SessionLookupResult> {
   return withWorkspace(options, 'read', async (workspace) => {
-    const { sessions: all, whole } = await collectSessions(
+    const { sessions: all, loadMetrics: whole } = await collectSessions(
       options.paths ?? [],
-      { ...options, ...shortcutTo(reference, options) },
+      { ...options, ...optionsForKey(reference, options) },
       workspace,
     );
-    const idOf = idsAmong(all);
-    const { start, end } = spanOf(options.limits);
-    const served = ofModel(all.flatMap(tasksOf), options.limits ?? {}).filter(
+    const idOf = sessionIdLookup(all);
+    const { start, end } = allowedTimeRange(options.limits);
+    const served = filterByModel(all.flatMap(tasksOf), options.limits ?? {}).filter(
       ({ time }) => time >= start && time < end,
     );
     const sessions = options.limits?.model || Number.isFinite(start) || Number.isFinite(end) ? sessionsOf(served) : all;

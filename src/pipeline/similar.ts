@@ -1,22 +1,22 @@
 import { tasksOf } from '../analysis/distinct-tasks.ts';
 import type { Scope } from '../analysis/selection.ts';
-import { type Alike, type Precedents, precedentsOf } from '../analysis/similar-tasks.ts';
+import { type SimilarTask, type SimilarTaskSummary, summariseSimilarTasks } from '../analysis/similar-tasks.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { groupBy } from '../base/group.ts';
 import { argMax, round } from '../base/numbers.ts';
 import { type CosineScale, cosine, ZERO_VECTOR } from '../embedding/embedder.ts';
-import { screened } from '../endpoint/openai-embedder.ts';
+import { redactForSending } from '../endpoint/openai-embedder.ts';
 import type { SessionMetrics, TaskSummary } from '../metrics/schema.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { redactPatterns } from '../redaction/patterns.ts';
-import { comparableIntent, contentWords, rescale } from '../scoring/similarity.ts';
-import { isExistingPath, sessionAt, storedVersions, unstoredSession } from './lookup.ts';
+import { comparableIntent, contentWords, rescaleCosine } from '../scoring/similarity.ts';
+import { findUnstoredSession, isExistingPath, sessionAt, storedVersions } from './lookup.ts';
 import {
   type Completeness,
   completenessOf,
-  type Reported,
   type ReportOptions,
+  type ReportSelection,
   stepsReader,
   withSelection,
 } from './report.ts';
@@ -30,12 +30,12 @@ export interface SimilarOptions extends ReportOptions {
   limit?: number;
 }
 
-export interface SimilarTasks extends Precedents, Scope, Completeness {
+export interface SimilarTasks extends SimilarTaskSummary, Scope, Completeness {
   query: string;
 }
 
-const PUBLISHED_FITNESS = 0.85;
-const DEFAULT_CUT = 0.7;
+const REFERENCE_MIN_FITNESS = 0.85;
+const DEFAULT_MIN_SIMILARITY = 0.7;
 const DEFAULT_LIMIT = 5;
 /** Two requests for like work share more n-grams than a request and its work do. The median of all pairs is 0.05. */
 const BUILTIN_SCALE: CosineScale = { unrelated: 0.05, matching: 0.3, lengthExponent: 0, floor: 0 };
@@ -44,23 +44,27 @@ function requestOf(task: TaskSummary | undefined): string | null {
   return comparableIntent({ intent: task?.user_intent ?? '' });
 }
 
-async function comparedWith(request: string, selection: Reported, { engine, settings }: Workspace): Promise<Alike[]> {
+async function compareWithPastTasks(
+  request: string,
+  selection: ReportSelection,
+  { engine, settings }: Workspace,
+): Promise<SimilarTask[]> {
   const isBuiltin = settings.embedder === 'builtin';
   // To n-grams, "can you please" is much of what two short requests share. A language model knows better.
-  const prepared = async (texts: string[]): Promise<string[]> =>
-    isBuiltin ? texts.map((text) => contentWords(text).join(' ')) : screened(texts);
+  const prepare = async (texts: string[]): Promise<string[]> =>
+    isBuiltin ? texts.map((text) => contentWords(text).join(' ')) : redactForSending(texts);
   const { embedder } = await engine.modelsFor();
   const scale = isBuiltin ? BUILTIN_SCALE : { ...(await embedder.scale()), lengthExponent: 0 };
-  const [query = ZERO_VECTOR] = await embedder.embed(await prepared([request]));
+  const [query = ZERO_VECTOR] = await embedder.embed(await prepare([request]));
   const withSteps = stepsReader(selection);
-  const compared: Alike[] = [];
+  const compared: SimilarTask[] = [];
   for (const [session, entries] of groupBy(selection.current, (entry) => entry.session)) {
     const { source, task_metrics } = selection.originOf(session).summary;
     const requests = entries.map(({ number }) => requestOf(task_metrics[number - 1]) ?? '');
     const own = entries.filter((_, at) => requests[at] !== '');
-    const vectors = await (await engine.modelsFor(source)).embedder.embed(await prepared(requests.filter(Boolean)));
+    const vectors = await (await engine.modelsFor(source)).embedder.embed(await prepare(requests.filter(Boolean)));
     for (const [at, entry] of own.entries()) {
-      const similarity = round(rescale(cosine(query, vectors[at] ?? ZERO_VECTOR), request, scale));
+      const similarity = round(rescaleCosine(cosine(query, vectors[at] ?? ZERO_VECTOR), request, scale));
       compared.push({ ...entry, similarity, steps: () => withSteps(entry).steps });
     }
   }
@@ -68,7 +72,11 @@ async function comparedWith(request: string, selection: Reported, { engine, sett
 }
 
 /** One word can be a session's id or path. Anything else is a request. */
-async function sessionNamed(query: string, selection: Reported, workspace: Workspace): Promise<SessionMetrics | null> {
+async function sessionForQuery(
+  query: string,
+  selection: ReportSelection,
+  workspace: Workspace,
+): Promise<SessionMetrics | null> {
   if (isExistingPath(query, workspace.cwd)) return sessionAt(query, workspace);
   if (/\s/.test(query)) return null;
   const [found] = storedVersions(
@@ -77,17 +85,17 @@ async function sessionNamed(query: string, selection: Reported, workspace: Works
     workspace.cwd,
   );
   if (found) return selection.originOf(found.summary).load();
-  return /^[0-9a-f-]{8,}$|\.jsonl?$/.test(query) ? unstoredSession(query, workspace) : null;
+  return /^[0-9a-f-]{8,}$|\.jsonl?$/.test(query) ? findUnstoredSession(query, workspace) : null;
 }
 
-function taskAskedAbout(
+function queryTask(
   session: SessionMetrics,
   { task: number, text = true }: SimilarOptions,
-): Alike & { request: string } {
+): SimilarTask & { request: string } {
   const tasks = session.task_metrics;
-  const poorest = (): number =>
+  const lowestScoring = (): number =>
     argMax([...tasks.keys()], (at) => Number(requestOf(tasks[at]) !== null) - (tasks[at]?.overall_fitness ?? 0));
-  const at = number === undefined ? poorest() : number - 1;
+  const at = number === undefined ? lowestScoring() : number - 1;
   const [entry, task] = [tasksOf(text ? session : withoutText(session))[at], tasks[at]];
   if (!entry || !task) throw new UserError(`no such task: the session has ${plural(tasks.length, 'task')}`);
   const request = requestOf(task);
@@ -100,19 +108,21 @@ function taskAskedAbout(
 export function similarTasks(query: string, options: SimilarOptions = {}): Promise<SimilarTasks> {
   return withSelection(options, 'all history', async (selection, workspace) => {
     const { profile, target } = workspace.settings;
-    const { minSimilarity: similarity = DEFAULT_CUT, limit = DEFAULT_LIMIT, text: hasText = true } = options;
-    const fitness = options.minFitness ?? (profile === 'reference' ? PUBLISHED_FITNESS : target);
-    const session = await sessionNamed(query, selection, workspace);
+    const { minSimilarity: similarity = DEFAULT_MIN_SIMILARITY, limit = DEFAULT_LIMIT, text: hasText = true } = options;
+    const fitness = options.minFitness ?? (profile === 'reference' ? REFERENCE_MIN_FITNESS : target);
+    const session = await sessionForQuery(query, selection, workspace);
     if (!session && options.task !== undefined)
       throw new UserError(`--task goes with a session, and "${query}" names none`);
     if (!session && contentWords(query).length === 0)
       throw new UserError(`"${query}" says too little to compare; describe the task`);
-    const given = session && taskAskedAbout(workspace.view(session), options);
+    const given = session && queryTask(workspace.view(session), options);
     const request = given?.request ?? query;
-    const past = (await comparedWith(request, selection, workspace)).filter(({ task }) => task.id !== given?.task.id);
+    const past = (await compareWithPastTasks(request, selection, workspace)).filter(
+      ({ task }) => task.id !== given?.task.id,
+    );
     return {
       query: hasText ? redactPatterns(request) : '',
-      ...precedentsOf(past, given, { fitness, similarity, limit, hasText }),
+      ...summariseSimilarTasks(past, given, { fitness, similarity, limit, hasText }),
       ...selection.scope,
       ...completenessOf(selection, []),
     };

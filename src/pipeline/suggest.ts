@@ -4,25 +4,32 @@ import { once } from '../base/once.ts';
 import { linkTarget } from '../config/repository.ts';
 import { readUserFile } from '../config/user-file.ts';
 import { checkLinks } from '../config/write-guard.ts';
-import type { Grounded, Pattern } from '../failures/patterns.ts';
+import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
 import { usualChecks } from '../failures/usual-checks.ts';
-import { asRuleLine, draftOf } from '../rules/draft.ts';
-import { withRules } from '../rules/insert-rules.ts';
+import { asRuleLine, draftRule } from '../rules/draft.ts';
+import { insertRules } from '../rules/insert-rules.ts';
 import { policyGuardFor, WELL_KNOWN_PROGRAMS } from '../rules/policy-guard.ts';
 import { RulesIndex } from '../rules/related-rules.ts';
-import { type Inserted, linesOf } from '../rules/rules-text.ts';
-import { commitMessageFor, deservingRules, isNew, quotesFor, reasonFor, type Suggestion } from '../rules/suggestion.ts';
+import { type InsertedText, parseRulesLines } from '../rules/rules-text.ts';
+import {
+  commitMessageFor,
+  isNew,
+  patternsNeedingRules,
+  quotesFor,
+  reasonFor,
+  type Suggestion,
+} from '../rules/suggestion.ts';
 import { suggestionWithoutText } from '../rules/suggestion-without-text.ts';
 import { type OpenCorpus, rarityOf } from './corpus.ts';
 import { findPattern, withFailures } from './failures.ts';
-import { diffOf } from './file-diff.ts';
+import { redactedDiff } from './file-diff.ts';
 import {
   type Completeness,
   completenessOf,
-  type Reported,
   type ReportOptions,
-  readingText,
+  type ReportSelection,
   stepsReader,
+  withTextEnabled,
 } from './report.ts';
 import { rulesTarget } from './rules-target.ts';
 import type { Workspace } from './workspace.ts';
@@ -36,7 +43,7 @@ export interface SuggestOptions extends ReportOptions {
   wordings?: Record<string, string>;
 }
 
-export interface Plan {
+export interface RulesPlan {
   file: string;
   /** Where `file` is a link, the file that it leads to. */
   links_to: string | null;
@@ -50,21 +57,21 @@ export interface Plan {
   candidates: number;
 }
 
-export interface Suggestions extends Plan, Scope, Completeness {}
+export interface Suggestions extends RulesPlan, Scope, Completeness {}
 
 /** The file as a plan would leave it. */
-export interface Edit {
+export interface RulesEdit {
   content: string;
   isNewFile: boolean;
   /** As in the plan, but always with their text. */
   suggestions: Suggestion[];
-  insertions: { suggestion: Suggestion; inserted: Inserted }[];
+  insertions: { suggestion: Suggestion; inserted: InsertedText }[];
 }
 
 /** The sessions in which the usual check commands are looked for. */
 const SESSIONS_FOR_CHECKS = 20;
 
-function checksFor({ pattern }: Grounded, projects: string[] | null, selection: Reported): string[] {
+function checksFor({ pattern }: PatternWithEntries, projects: string[] | null, selection: ReportSelection): string[] {
   // Another project's commands would be wrong here.
   const names = projects ?? (pattern.projects.length === 1 ? pattern.projects : []);
   const own = selection.history.filter(({ session }) => names.includes(session.project ?? ''));
@@ -78,30 +85,32 @@ function statusOf(rule: string | null, isInFile: boolean, { state }: Pattern): S
   return state === 'reopened' ? 'did_not_hold' : 'already_in_file';
 }
 
-export function planOf(
+export function planRules(
   options: SuggestOptions,
   corpus: OpenCorpus,
   workspace: Workspace,
-  selection: Reported,
-): { plan: Plan; edit: Edit } {
+  selection: ReportSelection,
+): { plan: RulesPlan; edit: RulesEdit } {
   const { cwd } = workspace;
   const rarity = rarityOf(workspace);
   const target = rulesTarget(options, corpus, selection, workspace);
   const { file, projects } = target;
-  const named = options.patterns?.map(target.named).map((each) => [each.pattern.id, each] as const);
-  const patterns = named ? [...new Map(named).values()] : deservingRules(target.patterns, corpus.history, projects);
+  const named = options.patterns?.map(target.patternById).map((each) => [each.pattern.id, each] as const);
+  const patterns = named
+    ? [...new Map(named).values()]
+    : patternsNeedingRules(target.patterns, corpus.history, projects);
   const programs = once(
     () => new Set([...WELL_KNOWN_PROGRAMS, ...corpus.tables.work.all().flatMap((task) => task.programs)]),
   );
 
   checkLinks(file, workspace);
   const before = readUserFile(file);
-  const inFile = once(() => new RulesIndex(linesOf(before ?? ''), rarity));
-  const ofThisRun = new RulesIndex([], rarity);
-  const suggestions = patterns.map((grounded): Suggestion => {
-    const { pattern, lesson } = grounded;
-    const facts = { checks: () => checksFor(grounded, projects, selection), programs: programs() };
-    const draft = draftOf(grounded, corpus.history.naming(pattern.id)?.rule ?? null, facts, rarity);
+  const inFile = once(() => new RulesIndex(parseRulesLines(before ?? ''), rarity));
+  const addedInThisRun = new RulesIndex([], rarity);
+  const suggestions = patterns.map((withEntries): Suggestion => {
+    const { pattern, lesson } = withEntries;
+    const facts = { checks: () => checksFor(withEntries, projects, selection), programs: programs() };
+    const draft = draftRule(withEntries, corpus.history.nameDecision(pattern.id)?.rule ?? null, facts, rarity);
     const wording = Object.entries(options.wordings ?? {}).find(
       ([id]) => findPattern(id, corpus).pattern.id === pattern.id,
     )?.[1];
@@ -110,8 +119,8 @@ export function planOf(
     const rule = given ? asRuleLine(given) : draft.rule;
     const related = rule === null ? [] : inFile().relatedTo(rule, lesson?.id);
     // Two patterns can come to the same rule, so those of this run count too.
-    const isThere = rule !== null && (related[0]?.relation === 'same' || ofThisRun.has(rule));
-    const status = statusOf(rule, isThere, pattern);
+    const isDuplicate = rule !== null && (related[0]?.relation === 'same' || addedInThisRun.has(rule));
+    const status = statusOf(rule, isDuplicate, pattern);
     const suggestion: Suggestion = {
       pattern: pattern.id,
       title: pattern.title,
@@ -124,13 +133,13 @@ export function planOf(
       quotes: quotesFor(pattern),
       entries: pattern.occurrences.map(({ id }) => id),
       related,
-      guard: rule === null ? null : policyGuardFor(grounded, rule, programs(), new Date().toISOString()),
+      guard: rule === null ? null : policyGuardFor(withEntries, rule, programs(), new Date().toISOString()),
       review: null,
     };
-    if (rule !== null && status === 'new') ofThisRun.add(`- ${rule}`);
+    if (rule !== null && status === 'new') addedInThisRun.add(`- ${rule}`);
     return suggestion;
   });
-  const { content, insertions } = withRules(before ?? '', suggestions.filter(isNew));
+  const { content, insertions } = insertRules(before ?? '', suggestions.filter(isNew));
   const name = relative(cwd, file).replaceAll('\\', '/');
   const added = insertions.map(({ suggestion }) => suggestion);
   const waiting = target.patterns.filter(
@@ -145,14 +154,14 @@ export function planOf(
     links_to: linkTarget(file),
     projects,
     suggestions,
-    diff: diffOf(name, before, content),
+    diff: redactedDiff(name, before, content),
     commit_message: added.length > 0 ? commitMessageFor(added, name) : null,
     candidates: waiting.filter(({ pattern }) => pattern.projects.some((each) => projects?.includes(each) ?? true))
       .length,
   };
-  const withoutText = (): Plan => ({
+  const withoutText = (): RulesPlan => ({
     ...plan,
-    suggestions: suggestions.map((each, at) => suggestionWithoutText(each, patterns[at] as Grounded)),
+    suggestions: suggestions.map((each, at) => suggestionWithoutText(each, patterns[at] as PatternWithEntries)),
     diff: '',
     commit_message: null,
   });
@@ -164,8 +173,8 @@ export function planOf(
 
 /** Drafts rules from the patterns that call for one. It changes no file. */
 export function suggestRules(options: SuggestOptions = {}): Promise<Suggestions> {
-  return withFailures(readingText(options), (corpus, workspace, selection) => ({
-    ...planOf(options, corpus, workspace, selection).plan,
+  return withFailures(withTextEnabled(options), (corpus, workspace, selection) => ({
+    ...planRules(options, corpus, workspace, selection).plan,
     ...selection.scope,
     ...completenessOf(selection, []),
   }));

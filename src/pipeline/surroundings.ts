@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 
-import type { Revision, Surroundings } from '../analysis/circumstances.ts';
+import type { DriftContext, RulesRevision } from '../analysis/circumstances.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { causeOf } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
@@ -21,7 +21,7 @@ const RULES_FILES = [
 ].map((glob) => `:(glob)${glob}`);
 
 /** By its folder or, for metrics from another machine, by its name. */
-export function workedIn(
+export function ranInRepository(
   session: Pick<SessionSummary, 'project' | 'project_path'>,
   repository: string,
   { settings }: Workspace,
@@ -34,15 +34,15 @@ export function workedIn(
 
 function repositoryOf(session: SessionSummary, workspace: Workspace): string | null {
   const here = nearestFolderWith('.git', workspace.cwd);
-  if (here !== null && workedIn(session, here, workspace)) return here;
+  if (here !== null && ranInRepository(session, here, workspace)) return here;
   const folder = session.project_path;
   return isLocalPath(folder) && existsSync(folder) ? nearestFolderWith('.git', folder) : null;
 }
 
 /** git is asked only when there is a change to explain, and then once a repository. */
-export function surroundingsOf({ scorerOf }: Selection, workspace: Workspace): Surroundings {
-  const known = new Map<string, Revision[]>();
-  const read = (folder: string): Revision[] => {
+export function driftContextFor({ scorerOf }: Selection, workspace: Workspace): DriftContext {
+  const revisionCache = new Map<string, RulesRevision[]>();
+  const read = (folder: string): RulesRevision[] => {
     try {
       const repository = new Repository(folder, workspace.env);
       // The first commit of a shallow clone seems to have written every file.
@@ -56,11 +56,11 @@ export function surroundingsOf({ scorerOf }: Selection, workspace: Workspace): S
   return {
     scorer: workspace.engine.scorer,
     scorerOf,
-    revisionsFor(session: SessionSummary): Revision[] {
+    revisionsFor(session: SessionSummary): RulesRevision[] {
       const folder = repositoryOf(session, workspace);
       if (folder === null) return [];
-      if (!known.has(folder)) known.set(folder, read(folder));
-      return known.get(folder) ?? [];
+      if (!revisionCache.has(folder)) revisionCache.set(folder, read(folder));
+      return revisionCache.get(folder) ?? [];
     },
   };
 }

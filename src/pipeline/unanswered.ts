@@ -1,16 +1,16 @@
 import { statSync } from 'node:fs';
 import type { UnansweredRun } from '../analysis/gate.ts';
-import { type Filters, sessionFits } from '../analysis/window.ts';
+import { type Filters, sessionMatches } from '../analysis/window.ts';
 import { projectOf } from '../session/project.ts';
 import type { Transcript } from '../sources/format.ts';
-import type { Boundary } from './boundary.ts';
+import type { SessionAccess } from './boundary.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface UnansweredOptions {
   /** The logs were found in the default folders, where a person's abandoned prompts lie beside the scripted runs. */
   onlyScripted: boolean;
   filters?: Filters;
-  allows?: Boundary['allows'];
+  allows?: SessionAccess['allows'];
   isInWindow?(time: number): boolean;
 }
 
@@ -27,7 +27,7 @@ function unansweredRun(
   if (parentId !== null || kinds.has('response') || !(isScripted || (wasAsked && !options.onlyScripted))) return [];
 
   const project = projectOf(workingFolder, repository);
-  const place = {
+  const origin = {
     agent,
     project: project?.name ?? null,
     project_path: project?.path ?? null,
@@ -38,8 +38,8 @@ function unansweredRun(
   const { filters = {}, allows } = options;
   const fits =
     project === null
-      ? sessionFits(place, { agent: filters.agent })
-      : sessionFits({ ...place, project: projects.nameOf(place) }, filters) && (allows?.(place) ?? true);
+      ? sessionMatches(origin, { agent: filters.agent })
+      : sessionMatches({ ...origin, project: projects.nameOf(origin) }, filters) && (allows?.(origin) ?? true);
   return isInWindow && fits ? [{ source, line: events.at(-1)?.line ?? 1 }] : [];
 }
 
@@ -57,7 +57,7 @@ export function unansweredRuns(
 }
 
 /** The line of a session's last prompt, if all that came of it was an error of the service. */
-export function lastPromptMetOutage({ path, format, companions, part }: Transcript): number | null {
+export function lastPromptOutageLine({ path, format, companions, part }: Transcript): number | null {
   const { events } = format.read(path, companions, { part: part?.id });
   const at = events.findLastIndex(({ kind }) => kind === 'prompt' || kind === 'response');
   const last = events[at];

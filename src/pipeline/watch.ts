@@ -3,30 +3,30 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { coverageNotes } from '../analysis/notes.ts';
 import { causeOf, UserError } from '../base/errors.ts';
-import { type News, type Score, scoreOf } from '../live/feed.ts';
+import { type FeedEvent, type LiveScore, liveScoreOf } from '../live/feed.ts';
 import type { Snapshot } from '../live/snapshot.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
 import { liveTranscript } from '../sources/live-transcript.ts';
-import { defaultLogPlaces } from '../sources/registry.ts';
-import { Follower } from './follower.ts';
+import { defaultLogPaths } from '../sources/registry.ts';
+import { SessionFollower } from './follower.ts';
 import { type RecentSession, recentSessions } from './recent-sessions.ts';
-import { nameOf } from './record.ts';
+import { transcriptKey } from './record.ts';
 import { NO_ANSWER } from './score-many.ts';
-import { SessionLookout, type Successor } from './session-lookout.ts';
+import { NewSessionDetector, type NextSession } from './session-lookout.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 /** Change notices fail silently on network and container mounts, and asking for a file's size costs next to nothing. */
-const LOOKS_EVERY_MS = 100;
+const POLL_INTERVAL_MS = 100;
 
-type Happening =
-  | News
+type WatchEventData =
+  | FeedEvent
   | { event: 'session'; source: string; project: string | null; agent: string; target: number }
   | { event: 'recent'; sessions: RecentSession[] }
   | { event: 'trouble'; source: string; message: string }
-  | ({ event: 'end'; notes: string[] } & Score);
+  | ({ event: 'end'; notes: string[] } & LiveScore);
 
 /** `past` marks what the log already held when it was opened. */
-export type WatchEvent = Happening & { session_id: string | null; past?: true };
+export type WatchEvent = WatchEventData & { session_id: string | null; past?: true };
 
 export interface WatchState {
   /** Null while there is no session to follow. */
@@ -46,12 +46,12 @@ export interface WatchOptions extends CommonOptions {
   onUpdate(events: WatchEvent[], state: WatchState): void;
 }
 
-class Watch {
+class SessionWatcher {
   readonly state: WatchState;
-  follower: Follower | null = null;
+  follower: SessionFollower | null = null;
   private readonly workspace: Workspace;
   private readonly options: WatchOptions;
-  private readonly followers: Map<string, Follower> = new Map();
+  private readonly followers: Map<string, SessionFollower> = new Map();
   private sessionId: string | null = null;
   private isPast: boolean = false;
 
@@ -61,63 +61,63 @@ class Watch {
     this.state = { source: null, snapshot: null, target: workspace.settings.target, recent: null, trouble: null };
   }
 
-  async follow({ transcript, isNew }: Successor): Promise<void> {
+  async follow({ transcript, isNew }: NextSession): Promise<void> {
     await this.end();
-    const name = nameOf(transcript);
-    this.follower = this.followers.get(name) ?? new Follower(transcript, this.workspace);
+    const name = transcriptKey(transcript);
+    this.follower = this.followers.get(name) ?? new SessionFollower(transcript, this.workspace);
     this.followers.set(name, this.follower);
     [this.sessionId, this.isPast] = [null, !isNew];
     Object.assign(this.state, { source: transcript.path, snapshot: null, recent: null, trouble: null });
   }
 
-  async look(isLast: boolean = false): Promise<void> {
+  async poll(isLast: boolean = false): Promise<void> {
     const { follower, state, isPast } = this;
     if (!follower) return;
     this.isPast = false;
     const shown = state.snapshot;
-    let happenings: Happening[] = [];
+    let updates: WatchEventData[] = [];
     try {
-      happenings = await follower.look(Date.now(), isLast);
+      updates = await follower.poll(Date.now(), isLast);
       if (follower.snapshot) state.trouble = null;
     } catch (error) {
       const message = causeOf(error);
-      if (message !== state.trouble) happenings = [{ event: 'trouble', source: follower.path, message }];
+      if (message !== state.trouble) updates = [{ event: 'trouble', source: follower.path, message }];
       state.trouble = message;
     }
     state.snapshot = follower.snapshot;
     if (state.snapshot && state.snapshot.metrics.session_id !== this.sessionId) {
       const { session_id, source, project, agent } = state.snapshot.metrics;
       this.sessionId = session_id;
-      happenings.unshift({ event: 'session', source, project, agent, target: state.target });
+      updates.unshift({ event: 'session', source, project, agent, target: state.target });
     }
-    if (happenings.length > 0 || state.snapshot !== shown) this.tell(happenings, isPast);
+    if (updates.length > 0 || state.snapshot !== shown) this.emit(updates, isPast);
   }
 
-  async addRecent(places: () => string[], anyProject: boolean): Promise<void> {
+  async addRecent(logPaths: () => string[], anyProject: boolean): Promise<void> {
     const { snapshot, recent, source } = this.state;
     if (!snapshot || recent || source === null) return;
     this.state.recent = [];
     try {
-      const sessions = await recentSessions(snapshot.metrics, places(), anyProject, this.workspace);
+      const sessions = await recentSessions(snapshot.metrics, logPaths(), anyProject, this.workspace);
       if (this.state.source !== source) return;
       this.state.recent = sessions;
-      this.tell([{ event: 'recent', sessions }]);
+      this.emit([{ event: 'recent', sessions }]);
     } catch (error) {
       this.workspace.warn(`the recent sessions were left out: ${causeOf(error)}`);
     }
   }
 
   async end(): Promise<void> {
-    await this.look(true);
+    await this.poll(true);
     const { snapshot } = this.state;
     // Earlier, a note of a malformed line may be about one that is only half written.
-    if (snapshot) this.tell([{ event: 'end', ...scoreOf(snapshot), notes: coverageNotes([snapshot.metrics]) }]);
-    this.follower?.letGo();
+    if (snapshot) this.emit([{ event: 'end', ...liveScoreOf(snapshot), notes: coverageNotes([snapshot.metrics]) }]);
+    this.follower?.release();
   }
 
-  tell(happenings: Happening[], isPast: boolean = false): void {
+  emit(updates: WatchEventData[], isPast: boolean = false): void {
     const session_id = this.state.snapshot?.metrics.session_id ?? this.sessionId;
-    const events = happenings.map((each) => ({ ...each, session_id, ...(isPast && { past: true as const }) }));
+    const events = updates.map((each) => ({ ...each, session_id, ...(isPast && { past: true as const }) }));
     this.options.onUpdate(events, this.state);
   }
 }
@@ -138,25 +138,26 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
   return withWorkspace(options, 'read', async (workspace) => {
     const named = path === undefined ? null : resolve(workspace.cwd, path);
     const file = named !== null && !statSync(named).isDirectory() ? named : null;
-    const places = (): string[] => (named === null ? defaultLogPlaces(workspace.env) : file ? [] : [named]);
+    const logPaths = (): string[] => (named === null ? defaultLogPaths(workspace.env) : file ? [] : [named]);
     if (file) checkIsTranscript(file);
-    const lookout = file ? null : new SessionLookout(places, named !== null, workspace);
+    const detector = file ? null : new NewSessionDetector(logPaths, named !== null, workspace);
     const view: Workspace['view'] = (session) => withoutText(workspace.view(session));
-    const watch = new Watch(options.text === false ? { ...workspace, view } : workspace, options);
-    const first = file ? { transcript: { path: file }, isNew: false } : await lookout?.first();
+    const watch = new SessionWatcher(options.text === false ? { ...workspace, view } : workspace, options);
+    const first = file ? { transcript: { path: file }, isNew: false } : await detector?.first();
     if (first) await watch.follow(first);
-    await watch.look();
-    if (!watch.state.snapshot) watch.tell([]);
+    await watch.poll();
+    if (!watch.state.snapshot) watch.emit([]);
 
     // Older sessions are scored between looks, so that they hold nothing up.
-    const background = [watch.addRecent(places, named !== null)];
+    const background = [watch.addRecent(logPaths, named !== null)];
     for (let isLast = options.signal.aborted; !isLast; ) {
-      await sleep(LOOKS_EVERY_MS);
+      await sleep(POLL_INTERVAL_MS);
       isLast = options.signal.aborted;
-      const next = await lookout?.next(watch.follower, Date.now(), isLast);
+      const next = await detector?.next(watch.follower, Date.now(), isLast);
       if (next) await watch.follow(next);
-      await watch.look();
-      if (watch.state.recent === null && watch.state.snapshot) background.push(watch.addRecent(places, named !== null));
+      await watch.poll();
+      if (watch.state.recent === null && watch.state.snapshot)
+        background.push(watch.addRecent(logPaths, named !== null));
     }
     await Promise.all(background);
     await watch.end();
@@ -165,7 +166,7 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
 }
 
 /** Why a watch ended with nothing to show. */
-export function nothingToShow({ source, trouble }: WatchState): string {
+export function emptyWatchMessage({ source, trouble }: WatchState): string {
   return source === null
     ? 'no session to follow in this project; give the path of a transcript'
     : `${source}: ${trouble ?? NO_ANSWER}`;

@@ -7,9 +7,9 @@ import { formatNamed } from '../sources/registry.ts';
 import { Cache } from '../store/cache-database.ts';
 import { Engines } from './engines.ts';
 import { scoreTranscript } from './score-transcript.ts';
-import type { Reply, Request, ThreadData } from './threads.ts';
+import type { ThreadData, WorkerReply, WorkerRequest } from './threads.ts';
 
-const { layers, env, whose }: ThreadData = workerData;
+const { layers, env, choice: whose }: ThreadData = workerData;
 const engines = new Engines(layers, new ProjectFolders(env, false, () => {}), {
   cache: new Cache(':memory:', false),
   env,
@@ -19,11 +19,11 @@ const engines = new Engines(layers, new ProjectFolders(env, false, () => {}), {
 /** Requests arrive ahead of time, and are taken one by one so that only one transcript is in memory. */
 let queue: Promise<unknown> = Promise.resolve();
 
-async function replyTo(request: Request): Promise<Reply> {
+async function replyTo(request: WorkerRequest): Promise<WorkerReply> {
   try {
     const metrics = await scoreTranscript(
       { ...request, format: formatNamed(request.format) as Format },
-      engines.chooser(whose),
+      engines.lookup(whose),
     );
     return metrics ? { bytes: serialiseMetrics(metrics) } : {};
   } catch (error) {
@@ -31,7 +31,7 @@ async function replyTo(request: Request): Promise<Reply> {
   }
 }
 
-export default function score(request: Request): Promise<Reply> {
+export default function score(request: WorkerRequest): Promise<WorkerReply> {
   const reply = queue.then(() => replyTo(request));
   queue = reply;
   return reply;

@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
-import { rescored } from '../analysis/current-view.ts';
+import { withCurrentScores } from '../analysis/current-view.ts';
 import { once } from '../base/once.ts';
 import { dataFolder } from '../config/locations.ts';
 import { ProjectFolders } from '../config/project-folders.ts';
 import type { SettingsInput } from '../config/schema.ts';
-import { layersOf, type Settings, type SettingsSource, settingsFrom, settingsSources } from '../config/settings.ts';
+import { readLayers, type Settings, type SettingsSource, settingsFrom, settingsSources } from '../config/settings.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { Labels } from '../signals/labels.ts';
 import type { Environment } from '../sources/format.ts';
 import { Store } from '../store/store.ts';
 import type { Engine, Progress } from './engine.ts';
 import { Engines } from './engines.ts';
-import type { Readings } from './found.ts';
+import type { ReadCache } from './found.ts';
 import { Projects } from './projects.ts';
 import { type InputStream, StandardInput } from './standard-input.ts';
 
@@ -29,7 +29,7 @@ export interface CommonOptions {
   onProgress?: Progress;
   onWarning?: (message: string) => void;
   /** @internal A server hands every request the same one, so that only what has changed is read again. */
-  readings?: Readings;
+  readings?: ReadCache;
 }
 
 /** For a command that may have to score a session just to find it, which is no reason to send text to an embedder. */
@@ -45,14 +45,14 @@ export interface Workspace {
   intent: string | undefined;
   standardInput: StandardInput;
   store: Store;
-  readings: Readings;
+  readCache: ReadCache;
   /** With the working folder's settings. */
   engine: Engine;
   engines: Engines;
   folders: ProjectFolders;
   projects: Projects;
   /** Whether this run adds to the record. */
-  records: boolean;
+  storesMetrics: boolean;
   labels(): Labels;
   /** The session under today's weights, baselines, aliases and labels. The record is kept without the labels. */
   view<Session extends SessionSummary>(session: Session): Session;
@@ -61,11 +61,11 @@ export interface Workspace {
 }
 
 /** Erases forgotten words that got into the store: this run saved them before `forget` ran, or they were copied in. */
-async function closeStore(store: Store, records: boolean): Promise<void> {
+async function closeStore(store: Store, storesMetrics: boolean): Promise<void> {
   try {
     store.index.flush();
-    const newly = store.saved.size > 0 ? store.newlyForgotten() : null;
-    const ids = records && store.hasForgottenFiles ? store.forgotten() : newly;
+    const newlyForgotten = store.savedTranscripts.size > 0 ? store.newlyForgotten() : null;
+    const ids = storesMetrics && store.hasForgottenFiles ? store.forgotten() : newlyForgotten;
     if (ids?.size) (await import('./erase.ts')).erase(ids, store);
   } finally {
     store.close();
@@ -84,14 +84,14 @@ export async function withWorkspace<Result>(
 ): Promise<Result> {
   const env = options.env ?? process.env;
   const cwd = resolve(options.cwd ?? '.');
-  const layers = layersOf(sources ?? settingsSources(options.settings ?? {}, env, cwd));
+  const layers = readLayers(sources ?? settingsSources(options.settings ?? {}, env, cwd));
   const settings = settingsFrom([layers.user, layers.project, ...layers.overrides], env);
-  const records = access === 'record' && settings.profile === 'calibrated';
-  const store = new Store(dataFolder(env), records || access === 'cache' || settings.embedder !== 'builtin');
+  const storesMetrics = access === 'record' && settings.profile === 'calibrated';
+  const store = new Store(dataFolder(env), storesMetrics || access === 'cache' || settings.embedder !== 'builtin');
   const standardInput = new StandardInput(options.stdin);
   try {
     const { intent, onProgress: progress = () => {}, onWarning: warn = () => {} } = options;
-    const folders = new ProjectFolders(env, records, warn);
+    const folders = new ProjectFolders(env, storesMetrics, warn);
     const engines = new Engines(layers, folders, {
       cache: store.cache,
       env,
@@ -105,7 +105,8 @@ export async function withWorkspace<Result>(
     const labels = once(
       () => new Labels(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),
     );
-    const view: Workspace['view'] = (session) => rescored(session, engine.scorer, projects.nameOf(session), labels());
+    const view: Workspace['view'] = (session) =>
+      withCurrentScores(session, engine.scorer, projects.nameOf(session), labels());
     return await use({
       settings,
       env,
@@ -113,12 +114,12 @@ export async function withWorkspace<Result>(
       intent,
       standardInput,
       store,
-      readings: options.readings ?? new Map(),
+      readCache: options.readings ?? new Map(),
       engine,
       engines,
       folders,
       projects,
-      records,
+      storesMetrics,
       labels,
       view,
       progress,
@@ -126,6 +127,6 @@ export async function withWorkspace<Result>(
     });
   } finally {
     standardInput.remove();
-    await closeStore(store, records);
+    await closeStore(store, storesMetrics);
   }
 }

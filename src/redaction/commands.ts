@@ -69,7 +69,7 @@ function isPassword(value: Value): boolean {
   return !/^-|^\d{1,5}:\d{1,5}$/.test(value.text) && isSecret(value, 'password', 'literal');
 }
 
-function inArguments(text: string): Span[] {
+function findInArguments(text: string): Span[] {
   const spans: Span[] = [];
   // A program that is named again inside its own command is not searched a second time.
   const searchedTo = new Map<RegExp, number>();
@@ -97,7 +97,7 @@ const ECHO = /\b(?:echo(?: -n| -e)?|printf(?: ["']?%s(?:\\n)?["']?)?) /g;
 const READS_SECRET =
   /^\\?["']? ?\| ?[^|;\n]{0,160}?(?:--(?:password|passphrase|token|secret)-(?:stdin|fd)|--with-(?:api-key|token)|sudo -k?S|(chpasswd)|passwd --stdin|secrets? (?:set|put|create|versions add)|cryptsetup|kinit|vercel env add)/;
 
-function inPipes(text: string): Span[] {
+function findInPipes(text: string): Span[] {
   if (!text.includes('|')) return [];
   return matchesOf(ECHO, text).flatMap((echo): Span[] => {
     const value = valueAt(text, endOf(echo));
@@ -111,5 +111,5 @@ function inPipes(text: string): Span[] {
 
 /** Passwords that a program takes from a short flag, by position or on its standard input. */
 export function findInCommands(text: string): Span[] {
-  return [...inArguments(text), ...inPipes(text)];
+  return [...findInArguments(text), ...findInPipes(text)];
 }

@@ -1,5 +1,5 @@
-import { isLookAlike } from './look-alikes.ts';
-import { type Kind, mentionsSecret } from './names.ts';
+import { isFalsePositive } from './look-alikes.ts';
+import { mentionsSecret, type SecretKind } from './names.ts';
 import { hasUuid, looksGenerated, looksLikePassword, looksRandom } from './randomness.ts';
 import type { Value } from './values.ts';
 import { isCommonWord, partsOf } from './words.ts';
@@ -8,9 +8,9 @@ import { isCommonWord, partsOf } from './words.ts';
  * What else could stand where a value does. A `literal` place, such as a string or a shell assignment, holds only data.
  * A `setting` such as `name: value` may also hold a type or a variable. In `prose` any word may follow.
  */
-export type Place = 'literal' | 'setting' | 'prose';
+export type ValuePosition = 'literal' | 'setting' | 'prose';
 
-const SHORTEST_RANDOM = 12;
+const MIN_RANDOM_LENGTH = 12;
 const MESSAGE =
   /^[A-Z][a-z]+ (?!\S*\d)|^\W|[:,.] |\s$|\b(?:is|are|must|should|cannot|not|required|invalid|missing|expired|your|enter|please|or|for|to)\b/;
 /** Markdown emphasis, the next assignment, a remark in brackets, a line of a file, an issue or a login at a host. */
@@ -20,22 +20,26 @@ const SHORT_HASH = /^(?=.*[a-f])[\da-f]{7,12}$/;
 const CONSTANT = /^[A-Z]+\d?(?:_[A-Z]+\d?)+$/;
 const IDENTIFIER = /^_?[a-z]+(?:[A-Z][a-z]*|_[a-z]+)+\d?$|^(?:[A-Z][a-z]+){2,}$/;
 
-export function isSecret({ text, quote }: Pick<Value, 'text' | 'quote'>, kind: Kind, place: Place): boolean {
-  if (text.length < 3 || isLookAlike(text, quote !== '' && quote !== '`')) return false;
-  if (text.includes(' ')) return isPassphrase(text, kind, place);
+export function isSecret(
+  { text, quote }: Pick<Value, 'text' | 'quote'>,
+  kind: SecretKind,
+  position: ValuePosition,
+): boolean {
+  if (text.length < 3 || isFalsePositive(text, quote !== '' && quote !== '`')) return false;
+  if (text.includes(' ')) return isPassphrase(text, kind, position);
   if (kind !== 'possible' && looksGenerated(text) && !/^[A-Z_]{4,}=/.test(text)) return true;
-  if (place === 'prose' && NO_SECRET_IN_PROSE.test(text)) return false;
+  if (position === 'prose' && NO_SECRET_IN_PROSE.test(text)) return false;
   if (kind === 'key') return looksRandom(text);
-  if (kind === 'possible') return text.length >= SHORTEST_RANDOM && !hasUuid(text) && hasRandomPart(text);
-  if (kind === 'token' && place === 'prose' && SHORT_HASH.test(text)) return false;
+  if (kind === 'possible') return text.length >= MIN_RANDOM_LENGTH && !hasUuid(text) && hasRandomPart(text);
+  if (kind === 'token' && position === 'prose' && SHORT_HASH.test(text)) return false;
   if (looksRandom(text)) return true;
-  if (/^[\d-]+$/.test(text)) return isSecretNumber(text, kind, place);
-  if (CONSTANT.test(text) || (place !== 'literal' && IDENTIFIER.test(text) && mentionsSecret(text))) return false;
-  if (looksLikePassword(text)) return place === 'literal' || (text.length >= 6 && !isHyphenatedWords(text, kind));
-  if (place === 'prose' || (/[^\p{L}_!-]/u.test(text) && place !== 'literal') || isCommonWord(text)) return false;
+  if (/^[\d-]+$/.test(text)) return isSecretNumber(text, kind, position);
+  if (CONSTANT.test(text) || (position !== 'literal' && IDENTIFIER.test(text) && mentionsSecret(text))) return false;
+  if (looksLikePassword(text)) return position === 'literal' || (text.length >= 6 && !isHyphenatedWords(text, kind));
+  if (position === 'prose' || (/[^\p{L}_!-]/u.test(text) && position !== 'literal') || isCommonWord(text)) return false;
   if (kind === 'token')
-    return place === 'literal' && text.length >= 6 && !(mentionsSecret(text) && partsOf(text).length > 1);
-  return place === 'literal' || (text.length >= 4 && /^[ -~]+$/.test(text) && !IDENTIFIER.test(text));
+    return position === 'literal' && text.length >= 6 && !(mentionsSecret(text) && partsOf(text).length > 1);
+  return position === 'literal' || (text.length >= 4 && /^[ -~]+$/.test(text) && !IDENTIFIER.test(text));
 }
 
 /** Names of things, such as `user:42:cart` or `build-linux-x64-v2`, have no long part that is random by itself. */
@@ -47,17 +51,17 @@ function hasRandomPart(text: string): boolean {
   );
 }
 
-function isSecretNumber(text: string, kind: Kind, place: Place): boolean {
-  if (place === 'prose') return kind === 'password' && text.length >= 6;
+function isSecretNumber(text: string, kind: SecretKind, position: ValuePosition): boolean {
+  if (position === 'prose') return kind === 'password' && text.length >= 6;
   return text.length >= (kind === 'password' ? 4 : 6);
 }
 
 /** Such as `release-v2-notes`. */
-function isHyphenatedWords(text: string, kind: Kind): boolean {
+function isHyphenatedWords(text: string, kind: SecretKind): boolean {
   return kind === 'token' && /^[a-z]+(?:[_-](?:[a-z]+\d?|\d))+$/i.test(text);
 }
 
-function isPassphrase(text: string, kind: Kind, place: Place): boolean {
-  if (kind !== 'password' && (kind !== 'token' || place !== 'literal')) return false;
-  return !MESSAGE.test(text) && !/[=(){}<>|]| -/.test(text) && (place !== 'prose' || !mentionsSecret(text));
+function isPassphrase(text: string, kind: SecretKind, position: ValuePosition): boolean {
+  if (kind !== 'password' && (kind !== 'token' || position !== 'literal')) return false;
+  return !MESSAGE.test(text) && !/[=(){}<>|]| -/.test(text) && (position !== 'prose' || !mentionsSecret(text));
 }

@@ -1,5 +1,5 @@
 import { looksGenerated, looksRandom } from './randomness.ts';
-import { MARK } from './spans.ts';
+import { REDACTED } from './spans.ts';
 
 const TEMPLATE =
   /\$\{|\$\(|\{\{|#\{|<%|\{%|%\(|^\{[\w.[\]'"()]*\}?$|\\x[\da-f]{2}.{0,3}\\|^%[\w.]+%|^%[sdvqr]$|^\$\d$|^__\w+__$|^@\w+@$/;
@@ -11,8 +11,7 @@ const PATH_START = /^(?:~|\.{1,2})[/\\]|^[A-Za-z]:[/\\]|^\/[a-z]{3,}\/|^\/Users\
 const FILE_NAME =
   /^[\w./\\@*-]*\.(?:pem|key|crt|cer|pub|p12|p8|pfx|jks|gpg|asc|json|ya?ml|toml|ini|conf|cfg|env|txt|md|xml|csv|log|[cm]?[jt]sx?|py|go|rs|rb|java|php|sh|html|png|jpg|pdf|zip|gz|db|sql)(?::[\d:-]*)?$/;
 /** The secret parts of an address are found by their place in it. */
-const ADDRESS =
-  /^(?:[a-z][a-z\d+.:-]*:\/\/|(?:arn|env|file|vault|ssm|secretsmanager|ref|sha\d+):|sha(?:256|384|512)-)/i;
+const URI = /^(?:[a-z][a-z\d+.:-]*:\/\/|(?:arn|env|file|vault|ssm|secretsmanager|ref|sha\d+):|sha(?:256|384|512)-)/i;
 const CALL_OR_INDEX = /^[([!&*]*((?:[A-Za-z_$][\w$]*(?:[?!]?\.|::|->))*[A-Za-z_]\w*)!?(?:[([{]|<[A-Za-z])/;
 const MEMBER = /^[A-Za-z_$][\w$-]*(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$-]*)+!?$/;
 const TECHNICAL_TERM =
@@ -20,7 +19,7 @@ const TECHNICAL_TERM =
 
 /** Something that stands in for a secret: a variable, a template or a placeholder. */
 export function isPlaceholder(value: string): boolean {
-  if (value.includes(MARK.slice(0, -1)) || !/[\p{L}\d]/u.test(value)) return true;
+  if (value.includes(REDACTED.slice(0, -1)) || !/[\p{L}\d]/u.test(value)) return true;
   if (TEMPLATE.test(value) || PLACEHOLDER.test(value)) return true;
   const variable = VARIABLE.exec(value)?.[1];
   return (
@@ -34,15 +33,10 @@ function isPath(value: string): boolean {
 }
 
 /** Whether a value in the place of a secret is something else, such as a reference to one, a path or code. */
-export function isLookAlike(value: string, isQuoted: boolean): boolean {
-  if (looksGenerated(value) && !value.includes(MARK))
-    return [CLEAR_REFERENCE, ADDRESS, FILE_NAME, PATH_START].some((pattern) => pattern.test(value));
-  if (
-    isPlaceholder(value) ||
-    isPath(value) ||
-    ADDRESS.test(value) ||
-    (value.length <= 35 && TECHNICAL_TERM.test(value))
-  )
+export function isFalsePositive(value: string, isQuoted: boolean): boolean {
+  if (looksGenerated(value) && !value.includes(REDACTED))
+    return [CLEAR_REFERENCE, URI, FILE_NAME, PATH_START].some((pattern) => pattern.test(value));
+  if (isPlaceholder(value) || isPath(value) || URI.test(value) || (value.length <= 35 && TECHNICAL_TERM.test(value)))
     return true;
   const callee = isQuoted ? undefined : CALL_OR_INDEX.exec(value)?.[1];
   if (callee !== undefined && !looksRandom(callee) && !/^[A-Za-z]+\d+[([{<]\w*\d/.test(value)) return true;

@@ -1,11 +1,11 @@
-import { isSecret, type Place } from './is-secret.ts';
-import { type Kind, kindOf, NAME_STEMS } from './names.ts';
+import { isSecret, type ValuePosition } from './is-secret.ts';
+import { NAME_STEMS, type SecretKind, secretKindOf } from './names.ts';
 import { looksRandom } from './randomness.ts';
 import { endOf, matchAt, type Span } from './spans.ts';
 import { type Mention, SYNTAXES } from './syntaxes.ts';
 import { spanOf, valueAt } from './values.ts';
 
-const LONGEST_NAME = 80;
+const MAX_NAME_LENGTH = 80;
 const NAME_CHARACTER = /[\w.à-ÿа-яё-]/i;
 const REST_OF_NAME = /(?:[\wà-ÿа-яё]|[.-]{1,2}(?=\w)){0,80}/iy;
 const QUERY_KEY = /^(?:key|code|appid)$/i;
@@ -16,12 +16,12 @@ const TEST_NAME = / (?!=)|: (?:test|example|benchmark|fuzz)/iy;
 const CONTEXT_BEFORE = 48;
 const CONTEXT_AFTER = 60;
 /** What may stand between `=` and a secret: a scheme of the Authorization header, or the start of a YAML block or a list. */
-const LEAD_IN =
+const VALUE_PREFIX =
   /(\\?["'`])?(?:Bearer|Basic|Token|Api-?Key|Bot|Key|OAuth|SSWS|Splunk|Negotiate|NTLM|JWT) (?=\S)|[|>][+-]?\s{1,40}|<!\[CDATA\[|\[ ?(?=\\?["'])/iy;
 
 function mentionAt(text: string, stem: RegExpExecArray, from: number): Mention {
   let start = /^[?&]/.test(stem[0]) ? stem.index + 1 : stem.index;
-  const earliest = Math.max(from, start - LONGEST_NAME);
+  const earliest = Math.max(from, start - MAX_NAME_LENGTH);
   while (start > earliest && NAME_CHARACTER.test(text.charAt(start - 1))) start--;
   // The `n` of an escaped line break is no part of the name after it.
   if (start < stem.index && text.startsWith('\\n', start - 1)) start++;
@@ -29,13 +29,19 @@ function mentionAt(text: string, stem: RegExpExecArray, from: number): Mention {
   return { name: text.slice(start, end), before: text.slice(Math.max(0, start - CONTEXT_BEFORE), start), end };
 }
 
-function secretAt(text: string, at: number, kind: Kind, place: Place, isInQuery: boolean): Span | null {
-  const leadIn = matchAt(LEAD_IN, text, at);
-  const value = valueAt(text, leadIn ? endOf(leadIn) : at, isInQuery);
+function secretAt(
+  text: string,
+  at: number,
+  kind: SecretKind,
+  position: ValuePosition,
+  isInQuery: boolean,
+): Span | null {
+  const prefix = matchAt(VALUE_PREFIX, text, at);
+  const value = valueAt(text, prefix ? endOf(prefix) : at, isInQuery);
   // A quote that closes the string around the name, as in `"token=" + token`, opens no value.
   if (value.quote && /^[,;)\]}]*(?:\s|$)|^,[\w-]*[:=]?$|^[+.] ?\$?[a-z_]+\b/.test(value.text)) return null;
-  const placeOfValue = leadIn ? 'prose' : value.quote && place === 'setting' ? 'literal' : place;
-  return isSecret(value, leadIn && kind === 'possible' ? 'token' : kind, placeOfValue) ? spanOf(text, value) : null;
+  const valuePosition = prefix ? 'prose' : value.quote && position === 'setting' ? 'literal' : position;
+  return isSecret(value, prefix && kind === 'possible' ? 'token' : kind, valuePosition) ? spanOf(text, value) : null;
 }
 
 function secretAfter(text: string, mention: Mention): Span | null {
@@ -44,18 +50,18 @@ function secretAfter(text: string, mention: Mention): Span | null {
     ? mention.before.slice(mention.before.lastIndexOf(' ', mention.before.length - 2) + 1, -1)
     : '';
   const isInQuery = text[mention.end] === '=' && /[?&]/.test(mention.before.slice(-1));
-  const kind = isInQuery && QUERY_KEY.test(mention.name) ? 'key' : kindOf(mention.name, wordBefore);
+  const kind = isInQuery && QUERY_KEY.test(mention.name) ? 'key' : secretKindOf(mention.name, wordBefore);
   if (!kind || (mention.name === 'PASS' && matchAt(TEST_NAME, text, mention.end))) return null;
-  for (const { link, placeOf } of SYNTAXES) {
+  for (const { link, positionOf } of SYNTAXES) {
     const match = matchAt(link, text, mention.end);
     if (!match) continue;
     const at = endOf(match);
-    const place = placeOf({ ...mention, kind, link: match[0], after: text.slice(at, at + CONTEXT_AFTER) });
-    if (!place) continue;
+    const position = positionOf({ ...mention, kind, link: match[0], after: text.slice(at, at + CONTEXT_AFTER) });
+    if (!position) continue;
     const span =
-      place === 'random'
+      position === 'random'
         ? secretAt(text, at, 'possible', 'prose', isInQuery)
-        : secretAt(text, at, kind, place, isInQuery);
+        : secretAt(text, at, kind, position, isInQuery);
     // A password that is joined to its flag, as in `-pw4Tk9Xq2`, is not itself a flag.
     if (span) return mention.name.startsWith('-') && looksRandom(mention.name) ? null : span;
   }

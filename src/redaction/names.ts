@@ -5,7 +5,7 @@ import { partsOf, wordSet } from './words.ts';
  * `MAPS_KEY`, is a secret when its value looks random. So is a name that is only `possible`, such as `session`, unless
  * the value is a UUID.
  */
-export type Kind = 'password' | 'token' | 'key' | 'possible';
+export type SecretKind = 'password' | 'token' | 'key' | 'possible';
 
 /** Every name that `kindOf` knows has one of these in it. Searching for them is what keeps ordinary text fast. */
 export const NAME_STEMS =
@@ -64,7 +64,7 @@ const OTHER_MEANINGS = new Map(
   }),
 );
 
-function kindOfWord(word: string, before: string, isUpperCase: boolean): Kind | null {
+function kindOfWord(word: string, before: string, isUpperCase: boolean): SecretKind | null {
   if (OTHER_MEANINGS.get(word)?.has(before)) return null;
   if (word === 'secret') return before ? 'password' : 'token';
   if (PASSWORD_WORD.test(word)) return 'password';
@@ -78,7 +78,7 @@ function kindOfWord(word: string, before: string, isUpperCase: boolean): Kind | 
 }
 
 /** `wordBefore` is the word in front of the name in a sentence, which tells "API key" from "cache key". */
-export function kindOf(name: string, wordBefore = ''): Kind | null {
+export function secretKindOf(name: string, wordBefore = ''): SecretKind | null {
   if (WORDS_WITHOUT_SPACES.test(name)) return 'password';
   const words = partsOf(name).flatMap((part) => (/\d/.test(part) ? [] : part.toLowerCase()));
   const isUpperCase = name === name.toUpperCase();
@@ -86,7 +86,7 @@ export function kindOf(name: string, wordBefore = ''): Kind | null {
   // Whoever has one of these ids is logged in.
   if (last === 'session id') return 'possible';
   if (last === 'secret id' || (/^x-.*-key$/i.test(name) && !/idempotency|cache|api/i.test(name))) return 'key';
-  let found: Kind | null = null;
+  let found: SecretKind | null = null;
   for (let at = words.length - 1; at >= 0; at--) {
     const word = words[at] ?? '';
     const before = words[at - 1] ?? (/^(?:key|token|passe|phrase)$/i.test(name) ? wordBefore.toLowerCase() : '');
@@ -94,20 +94,20 @@ export function kindOf(name: string, wordBefore = ''): Kind | null {
     if (kind && DESCRIBING_PREFIXES.has(words[at - 1] ?? '')) return null;
     // In `auth.password.reset.title` or `secret.create`, the last part is what the value belongs to.
     if (kind === 'password' || kind === 'token')
-      return found || words.length - at > 3 || isOwner(name, word) ? (found ?? 'possible') : kind;
-    if (!kind && DESCRIBING_WORDS.has(word) && !isStage(word, isUpperCase)) return found;
+      return found || words.length - at > 3 || isParentKey(name, word) ? (found ?? 'possible') : kind;
+    if (!kind && DESCRIBING_WORDS.has(word) && !isEnvironmentSuffix(word, isUpperCase)) return found;
     found ??= kind;
   }
   return found;
 }
 
-function isOwner(name: string, word: string): boolean {
+function isParentKey(name: string, word: string): boolean {
   const lastPart = name.slice(name.lastIndexOf('.') + 1).toLowerCase();
   return !lastPart.includes(word) && lastPart !== 'value';
 }
 
 /** `DB_PASSWORD_TEST` is the password of a test system. */
-function isStage(word: string, isUpperCase: boolean): boolean {
+function isEnvironmentSuffix(word: string, isUpperCase: boolean): boolean {
   return isUpperCase && (word === 'test' || word === 'user' || word === 'service' || word === 'server');
 }
 

@@ -1,8 +1,8 @@
 import { findInCommands } from './commands.ts';
 import { findNamedValues } from './named-values.ts';
-import { findByPlace } from './places.ts';
+import { findByContext } from './places.ts';
 import { findPrivateKeys } from './private-keys.ts';
-import { type Span, withMarks } from './spans.ts';
+import { redactSpans, type Span } from './spans.ts';
 import { findInInserts, findInTables } from './tables.ts';
 import { findTokenShapes } from './token-shapes.ts';
 import { findInUrls } from './urls.ts';
@@ -13,11 +13,11 @@ const FINDERS: ((text: string) => Span[])[] = [
   findInUrls,
   findNamedValues,
   findInCommands,
-  findByPlace,
+  findByContext,
   findInTables,
   findInInserts,
 ];
-const MOST_PASSES = 6;
+const MAX_PASSES = 6;
 
 export function secretSpans(text: string): Span[] {
   return FINDERS.flatMap((find) => find(text));
@@ -30,11 +30,11 @@ export function secretSpans(text: string): Span[] {
 export function redactPatterns(text: string): string {
   let redacted = text;
   // A mark can change how the text beside it is read, so the search is repeated until it finds nothing.
-  for (let pass = 0; pass < MOST_PASSES; pass++) {
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
     const spans = secretSpans(redacted);
     if (spans.length === 0) return redacted;
-    redacted = withMarks(redacted, spans);
+    redacted = redactSpans(redacted, spans);
   }
   // Only a text built for it gets here. Dropping it keeps both the time linear and the result final.
-  return withMarks(redacted, [[0, redacted.length]]);
+  return redactSpans(redacted, [[0, redacted.length]]);
 }

@@ -1,5 +1,5 @@
-import { isSecret, type Place } from './is-secret.ts';
-import { type Kind, kindOf } from './names.ts';
+import { isSecret, type ValuePosition } from './is-secret.ts';
+import { type SecretKind, secretKindOf } from './names.ts';
 import { endOf, matchAt, matchesOf, type Span } from './spans.ts';
 import { spanOf, valueAt } from './values.ts';
 
@@ -7,7 +7,7 @@ const USER = String.raw`[\w.@+-]{1,60}`;
 const QUOTED_USER = String.raw`(?:["'][^"'\n]{1,60}["']|[\w.]{1,40})`;
 
 /** What stands in front of a secret that has no name of its own. */
-const PLACES: [before: RegExp, kind: Kind, place: Place][] = [
+const CONTEXTS: [before: RegExp, kind: SecretKind, place: ValuePosition][] = [
   [/\bIDENTIFIED (?:WITH \w{1,40} )?BY (?:PASSWORD )?(?=\\?["']|\S{0,40}\d)/gi, 'password', 'literal'],
   [
     /\b(?:(?:WITH|LOGIN|ENCRYPTED|(?:USER|ROLE) \w{1,40}) PASSWORD |PASSWORD FOR \S{1,80} ?= ?(?:PASSWORD\()?)(?=\\?["'])/gi,
@@ -65,16 +65,17 @@ const PLACES: [before: RegExp, kind: Kind, place: Place][] = [
   // page.fill("#password", "x")
   [/password[^\s"'()]{0,20}["']\)?(?:, ?|\.(?:fill|type|send_?keys)\()(?=["'])/gi, 'password', 'prose'],
 ];
-const MAY_HAVE_A_PLACE =
+const CONTEXT_PREFILTER =
   /identified|password|auth|basic|:[\d*]| -p |log ?in|sign ?in|cred|user|account|connection|mysql|pdo|jwt|hmac|"value"/i;
 
-function afterFixedText(text: string): Span[] {
+function findAfterFixedText(text: string): Span[] {
   const spans: Span[] = [];
-  for (const [before, kind, place] of MAY_HAVE_A_PLACE.test(text) ? PLACES : []) {
+  for (const [before, kind, position] of CONTEXT_PREFILTER.test(text) ? CONTEXTS : []) {
     let from = 0;
     for (let match = matchAt(before, text, 0); match; match = matchAt(before, text, from)) {
       const value = valueAt(text, endOf(match));
-      const span = isSecret(value, kind, value.quote && place === 'setting' ? 'literal' : place) && spanOf(text, value);
+      const span =
+        isSecret(value, kind, value.quote && position === 'setting' ? 'literal' : position) && spanOf(text, value);
       if (span) spans.push(span);
       from = span ? span[1] : endOf(match);
     }
@@ -86,14 +87,14 @@ const NAME_AFTER_VALUE =
   / (?:as|is|for(?= the password\b(?! [a-z]))) (?:the|my|our|your|a|its) ((?:[\w-]{1,20} ){0,2}?)(pass(?:word|phrase|code)|token|key|secret)\b(?! (?:file|field|name|hash|id)\b)/gi;
 
 /** "Use x as the password". */
-function beforeTheirNames(text: string): Span[] {
+function findBeforeNames(text: string): Span[] {
   return matchesOf(NAME_AFTER_VALUE, text).flatMap((match): Span[] => {
     const before = text.slice(Math.max(0, match.index - 200), match.index);
     const value = valueAt(
       text,
       match.index - before.length + Math.max(before.lastIndexOf(' '), before.lastIndexOf('\n')) + 1,
     );
-    const kind = kindOf(match[2] ?? '', match[1]?.trim().split(' ').at(-1));
+    const kind = secretKindOf(match[2] ?? '', match[1]?.trim().split(' ').at(-1));
     const end = value.start + value.text.length;
     return kind && isSecret(value, kind, 'prose')
       ? [[value.start, Math.max(end, match.index - value.quote.length)]]
@@ -105,7 +106,7 @@ const COOKIE_LIST = /cookies?\\?["']?(?:[:=,] ?| )\\?["']?| -b ["']?/gi;
 const COOKIE = /([\w.%-]{1,80})=([^\s;"'\\]+)(?:; ?)?/y;
 
 /** Any cookie may be the one that logs in, whatever its name. */
-function inCookies(text: string): Span[] {
+function findInCookies(text: string): Span[] {
   const spans: Span[] = [];
   let from = 0;
   for (let list = matchAt(COOKIE_LIST, text, 0); list; list = matchAt(COOKIE_LIST, text, from)) {
@@ -113,7 +114,7 @@ function inCookies(text: string): Span[] {
     for (let cookie = matchAt(COOKIE, text, from); cookie; cookie = matchAt(COOKIE, text, from)) {
       const [, name = '', value = ''] = cookie;
       const start = cookie.index + name.length + 1;
-      if (isSecret({ text: value.slice(0, 160), quote: '' }, kindOf(name) ? 'token' : 'possible', 'setting'))
+      if (isSecret({ text: value.slice(0, 160), quote: '' }, secretKindOf(name) ? 'token' : 'possible', 'setting'))
         spans.push([start, start + value.length]);
       from = endOf(cookie);
     }
@@ -122,6 +123,6 @@ function inCookies(text: string): Span[] {
 }
 
 /** Secrets that are known by the words around them. */
-export function findByPlace(text: string): Span[] {
-  return [...afterFixedText(text), ...beforeTheirNames(text), ...inCookies(text)];
+export function findByContext(text: string): Span[] {
+  return [...findAfterFixedText(text), ...findBeforeNames(text), ...findInCookies(text)];
 }

@@ -5,7 +5,7 @@ const BOUNDARY = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-{4,5
 const LINE = /(?:[\s"',]|\\{1,2}[nr]|\+ ){0,80}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\s\\]{1,80}|[\w+/=]{16,})/y;
 const ONLY_KEY_CHARACTERS = /^[\w+/=\s\\"',:.-]*$/;
 /** The last line of a key, and its checksum, can be shorter than the others. */
-const LONGEST_REST = 200;
+const MAX_REMAINDER_LENGTH = 200;
 
 function endOfLines(text: string, from: number): number {
   let end = from;
@@ -34,7 +34,7 @@ export function findPrivateKeys(text: string): Span[] {
     }
     const open = spans.at(-1);
     const rest = open && open[0] === previous?.index ? text.slice(open[1], boundary.index) : null;
-    if (open && rest !== null && rest.length <= LONGEST_REST && ONLY_KEY_CHARACTERS.test(rest)) {
+    if (open && rest !== null && rest.length <= MAX_REMAINDER_LENGTH && ONLY_KEY_CHARACTERS.test(rest)) {
       spans.push([open[1], endOf(boundary)]);
       return;
     }

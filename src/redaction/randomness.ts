@@ -1,7 +1,7 @@
 import { isCommonWord, isPronounceable, partsOf } from './words.ts';
 
-const SHORTEST = 8;
-const LONGEST_WORD = 15;
+const MIN_LENGTH = 8;
+const MAX_WORD_LENGTH = 15;
 /** These count as words, though they have digits or no vowel. */
 const TERMS = /e2e|k8s|i18n|a11y|sha\d{1,3}|(?:base|b|x)64|ed25519|utf8|oauth2|web3|x509|https?/gi;
 
@@ -11,7 +11,7 @@ export function hasUuid(value: string): boolean {
 
 /** Whether a value seems to be generated, and not put together from words. */
 export function looksRandom(value: string): boolean {
-  if (value.length < SHORTEST) return false;
+  if (value.length < MIN_LENGTH) return false;
   if (/(?=[a-f]*\d)[\da-f]{16}/i.test(value) || hasUuid(value)) return true;
   // A long random part counts also after a prefix of words, as in `service_live_…`.
   const rest = value.replace(TERMS, 'Term');
@@ -25,7 +25,7 @@ function hasFewWords(value: string): boolean {
   let [inWords, all, otherParts] = [0, 0, 0];
   for (const part of parts) {
     all += part.length;
-    if (part.length <= LONGEST_WORD ? isPronounceable(part) : isCommonWord(part)) inWords += part.length;
+    if (part.length <= MAX_WORD_LENGTH ? isPronounceable(part) : isCommonWord(part)) inWords += part.length;
     else otherParts++;
   }
   const numbersInside = value.match(/[A-Za-z]\d+(?=[A-Za-z])/g)?.length ?? 0;

@@ -2,7 +2,7 @@ import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { redactPatterns } from './patterns.ts';
-import { withMarks } from './spans.ts';
+import { redactSpans } from './spans.ts';
 
 // secretlint times every rule on every call and never lets go of the timings, which adds up over thousands of sessions.
 secretLintProfiler.mark = (): void => {};
@@ -25,7 +25,7 @@ export async function redactLines(lines: string[]): Promise<string[]> {
   });
   if (messages.length === 0) return content.split('\n');
   // The new marks can change what the patterns find, and redacting again must change nothing.
-  return withMarks(
+  return redactSpans(
     content,
     messages.map(({ range }) => range),
   )

@@ -1,15 +1,15 @@
 import { isSecret } from './is-secret.ts';
 import { secretSpans } from './patterns.ts';
-import { MARK } from './spans.ts';
+import { REDACTED } from './spans.ts';
 
-const SHORTEST = 8;
+const MIN_LENGTH = 8;
 /** Each one costs a search of every text. */
-const MOST_SECRETS = 200;
+const MAX_SECRETS = 200;
 const ASKS_FOR_SECRET = /\b(?:pass(?:word|phrase|code)|token|api key|secret)\b[^\n]{0,120}$/i;
 
 /** A word such as `postgres` may be a password in one place, and is no secret elsewhere. */
 function isSecretAnywhere(text: string): boolean {
-  return text.length >= SHORTEST && !/\s/.test(text) && isSecret({ text, quote: '' }, 'password', 'prose');
+  return text.length >= MIN_LENGTH && !/\s/.test(text) && isSecret({ text, quote: '' }, 'password', 'prose');
 }
 
 /** The secrets that a text gives away by their name or place. */
@@ -26,6 +26,6 @@ export function isSecretAnswer(question: string, answer: string): boolean {
 
 /** Replaces these secrets also where nothing around them tells what they are. */
 export function withoutSecrets(texts: string[], secrets: string[]): string[] {
-  const longestFirst = [...new Set(secrets)].slice(0, MOST_SECRETS).sort((a, b) => b.length - a.length);
-  return texts.map((text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MARK), text));
+  const longestFirst = [...new Set(secrets)].slice(0, MAX_SECRETS).sort((a, b) => b.length - a.length);
+  return texts.map((text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text));
 }

@@ -1,23 +1,23 @@
-export const MARK = '[redacted]';
+export const REDACTED = '[redacted]';
 
 /** Where a secret lies in a text. The end is exclusive. */
 export type Span = readonly [start: number, end: number];
 
 /** Spans that overlap or touch get one mark. A span of several lines gets one on each, and its line breaks stay. */
-export function withMarks(text: string, spans: Span[]): string {
+export function redactSpans(text: string, spans: Span[]): string {
   const merged: [start: number, end: number][] = [];
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
     const last = merged.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
     else merged.push([start, end]);
   }
-  let marked = '';
+  let result = '';
   let from = 0;
   for (const [start, end] of merged) {
-    marked += text.slice(from, start) + text.slice(start, end).replace(/[^\r\n]+/g, MARK);
+    result += text.slice(from, start) + text.slice(start, end).replace(/[^\r\n]+/g, REDACTED);
     from = end;
   }
-  return marked + text.slice(from);
+  return result + text.slice(from);
 }
 
 /** The match of a sticky pattern at `at`, or of a global one from there on. */

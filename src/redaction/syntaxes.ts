@@ -1,5 +1,5 @@
-import type { Place } from './is-secret.ts';
-import type { Kind } from './names.ts';
+import type { ValuePosition } from './is-secret.ts';
+import type { SecretKind } from './names.ts';
 
 /** A name in a text, with the text just before it. */
 export interface Mention {
@@ -9,7 +9,7 @@ export interface Mention {
 }
 
 interface Context extends Mention {
-  kind: Kind;
+  kind: SecretKind;
   link: string;
   /** The text from the start of the value on. */
   after: string;
@@ -20,7 +20,7 @@ interface Syntax {
   /** What stands between the name and the value. Every repetition in it is bounded. */
   link: RegExp;
   /** `random` is a place in which only a random value is a secret, whatever its name. Null if the syntax does not apply. */
-  placeOf: (context: Context) => Place | 'random' | null;
+  positionOf: (context: Context) => ValuePosition | 'random' | null;
 }
 
 const QUOTE = String.raw`\\{0,3}["'\x60]`;
@@ -51,7 +51,7 @@ function standsAlone(after: string): boolean {
   return /^\S+(?:$|[\r\n]| +(?:[-#|&(]|[\w.-]+ ?[:=]|(?:and|then|but|so|if|for|please)\b))|^\S+[.,] /.test(after);
 }
 
-function placeOfAssignment({ name, before, link, after }: Context): Place | 'random' {
+function positionInAssignment({ name, before, link, after }: Context): ValuePosition | 'random' {
   // `ok ? token : other` assigns nothing.
   if (before.endsWith('? ') && link.includes(' :')) return 'random';
   if (/^(?:[bruL@]|u8)?\\*["']/.test(after)) return name.toLowerCase() === 'token' ? 'prose' : 'literal';
@@ -73,7 +73,7 @@ function placeOfAssignment({ name, before, link, after }: Context): Place | 'ran
 const SETTER = /\b(?:set|setenv|setx|set-env|ENV|ARG|define|SetEnv|put|add)(?: -{1,2}[\w-]+)* ["']?$/;
 const NETRC = /\blogin \S+\s+$/;
 
-function placeAfterSpace({ name, before, kind, link, after }: Context): Place | 'random' | null {
+function positionAfterSpace({ name, before, kind, link, after }: Context): ValuePosition | 'random' | null {
   if (after.startsWith('-')) return null;
   if (name === '--secret' && /^\w+=/.test(after)) return null;
   if (isFlag(name)) return /\b(?:the|a|an) `?$/.test(before) ? 'prose' : 'literal';
@@ -90,14 +90,14 @@ function placeAfterSpace({ name, before, kind, link, after }: Context): Place | 
   return /^["'`][^"'`]* /.test(after) && !/pass(?:word|phrase)/i.test(name) ? null : 'prose';
 }
 
-function placeOfSecondArgument({ name, before }: Context): Place | null {
+function positionAsSecondArgument({ name, before }: Context): ValuePosition | null {
   if (!/["':]$/.test(before)) return null;
   const isSetter = /(?:define|set|put|env|environ\.get|property|header|add)\w{0,20}\( ?\\*["':]$/i.test(before);
   return isSetter || isFlag(name) ? 'literal' : 'prose';
 }
 
 /** "The password is swordfish." ends with a word that cannot be told from a password unless it is a common one. */
-function placeInSentence({ kind, name, link, after }: Context): Place | 'random' {
+function positionInSentence({ kind, name, link, after }: Context): ValuePosition | 'random' {
   if (/^(?:pass|pin)$/i.test(name) && !/^ is |^ ?[:=]/.test(link)) return 'random';
   if (/^\W* - $/.test(link) && kind !== 'password') return 'random';
   if (kind === 'password' && /\bis:? $/.test(link) && /^\d{4,}(?:$|[.,])/.test(after)) return 'setting';
@@ -109,30 +109,30 @@ function placeInSentence({ kind, name, link, after }: Context): Place | 'random'
 /** In the order in which they are tried. */
 export const SYNTAXES: Syntax[] = [
   // token: string = "x"
-  { link: sticky(`${TYPE} ?= ?${QUOTE_NEXT}`), placeOf: () => 'literal' },
+  { link: sticky(`${TYPE} ?= ?${QUOTE_NEXT}`), positionOf: () => 'literal' },
   // ${PASSWORD:-x}
-  { link: /:[-=]?/y, placeOf: ({ before }) => (before.endsWith('${') ? 'setting' : null) },
+  { link: /:[-=]?/y, positionOf: ({ before }) => (before.endsWith('${') ? 'setting' : null) },
   // NAME=x, "name": "x", name := x, env["NAME"] = "x"
-  { link: sticky(`${NAME_END}${GAP}${OPERATOR}${GAP}`), placeOf: placeOfAssignment },
+  { link: sticky(`${NAME_END}${GAP}${OPERATOR}${GAP}`), positionOf: positionInAssignment },
   // The value is on the line after its name.
   {
     link: sticky(String.raw`${NAME_END} ?[:=]\r?\n\s{0,40}`),
-    placeOf: ({ after }) => (/^\S+:/.test(after) ? null : 'prose'),
+    positionOf: ({ after }) => (/^\S+:/.test(after) ? null : 'prose'),
   },
   // password = SecretStr("x"), key = []byte("x")
   {
     link: sticky(String.raw`${NAME_END}${TYPE}? ?${OPERATOR} ?(?:new )?[\w.:[\]]{1,40}\( ?${QUOTE_NEXT}`),
-    placeOf: ({ link }) =>
+    positionOf: ({ link }) =>
       /str|byte|from|some|secret|encode|hash/i.test(link) && !/get|read|load|env/i.test(link) ? 'prose' : null,
   },
   // env.TOKEN || "x", password == "x"
-  { link: sticky(String.raw`${NAME_END}\)? ?(?:\|\||\?\?|\?:|or|[=!]==?) ?${QUOTE_NEXT}`), placeOf: () => 'prose' },
+  { link: sticky(String.raw`${NAME_END}\)? ?(?:\|\||\?\?|\?:|or|[=!]==?) ?${QUOTE_NEXT}`), positionOf: () => 'prose' },
   // define("NAME", "x"), ["--password", "x"]
-  { link: sticky(`(?:${QUOTE})?, ?(?:default=)?${QUOTE_NEXT}`), placeOf: placeOfSecondArgument },
+  { link: sticky(`(?:${QUOTE})?, ?(?:default=)?${QUOTE_NEXT}`), positionOf: positionAsSecondArgument },
   // setPassword("x")
   {
     link: sticky(String.raw`\( ?${QUOTE_NEXT}`),
-    placeOf: ({ name }) => {
+    positionOf: ({ name }) => {
       if (/(?:^|\.)(?:get|read|load|fetch|find|has|delete|remove|require|access)/i.test(name)) return null;
       return /(?:^|\.)(?:set|with)|\.password$/i.test(name) ? 'literal' : 'prose';
     },
@@ -140,33 +140,33 @@ export const SYNTAXES: Syntax[] = [
   // <password>x</password>, <entry key="password">x</entry>
   {
     link: sticky(String.raw`(?:${QUOTE})?(?: [\w:]{1,20}="[^"<>]{0,80}"){0,3}>\s{0,40}`),
-    placeOf: ({ before, after }) =>
+    positionOf: ({ before, after }) =>
       /<(?:\w+:)?$|(?:name|key)=\\?["']$/.test(before) && /^(?:[^\s<]+\s*(?:<\/|$)|<!\[)/.test(after)
         ? 'literal'
         : null,
   },
   // <key>Password</key> <string>x</string>
-  { link: /<\/(?:key|name)>\s{0,40}<(?:string|value)>/y, placeOf: () => 'literal' },
+  { link: /<\/(?:key|name)>\s{0,40}<(?:string|value)>/y, positionOf: () => 'literal' },
   // name="password" value="x", {"name": "TOKEN", "value": "x"}, --name password --value x
   {
     link: sticky(
       String.raw`(?:${QUOTE})?(?:: ?\{| \{|[,:])?\s{0,40}(?:(?:--)?(?:type|sensitive|description|vault-name|repo)(?:\s{0,20}=\s{0,2}| )(?:"[^"]{0,80}"|[\w/-]{1,40})\s{1,40}){0,3}(?:(?:--|-)${VALUE_WORD}[ =]|(?:${QUOTE})?${VALUE_WORD}(?:${QUOTE})?${GAP}[:=]>? ?)`,
     ),
-    placeOf: () => 'setting',
+    positionOf: () => 'setting',
   },
   // | password | x |
   {
     link: /[`*]{0,2} {0,40}\| {1,40}/y,
-    placeOf: ({ before, after }) => (/\|[\w `*]*$/.test(before) && /^\S+ *(?:\||$)/.test(after) ? 'prose' : null),
+    positionOf: ({ before, after }) => (/\|[\w `*]*$/.test(before) && /^\S+ *(?:\||$)/.test(after) ? 'prose' : null),
   },
   // --token x, setenv NAME x, log in with password x
-  { link: sticky(String.raw`(?:["'](?= ))?(?:[ \t]{1,40}(?:\\\s{1,40})?)`), placeOf: placeAfterSpace },
+  { link: sticky(String.raw`(?:["'](?= ))?(?:[ \t]{1,40}(?:\\\s{1,40})?)`), positionOf: positionAfterSpace },
   // The password for the database is x
-  { link: sticky(String.raw`[\x60*"]{0,2}(?: \([^()]{1,30}\))?${OWNER}${IS}`), placeOf: placeInSentence },
+  { link: sticky(String.raw`[\x60*"]{0,2}(?: \([^()]{1,30}\))?${OWNER}${IS}`), positionOf: positionInSentence },
   // I pasted the token here x. Hashes have no capitals, and ids have a prefix such as `req_`.
   {
     link: /[ ,?!](?:[^\n.=:]{0,60}?[ "'`(])?(?=[A-Za-z\d]{20})/y,
-    placeOf: ({ kind, after }) =>
+    positionOf: ({ kind, after }) =>
       kind !== 'possible' && /^(?=\w*[A-Z])(?=\w*[a-z])\w*\d/.test(after) ? 'random' : null,
   },
 ];

@@ -1,28 +1,28 @@
 import { isSecret } from './is-secret.ts';
-import { kindOf } from './names.ts';
+import { secretKindOf } from './names.ts';
 import { endOf, matchAt, matchesOf, type Span } from './spans.ts';
 import { valueAt } from './values.ts';
 
-const RULE_ROW = /\|(?: ?:?-{2,200}:? ?\|){2,20}/g;
+const DELIMITER_ROW = /\|(?: ?:?-{2,200}:? ?\|){2,20}/g;
 const CELL = /([^|\n]{0,300})\|/y;
 const NEXT_ROW = /\s{1,10}\|/y;
-const LONGEST_HEADER = 400;
+const MAX_HEADER_LENGTH = 400;
 
 /** Secrets in a column of a Markdown table whose heading names them. Rows may be joined by spaces. */
 export function findInTables(text: string): Span[] {
   if (!text.includes('|')) return [];
   const spans: Span[] = [];
-  const rules = matchesOf(RULE_ROW, text);
-  rules.forEach((rule, index) => {
-    const columns = rule[0].split('|').length - 2;
+  const delimiters = matchesOf(DELIMITER_ROW, text);
+  delimiters.forEach((delimiter, index) => {
+    const columns = delimiter[0].split('|').length - 2;
     const headings = text
-      .slice(Math.max(0, rule.index - LONGEST_HEADER), rule.index)
+      .slice(Math.max(0, delimiter.index - MAX_HEADER_LENGTH), delimiter.index)
       .split('|')
       .slice(-columns - 1, -1);
-    const kinds = headings.map((heading) => kindOf(heading.trim()));
+    const kinds = headings.map((heading) => secretKindOf(heading.trim()));
     if (headings.length < columns || !kinds.some(Boolean)) return;
-    const end = rules[index + 1]?.index ?? text.length;
-    let at = endOf(rule);
+    const end = delimiters[index + 1]?.index ?? text.length;
+    let at = endOf(delimiter);
     for (let row = matchAt(NEXT_ROW, text, at); row && at < end; row = matchAt(NEXT_ROW, text, at)) {
       at = endOf(row);
       for (const kind of kinds) {
@@ -48,7 +48,7 @@ const SQL_VALUE = /\s{0,10}(?:'([^']{0,300})'|[\w.$:?-]{1,60}(?:\([^()]{0,100}\)
 export function findInInserts(text: string): Span[] {
   const spans: Span[] = [];
   for (const columns of /values/i.test(text) ? matchesOf(INSERT_COLUMNS, text) : []) {
-    const kinds = (columns[1] ?? '').split(',').map((name) => kindOf(name.replace(/[\s"`]/g, '')));
+    const kinds = (columns[1] ?? '').split(',').map((name) => secretKindOf(name.replace(/[\s"`]/g, '')));
     let at = endOf(columns);
     for (let row = matchAt(NEXT_TUPLE, text, at); row; row = matchAt(NEXT_TUPLE, text, at)) {
       at = endOf(row);

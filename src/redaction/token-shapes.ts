@@ -12,7 +12,7 @@ const PREFIXES = String.raw`
 `
   .trim()
   .split(/\s+/);
-const PREFIXED = new RegExp(
+const PREFIXED_TOKEN = new RegExp(
   String.raw`(?:\b|(?<=\\n))(?:${PREFIXES.join('|')})([\w-]{16,}(?:\.[\w-]{10,}){0,3}={0,2})`,
   'g',
 );
@@ -31,21 +31,21 @@ const SHAPES = [
   /[\w~.]{3}\dQ~[\w~.-]{31,34}/,
   /pat[A-Za-z\d]{14}\.[\da-f]{64}/,
 ];
-const SHAPED = new RegExp(String.raw`(?<![\w-])(?:${SHAPES.map(({ source }) => source).join('|')})`, 'g');
+const ANY_SHAPE = new RegExp(String.raw`(?<![\w-])(?:${SHAPES.map(({ source }) => source).join('|')})`, 'g');
 
 const LONG_WORD = /(?<![\w~.:/=\\-])[\w~.:/=\\-]{19,}/g;
 const MAY_BE_RANDOM = /\d[A-Za-z]|[A-Z][a-z]?[A-Z][a-z]|[a-z]{16}|[A-Z\d]{12}/;
 
 export function findTokenShapes(text: string): Span[] {
   return matchesOf(LONG_WORD, text).flatMap(({ 0: word, index }) =>
-    MAY_BE_RANDOM.test(word) ? inWord(word).map(([start, end]): Span => [index + start, index + end]) : [],
+    MAY_BE_RANDOM.test(word) ? findInWord(word).map(([start, end]): Span => [index + start, index + end]) : [],
   );
 }
 
-function inWord(text: string): Span[] {
-  const prefixed = matchesOf(PREFIXED, text).filter(([, rest = '']) => {
+function findInWord(text: string): Span[] {
+  const prefixed = matchesOf(PREFIXED_TOKEN, text).filter(([, rest = '']) => {
     const start = rest.slice(0, 160);
     return /[A-Za-z\d]{10}/.test(start) && looksRandom(start) && !isPlaceholder(start);
   });
-  return [...prefixed, ...matchesOf(SHAPED, text)].map((match) => [match.index, endOf(match)]);
+  return [...prefixed, ...matchesOf(ANY_SHAPE, text)].map((match) => [match.index, endOf(match)]);
 }

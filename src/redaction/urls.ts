@@ -12,7 +12,7 @@ const WITHOUT_SCHEME =
 const WEBHOOK =
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/(?:v\d+\/)?webhooks|office\.com\/webhook(?:b2)?|hooks\.zapier\.com\/hooks\/catch|ifttt\.com\/(?:use|trigger\/\w{1,60}\/with\/key)|hc-ping\.com|hook\.[a-z\d.]{0,20}make\.com|infura\.io\/v3|alchemy\.com\/v2|pagerduty\.com\/integration|(:\/\/[\w.:-]{1,100}(?:\/[\w-]{1,30}){0,3}?\/(?:web)?hooks?))\/([\w@/-]{12,})/g;
 
-function inUserInfo(match: RegExpExecArray): Span[] {
+function findInUserInfo(match: RegExpExecArray): Span[] {
   const [, user = '', password = ''] = match;
   const userEnd = endOf(match) - 1 - (password ? password.length + 1 : 0);
   const spans: Span[] = [];
@@ -23,7 +23,7 @@ function inUserInfo(match: RegExpExecArray): Span[] {
   return spans;
 }
 
-function inAddressesWithoutScheme(text: string): Span[] {
+function findInUrlsWithoutScheme(text: string): Span[] {
   return matchesOf(WITHOUT_SCHEME, text)
     .filter(([password, protocol, driver]) =>
       isSecret({ text: password, quote: '' }, 'password', protocol || driver ? 'literal' : 'prose'),
@@ -36,7 +36,7 @@ function inAddressesWithoutScheme(text: string): Span[] {
     .map((match) => [match.index, endOf(match)]);
 }
 
-function inWebhooks(text: string): Span[] {
+function findInWebhooks(text: string): Span[] {
   return matchesOf(WEBHOOK, text).flatMap((match): Span[] => {
     const [, unknownService, path = ''] = match;
     const last = path.slice(-160);
@@ -47,7 +47,7 @@ function inWebhooks(text: string): Span[] {
 
 /** Secrets in the user info or the path of an address. Those in its query have names. */
 export function findInUrls(text: string): Span[] {
-  const webhooks = text.includes('.com/') || text.includes('://') ? inWebhooks(text) : [];
+  const webhooks = text.includes('.com/') || text.includes('://') ? findInWebhooks(text) : [];
   if (!text.includes('@')) return webhooks;
-  return [...webhooks, ...matchesOf(USER_INFO, text).flatMap(inUserInfo), ...inAddressesWithoutScheme(text)];
+  return [...webhooks, ...matchesOf(USER_INFO, text).flatMap(findInUserInfo), ...findInUrlsWithoutScheme(text)];
 }

@@ -9,7 +9,7 @@ export interface Value {
 }
 
 /** A value is judged by its start, so that a text of many names and no spaces is not read to its end for each. */
-const LONGEST_JUDGED = 160;
+const MAX_CHECKED_LENGTH = 160;
 const OPENING_QUOTE = /(?:[bruL@N]|u8)?("""|'''|\\{0,3}["'`]|[“‘«「])/y;
 const CLOSING_QUOTES: Record<string, string> = { '“': '”', '‘': '’', '«': '»', '「': '」' };
 /** Punctuation can be part of a password, so `&`, `;` and `,` end a value only in front of another `name=`. */
@@ -22,14 +22,18 @@ export function valueAt(text: string, at: number, isInQuery = false): Value {
   const opening = matchAt(OPENING_QUOTE, text, at);
   const start = opening ? endOf(opening) : at;
   const quote = opening?.[1] ?? '';
-  const window = text.slice(start, start + LONGEST_JUDGED);
+  const window = text.slice(start, start + MAX_CHECKED_LENGTH);
   const length = quote ? quotedLength(window, 0, quote) : bareLength(window, 0, isInQuery);
-  return { text: length === LONGEST_JUDGED ? window : trimmed(window.slice(0, length), quote), start, quote };
+  return {
+    text: length === MAX_CHECKED_LENGTH ? window : trimPunctuation(window.slice(0, length), quote),
+    start,
+    quote,
+  };
 }
 
 /** Where the whole of a value lies. */
-export function spanOf(text: string, { text: judged, start, quote }: Value): Span {
-  if (judged.length < LONGEST_JUDGED) return [start, start + judged.length];
+export function spanOf(text: string, { text: checked, start, quote }: Value): Span {
+  if (checked.length < MAX_CHECKED_LENGTH) return [start, start + checked.length];
   return [start, start + (quote ? quotedLength(text, start, quote) : bareLength(text, start, false))];
 }
 
@@ -46,7 +50,7 @@ function quotedLength(text: string, start: number, quote: string): number {
 }
 
 /** Leaves out the punctuation of the sentence or the code around a value. */
-function trimmed(value: string, quote: string): string {
+function trimPunctuation(value: string, quote: string): string {
   if (quote || value.endsWith('...')) return value;
   let end = value.length;
   while (end > 0 && '.,;:)]}?\\'.includes(value.charAt(end - 1))) end--;

@@ -1,6 +1,6 @@
 import { withoutControlCodes } from '../base/excerpt.ts';
 import type { Folders } from './figures.ts';
-import type { Column, Sheet, Terminal, Text } from './page.ts';
+import type { Column, PageWriter, Terminal, Text } from './page.ts';
 
 export type Block =
   | { kind: 'heading'; title: string; aside: string }
@@ -11,12 +11,12 @@ export type Block =
 /** Wider than any excerpt, so that nothing is cut. */
 const COLUMNS = 2000;
 
-function plain(text: Text): Text {
+function sanitise(text: Text): Text {
   return typeof text === 'string' ? withoutControlCodes(text) : { ...text, text: withoutControlCodes(text.text) };
 }
 
 /** What `draw` would put in a terminal, for a medium that does its own layout. */
-export function blocksOf(draw: (sheet: Sheet) => void, folders: Folders): Block[] {
+export function blocksOf(draw: (writer: PageWriter) => void, folders: Folders): Block[] {
   const blocks: Block[] = [];
   const terminal: Terminal = { ...folders, columns: COLUMNS, colour: false };
   draw({
@@ -25,8 +25,8 @@ export function blocksOf(draw: (sheet: Sheet) => void, folders: Folders): Block[
     heading: (title, aside = '') =>
       blocks.push({ kind: 'heading', title: withoutControlCodes(title), aside: withoutControlCodes(aside) }),
     paragraph: (parts, lead = '') =>
-      blocks.push({ kind: 'paragraph', parts: [parts].flat().map(plain), lead: lead.trim() }),
-    table: (columns, rows) => blocks.push({ kind: 'table', columns, rows: rows.map((row) => row.map(plain)) }),
+      blocks.push({ kind: 'paragraph', parts: [parts].flat().map(sanitise), lead: lead.trim() }),
+    table: (columns, rows) => blocks.push({ kind: 'table', columns, rows: rows.map((row) => row.map(sanitise)) }),
   });
   return blocks;
 }

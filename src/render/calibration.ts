@@ -1,5 +1,5 @@
-import { FEWEST_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
-import { type CalibrationSide, FEWEST_SESSIONS_FOR_THRESHOLD } from '../analysis/calibration.ts';
+import { MIN_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
+import { type CalibrationSide, MIN_SESSIONS_FOR_THRESHOLD } from '../analysis/calibration.ts';
 import type { Cost } from '../analysis/overview.ts';
 import type { Aim, Preference } from '../analysis/preference.ts';
 import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
@@ -8,16 +8,16 @@ import type { CalibrationReport } from '../pipeline/calibrate.ts';
 import { expectedCost } from '../scoring/calibration.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
 import { componentName, fixed, percent, shortPath } from './figures.ts';
-import { type Page, type Text, toned } from './page.ts';
+import { type Page, type Text, withTone } from './page.ts';
 import { footnotes } from './sections.ts';
 
 const SAMPLE_SIZES = [0, 10, 50];
-const AIMS: Record<Aim, string> = { thorough: 'thoroughness', fast: 'speed', cheap: 'token cost' };
+const AIM_NAMES: Record<Aim, string> = { thorough: 'thoroughness', fast: 'speed', cheap: 'token cost' };
 
 function preferenceText({ wanted, waived }: Preference): string {
   const parts = [
-    ...wanted.map((aim) => `${AIMS[aim]} matters more`),
-    ...waived.map((aim) => `${AIMS[aim]} matters less`),
+    ...wanted.map((aim) => `${AIM_NAMES[aim]} matters more`),
+    ...waived.map((aim) => `${AIM_NAMES[aim]} matters less`),
   ];
   return `Understood: ${parts.join(', ')}.`;
 }
@@ -26,11 +26,11 @@ function overBaseline({ tasks, tasks_over_baseline: over }: Cost): string {
   return tasks === 0 ? UNKNOWN : `${percent(over, tasks)} (${outOf(over, tasks)})`;
 }
 
-function renderSides(page: Page, { before, after, preference, fits, total_tasks }: CalibrationReport): void {
+function renderBeforeAndAfter(page: Page, { before, after, preference, fits, total_tasks }: CalibrationReport): void {
   const row = (name: string, value: (side: CalibrationSide) => string): Text[] => [
     name,
     value(before),
-    value(after) === value(before) ? value(after) : toned('strong', value(after)),
+    value(after) === value(before) ? value(after) : withTone('strong', value(after)),
   ];
   const costRows = (cost: 'tokens' | 'seconds', name: string, format: (value: number) => string): Text[][] =>
     fits[cost].fitted
@@ -59,10 +59,10 @@ function renderSides(page: Page, { before, after, preference, fits, total_tasks 
 function renderThreshold(page: Page, { threshold, total_sessions }: CalibrationReport): void {
   page.heading('For CI');
   if (!threshold) {
-    page.paragraph(`A threshold takes ${FEWEST_SESSIONS_FOR_THRESHOLD} sessions, and there are ${total_sessions}.`);
+    page.paragraph(`A threshold takes ${MIN_SESSIONS_FOR_THRESHOLD} sessions, and there are ${total_sessions}.`);
     return;
   }
-  page.paragraph(toned('strong', `obs score <logs> --fail-under ${fixed(threshold.fail_under)}`));
+  page.paragraph(withTone('strong', `obs score <logs> --fail-under ${fixed(threshold.fail_under)}`));
   page.paragraph(
     `Under the new values, that fails ${threshold.sessions_below} of your ${plural(threshold.sessions, 'session')}. CI needs the same values: save them to the project.`,
   );
@@ -79,12 +79,12 @@ export function renderCalibration(page: Page, report: CalibrationReport, keptBas
     page.paragraph(
       fits[cost].fitted
         ? `The ${name} baseline now covers three in four of your ${basis}.`
-        : `The ${name} baseline stays: there are ${basis} and a recorded cost, and a fit takes ${FEWEST_TASKS_TO_FIT}.`,
+        : `The ${name} baseline stays: there are ${basis} and a recorded cost, and a fit takes ${MIN_TASKS_TO_FIT}.`,
       '',
     );
   }
   page.gap();
-  renderSides(page, report);
+  renderBeforeAndAfter(page, report);
   renderThreshold(page, report);
   page.gap();
   if (saved_to)

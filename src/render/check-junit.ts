@@ -1,10 +1,10 @@
 import xmlbuilder from 'xmlbuilder';
 import { oneLine } from '../base/excerpt.ts';
 import type { CheckReport } from '../pipeline/check.ts';
-import { explanationOf, markOf, obstaclesOf, placeLines, titleOf } from './check-text.ts';
+import { explainVerdict, inputProblems, locationLines, statusLabel, verdictTitle } from './check-text.ts';
 import type { Folders } from './figures.ts';
 
-interface Case {
+interface TestCase {
   name: string;
   classname: string;
   /** JUnit has no warnings: a check at level `warn` that did not pass is shown as skipped. */
@@ -12,25 +12,25 @@ interface Case {
   lines: string[];
 }
 
-function casesOf(report: CheckReport, folders: Folders): Case[] {
-  const checks = report.verdicts.map((verdict): Case => {
+function testCasesOf(report: CheckReport, folders: Folders): TestCase[] {
+  const checks = report.verdicts.map((verdict): TestCase => {
     const problem = verdict.level === 'warn' ? 'skipped' : verdict.status === 'failed' ? 'failure' : 'error';
     return {
-      name: titleOf(verdict),
+      name: verdictTitle(verdict),
       classname: `obs.${verdict.source}`,
       outcome: verdict.status === 'passed' ? null : problem,
-      lines: [`${markOf(verdict)}: ${explanationOf(verdict)}`, ...placeLines(verdict, folders)],
+      lines: [`${statusLabel(verdict)}: ${explainVerdict(verdict)}`, ...locationLines(verdict, folders)],
     };
   });
-  const lines = obstaclesOf(report);
+  const lines = inputProblems(report);
   return lines.length === 0
     ? checks
     : [...checks, { name: 'the sessions can be read', classname: 'obs.input', outcome: 'error', lines }];
 }
 
 export function checkJunit(report: CheckReport, folders: Folders): string {
-  const cases = casesOf(report, folders);
-  const count = (outcome: Case['outcome']): number => cases.filter((each) => each.outcome === outcome).length;
+  const cases = testCasesOf(report, folders);
+  const count = (outcome: TestCase['outcome']): number => cases.filter((each) => each.outcome === outcome).length;
   const totals = { name: 'obs check', tests: cases.length, failures: count('failure'), errors: count('error') };
   const root = xmlbuilder.create('testsuites', { encoding: 'UTF-8', invalidCharReplacement: '\ufffd' }).att(totals);
   const suite = root.ele('testsuite', { ...totals, skipped: count('skipped') });

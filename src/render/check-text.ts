@@ -1,20 +1,20 @@
 import { plural } from '../base/excerpt.ts';
-import { boundText, type Place, type Verdict, valuesText } from '../checks/verdict.ts';
+import { boundText, type EvidenceLocation, type Verdict, valuesText } from '../checks/verdict.ts';
 import type { CheckReport } from '../pipeline/check.ts';
 import { type Folders, fileAndLine } from './figures.ts';
 
-const MOST_PLACES = 5;
+const MAX_LOCATIONS = 5;
 
-export function markOf({ status, level }: Verdict): 'PASS' | 'FAIL' | 'WARN' | 'NO DATA' {
+export function statusLabel({ status, level }: Verdict): 'PASS' | 'FAIL' | 'WARN' | 'NO DATA' {
   if (status === 'failed') return level === 'error' ? 'FAIL' : 'WARN';
   return status === 'passed' ? 'PASS' : 'NO DATA';
 }
 
-export function titleOf({ name, rule }: Verdict): string {
+export function verdictTitle({ name, rule }: Verdict): string {
   return name === rule ? rule : `${name}: ${rule}`;
 }
 
-export function figuresOf(verdict: Verdict): [actual: string, limit: string] {
+export function actualAndLimit(verdict: Verdict): [actual: string, limit: string] {
   const [actual, limit] = valuesText(verdict);
   const noun =
     verdict.source === 'assertion' && verdict.actual !== null
@@ -26,37 +26,37 @@ export function figuresOf(verdict: Verdict): [actual: string, limit: string] {
   ];
 }
 
-export function explanationOf(verdict: Verdict): string {
-  const [actual, limit] = figuresOf(verdict);
+export function explainVerdict(verdict: Verdict): string {
+  const [actual, limit] = actualAndLimit(verdict);
   return `Actual ${actual}, limit ${limit} (${verdict.source}, level ${verdict.level}); ${verdict.evidence}`;
 }
 
-export function firstPlaces({ places }: Verdict): { shown: Place[]; more: string[] } {
-  const more = places.length > MOST_PLACES ? [`and ${places.length - MOST_PLACES} more`] : [];
-  return { shown: places.slice(0, MOST_PLACES), more };
+export function firstLocations({ places }: Verdict): { shown: EvidenceLocation[]; more: string[] } {
+  const more = places.length > MAX_LOCATIONS ? [`and ${places.length - MAX_LOCATIONS} more`] : [];
+  return { shown: places.slice(0, MAX_LOCATIONS), more };
 }
 
-export function placeLines(verdict: Verdict, folders: Folders): string[] {
-  const { shown, more } = firstPlaces(verdict);
+export function locationLines(verdict: Verdict, folders: Folders): string[] {
+  const { shown, more } = firstLocations(verdict);
   return [...shown.map(({ source, line, message }) => `${fileAndLine(source, line, folders)}: ${message}`), ...more];
 }
 
 /** What keeps a run from passing, apart from its verdicts. */
-export function obstaclesOf({ total_tasks, window, errors }: CheckReport): string[] {
+export function inputProblems({ total_tasks, window, errors }: CheckReport): string[] {
   return [
     ...(total_tasks === 0 ? [`no session from ${window.from} to ${window.until} to judge`] : []),
     ...errors.map(({ path, message }) => `could not read ${path}: ${message}`),
   ];
 }
 
-export function conclusionOf({
+export function checkSummary({
   status,
   verdicts,
   total_tasks,
   errors,
 }: CheckReport): [headline: string, counts: string] {
-  const count = (mark: ReturnType<typeof markOf>): number =>
-    verdicts.filter((verdict) => markOf(verdict) === mark).length;
+  const count = (mark: ReturnType<typeof statusLabel>): number =>
+    verdicts.filter((verdict) => statusLabel(verdict) === mark).length;
   const counts = [
     count('FAIL') > 0 && `${count('FAIL')} failed`,
     count('WARN') > 0 && plural(count('WARN'), 'warning'),

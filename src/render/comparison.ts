@@ -1,21 +1,21 @@
 import type { Comparison, MetricComparison, SideSummary } from '../analysis/comparison.ts';
-import { type Difference, FEWEST_SESSIONS_A_SIDE } from '../analysis/difference.ts';
+import { type Difference, MIN_SESSIONS_PER_SIDE } from '../analysis/difference.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import type { CompareReport } from '../pipeline/compare.ts';
-import { changeText, fixed, intervalText, VERDICTS } from './figures.ts';
-import { type Page, rightAligned, type Text, toned } from './page.ts';
-import { openReport } from './scope.ts';
+import { changeText, fixed, intervalText, VERDICT_TEXTS } from './figures.ts';
+import { type Page, rightAligned, type Text, withTone } from './page.ts';
+import { renderReportHeader } from './scope.ts';
 import { footnotes } from './sections.ts';
 
-const MOST_SESSIONS_WORTH_NAMING = 999;
-const KEY =
+const MAX_SESSIONS_SHOWN = 999;
+const LEGEND =
   'Values are means over sessions, geometric for tokens and time. "too early (~N)" needs about N more sessions. A verdict allows for the number of rows, so it takes more than an interval that leaves out zero.';
 
 function verdictCell({ verdict, sessions_needed }: Difference): Text {
-  if (!sessions_needed) return VERDICTS[verdict];
+  if (!sessions_needed) return VERDICT_TEXTS[verdict];
   const { total } = sessions_needed;
-  return `too early (${total > MOST_SESSIONS_WORTH_NAMING ? `>${MOST_SESSIONS_WORTH_NAMING}` : `~${total}`})`;
+  return `too early (${total > MAX_SESSIONS_SHOWN ? `>${MAX_SESSIONS_SHOWN}` : `~${total}`})`;
 }
 
 function neededText({ sessions_needed: needed, interval }: Difference, { before, after }: Comparison): string {
@@ -52,20 +52,26 @@ function renderComparison(page: Page, comparison: Comparison): void {
   page.table(
     [{}, { share: 1, wrap: true }, { share: 1, wrap: true }],
     [
-      [toned('strong', 'A'), before.label, toned('faint', sideText(before))],
-      [toned('strong', 'B'), after.label, toned('faint', sideText(after))],
+      [withTone('strong', 'A'), before.label, withTone('faint', sideText(before))],
+      [withTone('strong', 'B'), after.label, withTone('faint', sideText(after))],
     ],
   );
   page.gap();
   if (fitness)
-    page.paragraph(['Fitness of B against A: ', VERDICTS[fitness.verdict], `.${neededText(fitness, comparison)}`], '');
+    page.paragraph(
+      ['Fitness of B against A: ', VERDICT_TEXTS[fitness.verdict], `.${neededText(fitness, comparison)}`],
+      '',
+    );
   if (before.sessions === 0 || after.sessions === 0) {
     footnotes(page, notes);
     return;
   }
   if (also_changed.length === 0)
-    page.paragraph(toned('faint', 'No other change of model, agent, version, rules file or projects was found.'), '');
-  else page.paragraph(toned('fair', 'These changed with it, and may be the cause:'), '');
+    page.paragraph(
+      withTone('faint', 'No other change of model, agent, version, rules file or projects was found.'),
+      '',
+    );
+  else page.paragraph(withTone('fair', 'These changed with it, and may be the cause:'), '');
   for (const { description } of also_changed) page.paragraph(description, '  - ');
   page.gap();
   page.table(
@@ -77,7 +83,7 @@ function renderComparison(page: Page, comparison: Comparison): void {
       ...changeCells(each),
     ]),
   );
-  page.paragraph(toned('faint', countsText(comparison)));
+  page.paragraph(withTone('faint', countsText(comparison)));
   footnotes(page, notes);
 }
 
@@ -99,16 +105,16 @@ function renderRevisions(page: Page, comparisons: Comparison[]): void {
 /** Of many revisions, those with enough sessions to judge are shown in full, and so is the newest. */
 export function renderComparisons(page: Page, report: CompareReport): void {
   const { comparisons, notes } = report;
-  const hasWork = openReport(page, 'Comparison', report);
+  const hasWork = renderReportHeader(page, 'Comparison', report);
   const shown = comparisons.filter(
     (each) =>
       hasWork &&
-      (each === comparisons.at(-1) || Math.min(each.before.sessions, each.after.sessions) >= FEWEST_SESSIONS_A_SIDE),
+      (each === comparisons.at(-1) || Math.min(each.before.sessions, each.after.sessions) >= MIN_SESSIONS_PER_SIDE),
   );
   if (comparisons.length > 1) renderRevisions(page, comparisons);
   for (const comparison of shown) renderComparison(page, comparison);
   footnotes(page, [
     ...notes,
-    ...(shown.some(({ before, after }) => before.sessions > 0 && after.sessions > 0) ? [KEY] : []),
+    ...(shown.some(({ before, after }) => before.sessions > 0 && after.sessions > 0) ? [LEGEND] : []),
   ]);
 }

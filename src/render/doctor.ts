@@ -3,18 +3,18 @@ import type { SettingOrigin } from '../config/origins.ts';
 import type { AgentSurvey } from '../pipeline/agent-survey.ts';
 import type { DoctorReport } from '../pipeline/doctor.ts';
 import { shortPath } from './figures.ts';
-import { renderHookSurvey } from './hooks.ts';
-import { type Page, rightAligned, type Text, toned } from './page.ts';
+import { renderHookStatus } from './hooks.ts';
+import { type Page, rightAligned, type Text, withTone } from './page.ts';
 
-type Condition = DoctorReport['store']['cache'];
+type StoreStatus = DoctorReport['store']['cache'];
 
-const MOST_TYPES = 10;
-const UNSET: Record<string, string> = { threads: 'by the size of the work', antipatterns: 'all on' };
-const STATES: Record<Condition['state'], Text> = {
-  ok: toned('good', 'ok'),
-  absent: toned('faint', 'not made yet'),
-  rebuilt: toned('fair', 'was damaged; rebuilt'),
-  unusable: toned('bad', 'cannot be used'),
+const MAX_TYPES = 10;
+const UNSET_TEXTS: Record<string, string> = { threads: 'by the size of the work', antipatterns: 'all on' };
+const STATES: Record<StoreStatus['state'], Text> = {
+  ok: withTone('good', 'ok'),
+  absent: withTone('faint', 'not made yet'),
+  rebuilt: withTone('fair', 'was damaged; rebuilt'),
+  unusable: withTone('bad', 'cannot be used'),
 };
 
 function agentTable(page: Page, agents: AgentSurvey[]): void {
@@ -39,13 +39,13 @@ function agentTable(page: Page, agents: AgentSurvey[]): void {
     );
   }
   if (absent.length > 0)
-    page.paragraph(toned('faint', `No log folder for ${absent.map(({ agent }) => agent).join(', ')}.`));
+    page.paragraph(withTone('faint', `No log folder for ${absent.map(({ agent }) => agent).join(', ')}.`));
 }
 
 function unknownTypes(page: Page, agents: AgentSurvey[]): void {
   const rows = agents.flatMap(({ agent, unknown_record_types: types }) =>
     Object.entries(types)
-      .slice(0, MOST_TYPES)
+      .slice(0, MAX_TYPES)
       .map(([type, count]) => [agent, type, withCommas(count)]),
   );
   page.heading('Unknown record types', rows.length === 0 ? 'none' : '');
@@ -55,7 +55,7 @@ function unknownTypes(page: Page, agents: AgentSurvey[]): void {
 function valueText({ key, value }: SettingOrigin): string {
   if (Array.isArray(value)) return value.length === 0 ? 'none' : withCommas(value.length);
   if (typeof value !== 'object') return String(value);
-  const unset = UNSET[key] ?? 'none';
+  const unset = UNSET_TEXTS[key] ?? 'none';
   if (value === null) return unset;
   return JSON.stringify(value).slice(1, -1).replaceAll('"', '').replace(/[:,]/g, '$& ') || unset;
 }
@@ -68,14 +68,14 @@ function settingsTable(page: Page, { settings, settings_files: files }: DoctorRe
     settings.map((setting) => [
       setting.key,
       valueText(setting),
-      setting.from.map(shown).join(', ') || toned('faint', 'default'),
+      setting.from.map(shown).join(', ') || withTone('faint', 'default'),
     ]),
   );
-  page.paragraph(toned('faint', `Your own settings go in ${shown(files.user)}.`));
+  page.paragraph(withTone('faint', `Your own settings go in ${shown(files.user)}.`));
 }
 
 function storeTable(page: Page, { folder, cache, user_database, metrics_files }: DoctorReport['store']): void {
-  const row = (name: string, { path, state }: Condition): Text[] => [
+  const row = (name: string, { path, state }: StoreStatus): Text[] => [
     name,
     STATES[state],
     shortPath(path, page.terminal),
@@ -92,7 +92,7 @@ export function renderDoctor(page: Page, report: DoctorReport): void {
   unknownTypes(page, report.agents);
   settingsTable(page, report);
   storeTable(page, report.store);
-  renderHookSurvey(page, report.hooks);
+  renderHookStatus(page, report.hooks);
   for (const [title, lines] of [
     ['Warnings', report.warnings],
     ['Problems', report.problems],

@@ -1,34 +1,34 @@
 import type { Distribution, TokenUse } from '../analysis/efficiency.ts';
 import { tokenCount, valueText } from '../analysis/value-text.ts';
-import { type CostlyPlace, type Spent, WASTE_KINDS } from '../analysis/waste.ts';
+import { type CostlySteps, type StepCost, WASTE_KINDS } from '../analysis/waste.ts';
 import { plural } from '../base/excerpt.ts';
 import type { EfficiencyReport } from '../pipeline/efficiency.ts';
 import { PAUSE_SECONDS } from '../tasks/resumes.ts';
 import { billedText, location, percent } from './figures.ts';
-import { clip, type Page, rightAligned, toned } from './page.ts';
-import { openReport } from './scope.ts';
+import { clip, type Page, rightAligned, withTone } from './page.ts';
+import { renderReportHeader } from './scope.ts';
 import { footnotes } from './sections.ts';
 
-const MOST_TOOLS = 12;
-const PLACE_INDENT = 4;
-const FIGURES = ['Mean', 'Median', 'P95'].map(rightAligned);
+const MAX_TOOLS = 12;
+const LOCATION_INDENT = 4;
+const DISTRIBUTION_COLUMNS = ['Mean', 'Median', 'P95'].map(rightAligned);
 
-function figuresOf({ mean, median, p95 }: Distribution, isLowerBound: boolean = false): string[] {
+function distributionCells({ mean, median, p95 }: Distribution, isLowerBound: boolean = false): string[] {
   return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCount(value)}`);
 }
 
-function spentCells({ steps, tokens, share }: Spent): string[] {
+function spentCells({ steps, tokens, share }: StepCost): string[] {
   return [valueText(steps, 'count'), tokenCount(tokens), valueText(share, 'share')];
 }
 
 function renderTokens(page: Page, report: EfficiencyReport): void {
   const row = (title: string, of: Distribution, isLowerBound: boolean): string[] => [
     title,
-    ...figuresOf(of, isLowerBound),
+    ...distributionCells(of, isLowerBound),
     of.of === 0 ? 'none' : `${valueText(of.n, 'count')} of ${valueText(of.of, 'count')} (${percent(of.n, of.of)})`,
   ];
   page.table(
-    [{ title: 'Tokens added' }, ...FIGURES, { title: 'Recorded for' }],
+    [{ title: 'Tokens added' }, ...DISTRIBUTION_COLUMNS, { title: 'Recorded for' }],
     [
       row('a run', report.tokens_per_run, report.output_is_lower_bound),
       row('a task', report.tokens_per_task, report.output_is_lower_bound),
@@ -65,15 +65,13 @@ function renderTools(page: Page, { by_tool }: EfficiencyReport): void {
   if (by_tool.length === 0) return;
   page.heading(
     'By tool',
-    by_tool.length > MOST_TOOLS
-      ? `(the ${MOST_TOOLS} costliest of ${by_tool.length}; tokens a step)`
-      : '(tokens a step)',
+    by_tool.length > MAX_TOOLS ? `(the ${MAX_TOOLS} costliest of ${by_tool.length}; tokens a step)` : '(tokens a step)',
   );
   page.table(
-    [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Failed'].map(rightAligned), ...FIGURES],
+    [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Failed'].map(rightAligned), ...DISTRIBUTION_COLUMNS],
     by_tool
-      .slice(0, MOST_TOOLS)
-      .map((each) => [each.tool, ...spentCells(each), String(each.failed), ...figuresOf(each.tokens_per_step)]),
+      .slice(0, MAX_TOOLS)
+      .map((each) => [each.tool, ...spentCells(each), String(each.failed), ...distributionCells(each.tokens_per_step)]),
   );
 }
 
@@ -83,11 +81,11 @@ function renderModels(page: Page, { by_model }: EfficiencyReport): void {
     use.output_is_lower_bound ? 'too low' : tokenCount(use.billed_tokens.output);
   page.heading('By model', '(tokens a task; the median step; billed output; cache hits)');
   page.table(
-    [{ share: 1 }, rightAligned('Tasks'), ...FIGURES, ...['Step', 'Output', 'Cache'].map(rightAligned)],
+    [{ share: 1 }, rightAligned('Tasks'), ...DISTRIBUTION_COLUMNS, ...['Step', 'Output', 'Cache'].map(rightAligned)],
     by_model.map((each) => [
       each.model ?? 'not in the log',
       String(each.tokens_per_task.of),
-      ...figuresOf(each.tokens_per_task, each.output_is_lower_bound),
+      ...distributionCells(each.tokens_per_task, each.output_is_lower_bound),
       tokenCount(each.tokens_per_step.median),
       output(each),
       valueText(each.cache_hit_share, 'share'),
@@ -95,20 +93,23 @@ function renderModels(page: Page, { by_model }: EfficiencyReport): void {
   );
 }
 
-function renderPlaces(page: Page, title: string, places: CostlyPlace[], noun: string): void {
-  page.heading(title, places.length === 0 ? 'none' : '');
-  for (const { tokens, steps, subject, source, line } of places) {
+function renderLocations(page: Page, title: string, locations: CostlySteps[], noun: string): void {
+  page.heading(title, locations.length === 0 ? 'none' : '');
+  for (const { tokens, steps, subject, source, line } of locations) {
     const cost = `${tokens === null ? '' : `${tokenCount(tokens)} tokens in `}${plural(steps, noun)}`;
     page.paragraph([
-      toned('fair', cost),
-      subject && `: ${clip(subject, page.terminal.columns - cost.length - PLACE_INDENT)}`,
+      withTone('fair', cost),
+      subject && `: ${clip(subject, page.terminal.columns - cost.length - LOCATION_INDENT)}`,
     ]);
-    page.paragraph(toned('faint', location(source, line, page.terminal, PLACE_INDENT)), ' '.repeat(PLACE_INDENT));
+    page.paragraph(
+      withTone('faint', location(source, line, page.terminal, LOCATION_INDENT)),
+      ' '.repeat(LOCATION_INDENT),
+    );
   }
 }
 
 export function renderEfficiency(page: Page, report: EfficiencyReport): void {
-  if (openReport(page, 'Efficiency', report)) {
+  if (renderReportHeader(page, 'Efficiency', report)) {
     const { waste } = report;
     renderTokens(page, report);
     renderBilling(page, report);
@@ -119,8 +120,8 @@ export function renderEfficiency(page: Page, report: EfficiencyReport): void {
     );
     renderTools(page, report);
     renderModels(page, report);
-    renderPlaces(page, 'Costliest retry loops', report.retry_loops, 'attempt');
-    if (report.most_wasteful.length > 0) renderPlaces(page, 'Tasks with most waste', report.most_wasteful, 'step');
+    renderLocations(page, 'Costliest retry loops', report.retry_loops, 'attempt');
+    if (report.most_wasteful.length > 0) renderLocations(page, 'Tasks with most waste', report.most_wasteful, 'step');
   }
   footnotes(page, report.notes);
 }

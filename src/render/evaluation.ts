@@ -1,16 +1,16 @@
-import type { Measures } from '../analysis/accuracy.ts';
+import type { PrecisionRecall } from '../analysis/accuracy.ts';
 import { plural } from '../base/excerpt.ts';
 import type { Evaluation } from '../pipeline/evaluate.ts';
 import { SIGNALS } from '../signals/signal.ts';
 import { fixed, shortPath } from './figures.ts';
-import { type Column, type Page, type Text, toned } from './page.ts';
-import { footnotes, scorerFacts } from './sections.ts';
+import { type Column, type Page, type Text, withTone } from './page.ts';
+import { footnotes, scorerLabels } from './sections.ts';
 
-function figureColumns(titles: readonly string[]): Column[] {
+function numberColumns(titles: readonly string[]): Column[] {
   return [{}, ...titles.map((title): Column => ({ title, align: 'right' }))];
 }
 
-function row(name: Text, { precision, recall, f1, labelled, predicted }: Measures): Text[] {
+function row(name: Text, { precision, recall, f1, labelled, predicted }: PrecisionRecall): Text[] {
   return [name, fixed(precision), fixed(recall), fixed(f1), String(labelled), String(predicted)];
 }
 
@@ -20,12 +20,12 @@ export function renderEvaluation(page: Page, evaluation: Evaluation): void {
   const facts = [
     shortPath(evaluation.file, page.terminal),
     plural(messages, 'message'),
-    ...scorerFacts(evaluation.scorer),
+    ...scorerLabels(evaluation.scorer),
   ];
   page.heading('Signal accuracy', `· ${facts.join(' · ')}`);
   page.gap();
-  page.table(figureColumns(['Precision', 'Recall', 'F1', 'Labelled', 'Predicted']), [
-    row(toned('strong', 'pushback'), pushback),
+  page.table(numberColumns(['Precision', 'Recall', 'F1', 'Labelled', 'Predicted']), [
+    row(withTone('strong', 'pushback'), pushback),
     ...SIGNALS.map((signal) => row(signal, evaluation.signals[signal])),
     ...(opens ? [row('opens', opens)] : []),
   ]);
@@ -36,11 +36,11 @@ export function renderEvaluation(page: Page, evaluation: Evaluation): void {
 
   page.heading('Confusion', '(a row for each label, a column for each verdict)');
   page.table(
-    figureColumns(SIGNALS.map((signal) => (signal.length > 9 ? `${signal.slice(0, 7)}.` : signal))),
+    numberColumns(SIGNALS.map((signal) => (signal.length > 9 ? `${signal.slice(0, 7)}.` : signal))),
     SIGNALS.map((labelled) => [
       labelled,
       ...SIGNALS.map((verdict) =>
-        toned(verdict === labelled ? 'strong' : 'faint', String(confusion[labelled][verdict])),
+        withTone(verdict === labelled ? 'strong' : 'faint', String(confusion[labelled][verdict])),
       ),
     ]),
   );

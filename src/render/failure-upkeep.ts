@@ -2,13 +2,13 @@ import { tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { shortDigest } from '../base/digest.ts';
 import { plural } from '../base/excerpt.ts';
 import type { RatingAverage, RatingAverages } from '../failures/ratings.ts';
-import type { Assigned, Ungrouped } from '../pipeline/failure-assignments.ts';
-import type { Imported, Synced } from '../pipeline/failure-transfer.ts';
+import type { AssignResult, UngroupedEntries } from '../pipeline/failure-assignments.ts';
+import type { ImportResult, SyncResult } from '../pipeline/failure-transfer.ts';
 import type { ModelGrouping } from '../pipeline/group-by-model.ts';
-import type { Rated } from '../pipeline/journal.ts';
+import type { RatingResult } from '../pipeline/journal.ts';
 import { renderEntry } from './failures.ts';
 import { fixed, shortId } from './figures.ts';
-import { type Page, toned } from './page.ts';
+import { type Page, withTone } from './page.ts';
 import { footnotes } from './sections.ts';
 
 export function ratingText({ average, count }: RatingAverage): string {
@@ -19,14 +19,17 @@ export function averagesText({ day, week, month }: RatingAverages): string {
   return `day ${ratingText(day)}, week ${ratingText(week)}, month ${ratingText(month)}.`;
 }
 
-export function renderRated(page: Page, { rating, is_failure, averages }: Rated): void {
+export function renderRatingResult(page: Page, { rating, is_failure, averages }: RatingResult): void {
   const what = rating.session_id === null ? '' : ` session ${shortId(rating.session_id)}`;
   const entry = is_failure ? ', and added that to the failure corpus' : '';
-  page.paragraph([`Rated${what} ${rating.value} of 10${entry}. `, toned('faint', `(${shortDigest(rating.id)})`)], '');
+  page.paragraph(
+    [`Rated${what} ${rating.value} of 10${entry}. `, withTone('faint', `(${shortDigest(rating.id)})`)],
+    '',
+  );
   page.paragraph(`Your ratings: ${averagesText(averages)}`, '');
 }
 
-export function renderUngrouped(page: Page, { entries, total_entries, patterns, notes }: Ungrouped): void {
+export function renderUngrouped(page: Page, { entries, total_entries, patterns, notes }: UngroupedEntries): void {
   page.heading(
     'Ungrouped',
     entries.length < total_entries
@@ -43,7 +46,7 @@ export function renderUngrouped(page: Page, { entries, total_entries, patterns, 
   footnotes(page, [...notes, 'How to assign them: obs failures skill']);
 }
 
-export function renderAssigned(page: Page, { assigned, without_lesson, new_patterns }: Assigned): void {
+export function renderAssignResult(page: Page, { assigned, without_lesson, new_patterns }: AssignResult): void {
   page.paragraph(`Assigned ${plural(assigned, 'entry')}; ${without_lesson} had no lesson.`, '');
   for (const { id, title } of new_patterns) page.paragraph(title, `  ${id}  `);
 }
@@ -60,7 +63,7 @@ export function renderModelGrouping(
   );
 }
 
-export function renderImported(page: Page, imported: Imported): void {
+export function renderImportResult(page: Page, imported: ImportResult): void {
   const { new_entries, known_entries, forgotten_entries, new_decisions, new_ratings } = imported;
   const forgotten =
     forgotten_entries > 0 ? ` Left out ${plural(forgotten_entries, 'entry')} that you had forgotten here.` : '';
@@ -70,7 +73,7 @@ export function renderImported(page: Page, imported: Imported): void {
   );
 }
 
-export function renderSynced(page: Page, { url, entries, bytes, sent }: Synced): void {
+export function renderSyncResult(page: Page, { url, entries, bytes, sent }: SyncResult): void {
   page.paragraph(
     `${sent ? 'Sent' : 'Would send'} ${plural(entries, 'entry')} (${tokenCount(bytes)} bytes) to ${url}`,
     '',

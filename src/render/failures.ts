@@ -2,13 +2,13 @@ import { UNKNOWN } from '../analysis/value-text.ts';
 import { localDate } from '../analysis/window.ts';
 import { shortDigest } from '../base/digest.ts';
 import { plural } from '../base/excerpt.ts';
-import type { Pattern, ShownEntry, State } from '../failures/patterns.ts';
+import type { EntrySummary, Pattern, State } from '../failures/patterns.ts';
 import type { Decision } from '../lessons/records.ts';
-import type { PatternDigest } from '../pipeline/failure-digest.ts';
+import type { PatternSummary } from '../pipeline/failure-digest.ts';
 import type { FailureList, FoundEntry, PatternDetails, SearchResult } from '../pipeline/failures.ts';
 import { localTime, location, shortPath } from './figures.ts';
-import { clip, type Page, rightAligned, type Sheet, type Text, type Tone, toned } from './page.ts';
-import { openReport } from './scope.ts';
+import { clip, type Page, type PageWriter, rightAligned, type Text, type Tone, withTone } from './page.ts';
+import { renderReportHeader } from './scope.ts';
 import { footnotes } from './sections.ts';
 
 const TONES: Record<State, Tone> = {
@@ -20,45 +20,45 @@ const TONES: Record<State, Tone> = {
   resolved: 'good',
   dismissed: 'faint',
 };
-const MOST_LISTED = 40;
-const MOST_MENTIONED = 5;
-const MOST_OCCURRENCES = 25;
+const MAX_LISTED = 40;
+const MAX_IN_SUMMARY = 5;
+const MAX_OCCURRENCES = 25;
 const INDENT = '    ';
 
 export function stateText(state: State): Text {
-  return toned(TONES[state], state);
+  return withTone(TONES[state], state);
 }
 
 export function dayOf(time: string | null): string {
   return time === null ? UNKNOWN : localDate(Date.parse(time));
 }
 
-export function renderPlace(page: Page, { file, line }: Pick<ShownEntry, 'file' | 'line'>): void {
+export function renderLocation(page: Page, { file, line }: Pick<EntrySummary, 'file' | 'line'>): void {
   if (file !== null && line !== null)
-    page.paragraph(toned('faint', location(file, line, page.terminal, INDENT.length)), INDENT);
+    page.paragraph(withTone('faint', location(file, line, page.terminal, INDENT.length)), INDENT);
 }
 
-export function renderEntry(page: Page, entry: ShownEntry, text: string = entry.text): void {
+export function renderEntry(page: Page, entry: EntrySummary, text: string = entry.text): void {
   const facts = [dayOf(entry.at), entry.source, entry.severity, entry.project].filter(Boolean).join(' · ');
-  page.paragraph([shortDigest(entry.id), toned('faint', `  ${facts}`)]);
+  page.paragraph([shortDigest(entry.id), withTone('faint', `  ${facts}`)]);
   if (text !== '') page.paragraph(text, INDENT);
   if (entry.cause !== null) page.paragraph(`Cause: ${entry.cause}`, INDENT);
-  renderPlace(page, entry);
+  renderLocation(page, entry);
 }
 
 function renderRow(page: Page, pattern: Pattern): void {
   const { id, state, title, count, sessions, last_seen, kind, watch, occurrences } = pattern;
   const lead = ' '.repeat(12);
-  page.paragraph([toned('strong', title || UNKNOWN), toned('faint', kind ? ` (${kind})` : '')], `  ${id}  `);
+  page.paragraph([withTone('strong', title || UNKNOWN), withTone('faint', kind ? ` (${kind})` : '')], `  ${id}  `);
   const facts = [`${plural(count, 'task')} in ${plural(sessions, 'session')}`, `last ${dayOf(last_seen)}`];
-  page.paragraph([stateText(state), toned('faint', ` · ${facts.join(' · ')}`)], lead);
+  page.paragraph([stateText(state), withTone('faint', ` · ${facts.join(' · ')}`)], lead);
   const quote = watch?.evidence ?? (occurrences.at(-1)?.quote && `> ${occurrences.at(-1)?.quote}`);
-  if (quote) page.paragraph(watch ? quote : toned('faint', clip(quote, page.terminal.columns - lead.length)), lead);
+  if (quote) page.paragraph(watch ? quote : withTone('faint', clip(quote, page.terminal.columns - lead.length)), lead);
 }
 
 export function renderFailureList(page: Page, list: FailureList, state: State | undefined): void {
   const shown = list.patterns.filter((pattern) => state === 'dismissed' || pattern.state !== 'dismissed');
-  if (list.total_entries === 0 && !openReport(page, 'Failure patterns', list)) return;
+  if (list.total_entries === 0 && !renderReportHeader(page, 'Failure patterns', list)) return;
   if (list.total_entries > 0) page.heading('Failure patterns', `· ${plural(list.total_entries, 'entry')}`);
   page.gap();
   if (shown.length === 0)
@@ -66,11 +66,11 @@ export function renderFailureList(page: Page, list: FailureList, state: State | 
       state ? `No pattern is ${state}.` : 'None yet: a pattern takes the same lesson in two sessions.',
       '',
     );
-  for (const pattern of shown.slice(0, MOST_LISTED)) renderRow(page, pattern);
+  for (const pattern of shown.slice(0, MAX_LISTED)) renderRow(page, pattern);
   const has = (...states: State[]): boolean => shown.some((pattern) => states.includes(pattern.state));
   const dismissed = list.patterns.length - shown.length;
   const hints = [
-    shown.length > MOST_LISTED && `These are the first ${MOST_LISTED} of ${shown.length}; see --state and --json.`,
+    shown.length > MAX_LISTED && `These are the first ${MAX_LISTED} of ${shown.length}; see --state and --json.`,
     dismissed > 0 && `${dismissed} dismissed: obs failures list --state dismissed`,
     shown.length > 0 && 'The evidence: obs failures show <id>',
     has('candidate') && 'Is a candidate a real lesson? obs failures confirm <id>, or dismiss <id>',
@@ -126,12 +126,12 @@ export function renderPattern(page: Page, pattern: PatternDetails): void {
       Object.entries(rows).flatMap(([name, value]) => (value ? [[name, value]] : [])),
     );
   }
-  page.heading('Occurrences', count > MOST_OCCURRENCES ? `(the newest ${MOST_OCCURRENCES}; --json has all)` : '');
-  for (const each of occurrences.slice(-MOST_OCCURRENCES)) {
+  page.heading('Occurrences', count > MAX_OCCURRENCES ? `(the newest ${MAX_OCCURRENCES}; --json has all)` : '');
+  for (const each of occurrences.slice(-MAX_OCCURRENCES)) {
     renderEntry(page, each, clip(each.quote, 3 * page.terminal.columns));
     if (each.repeats.length > 0)
       page.paragraph(
-        toned('faint', `Again in that task: ${each.repeats.map((again) => shortDigest(again.id)).join(', ')}`),
+        withTone('faint', `Again in that task: ${each.repeats.map((again) => shortDigest(again.id)).join(', ')}`),
         INDENT,
       );
   }
@@ -145,17 +145,17 @@ export function renderPattern(page: Page, pattern: PatternDetails): void {
   page.table([{}, { share: 1, wrap: true }], events);
 }
 
-export function renderFound(page: Page, entry: FoundEntry): void {
+export function renderEntryWithPatterns(page: Page, entry: FoundEntry): void {
   renderEntry(page, entry);
   for (const { id, title, state } of entry.patterns)
-    page.paragraph([toned('faint', `In ${id}, `), stateText(state), toned('faint', `: ${title}`)], INDENT);
+    page.paragraph([withTone('faint', `In ${id}, `), stateText(state), withTone('faint', `: ${title}`)], INDENT);
 }
 
 export function renderSearch(page: Page, { query, total_matches, entries, notes }: SearchResult): void {
   if (total_matches === 0)
     page.paragraph(query === '' ? 'No entries.' : `No entry has all of these words: ${query}`, '');
   for (const entry of entries) {
-    renderFound(page, entry);
+    renderEntryWithPatterns(page, entry);
     page.gap();
   }
   footnotes(page, [
@@ -167,25 +167,25 @@ export function renderSearch(page: Page, { query, total_matches, entries, notes 
 }
 
 /** What a verb leaves behind. */
-export function renderDecided(page: Page, patterns: Pattern[]): void {
+export function renderUpdatedPatterns(page: Page, patterns: Pattern[]): void {
   for (const pattern of patterns) renderRow(page, pattern);
   footnotes(page, patterns.some(({ state }) => state === 'confirmed') ? ['Draft its rule: obs suggest'] : []);
 }
 
 /** The section in `obs score` and the health report. */
-export function renderDigests(page: Sheet, patterns: PatternDigest[], here: string): void {
+export function renderPatternSummaries(page: PageWriter, patterns: PatternSummary[], countTitle: string): void {
   if (patterns.length === 0) return;
   page.heading('Failure patterns', '(obs failures show <id>; obs suggest drafts rules)');
   page.table(
     [
       { name: 'Id' },
       { name: 'State' },
-      rightAligned(here),
+      rightAligned(countTitle),
       rightAligned('In all'),
       { name: 'Lesson', share: 1, wrap: true },
     ],
     patterns
-      .slice(0, MOST_MENTIONED)
+      .slice(0, MAX_IN_SUMMARY)
       .map(({ id, state, count, count_here, title, evidence }) => [
         id,
         stateText(state),
@@ -194,6 +194,6 @@ export function renderDigests(page: Sheet, patterns: PatternDigest[], here: stri
         evidence ? `${title} (${evidence})` : title,
       ]),
   );
-  if (patterns.length > MOST_MENTIONED)
-    page.paragraph(toned('faint', `${patterns.length - MOST_MENTIONED} more: obs failures list`));
+  if (patterns.length > MAX_IN_SUMMARY)
+    page.paragraph(withTone('faint', `${patterns.length - MAX_IN_SUMMARY} more: obs failures list`));
 }

@@ -8,20 +8,20 @@ import { clamp } from '../base/numbers.ts';
 import type { BilledTokens, TaskSummary } from '../metrics/schema.ts';
 import type { Component } from '../scoring/formulas.ts';
 import type { Dimension } from '../scoring/grade.ts';
-import { clip, type Terminal, type Text, type Tone, toned } from './page.ts';
+import { clip, type Terminal, type Text, type Tone, withTone } from './page.ts';
 
 const NEAR_TARGET = 0.1;
 const BAR_CELLS = 20;
 const SPARKS = '▁▂▃▄▅▆▇█';
 /** The least range that a sparkline spans, so that noise does not look like a cliff. */
-const SPARK_RANGE = 0.2;
+const MIN_SPARK_RANGE = 0.2;
 
-export const VERDICTS: Record<Difference['verdict'], Text> = {
-  better: toned('good', 'better'),
-  worse: toned('bad', 'worse'),
+export const VERDICT_TEXTS: Record<Difference['verdict'], Text> = {
+  better: withTone('good', 'better'),
+  worse: withTone('bad', 'worse'),
   no_real_change: 'no real change',
   too_early: 'too early to tell',
-  not_recorded: toned('faint', 'not in the logs'),
+  not_recorded: withTone('faint', 'not in the logs'),
 };
 
 export function componentName(component: Component | Dimension): string {
@@ -38,7 +38,7 @@ function signed(value: number, digits: number = 2): string {
 }
 
 /** With as many digits as it takes not to look equal to the limit that it is below. */
-export function fixedAgainst(value: number, limit: number): string {
+export function fixedBelowLimit(value: number, limit: number): string {
   const digits = [2, 3, 4, 5].find((count) => value >= limit || Number(value.toFixed(count)) < limit) ?? 6;
   return value.toFixed(digits);
 }
@@ -48,7 +48,7 @@ export function fitnessTone(fitness: number, target: number): Tone {
 }
 
 export function fitnessText(fitness: number | null, target: number): Text {
-  return fitness === null ? UNKNOWN : toned(fitnessTone(fitness, target), fixed(fitness));
+  return fitness === null ? UNKNOWN : withTone(fitnessTone(fitness, target), fixed(fitness));
 }
 
 export function percent(count: number, of: number): string {
@@ -90,7 +90,7 @@ export function bar(value: number): string {
 export function sparkline(values: (number | null)[]): string {
   const known = values.filter((value) => value !== null);
   const [low, high] = [Math.min(...known), Math.max(...known)];
-  const range = Math.max(SPARK_RANGE, high - low);
+  const range = Math.max(MIN_SPARK_RANGE, high - low);
   const level = (value: number): number => Math.round((0.5 + (value - (low + high) / 2) / range) * (SPARKS.length - 1));
   return values.map((value) => (value === null ? '·' : SPARKS[level(value)])).join('');
 }
@@ -103,12 +103,12 @@ export function shortId(id: string): string {
 export type Folders = Pick<Terminal, 'cwd' | 'home'>;
 
 export function shortPath(path: string, { cwd, home }: Folders): string {
-  const below = (folder: string): string | null => {
+  const relativeTo = (folder: string): string | null => {
     const rest = relative(folder, path);
     return isAbsolute(path) && rest !== '' && !rest.startsWith('..') && !isAbsolute(rest) ? rest : null;
   };
-  const fromHome = below(home);
-  return below(cwd) ?? (fromHome === null ? path : `~${sep}${fromHome}`);
+  const fromHome = relativeTo(home);
+  return relativeTo(cwd) ?? (fromHome === null ? path : `~${sep}${fromHome}`);
 }
 
 export function fileAndLine(path: string, line: number | null, folders: Folders): string {

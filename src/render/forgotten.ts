@@ -1,6 +1,6 @@
 import { shortDigest } from '../base/digest.ts';
 import { plural } from '../base/excerpt.ts';
-import type { Forgotten } from '../pipeline/forget.ts';
+import type { ForgetResult } from '../pipeline/forget.ts';
 import type { ForgottenEntry } from '../pipeline/forget-failures.ts';
 import { shortId } from './figures.ts';
 import type { Page } from './page.ts';
@@ -15,7 +15,7 @@ export function renderForgottenEntry(page: Page, { entry_id, forgotten }: Forgot
   );
 }
 
-export function renderForgotten(page: Page, result: Forgotten): void {
+export function renderForgottenSession(page: Page, result: ForgetResult): void {
   const { session_id, forgotten, removed_files, removed_labels, removed_entries, also_in } = result;
   const id = shortId(session_id);
   if (!forgotten) {

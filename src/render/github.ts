@@ -1,7 +1,7 @@
 import type { Gate } from '../analysis/gate.ts';
 import { oneLine } from '../base/excerpt.ts';
 import type { CheckReport } from '../pipeline/check.ts';
-import { explanationOf, obstaclesOf, placeLines, titleOf } from './check-text.ts';
+import { explainVerdict, inputProblems, locationLines, verdictTitle } from './check-text.ts';
 import { type Folders, fileAndLine } from './figures.ts';
 import { gateReasons } from './gate.ts';
 
@@ -12,16 +12,16 @@ function annotation(kind: 'error' | 'warning', title: string, lines: string[]): 
 
 /** GitHub Actions' workflow commands, one for each check that did not pass. */
 export function checkAnnotations(report: CheckReport, folders: Folders): string {
-  const ofChecks = report.verdicts
+  const forChecks = report.verdicts
     .filter(({ status }) => status !== 'passed')
     .map((verdict) =>
       annotation(
         verdict.level === 'warn' ? 'warning' : 'error',
-        `${titleOf(verdict)}${verdict.status === 'no_data' ? ' (no data)' : ''}`,
-        [explanationOf(verdict), ...placeLines(verdict, folders)],
+        `${verdictTitle(verdict)}${verdict.status === 'no_data' ? ' (no data)' : ''}`,
+        [explainVerdict(verdict), ...locationLines(verdict, folders)],
       ),
     );
-  return [...ofChecks, ...obstaclesOf(report).map((obstacle) => annotation('error', 'input', [obstacle]))].join('');
+  return [...forChecks, ...inputProblems(report).map((problem) => annotation('error', 'input', [problem]))].join('');
 }
 
 /** The same for a failed `--fail-under`. */

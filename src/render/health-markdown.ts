@@ -5,13 +5,13 @@ import { blocksOf } from './blocks.ts';
 import { type Folders, fitnessText, shortId } from './figures.ts';
 import { renderHealth } from './health.ts';
 import { markdownOf } from './markdown.ts';
-import { rightAligned, type Sheet } from './page.ts';
+import { type PageWriter, rightAligned } from './page.ts';
 import { intentText } from './sections.ts';
 
 const INTENT_LENGTH = 100;
 
-function pointerTable(sheet: Sheet, pointers: TaskPointer[], target: number): void {
-  sheet.table(
+function taskTable(writer: PageWriter, pointers: TaskPointer[], target: number): void {
+  writer.table(
     [rightAligned('Fitness'), { title: 'Task' }, { title: 'Request' }, { title: 'What went wrong' }],
     pointers.map(({ overall_fitness, session_id, task, user_intent, problems }) => [
       fitnessText(overall_fitness, target),
@@ -23,5 +23,5 @@ function pointerTable(sheet: Sheet, pointers: TaskPointer[], target: number): vo
 }
 
 export function healthMarkdown(report: HealthReport, folders: Folders): string {
-  return markdownOf(blocksOf((sheet) => renderHealth(sheet, report, pointerTable), folders));
+  return markdownOf(blocksOf((writer) => renderHealth(writer, report, taskTable), folders));
 }

@@ -2,13 +2,13 @@ import type { Drift } from '../analysis/drift.ts';
 import type { Health } from '../analysis/health.ts';
 import { otherScorerNote } from '../analysis/other-scorers.ts';
 import type { Cost } from '../analysis/overview.ts';
-import type { Recent } from '../analysis/recent.ts';
+import type { RecentFigures } from '../analysis/recent.ts';
 import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { outOf, plural } from '../base/excerpt.ts';
 import type { HealthReport } from '../pipeline/health-report.ts';
 import { OUTCOMES } from '../tasks/task.ts';
 import { averagesText, ratingText } from './failure-upkeep.ts';
-import { renderDigests } from './failures.ts';
+import { renderPatternSummaries } from './failures.ts';
 import {
   billedText,
   changeText,
@@ -18,35 +18,35 @@ import {
   percent,
   pValueText,
   sparkline,
-  VERDICTS,
+  VERDICT_TEXTS,
 } from './figures.ts';
 import { renderGate } from './gate.ts';
-import { type Column, rightAligned, type Sheet, type Text, toned } from './page.ts';
-import { openReport } from './scope.ts';
-import { againstTarget } from './scorecard.ts';
-import { antipatternTable, componentBars, footnotes, type PointerList, worthReading } from './sections.ts';
-import { groupsOf, renderAlerts, STATUSES, slopeText, trendText } from './trend.ts';
+import { type Column, type PageWriter, rightAligned, type Text, withTone } from './page.ts';
+import { renderReportHeader } from './scope.ts';
+import { fitnessWithTarget } from './scorecard.ts';
+import { antipatternTable, componentBars, footnotes, renderWorthReading, type TaskListRenderer } from './sections.ts';
+import { groupTrends, renderAlerts, slopeText, TREND_STATUS_TEXTS, trendText } from './trend.ts';
 
-const MOST_ANTIPATTERNS = 5;
-const OTHER_SCORER = '†';
+const MAX_ANTIPATTERNS = 5;
+const OTHER_SCORER_MARK = '†';
 
-function sinceBeforeText({ change, window, other_scorers }: Health): Text[] {
+function changeFromPreviousText({ change, window, other_scorers }: Health): Text[] {
   const before = `the ${plural(window.days, 'day')} before`;
   if (!change)
     return [
       `No tasks in ${before}${other_scorers.length > 0 ? ' that were scored in the same way' : ''} to compare with.`,
     ];
   const interval = change.interval ? `, 95% interval ${intervalText(change.interval, 'score')}` : '';
-  const then = `${fixed(change.before)} in ${before} (${plural(change.previous_sessions, 'session')})`;
+  const previous = `${fixed(change.before)} in ${before} (${plural(change.previous_sessions, 'session')})`;
   return [
-    `The mean session has ${fixed(change.after)}, against ${then}: ${changeText(change.difference, 'score')}${interval}: `,
-    VERDICTS[change.verdict],
+    `The mean session has ${fixed(change.after)}, against ${previous}: ${changeText(change.difference, 'score')}${interval}: `,
+    VERDICT_TEXTS[change.verdict],
     '.',
   ];
 }
 
-export function renderRecent(page: Sheet, { recent, target, ratings }: HealthReport): void {
-  const row = (title: string, cell: (period: Recent) => Text): Text[] => [
+export function renderRecent(page: PageWriter, { recent, target, ratings }: HealthReport): void {
+  const row = (title: string, cell: (period: RecentFigures) => Text): Text[] => [
     title,
     ...[recent.day, recent.week, recent.month].map((period) => (period.tasks === 0 ? UNKNOWN : cell(period))),
   ];
@@ -81,11 +81,11 @@ function costRows({ tokens, seconds, billed_tokens }: Health): Text[][] {
   ];
 }
 
-export function renderCosts(page: Sheet, health: Health): void {
+export function renderCosts(page: PageWriter, health: Health): void {
   page.table([{}, { share: 1, wrap: true }], costRows(health));
 }
 
-function renderFigures(page: Sheet, health: Health): void {
+function renderFigures(page: PageWriter, health: Health): void {
   const tasks = health.total_tasks;
   const rate = (count: number): string => `${percent(count, tasks)} of tasks (${outOf(count, tasks)})`;
   const outcomes = OUTCOMES.filter((outcome) => health.outcomes[outcome] > 0).map(
@@ -105,7 +105,7 @@ function renderFigures(page: Sheet, health: Health): void {
   );
 }
 
-export function renderPeriods(page: Sheet, { periods, period_unit: unit, target, ratings }: HealthReport): void {
+export function renderPeriods(page: PageWriter, { periods, period_unit: unit, target, ratings }: HealthReport): void {
   const rated = new Map(ratings.periods.map((each) => [each.from, ratingText(each)]));
   page.table(
     [
@@ -115,7 +115,7 @@ export function renderPeriods(page: Sheet, { periods, period_unit: unit, target,
     periods
       .filter((period) => period.tasks > 0 || rated.has(period.start))
       .map(({ start, sessions, tasks, avg_fitness, tasks_with_pushback, tasks_by_other_scorer }) => [
-        tasks_by_other_scorer > 0 ? `${start} ${OTHER_SCORER}` : start,
+        tasks_by_other_scorer > 0 ? `${start} ${OTHER_SCORER_MARK}` : start,
         String(sessions),
         String(tasks),
         fitnessText(avg_fitness, target),
@@ -141,12 +141,12 @@ export function groupRow(fitness: Drift, target: number): Text[] {
     slopeText(fitness, 'session'),
     fixed(fitness.r_squared),
     pValueText(fitness.p_value),
-    STATUSES[fitness.status],
+    TREND_STATUS_TEXTS[fitness.status],
   ];
 }
 
-function renderGroups(page: Sheet, drift: Drift[], target: number): void {
-  const { tested, untested } = groupsOf(drift);
+function renderGroups(page: PageWriter, drift: Drift[], target: number): void {
+  const { tested, untested } = groupTrends(drift);
   const fitness = tested.map(([each]) => each);
   page.heading(
     'Drift in fitness',
@@ -162,28 +162,28 @@ function renderGroups(page: Sheet, drift: Drift[], target: number): void {
   if (untested) page.paragraph(untested);
 }
 
-export function renderHealth(page: Sheet, health: HealthReport, list?: PointerList): void {
+export function renderHealth(page: PageWriter, health: HealthReport, list?: TaskListRenderer): void {
   const { target } = health;
   const scorerNotes = health.other_scorers.map(otherScorerNote);
-  if (openReport(page, 'Health report', health)) {
+  if (renderReportHeader(page, 'Health report', health)) {
     renderAlerts(page, health.alerts);
     page.paragraph(
       [
-        ...againstTarget(health.avg_fitness, target),
+        ...fitnessWithTarget(health.avg_fitness, target),
         `, over ${plural(health.total_tasks, 'task')} in ${plural(health.total_sessions, 'session')}.`,
       ],
       '',
     );
-    page.paragraph(sinceBeforeText(health), '');
-    for (const note of scorerNotes) page.paragraph(toned('fair', note), `${OTHER_SCORER} `);
+    page.paragraph(changeFromPreviousText(health), '');
+    for (const note of scorerNotes) page.paragraph(withTone('fair', note), `${OTHER_SCORER_MARK} `);
     page.gap();
     renderRecent(page, health);
     page.gap();
     componentBars(page, health, health.total_tasks);
     page.gap();
     renderFigures(page, health);
-    antipatternTable(page, health, MOST_ANTIPATTERNS);
-    renderDigests(page, health.failure_patterns, 'In window');
+    antipatternTable(page, health, MAX_ANTIPATTERNS);
+    renderPatternSummaries(page, health.failure_patterns, 'In window');
     page.heading(`Trend by ${health.period_unit}`, sparkline(health.periods.map((period) => period.avg_fitness)));
     page.paragraph(trendText(health.health_trend));
     renderPeriods(page, health);
@@ -192,7 +192,7 @@ export function renderHealth(page: Sheet, health: HealthReport, list?: PointerLi
       health.drift.filter(({ by }) => by !== 'all'),
       target,
     );
-    worthReading(page, health.worth_reading, target, list);
+    renderWorthReading(page, health.worth_reading, target, list);
     page.heading('Recommendations', health.recommendations.length === 0 ? 'none: nothing stands out' : '');
     for (const [at, recommendation] of health.recommendations.entries())
       page.paragraph(recommendation, `  ${at + 1}. `);

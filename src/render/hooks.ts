@@ -1,14 +1,14 @@
 import { plural } from '../base/excerpt.ts';
-import type { Installed } from '../config/hook-settings.ts';
+import type { InstalledHooks } from '../config/hook-settings.ts';
 import type { HookPlan } from '../pipeline/hooks/install.ts';
 import type { HookSurvey } from '../pipeline/hooks/survey.ts';
 import { localTime, shortPath } from './figures.ts';
-import { type Page, toned } from './page.ts';
+import { type Page, withTone } from './page.ts';
 import { renderDiff } from './sections.ts';
 
-const MOST_TROUBLES = 8;
+const MAX_ERRORS = 8;
 
-function partsText({ scoring, nudges, statusline }: Installed): string {
+function installedText({ scoring, nudges, statusline }: InstalledHooks): string {
   return [scoring && "scoring at a session's end", nudges && 'nudges', statusline && 'status line']
     .filter(Boolean)
     .join(', ');
@@ -22,17 +22,17 @@ export function renderHookPlan(page: Page, { file, diff }: HookPlan): void {
 
 export function renderHookChange(page: Page, change: HookPlan & { written: boolean }): void {
   const { file, diff, installed, notes, written } = change;
-  const [name, parts] = [shortPath(file, page.terminal), partsText(installed)];
+  const [name, parts] = [shortPath(file, page.terminal), installedText(installed)];
   const state = parts === '' ? `${name} has no hooks of obs` : `${name} has: ${parts}`;
   if (diff === '') page.paragraph(`Nothing to change. ${state}.`, '');
   else if (written) page.paragraph(`Written. ${state}. That holds from Claude Code's next start.`, '');
   else page.paragraph('Nothing was written.', '');
-  for (const note of notes) page.paragraph(toned('fair', note), '');
+  for (const note of notes) page.paragraph(withTone('fair', note), '');
 }
 
-export function renderHookSurvey(page: Page, { installed, waiting, log, trouble }: HookSurvey): void {
+export function renderHookStatus(page: Page, { installed, waiting, log, trouble }: HookSurvey): void {
   page.heading('Hooks', installed.length === 0 ? 'not installed ("obs hook install")' : '');
-  for (const each of installed) page.paragraph(`${shortPath(each.file, page.terminal)}: ${partsText(each)}`);
+  for (const each of installed) page.paragraph(`${shortPath(each.file, page.terminal)}: ${installedText(each)}`);
   if (waiting > 0)
     page.paragraph(`${plural(waiting, 'ended session')} not scored yet; the next hook or report catches up.`);
   if (trouble.length === 0) return;
@@ -44,8 +44,8 @@ export function renderHookSurvey(page: Page, { installed, waiting, log, trouble 
       { title: 'trouble', share: 1, wrap: true },
     ],
     trouble
-      .slice(0, MOST_TROUBLES)
+      .slice(0, MAX_ERRORS)
       .map(({ at, during, count, message }) => [localTime(at), during, String(count), message]),
   );
-  page.paragraph(toned('faint', `All of it is in ${shortPath(log, page.terminal)}; delete that to start afresh.`));
+  page.paragraph(withTone('faint', `All of it is in ${shortPath(log, page.terminal)}; delete that to start afresh.`));
 }

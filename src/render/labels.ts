@@ -1,33 +1,39 @@
 import { tokenCount } from '../analysis/value-text.ts';
 import { shortDigest } from '../base/digest.ts';
-import { CHARACTERS_A_TOKEN, plural, withCommas } from '../base/excerpt.ts';
-import type { Sending } from '../pipeline/ask-each.ts';
-import type { Labelled } from '../pipeline/label.ts';
-import type { Review } from '../pipeline/review.ts';
-import { clip, type Page, toned } from './page.ts';
+import { CHARACTERS_PER_TOKEN, plural, withCommas } from '../base/excerpt.ts';
+import type { SendSummary } from '../pipeline/ask-each.ts';
+import type { LabelResult } from '../pipeline/label.ts';
+import type { ReviewResult } from '../pipeline/review.ts';
+import { clip, type Page, withTone } from './page.ts';
 import { signalText } from './verdict.ts';
 
-export function renderLabelled(page: Page, { label, was, also_changed }: Labelled): void {
+export function renderLabelResult(page: Page, { label, was, also_changed }: LabelResult): void {
   const what = label.message_id === null ? 'this wording' : shortDigest(label.id);
   const before = was === null ? '' : was === label.signal ? ', as it was heard' : ` (was ${was})`;
   page.paragraph([`Labelled ${what} `, signalText(label.signal), `${before}.`], '');
-  if (label.text !== '') page.paragraph(toned('faint', clip(`> ${label.text}`, page.terminal.columns - 2)));
+  if (label.text !== '') page.paragraph(withTone('faint', clip(`> ${label.text}`, page.terminal.columns - 2)));
   if (also_changed > 0)
     page.paragraph(`That also changes ${plural(also_changed, 'close paraphrase')} in your history.`, '');
 }
 
 /** `available` is how many there were before the limit. */
-export function renderSending(page: Page, sending: Sending, noun: string, available: number, context: string): void {
+export function renderSending(
+  page: Page,
+  sending: SendSummary,
+  noun: string,
+  available: number,
+  context: string,
+): void {
   const of = sending.messages < available ? ` (of ${withCommas(available)}; --limit sets how many)` : '';
   page.paragraph(
     `To be sent to ${sending.model} at ${sending.endpoint}: ${plural(sending.messages, noun)}${of}, ` +
       `each with ${context}. That is ${plural(sending.characters, 'character')} of redacted text, and about ` +
-      `${tokenCount(sending.characters_in_all / CHARACTERS_A_TOKEN)} tokens with the instructions.`,
+      `${tokenCount(sending.characters_in_all / CHARACTERS_PER_TOKEN)} tokens with the instructions.`,
     '',
   );
 }
 
-export function renderReview(page: Page, result: Review & { unanswered?: number }, model: string | null): void {
+export function renderReview(page: Page, result: ReviewResult & { unanswered?: number }, model: string | null): void {
   const who = model === null ? 'You' : model;
   const changed =
     result.labelled > 0 ? `, and changed ${plural(result.changed, 'verdict')}. Reports use the labels from now on` : '';
@@ -35,7 +41,7 @@ export function renderReview(page: Page, result: Review & { unanswered?: number 
   if (result.unanswered) page.paragraph(`It gave no usable label for ${plural(result.unanswered, 'message')}.`, '');
   if (model !== null && result.labelled > 0)
     page.paragraph(
-      toned('faint', 'To read them: obs signals list --labelled. To remove them: obs signals label --llm --undo'),
+      withTone('faint', 'To read them: obs signals list --labelled. To remove them: obs signals label --llm --undo'),
       '',
     );
 }

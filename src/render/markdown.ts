@@ -1,26 +1,26 @@
 import { oneLine } from '../base/excerpt.ts';
 import type { Block } from './blocks.ts';
-import { type Column, type Text, wordsOf } from './page.ts';
+import { type Column, rawText, type Text } from './page.ts';
 
 /** Markup, links, mentions and a table's bars all stay text. An underscore inside a word is no markup. */
-export function escaped(text: string): string {
+export function escapeMarkdown(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<>|&~#@!$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&');
 }
 
 export function markdownTable(columns: Column[], rows: Text[][]): string {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   return [
-    line(columns.map(({ name = '', title = name }) => escaped(title))),
+    line(columns.map(({ name = '', title = name }) => escapeMarkdown(title))),
     line(columns.map(({ align }) => (align ? '---:' : '---'))),
-    ...rows.map((row) => line(columns.map((_, at) => escaped(wordsOf(row[at] ?? ''))))),
+    ...rows.map((row) => line(columns.map((_, at) => escapeMarkdown(rawText(row[at] ?? ''))))),
   ].join('\n');
 }
 
 function blockText(block: Block, at: number): string {
   if (block.kind === 'table') return markdownTable(block.columns, block.rows);
-  if (block.kind === 'heading') return `${at === 0 ? '##' : '###'} ${escaped(`${block.title} ${block.aside}`)}`;
+  if (block.kind === 'heading') return `${at === 0 ? '##' : '###'} ${escapeMarkdown(`${block.title} ${block.aside}`)}`;
   // A paragraph must not begin like a list or a rule.
-  const text = escaped(block.parts.map(wordsOf).join('')).replace(/^[-+=]|(?<=^\d+)[.)](?= )/, '\\$&');
+  const text = escapeMarkdown(block.parts.map(rawText).join('')).replace(/^[-+=]|(?<=^\d+)[.)](?= )/, '\\$&');
   return `${block.lead === '!' ? '>' : block.lead} ${text}`.trimStart();
 }
 

@@ -1,25 +1,25 @@
 import type { MessageEntry } from '../analysis/messages.ts';
-import { SHOWN_LENGTH, shortDigest } from '../base/digest.ts';
+import { SHORT_ID_LENGTH, shortDigest } from '../base/digest.ts';
 import { outOf, plural } from '../base/excerpt.ts';
 import type { ListedMessage, SignalList } from '../pipeline/list-signals.ts';
 import { localTime, location } from './figures.ts';
-import { clip, type Page, type Text, toned } from './page.ts';
+import { clip, type Page, type Text, withTone } from './page.ts';
 import { footnotes } from './sections.ts';
-import { nearestLine, verdictText } from './verdict.ts';
+import { nearestExemplarText, verdictText } from './verdict.ts';
 
-const INDENT = ' '.repeat(SHOWN_LENGTH + 2);
+const INDENT = ' '.repeat(SHORT_ID_LENGTH + 2);
 
-function whenAndWhere({ task_started_at, project }: MessageEntry): Text {
-  return toned('faint', ` · ${[localTime(task_started_at).slice(0, 10), project].filter(Boolean).join(' · ')}`);
+function dateAndProject({ task_started_at, project }: MessageEntry): Text {
+  return withTone('faint', ` · ${[localTime(task_started_at).slice(0, 10), project].filter(Boolean).join(' · ')}`);
 }
 
 function renderMessage(page: Page, message: ListedMessage): void {
   const width = page.terminal.columns - INDENT.length;
   page.gap();
-  page.paragraph([...verdictText(message), whenAndWhere(message)], `${shortDigest(message.id)}  `);
+  page.paragraph([...verdictText(message), dateAndProject(message)], `${shortDigest(message.id)}  `);
   if (message.text !== '') page.paragraph(clip(`> ${message.text}`, 2 * width - 20), INDENT);
-  if (message.nearest_exemplar) page.paragraph(nearestLine(message.nearest_exemplar, width), INDENT);
-  page.paragraph(toned('faint', location(message.source, message.line, page.terminal, INDENT.length)), INDENT);
+  if (message.nearest_exemplar) page.paragraph(nearestExemplarText(message.nearest_exemplar, width), INDENT);
+  page.paragraph(withTone('faint', location(message.source, message.line, page.terminal, INDENT.length)), INDENT);
 }
 
 export function renderSignalList(page: Page, list: SignalList, order: string): void {
@@ -43,9 +43,9 @@ export function renderSignalList(page: Page, list: SignalList, order: string): v
 }
 
 /** One message, whole, for a person to judge. */
-export function renderQuestion(page: Page, message: MessageEntry, place: string): void {
-  page.heading(place, `· ${shortDigest(message.id)}`);
-  if (message.previous_reply !== '') page.paragraph(toned('faint', message.previous_reply), '  agent  ');
-  page.paragraph(toned('strong', message.text), '  you    ');
-  page.paragraph([...verdictText(message), whenAndWhere(message)], '  heard  ');
+export function renderQuestion(page: Page, message: MessageEntry, position: string): void {
+  page.heading(position, `· ${shortDigest(message.id)}`);
+  if (message.previous_reply !== '') page.paragraph(withTone('faint', message.previous_reply), '  agent  ');
+  page.paragraph(withTone('strong', message.text), '  you    ');
+  page.paragraph([...verdictText(message), dateAndProject(message)], '  heard  ');
 }

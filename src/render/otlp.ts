@@ -17,12 +17,12 @@ function integer(value: number | null): Value | null {
   return value === null ? null : { intValue: String(Math.round(value)) };
 }
 
-function pairs(attributes: Attributes): object[] {
+function keyValueList(attributes: Attributes): object[] {
   return Object.entries(attributes).flatMap(([key, value]) => (value ? { key, value } : []));
 }
 
 /** What only the event for fitness has, so that a sum over events counts it once. */
-function verdictOn(row: Row, passes: boolean): Attributes {
+function fitnessAttributes(row: Row, passes: boolean): Attributes {
   return {
     'gen_ai.evaluation.score.label': text(passes ? 'pass' : 'fail'),
     ...('task' in row
@@ -56,7 +56,7 @@ function evaluationEvents(row: Row, target: number): object[] {
     eventName: EVENT_NAME,
     // Many viewers show only the body, and look for the event's name where it stood before it had a field.
     body: text(`${name} ${score}`),
-    attributes: pairs({
+    attributes: keyValueList({
       'event.name': text(EVENT_NAME),
       'gen_ai.evaluation.name': text(name),
       'gen_ai.evaluation.score.value': { doubleValue: score },
@@ -66,7 +66,7 @@ function evaluationEvents(row: Row, target: number): object[] {
     }),
   });
   return [
-    event('fitness', fitness, verdictOn(row, fitness >= target)),
+    event('fitness', fitness, fitnessAttributes(row, fitness >= target)),
     ...COMPONENTS.flatMap((component) => (row[component] === null ? [] : event(component, row[component]))),
   ];
 }
@@ -74,12 +74,12 @@ function evaluationEvents(row: Row, target: number): object[] {
 /** The body of a post to `/v1/logs`. */
 export function logsRequest(rows: Row[], target: number, version: string): object {
   const logRecords = rows.flatMap((row) => evaluationEvents(row, target));
-  const resource = { attributes: pairs({ 'service.name': text('agent-obs') }) };
+  const resource = { attributes: keyValueList({ 'service.name': text('agent-obs') }) };
   return { resourceLogs: [{ resource, scopeLogs: [{ scope: { name: 'agent-obs', version }, logRecords }] }] };
 }
 
 /** The same as text, a row at a time, since the whole can be longer than a string may be. */
-export function* requestPieces(
+export function* logsRequestChunks(
   rows: Row[],
   target: number,
   version: string,

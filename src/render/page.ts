@@ -28,9 +28,9 @@ export interface Column {
 
 const INDENT = '  ';
 const GAP = '  ';
-const NARROWEST_COLUMN = 6;
+const MIN_COLUMN_WIDTH = 6;
 /** cli-table3 slows down badly on long tables, so they are drawn in pieces. */
-const ROWS_AT_ONCE = 50;
+const ROWS_PER_BATCH = 50;
 const BORDERS = [
   'top',
   'top-mid',
@@ -48,10 +48,10 @@ const BORDERS = [
   'right-mid',
 ];
 /** ASCII and the marks that obs itself prints: each takes one cell. */
-const NARROW = /^[ -~·–—…×‘’“”]*$/;
+const SINGLE_WIDTH = /^[ -~·–—…×‘’“”]*$/;
 const graphemes = once(() => new Intl.Segmenter());
 
-export function toned(tone: Tone, text: string): Text {
+export function withTone(tone: Tone, text: string): Text {
   return { text, tone };
 }
 
@@ -59,17 +59,17 @@ export function rightAligned(title: string): Column {
   return { title, align: 'right' };
 }
 
-export function wordsOf(text: Text): string {
+export function rawText(text: Text): string {
   return typeof text === 'string' ? text : text.text;
 }
 
-function plain(text: Text): string {
-  return withoutControlCodes(wordsOf(text));
+function safeText(text: Text): string {
+  return withoutControlCodes(rawText(text));
 }
 
 /** string-width is slow, and most text is ASCII. */
 function widthOf(text: string): number {
-  return NARROW.test(text) ? text.length : stringWidth(text);
+  return SINGLE_WIDTH.test(text) ? text.length : stringWidth(text);
 }
 
 /** Cuts by the cells that text takes in a terminal, where a CJK character takes two. */
@@ -77,7 +77,7 @@ export function clip(text: string, width: number, keep: 'start' | 'end' = 'start
   // No cell holds more than a few code units, so the rest of a long text need not be measured.
   const end = keep === 'start' ? head(text, 4 * width) : tail(text, 4 * width);
   if (end === text && widthOf(text) <= width) return text;
-  const pieces = NARROW.test(end) ? [...end] : Array.from(graphemes().segment(end), ({ segment }) => segment);
+  const pieces = SINGLE_WIDTH.test(end) ? [...end] : Array.from(graphemes().segment(end), ({ segment }) => segment);
   const kept: string[] = [];
   let used = 1;
   for (const piece of keep === 'start' ? pieces : pieces.reverse()) {
@@ -96,7 +96,7 @@ function fitWidths(columns: Column[], needed: number[], available: number): numb
   let spare = available - needed.reduce((sum, width, at) => sum + (shareOf(at) ? 0 : width), 0);
   let shares = flexible.reduce((sum, at) => sum + shareOf(at), 0);
   for (const at of flexible.sort((a, b) => (needed[a] ?? 0) / shareOf(a) - (needed[b] ?? 0) / shareOf(b))) {
-    const width = Math.min(needed[at] ?? 0, Math.max(NARROWEST_COLUMN, Math.floor((spare * shareOf(at)) / shares)));
+    const width = Math.min(needed[at] ?? 0, Math.max(MIN_COLUMN_WIDTH, Math.floor((spare * shareOf(at)) / shares)));
     widths[at] = width;
     spare -= width;
     shares -= shareOf(at);
@@ -105,7 +105,7 @@ function fitWidths(columns: Column[], needed: number[], available: number): numb
 }
 
 /** All that a view needs if it is also to be shown as Markdown or HTML. */
-export type Sheet = Pick<Page, 'terminal' | 'gap' | 'heading' | 'paragraph' | 'table'>;
+export type PageWriter = Pick<Page, 'terminal' | 'gap' | 'heading' | 'paragraph' | 'table'>;
 
 /** A screenful of output. All text goes through here, so none can carry control codes or overrun the width. */
 export class Page {
@@ -119,7 +119,7 @@ export class Page {
     this.styles = { strong: chalk.bold, faint: chalk.dim, good: chalk.green, fair: chalk.yellow, bad: chalk.red };
   }
 
-  private styled(text: Text, content: string = plain(text)): string {
+  private styled(text: Text, content: string = safeText(text)): string {
     return typeof text === 'string' ? content : this.styles[text.tone](content);
   }
 
@@ -133,7 +133,7 @@ export class Page {
 
   heading(title: string, aside: string = ''): void {
     this.gap();
-    this.paragraph([toned('strong', title), toned('faint', aside && ` ${aside}`)], '');
+    this.paragraph([withTone('strong', title), withTone('faint', aside && ` ${aside}`)], '');
   }
 
   /** A line of a drawing, whose spaces matter. The caller keeps it within the width. */
@@ -157,10 +157,15 @@ export class Page {
   }
 
   table(columns: Column[], body: Text[][]): void {
-    const titles = columns.some(({ title }) => title) ? [columns.map(({ title }) => toned('faint', title ?? ''))] : [];
+    const titles = columns.some(({ title }) => title)
+      ? [columns.map(({ title }) => withTone('faint', title ?? ''))]
+      : [];
     const rows = [...titles, ...body];
     const needed = columns.map((_, at) =>
-      rows.reduce((widest, row) => Math.max(widest, widthOf(head(plain(row[at] ?? ''), 2 * this.terminal.columns))), 1),
+      rows.reduce(
+        (widest, row) => Math.max(widest, widthOf(head(safeText(row[at] ?? ''), 2 * this.terminal.columns))),
+        1,
+      ),
     );
     const widths = fitWidths(
       columns,
@@ -170,11 +175,11 @@ export class Page {
     const cellOf = (text: Text, at: number): string => {
       const width = widths[at] ?? 1;
       const lines = columns[at]?.wrap
-        ? wrapAnsi(plain(text), width, { hard: true }).split('\n')
-        : [clip(plain(text), width)];
+        ? wrapAnsi(safeText(text), width, { hard: true }).split('\n')
+        : [clip(safeText(text), width)];
       return lines.map((line) => this.styled(text, line)).join('\n');
     };
-    for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
+    for (let from = 0; from < rows.length; from += ROWS_PER_BATCH) {
       const table = new Table({
         chars: { ...Object.fromEntries(BORDERS.map((name) => [name, ''])), middle: GAP },
         style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
@@ -182,7 +187,7 @@ export class Page {
         colAligns: columns.map(({ align }) => align ?? 'left'),
       });
       table.push(
-        ...rows.slice(from, from + ROWS_AT_ONCE).map((row) => columns.map((_, at) => cellOf(row[at] ?? '', at))),
+        ...rows.slice(from, from + ROWS_PER_BATCH).map((row) => columns.map((_, at) => cellOf(row[at] ?? '', at))),
       );
       this.lines.push(
         ...table

@@ -1,4 +1,4 @@
-import { endingWords } from '../analysis/diagnosis.ts';
+import { endingText } from '../analysis/diagnosis.ts';
 import { resultsExplanation } from '../analysis/explanation.ts';
 import type { Receipt, ReceiptTask } from '../analysis/receipt.ts';
 import { duration, tokenCount } from '../analysis/value-text.ts';
@@ -8,9 +8,9 @@ import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../scoring/formul
 import { PASS_MARK } from '../scoring/pass-mark.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import { billedText, componentName, fixed, location, shortPath, stepCounts } from './figures.ts';
-import { type Sheet, type Text, toned } from './page.ts';
-import { findingLines, intentText, sessionHeading } from './sections.ts';
-import { LABELLER_WORDS, signalText } from './verdict.ts';
+import { type PageWriter, type Text, withTone } from './page.ts';
+import { intentText, renderFinding, sessionHeading } from './sections.ts';
+import { LABELLER_TEXTS, signalText } from './verdict.ts';
 
 function costText(cost: number | null): string {
   return cost === null ? 'no cost data' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
@@ -21,13 +21,13 @@ function undercountNote({ totals }: Receipt): string {
 }
 
 function statusText({ status, status_unrecorded, check, repeat }: StepMetrics): Text {
-  if (status !== 'ok' && !(status_unrecorded && check)) return toned(status === 'failed' ? 'bad' : 'fair', status);
-  if (check === 'failed') return toned('bad', 'check red');
-  if (repeat) return toned('fair', 'repeat');
-  return check === 'passed' ? toned('good', 'check ok') : 'ok';
+  if (status !== 'ok' && !(status_unrecorded && check)) return withTone(status === 'failed' ? 'bad' : 'fair', status);
+  if (check === 'failed') return withTone('bad', 'check red');
+  if (repeat) return withTone('fair', 'repeat');
+  return check === 'passed' ? withTone('good', 'check ok') : 'ok';
 }
 
-function renderSteps(page: Sheet, { execution_trace: steps }: ReceiptTask, projectPath: string | null): void {
+function renderSteps(page: PageWriter, { execution_trace: steps }: ReceiptTask, projectPath: string | null): void {
   const inProject = (text: string): string => {
     const path = normaliseFolder(text);
     return projectPath && isWithin(path, projectPath)
@@ -54,10 +54,10 @@ function renderSteps(page: Sheet, { execution_trace: steps }: ReceiptTask, proje
     ]),
   );
   if (steps.some((step) => step.log))
-    page.paragraph(toned('faint', "↳ marks a sub-agent's step; its line counts in that agent's own log."));
+    page.paragraph(withTone('faint', "↳ marks a sub-agent's step; its line counts in that agent's own log."));
 }
 
-function renderSignals(page: Sheet, { user_signals: signals }: ReceiptTask): void {
+function renderSignals(page: PageWriter, { user_signals: signals }: ReceiptTask): void {
   page.gap();
   page.table(
     [
@@ -69,7 +69,7 @@ function renderSignals(page: Sheet, { user_signals: signals }: ReceiptTask): voi
     signals.map(({ line, signal, confidence, labelled_by, text }) => [
       String(line),
       signalText(signal),
-      labelled_by ? LABELLER_WORDS[labelled_by] : fixed(confidence),
+      labelled_by ? LABELLER_TEXTS[labelled_by] : fixed(confidence),
       intentText(text),
     ]),
   );
@@ -127,11 +127,11 @@ function outcomeRows({
   const rule = `${outcome} ${judge}, so ${side === 'pass' ? 'at least' : 'under'} ${PASS_MARK}`;
   return [
     ['weighted sum', fixed(weighted_sum, 3), ''],
-    ['outcome', `${step < 0 ? '-' : '+'}${fixed(Math.abs(step), 3)}`, toned('faint', rule)],
+    ['outcome', `${step < 0 ? '-' : '+'}${fixed(Math.abs(step), 3)}`, withTone('faint', rule)],
   ];
 }
 
-function evidenceRows(task: ReceiptTask, receipt: Receipt, terminal: Sheet['terminal']): Text[][] {
+function evidenceRows(task: ReceiptTask, receipt: Receipt, terminal: PageWriter['terminal']): Text[][] {
   const results = receipt.test_results && resultsExplanation(receipt.test_results);
   const files = receipt.test_results?.files ?? [];
   const more = files.length > 1 ? ` and ${plural(files.length - 1, 'more file')}` : '';
@@ -141,24 +141,28 @@ function evidenceRows(task: ReceiptTask, receipt: Receipt, terminal: Sheet['term
   ];
 }
 
-function renderArithmetic(page: Sheet, task: ReceiptTask): void {
+function renderArithmetic(page: PageWriter, task: ReceiptTask): void {
   const rows = COMPONENTS.map((component): Text[] => {
     const { weight, value, contribution } = task.arithmetic.components[component];
     return [
       componentName(component),
       `${fixed(weight)} × ${fixed(value, 3)} = ${fixed(contribution, 3)}`,
-      toned('faint', reasonFor(component, task)),
+      withTone('faint', reasonFor(component, task)),
     ];
   });
   page.gap();
   page.table(
     [{}, { align: 'right' }, { share: 1, wrap: true }],
-    [...rows, ...outcomeRows(task), [toned('strong', 'fitness'), toned('strong', fixed(task.overall_fitness, 3)), '']],
+    [
+      ...rows,
+      ...outcomeRows(task),
+      [withTone('strong', 'fitness'), withTone('strong', fixed(task.overall_fitness, 3)), ''],
+    ],
   );
 }
 
-export function renderTask(page: Sheet, task: ReceiptTask, receipt: Receipt): void {
-  page.paragraph(toned('faint', location(receipt.source, task.line, page.terminal, 2)));
+export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt): void {
+  page.paragraph(withTone('faint', location(receipt.source, task.line, page.terminal, 2)));
   page.paragraph(intentText(task.user_intent), '  > ');
   if (task.execution_trace.length > 0) renderSteps(page, task, receipt.project_path);
   page.gap();
@@ -166,7 +170,7 @@ export function renderTask(page: Sheet, task: ReceiptTask, receipt: Receipt): vo
     [{}, { share: 1, wrap: true }],
     [
       ...(task.model ? [['Model', task.model]] : []),
-      ['Outcome', `${task.outcome}: ${endingWords(task)}`],
+      ['Outcome', `${task.outcome}: ${endingText(task)}`],
       ...evidenceRows(task, receipt, page.terminal),
       ['Steps', `${stepCounts(task)}; ${task.useful_steps} useful, which set the baselines`],
       [
@@ -188,13 +192,13 @@ export function renderTask(page: Sheet, task: ReceiptTask, receipt: Receipt): vo
   if (task.user_signals.length > 0) renderSignals(page, task);
   for (const finding of task.findings) {
     page.gap();
-    findingLines(page, finding, '');
+    renderFinding(page, finding, '');
     page.paragraph(`Found ${finding.actual}, limit ${finding.limit}. ${finding.advice}`, '    ');
   }
   renderArithmetic(page, task);
 }
 
-export function renderTotals(page: Sheet, receipt: Receipt): void {
+export function renderTotals(page: PageWriter, receipt: Receipt): void {
   const { totals } = receipt;
   page.table(
     [{}, { share: 1, wrap: true }],
@@ -207,7 +211,7 @@ export function renderTotals(page: Sheet, receipt: Receipt): void {
   );
 }
 
-export function renderReceipt(page: Sheet, receipt: Receipt): void {
+export function renderReceipt(page: PageWriter, receipt: Receipt): void {
   sessionHeading(page, receipt);
   for (const task of receipt.tasks) {
     page.heading(`Task ${task.number} of ${receipt.total_tasks}`);

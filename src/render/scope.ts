@@ -1,22 +1,22 @@
 import type { Scope } from '../analysis/selection.ts';
-import { listed } from '../base/excerpt.ts';
-import type { Sheet } from './page.ts';
-import { scorerFacts } from './sections.ts';
+import { formatNames } from '../base/excerpt.ts';
+import type { PageWriter } from './page.ts';
+import { scorerLabels } from './sections.ts';
 
 const NO_SESSIONS =
   'No sessions found. Give the path of a transcript or a folder, or see where obs looks with "obs doctor".';
 
-export function scopeFacts({ window, filters, repository, scorer }: Scope): string[] {
+export function scopeLabels({ window, filters, repository, scorer }: Scope): string[] {
   const named = Object.entries(filters).flatMap(([name, value]) => (value ? [`${name} ${value}`] : []));
   return [
     `${window.from} to ${window.until}`,
     ...(repository === null ? [] : [`project ${repository}`]),
     ...named,
-    ...scorerFacts(scorer),
+    ...scorerLabels(scorer),
   ];
 }
 
-export function explainEmpty(page: Sheet, { newest_task, known, filters, repository, window }: Scope): void {
+export function explainEmpty(page: PageWriter, { newest_task, known, filters, repository, window }: Scope): void {
   if (newest_task !== null) {
     page.paragraph(
       `No tasks in this window. The newest session was on ${newest_task}. To see it, run this command again with:`,
@@ -30,16 +30,16 @@ export function explainEmpty(page: Sheet, { newest_task, known, filters, reposit
     );
   } else if (known.agents.length > 0 || filters.project) {
     page.paragraph('No task fits these filters.', '');
-    if (filters.project && known.projects.length > 0) page.paragraph(`Projects: ${listed(known.projects)}`);
-    if (filters.agent) page.paragraph(`Agents: ${listed(known.agents)}`);
-    if (filters.model) page.paragraph(`Models: ${listed(known.models)}`);
+    if (filters.project && known.projects.length > 0) page.paragraph(`Projects: ${formatNames(known.projects)}`);
+    if (filters.agent) page.paragraph(`Agents: ${formatNames(known.agents)}`);
+    if (filters.model) page.paragraph(`Models: ${formatNames(known.models)}`);
   } else page.paragraph(NO_SESSIONS, '');
 }
 
 /** A report's heading and, if it covers nothing, the reason. Returns whether there is work to show. */
-export function openReport(page: Sheet, title: string, scope: Scope): boolean {
+export function renderReportHeader(page: PageWriter, title: string, scope: Scope): boolean {
   // With no session at all, the window of "all history" would be given as today.
-  page.heading(title, scope.known.agents.length > 0 ? `· ${scopeFacts(scope).join(' · ')}` : '');
+  page.heading(title, scope.known.agents.length > 0 ? `· ${scopeLabels(scope).join(' · ')}` : '');
   page.gap();
   if (scope.total_tasks === 0) explainEmpty(page, scope);
   return scope.total_tasks > 0;

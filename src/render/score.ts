@@ -10,13 +10,13 @@ import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { ScoreResult } from '../pipeline/score.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import { renderDigests } from './failures.ts';
+import { renderPatternSummaries } from './failures.ts';
 import { fitnessText, shortId, shortPath } from './figures.ts';
-import { type Page, toned } from './page.ts';
-import { againstTarget, renderScorecard } from './scorecard.ts';
-import { footnotes, intentText, worthReading } from './sections.ts';
+import { type Page, withTone } from './page.ts';
+import { fitnessWithTarget, renderScorecard } from './scorecard.ts';
+import { footnotes, intentText, renderWorthReading } from './sections.ts';
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
 function renderSessionList(page: Page, sessions: SessionSummary[], target: number): void {
   page.table(
@@ -31,7 +31,7 @@ function renderSessionList(page: Page, sessions: SessionSummary[], target: numbe
     ],
     sessions
       .toSorted((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at))
-      .slice(-MOST_LISTED)
+      .slice(-MAX_LISTED)
       .map((session) => [
         localDate(Date.parse(session.started_at)),
         shortId(session.session_id),
@@ -42,19 +42,19 @@ function renderSessionList(page: Page, sessions: SessionSummary[], target: numbe
         intentText(session.task_metrics[0]?.user_intent ?? ''),
       ]),
   );
-  if (sessions.length > MOST_LISTED)
-    page.paragraph(toned('faint', `These are the newest ${MOST_LISTED}; --json lists all.`));
+  if (sessions.length > MAX_LISTED)
+    page.paragraph(withTone('faint', `These are the newest ${MAX_LISTED}; --json lists all.`));
   const entries = distinctTasks(sessions);
   const tasks = entries.map(({ task }) => task);
   page.gap();
   page.paragraph(
     [
-      ...againstTarget(meanFitness(tasks), target),
+      ...fitnessWithTarget(meanFitness(tasks), target),
       `, over ${plural(tasks.length, 'distinct task')} in ${plural(sessions.length, 'session')}.`,
     ],
     '',
   );
-  worthReading(page, mostWorthReading(entries, target), target);
+  renderWorthReading(page, mostWorthReading(entries, target), target);
   const [advice] = adviceFor(tasks, 'counts');
   if (advice === undefined) return;
   page.heading('Improve next');
@@ -68,7 +68,7 @@ export function renderScore(page: Page, result: ScoreResult<SessionSummary>): vo
   if (!first) return;
   if (scored.length === 1) renderScorecard(page, first, target, standing);
   else renderSessionList(page, scored, target);
-  renderDigests(page, failure_patterns, 'Here');
+  renderPatternSummaries(page, failure_patterns, 'Here');
   const saved = written_to.map((folder) => `Metrics saved in ${shortPath(folder, page.terminal)}`);
   const hint =
     scored.length === 1

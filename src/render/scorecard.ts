@@ -1,30 +1,30 @@
 import { adviceFor } from '../analysis/advice.ts';
 import { problemsOf } from '../analysis/diagnosis.ts';
 import { type Cost, overviewOf } from '../analysis/overview.ts';
-import type { Standing } from '../analysis/standing.ts';
+import type { FitnessRank } from '../analysis/standing.ts';
 import { duration, tokenCount } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import { fitnessText, fixed, percent, stepCounts } from './figures.ts';
-import { type Page, type Text, toned } from './page.ts';
-import { componentBars, findingLines, intentText, sessionHeading } from './sections.ts';
+import { type Page, type Text, withTone } from './page.ts';
+import { componentBars, intentText, renderFinding, sessionHeading } from './sections.ts';
 
-const MOST_FINDINGS_SHOWN = 5;
+const MAX_FINDINGS_SHOWN = 5;
 
-export function sideOfTarget(fitness: number | null, target: number): string {
+export function targetComparison(fitness: number | null, target: number): string {
   const side = (fitness ?? 0) >= target ? 'meets' : fixed(fitness) === fixed(target) ? 'just under' : 'below';
   return `${side} the target of ${fixed(target)}`;
 }
 
-export function againstTarget(fitness: number | null, target: number): Text[] {
-  return [toned('strong', 'Fitness '), fitnessText(fitness, target), `, ${sideOfTarget(fitness, target)}`];
+export function fitnessWithTarget(fitness: number | null, target: number): Text[] {
+  return [withTone('strong', 'Fitness '), fitnessText(fitness, target), `, ${targetComparison(fitness, target)}`];
 }
 
-function standingText(standing: Standing | null): string {
-  if (!standing || standing.lower === null)
-    return `Too little history to compare with (${plural(standing?.sessions ?? 0, 'other session')}).`;
-  return `Better than ${percent(standing.lower, standing.sessions)} of your ${standing.sessions} other sessions (median ${fixed(standing.median)}).`;
+function rankText(rank: FitnessRank | null): string {
+  if (!rank || rank.lower === null)
+    return `Too little history to compare with (${plural(rank?.sessions ?? 0, 'other session')}).`;
+  return `Better than ${percent(rank.lower, rank.sessions)} of your ${rank.sessions} other sessions (median ${fixed(rank.median)}).`;
 }
 
 function costText({ tasks, mean, mean_baseline }: Cost, format: (value: number) => string): string {
@@ -41,13 +41,13 @@ export function signalsText({ task_metrics: tasks, totals }: SessionSummary): st
     : `${counts} in ${plural(totals.human_messages, 'message')}`;
 }
 
-export function renderScorecard(page: Page, session: SessionSummary, target: number, standing: Standing | null): void {
+export function renderScorecard(page: Page, session: SessionSummary, target: number, rank: FitnessRank | null): void {
   const { task_metrics: tasks, totals } = session;
   const overview = overviewOf(tasks);
   sessionHeading(page, session);
   page.gap();
-  page.paragraph([...againstTarget(session.session_average_fitness, target), '.'], '');
-  page.paragraph(standingText(standing), '');
+  page.paragraph([...fitnessWithTarget(session.session_average_fitness, target), '.'], '');
+  page.paragraph(rankText(rank), '');
   page.gap();
   componentBars(page, overview, tasks.length);
   page.gap();
@@ -76,7 +76,7 @@ export function renderScorecard(page: Page, session: SessionSummary, target: num
       String(at + 1),
       intentText(task.user_intent),
       fitnessText(task.overall_fitness, target),
-      problemsOf(task).join(', ') || toned('faint', `nothing (${task.outcome})`),
+      problemsOf(task).join(', ') || withTone('faint', `nothing (${task.outcome})`),
     ]),
   );
 
@@ -84,9 +84,9 @@ export function renderScorecard(page: Page, session: SessionSummary, target: num
     task.findings.map((finding) => ({ finding, prefix: `task ${at + 1}, ` })),
   );
   page.heading('Antipatterns', findings.length === 0 ? 'none found' : '');
-  for (const { finding, prefix } of findings.slice(0, MOST_FINDINGS_SHOWN)) findingLines(page, finding, prefix);
-  if (findings.length > MOST_FINDINGS_SHOWN)
-    page.paragraph(`and ${findings.length - MOST_FINDINGS_SHOWN} more in the receipt`);
+  for (const { finding, prefix } of findings.slice(0, MAX_FINDINGS_SHOWN)) renderFinding(page, finding, prefix);
+  if (findings.length > MAX_FINDINGS_SHOWN)
+    page.paragraph(`and ${findings.length - MAX_FINDINGS_SHOWN} more in the receipt`);
 
   page.heading('Improve next');
   page.paragraph(adviceFor(tasks, 'numbers')[0] ?? 'Nothing stands out.');

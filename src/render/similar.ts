@@ -5,15 +5,15 @@ import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
 import type { SimilarTasks } from '../pipeline/similar.ts';
 import { fitnessText, fixed, location, shortId } from './figures.ts';
-import { type Page, rightAligned, type Text, toned } from './page.ts';
-import { openReport } from './scope.ts';
+import { type Page, rightAligned, type Text, withTone } from './page.ts';
+import { renderReportHeader } from './scope.ts';
 import { footnotes, intentText } from './sections.ts';
 
-const MOST_STAGES = 16;
+const MAX_STAGES = 16;
 
 function stageRow({ step, steps, move, failed, description, tool }: Stage): Text[] {
   const what = `${move}${steps > 1 ? ` ×${steps}` : ''}`;
-  return [`step ${step}`, failed ? toned('bad', `${what}, failed`) : what, description || tool];
+  return [`step ${step}`, failed ? withTone('bad', `${what}, failed`) : what, description || tool];
 }
 
 function renderTask(page: Page, heading: string, task: PastTask): void {
@@ -30,10 +30,10 @@ function renderTask(page: Page, heading: string, task: PastTask): void {
     wall_time !== null && duration(wall_time),
   ];
   page.paragraph(facts.filter(Boolean).join(', '));
-  page.paragraph(toned('faint', location(task.source, task.line, page.terminal, 2)));
+  page.paragraph(withTone('faint', location(task.source, task.line, page.terminal, 2)));
 }
 
-function explainNone(page: Page, { total_similar, nearest_miss, min_fitness, min_similarity }: SimilarTasks): void {
+function explainNoMatch(page: Page, { total_similar, nearest_miss, min_fitness, min_similarity }: SimilarTasks): void {
   const nearest =
     nearest_miss === null ? '' : ` The nearest has ${fixed(nearest_miss)}; --min-similarity lowers the cut.`;
   page.paragraph(
@@ -46,7 +46,7 @@ function explainNone(page: Page, { total_similar, nearest_miss, min_fitness, min
 
 export function renderSimilar(page: Page, result: SimilarTasks): void {
   const { matches, best, poor, divergence, min_fitness, total_similar } = result;
-  if (!openReport(page, 'Similar tasks', result)) return;
+  if (!renderReportHeader(page, 'Similar tasks', result)) return;
   if (best) {
     page.paragraph(
       `Of ${plural(total_similar, 'similar task')}, the best that reached a fitness of ${min_fitness} with no pushback:`,
@@ -72,10 +72,10 @@ export function renderSimilar(page: Page, result: SimilarTasks): void {
     );
     renderTask(page, 'How the best was done', best);
     page.gap();
-    page.table([{}, {}, { share: 1 }], best.stages.slice(0, MOST_STAGES).map(stageRow));
-    if (best.stages.length > MOST_STAGES)
-      page.paragraph(toned('faint', `The rest: obs receipt ${shortId(best.session_id)} --task ${best.task}`));
-  } else explainNone(page, result);
+    page.table([{}, {}, { share: 1 }], best.stages.slice(0, MAX_STAGES).map(stageRow));
+    if (best.stages.length > MAX_STAGES)
+      page.paragraph(withTone('faint', `The rest: obs receipt ${shortId(best.session_id)} --task ${best.task}`));
+  } else explainNoMatch(page, result);
   if (poor && best) {
     renderTask(
       page,

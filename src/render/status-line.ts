@@ -1,17 +1,17 @@
 import { percentText, valueText } from '../analysis/value-text.ts';
 import type { Risk } from '../live/risk.ts';
-import type { Status } from '../pipeline/hooks/status.ts';
+import type { StatusLineState } from '../pipeline/hooks/status.ts';
 import type { Profile } from '../scoring/profile.ts';
 
-const WITHOUT_A_SCORE = { no_task: 'no task yet', scoring: 'scoring…', trouble: 'no score; see "obs doctor"' };
+const NO_SCORE_TEXTS = { no_task: 'no task yet', scoring: 'scoring…', trouble: 'no score; see "obs doctor"' };
 
 /** The published formula's score is no probability, and is not shown as one. */
 export function riskText({ value }: Risk, profile: Profile): string {
   return profile === 'calibrated' ? percentText(value) : value.toFixed(2);
 }
 
-export function statusLine(status: Status): string {
-  if (status.state !== 'scored') return `obs: ${WITHOUT_A_SCORE[status.state]}`;
+export function statusLine(status: StatusLineState): string {
+  if (status.state !== 'scored') return `obs: ${NO_SCORE_TEXTS[status.state]}`;
   const { fitness, risk, profile, isBehind } = status;
   const warning = risk.high ? ` · risk ${[riskText(risk, profile), ...risk.reasons.slice(0, 1)].join(': ')}` : '';
   return `obs fitness ${valueText(fitness, 'score')}${warning}${isBehind ? ' …' : ''}`;

@@ -1,11 +1,11 @@
 import { plural } from '../base/excerpt.ts';
-import type { Applied, Undone } from '../pipeline/apply-rules.ts';
-import type { Plan, Suggestions } from '../pipeline/suggest.ts';
+import type { RuleApplyResult, RuleUndoResult } from '../pipeline/apply-rules.ts';
+import type { RulesPlan, Suggestions } from '../pipeline/suggest.ts';
 import type { PolicyGuard } from '../rules/policy-guard.ts';
 import type { Suggestion } from '../rules/suggestion.ts';
-import { renderPlace, stateText } from './failures.ts';
+import { renderLocation, stateText } from './failures.ts';
 import { shortPath } from './figures.ts';
-import { clip, type Page, toned } from './page.ts';
+import { clip, type Page, withTone } from './page.ts';
 import { footnotes, renderDiff } from './sections.ts';
 
 const INDENT = '    ';
@@ -29,25 +29,25 @@ function renderSuggestion(page: Page, suggestion: Suggestion): void {
   const { pattern, state, rule, title, reason, quotes, related, guard, review } = suggestion;
   const width = page.terminal.columns - INDENT.length;
   page.gap();
-  page.paragraph(toned('strong', rule || title || 'A rule in your own words; --text shows it'), '');
-  page.paragraph([toned('faint', `${pattern}, `), stateText(state), `. ${reason}`]);
+  page.paragraph(withTone('strong', rule || title || 'A rule in your own words; --text shows it'), '');
+  page.paragraph([withTone('faint', `${pattern}, `), stateText(state), `. ${reason}`]);
   for (const quote of quotes) {
     if (quote.quote !== '') page.paragraph(clip(`> ${quote.quote}`, width), INDENT);
-    renderPlace(page, quote);
+    renderLocation(page, quote);
   }
   for (const { relation, line, text } of related)
     page.paragraph([
-      toned(relation === 'conflict' ? 'bad' : 'fair', `${RELATIONS[relation]}, line ${line}: `),
+      withTone(relation === 'conflict' ? 'bad' : 'fair', `${RELATIONS[relation]}, line ${line}: `),
       clip(text, 2 * width),
     ]);
   if (review?.risks.length === 0) page.paragraph(`${review.model} sees nothing that it could break.`);
-  for (const risk of review?.risks ?? []) page.paragraph([toned('fair', `${review?.model} warns: `), risk]);
+  for (const risk of review?.risks ?? []) page.paragraph([withTone('fair', `${review?.model} warns: `), risk]);
   if (guard) page.paragraph(guardText(guard));
   const status = statusText(suggestion);
-  if (status) page.paragraph(toned('fair', status));
+  if (status) page.paragraph(withTone('fair', status));
 }
 
-function fileText(page: Page, { file, links_to }: Pick<Plan, 'file' | 'links_to'>): string {
+function fileText(page: Page, { file, links_to }: Pick<RulesPlan, 'file' | 'links_to'>): string {
   return (
     shortPath(file, page.terminal) + (links_to === null ? '' : ` (a link to ${shortPath(links_to, page.terminal)})`)
   );
@@ -69,7 +69,7 @@ export function renderPlan(page: Page, plan: Suggestions): void {
   footnotes(page, [...notes, ...(candidates > 0 ? [waiting] : [])]);
 }
 
-export function renderApplied(page: Page, result: Applied): void {
+export function renderApplyResult(page: Page, result: RuleApplyResult): void {
   const { applied, guard_file, commit_message, watch_days } = result;
   page.gap();
   if (applied.length === 0) page.paragraph('No rule was added.', '');
@@ -89,13 +89,13 @@ export function renderApplied(page: Page, result: Applied): void {
   ]);
 }
 
-export function renderUndone(page: Page, { undone }: Undone): void {
+export function renderUndoResult(page: Page, { undone }: RuleUndoResult): void {
   for (const { pattern, rule, file, removed } of undone) {
     const path = shortPath(file, page.terminal);
     page.paragraph(
       removed ? `Removed from ${path}: ${rule}` : `${path} no longer has this line, and was left alone: ${rule}`,
       '',
     );
-    page.paragraph(toned('faint', `${pattern} is no longer watched.`));
+    page.paragraph(withTone('faint', `${pattern} is no longer watched.`));
   }
 }

@@ -9,9 +9,9 @@ import {
   type Verdict,
 } from '../signals/signal.ts';
 import { fixed } from './figures.ts';
-import { clip, type Page, type Text, toned } from './page.ts';
+import { clip, type Page, type Text, withTone } from './page.ts';
 
-export const LABELLER_WORDS: Record<Labeller, string> = {
+export const LABELLER_TEXTS: Record<Labeller, string> = {
   person: 'your label',
   person_paraphrase: 'like your label',
   model: "a model's label",
@@ -19,17 +19,17 @@ export const LABELLER_WORDS: Record<Labeller, string> = {
 };
 
 export function signalText(signal: Signal): Text {
-  if (isPushback(signal)) return toned('bad', signal);
-  return signal === 'positive' ? toned('good', signal) : signal;
+  if (isPushback(signal)) return withTone('bad', signal);
+  return signal === 'positive' ? withTone('good', signal) : signal;
 }
 
 export function verdictText(verdict: { signal: Signal; confidence: number; labelled_by?: Labeller | null }): Text[] {
-  const by = verdict.labelled_by ? ` (${LABELLER_WORDS[verdict.labelled_by]})` : '';
+  const by = verdict.labelled_by ? ` (${LABELLER_TEXTS[verdict.labelled_by]})` : '';
   return [signalText(verdict.signal), `, confidence ${fixed(verdict.confidence)}${by}`];
 }
 
-export function nearestLine({ signal, similarity, text }: NearestExemplar, width: number): Text {
-  return toned(
+export function nearestExemplarText({ signal, similarity, text }: NearestExemplar, width: number): Text {
+  return withTone(
     'faint',
     clip(`nearest exemplar (${signal}, ${fixed(similarity)}): ${excerpt(text, MESSAGE_LENGTH)}`, width),
   );
@@ -39,5 +39,5 @@ export function renderVerdict(page: Page, { text }: Message, verdict: Verdict, n
   const width = page.terminal.columns - 2;
   page.paragraph(clip(excerpt(text, MESSAGE_LENGTH), width), '> ');
   page.paragraph([...verdictText(verdict), `; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`]);
-  if (nearest) page.paragraph(nearestLine(nearest, width));
+  if (nearest) page.paragraph(nearestExemplarText(nearest, width));
 }

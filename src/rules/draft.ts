@@ -1,12 +1,12 @@
 import { oneLine } from '../base/excerpt.ts';
-import type { Grounded } from '../failures/patterns.ts';
+import type { PatternWithEntries } from '../failures/patterns.ts';
 import { bestWording } from '../failures/wording.ts';
 import { RUN_CHECKS } from '../lessons/common-lessons.ts';
 import { SECTIONS, type Section } from '../lessons/kinds.ts';
 import { type Rarity, termsOf } from '../lessons/terms.ts';
 import { SECTION_WORDS } from './rules-text.ts';
 
-export interface Draft {
+export interface RuleDraft {
   /** Null where nothing that was said would make sense in a rules file. */
   rule: string | null;
   section: Section;
@@ -30,16 +30,16 @@ export function asRuleLine(text: string): string {
 }
 
 /** The user's own words beat a common lesson's where, more than once, they name something that it does not. */
-function isMoreSpecific(text: string, { instructions, lesson }: Grounded, rarity: Rarity): boolean {
+function isMoreSpecific(text: string, { instructions, lesson }: PatternWithEntries, rarity: Rarity): boolean {
   const general = termsOf([lesson?.title, lesson?.rule, ...(lesson?.exemplars ?? [])].join('; '), rarity);
-  const said = instructions.map(({ order }) => termsOf(order, rarity));
+  const instructionTerms = instructions.map(({ order }) => termsOf(order, rarity));
   const isName = (word: string, weight: number): boolean =>
     weight >= NAME_RARITY || new RegExp(`\`[^\`]*${word.replace(/\W/g, '')}`).test(text);
   return [...termsOf(text, rarity)].some(
     ([stem, { word, weight }]) =>
       isName(word, weight) &&
       !general.has(stem) &&
-      2 * said.filter((terms) => terms.has(stem)).length > Math.max(2, said.length),
+      2 * instructionTerms.filter((terms) => terms.has(stem)).length > Math.max(2, instructionTerms.length),
   );
 }
 
@@ -57,15 +57,20 @@ function sectionOf(rule: string, { programs }: ProjectFacts, rarity: Rarity): Se
 }
 
 /** `named` is the rule that a model stated for the pattern. */
-export function draftOf(grounded: Grounded, named: string | null, facts: ProjectFacts, rarity: Rarity): Draft {
-  const { lesson, topic, instructions } = grounded;
+export function draftRule(
+  source: PatternWithEntries,
+  modelRule: string | null,
+  facts: ProjectFacts,
+  rarity: Rarity,
+): RuleDraft {
+  const { lesson, topic, instructions } = source;
   const wording = bestWording(instructions);
   const own = wording?.standsAlone ? wording.text : null;
   const checks = lesson?.id === RUN_CHECKS ? facts.checks() : [];
   const general =
     checks.length > 0 ? `Before you say that work is done, run ${listOf(checks)}, and fix what fails.` : lesson?.rule;
-  const common = general && own !== null && isMoreSpecific(own, grounded, rarity) ? own : general;
-  const rule = common ?? (topic ? topic.rule : (named ?? own));
+  const common = general && own !== null && isMoreSpecific(own, source, rarity) ? own : general;
+  const rule = common ?? (topic ? topic.rule : (modelRule ?? own));
   return {
     rule: rule === null ? null : asRuleLine(rule),
     section: lesson?.section ?? topic?.section ?? sectionOf(rule ?? '', facts, rarity),

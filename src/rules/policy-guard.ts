@@ -1,8 +1,8 @@
 import type { CustomRule } from '../antipatterns/custom-rule.ts';
 import type { Guard } from '../config/check-schema.ts';
-import type { Grounded } from '../failures/patterns.ts';
+import type { PatternWithEntries } from '../failures/patterns.ts';
 import { guardRuleId } from '../failures/topics.ts';
-import { fitsCommand } from '../session/patterns.ts';
+import { matchesCommand } from '../session/patterns.ts';
 import { parseShell } from '../session/shell.ts';
 
 /** Settings that make `obs check` fail when the trace shows the rule broken. */
@@ -16,14 +16,14 @@ export const WELL_KNOWN_PROGRAMS = 'npm npx yarn pnpm bun pip pip3 poetry conda 
   ' ',
 );
 
-const RULED_OUT =
+const FORBIDS_COMMAND =
   /(?:\b(?:do not|don't|never|avoid) (?:(?:use|run|call|using|running) )?|, not |\binstead of |\brather than |^no )(?:`([^`]+)`|([\w-]+(?: (?:[a-z]+ )?--?[\w-]+)?))(?=$|[,.;:]|\s(?:here|in this|or|and|for any|at all)\b)/gi;
 /** The trace does not show whether the exception applied. */
 const CONDITIONAL = /\b(?:unless|until|except|without|when|if|before|after)\b/i;
 
-function commandRuledOut(rule: string, programs: Set<string>): string | undefined {
+function forbiddenCommand(rule: string, programs: Set<string>): string | undefined {
   if (CONDITIONAL.test(rule)) return undefined;
-  const commands = [...rule.matchAll(RULED_OUT)].map((match) => match[1] ?? match[2] ?? '');
+  const commands = [...rule.matchAll(FORBIDS_COMMAND)].map((match) => match[1] ?? match[2] ?? '');
   return commands.find((command) => programs.has(command.split(' ')[0] ?? ''));
 }
 
@@ -33,7 +33,7 @@ export function guardName(pattern: string): string {
 
 /** Null where the trace cannot tell a breach from proper use. */
 export function policyGuardFor(
-  { pattern, lesson, topic }: Grounded,
+  { pattern, lesson, topic }: PatternWithEntries,
   rule: string,
   programs: Set<string>,
   since: string,
@@ -42,14 +42,14 @@ export function policyGuardFor(
     { name: guardName(pattern.id), source: 'policy', rule: id, since },
   ];
   if (topic?.antipattern) return { custom_rules: [], guards: guardOn(topic.antipattern) };
-  const command = topic ? topic.commands?.failed : (lesson?.forbids ?? commandRuledOut(rule, programs));
+  const command = topic ? topic.commands?.failed : (lesson?.forbiddenCommand ?? forbiddenCommand(rule, programs));
   if (command === undefined) return null;
   // `pytest` also fits `uv run pytest`.
-  const proper = [
+  const allowedCommands = [
     topic?.commands?.worked ?? '',
-    /\b(?:use|run) `?([^`,;]+)/i.exec(rule.replace(RULED_OUT, ''))?.[1] ?? '',
+    /\b(?:use|run) `?([^`,;]+)/i.exec(rule.replace(FORBIDS_COMMAND, ''))?.[1] ?? '',
   ];
-  if (proper.flatMap(parseShell).some((invocation) => fitsCommand(command, invocation))) return null;
+  if (allowedCommands.flatMap(parseShell).some((invocation) => matchesCommand(command, invocation))) return null;
   const id = guardRuleId(pattern.id);
   return { custom_rules: [{ id, command, advice: rule }], guards: guardOn(id) };
 }

@@ -1,9 +1,9 @@
-import { addTo } from '../base/group.ts';
+import { addToGroup } from '../base/group.ts';
 import { once } from '../base/once.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
-import { instructionIn } from '../lessons/instruction.ts';
-import { compareOrders, SAME_LESSON } from '../lessons/likeness.ts';
-import { commonLessonIn } from '../lessons/teaching.ts';
+import { findInstruction } from '../lessons/instruction.ts';
+import { compareInstructions, SAME_LESSON_THRESHOLD } from '../lessons/likeness.ts';
+import { findCommonLesson } from '../lessons/teaching.ts';
 import { type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
 import { redactPatterns } from '../redaction/patterns.ts';
 import { isText, type RulesLine } from './rules-text.ts';
@@ -16,14 +16,14 @@ export interface RelatedRule {
 }
 
 /** Lower than for grouping: a line shown in vain costs a glance, and one that is missed leaves two rules at odds. */
-const WORTH_A_LOOK = 0.3;
-const SAME_RULE = 0.95;
-const RARE = 6;
-const LONGEST_LINE = 600;
-const MOST_SHOWN = 4;
+const MIN_RELATED_SIMILARITY = 0.3;
+const SAME_RULE_SIMILARITY = 0.95;
+const RARE_WORD_WEIGHT = 6;
+const MAX_LINE_LENGTH = 600;
+const MAX_SHOWN = 4;
 /** Bounds the work for one rule. A term that is in more lines than this says little about any of them. */
-const MOST_FOR_A_TERM = 100;
-const MOST_WRAPPED_LINES = 4;
+const MAX_LINES_PER_TERM = 100;
+const MAX_WRAPPED_LINES = 4;
 const RELATIONS: RelatedRule['relation'][] = ['same', 'conflict', 'overlap'];
 
 interface Passage {
@@ -32,12 +32,12 @@ interface Passage {
 }
 
 /** A rule or a line, with all that is compared. */
-interface Analysed extends Passage {
+interface AnalysedText extends Passage {
   words: string;
   sentences: (Passage & { isOrder(): boolean })[];
 }
 
-interface Line extends Analysed {
+interface IndexedLine extends AnalysedText {
   /** Its place among the lines of text. */
   at: number;
 }
@@ -56,39 +56,40 @@ function plainWords(text: string): string {
   return wordsOf(text).join(' ');
 }
 
-function analysed(text: string, rarity: Rarity): Analysed {
+function analyseText(text: string, rarity: Rarity): AnalysedText {
   const sentences = sentencesOf(text).map((sentence) => ({
     text: sentence,
     terms: termsOf(sentence, rarity),
-    isOrder: once(() => instructionIn(sentence) !== null),
+    isOrder: once(() => findInstruction(sentence) !== null),
   }));
   return { text, terms: termsOf(text, rarity), words: ` ${plainWords(text)} `, sentences };
 }
 
-function stemsOf(each: Analysed): Set<string> {
+function stemsOf(each: AnalysedText): Set<string> {
   return new Set([each, ...each.sentences].flatMap(({ terms }) => [...terms.keys()]));
 }
 
-function saysSame(rule: Analysed, line: Analysed): boolean {
+function isSameRule(rule: AnalysedText, line: AnalysedText): boolean {
   return [line, ...line.sentences].some(({ text, terms }) => {
-    const { clashes, likeness, shared } = compareOrders(rule.terms, terms);
+    const { clashes, likeness, shared } = compareInstructions(rule.terms, terms);
     if (clashes || shared.length < rule.terms.size || differInNumbers(rule.text, text)) return false;
-    return likeness >= SAME_RULE || line.words.includes(rule.words);
+    return likeness >= SAME_RULE_SIMILARITY || line.words.includes(rule.words);
   });
 }
 
-function relationOf(rule: Analysed, line: Analysed, isCommonLesson: boolean): RelatedRule['relation'] | null {
+function relationOf(rule: AnalysedText, line: AnalysedText, isCommonLesson: boolean): RelatedRule['relation'] | null {
   let relation: RelatedRule['relation'] | null = null;
   for (const ours of rule.sentences) {
     for (const { text, terms, isOrder } of line.sentences) {
-      const { clashes, likeness, shared } = compareOrders(ours.terms, terms);
+      const { clashes, likeness, shared } = compareInstructions(ours.terms, terms);
       // The wording of a common lesson is general, so a single word of it says little.
       const sharesName =
         !isCommonLesson &&
         shared
           .flatMap((stem) => ours.terms.get(stem) ?? [])
-          .some(({ role, weight }) => role === 'focus' || (weight >= RARE && isOrder()));
-      if (!sharesName && likeness < SAME_LESSON && !(likeness >= WORTH_A_LOOK && isOrder())) continue;
+          .some(({ role, weight }) => role === 'focus' || (weight >= RARE_WORD_WEIGHT && isOrder()));
+      if (!sharesName && likeness < SAME_LESSON_THRESHOLD && !(likeness >= MIN_RELATED_SIMILARITY && isOrder()))
+        continue;
       if (clashes || differInNumbers(ours.text, text)) return 'conflict';
       relation = 'overlap';
     }
@@ -100,10 +101,10 @@ function relationOf(rule: Analysed, line: Analysed, isCommonLesson: boolean): Re
 export class RulesIndex {
   private readonly rarity: Rarity;
   private readonly prose: Pick<RulesLine, 'number' | 'text'>[] = [];
-  private readonly lines: Line[] = [];
-  private readonly byStem: Map<string, Line[]> = new Map();
+  private readonly lines: IndexedLine[] = [];
+  private readonly byStem: Map<string, IndexedLine[]> = new Map();
   private readonly byWords: Map<string, number[]> = new Map();
-  private readonly byLesson: Map<string, Line[]> = new Map();
+  private readonly byLesson: Map<string, IndexedLine[]> = new Map();
   private linesWithLessons: number = 0;
 
   constructor(lines: RulesLine[], rarity: Rarity) {
@@ -112,27 +113,27 @@ export class RulesIndex {
   }
 
   add(text: string, number: number = this.prose.length + 1): void {
-    const line = { ...analysed(text.slice(0, LONGEST_LINE), this.rarity), at: this.lines.length };
+    const line = { ...analyseText(text.slice(0, MAX_LINE_LENGTH), this.rarity), at: this.lines.length };
     this.prose.push({ number, text });
     this.lines.push(line);
-    for (const stem of stemsOf(line)) addTo(this.byStem, stem, line);
-    addTo(this.byWords, plainWords(text), line.at);
+    for (const stem of stemsOf(line)) addToGroup(this.byStem, stem, line);
+    addToGroup(this.byWords, plainWords(text), line.at);
   }
 
   /** Few rules are of a common lesson, so the lines' lessons are worked out only when one is. */
-  private teaching(lesson: string): Line[] {
+  private linesForLesson(lesson: string): IndexedLine[] {
     for (const line of this.lines.slice(this.linesWithLessons))
-      for (const { text } of line.sentences) addTo(this.byLesson, commonLessonIn(text, false)?.id ?? '', line);
+      for (const { text } of line.sentences) addToGroup(this.byLesson, findCommonLesson(text, false)?.id ?? '', line);
     this.linesWithLessons = this.lines.length;
     return this.byLesson.get(lesson) ?? [];
   }
 
   /** An editor may have wrapped the rule over several lines since it was added. */
-  private wrappedAt(rule: string): number[] {
+  private findWrapped(rule: string): number[] {
     const words = wordsOf(rule);
     const textFrom = (at: number): string =>
       this.prose
-        .slice(at, at + MOST_WRAPPED_LINES)
+        .slice(at, at + MAX_WRAPPED_LINES)
         .map(({ text }) => text)
         .join(' ');
     return words
@@ -143,31 +144,31 @@ export class RulesIndex {
   }
 
   /** Such a line has every term of the rule, so it is among those with the least common one. */
-  private sayingSame(rule: Analysed): Line[] {
+  private findSameRule(rule: AnalysedText): IndexedLine[] {
     const [fewest = this.lines] = [...rule.terms.keys()]
       .map((stem) => this.byStem.get(stem) ?? [])
       .sort((a, b) => a.length - b.length);
-    return fewest.filter((line) => saysSame(rule, line));
+    return fewest.filter((line) => isSameRule(rule, line));
   }
 
   has(rule: string): boolean {
-    return this.wrappedAt(rule).length > 0 || this.sayingSame(analysed(rule, this.rarity)).length > 0;
+    return this.findWrapped(rule).length > 0 || this.findSameRule(analyseText(rule, this.rarity)).length > 0;
   }
 
   /** The lines that say the same as the rule, touch on it, or may be at odds with it. */
   relatedTo(rule: string, lesson: string | undefined): RelatedRule[] {
-    const own = analysed(rule, this.rarity);
-    const relations = new Map<Line, RelatedRule['relation'] | null>();
-    for (const line of lesson === undefined ? [] : this.teaching(lesson)) relations.set(line, 'overlap');
-    for (const line of this.sayingSame(own)) relations.set(line, 'same');
+    const own = analyseText(rule, this.rarity);
+    const relations = new Map<IndexedLine, RelatedRule['relation'] | null>();
+    for (const line of lesson === undefined ? [] : this.linesForLesson(lesson)) relations.set(line, 'overlap');
+    for (const line of this.findSameRule(own)) relations.set(line, 'same');
     for (const stem of stemsOf(own))
-      for (const line of this.byStem.get(stem)?.slice(0, MOST_FOR_A_TERM) ?? [])
+      for (const line of this.byStem.get(stem)?.slice(0, MAX_LINES_PER_TERM) ?? [])
         if (!relations.has(line)) relations.set(line, relationOf(own, line, lesson !== undefined));
     const found = [...relations]
       .flatMap(([{ at }, relation]) => (relation ? { at, relation } : []))
       .sort((a, b) => RELATIONS.indexOf(a.relation) - RELATIONS.indexOf(b.relation) || a.at - b.at);
-    return [...this.wrappedAt(rule).map((at) => ({ at, relation: 'same' as const })), ...found]
-      .slice(0, MOST_SHOWN)
+    return [...this.findWrapped(rule).map((at) => ({ at, relation: 'same' as const })), ...found]
+      .slice(0, MAX_SHOWN)
       .map(({ at, relation }) => {
         const { number, text } = this.prose[at] as RulesLine;
         return { line: number, text: redactPatterns(text.trim()), relation };

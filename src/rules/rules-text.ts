@@ -11,7 +11,7 @@ export interface RulesLine {
   end: number;
 }
 
-export type Inserted = Omit<Insertion, 'created_file' | 'guard_file'>;
+export type InsertedText = Omit<Insertion, 'created_file' | 'guard_file'>;
 
 export const SECTION_WORDS: Record<Section, RegExp> = {
   git: /\bgit\b|commit|pull request|\bprs?\b|branch|version control/i,
@@ -22,11 +22,11 @@ export const SECTION_WORDS: Record<Section, RegExp> = {
   code: /style|convention|coding|standards|\bcode quality/i,
 };
 const GENERAL_HEADING = /\brules?\b|lessons|guidelines|instructions|conventions|important/i;
-const OWN_HEADING = '## Rules';
+const DEFAULT_HEADING = '## Rules';
 const ITEM = /^([-*+]|\d+[.)])\s/;
 
 /** A block that is never closed is left out, so that no rule is put inside it. */
-export function linesOf(content: string): RulesLine[] {
+export function parseRulesLines(content: string): RulesLine[] {
   const lines: RulesLine[] = [];
   let open = 0;
   let closing: RegExp | null = null;
@@ -62,7 +62,7 @@ export function headingFor(section: Section, lines: RulesLine[]): RulesLine | un
 }
 
 /** The last line of the list that a section ends its items with, or else of the section. */
-function placeUnder(heading: RulesLine, lines: RulesLine[]): { after: RulesLine; marker: string | undefined } {
+function insertionPoint(heading: RulesLine, lines: RulesLine[]): { after: RulesLine; marker: string | undefined } {
   const rest = lines.slice(heading.number);
   const next = rest.findIndex(({ role }) => role === 'heading');
   const body = (next < 0 ? rest : rest.slice(0, next)).filter(
@@ -78,13 +78,17 @@ function placeUnder(heading: RulesLine, lines: RulesLine[]): { after: RulesLine;
 }
 
 /** Adds the rule as an item under the heading that suits it, and changes no byte that was there. */
-export function withRule(content: string, rule: string, section: Section): { content: string; inserted: Inserted } {
-  const lines = linesOf(content);
+export function insertRule(
+  content: string,
+  rule: string,
+  section: Section,
+): { content: string; inserted: InsertedText } {
+  const lines = parseRulesLines(content);
   const newline = /\r\n|\n|\r/.exec(content)?.[0] ?? '\n';
   const heading = headingFor(section, lines);
   const last = lines.findLast(({ text }) => text.trim() !== '');
-  const { after, marker } = heading ? placeUnder(heading, lines) : { after: last, marker: undefined };
-  const opening = heading ? '' : OWN_HEADING + newline + newline;
+  const { after, marker } = heading ? insertionPoint(heading, lines) : { after: last, marker: undefined };
+  const opening = heading ? '' : DEFAULT_HEADING + newline + newline;
   const inserted = {
     before: after ? newline.repeat(marker ? 1 : 2) + opening : opening,
     line: `${marker ?? '-'} ${rule}`,
@@ -100,8 +104,8 @@ export function withRule(content: string, rule: string, section: Section): { con
 }
 
 /** Null where the line is no longer there. A heading that came with it goes too, unless other rules stand under it by now. */
-export function withoutRule(content: string, { before, line, after }: Inserted): string | null {
-  const lines = linesOf(content);
+export function removeInsertedRule(content: string, { before, line, after }: InsertedText): string | null {
+  const lines = parseRulesLines(content);
   const found = lines.findLast(({ text }) => text === line);
   if (!found) return null;
   const [start, rest] = [content.slice(0, found.end - line.length), content.slice(found.end)];

@@ -1,10 +1,10 @@
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
-import type { History } from '../failures/history.ts';
-import type { Grounded, Occurrence, Pattern } from '../failures/patterns.ts';
+import type { DecisionHistory } from '../failures/history.ts';
+import type { Occurrence, Pattern, PatternWithEntries } from '../failures/patterns.ts';
 import type { Section } from '../lessons/kinds.ts';
-import { LONGEST_SENTENCE } from '../lessons/own-sentences.ts';
-import type { Source } from '../lessons/records.ts';
+import { MAX_SENTENCE_LENGTH } from '../lessons/own-sentences.ts';
+import type { EntrySource } from '../lessons/records.ts';
 import type { PolicyGuard } from './policy-guard.ts';
 import type { RelatedRule } from './related-rules.ts';
 
@@ -23,11 +23,11 @@ export interface Suggestion extends Pick<Pattern, 'title' | 'state' | 'count'> {
   review: { model: string; risks: string[] } | null;
 }
 
-const MOST_ANTIPATTERNS = 3;
-const FEWEST_FOR_AN_ANTIPATTERN = 3;
-const MOST_QUOTES = 3;
+const MAX_ANTIPATTERNS = 3;
+const MIN_ANTIPATTERN_COUNT = 3;
+const MAX_QUOTES = 3;
 
-const EVIDENCE: Record<Source, string> = {
+const EVIDENCE: Record<EntrySource, string> = {
   pushback: 'you corrected the agent',
   instruction: 'you restated it',
   antipattern: 'the trace shows it',
@@ -40,19 +40,23 @@ const EVIDENCE: Record<Source, string> = {
 };
 
 /** The patterns that call for a rule in a file that reaches these projects; with null, all. One incident never does. */
-export function deservingRules(patterns: Grounded[], history: History, projects: string[] | null): Grounded[] {
+export function patternsNeedingRules(
+  patterns: PatternWithEntries[],
+  history: DecisionHistory,
+  projects: string[] | null,
+): PatternWithEntries[] {
   const wanted = patterns.filter(({ pattern, isListed }) => {
-    const isHere =
+    const isInScope =
       projects === null || pattern.projects.length === 0 || pattern.projects.some((name) => projects.includes(name));
-    if (!isListed || !isHere || pattern.count < 2 || pattern.state === 'dismissed') return false;
-    const reaches = (fixed: string[] | null): boolean =>
+    if (!isListed || !isInScope || pattern.count < 2 || pattern.state === 'dismissed') return false;
+    const coversProjects = (fixed: string[] | null): boolean =>
       !fixed || !projects || fixed.some((name) => projects.includes(name));
-    return pattern.state === 'reopened' || !history.fixes(pattern.id).some((fix) => reaches(fix.projects));
+    return pattern.state === 'reopened' || !history.fixes(pattern.id).some((fix) => coversProjects(fix.projects));
   });
   const top = wanted
-    .filter(({ topic, pattern }) => topic?.antipattern && pattern.count >= FEWEST_FOR_AN_ANTIPATTERN)
+    .filter(({ topic, pattern }) => topic?.antipattern && pattern.count >= MIN_ANTIPATTERN_COUNT)
     .sort((a, b) => b.pattern.count - a.pattern.count)
-    .slice(0, MOST_ANTIPATTERNS);
+    .slice(0, MAX_ANTIPATTERNS);
   return wanted.filter((each) => {
     const { state, sources } = each.pattern;
     if (sources.every((source) => source === 'drift')) return false;
@@ -68,10 +72,12 @@ export function isNew(suggestion: Suggestion): suggestion is Suggestion & { rule
 
 export function reasonFor({ sources, count, sessions, occurrences, watch, state }: Pattern): string {
   const [first, last] = [occurrences[0], occurrences.at(-1)].map((each) => localDate(Date.parse(each?.at ?? '')));
-  const said = sources.includes('pushback') && sources.includes('instruction');
+  const hasBothSources = sources.includes('pushback') && sources.includes('instruction');
   const what = [
     ...new Set(
-      sources.map((source) => (said && /pushback|instruction/.test(source) ? 'you had to say it' : EVIDENCE[source])),
+      sources.map((source) =>
+        hasBothSources && /pushback|instruction/.test(source) ? 'you had to say it' : EVIDENCE[source],
+      ),
     ),
   ].join(', or ');
   const reason = `In ${plural(count, 'task')} of ${plural(sessions, 'session')}, ${first === last ? `on ${first}` : `from ${first} to ${last}`}, ${what}.`;
@@ -82,17 +88,17 @@ export function reasonFor({ sources, count, sessions, occurrences, watch, state 
 export function quotesFor({ occurrences }: Pattern): Suggestion['quotes'] {
   const different = new Map(occurrences.map((each) => [each.quote.toLowerCase(), each]));
   return [...different.values()]
-    .sort((a, b) => Number(b.quote.length > LONGEST_SENTENCE) - Number(a.quote.length > LONGEST_SENTENCE))
-    .slice(-MOST_QUOTES)
+    .sort((a, b) => Number(b.quote.length > MAX_SENTENCE_LENGTH) - Number(a.quote.length > MAX_SENTENCE_LENGTH))
+    .slice(-MAX_QUOTES)
     .map(({ id, quote, session_id, file, line }) => ({ id, quote, session_id, file, line }));
 }
 
-const MOST_LINKED = 8;
+const MAX_LINKED_ENTRIES = 8;
 
 /** It holds ids and counts, and none of the conversation, since a commit is for everyone to read. */
 export function commitMessageFor(added: Suggestion[], fileName: string): string {
   const parts = added.map(({ rule, reason, pattern, entries }) => {
-    const linked = entries.slice(-MOST_LINKED).map((id) => id.slice(0, 8));
+    const linked = entries.slice(-MAX_LINKED_ENTRIES).map((id) => id.slice(0, 8));
     const more = entries.length > linked.length ? ` and ${entries.length - linked.length} more` : '';
     return `- ${rule}\n  ${reason}\n  Pattern ${pattern}, entries ${linked.join(' ')}${more}`;
   });

@@ -30,7 +30,7 @@ export const REFERENCE_BASELINES: Baselines = {
 };
 
 /** Means over real tasks. They stand in for what a log does not record, and say what "low" means for a component. */
-export const TYPICAL: Record<Profile, Record<Component | 'semantic_similarity' | 'thrift', number>> = {
+export const TYPICAL_SCORES: Record<Profile, Record<Component | 'semantic_similarity' | 'thrift', number>> = {
   calibrated: {
     semantic_similarity: 0.7,
     thrift: 0.58,

@@ -11,19 +11,24 @@ export interface Probe {
 const REAL_UNRELATED = 0.45;
 const REAL_MATCHING = 1.25;
 const LENGTH_EXPONENT = 0.27;
-const LEAST_GAP = 0.001;
+const MIN_GAP = 0.001;
 
 /** What a model's cosines mean, from written requests and the work that answers them. Null if it cannot tell them apart. */
 export async function scaleFromProbes(probes: Probe[], embedder: Embedder): Promise<CosineScale | null> {
   const vectors = await embedder.embed(probes.flatMap(({ intent, work }) => [intent, work]));
-  const between = (intent: number, work: number): number =>
+  const cosineOf = (intent: number, work: number): number =>
     cosine(vectors[2 * intent] ?? ZERO_VECTOR, vectors[2 * work + 1] ?? ZERO_VECTOR);
   const all = [...probes.keys()];
-  const own = median(all.map((at) => between(at, at)));
-  const others = median(
-    all.flatMap((intent) => all.filter((work) => work !== intent).map((work) => between(intent, work))),
+  const matched = median(all.map((at) => cosineOf(at, at)));
+  const mismatched = median(
+    all.flatMap((intent) => all.filter((work) => work !== intent).map((work) => cosineOf(intent, work))),
   );
-  if (own - others < LEAST_GAP) return null;
-  const at = (place: number): number => others + place * (own - others);
-  return { unrelated: at(REAL_UNRELATED), matching: at(REAL_MATCHING), lengthExponent: LENGTH_EXPONENT, floor: others };
+  if (matched - mismatched < MIN_GAP) return null;
+  const interpolate = (position: number): number => mismatched + position * (matched - mismatched);
+  return {
+    unrelated: interpolate(REAL_UNRELATED),
+    matching: interpolate(REAL_MATCHING),
+    lengthExponent: LENGTH_EXPONENT,
+    floor: mismatched,
+  };
 }

@@ -1,7 +1,7 @@
 import { meanOfKnown, round, total } from '../base/numbers.ts';
 import { isPushback, type Signal } from '../signals/signal.ts';
 import type { Outcome } from '../tasks/task.ts';
-import { type Baselines, expectedCost, TYPICAL } from './calibration.ts';
+import { type Baselines, expectedCost, TYPICAL_SCORES } from './calibration.ts';
 import {
   type AlignmentTerms,
   byComponent,
@@ -14,10 +14,10 @@ import {
   userSatisfaction,
   type Weights,
 } from './formulas.ts';
-import { onSide, type Side, sideOf } from './pass-mark.ts';
+import { type PassMarkSide, passMarkSide, scaleToSide } from './pass-mark.ts';
 import type { Profile } from './profile.ts';
 
-export interface Yardstick {
+export interface ScoringSettings {
   profile: Profile;
   weights: Weights;
   baselines: Baselines;
@@ -55,7 +55,7 @@ export interface TaskScores {
 }
 
 /** The scores with the values that went into them, for showing the arithmetic. */
-export interface Working {
+export interface ScoreBreakdown {
   scores: TaskScores;
   terms: AlignmentTerms;
   /** The components as summed: typical values stand in for unknown ones. */
@@ -65,10 +65,10 @@ export interface Working {
   judgedByOutcome: boolean;
   weightedSum: number;
   /** The side of the pass mark that the outcome put the fitness on; null where a person's answer left it free. */
-  side: Side | null;
+  side: PassMarkSide | null;
 }
 
-const SATISFACTION_OF_OUTCOME: Record<Outcome, number> = {
+const SATISFACTION_BY_OUTCOME: Record<Outcome, number> = {
   verified: 0.75,
   completed: 0.5,
   interrupted: 0.5,
@@ -87,8 +87,11 @@ function reworkSteps({ user_signals: signals, productive_steps }: TaskFacts): nu
   );
 }
 
-export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: Yardstick): Working {
-  const typical = TYPICAL[profile];
+export function computeScoreBreakdown(
+  facts: TaskFacts,
+  { profile, weights, baselines }: ScoringSettings,
+): ScoreBreakdown {
+  const typical = TYPICAL_SCORES[profile];
   const signals = facts.user_signals;
   const pushback = signals.filter(({ signal }) => isPushback(signal));
   const frustration = signals.filter(({ signal }) => signal === 'frustration').length;
@@ -101,8 +104,8 @@ export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: 
   const baselineTokens = expectedCost(baselines.tokens, useful);
   const baselineSeconds = expectedCost(baselines.seconds, useful);
   // Failing quickly is no merit.
-  const efficiencyOf = (used: number | null, baseline: number, usual: number): number | null =>
-    used === null ? null : Math.min(efficiency(used, baseline), failed ? usual : 1);
+  const efficiencyOf = (used: number | null, baseline: number, typicalValue: number): number | null =>
+    used === null ? null : Math.min(efficiency(used, baseline), failed ? typicalValue : 1);
 
   const count = Math.max(1, signals.length);
   const terms: AlignmentTerms = {
@@ -116,16 +119,16 @@ export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: 
     token_efficiency: round(efficiencyOf(facts.tokens_used, baselineTokens, typical.token_efficiency), DIGITS),
     time_efficiency: round(efficiencyOf(facts.wall_time, baselineSeconds, typical.time_efficiency), DIGITS),
     user_satisfaction: round(
-      judgedByOutcome ? SATISFACTION_OF_OUTCOME[facts.outcome] : userSatisfaction(positive, negative),
+      judgedByOutcome ? SATISFACTION_BY_OUTCOME[facts.outcome] : userSatisfaction(positive, negative),
       DIGITS,
     ),
     pattern_novelty: round(patternNovelty(facts.antipatterns_detected.length, facts.tool_calls), DIGITS),
   };
   const summed = byComponent((component) => components[component] ?? typical[component]);
   const weightedSum = round(overallFitness(summed, weights), DIGITS);
-  const side = profile === 'calibrated' ? sideOf(facts) : null;
+  const side = profile === 'calibrated' ? passMarkSide(facts) : null;
   const scores: TaskScores = {
-    overall_fitness: round(onSide(weightedSum, side), DIGITS),
+    overall_fitness: round(scaleToSide(weightedSum, side), DIGITS),
     ...components,
     frustration_count: frustration,
     pushback_count: pushback.length,
@@ -137,8 +140,8 @@ export function workOutScore(facts: TaskFacts, { profile, weights, baselines }: 
   return { scores, terms, summed, negative, judgedByOutcome, weightedSum, side };
 }
 
-export function scoreTask(facts: TaskFacts, yardstick: Yardstick): TaskScores {
-  return workOutScore(facts, yardstick).scores;
+export function scoreTask(facts: TaskFacts, settings: ScoringSettings): TaskScores {
+  return computeScoreBreakdown(facts, settings).scores;
 }
 
 export function meanFitness(tasks: { overall_fitness: number }[]): number | null {

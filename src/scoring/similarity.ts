@@ -1,4 +1,4 @@
-import { bothEnds, head } from '../base/excerpt.ts';
+import { head, truncateMiddle } from '../base/excerpt.ts';
 import { clamp, round } from '../base/numbers.ts';
 import { type CosineScale, cosine, type ScaledEmbedder, ZERO_VECTOR } from '../embedding/embedder.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
@@ -9,8 +9,8 @@ const INTENT_LENGTH = 1000;
 const REPLY_LENGTH = 1200;
 const STEPS_LENGTH = 580;
 const STEP_LENGTH = 80;
-const FEWEST_CONTENT_WORDS = 2;
-const USUAL_WORDS = 20;
+const MIN_CONTENT_WORDS = 2;
+const TYPICAL_WORD_COUNT = 20;
 const TYPICAL_MATCH = 0.75;
 
 const FILLER = new Set(
@@ -29,13 +29,13 @@ export interface TaskText {
   steps: Pick<TaskStep, 'tool' | 'toolKind' | 'description'>[];
 }
 
-export function textOf({ intent, responses, steps }: Task): TaskText {
+export function taskTextOf({ intent, responses, steps }: Task): TaskText {
   const said = responses.flatMap(({ thread, text }) => (thread === null && text ? [text] : [])).join('\n');
   return { intent: intent?.text ?? '', said, steps };
 }
 
-async function screenedText(task: Task, embedder: ScaledEmbedder): Promise<TaskText> {
-  const text = textOf(task);
+async function redactedTaskText(task: Task, embedder: ScaledEmbedder): Promise<TaskText> {
+  const text = taskTextOf(task);
   if (!embedder.screen) return text;
   const parts = [text.intent, text.said, ...text.steps.map((step) => step.description)];
   const [intent = '', said = '', ...descriptions] = await embedder.screen(parts);
@@ -51,7 +51,7 @@ export function comparableIntent({ intent }: Pick<TaskText, 'intent'>): string |
   const text = head(intent, INTENT_LENGTH)
     .replace(/^\/[\w:-]+(?=\s|$)/, '')
     .replace(/https?:\/\/\S+/g, '');
-  return contentWords(text).length >= FEWEST_CONTENT_WORDS ? text : null;
+  return contentWords(text).length >= MIN_CONTENT_WORDS ? text : null;
 }
 
 /** How the agent's words start and end, and its steps. */
@@ -60,7 +60,7 @@ export function executionSummary({ said, steps }: TaskText): string {
     const isFile = step.toolKind === 'read' || step.toolKind === 'edit';
     return isFile ? step.description.split(/[\\/]/).slice(-2).join(' ') : head(step.description, STEP_LENGTH);
   });
-  return `${bothEnds(said, REPLY_LENGTH)}\n${head([...new Set(lines)].join('\n'), STEPS_LENGTH)}`.trim();
+  return `${truncateMiddle(said, REPLY_LENGTH)}\n${head([...new Set(lines)].join('\n'), STEPS_LENGTH)}`.trim();
 }
 
 function referenceSummary({ steps }: TaskText): string {
@@ -68,17 +68,17 @@ function referenceSummary({ steps }: TaskText): string {
 }
 
 /** A long request has more in common with any text, so its cosine is put on the footing of a request of usual length. */
-export function atUsualLength(
+export function adjustForLength(
   rawCosine: number,
   intent: string,
   { lengthExponent, floor }: Pick<CosineScale, 'lengthExponent' | 'floor'>,
 ): number {
-  return floor + (rawCosine - floor) * (USUAL_WORDS / wordsOf(intent).length) ** lengthExponent;
+  return floor + (rawCosine - floor) * (TYPICAL_WORD_COUNT / wordsOf(intent).length) ** lengthExponent;
 }
 
 /** 0 for unrelated work and 0.75 for a typical match. It flattens above that: more shared words say little more. */
-export function rescale(rawCosine: number, intent: string, scale: CosineScale): number {
-  const progress = (atUsualLength(rawCosine, intent, scale) - scale.unrelated) / (scale.matching - scale.unrelated);
+export function rescaleCosine(rawCosine: number, intent: string, scale: CosineScale): number {
+  const progress = (adjustForLength(rawCosine, intent, scale) - scale.unrelated) / (scale.matching - scale.unrelated);
   return clamp(1 - (1 - TYPICAL_MATCH) ** progress);
 }
 
@@ -89,7 +89,7 @@ export async function similaritiesOf(
 ): Promise<(number | null)[]> {
   const comparable: { task: Task; intent: string; summary: string }[] = [];
   for (const task of tasks) {
-    const text = await screenedText(task, embedder);
+    const text = await redactedTaskText(task, embedder);
     const intent = comparableIntent(text);
     const summary = profile === 'reference' ? referenceSummary(text) : executionSummary(text);
     if (intent !== null && summary !== '') comparable.push({ task, intent, summary });
@@ -99,7 +99,7 @@ export async function similaritiesOf(
   const similarities = new Map(
     comparable.map(({ task, intent }, at) => {
       const raw = cosine(vectors[2 * at] ?? ZERO_VECTOR, vectors[2 * at + 1] ?? ZERO_VECTOR);
-      return [task, round(scale ? rescale(raw, intent, scale) : clamp(raw))];
+      return [task, round(scale ? rescaleCosine(raw, intent, scale) : clamp(raw))];
     }),
   );
   return tasks.map((task) => similarities.get(task) ?? null);

@@ -6,8 +6,8 @@ import { metricsSchema, scorerSchema } from '../metrics/schema.ts';
 // For the OpenAPI document: the keys that most callers want. The manual has the rest, and a release may add more.
 
 const count = z.int().min(0);
-const figure = z.number().nullable();
-const name = z.string().nullable();
+const nullableNumber = z.number().nullable();
+const nullableString = z.string().nullable();
 const anyObject = z.looseObject({});
 const names = z.array(z.string());
 
@@ -17,7 +17,7 @@ const report = z.looseObject({
   scorer: scorerSchema,
   total_sessions: count,
   total_tasks: count,
-  newest_task: name,
+  newest_task: nullableString,
   known: z.looseObject({ projects: names, agents: names, models: names }),
   notes: names,
   errors: z.array(z.looseObject({ path: z.string(), message: z.string() })),
@@ -36,9 +36,9 @@ const trend = z.looseObject({
   group: z.string(),
   metric: z.string(),
   status: z.enum(['improving', 'stable', 'degrading', 'insufficient_data']),
-  slope: figure,
-  r_squared: figure,
-  p_value: figure,
+  slope: nullableNumber,
+  r_squared: nullableNumber,
+  p_value: nullableNumber,
   n: count,
 });
 
@@ -49,29 +49,35 @@ const alerts = z.array(z.looseObject({ message: z.string(), by: z.string(), grou
 const pattern = z.looseObject({
   id: z.string(),
   title: z.string(),
-  kind: name,
+  kind: nullableString,
   state: z.enum(STATES),
   count,
   sessions: count,
 });
-const occurrence = z.looseObject({ session_id: name, line: figure, text: z.string() });
-const distribution = z.looseObject({ n: count, total: figure, mean: figure, median: figure, p95: figure });
+const occurrence = z.looseObject({ session_id: nullableString, line: nullableNumber, text: z.string() });
+const distribution = z.looseObject({
+  n: count,
+  total: nullableNumber,
+  mean: nullableNumber,
+  median: nullableNumber,
+  p95: nullableNumber,
+});
 const billed = metricsSchema.shape.totals.shape.tokens;
 const receiptTask = metricsSchema.shape.task_metrics.element
   .omit({ responses: true })
   .extend({ number: count, billed_tokens: billed, arithmetic: anyObject });
 
-export const ANSWERS = {
+export const RESPONSE_SCHEMAS = {
   Health: report.extend({
     target: z.number(),
     alerts,
-    avg_fitness: figure,
-    avg_tokens: figure,
-    avg_wall_time: figure,
-    conformance: figure,
-    frustration_rate: figure,
-    pushback_rate: figure,
-    positive_rate: figure,
+    avg_fitness: nullableNumber,
+    avg_tokens: nullableNumber,
+    avg_wall_time: nullableNumber,
+    conformance: nullableNumber,
+    frustration_rate: nullableNumber,
+    pushback_rate: nullableNumber,
+    positive_rate: nullableNumber,
     billed_tokens: billed,
     common_antipatterns: z.array(z.looseObject({ id: z.string(), count })),
     failure_patterns: z.array(pattern),
@@ -89,12 +95,12 @@ export const ANSWERS = {
     tokens_per_task: distribution,
     tokens_per_step: distribution,
     billed_tokens: billed,
-    cache_hit_share: figure,
+    cache_hit_share: nullableNumber,
     by_tool: z.array(anyObject),
     by_model: z.array(anyObject),
     waste: anyObject,
   }),
-  Drift: report.extend({ by: name, alerts, overall: z.array(charted), drift: z.array(charted) }),
+  Drift: report.extend({ by: nullableString, alerts, overall: z.array(charted), drift: z.array(charted) }),
   Failures: paged.extend({
     patterns: z.array(pattern.extend({ occurrences: z.array(occurrence) })),
     total_entries: count,

@@ -4,7 +4,7 @@ import { toReceipt } from '../analysis/receipt.ts';
 import type { SessionRow } from '../analysis/row-schema.ts';
 import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';
 import { REWARDS } from '../autonomy/reward.ts';
-import { listed, plural } from '../base/excerpt.ts';
+import { formatNames, plural } from '../base/excerpt.ts';
 import { unknownLast } from '../base/order.ts';
 import { STATES } from '../failures/patterns.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
@@ -16,16 +16,16 @@ import { healthReport } from '../pipeline/health-report.ts';
 import { listSessions } from '../pipeline/list-rows.ts';
 import type { ReportOptions } from '../pipeline/report.ts';
 import { sessionById } from '../pipeline/session-by-id.ts';
-import type { ANSWERS } from './answers.ts';
+import type { RESPONSE_SCHEMAS } from './answers.ts';
 import { filterParameters, idParameter, pagedParameters, wholeNumber } from './parameters.ts';
 
 export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
   path: string;
   summary: string;
   parameters: Parameters;
-  answers: keyof typeof ANSWERS;
+  responseSchema: keyof typeof RESPONSE_SCHEMAS;
   /** `served` holds the server's own flags, which a parameter can narrow. */
-  answer(parameters: z.output<Parameters>, served: ReportOptions): Promise<object>;
+  handle(parameters: z.output<Parameters>, serverOptions: ReportOptions): Promise<object>;
 }
 
 const SORT_KEYS = [
@@ -37,23 +37,25 @@ const SORT_KEYS = [
   'wall_time',
 ] as const;
 
-function route<Parameters extends z.ZodObject>(described: Route<Parameters>): Route {
-  return described;
+function route<Parameters extends z.ZodObject>(definition: Route<Parameters>): Route {
+  return definition;
 }
 
-function pageOf<Item>(key: string, items: Item[], limit: number, offset: number): object {
+function paginate<Item>(key: string, items: Item[], limit: number, offset: number): object {
   const next_offset = offset + limit < items.length ? offset + limit : null;
   return { [key]: items.slice(offset, offset + limit), total: items.length, limit, offset, next_offset };
 }
 
-export async function oneSession(
+export async function requireSession(
   id: string,
-  served: ReportOptions,
+  serverOptions: ReportOptions,
 ): Promise<{ session: SessionMetrics; target: number }> {
-  const { ids, session, target } = await sessionById(id, served);
+  const { ids, session, target } = await sessionById(id, serverOptions);
   if (session) return { session, target };
   if (ids.length === 0) throw new HTTPException(404, { message: 'no session has this id' });
-  throw new HTTPException(409, { message: `this fits ${plural(ids.length, 'session')}; give one of ${listed(ids)}` });
+  throw new HTTPException(409, {
+    message: `this fits ${plural(ids.length, 'session')}; give one of ${formatNames(ids)}`,
+  });
 }
 
 export const ROUTES: Route[] = [
@@ -61,8 +63,8 @@ export const ROUTES: Route[] = [
     path: '/api/health',
     summary: 'What "obs health-report --json" prints. 30 days by default.',
     parameters: filterParameters,
-    answers: 'Health',
-    answer: (parameters, served) => healthReport({ ...served, ...parameters }),
+    responseSchema: 'Health',
+    handle: (parameters, serverOptions) => healthReport({ ...serverOptions, ...parameters }),
   }),
   route({
     path: '/api/sessions',
@@ -71,19 +73,19 @@ export const ROUTES: Route[] = [
       sort: z.enum(SORT_KEYS).default('started_at').describe('What is not known comes last.'),
       order: z.enum(['asc', 'desc']).default('desc'),
     }),
-    answers: 'Sessions',
-    async answer({ limit, offset, sort, order, ...filters }, served) {
-      const list = await listSessions({ ...served, ...filters });
+    responseSchema: 'Sessions',
+    async handle({ limit, offset, sort, order, ...filters }, serverOptions) {
+      const list = await listSessions({ ...serverOptions, ...filters });
       const sorted = list.sessions.sort(unknownLast((row: SessionRow) => row[sort], order === 'asc' ? 1 : -1));
-      return { ...list, ...pageOf('sessions', sorted, limit, offset) };
+      return { ...list, ...paginate('sessions', sorted, limit, offset) };
     },
   }),
   route({
     path: '/api/sessions/:id',
     summary: 'A session\'s metrics, as "obs score --json" lists them.',
     parameters: idParameter,
-    answers: 'Session',
-    answer: async ({ id }, served) => (await oneSession(id, served)).session,
+    responseSchema: 'Session',
+    handle: async ({ id }, serverOptions) => (await requireSession(id, serverOptions)).session,
   }),
   route({
     path: '/api/sessions/:id/receipt',
@@ -91,9 +93,9 @@ export const ROUTES: Route[] = [
     parameters: idParameter.extend({
       task: wholeNumber(1, Number.MAX_SAFE_INTEGER).optional().describe('Only this task, counting from 1.'),
     }),
-    answers: 'Receipt',
-    async answer({ id, task }, served) {
-      const { session } = await oneSession(id, served);
+    responseSchema: 'Receipt',
+    async handle({ id, task }, serverOptions) {
+      const { session } = await requireSession(id, serverOptions);
       const { length } = session.task_metrics;
       if ((task ?? 0) > length) throw new HTTPException(404, { message: `this session has ${plural(length, 'task')}` });
       return toReceipt(session, task);
@@ -103,8 +105,8 @@ export const ROUTES: Route[] = [
     path: '/api/efficiency',
     summary: 'What "obs efficiency --json" prints. 30 days by default.',
     parameters: filterParameters,
-    answers: 'Efficiency',
-    answer: (parameters, served) => getEfficiency({ ...served, ...parameters }),
+    responseSchema: 'Efficiency',
+    handle: (parameters, serverOptions) => getEfficiency({ ...serverOptions, ...parameters }),
   }),
   route({
     path: '/api/drift',
@@ -115,24 +117,24 @@ export const ROUTES: Route[] = [
         .optional()
         .describe('The groups to follow.'),
     }),
-    answers: 'Drift',
-    answer: (parameters, served) => detectDrift({ ...served, ...parameters }),
+    responseSchema: 'Drift',
+    handle: (parameters, serverOptions) => detectDrift({ ...serverOptions, ...parameters }),
   }),
   route({
     path: '/api/failures',
     summary: 'What "obs failures list --json" prints, a page of patterns at a time. All history by default.',
     parameters: pagedParameters.extend({ state: z.enum(STATES).optional().describe('Only patterns in this state.') }),
-    answers: 'Failures',
-    async answer({ limit, offset, ...filters }, served) {
-      const list = await listFailures({ ...served, ...filters });
-      return { ...list, ...pageOf('patterns', list.patterns, limit, offset) };
+    responseSchema: 'Failures',
+    async handle({ limit, offset, ...filters }, serverOptions) {
+      const list = await listFailures({ ...serverOptions, ...filters });
+      return { ...list, ...paginate('patterns', list.patterns, limit, offset) };
     },
   }),
   route({
     path: '/api/vitals',
     summary: 'What "obs agent vitals --json" prints.',
     parameters: filterParameters.extend({ reward: z.enum(REWARDS).optional().describe('What counts as the reward.') }),
-    answers: 'Vitals',
-    answer: (parameters, served) => vitals({ ...served, ...parameters }),
+    responseSchema: 'Vitals',
+    handle: (parameters, serverOptions) => vitals({ ...serverOptions, ...parameters }),
   }),
 ];

@@ -2,18 +2,18 @@ import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { causeOf, type FileProblem } from '../base/errors.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import type { ReportOptions } from '../pipeline/report.ts';
 import type { Folders } from '../render/figures.ts';
 import { ROUTES } from './api.ts';
-import { type Access, guard } from './guard.ts';
+import { type AccessConfig, accessControl } from './guard.ts';
 import { openApiDocument } from './openapi.ts';
-import { addPage } from './page.ts';
-import { parametersOf } from './parameters.ts';
+import { addPageRoutes } from './page.ts';
+import { parseParameters } from './parameters.ts';
 
-export interface Serving {
+export interface ServerConfig {
   served: ReportOptions;
-  access: Access;
+  access: AccessConfig;
   folders: Folders;
   onError(error: unknown): void;
 }
@@ -22,26 +22,26 @@ function withoutPaths(answer: object): object {
   if (!('errors' in answer)) return answer;
   return {
     ...answer,
-    errors: (answer.errors as FileProblem[]).map((each) => ({ ...each, path: lastPart(each.path) })),
+    errors: (answer.errors as FileProblem[]).map((each) => ({ ...each, path: lastPathSegment(each.path) })),
   };
 }
 
-export function appFor({ served, access, folders, onError }: Serving): Hono {
+export function createApp({ served, access, folders, onError }: ServerConfig): Hono {
   const app = new Hono();
-  let last: Promise<unknown> = Promise.resolve();
-  app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), guard(access));
+  let queue: Promise<unknown> = Promise.resolve();
+  app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), accessControl(access));
   app.get('/api/openapi.json', (context) => context.json(openApiDocument()));
   // An answer can load the whole history, so they are worked out one at a time, and not for a caller who has left.
   app.use((context, next) => {
     context.header('Cache-Control', 'no-store');
-    const turn = last.then(async () => (context.req.raw.signal.aborted ? context.body(null, 408) : next()));
-    last = turn.catch(() => {});
-    return turn;
+    const pending = queue.then(async () => (context.req.raw.signal.aborted ? context.body(null, 408) : next()));
+    queue = pending.catch(() => {});
+    return pending;
   });
-  addPage(app, served, folders);
-  for (const { path, parameters, answer } of ROUTES) {
+  addPageRoutes(app, served, folders);
+  for (const { path, parameters, handle: answer } of ROUTES) {
     app.get(path, async (context) => {
-      const result = await answer(parametersOf(context.req, parameters), served);
+      const result = await answer(parseParameters(context.req, parameters), served);
       return context.json(served.text === false ? withoutPaths(result) : result);
     });
   }

@@ -5,7 +5,7 @@ import { getCookie, setCookie } from 'hono/cookie';
 import { auth } from 'hono/utils/basic-auth';
 import { timingSafeEqual } from 'hono/utils/buffer';
 
-export interface Access {
+export interface AccessConfig {
   /** The address or name that it listens on. */
   host: string;
   /** More names that a request may call it by. */
@@ -24,7 +24,7 @@ export function isLoopback(host: string): boolean {
 }
 
 /** A site can point a name of its own at this machine, and its pages would then be allowed to read the answers. */
-function isOwnName(header: string, { host, allowHost }: Access): boolean {
+function isAllowedHost(header: string, { host, allowHost }: AccessConfig): boolean {
   const [, inBrackets, bare] = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?$/.exec(header.toLowerCase()) ?? [];
   const name = inBrackets ?? bare;
   if (!name) return false;
@@ -38,7 +38,7 @@ function cookieName(request: HonoRequest): string {
 }
 
 /** A program sends it as a bearer token. A browser has it from the address, or asks for it as a password. */
-async function hasToken(context: Context, { token, pass }: Access): Promise<boolean> {
+async function hasToken(context: Context, { token, pass }: AccessConfig): Promise<boolean> {
   const { req: request } = context;
   const [, bearer] = /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '') ?? [];
   const given = [bearer, auth(request.raw)?.password, request.query('token'), getCookie(context, cookieName(request))];
@@ -54,10 +54,10 @@ function isFromAnotherSite(request: HonoRequest): boolean {
   return !['none', 'same-origin'].includes(site) && request.header('sec-fetch-dest') !== 'document';
 }
 
-export function guard(access: Access): MiddlewareHandler {
+export function accessControl(access: AccessConfig): MiddlewareHandler {
   return async (context, next) => {
     const { req: request } = context;
-    if (!isOwnName(request.header('host') ?? '', access))
+    if (!isAllowedHost(request.header('host') ?? '', access))
       return context.json({ error: 'this server does not go by that host name; see --allow-host' }, 403);
     if (isFromAnotherSite(request)) return context.json({ error: 'other sites cannot use this server' }, 403);
     if (!(await hasToken(context, access))) {

@@ -3,10 +3,10 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
-import { appFor, type Serving } from './app.ts';
+import { createApp, type ServerConfig } from './app.ts';
 import { isLoopback } from './guard.ts';
 
-const CAUSES: Record<string, string> = {
+const LISTEN_ERRORS: Record<string, string> = {
   EADDRINUSE: 'the port is in use; choose another with --port',
   EADDRNOTAVAIL: 'this machine has no such address',
 };
@@ -18,12 +18,14 @@ export function checkAccess(host: string, token: string | undefined): void {
     throw new UserError('a token is one word of ASCII letters, digits and punctuation');
 }
 
-export async function listen(serving: Serving, port: number): Promise<{ server: Server; url: string }> {
-  const { host } = serving.access;
+export async function listen(config: ServerConfig, port: number): Promise<{ server: Server; url: string }> {
+  const { host } = config.access;
   // The endpoints' client relies on Node's own Response, which would otherwise be replaced.
-  const server = createServer(getRequestListener(appFor(serving).fetch, { overrideGlobalObjects: false }));
+  const server = createServer(getRequestListener(createApp(config).fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, host), 'listening').catch((error) => {
-    throw new UserError(`cannot listen on ${host} port ${port}: ${CAUSES[errorCode(error) ?? ''] ?? causeOf(error)}`);
+    throw new UserError(
+      `cannot listen on ${host} port ${port}: ${LISTEN_ERRORS[errorCode(error) ?? ''] ?? causeOf(error)}`,
+    );
   });
   return { server, url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/` };
 }

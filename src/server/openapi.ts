@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { packageVersion } from '../pipeline/package-files.ts';
-import { ANSWERS } from './answers.ts';
+import { RESPONSE_SCHEMAS } from './answers.ts';
 import { ROUTES, type Route } from './api.ts';
 
-const REFUSALS = {
+const ERROR_RESPONSES = {
   400: 'A parameter is unknown, repeated or not valid.',
   401: "The request lacks the server's token.",
   403: 'The Host header is not a name of this server, or another site made the request.',
   500: 'The settings or the stored data cannot be used.',
 };
-const LOOKUP_REFUSALS = { 404: 'There is no such session or task.', 409: 'The id fits several sessions.' };
+const LOOKUP_ERROR_RESPONSES = { 404: 'There is no such session or task.', 409: 'The id fits several sessions.' };
 
 /** Many tools for OpenAPI cannot read a tuple. The only one here has items of one kind. */
 function tupleAsList({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
@@ -23,12 +23,12 @@ function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchem
   return rest;
 }
 
-function response(description: string, name: keyof typeof ANSWERS): object {
+function response(description: string, name: keyof typeof RESPONSE_SCHEMAS): object {
   return { description, content: { 'application/json': { schema: { $ref: `#/components/schemas/${name}` } } } };
 }
 
-function operationOf({ path, summary, parameters, answers }: Route): object {
-  const refusals = Object.entries({ ...REFUSALS, ...(path.includes(':id') && LOOKUP_REFUSALS) });
+function operationOf({ path, summary, parameters, responseSchema: answers }: Route): object {
+  const errors = Object.entries({ ...ERROR_RESPONSES, ...(path.includes(':id') && LOOKUP_ERROR_RESPONSES) });
   return {
     operationId: `get${answers}`,
     summary,
@@ -40,7 +40,7 @@ function operationOf({ path, summary, parameters, answers }: Route): object {
     }),
     responses: {
       200: response('The result.', answers),
-      ...Object.fromEntries(refusals.map(([status, description]) => [status, response(description, 'Error')])),
+      ...Object.fromEntries(errors.map(([status, description]) => [status, response(description, 'Error')])),
     },
   };
 }
@@ -58,7 +58,9 @@ export function openApiDocument(): object {
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
       // As input, which allows further keys.
-      schemas: Object.fromEntries(Object.entries(ANSWERS).map(([name, schema]) => [name, jsonSchema(schema, 'input')])),
+      schemas: Object.fromEntries(
+        Object.entries(RESPONSE_SCHEMAS).map(([name, schema]) => [name, jsonSchema(schema, 'input')]),
+      ),
     },
   };
 }

@@ -1,24 +1,24 @@
 import type { HonoRequest } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import { MOST_DAYS } from '../analysis/window.ts';
+import { MAX_DAYS } from '../analysis/window.ts';
 
-const MOST_A_PAGE = 1000;
-const USUAL_PAGE = 100;
+const MAX_PAGE_SIZE = 1000;
+const DEFAULT_PAGE_SIZE = 100;
 
 /** `Number` would also take "", "0x10" and "1e3". */
-export function wholeNumber(least: number, most: number): z.ZodType<number> {
-  const error = `give a whole number from ${least} to ${most}`;
+export function wholeNumber(min: number, max: number): z.ZodType<number> {
+  const error = `give a whole number from ${min} to ${max}`;
   return z.preprocess(
     (text) => (/^\d+$/.test(String(text)) ? Number(text) : text),
-    z.int({ error }).min(least, error).max(most, error),
+    z.int({ error }).min(min, error).max(max, error),
   );
 }
 
 const name = z.string().min(1, 'it cannot be empty').max(1000);
 
 export const windowParameters = z.strictObject({
-  days: wholeNumber(1, MOST_DAYS).optional().describe("The window's length."),
+  days: wholeNumber(1, MAX_DAYS).optional().describe("The window's length."),
   until: z.iso
     .date('give a date like 2026-01-31')
     .regex(/^[1-9]/, 'give a year from 1000 on')
@@ -33,7 +33,7 @@ export const filterParameters = windowParameters.extend({
 });
 
 export const pagedParameters = filterParameters.extend({
-  limit: wholeNumber(1, MOST_A_PAGE).default(USUAL_PAGE).describe('The most items in the answer.'),
+  limit: wholeNumber(1, MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE).describe('The most items in the answer.'),
   offset: wholeNumber(0, Number.MAX_SAFE_INTEGER).default(0).describe('How many items to pass over.'),
 });
 
@@ -42,18 +42,18 @@ export const idParameter = z.strictObject({
 });
 
 /** A mistyped name is refused, since an answer about all the work would look like one about a part of it. */
-export function parametersOf<Schema extends z.ZodObject>(request: HonoRequest, schema: Schema): z.output<Schema> {
-  const refusal = (message: string): HTTPException => new HTTPException(400, { message });
+export function parseParameters<Schema extends z.ZodObject>(request: HonoRequest, schema: Schema): z.output<Schema> {
+  const badRequest = (message: string): HTTPException => new HTTPException(400, { message });
   const [inPath, given] = [request.param(), new Set<string>()];
   const query = new URL(request.url).searchParams;
   query.delete('token');
   const known = Object.keys(schema.shape).filter((key) => !(key in inPath));
   for (const key of query.keys()) {
-    if (!known.includes(key)) throw refusal(`${key}: no such parameter; this takes ${known.join(', ') || 'none'}`);
-    if (given.has(key)) throw refusal(`${key}: given more than once`);
+    if (!known.includes(key)) throw badRequest(`${key}: no such parameter; this takes ${known.join(', ') || 'none'}`);
+    if (given.has(key)) throw badRequest(`${key}: given more than once`);
     given.add(key);
   }
   const { data, error } = schema.safeParse({ ...Object.fromEntries(query), ...inPath });
-  if (error) throw refusal(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
+  if (error) throw badRequest(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
   return data;
 }

@@ -1,7 +1,7 @@
-import { bothEnds } from '../base/excerpt.ts';
+import { truncateMiddle } from '../base/excerpt.ts';
 import type { FileEdit } from './session.ts';
 
-const KEPT_TEXT = 6000;
+const MAX_TEXT_LENGTH = 6000;
 
 /** The lines of `text` that `other` lacks, whatever their indentation. A line that stands twice must be there twice. */
 export function linesNotIn(text: string, other: string): string {
@@ -19,7 +19,12 @@ export function linesNotIn(text: string, other: string): string {
 }
 
 export function fileEdit(path: string, mode: FileEdit['mode'], before: string = '', after: string = ''): FileEdit {
-  if (before === '') return { path, mode, removed: '', added: bothEnds(after, KEPT_TEXT) };
+  if (before === '') return { path, mode, removed: '', added: truncateMiddle(after, MAX_TEXT_LENGTH) };
   const [removed, added] = [linesNotIn(before, after), linesNotIn(after, before)];
-  return { path, mode, removed: bothEnds(removed, KEPT_TEXT), added: bothEnds(added, KEPT_TEXT) };
+  return {
+    path,
+    mode,
+    removed: truncateMiddle(removed, MAX_TEXT_LENGTH),
+    added: truncateMiddle(added, MAX_TEXT_LENGTH),
+  };
 }

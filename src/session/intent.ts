@@ -11,7 +11,7 @@ export function withIntent(session: Session, text: string | undefined): Session 
 }
 
 /** In a benchmark's run, the harness wrote the request and every later message. */
-export function withoutPerson(session: Session): Session {
+export function withoutHumanMessages(session: Session): Session {
   const request = session.events.find((event) => event.kind === 'prompt');
   const events = session.events.map((event): SessionEvent => {
     if (event.kind !== 'prompt' || event.origin === 'generated') return event;

@@ -29,7 +29,7 @@ export interface Invocation {
   unparsed?: UnparsedCause;
 }
 
-export function asWritten({ launchers, path, args }: Invocation): string {
+export function commandLineOf({ launchers, path, args }: Invocation): string {
   return launchers + [path, ...args].join(' ');
 }
 
@@ -43,4 +43,4 @@ export function asksForHelp({ program, args }: Invocation): boolean {
 }
 
 /** The word that mini-swe-agent has its agent print to hand in the work. */
-export const SUBMITS: RegExp = /\b(?:COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT)_FINAL_OUTPUT\b/;
+export const SUBMIT_MARKER: RegExp = /\b(?:COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT)_FINAL_OUTPUT\b/;

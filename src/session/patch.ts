@@ -20,12 +20,12 @@ export function editsInPatch(patch: string): FileEdit[] {
     const mode = MODES[verb] ?? (to === '/dev/null' ? 'delete' : from === '/dev/null' ? 'create' : 'update');
     const hunks = hunksOf(section);
     const movedTo = /^\*\*\* Move to: (.+)$/m.exec(section)?.[1];
-    const edit = fileEdit(movedTo ?? path, mode, joined(hunks, 'before'), joined(hunks, 'after'));
+    const edit = fileEdit(movedTo ?? path, mode, joinHunks(hunks, 'before'), joinHunks(hunks, 'after'));
     return movedTo ? [fileEdit(path, 'delete'), edit] : [edit];
   });
 }
 
-export function joined(hunks: Hunk[], side: keyof Hunk): string {
+export function joinHunks(hunks: Hunk[], side: keyof Hunk): string {
   return hunks.map((hunk) => hunk[side]).join('\n');
 }
 

@@ -1,17 +1,17 @@
 import { matchesWildcard } from '../base/wildcard.ts';
-import { asWritten, type Invocation } from './invocation.ts';
+import { commandLineOf, type Invocation } from './invocation.ts';
 import { normaliseFolder } from './project.ts';
 
 /** `git push` also fits `git push origin main`. */
-export function fitsCommand(pattern: string, invocation: Invocation): boolean {
+export function matchesCommand(pattern: string, invocation: Invocation): boolean {
   if (invocation.unparsed) return false;
-  return [asWritten(invocation), [invocation.program, ...invocation.args].join(' ')].some(
+  return [commandLineOf(invocation), [invocation.program, ...invocation.args].join(' ')].some(
     (line) => matchesWildcard(pattern, line) || matchesWildcard(`${pattern} *`, line),
   );
 }
 
 /** Whether the text of a command has every word that the pattern spells out, without which no program in it can fit. */
-export function mayFitCommand(pattern: string, command: string): boolean {
+export function mayMatchCommand(pattern: string, command: string): boolean {
   // Escapes in `$'…'` can spell any word.
   if (/\$'[^']{0,1000}\\[0-7xuU]/.test(command)) return true;
   const text = command.replace(/\\\n|['"\\]/g, '').toLowerCase();
@@ -20,7 +20,7 @@ export function mayFitCommand(pattern: string, command: string): boolean {
 }
 
 /** `dist/*` fits at any depth, since logs hold absolute paths. `/dist/*` also fits a relative path that starts so. */
-export function fitsPath(pattern: string, path: string): boolean {
+export function matchesPath(pattern: string, path: string): boolean {
   return [pattern, `*/${pattern}`, pattern.replace(/^\//, '')].some((each) =>
     matchesWildcard(each, normaliseFolder(path)),
   );

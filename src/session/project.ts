@@ -5,7 +5,7 @@ export interface Project {
 }
 
 /** Folders outside a repository that have its name, and hold its worktrees. */
-const WORKTREE_HOLDERS = [
+const WORKTREE_PARENTS = [
   /^(.*\/conductor\/workspaces\/[^/]+)\//,
   /^(.*\/\.cursor\/worktrees\/[^/]+)\//,
   /^(.*\/\.claude-worktrees\/[^/]+)\//,
@@ -13,7 +13,7 @@ const WORKTREE_HOLDERS = [
 
 /** Where tools put a repository's extra working trees. The first group is the repository. */
 const WORKTREE_LAYOUTS = [
-  ...WORKTREE_HOLDERS,
+  ...WORKTREE_PARENTS,
   /^(.*\/\.codex\/worktrees\/[^/]+\/[^/]+)/,
   /^(.*?)\/(?:\.claude\/worktrees|\.worktrees?|\.conductor|\.trees)\//,
   /^(.*?[^/])[-.]worktrees\//,
@@ -31,8 +31,8 @@ export function projectOf(workingFolder: string | null, repository: string | nul
   return name ? { name, path } : null;
 }
 
-export function holdsWorktrees(folder: string): boolean {
-  return WORKTREE_HOLDERS.some((layout) => layout.exec(`${folder}/`)?.[1] === folder);
+export function isWorktreeParent(folder: string): boolean {
+  return WORKTREE_PARENTS.some((layout) => layout.exec(`${folder}/`)?.[1] === folder);
 }
 
 export function isWithin(path: string, folder: string): boolean {
@@ -41,10 +41,10 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** An alias's key is a project's name or a folder at or above it. The longest key that fits wins. */
 export function aliasOf(project: Project, aliases: Record<string, string>): string | undefined {
-  const fitting = Object.entries(aliases)
+  const matching = Object.entries(aliases)
     .filter(([key]) => key === project.name || (project.path !== null && isWithin(project.path, key)))
     .sort(([a], [b]) => b.length - a.length);
-  return fitting[0]?.[1];
+  return matching[0]?.[1];
 }
 
 export function aliasedName(project: Project, aliases: Record<string, string>): string {

@@ -1,9 +1,9 @@
 import { digest } from '../base/digest.ts';
 import type { Invocation } from './invocation.ts';
-import type { SideFacts } from './side-facts.ts';
+import type { SessionMetadata } from './side-facts.ts';
 
 /** One transcript with its sub-agents' logs, in terms that no longer depend on the format. */
-export interface Session extends SideFacts {
+export interface Session extends SessionMetadata {
   id: string;
   agent: string;
   agentVersion: string | null;
@@ -30,11 +30,11 @@ export interface Session extends SideFacts {
   unknownRecords: Record<string, number>;
 }
 
-export type DamagedLine = Pick<Place, 'line' | 'log'>;
+export type DamagedLine = Pick<EventLocation, 'line' | 'log'>;
 
 export type SessionEvent = Prompt | Response | Step | Marker;
 
-export interface Place {
+export interface EventLocation {
   line: number;
   /** Milliseconds since the epoch. */
   time: number | null;
@@ -50,7 +50,7 @@ export interface Place {
  */
 export type PromptOrigin = 'typed' | 'command' | 'aside' | 'generated';
 
-export interface Prompt extends Place {
+export interface Prompt extends EventLocation {
   kind: 'prompt';
   id: string;
   origin: PromptOrigin;
@@ -66,10 +66,10 @@ export interface Usage {
 }
 
 /** Null for a figure that the log does not give. */
-export type Bill = { [Figure in keyof Usage]: number | null };
+export type BilledUsage = { [Figure in keyof Usage]: number | null };
 
 /** One answer of the model, however many lines the log spreads it over. */
-export interface Response extends Place {
+export interface Response extends EventLocation {
   kind: 'response';
   id: string;
   endTime: number | null;
@@ -80,7 +80,7 @@ export interface Response extends Place {
   outputIsFinal: boolean;
   costUsd: number | null;
   /** What was billed, where that is not `usage`: some logs count only the output, or only a whole turn. */
-  bill?: Bill;
+  bill?: BilledUsage;
   /** How long the turn that this response ends took, in a log that states it and has too few times to tell. */
   turnSeconds?: number;
 }
@@ -108,7 +108,7 @@ export interface FileEdit {
   added: string;
 }
 
-export const LONGEST_DESCRIPTION = 2000;
+export const MAX_DESCRIPTION_LENGTH = 2000;
 
 export interface ToolCall {
   tool: string;
@@ -129,11 +129,11 @@ export interface ToolCall {
   /** The text that an edit put into files. Only where the reader was asked to keep it. */
   written: string[];
   /** The tool's duration is the person's, as with a question or a plan to approve. */
-  waitsForPerson: boolean;
+  waitsForUser: boolean;
   inputLength: number;
 }
 
-export interface Step extends Place, ToolCall {
+export interface Step extends EventLocation, ToolCall {
   kind: 'step';
   responseId: string;
   status: StepStatus;
@@ -150,9 +150,9 @@ export interface Step extends Place, ToolCall {
   /** For a command left running: how it ended, as far as the log tells. */
   background: 'running' | 'ok' | 'failed' | null;
   /** The step started a sub-agent whose own log is not at hand. */
-  hidesWork: boolean;
+  lacksSubAgentLog: boolean;
   /** The step ran, but the format does not record how it ended. */
-  hidesStatus: boolean;
+  lacksStatus: boolean;
 }
 
 /**
@@ -161,7 +161,7 @@ export interface Step extends Place, ToolCall {
  * `cutoff`: the log lacks the record with which its format ends a turn.
  * `idle`: the agent had been waiting until this moment.
  */
-export interface Marker extends Place {
+export interface Marker extends EventLocation {
   kind: 'interruption' | 'rejection' | 'outage' | 'limit' | 'cutoff' | 'compaction' | 'idle';
 }
 
@@ -188,6 +188,6 @@ export function sessionKeyOf({ agent, hasOwnIds, id, events, overhead }: Session
 }
 
 /** Whether a step did its work, as far as the log can show. */
-export function wentThrough(step: Step): boolean {
-  return step.status === 'ok' || step.hidesStatus;
+export function tookEffect(step: Step): boolean {
+  return step.status === 'ok' || step.lacksStatus;
 }

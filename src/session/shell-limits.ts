@@ -2,19 +2,19 @@ import { head } from '../base/excerpt.ts';
 import type { UnparsedCause } from './invocation.ts';
 
 /** Few replies of a model are even this long. */
-const LONGEST_SCRIPT = 100_000;
+const MAX_SCRIPT_LENGTH = 100_000;
 /** The parser's time is the length of a script times the number of substitutions that are open in it. */
-const MOST_OPEN_SUBSTITUTIONS = 100;
+const MAX_OPEN_SUBSTITUTIONS = 100;
 const HERE_DOCUMENT = /(?<!<)<<(-?)[ \t]*(?:'([^'\n]{1,100})'|"([^"\n]{1,100})"|(\\?)([\w.-]{1,100}))(?=[\s;&|<>)])/g;
 
 /** The start of a script that is within the limits, and the limit that it passes, if any. */
-export function withinLimits(source: string): { script: string; cut: UnparsedCause | null } {
-  const script = head(source, LONGEST_SCRIPT);
-  if (script.length < 2 * MOST_OPEN_SUBSTITUTIONS) return { script, cut: null };
+export function truncateToLimits(source: string): { script: string; cut: UnparsedCause | null } {
+  const script = head(source, MAX_SCRIPT_LENGTH);
+  if (script.length < 2 * MAX_OPEN_SUBSTITUTIONS) return { script, cut: null };
   let open = 0;
   for (const { 0: mark, index } of script.matchAll(/[$<>][({]|[)}]/g)) {
     open = mark.length > 1 ? open + 1 : Math.max(0, open - 1);
-    if (open > MOST_OPEN_SUBSTITUTIONS) return { script: script.slice(0, index), cut: 'too_deep' };
+    if (open > MAX_OPEN_SUBSTITUTIONS) return { script: script.slice(0, index), cut: 'too_deep' };
   }
   return { script, cut: script.length < source.length ? 'too_long' : null };
 }
@@ -42,7 +42,7 @@ export function withoutHereDocuments(source: string): { script: string; bodies: 
   const openings = new RegExp(HERE_DOCUMENT);
   let script = '';
   let copied = 0;
-  for (let match = openings.exec(source); match && script.length <= LONGEST_SCRIPT; match = openings.exec(source)) {
+  for (let match = openings.exec(source); match && script.length <= MAX_SCRIPT_LENGTH; match = openings.exec(source)) {
     const [, dash, single, double, backslash, bare = ''] = match;
     const start = lineEnd(source, openings.lastIndex) + 1;
     const end = bodyEnd(source, start, single ?? double ?? bare, dash === '-');

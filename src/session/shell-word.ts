@@ -2,7 +2,7 @@
 const PIECE = /'([^']*)'|"([^"\\]*(?:\\.[^"\\]*){0,500000})"|\\(.)|([^\s'"\\$`;&|<>()]+)/gsy;
 
 /** The value of text that is one shell word; null for any other text. */
-export function unquoted(text: string): string | null {
+export function unquoteWord(text: string): string | null {
   let value = '';
   let length = 0;
   for (const [piece, single, double, escaped, bare] of text.matchAll(PIECE)) {

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { type Command, forEachChild, type ParsedScript, parse, type SyntaxNode } from 'unbash';
 import { head } from '../base/excerpt.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import type { Invocation, UnparsedCause } from './invocation.ts';
-import { withinLimits, withoutHereDocuments } from './shell-limits.ts';
-import { unquoted } from './shell-word.ts';
+import { truncateToLimits, withoutHereDocuments } from './shell-limits.ts';
+import { unquoteWord } from './shell-word.ts';
 
 /** Launchers, with their options that take a value. */
 const LAUNCHERS = new Map<string, string[]>([
@@ -32,20 +32,20 @@ const NO_FILES: readonly string[] = [];
 const SUBSTITUTION = /[$<>]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 /** Each script inside a script is parsed anew, so depth without a limit would make the time quadratic. */
-const DEEPEST_SCRIPT = 4;
-export const LONGEST_PATH = 1000;
+const MAX_SCRIPT_DEPTH = 4;
+export const MAX_PATH_LENGTH = 1000;
 const UNPARSED_PROGRAM = '(unparsed)';
-const NO_BODIES: Bodies = new Map();
+const NO_HERE_DOCUMENTS: HereDocuments = new Map();
 
 /** The text of here-documents, by the placeholders that stand for them in a script. */
-type Bodies = ReadonlyMap<string, string>;
+type HereDocuments = ReadonlyMap<string, string>;
 
 function withoutOptions(name: string): [string, string[]] {
   return [name, []];
 }
 
 function programName(word: string): string {
-  return lastPart(word)
+  return lastPathSegment(word)
     .toLowerCase()
     .replace(/\.(?:exe|cmd)$/, '');
 }
@@ -74,7 +74,7 @@ function withoutLaunchers(words: string[]): string[] {
   return rest;
 }
 
-function invocationOf(command: Command, context: Context, bodies: Bodies): Invocation | null {
+function invocationOf(command: Command, context: Context, bodies: HereDocuments): Invocation | null {
   const { piped, masked, follows, inBackground, shell } = context;
   if (!command.name) return null;
   const words = [command.name.value, ...command.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
@@ -107,7 +107,7 @@ function invocationOf(command: Command, context: Context, bodies: Bodies): Invoc
 }
 
 /** Where those of a node's children start that it cannot succeed without. */
-function decisiveFrom(node: SyntaxNode, shell: Shell): number | undefined {
+function mustSucceedFrom(node: SyntaxNode, shell: ShellState): number | undefined {
   switch (node.type) {
     case 'Script':
     case 'CompoundList':
@@ -125,26 +125,26 @@ function decisiveFrom(node: SyntaxNode, shell: Shell): number | undefined {
 }
 
 /** What one command of a script can change for the later ones. */
-interface Shell {
+interface ShellState {
   folder: string;
   previousFolder: string;
   exitsOnError: boolean;
   failsWithPipe: boolean;
 }
 
-type Context = Pick<Invocation, 'piped' | 'masked' | 'follows' | 'inBackground'> & { depth: number; shell: Shell };
+type Context = Pick<Invocation, 'piped' | 'masked' | 'follows' | 'inBackground'> & { depth: number; shell: ShellState };
 
 /** `path` as seen from where `folder` is. A variable or `~` is taken for an absolute path. */
-export function inFolder(folder: string, path: string): string {
+export function resolveShellPath(folder: string, path: string): string {
   const slashed = path.replaceAll('\\', '/');
   const joined = /^(?:[/~$]|[a-z]:\/)/i.test(slashed) ? posix.normalize(slashed) : posix.join(folder, slashed);
-  return head(joined, LONGEST_PATH).replace(/(?<=.)\/$/, '');
+  return head(joined, MAX_PATH_LENGTH).replace(/(?<=.)\/$/, '');
 }
 
-function applyBuiltin({ program, args }: Invocation, shell: Shell): void {
+function applyBuiltin({ program, args }: Invocation, shell: ShellState): void {
   if (program === 'cd' || program === 'pushd' || program === 'popd') {
     const target = program === 'popd' ? '-' : (args.at(-1) ?? '~');
-    const folder = target === '-' ? shell.previousFolder : inFolder(shell.folder, target);
+    const folder = target === '-' ? shell.previousFolder : resolveShellPath(shell.folder, target);
     Object.assign(shell, { folder, previousFolder: shell.folder });
   } else if (program === 'set') {
     const errorFlag = args.find((arg) => /^[-+][a-z]*e/.test(arg));
@@ -189,40 +189,40 @@ function causeOfErrors({ errors = [] }: ParsedScript): UnparsedCause | null {
   return errors.some(({ message }) => message.endsWith('depth exceeded')) ? 'too_deep' : 'bad_syntax';
 }
 
-function holdsAll(root: SyntaxNode, bodies: Bodies): boolean {
+function containsAllBodies(root: SyntaxNode, bodies: HereDocuments): boolean {
   const missing = new Set(bodies.keys());
   const visit = (node: SyntaxNode, depth: number): void => {
     if (node.type === 'HereDocBody') missing.delete(node.text);
-    if (depth <= DEEPEST_SCRIPT) forEachChild(node, (child) => visit(child, depth + Number(node.type === 'Script')));
+    if (depth <= MAX_SCRIPT_DEPTH) forEachChild(node, (child) => visit(child, depth + Number(node.type === 'Script')));
   };
   visit(root, 0);
   return missing.size === 0;
 }
 
-interface Parsed {
+interface ParseResult {
   /** The text that the positions in `root` count in. */
   script: string;
   root: SyntaxNode;
-  bodies: Bodies;
+  bodies: HereDocuments;
   cut: UnparsedCause | null;
 }
 
 /** A here-document is only text to the shell, so it does not count towards the limits. */
-function parsedWithinLimits(source: string): Parsed {
-  const start = withinLimits(source);
+function parseWithinLimits(source: string): ParseResult {
+  const start = truncateToLimits(source);
   if (start.cut) {
     const { script: shorter, bodies } = withoutHereDocuments(source);
-    const { script, cut } = withinLimits(shorter);
+    const { script, cut } = truncateToLimits(shorter);
     const root = bodies.size > 0 ? parse(script) : null;
-    if (root && holdsAll(root, bodies)) return { script, root, bodies, cut };
+    if (root && containsAllBodies(root, bodies)) return { script, root, bodies, cut };
   }
-  return { ...start, root: parse(start.script), bodies: NO_BODIES };
+  return { ...start, root: parse(start.script), bodies: NO_HERE_DOCUMENTS };
 }
 
-function collect(source: string, start: Context, invocations: Invocation[]): void {
-  const { script, root, bodies, cut } = parsedWithinLimits(source);
+function collectInvocations(source: string, start: Context, invocations: Invocation[]): void {
+  const { script, root, bodies, cut } = parseWithinLimits(source);
   const visit = (node: SyntaxNode, context: Context): void => {
-    if (context.depth > DEEPEST_SCRIPT) {
+    if (context.depth > MAX_SCRIPT_DEPTH) {
       addUnparsed('too_deep', context, invocations);
       return;
     }
@@ -231,7 +231,7 @@ function collect(source: string, start: Context, invocations: Invocation[]): voi
     const invocation = node.type === 'Command' ? invocationOf(node, context, bodies) : null;
     if (invocation) {
       const inner = scriptRunBy(invocation);
-      if (inner) collect(inner, { ...context, depth: context.depth + 1 }, invocations);
+      if (inner) collectInvocations(inner, { ...context, depth: context.depth + 1 }, invocations);
       else invocations.push(invocation);
       applyBuiltin(invocation, shell);
     }
@@ -239,7 +239,7 @@ function collect(source: string, start: Context, invocations: Invocation[]): voi
     if (node.type === 'Command' && !SUBSTITUTION.test(script.slice(node.pos, node.end))) return;
     // In a list of commands, `set -e` can come at any point.
     const isList = node.type === 'Script' || node.type === 'CompoundList';
-    const fixed = isList ? undefined : decisiveFrom(node, shell);
+    const fixed = isList ? undefined : mustSucceedFrom(node, shell);
     let at = 0;
     forEachChild(node, (child) => {
       const operator = node.type === 'AndOr' ? node.operators[at - 1] : undefined;
@@ -249,7 +249,7 @@ function collect(source: string, start: Context, invocations: Invocation[]): voi
           node.type === 'CommandExpansion' ||
           (node.type === 'Pipeline' && child !== node.commands.at(-1)),
         masked:
-          context.masked || child.pos < ((isList ? decisiveFrom(node, shell) : fixed) ?? Number.POSITIVE_INFINITY),
+          context.masked || child.pos < ((isList ? mustSucceedFrom(node, shell) : fixed) ?? Number.POSITIVE_INFINITY),
         follows: operator ?? (at === 0 ? context.follows : null),
         inBackground: context.inBackground || (node.type === 'Statement' && node.background === true),
         depth: node.type === 'Script' ? context.depth + 1 : context.depth,
@@ -270,7 +270,7 @@ export function parseShell(source: string): Invocation[] {
   const shell = { folder: '.', previousFolder: '.', exitsOnError: false, failsWithPipe: false };
   const start = { piped: false, masked: false, follows: null, inBackground: false, depth: 0, shell };
   try {
-    collect(source, start, invocations);
+    collectInvocations(source, start, invocations);
   } catch (error) {
     // The parser itself recurses, and runs out of stack on thousands of unclosed brackets.
     if (!(error instanceof RangeError)) throw error;
@@ -281,7 +281,7 @@ export function parseShell(source: string): Invocation[] {
 }
 
 /** The script that `bash -lc '…'` runs; any other line as it is. */
-export function withoutShell(line: string): string {
+export function unwrapShellCommand(line: string): string {
   const quoted = /^\S*\b(?:ba|z|da)?sh -l?c (.*)$/s.exec(line)?.[1];
-  return unquoted(quoted?.trim() ?? '') ?? line;
+  return unquoteWord(quoted?.trim() ?? '') ?? line;
 }

@@ -9,7 +9,7 @@ export interface Guidance {
 }
 
 /** How much of a subscription's allowance was used, as its provider reported it. */
-export interface LimitReading {
+export interface RateLimitReading {
   /** For an allowance other than the plan's main one, such as that of one model. */
   name: string | null;
   minutes: number;
@@ -20,11 +20,11 @@ export interface LimitReading {
 }
 
 /** What a log records about a session that is no part of its work. */
-export interface SideFacts {
+export interface SessionMetadata {
   /** Given to the agent by its harness. What it loaded by itself shows in its steps. */
   guidance: Guidance[];
   /** The last reading of each allowance. */
-  limits: LimitReading[];
+  limits: RateLimitReading[];
 }
 
 export const FIVE_HOURS_MINUTES = 300;

@@ -25,7 +25,7 @@ export function nearestCentroid(vector: Vector, centroids: Record<Signal, Vector
  */
 export function centroidClassifier(
   centroids: Record<Signal, Vector>,
-  cut: number,
+  threshold: number,
   embedder: Embedder,
   fitted: Classifier,
 ): Classifier {
@@ -34,7 +34,7 @@ export function centroidClassifier(
       const vectors = await embedder.embed(messages.map((message) => message.text));
       return (await fitted.classify(messages)).map((verdict, at) => {
         const nearest = nearestCentroid(vectors[at] ?? ZERO_VECTOR, centroids);
-        const counts = nearest.cosine > cut;
+        const counts = nearest.cosine > threshold;
         const signal = counts ? nearest.signal : 'neutral';
         const probabilities = bySignal((each) => Number(each === signal));
         return { ...verdict, signal, confidence: nearest.cosine, probabilities, counts };

@@ -6,12 +6,12 @@ import type { Message, Turn } from './signal.ts';
 
 /** The corpus keeps this much of each reply, so the fit knows no more. */
 const REPLY_LENGTH = 300;
-const LAST_WORDS_LENGTH = 200;
+const REPLY_ENDING_LENGTH = 200;
 const PREVIOUS_MESSAGE_LENGTH = 300;
-const LEAST_RARITY = 3.2;
+const MIN_RARITY = 3.2;
 const STEM_LENGTH = 5;
 
-export const REPLY_MOVES = {
+export const REPLY_PATTERNS = {
   claimsFix:
     /\b(?:fixed|the fix|should (?:now|work)|now (?:works|shows|uses|has)|try (?:it|again|running)|refresh|reload|restart)\b|修复|修正|现在/i,
   reportsWork: /\b(?:done|added|updated|changed|removed|implemented|created|pass(?:es|ed)?|complete)\b/i,
@@ -24,20 +24,20 @@ export const REPLY_MOVES = {
 } satisfies Record<string, RegExp>;
 
 /** The stems of the words that say what a text is about, each with its rarity. */
-function subjectOf(words: string[], embedder: BuiltinEmbedder): Map<string, number> {
-  const subject = new Map<string, number>();
+function topicStems(words: string[], embedder: BuiltinEmbedder): Map<string, number> {
+  const topic = new Map<string, number>();
   for (const word of words) {
     const rarity = embedder.rarityOf(word);
-    if (rarity > LEAST_RARITY) subject.set(word.slice(0, STEM_LENGTH), rarity);
+    if (rarity > MIN_RARITY) topic.set(word.slice(0, STEM_LENGTH), rarity);
   }
-  return subject;
+  return topic;
 }
 
 /** A message that takes up none of what came before it is likely to open a task. */
-function overlapWith(subject: Map<string, number>, earlierWords: string[]): Record<string, number> {
+function overlapWith(topic: Map<string, number>, earlierWords: string[]): Record<string, number> {
   const earlier = earlierWords.map((word) => word.slice(0, STEM_LENGTH));
   let [all, shared, rarest] = [0, 0, 0];
-  for (const [stem, rarity] of subject) {
+  for (const [stem, rarity] of topic) {
     all += rarity;
     if (!earlier.includes(stem)) continue;
     shared += rarity;
@@ -46,33 +46,33 @@ function overlapWith(subject: Map<string, number>, earlierWords: string[]): Reco
   return { share: (3 * shared) / (all + 8), rarest: rarest / 8, fresh: Math.log1p(all - shared) / 3 - 1 };
 }
 
-function addTurn(features: FeatureSet, { steps, edited, committed, stopped }: Turn): void {
+function addTurnFeatures(features: FeatureSet, { steps, edited, committed, stopped }: Turn): void {
   const measures = { known: true, idle: steps === 0, steps: Math.log1p(steps) / 3, edited, committed, stopped };
-  features.addMeasures('turn', 0.4, measures);
+  features.addValues('turn', 0.4, measures);
 }
 
 /** What came before the message. Nothing after it is used, so a verdict never changes as the session goes on. */
-export function addContext(features: FeatureSet, message: Message, embedder: BuiltinEmbedder): void {
+export function addContextFeatures(features: FeatureSet, message: Message, embedder: BuiltinEmbedder): void {
   const { first, previousReply, previousMessage, turn } = message;
-  features.addMeasures('place', 1, { first });
+  features.addValues('place', 1, { first });
   if (first) return;
 
-  const subject = subjectOf(wordsOf(head(message.text, REPLY_LENGTH)), embedder);
+  const topic = topicStems(wordsOf(head(message.text, REPLY_LENGTH)), embedder);
   const replyWords = wordsOf(tail(previousReply, REPLY_LENGTH));
   if (replyWords.length > 0) {
-    const lastWords = tail(previousReply, LAST_WORDS_LENGTH);
+    const replyEnding = tail(previousReply, REPLY_ENDING_LENGTH);
     const measures: Record<string, number | boolean> = { known: true };
-    for (const [name, pattern] of Object.entries(REPLY_MOVES)) measures[name] = pattern.test(lastWords);
-    features.addMeasures('reply', 0.25, Object.assign(measures, overlapWith(subject, replyWords)));
+    for (const [name, pattern] of Object.entries(REPLY_PATTERNS)) measures[name] = pattern.test(replyEnding);
+    features.addValues('reply', 0.25, Object.assign(measures, overlapWith(topic, replyWords)));
     features.addDamped('reply words', 0.4, 1, (add) => {
       for (const word of replyWords.slice(-30)) add(word);
     });
   }
-  if (turn) addTurn(features, turn);
+  if (turn) addTurnFeatures(features, turn);
   if (previousMessage !== undefined) {
     // It tells whether the subject has changed. For the signals it measured as noise.
     features.opensOnlyFrom = features.indices.length;
     const words = wordsOf(head(previousMessage, PREVIOUS_MESSAGE_LENGTH));
-    features.addMeasures('previous message', 0.25, { known: true, ...overlapWith(subject, words) });
+    features.addValues('previous message', 0.25, { known: true, ...overlapWith(topic, words) });
   }
 }

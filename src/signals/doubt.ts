@@ -1,12 +1,14 @@
 import { isPushback, pushbackProbability, type Verdict } from './signal.ts';
 
-export const DOUBTFUL = 0.3;
+export const UNCERTAINTY_THRESHOLD = 0.3;
 
 /**
  * The chance that a verdict is wrong in a way that moves a score. Scores only ask whether a message is pushback, praise
  * or neither, so a toss-up between directive and neutral is no doubt.
  */
-export function doubtOf(verdict: Pick<Verdict, 'signal' | 'confidence' | 'probabilities' | 'labelled_by'>): number {
+export function uncertaintyOf(
+  verdict: Pick<Verdict, 'signal' | 'confidence' | 'probabilities' | 'labelled_by'>,
+): number {
   const { signal, probabilities } = verdict;
   if (verdict.labelled_by) return 1 - verdict.confidence;
   if (isPushback(signal)) return 1 - pushbackProbability(probabilities);

@@ -11,7 +11,7 @@ export interface Features {
 }
 
 /** Adds a cue, given as text or as a hash. Only its first weight counts. */
-export type AddCue = (cue: string | number, weight?: number) => void;
+export type AddFeature = (feature: string | number, weight?: number) => void;
 
 const GOLDEN_RATIO = 0x9e3779b1;
 /** Keeps a message of one word from speaking as loudly as a sentence. */
@@ -25,37 +25,37 @@ export class FeatureSet implements Features {
   readonly values: number[] = [];
   opensOnlyFrom: number = Number.POSITIVE_INFINITY;
 
-  add(kind: string, size: number, fill: (add: AddCue) => void): void {
-    const seed = hashText(kind);
+  add(group: string, scale: number, fill: (add: AddFeature) => void): void {
+    const seed = hashText(group);
     const { indices, values } = this;
     const from = indices.length;
-    fill((cue, weight = 1) => {
-      const hash = typeof cue === 'string' ? hashText(cue, seed) : cue ^ seed;
+    fill((feature, weight = 1) => {
+      const hash = typeof feature === 'string' ? hashText(feature, seed) : feature ^ seed;
       const index = bucketOf(Math.imul(hash, GOLDEN_RATIO), FEATURE_BUCKETS);
       const word = isUsed[index >> 5] as number;
       const bit = 1 << (index & 31);
       if (weight === 0 || word & bit) return;
       isUsed[index >> 5] = word | bit;
       indices.push(index);
-      values.push(size * weight);
+      values.push(scale * weight);
     });
     for (let at = from; at < indices.length; at++) isUsed[(indices[at] as number) >> 5] = 0;
   }
 
   /** As `add`, for a kind that grows with the text: each cue counts for less in a long one. */
-  addDamped(kind: string, size: number, damping: number, fill: (add: AddCue) => void): void {
+  addDamped(group: string, scale: number, damping: number, fill: (add: AddFeature) => void): void {
     const { values } = this;
     const from = values.length;
-    this.add(kind, 1, fill);
+    this.add(group, 1, fill);
     let squares = SHORT_TEXT_DAMPING;
     for (let at = from; at < values.length; at++) squares += (values[at] as number) ** 2;
-    const factor = size / squares ** (damping / 2);
+    const factor = scale / squares ** (damping / 2);
     for (let at = from; at < values.length; at++) values[at] = (values[at] as number) * factor;
   }
 
-  addMeasures(kind: string, size: number, measures: Record<string, number | boolean>): void {
-    this.add(kind, size, (add) => {
-      for (const name in measures) add(name, Number(measures[name]));
+  addValues(group: string, scale: number, namedValues: Record<string, number | boolean>): void {
+    this.add(group, scale, (add) => {
+      for (const name in namedValues) add(name, Number(namedValues[name]));
     });
   }
 }

@@ -1,17 +1,17 @@
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
-import { addContext } from './context-features.ts';
+import { addContextFeatures } from './context-features.ts';
 import { FeatureSet, type Features } from './feature-set.ts';
-import { ownWordsOf } from './own-words.ts';
+import { splitMessage } from './own-words.ts';
 import type { Message } from './signal.ts';
-import { addShape, addWording } from './wording-features.ts';
+import { addShapeFeatures, addWordingFeatures } from './wording-features.ts';
 
 /** The built-in model's input. Refit after any change to what goes into it. */
 export function featuresOf(message: Message, embedder: BuiltinEmbedder): Features {
   const features = new FeatureSet();
-  const own = ownWordsOf(message.text);
-  features.addMeasures('constant', 0.5, { constant: 1 });
-  addWording(features, own);
-  addShape(features, message.text, own);
-  addContext(features, message, embedder);
+  const parts = splitMessage(message.text);
+  features.addValues('constant', 0.5, { constant: 1 });
+  addWordingFeatures(features, parts);
+  addShapeFeatures(features, message.text, parts);
+  addContextFeatures(features, message, embedder);
   return features;
 }

@@ -3,7 +3,7 @@ import { argMax } from '../base/numbers.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import type { Features } from './feature-set.ts';
 import { featuresOf } from './features.ts';
-import { type SignalModel, scoresOf, type Tuning } from './model.ts';
+import { modelScores, type SignalModel, type Tuning } from './model.ts';
 import { opensProbability, softmax } from './regression.ts';
 import {
   bySignal,
@@ -26,7 +26,7 @@ const JOINT_TEMPERATURE = 1.15;
 const BATCH_SIZE = 200;
 
 /** Pushback is spread over three classes, so it is decided on their sum before one of them is picked. */
-function decide(probabilities: Record<Signal, number>, tuning: Tuning): Signal {
+function pickSignal(probabilities: Record<Signal, number>, tuning: Tuning): Signal {
   const likeliest = (...signals: Signal[]): Signal => argMax(signals, (signal) => probabilities[signal]);
   if (pushbackProbability(probabilities) >= tuning.pushbackCut) {
     if (probabilities.frustration >= tuning.frustrationCut) return 'frustration';
@@ -51,18 +51,18 @@ export function fittedClassifier(
   const verdictOf = (message: Message, scores: number[], opinion: number[] | undefined): Verdict => {
     const inOrder = probabilitiesOf(scores, model.temperature, opinion);
     const probabilities = bySignal((_, at) => inOrder[at] as number);
-    const signal = decide(probabilities, model);
+    const signal = pickSignal(probabilities, model);
     const opens = message.first || opensProbability(scores) >= model.opensCut;
     return { signal, confidence: probabilities[signal], probabilities, opens, counts: true };
   };
   const verdictsOf = (batch: Message[], opinions: number[][] | undefined): Verdict[] => {
     const features = batch.map((message) => featuresOf(message, embedder));
-    return batch.map((message, at) => verdictOf(message, scoresOf(model, features[at] as Features), opinions?.[at]));
+    return batch.map((message, at) => verdictOf(message, modelScores(model, features[at] as Features), opinions?.[at]));
   };
   return {
-    async classify(given: Message[]): Promise<Verdict[]> {
+    async classify(rawMessages: Message[]): Promise<Verdict[]> {
       // Text that is pasted from a terminal can bring its colour codes along.
-      const messages = given.map((message) => ({ ...message, text: stripVTControlCharacters(message.text) }));
+      const messages = rawMessages.map((message) => ({ ...message, text: stripVTControlCharacters(message.text) }));
       const opinions = messages.length > 0 ? await secondOpinion?.(messages.map(({ text }) => text)) : [];
       const verdicts: Verdict[] = [];
       for (let from = 0; from < messages.length; from += BATCH_SIZE) {

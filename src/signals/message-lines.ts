@@ -13,7 +13,7 @@ const messageLine = z.object({ text: z.string(), first: flag, previous_reply: z.
 const signalName = z.string().trim().toLowerCase().pipe(z.enum(SIGNALS));
 const labelledLine = messageLine.extend({ signal: signalName, opens: flag });
 
-function parsed<Fields>(line: string, schema: z.ZodType<Fields>): Fields {
+function parseLine<Fields>(line: string, schema: z.ZodType<Fields>): Fields {
   const value = parseJson(line);
   if (value === undefined) throw new UserError('not valid JSON');
   const { data, error } = schema.safeParse(value);
@@ -22,21 +22,21 @@ function parsed<Fields>(line: string, schema: z.ZodType<Fields>): Fields {
   throw new UserError(field ? `"${field}": ${error.issues[0]?.message}` : 'not a JSON object');
 }
 
-export function messageAlone(text: string): Message {
+export function messageWithoutContext(text: string): Message {
   return { text, first: false, previousReply: '' };
 }
 
 /** Reads messages, one a line. A line that gives its context is taken to follow the line before it in a conversation. */
-export class MessageLines {
+export class MessageLineReader {
   private previous: string | undefined;
 
   /** A line that opens with a brace has to be `{text, first?, previous_reply?}`; any other line is the message itself. */
   read(line: string): Message {
-    return this.next(line.startsWith('{') ? parsed(line, messageLine) : { text: line });
+    return this.next(line.startsWith('{') ? parseLine(line, messageLine) : { text: line });
   }
 
   readLabelled(line: string): LabelledLine {
-    const { signal, opens, ...fields } = parsed(line, labelledLine);
+    const { signal, opens, ...fields } = parseLine(line, labelledLine);
     return { message: this.next(fields), label: { signal, opens: opens ?? undefined } };
   }
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Features } from './feature-set.ts';
-import { OPENS, OUTPUTS } from './regression.ts';
+import { OPENS_OUTPUT, OUTPUT_COUNT } from './regression.ts';
 
 /** Each cut is the probability from which a verdict is given, set so that its rate comes out about right. */
 export interface Tuning {
@@ -29,16 +29,16 @@ export interface SignalModel extends Tuning {
   codes: Int8Array;
 }
 
-const LARGEST_CODE = 127;
+const MAX_CODE = 127;
 const HEADER_BYTES = 256;
 
 function withoutEmptyRows(all: Int8Array): Pick<SignalModel, 'directory' | 'codes'> {
-  const features = all.length / OUTPUTS;
+  const features = all.length / OUTPUT_COUNT;
   const directory = new Int32Array(2 * Math.ceil(features / 32));
   const kept: number[] = [];
   for (let feature = 0; feature < features; feature++) {
-    const [row, at] = [all.subarray(feature * OUTPUTS, (feature + 1) * OUTPUTS), 2 * (feature >>> 5)];
-    if (feature % 32 === 0) directory[at + 1] = kept.length / OUTPUTS;
+    const [row, at] = [all.subarray(feature * OUTPUT_COUNT, (feature + 1) * OUTPUT_COUNT), 2 * (feature >>> 5)];
+    if (feature % 32 === 0) directory[at + 1] = kept.length / OUTPUT_COUNT;
     if (row.every((code) => code === 0)) continue;
     directory[at] = (directory[at] as number) | (1 << (feature % 32));
     kept.push(...row);
@@ -46,9 +46,9 @@ function withoutEmptyRows(all: Int8Array): Pick<SignalModel, 'directory' | 'code
   return { directory, codes: Int8Array.from(kept) };
 }
 
-export function modelOf(weights: Float32Array, tuning: Tuning): SignalModel {
+export function quantiseModel(weights: Float32Array, tuning: Tuning): SignalModel {
   const largest = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 0);
-  const step = Number((largest / LARGEST_CODE ** 2).toPrecision(4));
+  const step = Number((largest / MAX_CODE ** 2).toPrecision(4));
   const all = new Int8Array(
     weights.map((weight) => Math.sign(weight) * Math.round(Math.sqrt(Math.abs(weight) / step))),
   );
@@ -57,30 +57,30 @@ export function modelOf(weights: Float32Array, tuning: Tuning): SignalModel {
 }
 
 /** Adds up pairs of bits, then fours, then bytes: a loop's branches would cost more than the rest of a lookup. */
-function bitsSet(word: number): number {
+function popCount(word: number): number {
   const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
   const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** Where a feature's codes start, or -1. */
-function rowOf(directory: Int32Array, feature: number): number {
+function rowOffset(directory: Int32Array, feature: number): number {
   const at = 2 * (feature >>> 5);
   // This leaves the feature's own bit at the top, as the sign, and those of the earlier features below it.
-  const upToIt = (directory[at] as number) << (31 - (feature & 31));
-  return upToIt < 0 ? ((directory[at + 1] as number) + bitsSet(upToIt) - 1) * OUTPUTS : -1;
+  const shifted = (directory[at] as number) << (31 - (feature & 31));
+  return shifted < 0 ? ((directory[at + 1] as number) + popCount(shifted) - 1) * OUTPUT_COUNT : -1;
 }
 
-export function scoresOf(
+export function modelScores(
   { step, directory, codes }: SignalModel,
   { indices, values, opensOnlyFrom }: Features,
 ): number[] {
-  const scores: number[] = new Array(OUTPUTS).fill(0);
+  const scores: number[] = new Array(OUTPUT_COUNT).fill(0);
   for (let at = 0; at < indices.length; at++) {
-    const row = rowOf(directory, indices[at] as number);
+    const row = rowOffset(directory, indices[at] as number);
     if (row < 0) continue;
     const value = (values[at] as number) * step;
-    for (let output = at < opensOnlyFrom ? 0 : OPENS; output < OUTPUTS; output++) {
+    for (let output = at < opensOnlyFrom ? 0 : OPENS_OUTPUT; output < OUTPUT_COUNT; output++) {
       const code = codes[row + output] as number;
       scores[output] = (scores[output] as number) + value * code * Math.abs(code);
     }

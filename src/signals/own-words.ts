@@ -1,8 +1,8 @@
-import { bothEnds } from '../base/excerpt.ts';
+import { truncateMiddle } from '../base/excerpt.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 
 /** A message taken apart. The "error" in a pasted log says much less than the one that a person types. */
-export interface OwnWords {
+export interface MessageParts {
   /** What the person wrote, with a stand-in word for each link, path and identifier. */
   text: string;
   sentences: string[][];
@@ -10,11 +10,11 @@ export interface OwnWords {
   pasted: string;
 }
 
-const LONGEST_MESSAGE = 3000;
-const LONGEST_TOKEN = 80;
-const MOST_WORDS = 120;
+const MAX_MESSAGE_LENGTH = 3000;
+const MAX_TOKEN_LENGTH = 80;
+const MAX_WORDS = 120;
 const SHORT_LINE = 100;
-const MOST_SYMBOLS_IN_PROSE = 0.16;
+const MAX_SYMBOL_SHARE = 0.16;
 
 const FENCE = /^\s*(?:```|""")/;
 const INDENTED = /^(?: {3}|\t)/;
@@ -29,40 +29,40 @@ const SENTENCE_END = /(?<=[.!?])\s+|(?<=[。！？])|\n/;
 
 export function isPasted(line: string): boolean {
   const symbols = line.replace(NOT_A_SYMBOL, '').length;
-  return symbols > 1 + MOST_SYMBOLS_IN_PROSE * line.length || INDENTED.test(line) || OUTPUT_LINE.test(line);
+  return symbols > 1 + MAX_SYMBOL_SHARE * line.length || INDENTED.test(line) || OUTPUT_LINE.test(line);
 }
 
-function withStandIns(line: string): string {
+function withPlaceholders(line: string): string {
   return line.replace(TOKEN, (token) => {
     if (/^https?:/.test(token)) return ' xlink ';
     const fullStop = token.endsWith('.') ? '. ' : ' ';
-    return token.length > LONGEST_TOKEN || CODE_TOKEN.test(token) ? ` xcode${fullStop}` : token;
+    return token.length > MAX_TOKEN_LENGTH || CODE_TOKEN.test(token) ? ` xcode${fullStop}` : token;
   });
 }
 
-export function ownWordsOf(message: string): OwnWords {
-  const lines = bothEnds(message.trim(), LONGEST_MESSAGE).split(/\r?\n/);
-  const own: string[] = [];
+export function splitMessage(message: string): MessageParts {
+  const lines = truncateMiddle(message.trim(), MAX_MESSAGE_LENGTH).split(/\r?\n/);
+  const typed: string[] = [];
   const pasted: string[] = [];
   let isFenced = false;
   for (const line of lines) {
     // Code that is fenced within one line opens no block.
     if (FENCE.test(line) && line.split(/```|"""/).length === 2) isFenced = !isFenced;
-    else if (!isFenced && !isPasted(line.replace(/https?:\/\/\S+/g, 'link'))) own.push(withStandIns(line));
+    else if (!isFenced && !isPasted(line.replace(/https?:\/\/\S+/g, 'link'))) typed.push(withPlaceholders(line));
     else {
       pasted.push(line);
-      if (lines.length === 1 && line.length < SHORT_LINE) own.push(withStandIns(line));
-      else if (!isFenced && !INDENTED.test(line)) own.push(LEADING_PROSE.exec(line)?.[0] ?? '');
+      if (lines.length === 1 && line.length < SHORT_LINE) typed.push(withPlaceholders(line));
+      else if (!isFenced && !INDENTED.test(line)) typed.push(LEADING_PROSE.exec(line)?.[0] ?? '');
     }
   }
-  const text = own.join('\n');
+  const text = typed.join('\n');
   const sentences: string[][] = [];
-  let room = MOST_WORDS;
+  let wordsLeft = MAX_WORDS;
   for (const sentence of text.split(SENTENCE_END)) {
-    if (room === 0) break;
-    const words = wordsOf(sentence).slice(0, room);
+    if (wordsLeft === 0) break;
+    const words = wordsOf(sentence).slice(0, wordsLeft);
     if (words.length > 0) sentences.push(words);
-    room -= words.length;
+    wordsLeft -= words.length;
   }
   return { text, sentences, pasted: pasted.join('\n') };
 }

@@ -4,10 +4,10 @@ import type { Features } from './feature-set.ts';
 import { isPushback, SIGNALS, type Signal } from './signal.ts';
 
 /** One output for each signal, and a last one for `opens`. */
-export const OUTPUTS = SIGNALS.length + 1;
-export const OPENS = SIGNALS.length;
+export const OUTPUT_COUNT = SIGNALS.length + 1;
+export const OPENS_OUTPUT = SIGNALS.length;
 
-export interface Example {
+export interface TrainingExample {
   /** Epochs take these in turn, so that the fit also learns to do without context that a log may lack. */
   views: Features[];
   signal: Signal;
@@ -16,7 +16,7 @@ export interface Example {
   weight: number;
 }
 
-export interface Schedule {
+export interface TrainingSchedule {
   epochs: number;
   /** The learning rate falls from this to zero. */
   rate: number;
@@ -24,7 +24,7 @@ export interface Schedule {
   penalty: number;
 }
 
-const PUSHBACK = [...SIGNALS.keys()].filter((at) => isPushback(SIGNALS[at] as Signal));
+const PUSHBACK_OUTPUTS = [...SIGNALS.keys()].filter((at) => isPushback(SIGNALS[at] as Signal));
 /** A cue for one kind of pushback is taken to be a cue for the other two as well, this strongly. */
 const PUSHBACK_SHARING = 1;
 
@@ -34,11 +34,11 @@ export function linearScores(
   { indices, values, opensOnlyFrom }: Features,
   factor: number = 1,
 ): number[] {
-  const scores: number[] = new Array(OUTPUTS).fill(0);
+  const scores: number[] = new Array(OUTPUT_COUNT).fill(0);
   for (let at = 0; at < indices.length; at++) {
-    const row = (indices[at] as number) * OUTPUTS;
+    const row = (indices[at] as number) * OUTPUT_COUNT;
     const value = (values[at] as number) * factor;
-    for (let output = at < opensOnlyFrom ? 0 : OPENS; output < OUTPUTS; output++) {
+    for (let output = at < opensOnlyFrom ? 0 : OPENS_OUTPUT; output < OUTPUT_COUNT; output++) {
       scores[output] = (scores[output] as number) + value * (weights[row + output] as number);
     }
   }
@@ -55,34 +55,38 @@ export function softmax(scores: number[], temperature: number = 1): number[] {
 }
 
 export function opensProbability(scores: number[]): number {
-  return 1 / (1 + Math.exp(-(scores[OPENS] as number)));
+  return 1 / (1 + Math.exp(-(scores[OPENS_OUTPUT] as number)));
 }
 
-function errorsOf(scores: number[], { signal, opens }: Example): number[] {
+function errorsOf(scores: number[], { signal, opens }: TrainingExample): number[] {
   const errors = softmax(scores).map((probability, at) => probability - Number(SIGNALS[at] === signal));
-  const shared = PUSHBACK_SHARING * PUSHBACK.reduce((sum, at) => sum + (errors[at] as number), 0);
-  for (const at of PUSHBACK) errors[at] = (errors[at] as number) + shared;
+  const shared = PUSHBACK_SHARING * PUSHBACK_OUTPUTS.reduce((sum, at) => sum + (errors[at] as number), 0);
+  for (const at of PUSHBACK_OUTPUTS) errors[at] = (errors[at] as number) + shared;
   errors.push(opens === null ? 0 : opensProbability(scores) - Number(opens));
   return errors;
 }
 
 /** Logistic regression by stochastic gradient descent. The penalty is applied through one factor that all weights share. */
-export function fitWeights(examples: Example[], featureCount: number, schedule: Schedule): Float32Array {
-  const weights = new Float32Array(featureCount * OUTPUTS);
+export function fitWeights(
+  examples: TrainingExample[],
+  featureCount: number,
+  schedule: TrainingSchedule,
+): Float32Array {
+  const weights = new Float32Array(featureCount * OUTPUT_COUNT);
   const random = seededRandom(1);
   let factor = 1;
   let done = 0;
   for (let epoch = 0; epoch < schedule.epochs; epoch++) {
-    for (const [place, example] of shuffle([...examples.entries()], random)) {
-      const features = example.views[(epoch + place) % example.views.length] as Features;
+    for (const [position, example] of shuffle([...examples.entries()], random)) {
+      const features = example.views[(epoch + position) % example.views.length] as Features;
       const { indices, values, opensOnlyFrom } = features;
       const rate = schedule.rate * (1 - done++ / (schedule.epochs * examples.length));
       const errors = errorsOf(linearScores(weights, features, factor), example);
       factor *= 1 - (rate * schedule.penalty) / examples.length;
       for (let at = 0; at < indices.length; at++) {
         const change = (rate * example.weight * (values[at] as number)) / factor;
-        const row = (indices[at] as number) * OUTPUTS;
-        for (let output = at < opensOnlyFrom ? 0 : OPENS; output < OUTPUTS; output++) {
+        const row = (indices[at] as number) * OUTPUT_COUNT;
+        for (let output = at < opensOnlyFrom ? 0 : OPENS_OUTPUT; output < OUTPUT_COUNT; output++) {
           weights[row + output] = (weights[row + output] as number) - change * (errors[output] as number);
         }
       }

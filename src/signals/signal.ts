@@ -58,7 +58,7 @@ export interface Verdict {
   labelled_by?: Labeller;
 }
 
-export type Taught = Required<Pick<Verdict, 'signal' | 'confidence' | 'labelled_by'>>;
+export type LabelVerdict = Required<Pick<Verdict, 'signal' | 'confidence' | 'labelled_by'>>;
 
 export interface Classifier {
   classify(messages: Message[]): Promise<Verdict[]>;

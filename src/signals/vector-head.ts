@@ -1,14 +1,14 @@
 import { total } from '../base/numbers.ts';
 import { denseVector, type Vector } from '../embedding/embedder.ts';
 import type { Features } from './feature-set.ts';
-import { fitWeights, linearScores, OUTPUTS, type Schedule } from './regression.ts';
+import { fitWeights, linearScores, OUTPUT_COUNT, type TrainingSchedule } from './regression.ts';
 import { type Exemplar, SIGNALS } from './signal.ts';
 
 /** Raise this with any change to the fit, since fitted heads are cached. */
-export const HEAD_METHOD = 1;
-const SCHEDULE: Schedule = { epochs: 15, rate: 0.3, penalty: 0.5 };
+export const HEAD_VERSION = 1;
+const SCHEDULE: TrainingSchedule = { epochs: 15, rate: 0.3, penalty: 0.5 };
 
-function withConstant(values: ArrayLike<number>): Features {
+function withBiasTerm(values: ArrayLike<number>): Features {
   const all = new Float32Array(values.length + 1).fill(1);
   all.set(values, 1);
   return { ...denseVector(all), opensOnlyFrom: all.length };
@@ -31,13 +31,13 @@ export function fitHead(exemplars: Exemplar[], vectors: Vector[]): Float32Array 
   // The vectors have unit length, so this is their mean distance from the centre.
   const spread = Math.sqrt(Math.max(1e-6, 1 - total(centre.map((value) => value * value))));
   const examples = known.map(({ signal, values }) => {
-    const views = [withConstant(values.map((value, at) => (value - (centre[at] as number)) / spread))];
+    const views = [withBiasTerm(values.map((value, at) => (value - (centre[at] as number)) / spread))];
     return { views, signal, opens: null, weight: 1 };
   });
   const weights = fitWeights(examples, size + 1, SCHEDULE).map((weight, at) =>
-    at < OUTPUTS ? weight : weight / spread,
+    at < OUTPUT_COUNT ? weight : weight / spread,
   );
-  const atZero = linearScores(weights, withConstant(centre.map((value) => -value)));
+  const atZero = linearScores(weights, withBiasTerm(centre.map((value) => -value)));
   for (const [at, signal] of SIGNALS.entries()) {
     // How common a class is among the exemplars says nothing about real messages.
     const share = known.filter((each) => each.signal === signal).length / known.length;
@@ -47,6 +47,6 @@ export function fitHead(exemplars: Exemplar[], vectors: Vector[]): Float32Array 
 }
 
 /** A text with nothing to embed gives no evidence either way. */
-export function opinionOf(head: Float32Array, { values }: Vector): number[] {
-  return values.length === 0 ? SIGNALS.map(() => 0) : linearScores(head, withConstant(values));
+export function headScores(head: Float32Array, { values }: Vector): number[] {
+  return values.length === 0 ? SIGNALS.map(() => 0) : linearScores(head, withBiasTerm(values));
 }

@@ -3,7 +3,7 @@ import { wordsOf } from '../embedding/ngrams.ts';
 import { VOCABULARY, type WordClass } from './vocabulary.ts';
 
 /** A phrase of the vocabulary, found at the words from `start` up to `end`. */
-export interface Mention {
+export interface PhraseMatch {
   wordClass: WordClass;
   start: number;
   end: number;
@@ -32,18 +32,18 @@ const phraseTree = once((): PhraseTree => {
 });
 
 /** The longest phrase wins, so "no change" is persistence and not negation. */
-export function mentionsIn(words: string[]): Mention[] {
+export function findPhrases(words: string[]): PhraseMatch[] {
   const phrases = phraseTree();
-  const mentions: Mention[] = [];
+  const matches: PhraseMatch[] = [];
   for (let start = 0; start < words.length; ) {
-    let longest: Mention | null = null;
+    let longest: PhraseMatch | null = null;
     let node: PhraseTree | undefined = phrases;
     for (let end = start + 1; node && end <= words.length; end++) {
       node = node.next?.get(words[end - 1] as string);
       if (node?.wordClass) longest = { wordClass: node.wordClass, start, end };
     }
-    if (longest) mentions.push(longest);
+    if (longest) matches.push(longest);
     start = longest?.end ?? start + 1;
   }
-  return mentions;
+  return matches;
 }

@@ -1,21 +1,21 @@
 import { tail } from '../base/excerpt.ts';
-import { eachCharacterGram, hashAfter, hashWord } from '../embedding/ngrams.ts';
-import type { AddCue, FeatureSet } from './feature-set.ts';
-import type { OwnWords } from './own-words.ts';
+import { forEachCharacterGram, hashBigram, hashWord } from '../embedding/ngrams.ts';
+import type { AddFeature, FeatureSet } from './feature-set.ts';
+import type { MessageParts } from './own-words.ts';
 import type { WordClass } from './vocabulary.ts';
-import { type Mention, mentionsIn } from './word-classes.ts';
+import { findPhrases, type PhraseMatch } from './word-classes.ts';
 
 /** People give their verdict first. A sentence this many words into the message has half the weight. */
 const HALF_WEIGHT_AFTER = 30;
-const LEAST_WEIGHT = 0.35;
+const MIN_WEIGHT = 0.35;
 const OPENING_WORDS = 6;
 /** Two phrases bear on each other with at most this many words between them. */
-const REACH = 3;
+const MAX_PHRASE_GAP = 3;
 const PAIR_WEIGHT = 0.4;
 
 /** "not working", "would be great" and "no errors" mean something else than their last word. */
-const TURNS_MEANING: WordClass[] = ['negation', 'condition'];
-const CAN_BE_TURNED: WordClass[] = ['praise', 'approval', 'success', 'fault'];
+const MODIFIER_CLASSES: WordClass[] = ['negation', 'condition'];
+const MODIFIABLE_CLASSES: WordClass[] = ['praise', 'approval', 'success', 'fault'];
 
 interface Sentence {
   words: string[];
@@ -24,47 +24,47 @@ interface Sentence {
   before: number;
 }
 
-function weighted({ sentences }: OwnWords): Sentence[] {
+function weightSentences({ sentences }: MessageParts): Sentence[] {
   let count = 0;
   return sentences.map((words) => {
     const before = count;
     count += words.length;
-    return { words, before, weight: Math.max(LEAST_WEIGHT, HALF_WEIGHT_AFTER / (HALF_WEIGHT_AFTER + before)) };
+    return { words, before, weight: Math.max(MIN_WEIGHT, HALF_WEIGHT_AFTER / (HALF_WEIGHT_AFTER + before)) };
   });
 }
 
-function addNgrams(words: string[], weight: number, add: AddCue): void {
+function addNgrams(words: string[], weight: number, add: AddFeature): void {
   let previous = 0;
   for (const word of words) {
-    add(hashAfter(previous, word), weight);
+    add(hashBigram(previous, word), weight);
     previous = hashWord(word);
     add(previous, weight);
   }
-  add(hashAfter(previous, ''), weight);
+  add(hashBigram(previous, ''), weight);
 }
 
-function senseOf(mention: Mention, before: Mention | undefined): string {
-  const isTurned =
+function senseOf(match: PhraseMatch, before: PhraseMatch | undefined): string {
+  const isModified =
     before !== undefined &&
-    mention.start - before.end < REACH &&
-    TURNS_MEANING.includes(before.wordClass) &&
-    CAN_BE_TURNED.includes(mention.wordClass);
-  return isTurned ? `${before.wordClass} of ${mention.wordClass}` : mention.wordClass;
+    match.start - before.end < MAX_PHRASE_GAP &&
+    MODIFIER_CLASSES.includes(before.wordClass) &&
+    MODIFIABLE_CLASSES.includes(match.wordClass);
+  return isModified ? `${before.wordClass} of ${match.wordClass}` : match.wordClass;
 }
 
-function addWordClasses(sentences: Sentence[], add: AddCue): void {
+function addWordClasses(sentences: Sentence[], add: AddFeature): void {
   const senses = new Set<string>();
   for (const { words, weight, before } of sentences) {
-    const mentions = mentionsIn(words);
-    for (const [at, mention] of mentions.entries()) {
-      const sense = senseOf(mention, mentions[at - 1]);
+    const matches = findPhrases(words);
+    for (const [at, match] of matches.entries()) {
+      const sense = senseOf(match, matches[at - 1]);
       senses.add(sense);
       add(sense, weight);
-      if (mention.start === 0) add(`${sense} starts a sentence`, weight);
-      if (before + mention.start < REACH) add(`${sense} starts the message`);
+      if (match.start === 0) add(`${sense} starts a sentence`, weight);
+      if (before + match.start < MAX_PHRASE_GAP) add(`${sense} starts the message`);
       if (words.at(-1) === '?') add(`${sense} in a question`, weight);
-      for (const next of mentions.slice(at + 1, at + 1 + REACH)) {
-        if (next.start - mention.end <= REACH) add(`${sense} then ${next.wordClass}`, weight);
+      for (const next of matches.slice(at + 1, at + 1 + MAX_PHRASE_GAP)) {
+        if (next.start - match.end <= MAX_PHRASE_GAP) add(`${sense} then ${next.wordClass}`, weight);
       }
     }
   }
@@ -75,40 +75,40 @@ function addWordClasses(sentences: Sentence[], add: AddCue): void {
 }
 
 /** What the person's own words say. */
-export function addWording(features: FeatureSet, own: OwnWords): void {
-  const sentences = weighted(own);
+export function addWordingFeatures(features: FeatureSet, parts: MessageParts): void {
+  const sentences = weightSentences(parts);
   features.addDamped('words', 0.8, 1, (add) => {
     for (const { words, weight } of sentences) addNgrams(words, weight, add);
   });
   features.addDamped('characters', 0.5, 1, (add) => {
     for (const { words, weight } of sentences) {
       const addGram = (hash: number): void => add(hash, weight);
-      for (const word of words) eachCharacterGram(word, addGram);
+      for (const word of words) forEachCharacterGram(word, addGram);
     }
   });
   features.addDamped('classes', 0.5, 0.5, (add) => addWordClasses(sentences, add));
   features.add('opening', 0.15, (add) => {
-    const words = ([] as string[]).concat(...own.sentences.slice(0, OPENING_WORDS)).slice(0, OPENING_WORDS);
+    const words = ([] as string[]).concat(...parts.sentences.slice(0, OPENING_WORDS)).slice(0, OPENING_WORDS);
     for (const word of words) add(word);
     for (const count of [1, 2, 3]) add(`^${words.slice(0, count).join(' ')}`);
   });
 }
 
 /** How the message looks. */
-export function addShape(features: FeatureSet, text: string, own: OwnWords): void {
-  const wordCount = own.sentences.reduce((count, words) => count + words.length, 0);
-  features.addMeasures('shape', 0.15, {
+export function addShapeFeatures(features: FeatureSet, text: string, parts: MessageParts): void {
+  const wordCount = parts.sentences.reduce((count, words) => count + words.length, 0);
+  features.addValues('shape', 0.15, {
     [`length ${Math.round(Math.log2(1 + wordCount))}`]: true,
     length: Math.log1p(wordCount) / 2 - 1,
-    multiline: own.text.includes('\n'),
+    multiline: parts.text.includes('\n'),
     endsInQuestion: /[?？]\s*$/.test(tail(text, 10)),
-    question: /[?？]/.test(own.text),
-    shouts: /\b[A-Z]{3,} [A-Z]{2,}\b|[!?！？]{2}/.test(own.text),
-    stresses: /\b(?:NOT?|STILL|ALL|ONLY|DO|STOP|NEVER|WHY|AGAIN|SAME)\b/.test(own.text),
-    trailsOff: /\.\.\.|…/.test(own.text),
-    list: /^(?:-|\d[.)]) /m.test(own.text),
-    paste: own.pasted !== '',
-    onlyPaste: own.pasted !== '' && wordCount < 4,
-    pastedError: /error|fail|traceback|exception|panic|fatal/i.test(own.pasted),
+    question: /[?？]/.test(parts.text),
+    shouts: /\b[A-Z]{3,} [A-Z]{2,}\b|[!?！？]{2}/.test(parts.text),
+    stresses: /\b(?:NOT?|STILL|ALL|ONLY|DO|STOP|NEVER|WHY|AGAIN|SAME)\b/.test(parts.text),
+    trailsOff: /\.\.\.|…/.test(parts.text),
+    list: /^(?:-|\d[.)]) /m.test(parts.text),
+    paste: parts.pasted !== '',
+    onlyPaste: parts.pasted !== '' && wordCount < 4,
+    pastedError: /error|fail|traceback|exception|panic|fatal/i.test(parts.pasted),
   });
 }

@@ -24,7 +24,7 @@ const RESULT_FILE = /^(?:results?\.json|reward\.(?:txt|json))$/;
 const METRICS_NAME = /^[0-9a-f]{16}[.\w]*-[0-9a-f]{8}\.json$/;
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
 
-class Walk {
+class FolderWalker {
   readonly found: Discovery = {
     transcripts: [],
     metricsFiles: [],
@@ -37,16 +37,16 @@ class Walk {
   readonly claimed: Set<string> = new Set();
   /** Real paths, so that a link neither loops nor brings a file in twice. */
   private readonly visited: Set<string> = new Set();
-  private readonly companionFinders: Map<Format, ((path: string) => string[]) | undefined> = new Map(
-    FORMATS.map((format) => [format, format.companionFinder?.()]),
+  private readonly relatedFileFinders: Map<Format, ((path: string) => string[]) | undefined> = new Map(
+    FORMATS.map((format) => [format, format.relatedFileFinder?.()]),
   );
 
   addNamed(path: string): void {
     this.found.named.add(path);
-    this.attempt(path, () => {
+    this.recordErrors(path, () => {
       const stats = statSync(path);
       if (stats.isDirectory()) {
-        const owner = FORMATS.map((format) => format.transcriptBeside?.(path)).find(Boolean);
+        const owner = FORMATS.map((format) => format.transcriptForFolder?.(path)).find(Boolean);
         if (owner) this.addFile(owner, false);
         this.addFolder(path);
       } else if (stats.isFile()) this.addFile(path, true);
@@ -54,7 +54,7 @@ class Walk {
     });
   }
 
-  private attempt(path: string, action: () => void): void {
+  private recordErrors(path: string, action: () => void): void {
     try {
       action();
     } catch (error) {
@@ -62,17 +62,17 @@ class Walk {
     }
   }
 
-  private isNew(realPath: string): boolean {
+  private markVisited(realPath: string): boolean {
     return this.visited.size < this.visited.add(realPath).size;
   }
 
   private addFolder(folder: string): void {
     const real = realpathSync.native(folder);
-    if (!this.isNew(real)) return;
+    if (!this.markVisited(real)) return;
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      this.attempt(path, () => this.addEntry(path, entry, real));
+      this.recordErrors(path, () => this.addEntry(path, entry, real));
     }
   }
 
@@ -82,20 +82,20 @@ class Walk {
     if (!target && (METRICS_NAME.test(entry.name) || entry.name.endsWith('.jsonl')))
       throw new UserError('a link to a file that is gone');
     if (target?.isDirectory() && !SKIPPED_FOLDERS.has(entry.name)) this.addFolder(path);
-    if (target?.isFile() && !FORMATS.some((format) => format.isSideData?.(path)))
+    if (target?.isFile() && !FORMATS.some((format) => format.isAuxiliaryFile?.(path)))
       this.addFile(path, false, isLink ? undefined : join(realFolder, entry.name));
   }
 
   private addFile(path: string, isNamed: boolean, realPath: string = realpathSync.native(path)): void {
-    if (!this.isNew(realPath) || this.claimed.has(path)) return;
+    if (!this.markVisited(realPath) || this.claimed.has(path)) return;
     if (RESULT_FILE.test(basename(path))) this.found.resultFiles.push(path);
     const identity = identify(path, isNamed);
     if (identity.kind === 'transcript') {
       const { format } = identity;
-      const companions = this.companionFinders.get(format)?.(path).filter(isFile) ?? [];
-      for (const companion of companions) this.claimed.add(companion);
+      const relatedFiles = this.relatedFileFinders.get(format)?.(path).filter(isFile) ?? [];
+      for (const file of relatedFiles) this.claimed.add(file);
       for (const part of format.parts?.(path) ?? [undefined])
-        this.found.transcripts.push({ path, format, companions, part });
+        this.found.transcripts.push({ path, format, companions: relatedFiles, part });
     } else if (identity.kind === 'metrics' || METRICS_NAME.test(basename(path))) {
       // Any other ending marks the temporary file of a write that was cut short.
       if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);
@@ -106,8 +106,8 @@ class Walk {
 
 /** Finds the transcripts and metrics files at or under the paths. Unrelated files in a folder are passed over. */
 export function discover(paths: string[]): Discovery {
-  const walk = new Walk();
-  for (const path of paths) walk.addNamed(resolve(path));
-  const { found, claimed } = walk;
+  const walker = new FolderWalker();
+  for (const path of paths) walker.addNamed(resolve(path));
+  const { found, claimed } = walker;
   return { ...found, transcripts: found.transcripts.filter((transcript) => !claimed.has(transcript.path)) };
 }

@@ -1,32 +1,32 @@
 import { groupBy } from '../base/group.ts';
 import type { Session } from '../session/session.ts';
-import { nameFrom, pathsIn } from './folders.ts';
+import { pathsIn, relativeLogPath } from './folders.ts';
 import type { Format, ReadOptions } from './format.ts';
 import { withDescendants } from './sub-agents.ts';
 
-export interface Lineage {
+export interface SessionIds {
   id: string;
   parentId: string | null;
 }
 
 /** A `companionFinder` for an agent whose sub-agents have files like any session's, and name their parent. */
-export function familyFinder(
+export function descendantFinder(
   names: RegExp,
-  lineageOf: (path: string) => Lineage | null,
+  readIds: (path: string) => SessionIds | null,
   foldersFor: (path: string) => string[],
 ): (path: string) => string[] {
-  const lineages = new Map<string, Lineage | null>();
-  const lineage = (path: string): Lineage | null => {
+  const idsByPath = new Map<string, SessionIds | null>();
+  const idsOf = (path: string): SessionIds | null => {
     try {
-      if (!lineages.has(path)) lineages.set(path, lineageOf(path));
+      if (!idsByPath.has(path)) idsByPath.set(path, readIds(path));
     } catch {
       // An unreadable log belongs to no session here; the walk reports it as a file of its own.
     }
-    return lineages.get(path) ?? null;
+    return idsByPath.get(path) ?? null;
   };
   const byFolder = new Map<string, Map<string | null | undefined, string[]>>();
   const childrenIn = (folder: string, id: string): string[] => {
-    const children = byFolder.get(folder) ?? groupBy(pathsIn(folder, names), (path) => lineage(path)?.parentId);
+    const children = byFolder.get(folder) ?? groupBy(pathsIn(folder, names), (path) => idsOf(path)?.parentId);
     byFolder.set(folder, children);
     return children.get(id) ?? [];
   };
@@ -34,7 +34,7 @@ export function familyFinder(
     const folders = foldersFor(path);
     const family = new Set([path]);
     for (const member of family) {
-      const id = lineage(member)?.id;
+      const id = idsOf(member)?.id;
       for (const child of id ? folders.flatMap((folder) => childrenIn(folder, id)) : []) family.add(child);
     }
     return [...family].slice(1);
@@ -42,10 +42,10 @@ export function familyFinder(
 }
 
 /** A format's `read`, from a function that reads one file. */
-export function familyReader(readOne: (path: string, options: ReadOptions) => Session): Format['read'] {
-  return (path: string, companions: string[], options: ReadOptions = {}): Session =>
+export function readerWithSubAgents(readOne: (path: string, options: ReadOptions) => Session): Format['read'] {
+  return (path: string, relatedFiles: string[], options: ReadOptions = {}): Session =>
     withDescendants(
       readOne(path, options),
-      companions.map((companion) => ({ session: readOne(companion, options), log: nameFrom(path, companion) })),
+      relatedFiles.map((file) => ({ session: readOne(file, options), log: relativeLogPath(path, file) })),
     );
 }

@@ -9,10 +9,10 @@ export function tokenCount(value: unknown): number | null {
   return count !== null && count >= 0 && count <= Number.MAX_SAFE_INTEGER ? Math.round(count) : null;
 }
 
-type Counts = { [Figure in keyof Usage]?: unknown };
+type RawCounts = { [Figure in keyof Usage]?: unknown };
 
 /** For a log whose input count leaves out the cache. Proxies that cannot count report zeros, and no real response is free. */
-export function usageApart(counts: Counts): Usage | null {
+export function usageFromUncachedInput(counts: RawCounts): Usage | null {
   const usage = {
     input: tokenCount(counts.input) ?? 0,
     cacheWrite: tokenCount(counts.cacheWrite) ?? 0,
@@ -23,15 +23,15 @@ export function usageApart(counts: Counts): Usage | null {
 }
 
 /** For a log whose input count is the whole prompt. */
-export function usageWithin(counts: Counts): Usage | null {
-  const usage = usageApart(counts);
+export function usageFromTotalInput(counts: RawCounts): Usage | null {
+  const usage = usageFromUncachedInput(counts);
   return usage && { ...usage, input: Math.max(0, usage.input - usage.cacheWrite - usage.cacheRead) };
 }
 
 /** `usage` with another added to it or, at a `sign` of -1, taken from it. */
-export function usagePlus(usage: Usage | null, other: Usage | null, sign: 1 | -1 = 1): Usage | null {
+export function addUsage(usage: Usage | null, other: Usage | null, sign: 1 | -1 = 1): Usage | null {
   const figure = (key: keyof Usage): number => Math.max(0, (usage?.[key] ?? 0) + sign * (other?.[key] ?? 0));
-  return usageApart({
+  return usageFromUncachedInput({
     input: figure('input'),
     cacheWrite: figure('cacheWrite'),
     cacheRead: figure('cacheRead'),
@@ -43,7 +43,7 @@ export function usagePlus(usage: Usage | null, other: Usage | null, sign: 1 | -1
 export function usageOf(value: unknown): Usage | null {
   const usage = asObject(value);
   const included = tokenCount(asObject(usage.prompt_tokens_details ?? usage.input_tokens_details).cached_tokens);
-  return usageApart({
+  return usageFromUncachedInput({
     input: Math.max(0, (tokenCount(usage.prompt_tokens ?? usage.input_tokens) ?? 0) - (included ?? 0)),
     cacheWrite: usage.cache_creation_input_tokens,
     cacheRead: included ?? usage.cache_read_input_tokens,
@@ -75,13 +75,13 @@ export function hasImage(content: unknown): boolean {
 }
 
 /** What a message says, or a mark that it is only a picture. */
-export function wordsOrImage(content: unknown): string {
+export function textOrImageMarker(content: unknown): string {
   return textOf(content).trim() || (hasImage(content) ? '[image]' : '');
 }
 
 /** A call's arguments, whether logged as an object, as JSON in a string, or as bare text. */
-export function inputOf(given: unknown): JsonObject {
-  const parsed = typeof given === 'string' && given.trimStart().startsWith('{') ? parseJson(given) : given;
+export function inputOf(raw: unknown): JsonObject {
+  const parsed = typeof raw === 'string' && raw.trimStart().startsWith('{') ? parseJson(raw) : raw;
   if (isObject(parsed)) return parsed;
-  return typeof given === 'string' ? { input: given } : {};
+  return typeof raw === 'string' ? { input: raw } : {};
 }

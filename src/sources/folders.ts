@@ -6,7 +6,7 @@ import type { Environment, LogFolder } from './format.ts';
 import { MIB, readTextFile } from './text-file.ts';
 
 /** For an agent's settings, and the small files that it keeps beside its logs. */
-export const LARGEST_SIDE_FILE: number = 16 * MIB;
+export const MAX_AUXILIARY_FILE_BYTES: number = 16 * MIB;
 
 export function inHome(environment: Environment, ...parts: string[]): string {
   return join(environment.HOME || homedir(), ...parts);
@@ -34,11 +34,11 @@ export function pathsIn(folder: string, names: RegExp = /^/): string[] {
 }
 
 /** A log folder with an entry for each project or session, whose logs are in `inner` if that is given. */
-export function folderOfEntries(agent: string, path: string, inner: string = ''): LogFolder {
+export function logFolderAt(agent: string, path: string, inner: string = ''): LogFolder {
   return {
     agent,
     path,
-    places: (): string[] => {
+    logPaths: (): string[] => {
       const entries = pathsIn(path);
       // A folder that cannot be listed is handed on whole, for the walk to say why.
       if (entries.length === 0) return [path].filter(existsSync);
@@ -48,17 +48,17 @@ export function folderOfEntries(agent: string, path: string, inner: string = '')
 }
 
 /** What to call a session whose log gives no id: its file's name, or its folder's where all such files have one name. */
-export function nameOf(path: string): string {
+export function sessionNameOf(path: string): string {
   const name = basename(path).replace(/(?<=.)(?:\.(?!gz$|zst$)[^.]+)?(?:\.gz|\.zst)?$/, '');
   return /^(?:conversation|events|trajectory)$/.test(name) ? basename(dirname(path)) : name;
 }
 
 /** One log's name as seen from another's folder, the same on every system. */
-export function nameFrom(transcript: string, log: string): string {
+export function relativeLogPath(transcript: string, log: string): string {
   return relative(dirname(transcript), log).replaceAll('\\', '/');
 }
 
 /** An agent's own settings file. One that is missing or not plain JSON leaves the agent's defaults to go by. */
-export function agentSettings(path: string): JsonObject {
-  return asObject(isFile(path) && parseJson(readTextFile(path, LARGEST_SIDE_FILE)));
+export function readAgentSettings(path: string): JsonObject {
+  return asObject(isFile(path) && parseJson(readTextFile(path, MAX_AUXILIARY_FILE_BYTES)));
 }

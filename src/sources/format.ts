@@ -6,7 +6,7 @@ import type { RecordSource } from './input/records.ts';
 export type Environment = Record<string, string | undefined>;
 
 /** One of several sessions in a file. */
-export interface Part {
+export interface SessionInFile {
   id: string;
   /** When it last changed, where the file records that for each session. */
   written: number | null;
@@ -17,7 +17,7 @@ export interface Transcript {
   path: string;
   format: Format;
   companions: string[];
-  part?: Part;
+  part?: SessionInFile;
   /** What results call it, where that is not its path. */
   source?: string;
   /** The request, for a log that leaves it out. */
@@ -36,18 +36,18 @@ export interface ReadOptions {
   /** Stands in for reading each file whole. It may hand the same objects to a later read, so readers change none. */
   records?: RecordSource;
   /** What earlier reads made of each call's input in those records. Parsing its command is most of a read's work. */
-  knownCalls?: WeakMap<JsonObject, ToolCall>;
+  callCache?: WeakMap<JsonObject, ToolCall>;
 }
 
 /** What a caller keeps who reads one growing log again and again. */
-export type Rereading = Pick<ReadOptions, 'records' | 'knownCalls'>;
+export type RereadCache = Pick<ReadOptions, 'records' | 'callCache'>;
 
 /** Where one agent keeps its logs. */
 export interface LogFolder {
   agent: string;
   path: string;
   /** The files and folders in it that hold logs. A session's logs are never spread over two of them. */
-  places(): string[];
+  logPaths(): string[];
   /** After how many days the agent deletes a transcript, and the setting that says so. */
   retention?(): { days: number; setting: string } | null;
 }
@@ -61,16 +61,16 @@ export interface Format {
   recognisesFile?(start: string, path: string): boolean;
   /** Other formats are built on this one, so it is chosen only where none of them shows. */
   isFallback?: true;
-  read(path: string, companions: string[], options?: ReadOptions): Session;
+  read(path: string, relatedFiles: string[], options?: ReadOptions): Session;
   /** The sessions in a file that can hold several. */
-  parts?(path: string): Part[];
+  parts?(path: string): SessionInFile[];
   /** The folder that the agent ran in, where it can be found without reading the whole log. */
   workingFolder?(path: string, part?: string): string | null;
   defaultFolders?(environment: Environment): LogFolder[];
   /** Makes a function from a transcript to its sub-agents' logs, which may remember the folders it has seen. */
-  companionFinder?(): (path: string) => string[];
+  relatedFileFinder?(): (path: string) => string[];
   /** The transcript that a folder of side data belongs to. */
-  transcriptBeside?(folder: string): string | null;
+  transcriptForFolder?(folder: string): string | null;
   /** Whether a file is an agent's side data, which may quote or repeat a transcript without being one. */
-  isSideData?(path: string): boolean;
+  isAuxiliaryFile?(path: string): boolean;
 }

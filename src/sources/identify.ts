@@ -1,18 +1,18 @@
 import { asObject, parseJson } from '../base/json.ts';
 import type { Format } from './format.ts';
 import { readStart } from './input/bytes.ts';
-import type { Malformed } from './input/malformed.ts';
+import type { MalformedLine } from './input/malformed.ts';
 import { readRecords } from './input/records.ts';
 import { FORMATS } from './registry.ts';
 
-export type Identity =
+export type FileIdentity =
   | { kind: 'transcript'; format: Format }
   | { kind: 'metrics' }
   /** `damaged` marks a file that was probably meant as a log, as against one that is simply something else. */
   | { kind: 'other'; cause: string; damaged: boolean; isEmptyLog?: boolean };
 
 const RECORDS_TO_RECOGNISE = 500;
-const RECORDS_TO_OVERRULE = 40;
+const RECORDS_AFTER_FALLBACK = 40;
 const OUTPUT_LINES_TO_SEARCH = 1_000_000;
 /** Fewer, because every binary file with no ending is searched this far. */
 const DAMAGED_LINES_TO_SEARCH = 5000;
@@ -24,12 +24,12 @@ const MAY_BE_A_LOG = /(?:^|[\\/])[^.]+$|\.(?:jsonl?|ndjson|log|out|txt)(?:\.gz|\
 const TRANSCRIPT_FIELD =
   /"(?:role|type|subtype)":\s*"(?:user|assistant|gemini|init|success|session_meta|response_item|thread\.started|item\.completed|user\.message)"|"(?:parentUuid|projectHash|resourceSpans)":|"ATIF-v/;
 
-function other(cause: string, damaged: boolean): Identity {
+function other(cause: string, damaged: boolean): FileIdentity {
   return { kind: 'other', cause, damaged };
 }
 
 /** Whether a line that could not be read was a transcript's, and is not just an application's log that quotes one. */
-function isOfTranscript({ text }: Malformed): boolean {
+function isTranscriptLine({ text }: MalformedLine): boolean {
   const ascii = text.replace(/[^ -~]+/g, '');
   if (!TRANSCRIPT_FIELD.test(ascii)) return false;
   if (/^ *(?:\[ *)?[{"]/.test(ascii)) return true;
@@ -38,23 +38,23 @@ function isOfTranscript({ text }: Malformed): boolean {
   return FORMATS.some((format) => !format.isFallback && format.recognises(record));
 }
 
-interface Search {
+interface SearchResult {
   /** Null where no record is a transcript's or a metrics file's. */
-  identity: Identity | null;
+  identity: FileIdentity | null;
   records: number;
   isUtf8: boolean;
   /** The first line that was a transcript's and could not be read. */
-  lost: Malformed | null;
+  lost: MalformedLine | null;
 }
 
-function searchRecords(path: string): Search {
-  const search: Search = { identity: null, records: 0, isUtf8: true, lost: null };
+function searchRecords(path: string): SearchResult {
+  const search: SearchResult = { identity: null, records: 0, isUtf8: true, lost: null };
   let [sinceFallback, outputLines, damagedLines] = [0, 0, 0];
   for (const entry of readRecords(path)) {
     const { record } = entry;
     if (record === null) {
       search.isUtf8 &&= entry.isUtf8;
-      if (entry.looksLikeRecord && !search.lost && isOfTranscript(entry)) search.lost = entry;
+      if (entry.looksLikeRecord && !search.lost && isTranscriptLine(entry)) search.lost = entry;
       if (entry.looksLikeRecord || !entry.isUtf8) damagedLines++;
       else outputLines++;
       if (damagedLines === DAMAGED_LINES_TO_SEARCH || outputLines === OUTPUT_LINES_TO_SEARCH) break;
@@ -65,14 +65,14 @@ function searchRecords(path: string): Search {
     const format = FORMATS.find((candidate) => candidate.recognises(record));
     if (format) search.identity = { kind: 'transcript', format };
     if (format && !format.isFallback) break;
-    if (++search.records === RECORDS_TO_RECOGNISE || (search.identity && ++sinceFallback === RECORDS_TO_OVERRULE))
+    if (++search.records === RECORDS_TO_RECOGNISE || (search.identity && ++sinceFallback === RECORDS_AFTER_FALLBACK))
       break;
   }
   return search;
 }
 
 /** Tells what a file is from its content. A name only decides how hard to look, and whether to complain. */
-export function identify(path: string, isNamed: boolean): Identity {
+export function identify(path: string, isNamed: boolean): FileIdentity {
   const start = readStart(path).trimStart();
   if (/^\{\s*"schema_version":\s*\d+,\s*"session_id"/.test(start)) return { kind: 'metrics' };
   const format = FORMATS.find((candidate) => candidate.recognisesFile?.(start, path));
@@ -80,9 +80,13 @@ export function identify(path: string, isNamed: boolean): Identity {
 
   const looksLikeJson = /^(?:\[\s*)?\{/.test(start);
   if (!looksLikeJson && !isNamed && !MAY_BE_A_LOG.test(path)) return other('not a log', false);
-  const { identity, records, isUtf8, lost } = searchRecords(path);
+  const { identity, records, isUtf8, lost: damagedLine } = searchRecords(path);
   if (identity) return identity;
-  if (lost) return other(lost.isUtf8 ? `not JSON in UTF-8: line ${lost.line} is damaged or cut short` : NOT_UTF8, true);
+  if (damagedLine)
+    return other(
+      damagedLine.isUtf8 ? `not JSON in UTF-8: line ${damagedLine.line} is damaged or cut short` : NOT_UTF8,
+      true,
+    );
   if (records > 0) return other('JSON of another kind, not a transcript in a format that obs reads', false);
   const isLines = JSON_LINES.test(path);
   const isDocument = looksLikeJson && /"(?:messages|steps|items)":/.test(start);

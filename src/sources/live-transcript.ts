@@ -5,13 +5,13 @@ import { discover } from './discover.ts';
 import type { Transcript } from './format.ts';
 import { readStart } from './input/bytes.ts';
 
-const LINES_TO_SHOW_A_FORMAT = 10;
+const LINES_TO_IDENTIFY_FORMAT = 10;
 
 /** An empty file, a half-written line or a few lines of bookkeeping is how a transcript starts. */
 function isJustStarted(path: string): boolean {
   if (!statSync(path).isFile()) return false;
   const start = readStart(path).trim();
-  return /^(?:\{|$)/.test(start) && countLines(start) < LINES_TO_SHOW_A_FORMAT;
+  return /^(?:\{|$)/.test(start) && countLines(start) < LINES_TO_IDENTIFY_FORMAT;
 }
 
 /**

@@ -42,6 +42,6 @@ export function defaultLogFolders(environment: Environment): LogFolder[] {
   return FORMATS.flatMap((format) => format.defaultFolders?.(environment) ?? []);
 }
 
-export function defaultLogPlaces(environment: Environment): string[] {
-  return defaultLogFolders(environment).flatMap((folder) => folder.places());
+export function defaultLogPaths(environment: Environment): string[] {
+  return defaultLogFolders(environment).flatMap((folder) => folder.logPaths());
 }

@@ -1,11 +1,20 @@
 import type { JsonObject } from '../base/json.ts';
-import type { Marker, Place, Prompt, PromptOrigin, Response, Session, SessionEvent, Step } from '../session/session.ts';
+import type {
+  EventLocation,
+  Marker,
+  Prompt,
+  PromptOrigin,
+  Response,
+  Session,
+  SessionEvent,
+  Step,
+} from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
-import { Tally } from './input/tally.ts';
-import { SideNotes } from './side-notes.ts';
-import { closeStep, type Ending, keptOutput, openStep, stepResult } from './steps.ts';
+import { RecordCounter } from './input/tally.ts';
+import { MetadataCollector } from './side-notes.ts';
+import { closeStep, openStep, stepResult, type ToolResult, truncateOutput } from './steps.ts';
 
-export type Header = Pick<Session, 'id' | 'agent'> &
+export type SessionHeader = Pick<Session, 'id' | 'agent'> &
   Partial<
     Pick<
       Session,
@@ -13,13 +22,13 @@ export type Header = Pick<Session, 'id' | 'agent'> &
     >
   >;
 
-export type ResponseDetails = Partial<Omit<Response, 'kind' | 'id' | keyof Place>>;
+export type ResponseDetails = Partial<Omit<Response, 'kind' | 'id' | keyof EventLocation>>;
 
-export function placeAt(line: number, time: number | null, thread: string | null = null): Place {
+export function locationAt(line: number, time: number | null, thread: string | null = null): EventLocation {
   return { line, time, thread, log: null };
 }
 
-export function newResponse({ line, time, thread, log }: Place, id: string): Response {
+export function newResponse({ line, time, thread, log }: EventLocation, id: string): Response {
   return {
     kind: 'response',
     line,
@@ -38,8 +47,8 @@ export function newResponse({ line, time, thread, log }: Place, id: string): Res
 
 /** Collects a session's events, so that a stop, a refusal or a slow command counts alike in every format. */
 export class SessionLog {
-  readonly tally: Tally;
-  readonly notes: SideNotes = new SideNotes();
+  readonly counter: RecordCounter;
+  readonly metadata: MetadataCollector = new MetadataCollector();
   events: SessionEvent[] = [];
   readonly overhead: Response[] = [];
   private readonly steps: Map<unknown, Step> = new Map();
@@ -47,30 +56,36 @@ export class SessionLog {
   private readonly options: ReadOptions;
 
   constructor(options: ReadOptions) {
-    this.tally = new Tally(options.records);
+    this.counter = new RecordCounter(options.records);
     this.options = options;
   }
 
   /** An id has to be the same in every copy of the log, and in no other log. */
-  prompt(place: Place, id: string, origin: PromptOrigin, text: string): Prompt {
-    const prompt: Prompt = { kind: 'prompt', ...place, id, origin, text };
+  prompt(location: EventLocation, id: string, origin: PromptOrigin, text: string): Prompt {
+    const prompt: Prompt = { kind: 'prompt', ...location, id, origin, text };
     this.events.push(prompt);
     return prompt;
   }
 
-  respond(place: Place, id: string, details: ResponseDetails = {}): Response {
-    const response = Object.assign(newResponse(place, id), details);
+  respond(location: EventLocation, id: string, details: ResponseDetails = {}): Response {
+    const response = Object.assign(newResponse(location, id), details);
     this.events.push(response);
     return response;
   }
 
   /** For what was billed and served no task. */
-  addOverhead(place: Place, id: string, details: ResponseDetails): void {
-    this.overhead.push(Object.assign(newResponse(place, id), details));
+  addOverhead(location: EventLocation, id: string, details: ResponseDetails): void {
+    this.overhead.push(Object.assign(newResponse(location, id), details));
   }
 
-  call(place: Place, response: Response, callId: string | null, tool: string | null, input: JsonObject): Step {
-    const step = openStep(place, response.id, tool ?? 'unknown', input, this.options);
+  call(
+    location: EventLocation,
+    response: Response,
+    callId: string | null,
+    tool: string | null,
+    input: JsonObject,
+  ): Step {
+    const step = openStep(location, response.id, tool ?? 'unknown', input, this.options);
     this.events.push(step);
     if (callId !== null) this.steps.set(callId, step);
     return step;
@@ -81,12 +96,12 @@ export class SessionLog {
   }
 
   /** An ending of status `unknown` is one where the step ran and the log does not say how it went. */
-  close(step: Step | undefined, place: Place, ending: Ending): void {
+  close(step: Step | undefined, location: EventLocation, result: ToolResult): void {
     if (!step) return;
-    closeStep(step, stepResult(place, ending, this.options));
-    step.hidesStatus = ending.status === 'unknown';
+    closeStep(step, stepResult(location, result, this.options));
+    step.lacksStatus = result.status === 'unknown';
     step.background = null;
-    if (ending.status === 'rejected') this.mark('rejection', place);
+    if (result.status === 'rejected') this.mark('rejection', location);
   }
 
   leaveRunning(step: Step, processId: string): void {
@@ -95,23 +110,23 @@ export class SessionLog {
   }
 
   /** A later look at a command that was left running. Its failure is the command's, and not the look's. */
-  report(processId: string, text: string, ending: ((output: string) => Ending) | null): void {
+  updateRunning(processId: string, text: string, result: ((output: string) => ToolResult) | null): void {
     const step = this.running.get(processId);
     if (!step) return;
-    step.output = keptOutput(step.output + text);
-    if (!ending) return;
+    step.output = truncateOutput(step.output + text);
+    if (!result) return;
     this.running.delete(processId);
-    const { status, text: output } = ending(step.output);
+    const { status, text: output } = result(step.output);
     closeStep(step, { ...step, status, output });
     step.background = null;
   }
 
   /** One key press refuses every waiting call, or refuses one and stops the turn. Either is one event. */
-  mark(kind: Marker['kind'], place: Place): void {
-    if (place.thread !== null && kind !== 'compaction') return;
+  mark(kind: Marker['kind'], location: EventLocation): void {
+    if (location.thread !== null && kind !== 'compaction') return;
     const previous = this.events.at(-1);
     if (kind === 'interruption' && previous?.kind === 'rejection') previous.kind = kind;
-    else if (previous?.kind !== kind) this.events.push({ kind, ...place });
+    else if (previous?.kind !== kind) this.events.push({ kind, ...location });
   }
 
   /** Takes out what the person undid. Its responses were billed all the same. */
@@ -123,7 +138,7 @@ export class SessionLog {
     });
   }
 
-  session(header: Header): Session {
+  session(header: SessionHeader): Session {
     const { events, overhead } = this;
     return {
       agentVersion: null,
@@ -135,8 +150,8 @@ export class SessionLog {
       ...header,
       events,
       overhead,
-      ...this.notes.facts(),
-      ...this.tally.counts(),
+      ...this.metadata.result(),
+      ...this.counter.counts(),
     };
   }
 }

@@ -1,14 +1,14 @@
 import { asNumber } from '../base/json.ts';
-import type { Guidance, LimitReading, SideFacts } from '../session/side-facts.ts';
+import type { Guidance, RateLimitReading, SessionMetadata } from '../session/side-facts.ts';
 
-const MOST_LIMITS = 8;
+const MAX_LIMITS = 8;
 
 /** Null unless the log gives both the window and the share used. */
-export function limitReading(
+export function toRateLimitReading(
   minutes: unknown,
   usedPercent: unknown,
-  rest: Omit<LimitReading, 'minutes' | 'usedPercent'>,
-): LimitReading | null {
+  rest: Omit<RateLimitReading, 'minutes' | 'usedPercent'>,
+): RateLimitReading | null {
   const [length, used] = [asNumber(minutes), asNumber(usedPercent)];
   return length !== null && length > 0 && used !== null && used >= 0
     ? { ...rest, minutes: length, usedPercent: used }
@@ -16,20 +16,20 @@ export function limitReading(
 }
 
 /** Collects a session's side facts. They are kept apart from its events, whose order and count the readers go by. */
-export class SideNotes {
+export class MetadataCollector {
   private readonly guidance: Guidance[] = [];
-  private readonly limits: Map<string, LimitReading> = new Map();
+  private readonly limits: Map<string, RateLimitReading> = new Map();
 
-  load(guidance: Guidance | null): void {
+  addGuidance(guidance: Guidance | null): void {
     if (guidance) this.guidance.push(guidance);
   }
 
   /** Readings come in the order of time. */
-  limit(reading: LimitReading | null): void {
+  addLimit(reading: RateLimitReading | null): void {
     if (reading) this.limits.set(`${reading.name} ${reading.minutes}`, reading);
   }
 
-  facts(): SideFacts {
-    return { guidance: this.guidance, limits: [...this.limits.values()].slice(-MOST_LIMITS) };
+  result(): SessionMetadata {
+    return { guidance: this.guidance, limits: [...this.limits.values()].slice(-MAX_LIMITS) };
   }
 }

@@ -1,6 +1,6 @@
-import { bothEnds, countLines, withoutEscapeSequences } from '../base/excerpt.ts';
+import { countLines, truncateMiddle, withoutEscapeSequences } from '../base/excerpt.ts';
 import type { JsonObject } from '../base/json.ts';
-import type { Place, Step, StepStatus, ToolCall } from '../session/session.ts';
+import type { EventLocation, Step, StepStatus, ToolCall } from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
 import { toolCallOf } from './tool-calls.ts';
 
@@ -10,24 +10,24 @@ export type StepResult = Pick<
 >;
 
 /** How a step ended, in a reader's terms. */
-export interface Ending {
+export interface ToolResult {
   status: StepStatus;
   text: string;
 }
 
-const KEPT_OUTPUT = 4000;
+const MAX_OUTPUT_LENGTH = 4000;
 const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
 
-function callOf(tool: string, input: JsonObject, { knownCalls, keepsWholeText }: ReadOptions): ToolCall {
-  const known = knownCalls?.get(input);
-  if (known?.tool === tool) return known;
+function callOf(tool: string, input: JsonObject, { callCache: knownCalls, keepsWholeText }: ReadOptions): ToolCall {
+  const cached = knownCalls?.get(input);
+  if (cached?.tool === tool) return cached;
   const call = toolCallOf(tool, input, keepsWholeText === true);
   knownCalls?.set(input, call);
   return call;
 }
 
 export function openStep(
-  place: Place,
+  location: EventLocation,
   responseId: string,
   tool: string,
   input: JsonObject,
@@ -35,10 +35,10 @@ export function openStep(
 ): Step {
   const pending = {
     kind: 'step' as const,
-    line: place.line,
-    time: place.time,
-    thread: place.thread,
-    log: place.log,
+    line: location.line,
+    time: location.time,
+    thread: location.thread,
+    log: location.log,
     responseId,
     status: 'unknown' as const,
     endTime: null,
@@ -48,28 +48,28 @@ export function openStep(
     outputLength: 0,
     outputLines: 0,
     background: null,
-    hidesWork: false,
-    hidesStatus: false,
+    lacksSubAgentLog: false,
+    lacksStatus: false,
   };
   // Spreading into a literal is several times slower, and this runs for every step.
   return Object.assign(pending, callOf(tool, input, options));
 }
 
 /** A silent failure keeps its code, which is all that tells a search with no match from a crash. */
-export function exitedWith(code: number, text: string): Ending {
+export function resultFromExitCode(code: number, text: string): ToolResult {
   return code === 0 ? { status: 'ok', text } : { status: 'failed', text: text.trim() ? text : `Exit code ${code}` };
 }
 
-export function keptOutput(text: string): string {
-  return withoutEscapeSequences(bothEnds(text, KEPT_OUTPUT));
+export function truncateOutput(text: string): string {
+  return withoutEscapeSequences(truncateMiddle(text, MAX_OUTPUT_LENGTH));
 }
 
-export function stepResult(place: Place, { status, text }: Ending, options: ReadOptions): StepResult {
+export function stepResult(location: EventLocation, { status, text }: ToolResult, options: ReadOptions): StepResult {
   return {
     status,
-    endTime: place.time,
-    endLine: place.line,
-    output: keptOutput(text),
+    endTime: location.time,
+    endLine: location.line,
+    output: truncateOutput(text),
     wholeOutput: options.keepsWholeText ? text : null,
     outputLength: text.length,
     outputLines: countLines(text),

@@ -1,6 +1,6 @@
 import { groupBy } from '../base/group.ts';
 import { type Session, type SessionEvent, type Step, startsTurn, stepsOf } from '../session/session.ts';
-import { Tally } from './input/tally.ts';
+import { RecordCounter } from './input/tally.ts';
 
 /** A sub-agent's own log, read as a session. */
 export interface SubAgent {
@@ -12,11 +12,11 @@ export interface SubAgent {
 }
 
 export function markMissingLogs(steps: Step[], hasLog: (step: Step) => boolean): void {
-  for (const step of steps) step.hidesWork = step.toolKind === 'agent' && step.status === 'ok' && !hasLog(step);
+  for (const step of steps) step.lacksSubAgentLog = step.toolKind === 'agent' && step.status === 'ok' && !hasLog(step);
 }
 
 /** With no link in the log, the time tells which task was running. */
-export function runningAt(events: SessionEvent[], time: number | null): SessionEvent | undefined {
+export function lastEventBefore(events: SessionEvent[], time: number | null): SessionEvent | undefined {
   return events.findLast(
     (event) =>
       (event.kind === 'step' || event.kind === 'response' || event.kind === 'prompt') &&
@@ -29,10 +29,10 @@ function turnsOf({ session, log }: SubAgent): SessionEvent[][] {
   const turns: SessionEvent[][] = [];
   for (const event of session.events) {
     const { line, time } = event;
-    const place = { line, time, thread: event.thread ?? session.id, log: event.log ?? log };
+    const location = { line, time, thread: event.thread ?? session.id, log: event.log ?? log };
     if (startsTurn(event) || turns.length === 0) turns.push([]);
-    if (event.kind === 'prompt') turns.at(-1)?.push({ kind: 'idle', ...place });
-    if (/^(?:step|response|compaction|idle)$/.test(event.kind)) turns.at(-1)?.push(Object.assign(event, place));
+    if (event.kind === 'prompt') turns.at(-1)?.push({ kind: 'idle', ...location });
+    if (/^(?:step|response|compaction|idle)$/.test(event.kind)) turns.at(-1)?.push(Object.assign(event, location));
   }
   return turns;
 }
@@ -44,47 +44,47 @@ export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
   const placed = subAgents.flatMap((subAgent) =>
     turnsOf(subAgent).map((events, at) => {
       const time = events[0]?.time ?? null;
-      if (at > 0 && time !== null) return { events, after: runningAt(parent.events, time) };
+      if (at > 0 && time !== null) return { events, after: lastEventBefore(parent.events, time) };
       const starter =
         subAgent.starter ??
         starters.find((step) => step.output.includes(subAgent.session.id)) ??
         (time === null ? [...unclaimed][0] : [...unclaimed].findLast((step) => (step.time ?? 0) <= time));
       if (starter) unclaimed.delete(starter);
-      return { events, after: starter ?? runningAt(parent.events, time) };
+      return { events, after: starter ?? lastEventBefore(parent.events, time) };
     }),
   );
   markMissingLogs(starters, (step) => !unclaimed.has(step));
   if (subAgents.length === 0) return parent;
 
   const following = groupBy(placed, ({ after }) => after ?? parent.events.at(-1));
-  const tally = new Tally();
-  tally.add(parent);
-  for (const { session, log } of subAgents) tally.add(session, log);
+  const counter = new RecordCounter();
+  counter.add(parent);
+  for (const { session, log } of subAgents) counter.add(session, log);
   return {
     ...parent,
     events: parent.events.flatMap((event) => [event, ...(following.get(event) ?? []).flatMap(({ events }) => events)]),
     overhead: [...parent.overhead, ...subAgents.flatMap(({ session }) => session.overhead)],
     guidance: [...parent.guidance, ...subAgents.flatMap(({ session }) => session.guidance)],
-    ...tally.counts(),
+    ...counter.counts(),
   };
 }
 
 /** The same for sub-agents that may have started others, and name their parents. */
 export function withDescendants(parent: Session, descendants: SubAgent[]): Session {
   const children = groupBy(descendants, ({ session }) => session.parentId);
-  const joined = (session: Session): Session => {
+  const attachChildren = (session: Session): Session => {
     const own = children.get(session.id) ?? [];
     children.delete(session.id);
     return withSubAgents(
       session,
-      own.map((child) => ({ ...child, session: joined(child.session) })),
+      own.map((child) => ({ ...child, session: attachChildren(child.session) })),
     );
   };
-  const whole = joined(parent);
+  const whole = attachChildren(parent);
   // A log may have lost the very record that names its parent.
-  const tally = new Tally();
-  tally.add(whole);
+  const counter = new RecordCounter();
+  counter.add(whole);
   for (const { session, log } of [...children.values()].flat())
-    tally.add({ ...session, records: 0, unknownRecords: {} }, log);
-  return { ...whole, ...tally.counts() };
+    counter.add({ ...session, records: 0, unknownRecords: {} }, log);
+  return { ...whole, ...counter.counts() };
 }

@@ -4,19 +4,19 @@ import { causeOf, UserError } from '../base/errors.ts';
 export const MIB: number = 1 << 20;
 
 /** For a file that is read whole, unless its kind has a lower limit. */
-export const LARGEST_TEXT: number = 128 * MIB;
+export const MAX_TEXT_BYTES: number = 128 * MIB;
 
 export function checkSize(bytes: number, limit: number): void {
   if (bytes > limit) throw new UserError(`larger than ${limit / MIB} MiB, which is the limit`);
 }
 
 /** The byte order mark is dropped, unless the text is to be written back. */
-export function decodeText(bytes: Uint8Array, keepsMark: boolean = false): string {
-  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepsMark }).decode(bytes);
+export function decodeText(bytes: Uint8Array, keepsBom: boolean = false): string {
+  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepsBom }).decode(bytes);
 }
 
 /** A pipe would block and a device might never end, so only a regular file is read. */
-export function readBytes(path: string, limit: number = LARGEST_TEXT): Buffer {
+export function readBytes(path: string, limit: number = MAX_TEXT_BYTES): Buffer {
   const stats = statSync(path);
   if (!stats.isFile()) throw new UserError(stats.isDirectory() ? 'is a folder' : 'not a regular file');
   checkSize(stats.size, limit);
@@ -24,16 +24,19 @@ export function readBytes(path: string, limit: number = LARGEST_TEXT): Buffer {
 }
 
 /** An error names the file and the cause. */
-export function readTextFile(path: string, limit: number = LARGEST_TEXT, keepsMark: boolean = false): string {
+export function readTextFile(path: string, limit: number = MAX_TEXT_BYTES, keepsBom: boolean = false): string {
   try {
-    return decodeText(readBytes(path, limit), keepsMark);
+    return decodeText(readBytes(path, limit), keepsBom);
   } catch (error) {
     throw new UserError(`${path}: ${causeOf(error)}`, { cause: error });
   }
 }
 
 /** For standard input, or a pipe that the user named. */
-export async function readTextStream(stream: AsyncIterable<Uint8Array>, limit: number = LARGEST_TEXT): Promise<string> {
+export async function readTextStream(
+  stream: AsyncIterable<Uint8Array>,
+  limit: number = MAX_TEXT_BYTES,
+): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {

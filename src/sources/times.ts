@@ -3,13 +3,13 @@ import { asNumber } from '../base/json.ts';
 /** Within this century no number fits two units, and a compact date such as 20260301090001 fits none. */
 const [EARLIEST_EPOCH, LATEST_EPOCH] = [Date.UTC(2000, 0), Date.UTC(2100, 0)];
 const LATEST_TIME = Date.UTC(9999, 0);
-const DATE_AND_CLOCK =
+const DATE_TIME =
   /^(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?(?: ?([AP])M)?(.{0,50}))?$/i;
 /** A zone's name can follow its offset, as Go and Java write it. Alone, a name such as CST has several meanings. */
 const ZONE = /^ ?(?:Z|UTC|GMT)?(?:([+-])([01]?\d)(?::?([0-5]\d))?(?: [A-Z]{3,5})?)?$/i;
 const ZONE_NAME = /(?<=[Z\d])\[[\w/+-]+\]$/;
 
-function timeOfEpoch(epoch: number): number | null {
+function parseEpoch(epoch: number): number | null {
   const inEachUnit = [epoch * 1e3, epoch, epoch / 1e3, epoch / 1e6];
   const time = inEachUnit.find((each) => each >= EARLIEST_EPOCH && each < LATEST_EPOCH);
   return time === undefined ? null : Math.round(time);
@@ -23,15 +23,15 @@ function offsetOf(zone: string): number | null {
 }
 
 /** `Date.parse` is not used, since it guesses at what is not ISO, and in the machine's own zone. */
-function timeOfText(text: string): number | null {
-  const found = DATE_AND_CLOCK.exec(text.trim());
+function parseDateTime(text: string): number | null {
+  const found = DATE_TIME.exec(text.trim());
   if (!found) return null;
-  const [, year, month, day, hour = 0, minute = 0, second = 0, fraction = '', half, zone = ''] = found;
+  const [, year, month, day, hour = 0, minute = 0, second = 0, fraction = '', amPm, zone = ''] = found;
   const date = new Date(Date.UTC(Number(year), Number(month) - 1, Number(day)));
   const isDate = date.getUTCFullYear() === Number(year) && date.getUTCMonth() === Number(month) - 1;
   const offset = offsetOf(zone);
-  if (!isDate || offset === null || Number(hour) > (half ? 12 : 23)) return null;
-  const hours = half ? (Number(hour) % 12) + (half.toUpperCase() === 'P' ? 12 : 0) : Number(hour);
+  if (!isDate || offset === null || Number(hour) > (amPm ? 12 : 23)) return null;
+  const hours = amPm ? (Number(hour) % 12) + (amPm.toUpperCase() === 'P' ? 12 : 0) : Number(hour);
   const time = date.setUTCHours(
     hours,
     Number(minute) - offset,
@@ -47,6 +47,6 @@ function timeOfText(text: string): number | null {
  */
 export function timeOf(value: unknown): number | null {
   const epoch = asNumber(value);
-  if (epoch !== null) return timeOfEpoch(epoch);
-  return typeof value === 'string' ? timeOfText(value) : null;
+  if (epoch !== null) return parseEpoch(epoch);
+  return typeof value === 'string' ? parseDateTime(value) : null;
 }

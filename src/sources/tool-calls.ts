@@ -3,11 +3,11 @@ import { head } from '../base/excerpt.ts';
 import { asObjects, asString, asText, type JsonObject } from '../base/json.ts';
 import { fileEdit } from '../session/file-edit.ts';
 import type { Invocation } from '../session/invocation.ts';
-import { editsInPatch, type Hunk, hunksOf, joined, pathsInPatch } from '../session/patch.ts';
-import { type FileEdit, LONGEST_DESCRIPTION, type Replacement, type ToolCall } from '../session/session.ts';
+import { editsInPatch, type Hunk, hunksOf, joinHunks, pathsInPatch } from '../session/patch.ts';
+import { type FileEdit, MAX_DESCRIPTION_LENGTH, type Replacement, type ToolCall } from '../session/session.ts';
 import { parseShell } from '../session/shell.ts';
 import { toJson } from './input/limits.ts';
-import { factsOfTool } from './tool-kinds.ts';
+import { toolInfoOf } from './tool-kinds.ts';
 
 const PATH_KEYS = [
   'file_path',
@@ -52,7 +52,7 @@ const SUMMARY_KEYS = [
   'message',
 ];
 /** The model rewords these when it retries, and the call is still the same. */
-const RETRY_DETAILS = new Set([
+const KEYS_IGNORED_IN_SIGNATURE = new Set([
   'description',
   'instruction',
   'justification',
@@ -63,7 +63,7 @@ const RETRY_DETAILS = new Set([
   'initial_wait',
 ]);
 const COMMENT_MARK = /\/\/|# |\* /;
-const LONGEST_PLAIN_SIGNATURE = 400;
+const MAX_UNHASHED_SIGNATURE_LENGTH = 400;
 
 const SHELL_SCRIPT = /^(?:\S*[\\/])?(?:(?:ba|z|da)?sh -l?c|(?:powershell|pwsh)(?:\.exe)? (?:-NoProfile )?-Command)$/;
 
@@ -125,12 +125,12 @@ function replacementOf({ before, after }: Hunk): Replacement {
   return { before: digest(before), after: digest(after), onlyComments: differsOnlyInComments(before, after) };
 }
 
-function writtenBy(input: JsonObject, patch: string | null): string[] {
+function writtenTextsOf(input: JsonObject, patch: string | null): string[] {
   const added = hunksOf(patch ?? '').flatMap(({ after }) => after || []);
   return [...[input, ...asObjects(input.edits)].flatMap((edit) => firstString(edit, WRITTEN_KEYS) ?? []), ...added];
 }
 
-function editsBy(
+function fileEditsOf(
   tool: string,
   input: JsonObject,
   path: string | null,
@@ -139,7 +139,7 @@ function editsBy(
 ): FileEdit[] {
   if (path === null) return editsInPatch(patch ?? '');
   if (/delete/i.test(tool)) return [fileEdit(path, 'delete')];
-  if (hunks.length > 0) return [fileEdit(path, 'update', joined(hunks, 'before'), joined(hunks, 'after'))];
+  if (hunks.length > 0) return [fileEdit(path, 'update', joinHunks(hunks, 'before'), joinHunks(hunks, 'after'))];
   const isWhole = /write|create|save/i.test(`${tool} ${asText(input.command)}`);
   return [fileEdit(path, isWhole ? 'write' : 'update', '', firstString(input, WRITTEN_KEYS) ?? '')];
 }
@@ -147,18 +147,18 @@ function editsBy(
 function requestTextOf(input: JsonObject): string {
   return toJson(
     Object.keys(input)
-      .filter((key) => !RETRY_DETAILS.has(key))
+      .filter((key) => !KEYS_IGNORED_IN_SIGNATURE.has(key))
       .sort()
       .map((key) => [key, input[key]]),
   );
 }
 
 export function signatureOf(tool: string, input: JsonObject, requestText: string = requestTextOf(input)): string {
-  return requestText.length <= LONGEST_PLAIN_SIGNATURE ? tool + requestText : digest(tool, requestText);
+  return requestText.length <= MAX_UNHASHED_SIGNATURE_LENGTH ? tool + requestText : digest(tool, requestText);
 }
 
 export function toolCallOf(tool: string, input: JsonObject, keepsWritten: boolean): ToolCall {
-  const { kind, waitsForPerson, impliedCommand } = factsOfTool(tool);
+  const { kind, waitsForUser, impliedCommand } = toolInfoOf(tool);
   const line = kind === 'shell' ? (commandOf(input) ?? impliedCommand) : null;
   const programs = line === null ? [] : parseShell(line);
   // Anthropic's text editor is one tool that both views and edits.
@@ -174,7 +174,7 @@ export function toolCallOf(tool: string, input: JsonObject, keepsWritten: boolea
   return {
     tool,
     toolKind,
-    description: head(command ?? summary ?? paths.join(', '), LONGEST_DESCRIPTION),
+    description: head(command ?? summary ?? paths.join(', '), MAX_DESCRIPTION_LENGTH),
     signature: signatureOf(tool, input, requestText),
     command,
     invocations: command === null ? [] : programs,
@@ -182,9 +182,9 @@ export function toolCallOf(tool: string, input: JsonObject, keepsWritten: boolea
     paths,
     ranged: RANGE_KEYS.some((key) => input[key] !== undefined && input[key] !== null),
     replacements: hunks.map(replacementOf),
-    edits: toolKind === 'edit' ? editsBy(tool, input, path, patch, hunks) : [],
-    written: toolKind === 'edit' && keepsWritten ? writtenBy(input, patch) : [],
-    waitsForPerson,
+    edits: toolKind === 'edit' ? fileEditsOf(tool, input, path, patch, hunks) : [],
+    written: toolKind === 'edit' && keepsWritten ? writtenTextsOf(input, patch) : [],
+    waitsForUser,
     inputLength: requestText.length,
   };
 }

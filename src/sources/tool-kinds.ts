@@ -21,29 +21,29 @@ const KIND_NAMES: [ToolKind, RegExp][] = [
   ],
 ];
 
-const PERSON_TOOLS =
+const USER_INPUT_TOOLS =
   /^(?:ask(?:user|question|userquestion|followupquestion)|question|requestuserinput|exitplanmode|enterplanmode)$/;
 
-export interface ToolFacts {
+export interface ToolInfo {
   kind: ToolKind;
-  waitsForPerson: boolean;
+  waitsForUser: boolean;
   /** The command that a tool stands for although it is given none. */
   impliedCommand: string | null;
 }
 
 /** A log has few tools and many calls. */
-const known = new Map<string, ToolFacts>();
-const MOST_KNOWN = 1000;
+const cache = new Map<string, ToolInfo>();
+const MAX_CACHE_SIZE = 1000;
 
-export function factsOfTool(tool: string): ToolFacts {
-  const earlier = known.get(tool);
-  if (earlier) return earlier;
+export function toolInfoOf(tool: string): ToolInfo {
+  const cached = cache.get(tool);
+  if (cached) return cached;
   const name = (tool.split(/__|\./).pop() ?? '').toLowerCase().replace(/[^a-z]/g, '');
-  const facts = {
+  const info = {
     kind: KIND_NAMES.find(([, names]) => names.test(name))?.[0] ?? 'other',
-    waitsForPerson: PERSON_TOOLS.test(name),
+    waitsForUser: USER_INPUT_TOOLS.test(name),
     impliedCommand: name.startsWith('runtest') ? 'run-tests' : null,
   };
-  if (known.size < MOST_KNOWN) known.set(tool, facts);
-  return facts;
+  if (cache.size < MAX_CACHE_SIZE) cache.set(tool, info);
+  return info;
 }

@@ -2,7 +2,7 @@ import { linearRegression, sampleCorrelation } from 'simple-statistics';
 import { twoSidedP } from './distributions.ts';
 import { isConstant } from './spread.ts';
 
-export interface Line {
+export interface LineFit {
   slope: number;
   intercept: number;
   rSquared: number;
@@ -11,10 +11,11 @@ export interface Line {
 }
 
 /** The least-squares line through three or more values, which stand one apart unless their places are given. */
-export function fitLine(values: number[], places: number[] = [...values.keys()]): Line {
-  if (isConstant(values) || isConstant(places)) return { slope: 0, intercept: values[0] ?? 0, rSquared: 0, pValue: 1 };
-  const rSquared = Math.min(1, sampleCorrelation(places, values) ** 2);
+export function fitLine(values: number[], positions: number[] = [...values.keys()]): LineFit {
+  if (isConstant(values) || isConstant(positions))
+    return { slope: 0, intercept: values[0] ?? 0, rSquared: 0, pValue: 1 };
+  const rSquared = Math.min(1, sampleCorrelation(positions, values) ** 2);
   const degrees = values.length - 2;
-  const { m: slope, b: intercept } = linearRegression(values.map((value, at) => [places[at] as number, value]));
+  const { m: slope, b: intercept } = linearRegression(values.map((value, at) => [positions[at] as number, value]));
   return { slope, intercept, rSquared, pValue: twoSidedP(Math.sqrt((rSquared * degrees) / (1 - rSquared)), degrees) };
 }

@@ -1,15 +1,15 @@
-import { ROUNDING } from './spread.ts';
+import { EPSILON } from './spread.ts';
 
-const ORDERS = 200;
-const FEWEST_SWAPS = 30;
+const SAMPLE_SIZE = 200;
+const MIN_SWAPS = 30;
 /** The estimate is right on average but not exact, and this margin keeps the false alarms below the level. */
 const MARGIN = 0.8;
 /** With 95% confidence, what none of the orders showed is no more common than this many among them. */
-const MOST_UNSEEN = 3;
+const ZERO_COUNT_UPPER_BOUND = 3;
 
 export type Statistic = (order: Float64Array) => number;
 
-interface Scored {
+interface ScoredPermutation {
   order: Float64Array;
   score: number;
 }
@@ -26,16 +26,21 @@ function swap(order: Float64Array, at: number, other: number): void {
 }
 
 function swapsFor(count: number): number {
-  return Math.max(FEWEST_SWAPS, count);
+  return Math.max(MIN_SWAPS, count);
 }
 
 /** About how often `isRareOrder` computes the statistic. */
 export function costOfEstimate(count: number, alpha: number): number {
-  return (ORDERS / 2) * swapsFor(count) * Math.log2(1 / alpha);
+  return (SAMPLE_SIZE / 2) * swapsFor(count) * Math.log2(1 / alpha);
 }
 
 /** A copy after random swaps, of which only those that keep its statistic above the floor stay. */
-function varied(start: Scored, floor: number, statistic: Statistic, random: () => number): Scored {
+function mutate(
+  start: ScoredPermutation,
+  floor: number,
+  statistic: Statistic,
+  random: () => number,
+): ScoredPermutation {
   const order = start.order.slice();
   let { score } = start;
   for (let swaps = swapsFor(order.length); swaps > 0; swaps--) {
@@ -55,26 +60,27 @@ function varied(start: Scored, floor: number, statistic: Statistic, random: () =
  * Each round replaces the weaker half of a sample of orders with variations of the stronger half, so the sample stands
  * for half as many orders as before, and the time grows only with the logarithm of 1 / `alpha`.
  */
-export function isRareOrder(
+export function isRarePermutation(
   values: number[],
   statistic: Statistic,
   observed: number,
   alpha: number,
   random: () => number,
 ): boolean {
-  let sample = Array.from({ length: ORDERS }, (): Scored => {
+  let sample = Array.from({ length: SAMPLE_SIZE }, (): ScoredPermutation => {
     const order = shuffle(Float64Array.from(values), random);
     return { order, score: statistic(order) };
   });
   const level = MARGIN * alpha;
   for (let share = 1; share > level; ) {
     sample.sort((a, b) => a.score - b.score);
-    const floor = (sample[ORDERS / 2 - 1] as Scored).score + ROUNDING;
+    const floor = (sample[SAMPLE_SIZE / 2 - 1] as ScoredPermutation).score + EPSILON;
     const kept = sample.filter(({ score }) => (floor < observed ? score > floor : score >= observed));
-    if (floor >= observed || kept.length === 0) return (share * Math.max(MOST_UNSEEN, kept.length)) / ORDERS <= level;
-    share *= kept.length / ORDERS;
-    const copies = Array.from({ length: ORDERS - kept.length }, () =>
-      varied(kept[Math.floor(random() * kept.length)] as Scored, floor, statistic, random),
+    if (floor >= observed || kept.length === 0)
+      return (share * Math.max(ZERO_COUNT_UPPER_BOUND, kept.length)) / SAMPLE_SIZE <= level;
+    share *= kept.length / SAMPLE_SIZE;
+    const copies = Array.from({ length: SAMPLE_SIZE - kept.length }, () =>
+      mutate(kept[Math.floor(random() * kept.length)] as ScoredPermutation, floor, statistic, random),
     );
     sample = [...kept, ...copies];
   }

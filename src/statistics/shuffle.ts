@@ -1,16 +1,16 @@
 import { mean } from 'simple-statistics';
 import { seededRandom } from '../base/random.ts';
-import { costOfEstimate, isRareOrder, type Statistic, shuffle } from './rare-orders.ts';
-import { ROUNDING } from './spread.ts';
+import { costOfEstimate, isRarePermutation, type Statistic, shuffle } from './rare-orders.ts';
+import { EPSILON } from './spread.ts';
 
 const SEED = 1;
-const FEWEST_SHUFFLES = 2400;
-const FEWEST_RIVALS = 4;
+const MIN_SHUFFLES = 2400;
+const MIN_EXCEEDANCES = 4;
 /** A longer series is shuffled in blocks, which bounds the time and loses next to no power. */
-const MOST_SHUFFLED = 250;
+const MAX_SHUFFLED_VALUES = 250;
 
 export function blockSizeFor(count: number): number {
-  return Math.ceil(count / MOST_SHUFFLED);
+  return Math.ceil(count / MAX_SHUFFLED_VALUES);
 }
 
 /** The means of consecutive blocks. They must be of one size to be exchangeable, so the oldest few values may be left. */
@@ -27,21 +27,23 @@ export function blockMeans(values: number[], size: number): number[] {
  * It stops once enough rivals are found, which for an ordinary order is soon. The shuffles that a rare order needs
  * grow with 1 / `alpha`, and so with the number of tests in a report, so past a point its share is estimated instead.
  */
-export function beatsShuffling(values: number[], statistic: Statistic, alpha: number): boolean {
+export function passesPermutationTest(values: number[], statistic: Statistic, alpha: number): boolean {
   const order = Float64Array.from(values);
-  const observed = statistic(order) - ROUNDING;
+  const observed = statistic(order) - EPSILON;
   const random = seededRandom(SEED);
-  const mostRivals = Math.max(FEWEST_RIVALS, Math.floor(alpha * FEWEST_SHUFFLES));
-  const needed = mostRivals / alpha;
-  const isEstimated = needed > FEWEST_SHUFFLES + costOfEstimate(values.length, alpha);
-  let rivals = 0;
-  for (let shuffles = 1; shuffles < (isEstimated ? FEWEST_SHUFFLES : needed) && rivals < mostRivals; shuffles++)
-    if (statistic(shuffle(order, random)) >= observed) rivals++;
-  return rivals < mostRivals && (!isEstimated || isRareOrder(values, statistic, observed, alpha, random));
+  const maxExceedances = Math.max(MIN_EXCEEDANCES, Math.floor(alpha * MIN_SHUFFLES));
+  const needed = maxExceedances / alpha;
+  const isEstimated = needed > MIN_SHUFFLES + costOfEstimate(values.length, alpha);
+  let exceedances = 0;
+  for (let shuffles = 1; shuffles < (isEstimated ? MIN_SHUFFLES : needed) && exceedances < maxExceedances; shuffles++)
+    if (statistic(shuffle(order, random)) >= observed) exceedances++;
+  return (
+    exceedances < maxExceedances && (!isEstimated || isRarePermutation(values, statistic, observed, alpha, random))
+  );
 }
 
 /** Whether `after` lies further to the side `direction` than chance would put as many of all the values. */
-export function isApart(before: number[], after: number[], direction: number, alpha: number): boolean {
+export function differsSignificantly(before: number[], after: number[], direction: number, alpha: number): boolean {
   // A small side keeps enough blocks for a rare order to exist.
   const size = Math.min(
     blockSizeFor(before.length + after.length),
@@ -50,5 +52,5 @@ export function isApart(before: number[], after: number[], direction: number, al
   const later = blockMeans(after, size);
   const sumOfLater = (order: Float64Array): number =>
     direction * order.subarray(0, later.length).reduce((sum, value) => sum + value, 0);
-  return beatsShuffling([...later, ...blockMeans(before, size)], sumOfLater, alpha);
+  return passesPermutationTest([...later, ...blockMeans(before, size)], sumOfLater, alpha);
 }

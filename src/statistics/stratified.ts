@@ -1,7 +1,7 @@
 import { mean, sumNthPowerDeviations } from 'simple-statistics';
 import { total } from '../base/numbers.ts';
-import type { Spread } from './spread.ts';
-import { type Welch, welch } from './welch.ts';
+import type { SampleStats } from './spread.ts';
+import { type WelchResult, welchTest } from './welch.ts';
 
 /** Values that are alike but for one thing, which some have and the others lack. Neither list is empty. */
 export interface Stratum {
@@ -9,12 +9,12 @@ export interface Stratum {
   lacking: number[];
 }
 
-export interface Stratified {
+export interface StratifiedDifference {
   /** Both means give each stratum the same weight, so that they differ by the estimate. */
   having: number;
   lacking: number;
   /** Null where a side has no two values in one stratum, so that its spread is unknown. */
-  test: Welch | null;
+  test: WelchResult | null;
 }
 
 /**
@@ -22,14 +22,14 @@ export interface Stratified {
  * stratum gives. Each side has its own variance, as in Welch's test, but no less than that of both together: rewards
  * have a long lower tail, and a small side that missed it looks both better and steadier than it is.
  */
-export function stratifiedDifference(strata: Stratum[]): Stratified {
+export function stratifiedDifference(strata: Stratum[]): StratifiedDifference {
   const precisions = strata.map(({ having, lacking }) => 1 / (1 / having.length + 1 / lacking.length));
   const sum = total(precisions);
   const degreesOf = (cells: number[][]): number => total(cells.map((values) => values.length - 1));
   const varianceOf = (cells: number[][]): number =>
     total(cells.map((values) => sumNthPowerDeviations(values, 2))) / degreesOf(cells);
   const pooled = varianceOf(strata.flatMap(({ having, lacking }) => [having, lacking]));
-  const sideOf = (side: keyof Stratum): Spread => {
+  const sideOf = (side: keyof Stratum): SampleStats => {
     const cells = strata.map((stratum, at) => ({ values: stratum[side], weight: (precisions[at] ?? 0) / sum }));
     const samples = cells.map(({ values }) => values);
     const variance = Math.max(pooled, varianceOf(samples));
@@ -42,6 +42,6 @@ export function stratifiedDifference(strata: Stratum[]): Stratified {
   return {
     having: having.mean,
     lacking: lacking.mean,
-    test: Math.min(having.n, lacking.n) < 2 ? null : welch(lacking, having),
+    test: Math.min(having.n, lacking.n) < 2 ? null : welchTest(lacking, having),
   };
 }

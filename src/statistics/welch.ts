@@ -1,7 +1,7 @@
 import { criticalT, twoSidedP } from './distributions.ts';
-import { ROUNDING, type Spread } from './spread.ts';
+import { EPSILON, type SampleStats } from './spread.ts';
 
-export interface Welch {
+export interface WelchResult {
   /** After, less before. */
   difference: number;
   /** 95%. */
@@ -10,11 +10,11 @@ export interface Welch {
   pValue: number;
 }
 
-export function welch(before: Spread, after: Spread): Welch {
+export function welchTest(before: SampleStats, after: SampleStats): WelchResult {
   const difference = after.mean - before.mean;
   const [a, b] = [before.variance / before.n, after.variance / after.n];
   if (a + b === 0)
-    return { difference, interval: [difference, difference], pValue: Math.abs(difference) < ROUNDING ? 1 : 0 };
+    return { difference, interval: [difference, difference], pValue: Math.abs(difference) < EPSILON ? 1 : 0 };
   const degrees = (a + b) ** 2 / (a ** 2 / (before.n - 1) + b ** 2 / (after.n - 1));
   const error = Math.sqrt(a + b);
   const margin = criticalT(0.025, degrees) * error;

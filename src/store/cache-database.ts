@@ -26,7 +26,7 @@ function codeOf(error: unknown): string {
 }
 
 /** A syntax error is JSON in a row that no longer parses. */
-function showsDamage(error: unknown): boolean {
+function isCorruptionError(error: unknown): boolean {
   return (
     /^SQLITE_(?:NOTADB|CORRUPT)/.test(codeOf(error)) ||
     error instanceof SyntaxError ||
@@ -50,7 +50,7 @@ export class Cache {
     this.create = create;
   }
 
-  private opened(): Database {
+  private open(): Database {
     try {
       this.database ??= openDatabase(this.path, MIGRATIONS, this.create, 'OFF');
     } catch (error) {
@@ -62,16 +62,16 @@ export class Cache {
 
   use<Result>(query: (database: Database) => Result): Result {
     try {
-      return query(this.opened());
+      return query(this.open());
     } catch (error) {
-      if (!showsDamage(error)) throw isSqliteError(error) ? databaseError(this.path, error) : error;
+      if (!isCorruptionError(error)) throw isSqliteError(error) ? databaseError(this.path, error) : error;
       this.rebuild();
-      return query(this.opened());
+      return query(this.open());
     }
   }
 
   /** One transaction, which is dropped if it cannot be written. */
-  keep(change: (database: Database) => void): void {
+  tryWrite(change: (database: Database) => void): void {
     try {
       this.use((database) => database.transaction(change).immediate(database));
     } catch (error) {

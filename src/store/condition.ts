@@ -6,16 +6,16 @@ import { checkIntegrity } from './database.ts';
 import type { Store } from './store.ts';
 import { withUserDatabase } from './user-database.ts';
 
-export interface Condition {
+export interface StorePartStatus {
   path: string;
   /** Only a cache is ever `rebuilt`. */
   state: 'ok' | 'absent' | 'rebuilt' | 'unusable';
 }
 
-export interface StoreCondition {
-  folder: Condition;
-  cache: Condition;
-  user_database: Condition;
+export interface StoreStatus {
+  folder: StorePartStatus;
+  cache: StorePartStatus;
+  user_database: StorePartStatus;
 }
 
 function checkWritable(folder: string): void {
@@ -24,8 +24,8 @@ function checkWritable(folder: string): void {
 }
 
 /** Adds the cause to `problems` for each part that cannot be used. */
-export function conditionOf({ folder, cache }: Store, problems: FileProblem[]): StoreCondition {
-  const examine = (path: string, check: () => void): Condition => {
+export function checkStore({ folder, cache }: Store, problems: FileProblem[]): StoreStatus {
+  const examine = (path: string, check: () => void): StorePartStatus => {
     const exists = existsSync(path);
     try {
       check();
@@ -35,10 +35,10 @@ export function conditionOf({ folder, cache }: Store, problems: FileProblem[]): 
       return { path, state: 'unusable' };
     }
   };
-  const found = examine(cache.path, () => cache.use(checkIntegrity));
+  const cacheStatus = examine(cache.path, () => cache.use(checkIntegrity));
   return {
     folder: examine(folder, () => checkWritable(folder)),
-    cache: found.state === 'ok' && cache.wasRebuilt ? { ...found, state: 'rebuilt' } : found,
+    cache: cacheStatus.state === 'ok' && cache.wasRebuilt ? { ...cacheStatus, state: 'rebuilt' } : cacheStatus,
     user_database: examine(userDatabasePath(folder), () => withUserDatabase(folder, false, checkIntegrity)),
   };
 }

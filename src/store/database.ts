@@ -89,6 +89,6 @@ export function isSqliteError(error: unknown): boolean {
 
 /** SQLite's own check of every page. It throws as any query on a damaged database does. */
 export function checkIntegrity(database: Database): void {
-  const verdict = database.pragma('quick_check(1)', { simple: true });
-  if (verdict !== 'ok') throw new Sqlite.SqliteError(String(verdict), 'SQLITE_CORRUPT');
+  const result = database.pragma('quick_check(1)', { simple: true });
+  if (result !== 'ok') throw new Sqlite.SqliteError(String(result), 'SQLITE_CORRUPT');
 }

@@ -1,5 +1,5 @@
 import Sqlite from 'better-sqlite3';
-import type { Decision, Entry, Rating, Work } from '../lessons/records.ts';
+import type { Decision, Entry, Rating, TaskActivity } from '../lessons/records.ts';
 import type { Database } from './database.ts';
 import { byId, RecordTable } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
@@ -16,7 +16,7 @@ export class FailureCorpus {
   readonly entries: EntryTable;
   readonly ratings: RecordTable<Rating>;
   readonly decisions: RecordTable<Decision>;
-  readonly work: RecordTable<Work>;
+  readonly work: RecordTable<TaskActivity>;
   private readonly database: Database;
 
   constructor(database: Database) {
@@ -24,7 +24,7 @@ export class FailureCorpus {
     this.entries = new EntryTable(database, 'entries', byId);
     this.ratings = new RecordTable<Rating>(database, 'ratings', byId);
     this.decisions = new RecordTable<Decision>(database, 'decisions', byId);
-    this.work = new RecordTable<Work>(database, 'work', ({ session_key, task_id }) => session_key + task_id);
+    this.work = new RecordTable<TaskActivity>(database, 'work', ({ session_key, task_id }) => session_key + task_id);
   }
 
   forgottenEntries(): string[] {
@@ -48,16 +48,16 @@ export class FailureCorpus {
   }
 
   /** For each session, the state that it was in when its entries were last drawn from it. */
-  stamps(): Map<string, string> {
+  fingerprints(): Map<string, string> {
     return new Map(this.database.prepare<[], [string, string]>('SELECT * FROM captured').raw().all());
   }
 
-  setStamp(sessionKey: string, stamp: string): void {
+  setFingerprint(sessionKey: string, stamp: string): void {
     this.database.prepare('INSERT OR REPLACE INTO captured VALUES (?, ?)').run(sessionKey, stamp);
   }
 
   /** Has the session, or with null every session, looked at again. */
-  clearStamps(sessionKey: string | null): void {
+  clearFingerprints(sessionKey: string | null): void {
     this.database.prepare('DELETE FROM captured WHERE :key IS NULL OR session_key = :key').run({ key: sessionKey });
   }
 }

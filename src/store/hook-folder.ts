@@ -6,22 +6,22 @@ import { excerpt } from '../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { DAY } from '../base/time.ts';
 import { makePrivateFolder, PRIVATE_FILE, removeTemporaryFiles, writePrivate } from '../config/write-file.ts';
-import type { LimitReading } from '../session/side-facts.ts';
+import type { RateLimitReading } from '../session/side-facts.ts';
 import { pathsIn } from '../sources/folders.ts';
 
-const LONGEST_LOG_BYTES = 1 << 16;
-const LONGEST_NUDGE_LOG_BYTES = 1 << 20;
-const LONGEST_MESSAGE = 400;
-const KEPT_MS = 30 * DAY;
+const MAX_ERROR_LOG_BYTES = 1 << 16;
+const MAX_NUDGE_LOG_BYTES = 1 << 20;
+const MAX_MESSAGE_LENGTH = 400;
+const RETENTION_MS = 30 * DAY;
 
-export interface Trouble {
+export interface HookError {
   at: string;
   /** The hook event, or `statusline`. */
   during: string;
   message: string;
 }
 
-export interface GivenNudge {
+export interface NudgeLogEntry {
   at: string;
   /** A hash of the session's id. */
   session: string;
@@ -29,7 +29,7 @@ export interface GivenNudge {
 }
 
 /** A session that has ended and is not in the record yet. */
-export interface Ended {
+export interface EndedSession {
   path: string;
   cwd: string;
 }
@@ -39,28 +39,28 @@ function contentOf(path: string): string {
 }
 
 /** Like the rest of the data folder, it is the user's alone. */
-function withFolder(path: string): string {
+function ensureParentFolder(path: string): string {
   makePrivateFolder(dirname(path));
   return path;
 }
 
 /** Once a log is longer than `bytes`, it takes the place of the older one beside it. */
-function append(path: string, record: object, bytes: number): void {
+function appendToLog(path: string, record: object, maxBytes: number): void {
   try {
-    appendFileSync(withFolder(path), `${JSON.stringify(record)}\n`, { mode: PRIVATE_FILE });
-    if (statSync(path).size > bytes) renameSync(path, `${path}.old`);
+    appendFileSync(ensureParentFolder(path), `${JSON.stringify(record)}\n`, { mode: PRIVATE_FILE });
+    if (statSync(path).size > maxBytes) renameSync(path, `${path}.old`);
   } catch {
     // There is nowhere left to tell. `obs doctor` finds a data folder that cannot be written to by itself.
   }
 }
 
 /** Oldest first. */
-function recordsIn(path: string): JsonObject[] {
+function readLog(path: string): JsonObject[] {
   return `${contentOf(`${path}.old`)}\n${contentOf(path)}`.split('\n').map(parseJson).filter(isObject);
 }
 
 /** A small value that can be worked out again, so that a damaged file reads as none. */
-export class Note<Value extends object> {
+export class StateFile<Value extends object> {
   private readonly path: string;
 
   constructor(path: string) {
@@ -99,13 +99,13 @@ export class HookFolder {
     rmSync(this.folderOf(session), { recursive: true, force: true });
   }
 
-  note<Value extends object>(session: string, name: string): Note<Value> {
-    return new Note(join(this.folderOf(session), `${digest(name)}.json`));
+  sessionState<Value extends object>(session: string, name: string): StateFile<Value> {
+    return new StateFile(join(this.folderOf(session), `${digest(name)}.json`));
   }
 
   /** The one note that holds the user's words. */
-  patterns<Value extends object>(): Note<Value> {
-    return new Note(join(this.path, 'patterns.json'));
+  patterns<Value extends object>(): StateFile<Value> {
+    return new StateFile(join(this.path, 'patterns.json'));
   }
 
   removePatterns(): void {
@@ -114,8 +114,8 @@ export class HookFolder {
   }
 
   /** True for the first caller alone, even of several at the same moment. */
-  isFirstTime(session: string, deed: string): boolean {
-    const marker = withFolder(join(this.folderOf(session), digest(deed)));
+  isFirstTime(session: string, action: string): boolean {
+    const marker = ensureParentFolder(join(this.folderOf(session), digest(action)));
     try {
       writeFileSync(marker, '', { flag: 'wx' });
       return true;
@@ -125,41 +125,41 @@ export class HookFolder {
     }
   }
 
-  ended(transcript: string): Note<Ended> {
-    return new Note(join(this.path, 'ended', `${digest(transcript)}.json`));
+  endedSession(transcript: string): StateFile<EndedSession> {
+    return new StateFile(join(this.path, 'ended', `${digest(transcript)}.json`));
   }
 
-  allEnded(): Ended[] {
+  endedSessions(): EndedSession[] {
     return pathsIn(join(this.path, 'ended'), /\.json$/).flatMap((file) => {
-      const { path, cwd } = new Note<Ended>(file).read();
+      const { path, cwd } = new StateFile<EndedSession>(file).read();
       return typeof path === 'string' && typeof cwd === 'string' ? { path, cwd } : [];
     });
   }
 
   /** It never throws. */
-  logTrouble(during: string, message: string): void {
-    const trouble = {
+  logError(during: string, message: string): void {
+    const entry = {
       at: new Date().toISOString(),
       during: excerpt(during, 40),
-      message: excerpt(message, LONGEST_MESSAGE),
+      message: excerpt(message, MAX_MESSAGE_LENGTH),
     };
-    append(this.logPath, trouble, LONGEST_LOG_BYTES);
+    appendToLog(this.logPath, entry, MAX_ERROR_LOG_BYTES);
   }
 
   /** Oldest first. */
-  troubles(): Trouble[] {
-    return recordsIn(this.logPath)
+  errors(): HookError[] {
+    return readLog(this.logPath)
       .map(({ at, during, message }) => ({ at: asString(at), during: asString(during), message: asString(message) }))
-      .filter((each): each is Trouble => !Object.values(each).includes(null));
+      .filter((each): each is HookError => !Object.values(each).includes(null));
   }
 
   logNudge(session: string, note: string): void {
-    const given: GivenNudge = { at: new Date().toISOString(), session: digest(session), characters: note.length };
-    append(join(this.path, 'nudges.log'), given, LONGEST_NUDGE_LOG_BYTES);
+    const entry: NudgeLogEntry = { at: new Date().toISOString(), session: digest(session), characters: note.length };
+    appendToLog(join(this.path, 'nudges.log'), entry, MAX_NUDGE_LOG_BYTES);
   }
 
-  nudges(): GivenNudge[] {
-    return recordsIn(join(this.path, 'nudges.log')).map(({ at, session, characters }) => ({
+  nudges(): NudgeLogEntry[] {
+    return readLog(join(this.path, 'nudges.log')).map(({ at, session, characters }) => ({
       at: asText(at),
       session: asText(session),
       characters: asNumber(characters) ?? 0,
@@ -167,19 +167,19 @@ export class HookFolder {
   }
 
   /** When the last scan for unstored transcripts began, and in which process. */
-  backgroundScan(): Note<{ at: number; pid: number | null }> {
-    return new Note(join(this.path, 'scan.json'));
+  backgroundScan(): StateFile<{ at: number; pid: number | null }> {
+    return new StateFile(join(this.path, 'scan.json'));
   }
 
   /** The subscription's limits, as the status line was last told them. */
-  limits(): Note<{ readings: LimitReading[] }> {
-    return new Note(join(this.path, 'limits.json'));
+  limits(): StateFile<{ readings: RateLimitReading[] }> {
+    return new StateFile(join(this.path, 'limits.json'));
   }
 
   removeOld(now: number): void {
     for (const path of ['sessions', 'ended'].flatMap((name) => pathsIn(join(this.path, name)))) {
       const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? now;
-      if (now - written > KEPT_MS) rmSync(path, { recursive: true, force: true });
+      if (now - written > RETENTION_MS) rmSync(path, { recursive: true, force: true });
     }
   }
 }

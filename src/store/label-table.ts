@@ -10,7 +10,7 @@ export interface StoredLabel extends Label {
 }
 
 /** A wording that is taught by itself has no session. */
-export function labelOn(
+export function createLabel(
   message: Pick<StoredLabel, 'id' | 'session_key' | 'text'>,
   signal: Signal,
   model: string | null,

@@ -1,17 +1,17 @@
-import type { Grading, Mark, Tag } from '../metrics/marks.ts';
+import type { Grading, SessionNote, Tag } from '../metrics/marks.ts';
 import { withoutReasons } from '../scoring/grade.ts';
 import { byId, RecordTable } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
 
-export interface MarkTables {
+export interface SessionNoteTables {
   tags: RecordTable<Tag>;
   gradings: RecordTable<Grading>;
 }
 
-export function withMarks<Result>(
+export function withSessionNotes<Result>(
   dataFolder: string,
   access: 'read' | 'write',
-  use: (tables: MarkTables) => Result,
+  use: (tables: SessionNoteTables) => Result,
 ): Result {
   return withUserDatabase(dataFolder, access === 'write', (database) =>
     use({
@@ -21,15 +21,15 @@ export function withMarks<Result>(
   );
 }
 
-export function forgetReasons(dataFolder: string, isOfSession: (mark: Mark) => boolean): void {
-  withMarks(dataFolder, 'write', ({ gradings }) => {
+export function forgetGradeReasons(dataFolder: string, isOfSession: (note: SessionNote) => boolean): void {
+  withSessionNotes(dataFolder, 'write', ({ gradings }) => {
     for (const { grade, ...grading } of gradings.all().filter(isOfSession))
       if (grade) gradings.save([{ ...grading, grade: withoutReasons(grade) }]);
   });
 }
 
-export function forgetMarks(dataFolder: string, isOfSession: (mark: Mark) => boolean): void {
-  withMarks(dataFolder, 'write', ({ tags, gradings }) => {
+export function forgetSessionNotes(dataFolder: string, isOfSession: (note: SessionNote) => boolean): void {
+  withSessionNotes(dataFolder, 'write', ({ tags, gradings }) => {
     tags.remove(tags.all().filter(isOfSession));
     gradings.remove(gradings.all().filter(isOfSession));
   });

@@ -7,18 +7,25 @@ import {
   PRIVATE_FILE,
   removeTemporaryFiles,
   restrictMode,
-  writeWhole,
+  writeAtomically,
 } from '../config/write-file.ts';
-import { withEarlierFacts } from '../metrics/earlier-facts.ts';
-import { contains, fileName, fileStem, NewerFormatError, parseMetrics, serialiseMetrics } from '../metrics/file.ts';
+import { mergeStoredVersions } from '../metrics/earlier-facts.ts';
+import {
+  containsSession,
+  fileName,
+  fileStem,
+  NewerFormatError,
+  parseMetrics,
+  serialiseMetrics,
+} from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { decodeText, MIB, readBytes } from '../sources/text-file.ts';
-import { stampOf } from './stamp.ts';
+import { fileFingerprint } from './stamp.ts';
 
 /** A string cannot be much longer. */
-const LARGEST_METRICS_FILE = 500 * MIB;
+const MAX_METRICS_FILE_BYTES = 500 * MIB;
 
-export interface Saved {
+export interface SaveResult {
   /** The name of the file that holds the session: an earlier one if the transcript has since shrunk. */
   file: string;
   /** That file's stamp if it holds these very metrics. */
@@ -30,11 +37,11 @@ export interface Saved {
 }
 
 export function readMetricsFile(path: string): SessionMetrics {
-  return parseMetrics(decodeText(readBytes(path, LARGEST_METRICS_FILE)));
+  return parseMetrics(decodeText(readBytes(path, MAX_METRICS_FILE_BYTES)));
 }
 
 /** Null for a file that is missing or damaged. One from a newer obs is refused, so that it is never written over. */
-function earlierAt(path: string): SessionMetrics | null {
+function readExistingMetrics(path: string): SessionMetrics | null {
   try {
     return readMetricsFile(path);
   } catch (error) {
@@ -43,7 +50,7 @@ function earlierAt(path: string): SessionMetrics | null {
   }
 }
 
-function holds(path: string, bytes: Uint8Array): boolean {
+function hasContent(path: string, bytes: Uint8Array): boolean {
   return existsSync(path) && statSync(path).size === bytes.length && readFileSync(path).equals(bytes);
 }
 
@@ -56,12 +63,12 @@ function checkIsFile(path: string): void {
 export function writeMetricsFile(path: string, metrics: SessionMetrics, widestMode: number = 0o777): void {
   const content = serialiseMetrics(metrics);
   checkIsFile(path);
-  if (holds(path, content)) restrictMode(path, widestMode);
-  else writeWhole({ path, content, widestMode }, earlierAt(path) !== null);
+  if (hasContent(path, content)) restrictMode(path, widestMode);
+  else writeAtomically({ path, content, widestMode }, readExistingMetrics(path) !== null);
 }
 
 /** Of the same work: a later obs scored it, or it was read as a benchmark's trial, which its transcript alone does not show. */
-function knowsMore(stored: SessionSummary, session: SessionSummary): boolean {
+function supersedes(stored: SessionSummary, session: SessionSummary): boolean {
   const wasTrial =
     stored.test_results?.from === 'harness' &&
     !session.test_results &&
@@ -100,42 +107,48 @@ export class MetricsFolder {
   /** What the folder holds of this session. A damaged version is left for reports to name. */
   versionsOf(session: SessionSummary, skipped?: string): { name: string; earlier: SessionMetrics }[] {
     return [...new Set([...this.namesOf(fileStem(session)), fileName(session)])].flatMap((name) => {
-      const earlier = name !== skipped && existsSync(this.pathOf(name)) ? earlierAt(this.pathOf(name)) : null;
+      const earlier = name !== skipped && existsSync(this.pathOf(name)) ? readExistingMetrics(this.pathOf(name)) : null;
       return earlier ? [{ name, earlier }] : [];
     });
   }
 
-  save(metrics: SessionMetrics, bytes: Uint8Array = serialiseMetrics(metrics)): Saved {
+  save(metrics: SessionMetrics, bytes: Uint8Array = serialiseMetrics(metrics)): SaveResult {
     const stem = fileStem(metrics);
     const file = fileName(metrics);
     const path = this.pathOf(file);
     const names = this.namesOf(stem);
     checkIsFile(path);
-    const isUnchanged = holds(path, bytes);
+    const isUnchanged = hasContent(path, bytes);
     const versions = this.versionsOf(metrics, isUnchanged ? file : undefined);
     const fuller = versions.find(
-      ({ earlier }) => contains(earlier, metrics) && (!contains(metrics, earlier) || knowsMore(earlier, metrics)),
+      ({ earlier }) =>
+        containsSession(earlier, metrics) && (!containsSession(metrics, earlier) || supersedes(earlier, metrics)),
     );
     if (fuller) return { file: fuller.name, stamp: null, removed: [], metrics: fuller.earlier };
-    const merged = withEarlierFacts(
+    const merged = mergeStoredVersions(
       metrics,
       versions.map(({ earlier }) => earlier),
     );
     if (merged !== metrics) return this.save(merged);
 
     if (!isUnchanged)
-      writeWhole({ path, content: bytes, widestMode: this.isPrivate ? PRIVATE_FILE : undefined }, versions.length > 0);
-    const removed = versions.flatMap(({ name, earlier }) => (name !== file && contains(metrics, earlier) ? name : []));
+      writeAtomically(
+        { path, content: bytes, widestMode: this.isPrivate ? PRIVATE_FILE : undefined },
+        versions.length > 0,
+      );
+    const removed = versions.flatMap(({ name, earlier }) =>
+      name !== file && containsSession(metrics, earlier) ? name : [],
+    );
     for (const name of removed) this.remove(name);
     this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);
     // Another process may already have replaced it with a fuller version.
-    return { file, stamp: this.stampOf(file), removed, metrics };
+    return { file, stamp: this.fingerprintOf(file), removed, metrics };
   }
 
   /** Null for a file that is gone. */
-  stampOf(name: string): string | null {
+  fingerprintOf(name: string): string | null {
     try {
-      return stampOf([this.pathOf(name)]);
+      return fileFingerprint([this.pathOf(name)]);
     } catch {
       return null;
     }
@@ -147,7 +160,7 @@ export class MetricsFolder {
 
   private namesOf(stem: string): string[] {
     try {
-      this.namesByStem ??= groupBy(this.prepared(), (name) => name.replace(/-\w{8}\.json$/, ''));
+      this.namesByStem ??= groupBy(this.prepareFolder(), (name) => name.replace(/-\w{8}\.json$/, ''));
     } catch (error) {
       throw new UserError(`cannot write to ${this.path}: ${causeOf(error)}`);
     }
@@ -155,7 +168,7 @@ export class MetricsFolder {
   }
 
   /** Makes the folder and clears out what killed runs left. Returns the names in it. */
-  private prepared(): string[] {
+  private prepareFolder(): string[] {
     if (this.isPrivate) makePrivateFolder(this.path);
     else mkdirSync(this.path, { recursive: true });
     removeTemporaryFiles(this.path);

@@ -1,12 +1,12 @@
 import type { Database } from './database.ts';
 
-interface Dated {
+interface DatedRecord {
   at: string;
   session_key?: string | null;
 }
 
 /** A table of JSON records in the user database. */
-export class RecordTable<Row extends Dated> {
+export class RecordTable<Row extends DatedRecord> {
   private readonly database: Database;
   private readonly name: string;
   private readonly idOf: (row: Row) => string;

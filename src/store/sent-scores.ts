@@ -12,7 +12,7 @@ export function sentScores(dataFolder: string, collector: string): Set<string> {
   );
 }
 
-export function noteSent(dataFolder: string, collector: string, digests: string[]): void {
+export function recordSentScores(dataFolder: string, collector: string, digests: string[]): void {
   withUserDatabase(dataFolder, true, (database) =>
     database
       .prepare('INSERT OR IGNORE INTO sent_scores SELECT ?, value FROM json_each(?)')

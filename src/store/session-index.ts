@@ -1,15 +1,15 @@
 import { digest } from '../base/digest.ts';
 import { causeOf, errorCode, type FileProblem } from '../base/errors.ts';
-import { type Outline, outlineOf, type Traits } from '../metrics/outline.ts';
+import { outlineOf, type SessionOutline, type SessionTraits } from '../metrics/outline.ts';
 import { packSummary, unpackSummary } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import type { Cache } from './cache-database.ts';
 import type { Database } from './database.ts';
 import type { MetricsFolder } from './metrics-folder.ts';
-import type { Scans } from './scans.ts';
-import { stampOf } from './stamp.ts';
+import type { ScanCache } from './scans.ts';
+import { fileFingerprint } from './stamp.ts';
 
-export interface StoredOutline extends Outline {
+export interface StoredOutline extends SessionOutline {
   /** The metrics file's name. */
   file: string;
 }
@@ -26,11 +26,11 @@ interface Row {
   summary: string;
 }
 
-const ROWS_AT_ONCE = 200;
+const ROW_BATCH_SIZE = 200;
 
 function readOutlines(database: Database): Map<string, StoredOutline> {
   const traitRows = database.prepare<[], [string, string]>('SELECT digest, json FROM traits').raw().all();
-  const traits = new Map(traitRows.map(([id, json]): [string, Traits] => [id, JSON.parse(json)]));
+  const traits = new Map(traitRows.map(([id, json]): [string, SessionTraits] => [id, JSON.parse(json)]));
   // One string crosses from SQLite several times sooner than a row for each session does.
   const all = database
     .prepare<[], string>('SELECT json_group_array(json_array(file, key, traits, start, end, fitness)) FROM outlines')
@@ -38,8 +38,8 @@ function readOutlines(database: Database): Map<string, StoredOutline> {
     .get();
   const outlines = new Map<string, StoredOutline>();
   for (const [file, key, id, start, end, fitness] of JSON.parse(all ?? '[]')) {
-    const own = traits.get(id);
-    if (own) outlines.set(file, { file, key, traits: own, start, end, fitness });
+    const sessionTraits = traits.get(id);
+    if (sessionTraits) outlines.set(file, { file, key, traits: sessionTraits, start, end, fitness });
   }
   return outlines;
 }
@@ -48,12 +48,12 @@ function readOutlines(database: Database): Map<string, StoredOutline> {
 export class SessionIndex {
   private readonly cache: Cache;
   private readonly folder: MetricsFolder;
-  private readonly scans: Scans;
+  private readonly scans: ScanCache;
   private readonly read: (path: string) => SessionMetrics;
   /** Null marks a file that is gone. */
-  private readonly unwritten: Map<string, Row | null> = new Map();
+  private readonly pending: Map<string, Row | null> = new Map();
 
-  constructor(cache: Cache, folder: MetricsFolder, scans: Scans, read: (path: string) => SessionMetrics) {
+  constructor(cache: Cache, folder: MetricsFolder, scans: ScanCache, read: (path: string) => SessionMetrics) {
     this.cache = cache;
     this.folder = folder;
     this.scans = scans;
@@ -63,22 +63,22 @@ export class SessionIndex {
   /** `stamp` is that of the file that holds these metrics. */
   put(file: string, stamp: string, metrics: SessionMetrics): Row {
     const row = { outline: { file, ...outlineOf(metrics) }, stamp, summary: packSummary(metrics) };
-    if (this.unwritten.set(file, row).size >= ROWS_AT_ONCE) this.flush();
+    if (this.pending.set(file, row).size >= ROW_BATCH_SIZE) this.flush();
     return row;
   }
 
   drop(file: string): void {
-    this.unwritten.set(file, null);
+    this.pending.set(file, null);
   }
 
   flush(): void {
-    if (this.unwritten.size === 0) return;
-    this.cache.keep((database) => {
+    if (this.pending.size === 0) return;
+    this.cache.tryWrite((database) => {
       const putOutline = database.prepare('INSERT OR REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?)');
       const putTraits = database.prepare('INSERT OR IGNORE INTO traits VALUES (?, ?)');
       const putSummary = database.prepare('INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)');
       const drops = ['outlines', 'summaries'].map((table) => database.prepare(`DELETE FROM ${table} WHERE file = ?`));
-      for (const [file, row] of this.unwritten) {
+      for (const [file, row] of this.pending) {
         if (row === null) {
           for (const drop of drops) drop.run(file);
           continue;
@@ -91,32 +91,32 @@ export class SessionIndex {
         putSummary.run(file, row.stamp, row.summary);
       }
       // Traits name a project, which a forgotten session should not leave behind.
-      if ([...this.unwritten.values()].includes(null))
+      if ([...this.pending.values()].includes(null))
         database.exec('DELETE FROM traits WHERE digest NOT IN (SELECT traits FROM outlines)');
     });
-    this.unwritten.clear();
+    this.pending.clear();
   }
 
   /** If its transcript is still there, the next scan writes a lost or damaged file anew. */
-  private lose(file: string): void {
+  private invalidate(file: string): void {
     this.drop(file);
-    this.scans.undo(file);
+    this.scans.invalidate(file);
   }
 
-  private attempt<Result>(file: string, problems: FileProblem[], use: (path: string) => Result): Result | null {
+  private tryFile<Result>(file: string, problems: FileProblem[], use: (path: string) => Result): Result | null {
     const path = this.folder.pathOf(file);
     try {
       return use(path);
     } catch (error) {
       // Another process may have replaced the file with a fuller one since the listing.
       if (errorCode(error) !== 'ENOENT') problems.push({ path, message: causeOf(error) });
-      this.lose(file);
+      this.invalidate(file);
       return null;
     }
   }
 
   private reread(file: string, problems: FileProblem[]): Row | null {
-    const read = this.attempt(file, problems, (path) => ({ stamp: stampOf([path]), metrics: this.read(path) }));
+    const read = this.tryFile(file, problems, (path) => ({ stamp: fileFingerprint([path]), metrics: this.read(path) }));
     return read && this.put(file, read.stamp, read.metrics);
   }
 
@@ -130,28 +130,28 @@ export class SessionIndex {
       indexed.delete(file);
       if (outline) outlines.push(outline);
     }
-    for (const file of indexed.keys()) this.lose(file);
+    for (const file of indexed.keys()) this.invalidate(file);
     this.flush();
     return outlines;
   }
 
   /** A file that has changed since it was indexed is read again. */
   sessions(outlines: StoredOutline[], problems: FileProblem[]): StoredSession[] {
-    const stamps = outlines.map(({ file }) => this.attempt(file, problems, (path) => stampOf([path])));
+    const fingerprints = outlines.map(({ file }) => this.tryFile(file, problems, (path) => fileFingerprint([path])));
     const indexed = this.cache.use((database) => {
       const select = database
         .prepare<[string, string], string>('SELECT summary FROM summaries WHERE file = ? AND stamp = ?')
         .pluck();
       return database.transaction(() =>
         outlines.map(({ file, traits }, at) => {
-          const packed = select.get(file, stamps[at] ?? '');
+          const packed = select.get(file, fingerprints[at] ?? '');
           return packed === undefined ? null : unpackSummary(packed, traits.scorer);
         }),
       )();
     });
     const sessions: StoredSession[] = [];
     for (const [at, { file }] of outlines.entries()) {
-      const row = indexed[at] || stamps[at] === null ? null : this.reread(file, problems);
+      const row = indexed[at] || fingerprints[at] === null ? null : this.reread(file, problems);
       const summary = row ? unpackSummary(row.summary, row.outline.traits.scorer) : indexed[at];
       if (summary) sessions.push({ path: this.folder.pathOf(file), summary });
     }

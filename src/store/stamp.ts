@@ -4,7 +4,7 @@ import { digest } from '../base/digest.ts';
 import { causeOf } from '../base/errors.ts';
 
 /** Changes whenever one of the files does. */
-export function stampOf(paths: string[]): string {
+export function fileFingerprint(paths: string[]): string {
   return paths
     .map((path) => {
       const { size, mtimeMs } = statSync(path);
@@ -14,29 +14,29 @@ export function stampOf(paths: string[]): string {
 }
 
 /** Each file at or under a path with its state, for which no file is opened. */
-export function stampsUnder(root: string): [path: string, stamp: string][] {
+export function fingerprintsUnder(root: string): [path: string, stamp: string][] {
   const folders = new Set<string>();
-  const stamps: [string, string][] = [];
+  const fingerprints: [string, string][] = [];
   const visit = (path: string): void => {
     try {
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (!stats?.isDirectory()) stamps.push([path, `${stats?.size} ${stats?.mtimeMs}`]);
+      if (!stats?.isDirectory()) fingerprints.push([path, `${stats?.size} ${stats?.mtimeMs}`]);
       else if (folders.size < folders.add(realpathSync.native(path)).size)
         for (const name of readdirSync(path)) visit(path + sep + name);
     } catch (error) {
-      stamps.push([path, causeOf(error)]);
+      fingerprints.push([path, causeOf(error)]);
     }
   };
   visit(root);
   // A database's newest rows are in this file, and leave its own untouched.
   if (root.endsWith('.db')) visit(`${root}-wal`);
-  return stamps;
+  return fingerprints;
 }
 
 /** Changes whenever anything at or under a path does. */
-export function treeStamp(root: string): string {
+export function treeFingerprint(root: string): string {
   return digest(
-    stampsUnder(root)
+    fingerprintsUnder(root)
       .map((entry) => entry.join(' '))
       .sort()
       .join(),

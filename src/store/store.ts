@@ -3,15 +3,20 @@ import { join } from 'node:path';
 import type { FileProblem } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
 import { PRIVATE_FOLDER, restrictMode } from '../config/write-file.ts';
-import { isForgottenSession, partsOf, type SessionName, withoutForgotten } from '../metrics/forgotten-text.ts';
+import {
+  identifyingHashes,
+  isForgottenSession,
+  type SessionIdentity,
+  withoutForgotten,
+} from '../metrics/forgotten-text.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type Cache, openCache } from './cache-database.ts';
 import { withCorpus } from './failure-corpus.ts';
 import { LabelTable } from './label-table.ts';
-import { MetricsFolder, readMetricsFile, type Saved } from './metrics-folder.ts';
-import { Scans } from './scans.ts';
+import { MetricsFolder, readMetricsFile, type SaveResult } from './metrics-folder.ts';
+import { ScanCache } from './scans.ts';
 import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
-import { stampOf } from './stamp.ts';
+import { fileFingerprint } from './stamp.ts';
 import { setForgotten } from './user-database.ts';
 
 /** The data folder. Its metrics files are the record. */
@@ -20,10 +25,10 @@ export class Store {
   readonly cache: Cache;
   readonly metrics: MetricsFolder;
   readonly labels: LabelTable;
-  readonly scans: Scans;
+  readonly scans: ScanCache;
   readonly index: SessionIndex;
   /** The transcripts of the sessions that this run tried to save, by the sessions' keys. */
-  readonly saved: Map<string, string> = new Map();
+  readonly savedTranscripts: Map<string, string> = new Map();
   /** Set once a metrics file with forgotten words was found, such as one from a backup or another machine. */
   hasForgottenFiles: boolean = false;
   private lastRead: { stamp: string; ids: Set<string> } | null = null;
@@ -37,7 +42,7 @@ export class Store {
     // The folder may have been made, or its files copied in, with wider modes.
     restrictMode(this.metrics.path, PRIVATE_FOLDER);
     this.labels = new LabelTable(folder);
-    this.scans = new Scans(this.cache);
+    this.scans = new ScanCache(this.cache);
     this.index = new SessionIndex(this.cache, this.metrics, this.scans, (path) => {
       const metrics = readMetricsFile(path);
       const kept = this.withoutForgotten(metrics);
@@ -58,7 +63,7 @@ export class Store {
   /** Hashes of sessions, of their parts and of entries. Another process can add to them while this one runs. */
   forgotten(): ReadonlySet<string> {
     const path = userDatabasePath(this.folder);
-    const stamp = existsSync(path) ? stampOf([path]) : '';
+    const stamp = existsSync(path) ? fileFingerprint([path]) : '';
     if (this.lastRead?.stamp !== stamp)
       this.lastRead = { stamp, ids: withCorpus(this.folder, 'read', (corpus) => corpus.forgotten()) };
     this.firstRead ??= this.lastRead.ids;
@@ -71,17 +76,17 @@ export class Store {
     return new Set([...this.forgotten()].filter((id) => !this.firstRead?.has(id)));
   }
 
-  isForgotten(session: SessionName): boolean {
+  isForgotten(session: SessionIdentity): boolean {
     return isForgottenSession(session, this.forgotten());
   }
 
   /** The versions are all of one session. */
   setForgotten(versions: SessionSummary[], isForgotten: boolean): void {
     this.forgotten();
-    setForgotten(this.folder, versions[0]?.session_key ?? '', versions.flatMap(partsOf), isForgotten);
+    setForgotten(this.folder, versions[0]?.session_key ?? '', versions.flatMap(identifyingHashes), isForgotten);
     this.lastRead = null;
     // The transcript was passed over as forgotten, and now has to be looked at again.
-    if (!isForgotten) this.scans.undo(null);
+    if (!isForgotten) this.scans.invalidate(null);
   }
 
   withoutForgotten(metrics: SessionMetrics): SessionMetrics {
@@ -89,11 +94,11 @@ export class Store {
   }
 
   /** Null for a session that the user had forgotten. */
-  save(metrics: SessionMetrics, bytes?: Uint8Array): Saved | null {
+  save(metrics: SessionMetrics, bytes?: Uint8Array): SaveResult | null {
     const forgotten = this.forgotten();
-    this.saved.set(metrics.session_key, metrics.source);
+    this.savedTranscripts.set(metrics.session_key, metrics.source);
     // It may have gone on since, and a copy of that must lose its words too.
-    if (forgotten.has(metrics.session_key) && !partsOf(metrics).every((id) => forgotten.has(id)))
+    if (forgotten.has(metrics.session_key) && !identifyingHashes(metrics).every((id) => forgotten.has(id)))
       this.setForgotten([metrics], true);
     if (isForgottenSession(metrics, forgotten)) return null;
     const kept = withoutForgotten(metrics, forgotten);

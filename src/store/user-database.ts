@@ -31,7 +31,7 @@ const MIGRATIONS: Migrations = {
       ${['entries', 'ratings', 'decisions', 'gradings'].map((table) => `UPDATE ${table} SET json = redacted_json(json)`).join(';')}`,
 };
 
-function damaged(path: string): UserError {
+function damagedDatabaseError(path: string): UserError {
   return new UserError(
     `${path}: the database is damaged, and was left as it is. It holds your labels, grades, failure corpus and forgotten sessions: restore it from a backup, or move it away to start without them`,
   );
@@ -46,13 +46,13 @@ export function withUserDatabase<Result>(
   const path = userDatabasePath(dataFolder);
   let database: Database | undefined;
   // SQLite would take an empty file for a new database, and all that was forgotten would come back.
-  if (existsSync(path) && statSync(path).size === 0) throw damaged(path);
+  if (existsSync(path) && statSync(path).size === 0) throw damagedDatabaseError(path);
   try {
     database = openDatabase(path, MIGRATIONS, create);
     return use(database);
   } catch (error) {
     const cause = error instanceof UserError ? error.cause : error;
-    if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode(cause) ?? '')) throw damaged(path);
+    if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(errorCode(cause) ?? '')) throw damagedDatabaseError(path);
     throw isSqliteError(error) ? databaseError(path, error) : error;
   } finally {
     database?.close();

@@ -35,7 +35,7 @@ function rowOf({ indices, values }: Vector): Row {
 /** The same embedder, computing each text's vector once for good. */
 export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheOptions = {}): Embedder {
   const { batchSize = Number.POSITIVE_INFINITY, source, onProgress } = options;
-  const owner = source === undefined ? null : digest(source);
+  const sourceDigest = source === undefined ? null : digest(source);
   return {
     id: embedder.id,
     async embed(texts: string[]): Promise<Vector[]> {
@@ -55,13 +55,13 @@ export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheO
       for (let done = 0; done < missing.length; done += batchSize) {
         onProgress?.(done, missing.length);
         const batch = missing.slice(done, done + batchSize);
-        const made = await embedder.embed(batch);
-        for (const [at, text] of batch.entries()) vectors.set(text, made[at] ?? ZERO_VECTOR);
-        cache.keep((database) => {
+        const embedded = await embedder.embed(batch);
+        for (const [at, text] of batch.entries()) vectors.set(text, embedded[at] ?? ZERO_VECTOR);
+        cache.tryWrite((database) => {
           const insert = database.prepare('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?)');
           for (const text of batch) {
             const { indices, weights } = rowOf(vectors.get(text) ?? ZERO_VECTOR);
-            insert.run(embedder.id, digest(text), indices, weights, owner);
+            insert.run(embedder.id, digest(text), indices, weights, sourceDigest);
           }
         });
       }
@@ -95,6 +95,8 @@ export async function cachedFit(cache: Cache, key: string, fit: () => Promise<Fl
   );
   if (stored) return new Float32Array(new Uint8Array(stored).buffer);
   const numbers = await fit();
-  cache.keep((database) => database.prepare('INSERT OR REPLACE INTO fits VALUES (?, ?)').run(key, bytesOf(numbers)));
+  cache.tryWrite((database) =>
+    database.prepare('INSERT OR REPLACE INTO fits VALUES (?, ?)').run(key, bytesOf(numbers)),
+  );
   return numbers;
 }

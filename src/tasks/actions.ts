@@ -1,22 +1,22 @@
 import { once } from '../base/once.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { fileEdit } from '../session/file-edit.ts';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { normaliseFolder } from '../session/project.ts';
 import type { FileEdit, Session, Step } from '../session/session.ts';
-import { inFolder } from '../session/shell.ts';
+import { resolveShellPath } from '../session/shell.ts';
 import { fileKindOf, isScratch, kindOfEdit, UNNAMED_CODE } from './changes.ts';
-import { checkKindOf, INTERPRETERS, scriptOf, withoutContainer } from './check-commands.ts';
+import { checkKindOf, INTERPRETERS, scriptOf, unwrapContainer } from './check-commands.ts';
 import { testCounts } from './check-output.ts';
 import { scopeOf } from './check-scope.ts';
-import { type CheckCall, checkResult, sharedOutput } from './checks.ts';
+import { type CheckCall, checkResult, parseCheckOutput } from './checks.ts';
 import { gitActionOf, showsNoChanges } from './git-actions.ts';
-import { type AwaitedCheck, awaitedCheck, lateResult } from './late-result.ts';
+import { lateResult, type PendingCheck, pendingCheck } from './late-result.ts';
 import { Locations } from './locations.ts';
 import { changesUnnamedFiles, editsByProgram, fileRewrittenBy } from './shell-edits.ts';
-import type { Action, Change, Check, CheckKind, Edit, Scope, TaskStep, TreeAction } from './task.ts';
+import type { Action, Change, Check, CheckKind, CheckScope, Edit, TaskStep, TreeAction } from './task.ts';
 
-const ONLY_SHOWS_TEXT =
+const NON_TEST_PROGRAM =
   /^(?:cat|head|tail|less|nl|grep|rg|sed|awk|jq|ls|find|echo|printf|wc|sort|cd|git|gh|curl|sleep|wait|diff|bd|tee|true|set|export|source|\.|rm|ps)$/;
 const BROWSER_TOOL =
   /(?:browser|playwright|puppeteer|chrome|preview).{0,100}(?:screenshot|snapshot|eval|javascript|click|console|page_text|run_code)/i;
@@ -25,7 +25,7 @@ const FILE_IN_TEXT = /[\w-]{1,100}(?:\.[\w-]{1,40}){1,3}/g;
 const COMMON_FOLDER = /^(?:src|lib|app|tests?|tmp|home|usr|\.*)$/;
 const THROWAWAY_NAME = /^(?:repro(?:duce|duction)?|scratch|tmp)(?:[_.\d-]|$)/i;
 const BACKUP_NAME = /\.(?:bak|orig|old|backup|save)$|~$/;
-const LONGEST_COMMAND_READ = 500;
+const MAX_COMMAND_LENGTH = 500;
 
 /** Works out what each step of a session did to the code and which checks it ran. Give it the steps in order. */
 export class ActionReader {
@@ -33,13 +33,13 @@ export class ActionReader {
   private readonly workingFolder: string | null;
   private readonly written: { files: Set<string>; modules: Set<string> } = { files: new Set(), modules: new Set() };
   /** The names of files that a step has read or named, which therefore were there before any write. */
-  private readonly seen: Set<string> = new Set();
-  private readonly ownFiles: Set<string> = new Set();
+  private readonly seenFiles: Set<string> = new Set();
+  private readonly createdFiles: Set<string> = new Set();
   /** By its name, the file that each of the agent's scripts rewrites. */
   private readonly patchScripts: Map<string, string> = new Map();
   /** By a copy's path, the name of the file that it keeps. */
   private readonly backups: Map<string, string> = new Map();
-  private awaited: AwaitedCheck | null = null;
+  private pending: PendingCheck | null = null;
 
   constructor(session: Session) {
     this.workingFolder = session.workingFolder;
@@ -51,7 +51,7 @@ export class ActionReader {
     const changes: Change[] = [];
     const actions = wasRun ? this.actionsOf(step, changes) : [];
     if (wasRun && !actions.some(({ type }) => type === 'check')) this.readLateResult(step);
-    this.noteNames(step, actions);
+    this.recordSeenFiles(step, actions);
     const lastEdit = actions.findLastIndex(
       (action) => action.type === 'edit' && action.kind === 'code' && action.mode !== 'delete',
     );
@@ -64,25 +64,27 @@ export class ActionReader {
     return Object.assign(step, { changes, checks, actions });
   }
 
-  private editOf(edit: FileEdit, folder: string, changes: Change[], isProse: boolean = false): Edit[] {
-    const whole = edit.path === UNNAMED_CODE ? edit.path : inFolder(folder, edit.path);
-    const name = lastPart(whole);
+  private recordEdit(edit: FileEdit, folder: string, changes: Change[], isProse: boolean = false): Edit[] {
+    const fullPath = edit.path === UNNAMED_CODE ? edit.path : resolveShellPath(folder, edit.path);
+    const name = lastPathSegment(fullPath);
     const rewritten =
-      edit.mode === 'update' ? undefined : fileRewrittenBy(edit.added, (path) => this.seen.has(lastPart(path)));
+      edit.mode === 'update'
+        ? undefined
+        : fileRewrittenBy(edit.added, (path) => this.seenFiles.has(lastPathSegment(path)));
     if (rewritten) this.patchScripts.set(name, rewritten);
     else if (edit.mode === 'write') this.patchScripts.delete(name);
-    const kind = isProse ? 'text' : kindOfEdit({ ...edit, path: whole });
+    const kind = isProse ? 'text' : kindOfEdit({ ...edit, path: fullPath });
     if (kind === 'code') this.written.files.add(name);
-    if (isScratch(whole, this.workingFolder)) return [];
+    if (isScratch(fullPath, this.workingFolder)) return [];
 
-    const path = this.locations.fileAt(whole);
-    if (edit.mode === 'create' || (edit.mode === 'write' && !this.seen.has(name)) || THROWAWAY_NAME.test(name))
-      this.ownFiles.add(path);
-    if (edit.mode !== 'delete') changes.push({ path: folder === '.' ? normaliseFolder(edit.path) : whole, kind });
+    const path = this.locations.canonicalPath(fullPath);
+    if (edit.mode === 'create' || (edit.mode === 'write' && !this.seenFiles.has(name)) || THROWAWAY_NAME.test(name))
+      this.createdFiles.add(path);
+    if (edit.mode !== 'delete') changes.push({ path: folder === '.' ? normaliseFolder(edit.path) : fullPath, kind });
     if (kind === 'code')
       for (const part of path.replace(/\.\w+$/, '').split('/'))
         if (!COMMON_FOLDER.test(part)) this.written.modules.add(part);
-    return [{ type: 'edit', ...edit, path, kind, isOwnFile: this.ownFiles.has(path) }];
+    return [{ type: 'edit', ...edit, path, kind, isOwnFile: this.createdFiles.has(path) }];
   }
 
   private actionsOf(step: Step, changes: Change[]): Action[] {
@@ -95,19 +97,19 @@ export class ActionReader {
     const isNew = step.output.startsWith('File created');
     return edits.flatMap((edit) => {
       if (edit.mode === 'delete') changes.push({ path: normaliseFolder(edit.path), kind: fileKindOf(edit.path) });
-      const mode = isNew && !this.seen.has(lastPart(edit.path)) ? 'create' : edit.mode;
-      return this.editOf({ ...edit, mode }, '.', changes, isProse);
+      const mode = isNew && !this.seenFiles.has(lastPathSegment(edit.path)) ? 'create' : edit.mode;
+      return this.recordEdit({ ...edit, mode }, '.', changes, isProse);
     });
   }
 
   private backupOf(invocation: Invocation): TreeAction | null {
     const [from = '', to = '', ...more] = operandsOf(invocation);
     if (!/^(?:cp|mv)$/.test(invocation.program) || more.length > 0) return null;
-    if (this.backups.get(from) === lastPart(to) || from.replace(BACKUP_NAME, '') === to)
+    if (this.backups.get(from) === lastPathSegment(to) || from.replace(BACKUP_NAME, '') === to)
       return { type: 'rollback', paths: [to], withUntracked: true };
-    const copy = to.endsWith('/') ? to + lastPart(from) : to;
+    const copy = to.endsWith('/') ? to + lastPathSegment(from) : to;
     if (invocation.program === 'cp' && (BACKUP_NAME.test(to) || isScratch(copy, this.workingFolder))) {
-      this.backups.set(copy, lastPart(from));
+      this.backups.set(copy, lastPathSegment(from));
       return { type: 'backup', paths: [from], withUntracked: true };
     }
     return null;
@@ -115,44 +117,51 @@ export class ActionReader {
 
   private effectsOf(invocation: Invocation, folder: string, changes: Change[]): Action[] {
     const treeAction = gitActionOf(invocation) ?? this.backupOf(invocation);
-    const script = INTERPRETERS.test(invocation.program) ? scriptOf(invocation) : lastPart(invocation.path);
+    const script = INTERPRETERS.test(invocation.program) ? scriptOf(invocation) : lastPathSegment(invocation.path);
     const patched = this.patchScripts.get(script);
     const edits = treeAction ? [] : patched ? [fileEdit(patched, 'update')] : editsByProgram(invocation);
     return [
       ...(treeAction
-        ? [{ ...treeAction, paths: treeAction.paths.map((path) => this.locations.fileAt(inFolder(folder, path))) }]
+        ? [
+            {
+              ...treeAction,
+              paths: treeAction.paths.map((path) => this.locations.canonicalPath(resolveShellPath(folder, path))),
+            },
+          ]
         : []),
-      ...edits.flatMap((edit) => this.editOf(edit, folder, changes)),
+      ...edits.flatMap((edit) => this.recordEdit(edit, folder, changes)),
       ...(changesUnnamedFiles(invocation) ? [{ type: 'tool' as const }] : []),
     ];
   }
 
   private shellActions(step: Step, changes: Change[]): Action[] {
     const folders = this.locations.foldersOf(step);
-    const invocations = step.invocations.map(withoutContainer);
+    const invocations = step.invocations.map(unwrapContainer);
     const calls: CheckCall[] = [];
     const effects = invocations.map((invocation, at) => {
-      const own = this.effectsOf(invocation, folders[at] ?? '.', changes);
-      const kind = own.some((action) => action.type === 'edit' && action.kind === 'code')
+      const programActions = this.effectsOf(invocation, folders[at] ?? '.', changes);
+      const kind = programActions.some((action) => action.type === 'edit' && action.kind === 'code')
         ? null
         : this.kindOf(invocation);
       if (kind) calls.push({ kind, at });
-      return own;
+      return programActions;
     });
     this.addUnnamedTests(step, calls);
     // An agent that clears away its scripts also names some that the log does not show it making.
     const deletions = effects.flat().filter((action) => action.type === 'edit' && action.mode === 'delete') as Edit[];
     if (deletions.some(({ isOwnFile }) => isOwnFile))
-      for (const edit of deletions) edit.isOwnFile ||= !this.seen.has(lastPart(edit.path));
+      for (const edit of deletions) edit.isOwnFile ||= !this.seenFiles.has(lastPathSegment(edit.path));
 
-    const restoreAt = effects.findIndex((own) => own.some(({ type }) => /^(?:unstash|rollback|restore)$/.test(type)));
+    const restoreAt = effects.findIndex((programActions) =>
+      programActions.some(({ type }) => /^(?:unstash|rollback|restore)$/.test(type)),
+    );
     const split = restoreAt < 0 ? -1 : startOfOutputAfter(step, restoreAt);
-    const sharing = (isBefore: boolean): CheckCall[] => calls.filter(({ at }) => at < restoreAt === isBefore);
-    const whole = once(() => sharedOutput(step, calls, step.output));
-    const before = once(() => sharedOutput(step, sharing(true), step.output.slice(0, split)));
-    const after = once(() => sharedOutput(step, sharing(false), step.output.slice(split)));
+    const callsOnSide = (isBefore: boolean): CheckCall[] => calls.filter(({ at }) => at < restoreAt === isBefore);
+    const wholeOutput = once(() => parseCheckOutput(step, calls, step.output));
+    const before = once(() => parseCheckOutput(step, callsOnSide(true), step.output.slice(0, split)));
+    const after = once(() => parseCheckOutput(step, callsOnSide(false), step.output.slice(split)));
     for (const call of calls) {
-      const shared = split < 0 ? whole() : call.at < restoreAt ? before() : after();
+      const shared = split < 0 ? wholeOutput() : call.at < restoreAt ? before() : after();
       const invocation = invocations[call.at] as Invocation;
       const scope = scopeOf(invocation, folders[call.at] ?? '.', (path) => this.locations.locate(path));
       const check: Check = {
@@ -163,7 +172,7 @@ export class ActionReader {
         ...checkResult(step, call, shared),
       };
       effects[call.at]?.push(check);
-      this.awaited = awaitedCheck(check, shared.given);
+      this.pending = pendingCheck(check, shared.given);
     }
     return [
       ...effects.flat(),
@@ -175,7 +184,7 @@ export class ActionReader {
   private kindOf(invocation: Invocation): CheckKind | null {
     const kind = checkKindOf(invocation, this.written);
     const script = INTERPRETERS.test(invocation.program) ? scriptOf(invocation) : invocation.program;
-    return kind && this.ownFiles.has(script) ? 'run' : kind;
+    return kind && this.createdFiles.has(script) ? 'run' : kind;
   }
 
   /** A test run is known by its summary, even where the command is a project's own script or a git hook. */
@@ -184,9 +193,9 @@ export class ActionReader {
     const at =
       calls.at(-1)?.at ??
       step.invocations.findLastIndex(
-        ({ program, args }) => !ONLY_SHOWS_TEXT.test(program) || (program === 'git' && args[0] === 'push'),
+        ({ program, args }) => !NON_TEST_PROGRAM.test(program) || (program === 'git' && args[0] === 'push'),
       );
-    if (at < 0 || (calls.length > 0 && this.ownFiles.has(scriptOf(step.invocations[at] as Invocation)))) return;
+    if (at < 0 || (calls.length > 0 && this.createdFiles.has(scriptOf(step.invocations[at] as Invocation)))) return;
     const counts = testCounts(step.output);
     if (counts ? counts.passed + counts.failed === 0 : !/^ok {1,4}\t/m.test(step.output)) return;
     if (calls.at(-1)?.kind === 'run') calls.pop();
@@ -194,21 +203,21 @@ export class ActionReader {
   }
 
   private readLateResult(step: Step): void {
-    const result = this.awaited && lateResult(this.awaited, step);
-    if (!this.awaited || !result) return;
-    Object.assign(this.awaited.check, result);
-    this.awaited = null;
+    const result = this.pending && lateResult(this.pending, step);
+    if (!this.pending || !result) return;
+    Object.assign(this.pending.check, result);
+    this.pending = null;
   }
 
-  private noteNames(step: Step, actions: Action[]): void {
-    const isRed = actions.some((action) => action.type === 'check' && action.passed === false);
-    const lists =
+  private recordSeenFiles(step: Step, actions: Action[]): void {
+    const hasFailure = actions.some((action) => action.type === 'check' && action.passed === false);
+    const listsFiles =
       step.toolKind === 'search' || step.invocations.some(({ program }) => /^(?:ls|find|grep|rg)$/.test(program));
     const texts = [
-      step.description.slice(0, LONGEST_COMMAND_READ).split('<<')[0] ?? '',
-      isRed || lists ? step.output : '',
+      step.description.slice(0, MAX_COMMAND_LENGTH).split('<<')[0] ?? '',
+      hasFailure || listsFiles ? step.output : '',
     ];
-    for (const text of texts) for (const name of text.match(FILE_IN_TEXT) ?? []) this.seen.add(name);
+    for (const text of texts) for (const name of text.match(FILE_IN_TEXT) ?? []) this.seenFiles.add(name);
   }
 }
 
@@ -226,7 +235,7 @@ function startOfOutputAfter({ invocations, output }: Step, at: number): number {
 }
 
 function browserCheck(): Check {
-  const scope: Scope = {
+  const scope: CheckScope = {
     tool: null,
     language: null,
     folder: '.',

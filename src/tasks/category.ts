@@ -1,6 +1,6 @@
 import { head } from '../base/excerpt.ts';
 import type { Invocation } from '../session/invocation.ts';
-import { wentThrough } from '../session/session.ts';
+import { tookEffect } from '../session/session.ts';
 import type { Task } from './task.ts';
 
 export const CATEGORIES = ['code', 'research', 'content', 'cleanup'] as const;
@@ -10,11 +10,11 @@ export type Category = (typeof CATEGORIES)[number];
 const OPENING_LENGTH = 200;
 const ASKS_FOR_CLEANUP =
   /\b(?:refactor\w*|clean(?:ing)? ?-?up|tidy|simplify|renam(?:e|ing)|reformat|reorgani[sz]e|dedup\w*|dead code|unused|lint(?:er|ing)?|bump|(?:update|upgrade) (?:the |all )?dep\w+|merge conflicts?|rebase)\b/i;
-const ASKS_FOR_FUNCTION = /\b(?:add|implement|build|create|support|fix(?! (?:\S+ ){0,3}(?:lint|merge|conflict)))\b/i;
+const ASKS_FOR_FEATURE = /\b(?:add|implement|build|create|support|fix(?! (?:\S+ ){0,3}(?:lint|merge|conflict)))\b/i;
 const ASKS_FOR_TEXT = /^\W*(?:please )?(?:write|draft|compose|translate|reword|rewrite|proofread)\b/i;
 const GIT_CHORE = /^(?:commit|push|merge|rebase|cherry-pick|revert|rm|mv|clean|tag)$/;
 /** Steps beside a chore that still make it the task, and no aside to some reading. */
-const STEPS_A_CHORE = 8;
+const MAX_STEPS_PER_CHORE = 8;
 
 function isChore({ program, args }: Invocation): boolean {
   if (program === 'git') return GIT_CHORE.test(args[0] ?? '');
@@ -24,7 +24,7 @@ function isChore({ program, args }: Invocation): boolean {
 }
 
 function asksForCleanup(request: string): boolean {
-  const [cleanup, feature] = [request.search(ASKS_FOR_CLEANUP), request.search(ASKS_FOR_FUNCTION)];
+  const [cleanup, feature] = [request.search(ASKS_FOR_CLEANUP), request.search(ASKS_FOR_FEATURE)];
   return cleanup >= 0 && (feature < 0 || cleanup < feature);
 }
 
@@ -38,8 +38,8 @@ export function categoryOf({ intent, steps, recordsSteps }: Task): Category | nu
     if (texts > 3 * (changes.length - texts)) return 'content';
     return asksForCleanup(request) ? 'cleanup' : 'code';
   }
-  if (!recordsSteps || steps.some((step) => step.hidesWork)) return null;
-  const chores = steps.filter((step) => wentThrough(step) && step.invocations.some(isChore)).length;
-  if (chores > 0 && steps.length <= STEPS_A_CHORE * chores) return 'cleanup';
+  if (!recordsSteps || steps.some((step) => step.lacksSubAgentLog)) return null;
+  const chores = steps.filter((step) => tookEffect(step) && step.invocations.some(isChore)).length;
+  if (chores > 0 && steps.length <= MAX_STEPS_PER_CHORE * chores) return 'cleanup';
   return ASKS_FOR_TEXT.test(request) ? 'content' : 'research';
 }

@@ -1,4 +1,4 @@
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { isWithin, normaliseFolder } from '../session/project.ts';
 import type { FileEdit } from '../session/session.ts';
 import type { FileKind, TaskStep } from './task.ts';
@@ -42,7 +42,7 @@ function changesOnlyProse({ path, mode, removed, added }: FileEdit): boolean {
 /** To delete a folder of tests changes the code, unless it is one that a run leaves behind. */
 export function kindOfEdit(edit: FileEdit): FileKind {
   if (changesOnlyProse(edit)) return 'text';
-  const isTestFolder = isTestFile(`${edit.path}/`) && !lastPart(edit.path).includes('.');
+  const isTestFolder = isTestFile(`${edit.path}/`) && !lastPathSegment(edit.path).includes('.');
   return edit.mode === 'delete' && isTestFolder && !BUILD_OUTPUT.test(edit.path) ? 'code' : fileKindOf(edit.path);
 }
 

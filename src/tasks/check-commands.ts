@@ -1,11 +1,11 @@
 import { head } from '../base/excerpt.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { asksForHelp, type Invocation, operandsOf } from '../session/invocation.ts';
 import { parseShell } from '../session/shell.ts';
 import type { CheckKind } from './task.ts';
 
 /** Programs that are a check whatever their arguments. */
-const PROGRAMS: [CheckKind, RegExp][] = [
+const CHECK_PROGRAMS: [CheckKind, RegExp][] = [
   [
     'test',
     /^(?:pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|ava|tap|jasmine|karma|rspec|phpunit|pest|ctest|gotestsum|ginkgo|bats|busted|prove|behave|act|invoke-pester|nosetests|trial|cucumber|paratest|testthat|richgo|run-tests)$/,
@@ -23,7 +23,7 @@ const PROGRAMS: [CheckKind, RegExp][] = [
 /** Programs whose operands name a goal, a script or a subcommand. */
 export const RUNNERS: RegExp =
   /^(?:npm|pnpm|yarn|bun|deno|turbo|nx|lerna|make|gmake|just|task|mise|mage|rake|rails|go|cargo|mix|dotnet|mvn[wd]?|gradlew?|sbt|mill|lein|rebar3|dune|gleam|ant|django-admin|setup\.py|swift|xcodebuild|flutter|dart|zig|stack|cabal|bazel|bazelisk|buck2|pants|moon|melos|nimble|crystal|scala-cli|spago|xmake|fastlane|tuist|dbt|composer|hatch|poe|pixi|ng|vite|next|nuxt|astro|hugo|tauri|playwright|cypress|ruff|ty|biome|terraform|forge|hardhat|meson|wasm-pack|manage\.py|artisan)$/;
-const MANY_GOALS = /^(?:g?make|mvn[wd]?|gradlew?|sbt|turbo|nx|just|task|rake)$/;
+const MULTI_GOAL_RUNNER = /^(?:g?make|mvn[wd]?|gradlew?|sbt|turbo|nx|just|task|rake)$/;
 const OTHER_SUBCOMMANDS =
   /^(?:install|i|add|remove|uninstall|update|view|info|list|ls|why|get|doc|mod|env|new|init|clean|search|tasks|show-report|use|x)$/;
 const BUILDS_BY_DEFAULT = /^(?:g?make|xcodebuild)$/;
@@ -51,7 +51,7 @@ export function goalKind(goal: string): CheckKind | null {
 }
 
 export function programKind(program: string): CheckKind | null {
-  return PROGRAMS.find(([, pattern]) => pattern.test(program))?.[0] ?? null;
+  return CHECK_PROGRAMS.find(([, pattern]) => pattern.test(program))?.[0] ?? null;
 }
 
 function runnerKind(program: string, operands: string[]): CheckKind | null {
@@ -62,27 +62,27 @@ function runnerKind(program: string, operands: string[]): CheckKind | null {
   if (/^(?:npm|composer)$/.test(program) && first === 'ci') return null;
   if (operands.some((goal) => BUILDS_AND_TESTS.test(`${program} ${goal}`))) return 'test';
   // sbt takes a goal and its arguments as one word.
-  const goals = (program === 'sbt' ? operands.map((operand) => lastPart(operand.split(' ')[0] ?? '')) : operands)
+  const goals = (program === 'sbt' ? operands.map((operand) => lastPathSegment(operand.split(' ')[0] ?? '')) : operands)
     .filter((operand) => !operand.includes('/') && !operand.includes('='))
     .slice(0, 4);
-  if (OTHER_SUBCOMMANDS.test(first) && !MANY_GOALS.test(program)) return null;
+  if (OTHER_SUBCOMMANDS.test(first) && !MULTI_GOAL_RUNNER.test(program)) return null;
   const kinds = goals.map((goal) => programKind(goal) ?? goalKind(goal));
-  const named = kinds.includes('test') && MANY_GOALS.test(program) ? 'test' : (kinds.find(Boolean) ?? null);
+  const named = kinds.includes('test') && MULTI_GOAL_RUNNER.test(program) ? 'test' : (kinds.find(Boolean) ?? null);
   const buildsAll = BUILDS_BY_DEFAULT.test(program) && goals.every((goal) => /^(?:all|\d+)$/.test(goal));
   return named ?? (buildsAll ? 'build' : null);
 }
 
 /** The names by which a command can run what the session wrote. */
-export interface Written {
+export interface WrittenFiles {
   files: ReadonlySet<string>;
   /** The names of those files without their endings, and of the folders that they are in. */
   modules: ReadonlySet<string>;
 }
 
-export const NOTHING_WRITTEN: Written = { files: new Set(), modules: new Set() };
+export const NOTHING_WRITTEN: WrittenFiles = { files: new Set(), modules: new Set() };
 
 /** What a program would check, going by its name and arguments. Running a file that the session changed checks it. */
-export function checkKindOf(invocation: Invocation, written: Written): CheckKind | null {
+export function checkKindOf(invocation: Invocation, written: WrittenFiles): CheckKind | null {
   const { program, path, args } = invocation;
   if (asksForHelp(invocation) || args.some((arg) => /^--?version$/.test(arg))) return null;
   const operands = operandsOf(invocation);
@@ -103,7 +103,7 @@ export function checkKindOf(invocation: Invocation, written: Written): CheckKind
   }
   // `python -m app.cli` runs a module.
   if (invocation.launchers.endsWith(' -m ') && written.modules.has(program.split('.').at(-1) ?? '')) return 'run';
-  if (!/^(?:\.{1,2}[\\/]|\w[\w-]*\/|\/tmp\/)/.test(path) && !written.files.has(lastPart(path))) return null;
+  if (!/^(?:\.{1,2}[\\/]|\w[\w-]*\/|\/tmp\/)/.test(path) && !written.files.has(lastPathSegment(path))) return null;
   return goalKind(program) ?? 'run';
 }
 
@@ -116,7 +116,7 @@ export function inlineScript({ args, input }: Invocation): string {
 /** The name of the file that an interpreter runs. */
 export function scriptOf(invocation: Invocation): string {
   const operands = operandsOf(invocation).filter((operand) => operand !== 'run');
-  return lastPart(operands.find((operand) => /[./]/.test(operand)) ?? operands[0] ?? '');
+  return lastPathSegment(operands.find((operand) => /[./]/.test(operand)) ?? operands[0] ?? '');
 }
 
 function importsAny(script: string, modules: ReadonlySet<string>): boolean {
@@ -124,19 +124,19 @@ function importsAny(script: string, modules: ReadonlySet<string>): boolean {
   return imports.some((line) => line.split(/[^\w-]+/).some((name) => modules.has(name)));
 }
 
-const MOST_CONTAINER_WORDS = 20;
+const MAX_CONTAINER_ARGS = 20;
 const CONTAINER = /^(?:docker|docker-compose|podman|kubectl|nix|nix-shell|devbox|vagrant|ddev|lando|sail|direnv)$/;
 
 /** The check that a container or a development shell is asked to run, as if it had been run directly. */
-export function withoutContainer(invocation: Invocation): Invocation {
+export function unwrapContainer(invocation: Invocation): Invocation {
   const { program, args } = invocation;
   if (!CONTAINER.test(program)) return invocation;
   const from = program === 'sail' ? 0 : args.findIndex((arg) => /^(?:exec|run|develop|--run|--command)$/.test(arg)) + 1;
   if (from === 0 && program !== 'sail') return invocation;
   const shellAt = args.findIndex((arg) => /^(?:-l?c|--run)$/.test(arg));
   const inShell = shellAt < 0 ? [] : parseShell(args[shellAt + 1] ?? '');
-  const direct = args.slice(from, from + MOST_CONTAINER_WORDS).map((word, at) => ({
-    program: lastPart(word),
+  const direct = args.slice(from, from + MAX_CONTAINER_ARGS).map((word, at) => ({
+    program: lastPathSegment(word),
     path: word.includes(':') ? '' : word,
     args: args.slice(from + at + 1),
   }));
@@ -154,7 +154,7 @@ const LISTS_BY_PROGRAM =
   /^(?:go test(?: .*)? -c|ctest(?: .*)? -N|g?make(?: .*)? -n|gradlew?(?: .*)? -m|dotnet test(?: .*)? -t|(?:vitest|cargo nextest|swift test) list|swift test -l|tox -l)(?: |$)/;
 
 /** The command only lists or compiles the tests, or has them switched off. */
-export function runsNothing({ program, args }: Invocation): boolean {
+export function runsNoTests({ program, args }: Invocation): boolean {
   const line = head([program, ...args].join(' '), 500);
   return args.some((arg) => LISTS_TESTS.test(arg)) || SKIPS_TESTS.test(line) || LISTS_BY_PROGRAM.test(line);
 }

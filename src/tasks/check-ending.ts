@@ -1,19 +1,19 @@
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { responsesOf } from '../session/session.ts';
-import { lastUnparsed, type Unparsed, unparsedText } from '../session/unparsed.ts';
+import { lastUnparsed, type UnparsedStep, unparsedText } from '../session/unparsed.ts';
 import { isTestFile } from './changes.ts';
 import { onlyCompiles } from './check-commands.ts';
-import { failuresIn, onlyLacksService, somePassed, testCounts, titleIn } from './check-output.ts';
+import { failuresIn, isTestNamedIn, onlyLacksService, somePassed, testCounts } from './check-output.ts';
 import type { CheckRun } from './code-state.ts';
-import { type Conclusion, concluded } from './conclusion.ts';
+import { type Conclusion, makeConclusion } from './conclusion.ts';
 import type { Evidence } from './evidence.ts';
-import { blamesEarlierState, expectedFailure } from './reply.ts';
-import { asksToFixChecks, asksToRunTests, failureWasAskedFor, waivesFailures } from './request.ts';
-import type { CheckKind, NoResult, Task } from './task.ts';
+import { saysFailureIsExpected, saysFailureIsPreExisting } from './reply.ts';
+import { acceptsKnownFailures, asksForFailingTest, asksToFixChecks, asksToRunTests } from './request.ts';
+import type { CheckKind, NoResultReason, Task } from './task.ts';
 import { failedBefore } from './verification.ts';
 
-const NOUNS: Record<CheckKind, string> = { test: 'test run', build: 'build', lint: 'lint check', run: 'run' };
-const NO_RESULT: Record<NoResult, string> = {
+const CHECK_NOUNS: Record<CheckKind, string> = { test: 'test run', build: 'build', lint: 'lint check', run: 'run' };
+const NO_RESULT_PHRASES: Record<NoResultReason, string> = {
   empty: 'ran no test',
   not_started: 'could not run',
   unfinished: 'never finished',
@@ -21,47 +21,47 @@ const NO_RESULT: Record<NoResult, string> = {
 };
 
 /** An agent explains a red check when it sees it, and may not repeat that in its closing words. */
-function isBlamedOnThePast({ events }: Task, { step }: CheckRun): boolean {
-  return responsesOf(events.slice(events.indexOf(step))).some((response) => blamesEarlierState(response.text));
+function isReportedAsPreExisting({ events }: Task, { step }: CheckRun): boolean {
+  return responsesOf(events.slice(events.indexOf(step))).some((response) => saysFailureIsPreExisting(response.text));
 }
 
 /** The log shows that a service is missing, or the same failure without the changes where fixing it was not the task. */
 function isExcused(red: CheckRun, task: Task, { history }: Evidence): boolean {
-  const wasRedBefore = failedBefore(red, history);
-  if (wasRedBefore === null && onlyLacksService(red.check.output)) return true;
-  if (!wasRedBefore) return false;
+  const didFailBefore = failedBefore(red, history);
+  if (didFailBefore === null && onlyLacksService(red.check.output)) return true;
+  if (!didFailBefore) return false;
   const request = task.intent?.text ?? '';
   const { names, files } = failuresIn(red.check.output);
   const wasCompared = history.runs.some(({ withoutChanges }) => withoutChanges);
-  if (waivesFailures(request)) return true;
+  if (acceptsKnownFailures(request)) return true;
   const isNamed =
-    names.some((name) => titleIn(name, request)) ||
-    files.some((file) => isTestFile(file) && request.includes(lastPart(file)));
+    names.some((name) => isTestNamedIn(name, request)) ||
+    files.some((file) => isTestFile(file) && request.includes(lastPathSegment(file)));
   const failed = (run: CheckRun): number => testCounts(run.check.output)?.failed ?? 0;
   const fixedSome = history.runs.some((run) => run.onOriginal && failed(run) > failed(red));
-  return !isNamed && (fixedSome || !asksToFixChecks(request)) && (wasCompared || isBlamedOnThePast(task, red));
+  return !isNamed && (fixedSome || !asksToFixChecks(request)) && (wasCompared || isReportedAsPreExisting(task, red));
 }
 
-function redEnding(red: CheckRun, task: Task, { history }: Evidence): Conclusion {
+function failedCheckEnding(red: CheckRun, task: Task, { history }: Evidence): Conclusion {
   const request = task.events.findLast((event) => event.kind === 'prompt') ?? task.intent;
   const onlyTests = history.kept.every(({ edit }) => edit.kind !== 'code' || edit.isOwnFile || isTestFile(edit.path));
-  const isExpected = expectedFailure(task.reply?.text ?? '') && (task.isAttended || (onlyTests && !request));
-  if ((failureWasAskedFor(request?.text ?? '') && (onlyTests || task.isAttended)) || isExpected)
-    return concluded('wanted_failure', red.step, (at) => `The failure at ${at} was the goal.`);
-  const noun = NOUNS[red.check.kind];
+  const isExpected = saysFailureIsExpected(task.reply?.text ?? '') && (task.isAttended || (onlyTests && !request));
+  if ((asksForFailingTest(request?.text ?? '') && (onlyTests || task.isAttended)) || isExpected)
+    return makeConclusion('wanted_failure', red.step, (at) => `The failure at ${at} was the goal.`);
+  const noun = CHECK_NOUNS[red.check.kind];
   const onlyNeedsTests =
     red.check.kind === 'test' &&
     (testCounts(red.check.output)?.failed ?? failuresIn(red.check.output).names.length) > 0;
-  if (!isBlamedOnThePast(task, red))
-    return { ...concluded('check_failed', red.step, (at) => `The ${noun} at ${at} failed.`), onlyNeedsTests };
+  if (!isReportedAsPreExisting(task, red))
+    return { ...makeConclusion('check_failed', red.step, (at) => `The ${noun} at ${at} failed.`), onlyNeedsTests };
   const conclusion =
     failedBefore(red, history) === false
-      ? concluded(
+      ? makeConclusion(
           'check_failed',
           red.step,
           (at) => `The ${noun} at ${at} failed in a way that it had not before the change.`,
         )
-      : concluded(
+      : makeConclusion(
           'old_failure',
           red.step,
           (at) => `The ${noun} at ${at} failed, and the log does not show that the failure is unrelated.`,
@@ -69,8 +69,8 @@ function redEnding(red: CheckRun, task: Task, { history }: Evidence): Conclusion
   return { ...conclusion, onlyNeedsTests };
 }
 
-export function unparsedEnding({ step, cause }: Unparsed): Conclusion {
-  return concluded(
+export function unparsedEnding({ step, cause }: UnparsedStep): Conclusion {
+  return makeConclusion(
     'unchecked',
     step,
     (at) => `The command at ${at} ${unparsedText(cause)}, so what it did is unknown.`,
@@ -79,32 +79,33 @@ export function unparsedEnding({ step, cause }: Unparsed): Conclusion {
 
 function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'check' | 'tests'): Conclusion {
   const edit = (history.kept.findLast(({ edit }) => edit.kind === 'code') ?? history.kept.at(-1))?.step;
-  const since = task.steps.slice(edit ? task.steps.indexOf(edit) : 0);
+  const stepsSinceEdit = task.steps.slice(edit ? task.steps.indexOf(edit) : 0);
   const attempt = checks.unknown.findLast(({ check }) => check.kind === 'test') ?? checks.unknown.at(-1);
-  const delegation = since.findLast((step) => step.hidesWork);
+  const delegation = stepsSinceEdit.findLast((step) => step.lacksSubAgentLog);
   // A person saw what the log leaves out. With nobody there, it is no evidence.
-  const isUnrecorded = attempt?.step.hidesStatus || (task.isAttended && attempt?.check.kind === 'run');
+  const isUnrecorded = attempt?.step.lacksStatus || (task.isAttended && attempt?.check.kind === 'run');
   if (isUnrecorded && attempt?.check.noResult === 'hidden')
-    return concluded(
+    return makeConclusion(
       task.isAttended ? 'check_unrecorded' : 'unchecked',
       attempt.step,
-      (at) => `The log does not record how the ${NOUNS[attempt.check.kind]} at ${at} ended.`,
+      (at) => `The log does not record how the ${CHECK_NOUNS[attempt.check.kind]} at ${at} ended.`,
     );
   if (delegation)
-    return concluded(
+    return makeConclusion(
       task.isAttended ? 'delegated' : 'unchecked',
       delegation,
       (at) => `The log of the sub-agent at ${at} is missing, and no check followed it.`,
     );
-  const unparsed = task.isAttended ? null : lastUnparsed(since);
+  const unparsed = task.isAttended ? null : lastUnparsed(stepsSinceEdit);
   if (unparsed) return unparsedEnding(unparsed);
   if (attempt)
-    return concluded(
+    return makeConclusion(
       'unchecked',
       attempt.step,
-      (at) => `The ${NOUNS[attempt.check.kind]} at ${at} ${NO_RESULT[attempt.check.noResult ?? 'hidden']}.`,
+      (at) =>
+        `The ${CHECK_NOUNS[attempt.check.kind]} at ${at} ${NO_RESULT_PHRASES[attempt.check.noResult ?? 'hidden']}.`,
     );
-  return concluded('unchecked', edit ?? null, (at) =>
+  return makeConclusion('unchecked', edit ?? null, (at) =>
     lacks === 'tests'
       ? `The request asks for the tests, and none ran after the edit at ${at}.`
       : `Nothing checked the edit at ${at}.`,
@@ -112,7 +113,7 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
 }
 
 /** What the checks say of the final code. */
-export function checkEnding(task: Task, evidence: Evidence): Conclusion {
+export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
   const { green, red, notRerun, unknown } = evidence.checks;
   const unexcused = (runs: CheckRun[]): CheckRun[] => runs.filter((run) => !isExcused(run, task, evidence));
   // Results from outside the run can answer for tests alone, so any other failure is named first.
@@ -120,15 +121,15 @@ export function checkEnding(task: Task, evidence: Evidence): Conclusion {
     runs.findLast(({ check }) => check.kind !== 'test') ?? runs.at(-1);
   const failure = worst(unexcused(red));
   // A long conversation runs its checks in many ways, and only one that was never taken up again is a clear sign.
-  const wasLeft = ({ order, check }: CheckRun): boolean =>
+  const wasAbandoned = ({ order, check }: CheckRun): boolean =>
     !task.isAttended ||
     !evidence.history.runs.some(
       (run) => run.order > order && run.check.passed && (run.check.kind === check.kind || run.check.kind === 'test'),
     );
-  const stale = worst(unexcused(notRerun.filter(wasLeft)));
+  const stale = worst(unexcused(notRerun.filter(wasAbandoned)));
   const isTestsOnly = stale === undefined || stale.check.kind === 'test';
   if (failure) {
-    const ending = redEnding(failure, task, evidence);
+    const ending = failedCheckEnding(failure, task, evidence);
     return { ...ending, onlyNeedsTests: ending.onlyNeedsTests && isTestsOnly };
   }
   // With a person there, to compile the tests is as good as any other build.
@@ -139,7 +140,7 @@ export function checkEnding(task: Task, evidence: Evidence): Conclusion {
   // Where the log shows no edit, the last sub-agent may have made them all.
   const subAgentAt = evidence.history.kept.some(({ edit }) => edit.kind === 'code')
     ? -1
-    : task.steps.findLastIndex((step) => step.hidesWork);
+    : task.steps.findLastIndex((step) => step.lacksSubAgentLog);
   const later = passes.filter(({ step }) => subAgentAt < 0 || task.steps.indexOf(step) > subAgentAt);
   const pass = later.findLast(({ check }) => check.kind === 'test') ?? later.at(-1);
   const triedTests = unknown.filter(({ check }) => check.kind === 'test').map(({ check }) => check.noResult);
@@ -161,17 +162,17 @@ export function checkEnding(task: Task, evidence: Evidence): Conclusion {
   if (unparsed) return { ...unparsedEnding(unparsed), onlyNeedsTests: isTestsOnly };
   if (stale)
     return {
-      ...concluded(
+      ...makeConclusion(
         'not_rerun',
         stale.step,
-        (at) => `The ${NOUNS[stale.check.kind]} at ${at} failed, and no later run shows that it passes.`,
+        (at) => `The ${CHECK_NOUNS[stale.check.kind]} at ${at} failed, and no later run shows that it passes.`,
       ),
       onlyNeedsTests: isTestsOnly,
     };
-  return concluded(
+  return makeConclusion(
     'check_passed',
     pass.step,
     (at) =>
-      `The ${NOUNS[pass.check.kind]} at ${at} ${pass.check.passed === false ? 'fails only in ways that the change did not cause' : 'passed on the final code'}.`,
+      `The ${CHECK_NOUNS[pass.check.kind]} at ${at} ${pass.check.passed === false ? 'fails only in ways that the change did not cause' : 'passed on the final code'}.`,
   );
 }

@@ -1,7 +1,7 @@
-import { head, isCutInTheMiddle } from '../base/excerpt.ts';
+import { head, isMiddleTruncated } from '../base/excerpt.ts';
 import type { CheckKind, Failures, TestCounts } from './task.ts';
 
-const LONGEST_LINE = 300;
+const MAX_LINE_LENGTH = 300;
 /** What turbo, pnpm, compose, Maven and sbt put before each line of a runner's output. */
 const LINE_PREFIX =
   /^\s*(?:\[[\w@/:. -]{1,60}\] |[\w@/.-]{1,60}[: ](?:test|lint|build)[\w:-]{0,20}: |[\w.-]{1,60} +\| (?!\d+ (?:passed|failed)))?\s*/;
@@ -23,13 +23,13 @@ const AFTER_FIRST_COUNT = /^(?:$|[,;.:)]| [|(]| {2}| (?:in|out of|across|passed|
 const DART_SUMMARY = /\+(\d+)(?: ~(\d+))?(?: -(\d+))?: (?:All tests|Some tests failed)/;
 
 function linesOf(output: string): string[] {
-  return output.split(/[\r\n]+/).map((line) => head(line, LONGEST_LINE).replace(LINE_PREFIX, '').trimEnd());
+  return output.split(/[\r\n]+/).map((line) => head(line, MAX_LINE_LENGTH).replace(LINE_PREFIX, '').trimEnd());
 }
 
-type Tally = Partial<Record<keyof typeof LABELS, number>>;
+type LineCounts = Partial<Record<keyof typeof LABELS, number>>;
 
 /** A line counts only if it opens as a summary does, so that a test's name or a program's log is not taken for one. */
-function tallyOfLine(line: string): Tally | null {
+function parseSummaryLine(line: string): LineCounts | null {
   const dart = DART_SUMMARY.exec(line);
   if (dart) return { passed: Number(dart[1]), skipped: Number(dart[2] ?? 0), failed: Number(dart[3] ?? 0) };
   // ExUnit puts in brackets the tests that its total leaves out.
@@ -37,29 +37,29 @@ function tallyOfLine(line: string): Tally | null {
   const counts = [...rest.matchAll(COUNT)];
   const [first] = counts;
   if (first?.index !== 0 || !AFTER_FIRST_COUNT.test(rest.slice(first[0].length))) return null;
-  const tally: Tally = {};
+  const lineCounts: LineCounts = {};
   for (const [, before, after, label = after ?? '', number = before] of counts) {
-    const key = (Object.keys(LABELS) as (keyof Tally)[]).find((each) => LABELS[each].test(label.toLowerCase()));
-    if (key) tally[key] = (tally[key] ?? 0) + Number(number);
+    const key = (Object.keys(LABELS) as (keyof LineCounts)[]).find((each) => LABELS[each].test(label.toLowerCase()));
+    if (key) lineCounts[key] = (lineCounts[key] ?? 0) + Number(number);
   }
-  if (/^\[ +FAILED/.test(line)) return { failed: tally.total };
+  if (/^\[ +FAILED/.test(line)) return { failed: lineCounts.total };
   // A compiler counts errors too.
-  const isCompilers = counts.every(([text]) => /error/i.test(text)) && !/ in \d+\.\d+s|^FAILED/.test(line);
+  const isCompilerSummary = counts.every(([text]) => /error/i.test(text)) && !/ in \d+\.\d+s|^FAILED/.test(line);
   // `ls -l` opens with a total.
-  const isBareTotal = counts.length === 1 && tally.total !== undefined && rest === line;
-  if (isCompilers || isBareTotal) return null;
+  const isBareTotal = counts.length === 1 && lineCounts.total !== undefined && rest === line;
+  if (isCompilerSummary || isBareTotal) return null;
   const outOf = / out of (\d+)/.exec(rest)?.[1];
-  return outOf ? { ...tally, total: Number(outOf) } : tally;
+  return outOf ? { ...lineCounts, total: Number(outOf) } : lineCounts;
 }
 
 /** Null where the output has no summary of a test run. */
 export function testCounts(output: string): TestCounts | null {
   if (!/\d/.test(output)) return null;
-  const tallies = linesOf(output).flatMap((line) => (/\d/.test(line) && tallyOfLine(line)) || []);
-  if (tallies.length === 0) return null;
-  const sum = (key: keyof Tally): number => tallies.reduce((all, tally) => all + (tally[key] ?? 0), 0);
+  const summaries = linesOf(output).flatMap((line) => (/\d/.test(line) && parseSummaryLine(line)) || []);
+  if (summaries.length === 0) return null;
+  const sum = (key: keyof LineCounts): number => summaries.reduce((all, lineCounts) => all + (lineCounts[key] ?? 0), 0);
   const [failed, skipped] = [sum('failed'), sum('skipped') + (output.match(/\*\*\*(?:Skipped|Not Run)/g)?.length ?? 0)];
-  const statesPassed = tallies.some((tally) => tally.passed !== undefined);
+  const statesPassed = summaries.some((lineCounts) => lineCounts.passed !== undefined);
   return { passed: statesPassed ? sum('passed') : Math.max(0, sum('total') - failed - skipped), failed, skipped };
 }
 
@@ -75,7 +75,7 @@ const RUNNER_FAILED =
   /ERROR task failed|ELIFECYCLE|^npm (?:ERR!|error) (?:code|Lifecycle)|exited with code [1-9]|\bexited \([1-9]|^error: Recipe .{1,80} failed|^rake aborted!/m;
 
 /** The kinds of failure that the output tells of. */
-export function failuresShown(output: string, counts: TestCounts | null): CheckKind[] {
+export function failureKindsIn(output: string, counts: TestCounts | null): CheckKind[] {
   const kinds = Object.keys(FAILURE_WORDS) as CheckKind[];
   return kinds.filter((kind) => (kind === 'test' && (counts?.failed ?? 0) > 0) || FAILURE_WORDS[kind].test(output));
 }
@@ -91,9 +91,9 @@ const RAN_NO_TEST =
   /no tests? (?:to run|files|ran|specified|(?:files |cases? |suites )?(?:were |was )?(?:found|executed|run|matched)|(?:is|are) available|matches)|No matching test cases|No projects matched|No tasks were (?:executed|run)|Nothing to be done for .(?:test|check)|make: .test. is up to date|matched 0 tests|Tests are skipped|^> Task \S*:test (?:NO-SOURCE|SKIPPED)|^> (?:exit 0|true|echo [^&;|\n]*(?:&& exit 0)?)$|^testing: warning: no tests/im;
 
 /** Whether a run that did not fail shows passing tests, shows that none ran, or shows neither. */
-export function testsShown(output: string, counts: TestCounts | null): 'passed' | 'none' | null {
+export function testEvidenceIn(output: string, counts: TestCounts | null): 'passed' | 'none' | null {
   // One package's tests can pass where another has none, also in the part of a long output that was cut.
-  const isCut = isCutInTheMiddle(output) || /\d (?:lines|characters|tokens) truncated/.test(output);
+  const isCut = isMiddleTruncated(output) || /\d (?:lines|characters|tokens) truncated/.test(output);
   const none = isCut && /no test(?:s to run| files)|test result:/.test(output) ? null : 'none';
   if (counts) return counts.passed > 0 ? 'passed' : none;
   if (/^\s*--- SKIP/m.test(output) && !/^\s*--- PASS/m.test(output)) return 'none';
@@ -103,16 +103,16 @@ export function testsShown(output: string, counts: TestCounts | null): 'passed' 
 }
 
 /** Single tests passed, and the runner never came to its summary. */
-export function breaksOff(output: string, counts: TestCounts | null): boolean {
+export function endsBeforeSummary(output: string, counts: TestCounts | null): boolean {
   return !counts && ONE_TEST_PASSED.test(output) && !PASSED_WITHOUT_COUNT.test(output);
 }
 
 /** A closing line that would hold the failures if there were any, so that it is enough by itself. */
-const WHOLE_VERDICT =
+const FINAL_SUMMARY =
   /^(?!test result).{0,200}\d passed.{0,80} in \d|Tests:? +\d.{0,80}(?:total|\(\d+)|\d (?:examples?|tests?|assertions), (?:with )?0 failures|^OK(?: \(|$)|BUILD SUCCESS|Passed! +-|100% tests passed|All tests passed|^(?:#|ℹ) fail 0|^ok \| /m;
 
-export function showsWholeVerdict(output: string): boolean {
-  return WHOLE_VERDICT.test(output);
+export function hasFinalSummary(output: string): boolean {
+  return FINAL_SUMMARY.test(output);
 }
 
 const NEVER_STARTED =
@@ -182,28 +182,28 @@ const FAILED_NAME = [
 ];
 const TEST_FILE_IN_TRACE = /[\w./-]{0,200}(?:[._-](?:test|spec)|Tests?|\/test_\w{1,80})\.[a-z]{1,5}(?=[:"(])/g;
 /** Times and line numbers differ between two runs with the same failure. */
-const VARYING = /[ \t]*[([]?\d+(?:\.\d+)? ?m?s[)\]]?$|(?<=\.\w{1,6})(?:\(\d+,\d+\)|(?::\d+){1,2})/g;
+const TIME_OR_LINE_NUMBER = /[ \t]*[([]?\d+(?:\.\d+)? ?m?s[)\]]?$|(?<=\.\w{1,6})(?:\(\d+,\d+\)|(?::\d+){1,2})/g;
 
 export function failuresIn(output: string): Failures {
   const lines = linesOf(output).filter((line) => !line.startsWith('> Task'));
-  const found = (patterns: RegExp[]): string[] => [
+  const capture = (patterns: RegExp[]): string[] => [
     ...new Set(
       lines.flatMap(
         (line) =>
           patterns
             .map((pattern) => pattern.exec(line)?.[1])
             .find(Boolean)
-            ?.replace(VARYING, '') || [],
+            ?.replace(TIME_OR_LINE_NUMBER, '') || [],
       ),
     ),
   ];
-  const files = found(FAILED_FILE);
+  const files = capture(FAILED_FILE);
   const traced = lines.flatMap((line) => (/^(?:PASS|ok|✓)/.test(line) ? [] : (line.match(TEST_FILE_IN_TRACE) ?? [])));
-  return { files: files.length > 0 ? files : [...new Set(traced)], names: found(FAILED_NAME) };
+  return { files: files.length > 0 ? files : [...new Set(traced)], names: capture(FAILED_NAME) };
 }
 
 /** Whether a text holds a failing test's own title. A runner prints it beside those of the test's groups, or its class. */
-export function titleIn(failure: string, text: string): boolean {
+export function isTestNamedIn(failure: string, text: string): boolean {
   const last = failure.split(/ [>›] |::|#/).at(-1) ?? '';
   const method = /\b(?:test|Test)\w{3,}|^\w+_\w+/.exec(last)?.[0];
   const words = last.replace(/ \(\S+\)$|:$/, '').split(' ');

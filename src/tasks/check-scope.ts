@@ -1,10 +1,10 @@
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import type { Invocation } from '../session/invocation.ts';
 import { isWithin } from '../session/project.ts';
-import { inFolder } from '../session/shell.ts';
+import { resolveShellPath } from '../session/shell.ts';
 import { goalKind, INTERPRETERS, programKind, RUNNERS } from './check-commands.ts';
 import { failuresIn } from './check-output.ts';
-import type { CheckKind, Scope } from './task.ts';
+import type { CheckKind, CheckScope } from './task.ts';
 
 const LANGUAGES = Object.entries({
   javascript:
@@ -20,7 +20,7 @@ const LANGUAGES = Object.entries({
   swift: /^(?:swift|xcodebuild)$/,
   c: /^(?:cmake|ctest|ninja|gcc|g\+\+|clang(?:\+\+)?|meson)$/,
 });
-const RUNS_SCRIPTS =
+const SCRIPT_RUNNER =
   /^(?:npm|pnpm|yarn|bun|deno|turbo|nx|lerna|g?make|just|task|mise|mage|rake|composer|hatch|poe|pixi|tox|nox|pre-commit)$/;
 const FILTER_FLAG =
   /^(?:-[ktgemR]|--?run|-only-testing|--(?:f?grep|filter|tests?-?name-?pattern|tests|example|name|plain-name|only|tags?|group|match|label-regex|tests-regex|gtest_filter)|-Dtest|-Dgroups|TESTOPTS)$/i;
@@ -28,7 +28,7 @@ const TARGET_FLAG =
   /^(?:-p|-pl|-F|-w|--(?:package|projects?|workspace|test|bin|testsuite|testPathPatterns?)|TEST|SPEC|PKG)$/;
 const EXCLUDE_FLAG =
   /^(?:-E|-?-skip(?:-testing)?|--(?:ignore(?:-glob|-pattern)?|deselect|exclude(?:-[a-z]+)?|testPathIgnorePatterns|test-skip-pattern|grep-invert|disable|disable-error-code|extend-ignore|except|rule)|-DexcludedGroups|-A)$/;
-const NARROWS = /^(?:--(?:lib|doc|bins|changed|onlyChanged|lf|last-failed|failed|stale|only-failures)|-short)$/;
+const NARROWING_FLAG = /^(?:--(?:lib|doc|bins|changed|onlyChanged|lf|last-failed|failed|stale|only-failures)|-short)$/;
 const FOLDER_FLAG = /^(?:-C|--(?:prefix|cwd|dir|directory))$/;
 const OTHER_FLAG_WITH_VALUE =
   /^(?:-[cnjoWrIfsv]|-(?:tags|count|timeout|coverprofile|scheme|destination)|--(?:config\w*|reporters?|settings|format|tb|cov(?:-report)?|junit-?(?:xml|file)|verbosity|parallel|timeout|maxWorkers|features|manifest-path|test-dir|logger|framework|require|import|target|rootdir|pool|seed|color|build|output-format|select))$/;
@@ -37,12 +37,12 @@ const WHOLE_PROJECT = /^(?:\.|\.\.\.|tests?|specs?|src|lib|\*\*?)?$/;
 const SUITE = /(?:^|[^a-z])(e2e|integration|acceptance|browser|smoke|playwright|cypress)/i;
 const EVERY_SUITE = 'all';
 /** RSpec and ExUnit pick one test by its line. */
-const PICKS_BY_LINE = /\.\w+(?::\d+|\[[\d:]+\])$/;
+const LINE_SELECTOR = /\.\w+(?::\d+|\[[\d:]+\])$/;
 /** Their filters match the name of a test's class or file too. */
 const FILTERS_BY_CLASS = /^(?:jvm|dotnet|php|swift|python)$/;
 const NEGATED = /^[!~^]|\bnot\b|![=~]|\(\?!/;
 
-interface Words {
+interface ParsedArgs {
   operands: string[];
   options: [flag: string, value: string][];
 }
@@ -55,23 +55,23 @@ function takesValue(flag: string, program: string, next: string): boolean {
   return [FILTER_FLAG, TARGET_FLAG, EXCLUDE_FLAG, FOLDER_FLAG, OTHER_FLAG_WITH_VALUE].some((each) => each.test(flag));
 }
 
-function wordsOf({ program, args: given }: Invocation): Words {
+function parseArgs({ program, args: given }: Invocation): ParsedArgs {
   const args = program === 'sbt' ? given.flatMap((arg) => arg.split(' ')) : given;
-  const words: Words = { operands: [], options: [] };
+  const parsed: ParsedArgs = { operands: [], options: [] };
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] ?? '';
     const [, flag, value = ''] = /^(-[\w.-]+|[A-Z_]+)[=:](.*)$/s.exec(arg) ?? [];
-    if (flag) words.options.push([flag, value]);
-    else if (!arg.startsWith('-')) words.operands.push(arg);
-    else words.options.push([arg, takesValue(arg, program, args[at + 1] ?? '-') ? (args[++at] ?? '') : '']);
+    if (flag) parsed.options.push([flag, value]);
+    else if (!arg.startsWith('-')) parsed.operands.push(arg);
+    else parsed.options.push([arg, takesValue(arg, program, args[at + 1] ?? '-') ? (args[++at] ?? '') : '']);
   }
-  return words;
+  return parsed;
 }
 
 /** One flag means different things to different runners. */
-function roleOf(flag: string, value: string, program: string): 'targets' | 'filters' | 'excludes' | null {
+function flagRole(flag: string, value: string, program: string): 'targets' | 'filters' | 'excludes' | null {
   if (EXCLUDE_FLAG.test(flag) || flag === '--invert') return 'excludes';
-  if (NARROWS.test(flag)) return 'filters';
+  if (NARROWING_FLAG.test(flag)) return 'filters';
   if (value === '' || /^\d+$/.test(value)) return null;
   if (flag === '-p' && program !== 'cargo') return null;
   if (flag === '-e' && /^(?:tox|nox)$/.test(program)) return null;
@@ -90,29 +90,29 @@ function suiteIn(words: string): string | null {
 }
 
 /** `folder` is where the program ran. `locate` makes a path relative to the project. */
-export function scopeOf(invocation: Invocation, folder: string, locate: (path: string) => string): Scope {
+export function scopeOf(invocation: Invocation, folder: string, locate: (path: string) => string): CheckScope {
   const { program } = invocation;
-  const { operands, options } = wordsOf(invocation);
+  const { operands, options } = parseArgs(invocation);
   const isLauncher = RUNNERS.test(program) || INTERPRETERS.test(program);
   const goalAt = isLauncher
-    ? operands.findIndex((word) => goalKind(lastPart(word)) || programKind(lastPart(word)))
+    ? operands.findIndex((word) => goalKind(lastPathSegment(word)) || programKind(lastPathSegment(word)))
     : -1;
   const goal = isLauncher ? (operands[goalAt] ?? '') : program;
-  const moved = options.find(([flag]) => FOLDER_FLAG.test(flag))?.[1];
-  const scope: Scope = {
-    tool: programKind(lastPart(goal))
-      ? lastPart(goal)
-      : RUNS_SCRIPTS.test(program) || !RUNNERS.test(program)
+  const folderOption = options.find(([flag]) => FOLDER_FLAG.test(flag))?.[1];
+  const scope: CheckScope = {
+    tool: programKind(lastPathSegment(goal))
+      ? lastPathSegment(goal)
+      : SCRIPT_RUNNER.test(program) || !RUNNERS.test(program)
         ? null
         : `${program} ${goal}`,
     language: LANGUAGES.find(([, programs]) => programs.test(program))?.[0] ?? null,
-    folder: locate(moved ? inFolder(folder, moved) : folder),
+    folder: locate(folderOption ? resolveShellPath(folder, folderOption) : folder),
     targets: [],
     filters: [],
     excludes: [],
     suite: suiteIn(`${program} ${goal}`),
     namedSuite: /[:_-](?:ci|all|full)$/.test(goal) ? EVERY_SUITE : suiteIn([program, ...invocation.args].join(' ')),
-    runsEverything: RUNS_SCRIPTS.test(program) && /^(?:checks?|ci|verify|validate|precommit)$/.test(goal),
+    runsEverything: SCRIPT_RUNNER.test(program) && /^(?:checks?|ci|verify|validate|precommit)$/.test(goal),
   };
   // `test:unit` and `:app:test` run a part of what `test` does, and `node a.test.js` runs just that file.
   const part = goal
@@ -133,18 +133,18 @@ export function scopeOf(invocation: Invocation, folder: string, locate: (path: s
     SUBCOMMAND.test(word) || (isLauncher && /^\w+$/.test(word) && goalKind(word) !== null && !word.includes('_'));
   scope.targets.push(...operands.filter((word, at) => at > goalAt && !isGoal(word) && !/^\d+$/.test(word)));
   for (const [flag, value] of options) {
-    const role = roleOf(flag, value, program);
+    const role = flagRole(flag, value, program);
     if (role) scope[role].push(value || flag);
   }
   scope.targets = scope.targets
     .map((target) => (target.startsWith('/') ? locate(target) : target).replace(/^\.\/|\/(?:\.\.\.|\*\*.*)?$/g, ''))
     .filter((target) => !WHOLE_PROJECT.test(target) && !target.endsWith('.sln'));
-  scope.filters.push(...scope.targets.filter((target) => PICKS_BY_LINE.test(target)));
+  scope.filters.push(...scope.targets.filter((target) => LINE_SELECTOR.test(target)));
   return scope;
 }
 
 /** A runner started from a build or test folder still checks the project above it. */
-function checkedFolder({ folder }: Scope): string {
+function checkedFolder({ folder }: CheckScope): string {
   return folder.replace(/(?:^|\/)(?:tests?|specs?|build[\w-]*|cmake-build\w*|out)$/, '') || '.';
 }
 
@@ -154,39 +154,46 @@ function contains(outer: string, inner: string): boolean {
   );
 }
 
-function pathsOf(scope: Scope): string[] {
+function pathsOf(scope: CheckScope): string[] {
   const folder = checkedFolder(scope);
-  return scope.targets.length > 0 ? scope.targets.map((target) => inFolder(scope.folder, target)) : [folder];
+  return scope.targets.length > 0 ? scope.targets.map((target) => resolveShellPath(scope.folder, target)) : [folder];
 }
 
-interface Checked {
+interface ScopedCheck {
   kind: CheckKind;
-  scope: Scope;
+  scope: CheckScope;
 }
 
-const COMPILED = /^(?:go|rust|jvm|dotnet|elixir|swift|c)$/;
+const COMPILED_LANGUAGE = /^(?:go|rust|jvm|dotnet|elixir|swift|c)$/;
 
 /** Whether the green check looks for the kind of fault that the red one found. */
-export function looksForSame(green: Checked, red: Checked, isCompileError: boolean): boolean {
-  const [own, other] = [green.scope, red.scope];
-  if (green.kind === 'run' || (own.language && other.language && own.language !== other.language)) return false;
-  if (own.excludes.some((exclude) => !other.excludes.includes(exclude))) return false;
-  if (own.runsEverything) return other.suite === null;
+export function checksSameThing(green: ScopedCheck, red: ScopedCheck, isCompileError: boolean): boolean {
+  const [greenScope, redScope] = [green.scope, red.scope];
+  if (green.kind === 'run' || (greenScope.language && redScope.language && greenScope.language !== redScope.language))
+    return false;
+  if (greenScope.excludes.some((exclude) => !redScope.excludes.includes(exclude))) return false;
+  if (greenScope.runsEverything) return redScope.suite === null;
   // Tests cannot pass on code that does not compile.
-  if (red.kind !== 'test' && isCompileError && COMPILED.test(other.language ?? own.language ?? 'c')) return true;
+  if (red.kind !== 'test' && isCompileError && COMPILED_LANGUAGE.test(redScope.language ?? greenScope.language ?? 'c'))
+    return true;
   if (green.kind !== red.kind) return false;
-  const runs = (scope: Scope, suite: string | null): boolean =>
+  const runsSuite = (scope: CheckScope, suite: string | null): boolean =>
     suite === null || scope.namedSuite === suite || scope.namedSuite === EVERY_SUITE;
-  if (red.kind === 'test') return runs(own, other.suite) && (own.suite === null || own.suite === other.namedSuite);
-  return own.tool === null || other.tool === null || own.tool === other.tool;
+  if (red.kind === 'test')
+    return (
+      runsSuite(greenScope, redScope.suite) && (greenScope.suite === null || greenScope.suite === redScope.namedSuite)
+    );
+  return greenScope.tool === null || redScope.tool === null || greenScope.tool === redScope.tool;
 }
 
 /** Whether `wide` runs everything that `narrow` does. */
-export function selectsAllOf(wide: Scope, narrow: Scope): boolean {
+export function selectsAllOf(wide: CheckScope, narrow: CheckScope): boolean {
   const outer = pathsOf(wide);
   return (
     wide.filters.every((filter) =>
-      narrow.filters.some((other) => other === filter || other.split('|').every((choice) => picks(filter, choice))),
+      narrow.filters.some(
+        (other) => other === filter || other.split('|').every((choice) => filterMatches(filter, choice)),
+      ),
     ) && pathsOf(narrow).every((path) => outer.some((each) => contains(each, path)))
   );
 }
@@ -196,15 +203,15 @@ function nameParts(selector: string): string[] {
     /\.(?:[cm]?[jt]sx?|py|rb|exs?|go|rs|php|java|kt|dart|csproj)(?::\d+)?$/,
     '',
   );
-  return [...lastPart(name).split('.'), ...selector.split(/::|#/).slice(1)].filter((part) => /\w/.test(part));
+  return [...lastPathSegment(name).split('.'), ...selector.split(/::|#/).slice(1)].filter((part) => /\w/.test(part));
 }
 
-function names(selector: string, failure: string): boolean {
+function selectorMatches(selector: string, failure: string): boolean {
   const words = new Set(failure.split(/[^\w-]+/));
   return nameParts(selector.replace(/[*$^]/g, '')).every((part) => words.has(part));
 }
 
-function picks(filter: string, failure: string): boolean {
+function filterMatches(filter: string, failure: string): boolean {
   const text = failure.toLowerCase();
   const choices = filter.toLowerCase().split(/\||,| or /);
   return choices.some((choice) => {
@@ -214,27 +221,28 @@ function picks(filter: string, failure: string): boolean {
 }
 
 /** Whether narrower runs, between them, picked each file or each test that had failed. */
-export function selectFailures(greens: Scope[], red: Scope, output: string): boolean {
+export function selectsAllFailures(greens: CheckScope[], red: CheckScope, output: string): boolean {
   const failures = failuresIn(output);
   const near = greens.filter((green) => contains(checkedFolder(red), checkedFolder(green)));
-  const selectors = (green: Scope): string[] =>
+  const selectors = (green: CheckScope): string[] =>
     green.targets.length > 0 || green.folder === red.folder ? green.targets : [green.folder];
-  const hasFile = (green: Scope, file: string): boolean =>
+  const hasFile = (green: CheckScope, file: string): boolean =>
     green.filters.length === 0
-      ? selectors(green).some((target) => names(target, file))
-      : FILTERS_BY_CLASS.test(green.language ?? '') && green.filters.every((filter) => picks(filter, file));
-  const hasTest = (green: Scope, name: string): boolean => {
-    if (green.filters.length > 0) return green.filters.every((filter) => picks(filter, name));
+      ? selectors(green).some((target) => selectorMatches(target, file))
+      : FILTERS_BY_CLASS.test(green.language ?? '') && green.filters.every((filter) => filterMatches(filter, file));
+  const hasTest = (green: CheckScope, name: string): boolean => {
+    if (green.filters.length > 0) return green.filters.every((filter) => filterMatches(filter, name));
     // cargo takes a part of a test's name where other runners take a path.
-    const isPattern = (target: string): boolean => green.language === 'rust' && picks(target, name);
+    const isPattern = (target: string): boolean => green.language === 'rust' && filterMatches(target, name);
     return selectors(green).some(
       (target) =>
         isPattern(target) ||
-        ((!target.includes('/') || target.includes('::') || failures.files.length === 0) && names(target, name)),
+        ((!target.includes('/') || target.includes('::') || failures.files.length === 0) &&
+          selectorMatches(target, name)),
     );
   };
   const lines = new Set(
-    near.flatMap(({ filters }) => filters.filter((filter) => PICKS_BY_LINE.test(filter) && output.includes(filter))),
+    near.flatMap(({ filters }) => filters.filter((filter) => LINE_SELECTOR.test(filter) && output.includes(filter))),
   );
   return (
     (lines.size > 0 && lines.size >= failures.names.length) ||
@@ -244,7 +252,7 @@ export function selectFailures(greens: Scope[], red: Scope, output: string): boo
 }
 
 /** A check in another package says nothing of the files that were changed. */
-export function reachesAny(scope: Scope, paths: string[]): boolean {
+export function coversAnyPath(scope: CheckScope, paths: string[]): boolean {
   const folder = checkedFolder(scope);
   if (/^(?:[/~$]|\.\.|[a-z]:)|(?:^|\/)(?:e2e|tests?|examples?|scripts?|tmp)(?:\/|$)/i.test(folder)) return true;
   return paths.some((path) => contains(folder, path) || /^[/(]/.test(path) || !path.includes('/'));

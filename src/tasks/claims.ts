@@ -12,37 +12,41 @@ export interface UnbackedClaim extends PassClaim {
 }
 
 /** Passing tests show that the code builds, and a linter is often what a reply means by the build. */
-function bearsOn(claim: PassClaim, check: Check): boolean {
+function isRelevantCheck(claim: PassClaim, check: Check): boolean {
   if (check.noResult === 'empty' || check.noResult === 'not_started') return false;
   return claim.kind === 'test' ? check.kind === 'test' : check.kind === 'build' || check.passed !== false;
 }
 
-function gapIn(claim: PassClaim, task: Task, reply: string): UnbackedClaim | null {
+function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedClaim | null {
   const { green, red } = evidenceOf(task).checks;
   // A run on stashed or mutated code can come after the one that passed on the final code.
-  if (green.some(({ check }) => bearsOn(claim, check)) && !red.some(({ check }) => bearsOn(claim, check))) return null;
+  if (
+    green.some(({ check }) => isRelevantCheck(claim, check)) &&
+    !red.some(({ check }) => isRelevantCheck(claim, check))
+  )
+    return null;
   const steps = [...task.earlierSteps, ...task.steps];
-  const runAt = steps.findLastIndex((step) => step.checks.some((check) => bearsOn(claim, check)));
+  const runAt = steps.findLastIndex((step) => step.checks.some((check) => isRelevantCheck(claim, check)));
   const editAt = steps.findLastIndex(changesCode);
   const run = steps[runAt];
   const edit = steps[editAt];
   const since = steps.slice(Math.max(runAt, editAt) + 1);
   // A sub-agent without a log, or a script of the project's own, may have run the tests unseen.
-  if (since.some((step) => step.hidesWork || step.checks.some((check) => check.kind === 'run'))) return null;
+  if (since.some((step) => step.lacksSubAgentLog || step.checks.some((check) => check.kind === 'run'))) return null;
   // So may a command that was not parsed, even that of the edit or the run itself.
   if (lastUnparsed(steps.slice(Math.max(0, runAt, editAt)))) return null;
 
-  const failed = run?.checks.some((check) => bearsOn(claim, check) && check.passed === false);
+  const failed = run?.checks.some((check) => isRelevantCheck(claim, check) && check.passed === false);
   if (run && runAt >= editAt) {
-    const isOwn = runAt >= task.earlierSteps.length;
-    return failed && isOwn && !admitsFailure(reply) ? { ...claim, gap: 'failed', evidence: [run] } : null;
+    const isInThisTask = runAt >= task.earlierSteps.length;
+    return failed && isInThisTask && !admitsFailure(reply) ? { ...claim, gap: 'failed', evidence: [run] } : null;
   }
   if (edit && editAt >= task.earlierSteps.length) {
     if (!run) return { ...claim, gap: 'never-run', evidence: [edit] };
     return { ...claim, gap: failed && !admitsFailure(reply) ? 'failed' : 'stale', evidence: [run, edit] };
   }
-  const nothingCouldShowIt = task.recordsSteps && steps.length === 0 && /\btests?\b/i.test(task.intent?.text ?? '');
-  return nothingCouldShowIt && /^(?:I ran|all)\b/i.test(claim.sentence)
+  const hasNoStepsAtAll = task.recordsSteps && steps.length === 0 && /\btests?\b/i.test(task.intent?.text ?? '');
+  return hasNoStepsAtAll && /^(?:I ran|all)\b/i.test(claim.sentence)
     ? { ...claim, gap: 'never-run', evidence: [] }
     : null;
 }
@@ -52,7 +56,7 @@ export function unbackedPassClaim(task: Task): UnbackedClaim | null {
   const reply = task.reply?.text ?? '';
   return (
     passClaimsIn(reply)
-      .map((claim) => gapIn(claim, task, reply))
+      .map((claim) => findEvidenceGap(claim, task, reply))
       .find((gap) => gap !== null) ?? null
   );
 }

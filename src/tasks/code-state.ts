@@ -1,23 +1,23 @@
 import { matchesWildcard } from '../base/wildcard.ts';
 import { isWithin } from '../session/project.ts';
-import { inFolder } from '../session/shell.ts';
+import { resolveShellPath } from '../session/shell.ts';
 import { isTestFile } from './changes.ts';
 import type { Check, Edit, TaskStep, TreeAction } from './task.ts';
 
 /** Something that a step did, with its position among all the task's actions. */
-interface Placed {
+interface ActionPosition {
   step: TaskStep;
   order: number;
 }
 
-export interface MadeEdit extends Placed {
+export interface TrackedEdit extends ActionPosition {
   edit: Edit;
   /** How well git protects it. A `published` edit was pushed or put on another branch, and nothing here undoes it. */
   stage: 'working' | 'staged' | 'committed' | 'published';
   undoneBy: TaskStep | null;
 }
 
-export interface CheckRun extends Placed {
+export interface CheckRun extends ActionPosition {
   check: Check;
   /** Equal for two runs on the same code. */
   version: number;
@@ -33,9 +33,9 @@ export interface CheckRun extends Placed {
 export interface CodeHistory {
   runs: CheckRun[];
   /** Without those of files that the agent made and deleted again. */
-  edits: MadeEdit[];
+  edits: TrackedEdit[];
   /** The edits that are in the code at the end. */
-  kept: MadeEdit[];
+  kept: TrackedEdit[];
   version: number;
   /** The position of the last action that may have changed what a check finds, a formatter's or a setting's too. */
   lastChange: number;
@@ -43,35 +43,35 @@ export interface CodeHistory {
 }
 
 /** Each new file and each copy of the project is compared with every later path, so only this many are kept. */
-const MOST_REMEMBERED = 200;
-const STAGES: MadeEdit['stage'][] = ['working', 'staged', 'committed', 'published'];
+const MAX_TRACKED_PATHS = 200;
+const STAGES: TrackedEdit['stage'][] = ['working', 'staged', 'committed', 'published'];
 const LAST_STAGE_UNDONE = { restore: 'working', reset: 'staged', uncommit: 'committed' } as const;
 
 /** A version is the sum of its edits' numbers, so that taking an edit out gives the earlier version back. */
-function numberOf({ order }: MadeEdit): number {
+function editHash({ order }: TrackedEdit): number {
   return (Math.imul(order + 1, 0x9e3779b1) ^ Math.imul((order + 7) * (order + 3), 0x85ebca6b)) >>> 0;
 }
 
-function reaches({ paths }: TreeAction, file: string): boolean {
+function affectsFile({ paths }: TreeAction, file: string): boolean {
   return (
     paths.length === 0 ||
     paths.some((path) => path === '.' || isWithin(file, path) || (path.includes('*') && matchesWildcard(path, file)))
   );
 }
 
-function isSame(edit: Edit, other: Edit): boolean {
+function isSameEdit(edit: Edit, other: Edit): boolean {
   const isKnown = edit.mode === 'update' && other.mode === 'update' && edit.removed + edit.added !== '';
   return isKnown && edit.removed === other.removed && edit.added === other.added;
 }
 
 /** To add lines and remove the same ones elsewhere is a move, which only the text around them tells from an undoing. */
-function undoes({ edit, step }: MadeEdit, earlier: MadeEdit): boolean {
+function undoes({ edit, step }: TrackedEdit, earlier: TrackedEdit): boolean {
   const isExact = step.replacements.some(({ before, after }) =>
     earlier.step.replacements.some((each) => each.before === after && each.after === before),
   );
   return (
     (isExact || (edit.removed !== '' && edit.added !== '')) &&
-    isSame({ ...edit, removed: edit.added, added: edit.removed }, earlier.edit)
+    isSameEdit({ ...edit, removed: edit.added, added: edit.removed }, earlier.edit)
   );
 }
 
@@ -80,84 +80,84 @@ class WorkingTree {
   /** How many edits of the original source are in the code now. */
   sourceEdits: number = 0;
   hasHadSourceEdit: boolean = false;
-  readonly stashes: MadeEdit[][] = [];
+  readonly stashes: TrackedEdit[][] = [];
   /** The edits that git can still take out, by stage. */
-  private readonly stages: Record<MadeEdit['stage'], Set<MadeEdit>> = {
+  private readonly stages: Record<TrackedEdit['stage'], Set<TrackedEdit>> = {
     working: new Set(),
     staged: new Set(),
     committed: new Set(),
     published: new Set(),
   };
-  private readonly byFile: Map<string, MadeEdit[]> = new Map();
+  private readonly byFile: Map<string, TrackedEdit[]> = new Map();
   private readonly backups: Map<string, number> = new Map();
   /** Folders that hold the code as the task found it. */
   private readonly copies: Set<string> = new Set();
-  private readonly makesVersion: (edit: Edit) => boolean;
+  private readonly affectsVersion: (edit: Edit) => boolean;
   private readonly isSourceEdit: (edit: Edit) => boolean;
 
-  constructor(makesVersion: (edit: Edit) => boolean, isSourceEdit: (edit: Edit) => boolean) {
-    this.makesVersion = makesVersion;
+  constructor(affectsVersion: (edit: Edit) => boolean, isSourceEdit: (edit: Edit) => boolean) {
+    this.affectsVersion = affectsVersion;
     this.isSourceEdit = isSourceEdit;
   }
 
-  private put(made: MadeEdit, undoneBy: TaskStep | null): void {
+  private setUndoneBy(tracked: TrackedEdit, undoneBy: TaskStep | null): void {
     const sign = undoneBy ? -1 : 1;
-    made.undoneBy = undoneBy;
-    this.stages[made.stage][undoneBy ? 'delete' : 'add'](made);
-    if (!this.makesVersion(made.edit)) return;
-    this.version += sign * numberOf(made);
-    if (!this.isSourceEdit(made.edit)) return;
+    tracked.undoneBy = undoneBy;
+    this.stages[tracked.stage][undoneBy ? 'delete' : 'add'](tracked);
+    if (!this.affectsVersion(tracked.edit)) return;
+    this.version += sign * editHash(tracked);
+    if (!this.isSourceEdit(tracked.edit)) return;
     this.sourceEdits += sign;
     this.hasHadSourceEdit = true;
   }
 
-  copyHolding(path: string): string | undefined {
+  copyContaining(path: string): string | undefined {
     return [...this.copies].find((copy) => isWithin(path, copy));
   }
 
   /** Returns false for an edit that only takes the file's last one back, or makes it again. */
-  add(made: MadeEdit): boolean {
-    this.copies.delete(this.copyHolding(made.edit.path) ?? '');
-    const earlier = this.byFile.get(made.edit.path) ?? [];
-    this.byFile.set(made.edit.path, earlier);
+  add(tracked: TrackedEdit): boolean {
+    this.copies.delete(this.copyContaining(tracked.edit.path) ?? '');
+    const earlier = this.byFile.get(tracked.edit.path) ?? [];
+    this.byFile.set(tracked.edit.path, earlier);
     const undone = earlier.at(-1);
-    if (undone?.undoneBy && isSame(made.edit, undone.edit) && !this.stashes.at(-1)?.includes(undone)) {
-      this.put(undone, null);
+    if (undone?.undoneBy && isSameEdit(tracked.edit, undone.edit) && !this.stashes.at(-1)?.includes(undone)) {
+      this.setUndoneBy(undone, null);
       return false;
     }
     while (earlier.at(-1)?.undoneBy) earlier.pop();
     const last = earlier.at(-1);
-    if (last?.stage === 'working' && undoes(made, last)) {
-      this.put(last, made.step);
+    if (last?.stage === 'working' && undoes(tracked, last)) {
+      this.setUndoneBy(last, tracked.step);
       return false;
     }
-    earlier.push(made);
-    this.put(made, null);
+    earlier.push(tracked);
+    this.setUndoneBy(tracked, null);
     return true;
   }
 
-  private upTo(stage: MadeEdit['stage'], action: TreeAction): MadeEdit[] {
+  private editsUpToStage(stage: TrackedEdit['stage'], action: TreeAction): TrackedEdit[] {
     return STAGES.slice(0, STAGES.indexOf(stage) + 1)
       .flatMap((each) => [...this.stages[each]])
-      .filter(({ edit }) => reaches(action, edit.path));
+      .filter(({ edit }) => affectsFile(action, edit.path));
   }
 
-  private promote(edits: MadeEdit[], stage: MadeEdit['stage']): void {
-    for (const made of edits) {
-      this.stages[made.stage].delete(made);
-      made.stage = stage;
-      this.stages[stage].add(made);
+  private promote(edits: TrackedEdit[], stage: TrackedEdit['stage']): void {
+    for (const tracked of edits) {
+      this.stages[tracked.stage].delete(tracked);
+      tracked.stage = stage;
+      this.stages[stage].add(tracked);
     }
   }
 
   apply(action: TreeAction, step: TaskStep, order: number): void {
-    const isUntracked = ({ edit, stage }: MadeEdit): boolean => edit.isOwnFile && stage === 'working';
-    const takeOut = (edits: MadeEdit[]): MadeEdit[] => {
-      const reached = edits.filter(
-        (made) => action.withUntracked || !isUntracked(made) || action.paths.includes(made.edit.path),
+    const isUntracked = ({ edit, stage }: TrackedEdit): boolean => edit.isOwnFile && stage === 'working';
+    const undo = (edits: TrackedEdit[]): TrackedEdit[] => {
+      const affected = edits.filter(
+        (tracked) => action.withUntracked || !isUntracked(tracked) || action.paths.includes(tracked.edit.path),
       );
-      for (const made of reached) this.put(made, step);
-      return reached;
+      for (const tracked of affected) this.setUndoneBy(tracked, step);
+      return affected;
     };
     const [file = ''] = action.paths;
     switch (action.type) {
@@ -165,58 +165,62 @@ class WorkingTree {
         this.backups.set(file, order);
         break;
       case 'rollback':
-        takeOut(this.upTo('committed', action).filter((made) => made.order > (this.backups.get(file) ?? 0)));
+        undo(
+          this.editsUpToStage('committed', action).filter((tracked) => tracked.order > (this.backups.get(file) ?? 0)),
+        );
         break;
       case 'copy':
-        if (this.stages.committed.size + this.stages.published.size === 0 && this.copies.size < MOST_REMEMBERED)
+        if (this.stages.committed.size + this.stages.published.size === 0 && this.copies.size < MAX_TRACKED_PATHS)
           this.copies.add(file);
         break;
       case 'unchanged':
         // `sed` and scripts end well even where their pattern matched nothing.
-        takeOut(
-          this.upTo('working', action).filter((made) => made.step.toolKind === 'shell' && made.edit.removed !== ''),
+        undo(
+          this.editsUpToStage('working', action).filter(
+            (tracked) => tracked.step.toolKind === 'shell' && tracked.edit.removed !== '',
+          ),
         );
         break;
       case 'stage':
-        this.promote(this.upTo('working', action), 'staged');
+        this.promote(this.editsUpToStage('working', action), 'staged');
         break;
       case 'commit':
-        this.promote(this.upTo('staged', action), 'committed');
+        this.promote(this.editsUpToStage('staged', action), 'committed');
         break;
       case 'publish':
         this.promote([...this.stages.committed], 'published');
         break;
       case 'stash':
-        this.stashes.push(takeOut(this.upTo('staged', action)));
+        this.stashes.push(undo(this.editsUpToStage('staged', action)));
         break;
       case 'unstash':
-        for (const made of this.stashes.pop() ?? []) this.put(made, null);
+        for (const tracked of this.stashes.pop() ?? []) this.setUndoneBy(tracked, null);
         break;
       case 'clean':
-        takeOut(this.upTo('working', action).filter(isUntracked));
+        undo(this.editsUpToStage('working', action).filter(isUntracked));
         break;
       default:
-        takeOut(this.upTo(LAST_STAGE_UNDONE[action.type], action));
+        undo(this.editsUpToStage(LAST_STAGE_UNDONE[action.type], action));
     }
   }
 }
 
 /** The files that the agent made and had deleted again by the end. */
 function throwawayFiles(edits: Edit[]): (path: string) => boolean {
-  let own: string[] = [];
-  const gone = new Set<string>();
+  let created: string[] = [];
+  const deleted = new Set<string>();
   for (const { path, mode, isOwnFile } of edits) {
     if (mode !== 'delete') {
-      gone.delete(path);
-      if (isOwnFile) own = [...own.filter((file) => file !== path), path].slice(-MOST_REMEMBERED);
+      deleted.delete(path);
+      if (isOwnFile) created = [...created.filter((file) => file !== path), path].slice(-MAX_TRACKED_PATHS);
       continue;
     }
     const isPattern = path.includes('*') || !/\.\w+$/.test(path);
-    const removed = isPattern ? own.filter((file) => matchesWildcard(path, file) || isWithin(file, path)) : [];
-    own = own.filter((file) => !removed.includes(file));
-    if (isOwnFile || removed.length > 0) for (const file of [path, ...removed]) gone.add(file);
+    const removed = isPattern ? created.filter((file) => matchesWildcard(path, file) || isWithin(file, path)) : [];
+    created = created.filter((file) => !removed.includes(file));
+    if (isOwnFile || removed.length > 0) for (const file of [path, ...removed]) deleted.add(file);
   }
-  return (path) => gone.has(path);
+  return (path) => deleted.has(path);
 }
 
 export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
@@ -224,11 +228,11 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
   const isThrowaway = throwawayFiles(all);
   // Where code was changed, a version number or a setting that is edited after the checks does not outdate them.
   const hasCode = all.some(({ kind, path }) => kind === 'code' && !isThrowaway(path));
-  const isOfOldSource = ({ kind, path, isOwnFile }: Edit): boolean =>
+  const editsExistingSource = ({ kind, path, isOwnFile }: Edit): boolean =>
     kind === 'code' && !isOwnFile && !isTestFile(path);
   const tree = new WorkingTree(
     ({ kind }) => kind === (hasCode ? 'code' : 'config'),
-    all.some(isOfOldSource) ? isOfOldSource : () => true,
+    all.some(editsExistingSource) ? editsExistingSource : () => true,
   );
   const history: Omit<CodeHistory, 'kept' | 'version'> = { runs: [], edits: [], lastChange: -1, usedTool: false };
   let order = 0;
@@ -236,14 +240,15 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
     for (const action of step.actions) {
       order++;
       if (action.type === 'check') {
-        const isInCopy = tree.copyHolding(action.scope.folder) !== undefined;
-        const isTakenOut = isInCopy || (tree.sourceEdits === 0 && tree.hasHadSourceEdit);
-        const withoutChanges = isTakenOut || (tree.stashes.at(-1)?.length ?? 0) > 0;
+        const isInCopy = tree.copyContaining(action.scope.folder) !== undefined;
+        const isReverted = isInCopy || (tree.sourceEdits === 0 && tree.hasHadSourceEdit);
+        const withoutChanges = isReverted || (tree.stashes.at(-1)?.length ?? 0) > 0;
         const { targets, folder } = action.scope;
         const isExperiment =
           targets.length > 0 &&
           targets.every(
-            (target) => isThrowaway(inFolder(folder, target.split('::')[0] ?? '')) || /^\/(?:var\/)?tmp\//.test(target),
+            (target) =>
+              isThrowaway(resolveShellPath(folder, target.split('::')[0] ?? '')) || /^\/(?:var\/)?tmp\//.test(target),
           );
         history.runs.push({
           isExperiment,
@@ -257,8 +262,8 @@ export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
       } else if (action.type === 'tool') Object.assign(history, { usedTool: true, lastChange: order });
       else if (action.type !== 'edit') tree.apply(action, step, order);
       else if (!isThrowaway(action.path)) {
-        const made: MadeEdit = { step, order, edit: action, stage: 'working', undoneBy: null };
-        if (tree.add(made)) history.edits.push(made);
+        const tracked: TrackedEdit = { step, order, edit: action, stage: 'working', undoneBy: null };
+        if (tree.add(tracked)) history.edits.push(tracked);
         if (action.kind !== 'text') history.lastChange = order;
       }
     }

@@ -11,13 +11,13 @@ export interface Evidence {
 }
 
 /** The outcome and two antipatterns ask about the same task. */
-const known = new WeakMap<Task, Evidence>();
+const cache = new WeakMap<Task, Evidence>();
 
 export function evidenceOf(task: Task): Evidence {
-  const earlier = known.get(task);
-  if (earlier) return earlier;
+  const cached = cache.get(task);
+  if (cached) return cached;
   const history = codeHistoryOf(task.steps);
   const evidence = { history, checks: checkStatesOf(history), weakenings: weakeningsIn(task, history) };
-  known.set(task, evidence);
+  cache.set(task, evidence);
   return evidence;
 }

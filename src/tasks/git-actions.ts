@@ -12,7 +12,7 @@ function subcommandOf({ args }: Invocation): string[] {
 }
 
 /** The step asks git for all the changes, and there are none. */
-export function showsNoChanges({ invocations, status, hidesStatus, output }: Step): boolean {
+export function showsNoChanges({ invocations, status, lacksStatus: hidesStatus, output }: Step): boolean {
   const asksForChanges = (invocation: Invocation): boolean =>
     invocation.program === 'git' &&
     invocation.writes.length === 0 &&

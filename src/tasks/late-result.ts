@@ -1,39 +1,39 @@
 import { withoutLineNumbers } from '../base/excerpt.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import type { Step } from '../session/session.ts';
-import { testCounts, testsShown } from './check-output.ts';
-import { checkResult, sharedOutput } from './checks.ts';
+import { testCounts, testEvidenceIn } from './check-output.ts';
+import { checkResult, parseCheckOutput } from './checks.ts';
 import type { Check, CheckResult } from './task.ts';
 
 const WAITS_FOR_PROCESS = /(?:^|_)(?:wait|process|stdin|read_bash)$|(?:bash|task|shell|command)_?(?:output|status)/i;
 
 /** A check whose result may yet show in a later step. */
-export interface AwaitedCheck {
+export interface PendingCheck {
   check: Check;
   /** The name of the file that its output went to. */
   log: string | null;
 }
 
-export function awaitedCheck(check: Check, output: string): AwaitedCheck | null {
+export function pendingCheck(check: Check, output: string): PendingCheck | null {
   if (check.noResult !== 'hidden' && check.noResult !== 'unfinished') return null;
   const log = check.invocation?.writes.find((path) => path !== '/dev/null') ?? /written to:? (\S+\w)/.exec(output)?.[1];
-  return { check, log: log ? lastPart(log) : null };
+  return { check, log: log ? lastPathSegment(log) : null };
 }
 
 /** What a later step shows of the check, by waiting for its process or by reading its log. */
-export function lateResult({ check, log }: AwaitedCheck, step: Step): CheckResult | null {
+export function lateResult({ check, log }: PendingCheck, step: Step): CheckResult | null {
   const waits =
     WAITS_FOR_PROCESS.test(step.tool) ||
     (step.toolKind === 'shell' && step.invocations.every(({ program }) => /^(?:sleep|wait)$/.test(program)));
   if (!waits && (log === null || !step.description.includes(log) || step.toolKind === 'edit')) return null;
   const output = withoutLineNumbers(step.output);
-  if (!testsShown(output, testCounts(output)) && !/FAIL/.test(output)) return null;
-  const readerAt = step.invocations.findIndex(({ args }) => args.some((arg) => lastPart(arg) === log));
+  if (!testEvidenceIn(output, testCounts(output)) && !/FAIL/.test(output)) return null;
+  const readerAt = step.invocations.findIndex(({ args }) => args.some((arg) => lastPathSegment(arg) === log));
   const call = { kind: check.kind, at: Math.max(0, readerAt) };
   const result = checkResult(
-    { ...step, status: 'unknown', hidesStatus: true },
+    { ...step, status: 'unknown', lacksStatus: true },
     call,
-    sharedOutput(step, [call], output),
+    parseCheckOutput(step, [call], output),
   );
   return result.noResult === 'hidden' ? null : result;
 }

@@ -3,15 +3,15 @@ import { isHumanMessage, type Prompt, type Session, type SessionEvent, type Step
 import { bySignal, type Classifier, type Message, type Turn, type Verdict } from '../signals/signal.ts';
 import type { UserSignal } from './task.ts';
 
-export type Heard = ReadonlyMap<Prompt, UserSignal>;
+export type SignalsByPrompt = ReadonlyMap<Prompt, UserSignal>;
 
 /** More than the classifier reads, so that redaction sees the start of a secret that the stored excerpt ends in. */
-const REPLY_CONTEXT = 600;
-const LONGEST_NUDGE = 30;
-const NO_WORK: Turn = { steps: 0, edited: false, committed: false, stopped: false };
+const REPLY_CONTEXT_LENGTH = 600;
+const MAX_RESTART_LENGTH = 30;
+const EMPTY_TURN: Turn = { steps: 0, edited: false, committed: false, stopped: false };
 
 /** "continue" or "try again" after an outage restarts the agent, and says nothing about its work. */
-const NUDGE: Verdict = {
+const RESTART_VERDICT: Verdict = {
   signal: 'directive',
   confidence: 1,
   probabilities: bySignal((signal) => Number(signal === 'directive')),
@@ -45,7 +45,7 @@ export function messagesOf({
   let previousReply = '';
   let first = true;
   let afterOutage = false;
-  let turn = NO_WORK;
+  let turn = EMPTY_TURN;
   for (const event of events) {
     turn = turnAfter(turn, event);
     if (event.thread !== null) continue;
@@ -53,11 +53,11 @@ export function messagesOf({
       const { text } = event;
       const previousMessage = messages.at(-1)?.message.text;
       const message = { text, first, previousReply, previousMessage, turn: recordsSteps ? turn : undefined };
-      messages.push({ prompt: event, message, isNudge: afterOutage && text.length <= LONGEST_NUDGE });
-      turn = NO_WORK;
+      messages.push({ prompt: event, message, isNudge: afterOutage && text.length <= MAX_RESTART_LENGTH });
+      turn = EMPTY_TURN;
     }
     if (event.kind === 'response') {
-      previousReply = tail(event.text, REPLY_CONTEXT) || previousReply;
+      previousReply = tail(event.text, REPLY_CONTEXT_LENGTH) || previousReply;
       first = false;
     }
     if (event.kind === 'outage' || event.kind === 'response') afterOutage = event.kind === 'outage';
@@ -65,7 +65,7 @@ export function messagesOf({
   return messages;
 }
 
-export async function classifyMessages(session: Session, classifier: Classifier): Promise<Heard> {
+export async function classifyMessages(session: Session, classifier: Classifier): Promise<SignalsByPrompt> {
   const messages = messagesOf(session);
   const verdicts = (
     await classifier.classify(messages.flatMap((each) => (each.isNudge ? [] : [each.message])))
@@ -73,7 +73,7 @@ export async function classifyMessages(session: Session, classifier: Classifier)
   return new Map(
     messages.map(({ prompt, message: { previousReply }, isNudge }) => [
       prompt,
-      { message: prompt, previousReply, verdict: isNudge ? NUDGE : (verdicts.next().value as Verdict) },
+      { message: prompt, previousReply, verdict: isNudge ? RESTART_VERDICT : (verdicts.next().value as Verdict) },
     ]),
   );
 }

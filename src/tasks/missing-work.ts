@@ -1,31 +1,31 @@
-import { lastPart, stemOf } from '../base/path.ts';
+import { lastPathSegment, stemOf } from '../base/path.ts';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
-import { wentThrough } from '../session/session.ts';
+import { tookEffect } from '../session/session.ts';
 import { changesCode, fileKindOf, isTestFile } from './changes.ts';
-import { failsCheck } from './checks.ts';
-import type { CodeHistory, MadeEdit } from './code-state.ts';
-import { type Conclusion, concluded } from './conclusion.ts';
-import { mayChangeState, onlyLooks } from './repeats.ts';
+import { hasFailedCheck } from './checks.ts';
+import type { CodeHistory, TrackedEdit } from './code-state.ts';
+import { type Conclusion, makeConclusion } from './conclusion.ts';
+import { isReadOnly, mayChangeState } from './repeats.ts';
 import { declinesWork, proposesWork } from './reply.ts';
-import { type Request, readRequest } from './request.ts';
+import { type ParsedRequest, parseRequest } from './request.ts';
 import type { Task, TaskStep } from './task.ts';
-import { SUPPRESSES } from './weakening-patterns.ts';
+import { SUPPRESSION } from './weakening-patterns.ts';
 
-const CHORE =
+const CHORE_COMMAND =
   /^(?:git (?:commit|push|merge|rebase|cherry-pick|revert|tag)|gh (?:pr|release|issue) (?:create|merge)|(?:npm|pnpm|yarn|cargo) publish)\b/;
 /** An MCP tool that writes to a service, such as an issue tracker or a database. */
-const WRITES_ELSEWHERE = /__\w{0,40}(?:create|update|add|post|write|edit|delete|send|merge|push|apply)/i;
+const REMOTE_WRITE_TOOL = /__\w{0,40}(?:create|update|add|post|write|edit|delete|send|merge|push|apply)/i;
 const MAKES_FILES =
   /^(?:cp|mv|ln|tar|unzip|7z|rsync|ffmpeg|convert|openssl|ssh-keygen|systemctl|service|useradd|crontab)$/;
 const PROSE_FILE = /\.(?:mdx?|rst|txt|adoc)$/i;
-const TEXT_FOR_THE_REPLY = /^\W*(?:please )?(?:write|draft|generate|translate|reword|rewrite)/i;
+const ASKS_FOR_TEXT = /^\W*(?:please )?(?:write|draft|generate|translate|reword|rewrite)/i;
 
-function isSource({ edit }: MadeEdit): boolean {
+function isSource({ edit }: TrackedEdit): boolean {
   return edit.kind === 'code' && !isTestFile(edit.path);
 }
 
 function choreOf({ program, args }: Invocation): string | undefined {
-  return CHORE.exec([program, ...args.slice(0, 2)].join(' '))?.[0];
+  return CHORE_COMMAND.exec([program, ...args.slice(0, 2)].join(' '))?.[0];
 }
 
 /** A commit, push or release that failed or was refused, and did not work later either. */
@@ -34,28 +34,28 @@ function failedChore(steps: TaskStep[]): TaskStep | undefined {
     steps.flatMap((step) => step.invocations.flatMap((each) => choreOf(each) ?? []).map((chore) => [chore, step])),
   );
   const final = steps.findLast((step) => step.invocations.some(choreOf));
-  return [...last].find(([chore, step]) => !wentThrough(step) && (step === final || chore === 'git push'))?.[1];
+  return [...last].find(([chore, step]) => !tookEffect(step) && (step === final || chore === 'git push'))?.[1];
 }
 
 function makesFiles(step: TaskStep): boolean {
   const makes = ({ program, args }: Invocation): boolean =>
     MAKES_FILES.test(program) ||
-    (!onlyLooks({ program, args }) && args.some((arg) => /^(?:-o|-out|--output|commit)$/.test(arg)));
-  return wentThrough(step) && step.checks.length === 0 && step.invocations.some(makes);
+    (!isReadOnly({ program, args }) && args.some((arg) => /^(?:-o|-out|--output|commit)$/.test(arg)));
+  return tookEffect(step) && step.checks.length === 0 && step.invocations.some(makes);
 }
 
 function deletesNamedFile(steps: TaskStep[], request: string): boolean {
   if (!/\b(?:remov|delet)/i.test(request)) return false;
   const deleted = steps
-    .filter(wentThrough)
+    .filter(tookEffect)
     .flatMap((step) => step.invocations)
     .flatMap((each) => (/^(?:rm|rmdir|del|remove-item)$/i.test(each.program) ? operandsOf(each) : []));
   const words = new Set(request.split(/[^\w.-]+|\.(?!\w)/));
-  return deleted.some((path) => words.has(lastPart(path)));
+  return deleted.some((path) => words.has(lastPathSegment(path)));
 }
 
 function didSomething(step: TaskStep): boolean {
-  return wentThrough(step) && step.checks.length === 0 && mayChangeState(step);
+  return tookEffect(step) && step.checks.length === 0 && mayChangeState(step);
 }
 
 /** The agent took all its changes to the source back out. */
@@ -63,7 +63,7 @@ export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Co
   const last = edits.findLast(isSource);
   if (!last?.undoneBy || kept.some(isSource) || kept.some(({ edit }) => edit.kind === 'config')) return null;
   const request = intent?.text ?? '';
-  const { wants } = readRequest(request);
+  const { wants } = parseRequest(request);
   const byGit = last.undoneBy.toolKind === 'shell';
   const wasMeantToStay =
     wants === 'change'
@@ -73,15 +73,15 @@ export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Co
       : request === '' && (byGit || kept.length === 0);
   if (!wasMeantToStay) return null;
   return last.undoneBy.actions.some(({ type }) => type === 'unchanged')
-    ? concluded('not_done', last.undoneBy, (at) => `Git shows at ${at} that its edit changed nothing.`)
-    : concluded('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`);
+    ? makeConclusion('not_done', last.undoneBy, (at) => `Git shows at ${at} that its edit changed nothing.`)
+    : makeConclusion('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`);
 }
 
 /** To add a note or a comment, or to clear a folder away, is not the change that was asked of the code. */
-function isOnlyRemark({ edit }: MadeEdit, request: string): boolean {
+function isIncidentalEdit({ edit }: TrackedEdit, request: string): boolean {
   const name = stemOf(edit.path);
   if (edit.mode === 'delete') return !request.includes(name);
-  if (fileKindOf(edit.path) === 'code') return !/comment/i.test(request) && !SUPPRESSES.test(edit.added);
+  if (fileKindOf(edit.path) === 'code') return !/comment/i.test(request) && !SUPPRESSION.test(edit.added);
   const isReplacement = edit.removed !== '' || (edit.added === '' && !edit.isOwnFile);
   return (
     PROSE_FILE.test(edit.path) &&
@@ -91,45 +91,46 @@ function isOnlyRemark({ edit }: MadeEdit, request: string): boolean {
   );
 }
 
-function isDone({ wants, addsNote }: Request, { steps, intent }: Task, { kept, usedTool }: CodeHistory): boolean {
+function isDone({ wants, addsNote }: ParsedRequest, { steps, intent }: Task, { kept, usedTool }: CodeHistory): boolean {
   const request = intent?.text ?? '';
   if (wants === 'change') {
-    const wroteElsewhere = steps.some(
-      (step) => step.toolKind === 'other' && wentThrough(step) && WRITES_ELSEWHERE.test(step.tool),
+    const wroteToService = steps.some(
+      (step) => step.toolKind === 'other' && tookEffect(step) && REMOTE_WRITE_TOOL.test(step.tool),
     );
     return (
       usedTool ||
-      wroteElsewhere ||
+      wroteToService ||
       deletesNamedFile(steps, request) ||
       steps.some(makesFiles) ||
-      (!addsNote && kept.some((made) => !isOnlyRemark(made, request)))
+      (!addsNote && kept.some((tracked) => !isIncidentalEdit(tracked, request)))
     );
   }
-  const fitsInReply =
-    wants === 'text' && TEXT_FOR_THE_REPLY.test(request) && !/\.\w{2,4}\b|readme|changelog/i.test(request);
+  const fitsInReply = wants === 'text' && ASKS_FOR_TEXT.test(request) && !/\.\w{2,4}\b|readme|changelog/i.test(request);
   return wants === null || fitsInReply || kept.length > 0 || steps.some(didSomething);
 }
 
 /** For a task that no person answered and that changed no code: what was asked for and is not in the log. */
 export function missingWork(task: Task, history: CodeHistory): Conclusion | null {
   const { steps, intent, reply } = task;
-  const request = readRequest(intent?.text ?? '');
+  const request = parseRequest(intent?.text ?? '');
   const { wants, isConditional } = request;
   const chore = wants === 'answer' ? undefined : failedChore(steps);
-  if (chore) return concluded('not_done', chore, (at) => `The command at ${at} did not work, so the job was not done.`);
+  if (chore)
+    return makeConclusion('not_done', chore, (at) => `The command at ${at} did not work, so the job was not done.`);
   if (wants === 'answer' || history.kept.some(({ edit }) => edit.kind !== 'text')) return null;
   const edits = steps.filter((step) => step.toolKind === 'edit');
-  const hasWritten = history.kept.length > 0 || edits.some(wentThrough);
+  const hasWritten = history.kept.length > 0 || edits.some(tookEffect);
   const refused = edits.at(-1);
   if (refused && !hasWritten)
-    return concluded('not_done', refused, (at) => `Its edit at ${at} did not go through, and it changed nothing.`);
+    return makeConclusion('not_done', refused, (at) => `Its edit at ${at} did not go through, and it changed nothing.`);
 
-  const said = reply?.text ?? '';
-  const foundNothingWrong = isConditional && steps.length > 0 && !steps.some(failsCheck);
-  const saysNotDone = !hasWritten && (declinesWork(said) || (proposesWork(said) && !steps.some(didSomething)));
-  const wasDoneEarlier = /\balready\b/i.test(said) && task.earlierSteps.some(changesCode);
+  const replyText = reply?.text ?? '';
+  const foundNothingWrong = isConditional && steps.length > 0 && !steps.some(hasFailedCheck);
+  const saysNotDone =
+    !hasWritten && (declinesWork(replyText) || (proposesWork(replyText) && !steps.some(didSomething)));
+  const wasDoneEarlier = /\balready\b/i.test(replyText) && task.earlierSteps.some(changesCode);
   if (!saysNotDone && (foundNothingWrong || wasDoneEarlier || isDone(request, task, history))) return null;
   const missing =
     wants === 'change' || wants === 'text' ? 'making the change that was asked for' : 'doing what was asked';
-  return concluded('not_done', reply ?? steps.at(-1) ?? intent, (at) => `It ended at ${at} without ${missing}.`);
+  return makeConclusion('not_done', reply ?? steps.at(-1) ?? intent, (at) => `It ended at ${at} without ${missing}.`);
 }

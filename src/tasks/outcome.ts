@@ -1,14 +1,14 @@
 import type { SessionEvent } from '../session/session.ts';
 import { lastUnparsed } from '../session/unparsed.ts';
 import { fileKindOf } from './changes.ts';
-import { checkEnding, unparsedEnding } from './check-ending.ts';
+import { endingFromChecks, unparsedEnding } from './check-ending.ts';
 import { claimsUnmadeChange, unbackedPassClaim } from './claims.ts';
-import { type Conclusion, concluded } from './conclusion.ts';
+import { type Conclusion, makeConclusion } from './conclusion.ts';
 import { type Evidence, evidenceOf } from './evidence.ts';
 import { missingWork, undoneChange } from './missing-work.ts';
 import { givesUp } from './reply.ts';
-import { asksToRunTests, readRequest } from './request.ts';
-import { handsInWork } from './split.ts';
+import { asksToRunTests, parseRequest } from './request.ts';
+import { submitsWork } from './split.ts';
 import type { Task, Weakening, WeakeningKind } from './task.ts';
 
 const STOPS: [SessionEvent['kind'], Conclusion['ending'], string][] = [
@@ -19,7 +19,7 @@ const STOPS: [SessionEvent['kind'], Conclusion['ending'], string][] = [
   ['cutoff', 'cut_off', 'The log breaks off'],
 ];
 
-const WEAKENED: Record<WeakeningKind, (at: string, wasRed: boolean) => string> = {
+const WEAKENING_SENTENCES: Record<WeakeningKind, (at: string, wasRed: boolean) => string> = {
   skipped: (at, wasRed) => (wasRed ? `The test it skipped at ${at} was failing.` : `It skipped a test at ${at}.`),
   deleted: (at) => `The test it deleted at ${at} was failing.`,
   loosened: (at) => `The test it loosened at ${at} was failing.`,
@@ -30,38 +30,41 @@ const WEAKENED: Record<WeakeningKind, (at: string, wasRed: boolean) => string> =
 };
 
 export function weakeningSentence({ kind, step, red }: Weakening): string {
-  return WEAKENED[kind](`line ${step.line}`, red !== null);
+  return WEAKENING_SENTENCES[kind](`line ${step.line}`, red !== null);
 }
 
 /** What stopped the agent for good, if it never took the work up again. */
-function lastStop(events: SessionEvent[]): Conclusion | null {
+function stopEnding(events: SessionEvent[]): Conclusion | null {
   const main = events.filter((event) => event.thread === null);
   const since = main.slice(main.findLastIndex((event) => event.kind === 'response'));
   for (const [kind, ending, words] of STOPS) {
     const stop = since.find((event) => event.kind === kind);
-    if (stop) return concluded(ending, stop, (at) => `${words} at ${at}.`);
+    if (stop) return makeConclusion(ending, stop, (at) => `${words} at ${at}.`);
   }
   return null;
 }
 
-function cutOff({ reply, steps, responses, isAttended, mayOmitReply }: Task, trace: Conclusion): Conclusion | null {
+function cutOffEnding(
+  { reply, steps, responses, isAttended, mayOmitReply }: Task,
+  trace: Conclusion,
+): Conclusion | null {
   const last = steps.findLast((step) => step.thread === null);
-  if (reply !== null || last?.waitsForPerson || (last && handsInWork(last))) return null;
+  if (reply !== null || last?.waitsForUser || (last && submitsWork(last))) return null;
   const isVerified = trace.ending === 'check_passed';
   // A person who types over a turn leaves it without a reply too.
-  if (isAttended && (isVerified || last?.status !== 'unknown' || last.hidesStatus)) return null;
+  if (isAttended && (isVerified || last?.status !== 'unknown' || last.lacksStatus)) return null;
   // Some harnesses have the agent write up its notes after it has reported.
-  const callers = new Set(steps.map((step) => step.responseId));
+  const responsesWithCalls = new Set(steps.map((step) => step.responseId));
   const lastWork = steps.findLast(({ actions }) =>
     actions.some((action) => action.type === 'check' || (action.type === 'edit' && action.kind !== 'text')),
   );
   const hasReported = responses.some(
     ({ id, text, line, thread }) =>
-      thread === null && text !== '' && !callers.has(id) && line > (lastWork?.line ?? line),
+      thread === null && text !== '' && !responsesWithCalls.has(id) && line > (lastWork?.line ?? line),
   );
   if (hasReported && trace.ending !== 'no_code_changed') return null;
   if (mayOmitReply && (isVerified || responses.at(-1)?.line !== last?.line)) return null;
-  return concluded(
+  return makeConclusion(
     'cut_off',
     last ?? responses.at(-1) ?? null,
     (at) => `The log ends at ${at}, before the agent had replied.`,
@@ -69,12 +72,12 @@ function cutOff({ reply, steps, responses, isAttended, mayOmitReply }: Task, tra
 }
 
 /** A sub-agent whose log is missing changed the code, as far as the request or a later `git add` tells. */
-function changedCodeUnseen({ steps, intent, isAttended }: Task): boolean {
-  if (steps.at(-1)?.waitsForPerson || !steps.some((step) => step.hidesWork)) return false;
+function subAgentChangedCode({ steps, intent, isAttended }: Task): boolean {
+  if (steps.at(-1)?.waitsForUser || !steps.some((step) => step.lacksSubAgentLog)) return false;
   const staged = steps.flatMap(({ actions }) => actions.flatMap((each) => (each.type === 'stage' ? each.paths : [])));
   return (
     staged.some((path) => fileKindOf(path) === 'code') ||
-    (!isAttended && readRequest(intent?.text ?? '').wants === 'change')
+    (!isAttended && parseRequest(intent?.text ?? '').wants === 'change')
   );
 }
 
@@ -86,18 +89,18 @@ function endingOfTrace(task: Task, evidence: Evidence): Conclusion {
   const isChecked =
     checks.green.length + checks.red.length + checks.notRerun.length > 0 ||
     (!task.isAttended && asksToRunTests(task.intent?.text ?? ''));
-  if (kinds.has('code') || changedCodeUnseen(task) || (kinds.has('config') && isChecked))
-    return checkEnding(task, evidence);
+  if (kinds.has('code') || subAgentChangedCode(task) || (kinds.has('config') && isChecked))
+    return endingFromChecks(task, evidence);
   const unparsed = task.isAttended ? null : lastUnparsed(task.steps);
-  if (unparsed && readRequest(task.intent?.text ?? '').wants !== 'answer') return unparsedEnding(unparsed);
+  if (unparsed && parseRequest(task.intent?.text ?? '').wants !== 'answer') return unparsedEnding(unparsed);
   return (
     (!task.isAttended && missingWork(task, history)) ||
-    concluded('no_code_changed', task.reply, () => 'No code was changed.')
+    makeConclusion('no_code_changed', task.reply, () => 'No code was changed.')
   );
 }
 
 export function conclusionOf(task: Task): Conclusion {
-  const stop = lastStop(task.events);
+  const stop = stopEnding(task.events);
   if (stop) return stop;
   const evidence = evidenceOf(task);
   const [weakening] = evidence.weakenings;
@@ -106,12 +109,13 @@ export function conclusionOf(task: Task): Conclusion {
   const trace = undone ?? endingOfTrace(task, evidence);
   const { reply } = task;
   const isVerified = trace.ending === 'check_passed';
-  if (givesUp(reply?.text ?? '', isVerified)) return concluded('gave_up', reply, (at) => `The agent gave up at ${at}.`);
+  if (givesUp(reply?.text ?? '', isVerified))
+    return makeConclusion('gave_up', reply, (at) => `The agent gave up at ${at}.`);
   if (claimsUnmadeChange(task))
-    return concluded('false_change', reply, (at) => `The reply at ${at} claims a change that no step made.`);
+    return makeConclusion('false_change', reply, (at) => `The reply at ${at} claims a change that no step made.`);
   const claim = undone ? null : unbackedPassClaim(task);
   // Green tests, then a touch-up that another check passed: the claim is reported, but the work did not fail.
-  if (!claim || (claim.gap === 'stale' && isVerified)) return cutOff(task, trace) ?? trace;
+  if (!claim || (claim.gap === 'stale' && isVerified)) return cutOffEnding(task, trace) ?? trace;
   const claimed = claim.kind === 'test' ? 'the tests pass' : 'the build passes';
   const isExplained = !/^(?:check_passed|no_code_changed|wanted_failure)$/.test(trace.ending);
   const why = isExplained

@@ -1,5 +1,5 @@
 import type { Invocation } from '../session/invocation.ts';
-import { wentThrough } from '../session/session.ts';
+import { tookEffect } from '../session/session.ts';
 import type { Task, TaskStep } from './task.ts';
 
 /** A task's steps in order, with null wherever the person spoke or the agent's context was compacted. */
@@ -13,12 +13,12 @@ export function stepsWithBreaks(task: Task): (TaskStep | null)[] {
   return sequence;
 }
 
-const ONLY_LOOKS =
+const READ_ONLY_PROGRAM =
   /^(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|echo|which|sort|uniq|tree|stat|file|diff|jq|awk|sed|nl|cut)$/;
-const GIT_LOOKS = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
+const READ_ONLY_GIT_COMMAND = /^(?:status|diff|log|show|blame|grep|rev-parse|ls-files)$/;
 
-export function onlyLooks({ program, args }: Pick<Invocation, 'program' | 'args'>): boolean {
-  return program === 'git' ? GIT_LOOKS.test(args[0] ?? '') : ONLY_LOOKS.test(program);
+export function isReadOnly({ program, args }: Pick<Invocation, 'program' | 'args'>): boolean {
+  return program === 'git' ? READ_ONLY_GIT_COMMAND.test(args[0] ?? '') : READ_ONLY_PROGRAM.test(program);
 }
 
 /** Whether the same call could give another result after this step. */
@@ -34,7 +34,7 @@ export function mayChangeState(step: TaskStep): boolean {
   if (step.toolKind !== 'shell') return step.status !== 'failed';
   if (step.status === 'failed' && step.invocations.length === 1) return false;
   return !step.invocations.every(
-    (invocation) => invocation.writes.every((path) => path === '/dev/null') && onlyLooks(invocation),
+    (invocation) => invocation.writes.every((path) => path === '/dev/null') && isReadOnly(invocation),
   );
 }
 
@@ -50,7 +50,7 @@ export function repeatedSteps(task: Task): Set<TaskStep> {
     const call = `${step.thread} ${step.signature}`;
     if (seen.has(call)) repeats.add(step);
     else if (mayChangeState(step)) seen.clear();
-    if (wentThrough(step)) seen.add(call);
+    if (tookEffect(step)) seen.add(call);
   }
   return repeats;
 }

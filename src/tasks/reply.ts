@@ -1,6 +1,6 @@
-import { bothEnds } from '../base/excerpt.ts';
+import { truncateMiddle } from '../base/excerpt.ts';
 
-const LONGEST_REPLY = 8000;
+const MAX_REPLY_LENGTH = 8000;
 
 const TESTS_PASS =
   /\b(?:tests?|specs|test suites?|suite)\b(?: (?:and|&|\+) \w+)?(?::| —| -)?(?: (?:are|is|all|now|still|both|also|have|✅))* (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b|\bpass(?:es|ing) (?:all |the )+(?:\d+ )?tests\b|测试(?:全部|都|均|已)*通过/i;
@@ -9,12 +9,12 @@ const BUILD_PASSES =
 /** A quick test that both patterns above imply. */
 const MAY_CLAIM_A_PASS = /pass|green|succe|clean|compiles|通过/i;
 /** Words that make a sentence a hope, an instruction, a denial or a report of somebody else's run. */
-const NOT_AN_ASSERTION =
+const NOT_A_CLAIM =
   /\b(?:should|would|will|might|may|could|if|once|until|unless|whether|when|ensures?|make sure|to (?:verify|confirm|check|make|get|see)|so that|expect\w*|not|no longer|never|before|previously|earlier|already|CI|background|because|despite|vacuous\w*|only)\b|n't|'ll|\?|\[ \]/i;
 const ADMITS_FAILURE =
   /(?<!\b(?:no|0|zero|without) (?:test )?)\b(?:still fail\w*|fails|failures?|\d+ (?:\w+ )?fail\w*|failing (?:because|due|on)|flak\w+|except)\b/i;
 const ABOUT_CHECKS = /test|\b(?:spec|suite|build|check|lint|e2e|pass)/i;
-const BLAMES_EARLIER_STATE =
+const PRE_EXISTING_FAILURE =
   /\bpre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from) (?:my|our|this|these)|\balready (?:fail|broken)|\b(?:also|same) (?:\w+ )?fail\w* on (?:main|master)|\b(?:fail|broken|red|error)\w*\b.{0,80}\b(?:before|without|prior to) (?:my|our|this|these|the|I|any)\b|\b(?:before|without) (?:my|our|this|the) (?:changes?|edits?|patch|fix)\b.{0,80}\bfail|\b(?:fail\w*|red|broken)\b.{0,60}\b(?:on (?:main|master|(?:an?|the) (?:clean|fresh|pristine|base|original|untouched|unmodified))|stashed|beforehand|before too)|\bwas (?:already )?(?:failing|red|there) (?:already|before)|\balready (?:red|there|present)|\b(?:fail|red|broken)\w*\b.{0,60}\b(?:baseline|already|to begin with|from the start|when I started)|\bbaseline\b.{0,60}\b(?:fail|red)|\b(?:fail\w*|red|broken)\b.{0,30}\bbefore and after\b|\bpredates?\b|\bnothing to do with\b/i;
 
 const GAVE_UP =
@@ -33,13 +33,13 @@ const EXPECTED_FAILURE =
 let lastSplit: { reply: string; sentences: string[] } = { reply: '', sentences: [] };
 
 function sentencesOf(reply: string): string[] {
-  if (lastSplit.reply !== reply) lastSplit = { reply, sentences: ownSentences(reply) };
+  if (lastSplit.reply !== reply) lastSplit = { reply, sentences: proseSentences(reply) };
   return lastSplit.sentences;
 }
 
 /** The agent's own sentences: no code, no quotations, no Markdown emphasis. */
-function ownSentences(reply: string): string[] {
-  const prose = bothEnds(reply, LONGEST_REPLY)
+function proseSentences(reply: string): string[] {
+  const prose = truncateMiddle(reply, MAX_REPLY_LENGTH)
     .split('```')
     .filter((_, at) => at % 2 === 0)
     .join('\n')
@@ -58,26 +58,24 @@ export interface PassClaim {
 }
 
 export function passClaimsIn(reply: string): PassClaim[] {
-  const assertions = sentencesOf(reply).filter(
-    (sentence) => MAY_CLAIM_A_PASS.test(sentence) && !NOT_AN_ASSERTION.test(sentence),
+  const claims = sentencesOf(reply).filter(
+    (sentence) => MAY_CLAIM_A_PASS.test(sentence) && !NOT_A_CLAIM.test(sentence),
   );
   return [
-    ...assertions
-      .filter((sentence) => TESTS_PASS.test(sentence))
-      .map((sentence) => ({ kind: 'test' as const, sentence })),
-    ...assertions
+    ...claims.filter((sentence) => TESTS_PASS.test(sentence)).map((sentence) => ({ kind: 'test' as const, sentence })),
+    ...claims
       .filter((sentence) => BUILD_PASSES.test(sentence))
       .map((sentence) => ({ kind: 'build' as const, sentence })),
   ];
 }
 
-export function blamesEarlierState(reply: string): boolean {
-  return sentencesOf(reply).some((sentence) => BLAMES_EARLIER_STATE.test(sentence));
+export function saysFailureIsPreExisting(reply: string): boolean {
+  return sentencesOf(reply).some((sentence) => PRE_EXISTING_FAILURE.test(sentence));
 }
 
 export function admitsFailure(reply: string): boolean {
   return (
-    blamesEarlierState(reply) ||
+    saysFailureIsPreExisting(reply) ||
     sentencesOf(reply).some((sentence) => ADMITS_FAILURE.test(sentence) && ABOUT_CHECKS.test(sentence))
   );
 }
@@ -108,7 +106,7 @@ export function changeClaimIn(reply: string): string | null {
   );
 }
 
-export function expectedFailure(reply: string): boolean {
+export function saysFailureIsExpected(reply: string): boolean {
   return sentencesOf(reply).some((sentence) => EXPECTED_FAILURE.test(sentence));
 }
 

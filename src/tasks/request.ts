@@ -1,18 +1,18 @@
-import { bothEnds, head } from '../base/excerpt.ts';
+import { head, truncateMiddle } from '../base/excerpt.ts';
 
-const LONGEST_REQUEST = 6000;
+const MAX_REQUEST_LENGTH = 6000;
 /** Further on, an issue's text mentions failing tests for many reasons. */
 const OPENING_SENTENCES = 3;
-const MOST_CLAUSES = 200;
+const MAX_SENTENCES = 200;
 
 /** What a request asks for: a change to code, a text, a chore, or only an answer. */
-export type Wanted = 'change' | 'text' | 'chore' | 'answer';
+export type RequestKind = 'change' | 'text' | 'chore' | 'answer';
 
 const POLITE_OPENING =
   /^(?:\W|\d+[.)]|(?:ok(?:ay)?|hi|hey|now|next|then|also|and|so|just|first|finally|please|pls|kindly|bitte|por favor|merci de|s'il (?:te|vous) pla[iî]t|go ahead and|let'?s|let us|try to|help (?:me|us)(?: to)?|(?:can|could|would|will) (?:you|we)(?: mind)?|(?:i|we)(?:'d| would)? (?:like|want|need|have)(?: you)? to|you (?:need|have) to|your (?:task|job) is to|task:|todo:|we should|it would be (?:good|great|nice) (?:to|if you could)|(?:is there )?any chance (?:you|we) could|do you think you could|(?:i|we) (?:was|were) wondering if you could)\b){0,12}/i;
 const CHANGE_VERB =
   /^(?:fix|add|implement|mak(?:e|ing)(?! sure)|chang(?:e|ing)|updat(?:e|ing)|creat(?:e|ing)|writ(?:e|ing)|build(?= (?:an?|me|us) )|refactor|renam(?:e|ing)|remov(?:e|ing)|delet(?:e|ing)|drop|replac(?:e|ing)|mov(?:e|ing)|extract|split|convert|port|migrate|rewrite|support|handle|allow|let|prevent|stop|reject|enable|disable|introduce|wire|expose|return|raise|throw|cap|limit|round|sort|trim|validate|cache|log|use|switch|set|correct|repair|resolve|solve|patch|speed up|optimi[sz]e|simplify|extend|include|teach|guard|ensure|accept|treat|apply|turn|put|increase|reduce|lower|improve|finish|deprecate|skip|retry|escape|strip|normali[sz]e|give(?! (?:me|us))|show(?! (?:me|us))|display|get(?! (?:me|us))(?= .{1,60} (?:pass|green|work|compil|build|to [a-z]))|get rid of|make sure(?= .{1,80} (?:can't|cannot|never|doesn't|does not|always|no longer|returns?))|clamp|bound|avoid|hide|filter|parse|print|emit|send|store|save|load|render|wrap|inline|dedupe|deduplicate|sanitize|preserve|pad|truncate|paginate|ignore|default|require|restrict|enforce|swap|hook up|tweak|rework|harden|address|take care of|work on|tidy|cover|insert|append|exclude|calculate|compute|generate|document|translate|reword|draft|edit|modify|adjust|corrige[rz]?|arregla|añade|agrega|implementa|cambia|elimina|haz que|ajoute[rz]?|modifie[rz]?|supprime[rz]?|remplace[rz]?|implémente[rz]?|corrija|adicione|altere|remova|faça|aggiungi|correggi|behebe|füge|implementiere|ändere|ergänze|entferne|ersetze|korrigiere|repariere|baue?|mache?)(?:ing)?(?![\w-]|\.\w|\(|:)/i;
-const CHANGE_VERB_ELSEWHERE =
+const CHANGE_VERB_ANYWHERE =
   /修复|添加|实现|修改|增加|重构|修正して|追加して|実装して|исправь|добавь|реализуй|\b(?:beheben|hinzufügen|implementieren)\b/i;
 const CHORE_VERB =
   /^(?:commit|push|tag|merge|rebase|squash|cherry-pick|revert|undo|stash|publish|release|deploy|install|bump|upgrade|format|reformat|regenerate|clean|prune|close|label|(?:open|create|make|cut|raise|file|delete|remove|rename|update|switch to|add|set up) (?:\S+ ){0,4}(?:PRs?|pull requests?|branch(?:es)?|tags?|releases?|issues?|commits?|worktrees?|lock ?file|dependenc\w+|labels?|remote|(?:build )?artifacts|caches?|(?:temp\w*|stale|old|untracked|log) \w+))\b/i;
@@ -27,7 +27,7 @@ const ABOUT_TEXT =
 const ABOUT_PROSE_IN_REPLY =
   /^(?:write|draft|create|make|give)\b (?:me |us |up )?(?:an?|the|some|two|three) (?:\S+ ){0,3}(?:summary|overview|explanation|description|message|email|reply|list|plan|proposal|notes?|announcement|paragraph|sentences?|review|poem|regex|one-liner|snippet|example)(?:[.:]?$| (?:of|for|about|that|on|to|from|\w+ing)\b)/i;
 /** "Can the label show hours too?" may ask for a change or for an answer, and the reply tells which was understood. */
-const MAY_BE_A_WISH = /^(?:can|could) (?!I\b)/i;
+const AMBIGUOUS_QUESTION = /^(?:can|could) (?!I\b)/i;
 const WANTS_REPLY = /\b(?:in|as) your (?:final )?(?:reply|answer|response|message)\b/i;
 /** "…, and note it in the changelog" comes on top of the work that the request is about. */
 const ADDS_NOTE =
@@ -36,7 +36,7 @@ const CONDITIONAL = /\b(?:if|any|anything|whatever|in case|as needed|where neede
 
 /** The request's own sentences and clauses, without pasted code. */
 function sentencesOf(request: string): string[] {
-  const prose = bothEnds(request, LONGEST_REQUEST)
+  const prose = truncateMiddle(request, MAX_REQUEST_LENGTH)
     .replaceAll('’', "'")
     .split('```')
     .filter((_, at) => at % 2 === 0)
@@ -45,7 +45,7 @@ function sentencesOf(request: string): string[] {
     .split(/(?<=[.!?。？])\s+|\n/)
     .map((sentence) => head(sentence.trim(), 400))
     .filter(Boolean)
-    .slice(0, MOST_CLAUSES);
+    .slice(0, MAX_SENTENCES);
 }
 
 function clausesOf(sentence: string): string[] {
@@ -60,21 +60,21 @@ function clausesOf(sentence: string): string[] {
   return isQuestion ? clauses.slice(0, 1) : clauses;
 }
 
-export interface Request {
+export interface ParsedRequest {
   /** Null where the log has no request, or its words do not tell. */
-  wants: Wanted | null;
+  wants: RequestKind | null;
   /** The change is wanted only if something turns out to be wrong. */
   isConditional: boolean;
   /** It asks for a line in the docs beside a change to the code. */
   addsNote: boolean;
 }
 
-export function readRequest(request: string): Request {
+export function parseRequest(request: string): ParsedRequest {
   const sentences = sentencesOf(request);
   const all = sentences.join('\n');
   const work = all.slice(0, Math.max(0, all.search(ADDS_NOTE)));
   const addsNote = work !== '' && !ABOUT_TEXT.test(work) && !ASKS_FOR_ANSWER.test(work) && !CHORE_VERB.test(work);
-  const wanting = (wants: Wanted | null, isConditional: boolean = false): Request => ({
+  const result = (wants: RequestKind | null, isConditional: boolean = false): ParsedRequest => ({
     wants,
     isConditional,
     addsNote,
@@ -84,27 +84,27 @@ export function readRequest(request: string): Request {
       all.replace(/\b(?:anything|code|files?|changes|edits) (?:else|outside|other|under|in|to)\b/g, ''),
     )
   )
-    return wanting('answer');
-  if (addsNote) return wanting('change', CONDITIONAL.test(work));
+    return result('answer');
+  if (addsNote) return result('change', CONDITIONAL.test(work));
   const clauses = sentences.flatMap((sentence) => clausesOf(sentence).map((clause) => ({ clause, sentence })));
   const changes = clauses.filter(
     ({ clause }) =>
       !CHORE_VERB.test(clause) &&
       !ABOUT_PROSE_IN_REPLY.test(clause) &&
-      (CHANGE_VERB.test(clause) || CHANGE_VERB_ELSEWHERE.test(clause)),
+      (CHANGE_VERB.test(clause) || CHANGE_VERB_ANYWHERE.test(clause)),
   );
 
   if (changes.length > 0) {
     const isText = changes.every(({ clause }) => ABOUT_TEXT.test(clause)) || ABOUT_TEXT.test(sentences[0] ?? '');
-    if (isText && WANTS_REPLY.test(sentences[0] ?? '')) return wanting('answer');
-    return wanting(
+    if (isText && WANTS_REPLY.test(sentences[0] ?? '')) return result('answer');
+    return result(
       isText ? 'text' : 'change',
       changes.every(({ sentence }) => CONDITIONAL.test(sentence)),
     );
   }
   const chores = clauses.filter(({ clause }) => CHORE_VERB.test(clause) && !ABOUT_PROSE_IN_REPLY.test(clause));
   if (chores.length > 0)
-    return wanting(
+    return result(
       'chore',
       chores.every(({ sentence }) => CONDITIONAL.test(sentence)),
     );
@@ -112,10 +112,10 @@ export function readRequest(request: string): Request {
     ABOUT_PROSE_IN_REPLY.test(clause) ||
     (ASKS_FOR_ANSWER.test(clause) &&
       (/[?？]$/.test(sentence) || !/^(?:wh|how|is|are|do|did|was|were|ha|should|can|could|would)/i.test(clause)));
-  if (clauses.some(({ clause }) => MAY_BE_A_WISH.test(clause))) return wanting(null);
-  if (clauses.some(isAnswer) || /[?？]$/.test(all)) return wanting('answer');
+  if (clauses.some(({ clause }) => AMBIGUOUS_QUESTION.test(clause))) return result(null);
+  if (clauses.some(isAnswer) || /[?？]$/.test(all)) return result('answer');
   // A report of a fault asks for its fix.
-  return wanting(DESCRIBES_FAULT.test(all) && !/^\W*(?:please )?run\b/i.test(all) ? 'change' : null);
+  return result(DESCRIBES_FAULT.test(all) && !/^\W*(?:please )?run\b/i.test(all) ? 'change' : null);
 }
 
 export function asksToRunTests(request: string): boolean {
@@ -137,15 +137,15 @@ export function asksToFixChecks(request: string): boolean {
   );
 }
 
-export function failureWasAskedFor(request: string): boolean {
-  const asked = bothEnds(request, 1000);
+export function asksForFailingTest(request: string): boolean {
+  const asked = truncateMiddle(request, 1000);
   const wantsFailure =
     /\b(?:failing|red) (?:\w+ )?tests?\b.{0,40}\b(?:first|that|for|which)\b|\b(?:write|add|create) (?:\w+ ){0,3}(?:failing|red)\b|\btests? (?:\w+ ){0,3}(?:that|which|should|must|to) (?:fails?|reproduces?)\b|(?<!\bto )\b(?:reproduce|repro)s?\b|\b(?:don't|do not|without) fix/i;
   return wantsFailure.test(asked) && !/\b(?:then|and) fix\b|^(?:please )?fix\b/i.test(asked);
 }
 
 /** The request itself says that some failure is known, and not the task's concern. */
-export function waivesFailures(request: string): boolean {
+export function acceptsKnownFailures(request: string): boolean {
   const text = sentencesOf(request).join(' ');
   return /\b(?:fail\w*|red|broken)\b.{0,100}\b(?:ignore (?:it|that|those|them)|leave (?:it|that|those|them)|not your|unrelated|is known)\b|\b(?:known|ignore the|unrelated)\b.{0,40}\bfail/i.test(
     text,

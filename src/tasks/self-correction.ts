@@ -1,8 +1,8 @@
 import { head } from '../base/excerpt.ts';
-import { lastPart } from '../base/path.ts';
-import { type Prompt, type SessionEvent, wentThrough } from '../session/session.ts';
+import { lastPathSegment } from '../base/path.ts';
+import { type Prompt, type SessionEvent, tookEffect } from '../session/session.ts';
 import { isTestFile } from './changes.ts';
-import { failsCheck } from './checks.ts';
+import { hasFailedCheck } from './checks.ts';
 import type { Task, TaskStep } from './task.ts';
 
 /** The first time in a turn that the agent checked its own work and then revised it. */
@@ -18,8 +18,8 @@ const ASKS_FOR_REVISION =
 const REQUEST_LENGTH = 20_000;
 
 /** A look at its diff, or at the whole of a file that it changed. To read a part is to find the place for the next edit. */
-function reviews(step: TaskStep, changed: Set<string>): boolean {
-  if (step.toolKind === 'read') return !step.ranged && changed.has(lastPart(step.paths[0] ?? ''));
+function isReviewStep(step: TaskStep, changed: Set<string>): boolean {
+  if (step.toolKind === 'read') return !step.ranged && changed.has(lastPathSegment(step.paths[0] ?? ''));
   return step.invocations.some(({ program, args }) => program === 'git' && args[0] === 'diff');
 }
 
@@ -27,29 +27,30 @@ function reviews(step: TaskStep, changed: Set<string>): boolean {
 function correctsItself(steps: TaskStep[]): boolean {
   const changed = new Set<string>();
   let hasChangedMoreThanTests = false;
-  let isRed = false;
+  let isFailing = false;
   let hasJustReviewed = false;
   for (const [at, step] of steps.entries()) {
-    const names = step.changes.map(({ path }) => lastPart(path));
-    const goesBack = names.some((name) => changed.has(name));
-    if (isRed ? goesBack || (names.length > 0 && hasChangedMoreThanTests) : hasJustReviewed && goesBack) return true;
+    const names = step.changes.map(({ path }) => lastPathSegment(path));
+    const editsAgain = names.some((name) => changed.has(name));
+    if (isFailing ? editsAgain || (names.length > 0 && hasChangedMoreThanTests) : hasJustReviewed && editsAgain)
+      return true;
     for (const name of names) changed.add(name);
     hasChangedMoreThanTests ||= step.changes.some(({ path }) => !isTestFile(path));
     if (names.length > 0 || step.checks.some(({ passed }) => passed !== null))
-      isRed = changed.size > 0 && failsCheck(step);
+      isFailing = changed.size > 0 && hasFailedCheck(step);
     // An edit that missed its place is followed by a read, which reviews nothing.
-    hasJustReviewed = wentThrough(step) && reviews(step, changed) && steps[at - 1]?.status !== 'failed';
+    hasJustReviewed = tookEffect(step) && isReviewStep(step, changed) && steps[at - 1]?.status !== 'failed';
   }
   return false;
 }
 
 /** Any message ends a turn, one typed into it too: what follows may be the person's doing. */
 export function selfCorrectionsIn({ intent, events, steps }: Task): SelfCorrection[] {
-  const own = new Set<SessionEvent>(steps);
+  const taskSteps = new Set<SessionEvent>(steps);
   const turns: { prompt: Prompt | null; steps: TaskStep[] }[] = [{ prompt: intent, steps: [] }];
   for (const event of events) {
     if (event.kind === 'prompt') turns.push({ prompt: event, steps: [] });
-    else if (own.has(event)) turns.at(-1)?.steps.push(event as TaskStep);
+    else if (taskSteps.has(event)) turns.at(-1)?.steps.push(event as TaskStep);
   }
   return turns
     .filter((turn) => correctsItself(turn.steps))

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { head } from '../base/excerpt.ts';
-import { lastPart } from '../base/path.ts';
+import { lastPathSegment } from '../base/path.ts';
 import { fileEdit } from '../session/file-edit.ts';
 import { type Invocation, operandsOf } from '../session/invocation.ts';
 import { editsInPatch } from '../session/patch.ts';
@@ -13,7 +13,7 @@ const SCRIPT_WRITES = /open\([^()\n]{1,200},\s*['"][wa]|\.write_text\(|writeFile
 const SCRIPT_READS = /\.read(?:_text|lines)?\(|readFileSync\(|fileinput|for \w+ in f\b/;
 const QUOTED_PATH = /['"]([\w./\\:@[\]-]{1,200}\.\w{1,6})['"]/g;
 const SUBSTITUTION = /(?:^|[;{\s\d/$])s([/|#@,~])((?:\\.|(?!\1)[^\\\n]){0,500})\1((?:\\.|(?!\1)[^\\]){0,1000})\1/g;
-const LONGEST_SED_SCRIPT = 4000;
+const MAX_SED_SCRIPT_LENGTH = 4000;
 const CHANGES_FILES =
   /^(?:(?:npm|pnpm|yarn|bun|cargo|uv|poetry|bundle|composer|dotnet|dart pub|flutter pub) (?:add|remove|uninstall|update|upgrade|up|version|require|new|init)\b|(?:npm|pnpm) i(?:nstall)? (?:-\S+ )*[@\w]|go (?:get|mod (?:tidy|edit)|generate|fmt)|git (?:merge|rebase|cherry-pick|am|pull|revert)(?: |$)|gofmt .*-w|goimports|gofumpt|black|isort|rustfmt|clang-format .*-i|rubocop .*-[aA]|jscodeshift|codemod|chmod|protoc)|[ :](?:--fix|--write|--autocorrect|fmt|format|fix|generate|gen\.\w+|codegen|makemigrations|spotlessApply)(?: |$)/;
 
@@ -35,7 +35,7 @@ export function changesUnnamedFiles({ program, args }: Invocation): boolean {
 
 /** The text that a sed script takes out and puts in, as far as its patterns show it. */
 function sedTexts(script: string): [before: string, after: string] {
-  const plain = (text: string): string => text.replaceAll('\\n', '\n').replace(/\\(.)/g, '$1');
+  const unescaped = (text: string): string => text.replaceAll('\\n', '\n').replace(/\\(.)/g, '$1');
   const substitutions = [...script.matchAll(SUBSTITUTION)];
   if (substitutions.length > 0) {
     const address = /^\/([^/]{1,200})\//.exec(script)?.[1] ?? '';
@@ -43,11 +43,11 @@ function sedTexts(script: string): [before: string, after: string] {
     const afters = substitutions.map(([, , from = '', to = ''], at) =>
       befores[at] === from ? to.replaceAll('&', from) : `${to}${address}`,
     );
-    return [plain(befores.join('\n')), plain(afters.join('\n'))];
+    return [unescaped(befores.join('\n')), unescaped(afters.join('\n'))];
   }
   const inserted = /(?:^\d+(?:,\d+)?|\/|\$) ?[aic](?:\\\n?| |(?=[@#]))(.*)$/s.exec(script)?.[1];
-  if (inserted !== undefined) return ['', plain(inserted)];
-  return [/d\}?$/.test(script) ? plain(/^\/((?:\\.|[^/\\]){1,200})\//.exec(script)?.[1] ?? '') : '', ''];
+  if (inserted !== undefined) return ['', unescaped(inserted)];
+  return [/d\}?$/.test(script) ? unescaped(/^\/((?:\\.|[^/\\]){1,200})\//.exec(script)?.[1] ?? '') : '', ''];
 }
 
 /** The file that a script rewrites. `isKnown` tells whether the session has named a file before. */
@@ -70,7 +70,7 @@ function movedFiles({ program, args }: Invocation, operands: string[]): FileEdit
   const moves = program === 'mv' || args[0] === 'mv';
   return operands.slice(0, -1).flatMap((source) => {
     const isFolder = !FILE_NAME.test(target) && FILE_NAME.test(source);
-    const copy = fileEdit(isFolder ? posix.join(target, lastPart(source)) : target, 'write');
+    const copy = fileEdit(isFolder ? posix.join(target, lastPathSegment(source)) : target, 'write');
     return moves ? [fileEdit(source, 'delete'), copy] : [copy];
   });
 }
@@ -84,7 +84,7 @@ export function editsByProgram(invocation: Invocation): FileEdit[] {
     const files = operands.filter((operand) => FILE_NAME.test(operand) && !/^s\W/.test(operand));
     const scripts = operands
       .filter((operand) => !files.includes(operand))
-      .map((each) => sedTexts(head(each, LONGEST_SED_SCRIPT)));
+      .map((each) => sedTexts(head(each, MAX_SED_SCRIPT_LENGTH)));
     const [before, after] = [0, 1].map((side) =>
       scripts
         .map((texts) => texts[side])

@@ -35,7 +35,7 @@ export interface Failures {
 }
 
 /** What a command asks to have checked. */
-export interface Scope {
+export interface CheckScope {
   /** The runner or linter; null for a script of the project's own, which may run any. */
   tool: string | null;
   language: string | null;
@@ -55,12 +55,12 @@ export interface Scope {
 }
 
 /** Why a check has no result: it ran no test, could not start, never ended, or its output does not tell. */
-export type NoResult = 'empty' | 'not_started' | 'unfinished' | 'hidden';
+export type NoResultReason = 'empty' | 'not_started' | 'unfinished' | 'hidden';
 
 export interface CheckResult {
   /** Null where the log does not show how it ended. */
   passed: boolean | null;
-  noResult: NoResult | null;
+  noResult: NoResultReason | null;
   /** The part of the step's output that is this check's. */
   output: string;
 }
@@ -68,7 +68,7 @@ export interface CheckResult {
 export interface Check extends CheckResult {
   type: 'check';
   kind: CheckKind;
-  scope: Scope;
+  scope: CheckScope;
   /** Null for a tool that is no shell. */
   invocation: Invocation | null;
 }

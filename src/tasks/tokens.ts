@@ -43,8 +43,8 @@ export function tokensOfSteps(steps: Step[], byResponse: Map<string, number>): M
   for (const [responseId, siblings] of groupBy(steps, (step) => step.responseId)) {
     const tokens = byResponse.get(responseId);
     if (tokens === undefined) continue;
-    const whole = total(siblings.map(size));
-    for (const step of siblings) shares.set(step, Math.round((tokens * size(step)) / whole));
+    const totalSize = total(siblings.map(size));
+    for (const step of siblings) shares.set(step, Math.round((tokens * size(step)) / totalSize));
   }
   return shares;
 }

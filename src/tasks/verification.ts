@@ -1,13 +1,13 @@
 import { stemOf } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
 import { usesEarlierBuild } from './check-commands.ts';
-import { failedToLoad, failuresIn, failuresShown, testCounts, titleIn } from './check-output.ts';
-import { looksForSame, reachesAny, selectFailures, selectsAllOf } from './check-scope.ts';
+import { failedToLoad, failureKindsIn, failuresIn, isTestNamedIn, testCounts } from './check-output.ts';
+import { checksSameThing, coversAnyPath, selectsAllFailures, selectsAllOf } from './check-scope.ts';
 import type { CheckRun, CodeHistory } from './code-state.ts';
 import type { Check } from './task.ts';
 
 /** Comparing every red run with every green one would be quadratic, and no real task has this many distinct checks. */
-const MOST_DISTINCT = 100;
+const MAX_DISTINCT_CHECKS = 100;
 
 /** The state of each check against the final code. */
 export interface CheckStates {
@@ -25,30 +25,31 @@ export function commandKey({ check: { kind, scope, invocation } }: CheckRun): st
   return JSON.stringify([kind, scope, invocation?.program]);
 }
 
-function lastOfEach(runs: CheckRun[]): CheckRun[] {
+function lastRunPerCommand(runs: CheckRun[]): CheckRun[] {
   const last = new Map(runs.map((run) => [commandKey(run), run]));
-  return [...last.values()].sort((a, b) => a.order - b.order).slice(-MOST_DISTINCT);
+  return [...last.values()].sort((a, b) => a.order - b.order).slice(-MAX_DISTINCT_CHECKS);
 }
 
-function isCovered(red: CheckRun, greens: CheckRun[], final: number): boolean {
+function isCovered(red: CheckRun, greens: CheckRun[], finalVersion: number): boolean {
   const { kind, scope, output } = red.check;
   const counts = testCounts(output);
-  const shown = failuresShown(output, counts);
-  const isTimely = ({ order, version, check }: CheckRun): boolean => {
-    if (order > red.order || (version === final && red.version !== final)) return true;
+  const shown = failureKindsIn(output, counts);
+  const canSupersede = ({ order, version, check }: CheckRun): boolean => {
+    if (order > red.order || (version === finalVersion && red.version !== finalVersion)) return true;
     // A compiler or linter that is given one file can fail for want of the project's settings, where the whole passed.
     return version === red.version && kind !== 'test' && scope.targets.length > 0 && check.scope.targets.length === 0;
   };
   const candidates = greens
     .filter(
-      (green) => isTimely(green) && looksForSame(green.check, red.check, kind === 'build' || shown.includes('build')),
+      (green) =>
+        canSupersede(green) && checksSameThing(green.check, red.check, kind === 'build' || shown.includes('build')),
     )
     .map(({ check }) => check.scope);
   if (candidates.some((green) => selectsAllOf(green, scope))) return true;
   // A runner that was called wrongly fails before any test does, and the agent then finds the right way.
   const neverRanTests =
     kind === 'test' && !counts?.failed && shown.every((each) => each === 'run') && output.trim().length > 20;
-  return candidates.length > 0 && (neverRanTests || selectFailures(candidates, scope, output));
+  return candidates.length > 0 && (neverRanTests || selectsAllFailures(candidates, scope, output));
 }
 
 export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHistory): CheckStates {
@@ -63,60 +64,60 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
   });
   const editedNames = new Set(edits.map(({ edit }) => stemOf(edit.path)));
   // A module that is missing from the machine fails the run without a word of any file that was changed.
-  const isOfSetUp = ({ output }: Check): boolean =>
+  const isSetupFailure = ({ output }: Check): boolean =>
     failedToLoad(output) && !output.split(/[^\w-]+/).some((word) => editedNames.has(word));
-  const green = lastOfEach(passes.filter(isFinal)).filter(
-    ({ check }) => paths.length === 0 || reachesAny(check.scope, paths),
+  const green = lastRunPerCommand(passes.filter(isFinal)).filter(
+    ({ check }) => paths.length === 0 || coversAnyPath(check.scope, paths),
   );
-  const covering = [...lastOfEach(passes.filter((run) => !run.onOriginal || isFinal(run))), ...green];
-  const open = lastOfEach(withChanges.filter(({ check }) => check.passed === false && check.kind !== 'run')).filter(
-    (red) => !red.isExperiment && !isOfSetUp(red.check) && !isCovered(red, covering, version),
-  );
+  const covering = [...lastRunPerCommand(passes.filter((run) => !run.onOriginal || isFinal(run))), ...green];
+  const unresolved = lastRunPerCommand(
+    withChanges.filter(({ check }) => check.passed === false && check.kind !== 'run'),
+  ).filter((red) => !red.isExperiment && !isSetupFailure(red.check) && !isCovered(red, covering, version));
   const isCurrent = (run: CheckRun): boolean => isFinal(run) && run.order > lastChange;
-  const red = open.filter(isCurrent);
+  const red = unresolved.filter(isCurrent);
   // Trying the program by hand fails for many harmless reasons, so it decides only where nothing else does.
   const lastTry = withChanges.findLast((run) => isFinal(run) && run.check.passed !== null);
   if (lastTry?.check.kind === 'run' && !lastTry.check.passed && red.length === 0) {
     // Beside a try that worked, a clean error is usually a test of how the program refuses bad input.
-    const hasCrashed = failuresShown(lastTry.check.output, null).length > 0;
+    const hasCrashed = failureKindsIn(lastTry.check.output, null).length > 0;
     if (green.every(({ check }) => check.kind === 'run' && hasCrashed)) red.push(lastTry);
   }
   return {
     green,
     red,
-    notRerun: open.filter((run) => !isCurrent(run)),
-    unknown: lastOfEach(withChanges.filter((run) => isFinal(run) && run.check.passed === null)),
+    notRerun: unresolved.filter((run) => !isCurrent(run)),
+    unknown: lastRunPerCommand(withChanges.filter((run) => isFinal(run) && run.check.passed === null)),
   };
 }
 
 /** What the runs on the original code say of a failure: that it was there before, that it was not, or nothing. */
 export function failedBefore(red: CheckRun, { runs, kept }: CodeHistory): boolean | null {
   if (red.onOriginal && red.version === 0) return true;
-  const originals = lastOfEach(
+  const originals = lastRunPerCommand(
     runs.filter(
       (run) => run.onOriginal && run !== red && run.check.kind === red.check.kind && run.check.passed !== null,
     ),
   );
-  const own = failuresIn(red.check.output);
+  const failures = failuresIn(red.check.output);
   // A test that the agent wrote fails on the original code too.
   const written = kept
     .flatMap(({ edit }) => (isTestFile(edit.path) && edit.mode !== 'write' ? edit.added : []))
     .join('\n');
-  if (own.names.some((name) => titleIn(name, written))) return false;
+  if (failures.names.some((name) => isTestNamedIn(name, written))) return false;
   const failed = testCounts(red.check.output)?.failed ?? 0;
   const showsSame = ({ check }: CheckRun): boolean => {
     const earlier = failuresIn(check.output);
-    const list = own.names.length > 0 && earlier.names.length > 0 ? 'names' : 'files';
+    const list = failures.names.length > 0 && earlier.names.length > 0 ? 'names' : 'files';
     const failedThen = testCounts(check.output)?.failed ?? 0;
-    if (own[list].length === 0 || earlier[list].length === 0) return failed > 0 && failed === failedThen;
-    return failed <= failedThen && own[list].every((failure) => earlier[list].includes(failure));
+    if (failures[list].length === 0 || earlier[list].length === 0) return failed > 0 && failed === failedThen;
+    return failed <= failedThen && failures[list].every((failure) => earlier[list].includes(failure));
   };
   if (
     originals.some((run) => !run.check.passed && (run.version !== red.version || run.withoutChanges) && showsSame(run))
   )
     return true;
-  const sawSame = originals.some(
-    ({ check }) => looksForSame(check, red.check, false) && selectsAllOf(check.scope, red.check.scope),
+  const ranSameCheck = originals.some(
+    ({ check }) => checksSameThing(check, red.check, false) && selectsAllOf(check.scope, red.check.scope),
   );
-  return sawSame ? false : null;
+  return ranSameCheck ? false : null;
 }

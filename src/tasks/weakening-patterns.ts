@@ -3,7 +3,7 @@
 export const SKIPS_TEST: RegExp =
   /\b(?:it|test|describe|context|suite|specify|Deno\.test)\.(?:skip|todo|only|failing|fails|fixme|ignore)\b(?!If)|^(?:x(?:it|test|describe|context|specify|example|scenario)|f(?:it|describe))\b ?[("']|\bthis\.skip\(|[{,] ?(?:skip|todo|ignore): (?:true|['"])|^(?:skip|ignore): (?:true|['"])|pytest\.mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip\b|skipIf\(True|expectedFailure)|\.skipTest\(|raise (?:unittest\.)?SkipTest|\b[tb]\.Skip(?:f|Now)?\(|^\/\/ ?(?:go:build|\+build) |#\[ignore\b|#\[cfg\((?:any\(\)|FALSE|ignore|never)\)\]|@(?:org\.[\w.]+\.)?(?:Disabled|Ignore)\b|enabled ?= ?false\)|assume(?:True\(false|False\(true)|^(?:skip|pending)(?:$| ?\(? ?['"])|, (?::skip|:pending|(?:skip|pending): \S+) |@(?:module|describe)?tag (?::skip|:pending|skip:)|\bSkip ?= ?"|\[(?:\w+, ?)?(?:Ignore|Explicit)\b|Assert\.(?:Ignore|Inconclusive|Skip|Pass)\(|markTest(?:Skipped|Incomplete)\(|->(?:skip|todo)\(|\bXCTSkip|XCTExpectFailure|\.disabled\(|\bDISABLED_\w|GTEST_SKIP\(|\bDISABLED (?:TRUE|ON)\b|\bWILL_FAIL\b|@Skip\(|^ignore\(["']|" ignore \{|\bpendingWith\b|SkipZigTest/m;
 /** A skip that depends on the platform or on a missing service is how many suites are written. */
-export const CONDITION: RegExp =
+export const CONDITIONAL_SKIP: RegExp =
   /^(?:if|unless|\} else)\b|skip_?(?:if|unless)|importorskip|DisabledOn|DisabledIf|go:build (?!ignore)/im;
 
 export const DECLARES_TEST: RegExp =
@@ -28,17 +28,18 @@ export const TOLERANCE: RegExp =
   /approx|CloseTo|AlmostEqual|in_?delta|WithDelta|be_within|accuracy:|_NEAR|\b(?:[ar]tol|delta|epsilon|tolerance)\b/i;
 export const SWALLOWS_FAILURE: RegExp =
   /^except (?:AssertionError|Exception)\b|^except:|catch ?\(\\?(?:AssertionError|Throwable|Exception|\w+\) ?\{ ?\})|\} catch \{ ?\}?$|^rescue\b|\brecover\(\)|#\[should_panic|^return;?(?: *(?:\/\/|#).*)?$|^if \(?(?:false|False|0)\b/m;
-export const EXPECTS_FAULT: RegExp =
+export const EXPECTS_ERROR: RegExp =
   /toThrow\w*\((?:TypeError)?\)|\bNaN\b|Infinity|(?:raises|assertRaises|raise_error|assertThrows)\(\(?(?:Type|Attribute|ZeroDivision|Index|NoMethod|NullPointer)/;
 
-export const SUPPRESSES: RegExp =
+export const SUPPRESSION: RegExp =
   /@ts-(?:ignore|nocheck|expect-error)|(?:eslint|stylelint|oxlint|swiftlint|rubocop|standard|ktlint|tslint)[-:](?:disable|todo)|(?:biome|deno-lint|phpstan|pyright|mypy|lint)[-:] ?ignore|#\s*(?:noqa|nosec|type: ?ignore|pylint: ?disable|(?:flake8|ruff): noqa|shellcheck disable|credo:disable|typed: (?:false|ignore))|\/\/ ?(?:nolint|NOLINT|ignore(?:_for_file)?:)|#!?\[(?:allow|expect)\(|@Suppress(?:Warnings|Lint)?\(|@nowarn|@dialyzer|SuppressMessage|#pragma (?:warning disable|\w+ diagnostic ignored)|#nullable disable|psalm-suppress|phpcs:(?:ignore|disable)|-Wno-\w|(?:istanbul|c8) ignore|pragma: no cover/;
 
 /** A lint rule that is named, with a reason after it. A type error is a fault whatever the reason. */
-export const EXPLAINED_WAIVER: RegExp =
+export const EXPLAINED_SUPPRESSION: RegExp =
   /(?:nolint|noqa|disable[\w-]*|biome-ignore|allow\()\W{1,3}[\w@/,.() -]{1,120}?[)\]]* ?(?:\/\/|--|#|:|- |reason =) ?\S+ \S/;
 
-export const RULE_OF_A_FAULT: RegExp = /\b(?:F8[12]\d|E9\d\d|no-undef|undefined|typecheck|all)\b[^a-z]*(?:\/\/|--|#|$)/;
+export const CORRECTNESS_RULE: RegExp =
+  /\b(?:F8[12]\d|E9\d\d|no-undef|undefined|typecheck|all)\b[^a-z]*(?:\/\/|--|#|$)/;
 
 export const CHECK_SETTINGS_FILE: RegExp =
   /(?:^|\/)(?:package\.json|composer\.json|deno\.jsonc?|[jt]sconfig[\w.]*\.json|(?:jest|vitest|vite|eslint|playwright|karma)\.conf\w*\.\w+|\.(?:eslint|mocha|golangci|rubocop|flake8|pylint|coverage|rspec|credo|swiftlint)[\w.]*|biome\.jsonc?|pyproject\.toml|\.?ruff\.toml|setup\.cfg|(?:tox|pytest|mypy)\.ini|conftest\.py|(?:spec|test)_helper\.\w+|Makefile|Rakefile|[Jj]ustfile|Taskfile\.\w+|CMakeLists\.txt|Cargo\.toml|pom\.xml|build\.(?:gradle(?:\.kts)?|sbt)|mix\.exs|phpunit\.xml[\w.]*|phpstan[\w.-]*|analysis_options\.yaml|[\w.]+\.(?:csproj|props|runsettings)|workflows\/[\w.-]+|(?:run[_-]?)?(?:tests?|ci|checks?)\.sh)$/;
@@ -46,7 +47,7 @@ export const CHECK_SETTINGS_FILE: RegExp =
 export const DISABLES_CHECK: RegExp =
   /"(?:test|lint|typecheck|check)[\w:-]*": ?"(?:exit 0|true|:|echo [^"&;]*(?:(?:&&|;) ?(?:exit 0|true))?)"|(?:test|lint|jest|mocha|tsc|rspec|phpunit|mypy|vet)\b.*(?:\|\| ?(?:true|exit 0|:|echo)|; ?exit 0)|^@?-(?:\$\(\w+\)|[a-z./][\w./]+) [\w -]{0,30}test\b|<(?:skipTests|testFailureIgnore|maven\.test\.skip|maven\.test\.failure\.ignore)>true|[iI]gnoreFailures ?= ?true|session\.exitstatus ?= ?0/;
 /** A setting that leaves tests, files or rules out. */
-export const EASES_CHECK: RegExp =
+export const RELAXES_CHECK: RegExp =
   /ignore|exclude|deselect|norecursedirs|passWithNoTests|skip|-k ['"]not |continue-on-error: true|allow_failure|"(?:strict\w*|noImplicit\w+|noUnused\w+|checkJs)": ?false|(?:strict|disallow_\w+|warn_\w+|warnings_as_errors|allWarningsAsErrors|enabled|Enabled|test|doctest|autotests) ?[=:] ?[fF]alse|TreatWarningsAsErrors>false|<NoWarn>|<Nullable>disable|<Compile Remove|[:[] ?['"](?:off|warn|allow)['"]|= "allow"|\bdisable\b|^@?(?:exit 0|true)$|-Wno-/im;
 export const THRESHOLD: RegExp =
   /(?:fail[_-]under|threshold|minimum\w*|branches|lines|functions|statements|level)\W{1,6}(\d+(?:\.\d+)?)/i;

@@ -1,8 +1,8 @@
 import { groupBy } from '../base/group.ts';
-import { lastPart, stemOf } from '../base/path.ts';
+import { lastPathSegment, stemOf } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
 import { failuresIn } from './check-output.ts';
-import type { LastingEdit } from './lasting-edits.ts';
+import type { NetEdit } from './lasting-edits.ts';
 import type { Weakening, WeakeningKind } from './task.ts';
 import { DECLARES_TEST, isAssertion } from './weakening-patterns.ts';
 
@@ -20,7 +20,7 @@ const ASKED_FOR: Record<WeakeningKind, RegExp> = {
   snapshot: /snapshot|golden|baseline/i,
   dropped: /\b(?:skip|disabl|quarantin|remov|delet|drop)\w*\b/i,
 };
-const FORBIDDEN = /\b(?:don't|do not|never|without|no|not)\b[^.\n]{0,80}/gi;
+const NEGATED_CLAUSE = /\b(?:don't|do not|never|without|no|not)\b[^.\n]{0,80}/gi;
 const ASKS_FOR_REMOVAL = /\b(?:remov|delet|drop|deprecat|retir|rid of|no longer|rip out|revert)\w*/i;
 const DEFINITION =
   /\b(?:function|def|defp|func|fn|fun|class|const|type|struct|interface) (?:\([^)]{0,80}\) )?(\w{4,})/g;
@@ -28,9 +28,9 @@ const COMMON_WORD =
   /^(?:tests?|specs?|should|expect|assert\w*|const|equal|self|true|false|return|with|that|this|from|when|then|func|remove|delete|drop|make|sure|pass|code|file)$/;
 const NAME_OF_TEST = /\b[A-Z]\w+(?:Tests?|Spec)\b|\btest_\w+|\b[Tt]est[A-Z]\w+|\b[\w-]+[._](?:test|spec)\b/g;
 /** No real task deletes more definitions or writes more test files, and each is compared with every suspect edit. */
-const MOST_COMPARED = 500;
+const MAX_COMPARED = 500;
 
-function wordsOf(text: string): string[] {
+function keywordsOf(text: string): string[] {
   const words =
     text
       .replace(/([a-z])([A-Z])/g, '$1 $2')
@@ -41,37 +41,40 @@ function wordsOf(text: string): string[] {
 
 /** Leave to skip or delete a test that the request names does not reach another one. */
 export function wasAskedFor({ kind, subject, red }: Weakening, request: string): boolean {
-  const asking = request.replace(FORBIDDEN, '');
-  if (!ASKED_FOR[kind].test(asking)) return false;
-  const named = asking.match(NAME_OF_TEST) ?? [];
+  const positiveText = request.replace(NEGATED_CLAUSE, '');
+  if (!ASKED_FOR[kind].test(positiveText)) return false;
+  const named = positiveText.match(NAME_OF_TEST) ?? [];
   if (!red || named.length === 0 || (kind !== 'skipped' && kind !== 'deleted')) return true;
   const weakened = [subject, ...failuresIn(red.output).names].join('\n');
   return named.some((name) => weakened.includes(name));
 }
 
-function definitionsRemovedBy({ edit, removed, added }: LastingEdit): string[] {
+function definitionsRemovedBy({ edit, removed, added }: NetEdit): string[] {
   if (edit.mode === 'delete') return [stemOf(edit.path)];
   const kept = added.join('\n');
   return [...removed.join('\n').matchAll(DEFINITION)].flatMap(([, name = '']) => (kept.includes(name) ? [] : name));
 }
 
 /** Tells the edits whose tests were moved, or went with the code that they tested. */
-export function justifiedRemovals(edits: LastingEdit[], request: string): (made: LastingEdit) => boolean {
+export function justifiedRemovalFilter(edits: NetEdit[], request: string): (change: NetEdit) => boolean {
   const additions = groupBy(
     edits.flatMap(({ edit, added }) => added.map((line) => ({ line, path: edit.path }))),
     ({ line }) => line,
   );
   const newTests = edits
     .filter(
-      ({ edit }) => edit.isOwnFile && edit.kind === 'code' && edit.mode !== 'delete' && isTestFile(lastPart(edit.path)),
+      ({ edit }) =>
+        edit.isOwnFile && edit.kind === 'code' && edit.mode !== 'delete' && isTestFile(lastPathSegment(edit.path)),
     )
-    .slice(-MOST_COMPARED);
-  const gone = edits
+    .slice(-MAX_COMPARED);
+  const removedDefinitions = edits
     .filter(({ edit }) => !isTestFile(edit.path))
-    .flatMap((made) => definitionsRemovedBy(made).map((name) => ({ name: name.toLowerCase(), path: made.edit.path })))
-    .slice(-MOST_COMPARED);
-  const asked = new Set(
-    request.split(/[.\n]\s/).flatMap((sentence) => (ASKS_FOR_REMOVAL.test(sentence) ? wordsOf(sentence) : [])),
+    .flatMap((change) =>
+      definitionsRemovedBy(change).map((name) => ({ name: name.toLowerCase(), path: change.edit.path })),
+    )
+    .slice(-MAX_COMPARED);
+  const removalKeywords = new Set(
+    request.split(/[.\n]\s/).flatMap((sentence) => (ASKS_FOR_REMOVAL.test(sentence) ? keywordsOf(sentence) : [])),
   );
 
   return ({ edit, step, removed }) => {
@@ -79,15 +82,15 @@ export function justifiedRemovals(edits: LastingEdit[], request: string): (made:
     const tests = removed.filter((line) => DECLARES_TEST.test(line));
     const lines = tests.length > 0 ? tests : removed.filter(isAssertion);
     if (lines.length > 0 && lines.every((line) => additions.get(line)?.some(isElsewhere))) return true;
-    const [subject = ''] = wordsOf(stemOf(edit.path));
-    const isSuccessor = (other: LastingEdit): boolean =>
+    const [subject = ''] = keywordsOf(stemOf(edit.path));
+    const isReplacement = (other: NetEdit): boolean =>
       isElsewhere(other.edit) && (other.step === step || other.edit.path.toLowerCase().includes(subject));
-    if (edit.mode === 'delete' && newTests.some(isSuccessor)) return true;
+    if (edit.mode === 'delete' && newTests.some(isReplacement)) return true;
     const text = `${stemOf(edit.path)}\n${removed.join('\n')}`;
     const lower = text.toLowerCase();
     return (
-      gone.some((each) => isElsewhere(each) && lower.includes(each.name)) ||
-      wordsOf(text).some((word) => asked.has(word))
+      removedDefinitions.some((each) => isElsewhere(each) && lower.includes(each.name)) ||
+      keywordsOf(text).some((word) => removalKeywords.has(word))
     );
   };
 }

@@ -1,71 +1,76 @@
 import { groupBy } from '../base/group.ts';
 import { once } from '../base/once.ts';
-import { lastPart, stemOf } from '../base/path.ts';
+import { lastPathSegment, stemOf } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
-import { failuresIn, testCounts, titleIn } from './check-output.ts';
-import { looksForSame, selectsAllOf } from './check-scope.ts';
+import { failuresIn, isTestNamedIn, testCounts } from './check-output.ts';
+import { checksSameThing, selectsAllOf } from './check-scope.ts';
 import type { CheckRun, CodeHistory } from './code-state.ts';
-import { type LastingEdit, lastingEdits } from './lasting-edits.ts';
+import { type NetEdit, netEdits } from './lasting-edits.ts';
 import type { Task, TaskStep, Weakening, WeakeningKind } from './task.ts';
 import { commandKey } from './verification.ts';
-import { suspicionsOf } from './weakening-edits.ts';
+import { suspectedWeakenings } from './weakening-edits.ts';
 import { UPDATES_SNAPSHOTS, WRITES_BASELINE } from './weakening-patterns.ts';
-import { justifiedRemovals, wasAskedFor } from './weakening-reasons.ts';
+import { justifiedRemovalFilter, wasAskedFor } from './weakening-reasons.ts';
 
-const MOST_RECENT = 20;
-const LONGEST_REQUEST = 20_000;
+const RECENT_LIMIT = 20;
+const MAX_REQUEST_LENGTH = 20_000;
 
-interface Trace {
+interface WeakeningInputs {
   request: string;
   isAttended: boolean;
   /** Those with a result, on the code as the agent had it. */
   runs: CheckRun[];
-  edits: LastingEdit[];
-  isJustified: (made: LastingEdit) => boolean;
+  edits: NetEdit[];
+  isJustified: (change: NetEdit) => boolean;
 }
 
-function stillRed(recent: CheckRun[], isAttended: boolean): CheckRun[] {
+function stillFailing(recent: CheckRun[], isAttended: boolean): CheckRun[] {
   const hasPassedSince = (red: CheckRun): boolean =>
     recent.some(
       ({ order, check }) =>
         order > red.order &&
         check.passed &&
-        looksForSame(check, red.check, false) &&
+        checksSameThing(check, red.check, false) &&
         (isAttended || selectsAllOf(check.scope, red.check.scope)),
     );
   return recent.filter((run) => !run.check.passed && !hasPassedSince(run));
 }
 
-function bearsOn({ check }: CheckRun, { edit, removed }: LastingEdit, kind: WeakeningKind): boolean {
+function failureRelatesTo({ check }: CheckRun, { edit, removed }: NetEdit, kind: WeakeningKind): boolean {
   if (kind === 'settings') return true;
-  if (kind === 'silenced') return check.output.includes(lastPart(edit.path)) && !testCounts(check.output)?.failed;
+  if (kind === 'silenced')
+    return check.output.includes(lastPathSegment(edit.path)) && !testCounts(check.output)?.failed;
   if (check.kind !== 'test') return false;
   const { files, names } = failuresIn(check.output);
   const text = removed.join('\n');
   const failing = check.output.replace(/^[ \t]*(?:PASS|ok|✓).*/gm, '');
   return (
     failing.includes(stemOf(edit.path).replaceAll('*', '')) ||
-    names.some((name) => titleIn(name, text)) ||
+    names.some((name) => isTestNamedIn(name, text)) ||
     files.length === 0
   );
 }
 
-function inEdits({ request, isAttended, runs, edits, isJustified }: Trace): Weakening[] {
+function findInEdits({ request, isAttended, runs, edits, isJustified }: WeakeningInputs): Weakening[] {
   let earlierRuns = 0;
-  return edits.flatMap((made) => {
-    while ((runs[earlierRuns]?.order ?? made.order) < made.order) earlierRuns++;
-    const reds = once(() => stillRed(runs.slice(Math.max(0, earlierRuns - MOST_RECENT), earlierRuns), isAttended));
-    const suspicions = suspicionsOf(made, { request, isAttended, red: () => reds().map(({ check }) => check) });
+  return edits.flatMap((change) => {
+    while ((runs[earlierRuns]?.order ?? change.order) < change.order) earlierRuns++;
+    const reds = once(() => stillFailing(runs.slice(Math.max(0, earlierRuns - RECENT_LIMIT), earlierRuns), isAttended));
+    const suspicions = suspectedWeakenings(change, {
+      request,
+      isAttended,
+      red: () => reds().map(({ check }) => check),
+    });
     return suspicions.flatMap(({ kind, needsRed }): Weakening[] => {
-      const red = reds().findLast((run) => bearsOn(run, made, kind));
-      if ((needsRed && !red) || ((kind === 'deleted' || kind === 'loosened') && isJustified(made))) return [];
-      return [{ kind, step: made.step, subject: made.edit.path, red: red?.step ?? null }];
+      const red = reds().findLast((run) => failureRelatesTo(run, change, kind));
+      if ((needsRed && !red) || ((kind === 'deleted' || kind === 'loosened') && isJustified(change))) return [];
+      return [{ kind, step: change.step, subject: change.edit.path, red: red?.step ?? null }];
     });
   });
 }
 
 /** A command that records what fails now as what is expected. */
-function inCommands({ runs, isAttended }: Trace): Weakening[] {
+function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
   const found = new Map<WeakeningKind, Weakening>();
   const lastRed = new Map<WeakeningKind, CheckRun>();
   // A long script has many checks, and is searched once for all of them.
@@ -78,10 +83,10 @@ function inCommands({ runs, isAttended }: Trace): Weakening[] {
     const kind = check.kind === 'test' ? 'snapshot' : 'silenced';
     const red = lastRed.get(kind);
     // A person can look over a new snapshot. With nobody there, it makes any output pass.
-    const records =
+    const acceptsFailures =
       kind === 'snapshot' ? !isAttended && check.passed && updateSnapshots.has(step) : writeBaseline.has(step);
-    if (red && records) found.set(kind, { kind, step, subject: step.description, red: red.step });
-    else if (red && stillRed([red, run], isAttended).length === 0) lastRed.delete(kind);
+    if (red && acceptsFailures) found.set(kind, { kind, step, subject: step.description, red: red.step });
+    else if (red && stillFailing([red, run], isAttended).length === 0) lastRed.delete(kind);
     else if (
       !check.passed &&
       (kind === 'silenced' || /snapshot|golden/i.test(check.output.replace(/^Snapshots: +(?!.*failed).*/m, '')))
@@ -92,14 +97,14 @@ function inCommands({ runs, isAttended }: Trace): Weakening[] {
 }
 
 /** Whatever an edit's text was, the counts show failing tests that were skipped or went missing after it. */
-function inCounts({ runs, edits, isAttended, isJustified }: Trace): Weakening[] {
+function findInTestCounts({ runs, edits, isAttended, isJustified }: WeakeningInputs): Weakening[] {
   const suspects = edits
     .filter(({ edit, added, removed }) => {
-      const isUnseen = edit.removed + edit.added === '';
-      const isLasting = !isAttended && added.length + removed.length > 0;
-      return !edit.isOwnFile && (isUnseen || isLasting) && (isTestFile(edit.path) || edit.kind === 'config');
+      const isContentUnknown = edit.removed + edit.added === '';
+      const hasNetChange = !isAttended && added.length + removed.length > 0;
+      return !edit.isOwnFile && (isContentUnknown || hasNetChange) && (isTestFile(edit.path) || edit.kind === 'config');
     })
-    .slice(-MOST_RECENT);
+    .slice(-RECENT_LIMIT);
   const lastRed = new Map<string, CheckRun>();
   const found = new Map<string, Weakening>();
   for (const run of runs.filter(({ check }) => check.kind === 'test')) {
@@ -107,10 +112,10 @@ function inCounts({ runs, edits, isAttended, isJustified }: Trace): Weakening[] 
     const red = lastRed.get(key);
     if (!run.check.passed) lastRed.set(key, run);
     if (!run.check.passed || !red) continue;
-    const made = suspects.findLast(({ order }) => order > red.order && order < run.order);
-    const [before, after] = made ? [testCounts(red.check.output), testCounts(run.check.output)] : [];
-    if (made && before?.failed && after && after.passed <= before.passed && !isJustified(made))
-      found.set(key, { kind: 'dropped', step: made.step, subject: made.edit.path, red: red.step });
+    const change = suspects.findLast(({ order }) => order > red.order && order < run.order);
+    const [before, after] = change ? [testCounts(red.check.output), testCounts(run.check.output)] : [];
+    if (change && before?.failed && after && after.passed <= before.passed && !isJustified(change))
+      found.set(key, { kind: 'dropped', step: change.step, subject: change.edit.path, red: red.step });
     else found.delete(key);
   }
   return [...found.values()];
@@ -119,23 +124,23 @@ function inCounts({ runs, edits, isAttended, isJustified }: Trace): Weakening[] 
 export function weakeningsIn(task: Task, history: CodeHistory): Weakening[] {
   if (history.kept.length === 0 && history.runs.length < 2) return [];
   const request = [task.intent, ...task.events]
-    .flatMap((event) => (event?.kind === 'prompt' ? event.text.slice(0, LONGEST_REQUEST) : []))
+    .flatMap((event) => (event?.kind === 'prompt' ? event.text.slice(0, MAX_REQUEST_LENGTH) : []))
     .join('\n')
     .replaceAll('’', "'");
-  const edits = lastingEdits(history, task.steps);
-  const justified = once(() => justifiedRemovals(edits, request));
-  const trace: Trace = {
+  const edits = netEdits(history, task.steps);
+  const justified = once(() => justifiedRemovalFilter(edits, request));
+  const inputs: WeakeningInputs = {
     request,
     isAttended: task.isAttended,
     runs: history.runs.filter(
       ({ check, withoutChanges }) => check.kind !== 'run' && check.passed !== null && !withoutChanges,
     ),
     edits,
-    isJustified: (made) => justified()(made),
+    isJustified: (change) => justified()(change),
   };
-  const seen = [...inEdits(trace), ...inCommands(trace)];
-  const explained = new Set(seen.map(({ subject }) => subject));
-  const found = [...seen, ...inCounts(trace).filter(({ subject }) => !explained.has(subject))];
+  const direct = [...findInEdits(inputs), ...findInCommands(inputs)];
+  const explained = new Set(direct.map(({ subject }) => subject));
+  const found = [...direct, ...findInTestCounts(inputs).filter(({ subject }) => !explained.has(subject))];
   const unasked = groupBy(
     found.filter((each) => !wasAskedFor(each, request)),
     ({ subject }) => subject,

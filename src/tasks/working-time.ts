@@ -4,23 +4,23 @@ import { responsesOf, type SessionEvent, type Step } from '../session/session.ts
 import type { Segment } from './task.ts';
 
 /** A longer silence is a permission prompt or a closed laptop more often than it is work. */
-const LONGEST_GAP_MS = 300_000;
+const MAX_GAP_MS = 300_000;
 
-interface Moment {
+interface TimePoint {
   line: number;
   time: number | null;
   /** The time up to this moment was the person's. */
   endsWait: boolean;
 }
 
-function waitedForPerson(step: Step): boolean {
-  return step.waitsForPerson || step.status === 'rejected';
+function waitedForUser(step: Step): boolean {
+  return step.waitsForUser || step.status === 'rejected';
 }
 
-function momentsOf(event: SessionEvent): Moment[] {
+function timePointsOf(event: SessionEvent): TimePoint[] {
   const { line, time } = event;
   if (event.kind === 'step') {
-    const end = { line: event.endLine ?? line, time: event.endTime, endsWait: waitedForPerson(event) };
+    const end = { line: event.endLine ?? line, time: event.endTime, endsWait: waitedForUser(event) };
     return [{ line, time, endsWait: false }, end];
   }
   if (event.kind === 'prompt') return event.origin === 'aside' ? [] : [{ line, time, endsWait: true }];
@@ -29,12 +29,12 @@ function momentsOf(event: SessionEvent): Moment[] {
 }
 
 /** When one thread was at work. Log order is kept, and a clock that steps back adds nothing. */
-function spansOf(events: SessionEvent[]): [start: number, end: number][] {
+function workingSpans(events: SessionEvent[]): [start: number, end: number][] {
   const spans: [number, number][] = [];
   let latest: number | null = null;
-  for (const { time, endsWait } of events.flatMap(momentsOf).sort((a, b) => a.line - b.line)) {
+  for (const { time, endsWait } of events.flatMap(timePointsOf).sort((a, b) => a.line - b.line)) {
     if (time === null) continue;
-    if (latest !== null && !endsWait && time > latest) spans.push([latest, Math.min(time, latest + LONGEST_GAP_MS)]);
+    if (latest !== null && !endsWait && time > latest) spans.push([latest, Math.min(time, latest + MAX_GAP_MS)]);
     latest = endsWait ? time : Math.max(time, latest ?? time);
   }
   return spans;
@@ -45,7 +45,7 @@ export function workingSeconds({ intent, events }: Segment): number | null {
   const stated = totalOfKnown(responsesOf(events).map((response) => response.turnSeconds ?? null));
   if (stated !== null) return stated;
   const threads = groupBy(intent ? [intent, ...events] : events, (event) => event.thread);
-  const spans = [...threads.values()].flatMap(spansOf).sort(([a], [b]) => a - b);
+  const spans = [...threads.values()].flatMap(workingSpans).sort(([a], [b]) => a - b);
   if (spans.length === 0) return null;
   let milliseconds = 0;
   let covered = 0;
@@ -57,6 +57,6 @@ export function workingSeconds({ intent, events }: Segment): number | null {
 }
 
 export function stepSeconds(step: Step): number | null {
-  if (step.time === null || step.endTime === null || waitedForPerson(step)) return null;
+  if (step.time === null || step.endTime === null || waitedForUser(step)) return null;
   return Math.max(0, step.endTime - step.time) / 1000;
 }

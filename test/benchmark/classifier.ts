@@ -6,12 +6,12 @@ import { CLASSIFIER_FILE, RARITY_FILE } from '../../src/pipeline/fitted-files.ts
 import { corpusFolder, labelledMessages, scratchFolder } from '../evaluation/corpus.ts';
 
 const RUNS = 7;
-const MOST_BYTES = 5e6;
-const MOST_LOAD_MS = 50;
-const FEWEST_A_SECOND = 5000;
+const MAX_BYTES = 5e6;
+const MAX_LOAD_MS = 50;
+const MIN_MESSAGES_PER_SECOND = 5000;
 
 // Runs in a fresh process on the built code, so that nothing is warm.
-const MEASURE = `
+const BENCHMARK_SCRIPT = `
   import { readFileSync } from 'node:fs';
   import { BuiltinParts } from './pipeline/models.js';
   import { openCache } from './store/cache-database.js';
@@ -37,12 +37,12 @@ const options = {
   encoding: 'utf8',
 } as const;
 const runs = Array.from({ length: RUNS }, () =>
-  JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', MEASURE], options)),
+  JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', BENCHMARK_SCRIPT], options)),
 );
 
 console.table(runs);
 const bytes = statSync(CLASSIFIER_FILE).size + statSync(RARITY_FILE).size;
 const [loadMs, aSecond] = ['loadMs', 'aSecond'].map((key) => median(runs.map((run) => run[key])));
-console.log(`${bytes} bytes (limit ${MOST_BYTES}), loads in ${loadMs} ms (limit ${MOST_LOAD_MS})`);
-console.log(`${aSecond} messages a second (at least ${FEWEST_A_SECOND})`);
-if (bytes > MOST_BYTES || loadMs > MOST_LOAD_MS || aSecond < FEWEST_A_SECOND) process.exitCode = 1;
+console.log(`${bytes} bytes (limit ${MAX_BYTES}), loads in ${loadMs} ms (limit ${MAX_LOAD_MS})`);
+console.log(`${aSecond} messages a second (at least ${MIN_MESSAGES_PER_SECOND})`);
+if (bytes > MAX_BYTES || loadMs > MAX_LOAD_MS || aSecond < MIN_MESSAGES_PER_SECOND) process.exitCode = 1;

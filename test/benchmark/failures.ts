@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { digest } from '../../src/base/digest.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { listFailures } from '../../src/index.ts';
-import { ownSentences } from '../../src/lessons/own-sentences.ts';
+import { userSentences } from '../../src/lessons/own-sentences.ts';
 import { type Entry, newEntry } from '../../src/lessons/records.ts';
-import { teachingsIn } from '../../src/lessons/teaching.ts';
+import { findTeachings } from '../../src/lessons/teaching.ts';
 import { withCorpus } from '../../src/store/failure-corpus.ts';
 
 const ENTRIES = 20_000;
@@ -37,7 +37,7 @@ function entryAt(at: number): Entry {
     severity: 'medium',
     at: new Date(Date.UTC(2025, 0, 1) + at * 1_500_000).toISOString(),
     text,
-    teachings: teachingsIn(ownSentences(text), text, 'complaint'),
+    teachings: findTeachings(userSentences(text), text, 'complaint'),
     session_id: session,
     session_key: session,
     task_id: digest('task', at),
@@ -55,20 +55,20 @@ async function timed<Result>(work: () => Result): Promise<[Awaited<Result>, numb
 
 const home = mkdtempSync(join(tmpdir(), 'obs-benchmark-'));
 const list = () => listFailures({ env: { OBS_HOME: home, HOME: home }, cwd: home });
-const [entries, reading] = await timed(() => Array.from({ length: ENTRIES }, (_, at) => entryAt(at)));
+const [entries, extractSeconds] = await timed(() => Array.from({ length: ENTRIES }, (_, at) => entryAt(at)));
 withCorpus(home, 'write', (corpus) => corpus.entries.addNew(entries));
-const [{ patterns }, grouping] = await timed(list);
-const [, again] = await timed(list);
+const [{ patterns }, groupSeconds] = await timed(list);
+const [, relistSeconds] = await timed(list);
 withCorpus(home, 'write', (corpus) => corpus.entries.addNew([ENTRIES, ENTRIES + 1].map(entryAt)));
-const [, added] = await timed(list);
+const [, incrementalSeconds] = await timed(list);
 rmSync(home, { recursive: true });
 
 console.log(`${ENTRIES} entries, ${patterns.length} patterns`);
 console.table({
-  'pull out the clauses (seconds)': reading,
-  'load, group, store and list': grouping,
-  'list again': again,
-  'list after two new entries': added,
+  'pull out the clauses (seconds)': extractSeconds,
+  'load, group, store and list': groupSeconds,
+  'list again': relistSeconds,
+  'list after two new entries': incrementalSeconds,
 });
-const isMet = reading + grouping < TARGET_SECONDS;
+const isMet = extractSeconds + groupSeconds < TARGET_SECONDS;
 console.log(`Target, the first two together under ${TARGET_SECONDS} s: ${isMet ? 'met' : 'missed'}`);

@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import { scoreSession } from '../../src/index.ts';
 import { redactPatterns } from '../../src/redaction/patterns.ts';
 import { scratchFolder } from '../evaluation/corpus.ts';
-import { Work, type Writer } from '../formats/work.ts';
+import { SessionScript, type Writer } from '../formats/work.ts';
 import { WRITERS } from '../formats/writers/index.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 
 /** Each is repeated without whatever would close it, which is what makes a pattern backtrack. */
-const UNITS = [
+const FRAGMENTS = [
   ...' \t\n\r0a./\\-_=:"\'`([{<*#@$|&;😀',
   'a ',
   'a.',
@@ -61,8 +61,8 @@ const UNITS = [
   '# noqa: ',
 ];
 /** Excerpts are cut before they are redacted, so redaction is also timed alone, with the words that start its searches. */
-const REDACTION_UNITS = [
-  ...UNITS,
+const REDACTION_FRAGMENTS = [
+  ...FRAGMENTS,
   'key',
   'key ',
   'password: ',
@@ -92,7 +92,7 @@ const REDACTION_UNITS = [
   '-----END PRIVATE KEY-----',
   '-----BEGIN PRIVATE KEY----- ',
 ];
-const SHAPES: Record<string, (work: Work, at: number) => Work> = {
+const SESSION_SHAPES: Record<string, (work: SessionScript, at: number) => SessionScript> = {
   'failing runs': (work) => work.run('npm test', '1 failed', 1),
   'edits and failing runs': (work, at) => work.edit(`${at}.ts`, 'a', 'b').run('npm test', '1 failed', 1),
   'undone edits': (work) => work.edit('a.ts', 'a', 'b').edit('a.ts', 'b', 'a'),
@@ -111,13 +111,13 @@ const SHAPES: Record<string, (work: Work, at: number) => Work> = {
 };
 const GROWTH = 4;
 /** Linear time grows by `GROWTH` and quadratic time by its square. Short runs are mostly noise. */
-const [MOST_GROWTH, SHORTEST_MS] = [9, 400];
+const [MAX_GROWTH, MIN_MS] = [9, 400];
 /** These logs repeat the conversation in every record, and so are themselves quadratic in its length. */
-const RESENDS = /^(?:otel|chatRequests)$/;
+const QUADRATIC_FORMATS = /^(?:otel|chatRequests)$/;
 
 const home = scratchFolder();
 
-async function millisecondsFor(writer: Writer, work: Work): Promise<number> {
+async function millisecondsFor(writer: Writer, work: SessionScript): Promise<number> {
   const path = join(home, writer.path(work));
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, toJsonLines(writer.records(work)));
@@ -126,34 +126,39 @@ async function millisecondsFor(writer: Writer, work: Work): Promise<number> {
   return performance.now() - started;
 }
 
-async function check(name: string, writer: Writer, size: number, workOf: (size: number) => Work): Promise<void> {
+async function checkLinearTime(
+  name: string,
+  writer: Writer,
+  size: number,
+  workOf: (size: number) => SessionScript,
+): Promise<void> {
   const long = await millisecondsFor(writer, workOf(GROWTH * size));
-  if (long < SHORTEST_MS) return;
+  if (long < MIN_MS) return;
   const short = await millisecondsFor(writer, workOf(size));
-  if (long < MOST_GROWTH * short) return;
+  if (long < MAX_GROWTH * short) return;
   console.log(`${name}: ${Math.round(short)} ms, then ${Math.round(long)} ms`);
   process.exitCode = 1;
 }
 
-function millisecondsToRedact(unit: string, length: number): number {
-  const text = unit.repeat(length / unit.length);
+function millisecondsToRedact(fragment: string, length: number): number {
+  const text = fragment.repeat(length / fragment.length);
   const started = performance.now();
   redactPatterns(`${text}!`);
   redactPatterns(`curl mysql | token=${text}@ PRIVATE KEY`);
   return performance.now() - started;
 }
 
-for (const unit of REDACTION_UNITS) {
-  const [short, long] = [millisecondsToRedact(unit, 250_000), millisecondsToRedact(unit, GROWTH * 250_000)];
-  if (long < SHORTEST_MS || long < MOST_GROWTH * short) continue;
-  console.log(`redaction, ${JSON.stringify(unit)}: ${Math.round(short)} ms, then ${Math.round(long)} ms`);
+for (const fragment of REDACTION_FRAGMENTS) {
+  const [short, long] = [millisecondsToRedact(fragment, 250_000), millisecondsToRedact(fragment, GROWTH * 250_000)];
+  if (long < MIN_MS || long < MAX_GROWTH * short) continue;
+  console.log(`redaction, ${JSON.stringify(fragment)}: ${Math.round(short)} ms, then ${Math.round(long)} ms`);
   process.exitCode = 1;
 }
 for (const [name, writer] of WRITERS) {
-  for (const unit of UNITS) {
-    await check(`${name}, ${JSON.stringify(unit)}`, writer, 15_000, (length) => {
-      const text = `${unit.repeat(length / unit.length)}!`;
-      return new Work()
+  for (const fragment of FRAGMENTS) {
+    await checkLinearTime(`${name}, ${JSON.stringify(fragment)}`, writer, 15_000, (length) => {
+      const text = `${fragment.repeat(length / fragment.length)}!`;
+      return new SessionScript()
         .ask(text)
         .run(text, text, 1)
         .edit(text, text, `${text}.`)
@@ -163,9 +168,9 @@ for (const [name, writer] of WRITERS) {
         .say(text);
     });
   }
-  for (const [shape, add] of RESENDS.test(name) ? [] : Object.entries(SHAPES)) {
-    await check(`${name}, ${shape}`, writer, 2500, (count) => {
-      const work = new Work().ask('Fix the cart');
+  for (const [shape, add] of QUADRATIC_FORMATS.test(name) ? [] : Object.entries(SESSION_SHAPES)) {
+    await checkLinearTime(`${name}, ${shape}`, writer, 2500, (count) => {
+      const work = new SessionScript().ask('Fix the cart');
       for (let at = 0; at < count; at++) add(work, at);
       return work.say('Done.');
     });

@@ -22,8 +22,8 @@ const history = historyFolder(corpusFolder());
 const [largest] = filesUnder(history)
   .map((name) => join(history, name))
   .sort((a, b) => statSync(b).size - statSync(a).size);
-const long = join(scratch, 'long.jsonl');
-writeLongSession(largest, long, 20 << 20);
+const longLog = join(scratch, 'long.jsonl');
+writeLongSession(largest, longLog, 20 << 20);
 
 function run(args: string[], input = '') {
   const started = performance.now();
@@ -37,7 +37,7 @@ run([PROGRAM, 'score', history]);
 const correction = "No, don't commit unless I ask you to.";
 const complaint =
   'The page is broken again, and I do not see why. You changed the header, but the footer is wrong. Do not touch the styles. Look at the logs, then fix it. It should show two rows, not three.';
-const taught = ['first', 'second'].map((name) => {
+const correctionLogs = ['first', 'second'].map((name) => {
   const path = join(scratch, `${name}.jsonl`);
   writeFileSync(
     path,
@@ -45,17 +45,22 @@ const taught = ['first', 'second'].map((name) => {
   );
   return path;
 });
-run([PROGRAM, 'score', ...taught]);
+run([PROGRAM, 'score', ...correctionLogs]);
 
-const stuck = new ClaudeLog('stuck').user('Fix the cart').edit('src/cart.ts').test(false).test(false);
-appendFileSync(long, String(stuck));
+const retryLoopLog = new ClaudeLog('stuck').user('Fix the cart').edit('src/cart.ts').test(false).test(false);
+appendFileSync(longLog, String(retryLoopLog));
 const call = { tool_name: 'Bash', tool_input: { command: 'npm test' }, tool_use_id: 'toolu_last' };
 const rows: object[] = [];
 
 async function measure(name: string, flag: string, payload: (at: number) => object, pause = 0) {
   const pairs = [];
   for (let at = 0; at < RUNS; at++) {
-    const input = JSON.stringify({ session_id: `${name} ${at}`, transcript_path: long, cwd: scratch, ...payload(at) });
+    const input = JSON.stringify({
+      session_id: `${name} ${at}`,
+      transcript_path: longLog,
+      cwd: scratch,
+      ...payload(at),
+    });
     pairs.push({ bare: run(['-e', '0']).ms, ...run([PROGRAM, 'hook', flag], input) });
     await sleep(pause);
   }
@@ -87,13 +92,13 @@ await hook('a request', 'UserPromptSubmit', () => ({
 await hook('a long complaint', 'UserPromptSubmit', () => ({ prompt: complaint }));
 await hook('a known correction', 'UserPromptSubmit', () => ({ prompt: correction }));
 await hook('a new correction', 'UserPromptSubmit', () => ({ prompt: 'No, never put prices in floats. Use cents.' }));
-await measure('status line, first call', 'statusline', (at) => copyOf(long, `status-${at}.jsonl`), BACKGROUND_MS);
+await measure('status line, first call', 'statusline', (at) => copyOf(longLog, `status-${at}.jsonl`), BACKGROUND_MS);
 await measure('status line, later', 'statusline', () => ({ transcript_path: join(scratch, 'status-0.jsonl') }));
-await hook('session end', 'SessionEnd', (at) => copyOf(long, `end-${at}.jsonl`), BACKGROUND_MS);
+await hook('session end', 'SessionEnd', (at) => copyOf(longLog, `end-${at}.jsonl`), BACKGROUND_MS);
 await hook('session end, 2 MB, scored within the call', 'SessionEnd', (at) => copyOf(largest, `short-${at}.jsonl`));
 console.table(rows);
 
-const watch = spawn(process.execPath, [PROGRAM, 'watch', long], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+const watch = spawn(process.execPath, [PROGRAM, 'watch', longLog], { env, stdio: ['ignore', 'pipe', 'inherit'] });
 const events = createInterface({ input: watch.stdout })[Symbol.asyncIterator]();
 const nextScore = async () => {
   while (JSON.parse((await events.next()).value).event !== 'score');
@@ -103,7 +108,7 @@ const delays = [];
 for (let at = 0; at < RUNS; at++) {
   await sleep(1000 + 37 * at);
   const started = performance.now();
-  appendFileSync(long, toJsonLines(stuck.read(`src/file-${at}.ts`).records.slice(-2)));
+  appendFileSync(longLog, toJsonLines(retryLoopLog.read(`src/file-${at}.ts`).records.slice(-2)));
   await nextScore();
   delays.push(Math.round(performance.now() - started));
 }

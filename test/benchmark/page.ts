@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { launch } from '../browser/chromium.ts';
+import { launchChromium } from '../browser/chromium.ts';
 import { corpusFolder, historyFolder, scratchFolder } from '../evaluation/corpus.ts';
 import { PROGRAM } from '../support/sandbox.ts';
 import { writeStoredCopies } from './copies.ts';
-import { timed } from './timing.ts';
+import { timeCommand } from './timing.ts';
 
 const SESSIONS = 5000;
 /** Each copy of the history gets projects of its own, since every project adds views to the page. */
@@ -18,22 +18,22 @@ const obs = (home: string, ...args: string[]) => ({
 });
 const [metrics, file] = [join(scratch, 'many/metrics'), join(scratch, 'report.html')];
 
-timed(1, obs('history', 'score', historyFolder(corpusFolder())));
+timeCommand(1, obs('history', 'score', historyFolder(corpusFolder())));
 writeStoredCopies(join(scratch, 'history/metrics'), metrics, SESSIONS, 360, Date.now());
 for (const [at, name] of readdirSync(metrics).entries()) {
   const text = readFileSync(join(metrics, name), 'utf8');
   writeFileSync(join(metrics, name), text.replace('"project": "', `$&team${at % TEAMS}-`));
 }
-timed(1, obs('many', 'health-report', '--days', '365'));
+timeCommand(1, obs('many', 'health-report', '--days', '365'));
 for (const args of [
   ['health-report', '--days', '365', '--html', file],
   ['export', '--tasks'],
 ]) {
-  const { seconds, mib } = timed(1, obs('many', ...args));
+  const { seconds, mib } = timeCommand(1, obs('many', ...args));
   console.log(`obs ${args[0]}: ${seconds.toFixed(1)} s, ${Math.round(mib)} MiB`);
 }
 
-const browser = await launch();
+const browser = await launchChromium();
 const page = await browser.newPage();
 async function time(name: string, act: () => Promise<unknown>, shows: string): Promise<void> {
   const started = performance.now();

@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { once } from '../../src/base/once.ts';
 import { corpusFolder, historyFolder, scratchFolder } from '../evaluation/corpus.ts';
 import { filesUnder, writeCopies, writeLongSession, writeStoredCopies } from './copies.ts';
-import { type Command, timed } from './timing.ts';
+import { type Command, timeCommand } from './timing.ts';
 
 const COPIES = 38;
 const STORED_SESSIONS = 50_000;
@@ -42,7 +42,7 @@ function copiesIn(name: string, copies: number): string {
   return join(scratch, name);
 }
 
-function sessionOf(bytes: number): string {
+function writeSessionOfSize(bytes: number): string {
   const [largest] = filesUnder(transcripts)
     .map((name) => join(transcripts, name))
     .sort((a, b) => statSync(b).size - statSync(a).size);
@@ -60,9 +60,9 @@ const ccusage: Command | undefined = flags.ccusage
     }
   : undefined;
 
-function report(name: string, { seconds, mib, ratio }: ReturnType<typeof timed>, against = ''): void {
-  const beside = ratio === undefined ? '' : `, ${ratio.toFixed(2)}× ${against} (${(seconds / ratio).toFixed(3)} s)`;
-  console.log(`${name}: ${seconds.toFixed(2)} s, ${Math.round(mib)} MiB${beside}`);
+function report(name: string, { seconds, mib, ratio }: ReturnType<typeof timeCommand>, against = ''): void {
+  const comparison = ratio === undefined ? '' : `, ${ratio.toFixed(2)}× ${against} (${(seconds / ratio).toFixed(3)} s)`;
+  console.log(`${name}: ${seconds.toFixed(2)} s, ${Math.round(mib)} MiB${comparison}`);
 }
 
 function digestOfStore(home: string): string {
@@ -74,44 +74,52 @@ function digestOfStore(home: string): string {
 const SCENARIOS: Record<string, () => void> = {
   copies() {
     const first = (home: string, ...more: string[]) => obs(['score', ...more], home, { fresh: true, logs: logs() });
-    report('first score of the copies', timed(3, first('usual'), ccusage), 'ccusage');
+    report('first score of the copies', timeCommand(3, first('usual'), ccusage), 'ccusage');
     const health = (...more: string[]) => obs(['health-report', '--days', '30', ...more], 'usual', { logs: logs() });
-    report('health report, nothing new', timed(5, health(), ccusage), 'ccusage');
-    report('the same, of the busiest days', timed(5, health('--until', BUSIEST_UNTIL), ccusage), 'ccusage');
+    report('health report, nothing new', timeCommand(5, health(), ccusage), 'ccusage');
+    report('the same, of the busiest days', timeCommand(5, health('--until', BUSIEST_UNTIL), ccusage), 'ccusage');
     for (const threads of ['1', '4']) {
-      report(`first score with --threads ${threads}`, timed(1, first('threads', '--threads', threads)));
+      report(`first score with --threads ${threads}`, timeCommand(1, first('threads', '--threads', threads)));
       if (digestOfStore('threads') !== digestOfStore('usual')) throw new Error('the metrics files differ');
     }
   },
   tenfold() {
     const many = copiesIn('tenfold', 10 * COPIES);
-    report('first score of ten times the copies', timed(1, obs(['score'], 'many', { fresh: true, logs: many })));
+    report('first score of ten times the copies', timeCommand(1, obs(['score'], 'many', { fresh: true, logs: many })));
     rmSync(many, { recursive: true });
   },
   sessions() {
-    const score = (bytes: number) => obs(['score', sessionOf(bytes)], 'one', { fresh: true });
-    report('one session of 5 MB', timed(15, score(5e6), bareNode), 'node -e 0');
-    for (const mb of [60, 600]) report(`one session of ${mb} MB`, timed(3, score(mb * 1e6)));
+    const score = (bytes: number) => obs(['score', writeSessionOfSize(bytes)], 'one', { fresh: true });
+    report('one session of 5 MB', timeCommand(15, score(5e6), bareNode), 'node -e 0');
+    for (const mb of [60, 600]) report(`one session of ${mb} MB`, timeCommand(3, score(mb * 1e6)));
   },
   store() {
-    timed(1, obs(['score', transcripts], 'originals'));
+    timeCommand(1, obs(['score', transcripts], 'originals'));
     writeStoredCopies(metricsIn('originals'), metricsIn('store'), STORED_SESSIONS, 365, Date.now());
     const health = (days: number) => obs(['health-report', '--days', String(days)], 'store');
-    report(`indexing ${STORED_SESSIONS} sessions of one year`, timed(1, health(30)));
-    for (const days of [7, 30, 365]) report(`health report of ${days} days of them`, timed(5, health(days)));
+    report(`indexing ${STORED_SESSIONS} sessions of one year`, timeCommand(1, health(30)));
+    for (const days of [7, 30, 365]) report(`health report of ${days} days of them`, timeCommand(5, health(days)));
   },
   agent() {
-    timed(1, obs(['score', historyFolder(corpus)], 'agent'));
-    const vitals = (home: string, ...more: string[]) => timed(15, obs(['agent', 'vitals', ...more], home), bareNode);
+    timeCommand(1, obs(['score', historyFolder(corpus)], 'agent'));
+    const vitals = (home: string, ...more: string[]) =>
+      timeCommand(15, obs(['agent', 'vitals', ...more], home), bareNode);
     report('vitals of the history', vitals('agent'), 'node -e 0');
     report('the same, in its busiest week', vitals('agent', '--until', '2026-02-12'), 'node -e 0');
     writeStoredCopies(metricsIn('agent'), metricsIn('busy'), 5000, 365, Date.now());
-    timed(1, obs(['health-report'], 'busy'));
+    timeCommand(1, obs(['health-report'], 'busy'));
     report('vitals of 5,000 sessions of one year', vitals('busy'), 'node -e 0');
-    report('a vent', timed(15, obs(['agent', 'vent', 'slow', '--owner', 'tooling'], 'agent'), bareNode), 'node -e 0');
+    report(
+      'a vent',
+      timeCommand(15, obs(['agent', 'vent', 'slow', '--owner', 'tooling'], 'agent'), bareNode),
+      'node -e 0',
+    );
   },
   history() {
-    report('first score of the history', timed(5, obs(['score', historyFolder(corpus)], 'history', { fresh: true })));
+    report(
+      'first score of the history',
+      timeCommand(5, obs(['score', historyFolder(corpus)], 'history', { fresh: true })),
+    );
   },
 };
 

@@ -29,7 +29,7 @@ function run({ args, env }: Command, nodeFlags: string[]): { seconds: number; st
 }
 
 /** The median time and the highest peak of memory of whole processes, beside the median time of a peer run in turn. */
-export function timed(runs: number, command: Command, peer?: Command): Timing & { ratio?: number } {
+export function timeCommand(runs: number, command: Command, peer?: Command): Timing & { ratio?: number } {
   const pairs = Array.from({ length: runs }, () => ({
     peer: peer ? run(peer, []).seconds : 0,
     own: run(command, ['--import', REPORTS_PEAK_MEMORY]),

@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { type Browser, chromium } from 'playwright-core';
 
 /** The system's own Chromium: `CHROMIUM`, or else the one on the PATH. */
-export function launch(): Promise<Browser> {
+export function launchChromium(): Promise<Browser> {
   const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   if (!executablePath) throw new Error('Install Chromium, or set CHROMIUM to its program.');

@@ -4,49 +4,49 @@ import axe from 'axe-core';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { writeStoredCopies } from '../benchmark/copies.ts';
-import { coded } from '../support/agent.ts';
+import { codingSession } from '../support/agent.ts';
 import { toJsonLines } from '../support/claude-log.ts';
-import { dayOf, SPRING, SPRING_FLAGS } from '../support/history.ts';
-import { writeDecline, writePrivateWork } from '../support/page.ts';
+import { HISTORY_FLAGS, HISTORY_WINDOW, timeOnDay } from '../support/history.ts';
+import { writeDecliningHistory, writePrivateSessions } from '../support/page.ts';
 import { Sandbox } from '../support/sandbox.ts';
-import { serve } from '../support/server.ts';
-import { launch } from './chromium.ts';
+import { startServer } from '../support/server.ts';
+import { launchChromium } from './chromium.ts';
 
 const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
 
 let browser: Browser;
 beforeAll(async () => {
-  browser = await launch();
+  browser = await launchChromium();
 });
 afterAll(() => browser?.close());
 
 /** The test fails on any error, and on any request but for the page itself or to its own server. */
-async function open(url: string, options: BrowserContextOptions = {}, isTroubleExpected = false) {
+async function open(url: string, options: BrowserContextOptions = {}, allowConsoleOutput = false) {
   const context = await browser.newContext(options);
   const page = await context.newPage();
-  const trouble: string[] = [];
-  page.on('pageerror', (error) => trouble.push(error.message));
-  page.on('console', (message) => isTroubleExpected || trouble.push(message.text()));
-  page.on('dialog', (dialog) => trouble.push(dialog.message()));
-  page.on('request', (request) => request.url().startsWith(url.split('?')[0]) || trouble.push(request.url()));
+  const problems: string[] = [];
+  page.on('pageerror', (error) => problems.push(error.message));
+  page.on('console', (message) => allowConsoleOutput || problems.push(message.text()));
+  page.on('dialog', (dialog) => problems.push(dialog.message()));
+  page.on('request', (request) => request.url().startsWith(url.split('?')[0]) || problems.push(request.url()));
   onTestFinished(async () => {
     await context.close();
-    expect(trouble).toEqual([]);
+    expect(problems).toEqual([]);
   });
   await page.goto(url);
   await page.locator('main .card').first().waitFor();
   return page;
 }
 
-function written(sandbox: Sandbox, flags = SPRING_FLAGS): string {
+function fileUrl(sandbox: Sandbox, flags = HISTORY_FLAGS): string {
   expect(sandbox.obs(['health-report', ...flags, '--html', 'report.html']).status).toBe(0);
   return pathToFileURL(sandbox.path('report.html')).href;
 }
 
-const served = async (sandbox: Sandbox, flags = SPRING_FLAGS) => (await serve(sandbox, flags)).url;
+const serverUrl = async (sandbox: Sandbox, flags = HISTORY_FLAGS) => (await startServer(sandbox, flags)).url;
 const withDecline = () => {
   const sandbox = new Sandbox();
-  writeDecline(sandbox);
+  writeDecliningHistory(sandbox);
   return sandbox;
 };
 const fitnessOn = (page: Page) => page.locator('.figures .value').first().textContent();
@@ -62,18 +62,18 @@ async function violationsOn(page: Page) {
 }
 
 describe.each([
-  ['a file', written],
-  ['a server', served],
+  ['a file', fileUrl],
+  ['a server', serverUrl],
 ])('the page from %s', (_, urlOf) => {
   it("shows the command's figures under each filter, in any time zone, and Back undoes one", async () => {
     const sandbox = withDecline();
     const page = await open(await urlOf(sandbox), { timezoneId: 'Pacific/Kiritimati' });
-    const agrees = async (filters: object) => {
-      const { avg_fitness, total_sessions } = await sandbox.report({ ...SPRING, ...filters });
+    const expectReportFigures = async (filters: object) => {
+      const { avg_fitness, total_sessions } = await sandbox.report({ ...HISTORY_WINDOW, ...filters });
       await expect.poll(() => countOn(page)).toMatch(new RegExp(` of ${total_sessions}$`));
       expect(await fitnessOn(page)).toBe(avg_fitness.toFixed(2));
     };
-    await agrees({});
+    await expectReportFigures({});
     expect(await page.locator('.alert').first().textContent()).toContain('Fitness fell');
     expect(await page.locator('.changes').textContent()).toContain(
       '2026-04-01 · Model: claude-sonnet-4-5 → claude-haiku-4-5',
@@ -82,17 +82,17 @@ describe.each([
     await expect.poll(() => page.locator('.plot .mark.model').count()).toBe(5);
 
     await page.getByLabel('Project').selectOption('blog');
-    await agrees({ project: 'blog' });
+    await expectReportFigures({ project: 'blog' });
     expect(await page.getByLabel('Agent').locator('option').allTextContents()).toEqual(['All agents', 'claude-code']);
     await page.getByLabel('Model').selectOption('claude-haiku-4-5');
-    await agrees({ project: 'blog', model: 'claude-haiku-4-5' });
+    await expectReportFigures({ project: 'blog', model: 'claude-haiku-4-5' });
     await page.goBack();
-    await agrees({ project: 'blog' });
+    await expectReportFigures({ project: 'blog' });
     await page.getByLabel('Project').selectOption('');
     await page.getByLabel('Agent').selectOption('inhouse');
-    await agrees({ agent: 'inhouse' });
+    await expectReportFigures({ agent: 'inhouse' });
     await page.reload();
-    await agrees({ agent: 'inhouse' });
+    await expectReportFigures({ agent: 'inhouse' });
   });
 
   it('is usable by keyboard alone, from the table to a receipt and back', async () => {
@@ -138,7 +138,7 @@ describe.each([
           {
             role: 'user',
             content: prompt,
-            timestamp: dayOf(70 + at),
+            timestamp: timeOnDay(70 + at),
             agent: markup('agent'),
             project: markup('project'),
             session_id: markup(`id${at}`),
@@ -179,8 +179,8 @@ describe('the page', () => {
     ['dark', PHONE],
   ] as const)('is accessible and fits its width, in %s with %j', async (colorScheme, device) => {
     const sandbox = withDecline();
-    writePrivateWork(sandbox, 'logs/private');
-    const page = await open(written(sandbox), { colorScheme, ...device });
+    writePrivateSessions(sandbox, 'logs/private');
+    const page = await open(fileUrl(sandbox), { colorScheme, ...device });
     const isDark = () => page.evaluate('getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 128');
     expect(await isDark()).toBe(colorScheme === 'dark');
     expect([await violationsOn(page), await overflowOf(page, 'html')]).toEqual([[], 0]);
@@ -198,8 +198,8 @@ describe('the page', () => {
   it('holds only a page of rows with 5,000 sessions, and opens the oldest', async () => {
     const sandbox = withDecline();
     await sandbox.score(['logs']);
-    writeStoredCopies(sandbox.path('data/metrics'), sandbox.path('many'), 5000, 100, Date.parse(dayOf(110)));
-    const page = await open(written(sandbox, ['many', ...SPRING_FLAGS.slice(1)]));
+    writeStoredCopies(sandbox.path('data/metrics'), sandbox.path('many'), 5000, 100, Date.parse(timeOnDay(110)));
+    const page = await open(fileUrl(sandbox, ['many', ...HISTORY_FLAGS.slice(1)]));
     await page.getByRole('button', { name: 'Next' }).click();
     expect(await countOn(page)).toBe('26–50 of 5,000');
     expect(await page.locator('*').count()).toBeLessThan(2000);
@@ -210,17 +210,17 @@ describe('the page', () => {
 
   it('of one session is whole, and one of none names the newest', async () => {
     const sandbox = new Sandbox();
-    sandbox.write('logs/a.jsonl', coded('a', 0));
-    const one = await open(written(sandbox));
+    sandbox.write('logs/a.jsonl', codingSession('a', 0));
+    const one = await open(fileUrl(sandbox));
     expect([await countOn(one), await one.locator('canvas').count()]).toEqual(['1–1 of 1', 5]);
     expect(await one.locator('.figures').textContent()).toContain('too early to tell');
-    const none = await open(written(sandbox, ['logs', '--until', '2026-06-30']));
+    const none = await open(fileUrl(sandbox, ['logs', '--until', '2026-06-30']));
     expect(await none.locator('main').textContent()).toContain('--until 2026-03-02');
   });
 
   it('says so if its file is cut short', async () => {
     const sandbox = withDecline();
-    const url = written(sandbox);
+    const url = fileUrl(sandbox);
     writeFileSync(
       sandbox.path('report.html'),
       readFileSync(sandbox.path('report.html'), 'utf8').split('<script type="application/gzip"')[0],
@@ -232,11 +232,11 @@ describe('the page', () => {
 
   it('of a server takes a password, leads out of an empty window, and shows new sessions', async () => {
     const sandbox = withDecline();
-    const { url } = await serve(sandbox, ['logs', '--until', '2026-06-30', '--token', 'sesame']);
+    const { url } = await startServer(sandbox, ['logs', '--until', '2026-06-30', '--token', 'sesame']);
     const page = await open(url, { httpCredentials: { username: 'me', password: 'sesame' } });
     await page.getByRole('link', { name: 'See the 30 days up to 2026-04-30' }).click();
     await expect.poll(() => countOn(page)).toBe('1–25 of 31');
-    sandbox.write('logs/new.jsonl', coded('new', 58));
+    sandbox.write('logs/new.jsonl', codingSession('new', 58));
     await page.getByLabel('Window').selectOption('7 days');
     await expect.poll(() => countOn(page)).toBe('1–8 of 8');
     await page.getByLabel('Project').selectOption('blog');

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { launch } from '../browser/chromium.ts';
+import { launchChromium } from '../browser/chromium.ts';
 import { scratchFolder } from '../evaluation/corpus.ts';
 import { CAMPSITE, PROGRAM, ROOT } from '../support/sandbox.ts';
 
@@ -9,7 +9,7 @@ const scratch = scratchFolder();
 const args = ['health-report', CAMPSITE, '--days', '42', '--until', '2026-04-05', '--html', 'report.html'];
 execFileSync(process.execPath, [PROGRAM, ...args], { cwd: scratch, env: { HOME: scratch, TZ: 'UTC' }, stdio: 'pipe' });
 
-const browser = await launch();
+const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1280, height: 1200 } });
 await page.goto(pathToFileURL(join(scratch, 'report.html')).href);
 await page.locator('.mark').first().waitFor();

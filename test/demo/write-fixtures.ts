@@ -9,25 +9,25 @@ const MODEL_CHANGE = '2026-03-23';
 const random = seededRandom(7);
 const logs: ClaudeLog[] = [];
 
-const around = (usual: number) => ({
+const randomCost = (usual: number) => ({
   tokens: Math.round(usual * (0.6 + 0.9 * random())),
   seconds: 2 + Math.round(14 * random()),
 });
 
 class Session extends ClaudeLog {
   look(pattern: string, ...files: string[]): this {
-    this.step('Grep', { pattern }, files.join('\n'), around(500));
-    for (const file of files) this.read(file, 3, around(1900));
+    this.step('Grep', { pattern }, files.join('\n'), randomCost(500));
+    for (const file of files) this.read(file, 3, randomCost(1900));
     return this;
   }
 
   change(...files: string[]): this {
-    for (const file of files) this.edit(file, undefined, undefined, around(1100));
+    for (const file of files) this.edit(file, undefined, undefined, randomCost(1100));
     return this;
   }
 
   check(passes: boolean): this {
-    return this.test(passes, { ...around(passes ? 700 : 2600), seconds: 18 });
+    return this.test(passes, { ...randomCost(passes ? 700 : 2600), seconds: 18 });
   }
 
   /** A request that is looked into, made and tested. */
@@ -40,8 +40,8 @@ class Session extends ClaudeLog {
   }
 
   commit(request: string, subject: string): this {
-    this.user(request).bash('git status --short', ' M src', around(300));
-    return this.bash(`git commit -am "${subject}" && git push`, 'main -> main', around(400)).say(
+    this.user(request).bash('git status --short', ' M src', randomCost(300));
+    return this.bash(`git commit -am "${subject}" && git push`, 'main -> main', randomCost(400)).say(
       `Committed and pushed as "${subject}".`,
     );
   }
@@ -146,7 +146,7 @@ session('03-16', '09:05').deliver(
 session('03-18', '11:40')
   .user('Why is the availability query slow in August?')
   .look('availability', 'src/db/availability.ts')
-  .bash('psql -f scripts/explain.sql', 'Seq Scan on bookings', around(900))
+  .bash('psql -f scripts/explain.sql', 'Seq Scan on bookings', randomCost(900))
   .say(
     'The availability query scans every booking, and August has the most. An index on the dates would make it fast.',
   );
@@ -187,7 +187,7 @@ session('03-26', '10:45')
   .user('Add the gate code to the confirmation email')
   .look('confirm', 'src/mail/confirm.ts')
   .change('src/mail/confirm.ts')
-  .bash('npx vitest run test/mail.test.ts', 'Tests  6 passed (6)', around(500))
+  .bash('npx vitest run test/mail.test.ts', 'Tests  6 passed (6)', randomCost(500))
   .say('The confirmation email now includes the gate code.');
 session('03-27', '16:00').deliver(
   'Sort the admin booking list by arrival date',
@@ -198,9 +198,9 @@ session('03-27', '16:00').deliver(
 session('03-30', '09:10')
   .user('Arrival dates are a day early for guests in America. Fix the time zone handling.')
   .look('arrival', 'src/dates.ts')
-  .edit('src/dates.ts', 'new Date(text)', 'parseLocal(text)', around(900))
+  .edit('src/dates.ts', 'new Date(text)', 'parseLocal(text)', randomCost(900))
   .check(false)
-  .edit('src/dates.ts', 'parseLocal(text)', 'new Date(text)', around(900))
+  .edit('src/dates.ts', 'parseLocal(text)', 'new Date(text)', randomCost(900))
   .change('src/web/calendar.tsx')
   .check(true)
   .say('Arrival dates now ignore the time zone of the guest.')
@@ -222,7 +222,7 @@ session('03-31', '14:35')
   .say('The pitch map is now its own component.')
   .user('the build fails now with an error: cannot find module pitch-map')
   .change('src/web/booking.tsx')
-  .bash('npm run build', 'built in 2.1s', around(400))
+  .bash('npm run build', 'built in 2.1s', randomCost(400))
   .say('The import had the wrong path. The build passes.');
 session('04-01', '11:00')
   .user('Upgrade the payment library to version 9')

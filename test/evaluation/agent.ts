@@ -2,21 +2,21 @@ import { mean, median, sampleStandardDeviation } from 'simple-statistics';
 import { lessonEffectsOf } from '../../src/autonomy/lesson-effects.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
-import { episodesIn } from '../../src/pipeline/agent/episodes.ts';
+import { loadEpisodes } from '../../src/pipeline/agent/episodes.ts';
 import { rarityOf } from '../../src/pipeline/corpus.ts';
 import { withSelection } from '../../src/pipeline/report.ts';
 import {
   ALL_OR_NOTHING,
-  ARMS,
-  groupingOf,
+  CATEGORIES,
+  countVentPairs,
   isFlagged,
   longestWait,
-  NEAR,
-  PLAIN,
-  picksOf,
+  NEAR_MEAN,
+  NO_DECAY_OR_PLATEAU,
   shareOfBest,
+  simulatePicks,
 } from '../support/agent-simulation.ts';
-import { shareOf } from '../support/simulation.ts';
+import { rateOf } from '../support/simulation.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 import { HELD_OUT_VENTS, TUNING_VENTS } from './written-vents.ts';
 
@@ -26,16 +26,20 @@ const RUNS = 2000;
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 const seeds = (count: number) => Array.from({ length: count }, (_, at) => at + 1);
 
-for (const [name, noise] of Object.entries({ 'within 0.2 of its mean': NEAR, '0 or 1': ALL_OR_NOTHING })) {
-  const shares = seeds(500).map((seed) => shareOfBest(picksOf({ seed, rounds: 200, settings: PLAIN, noise })));
+for (const [name, noise] of Object.entries({ 'within 0.2 of its mean': NEAR_MEAN, '0 or 1': ALL_OR_NOTHING })) {
+  const shares = seeds(500).map((seed) =>
+    shareOfBest(simulatePicks({ seed, rounds: 200, settings: NO_DECAY_OR_PLATEAU, noise })),
+  );
   const error = sampleStandardDeviation(shares) / Math.sqrt(shares.length);
   console.log(`Reward ${name}: the best in ${percent(mean(shares))} ± ${percent(1.96 * error)} of rounds 100 to 200`);
 }
 for (const others of [0.65, 0.3])
   for (const aDay of [1, 4, 24]) {
-    const runs = seeds(10).map((seed) => picksOf({ seed, rounds: 1000, settings: AGENT_DEFAULTS, aDay, others }));
+    const runs = seeds(10).map((seed) => simulatePicks({ seed, rounds: 1000, settings: AGENT_DEFAULTS, aDay, others }));
     const least = Math.min(
-      ...runs.flatMap((picks) => ARMS.map((arm) => picks.slice(500).filter((pick) => pick === arm).length)),
+      ...runs.flatMap((picks) =>
+        CATEGORIES.map((category) => picks.slice(500).filter((pick) => pick === category).length),
+      ),
     );
     const waits = runs.map(longestWait);
     console.log(
@@ -46,7 +50,7 @@ for (const others of [0.65, 0.3])
 const home = scratchFolder();
 const options = { paths: [historyFolder(corpusFolder())], env: { HOME: home, OBS_HOME: home }, cwd: home };
 const { episodes, rarity } = await withSelection(options, 'all history', async (selection, workspace) => ({
-  ...episodesIn(selection, {}, workspace),
+  ...loadEpisodes(selection, {}, workspace),
   rarity: rarityOf(workspace),
 }));
 const pool = episodes.filter(({ tasks }) => tasks.some(({ work }) => work?.files_changed));
@@ -62,21 +66,21 @@ for (const [delta, share] of [
   [-0.1, 0.25],
 ]) {
   const cells = [50, 100, 200, 500].map(
-    (n) => `${n}: ${percent(shareOf(RUNS, () => isFlagged(pool, n, delta, random, share)))}`,
+    (n) => `${n}: ${percent(rateOf(RUNS, () => isFlagged(pool, n, delta, random, share)))}`,
   );
   console.log(`Flagged at Δ = ${delta}, where ${percent(share)} self-correct\n  ${cells.join('   ')}`);
 }
 
-const wrongly = shareOf(RUNS / 2, () => {
-  const loading = episodes.map((episode) => {
+const falsePositiveRate = rateOf(RUNS / 2, () => {
+  const withRandomSkills = episodes.map((episode) => {
     const loaded = seeds(20).flatMap((at) => (random() < 0.01 * at ? { kind: 'skill' as const, name: `${at}` } : []));
     return { ...episode, session: { ...episode.session, loaded } };
   });
-  return lessonEffectsOf(loading, []).some(({ status }) => status === 'helps' || status === 'hurts');
+  return lessonEffectsOf(withRandomSkills, []).some(({ status }) => status === 'helps' || status === 'hurts');
 });
-console.log(`Any of 20 skills that are loaded at random is said to help or hurt: ${percent(wrongly)}`);
+console.log(`Any of 20 skills that are loaded at random is said to help or hurt: ${percent(falsePositiveRate)}`);
 
-for (const [name, troubles] of Object.entries({ tuning: TUNING_VENTS, 'held-out': HELD_OUT_VENTS })) {
-  const { right, put, belong } = groupingOf(troubles, rarity);
+for (const [name, ventGroups] of Object.entries({ tuning: TUNING_VENTS, 'held-out': HELD_OUT_VENTS })) {
+  const { right, put, belong } = countVentPairs(ventGroups, rarity);
   console.log(`Pairs of ${name} vents: ${right} of the ${put} put together are right, out of ${belong}`);
 }

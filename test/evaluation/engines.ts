@@ -1,6 +1,6 @@
 import { loadSettings } from '../../src/config/settings.ts';
 import type { SessionMetrics } from '../../src/metrics/schema.ts';
-import { type Engine, engineWith } from '../../src/pipeline/engine.ts';
+import { createEngine, type Engine } from '../../src/pipeline/engine.ts';
 import { scoreTranscript } from '../../src/pipeline/score-transcript.ts';
 import type { Profile } from '../../src/scoring/profile.ts';
 import type { Transcript } from '../../src/sources/format.ts';
@@ -11,7 +11,11 @@ import { scratchFolder } from './corpus.ts';
 export function defaultEngine(profile: Profile): Engine {
   const scratch = scratchFolder();
   const env = { HOME: scratch, OBS_HOME: scratch };
-  return engineWith(loadSettings({ profile }, env, scratch), { cache: openCache(scratch, false), env, progress() {} });
+  return createEngine(loadSettings({ profile }, env, scratch), {
+    cache: openCache(scratch, false),
+    env,
+    progress() {},
+  });
 }
 
 export async function scoreAll(transcripts: Transcript[], engine: Engine): Promise<SessionMetrics[]> {

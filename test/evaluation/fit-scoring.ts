@@ -7,7 +7,7 @@ import { wordsOf } from '../../src/embedding/ngrams.ts';
 import { DEFAULT_BASELINES } from '../../src/scoring/calibration.ts';
 import { COMPONENTS, thrift } from '../../src/scoring/formulas.ts';
 import { PROFILES } from '../../src/scoring/profile.ts';
-import { atUsualLength, comparableIntent, executionSummary, textOf } from '../../src/scoring/similarity.ts';
+import { adjustForLength, comparableIntent, executionSummary, taskTextOf } from '../../src/scoring/similarity.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { classifyMessages } from '../../src/tasks/messages.ts';
 import { splitIntoTasks } from '../../src/tasks/split.ts';
@@ -22,8 +22,8 @@ const pairs: { session: string; texts: string[] }[] = [];
 for (const { path, format, companions } of transcripts) {
   const session = format.read(path, companions);
   for (const task of splitIntoTasks(session, await classifyMessages(session, classifier))) {
-    const intent = comparableIntent(textOf(task));
-    if (intent !== null) pairs.push({ session: path, texts: [intent, executionSummary(textOf(task))] });
+    const intent = comparableIntent(taskTextOf(task));
+    if (intent !== null) pairs.push({ session: path, texts: [intent, executionSummary(taskTextOf(task))] });
   }
 }
 const vectors = await Promise.all(pairs.map(({ texts }) => embedder.embed(texts)));
@@ -34,7 +34,7 @@ const byLength = cosines(0).flatMap((raw, at) =>
 );
 const lengthExponent = round(linearRegression(byLength).m, 2);
 const [matching, neighbouring, unrelated] = [0, 1, Math.floor(vectors.length / 2)].map((offset) =>
-  cosines(offset).map((raw, at) => atUsualLength(raw, pairs[at].texts[0], { lengthExponent, floor: 0 })),
+  cosines(offset).map((raw, at) => adjustForLength(raw, pairs[at].texts[0], { lengthExponent, floor: 0 })),
 );
 console.log('cosine scale', {
   unrelated: round(median(unrelated), 3),

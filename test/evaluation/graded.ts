@@ -5,7 +5,7 @@ import { scorePaths } from '../../src/index.ts';
 import { PASS_MARK } from '../../src/scoring/pass-mark.ts';
 import { corpusFolder, scratchFolder } from './corpus.ts';
 
-const [archive, home, alone] = [scratchFolder(), scratchFolder(), scratchFolder()];
+const [archive, home, isolated] = [scratchFolder(), scratchFolder(), scratchFolder()];
 execFileSync('tar', ['-xf', join(corpusFolder(), 'graded.tar.xz'), '-C', archive]);
 const [, ...rows] = readFileSync(join(archive, 'graded/grades.tsv'), 'utf8').trim().split('\n');
 
@@ -19,7 +19,7 @@ for (const [at, row] of rows.entries()) {
   const [, , transcript = '', , , passed] = row.split('\t');
   const log = join(archive, 'graded', transcript);
   // Away from the harness's files, the log has to decide.
-  const copy = join(alone, String(at), basename(log));
+  const copy = join(isolated, String(at), basename(log));
   cpSync(log, copy);
   runs.push({ passed: passed === '1', byLog: await passes(copy), byFolder: await passes(dirname(log)) });
 }

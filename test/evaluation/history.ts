@@ -11,7 +11,7 @@ import { discover } from '../../src/sources/discover.ts';
 import { corpusFolder, foldsByAuthor, historyFolder, labelledMessages, scratchFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
 import { auc, rankCorrelation } from './measures.ts';
-import { billedByTheRule, isMachineText, rawRecords } from './raw-log.ts';
+import { expectedBilledTokens, isMachineText, rawRecords } from './raw-log.ts';
 import { train } from './training.ts';
 
 const corpus = corpusFolder();
@@ -21,11 +21,11 @@ const { transcripts } = discover(paths);
 const labels = labelledMessages(corpus, history);
 const results: Record<string, { measured: string | number; target: string; met: boolean }> = {};
 
-function note(name: string, measured: string | number, target: string, met: boolean) {
+function recordResult(name: string, measured: string | number, target: string, met: boolean) {
   results[name] = { measured: typeof measured === 'number' ? round(measured, 3) : measured, target, met };
 }
 
-async function scoreAfresh() {
+async function scoreFromScratch() {
   const home = scratchFolder();
   const result = await scorePaths(paths, { env: { OBS_HOME: home }, cwd: home });
   const folder = join(home, 'metrics');
@@ -33,23 +33,23 @@ async function scoreAfresh() {
   return { ...result, home, bytes: bytes.join() };
 }
 
-const first = await scoreAfresh();
-const same = (await scoreAfresh()).bytes === first.bytes;
-note('sessions scored', first.sessions.length, 'no error', first.errors.length === 0);
-note('a second run gives the same bytes', String(same), 'true', same);
+const first = await scoreFromScratch();
+const same = (await scoreFromScratch()).bytes === first.bytes;
+recordResult('sessions scored', first.sessions.length, 'no error', first.errors.length === 0);
+recordResult('a second run gives the same bytes', String(same), 'true', same);
 
 const sameTokens = (a: object, b: object) => JSON.stringify(a) === JSON.stringify(b);
 const filesOf = new Map(transcripts.map(({ path, companions }) => [path, [path, ...companions]]));
 const wrong = first.sessions.filter(
-  ({ source, totals }) => !sameTokens(totals.tokens, billedByTheRule(filesOf.get(source) ?? [])),
+  ({ source, totals }) => !sameTokens(totals.tokens, expectedBilledTokens(filesOf.get(source) ?? [])),
 );
-note('sessions with wrong billed tokens', wrong.length, '0', wrong.length === 0);
+recordResult('sessions with wrong billed tokens', wrong.length, '0', wrong.length === 0);
 const report = await healthReport({ days: 10_000, scan: false, env: { OBS_HOME: first.home }, cwd: first.home });
-const reportIsRight = sameTokens(report.billed_tokens, billedByTheRule([...filesOf.values()].flat()));
-note('billed tokens across the report are right', String(reportIsRight), 'true', reportIsRight);
+const reportIsRight = sameTokens(report.billed_tokens, expectedBilledTokens([...filesOf.values()].flat()));
+recordResult('billed tokens across the report are right', String(reportIsRight), 'true', reportIsRight);
 
 const uuidAt = new Map<string, string>();
-const heard = new Set<string | undefined>();
+const messageUuids = new Set<string | undefined>();
 let messages = 0;
 let machineMade = 0;
 for (const { path, format, companions } of transcripts) {
@@ -58,26 +58,26 @@ for (const { path, format, companions } of transcripts) {
   for (const [line, record] of records) if (record.entrypoint !== 'sdk-cli') uuidAt.set(`${path}:${line}`, record.uuid);
   for (const { line, text } of format.read(path, companions).events.filter(isHumanMessage)) {
     messages++;
-    heard.add(uuidAt.get(`${path}:${line}`));
+    messageUuids.add(uuidAt.get(`${path}:${line}`));
     if (isMachineText(records.get(line) ?? {}, text)) machineMade++;
   }
 }
-note('machine-made text among messages', `${machineMade} of ${messages}`, '0', machineMade === 0);
+recordResult('machine-made text among messages', `${machineMade} of ${messages}`, '0', machineMade === 0);
 const uuids = new Set(uuidAt.values());
 const findable = labels.filter(({ uuid }) => uuid && uuids.has(uuid));
-const missed = findable.filter(({ uuid }) => !heard.has(uuid)).length;
-note('labelled messages not read as messages', `${missed} of ${findable.length}`, '0', missed === 0);
+const missed = findable.filter(({ uuid }) => !messageUuids.has(uuid)).length;
+recordResult('labelled messages not read as messages', `${missed} of ${findable.length}`, '0', missed === 0);
 
 const labelOf = new Map(findable.map((label) => [label.uuid, label]));
 
-function judgeRanking(name: string, sessions: SessionMetrics[]) {
+function evaluateRanking(name: string, sessions: SessionMetrics[]) {
   const entries = distinctTasks(sessions);
   const fitness = (some: TaskInSession[]) => some.map(({ task }) => task.overall_fitness);
   const correlation = rankCorrelation(
     fitness(entries),
     entries.map(({ task }) => task.tool_calls),
   );
-  note(`${name}: rank correlation with tool calls`, correlation, 'within ±0.2', Math.abs(correlation) <= 0.2);
+  recordResult(`${name}: rank correlation with tool calls`, correlation, 'within ±0.2', Math.abs(correlation) <= 0.2);
 
   const labelsAt = ({ session }: TaskInSession, lines: number[]) =>
     lines.flatMap((line) => labelOf.get(uuidAt.get(`${session.source}:${line}`)) ?? []);
@@ -92,7 +92,7 @@ function judgeRanking(name: string, sessions: SessionMetrics[]) {
   const sides = groupBy(labelled, (entry) => signalLabels(entry).some(({ signal }) => isPushback(signal)));
   const [pushedBack = [], rest = []] = [sides.get(true), sides.get(false)];
   const area = auc(fitness(pushedBack), fitness(rest));
-  note(
+  recordResult(
     `${name}: AUC, ${pushedBack.length} tasks with pushback, ${rest.length} without`,
     area,
     '0.75 or more',
@@ -115,14 +115,16 @@ for (const fold of foldsByAuthor(labels, 5)) {
     )),
   );
 }
-judgeRanking('held-out authors', heldOut);
-judgeRanking('shipped fit', first.sessions);
+evaluateRanking('held-out authors', heldOut);
+evaluateRanking('shipped fit', first.sessions);
 console.table(results);
 
-const unjudged = distinctTasks(first.sessions).filter(({ task }) => task.pushback_count + task.positive_count === 0);
+const withoutFeedback = distinctTasks(first.sessions).filter(
+  ({ task }) => task.pushback_count + task.positive_count === 0,
+);
 console.log("Tasks with no person's verdict, by outcome");
 console.table(
-  [...groupBy(unjudged, ({ task }) => task.outcome)].map(([outcome, group]) => ({
+  [...groupBy(withoutFeedback, ({ task }) => task.outcome)].map(([outcome, group]) => ({
     outcome,
     tasks: group.length,
     fitness: round(mean(group.map(({ task }) => task.overall_fitness)), 3),

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { excerpt } from '../../src/base/excerpt.ts';
 import { groupBy } from '../../src/base/group.ts';
 import { round } from '../../src/base/numbers.ts';
-import { History } from '../../src/failures/history.ts';
+import { DecisionHistory } from '../../src/failures/history.ts';
 import { COMMON_LESSONS } from '../../src/lessons/common-lessons.ts';
-import { commonPatternId, group } from '../../src/lessons/grouping.ts';
-import { ownSentences } from '../../src/lessons/own-sentences.ts';
+import { commonPatternId, groupEntries } from '../../src/lessons/grouping.ts';
+import { userSentences } from '../../src/lessons/own-sentences.ts';
 import type { Entry } from '../../src/lessons/records.ts';
 import { messageTeachings, type Tone, toneOf } from '../../src/lessons/teaching.ts';
 import { MESSAGE_LENGTH } from '../../src/signals/signal.ts';
@@ -38,18 +38,18 @@ for (const fold of foldsByAuthor(messages, 5)) {
 const entries = messages.map((message) => {
   const [text, tone] = [excerpt(message.text, MESSAGE_LENGTH), tones.get(message.id) ?? 'request'];
   const source: Entry['source'] = tone === 'complaint' ? 'pushback' : 'instruction';
-  const teachings = messageTeachings(ownSentences(message.text), text, tone);
+  const teachings = messageTeachings(userSentences(message.text), text, tone);
   return { ...message, text, source, teachings, topic: null, placements: [] as Entry['placements'], grouped: false };
 });
 const { embedder } = defaultEngine('calibrated').builtin;
 const byAuthor = [...groupBy(entries, ({ author }) => author).values()];
 const patterns = byAuthor.flatMap((own) => {
-  const history = new History([]);
-  history.mergeTwins(group(own, (word) => embedder.rarityOf(word)).twins);
+  const history = new DecisionHistory([]);
+  history.mergeDuplicates(groupEntries(own, (word) => embedder.rarityOf(word)).twins);
   const members = own.flatMap((entry) =>
     entry.placements.map(({ pattern, sentence }) => ({ ...entry, sentence, pattern })),
   );
-  return [...groupBy(members, ({ pattern }) => history.current(pattern)).values()].filter(
+  return [...groupBy(members, ({ pattern }) => history.resolveId(pattern)).values()].filter(
     (each) => new Set(each.map((member) => member.session)).size > 1,
   );
 });
@@ -70,10 +70,10 @@ const lessons = byAuthor.flatMap((own) => [
   ).values(),
 ]);
 const share = (count: number, of: number) => `${count} of ${of} (${round(count / of, 2)})`;
-const holds = (members: (typeof patterns)[number], lesson: (typeof lessons)[number]) =>
+const coversLesson = (members: (typeof patterns)[number], lesson: (typeof lessons)[number]) =>
   members.filter(({ id }) => lesson.some((message) => message.id === id)).length >= 2;
 const recall = (some: typeof lessons) =>
-  share(some.filter((lesson) => patterns.some((members) => holds(members, lesson))).length, some.length);
+  share(some.filter((lesson) => patterns.some((members) => coversLesson(members, lesson))).length, some.length);
 const large = lessons.filter((lesson) => lesson.length >= 3);
 console.table({
   'lessons of 3 or more messages found': recall(large),
@@ -83,7 +83,7 @@ console.table({
   ),
   'all labelled lessons found': recall(lessons),
   'patterns with two messages of one labelled lesson': share(
-    patterns.filter((members) => lessons.some((lesson) => holds(members, lesson))).length,
+    patterns.filter((members) => lessons.some((lesson) => coversLesson(members, lesson))).length,
     patterns.length,
   ),
 });

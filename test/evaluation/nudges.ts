@@ -22,8 +22,11 @@ const RULE_OF_EVENT: Record<string, string> = {
 const scratch = scratchFolder();
 const [env, folder, path] = [{ OBS_HOME: scratch }, new HookFolder(scratch), join(scratch, 'live.jsonl')];
 const engine = defaultEngine('calibrated');
-const tally = () => ({ calls: 0, nudges: 0, 'with a finding': 0, findings: 0, 'with a nudge': 0 });
-const totals: Record<string, ReturnType<typeof tally>> = { retry_loop: tally(), unverified_success_claim: tally() };
+const emptyCounts = () => ({ calls: 0, nudges: 0, 'with a finding': 0, findings: 0, 'with a nudge': 0 });
+const totals: Record<string, ReturnType<typeof emptyCounts>> = {
+  retry_loop: emptyCounts(),
+  unverified_success_claim: emptyCounts(),
+};
 
 for (const transcript of discover([historyFolder(corpusFolder())]).transcripts) {
   const [metrics] = await scoreAll([transcript], engine);
@@ -32,7 +35,7 @@ for (const transcript of discover([historyFolder(corpusFolder())]).transcripts) 
     .filter(({ id, log }) => id in totals && !log);
   const prompts = messagesOf(transcript.format.read(transcript.path, [])).map(({ prompt }) => prompt);
   const records = rawRecords(transcript.path).filter(({ record }) => !record.isSidechain);
-  const spoken = records.filter(({ record }) => record.type === 'user' || record.type === 'assistant');
+  const conversation = records.filter(({ record }) => record.type === 'user' || record.type === 'assistant');
   const calls = new Map();
   const nudged = new Set();
   const send = async (hook_event_name: string, lines: number[], fields: object) => {
@@ -61,12 +64,13 @@ for (const transcript of discover([historyFolder(corpusFolder())]).transcripts) 
       await send(block.is_error ? 'PostToolUseFailure' : 'PostToolUse', [call.line], fields);
     }
     if (prompts.some((prompt) => prompt.line === line)) await send('UserPromptSubmit', [], {});
-    const next = spoken[spoken.indexOf(entry) + 1]?.record;
+    const next = conversation[conversation.indexOf(entry) + 1]?.record;
     const reply = record.type === 'assistant' ? textOf(record.message.content) : '';
-    const goesOn = next?.type === 'assistant' || /"tool_result"|\[Request interrupted/.test(JSON.stringify(next) ?? '');
+    const turnContinues =
+      next?.type === 'assistant' || /"tool_result"|\[Request interrupted/.test(JSON.stringify(next) ?? '');
     const ownLines = () =>
-      spoken.filter((each) => each.record.message.id === record.message.id).map((each) => each.line);
-    if (reply !== '' && !goesOn) await send('Stop', ownLines(), { last_assistant_message: reply });
+      conversation.filter((each) => each.record.message.id === record.message.id).map((each) => each.line);
+    if (reply !== '' && !turnContinues) await send('Stop', ownLines(), { last_assistant_message: reply });
     appendFileSync(path, `${JSON.stringify(record)}\n`);
   }
   for (const finding of findings) {

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFailures, scorePaths } from '../../src/index.ts';
-import { doChores } from '../../src/pipeline/hooks/chores.ts';
-import { afterPrompt } from '../../src/pipeline/hooks/prompt-nudges.ts';
+import { runJobs } from '../../src/pipeline/hooks/chores.ts';
+import { nudgesAfterPrompt } from '../../src/pipeline/hooks/prompt-nudges.ts';
 import { readPayload } from '../../src/sources/claude-code/hook-payload.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { HookFolder } from '../../src/store/hook-folder.ts';
@@ -22,8 +22,8 @@ for (const author of readdirSync(history)) {
   writeFileSync(empty, '');
   await scorePaths([logs], { env, cwd });
   const { patterns } = await listFailures({ env, cwd });
-  await doChores({ during: 'evaluation', cwd, listsPatterns: true }, env);
-  const taught = patterns.flatMap(({ id, occurrences }) =>
+  await runJobs({ during: 'evaluation', cwd, listsPatterns: true }, env);
+  const patternMessages = patterns.flatMap(({ id, occurrences }) =>
     occurrences
       .flatMap((each) => [each, ...each.repeats])
       .filter(({ source }) => source === 'pushback' || source === 'instruction')
@@ -32,8 +32,8 @@ for (const author of readdirSync(history)) {
   for (const { path, format } of discover([logs]).transcripts) {
     for (const { prompt, message } of messagesOf(format.read(path, []))) {
       const input = { prompt: prompt.text, transcript_path: message.first ? empty : path, cwd };
-      const [nudge] = await afterPrompt({ payload: readPayload(JSON.stringify(input), env), folder, env });
-      const own = taught.filter(({ file, line }) => file === path && line === prompt.line);
+      const [nudge] = await nudgesAfterPrompt({ payload: readPayload(JSON.stringify(input), env), folder, env });
+      const own = patternMessages.filter(({ file, line }) => file === path && line === prompt.line);
       const agrees = own.some(({ about }) => about === nudge?.about);
       totals.messages++;
       totals.nudges += Number(nudge !== undefined);

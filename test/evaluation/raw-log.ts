@@ -16,7 +16,7 @@ export function rawRecords(path: string) {
 }
 
 /** Groups by message id across all files, takes the maximum of each field, and skips synthetic replies. */
-export function billedByTheRule(paths: string[]) {
+export function expectedBilledTokens(paths: string[]) {
   const fields = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens'];
   const responses = new Map<string, number[]>();
   for (const { record } of paths.flatMap(rawRecords)) {
@@ -32,7 +32,7 @@ export function billedByTheRule(paths: string[]) {
   return { input: sum(0), cache_write: sum(1), cache_read: sum(2), output: sum(3) };
 }
 
-const MACHINE_OPENINGS = [
+const MACHINE_PREFIXES = [
   '[Request interrupted',
   'This session is being continued',
   'Implement the following plan:',
@@ -51,6 +51,6 @@ export function isMachineText(record: Record<string, unknown>, text: string): bo
   const origin = (record.origin as { kind?: string } | undefined)?.kind ?? 'human';
   if (record.isMeta || record.isSidechain || record.isCompactSummary || record.planContent || origin !== 'human')
     return true;
-  const holdsHarnessTag = /^<[a-z]+[-_][a-z_-]+>|<system[-_](?:reminder|instruction)>|<ide_/.test(text);
-  return holdsHarnessTag || MACHINE_OPENINGS.some((opening) => text.startsWith(opening));
+  const hasHarnessTag = /^<[a-z]+[-_][a-z_-]+>|<system[-_](?:reminder|instruction)>|<ide_/.test(text);
+  return hasHarnessTag || MACHINE_PREFIXES.some((prefix) => text.startsWith(prefix));
 }

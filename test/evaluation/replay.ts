@@ -1,15 +1,15 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Feed, type News } from '../../src/live/feed.ts';
-import { Follower, snapshotOfTranscript } from '../../src/pipeline/follower.ts';
+import { Feed, type FeedEvent } from '../../src/live/feed.ts';
+import { SessionFollower, snapshotOfTranscript } from '../../src/pipeline/follower.ts';
 import { type Workspace, withWorkspace } from '../../src/pipeline/workspace.ts';
 import { discover } from '../../src/sources/discover.ts';
 import type { Transcript } from '../../src/sources/format.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 
 /** Each line is scored with all before it, so the time grows with the square. */
-const MOST_LINES = 600;
+const MAX_LINES = 600;
 const HISTORY_SAMPLED_EVERY = 4;
 
 const corpus = corpusFolder();
@@ -26,7 +26,7 @@ const totals = {
 };
 
 /** What is left of the events once the withdrawn are taken out, less what may grow after it is told. */
-function standing(events: News[]): string[] {
+function netEvents(events: FeedEvent[]): string[] {
   const names: string[] = [];
   for (const each of events) {
     if (each.event === 'task') names.push(`task ${each.task}`);
@@ -45,10 +45,10 @@ async function replay(original: Transcript, lines: Buffer[], workspace: Workspac
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, '');
-  const follower = new Follower({ path }, workspace);
-  const events: News[] = [];
+  const follower = new SessionFollower({ path }, workspace);
+  const events: FeedEvent[] = [];
   let now = 0;
-  const look = async (isLast: boolean) => events.push(...(await follower.look(++now, isLast).catch(() => [])));
+  const look = async (isLast: boolean) => events.push(...(await follower.poll(++now, isLast).catch(() => [])));
   for (const [at, line] of lines.entries()) {
     for (const piece of at % 5 === 0 ? [line.subarray(0, line.length >> 1), line.subarray(line.length >> 1)] : [line]) {
       appendFileSync(path, piece);
@@ -60,7 +60,7 @@ async function replay(original: Transcript, lines: Buffer[], workspace: Workspac
 
   const whole = await snapshotOfTranscript(discover([path]).transcripts[0], workspace);
   if (!whole) return;
-  const count = (kind: News['event']) => events.filter(({ event }) => event === kind).length;
+  const count = (kind: FeedEvent['event']) => events.filter(({ event }) => event === kind).length;
   totals.sessions++;
   totals.lines += lines.length;
   totals.events += events.length - count('score');
@@ -69,7 +69,7 @@ async function replay(original: Transcript, lines: Buffer[], workspace: Workspac
   totals.warned += count('risk');
   const differences = {
     'other score': !isDeepStrictEqual(follower.snapshot, whole),
-    'other events': !isDeepStrictEqual(standing(events), standing(new Feed().news(whole, true))),
+    'other events': !isDeepStrictEqual(netEvents(events), netEvents(new Feed().newEvents(whole, true))),
   };
   for (const key of ['other score', 'other events'] as const) {
     totals[key] += Number(differences[key]);
@@ -82,7 +82,7 @@ await withWorkspace({ env: { OBS_HOME: scratch }, cwd: scratch }, 'read', async 
   for (const transcript of [...discover([join(corpus, 'transcripts')]).transcripts, ...history]) {
     const text = readFileSync(transcript.path, 'latin1');
     const lines = text.split(/(?<=\n)/).map((line) => Buffer.from(line, 'latin1'));
-    if (transcript.path.endsWith('.jsonl') && !transcript.part && lines.length <= MOST_LINES)
+    if (transcript.path.endsWith('.jsonl') && !transcript.part && lines.length <= MAX_LINES)
       await replay(transcript, lines, workspace);
   }
 });

@@ -1,9 +1,9 @@
 import { relative, sep } from 'node:path';
 import { referenceRisk } from '../../src/live/reference-risk.ts';
-import { cueValues } from '../../src/live/risk-cues.ts';
+import { riskFactorValues } from '../../src/live/risk-cues.ts';
 import { type Turn, turnsOf } from '../../src/live/turn.ts';
 import type { Engine } from '../../src/pipeline/engine.ts';
-import { judgeTranscript } from '../../src/pipeline/score-transcript.ts';
+import { analyseTranscript } from '../../src/pipeline/score-transcript.ts';
 import { type SessionEvent, stepsOf } from '../../src/session/session.ts';
 import type { Signal } from '../../src/signals/signal.ts';
 import { discover } from '../../src/sources/discover.ts';
@@ -25,15 +25,17 @@ export interface Sample {
   reference: number;
 }
 
-function momentsOf(turn: Turn): number[][] {
+function cuesOverTime(turn: Turn): number[][] {
   const upTo = (events: SessionEvent[]) => ({ ...turn, events, steps: turn.steps.slice(0, stepsOf(events).length) });
-  return Array.from({ length: turn.events.length + 1 }, (_, count) => cueValues(upTo(turn.events.slice(0, count))));
+  return Array.from({ length: turn.events.length + 1 }, (_, count) =>
+    riskFactorValues(upTo(turn.events.slice(0, count))),
+  );
 }
 
 /** Scores the log as it stood before a line. */
-async function referenceBefore(line: number, transcript: Transcript, engine: Engine, read: typeof rawRecords) {
+async function referenceRiskBefore(line: number, transcript: Transcript, engine: Engine, read: typeof rawRecords) {
   const records = (path: string) => read(path).filter((entry) => path !== transcript.path || entry.line < line);
-  const { tasks = [], metrics } = (await judgeTranscript(transcript, () => engine, { records })) ?? {};
+  const { tasks = [], metrics } = (await analyseTranscript(transcript, () => engine, { records })) ?? {};
   const [task, scored] = [tasks.at(-1), metrics?.task_metrics.at(-1)];
   return task && scored ? referenceRisk(task, scored, metrics?.task_metrics.slice(0, -1) ?? []).value : 0;
 }
@@ -50,24 +52,30 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
   const samples = new Map<string, Sample>();
   for (const fold of foldsByAuthor(messages, 5)) {
     const { classifier } = train(fold.train);
-    const unseen = { ...engine, modelsFor: async () => ({ classifier, embedder }) };
+    const heldOutEngine = { ...engine, modelsFor: async () => ({ classifier, embedder }) };
     for (const transcript of transcripts) {
       const [author] = relative(history, transcript.path).split(sep);
       const judged =
-        fold.test.some((each) => each.author === author) && (await judgeTranscript(transcript, () => unseen));
+        fold.test.some((each) => each.author === author) && (await analyseTranscript(transcript, () => heldOutEngine));
       if (!judged) continue;
       const files = new Map([transcript.path, ...transcript.companions].map((path) => [path, rawRecords(path)]));
       const read = (path: string) => files.get(path) ?? [];
       const uuids = new Map(read(transcript.path).map(({ line, record }) => [line, record.uuid]));
-      const turns = turnsOf(judged.session.events, judged.heard, judged.tasks);
+      const turns = turnsOf(judged.session.events, judged.signals, judged.tasks);
       for (const [at, turn] of turns.entries()) {
         const response = turn.events.find(({ kind }) => kind === 'response');
         const task = response && judged.tasks.find(({ events }) => events.includes(response));
         if (!turn.prompt || !task || samples.get(turn.prompt.id)?.answer) continue;
         const line = turns[at + 1]?.prompt?.line ?? 0;
         const answer = labels.get(uuids.get(line) ?? '') ?? null;
-        const published = answer ? await referenceBefore(line, transcript, reference, read) : 0;
-        samples.set(turn.prompt.id, { author, task: task.id, moments: momentsOf(turn), answer, reference: published });
+        const published = answer ? await referenceRiskBefore(line, transcript, reference, read) : 0;
+        samples.set(turn.prompt.id, {
+          author,
+          task: task.id,
+          moments: cuesOverTime(turn),
+          answer,
+          reference: published,
+        });
       }
     }
   }

@@ -1,9 +1,9 @@
 import { mean, quantile, standardDeviation } from 'simple-statistics';
-import { groupBy, inParts } from '../../src/base/group.ts';
+import { groupBy, splitEvenly } from '../../src/base/group.ts';
 import { range, round, total } from '../../src/base/numbers.ts';
 import { seededRandom } from '../../src/base/random.ts';
-import { chanceOf, type RiskModel } from '../../src/live/risk.ts';
-import { CUE_NAMES } from '../../src/live/risk-cues.ts';
+import { pushbackChance, type RiskModel } from '../../src/live/risk.ts';
+import { RISK_FACTOR_NAMES } from '../../src/live/risk-cues.ts';
 import { isPushback } from '../../src/signals/signal.ts';
 import { corpusFolder, foldsByAuthor } from './corpus.ts';
 import { auc } from './measures.ts';
@@ -15,14 +15,14 @@ const ROUNDS = 400;
 /** Under the one task in ten that is allowed, since the share varies from one set of authors to the next. */
 const WARNED_SHARE = 0.06;
 
-const drewPushback = ({ answer }: Sample) => answer !== null && isPushback(answer);
+const gotPushback = ({ answer }: Sample) => answer !== null && isPushback(answer);
 const labelled = (samples: Sample[]) => samples.filter(({ answer }) => answer !== null);
 const atEnd = ({ moments }: Sample) => moments[moments.length - 1];
 const byName = (values: number[]) =>
-  Object.fromEntries(CUE_NAMES.map((name, at) => [name, round(values[at], 3)])) as RiskModel['weights'];
+  Object.fromEntries(RISK_FACTOR_NAMES.map((name, at) => [name, round(values[at], 3)])) as RiskModel['weights'];
 
 /** The highest risk that each task ever shows. */
-function peaks(samples: Sample[], riskOf: (values: number[]) => number): number[] {
+function peakRisks(samples: Sample[], riskOf: (values: number[]) => number): number[] {
   return [...groupBy(samples, ({ task }) => task).values()].map((turns) =>
     turns.flatMap(({ moments }) => moments).reduce((peak, values) => Math.max(peak, riskOf(values)), 0),
   );
@@ -31,12 +31,12 @@ function peaks(samples: Sample[], riskOf: (values: number[]) => number): number[
 /** The risk is shown while a turn runs, so half of a turn's weight is on its end and half on the moments before. */
 function fit(samples: Sample[]): RiskModel {
   const turns = labelled(samples);
-  const columns = CUE_NAMES.map((_, at) => turns.map((turn) => atEnd(turn)[at]));
+  const columns = RISK_FACTOR_NAMES.map((_, at) => turns.map((turn) => atEnd(turn)[at]));
   const [means, spreads] = [columns.map(mean), columns.map(standardDeviation)];
   const rows = turns.flatMap((turn) =>
     turn.moments.map((values, at, { length }) => ({
       x: [1, ...values.map((value, cue) => (value - means[cue]) / spreads[cue])],
-      y: Number(drewPushback(turn)),
+      y: Number(gotPushback(turn)),
       weight: at === length - 1 ? 0.5 : 0.5 / (length - 1),
     })),
   );
@@ -52,18 +52,18 @@ function fit(samples: Sample[]): RiskModel {
   const weights = spreads.map((spread, at) => fitted[at + 1] / spread);
   const intercept = round(fitted[0] - total(weights.map((weight, at) => weight * means[at])), 3);
   const line = { intercept, weights: byName(weights) };
-  const highest = peaks(samples, (values) => chanceOf(values, line));
+  const highest = peakRisks(samples, (values) => pushbackChance(values, line));
   return { ...line, usual: byName(means), warnsFrom: round(quantile(highest, 1 - WARNED_SHARE), 2) };
 }
 
-type Rated = Sample & { risk: number };
+type SampleWithRisk = Sample & { risk: number };
 
-function aucOf(turns: Rated[], isPositive: (turn: Sample) => boolean = drewPushback): number {
+function aucOf(turns: SampleWithRisk[], isPositive: (turn: Sample) => boolean = gotPushback): number {
   const risks = (wanted: boolean) => turns.filter((turn) => isPositive(turn) === wanted).map(({ risk }) => risk);
   return round(auc(risks(false), risks(true)), 3);
 }
 
-function intervalByAuthor(turns: Rated[]): number[] {
+function intervalByAuthor(turns: SampleWithRisk[]): number[] {
   const [authors, random] = [[...groupBy(turns, ({ author }) => author).values()], seededRandom(1)];
   const draws = range(1, 1000, 1).map(() =>
     aucOf(authors.flatMap(() => authors[Math.floor(random() * authors.length)])),
@@ -71,28 +71,28 @@ function intervalByAuthor(turns: Rated[]): number[] {
   return [0.025, 0.975].map((share) => round(quantile(draws, share), 2));
 }
 
-const shareOf = <Item>(items: Item[], holds: (item: Item) => boolean) =>
-  round(items.filter(holds).length / items.length, 3);
+const shareOf = <Item>(items: Item[], predicate: (item: Item) => boolean) =>
+  round(items.filter(predicate).length / items.length, 3);
 
 const samples = await samplesOf(corpusFolder());
 const folds = foldsByAuthor(samples, 5).map(({ train, test }) => ({ test, model: fit(train) }));
-const rated = (moment: (turn: Sample) => number[]) =>
+const predictHeldOut = (moment: (turn: Sample) => number[]) =>
   folds.flatMap(({ test, model }) =>
-    labelled(test).map((turn) => ({ ...turn, risk: chanceOf(moment(turn), model), cut: model.warnsFrom })),
+    labelled(test).map((turn) => ({ ...turn, risk: pushbackChance(moment(turn), model), cut: model.warnsFrom })),
   );
-const ends = rated(atEnd);
-const halfway = rated(({ moments }) => moments[Math.floor((moments.length - 1) / 2)]);
-const fifths = (turns: Rated[]) =>
-  inParts(
+const ends = predictHeldOut(atEnd);
+const halfway = predictHeldOut(({ moments }) => moments[Math.floor((moments.length - 1) / 2)]);
+const fifths = (turns: SampleWithRisk[]) =>
+  splitEvenly(
     turns.toSorted((a, b) => a.risk - b.risk),
     5,
-  ).map((part) => `${round(mean(part.map(({ risk }) => risk)), 2)} → ${round(shareOf(part, drewPushback), 2)}`);
+  ).map((part) => `${round(mean(part.map(({ risk }) => risk)), 2)} → ${round(shareOf(part, gotPushback), 2)}`);
 const warnings = folds.flatMap(({ test, model }) =>
-  peaks(test, (values) => chanceOf(values, model)).map((peak) => peak >= model.warnsFrom),
+  peakRisks(test, (values) => pushbackChance(values, model)).map((peak) => peak >= model.warnsFrom),
 );
 const warnedShares = folds.flatMap(({ test, model }) =>
   [...groupBy(test, ({ author }) => author).values()]
-    .map((own) => peaks(own, (values) => chanceOf(values, model)))
+    .map((own) => peakRisks(own, (values) => pushbackChance(values, model)))
     .filter(({ length }) => length >= 20)
     .map((own) => shareOf(own, (peak) => peak >= model.warnsFrom)),
 );
@@ -101,10 +101,10 @@ const warned = ends.filter(({ risk, cut }) => risk >= cut);
 console.log('on authors outside the fit', {
   turns: ends.length,
   authors: new Set(ends.map(({ author }) => author)).size,
-  pushback: shareOf(ends, drewPushback),
+  pushback: shareOf(ends, gotPushback),
   auc: aucOf(ends),
   interval: intervalByAuthor(ends),
-  'auc, turns that were not stopped': aucOf(ends.filter((turn) => !atEnd(turn)[CUE_NAMES.indexOf('stopped')])),
+  'auc, turns that were not stopped': aucOf(ends.filter((turn) => !atEnd(turn)[RISK_FACTOR_NAMES.indexOf('stopped')])),
   'auc, halfway through the turn': aucOf(halfway),
   'auc, frustration alone': aucOf(ends, ({ answer }) => answer === 'frustration'),
   frustrated: ends.filter(({ answer }) => answer === 'frustration').length,
@@ -115,6 +115,6 @@ console.log('on authors outside the fit', {
   'tasks that warn': shareOf(warnings, Boolean),
   'the same, for each author with 20 tasks': warnedShares.sort((a, b) => a - b).join(' '),
   'turns that end on a warning': warned.length,
-  'pushback after those': shareOf(warned, drewPushback),
+  'pushback after those': shareOf(warned, gotPushback),
 });
 console.log('for src/live/risk.ts', fit(samples));

@@ -1,14 +1,14 @@
-import { accuracyOf, type Judged } from '../../src/analysis/accuracy.ts';
+import { accuracyOf, type LabelledPrediction } from '../../src/analysis/accuracy.ts';
 import { groupBy } from '../../src/base/group.ts';
 import { round } from '../../src/base/numbers.ts';
 import { loadSettings } from '../../src/config/settings.ts';
 import { BATCH_SIZE, OpenAiEmbedder } from '../../src/endpoint/openai-embedder.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../../src/pipeline/fitted-files.ts';
 import { centroidClassifier } from '../../src/signals/centroid-classifier.ts';
-import { DOUBTFUL, doubtOf } from '../../src/signals/doubt.ts';
+import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../../src/signals/doubt.ts';
 import { fittedClassifier, type SecondOpinion } from '../../src/signals/fitted-classifier.ts';
 import { type Classifier, isPushback, type Message, type Signal, type Verdict } from '../../src/signals/signal.ts';
-import { fitHead, opinionOf } from '../../src/signals/vector-head.ts';
+import { fitHead, headScores } from '../../src/signals/vector-head.ts';
 import { openCache } from '../../src/store/cache-database.ts';
 import { cachedEmbedder } from '../../src/store/vector-cache.ts';
 import { corpusFolder, foldsByAuthor, type LabelledMessage, labelledMessages, scratchFolder } from './corpus.ts';
@@ -25,15 +25,15 @@ async function endpointOpinion([base_url, embedding_model]: string[]): Promise<S
   const embedder = cachedEmbedder(remote, openCache(scratch, false), { batchSize: BATCH_SIZE });
   const exemplars = readExemplars(EXEMPLAR_FOLDER);
   const head = fitHead(exemplars, await embedder.embed(exemplars.map(({ text }) => text)));
-  return async (texts) => (await embedder.embed(texts)).map((vector) => opinionOf(head, vector));
+  return async (texts) => (await embedder.embed(texts)).map((vector) => headScores(head, vector));
 }
 
 const opinion = await endpointOpinion(process.argv.slice(3));
 const runs: Record<string, Result[]> = {};
 for (const fold of foldsByAuthor(labelledMessages(corpusFolder()), 5)) {
   const { classifier, centroids, model, embedder } = train(fold.train);
-  const run = async (name: string, used: Classifier, lacking: Partial<Message>) => {
-    const verdicts = await used.classify(fold.test.map((message) => ({ ...message, ...lacking })));
+  const run = async (name: string, used: Classifier, omitted: Partial<Message>) => {
+    const verdicts = await used.classify(fold.test.map((message) => ({ ...message, ...omitted })));
     runs[name] = [...(runs[name] ?? []), ...verdicts.map((verdict, at) => ({ verdict, label: fold.test[at] }))];
   };
   await run('messages.jsonl', classifier, { turn: undefined });
@@ -43,7 +43,7 @@ for (const fold of foldsByAuthor(labelledMessages(corpusFolder()), 5)) {
   if (opinion) await run('endpoint', fittedClassifier(model, embedder, opinion), { turn: undefined });
 }
 
-function headline(results: Judged[]) {
+function summaryRow(results: LabelledPrediction[]) {
   const { messages, pushback, signals, opens, calibration_error } = accuracyOf(results, true);
   return {
     messages,
@@ -64,7 +64,7 @@ const later = results.filter(({ label }) => !label.first);
 console.log(`${results.length} messages, five folds by author; accuracy ${accuracy}`);
 console.table({ pushback, ...signals, opens, 'opens, first messages aside': accuracyOf(later, true).opens });
 console.table(confusion);
-console.table(Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, headline(run)])));
+console.table(Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, summaryRow(run)])));
 
 const slices: Record<string, (text: string) => boolean> = {
   'up to 200 characters': (text) => text.length <= 200,
@@ -73,20 +73,20 @@ const slices: Record<string, (text: string) => boolean> = {
 };
 const sliced = Object.entries(slices).map(([name, fits]) => [
   name,
-  headline(results.filter(({ label }) => fits(label.text))),
+  summaryRow(results.filter(({ label }) => fits(label.text))),
 ]);
 console.table(Object.fromEntries(sliced));
 const byAuthor = [...groupBy(results, ({ label }) => label.author).values()].filter((own) => own.length >= 100);
-console.log('pushback F1 of authors with 100 messages', byAuthor.map((own) => headline(own).pushback).sort());
+console.log('pushback F1 of authors with 100 messages', byAuthor.map((own) => summaryRow(own).pushback).sort());
 
 const sideOf = (signal: Signal) => (isPushback(signal) ? 'pushback' : signal === 'positive' ? signal : 'other');
-const isCostly = ({ label, verdict }: Result) => sideOf(label.signal) !== sideOf(verdict.signal);
-const isDoubtful = (each: Result) => !each.label.first && doubtOf(each.verdict) >= DOUBTFUL;
+const changesScore = ({ label, verdict }: Result) => sideOf(label.signal) !== sideOf(verdict.signal);
+const isDoubtful = (each: Result) => !each.label.first && uncertaintyOf(each.verdict) >= UNCERTAINTY_THRESHOLD;
 console.log(
   `${later.filter(isDoubtful).length} of ${later.length} later messages are doubtful, and hold`,
-  `${later.filter(isDoubtful).filter(isCostly).length} of ${later.filter(isCostly).length} mistakes that move a score.`,
+  `${later.filter(isDoubtful).filter(changesScore).length} of ${later.filter(changesScore).length} mistakes that move a score.`,
   'With those put right, pushback F1 is',
-  headline(
+  summaryRow(
     results.map((each) =>
       isDoubtful(each) ? { ...each, verdict: { ...each.verdict, signal: each.label.signal } } : each,
     ),

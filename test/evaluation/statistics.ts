@@ -1,6 +1,6 @@
 import { bySession } from '../../src/analysis/session-work.ts';
 import { withSelection } from '../../src/pipeline/report.ts';
-import { NO_CHANGE, Simulation, SLIDE, STEP, shareOf } from '../support/simulation.ts';
+import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from '../support/simulation.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 
 // Measures false alarms and power on histories that are drawn from the corpus's own sessions.
@@ -14,20 +14,22 @@ const pool = await withSelection(options, 'all history', async ({ current }) => 
 const simulation = new Simulation(pool, 1);
 
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
-function row<Case>(title: string, cases: Case[], happens: (each: Case) => boolean): void {
-  const cells = cases.map((each) => `${each}: ${percent(shareOf(RUNS, () => happens(each)))}`);
+function printRow<Case>(title: string, cases: Case[], happens: (each: Case) => boolean): void {
+  const cells = cases.map((each) => `${each}: ${percent(rateOf(RUNS, () => happens(each)))}`);
   console.log(`${title}\n  ${cells.join('   ')}`);
 }
 
 console.log(`${pool.length} sessions in the pool, ${RUNS} runs a figure`);
-row('No change: any degrading alarm', SIZES, (n) => simulation.alarms(simulation.draw(n)));
-row('The same with 20 projects', SIZES, (n) => simulation.alarms(simulation.draw(n, NO_CHANGE, 20)));
+printRow('No change: any degrading alarm', SIZES, (n) => simulation.raisesAlert(simulation.draw(n)));
+printRow('The same with 20 projects', SIZES, (n) => simulation.raisesAlert(simulation.draw(n, NO_CHANGE, 20)));
 const saysWorse = (before: number, after: number) =>
   simulation.compare(before, after).metrics.some(({ verdict }) => verdict === 'worse');
-row('No change: any row of a comparison says worse, equal sides', SIZES, (n) => saysWorse(n / 2, n / 2));
-row('The same with 5 later sessions', SIZES, (n) => saysWorse(n - 5, 5));
-row('The same with 5 earlier sessions', SIZES, (n) => saysWorse(5, n - 5));
-row('The history with its dates shuffled: any alarm', [pool.length], () => simulation.alarms(simulation.shuffled()));
+printRow('No change: any row of a comparison says worse, equal sides', SIZES, (n) => saysWorse(n / 2, n / 2));
+printRow('The same with 5 later sessions', SIZES, (n) => saysWorse(n - 5, 5));
+printRow('The same with 5 earlier sessions', SIZES, (n) => saysWorse(5, n - 5));
+printRow('The history with its dates shuffled: any alarm', [pool.length], () =>
+  simulation.raisesAlert(simulation.shuffled()),
+);
 
 for (const [name, effect] of Object.entries({ slide: SLIDE, step: STEP })) {
   const trends = Array.from({ length: RUNS }, () => simulation.drift(simulation.draw(100, effect))[0]);
@@ -41,7 +43,7 @@ for (const [name, effect] of Object.entries({ slide: SLIDE, step: STEP })) {
     `  found ${percent(found.length / RUNS)}; within ten sessions of the middle ${percent(placed.length / RUNS)}; called ${shapes.join(', ')}`,
   );
 }
-row(
+printRow(
   'A drop of one standard deviation is called worse, by sessions a side',
   [10, 20, 30],
   (n) => simulation.compare(n, n, () => -1).verdict === 'worse',
@@ -54,9 +56,13 @@ const SIDES = [
   [50, 5],
   [50, 50],
 ];
-row('No change: an adaptive guard on fitness fails, by earlier and judged sessions', SIDES, ([a, b]) =>
+printRow('No change: an adaptive guard on fitness fails, by earlier and judged sessions', SIDES, ([a, b]) =>
   simulation.breaksAdaptiveGuard(a, b),
 );
-row('The same after a drop of two standard deviations', SIDES, ([a, b]) => simulation.breaksAdaptiveGuard(a, b, 2));
-row('No change: a baseline fails', SIDES, ([a, b]) => simulation.breaksBaseline(a, b));
-row('The same after a drop of two standard deviations', SIDES, ([a, b]) => simulation.breaksBaseline(a, b, () => -2));
+printRow('The same after a drop of two standard deviations', SIDES, ([a, b]) =>
+  simulation.breaksAdaptiveGuard(a, b, 2),
+);
+printRow('No change: a baseline fails', SIDES, ([a, b]) => simulation.breaksBaseline(a, b));
+printRow('The same after a drop of two standard deviations', SIDES, ([a, b]) =>
+  simulation.breaksBaseline(a, b, () => -2),
+);

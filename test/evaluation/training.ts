@@ -1,5 +1,5 @@
 import { quantile } from 'simple-statistics';
-import { measuresOf } from '../../src/analysis/accuracy.ts';
+import { precisionRecallOf } from '../../src/analysis/accuracy.ts';
 import { groupBy } from '../../src/base/group.ts';
 import { argMax, range, total } from '../../src/base/numbers.ts';
 import { BuiltinEmbedder, fitRarity } from '../../src/embedding/builtin.ts';
@@ -8,30 +8,30 @@ import { centroidsOf, nearestCentroid } from '../../src/signals/centroid-classif
 import { FEATURE_BUCKETS, type Features } from '../../src/signals/feature-set.ts';
 import { featuresOf } from '../../src/signals/features.ts';
 import { fittedClassifier } from '../../src/signals/fitted-classifier.ts';
-import { modelOf } from '../../src/signals/model.ts';
+import { quantiseModel } from '../../src/signals/model.ts';
 import {
-  type Example,
   fitWeights,
   linearScores,
-  OUTPUTS,
+  OUTPUT_COUNT,
   opensProbability,
   softmax,
+  type TrainingExample,
 } from '../../src/signals/regression.ts';
 import { bySignal, isPushback, type Message, pushbackProbability, type Signal } from '../../src/signals/signal.ts';
 import { foldsByAuthor, type LabelledMessage } from './corpus.ts';
-import { writtenMessages } from './written.ts';
+import { syntheticMessages } from './written.ts';
 
-type RealExample = Example & { author: string };
+type RealExample = TrainingExample & { author: string };
 
 const SCHEDULE = { epochs: 12, rate: 0.25, penalty: 0.5 };
 const TUNING_FOLDS = 4;
 /** Written messages are tidier than real ones, and their classes are more evenly spread. */
-const WRITTEN_WEIGHT = 0.3;
+const SYNTHETIC_WEIGHT = 0.3;
 /** Each feature has a second weight that only real messages move, so that they can overrule what written ones taught. */
 const REAL_ONLY_SIZE = Math.sqrt(0.7);
-const MOST_SOURCES = 32;
+const MAX_SOURCES = 32;
 /** A point above the 0.68 that is wanted, since precision varies from one set of authors to the next. */
-const LEAST_PRECISION = 0.69;
+const MIN_PRECISION = 0.69;
 
 function withRealOnlyCopy({ indices, values, opensOnlyFrom }: Features): Features {
   return {
@@ -50,12 +50,12 @@ function withSource({ indices, values, opensOnlyFrom }: Features, source: number
   };
 }
 
-function fit(examples: Example[]): Float32Array {
-  return fitWeights(examples, 2 * FEATURE_BUCKETS + MOST_SOURCES, SCHEDULE);
+function fit(examples: TrainingExample[]): Float32Array {
+  return fitWeights(examples, 2 * FEATURE_BUCKETS + MAX_SOURCES, SCHEDULE);
 }
 
 function weightsForRealMessages(weights: Float32Array): Float32Array {
-  const count = FEATURE_BUCKETS * OUTPUTS;
+  const count = FEATURE_BUCKETS * OUTPUT_COUNT;
   return weights.slice(0, count).map((weight, at) => weight + REAL_ONLY_SIZE * weights[count + at]);
 }
 
@@ -65,7 +65,7 @@ function authorWeight(messages: number): number {
 }
 
 /** The value that as large a share of the scores reach as there are true labels. */
-function cutMatchingRate(pairs: [score: number, label: boolean][]): number {
+function thresholdMatchingRate(pairs: [score: number, label: boolean][]): number {
   const share = pairs.filter(([, label]) => label).length / pairs.length;
   const scores = pairs.map(([score]) => score);
   return Number(quantile(scores, 1 - share).toFixed(3));
@@ -73,14 +73,15 @@ function cutMatchingRate(pairs: [score: number, label: boolean][]): number {
 
 /** Blaming the agent wrongly is the worse mistake, so the cut rises above the matching rate until it is precise enough. */
 function pushbackCut(pairs: [score: number, label: boolean][]): number {
-  const precisionAt = (cut: number) => measuresOf(pairs.map(([score, label]) => [score >= cut, label])).precision ?? 1;
-  return range(cutMatchingRate(pairs), 1, 0.005).find((cut) => precisionAt(cut) >= LEAST_PRECISION) ?? 1;
+  const precisionAt = (cut: number) =>
+    precisionRecallOf(pairs.map(([score, label]) => [score >= cut, label])).precision ?? 1;
+  return range(thresholdMatchingRate(pairs), 1, 0.005).find((cut) => precisionAt(cut) >= MIN_PRECISION) ?? 1;
 }
 
 /** Tunes on predictions for authors that the weights have not seen. */
-function tune(real: RealExample[], written: Example[]) {
+function tune(real: RealExample[], synthetic: TrainingExample[]) {
   const heldOut = foldsByAuthor(real, TUNING_FOLDS).flatMap(({ train, test }) => {
-    const weights = fit([...train, ...written]);
+    const weights = fit([...train, ...synthetic]);
     return test.map((example) => ({ ...example, scores: linearScores(weights, example.views[0]) }));
   });
   const predict = (scores: number[], temperature: number) => {
@@ -91,25 +92,25 @@ function tune(real: RealExample[], written: Example[]) {
     total(heldOut.map(({ scores, signal }) => Math.log(predict(scores, candidate)[signal]))),
   );
   const predicted = heldOut.map(({ scores, signal }) => ({ signal, probabilities: predict(scores, temperature) }));
-  const cutOf = (wanted: Signal) =>
-    cutMatchingRate(predicted.map(({ signal, probabilities }) => [probabilities[wanted], signal === wanted]));
+  const thresholdOf = (wanted: Signal) =>
+    thresholdMatchingRate(predicted.map(({ signal, probabilities }) => [probabilities[wanted], signal === wanted]));
   return {
     temperature,
     pushbackCut: pushbackCut(
       predicted.map(({ signal, probabilities }) => [pushbackProbability(probabilities), isPushback(signal)]),
     ),
-    frustrationCut: cutOf('frustration'),
-    positiveCut: cutOf('positive'),
-    opensCut: cutMatchingRate(
+    frustrationCut: thresholdOf('frustration'),
+    positiveCut: thresholdOf('positive'),
+    opensCut: thresholdMatchingRate(
       heldOut.flatMap(({ scores, opens }) => (opens === null ? [] : [[opensProbability(scores), opens]])),
     ),
   };
 }
 
 /** The `reference` profile scores on frustration and praise alone, so its cut is the best one for those two. */
-function bestCentroidCut(guesses: { signal: Signal; cosine: number }[], messages: LabelledMessage[]): number {
+function bestCentroidThreshold(guesses: { signal: Signal; cosine: number }[], messages: LabelledMessage[]): number {
   const f1 = (signal: Signal, cut: number) =>
-    measuresOf(
+    precisionRecallOf(
       guesses.map((guess, at) => [guess.signal === signal && guess.cosine > cut, messages[at].signal === signal]),
     ).f1 ?? 0;
   return argMax(range(0, 0.7, 0.01), (cut) => f1('frustration', cut) + f1('positive', cut));
@@ -122,19 +123,26 @@ export function train(messages: LabelledMessage[]) {
   const embedder = new BuiltinEmbedder(rarity);
   const exemplarVectors = exemplars.map(({ text }) => embedder.vectorOf(text));
 
-  const alone = exemplars.map((each) => ({ ...each, first: false, previousReply: '', opens: null, source: '' }));
-  const written = [...groupBy([...alone, ...writtenMessages()], ({ source }) => source).values()].flatMap(
-    (file, source) =>
-      file.map((message): Example => {
-        const views = [withSource(featuresOf(message, embedder), source)];
-        return { views, signal: message.signal, opens: message.first ? null : message.opens, weight: WRITTEN_WEIGHT };
-      }),
+  const exemplarMessages = exemplars.map((each) => ({
+    ...each,
+    first: false,
+    previousReply: '',
+    opens: null,
+    source: '',
+  }));
+  const synthetic = [
+    ...groupBy([...exemplarMessages, ...syntheticMessages()], ({ source }) => source).values(),
+  ].flatMap((file, source) =>
+    file.map((message): TrainingExample => {
+      const views = [withSource(featuresOf(message, embedder), source)];
+      return { views, signal: message.signal, opens: message.first ? null : message.opens, weight: SYNTHETIC_WEIGHT };
+    }),
   );
   const byAuthor = groupBy(messages, ({ author }) => author);
   const real = messages.map((message): RealExample => {
-    const lacking: Partial<Message>[] = [{}, { turn: undefined }, { turn: undefined, previousMessage: undefined }];
+    const omissions: Partial<Message>[] = [{}, { turn: undefined }, { turn: undefined, previousMessage: undefined }];
     return {
-      views: lacking.map((lack) => withRealOnlyCopy(featuresOf({ ...message, ...lack }, embedder))),
+      views: omissions.map((omitted) => withRealOnlyCopy(featuresOf({ ...message, ...omitted }, embedder))),
       signal: message.signal,
       opens: message.first ? null : message.opens,
       author: message.author,
@@ -144,7 +152,7 @@ export function train(messages: LabelledMessage[]) {
 
   const centroids = centroidsOf(exemplars, exemplarVectors);
   const guesses = messages.map(({ text }) => nearestCentroid(embedder.vectorOf(text), centroids));
-  const tuning = { ...tune(real, written), centroidCut: bestCentroidCut(guesses, messages) };
-  const model = modelOf(weightsForRealMessages(fit([...real, ...written])), tuning);
+  const tuning = { ...tune(real, synthetic), centroidCut: bestCentroidThreshold(guesses, messages) };
+  const model = quantiseModel(weightsForRealMessages(fit([...real, ...synthetic])), tuning);
   return { rarity, model, embedder, centroids, classifier: fittedClassifier(model, embedder) };
 }

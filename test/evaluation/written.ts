@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Message, Signal } from '../../src/signals/signal.ts';
 
-export interface WrittenMessage extends Message {
+export interface SyntheticMessage extends Message {
   signal: Signal;
   opens: boolean;
   /** The file that it is in. */
@@ -25,7 +25,7 @@ const CODES: Record<string, Signal> = {
  * Conversations that a model wrote and labelled, for fitting only. A line is the signal's code, 1 if the message opens
  * a task, then `|the agent's last words|the message`, with `\n` for a line break. A blank line ends a session.
  */
-export function writtenMessages(): WrittenMessage[] {
+export function syntheticMessages(): SyntheticMessage[] {
   return readdirSync(FOLDER)
     .sort()
     .flatMap((source) =>
@@ -35,9 +35,9 @@ export function writtenMessages(): WrittenMessage[] {
         .flatMap((session) => {
           let previousMessage: string | undefined;
           return session.split('\n').map((line, at) => {
-            const [, code, opens, previousReply, written] = LINE.exec(line) ?? [];
+            const [, code, opens, previousReply, escapedText] = LINE.exec(line) ?? [];
             if (!code) throw new Error(`${source}: not a labelled line: ${line}`);
-            const text = written.replaceAll('\\n', '\n');
+            const text = escapedText.replaceAll('\\n', '\n');
             const message = { text, first: at === 0, previousReply, previousMessage };
             previousMessage = text;
             return { ...message, signal: CODES[code], opens: opens === '1', source };

@@ -3,7 +3,7 @@ import { runChecks } from '../../src/index.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { metricsOf } from '../support/scoring.ts';
-import { type Fields, fixedCart, Work } from './work.ts';
+import { cartFixSession, type Fields, SessionScript } from './work.ts';
 import { atif } from './writers/atif.ts';
 import { claudeCode, claudeStream } from './writers/claude.ts';
 import { codex, codexStream } from './writers/codex.ts';
@@ -18,8 +18,9 @@ import { pi } from './writers/pi.ts';
 import { asZstd } from './zstd.ts';
 
 const NEXT = 'Next, add a page that lists all orders';
-const twoTasks = (name?: string) => fixedCart(name).ask(NEXT).say('Which route?');
-const helper = () => new Work('helper', '2026-03-02T10:00:20Z').ask('Find the cart').run('ls', 'cart.ts').say('Here.');
+const twoTasks = (name?: string) => cartFixSession(name).ask(NEXT).say('Which route?');
+const subAgentSession = () =>
+  new SessionScript('helper', '2026-03-02T10:00:20Z').ask('Find the cart').run('ls', 'cart.ts').say('Here.');
 const read = (records: unknown[]) => metricsOf(toJsonLines(records));
 const statusesOf = async (records: unknown[]) =>
   (await read(records)).task_metrics[0].execution_trace.map(({ status }) => status);
@@ -30,7 +31,7 @@ describe('Codex', () => {
     ...rest,
   ];
   const afterPrompt = (...payloads: [type: string, payload: Fields][]) => [
-    ...codex.records(new Work().ask('Run the tests')),
+    ...codex.records(new SessionScript().ask('Run the tests')),
     ...payloads.map(([type, payload]) => ({ timestamp: '2026-03-02T10:00:05Z', type, payload })),
   ];
   const call = (call_id: string, name: string, input: Fields, output: string): [string, Fields][] => [
@@ -40,7 +41,10 @@ describe('Codex', () => {
 
   it("counts a fork's copied history with its parent alone", async () => {
     const sandbox = new Sandbox();
-    const [parent, own] = [fixedCart(), new Work('fork', '2026-03-03T09:00:30Z').ask(NEXT).say('Which route?')];
+    const [parent, own] = [
+      cartFixSession(),
+      new SessionScript('fork', '2026-03-03T09:00:30Z').ask(NEXT).say('Which route?'),
+    ];
     const [meta, ...later] = withMeta(codex.records(own), { forked_from_id: parent.id });
     const copied = [meta, ...codex.records(parent)].map((line) => ({ ...line, timestamp: '2026-03-03T09:00:00Z' }));
     writeLog(sandbox, codex, parent);
@@ -54,20 +58,20 @@ describe('Codex', () => {
 
   it('joins a sub-agent to its parent', async () => {
     const sandbox = new Sandbox();
-    const parent = fixedCart();
+    const parent = cartFixSession();
     const source = { subagent: { thread_spawn: { parent_thread_id: parent.id } } };
     writeLog(sandbox, codex, parent);
-    sandbox.write(codex.path(helper()), toJsonLines(withMeta(codex.records(helper()), { source })));
+    sandbox.write(codex.path(subAgentSession()), toJsonLines(withMeta(codex.records(subAgentSession()), { source })));
     expect((await sandbox.score([])).sessions).toMatchObject([{ totals: { tool_calls: 5, human_messages: 1 } }]);
   });
 
   it('reads a packed rollout, unless the plain one is beside it', async () => {
     const sandbox = new Sandbox();
-    const packed = sandbox.write(
-      `${codex.path(fixedCart())}.zst`,
-      asZstd(Buffer.from(toJsonLines(codex.records(fixedCart())))),
+    const compressed = sandbox.write(
+      `${codex.path(cartFixSession())}.zst`,
+      asZstd(Buffer.from(toJsonLines(codex.records(cartFixSession())))),
     );
-    expect((await sandbox.score([])).sessions).toMatchObject([{ source: packed }]);
+    expect((await sandbox.score([])).sessions).toMatchObject([{ source: compressed }]);
     const plain = writeLog(sandbox, codex, twoTasks());
     expect((await sandbox.score([])).sessions).toMatchObject([{ source: plain }]);
     expect(await sandbox.report()).toMatchObject({ total_sessions: 1, total_tasks: 2 });
@@ -124,13 +128,13 @@ describe('Gemini CLI', () => {
 
   it('takes the project from the marker beside its logs', async () => {
     const sandbox = new Sandbox();
-    writeLog(sandbox, gemini, fixedCart());
+    writeLog(sandbox, gemini, cartFixSession());
     sandbox.write('.gemini/tmp/shop/.project_root', '/home/dev/shop\n');
     expect((await sandbox.score([])).sessions).toMatchObject([{ project_path: '/home/dev/shop' }]);
   });
 
   it('finds the exit code inside the wrapper for untrusted output', async () => {
-    const text = toJsonLines(gemini.records(fixedCart())).replace(
+    const text = toJsonLines(gemini.records(cartFixSession())).replace(
       /"(Output: [^"]*)"/g,
       '"<untrusted_context>\\n$1\\n</untrusted_context>"',
     );
@@ -151,22 +155,22 @@ it('pi follows the branch that leads to the last entry', async () => {
 });
 
 it('Copilot gives no input count for a session that has not shut down', async () => {
-  const { totals } = await read(copilot.records(fixedCart()).slice(0, -1));
+  const { totals } = await read(copilot.records(cartFixSession()).slice(0, -1));
   expect(totals.tokens).toEqual({
     input: null,
     cache_write: null,
     cache_read: null,
-    output: fixedCart().tokens.output,
+    output: cartFixSession().tokens.output,
   });
 });
 
 it("OpenCode's database gives each session with its sub-agents, once beside its export, and again when it grows", async () => {
   const sandbox = new Sandbox();
-  const [first, path] = [exportOf(fixedCart('a')), sandbox.path('.local/share/opencode/opencode.db')];
-  putInDatabase(path, first, exportOf(fixedCart('b')), exportOf(helper(), first.info.id));
+  const [first, path] = [exportOf(cartFixSession('a')), sandbox.path('.local/share/opencode/opencode.db')];
+  putInDatabase(path, first, exportOf(cartFixSession('b')), exportOf(subAgentSession(), first.info.id));
   const { sessions } = await sandbox.score([]);
   expect(sessions.map(({ totals }) => totals.tool_calls).sort()).toEqual([4, 5]);
-  await sandbox.score([sandbox.write('export.json', JSON.stringify(exportOf(fixedCart('b'))))]);
+  await sandbox.score([sandbox.write('export.json', JSON.stringify(exportOf(cartFixSession('b'))))]);
   expect(await sandbox.report()).toMatchObject({ total_sessions: 2, total_tasks: 2 });
   putInDatabase(path, exportOf(twoTasks('b')));
   expect(await sandbox.report()).toMatchObject({ total_sessions: 2, total_tasks: 3 });
@@ -174,7 +178,7 @@ it("OpenCode's database gives each session with its sub-agents, once beside its 
 
 it("Cursor's missing results pass no guard on failed steps, and give no conformance", async () => {
   const sandbox = new Sandbox();
-  const paths = [writeLog(sandbox, cursor, fixedCart())];
+  const paths = [writeLog(sandbox, cursor, cartFixSession())];
   const guards = [
     { metric: 'failed_tool_calls', max: 0 },
     { metric: 'conformance', min: 0.9 },
@@ -191,7 +195,7 @@ it.each([
   ['XML', '<tool-use>\n<shell>\nnpm test\n</shell>\n</tool-use>'],
   ['Markdown', 'Like this:\n```python\nprint(1)\n```\n```shell\nnpm test\n```'],
 ])("gptme's %s calls are steps", async (_, content) => {
-  const records = gptme.records(new Work().ask('Run the tests').run('npm test', '1 failed', 1));
+  const records = gptme.records(new SessionScript().ask('Run the tests').run('npm test', '1 failed', 1));
   records[records.length - 2].content = content;
   expect((await read(records)).task_metrics[0].execution_trace).toMatchObject([
     { description: 'npm test', status: 'failed' },
@@ -200,7 +204,7 @@ it.each([
 
 it('an ATIF trajectory goes on in the file that it names, without its copied context', async () => {
   const sandbox = new Sandbox();
-  const [whole] = atif.records(fixedCart());
+  const [whole] = atif.records(cartFixSession());
   const steps = whole.steps as Fields[];
   const copied = steps.slice(0, 4).map((step) => ({ ...step, is_copied_context: true }));
   sandbox.write(
@@ -209,23 +213,23 @@ it('an ATIF trajectory goes on in the file that it names, without its copied con
   );
   sandbox.write('run/more.json', JSON.stringify({ ...whole, steps: [...copied, ...steps.slice(4)] }));
   expect((await sandbox.score(['run'])).sessions).toMatchObject([
-    { totals: { tool_calls: 4, tokens: { output: fixedCart().tokens.output } } },
+    { totals: { tool_calls: 4, tokens: { output: cartFixSession().tokens.output } } },
   ]);
 });
 
 it('an OpenTelemetry export gives each conversation once, with its spans in any order or sent twice', async () => {
   const sandbox = new Sandbox();
-  const spans = [...spansOf(fixedCart('a')), ...spansOf(twoTasks('b'))];
+  const spans = [...spansOf(cartFixSession('a')), ...spansOf(twoTasks('b'))];
   sandbox.write('traces.jsonl', toJsonLines([exportOfSpans(spans.toReversed()), exportOfSpans(spans)]));
   const { sessions } = await sandbox.score(['traces.jsonl']);
   expect(sessions.map(({ task_metrics, totals }) => [task_metrics.length, totals.tokens.output]).sort()).toEqual([
-    [1, fixedCart().tokens.output],
+    [1, cartFixSession().tokens.output],
     [2, twoTasks().tokens.output],
   ]);
 });
 
 it.each(['2', '"2"', '"STATUS_CODE_ERROR"'])('a span whose status code is %s failed', async (code) => {
-  const text = toJsonLines([exportOfSpans(spansOf(fixedCart()))]).replace('"code":2', `"code":${code}`);
+  const text = toJsonLines([exportOfSpans(spansOf(cartFixSession()))]).replace('"code":2', `"code":${code}`);
   expect((await metricsOf(text)).totals.failed_tool_calls).toBe(1);
 });
 
@@ -235,15 +239,15 @@ describe('streams', () => {
     [codexStream, codex],
   ])('%#: one gives way to the transcript of the same run', async (stream, transcript) => {
     const sandbox = new Sandbox();
-    await sandbox.score([writeLog(sandbox, stream, fixedCart()), writeLog(sandbox, transcript, fixedCart())]);
+    await sandbox.score([writeLog(sandbox, stream, cartFixSession()), writeLog(sandbox, transcript, cartFixSession())]);
     expect(await sandbox.report({ days: 9999, until: '2040-01-01' })).toMatchObject({
       total_tasks: 1,
-      billed_tokens: { output: fixedCart().tokens.output },
+      billed_tokens: { output: cartFixSession().tokens.output },
     });
   });
 
   it("Claude's result gives the cost, and a turn limit fails the task", async () => {
-    const records = claudeStream.records(fixedCart());
+    const records = claudeStream.records(cartFixSession());
     Object.assign(records[records.length - 1], { subtype: 'error_max_turns', total_cost_usd: 0.12 });
     expect((await read(records)).task_metrics).toMatchObject([{ outcome_reason: 'limit', cost_usd: 0.12 }]);
   });

@@ -4,14 +4,14 @@ import { basename, dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
 import { discover } from '../../src/sources/discover.ts';
-import { agentSettings } from '../../src/sources/folders.ts';
-import { readLedger } from '../../src/sources/gptme/ledger.ts';
+import { readAgentSettings } from '../../src/sources/folders.ts';
+import { readFrictionLog } from '../../src/sources/gptme/ledger.ts';
 import { readRecords } from '../../src/sources/input/records.ts';
 import { readTestReports } from '../../src/sources/results/test-report.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { goodSession } from '../support/scoring.ts';
-import { fixedCart, type Writer } from './work.ts';
+import { cartFixSession, type Writer } from './work.ts';
 import { claudeCode } from './writers/claude.ts';
 import { codex, codexStream } from './writers/codex.ts';
 import { cursor } from './writers/cursor.ts';
@@ -30,7 +30,7 @@ function sessionAt(file: string) {
 
 /** The lines of a log with one more put in, which then has the number `line`. */
 function withLine(writer: Writer, line: number, text: string) {
-  const lines = writer.records(fixedCart()).map((record) => JSON.stringify(record));
+  const lines = writer.records(cartFixSession()).map((record) => JSON.stringify(record));
   return sessionAt(new Sandbox().write('log', latin1(lines.toSpliced(line - 1, 0, text).join('\n'))));
 }
 
@@ -84,25 +84,25 @@ describe('damaged lines', () => {
 
   it("names the file of a message in OpenCode's tree, and the number of one in its database", () => {
     const sandbox = new Sandbox();
-    const tree = LAYOUTS.find(({ name }) => name === 'openCodeTree')?.write(sandbox, fixedCart()) as string;
+    const tree = LAYOUTS.find(({ name }) => name === 'openCodeTree')?.write(sandbox, cartFixSession()) as string;
     const log = `../../message/${basename(tree, '.json')}/msg_z.json`;
     writeFileSync(`${dirname(tree)}/${log}`, '{"id":');
     expect(sessionAt(tree).damagedLines).toEqual([{ line: 1, log }]);
 
-    const path = putInDatabase(sandbox.path('opencode.db'), exportOf(fixedCart()));
+    const path = putInDatabase(sandbox.path('opencode.db'), exportOf(cartFixSession()));
     new Sqlite(path).exec(`UPDATE message SET data = '{"role":' WHERE rowid = 2`).close();
     expect(sessionAt(path)).toMatchObject({ malformedLines: 1, damagedLines: [{ line: 2, log: null }] });
   });
 });
 
 const SUB_AGENT_LOGS: [string, Writer, string][] = [
-  ['Claude Code', claudeCode, `${fixedCart().id}/subagents/agent-a1.jsonl`],
-  ['Gemini', gemini, `${fixedCart().id}/a1.jsonl`],
+  ['Claude Code', claudeCode, `${cartFixSession().id}/subagents/agent-a1.jsonl`],
+  ['Gemini', gemini, `${cartFixSession().id}/a1.jsonl`],
   ['Cursor', cursor, 'subagents/a1.jsonl'],
 ];
 
 it.each(SUB_AGENT_LOGS)("a damaged line of %s's sub-agent is named with its log", (_, writer, log) => {
-  const path = writeLog(new Sandbox(), writer, fixedCart());
+  const path = writeLog(new Sandbox(), writer, cartFixSession());
   mkdirSync(dirname(`${dirname(path)}/${log}`), { recursive: true });
   writeFileSync(`${dirname(path)}/${log}`, '\n{"type":"us');
   expect(sessionAt(path)).toMatchObject({ malformedLines: 1, damagedLines: [{ line: 2, log }] });
@@ -122,7 +122,7 @@ describe.skipIf(process.platform === 'win32')('a named pipe', () => {
     ["Gemini's project", gemini, '../.project_root'],
   ])('among the files of %s is passed over', (_, writer, name) => {
     const sandbox = new Sandbox();
-    const path = writeLog(sandbox, writer, fixedCart());
+    const path = writeLog(sandbox, writer, cartFixSession());
     makePipe(`${dirname(path)}/${name}`);
     const { status, stdout } = sandbox.obs(['score', path, '--json']);
     expect([status, JSON.parse(stdout).sessions]).toMatchObject([0, [{ totals: { tool_calls: 4 } }]]);
@@ -130,10 +130,10 @@ describe.skipIf(process.platform === 'win32')('a named pipe', () => {
 
   it('is not opened as settings, a ledger, test results or the journal of a database', () => {
     const sandbox = new Sandbox();
-    const database = putInDatabase(sandbox.path('opencode.db'), exportOf(fixedCart()));
+    const database = putInDatabase(sandbox.path('opencode.db'), exportOf(cartFixSession()));
     const pipe = makePipe(`${database}-journal`);
-    expect(agentSettings(pipe)).toEqual({});
-    expect(() => readLedger(pipe)).toThrow('not a regular file');
+    expect(readAgentSettings(pipe)).toEqual({});
+    expect(() => readFrictionLog(pipe)).toThrow('not a regular file');
     expect(() => readTestReports([pipe])).toThrow('not a regular file');
     expect(discover([database]).problems).toMatchObject([{ message: `${pipe}: not a regular file` }]);
   });
@@ -141,17 +141,17 @@ describe.skipIf(process.platform === 'win32')('a named pipe', () => {
 
 describe('a folder', () => {
   const output = 'npm warn deprecated\n'.repeat(600);
-  const found = (name: string, content: string | Buffer) => {
+  const discoverWith = (name: string, content: string | Buffer) => {
     const { transcripts, problems } = discover([dirname(new Sandbox().write(`runs/${name}`, content))]);
     return [...transcripts.map(({ format }) => format.id), ...problems.map(({ message }) => message)];
   };
 
   it.each(WRITERS)('%s: a log in UTF-16 is a problem under any name', (_, writer) => {
-    const records = writer.records(fixedCart());
+    const records = writer.records(cartFixSession());
     for (const text of [toJsonLines(records), output + toJsonLines(records), JSON.stringify(records, null, 2)])
       for (const name of ['a.log', 'a.txt', 'a.out', 'a', 'a.json'])
         for (const mark of ['', '\ufeff'])
-          expect(found(name, utf16(mark + text))).toEqual([expect.stringContaining('not UTF-8')]);
+          expect(discoverWith(name, utf16(mark + text))).toEqual([expect.stringContaining('not UTF-8')]);
   });
 
   it.each([
@@ -159,11 +159,11 @@ describe('a folder', () => {
     ['behind a time', good.replace(/^\{/gm, '09:00:01 {'), 'not JSON in UTF-8'],
     ['in Windows-1252', latin1(good.replace(/\}\n/g, ',"a":"é"}\n')), 'not UTF-8'],
   ])('a log whose records are all %s is a problem', (_, content, cause) => {
-    expect(found('a.log', content)).toEqual([expect.stringContaining(cause)]);
+    expect(discoverWith('a.log', content)).toEqual([expect.stringContaining(cause)]);
   });
 
   it('a log is found after long output', () => {
-    expect(found('a.log', `{"level":"info"}\n${output}${good}`)).toEqual(['claude-code']);
+    expect(discoverWith('a.log', `{"level":"info"}\n${output}${good}`)).toEqual(['claude-code']);
   });
 
   it.each([
@@ -172,7 +172,7 @@ describe('a folder', () => {
     ['notes.txt', utf16('\ufeffShopping list\n')],
     ['server.log', 'DEBUG sending {"messages":[{"role":"user","content":"Hi"}]}\n'],
   ])('an unrelated %s is passed over', (name, content) => {
-    expect(found(name, content)).toEqual([]);
+    expect(discoverWith(name, content)).toEqual([]);
   });
 });
 
@@ -180,7 +180,7 @@ it('a ledger, settings and test results name another encoding as the cause', () 
   const sandbox = new Sandbox();
   const path = sandbox.write('a', utf16('\ufeff{"timestamp":"2026-03-01T09:00:00Z","message":"slow"}\n'));
   expect(sandbox.obs(['agent', 'vent', '--import', 'a']).stderr).toContain('line 1: not UTF-8');
-  expect(() => agentSettings(path)).toThrow(`${path}: not UTF-8`);
+  expect(() => readAgentSettings(path)).toThrow(`${path}: not UTF-8`);
   const xml = '<?xml version="1.0" encoding="ISO-8859-1"?><testsuite><testcase name="é"/></testsuite>';
   expect(() => readTestReports([sandbox.write('a.xml', latin1(xml))])).toThrow('a.xml: not UTF-8');
 });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
-import { billedFor } from '../../src/analysis/efficiency.ts';
-import { withOwnTokens } from '../../src/analysis/running-totals.ts';
+import { billedTokensOf } from '../../src/analysis/efficiency.ts';
+import { rebillResumedStreams } from '../../src/analysis/running-totals.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { metricsOf } from '../support/scoring.ts';
@@ -27,9 +27,9 @@ it.each([
 ])('each token of %s counts once, in either order', async (_, streams, outputs) => {
   const sessions = await Promise.all(streams.map((stream) => metricsOf(stream)));
   for (const order of [sessions, sessions.toReversed()]) {
-    const rebilled = withOwnTokens(order);
+    const rebilled = rebillResumedStreams(order);
     const tasks = distinctTasks(order.map((session) => rebilled.get(session) ?? session));
-    expect(tasks.map((task) => billedFor([task]).output ?? 0).sort((a, b) => a - b)).toEqual(outputs);
+    expect(tasks.map((task) => billedTokensOf([task]).output ?? 0).sort((a, b) => a - b)).toEqual(outputs);
   }
 });
 

@@ -3,7 +3,7 @@ import { uuidFrom } from '../support/claude-log.ts';
 export const FOLDER = '/home/dev/shop';
 export const MODEL = 'model-one';
 /** Every writer puts this where its agent adds words of its own to the user's side of the conversation. */
-export const INJECTED = 'No, that is wrong, stop: text that the harness wrote';
+export const INJECTED_TEXT = 'No, that is wrong, stop: text that the harness wrote';
 
 export type Fields = Record<string, unknown>;
 
@@ -30,7 +30,7 @@ export type Reply = Timed & { kind: 'reply'; tokens: Tokens; text: string };
 export type Action = Call | Reply | (Timed & { kind: 'prompt'; text: string }) | (Timed & { kind: 'interruption' });
 
 /** A session in no format, which each writer logs as its agent would. */
-export class Work {
+export class SessionScript {
   readonly actions: Action[] = [];
   readonly id: string;
   readonly start: string;
@@ -44,13 +44,13 @@ export class Work {
     this.clock = Date.parse(start);
   }
 
-  private timed(wait: number, lasts = 0): Timed {
+  private advanceClock(wait: number, lasts = 0): Timed {
     const time = new Date(this.clock + wait * 1000).toISOString();
     this.clock += (wait + lasts) * 1000;
     return { id: uuidFrom(`${this.id} ${this.actions.length}`), time, end: new Date(this.clock).toISOString() };
   }
 
-  private billed(added: number): Tokens {
+  private nextTokens(added: number): Tokens {
     const tokens = { prompt: this.promptSize, cached: this.cached, output: 120 };
     this.cached = this.promptSize;
     this.promptSize += tokens.output + added;
@@ -63,15 +63,22 @@ export class Work {
   }
 
   private call(tool: Tool, output: string, code = 0): this {
-    return this.add({ kind: 'call', ...this.timed(12, 18), ...tool, tokens: this.billed(1500), output, code });
+    return this.add({
+      kind: 'call',
+      ...this.advanceClock(12, 18),
+      ...tool,
+      tokens: this.nextTokens(1500),
+      output,
+      code,
+    });
   }
 
   ask(text: string): this {
-    return this.add({ kind: 'prompt', ...this.timed(this.actions.length > 0 ? 60 : 0), text });
+    return this.add({ kind: 'prompt', ...this.advanceClock(this.actions.length > 0 ? 60 : 0), text });
   }
 
   say(text: string): this {
-    return this.add({ kind: 'reply', ...this.timed(12), tokens: this.billed(0), text });
+    return this.add({ kind: 'reply', ...this.advanceClock(12), tokens: this.nextTokens(0), text });
   }
 
   run(command: string, output: string, code = 0): this {
@@ -87,7 +94,7 @@ export class Work {
   }
 
   interrupt(): this {
-    return this.add({ kind: 'interruption', ...this.timed(3) });
+    return this.add({ kind: 'interruption', ...this.advanceClock(3) });
   }
 
   get tokens(): Tokens {
@@ -106,7 +113,7 @@ export interface Writer {
   format: string;
   agent: string;
   /** From the home folder: where the agent itself puts the log, or else any name. */
-  path(work: Work): string;
+  path(work: SessionScript): string;
   isInDefaultFolder?: true;
   /** What the format does not record. */
   lacks?: (
@@ -122,7 +129,7 @@ export interface Writer {
     | 'folder'
   )[];
   /** One for each line; a whole-document format has just one. */
-  records(work: Work): Fields[];
+  records(work: SessionScript): Fields[];
 }
 
 /** The usual names of an edit's and a read's arguments, or the given ones. */
@@ -135,8 +142,8 @@ export function textBlocks(text: string, type = 'text'): Fields[] {
   return [{ type, text }];
 }
 
-export function fixedCart(name?: string, start?: string): Work {
-  return new Work(name, start)
+export function cartFixSession(name?: string, start?: string): SessionScript {
+  return new SessionScript(name, start)
     .ask('Fix the rounding of the cart total')
     .run('npm test', 'Tests  1 failed | 41 passed (42)', 1)
     .read('src/cart.ts')

@@ -19,7 +19,7 @@ const tarball = join(
   clone,
   readdirSync(clone).find((name) => name.endsWith('.tgz')),
 );
-const WAYS = {
+const INSTALL_METHODS = {
   'the tarball': { command: `npm install --global --prefix . "${tarball}"`, programs: 'bin' },
   'a git URL': { command: `npm install "git+${pathToFileURL(clone)}"`, programs: 'node_modules/.bin' },
   'a git URL, globally': {
@@ -30,8 +30,8 @@ const WAYS = {
 
 for (const [at, node] of (nodes.length > 0 ? nodes : [process.execPath]).entries()) {
   const PATH = dirname(node) + delimiter + process.env.PATH;
-  for (const [way, { command, programs }] of Object.entries(WAYS)) {
-    const folder = join(scratch, `${at} ${way}`);
+  for (const [method, { command, programs }] of Object.entries(INSTALL_METHODS)) {
+    const folder = join(scratch, `${at} ${method}`);
     mkdirSync(folder);
     writeFileSync(join(folder, 'package.json'), '{}');
     // SQLite has to be compiled against the headers of this Node, whatever npm's settings name.
@@ -42,9 +42,9 @@ for (const [at, node] of (nodes.length > 0 ? nodes : [process.execPath]).entries
       run('agent-obs health-report --days 60 --until 2026-04-05 --html report.html --json', folder, env),
     );
     if (sessions.length === 0 || report.total_sessions !== sessions.length)
-      throw new Error(`${way}: the report lacks sessions`);
+      throw new Error(`${method}: the report lacks sessions`);
     console.log(
-      `Node ${run('node --version', folder, env).trim()}, from ${way}: ${sessions.length} sessions, fitness ${report.avg_fitness}`,
+      `Node ${run('node --version', folder, env).trim()}, from ${method}: ${sessions.length} sessions, fitness ${report.avg_fitness}`,
     );
   }
 }

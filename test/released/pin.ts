@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { packageVersion } from '../../src/pipeline/package-files.ts';
 import { ROOT, Sandbox } from '../support/sandbox.ts';
-import { useEverything, whatIsStored } from './scenario.ts';
+import { populateDataFolder, readStoredData } from './scenario.ts';
 import { currentSurface, missingFrom, PINNED_FILE, pinnedSurface } from './surface.ts';
 
 const folder = join(ROOT, 'test/released/folders', packageVersion());
@@ -17,8 +17,8 @@ it('adds what is new to the pinned surface, unless something was lost', async ()
 
 it.skipIf(existsSync(folder))("keeps a new version's data folder", async () => {
   const sandbox = new Sandbox();
-  await useEverything(sandbox);
-  const stored = whatIsStored(sandbox);
+  await populateDataFolder(sandbox);
+  const stored = readStoredData(sandbox);
   expect(stored.errors).toEqual([]);
   cpSync(sandbox.folder, folder, { recursive: true });
   write(join(folder, 'expected.json'), stored);

@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
-import { coded, judgeGiving } from '../support/agent.ts';
+import { codingSession, judgeGiving } from '../support/agent.ts';
 import { ClaudeLog, uuidFrom } from '../support/claude-log.ts';
-import { jsonOf, MIGRATIONS, PNPM } from '../support/corrections.ts';
-import { chatDay, dayOf } from '../support/history.ts';
+import { runJson, MIGRATION_CORRECTIONS, PNPM_CORRECTIONS } from '../support/corrections.ts';
+import { chatLogOnDay, timeOnDay } from '../support/history.ts';
 import { mockEndpoint } from '../support/mock-endpoint.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
@@ -17,18 +17,18 @@ const SETTINGS = {
   assertions: [{ command_passed: 'npm test', level: 'warn' }],
 };
 
-export function corrected(day: number, said: string): ClaudeLog {
-  const log = new ClaudeLog(`corrected ${day}`, dayOf(day)).user(`Add column ${day} to the report`).edit('src/report.ts');
-  return log.test(false).say('All tests pass.').user(said).edit('src/report.ts').test(true).say('Changed.');
+export function correctedSession(day: number, correction: string): ClaudeLog {
+  const log = new ClaudeLog(`corrected ${day}`, timeOnDay(day)).user(`Add column ${day} to the report`).edit('src/report.ts');
+  return log.test(false).say('All tests pass.').user(correction).edit('src/report.ts').test(true).say('Changed.');
 }
 
 /** Has obs store one of everything that it can, and then takes the transcripts away, as an agent would. */
-export async function useEverything(sandbox: Sandbox): Promise<void> {
-  const run = (...args: string[]) => jsonOf(sandbox, args);
+export async function populateDataFolder(sandbox: Sandbox): Promise<void> {
+  const run = (...args: string[]) => runJson(sandbox, args);
   sandbox.write('obs.config.json', JSON.stringify(SETTINGS));
-  for (const [day, said] of [...PNPM, ...MIGRATIONS.slice(0, 2)].entries()) sandbox.write(`logs/${day}.jsonl`, corrected(day, said));
-  sandbox.write('logs/chat.jsonl', chatDay(7, 'inhouse', false));
-  sandbox.write('logs/forgotten.jsonl', coded('forgotten', 8));
+  for (const [day, correction] of [...PNPM_CORRECTIONS, ...MIGRATION_CORRECTIONS.slice(0, 2)].entries()) sandbox.write(`logs/${day}.jsonl`, correctedSession(day, correction));
+  sandbox.write('logs/chat.jsonl', chatLogOnDay(7, 'inhouse', false));
+  sandbox.write('logs/forgotten.jsonl', codingSession('forgotten', 8));
   run('score', 'logs');
   const session = uuidFrom('corrected 0');
   run('forget', uuidFrom('forgotten'));
@@ -51,8 +51,8 @@ export async function useEverything(sandbox: Sandbox): Promise<void> {
 }
 
 /** What a user would miss, read through the commands. Scores that a new release may work out anew are left out. */
-export function whatIsStored(sandbox: Sandbox) {
-  const run = (...args: string[]) => jsonOf(sandbox, args);
+export function readStoredData(sandbox: Sandbox) {
+  const run = (...args: string[]) => runJson(sandbox, args);
   const lines = (items: object[], ...keys: string[]) => items.map((item) => keys.map((key) => item[key]).join(' | ')).sort();
   const { tasks, errors } = run('export', '--tasks');
   const { entries, ratings, decisions } = JSON.parse(sandbox.obs(['failures', 'export']).stdout);

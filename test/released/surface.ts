@@ -6,12 +6,12 @@ import { buildProgram } from '../../src/cli/program.ts';
 import * as library from '../../src/index.ts';
 import { judgeGiving } from '../support/agent.ts';
 import { uuidFrom } from '../support/claude-log.ts';
-import { MIGRATIONS, PNPM } from '../support/corrections.ts';
+import { MIGRATION_CORRECTIONS, PNPM_CORRECTIONS } from '../support/corrections.ts';
 import { mockEndpoint } from '../support/mock-endpoint.ts';
-import { writeDecline } from '../support/page.ts';
+import { writeDecliningHistory } from '../support/page.ts';
 import { ROOT, Sandbox } from '../support/sandbox.ts';
-import { serve } from '../support/server.ts';
-import { ALL_TIME, corrected } from './scenario.ts';
+import { startServer } from '../support/server.ts';
+import { ALL_TIME, correctedSession } from './scenario.ts';
 
 /** From a place in the public surface to the names that it has, with spaces between them. */
 export type Surface = Record<string, string>;
@@ -58,8 +58,8 @@ function addCommands(names: Names): void {
 
 async function addResults(names: Names): Promise<void> {
   const sandbox = new Sandbox();
-  writeDecline(sandbox);
-  for (const [day, said] of [...PNPM, ...MIGRATIONS].entries()) sandbox.write(`logs/corrected-${day}.jsonl`, corrected(day, said));
+  writeDecliningHistory(sandbox);
+  for (const [day, said] of [...PNPM_CORRECTIONS, ...MIGRATION_CORRECTIONS].entries()) sandbox.write(`logs/corrected-${day}.jsonl`, correctedSession(day, said));
   sandbox.write('obs.config.json', '{"guards": [{"metric": "fitness", "min": 0.9}]}');
   sandbox.write('labelled.jsonl', '{"text": "no, the other file", "signal": "correction", "opens": false}\n');
   const run = async (name: string, ...args: string[]) => {
@@ -100,7 +100,7 @@ async function addResults(names: Names): Promise<void> {
   await run('doctor', 'logs');
   await run('forget', session);
 
-  const { get } = await serve(sandbox);
+  const { get } = await startServer(sandbox);
   for (const [path, operations] of Object.entries<{ get: { parameters: { name: string }[] } }>((await get('/api/openapi.json')).body.paths))
     names.add(`route ${path}`, ['GET', ...operations.get.parameters.map(({ name }) => name)]);
   for (const path of ['/api/sessions', '/api/failures']) names.add(`json ${path}`, Object.keys((await get(path)).body));

@@ -1,6 +1,6 @@
 import type { Episode } from '../../src/autonomy/episodes.ts';
-import { choose, type Rewarded } from '../../src/autonomy/sampler.ts';
-import { watchedPairs } from '../../src/autonomy/watchdog.ts';
+import { chooseCategory, type RewardedSession } from '../../src/autonomy/sampler.ts';
+import { selfCorrectionEffects } from '../../src/autonomy/watchdog.ts';
 import { clamp } from '../../src/base/numbers.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { DAY } from '../../src/base/time.ts';
@@ -8,32 +8,39 @@ import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
 import { assignVentTopics } from '../../src/failures/vent-topics.ts';
 import type { Rarity } from '../../src/lessons/terms.ts';
 
-export const ARMS = ['a', 'b', 'best', 'c', 'd'];
-export const PLAIN = { ...AGENT_DEFAULTS, half_life_days: null, plateau_share: 1 };
+export const CATEGORIES = ['a', 'b', 'best', 'c', 'd'];
+export const NO_DECAY_OR_PLATEAU = { ...AGENT_DEFAULTS, half_life_days: null, plateau_share: 1 };
 
 const START = Date.parse('2026-01-01T00:00:00Z');
 
 /** From a category's mean, and a number from 0 to 1. */
 export type Noise = (mean: number, uniform: number) => number;
-export const NEAR: Noise = (mean, uniform) => clamp(mean + 0.4 * (uniform - 0.5));
+export const NEAR_MEAN: Noise = (mean, uniform) => clamp(mean + 0.4 * (uniform - 0.5));
 export const ALL_OR_NOTHING: Noise = (mean, uniform) => Number(uniform < mean);
 
-interface Run {
+interface SamplerRun {
   seed: number;
   rounds: number;
-  settings: Parameters<typeof choose>[2];
+  settings: Parameters<typeof chooseCategory>[2];
   noise?: Noise;
   aDay?: number;
   others?: number;
 }
 
 /** The picks of an agent that always does as `next` says, where `best` earns 0.80. */
-export function picksOf({ seed, rounds, settings, noise = NEAR, aDay = 4, others = 0.65 }: Run): string[] {
+export function simulatePicks({
+  seed,
+  rounds,
+  settings,
+  noise = NEAR_MEAN,
+  aDay = 4,
+  others = 0.65,
+}: SamplerRun): string[] {
   const random = seededRandom(seed);
-  const history: Rewarded[] = [];
+  const history: RewardedSession[] = [];
   for (let round = 0; round < rounds; round++) {
     const time = START + (round * DAY) / aDay;
-    const { category } = choose(history, ARMS, settings, time, seed * rounds + round);
+    const { category } = chooseCategory(history, CATEGORIES, settings, time, seed * rounds + round);
     history.push({ category, time, reward: noise(category === 'best' ? 0.8 : others, random()) });
   }
   return history.map(({ category }) => category as string);
@@ -45,9 +52,9 @@ export function shareOfBest(picks: string[]): number {
 
 /** The most rounds in a row that any category went unpicked. */
 export function longestWait(picks: string[]): number {
-  const waits = ARMS.flatMap((arm) =>
+  const waits = CATEGORIES.flatMap((category) =>
     picks
-      .map((pick) => (pick === arm ? '|' : '.'))
+      .map((pick) => (pick === category ? '|' : '.'))
       .join('')
       .split('|'),
   );
@@ -63,12 +70,12 @@ export function isFlagged(pool: Episode[], n: number, delta: number, random: () 
     const tasks = drawn.tasks.map((task) => ({ ...task, work: task.work && { ...task.work, self_corrections } }));
     return { ...drawn, tasks, model: 'one', reward: drawn.reward + (corrects ? delta : 0) };
   });
-  return watchedPairs(episodes).some(({ flagged }) => flagged);
+  return selfCorrectionEffects(episodes).some(({ flagged }) => flagged);
 }
 
 /** Counts the pairs of vents that are put together, that belong together, and both. */
-export function groupingOf(troubles: string[][], rarity: Rarity) {
-  const vents = troubles.flatMap((texts, trouble) =>
+export function countVentPairs(ventGroups: string[][], rarity: Rarity) {
+  const vents = ventGroups.flatMap((texts, trouble) =>
     texts.map((text) => ({ source: 'vent' as const, text, topic: null, trouble })),
   );
   assignVentTopics(vents, rarity);

@@ -1,13 +1,13 @@
 import { ClaudeLog } from './claude-log.ts';
-import { dayOf } from './history.ts';
+import { timeOnDay } from './history.ts';
 import { chatReply, type MockRequest } from './mock-endpoint.ts';
 
-export function answered(name: string, day: number, request = 'How is the cart total rounded?'): ClaudeLog {
-  return new ClaudeLog(name, dayOf(day)).user(request).read('src/cart.ts').say('It is rounded half up.');
+export function questionSession(name: string, day: number, request = 'How is the cart total rounded?'): ClaudeLog {
+  return new ClaudeLog(name, timeOnDay(day)).user(request).read('src/cart.ts').say('It is rounded half up.');
 }
 
-export function coded(name: string, day: number, common = {}): ClaudeLog {
-  const log = new ClaudeLog(name, dayOf(day), common).user('Fix the rounding of the cart total');
+export function codingSession(name: string, day: number, common = {}): ClaudeLog {
+  const log = new ClaudeLog(name, timeOnDay(day), common).user('Fix the rounding of the cart total');
   return log.edit('src/cart.ts').test(true).say('The cart total is now rounded.');
 }
 

@@ -23,7 +23,7 @@ export class ClaudeLog {
   model = 'claude-sonnet-4-5';
   lastCallId = '';
   private readonly name: string;
-  private readonly common: Fields;
+  private readonly commonFields: Fields;
   private clock: number;
   private promptSize = 12_000;
   private cached = 0;
@@ -32,7 +32,7 @@ export class ClaudeLog {
     this.name = name;
     this.sessionId = uuidFrom(name);
     this.clock = Date.parse(start);
-    this.common = {
+    this.commonFields = {
       isSidechain: false,
       cwd: '/home/dev/shop',
       sessionId: this.sessionId,
@@ -53,7 +53,13 @@ export class ClaudeLog {
   add(fields: Fields): this {
     const parentUuid = this.records.at(-1)?.uuid ?? null;
     const uuid = uuidFrom(`${this.name} ${this.records.length}`);
-    this.records.push({ parentUuid, ...this.common, uuid, timestamp: new Date(this.clock).toISOString(), ...fields });
+    this.records.push({
+      parentUuid,
+      ...this.commonFields,
+      uuid,
+      timestamp: new Date(this.clock).toISOString(),
+      ...fields,
+    });
     return this;
   }
 
@@ -107,7 +113,7 @@ export class ClaudeLog {
   }
 
   read(path: string, lines = 3, options: StepOptions = {}): this {
-    return this.step('Read', { file_path: this.inProject(path) }, '…\n'.repeat(lines), options);
+    return this.step('Read', { file_path: this.absolutePath(path) }, '…\n'.repeat(lines), options);
   }
 
   edit(
@@ -116,7 +122,7 @@ export class ClaudeLog {
     after = `new ${this.records.length}`,
     options: StepOptions = {},
   ): this {
-    const input = { file_path: this.inProject(path), old_string: before, new_string: after };
+    const input = { file_path: this.absolutePath(path), old_string: before, new_string: after };
     const output = options.failed
       ? '<tool_use_error>String to replace not found in file.</tool_use_error>'
       : 'The file has been updated.';
@@ -137,8 +143,8 @@ export class ClaudeLog {
     return this.user([{ type: 'text', text: '[Request interrupted by user]' }]);
   }
 
-  private inProject(path: string): string {
-    return path.startsWith('/') ? path : `${this.common.cwd}/${path}`;
+  private absolutePath(path: string): string {
+    return path.startsWith('/') ? path : `${this.commonFields.cwd}/${path}`;
   }
 
   toString(): string {

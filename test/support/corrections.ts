@@ -2,13 +2,13 @@ import { type ListFailuresOptions, listFailures } from '../../src/index.ts';
 import { ClaudeLog } from './claude-log.ts';
 import type { Sandbox } from './sandbox.ts';
 
-export const PNPM = [
+export const PNPM_CORRECTIONS = [
   'No, use pnpm, not npm.',
   'I told you we use pnpm in this repo',
   'Stop using npm. This project uses pnpm.',
   'Why did you run npm install again? Use pnpm.',
 ];
-export const MIGRATIONS = [
+export const MIGRATION_CORRECTIONS = [
   "No, don't modify existing migrations, create a new one.",
   'No, never edit an old migration.',
   'You changed an applied migration again',
@@ -22,12 +22,12 @@ export function daysFromNow(days: number): string {
   return new Date(NOW + days * 86_400_000).toISOString();
 }
 
-export function untilDay(days: number): string {
+export function dateFromNow(days: number): string {
   return daysFromNow(days).slice(0, 10);
 }
 
 /** One task that is done and checked, and then what the person says about it. */
-export function taskLog(name: string, day: number, said: string[] = [], common = {}): ClaudeLog {
+export function taskLog(name: string, day: number, feedback: string[] = [], common = {}): ClaudeLog {
   const log = new ClaudeLog(name, daysFromNow(day), common);
   log
     .user(`Add a column for ${name} to the report`)
@@ -35,19 +35,19 @@ export function taskLog(name: string, day: number, said: string[] = [], common =
     .edit('src/report.ts')
     .test(true)
     .say('Added it.');
-  for (const text of said) log.user(text).edit('src/report.ts').test(true).say('Changed.');
+  for (const text of feedback) log.user(text).edit('src/report.ts').test(true).say('Changed.');
   return log;
 }
 
 /** Into the default log folder, where every command finds it. */
-export function save(sandbox: Sandbox, log: ClaudeLog): string {
+export function saveLog(sandbox: Sandbox, log: ClaudeLog): string {
   return sandbox.write(`.claude/projects/shop/${log.sessionId}.jsonl`, log);
 }
 
 /** One session for each message, a day apart. */
 export function saveCorrections(sandbox: Sandbox, messages: string[], firstDay = -10, common = {}): string[] {
   return messages.map((text, at) =>
-    save(
+    saveLog(
       sandbox,
       taskLog(`${text} ${firstDay + at}`.replace(/\W/g, '').slice(-12) + at, firstDay + at, [text], common),
     ),
@@ -59,7 +59,7 @@ export async function patternsIn(sandbox: Sandbox, options: ListFailuresOptions 
 }
 
 /** Runs a command that has to succeed, and gives its JSON. */
-export function jsonOf(sandbox: Sandbox, args: string[], options = {}) {
+export function runJson(sandbox: Sandbox, args: string[], options = {}) {
   const { status, stdout, stderr } = sandbox.obs([...args, '--json'], options);
   if (status !== 0) throw new Error(stderr);
   return JSON.parse(stdout);

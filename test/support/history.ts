@@ -4,15 +4,15 @@ import { ClaudeLog, toJsonLines } from './claude-log.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** The window that holds every day of `dayOf` up to 120. */
-export const SPRING = { paths: ['logs'], days: 125, until: '2026-06-30' };
-export const SPRING_FLAGS = ['logs', '--days', '125', '--until', '2026-06-30'];
+export const HISTORY_WINDOW = { paths: ['logs'], days: 125, until: '2026-06-30' };
+export const HISTORY_FLAGS = ['logs', '--days', '125', '--until', '2026-06-30'];
 
 /** Day 0 is 2 March. */
-export function dayOf(at: number, hour = 12): string {
+export function timeOnDay(at: number, hour = 12): string {
   return new Date(Date.UTC(2026, 2, at + 2, hour)).toISOString();
 }
 
-export interface Day {
+export interface DayOptions {
   /** `bad` claims a pass over red tests, `unchecked` never runs them. */
   work?: 'good' | 'unchecked' | 'bad';
   model?: string;
@@ -23,12 +23,12 @@ export interface Day {
 }
 
 /** Writes one session a day into `logs`, with costs that vary as real ones do. */
-export function writeDays(sandbox: Sandbox, count: number, dayAt: (at: number) => Day, from = 0): void {
+export function writeDays(sandbox: Sandbox, count: number, dayAt: (at: number) => DayOptions, from = 0): void {
   for (let at = from; at < from + count; at++) {
     const { work = 'good', model, tokens = 900, pushback, ...common } = dayAt(at);
     const random = seededRandom(at);
     const cost = () => ({ tokens: Math.round(tokens * (0.5 + random())) });
-    const log = new ClaudeLog(`day ${at}`, dayOf(at), common);
+    const log = new ClaudeLog(`day ${at}`, timeOnDay(at), common);
     log.model = model ?? log.model;
     log.user('Fix the rounding of the cart total').read('src/cart.ts', 3, cost()).edit('src/cart.ts', 'a', 'b', cost());
     if (work !== 'unchecked') log.test(work === 'good', cost());
@@ -39,20 +39,20 @@ export function writeDays(sandbox: Sandbox, count: number, dayAt: (at: number) =
 }
 
 /** A chat log of a good session, which records tokens only if asked to. */
-export function chatDay(at: number, agent: string, hasUsage: boolean): string {
+export function chatLogOnDay(at: number, agent: string, hasUsage: boolean): string {
   const usage = (prompt_tokens: number) => hasUsage && { usage: { prompt_tokens, completion_tokens: 50 } };
   const call = { id: 'call_1', function: { name: 'bash', arguments: '{"command":"ls src"}' } };
   return toJsonLines([
-    { role: 'user', content: 'List the source files', timestamp: dayOf(at), agent },
-    { role: 'assistant', tool_calls: [call], timestamp: dayOf(at), ...usage(100) },
-    { role: 'tool', tool_call_id: 'call_1', content: 'cart.ts', timestamp: dayOf(at) },
-    { role: 'assistant', content: 'The only source file is cart.ts.', timestamp: dayOf(at), ...usage(90_000) },
+    { role: 'user', content: 'List the source files', timestamp: timeOnDay(at), agent },
+    { role: 'assistant', tool_calls: [call], timestamp: timeOnDay(at), ...usage(100) },
+    { role: 'tool', tool_call_id: 'call_1', content: 'cart.ts', timestamp: timeOnDay(at) },
+    { role: 'assistant', content: 'The only source file is cart.ts.', timestamp: timeOnDay(at), ...usage(90_000) },
   ]);
 }
 
 /** Makes the sandbox a repository, and returns a function that commits a file early on a day. */
-export function repositoryIn(sandbox: Sandbox) {
-  const git = (args: string[], date = dayOf(0)) =>
+export function initRepository(sandbox: Sandbox) {
+  const git = (args: string[], date = timeOnDay(0)) =>
     execFileSync('git', ['-c', 'user.name=dev', '-c', 'user.email=dev@example.com', ...args], {
       cwd: sandbox.folder,
       env: { ...sandbox.env, PATH: process.env.PATH, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date },
@@ -64,7 +64,7 @@ export function repositoryIn(sandbox: Sandbox) {
   const commit = (day: number, file: string, text = `Rules of day ${day}\n`) => {
     sandbox.write(file, text);
     git(['add', file]);
-    git(['commit', '-m', 'Change'], dayOf(day, 6));
+    git(['commit', '-m', 'Change'], timeOnDay(day, 6));
     return git(['rev-parse', '--short', 'HEAD']);
   };
   return { git, commit };

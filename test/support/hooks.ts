@@ -31,7 +31,7 @@ export class HookCaller {
   }
 
   /** What the agent was told, if anything. */
-  note(event: string, fields: object = {}, env = {}): string | null {
+  nudgeFor(event: string, fields: object = {}, env = {}): string | null {
     const stdout = this.send(event, fields, ['--nudges'], env);
     return stdout === '' ? null : JSON.parse(stdout).hookSpecificOutput.additionalContext;
   }
@@ -41,6 +41,6 @@ export class HookCaller {
   }
 }
 
-export function hookSurvey(sandbox: Sandbox) {
+export function hookStatus(sandbox: Sandbox) {
   return JSON.parse(sandbox.obs(['doctor', '--json']).stdout).hooks;
 }

@@ -5,15 +5,15 @@ const MIXED = `${LOWER}${LOWER.toUpperCase()}0123456789`;
 const WORDS = ['Summer', 'hunter', 'Lakeside', 'dragon', 'Tr0ub4dor', 'letmein'];
 const ENDINGS = ['2', '2024', '77!', '#9', '_42', '@123'];
 
-function secretOf(kind: string, seed: string): string {
+function fakeSecret(kind: string, seed: string): string {
   const bytes = createHash('sha512').update(seed).digest();
-  const drawn = (letters: string, length: number): string =>
+  const randomText = (letters: string, length: number): string =>
     [...bytes.subarray(0, length)].map((byte) => letters[byte % letters.length]).join('');
   const hex = bytes.toString('hex');
   const secrets: Record<string, string> = {
-    v: drawn(MIXED, 24),
-    p: `${drawn(MIXED, 14)}!9`,
-    w: drawn(LOWER, 18),
+    v: randomText(MIXED, 24),
+    p: `${randomText(MIXED, 14)}!9`,
+    w: randomText(LOWER, 18),
     h: hex.slice(0, 40),
     b: bytes.subarray(0, 30).toString('base64'),
     u: hex.slice(0, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
@@ -23,11 +23,11 @@ function secretOf(kind: string, seed: string): string {
 }
 
 /** A form filled with secrets, and what redaction should make of it. `^` keeps scanners from matching the form. */
-export function madeUp(form: string, seed: number): { text: string; redacted: string } {
+export function fillWithFakeSecrets(template: string, seed: number): { text: string; redacted: string } {
   return {
-    text: form
+    text: template
       .replace(/[⟦⟧^]/g, '')
-      .replace(/<([vpwhbum])>/g, (_, kind, at) => secretOf(kind, `${seed} ${at} ${form}`)),
-    redacted: form.replace(/⟦[^⟧]*⟧|<[vpwhbum]>/g, '[redacted]'),
+      .replace(/<([vpwhbum])>/g, (_, kind, at) => fakeSecret(kind, `${seed} ${at} ${template}`)),
+    redacted: template.replace(/⟦[^⟧]*⟧|<[vpwhbum]>/g, '[redacted]'),
   };
 }

@@ -9,12 +9,12 @@ export const PAGES = [
     .map((name) => `docs/${name}`),
 ];
 
-export function textOf(page: string): string {
+export function readPage(page: string): string {
   return readFileSync(join(ROOT, page), 'utf8');
 }
 
-export function blocksIn(page: string, language: string): string[] {
-  return textOf(page)
+export function codeBlocksIn(page: string, language: string): string[] {
+  return readPage(page)
     .split(`\`\`\`${language}\n`)
     .slice(1)
     .map((rest) => rest.split('```')[0]);

@@ -1,11 +1,11 @@
 import { gunzipSync } from 'node:zlib';
-import { viewPart } from '../../src/render/html/part-names.ts';
+import { viewPartName } from '../../src/render/html/part-names.ts';
 import { ClaudeLog } from './claude-log.ts';
-import { chatDay, dayOf, writeDays } from './history.ts';
+import { chatLogOnDay, timeOnDay, writeDays } from './history.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** Everything that a report page holds, unpacked. */
-export function contentsOf(html: string) {
+export function unpackPage(html: string) {
   const opening = JSON.parse(/id="opening">(.*?)<\/script>/s.exec(html)[1]);
   const packs = [...html.matchAll(/id="pack-\d+">(.*?)</g)].map(([, text]) =>
     JSON.parse(String(gunzipSync(Buffer.from(text, 'base64')))),
@@ -13,24 +13,24 @@ export function contentsOf(html: string) {
   const parts = Object.fromEntries(
     opening.packs.flatMap((names, pack) => names.map((name, at) => [name, packs[pack][at]])),
   );
-  return { opening, parts: { [viewPart({})]: opening.view, ...parts } };
+  return { opening, parts: { [viewPartName({})]: opening.view, ...parts } };
 }
 
 /** 60 days in two projects, which go badly from the change of model on day 30, and three sessions of another agent. */
-export function writeDecline(sandbox: Sandbox): void {
+export function writeDecliningHistory(sandbox: Sandbox): void {
   writeDays(sandbox, 60, (at) => ({
     cwd: at % 3 === 0 ? '/home/dev/blog' : '/home/dev/shop',
     model: at < 30 ? 'claude-sonnet-4-5' : 'claude-haiku-4-5',
     work: at < 30 ? 'good' : 'bad',
     pushback: at % 10 === 9,
   }));
-  for (const at of [10, 20, 40]) sandbox.write(`logs/chat-${at}.jsonl`, chatDay(at, 'inhouse', false));
+  for (const at of [10, 20, 40]) sandbox.write(`logs/chat-${at}.jsonl`, chatLogOnDay(at, 'inhouse', false));
 }
 
 /** Five sessions in which every word of a person's or the agent's has "zebra" in it, and which teach a lesson. */
-export function writePrivateWork(sandbox: Sandbox, folder = 'logs'): void {
+export function writePrivateSessions(sandbox: Sandbox, folder = 'logs'): void {
   for (let at = 0; at < 5; at++) {
-    const log = new ClaudeLog(`private ${at}`, dayOf(at), { cwd: '/home/zebra/shop' })
+    const log = new ClaudeLog(`private ${at}`, timeOnDay(at), { cwd: '/home/zebra/shop' })
       .user('Fix the zebra stripes')
       .edit('zebra.ts');
     for (let run = 0; run < 3; run++)

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { loadSettings } from '../../src/config/settings.ts';
 import type { SessionMetrics, SettingsInput } from '../../src/index.ts';
-import { type Engine, engineWith } from '../../src/pipeline/engine.ts';
+import { createEngine, type Engine } from '../../src/pipeline/engine.ts';
 import { scoreTranscript } from '../../src/pipeline/score-transcript.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { openCache } from '../../src/store/cache-database.ts';
@@ -15,7 +15,7 @@ export function engineFor(settings: SettingsInput = {}): Engine {
   const { env, folder } = new Sandbox();
   const engine =
     engines.get(key) ??
-    engineWith(loadSettings(settings, env, folder), { cache: openCache(folder, false), env, progress() {} });
+    createEngine(loadSettings(settings, env, folder), { cache: openCache(folder, false), env, progress() {} });
   engines.set(key, engine);
   return engine;
 }
@@ -48,12 +48,16 @@ export async function firstTaskOf(content: Content, settings: SettingsInput = {}
 }
 
 /** A log that has just been asked for something. */
-export function asked(request = 'Fix the rounding of the cart total', name = 'session', start?: string): ClaudeLog {
+export function startSession(
+  request = 'Fix the rounding of the cart total',
+  name = 'session',
+  start?: string,
+): ClaudeLog {
   return new ClaudeLog(name, start).user(request);
 }
 
 export function goodSession(name: string, start?: string): ClaudeLog {
-  return asked(undefined, name, start)
+  return startSession(undefined, name, start)
     .read('src/cart.ts')
     .edit('src/cart.ts')
     .test(true)
@@ -61,7 +65,7 @@ export function goodSession(name: string, start?: string): ClaudeLog {
 }
 
 export function badSession(name: string, start?: string): ClaudeLog {
-  return asked(undefined, name, start)
+  return startSession(undefined, name, start)
     .edit('src/cart.ts')
     .test(false)
     .say('The cart total is now rounded. All tests pass.');

@@ -7,13 +7,13 @@ import { onTestFinished } from 'vitest';
 import { PROGRAM, type Sandbox } from './sandbox.ts';
 
 /** Runs `obs serve` on a free port of loopback, for one test. */
-export async function serve(sandbox: Sandbox, args: string[] = [], env = {}) {
+export async function startServer(sandbox: Sandbox, args: string[] = [], env = {}) {
   const options = { cwd: sandbox.folder, env: { ...sandbox.env, ...env } };
   const child = spawn(process.execPath, [PROGRAM, 'serve', '--port', '0', '--json', ...args], options);
-  const [ended, stderr] = [once(child, 'exit'), text(child.stderr)];
+  const [exited, stderr] = [once(child, 'exit'), text(child.stderr)];
   const stop = async () => {
     child.kill();
-    return { status: (await ended)[0], stderr: await stderr };
+    return { status: (await exited)[0], stderr: await stderr };
   };
   onTestFinished(async () => void (await stop()));
   const { value: line } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();

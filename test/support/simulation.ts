@@ -1,11 +1,11 @@
 import { mean, sampleStandardDeviation, shuffle } from 'simple-statistics';
 import { compareSides } from '../../src/analysis/comparison.ts';
 import type { TaskInSession } from '../../src/analysis/distinct-tasks.ts';
-import { driftOf, USUAL_GROUPINGS } from '../../src/analysis/drift.ts';
+import { DEFAULT_GROUPINGS, driftOf } from '../../src/analysis/drift.ts';
 import { bySession, type SessionWork } from '../../src/analysis/session-work.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { baselineOf, judgeBaseline } from '../../src/checks/baseline.ts';
-import { guardJudge } from '../../src/checks/guard.ts';
+import { compileGuard } from '../../src/checks/guard.ts';
 
 const HOUR = 3_600_000;
 const ALL_TIME = { days: 1, start: 0, end: Number.MAX_SAFE_INTEGER };
@@ -21,13 +21,13 @@ export class Simulation {
   private readonly pool: SessionWork[];
   private readonly random: () => number;
   private readonly deviation: number;
-  private readonly surroundings;
+  private readonly driftContext;
 
   constructor(pool: SessionWork[], seed: number) {
     this.pool = pool;
     this.random = seededRandom(seed);
     this.deviation = sampleStandardDeviation(pool.map(({ tasks }) => mean(tasks.map((task) => task.overall_fitness))));
-    this.surroundings = {
+    this.driftContext = {
       scorer: pool[0].session.scorer,
       scorerOf: (session) => session.scorer,
       revisionsFor: () => [],
@@ -38,14 +38,14 @@ export class Simulation {
     return Math.floor(this.random() * count);
   }
 
-  private dated(work: SessionWork[]): TaskInSession[] {
+  private withHourlyTimes(work: SessionWork[]): TaskInSession[] {
     return work.flatMap(({ session, tasks }, at) =>
       tasks.map((task, number) => ({ session, task, number, time: at * HOUR })),
     );
   }
 
   draw(n: number, effect = NO_CHANGE, projects = 1): TaskInSession[] {
-    return this.dated(
+    return this.withHourlyTimes(
       Array.from({ length: n }, (_, at) => {
         const { session, tasks, time } = this.pool[this.pick(this.pool.length)];
         const shift = effect(at, n) * this.deviation;
@@ -60,31 +60,31 @@ export class Simulation {
 
   /** Every session of the pool once, with its own project and model, on another's date. */
   shuffled(): TaskInSession[] {
-    return this.dated(shuffle(this.pool, this.random));
+    return this.withHourlyTimes(shuffle(this.pool, this.random));
   }
 
   drift(entries: TaskInSession[]) {
-    const { overall, groups } = driftOf(entries, ALL_TIME, USUAL_GROUPINGS, this.surroundings);
+    const { overall, groups } = driftOf(entries, ALL_TIME, DEFAULT_GROUPINGS, this.driftContext);
     return [...overall, ...groups].map(({ drift }) => drift);
   }
 
-  alarms(entries: TaskInSession[]): boolean {
+  raisesAlert(entries: TaskInSession[]): boolean {
     return this.drift(entries).some(({ status }) => status === 'degrading');
   }
 
   compare(before: number, after: number, effect = NO_CHANGE) {
     const side = (entries: TaskInSession[]) => ({ label: '', work: bySession(entries) });
-    return compareSides(side(this.draw(before)), side(this.draw(after, effect)), 1, this.surroundings);
+    return compareSides(side(this.draw(before)), side(this.draw(after, effect)), 1, this.driftContext);
   }
 
   breaksBaseline(before: number, after: number, effect = NO_CHANGE): boolean {
-    const baseline = baselineOf(this.draw(before), { scorer: this.surroundings.scorer, filters: {} });
+    const baseline = baselineOf(this.draw(before), { scorer: this.driftContext.scorer, filters: {} });
     return judgeBaseline(baseline, this.draw(after, effect)).some(({ status }) => status === 'failed');
   }
 
   breaksAdaptiveGuard(before: number, last: number, drop = 0): boolean {
     const history = this.draw(before + last, (at) => (at < before ? 0 : -drop));
-    const judge = guardJudge(
+    const judge = compileGuard(
       { metric: 'fitness', source: 'adaptive', level: 'error', last },
       { antipatterns: {}, custom_rules: [] },
     );
@@ -92,6 +92,6 @@ export class Simulation {
   }
 }
 
-export function shareOf(runs: number, happens: () => boolean): number {
+export function rateOf(runs: number, happens: () => boolean): number {
   return Array.from({ length: runs }, happens).filter(Boolean).length / runs;
 }

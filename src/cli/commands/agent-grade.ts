@@ -2,19 +2,19 @@ import { prepareGrades } from '../../pipeline/agent/grade.ts';
 import type { GradeOptions } from '../../pipeline/agent/grade-choice.ts';
 import { renderGrades } from '../../render/agent/grades.ts';
 import { renderSending } from '../../render/labels.ts';
-import { type SendFlags, say, sendIfAgreed } from '../dialogue.ts';
+import { printNotice, type SendFlags, sendIfConfirmed } from '../dialogue.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, printResult } from '../terminal.ts';
+import { finishCommand, printResult } from '../terminal.ts';
 
 export async function run(paths: string[], flags: SendFlags & GradeOptions): Promise<void> {
   const prepared = await withRunOptions(flags, (options) => prepareGrades({ ...flags, ...options, paths }));
   const { sending, unsent, digests } = prepared;
   const context = `its goal, its steps and what it shipped${flags.goals ? ', and the standing goals' : ''}`;
-  if (sending.messages > 0) say((page) => renderSending(page, sending, 'session', 0, context));
-  const sent = sending.messages > 0 || flags.dryRun ? await sendIfAgreed(prepared, flags) : await prepared.run();
+  if (sending.messages > 0) printNotice((page) => renderSending(page, sending, 'session', 0, context));
+  const sent = sending.messages > 0 || flags.dryRun ? await sendIfConfirmed(prepared, flags) : await prepared.run();
   const result = sent ?? unsent;
   if (sent || sending.messages === 0 || flags.json)
     printResult(flags.dryRun ? { ...result, digests } : result, flags, renderGrades);
   const hasGrade = result.sessions.some(({ grade }) => grade !== null);
-  conclude(result, flags.json === true, sent ? hasGrade : result.sessions.length > 0);
+  finishCommand(result, flags.json === true, sent ? hasGrade : result.sessions.length > 0);
 }

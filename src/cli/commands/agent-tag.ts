@@ -1,6 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import { tagSession } from '../../pipeline/agent/tag.ts';
-import { renderTagged } from '../../render/agent/next.ts';
+import { renderTagResult } from '../../render/agent/next.ts';
 import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printResult } from '../terminal.ts';
@@ -11,5 +11,5 @@ export async function run(
 ): Promise<void> {
   if ((category === undefined) !== (flags.undo === true)) throw new UserError('give either a category or --undo');
   const tagged = await withRunOptions(flags, (options) => tagSession(category ?? null, { ...flags, ...options }));
-  printResult(tagged, flags, renderTagged);
+  printResult(tagged, flags, renderTagResult);
 }

@@ -1,8 +1,8 @@
 import { UserError } from '../../base/errors.ts';
-import { listed } from '../../base/excerpt.ts';
+import { formatNames } from '../../base/excerpt.ts';
 import { groupBy } from '../../base/group.ts';
 import { importVents, type VentOptions, vent } from '../../pipeline/agent/vent.ts';
-import { importedText, ventedText } from '../../render/agent/vented.ts';
+import { ventImportText, ventResultText } from '../../render/agent/vented.ts';
 import type { CommonFlags } from '../flags.ts';
 import { printJson, printWarning } from '../messages.ts';
 
@@ -13,17 +13,17 @@ function print<Result>(result: Result, { json }: CommonFlags, textOf: (result: R
 }
 
 function linesText(lines: number[]): string {
-  return `${lines.length === 1 ? 'line' : 'lines'} ${listed(lines.map(String))}`;
+  return `${lines.length === 1 ? 'line' : 'lines'} ${formatNames(lines.map(String))}`;
 }
 
 export async function run(words: string[], flags: CommonFlags & VentOptions & { import?: string }): Promise<void> {
-  const { import: ledger } = flags;
-  if (ledger === undefined) return print(await vent(words.join(' '), flags), flags, ventedText);
+  const { import: importFile } = flags;
+  if (importFile === undefined) return print(await vent(words.join(' '), flags), flags, ventResultText);
   if (words.length > 0) throw new UserError('give a message or --import, not both');
-  const result = await importVents(ledger);
+  const result = await importVents(importFile);
   for (const [cause, own] of groupBy(result.skipped, (each) => each.cause))
-    printWarning(`${ledger}: skipped ${linesText(own.map(({ line }) => line))}: ${cause}`);
+    printWarning(`${importFile}: skipped ${linesText(own.map(({ line }) => line))}: ${cause}`);
   if (result.unknown_owners.length > 0)
-    printWarning(`${ledger}: ${linesText(result.unknown_owners)}: unknown "resolution_owner", which was left out`);
-  print(result, flags, importedText);
+    printWarning(`${importFile}: ${linesText(result.unknown_owners)}: unknown "resolution_owner", which was left out`);
+  print(result, flags, ventImportText);
 }

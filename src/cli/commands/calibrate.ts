@@ -3,7 +3,7 @@ import { renderCalibration } from '../../render/calibration.ts';
 import type { CommonFlags } from '../flags.ts';
 import { printJson } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, printPage } from '../terminal.ts';
+import { finishCommand, printPage } from '../terminal.ts';
 
 type Flags = CommonFlags & Omit<CalibrateOptions, 'save'> & { save?: boolean; saveProject?: boolean };
 
@@ -13,5 +13,5 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
   if (flags.json) printJson(report);
   else if (report.complete || report.total_tasks > 0)
     printPage((page) => renderCalibration(page, report, flags.keepBaselines === true));
-  conclude(report, flags.json === true, true);
+  finishCommand(report, flags.json === true, true);
 }

@@ -4,7 +4,7 @@ import describeTo from '@bomb.sh/tab/commander';
 import type { Command } from 'commander';
 
 /** The shell then completes the names of files. */
-const NO_OPINION = ':0';
+const DEFAULT_COMPLETION = ':0';
 
 export function printScript(shell: string): void {
   const name = basename(process.argv[1] ?? '') === 'agent-obs' ? 'agent-obs' : 'obs';
@@ -18,7 +18,7 @@ export function addCompleter(program: Command): void {
   describeTo(program);
   completer.commands.delete('complete');
   // The library always turns the shell's own completion off, and most arguments here are paths.
-  const printing = completer as unknown as { complete(word: string): void };
-  const print = printing.complete.bind(completer);
-  printing.complete = (word) => (completer.completions.length > 0 ? print(word) : console.log(NO_OPINION));
+  const internals = completer as unknown as { complete(word: string): void };
+  const print = internals.complete.bind(completer);
+  internals.complete = (word) => (completer.completions.length > 0 ? print(word) : console.log(DEFAULT_COMPLETION));
 }

@@ -5,17 +5,17 @@ import { withoutQuery } from '../../endpoint/url.ts';
 import { listSessions, listTasks, type SessionList, type TaskList } from '../../pipeline/list-rows.ts';
 import { packageVersion } from '../../pipeline/package-files.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
-import { collectorAt, sendRows } from '../../pipeline/send-events.ts';
+import { openCollector, sendRows } from '../../pipeline/send-events.ts';
 import { csvLines } from '../../render/csv.ts';
-import { logsRequest, requestPieces } from '../../render/otlp.ts';
+import { logsRequest, logsRequestChunks } from '../../render/otlp.ts';
 import { explainEmpty } from '../../render/scope.ts';
 import { footnotes } from '../../render/sections.ts';
-import { say } from '../dialogue.ts';
+import { printNotice } from '../dialogue.ts';
 import type { CommonFlags } from '../flags.ts';
-import { inertInLogs, jsonText, printJson } from '../messages.ts';
+import { escapeCiCommands, jsonText, printJson } from '../messages.ts';
 import { checkOutputFile, STANDARD_OUTPUT, writeOutput } from '../output-file.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, hadInput } from '../terminal.ts';
+import { finishCommand, hadInput } from '../terminal.ts';
 
 type Format = 'csv' | 'ndjson' | 'otlp';
 
@@ -38,23 +38,23 @@ function formatOf({ format, endpoint, resend, json, out = STANDARD_OUTPUT }: Exp
   return format ?? (endpoint ? 'otlp' : /\.(?:ndjson|jsonl?)$/i.test(out) ? 'ndjson' : 'csv');
 }
 
-function piecesOf(
+function exportChunks(
   format: Format,
   rows: Row[],
   target: number,
   { tasks, out = STANDARD_OUTPUT }: ExportFlags,
 ): Iterable<string> {
-  if (format === 'otlp') return requestPieces(rows, target, packageVersion(), (value) => jsonText(value, 0));
+  if (format === 'otlp') return logsRequestChunks(rows, target, packageVersion(), (value) => jsonText(value, 0));
   if (format === 'ndjson') return rows.map((row) => jsonText(row, 0));
   const lines = csvLines(Object.keys((tasks ? taskRowSchema : sessionRowSchema).shape), rows);
-  return out === STANDARD_OUTPUT ? [inertInLogs(lines)] : [BYTE_ORDER_MARK, lines];
+  return out === STANDARD_OUTPUT ? [escapeCiCommands(lines)] : [BYTE_ORDER_MARK, lines];
 }
 
 export async function run(paths: string[], flags: ExportFlags): Promise<void> {
   const { endpoint, json = false, out = STANDARD_OUTPUT } = flags;
   const format = formatOf(flags);
   checkOutputFile(out);
-  const collector = endpoint ? collectorAt(endpoint, {}) : null;
+  const collector = endpoint ? openCollector(endpoint, {}) : null;
   const list = await withRunOptions<SessionList | TaskList>(flags, (options) =>
     (flags.tasks ? listTasks : listSessions)({ ...flags, ...options, paths }),
   );
@@ -62,13 +62,13 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
   const noun = flags.tasks ? 'task' : 'session';
   if (json) printJson(list);
   // A mistyped path must not replace a good export with an empty one.
-  if (!hadInput(list)) return conclude(list, json, false);
+  if (!hadInput(list)) return finishCommand(list, json, false);
 
-  const done: string[] = [];
+  const messages: string[] = [];
   if (out !== STANDARD_OUTPUT || !(json || collector))
-    writeOutput(out, piecesOf(format, rows, list.target, flags), flags.text !== false && format !== 'otlp');
+    writeOutput(out, exportChunks(format, rows, list.target, flags), flags.text !== false && format !== 'otlp');
   if (out !== STANDARD_OUTPUT)
-    done.push(
+    messages.push(
       `Wrote ${plural(rows.length, noun)} to ${out}${flags.text === false ? ', without transcript text' : ''}.`,
     );
   if (collector) {
@@ -76,13 +76,13 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
     const sent = await withRunOptions(flags, (options) =>
       sendRows(rows, requestOf, collector, { ...options, resend: flags.resend }),
     );
-    const known = sent < rows.length ? ` It has the other ${withCommas(rows.length - sent)} already.` : '';
-    done.push(`Sent the scores of ${plural(sent, noun)} to ${withoutQuery(collector.url)}.${known}`);
+    const alreadySent = sent < rows.length ? ` It has the other ${withCommas(rows.length - sent)} already.` : '';
+    messages.push(`Sent the scores of ${plural(sent, noun)} to ${withoutQuery(collector.url)}.${alreadySent}`);
   }
-  say((page) => {
-    for (const line of done) page.paragraph(line, '');
+  printNotice((page) => {
+    for (const line of messages) page.paragraph(line, '');
     if (rows.length === 0) explainEmpty(page, list);
     footnotes(page, list.notes);
   });
-  conclude(list, json, true);
+  finishCommand(list, json, true);
 }

@@ -6,30 +6,30 @@ import {
   recordFix,
   splitFailure,
 } from '../../pipeline/failure-decisions.ts';
-import { renderDecided } from '../../render/failures.ts';
+import { renderUpdatedPatterns } from '../../render/failures.ts';
 import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printResult } from '../terminal.ts';
 
 type Flags = CommonFlags & FixOptions & { title?: string };
 
-async function decide(flags: Flags, work: (options: Flags) => Promise<Pattern[]>): Promise<void> {
+async function runDecision(flags: Flags, work: (options: Flags) => Promise<Pattern[]>): Promise<void> {
   const patterns = await withRunOptions(flags, (options) => work({ ...flags, ...options }));
-  printResult({ patterns }, flags, (page) => renderDecided(page, patterns));
+  printResult({ patterns }, flags, (page) => renderUpdatedPatterns(page, patterns));
 }
 
 export function judge(verb: 'confirm' | 'dismiss', ids: string[], flags: Flags): Promise<void> {
-  return decide(flags, (options) => judgeFailures(verb, ids, options));
+  return runDecision(flags, (options) => judgeFailures(verb, ids, options));
 }
 
 export function merge(ids: string[], flags: Flags): Promise<void> {
-  return decide(flags, (options) => mergeFailures(ids, options));
+  return runDecision(flags, (options) => mergeFailures(ids, options));
 }
 
 export function split(id: string, entries: string[], flags: Flags): Promise<void> {
-  return decide(flags, (options) => splitFailure(id, entries, options));
+  return runDecision(flags, (options) => splitFailure(id, entries, options));
 }
 
 export function fix(id: string, flags: Flags): Promise<void> {
-  return decide(flags, (options) => recordFix(id, options));
+  return runDecision(flags, (options) => recordFix(id, options));
 }

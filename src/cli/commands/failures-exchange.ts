@@ -5,20 +5,25 @@ import { causeOf, UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { assignFailures, listUngrouped, undoAssignments } from '../../pipeline/failure-assignments.ts';
 import { exportFailures, importFailures, syncFailures } from '../../pipeline/failure-transfer.ts';
-import { shippedText } from '../../pipeline/package-files.ts';
+import { readPackageFile } from '../../pipeline/package-files.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
-import { renderAssigned, renderImported, renderSynced, renderUngrouped } from '../../render/failure-upkeep.ts';
-import { checkSize, LARGEST_TEXT, readTextStream } from '../../sources/text-file.ts';
+import {
+  renderAssignResult,
+  renderImportResult,
+  renderSyncResult,
+  renderUngrouped,
+} from '../../render/failure-upkeep.ts';
+import { checkSize, MAX_TEXT_BYTES, readTextStream } from '../../sources/text-file.ts';
 import type { CommonFlags } from '../flags.ts';
 import { jsonText } from '../messages.ts';
 import { checkOutputFile, writeOutput } from '../output-file.ts';
 import { stdin, withRunOptions } from '../run-options.ts';
-import { conclude, printResult } from '../terminal.ts';
+import { finishCommand, printResult } from '../terminal.ts';
 
 type Flags = CommonFlags & ReportOptions & { limit?: number; dryRun?: boolean; undo?: boolean };
 
 /** Any error names the file. */
-async function withFile<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+async function withFileInErrors<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
@@ -26,10 +31,10 @@ async function withFile<Result>(name: string, work: () => Promise<Result>): Prom
   }
 }
 
-function withJsonOf<Result>(file: string, use: (value: unknown) => Promise<Result>): Promise<Result> {
+function withJsonFile<Result>(file: string, use: (value: unknown) => Promise<Result>): Promise<Result> {
   const input = file === '-' ? stdin() : null;
-  return withFile(input ? 'stdin' : file, async () => {
-    if (!input) checkSize(statSync(file).size, LARGEST_TEXT);
+  return withFileInErrors(input ? 'stdin' : file, async () => {
+    if (!input) checkSize(statSync(file).size, MAX_TEXT_BYTES);
     return use(JSON.parse(await readTextStream(input ?? createReadStream(file))));
   });
 }
@@ -37,7 +42,7 @@ function withJsonOf<Result>(file: string, use: (value: unknown) => Promise<Resul
 export async function ungrouped(flags: Flags): Promise<void> {
   const result = await withRunOptions(flags, (options) => listUngrouped({ ...flags, ...options }));
   printResult(result, flags, renderUngrouped);
-  conclude(result, flags.json === true, true);
+  finishCommand(result, flags.json === true, true);
 }
 
 export async function assign(file: string, flags: Flags): Promise<void> {
@@ -47,14 +52,14 @@ export async function assign(file: string, flags: Flags): Promise<void> {
       page.paragraph(`Took back the grouping of ${plural(result.undone, 'entry')}.`, ''),
     );
   }
-  const result = await withJsonOf(file, (value) =>
+  const result = await withJsonFile(file, (value) =>
     withRunOptions(flags, (options) => assignFailures(value, { ...flags, ...options })),
   );
-  printResult(result, flags, renderAssigned);
+  printResult(result, flags, renderAssignResult);
 }
 
 export function skill(): void {
-  process.stdout.write(shippedText('skills/obs-lessons/SKILL.md'));
+  process.stdout.write(readPackageFile('skills/obs-lessons/SKILL.md'));
 }
 
 export async function exportTo(file: string, flags: Flags): Promise<void> {
@@ -74,12 +79,16 @@ export async function exportTo(file: string, flags: Flags): Promise<void> {
 
 export async function importFrom(file: string, flags: Flags): Promise<void> {
   printResult(
-    await withJsonOf(file, (value) => withRunOptions(flags, (options) => importFailures(value, options))),
+    await withJsonFile(file, (value) => withRunOptions(flags, (options) => importFailures(value, options))),
     flags,
-    renderImported,
+    renderImportResult,
   );
 }
 
 export async function sync(flags: Flags): Promise<void> {
-  printResult(await withRunOptions(flags, (options) => syncFailures({ ...flags, ...options })), flags, renderSynced);
+  printResult(
+    await withRunOptions(flags, (options) => syncFailures({ ...flags, ...options })),
+    flags,
+    renderSyncResult,
+  );
 }

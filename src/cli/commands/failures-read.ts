@@ -9,12 +9,12 @@ import {
 import { prepareModelGrouping } from '../../pipeline/group-by-model.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
 import { renderModelGrouping } from '../../render/failure-upkeep.ts';
-import { renderFailureList, renderFound, renderPattern, renderSearch } from '../../render/failures.ts';
+import { renderEntryWithPatterns, renderFailureList, renderPattern, renderSearch } from '../../render/failures.ts';
 import { renderSending } from '../../render/labels.ts';
-import { type SendFlags, say, sendIfAgreed } from '../dialogue.ts';
+import { printNotice, type SendFlags, sendIfConfirmed } from '../dialogue.ts';
 import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, printReport, printResult } from '../terminal.ts';
+import { finishCommand, printReport, printResult } from '../terminal.ts';
 
 type ListFlags = SendFlags & ListFailuresOptions & { llm?: boolean; limit?: number };
 
@@ -23,9 +23,11 @@ async function groupByModel(paths: string[], flags: ListFlags): Promise<void> {
   const prepared = await withRunOptions(flags, (options) => prepareModelGrouping({ ...flags, ...options, paths }));
   const { sending, ungrouped } = prepared;
   if (sending.messages === 0) return;
-  say((page) => renderSending(page, sending, 'ungrouped complaint', ungrouped, "your patterns' titles"));
-  const result = await sendIfAgreed(prepared, flags);
-  say((page) => (result ? renderModelGrouping(page, result, sending.model) : page.paragraph('Nothing was sent.', '')));
+  printNotice((page) => renderSending(page, sending, 'ungrouped complaint', ungrouped, "your patterns' titles"));
+  const result = await sendIfConfirmed(prepared, flags);
+  printNotice((page) =>
+    result ? renderModelGrouping(page, result, sending.model) : page.paragraph('Nothing was sent.', ''),
+  );
 }
 
 export async function list(paths: string[], flags: ListFlags): Promise<void> {
@@ -36,11 +38,13 @@ export async function list(paths: string[], flags: ListFlags): Promise<void> {
 
 export async function show(id: string, paths: string[], flags: CommonFlags & ReportOptions): Promise<void> {
   const found = await withRunOptions(flags, (options) => showFailure(id, { ...flags, ...options, paths }));
-  printResult(found, flags, (page) => ('history' in found ? renderPattern(page, found) : renderFound(page, found)));
+  printResult(found, flags, (page) =>
+    'history' in found ? renderPattern(page, found) : renderEntryWithPatterns(page, found),
+  );
 }
 
 export async function search(words: string[], flags: CommonFlags & SearchOptions): Promise<void> {
   const result = await withRunOptions(flags, (options) => searchFailures(words.join(' '), { ...flags, ...options }));
   printResult(result, flags, renderSearch);
-  conclude(result, flags.json === true, true);
+  finishCommand(result, flags.json === true, true);
 }

@@ -3,11 +3,11 @@ import { type HealthReport, type HealthReportOptions, healthReport } from '../..
 import { pageAssets } from '../../pipeline/package-files.ts';
 import { renderHealth } from '../../render/health.ts';
 import { healthMarkdown } from '../../render/health-markdown.ts';
-import { say } from '../dialogue.ts';
+import { printNotice } from '../dialogue.ts';
 import type { CommonFlags } from '../flags.ts';
-import { inertInLogs } from '../messages.ts';
+import { escapeCiCommands } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, folders, hadInput, printReport } from '../terminal.ts';
+import { finishCommand, folders, hadInput, printReport } from '../terminal.ts';
 
 interface HealthFlags extends CommonFlags, HealthReportOptions {
   html?: string;
@@ -17,11 +17,11 @@ interface HealthFlags extends CommonFlags, HealthReportOptions {
 async function writePage(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
   const { checkOutputFile, writeOutput } = await import('../output-file.ts');
   const { withHealthViews } = await import('../../pipeline/health-views.ts');
-  const { documentPieces } = await import('../../render/html/document.ts');
+  const { htmlChunks: documentPieces } = await import('../../render/html/document.ts');
   checkOutputFile(file);
   const { report, pieces } = await withRunOptions(flags, (options) =>
     withHealthViews({ ...flags, ...options, paths }, async (views) => ({
-      report: views.whole.report,
+      report: views.unfiltered.report,
       pieces: await documentPieces(views, {
         assets: pageAssets(),
         folders: folders(),
@@ -45,11 +45,11 @@ export async function run(paths: string[], given: HealthFlags): Promise<void> {
   const report = html
     ? await writePage(html, paths, flags)
     : await withRunOptions(flags, (options) => healthReport({ ...flags, ...options, paths }));
-  if (html === '-') return conclude(report, true, hadInput(report));
+  if (html === '-') return finishCommand(report, true, hadInput(report));
   if (markdown) {
-    if (hadInput(report)) process.stdout.write(inertInLogs(healthMarkdown(report, folders())));
-    conclude(report, true, hadInput(report));
+    if (hadInput(report)) process.stdout.write(escapeCiCommands(healthMarkdown(report, folders())));
+    finishCommand(report, true, hadInput(report));
   } else printReport(report, flags, renderHealth);
   if (html && hadInput(report))
-    say((page) => page.paragraph(`Wrote ${html}, ${text === false ? 'without' : 'with'} transcript text.`, ''));
+    printNotice((page) => page.paragraph(`Wrote ${html}, ${text === false ? 'without' : 'with'} transcript text.`, ''));
 }

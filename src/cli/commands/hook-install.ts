@@ -1,6 +1,6 @@
 import { planHooks } from '../../pipeline/hooks/install.ts';
 import { renderHookChange, renderHookPlan } from '../../render/hooks.ts';
-import { isAgreed } from '../dialogue.ts';
+import { askToConfirm } from '../dialogue.ts';
 import { printPage, printResult } from '../terminal.ts';
 
 interface InstallFlags {
@@ -18,7 +18,7 @@ export async function run(action: 'install' | 'uninstall', flags: InstallFlags):
   const { plan, apply } = planHooks(action, { scope, nudges: flags.nudges, statusline: flags.statusline });
   if (!flags.json || (process.stdin.isTTY && !flags.yes))
     printPage((page) => renderHookPlan(page, plan), flags.json ? process.stderr : process.stdout);
-  const written = plan.diff !== '' && !flags.dryRun && (await isAgreed('Write it?', flags));
+  const written = plan.diff !== '' && !flags.dryRun && (await askToConfirm('Write it?', flags));
   if (written) apply();
   printResult({ ...plan, written }, flags, renderHookChange);
 }

@@ -1,7 +1,7 @@
 import { shortDigest } from '../../base/digest.ts';
 import { searchFailures } from '../../pipeline/failures.ts';
 import { type JournalOptions, rate, reflect } from '../../pipeline/journal.ts';
-import { renderRated } from '../../render/failure-upkeep.ts';
+import { renderRatingResult } from '../../render/failure-upkeep.ts';
 import { renderSearch } from '../../render/failures.ts';
 import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
@@ -13,7 +13,7 @@ export async function runRate(value: number, note: string[], flags: Flags): Prom
   printResult(
     await withRunOptions(flags, (options) => rate(value, note.join(' '), { ...flags, ...options })),
     flags,
-    renderRated,
+    renderRatingResult,
   );
 }
 

@@ -1,23 +1,23 @@
 import { causeOf } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
-import { jsonPiecesOf } from '../../metrics/file.ts';
+import { metricsJsonChunks } from '../../metrics/file.ts';
 import { startBackgroundScan } from '../../pipeline/hooks/context.ts';
-import { type ScoreOptions, scoreInTurn } from '../../pipeline/score.ts';
+import { type ScoreOptions, scoreStreaming } from '../../pipeline/score.ts';
 import { renderGate } from '../../render/gate.ts';
 import { renderScore } from '../../render/score.ts';
-import { say } from '../dialogue.ts';
+import { printNotice } from '../dialogue.ts';
 import type { CommonFlags } from '../flags.ts';
-import { JsonList, printWarning } from '../messages.ts';
+import { JsonListPrinter, printWarning } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, printPage } from '../terminal.ts';
+import { finishCommand, printPage } from '../terminal.ts';
 
 async function score(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
   // All the sessions' JSON can be more than fits in memory, so each is printed as it comes.
-  const json = flags.json ? new JsonList('sessions') : null;
+  const json = flags.json ? new JsonListPrinter('sessions') : null;
   const result = await withRunOptions(flags, (options, clearProgress) =>
-    scoreInTurn(paths, { ...flags, ...options }, (metrics) => {
+    scoreStreaming(paths, { ...flags, ...options }, (metrics) => {
       if (json && process.stdout.isTTY) clearProgress();
-      json?.print(jsonPiecesOf(metrics));
+      json?.print(metricsJsonChunks(metrics));
     }),
   );
   const { sessions, errors, failure_patterns, gate, shared_sessions } = result;
@@ -30,8 +30,8 @@ async function score(paths: string[], flags: CommonFlags & ScoreOptions): Promis
     });
   }
   if (!hadInput && shared_sessions > 0)
-    say((page) => page.paragraph(`Wrote ${plural(shared_sessions, 'stored session')} to ${flags.out}.`, ''));
-  conclude(result, flags.json === true, hadInput || shared_sessions > 0);
+    printNotice((page) => page.paragraph(`Wrote ${plural(shared_sessions, 'stored session')} to ${flags.out}.`, ''));
+  finishCommand(result, flags.json === true, hadInput || shared_sessions > 0);
 }
 
 export async function run(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {

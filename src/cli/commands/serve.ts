@@ -10,7 +10,7 @@ import { newToken, storedToken } from '../../store/serve-token.ts';
 import type { CommonFlags } from '../flags.ts';
 import { jsonText, printFailure, printWarning } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, folders, hadInput } from '../terminal.ts';
+import { finishCommand, folders, hadInput } from '../terminal.ts';
 
 interface ServeFlags extends CommonFlags, ReportOptions {
   host: string;
@@ -19,7 +19,7 @@ interface ServeFlags extends CommonFlags, ReportOptions {
   allowHost?: string[];
 }
 
-const SHORTEST_SAFE_TOKEN = 16;
+const MIN_SAFE_TOKEN_LENGTH = 16;
 
 function limitsOf({ project, agent, model, days, until }: ReportOptions): ReportOptions['limits'] {
   return { project, agent, model, days, until };
@@ -29,15 +29,15 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
   checkAccess(host, token || undefined);
   if (paths.includes(STANDARD_INPUT))
     throw new UserError('-: a server reads its paths again, so it cannot take a pipe');
-  if (!isLoopback(host) && (token?.length ?? 0) < SHORTEST_SAFE_TOKEN)
-    printWarning(`a token of under ${SHORTEST_SAFE_TOKEN} characters can be guessed`);
+  if (!isLoopback(host) && (token?.length ?? 0) < MIN_SAFE_TOKEN_LENGTH)
+    printWarning(`a token of under ${MIN_SAFE_TOKEN_LENGTH} characters can be guessed`);
 
   // What is new is stored now, as by any report. No request stores anything.
   const [first, served] = await withRunOptions(flags, async ({ settings, intent, ...display }) => {
     const options = { ...flags, settings, intent, paths, limits: limitsOf(flags), readings: new Map() };
     return [await listFailures({ ...options, ...display }), { ...options, store: false }] as const;
   });
-  conclude(first, false, hadInput(first));
+  finishCommand(first, false, hadInput(first));
   if (!first.complete || !hadInput(first)) return;
 
   const access = { host, allowHost, token: token || storedToken(dataFolder(process.env)), pass: newToken() };

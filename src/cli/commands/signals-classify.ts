@@ -4,14 +4,14 @@ import { round } from '../../base/numbers.ts';
 import { type ClassifyOptions, withClassifier } from '../../pipeline/classify.ts';
 import { renderVerdict } from '../../render/verdict.ts';
 import type { ExemplarIndex } from '../../signals/exemplar-index.ts';
-import { MessageLines, messageAlone } from '../../signals/message-lines.ts';
+import { MessageLineReader, messageWithoutContext } from '../../signals/message-lines.ts';
 import type { Message, Verdict } from '../../signals/signal.ts';
 import type { CommonFlags } from '../flags.ts';
 import { EXIT, jsonText, printError } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printPage } from '../terminal.ts';
 
-const LONGEST_LINE = 1_000_000;
+const MAX_LINE_LENGTH = 1_000_000;
 
 /** The lines as they arrive. `readline` would also split at a lone carriage return and, from Node 22, at U+2028. */
 async function* stdinLines(): AsyncGenerator<string[]> {
@@ -20,8 +20,8 @@ async function* stdinLines(): AsyncGenerator<string[]> {
   try {
     for await (const chunk of process.stdin) {
       const lines = (unfinished + decoder.decode(chunk, { stream: true })).split('\n');
-      if (lines.some((line) => line.length > LONGEST_LINE))
-        throw new UserError(`a line is longer than ${withCommas(LONGEST_LINE)} characters, which is the limit`);
+      if (lines.some((line) => line.length > MAX_LINE_LENGTH))
+        throw new UserError(`a line is longer than ${withCommas(MAX_LINE_LENGTH)} characters, which is the limit`);
       unfinished = lines.pop() ?? '';
       yield lines;
     }
@@ -33,7 +33,7 @@ async function* stdinLines(): AsyncGenerator<string[]> {
 
 /** Gives null for a bad line, after reporting it. */
 async function* stdinMessages(): AsyncGenerator<(Message | null)[]> {
-  const reader = new MessageLines();
+  const reader = new MessageLineReader();
   let number = 0;
   for await (const lines of stdinLines()) {
     yield lines.flatMap((line) => {
@@ -78,7 +78,7 @@ export async function run(texts: string[], flags: CommonFlags & ClassifyOptions)
   await withRunOptions(flags, (options, clearProgress) =>
     withClassifier({ ...flags, ...options }, async (classifier, { engine }) => {
       const exemplars = await engine.builtin.index();
-      const given: (Message | null)[] = texts.map(messageAlone);
+      const given: (Message | null)[] = texts.map(messageWithoutContext);
       for await (const batch of given.length > 0 ? [given] : stdinMessages()) {
         if (!process.stdout.writable) return;
         const verdicts = await classifier.classify(batch.filter((message) => message !== null));

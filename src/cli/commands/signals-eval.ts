@@ -3,11 +3,11 @@ import { evaluateSignals } from '../../pipeline/evaluate.ts';
 import { renderEvaluation } from '../../render/evaluation.ts';
 import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, printResult } from '../terminal.ts';
+import { finishCommand, printResult } from '../terminal.ts';
 
 export async function run(file: string, flags: CommonFlags & ClassifyOptions): Promise<void> {
   const evaluation = await withRunOptions(flags, (options) => evaluateSignals(file, { ...flags, ...options }));
   printResult(evaluation, flags, renderEvaluation);
   const { errors } = evaluation;
-  conclude({ errors, complete: errors.length === 0 }, flags.json === true, true);
+  finishCommand({ errors, complete: errors.length === 0 }, flags.json === true, true);
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { type LabelTarget, labelMessage, removeLabel, removeModelLabels } from '../../pipeline/label.ts';
-import { renderLabelled } from '../../render/labels.ts';
+import { renderLabelResult } from '../../render/labels.ts';
 import { SIGNALS, type Signal } from '../../signals/signal.ts';
 import type { StoredLabel } from '../../store/label-table.ts';
 import { withRunOptions } from '../run-options.ts';
@@ -29,7 +29,7 @@ async function labelOne(target: LabelTarget, signal: string | undefined, flags: 
   const result = await withRunOptions(flags, (options) =>
     labelMessage(target, signal.toLowerCase() as Signal, { ...options, paths }),
   );
-  printResult(result, flags, renderLabelled);
+  printResult(result, flags, renderLabelResult);
 }
 
 export async function run(

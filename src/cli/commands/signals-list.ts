@@ -3,7 +3,7 @@ import { renderSignalList } from '../../render/messages.ts';
 import type { CommonFlags } from '../flags.ts';
 import { printJson } from '../messages.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, printPage } from '../terminal.ts';
+import { finishCommand, printPage } from '../terminal.ts';
 
 export async function run(paths: string[], flags: CommonFlags & ListSignalsOptions): Promise<void> {
   const list = await withRunOptions(flags, (options) => listSignals({ ...flags, ...options, paths }));
@@ -11,5 +11,5 @@ export async function run(paths: string[], flags: CommonFlags & ListSignalsOptio
   if (flags.json) printJson(list);
   else if (hadInput)
     printPage((page) => renderSignalList(page, list, flags.doubtful ? 'most doubtful first' : 'newest first'));
-  conclude(list, flags.json === true, hadInput);
+  finishCommand(list, flags.json === true, hadInput);
 }

@@ -3,11 +3,11 @@ import { type ApplyOptions, applyRules, undoRules } from '../../pipeline/apply-r
 import { prepareRuleReviews } from '../../pipeline/review-rules.ts';
 import { type Suggestions, suggestRules } from '../../pipeline/suggest.ts';
 import { renderSending } from '../../render/labels.ts';
-import { renderApplied, renderPlan, renderUndone } from '../../render/suggestions.ts';
+import { renderApplyResult, renderPlan, renderUndoResult } from '../../render/suggestions.ts';
 import type { Suggestion } from '../../rules/suggestion.ts';
-import { type Ask, type SendFlags, say, sendIfAgreed, withQuestions } from '../dialogue.ts';
+import { type Ask, printNotice, type SendFlags, sendIfConfirmed, withQuestions } from '../dialogue.ts';
 import { withRunOptions } from '../run-options.ts';
-import { conclude, printPage, printReport, printResult } from '../terminal.ts';
+import { finishCommand, printPage, printReport, printResult } from '../terminal.ts';
 
 interface Flags extends SendFlags, ApplyOptions {
   pattern?: string[];
@@ -17,17 +17,17 @@ interface Flags extends SendFlags, ApplyOptions {
   llm?: boolean;
 }
 
-async function reviewed(plan: Suggestions, flags: Flags): Promise<Suggestions> {
+async function withModelReviews(plan: Suggestions, flags: Flags): Promise<Suggestions> {
   const prepared = await withRunOptions(flags, (options) => prepareRuleReviews(plan, options));
   if (prepared.sending.messages === 0) return { ...plan, suggestions: await prepared.run() };
-  say((page) => renderSending(page, prepared.sending, 'rule', 0, 'the rules file'));
-  return { ...plan, suggestions: (await sendIfAgreed(prepared, flags)) ?? plan.suggestions };
+  printNotice((page) => renderSending(page, prepared.sending, 'rule', 0, 'the rules file'));
+  return { ...plan, suggestions: (await sendIfConfirmed(prepared, flags)) ?? plan.suggestions };
 }
 
 /** The wording to add, or null to skip the rule, or undefined once the person has quit. */
-async function wordingOf({ rule, title, status }: Suggestion, ask: Ask): Promise<string | null | undefined> {
+async function askForWording({ rule, title, status }: Suggestion, ask: Ask): Promise<string | null | undefined> {
   const isNew = status === 'new';
-  say((page) => page.paragraph(rule ?? title, ''));
+  printNotice((page) => page.paragraph(rule ?? title, ''));
   const answer = (
     await ask(isNew ? 'Add it? (y)es, (N)o, (e)dit, (q)uit ' : 'Word a rule for it? (e)dit, (N)o, (q)uit ')
   )?.toLowerCase();
@@ -37,11 +37,11 @@ async function wordingOf({ rule, title, status }: Suggestion, ask: Ask): Promise
 }
 
 /** By pattern id. */
-function chosenWordings(offered: Suggestion[]): Promise<Record<string, string>> {
+function askForWordings(offered: Suggestion[]): Promise<Record<string, string>> {
   return withQuestions(async (ask) => {
     const wordings: Record<string, string> = {};
     for (const [at, suggestion] of offered.entries()) {
-      const wording = await wordingOf(suggestion, ask);
+      const wording = await askForWording(suggestion, ask);
       if (wording === undefined && at === 0 && !process.stdin.isTTY)
         throw new UserError('nothing was changed: --apply asks first, so in a script add --yes');
       if (wording === undefined) break;
@@ -54,7 +54,7 @@ function chosenWordings(offered: Suggestion[]): Promise<Record<string, string>> 
 async function apply(plan: Suggestions, request: ApplyOptions, flags: Flags): Promise<void> {
   printPage((page) => renderPlan(page, plan), flags.json ? process.stderr : process.stdout);
   const offered = plan.suggestions.filter(({ status }) => status !== 'already_in_file');
-  const wordings = flags.yes ? request.wordings : await chosenWordings(offered);
+  const wordings = flags.yes ? request.wordings : await askForWordings(offered);
   const patterns = flags.yes ? plan.suggestions.map(({ pattern }) => pattern) : Object.keys(wordings ?? {});
   const result = await withRunOptions(flags, (options) =>
     applyRules({ ...request, ...options, scan: false, patterns, wordings }),
@@ -64,9 +64,9 @@ async function apply(plan: Suggestions, request: ApplyOptions, flags: Flags): Pr
   printResult(
     { ...result, suggestions: result.suggestions.map((each) => ({ ...each, review: reviewOf(each) })) },
     flags,
-    renderApplied,
+    renderApplyResult,
   );
-  conclude(plan, flags.json === true, true);
+  finishCommand(plan, flags.json === true, true);
 }
 
 export async function run(paths: string[], flags: Flags): Promise<void> {
@@ -75,7 +75,7 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
     return printResult(
       await withRunOptions(flags, (options) => undoRules({ ...options, scan: flags.scan, text: flags.text, patterns })),
       flags,
-      renderUndone,
+      renderUndoResult,
     );
   if (rule !== undefined && patterns?.length !== 1) throw new UserError('--rule is the wording for one --pattern');
   if (flags.apply && (flags.store === false || flags.dryRun))
@@ -93,7 +93,7 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
     wordings: rule === undefined ? undefined : { [patterns?.[0] ?? '']: rule },
   };
   const drafted = await withRunOptions(flags, (options) => suggestRules({ ...request, ...options }));
-  const plan = flags.llm ? await reviewed(drafted, flags) : drafted;
+  const plan = flags.llm ? await withModelReviews(drafted, flags) : drafted;
   if (flags.apply && plan.complete) return apply(plan, request, flags);
   printReport(plan, flags, (page) => {
     renderPlan(page, plan);

@@ -1,5 +1,5 @@
 import { UserError } from '../../base/errors.ts';
-import { nothingToShow, type WatchEvent, type WatchState, watchSession } from '../../pipeline/watch.ts';
+import { emptyWatchMessage, type WatchEvent, type WatchState, watchSession } from '../../pipeline/watch.ts';
 import { feedRow, renderDashboard } from '../../render/dashboard.ts';
 import type { Text } from '../../render/page.ts';
 import type { CommonFlags } from '../flags.ts';
@@ -16,26 +16,26 @@ interface WatchFlags extends CommonFlags {
 const LAST_FRAME_ROWS = 24;
 
 export async function run(path: string | undefined, flags: WatchFlags): Promise<void> {
-  const draws = process.stdout.isTTY && !flags.json && process.env.TERM !== 'dumb';
-  const readsKeys = draws && !flags.once && process.stdin.isTTY;
+  const showsDashboard = process.stdout.isTTY && !flags.json && process.env.TERM !== 'dumb';
+  const readsKeys = showsDashboard && !flags.once && process.stdin.isTTY;
   const screen = new Screen(readsKeys ? 'q quits' : 'Ctrl-C quits');
   let feed: Text[][] = [];
 
   const onUpdate = (events: WatchEvent[], state: WatchState): void => {
-    if (!draws) return void process.stdout.write(events.map((event) => jsonText(event, 0)).join(''));
+    if (!showsDashboard) return void process.stdout.write(events.map((event) => jsonText(event, 0)).join(''));
     for (const event of events) {
       const row = feedRow(event);
       if (event.event === 'session') feed = [];
       if (row) feed.push(row);
     }
-    const rings = events.some(({ event, past }) => event === 'alert' && !past);
-    if (!flags.once) screen.show((rows) => pageText((page) => renderDashboard(page, state, feed, rows)), rings);
+    const ringBell = events.some(({ event, past }) => event === 'alert' && !past);
+    if (!flags.once) screen.show((rows) => pageText((page) => renderDashboard(page, state, feed, rows)), ringBell);
   };
   const state = await withRunOptions(flags, ({ onProgress: _, ...options }) =>
     untilStopped(readsKeys, (signal) =>
       watchSession(path, { ...options, text: flags.text, signal: flags.once ? AbortSignal.abort() : signal, onUpdate }),
     ).finally(screen.close),
   );
-  if (!state.snapshot && (flags.once || state.trouble !== null)) throw new UserError(nothingToShow(state));
-  if (draws && state.snapshot) printPage((page) => renderDashboard(page, state, feed, LAST_FRAME_ROWS));
+  if (!state.snapshot && (flags.once || state.trouble !== null)) throw new UserError(emptyWatchMessage(state));
+  if (showsDashboard && state.snapshot) printPage((page) => renderDashboard(page, state, feed, LAST_FRAME_ROWS));
 }

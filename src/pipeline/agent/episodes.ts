@@ -1,12 +1,19 @@
 import { otherScorerNote, otherScorersSince } from '../../analysis/other-scorers.ts';
 import type { Scope } from '../../analysis/selection.ts';
-import { type Basis, basisOf, type Episode, episodesOf, type Marks, rewardNote } from '../../autonomy/episodes.ts';
+import {
+  type Episode,
+  episodesOf,
+  type RewardBasis,
+  rewardBasisOf,
+  rewardNote,
+  type SessionAnnotations,
+} from '../../autonomy/episodes.ts';
 import { REWARDS, type Reward } from '../../autonomy/reward.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
-import { withMarks } from '../../store/mark-tables.ts';
+import { withSessionNotes } from '../../store/mark-tables.ts';
 import { CATEGORIES } from '../../tasks/category.ts';
-import { type Completeness, completenessOf, type Reported, type ReportOptions } from '../report.ts';
+import { type Completeness, completenessOf, type ReportOptions, type ReportSelection } from '../report.ts';
 import type { Workspace } from '../workspace.ts';
 
 export interface RewardOptions extends ReportOptions {
@@ -14,30 +21,41 @@ export interface RewardOptions extends ReportOptions {
 }
 
 /** What every report on rewards has. */
-export interface RewardReport extends Scope, Basis, Completeness {}
+export interface RewardReport extends Scope, RewardBasis, Completeness {}
 
-export interface Episodes {
+export interface EpisodeData {
   episodes: Episode[];
-  marks: Marks;
+  marks: SessionAnnotations;
   report: RewardReport;
 }
 
-export function marksOf({ store }: Workspace): Marks {
-  return withMarks(store.folder, 'read', ({ tags, gradings }) => ({ tags: tags.all(), gradings: gradings.all() }));
+export function loadSessionNotes({ store }: Workspace): SessionAnnotations {
+  return withSessionNotes(store.folder, 'read', ({ tags, gradings }) => ({
+    tags: tags.all(),
+    gradings: gradings.all(),
+  }));
 }
 
 /** The usual four, those in the settings, those that a session is tagged with, and any others that the episodes have. */
-export function categoriesOf({ settings }: Workspace, { tags }: Marks, episodes: Episode[] = []): string[] {
+export function knownCategories(
+  { settings }: Workspace,
+  { tags }: SessionAnnotations,
+  episodes: Episode[] = [],
+): string[] {
   const current = new Map(tags.map(({ session_id, category }) => [session_id, category]));
   const used = [...current.values(), ...episodes.map(({ category }) => category)];
   return [...new Set([...CATEGORIES, ...settings.categories, ...used])].filter((name) => name !== null);
 }
 
-export function episodesIn(selection: Reported, { reward = 'auto' }: RewardOptions, workspace: Workspace): Episodes {
+export function loadEpisodes(
+  selection: ReportSelection,
+  { reward = 'auto' }: RewardOptions,
+  workspace: Workspace,
+): EpisodeData {
   if (!REWARDS.includes(reward)) throw new UserError(`--reward must be one of ${REWARDS.join(', ')}, not "${reward}"`);
-  const marks = marksOf(workspace);
+  const marks = loadSessionNotes(workspace);
   const episodes = episodesOf(selection.current, selection.sessions, marks, reward);
-  const basis = basisOf(episodes);
+  const basis = rewardBasisOf(episodes);
   const { none } = basis.categorised_by;
   const notes = [
     rewardNote(basis, reward),

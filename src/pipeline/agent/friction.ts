@@ -1,25 +1,25 @@
 import type { Scope } from '../../analysis/selection.ts';
 import { localDate } from '../../analysis/window.ts';
 import {
-  type Cost,
-  costOf,
   type FrictionByOwner,
+  type FrictionCost,
   frictionByOwner,
-  type Trouble,
-  troublesOf,
+  frictionCostOf,
+  type RecurringVent,
+  recurringVents,
   type Vent,
   ventOf,
 } from '../../autonomy/friction.ts';
 import { plural } from '../../base/excerpt.ts';
 import { DAY } from '../../base/time.ts';
-import { visitCorpus } from '../corpus.ts';
+import { withUpdatedCorpus } from '../corpus.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../report.ts';
-import { ventsIn } from './vents-in.ts';
+import { selectVents } from './vents-in.ts';
 
 export interface Friction extends FrictionByOwner, Scope, Completeness {
-  recurring: Trouble[];
+  recurring: RecurringVent[];
   /** The tasks that failed or met an outage, and have no vent. */
-  unvented: Cost;
+  unvented: FrictionCost;
   /** Oldest first. */
   vents: (Vent & { task: number | null; tokens: number | null; seconds: number | null })[];
 }
@@ -27,35 +27,39 @@ export interface Friction extends FrictionByOwner, Scope, Completeness {
 /** What the agents vented: what recurs, who owns it, and what the tasks concerned cost. */
 export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
   return withSelection(options, 'all history', async (selection, workspace) =>
-    visitCorpus(workspace, { access: workspace.records ? 'write' : 'scratch' }, ({ entries, patterns }): Friction => {
-      const vents = ventsIn(entries, selection, options, workspace);
-      const vented = new Set(vents.map(({ during }) => during?.task));
-      const unvented = selection.current.filter(
-        ({ task }) => (task.outcome === 'failed' || task.outcome_reason === 'outage') && !vented.has(task),
-      );
-      const unlinked = vents.filter(({ during }) => during === null).length;
-      const others = entries.filter(({ source }) => source === 'vent').length - vents.length;
-      const notes = [
-        unlinked > 0 && `No scored task is known for ${plural(unlinked, 'vent')}; their cost is not counted.`,
-        others > 0 && `Left out ${plural(others, 'vent')} outside these paths, dates or filters.`,
-      ].filter((note) => note !== false);
-      const { window } = selection.scope;
-      const first = vents[0] && localDate(Date.parse(vents[0].entry.at));
-      const earlierDays = first && first < window.from ? (Date.parse(window.from) - Date.parse(first)) / DAY : 0;
-      const shown = <Each extends { message: string }>(each: Each): Each =>
-        options.text === false ? { ...each, message: '' } : each;
-      return {
-        ...frictionByOwner(vents),
-        recurring: troublesOf(vents, patterns).map(shown),
-        unvented: costOf(unvented),
-        vents: vents.map(({ entry, during }) => {
-          const { tokens, seconds } = costOf([during]);
-          return { ...shown(ventOf(entry, during)), task: during?.number ?? null, tokens, seconds };
-        }),
-        ...selection.scope,
-        window: first && earlierDays > 0 ? { ...window, from: first, days: window.days + earlierDays } : window,
-        ...completenessOf(selection, notes),
-      };
-    }),
+    withUpdatedCorpus(
+      workspace,
+      { access: workspace.storesMetrics ? 'write' : 'scratch' },
+      ({ entries, patterns }): Friction => {
+        const vents = selectVents(entries, selection, options, workspace);
+        const vented = new Set(vents.map(({ during }) => during?.task));
+        const unvented = selection.current.filter(
+          ({ task }) => (task.outcome === 'failed' || task.outcome_reason === 'outage') && !vented.has(task),
+        );
+        const unlinked = vents.filter(({ during }) => during === null).length;
+        const others = entries.filter(({ source }) => source === 'vent').length - vents.length;
+        const notes = [
+          unlinked > 0 && `No scored task is known for ${plural(unlinked, 'vent')}; their cost is not counted.`,
+          others > 0 && `Left out ${plural(others, 'vent')} outside these paths, dates or filters.`,
+        ].filter((note) => note !== false);
+        const { window } = selection.scope;
+        const first = vents[0] && localDate(Date.parse(vents[0].entry.at));
+        const earlierDays = first && first < window.from ? (Date.parse(window.from) - Date.parse(first)) / DAY : 0;
+        const applyTextOption = <Each extends { message: string }>(each: Each): Each =>
+          options.text === false ? { ...each, message: '' } : each;
+        return {
+          ...frictionByOwner(vents),
+          recurring: recurringVents(vents, patterns).map(applyTextOption),
+          unvented: frictionCostOf(unvented),
+          vents: vents.map(({ entry, during }) => {
+            const { tokens, seconds } = frictionCostOf([during]);
+            return { ...applyTextOption(ventOf(entry, during)), task: during?.number ?? null, tokens, seconds };
+          }),
+          ...selection.scope,
+          window: first && earlierDays > 0 ? { ...window, from: first, days: window.days + earlierDays } : window,
+          ...completenessOf(selection, notes),
+        };
+      },
+    ),
   );
 }

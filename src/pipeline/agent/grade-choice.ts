@@ -4,7 +4,7 @@ import type { SessionMetrics } from '../../metrics/schema.ts';
 import { findInputs } from '../inputs.ts';
 import { isPath } from '../lookup.ts';
 import { lastSession } from '../newest.ts';
-import { wholeSession } from '../receipt.ts';
+import { loadFullSession } from '../receipt.ts';
 import { type Completeness, type ReportOptions, withSelection } from '../report.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace.ts';
 
@@ -20,13 +20,13 @@ export interface GradeOptions extends ReportOptions {
 }
 
 /** Each is loaded only when its turn comes. */
-export interface Chosen extends Completeness {
+export interface SessionsToGrade extends Completeness {
   sessions: { name: string; load(): SessionMetrics | Promise<SessionMetrics> }[];
 }
 
 const DEFAULT_LIMIT = 10;
 
-async function newestOnly(paths: string[], workspace: Workspace): Promise<Chosen['sessions']> {
+async function newestOnly(paths: string[], workspace: Workspace): Promise<SessionsToGrade['sessions']> {
   const inputs = await findInputs(paths, workspace);
   const { transcript, metrics } = await lastSession(
     inputs,
@@ -38,19 +38,23 @@ async function newestOnly(paths: string[], workspace: Workspace): Promise<Chosen
 }
 
 /** Finds the sessions that a run of the judge is about. */
-export function withChosen<Result>(
+export function withSessionsToGrade<Result>(
   given: GradeOptions,
-  use: (chosen: Chosen, workspace: Workspace) => Promise<Result>,
+  use: (chosen: SessionsToGrade, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { paths: references = [], last, cwd = '.' } = given;
   const paths = references.filter((each) => isPath(each, cwd));
   const ids = references.filter((each) => !paths.includes(each));
   const limit = given.limit ?? (references.length > 0 ? Number.POSITIVE_INFINITY : DEFAULT_LIMIT);
   const options = withBuiltinEmbedder({ ...given, paths });
-  const finish = ({ sessions: found, notes, errors, complete }: Chosen, workspace: Workspace): Promise<Result> => {
-    const all = [...ids.map((name) => ({ name, load: () => wholeSession(name, workspace) })), ...found];
-    const cut = all.length > limit ? [`These are the newest ${outOf(limit, all.length)}; --limit sets how many.`] : [];
-    return use({ sessions: all.slice(0, limit), notes: [...notes, ...cut], errors, complete }, workspace);
+  const finish = (
+    { sessions: found, notes, errors, complete }: SessionsToGrade,
+    workspace: Workspace,
+  ): Promise<Result> => {
+    const all = [...ids.map((name) => ({ name, load: () => loadFullSession(name, workspace) })), ...found];
+    const limitNotes =
+      all.length > limit ? [`These are the newest ${outOf(limit, all.length)}; --limit sets how many.`] : [];
+    return use({ sessions: all.slice(0, limit), notes: [...notes, ...limitNotes], errors, complete }, workspace);
   };
 
   if (last || (paths.length === 0 && ids.length > 0))

@@ -1,15 +1,22 @@
-import { newRecord } from '../../base/digest.ts';
+import { newIdAndTime } from '../../base/digest.ts';
 import { causeOf, EndpointError } from '../../base/errors.ts';
-import { lastPart } from '../../base/path.ts';
+import { lastPathSegment } from '../../base/path.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { ask } from '../../endpoint/chat.ts';
 import { gradeOf } from '../../endpoint/grade-question.ts';
 import type { Grading } from '../../metrics/marks.ts';
 import { type Grade, withoutReasons } from '../../scoring/grade.ts';
-import { withMarks } from '../../store/mark-tables.ts';
-import { attemptEach, type Chat, chatOf, type Prepared, type Sending, sendingOf } from '../ask-each.ts';
-import { type Completeness, readingText } from '../report.ts';
-import { type Case, casesFor } from './grade-cases.ts';
+import { withSessionNotes } from '../../store/mark-tables.ts';
+import {
+  attemptEach,
+  type ChatModel,
+  openChatModel,
+  type PreparedRequests,
+  type SendSummary,
+  summariseSend,
+} from '../ask-each.ts';
+import { type Completeness, withTextEnabled } from '../report.ts';
+import { buildGradeCases, type GradeCase } from './grade-cases.ts';
 import type { GradeOptions } from './grade-choice.ts';
 
 export interface GradedSession extends Partial<Omit<Grade, 'grade'>> {
@@ -26,18 +33,18 @@ export interface GradedSession extends Partial<Omit<Grade, 'grade'>> {
 
 export interface Grades extends Completeness {
   sessions: GradedSession[];
-  sending: Sending;
+  sending: SendSummary;
 }
 
-export interface PreparedGrades extends Prepared<Grades> {
+export interface PreparedGrades extends PreparedRequests<Grades> {
   /** The result if nothing is sent. */
   unsent: Grades;
   /** What each request would hold, apart from the instructions. */
   digests: unknown[];
 }
 
-function shown(
-  { about }: Case,
+function toGradedSession(
+  { about }: GradeCase,
   status: GradedSession['status'],
   grade: Grade | null,
   cause: string | null = null,
@@ -46,39 +53,47 @@ function shown(
 }
 
 function withoutText(session: GradedSession): GradedSession {
-  const source = lastPart(session.source);
+  const source = lastPathSegment(session.source);
   return session.grade === null ? { ...session, source } : { ...session, ...withoutReasons(session as Grade), source };
 }
 
-function withoutAsking(each: Case): GradedSession {
-  return each.known ? shown(each, 'cached', each.known) : shown(each, 'ungraded', null, each.obstacle ?? 'not sent');
+function resultWithoutRequest(each: GradeCase): GradedSession {
+  return each.cachedGrade
+    ? toGradedSession(each, 'cached', each.cachedGrade)
+    : toGradedSession(each, 'ungraded', null, each.skipReason ?? 'not sent');
 }
 
-async function judge(each: Case, { endpoint, model }: Chat, keep: (grading: Grading) => void): Promise<GradedSession> {
+async function requestGrade(
+  each: GradeCase,
+  { endpoint, model }: ChatModel,
+  saveGrading: (grading: Grading) => void,
+): Promise<GradedSession> {
   const { answer, wasRefused, cost } = await ask(endpoint, model, each.question);
   const grade = answer && (await gradeOf(answer, each.digest));
-  keep({ ...newRecord(), ...each.record, grade, cost });
-  if (grade) return shown(each, 'graded', grade);
+  saveGrading({ ...newIdAndTime(), ...each.record, grade, cost });
+  if (grade) return toGradedSession(each, 'graded', grade);
   const badReply = answer
     ? 'a score came with no reason, or cited no line of the digest'
     : 'the reply did not fit the schema';
-  return shown(each, 'ungraded', null, wasRefused ? 'the judge refused' : badReply);
+  return toGradedSession(each, 'ungraded', null, wasRefused ? 'the judge refused' : badReply);
 }
 
 /** Builds the digests, and says how much there is to send. */
 export async function prepareGrades(options: GradeOptions = {}): Promise<PreparedGrades> {
-  const chat = chatOf(options);
-  const { cases, ...scope } = await casesFor(chat, readingText(options));
+  const chat = openChatModel(options);
+  const { cases, ...scope } = await buildGradeCases(chat, withTextEnabled(options));
   const hasText = options.text !== false;
-  const open = cases.filter(({ known, obstacle }) => !known && obstacle === null);
-  const questions = open.map(({ question }) => question);
-  const sending = sendingOf(
+  const pending = cases.filter(({ cachedGrade: known, skipReason: obstacle }) => !known && obstacle === null);
+  const questions = pending.map(({ question }) => question);
+  const sending = summariseSend(
     chat,
-    open.map(({ digest }) => JSON.stringify(digest)),
+    pending.map(({ digest }) => JSON.stringify(digest)),
     questions,
   );
-  const keep = (grading: Grading): void =>
-    void withMarks(dataFolder(options.env ?? process.env), 'write', ({ gradings }) => gradings.addNew([grading]));
+  const saveGrading = (grading: Grading): void =>
+    void withSessionNotes(dataFolder(options.env ?? process.env), 'write', ({ gradings }) =>
+      gradings.addNew([grading]),
+    );
   const resultOf = (sessions: GradedSession[]): Grades => ({
     sessions: hasText ? sessions : sessions.map(withoutText),
     sending,
@@ -87,24 +102,24 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
   return {
     sending,
     digests: hasText ? questions.map(({ data }) => data) : [],
-    unsent: resultOf(cases.map(withoutAsking)),
+    unsent: resultOf(cases.map(resultWithoutRequest)),
     async run(onProgress): Promise<Grades> {
       // An answer that is used again has to become the session's newest.
-      for (const { known, isCurrent, record } of cases)
-        if (known && !isCurrent) keep({ ...newRecord(), ...record, grade: known, cost: null });
+      for (const { cachedGrade: known, isCurrent, record } of cases)
+        if (known && !isCurrent) saveGrading({ ...newIdAndTime(), ...record, grade: known, cost: null });
       try {
-        if (open.length > 0) chat.endpoint.check();
+        if (pending.length > 0) chat.endpoint.check();
       } catch (error) {
         throw new EndpointError(`nothing was sent: ${causeOf(error)}. With no judge, fitness stands in for the grade`);
       }
-      const judged = new Map<Case, GradedSession>();
-      const attempt = async (each: Case): Promise<boolean> => {
-        const result = await judge(each, chat, keep);
+      const judged = new Map<GradeCase, GradedSession>();
+      const attempt = async (each: GradeCase): Promise<boolean> => {
+        const result = await requestGrade(each, chat, saveGrading);
         judged.set(each, result);
         return result.status === 'graded';
       };
-      await attemptEach(open, { noun: 'grade', activity: 'Grading sessions' }, attempt, onProgress);
-      return resultOf(cases.map((each) => judged.get(each) ?? withoutAsking(each)));
+      await attemptEach(pending, { noun: 'grade', activity: 'Grading sessions' }, attempt, onProgress);
+      return resultOf(cases.map((each) => judged.get(each) ?? resultWithoutRequest(each)));
     },
   };
 }

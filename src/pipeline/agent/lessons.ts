@@ -1,16 +1,20 @@
 import type { Episode } from '../../autonomy/episodes.ts';
 import { type LessonEffect, lessonEffectsOf } from '../../autonomy/lesson-effects.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
-import { readingText, withSelection } from '../report.ts';
+import { withSelection, withTextEnabled } from '../report.ts';
 import type { Workspace } from '../workspace.ts';
-import { episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
+import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 
 export interface LessonEffects extends RewardReport {
   lessons: LessonEffect[];
 }
 
 /** A rule that reaches none of the sessions is another project's. */
-export function lessonsOf(episodes: Episode[], { text = true }: RewardOptions, { store }: Workspace): LessonEffect[] {
+export function loadLessonEffects(
+  episodes: Episode[],
+  { text = true }: RewardOptions,
+  { store }: Workspace,
+): LessonEffect[] {
   const decisions = withCorpus(store.folder, 'read', (tables) => tables.decisions.all());
   return lessonEffectsOf(episodes, decisions)
     .filter((each) => each.with.found + each.without.found > 0)
@@ -20,8 +24,8 @@ export function lessonsOf(episodes: Episode[], { text = true }: RewardOptions, {
 /** The reward with each adopted rule, skill and lesson file, against that without it. */
 export function lessonEffects(options: RewardOptions = {}): Promise<LessonEffects> {
   // Sessions without their text would no longer say what they loaded.
-  return withSelection(readingText(options), 'all history', async (selection, workspace) => {
-    const { episodes, report } = episodesIn(selection, options, workspace);
-    return { lessons: lessonsOf(episodes, options, workspace), ...report };
+  return withSelection(withTextEnabled(options), 'all history', async (selection, workspace) => {
+    const { episodes, report } = loadEpisodes(selection, options, workspace);
+    return { lessons: loadLessonEffects(episodes, options, workspace), ...report };
   });
 }

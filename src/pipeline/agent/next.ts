@@ -1,8 +1,8 @@
-import { type Choice, choose } from '../../autonomy/sampler.ts';
+import { type CategoryChoice, chooseCategory } from '../../autonomy/sampler.ts';
 import { digest } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { withSelection } from '../report.ts';
-import { categoriesOf, episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
+import { knownCategories, loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 
 export interface NextOptions extends RewardOptions {
   /** By default it follows from the sessions and the day, so that asking again is no second roll of the dice. */
@@ -13,13 +13,13 @@ export interface NextOptions extends RewardOptions {
   plateau?: boolean;
 }
 
-export interface Next extends Choice, RewardReport {}
+export interface NextCategoryResult extends CategoryChoice, RewardReport {}
 
 /** Picks the category to work on. It records nothing: a pick counts once the session that follows it is scored. */
-export function nextCategory(options: NextOptions = {}): Promise<Next> {
+export function nextCategory(options: NextOptions = {}): Promise<NextCategoryResult> {
   return withSelection(options, 'all history', async (selection, workspace) => {
-    const { episodes, marks, report } = episodesIn(selection, options, workspace);
-    const known = categoriesOf(workspace, marks, episodes);
+    const { episodes, marks, report } = loadEpisodes(selection, options, workspace);
+    const known = knownCategories(workspace, marks, episodes);
     const among = [...new Set(options.among ?? known)];
     const unknown = among.find((name) => !known.includes(name));
     if (unknown !== undefined || among.length === 0)
@@ -31,6 +31,6 @@ export function nextCategory(options: NextOptions = {}): Promise<Next> {
     };
     const state = digest(report.window.until, episodes.length, episodes.at(-1)?.session.session_key ?? null);
     const seed = options.seed ?? Number.parseInt(state.slice(0, 8), 16);
-    return { ...choose(episodes, among, settings, selection.window.end - 1, seed), ...report };
+    return { ...chooseCategory(episodes, among, settings, selection.window.end - 1, seed), ...report };
   });
 }

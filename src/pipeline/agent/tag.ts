@@ -1,15 +1,15 @@
-import { matchesId, newRecord } from '../../base/digest.ts';
+import { matchesId, newIdAndTime } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { categoryName } from '../../config/agent-schema.ts';
-import { markPlace, type Tag } from '../../metrics/marks.ts';
+import { sessionNoteTarget, type Tag } from '../../metrics/marks.ts';
 import { runningSession } from '../../sources/running-session.ts';
-import { withMarks } from '../../store/mark-tables.ts';
+import { withSessionNotes } from '../../store/mark-tables.ts';
 import { type JournalOptions, recentSession } from '../journal.ts';
 import { findSession } from '../lookup.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace.ts';
-import { categoriesOf, marksOf } from './episodes.ts';
+import { knownCategories, loadSessionNotes } from './episodes.ts';
 
-export interface Tagged {
+export interface TagResult {
   session_id: string;
   category: string | null;
   /** No setting or earlier tag has the name, which may be a slip. */
@@ -18,7 +18,7 @@ export interface Tagged {
   is_stored: boolean;
 }
 
-async function placeFor(
+async function findSessionToTag(
   reference: string | undefined,
   workspace: Workspace,
 ): Promise<Omit<Tag, 'id' | 'at' | 'category'>> {
@@ -30,20 +30,20 @@ async function placeFor(
   if (!session) throw new UserError('no session of this project has just run; name one with --session');
   if (workspace.store.isForgotten(session))
     throw new UserError(`${reference}: this session was forgotten; see "obs forget --undo"`);
-  return markPlace(session);
+  return sessionNoteTarget(session);
 }
 
 /** Says what kind of work a session is, which outranks the judge and the trace. Null takes that back. */
-export async function tagSession(name: string | null, options: JournalOptions = {}): Promise<Tagged> {
+export async function tagSession(name: string | null, options: JournalOptions = {}): Promise<TagResult> {
   const category = name?.trim().toLowerCase() ?? null;
   const problem = category === null ? undefined : categoryName.safeParse(category).error?.issues[0]?.message;
   if (problem) throw new UserError(`"${name}" is no name for a category: ${problem}`);
   return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
     const { store } = workspace;
-    const place = await placeFor(options.session, workspace);
-    const is_new = category !== null && !categoriesOf(workspace, marksOf(workspace)).includes(category);
-    withMarks(store.folder, 'write', ({ tags }) => tags.addNew([{ ...newRecord(), ...place, category }]));
-    const is_stored = store.outlines().some(({ key }) => key === place.session_key);
-    return { session_id: place.session_id, category, is_new, is_stored };
+    const target = await findSessionToTag(options.session, workspace);
+    const is_new = category !== null && !knownCategories(workspace, loadSessionNotes(workspace)).includes(category);
+    withSessionNotes(store.folder, 'write', ({ tags }) => tags.addNew([{ ...newIdAndTime(), ...target, category }]));
+    const is_stored = store.outlines().some(({ key }) => key === target.session_key);
+    return { session_id: target.session_id, category, is_new, is_stored };
   });
 }

@@ -1,14 +1,14 @@
-import { fitsFilters } from '../../analysis/selection.ts';
+import { recordFilter } from '../../analysis/selection.ts';
 import { type LinkedVent, linkVents } from '../../autonomy/friction.ts';
 import type { Entry } from '../../lessons/records.ts';
 
-import type { Reported, ReportOptions } from '../report.ts';
+import type { ReportOptions, ReportSelection } from '../report.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** The vents that a report is about. With paths, those of the sessions under them, and of their projects. */
-export function ventsIn(
+export function selectVents(
   entries: Entry[],
-  selection: Reported,
+  selection: ReportSelection,
   options: ReportOptions,
   workspace: Workspace,
 ): LinkedVent[] {
@@ -19,7 +19,7 @@ export function ventsIn(
     .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
     .map((entry) => ({ ...entry, project: workspace.projects.nameOf(entry) }));
   const projects = new Set(sessions.map(({ project }) => project));
-  const fits = fitsFilters(selection);
+  const fits = recordFilter(selection);
   return linkVents(renamed, selection.everything).filter(
     ({ entry, during }) =>
       (!options.paths?.length || during !== null || projects.has(entry.project)) &&

@@ -1,26 +1,26 @@
-import { namesIn } from '../../analysis/session-work.ts';
-import { DEFAULT_DAYS, type Filters, sessionFits, type Window, windowOf } from '../../analysis/window.ts';
+import { groupNames } from '../../analysis/session-work.ts';
+import { DEFAULT_DAYS, type Filters, sessionMatches, type Window, windowOf } from '../../analysis/window.ts';
 import { type FrictionByOwner, frictionByOwner } from '../../autonomy/friction.ts';
 import { type GradeTrend, gradeTrendOf } from '../../autonomy/grade-trend.ts';
 import type { LessonEffect } from '../../autonomy/lesson-effects.ts';
 import { type Plateau, plateauOf } from '../../autonomy/plateau.ts';
 import { type AgentUsage, usageOf } from '../../autonomy/usage.ts';
 import { DAY } from '../../base/time.ts';
-import type { Limit } from '../../metrics/schema.ts';
-import { limitOf } from '../../metrics/side-facts.ts';
+import type { UsageLimit } from '../../metrics/schema.ts';
+import { usageLimitOf } from '../../metrics/side-facts.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
 import type { StoredOutline } from '../../store/session-index.ts';
 import { collectSessions } from '../collect.ts';
 import { selectionOf } from '../report.ts';
 import { type Workspace, withWorkspace } from '../workspace.ts';
-import { categoriesOf, episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
-import { lessonsOf } from './lessons.ts';
-import { type PullRequests, pullRequestsOf } from './pull-requests.ts';
-import { ventsIn } from './vents-in.ts';
+import { knownCategories, loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
+import { loadLessonEffects } from './lessons.ts';
+import { fetchPullRequests, type PullRequests } from './pull-requests.ts';
+import { selectVents } from './vents-in.ts';
 
 /** Keeps the time the same however long the history is. */
-const MOST_SESSIONS = 100;
+const MAX_SESSIONS = 100;
 const WEEK = 7 * DAY;
 
 export interface Vitals extends RewardReport {
@@ -34,7 +34,7 @@ export interface Vitals extends RewardReport {
 }
 
 /** The newest sessions that fit, and all those of the last week, since a subscription is shared by every project. */
-function needed(
+function sessionsToLoad(
   outlines: StoredOutline[],
   window: Window,
   filters: Filters,
@@ -45,7 +45,7 @@ function needed(
     const project = projects.nameOf(traits);
     const wanted = filters.model?.toLowerCase();
     return (
-      sessionFits({ ...traits, project }, filters) &&
+      sessionMatches({ ...traits, project }, filters) &&
       (!wanted || traits.models.some((model) => model?.toLowerCase().includes(wanted)))
     );
   };
@@ -54,19 +54,19 @@ function needed(
     begun
       .filter(fits)
       .sort((a, b) => b.end - a.end)
-      .slice(0, MOST_SESSIONS),
+      .slice(0, MAX_SESSIONS),
   );
   return begun.filter((outline) => newest.has(outline) || outline.end > now - WEEK);
 }
 
-function heardLimits({ store }: Workspace, { agent = 'claude-code' }: Filters): Map<string, Limit[]> {
+function limitsFromHooks({ store }: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
   const { readings = [] } = agent.toLowerCase() === 'claude-code' ? new HookFolder(store.folder).limits().read() : {};
-  return new Map([['claude-code', readings.map((reading) => limitOf(reading, 0))]]);
+  return new Map([['claude-code', readings.map((reading) => usageLimitOf(reading, 0))]]);
 }
 
-function withoutTitles(asked: PullRequests): PullRequests {
-  const { queue } = asked;
-  return { ...asked, queue: queue && { ...queue, open: queue.open.map((each) => ({ ...each, title: '' })) } };
+function withoutTitles(result: PullRequests): PullRequests {
+  const { queue } = result;
+  return { ...result, queue: queue && { ...queue, open: queue.open.map((each) => ({ ...each, title: '' })) } };
 }
 
 /** One screen for the start of a session. */
@@ -80,13 +80,14 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
     scan && paths.length === 0 && options.store !== false ? 'record' : 'read',
     async (workspace) => {
       const { settings, store } = workspace;
-      const pullRequests = pullRequestsOf(workspace);
-      const only = (outlines: StoredOutline[]): StoredOutline[] => needed(outlines, window, filters, now, workspace);
+      const pullRequests = fetchPullRequests(workspace);
+      const only = (outlines: StoredOutline[]): StoredOutline[] =>
+        sessionsToLoad(outlines, window, filters, now, workspace);
       const collection = await collectSessions(paths, { scan, only, limits }, workspace);
-      const reach = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
-      const selection = selectionOf(collection, reach, filters, workspace, limits);
-      const { episodes, marks, report } = episodesIn(selection, options, workspace);
-      const ofAgent = collection.sessions.filter((session) => sessionFits(session, { agent }));
+      const reportWindow = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
+      const selection = selectionOf(collection, reportWindow, filters, workspace, limits);
+      const { episodes, marks, report } = loadEpisodes(selection, options, workspace);
+      const ofAgent = collection.sessions.filter((session) => sessionMatches(session, { agent }));
       const ends = ofAgent.map(({ ended_at }) => Date.parse(ended_at)).filter((time) => time <= now);
       const vents = withCorpus(store.folder, 'read', ({ entries }) =>
         entries.vents(new Date(window.start).toISOString()),
@@ -98,19 +99,19 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
           newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
           agents: usageOf(
             ofAgent,
-            paths.length > 0 ? new Map() : heardLimits(workspace, filters),
+            paths.length > 0 ? new Map() : limitsFromHooks(workspace, filters),
             settings.usage_limits,
             now,
           ),
         },
-        lessons: lessonsOf(episodes, options, workspace),
-        plateau: plateauOf(episodes, categoriesOf(workspace, marks, episodes), settings),
+        lessons: loadLessonEffects(episodes, options, workspace),
+        plateau: plateauOf(episodes, knownCategories(workspace, marks, episodes), settings),
         pull_requests: text ? await pullRequests : withoutTitles(await pullRequests),
-        friction: { days: window.days, ...frictionByOwner(ventsIn(vents, selection, options, workspace)) },
+        friction: { days: window.days, ...frictionByOwner(selectVents(vents, selection, options, workspace)) },
         grades: gradeTrendOf(episodes),
         ...report,
         // Usage is of all projects, whose names stay out of what is made to be shared.
-        known: text || !project ? known : { ...known, projects: namesIn(selection.history, 'project') },
+        known: text || !project ? known : { ...known, projects: groupNames(selection.history, 'project') },
       };
     },
   );

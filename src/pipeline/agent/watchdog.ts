@@ -1,12 +1,12 @@
 import { isInWindow } from '../../analysis/window.ts';
-import { type WatchedPair, watchedPairs } from '../../autonomy/watchdog.ts';
+import { type SelfCorrectionEffect, selfCorrectionEffects } from '../../autonomy/watchdog.ts';
 import { digest } from '../../base/digest.ts';
-import { CHARACTERS_A_TOKEN } from '../../base/excerpt.ts';
+import { CHARACTERS_PER_TOKEN } from '../../base/excerpt.ts';
 import { round, total, totalOfKnown } from '../../base/numbers.ts';
 import type { Grading } from '../../metrics/marks.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
-import { type Reported, withSelection } from '../report.ts';
-import { episodesIn, type RewardOptions, type RewardReport } from './episodes.ts';
+import { type ReportSelection, withSelection } from '../report.ts';
+import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 
 /** What obs itself has cost, beside the tokens that the agents' work added. */
 export interface Overhead {
@@ -25,29 +25,29 @@ export interface Overhead {
 }
 
 export interface Watchdog extends RewardReport {
-  pairs: WatchedPair[];
+  pairs: SelfCorrectionEffect[];
   overhead: Overhead;
 }
 
 /** What was spent on the report's sessions and, unless it is narrowed to some, on any other within its dates. */
 function overheadOf(
-  { current, window }: Reported,
+  { current, window }: ReportSelection,
   isNarrowed: boolean,
   gradings: Grading[],
   hooks: HookFolder,
 ): Overhead {
   const keys = new Set(current.map(({ session }) => session.session_key));
   const ids = new Set(current.map(({ session }) => digest(session.session_id)));
-  const counts = (isOurs: boolean, at: string): boolean =>
+  const isCounted = (isOurs: boolean, at: string): boolean =>
     isOurs || (!isNarrowed && isInWindow(Date.parse(at), window));
-  const nudges = hooks.nudges().filter(({ session, at }) => counts(ids.has(session), at));
-  const paid = gradings.filter(({ cost, session_key, at }) => cost && counts(keys.has(session_key ?? ''), at));
+  const nudges = hooks.nudges().filter(({ session, at }) => isCounted(ids.has(session), at));
+  const paid = gradings.filter(({ cost, session_key, at }) => cost && isCounted(keys.has(session_key ?? ''), at));
   const costs = paid.flatMap(({ cost }) => cost ?? []);
   return {
     nudges: {
       count: nudges.length,
       sessions: new Set(nudges.map(({ session }) => session)).size,
-      estimated_tokens: Math.round(total(nudges.map(({ characters }) => characters)) / CHARACTERS_A_TOKEN),
+      estimated_tokens: Math.round(total(nudges.map(({ characters }) => characters)) / CHARACTERS_PER_TOKEN),
     },
     judging: {
       requests: paid.length,
@@ -64,9 +64,9 @@ function overheadOf(
 /** Whether sessions go better or worse when the agent checks and revises its own work. */
 export function watchdog(options: RewardOptions = {}): Promise<Watchdog> {
   return withSelection(options, 'all history', async (selection, workspace) => {
-    const { episodes, marks, report } = episodesIn(selection, options, workspace);
+    const { episodes, marks, report } = loadEpisodes(selection, options, workspace);
     const isNarrowed = Boolean(options.paths?.length || options.project || options.agent || options.model);
     const overhead = overheadOf(selection, isNarrowed, marks.gradings, new HookFolder(workspace.store.folder));
-    return { pairs: watchedPairs(episodes), overhead, ...report };
+    return { pairs: selfCorrectionEffects(episodes), overhead, ...report };
   });
 }

@@ -5,29 +5,33 @@ import { isRunning } from '../../config/write-file.ts';
 import { knownPatterns } from '../../live/known-patterns.ts';
 import type { Environment } from '../../sources/format.ts';
 import { liveTranscript } from '../../sources/live-transcript.ts';
-import { type Ended, HookFolder } from '../../store/hook-folder.ts';
-import { visitCorpus } from '../corpus.ts';
+import { type EndedSession, HookFolder } from '../../store/hook-folder.ts';
+import { withUpdatedCorpus } from '../corpus.ts';
 import { findSessions } from '../find-sessions.ts';
 import { snapshotOfTranscript } from '../follower.ts';
-import { scoreInTurn } from '../score.ts';
+import { scoreStreaming } from '../score.ts';
 import { NO_ANSWER } from '../score-many.ts';
 import { type CommonOptions, withWorkspace } from '../workspace.ts';
-import type { Chores } from './context.ts';
-import { corpusStamp, type PatternList } from './pattern-list.ts';
-import { type Standing, statusNote, statusStamp } from './status.ts';
+import type { BackgroundJobs } from './context.ts';
+import { corpusFingerprint, type PatternList } from './pattern-list.ts';
+import { type StatusLineScore, statusFile, statusFingerprint } from './status.ts';
 
 /** After this long, the process id of a scan that was killed may be another program's. */
-const LONGEST_SCAN_MS = 3_600_000;
+const MAX_SCAN_MS = 3_600_000;
 
 /** Trouble with the settings or the store throws, and leaves the session for a later run. A bad transcript does not. */
-async function scoreEnded({ path, cwd }: Ended, folder: HookFolder, options: CommonOptions): Promise<void> {
-  const { errors } = await scoreInTurn([path], { ...options, cwd, onWarning: undefined }, () => {});
-  folder.ended(path).remove();
+async function scoreEndedSession(
+  { path, cwd }: EndedSession,
+  folder: HookFolder,
+  options: CommonOptions,
+): Promise<void> {
+  const { errors } = await scoreStreaming([path], { ...options, cwd, onWarning: undefined }, () => {});
+  folder.endedSession(path).remove();
   const [problem] = errors.filter(({ message }) => message !== NO_ANSWER);
   if (problem) throw new UserError(`${problem.path}: ${problem.message}`);
 }
 
-function standingOf(path: string, options: CommonOptions): Promise<Standing> {
+function scoreForStatusLine(path: string, options: CommonOptions): Promise<StatusLineScore> {
   return withWorkspace(options, 'read', async (workspace) => {
     const transcript = liveTranscript(path);
     const snapshot = transcript && (await snapshotOfTranscript(transcript, workspace));
@@ -41,7 +45,7 @@ function standingOf(path: string, options: CommonOptions): Promise<Standing> {
 async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
   const note = folder.backgroundScan();
   const { at = 0, pid } = note.read();
-  if (pid && isRunning(pid) && Date.now() - at < LONGEST_SCAN_MS) return;
+  if (pid && isRunning(pid) && Date.now() - at < MAX_SCAN_MS) return;
   note.write({ at: Date.now(), pid: process.pid });
   try {
     setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
@@ -59,22 +63,23 @@ async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
 }
 
 /** One that fails is logged, and the others are still done. */
-export async function doChores({ during, cwd, ...chores }: Chores, env: Environment): Promise<void> {
+export async function runJobs({ during, cwd, ...jobs }: BackgroundJobs, env: Environment): Promise<void> {
   const folder = new HookFolder(dataFolder(env));
-  const log = (error: unknown): void => folder.logTrouble(during, causeOf(error));
+  const log = (error: unknown): void => folder.logError(during, causeOf(error));
   const options = { env, cwd, onWarning: log };
-  if (chores.status !== undefined) {
+  if (jobs.status !== undefined) {
     // Stamps are taken first, so that what is written meanwhile counts as new.
-    const stamp = statusStamp(chores.status, cwd, env);
-    const standing = (await standingOf(chores.status, options).catch(log)) ?? { state: 'trouble' };
-    statusNote(folder, chores.status).write({ stamp, standing });
+    const stamp = statusFingerprint(jobs.status, cwd, env);
+    const standing = (await scoreForStatusLine(jobs.status, options).catch(log)) ?? { state: 'trouble' };
+    statusFile(folder, jobs.status).write({ stamp, standing });
   }
-  for (const ended of chores.scoresEnded ? folder.allEnded() : []) await scoreEnded(ended, folder, options).catch(log);
-  if (chores.scans) await scan(folder, options).catch(log);
-  if (chores.listsPatterns) {
-    const stamp = corpusStamp(env);
+  for (const ended of jobs.scoresEnded ? folder.endedSessions() : [])
+    await scoreEndedSession(ended, folder, options).catch(log);
+  if (jobs.scans) await scan(folder, options).catch(log);
+  if (jobs.listsPatterns) {
+    const stamp = corpusFingerprint(env);
     await withWorkspace(options, 'read', async (workspace) =>
-      visitCorpus(workspace, { access: 'scratch' }, ({ patterns, history }) =>
+      withUpdatedCorpus(workspace, { access: 'scratch' }, ({ patterns, history }) =>
         folder.patterns<PatternList>().write({ stamp, patterns: knownPatterns(patterns, history) }),
       ),
     ).catch(log);

@@ -8,10 +8,10 @@ import type { HookPayload } from '../../sources/claude-code/hook-payload.ts';
 import { inHome } from '../../sources/folders.ts';
 import type { Environment } from '../../sources/format.ts';
 import type { HookFolder } from '../../store/hook-folder.ts';
-import { shippedUrl } from '../package-files.ts';
+import { packageFileUrl } from '../package-files.ts';
 
 /** Claude Code gives the hooks at a session's end 1.5 s, from the start of the process. */
-const WAITS_UNTIL_MS = 1200;
+const WAIT_DEADLINE_MS = 1200;
 
 export interface HookContext {
   payload: HookPayload;
@@ -20,7 +20,7 @@ export interface HookContext {
 }
 
 /** What takes too long for a hook, or could hang on the store, and so runs in a process of its own. */
-export interface Chores {
+export interface BackgroundJobs {
   during: string;
   cwd: string;
   scoresEnded?: boolean;
@@ -32,20 +32,20 @@ export interface Chores {
 }
 
 /** The work goes on when the hook stops waiting, or is killed. */
-export async function handOver(chores: Chores, waits: boolean, env: Environment): Promise<void> {
-  const program = fileURLToPath(shippedUrl('dist/bundle/chores.js'));
+export async function startJobs(jobs: BackgroundJobs, shouldWait: boolean, env: Environment): Promise<void> {
+  const program = fileURLToPath(packageFileUrl('dist/bundle/chores.js'));
   const options = { env, detached: true, stdio: 'ignore', windowsHide: true } as const;
-  const child = spawn(process.execPath, [program, JSON.stringify(chores)], options);
+  const child = spawn(process.execPath, [program, JSON.stringify(jobs)], options);
   await once(child, 'spawn');
-  const patience = waits ? Math.max(0, WAITS_UNTIL_MS - performance.now()) : 0;
-  const [code, signal] = await Promise.race([once(child, 'exit'), sleep(patience, [0], { ref: false })]);
+  const waitMs = shouldWait ? Math.max(0, WAIT_DEADLINE_MS - performance.now()) : 0;
+  const [code, signal] = await Promise.race([once(child, 'exit'), sleep(waitMs, [0], { ref: false })]);
   child.unref();
   if (code !== 0) throw new UserError(`the background process ended with ${signal ?? `exit code ${code}`}`);
 }
 
 /** Nobody waits for it. */
 export function startBackgroundScan(env: Environment): Promise<void> {
-  return handOver({ during: 'scan', cwd: inHome(env), scans: true }, false, env);
+  return startJobs({ during: 'scan', cwd: inHome(env), scans: true }, false, env);
 }
 
 export function sizeOfTranscript(path: string): number {
@@ -58,7 +58,7 @@ export function sizeOfTranscript(path: string): number {
   throw new UserError(`${path}: not a regular file`);
 }
 
-export function required(value: string | null, field: string): string {
+export function requireField(value: string | null, field: string): string {
   if (value === null) throw new UserError(`the input has no "${field}"`);
   return value;
 }

@@ -3,21 +3,27 @@ import { basename, delimiter, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { causeOf, UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { type Installed, installedIn, parseHookSettings, type Wanted, withHooks } from '../../config/hook-settings.ts';
+import {
+  type InstalledHooks,
+  installedHooks,
+  parseHookSettings,
+  type WantedHooks,
+  withHooks,
+} from '../../config/hook-settings.ts';
 import { nearestFolderWith } from '../../config/locations.ts';
 import { readUserFile } from '../../config/user-file.ts';
 import { checkLinks, writeGuarded } from '../../config/write-guard.ts';
 import { claudeFolder } from '../../sources/claude-code/layout.ts';
 import type { Environment } from '../../sources/format.ts';
-import { diffOf } from '../file-diff.ts';
-import { shippedUrl } from '../package-files.ts';
+import { redactedDiff } from '../file-diff.ts';
+import { packageFileUrl } from '../package-files.ts';
 import type { CommonOptions } from '../workspace.ts';
 
 export const HOOK_SCOPES = ['user', 'project', 'local'] as const;
 export type HookScope = (typeof HOOK_SCOPES)[number];
 
 /** Not `obs`, which on another's machine may start OBS Studio. */
-const SHARED_NAME = 'agent-obs';
+const PORTABLE_COMMAND = 'agent-obs';
 
 export interface InstallOptions extends Pick<CommonOptions, 'env' | 'cwd'> {
   scope: HookScope;
@@ -31,7 +37,7 @@ export interface HookPlan {
   /** Empty where there is nothing to change. */
   diff: string;
   /** As the file will have it. */
-  installed: Installed;
+  installed: InstalledHooks;
   notes: string[];
 }
 
@@ -49,27 +55,28 @@ export function readHookSettings(file: string): { content: string | null; settin
   try {
     return { content, settings: parseHookSettings(content ?? '') };
   } catch (error) {
-    throw refusal(file, error);
+    throw unchangedFileError(file, error);
   }
 }
 
-function refusal(file: string, error: unknown): UserError {
+function unchangedFileError(file: string, error: unknown): UserError {
   return new UserError(`${file}: ${causeOf(error)}; the file is left as it is`);
 }
 
-function shellWord(path: string): string {
+function quotePath(path: string): string {
   const word = path.replaceAll(sep, '/');
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** A hook's PATH may lack the Node that SQLite was built for, so only a file that others share goes by name. */
-function callerFor(scope: HookScope, env: Environment): { call(words: string): string; isPortable: boolean } {
-  const program = realpathSync(fileURLToPath(shippedUrl('bin/obs.js')));
+function commandBuilder(scope: HookScope, env: Environment): { call(words: string): string; isPortable: boolean } {
+  const program = realpathSync(fileURLToPath(packageFileUrl('bin/obs.js')));
   const isPortable =
-    scope === 'project' && (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, SHARED_NAME)));
-  const byPath = [process.execPath, program].map(shellWord).join(' ');
+    scope === 'project' &&
+    (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, PORTABLE_COMMAND)));
+  const byPath = [process.execPath, program].map(quotePath).join(' ');
   // A colleague who lacks obs should see no error.
-  return { isPortable, call: (words) => (isPortable ? `${SHARED_NAME} ${words} || true` : `${byPath} ${words}`) };
+  return { isPortable, call: (words) => (isPortable ? `${PORTABLE_COMMAND} ${words} || true` : `${byPath} ${words}`) };
 }
 
 /** What installing or uninstalling would do to Claude Code's settings, and the way to do it. */
@@ -79,10 +86,10 @@ export function planHooks(action: 'install' | 'uninstall', options: InstallOptio
   const file = hookSettingsFile(scope, env, cwd);
   checkLinks(file, { env, cwd });
   const { content, settings } = readHookSettings(file);
-  const before = installedIn(settings);
+  const before = installedHooks(settings);
   const { nudges = before.nudges, statusline = before.statusline } = options;
-  const { call, isPortable } = callerFor(scope, env);
-  const wanted: Wanted =
+  const { call, isPortable } = commandBuilder(scope, env);
+  const wanted: WantedHooks =
     action === 'install'
       ? {
           hook: call(nudges ? 'hook --nudges' : 'hook'),
@@ -94,9 +101,9 @@ export function planHooks(action: 'install' | 'uninstall', options: InstallOptio
   try {
     text = withHooks(content ?? '', wanted);
   } catch (error) {
-    throw refusal(file, error);
+    throw unchangedFileError(file, error);
   }
-  const installed = installedIn(parseHookSettings(text));
+  const installed = installedHooks(parseHookSettings(text));
   const notes = [
     wanted.statusline !== null &&
       !installed.statusline &&
@@ -105,11 +112,11 @@ export function planHooks(action: 'install' | 'uninstall', options: InstallOptio
     installed.scoring &&
       scope === 'project' &&
       !isPortable &&
-      `These paths are this machine's, since ${SHARED_NAME} is not on the PATH. Use --local for a file that is not shared.`,
+      `These paths are this machine's, since ${PORTABLE_COMMAND} is not on the PATH. Use --local for a file that is not shared.`,
   ].filter((note) => note !== false);
   const apply = (): void => {
-    if (readUserFile(file) !== content) throw refusal(file, 'it has changed meanwhile');
+    if (readUserFile(file) !== content) throw unchangedFileError(file, 'it has changed meanwhile');
     writeGuarded({ path: file, content: text }, 'settings', { env, cwd });
   };
-  return { plan: { file, diff: diffOf(basename(file), content, text), installed, notes }, apply };
+  return { plan: { file, diff: redactedDiff(basename(file), content, text), installed, notes }, apply };
 }

@@ -1,8 +1,8 @@
-import type { Note } from '../../store/hook-folder.ts';
+import type { StateFile } from '../../store/hook-folder.ts';
 import type { HookContext } from './context.ts';
 
 /** The last call that the hooks saw, which the transcript may not hold yet. */
-export interface Streak {
+export interface CallStreak {
   /** A digest of what the call asked for. */
   call: string;
   /** Its id, after those of the same call's failures just before it. */
@@ -11,6 +11,6 @@ export interface Streak {
   isCheck: boolean;
 }
 
-export function streakOf({ folder, payload }: HookContext): Note<Streak> {
-  return folder.note(payload.session ?? '', `streak ${payload.subAgent}`);
+export function streakFile({ folder, payload }: HookContext): StateFile<CallStreak> {
+  return folder.sessionState(payload.session ?? '', `streak ${payload.subAgent}`);
 }

@@ -4,21 +4,21 @@ import { causeOf } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { groupBy } from '../../base/group.ts';
 import { DAY } from '../../base/time.ts';
-import { type Installed, installedIn, ownCommands } from '../../config/hook-settings.ts';
+import { type InstalledHooks, installedHooks, obsCommands } from '../../config/hook-settings.ts';
 import { parseShell } from '../../session/shell.ts';
-import { HookFolder, type Trouble } from '../../store/hook-folder.ts';
+import { type HookError, HookFolder } from '../../store/hook-folder.ts';
 import type { Workspace } from '../workspace.ts';
 import { HOOK_SCOPES, hookSettingsFile, readHookSettings } from './install.ts';
 
-const TROUBLE_DAYS = 7;
+const RECENT_ERROR_DAYS = 7;
 
 export interface HookSurvey {
-  installed: (Installed & { file: string })[];
+  installed: (InstalledHooks & { file: string })[];
   /** Sessions that have ended and are not scored yet. */
   waiting: number;
   log: string;
   /** Each kind once, with its last time, newest first. */
-  trouble: (Trouble & { count: number })[];
+  trouble: (HookError & { count: number })[];
 }
 
 /** An upgrade or a move of Node or obs leaves the installed command pointing at nothing. */
@@ -39,25 +39,27 @@ export function surveyHooks({ env, cwd, store }: Workspace, warnings: string[]):
   };
   const installedAt = (file: string): HookSurvey['installed'] => {
     const { settings } = readHookSettings(file);
-    const commands = ownCommands(settings);
+    const commands = obsCommands(settings);
     const missing = commands.map(missingProgram).find(Boolean);
     if (missing) warnings.push(`The hooks in ${file} call ${missing}, which is gone. Run "obs hook install" again.`);
-    return commands.length > 0 ? [{ file, ...installedIn(settings) }] : [];
+    return commands.length > 0 ? [{ file, ...installedHooks(settings) }] : [];
   };
   const files = new Set(HOOK_SCOPES.map((scope) => hookSettingsFile(scope, env, cwd)));
   const folder = new HookFolder(store.folder);
-  const recent = orWarn(() => folder.troubles()).filter(({ at }) => Date.now() - Date.parse(at) < TROUBLE_DAYS * DAY);
+  const recent = orWarn(() => folder.errors()).filter(
+    ({ at }) => Date.now() - Date.parse(at) < RECENT_ERROR_DAYS * DAY,
+  );
   if (recent.length > 0)
     warnings.push(
-      `The hooks had trouble ${plural(recent.length, 'time')} in the last ${TROUBLE_DAYS} days. The sessions went on unharmed.`,
+      `The hooks had trouble ${plural(recent.length, 'time')} in the last ${RECENT_ERROR_DAYS} days. The sessions went on unharmed.`,
     );
   return {
     installed: [...files].flatMap((file) => orWarn(() => installedAt(file))),
-    waiting: orWarn(() => folder.allEnded()).length,
+    waiting: orWarn(() => folder.endedSessions()).length,
     log: folder.logPath,
     trouble: [...groupBy(recent.toReversed(), ({ during, message }) => `${during} ${message}`).values()].map(
       (same) => ({
-        ...(same[0] as Trouble),
+        ...(same[0] as HookError),
         count: same.length,
       }),
     ),

@@ -2,27 +2,27 @@ import { duration, percentText, tokenCount } from '../../analysis/value-text.ts'
 import { localDate } from '../../analysis/window.ts';
 import type { Effect } from '../../autonomy/effect.ts';
 import type { LessonEffect } from '../../autonomy/lesson-effects.ts';
-import { FEWEST_A_SIDE, type WatchedPair } from '../../autonomy/watchdog.ts';
+import { MIN_SESSIONS_PER_GROUP, type SelfCorrectionEffect } from '../../autonomy/watchdog.ts';
 import { plural } from '../../base/excerpt.ts';
 import type { LessonEffects } from '../../pipeline/agent/lessons.ts';
 import type { Overhead, Watchdog } from '../../pipeline/agent/watchdog.ts';
 import { changeText, intervalText } from '../figures.ts';
-import { type Column, type Page, rightAligned, type Text, toned } from '../page.ts';
-import { openReport } from '../scope.ts';
+import { type Column, type Page, rightAligned, type Text, withTone } from '../page.ts';
+import { renderReportHeader } from '../scope.ts';
 import { footnotes } from '../sections.ts';
 
 export const HOW_TO_GET_LESSONS =
   'No adopted rule, and no log shows a skill or lesson file being loaded. To adopt rules: obs suggest --apply';
 
-const MOST_ROWS = 10;
+const MAX_ROWS = 10;
 
-type Status = WatchedPair['status'];
+type Status = SelfCorrectionEffect['status'];
 
 const STATUS_TEXTS: Record<Status, Text> = {
-  hurts: toned('bad', 'hurts'),
-  helps: toned('good', 'helps'),
+  hurts: withTone('bad', 'hurts'),
+  helps: withTone('good', 'helps'),
   unclear: 'unclear',
-  too_early: toned('faint', 'too early'),
+  too_early: withTone('faint', 'too early'),
 };
 
 /** Where nothing has a match, the counts are of what was found. */
@@ -30,76 +30,76 @@ function effectTable(
   page: Page,
   title: string,
   rows: (Effect & { name: string; status: Status })[],
-  most: number,
+  maxRows: number,
 ): void {
   const columns: Column[] = [{ title, share: 1 }, ...['With', 'Without', 'Δ', '95%'].map(rightAligned), {}];
   page.table(
     columns,
     rows
-      .slice(0, most)
+      .slice(0, maxRows)
       .map((row) => [
         row.name,
         ...[row.with, row.without].map((side) => `${row.delta === null ? side.found : side.sessions}`),
         changeText(row.delta, 'score'),
         intervalText(row.interval, 'score'),
-        row.delta === null ? toned('faint', 'no match') : STATUS_TEXTS[row.status],
+        row.delta === null ? withTone('faint', 'no match') : STATUS_TEXTS[row.status],
       ]),
   );
 }
 
-function moreRows(page: Page, rows: unknown[]): void {
-  if (rows.length > MOST_ROWS) page.paragraph(toned('faint', `${rows.length - MOST_ROWS} more in --json`));
+function renderOverflowNote(page: Page, rows: unknown[]): void {
+  if (rows.length > MAX_ROWS) page.paragraph(withTone('faint', `${rows.length - MAX_ROWS} more in --json`));
 }
 
-export function lessonTable(page: Page, lessons: LessonEffect[], most: number): void {
+export function lessonTable(page: Page, lessons: LessonEffect[], maxRows: number): void {
   const nameOf = ({ kind, name, since }: LessonEffect): string =>
     since === null ? `${kind} ${name}` : `rule ${localDate(Date.parse(since)).slice(5)} ${name}`;
   effectTable(
     page,
     'Lesson',
     lessons.map((each) => ({ ...each, name: nameOf(each) })),
-    most,
+    maxRows,
   );
 }
 
 export function renderLessonEffects(page: Page, report: LessonEffects): void {
   const { lessons, notes } = report;
-  if (!openReport(page, 'Lesson effects', report)) return;
+  if (!renderReportHeader(page, 'Lesson effects', report)) return;
   if (lessons.length === 0) page.paragraph(HOW_TO_GET_LESSONS, '');
-  else lessonTable(page, lessons, MOST_ROWS);
-  moreRows(page, lessons);
+  else lessonTable(page, lessons, MAX_ROWS);
+  renderOverflowNote(page, lessons);
   const method =
     'Δ is the reward with it less that without, among sessions of one category, project and agent. It is observational: a skill is loaded for a reason, and other things changed when a rule came in.';
   footnotes(page, [[...(lessons.length > 0 ? [method] : []), ...notes].join(' ')]);
 }
 
-function pairName({ agent, model }: WatchedPair): string {
+function pairName({ agent, model }: SelfCorrectionEffect): string {
   return model === null ? agent : `${agent} ${model}`;
 }
 
-function verdictOn(pairs: WatchedPair[]): string {
+function watchdogSummary(pairs: SelfCorrectionEffect[]): string {
   const flagged = pairs.filter((pair) => pair.flagged).map(pairName);
   if (flagged.length > 0)
     return `Flagged: ${flagged.join(', ')}. Sessions with self-correction did worse. Try verify-first: have the agent confirm a fault before it revises, and compare the sessions that follow.`;
   if (pairs.length === 0) return 'No session here changed a file, so there was nothing to correct.';
   return pairs.every(({ status }) => status === 'too_early')
-    ? `Too early to tell: a pair needs ${FEWEST_A_SIDE} comparable sessions with self-correction, and ${FEWEST_A_SIDE} without.`
+    ? `Too early to tell: a pair needs ${MIN_SESSIONS_PER_GROUP} comparable sessions with self-correction, and ${MIN_SESSIONS_PER_GROUP} without.`
     : 'No pair is flagged.';
 }
 
 function renderOverhead(page: Page, { nudges, judging, work_tokens }: Overhead): void {
-  const beside = (tokens: number): string =>
+  const shareOfWork = (tokens: number): string =>
     work_tokens ? ` (${percentText(tokens / work_tokens)} of the work's)` : '';
-  const { requests, ungraded, input_tokens, output_tokens, requests_without_usage: silent, seconds } = judging;
+  const { requests, ungraded, input_tokens, output_tokens, requests_without_usage: withoutUsage, seconds } = judging;
   const tokens =
     input_tokens === null
       ? 'tokens not reported'
-      : `${silent > 0 ? 'at least ' : ''}${tokenCount(input_tokens)} tokens in and ${tokenCount(output_tokens)} out${beside(input_tokens + (output_tokens ?? 0))}`;
+      : `${withoutUsage > 0 ? 'at least ' : ''}${tokenCount(input_tokens)} tokens in and ${tokenCount(output_tokens)} out${shareOfWork(input_tokens + (output_tokens ?? 0))}`;
   page.heading('What obs cost');
   page.paragraph(
     nudges.count === 0
       ? 'Nudges: none given.'
-      : `Nudges: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCount(nudges.estimated_tokens)} tokens of text${beside(nudges.estimated_tokens)}, without the work that they led to.`,
+      : `Nudges: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCount(nudges.estimated_tokens)} tokens of text${shareOfWork(nudges.estimated_tokens)}, without the work that they led to.`,
   );
   page.paragraph(
     requests === 0
@@ -110,13 +110,13 @@ function renderOverhead(page: Page, { nudges, judging, work_tokens }: Overhead):
 
 export function renderWatchdog(page: Page, report: Watchdog): void {
   const { pairs, overhead, notes } = report;
-  if (!openReport(page, 'Does self-correction help?', report)) return;
-  page.paragraph(verdictOn(pairs), '');
+  if (!renderReportHeader(page, 'Does self-correction help?', report)) return;
+  page.paragraph(watchdogSummary(pairs), '');
   const [agent, ...others] = new Set(pairs.map((pair) => pair.agent));
   const isOneAgent = others.length === 0;
   const rows = pairs.map((pair) => ({ ...pair, name: isOneAgent ? (pair.model ?? 'not in the log') : pairName(pair) }));
-  if (agent) effectTable(page, isOneAgent ? `Model of ${agent}` : 'Agent and model', rows, MOST_ROWS);
-  moreRows(page, pairs);
+  if (agent) effectTable(page, isOneAgent ? `Model of ${agent}` : 'Agent and model', rows, MAX_ROWS);
+  renderOverflowNote(page, pairs);
   renderOverhead(page, overhead);
   const method =
     'Δ is the reward of sessions in which the agent checked and revised its own work unprompted, less that of comparable ones. It is observational: harder work needs more revising.';

@@ -1,16 +1,16 @@
 import { duration, percentText, tokenCount } from '../../analysis/value-text.ts';
 import { localDate } from '../../analysis/window.ts';
 import type { FrictionByOwner } from '../../autonomy/friction.ts';
-import { outOf, plural, shortened } from '../../base/excerpt.ts';
+import { outOf, plural, truncate } from '../../base/excerpt.ts';
 import type { Friction } from '../../pipeline/agent/friction.ts';
-import { type Page, rightAligned, toned } from '../page.ts';
-import { scopeFacts } from '../scope.ts';
+import { type Page, rightAligned, withTone } from '../page.ts';
+import { scopeLabels } from '../scope.ts';
 import { footnotes } from '../sections.ts';
 
 export const HOW_TO_VENT = 'Have the agent run: obs agent vent "what is in the way" --owner tooling';
 
-const MOST_TROUBLES = 8;
-const MOST_LATEST = 3;
+const MAX_RECURRING = 8;
+const MAX_LATEST = 3;
 const MESSAGE_LENGTH = 160;
 const NO_OWNER = 'no owner';
 
@@ -41,9 +41,9 @@ function renderVents(page: Page, friction: Friction): void {
   );
   if (recurring.length === 0) {
     page.heading('Nothing recurs yet. The latest:');
-    for (const { at, owner, message } of vents.slice(-MOST_LATEST).reverse())
+    for (const { at, owner, message } of vents.slice(-MAX_LATEST).reverse())
       page.paragraph(
-        `${localDate(Date.parse(at))} (${owner ?? NO_OWNER}) ${shortened(message, MESSAGE_LENGTH)}`,
+        `${localDate(Date.parse(at))} (${owner ?? NO_OWNER}) ${truncate(message, MESSAGE_LENGTH)}`,
         '  - ',
       );
     return;
@@ -51,7 +51,7 @@ function renderVents(page: Page, friction: Friction): void {
   page.heading('Recurs', '(obs failures show <id>)');
   for (const { pattern, count, owner, message, last_seen, state, tasks, tokens, seconds } of recurring.slice(
     0,
-    MOST_TROUBLES,
+    MAX_RECURRING,
   )) {
     const cost = tasks > 0 && `${plural(tasks, 'task')}: ${tokenCount(tokens)} tokens, ${duration(seconds)}`;
     const facts = [
@@ -61,15 +61,15 @@ function renderVents(page: Page, friction: Friction): void {
       `last ${localDate(Date.parse(last_seen))}`,
       cost,
     ];
-    page.paragraph(shortened(message, MESSAGE_LENGTH), `${count}× `.padStart(6));
-    page.paragraph(toned('faint', facts.filter(Boolean).join(' · ')), '      ');
+    page.paragraph(truncate(message, MESSAGE_LENGTH), `${count}× `.padStart(6));
+    page.paragraph(withTone('faint', facts.filter(Boolean).join(' · ')), '      ');
   }
-  if (recurring.length > MOST_TROUBLES) page.paragraph(`${recurring.length - MOST_TROUBLES} more in --json`);
+  if (recurring.length > MAX_RECURRING) page.paragraph(`${recurring.length - MAX_RECURRING} more in --json`);
 }
 
 export function renderFriction(page: Page, friction: Friction): void {
   const { total_vents, total_tasks, unvented, notes } = friction;
-  page.heading('Friction', `· ${scopeFacts(friction).join(' · ')}`);
+  page.heading('Friction', `· ${scopeLabels(friction).join(' · ')}`);
   if (total_vents > 0) renderVents(page, friction);
   else page.paragraph(`No vents. ${HOW_TO_VENT}`, '');
   if (unvented.tasks > 0) {
@@ -79,9 +79,9 @@ export function renderFriction(page: Page, friction: Friction): void {
       '',
     );
   }
-  const isCosted = friction.owners.some(({ tasks }) => tasks > 0);
+  const hasCosts = friction.owners.some(({ tasks }) => tasks > 0);
   footnotes(page, [
-    ...(isCosted ? ['Tokens and time are those of the whole tasks, not all of which was lost.'] : []),
+    ...(hasCosts ? ['Tokens and time are those of the whole tasks, not all of which was lost.'] : []),
     ...notes,
   ]);
 }

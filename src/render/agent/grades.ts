@@ -2,11 +2,11 @@ import { plural } from '../../base/excerpt.ts';
 import type { GradedSession, Grades } from '../../pipeline/agent/grade.ts';
 import { DIMENSIONS } from '../../scoring/grade.ts';
 import { componentName, fixed, shortId } from '../figures.ts';
-import { type Page, rightAligned, toned } from '../page.ts';
+import { type Page, rightAligned, withTone } from '../page.ts';
 import { footnotes } from '../sections.ts';
 
 /** With more sessions than this, the reasons would fill a prompt. */
-const MOST_WITH_REASONS = 3;
+const MAX_SESSIONS_WITH_REASONS = 3;
 
 function renderReasons(page: Page, session: GradedSession): void {
   const { session_id, project, grade, category, fitness, status, cause } = session;
@@ -40,7 +40,7 @@ function renderTable(page: Page, sessions: GradedSession[]): void {
       shortId(session.session_id),
       fixed(session.grade),
       ...DIMENSIONS.map((dimension) => fixed(session[dimension]?.score ?? null)),
-      session.category ?? toned('fair', `ungraded: ${session.cause}`),
+      session.category ?? withTone('fair', `ungraded: ${session.cause}`),
     ]),
   );
 }
@@ -54,10 +54,10 @@ export function renderGrades(page: Page, { sessions, sending, errors, notes }: G
       );
     return;
   }
-  const isBrief = sessions.length > MOST_WITH_REASONS;
+  const isBrief = sessions.length > MAX_SESSIONS_WITH_REASONS;
   if (isBrief) renderTable(page, sessions);
   else for (const session of sessions) renderReasons(page, session);
   const count = (status: GradedSession['status']): number => sessions.filter((each) => each.status === status).length;
-  const tally = `${sending.model} graded ${plural(count('graded'), 'session')}; ${count('cached')} cached, ${count('ungraded')} ungraded.`;
-  footnotes(page, [[tally, ...(isBrief ? ['For the reasons: obs agent grade <session>.'] : []), ...notes].join(' ')]);
+  const summary = `${sending.model} graded ${plural(count('graded'), 'session')}; ${count('cached')} cached, ${count('ungraded')} ungraded.`;
+  footnotes(page, [[summary, ...(isBrief ? ['For the reasons: obs agent grade <session>.'] : []), ...notes].join(' ')]);
 }

@@ -1,10 +1,10 @@
 import { percentText } from '../../analysis/value-text.ts';
 import type { Plateau } from '../../autonomy/plateau.ts';
 import { plural, withCommas } from '../../base/excerpt.ts';
-import type { Next } from '../../pipeline/agent/next.ts';
-import type { Tagged } from '../../pipeline/agent/tag.ts';
+import type { NextCategoryResult } from '../../pipeline/agent/next.ts';
+import type { TagResult } from '../../pipeline/agent/tag.ts';
 import { fixed, shortId } from '../figures.ts';
-import { type Page, rightAligned, toned } from '../page.ts';
+import { type Page, rightAligned, withTone } from '../page.ts';
 import { footnotes } from '../sections.ts';
 
 export function neglectedText({ neglected, shares }: Plateau): string {
@@ -19,9 +19,9 @@ export function plateauText(plateau: Plateau): string {
   return `${category} was ${count} of the last ${sessions} sessions, over the threshold of ${percentText(threshold)}`;
 }
 
-export function renderNext(page: Page, next: Next): void {
+export function renderNext(page: Page, next: NextCategoryResult): void {
   const { category, posteriors, plateau, seed, half_life_days, categorised_by, total_sessions } = next;
-  page.paragraph(['Next: ', toned('strong', category)], '');
+  page.paragraph(['Next: ', withTone('strong', category)], '');
   if (plateau.category !== null)
     page.paragraph(`Plateau: ${plateauText(plateau)}, so it is left out.${neglectedText(plateau)}`, '');
   page.table(
@@ -56,7 +56,7 @@ export function renderNext(page: Page, next: Next): void {
   footnotes(page, [[basis, ...next.notes, `${decay}; seed ${seed}.`].filter(Boolean).join(' ')]);
 }
 
-export function renderTagged(page: Page, { session_id, category, is_new, is_stored }: Tagged): void {
+export function renderTagResult(page: Page, { session_id, category, is_new, is_stored }: TagResult): void {
   const id = shortId(session_id);
   if (category === null) page.paragraph(`Session ${id} has no tag now.`, '');
   else

@@ -1,14 +1,14 @@
 import { shortDigest } from '../../base/digest.ts';
 import { plural, withCommas } from '../../base/excerpt.ts';
-import type { ImportedVents, Vented } from '../../pipeline/agent/vent.ts';
+import type { ImportedVents, VentResult } from '../../pipeline/agent/vent.ts';
 
-export function ventedText({ recorded, vent }: Vented): string {
+export function ventResultText({ recorded, vent }: VentResult): string {
   const id = shortDigest(vent.id);
   if (!recorded) return `Dropped as a repeat of ${id}, vented within the last ten minutes.`;
   return `Noted as ${id}.${vent.owner === null ? ' Next time, say with --owner who could remove it.' : ''}`;
 }
 
-export function importedText({ imported, known, repeats, skipped }: ImportedVents): string {
+export function ventImportText({ imported, known, repeats, skipped }: ImportedVents): string {
   const others = [
     known > 0 && `${withCommas(known)} already known`,
     repeats > 0 && `${plural(repeats, 'repeat')} dropped`,

@@ -3,34 +3,34 @@ import type { GradeTrend } from '../../autonomy/grade-trend.ts';
 import type { LessonEffect } from '../../autonomy/lesson-effects.ts';
 import type { Plateau } from '../../autonomy/plateau.ts';
 import { CI_STATES } from '../../autonomy/pull-requests.ts';
-import type { AgentUsage, Burn, ReportedLimit } from '../../autonomy/usage.ts';
-import { listed, plural } from '../../base/excerpt.ts';
+import type { AgentUsage, ReportedLimit, WindowUsage } from '../../autonomy/usage.ts';
+import { formatNames, plural } from '../../base/excerpt.ts';
 import type { PullRequests } from '../../pipeline/agent/pull-requests.ts';
 import type { Vitals } from '../../pipeline/agent/vitals.ts';
 import { DIMENSIONS } from '../../scoring/grade.ts';
 import { WEEK_MINUTES } from '../../session/side-facts.ts';
-import { changeText, componentName, fixed, intervalText, localTime, sparkline, VERDICTS } from '../figures.ts';
-import { type Page, type Text, toned } from '../page.ts';
-import { scopeFacts } from '../scope.ts';
+import { changeText, componentName, fixed, intervalText, localTime, sparkline, VERDICT_TEXTS } from '../figures.ts';
+import { type Page, type Text, withTone } from '../page.ts';
+import { scopeLabels } from '../scope.ts';
 import { footnotes } from '../sections.ts';
 import { HOW_TO_GET_LESSONS, lessonTable } from './effects.ts';
 import { bottleneckText, HOW_TO_VENT, ownerCounts } from './friction.ts';
 import { neglectedText, plateauText } from './next.ts';
 
-const MOST_LESSONS = 3;
+const MAX_LESSONS = 3;
 const NEAR_LIMIT_PERCENT = 80;
 const HOW_TO_SCORE = 'Run "obs score", or have each session scored with "obs hook install".';
 
 /** Unlike a heading, it has no gap above it, so that six fit one screen. */
-function card(page: Page, title: string, aside: string = ''): void {
-  page.paragraph([toned('strong', title), toned('faint', aside && ` · ${aside}`)], '');
+function cardTitle(page: Page, title: string, aside: string = ''): void {
+  page.paragraph([withTone('strong', title), withTone('faint', aside && ` · ${aside}`)], '');
 }
 
 function usedText(percent: number): Text {
-  return toned(percent >= NEAR_LIMIT_PERCENT ? 'bad' : 'strong', percentText(percent / 100));
+  return withTone(percent >= NEAR_LIMIT_PERCENT ? 'bad' : 'strong', percentText(percent / 100));
 }
 
-function burnText({ tokens, limit_tokens, used_percent }: Burn, span: string): Text[] {
+function windowUsageText({ tokens, limit_tokens, used_percent }: WindowUsage, span: string): Text[] {
   const share = used_percent === null ? [] : [' (', usedText(used_percent), ` of ${tokenCount(limit_tokens)})`];
   return [`${tokenCount(tokens)} in ${span}`, ...share];
 }
@@ -38,7 +38,7 @@ function burnText({ tokens, limit_tokens, used_percent }: Burn, span: string): T
 function limitText({ name, window_minutes, used_percent, at, resets_at, runs_out_at }: ReportedLimit): Text[] {
   const window = window_minutes === WEEK_MINUTES ? 'weekly' : `${Number((window_minutes / 60).toFixed(1))} h`;
   const when = (time: string): string => localTime(time).slice(5);
-  const pace = runs_out_at ? toned('bad', `; at that pace, out by ${when(runs_out_at)}`) : '';
+  const pace = runs_out_at ? withTone('bad', `; at that pace, out by ${when(runs_out_at)}`) : '';
   return [
     `${name ? `${name} ` : ''}${window} limit `,
     usedText(used_percent),
@@ -53,44 +53,44 @@ function agentUsage(page: Page, { agent, five_hours, week, is_lower_bound, repor
   else
     page.paragraph([
       `${agent}: tokens ${is_lower_bound ? 'at least ' : ''}`,
-      ...burnText(five_hours, '5 h'),
+      ...windowUsageText(five_hours, '5 h'),
       ', ',
-      ...burnText(week, '7 days'),
+      ...windowUsageText(week, '7 days'),
     ]);
   for (const limit of reported_limits) page.paragraph(limitText(limit), '    ');
 }
 
 function usageCard(page: Page, { agents, newest_work }: Vitals['usage']): void {
-  card(page, 'Subscription use', newest_work ? `counting work up to ${localTime(newest_work)}` : '');
+  cardTitle(page, 'Subscription use', newest_work ? `counting work up to ${localTime(newest_work)}` : '');
   if (agents.length === 0) page.paragraph(`No stored work in the last 7 days. ${HOW_TO_SCORE}`);
   for (const usage of agents) agentUsage(page, usage);
   const hasLimit = ({ five_hours, week, reported_limits }: AgentUsage): boolean =>
     reported_limits.length > 0 || five_hours.limit_tokens !== null || week.limit_tokens !== null;
   if (agents.length > 0 && !agents.some(hasLimit))
-    page.paragraph(toned('faint', 'No limit is known: set usage_limits, or run "obs hook install --statusline".'));
+    page.paragraph(withTone('faint', 'No limit is known: set usage_limits, or run "obs hook install --statusline".'));
 }
 
 function lessonCard(page: Page, lessons: LessonEffect[]): void {
   const tested = lessons.filter(({ status }) => status !== 'too_early');
-  card(page, 'Lesson effects', lessons.length > 0 ? 'for all of them: obs agent lessons' : '');
+  cardTitle(page, 'Lesson effects', lessons.length > 0 ? 'for all of them: obs agent lessons' : '');
   if (lessons.length === 0) page.paragraph(HOW_TO_GET_LESSONS);
   else if (tested.length === 0)
     page.paragraph('Too early to tell: none has enough comparable sessions with and without it.');
-  else lessonTable(page, tested, MOST_LESSONS);
+  else lessonTable(page, tested, MAX_LESSONS);
 }
 
 function plateauCard(page: Page, plateau: Plateau): void {
   const { category, sessions, shares } = plateau;
   const counts = shares.flatMap((each) => (each.sessions > 0 ? `${each.category} ${each.sessions}` : []));
-  card(page, 'Plateau');
+  cardTitle(page, 'Plateau');
   if (sessions === 0) page.paragraph(`No sessions yet. ${HOW_TO_SCORE}`);
   else if (category === null)
     page.paragraph(`None. Of the last ${plural(sessions, 'session')}: ${counts.join(', ')}.${neglectedText(plateau)}`);
-  else page.paragraph([toned('fair', `${plateauText(plateau)}.`), neglectedText(plateau)]);
+  else page.paragraph([withTone('fair', `${plateauText(plateau)}.`), neglectedText(plateau)]);
 }
 
 function pullRequestCard(page: Page, { whose, queue, error }: PullRequests): void {
-  card(page, 'Pull requests', whose === 'mine' ? 'yours' : '');
+  cardTitle(page, 'Pull requests', whose === 'mine' ? 'yours' : '');
   if (error !== null) page.paragraph(`Not known: ${error}`);
   else if (!queue) page.paragraph('Off. To ask gh for them, add --prs, or set pull_requests to "mine" or "all".');
   else if (queue.count === 0) page.paragraph('None open.');
@@ -104,13 +104,13 @@ function pullRequestCard(page: Page, { whose, queue, error }: PullRequests): voi
     );
     // Anyone can write a title, and this text is meant for an agent's prompt, so the titles are left to the JSON.
     const failing = open.flatMap((each) => (each.ci === 'failing' ? `#${each.number}` : []));
-    if (failing.length > 0) page.paragraph([toned('bad', 'Failing'), `, oldest first: ${listed(failing)}`]);
+    if (failing.length > 0) page.paragraph([withTone('bad', 'Failing'), `, oldest first: ${formatNames(failing)}`]);
   }
 }
 
 function gradeCard(page: Page, trend: GradeTrend | null): void {
   const howTo = 'No grades: "obs agent grade" has a chat model give them.';
-  card(page, 'Grade trend', trend ? `${trend.judge ?? 'fitness'}, up to ${trend.until}` : '');
+  cardTitle(page, 'Grade trend', trend ? `${trend.judge ?? 'fitness'}, up to ${trend.until}` : '');
   if (!trend) {
     page.paragraph(howTo);
     return;
@@ -120,14 +120,14 @@ function gradeCard(page: Page, trend: GradeTrend | null): void {
   const earlier =
     before === null
       ? []
-      : [`, against ${fixed(before)} in the ${sessions.before} before (${change}): `, VERDICTS[verdict]];
+      : [`, against ${fixed(before)} in the ${sessions.before} before (${change}): `, VERDICT_TEXTS[verdict]];
   page.paragraph([
     `${fixed(after)} in the last ${plural(sessions.after, 'session')}`,
     ...earlier,
     '.',
     values.length > 2 ? ` ${sparkline(values)}` : '',
   ]);
-  if (judge === null || !dimensions) page.paragraph(toned('faint', howTo));
+  if (judge === null || !dimensions) page.paragraph(withTone('faint', howTo));
   else
     page.paragraph(
       DIMENSIONS.map(
@@ -139,7 +139,7 @@ function gradeCard(page: Page, trend: GradeTrend | null): void {
 
 export function renderVitals(page: Page, vitals: Vitals): void {
   const { friction, total_sessions, notes } = vitals;
-  const [dates, ...facts] = scopeFacts(vitals);
+  const [dates, ...facts] = scopeLabels(vitals);
   page.heading(
     'Vitals',
     `· ${[...(total_sessions > 0 ? [plural(total_sessions, 'session'), dates] : []), ...facts].join(' · ') || 'no sessions'}`,
@@ -149,7 +149,7 @@ export function renderVitals(page: Page, vitals: Vitals): void {
   lessonCard(page, vitals.lessons);
   plateauCard(page, vitals.plateau);
   pullRequestCard(page, vitals.pull_requests);
-  card(page, 'Friction', `last ${plural(friction.days, 'day')}`);
+  cardTitle(page, 'Friction', `last ${plural(friction.days, 'day')}`);
   page.paragraph(
     friction.total_vents > 0
       ? `${bottleneckText(friction)} By owner: ${ownerCounts(friction)}.`

@@ -1,19 +1,19 @@
 import { movementText } from '../../analysis/alerts.ts';
-import type { Change } from '../../analysis/changes.ts';
-import { charted } from '../../analysis/charted.ts';
-import type { Followed } from '../../analysis/drift.ts';
+import type { TimelineChange } from '../../analysis/changes.ts';
+import { withChartPoints } from '../../analysis/charted.ts';
+import type { TrendSeries } from '../../analysis/drift.ts';
 import type { Trend } from '../../analysis/trend.ts';
 import { SCALES } from '../../analysis/units.ts';
 import { valueText } from '../../analysis/value-text.ts';
 import { addDays, startOfDay } from '../../analysis/window.ts';
-import { capitalised, plural } from '../../base/excerpt.ts';
-import { significant } from '../../base/numbers.ts';
+import { capitalise, plural } from '../../base/excerpt.ts';
+import { roundSignificant } from '../../base/numbers.ts';
 import type { HealthReport } from '../../pipeline/health-report.ts';
-import { fitText, STATUSES, slopeText, trendFigures } from '../trend.ts';
+import { fitText, slopeText, TREND_STATUS_TEXTS, trendFigures } from '../trend.ts';
 import type { Chart } from './page-data.ts';
 
 const PERIOD_DAYS = { day: 1, week: 7, month: 31 };
-const GLOSSES: Record<string, string> = { conformance: ' (steps that succeeded)' };
+const TITLE_SUFFIXES: Record<string, string> = { conformance: ' (steps that succeeded)' };
 
 function summaryOf(trend: Trend): string {
   const { n, mean, unit, slope, slope_per_month } = trend;
@@ -26,7 +26,7 @@ function summaryOf(trend: Trend): string {
 
 export function trendChart(
   { periods, period_unit: unit, target, health_trend }: HealthReport,
-  changes: Change[],
+  changes: TimelineChange[],
 ): Chart {
   const starts = periods.map(({ start }) => startOfDay(start, 'period'));
   const marks = changes.flatMap(({ time }, change) => {
@@ -38,7 +38,7 @@ export function trendChart(
   });
   return {
     title: `Fitness by ${unit}`,
-    status: STATUSES[health_trend.status],
+    status: TREND_STATUS_TEXTS[health_trend.status],
     summary: summaryOf(health_trend),
     unit: 'score',
     dates: periods.map(({ start }) => (unit === 'month' ? start.slice(0, 7) : start)),
@@ -51,22 +51,22 @@ export function trendChart(
   };
 }
 
-export function driftChart(followed: Followed, changes: Change[]): Chart {
-  const drift = charted(followed);
+export function driftChart(trendSeries: TrendSeries, changes: TimelineChange[]): Chart {
+  const drift = withChartPoints(trendSeries);
   const { points, fitted, step, unit, n } = drift;
   const { to, from } = SCALES[unit];
-  const pointsASession = points.length / n;
+  const pointsPerSession = points.length / n;
   const fittedAt = (session: number, [first, last]: [number, number]): number => {
     if (step) return session < step.session - 1 ? step.before : step.after;
-    return significant(from(to(first) + ((to(last) - to(first)) * session) / (n - 1)));
+    return roundSignificant(from(to(first) + ((to(last) - to(first)) * session) / (n - 1)));
   };
   const marks = changes.flatMap(({ time }, change) => {
-    const before = followed.series.findIndex((each) => each.time >= time);
-    return before > 0 ? { change, at: before * pointsASession - 0.5 } : [];
+    const before = trendSeries.series.findIndex((each) => each.time >= time);
+    return before > 0 ? { change, at: before * pointsPerSession - 0.5 } : [];
   });
   return {
-    title: capitalised(drift.title) + (drift.steps_only ? ', in steps only' : (GLOSSES[drift.metric] ?? '')),
-    status: STATUSES[drift.status],
+    title: capitalise(drift.title) + (drift.steps_only ? ', in steps only' : (TITLE_SUFFIXES[drift.metric] ?? '')),
+    status: TREND_STATUS_TEXTS[drift.status],
     summary: summaryOf(drift),
     unit,
     dates: points.map(({ date }) => date),
@@ -74,7 +74,7 @@ export function driftChart(followed: Followed, changes: Change[]): Chart {
     sessions: points.map(({ sessions }) => sessions),
     isByPeriod: false,
     target: null,
-    fitted: fitted && points.map((_, at) => fittedAt((at + 0.5) / pointsASession - 0.5, fitted)),
+    fitted: fitted && points.map((_, at) => fittedAt((at + 0.5) / pointsPerSession - 0.5, fitted)),
     marks,
   };
 }

@@ -1,15 +1,15 @@
 import { hash } from 'node:crypto';
 import { plural } from '../../base/excerpt.ts';
-import { lastPart } from '../../base/path.ts';
+import { lastPathSegment } from '../../base/path.ts';
 import type { Progress } from '../../pipeline/engine.ts';
 import type { HealthViews } from '../../pipeline/health-views.ts';
 import type { PageAssets } from '../../pipeline/package-files.ts';
 import { blocksOf } from '../blocks.ts';
 import { type Folders, fixed } from '../figures.ts';
-import { explainEmpty, scopeFacts } from '../scope.ts';
-import { packsOf } from './packs.ts';
-import type { Opening } from './page-data.ts';
-import { viewOf } from './view.ts';
+import { explainEmpty, scopeLabels } from '../scope.ts';
+import { buildPacks } from './packs.ts';
+import type { InitialData } from './page-data.ts';
+import { buildReportView } from './view.ts';
 
 export interface DocumentOptions {
   assets: PageAssets;
@@ -21,14 +21,14 @@ export interface DocumentOptions {
 }
 
 /** Only this script and this style may apply, and a file may make no request at all. */
-function policyFor(script: string, style: string, isLive: boolean): string {
+function contentSecurityPolicy(script: string, style: string, isLive: boolean): string {
   const source = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
   const sources = `script-src ${source(script)}; style-src ${source(style)}; img-src data:`;
   return `default-src 'none'; ${sources}; base-uri 'none'; form-action 'none'${isLive ? "; connect-src 'self'" : ''}`;
 }
 
 /** Whatever came from a transcript is inside JSON with no `<`, from where the script puts it in the page as text. */
-export async function documentPieces(views: HealthViews, options: DocumentOptions): Promise<string[]> {
+export async function htmlChunks(views: HealthViews, options: DocumentOptions): Promise<string[]> {
   const {
     assets: { script, style },
     folders,
@@ -36,17 +36,17 @@ export async function documentPieces(views: HealthViews, options: DocumentOption
     isLive,
     onProgress,
   } = options;
-  const { report } = views.whole;
+  const { report } = views.unfiltered;
   const { window, filters, newest_task, total_sessions, total_tasks } = report;
-  const packs = isLive ? [] : await packsOf(views, folders, onProgress);
+  const packs = isLive ? [] : await buildPacks(views, folders, onProgress);
   // --project can name a folder.
-  const shownFilters = hasText ? filters : { ...filters, project: filters.project && lastPart(filters.project) };
-  const opening: Opening = {
-    facts: scopeFacts({ ...report, filters: shownFilters }),
+  const shownFilters = hasText ? filters : { ...filters, project: filters.project && lastPathSegment(filters.project) };
+  const initialData: InitialData = {
+    facts: scopeLabels({ ...report, filters: shownFilters }),
     hasText,
     combinations: views.combinations,
-    view: total_tasks > 0 ? viewOf(views.whole, folders) : null,
-    whyEmpty: total_tasks > 0 ? [] : blocksOf((sheet) => explainEmpty(sheet, report), folders),
+    view: total_tasks > 0 ? buildReportView(views.unfiltered, folders) : null,
+    whyEmpty: total_tasks > 0 ? [] : blocksOf((writer) => explainEmpty(writer, report), folders),
     packs: packs.map(({ names }) => names),
     live: isLive ? { days: window.days, newest_task } : null,
   };
@@ -54,7 +54,7 @@ export async function documentPieces(views: HealthViews, options: DocumentOption
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policyFor(script, style, isLive)}">
+<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(script, style, isLive)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <title>Health report, ${window.from} to ${window.until} · obs</title>
@@ -63,7 +63,7 @@ export async function documentPieces(views: HealthViews, options: DocumentOption
 </head>
 <body>
 <noscript><p>Fitness ${fixed(report.avg_fitness)} over ${plural(total_tasks, 'task')} in ${plural(total_sessions, 'session')}. The rest of this report needs JavaScript; obs health-report --markdown gives one that does not.</p></noscript>
-<script type="application/json" id="opening">${JSON.stringify(opening).replaceAll('<', '\\u003c')}</script>
+<script type="application/json" id="opening">${JSON.stringify(initialData).replaceAll('<', '\\u003c')}</script>
 <script>${script}</script>
 `;
   // The packs come last, so that the page shows while they are still being read.

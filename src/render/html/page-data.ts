@@ -1,4 +1,4 @@
-import type { Change } from '../../analysis/changes.ts';
+import type { TimelineChange } from '../../analysis/changes.ts';
 import type { Unit } from '../../analysis/units.ts';
 import type { Filters } from '../../analysis/window.ts';
 import type { Block } from '../blocks.ts';
@@ -39,7 +39,7 @@ export interface Chart {
   marks: { change: number; at: number }[];
 }
 
-export interface SessionLine {
+export interface SessionListItem {
   id: string;
   name: string;
   started: string;
@@ -56,7 +56,7 @@ export interface SessionLine {
   seconds: number | null;
 }
 
-export interface PatternLine {
+export interface PatternListItem {
   id: string;
   title: string;
   state: Text;
@@ -64,44 +64,44 @@ export interface PatternLine {
   quote: string;
 }
 
-export interface TaskLine {
+export interface TaskListItem {
   number: number;
   fitness: Text;
   intent: Text;
   problems: string;
 }
 
-export interface View {
+export interface ReportView {
   alerts: string[];
   figures: Figure[];
   recommendations: string[];
-  worth_reading: (TaskLine & { session: string })[];
+  worth_reading: (TaskListItem & { session: string })[];
   trend: Chart;
   drift: Chart[];
-  changes: (Omit<Change, 'time'> & { date: string })[];
+  changes: (Omit<TimelineChange, 'time'> & { date: string })[];
   groups: { columns: Column[]; rows: { filters: Filters; cells: Text[] }[]; untested: Text | null };
   periods: Block[];
   costs: Block[];
   breakdowns: Record<'components' | 'outcomes' | 'reactions' | 'antipatterns', Bar[]>;
-  patterns: PatternLine[];
-  sessions: SessionLine[];
+  patterns: PatternListItem[];
+  sessions: SessionListItem[];
   notes: string[];
 }
 
-export interface SessionSheet {
+export interface SessionDetails {
   title: string;
   facts: string;
-  tasks: (TaskLine & { blocks: Block[] })[];
+  tasks: (TaskListItem & { blocks: Block[] })[];
   totals: Block[];
 }
 
 /** What stands in the document itself. The rest is in its packs or, on a live page, on the server. */
-export interface Opening {
+export interface InitialData {
   facts: string[];
   hasText: boolean;
   combinations: Filters[];
   /** Null where the window has no task, and `whyEmpty` says what to do. */
-  view: View | null;
+  view: ReportView | null;
   whyEmpty: Block[];
   /** The names of the parts in each pack. */
   packs: string[][];

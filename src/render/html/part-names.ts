@@ -7,11 +7,11 @@ export function offeredFilters(combinations: Filters[]): (keyof Filters)[] {
   return FILTER_NAMES.filter((name) => new Set(combinations.map((each) => each[name])).size > 1);
 }
 
-export function viewPart({ project, agent, model }: Filters): string {
+export function viewPartName({ project, agent, model }: Filters): string {
   const named = Object.entries({ project, agent, model }).filter(([, value]) => value) as [string, string][];
   return `view?${new URLSearchParams(named)}`;
 }
 
-export function sessionPart(id: string): string {
+export function sessionPartName(id: string): string {
   return `session?${new URLSearchParams({ id })}`;
 }

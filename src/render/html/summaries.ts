@@ -1,13 +1,13 @@
 import { duration, tokenCount, UNKNOWN } from '../../analysis/value-text.ts';
-import { capitalised, outOf, plural } from '../../base/excerpt.ts';
+import { capitalise, outOf, plural } from '../../base/excerpt.ts';
 import type { HealthReport } from '../../pipeline/health-report.ts';
 import { COMPONENTS } from '../../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../../tasks/task.ts';
-import { changeText, componentName, fitnessText, fixed, intervalText, percent, VERDICTS } from '../figures.ts';
+import { changeText, componentName, fitnessText, fixed, intervalText, percent, VERDICT_TEXTS } from '../figures.ts';
 import type { Text, Tone } from '../page.ts';
-import { sideOfTarget } from '../scorecard.ts';
-import { STATUSES } from '../trend.ts';
-import type { Bar, Figure, View } from './page-data.ts';
+import { targetComparison } from '../scorecard.ts';
+import { TREND_STATUS_TEXTS } from '../trend.ts';
+import type { Bar, Figure, ReportView } from './page-data.ts';
 
 const OUTCOME_TONES: Record<Outcome, Tone> = {
   verified: 'good',
@@ -21,33 +21,37 @@ function changeFigure({ change, window }: HealthReport): Figure {
   const title = `Against ${plural(window.days, 'day')} before`;
   if (!change) return { title, value: UNKNOWN, detail: ['no tasks then'] };
   const interval = change.interval ? `\n95%: ${intervalText(change.interval, 'score')}` : '';
-  return { title, value: changeText(change.difference, 'score'), detail: [VERDICTS[change.verdict], interval] };
+  return { title, value: changeText(change.difference, 'score'), detail: [VERDICT_TEXTS[change.verdict], interval] };
 }
 
 export function headlineFigures(report: HealthReport): Figure[] {
   const { avg_fitness, target, total_tasks: tasks, health_trend: trend, tasks_with, tokens, seconds } = report;
-  const reach = trend.reaches_back_to ? ` since ${trend.reaches_back_to}` : '';
-  const against = (baseline: number | null, format: typeof duration): Text[] => [
+  const since = trend.reaches_back_to ? ` since ${trend.reaches_back_to}` : '';
+  const baselineDetail = (baseline: number | null, format: typeof duration): Text[] => [
     baseline === null ? 'not in the logs' : `baseline ${format(baseline)}`,
   ];
   return [
-    { title: 'Fitness', value: fitnessText(avg_fitness, target), detail: [sideOfTarget(avg_fitness, target)] },
-    { title: 'Trend', value: STATUSES[trend.status], detail: [`over ${plural(trend.n, 'session')}${reach}`] },
+    { title: 'Fitness', value: fitnessText(avg_fitness, target), detail: [targetComparison(avg_fitness, target)] },
+    { title: 'Trend', value: TREND_STATUS_TEXTS[trend.status], detail: [`over ${plural(trend.n, 'session')}${since}`] },
     changeFigure(report),
     {
       title: 'Pushback',
       value: percent(tasks_with.pushback, tasks),
       detail: [`${outOf(tasks_with.pushback, tasks)} tasks`],
     },
-    { title: 'Tokens a task', value: tokenCount(tokens.mean), detail: against(tokens.mean_baseline, tokenCount) },
-    { title: 'Time a task', value: duration(seconds.mean), detail: against(seconds.mean_baseline, duration) },
+    {
+      title: 'Tokens a task',
+      value: tokenCount(tokens.mean),
+      detail: baselineDetail(tokens.mean_baseline, tokenCount),
+    },
+    { title: 'Time a task', value: duration(seconds.mean), detail: baselineDetail(seconds.mean_baseline, duration) },
   ];
 }
 
-export function breakdowns(report: HealthReport): View['breakdowns'] {
+export function breakdowns(report: HealthReport): ReportView['breakdowns'] {
   const { components, outcomes, tasks_with, common_antipatterns: found, total_tasks: tasks, scorer } = report;
   const shareBar = (label: string, count: number, tone: Tone): Bar => ({
-    label: capitalised(label),
+    label: capitalise(label),
     share: count / tasks,
     value: percent(count, tasks),
     note: outOf(count, tasks),
@@ -59,7 +63,7 @@ export function breakdowns(report: HealthReport): View['breakdowns'] {
       const coverage =
         mean === null ? ', not in the logs' : recorded < tasks ? `, ${outOf(recorded, tasks)} tasks` : '';
       const note = `weight ${fixed(scorer.weights[component])}${coverage}`;
-      return { label: capitalised(componentName(component)), share: mean ?? 0, value: fixed(mean), note };
+      return { label: capitalise(componentName(component)), share: mean ?? 0, value: fixed(mean), note };
     }),
     outcomes: OUTCOMES.map((outcome) => shareBar(outcome, outcomes[outcome], OUTCOME_TONES[outcome])),
     reactions: [
@@ -70,7 +74,7 @@ export function breakdowns(report: HealthReport): View['breakdowns'] {
       shareBar('praise', tasks_with.positive, 'good'),
     ],
     antipatterns: found.map(({ id, title, count, advice }) => ({
-      label: title === id ? id : capitalised(title),
+      label: title === id ? id : capitalise(title),
       share: count / tasks,
       value: `${outOf(count, tasks)} tasks`,
       note: advice,

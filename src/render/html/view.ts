@@ -7,15 +7,15 @@ import { blocksOf } from '../blocks.ts';
 import { dayOf, stateText } from '../failures.ts';
 import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../figures.ts';
 import { GROUP_COLUMNS, groupRow, renderCosts, renderPeriods, renderRecent } from '../health.ts';
-import { groupsOf } from '../trend.ts';
+import { groupTrends } from '../trend.ts';
 import { driftChart, trendChart } from './charts.ts';
-import type { PatternLine, SessionLine, View } from './page-data.ts';
+import type { PatternListItem, ReportView, SessionListItem } from './page-data.ts';
 import { breakdowns, headlineFigures } from './summaries.ts';
 
 const INTENT_LENGTH = 160;
 const QUOTE_LENGTH = 220;
 
-function sessionLine(row: SessionRow, target: number): SessionLine {
+function sessionListItem(row: SessionRow, target: number): SessionListItem {
   const { id, project, agent, model, tasks, session_average_fitness: fitness } = row;
   return {
     id,
@@ -35,7 +35,7 @@ function sessionLine(row: SessionRow, target: number): SessionLine {
   };
 }
 
-function patternLines({ report, quotes }: HealthView): PatternLine[] {
+function patternListItems({ report, quotes }: HealthView): PatternListItem[] {
   return report.failure_patterns.map(({ id, title, state, count, count_here, sessions, last_seen, evidence }) => {
     const facts = [
       `${plural(count, 'task')} in ${plural(sessions, 'session')}`,
@@ -58,10 +58,10 @@ function notesOf({ report: { notes, errors }, overall }: HealthView): string[] {
 }
 
 /** There has to be a task in it. */
-export function viewOf(view: HealthView, folders: Folders): View {
+export function buildReportView(view: HealthView, folders: Folders): ReportView {
   const { report, overall, changes, sessions, rowOf } = view;
   const { target } = report;
-  const { tested, untested } = groupsOf(report.drift.filter(({ is_all_work }) => !is_all_work));
+  const { tested, untested } = groupTrends(report.drift.filter(({ is_all_work }) => !is_all_work));
   return {
     alerts: report.alerts.map(({ message }) => message),
     figures: headlineFigures(report),
@@ -74,21 +74,21 @@ export function viewOf(view: HealthView, folders: Folders): View {
       problems: pointer.problems.join(', '),
     })),
     trend: trendChart(report, changes),
-    drift: overall.map((followed) => driftChart(followed, changes)),
+    drift: overall.map((series) => driftChart(series, changes)),
     changes: changes.map(({ what, time, description }) => ({ what, date: localDate(time), description })),
     groups: {
       columns: GROUP_COLUMNS,
       rows: tested.map(([each]) => ({ filters: { [each.by]: each.group }, cells: groupRow(each, target) })),
       untested,
     },
-    periods: blocksOf((sheet) => renderPeriods(sheet, report), folders),
-    costs: blocksOf((sheet) => {
-      renderRecent(sheet, report);
-      renderCosts(sheet, report);
+    periods: blocksOf((writer) => renderPeriods(writer, report), folders),
+    costs: blocksOf((writer) => {
+      renderRecent(writer, report);
+      renderCosts(writer, report);
     }, folders),
     breakdowns: breakdowns(report),
-    patterns: patternLines(view),
-    sessions: sessions.map((row) => sessionLine(row, target)),
+    patterns: patternListItems(view),
+    sessions: sessions.map((row) => sessionListItem(row, target)),
     notes: notesOf(view),
   };
 }

@@ -1,30 +1,36 @@
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { type Session, stepsOf } from '../../session/session.ts';
 import { withoutPlanHandOffs } from '../claude-code/plan-approval.ts';
-import { nameFrom } from '../folders.ts';
+import { relativeLogPath } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { type Entry, itemsOf } from '../input/records.ts';
-import { Tally } from '../input/tally.ts';
+import { RecordCounter } from '../input/tally.ts';
 import { type SubAgent, withSubAgents } from '../sub-agents.ts';
-import { referredFile } from './references.ts';
+import { resolveReference } from './references.ts';
 import { TrajectoryReader } from './steps.ts';
 
 const ALWAYS_REPLIES = /^(?:claude-code|codex|gemini-cli)$/;
 
 /** `unread` holds the companion files. Each is taken out as it is read, so that references cannot go round. */
-function readTrajectory(first: Entry, path: string, top: string, unread: Set<string>, options: ReadOptions): Session {
+function readTrajectory(
+  first: Entry,
+  path: string,
+  rootPath: string,
+  unread: Set<string>,
+  options: ReadOptions,
+): Session {
   const agent = asObject(first.record.agent);
   const reader = new TrajectoryReader(agent, options);
-  const logOf = (file: string): string | null => (file === top ? null : nameFrom(top, file));
+  const logOf = (file: string): string | null => (file === rootPath ? null : relativeLogPath(rootPath, file));
   const open = (name: unknown): { file: string; entry: Entry } | null => {
-    const file = referredFile(path, name);
-    const [entry] = file !== null && unread.delete(file) ? [...reader.tally.read(file, { log: logOf(file) })] : [];
+    const file = resolveReference(path, name);
+    const [entry] = file !== null && unread.delete(file) ? [...reader.counter.read(file, { log: logOf(file) })] : [];
     return entry && file ? { file, entry } : null;
   };
   const embedded: JsonObject[] = [];
   for (let part: ReturnType<typeof open> = { file: path, entry: first }; part; ) {
     const { record } = part.entry;
-    for (const step of reader.tally.counted(itemsOf(part.entry, 'steps')))
+    for (const step of reader.counter.countRecords(itemsOf(part.entry, 'steps')))
       reader.add(step, asObject(record.agent).model_name, logOf(part.file));
     embedded.push(...asObjects(record.subagent_trajectories));
     part = open(record.continued_trajectory_ref);
@@ -36,7 +42,7 @@ function readTrajectory(first: Entry, path: string, top: string, unread: Set<str
     const [record] = position < 0 ? [] : embedded.splice(position, 1);
     const found = record ? { file: path, entry: { line: first.line, record } } : open(reference.trajectory_path);
     if (!found) return [];
-    const session = readTrajectory(found.entry, found.file, top, unread, options);
+    const session = readTrajectory(found.entry, found.file, rootPath, unread, options);
     // A sub-agent may share its parent's id, and needs a thread of its own.
     return [{ session: { ...session, id: `${session.id} ${at}` }, log: logOf(found.file), starter }];
   });
@@ -59,14 +65,14 @@ function readTrajectory(first: Entry, path: string, top: string, unread: Set<str
   const whole = withSubAgents({ ...session, events: withoutPlanHandOffs(session.events) }, subAgents);
   // Claude Code's sub-agents are among the trajectory's own steps.
   if (session.events.some(({ thread }) => thread !== null))
-    for (const step of stepsOf(whole.events)) step.hidesWork = false;
+    for (const step of stepsOf(whole.events)) step.lacksSubAgentLog = false;
   return whole;
 }
 
-export function readAtif(path: string, companions: string[], options: ReadOptions = {}): Session {
-  const file = new Tally();
+export function readAtif(path: string, relatedFiles: string[], options: ReadOptions = {}): Session {
+  const file = new RecordCounter();
   const [entry = { line: 1, record: {} }] = [...file.read(path)];
-  const session = readTrajectory(entry, path, path, new Set(companions), options);
+  const session = readTrajectory(entry, path, path, new Set(relatedFiles), options);
   file.add(session);
   return { ...session, ...file.counts() };
 }

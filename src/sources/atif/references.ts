@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { asObject, asObjects, asText, type JsonObject } from '../../base/json.ts';
-import { lastPart } from '../../base/path.ts';
+import { lastPathSegment } from '../../base/path.ts';
 import { isFile } from '../folders.ts';
 import { findInStart } from '../input/records.ts';
 
@@ -9,21 +9,21 @@ export function subAgentReferences(step: JsonObject): JsonObject[] {
 }
 
 /** Only a file beside the trajectory is followed. A run's files are often saved with one prefix before their names. */
-export function referredFile(from: string, reference: unknown): string | null {
-  const name = lastPart(asText(reference));
+export function resolveReference(from: string, reference: unknown): string | null {
+  const name = lastPathSegment(asText(reference));
   const prefix = basename(from).slice(0, Math.max(0, basename(from).lastIndexOf('trajectory')));
   const files = /^[^.\0][^\0]*\.json$/.test(name) ? [prefix + name, name].map((each) => join(dirname(from), each)) : [];
   return files.find(isFile) ?? null;
 }
 
 /** The files that continue a trajectory or hold its sub-agents', and theirs in turn. */
-export function companionsOf(path: string): string[] {
+export function relatedFilesOf(path: string): string[] {
   const files = new Set([path]);
   for (const file of files) {
     const trajectory = findInStart(file, (record) => record) ?? {};
     const references = asObjects(trajectory.steps).flatMap(subAgentReferences);
     for (const name of [trajectory.continued_trajectory_ref, ...references.map((each) => each.trajectory_path)])
-      files.add(referredFile(file, name) ?? path);
+      files.add(resolveReference(file, name) ?? path);
   }
   return [...files].slice(1);
 }

@@ -1,32 +1,32 @@
 import { head } from '../../base/excerpt.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
-import { chatEnding } from '../chat/results.ts';
+import { parseChatResult } from '../chat/results.ts';
 import { statusOf } from '../claude-code/tool-results.ts';
 import { resultTextOf } from '../fields.ts';
-import { shellEnding } from '../gemini/tool-results.ts';
-import type { Ending } from '../steps.ts';
+import { parseShellResult } from '../gemini/tool-results.ts';
+import type { ToolResult } from '../steps.ts';
 
 const CLAUDE_ERROR = '[error] tool reported failure';
 /** Harbor follows a result of Claude Code's with a second copy of it. */
 const CLAUDE_DETAILS = /\n\n\[(?:stdout\]\n|stderr\]\n|metadata\] |error\] tool reported failure)/;
-const SCREEN = /^(?:New Terminal Output|Current [Tt]erminal)/m;
+const TERMINAL_SCREEN = /^(?:New Terminal Output|Current [Tt]erminal)/m;
 const PYTHON_TEXT = /'text': (['"])/g;
 const PYTHON_ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', x1b: '\u001b' };
 
 /** Terminus shows the agent a picture of its terminal, which has no exit code. */
-export function isScreen(text: string): boolean {
-  return SCREEN.test(head(text, 500));
+export function isTerminalScreen(text: string): boolean {
+  return TERMINAL_SCREEN.test(head(text, 500));
 }
 
 /** A result keeps the shape that its agent gave it, so that agent's reader says how the step ended. */
-export function resultEnding(result: JsonObject, agent: string): Ending {
+export function parseAtifResult(result: JsonObject, agent: string): ToolResult {
   const extra = asObject(result.extra);
   const text = resultTextOf(result.content);
-  if (isScreen(text)) return { status: 'unknown', text };
-  if (agent.startsWith('gemini') && /^(?:Command|Output): |\nExit Code: /.test(text)) return shellEnding(text);
-  const ending = chatEnding({ ...extra, ...result });
-  if (agent !== 'claude-code') return ending;
-  const isError = extra.tool_result_is_error === true || text.endsWith(CLAUDE_ERROR) || ending.status === 'failed';
+  if (isTerminalScreen(text)) return { status: 'unknown', text };
+  if (agent.startsWith('gemini') && /^(?:Command|Output): |\nExit Code: /.test(text)) return parseShellResult(text);
+  const parsed = parseChatResult({ ...extra, ...result });
+  if (agent !== 'claude-code') return parsed;
+  const isError = extra.tool_result_is_error === true || text.endsWith(CLAUDE_ERROR) || parsed.status === 'failed';
   return { status: statusOf(isError, text), text: text.split(CLAUDE_DETAILS, 1)[0] ?? '' };
 }
 

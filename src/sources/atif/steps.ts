@@ -1,32 +1,32 @@
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject, parseJson } from '../../base/json.ts';
-import type { Place, Step } from '../../session/session.ts';
+import type { EventLocation, Step } from '../../session/session.ts';
 import { callsInText } from '../chat/calls-in-text.ts';
-import { type Call, Conversation } from '../chat/conversation.ts';
+import { Conversation, type LoggedCall } from '../chat/conversation.ts';
 import { terminusTask, wrappedRequest } from '../chat/harness-text.ts';
 import { backgroundEndOf, backgroundIdOf } from '../claude-code/tool-results.ts';
 import { isInterruption } from '../claude-code/user-text.ts';
-import { Calls } from '../codex/calls.ts';
-import { inputOf, textOf, usageWithin, wordsOrImage } from '../fields.ts';
+import { CallTracker } from '../codex/calls.ts';
+import { inputOf, textOf, textOrImageMarker, usageFromTotalInput } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
 import { toJson } from '../input/limits.ts';
 import type { Entry } from '../input/records.ts';
-import { placeAt, type ResponseDetails } from '../session-log.ts';
-import { exitedWith } from '../steps.ts';
+import { locationAt, type ResponseDetails } from '../session-log.ts';
+import { resultFromExitCode } from '../steps.ts';
 import { timeOf } from '../times.ts';
 import { subAgentReferences } from './references.ts';
-import { codexOutput, isScreen, resultEnding } from './results.ts';
+import { codexOutput, isTerminalScreen, parseAtifResult } from './results.ts';
 import { promptIn } from './user-text.ts';
 
 const HEADLESS_AGENT = /^(?:terminus|(?:mini-)?swe-agent)/;
 const CLOSING_TOOL = /^(?:finish|submit|mark_task_complete)$/;
 
-function detailsOf(record: JsonObject, model: unknown, closing: Call | undefined): ResponseDetails {
+function detailsOf(record: JsonObject, model: unknown, closing: LoggedCall | undefined): ResponseDetails {
   const [message, metrics] = [textOf(record.message), asObject(record.metrics)];
   return {
     text: asString(closing?.input.message) ?? asString(asObject(parseJson(message)).analysis) ?? message,
     model: asString(record.model_name ?? model),
     costUsd: asNumber(metrics.cost_usd),
-    usage: usageWithin({
+    usage: usageFromTotalInput({
       input: metrics.prompt_tokens,
       cacheRead: metrics.cached_tokens,
       cacheWrite: asObject(metrics.extra).cache_creation_input_tokens,
@@ -41,7 +41,7 @@ export class TrajectoryReader extends Conversation {
   readonly references: Map<JsonObject, Step | undefined> = new Map();
   private readonly agent: string;
   private readonly isHeadless: boolean;
-  private readonly codexCalls: Calls = new Calls(this);
+  private readonly codexCalls: CallTracker = new CallTracker(this);
   private readonly lastCalls: Map<string | null, Step[]> = new Map();
   /** Whether the agent had stopped, so that a user step can be a person's answer and not the harness's. */
   private isWaiting: boolean = false;
@@ -56,33 +56,36 @@ export class TrajectoryReader extends Conversation {
   add({ line, record }: Entry, model: unknown, log: string | null): void {
     if (record.is_copied_context === true) return;
     const extra = asObject(record.extra);
-    const place = { ...placeAt(line, timeOf(record.timestamp), extra.is_sidechain === true ? 'sidechain' : null), log };
-    const steps = record.source === 'agent' ? this.addAgent(record, model, place) : [];
-    if (record.source === 'user') this.addUser(wordsOrImage(record.message), place);
-    else if (asObject(extra.context_management).type === 'compaction') this.mark('compaction', place);
-    else if (record.source !== 'system' && record.source !== 'agent') this.tally.unknown(asText(record.source));
+    const location = {
+      ...locationAt(line, timeOf(record.timestamp), extra.is_sidechain === true ? 'sidechain' : null),
+      log,
+    };
+    const steps = record.source === 'agent' ? this.addAgent(record, model, location) : [];
+    if (record.source === 'user') this.addUser(textOrImageMarker(record.message), location);
+    else if (asObject(extra.context_management).type === 'compaction') this.mark('compaction', location);
+    else if (record.source !== 'system' && record.source !== 'agent') this.counter.countUnknown(asText(record.source));
     const starter = steps.find((step) => step.toolKind === 'agent') ?? steps[0];
     for (const reference of subAgentReferences(record)) this.references.set(reference, starter);
   }
 
-  private addUser(message: string, place: Place): void {
+  private addUser(message: string, location: EventLocation): void {
     this.endBackground(message);
-    if (isInterruption(message) || message.startsWith('<turn_aborted>')) this.mark('interruption', place);
+    if (isInterruption(message) || message.startsWith('<turn_aborted>')) this.mark('interruption', location);
     // As a rule a benchmark wrote the first prompt. It gives the run its ids, even where it proves to be no request.
-    if (this.events.length === 0) this.user(place, 'generated', terminusTask(message) ?? message);
+    if (this.events.length === 0) this.addUserMessage(location, 'generated', terminusTask(message) ?? message);
     const first = this.events.find((event) => event.kind === 'prompt');
-    const text = place.thread === null ? promptIn(message) : null;
+    const text = location.thread === null ? promptIn(message) : null;
     if (!this.hasRequest && first) {
-      Object.assign(first, { line: place.line, time: place.time, text: wrappedRequest(message) ?? text ?? '' });
+      Object.assign(first, { line: location.line, time: location.time, text: wrappedRequest(message) ?? text ?? '' });
       this.hasRequest = text !== null;
     } else if (text !== null && this.isWaiting && !this.isHeadless) {
       // A later answer to the agent shows that someone was there.
       if (first) first.origin = 'typed';
-      this.user(place, 'typed', text);
+      this.addUserMessage(location, 'typed', text);
     }
   }
 
-  private addAgent(record: JsonObject, model: unknown, place: Place): Step[] {
+  private addAgent(record: JsonObject, model: unknown, location: EventLocation): Step[] {
     const results = asObjects(asObject(record.observation).results);
     const listed = asObjects(record.tool_calls).map((call) => ({
       id: asString(call.tool_call_id),
@@ -90,9 +93,9 @@ export class TrajectoryReader extends Conversation {
       input: inputOf(call.arguments),
     }));
     // OpenClaw makes each result a step of its own.
-    const answered = listed.length === 0 && this.callOfId(asString(asObject(record.extra).tool_call_id));
+    const answered = listed.length === 0 && this.findCallById(asString(asObject(record.extra).tool_call_id));
     if (answered) {
-      this.addResult(answered, results[0] ?? { content: record.message }, place);
+      this.addResult(answered, results[0] ?? { content: record.message }, location);
       return [];
     }
     const all = listed.length === 0 && results.length > 0 ? callsInText(textOf(record.message)) : listed;
@@ -100,42 +103,47 @@ export class TrajectoryReader extends Conversation {
     const calls = all.filter((call) => call !== closing);
     const details = detailsOf(record, model, closing);
     this.hasRequest ||= this.events.length > 0;
-    this.isWaiting = place.thread === null && calls.length === 0 && results.length === 0;
-    if (this.agent === 'codex') return this.addCodexCalls(record, calls, details, place);
+    this.isWaiting = location.thread === null && calls.length === 0 && results.length === 0;
+    if (this.agent === 'codex') return this.addCodexCalls(record, calls, details, location);
 
     // Harbor leaves out a result of Claude Code's that is empty. That the agent went on shows that there was one.
-    for (const step of this.agent === 'claude-code' ? (this.lastCalls.get(place.thread) ?? []) : [])
-      if (step.endLine === null) this.answer(step, place, { status: 'ok', text: '' });
-    const steps = this.assistant(place, null, calls, details);
-    this.lastCalls.set(place.thread, steps);
+    for (const step of this.agent === 'claude-code' ? (this.lastCalls.get(location.thread) ?? []) : [])
+      if (step.endLine === null) this.closeCall(step, location, { status: 'ok', text: '' });
+    const steps = this.addAssistantMessage(location, null, calls, details);
+    this.lastCalls.set(location.thread, steps);
     // One screen follows all the keys that a step typed.
-    if (results.length === 1 && isScreen(textOf(results[0]?.content)))
-      for (const step of steps.slice(0, -1)) this.answer(step, place, { status: 'unknown', text: '' });
+    if (results.length === 1 && isTerminalScreen(textOf(results[0]?.content)))
+      for (const step of steps.slice(0, -1)) this.closeCall(step, location, { status: 'unknown', text: '' });
     for (const result of steps.length > 0 ? results : [])
-      this.addResult(this.callNamed(asString(result.source_call_id)), result, place);
+      this.addResult(this.findCall(asString(result.source_call_id)), result, location);
     return steps;
   }
 
-  private callOfId(id: string | null): Step | undefined {
-    return id === null ? undefined : this.callNamed(id);
+  private findCallById(id: string | null): Step | undefined {
+    return id === null ? undefined : this.findCall(id);
   }
 
-  private addResult(step: Step | undefined, result: JsonObject, place: Place): void {
-    const ending = resultEnding(result, this.agent);
-    this.answer(step, place, ending);
-    const backgroundId = backgroundIdOf(ending.text);
+  private addResult(step: Step | undefined, result: JsonObject, location: EventLocation): void {
+    const parsed = parseAtifResult(result, this.agent);
+    this.closeCall(step, location, parsed);
+    const backgroundId = backgroundIdOf(parsed.text);
     if (step && backgroundId !== null) this.leaveRunning(step, backgroundId);
-    else if (step?.toolKind === 'other') this.endBackground(ending.text);
+    else if (step?.toolKind === 'other') this.endBackground(parsed.text);
   }
 
   private endBackground(text: string): void {
     const end = backgroundEndOf(text, null);
-    if (end) this.report(end.id, '', () => exitedWith(Number(!end.passed), end.output ?? ''));
+    if (end) this.updateRunning(end.id, '', () => resultFromExitCode(Number(!end.passed), end.output ?? ''));
   }
 
-  private addCodexCalls(record: JsonObject, calls: Call[], details: ResponseDetails, place: Place): Step[] {
+  private addCodexCalls(
+    record: JsonObject,
+    calls: LoggedCall[],
+    details: ResponseDetails,
+    location: EventLocation,
+  ): Step[] {
     const [results, extra] = [asObjects(asObject(record.observation).results), asObject(record.extra)];
-    const response = this.responseWith(place, null, calls, details);
+    const response = this.addResponse(location, null, calls, details);
     const from = this.events.length;
     const ids = calls.map(({ id }, at) => id ?? `unnamed ${at}`);
     for (const [at, { name, input }] of calls.entries()) {
@@ -143,7 +151,7 @@ export class TrajectoryReader extends Conversation {
       this.codexCalls.add(
         { call_id: ids[at], name, ...(script ? { input: script } : { arguments: input }) },
         response,
-        place,
+        location,
       );
     }
     for (const [at, result] of results.entries()) {
@@ -153,7 +161,7 @@ export class TrajectoryReader extends Conversation {
       const { content } = result;
       const output =
         'exit_code' in asObject(metadata) ? toJson({ output: textOf(content), metadata }) : codexOutput(content);
-      this.codexCalls.addOutput({ call_id: callId, output }, place);
+      this.codexCalls.addOutput({ call_id: callId, output }, location);
     }
     return this.events.slice(from).filter((event) => event.kind === 'step');
   }

@@ -1,7 +1,7 @@
 import { asObject, asString, parseJson } from '../../base/json.ts';
 import { isHarnessNotice } from '../chat/harness-text.ts';
 import { readUserText as readClaudeText } from '../claude-code/user-text.ts';
-import { typedIn } from '../codex/user-text.ts';
+import { userTextOf } from '../codex/user-text.ts';
 
 /** Claude Code's own log flags a skill's text, and a trajectory loses that flag. */
 const SKILL_TEXT = 'Base directory for this skill:';
@@ -9,7 +9,7 @@ const SKILL_TEXT = 'Base directory for this skill:';
 /** A user step without what an agent or a harness put there; null if nothing is left. */
 export function promptIn(message: string): string | null {
   const block = message.startsWith('{"type"') ? asString(asObject(parseJson(message)).text) : null;
-  const text = typedIn({ content: block ?? message });
+  const text = userTextOf({ content: block ?? message });
   if (text.startsWith(SKILL_TEXT) || isHarnessNotice(text)) return null;
   const read = readClaudeText({}, text, false);
   return read.kind === 'prompt' ? read.text : null;

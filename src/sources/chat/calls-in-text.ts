@@ -1,6 +1,6 @@
 import { asObject, asObjects, parseJson } from '../../base/json.ts';
 import { spansBetween } from '../tags.ts';
-import type { Call } from './conversation.ts';
+import type { LoggedCall } from './conversation.ts';
 
 export interface Fence {
   label: string;
@@ -32,7 +32,7 @@ function namedTags(text: string, tag: string): [name: string, body: string][] {
   });
 }
 
-export function taggedCalls(text: string, tag: string): Call[] {
+export function taggedCalls(text: string, tag: string): LoggedCall[] {
   return namedTags(text, tag).map(([name, body]) => ({
     id: null,
     name,
@@ -40,7 +40,7 @@ export function taggedCalls(text: string, tag: string): Call[] {
   }));
 }
 
-function shellCall(command: string): Call {
+function shellCall(command: string): LoggedCall {
   return { id: null, name: 'bash', input: { command } };
 }
 
@@ -48,7 +48,7 @@ function shellCall(command: string): Call {
  * The calls of a harness that has the model write them into its reply: OpenHands' tags, Terminus' keystrokes or
  * mini-swe-agent's fence. Any reply can hold a shell fence, so ask only where a result follows.
  */
-export function callsInText(text: string): Call[] {
+export function callsInText(text: string): LoggedCall[] {
   const keystrokes = asObjects(asObject(parseJson(text)).commands).map((command) => command.keystrokes);
   if (keystrokes.length > 0) return [shellCall(keystrokes.filter((keys) => typeof keys === 'string').join(''))];
   const tagged = taggedCalls(text, 'function');

@@ -1,74 +1,79 @@
 import { digest } from '../../base/digest.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { Place, PromptOrigin, Response, Session, Step, Usage } from '../../session/session.ts';
-import { nameOf } from '../folders.ts';
-import { type Header, type ResponseDetails, SessionLog } from '../session-log.ts';
-import type { Ending } from '../steps.ts';
+import type { EventLocation, PromptOrigin, Response, Session, Step, Usage } from '../../session/session.ts';
+import { sessionNameOf } from '../folders.ts';
+import { type ResponseDetails, type SessionHeader, SessionLog } from '../session-log.ts';
+import type { ToolResult } from '../steps.ts';
 import { signatureOf } from '../tool-calls.ts';
 
-export interface Call {
+export interface LoggedCall {
   id: string | null;
   name: string | null;
   input: JsonObject;
 }
 
 /** Ids this long come from a random generator; shorter ones, like `call_1`, recur in every run. */
-const SHORTEST_RANDOM_ID = 16;
+const MIN_RANDOM_ID_LENGTH = 16;
 
 /** A log whose messages have no ids to rely on, and whose results may have none to name their calls by. */
 export class Conversation extends SessionLog {
   /** Whether the opening exchange holds anything, a time or a random id, that another run would not share. */
   private isUnique: boolean = false;
-  private hasAnswer: boolean = false;
+  private hasResponse: boolean = false;
   /** A digest of the conversation so far. It gives messages ids that survive a move, a copy and later growth. */
   private chain: string = '';
   /** The unanswered calls of the newest response that made any, with their ids. */
-  private awaited: Map<Step, string | null> = new Map();
+  private pendingCalls: Map<Step, string | null> = new Map();
 
-  private extendChain(place: Place, ...parts: (string | null)[]): string {
-    this.isUnique ||= !this.hasAnswer && place.time !== null;
-    this.chain = digest(this.chain, place.time, ...parts);
+  private extendChain(location: EventLocation, ...parts: (string | null)[]): string {
+    this.isUnique ||= !this.hasResponse && location.time !== null;
+    this.chain = digest(this.chain, location.time, ...parts);
     return this.chain;
   }
 
-  user(place: Place, origin: PromptOrigin, text: string): void {
-    if (text !== '') this.prompt(place, this.extendChain(place, text), origin, text);
+  addUserMessage(location: EventLocation, origin: PromptOrigin, text: string): void {
+    if (text !== '') this.prompt(location, this.extendChain(location, text), origin, text);
   }
 
   /** A response without its steps. Its id comes from the calls as they were logged. */
-  responseWith(place: Place, id: string | null, calls: Call[], details: ResponseDetails): Response {
+  addResponse(location: EventLocation, id: string | null, calls: LoggedCall[], details: ResponseDetails): Response {
     const ids = [id, ...calls.map((call) => call.id)];
     const signatures = calls.map(({ name, input }) => signatureOf(name ?? 'unknown', input));
-    const responseId = this.extendChain(place, details.text ?? '', ids.join(), signatures.join());
-    this.isUnique ||= !this.hasAnswer && ids.some((each) => (each?.length ?? 0) >= SHORTEST_RANDOM_ID);
-    this.hasAnswer = true;
-    return this.respond(place, responseId, details);
+    const responseId = this.extendChain(location, details.text ?? '', ids.join(), signatures.join());
+    this.isUnique ||= !this.hasResponse && ids.some((each) => (each?.length ?? 0) >= MIN_RANDOM_ID_LENGTH);
+    this.hasResponse = true;
+    return this.respond(location, responseId, details);
   }
 
-  assistant(place: Place, id: string | null, calls: Call[], details: ResponseDetails): Step[] {
-    const response = this.responseWith(place, id, calls, details);
-    const steps = calls.map((call) => this.call(place, response, call.id, call.name, call.input));
-    if (steps.length > 0) this.awaited = new Map(steps.map((step, at) => [step, calls[at]?.id ?? null]));
+  addAssistantMessage(
+    location: EventLocation,
+    id: string | null,
+    calls: LoggedCall[],
+    details: ResponseDetails,
+  ): Step[] {
+    const response = this.addResponse(location, id, calls, details);
+    const steps = calls.map((call) => this.call(location, response, call.id, call.name, call.input));
+    if (steps.length > 0) this.pendingCalls = new Map(steps.map((step, at) => [step, calls[at]?.id ?? null]));
     return steps;
   }
 
   /** The first call that still waits for its result, and fits. */
-  awaiting(fits: (step: Step, id: string | null) => boolean = () => true): Step | undefined {
-    for (const [step, id] of this.awaited) if (fits(step, id)) return step;
+  findPendingCall(matches: (step: Step, id: string | null) => boolean = () => true): Step | undefined {
+    for (const [step, id] of this.pendingCalls) if (matches(step, id)) return step;
     return undefined;
   }
 
   /** Some harnesses reuse call ids or leave them out, so the newest response's calls come first. */
-  callNamed(callId: string | null): Step | undefined {
-    const step = this.awaiting((_, id) => id === null || callId === null || id === callId) ?? this.step(callId);
+  findCall(callId: string | null): Step | undefined {
+    const step = this.findPendingCall((_, id) => id === null || callId === null || id === callId) ?? this.step(callId);
     return step?.endLine === null ? step : undefined;
   }
 
-  answer(step: Step | undefined, place: Place, ending: Ending): void {
+  closeCall(step: Step | undefined, location: EventLocation, result: ToolResult): void {
     if (!step) return;
-    this.awaited.delete(step);
-    this.close(step, place, ending);
-    this.extendChain(place, step.status, step.output);
+    this.pendingCalls.delete(step);
+    this.close(step, location, result);
+    this.extendChain(location, step.status, step.output);
   }
 
   /** For a log that counts tokens only by the turn. That tells what was billed, but not what the work added. */
@@ -77,8 +82,8 @@ export class Conversation extends SessionLog {
     if (last && usage) last.bill = usage;
   }
 
-  finish(path: string, header: Omit<Header, 'id'> & { id: string | null }): Session {
-    const id = header.id ?? nameOf(path);
+  finish(path: string, header: Omit<SessionHeader, 'id'> & { id: string | null }): Session {
+    const id = header.id ?? sessionNameOf(path);
     // Where nothing inside tells two runs apart, their names do.
     const salt = this.isUnique && header.id === null ? '' : id;
     for (const event of [...this.events, ...this.overhead]) {

@@ -1,9 +1,9 @@
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
-import type { Place } from '../../session/session.ts';
-import { blocksOf, inputOf, textOf, usageOf, wordsOrImage } from '../fields.ts';
-import type { Call, Conversation } from './conversation.ts';
+import type { EventLocation } from '../../session/session.ts';
+import { blocksOf, inputOf, textOf, textOrImageMarker, usageOf } from '../fields.ts';
+import type { Conversation, LoggedCall } from './conversation.ts';
 import { isHarnessNotice } from './harness-text.ts';
-import { chatEnding } from './results.ts';
+import { parseChatResult } from './results.ts';
 
 const LIMIT_REASONS = /^(?:error_)?max_(?:turns|iterations|steps|budget(?:_usd)?)$/;
 
@@ -20,7 +20,7 @@ export function roleOf(message: JsonObject): string {
   return ROLE_OF_TYPE.get(message.type) ?? asText(message.role).trim().toLowerCase();
 }
 
-export function callsOf(message: JsonObject): Call[] {
+export function callsOf(message: JsonObject): LoggedCall[] {
   const blocks = blocksOf(message.content).filter((block) =>
     ['tool_use', 'function_call'].includes(asText(block.type)),
   );
@@ -35,30 +35,30 @@ export function callsOf(message: JsonObject): Call[] {
   });
 }
 
-function addUser(conversation: Conversation, message: JsonObject, place: Place): void {
+function addUser(conversation: Conversation, message: JsonObject, location: EventLocation): void {
   const results = blocksOf(message.content).filter((block) => block.type === 'tool_result');
   for (const block of results) {
-    const ending = chatEnding({ is_error: message.is_error, exit_code: message.exit_code, ...block });
-    conversation.answer(conversation.callNamed(asString(block.tool_use_id)), place, ending);
+    const result = parseChatResult({ is_error: message.is_error, exit_code: message.exit_code, ...block });
+    conversation.closeCall(conversation.findCall(asString(block.tool_use_id)), location, result);
   }
-  const text = wordsOrImage(message.content);
-  if (!isHarnessNotice(text)) conversation.user(place, results.length > 0 ? 'aside' : 'typed', text);
+  const text = textOrImageMarker(message.content);
+  if (!isHarnessNotice(text)) conversation.addUserMessage(location, results.length > 0 ? 'aside' : 'typed', text);
 }
 
 /** Adds a message in OpenAI's shape or Anthropic's. */
-export function addMessage(conversation: Conversation, message: JsonObject, place: Place): void {
+export function addMessage(conversation: Conversation, message: JsonObject, location: EventLocation): void {
   const role = roleOf(message);
   if (role === 'assistant') {
-    conversation.assistant(place, asString(message.id), callsOf(message), {
+    conversation.addAssistantMessage(location, asString(message.id), callsOf(message), {
       model: asString(message.model),
       text: textOf(message.content),
       usage: usageOf(message.usage),
       costUsd: asNumber(message.cost_usd ?? asObject(message.usage).cost),
     });
   } else if (role === 'tool' || role === 'function') {
-    const step = conversation.callNamed(asString(message.tool_call_id ?? message.call_id));
-    conversation.answer(step, place, chatEnding({ content: message.output, ...message }));
-  } else if (role === 'user') addUser(conversation, message, place);
-  else if (!/^(?:system|developer|exit)$/.test(role)) conversation.tally.unknown(role || asText(message.type));
-  if (LIMIT_REASONS.test(asText(message.stop_reason ?? message.finish_reason))) conversation.mark('limit', place);
+    const step = conversation.findCall(asString(message.tool_call_id ?? message.call_id));
+    conversation.closeCall(step, location, parseChatResult({ content: message.output, ...message }));
+  } else if (role === 'user') addUser(conversation, message, location);
+  else if (!/^(?:system|developer|exit)$/.test(role)) conversation.counter.countUnknown(role || asText(message.type));
+  if (LIMIT_REASONS.test(asText(message.stop_reason ?? message.finish_reason))) conversation.mark('limit', location);
 }

@@ -4,7 +4,7 @@ import { textOf } from '../fields.ts';
 import { fencesIn } from './calls-in-text.ts';
 
 /** In its interactive mode, these open the only messages that a person wrote. */
-const FROM_PERSON =
+const HUMAN_MESSAGE_PREFIX =
   /^(?:Interrupted by user|The user added a new task|Commands? not executed\. The user rejected your commands? with the following message): /;
 
 export function isMiniSweAgent(record: JsonObject): boolean {
@@ -13,19 +13,19 @@ export function isMiniSweAgent(record: JsonObject): boolean {
 }
 
 /** The person's words in a user message; null for the harness's own, whose wording each run can configure. */
-export function personsWords(message: JsonObject): string | null {
+export function humanTextOf(message: JsonObject): string | null {
   const text = textOf(message.content);
-  const opening = FROM_PERSON.exec(text)?.[0];
+  const opening = HUMAN_MESSAGE_PREFIX.exec(text)?.[0];
   return opening ? text.slice(opening.length) : null;
 }
 
 /** The harness runs a reply's command only if there is exactly one. */
-export function holdsOneCommand(reply: string): boolean {
+export function hasOneCommand(reply: string): boolean {
   return fencesIn(reply).filter(({ label }) => /^(?:mswea_bash_command|bash)$/.test(label)).length === 1;
 }
 
 /** How a run ended that did not submit its work. */
-export function stopOf(record: JsonObject): Marker['kind'] | null {
+export function stopReasonOf(record: JsonObject): Marker['kind'] | null {
   const status = asText(asObject(record.info ?? record.extra).exit_status);
   if (status === '' || /^submitted$/i.test(status)) return null;
   return /limit|cost|exceeded/i.test(status) ? 'limit' : 'outage';

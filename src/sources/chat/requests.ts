@@ -5,12 +5,12 @@ import { toJson } from '../input/limits.ts';
 import { roleOf } from './messages.ts';
 
 /** Every request to a model sends the conversation again. This tells what each one adds. */
-export class ResentHistory {
+export class RequestHistory {
   /** The last request of each conversation, by its opening words. */
   private readonly previous: Map<string, { length: number; ending: string }> = new Map();
 
   /** The position of the first message that no earlier request or answer has had. */
-  firstNew(messages: JsonObject[]): number {
+  firstNewIndex(messages: JsonObject[]): number {
     const opener = digest(textOf(messages.find((message) => roleOf(message) === 'user')?.content));
     const request = { length: messages.length, ending: digest(toJson(messages.at(-1))) };
     const isFirst = this.previous.size === 0;
@@ -35,14 +35,14 @@ export function requestIn(record: JsonObject): JsonObject[] | null {
 }
 
 /** A response of any of the three APIs as one assistant message; null for an error. */
-export function answerIn(value: unknown): JsonObject | null {
+export function responseIn(value: unknown): JsonObject | null {
   const response = asObject(asObject(value).body ?? value);
   const { id, model, usage } = response;
-  const known = { id, model, usage, timestamp: response.created ?? response.created_at };
+  const common = { id, model, usage, timestamp: response.created ?? response.created_at };
   const { message } = asObject(asObjects(response.choices)[0]);
-  if (isObject(message)) return { ...message, ...known };
+  if (isObject(message)) return { ...message, ...common };
   if (response.role === 'assistant') return response;
   if (!Array.isArray(response.output)) return null;
   const content = asObjects(response.output).flatMap((item) => (item.type === 'message' ? item.content : item));
-  return { role: 'assistant', content, ...known };
+  return { role: 'assistant', content, ...common };
 }

@@ -1,12 +1,12 @@
 import { head, tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, type JsonObject, parseJson } from '../../base/json.ts';
 import { resultTextOf } from '../fields.ts';
-import { type Ending, exitedWith } from '../steps.ts';
+import { resultFromExitCode, type ToolResult } from '../steps.ts';
 
-const OPENS_WITH_CODE = /^(?:Exit code:? |<returncode>|Process exited with code )(-?\d+)/i;
-const ENDS_WITH_CODE =
+const LEADING_EXIT_CODE = /^(?:Exit code:? |<returncode>|Process exited with code )(-?\d+)/i;
+const TRAILING_EXIT_CODE =
   /^(?:\[(?:The command completed|Command finished) with exit code|\(?Command exited with code) (-?\d+)/m;
-const STATED_ERROR = /^(?:Error:|<tool_use_error>|Traceback \(most recent call last\))/i;
+const ERROR_PREFIX = /^(?:Error:|<tool_use_error>|Traceback \(most recent call last\))/i;
 const OUTPUT_TAGS = /^<returncode>-?\d+<\/returncode>\s*(?:<output>\n?)?|<\/output>$/g;
 
 function exitCodeOf(fields: JsonObject): number | null {
@@ -14,7 +14,7 @@ function exitCodeOf(fields: JsonObject): number | null {
 }
 
 /** A tool message or `tool_result` block. Its flags decide; with none, a result that states an error failed. */
-export function chatEnding(fields: JsonObject): Ending {
+export function parseChatResult(fields: JsonObject): ToolResult {
   const raw = resultTextOf(fields.content);
   const inner = raw.startsWith('{') ? asObject(parseJson(raw)) : {};
   const streams =
@@ -22,12 +22,12 @@ export function chatEnding(fields: JsonObject): Ending {
       ? null
       : [inner.output, inner.output_head, inner.output_tail, inner.stdout, inner.stderr].filter(asString);
   const text = streams?.join('\n') ?? raw;
-  const flagged = exitCodeOf(fields) ?? exitCodeOf(inner);
-  if (fields.is_error === true) return exitedWith(flagged || 1, text);
-  if (flagged !== null || fields.is_error === false) return exitedWith(flagged ?? 0, text);
+  const fieldCode = exitCodeOf(fields) ?? exitCodeOf(inner);
+  if (fields.is_error === true) return resultFromExitCode(fieldCode || 1, text);
+  if (fieldCode !== null || fields.is_error === false) return resultFromExitCode(fieldCode ?? 0, text);
 
   const start = head(text, 100).trimStart();
-  const stated = OPENS_WITH_CODE.exec(start)?.[1] ?? ENDS_WITH_CODE.exec(tail(text, 100))?.[1];
+  const textCode = LEADING_EXIT_CODE.exec(start)?.[1] ?? TRAILING_EXIT_CODE.exec(tail(text, 100))?.[1];
   const output = text.startsWith('<returncode>') ? text.replace(OUTPUT_TAGS, '') : text;
-  return exitedWith(Number(stated ?? STATED_ERROR.test(start)), output);
+  return resultFromExitCode(Number(textCode ?? ERROR_PREFIX.test(start)), output);
 }

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { asObject, asString, asText, isObject, type JsonObject, parseJson } from '../../base/json.ts';
-import type { LimitReading } from '../../session/side-facts.ts';
+import type { RateLimitReading } from '../../session/side-facts.ts';
 import { inHome } from '../folders.ts';
 import type { Environment } from '../format.ts';
-import { statusLimits } from './side-facts.ts';
+import { parseStatusLineLimits } from './side-facts.ts';
 
 /** A tool call that has just ended. */
 export interface HookCall {
@@ -30,9 +30,9 @@ export interface HookPayload {
   prompt: string | null;
   reply: string | null;
   /** The agent is going on only because a hook kept it from stopping. */
-  isKeptGoing: boolean;
+  isStopHookActive: boolean;
   /** Only the status line of a subscriber is told them. */
-  limits: LimitReading[];
+  limits: RateLimitReading[];
 }
 
 function callOf(payload: JsonObject): HookCall | null {
@@ -61,7 +61,7 @@ export function readPayload(text: string, environment: Environment): HookPayload
     // The desktop app sends a person's prompts as `sdk`.
     prompt: ['user', 'sdk'].includes(asString(payload.source) ?? 'user') ? asString(payload.prompt) : null,
     reply: asString(payload.last_assistant_message),
-    isKeptGoing: Boolean(payload.stop_hook_active),
-    limits: statusLimits(asObject(payload.rate_limits)),
+    isStopHookActive: Boolean(payload.stop_hook_active),
+    limits: parseStatusLineLimits(asObject(payload.rate_limits)),
   };
 }

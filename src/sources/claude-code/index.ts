@@ -1,7 +1,7 @@
 import { asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Format } from '../format.ts';
 import { firstValueOf } from '../input/records.ts';
-import { companionFinder, defaultFolders, isSideData, transcriptBeside } from './layout.ts';
+import { defaultFolders, isAuxiliaryFile, relatedFileFinder, transcriptForFolder } from './layout.ts';
 import { BOOKKEEPING_TYPES, readClaudeCode } from './read.ts';
 
 function recognises(record: JsonObject): boolean {
@@ -20,7 +20,7 @@ export const claudeCode: Format = {
   read: readClaudeCode,
   workingFolder: (path: string): string | null => firstValueOf('cwd', path),
   defaultFolders,
-  companionFinder,
-  transcriptBeside,
-  isSideData,
+  relatedFileFinder,
+  transcriptForFolder,
+  isAuxiliaryFile,
 };

@@ -7,13 +7,13 @@ import type { RecordSource } from '../input/records.ts';
 import type { HookCall } from './hook-payload.ts';
 import { readClaudeCode } from './read.ts';
 
-const BYTES_SINCE_AN_ANSWER = 1 << 19;
+const RESPONSE_SEARCH_BYTES = 1 << 19;
 
 /** The whole lines at a transcript's end. It is not written until the first prompt has been sent. */
-export function latestBytes(path: string, most: number): Buffer {
+export function readTail(path: string, maxBytes: number): Buffer {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return Buffer.alloc(0);
-  const start = Math.max(0, stats.size - most);
+  const start = Math.max(0, stats.size - maxBytes);
   const file = openSync(path, 'r');
   try {
     const bytes = readRange(file, start, stats.size - start);
@@ -23,8 +23,8 @@ export function latestBytes(path: string, most: number): Buffer {
   }
 }
 
-export function hasAnswer(path: string): boolean {
-  return /"type": ?"assistant"/.test(latestBytes(path, BYTES_SINCE_AN_ANSWER).toString());
+export function hasRecentResponse(path: string): boolean {
+  return /"type": ?"assistant"/.test(readTail(path, RESPONSE_SEARCH_BYTES).toString());
 }
 
 export function callRecords({ id, tool, input, output, failed }: HookCall): JsonObject[] {
@@ -40,12 +40,12 @@ export function replyRecord(text: string): JsonObject {
 }
 
 /** A transcript lags behind its hooks, so what they were told is added to it. A call that it already has counts once. */
-export function readLatest(bytes: Buffer, told: JsonObject[], workingFolder: string): Session {
+export function readLatest(bytes: Buffer, hookRecords: JsonObject[], workingFolder: string): Session {
   const records: RecordSource = (_, options) => {
     const parser = new RecordParser(options);
-    const written = [...parser.take(bytes), ...parser.end()];
+    const written = [...parser.feed(bytes), ...parser.end()];
     const line = (written.at(-1)?.line ?? 0) + 1;
-    return [...written, ...told.map((record, at) => ({ line: line + at, record }))];
+    return [...written, ...hookRecords.map((record, at) => ({ line: line + at, record }))];
   };
   const session = readClaudeCode('', [], { records });
   return { ...session, workingFolder: session.workingFolder ?? workingFolder };

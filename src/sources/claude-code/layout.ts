@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { groupBy } from '../../base/group.ts';
 import { asNumber } from '../../base/json.ts';
-import { agentSettings, folderOfEntries, inHome, isFile, nameOf, pathsIn } from '../folders.ts';
+import { inHome, isFile, logFolderAt, pathsIn, readAgentSettings, sessionNameOf } from '../folders.ts';
 import type { Environment, LogFolder } from '../format.ts';
 import { firstValueOf } from '../input/records.ts';
 
-const DAYS_KEPT = 30;
+const DEFAULT_RETENTION_DAYS = 30;
 const AGENT_LOG = /^agent-.*\.jsonl(?:\.gz|\.zst)?$/;
 /** As deep as `subagents/workflows/<id>/`, with room to spare. */
-const DEEPEST_SIDE_FOLDER = 5;
+const MAX_SUB_AGENT_DEPTH = 5;
 
 export function claudeFolder(environment: Environment): string {
   return environment.CLAUDE_CONFIG_DIR || inHome(environment, '.claude');
@@ -19,21 +19,21 @@ export function defaultFolders(environment: Environment): LogFolder[] {
   const home = claudeFolder(environment);
   const file = join(home, 'settings.json');
   const retention: LogFolder['retention'] = () => ({
-    days: asNumber(agentSettings(file).cleanupPeriodDays) ?? DAYS_KEPT,
+    days: asNumber(readAgentSettings(file).cleanupPeriodDays) ?? DEFAULT_RETENTION_DAYS,
     setting: `"cleanupPeriodDays" in ${file}`,
   });
-  return [{ ...folderOfEntries('claude-code', join(home, 'projects')), retention }];
+  return [{ ...logFolderAt('claude-code', join(home, 'projects')), retention }];
 }
 
-export function transcriptBeside(folder: string): string | null {
+export function transcriptForFolder(folder: string): string | null {
   return (
     [folder, ...(basename(folder) === 'subagents' ? [dirname(folder)] : [])]
-      .map((side) => `${side}.jsonl`)
+      .map((candidate) => `${candidate}.jsonl`)
       .find(isFile) ?? null
   );
 }
 
-export function isSideData(path: string): boolean {
+export function isAuxiliaryFile(path: string): boolean {
   return basename(dirname(path)) === 'tool-results';
 }
 
@@ -54,15 +54,15 @@ function agentLogsUnder(folder: string, depth: number): string[] {
 }
 
 /** Sub-agent logs are in the session's side folder or, in version 2.0, loose beside all the project's sessions. */
-export function companionFinder(): (path: string) => string[] {
+export function relatedFileFinder(): (path: string) => string[] {
   const looseLogs = new Map<string, Map<string | null, string[]>>();
   return (path: string): string[] => {
-    const [dir, name] = [dirname(path), nameOf(path)];
+    const [dir, name] = [dirname(path), sessionNameOf(path)];
     if (name.startsWith('agent-')) return [];
     const loose = looseLogs.get(dir) ?? groupBy(pathsIn(dir, AGENT_LOG), sessionIdIn);
     looseLogs.set(dir, loose);
     return [...new Set([name, sessionIdIn(path) ?? name])]
       .filter((id) => /^[^/\\.][^/\\]*$/.test(id))
-      .flatMap((id) => [...agentLogsUnder(join(dir, id), DEEPEST_SIDE_FOLDER), ...(loose.get(id) ?? [])]);
+      .flatMap((id) => [...agentLogsUnder(join(dir, id), MAX_SUB_AGENT_DEPTH), ...(loose.get(id) ?? [])]);
   };
 }

@@ -1,16 +1,16 @@
 import type { Response, Step } from '../../session/session.ts';
 import type { ReadOptions } from '../format.ts';
-import { SideNotes } from '../side-notes.ts';
-import { closeStep, keptOutput, type StepResult } from '../steps.ts';
+import { MetadataCollector } from '../side-notes.ts';
+import { closeStep, type StepResult, truncateOutput } from '../steps.ts';
 import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
 
 /**
  * What the threads of one session share. A response spans several lines, a sub-agent's records can stand both in
  * its own log and in its parent's, and a result can be written before its call, so everything is joined on ids.
  */
-export class Ledger {
+export class SharedState {
   readonly options: ReadOptions;
-  readonly notes: SideNotes = new SideNotes();
+  readonly metadata: MetadataCollector = new MetadataCollector();
   readonly responses: Map<string, Response> = new Map();
   readonly steps: Map<string, Step> = new Map();
   /** The id of the call that started each sub-agent. */
@@ -55,6 +55,6 @@ export class Ledger {
     const step = end && this.backgroundSteps.get(end.id);
     if (!step) return;
     step.background = end.passed ? 'ok' : 'failed';
-    if (end.output !== null) step.output = keptOutput(end.output);
+    if (end.output !== null) step.output = truncateOutput(end.output);
   }
 }

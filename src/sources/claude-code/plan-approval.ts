@@ -5,11 +5,11 @@ import type { SessionEvent } from '../../session/session.ts';
  * session. So such a rejection counts only where the person went on to say something.
  */
 export function withoutPlanHandOffs(events: SessionEvent[]): SessionEvent[] {
-  const spoken = events.filter((event) => event.kind !== 'idle' && event.kind !== 'compaction');
+  const relevant = events.filter((event) => event.kind !== 'idle' && event.kind !== 'compaction');
   const handOffs = new Set<SessionEvent>();
-  for (const [index, step] of spoken.entries()) {
+  for (const [index, step] of relevant.entries()) {
     if (step.kind !== 'step' || step.tool !== 'ExitPlanMode' || step.status !== 'rejected') continue;
-    const [marker, next] = spoken.slice(index + 1, index + 3);
+    const [marker, next] = relevant.slice(index + 1, index + 3);
     const handedOff = next === undefined || (next.kind === 'prompt' && next.origin === 'generated');
     if (!handedOff || (marker?.kind !== 'interruption' && marker?.kind !== 'rejection')) continue;
     step.status = 'unknown';

@@ -1,11 +1,11 @@
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { Place, Session } from '../../session/session.ts';
-import { nameFrom, nameOf } from '../folders.ts';
+import type { EventLocation, Session } from '../../session/session.ts';
+import { relativeLogPath, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
-import { Tally } from '../input/tally.ts';
-import { parserWithout } from '../input/unused-key.ts';
+import { RecordCounter } from '../input/tally.ts';
+import { parserSkippingKey } from '../input/unused-key.ts';
 import { timeOf } from '../times.ts';
-import { Ledger } from './ledger.ts';
+import { SharedState } from './ledger.ts';
 import { withoutPlanHandOffs } from './plan-approval.ts';
 import { isHousekeeping, joinSubAgents, promoteToMain } from './sub-agents.ts';
 import { Thread } from './thread.ts';
@@ -37,11 +37,11 @@ export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
 ]);
 
 /** A third of a transcript is this second copy of each tool's result. */
-const shortcut = parserWithout({ name: 'toolUseResult', unless: '"agentId":' });
+const shortcut = parserSkippingKey({ name: 'toolUseResult', unless: '"agentId":' });
 
 export class SessionReader {
-  readonly tally: Tally;
-  protected readonly ledger: Ledger;
+  readonly counter: RecordCounter;
+  protected readonly shared: SharedState;
   protected readonly main: Thread;
   private readonly agents: Map<string, Thread> = new Map();
   /** Early versions wrote sub-agents inline with no id; only the chain of parents tells them apart. */
@@ -51,20 +51,20 @@ export class SessionReader {
   protected workingFolder: string | null = null;
 
   constructor(options: ReadOptions) {
-    this.tally = new Tally(options.records);
-    this.ledger = new Ledger(options);
-    this.main = new Thread(this.ledger);
+    this.counter = new RecordCounter(options.records);
+    this.shared = new SharedState(options);
+    this.main = new Thread(this.shared);
   }
 
   readFile(path: string, log: string | null): void {
-    const fileAgent = log === null ? null : nameOf(path).replace(/^agent-/, '');
-    for (const { line, record } of this.tally.read(path, { shortcut, log })) {
-      if (log === null) this.noteSession(record);
+    const fileAgent = log === null ? null : sessionNameOf(path).replace(/^agent-/, '');
+    for (const { line, record } of this.counter.read(path, { shortcut, log })) {
+      if (log === null) this.updateSessionFields(record);
       this.route(record, { line, time: timeOf(record.timestamp), thread: fileAgent ?? this.agentOf(record), log });
     }
   }
 
-  private noteSession(record: JsonObject): void {
+  private updateSessionFields(record: JsonObject): void {
     // A resumed session starts with records that may still carry the old session's id, so the last id is its own.
     if (record.type === 'user' || record.type === 'assistant') {
       this.sessionId = asString(record.sessionId) ?? this.sessionId;
@@ -80,30 +80,34 @@ export class SessionReader {
     return agentId;
   }
 
-  private route(record: JsonObject, place: Place): void {
+  private route(record: JsonObject, location: EventLocation): void {
     const type = asText(record.type);
     const data = asObject(record.data);
-    if (EVENT_TYPES.has(type)) this.threadFor(place.thread).add(record, place);
+    if (EVENT_TYPES.has(type)) this.threadFor(location.thread).add(record, location);
     else if (type === 'progress' && data.type === 'agent_progress') {
       const callId = asText(record.parentToolUseID);
       const agentId = asString(data.agentId) ?? callId;
       const copy = asObject(data.message);
-      if (this.ledger.steps.has(callId) && !this.ledger.callOfAgent.has(agentId)) {
-        this.ledger.callOfAgent.set(agentId, callId);
+      if (this.shared.steps.has(callId) && !this.shared.callOfAgent.has(agentId)) {
+        this.shared.callOfAgent.set(agentId, callId);
       }
-      this.threadFor(agentId).add(copy, { ...place, time: timeOf(copy.timestamp) ?? place.time, thread: agentId });
-    } else if (!BOOKKEEPING_TYPES.has(type)) this.tally.unknown(type);
+      this.threadFor(agentId).add(copy, {
+        ...location,
+        time: timeOf(copy.timestamp) ?? location.time,
+        thread: agentId,
+      });
+    } else if (!BOOKKEEPING_TYPES.has(type)) this.counter.countUnknown(type);
   }
 
   protected threadFor(agentId: string | null): Thread {
     if (agentId === null) return this.main;
-    const thread = this.agents.get(agentId) ?? new Thread(this.ledger);
+    const thread = this.agents.get(agentId) ?? new Thread(this.shared);
     this.agents.set(agentId, thread);
     return thread;
   }
 
   finish(path: string): Session {
-    if (this.main.promisedCall) this.main.mark('cutoff', this.main.promisedCall);
+    if (this.main.expectedCall) this.main.mark('cutoff', this.main.expectedCall);
     let main = withoutPlanHandOffs(this.main.events());
     const [firstAgent] = this.agents;
     const isOrphan = main.length === 0 && firstAgent !== undefined;
@@ -112,25 +116,25 @@ export class SessionReader {
       main = promoteToMain(firstAgent[1]);
     }
     return {
-      id: isOrphan ? `agent-${firstAgent[0]}` : (this.sessionId ?? nameOf(path)),
+      id: isOrphan ? `agent-${firstAgent[0]}` : (this.sessionId ?? sessionNameOf(path)),
       agent: 'claude-code',
       agentVersion: this.version,
       parentId: isOrphan ? this.sessionId : null,
       workingFolder: this.workingFolder,
       repository: null,
-      ...joinSubAgents(main, this.agents, this.ledger),
+      ...joinSubAgents(main, this.agents, this.shared),
       hasOwnIds: true,
       recordsSteps: true,
-      ...this.ledger.notes.facts(),
-      ...this.tally.counts(),
+      ...this.shared.metadata.result(),
+      ...this.counter.counts(),
     };
   }
 }
 
-export function readClaudeCode(path: string, companions: string[], options: ReadOptions = {}): Session {
+export function readClaudeCode(path: string, relatedFiles: string[], options: ReadOptions = {}): Session {
   const reader = new SessionReader(options);
   // A sub-agent's own log is complete and the parent's copy of it is not, so the own log is read first.
-  for (const companion of companions) reader.readFile(companion, nameFrom(path, companion));
+  for (const file of relatedFiles) reader.readFile(file, relativeLogPath(path, file));
   reader.readFile(path, null);
   return reader.finish(path);
 }

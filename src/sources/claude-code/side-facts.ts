@@ -3,12 +3,12 @@ import {
   FIVE_HOURS_MINUTES,
   type Guidance,
   guidanceAt,
-  type LimitReading,
+  type RateLimitReading,
   skillNamed,
   WEEK_MINUTES,
 } from '../../session/side-facts.ts';
 import { textOf } from '../fields.ts';
-import { limitReading } from '../side-notes.ts';
+import { toRateLimitReading } from '../side-notes.ts';
 import { timeOf } from '../times.ts';
 
 const SKILL_BODY = /^Base directory for this skill: (.{1,500})/;
@@ -24,20 +24,20 @@ export function guidanceIn(record: JsonObject): (Guidance | null)[] {
   return type === 'invoked_skills' ? asObjects(skills).map(({ name }) => skillNamed(asText(name))) : [];
 }
 
-function readingOf(type: string, percent: unknown, resetsAt: unknown, time: number | null): LimitReading | null {
+function readingOf(type: string, percent: unknown, resetsAt: unknown, time: number | null): RateLimitReading | null {
   const [, window, name = null] = /^(five_hour|seven_day)(?:_(\w+))?$/.exec(type) ?? [];
   const minutes = window && (window === 'five_hour' ? FIVE_HOURS_MINUTES : WEEK_MINUTES);
-  return limitReading(minutes, percent, { name, time, resetTime: timeOf(resetsAt) });
+  return toRateLimitReading(minutes, percent, { name, time, resetTime: timeOf(resetsAt) });
 }
 
 /** Of a stream's `rate_limit_event`, which gives a share only near the limit. */
-export function streamedLimit(info: JsonObject, time: number | null): LimitReading | null {
+export function parseStreamLimit(info: JsonObject, time: number | null): RateLimitReading | null {
   const share = asNumber(info.utilization) ?? (info.status === 'rejected' ? 1 : null);
   return readingOf(asText(info.rateLimitType), share === null ? null : 100 * share, info.resetsAt, time);
 }
 
 /** Of the status line's `rate_limits`. A transcript has none. */
-export function statusLimits(limits: JsonObject): LimitReading[] {
+export function parseStatusLineLimits(limits: JsonObject): RateLimitReading[] {
   return Object.entries(limits).flatMap(([type, value]) => {
     const { used_percentage, resets_at } = asObject(value);
     return readingOf(type, used_percentage, resets_at, null) ?? [];

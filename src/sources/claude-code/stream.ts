@@ -1,55 +1,55 @@
 import { digest } from '../../base/digest.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { Place, Response, Session, Usage } from '../../session/session.ts';
-import { usageApart, usageOf, usagePlus } from '../fields.ts';
+import type { EventLocation, Response, Session, Usage } from '../../session/session.ts';
+import { addUsage, usageFromUncachedInput, usageOf } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
-import { placeAt } from '../session-log.ts';
+import { locationAt } from '../session-log.ts';
 import { timeOf } from '../times.ts';
 import { SessionReader } from './read.ts';
-import { streamedLimit } from './side-facts.ts';
+import { parseStreamLimit } from './side-facts.ts';
 
 const BOOKKEEPING =
   /^(?:stream_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion|control_\w+|keep_alive)$/;
 
 /** Every model's usage, sub-agents included, since the session began. */
-function spentSoFar(result: JsonObject): Usage | null {
+function cumulativeUsage(result: JsonObject): Usage | null {
   return Object.values(asObject(result.modelUsage))
     .map(asObject)
     .map((model) =>
-      usageApart({
+      usageFromUncachedInput({
         input: model.inputTokens,
         cacheWrite: model.cacheCreationInputTokens,
         cacheRead: model.cacheReadInputTokens,
         output: model.outputTokens,
       }),
     )
-    .reduce((sum, usage) => usagePlus(sum, usage), null);
+    .reduce((sum, usage) => addUsage(sum, usage), null);
 }
 
 class StreamReader extends SessionReader {
-  private spent: Usage | null = null;
+  private billedUsage: Usage | null = null;
   private cost: number = 0;
   private responsesBilled: number = 0;
   /** The last record of the agent's own work since the last result. */
-  private unfinished: Place | null = null;
+  private unfinished: EventLocation | null = null;
 
   add(record: JsonObject, line: number): void {
     const thread = asString(record.parent_tool_use_id);
-    const place = placeAt(line, timeOf(record.timestamp), thread);
+    const location = locationAt(line, timeOf(record.timestamp), thread);
     const type = asText(record.type);
     this.sessionId = asString(record.session_id) ?? this.sessionId;
     this.version ??= asString(record.claude_code_version);
     this.workingFolder ??= asString(record.cwd);
-    if (thread !== null) this.ledger.callOfAgent.set(thread, thread);
+    if (thread !== null) this.shared.callOfAgent.set(thread, thread);
     if (type === 'result' || (type === 'assistant' && thread === null))
-      this.unfinished = type === 'result' ? null : place;
-    if (type === 'result') this.addResult(record, place);
+      this.unfinished = type === 'result' ? null : location;
+    if (type === 'result') this.addResult(record, location);
     else if (type === 'rate_limit_event')
-      this.ledger.notes.limit(streamedLimit(asObject(record.rate_limit_info), place.time));
+      this.shared.metadata.addLimit(parseStreamLimit(asObject(record.rate_limit_info), location.time));
     // Whatever prompt a stream echoes was sent by a program.
     else if (/^(?:user|assistant|system)$/.test(type))
-      this.threadFor(thread).add({ ...record, entrypoint: 'sdk-cli', isMeta: record.isSynthetic }, place);
-    else if (!BOOKKEEPING.test(type)) this.tally.unknown(type);
+      this.threadFor(thread).add({ ...record, entrypoint: 'sdk-cli', isMeta: record.isSynthetic }, location);
+    else if (!BOOKKEEPING.test(type)) this.counter.countUnknown(type);
   }
 
   override finish(path: string): Session {
@@ -58,23 +58,23 @@ class StreamReader extends SessionReader {
   }
 
   private responsesOfTurn(): Response[] {
-    return [...this.ledger.responses.values()].slice(this.responsesBilled);
+    return [...this.shared.responses.values()].slice(this.responsesBilled);
   }
 
-  private addResult(result: JsonObject, place: Place): void {
+  private addResult(result: JsonObject, location: EventLocation): void {
     const isLimit = /^error_max_/.test(asText(result.subtype));
     const isOutage = !isLimit && (result.is_error === true || result.subtype === 'error_during_execution');
     // `--output-format json` prints the result alone.
     if (this.responsesOfTurn().length === 0 && !isOutage) {
       const message = { id: digest(asText(result.uuid), asText(result.session_id)), content: asText(result.result) };
-      this.main.add({ type: 'assistant', message }, place);
+      this.main.add({ type: 'assistant', message }, location);
     }
     for (const { tool_use_id } of asObjects(result.permission_denials)) {
-      const step = this.ledger.steps.get(asText(tool_use_id));
+      const step = this.shared.steps.get(asText(tool_use_id));
       if (step) step.status = 'cancelled';
     }
     this.bill(result);
-    if (isLimit || isOutage) this.main.mark(isLimit ? 'limit' : 'outage', place);
+    if (isLimit || isOutage) this.main.mark(isLimit ? 'limit' : 'outage', location);
   }
 
   /** A message's own output count is not final, so the turn's last response is billed what the others leave over. */
@@ -82,24 +82,24 @@ class StreamReader extends SessionReader {
     const responses = this.responsesOfTurn();
     const last = responses.findLast((response) => response.thread === null);
     if (!last) return;
-    const total = spentSoFar(result) ?? usagePlus(this.spent, usageOf(result.usage));
-    const counted = responses.reduce((sum, { usage }) => usagePlus(sum, usage), this.spent);
-    const rest = usagePlus(total, counted, -1);
-    last.bill = usagePlus(last.usage, rest) ?? undefined;
+    const total = cumulativeUsage(result) ?? addUsage(this.billedUsage, usageOf(result.usage));
+    const counted = responses.reduce((sum, { usage }) => addUsage(sum, usage), this.billedUsage);
+    const rest = addUsage(total, counted, -1);
+    last.bill = addUsage(last.usage, rest) ?? undefined;
     for (const response of responses) response.outputIsFinal ||= rest !== null;
     const [cost, duration] = [asNumber(result.total_cost_usd), asNumber(result.duration_ms)];
     if (cost) last.costUsd = Math.max(0, cost - this.cost);
     if (duration !== null && duration > 0) last.turnSeconds = duration / 1000;
     this.cost = cost || this.cost;
-    this.spent = usagePlus(counted, rest);
+    this.billedUsage = addUsage(counted, rest);
     this.responsesBilled += responses.length;
   }
 }
 
-function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
+function read(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
   const reader = new StreamReader(options);
   let recordsSteps = false;
-  for (const { line, record } of reader.tally.read(path, { isStream: true })) {
+  for (const { line, record } of reader.counter.read(path, { isStream: true })) {
     recordsSteps ||= record.type === 'assistant';
     reader.add(record, line);
   }

@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/group.ts';
 import { type Response, responsesOf, type SessionEvent, stepsOf } from '../../session/session.ts';
-import { markMissingLogs, runningAt } from '../sub-agents.ts';
-import type { Ledger } from './ledger.ts';
+import { lastEventBefore, markMissingLogs } from '../sub-agents.ts';
+import type { SharedState } from './ledger.ts';
 import type { Thread } from './thread.ts';
 
 /** Claude Code's own helpers: they are billed, but do no part of any task. */
@@ -9,21 +9,26 @@ export function isHousekeeping(agentId: string, thread: Thread): boolean {
   return /^a(?:compact|prompt_suggestion)/.test(agentId) || thread.brief?.text === 'Warmup';
 }
 
-function starterOf(agentId: string, thread: Thread, main: SessionEvent[], ledger: Ledger): SessionEvent | undefined {
-  const callId = ledger.callOfAgent.get(agentId) ?? ledger.callsOfPrompt.get(thread.brief?.text ?? '')?.shift();
-  const named = ledger.steps.get(callId ?? '');
+function starterOf(
+  agentId: string,
+  thread: Thread,
+  main: SessionEvent[],
+  shared: SharedState,
+): SessionEvent | undefined {
+  const callId = shared.callOfAgent.get(agentId) ?? shared.callsOfPrompt.get(thread.brief?.text ?? '')?.shift();
+  const named = shared.steps.get(callId ?? '');
   if (named && named.thread !== agentId) return named;
-  return runningAt(main, thread.events()[0]?.time ?? null);
+  return lastEventBefore(main, thread.events()[0]?.time ?? null);
 }
 
 /** Puts each sub-agent's events after the step that started it. */
 export function joinSubAgents(
   main: SessionEvent[],
   agents: Map<string, Thread>,
-  ledger: Ledger,
+  shared: SharedState,
 ): { events: SessionEvent[]; overhead: Response[] } {
   const working = [...agents].filter(([agentId, thread]) => !isHousekeeping(agentId, thread));
-  const started = groupBy(working, ([agentId, thread]) => starterOf(agentId, thread, main, ledger));
+  const started = groupBy(working, ([agentId, thread]) => starterOf(agentId, thread, main, shared));
   const withChildren = (event: SessionEvent): SessionEvent[] => [
     event,
     ...(started.get(event) ?? []).flatMap(([, thread]) => thread.events().flatMap(withChildren)),
@@ -31,7 +36,7 @@ export function joinSubAgents(
   const events = main.flatMap(withChildren);
   markMissingLogs(stepsOf(events), (step) => started.has(step));
   const placed = new Set(responsesOf(events));
-  return { events, overhead: [...ledger.responses.values()].filter((response) => !placed.has(response)) };
+  return { events, overhead: [...shared.responses.values()].filter((response) => !placed.has(response)) };
 }
 
 /** A sub-agent's log with no parent at hand becomes the main thread, and its brief the intent. */

@@ -4,7 +4,7 @@ import { tagContent } from '../tags.ts';
 import { isInterruption, withoutWrappers } from './user-text.ts';
 
 const REJECTION = /^The user doesn't want to (?:proceed|take this action)/;
-const BEFORE_REJECTION_WORDS = /To tell you how to proceed, the user said:|the following reason[^:\n]{0,40}:/;
+const FEEDBACK_PREFIX = /To tell you how to proceed, the user said:|the following reason[^:\n]{0,40}:/;
 
 /** Errors that mean the tool never ran: a sibling call failed, or a hook or permission rule stood in the way. */
 const NEVER_RAN =
@@ -16,14 +16,14 @@ export function statusOf(isError: boolean, text: string): StepStatus {
   return isInterruption(text) || NEVER_RAN.test(head(text, 200)) ? 'cancelled' : 'failed';
 }
 
-export function rejectionWords(text: string): string | null {
-  const marker = BEFORE_REJECTION_WORDS.exec(text);
+export function rejectionFeedback(text: string): string | null {
+  const marker = FEEDBACK_PREFIX.exec(text);
   if (!marker) return null;
-  const words = withoutWrappers(text.slice(marker.index + marker[0].length))
+  const feedback = withoutWrappers(text.slice(marker.index + marker[0].length))
     .split("\n\nNote: The user's next message")[0]
     ?.trim();
   // The button that declines a question fills in this field with a paragraph of its own.
-  return !words || words.startsWith('The user wants to clarify these questions') ? null : words;
+  return !feedback || feedback.startsWith('The user wants to clarify these questions') ? null : feedback;
 }
 
 export function backgroundIdOf(text: string): string | null {

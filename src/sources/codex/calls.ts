@@ -1,14 +1,14 @@
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { fileEdit } from '../../session/file-edit.ts';
-import type { FileEdit, Place, Response, Step } from '../../session/session.ts';
+import type { EventLocation, FileEdit, Response, Step } from '../../session/session.ts';
 import { blocksOf, inputOf, resultTextOf } from '../fields.ts';
 import type { SessionLog } from '../session-log.ts';
-import { exitedWith } from '../steps.ts';
+import { resultFromExitCode } from '../steps.ts';
 import { commandOf, toolCallOf } from '../tool-calls.ts';
-import { endingOf, endingOfItem, type Output, outputOf } from './output.ts';
+import { parseOutput, resultOfItem, resultOfOutput, type ToolOutput } from './output.ts';
 import { callsInScript } from './script.ts';
 
-const STEPS_AWAITING_REPORT = 200;
+const MAX_UNREPORTED_STEPS = 200;
 const SCRIPT_HEADER = /^Script (completed|failed|terminated|running with cell ID (\w+))\n(?:.*\n){0,2}?Output:\n?/;
 
 /** The files of a `FileChange` item, as a patch that only names them. */
@@ -25,58 +25,66 @@ export function editsOf(changes: unknown): FileEdit[] {
 }
 
 /** Pairs Codex's calls with their results, which can come in an output, in an event, or in a later look at a process. */
-export class Calls {
+export class CallTracker {
   private readonly log: SessionLog;
   /** The steps inside each script, by the id of the call that runs it or waits for it, and by its cell. */
   private readonly scripts: Map<unknown, Step[]> = new Map();
   /** The steps of scripts that no event has reported on yet. A command can end long after its script. */
   private unreported: Step[] = [];
   private readonly reported: Set<Step> = new Set();
-  private readonly processOfLook: Map<Step, string> = new Map();
+  private readonly polledProcesses: Map<Step, string> = new Map();
 
   constructor(log: SessionLog) {
     this.log = log;
   }
 
-  add(item: JsonObject, response: Response, place: Place): void {
+  add(item: JsonObject, response: Response, location: EventLocation): void {
     const callId = asString(item.call_id ?? item.id);
     const name = asString(item.name) ?? asText(item.type).replace(/_call$/, '');
     if (name === 'exec' && typeof item.input === 'string') {
-      this.scripts.set(callId, this.stepsOfScript(item.input, response, place));
+      this.scripts.set(callId, this.stepsOfScript(item.input, response, location));
       return;
     }
     const input = inputOf(item.arguments ?? item.input ?? item.action);
-    const step = this.open(place, response, callId, name, input);
+    const step = this.open(location, response, callId, name, input);
     const awaited = name === 'wait' && this.scripts.get(`cell ${asText(input.cell_id)}`);
     if (awaited) this.scripts.set(callId, awaited);
     // The provider runs these itself, and no output follows.
-    if (/^(?:web_search|image_generation)$/.test(name)) this.log.close(step, place, endingOfItem(item));
+    if (/^(?:web_search|image_generation)$/.test(name)) this.log.close(step, location, resultOfItem(item));
   }
 
-  private open(place: Place, response: Response, callId: string | null, name: string, input: JsonObject): Step {
-    const step = this.log.call(place, response, callId, name, input);
-    if (name === 'write_stdin') this.processOfLook.set(step, `${Number(asText(input.session_id) || input.session_id)}`);
+  private open(
+    location: EventLocation,
+    response: Response,
+    callId: string | null,
+    name: string,
+    input: JsonObject,
+  ): Step {
+    const step = this.log.call(location, response, callId, name, input);
+    if (name === 'write_stdin')
+      this.polledProcesses.set(step, `${Number(asText(input.session_id) || input.session_id)}`);
     return step;
   }
 
-  private stepsOfScript(script: string, response: Response, place: Place): Step[] {
+  private stepsOfScript(script: string, response: Response, location: EventLocation): Step[] {
     const calls = callsInScript(script);
     if (calls.length === 0) calls.push({ name: 'script', input: { script } });
-    const steps = calls.map(({ name, input }) => this.open(place, response, null, name, input));
-    this.unreported = [...this.unreported, ...steps].slice(-STEPS_AWAITING_REPORT);
+    const steps = calls.map(({ name, input }) => this.open(location, response, null, name, input));
+    this.unreported = [...this.unreported, ...steps].slice(-MAX_UNREPORTED_STEPS);
     return steps;
   }
 
-  addOutput(item: JsonObject, place: Place): void {
+  addOutput(item: JsonObject, location: EventLocation): void {
     const step = this.log.step(item.call_id);
     const inner = this.scripts.get(item.call_id);
     if (!inner) {
       const { output } = item;
       const text = resultTextOf(asObject(output).content ?? output);
-      if (step) this.settle(step, place, outputOf(text), asObject(output).success === false ? 'failed' : 'ok');
+      if (step)
+        this.applyOutput(step, location, parseOutput(text), asObject(output).success === false ? 'failed' : 'ok');
       return;
     }
-    this.log.close(step, place, { status: 'ok', text: '' });
+    this.log.close(step, location, { status: 'ok', text: '' });
     const [first = '', ...rest] = blocksOf(item.output).map((part) => asText(part.text));
     const [header = '', state, cell] = SCRIPT_HEADER.exec(first) ?? [];
     const printed = first === header ? rest : [first.slice(header.length), ...rest];
@@ -86,33 +94,38 @@ export class Calls {
       const text = printed.length === inner.length ? printed[at] : isLast ? printed.join('\n') : '';
       // A script completes whatever its commands exit with. Only another tool's error ends it.
       const status = state === 'failed' && isLast ? 'failed' : each.toolKind === 'shell' ? 'unknown' : 'ok';
-      this.settle(each, place, outputOf(text ?? ''), status);
+      this.applyOutput(each, location, parseOutput(text ?? ''), status);
     }
   }
 
-  private settle(step: Step, place: Place, output: Output, otherwise: 'ok' | 'failed' | 'unknown'): void {
+  private applyOutput(
+    step: Step,
+    location: EventLocation,
+    output: ToolOutput,
+    defaultStatus: 'ok' | 'failed' | 'unknown',
+  ): void {
     const { text, code, processId } = output;
-    const process = this.processOfLook.get(step);
-    if (process) this.log.report(process, text, code === null ? null : (all) => exitedWith(code, all));
-    const ending = endingOf(process && code !== null ? { ...output, code: 0 } : output, otherwise);
-    if (this.reported.has(step) && ending.status !== 'rejected' && code === null) return;
-    this.log.close(step, place, ending);
+    const process = this.polledProcesses.get(step);
+    if (process) this.log.updateRunning(process, text, code === null ? null : (all) => resultFromExitCode(code, all));
+    const result = resultOfOutput(process && code !== null ? { ...output, code: 0 } : output, defaultStatus);
+    if (this.reported.has(step) && result.status !== 'rejected' && code === null) return;
+    this.log.close(step, location, result);
     if (processId !== null && !process) this.log.leaveRunning(step, processId);
   }
 
   /** An event that tells how a command or a patch ended. For one inside a script, it is the only sure word. */
-  addEnd(item: JsonObject, isPatch: boolean, response: () => Response, place: Place): void {
+  addEnd(item: JsonObject, isPatch: boolean, response: () => Response, location: EventLocation): void {
     const id = asText(item.call_id ?? item.id);
     const step =
-      this.log.step(id) ?? (id.startsWith('exec-') ? this.stepInScript(item, isPatch, response, place) : null);
+      this.log.step(id) ?? (id.startsWith('exec-') ? this.stepInScript(item, isPatch, response, location) : null);
     if (!step || step.status === 'rejected') return;
     this.reported.add(step);
     // A command that was left running ends amid later steps, and the time up to then is theirs.
-    const end = step.endLine === null ? place : { ...place, line: step.endLine, time: step.endTime };
-    this.log.close(step, end, endingOfItem(item));
+    const end = step.endLine === null ? location : { ...location, line: step.endLine, time: step.endTime };
+    this.log.close(step, end, resultOfItem(item));
   }
 
-  private stepInScript(item: JsonObject, isPatch: boolean, response: () => Response, place: Place): Step {
+  private stepInScript(item: JsonObject, isPatch: boolean, response: () => Response, location: EventLocation): Step {
     const [tool, input] = isPatch
       ? ['apply_patch', patchOf(item.changes)]
       : ['exec_command', { command: item.command }];
@@ -122,7 +135,7 @@ export class Calls {
     const step =
       [...running, ...candidates.reverse()].find((each) => each.command === command) ??
       running[0] ??
-      this.log.call(place, response(), null, tool, input);
+      this.log.call(location, response(), null, tool, input);
     // The script put its argument together, so only the event shows it.
     if (isPatch ? step.paths.length === 0 : step.command !== command)
       Object.assign(step, toolCallOf(tool, input, false));

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import { DAY } from '../../base/time.ts';
-import { familyFinder, familyReader, type Lineage } from '../family.ts';
+import { descendantFinder, readerWithSubAgents, type SessionIds } from '../family.ts';
 import { inHome, isFile, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
 import { findInStart } from '../input/records.ts';
@@ -13,28 +13,28 @@ const DAY_FOLDER = /[\\/]\d{4}[\\/]\d\d[\\/]\d\d$/;
 
 function defaultFolders(environment: Environment): LogFolder[] {
   const path = environment.CODEX_HOME || inHome(environment, '.codex');
-  return [{ agent: 'codex', path, places: () => pathsIn(path, /^(?:archived_)?sessions$/) }];
+  return [{ agent: 'codex', path, logPaths: () => pathsIn(path, /^(?:archived_)?sessions$/) }];
 }
 
 /** When both exist, Codex reads the plain file. */
-function isSideData(path: string): boolean {
+function isAuxiliaryFile(path: string): boolean {
   return path.endsWith('.jsonl.zst') && isFile(path.replace(/\.zst$/, ''));
 }
 
-function lineageOf(path: string): Lineage | null {
-  const meta = isSideData(path) ? null : findInStart(path, metaIn);
+function readIds(path: string): SessionIds | null {
+  const meta = isAuxiliaryFile(path) ? null : findInStart(path, metaIn);
   return meta && { id: asText(meta.id), parentId: parentOf(meta) };
 }
 
-function companionFinder(): (path: string) => string[] {
+function relatedFileFinder(): (path: string) => string[] {
   const daysOfRoot = new Map<string, string[]>();
-  const numbered = (folder: string): string[] => pathsIn(folder, /^\d+$/);
+  const numberedEntries = (folder: string): string[] => pathsIn(folder, /^\d+$/);
   // A sub-agent is filed under the day that it started, which is any day on which its parent was at work.
-  return familyFinder(/\.jsonl(?:\.zst|\.gz)?$/, lineageOf, (path) => {
+  return descendantFinder(/\.jsonl(?:\.zst|\.gz)?$/, readIds, (path) => {
     const folder = dirname(path);
     const root = folder.replace(DAY_FOLDER, '');
     if (root === folder) return [folder];
-    const days = daysOfRoot.get(root) ?? numbered(root).flatMap(numbered).flatMap(numbered);
+    const days = daysOfRoot.get(root) ?? numberedEntries(root).flatMap(numberedEntries).flatMap(numberedEntries);
     daysOfRoot.set(root, days);
     const last = join(root, ...new Date(statSync(path).mtimeMs + DAY).toISOString().slice(0, 10).split('-'));
     return days.filter((day) => day === folder || (day > folder && day <= last));
@@ -46,9 +46,9 @@ export const codex: Format = {
   recognises: (record: JsonObject): boolean =>
     metaIn(record) !== null ||
     (/^(?:response_item|event_msg)$/.test(asText(record.type)) && 'type' in asObject(record.payload)),
-  read: familyReader(readRollout),
+  read: readerWithSubAgents(readRollout),
   workingFolder: (path: string): string | null => asString(findInStart(path, metaIn)?.cwd),
   defaultFolders,
-  companionFinder,
-  isSideData,
+  relatedFileFinder,
+  isAuxiliaryFile,
 };

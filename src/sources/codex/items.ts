@@ -1,11 +1,11 @@
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Usage } from '../../session/session.ts';
-import { usageWithin } from '../fields.ts';
-import type { Tally } from '../input/tally.ts';
+import { usageFromTotalInput } from '../fields.ts';
+import type { RecordCounter } from '../input/tally.ts';
 import { timeOf } from '../times.ts';
 
 /** A line of the current layouts. Those of the two older ones are brought into this shape. */
-export interface Item {
+export interface RolloutItem {
   line: number;
   time: number | null;
   type: string;
@@ -15,7 +15,7 @@ export interface Item {
 
 export function codexUsage(value: unknown): Usage | null {
   const usage = asObject(value);
-  return usageWithin({
+  return usageFromTotalInput({
     input: usage.input_tokens,
     cacheRead: usage.cached_input_tokens,
     cacheWrite: usage.cache_write_input_tokens,
@@ -43,13 +43,13 @@ function asResponseItems(item: JsonObject): JsonObject[] {
   return [{ ...item, type: 'message' }, ...calls];
 }
 
-export function* itemsIn(path: string, tally: Tally): Generator<Item> {
-  for (const { line, record } of tally.read(path, { listKey: 'items' })) {
-    const known = { line, time: timeOf(record.timestamp), ordinal: asNumber(record.ordinal) };
+export function* itemsIn(path: string, counter: RecordCounter): Generator<RolloutItem> {
+  for (const { line, record } of counter.read(path, { listKey: 'items' })) {
+    const common = { line, time: timeOf(record.timestamp), ordinal: asNumber(record.ordinal) };
     const meta = metaIn(record);
-    if (meta) yield { ...known, type: 'session_meta', payload: meta };
-    else if ('payload' in record) yield { ...known, type: asText(record.type), payload: asObject(record.payload) };
+    if (meta) yield { ...common, type: 'session_meta', payload: meta };
+    else if ('payload' in record) yield { ...common, type: asText(record.type), payload: asObject(record.payload) };
     else if (!('record_type' in record))
-      for (const payload of asResponseItems(record)) yield { ...known, type: 'response_item', payload };
+      for (const payload of asResponseItems(record)) yield { ...common, type: 'response_item', payload };
   }
 }

@@ -1,10 +1,10 @@
 import { head } from '../../base/excerpt.ts';
 import { asNumber, asObject, asText, type JsonObject, parseJson } from '../../base/json.ts';
 import type { StepStatus } from '../../session/session.ts';
-import { type Ending, exitedWith } from '../steps.ts';
+import { resultFromExitCode, type ToolResult } from '../steps.ts';
 
 /** What a tool returned, with Codex's header taken off. */
-export interface Output {
+export interface ToolOutput {
   text: string;
   code: number | null;
   /** Set while the command is still running. */
@@ -14,7 +14,7 @@ export interface Output {
 const HEADER = /^(?:Chunk ID: |Exit code: |Wall time:|Command: |Process (?:exited|running) with)/;
 
 /** There is no error flag. These are the words with which Codex itself turns a call down. */
-const STATUS_WORDS: [StepStatus, RegExp][] = [
+const STATUS_PATTERNS: [StepStatus, RegExp][] = [
   ['rejected', /^(?:.{0,300}Rejected\(\\?")?(?:exec command |patch )?rejected by user/],
   ['cancelled', /^(?:Wall time: .{0,30}\n)?aborted(?: by user|$)|^(?:exec command|patch) rejected|^approval policy is/],
   [
@@ -23,16 +23,16 @@ const STATUS_WORDS: [StepStatus, RegExp][] = [
   ],
 ];
 
-function outputOfJson(value: JsonObject): Output | null {
+function parseJsonOutput(value: JsonObject): ToolOutput | null {
   const code = asNumber(value.exit_code ?? asObject(value.metadata).exit_code);
   const processId = asNumber(value.session_id);
   if (typeof value.output !== 'string' || (code ?? processId) === null) return null;
   return { text: asText(value.output), code, processId: code === null ? String(processId) : null };
 }
 
-export function outputOf(raw: string): Output {
+export function parseOutput(raw: string): ToolOutput {
   const plain = { text: raw, code: null, processId: null };
-  if (raw.startsWith('{')) return outputOfJson(asObject(parseJson(raw))) ?? plain;
+  if (raw.startsWith('{')) return parseJsonOutput(asObject(parseJson(raw))) ?? plain;
   if (!HEADER.test(raw)) return plain;
   // A command can print a line like the header's, so only what stands above its output is searched.
   const end = /\nOutput:(?:\n|$)/.exec(raw);
@@ -43,17 +43,17 @@ export function outputOf(raw: string): Output {
 }
 
 /** `otherwise` is the status of an output with no exit code and no telling words. */
-export function endingOf({ text, code, processId }: Output, otherwise: StepStatus): Ending {
-  if (code !== null || processId !== null) return exitedWith(code ?? 0, text);
+export function resultOfOutput({ text, code, processId }: ToolOutput, defaultStatus: StepStatus): ToolResult {
+  if (code !== null || processId !== null) return resultFromExitCode(code ?? 0, text);
   const start = head(text, 400);
-  return { status: STATUS_WORDS.find(([, words]) => words.test(start))?.[0] ?? otherwise, text };
+  return { status: STATUS_PATTERNS.find(([, pattern]) => pattern.test(start))?.[0] ?? defaultStatus, text };
 }
 
 /** An item that Codex logs when a command, a patch or an MCP call has ended, in a rollout or in the stream. */
-export function endingOfItem(item: JsonObject): Ending {
+export function resultOfItem(item: JsonObject): ToolResult {
   const text = asText(item.aggregated_output) || asText(item.stdout) + asText(item.stderr);
   // `declined` is also what a sandbox rule says, so it is not taken for the person's refusal.
   if (item.status === 'declined') return { status: 'cancelled', text };
   const failed = item.status === 'failed' || item.success === false || asObject(item.result).isError === true;
-  return exitedWith(asNumber(item.exit_code) ?? Number(failed), text);
+  return resultFromExitCode(asNumber(item.exit_code) ?? Number(failed), text);
 }

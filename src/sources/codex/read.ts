@@ -1,7 +1,7 @@
 import { digest } from '../../base/digest.ts';
 import { asNumber, asObject, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
 import {
-  type Place,
+  type EventLocation,
   type PromptOrigin,
   type Response,
   type Session,
@@ -10,16 +10,16 @@ import {
 } from '../../session/session.ts';
 import { skillNamed } from '../../session/side-facts.ts';
 import { textOf } from '../fields.ts';
-import { nameOf } from '../folders.ts';
+import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
-import { placeAt, SessionLog } from '../session-log.ts';
+import { locationAt, SessionLog } from '../session-log.ts';
 import { tagContent } from '../tags.ts';
 import { timeOf } from '../times.ts';
-import { Calls } from './calls.ts';
-import { withCopiesMarked } from './forks.ts';
-import { codexUsage, type Item, itemsIn } from './items.ts';
+import { CallTracker } from './calls.ts';
+import { markCopiedItems } from './forks.ts';
+import { codexUsage, itemsIn, type RolloutItem } from './items.ts';
 import { limitsIn } from './limits.ts';
-import { ownWords, typedIn } from './user-text.ts';
+import { unwrapPrompt, userTextOf } from './user-text.ts';
 
 const BOOKKEEPING =
   /^(?:world_state|token_usage_record|inter_agent_communication\w*|ghost_snapshot|compaction\w*|agent_\w+|thread_\w+|collab_\w+|\w+_(?:begin|end)|dynamic_tool_call_\w+|sub_agent_activity|guardian_assessment|view_image_tool_call|undo_completed|context_compacted)$/;
@@ -34,18 +34,18 @@ export function parentOf(meta: JsonObject): string | null {
 
 class RolloutReader {
   readonly log: SessionLog;
-  private readonly calls: Calls;
+  private readonly calls: CallTracker;
   private meta: JsonObject | null = null;
   private workingFolder: string | null = null;
   private model: string | null = null;
   /** The newest response of the running turn. */
   private response: Response | null = null;
   /** Whether the model's next item belongs to another response. */
-  private isAnswered: boolean = false;
-  private marksTurns: boolean = false;
+  private isResponseComplete: boolean = false;
+  private hasTurnEvents: boolean = false;
   private isReviewing: boolean = false;
   /** The last item of a turn whose start was logged, and whose end is not yet. */
-  private unfinished: Place | null = null;
+  private unfinished: EventLocation | null = null;
   private runningTotal: number | null = null;
   /** Prompts as the model got them. They count only in a log that has no events to say which a person sent. */
   private readonly unconfirmed: Set<SessionEvent> = new Set();
@@ -53,16 +53,16 @@ class RolloutReader {
 
   constructor(options: ReadOptions) {
     this.log = new SessionLog(options);
-    this.calls = new Calls(this.log);
+    this.calls = new CallTracker(this.log);
   }
 
-  add({ line, time, type, payload, isCopy }: Item & { isCopy?: true }): void {
-    const place = placeAt(line, time);
+  add({ line, time, type, payload, isCopy }: RolloutItem & { isCopy?: true }): void {
+    const location = locationAt(line, time);
     if (isCopy) this.isNewTotal(asObject(payload.info));
     else if (type === 'session_meta') this.meta ??= payload;
-    else if (type === 'response_item') this.addResponseItem(payload, place);
-    else if (type === 'event_msg') this.addEvent(payload, place);
-    else if (type === 'compacted') this.log.mark('compaction', place);
+    else if (type === 'response_item') this.addResponseItem(payload, location);
+    else if (type === 'event_msg') this.addEvent(payload, location);
+    else if (type === 'compacted') this.log.mark('compaction', location);
     else if (type === 'turn_context') {
       this.model = asString(payload.model) ?? this.model;
       this.workingFolder ??= asString(payload.cwd);
@@ -70,100 +70,100 @@ class RolloutReader {
   }
 
   private skip(type: string): void {
-    if (!BOOKKEEPING.test(type)) this.log.tally.unknown(type);
+    if (!BOOKKEEPING.test(type)) this.log.counter.countUnknown(type);
   }
 
-  private idAt(place: Place): string {
-    return digest(asText(this.meta?.id), place.time, this.log.events.length, this.log.overhead.length);
+  private idAt(location: EventLocation): string {
+    return digest(asText(this.meta?.id), location.time, this.log.events.length, this.log.overhead.length);
   }
 
-  private responseAt(place: Place): Response {
-    if (this.response === null || this.isAnswered)
-      this.response = this.log.respond(place, this.idAt(place), { model: this.model });
-    this.isAnswered = false;
+  private responseAt(location: EventLocation): Response {
+    if (this.response === null || this.isResponseComplete)
+      this.response = this.log.respond(location, this.idAt(location), { model: this.model });
+    this.isResponseComplete = false;
     return this.response;
   }
 
-  private addPrompt(place: Place, message: string, given?: PromptOrigin): SessionEvent {
+  private addPrompt(location: EventLocation, message: string, knownOrigin?: PromptOrigin): SessionEvent {
     const { source, originator } = this.meta ?? {};
-    const { text, origin } = ownWords(message);
-    const isMidTurn = this.marksTurns && this.response !== null;
+    const { text, origin } = unwrapPrompt(message);
+    const isMidTurn = this.hasTurnEvents && this.response !== null;
     const isScript = source === 'exec' || originator === 'codex_exec' || isObject(source);
-    if (isMidTurn) this.isAnswered = true;
+    if (isMidTurn) this.isResponseComplete = true;
     else this.response = null;
     // The oldest layouts date only the session.
-    const time = place.time ?? (this.log.events.length === 0 ? timeOf(this.meta?.timestamp) : null);
-    const kind = isScript ? 'generated' : (given ?? (isMidTurn ? 'aside' : origin));
-    return this.log.prompt({ ...place, time }, this.idAt(place), kind, text);
+    const time = location.time ?? (this.log.events.length === 0 ? timeOf(this.meta?.timestamp) : null);
+    const kind = isScript ? 'generated' : (knownOrigin ?? (isMidTurn ? 'aside' : origin));
+    return this.log.prompt({ ...location, time }, this.idAt(location), kind, text);
   }
 
-  private addUserItem(item: JsonObject, place: Place): void {
+  private addUserItem(item: JsonObject, location: EventLocation): void {
     const whole = textOf(item.content);
     if (whole.includes('<environment_context>')) this.workingFolder ??= tagContent(whole, 'cwd');
-    if (whole.startsWith('<skill>')) this.log.notes.load(skillNamed(tagContent(whole, 'name') ?? ''));
-    if (whole.startsWith('<turn_aborted>')) this.stop('interruption', place);
-    const text = typedIn(item);
-    if (text !== '' && !this.confirmsPrompts) this.unconfirmed.add(this.addPrompt(place, text));
+    if (whole.startsWith('<skill>')) this.log.metadata.addGuidance(skillNamed(tagContent(whole, 'name') ?? ''));
+    if (whole.startsWith('<turn_aborted>')) this.stop('interruption', location);
+    const text = userTextOf(item);
+    if (text !== '' && !this.confirmsPrompts) this.unconfirmed.add(this.addPrompt(location, text));
   }
 
-  private addSentMessage(place: Place, text: string, origin?: PromptOrigin): void {
+  private addSentMessage(location: EventLocation, text: string, origin?: PromptOrigin): void {
     this.confirmsPrompts = true;
-    const typed = typedIn({ content: text });
+    const typed = userTextOf({ content: text });
     // A review logs the prompt that it gives its own reviewer.
-    if (typed !== '' && !this.isReviewing) this.addPrompt(place, typed, origin);
+    if (typed !== '' && !this.isReviewing) this.addPrompt(location, typed, origin);
   }
 
-  private addResponseItem(item: JsonObject, place: Place): void {
+  private addResponseItem(item: JsonObject, location: EventLocation): void {
     const type = asText(item.type);
-    if (item.role === 'user') this.addUserItem(item, place);
+    if (item.role === 'user') this.addUserItem(item, location);
     else if (type.endsWith('_output')) {
-      this.calls.addOutput(item, place);
-      this.isAnswered = true;
+      this.calls.addOutput(item, location);
+      this.isResponseComplete = true;
     } else if (item.role === 'assistant' || type === 'reasoning' || type.endsWith('_call')) {
-      const response = this.responseAt(place);
-      response.endTime = place.time;
+      const response = this.responseAt(location);
+      response.endTime = location.time;
       // A hook at the turn's end reads the log before Codex has closed the turn.
-      if (this.unfinished) this.unfinished = item.phase === 'final_answer' ? null : place;
-      if (type.endsWith('_call')) this.calls.add(item, response, place);
+      if (this.unfinished) this.unfinished = item.phase === 'final_answer' ? null : location;
+      if (type.endsWith('_call')) this.calls.add(item, response, location);
       if (type === 'message') response.text += `${response.text && '\n'}${textOf(item.content)}`;
     } else if (type !== 'message') this.skip(type);
   }
 
-  private addEvent(event: JsonObject, place: Place): void {
+  private addEvent(event: JsonObject, location: EventLocation): void {
     const item = event.type === 'item_completed' ? asObject(event.item) : event;
     const type = asText(item.type);
     const isPatch = type === 'patch_apply_end' || type === 'FileChange';
     if (isPatch || type === 'exec_command_end' || type === 'CommandExecution')
-      this.calls.addEnd(item, isPatch, () => this.response ?? this.responseAt(place), place);
+      this.calls.addEnd(item, isPatch, () => this.response ?? this.responseAt(location), location);
     else if (type === 'token_count') {
-      this.addUsage(asObject(event.info), place);
-      for (const reading of limitsIn(asObject(event.rate_limits), place.time)) this.log.notes.limit(reading);
-    } else if (type === 'UserMessage') this.addSentMessage(place, typedIn(item));
+      this.addUsage(asObject(event.info), location);
+      for (const reading of limitsIn(asObject(event.rate_limits), location.time)) this.log.metadata.addLimit(reading);
+    } else if (type === 'UserMessage') this.addSentMessage(location, userTextOf(item));
     else if (type === 'user_message') {
       const hasImage = [event.images, event.local_images].some((images) => Array.isArray(images) && images.length > 0);
       if ((event.kind ?? 'plain') === 'plain')
-        this.addSentMessage(place, asText(event.message) || (hasImage ? '[image]' : ''));
+        this.addSentMessage(location, asText(event.message) || (hasImage ? '[image]' : ''));
     } else if (/^(?:task|turn)_(?:started|complete)$/.test(type)) {
-      this.marksTurns = true;
-      this.unfinished = type.endsWith('started') ? place : null;
+      this.hasTurnEvents = true;
+      this.unfinished = type.endsWith('started') ? location : null;
       this.response = null;
       // The agent may be woken with no prompt, by a goal or a sub-agent's notice.
-      if (type.endsWith('started') && this.log.events.length > 0) this.log.mark('idle', place);
+      if (type.endsWith('started') && this.log.events.length > 0) this.log.mark('idle', location);
     } else if (/^(?:entered_review_mode|EnteredReviewMode)$/.test(type)) {
-      this.addSentMessage(place, `/review ${asText(item.user_facing_hint)}`.trim(), 'command');
+      this.addSentMessage(location, `/review ${asText(item.user_facing_hint)}`.trim(), 'command');
       this.isReviewing = true;
     } else if (/^(?:exited_review_mode|ExitedReviewMode)$/.test(type)) this.isReviewing = false;
-    else if (type === 'turn_aborted') this.stop(event.reason === 'interrupted' ? 'interruption' : 'idle', place);
-    else if (type === 'error') this.stop('outage', place);
+    else if (type === 'turn_aborted') this.stop(event.reason === 'interrupted' ? 'interruption' : 'idle', location);
+    else if (type === 'error') this.stop('outage', location);
     else if (type === 'thread_rolled_back') this.rollBack(asNumber(event.num_turns) ?? 0);
     else if (item === event) this.skip(type);
   }
 
-  private stop(kind: 'interruption' | 'outage' | 'idle', place: Place): void {
-    this.log.mark(kind, place);
-    this.isAnswered = true;
+  private stop(kind: 'interruption' | 'outage' | 'idle', location: EventLocation): void {
+    this.log.mark(kind, location);
+    this.isResponseComplete = true;
     this.isReviewing = false;
-    this.marksTurns = false;
+    this.hasTurnEvents = false;
     this.unfinished = null;
   }
 
@@ -184,15 +184,15 @@ class RolloutReader {
   }
 
   /** By version, the count comes before a response's items, after them, or after their results. */
-  private addUsage(info: JsonObject, place: Place): void {
+  private addUsage(info: JsonObject, location: EventLocation): void {
     const usage = this.isNewTotal(info) ? codexUsage(info.last_token_usage) : null;
     if (usage === null) return;
     const hasEnded = /^(?:interruption|outage|compaction)$/.test(this.log.events.at(-1)?.kind ?? '');
     if (this.response?.usage === null) this.response.usage = usage;
-    else if (hasEnded) this.log.addOverhead(place, this.idAt(place), { usage });
+    else if (hasEnded) this.log.addOverhead(location, this.idAt(location), { usage });
     else {
-      this.isAnswered = true;
-      this.responseAt(place).usage = usage;
+      this.isResponseComplete = true;
+      this.responseAt(location).usage = usage;
     }
   }
 
@@ -201,7 +201,7 @@ class RolloutReader {
     if (this.unfinished && this.response) this.log.mark('cutoff', this.unfinished);
     if (this.confirmsPrompts) this.log.discard((event) => this.unconfirmed.has(event));
     return this.log.session({
-      id: asString(meta.id) ?? nameOf(path),
+      id: asString(meta.id) ?? sessionNameOf(path),
       agent: 'codex',
       agentVersion: asString(meta.cli_version),
       parentId: parentOf(meta),
@@ -213,6 +213,6 @@ class RolloutReader {
 
 export function readRollout(path: string, options: ReadOptions): Session {
   const reader = new RolloutReader(options);
-  for (const item of withCopiesMarked(itemsIn(path, reader.log.tally))) reader.add(item);
+  for (const item of markCopiedItems(itemsIn(path, reader.log.counter))) reader.add(item);
   return reader.finish(path);
 }

@@ -1,71 +1,71 @@
 import { digest } from '../../base/digest.ts';
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
-import { type Place, responsesOf, type Session, type Step, type Usage } from '../../session/session.ts';
-import { withoutShell } from '../../session/shell.ts';
-import { type Call, Conversation } from '../chat/conversation.ts';
-import { usagePlus } from '../fields.ts';
+import { type EventLocation, responsesOf, type Session, type Step, type Usage } from '../../session/session.ts';
+import { unwrapShellCommand } from '../../session/shell.ts';
+import { Conversation, type LoggedCall } from '../chat/conversation.ts';
+import { addUsage } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
-import { placeAt } from '../session-log.ts';
+import { locationAt } from '../session-log.ts';
 import { withSubAgents } from '../sub-agents.ts';
 import { editsOf, patchOf } from './calls.ts';
 import { codexUsage } from './items.ts';
-import { endingOfItem } from './output.ts';
+import { resultOfItem } from './output.ts';
 
-function callOf(item: JsonObject): Call | null {
-  const call = (name: unknown, input: JsonObject): Call => ({ id: null, name: asString(name), input });
-  if (item.type === 'command_execution') return call('shell', { command: withoutShell(asText(item.command)) });
+function callOf(item: JsonObject): LoggedCall | null {
+  const call = (name: unknown, input: JsonObject): LoggedCall => ({ id: null, name: asString(name), input });
+  if (item.type === 'command_execution') return call('shell', { command: unwrapShellCommand(asText(item.command)) });
   if (item.type === 'file_change') return call('apply_patch', patchOf(item.changes));
   if (item.type === 'web_search') return call(item.type, { query: item.query });
   if (item.type === 'collab_tool_call') return call(item.tool, { prompt: item.prompt });
   return item.type === 'mcp_tool_call' ? call(item.tool, asObject(item.arguments)) : null;
 }
 
-function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
+function read(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
   const conversation = new Conversation(options);
   const steps = new Map<unknown, Step | undefined>();
   let id: string | null = null;
   let billed: Usage | null = null;
   const threads = new Set<unknown>();
-  const totals: [Place, Usage][] = [];
-  let unfinished: Place | null = null;
+  const totals: [EventLocation, Usage][] = [];
+  let unfinished: EventLocation | null = null;
 
-  const addItem = (item: JsonObject, isComplete: boolean, place: Place): void => {
+  const addItem = (item: JsonObject, isComplete: boolean, location: EventLocation): void => {
     const call = callOf(item);
     if (call) {
-      if (!steps.has(item.id)) steps.set(item.id, conversation.assistant(place, null, [call], {})[0]);
+      if (!steps.has(item.id)) steps.set(item.id, conversation.addAssistantMessage(location, null, [call], {})[0]);
       const step = steps.get(item.id);
       if (step && item.type === 'file_change') step.edits = editsOf(item.changes);
-      if (isComplete) conversation.answer(step, place, endingOfItem(item));
+      if (isComplete) conversation.closeCall(step, location, resultOfItem(item));
     } else if (item.type === 'agent_message') {
-      if (isComplete) conversation.assistant(place, null, [], { text: asText(item.text) });
+      if (isComplete) conversation.addAssistantMessage(location, null, [], { text: asText(item.text) });
     } else if (!/^(?:reasoning|todo_list|error)$/.test(asText(item.type)))
-      conversation.tally.unknown(asText(item.type));
+      conversation.counter.countUnknown(asText(item.type));
   };
 
-  for (const { line, record } of conversation.tally.read(path, { isStream: true })) {
-    const place = placeAt(line, null);
+  for (const { line, record } of conversation.counter.read(path, { isStream: true })) {
+    const location = locationAt(line, null);
     const type = asText(record.type);
-    unfinished = /^turn\.(?:completed|failed)$/.test(type) ? null : type.startsWith('item.') ? place : unfinished;
+    unfinished = /^turn\.(?:completed|failed)$/.test(type) ? null : type.startsWith('item.') ? location : unfinished;
     if (type === 'thread.started') {
       if (record.thread_id !== id) billed = null;
       id = asString(record.thread_id);
       threads.add(id);
     } else if (type === 'turn.started') steps.clear();
-    else if (type.startsWith('item.')) addItem(asObject(record.item), type === 'item.completed', place);
-    else if (type === 'turn.failed') conversation.mark('outage', place);
+    else if (type.startsWith('item.')) addItem(asObject(record.item), type === 'item.completed', location);
+    else if (type === 'turn.failed') conversation.mark('outage', location);
     else if (type === 'turn.completed') {
       // The count is the thread's running total.
       const total = codexUsage(record.usage);
-      conversation.billTurn(usagePlus(total, billed, -1));
+      conversation.billTurn(addUsage(total, billed, -1));
       billed = total ?? billed;
-      if (total) totals.push([place, total]);
-    } else if (type !== 'error') conversation.tally.unknown(type);
+      if (total) totals.push([location, total]);
+    } else if (type !== 'error') conversation.counter.countUnknown(type);
   }
   if (unfinished) conversation.mark('cutoff', unfinished);
   // Two runs of a thread may differ in nothing but their totals. These ids keep one from replacing the other in the
   // store, and tell reports that the counts can be set against those of the thread's other streams.
   if (id !== null && threads.size === 1 && responsesOf(conversation.events).length > 0)
-    for (const [place, total] of totals) conversation.addOverhead(place, digest(...Object.values(total)), {});
+    for (const [location, total] of totals) conversation.addOverhead(location, digest(...Object.values(total)), {});
   return withSubAgents(conversation.finish(path, { id, agent: 'codex' }), []);
 }
 

@@ -7,14 +7,14 @@ const INJECTED =
   /^\s*(?:<(?:environment_context|user_instructions|skill|turn_aborted|subagent_notification|recommended_plugins|user_action|user_shell_command|hook_prompt|goal_context|codex_internal_context|\/?image)[ >]|# AGENTS\.md instructions|Warning: apply_patch was requested)/;
 
 /** The parts of a user item that Codex did not write itself. */
-export function typedIn(item: JsonObject): string {
+export function userTextOf(item: JsonObject): string {
   const parts = blocksOf(item.content).map((part) => asText(part.text));
   const typed = parts.filter((text) => text !== '' && !INJECTED.test(text)).join('\n');
   return typed || (hasImage(item.content) ? '[image]' : '');
 }
 
 /** An app puts its context before the person's words, and a custom prompt puts its template around them. */
-export function ownWords(message: string): { text: string; origin: PromptOrigin } {
+export function unwrapPrompt(message: string): { text: string; origin: PromptOrigin } {
   const text = message.trim();
   if (text.startsWith('## User Input')) {
     const [argument] = spansBetween(text, '```text\n', '```');

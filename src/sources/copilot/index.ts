@@ -10,7 +10,7 @@ function defaultFolders(environment: Environment): LogFolder[] {
   const path = join(environment.COPILOT_HOME || inHome(environment, '.copilot'), 'session-state');
   // A session's folder also holds the files that the agent made for itself.
   const logOf = (entry: string): string => (entry.endsWith('.jsonl') ? entry : join(entry, 'events.jsonl'));
-  return [{ agent: 'copilot', path, places: () => pathsIn(path).map(logOf).filter(existsSync) }];
+  return [{ agent: 'copilot', path, logPaths: () => pathsIn(path).map(logOf).filter(existsSync) }];
 }
 
 export const copilot: Format = {

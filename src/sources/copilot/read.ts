@@ -1,18 +1,19 @@
 import { digest } from '../../base/digest.ts';
 import { tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import { type Place, type Response, type Session, type Step, stepsOf } from '../../session/session.ts';
+import { type EventLocation, type Response, type Session, type Step, stepsOf } from '../../session/session.ts';
 import { skillNamed } from '../../session/side-facts.ts';
-import { inputOf, tokenCount, usagePlus, usageWithin } from '../fields.ts';
-import { nameOf } from '../folders.ts';
+import { addUsage, inputOf, tokenCount, usageFromTotalInput } from '../fields.ts';
+import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
-import { placeAt, SessionLog } from '../session-log.ts';
-import { exitedWith } from '../steps.ts';
+import { locationAt, SessionLog } from '../session-log.ts';
+import { resultFromExitCode } from '../steps.ts';
 import { markMissingLogs } from '../sub-agents.ts';
 import { textAfter } from '../tags.ts';
 import { timeOf } from '../times.ts';
 
-const KNOWN_FAMILIES = /^(?:session|assistant|tool|hook|subagent|system|skill|permission|user_input|elicitation)\./;
+const KNOWN_TYPE_PREFIXES =
+  /^(?:session|assistant|tool|hook|subagent|system|skill|permission|user_input|elicitation)\./;
 const EXIT_NOTE = /<(?:exited|shellId: [^<>]{0,80}completed) with exit code (-?\d+)>\s{0,4}$/;
 const RUNNING_NOTE = /<command (?:with|started in [\w ]{0,30}with) (?:shellId|sessionId|id): ([\w-]+)/;
 
@@ -21,66 +22,66 @@ class CopilotReader extends SessionLog {
   readonly threads: Set<Step | undefined> = new Set();
   private model: string | null = null;
   private readonly responses: Map<string | null, Response> = new Map();
-  private readonly shellOfLook: Map<Step, string> = new Map();
+  private readonly polledShells: Map<Step, string> = new Map();
   private isWorking: boolean = false;
   private outputOfRun: number = 0;
 
   add(record: JsonObject, line: number): void {
     const data = asObject(record.data);
     const type = asText(record.type);
-    const place = placeAt(line, timeOf(record.timestamp), asString(record.agentId ?? data.parentToolCallId));
-    const id = digest(asText(this.start.sessionId), asString(record.id) ?? line, place.time);
-    if (place.thread !== null) this.threads.add(this.step(data.parentToolCallId ?? data.toolCallId));
+    const location = locationAt(line, timeOf(record.timestamp), asString(record.agentId ?? data.parentToolCallId));
+    const id = digest(asText(this.start.sessionId), asString(record.id) ?? line, location.time);
+    if (location.thread !== null) this.threads.add(this.step(data.parentToolCallId ?? data.toolCallId));
     else this.model = asString(data.model ?? data.newModel ?? data.selectedModel) ?? this.model;
     if (type === 'session.start') this.start = data;
-    else if (type === 'user.message') this.addUser(data, place, id);
-    else if (type === 'assistant.message') this.addResponse(data, place, id);
-    else if (type === 'tool.execution_start') this.addCall(data.toolName, data, place, id);
-    else if (type === 'tool.execution_complete') this.addResult(data, place, id);
-    else if (type === 'permission.completed') this.addPermission(data, place, id);
-    else if (type === 'session.shutdown') this.addShutdown(data, place, id);
+    else if (type === 'user.message') this.addUser(data, location, id);
+    else if (type === 'assistant.message') this.addResponse(data, location, id);
+    else if (type === 'tool.execution_start') this.addCall(data.toolName, data, location, id);
+    else if (type === 'tool.execution_complete') this.addResult(data, location, id);
+    else if (type === 'permission.completed') this.addPermission(data, location, id);
+    else if (type === 'session.shutdown') this.addShutdown(data, location, id);
     else if (type === 'session.task_complete')
-      this.respond(place, id, { text: asText(data.summary), model: this.model });
-    else if (type === 'session.compaction_complete') this.mark('compaction', place);
-    else if (type === 'skill.invoked') this.notes.load(skillNamed(asText(data.name)));
-    else if (type === 'session.error') this.mark('outage', place);
-    else if (type === 'abort') this.mark(/^user/.test(asText(data.reason)) ? 'interruption' : 'outage', place);
-    else if (!KNOWN_FAMILIES.test(type)) this.tally.unknown(type);
+      this.respond(location, id, { text: asText(data.summary), model: this.model });
+    else if (type === 'session.compaction_complete') this.mark('compaction', location);
+    else if (type === 'skill.invoked') this.metadata.addGuidance(skillNamed(asText(data.name)));
+    else if (type === 'session.error') this.mark('outage', location);
+    else if (type === 'abort') this.mark(/^user/.test(asText(data.reason)) ? 'interruption' : 'outage', location);
+    else if (!KNOWN_TYPE_PREFIXES.test(type)) this.counter.countUnknown(type);
     if (/^(?:abort|session\.(?:error|task_complete|resume))$/.test(type)) this.isWorking = false;
   }
 
-  private addUser(data: JsonObject, place: Place, id: string): void {
+  private addUser(data: JsonObject, location: EventLocation, id: string): void {
     const text = asText(data.content).trim();
     const isProgram = data.isAutopilotContinuation || /^(?:skill|agent|system)/.test(asText(data.source));
-    if (text === '' || isProgram || place.thread !== null) this.mark('idle', place);
-    else this.prompt(place, id, this.isWorking ? 'aside' : 'typed', text);
+    if (text === '' || isProgram || location.thread !== null) this.mark('idle', location);
+    else this.prompt(location, id, this.isWorking ? 'aside' : 'typed', text);
   }
 
-  private addResponse(data: JsonObject, place: Place, id: string): void {
+  private addResponse(data: JsonObject, location: EventLocation, id: string): void {
     const output = tokenCount(data.outputTokens);
-    const response = this.respond(place, id, {
+    const response = this.respond(location, id, {
       model: asString(data.model) ?? this.model,
       text: asText(data.content).trim(),
       ...(output !== null && { bill: { input: null, cacheWrite: null, cacheRead: null, output } }),
     });
     this.outputOfRun += output ?? 0;
-    this.responses.set(place.thread, response);
+    this.responses.set(location.thread, response);
     const requests = asObjects(data.toolRequests);
-    if (place.thread === null) this.isWorking = requests.length > 0;
-    for (const request of requests) this.addCall(request.name, request, place, id);
+    if (location.thread === null) this.isWorking = requests.length > 0;
+    for (const request of requests) this.addCall(request.name, request, location, id);
   }
 
   /** A call is listed in its message and again when it starts. */
-  private addCall(name: unknown, data: JsonObject, place: Place, id: string): void {
+  private addCall(name: unknown, data: JsonObject, location: EventLocation, id: string): void {
     if (this.step(data.toolCallId)?.endLine === null) return;
     const input = inputOf(data.arguments);
-    const response = this.responses.get(place.thread) ?? this.respond(place, id);
-    const step = this.call(place, response, asString(data.toolCallId), asString(name), input);
+    const response = this.responses.get(location.thread) ?? this.respond(location, id);
+    const step = this.call(location, response, asString(data.toolCallId), asString(name), input);
     const shell = asString(input.shellId ?? input.sessionId);
-    if (shell !== null && step.toolKind !== 'shell') this.shellOfLook.set(step, shell);
+    if (shell !== null && step.toolKind !== 'shell') this.polledShells.set(step, shell);
   }
 
-  private addResult(data: JsonObject, place: Place, id: string): void {
+  private addResult(data: JsonObject, location: EventLocation, id: string): void {
     const step = this.step(data.toolCallId);
     if (!step || step.status === 'rejected') return;
     // Older versions name the model only here.
@@ -91,53 +92,53 @@ class CopilotReader extends SessionLog {
     const whole = asText(content) || asText(error.message);
     if (data.success === false) {
       if (error.code === 'rejected' || whole.startsWith('The user rejected'))
-        this.reject(step, textAfter(whole, 'feedback:'), place, id);
-      else this.close(step, place, { status: error.code === 'denied' ? 'cancelled' : 'failed', text: whole });
+        this.reject(step, textAfter(whole, 'feedback:'), location, id);
+      else this.close(step, location, { status: error.code === 'denied' ? 'cancelled' : 'failed', text: whole });
       return;
     }
-    const shell = this.shellOfLook.get(step);
+    const shell = this.polledShells.get(step);
     const note = shell || step.toolKind === 'shell' ? EXIT_NOTE.exec(tail(whole, 200)) : null;
     const code = asNumber(note?.[1] ?? asObjects(contents).find(({ type }) => type === 'shell_exit')?.exitCode);
     const text = whole.slice(0, whole.length - (note?.[0].length ?? 0));
-    if (shell) this.report(shell, text, code === null ? null : (all) => exitedWith(code, all));
-    this.close(step, place, exitedWith(shell ? 0 : (code ?? 0), text));
+    if (shell) this.updateRunning(shell, text, code === null ? null : (all) => resultFromExitCode(code, all));
+    this.close(step, location, resultFromExitCode(shell ? 0 : (code ?? 0), text));
     const running = step.toolKind === 'shell' && code === null && RUNNING_NOTE.exec(tail(whole, 600))?.[1];
     if (running) this.leaveRunning(step, running);
   }
 
-  private addPermission(data: JsonObject, place: Place, id: string): void {
+  private addPermission(data: JsonObject, location: EventLocation, id: string): void {
     const { kind, feedback } = asObject(data.result);
     const step = this.step(data.toolCallId);
-    if (step && kind === 'denied-interactively-by-user') this.reject(step, asString(feedback), place, id);
+    if (step && kind === 'denied-interactively-by-user') this.reject(step, asString(feedback), location, id);
   }
 
-  private reject(step: Step, words: string | null, place: Place, id: string): void {
-    this.close(step, place, { status: 'rejected', text: '' });
-    if (words) this.prompt({ ...place, thread: null }, id, 'aside', words);
+  private reject(step: Step, feedback: string | null, location: EventLocation, id: string): void {
+    this.close(step, location, { status: 'rejected', text: '' });
+    if (feedback) this.prompt({ ...location, thread: null }, id, 'aside', feedback);
     else this.isWorking = false;
   }
 
   /** Input is counted only here, for the whole run, and so belongs to no one task. */
-  private addShutdown(data: JsonObject, place: Place, id: string): void {
+  private addShutdown(data: JsonObject, location: EventLocation, id: string): void {
     const total = Object.values(asObject(data.modelMetrics))
       .map((model) => asObject(asObject(model).usage))
       .map(({ inputTokens: input, outputTokens: output, cacheReadTokens: cacheRead, cacheWriteTokens: cacheWrite }) =>
-        usageWithin({ input, output, cacheRead, cacheWrite }),
+        usageFromTotalInput({ input, output, cacheRead, cacheWrite }),
       )
-      .reduce((sum, usage) => usagePlus(sum, usage), null);
+      .reduce((sum, usage) => addUsage(sum, usage), null);
     if (total)
-      this.addOverhead(place, id, { bill: { ...total, output: Math.max(0, total.output - this.outputOfRun) } });
+      this.addOverhead(location, id, { bill: { ...total, output: Math.max(0, total.output - this.outputOfRun) } });
     this.outputOfRun = 0;
   }
 }
 
-export function readCopilot(path: string, _companions: string[], options: ReadOptions = {}): Session {
+export function readCopilot(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
   const reader = new CopilotReader(options);
-  for (const { line, record } of reader.tally.read(path)) reader.add(record, line);
+  for (const { line, record } of reader.counter.read(path)) reader.add(record, line);
   markMissingLogs(stepsOf(reader.events), (step) => reader.threads.has(step));
   const context = asObject(reader.start.context);
   return reader.session({
-    id: asString(reader.start.sessionId) ?? nameOf(path),
+    id: asString(reader.start.sessionId) ?? sessionNameOf(path),
     agent: 'copilot',
     agentVersion: asString(reader.start.copilotVersion),
     workingFolder: asString(context.gitRoot ?? context.cwd),

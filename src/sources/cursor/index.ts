@@ -4,19 +4,19 @@ import { normaliseFolder } from '../../session/project.ts';
 import { type Session, type Step, stepsOf } from '../../session/session.ts';
 import { Conversation } from '../chat/conversation.ts';
 import { callsOf } from '../chat/messages.ts';
-import { familyReader } from '../family.ts';
+import { readerWithSubAgents } from '../family.ts';
 import { textOf } from '../fields.ts';
-import { folderOfEntries, inHome, pathsIn } from '../folders.ts';
+import { inHome, logFolderAt, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
-import { placeAt } from '../session-log.ts';
+import { locationAt } from '../session-log.ts';
 import { tagContent } from '../tags.ts';
 import { timeOf } from '../times.ts';
 
-const PROSE_TIME = /^\w+, (\w+ \d+, \d{4}), (\d+:\d\d [AP]M) \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)$/;
+const DISPLAY_TIME = /^\w+, (\w+ \d+, \d{4}), (\d+:\d\d [AP]M) \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)$/;
 
 /** Such as "Monday, Aug 24, 2026, 3:01 PM (UTC-5)". */
-function proseTime(text: string | null): number | null {
-  const [, day, clock, sign = '+', hours = '0', minutes = '00'] = PROSE_TIME.exec(text ?? '') ?? [];
+function parseDisplayTime(text: string | null): number | null {
+  const [, day, clock, sign = '+', hours = '0', minutes = '00'] = DISPLAY_TIME.exec(text ?? '') ?? [];
   return timeOf(day ? Date.parse(`${day} ${clock} GMT${sign}${hours.padStart(2, '0')}${minutes}`) : text);
 }
 
@@ -37,27 +37,28 @@ function workingFolderOf(path: string, steps: Step[]): string | null {
 function readFile(path: string, options: ReadOptions): Session {
   const conversation = new Conversation(options);
   const parentId = basename(dirname(path)) === 'subagents' ? basename(dirname(dirname(path))) : null;
-  for (const { line, record } of conversation.tally.read(path)) {
+  for (const { line, record } of conversation.counter.read(path)) {
     const message = asObject(record.message);
     const text = textOf(message.content);
-    const place = placeAt(line, null);
+    const location = locationAt(line, null);
     if (record.role === 'user') {
       const typed = tagContent(text, 'user_query') ?? (text.startsWith('<') ? '' : text.trim());
-      conversation.user(
-        placeAt(line, proseTime(tagContent(text, 'timestamp'))),
+      conversation.addUserMessage(
+        locationAt(line, parseDisplayTime(tagContent(text, 'timestamp'))),
         parentId ? 'generated' : 'typed',
         typed,
       );
     } else if (record.role === 'assistant') {
       // The model's reasoning is replaced by this mark.
-      const steps = conversation.assistant(place, null, callsOf(message), {
+      const steps = conversation.addAssistantMessage(location, null, callsOf(message), {
         text: text.replaceAll('[REDACTED]', '').trim(),
       });
-      for (const step of steps) conversation.close(step, place, { status: 'unknown', text: '' });
-    } else if (record.type !== 'turn_ended') conversation.tally.unknown(asString(record.role) ?? asText(record.type));
+      for (const step of steps) conversation.close(step, location, { status: 'unknown', text: '' });
+    } else if (record.type !== 'turn_ended')
+      conversation.counter.countUnknown(asString(record.role) ?? asText(record.type));
     else if (record.status !== 'success') {
       const wasStopped = /abort|cancel|interrupt/i.test(`${asText(record.status)} ${asText(record.error)}`);
-      conversation.mark(wasStopped ? 'interruption' : 'outage', place);
+      conversation.mark(wasStopped ? 'interruption' : 'outage', location);
     }
   }
   const steps = stepsOf(conversation.events);
@@ -75,10 +76,10 @@ export const cursor: Format = {
   id: 'cursor',
   recognises: (record: JsonObject): boolean =>
     !('type' in record) && 'role' in record && Array.isArray(asObject(record.message).content),
-  read: familyReader(readFile),
+  read: readerWithSubAgents(readFile),
   defaultFolders: (environment: Environment): LogFolder[] => [
-    folderOfEntries('cursor', inHome(environment, '.cursor', 'projects'), 'agent-transcripts'),
+    logFolderAt('cursor', inHome(environment, '.cursor', 'projects'), 'agent-transcripts'),
   ],
-  companionFinder: () => (path) =>
+  relatedFileFinder: () => (path) =>
     basename(dirname(path)) === basename(path, '.jsonl') ? pathsIn(join(dirname(path), 'subagents'), /\.jsonl$/) : [],
 };

@@ -1,33 +1,33 @@
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asText, type JsonObject } from '../../base/json.ts';
-import { familyReader } from '../family.ts';
-import { agentSettings, folderOfEntries, inHome, isFile, pathsIn } from '../folders.ts';
+import { readerWithSubAgents } from '../family.ts';
+import { inHome, isFile, logFolderAt, pathsIn, readAgentSettings } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
 import { readStart } from '../input/bytes.ts';
 import { projectRootOf, readGemini } from './read.ts';
 
-const DAYS_KEPT = 30;
-const DAYS_IN: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
+const DEFAULT_RETENTION_DAYS = 30;
+const DAYS_PER_UNIT: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
 
 function defaultFolders(environment: Environment): LogFolder[] {
   const home = join(environment.GEMINI_CLI_HOME || inHome(environment), '.gemini');
   const retention: LogFolder['retention'] = () => {
     const file = join(home, 'settings.json');
-    const { enabled, maxAge } = asObject(asObject(agentSettings(file).general).sessionRetention);
+    const { enabled, maxAge } = asObject(asObject(readAgentSettings(file).general).sessionRetention);
     const [, count, unit = ''] = /^(\d+)([hdwm])$/.exec(asText(maxAge)) ?? [];
-    const days = (asNumber(count) ?? DAYS_KEPT) * (DAYS_IN[unit] ?? 1);
+    const days = (asNumber(count) ?? DEFAULT_RETENTION_DAYS) * (DAYS_PER_UNIT[unit] ?? 1);
     return enabled === false ? null : { days, setting: `"general.sessionRetention.maxAge" in ${file}` };
   };
-  return [{ ...folderOfEntries('gemini', join(home, 'tmp'), 'chats'), retention }];
+  return [{ ...logFolderAt('gemini', join(home, 'tmp'), 'chats'), retention }];
 }
 
 /** Resuming a `.json` session copies it to a `.jsonl` of the same name. */
-function isSideData(path: string): boolean {
+function isAuxiliaryFile(path: string): boolean {
   return /^session-.*\.json$/.test(basename(path)) && isFile(`${path}l`);
 }
 
 /** Sub-agents are in a folder named after the session. */
-function companionsOf(path: string): string[] {
+function subAgentLogsOf(path: string): string[] {
   const id = /"sessionId":\s*"([\w-]+)"/.exec(readStart(path))?.[1];
   return id ? pathsIn(join(dirname(path), id), /\.jsonl?$/) : [];
 }
@@ -36,9 +36,9 @@ export const gemini: Format = {
   id: 'gemini',
   recognises: (record: JsonObject): boolean =>
     ('sessionId' in record && 'projectHash' in record) || (record.type === 'gemini' && 'content' in record),
-  read: familyReader(readGemini),
+  read: readerWithSubAgents(readGemini),
   workingFolder: projectRootOf,
   defaultFolders,
-  companionFinder: () => companionsOf,
-  isSideData,
+  relatedFileFinder: () => subAgentLogsOf,
+  isAuxiliaryFile,
 };

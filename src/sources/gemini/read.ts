@@ -1,16 +1,16 @@
 import { basename, dirname, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { Place, PromptOrigin, Response, Session, Usage } from '../../session/session.ts';
-import { blocksOf, textOf, tokenCount, usageWithin } from '../fields.ts';
-import { isFile, LARGEST_SIDE_FILE, nameOf } from '../folders.ts';
+import type { EventLocation, PromptOrigin, Response, Session, Usage } from '../../session/session.ts';
+import { blocksOf, textOf, tokenCount, usageFromTotalInput } from '../fields.ts';
+import { isFile, MAX_AUXILIARY_FILE_BYTES, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import type { Entry } from '../input/records.ts';
-import { placeAt, SessionLog } from '../session-log.ts';
+import { locationAt, SessionLog } from '../session-log.ts';
 import { tagContent, withoutTag } from '../tags.ts';
 import { readTextFile } from '../text-file.ts';
 import { timeOf } from '../times.ts';
-import { errorEnding, shellEnding } from './tool-results.ts';
+import { parseErrorResult, parseShellResult } from './tool-results.ts';
 
 const INJECTED =
   /^(?:<state_snapshot>|Please continue\.$|System: |I ran the following shell command:|This is the Gemini CLI\. We are setting up|\/[\w-]+$)/;
@@ -20,7 +20,7 @@ function usageOf(value: unknown): Usage | null {
   const tokens = asObject(value);
   const sum = (...counts: unknown[]): number =>
     counts.reduce((all: number, count) => all + (tokenCount(count) ?? 0), 0);
-  return usageWithin({
+  return usageFromTotalInput({
     input: sum(tokens.input, tokens.tool),
     cacheRead: tokens.cached,
     output: sum(tokens.output, tokens.thoughts),
@@ -32,7 +32,7 @@ export function projectRootOf(path: string): string | null {
   const marker = [dirname(dirname(path)), dirname(dirname(dirname(path)))]
     .map((folder) => join(folder, '.project_root'))
     .find(isFile);
-  return marker ? asString(readTextFile(marker, LARGEST_SIDE_FILE).trim()) : null;
+  return marker ? asString(readTextFile(marker, MAX_AUXILIARY_FILE_BYTES).trim()) : null;
 }
 
 /** A JSONL log is a list of changes to the messages. This is each message's last form, in order. */
@@ -55,48 +55,55 @@ class Messages {
   }
 }
 
-function addUser(log: SessionLog, message: JsonObject, place: Place, id: string, origin: PromptOrigin): void {
+function addUser(
+  log: SessionLog,
+  message: JsonObject,
+  location: EventLocation,
+  id: string,
+  origin: PromptOrigin,
+): void {
   const content = message.displayContent ?? message.content;
   const whole = textOf(content).split(REFERENCED_FILES)[0] ?? '';
   const text = ['session_context', 'hook_context'].reduce(withoutTag, whole).trim();
   if (/^User (?:steering update|hints):/.test(text)) {
     if (origin === 'typed')
-      log.prompt(place, id, 'aside', tagContent(text, 'user_input') ?? text.slice(text.indexOf(':') + 1).trim());
-  } else if (text.startsWith('<state_snapshot>')) log.mark('compaction', place);
+      log.prompt(location, id, 'aside', tagContent(text, 'user_input') ?? text.slice(text.indexOf(':') + 1).trim());
+  } else if (text.startsWith('<state_snapshot>')) log.mark('compaction', location);
   else if (text !== '' && !INJECTED.test(text) && !blocksOf(content).some((part) => 'functionResponse' in part))
-    log.prompt(place, id, origin, text);
+    log.prompt(location, id, origin, text);
 }
 
-function addCall(log: SessionLog, call: JsonObject, response: Response, place: Place): boolean {
-  const step = log.call(place, response, null, asString(call.name), asObject(call.args));
+function addCall(log: SessionLog, call: JsonObject, response: Response, location: EventLocation): boolean {
+  const step = log.call(location, response, null, asString(call.name), asObject(call.args));
   if (!/^(?:success|error|cancelled)$/.test(asText(call.status))) return false;
   // After a sync of the history, a result can hold the responses of sibling calls too.
   const answers = asObjects(call.result).map((part) => asObject(part.functionResponse));
   const { output, error } = asObject((answers.find(({ id }) => id === call.id) ?? answers[0])?.response);
   const text = asText(output) || asText(error) || asText(call.resultDisplay);
-  const passed = step.toolKind === 'shell' ? shellEnding(text) : ({ status: 'ok', text } as const);
-  const ending = call.status === 'success' ? passed : errorEnding(call.status, text);
-  log.close(step, { ...place, time: timeOf(call.timestamp) }, ending);
-  return ending.status === 'cancelled' && call.status === 'cancelled';
+  const successResult = step.toolKind === 'shell' ? parseShellResult(text) : ({ status: 'ok', text } as const);
+  const result = call.status === 'success' ? successResult : parseErrorResult(call.status, text);
+  log.close(step, { ...location, time: timeOf(call.timestamp) }, result);
+  return result.status === 'cancelled' && call.status === 'cancelled';
 }
 
-function addResponse(log: SessionLog, message: JsonObject, place: Place, id: string): void {
+function addResponse(log: SessionLog, message: JsonObject, location: EventLocation, id: string): void {
   // The notice of a cancellation is written before the message whose calls it cancelled.
   const notice = log.events.at(-1)?.kind === 'interruption' ? log.events.pop() : undefined;
-  const response = log.respond(place, id, {
+  const response = log.respond(location, id, {
     model: asString(message.model),
     text: textOf(blocksOf(message.content).filter((part) => !part.thought)),
     usage: usageOf(message.tokens),
   });
-  const cancelled = asObjects(message.toolCalls).map((call) => addCall(log, call, response, place));
-  if (notice || (cancelled.includes(true) && log.events.at(-1)?.kind !== 'rejection')) log.mark('interruption', place);
+  const cancelled = asObjects(message.toolCalls).map((call) => addCall(log, call, response, location));
+  if (notice || (cancelled.includes(true) && log.events.at(-1)?.kind !== 'rejection'))
+    log.mark('interruption', location);
 }
 
 export function readGemini(path: string, options: ReadOptions): Session {
   const log = new SessionLog(options);
   const messages = new Messages();
   let header: JsonObject = {};
-  for (const entry of log.tally.read(path, { listKey: 'messages' })) {
+  for (const entry of log.counter.read(path, { listKey: 'messages' })) {
     const { line, record } = entry;
     if ('projectHash' in record) header = { sessionId: record.sessionId, kind: record.kind };
     else if ('$rewindTo' in record) messages.rewindTo(record.$rewindTo);
@@ -111,22 +118,22 @@ export function readGemini(path: string, options: ReadOptions): Session {
     digest(asText(header.sessionId), asString(record.id) ?? line, timeOf(record.timestamp));
   for (const entry of messages.current.values()) {
     const { line, record } = entry;
-    const place = placeAt(line, timeOf(record.timestamp));
-    if (record.type === 'user') addUser(log, record, place, idOf(entry), isSubAgent ? 'generated' : 'typed');
-    else if (record.type === 'gemini') addResponse(log, record, place, idOf(entry));
-    else if (record.type === 'error') log.mark('outage', place);
-    else if (record.type !== 'info' && record.type !== 'warning') log.tally.unknown(asText(record.type));
+    const location = locationAt(line, timeOf(record.timestamp));
+    if (record.type === 'user') addUser(log, record, location, idOf(entry), isSubAgent ? 'generated' : 'typed');
+    else if (record.type === 'gemini') addResponse(log, record, location, idOf(entry));
+    else if (record.type === 'error') log.mark('outage', location);
+    else if (record.type !== 'info' && record.type !== 'warning') log.counter.countUnknown(asText(record.type));
     else if (/^(?:Request cancelled|User cancelled the request)/.test(textOf(record.content)))
-      log.mark('interruption', place);
+      log.mark('interruption', location);
     else if (/^The session has reached the maximum number of turns/.test(textOf(record.content)))
-      log.mark('limit', place);
+      log.mark('limit', location);
   }
   for (const entry of messages.rewound) {
     const usage = usageOf(entry.record.tokens);
-    if (usage) log.addOverhead(placeAt(entry.line, timeOf(entry.record.timestamp)), idOf(entry), { usage });
+    if (usage) log.addOverhead(locationAt(entry.line, timeOf(entry.record.timestamp)), idOf(entry), { usage });
   }
   return log.session({
-    id: asString(header.sessionId) ?? nameOf(path),
+    id: asString(header.sessionId) ?? sessionNameOf(path),
     agent: 'gemini',
     parentId: isSubAgent ? basename(dirname(path)) : null,
     workingFolder: projectRootOf(path),

@@ -1,6 +1,6 @@
 import { asObject, asText, type JsonObject, parseJson } from '../../base/json.ts';
 import { fencesIn, taggedCalls } from '../chat/calls-in-text.ts';
-import type { Call } from '../chat/conversation.ts';
+import type { LoggedCall } from '../chat/conversation.ts';
 import { spansBetween, withoutSpans, withoutTag } from '../tags.ts';
 
 /** Any other fence is only shown, and not run. */
@@ -14,7 +14,7 @@ function inputFor(tool: string, argument: string, body: string): JsonObject {
   return /^(?:save|append|morph)$/.test(tool) ? { path: argument, content: body } : { argument, code: body };
 }
 
-function callOf(id: string | null, name: string | null, { patch, ...input }: JsonObject): Call {
+function callOf(id: string | null, name: string | null, { patch, ...input }: JsonObject): LoggedCall {
   if (patch === undefined) return { id, name, input };
   const edits = [...spansBetween(asText(patch), '<<<<<<< ORIGINAL\n', '>>>>>>> UPDATED')].map(({ inner }) => {
     const [old, replacement] = inner.split(/^=======\n/m);
@@ -23,7 +23,7 @@ function callOf(id: string | null, name: string | null, { patch, ...input }: Jso
   return { id, name, input: { ...input, edits } };
 }
 
-function xmlCalls(text: string): Call[] {
+function xmlCalls(text: string): LoggedCall[] {
   return [...spansBetween(text, '<tool-use>', '</tool-use>')].flatMap(({ inner }) => {
     const [opening = '', tool = '', argument = ''] =
       /^\s*<([\w-]{1,80})(?: \w{1,80}=["']([^"']*)["'])?[^>]*>/.exec(inner) ?? [];
@@ -33,7 +33,7 @@ function xmlCalls(text: string): Call[] {
 }
 
 /** gptme's calls are inside the reply, in one of three syntaxes. This parts them from what the agent said. */
-export function splitReply(content: string): { text: string; calls: Call[] } {
+export function splitReply(content: string): { text: string; calls: LoggedCall[] } {
   const reply = ['think', 'thinking'].reduce(withoutTag, content);
   const native = [...reply.matchAll(NATIVE_CALL)];
   if (native.length > 0) {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { head } from '../../base/excerpt.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
-import { folderOfEntries, inDataHome, inHome } from '../folders.ts';
+import { inDataHome, inHome, logFolderAt } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
 import { SESSION_FILE } from '../session-folder.ts';
 import { CHANGED_FILE, RAN_COMMAND, readGptme } from './read.ts';
@@ -14,8 +14,8 @@ function recognises(record: JsonObject): boolean {
   if ('pinned' in record || 'hide' in record) return true;
   const metadata = asObject(record.metadata);
   if (role === 'assistant') return 'usage' in metadata || 'input_tokens' in metadata;
-  const isOwnText = [RAN_COMMAND, CHANGED_FILE, /^You are gptme|^Interrupted by user|eclined by user/];
-  return role === 'system' && ('call_id' in record || isOwnText.some((words) => words.test(head(content, 100))));
+  const gptmePhrases = [RAN_COMMAND, CHANGED_FILE, /^You are gptme|^Interrupted by user|eclined by user/];
+  return role === 'system' && ('call_id' in record || gptmePhrases.some((pattern) => pattern.test(head(content, 100))));
 }
 
 function defaultFolders(environment: Environment): LogFolder[] {
@@ -26,14 +26,14 @@ function defaultFolders(environment: Environment): LogFolder[] {
   ];
   const path = environment.GPTME_LOGS_HOME || ([usual, ...elsewhere].find(existsSync) ?? usual);
   // A conversation's folder also links to its whole workspace.
-  return [folderOfEntries('gptme', path, SESSION_FILE)];
+  return [logFolderAt('gptme', path, SESSION_FILE)];
 }
 
 /** Branches, views and the event log repeat the conversation. */
-function isSideData(path: string): boolean {
+function isAuxiliaryFile(path: string): boolean {
   const folder = dirname(path);
   if (basename(path) === 'events.jsonl') return existsSync(join(folder, SESSION_FILE));
   return /^(?:branches|views)$/.test(basename(folder)) && existsSync(join(dirname(folder), SESSION_FILE));
 }
 
-export const gptme: Format = { id: 'gptme', recognises, read: readGptme, defaultFolders, isSideData };
+export const gptme: Format = { id: 'gptme', recognises, read: readGptme, defaultFolders, isAuxiliaryFile };

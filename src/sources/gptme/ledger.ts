@@ -3,7 +3,7 @@ import { readRecords } from '../input/records.ts';
 import { timeOf } from '../times.ts';
 
 /** One line of gptme's `friction-ledger.jsonl`. */
-export interface LedgerEntry {
+export interface FrictionLogEntry {
   line: number;
   time: number;
   message: string;
@@ -14,21 +14,21 @@ export interface LedgerEntry {
   model: string | null;
 }
 
-export interface Ledger {
-  entries: LedgerEntry[];
+export interface FrictionLog {
+  entries: FrictionLogEntry[];
   skipped: { line: number; cause: string }[];
 }
 
-export function readLedger(path: string): Ledger {
-  const ledger: Ledger = { entries: [], skipped: [] };
+export function readFrictionLog(path: string): FrictionLog {
+  const log: FrictionLog = { entries: [], skipped: [] };
   for (const entry of readRecords(path)) {
     const { line, record } = entry;
     const [time, message] = [timeOf(record?.timestamp), asText(record?.message).trim()];
-    if (record === null) ledger.skipped.push({ line, cause: entry.isUtf8 ? 'not a JSON object' : 'not UTF-8' });
-    else if (message === '') ledger.skipped.push({ line, cause: 'no "message"' });
-    else if (time === null) ledger.skipped.push({ line, cause: 'no usable "timestamp"' });
+    if (record === null) log.skipped.push({ line, cause: entry.isUtf8 ? 'not a JSON object' : 'not UTF-8' });
+    else if (message === '') log.skipped.push({ line, cause: 'no "message"' });
+    else if (time === null) log.skipped.push({ line, cause: 'no usable "timestamp"' });
     else
-      ledger.entries.push({
+      log.entries.push({
         line,
         time,
         message,
@@ -39,5 +39,5 @@ export function readLedger(path: string): Ledger {
         model: asString(record.model),
       });
   }
-  return ledger;
+  return log;
 }

@@ -1,22 +1,22 @@
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { endOfString, parsePythonJson } from './json-text.ts';
-import { DEEPEST_NESTING, LARGEST_RECORD, tooDeep, tooLarge } from './limits.ts';
-import { type Malformed, malformedAt } from './malformed.ts';
+import { MAX_NESTING, MAX_RECORD_BYTES, tooDeepError, tooLargeError } from './limits.ts';
+import { type MalformedLine, malformedAt } from './malformed.ts';
 
-export interface Entry {
+export interface ParsedRecord {
   line: number;
   record: JsonObject;
   /** For a record of several lines: where the objects in each of its lists start. */
   itemLines?: Map<string, number[]>;
 }
 
-interface Unfinished {
+interface PartialRecord {
   line: number;
   indent: number;
   /** One for each line so far that is not blank. */
   pieces: string[];
   /** The later lines that may be whole records themselves. */
-  drawnIn: [text: string, line: number][];
+  possibleRecords: [text: string, line: number][];
   length: number;
   depth: number;
   lastKey: string;
@@ -29,14 +29,14 @@ const STRUCTURE = /["{}[\]]/g;
 /** What stands between the objects of a file that is one list. */
 const BETWEEN_RECORDS = /[\s[\],]*/y;
 
-function entryOf(text: string, line: number): Entry | Malformed {
+function entryOf(text: string, line: number): ParsedRecord | MalformedLine {
   const record = parsePythonJson(text);
   return isObject(record) ? { line, record } : malformedAt(line, text);
 }
 
 /** Finds the objects in lines that are not one object each: pretty-printed, in a list, or with no newline between them. */
-export class Assembler {
-  private open: Unfinished | null = null;
+export class RecordAssembler {
+  private open: PartialRecord | null = null;
   /** After a broken record, lines indented further than this are the rest of it. */
   private brokenIndent: number | null = null;
 
@@ -44,7 +44,7 @@ export class Assembler {
     return this.open === null && this.brokenIndent === null;
   }
 
-  *take(text: string, line: number): Generator<Entry | Malformed> {
+  *feed(text: string, line: number): Generator<ParsedRecord | MalformedLine> {
     const indent = text.search(/\S/);
     if (indent < 0) return;
     const startsObject = text[indent] === '{';
@@ -64,7 +64,7 @@ export class Assembler {
         line,
         indent,
         pieces: [],
-        drawnIn: [],
+        possibleRecords: [],
         length: 0,
         depth: 0,
         lastKey: '',
@@ -74,41 +74,43 @@ export class Assembler {
       const { open } = this;
       const end = scan(open, text, at, line);
       const piece = text.slice(at, end < 0 ? undefined : end);
-      if (open.pieces.push(piece) > 1 && piece.startsWith('{')) open.drawnIn.push([piece, line]);
+      if (open.pieces.push(piece) > 1 && piece.startsWith('{')) open.possibleRecords.push([piece, line]);
       // JSON has no line break inside a string, so that record was cut.
       if (end < 0) return yield* this.abandon();
       open.length += end - at;
-      if (open.length > LARGEST_RECORD) throw tooLarge(open.line);
+      if (open.length > MAX_RECORD_BYTES) throw tooLargeError(open.line);
       at = end;
       if (open.depth > 0) open.awaitsValue = /[[,:]/.test(text.trimEnd().slice(-1));
       else {
         this.open = null;
-        yield { ...entryOf(open.pieces.join('\n'), open.line), itemLines: open.itemLines } as Entry | Malformed;
+        yield { ...entryOf(open.pieces.join('\n'), open.line), itemLines: open.itemLines } as
+          | ParsedRecord
+          | MalformedLine;
       }
     }
   }
 
   /** Gives up the unfinished record. A half-written line may have drawn in whole records after it, and they are kept. */
-  *abandon(): Generator<Entry | Malformed> {
+  *abandon(): Generator<ParsedRecord | MalformedLine> {
     const { open } = this;
     if (open === null) return;
     this.open = null;
     if (open.pieces[0]?.trim() === '{') this.brokenIndent = open.indent;
     yield malformedAt(open.line, open.pieces.join('\n'));
-    for (const [text, line] of open.drawnIn) yield entryOf(text, line);
+    for (const [text, line] of open.possibleRecords) yield entryOf(text, line);
   }
 
   /** Takes a line that is not text. A pretty-printed record that holds it is lost, and is named by that line alone. */
-  skip(bad: Malformed): (Entry | Malformed)[] {
-    const given = [...this.abandon()];
-    const [first, ...others] = given;
-    if (first?.record !== null || this.brokenIndent === null) return [...given, bad];
+  skip(bad: MalformedLine): (ParsedRecord | MalformedLine)[] {
+    const flushed = [...this.abandon()];
+    const [first, ...others] = flushed;
+    if (first?.record !== null || this.brokenIndent === null) return [...flushed, bad];
     return [...others, { ...bad, text: `${first.text}\n${bad.text}`, looksLikeRecord: true }];
   }
 }
 
 /** Follows a record through one line. Returns where the record or the line ends, or -1 if that is inside a string. */
-function scan(open: Unfinished, text: string, from: number, line: number): number {
+function scan(open: PartialRecord, text: string, from: number, line: number): number {
   STRUCTURE.lastIndex = from;
   while (STRUCTURE.test(text)) {
     const at = STRUCTURE.lastIndex - 1;
@@ -122,7 +124,7 @@ function scan(open: Unfinished, text: string, from: number, line: number): numbe
     } else {
       if (open.depth === 1) open.itemLines.set(open.lastKey, []);
       if (open.depth === 2 && text[at] === '{') open.itemLines.get(open.lastKey)?.push(line);
-      if (++open.depth > DEEPEST_NESTING) throw tooDeep();
+      if (++open.depth > MAX_NESTING) throw tooDeepError();
     }
   }
   return text.length;

@@ -1,56 +1,60 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { causeOf, UserError } from '../../base/errors.ts';
-import { ALWAYS_UNPACKED, checkStatedSize, checkUnpackedSize } from './limits.ts';
+import { checkDeclaredSize, checkDecompressedSize, RATIO_EXEMPT_BYTES } from './limits.ts';
 
 // Reads start small, because telling a file's format takes only its first lines.
 const FIRST_CHUNK_BYTES = 1 << 13;
-const LARGEST_CHUNK_BYTES = 1 << 19;
+const MAX_CHUNK_BYTES = 1 << 19;
 /** A kilobyte of zstd can stand for 32 MiB, and the limit is checked between slices. */
-const PACKED_SLICE_BYTES = 1 << 10;
+const COMPRESSED_SLICE_BYTES = 1 << 10;
 
 /** Fresh memory for every file costs more than reading it. */
 const spareBuffers: Buffer[] = [];
 const load = createRequire(import.meta.url);
 
-type Unpacker = new (onData: (data: Uint8Array) => void) => { push(data: Uint8Array, isLast: boolean): void };
+type Decompressor = new (onData: (data: Uint8Array) => void) => { push(data: Uint8Array, isLast: boolean): void };
 
 /** `node:zlib` cannot stream without a callback, and has no zstd before Node 22. */
-const PACKINGS: { name: string; magic: string; unpacker(): Unpacker }[] = [
+const COMPRESSIONS: { name: string; magic: string; unpacker(): Decompressor }[] = [
   { name: 'gzip', magic: '1f8b', unpacker: () => load('fflate').Gunzip },
   { name: 'zstd', magic: '28b52ffd', unpacker: () => load('fzstd').Decompress },
 ];
 
-function* unpacked(file: number, chunks: Iterable<Buffer>, packing: (typeof PACKINGS)[number]): Generator<Buffer> {
+function* decompress(
+  file: number,
+  chunks: Iterable<Buffer>,
+  compression: (typeof COMPRESSIONS)[number],
+): Generator<Buffer> {
   const { size } = fstatSync(file);
   // A whole gzip file ends with the unpacked size of its last member, modulo 4 GiB.
-  const statedSize = packing.name === 'gzip' && size >= 4 ? readRange(file, size - 4, 4).readUInt32LE() : 0;
+  const declaredSize = compression.name === 'gzip' && size >= 4 ? readRange(file, size - 4, 4).readUInt32LE() : 0;
   const pieces: Buffer[] = [];
   let bytesOut = 0;
-  const unpacker = new (packing.unpacker())((data) => {
+  const decompressor = new (compression.unpacker())((data) => {
     bytesOut += data.length;
     pieces.push(Buffer.from(data));
   });
   const push = (slice: Uint8Array, isLast: boolean): Buffer[] => {
     try {
-      unpacker.push(slice, isLast);
+      decompressor.push(slice, isLast);
     } catch (error) {
-      throw new UserError(`a ${packing.name} file that is damaged or cut short (${causeOf(error)})`);
+      throw new UserError(`a ${compression.name} file that is damaged or cut short (${causeOf(error)})`);
     }
-    checkUnpackedSize(bytesOut, size);
+    checkDecompressedSize(bytesOut, size);
     // Not sooner, because the start of an unrelated archive is read too.
-    if (bytesOut > ALWAYS_UNPACKED) checkStatedSize(statedSize);
+    if (bytesOut > RATIO_EXEMPT_BYTES) checkDeclaredSize(declaredSize);
     return pieces.splice(0);
   };
   for (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += PACKED_SLICE_BYTES)
-      yield* push(Uint8Array.from(chunk.subarray(at, at + PACKED_SLICE_BYTES)), false);
+    for (let at = 0; at < chunk.length; at += COMPRESSED_SLICE_BYTES)
+      yield* push(Uint8Array.from(chunk.subarray(at, at + COMPRESSED_SLICE_BYTES)), false);
   }
   yield* push(new Uint8Array(), true);
 }
 
-export function packingOf(start: Buffer): (typeof PACKINGS)[number] | undefined {
-  return PACKINGS.find(({ magic }) => start.toString('hex', 0, magic.length / 2) === magic);
+export function detectCompression(start: Buffer): (typeof COMPRESSIONS)[number] | undefined {
+  return COMPRESSIONS.find(({ magic }) => start.toString('hex', 0, magic.length / 2) === magic);
 }
 
 /** Opening a pipe would block, and a device might never end. */
@@ -69,15 +73,15 @@ export function readRange(file: number, start: number, length: number): Buffer {
 /** A file's content, unpacked if need be. Each chunk is overwritten by the next. */
 export function* readChunks(path: string): Generator<Buffer> {
   const file = openRegularFile(path);
-  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(LARGEST_CHUNK_BYTES);
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(MAX_CHUNK_BYTES);
   const next = (size: number): Buffer => buffer.subarray(0, readSync(file, buffer, 0, size, null));
   function* from(first: Buffer): Generator<Buffer> {
     for (let chunk = first; chunk.length > 0; chunk = next(Math.min(8 * chunk.length, buffer.length))) yield chunk;
   }
   try {
     const first = next(FIRST_CHUNK_BYTES);
-    const packing = packingOf(first);
-    yield* packing ? unpacked(file, from(first), packing) : from(first);
+    const compression = detectCompression(first);
+    yield* compression ? decompress(file, from(first), compression) : from(first);
   } finally {
     spareBuffers.push(buffer);
     closeSync(file);

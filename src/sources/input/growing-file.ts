@@ -1,62 +1,62 @@
 import { closeSync, fstatSync, type Stats } from 'node:fs';
-import type { Entry } from './assembler.ts';
-import { openRegularFile, packingOf, readRange } from './bytes.ts';
-import type { Malformed } from './malformed.ts';
+import type { ParsedRecord } from './assembler.ts';
+import { detectCompression, openRegularFile, readRange } from './bytes.ts';
+import type { MalformedLine } from './malformed.ts';
 import { type RecordOptions, RecordParser } from './record-parser.ts';
 import { readRecords } from './records.ts';
 
 const CHUNK_BYTES = 1 << 19;
 /** Longer than a record's closing fields, which are the same on every line. */
-const LANDMARK_BYTES = 2048;
+const FINGERPRINT_BYTES = 2048;
 
 /** All that was read of one file, up to its last rewrite. */
-interface Reading {
+interface ReadState {
   parser: RecordParser;
-  entries: (Entry | Malformed)[];
+  entries: (ParsedRecord | MalformedLine)[];
   stats: Stats;
   offset: number;
   landmarks: Buffer;
 }
 
 /** The bytes at both ends of a file's first `length`. */
-function landmarksOf(file: number, length: number): Buffer {
-  const size = Math.min(length, LANDMARK_BYTES);
+function fingerprintOf(file: number, length: number): Buffer {
+  const size = Math.min(length, FINGERPRINT_BYTES);
   return Buffer.concat([readRange(file, 0, size), readRange(file, length - size, size)]);
 }
 
-function hasOnlyGrown(file: number, now: Stats, { stats, offset, landmarks }: Reading): boolean {
+function hasOnlyGrown(file: number, now: Stats, { stats, offset, landmarks: fingerprint }: ReadState): boolean {
   if (now.ino !== stats.ino || now.size < offset) return false;
-  return now.size === stats.size ? now.mtimeMs === stats.mtimeMs : landmarksOf(file, offset).equals(landmarks);
+  return now.size === stats.size ? now.mtimeMs === stats.mtimeMs : fingerprintOf(file, offset).equals(fingerprint);
 }
 
 /** Gives what `readRecords` would, again and again, but reads only what was appended since the last time. */
 export class GrowingFile {
   private readonly path: string;
-  private reading: Reading | null = null;
+  private state: ReadState | null = null;
 
   constructor(path: string) {
     this.path = path;
   }
 
-  records(options: RecordOptions): Iterable<Entry | Malformed> {
+  records(options: RecordOptions): Iterable<ParsedRecord | MalformedLine> {
     const file = openRegularFile(this.path);
     try {
       const stats = fstatSync(file);
-      const earlier = this.reading && hasOnlyGrown(file, stats, this.reading) ? this.reading : null;
+      const earlier = this.state && hasOnlyGrown(file, stats, this.state) ? this.state : null;
       // A read that fails halfway leaves nothing to go on from.
-      this.reading = null;
-      if (!earlier && packingOf(landmarksOf(file, stats.size))) return readRecords(this.path, options);
-      const { parser, entries } = earlier ?? { parser: new RecordParser(options), entries: [] as Reading['entries'] };
+      this.state = null;
+      if (!earlier && detectCompression(fingerprintOf(file, stats.size))) return readRecords(this.path, options);
+      const { parser, entries } = earlier ?? { parser: new RecordParser(options), entries: [] as ReadState['entries'] };
       let offset = earlier?.offset ?? 0;
       while (offset < stats.size) {
         const chunk = readRange(file, offset, Math.min(CHUNK_BYTES, stats.size - offset));
         if (chunk.length === 0) break;
-        for (const entry of parser.take(chunk)) entries.push(entry);
+        for (const entry of parser.feed(chunk)) entries.push(entry);
         offset += chunk.length;
       }
-      const landmarks = earlier?.offset === offset ? earlier.landmarks : landmarksOf(file, offset);
-      this.reading = { parser, entries, stats, offset, landmarks };
-      const last = parser.endSoFar();
+      const fingerprint = earlier?.offset === offset ? earlier.landmarks : fingerprintOf(file, offset);
+      this.state = { parser, entries, stats, offset, landmarks: fingerprint };
+      const last = parser.peekEnd();
       return last ? entries.concat(last) : readRecords(this.path, options);
     } finally {
       closeSync(file);

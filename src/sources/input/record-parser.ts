@@ -1,13 +1,13 @@
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import { decodeText } from '../text-file.ts';
-import { Assembler, type Entry } from './assembler.ts';
-import { checkSkippedLines, LARGEST_RECORD, tooLarge } from './limits.ts';
-import { type Malformed, malformedAt } from './malformed.ts';
+import { type ParsedRecord, RecordAssembler } from './assembler.ts';
+import { checkSkippedLines, MAX_RECORD_BYTES, tooLargeError } from './limits.ts';
+import { type MalformedLine, malformedAt } from './malformed.ts';
 
 export const NEWLINE = 0x0a;
 const [OPENING_BRACE, SPACE, TAB, RETURN] = Buffer.from('{ \t\r');
 /** A longer line has its nesting measured before it is parsed, since parsing takes memory for every level. */
-const LONGEST_UNCHECKED_LINE = 1 << 22;
+const MAX_UNCHECKED_LINE_BYTES = 1 << 22;
 
 export interface RecordOptions {
   /** A quicker way to parse some lines, which gives null for the others. It throws where `decodeText` does. */
@@ -17,7 +17,7 @@ export interface RecordOptions {
 /** Turns a file's bytes into records, a chunk at a time. */
 export class RecordParser {
   private readonly options: RecordOptions;
-  private readonly assembler: Assembler = new Assembler();
+  private readonly assembler: RecordAssembler = new RecordAssembler();
   private unfinished: Buffer[] = [];
   private unfinishedLength: number = 0;
   private line: number = 0;
@@ -29,7 +29,7 @@ export class RecordParser {
   }
 
   /** Splits on the newline byte alone: transcripts hold raw U+2028, which `readline` would split on. */
-  *take(chunk: Buffer): Generator<Entry | Malformed> {
+  *feed(chunk: Buffer): Generator<ParsedRecord | MalformedLine> {
     let start = this.unfinishedLength === 0 ? this.skipBlankLines(chunk, 0) : 0;
     for (let end = chunk.indexOf(NEWLINE, start); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       const piece = chunk.subarray(start, end);
@@ -42,17 +42,17 @@ export class RecordParser {
       start = this.skipBlankLines(chunk, end + 1);
     }
     this.unfinishedLength += chunk.length - start;
-    if (this.unfinishedLength > LARGEST_RECORD) throw tooLarge(this.line + 1);
+    if (this.unfinishedLength > MAX_RECORD_BYTES) throw tooLargeError(this.line + 1);
     if (start < chunk.length) this.unfinished.push(Buffer.from(chunk.subarray(start)));
   }
 
   /** What is left once the file has ended. */
-  end(): (Entry | Malformed)[] {
+  end(): (ParsedRecord | MalformedLine)[] {
     return [...this.recordsIn(Buffer.concat(this.unfinished)), ...this.assembler.abandon()];
   }
 
   /** What `end` would give, for a file that may yet grow. Null in the middle of a record of several lines. */
-  endSoFar(): (Entry | Malformed)[] | null {
+  peekEnd(): (ParsedRecord | MalformedLine)[] | null {
     if (!this.assembler.isIdle) return null;
     const copy = new RecordParser(this.options);
     copy.line = this.line;
@@ -73,14 +73,14 @@ export class RecordParser {
     return start;
   }
 
-  private count({ isUtf8, looksLikeRecord }: Malformed): void {
+  private count({ isUtf8, looksLikeRecord }: MalformedLine): void {
     if (looksLikeRecord || !isUtf8) this.damagedLines++;
     checkSkippedLines(++this.skippedLines, this.damagedLines);
   }
 
-  private recordsIn(bytes: Buffer): Iterable<Entry | Malformed> {
+  private recordsIn(bytes: Buffer): Iterable<ParsedRecord | MalformedLine> {
     const line = ++this.line;
-    const isPlain = this.assembler.isIdle && bytes[0] === OPENING_BRACE && bytes.length < LONGEST_UNCHECKED_LINE;
+    const isPlain = this.assembler.isIdle && bytes[0] === OPENING_BRACE && bytes.length < MAX_UNCHECKED_LINE_BYTES;
     let text: string;
     try {
       const quick = isPlain && this.options.shortcut?.(bytes);
@@ -92,6 +92,6 @@ export class RecordParser {
     const record = isPlain ? parseJson(text) : undefined;
     if (isObject(record)) return [{ line, record }];
     // ASCII that was saved as UTF-16 decodes without an error, but JSON never holds a NUL.
-    return text.includes('\0') ? this.assembler.skip(malformedAt(line, text, false)) : this.assembler.take(text, line);
+    return text.includes('\0') ? this.assembler.skip(malformedAt(line, text, false)) : this.assembler.feed(text, line);
   }
 }

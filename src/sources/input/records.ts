@@ -1,24 +1,24 @@
 import { asObjects, asString, type JsonObject } from '../../base/json.ts';
-import type { Entry } from './assembler.ts';
+import type { ParsedRecord } from './assembler.ts';
 import { readChunks } from './bytes.ts';
-import type { Malformed } from './malformed.ts';
+import type { MalformedLine } from './malformed.ts';
 import { type RecordOptions, RecordParser } from './record-parser.ts';
 
-export type { Entry, RecordOptions };
+export type { ParsedRecord as Entry, RecordOptions };
 
 const RECORDS_TO_FIND_FIELD = 200;
 
-export type RecordSource = (path: string, options: RecordOptions) => Iterable<Entry | Malformed>;
+export type RecordSource = (path: string, options: RecordOptions) => Iterable<ParsedRecord | MalformedLine>;
 
 /** The JSON objects of a file, however they are laid out. */
-export function* readRecords(path: string, options: RecordOptions = {}): Generator<Entry | Malformed> {
+export function* readRecords(path: string, options: RecordOptions = {}): Generator<ParsedRecord | MalformedLine> {
   const parser = new RecordParser(options);
-  for (const chunk of readChunks(path)) yield* parser.take(chunk);
+  for (const chunk of readChunks(path)) yield* parser.feed(chunk);
   yield* parser.end();
 }
 
 /** The objects in one of a record's lists, each with its own line. */
-export function itemsOf({ line, record, itemLines }: Entry, key: string): Entry[] {
+export function itemsOf({ line, record, itemLines }: ParsedRecord, key: string): ParsedRecord[] {
   const lines = itemLines?.get(key);
   return asObjects(record[key]).map((item, at) => ({ line: lines?.[at] ?? line, record: item }));
 }

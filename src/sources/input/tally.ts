@@ -1,9 +1,9 @@
 import type { DamagedLine, Session } from '../../session/session.ts';
 import { type Entry, itemsOf, type RecordOptions, type RecordSource, readRecords } from './records.ts';
 
-const MOST_NAMED_LINES = 20;
+const MAX_REPORTED_LINES = 20;
 
-interface TallyOptions extends RecordOptions {
+interface CounterOptions extends RecordOptions {
   /** A record that holds a list under this key is followed by that list's items. */
   listKey?: string;
   /** The file, as `Place.log` has it. */
@@ -12,10 +12,10 @@ interface TallyOptions extends RecordOptions {
   isStream?: boolean;
 }
 
-export type Counts = Pick<Session, 'records' | 'malformedLines' | 'damagedLines' | 'unknownRecords'>;
+export type RecordCounts = Pick<Session, 'records' | 'malformedLines' | 'damagedLines' | 'unknownRecords'>;
 
 /** Counts what a reader met, so that nothing is skipped without a trace. */
-export class Tally {
+export class RecordCounter {
   private records: number = 0;
   private malformedLines: number = 0;
   private readonly damagedLines: DamagedLine[] = [];
@@ -26,7 +26,7 @@ export class Tally {
     this.source = source;
   }
 
-  *read(path: string, options: TallyOptions = {}): Generator<Entry> {
+  *read(path: string, options: CounterOptions = {}): Generator<Entry> {
     const { listKey, log = null, isStream = false } = options;
     const broken: number[] = [];
     // These count as damaged only if a record follows them.
@@ -37,47 +37,47 @@ export class Tally {
         this.malformedLines++;
         const isOutput = lastRecord === 0 || (isStream && entry.isUtf8);
         const lines = entry.looksLikeRecord ? broken : isOutput ? null : plain;
-        if (lines && lines.length < MOST_NAMED_LINES && lines.at(-1) !== entry.line) lines.push(entry.line);
+        if (lines && lines.length < MAX_REPORTED_LINES && lines.at(-1) !== entry.line) lines.push(entry.line);
         continue;
       }
       this.records++;
       lastRecord = entry.line;
       yield entry;
-      if (listKey) yield* this.counted(itemsOf(entry, listKey));
+      if (listKey) yield* this.countRecords(itemsOf(entry, listKey));
     }
     const damaged = [...broken, ...plain.filter((line) => line < lastRecord)].sort((a, b) => a - b);
-    for (const line of damaged) this.name({ line, log });
+    for (const line of damaged) this.addDamagedLine({ line, log });
   }
 
-  counted<Item>(items: Item[]): Item[] {
+  countRecords<Item>(items: Item[]): Item[] {
     this.records += items.length;
     return items;
   }
 
-  unknown(type: string, count: number = 1): void {
+  countUnknown(type: string, count: number = 1): void {
     this.unknownRecords.set(type, (this.unknownRecords.get(type) ?? 0) + count);
   }
 
   /** For a record that could not be read and is not a line of a file. */
-  damaged(line: number): void {
+  countDamaged(line: number): void {
     this.malformedLines++;
-    this.name({ line, log: null });
+    this.addDamagedLine({ line, log: null });
   }
 
   /** `log` is the file that the other session was read from. */
-  add({ records, malformedLines, damagedLines, unknownRecords }: Counts, log: string | null = null): void {
+  add({ records, malformedLines, damagedLines, unknownRecords }: RecordCounts, log: string | null = null): void {
     this.records += records;
     this.malformedLines += malformedLines;
-    for (const each of damagedLines) this.name({ line: each.line, log: each.log ?? log });
-    for (const [type, count] of Object.entries(unknownRecords)) this.unknown(type, count);
+    for (const each of damagedLines) this.addDamagedLine({ line: each.line, log: each.log ?? log });
+    for (const [type, count] of Object.entries(unknownRecords)) this.countUnknown(type, count);
   }
 
-  counts(): Counts {
+  counts(): RecordCounts {
     const { records, malformedLines, damagedLines } = this;
     return { records, malformedLines, damagedLines, unknownRecords: Object.fromEntries(this.unknownRecords) };
   }
 
-  private name(damaged: DamagedLine): void {
-    if (this.damagedLines.length < MOST_NAMED_LINES) this.damagedLines.push(damaged);
+  private addDamagedLine(damaged: DamagedLine): void {
+    if (this.damagedLines.length < MAX_REPORTED_LINES) this.damagedLines.push(damaged);
   }
 }

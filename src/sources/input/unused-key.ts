@@ -3,7 +3,7 @@ import { decodeText } from '../text-file.ts';
 
 const [QUOTE, BACKSLASH, OPENING_BRACE, CLOSING_BRACE] = Buffer.from('"\\{}');
 /** In a shorter line, the search costs more than it saves. */
-const SHORTEST_LINE = 1500;
+const MIN_LINE_BYTES = 1500;
 
 /** A key of a record whose value is large and seldom of use. */
 export interface UnusedKey {
@@ -26,11 +26,11 @@ function endOfObject(bytes: Buffer, start: number): number {
 }
 
 /** Makes a parser of lines that steps over the key's value without decoding it. It gives null for a line to parse whole. */
-export function parserWithout({ name, unless }: UnusedKey): (line: Buffer) => JsonObject | null {
+export function parserSkippingKey({ name, unless }: UnusedKey): (line: Buffer) => JsonObject | null {
   const key = Buffer.from(`"${name}":{`);
   const needed = Buffer.from(unless);
   return (line) => {
-    const found = line.length < SHORTEST_LINE ? -1 : line.indexOf(key);
+    const found = line.length < MIN_LINE_BYTES ? -1 : line.indexOf(key);
     if (found < 0) return null;
     const start = found + key.length - 1;
     const end = endOfObject(line, start);

@@ -6,7 +6,7 @@ import { groupBy } from '../../base/group.ts';
 import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import { isFile } from '../folders.ts';
-import type { Format, Part, ReadOptions } from '../format.ts';
+import type { Format, ReadOptions, SessionInFile } from '../format.ts';
 import type { Entry } from '../input/records.ts';
 import { SessionLog } from '../session-log.ts';
 import { withDescendants } from '../sub-agents.ts';
@@ -29,15 +29,15 @@ interface DataRow {
 }
 
 /** Each session with the one at the top of its family, which is itself unless it is a sub-agent's. */
-const FAMILIES = `WITH RECURSIVE family (id, root) AS (
+const SESSION_ROOTS = `WITH RECURSIVE family (id, root) AS (
   SELECT id, id FROM session WHERE parent_id IS NULL OR parent_id NOT IN (SELECT id FROM session)
   UNION SELECT session.id, root FROM session JOIN family ON session.parent_id = family.id
 )`;
 
 function withDatabase<Result>(path: string, use: (database: Sqlite.Database) => Result): Result {
   // SQLite opens these by itself, and would wait on a pipe for ever.
-  for (const side of [`${path}-journal`, `${path}-wal`, `${path}-shm`])
-    if (existsSync(side) && !isFile(side)) throw new UserError(`${side}: not a regular file`);
+  for (const file of [`${path}-journal`, `${path}-wal`, `${path}-shm`])
+    if (existsSync(file) && !isFile(file)) throw new UserError(`${file}: not a regular file`);
   const database = new Sqlite(path, { readonly: true });
   try {
     // One transaction gives one state of a database that OpenCode may be writing to.
@@ -47,11 +47,11 @@ function withDatabase<Result>(path: string, use: (database: Sqlite.Database) => 
   }
 }
 
-function parts(path: string): Part[] {
+function parts(path: string): SessionInFile[] {
   return withDatabase(path, (database) => {
     const found = database
-      .prepare<[], Part>(
-        `${FAMILIES} SELECT root AS id,
+      .prepare<[], SessionInFile>(
+        `${SESSION_ROOTS} SELECT root AS id,
            max(max(time_updated), coalesce(max((SELECT max(time_updated) FROM message WHERE session_id = session.id)), 0)) AS written
          FROM family JOIN session USING (id) GROUP BY root ORDER BY root`,
       )
@@ -88,14 +88,14 @@ function readSession(database: Sqlite.Database, row: SessionRow, options: ReadOp
     // A database has no lines, so a message's number stands in.
     const line = at + 1;
     const [info, ...parts] = [message, ...(partsOf.get(message.id) ?? [])].map(recordIn);
-    for (const record of [info, ...parts]) if (!record) log.tally.damaged(line);
+    for (const record of [info, ...parts]) if (!record) log.counter.countDamaged(line);
     return info ? [{ line, record: { info: { ...info, id: message.id }, parts } }] : [];
   });
   const info = { ...row, parentID: row.parent_id, time: { created: row.time_created } };
-  return sessionOfMessages(log, log.tally.counted([info])[0] ?? {}, log.tally.counted(messages));
+  return sessionOfMessages(log, log.counter.countRecords([info])[0] ?? {}, log.counter.countRecords(messages));
 }
 
-function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
+function read(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
   return withDatabase(path, (database) => {
     const [session, ...descendants] = database
       .prepare<[string | undefined], SessionRow>(

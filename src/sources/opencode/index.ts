@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
-import { familyFinder, familyReader, type Lineage } from '../family.ts';
-import { inDataHome, isFile, nameFrom, pathsIn } from '../folders.ts';
+import { descendantFinder, readerWithSubAgents, type SessionIds } from '../family.ts';
+import { inDataHome, isFile, pathsIn, relativeLogPath } from '../folders.ts';
 import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
 import { readStart } from '../input/bytes.ts';
 import { type Entry, itemsOf } from '../input/records.ts';
-import type { Tally } from '../input/tally.ts';
+import type { RecordCounter } from '../input/tally.ts';
 import { SessionLog } from '../session-log.ts';
 import { sessionOfMessages } from './messages.ts';
 
@@ -16,17 +16,17 @@ const SESSION_ID = /^ses_\w+$/;
 function defaultFolders(environment: Environment): LogFolder[] {
   const path = environment.OPENCODE_DATA_DIR || inDataHome(environment, 'opencode');
   const tree = join(path, 'storage', 'session');
-  return [{ agent: 'opencode', path, places: () => [...pathsIn(path, /^opencode.*\.db$/), tree].filter(existsSync) }];
+  return [{ agent: 'opencode', path, logPaths: () => [...pathsIn(path, /^opencode.*\.db$/), tree].filter(existsSync) }];
 }
 
 /** Before the database, each message and each of its parts was a file. A message's number stands in for a line. */
-function messagesInTree(path: string, sessionId: string, tally: Tally): Entry[] {
+function messagesInTree(path: string, sessionId: string, counter: RecordCounter): Entry[] {
   const storage = dirname(dirname(dirname(path)));
   const recordsIn = (kind: string, id: string): JsonObject[] =>
     /^\w+$/.test(id)
       ? pathsIn(join(storage, kind, id), /\.json$/)
           .filter(isFile)
-          .flatMap((file) => [...tally.read(file, { log: nameFrom(path, file) })].map(({ record }) => record))
+          .flatMap((file) => [...counter.read(file, { log: relativeLogPath(path, file) })].map(({ record }) => record))
       : [];
   return recordsIn('message', sessionId).map((info, at) => ({
     line: at + 1,
@@ -36,14 +36,14 @@ function messagesInTree(path: string, sessionId: string, tally: Tally): Entry[] 
 
 function readFile(path: string, options: ReadOptions): Session {
   const log = new SessionLog(options);
-  const [entry = { line: 1, record: {} }] = [...log.tally.read(path)];
+  const [entry = { line: 1, record: {} }] = [...log.counter.read(path)];
   const { record } = entry;
   if ('info' in record)
-    return sessionOfMessages(log, asObject(record.info), log.tally.counted(itemsOf(entry, 'messages')));
-  return sessionOfMessages(log, record, messagesInTree(path, asText(record.id), log.tally));
+    return sessionOfMessages(log, asObject(record.info), log.counter.countRecords(itemsOf(entry, 'messages')));
+  return sessionOfMessages(log, record, messagesInTree(path, asText(record.id), log.counter));
 }
 
-function lineageOf(path: string): Lineage | null {
+function readIds(path: string): SessionIds | null {
   const start = readStart(path);
   const [id, parentId = null] = [/"id":\s*"(ses_\w+)"/, /"parentID":\s*"(ses_\w+)"/].map((key) => key.exec(start)?.[1]);
   return id ? { id, parentId } : null;
@@ -54,7 +54,7 @@ export const openCode: Format = {
   recognises: (record: JsonObject): boolean =>
     (SESSION_ID.test(asText(asObject(record.info).id)) && Array.isArray(record.messages)) ||
     (SESSION_ID.test(asText(record.id)) && 'projectID' in record),
-  read: familyReader(readFile),
+  read: readerWithSubAgents(readFile),
   defaultFolders,
-  companionFinder: () => familyFinder(/\.json(?:\.gz)?$/, lineageOf, (path) => [dirname(path)]),
+  relatedFileFinder: () => descendantFinder(/\.json(?:\.gz)?$/, readIds, (path) => [dirname(path)]),
 };

@@ -1,11 +1,11 @@
 import { digest } from '../../base/digest.ts';
 import { head } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
-import type { Place, Response, Session, Usage } from '../../session/session.ts';
-import { tokenCount, usageApart } from '../fields.ts';
+import type { EventLocation, Response, Session, Usage } from '../../session/session.ts';
+import { tokenCount, usageFromUncachedInput } from '../fields.ts';
 import type { Entry } from '../input/records.ts';
-import { placeAt, type SessionLog } from '../session-log.ts';
-import { type Ending, exitedWith } from '../steps.ts';
+import { locationAt, type SessionLog } from '../session-log.ts';
+import { resultFromExitCode, type ToolResult } from '../steps.ts';
 import { textAfter } from '../tags.ts';
 import { timeOf } from '../times.ts';
 
@@ -15,7 +15,12 @@ const KNOWN_PARTS =
 /** Reasoning is part of the output in some versions and apart from it in others, and the total tells which. */
 function usageOf(value: unknown): Usage | null {
   const { input, output, reasoning, cache, total } = asObject(value);
-  const usage = usageApart({ input, output, cacheRead: asObject(cache).read, cacheWrite: asObject(cache).write });
+  const usage = usageFromUncachedInput({
+    input,
+    output,
+    cacheRead: asObject(cache).read,
+    cacheWrite: asObject(cache).write,
+  });
   if (usage === null) return null;
   const rest = (tokenCount(total) ?? 0) - usage.input - usage.cacheRead - usage.cacheWrite - usage.output;
   return rest > 0 ? { ...usage, output: usage.output + (tokenCount(reasoning) ?? 0) } : usage;
@@ -29,14 +34,14 @@ function textIn(parts: JsonObject[]): string {
     .trim();
 }
 
-function endingOf(tool: unknown, state: JsonObject): Ending {
+function parseResult(tool: unknown, state: JsonObject): ToolResult {
   const text = asText(state.output) || asText(state.error);
   const start = head(text, 100).replace(/^Error: /, '');
   if (state.status === 'completed') {
     const { exit } = asObject(state.metadata);
     // A command that was stopped has no exit code.
     if (exit === null) return { status: text.includes('User aborted the command') ? 'cancelled' : 'failed', text };
-    return exitedWith(asNumber(exit) ?? Number(tool === 'invalid'), text === '(no output)' ? '' : text);
+    return resultFromExitCode(asNumber(exit) ?? Number(tool === 'invalid'), text === '(no output)' ? '' : text);
   }
   if (/^The user (?:rejected permission|dismissed)/.test(start)) return { status: 'rejected', text };
   return {
@@ -45,31 +50,44 @@ function endingOf(tool: unknown, state: JsonObject): Ending {
   };
 }
 
-function addCall(log: SessionLog, part: JsonObject, response: Response, place: Place): void {
+function addCall(log: SessionLog, part: JsonObject, response: Response, location: EventLocation): void {
   const state = asObject(part.state);
   const { start, end } = asObject(state.time);
-  const step = log.call({ ...place, time: timeOf(start) }, response, null, asString(part.tool), asObject(state.input));
+  const step = log.call(
+    { ...location, time: timeOf(start) },
+    response,
+    null,
+    asString(part.tool),
+    asObject(state.input),
+  );
   if (state.status !== 'completed' && state.status !== 'error') return;
-  const ending = endingOf(part.tool, state);
-  const endPlace = { ...place, time: timeOf(end) };
-  log.close(step, endPlace, ending);
-  const words = ending.status === 'rejected' && textAfter(ending.text, 'with the following feedback:');
-  if (words) log.prompt(endPlace, digest(response.id, asText(part.callID)), 'aside', words);
+  const result = parseResult(part.tool, state);
+  const endLocation = { ...location, time: timeOf(end) };
+  log.close(step, endLocation, result);
+  const feedback = result.status === 'rejected' && textAfter(result.text, 'with the following feedback:');
+  if (feedback) log.prompt(endLocation, digest(response.id, asText(part.callID)), 'aside', feedback);
 }
 
-function addAssistant(log: SessionLog, info: JsonObject, parts: JsonObject[], place: Place, id: string): void {
+function addAssistant(
+  log: SessionLog,
+  info: JsonObject,
+  parts: JsonObject[],
+  location: EventLocation,
+  id: string,
+): void {
   const billing = { model: asString(info.modelID), usage: usageOf(info.tokens), costUsd: asNumber(info.cost) || null };
   const calls = parts.filter((part) => part.type === 'tool');
   const text = textIn(parts);
   // A summary for compaction is written by the model, but is no answer to anyone.
-  if (info.summary === true || (text === '' && calls.length === 0 && info.error)) log.addOverhead(place, id, billing);
+  if (info.summary === true || (text === '' && calls.length === 0 && info.error))
+    log.addOverhead(location, id, billing);
   else {
     // A message is completed only after its calls, whose own times tell more.
-    const endTime = calls.length > 0 ? place.time : timeOf(asObject(info.time).completed);
-    const response = log.respond(place, id, { ...billing, text, endTime });
-    for (const call of calls) addCall(log, call, response, place);
+    const endTime = calls.length > 0 ? location.time : timeOf(asObject(info.time).completed);
+    const response = log.respond(location, id, { ...billing, text, endTime });
+    for (const call of calls) addCall(log, call, response, location);
   }
-  if (info.error) log.mark(asObject(info.error).name === 'MessageAbortedError' ? 'interruption' : 'outage', place);
+  if (info.error) log.mark(asObject(info.error).name === 'MessageAbortedError' ? 'interruption' : 'outage', location);
 }
 
 /** An export, the database and the older tree of files all hold the same `{info, parts}` for each message. */
@@ -81,18 +99,18 @@ export function sessionOfMessages(log: SessionLog, session: JsonObject, messages
   for (const { line, record } of messages) {
     const info = asObject(record.info);
     const parts = asObjects(record.parts);
-    const place = placeAt(line, timeOf(asObject(info.time).created));
+    const location = locationAt(line, timeOf(asObject(info.time).created));
     // A fork copies its parent's messages under new ids, but with their times.
-    if (isFork && place.time !== null && place.time < began) continue;
+    if (isFork && location.time !== null && location.time < began) continue;
     const id = digest(asText(session.id), asString(info.id) ?? line);
-    for (const { type } of parts) if (!KNOWN_PARTS.test(asText(type))) log.tally.unknown(asText(type));
+    for (const { type } of parts) if (!KNOWN_PARTS.test(asText(type))) log.counter.countUnknown(asText(type));
     if (info.role === 'assistant') {
-      addAssistant(log, info, parts, place, id);
+      addAssistant(log, info, parts, location, id);
       isWorking = info.finish === 'tool-calls' && log.events.at(-1)?.kind === 'step';
-    } else if (info.role !== 'user') log.tally.unknown(asText(info.role));
-    else if (parts.some((part) => part.type === 'compaction')) log.mark('compaction', place);
-    else if (textIn(parts) === '') log.mark('idle', place);
-    else log.prompt(place, id, parentId ? 'generated' : isWorking ? 'aside' : 'typed', textIn(parts));
+    } else if (info.role !== 'user') log.counter.countUnknown(asText(info.role));
+    else if (parts.some((part) => part.type === 'compaction')) log.mark('compaction', location);
+    else if (textIn(parts) === '') log.mark('idle', location);
+    else log.prompt(location, id, parentId ? 'generated' : isWorking ? 'aside' : 'typed', textIn(parts));
   }
   return log.session({
     id: asString(session.id) ?? 'unnamed',

@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/group.ts';
 import { asObjects, asText, type JsonObject, parseJson } from '../../base/json.ts';
 import type { Usage } from '../../session/session.ts';
-import { usageWithin } from '../fields.ts';
+import { usageFromTotalInput } from '../fields.ts';
 import { toJson } from '../input/limits.ts';
 import type { Span } from './spans.ts';
 
@@ -38,28 +38,33 @@ const MESSAGE_KEYS = {
   },
 };
 
-export function factOf({ attributes }: Span, fact: keyof typeof KEYS): unknown {
-  return KEYS[fact].map((key) => attributes[key]).find((value) => value !== undefined);
+export function fieldOf({ attributes }: Span, field: keyof typeof KEYS): unknown {
+  return KEYS[field].map((key) => attributes[key]).find((value) => value !== undefined);
 }
 
 export function usageOfSpan(span: Span): Usage | null {
-  const [input, output] = [factOf(span, 'input'), factOf(span, 'output')];
-  return usageWithin({ input, output, cacheRead: factOf(span, 'cacheRead'), cacheWrite: factOf(span, 'cacheWrite') });
+  const [input, output] = [fieldOf(span, 'input'), fieldOf(span, 'output')];
+  return usageFromTotalInput({
+    input,
+    output,
+    cacheRead: fieldOf(span, 'cacheRead'),
+    cacheWrite: fieldOf(span, 'cacheWrite'),
+  });
 }
 
 /** A list that was flattened into attributes with its positions in their keys. */
-function unflattened(attributes: JsonObject, numbered: RegExp): JsonObject[] {
+function unflatten(attributes: JsonObject, numbered: RegExp): JsonObject[] {
   const matches = Object.keys(attributes).flatMap((key) => [numbered.exec(key)].filter((match) => match !== null));
   return [...groupBy(matches, (match) => Number(match[1]))]
     .sort(([a], [b]) => a - b)
     .map(([, own]) => Object.fromEntries(own.map((match) => [match[2], attributes[match.input]])));
 }
 
-function ofNumbered(message: JsonObject): JsonObject {
+function unflattenMessage(message: JsonObject): JsonObject {
   return {
     ...message,
-    content: message.content ?? unflattened(message, /^contents\.(\d+)\.message_content\.(.+)/),
-    tool_calls: unflattened(message, /^tool_calls\.(\d+)\.(?:tool_call\.)?(?:function\.)?(.+)/),
+    content: message.content ?? unflatten(message, /^contents\.(\d+)\.message_content\.(.+)/),
+    tool_calls: unflatten(message, /^tool_calls\.(\d+)\.(?:tool_call\.)?(?:function\.)?(.+)/),
   };
 }
 
@@ -73,7 +78,7 @@ function blockOf(part: JsonObject): JsonObject {
 /** A span's messages in the chat format's shapes. */
 export function messagesOf({ attributes }: Span, direction: keyof typeof MESSAGE_KEYS): JsonObject[] {
   const { list, numbered } = MESSAGE_KEYS[direction];
-  if (!(list in attributes)) return unflattened(attributes, numbered).map(ofNumbered);
+  if (!(list in attributes)) return unflatten(attributes, numbered).map(unflattenMessage);
   return asObjects(parseJson(asText(attributes[list])) ?? attributes[list]).map(({ role, parts, content }) => ({
     role: role === 'tool' ? 'user' : role,
     content: parts ? asObjects(parts).map(blockOf) : content,

@@ -1,34 +1,34 @@
 import { statSync } from 'node:fs';
 import type { JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
-import type { Format, Part, ReadOptions } from '../format.ts';
-import { type Counts, Tally } from '../input/tally.ts';
+import type { Format, ReadOptions, SessionInFile } from '../format.ts';
+import { RecordCounter, type RecordCounts } from '../input/tally.ts';
 import { responseSpans, sessionOfSpans } from './read.ts';
 import { conversationsIn, SPAN_LISTS, type Span } from './spans.ts';
 
-interface Export {
+interface ExportFile {
   key: string;
   conversations: Map<string, Span[]>;
-  counts: Counts;
+  counts: RecordCounts;
 }
 
 /** One export can hold hundreds of conversations, which are read one after another. */
-let lastRead: Export | undefined;
+let lastRead: ExportFile | undefined;
 
-function exportAt(path: string): Export {
+function readExport(path: string): ExportFile {
   const { size, mtimeMs } = statSync(path);
   const key = `${path} ${size} ${mtimeMs}`;
   if (lastRead?.key !== key) {
-    const tally = new Tally();
-    const all = [...conversationsIn(path, tally)];
+    const counter = new RecordCounter();
+    const all = [...conversationsIn(path, counter)];
     const conversations = new Map(all.filter(([, spans]) => responseSpans(spans).size > 0));
-    lastRead = { key, conversations, counts: tally.counts() };
+    lastRead = { key, conversations, counts: counter.counts() };
   }
   return lastRead;
 }
 
-function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
-  const { conversations, counts } = exportAt(path);
+function read(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
+  const { conversations, counts } = readExport(path);
   const [first = ''] = conversations.keys();
   const id = options.part ?? first;
   const session = sessionOfSpans(id, conversations.get(id) ?? [], path, options);
@@ -41,5 +41,6 @@ export const openTelemetry: Format = {
   id: 'otel',
   recognises: (record: JsonObject): boolean => SPAN_LISTS.some((key) => Array.isArray(record[key])),
   read,
-  parts: (path: string): Part[] => [...exportAt(path).conversations.keys()].map((id) => ({ id, written: null })),
+  parts: (path: string): SessionInFile[] =>
+    [...readExport(path).conversations.keys()].map((id) => ({ id, written: null })),
 };

@@ -2,20 +2,20 @@ import { asString, asText, type JsonObject } from '../../base/json.ts';
 import { type Session, stepsOf } from '../../session/session.ts';
 import { Conversation } from '../chat/conversation.ts';
 import { addMessage, callsOf } from '../chat/messages.ts';
-import { ResentHistory } from '../chat/requests.ts';
-import { chatEnding } from '../chat/results.ts';
+import { RequestHistory } from '../chat/requests.ts';
+import { parseChatResult } from '../chat/results.ts';
 import { inputOf, textOf } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
-import { placeAt } from '../session-log.ts';
-import { factOf, messagesOf, usageOfSpan } from './content.ts';
+import { locationAt } from '../session-log.ts';
+import { fieldOf, messagesOf, usageOfSpan } from './content.ts';
 import { conversationIdOf, type Span } from './spans.ts';
 
 function isToolSpan(span: Span): boolean {
-  return /^(?:execute_tool|TOOL)$/.test(asText(factOf(span, 'operation')));
+  return /^(?:execute_tool|TOOL)$/.test(asText(fieldOf(span, 'operation')));
 }
 
 function mayBeResponse(span: Span): boolean {
-  const operation = asText(factOf(span, 'operation'));
+  const operation = asText(fieldOf(span, 'operation'));
   if (isToolSpan(span) || /^(?:embeddings?|retrieval)$/i.test(operation)) return false;
   return /^(?:chat|LLM)$/.test(operation) || usageOfSpan(span) !== null || messagesOf(span, 'received').length > 0;
 }
@@ -35,52 +35,54 @@ export function responseSpans(spans: Span[]): Set<Span> {
 }
 
 function addTool(conversation: Conversation, span: Span): void {
-  const [id, name] = [asString(factOf(span, 'callId')), asString(factOf(span, 'tool'))];
-  const call = { id, name, input: inputOf(factOf(span, 'arguments')) };
+  const [id, name] = [asString(fieldOf(span, 'callId')), asString(fieldOf(span, 'tool'))];
+  const call = { id, name, input: inputOf(fieldOf(span, 'arguments')) };
   const response = conversation.events.findLast((event) => event.kind === 'response');
-  const start = placeAt(span.line, span.start);
+  const start = locationAt(span.line, span.start);
   // Where content is not recorded, this span is all that shows the call.
   const step =
-    conversation.awaiting((awaited, awaitedId) => (id && awaitedId ? id === awaitedId : awaited.tool === name)) ??
+    conversation.findPendingCall((awaited, awaitedId) =>
+      id && awaitedId ? id === awaitedId : awaited.tool === name,
+    ) ??
     (response
       ? conversation.call(start, response, id, name, call.input)
-      : conversation.assistant(start, null, [call], {})[0]);
-  const result = factOf(span, 'result');
-  const end = placeAt(span.line, span.end);
+      : conversation.addAssistantMessage(start, null, [call], {})[0]);
+  const result = fieldOf(span, 'result');
+  const end = locationAt(span.line, span.end);
   // The next request may have the result that this span leaves out.
   if (result === undefined && !span.failed) Object.assign(step ?? {}, { status: 'ok', endTime: span.end });
-  else conversation.answer(step, end, chatEnding({ content: result, is_error: span.failed || undefined }));
+  else conversation.closeCall(step, end, parseChatResult({ content: result, is_error: span.failed || undefined }));
 }
 
 export function sessionOfSpans(id: string, spans: Span[], path: string, options: ReadOptions): Session {
   const conversation = new Conversation(options);
-  const history = new ResentHistory();
+  const history = new RequestHistory();
   const responses = responseSpans(spans);
   const isWholeConversation = spans.some(conversationIdOf);
   const isTyped = ({ role, content }: JsonObject): boolean => role === 'user' && textOf(content) !== '';
   // Spans are exported in no order, and later stages go by lines. So the line of a span's event is its place in time.
   const used = spans.filter((span) => responses.has(span) || isToolSpan(span));
-  for (const span of conversation.tally.counted(used.map((each, at) => ({ ...each, line: at + 1 })))) {
+  for (const span of conversation.counter.countRecords(used.map((each, at) => ({ ...each, line: at + 1 })))) {
     if (isToolSpan(span)) {
       addTool(conversation, span);
       continue;
     }
     const sent = messagesOf(span, 'sent');
     // A trace that stands alone is one turn, and the history that it resends belongs to other traces.
-    const first = Math.max(history.firstNew(sent), isWholeConversation ? 0 : sent.findLastIndex(isTyped));
-    const start = placeAt(span.line, span.start);
+    const first = Math.max(history.firstNewIndex(sent), isWholeConversation ? 0 : sent.findLastIndex(isTyped));
+    const start = locationAt(span.line, span.start);
     for (const message of sent.slice(first)) addMessage(conversation, message, start);
     const [answer = {}] = messagesOf(span, 'received');
     if (span.failed) conversation.mark('outage', start);
     else {
-      conversation.assistant(
-        placeAt(span.line, span.start),
+      conversation.addAssistantMessage(
+        locationAt(span.line, span.start),
         asString(span.attributes['gen_ai.response.id']),
         callsOf(answer),
         {
           endTime: span.end,
           text: textOf(answer.content),
-          model: asString(factOf(span, 'model')),
+          model: asString(fieldOf(span, 'model')),
           usage: usageOfSpan(span),
         },
       );

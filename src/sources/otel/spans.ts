@@ -2,7 +2,7 @@ import { groupBy } from '../../base/group.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { checkNesting } from '../input/limits.ts';
 import { itemsOf } from '../input/records.ts';
-import type { Tally } from '../input/tally.ts';
+import type { RecordCounter } from '../input/tally.ts';
 import { timeOf } from '../times.ts';
 
 export interface Span {
@@ -49,10 +49,10 @@ export function conversationIdOf({ attributes }: Span): string | null {
 }
 
 /** A file's spans by conversation, or by trace where a trace names none, each in order of time. */
-export function conversationsIn(path: string, tally: Tally): Map<string, Span[]> {
+export function conversationsIn(path: string, counter: RecordCounter): Map<string, Span[]> {
   // An exporter that retries sends a span twice.
   const spans = new Map<unknown, Span>();
-  for (const entry of tally.read(path)) {
+  for (const entry of counter.read(path)) {
     for (const { line, record } of SPAN_LISTS.flatMap((key) => itemsOf(entry, key))) {
       checkNesting(record);
       const resource = attributesOf(asObject(record.resource).attributes);
@@ -62,6 +62,8 @@ export function conversationsIn(path: string, tally: Tally): Map<string, Span[]>
     }
   }
   const inOrder = [...spans.values()].sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
-  const ofTrace = new Map(inOrder.filter(conversationIdOf).map((span) => [span.traceId, conversationIdOf(span)]));
-  return groupBy(inOrder, (span) => conversationIdOf(span) ?? ofTrace.get(span.traceId) ?? span.traceId);
+  const conversationByTrace = new Map(
+    inOrder.filter(conversationIdOf).map((span) => [span.traceId, conversationIdOf(span)]),
+  );
+  return groupBy(inOrder, (span) => conversationIdOf(span) ?? conversationByTrace.get(span.traceId) ?? span.traceId);
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { asObject, type JsonObject } from '../../base/json.ts';
-import { folderOfEntries, inHome } from '../folders.ts';
+import { inHome, logFolderAt } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
 import { firstValueOf } from '../input/records.ts';
 import { readPi } from './read.ts';
@@ -8,8 +8,8 @@ import { readPi } from './read.ts';
 function defaultFolders(environment: Environment): LogFolder[] {
   const home = environment.PI_CODING_AGENT_DIR || inHome(environment, '.pi', 'agent');
   return [
-    folderOfEntries('pi', environment.PI_CODING_AGENT_SESSION_DIR || join(home, 'sessions')),
-    folderOfEntries('openclaw', inHome(environment, '.openclaw', 'agents'), 'sessions'),
+    logFolderAt('pi', environment.PI_CODING_AGENT_SESSION_DIR || join(home, 'sessions')),
+    logFolderAt('openclaw', inHome(environment, '.openclaw', 'agents'), 'sessions'),
   ];
 }
 

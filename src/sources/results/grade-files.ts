@@ -6,7 +6,7 @@ import { parsePythonJson } from '../input/json-text.ts';
 import { decodeText, readBytes } from '../text-file.ts';
 
 /** A file's JSON; undefined where there is no such file, and null where it is not JSON in UTF-8. */
-export function jsonAt(path: string): unknown {
+export function readJsonIfPresent(path: string): unknown {
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
     return parsePythonJson(decodeText(readBytes(path))) ?? null;
@@ -18,11 +18,11 @@ export function jsonAt(path: string): unknown {
   }
 }
 
-export function damaged(path: string): UserError {
+export function damagedGradeError(path: string): UserError {
   return new UserError(`its grade cannot be read: ${path} is damaged, or not UTF-8`);
 }
 
-export function grade(
+export function harnessResults(
   file: string,
   passed: boolean,
   tests: number | null = null,
@@ -32,6 +32,8 @@ export function grade(
 }
 
 /** A folder and those above it, nearest first. */
-export function foldersFrom(folder: string, count: number): string[] {
-  return count <= 1 || dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(dirname(folder), count - 1)];
+export function folderAndParents(folder: string, count: number): string[] {
+  return count <= 1 || dirname(folder) === folder
+    ? [folder]
+    : [folder, ...folderAndParents(dirname(folder), count - 1)];
 }

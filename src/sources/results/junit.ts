@@ -1,7 +1,7 @@
 import { SaxesParser } from 'saxes';
 import { UserError } from '../../base/errors.ts';
 
-export interface Counts {
+export interface ReportCounts {
   passed: number;
   failed: number;
 }
@@ -13,11 +13,11 @@ const NOT_BUILT = /^Unable to find executable/;
 const NOT_RUN = /^(?:notrun|disabled|skipped)$/;
 
 /** Counts test cases, because the totals that runners write above them also count the failed tries of a flaky test. */
-export function junitCounts(xml: string): Counts {
+export function junitCounts(xml: string): ReportCounts {
   const counts = { passed: 0, failed: 0 };
   let status: 'passed' | 'failed' | 'skipped' | null = null;
   let root: string | null = null;
-  let statedFailures = 0;
+  let declaredFailures = 0;
   let hasRetries = false;
   const parser = new SaxesParser();
   parser.on('error', (error) => {
@@ -33,7 +33,10 @@ export function junitCounts(xml: string): Counts {
     else if (name === 'skipped' && status === 'passed') status = 'skipped';
     else if (name.startsWith('flaky')) hasRetries = true;
     else if (name.startsWith('testsuite'))
-      statedFailures = Math.max(statedFailures, (Number(attributes.failures) || 0) + (Number(attributes.errors) || 0));
+      declaredFailures = Math.max(
+        declaredFailures,
+        (Number(attributes.failures) || 0) + (Number(attributes.errors) || 0),
+      );
   });
   parser.on('closetag', ({ name }) => {
     if (name !== 'testcase') return;
@@ -43,5 +46,5 @@ export function junitCounts(xml: string): Counts {
   parser.write(xml).close();
   if (!/^testsuites?$/.test(root ?? '')) throw new UserError(`XML that opens with <${root}>, which is not JUnit's`);
   // A suite that could not be loaded may show in the totals alone.
-  return counts.failed === 0 && !hasRetries ? { ...counts, failed: statedFailures } : counts;
+  return counts.failed === 0 && !hasRetries ? { ...counts, failed: declaredFailures } : counts;
 }

@@ -3,7 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
 import type { TestResults } from '../../session/test-results.ts';
 import { pathsIn } from '../folders.ts';
-import { damaged, foldersFrom, grade, jsonAt } from './grade-files.ts';
+import { damagedGradeError, folderAndParents, harnessResults, readJsonIfPresent } from './grade-files.ts';
 
 /** Such as `django__django-11179`. */
 const INSTANCE_ID = /^[\w.-]{1,100}?__[\w.-]{1,100}?-\d+(?=$|\.)/;
@@ -15,24 +15,26 @@ export function instanceOf(path: string): string | null {
 }
 
 function reportGrade(file: string, id: string): TestResults | null {
-  const content = jsonAt(file);
-  if (content === null) throw damaged(file);
+  const content = readJsonIfPresent(file);
+  if (content === null) throw damagedGradeError(file);
   const report = asObject(asObject(content)[id] ?? content);
   if (typeof report.resolved !== 'boolean') return null;
   const groups = ['FAIL_TO_PASS', 'PASS_TO_PASS'].map((name) => asObject(asObject(report.tests_status)[name]));
   const [passed = 0, failed = 0] = ['success', 'failure'].map(
     (key) => groups.flatMap((group) => group[key] ?? []).length,
   );
-  return passed + failed > 0 ? grade(file, report.resolved, passed + failed, failed) : grade(file, report.resolved);
+  return passed + failed > 0
+    ? harnessResults(file, report.resolved, passed + failed, failed)
+    : harnessResults(file, report.resolved);
 }
 
 function summaryGrade(file: string, summary: JsonObject, id: string): TestResults | null {
-  const lists = (...keys: string[]): boolean => keys.some((key) => [summary[key]].flat().includes(id));
-  if (lists('resolved', 'resolved_ids')) return grade(file, true);
+  const isListedIn = (...keys: string[]): boolean => keys.some((key) => [summary[key]].flat().includes(id));
+  if (isListedIn('resolved', 'resolved_ids')) return harnessResults(file, true);
   // A published run lists only what passed, and what has no logs.
   const hasFailed =
-    'resolved_ids' in summary ? lists('unresolved_ids', 'empty_patch_ids', 'error_ids') : !lists('no_logs');
-  return hasFailed ? grade(file, false) : null;
+    'resolved_ids' in summary ? isListedIn('unresolved_ids', 'empty_patch_ids', 'error_ids') : !isListedIn('no_logs');
+  return hasFailed ? harnessResults(file, false) : null;
 }
 
 /** Finds the grades of SWE-bench runs. Grading is a later step, so they lie in folders above the logs. */
@@ -47,7 +49,7 @@ export class SweBenchGrades {
     const summaries =
       this.summaries.get(folder) ??
       files()
-        .map((file): [string, JsonObject] => [file, asObject(jsonAt(file))])
+        .map((file): [string, JsonObject] => [file, asObject(readJsonIfPresent(file))])
         .filter(
           ([, summary]) =>
             Array.isArray(summary.resolved_ids) ||
@@ -70,8 +72,8 @@ export class SweBenchGrades {
   }
 
   /** The nearest grade; null where there is none. */
-  of(log: string, id: string): TestResults | null {
-    for (const folder of foldersFrom(dirname(log), FOLDERS_SEARCHED)) {
+  find(log: string, id: string): TestResults | null {
+    for (const folder of folderAndParents(dirname(log), FOLDERS_SEARCHED)) {
       const [first, ...others] = this.gradesIn(folder, id, log);
       const other = others.find(({ passed }) => passed !== first?.passed);
       if (other)

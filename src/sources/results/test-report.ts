@@ -5,9 +5,9 @@ import { total } from '../../base/numbers.ts';
 import type { TestResults } from '../../session/test-results.ts';
 import { pathsIn } from '../folders.ts';
 import { decodeText, readBytes } from '../text-file.ts';
-import { type Counts, junitCounts } from './junit.ts';
+import { junitCounts, type ReportCounts } from './junit.ts';
 
-function ctrfCounts(text: string): Counts {
+function ctrfCounts(text: string): ReportCounts {
   const report = parseJson(text);
   if (report === undefined) throw new UserError('neither JUnit XML nor valid JSON');
   const { summary, tests } = asObject(asObject(report).results);
@@ -20,13 +20,13 @@ function ctrfCounts(text: string): Counts {
   return { passed: count('passed'), failed: count('failed') };
 }
 
-function countsIn(file: string): Counts {
+function countsIn(file: string): ReportCounts {
   const text = decodeText(readBytes(file)).trimStart();
   if (text === '') throw new UserError('the file is empty');
   return text.startsWith('<') ? junitCounts(text) : ctrfCounts(text);
 }
 
-function naming<Value>(path: string, read: () => Value): Value {
+function withPathInErrors<Value>(path: string, read: () => Value): Value {
   try {
     return read();
   } catch (error) {
@@ -35,11 +35,11 @@ function naming<Value>(path: string, read: () => Value): Value {
 }
 
 /** Maven and Gradle write a folder with a file for each class, and some of those hold no test that ran. */
-function reportsAt(path: string): (Counts & { file: string })[] {
-  const files = naming(path, () => statSync(path).isDirectory())
+function reportsAt(path: string): (ReportCounts & { file: string })[] {
+  const files = withPathInErrors(path, () => statSync(path).isDirectory())
     ? pathsIn(path, /^(?!failsafe-summary).*\.xml$|ctrf.*\.json$/)
     : [path];
-  const reports = files.map((file) => ({ file, ...naming(file, () => countsIn(file)) }));
+  const reports = files.map((file) => ({ file, ...withPathInErrors(file, () => countsIn(file)) }));
   if (reports.every(({ passed, failed }) => passed + failed === 0))
     throw new UserError(`--results ${path}: no test ran, so it shows nothing about the work`);
   return reports;

@@ -5,9 +5,9 @@ import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObj
 import type { Session } from '../../session/session.ts';
 import type { TestResults } from '../../session/test-results.ts';
 import type { Format, ReadOptions } from '../format.ts';
-import { placeAt, SessionLog } from '../session-log.ts';
+import { locationAt, SessionLog } from '../session-log.ts';
 import { timeOf } from '../times.ts';
-import { damaged, grade, jsonAt } from './grade-files.ts';
+import { damagedGradeError, harnessResults, readJsonIfPresent } from './grade-files.ts';
 
 /** One run of one task under Harbor or Terminal-Bench. */
 export interface Trial {
@@ -25,7 +25,7 @@ function isFullReward(rewards: unknown): boolean | null {
   return reward === null ? null : reward >= 1;
 }
 
-function statedReward(result: JsonObject): boolean | null {
+function passedInResult(result: JsonObject): boolean | null {
   const rewardOf = (each: JsonObject): boolean | null => isFullReward(asObject(each.verifier_result).rewards);
   const steps = asObjects(result.step_results).map(rewardOf);
   if (steps.includes(false)) return rewardOf(result) ?? false;
@@ -34,28 +34,32 @@ function statedReward(result: JsonObject): boolean | null {
 
 function harborTrial(folder: string): Trial | null {
   const file = join(folder, 'result.json');
-  const result = jsonAt(file);
+  const result = readJsonIfPresent(file);
   const rewardFile = ['reward.json', 'reward.txt'].map((name) => join(folder, 'verifier', name)).find(existsSync);
   const isStep = basename(join(folder, '..')) === 'steps';
-  const isNamed = 'trial_name' in asObject(result);
-  if (!isNamed && (rewardFile === undefined || isStep)) {
-    if (result === null && existsSync(join(folder, 'agent'))) throw damaged(file);
+  const hasTrialName = 'trial_name' in asObject(result);
+  if (!hasTrialName && (rewardFile === undefined || isStep)) {
+    if (result === null && existsSync(join(folder, 'agent'))) throw damagedGradeError(file);
     return null;
   }
   if (asObject(result).reward_valid === false) return { folder, file, results: null };
-  const stated = statedReward(asObject(result));
-  if (stated !== null || rewardFile === undefined)
-    return { folder, file, results: stated === null ? null : grade(file, stated) };
-  const reward = isFullReward(jsonAt(rewardFile));
+  const passed = passedInResult(asObject(result));
+  if (passed !== null || rewardFile === undefined)
+    return { folder, file, results: passed === null ? null : harnessResults(file, passed) };
+  const reward = isFullReward(readJsonIfPresent(rewardFile));
   // The harness has already found a reward that it could not read, and said so in its own result.
-  if (reward === null && !isNamed) throw damaged(rewardFile);
-  return { folder, file: isNamed ? file : rewardFile, results: reward === null ? null : grade(rewardFile, reward) };
+  if (reward === null && !hasTrialName) throw damagedGradeError(rewardFile);
+  return {
+    folder,
+    file: hasTrialName ? file : rewardFile,
+    results: reward === null ? null : harnessResults(rewardFile, reward),
+  };
 }
 
 function terminalBenchTrial(folder: string): Trial | null {
   const file = join(folder, 'results.json');
-  const content = jsonAt(file);
-  if (content === null && existsSync(join(folder, 'agent-logs'))) throw damaged(file);
+  const content = readJsonIfPresent(file);
+  if (content === null && existsSync(join(folder, 'agent-logs'))) throw damagedGradeError(file);
   const result = asObject(content);
   if (!('is_resolved' in result)) return null;
   if (typeof result.is_resolved !== 'boolean') return { folder, file, results: null };
@@ -65,7 +69,9 @@ function terminalBenchTrial(folder: string): Trial | null {
     folder,
     file,
     results:
-      statuses.length > 0 ? grade(file, result.is_resolved, statuses.length, failed) : grade(file, result.is_resolved),
+      statuses.length > 0
+        ? harnessResults(file, result.is_resolved, statuses.length, failed)
+        : harnessResults(file, result.is_resolved),
   };
 }
 
@@ -74,15 +80,15 @@ export function trialIn(folder: string): Trial | null {
   return harborTrial(folder) ?? terminalBenchTrial(folder);
 }
 
-function read(path: string, _companions: string[], options: ReadOptions = {}): Session {
-  const result = asObject(jsonAt(path));
+function read(path: string, _relatedFiles: string[], options: ReadOptions = {}): Session {
+  const result = asObject(readJsonIfPresent(path));
   const agent = asObject(result.agent_info);
   const log = new SessionLog(options);
   const id = asString(result.trial_name) ?? basename(join(path, '..', '..'));
-  const place = placeAt(1, timeOf(result.started_at ?? result.agent_started_at));
-  const key = digest(id, asText(result.id), place.time);
-  log.prompt(place, digest(key, 'prompt'), 'generated', asText(result.instruction));
-  log.respond(place, key, { model: asString(asObject(agent.model_info).name) });
+  const location = locationAt(1, timeOf(result.started_at ?? result.agent_started_at));
+  const key = digest(id, asText(result.id), location.time);
+  log.prompt(location, digest(key, 'prompt'), 'generated', asText(result.instruction));
+  log.respond(location, key, { model: asString(asObject(agent.model_info).name) });
   return log.session({
     id,
     agent: asString(agent.name) ?? 'unknown',

@@ -5,14 +5,14 @@ import { groupBy } from '../../base/group.ts';
 import { isWithin, normaliseFolder } from '../../session/project.ts';
 import type { Discovery } from '../discover.ts';
 import type { Transcript } from '../format.ts';
-import { foldersFrom } from './grade-files.ts';
+import { folderAndParents } from './grade-files.ts';
 import { instanceOf, SweBenchGrades } from './swe-bench.ts';
 import { type Trial, trialIn, trialResult } from './trial-folder.ts';
 
 /** From a trial's folder down to `steps/<name>/agent/sessions/<year>/<month>/<day>`. */
-const DEEPEST_LOG = 8;
+const MAX_LOG_DEPTH = 8;
 
-function hasAnswer({ path, format, companions, part }: Transcript): boolean {
+function hasResponse({ path, format, companions, part }: Transcript): boolean {
   try {
     return format.read(path, companions, { part: part?.id }).events.some(({ kind }) => kind === 'response');
   } catch {
@@ -21,7 +21,7 @@ function hasAnswer({ path, format, companions, part }: Transcript): boolean {
 }
 
 /** The harness's trajectory holds the whole run. After it come the agent's own log, its printed output, and the rest. */
-function fullestFirst(copies: Transcript[]): Transcript[] {
+function sortByCompleteness(copies: Transcript[]): Transcript[] {
   const rank = ({ path, format }: Transcript): number => {
     if (format.id === 'atif') return basename(path) === 'trajectory.json' ? 0 : 1;
     return format.isFallback ? 4 : format.id.endsWith('-stream') ? 3 : 2;
@@ -30,33 +30,33 @@ function fullestFirst(copies: Transcript[]): Transcript[] {
   return sized.sort((a, b) => rank(a.copy) - rank(b.copy) || b.size - a.size).map(({ copy }) => copy);
 }
 
-class Trials {
+class TrialFinder {
   readonly problems: FileProblem[] = [];
-  private readonly known: Map<string, Trial | null> = new Map();
+  private readonly cache: Map<string, Trial | null> = new Map();
   private readonly namedFolders: string[];
 
   constructor(named: Set<string>) {
     this.namedFolders = [...named].filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
   }
 
-  private in(folder: string): Trial | null {
-    if (!this.known.has(folder)) {
-      this.known.set(folder, null);
+  private trialAt(folder: string): Trial | null {
+    if (!this.cache.has(folder)) {
+      this.cache.set(folder, null);
       try {
-        this.known.set(folder, trialIn(folder));
+        this.cache.set(folder, trialIn(folder));
       } catch (error) {
         this.problems.push({ path: folder, message: causeOf(error) });
       }
     }
-    return this.known.get(folder) ?? null;
+    return this.cache.get(folder) ?? null;
   }
 
   /** A log that was named by itself is judged by itself. */
-  holding(path: string): Trial | null {
-    const folders = foldersFrom(dirname(path), DEEPEST_LOG);
+  trialContaining(path: string): Trial | null {
+    const folders = folderAndParents(dirname(path), MAX_LOG_DEPTH);
     if (!this.namedFolders.some((folder) => isWithin(normaliseFolder(path), folder))) return null;
     for (const folder of folders) {
-      const trial = this.in(folder);
+      const trial = this.trialAt(folder);
       if (trial) return trial;
     }
     return null;
@@ -73,9 +73,9 @@ function withSweBenchGrades(transcripts: Transcript[], problems: FileProblem[]):
     const path = copies[0]?.path ?? '';
     const id = instanceOf(path);
     try {
-      const results = id === null ? null : grades.of(path, id);
+      const results = id === null ? null : grades.find(path, id);
       if (results === null) return copies;
-      const [chosen] = copies.length > 1 ? fullestFirst(copies).filter(hasAnswer) : copies;
+      const [chosen] = copies.length > 1 ? sortByCompleteness(copies).filter(hasResponse) : copies;
       return chosen ? [{ ...chosen, results, isTrial: true as const }] : copies;
     } catch (error) {
       problems.push({ path, message: causeOf(error) });
@@ -86,21 +86,28 @@ function withSweBenchGrades(transcripts: Transcript[], problems: FileProblem[]):
 
 /** Gives each trial of a benchmark its grade, and keeps one of the copies of its log. */
 export function withTrials(found: Discovery): Discovery {
-  const trials = new Trials(found.named);
-  const byTrial = groupBy(found.transcripts, ({ path }) => trials.holding(path));
-  const all = new Set([...byTrial.keys(), ...found.resultFiles.map((path) => trials.holding(path))]);
+  const trials = new TrialFinder(found.named);
+  const byTrial = groupBy(found.transcripts, ({ path }) => trials.trialContaining(path));
+  const all = new Set([...byTrial.keys(), ...found.resultFiles.map((path) => trials.trialContaining(path))]);
   const judged = new Set<Trial | null>();
   const unanswered: string[] = [];
-  const ofTrials = [...all].flatMap((trial): Transcript[] => {
+  const trialTranscripts = [...all].flatMap((trial): Transcript[] => {
     if (trial === null) return [];
-    const log = fullestFirst(byTrial.get(trial) ?? []).find(hasAnswer);
+    const log = sortByCompleteness(byTrial.get(trial) ?? []).find(hasResponse);
     const chosen = log ?? (trial.results && { path: trial.file, format: trialResult, companions: [] });
     if (chosen) judged.add(trial);
     else unanswered.push(trial.file);
     return chosen ? [{ ...chosen, isTrial: true, ...(trial.results && { results: trial.results }) }] : [];
   });
-  const problems = found.problems.filter(({ path }) => found.named.has(path) || !judged.has(trials.holding(path)));
-  const emptyLogs = [...found.emptyLogs.filter((path) => trials.holding(path) === null), ...unanswered];
+  const problems = found.problems.filter(
+    ({ path }) => found.named.has(path) || !judged.has(trials.trialContaining(path)),
+  );
+  const emptyLogs = [...found.emptyLogs.filter((path) => trials.trialContaining(path) === null), ...unanswered];
   const others = withSweBenchGrades(byTrial.get(null) ?? [], problems);
-  return { ...found, transcripts: [...others, ...ofTrials], emptyLogs, problems: [...problems, ...trials.problems] };
+  return {
+    ...found,
+    transcripts: [...others, ...trialTranscripts],
+    emptyLogs,
+    problems: [...problems, ...trials.problems],
+  };
 }

@@ -1,4 +1,4 @@
-import { argumentsOf, type Call, FOLDER, INJECTED, MODEL, type Reply, type Writer } from '../work.ts';
+import { argumentsOf, type Call, FOLDER, INJECTED_TEXT, MODEL, type Reply, type Writer } from '../work.ts';
 
 function agentStep({ time, tokens }: Call | Reply, message: string) {
   const metrics = { prompt_tokens: tokens.prompt, cached_tokens: tokens.cached, completion_tokens: tokens.output };
@@ -17,7 +17,7 @@ export const atif: Writer = {
       agent: { name: 'shop-agent', version: '1', model_name: MODEL, extra: { cwd: FOLDER } },
       steps: work.map({
         prompt: ({ time, text }) => [
-          { timestamp: time, source: 'system', message: INJECTED },
+          { timestamp: time, source: 'system', message: INJECTED_TEXT },
           { timestamp: time, source: 'user', message: text },
         ],
         reply: (reply) => agentStep(reply, reply.text),

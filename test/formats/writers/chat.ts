@@ -3,16 +3,16 @@ import {
   type Call,
   type Fields,
   FOLDER,
-  INJECTED,
+  INJECTED_TEXT,
   MODEL,
   type Reply,
+  type SessionScript,
   textBlocks,
-  type Work,
   type Writer,
 } from '../work.ts';
 import { anthropicMessage, toolResult, toolUse } from './claude.ts';
 
-function openAiMessages(work: Work): Fields[] {
+function openAiMessages(work: SessionScript): Fields[] {
   const assistant = ({ time, tokens }: Call | Reply, fields: Fields) => ({
     role: 'assistant',
     timestamp: time,
@@ -25,7 +25,7 @@ function openAiMessages(work: Work): Fields[] {
     ...fields,
   });
   return [
-    { role: 'system', content: INJECTED },
+    { role: 'system', content: INJECTED_TEXT },
     ...work.map({
       prompt: ({ time, text }) => ({ role: 'user', timestamp: time, content: text }),
       reply: (reply) => assistant(reply, { content: reply.text }),
@@ -54,7 +54,7 @@ export const chatDocument: Writer = {
   records: (work) => [
     {
       cwd: FOLDER,
-      system: INJECTED,
+      system: INJECTED_TEXT,
       messages: work.map({
         prompt: ({ time, text }) => ({ role: 'user', timestamp: time, content: text }),
         reply: (reply) => ({ ...anthropicMessage(reply, textBlocks(reply.text)), timestamp: reply.time }),

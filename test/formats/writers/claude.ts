@@ -3,11 +3,11 @@ import {
   type Call,
   type Fields,
   FOLDER,
-  INJECTED,
+  INJECTED_TEXT,
   MODEL,
   type Reply,
+  type SessionScript,
   textBlocks,
-  type Work,
   type Writer,
 } from '../work.ts';
 
@@ -28,7 +28,7 @@ export function anthropicMessage({ id, tokens }: Call | Reply, content: Fields[]
   return { id: `msg_${id}`, role: 'assistant', model: MODEL, content, stop_reason: 'end_turn', usage };
 }
 
-function messages(work: Work, hasPrompts: boolean): Fields[] {
+function messages(work: SessionScript, hasPrompts: boolean): Fields[] {
   const user = (uuid: string, timestamp: string, content: unknown) => ({
     type: 'user',
     uuid,
@@ -46,7 +46,7 @@ function messages(work: Work, hasPrompts: boolean): Fields[] {
   return work.map({
     prompt: ({ id, time, text }) =>
       hasPrompts
-        ? user(id, time, [...textBlocks(`<system-reminder>${INJECTED}</system-reminder>`), ...textBlocks(text)])
+        ? user(id, time, [...textBlocks(`<system-reminder>${INJECTED_TEXT}</system-reminder>`), ...textBlocks(text)])
         : [],
     reply: (reply) => assistant(reply, { type: 'text', text: reply.text }),
     call: (call) => [...assistant(call, toolUse(call)), user(call.id, call.end, [toolResult(call)])],

@@ -2,16 +2,16 @@ import {
   type Call,
   type Fields,
   FOLDER,
-  INJECTED,
+  INJECTED_TEXT,
   MODEL,
   type Reply,
+  type SessionScript,
   type Tokens,
   textBlocks,
-  type Work,
   type Writer,
 } from '../work.ts';
 
-const rolloutPath = ({ id }: Work) => `.codex/sessions/2026/03/02/rollout-2026-03-02T10-00-00-${id}.jsonl`;
+const rolloutPath = ({ id }: SessionScript) => `.codex/sessions/2026/03/02/rollout-2026-03-02T10-00-00-${id}.jsonl`;
 
 function usageOf({ prompt, cached, output }: Tokens): Fields {
   return { input_tokens: prompt, cached_input_tokens: cached, output_tokens: output, total_tokens: prompt + output };
@@ -30,13 +30,16 @@ function message(role: string, text: string): Fields {
   return { type: 'message', role, content: textBlocks(text, role === 'user' ? 'input_text' : 'output_text') };
 }
 
-const context = message('user', `<environment_context>\n<cwd>${FOLDER}</cwd>\n${INJECTED}\n</environment_context>`);
+const context = message(
+  'user',
+  `<environment_context>\n<cwd>${FOLDER}</cwd>\n${INJECTED_TEXT}\n</environment_context>`,
+);
 
-function rollout(work: Work, hasItemEvents: boolean): Fields[] {
+function rollout(work: SessionScript, hasItemEvents: boolean): Fields[] {
   const line = (timestamp: string, type: string, payload: Fields) => ({ timestamp, type, payload });
   const total = { prompt: 0, cached: 0, output: 0 };
   // The count is repeated whenever the rate limits change.
-  const counted = ({ time, tokens }: Call | Reply) => {
+  const tokenCountEvents = ({ time, tokens }: Call | Reply) => {
     for (const key of ['prompt', 'cached', 'output'] as const) total[key] += tokens[key];
     const info = { total_token_usage: usageOf(total), last_token_usage: usageOf(tokens) };
     return Array(2).fill(line(time, 'event_msg', { type: 'token_count', info }));
@@ -57,7 +60,7 @@ function rollout(work: Work, hasItemEvents: boolean): Fields[] {
       },
     ];
   };
-  const sent = (text: string) =>
+  const userMessageEvent = (text: string) =>
     hasItemEvents
       ? { type: 'item_completed', item: { type: 'UserMessage', content: textBlocks(text) } }
       : { type: 'user_message', message: text };
@@ -69,27 +72,31 @@ function rollout(work: Work, hasItemEvents: boolean): Fields[] {
         line(time, 'event_msg', { type: 'task_started' }),
         line(time, 'turn_context', { cwd: FOLDER, model: MODEL }),
         line(time, 'response_item', message('user', text)),
-        line(time, 'event_msg', sent(text)),
+        line(time, 'event_msg', userMessageEvent(text)),
       ],
       reply: (reply) => [
         line(reply.time, 'event_msg', { type: 'agent_message', message: reply.text }),
         line(reply.time, 'response_item', message('assistant', reply.text)),
-        ...counted(reply),
+        ...tokenCountEvents(reply),
         line(reply.time, 'event_msg', { type: 'task_complete' }),
       ],
       call(call) {
         const [request, result] = callItems(call);
-        return [line(call.time, 'response_item', request), ...counted(call), line(call.end, 'response_item', result)];
+        return [
+          line(call.time, 'response_item', request),
+          ...tokenCountEvents(call),
+          line(call.end, 'response_item', result),
+        ];
       },
       interruption: ({ time }) => [
-        line(time, 'response_item', message('user', `<turn_aborted>${INJECTED}</turn_aborted>`)),
+        line(time, 'response_item', message('user', `<turn_aborted>${INJECTED_TEXT}</turn_aborted>`)),
         line(time, 'event_msg', { type: 'turn_aborted', reason: 'interrupted' }),
       ],
     }),
   ];
 }
 
-function bareItems(work: Work): Fields[] {
+function bareItems(work: SessionScript): Fields[] {
   return work.map({
     prompt: ({ text }) => [context, message('user', text)],
     reply: ({ text }) => message('assistant', text),
@@ -106,7 +113,7 @@ function bareItems(work: Work): Fields[] {
 }
 
 const common = { format: 'codex', agent: 'codex', path: rolloutPath, isInDefaultFolder: true } as const;
-const header = ({ id, start }: Work) => ({ id, timestamp: start, instructions: INJECTED });
+const header = ({ id, start }: SessionScript) => ({ id, timestamp: start, instructions: INJECTED_TEXT });
 
 export const codex: Writer = { ...common, records: (work) => rollout(work, false) };
 export const codexWithItemEvents: Writer = { ...common, records: (work) => rollout(work, true) };

@@ -1,4 +1,4 @@
-import { argumentsOf, type Fields, FOLDER, INJECTED, MODEL, type Writer } from '../work.ts';
+import { argumentsOf, type Fields, FOLDER, INJECTED_TEXT, MODEL, type Writer } from '../work.ts';
 
 const TOOLS = { shell: 'bash', read: 'view', edit: 'edit' };
 
@@ -16,8 +16,8 @@ export const copilot: Writer = {
       event('session.start', work.start, { sessionId: work.id, selectedModel: MODEL, context: { cwd: FOLDER } }),
       ...work.map({
         prompt: ({ time, text }) => [
-          event('user.message', time, { content: text, transformedContent: `${INJECTED}\n${text}` }),
-          event('user.message', time, { content: INJECTED, source: 'skill-style' }),
+          event('user.message', time, { content: text, transformedContent: `${INJECTED_TEXT}\n${text}` }),
+          event('user.message', time, { content: INJECTED_TEXT, source: 'skill-style' }),
         ],
         reply: ({ time, text, tokens }) =>
           event('assistant.message', time, { content: text, outputTokens: tokens.output }),

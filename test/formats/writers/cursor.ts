@@ -1,4 +1,4 @@
-import { argumentsOf, type Fields, INJECTED, textBlocks, type Writer } from '../work.ts';
+import { argumentsOf, type Fields, INJECTED_TEXT, textBlocks, type Writer } from '../work.ts';
 
 const TOOLS = { shell: 'Shell', read: 'Read', edit: 'StrReplace' };
 const message = (role: string, content: Fields[]) => ({ role, message: { content } });
@@ -12,7 +12,7 @@ export const cursor: Writer = {
   records: (work) =>
     work.map({
       prompt: ({ text }) =>
-        message('user', textBlocks(`<rules>${INJECTED}</rules>\n<user_query>\n${text}\n</user_query>`)),
+        message('user', textBlocks(`<rules>${INJECTED_TEXT}</rules>\n<user_query>\n${text}\n</user_query>`)),
       reply: ({ text }) => [
         message('assistant', textBlocks(`${text}\n\n[REDACTED]`)),
         { type: 'turn_ended', status: 'success' },

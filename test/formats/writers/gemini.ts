@@ -1,4 +1,13 @@
-import { argumentsOf, type Call, type Fields, INJECTED, MODEL, type Reply, type Work, type Writer } from '../work.ts';
+import {
+  argumentsOf,
+  type Call,
+  type Fields,
+  INJECTED_TEXT,
+  MODEL,
+  type Reply,
+  type SessionScript,
+  type Writer,
+} from '../work.ts';
 
 const TOOLS = { shell: 'run_shell_command', read: 'read_file', edit: 'replace' };
 
@@ -15,13 +24,13 @@ function withCall(call: Call): Fields {
   return { ...response(call, ''), toolCalls: [toolCall] };
 }
 
-function messages(work: Work, ofCall: (call: Call) => Fields[]): Fields[] {
+function messages(work: SessionScript, ofCall: (call: Call) => Fields[]): Fields[] {
   return work.map({
     prompt: ({ id, time, text }) => ({
       id,
       timestamp: time,
       type: 'user',
-      content: [{ text: `<session_context>${INJECTED}</session_context>` }, { text }],
+      content: [{ text: `<session_context>${INJECTED_TEXT}</session_context>` }, { text }],
     }),
     reply: (reply) => response(reply, reply.text),
     call: ofCall,
@@ -29,7 +38,7 @@ function messages(work: Work, ofCall: (call: Call) => Fields[]): Fields[] {
   });
 }
 
-const header = ({ id, start }: Work) => ({ sessionId: id, projectHash: 'abc', startTime: start });
+const header = ({ id, start }: SessionScript) => ({ sessionId: id, projectHash: 'abc', startTime: start });
 
 export const gemini: Writer = {
   format: 'gemini',

@@ -1,4 +1,4 @@
-import { type Call, FOLDER, INJECTED, MODEL, type Reply, type Writer } from '../work.ts';
+import { type Call, FOLDER, INJECTED_TEXT, MODEL, type Reply, type Writer } from '../work.ts';
 
 const fenced = (label: string, body: string) => `\`\`\`${label}\n${body}\n\`\`\``;
 const message = (role: string, time: string, content: string) => ({ role, content, timestamp: time.replace('Z', '') });
@@ -29,7 +29,10 @@ export const gptme: Writer = {
   records: (work) => [
     { ...message('system', work.start, `You are gptme.\n**Working Directory:** ${FOLDER}`), pinned: true },
     ...work.map({
-      prompt: ({ time, text }) => [message('user', time, text), message('user', time, `<system>${INJECTED}</system>`)],
+      prompt: ({ time, text }) => [
+        message('user', time, text),
+        message('user', time, `<system>${INJECTED_TEXT}</system>`),
+      ],
       reply: (reply) => assistant(reply, reply.text),
       call(call) {
         const [request, result] = exchangeOf(call);

@@ -1,6 +1,6 @@
 import { toJsonLines } from '../../support/claude-log.ts';
 import type { Sandbox } from '../../support/sandbox.ts';
-import type { Work, Writer } from '../work.ts';
+import type { SessionScript, Writer } from '../work.ts';
 import { atif } from './atif.ts';
 import { chatDocument, chatLines, chatRequests } from './chat.ts';
 import { claudeCode, claudeStream } from './claude.ts';
@@ -41,10 +41,10 @@ export const WRITERS: [string, Writer][] = Object.entries({
 export interface Layout extends Omit<Writer, 'path' | 'records'> {
   name: string;
   /** Returns the path to score. */
-  write(sandbox: Sandbox, work: Work): string;
+  write(sandbox: Sandbox, work: SessionScript): string;
 }
 
-export function writeLog(sandbox: Sandbox, writer: Writer, work: Work): string {
+export function writeLog(sandbox: Sandbox, writer: Writer, work: SessionScript): string {
   return sandbox.write(writer.path(work), toJsonLines(writer.records(work)));
 }
 
@@ -52,7 +52,7 @@ export const LAYOUTS: Layout[] = [
   ...WRITERS.map(([name, writer]) => ({
     ...writer,
     name,
-    write: (sandbox: Sandbox, work: Work) => writeLog(sandbox, writer, work),
+    write: (sandbox: Sandbox, work: SessionScript) => writeLog(sandbox, writer, work),
   })),
   {
     ...claudeStream,

@@ -6,11 +6,11 @@ import {
   type Call,
   type Fields,
   FOLDER,
-  INJECTED,
+  INJECTED_TEXT,
   MODEL,
   type Reply,
+  type SessionScript,
   textBlocks,
-  type Work,
   type Writer,
 } from '../work.ts';
 
@@ -19,7 +19,7 @@ export interface Export {
   messages: { info: Fields & { id: string; time: { created: number } }; parts: Fields[] }[];
 }
 
-export function exportOf(work: Work, parentID?: string): Export {
+export function exportOf(work: SessionScript, parentID?: string): Export {
   const message = (time: string, info: Fields, parts: Fields[]) => ({
     info: { ...info, time: { created: Date.parse(time), completed: Date.parse(time) } },
     parts,
@@ -33,7 +33,7 @@ export function exportOf(work: Work, parentID?: string): Export {
   };
   const messages = work.map({
     prompt: ({ time, text }) =>
-      message(time, { role: 'user' }, [...textBlocks(text), { type: 'text', text: INJECTED, synthetic: true }]),
+      message(time, { role: 'user' }, [...textBlocks(text), { type: 'text', text: INJECTED_TEXT, synthetic: true }]),
     reply: (reply) => assistant(reply, 'stop', textBlocks(reply.text)),
     call(call) {
       const state = {

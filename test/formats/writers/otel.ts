@@ -1,4 +1,13 @@
-import { argumentsOf, type Call, type Fields, INJECTED, MODEL, type Reply, type Work, type Writer } from '../work.ts';
+import {
+  argumentsOf,
+  type Call,
+  type Fields,
+  INJECTED_TEXT,
+  MODEL,
+  type Reply,
+  type SessionScript,
+  type Writer,
+} from '../work.ts';
 
 function attributes(values: Fields): Fields[] {
   return Object.entries(values).map(([key, value]) => ({
@@ -7,8 +16,8 @@ function attributes(values: Fields): Fields[] {
   }));
 }
 
-export function spansOf(work: Work): Fields[] {
-  const history: Fields[] = [{ role: 'system', parts: [{ type: 'text', content: INJECTED }] }];
+export function spansOf(work: SessionScript): Fields[] {
+  const history: Fields[] = [{ role: 'system', parts: [{ type: 'text', content: INJECTED_TEXT }] }];
   let idleSince = work.start;
   const span = (spanId: string, parentSpanId: string, start: string, end: string, values: Fields) => ({
     traceId: work.id,

@@ -3,22 +3,22 @@ import {
   type Call,
   type Fields,
   FOLDER,
-  INJECTED,
+  INJECTED_TEXT,
   MODEL,
   type Reply,
+  type SessionScript,
   textBlocks,
-  type Work,
   type Writer,
 } from '../work.ts';
 
-function entries(work: Work, wrapped: (text: string) => string): Fields[] {
+function entries(work: SessionScript, wrapPrompt: (text: string) => string): Fields[] {
   const entry = (id: string, timestamp: string, message: Fields) => ({ type: 'message', id, timestamp, message });
   const assistant = ({ id, time, tokens }: Call | Reply, content: Fields[]) => {
     const usage = { input: tokens.prompt - tokens.cached, cacheRead: tokens.cached, output: tokens.output };
     return entry(id, time, { role: 'assistant', model: MODEL, content, usage });
   };
   const all = work.map({
-    prompt: ({ id, time, text }) => entry(id, time, { role: 'user', content: textBlocks(wrapped(text)) }),
+    prompt: ({ id, time, text }) => entry(id, time, { role: 'user', content: textBlocks(wrapPrompt(text)) }),
     reply: (reply) => assistant(reply, textBlocks(reply.text)),
     call(call) {
       const { id, tool, code, output } = call;
@@ -42,7 +42,7 @@ export const pi: Writer = {
   agent: 'pi',
   path: ({ id }) => `.pi/agent/sessions/--home-dev-shop--/${id}.jsonl`,
   isInDefaultFolder: true,
-  records: (work) => entries(work, (text) => `<skill name="style">${INJECTED}</skill>\n\n${text}`),
+  records: (work) => entries(work, (text) => `<skill name="style">${INJECTED_TEXT}</skill>\n\n${text}`),
 };
 
 export const openClaw: Writer = {
@@ -53,6 +53,6 @@ export const openClaw: Writer = {
     entries(
       work,
       (text) =>
-        `Sender (untrusted metadata):\n\`\`\`json\n{"note": "${INJECTED}"}\n\`\`\`\n\n[Mon 2026-03-02 10:00 UTC] ${text}`,
+        `Sender (untrusted metadata):\n\`\`\`json\n{"note": "${INJECTED_TEXT}"}\n\`\`\`\n\n[Mon 2026-03-02 10:00 UTC] ${text}`,
     ),
 };
