@@ -1,5 +1,6 @@
 import { groupBy, mostCommon } from '../base/group.ts';
 import { clamp } from '../base/numbers.ts';
+import type { RecordedFix } from '../pipeline/failure-digest.ts';
 import { type DriftContext, groupNamer } from './circumstances.ts';
 import type { SessionWork } from './session-work.ts';
 import { localDate } from './window.ts';
@@ -14,14 +15,6 @@ export interface TimelineChange {
   what: 'model' | 'rule';
   time: number;
   description: string;
-}
-
-/** A fix that was recorded for a failure pattern. */
-export interface RecordedFix {
-  time: number;
-  title: string;
-  /** Null for all. */
-  projects: string[] | null;
 }
 
 /** Where another model becomes that of most sessions. The work is oldest first. */

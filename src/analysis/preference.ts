@@ -1,6 +1,5 @@
 import { UserError } from '../base/errors.ts';
-import { normaliseWeights } from '../config/settings.ts';
-import { byComponent, type Weights } from '../scoring/formulas.ts';
+import { byComponent, normaliseWeights, type Weights } from '../scoring/formulas.ts';
 
 export type Aim = 'thorough' | 'fast' | 'cheap';
 

@@ -61,7 +61,7 @@ ${examples('obs agent vent "staging needs a VPN login" --owner operator', 'obs a
     .option(...SESSION_FLAG)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs agent reflect "edited a generated file" --cause "did not read its header"'))
-    .action(async (what, flags) => (await import('./commands/journal.ts')).runReflect(what, flags));
+    .action(async (what, flags) => (await import('./commands/agent-reflect.ts')).run(what, flags));
 
   agent
     .command('tag')

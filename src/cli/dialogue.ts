@@ -1,5 +1,7 @@
 import { createInterface } from 'node:readline';
-import type { PreparedRequests } from '../pipeline/ask-each.ts';
+import { tokenCount } from '../analysis/value-text.ts';
+import { CHARACTERS_PER_TOKEN, plural, withCommas } from '../base/excerpt.ts';
+import type { PreparedRequests, SendSummary } from '../pipeline/ask-each.ts';
 import type { Page } from '../render/page.ts';
 import type { CommonFlags } from './flags.ts';
 import { withRunOptions } from './run-options.ts';
@@ -58,4 +60,21 @@ export async function sendIfConfirmed<Result>(
   if (flags.dryRun) return null;
   const confirmed = await askToConfirm('Send them?', flags);
   return confirmed ? withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
+}
+
+/** `available` is how many there were before the limit. */
+export function renderSending(
+  page: Page,
+  sending: SendSummary,
+  noun: string,
+  available: number,
+  context: string,
+): void {
+  const of = sending.messages < available ? ` (of ${withCommas(available)}; --limit sets how many)` : '';
+  page.paragraph(
+    `To be sent to ${sending.model} at ${sending.endpoint}: ${plural(sending.messages, noun)}${of}, ` +
+      `each with ${context}. That is ${plural(sending.characters, 'character')} of redacted text, and about ` +
+      `${tokenCount(sending.characters_in_all / CHARACTERS_PER_TOKEN)} tokens with the instructions.`,
+    '',
+  );
 }

@@ -1,15 +1,13 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import {
-  ALL_PROJECTS_FLAG,
-  collectValues,
   examples,
-  fraction,
   NO_SCAN_FLAG,
   nonEmpty,
   positiveInteger,
   SESSION_FLAG,
   withCommonFlags,
   withFilterFlags,
+  withModelFlags,
   withReportFlags,
   withTextFlags,
 } from './flags.ts';
@@ -17,13 +15,6 @@ import {
 function parseRating(text: string): number {
   if (!/^(?:[1-9]|10)$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 10.');
   return Number(text);
-}
-
-function withModelFlags(command: Command, purpose: string): Command {
-  return command
-    .option('--llm', purpose)
-    .option('--chat-model <name>', 'the model for --llm', nonEmpty)
-    .option('--dry-run', 'say how much --llm would send, and send nothing');
 }
 
 function addSubcommand(parent: Command, name: string, description: string, ...lines: string[]): Command {
@@ -182,38 +173,6 @@ export function addFailureCommands(program: Command): void {
   addDecisionCommands(failures);
   addTransferCommands(failures);
 
-  const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
-    .description('draft rules for CLAUDE.md or AGENTS.md from what recurs')
-    .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
-    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
-    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', collectValues)
-    .option('--rule <text>', 'your own wording, for one --pattern', nonEmpty)
-    .option('--apply', 'add the rules, asking about each, and start their watch')
-    .option('--cause <text>', 'the root cause, to record with --apply', nonEmpty)
-    .option('--guard', 'with --apply, also add policy guards to obs.config.json')
-    .option('-y, --yes', 'do not ask')
-    .addOption(
-      new Option('--undo', 'take out the rules added last, or those of --pattern').conflicts(['apply', 'llm', 'rule']),
-    );
-  withModelFlags(suggest, 'have a chat model review what each rule could break')
-    .addHelpText(
-      'after',
-      examples('obs suggest', 'obs suggest --apply', 'obs suggest --apply --yes --file AGENTS.md --guard'),
-    )
-    .action(async (paths, flags) => (await import('./commands/suggest.ts')).run(paths, flags));
-
-  const similar = program
-    .command('similar')
-    .description('find past tasks like this one that went well, and how')
-    .argument('<task>', "a request in quotes, or a session's id or path");
-  withReportFlags(withCommonFlags(similar), 'all history')
-    .option('--task <n>', 'with a session: this task, counting from 1 (default: its poorest)', positiveInteger)
-    .option('--min-fitness <fitness>', 'the least fitness of a good task (default: the target)', fraction)
-    .option('--min-similarity <value>', 'the similarity cut (default: 0.7)', fraction)
-    .option('--limit <n>', 'the most to list (default: 5)', positiveInteger)
-    .addHelpText('after', examples('obs similar "add paging to the orders API"', 'obs similar 3f2a9c1e --task 2'))
-    .action(async (task, paths, flags) => (await import('./commands/similar.ts')).run(task, paths, flags));
-
   program
     .command('rate')
     .description('rate the work from 1 to 10; 4 or less counts as a failure')
@@ -222,5 +181,5 @@ export function addFailureCommands(program: Command): void {
     .option(...SESSION_FLAG)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs rate 8', 'obs rate 3 "rewrote files that I did not ask about"'))
-    .action(async (value, note, flags) => (await import('./commands/journal.ts')).runRate(value, note, flags));
+    .action(async (value, note, flags) => (await import('./commands/journal.ts')).run(value, note, flags));
 }

@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { PullRequestChoice } from '../config/pull-request-choices.ts';
 import { EMBEDDERS } from '../embedding/embedder.ts';
 import { PROFILES, type Profile } from '../scoring/profile.ts';
-import { OPTION_GROUPS } from './help.ts';
 
 export interface CommonFlags {
   json?: boolean;
@@ -111,4 +110,13 @@ function withSessionFlags(command: Command, defaultDays: string): Command {
 /** The flags of every report over many sessions. */
 export function withReportFlags(command: Command, defaultDays: string = '30', textHelp?: string): Command {
   return withTextFlags(withSessionFlags(command, defaultDays), textHelp);
+}
+
+export const OPTION_GROUPS = { own: 'Options:', sessions: 'Which sessions:', scoring: 'How they are scored:' } as const;
+
+export function withModelFlags(command: Command, purpose: string): Command {
+  return command
+    .option('--llm', purpose)
+    .option('--chat-model <name>', 'the model for --llm', nonEmpty)
+    .option('--dry-run', 'say how much --llm would send, and send nothing');
 }

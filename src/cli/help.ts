@@ -1,5 +1,6 @@
 import type { HelpConfiguration } from 'commander';
 import { groupBy } from '../base/group.ts';
+import { OPTION_GROUPS } from './flags.ts';
 
 export const PROGRAM_DESCRIPTION = `Is my coding agent doing what I ask, is it getting worse, and what should I change?
 
@@ -17,8 +18,6 @@ const COMMAND_GROUPS: Record<string, string[]> = {
   'Teach it:': ['signals', 'calibrate'],
   'Upkeep:': ['doctor', 'forget', 'completion', 'help'],
 };
-
-export const OPTION_GROUPS = { own: 'Options:', sessions: 'Which sessions:', scoring: 'How they are scored:' } as const;
 
 export const HELP_CONFIG: HelpConfiguration = {
   subcommandTerm: (command) => command.name(),

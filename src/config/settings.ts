@@ -2,9 +2,8 @@ import type * as z from 'zod';
 import type { RuleSettings } from '../antipatterns/detect.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
-import { total } from '../base/numbers.ts';
 import { type Baselines, DEFAULT_BASELINES, REFERENCE_BASELINES } from '../scoring/calibration.ts';
-import { byComponent, DEFAULT_TARGET, DEFAULT_WEIGHTS, type Weights } from '../scoring/formulas.ts';
+import { DEFAULT_TARGET, DEFAULT_WEIGHTS, normaliseWeights } from '../scoring/formulas.ts';
 import type { ScoringSettings } from '../scoring/score-task.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 import type { Environment } from '../sources/format.ts';
@@ -93,12 +92,6 @@ function environmentSources(environment: Environment): SettingsSource[] {
       read: () => validateLayer({ [key]: key.endsWith('_model') ? text : parseVariable(text, origin) }, origin),
     };
   });
-}
-
-export function normaliseWeights(weights: Weights): Weights {
-  const sum = total(Object.values(weights));
-  if (sum === 0) throw new UserError('settings: "weights": at least one weight must be above 0');
-  return Math.abs(sum - 1) < 1e-9 ? weights : byComponent((component) => weights[component] / sum);
 }
 
 function lastDefined<Key extends keyof SettingsLayer>(layers: SettingsLayer[], key: Key): SettingsLayer[Key] {

@@ -8,9 +8,10 @@ import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import { fileHandle, type SessionHandle } from '../store/session-handle.ts';
 import { type SessionAccess, sessionAccessFor } from './boundary.ts';
 import type { Engine } from './engine.ts';
-import { type CollectOptions, fileHandle, type SessionHandle, type SessionSearchResult } from './found.ts';
+import type { CollectOptions, SessionSearchResult } from './found.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The sessions that a report covers, under the current weights, baselines and labels. */

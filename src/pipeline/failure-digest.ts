@@ -1,4 +1,3 @@
-import type { RecordedFix } from '../analysis/changes.ts';
 import type { Drift } from '../analysis/drift.ts';
 import { causeOf, UserError } from '../base/errors.ts';
 import { once } from '../base/once.ts';
@@ -147,4 +146,12 @@ export function corpusForHealth(
       ),
     }));
   });
+}
+
+/** A fix that was recorded for a failure pattern. */
+export interface RecordedFix {
+  time: number;
+  title: string;
+  /** Null for all. */
+  projects: string[] | null;
 }

@@ -9,16 +9,11 @@ import { withStoredTestResults } from '../metrics/test-results.ts';
 import type { Discovery } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
+import { fileHandle, memoryHandle, type SessionHandle } from '../store/session-handle.ts';
 import type { StoredOutline, StoredSession } from '../store/session-index.ts';
 import { fileFingerprint } from '../store/stamp.ts';
 import type { SettingsChoice } from './engines.ts';
-import {
-  type CollectOptions,
-  fileHandle,
-  memoryHandle,
-  type SessionHandle,
-  type SessionSearchResult,
-} from './found.ts';
+import type { CollectOptions, SessionSearchResult } from './found.ts';
 import { defaultInputs, findInputs } from './inputs.ts';
 import { remainingTranscripts } from './lookup.ts';
 import { byNamedPath } from './named-paths.ts';

@@ -1,13 +1,11 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { UnansweredRun } from '../analysis/gate.ts';
 import type { ReportQuery } from '../analysis/reach.ts';
 import type { Filters } from '../analysis/window.ts';
 import type { FileProblem } from '../base/errors.ts';
-import { summaryOf } from '../metrics/packing.ts';
-import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
 import type { TestResults } from '../session/test-results.ts';
-import { readMetricsFile } from '../store/metrics-folder.ts';
-import type { StoredOutline, StoredSession } from '../store/session-index.ts';
+import type { SessionHandle } from '../store/session-handle.ts';
+import type { StoredOutline } from '../store/session-index.ts';
 import type { SessionAccess, SessionAccessOptions } from './boundary.ts';
 
 export interface CollectOptions extends SessionAccessOptions {
@@ -23,28 +21,6 @@ export interface CollectOptions extends SessionAccessOptions {
   reach?: ReportQuery;
   /** Takes just these of the stored sessions, as they are, and scores none of them again. */
   only?(outlines: StoredOutline[]): StoredOutline[];
-}
-
-/** A session's summary, and the way to the rest of it. */
-export interface SessionHandle {
-  summary: SessionSummary;
-  load(): SessionMetrics;
-}
-
-/** What was read and not stored, by its file's name, with the state that the file was in. Null where it held no session. */
-export type ReadCache = Map<string, { stamp: string; found: SessionHandle | null }>;
-
-export function memoryHandle(metrics: SessionMetrics): SessionHandle {
-  // Packed, a session takes a twentieth of the memory, and most reports never ask for it again.
-  const packed = deflateRawSync(JSON.stringify(metrics), { level: 1 }).toString('latin1');
-  return {
-    summary: summaryOf(metrics),
-    load: () => JSON.parse(inflateRawSync(Buffer.from(packed, 'latin1')).toString()),
-  };
-}
-
-export function fileHandle({ path, summary }: StoredSession): SessionHandle {
-  return { summary, load: () => readMetricsFile(path) };
 }
 
 export interface SessionSearchResult {

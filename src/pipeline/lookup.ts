@@ -7,6 +7,7 @@ import { groupBy } from '../base/group.ts';
 import { looksLikePath } from '../base/path.ts';
 import { containsSession } from '../metrics/file.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { isComparable, isUpToDate } from '../metrics/scorer.ts';
 import { withStoredTestResults } from '../metrics/test-results.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
 import { sessionNameOf } from '../sources/folders.ts';
@@ -134,5 +135,28 @@ export async function findSession(reference: string, workspace: Workspace): Prom
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
   return (
     storedVersions(reference, allStoredSessions(store), cwd)[0]?.summary ?? findUnstoredSession(reference, workspace)
+  );
+}
+
+/** As in reports, a stored session that another scorer made is scored again if its transcript still holds all of it. */
+export async function loadFullSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
+  const { store, cwd, engine } = workspace;
+  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
+  const versions = storedVersions(reference, store.sessions(), cwd);
+  const [fullest] = versions;
+  if (!fullest) return findUnstoredSession(reference, workspace);
+  const upToDate = versions.find(
+    ({ summary }) =>
+      isUpToDate(summary.scorer, workspace.engines.of(summary).scorer) && containsSession(summary, fullest.summary),
+  );
+  if (upToDate) return readMetricsFile(upToDate.path);
+
+  const fresh = await rescoreStored(fullest.summary, workspace);
+  if (fresh) return fresh;
+  const older = versions.find(({ summary }) => isComparable(summary.scorer, engine.scorer));
+  if (older) return readMetricsFile(older.path);
+  const { profile, embedder } = fullest.summary.scorer;
+  throw new UserError(
+    `${reference}: its transcript is gone, and it was scored with the ${profile} profile and embedder ${embedder}; choose those to see it`,
   );
 }

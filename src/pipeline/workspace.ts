@@ -8,10 +8,10 @@ import { readLayers, type Settings, type SettingsSource, settingsFrom, settingsS
 import type { SessionSummary } from '../metrics/schema.ts';
 import { Labels } from '../signals/labels.ts';
 import type { Environment } from '../sources/format.ts';
+import type { ReadCache } from '../store/session-handle.ts';
 import { Store } from '../store/store.ts';
 import type { Engine, Progress } from './engine.ts';
 import { Engines } from './engines.ts';
-import type { ReadCache } from './found.ts';
 import { Projects } from './projects.ts';
 import { type InputStream, StandardInput } from './standard-input.ts';
 

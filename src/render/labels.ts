@@ -1,7 +1,5 @@
-import { tokenCount } from '../analysis/value-text.ts';
 import { shortDigest } from '../base/digest.ts';
-import { CHARACTERS_PER_TOKEN, plural, withCommas } from '../base/excerpt.ts';
-import type { SendSummary } from '../pipeline/ask-each.ts';
+import { plural } from '../base/excerpt.ts';
 import type { LabelResult } from '../pipeline/label.ts';
 import type { ReviewResult } from '../pipeline/review.ts';
 import { clip, type Page, withTone } from './page.ts';
@@ -14,23 +12,6 @@ export function renderLabelResult(page: Page, { label, was, also_changed }: Labe
   if (label.text !== '') page.paragraph(withTone('faint', clip(`> ${label.text}`, page.terminal.columns - 2)));
   if (also_changed > 0)
     page.paragraph(`That also changes ${plural(also_changed, 'close paraphrase')} in your history.`, '');
-}
-
-/** `available` is how many there were before the limit. */
-export function renderSending(
-  page: Page,
-  sending: SendSummary,
-  noun: string,
-  available: number,
-  context: string,
-): void {
-  const of = sending.messages < available ? ` (of ${withCommas(available)}; --limit sets how many)` : '';
-  page.paragraph(
-    `To be sent to ${sending.model} at ${sending.endpoint}: ${plural(sending.messages, noun)}${of}, ` +
-      `each with ${context}. That is ${plural(sending.characters, 'character')} of redacted text, and about ` +
-      `${tokenCount(sending.characters_in_all / CHARACTERS_PER_TOKEN)} tokens with the instructions.`,
-    '',
-  );
 }
 
 export function renderReview(page: Page, result: ReviewResult & { unanswered?: number }, model: string | null): void {

@@ -1,3 +1,4 @@
+import { UserError } from '../base/errors.ts';
 import { total } from '../base/numbers.ts';
 
 export const COMPONENTS = [
@@ -62,4 +63,10 @@ export function patternNovelty(distinctAntipatterns: number, steps: number): num
 
 export function overallFitness(components: Record<Component, number>, weights: Weights): number {
   return total(COMPONENTS.map((component) => weights[component] * components[component]));
+}
+
+export function normaliseWeights(weights: Weights): Weights {
+  const sum = total(Object.values(weights));
+  if (sum === 0) throw new UserError('settings: "weights": at least one weight must be above 0');
+  return Math.abs(sum - 1) < 1e-9 ? weights : byComponent((component) => weights[component] / sum);
 }

@@ -1,8 +1,7 @@
 import { prepareGrades } from '../../pipeline/agent/grade.ts';
 import type { GradeOptions } from '../../pipeline/agent/grade-choice.ts';
 import { renderGrades } from '../../render/agent/grades.ts';
-import { renderSending } from '../../render/labels.ts';
-import { printNotice, type SendFlags, sendIfConfirmed } from '../dialogue.ts';
+import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../dialogue.ts';
 import { withRunOptions } from '../run-options.ts';
 import { finishCommand, printResult } from '../terminal.ts';
 

@@ -5,9 +5,9 @@ import { realPathOf } from '../../config/repository.ts';
 
 import { type CheckOptions, type CheckReport, runChecks } from '../../pipeline/check.ts';
 import { renderCheck } from '../../render/check.ts';
+import { checkAnnotations } from '../../render/check-github.ts';
 import { checkJunit } from '../../render/check-junit.ts';
 import { checkMarkdown } from '../../render/check-markdown.ts';
-import { checkAnnotations } from '../../render/github.ts';
 import type { CommonFlags } from '../flags.ts';
 import { EXIT, printError, printJson, printWarning } from '../messages.ts';
 import { checkOutputFile, writeOutput } from '../output-file.ts';

@@ -1,29 +1,13 @@
-import { shortDigest } from '../../base/digest.ts';
-import { searchFailures } from '../../pipeline/failures.ts';
-import { type JournalOptions, rate, reflect } from '../../pipeline/journal.ts';
+import { type JournalOptions, rate } from '../../pipeline/journal.ts';
 import { renderRatingResult } from '../../render/failure-upkeep.ts';
-import { renderSearch } from '../../render/failures.ts';
 import type { CommonFlags } from '../flags.ts';
 import { withRunOptions } from '../run-options.ts';
 import { printResult } from '../terminal.ts';
 
-type Flags = CommonFlags & JournalOptions & { cause?: string; text?: boolean };
-
-export async function runRate(value: number, note: string[], flags: Flags): Promise<void> {
+export async function run(value: number, note: string[], flags: CommonFlags & JournalOptions): Promise<void> {
   printResult(
     await withRunOptions(flags, (options) => rate(value, note.join(' '), { ...flags, ...options })),
     flags,
     renderRatingResult,
   );
-}
-
-export async function runReflect(what: string[], flags: Flags): Promise<void> {
-  if (what.length === 0 && flags.cause === undefined) {
-    const journal = await withRunOptions(flags, (options) =>
-      searchFailures('', { ...options, source: 'reflection', scan: false, text: flags.text }),
-    );
-    return printResult(journal, flags, renderSearch);
-  }
-  const entry = await withRunOptions(flags, (options) => reflect(what.join(' '), { ...flags, ...options }));
-  printResult(entry, flags, (page) => page.paragraph(`Noted as ${shortDigest(entry.id)}.`, ''));
 }

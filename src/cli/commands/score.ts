@@ -1,8 +1,8 @@
 import { causeOf } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { metricsJsonChunks } from '../../metrics/file.ts';
-import { startBackgroundScan } from '../../pipeline/hooks/context.ts';
 import { type ScoreOptions, scoreStreaming } from '../../pipeline/score.ts';
+import { startBackgroundScan } from '../../pipeline/start-jobs.ts';
 import { renderGate } from '../../render/gate.ts';
 import { renderScore } from '../../render/score.ts';
 import { printNotice } from '../dialogue.ts';

@@ -2,10 +2,9 @@ import { UserError } from '../../base/errors.ts';
 import { type ApplyOptions, applyRules, undoRules } from '../../pipeline/apply-rules.ts';
 import { prepareRuleReviews } from '../../pipeline/review-rules.ts';
 import { type Suggestions, suggestRules } from '../../pipeline/suggest.ts';
-import { renderSending } from '../../render/labels.ts';
 import { renderApplyResult, renderPlan, renderUndoResult } from '../../render/suggestions.ts';
 import type { Suggestion } from '../../rules/suggestion.ts';
-import { type Ask, printNotice, type SendFlags, sendIfConfirmed, withQuestions } from '../dialogue.ts';
+import { type Ask, printNotice, renderSending, type SendFlags, sendIfConfirmed, withQuestions } from '../dialogue.ts';
 import { withRunOptions } from '../run-options.ts';
 import { finishCommand, printPage, printReport, printResult } from '../terminal.ts';
 

@@ -2,9 +2,8 @@ import { sessionsOf } from '../../analysis/distinct-tasks.ts';
 import { outOf } from '../../base/excerpt.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import { findInputs } from '../inputs.ts';
-import { isPath } from '../lookup.ts';
+import { isPath, loadFullSession } from '../lookup.ts';
 import { lastSession } from '../newest.ts';
-import { loadFullSession } from '../receipt.ts';
 import { type Completeness, type ReportOptions, withSelection } from '../report.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace.ts';
 

@@ -4,7 +4,8 @@ import { total } from '../../base/numbers.ts';
 import type { Nudge } from '../../live/nudges.ts';
 import { isWithin, normaliseFolder } from '../../session/project.ts';
 import { claudeFolder } from '../../sources/claude-code/layout.ts';
-import { type HookContext, requireField, sizeOfTranscript, startBackgroundScan, startJobs } from './context.ts';
+import { startBackgroundScan, startJobs } from '../start-jobs.ts';
+import { type HookContext, requireField, sizeOfTranscript } from './context.ts';
 import { cachedPatterns } from './pattern-list.ts';
 
 /** More than this cannot be scored in the time that a hook has, so waiting would only hold Claude Code up. */

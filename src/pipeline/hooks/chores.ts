@@ -11,8 +11,8 @@ import { findSessions } from '../find-sessions.ts';
 import { snapshotOfTranscript } from '../follower.ts';
 import { scoreStreaming } from '../score.ts';
 import { NO_ANSWER } from '../score-many.ts';
+import type { BackgroundJobs } from '../start-jobs.ts';
 import { type CommonOptions, withWorkspace } from '../workspace.ts';
-import type { BackgroundJobs } from './context.ts';
 import { corpusFingerprint, type PatternList } from './pattern-list.ts';
 import { type StatusLineScore, statusFile, statusFingerprint } from './status.ts';
 

@@ -12,7 +12,8 @@ import { MESSAGE_LENGTH } from '../../signals/signal.ts';
 import { hasRecentResponse } from '../../sources/claude-code/latest.ts';
 import { typedText } from '../../sources/claude-code/user-text.ts';
 import { CLASSIFIER_FILE, RARITY_FILE } from '../fitted-files.ts';
-import { type HookContext, startJobs } from './context.ts';
+import { startJobs } from '../start-jobs.ts';
+import type { HookContext } from './context.ts';
 import { cachedPatterns } from './pattern-list.ts';
 import { streakFile } from './streak.ts';
 

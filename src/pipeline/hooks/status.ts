@@ -7,7 +7,8 @@ import type { RateLimitReading } from '../../session/side-facts.ts';
 import type { Environment } from '../../sources/format.ts';
 import type { HookFolder, StateFile } from '../../store/hook-folder.ts';
 import { treeFingerprint } from '../../store/stamp.ts';
-import { type HookContext, requireField, sizeOfTranscript, startJobs } from './context.ts';
+import { startJobs } from '../start-jobs.ts';
+import { type HookContext, requireField, sizeOfTranscript } from './context.ts';
 import { corpusFingerprint } from './pattern-list.ts';
 
 export const STATUS_LINE = 'statusline';

@@ -8,7 +8,7 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-export function addSharingCommands(program: Command): void {
+export function addServeCommand(program: Command): void {
   const serve = program
     .command('serve')
     .description('serve the report page on live data, and a JSON API')
@@ -26,23 +26,4 @@ export function addSharingCommands(program: Command): void {
       examples('obs serve', 'OBS_SERVE_TOKEN=$(cat token.txt) obs serve team-metrics/ --host 0.0.0.0 --no-text'),
     )
     .action(async (paths, flags) => (await import('./commands/serve.ts')).run(paths, flags));
-
-  const exportCommand = program
-    .command('export')
-    .description('write sessions or tasks as CSV, NDJSON or OpenTelemetry')
-    .addOption(new Option('--format <name>', 'csv by default').choices(['csv', 'ndjson', 'otlp']))
-    .option('--tasks', 'a row for each task, and not for each session')
-    .option('--out <file>', 'write here, and not to stdout', nonEmpty)
-    .option('--endpoint <url>', 'send the scores that it lacks to this OTLP/HTTP collector', nonEmpty)
-    .option('--resend', 'also send those that it was sent before');
-  withReportFlags(withCommonFlags(exportCommand), 'all history')
-    .addHelpText(
-      'after',
-      examples(
-        'obs export --out sessions.csv',
-        'obs export --tasks --format ndjson --no-text > tasks.ndjson',
-        'obs export --endpoint http://localhost:4318',
-      ),
-    )
-    .action(async (paths, flags) => (await import('./commands/export.ts')).run(paths, flags));
 }

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { ALL_PROJECTS_FLAG, examples, nonEmpty, RESULTS_FLAG, withCommonFlags, withReportFlags } from './flags.ts';
+import { examples, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
 
 function twoNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
@@ -8,7 +8,7 @@ function twoNames(text: string): string[] {
   return names;
 }
 
-export function addReportCommands(program: Command): void {
+export function addTrendCommands(program: Command): void {
   withReportFlags(withCommonFlags(program.command('drift')))
     .description('find slides and sudden steps, and what changed then')
     .addOption(new Option('--by <grouping>', 'the groups to follow').choices(['project', 'agent', 'model', 'version']))
@@ -29,29 +29,4 @@ export function addReportCommands(program: Command): void {
       examples('obs compare --date 2026-03-23', 'obs compare --models sonnet,opus', 'obs compare --rules CLAUDE.md'),
     )
     .action(async (paths, flags) => (await import('./commands/compare.ts')).run(paths, flags));
-
-  withReportFlags(withCommonFlags(program.command('efficiency')))
-    .description('show where the tokens went, and how many were wasted')
-    .addHelpText('after', examples('obs efficiency --days 7 --project shop'))
-    .action(async (paths, flags) => (await import('./commands/efficiency.ts')).run(paths, flags));
-
-  withReportFlags(withCommonFlags(program.command('check')))
-    .description('gate on the guards and assertions in obs.config.json')
-    .option(...RESULTS_FLAG)
-    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
-    .option('--baseline <file>', 'also compare with this baseline', nonEmpty)
-    .option('--update-baseline', 'write the baseline from these sessions')
-    .addOption(
-      new Option('--format <name>', 'what to print').choices(['table', 'json', 'markdown', 'junit']).conflicts('json'),
-    )
-    .option('--junit <file>', 'also write JUnit XML here', nonEmpty)
-    .addHelpText(
-      'after',
-      examples(
-        'obs check run.jsonl',
-        'obs check metrics --baseline obs.baseline.json --update-baseline',
-        'obs check --format markdown',
-      ),
-    )
-    .action(async (paths, flags) => (await import('./commands/check.ts')).run(paths, flags));
 }

@@ -1,0 +1,21 @@
+import { shortDigest } from '../../base/digest.ts';
+import { searchFailures } from '../../pipeline/failures.ts';
+import type { JournalOptions } from '../../pipeline/journal.ts';
+import { reflect } from '../../pipeline/journal.ts';
+import { renderSearch } from '../../render/failures.ts';
+import type { CommonFlags } from '../flags.ts';
+import { withRunOptions } from '../run-options.ts';
+import { printResult } from '../terminal.ts';
+
+type Flags = CommonFlags & JournalOptions & { cause?: string; text?: boolean };
+
+export async function run(what: string[], flags: Flags): Promise<void> {
+  if (what.length === 0 && flags.cause === undefined) {
+    const journal = await withRunOptions(flags, (options) =>
+      searchFailures('', { ...options, source: 'reflection', scan: false, text: flags.text }),
+    );
+    return printResult(journal, flags, renderSearch);
+  }
+  const entry = await withRunOptions(flags, (options) => reflect(what.join(' '), { ...flags, ...options }));
+  printResult(entry, flags, (page) => page.paragraph(`Noted as ${shortDigest(entry.id)}.`, ''));
+}

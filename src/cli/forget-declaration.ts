@@ -1,0 +1,13 @@
+import type { Command } from 'commander';
+import { examples } from './flags.ts';
+
+export function addForgetCommand(program: Command): void {
+  program
+    .command('forget')
+    .description('remove a session or a failure entry, and keep it out')
+    .argument('<session>', "a session's or an entry's id, the start of one, or a path")
+    .option('--undo', 'let it be stored again')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs forget 3f2a9c1e'))
+    .action(async (session, flags) => (await import('./commands/forget.ts')).run(session, flags));
+}

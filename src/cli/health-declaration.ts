@@ -1,0 +1,24 @@
+import { type Command, Option } from 'commander';
+import { ALL_PROJECTS_FLAG, examples, fraction, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
+
+export function addHealthReportCommand(program: Command): void {
+  withReportFlags(
+    withCommonFlags(program.command('health-report')),
+    '30',
+    'show transcript text in Markdown and in a CI job too',
+  )
+    .description('report fitness, trends and what to change')
+    .option('--html <file>', 'also write the report as one web page, with charts and receipts', nonEmpty)
+    .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
+    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
+    .option('--fail-under <fitness>', "exit 1 if the window's mean is below this", fraction)
+    .addHelpText(
+      'after',
+      examples(
+        'obs health-report --days 7 --project shop',
+        'obs health-report --html report.html --no-text',
+        'obs health-report metrics/ --fail-under 0.7',
+      ),
+    )
+    .action(async (paths, flags) => (await import('./commands/health-report.ts')).run(paths, flags));
+}

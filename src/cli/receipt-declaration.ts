@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+import { examples, positiveInteger, withCommonFlags, withTextFlags } from './flags.ts';
+
+export function addReceiptCommand(program: Command): void {
+  withTextFlags(withCommonFlags(program.command('receipt')))
+    .description('show a session step by step, and how its score adds up')
+    .argument('<session>', "a session's id, the start of one, or a path")
+    .option('--task <n>', 'only this task, counting from 1', positiveInteger)
+
+    .addHelpText('after', examples('obs receipt 3f2a9c1e --task 2'))
+    .action(async (session, flags) => (await import('./commands/receipt.ts')).run(session, flags));
+}

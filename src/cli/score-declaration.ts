@@ -1,0 +1,34 @@
+import { type Command, Option } from 'commander';
+import {
+  ALL_PROJECTS_FLAG,
+  examples,
+  fraction,
+  nonEmpty,
+  RESULTS_FLAG,
+  withCommonFlags,
+  withTextFlags,
+} from './flags.ts';
+
+export function addScoreCommand(program: Command): void {
+  withTextFlags(withCommonFlags(program.command('score')), 'put transcript text in --out files, copies and a CI log')
+    .description('score sessions and store their metrics')
+    .argument('[paths...]', "transcripts, folders, or - for stdin (default: your agents' log folders)")
+    .option('--last', "only this project's newest session")
+    .addOption(
+      new Option('--project <name>', 'only this project, by name or folder').argParser(nonEmpty).conflicts('last'),
+    )
+    .option('--fail-under <fitness>', 'exit 1 if any session scores below this', fraction)
+    .option(...RESULTS_FLAG)
+    .option('--out <dir>', 'also write the metrics files here', nonEmpty)
+    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts(['last', 'project']))
+    .option('--no-store', 'leave the stored history alone')
+    .addHelpText(
+      'after',
+      examples(
+        'obs score --last',
+        'obs score run.jsonl --fail-under 0.7 --results junit.xml',
+        'obs score run.jsonl --fail-under 0.7 --no-store --out metrics',
+      ),
+    )
+    .action(async (paths, flags) => (await import('./commands/score.ts')).run(paths, flags));
+}

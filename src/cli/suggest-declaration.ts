@@ -1,0 +1,32 @@
+import { type Command, Option } from 'commander';
+import {
+  ALL_PROJECTS_FLAG,
+  collectValues,
+  examples,
+  nonEmpty,
+  withCommonFlags,
+  withModelFlags,
+  withReportFlags,
+} from './flags.ts';
+
+export function addSuggestCommand(program: Command): void {
+  const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
+    .description('draft rules for CLAUDE.md or AGENTS.md from what recurs')
+    .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
+    .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
+    .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', collectValues)
+    .option('--rule <text>', 'your own wording, for one --pattern', nonEmpty)
+    .option('--apply', 'add the rules, asking about each, and start their watch')
+    .option('--cause <text>', 'the root cause, to record with --apply', nonEmpty)
+    .option('--guard', 'with --apply, also add policy guards to obs.config.json')
+    .option('-y, --yes', 'do not ask')
+    .addOption(
+      new Option('--undo', 'take out the rules added last, or those of --pattern').conflicts(['apply', 'llm', 'rule']),
+    );
+  withModelFlags(suggest, 'have a chat model review what each rule could break')
+    .addHelpText(
+      'after',
+      examples('obs suggest', 'obs suggest --apply', 'obs suggest --apply --yes --file AGENTS.md --guard'),
+    )
+    .action(async (paths, flags) => (await import('./commands/suggest.ts')).run(paths, flags));
+}

@@ -1,0 +1,18 @@
+import type { CheckReport } from '../pipeline/check.ts';
+import { explainVerdict, inputProblems, locationLines, verdictTitle } from './check-text.ts';
+import type { Folders } from './figures.ts';
+import { annotation } from './github.ts';
+
+/** GitHub Actions' workflow commands, one for each check that did not pass. */
+export function checkAnnotations(report: CheckReport, folders: Folders): string {
+  const forChecks = report.verdicts
+    .filter(({ status }) => status !== 'passed')
+    .map((verdict) =>
+      annotation(
+        verdict.level === 'warn' ? 'warning' : 'error',
+        `${verdictTitle(verdict)}${verdict.status === 'no_data' ? ' (no data)' : ''}`,
+        [explainVerdict(verdict), ...locationLines(verdict, folders)],
+      ),
+    );
+  return [...forChecks, ...inputProblems(report).map((problem) => annotation('error', 'input', [problem]))].join('');
+}
