@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { doctor } from '../src/index.ts';
-import { cartFixSession } from './formats/work.ts';
+import { cartFixSession } from './formats/session-script.ts';
 import { chatLines } from './formats/writers/chat.ts';
 import { codex } from './formats/writers/codex.ts';
 import { gemini } from './formats/writers/gemini.ts';

@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { discover } from '../src/sources/discover.ts';
 import { GrowingFile } from '../src/sources/input/growing-file.ts';
 import { readRecords } from '../src/sources/input/records.ts';
-import { cartFixSession } from './formats/work.ts';
+import { cartFixSession } from './formats/session-script.ts';
 import { LAYOUTS } from './formats/writers/index.ts';
 import { toJsonLines } from './support/claude-log.ts';
 import { Sandbox } from './support/sandbox.ts';

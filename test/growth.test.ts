@@ -7,7 +7,7 @@ import type { Entry } from '../src/lessons/records.ts';
 import { insertRules } from '../src/rules/insert-rules.ts';
 import { RulesIndex } from '../src/rules/related-rules.ts';
 import { insertRule, parseRulesLines } from '../src/rules/rules-text.ts';
-import { passesPermutationTest } from '../src/statistics/shuffle.ts';
+import { passesPermutationTest } from '../src/statistics/permutation-test.ts';
 import { firstTaskOf, startSession } from './support/scoring.ts';
 
 /** A different word for each number. */

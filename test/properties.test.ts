@@ -7,7 +7,7 @@ import { metricsSchema } from '../src/metrics/schema.ts';
 import type { Engine } from '../src/pipeline/engine.ts';
 import { scoreTranscript } from '../src/pipeline/score-transcript.ts';
 import { discover } from '../src/sources/discover.ts';
-import { cartFixSession } from './formats/work.ts';
+import { cartFixSession } from './formats/session-script.ts';
 import { WRITERS } from './formats/writers/index.ts';
 import { toJsonLines } from './support/claude-log.ts';
 import { Sandbox } from './support/sandbox.ts';

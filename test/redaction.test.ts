@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { redactPatterns } from '../src/redaction/patterns.ts';
 import { redactLines } from '../src/redaction/redact.ts';
-import { fillWithFakeSecrets } from './support/made-up-secrets.ts';
+import { fillWithFakeSecrets } from './support/fake-secrets.ts';
 import { LOOK_ALIKES, SECRETS } from './support/secret-forms.ts';
 
 const collapseWhitespace = (text: string): string => text.replace(/\s+/g, ' ');

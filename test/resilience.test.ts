@@ -3,7 +3,7 @@ import { chmodSync, cpSync, readFileSync, rmSync, symlinkSync, utimesSync } from
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
 import { labelMessage } from '../src/index.ts';
-import { cartFixSession } from './formats/work.ts';
+import { cartFixSession } from './formats/session-script.ts';
 import { LAYOUTS } from './formats/writers/index.ts';
 import { PROGRAM, Sandbox } from './support/sandbox.ts';
 import { goodSession } from './support/scoring.ts';

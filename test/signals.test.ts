@@ -5,12 +5,12 @@ import { groupBy } from '../src/base/group.ts';
 import { cosine } from '../src/embedding/embedder.ts';
 import type { SettingsInput } from '../src/index.ts';
 import { EXEMPLAR_FOLDER, readExemplars } from '../src/pipeline/fitted-files.ts';
+import { splitMessage } from '../src/signals/message-parts.ts';
 import { decodeModel, encodeModel, modelScores, quantiseModel } from '../src/signals/model.ts';
-import { splitMessage } from '../src/signals/own-words.ts';
 import { OUTPUT_COUNT } from '../src/signals/regression.ts';
 import { openCache } from '../src/store/cache-database.ts';
 import { cachedEmbedder } from '../src/store/vector-cache.ts';
-import { syntheticMessages } from './evaluation/written.ts';
+import { syntheticMessages } from './evaluation/synthetic-messages.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { engineFor } from './support/scoring.ts';
 

@@ -10,7 +10,7 @@ import { type WatchEvent, watchSession } from '../src/pipeline/watch.ts';
 import { withWorkspace } from '../src/pipeline/workspace.ts';
 import { feedRow, renderDashboard } from '../src/render/dashboard.ts';
 import { Page } from '../src/render/page.ts';
-import { cartFixSession } from './formats/work.ts';
+import { cartFixSession } from './formats/session-script.ts';
 import { WRITERS } from './formats/writers/index.ts';
 import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
 import { PROGRAM, Sandbox } from './support/sandbox.ts';

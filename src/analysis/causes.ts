@@ -9,7 +9,7 @@ import {
   groupNamer,
   rulesChangedDuring,
   shareShift,
-} from './circumstances.ts';
+} from './confounders.ts';
 import { type Observation, valuesOf } from './measures.ts';
 import type { SessionWork } from './session-work.ts';
 

@@ -10,7 +10,7 @@ import {
   groupNamer,
   rulesChangedDuring,
   shareShift,
-} from './circumstances.ts';
+} from './confounders.ts';
 import { type Difference, differenceOf, MIN_SESSIONS_PER_SIDE } from './difference.ts';
 import { significanceLevel } from './error-budget.ts';
 import {

@@ -1,8 +1,8 @@
 import { mean } from 'simple-statistics';
 import { round, roundSignificant } from '../base/numbers.ts';
 import { criticalZ } from '../statistics/distributions.ts';
-import { differsSignificantly } from '../statistics/shuffle.ts';
-import { type SampleStats, sampleStatsOf } from '../statistics/spread.ts';
+import { differsSignificantly } from '../statistics/permutation-test.ts';
+import { type SampleStats, sampleStatsOf } from '../statistics/sample-stats.ts';
 import { welchTest } from '../statistics/welch.ts';
 import type { Quantity } from './measures.ts';
 import { reportedChange, SCALES } from './units.ts';

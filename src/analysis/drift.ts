@@ -1,7 +1,7 @@
 import { groupBy } from '../base/group.ts';
 import { round } from '../base/numbers.ts';
 import { meanFitness } from '../scoring/score-task.ts';
-import type { DriftContext } from './circumstances.ts';
+import type { DriftContext } from './confounders.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 import { significanceLevel } from './error-budget.ts';
 import { comparableMeasure, HEADLINE_MEASURES, type Measure, type Observation, observationsOf } from './measures.ts';

@@ -1,7 +1,7 @@
 import { clamp, round } from '../base/numbers.ts';
 import type { SignalMetrics } from '../metrics/schema.ts';
-import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../signals/doubt.ts';
 import { isPushback, type Labeller, type Signal } from '../signals/signal.ts';
+import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../signals/uncertainty.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 
 /** A message that bears on a task's score, and where it was written. */

@@ -1,6 +1,6 @@
 import { UserError } from '../base/errors.ts';
-import type { RulesRevision } from './circumstances.ts';
 import type { ComparisonSide } from './comparison.ts';
+import type { RulesRevision } from './confounders.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { bySession, GROUPINGS, type Grouping, groupNames, type SessionWork } from './session-work.ts';
 import { localDate } from './window.ts';

@@ -5,7 +5,7 @@ import { round, shareOf, totalOfKnown } from '../base/numbers.ts';
 import type { PatternWithEntries, State } from '../failures/patterns.ts';
 import { OWNERS, type Owner } from '../lessons/owners.ts';
 import type { Entry } from '../lessons/records.ts';
-import { refersToSession } from '../metrics/marks.ts';
+import { refersToSession } from '../metrics/session-notes.ts';
 
 export const REPEAT_WINDOW_MS = 600_000;
 /** A log that was scored while its agent was venting ends just before the vent. */

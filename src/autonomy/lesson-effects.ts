@@ -3,7 +3,7 @@ import { SCALES } from '../analysis/units.ts';
 import { groupBy } from '../base/group.ts';
 import { DecisionHistory } from '../failures/history.ts';
 import type { Decision, Fix } from '../lessons/records.ts';
-import type { Guidance } from '../session/side-facts.ts';
+import type { Guidance } from '../session/metadata.ts';
 import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';
 import type { Episode } from './episodes.ts';
 

@@ -3,7 +3,7 @@ import { round, totalOfKnown } from '../base/numbers.ts';
 import type { AgentSettings } from '../config/agent-schema.ts';
 import { billedTotal } from '../metrics/billing.ts';
 import type { BilledResponse, BilledResponses, SessionSummary, UsageLimit } from '../metrics/schema.ts';
-import { FIVE_HOURS_MINUTES, WEEK_MINUTES } from '../session/side-facts.ts';
+import { FIVE_HOURS_MINUTES, WEEK_MINUTES } from '../session/metadata.ts';
 
 const MINUTE = 60_000;
 /** The pace of less than this share of a window says little about the rest. */

@@ -1,11 +1,11 @@
 import type { InitialData, ReportView, SessionDetails } from '../render/html/page-data.ts';
 import { sessionPartName, viewPartName } from '../render/html/part-names.ts';
 import { button, type Child, card, drawBlocks, element, noteParagraph } from './dom.ts';
-import { loadPart } from './parts.ts';
-import { currentUrlState, linkTo } from './place.ts';
+import { loadPart } from './load-part.ts';
 import { sectionsOf } from './sections.ts';
 import { sessionDialog, showSession } from './session-dialog.ts';
 import { toolbar } from './toolbar.ts';
+import { currentUrlState, linkTo } from './url-state.ts';
 
 const initialData: InitialData = JSON.parse(document.getElementById('opening')?.textContent ?? '');
 const filterBar = toolbar(initialData);

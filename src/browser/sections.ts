@@ -3,9 +3,9 @@ import { chartFigure } from './chart.ts';
 import { CHANGE_NAMES } from './chart-marks.ts';
 import { hasSparsePeriods } from './chart-options.ts';
 import { type Child, card, collapsible, drawBlocks, element, noteParagraph, table } from './dom.ts';
-import { linkTo } from './place.ts';
 import { taskSummary } from './session-dialog.ts';
 import { sessionTable } from './session-table.ts';
+import { linkTo } from './url-state.ts';
 
 const MAX_VISIBLE_ITEMS = 6;
 

@@ -2,7 +2,7 @@ import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { unknownLast } from '../base/order.ts';
 import type { SessionListItem } from '../render/html/page-data.ts';
 import { button, type Child, card, element } from './dom.ts';
-import { linkTo } from './place.ts';
+import { linkTo } from './url-state.ts';
 
 /** Only these are in the page at a time, so the number of sessions does not matter. */
 const ROWS_PER_PAGE = 25;

@@ -3,7 +3,7 @@ import { byName } from '../base/order.ts';
 import type { InitialData } from '../render/html/page-data.ts';
 import { offeredFilters } from '../render/html/part-names.ts';
 import { button, element } from './dom.ts';
-import { linkTo } from './place.ts';
+import { linkTo } from './url-state.ts';
 
 const TITLES: Required<Filters> = { project: 'Project', agent: 'Agent', model: 'Model' };
 const WINDOWS = [7, 30, 90, 365];

@@ -4,7 +4,7 @@ import { causeOf } from '../base/errors.ts';
 import { isWorktreeParent } from '../session/project.ts';
 import { inHome, pathsIn } from '../sources/folders.ts';
 import type { Environment } from '../sources/format.ts';
-import { FolderCache, type FolderCacheEntry } from './folder-notes.ts';
+import { FolderCache, type FolderCacheEntry } from './folder-cache.ts';
 import { dataFolder, projectSettingsFile, SETTINGS_FILE, userSettingsFile } from './locations.ts';
 import { mainCheckout, realPathOf, remoteOriginOf, repositoryRoot } from './repository.ts';
 import type { SettingsLayer } from './schema.ts';

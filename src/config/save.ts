@@ -1,7 +1,7 @@
 import { asObject, asObjects, type JsonObject } from '../base/json.ts';
 import type { SettingsInput } from './schema.ts';
 import { parseSettings, withValue } from './settings-text.ts';
-import { readSettingsFile } from './unchecked.ts';
+import { readSettingsFile } from './unvalidated.ts';
 import { readUserFile } from './user-file.ts';
 
 /** A settings file's text, for changing. One that cannot be read is refused by name. */

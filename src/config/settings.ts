@@ -18,7 +18,7 @@ import {
   settingsSchema,
 } from './schema.ts';
 import { parseSettings } from './settings-text.ts';
-import { readSettingsFile } from './unchecked.ts';
+import { readSettingsFile } from './unvalidated.ts';
 
 export interface Settings extends ScoringSettings, RuleSettings, AgentSettings, EndpointSettings {
   target: number;

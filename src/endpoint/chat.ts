@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { asObject, asObjects, asText, parseJson } from '../base/json.ts';
 import { round } from '../base/numbers.ts';
-import type { RequestCost } from '../metrics/marks.ts';
+import type { RequestCost } from '../metrics/session-notes.ts';
 import { tokenCount } from '../sources/fields.ts';
 import type { Endpoint } from './client.ts';
 

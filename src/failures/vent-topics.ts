@@ -4,7 +4,7 @@ import { addToGroup } from '../base/group.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 import type { Entry } from '../lessons/records.ts';
 import { type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
-import { EPSILON } from '../statistics/spread.ts';
+import { EPSILON } from '../statistics/sample-stats.ts';
 
 /** From this cosine of their weighted words up, two vents are about one trouble. */
 const MIN_TOPIC_COSINE = 0.5;

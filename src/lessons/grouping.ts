@@ -2,7 +2,7 @@ import { digest } from '../base/digest.ts';
 import { COMMON_LESSONS, type CommonLesson } from './common-lessons.ts';
 import { incidentKey } from './incident.ts';
 import type { Instruction } from './instruction.ts';
-import { InstructionIndex } from './order-index.ts';
+import { InstructionIndex } from './instruction-index.ts';
 import type { Entry, Placement } from './records.ts';
 import type { Teaching } from './teaching.ts';
 import { isRoutineRequest, type Rarity, type Terms, termsOf } from './terms.ts';

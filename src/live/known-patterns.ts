@@ -3,7 +3,7 @@ import type { DecisionHistory } from '../failures/history.ts';
 import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
 import { COMMON_PATTERNS } from '../lessons/grouping.ts';
 import type { Instruction } from '../lessons/instruction.ts';
-import { InstructionIndex } from '../lessons/order-index.ts';
+import { InstructionIndex } from '../lessons/instruction-index.ts';
 import type { Teaching } from '../lessons/teaching.ts';
 import { isRoutineRequest, type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
 import { redactPatterns } from '../redaction/patterns.ts';

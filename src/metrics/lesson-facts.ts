@@ -1,6 +1,6 @@
 import { correctedCommands } from '../lessons/corrected-commands.ts';
-import { userSentences } from '../lessons/own-sentences.ts';
 import { mayTeach } from '../lessons/teaching.ts';
+import { userSentences } from '../lessons/user-sentences.ts';
 import { isHumanMessage, type Prompt } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
 import type { LessonFacts } from './schema.ts';

@@ -16,9 +16,9 @@ import { resumesIn } from '../tasks/resumes.ts';
 import { selfCorrectionsIn } from '../tasks/self-correction.ts';
 import type { Task } from '../tasks/task.ts';
 import { billedResponses, billedTotal } from './billing.ts';
+import { loadedGuidance, usageLimitOf } from './guidance-and-limits.ts';
 import { lessonFactsOf } from './lesson-facts.ts';
 import { SCHEMA_VERSION, type Scorer, type SessionMetrics, type TaskMetrics } from './schema.ts';
-import { loadedGuidance, usageLimitOf } from './side-facts.ts';
 import { type AnalysedTask, countEvents, taskMetricsOf } from './task-metrics.ts';
 import { unparsedCommandsOf } from './unparsed-commands.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import type { DriftContext, RulesRevision } from '../analysis/circumstances.ts';
 import { type Comparison, compareSides } from '../analysis/comparison.ts';
+import type { DriftContext, RulesRevision } from '../analysis/confounders.ts';
 import { MIN_SESSIONS_PER_SIDE } from '../analysis/difference.ts';
 import { caveatsOf } from '../analysis/notes.ts';
 import type { Scope } from '../analysis/selection.ts';

@@ -4,7 +4,7 @@ import { plural } from '../base/excerpt.ts';
 import { projectSettingsFile, userSettingsFile } from '../config/locations.ts';
 import { type SettingOrigin, traceSettings } from '../config/origins.ts';
 import { settingsSources } from '../config/settings.ts';
-import { checkStore, type StoreStatus } from '../store/condition.ts';
+import { checkStore, type StoreStatus } from '../store/store-status.ts';
 import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
 import { type HookSurvey, surveyHooks } from './hooks/survey.ts';
 import { type CommonOptions, withWorkspace } from './workspace.ts';

@@ -1,6 +1,6 @@
 import { type Alert, alertsOf } from '../analysis/alerts.ts';
-import { type DriftWithPoints, withChartPoints } from '../analysis/charted.ts';
 import { DEFAULT_GROUPINGS, driftOf } from '../analysis/drift.ts';
+import { type DriftWithPoints, withChartPoints } from '../analysis/drift-points.ts';
 import { caveatsOf, STEPS_ONLY_NOTE } from '../analysis/notes.ts';
 import type { Scope } from '../analysis/selection.ts';
 import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';

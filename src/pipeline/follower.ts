@@ -4,7 +4,7 @@ import { type Snapshot, snapshotOf } from '../live/snapshot.ts';
 import type { RereadCache, Transcript } from '../sources/format.ts';
 import { GrowingFile } from '../sources/input/growing-file.ts';
 import { liveTranscript } from '../sources/live-transcript.ts';
-import { treeFingerprint } from '../store/stamp.ts';
+import { treeFingerprint } from '../store/fingerprint.ts';
 import { analyseTranscript } from './score-transcript.ts';
 import type { Workspace } from './workspace.ts';
 

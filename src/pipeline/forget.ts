@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
 import { identifyingHashes, withoutForgotten } from '../metrics/forgotten-text.ts';
-import { refersToSession } from '../metrics/marks.ts';
-import { forgetSessionNotes } from '../store/mark-tables.ts';
+import { refersToSession } from '../metrics/session-notes.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
+import { forgetSessionNotes } from '../store/session-note-tables.ts';
 import type { Store } from '../store/store.ts';
 import { allStoredSessions, type EraseResult, erase } from './erase.ts';
 import { type ForgottenEntry, forgetEntry, forgetInCorpus } from './forget-failures.ts';

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import type { RulesRevision } from '../analysis/circumstances.ts';
+import type { RulesRevision } from '../analysis/confounders.ts';
 import { errorCode, UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
 import type { Environment } from '../sources/format.ts';

@@ -1,4 +1,4 @@
-import type { DriftContext } from '../analysis/circumstances.ts';
+import type { DriftContext } from '../analysis/confounders.ts';
 import { allTrends, DEFAULT_GROUPINGS, driftOf, type Trends } from '../analysis/drift.ts';
 import { checkThreshold, type Gate, judgeWindow, unreadableFileExplanation } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';

@@ -6,8 +6,8 @@ import { isWithin, normaliseFolder } from '../session/project.ts';
 import { type Discovery, discover } from '../sources/discover.ts';
 import { defaultLogPaths } from '../sources/registry.ts';
 import { withTrials } from '../sources/results/trials.ts';
+import { treeFingerprint } from '../store/fingerprint.ts';
 import { HookFolder } from '../store/hook-folder.ts';
-import { treeFingerprint } from '../store/stamp.ts';
 
 import { STANDARD_INPUT } from './standard-input.ts';
 import type { Workspace } from './workspace.ts';

@@ -1,4 +1,4 @@
-import { applyLabel } from '../analysis/current-view.ts';
+import { applyLabel } from '../analysis/current-scores.ts';
 import { digest, matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { oneLine, truncate } from '../base/excerpt.ts';

@@ -1,5 +1,5 @@
+import { type FitnessRank, fitnessRankOf } from '../analysis/fitness-rank.ts';
 import { checkThreshold, type Gate, judgeSessions, unreadableFileExplanation } from '../analysis/gate.ts';
-import { type FitnessRank, fitnessRankOf } from '../analysis/standing.ts';
 import { withoutStreamCopies } from '../analysis/versions.ts';
 import { sessionMatches } from '../analysis/window.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';

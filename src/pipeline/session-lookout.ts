@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { clamp } from '../base/numbers.ts';
 import { discover } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
-import { fingerprintsUnder } from '../store/stamp.ts';
+import { fingerprintsUnder } from '../store/fingerprint.ts';
 import type { SessionFollower } from './follower.ts';
 import { newestSessions } from './newest.ts';
 import { transcriptKey } from './record.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 
-import type { DriftContext, RulesRevision } from '../analysis/circumstances.ts';
+import type { DriftContext, RulesRevision } from '../analysis/confounders.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { causeOf } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';

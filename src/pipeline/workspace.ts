@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { withCurrentScores } from '../analysis/current-view.ts';
+import { withCurrentScores } from '../analysis/current-scores.ts';
 import { once } from '../base/once.ts';
 import { dataFolder } from '../config/locations.ts';
 import { ProjectFolders } from '../config/project-folders.ts';

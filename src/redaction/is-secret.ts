@@ -1,4 +1,4 @@
-import { isFalsePositive } from './look-alikes.ts';
+import { isFalsePositive } from './false-positives.ts';
 import { mentionsSecret, type SecretKind } from './names.ts';
 import { hasUuid, looksGenerated, looksLikePassword, looksRandom } from './randomness.ts';
 import type { Value } from './values.ts';

@@ -1,6 +1,6 @@
 import { findInCommands } from './commands.ts';
+import { findByContext } from './contexts.ts';
 import { findNamedValues } from './named-values.ts';
-import { findByContext } from './places.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { redactSpans, type Span } from './spans.ts';
 import { findInInserts, findInTables } from './tables.ts';

@@ -1,4 +1,4 @@
-import { isPlaceholder } from './look-alikes.ts';
+import { isPlaceholder } from './false-positives.ts';
 import { looksRandom } from './randomness.ts';
 import { endOf, matchesOf, type Span } from './spans.ts';
 

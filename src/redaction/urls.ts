@@ -1,5 +1,5 @@
+import { isPlaceholder } from './false-positives.ts';
 import { isSecret } from './is-secret.ts';
-import { isPlaceholder } from './look-alikes.ts';
 import { looksRandom } from './randomness.ts';
 import { endOf, matchesOf, type Span } from './spans.ts';
 

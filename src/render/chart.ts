@@ -1,5 +1,5 @@
 import { mean } from 'simple-statistics';
-import type { DriftWithPoints } from '../analysis/charted.ts';
+import type { DriftWithPoints } from '../analysis/drift-points.ts';
 import { SCALES } from '../analysis/units.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { splitEvenly } from '../base/group.ts';

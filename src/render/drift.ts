@@ -1,5 +1,5 @@
 import { causeText, movementText } from '../analysis/alerts.ts';
-import type { DriftWithPoints } from '../analysis/charted.ts';
+import type { DriftWithPoints } from '../analysis/drift-points.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { capitalise, formatNames } from '../base/excerpt.ts';
 import type { DriftReport } from '../pipeline/drift.ts';

@@ -1,7 +1,7 @@
 import { adviceFor } from '../analysis/advice.ts';
 import { problemsOf } from '../analysis/diagnosis.ts';
+import type { FitnessRank } from '../analysis/fitness-rank.ts';
 import { type Cost, overviewOf } from '../analysis/overview.ts';
-import type { FitnessRank } from '../analysis/standing.ts';
 import { duration, tokenCount } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';

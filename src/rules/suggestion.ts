@@ -3,8 +3,8 @@ import { plural } from '../base/excerpt.ts';
 import type { DecisionHistory } from '../failures/history.ts';
 import type { Occurrence, Pattern, PatternWithEntries } from '../failures/patterns.ts';
 import type { Section } from '../lessons/kinds.ts';
-import { MAX_SENTENCE_LENGTH } from '../lessons/own-sentences.ts';
 import type { EntrySource } from '../lessons/records.ts';
+import { MAX_SENTENCE_LENGTH } from '../lessons/user-sentences.ts';
 import type { PolicyGuard } from './policy-guard.ts';
 import type { RelatedRule } from './related-rules.ts';
 

@@ -16,8 +16,8 @@ import { healthReport } from '../pipeline/health-report.ts';
 import { listSessions } from '../pipeline/list-rows.ts';
 import type { ReportOptions } from '../pipeline/report.ts';
 import { sessionById } from '../pipeline/session-by-id.ts';
-import type { RESPONSE_SCHEMAS } from './answers.ts';
 import { filterParameters, idParameter, pagedParameters, wholeNumber } from './parameters.ts';
+import type { RESPONSE_SCHEMAS } from './response-schemas.ts';
 
 export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
   path: string;

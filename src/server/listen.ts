@@ -3,8 +3,8 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
+import { isLoopback } from './access-control.ts';
 import { createApp, type ServerConfig } from './app.ts';
-import { isLoopback } from './guard.ts';
 
 const LISTEN_ERRORS: Record<string, string> = {
   EADDRINUSE: 'the port is in use; choose another with --port',

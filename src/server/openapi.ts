@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { packageVersion } from '../pipeline/package-files.ts';
-import { RESPONSE_SCHEMAS } from './answers.ts';
 import { ROUTES, type Route } from './api.ts';
+import { RESPONSE_SCHEMAS } from './response-schemas.ts';
 
 const ERROR_RESPONSES = {
   400: 'A parameter is unknown, repeated or not valid.',

@@ -1,6 +1,6 @@
 import { digest } from '../base/digest.ts';
 import type { Invocation } from './invocation.ts';
-import type { SessionMetadata } from './side-facts.ts';
+import type { SessionMetadata } from './metadata.ts';
 
 /** One transcript with its sub-agents' logs, in terms that no longer depend on the format. */
 export interface Session extends SessionMetadata {

@@ -1,7 +1,7 @@
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import { addContextFeatures } from './context-features.ts';
 import { FeatureSet, type Features } from './feature-set.ts';
-import { splitMessage } from './own-words.ts';
+import { splitMessage } from './message-parts.ts';
 import type { Message } from './signal.ts';
 import { addShapeFeatures, addWordingFeatures } from './wording-features.ts';
 

@@ -1,7 +1,7 @@
 import { tail } from '../base/excerpt.ts';
 import { forEachCharacterGram, hashBigram, hashWord } from '../embedding/ngrams.ts';
 import type { AddFeature, FeatureSet } from './feature-set.ts';
-import type { MessageParts } from './own-words.ts';
+import type { MessageParts } from './message-parts.ts';
 import type { WordClass } from './vocabulary.ts';
 import { findPhrases, type PhraseMatch } from './word-classes.ts';
 

@@ -10,8 +10,8 @@ import type {
   Step,
 } from '../session/session.ts';
 import type { ReadOptions } from './format.ts';
-import { RecordCounter } from './input/tally.ts';
-import { MetadataCollector } from './side-notes.ts';
+import { RecordCounter } from './input/record-counter.ts';
+import { MetadataCollector } from './metadata-collector.ts';
 import { closeStep, openStep, stepResult, type ToolResult, truncateOutput } from './steps.ts';
 
 export type SessionHeader = Pick<Session, 'id' | 'agent'> &

@@ -1,6 +1,6 @@
 import { groupBy } from '../base/group.ts';
 import { type Session, type SessionEvent, type Step, startsTurn, stepsOf } from '../session/session.ts';
-import { RecordCounter } from './input/tally.ts';
+import { RecordCounter } from './input/record-counter.ts';
 
 /** A sub-agent's own log, read as a session. */
 export interface SubAgent {

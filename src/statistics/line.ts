@@ -1,6 +1,6 @@
 import { linearRegression, sampleCorrelation } from 'simple-statistics';
 import { twoSidedP } from './distributions.ts';
-import { isConstant } from './spread.ts';
+import { isConstant } from './sample-stats.ts';
 
 export interface LineFit {
   slope: number;

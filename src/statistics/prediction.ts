@@ -1,7 +1,7 @@
 import { sampleSkewness, sampleVariance } from 'simple-statistics';
 import { clamp } from '../base/numbers.ts';
 import { criticalT } from './distributions.ts';
-import { isConstant, sampleStatsOf } from './spread.ts';
+import { isConstant, sampleStatsOf } from './sample-stats.ts';
 
 /** Without a cap, a few very bad new values would move the limit out of their own way. */
 const MAX_VARIANCE_RATIO = 3;

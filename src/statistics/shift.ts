@@ -1,6 +1,6 @@
 import { mean, sampleStandardDeviation } from 'simple-statistics';
-import { blockMeans, blockSizeFor, passesPermutationTest } from './shuffle.ts';
-import { isConstant } from './spread.ts';
+import { blockMeans, blockSizeFor, passesPermutationTest } from './permutation-test.ts';
+import { isConstant } from './sample-stats.ts';
 
 const MIN_VALUES_PER_SIDE = 5;
 /**

@@ -1,6 +1,6 @@
 import { mean, sumNthPowerDeviations } from 'simple-statistics';
 import { total } from '../base/numbers.ts';
-import type { SampleStats } from './spread.ts';
+import type { SampleStats } from './sample-stats.ts';
 import { type WelchResult, welchTest } from './welch.ts';
 
 /** Values that are alike but for one thing, which some have and the others lack. Neither list is empty. */

@@ -1,5 +1,5 @@
 import { criticalT, twoSidedP } from './distributions.ts';
-import { EPSILON, type SampleStats } from './spread.ts';
+import { EPSILON, type SampleStats } from './sample-stats.ts';
 
 export interface WelchResult {
   /** After, less before. */

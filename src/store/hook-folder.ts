@@ -6,7 +6,7 @@ import { excerpt } from '../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { DAY } from '../base/time.ts';
 import { makePrivateFolder, PRIVATE_FILE, removeTemporaryFiles, writePrivate } from '../config/write-file.ts';
-import type { RateLimitReading } from '../session/side-facts.ts';
+import type { RateLimitReading } from '../session/metadata.ts';
 import { pathsIn } from '../sources/folders.ts';
 
 const MAX_ERROR_LOG_BYTES = 1 << 16;

@@ -9,7 +9,6 @@ import {
   restrictMode,
   writeAtomically,
 } from '../config/write-file.ts';
-import { mergeStoredVersions } from '../metrics/earlier-facts.ts';
 import {
   containsSession,
   fileName,
@@ -18,9 +17,10 @@ import {
   parseMetrics,
   serialiseMetrics,
 } from '../metrics/file.ts';
+import { mergeStoredVersions } from '../metrics/merge-stored.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { decodeText, MIB, readBytes } from '../sources/text-file.ts';
-import { fileFingerprint } from './stamp.ts';
+import { fileFingerprint } from './fingerprint.ts';
 
 /** A string cannot be much longer. */
 const MAX_METRICS_FILE_BYTES = 500 * MIB;

@@ -5,9 +5,9 @@ import { packSummary, unpackSummary } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import type { Cache } from './cache-database.ts';
 import type { Database } from './database.ts';
+import { fileFingerprint } from './fingerprint.ts';
 import type { MetricsFolder } from './metrics-folder.ts';
 import type { ScanCache } from './scans.ts';
-import { fileFingerprint } from './stamp.ts';
 
 export interface StoredOutline extends SessionOutline {
   /** The metrics file's name. */

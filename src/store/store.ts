@@ -12,11 +12,11 @@ import {
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { type Cache, openCache } from './cache-database.ts';
 import { withCorpus } from './failure-corpus.ts';
+import { fileFingerprint } from './fingerprint.ts';
 import { LabelTable } from './label-table.ts';
 import { MetricsFolder, readMetricsFile, type SaveResult } from './metrics-folder.ts';
 import { ScanCache } from './scans.ts';
 import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
-import { fileFingerprint } from './stamp.ts';
 import { setForgotten } from './user-database.ts';
 
 /** The data folder. Its metrics files are the record. */

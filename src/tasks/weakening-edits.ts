@@ -2,7 +2,7 @@ import { isMiddleTruncated } from '../base/excerpt.ts';
 import { stemOf } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
 import { failuresIn, isTestNamedIn } from './check-output.ts';
-import type { NetEdit } from './lasting-edits.ts';
+import type { NetEdit } from './net-edits.ts';
 import type { Check, WeakeningKind } from './task.ts';
 import * as patterns from './weakening-patterns.ts';
 

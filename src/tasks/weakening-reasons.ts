@@ -2,7 +2,7 @@ import { groupBy } from '../base/group.ts';
 import { lastPathSegment, stemOf } from '../base/path.ts';
 import { isTestFile } from './changes.ts';
 import { failuresIn } from './check-output.ts';
-import type { NetEdit } from './lasting-edits.ts';
+import type { NetEdit } from './net-edits.ts';
 import type { Weakening, WeakeningKind } from './task.ts';
 import { DECLARES_TEST, isAssertion } from './weakening-patterns.ts';
 

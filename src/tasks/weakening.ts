@@ -5,7 +5,7 @@ import { isTestFile } from './changes.ts';
 import { failuresIn, isTestNamedIn, testCounts } from './check-output.ts';
 import { checksSameThing, selectsAllOf } from './check-scope.ts';
 import type { CheckRun, CodeHistory } from './code-state.ts';
-import { type NetEdit, netEdits } from './lasting-edits.ts';
+import { type NetEdit, netEdits } from './net-edits.ts';
 import type { Task, TaskStep, Weakening, WeakeningKind } from './task.ts';
 import { commandKey } from './verification.ts';
 import { suspectedWeakenings } from './weakening-edits.ts';

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { digest } from '../../src/base/digest.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { listFailures } from '../../src/index.ts';
-import { userSentences } from '../../src/lessons/own-sentences.ts';
 import { type Entry, newEntry } from '../../src/lessons/records.ts';
 import { findTeachings } from '../../src/lessons/teaching.ts';
+import { userSentences } from '../../src/lessons/user-sentences.ts';
 import { withCorpus } from '../../src/store/failure-corpus.ts';
 
 const ENTRIES = 20_000;

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { scoreSession } from '../../src/index.ts';
 import { redactPatterns } from '../../src/redaction/patterns.ts';
 import { scratchFolder } from '../evaluation/corpus.ts';
-import { SessionScript, type Writer } from '../formats/work.ts';
+import { SessionScript, type Writer } from '../formats/session-script.ts';
 import { WRITERS } from '../formats/writers/index.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 

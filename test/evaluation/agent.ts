@@ -18,7 +18,7 @@ import {
 } from '../support/agent-simulation.ts';
 import { rateOf } from '../support/simulation.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
-import { HELD_OUT_VENTS, TUNING_VENTS } from './written-vents.ts';
+import { HELD_OUT_VENTS, TUNING_VENTS } from './synthetic-vents.ts';
 
 // Measures the sampler in simulations, and the watchdog and lesson effects on sessions drawn from the history.
 

@@ -19,7 +19,7 @@ import {
 } from '../../src/signals/regression.ts';
 import { bySignal, isPushback, type Message, pushbackProbability, type Signal } from '../../src/signals/signal.ts';
 import { foldsByAuthor, type LabelledMessage } from './corpus.ts';
-import { syntheticMessages } from './written.ts';
+import { syntheticMessages } from './synthetic-messages.ts';
 
 type RealExample = TrainingExample & { author: string };
 

@@ -3,7 +3,7 @@ import { runChecks } from '../../src/index.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { metricsOf } from '../support/scoring.ts';
-import { cartFixSession, type Fields, SessionScript } from './work.ts';
+import { cartFixSession, type Fields, SessionScript } from './session-script.ts';
 import { atif } from './writers/atif.ts';
 import { claudeCode, claudeStream } from './writers/claude.ts';
 import { codex, codexStream } from './writers/codex.ts';

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { type SessionMetrics, scoreSession } from '../../src/index.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
-import { cartFixSession, type Fields } from './work.ts';
+import { cartFixSession, type Fields } from './session-script.ts';
 import { WRITERS } from './writers/index.ts';
 import { asZstd } from './zstd.ts';
 

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { compareSessions, type ScoreOptions, scoreSession } from '../../src/index.ts';
 import { FORMATS } from '../../src/sources/registry.ts';
 import { Sandbox } from '../support/sandbox.ts';
-import { cartFixSession, INJECTED_TEXT, MODEL, SessionScript } from './work.ts';
+import { cartFixSession, INJECTED_TEXT, MODEL, SessionScript } from './session-script.ts';
 import { LAYOUTS, type Layout } from './writers/index.ts';
 
 const REQUEST = 'Fix the rounding of the cart total';

@@ -7,7 +7,7 @@ import { checkSkippedLines, MAX_RECORD_BYTES } from '../../src/sources/input/lim
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { goodSession, metricsOf, startSession } from '../support/scoring.ts';
-import { cartFixSession } from './work.ts';
+import { cartFixSession } from './session-script.ts';
 import { codexStream } from './writers/codex.ts';
 import { zstdBomb } from './zstd.ts';
 

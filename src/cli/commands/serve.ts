@@ -4,7 +4,7 @@ import { dataFolder } from '../../config/locations.ts';
 import { listFailures } from '../../pipeline/failures.ts';
 import type { ReportOptions } from '../../pipeline/report.ts';
 import { STANDARD_INPUT } from '../../pipeline/standard-input.ts';
-import { isLoopback } from '../../server/guard.ts';
+import { isLoopback } from '../../server/access-control.ts';
 import { checkAccess, listen } from '../../server/listen.ts';
 import { newToken, storedToken } from '../../store/serve-token.ts';
 import type { CommonFlags } from '../flags.ts';

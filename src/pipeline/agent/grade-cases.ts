@@ -8,8 +8,8 @@ import { gradeQuestion, type Judgement } from '../../endpoint/grade-question.ts'
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { responseIdsOf, responsesIn } from '../../metrics/billing.ts';
 import { isForgottenEvent } from '../../metrics/forgotten-text.ts';
-import { type Grading, newestSessionNotes, sessionNoteTarget } from '../../metrics/marks.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
+import { type Grading, newestSessionNotes, sessionNoteTarget } from '../../metrics/session-notes.ts';
 import type { Grade } from '../../scoring/grade.ts';
 import { responsesOf, type SessionEvent } from '../../session/session.ts';
 import { MIB, readTextFile } from '../../sources/text-file.ts';

@@ -4,9 +4,9 @@ import { lastPathSegment } from '../../base/path.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { ask } from '../../endpoint/chat.ts';
 import { gradeOf } from '../../endpoint/grade-question.ts';
-import type { Grading } from '../../metrics/marks.ts';
+import type { Grading } from '../../metrics/session-notes.ts';
 import { type Grade, withoutReasons } from '../../scoring/grade.ts';
-import { withSessionNotes } from '../../store/mark-tables.ts';
+import { withSessionNotes } from '../../store/session-note-tables.ts';
 import {
   attemptEach,
   type ChatModel,

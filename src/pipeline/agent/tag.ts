@@ -1,9 +1,9 @@
 import { matchesId, newIdAndTime } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { categoryName } from '../../config/agent-schema.ts';
-import { sessionNoteTarget, type Tag } from '../../metrics/marks.ts';
+import { sessionNoteTarget, type Tag } from '../../metrics/session-notes.ts';
 import { runningSession } from '../../sources/running-session.ts';
-import { withSessionNotes } from '../../store/mark-tables.ts';
+import { withSessionNotes } from '../../store/session-note-tables.ts';
 import { type JournalOptions, recentSession } from '../journal.ts';
 import { findSession } from '../lookup.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace.ts';

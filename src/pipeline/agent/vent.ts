@@ -9,7 +9,7 @@ import { dataFolder, nearestFolderWith } from '../../config/locations.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { OWNERS, type Owner } from '../../lessons/owners.ts';
 import { type Entry, newEntry, type TaskRef, taskRefForFolder } from '../../lessons/records.ts';
-import { type FrictionLog, readFrictionLog } from '../../sources/gptme/ledger.ts';
+import { type FrictionLog, readFrictionLog } from '../../sources/gptme/friction-log.ts';
 import { runningSession } from '../../sources/running-session.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
 import type { CommonOptions } from '../workspace.ts';

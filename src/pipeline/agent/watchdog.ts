@@ -3,7 +3,7 @@ import { type SelfCorrectionEffect, selfCorrectionEffects } from '../../autonomy
 import { digest } from '../../base/digest.ts';
 import { CHARACTERS_PER_TOKEN } from '../../base/excerpt.ts';
 import { round, total, totalOfKnown } from '../../base/numbers.ts';
-import type { Grading } from '../../metrics/marks.ts';
+import type { Grading } from '../../metrics/session-notes.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
 import { type ReportSelection, withSelection } from '../report.ts';
 import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dataFolder, userDatabasePath } from '../../config/locations.ts';
 import type { KnownPattern } from '../../live/known-patterns.ts';
 import type { Environment } from '../../sources/format.ts';
-import { treeFingerprint } from '../../store/stamp.ts';
+import { treeFingerprint } from '../../store/fingerprint.ts';
 import type { HookContext } from './context.ts';
 
 /** The failure patterns as they were in one state of the user database. */

@@ -4,7 +4,7 @@ import { retryLoop } from '../../antipatterns/retry-loop.ts';
 import { unverifiedSuccessClaim } from '../../antipatterns/unverified-success-claim.ts';
 import { digest } from '../../base/digest.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { readUnvalidatedAntipatterns } from '../../config/unchecked.ts';
+import { readUnvalidatedAntipatterns } from '../../config/unvalidated.ts';
 import { claimNudge, countFailedTries, type Nudge, retryNudge } from '../../live/nudges.ts';
 import { callRecords, readLatest, readTail, replyRecord } from '../../sources/claude-code/latest.ts';
 import { changesCode } from '../../tasks/changes.ts';

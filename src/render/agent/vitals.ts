@@ -8,7 +8,7 @@ import { formatNames, plural } from '../../base/excerpt.ts';
 import type { PullRequests } from '../../pipeline/agent/pull-requests.ts';
 import type { Vitals } from '../../pipeline/agent/vitals.ts';
 import { DIMENSIONS } from '../../scoring/grade.ts';
-import { WEEK_MINUTES } from '../../session/side-facts.ts';
+import { WEEK_MINUTES } from '../../session/metadata.ts';
 import { changeText, componentName, fixed, intervalText, localTime, sparkline, VERDICT_TEXTS } from '../figures.ts';
 import { type Page, type Text, withTone } from '../page.ts';
 import { scopeLabels } from '../scope.ts';

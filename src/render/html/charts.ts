@@ -1,7 +1,7 @@
 import { movementText } from '../../analysis/alerts.ts';
 import type { TimelineChange } from '../../analysis/changes.ts';
-import { withChartPoints } from '../../analysis/charted.ts';
 import type { TrendSeries } from '../../analysis/drift.ts';
+import { withChartPoints } from '../../analysis/drift-points.ts';
 import type { Trend } from '../../analysis/trend.ts';
 import { SCALES } from '../../analysis/units.ts';
 import { valueText } from '../../analysis/value-text.ts';

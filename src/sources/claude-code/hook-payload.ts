@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { asObject, asString, asText, isObject, type JsonObject, parseJson } from '../../base/json.ts';
-import type { RateLimitReading } from '../../session/side-facts.ts';
+import type { RateLimitReading } from '../../session/metadata.ts';
 import { inHome } from '../folders.ts';
 import type { Environment } from '../format.ts';
-import { parseStatusLineLimits } from './side-facts.ts';
+import { parseStatusLineLimits } from './metadata.ts';
 
 /** A tool call that has just ended. */
 export interface HookCall {

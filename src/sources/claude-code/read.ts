@@ -2,11 +2,11 @@ import { asObject, asString, asText, type JsonObject } from '../../base/json.ts'
 import type { EventLocation, Session } from '../../session/session.ts';
 import { relativeLogPath, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
-import { RecordCounter } from '../input/tally.ts';
+import { RecordCounter } from '../input/record-counter.ts';
 import { parserSkippingKey } from '../input/unused-key.ts';
 import { timeOf } from '../times.ts';
-import { SharedState } from './ledger.ts';
 import { withoutPlanHandOffs } from './plan-approval.ts';
+import { SharedState } from './shared-state.ts';
 import { isHousekeeping, joinSubAgents, promoteToMain } from './sub-agents.ts';
 import { Thread } from './thread.ts';
 

@@ -5,8 +5,8 @@ import { addUsage, usageFromUncachedInput, usageOf } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
 import { timeOf } from '../times.ts';
+import { parseStreamLimit } from './metadata.ts';
 import { SessionReader } from './read.ts';
-import { parseStreamLimit } from './side-facts.ts';
 
 const BOOKKEEPING =
   /^(?:stream_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion|control_\w+|keep_alive)$/;

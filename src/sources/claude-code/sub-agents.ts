@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/group.ts';
 import { type Response, responsesOf, type SessionEvent, stepsOf } from '../../session/session.ts';
 import { lastEventBefore, markMissingLogs } from '../sub-agents.ts';
-import type { SharedState } from './ledger.ts';
+import type { SharedState } from './shared-state.ts';
 import type { Thread } from './thread.ts';
 
 /** Claude Code's own helpers: they are billed, but do no part of any task. */

@@ -5,9 +5,9 @@ import { blocksOf, hasImage, resultTextOf, textOf, usageOf } from '../fields.ts'
 import { toJson } from '../input/limits.ts';
 import { newResponse } from '../session-log.ts';
 import { openStep, stepResult } from '../steps.ts';
-import type { SharedState } from './ledger.ts';
 import { MessageQueue } from './message-queue.ts';
-import { guidanceIn } from './side-facts.ts';
+import { guidanceIn } from './metadata.ts';
+import type { SharedState } from './shared-state.ts';
 import { agentIdOf, backgroundEndOf, rejectionFeedback, statusOf } from './tool-results.ts';
 import { asideText, isInterruption, readUserText } from './user-text.ts';
 

@@ -2,10 +2,10 @@ import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import { DAY } from '../../base/time.ts';
-import { descendantFinder, readerWithSubAgents, type SessionIds } from '../family.ts';
 import { inHome, isFile, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
 import { findInStart } from '../input/records.ts';
+import { descendantFinder, readerWithSubAgents, type SessionIds } from '../sub-agent-files.ts';
 import { metaIn } from './items.ts';
 import { parentOf, readRollout } from './read.ts';
 

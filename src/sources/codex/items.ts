@@ -1,7 +1,7 @@
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { Usage } from '../../session/session.ts';
 import { usageFromTotalInput } from '../fields.ts';
-import type { RecordCounter } from '../input/tally.ts';
+import type { RecordCounter } from '../input/record-counter.ts';
 import { timeOf } from '../times.ts';
 
 /** A line of the current layouts. Those of the two older ones are brought into this shape. */

@@ -1,6 +1,6 @@
 import { asNumber, asObject, asString, type JsonObject } from '../../base/json.ts';
-import type { RateLimitReading } from '../../session/side-facts.ts';
-import { toRateLimitReading } from '../side-notes.ts';
+import type { RateLimitReading } from '../../session/metadata.ts';
+import { toRateLimitReading } from '../metadata-collector.ts';
 import { timeOf } from '../times.ts';
 
 const MAIN_LIMIT_ID = 'codex';

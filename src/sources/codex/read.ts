@@ -1,5 +1,6 @@
 import { digest } from '../../base/digest.ts';
 import { asNumber, asObject, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
+import { skillNamed } from '../../session/metadata.ts';
 import {
   type EventLocation,
   type PromptOrigin,
@@ -8,7 +9,6 @@ import {
   type SessionEvent,
   startsTurn,
 } from '../../session/session.ts';
-import { skillNamed } from '../../session/side-facts.ts';
 import { textOf } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';

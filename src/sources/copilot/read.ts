@@ -1,8 +1,8 @@
 import { digest } from '../../base/digest.ts';
 import { tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
+import { skillNamed } from '../../session/metadata.ts';
 import { type EventLocation, type Response, type Session, type Step, stepsOf } from '../../session/session.ts';
-import { skillNamed } from '../../session/side-facts.ts';
 import { addUsage, inputOf, tokenCount, usageFromTotalInput } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';

@@ -4,11 +4,11 @@ import { normaliseFolder } from '../../session/project.ts';
 import { type Session, type Step, stepsOf } from '../../session/session.ts';
 import { Conversation } from '../chat/conversation.ts';
 import { callsOf } from '../chat/messages.ts';
-import { readerWithSubAgents } from '../family.ts';
 import { textOf } from '../fields.ts';
 import { inHome, logFolderAt, pathsIn } from '../folders.ts';
 import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
+import { readerWithSubAgents } from '../sub-agent-files.ts';
 import { tagContent } from '../tags.ts';
 import { timeOf } from '../times.ts';
 

@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asText, type JsonObject } from '../../base/json.ts';
-import { readerWithSubAgents } from '../family.ts';
 import { inHome, isFile, logFolderAt, pathsIn, readAgentSettings } from '../folders.ts';
 import type { Environment, Format, LogFolder } from '../format.ts';
 import { readStart } from '../input/bytes.ts';
+import { readerWithSubAgents } from '../sub-agent-files.ts';
 import { projectRootOf, readGemini } from './read.ts';
 
 const DEFAULT_RETENTION_DAYS = 30;

@@ -1,8 +1,8 @@
 import { head, tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import { lastPathSegment } from '../../base/path.ts';
+import { type Guidance, guidanceAt } from '../../session/metadata.ts';
 import type { EventLocation, Session, Step, StepStatus } from '../../session/session.ts';
-import { type Guidance, guidanceAt } from '../../session/side-facts.ts';
 import { fencesIn } from '../chat/calls-in-text.ts';
 import { Conversation } from '../chat/conversation.ts';
 import { usageFromUncachedInput } from '../fields.ts';

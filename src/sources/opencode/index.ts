@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
-import { descendantFinder, readerWithSubAgents, type SessionIds } from '../family.ts';
 import { inDataHome, isFile, pathsIn, relativeLogPath } from '../folders.ts';
 import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
 import { readStart } from '../input/bytes.ts';
+import type { RecordCounter } from '../input/record-counter.ts';
 import { type Entry, itemsOf } from '../input/records.ts';
-import type { RecordCounter } from '../input/tally.ts';
 import { SessionLog } from '../session-log.ts';
+import { descendantFinder, readerWithSubAgents, type SessionIds } from '../sub-agent-files.ts';
 import { sessionOfMessages } from './messages.ts';
 
 const SESSION_ID = /^ses_\w+$/;

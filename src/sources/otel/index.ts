@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { JsonObject } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import type { Format, ReadOptions, SessionInFile } from '../format.ts';
-import { RecordCounter, type RecordCounts } from '../input/tally.ts';
+import { RecordCounter, type RecordCounts } from '../input/record-counter.ts';
 import { responseSpans, sessionOfSpans } from './read.ts';
 import { conversationsIn, SPAN_LISTS, type Span } from './spans.ts';
 

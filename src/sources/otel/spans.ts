@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/group.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { checkNesting } from '../input/limits.ts';
+import type { RecordCounter } from '../input/record-counter.ts';
 import { itemsOf } from '../input/records.ts';
-import type { RecordCounter } from '../input/tally.ts';
 import { timeOf } from '../times.ts';
 
 export interface Span {

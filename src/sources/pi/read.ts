@@ -1,8 +1,8 @@
 import { digest } from '../../base/digest.ts';
 import { head, tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
+import { skillNamed } from '../../session/metadata.ts';
 import type { EventLocation, Session } from '../../session/session.ts';
-import { skillNamed } from '../../session/side-facts.ts';
 import { blocksOf, inputOf, resultTextOf, textOf, textOrImageMarker, usageFromUncachedInput } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';

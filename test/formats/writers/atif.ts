@@ -1,4 +1,4 @@
-import { argumentsOf, type Call, FOLDER, INJECTED_TEXT, MODEL, type Reply, type Writer } from '../work.ts';
+import { argumentsOf, type Call, FOLDER, INJECTED_TEXT, MODEL, type Reply, type Writer } from '../session-script.ts';
 
 function agentStep({ time, tokens }: Call | Reply, message: string) {
   const metrics = { prompt_tokens: tokens.prompt, cached_tokens: tokens.cached, completion_tokens: tokens.output };

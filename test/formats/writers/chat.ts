@@ -9,7 +9,7 @@ import {
   type SessionScript,
   textBlocks,
   type Writer,
-} from '../work.ts';
+} from '../session-script.ts';
 import { anthropicMessage, toolResult, toolUse } from './claude.ts';
 
 function openAiMessages(work: SessionScript): Fields[] {

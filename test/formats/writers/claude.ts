@@ -9,7 +9,7 @@ import {
   type SessionScript,
   textBlocks,
   type Writer,
-} from '../work.ts';
+} from '../session-script.ts';
 
 const TOOLS = { shell: 'Bash', read: 'Read', edit: 'Edit' };
 

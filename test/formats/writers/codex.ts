@@ -9,7 +9,7 @@ import {
   type Tokens,
   textBlocks,
   type Writer,
-} from '../work.ts';
+} from '../session-script.ts';
 
 const rolloutPath = ({ id }: SessionScript) => `.codex/sessions/2026/03/02/rollout-2026-03-02T10-00-00-${id}.jsonl`;
 

@@ -1,4 +1,4 @@
-import { argumentsOf, type Fields, FOLDER, INJECTED_TEXT, MODEL, type Writer } from '../work.ts';
+import { argumentsOf, type Fields, FOLDER, INJECTED_TEXT, MODEL, type Writer } from '../session-script.ts';
 
 const TOOLS = { shell: 'bash', read: 'view', edit: 'edit' };
 

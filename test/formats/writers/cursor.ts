@@ -1,4 +1,4 @@
-import { argumentsOf, type Fields, INJECTED_TEXT, textBlocks, type Writer } from '../work.ts';
+import { argumentsOf, type Fields, INJECTED_TEXT, textBlocks, type Writer } from '../session-script.ts';
 
 const TOOLS = { shell: 'Shell', read: 'Read', edit: 'StrReplace' };
 const message = (role: string, content: Fields[]) => ({ role, message: { content } });

@@ -7,7 +7,7 @@ import {
   type Reply,
   type SessionScript,
   type Writer,
-} from '../work.ts';
+} from '../session-script.ts';
 
 const TOOLS = { shell: 'run_shell_command', read: 'read_file', edit: 'replace' };
 

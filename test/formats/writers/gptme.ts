@@ -1,4 +1,4 @@
-import { type Call, FOLDER, INJECTED_TEXT, MODEL, type Reply, type Writer } from '../work.ts';
+import { type Call, FOLDER, INJECTED_TEXT, MODEL, type Reply, type Writer } from '../session-script.ts';
 
 const fenced = (label: string, body: string) => `\`\`\`${label}\n${body}\n\`\`\``;
 const message = (role: string, time: string, content: string) => ({ role, content, timestamp: time.replace('Z', '') });

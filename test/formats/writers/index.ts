@@ -1,6 +1,6 @@
 import { toJsonLines } from '../../support/claude-log.ts';
 import type { Sandbox } from '../../support/sandbox.ts';
-import type { SessionScript, Writer } from '../work.ts';
+import type { SessionScript, Writer } from '../session-script.ts';
 import { atif } from './atif.ts';
 import { chatDocument, chatLines, chatRequests } from './chat.ts';
 import { claudeCode, claudeStream } from './claude.ts';

@@ -12,7 +12,7 @@ import {
   type SessionScript,
   textBlocks,
   type Writer,
-} from '../work.ts';
+} from '../session-script.ts';
 
 export interface Export {
   info: Fields & { id: string };

@@ -7,7 +7,7 @@ import {
   type Reply,
   type SessionScript,
   type Writer,
-} from '../work.ts';
+} from '../session-script.ts';
 
 function attributes(values: Fields): Fields[] {
   return Object.entries(values).map(([key, value]) => ({

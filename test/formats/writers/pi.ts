@@ -9,7 +9,7 @@ import {
   type SessionScript,
   textBlocks,
   type Writer,
-} from '../work.ts';
+} from '../session-script.ts';
 
 function entries(work: SessionScript, wrapPrompt: (text: string) => string): Fields[] {
   const entry = (id: string, timestamp: string, message: Fields) => ({ type: 'message', id, timestamp, message });

@@ -1,6 +1,6 @@
 import { addToGroup } from '../base/group.ts';
 import type { Instruction } from './instruction.ts';
-import { compareInstructions, SAME_LESSON_THRESHOLD } from './likeness.ts';
+import { compareInstructions, SAME_LESSON_THRESHOLD } from './instruction-similarity.ts';
 import type { Terms } from './terms.ts';
 
 /** Two orders that teach one lesson share one of their rarest terms. */

@@ -1,4 +1,4 @@
-import { EPSILON } from './spread.ts';
+import { EPSILON } from './sample-stats.ts';
 
 const SAMPLE_SIZE = 200;
 const MIN_SWAPS = 30;

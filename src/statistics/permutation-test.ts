@@ -1,7 +1,7 @@
 import { mean } from 'simple-statistics';
 import { seededRandom } from '../base/random.ts';
-import { costOfEstimate, isRarePermutation, type Statistic, shuffle } from './rare-orders.ts';
-import { EPSILON } from './spread.ts';
+import { costOfEstimate, isRarePermutation, type Statistic, shuffle } from './rare-permutations.ts';
+import { EPSILON } from './sample-stats.ts';
 
 const SEED = 1;
 const MIN_SHUFFLES = 2400;

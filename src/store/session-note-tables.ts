@@ -1,4 +1,4 @@
-import type { Grading, SessionNote, Tag } from '../metrics/marks.ts';
+import type { Grading, SessionNote, Tag } from '../metrics/session-notes.ts';
 import { withoutReasons } from '../scoring/grade.ts';
 import { byId, RecordTable } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';

@@ -1,7 +1,7 @@
 import { fullyReadFile } from '../antipatterns/file-reads.ts';
 import { round } from '../base/numbers.ts';
+import { type Guidance, guidanceAt, type RateLimitReading, skillNamed } from '../session/metadata.ts';
 import { tookEffect } from '../session/session.ts';
-import { type Guidance, guidanceAt, type RateLimitReading, skillNamed } from '../session/side-facts.ts';
 import type { TaskStep } from '../tasks/task.ts';
 import type { UsageLimit } from './schema.ts';
 

@@ -1,5 +1,5 @@
 import { head, oneLine } from '../base/excerpt.ts';
-import { isPasted } from '../signals/own-words.ts';
+import { isPasted } from '../signals/message-parts.ts';
 
 export const MAX_SENTENCE_LENGTH = 240;
 const MAX_LINE_LENGTH = 2000;

@@ -1,5 +1,5 @@
 import { asNumber } from '../base/json.ts';
-import type { Guidance, RateLimitReading, SessionMetadata } from '../session/side-facts.ts';
+import type { Guidance, RateLimitReading, SessionMetadata } from '../session/metadata.ts';
 
 const MAX_LIMITS = 8;
 

@@ -1,6 +1,6 @@
 import type { Response, Step } from '../../session/session.ts';
 import type { ReadOptions } from '../format.ts';
-import { MetadataCollector } from '../side-notes.ts';
+import { MetadataCollector } from '../metadata-collector.ts';
 import { closeStep, type StepResult, truncateOutput } from '../steps.ts';
 import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
 

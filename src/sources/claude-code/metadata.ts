@@ -6,9 +6,9 @@ import {
   type RateLimitReading,
   skillNamed,
   WEEK_MINUTES,
-} from '../../session/side-facts.ts';
+} from '../../session/metadata.ts';
 import { textOf } from '../fields.ts';
-import { toRateLimitReading } from '../side-notes.ts';
+import { toRateLimitReading } from '../metadata-collector.ts';
 import { timeOf } from '../times.ts';
 
 const SKILL_BODY = /^Base directory for this skill: (.{1,500})/;
