@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { listFailures, recordFix } from '../src/index.ts';
 import { withHealthViews } from '../src/pipeline/health-views.ts';
-import { viewPartName } from '../src/render/html/part-names.ts';
+import { viewPartName } from '../src/render/part-names.ts';
 import { ClaudeLog } from './support/claude-log.ts';
 import { type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, initRepository, writeDays } from './support/history.ts';
 import { unpackPage, writeDecliningHistory, writePrivateSessions } from './support/page.ts';

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { packageVersion } from '../src/pipeline/package-files.ts';
+import { packageVersion } from '../src/workspace/package-files.ts';
 import { readStoredData } from './released/scenario.ts';
 import { currentSurface, missingFrom, pinnedSurface } from './released/surface.ts';
 import { codingSession } from './support/agent.ts';

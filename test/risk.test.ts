@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { snapshotOf } from '../src/live/snapshot.ts';
-import { analyseTranscript } from '../src/pipeline/score-transcript.ts';
+import { analyseTranscript } from '../src/scan/score-transcript.ts';
 import type { Profile } from '../src/scoring/profile.ts';
 import { discover } from '../src/sources/discover.ts';
 import type { ClaudeLog } from './support/claude-log.ts';

@@ -1,6 +1,6 @@
 import { truncateSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { defaultThreadCount } from '../src/pipeline/threads.ts';
+import { defaultThreadCount } from '../src/scan/threads.ts';
 import { chat } from '../src/sources/chat/index.ts';
 import { Sandbox } from './support/sandbox.ts';
 

@@ -1,7 +1,7 @@
 import { MIN_SESSIONS_PER_SIDE } from '../analysis/difference.ts';
 import { SCALES } from '../analysis/units.ts';
 import { groupBy } from '../base/group.ts';
-import { DecisionHistory } from '../failures/history.ts';
+import { DecisionHistory } from '../lessons/decision-history.ts';
 import type { Decision, Fix } from '../lessons/records.ts';
 import type { Guidance } from '../session/metadata.ts';
 import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';

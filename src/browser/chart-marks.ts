@@ -1,5 +1,5 @@
 import type uPlot from 'uplot';
-import type { Chart, ReportView } from '../render/html/page-data.ts';
+import type { Chart, ReportView } from '../render/page-data.ts';
 import { element } from './dom.ts';
 
 /** Closer than this many pixels, the numbers of two marks would cover each other. */

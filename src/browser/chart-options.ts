@@ -2,7 +2,7 @@ import uPlot from 'uplot';
 import { maxValueOf, SCALES } from '../analysis/units.ts';
 import { valueText } from '../analysis/value-text.ts';
 import { clamp, knownValues, meanOfKnown, range } from '../base/numbers.ts';
-import type { Chart } from '../render/html/page-data.ts';
+import type { Chart } from '../render/page-data.ts';
 
 const FONT = '11px system-ui, sans-serif';
 /** As in the terminal, a chart spans at least this many smallest effects, so that noise does not look like a cliff. */

@@ -1,7 +1,7 @@
 import uPlot from 'uplot';
 import { valueText } from '../analysis/value-text.ts';
 import { clamp } from '../base/numbers.ts';
-import type { Chart, ReportView } from '../render/html/page-data.ts';
+import type { Chart, ReportView } from '../render/page-data.ts';
 import { drawMarks } from './chart-marks.ts';
 import { plotConfig } from './chart-options.ts';
 import { element, noteParagraph } from './dom.ts';

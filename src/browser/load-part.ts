@@ -1,4 +1,4 @@
-import type { InitialData } from '../render/html/page-data.ts';
+import type { InitialData } from '../render/page-data.ts';
 
 async function fromServer(name: string): Promise<unknown> {
   // The page's own query holds its window. The origin leaves out a user name in the address, which fetch refuses.

@@ -1,5 +1,5 @@
-import type { InitialData, ReportView, SessionDetails } from '../render/html/page-data.ts';
-import { sessionPartName, viewPartName } from '../render/html/part-names.ts';
+import type { InitialData, ReportView, SessionDetails } from '../render/page-data.ts';
+import { sessionPartName, viewPartName } from '../render/part-names.ts';
 import { button, type Child, card, drawBlocks, element, noteParagraph } from './dom.ts';
 import { loadPart } from './load-part.ts';
 import { sectionsOf } from './sections.ts';

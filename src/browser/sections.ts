@@ -1,4 +1,4 @@
-import type { Bar, Figure, PatternListItem, ReportView } from '../render/html/page-data.ts';
+import type { Bar, Figure, PatternListItem, ReportView } from '../render/page-data.ts';
 import { chartFigure } from './chart.ts';
 import { CHANGE_NAMES } from './chart-marks.ts';
 import { hasSparsePeriods } from './chart-options.ts';

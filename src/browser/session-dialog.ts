@@ -1,4 +1,4 @@
-import type { SessionDetails, TaskListItem } from '../render/html/page-data.ts';
+import type { SessionDetails, TaskListItem } from '../render/page-data.ts';
 import { button, type Child, drawBlocks, element, noteParagraph } from './dom.ts';
 
 export function taskSummary({ number, fitness, intent, problems }: TaskListItem): Child[] {

@@ -1,6 +1,6 @@
 import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { unknownLast } from '../base/order.ts';
-import type { SessionListItem } from '../render/html/page-data.ts';
+import type { SessionListItem } from '../render/page-data.ts';
 import { button, type Child, card, element } from './dom.ts';
 import { linkTo } from './url-state.ts';
 

@@ -1,7 +1,7 @@
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 import { byName } from '../base/order.ts';
-import type { InitialData } from '../render/html/page-data.ts';
-import { offeredFilters } from '../render/html/part-names.ts';
+import type { InitialData } from '../render/page-data.ts';
+import { offeredFilters } from '../render/part-names.ts';
 import { button, element } from './dom.ts';
 import { linkTo } from './url-state.ts';
 

@@ -11,7 +11,7 @@ import {
   withFilterFlags,
   withReportFlags,
   withTextFlags,
-} from './flags.ts';
+} from '../terminal/flags.ts';
 
 function parseSeed(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 0 up.');

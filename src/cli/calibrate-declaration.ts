@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { examples, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
+import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
 
 export function addCalibrateCommand(program: Command): void {
   withReportFlags(withCommonFlags(program.command('calibrate')), 'all history')

@@ -1,5 +1,12 @@
 import { type Command, Option } from 'commander';
-import { ALL_PROJECTS_FLAG, examples, nonEmpty, RESULTS_FLAG, withCommonFlags, withReportFlags } from './flags.ts';
+import {
+  ALL_PROJECTS_FLAG,
+  examples,
+  nonEmpty,
+  RESULTS_FLAG,
+  withCommonFlags,
+  withReportFlags,
+} from '../terminal/flags.ts';
 
 export function addCheckCommand(program: Command): void {
   withReportFlags(withCommonFlags(program.command('check')))

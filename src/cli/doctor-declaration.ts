@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, withCommonFlags } from './flags.ts';
+import { examples, withCommonFlags } from '../terminal/flags.ts';
 
 export function addDoctorCommand(program: Command): void {
   withCommonFlags(program.command('doctor'))

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, withCommonFlags, withReportFlags } from './flags.ts';
+import { examples, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
 
 export function addEfficiencyCommand(program: Command): void {
   withReportFlags(withCommonFlags(program.command('efficiency')))

@@ -10,7 +10,7 @@ import {
   withModelFlags,
   withReportFlags,
   withTextFlags,
-} from './flags.ts';
+} from '../terminal/flags.ts';
 
 function parseRating(text: string): number {
   if (!/^(?:[1-9]|10)$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 10.');

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples } from './flags.ts';
+import { examples } from '../terminal/flags.ts';
 
 export function addForgetCommand(program: Command): void {
   program

@@ -1,5 +1,12 @@
 import { type Command, Option } from 'commander';
-import { ALL_PROJECTS_FLAG, examples, fraction, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
+import {
+  ALL_PROJECTS_FLAG,
+  examples,
+  fraction,
+  nonEmpty,
+  withCommonFlags,
+  withReportFlags,
+} from '../terminal/flags.ts';
 
 export function addHealthReportCommand(program: Command): void {
   withReportFlags(

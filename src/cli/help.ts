@@ -1,6 +1,6 @@
 import type { HelpConfiguration } from 'commander';
 import { groupBy } from '../base/group.ts';
-import { OPTION_GROUPS } from './flags.ts';
+import { OPTION_GROUPS } from '../terminal/flags.ts';
 
 export const PROGRAM_DESCRIPTION = `Is my coding agent doing what I ask, is it getting worse, and what should I change?
 

@@ -7,7 +7,7 @@ import { STATUS_LINE, statusLineState } from '../pipeline/hooks/status.ts';
 import { statusLine } from '../render/status-line.ts';
 import { readPayload } from '../sources/claude-code/hook-payload.ts';
 import { HookFolder } from '../store/hook-folder.ts';
-import { jsonText, printError } from './messages.ts';
+import { jsonText, printError } from '../terminal/messages.ts';
 
 const INPUT_WAIT_MS = 3000;
 const KNOWN_ARGS = ['hook', STATUS_LINE, '--nudges'];

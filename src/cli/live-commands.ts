@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { examples, withCommonFlags, withTextFlags } from './flags.ts';
+import { examples, withCommonFlags, withTextFlags } from '../terminal/flags.ts';
 
 function withSettingsFlags(command: Command): Command {
   return command

@@ -1,6 +1,6 @@
 import { type Command, CommanderError } from 'commander';
 import { errorCode } from '../base/errors.ts';
-import { EXIT, printFailure } from './messages.ts';
+import { EXIT, printFailure } from '../terminal/messages.ts';
 import { buildProgram } from './program.ts';
 import { applyTextDefault } from './text-default.ts';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, positiveInteger, withCommonFlags, withTextFlags } from './flags.ts';
+import { examples, positiveInteger, withCommonFlags, withTextFlags } from '../terminal/flags.ts';
 
 export function addReceiptCommand(program: Command): void {
   withTextFlags(withCommonFlags(program.command('receipt')))

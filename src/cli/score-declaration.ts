@@ -7,7 +7,7 @@ import {
   RESULTS_FLAG,
   withCommonFlags,
   withTextFlags,
-} from './flags.ts';
+} from '../terminal/flags.ts';
 
 export function addScoreCommand(program: Command): void {
   withTextFlags(withCommonFlags(program.command('score')), 'put transcript text in --out files, copies and a CI log')

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { collectValues, examples, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
+import { collectValues, examples, nonEmpty, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
 
 const DEFAULT_PORT = 7420;
 

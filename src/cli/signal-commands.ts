@@ -8,7 +8,7 @@ import {
   withEndpointFlags,
   withFilterFlags,
   withReportFlags,
-} from './flags.ts';
+} from '../terminal/flags.ts';
 
 export function addSignalCommands(program: Command): void {
   const signals = program

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, fraction, positiveInteger, withCommonFlags, withReportFlags } from './flags.ts';
+import { examples, fraction, positiveInteger, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
 
 export function addSimilarCommand(program: Command): void {
   const similar = program

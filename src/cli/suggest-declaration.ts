@@ -7,7 +7,7 @@ import {
   withCommonFlags,
   withModelFlags,
   withReportFlags,
-} from './flags.ts';
+} from '../terminal/flags.ts';
 
 export function addSuggestCommand(program: Command): void {
   const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples, nonEmpty, withCommonFlags, withReportFlags } from './flags.ts';
+import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
 
 function twoNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { excerpt, oneLine } from '../base/excerpt.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
+import { type DecisionHistory, newDecision } from '../lessons/decision-history.ts';
 import { COMMON_PATTERNS, patternId } from '../lessons/grouping.ts';
 import { FAILURE_KIND_NAMES } from '../lessons/kinds.ts';
 import type { Decision, Entry } from '../lessons/records.ts';
 import { userSentences } from '../lessons/user-sentences.ts';
-import { type DecisionHistory, newDecision } from './history.ts';
 import type { PatternWithEntries } from './patterns.ts';
 
 const MAX_LESSON_LENGTH = 200;

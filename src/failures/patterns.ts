@@ -3,6 +3,7 @@ import { truncate } from '../base/excerpt.ts';
 import { groupBy, mostCommon } from '../base/group.ts';
 import { DAY } from '../base/time.ts';
 import type { CommonLesson } from '../lessons/common-lessons.ts';
+import type { DecisionHistory } from '../lessons/decision-history.ts';
 import { COMMON_PATTERNS, patternId } from '../lessons/grouping.ts';
 import type { Instruction } from '../lessons/instruction.ts';
 import type { FailureKind } from '../lessons/kinds.ts';
@@ -14,7 +15,6 @@ import {
   type TaskActivity,
   type Topic,
 } from '../lessons/records.ts';
-import type { DecisionHistory } from './history.ts';
 import { evaluateFix, type FixWatch, taskIdOf } from './watch.ts';
 import { bestWording } from './wording.ts';
 

@@ -1,6 +1,6 @@
 import { plural } from '../base/excerpt.ts';
-import type { DecisionHistory } from '../failures/history.ts';
 import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
+import type { DecisionHistory } from '../lessons/decision-history.ts';
 import { COMMON_PATTERNS } from '../lessons/grouping.ts';
 import type { Instruction } from '../lessons/instruction.ts';
 import { InstructionIndex } from '../lessons/instruction-index.ts';

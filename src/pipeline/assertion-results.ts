@@ -6,10 +6,9 @@ import type { Verdict } from '../checks/verdict.ts';
 import { assertionEntries } from '../failures/capture.ts';
 import type { Entry } from '../lessons/records.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
+import type { ReportSelection } from '../query/report.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { saveFailedAssertions } from './failure-digest.ts';
-
-import type { ReportSelection } from './report.ts';
-import type { Workspace } from './workspace.ts';
 
 const NOT_JUDGED: Judgement = {
   status: 'no_data',

@@ -7,9 +7,9 @@ import { projectSettingsFile, SETTINGS_FILE, userSettingsFile } from '../config/
 import { readSettingsText, withSettings } from '../config/save.ts';
 import { loadSettings } from '../config/settings.ts';
 import { writeGuarded } from '../config/write-guard.ts';
+import { type ReportOptions, withSelection } from '../query/report.ts';
 import { COMPONENTS } from '../scoring/formulas.ts';
-import { type ReportOptions, withSelection } from './report.ts';
-import type { Workspace } from './workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 export interface CalibrateOptions extends ReportOptions {
   /** A sentence about what matters, such as "I don't mind slower if it's thorough". */

@@ -23,9 +23,7 @@ import { judgeWithGaps, resultsVerdict, unansweredVerdicts, unjudgedVerdicts } f
 import { MIN_SESSIONS_FOR_SPREAD } from '../checks/usual-range.ts';
 import { overallStatus, type Status, type Verdict } from '../checks/verdict.ts';
 import { scorerDifference } from '../metrics/scorer.ts';
-import { judgeAssertions } from './assertion-results.ts';
-import { readBaseline, writeBaseline } from './baseline-file.ts';
-import { readJobResults } from './job-results.ts';
+import { driftContextFor } from '../query/drift-context.ts';
 import {
   type Completeness,
   completenessOf,
@@ -33,10 +31,12 @@ import {
   type ReportSelection,
   stepsReader,
   withSelection,
-} from './report.ts';
-import { driftContextFor } from './surroundings.ts';
-import { findUnjudged } from './unjudged.ts';
-import type { Workspace } from './workspace.ts';
+} from '../query/report.ts';
+import { findUnjudged } from '../query/unjudged.ts';
+import { readJobResults } from '../scan/job-results.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { judgeAssertions } from './assertion-results.ts';
+import { readBaseline, writeBaseline } from './baseline-file.ts';
 
 export interface CheckOptions extends ReportOptions {
   /** The path of a baseline to compare with. */

@@ -11,17 +11,17 @@ import { localDate, startOfDay } from '../analysis/window.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { nearestFolderWith } from '../config/locations.ts';
-import { normaliseFolder } from '../session/project.ts';
-import { Repository } from './git.ts';
+import { Repository } from '../git/repository.ts';
+import { driftContextFor, ranInRepository } from '../query/drift-context.ts';
 import {
   type Completeness,
   completenessOf,
   type ReportOptions,
   type ReportSelection,
   withSelection,
-} from './report.ts';
-import { driftContextFor, ranInRepository } from './surroundings.ts';
-import type { Workspace } from './workspace.ts';
+} from '../query/report.ts';
+import { normaliseFolder } from '../session/project.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const COMPARE_MODES = ['date', 'commit', 'rules', 'models', 'agents', 'versions', 'projects'] as const;
 const GROUPING_OF = { models: 'model', agents: 'agent', versions: 'version', projects: 'project' } as const;

@@ -3,18 +3,18 @@ import { causeOf } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { once } from '../base/once.ts';
 import { captureFingerprint, captureSession, mergeEntry, type SessionCapture } from '../failures/capture.ts';
-import { DecisionHistory } from '../failures/history.ts';
 import { buildPatterns, type PatternInputs, type PatternWithEntries } from '../failures/patterns.ts';
 import { assignVentTopics } from '../failures/vent-topics.ts';
+import { DecisionHistory } from '../lessons/decision-history.ts';
 import { groupEntries } from '../lessons/grouping.ts';
 import type { Entry, EntrySource, TaskRef } from '../lessons/records.ts';
 import type { Rarity } from '../lessons/terms.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import type { ReportOptions, ReportSelection } from '../query/report.ts';
+import { notForgotten } from '../store/erase-entries.ts';
 import { type CorpusAccess, type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
-import { allowedTimeRange } from './boundary.ts';
-import { notForgotten } from './erase-entries.ts';
-import type { ReportOptions, ReportSelection } from './report.ts';
-import type { Workspace } from './workspace.ts';
+import { allowedTimeRange } from '../workspace/session-access.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** The corpus while it is open, with its entries grouped. */
 export interface OpenCorpus {

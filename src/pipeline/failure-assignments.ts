@@ -7,9 +7,9 @@ import { applyAssignment, assignmentSchema, type KnownLesson, knownLessons } fro
 import { type EntrySummary, summariseEntry } from '../failures/patterns.ts';
 import { entryWithoutText, patternWithoutText } from '../failures/without-text.ts';
 import { FAILURE_KINDS } from '../lessons/kinds.ts';
+import { type Completeness, completenessOf, type ReportOptions } from '../query/report.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { entryWithId, patternWithId, ungroupedEntries, withFailures } from './failures.ts';
-import { type Completeness, completenessOf, type ReportOptions } from './report.ts';
 
 export interface UngroupedEntries extends Completeness {
   total_entries: number;

@@ -3,17 +3,17 @@ import { matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { nearestFolderWith } from '../config/locations.ts';
 import { redactForSending } from '../endpoint/openai-embedder.ts';
-import { newDecision } from '../failures/history.ts';
 import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
 import { taskIdOf } from '../failures/watch.ts';
 import { patternWithoutText } from '../failures/without-text.ts';
 import { bestWording } from '../failures/wording.ts';
+import { Repository } from '../git/repository.ts';
+import { newDecision } from '../lessons/decision-history.ts';
 import { patternId } from '../lessons/grouping.ts';
 import type { Decision, Entry } from '../lessons/records.ts';
+import type { CommonOptions } from '../workspace/workspace.ts';
 import { type OpenCorpus, openCorpus } from './corpus.ts';
 import { entryWithId, findPattern, withFailures } from './failures.ts';
-import { Repository } from './git.ts';
-import type { CommonOptions } from './workspace.ts';
 
 export interface DecisionOptions extends CommonOptions {
   scan?: boolean;

@@ -8,10 +8,10 @@ import { taskIdOf } from '../failures/watch.ts';
 import { patternWithoutText } from '../failures/without-text.ts';
 import type { Entry, Rating } from '../lessons/records.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import type { ReportOptions, ReportSelection } from '../query/report.ts';
 import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { corpusUpdateFor, saveCaptures, saveEntries, withUpdatedCorpus } from './corpus.ts';
-import type { ReportOptions, ReportSelection } from './report.ts';
-import type { Workspace } from './workspace.ts';
 
 /** A pattern as other reports mention it. */
 export interface PatternSummary

@@ -4,12 +4,12 @@ import { loadSettings } from '../config/settings.ts';
 import { postCorpus } from '../endpoint/post-corpus.ts';
 import { withoutQuery } from '../endpoint/url.ts';
 import { type CorpusExport, EXPORT_FORMAT, parseExport, preferredCopy } from '../failures/transfer.ts';
+import { notForgotten } from '../store/erase-entries.ts';
 import { type FailureCorpus, withCorpus } from '../store/failure-corpus.ts';
+import { type CommonOptions, withWorkspace } from '../workspace/workspace.ts';
 import { groupCorpus, storedEntriesById } from './corpus.ts';
-import { notForgotten } from './erase-entries.ts';
 import type { DecisionOptions } from './failure-decisions.ts';
 import { withFailures } from './failures.ts';
-import { type CommonOptions, withWorkspace } from './workspace.ts';
 
 export interface ImportResult {
   new_entries: number;

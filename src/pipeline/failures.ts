@@ -12,15 +12,15 @@ import {
 } from '../failures/patterns.ts';
 import { decisionWithoutText, entryWithoutText, patternWithoutText } from '../failures/without-text.ts';
 import { type Decision, ENTRY_SOURCES, type Entry, type EntrySource } from '../lessons/records.ts';
-import { corpusUpdateFor, type OpenCorpus, withUpdatedCorpus } from './corpus.ts';
 import {
   type Completeness,
   completenessOf,
   type ReportOptions,
   type ReportSelection,
   withSelection,
-} from './report.ts';
-import type { Workspace } from './workspace.ts';
+} from '../query/report.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { corpusUpdateFor, type OpenCorpus, withUpdatedCorpus } from './corpus.ts';
 
 export interface ListFailuresOptions extends ReportOptions {
   state?: State;

@@ -6,9 +6,9 @@ import { matchesId } from '../base/digest.ts';
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
-import { collectSessions } from './collect.ts';
-import { sessionAt } from './lookup.ts';
-import type { Workspace } from './workspace.ts';
+import { collectSessions } from '../query/collect.ts';
+import { sessionAt } from '../query/lookup.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const FILE_AND_LINE = /^(.+):(\d+)$/;
 

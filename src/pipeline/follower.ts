@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { Feed, type FeedEvent } from '../live/feed.ts';
 import { type Snapshot, snapshotOf } from '../live/snapshot.ts';
+import { analyseTranscript } from '../scan/score-transcript.ts';
 import type { RereadCache, Transcript } from '../sources/format.ts';
 import { GrowingFile } from '../sources/input/growing-file.ts';
 import { liveTranscript } from '../sources/live-transcript.ts';
 import { treeFingerprint } from '../store/fingerprint.ts';
-import { analyseTranscript } from './score-transcript.ts';
-import type { Workspace } from './workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** How long a log must be still before its last words count as the reply. */
 const IDLE_MS = { closed: 1000, open: 5000 };

@@ -1,6 +1,6 @@
 import type { Entry } from '../lessons/records.ts';
+import { removeEntries } from '../store/erase-entries.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
-import { removeEntries } from './erase-entries.ts';
 import { entryWithId } from './failures.ts';
 
 export interface ForgottenEntry {

@@ -1,14 +1,14 @@
 import { relative } from 'node:path';
 import { identifyingHashes, withoutForgotten } from '../metrics/forgotten-text.ts';
 import { refersToSession } from '../metrics/session-notes.ts';
+import { findSession, isExistingPath, storedVersions } from '../query/lookup.ts';
+import { allStoredSessions, type EraseResult, erase } from '../store/erase.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
 import { forgetSessionNotes } from '../store/session-note-tables.ts';
 import type { Store } from '../store/store.ts';
-import { allStoredSessions, type EraseResult, erase } from './erase.ts';
+import { removeAbandonedInputs } from '../workspace/standard-input.ts';
+import { type CommonOptions, withBuiltinEmbedder, withWorkspace } from '../workspace/workspace.ts';
 import { type ForgottenEntry, forgetEntry, forgetInCorpus } from './forget-failures.ts';
-import { findSession, isExistingPath, storedVersions } from './lookup.ts';
-import { removeAbandonedInputs } from './standard-input.ts';
-import { type CommonOptions, withBuiltinEmbedder, withWorkspace } from './workspace.ts';
 
 export interface ForgetOptions extends CommonOptions {
   /** Lets a forgotten session be stored again. */

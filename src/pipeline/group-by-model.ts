@@ -1,11 +1,11 @@
 import { lessonQuestion } from '../endpoint/lesson-questions.ts';
 import { redactForSending } from '../endpoint/openai-embedder.ts';
 import { applyAssignment, knownLessons } from '../failures/assignment.ts';
-import { DecisionHistory } from '../failures/history.ts';
+import { DecisionHistory } from '../lessons/decision-history.ts';
+import type { ReportOptions } from '../query/report.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
-import { askEach, openChatModel, type PreparedRequests, summariseSend } from './ask-each.ts';
+import { askEach, openChatModel, type PreparedRequests, summariseSend } from '../workspace/ask-each.ts';
 import { ungroupedEntries, withFailures } from './failures.ts';
-import type { ReportOptions } from './report.ts';
 
 export interface ModelGrouping {
   assigned: number;

@@ -3,17 +3,17 @@ import { allTrends, DEFAULT_GROUPINGS, driftOf, type Trends } from '../analysis/
 import { checkThreshold, type Gate, judgeWindow, unreadableFileExplanation } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';
 import { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from '../failures/ratings.ts';
-import { corpusForHealth, type HealthCorpus, type PatternSummary, summarisePatterns } from './failure-digest.ts';
+import { driftContextFor } from '../query/drift-context.ts';
 import {
   type Completeness,
   completenessOf,
   type ReportOptions,
   type ReportSelection,
   withSelection,
-} from './report.ts';
-import { driftContextFor } from './surroundings.ts';
-import { findUnjudged } from './unjudged.ts';
-import type { Workspace } from './workspace.ts';
+} from '../query/report.ts';
+import { findUnjudged } from '../query/unjudged.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { corpusForHealth, type HealthCorpus, type PatternSummary, summarisePatterns } from './failure-digest.ts';
 
 export interface HealthReportOptions extends ReportOptions {
   failUnder?: number;

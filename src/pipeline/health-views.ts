@@ -10,6 +10,8 @@ import { narrowSelection, recordFilter } from '../analysis/selection.ts';
 import { bySession, GROUPINGS, type SessionWork } from '../analysis/session-work.ts';
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 import { filterListedPatterns } from '../failures/patterns.ts';
+import { driftContextFor } from '../query/drift-context.ts';
+import { withSelection } from '../query/report.ts';
 import { corpusForHealth } from './failure-digest.ts';
 import {
   type HealthInputs,
@@ -18,8 +20,6 @@ import {
   healthReportOf,
   trendsOf,
 } from './health-report.ts';
-import { withSelection } from './report.ts';
-import { driftContextFor } from './surroundings.ts';
 
 /** A health report with what its charts and its table of sessions need. */
 export interface HealthView {

@@ -11,11 +11,11 @@ import { type Entry, newEntry, type Rating, type TaskRef, taskRefForFolder } fro
 import { findTeachings, type Teaching } from '../lessons/teaching.ts';
 import { userSentences } from '../lessons/user-sentences.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
+import { findSession } from '../query/lookup.ts';
+import { findInputs } from '../scan/inputs.ts';
+import { lastSession } from '../scan/newest.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
-import { findInputs } from './inputs.ts';
-import { findSession } from './lookup.ts';
-import { lastSession } from './newest.ts';
-import { type CommonOptions, type Workspace, withBuiltinEmbedder, withWorkspace } from './workspace.ts';
+import { type CommonOptions, type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace/workspace.ts';
 
 export interface JournalOptions extends CommonOptions {
   /** An id or a path. By default, this project's newest session if it has only just ended. */

@@ -2,10 +2,10 @@ import type { MessageEntry } from '../analysis/messages.ts';
 import { labelQuestion } from '../endpoint/label-question.ts';
 import { redactForSending } from '../endpoint/openai-embedder.ts';
 import { createLabel } from '../store/label-table.ts';
-import { askEach, openChatModel, type PreparedRequests, summariseSend } from './ask-each.ts';
+import { askEach, openChatModel, type PreparedRequests, summariseSend } from '../workspace/ask-each.ts';
+import type { CommonOptions } from '../workspace/workspace.ts';
 import { labelTable } from './label.ts';
 import type { ReviewResult } from './review.ts';
-import type { CommonOptions } from './workspace.ts';
 
 export interface ModelReview extends ReviewResult {
   /** The model refused, or its reply was not one of the signals. */

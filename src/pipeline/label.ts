@@ -7,8 +7,8 @@ import { redactLines } from '../redaction/redact.ts';
 import { Labels } from '../signals/labels.ts';
 import { MESSAGE_LENGTH, SIGNALS, type Signal } from '../signals/signal.ts';
 import { createLabel, LabelTable, type StoredLabel } from '../store/label-table.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
 import { findMessage } from './find-message.ts';
-import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 /** A message's id, the start of one or `file:line`; or a wording by itself. */
 export type LabelTarget = string | { text: string };

@@ -9,10 +9,10 @@ import { hasText, withoutText } from '../metrics/transcript-text.ts';
 import { discover } from '../sources/discover.ts';
 import { defaultLogFolders } from '../sources/registry.ts';
 import { metricsPathBeside } from '../sources/session-folder.ts';
+import { eraseInCopy, readCopies } from '../store/erase-copies.ts';
 import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
 import { setTextFolder } from '../store/text-folders.ts';
-import { eraseInCopy, readCopies } from './erase-copies.ts';
-import type { Workspace } from './workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** The copy in a session directory. It is no more open than the transcript. */
 export function writeCopyBeside(

@@ -6,13 +6,13 @@ import { readUserFile } from '../config/user-file.ts';
 import { checkLinks } from '../config/write-guard.ts';
 import { reviewQuestion } from '../endpoint/lesson-questions.ts';
 import { redactForSending } from '../endpoint/openai-embedder.ts';
-import { newDecision } from '../failures/history.ts';
+import { newDecision } from '../lessons/decision-history.ts';
 import { isText, parseRulesLines } from '../rules/rules-text.ts';
 import type { Suggestion } from '../rules/suggestion.ts';
 import { withCorpus } from '../store/failure-corpus.ts';
-import { askEach, openChatModel, type PreparedRequests, summariseSend } from './ask-each.ts';
+import { askEach, openChatModel, type PreparedRequests, summariseSend } from '../workspace/ask-each.ts';
+import type { CommonOptions } from '../workspace/workspace.ts';
 import type { RulesPlan } from './suggest.ts';
-import type { CommonOptions } from './workspace.ts';
 
 const MAX_LINES_SENT = 80;
 const LINE_LENGTH = 300;

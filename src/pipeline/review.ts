@@ -1,10 +1,10 @@
 import { filterMessages, type MessageEntry, messagesIn } from '../analysis/messages.ts';
+import type { SessionCollection } from '../query/collect.ts';
+import { type ReportOptions, withSelection } from '../query/report.ts';
 import type { Signal } from '../signals/signal.ts';
 import { createLabel } from '../store/label-table.ts';
-import type { SessionCollection } from './collect.ts';
+import type { CommonOptions } from '../workspace/workspace.ts';
 import { labelTable } from './label.ts';
-import { type ReportOptions, withSelection } from './report.ts';
-import type { CommonOptions } from './workspace.ts';
 
 export interface DoubtfulMessages extends Pick<SessionCollection, 'errors' | 'complete'> {
   total_messages: number;

@@ -6,11 +6,11 @@ import { rulesFileFor } from '../config/rules-file.ts';
 import { isUserConfigFile } from '../config/write-guard.ts';
 import { filterListedPatterns, type PatternWithEntries } from '../failures/patterns.ts';
 import type { Entry } from '../lessons/records.ts';
+import { ranInRepository } from '../query/drift-context.ts';
+import type { ReportOptions, ReportSelection } from '../query/report.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { OpenCorpus } from './corpus.ts';
 import { findPattern } from './failures.ts';
-import type { ReportOptions, ReportSelection } from './report.ts';
-import { ranInRepository } from './surroundings.ts';
-import type { Workspace } from './workspace.ts';
 
 /** A rules file, and the lessons that may go into it. */
 export interface RulesTarget {

@@ -10,22 +10,22 @@ import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { givesSameScores, isComparable } from '../metrics/scorer.ts';
 import { withStoredTestResults, withTestResults } from '../metrics/test-results.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import { sessionAt } from '../query/lookup.ts';
+import { findInputs } from '../scan/inputs.ts';
+import { readJobResults } from '../scan/job-results.ts';
+import { emptyLogFolders, pathsWithoutSessions } from '../scan/named-paths.ts';
+import { lastSession, projectOfTranscript } from '../scan/newest.ts';
+import { scoreEach, warnIfNoSignals } from '../scan/score-many.ts';
+import { attachTestResults, needsScoring, type ScoredTranscript, storeScored } from '../scan/store-scored.ts';
+import { unansweredRuns } from '../scan/unanswered.ts';
 import type { Discovery } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { readMetricsFile } from '../store/metrics-folder.ts';
-import { sessionAccessFor } from './boundary.ts';
+import type { LocalProject } from '../workspace/projects.ts';
+import { sessionAccessFor } from '../workspace/session-access.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
 import { FailureCollector, type PatternSummary } from './failure-digest.ts';
-import { findInputs } from './inputs.ts';
-import { readJobResults } from './job-results.ts';
-import { sessionAt } from './lookup.ts';
 import { OutFolder, writeCopyBeside } from './metrics-copies.ts';
-import { emptyLogFolders, pathsWithoutSessions } from './named-paths.ts';
-import { lastSession, projectOfTranscript } from './newest.ts';
-import type { LocalProject } from './projects.ts';
-import { attachTestResults, needsScoring, type ScoredTranscript, storeScored } from './record.ts';
-import { scoreEach, warnIfNoSignals } from './score-many.ts';
-import { unansweredRuns } from './unanswered.ts';
-import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 export interface ScoreOptions extends CommonOptions {
   /** Only the newest session: this project's, or the newest under the paths if there are any. */

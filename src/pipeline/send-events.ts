@@ -7,8 +7,8 @@ import { dataFolder } from '../config/locations.ts';
 import { loadSettings } from '../config/settings.ts';
 import { Collector } from '../endpoint/collector.ts';
 import { recordSentScores, sentScores } from '../store/sent-scores.ts';
-import { packageVersion } from './package-files.ts';
-import type { CommonOptions } from './workspace.ts';
+import { packageVersion } from '../workspace/package-files.ts';
+import type { CommonOptions } from '../workspace/workspace.ts';
 
 /** With six events a row, a request stays well under the 1 MB that many proxies allow. */
 const ROWS_PER_REQUEST = 100;

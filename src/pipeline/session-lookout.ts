@@ -1,12 +1,12 @@
 import { dirname } from 'node:path';
 import { clamp } from '../base/numbers.ts';
+import { newestSessions } from '../scan/newest.ts';
+import { transcriptKey } from '../scan/store-scored.ts';
 import { discover } from '../sources/discover.ts';
 import type { Transcript } from '../sources/format.ts';
 import { fingerprintsUnder } from '../store/fingerprint.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { SessionFollower } from './follower.ts';
-import { newestSessions } from './newest.ts';
-import { transcriptKey } from './record.ts';
-import type { Workspace } from './workspace.ts';
 
 /** Listing folders may take this share of the time. */
 const MAX_BUSY_FRACTION = 0.001;

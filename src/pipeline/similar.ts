@@ -9,9 +9,7 @@ import { type CosineScale, cosine, ZERO_VECTOR } from '../embedding/embedder.ts'
 import { redactForSending } from '../endpoint/openai-embedder.ts';
 import type { SessionMetrics, TaskSummary } from '../metrics/schema.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
-import { redactPatterns } from '../redaction/patterns.ts';
-import { comparableIntent, contentWords, rescaleCosine } from '../scoring/similarity.ts';
-import { findUnstoredSession, isExistingPath, sessionAt, storedVersions } from './lookup.ts';
+import { findUnstoredSession, isExistingPath, sessionAt, storedVersions } from '../query/lookup.ts';
 import {
   type Completeness,
   completenessOf,
@@ -19,8 +17,10 @@ import {
   type ReportSelection,
   stepsReader,
   withSelection,
-} from './report.ts';
-import type { Workspace } from './workspace.ts';
+} from '../query/report.ts';
+import { redactPatterns } from '../redaction/patterns.ts';
+import { comparableIntent, contentWords, rescaleCosine } from '../scoring/similarity.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 export interface SimilarOptions extends ReportOptions {
   /** With a session in place of words: which of its tasks, from 1. By default its poorest. */

@@ -1,11 +1,20 @@
 import { relative } from 'node:path';
 import type { Scope } from '../analysis/selection.ts';
 import { once } from '../base/once.ts';
+import { redactedDiff } from '../config/file-diff.ts';
 import { linkTarget } from '../config/repository.ts';
 import { readUserFile } from '../config/user-file.ts';
 import { checkLinks } from '../config/write-guard.ts';
 import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
 import { usualChecks } from '../failures/usual-checks.ts';
+import {
+  type Completeness,
+  completenessOf,
+  type ReportOptions,
+  type ReportSelection,
+  stepsReader,
+  withTextEnabled,
+} from '../query/report.ts';
 import { asRuleLine, draftRule } from '../rules/draft.ts';
 import { insertRules } from '../rules/insert-rules.ts';
 import { policyGuardFor, WELL_KNOWN_PROGRAMS } from '../rules/policy-guard.ts';
@@ -20,19 +29,10 @@ import {
   type Suggestion,
 } from '../rules/suggestion.ts';
 import { suggestionWithoutText } from '../rules/suggestion-without-text.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { type OpenCorpus, rarityOf } from './corpus.ts';
 import { findPattern, withFailures } from './failures.ts';
-import { redactedDiff } from './file-diff.ts';
-import {
-  type Completeness,
-  completenessOf,
-  type ReportOptions,
-  type ReportSelection,
-  stepsReader,
-  withTextEnabled,
-} from './report.ts';
 import { rulesTarget } from './rules-target.ts';
-import type { Workspace } from './workspace.ts';
 
 export interface SuggestOptions extends ReportOptions {
   /** By default the project's CLAUDE.md or AGENTS.md. */

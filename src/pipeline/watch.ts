@@ -6,14 +6,14 @@ import { causeOf, UserError } from '../base/errors.ts';
 import { type FeedEvent, type LiveScore, liveScoreOf } from '../live/feed.ts';
 import type { Snapshot } from '../live/snapshot.ts';
 import { withoutText } from '../metrics/transcript-text.ts';
+import { type RecentSession, recentSessions } from '../query/recent-sessions.ts';
+import { NO_ANSWER } from '../scan/score-many.ts';
+import { transcriptKey } from '../scan/store-scored.ts';
 import { liveTranscript } from '../sources/live-transcript.ts';
 import { defaultLogPaths } from '../sources/registry.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
 import { SessionFollower } from './follower.ts';
-import { type RecentSession, recentSessions } from './recent-sessions.ts';
-import { transcriptKey } from './record.ts';
-import { NO_ANSWER } from './score-many.ts';
 import { NewSessionDetector, type NextSession } from './session-lookout.ts';
-import { type CommonOptions, type Workspace, withWorkspace } from './workspace.ts';
 
 /** Change notices fail silently on network and container mounts, and asking for a file's size costs next to nothing. */
 const POLL_INTERVAL_MS = 100;

@@ -1,7 +1,7 @@
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
-import type { DecisionHistory } from '../failures/history.ts';
 import type { Occurrence, Pattern, PatternWithEntries } from '../failures/patterns.ts';
+import type { DecisionHistory } from '../lessons/decision-history.ts';
 import type { Section } from '../lessons/kinds.ts';
 import type { EntrySource } from '../lessons/records.ts';
 import { MAX_SENTENCE_LENGTH } from '../lessons/user-sentences.ts';

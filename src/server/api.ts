@@ -14,8 +14,8 @@ import { getEfficiency } from '../pipeline/efficiency.ts';
 import { listFailures } from '../pipeline/failures.ts';
 import { healthReport } from '../pipeline/health-report.ts';
 import { listSessions } from '../pipeline/list-rows.ts';
-import type { ReportOptions } from '../pipeline/report.ts';
-import { sessionById } from '../pipeline/session-by-id.ts';
+import type { ReportOptions } from '../query/report.ts';
+import { sessionById } from '../query/session-by-id.ts';
 import { filterParameters, idParameter, pagedParameters, wholeNumber } from './parameters.ts';
 import type { RESPONSE_SCHEMAS } from './response-schemas.ts';
 

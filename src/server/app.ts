@@ -3,7 +3,7 @@ import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { causeOf, type FileProblem } from '../base/errors.ts';
 import { lastPathSegment } from '../base/path.ts';
-import type { ReportOptions } from '../pipeline/report.ts';
+import type { ReportOptions } from '../query/report.ts';
 import type { Folders } from '../render/figures.ts';
 import { type AccessConfig, accessControl } from './access-control.ts';
 import { ROUTES } from './api.ts';

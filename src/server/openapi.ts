@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { packageVersion } from '../pipeline/package-files.ts';
+import { packageVersion } from '../workspace/package-files.ts';
 import { ROUTES, type Route } from './api.ts';
 import { RESPONSE_SCHEMAS } from './response-schemas.ts';
 

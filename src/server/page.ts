@@ -2,12 +2,12 @@ import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { toReceipt } from '../analysis/receipt.ts';
 import { type HealthViews, withHealthViews } from '../pipeline/health-views.ts';
-import { pageAssets } from '../pipeline/package-files.ts';
-import type { ReportOptions } from '../pipeline/report.ts';
+import type { ReportOptions } from '../query/report.ts';
 import type { Folders } from '../render/figures.ts';
 import { htmlChunks } from '../render/html/document.ts';
 import { sessionDetails } from '../render/html/session-sheet.ts';
 import { buildReportView } from '../render/html/view.ts';
+import { pageAssets } from '../workspace/package-files.ts';
 import { requireSession } from './api.ts';
 import { filterParameters, idParameter, parseParameters, windowParameters } from './parameters.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { median } from 'simple-statistics';
-import { CLASSIFIER_FILE, RARITY_FILE } from '../../src/pipeline/fitted-files.ts';
+import { CLASSIFIER_FILE, RARITY_FILE } from '../../src/workspace/model-files.ts';
 import { corpusFolder, labelledMessages, scratchFolder } from '../evaluation/corpus.ts';
 
 const RUNS = 7;

@@ -4,7 +4,7 @@ import { seededRandom } from '../../src/base/random.ts';
 import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
 import { loadEpisodes } from '../../src/pipeline/agent/episodes.ts';
 import { rarityOf } from '../../src/pipeline/corpus.ts';
-import { withSelection } from '../../src/pipeline/report.ts';
+import { withSelection } from '../../src/query/report.ts';
 import {
   ALL_OR_NOTHING,
   CATEGORIES,

@@ -1,10 +1,10 @@
 import { loadSettings } from '../../src/config/settings.ts';
 import type { SessionMetrics } from '../../src/metrics/schema.ts';
-import { createEngine, type Engine } from '../../src/pipeline/engine.ts';
-import { scoreTranscript } from '../../src/pipeline/score-transcript.ts';
+import { scoreTranscript } from '../../src/scan/score-transcript.ts';
 import type { Profile } from '../../src/scoring/profile.ts';
 import type { Transcript } from '../../src/sources/format.ts';
 import { openCache } from '../../src/store/cache-database.ts';
+import { createEngine, type Engine } from '../../src/workspace/engine.ts';
 import { scratchFolder } from './corpus.ts';
 
 /** The engine as a new user has it, whatever settings this machine holds. */

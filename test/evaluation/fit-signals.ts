@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import { CLASSIFIER_FILE, RARITY_FILE } from '../../src/pipeline/fitted-files.ts';
 import { encodeModel } from '../../src/signals/model.ts';
+import { CLASSIFIER_FILE, RARITY_FILE } from '../../src/workspace/model-files.ts';
 import { corpusFolder, labelledMessages } from './corpus.ts';
 import { train } from './training.ts';
 

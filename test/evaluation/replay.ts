@@ -3,9 +3,9 @@ import { dirname, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Feed, type FeedEvent } from '../../src/live/feed.ts';
 import { SessionFollower, snapshotOfTranscript } from '../../src/pipeline/follower.ts';
-import { type Workspace, withWorkspace } from '../../src/pipeline/workspace.ts';
 import { discover } from '../../src/sources/discover.ts';
 import type { Transcript } from '../../src/sources/format.ts';
+import { type Workspace, withWorkspace } from '../../src/workspace/workspace.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 
 /** Each line is scored with all before it, so the time grows with the square. */

@@ -3,7 +3,6 @@ import { groupBy } from '../../src/base/group.ts';
 import { round } from '../../src/base/numbers.ts';
 import { loadSettings } from '../../src/config/settings.ts';
 import { BATCH_SIZE, OpenAiEmbedder } from '../../src/endpoint/openai-embedder.ts';
-import { EXEMPLAR_FOLDER, readExemplars } from '../../src/pipeline/fitted-files.ts';
 import { centroidClassifier } from '../../src/signals/centroid-classifier.ts';
 import { fittedClassifier, type SecondOpinion } from '../../src/signals/fitted-classifier.ts';
 import { type Classifier, isPushback, type Message, type Signal, type Verdict } from '../../src/signals/signal.ts';
@@ -11,6 +10,7 @@ import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../../src/signals/uncertai
 import { fitHead, headScores } from '../../src/signals/vector-head.ts';
 import { openCache } from '../../src/store/cache-database.ts';
 import { cachedEmbedder } from '../../src/store/vector-cache.ts';
+import { EXEMPLAR_FOLDER, readExemplars } from '../../src/workspace/model-files.ts';
 import { corpusFolder, foldsByAuthor, type LabelledMessage, labelledMessages, scratchFolder } from './corpus.ts';
 import { train } from './training.ts';
 

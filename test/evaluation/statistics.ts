@@ -1,5 +1,5 @@
 import { bySession } from '../../src/analysis/session-work.ts';
-import { withSelection } from '../../src/pipeline/report.ts';
+import { withSelection } from '../../src/query/report.ts';
 import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from '../support/simulation.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 

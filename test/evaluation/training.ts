@@ -3,7 +3,6 @@ import { precisionRecallOf } from '../../src/analysis/accuracy.ts';
 import { groupBy } from '../../src/base/group.ts';
 import { argMax, range, total } from '../../src/base/numbers.ts';
 import { BuiltinEmbedder, fitRarity } from '../../src/embedding/builtin.ts';
-import { EXEMPLAR_FOLDER, readExemplars } from '../../src/pipeline/fitted-files.ts';
 import { centroidsOf, nearestCentroid } from '../../src/signals/centroid-classifier.ts';
 import { FEATURE_BUCKETS, type Features } from '../../src/signals/feature-set.ts';
 import { featuresOf } from '../../src/signals/features.ts';
@@ -18,6 +17,7 @@ import {
   type TrainingExample,
 } from '../../src/signals/regression.ts';
 import { bySignal, isPushback, type Message, pushbackProbability, type Signal } from '../../src/signals/signal.ts';
+import { EXEMPLAR_FOLDER, readExemplars } from '../../src/workspace/model-files.ts';
 import { foldsByAuthor, type LabelledMessage } from './corpus.ts';
 import { syntheticMessages } from './synthetic-messages.ts';
 

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
 import { billedTokensOf } from '../../src/analysis/efficiency.ts';
-import { rebillResumedStreams } from '../../src/analysis/running-totals.ts';
+import { rebillResumedStreams } from '../../src/query/running-totals.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { metricsOf } from '../support/scoring.ts';

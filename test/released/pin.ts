@@ -1,7 +1,7 @@
 import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { packageVersion } from '../../src/pipeline/package-files.ts';
+import { packageVersion } from '../../src/workspace/package-files.ts';
 import { ROOT, Sandbox } from '../support/sandbox.ts';
 import { populateDataFolder, readStoredData } from './scenario.ts';
 import { currentSurface, missingFrom, PINNED_FILE, pinnedSurface } from './surface.ts';

@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import { viewPartName } from '../../src/render/html/part-names.ts';
+import { viewPartName } from '../../src/render/part-names.ts';
 import { ClaudeLog } from './claude-log.ts';
 import { chatLogOnDay, timeOnDay, writeDays } from './history.ts';
 import type { Sandbox } from './sandbox.ts';

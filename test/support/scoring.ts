@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { loadSettings } from '../../src/config/settings.ts';
 import type { SessionMetrics, SettingsInput } from '../../src/index.ts';
-import { createEngine, type Engine } from '../../src/pipeline/engine.ts';
-import { scoreTranscript } from '../../src/pipeline/score-transcript.ts';
+import { scoreTranscript } from '../../src/scan/score-transcript.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { openCache } from '../../src/store/cache-database.ts';
+import { createEngine, type Engine } from '../../src/workspace/engine.ts';
 import { ClaudeLog } from './claude-log.ts';
 import { Sandbox } from './sandbox.ts';
 

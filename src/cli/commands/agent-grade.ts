@@ -1,9 +1,9 @@
 import { prepareGrades } from '../../pipeline/agent/grade.ts';
 import type { GradeOptions } from '../../pipeline/agent/grade-choice.ts';
 import { renderGrades } from '../../render/agent/grades.ts';
-import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../dialogue.ts';
-import { withRunOptions } from '../run-options.ts';
-import { finishCommand, printResult } from '../terminal.ts';
+import { finishCommand, printResult } from '../../terminal/print.ts';
+import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../../terminal/prompts.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 export async function run(paths: string[], flags: SendFlags & GradeOptions): Promise<void> {
   const prepared = await withRunOptions(flags, (options) => prepareGrades({ ...flags, ...options, paths }));

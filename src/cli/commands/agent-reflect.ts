@@ -3,9 +3,9 @@ import { searchFailures } from '../../pipeline/failures.ts';
 import type { JournalOptions } from '../../pipeline/journal.ts';
 import { reflect } from '../../pipeline/journal.ts';
 import { renderSearch } from '../../render/failures.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printResult } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { printResult } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 type Flags = CommonFlags & JournalOptions & { cause?: string; text?: boolean };
 

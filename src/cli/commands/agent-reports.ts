@@ -5,7 +5,7 @@ import { watchdog } from '../../pipeline/agent/watchdog.ts';
 import { renderLessonEffects, renderWatchdog } from '../../render/agent/effects.ts';
 import { renderFriction } from '../../render/agent/friction.ts';
 import { renderNext } from '../../render/agent/next.ts';
-import { type ReportCommand, reportCommand } from '../report-command.ts';
+import { type ReportCommand, reportCommand } from '../../terminal/report-command.ts';
 
 export const next: ReportCommand = reportCommand(nextCategory, renderNext);
 export const friction: ReportCommand = reportCommand(frictionReport, renderFriction);

@@ -1,9 +1,9 @@
 import { UserError } from '../../base/errors.ts';
 import { tagSession } from '../../pipeline/agent/tag.ts';
 import { renderTagResult } from '../../render/agent/next.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printResult } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { printResult } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 export async function run(
   category: string | undefined,

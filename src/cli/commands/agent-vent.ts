@@ -3,8 +3,8 @@ import { formatNames } from '../../base/excerpt.ts';
 import { groupBy } from '../../base/group.ts';
 import { importVents, type VentOptions, vent } from '../../pipeline/agent/vent.ts';
 import { ventImportText, ventResultText } from '../../render/agent/vented.ts';
-import type { CommonFlags } from '../flags.ts';
-import { printJson, printWarning } from '../messages.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { printJson, printWarning } from '../../terminal/messages.ts';
 
 /** The one line holds none of the vent's words, and so does without a page, which is slow to load. */
 function print<Result>(result: Result, { json }: CommonFlags, textOf: (result: Result) => string): void {

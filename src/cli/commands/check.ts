@@ -8,11 +8,11 @@ import { renderCheck } from '../../render/check.ts';
 import { checkAnnotations } from '../../render/check-github.ts';
 import { checkJunit } from '../../render/check-junit.ts';
 import { checkMarkdown } from '../../render/check-markdown.ts';
-import type { CommonFlags } from '../flags.ts';
-import { EXIT, printError, printJson, printWarning } from '../messages.ts';
-import { checkOutputFile, writeOutput } from '../output-file.ts';
-import { withRunOptions } from '../run-options.ts';
-import { folders, printPage } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { EXIT, printError, printJson, printWarning } from '../../terminal/messages.ts';
+import { checkOutputFile, writeOutput } from '../../terminal/output-file.ts';
+import { folders, printPage } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 interface CheckFlags extends CommonFlags, CheckOptions {
   format?: 'table' | 'json' | 'markdown' | 'junit';

@@ -3,19 +3,19 @@ import { UserError } from '../../base/errors.ts';
 import { plural, withCommas } from '../../base/excerpt.ts';
 import { withoutQuery } from '../../endpoint/url.ts';
 import { listSessions, listTasks, type SessionList, type TaskList } from '../../pipeline/list-rows.ts';
-import { packageVersion } from '../../pipeline/package-files.ts';
-import type { ReportOptions } from '../../pipeline/report.ts';
 import { openCollector, sendRows } from '../../pipeline/send-events.ts';
+import type { ReportOptions } from '../../query/report.ts';
 import { csvLines } from '../../render/csv.ts';
 import { logsRequest, logsRequestChunks } from '../../render/otlp.ts';
 import { explainEmpty } from '../../render/scope.ts';
 import { footnotes } from '../../render/sections.ts';
-import { printNotice } from '../dialogue.ts';
-import type { CommonFlags } from '../flags.ts';
-import { escapeCiCommands, jsonText, printJson } from '../messages.ts';
-import { checkOutputFile, STANDARD_OUTPUT, writeOutput } from '../output-file.ts';
-import { withRunOptions } from '../run-options.ts';
-import { finishCommand, hadInput } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { escapeCiCommands, jsonText, printJson } from '../../terminal/messages.ts';
+import { checkOutputFile, STANDARD_OUTPUT, writeOutput } from '../../terminal/output-file.ts';
+import { finishCommand, hadInput } from '../../terminal/print.ts';
+import { printNotice } from '../../terminal/prompts.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
+import { packageVersion } from '../../workspace/package-files.ts';
 
 type Format = 'csv' | 'ndjson' | 'otlp';
 

@@ -7,9 +7,9 @@ import {
   splitFailure,
 } from '../../pipeline/failure-decisions.ts';
 import { renderUpdatedPatterns } from '../../render/failures.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printResult } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { printResult } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 type Flags = CommonFlags & FixOptions & { title?: string };
 

@@ -5,8 +5,7 @@ import { causeOf, UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { assignFailures, listUngrouped, undoAssignments } from '../../pipeline/failure-assignments.ts';
 import { exportFailures, importFailures, syncFailures } from '../../pipeline/failure-transfer.ts';
-import { readPackageFile } from '../../pipeline/package-files.ts';
-import type { ReportOptions } from '../../pipeline/report.ts';
+import type { ReportOptions } from '../../query/report.ts';
 import {
   renderAssignResult,
   renderImportResult,
@@ -14,11 +13,12 @@ import {
   renderUngrouped,
 } from '../../render/failure-upkeep.ts';
 import { checkSize, MAX_TEXT_BYTES, readTextStream } from '../../sources/text-file.ts';
-import type { CommonFlags } from '../flags.ts';
-import { jsonText } from '../messages.ts';
-import { checkOutputFile, writeOutput } from '../output-file.ts';
-import { stdin, withRunOptions } from '../run-options.ts';
-import { finishCommand, printResult } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { jsonText } from '../../terminal/messages.ts';
+import { checkOutputFile, writeOutput } from '../../terminal/output-file.ts';
+import { finishCommand, printResult } from '../../terminal/print.ts';
+import { stdin, withRunOptions } from '../../terminal/run-options.ts';
+import { readPackageFile } from '../../workspace/package-files.ts';
 
 type Flags = CommonFlags & ReportOptions & { limit?: number; dryRun?: boolean; undo?: boolean };
 

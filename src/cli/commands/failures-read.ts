@@ -7,13 +7,13 @@ import {
   showFailure,
 } from '../../pipeline/failures.ts';
 import { prepareModelGrouping } from '../../pipeline/group-by-model.ts';
-import type { ReportOptions } from '../../pipeline/report.ts';
+import type { ReportOptions } from '../../query/report.ts';
 import { renderModelGrouping } from '../../render/failure-upkeep.ts';
 import { renderEntryWithPatterns, renderFailureList, renderPattern, renderSearch } from '../../render/failures.ts';
-import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../dialogue.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { finishCommand, printReport, printResult } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { finishCommand, printReport, printResult } from '../../terminal/print.ts';
+import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../../terminal/prompts.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 type ListFlags = SendFlags & ListFailuresOptions & { llm?: boolean; limit?: number };
 

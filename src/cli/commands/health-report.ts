@@ -1,13 +1,13 @@
 import { UserError } from '../../base/errors.ts';
 import { type HealthReport, type HealthReportOptions, healthReport } from '../../pipeline/health-report.ts';
-import { pageAssets } from '../../pipeline/package-files.ts';
 import { renderHealth } from '../../render/health.ts';
 import { healthMarkdown } from '../../render/health-markdown.ts';
-import { printNotice } from '../dialogue.ts';
-import type { CommonFlags } from '../flags.ts';
-import { escapeCiCommands } from '../messages.ts';
-import { withRunOptions } from '../run-options.ts';
-import { finishCommand, folders, hadInput, printReport } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { escapeCiCommands } from '../../terminal/messages.ts';
+import { finishCommand, folders, hadInput, printReport } from '../../terminal/print.ts';
+import { printNotice } from '../../terminal/prompts.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
+import { pageAssets } from '../../workspace/package-files.ts';
 
 interface HealthFlags extends CommonFlags, HealthReportOptions {
   html?: string;
@@ -15,7 +15,7 @@ interface HealthFlags extends CommonFlags, HealthReportOptions {
 }
 
 async function writePage(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
-  const { checkOutputFile, writeOutput } = await import('../output-file.ts');
+  const { checkOutputFile, writeOutput } = await import('../../terminal/output-file.ts');
   const { withHealthViews } = await import('../../pipeline/health-views.ts');
   const { htmlChunks: documentPieces } = await import('../../render/html/document.ts');
   checkOutputFile(file);

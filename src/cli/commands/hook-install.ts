@@ -1,7 +1,7 @@
 import { planHooks } from '../../pipeline/hooks/install.ts';
 import { renderHookChange, renderHookPlan } from '../../render/hooks.ts';
-import { askToConfirm } from '../dialogue.ts';
-import { printPage, printResult } from '../terminal.ts';
+import { printPage, printResult } from '../../terminal/print.ts';
+import { askToConfirm } from '../../terminal/prompts.ts';
 
 interface InstallFlags {
   project?: boolean;

@@ -1,8 +1,8 @@
 import { type JournalOptions, rate } from '../../pipeline/journal.ts';
 import { renderRatingResult } from '../../render/failure-upkeep.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printResult } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { printResult } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 export async function run(value: number, note: string[], flags: CommonFlags & JournalOptions): Promise<void> {
   printResult(

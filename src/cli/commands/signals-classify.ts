@@ -6,10 +6,10 @@ import { renderVerdict } from '../../render/verdict.ts';
 import type { ExemplarIndex } from '../../signals/exemplar-index.ts';
 import { MessageLineReader, messageWithoutContext } from '../../signals/message-lines.ts';
 import type { Message, Verdict } from '../../signals/signal.ts';
-import type { CommonFlags } from '../flags.ts';
-import { EXIT, jsonText, printError } from '../messages.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printPage } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { EXIT, jsonText, printError } from '../../terminal/messages.ts';
+import { printPage } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 const MAX_LINE_LENGTH = 1_000_000;
 

@@ -1,9 +1,9 @@
 import type { ClassifyOptions } from '../../pipeline/classify.ts';
 import { evaluateSignals } from '../../pipeline/evaluate.ts';
 import { renderEvaluation } from '../../render/evaluation.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { finishCommand, printResult } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { finishCommand, printResult } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 export async function run(file: string, flags: CommonFlags & ClassifyOptions): Promise<void> {
   const evaluation = await withRunOptions(flags, (options) => evaluateSignals(file, { ...flags, ...options }));

@@ -6,11 +6,11 @@ import { type DoubtfulMessages, doubtfulMessages, type ReviewAnswer, reviewMessa
 import { renderReview } from '../../render/labels.ts';
 import { renderQuestion } from '../../render/messages.ts';
 import { withTone } from '../../render/page.ts';
-import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../dialogue.ts';
-import { type NextKey, withKeys } from '../keys.ts';
-import { printJson } from '../messages.ts';
-import { withRunOptions } from '../run-options.ts';
-import { finishCommand, printPage, printResult } from '../terminal.ts';
+import { type NextKey, withKeys } from '../../terminal/keys.ts';
+import { printJson } from '../../terminal/messages.ts';
+import { finishCommand, printPage, printResult } from '../../terminal/print.ts';
+import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../../terminal/prompts.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 export interface DoubtfulFlags extends SendFlags, Filters {
   from?: string[];

@@ -4,8 +4,8 @@ import { type LabelTarget, labelMessage, removeLabel, removeModelLabels } from '
 import { renderLabelResult } from '../../render/labels.ts';
 import { SIGNALS, type Signal } from '../../signals/signal.ts';
 import type { StoredLabel } from '../../store/label-table.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printResult } from '../terminal.ts';
+import { printResult } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 import { type DoubtfulFlags, labelDoubtful } from './signals-label-doubtful.ts';
 
 interface Flags extends DoubtfulFlags {

@@ -1,8 +1,8 @@
 import { type SimilarOptions, similarTasks } from '../../pipeline/similar.ts';
 import { renderSimilar } from '../../render/similar.ts';
-import type { CommonFlags } from '../flags.ts';
-import { withRunOptions } from '../run-options.ts';
-import { printReport } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { printReport } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 export async function run(task: string, paths: string[], flags: CommonFlags & SimilarOptions): Promise<void> {
   printReport(

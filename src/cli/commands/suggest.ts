@@ -4,9 +4,16 @@ import { prepareRuleReviews } from '../../pipeline/review-rules.ts';
 import { type Suggestions, suggestRules } from '../../pipeline/suggest.ts';
 import { renderApplyResult, renderPlan, renderUndoResult } from '../../render/suggestions.ts';
 import type { Suggestion } from '../../rules/suggestion.ts';
-import { type Ask, printNotice, renderSending, type SendFlags, sendIfConfirmed, withQuestions } from '../dialogue.ts';
-import { withRunOptions } from '../run-options.ts';
-import { finishCommand, printPage, printReport, printResult } from '../terminal.ts';
+import { finishCommand, printPage, printReport, printResult } from '../../terminal/print.ts';
+import {
+  type Ask,
+  printNotice,
+  renderSending,
+  type SendFlags,
+  sendIfConfirmed,
+  withQuestions,
+} from '../../terminal/prompts.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
 
 interface Flags extends SendFlags, ApplyOptions {
   pattern?: string[];

@@ -2,11 +2,11 @@ import { UserError } from '../../base/errors.ts';
 import { emptyWatchMessage, type WatchEvent, type WatchState, watchSession } from '../../pipeline/watch.ts';
 import { feedRow, renderDashboard } from '../../render/dashboard.ts';
 import type { Text } from '../../render/page.ts';
-import type { CommonFlags } from '../flags.ts';
-import { jsonText } from '../messages.ts';
-import { withRunOptions } from '../run-options.ts';
-import { Screen, untilStopped } from '../screen.ts';
-import { pageText, printPage } from '../terminal.ts';
+import type { CommonFlags } from '../../terminal/flags.ts';
+import { jsonText } from '../../terminal/messages.ts';
+import { pageText, printPage } from '../../terminal/print.ts';
+import { withRunOptions } from '../../terminal/run-options.ts';
+import { Screen, untilStopped } from '../../terminal/screen.ts';
 
 interface WatchFlags extends CommonFlags {
   once?: boolean;

@@ -11,10 +11,10 @@ import {
 import { REWARDS, type Reward } from '../../autonomy/reward.ts';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
+import { type Completeness, completenessOf, type ReportOptions, type ReportSelection } from '../../query/report.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import { CATEGORIES } from '../../tasks/category.ts';
-import { type Completeness, completenessOf, type ReportOptions, type ReportSelection } from '../report.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 export interface RewardOptions extends ReportOptions {
   reward?: Reward;

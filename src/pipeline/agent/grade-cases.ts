@@ -10,13 +10,13 @@ import { responseIdsOf, responsesIn } from '../../metrics/billing.ts';
 import { isForgottenEvent } from '../../metrics/forgotten-text.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
 import { type Grading, newestSessionNotes, sessionNoteTarget } from '../../metrics/session-notes.ts';
+import { remainingTranscripts } from '../../query/lookup.ts';
+import type { Completeness } from '../../query/report.ts';
 import type { Grade } from '../../scoring/grade.ts';
 import { responsesOf, type SessionEvent } from '../../session/session.ts';
 import { MIB, readTextFile } from '../../sources/text-file.ts';
-import type { ChatModel } from '../ask-each.ts';
-import { remainingTranscripts } from '../lookup.ts';
-import type { Completeness } from '../report.ts';
-import type { Workspace } from '../workspace.ts';
+import type { ChatModel } from '../../workspace/ask-each.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { knownCategories, loadSessionNotes } from './episodes.ts';
 import { type GradeOptions, withSessionsToGrade } from './grade-choice.ts';
 

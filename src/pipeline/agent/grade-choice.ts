@@ -1,11 +1,11 @@
 import { sessionsOf } from '../../analysis/distinct-tasks.ts';
 import { outOf } from '../../base/excerpt.ts';
 import type { SessionMetrics } from '../../metrics/schema.ts';
-import { findInputs } from '../inputs.ts';
-import { isPath, loadFullSession } from '../lookup.ts';
-import { lastSession } from '../newest.ts';
-import { type Completeness, type ReportOptions, withSelection } from '../report.ts';
-import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../workspace.ts';
+import { isPath, loadFullSession } from '../../query/lookup.ts';
+import { type Completeness, type ReportOptions, withSelection } from '../../query/report.ts';
+import { findInputs } from '../../scan/inputs.ts';
+import { lastSession } from '../../scan/newest.ts';
+import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
 
 export interface GradeOptions extends ReportOptions {
   /** Sessions' ids, or paths. With none, the newest stored sessions. */

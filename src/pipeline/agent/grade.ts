@@ -5,6 +5,7 @@ import { dataFolder } from '../../config/locations.ts';
 import { ask } from '../../endpoint/chat.ts';
 import { gradeOf } from '../../endpoint/grade-question.ts';
 import type { Grading } from '../../metrics/session-notes.ts';
+import { type Completeness, withTextEnabled } from '../../query/report.ts';
 import { type Grade, withoutReasons } from '../../scoring/grade.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import {
@@ -14,8 +15,7 @@ import {
   type PreparedRequests,
   type SendSummary,
   summariseSend,
-} from '../ask-each.ts';
-import { type Completeness, withTextEnabled } from '../report.ts';
+} from '../../workspace/ask-each.ts';
 import { buildGradeCases, type GradeCase } from './grade-cases.ts';
 import type { GradeOptions } from './grade-choice.ts';
 

@@ -1,8 +1,8 @@
 import type { Episode } from '../../autonomy/episodes.ts';
 import { type LessonEffect, lessonEffectsOf } from '../../autonomy/lesson-effects.ts';
+import { withSelection, withTextEnabled } from '../../query/report.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
-import { withSelection, withTextEnabled } from '../report.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 
 export interface LessonEffects extends RewardReport {

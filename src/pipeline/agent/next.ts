@@ -1,7 +1,7 @@
 import { type CategoryChoice, chooseCategory } from '../../autonomy/sampler.ts';
 import { digest } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
-import { withSelection } from '../report.ts';
+import { withSelection } from '../../query/report.ts';
 import { knownCategories, loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 
 export interface NextOptions extends RewardOptions {

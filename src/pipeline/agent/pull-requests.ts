@@ -10,7 +10,7 @@ import { causeOf, errorCode } from '../../base/errors.ts';
 import { excerpt } from '../../base/excerpt.ts';
 import { asObject, asObjects, asText, parseJson } from '../../base/json.ts';
 import type { PullRequestChoice } from '../../config/pull-request-choices.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 const TIMEOUT_SECONDS = 10;
 const CAUSE_LENGTH = 200;

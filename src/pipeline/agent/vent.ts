@@ -12,7 +12,7 @@ import { type Entry, newEntry, type TaskRef, taskRefForFolder } from '../../less
 import { type FrictionLog, readFrictionLog } from '../../sources/gptme/friction-log.ts';
 import { runningSession } from '../../sources/running-session.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
-import type { CommonOptions } from '../workspace.ts';
+import type { CommonOptions } from '../../workspace/workspace.ts';
 
 export interface VentOptions extends CommonOptions {
   owner?: Owner;

@@ -2,8 +2,8 @@ import { recordFilter } from '../../analysis/selection.ts';
 import { type LinkedVent, linkVents } from '../../autonomy/friction.ts';
 import type { Entry } from '../../lessons/records.ts';
 
-import type { ReportOptions, ReportSelection } from '../report.ts';
-import type { Workspace } from '../workspace.ts';
+import type { ReportOptions, ReportSelection } from '../../query/report.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 /** The vents that a report is about. With paths, those of the sessions under them, and of their projects. */
 export function selectVents(

@@ -4,8 +4,8 @@ import { digest } from '../../base/digest.ts';
 import { CHARACTERS_PER_TOKEN } from '../../base/excerpt.ts';
 import { round, total, totalOfKnown } from '../../base/numbers.ts';
 import type { Grading } from '../../metrics/session-notes.ts';
+import { type ReportSelection, withSelection } from '../../query/report.ts';
 import { HookFolder } from '../../store/hook-folder.ts';
-import { type ReportSelection, withSelection } from '../report.ts';
 import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 
 /** What obs itself has cost, beside the tokens that the agents' work added. */

@@ -2,9 +2,9 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { total } from '../../base/numbers.ts';
 import type { Nudge } from '../../live/nudges.ts';
+import { startBackgroundScan, startJobs } from '../../scan/start-jobs.ts';
 import { isWithin, normaliseFolder } from '../../session/project.ts';
 import { claudeFolder } from '../../sources/claude-code/layout.ts';
-import { startBackgroundScan, startJobs } from '../start-jobs.ts';
 import { type HookContext, requireField, sizeOfTranscript } from './context.ts';
 import { cachedPatterns } from './pattern-list.ts';
 

@@ -3,6 +3,7 @@ import { basename, delimiter, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { causeOf, UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { redactedDiff } from '../../config/file-diff.ts';
 import {
   type InstalledHooks,
   installedHooks,
@@ -15,9 +16,8 @@ import { readUserFile } from '../../config/user-file.ts';
 import { checkLinks, writeGuarded } from '../../config/write-guard.ts';
 import { claudeFolder } from '../../sources/claude-code/layout.ts';
 import type { Environment } from '../../sources/format.ts';
-import { redactedDiff } from '../file-diff.ts';
-import { packageFileUrl } from '../package-files.ts';
-import type { CommonOptions } from '../workspace.ts';
+import { packageFileUrl } from '../../workspace/package-files.ts';
+import type { CommonOptions } from '../../workspace/workspace.ts';
 
 export const HOOK_SCOPES = ['user', 'project', 'local'] as const;
 export type HookScope = (typeof HOOK_SCOPES)[number];

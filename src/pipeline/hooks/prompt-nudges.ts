@@ -6,13 +6,13 @@ import { compileLessons, messageTeachings, type Tone, toneOf } from '../../lesso
 import { userSentences } from '../../lessons/user-sentences.ts';
 import { matchKnownPatterns, patternNudge } from '../../live/known-patterns.ts';
 import type { Nudge } from '../../live/nudges.ts';
+import { startJobs } from '../../scan/start-jobs.ts';
 import { fittedClassifier } from '../../signals/fitted-classifier.ts';
 import { decodeModel } from '../../signals/model.ts';
 import { MESSAGE_LENGTH } from '../../signals/signal.ts';
 import { hasRecentResponse } from '../../sources/claude-code/latest.ts';
 import { typedText } from '../../sources/claude-code/user-text.ts';
-import { CLASSIFIER_FILE, RARITY_FILE } from '../fitted-files.ts';
-import { startJobs } from '../start-jobs.ts';
+import { CLASSIFIER_FILE, RARITY_FILE } from '../../workspace/model-files.ts';
 import type { HookContext } from './context.ts';
 import { cachedPatterns } from './pattern-list.ts';
 import { streakFile } from './streak.ts';

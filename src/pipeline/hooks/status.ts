@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { digest } from '../../base/digest.ts';
 import { projectSettingsFile, userSettingsFile } from '../../config/locations.ts';
 import type { Risk } from '../../live/risk.ts';
+import { startJobs } from '../../scan/start-jobs.ts';
 import type { Profile } from '../../scoring/profile.ts';
 import type { RateLimitReading } from '../../session/metadata.ts';
 import type { Environment } from '../../sources/format.ts';
 import { treeFingerprint } from '../../store/fingerprint.ts';
 import type { HookFolder, StateFile } from '../../store/hook-folder.ts';
-import { startJobs } from '../start-jobs.ts';
 import { type HookContext, requireField, sizeOfTranscript } from './context.ts';
 import { corpusFingerprint } from './pattern-list.ts';
 

@@ -7,7 +7,7 @@ import { DAY } from '../../base/time.ts';
 import { type InstalledHooks, installedHooks, obsCommands } from '../../config/hook-settings.ts';
 import { parseShell } from '../../session/shell.ts';
 import { type HookError, HookFolder } from '../../store/hook-folder.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { HOOK_SCOPES, hookSettingsFile, readHookSettings } from './install.ts';
 
 const RECENT_ERROR_DAYS = 7;

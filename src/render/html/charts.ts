@@ -9,8 +9,8 @@ import { addDays, startOfDay } from '../../analysis/window.ts';
 import { capitalise, plural } from '../../base/excerpt.ts';
 import { roundSignificant } from '../../base/numbers.ts';
 import type { HealthReport } from '../../pipeline/health-report.ts';
+import type { Chart } from '../page-data.ts';
 import { fitText, slopeText, TREND_STATUS_TEXTS, trendFigures } from '../trend.ts';
-import type { Chart } from './page-data.ts';
 
 const PERIOD_DAYS = { day: 1, week: 7, month: 31 };
 const TITLE_SUFFIXES: Record<string, string> = { conformance: ' (steps that succeeded)' };

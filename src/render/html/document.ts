@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
 import { plural } from '../../base/excerpt.ts';
 import { lastPathSegment } from '../../base/path.ts';
-import type { Progress } from '../../pipeline/engine.ts';
 import type { HealthViews } from '../../pipeline/health-views.ts';
-import type { PageAssets } from '../../pipeline/package-files.ts';
+import type { Progress } from '../../workspace/engine.ts';
+import type { PageAssets } from '../../workspace/package-files.ts';
 import { blocksOf } from '../blocks.ts';
 import { type Folders, fixed } from '../figures.ts';
+import type { InitialData } from '../page-data.ts';
 import { explainEmpty, scopeLabels } from '../scope.ts';
 import { buildPacks } from './packs.ts';
-import type { InitialData } from './page-data.ts';
 import { buildReportView } from './view.ts';
 
 export interface DocumentOptions {

@@ -2,10 +2,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import type { Filters } from '../../analysis/window.ts';
-import type { Progress } from '../../pipeline/engine.ts';
 import type { HealthViews } from '../../pipeline/health-views.ts';
+import type { Progress } from '../../workspace/engine.ts';
 import type { Folders } from '../figures.ts';
-import { offeredFilters, sessionPartName, viewPartName } from './part-names.ts';
+import { offeredFilters, sessionPartName, viewPartName } from '../part-names.ts';
 import { sessionDetails } from './session-sheet.ts';
 import { buildReportView } from './view.ts';
 

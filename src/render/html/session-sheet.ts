@@ -3,9 +3,9 @@ import type { Receipt } from '../../analysis/receipt.ts';
 import { excerpt } from '../../base/excerpt.ts';
 import { blocksOf } from '../blocks.ts';
 import { type Folders, fitnessText, shortId } from '../figures.ts';
+import type { SessionDetails } from '../page-data.ts';
 import { renderTask, renderTotals } from '../receipt.ts';
 import { intentText, sessionSubtitle } from '../sections.ts';
-import type { SessionDetails } from './page-data.ts';
 
 const INTENT_LENGTH = 160;
 

@@ -5,9 +5,9 @@ import { COMPONENTS } from '../../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../../tasks/task.ts';
 import { changeText, componentName, fitnessText, fixed, intervalText, percent, VERDICT_TEXTS } from '../figures.ts';
 import type { Text, Tone } from '../page.ts';
+import type { Bar, Figure, ReportView } from '../page-data.ts';
 import { targetComparison } from '../scorecard.ts';
 import { TREND_STATUS_TEXTS } from '../trend.ts';
-import type { Bar, Figure, ReportView } from './page-data.ts';
 
 const OUTCOME_TONES: Record<Outcome, Tone> = {
   verified: 'good',

@@ -7,9 +7,9 @@ import { blocksOf } from '../blocks.ts';
 import { dayOf, stateText } from '../failures.ts';
 import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../figures.ts';
 import { GROUP_COLUMNS, groupRow, renderCosts, renderPeriods, renderRecent } from '../health.ts';
+import type { PatternListItem, ReportView, SessionListItem } from '../page-data.ts';
 import { groupTrends } from '../trend.ts';
 import { driftChart, trendChart } from './charts.ts';
-import type { PatternListItem, ReportView, SessionListItem } from './page-data.ts';
 import { breakdowns, headlineFigures } from './summaries.ts';
 
 const INTENT_LENGTH = 160;

@@ -1,0 +1,88 @@
+import { digest } from '../base/digest.ts';
+import { groupBy } from '../base/group.ts';
+import type { PatternsToMerge } from './grouping.ts';
+import type { Decision, Fix } from './records.ts';
+
+type WithoutIdAndTime<Each> = Each extends Decision ? Omit<Each, 'id' | 'at'> : never;
+
+export function newDecision(content: WithoutIdAndTime<Decision>, at: string = new Date().toISOString()): Decision {
+  return { id: digest(at, JSON.stringify(content)), at, ...content };
+}
+
+/** What has been decided about the patterns. Decisions come oldest first. */
+export class DecisionHistory {
+  private readonly mergedInto: Map<string, string> = new Map();
+  private readonly decisions: Decision[];
+  private byPattern: Map<string, Decision[]> | null = null;
+
+  constructor(decisions: Decision[]) {
+    this.decisions = [];
+    for (const each of decisions) this.add(each);
+  }
+
+  add(each: Decision): void {
+    this.decisions.push(each);
+    this.byPattern = null;
+    if (each.verb === 'unmerge') this.mergedInto.delete(each.pattern);
+    // Two machines can merge the same pair in opposite directions.
+    if (each.verb === 'merge' && this.resolveId(each.into) !== this.resolveId(each.pattern))
+      this.mergedInto.set(this.resolveId(each.pattern), each.into);
+  }
+
+  /** The id that a pattern goes by after all merges. Its old one keeps working. */
+  resolveId(id: string): string {
+    let current = id;
+    for (let next = this.mergedInto.get(id); next !== undefined; next = this.mergedInto.get(next)) current = next;
+    return current;
+  }
+
+  mergedIds(): string[] {
+    return [...this.mergedInto.keys()];
+  }
+
+  /** Those about the pattern, and about any that was merged into it. */
+  decisionsFor(id: string): Decision[] {
+    this.byPattern ??= groupBy(this.decisions, ({ pattern }) => this.resolveId(pattern));
+    return this.byPattern.get(id) ?? [];
+  }
+
+  /** The fixes that were not undone. */
+  fixes(id: string): Fix[] {
+    const undone = new Set(this.decisionsFor(id).map((each) => each.verb === 'undo' && each.fix));
+    return this.decisionsFor(id).filter((each): each is Fix => each.verb === 'fix' && !undone.has(each.id));
+  }
+
+  /** A fix or a confirmation takes a dismissal back. That of a pattern that was merged in does not carry over. */
+  verdict(id: string): 'confirmed' | 'dismissed' | null {
+    const last = this.decisionsFor(id).findLast(
+      ({ verb, pattern }) => verb === 'confirm' || verb === 'fix' || (verb === 'dismiss' && pattern === id),
+    );
+    if (last?.verb === 'dismiss') return 'dismissed';
+    return this.decisionsFor(id).some(({ verb }) => verb === 'confirm') ? 'confirmed' : null;
+  }
+
+  nameDecision(id: string): Extract<Decision, { verb: 'name' }> | undefined {
+    const names = this.decisionsFor(id).filter((each) => each.verb === 'name');
+    return names.findLast(({ pattern }) => pattern === id);
+  }
+
+  /** Merges patterns that turn out to be one, where that overrules nothing that the user decided. Returns the merges. */
+  mergeDuplicates(pairs: PatternsToMerge[]): Decision[] {
+    const patternsWith = (verbs: Decision['verb'][]): Set<string> =>
+      new Set(this.decisions.filter(({ verb }) => verbs.includes(verb)).map(({ pattern }) => this.resolveId(pattern)));
+    const [keptApart, confirmedOrFixed] = [
+      patternsWith(['dismiss', 'name', 'unmerge']),
+      patternsWith(['confirm', 'fix']),
+    ];
+    return pairs.flatMap((pair) => {
+      const ids = pair
+        .map((id) => this.resolveId(id))
+        .sort((a, b) => Number(confirmedOrFixed.has(b)) - Number(confirmedOrFixed.has(a)));
+      const [into = '', pattern = ''] = ids;
+      if (into === pattern || confirmedOrFixed.has(pattern) || ids.some((id) => keptApart.has(id))) return [];
+      const merge = newDecision({ verb: 'merge', pattern, into, by: 'obs' });
+      this.add(merge);
+      return merge;
+    });
+  }
+}

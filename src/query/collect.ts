@@ -1,0 +1,133 @@
+import { withoutStreamCopies, withoutSuperseded } from '../analysis/versions.ts';
+import { sessionMatches } from '../analysis/window.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { groupBy } from '../base/group.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { isComparable, isUpToDate } from '../metrics/scorer.ts';
+import { withTestResults } from '../metrics/test-results.ts';
+import { withoutText } from '../metrics/transcript-text.ts';
+import { fileHandle, type SessionHandle } from '../store/session-handle.ts';
+import type { Engine } from '../workspace/engine.ts';
+import { type SessionAccess, sessionAccessFor } from '../workspace/session-access.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { CollectOptions, SessionSearchResult } from './collect-options.ts';
+import { rebillResumedStreams } from './running-totals.ts';
+
+/** The sessions that a report covers, under the current weights, baselines and labels. */
+export interface SessionCollection {
+  sessions: SessionSummary[];
+  /** Those that were measured with another profile or embedder, and so are in no figure. */
+  incomparable: SessionSummary[];
+  /** One of `sessions` with its steps, which few reports need and the index does not hold. */
+  loadMetrics(session: SessionSummary): SessionMetrics;
+  /** The same session as it was found, with its text and its own scores. */
+  originOf(session: SessionSummary): SessionHandle;
+  /** What would score it now. */
+  engineOf(session: SessionSummary): Engine;
+  boundary: SessionAccess;
+  /** Each path that was given, with all that was found under it. */
+  named: Map<string, SessionSummary[]>;
+  errors: FileProblem[];
+  /** Whether every path that was named could be used. */
+  complete: boolean;
+  notes: string[];
+  unanswered: SessionSearchResult['unanswered'];
+}
+
+/** The readers take longer to load than the store does to answer, so they are loaded only if there is reading to do. */
+async function searchSessions(
+  paths: string[],
+  options: CollectOptions,
+  workspace: Workspace,
+): Promise<SessionSearchResult> {
+  const { only, scan } = options;
+  if (paths.length > 0 || !only || scan)
+    return (await import('./find-sessions.ts')).findSessions(paths, options, workspace);
+  const { store } = workspace;
+  const errors: FileProblem[] = [];
+  const sources = store.index.sessions(only(store.outlines(errors)), errors).map(fileHandle);
+  return { sources, named: new Map(), errors, complete: true, unanswered: () => [] };
+}
+
+/** With paths, just the transcripts and metrics files under them, and nothing is stored. With none, the store. */
+export async function collectSessions(
+  paths: string[],
+  options: CollectOptions,
+  workspace: Workspace,
+): Promise<SessionCollection> {
+  const { text = true, keepsPaths, jobResults, isGate, judgedFrom } = options;
+  const { engine, engines, store } = workspace;
+  const search = await searchSessions(paths, options, workspace);
+  const boundary = sessionAccessFor(
+    paths,
+    options,
+    search.sources.map(({ summary }) => summary),
+    workspace,
+  );
+  const errors = boundary.filterProblems(search.errors);
+  const allowed = search.sources.filter(({ summary }) => boundary.allows(summary));
+  // A gate judges all that it is given. It shows no text, so it brings no forgotten word back.
+  const wanted = isGate ? allowed : allowed.filter(({ summary }) => !store.isForgotten(summary));
+  const isJudged = ({ summary }: SessionHandle): boolean =>
+    Date.parse(summary.ended_at) >= (judgedFrom ?? Number.POSITIVE_INFINITY) &&
+    sessionMatches(workspace.view(summary), options);
+  const sources =
+    judgedFrom === undefined
+      ? wanted
+      : await (await import('./find-sessions.ts')).rescoreWithLocalSettings(wanted, isJudged, paths, workspace, errors);
+
+  const bySummary = new Map(sources.map((each) => [each.summary, each]));
+  const found = [...bySummary.keys()];
+  const engineFor = (each: SessionHandle): Engine =>
+    paths.length > 0 || isJudged(each) ? engine : engines.of(each.summary);
+  const outdatedRank = (session: SessionSummary): number =>
+    Number(!isUpToDate(session.scorer, engineFor(bySummary.get(session) as SessionHandle).scorer));
+  const comparable = withoutSuperseded(
+    found
+      .filter((session) => isComparable(session.scorer, engine.scorer))
+      .sort((a, b) => outdatedRank(a) - outdatedRank(b)),
+  );
+  const covered = new Set(comparable.map((session) => session.session_key));
+  const incomparable = found.filter((session) => !covered.has(session.session_key));
+  const leftOut = groupBy(
+    incomparable,
+    ({ scorer }) => `the ${scorer.profile} profile and embedder ${scorer.embedder}`,
+  );
+  const forgotten = allowed.length - wanted.length;
+
+  const forDisplay = <Session extends SessionSummary>(session: Session): Session => {
+    const judged = withTestResults(workspace.view(session), jobResults);
+    return text ? judged : withoutText(judged, keepsPaths);
+  };
+  // A summary keeps its project's folder, for --project to match; no part of a result shows it.
+  const forSelection = (session: SessionSummary): SessionSummary =>
+    text ? forDisplay(session) : { ...forDisplay(session), project_path: session.project_path };
+  const rebilled = rebillResumedStreams(comparable);
+  const origins = new Map(
+    withoutStreamCopies(comparable).map((each) => [forSelection(rebilled.get(each) ?? each), bySummary.get(each)]),
+  );
+  const originOf = (session: SessionSummary): SessionHandle => origins.get(session) as SessionHandle;
+  const engineCache = new Map<SessionSummary, Engine>();
+  return {
+    sessions: [...origins.keys()],
+    incomparable: incomparable.map(forSelection),
+    loadMetrics: (session) => forDisplay(originOf(session).load()),
+    originOf,
+    engineOf(session) {
+      if (!engineCache.has(session)) engineCache.set(session, engineFor(originOf(session)));
+      return engineCache.get(session) as Engine;
+    },
+    boundary,
+    named: search.named,
+    errors,
+    complete: search.complete,
+    unanswered: search.unanswered,
+    notes: [
+      ...[...leftOut].map(
+        ([how, group]) => `Left out ${plural(group.length, 'session')} scored with ${how}, which cannot be compared.`,
+      ),
+      ...(forgotten > 0 ? [`Left out ${plural(forgotten, 'forgotten session')}.`] : []),
+    ],
+  };
+}

@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+
+import type { DriftContext, RulesRevision } from '../analysis/confounders.ts';
+import type { Selection } from '../analysis/selection.ts';
+import { causeOf } from '../base/errors.ts';
+import { nearestFolderWith } from '../config/locations.ts';
+import { isLocalPath } from '../config/project-folders.ts';
+import { Repository } from '../git/repository.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { aliasedName, isWithin, projectOf } from '../session/project.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+const RULES_FILES = [
+  '**/CLAUDE.md',
+  '**/AGENTS.md',
+  '**/GEMINI.md',
+  '.claude/rules/**',
+  '.cursorrules',
+  '.cursor/rules/**',
+  '.github/copilot-instructions.md',
+].map((glob) => `:(glob)${glob}`);
+
+/** By its folder or, for metrics from another machine, by its name. */
+export function ranInRepository(
+  session: Pick<SessionSummary, 'project' | 'project_path'>,
+  repository: string,
+  { settings }: Workspace,
+): boolean {
+  const here = projectOf(repository, null);
+  if (!here?.path) return false;
+  const name = aliasedName(here, settings.project_aliases);
+  return isWithin(session.project_path ?? '', here.path) || session.project === name;
+}
+
+function repositoryOf(session: SessionSummary, workspace: Workspace): string | null {
+  const here = nearestFolderWith('.git', workspace.cwd);
+  if (here !== null && ranInRepository(session, here, workspace)) return here;
+  const folder = session.project_path;
+  return isLocalPath(folder) && existsSync(folder) ? nearestFolderWith('.git', folder) : null;
+}
+
+/** git is asked only when there is a change to explain, and then once a repository. */
+export function driftContextFor({ scorerOf }: Selection, workspace: Workspace): DriftContext {
+  const revisionCache = new Map<string, RulesRevision[]>();
+  const read = (folder: string): RulesRevision[] => {
+    try {
+      const repository = new Repository(folder, workspace.env);
+      // The first commit of a shallow clone seems to have written every file.
+      if (!repository.isShallow()) return repository.revisions(RULES_FILES);
+      workspace.warn(`${folder}: a shallow clone, so changes of its rules files are not seen`);
+    } catch (error) {
+      workspace.warn(`${folder}: changes of its rules files are not seen: ${causeOf(error)}`);
+    }
+    return [];
+  };
+  return {
+    scorer: workspace.engine.scorer,
+    scorerOf,
+    revisionsFor(session: SessionSummary): RulesRevision[] {
+      const folder = repositoryOf(session, workspace);
+      if (folder === null) return [];
+      if (!revisionCache.has(folder)) revisionCache.set(folder, read(folder));
+      return revisionCache.get(folder) ?? [];
+    },
+  };
+}

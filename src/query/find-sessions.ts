@@ -1,0 +1,233 @@
+import { causeOf, type FileProblem } from '../base/errors.ts';
+import { groupBy } from '../base/group.ts';
+import { containsSession } from '../metrics/file.ts';
+import { withoutForgotten } from '../metrics/forgotten-text.ts';
+import { summaryOf } from '../metrics/packing.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { withStoredTestResults } from '../metrics/test-results.ts';
+import { defaultInputs, findInputs } from '../scan/inputs.ts';
+import { byNamedPath } from '../scan/named-paths.ts';
+import { scoreEach, warnIfNoSignals } from '../scan/score-many.ts';
+import {
+  attachTestResults,
+  gaveNoMetrics,
+  needsScoring,
+  type ScoredTranscript,
+  storeScored,
+  transcriptKey,
+  tryScanFingerprint,
+} from '../scan/store-scored.ts';
+import { unansweredRuns } from '../scan/unanswered.ts';
+import type { Discovery } from '../sources/discover.ts';
+import type { Transcript } from '../sources/format.ts';
+import { fileFingerprint } from '../store/fingerprint.ts';
+import { readMetricsFile } from '../store/metrics-folder.ts';
+import { fileHandle, memoryHandle, type SessionHandle } from '../store/session-handle.ts';
+import type { StoredOutline, StoredSession } from '../store/session-index.ts';
+import type { SettingsChoice } from '../workspace/engines.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { CollectOptions, SessionSearchResult } from './collect-options.ts';
+import { remainingTranscripts } from './lookup.ts';
+import { neededForReport } from './needed-sessions.ts';
+
+async function scoreInMemory(
+  transcripts: Transcript[],
+  choice: SettingsChoice,
+  workspace: Workspace,
+  errors: FileProblem[],
+): Promise<SessionHandle[]> {
+  const { readCache: readings, engines } = workspace;
+  const unread = transcripts.filter((transcript) => {
+    const { stamp, found } = readings.get(transcriptKey(transcript)) ?? {};
+    const isOutdated = found && !engines.of(found.summary, choice).hasScored(found.summary);
+    // A grade can change while its transcript does not.
+    return (
+      isOutdated ||
+      transcript.results !== undefined ||
+      stamp !== cacheFingerprint(tryScanFingerprint(transcript, workspace), workspace)
+    );
+  });
+  for (const transcript of unread) readings.delete(transcriptKey(transcript));
+  for await (const { transcript, stamp, metrics } of scoreEach(unread, workspace, errors, choice))
+    readings.set(transcriptKey(transcript), {
+      stamp: cacheFingerprint(stamp, workspace),
+      found: metrics && memoryHandle(metrics),
+    });
+  return transcripts.flatMap((transcript) => readings.get(transcriptKey(transcript))?.found ?? []);
+}
+
+/** A running server must not go on showing what was forgotten meanwhile. */
+function cacheFingerprint(stamp: string | null, { store }: Workspace): string {
+  return `${stamp} ${store.forgotten().size}`;
+}
+
+function loadMetricsFile(path: string, workspace: Workspace): SessionHandle {
+  const { readCache: readings, store } = workspace;
+  const [stamp, earlier] = [cacheFingerprint(fileFingerprint([path]), workspace), readings.get(path)];
+  const forgotten = store.forgotten();
+  const load = (): SessionMetrics => withoutForgotten(readMetricsFile(path), forgotten);
+  const found = (earlier?.stamp === stamp && earlier.found) || { summary: summaryOf(load()), load };
+  readings.set(path, { stamp, found });
+  return found;
+}
+
+function keyOf(session: SessionSummary): string {
+  return `${session.session_key} ${session.source}`;
+}
+
+/** The stored sessions that lack what their project's settings now ask for, scored again where their transcripts remain. */
+async function* rescoreOutdated(
+  stored: SessionSummary[],
+  done: Transcript[],
+  workspace: Workspace,
+  errors: FileProblem[],
+): AsyncGenerator<ScoredTranscript> {
+  const { engines, store, storesMetrics: records } = workspace;
+  const byState = groupBy(stored, (session) => engines.of(session).hasScored(session));
+  const upToDate = new Set(byState.get(true)?.map(keyOf));
+  const outdated = byState.get(false)?.filter((session) => !upToDate.has(keyOf(session))) ?? [];
+  const byKey = groupBy(outdated, keyOf);
+  const engineIds = new Map(outdated.map((session) => [session.source, engines.of(session).id]));
+  const skipped = new Set(done.map(({ path }) => path));
+  // A transcript that has shrunk leaves its session outdated, and is read only once for each change of settings.
+  const attemptOf = (each: Transcript): [string, string] => [
+    `${transcriptKey(each)} again`,
+    `${tryScanFingerprint(each, workspace)} ${engineIds.get(each.path)}`,
+  ];
+  const transcripts = remainingTranscripts(outdated).filter(
+    (each) => !skipped.has(each.path) && !store.scans.find(...attemptOf(each)),
+  );
+  for await (const scored of scoreEach(transcripts, workspace, errors, 'own')) {
+    const { metrics, transcript } = scored;
+    // The path may hold a later run by now, which nobody asked to store.
+    const own = (metrics && byKey.get(keyOf(metrics))) || [];
+    if (metrics && own.length > 0) yield attachTestResults(scored, withStoredTestResults(metrics, own).test_results);
+    const isNowUpToDate =
+      metrics &&
+      own.length > 0 &&
+      own.every((each) => containsSession(metrics, each)) &&
+      engines.of(metrics).hasScored(metrics);
+    if (records && !isNowUpToDate) store.scans.record(...attemptOf(transcript), { file: null, result_stamp: null });
+  }
+}
+
+/** The judged sessions as the working folder's settings see them, where their transcripts remain. Nothing is stored. */
+export async function rescoreWithLocalSettings(
+  sources: SessionHandle[],
+  isJudged: (each: SessionHandle) => boolean,
+  paths: string[],
+  workspace: Workspace,
+  errors: FileProblem[],
+): Promise<SessionHandle[]> {
+  const { engine, engines } = workspace;
+  const wasTried = ({ summary }: SessionHandle): boolean => paths.length === 0 && engines.of(summary) === engine;
+  const toRescore = sources
+    .filter((each) => !engine.hasScored(each.summary) && !wasTried(each) && isJudged(each))
+    .map(({ summary }) => summary);
+  const byKey = groupBy(toRescore, keyOf);
+  const fresh = new Map<SessionSummary, SessionHandle>();
+  for await (const { metrics } of scoreEach(remainingTranscripts(toRescore), workspace, errors, 'here')) {
+    for (const session of (metrics && byKey.get(keyOf(metrics))) || [])
+      if (metrics && containsSession(metrics, session))
+        fresh.set(session, memoryHandle(withStoredTestResults(metrics, [session])));
+  }
+  return sources.map((each) => fresh.get(each.summary) ?? each);
+}
+
+async function fromStore(
+  workspace: Workspace,
+  { scan = true, reach, only }: CollectOptions,
+  errors: FileProblem[],
+): Promise<SessionHandle[]> {
+  const { store, storesMetrics: records } = workspace;
+  // A run that may not add to the record scores just for itself.
+  const unrecorded: SessionHandle[] = [];
+  const storeAll = async (batch: AsyncIterable<ScoredTranscript>): Promise<boolean> => {
+    let recorded = false;
+    for await (const scored of batch) {
+      if (records) recorded = (await storeScored(scored, workspace, errors)) !== null || recorded;
+      else if (scored.metrics) unrecorded.push(memoryHandle(scored.metrics));
+    }
+    return recorded;
+  };
+  let problems: FileProblem[] = [];
+  const listOutlines = (): StoredOutline[] => {
+    problems = [];
+    return store.outlines(problems);
+  };
+  const load = (outlines: StoredOutline[]): StoredSession[] =>
+    store.index.sessions(only?.(outlines) ?? (reach ? neededForReport(outlines, reach) : outlines), problems);
+
+  // Listing comes first, since a metrics file that is lost makes its transcript new again.
+  let outlines = listOutlines();
+  const inputs = scan ? defaultInputs(workspace, 'changed') : null;
+  errors.push(...(inputs?.problems ?? []));
+  const fresh = inputs?.transcripts.filter((transcript) => needsScoring(transcript, workspace)) ?? [];
+  if (!records) for (const found of await scoreInMemory(fresh, 'own', workspace, errors)) unrecorded.push(found);
+  else if (await storeAll(scoreEach(fresh, workspace, errors, 'own'))) outlines = listOutlines();
+  inputs?.markScanned(errors);
+  let stored = load(outlines);
+  const summaries = only ? [] : stored.map(({ summary }) => summary);
+  if (await storeAll(rescoreOutdated(summaries, fresh, workspace, errors))) stored = load(listOutlines());
+  errors.push(...problems);
+  const wanted = unrecorded.filter(({ summary }) => !store.isForgotten(summary));
+  warnIfNoSignals(
+    wanted.map(({ summary }) => summary),
+    workspace,
+  );
+  return [...wanted, ...stored.map(fileHandle)];
+}
+
+async function fromPaths(
+  inputs: Discovery,
+  workspace: Workspace,
+  errors: FileProblem[],
+): Promise<Pick<SessionSearchResult, 'sources' | 'named'>> {
+  const scored = await scoreInMemory(inputs.transcripts, 'here', workspace, errors);
+  warnIfNoSignals(
+    scored.map(({ summary }) => summary),
+    workspace,
+  );
+  const withPaths = scored.map((found) => ({ path: found.summary.source, found }));
+  for (const path of inputs.metricsFiles) {
+    try {
+      withPaths.push({ path, found: loadMetricsFile(path, workspace) });
+    } catch (error) {
+      errors.push({ path, message: causeOf(error) });
+    }
+  }
+  if (withPaths.length === 0 && errors.length === 0)
+    errors.push(
+      ...[...inputs.named].map((path) => ({ path, message: 'no transcript with a task, and no metrics file' })),
+    );
+  const withTasks = withPaths.filter(({ found }) => found.summary.task_metrics.length > 0);
+  const named = [...byNamedPath(inputs, withTasks, ({ path }) => path)].map(
+    ([path, own]) => [path, own.map(({ found }) => found.summary)] as const,
+  );
+  return { sources: withPaths.map(({ found }) => found), named: new Map(named) };
+}
+
+/** Reads and scores whatever has to be. */
+export async function findSessions(
+  paths: string[],
+  options: CollectOptions,
+  workspace: Workspace,
+): Promise<SessionSearchResult> {
+  const inputs = paths.length > 0 ? await findInputs(paths, workspace) : null;
+  const errors = [...(inputs?.problems ?? [])];
+  const found = inputs
+    ? await fromPaths(inputs, workspace, errors)
+    : { sources: await fromStore(workspace, options, errors), named: new Map() };
+  const unanswered: SessionSearchResult['unanswered'] = (filters, isInWindow, allows) => {
+    if (!inputs && options.scan === false) return [];
+    const { transcripts, emptyLogs } = inputs ?? defaultInputs(workspace, 'all');
+    const empty = transcripts.filter((transcript) => gaveNoMetrics(transcript, workspace));
+    return unansweredRuns(
+      empty,
+      emptyLogs,
+      { onlyScripted: !inputs, filters, allows, isInWindow: inputs ? undefined : isInWindow },
+      workspace,
+    );
+  };
+  return { ...found, errors, complete: !errors.some(({ path }) => inputs?.named.has(path)), unanswered };
+}

@@ -1,0 +1,162 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
+import { matchesId } from '../base/digest.ts';
+import { causeOf, UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { groupBy } from '../base/group.ts';
+import { looksLikePath } from '../base/path.ts';
+import { containsSession } from '../metrics/file.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { isComparable, isUpToDate } from '../metrics/scorer.ts';
+import { withStoredTestResults } from '../metrics/test-results.ts';
+import { findInputs } from '../scan/inputs.ts';
+import { NO_ANSWER, scoreEach } from '../scan/score-many.ts';
+import { type Discovery, discover } from '../sources/discover.ts';
+import { sessionNameOf } from '../sources/folders.ts';
+import type { Transcript } from '../sources/format.ts';
+import { allStoredSessions } from '../store/erase.ts';
+import { readMetricsFile } from '../store/metrics-folder.ts';
+import type { StoredSession } from '../store/session-index.ts';
+import type { SettingsChoice } from '../workspace/engines.ts';
+import { STANDARD_INPUT } from '../workspace/standard-input.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+const MAX_LISTED = 3;
+
+export function isPath(reference: string, cwd: string): boolean {
+  return looksLikePath(reference) || existsSync(resolve(cwd, reference));
+}
+
+export function isExistingPath(reference: string, cwd: string): boolean {
+  return reference === STANDARD_INPUT || (looksLikePath(reference) && existsSync(resolve(cwd, reference)));
+}
+
+function requireOneSession<Item>(reference: string, items: Item[], summaryOf: (item: Item) => SessionSummary): Item[] {
+  const sessions = [...groupBy(items, (item) => summaryOf(item).session_key)];
+  if (sessions.length <= 1) return items;
+  const listed = sessions.slice(0, MAX_LISTED).map(([key, [item]]) => `${key} (${item && summaryOf(item).source})`);
+  const more = sessions.length > MAX_LISTED ? ', …' : '';
+  throw new UserError(
+    `${reference}: fits ${plural(sessions.length, 'session')}; give one's key or path: ${listed.join(', ')}${more}`,
+  );
+}
+
+/** The stored versions, fullest first, of the one session with this id, key or source. Empty if there is none. */
+export function storedVersions(reference: string, stored: StoredSession[], cwd: string): StoredSession[] {
+  const path = resolve(cwd, reference);
+  const tests: ((summary: SessionSummary) => boolean)[] = [
+    ({ session_id, session_key }) => session_id === reference || session_key === reference,
+    ({ source }) => source === path,
+    ({ session_id, session_key }) => matchesId(session_id, reference) || matchesId(session_key, reference),
+  ];
+  const matching =
+    tests.map((test) => stored.filter(({ summary }) => test(summary))).find((found) => found.length > 0) ?? [];
+  return requireOneSession(reference, matching, ({ summary }) => summary).sort(
+    (a, b) => b.summary.totals.records - a.summary.totals.records,
+  );
+}
+
+/** The transcripts that are still where these stored sessions came from. */
+export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
+  const bySource = groupBy(sessions, ({ source }) => source);
+  // A file written with --no-text has only its transcript's name, which here could be any file's.
+  const { transcripts } = discover([...bySource.keys()].filter((source) => isAbsolute(source) && existsSync(source)));
+  return transcripts.flatMap((transcript) => {
+    const { path, part } = transcript;
+    const stored = bySource.get(path)?.find(({ session_id }) => !part || part.id === session_id);
+    if (!stored) return [];
+    // A request that was given with --intent is nowhere else, and only a trial's folder shows that it is one.
+    const isTrial = stored.test_results?.from === 'harness' || undefined;
+    return { ...transcript, intent: stored.task_metrics[0]?.user_intent, isTrial };
+  });
+}
+
+/** A stored session scored afresh; null unless its transcript still holds all of it. */
+export async function rescoreStored(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
+  for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, [], 'own'))
+    if (metrics && containsSession(metrics, session)) return withStoredTestResults(metrics, [session]);
+  return null;
+}
+
+async function loadSingleSession(
+  path: string,
+  { transcripts, metricsFiles, problems }: Pick<Discovery, 'transcripts' | 'metricsFiles' | 'problems'>,
+  workspace: Workspace,
+  choice: SettingsChoice,
+): Promise<SessionMetrics> {
+  const sessions: SessionMetrics[] = [];
+  for await (const { metrics } of scoreEach(transcripts, workspace, problems, choice))
+    if (metrics?.task_metrics.length) sessions.push(metrics);
+  for (const file of transcripts.length === 0 ? metricsFiles : []) {
+    try {
+      sessions.push(workspace.store.withoutForgotten(readMetricsFile(file)));
+    } catch (error) {
+      problems.push({ path: file, message: causeOf(error) });
+    }
+  }
+  const [session] = requireOneSession(path, sessions, (metrics) => metrics);
+  if (session) return session;
+  const { path: where, message } = problems[0] ?? {
+    path,
+    message: transcripts.length > 0 ? NO_ANSWER : 'no transcript in this folder',
+  };
+  throw new UserError(`${where}: ${message}`);
+}
+
+/** The one session at a path: a transcript, a folder that holds one, or a metrics file. */
+export async function sessionAt(path: string, workspace: Workspace): Promise<SessionMetrics> {
+  return loadSingleSession(path, await findInputs([path], workspace), workspace, 'here');
+}
+
+/** Agents name a log by its session's id, some of them after a time. */
+function isNamedBy(path: string, reference: string): boolean {
+  const name = sessionNameOf(path);
+  return [name, name.replace(/^\D*\d{4}-\d\d-\d\dT(?:\d\d-){2}(?:\d\d-(?:\d{3}Z_)?)?/, '')].some((id) =>
+    matchesId(id, reference),
+  );
+}
+
+/** A session that is not in the store: at a path, or in the default log folders under a name that has its id. */
+export async function findUnstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
+  if (isPath(reference, workspace.cwd)) return sessionAt(reference, workspace);
+  const named = (await findInputs([], workspace)).transcripts.filter(({ path, part }) =>
+    isNamedBy(part?.id ?? path, reference),
+  );
+  if (named.length > 1)
+    throw new UserError(`${reference}: fits ${plural(named.length, 'session')}; give more of the id, or a path`);
+  if (named[0])
+    return loadSingleSession(named[0].path, { transcripts: named, metricsFiles: [], problems: [] }, workspace, 'own');
+  throw new UserError(`${reference}: no such file, and no stored session has this id`);
+}
+
+/** By its path, or by its id in the store or the default log folders. */
+export async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
+  const { store, cwd } = workspace;
+  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
+  return (
+    storedVersions(reference, allStoredSessions(store), cwd)[0]?.summary ?? findUnstoredSession(reference, workspace)
+  );
+}
+
+/** As in reports, a stored session that another scorer made is scored again if its transcript still holds all of it. */
+export async function loadFullSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
+  const { store, cwd, engine } = workspace;
+  if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
+  const versions = storedVersions(reference, store.sessions(), cwd);
+  const [fullest] = versions;
+  if (!fullest) return findUnstoredSession(reference, workspace);
+  const upToDate = versions.find(
+    ({ summary }) =>
+      isUpToDate(summary.scorer, workspace.engines.of(summary).scorer) && containsSession(summary, fullest.summary),
+  );
+  if (upToDate) return readMetricsFile(upToDate.path);
+
+  const fresh = await rescoreStored(fullest.summary, workspace);
+  if (fresh) return fresh;
+  const older = versions.find(({ summary }) => isComparable(summary.scorer, engine.scorer));
+  if (older) return readMetricsFile(older.path);
+  const { profile, embedder } = fullest.summary.scorer;
+  throw new UserError(
+    `${reference}: its transcript is gone, and it was scored with the ${profile} profile and embedder ${embedder}; choose those to see it`,
+  );
+}

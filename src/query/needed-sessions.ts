@@ -1,0 +1,83 @@
+import { LOOKBACK_SESSIONS } from '../analysis/drift.ts';
+import {
+  addDays,
+  DEFAULT_DAYS,
+  type Filters,
+  previousWindow,
+  sessionMatches,
+  type Window,
+} from '../analysis/window.ts';
+import type { SessionOutline, SessionTraits } from '../metrics/outline.ts';
+import type { Scorer } from '../metrics/schema.ts';
+import { isUpToDate } from '../metrics/scorer.ts';
+
+/** Some sessions prove to be copies of others, so more are loaded than a trend can reach back for. */
+const SESSIONS_PER_GROUP = 3 * LOOKBACK_SESSIONS;
+
+export interface ReportQuery {
+  window: Window;
+  filters: Filters;
+  /** The name that such a session is reported under, and what would score it now. */
+  describe(traits: SessionTraits): { project: string | null; scorer: Scorer };
+}
+
+interface TraitFacts {
+  /** Its project, agent and models, and all the work. */
+  groups: string[];
+  fits: boolean;
+  isOutdated: boolean;
+}
+
+function factsOf(traits: SessionTraits, query: ReportQuery): TraitFacts {
+  const { project_path, agent, models, scorer } = traits;
+  const { project: name, scorer: current } = query.describe(traits);
+  return {
+    groups: ['all', `project ${name}`, `agent ${agent}`, ...models.map((model) => `model ${model}`)],
+    fits: sessionMatches({ project: name, project_path, agent }, query.filters),
+    isOutdated: !isUpToDate(scorer, current),
+  };
+}
+
+/**
+ * The stored sessions that can bear on a health report: those of the window and the one before it, the latest earlier
+ * ones of each group at work in the window, and the newest of every name that a filter could give.
+ */
+export function neededForReport<Stored extends SessionOutline>(outlines: Stored[], query: ReportQuery): Stored[] {
+  // Which models a filter means depends on all the names there are.
+  if (query.filters.model) return outlines;
+  const { window } = query;
+  const earliest = Math.min(previousWindow(window).start, addDays(window.end, -DEFAULT_DAYS));
+  const known = new Map<SessionTraits, TraitFacts>();
+  const described = outlines.map((outline) => {
+    const facts = known.get(outline.traits) ?? factsOf(outline.traits, query);
+    known.set(outline.traits, facts);
+    return { outline, facts };
+  });
+  const wanted = new Map<string, number>();
+  for (const { outline, facts } of described) {
+    if (facts.fits && outline.end >= window.start && outline.start < window.end)
+      for (const group of facts.groups) wanted.set(group, SESSIONS_PER_GROUP);
+  }
+
+  const seenGroups = new Set<string>();
+  const keys = new Set<string>();
+  let newestStart = Number.NEGATIVE_INFINITY;
+  for (const { outline, facts } of described.sort((a, b) => b.outline.end - a.outline.end)) {
+    const isUsable = outline.fitness !== null && !facts.isOutdated;
+    const isEarlier = facts.fits && outline.start < window.end;
+    let isNeeded = facts.isOutdated || (isEarlier && outline.end >= earliest);
+    if (isUsable && facts.fits && outline.end >= newestStart) {
+      // Any session that was still going when the newest began may hold the newest task.
+      newestStart = Math.max(newestStart, outline.start);
+      isNeeded = true;
+    }
+    for (const group of isUsable ? facts.groups : []) {
+      const missing = isEarlier ? (wanted.get(group) ?? 0) : 0;
+      if (missing > 0 && outline.end < window.end) wanted.set(group, missing - 1);
+      isNeeded ||= missing > 0 || !seenGroups.has(group);
+      seenGroups.add(group);
+    }
+    if (isNeeded) keys.add(outline.key);
+  }
+  return outlines.filter(({ key }) => keys.has(key));
+}

@@ -1,0 +1,37 @@
+import type { SessionSummary } from '../metrics/schema.ts';
+import { isComparable } from '../metrics/scorer.ts';
+import { newestSessions } from '../scan/newest.ts';
+import { discover } from '../sources/discover.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+const MAX_RECENT = 10;
+
+export interface RecentSession extends Pick<SessionSummary, 'session_id' | 'ended_at'> {
+  fitness: number | null;
+}
+
+function storedSessions(project: string | null, { store, engine, projects }: Workspace): SessionSummary[] {
+  const outlines = store.outlines().filter(({ traits, fitness }) => {
+    const name = projects.nameOf(traits);
+    return name === project && fitness !== null && !traits.isSubAgent && isComparable(traits.scorer, engine.scorer);
+  });
+  const newest = outlines.sort((a, b) => b.end - a.end).slice(0, MAX_RECENT + 1);
+  return store.index.sessions(newest, []).map(({ summary }) => summary);
+}
+
+/** The project's last sessions but this one, oldest first: from the store, and from the places for those that it lacks. */
+export async function recentSessions(
+  { project, session_key }: SessionSummary,
+  places: string[],
+  anyProject: boolean,
+  workspace: Workspace,
+): Promise<RecentSession[]> {
+  const found = await newestSessions(discover(places).transcripts, MAX_RECENT + 1, anyProject, workspace, []);
+  const all = [...storedSessions(project, workspace), ...found.map(({ metrics }) => metrics)].map(workspace.view);
+  return [...new Map(all.map((session) => [session.session_key, session])).values()]
+    .filter((each) => each.project === project && each.session_key !== session_key)
+    .filter((each) => !workspace.store.isForgotten(each))
+    .sort((a, b) => Date.parse(a.ended_at) - Date.parse(b.ended_at))
+    .slice(-MAX_RECENT)
+    .map(({ session_id, ended_at, session_average_fitness: fitness }) => ({ session_id, ended_at, fitness }));
+}

@@ -1,0 +1,168 @@
+import { statSync } from 'node:fs';
+import type { TaskInSession } from '../analysis/distinct-tasks.ts';
+import { type Selection, selectTasks } from '../analysis/selection.ts';
+import type { TaskWithSteps } from '../analysis/waste.ts';
+import { addDays, DEFAULT_DAYS, daysBetween, type Filters, type Window, windowOf } from '../analysis/window.ts';
+import type { FileProblem } from '../base/errors.ts';
+import { formatNames } from '../base/excerpt.ts';
+import { lastPathSegment } from '../base/path.ts';
+import { DAY } from '../base/time.ts';
+import type { SessionTraits } from '../metrics/outline.ts';
+import type { SessionSummary, StepMetrics } from '../metrics/schema.ts';
+import { allowedTimeRange } from '../workspace/session-access.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
+import { collectSessions, type SessionCollection } from './collect.ts';
+import type { CollectOptions } from './collect-options.ts';
+import { filteredOutPaths } from './unjudged.ts';
+
+/** What every report over many sessions takes. */
+export interface ReportOptions extends CommonOptions, Filters {
+  /** Transcripts, metrics files or folders. With none, the report covers the store. */
+  paths?: string[];
+  days?: number;
+  /** The window's last local day, as YYYY-MM-DD; today by default. */
+  until?: string;
+  /** False skips looking for new sessions in the default log folders. */
+  scan?: boolean;
+  /** False leaves the record alone. */
+  store?: boolean;
+  /** False strips transcript text from the result. */
+  text?: boolean;
+  /** In a repository a gate judges that repository's sessions, unless this is set. */
+  allProjects?: boolean;
+  /** @internal */
+  keepsPaths?: CollectOptions['keepsPaths'];
+  /** @internal */
+  onlyHere?: CollectOptions['onlyHere'];
+  /** @internal */
+  limits?: CollectOptions['limits'];
+}
+
+/** How every report's result ends. */
+export interface Completeness {
+  notes: string[];
+  errors: FileProblem[];
+  /** Whether every path that was named could be used. */
+  complete: boolean;
+}
+
+export type ReportSelection = Selection & SessionCollection;
+
+/** A local time with no zone is read as UTC, and east of there a run that has just ended is then tomorrow's. */
+function extendToTomorrow(window: Window, sessions: SessionSummary[]): Window {
+  const isAhead = (time: number): boolean => time >= window.end && time < Date.now() + DAY;
+  const hasAny = sessions.some(({ task_metrics }) =>
+    task_metrics.some(({ started_at }) => isAhead(Date.parse(started_at))),
+  );
+  return hasAny ? { ...window, end: addDays(window.end, 1) } : window;
+}
+
+function clampToLimits(window: Window, limits: CollectOptions['limits']): Window {
+  const { start, end } = allowedTimeRange(limits);
+  if (start <= window.start && end >= window.end) return window;
+  const last = Math.min(window.end, end);
+  const first = Math.min(last, Math.max(window.start, start));
+  return { days: daysBetween(first, last), start: first, end: last };
+}
+
+function namesOnlySessions({ named }: SessionCollection): boolean {
+  return (
+    named.size > 0 &&
+    [...named].every(
+      ([path, [first, second]]) =>
+        second === undefined && first !== undefined && !statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+    )
+  );
+}
+
+export function selectionOf(
+  collection: SessionCollection,
+  window: Window,
+  filters: Filters,
+  { engine }: Workspace,
+  limits?: CollectOptions['limits'],
+): ReportSelection {
+  const { sessions, engineOf, boundary } = collection;
+  const context = {
+    scorer: engine.scorer,
+    scorerOf: (session: SessionSummary) => engineOf(session).scorer,
+    repository: boundary.project?.name ?? null,
+    allows: boundary.allows,
+    onlyModel: limits?.model,
+    span: allowedTimeRange(limits),
+  };
+  return { ...collection, ...selectTasks(sessions, clampToLimits(window, limits), filters, context) };
+}
+
+/** With no `days`, the window is the last 30 days, or has no start. `health` is `recent` with only the history that a health report needs. */
+export function withSelection<Result>(
+  options: ReportOptions & Pick<CollectOptions, 'jobResults' | 'isGate'> & { appliesSettingsHere?: boolean },
+  defaultRange: 'health' | 'recent' | 'all history',
+  use: (selection: ReportSelection, workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  const { paths = [], days, until, project, agent, model, isGate, limits } = options;
+  const requested = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+  if (days === undefined && defaultRange === 'all history') requested.start = Number.NEGATIVE_INFINITY;
+  const access = paths.length === 0 && options.store !== false ? 'record' : 'read';
+  return withWorkspace(options, access, async (workspace) => {
+    const { engines, projects } = workspace;
+    const filters = { project, agent, model };
+    const onlyHere = isGate || options.onlyHere;
+    const reach =
+      defaultRange === 'health' && !onlyHere && !limits
+        ? {
+            window: requested,
+            filters,
+            describe: (traits: SessionTraits) => ({
+              project: projects.nameOf(traits),
+              scorer: engines.of(traits).scorer,
+            }),
+          }
+        : undefined;
+    const judgedFrom = options.appliesSettingsHere
+      ? paths.length > 0
+        ? Number.NEGATIVE_INFINITY
+        : requested.start
+      : undefined;
+    const collection = await collectSessions(
+      paths,
+      { ...options, reach, onlyHere, judgedFrom, writtenFrom: isGate ? requested.start : undefined },
+      workspace,
+    );
+    // A session that is named to a gate is judged however old it is.
+    if (isGate && (days ?? until) === undefined && namesOnlySessions(collection))
+      requested.start = Number.NEGATIVE_INFINITY;
+    const window = until === undefined ? extendToTomorrow(requested, collection.sessions) : requested;
+    const selection = selectionOf(collection, window, filters, workspace, limits);
+    const leftOut = selection.current.length > 0 ? filteredOutPaths(selection, workspace) : [];
+    if (leftOut.length > 0)
+      selection.notes.push(`Nothing in the window fits the filters in ${formatNames(leftOut.map(lastPathSegment))}.`);
+    return use(selection, workspace);
+  });
+}
+
+/** For a command that needs the text to do its work, and takes it out of its own result. */
+export function withTextEnabled<Options extends ReportOptions>(options: Options): Options {
+  return { ...options, text: true, ...(options.text === false && { limits: { project: options.project } }) };
+}
+
+export function completenessOf({ notes, errors, complete }: SessionCollection, own: string[]): Completeness {
+  return { notes: [...notes, ...own], errors, complete };
+}
+
+/**
+ * Each session's metrics are read once, however many of its tasks are asked for. The steps are as stored, text and all:
+ * they are for counting, and not for showing.
+ */
+export function stepsReader({ originOf }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
+  const traces = new Map<SessionSummary, StepMetrics[][]>();
+  return (entry) => {
+    const own =
+      traces.get(entry.session) ??
+      originOf(entry.session)
+        .load()
+        .task_metrics.map((task) => task.execution_trace);
+    traces.set(entry.session, own);
+    return { ...entry, steps: own[entry.number - 1] ?? [] };
+  };
+}

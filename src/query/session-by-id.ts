@@ -1,0 +1,69 @@
+import { sessionsOf, type TaskInSession, tasksOf } from '../analysis/distinct-tasks.ts';
+import { sessionIdLookup } from '../analysis/rows.ts';
+import { filterByModel } from '../analysis/window.ts';
+import { matchesId } from '../base/digest.ts';
+import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { rewriteTask } from '../metrics/transcript-text.ts';
+import { allowedTimeRange } from '../workspace/session-access.ts';
+import { withWorkspace } from '../workspace/workspace.ts';
+import { collectSessions } from './collect.ts';
+import type { CollectOptions } from './collect-options.ts';
+import type { ReportOptions } from './report.ts';
+
+export interface SessionLookupResult {
+  /** Of the rows of all the sessions that the reference fits. */
+  ids: string[];
+  /** Null unless it fits just one. */
+  session: SessionMetrics | null;
+  target: number;
+}
+
+/** A row's id starts with its session's key, so the rest of a large store need not be loaded. */
+function optionsForKey(reference: string, { scan = true }: ReportOptions): CollectOptions {
+  const [key] = /^[0-9a-f]{16}(?=$|-)/.exec(reference) ?? [];
+  const only: CollectOptions['only'] = (outlines) =>
+    outlines.some((each) => each.key === key) ? outlines.filter((each) => each.key === key) : outlines;
+  return key ? { scan, only } : {};
+}
+
+/** A session can reach past a server's limits. */
+function withTextOnlyIn(session: SessionMetrics, served: TaskInSession[]): SessionMetrics {
+  const numbers = new Set(served.map(({ number }) => number));
+  return {
+    ...session,
+    task_metrics: session.task_metrics.map((task, at) => (numbers.has(at + 1) ? task : rewriteTask(task, () => ''))),
+  };
+}
+
+/** Among the sessions that a report would cover. Unlike on the command line, the reference is never taken for a path. */
+export function sessionById(reference: string, options: ReportOptions): Promise<SessionLookupResult> {
+  return withWorkspace(options, 'read', async (workspace) => {
+    const { sessions: all, loadMetrics: whole } = await collectSessions(
+      options.paths ?? [],
+      { ...options, ...optionsForKey(reference, options) },
+      workspace,
+    );
+    const idOf = sessionIdLookup(all);
+    const { start, end } = allowedTimeRange(options.limits);
+    const served = filterByModel(all.flatMap(tasksOf), options.limits ?? {}).filter(
+      ({ time }) => time >= start && time < end,
+    );
+    const sessions = options.limits?.model || Number.isFinite(start) || Number.isFinite(end) ? sessionsOf(served) : all;
+    const namesOf = (session: SessionSummary): string[] => [idOf(session), session.session_id];
+    const exact = sessions.filter((session) => namesOf(session).includes(reference));
+    const fitting =
+      exact.length > 0 ? exact : sessions.filter((session) => namesOf(session).some((id) => matchesId(id, reference)));
+    const [only, other] = fitting;
+    return {
+      ids: fitting.map(idOf),
+      session:
+        only && !other
+          ? withTextOnlyIn(
+              whole(only),
+              served.filter(({ session }) => session === only),
+            )
+          : null,
+      target: workspace.settings.target,
+    };
+  });
+}

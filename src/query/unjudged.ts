@@ -1,0 +1,60 @@
+import { sessionsOf, tasksOf } from '../analysis/distinct-tasks.ts';
+import type { Explanation } from '../analysis/explanation.ts';
+import { type UnscoredInputs, unansweredLastPrompts } from '../analysis/gate.ts';
+import { filterTasks, isInWindow, localDate } from '../analysis/window.ts';
+import { isInside } from '../config/repository.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { ReportOptions, ReportSelection } from './report.ts';
+
+function hasWorkIn({ window, scope }: ReportSelection, sessions: SessionSummary[]): boolean {
+  return filterTasks(sessions.flatMap(tasksOf), scope.filters).some(({ time }) => isInWindow(time, window));
+}
+
+/** The paths that hold sessions, but none that the window and the filters let in. */
+export function filteredOutPaths(selection: ReportSelection, { view }: Workspace): string[] {
+  return [...selection.named].flatMap(([path, sessions]) =>
+    sessions.length > 0 && !hasWorkIn(selection, sessions.map(view)) ? path : [],
+  );
+}
+
+/** What a gate on this selection cannot judge. What the user's own flags leave out is no part of it. */
+export function findUnjudged(
+  selection: ReportSelection,
+  { days, until }: ReportOptions,
+  workspace: Workspace,
+): UnscoredInputs {
+  const { current, everything, window, scope, named, incomparable, errors, boundary } = selection;
+  const unanswered = [
+    ...selection.unanswered(scope.filters, (time) => isInWindow(time, window), boundary.allows),
+    ...unansweredLastPrompts(sessionsOf(current)),
+  ];
+  const explain =
+    (why: string) =>
+    (source: string): Explanation => ({ source, line: null, why });
+  const explained = [...unanswered.map(({ source }) => source), ...errors.map(({ path }) => path)];
+  const empty = [...named].flatMap(([path, sessions]) =>
+    sessions.length === 0 && !explained.some((each) => isInside(each, path)) ? path : [],
+  );
+  const fitsFilters = (path: string): boolean =>
+    filterTasks((named.get(path) ?? []).map(workspace.view).flatMap(tasksOf), scope.filters).length > 0;
+  const tooOld =
+    (days ?? until) === undefined && current.length > 0
+      ? filteredOutPaths(selection, workspace).filter(fitsFilters)
+      : [];
+  const inFuture =
+    until === undefined ? filterTasks(everything, scope.filters).filter(({ time }) => time >= window.end) : [];
+  const unjudged = [
+    ...empty.map(explain('It holds no session to judge.')),
+    ...tooOld.map(explain(`It has no session since ${scope.window.from}; --days sets how far back to judge.`)),
+    ...inFuture.map(({ session, task, time }) => ({
+      source: session.source,
+      line: task.line,
+      why: `Its task is dated ${localDate(time)}, which has not come yet.`,
+    })),
+    ...incomparable
+      .filter((each) => hasWorkIn(selection, [each]))
+      .map(({ source }) => explain('It was scored with another profile or embedder.')(source)),
+  ];
+  return { unanswered, unjudged };
+}

@@ -1,0 +1,17 @@
+import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
+
+// A part's name is also its address on a server, below `page/`.
+
+/** A filter with one name to offer would change nothing, so the page does not offer it and a file has no view for it. */
+export function offeredFilters(combinations: Filters[]): (keyof Filters)[] {
+  return FILTER_NAMES.filter((name) => new Set(combinations.map((each) => each[name])).size > 1);
+}
+
+export function viewPartName({ project, agent, model }: Filters): string {
+  const named = Object.entries({ project, agent, model }).filter(([, value]) => value) as [string, string][];
+  return `view?${new URLSearchParams(named)}`;
+}
+
+export function sessionPartName(id: string): string {
+  return `session?${new URLSearchParams({ id })}`;
+}

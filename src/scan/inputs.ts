@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { digest } from '../base/digest.ts';
+import { type FileProblem, UserError } from '../base/errors.ts';
+import { isWithin, normaliseFolder } from '../session/project.ts';
+import { type Discovery, discover } from '../sources/discover.ts';
+import { defaultLogPaths } from '../sources/registry.ts';
+import { withTrials } from '../sources/results/trials.ts';
+import { treeFingerprint } from '../store/fingerprint.ts';
+import { HookFolder } from '../store/hook-folder.ts';
+
+import { STANDARD_INPUT } from '../workspace/standard-input.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface Inputs extends Discovery {
+  /** Call once all the transcripts are in the record, so that the next scan can pass over their places. */
+  markScanned(errors: FileProblem[]): void;
+}
+
+/** What is in the default log folders of the agents that are installed: all of it, or the places with something new. */
+export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): Inputs {
+  const { env, store, storesMetrics: records } = workspace;
+  const hooks = new HookFolder(store.folder);
+  // A hook that was killed leaves word of its session, which may lie outside these folders.
+  const ended = hooks
+    .endedSessions()
+    .map(({ path }) => path)
+    .filter(existsSync);
+  const places = [...defaultLogPaths(env), ...ended];
+  const engineId = workspace.engines.base().id;
+  // Stamped before they are read, so that what is written meanwhile counts as new.
+  const fingerprints = new Map(places.map((place) => [place, digest(treeFingerprint(place), engineId)]));
+  const chosen = which === 'all' ? places : store.scans.changedLocations(fingerprints);
+  return {
+    ...discover(chosen),
+    named: new Set(),
+    markScanned(errors: FileProblem[]): void {
+      const failedPaths = errors.map(({ path }) => normaliseFolder(path));
+      const clean = chosen.filter((place) => !failedPaths.some((path) => isWithin(path, place)));
+      if (!records) return;
+      store.scans.recordLocations(clean.map((place) => [place, fingerprints.get(place) ?? '']));
+      for (const path of ended) hooks.endedSession(path).remove();
+    },
+  };
+}
+
+/** What is under the paths or, with none, in the default log folders. */
+export async function findInputs(paths: string[], workspace: Workspace): Promise<Inputs> {
+  if (paths.length === 0) return defaultInputs(workspace, 'all');
+  // An unset shell variable leaves an empty word, which must not stand for the working folder.
+  if (paths.some((path) => path.trim() === '')) throw new UserError('an empty argument names no session or path');
+  const { cwd, intent } = workspace;
+  const piped = paths.includes(STANDARD_INPUT) ? await workspace.standardInput.file() : null;
+  const found = withTrials(
+    discover(paths.map((path) => (piped && path === STANDARD_INPUT ? piped : resolve(cwd, path)))),
+  );
+  const nameOf = (path: string): string => (path === piped ? STANDARD_INPUT : path);
+  return {
+    transcripts: found.transcripts.map((transcript) => ({ ...transcript, source: nameOf(transcript.path), intent })),
+    metricsFiles: found.metricsFiles,
+    resultFiles: found.resultFiles,
+    emptyLogs: found.emptyLogs,
+    problems: found.problems.map(({ path, message }) => ({ path: nameOf(path), message })),
+    named: new Set([...found.named].map(nameOf)),
+    markScanned(): void {},
+  };
+}

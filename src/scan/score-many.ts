@@ -1,0 +1,155 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { skippedLinesText } from '../analysis/notes.ts';
+import { causeOf, EndpointError, type FileProblem } from '../base/errors.ts';
+import { containsSession } from '../metrics/file.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import type { Transcript } from '../sources/format.ts';
+import { decodeText, readBytes } from '../sources/text-file.ts';
+import type { SettingsChoice } from '../workspace/engines.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { scoreTranscript } from './score-transcript.ts';
+import {
+  attachTestResults,
+  isResultOf,
+  type ScoredTranscript,
+  scanFingerprint,
+  storedResultLoader,
+} from './store-scored.ts';
+import { createScoringPool, type ScoringPool } from './threads.ts';
+
+export const NO_ANSWER = 'nothing to score: no prompt in it has an answer';
+
+const ACTIVITY = 'Scoring sessions';
+
+interface Job {
+  transcript: Transcript;
+  stamp: string;
+  stored: ReturnType<typeof storedResultLoader>;
+}
+
+function toFileProblem({ path, source = path }: Transcript, error: unknown): FileProblem {
+  if (error instanceof EndpointError) throw error;
+  return { path: source, message: causeOf(error) };
+}
+
+function warnOfSkippedLines(session: SessionSummary, { warn }: Workspace): void {
+  if (session.damaged_lines) warn(`${session.source}: ${skippedLinesText(session)}`);
+}
+
+function jobsFor(transcripts: Transcript[], workspace: Workspace, problems: FileProblem[]): Job[] {
+  return transcripts.flatMap((transcript) => {
+    let stamp: string;
+    try {
+      stamp = scanFingerprint(transcript, workspace);
+    } catch (error) {
+      problems.push(toFileProblem(transcript, error));
+      return [];
+    }
+    return { transcript, stamp, stored: storedResultLoader(transcript, stamp, workspace) };
+  });
+}
+
+async function scoreOrLoad(
+  { transcript, stamp, stored }: Job,
+  threads: ScoringPool | null,
+  { engines }: Workspace,
+  choice: SettingsChoice,
+): Promise<ScoredTranscript> {
+  if (threads && !stored) {
+    const bytes = await threads.resultOf(transcript);
+    return { transcript, stamp, metrics: bytes ? JSON.parse(decodeText(bytes)) : null, bytes };
+  }
+  // Reading is synchronous, so this is the only chance for a progress display or a signal handler to run.
+  await nextTurn();
+  try {
+    const earlier = stored?.();
+    if (
+      earlier &&
+      [choice, 'own' as const].every((each) => isResultOf(earlier.metrics, engines.of(earlier.metrics, each)))
+    )
+      return earlier;
+  } catch {
+    // Another process has replaced the file since its stamp was checked.
+  }
+  return { transcript, stamp, metrics: await scoreTranscript(transcript, engines.lookup(choice)) };
+}
+
+/** A request that was once given with --intent is now only in the record. */
+async function withStoredRequest(
+  scored: ScoredTranscript,
+  workspace: Workspace,
+  choice: SettingsChoice,
+): Promise<ScoredTranscript> {
+  const { transcript, stamp, metrics, isStored } = scored;
+  const { store, engines, storesMetrics: records } = workspace;
+  const first = metrics?.task_metrics[0];
+  if (!records || isStored || !metrics || !first || first.user_intent !== '') return scored;
+  const found = store.metrics
+    .versionsOf(metrics)
+    .find(({ earlier }) => earlier.task_metrics.some(({ id, user_intent }) => id === first.id && user_intent !== ''));
+  if (!found) return scored;
+  const { name, earlier } = found;
+  const isSameWork =
+    earlier.source === metrics.source && containsSession(earlier, metrics) && containsSession(metrics, earlier);
+  // The stored request is an excerpt, so a result that was made from the whole of it is kept where it still holds.
+  if (isSameWork && !earlier.test_results && isResultOf(earlier, engines.of(earlier, choice))) {
+    const bytes = readBytes(store.metrics.pathOf(name));
+    return { transcript, stamp, metrics: JSON.parse(decodeText(bytes)), bytes };
+  }
+  const withRequest = { ...transcript, intent: earlier.task_metrics[0]?.user_intent };
+  return { transcript: withRequest, stamp, metrics: await scoreTranscript(withRequest, engines.lookup(choice)) };
+}
+
+async function runJob(
+  job: Job,
+  threads: ScoringPool | null,
+  workspace: Workspace,
+  choice: SettingsChoice,
+): Promise<ScoredTranscript> {
+  const scored = await withStoredRequest(await scoreOrLoad(job, threads, workspace, choice), workspace, choice);
+  const engine = choice === 'here' ? workspace.engine : undefined;
+  const metrics = scored.metrics && workspace.store.withoutForgotten(scored.metrics);
+  return { ...scored, engine, metrics, bytes: metrics === scored.metrics ? scored.bytes : undefined };
+}
+
+/**
+ * Scores the transcripts, and yields them in their order however many threads do the work. One that cannot be read is
+ * added to `problems`, and the rest go on.
+ */
+export async function* scoreEach(
+  transcripts: Transcript[],
+  workspace: Workspace,
+  problems: FileProblem[],
+  choice: SettingsChoice,
+): AsyncGenerator<ScoredTranscript> {
+  // A damaged user database ends the run here, and is not taken for a fault of each transcript.
+  workspace.store.forgotten();
+  const jobs = jobsFor(transcripts, workspace, problems);
+  const threads = await createScoringPool(
+    jobs.flatMap(({ transcript, stored }) => (stored ? [] : transcript)),
+    workspace,
+    choice,
+  );
+  try {
+    for (const [done, job] of jobs.entries()) {
+      workspace.progress(done, jobs.length, ACTIVITY);
+      const scored = await runJob(job, threads, workspace, choice).catch((error) => {
+        problems.push(toFileProblem(job.transcript, error));
+      });
+      if (scored?.metrics) warnOfSkippedLines(scored.metrics, workspace);
+      if (scored) yield attachTestResults(scored, job.transcript.results);
+    }
+  } finally {
+    await threads?.stop();
+  }
+  workspace.progress(jobs.length, jobs.length, ACTIVITY);
+}
+
+/** Under `reference`, a cut that nothing passes would look like a user who never complained. */
+export function warnIfNoSignals(sessions: SessionSummary[], { settings, warn }: Workspace): void {
+  const hadFollowUps = sessions.some((session) => session.totals.human_messages > 1);
+  const hasSignals = sessions.some((session) => session.task_metrics.some((task) => task.user_signals.length > 0));
+  if (settings.profile === 'reference' && hadFollowUps && !hasSignals) {
+    warn('no message was near enough to a class centroid to count as a signal');
+  }
+}

@@ -1,0 +1,70 @@
+import { statSync } from 'node:fs';
+import { detectAntipatterns } from '../antipatterns/detect.ts';
+
+import { UserError } from '../base/errors.ts';
+import { withRedactedExcerpts } from '../metrics/safe-excerpts.ts';
+import type { SessionMetrics } from '../metrics/schema.ts';
+import { sessionMetricsOf } from '../metrics/session-metrics.ts';
+import { similaritiesOf } from '../scoring/similarity.ts';
+import { withIntent, withoutHumanMessages } from '../session/intent.ts';
+import { projectOf } from '../session/project.ts';
+import type { Session } from '../session/session.ts';
+import type { RereadCache, Transcript } from '../sources/format.ts';
+import { classifyMessages, type SignalsByPrompt } from '../tasks/messages.ts';
+import { splitIntoTasks } from '../tasks/split.ts';
+import type { Task } from '../tasks/task.ts';
+import type { Engine } from '../workspace/engine.ts';
+import type { EngineLookup } from '../workspace/engines.ts';
+
+/** A session's metrics, and what they were made from. */
+export interface TranscriptAnalysis {
+  session: Session;
+  signals: SignalsByPrompt;
+  tasks: Task[];
+  metrics: SessionMetrics;
+}
+
+/** Runs every stage on one transcript. Null where the agent never answered, so that there is nothing to keep. */
+export async function analyseTranscript(
+  { path, format, companions, part, source = path, intent, isTrial }: Transcript,
+  engineOf: EngineLookup,
+  rereading?: RereadCache,
+): Promise<TranscriptAnalysis | null> {
+  const searchesText = ({ settings }: Engine): boolean => settings.assertions.some(({ never }) => never);
+  const readFor = (reader: Engine): Session =>
+    format.read(path, companions, { keepsWholeText: searchesText(reader), part: part?.id, ...rereading });
+  // Only the log says whose settings apply, and those may need more of its text.
+  const first = readFor(engineOf());
+  const engine = engineOf({ project_path: projectOf(first.workingFolder, first.repository)?.path ?? null, source });
+  const read = searchesText(engine) && !searchesText(engineOf()) ? readFor(engine) : first;
+  const { settings, scorer } = engine;
+  // A project's faulty assertion stops the commands in that project, and must not keep its sessions out of the record.
+  const assertions = await engine.assertions().catch(() => null);
+  const session = withIntent(isTrial ? withoutHumanMessages(read) : read, intent);
+  const { classifier, embedder } = await engine.modelsFor(source, session);
+  const signals = await classifyMessages(session, classifier);
+  const tasks = splitIntoTasks(session, signals);
+  const [damaged] = session.damagedLines;
+  // A log that is being followed may end in a line that is only half written.
+  if (tasks.length === 0 && damaged && !rereading)
+    throw new UserError(`line ${damaged.line} is not JSON in UTF-8, and the rest holds no answer`);
+  if (tasks.length === 0 && session.overhead.length === 0) return null;
+  const similarities = await similaritiesOf(tasks, settings.profile, embedder);
+  const judged = tasks.map((task, at) => ({
+    task,
+    similarity: similarities[at] ?? null,
+    detections: detectAntipatterns(task, settings.profile === 'reference' ? 'literal' : 'precise', settings),
+  }));
+  const provenance = {
+    source,
+    format: format.id,
+    fileTime: statSync(path).mtimeMs,
+    scorer,
+  };
+  const metrics = sessionMetricsOf(session, judged, assertions?.judge(session, tasks) ?? [], provenance);
+  return { session, signals, tasks, metrics: await withRedactedExcerpts(metrics) };
+}
+
+export async function scoreTranscript(transcript: Transcript, engineOf: EngineLookup): Promise<SessionMetrics | null> {
+  return (await analyseTranscript(transcript, engineOf))?.metrics ?? null;
+}

@@ -1,0 +1,40 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { UserError } from '../base/errors.ts';
+import { inHome } from '../sources/folders.ts';
+import type { Environment } from '../sources/format.ts';
+import { packageFileUrl } from '../workspace/package-files.ts';
+
+/** Claude Code gives the hooks at a session's end 1.5 s, from the start of the process. */
+const WAIT_DEADLINE_MS = 1200;
+
+/** What takes too long for a hook, or could hang on the store, and so runs in a process of its own. */
+export interface BackgroundJobs {
+  during: string;
+  cwd: string;
+  scoresEnded?: boolean;
+  listsPatterns?: boolean;
+  /** Stores every transcript that the record lacks, before its agent deletes it. */
+  scans?: boolean;
+  /** The transcript whose status line is out of date. */
+  status?: string;
+}
+
+/** The work goes on when the hook stops waiting, or is killed. */
+export async function startJobs(jobs: BackgroundJobs, shouldWait: boolean, env: Environment): Promise<void> {
+  const program = fileURLToPath(packageFileUrl('dist/bundle/chores.js'));
+  const options = { env, detached: true, stdio: 'ignore', windowsHide: true } as const;
+  const child = spawn(process.execPath, [program, JSON.stringify(jobs)], options);
+  await once(child, 'spawn');
+  const waitMs = shouldWait ? Math.max(0, WAIT_DEADLINE_MS - performance.now()) : 0;
+  const [code, signal] = await Promise.race([once(child, 'exit'), sleep(waitMs, [0], { ref: false })]);
+  child.unref();
+  if (code !== 0) throw new UserError(`the background process ended with ${signal ?? `exit code ${code}`}`);
+}
+
+/** Nobody waits for it. */
+export function startBackgroundScan(env: Environment): Promise<void> {
+  return startJobs({ during: 'scan', cwd: inHome(env), scans: true }, false, env);
+}

@@ -1,0 +1,65 @@
+import { statSync } from 'node:fs';
+import type { UnansweredRun } from '../analysis/gate.ts';
+import { type Filters, sessionMatches } from '../analysis/window.ts';
+import { projectOf } from '../session/project.ts';
+import type { Transcript } from '../sources/format.ts';
+import type { SessionAccess } from '../workspace/session-access.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface UnansweredOptions {
+  /** The logs were found in the default folders, where a person's abandoned prompts lie beside the scripted runs. */
+  onlyScripted: boolean;
+  filters?: Filters;
+  allows?: SessionAccess['allows'];
+  isInWindow?(time: number): boolean;
+}
+
+function unansweredRun(
+  { path, source = path, format, companions, part }: Transcript,
+  options: UnansweredOptions,
+  { projects }: Workspace,
+): UnansweredRun[] {
+  const { events, parentId, agent, workingFolder, repository } = format.read(path, companions, { part: part?.id });
+  const kinds = new Set(events.map(({ kind }) => kind));
+  const prompt = events.findLast((event) => event.kind === 'prompt');
+  const isScripted = format.id.endsWith('-stream') || prompt?.origin === 'generated';
+  const wasAsked = (prompt !== undefined || kinds.has('outage')) && !kinds.has('interruption');
+  if (parentId !== null || kinds.has('response') || !(isScripted || (wasAsked && !options.onlyScripted))) return [];
+
+  const project = projectOf(workingFolder, repository);
+  const origin = {
+    agent,
+    project: project?.name ?? null,
+    project_path: project?.path ?? null,
+    source,
+  };
+  const isInWindow = options.isInWindow?.(prompt?.time ?? statSync(path).mtimeMs) ?? true;
+  // A run that died early may not have said where it ran, and then it could be any project's.
+  const { filters = {}, allows } = options;
+  const fits =
+    project === null
+      ? sessionMatches(origin, { agent: filters.agent })
+      : sessionMatches({ ...origin, project: projects.nameOf(origin) }, filters) && (allows?.(origin) ?? true);
+  return isInWindow && fits ? [{ source, line: events.at(-1)?.line ?? 1 }] : [];
+}
+
+/** Of the transcripts that gave no metrics, and the logs with nothing in them, those that were runs. */
+export function unansweredRuns(
+  transcripts: Transcript[],
+  emptyLogs: string[],
+  options: UnansweredOptions,
+  workspace: Workspace,
+): UnansweredRun[] {
+  return [
+    ...transcripts.flatMap((transcript) => unansweredRun(transcript, options, workspace)),
+    ...(options.onlyScripted ? [] : emptyLogs.map((source) => ({ source, line: 1 }))),
+  ];
+}
+
+/** The line of a session's last prompt, if all that came of it was an error of the service. */
+export function lastPromptOutageLine({ path, format, companions, part }: Transcript): number | null {
+  const { events } = format.read(path, companions, { part: part?.id });
+  const at = events.findLastIndex(({ kind }) => kind === 'prompt' || kind === 'response');
+  const last = events[at];
+  return last?.kind === 'prompt' && events.slice(at).some(({ kind }) => kind === 'outage') ? last.line : null;
+}

@@ -1,0 +1,104 @@
+import { existsSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { isSameJson } from '../base/json.ts';
+import { removeTemporaryFiles } from '../config/write-file.ts';
+import { isForgottenSession, isForgottenTask, messageEntryId, withoutForgotten } from '../metrics/forgotten-text.ts';
+import type { SessionSummary } from '../metrics/schema.ts';
+import { refersToSession } from '../metrics/session-notes.ts';
+import { hasText } from '../metrics/transcript-text.ts';
+import { METRICS_COPY_FILE, metricsPathBeside } from '../sources/session-folder.ts';
+import { eraseInCopy, readCopies } from './erase-copies.ts';
+import { eraseEntries } from './erase-entries.ts';
+import { HookFolder } from './hook-folder.ts';
+import { readMetricsFile, writeMetricsFile } from './metrics-folder.ts';
+import type { StoredSession } from './session-index.ts';
+import { forgetGradeReasons } from './session-note-tables.ts';
+import type { Store } from './store.ts';
+import { setTextFolder, textFolders } from './text-folders.ts';
+import { forgetVectorsOf } from './vector-cache.ts';
+
+export interface EraseResult {
+  removed_files: string[];
+  removed_labels: number;
+  /** The ids of the sessions that stay, and lost some words. */
+  also_in: string[];
+}
+
+/** Forgotten sessions included. */
+export function allStoredSessions({ index }: Store): StoredSession[] {
+  return index.sessions(index.outlines([]), []);
+}
+
+/** Returns the files that it removed. */
+function eraseCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store: Store): string[] {
+  const withText = textFolders(store.folder);
+  const beside = sessions.flatMap(({ source }) => metricsPathBeside(source) ?? []).map(dirname);
+  const fileNames = [...sessions.map(({ session_key }) => session_key), METRICS_COPY_FILE];
+  const removed: string[] = [];
+  for (const folder of new Set([...beside, ...withText])) {
+    // A run that was killed during its first write left only the temporary file.
+    removeTemporaryFiles(folder, fileNames);
+    let holdsText = false;
+    for (const [path, copy] of readCopies(folder)) {
+      if (eraseInCopy(path, copy, ids)) removed.push(path);
+      else holdsText ||= hasText(copy);
+    }
+    // A folder on a disk that is not there just now may come back.
+    if (!holdsText && withText.includes(folder) && existsSync(folder)) setTextFolder(store.folder, folder, false);
+  }
+  return removed;
+}
+
+/**
+ * Takes what these hashes stand for out of the data folder and the copies. `unstored` are forgotten sessions that the
+ * store may not hold.
+ */
+export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): EraseResult {
+  const hooks = new HookFolder(store.folder);
+  const stored = allStoredSessions(store);
+  const erased: EraseResult = { removed_files: [], removed_labels: 0, also_in: [] };
+  const gone = [...stored, ...unstored.map((summary) => ({ path: null, summary }))].filter(({ summary }) =>
+    isForgottenSession(summary, ids),
+  );
+  for (const { path, summary } of gone) {
+    if (path !== null) {
+      rmSync(path, { force: true });
+      erased.removed_files.push(path);
+    }
+    for (const name of [summary.session_id, summary.source]) hooks.forget(name);
+  }
+
+  const changed = gone.map(({ summary }) => summary);
+  // With no session given, the ids may be of single messages. Only a whole file shows those, so every file is read.
+  const mayRepeat = ({ task_metrics }: SessionSummary): boolean =>
+    unstored.length === 0 || task_metrics.some((task) => isForgottenTask(task, ids));
+  for (const { path, summary } of stored.filter(
+    (each) => !isForgottenSession(each.summary, ids) && mayRepeat(each.summary),
+  )) {
+    const metrics = readMetricsFile(path);
+    const kept = withoutForgotten(metrics, ids);
+    if (kept === metrics || isSameJson(kept, metrics)) continue;
+    writeMetricsFile(path, kept);
+    changed.push(summary);
+    erased.also_in.push(summary.session_id);
+  }
+  for (const { source } of changed) forgetVectorsOf(store.cache, source);
+  for (const [key, source] of store.savedTranscripts) if (ids.has(key)) forgetVectorsOf(store.cache, source);
+  forgetGradeReasons(store.folder, (mark) => changed.some((session) => refersToSession(mark, session)));
+  erased.removed_files.push(...eraseCopies(ids, changed, store));
+
+  removeTemporaryFiles(
+    store.metrics.path,
+    changed.map(({ session_key }) => session_key),
+  );
+  erased.removed_labels = store.labels.remove(
+    ({ session_key, message_id }) =>
+      ids.has(session_key ?? '') || (message_id !== null && ids.has(messageEntryId(message_id))),
+  ).length;
+  eraseEntries(ids, store.folder);
+  // It may quote what was forgotten, and is made anew when a hook needs it.
+  hooks.removePatterns();
+  // Listing brings the index in step with the files.
+  allStoredSessions(store);
+  return erased;
+}

@@ -1,0 +1,80 @@
+import { createInterface } from 'node:readline';
+import { tokenCount } from '../analysis/value-text.ts';
+import { CHARACTERS_PER_TOKEN, plural, withCommas } from '../base/excerpt.ts';
+import type { Page } from '../render/page.ts';
+import type { PreparedRequests, SendSummary } from '../workspace/ask-each.ts';
+import type { CommonFlags } from './flags.ts';
+import { printPage } from './print.ts';
+import { withRunOptions } from './run-options.ts';
+
+/** The answer, or null once the input has ended. `draft` is there to be edited, on a terminal. */
+export type Ask = (question: string, draft?: string) => Promise<string | null>;
+
+export interface SendFlags extends CommonFlags {
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+/** What is said to the person goes to stderr, so that stdout is the result alone. */
+export function printNotice(draw: (page: Page) => void): void {
+  printPage(draw, process.stderr);
+}
+
+/** Asks for whole lines. They can also be piped in. */
+export async function withQuestions<Result>(use: (ask: Ask) => Promise<Result>): Promise<Result> {
+  const reader = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    terminal: process.stdin.isTTY && process.stderr.isTTY,
+  });
+  const lines = reader[Symbol.asyncIterator]();
+  let isOpen = true;
+  reader.on('close', () => {
+    isOpen = false;
+  });
+  try {
+    return await use(async (question, draft = '') => {
+      if (reader.terminal && isOpen) {
+        reader.setPrompt(question);
+        reader.prompt();
+        reader.write(draft);
+      } else process.stderr.write(`${question}\n`);
+      const { done, value } = await lines.next();
+      return done ? null : value.trim();
+    });
+  } finally {
+    reader.close();
+  }
+}
+
+/** Only a terminal is asked. */
+export async function askToConfirm(question: string, { yes }: Pick<SendFlags, 'yes'>): Promise<boolean> {
+  return yes || !process.stdin.isTTY || /^y/i.test((await withQuestions((ask) => ask(`${question} (y/N) `))) ?? '');
+}
+
+/** Null where nothing was sent. */
+export async function sendIfConfirmed<Result>(
+  { run }: PreparedRequests<Result>,
+  flags: SendFlags,
+): Promise<Result | null> {
+  if (flags.dryRun) return null;
+  const confirmed = await askToConfirm('Send them?', flags);
+  return confirmed ? withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
+}
+
+/** `available` is how many there were before the limit. */
+export function renderSending(
+  page: Page,
+  sending: SendSummary,
+  noun: string,
+  available: number,
+  context: string,
+): void {
+  const of = sending.messages < available ? ` (of ${withCommas(available)}; --limit sets how many)` : '';
+  page.paragraph(
+    `To be sent to ${sending.model} at ${sending.endpoint}: ${plural(sending.messages, noun)}${of}, ` +
+      `each with ${context}. That is ${plural(sending.characters, 'character')} of redacted text, and about ` +
+      `${tokenCount(sending.characters_in_all / CHARACTERS_PER_TOKEN)} tokens with the instructions.`,
+    '',
+  );
+}

@@ -1,0 +1,69 @@
+import spinnerFor, { type Spinner } from 'yocto-spinner';
+import { UserError } from '../base/errors.ts';
+import type { SettingsInput } from '../config/schema.ts';
+import type { CommonOptions } from '../workspace/workspace.ts';
+import type { CommonFlags } from './flags.ts';
+import { printWarning } from './messages.ts';
+
+const SPINNER_DELAY_MS = 300;
+
+function settingsFromFlags({
+  profile,
+  embedder,
+  embeddingModel,
+  baseUrl,
+  chatModel,
+  threads,
+  prs,
+}: CommonFlags): SettingsInput {
+  // A flag outranks every setting, so the endpoint that it names is also the one for chat.
+  return {
+    profile,
+    embedder,
+    embedding_model: embeddingModel,
+    base_url: baseUrl,
+    chat_base_url: baseUrl,
+    chat_model: chatModel,
+    threads,
+    pull_requests: prs,
+  };
+}
+
+export function stdin(): NodeJS.ReadStream {
+  if (process.stdin.isTTY) throw new UserError('-: nothing is piped in');
+  return process.stdin;
+}
+
+/** Runs a command's work with its settings, showing progress on a terminal once the work proves long. */
+export async function withRunOptions<Result>(
+  flags: CommonFlags,
+  work: (options: CommonOptions, clearProgress: () => void) => Promise<Result>,
+): Promise<Result> {
+  const started = performance.now();
+  const warnings: string[] = [];
+  let spinner: Spinner | undefined;
+  const onProgress = (done: number, total: number, activity: string): void => {
+    if (!process.stderr.isTTY || total < 2 || performance.now() - started < SPINNER_DELAY_MS) return;
+    spinner ??= spinnerFor({ text: activity }).start();
+    spinner.text = `${activity}: ${done} of ${total}`;
+  };
+  const clearProgress = (): void => {
+    spinner?.stop();
+    spinner = undefined;
+  };
+  try {
+    return await work(
+      {
+        settings: settingsFromFlags(flags),
+        intent: flags.intent,
+        stdin,
+        onProgress,
+        onWarning: (message) => warnings.push(message),
+      },
+      clearProgress,
+    );
+  } finally {
+    clearProgress();
+    for (const warning of warnings) printWarning(warning);
+  }
+}

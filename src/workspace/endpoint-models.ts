@@ -1,0 +1,63 @@
+import { digest } from '../base/digest.ts';
+import { EndpointError } from '../base/errors.ts';
+import { once } from '../base/once.ts';
+import type { Settings } from '../config/settings.ts';
+import type { CosineScale, Embedder, Vector } from '../embedding/embedder.ts';
+import { BATCH_SIZE, OpenAiEmbedder, redactForSending } from '../endpoint/openai-embedder.ts';
+import { withoutQuery } from '../endpoint/url.ts';
+import { scaleFromProbes } from '../scoring/probe-scale.ts';
+import { centroidClassifier, centroidsOf } from '../signals/centroid-classifier.ts';
+import type { Classifier } from '../signals/signal.ts';
+import { fitHead, HEAD_VERSION, headScores } from '../signals/vector-head.ts';
+import { type CacheOptions, cachedEmbedder, cachedFit, cachedVectorLength } from '../store/vector-cache.ts';
+import type { EngineInputs } from './engine.ts';
+import { readProbes } from './model-files.ts';
+import type { BuiltinModelData, Models } from './models.ts';
+
+/** The cosine from which the `reference` method, as it was published, counts a message. */
+const REFERENCE_THRESHOLD = 0.7;
+
+/** The models under `--embedder openai`, for the transcript whose vectors they will cache. Nothing is sent until it is needed. */
+export function endpointModels(
+  parts: BuiltinModelData,
+  settings: Settings,
+  { cache, env, progress }: EngineInputs,
+): (transcript?: string) => Promise<Models> {
+  const remote = new OpenAiEmbedder(settings, env, (id) => cachedVectorLength(cache, id));
+  const cached = (options: CacheOptions): Embedder =>
+    cachedEmbedder(remote, cache, { batchSize: BATCH_SIZE, ...options });
+  const { exemplars } = parts;
+  const exemplarVectors = (): Promise<Vector[]> =>
+    cached({ onProgress: (done, total) => progress(done, total, 'Embedding the exemplars') }).embed(
+      exemplars.map(({ text }) => text),
+    );
+  const head = once(() =>
+    cachedFit(cache, digest(HEAD_VERSION, remote.id, JSON.stringify(exemplars)), async () =>
+      fitHead(exemplars, await exemplarVectors()),
+    ),
+  );
+  const centroids = once(async () => centroidsOf(exemplars, await exemplarVectors()));
+  const scale = once(async (): Promise<CosineScale> => {
+    const measured = await scaleFromProbes(readProbes(), cached({}));
+    if (measured) return measured;
+    throw new EndpointError(
+      `${withoutQuery(settings.base_url)}: ${settings.embedding_model} finds unrelated texts as alike as related ones; is it an embedding model?`,
+    );
+  });
+
+  const classifierOf = async (embedder: Embedder): Promise<Classifier> => {
+    if (settings.profile === 'reference')
+      return centroidClassifier(await centroids(), REFERENCE_THRESHOLD, embedder, parts.createClassifier());
+    return parts.createClassifier(async (texts) => {
+      const weights = await head();
+      return (await embedder.embed(texts)).map((vector) => headScores(weights, vector));
+    });
+  };
+  return async (source) => {
+    // A transcript is one step of a run that shows its own progress.
+    const embedder = cached(
+      source ? { source } : { onProgress: (done, total) => progress(done, total, 'Embedding messages') },
+    );
+    return { embedder: { ...embedder, scale, screen: redactForSending }, classifier: await classifierOf(embedder) };
+  };
+}

@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { digest } from '../base/digest.ts';
+import { once } from '../base/once.ts';
+import type { Settings } from '../config/settings.ts';
+import { BuiltinEmbedder } from '../embedding/builtin.ts';
+import type { ScaledEmbedder, Vector } from '../embedding/embedder.ts';
+import { centroidClassifier, centroidsOf } from '../signals/centroid-classifier.ts';
+import { ExemplarIndex } from '../signals/exemplar-index.ts';
+import { fittedClassifier, type SecondOpinion } from '../signals/fitted-classifier.ts';
+import { Labels, withLabelOverrides } from '../signals/labels.ts';
+import { decodeModel, type SignalModel } from '../signals/model.ts';
+import type { Classifier, Exemplar } from '../signals/signal.ts';
+import type { Cache } from '../store/cache-database.ts';
+import { cachedEmbedder } from '../store/vector-cache.ts';
+import { CLASSIFIER_FILE, EXEMPLAR_FOLDER, RARITY_FILE, readExemplars } from './model-files.ts';
+
+/** What reads the words of a transcript. */
+export interface Models {
+  embedder: ScaledEmbedder;
+  classifier: Classifier;
+}
+
+const loadShippedData = once(() => ({
+  embedder: new BuiltinEmbedder(readFileSync(RARITY_FILE)),
+  model: decodeModel(readFileSync(CLASSIFIER_FILE)),
+  exemplars: readExemplars(EXEMPLAR_FOLDER),
+}));
+
+/** The shipped numbers and the exemplars, which are at work whichever embedder is chosen. */
+export class BuiltinModelData {
+  readonly embedder: BuiltinEmbedder = loadShippedData().embedder;
+  readonly model: SignalModel = loadShippedData().model;
+  readonly exemplars: Exemplar[];
+  /** Changes with the fit and with the exemplars. */
+  readonly id: string;
+  readonly vectors: () => Promise<Vector[]>;
+  readonly index: () => Promise<ExemplarIndex>;
+  private readonly userLabels: Labels;
+
+  constructor(ownExemplars: Exemplar[], cache: Cache) {
+    this.exemplars = [...loadShippedData().exemplars, ...ownExemplars];
+    this.id = digest(this.model.id, JSON.stringify(this.exemplars));
+    this.vectors = once(() => cachedEmbedder(this.embedder, cache).embed(this.exemplars.map(({ text }) => text)));
+    this.index = once(async () => new ExemplarIndex(this.exemplars, await this.vectors(), this.embedder));
+    const labels = ownExemplars.map((exemplar) => ({ ...exemplar, message_id: null, model: null }));
+    this.userLabels = new Labels(labels, this.embedder);
+  }
+
+  /** The user's own exemplars reach their paraphrases just as labels do. */
+  createClassifier(secondOpinion?: SecondOpinion): Classifier {
+    return withLabelOverrides(fittedClassifier(this.model, this.embedder, secondOpinion), this.userLabels);
+  }
+}
+
+export async function builtinModels(parts: BuiltinModelData, { profile }: Settings): Promise<Models> {
+  const { embedder, exemplars, model } = parts;
+  const fitted = parts.createClassifier();
+  if (profile === 'calibrated') return { embedder, classifier: fitted };
+  const centroids = centroidsOf(exemplars, await parts.vectors());
+  return { embedder, classifier: centroidClassifier(centroids, model.centroidCut, embedder, fitted) };
+}
