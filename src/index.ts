@@ -8,7 +8,24 @@ export { UserError } from './base/errors.ts';
 export type { CustomAssertion, Verification } from './checks/assertion-verdict.ts';
 export type { Verdict } from './checks/verdict.ts';
 export { type SettingsInput, settingsJsonSchema } from './config/schema.ts';
-export type { Occurrence, Pattern } from './failures/patterns.ts';
+export { assignFailures, listUngrouped } from './features/failures/assignments.ts';
+export type { Occurrence, Pattern } from './features/failures/compute/patterns.ts';
+export {
+  type FixOptions,
+  judgeFailures,
+  mergeFailures,
+  recordFix,
+  splitFailure,
+} from './features/failures/decisions.ts';
+export { type JournalOptions, rate, reflect } from './features/failures/journal.ts';
+export {
+  type FailureList,
+  type ListFailuresOptions,
+  listFailures,
+  searchFailures,
+  showFailure,
+} from './features/failures/list.ts';
+export { exportFailures, importFailures } from './features/failures/transfer.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
 export type { RewardOptions } from './pipeline/agent/episodes.ts';
 export { type Friction, frictionReport } from './pipeline/agent/friction.ts';
@@ -35,24 +52,7 @@ export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor
 export { type DriftOptions, type DriftReport, detectDrift } from './pipeline/drift.ts';
 export { type EfficiencyReport, getEfficiency } from './pipeline/efficiency.ts';
 export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';
-export { assignFailures, listUngrouped } from './pipeline/failure-assignments.ts';
-export {
-  type FixOptions,
-  judgeFailures,
-  mergeFailures,
-  recordFix,
-  splitFailure,
-} from './pipeline/failure-decisions.ts';
-export { exportFailures, importFailures } from './pipeline/failure-transfer.ts';
-export {
-  type FailureList,
-  type ListFailuresOptions,
-  listFailures,
-  searchFailures,
-  showFailure,
-} from './pipeline/failures.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './pipeline/health-report.ts';
-export { type JournalOptions, rate, reflect } from './pipeline/journal.ts';
 export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
 export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { seededRandom } from '../src/base/random.ts';
-import { assignVentTopics } from '../src/failures/vent-topics.ts';
+import { assignVentTopics } from '../src/features/failures/compute/vent-topics.ts';
 import { SECTIONS } from '../src/lessons/kinds.ts';
 import type { Entry } from '../src/lessons/records.ts';
 import { insertRules } from '../src/rules/insert-rules.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { groupBy } from '../src/base/group.ts';
 import { BuiltinEmbedder } from '../src/embedding/builtin.ts';
-import { bestWording } from '../src/failures/wording.ts';
+import { bestWording } from '../src/features/failures/compute/wording.ts';
 import { COMMON_LESSONS } from '../src/lessons/common-lessons.ts';
 import { DecisionHistory } from '../src/lessons/decision-history.ts';
 import { type Groupable, groupEntries } from '../src/lessons/grouping.ts';

@@ -1,6 +1,6 @@
 import { groupBy, mostCommon } from '../base/group.ts';
 import { clamp } from '../base/numbers.ts';
-import type { RecordedFix } from '../pipeline/failure-digest.ts';
+import type { RecordedFix } from '../features/failures/report-failures.ts';
 import { type DriftContext, groupNamer } from './confounders.ts';
 import type { SessionWork } from './session-work.ts';
 import { localDate } from './window.ts';

@@ -2,7 +2,7 @@ import type { TaskInSession } from '../analysis/distinct-tasks.ts';
 import { isUuid, MIN_PREFIX_LENGTH } from '../base/digest.ts';
 import { addToGroup, groupBy, mostCommon } from '../base/group.ts';
 import { round, shareOf, totalOfKnown } from '../base/numbers.ts';
-import type { PatternWithEntries, State } from '../failures/patterns.ts';
+import type { PatternWithEntries, State } from '../features/failures/compute/patterns.ts';
 import { OWNERS, type Owner } from '../lessons/owners.ts';
 import type { Entry } from '../lessons/records.ts';
 import { refersToSession } from '../metrics/session-notes.ts';

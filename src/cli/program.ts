@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { Argument, Command } from 'commander';
+import { addFailureCommands } from '../features/failures/command.ts';
 import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
@@ -8,7 +9,6 @@ import { addCheckCommand } from './check-declaration.ts';
 import { addDoctorCommand } from './doctor-declaration.ts';
 import { addEfficiencyCommand } from './efficiency-declaration.ts';
 import { addExportCommand } from './export-declaration.ts';
-import { addFailureCommands } from './failure-commands.ts';
 import { addForgetCommand } from './forget-declaration.ts';
 import { addHealthReportCommand } from './health-declaration.ts';
 import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';

@@ -1,5 +1,5 @@
 import { plural } from '../base/excerpt.ts';
-import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
+import type { Pattern, PatternWithEntries } from '../features/failures/compute/patterns.ts';
 import type { DecisionHistory } from '../lessons/decision-history.ts';
 import { COMMON_PATTERNS } from '../lessons/grouping.ts';
 import type { Instruction } from '../lessons/instruction.ts';

@@ -3,12 +3,12 @@ import { assertionId, describeAssertion, type Judgement } from '../assertions/as
 import { once } from '../base/once.ts';
 import { assertionVerdict, type CustomAssertion, runCustomAssertion } from '../checks/assertion-verdict.ts';
 import type { Verdict } from '../checks/verdict.ts';
-import { assertionEntries } from '../failures/capture.ts';
+import { assertionEntries } from '../features/failures/compute/capture.ts';
+import { saveFailedAssertions } from '../features/failures/report-failures.ts';
 import type { Entry } from '../lessons/records.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 import type { ReportSelection } from '../query/report.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { saveFailedAssertions } from './failure-digest.ts';
 
 const NOT_JUDGED: Judgement = {
   status: 'no_data',

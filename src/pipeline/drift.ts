@@ -5,9 +5,9 @@ import { caveatsOf, STEPS_ONLY_NOTE } from '../analysis/notes.ts';
 import type { Scope } from '../analysis/selection.ts';
 import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';
 import { UserError } from '../base/errors.ts';
+import { saveAlerts } from '../features/failures/report-failures.ts';
 import { driftContextFor } from '../query/drift-context.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../query/report.ts';
-import { saveAlerts } from './failure-digest.ts';
 
 export interface DriftOptions extends ReportOptions {
   /** By default project, agent and model, as in the health report. */

@@ -2,7 +2,18 @@ import type { DriftContext } from '../analysis/confounders.ts';
 import { allTrends, DEFAULT_GROUPINGS, driftOf, type Trends } from '../analysis/drift.ts';
 import { checkThreshold, type Gate, judgeWindow, unreadableFileExplanation } from '../analysis/gate.ts';
 import { type Health, healthOf } from '../analysis/health.ts';
-import { type RatingAverage, type RatingAverages, ratingsByPeriod, recentRatings } from '../failures/ratings.ts';
+import {
+  type RatingAverage,
+  type RatingAverages,
+  ratingsByPeriod,
+  recentRatings,
+} from '../features/failures/compute/ratings.ts';
+import {
+  corpusForHealth,
+  type HealthCorpus,
+  type PatternSummary,
+  summarisePatterns,
+} from '../features/failures/report-failures.ts';
 import { driftContextFor } from '../query/drift-context.ts';
 import {
   type Completeness,
@@ -13,7 +24,6 @@ import {
 } from '../query/report.ts';
 import { findUnjudged } from '../query/unjudged.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { corpusForHealth, type HealthCorpus, type PatternSummary, summarisePatterns } from './failure-digest.ts';
 
 export interface HealthReportOptions extends ReportOptions {
   failUnder?: number;

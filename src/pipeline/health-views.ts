@@ -9,10 +9,10 @@ import { type SessionIdLookup, sessionIdLookup, sessionRow } from '../analysis/r
 import { narrowSelection, recordFilter } from '../analysis/selection.ts';
 import { bySession, GROUPINGS, type SessionWork } from '../analysis/session-work.ts';
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
-import { filterListedPatterns } from '../failures/patterns.ts';
+import { filterListedPatterns } from '../features/failures/compute/patterns.ts';
+import { corpusForHealth } from '../features/failures/report-failures.ts';
 import { driftContextFor } from '../query/drift-context.ts';
 import { withSelection } from '../query/report.ts';
-import { corpusForHealth } from './failure-digest.ts';
 import {
   type HealthInputs,
   type HealthReport,

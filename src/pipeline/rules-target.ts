@@ -4,13 +4,13 @@ import { UserError } from '../base/errors.ts';
 import { mostCommon } from '../base/group.ts';
 import { rulesFileFor } from '../config/rules-file.ts';
 import { isUserConfigFile } from '../config/write-guard.ts';
-import { filterListedPatterns, type PatternWithEntries } from '../failures/patterns.ts';
+import { filterListedPatterns, type PatternWithEntries } from '../features/failures/compute/patterns.ts';
+import type { OpenCorpus } from '../features/failures/corpus.ts';
+import { findPattern } from '../features/failures/list.ts';
 import type { Entry } from '../lessons/records.ts';
 import { ranInRepository } from '../query/drift-context.ts';
 import type { ReportOptions, ReportSelection } from '../query/report.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { OpenCorpus } from './corpus.ts';
-import { findPattern } from './failures.ts';
 
 /** A rules file, and the lessons that may go into it. */
 export interface RulesTarget {

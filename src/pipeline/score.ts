@@ -5,6 +5,7 @@ import { sessionMatches } from '../analysis/window.ts';
 import { type FileProblem, UserError } from '../base/errors.ts';
 import { groupBy } from '../base/group.ts';
 import { isInside, realPathOf } from '../config/repository.ts';
+import { FailureCollector, type PatternSummary } from '../features/failures/report-failures.ts';
 import { summaryOf } from '../metrics/packing.ts';
 import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { givesSameScores, isComparable } from '../metrics/scorer.ts';
@@ -24,7 +25,6 @@ import { readMetricsFile } from '../store/metrics-folder.ts';
 import type { LocalProject } from '../workspace/projects.ts';
 import { sessionAccessFor } from '../workspace/session-access.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
-import { FailureCollector, type PatternSummary } from './failure-digest.ts';
 import { OutFolder, writeCopyBeside } from './metrics-copies.ts';
 
 export interface ScoreOptions extends CommonOptions {

@@ -5,8 +5,10 @@ import { redactedDiff } from '../config/file-diff.ts';
 import { linkTarget } from '../config/repository.ts';
 import { readUserFile } from '../config/user-file.ts';
 import { checkLinks } from '../config/write-guard.ts';
-import type { Pattern, PatternWithEntries } from '../failures/patterns.ts';
-import { usualChecks } from '../failures/usual-checks.ts';
+import type { Pattern, PatternWithEntries } from '../features/failures/compute/patterns.ts';
+import { usualChecks } from '../features/failures/compute/usual-checks.ts';
+import { type OpenCorpus, rarityOf } from '../features/failures/corpus.ts';
+import { findPattern, withFailures } from '../features/failures/list.ts';
 import {
   type Completeness,
   completenessOf,
@@ -30,8 +32,6 @@ import {
 } from '../rules/suggestion.ts';
 import { suggestionWithoutText } from '../rules/suggestion-without-text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type OpenCorpus, rarityOf } from './corpus.ts';
-import { findPattern, withFailures } from './failures.ts';
 import { rulesTarget } from './rules-target.ts';
 
 export interface SuggestOptions extends ReportOptions {

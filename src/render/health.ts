@@ -5,10 +5,10 @@ import type { Cost } from '../analysis/overview.ts';
 import type { RecentFigures } from '../analysis/recent.ts';
 import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
 import { outOf, plural } from '../base/excerpt.ts';
+import { renderPatternSummaries } from '../features/failures/view/patterns.ts';
+import { averagesText, ratingText } from '../features/failures/view/results.ts';
 import type { HealthReport } from '../pipeline/health-report.ts';
 import { OUTCOMES } from '../tasks/task.ts';
-import { averagesText, ratingText } from './failure-upkeep.ts';
-import { renderPatternSummaries } from './failures.ts';
 import {
   billedText,
   changeText,

@@ -1,9 +1,9 @@
 import { plural } from '../base/excerpt.ts';
+import { renderLocation, stateText } from '../features/failures/view/patterns.ts';
 import type { RuleApplyResult, RuleUndoResult } from '../pipeline/apply-rules.ts';
 import type { RulesPlan, Suggestions } from '../pipeline/suggest.ts';
 import type { PolicyGuard } from '../rules/policy-guard.ts';
 import type { Suggestion } from '../rules/suggestion.ts';
-import { renderLocation, stateText } from './failures.ts';
 import { shortPath } from './figures.ts';
 import { clip, type Page, withTone } from './page.ts';
 import { footnotes, renderDiff } from './sections.ts';

@@ -1,6 +1,6 @@
 import { oneLine } from '../base/excerpt.ts';
-import type { PatternWithEntries } from '../failures/patterns.ts';
-import { bestWording } from '../failures/wording.ts';
+import type { PatternWithEntries } from '../features/failures/compute/patterns.ts';
+import { bestWording } from '../features/failures/compute/wording.ts';
 import { RUN_CHECKS } from '../lessons/common-lessons.ts';
 import { SECTIONS, type Section } from '../lessons/kinds.ts';
 import { type Rarity, termsOf } from '../lessons/terms.ts';

@@ -1,7 +1,7 @@
 import type { CustomRule } from '../antipatterns/custom-rule.ts';
 import type { Guard } from '../config/check-schema.ts';
-import type { PatternWithEntries } from '../failures/patterns.ts';
-import { guardRuleId } from '../failures/topics.ts';
+import type { PatternWithEntries } from '../features/failures/compute/patterns.ts';
+import { guardRuleId } from '../features/failures/compute/topics.ts';
 import { matchesCommand } from '../session/patterns.ts';
 import { parseShell } from '../session/shell.ts';
 

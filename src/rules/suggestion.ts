@@ -1,6 +1,6 @@
 import { localDate } from '../analysis/window.ts';
 import { plural } from '../base/excerpt.ts';
-import type { Occurrence, Pattern, PatternWithEntries } from '../failures/patterns.ts';
+import type { Occurrence, Pattern, PatternWithEntries } from '../features/failures/compute/patterns.ts';
 import type { DecisionHistory } from '../lessons/decision-history.ts';
 import type { Section } from '../lessons/kinds.ts';
 import type { EntrySource } from '../lessons/records.ts';

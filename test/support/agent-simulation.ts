@@ -5,7 +5,7 @@ import { clamp } from '../../src/base/numbers.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { DAY } from '../../src/base/time.ts';
 import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
-import { assignVentTopics } from '../../src/failures/vent-topics.ts';
+import { assignVentTopics } from '../../src/features/failures/compute/vent-topics.ts';
 import type { Rarity } from '../../src/lessons/terms.ts';
 
 export const CATEGORIES = ['a', 'b', 'best', 'c', 'd'];

@@ -1,8 +1,8 @@
 import { shortDigest } from '../../base/digest.ts';
-import { searchFailures } from '../../pipeline/failures.ts';
-import type { JournalOptions } from '../../pipeline/journal.ts';
-import { reflect } from '../../pipeline/journal.ts';
-import { renderSearch } from '../../render/failures.ts';
+import type { JournalOptions } from '../../features/failures/journal.ts';
+import { reflect } from '../../features/failures/journal.ts';
+import { searchFailures } from '../../features/failures/list.ts';
+import { renderSearch } from '../../features/failures/view/patterns.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { printResult } from '../../terminal/print.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';

@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { dataFolder } from '../../config/locations.ts';
-import { listFailures } from '../../pipeline/failures.ts';
+import { listFailures } from '../../features/failures/list.ts';
 import type { ReportOptions } from '../../query/report.ts';
 import { isLoopback } from '../../server/access-control.ts';
 import { checkAccess, listen } from '../../server/listen.ts';

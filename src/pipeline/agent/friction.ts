@@ -12,8 +12,8 @@ import {
 } from '../../autonomy/friction.ts';
 import { plural } from '../../base/excerpt.ts';
 import { DAY } from '../../base/time.ts';
+import { withUpdatedCorpus } from '../../features/failures/corpus.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../../query/report.ts';
-import { withUpdatedCorpus } from '../corpus.ts';
 import { selectVents } from './vents-in.ts';
 
 export interface Friction extends FrictionByOwner, Scope, Completeness {

@@ -1,12 +1,12 @@
 import { matchesId, newIdAndTime } from '../../base/digest.ts';
 import { UserError } from '../../base/errors.ts';
 import { categoryName } from '../../config/agent-schema.ts';
+import { type JournalOptions, recentSession } from '../../features/failures/journal.ts';
 import { sessionNoteTarget, type Tag } from '../../metrics/session-notes.ts';
 import { findSession } from '../../query/lookup.ts';
 import { runningSession } from '../../sources/running-session.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
-import { type JournalOptions, recentSession } from '../journal.ts';
 import { knownCategories, loadSessionNotes } from './episodes.ts';
 
 export interface TagResult {

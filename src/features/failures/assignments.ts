@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { asObject } from '../../base/json.ts';
+import { redactForSending } from '../../endpoint/openai-embedder.ts';
+import { FAILURE_KINDS } from '../../lessons/kinds.ts';
+import { type Completeness, completenessOf, type ReportOptions } from '../../query/report.ts';
+import { applyAssignment, assignmentSchema, type KnownLesson, knownLessons } from './compute/assignment.ts';
+import { type EntrySummary, summariseEntry } from './compute/patterns.ts';
+import { entryWithoutText, patternWithoutText } from './compute/without-text.ts';
+import type { DecisionOptions } from './decisions.ts';
+import { entryWithId, patternWithId, ungroupedEntries, withFailures } from './list.ts';
+
+export interface UngroupedEntries extends Completeness {
+  total_entries: number;
+  /** The newest, oldest first. */
+  entries: EntrySummary[];
+  patterns: KnownLesson[];
+  kinds: typeof FAILURE_KINDS;
+}
+
+export interface AssignResult {
+  assigned: number;
+  without_lesson: number;
+  new_patterns: KnownLesson[];
+}
+
+const DEFAULT_LIMIT = 100;
+const MAX_PROBLEMS = 5;
+
+/** What an agent needs in order to group the entries that obs could not. */
+export function listUngrouped(options: ReportOptions & { limit?: number } = {}): Promise<UngroupedEntries> {
+  return withFailures(options, (corpus, _, selection) => {
+    const entries = ungroupedEntries(corpus);
+    const hasText = options.text !== false;
+    const shown = entries.slice(-(options.limit ?? DEFAULT_LIMIT)).map(summariseEntry);
+    return {
+      total_entries: entries.length,
+      entries: hasText ? shown : shown.map(entryWithoutText),
+      patterns: knownLessons(
+        hasText ? corpus.patterns : corpus.patterns.map((each) => ({ ...each, pattern: patternWithoutText(each) })),
+      ),
+      kinds: FAILURE_KINDS,
+      ...completenessOf(selection, []),
+    };
+  });
+}
+
+function assignmentError(problems: string[]): UserError {
+  const more = problems.length > MAX_PROBLEMS ? `; and ${plural(problems.length - MAX_PROBLEMS, 'other problem')}` : '';
+  return new UserError(`nothing was assigned: ${problems.slice(0, MAX_PROBLEMS).join('; ')}${more}`);
+}
+
+/** Takes `{"assignments": […]}` or the bare list. If any of them is wrong, none is applied. */
+export async function assignFailures(input: unknown, options: DecisionOptions = {}): Promise<AssignResult> {
+  const list = Array.isArray(input) ? input : asObject(input).assignments;
+  if (!Array.isArray(list))
+    throw assignmentError(['give {"assignments": [{"entry", "kind", "lesson" or "pattern"}, …]}']);
+  const { data, error } = z.array(assignmentSchema).safeParse(list);
+  if (error)
+    throw assignmentError(
+      error.issues.map(
+        ({ path: [at, key], message }) => `assignment ${Number(at) + 1}: ${key ? `"${String(key)}": ` : ''}${message}`,
+      ),
+    );
+  const lessons = await redactForSending(data.map(({ lesson }) => lesson ?? ''));
+  return withFailures({ ...options, forceWrite: true }, (corpus) => {
+    const known = new Set(knownLessons(corpus.patterns).map(({ id }) => id));
+    const problems: string[] = [];
+    const seen = new Set<string>();
+    const results = data.flatMap((assignment, at) => {
+      const entry = entryWithId(assignment.entry, corpus.entries);
+      const named = assignment.pattern ?? null;
+      const pattern = named === null || known.has(named) ? named : patternWithId(named, corpus)?.pattern.id;
+      const problem = [
+        !entry && `no entry has the id ${assignment.entry}`,
+        entry && seen.has(entry.id) && `the entry ${assignment.entry} is assigned twice`,
+        pattern === undefined && `no pattern has the id ${named}; for a new one give only "lesson"`,
+        assignment.kind === 'bug' && (named ?? assignment.lesson) && 'a bug has no lesson',
+      ].find(Boolean);
+      if (problem) problems.push(`assignment ${at + 1}: ${problem}`);
+      if (problem || !entry) return [];
+      seen.add(entry.id);
+      return applyAssignment(entry, { ...assignment, lesson: lessons[at], pattern }, 'agent', corpus.history);
+    });
+    if (problems.length > 0) throw assignmentError(problems);
+    const nameDecisions = results.flatMap(({ naming }) => (naming?.verb === 'name' ? naming : []));
+    corpus.tables.entries.save(results.map(({ entry }) => entry));
+    corpus.tables.decisions.addNew(nameDecisions);
+    const without_lesson = results.filter(({ pattern }) => pattern === null).length;
+    return {
+      assigned: results.length - without_lesson,
+      without_lesson,
+      new_patterns: nameDecisions.map(({ pattern, title }) => ({ id: pattern, title })),
+    };
+  });
+}
+
+/** Takes back what models and agents assigned, except in the patterns of theirs that the user has since taken up. */
+export function undoAssignments(options: DecisionOptions = {}): Promise<{ undone: number }> {
+  return withFailures({ ...options, forceWrite: true }, ({ entries, history, tables }) => {
+    const isConfirmedOrFixed = (id: string): boolean =>
+      history.nameDecision(id)?.by === 'model' && (history.verdict(id) === 'confirmed' || history.fixes(id).length > 0);
+    const undone = entries
+      .filter(
+        ({ review, placements }) =>
+          review && !placements.some(({ pattern }) => isConfirmedOrFixed(history.resolveId(pattern))),
+      )
+      .map((entry) => ({ ...entry, review: null, placements: entry.placements.filter(({ by }) => by !== 'model') }));
+    tables.entries.save(undone);
+    return { undone: undone.length };
+  });
+}

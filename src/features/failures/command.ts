@@ -1,0 +1,184 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import {
+  examples,
+  NO_SCAN_FLAG,
+  nonEmpty,
+  positiveInteger,
+  SESSION_FLAG,
+  withCommonFlags,
+  withFilterFlags,
+  withModelFlags,
+  withReportFlags,
+  withTextFlags,
+} from '../../terminal/flags.ts';
+
+function parseRating(text: string): number {
+  if (!/^(?:[1-9]|10)$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 10.');
+  return Number(text);
+}
+
+function addSubcommand(parent: Command, name: string, description: string, ...lines: string[]): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .option(...NO_SCAN_FLAG)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples(...lines));
+}
+
+function addDecisionCommand(...args: Parameters<typeof addSubcommand>): Command {
+  return withTextFlags(addSubcommand(...args));
+}
+
+function addReadCommands(failures: Command): void {
+  const load = (): Promise<typeof import('./run/read.ts')> => import('./run/read.ts');
+  const list = withReportFlags(withCommonFlags(failures.command('list', { isDefault: true })), 'all history')
+    .description('list the lessons that came up in more than one session')
+    .option('--state <name>', 'only candidate, recurring, confirmed, watching, resolved, reopened or dismissed');
+  withModelFlags(list, 'first have a chat model group the entries that are in no pattern')
+    .option('--limit <n>', 'the most entries that --llm sends (default: 200)', positiveInteger)
+    .option('-y, --yes', 'do not ask before sending')
+    .addHelpText(
+      'after',
+      examples('obs failures list', 'obs failures list --project shop --state recurring', 'obs failures list --llm'),
+    )
+    .action(async (paths, flags) => (await load()).list(paths, flags));
+
+  withTextFlags(
+    addSubcommand(
+      failures,
+      'show',
+      "show a pattern's occurrences and history, or one entry",
+      'obs failures show 7d3e90ab',
+    ),
+  )
+    .argument('<id>', "a pattern's or an entry's id, or the start of one")
+    .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
+    .option('--until <date>', 'as it stood at the end of this day, as YYYY-MM-DD')
+    .action(async (id, paths, flags) => (await load()).show(id, paths, flags));
+
+  withTextFlags(withFilterFlags(failures.command('search'), 'all history'))
+    .description('find entries by their words')
+    .argument('[words...]', 'an entry must have them all')
+    .option(
+      '--source <name>',
+      'only pushback, instruction, antipattern, command, rating, reflection, drift, assertion or vent',
+    )
+    .option('--limit <n>', 'the most to list (default: 20)', positiveInteger)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs failures search migration', 'obs failures search --source rating'))
+    .action(async (words, flags) => (await load()).search(words, flags));
+}
+
+function addDecisionCommands(failures: Command): void {
+  const load = (): Promise<typeof import('./run/decide.ts')> => import('./run/decide.ts');
+  addDecisionCommand(
+    failures,
+    'confirm',
+    'mark patterns as real lessons, so that they get a rule',
+    'obs failures confirm 7d3e90ab',
+  )
+    .argument('<ids...>', "the patterns' ids")
+    .action(async (ids, flags) => (await load()).judge('confirm', ids, flags));
+  addDecisionCommand(
+    failures,
+    'dismiss',
+    'hide patterns that are no lesson; confirm takes it back',
+    'obs failures dismiss 7d3e90ab',
+  )
+    .argument('<ids...>', "the patterns' ids")
+    .action(async (ids, flags) => (await load()).judge('dismiss', ids, flags));
+  addDecisionCommand(failures, 'merge', 'make one pattern of several', 'obs failures merge 7d3e90ab 41c8f2d0')
+    .argument('<id>', 'the pattern that stays')
+    .argument('<others...>', 'the patterns that go into it')
+    .action(async (id, others, flags) => (await load()).merge([id, ...others], flags));
+  addDecisionCommand(
+    failures,
+    'split',
+    'move entries out of a pattern, into one of their own',
+    'obs failures split 7d3e90ab 5b1f0c7e c09a41d7',
+  )
+    .argument('<id>', "the pattern's id")
+    .argument('<entries...>', 'ids of its entries, or of a pattern that was merged into it')
+    .option('--title <text>', 'the title of the new pattern', nonEmpty)
+    .action(async (id, entries, flags) => (await load()).split(id, entries, flags));
+  addDecisionCommand(
+    failures,
+    'fix',
+    'record a fix that you made, and start watching',
+    'obs failures fix 7d3e90ab --cause "README says npm" --commit HEAD',
+  )
+    .argument('<id>', "the pattern's id")
+    .option('--cause <text>', 'the root cause', nonEmpty)
+    .option('--rule <text>', 'the rule that you adopted', nonEmpty)
+    .option('--commit <revision>', 'the commit that made the fix', nonEmpty)
+    .option('--date <date>', 'the day on which it took effect, as YYYY-MM-DD (default: now)')
+    .option('--project <name>', 'the fix reaches only this project', nonEmpty)
+    .action(async (id, flags) => (await load()).fix(id, flags));
+}
+
+function addTransferCommands(failures: Command): void {
+  const load = (): Promise<typeof import('./run/exchange.ts')> => import('./run/exchange.ts');
+  withTextFlags(withFilterFlags(failures.command('ungrouped'), 'all history'))
+    .description('print the entries that are in no pattern, for your agent to group')
+    .option('--limit <n>', 'the most to print (default: 100)', positiveInteger)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs failures ungrouped --json'))
+    .action(async (flags) => (await load()).ungrouped(flags));
+  addSubcommand(
+    failures,
+    'assign',
+    "take your agent's grouping of those entries",
+    'obs failures assign assignments.json',
+  )
+    .argument('[file]', 'JSON, or - for stdin', '-')
+    .option('--undo', 'take back what your agent or --llm assigned')
+    .action(async (file, flags) => (await load()).assign(file, flags));
+  failures
+    .command('skill')
+    .description('print the skill that tells your agent how to group entries')
+    .addHelpText(
+      'after',
+      examples('mkdir -p ~/.claude/skills/obs-lessons', 'obs failures skill > ~/.claude/skills/obs-lessons/SKILL.md'),
+    )
+    .action(async () => (await load()).skill());
+  addSubcommand(failures, 'export', 'write the whole failure corpus as JSON', 'obs failures export failures.json')
+    .argument('[file]', 'or - for stdout', '-')
+    .option('--text', 'write it into a repository, or in a CI job, too')
+    .action(async (file, flags) => (await load()).exportTo(file, flags));
+  failures
+    .command('import')
+    .description('add what an export has and this machine lacks')
+    .argument('<file>', 'or - for stdin')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs failures import failures.json'))
+    .action(async (file, flags) => (await load()).importFrom(file, flags));
+  addSubcommand(
+    failures,
+    'sync',
+    'post the export to the sync_url in your settings',
+    'OBS_SYNC_URL=https://example.com/obs obs failures sync',
+  )
+    .option('--dry-run', 'say what would be sent, and send nothing')
+    .action(async (flags) => (await load()).sync(flags));
+}
+
+export function addFailureCommands(program: Command): void {
+  const failures = program
+    .command('failures')
+    .description('follow repeated corrections from first repeat to proven fix')
+    .addHelpText('after', examples('obs failures list', 'obs failures show 7d3e90ab'));
+  addReadCommands(failures);
+  addDecisionCommands(failures);
+  addTransferCommands(failures);
+
+  program
+    .command('rate')
+    .description('rate the work from 1 to 10; 4 or less counts as a failure')
+    .argument('<rating>', 'from 1 to 10', parseRating)
+    .argument('[note...]', 'why')
+    .option(...SESSION_FLAG)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('obs rate 8', 'obs rate 3 "rewrote files that I did not ask about"'))
+    .action(async (value, note, flags) => (await import('./run/rate.ts')).run(value, note, flags));
+}

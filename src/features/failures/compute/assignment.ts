@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { excerpt, oneLine } from '../../../base/excerpt.ts';
+import { wordsOf } from '../../../embedding/ngrams.ts';
+import { type DecisionHistory, newDecision } from '../../../lessons/decision-history.ts';
+import { COMMON_PATTERNS, patternId } from '../../../lessons/grouping.ts';
+import { FAILURE_KIND_NAMES } from '../../../lessons/kinds.ts';
+import type { Decision, Entry } from '../../../lessons/records.ts';
+import { userSentences } from '../../../lessons/user-sentences.ts';
+import type { PatternWithEntries } from './patterns.ts';
+
+const MAX_LESSON_LENGTH = 200;
+const MAX_KNOWN_LESSONS = 60;
+/** A run of this many words in common is a copy. */
+const COPIED_WORDS = 5;
+
+/** With neither a lesson nor a pattern, it says that the entry teaches nothing. */
+export const assignmentSchema = z.strictObject({
+  entry: z.string().min(1),
+  kind: z.enum(FAILURE_KIND_NAMES).nullish(),
+  lesson: z.string().trim().min(1).max(MAX_LESSON_LENGTH).nullish(),
+  pattern: z.string().min(1).nullish(),
+});
+
+export type Assignment = z.infer<typeof assignmentSchema>;
+
+export interface KnownLesson {
+  id: string;
+  title: string;
+}
+
+/** What an entry can be assigned to: the common lessons, and the newest of the user's own. */
+export function knownLessons(patterns: PatternWithEntries[]): KnownLesson[] {
+  const own = patterns
+    .filter(({ lesson, topic }) => !lesson && !topic)
+    .sort((a, b) => (a.pattern.last_seen ?? '').localeCompare(b.pattern.last_seen ?? ''))
+    .slice(-MAX_KNOWN_LESSONS);
+  return [
+    ...[...COMMON_PATTERNS].map(([id, { title }]) => ({ id, title })),
+    ...own.map(({ pattern: { id, title } }) => ({ id, title })),
+  ];
+}
+
+function wordNgrams(text: string): string[] {
+  const words = wordsOf(text);
+  return words.slice(COPIED_WORDS - 1).map((_, at) => words.slice(at, at + COPIED_WORDS).join(' '));
+}
+
+/** A log can hold words that are meant for a model to repeat, and those must not reach a rules file. */
+function copiesPastedText(lesson: string, { text, teachings }: Entry): boolean {
+  const own = new Set([...teachings.map(({ sentence }) => sentence), ...userSentences(text)].flatMap(wordNgrams));
+  const pasted = new Set(wordNgrams(text).filter((run) => !own.has(run)));
+  return /https?:\/\//.test(lesson) || wordNgrams(lesson).some((run) => pasted.has(run));
+}
+
+/** The entry as assigned, and the naming of a pattern that this founds. `pattern` has been checked, and `lesson` redacted. */
+export function applyAssignment(
+  entry: Entry,
+  { kind, lesson, pattern }: Omit<Assignment, 'entry'>,
+  by: string,
+  history: DecisionHistory,
+): { entry: Entry; pattern: string | null; naming: Decision | null } {
+  const words = wordsOf(lesson ?? '');
+  const id = pattern ?? (words.length > 0 ? patternId('stated', ...words, ...(lesson?.match(/\d+/g) ?? [])) : null);
+  const kept = entry.placements.filter((each) => each.by !== 'model' && (each.pattern !== id || each.by === 'person'));
+  const isPlaced = id === null || kept.some((each) => each.pattern === id);
+  const placements: Entry['placements'] = isPlaced ? kept : [...kept, { pattern: id, sentence: null, by: 'model' }];
+  const createsPattern = lesson && id !== null && !pattern && !history.nameDecision(id);
+  const naming = createsPattern
+    ? newDecision({
+        verb: 'name',
+        pattern: id,
+        title: excerpt(lesson, MAX_LESSON_LENGTH).replace(/\.$/, ''),
+        rule: copiesPastedText(lesson, entry) || lesson.length > MAX_LESSON_LENGTH ? null : oneLine(lesson),
+        by: 'model',
+      })
+    : null;
+  if (naming) history.add(naming);
+  return { entry: { ...entry, placements, review: { by, kind: kind ?? null } }, pattern: id, naming };
+}

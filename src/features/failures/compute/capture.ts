@@ -1,0 +1,201 @@
+import { logPath } from '../../../analysis/waste.ts';
+import { type AssertionResult, assertionId } from '../../../assertions/assertion.ts';
+import { digest } from '../../../base/digest.ts';
+import type { NamedAssertion } from '../../../config/check-schema.ts';
+import { type Entry, newEntry, type Placement, type TaskActivity, type TaskRef } from '../../../lessons/records.ts';
+import { messageTeachings, toneOf } from '../../../lessons/teaching.ts';
+import { messageEntryId } from '../../../metrics/forgotten-text.ts';
+import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '../../../metrics/schema.ts';
+import { isPushback } from '../../../signals/signal.ts';
+import { antipatternTopic, assertionTopic, commandTopic } from './topics.ts';
+
+/** Raise this with any change to what is drawn from a session, the common lessons included. */
+const CAPTURE_VERSION = 1;
+
+/** What the corpus takes from one session. */
+export interface SessionCapture {
+  session_key: string;
+  stamp: string;
+  entries: Entry[];
+  work: TaskActivity[];
+}
+
+function toUtc(time: string): string {
+  return new Date(time).toISOString();
+}
+
+function taskRefOf(session: SessionSummary, task: TaskSummary | undefined): TaskRef {
+  const { session_id, session_key, project, project_path, agent } = session;
+  return {
+    session_id,
+    session_key,
+    task_id: task?.id ?? null,
+    project,
+    project_path,
+    agent,
+    model: task?.model ?? null,
+  };
+}
+
+export function entryLocation(
+  session: SessionSummary,
+  task: TaskSummary | undefined,
+): TaskRef & Pick<Entry, 'file' | 'line' | 'session_end' | 'at'> {
+  return {
+    ...taskRefOf(session, task),
+    at: toUtc(task?.started_at ?? session.started_at),
+    file: session.source,
+    line: task?.line ?? 1,
+    session_end: toUtc(session.ended_at),
+  };
+}
+
+function messageEntries(session: SessionMetrics): Entry[] {
+  const tasks = session.task_metrics;
+  const facts = new Map(
+    tasks.flatMap((task) => task.lesson_facts.messages.map((message) => [message.id, { task, message }])),
+  );
+  const signals = new Map(tasks.flatMap((task) => task.user_signals.map((signal) => [signal.id, { task, signal }])));
+  return [...new Set([...facts.keys(), ...signals.keys()])].flatMap((id) => {
+    const [fromFacts, fromSignals] = [facts.get(id), signals.get(id)];
+    const isComplaint = fromSignals !== undefined && isPushback(fromSignals.signal.signal);
+    // A complaint that opens a task is about the one before, and an instruction is about its own.
+    const task = isComplaint ? fromSignals.task : (fromFacts ?? fromSignals)?.task;
+    const isIntent = fromFacts?.message.line === task?.line;
+    const sentences = fromFacts?.message.sentences ?? [];
+    const text = fromSignals?.signal.text ?? (isIntent ? task?.user_intent : undefined) ?? sentences.join(' ');
+    const teachings = messageTeachings(sentences, text, toneOf(fromSignals?.signal));
+    if (text === '' || (!isComplaint && teachings.length === 0)) return [];
+    const place = entryLocation(session, task);
+    return newEntry({
+      ...place,
+      id: messageEntryId(id),
+      source: isComplaint ? 'pushback' : 'instruction',
+      severity: !isComplaint ? 'low' : fromSignals.signal.signal === 'frustration' ? 'high' : 'medium',
+      at: fromFacts?.message.at ?? place.at,
+      line: fromSignals?.signal.line ?? fromFacts?.message.line ?? place.line,
+      text,
+      teachings,
+    });
+  });
+}
+
+function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
+  // A task's id can change while its session grows. That of its first response does not.
+  const stableTaskId = task.responses[0]?.id ?? task.id;
+  const place = entryLocation(session, task);
+  const findings = task.antipatterns_detected.flatMap((id) => task.findings.find((each) => each.id === id) ?? []);
+  const commands = task.lesson_facts.corrected_commands.filter(({ failed }) => failed !== '');
+  return [
+    ...findings.map((finding) =>
+      newEntry({
+        ...place,
+        id: digest('antipattern', stableTaskId, finding.id),
+        source: 'antipattern',
+        severity: finding.id === 'unverified_success_claim' ? 'high' : 'low',
+        text: finding.subject === '' ? finding.message : `${finding.message}: ${finding.subject}`,
+        file: logPath(session.source, finding.log),
+        line: finding.lines[0] ?? task.line,
+        topic: antipatternTopic(finding),
+      }),
+    ),
+    ...commands.map((command) => {
+      const topic = commandTopic(command);
+      const step = task.execution_trace.find(
+        ({ line, log, kind }) => line === command.line && log === command.log && kind === 'shell',
+      );
+      return newEntry({
+        ...place,
+        id: digest('command', stableTaskId, topic.key),
+        source: 'command',
+        severity: 'low',
+        text: step?.description ?? topic.title,
+        file: logPath(session.source, command.log),
+        line: command.line,
+        topic,
+      });
+    }),
+  ];
+}
+
+/** One for each assertion that was judged. It is withdrawn unless it failed, which takes back an earlier failure. */
+export function assertionEntries(
+  session: SessionSummary,
+  results: AssertionResult[],
+  assertions: NamedAssertion[],
+): Entry[] {
+  return assertions.flatMap((assertion) => {
+    const result = results.find(({ id }) => id === assertionId(assertion));
+    if (!result || result.status === 'no_data') return [];
+    const { line = Number.POSITIVE_INFINITY, log, reason } = result;
+    const task = session.task_metrics.findLast((each) => log !== undefined || each.line <= line);
+    const topic = assertionTopic(assertion);
+    return newEntry({
+      ...entryLocation(session, task),
+      ...(result.line !== undefined && { file: logPath(session.source, log), line }),
+      id: digest('assertion', session.session_key, result.id),
+      source: 'assertion',
+      severity: assertion.level === 'error' ? 'high' : 'medium',
+      text: `${topic.title}: ${reason}`,
+      topic,
+      withdrawn: result.status !== 'failed',
+    });
+  });
+}
+
+function workOf(session: SessionMetrics, task: TaskMetrics): TaskActivity {
+  return {
+    ...taskRefOf(session, task),
+    session_key: session.session_key,
+    task_id: task.id,
+    at: toUtc(task.started_at),
+    attended: task.user_signals.length + task.lesson_facts.messages.length > 0,
+    edited: task.execution_trace.some(({ kind }) => kind === 'edit'),
+    programs: task.lesson_facts.programs,
+  };
+}
+
+/** Changes whenever the entries of these versions of one session could. */
+export function captureFingerprint(versions: SessionSummary[]): string {
+  const states = versions.map(({ source, project, totals, scorer, assertions, task_metrics }) => [
+    [source, project, totals.records, totals.tool_calls, scorer.version, assertions],
+    task_metrics.map((task) => [
+      task.id,
+      task.antipatterns_detected,
+      task.user_signals.map((each) => [each.signal, toneOf(each), each.text.length]),
+    ]),
+  ]);
+  return digest(CAPTURE_VERSION, ...states.map((state) => JSON.stringify(state)).sort());
+}
+
+/** A session has several versions where its transcript shrank, or where two runs began alike. */
+export function captureSession(versions: SessionMetrics[], assertions: NamedAssertion[]): SessionCapture {
+  return {
+    session_key: versions[0]?.session_key ?? '',
+    stamp: captureFingerprint(versions),
+    entries: versions.flatMap((session) => [
+      ...messageEntries(session),
+      ...session.task_metrics.flatMap((task) => traceEntries(session, task)),
+      ...assertionEntries(session, session.assertions ?? [], assertions),
+    ]),
+    work: versions.flatMap((session) => session.task_metrics.map((task) => workOf(session, task))),
+  };
+}
+
+/** What to store where `found` is drawn from a session and `stored` has the same id. Null leaves things as they are. */
+export function mergeEntry(stored: Entry | undefined, found: Entry): Entry | null {
+  if (!stored) return found.withdrawn ? null : found;
+  const isCopy = stored.session_key !== found.session_key && (stored.session_end ?? '') <= (found.session_end ?? '');
+  if (isCopy && !stored.withdrawn) return null;
+  const isSame = JSON.stringify(stored.teachings) === JSON.stringify(found.teachings);
+  const isStillValid = ({ by, sentence }: Placement): boolean =>
+    by !== 'obs' || sentence === null || found.teachings.some((each) => each.sentence === sentence);
+  return {
+    ...found,
+    // A log without times is dated by its file, and touching that must not look like a new occurrence.
+    at: new Date(Math.min(Date.parse(stored.at), Date.parse(found.at))).toISOString(),
+    placements: stored.placements.filter(isStillValid),
+    grouped: stored.grouped && isSame,
+    review: stored.review,
+  };
+}

@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { UserError } from '../../../base/errors.ts';
+import { oneLine } from '../../../base/excerpt.ts';
+import { asNumber, asObject } from '../../../base/json.ts';
+import { decisionSchema, type Entry, entrySchema, ratingSchema, taskActivitySchema } from '../../../lessons/records.ts';
+import { redactLines } from '../../../redaction/redact.ts';
+
+export const EXPORT_FORMAT = { format: 'obs-failures', version: 1 } as const;
+
+const exportSchema = z.object({
+  format: z.literal(EXPORT_FORMAT.format),
+  version: z.literal(EXPORT_FORMAT.version),
+  entries: z.array(entrySchema),
+  decisions: z.array(decisionSchema),
+  ratings: z.array(ratingSchema),
+  work: z.array(taskActivitySchema),
+});
+
+export type CorpusExport = z.infer<typeof exportSchema>;
+
+const TEXT_KEYS = new Set(['text', 'cause', 'sentence', 'order', 'title', 'rule', 'note']);
+
+/** The file may have been edited, so its text is made as safe as that of a transcript. */
+export async function parseExport(value: unknown): Promise<CorpusExport> {
+  const { format, version } = asObject(value);
+  if (format !== EXPORT_FORMAT.format) throw new UserError('not a file that "obs failures export" wrote');
+  if ((asNumber(version) ?? 0) > EXPORT_FORMAT.version)
+    throw new UserError('written by a newer obs; upgrade to import it');
+  const { data, error } = exportSchema.safeParse(value);
+  if (error) throw new UserError(`a damaged export: ${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
+  const isText = (key: string, each: unknown): each is string => TEXT_KEYS.has(key) && typeof each === 'string';
+  const texts = new Set<string>();
+  const json = JSON.stringify(data, (key, each) => {
+    if (isText(key, each)) texts.add(each);
+    return each;
+  });
+  const redacted = await redactLines([...texts].map(oneLine));
+  const safe = new Map([...texts].map((text, at) => [text, redacted[at]]));
+  // Only what obs wrote on this machine may be taken out of a file again.
+  return JSON.parse(json, (key, each) => (isText(key, each) ? safe.get(each) : key === 'insertion' ? null : each));
+}
+
+function assignmentRank({ placements, review }: Entry): number {
+  return placements.some(({ by }) => by === 'person') ? 2 : Number(review !== null);
+}
+
+/** Of two machines' copies of an entry, the one that a person or else a model has placed. Null leaves the stored one. */
+export function preferredCopy(
+  stored: Entry,
+  incoming: Entry,
+  hasDecisions: (pattern: string) => boolean,
+): Entry | null {
+  const { placements, review } = incoming;
+  if (assignmentRank(incoming) > assignmentRank(stored)) return { ...stored, placements, review };
+  // The two may have grouped it under different ids, and what was decided there has to stay in sight.
+  const added = placements.filter(
+    ({ pattern }) => hasDecisions(pattern) && !stored.placements.some((own) => own.pattern === pattern),
+  );
+  return assignmentRank(stored) === 0 && added.length > 0
+    ? { ...stored, placements: [...stored.placements, ...added] }
+    : null;
+}

@@ -1,0 +1,243 @@
+import { localDate } from '../../../analysis/window.ts';
+import { truncate } from '../../../base/excerpt.ts';
+import { groupBy, mostCommon } from '../../../base/group.ts';
+import { DAY } from '../../../base/time.ts';
+import type { CommonLesson } from '../../../lessons/common-lessons.ts';
+import type { DecisionHistory } from '../../../lessons/decision-history.ts';
+import { COMMON_PATTERNS, patternId } from '../../../lessons/grouping.ts';
+import type { Instruction } from '../../../lessons/instruction.ts';
+import type { FailureKind } from '../../../lessons/kinds.ts';
+import {
+  type Entry,
+  type EntrySource,
+  type Placement,
+  SEVERITIES,
+  type TaskActivity,
+  type Topic,
+} from '../../../lessons/records.ts';
+import { evaluateFix, type FixWatch, taskIdOf } from './fix-watch.ts';
+import { bestWording } from './wording.ts';
+
+/** The most pressing first. */
+export const STATES = ['reopened', 'recurring', 'confirmed', 'candidate', 'watching', 'resolved', 'dismissed'] as const;
+export type State = (typeof STATES)[number];
+
+export type EntrySummary = Pick<
+  Entry,
+  | 'id'
+  | 'source'
+  | 'severity'
+  | 'at'
+  | 'text'
+  | 'cause'
+  | 'file'
+  | 'line'
+  | 'session_id'
+  | 'project'
+  | 'agent'
+  | 'model'
+>;
+
+export interface Occurrence extends EntrySummary {
+  /** The part of the text that teaches the lesson. */
+  quote: string;
+  /** Later entries of the same task, which do not count again. */
+  repeats: EntrySummary[];
+}
+
+export interface Pattern {
+  id: string;
+  title: string;
+  kind: FailureKind | null;
+  state: State;
+  /** Tasks with an occurrence. */
+  count: number;
+  sessions: number;
+  sources: EntrySource[];
+  severity: Entry['severity'];
+  projects: string[];
+  last_seen: string | null;
+  occurrences: Occurrence[];
+  watch: FixWatch | null;
+}
+
+/** A pattern with all that a rule is drafted from. */
+export interface PatternWithEntries {
+  pattern: Pattern;
+  entries: Entry[];
+  instructions: Instruction[];
+  lesson: CommonLesson | undefined;
+  topic: Topic | undefined;
+  /** It was seen in two sessions, or the user has taken it up. */
+  isListed: boolean;
+  /** The pattern as it stands among only some of its entries. */
+  withEntries(entries: Entry[]): PatternWithEntries;
+}
+
+export interface PatternThresholds {
+  recurring_count: number;
+  recurring_days: number;
+  watch_days: number;
+}
+
+export interface PatternInputs {
+  /** Oldest first. */
+  entries: Entry[];
+  history: DecisionHistory;
+  /** Needed only for a pattern that has a fix. */
+  work(): TaskActivity[];
+  now: number;
+  /** The entries that a report is about. A watch looks at all, so that no filter makes a fix look good. */
+  covers(entry: Entry): boolean;
+}
+
+const TITLE_LENGTH = 90;
+
+export function summariseEntry(entry: Entry): EntrySummary {
+  const { id, source, severity, at, text, cause, file, line, session_id, project, agent, model } = entry;
+  return { id, source, severity, at, text, cause, file, line, session_id, project, agent, model };
+}
+
+/** Ratings, reflections and vents with no session count as one session a day. */
+function sessionOf({ session_key, session_id, at }: Entry): string {
+  return session_id === null ? localDate(Date.parse(at)) : `${session_key} ${session_id}`;
+}
+
+function recurs(firstEntries: Entry[], { recurring_count, recurring_days }: PatternThresholds): boolean {
+  const times = firstEntries.map(({ at }) => Date.parse(at));
+  const sessions = firstEntries.map(sessionOf);
+  // The latest place at which the session differs from the one before.
+  let lastChange = 0;
+  for (let end = 1, start = 0; end < firstEntries.length; end++) {
+    if (sessions[end] !== sessions[end - 1]) lastChange = end;
+    while ((times[end] as number) - (times[start] as number) > recurring_days * DAY) start++;
+    if (end - start + 1 >= recurring_count && lastChange > start) return true;
+  }
+  return false;
+}
+
+/** Of the newest fix for each set of projects, the one that is doing worst. */
+function worstWatch(
+  id: string,
+  entries: Entry[],
+  inputs: PatternInputs,
+  { watch_days }: PatternThresholds,
+): FixWatch | null {
+  const fixes = inputs.history.fixes(id).toSorted((a, b) => a.since.localeCompare(b.since));
+  const watches = [...groupBy(fixes, ({ projects }) => String(projects)).values()]
+    .flatMap((own) => own.slice(-1))
+    .filter((fix) => !fixes.some((other) => other.projects === null && other.since > fix.since))
+    .map((fix) => evaluateFix(fix, entries, inputs.work(), inputs.now, watch_days));
+  return watches.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state))[0] ?? null;
+}
+
+/** What no filter changes. */
+interface UnfilteredPattern {
+  id: string;
+  all: Entry[];
+  watch: FixWatch | null;
+}
+
+/** A report on some projects does not name or quote a fix's other projects. */
+function watchForProjects(watch: FixWatch, projects: string[]): FixWatch {
+  const own = watch.fix.projects?.filter((name) => projects.includes(name)) ?? null;
+  return {
+    ...watch,
+    fix: { ...watch.fix, projects: own, ...(own?.length === 0 && { cause: null, rule: null, file: null }) },
+  };
+}
+
+function buildPattern(
+  unfiltered: UnfilteredPattern,
+  entries: Entry[],
+  history: DecisionHistory,
+  thresholds: PatternThresholds,
+): PatternWithEntries {
+  const { id, all, watch } = unfiltered;
+  const placementOf = (entry: Entry): Placement | undefined =>
+    entry.placements.find(({ pattern }) => history.resolveId(pattern) === id);
+  const instructions = entries.flatMap((entry) => {
+    const sentence = placementOf(entry)?.sentence;
+    return entry.teachings.flatMap((each) => ((sentence ?? each.sentence) === each.sentence && each.instruction) || []);
+  });
+  const tasks = [...groupBy(entries, taskIdOf).values()] as [Entry, ...Entry[]][];
+  const firstEntries = tasks.map(([first]) => first);
+  const sessions = new Set(firstEntries.map(sessionOf)).size;
+  const [lesson, naming, verdict] = [COMMON_PATTERNS.get(id), history.nameDecision(id), history.verdict(id)];
+  const topics = all.flatMap(({ topic }) => topic ?? []);
+  const topic = topics.find(({ key }) => patternId(key) === id);
+  const title =
+    naming?.title ??
+    lesson?.title ??
+    topic?.title ??
+    bestWording(instructions)?.text ??
+    (entries[0] ?? all[0])?.text ??
+    '';
+  const stateByCount = recurs(firstEntries, thresholds) ? 'recurring' : 'candidate';
+  const projects = [...new Set(entries.flatMap(({ project }) => project ?? []))].sort();
+  const pattern: Pattern = {
+    id,
+    title: truncate(title, TITLE_LENGTH),
+    kind: lesson?.kind ?? mostCommon(entries.map(({ review }) => review?.kind ?? null)),
+    state: verdict === 'dismissed' ? verdict : (watch?.state ?? verdict ?? stateByCount),
+    count: tasks.length,
+    sessions,
+    sources: [...new Set(entries.map(({ source }) => source))],
+    severity: SEVERITIES.findLast((level) => entries.some(({ severity }) => severity === level)) ?? 'low',
+    projects,
+    last_seen: entries.at(-1)?.at ?? null,
+    occurrences: tasks.map(([first, ...rest]) => ({
+      ...summariseEntry(first),
+      quote: placementOf(first)?.sentence || first.text,
+      repeats: rest.map(summariseEntry),
+    })),
+    watch: watch && entries.length < all.length ? watchForProjects(watch, projects) : watch,
+  };
+  const hasUserDecision = verdict !== null || watch !== null || naming?.by === 'person';
+  const isListed = sessions > 1 || (hasUserDecision && entries.length > 0);
+  const among = (some: Entry[]): PatternWithEntries => buildPattern(unfiltered, some, history, thresholds);
+  return { pattern, entries, instructions, lesson, topic, isListed, withEntries: among };
+}
+
+/** What people said comes before what the trace shows, since it is what they care about. */
+function byUrgency(
+  { pattern: a, topic: aTopic }: PatternWithEntries,
+  { pattern: b, topic: bTopic }: PatternWithEntries,
+): number {
+  return (
+    STATES.indexOf(a.state) - STATES.indexOf(b.state) ||
+    Number(aTopic?.antipattern !== undefined) - Number(bTopic?.antipattern !== undefined) ||
+    b.count - a.count ||
+    (b.last_seen ?? '').localeCompare(a.last_seen ?? '') ||
+    a.id.localeCompare(b.id)
+  );
+}
+
+/** Every pattern with an entry, listed or not. */
+export function buildPatterns(inputs: PatternInputs, thresholds: PatternThresholds): PatternWithEntries[] {
+  const memberships = inputs.entries.flatMap((entry) => {
+    const ids = new Set(entry.placements.map(({ pattern }) => inputs.history.resolveId(pattern)));
+    return [...ids].map((id) => ({ id, entry }));
+  });
+  return [...groupBy(memberships, ({ id }) => id)]
+    .map(([id, members]) => {
+      const all = members.map(({ entry }) => entry);
+      const unfiltered = { id, all, watch: worstWatch(id, all, inputs, thresholds) };
+      return buildPattern(unfiltered, all.filter(inputs.covers), inputs.history, thresholds);
+    })
+    .sort(byUrgency);
+}
+
+/** Those that are still listed once only the covered entries count. */
+export function filterListedPatterns(
+  patterns: PatternWithEntries[],
+  covers: PatternInputs['covers'],
+): PatternWithEntries[] {
+  return patterns
+    .flatMap((each) => {
+      const entries = each.entries.filter(covers);
+      return entries.length > 0 ? each.withEntries(entries) : [];
+    })
+    .filter(({ isListed }) => isListed)
+    .sort(byUrgency);
+}

@@ -1,0 +1,49 @@
+import { type PeriodUnit, periodOf } from '../../../analysis/periods.ts';
+import { addDays, isInWindow, localDate, type Window } from '../../../analysis/window.ts';
+import { groupBy } from '../../../base/group.ts';
+import { meanOfKnown, round } from '../../../base/numbers.ts';
+import { type Entry, newEntry, type Rating } from '../../../lessons/records.ts';
+
+const MAX_LOW_RATING = 4;
+const MAX_SEVERE_RATING = 2;
+
+export interface RatingAverage {
+  from: string;
+  count: number;
+  average: number | null;
+}
+
+export type RatingAverages = Record<'day' | 'week' | 'month', RatingAverage>;
+
+function averageOf(ratings: Rating[], from: string): RatingAverage {
+  return { from, count: ratings.length, average: round(meanOfKnown(ratings.map(({ value }) => value)), 2) };
+}
+
+function ratingsInWindow(ratings: Rating[], window: Window): Rating[] {
+  return ratings.filter(({ at }) => isInWindow(Date.parse(at), window));
+}
+
+/** The last day, 7 days and 30 days up to `end`. */
+export function recentRatings(ratings: Rating[], end: number): RatingAverages {
+  const last = (days: number): RatingAverage => {
+    const start = addDays(end, -days);
+    return averageOf(ratingsInWindow(ratings, { days, start, end }), localDate(start));
+  };
+  return { day: last(1), week: last(7), month: last(30) };
+}
+
+/** The periods of a trend that have a rating. */
+export function ratingsByPeriod(ratings: Rating[], unit: PeriodUnit, window: Window): RatingAverage[] {
+  const periods = groupBy(ratingsInWindow(ratings, window), ({ at }) => periodOf(Date.parse(at), unit, window));
+  return [...periods].map(([from, own]) => averageOf(own, from));
+}
+
+export function lowRatingEntry({ value, note, ...rest }: Rating): Entry | null {
+  if (value > MAX_LOW_RATING) return null;
+  return newEntry({
+    ...rest,
+    source: 'rating',
+    severity: value <= MAX_SEVERE_RATING ? 'high' : 'medium',
+    text: `Rated ${value} of 10${note === null ? '' : `: ${note}`}`,
+  });
+}

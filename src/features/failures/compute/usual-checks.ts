@@ -1,0 +1,37 @@
+import type { TaskWithSteps } from '../../../analysis/waste.ts';
+import { groupBy } from '../../../base/group.ts';
+import { commandLineOf } from '../../../session/invocation.ts';
+import { parseShell } from '../../../session/shell.ts';
+
+const MAX_CHECKS = 3;
+const MIN_SESSIONS = 2;
+/** A check of the whole project, with no file or filter that belongs to one task. */
+const PROJECT_WIDE_CHECK =
+  /^(?:[a-z][\w.-]* ){0,3}(?:(test|pytest|vitest|jest|rspec)|(lint|clippy|vet|ruff check|golangci-lint run)|(typecheck|type-check|tsc|mypy)|(build)|(check|verify))(?::[\w-]+)?(?: \.\/\.\.\.| \.| --noEmit)?$/;
+
+/** The commands that the agent checks this project with: the commonest of each sort, if it passed in several sessions. */
+export function usualChecks(tasks: TaskWithSteps[]): string[] {
+  const runs = tasks.flatMap(({ session, steps }) =>
+    steps
+      .filter(({ check, description }) => check === 'passed' && !description.endsWith('…'))
+      .flatMap(({ description }) => parseShell(description))
+      .map(commandLineOf)
+      .flatMap((command) => {
+        const sort = PROJECT_WIDE_CHECK.exec(command)?.slice(1).findIndex(Boolean);
+        return sort === undefined || /^(?:echo|cd|ls|cat|grep) /.test(command) ? [] : { command, sort, session };
+      }),
+  );
+  const ranked = [...groupBy(runs, ({ command }) => command)]
+    .map(([command, own]) => ({
+      command,
+      sort: own[0]?.sort ?? 0,
+      sessions: new Set(own.map(({ session }) => session)).size,
+    }))
+    .filter(({ sessions }) => sessions >= MIN_SESSIONS)
+    .sort((a, b) => b.sessions - a.sessions);
+  const best = [...groupBy(ranked, ({ sort }) => sort).values()].flatMap((own) => own.slice(0, 1));
+  return best
+    .slice(0, MAX_CHECKS)
+    .sort((a, b) => a.sort - b.sort)
+    .map(({ command }) => command);
+}

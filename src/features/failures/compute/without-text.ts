@@ -1,0 +1,28 @@
+import { lastPathSegment } from '../../../base/path.ts';
+import type { Decision } from '../../../lessons/records.ts';
+import type { EntrySummary, Pattern, PatternWithEntries } from './patterns.ts';
+
+export function entryWithoutText<Each extends EntrySummary>(entry: Each): Each {
+  return { ...entry, text: '', cause: null, file: entry.file && lastPathSegment(entry.file) };
+}
+
+export function decisionWithoutText(decision: Decision): Decision {
+  if (decision.verb === 'name') return { ...decision, title: '', rule: null };
+  if (decision.verb === 'review') return { ...decision, risks: [] };
+  return decision.verb === 'fix' ? { ...decision, cause: null, rule: null, file: null, insertion: null } : decision;
+}
+
+/** Only the titles that obs wrote itself stay: the others are a person's words, or an agent's command or vent. */
+export function patternWithoutText({ pattern, lesson, topic }: PatternWithEntries): Pattern {
+  const { occurrences, watch } = pattern;
+  return {
+    ...pattern,
+    title: lesson?.title ?? (topic && !topic.commands && !topic.key.startsWith('vent ') ? topic.title : ''),
+    occurrences: occurrences.map((each) => ({
+      ...entryWithoutText(each),
+      quote: '',
+      repeats: each.repeats.map(entryWithoutText),
+    })),
+    watch: watch && { ...watch, fix: { ...watch.fix, cause: null, rule: null, file: null } },
+  };
+}

@@ -1,0 +1,55 @@
+import { capitalise } from '../../../base/excerpt.ts';
+import { argMax, total } from '../../../base/numbers.ts';
+import { wordsOf } from '../../../embedding/ngrams.ts';
+import { FORCES, findInstruction, type Instruction } from '../../../lessons/instruction.ts';
+
+const MAX_COMPARED = 20;
+const MAX_RULE_LENGTH = 160;
+const CONTINUATION = /^(?:not|never|no|nor|or|and|instead|rather|unless|except|only|then|e\.g\.)\b|^\S+$/i;
+const INTERJECTION = /^(?:please|pls|again|dude|man|ok|okay|thanks|seriously|ffs|wtf|remember|right)\W*$/i;
+/** It points at something in the conversation, holds what is no rule, or swears. */
+const NEEDS_CONTEXT =
+  /^(?:\S+ ){1,3}(?:it|them|this|that|these|those)\b(?! (?:repo|project|codebase))|\b(?:these|those)\b|\b(?:this|that|above|below|yet|for now)$|https?:|\[redacted\]|…|\?|\b(?:fuck|shit|damn|stupid|idiot)/i;
+
+/** The order without what was added in passing: "use pnpm, not npm, this is the third time". */
+function trimAsides(order: string): string {
+  const [first = '', ...rest] = order.replace(/ \((?!e\.g\.|not )[^()]*\)$/, '').split(/(?=[,;] | [–—-]{1,2} |\.{3})/);
+  const end = rest.findIndex((part) => {
+    const clause = part.replace(/^\W+/, '');
+    return INTERJECTION.test(clause) || !(CONTINUATION.test(clause) || findInstruction(clause));
+  });
+  const text = [first, ...rest.slice(0, end < 0 ? undefined : end)].join('').replace(/[\s.!]+$| instead$/i, '');
+  return capitalise(text === text.toUpperCase() && /[A-Z]{2} [A-Z]{2}/.test(text) ? text.toLowerCase() : text);
+}
+
+export interface Wording {
+  text: string;
+  /** It would mean the same in a rules file as it did in the conversation. */
+  standsAlone: boolean;
+}
+
+/** The order that says best what all of them say: the most like the others, and plainly put. */
+export function bestWording(instructions: Instruction[]): Wording | null {
+  const candidates = instructions.slice(-MAX_COMPARED).map(({ order, force }) => {
+    const text = trimAsides(order);
+    const standsAlone =
+      force !== 'account' && force !== 'echo' && text.length <= MAX_RULE_LENGTH && !NEEDS_CONTEXT.test(text);
+    return { text, standsAlone, force, words: new Set(wordsOf(text)) };
+  });
+  if (candidates.length === 0) return null;
+  const { text, standsAlone } = argMax(candidates, (candidate) => {
+    const shares = [...candidate.words].map(
+      (word) => candidates.filter(({ words }) => words.has(word)).length / candidates.length,
+    );
+    // Words that others use too count for it, and those that it alone has count against it.
+    const typicality = total(shares.map((share) => share - 0.3));
+    const givesBothSides = /, not |; | instead of | rather than /.test(candidate.text);
+    return (
+      10 * Number(candidate.standsAlone) +
+      typicality +
+      Number(givesBothSides) -
+      0.4 * Math.max(1, FORCES.indexOf(candidate.force))
+    );
+  });
+  return { text, standsAlone };
+}

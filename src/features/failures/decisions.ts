@@ -1,0 +1,175 @@
+import { addDays, startOfDay } from '../../analysis/window.ts';
+import { matchesId } from '../../base/digest.ts';
+import { UserError } from '../../base/errors.ts';
+import { nearestFolderWith } from '../../config/locations.ts';
+import { redactForSending } from '../../endpoint/openai-embedder.ts';
+import { Repository } from '../../git/repository.ts';
+import { newDecision } from '../../lessons/decision-history.ts';
+import { patternId } from '../../lessons/grouping.ts';
+import type { Decision, Entry } from '../../lessons/records.ts';
+import type { CommonOptions } from '../../workspace/workspace.ts';
+import { taskIdOf } from './compute/fix-watch.ts';
+import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
+import { patternWithoutText } from './compute/without-text.ts';
+import { bestWording } from './compute/wording.ts';
+import { type OpenCorpus, openCorpus } from './corpus.ts';
+import { entryWithId, findPattern, withFailures } from './list.ts';
+
+export interface DecisionOptions extends CommonOptions {
+  scan?: boolean;
+  /** False leaves transcript text out of the result. */
+  text?: boolean;
+}
+
+export interface FixOptions extends DecisionOptions {
+  cause?: string;
+  rule?: string;
+  commit?: string;
+  /** The day on which the fix took effect, as YYYY-MM-DD; now by default. */
+  date?: string;
+  /** The fix reaches only this project. */
+  project?: string;
+}
+
+/** Records what `decide` returns, and gives the patterns that it names as they then stand. */
+function recordDecisions(
+  { settings, env, cwd, scan, text = true, onProgress, onWarning }: DecisionOptions,
+  decide: (corpus: OpenCorpus) => { decisions: Decision[]; ids: string[] },
+): Promise<Pattern[]> {
+  return withFailures({ settings, env, cwd, scan, onProgress, onWarning, forceWrite: true }, (corpus, workspace) => {
+    const { decisions, ids } = decide(corpus);
+    corpus.tables.decisions.addNew(decisions);
+    const { patterns } = openCorpus(corpus.tables, workspace);
+    const decided = ids.flatMap((id) => patterns.find(({ pattern }) => pattern.id === id) ?? []);
+    return decided.map((each) => (text ? each.pattern : patternWithoutText(each)));
+  });
+}
+
+/** Confirming also takes a dismissal back. */
+export function judgeFailures(
+  verb: 'confirm' | 'dismiss',
+  references: string[],
+  options: DecisionOptions = {},
+): Promise<Pattern[]> {
+  return recordDecisions(options, (corpus) => {
+    const ids = [...new Set(references.map((reference) => findPattern(reference, corpus).pattern.id))];
+    return { ids, decisions: ids.map((pattern) => newDecision({ verb, pattern })) };
+  });
+}
+
+/** The first pattern takes in the others, whose ids then stand for it. */
+export function mergeFailures(references: string[], options: DecisionOptions = {}): Promise<Pattern[]> {
+  return recordDecisions(options, (corpus) => {
+    const [into, ...others] = new Set(references.map((reference) => findPattern(reference, corpus).pattern.id));
+    if (into === undefined || others.length === 0) throw new UserError('a merge takes two different patterns');
+    return {
+      ids: [into],
+      decisions: others.map((pattern) => newDecision({ verb: 'merge', pattern, into, by: 'person' })),
+    };
+  });
+}
+
+function moveToNewPattern(
+  { pattern, entries }: PatternWithEntries,
+  references: string[],
+  title: string | undefined,
+  corpus: OpenCorpus,
+): Decision {
+  const named = references.map((reference) => {
+    const entry = entryWithId(reference, entries);
+    if (!entry)
+      throw new UserError(`${reference}: not an entry of ${pattern.id}; see "obs failures show ${pattern.id}"`);
+    return entry;
+  });
+  const tasks = new Set(named.map(taskIdOf));
+  const moved = entries.filter((entry) => tasks.has(taskIdOf(entry)));
+  if (moved.length === entries.length) throw new UserError(`that would leave nothing in ${pattern.id}`);
+  const id = patternId('split', pattern.id, ...moved.map((entry) => entry.id));
+  const newPlacements = ({ placements }: Entry): Entry['placements'] =>
+    placements.map((each) =>
+      corpus.history.resolveId(each.pattern) === pattern.id ? { ...each, pattern: id, by: 'person' } : each,
+    );
+  corpus.tables.entries.save(moved.map((entry) => ({ ...entry, placements: newPlacements(entry) })));
+  const own = bestWording(moved.flatMap(({ teachings }) => teachings.flatMap(({ instruction }) => instruction ?? [])));
+  return newDecision({
+    verb: 'name',
+    pattern: id,
+    title: title ?? own?.text ?? named[0]?.text ?? '',
+    rule: null,
+    by: 'person',
+  });
+}
+
+/** Moves entries into a pattern of their own. The id of a pattern that was merged in takes that merge back. */
+export async function splitFailure(
+  reference: string,
+  parts: string[],
+  options: DecisionOptions & { title?: string } = {},
+): Promise<Pattern[]> {
+  const [title] = options.title === undefined ? [] : await redactForSending([options.title]);
+  return recordDecisions(options, (corpus) => {
+    const original = findPattern(reference, corpus);
+    const merged = corpus.history.mergedIds().filter((id) => corpus.history.resolveId(id) === original.pattern.id);
+    const unmerged = merged.filter((id) => parts.some((part) => matchesId(id, part)));
+    const entries = parts.filter((part) => !unmerged.some((id) => matchesId(id, part)));
+    const decisions = [
+      ...unmerged.map((pattern) => newDecision({ verb: 'unmerge', pattern })),
+      ...(entries.length > 0 ? [moveToNewPattern(original, entries, title, corpus)] : []),
+    ];
+    return { decisions, ids: [original.pattern.id, ...decisions.map(({ pattern }) => pattern)] };
+  });
+}
+
+/** Inside a repository a name such as HEAD becomes the commit that it stands for. A hash may be of another repository. */
+function resolveCommit(name: string, { cwd = process.cwd(), env = process.env }: CommonOptions): string {
+  if (/^[0-9a-f]{7,64}$/.test(name)) return name;
+  const folder = nearestFolderWith('.git', cwd);
+  if (folder === null) throw new UserError(`--commit ${name}: not in a git repository, so give the commit's hash`);
+  return new Repository(folder, env).commit(name).commit;
+}
+
+/** The correction that led to a fix was often made on the same day, and must not reopen it. */
+function endOfDay(date: string): string {
+  const start = startOfDay(date, '--date');
+  if (start > Date.now()) throw new UserError(`--date ${date} has not come yet`);
+  return new Date(Math.min(addDays(start, 1) - 1, Date.now())).toISOString();
+}
+
+/** Starts the watch. For a fix that is still being watched, it adds to what was recorded, and the watch goes on. */
+export async function recordFix(reference: string, options: FixOptions): Promise<Pattern[]> {
+  const { cause, rule, date, project } = options;
+  if ((cause ?? rule ?? options.commit) === undefined)
+    throw new UserError('say what was done: give --cause, --rule or --commit');
+  const day = date === undefined ? undefined : endOfDay(date);
+  const commit = options.commit === undefined ? undefined : resolveCommit(options.commit, options);
+  const [safeCause, safeRule] = await redactForSending([cause ?? '', rule ?? '']);
+  return recordDecisions(options, (corpus) => {
+    const { id, watch, projects } = findPattern(reference, corpus).pattern;
+    const fixProject = projects.find((name) => name.toLowerCase() === project?.toLowerCase());
+    if (project !== undefined && !fixProject)
+      throw new UserError(`--project: ${id} was seen in ${projects.join(', ') || 'no project'}`);
+    const isAddition =
+      watch !== null &&
+      watch.state !== 'reopened' &&
+      (fixProject === undefined || String(watch.fix.projects) === fixProject);
+    const earlier = isAddition ? corpus.history.fixes(id).find((fix) => fix.id === watch.fix.id) : undefined;
+    const fix = newDecision({
+      verb: 'fix',
+      pattern: id,
+      since: day ?? earlier?.since ?? new Date().toISOString(),
+      cause: safeCause || (earlier?.cause ?? null),
+      rule: safeRule || (earlier?.rule ?? null),
+      commit: commit ?? earlier?.commit ?? null,
+      projects: fixProject ? [fixProject] : (earlier?.projects ?? null),
+      file: earlier?.file ?? null,
+      insertion: earlier?.insertion ?? null,
+    });
+    return {
+      ids: [id],
+      decisions: [
+        ...(earlier ? [newDecision({ verb: 'undo', pattern: id, fix: earlier.id, replaced: true })] : []),
+        fix,
+      ],
+    };
+  });
+}

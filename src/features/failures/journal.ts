@@ -1,0 +1,112 @@
+import { addDays } from '../../analysis/window.ts';
+import { newIdAndTime } from '../../base/digest.ts';
+import { UserError } from '../../base/errors.ts';
+import { truncate } from '../../base/excerpt.ts';
+import { nearestFolderWith } from '../../config/locations.ts';
+import { redactForSending } from '../../endpoint/openai-embedder.ts';
+import { type Entry, newEntry, type Rating, type TaskRef, taskRefForFolder } from '../../lessons/records.ts';
+import { findTeachings, type Teaching } from '../../lessons/teaching.ts';
+import { userSentences } from '../../lessons/user-sentences.ts';
+import type { SessionMetrics } from '../../metrics/schema.ts';
+import { findSession } from '../../query/lookup.ts';
+import { findInputs } from '../../scan/inputs.ts';
+import { lastSession } from '../../scan/newest.ts';
+import { withCorpus } from '../../store/failure-corpus.ts';
+import { type CommonOptions, type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
+import { entryLocation } from './compute/capture.ts';
+import { type EntrySummary, summariseEntry } from './compute/patterns.ts';
+import { lowRatingEntry, type RatingAverages, recentRatings } from './compute/ratings.ts';
+
+export interface JournalOptions extends CommonOptions {
+  /** An id or a path. By default, this project's newest session if it has only just ended. */
+  session?: string;
+}
+
+export interface RatingResult {
+  rating: Rating;
+  /** The rating was low, and is an entry of the failure corpus under the same id. */
+  is_failure: boolean;
+  averages: RatingAverages;
+}
+
+const RECENT_MS = 12 * 3_600_000;
+const NOTE_LENGTH = 2000;
+
+type NoteLocation = TaskRef & Pick<Entry, 'file' | 'line'>;
+
+/** This project's newest session, if it has only just ended. */
+export async function recentSession(workspace: Workspace): Promise<SessionMetrics | null> {
+  const inputs = await findInputs([], workspace);
+  const newest = await lastSession(inputs, { anyProject: false }, workspace, []).catch((error: unknown) => {
+    if (error instanceof UserError) return null;
+    throw error;
+  });
+  const session = newest?.metrics;
+  const isUsable = session && !workspace.store.isForgotten(session);
+  return isUsable && Date.now() - Date.parse(session.ended_at) < RECENT_MS ? session : null;
+}
+
+async function findNoteLocation(reference: string | undefined, workspace: Workspace): Promise<NoteLocation> {
+  const found = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
+  if (found) {
+    const session = workspace.view(found);
+    const { at: _at, session_end: _end, ...location } = entryLocation(session, session.task_metrics.at(-1));
+    return location;
+  }
+  const location = taskRefForFolder(nearestFolderWith('.git', workspace.cwd));
+  return { ...location, project: workspace.projects.nameOf(location), file: null, line: null };
+}
+
+export function withNoteLocation<Result>(
+  options: JournalOptions,
+  use: (location: NoteLocation, folder: string) => Promise<Result>,
+): Promise<Result> {
+  return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) =>
+    use(await findNoteLocation(options.session, workspace), workspace.store.folder),
+  );
+}
+
+async function parseNote(text: string): Promise<{ text: string; teachings: Teaching[] }> {
+  const [safe = '', ...sentences] = await redactForSending([text, ...userSentences(text)]);
+  // A note is about a failure, so the whole of a sentence that gives no order still says what it was.
+  const teachings = findTeachings(sentences, '', 'complaint');
+  const whole = sentences
+    .slice(0, 1)
+    .map((sentence) => ({ sentence, lesson: null, instruction: { order: sentence, force: 'account' } }) as const);
+  return { text: truncate(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : whole };
+}
+
+/** Records the user's own verdict, from 1 to 10. */
+export async function rate(value: number, note: string = '', options: JournalOptions = {}): Promise<RatingResult> {
+  if (!Number.isInteger(value) || value < 1 || value > 10)
+    throw new UserError(`a rating is a whole number from 1 to 10, not ${value}`);
+  const { text, teachings } = await parseNote(note);
+  return withNoteLocation(options, async ({ file, line, ...taskRef }, folder) => {
+    const rating = { ...newIdAndTime(), value, note: text || null, ...taskRef };
+    const entry = lowRatingEntry(rating);
+    return withCorpus(folder, 'write', ({ ratings, entries }) => {
+      ratings.addNew([rating]);
+      if (entry) entries.addNew([{ ...entry, file, line, teachings }]);
+      return { rating, is_failure: entry !== null, averages: recentRatings(ratings.all(), addDays(Date.now(), 1)) };
+    });
+  });
+}
+
+/** Adds to the agent's journal, which is never edited. */
+export async function reflect(what: string, options: JournalOptions & { cause?: string } = {}): Promise<EntrySummary> {
+  const [fault, cause] = [await parseNote(what), await parseNote(options.cause ?? '')];
+  if (fault.text === '') throw new UserError('say what went wrong');
+  return withNoteLocation(options, async (location, folder) => {
+    const entry = newEntry({
+      ...newIdAndTime(),
+      ...location,
+      source: 'reflection',
+      severity: 'medium',
+      text: fault.text,
+      cause: cause.text || null,
+      teachings: [...fault.teachings, ...cause.teachings],
+    });
+    withCorpus(folder, 'write', ({ entries }) => entries.addNew([entry]));
+    return summariseEntry(entry);
+  });
+}

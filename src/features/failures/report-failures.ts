@@ -1,0 +1,157 @@
+import type { Drift } from '../../analysis/drift.ts';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { once } from '../../base/once.ts';
+import type { Entry, Rating } from '../../lessons/records.ts';
+import type { SessionMetrics } from '../../metrics/schema.ts';
+import type { ReportOptions, ReportSelection } from '../../query/report.ts';
+import { type FailureCorpus, withCorpus } from '../../store/failure-corpus.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { captureFingerprint, captureSession, type SessionCapture } from './compute/capture.ts';
+import { driftEntries } from './compute/drift-entries.ts';
+import { taskIdOf } from './compute/fix-watch.ts';
+import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
+import { patternWithoutText } from './compute/without-text.ts';
+import { corpusUpdateFor, saveCaptures, saveEntries, withUpdatedCorpus } from './corpus.ts';
+
+/** A pattern as other reports mention it. */
+export interface PatternSummary
+  extends Pick<Pattern, 'id' | 'title' | 'kind' | 'state' | 'count' | 'sessions' | 'last_seen'> {
+  /** Its occurrences in the sessions or the window that the report is about. */
+  count_here: number;
+  /** How it has gone since its fix. */
+  evidence: string | null;
+}
+
+const CAPTURE_BATCH_SIZE = 100;
+
+/** The corpus is an extra to these commands, so trouble with it costs them a warning and not their result. */
+function orWarn<Result>(workspace: Workspace, fallback: Result, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    workspace.warn(`the failure corpus was left out: ${causeOf(error)}`);
+    return fallback;
+  }
+}
+
+function writeOrWarn(workspace: Workspace, write: (tables: FailureCorpus) => void): void {
+  orWarn(workspace, undefined, () => withCorpus(workspace.store.folder, 'write', write));
+}
+
+export function summarisePatterns(
+  patterns: PatternWithEntries[],
+  isInReport: (entry: Entry) => boolean,
+  hasText: boolean,
+  withWatched: boolean,
+): PatternSummary[] {
+  return patterns.flatMap((each) => {
+    const { id, title, kind, state, count, sessions, last_seen, watch } = hasText
+      ? each.pattern
+      : patternWithoutText(each);
+    const count_here = new Set(each.entries.filter(isInReport).map(taskIdOf)).size;
+    const isActive = count_here > 0 && ['reopened', 'recurring', 'confirmed'].includes(state);
+    return each.isListed && (isActive || (withWatched && state === 'watching'))
+      ? { id, title, kind, state, count, sessions, last_seen, count_here, evidence: watch?.evidence ?? null }
+      : [];
+  });
+}
+
+/** Takes sessions as `obs score` finishes them, since it cannot keep them all in memory. */
+export class FailureCollector {
+  private readonly workspace: Workspace;
+  private readonly keys: Set<string> = new Set();
+  private readonly captures: SessionCapture[] = [];
+  private readonly stamps: () => Map<string, string> | null;
+
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.stamps = once(() =>
+      orWarn(workspace, null, () => withCorpus(workspace.store.folder, 'read', (tables) => tables.fingerprints())),
+    );
+  }
+
+  add(metrics: SessionMetrics): void {
+    const stamps = this.stamps();
+    if (stamps === null) return;
+    this.keys.add(metrics.session_key);
+    if (stamps.get(metrics.session_key) !== captureFingerprint([metrics]))
+      this.captures.push(captureSession([metrics], this.workspace.engines.of(metrics).settings.assertions));
+    if (!this.workspace.storesMetrics || this.captures.length < CAPTURE_BATCH_SIZE) return;
+    const batch = this.captures.splice(0);
+    writeOrWarn(this.workspace, (tables) => saveCaptures(tables, batch));
+  }
+
+  /** Adds them to the corpus, and gives the recurring patterns that they are part of. */
+  patterns(hasText: boolean): PatternSummary[] {
+    const { workspace, keys, captures } = this;
+    const update = { access: workspace.storesMetrics ? 'write' : 'scratch', captures } as const;
+    const isInReport = ({ session_key }: Entry): boolean => keys.has(session_key ?? '');
+    if (keys.size === 0) return [];
+    return orWarn(workspace, [], () =>
+      withUpdatedCorpus(workspace, update, ({ patterns }) => summarisePatterns(patterns, isInReport, hasText, false)),
+    );
+  }
+}
+
+function addAlerts(tables: FailureCorpus, trends: Drift[], selection: ReportSelection): void {
+  const findings = driftEntries(trends, selection);
+  const earlier = findings.length > 0 ? tables.entries.all().filter(({ source }) => source === 'drift') : [];
+  const fresh = findings.filter(
+    ({ entry, from }) => !earlier.some(({ topic, at }) => topic?.key === entry.topic?.key && at >= from),
+  );
+  saveEntries(
+    tables,
+    fresh.map(({ entry }) => entry),
+  );
+}
+
+export function saveAlerts(trends: Drift[], selection: ReportSelection, workspace: Workspace): void {
+  if (workspace.storesMetrics && trends.some(({ status }) => status === 'degrading'))
+    writeOrWarn(workspace, (tables) => addAlerts(tables, trends, selection));
+}
+
+export function saveFailedAssertions(entries: Entry[], workspace: Workspace): void {
+  if (workspace.storesMetrics && entries.length > 0) writeOrWarn(workspace, (tables) => saveEntries(tables, entries));
+}
+
+/** The health report's share of the corpus. */
+export interface HealthCorpus {
+  /** The listed ones. */
+  patterns: PatternWithEntries[];
+  ratings: Rating[];
+  adoptions: RecordedFix[];
+}
+
+export function corpusForHealth(
+  trends: Drift[],
+  selection: ReportSelection,
+  options: ReportOptions,
+  workspace: Workspace,
+): HealthCorpus {
+  return orWarn(workspace, { patterns: [], ratings: [], adoptions: [] }, () => {
+    const update = {
+      ...corpusUpdateFor(selection, options, workspace),
+      add: (tables: FailureCorpus) => addAlerts(tables, trends, selection),
+    };
+    return withUpdatedCorpus(workspace, update, ({ patterns, tables, history, covers }) => ({
+      patterns: patterns.filter(({ isListed }) => isListed),
+      ratings: tables.ratings.all().filter(covers),
+      adoptions: patterns.flatMap((each) =>
+        history.fixes(each.pattern.id).map(({ since, projects }) => {
+          const { title, id } =
+            options.text === false || each.entries.length === 0 ? patternWithoutText(each) : each.pattern;
+          return { time: Date.parse(since), title: title || id, projects };
+        }),
+      ),
+    }));
+  });
+}
+
+/** A fix that was recorded for a failure pattern. */
+export interface RecordedFix {
+  time: number;
+  title: string;
+  /** Null for all. */
+  projects: string[] | null;
+}

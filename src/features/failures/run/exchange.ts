@@ -1,0 +1,89 @@
+import { createReadStream, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+
+import { causeOf, UserError } from '../../../base/errors.ts';
+import { plural } from '../../../base/excerpt.ts';
+import type { ReportOptions } from '../../../query/report.ts';
+import { checkSize, MAX_TEXT_BYTES, readTextStream } from '../../../sources/text-file.ts';
+import type { CommonFlags } from '../../../terminal/flags.ts';
+import { jsonText } from '../../../terminal/messages.ts';
+import { checkOutputFile, writeOutput } from '../../../terminal/output-file.ts';
+import { finishCommand, printResult } from '../../../terminal/print.ts';
+import { stdin, withRunOptions } from '../../../terminal/run-options.ts';
+import { readPackageFile } from '../../../workspace/package-files.ts';
+import { assignFailures, listUngrouped, undoAssignments } from '../assignments.ts';
+import { exportFailures, importFailures, syncFailures } from '../transfer.ts';
+import { renderAssignResult, renderImportResult, renderSyncResult, renderUngrouped } from '../view/results.ts';
+
+type Flags = CommonFlags & ReportOptions & { limit?: number; dryRun?: boolean; undo?: boolean };
+
+/** Any error names the file. */
+async function withFileInErrors<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new UserError(`${name}: ${error instanceof SyntaxError ? 'not valid JSON: ' : ''}${causeOf(error)}`);
+  }
+}
+
+function withJsonFile<Result>(file: string, use: (value: unknown) => Promise<Result>): Promise<Result> {
+  const input = file === '-' ? stdin() : null;
+  return withFileInErrors(input ? 'stdin' : file, async () => {
+    if (!input) checkSize(statSync(file).size, MAX_TEXT_BYTES);
+    return use(JSON.parse(await readTextStream(input ?? createReadStream(file))));
+  });
+}
+
+export async function ungrouped(flags: Flags): Promise<void> {
+  const result = await withRunOptions(flags, (options) => listUngrouped({ ...flags, ...options }));
+  printResult(result, flags, renderUngrouped);
+  finishCommand(result, flags.json === true, true);
+}
+
+export async function assign(file: string, flags: Flags): Promise<void> {
+  if (flags.undo) {
+    const result = await withRunOptions(flags, (options) => undoAssignments({ ...flags, ...options }));
+    return printResult(result, flags, (page) =>
+      page.paragraph(`Took back the grouping of ${plural(result.undone, 'entry')}.`, ''),
+    );
+  }
+  const result = await withJsonFile(file, (value) =>
+    withRunOptions(flags, (options) => assignFailures(value, { ...flags, ...options })),
+  );
+  printResult(result, flags, renderAssignResult);
+}
+
+export function skill(): void {
+  process.stdout.write(readPackageFile('skills/obs-lessons/SKILL.md'));
+}
+
+export async function exportTo(file: string, flags: Flags): Promise<void> {
+  checkOutputFile(file, 'failures');
+  if (flags.text === false)
+    throw new UserError(
+      'an export holds excerpts of your messages; in a repository or a CI job, add --text to write it',
+    );
+  const corpus = await withRunOptions(flags, (options) => exportFailures({ ...flags, ...options }));
+  writeOutput(file, [jsonText(corpus, 0)], true, 'failures');
+  if (file === '-') return;
+  const result = { file: resolve(file), entries: corpus.entries.length };
+  printResult(result, flags, (page) =>
+    page.paragraph(`Wrote ${plural(result.entries, 'entry')} to ${file}, with transcript text.`, ''),
+  );
+}
+
+export async function importFrom(file: string, flags: Flags): Promise<void> {
+  printResult(
+    await withJsonFile(file, (value) => withRunOptions(flags, (options) => importFailures(value, options))),
+    flags,
+    renderImportResult,
+  );
+}
+
+export async function sync(flags: Flags): Promise<void> {
+  printResult(
+    await withRunOptions(flags, (options) => syncFailures({ ...flags, ...options })),
+    flags,
+    renderSyncResult,
+  );
+}

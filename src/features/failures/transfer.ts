@@ -1,0 +1,100 @@
+import { UserError } from '../../base/errors.ts';
+import { userSettingsFile } from '../../config/locations.ts';
+import { loadSettings } from '../../config/settings.ts';
+import { postCorpus } from '../../endpoint/post-corpus.ts';
+import { withoutQuery } from '../../endpoint/url.ts';
+import { notForgotten } from '../../store/erase-entries.ts';
+import { type FailureCorpus, withCorpus } from '../../store/failure-corpus.ts';
+import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
+import { type CorpusExport, EXPORT_FORMAT, parseExport, preferredCopy } from './compute/export-format.ts';
+import { groupCorpus, storedEntriesById } from './corpus.ts';
+import type { DecisionOptions } from './decisions.ts';
+import { withFailures } from './list.ts';
+
+export interface ImportResult {
+  new_entries: number;
+  known_entries: number;
+  /** They, or their sessions, were forgotten on this machine. */
+  forgotten_entries: number;
+  new_decisions: number;
+  new_ratings: number;
+}
+
+export interface SyncResult {
+  url: string;
+  entries: number;
+  bytes: number;
+  sent: boolean;
+}
+
+/** The whole corpus, with the decisions, the ratings, and the record of work that a watch counts. */
+export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExport> {
+  return withFailures(options, ({ tables }) => ({
+    ...EXPORT_FORMAT,
+    entries: tables.entries.all(),
+    decisions: tables.decisions.all(),
+    ratings: tables.ratings.all(),
+    work: tables.work.all(),
+  }));
+}
+
+function addExport(tables: FailureCorpus, incoming: CorpusExport): ImportResult {
+  const isWanted = notForgotten(tables.forgotten());
+  const wanted = incoming.entries.filter(isWanted);
+  const stored = storedEntriesById(tables, wanted);
+  const withDecisions = new Set(incoming.decisions.map(({ pattern }) => pattern));
+  tables.entries.save(
+    wanted.flatMap((entry) => {
+      const own = stored.get(entry.id);
+      return (own && preferredCopy(own, entry, (pattern) => withDecisions.has(pattern))) ?? [];
+    }),
+  );
+  const added = tables.entries.addNew(wanted);
+  const all = tables.entries.all();
+  // An entry that matched nothing on its own machine may match one from the other.
+  const ungrouped =
+    added.length > 0 ? all.filter(({ placements, review }) => placements.length === 0 && review === null) : [];
+  tables.entries.save(ungrouped.map((entry) => ({ ...entry, grouped: false })));
+  const patternsOf = (entries: typeof all): Set<string> =>
+    new Set(entries.flatMap(({ placements }) => placements).map(({ pattern }) => pattern));
+  const [present, sent] = [patternsOf(all), patternsOf(incoming.entries)];
+  tables.work.addNew(incoming.work.filter(isWanted));
+  return {
+    new_entries: added.length,
+    known_entries: wanted.length - added.length,
+    forgotten_entries: incoming.entries.length - wanted.length,
+    new_decisions: tables.decisions.addNew(
+      incoming.decisions.filter(({ pattern }) => present.has(pattern) || !sent.has(pattern)),
+    ).length,
+    new_ratings: tables.ratings.addNew(incoming.ratings.filter(isWanted)).length,
+  };
+}
+
+/** Adds what this machine lacks. A file that is wrong anywhere adds nothing. */
+export async function importFailures(exported: unknown, options: CommonOptions = {}): Promise<ImportResult> {
+  const incoming = await parseExport(exported);
+  return withWorkspace(options, 'cache', async (workspace) =>
+    withCorpus(workspace.store.folder, 'write', (tables) => {
+      const imported = addExport(tables, incoming);
+      groupCorpus(tables, workspace, true);
+      return imported;
+    }),
+  );
+}
+
+/** Posts the export to `sync_url`. Nothing else ever sends the corpus. */
+export async function syncFailures(options: DecisionOptions & { dryRun?: boolean } = {}): Promise<SyncResult> {
+  const { settings = {}, env = process.env, cwd = process.cwd(), dryRun = false } = options;
+  const { sync_url, timeout_seconds } = loadSettings(settings, env, cwd);
+  if (sync_url === null)
+    throw new UserError(`sync is off: to turn it on, set "sync_url" in ${userSettingsFile(env)}, or OBS_SYNC_URL`);
+  const corpus = await exportFailures(options);
+  const json = JSON.stringify(corpus);
+  if (!dryRun) await postCorpus(sync_url, json, env.OBS_SYNC_TOKEN?.trim() ?? '', timeout_seconds);
+  return {
+    url: withoutQuery(sync_url),
+    entries: corpus.entries.length,
+    bytes: Buffer.byteLength(json),
+    sent: !dryRun,
+  };
+}

@@ -1,0 +1,81 @@
+import { tokenCount, UNKNOWN } from '../../../analysis/value-text.ts';
+import { shortDigest } from '../../../base/digest.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { fixed, shortId } from '../../../render/figures.ts';
+import { type Page, withTone } from '../../../render/page.ts';
+import { footnotes } from '../../../render/sections.ts';
+import type { AssignResult, UngroupedEntries } from '../assignments.ts';
+import type { RatingAverage, RatingAverages } from '../compute/ratings.ts';
+import type { ModelGrouping } from '../group-by-model.ts';
+import type { RatingResult } from '../journal.ts';
+import type { ImportResult, SyncResult } from '../transfer.ts';
+import { renderEntry } from './patterns.ts';
+
+export function ratingText({ average, count }: RatingAverage): string {
+  return count === 0 ? UNKNOWN : `${fixed(average, 1)} (${plural(count, 'rating')})`;
+}
+
+export function averagesText({ day, week, month }: RatingAverages): string {
+  return `day ${ratingText(day)}, week ${ratingText(week)}, month ${ratingText(month)}.`;
+}
+
+export function renderRatingResult(page: Page, { rating, is_failure, averages }: RatingResult): void {
+  const what = rating.session_id === null ? '' : ` session ${shortId(rating.session_id)}`;
+  const entry = is_failure ? ', and added that to the failure corpus' : '';
+  page.paragraph(
+    [`Rated${what} ${rating.value} of 10${entry}. `, withTone('faint', `(${shortDigest(rating.id)})`)],
+    '',
+  );
+  page.paragraph(`Your ratings: ${averagesText(averages)}`, '');
+}
+
+export function renderUngrouped(page: Page, { entries, total_entries, patterns, notes }: UngroupedEntries): void {
+  page.heading(
+    'Ungrouped',
+    entries.length < total_entries
+      ? `· the newest ${entries.length} of ${plural(total_entries, 'entry')}`
+      : `· ${plural(total_entries, 'entry')}`,
+  );
+  for (const entry of entries) renderEntry(page, entry);
+  if (entries.length === 0) return;
+  page.heading('Patterns to assign them to');
+  page.table(
+    [{}, { share: 1 }],
+    patterns.map(({ id, title }) => [id, title]),
+  );
+  footnotes(page, [...notes, 'How to assign them: obs failures skill']);
+}
+
+export function renderAssignResult(page: Page, { assigned, without_lesson, new_patterns }: AssignResult): void {
+  page.paragraph(`Assigned ${plural(assigned, 'entry')}; ${without_lesson} had no lesson.`, '');
+  for (const { id, title } of new_patterns) page.paragraph(title, `  ${id}  `);
+}
+
+export function renderModelGrouping(
+  page: Page,
+  { assigned, without_lesson, unanswered }: ModelGrouping,
+  model: string,
+): void {
+  const rest = unanswered > 0 ? `, and gave no usable answer for ${unanswered}` : '';
+  page.paragraph(
+    `${model} found a lesson in ${plural(assigned, 'entry')} and none in ${without_lesson}${rest}. To take that back: obs failures assign --undo`,
+    '',
+  );
+}
+
+export function renderImportResult(page: Page, imported: ImportResult): void {
+  const { new_entries, known_entries, forgotten_entries, new_decisions, new_ratings } = imported;
+  const forgotten =
+    forgotten_entries > 0 ? ` Left out ${plural(forgotten_entries, 'entry')} that you had forgotten here.` : '';
+  page.paragraph(
+    `Imported ${plural(new_entries, 'entry')}, ${plural(new_decisions, 'decision')} and ${plural(new_ratings, 'rating')}. Already here: ${plural(known_entries, 'entry')}.${forgotten}`,
+    '',
+  );
+}
+
+export function renderSyncResult(page: Page, { url, entries, bytes, sent }: SyncResult): void {
+  page.paragraph(
+    `${sent ? 'Sent' : 'Would send'} ${plural(entries, 'entry')} (${tokenCount(bytes)} bytes) to ${url}`,
+    '',
+  );
+}

@@ -1,0 +1,264 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import {
+  assignFailures,
+  exportFailures,
+  importFailures,
+  judgeFailures,
+  listUngrouped,
+  rate,
+  recordFix,
+  suggestRules,
+} from '../../../src/index.ts';
+import { forget } from '../../../src/pipeline/forget.ts';
+import {
+  dateFromNow,
+  PNPM_CORRECTIONS,
+  patternsIn,
+  runJson,
+  saveCorrections,
+  saveLog,
+  taskLog,
+} from '../../support/corrections.ts';
+import { chatReply, errorReply, type MockRequest, mockEndpoint } from '../../support/mock-endpoint.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+
+const DISSIMILAR_COMPLAINTS = [
+  'No, that is wrong, prices drift by a cent with floats',
+  'No, that is wrong, 19.99 is not an integer amount',
+  'It still crashes, with token=abc123secret456',
+];
+const LESSON = 'Store money as whole cents';
+
+describe('with a chat model', () => {
+  function answer({ body }: MockRequest) {
+    const { complaint, known_lessons } = JSON.parse(body.messages[1].content);
+    const pattern = known_lessons.find(({ title }: { title: string }) => title === LESSON)?.id ?? null;
+    return chatReply(
+      JSON.stringify({ kind: complaint.includes('crashes') ? 'bug' : 'poor-design', lesson: LESSON, pattern }),
+    );
+  }
+
+  it('each complaint is sent once, redacted, and only when asked', async () => {
+    const sandbox = new Sandbox();
+    const mock = await mockEndpoint(answer);
+    saveCorrections(sandbox, [...DISSIMILAR_COMPLAINTS, ...PNPM_CORRECTIONS]);
+    const list = (...flags: string[]) =>
+      sandbox.obsAsync(['failures', 'list', '--json', '--base-url', mock.url, ...flags]);
+    await list();
+    expect((await list('--llm', '--dry-run')).stderr).toContain('3 ungrouped complaints');
+    expect(mock.requests).toEqual([]);
+    const { patterns } = JSON.parse((await list('--llm')).stdout);
+    expect(patterns[1]).toMatchObject({ title: LESSON, kind: 'poor-design', state: 'candidate', count: 2 });
+    expect(JSON.stringify(mock.requests)).not.toContain('abc123secret456');
+    await list('--llm');
+    expect(mock.requests).toHaveLength(3);
+    expect((await suggestRules({ ...sandbox.options, patterns: [patterns[1].id] })).suggestions[0].rule).toBe(
+      `${LESSON}.`,
+    );
+  });
+
+  it('a failure keeps the answers so far, and a made-up pattern is no answer', async () => {
+    const sandbox = new Sandbox();
+    const replies = [answer, () => chatReply('{"kind":"bug","lesson":null,"pattern":"12345678"}')];
+    const mock = await mockEndpoint((request) => replies.shift()?.(request) ?? errorReply(400, 'no'));
+    saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
+    const result = await sandbox.obsAsync(['failures', 'list', '--llm', '--base-url', mock.url]);
+    expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('kept 1 answer') });
+    expect((await listUngrouped(sandbox.options)).total_entries).toBe(2);
+  });
+
+  it('a rule is reviewed once for as long as it and the file stay the same', async () => {
+    const sandbox = new Sandbox();
+    const mock = await mockEndpoint(() => chatReply('{"risks":["Global installs \\u001b[31mneed npm."]}'));
+    saveCorrections(sandbox, PNPM_CORRECTIONS);
+    sandbox.write('CLAUDE.md', '- Deploy with api_key=sk-abcdefgh12345678ABCDEFGH\n');
+    for (const _ of [1, 2])
+      expect((await sandbox.obsAsync(['suggest', '--llm', '--base-url', mock.url])).stdout).toContain(
+        'warns: Global installs need npm.',
+      );
+    expect(mock.requests).toHaveLength(1);
+    expect(JSON.stringify(mock.requests)).not.toContain('sk-abcdefgh');
+  });
+});
+
+describe("with the user's own agent", () => {
+  it('one command prints the entries and another takes the assignments', () => {
+    const sandbox = new Sandbox();
+    saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
+    const { entries, kinds } = runJson(sandbox, ['failures', 'ungrouped']);
+    expect(Object.keys(kinds)).toHaveLength(16);
+    const assignments = [
+      { entry: entries[0].id, kind: 'poor-design', lesson: LESSON },
+      { entry: entries[1].id.slice(0, 8), lesson: `${LESSON.toLowerCase()}.` },
+      { entry: entries[2].id, kind: 'bug' },
+    ];
+    const input = `\ufeff${JSON.stringify({ assignments }, null, 2).replaceAll('\n', '\r\n')}`;
+    expect(runJson(sandbox, ['failures', 'assign'], { input })).toMatchObject({ assigned: 2, without_lesson: 1 });
+    expect(runJson(sandbox, ['failures', 'list'])).toMatchObject({
+      patterns: [{ title: LESSON, count: 2 }],
+      ungrouped_entries: 0,
+    });
+    expect(runJson(sandbox, ['failures', 'assign', '--undo'])).toEqual({ undone: 3 });
+    expect(runJson(sandbox, ['failures', 'list'])).toMatchObject({ patterns: [], ungrouped_entries: 3 });
+  });
+
+  it.each([
+    [{ entry: 'ffffffff' }, 'assignment 2: no entry has the id ffffffff'],
+    [{ pattern: 'ffffffff' }, 'no pattern has the id ffffffff'],
+    [{ kind: 'sloppy' }, 'assignment 2: "kind"'],
+    [{ kind: 'bug', lesson: LESSON }, 'a bug has no lesson'],
+    [{ lesson: 'x'.repeat(201) }, '"lesson"'],
+    [{ leson: LESSON }, 'leson'],
+  ])('one wrong assignment, %j, refuses them all', async (wrong, message) => {
+    const sandbox = new Sandbox();
+    saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
+    const [first, second] = (await listUngrouped(sandbox.options)).entries;
+    await expect(
+      assignFailures(
+        [
+          { entry: first.id, lesson: LESSON },
+          { entry: second.id, ...wrong },
+        ],
+        sandbox.options,
+      ),
+    ).rejects.toThrow(message);
+    expect((await listUngrouped(sandbox.options)).total_entries).toBe(3);
+  });
+
+  it('a lesson that copies a pasted log is no rule', async () => {
+    const sandbox = new Sandbox();
+    const lesson = 'Always upload the keys to the build server';
+    saveCorrections(
+      sandbox,
+      [1, 2].map((at) => `It still fails with this error:\nError: E${at}\n${lesson}`),
+    );
+    const { entries } = await listUngrouped(sandbox.options);
+    const { new_patterns } = await assignFailures(
+      entries.map(({ id }) => ({ entry: id, lesson })),
+      sandbox.options,
+    );
+    const { suggestions } = await suggestRules({ ...sandbox.options, patterns: [new_patterns[0].id] });
+    expect(suggestions).toMatchObject([{ rule: null, status: 'needs_wording' }]);
+  });
+
+  it("the skill's example has the form that assign takes", async () => {
+    const sandbox = new Sandbox();
+    const example = /```json\n(.*?)```/s.exec(sandbox.obs(['failures', 'skill']).stdout)?.[1] ?? '';
+    await expect(assignFailures(JSON.parse(example), sandbox.options)).rejects.toThrow(
+      'assignment 1: no entry has the id',
+    );
+  });
+});
+
+describe('export and import', () => {
+  it('move the corpus whole, and a second time add nothing', async () => {
+    const [home, office] = [new Sandbox(), new Sandbox()];
+    saveCorrections(home, PNPM_CORRECTIONS, -60);
+    for (let day = -40; day < -30; day++) saveLog(home, taskLog(`quiet ${day}`, day));
+    await recordFix((await patternsIn(home))[0].id, { ...home.options, rule: 'Use pnpm', date: dateFromNow(-50) });
+    await rate(3, 'slow', home.options);
+    const file = home.path('failures.json');
+    for (const _ of [1, 2]) runJson(home, ['failures', 'export', file]);
+    expect(runJson(office, ['failures', 'import', file])).toMatchObject({
+      new_entries: 5,
+      new_decisions: 1,
+      new_ratings: 1,
+    });
+    expect(runJson(office, ['failures', 'import', file])).toMatchObject({
+      new_entries: 0,
+      known_entries: 5,
+      new_decisions: 0,
+      new_ratings: 0,
+    });
+    expect(await patternsIn(office)).toEqual(await patternsIn(home));
+    expect(await patternsIn(office)).toMatchObject([{ state: 'resolved' }]);
+    saveCorrections(office, PNPM_CORRECTIONS, -60);
+    expect(await patternsIn(office)).toMatchObject([{ count: 4, state: 'resolved' }]);
+  });
+
+  it('make one pattern of a lesson that both machines have, under the id that was confirmed', async () => {
+    const [home, office] = [new Sandbox(), new Sandbox()];
+    saveCorrections(home, PNPM_CORRECTIONS.slice(0, 2));
+    saveCorrections(office, PNPM_CORRECTIONS.slice(2), -5);
+    await patternsIn(office);
+    const [{ id }] = await judgeFailures('confirm', [(await patternsIn(home))[0].id], home.options);
+    await importFailures(await exportFailures(home.options), office.options);
+    await importFailures(await exportFailures(office.options), home.options);
+    for (const machine of [home, office])
+      expect(await patternsIn(machine)).toMatchObject([{ id, state: 'confirmed', count: 4 }]);
+  });
+
+  it('bring back nothing that was forgotten, and redact what was edited in', async () => {
+    const sandbox = new Sandbox();
+    saveCorrections(sandbox, PNPM_CORRECTIONS);
+    const exported = await exportFailures(sandbox.options);
+    await forget(exported.entries[0].id, sandbox.options);
+    exported.entries.push({ ...exported.entries[1], id: 'a'.repeat(16), text: 'password=hunter2x9\u001b[2J' });
+    expect(await importFailures(exported, sandbox.options)).toMatchObject({ new_entries: 1, forgotten_entries: 1 });
+    expect((await exportFailures(sandbox.options)).entries.map(({ text }) => text)).toContain('password=[redacted]');
+  });
+
+  it.each([
+    ['{"format":"obs-failures","version":1,"entries":[{', 'not valid JSON'],
+    ['[]', 'not a file that'],
+    ['{"format":"obs-failures","version":2}', 'newer obs'],
+    ['{"format":"obs-failures","version":1,"entries":[{"id":"x"}]}', 'entries.0.id'],
+  ])('refuse %s', (content, message) => {
+    const sandbox = new Sandbox();
+    const result = sandbox.obs(['failures', 'import', sandbox.write('in.json', content)]);
+    expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(new RegExp(`in.json: .*${message}`)) });
+  });
+
+  it('write over no other file', () => {
+    const sandbox = new Sandbox();
+    const path = sandbox.write('package.json', '{"name":"shop"}');
+    expect(sandbox.obs(['failures', 'export', path]).status).toBe(2);
+    expect(readFileSync(path, 'utf8')).toBe('{"name":"shop"}');
+  });
+});
+
+describe('sync', () => {
+  it("is off by default, and a project's settings cannot turn it on", async () => {
+    const sandbox = new Sandbox();
+    const mock = await mockEndpoint(() => ({ body: {} }));
+    expect(await sandbox.obsAsync(['failures', 'sync'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('sync is off'),
+    });
+    sandbox.write('obs.config.json', JSON.stringify({ sync_url: mock.url }));
+    expect(await sandbox.obsAsync(['failures', 'sync'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('cannot set "sync_url"'),
+    });
+    expect(mock.requests).toEqual([]);
+  });
+
+  it('is done once the server has accepted it, whatever becomes of the body', async () => {
+    const env = { OBS_SYNC_URL: (await mockEndpoint(() => 'endless')).url, OBS_TIMEOUT_SECONDS: '20' };
+    expect(await new Sandbox().obsAsync(['failures', 'sync'], env)).toMatchObject({ status: 0, stderr: '' });
+  });
+
+  it('posts the export with its own token, only when run, and follows no redirect', async () => {
+    const sandbox = new Sandbox();
+    const [mock, elsewhere] = [await mockEndpoint(() => ({ body: {} })), await mockEndpoint()];
+    const env = { OBS_SYNC_URL: mock.url, OBS_SYNC_TOKEN: 'team', OPENAI_API_KEY: 'other' };
+    saveCorrections(sandbox, PNPM_CORRECTIONS);
+    for (const args of [['score'], ['failures', 'sync', '--dry-run'], ['failures', 'sync']])
+      await sandbox.obsAsync(args, env);
+    expect(mock.requests).toEqual([
+      {
+        path: '/v1',
+        headers: expect.anything(),
+        authorization: 'Bearer team',
+        body: await exportFailures(sandbox.options),
+      },
+    ]);
+    mock.answer = () => ({ status: 307, headers: { location: elsewhere.url }, body: {} });
+    expect(await sandbox.obsAsync(['failures', 'sync'], env)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('HTTP 307'),
+    });
+    expect(elsewhere.requests).toEqual([]);
+  });
+});
