@@ -1,7 +1,6 @@
 export type { Alert } from './analysis/alerts.ts';
 export type { Comparison, MetricComparison } from './analysis/comparison.ts';
 export type { Gate } from './analysis/gate.ts';
-export { type Receipt, toReceipt } from './analysis/receipt.ts';
 export type { SessionRow, TaskRow } from './analysis/row-schema.ts';
 export type { Trend } from './analysis/trend.ts';
 export { UserError } from './base/errors.ts';
@@ -26,6 +25,7 @@ export {
   showFailure,
 } from './features/failures/list.ts';
 export { exportFailures, importFailures } from './features/failures/transfer.ts';
+export { type Receipt, toReceipt } from './features/receipt/compute.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
 export type { RewardOptions } from './pipeline/agent/episodes.ts';
 export { type Friction, frictionReport } from './pipeline/agent/friction.ts';

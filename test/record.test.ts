@@ -1,7 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
+import { receiptFor } from '../src/features/receipt/index.ts';
 import { healthReport, listSessions, listTasks, runChecks, scorePaths } from '../src/index.ts';
-import { receiptFor } from '../src/pipeline/receipt.ts';
 import { Machine } from './support/machine.ts';
 import { mockEndpoint } from './support/mock-endpoint.ts';
 import { asStream, junitXml } from './support/runs.ts';

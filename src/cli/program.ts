@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { Argument, Command } from 'commander';
 import { addFailureCommands } from '../features/failures/command.ts';
+import { addReceiptCommand } from '../features/receipt/command.ts';
 import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
@@ -13,7 +14,6 @@ import { addForgetCommand } from './forget-declaration.ts';
 import { addHealthReportCommand } from './health-declaration.ts';
 import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
 import { addLiveCommands } from './live-commands.ts';
-import { addReceiptCommand } from './receipt-declaration.ts';
 import { addScoreCommand } from './score-declaration.ts';
 import { addServeCommand } from './serve-declaration.ts';
 import { addSignalCommands } from './signal-commands.ts';

@@ -3,7 +3,6 @@ import type { TaskPointer } from '../analysis/diagnosis.ts';
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
 import { allTrends, type TrendSeries, type Trends } from '../analysis/drift.ts';
 import { checkThreshold } from '../analysis/gate.ts';
-import { type Receipt, toReceipt } from '../analysis/receipt.ts';
 import type { SessionRow } from '../analysis/row-schema.ts';
 import { type SessionIdLookup, sessionIdLookup, sessionRow } from '../analysis/rows.ts';
 import { narrowSelection, recordFilter } from '../analysis/selection.ts';
@@ -11,6 +10,7 @@ import { bySession, GROUPINGS, type SessionWork } from '../analysis/session-work
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 import { filterListedPatterns } from '../features/failures/compute/patterns.ts';
 import { corpusForHealth } from '../features/failures/report-failures.ts';
+import { type Receipt, toReceipt } from '../features/receipt/compute.ts';
 import { driftContextFor } from '../query/drift-context.ts';
 import { withSelection } from '../query/report.ts';
 import {

@@ -1,6 +1,5 @@
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import { toReceipt } from '../analysis/receipt.ts';
 import type { SessionRow } from '../analysis/row-schema.ts';
 import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';
 import { REWARDS } from '../autonomy/reward.ts';
@@ -8,6 +7,7 @@ import { formatNames, plural } from '../base/excerpt.ts';
 import { unknownLast } from '../base/order.ts';
 import { STATES } from '../features/failures/compute/patterns.ts';
 import { listFailures } from '../features/failures/list.ts';
+import { toReceipt } from '../features/receipt/compute.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';
 import { vitals } from '../pipeline/agent/vitals.ts';
 import { detectDrift } from '../pipeline/drift.ts';

@@ -1,6 +1,6 @@
 import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { toReceipt } from '../analysis/receipt.ts';
+import { toReceipt } from '../features/receipt/compute.ts';
 import { type HealthViews, withHealthViews } from '../pipeline/health-views.ts';
 import type { ReportOptions } from '../query/report.ts';
 import type { Folders } from '../render/figures.ts';

@@ -1,10 +1,10 @@
 import { problemsOf } from '../../analysis/diagnosis.ts';
-import type { Receipt } from '../../analysis/receipt.ts';
 import { excerpt } from '../../base/excerpt.ts';
+import type { Receipt } from '../../features/receipt/compute.ts';
+import { renderTask, renderTotals } from '../../features/receipt/view.ts';
 import { blocksOf } from '../blocks.ts';
 import { type Folders, fitnessText, shortId } from '../figures.ts';
 import type { SessionDetails } from '../page-data.ts';
-import { renderTask, renderTotals } from '../receipt.ts';
 import { intentText, sessionSubtitle } from '../sections.ts';
 
 const INTENT_LENGTH = 160;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, positiveInteger, withCommonFlags, withTextFlags } from '../terminal/flags.ts';
+import { examples, positiveInteger, withCommonFlags, withTextFlags } from '../../terminal/flags.ts';
 
 export function addReceiptCommand(program: Command): void {
   withTextFlags(withCommonFlags(program.command('receipt')))
@@ -8,5 +8,5 @@ export function addReceiptCommand(program: Command): void {
     .option('--task <n>', 'only this task, counting from 1', positiveInteger)
 
     .addHelpText('after', examples('obs receipt 3f2a9c1e --task 2'))
-    .action(async (session, flags) => (await import('./commands/receipt.ts')).run(session, flags));
+    .action(async (session, flags) => (await import('./run.ts')).run(session, flags));
 }

@@ -1,8 +1,8 @@
-import { type ReceiptOptions, receiptFor } from '../../pipeline/receipt.ts';
-import { renderReceipt } from '../../render/receipt.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { printResult } from '../../terminal/print.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
+import { type ReceiptOptions, receiptFor } from './index.ts';
+import { renderReceipt } from './view.ts';
 
 export async function run(session: string, flags: CommonFlags & ReceiptOptions): Promise<void> {
   const receipt = await withRunOptions(flags, (options) => receiptFor(session, { ...flags, ...options }));

@@ -1,16 +1,16 @@
-import { endingText } from '../analysis/diagnosis.ts';
-import { resultsExplanation } from '../analysis/explanation.ts';
-import type { Receipt, ReceiptTask } from '../analysis/receipt.ts';
-import { duration, tokenCount } from '../analysis/value-text.ts';
-import { plural } from '../base/excerpt.ts';
-import type { StepMetrics } from '../metrics/schema.ts';
-import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../scoring/formulas.ts';
-import { PASS_MARK } from '../scoring/pass-mark.ts';
-import { isWithin, normaliseFolder } from '../session/project.ts';
-import { billedText, componentName, fixed, location, shortPath, stepCounts } from './figures.ts';
-import { type PageWriter, type Text, withTone } from './page.ts';
-import { intentText, renderFinding, sessionHeading } from './sections.ts';
-import { LABELLER_TEXTS, signalText } from './verdict.ts';
+import { endingText } from '../../analysis/diagnosis.ts';
+import { resultsExplanation } from '../../analysis/explanation.ts';
+import { duration, tokenCount } from '../../analysis/value-text.ts';
+import { plural } from '../../base/excerpt.ts';
+import type { StepMetrics } from '../../metrics/schema.ts';
+import { billedText, componentName, fixed, location, shortPath, stepCounts } from '../../render/figures.ts';
+import { type PageWriter, type Text, withTone } from '../../render/page.ts';
+import { intentText, renderFinding, sessionHeading } from '../../render/sections.ts';
+import { LABELLER_TEXTS, signalText } from '../../render/verdict.ts';
+import { ALIGNMENT_WEIGHTS, COMPONENTS, type Component } from '../../scoring/formulas.ts';
+import { PASS_MARK } from '../../scoring/pass-mark.ts';
+import { isWithin, normaliseFolder } from '../../session/project.ts';
+import type { Receipt, ReceiptTask } from './compute.ts';
 
 function costText(cost: number | null): string {
   return cost === null ? 'no cost data' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`;

@@ -1,10 +1,10 @@
-import { UserError } from '../base/errors.ts';
-import { plural } from '../base/excerpt.ts';
-import { billedTotal } from '../metrics/billing.ts';
-import type { BilledTokens, SessionMetrics, TaskMetrics } from '../metrics/schema.ts';
-import { type AlignmentTerms, byComponent, type Component } from '../scoring/formulas.ts';
-import type { PassMarkSide } from '../scoring/pass-mark.ts';
-import { computeScoreBreakdown } from '../scoring/score-task.ts';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { billedTotal } from '../../metrics/billing.ts';
+import type { BilledTokens, SessionMetrics, TaskMetrics } from '../../metrics/schema.ts';
+import { type AlignmentTerms, byComponent, type Component } from '../../scoring/formulas.ts';
+import type { PassMarkSide } from '../../scoring/pass-mark.ts';
+import { computeScoreBreakdown } from '../../scoring/score-task.ts';
 
 export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
   number: number;

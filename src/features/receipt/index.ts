@@ -1,7 +1,7 @@
-import { type Receipt, toReceipt } from '../analysis/receipt.ts';
-import { withoutText } from '../metrics/transcript-text.ts';
-import { loadFullSession } from '../query/lookup.ts';
-import { type CommonOptions, withWorkspace } from '../workspace/workspace.ts';
+import { withoutText } from '../../metrics/transcript-text.ts';
+import { loadFullSession } from '../../query/lookup.ts';
+import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
+import { type Receipt, toReceipt } from './compute.ts';
 
 export interface ReceiptOptions extends CommonOptions {
   /** Only this task, counting from 1. */
