@@ -7,6 +7,7 @@ export { UserError } from './base/errors.ts';
 export type { CustomAssertion, Verification } from './checks/assertion-verdict.ts';
 export type { Verdict } from './checks/verdict.ts';
 export { type SettingsInput, settingsJsonSchema } from './config/schema.ts';
+export { type EfficiencyReport, getEfficiency } from './features/efficiency/index.ts';
 export { assignFailures, listUngrouped } from './features/failures/assignments.ts';
 export type { Occurrence, Pattern } from './features/failures/compute/patterns.ts';
 export {
@@ -50,7 +51,6 @@ export type { ClassifyOptions } from './pipeline/classify.ts';
 export { type CompareOptions, type CompareReport, compareSessions } from './pipeline/compare.ts';
 export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
 export { type DriftOptions, type DriftReport, detectDrift } from './pipeline/drift.ts';
-export { type EfficiencyReport, getEfficiency } from './pipeline/efficiency.ts';
 export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './pipeline/health-report.ts';
 export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';

@@ -1,8 +1,8 @@
 import type { TaskInSession } from '../analysis/distinct-tasks.ts';
 import type { TrendSeries } from '../analysis/drift.ts';
-import type { Efficiency } from '../analysis/efficiency.ts';
 import type { Measure } from '../analysis/measures.ts';
 import type { Unit } from '../analysis/units.ts';
+import type { Efficiency } from '../features/efficiency/compute.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import type { EvidenceLocation } from './verdict.ts';
 

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { Argument, Command } from 'commander';
+import { addEfficiencyCommand } from '../features/efficiency/command.ts';
 import { addFailureCommands } from '../features/failures/command.ts';
 import { addReceiptCommand } from '../features/receipt/command.ts';
 import { examples } from '../terminal/flags.ts';
@@ -8,7 +9,6 @@ import { addAgentCommands } from './agent-commands.ts';
 import { addCalibrateCommand } from './calibrate-declaration.ts';
 import { addCheckCommand } from './check-declaration.ts';
 import { addDoctorCommand } from './doctor-declaration.ts';
-import { addEfficiencyCommand } from './efficiency-declaration.ts';
 import { addExportCommand } from './export-declaration.ts';
 import { addForgetCommand } from './forget-declaration.ts';
 import { addHealthReportCommand } from './health-declaration.ts';

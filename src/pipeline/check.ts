@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
 import { DEFAULT_GROUPINGS, driftOf } from '../analysis/drift.ts';
-import { billedTokensOf, efficiencyOf } from '../analysis/efficiency.ts';
 import type { Explanation } from '../analysis/explanation.ts';
 import { billingNotes, caveatsOf } from '../analysis/notes.ts';
 import { billedTokensIn, type Scope } from '../analysis/selection.ts';
@@ -22,6 +21,7 @@ import { compileGuard } from '../checks/guard.ts';
 import { judgeWithGaps, resultsVerdict, unansweredVerdicts, unjudgedVerdicts } from '../checks/run-verdicts.ts';
 import { MIN_SESSIONS_FOR_SPREAD } from '../checks/usual-range.ts';
 import { overallStatus, type Status, type Verdict } from '../checks/verdict.ts';
+import { billedTokensOf, efficiencyOf } from '../features/efficiency/compute.ts';
 import { scorerDifference } from '../metrics/scorer.ts';
 import { driftContextFor } from '../query/drift-context.ts';
 import {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
-import { billedTokensOf } from '../../src/analysis/efficiency.ts';
+import { billedTokensOf } from '../../src/features/efficiency/compute.ts';
 import { rebillResumedStreams } from '../../src/query/running-totals.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 import { Sandbox } from '../support/sandbox.ts';

@@ -1,8 +1,14 @@
-import { type Efficiency, efficiencyOf } from '../analysis/efficiency.ts';
-import { caveatsOf } from '../analysis/notes.ts';
-import { billedTokensIn, type Scope } from '../analysis/selection.ts';
-import { plural } from '../base/excerpt.ts';
-import { type Completeness, completenessOf, type ReportOptions, stepsReader, withSelection } from '../query/report.ts';
+import { caveatsOf } from '../../analysis/notes.ts';
+import { billedTokensIn, type Scope } from '../../analysis/selection.ts';
+import { plural } from '../../base/excerpt.ts';
+import {
+  type Completeness,
+  completenessOf,
+  type ReportOptions,
+  stepsReader,
+  withSelection,
+} from '../../query/report.ts';
+import { type Efficiency, efficiencyOf } from './compute.ts';
 
 export interface EfficiencyReport extends Scope, Efficiency, Completeness {}
 

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { percentText } from '../src/analysis/value-text.ts';
-import { getEfficiency } from '../src/index.ts';
-import { chatLogOnDay, HISTORY_FLAGS, HISTORY_WINDOW } from './support/history.ts';
-import { Sandbox } from './support/sandbox.ts';
-import { goodSession, startSession } from './support/scoring.ts';
+import { percentText } from '../../../src/analysis/value-text.ts';
+import { getEfficiency } from '../../../src/index.ts';
+import { chatLogOnDay, HISTORY_FLAGS, HISTORY_WINDOW } from '../../support/history.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { goodSession, startSession } from '../../support/scoring.ts';
 
 function efficiencyOf(...logs: { toString(): string }[]) {
   const sandbox = new Sandbox();

@@ -1,13 +1,13 @@
-import type { Distribution, TokenUse } from '../analysis/efficiency.ts';
-import { tokenCount, valueText } from '../analysis/value-text.ts';
-import { type CostlySteps, type StepCost, WASTE_KINDS } from '../analysis/waste.ts';
-import { plural } from '../base/excerpt.ts';
-import type { EfficiencyReport } from '../pipeline/efficiency.ts';
-import { PAUSE_SECONDS } from '../tasks/resumes.ts';
-import { billedText, location, percent } from './figures.ts';
-import { clip, type Page, rightAligned, withTone } from './page.ts';
-import { renderReportHeader } from './scope.ts';
-import { footnotes } from './sections.ts';
+import { tokenCount, valueText } from '../../analysis/value-text.ts';
+import { type CostlySteps, type StepCost, WASTE_KINDS } from '../../analysis/waste.ts';
+import { plural } from '../../base/excerpt.ts';
+import { billedText, location, percent } from '../../render/figures.ts';
+import { clip, type Page, rightAligned, withTone } from '../../render/page.ts';
+import { renderReportHeader } from '../../render/scope.ts';
+import { footnotes } from '../../render/sections.ts';
+import { PAUSE_SECONDS } from '../../tasks/resumes.ts';
+import type { Distribution, TokenUse } from './compute.ts';
+import type { EfficiencyReport } from './index.ts';
 
 const MAX_TOOLS = 12;
 const LOCATION_INDENT = 4;

@@ -1,11 +1,7 @@
 import { quantileSorted } from 'simple-statistics';
-import { groupBy } from '../base/group.ts';
-import { knownValues, round, shareOf, total, totalOfKnown } from '../base/numbers.ts';
-import { billedTotal } from '../metrics/billing.ts';
-import type { BilledTokens } from '../metrics/schema.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
-import { undercountsOutput } from './measures.ts';
-import { bySession } from './session-work.ts';
+import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
+import { undercountsOutput } from '../../analysis/measures.ts';
+import { bySession } from '../../analysis/session-work.ts';
 import {
   type CostlySteps,
   costliestRetryLoops,
@@ -15,7 +11,11 @@ import {
   type TaskWithSteps,
   type Waste,
   wasteOf,
-} from './waste.ts';
+} from '../../analysis/waste.ts';
+import { groupBy } from '../../base/group.ts';
+import { knownValues, round, shareOf, total, totalOfKnown } from '../../base/numbers.ts';
+import { billedTotal } from '../../metrics/billing.ts';
+import type { BilledTokens } from '../../metrics/schema.ts';
 
 /** Of the values that the logs record: `n` out of `of`. */
 export interface Distribution {
