@@ -27,6 +27,7 @@ export {
 } from './features/failures/list.ts';
 export { exportFailures, importFailures } from './features/failures/transfer.ts';
 export { type Receipt, toReceipt } from './features/receipt/compute.ts';
+export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './features/score/index.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
 export type { RewardOptions } from './pipeline/agent/episodes.ts';
 export { type Friction, frictionReport } from './pipeline/agent/friction.ts';
@@ -56,7 +57,6 @@ export { type HealthReport, type HealthReportOptions, healthReport } from './pip
 export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
 export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';
-export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './pipeline/score.ts';
 export { type SimilarOptions, type SimilarTasks, similarTasks } from './pipeline/similar.ts';
 export { type Suggestions, type SuggestOptions, suggestRules } from './pipeline/suggest.ts';
 export type { ReportOptions } from './query/report.ts';

@@ -3,6 +3,7 @@ import { causeOf, UserError } from '../../base/errors.ts';
 import { dataFolder } from '../../config/locations.ts';
 import { isRunning } from '../../config/write-file.ts';
 import { withUpdatedCorpus } from '../../features/failures/corpus.ts';
+import { scoreStreaming } from '../../features/score/index.ts';
 import { knownPatterns } from '../../live/known-patterns.ts';
 import { findSessions } from '../../query/find-sessions.ts';
 import { NO_ANSWER } from '../../scan/score-many.ts';
@@ -12,7 +13,6 @@ import { liveTranscript } from '../../sources/live-transcript.ts';
 import { type EndedSession, HookFolder } from '../../store/hook-folder.ts';
 import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
 import { snapshotOfTranscript } from '../follower.ts';
-import { scoreStreaming } from '../score.ts';
 import { corpusFingerprint, type PatternList } from './pattern-list.ts';
 import { type StatusLineScore, statusFile, statusFingerprint } from './status.ts';
 

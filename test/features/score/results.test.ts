@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readTestReports } from '../src/sources/results/test-report.ts';
+import { readTestReports } from '../../../src/sources/results/test-report.ts';
 import {
   junitXml,
   runWithEdit,
@@ -11,8 +11,8 @@ import {
   unattendedRun,
   uncheckedRun,
   verifiedRun,
-} from './support/runs.ts';
-import { ROOT, Sandbox } from './support/sandbox.ts';
+} from '../../support/runs.ts';
+import { ROOT, Sandbox } from '../../support/sandbox.ts';
 
 const PASSING = junitXml('', '', '<skipped/>');
 const FAILING = junitXml('', '<failure message="expected 15"/>');

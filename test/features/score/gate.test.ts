@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { type ClaudeLog, toJsonLines } from './support/claude-log.ts';
+import { type ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
 import {
   API_ERROR,
   asStream,
@@ -15,9 +15,9 @@ import {
   unattendedRun,
   uncheckedRun,
   verifiedRun,
-} from './support/runs.ts';
-import { Sandbox } from './support/sandbox.ts';
-import { firstTaskOf, metricsOf, startSession } from './support/scoring.ts';
+} from '../../support/runs.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { firstTaskOf, metricsOf, startSession } from '../../support/scoring.ts';
 
 type Run = [name: string, build: () => ClaudeLog | string, reason: string];
 

@@ -1,15 +1,15 @@
 import { causeOf } from '../../base/errors.ts';
 import { plural } from '../../base/excerpt.ts';
 import { metricsJsonChunks } from '../../metrics/file.ts';
-import { type ScoreOptions, scoreStreaming } from '../../pipeline/score.ts';
 import { renderGate } from '../../render/gate.ts';
-import { renderScore } from '../../render/score.ts';
 import { startBackgroundScan } from '../../scan/start-jobs.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { JsonListPrinter, printWarning } from '../../terminal/messages.ts';
 import { finishCommand, printPage } from '../../terminal/print.ts';
 import { printNotice } from '../../terminal/prompts.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
+import { type ScoreOptions, scoreStreaming } from './index.ts';
+import { renderScore } from './view.ts';
 
 async function score(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
   // All the sessions' JSON can be more than fits in memory, so each is printed as it comes.

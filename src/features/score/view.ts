@@ -1,20 +1,20 @@
-import { adviceFor } from '../analysis/advice.ts';
-import { mostWorthReading } from '../analysis/diagnosis.ts';
-import { distinctTasks } from '../analysis/distinct-tasks.ts';
-import { coverageNotes } from '../analysis/notes.ts';
-import { UNKNOWN } from '../analysis/value-text.ts';
-import { withoutStreamCopies } from '../analysis/versions.ts';
-import { localDate } from '../analysis/window.ts';
-import { plural } from '../base/excerpt.ts';
-import { total } from '../base/numbers.ts';
-import { renderPatternSummaries } from '../features/failures/view/patterns.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
-import type { ScoreResult } from '../pipeline/score.ts';
-import { meanFitness } from '../scoring/score-task.ts';
-import { fitnessText, shortId, shortPath } from './figures.ts';
-import { type Page, withTone } from './page.ts';
-import { fitnessWithTarget, renderScorecard } from './scorecard.ts';
-import { footnotes, intentText, renderWorthReading } from './sections.ts';
+import { adviceFor } from '../../analysis/advice.ts';
+import { mostWorthReading } from '../../analysis/diagnosis.ts';
+import { distinctTasks } from '../../analysis/distinct-tasks.ts';
+import { coverageNotes } from '../../analysis/notes.ts';
+import { UNKNOWN } from '../../analysis/value-text.ts';
+import { withoutStreamCopies } from '../../analysis/versions.ts';
+import { localDate } from '../../analysis/window.ts';
+import { plural } from '../../base/excerpt.ts';
+import { total } from '../../base/numbers.ts';
+import type { SessionSummary } from '../../metrics/schema.ts';
+import { fitnessText, shortId, shortPath } from '../../render/figures.ts';
+import { type Page, withTone } from '../../render/page.ts';
+import { fitnessWithTarget, renderScorecard } from '../../render/scorecard.ts';
+import { footnotes, intentText, renderWorthReading } from '../../render/sections.ts';
+import { meanFitness } from '../../scoring/score-task.ts';
+import { renderPatternSummaries } from '../failures/view/patterns.ts';
+import type { ScoreResult } from './index.ts';
 
 const MAX_LISTED = 100;
 

@@ -1,18 +1,18 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { causeOf, UserError } from '../base/errors.ts';
-import { isInside } from '../config/repository.ts';
-import { PRIVATE_FILE } from '../config/write-file.ts';
-import { checkLinks, checkWritePath } from '../config/write-guard.ts';
-import type { SessionMetrics } from '../metrics/schema.ts';
-import { hasText, withoutText } from '../metrics/transcript-text.ts';
-import { discover } from '../sources/discover.ts';
-import { defaultLogFolders } from '../sources/registry.ts';
-import { metricsPathBeside } from '../sources/session-folder.ts';
-import { eraseInCopy, readCopies } from '../store/erase-copies.ts';
-import { MetricsFolder, writeMetricsFile } from '../store/metrics-folder.ts';
-import { setTextFolder } from '../store/text-folders.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { isInside } from '../../config/repository.ts';
+import { PRIVATE_FILE } from '../../config/write-file.ts';
+import { checkLinks, checkWritePath } from '../../config/write-guard.ts';
+import type { SessionMetrics } from '../../metrics/schema.ts';
+import { hasText, withoutText } from '../../metrics/transcript-text.ts';
+import { discover } from '../../sources/discover.ts';
+import { defaultLogFolders } from '../../sources/registry.ts';
+import { metricsPathBeside } from '../../sources/session-folder.ts';
+import { eraseInCopy, readCopies } from '../../store/erase-copies.ts';
+import { MetricsFolder, writeMetricsFile } from '../../store/metrics-folder.ts';
+import { setTextFolder } from '../../store/text-folders.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 /** The copy in a session directory. It is no more open than the transcript. */
 export function writeCopyBeside(

@@ -7,7 +7,7 @@ import {
   RESULTS_FLAG,
   withCommonFlags,
   withTextFlags,
-} from '../terminal/flags.ts';
+} from '../../terminal/flags.ts';
 
 export function addScoreCommand(program: Command): void {
   withTextFlags(withCommonFlags(program.command('score')), 'put transcript text in --out files, copies and a CI log')
@@ -30,5 +30,5 @@ export function addScoreCommand(program: Command): void {
         'obs score run.jsonl --fail-under 0.7 --no-store --out metrics',
       ),
     )
-    .action(async (paths, flags) => (await import('./commands/score.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }
