@@ -4,10 +4,10 @@ import { plural } from '../base/excerpt.ts';
 import { projectSettingsFile, userSettingsFile } from '../config/locations.ts';
 import { type SettingOrigin, traceSettings } from '../config/origins.ts';
 import { settingsSources } from '../config/settings.ts';
+import { type HookSurvey, surveyHooks } from '../features/live/hooks/survey.ts';
 import { checkStore, type StoreStatus } from '../store/store-status.ts';
 import { type CommonOptions, withWorkspace } from '../workspace/workspace.ts';
 import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
-import { type HookSurvey, surveyHooks } from './hooks/survey.ts';
 
 /** Someone who runs obs once a month would miss these. */
 const DELETION_WARNING_DAYS = 31;

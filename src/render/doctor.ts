@@ -1,9 +1,9 @@
 import { plural, withCommas } from '../base/excerpt.ts';
 import type { SettingOrigin } from '../config/origins.ts';
+import { renderHookStatus } from '../features/live/view/hooks.ts';
 import type { AgentSurvey } from '../pipeline/agent-survey.ts';
 import type { DoctorReport } from '../pipeline/doctor.ts';
 import { shortPath } from './figures.ts';
-import { renderHookStatus } from './hooks.ts';
 import { type Page, rightAligned, type Text, withTone } from './page.ts';
 
 type StoreStatus = DoctorReport['store']['cache'];

@@ -1,6 +1,6 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { answerHook } from '../../src/pipeline/hooks/answer.ts';
+import { answerHook } from '../../src/features/live/hooks/answer.ts';
 import { readPayload } from '../../src/sources/claude-code/hook-payload.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { resultTextOf, textOf } from '../../src/sources/fields.ts';

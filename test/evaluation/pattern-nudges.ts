@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { runJobs } from '../../src/features/live/hooks/background-jobs.ts';
+import { nudgesAfterPrompt } from '../../src/features/live/hooks/prompt-nudges.ts';
 import { listFailures, scorePaths } from '../../src/index.ts';
-import { runJobs } from '../../src/pipeline/hooks/chores.ts';
-import { nudgesAfterPrompt } from '../../src/pipeline/hooks/prompt-nudges.ts';
 import { readPayload } from '../../src/sources/claude-code/hook-payload.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { HookFolder } from '../../src/store/hook-folder.ts';

@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Feed, type FeedEvent } from '../../src/live/feed.ts';
-import { SessionFollower, snapshotOfTranscript } from '../../src/pipeline/follower.ts';
+import { Feed, type FeedEvent } from '../../src/features/live/compute/feed.ts';
+import { SessionFollower, snapshotOfTranscript } from '../../src/features/live/follower.ts';
 import { discover } from '../../src/sources/discover.ts';
 import type { Transcript } from '../../src/sources/format.ts';
 import { type Workspace, withWorkspace } from '../../src/workspace/workspace.ts';

@@ -1,7 +1,7 @@
 import { relative, sep } from 'node:path';
-import { referenceRisk } from '../../src/live/reference-risk.ts';
-import { riskFactorValues } from '../../src/live/risk-cues.ts';
-import { type Turn, turnsOf } from '../../src/live/turn.ts';
+import { referenceRisk } from '../../src/features/live/compute/reference-risk.ts';
+import { riskFactorValues } from '../../src/features/live/compute/risk-factors.ts';
+import { type Turn, turnsOf } from '../../src/features/live/compute/turn.ts';
 import { analyseTranscript } from '../../src/scan/score-transcript.ts';
 import { type SessionEvent, stepsOf } from '../../src/session/session.ts';
 import type { Signal } from '../../src/signals/signal.ts';

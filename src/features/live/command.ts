@@ -1,0 +1,49 @@
+import { type Command, Option } from 'commander';
+import { examples, withCommonFlags, withTextFlags } from '../../terminal/flags.ts';
+
+function withSettingsFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--user', 'in your own settings, for every project (the default)').conflicts(['project', 'local']),
+    )
+    .addOption(new Option('--project', "in the project's shared .claude/settings.json").conflicts('local'))
+    .option('--local', "in the project's .claude/settings.local.json, which is yours alone")
+    .option('--dry-run', 'show the diff, and change nothing')
+    .option('-y, --yes', 'do not ask first')
+    .option('--json', 'print JSON');
+}
+
+export function addLiveCommands(program: Command): void {
+  withTextFlags(withCommonFlags(program.command('watch')))
+    .description('follow a running session, as a dashboard or JSON events')
+    .argument('[path]', "a transcript, or a folder of them (default: this project's newest session)")
+
+    .option('--once', 'show the session as it stands, and exit')
+    .addHelpText('after', examples('obs watch', `obs watch run.jsonl --json | jq 'select(.event == "finding")'`))
+    .action(async (path, flags) => (await import('./run/watch.ts')).run(path, flags));
+
+  // bin/obs.js takes a hook's own calls past this parser, so these two are declared for their help.
+  const hook = program
+    .command('hook')
+    .description('have Claude Code score each session, and nudge the agent')
+    .option('--nudges', 'tell the agent of a retry loop, an unbacked claim or a repeated correction')
+    .helpCommand(true)
+    .addHelpText('after', examples('obs hook install', 'obs hook < payload.json'));
+  hook
+    .command('statusline')
+    .description("print the session's fitness for Claude Code's status line")
+    .addHelpText('after', examples('obs hook install --statusline', 'obs hook statusline < payload.json'));
+
+  withSettingsFlags(hook.command('install'))
+    .description("add the hooks to Claude Code's settings")
+    .option('--nudges', 'also give the agent short notes while it works')
+    .option('--no-nudges', 'turn those off again')
+    .option('--statusline', 'also show fitness in the status line, unless you have one of your own')
+    .option('--no-statusline', 'take that out again')
+    .addHelpText('after', examples('obs hook install', 'obs hook install --project --nudges --statusline'))
+    .action(async (_, command) => (await import('./run/hook-install.ts')).run('install', command.optsWithGlobals()));
+  withSettingsFlags(hook.command('uninstall'))
+    .description("take obs out of Claude Code's settings")
+    .addHelpText('after', examples('obs hook uninstall --project'))
+    .action(async (flags) => (await import('./run/hook-install.ts')).run('uninstall', flags));
+}

@@ -1,0 +1,120 @@
+import { overviewOf } from '../../../analysis/overview.ts';
+import { unverifiedSuccessClaim } from '../../../antipatterns/unverified-success-claim.ts';
+import type { Finding, SignalMetrics, TaskMetrics } from '../../../metrics/schema.ts';
+import { byComponent, type Component } from '../../../scoring/formulas.ts';
+import type { Risk } from './risk.ts';
+import { type Snapshot, shouldAlert } from './snapshot.ts';
+
+export interface LiveScore {
+  fitness: number | null;
+  components: Record<Component, number | null>;
+  tasks: number;
+  steps: number;
+  messages: number;
+  risk: Risk;
+}
+
+type SignalFields = Pick<SignalMetrics, 'signal' | 'confidence' | 'text' | 'line'>;
+
+/** `task` counts from 1, as `obs receipt --task` does. */
+export type FeedEvent =
+  | { event: 'task'; task: number; line: number; intent: string }
+  | ({ event: 'signal' | 'alert'; task: number } & SignalFields)
+  | ({ event: 'finding' | 'withdrawn'; task: number } & Finding)
+  | ({ event: 'risk'; task: number } & Risk)
+  | ({ event: 'score' } & LiveScore);
+
+type FindingEvent = Extract<FeedEvent, Finding>;
+
+export function liveScoreOf({ metrics, risk }: Snapshot): LiveScore {
+  const { components } = overviewOf(metrics.task_metrics);
+  return {
+    fitness: metrics.session_average_fitness,
+    components: byComponent((component) => components[component].mean),
+    tasks: metrics.task_metrics.length,
+    steps: metrics.totals.tool_calls,
+    messages: metrics.totals.human_messages,
+    risk,
+  };
+}
+
+/** Lines move in a rewrite, and a queued message gets a new id when it is delivered, so things are named by content. */
+function keyByContent<Item>(items: Item[], contentOf: (item: Item) => string): Map<string, Item> {
+  const counts = new Map<string, number>();
+  return new Map(
+    items.map((item) => {
+      const content = contentOf(item);
+      counts.set(content, (counts.get(content) ?? 0) + 1);
+      return [`${counts.get(content)} ${content}`, item];
+    }),
+  );
+}
+
+function messageEvents(tasks: TaskMetrics[]): Map<string, FeedEvent> {
+  const messages = tasks.flatMap(({ line, user_intent: intent, user_signals }, at) => [
+    { event: 'task' as const, task: at + 1, line, intent },
+    ...user_signals.flatMap(({ signal, confidence, text, line }) => {
+      const fields = { task: at + 1, line, signal, confidence, text };
+      return [
+        { event: 'signal' as const, ...fields },
+        ...(shouldAlert(fields) ? [{ event: 'alert' as const, ...fields }] : []),
+      ];
+    }),
+  ]);
+  return keyByContent(messages, (each) => `${each.event} ${each.event === 'task' ? each.intent : each.text}`);
+}
+
+function findingEvents(tasks: TaskMetrics[]): Map<string, FindingEvent> {
+  const findings = tasks.flatMap((task, at) =>
+    task.findings.map((finding) => ({ event: 'finding' as const, task: at + 1, ...finding })),
+  );
+  // A finding grows as its evidence does, and may change its subject on the way.
+  return keyByContent(findings, ({ task, id }) => `${task} ${id}`);
+}
+
+/** Tells each thing about one session once, however often the session is scored. */
+export class Feed {
+  private readonly emittedKeys: Set<string> = new Set();
+  /** With the size of the log at the time, since a log in the middle of a rewrite disproves nothing. */
+  private readonly activeFindings: Map<string, { finding: FindingEvent; records: number }> = new Map();
+  private lastScore: string = '';
+
+  /** Until the log has settled, words that look like a false claim may be a remark on the way to a test run. */
+  newEvents(snapshot: Snapshot, isIdle: boolean): FeedEvent[] {
+    const { metrics, risk, isAnswered } = snapshot;
+    const tasks = metrics.task_metrics;
+    const current = messageEvents(tasks);
+    if (risk.high && isAnswered) current.set(`risk ${tasks.length}`, { event: 'risk', task: tasks.length, ...risk });
+    const fresh = [...current].flatMap(([key, events]) =>
+      this.emittedKeys.size < this.emittedKeys.add(key).size ? events : [],
+    );
+    const events = [...fresh, ...this.changedFindings(snapshot, isIdle)];
+    const lineOf = (each: FeedEvent): number => ('line' in each ? each.line : Number.MAX_SAFE_INTEGER);
+    const taskOf = (each: FeedEvent): number => ('task' in each ? each.task : 0);
+    events.sort((a, b) => taskOf(a) - taskOf(b) || lineOf(a) - lineOf(b));
+
+    const score = liveScoreOf(snapshot);
+    const scoreText = JSON.stringify(score);
+    if (this.lastScore !== scoreText) events.push({ event: 'score', ...score });
+    this.lastScore = scoreText;
+    return events;
+  }
+
+  private changedFindings({ metrics }: Snapshot, isIdle: boolean): FindingEvent[] {
+    const { task_metrics: tasks, totals } = metrics;
+    const findings = findingEvents(tasks);
+    const changes: FindingEvent[] = [];
+    for (const [key, { finding, records }] of this.activeFindings) {
+      if (findings.has(key) || totals.records <= records) continue;
+      this.activeFindings.delete(key);
+      changes.push({ ...finding, event: 'withdrawn' });
+    }
+    for (const [key, finding] of findings) {
+      const isTooEarly = !isIdle && finding.task === tasks.length && finding.id === unverifiedSuccessClaim.id;
+      if (this.activeFindings.has(key) || isTooEarly) continue;
+      this.activeFindings.set(key, { finding, records: totals.records });
+      changes.push(finding);
+    }
+    return changes;
+  }
+}

@@ -1,0 +1,56 @@
+import { plural } from '../../../base/excerpt.ts';
+import type { DecisionHistory } from '../../../lessons/decision-history.ts';
+import { COMMON_PATTERNS } from '../../../lessons/grouping.ts';
+import type { Instruction } from '../../../lessons/instruction.ts';
+import { InstructionIndex } from '../../../lessons/instruction-index.ts';
+import type { Teaching } from '../../../lessons/teaching.ts';
+import { isRoutineRequest, type Rarity, type Terms, termsOf } from '../../../lessons/terms.ts';
+import { redactPatterns } from '../../../redaction/patterns.ts';
+import type { Pattern, PatternWithEntries } from '../../failures/compute/patterns.ts';
+import type { Nudge } from './nudges.ts';
+
+/** Each costs a hook time, and a pattern's wordings repeat. */
+const MAX_INSTRUCTIONS = 5;
+const MAX_PATTERNS = 40;
+
+/** Enough of a failure pattern to know a message that repeats it. */
+export interface KnownPattern extends Pick<Pattern, 'id' | 'title' | 'count' | 'sessions'> {
+  /** Ids of common lessons. */
+  lessons: string[];
+  orders: Instruction[];
+}
+
+/** Those that `obs failures list` shows and that a message can teach, the most pressing first. */
+export function knownPatterns(patterns: PatternWithEntries[], history: DecisionHistory): KnownPattern[] {
+  return patterns
+    .filter(({ pattern, isListed }) => isListed && pattern.state !== 'dismissed')
+    .map(({ pattern: { id, title, count, sessions }, instructions }) => {
+      const lessons = [...COMMON_PATTERNS].flatMap(([own, lesson]) => (history.resolveId(own) === id ? lesson : []));
+      const distinct = new Map(instructions.filter(({ force }) => force !== 'echo').map((each) => [each.order, each]));
+      const exemplars = lessons.flatMap((each) => each.exemplars).map((order) => ({ order, force: 'plain' as const }));
+      const orders = [...[...distinct.values()].slice(-MAX_INSTRUCTIONS), ...exemplars];
+      return { id, title, count, sessions, lessons: lessons.map((lesson) => lesson.id), orders };
+    })
+    .filter(({ lessons, orders }) => lessons.length + orders.length > 0)
+    .slice(0, MAX_PATTERNS);
+}
+
+/** The patterns that the failure corpus would put these teachings in. */
+export function matchKnownPatterns(teachings: Teaching[], known: KnownPattern[], rarity: Rarity): KnownPattern[] {
+  const index = new InstructionIndex<{ terms: Terms; force: Instruction['force']; pattern?: KnownPattern }>();
+  for (const pattern of teachings.some(({ lesson }) => lesson === null) ? known : [])
+    for (const { order, force } of pattern.orders) index.add({ terms: termsOf(order, rarity), force, pattern });
+  return teachings.flatMap(({ lesson, instruction }) => {
+    if (lesson !== null || !instruction) return known.filter(({ lessons }) => lessons.includes(lesson ?? ''));
+    const { order, force } = instruction;
+    const terms = termsOf(order, rarity, force !== 'echo');
+    return isRoutineRequest(terms, force !== 'echo') ? [] : (index.matches({ terms, force })[0]?.pattern ?? []);
+  });
+}
+
+export function patternNudge({ id, title, count, sessions }: KnownPattern): Nudge {
+  return {
+    about: `pattern ${id}`,
+    note: `This message matches a failure pattern that was seen before, in ${plural(count, 'task')} of ${plural(sessions, 'session')}: "${redactPatterns(title)}".`,
+  };
+}

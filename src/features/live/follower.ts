@@ -1,0 +1,116 @@
+import { statSync } from 'node:fs';
+import { analyseTranscript } from '../../scan/score-transcript.ts';
+import type { RereadCache, Transcript } from '../../sources/format.ts';
+import { GrowingFile } from '../../sources/input/growing-file.ts';
+import { liveTranscript } from '../../sources/live-transcript.ts';
+import { treeFingerprint } from '../../store/fingerprint.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { Feed, type FeedEvent } from './compute/feed.ts';
+import { type Snapshot, snapshotOf } from './compute/snapshot.ts';
+
+/** How long a log must be still before its last words count as the reply. */
+const IDLE_MS = { closed: 1000, open: 5000 };
+const MIN_SEARCH_INTERVAL_MS = 500;
+
+export async function snapshotOfTranscript(
+  transcript: Transcript,
+  workspace: Workspace,
+  rereading?: RereadCache,
+): Promise<Snapshot | null> {
+  const analysis = await analyseTranscript(
+    { ...transcript, intent: workspace.intent },
+    () => workspace.engine,
+    rereading,
+  );
+  return analysis && snapshotOf(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
+}
+
+/** Keeps up with one session. Only the reading is incremental: scoring runs as in `obs score`, and so agrees with it. */
+export class SessionFollower {
+  readonly path: string;
+  snapshot: Snapshot | null = null;
+  private readonly partId: string | undefined;
+  private readonly workspace: Workspace;
+  private feed: Feed = new Feed();
+  private readonly files: Map<string, GrowingFile> = new Map();
+  private readonly rereading: RereadCache = {
+    callCache: new WeakMap(),
+    records: (path, options) => {
+      const file = this.files.get(path) ?? new GrowingFile(path);
+      this.files.set(path, file);
+      return file.records(options);
+    },
+  };
+  private transcript: Transcript | null = null;
+  /** The session's id, and its first response's. A resumed session changes the one, and a trimmed log the other. */
+  private identity: (string | undefined)[] = [];
+  private fingerprint: string = '';
+  private changedAt: number = 0;
+  private searchedAt: number = 0;
+  private isIdle: boolean = false;
+
+  constructor({ path, part }: Pick<Transcript, 'path' | 'part'>, workspace: Workspace) {
+    this.path = path;
+    this.partId = part?.id;
+    this.workspace = workspace;
+  }
+
+  private get paths(): string[] {
+    return [this.path, ...(this.transcript?.companions ?? [])];
+  }
+
+  modifiedTime(): number {
+    return Math.max(...this.paths.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+  }
+
+  mayHoldOtherSessions(path: string): boolean {
+    return this.partId !== undefined || !this.paths.includes(path);
+  }
+
+  /** Frees the records, and remembers only what was told. */
+  release(): void {
+    this.files.clear();
+    [this.snapshot, this.fingerprint] = [null, ''];
+  }
+
+  /** What has happened since the last look. The last look of all leaves nothing for later. */
+  async poll(now: number, isLast: boolean): Promise<FeedEvent[]> {
+    const isFirst = this.fingerprint === '';
+    const hasGrown = this.hasChanged(now);
+    if (!this.transcript && !hasGrown) return [];
+    // A sub-agent's log appears soon after its parent's last line, so the searches for one thin out while nothing happens.
+    const pause = Math.max(MIN_SEARCH_INTERVAL_MS, this.searchedAt - this.changedAt);
+    const shouldSearch = !this.transcript || isLast || now - this.searchedAt >= pause;
+    if (shouldSearch) {
+      this.searchedAt = now;
+      this.transcript = null;
+      this.transcript = liveTranscript(this.path, this.partId);
+    }
+    const hasChanged = (shouldSearch && this.hasChanged(now)) || hasGrown;
+    if (hasChanged) await this.rescore();
+    if (isFirst) this.changedAt = Math.min(now, this.modifiedTime());
+
+    const { snapshot, isIdle: wasIdle } = this;
+    this.isIdle = isLast || now - this.changedAt >= IDLE_MS[snapshot?.isReplyOpen ? 'open' : 'closed'];
+    return snapshot && (hasChanged || this.isIdle !== wasIdle) ? this.feed.newEvents(snapshot, this.isIdle) : [];
+  }
+
+  private hasChanged(now: number): boolean {
+    const earlier = this.fingerprint;
+    this.fingerprint = this.paths.map(treeFingerprint).join();
+    if (this.fingerprint === earlier) return false;
+    // A score that the file no longer has is not shown, even if the file cannot be read just now.
+    [this.changedAt, this.snapshot] = [now, null];
+    return true;
+  }
+
+  private async rescore(): Promise<void> {
+    if (!this.transcript) return;
+    this.snapshot = await snapshotOfTranscript(this.transcript, this.workspace, this.rereading);
+    if (!this.snapshot) return;
+    const { session_id, task_metrics } = this.snapshot.metrics;
+    const identity = [session_id, task_metrics[0]?.responses[0]?.id];
+    if (identity.every((id, at) => id !== this.identity[at])) this.feed = new Feed();
+    this.identity = identity;
+  }
+}

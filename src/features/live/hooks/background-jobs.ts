@@ -1,0 +1,88 @@
+import { constants, setPriority } from 'node:os';
+import { causeOf, UserError } from '../../../base/errors.ts';
+import { dataFolder } from '../../../config/locations.ts';
+import { isRunning } from '../../../config/write-file.ts';
+import { findSessions } from '../../../query/find-sessions.ts';
+import { NO_ANSWER } from '../../../scan/score-many.ts';
+import type { BackgroundJobs } from '../../../scan/start-jobs.ts';
+import type { Environment } from '../../../sources/format.ts';
+import { liveTranscript } from '../../../sources/live-transcript.ts';
+import { type EndedSession, HookFolder } from '../../../store/hook-folder.ts';
+import { type CommonOptions, withWorkspace } from '../../../workspace/workspace.ts';
+import { withUpdatedCorpus } from '../../failures/corpus.ts';
+import { scoreStreaming } from '../../score/index.ts';
+import { knownPatterns } from '../compute/known-patterns.ts';
+import { snapshotOfTranscript } from '../follower.ts';
+import { corpusFingerprint, type PatternList } from './pattern-list.ts';
+import { type StatusLineScore, statusFile, statusFingerprint } from './status.ts';
+
+/** After this long, the process id of a scan that was killed may be another program's. */
+const MAX_SCAN_MS = 3_600_000;
+
+/** Trouble with the settings or the store throws, and leaves the session for a later run. A bad transcript does not. */
+async function scoreEndedSession(
+  { path, cwd }: EndedSession,
+  folder: HookFolder,
+  options: CommonOptions,
+): Promise<void> {
+  const { errors } = await scoreStreaming([path], { ...options, cwd, onWarning: undefined }, () => {});
+  folder.endedSession(path).remove();
+  const [problem] = errors.filter(({ message }) => message !== NO_ANSWER);
+  if (problem) throw new UserError(`${problem.path}: ${problem.message}`);
+}
+
+function scoreForStatusLine(path: string, options: CommonOptions): Promise<StatusLineScore> {
+  return withWorkspace(options, 'read', async (workspace) => {
+    const transcript = liveTranscript(path);
+    const snapshot = transcript && (await snapshotOfTranscript(transcript, workspace));
+    if (!snapshot) return { state: 'no_task' };
+    const { target, profile } = workspace.settings;
+    return { state: 'scored', fitness: snapshot.metrics.session_average_fitness, target, profile, risk: snapshot.risk };
+  });
+}
+
+/** One at a time, on one thread and with no request, since nobody asked for it just now. */
+async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
+  const note = folder.backgroundScan();
+  const { at = 0, pid } = note.read();
+  if (pid && isRunning(pid) && Date.now() - at < MAX_SCAN_MS) return;
+  note.write({ at: Date.now(), pid: process.pid });
+  try {
+    setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // It runs at a lower priority already.
+  }
+  const settings = { embedder: 'builtin', profile: 'calibrated', threads: 1 } as const;
+  try {
+    await withWorkspace({ ...options, settings, onWarning: undefined }, 'record', (workspace) =>
+      findSessions([], { only: () => [] }, workspace),
+    );
+  } finally {
+    note.write({ at: Date.now(), pid: null });
+  }
+}
+
+/** One that fails is logged, and the others are still done. */
+export async function runJobs({ during, cwd, ...jobs }: BackgroundJobs, env: Environment): Promise<void> {
+  const folder = new HookFolder(dataFolder(env));
+  const log = (error: unknown): void => folder.logError(during, causeOf(error));
+  const options = { env, cwd, onWarning: log };
+  if (jobs.status !== undefined) {
+    // Stamps are taken first, so that what is written meanwhile counts as new.
+    const stamp = statusFingerprint(jobs.status, cwd, env);
+    const standing = (await scoreForStatusLine(jobs.status, options).catch(log)) ?? { state: 'trouble' };
+    statusFile(folder, jobs.status).write({ stamp, standing });
+  }
+  for (const ended of jobs.scoresEnded ? folder.endedSessions() : [])
+    await scoreEndedSession(ended, folder, options).catch(log);
+  if (jobs.scans) await scan(folder, options).catch(log);
+  if (jobs.listsPatterns) {
+    const stamp = corpusFingerprint(env);
+    await withWorkspace(options, 'read', async (workspace) =>
+      withUpdatedCorpus(workspace, { access: 'scratch' }, ({ patterns, history }) =>
+        folder.patterns<PatternList>().write({ stamp, patterns: knownPatterns(patterns, history) }),
+      ),
+    ).catch(log);
+  }
+  folder.removeOld(Date.now());
+}

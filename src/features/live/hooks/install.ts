@@ -1,0 +1,122 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, delimiter, join, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { causeOf, UserError } from '../../../base/errors.ts';
+import type { JsonObject } from '../../../base/json.ts';
+import { redactedDiff } from '../../../config/file-diff.ts';
+import {
+  type InstalledHooks,
+  installedHooks,
+  parseHookSettings,
+  type WantedHooks,
+  withHooks,
+} from '../../../config/hook-settings.ts';
+import { nearestFolderWith } from '../../../config/locations.ts';
+import { readUserFile } from '../../../config/user-file.ts';
+import { checkLinks, writeGuarded } from '../../../config/write-guard.ts';
+import { claudeFolder } from '../../../sources/claude-code/layout.ts';
+import type { Environment } from '../../../sources/format.ts';
+import { packageFileUrl } from '../../../workspace/package-files.ts';
+import type { CommonOptions } from '../../../workspace/workspace.ts';
+
+export const HOOK_SCOPES = ['user', 'project', 'local'] as const;
+export type HookScope = (typeof HOOK_SCOPES)[number];
+
+/** Not `obs`, which on another's machine may start OBS Studio. */
+const PORTABLE_COMMAND = 'agent-obs';
+
+export interface InstallOptions extends Pick<CommonOptions, 'env' | 'cwd'> {
+  scope: HookScope;
+  /** Left out, these stay as they are. */
+  nudges?: boolean;
+  statusline?: boolean;
+}
+
+export interface HookPlan {
+  file: string;
+  /** Empty where there is nothing to change. */
+  diff: string;
+  /** As the file will have it. */
+  installed: InstalledHooks;
+  notes: string[];
+}
+
+export function hookSettingsFile(scope: HookScope, env: Environment, cwd: string): string {
+  if (scope === 'user') return join(claudeFolder(env), 'settings.json');
+  return join(
+    nearestFolderWith('.git', cwd) ?? cwd,
+    '.claude',
+    scope === 'local' ? 'settings.local.json' : 'settings.json',
+  );
+}
+
+export function readHookSettings(file: string): { content: string | null; settings: JsonObject } {
+  const content = readUserFile(file);
+  try {
+    return { content, settings: parseHookSettings(content ?? '') };
+  } catch (error) {
+    throw unchangedFileError(file, error);
+  }
+}
+
+function unchangedFileError(file: string, error: unknown): UserError {
+  return new UserError(`${file}: ${causeOf(error)}; the file is left as it is`);
+}
+
+function quotePath(path: string): string {
+  const word = path.replaceAll(sep, '/');
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** A hook's PATH may lack the Node that SQLite was built for, so only a file that others share goes by name. */
+function commandBuilder(scope: HookScope, env: Environment): { call(words: string): string; isPortable: boolean } {
+  const program = realpathSync(fileURLToPath(packageFileUrl('bin/obs.js')));
+  const isPortable =
+    scope === 'project' &&
+    (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, PORTABLE_COMMAND)));
+  const byPath = [process.execPath, program].map(quotePath).join(' ');
+  // A colleague who lacks obs should see no error.
+  return { isPortable, call: (words) => (isPortable ? `${PORTABLE_COMMAND} ${words} || true` : `${byPath} ${words}`) };
+}
+
+/** What installing or uninstalling would do to Claude Code's settings, and the way to do it. */
+export function planHooks(action: 'install' | 'uninstall', options: InstallOptions): { plan: HookPlan; apply(): void } {
+  const { scope, env = process.env } = options;
+  const cwd = resolve(options.cwd ?? '.');
+  const file = hookSettingsFile(scope, env, cwd);
+  checkLinks(file, { env, cwd });
+  const { content, settings } = readHookSettings(file);
+  const before = installedHooks(settings);
+  const { nudges = before.nudges, statusline = before.statusline } = options;
+  const { call, isPortable } = commandBuilder(scope, env);
+  const wanted: WantedHooks =
+    action === 'install'
+      ? {
+          hook: call(nudges ? 'hook --nudges' : 'hook'),
+          nudges,
+          statusline: statusline ? call('hook statusline') : null,
+        }
+      : { hook: null, nudges: false, statusline: null };
+  let text: string;
+  try {
+    text = withHooks(content ?? '', wanted);
+  } catch (error) {
+    throw unchangedFileError(file, error);
+  }
+  const installed = installedHooks(parseHookSettings(text));
+  const notes = [
+    wanted.statusline !== null &&
+      !installed.statusline &&
+      `Your own status line is kept. To add to it, have its script pipe its input to: ${wanted.statusline}`,
+    installed.scoring && settings.disableAllHooks === true && '"disableAllHooks" is set, so none of this will run.',
+    installed.scoring &&
+      scope === 'project' &&
+      !isPortable &&
+      `These paths are this machine's, since ${PORTABLE_COMMAND} is not on the PATH. Use --local for a file that is not shared.`,
+  ].filter((note) => note !== false);
+  const apply = (): void => {
+    if (readUserFile(file) !== content) throw unchangedFileError(file, 'it has changed meanwhile');
+    writeGuarded({ path: file, content: text }, 'settings', { env, cwd });
+  };
+  return { plan: { file, diff: redactedDiff(basename(file), content, text), installed, notes }, apply };
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { causeOf } from '../../../base/errors.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { groupBy } from '../../../base/group.ts';
+import { DAY } from '../../../base/time.ts';
+import { type InstalledHooks, installedHooks, obsCommands } from '../../../config/hook-settings.ts';
+import { parseShell } from '../../../session/shell.ts';
+import { type HookError, HookFolder } from '../../../store/hook-folder.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
+import { HOOK_SCOPES, hookSettingsFile, readHookSettings } from './install.ts';
+
+const RECENT_ERROR_DAYS = 7;
+
+export interface HookSurvey {
+  installed: (InstalledHooks & { file: string })[];
+  /** Sessions that have ended and are not scored yet. */
+  waiting: number;
+  log: string;
+  /** Each kind once, with its last time, newest first. */
+  trouble: (HookError & { count: number })[];
+}
+
+/** An upgrade or a move of Node or obs leaves the installed command pointing at nothing. */
+function missingProgram(command: string): string | undefined {
+  return parseShell(command)
+    .flatMap(({ path, args }) => [path, ...args])
+    .find((word) => isAbsolute(word) && !existsSync(word));
+}
+
+export function surveyHooks({ env, cwd, store }: Workspace, warnings: string[]): HookSurvey {
+  const orWarn = <Item>(read: () => Item[]): Item[] => {
+    try {
+      return read();
+    } catch (error) {
+      warnings.push(`The hooks could not be checked: ${causeOf(error)}`);
+      return [];
+    }
+  };
+  const installedAt = (file: string): HookSurvey['installed'] => {
+    const { settings } = readHookSettings(file);
+    const commands = obsCommands(settings);
+    const missing = commands.map(missingProgram).find(Boolean);
+    if (missing) warnings.push(`The hooks in ${file} call ${missing}, which is gone. Run "obs hook install" again.`);
+    return commands.length > 0 ? [{ file, ...installedHooks(settings) }] : [];
+  };
+  const files = new Set(HOOK_SCOPES.map((scope) => hookSettingsFile(scope, env, cwd)));
+  const folder = new HookFolder(store.folder);
+  const recent = orWarn(() => folder.errors()).filter(
+    ({ at }) => Date.now() - Date.parse(at) < RECENT_ERROR_DAYS * DAY,
+  );
+  if (recent.length > 0)
+    warnings.push(
+      `The hooks had trouble ${plural(recent.length, 'time')} in the last ${RECENT_ERROR_DAYS} days. The sessions went on unharmed.`,
+    );
+  return {
+    installed: [...files].flatMap((file) => orWarn(() => installedAt(file))),
+    waiting: orWarn(() => folder.endedSessions()).length,
+    log: folder.logPath,
+    trouble: [...groupBy(recent.toReversed(), ({ during, message }) => `${during} ${message}`).values()].map(
+      (same) => ({
+        ...(same[0] as HookError),
+        count: same.length,
+      }),
+    ),
+  };
+}

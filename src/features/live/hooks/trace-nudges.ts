@@ -1,0 +1,78 @@
+import type { Antipattern, RuleOptions } from '../../../antipatterns/antipattern.ts';
+import { ruleOptions } from '../../../antipatterns/detect.ts';
+import { retryLoop } from '../../../antipatterns/retry-loop.ts';
+import { unverifiedSuccessClaim } from '../../../antipatterns/unverified-success-claim.ts';
+import { digest } from '../../../base/digest.ts';
+import type { JsonObject } from '../../../base/json.ts';
+import { readUnvalidatedAntipatterns } from '../../../config/unvalidated.ts';
+import { callRecords, readLatest, readTail, replyRecord } from '../../../sources/claude-code/latest.ts';
+import { changesCode } from '../../../tasks/changes.ts';
+import { stepOrCheckFailed } from '../../../tasks/checks.ts';
+import { passClaimsIn } from '../../../tasks/reply.ts';
+import { splitIntoTasks } from '../../../tasks/split.ts';
+import type { Task } from '../../../tasks/task.ts';
+import { claimNudge, countFailedTries, type Nudge, retryNudge } from '../compute/nudges.ts';
+import type { HookContext } from './context.ts';
+import { streakFile } from './streak.ts';
+
+const EMPTY = Buffer.alloc(0);
+/** In bytes. A hook has no time for more. */
+const TAIL_BYTES = { first: 48 << 10, most: 384 << 10 };
+const MAX_STREAK = 50;
+
+/** With no classifier at hand, each prompt opens a task. That finds nothing that a longer task would not. */
+function lastTask(tail: Buffer, hookRecords: JsonObject[], { payload }: HookContext): Task | undefined {
+  return splitIntoTasks(readLatest(tail, hookRecords, payload.cwd), new Map()).at(-1);
+}
+
+function transcriptTail(bytes: number, { payload: { transcript, subAgent } }: HookContext): Buffer {
+  return transcript === null || subAgent !== null ? EMPTY : readTail(transcript, bytes);
+}
+
+/** Nothing before the last prompt or code edit bears on a loop or a claim, and that is seldom far back. */
+function runningTask(hookRecords: JsonObject[], context: HookContext): Task | undefined {
+  const task = lastTask(transcriptTail(TAIL_BYTES.first, context), hookRecords, context);
+  if (task?.intent || task?.steps.some(changesCode)) return task;
+  return lastTask(transcriptTail(TAIL_BYTES.most, context), hookRecords, context);
+}
+
+function optionsOf<Options extends RuleOptions>(
+  rule: Antipattern<Options>,
+  { env, payload }: HookContext,
+): Options | null {
+  return ruleOptions(rule, readUnvalidatedAntipatterns(env, payload.cwd));
+}
+
+export function nudgesAfterCall(context: HookContext): Nudge[] {
+  const { call } = context.payload;
+  const streak = streakFile(context);
+  const step = call && lastTask(EMPTY, callRecords(call), context)?.steps[0];
+  if (!step) {
+    streak.remove();
+    return [];
+  }
+  const [before, signature, failed] = [streak.read(), digest(step.signature), stepOrCheckFailed(step)];
+  const earlier = failed && before.failed && before.call === signature ? (before.ids ?? []) : [];
+  const ids = [...new Set([...earlier, ...(call.id === null ? [] : [call.id])])].slice(-MAX_STREAK);
+  streak.write({ call: signature, ids, failed, isCheck: step.checks.length > 0 });
+  const options = failed && optionsOf(retryLoop, context);
+  if (!options) return [];
+
+  const hookRecords = ids.flatMap((id) => callRecords({ ...call, id }));
+  const task = runningTask(hookRecords, context);
+  const tries = task ? countFailedTries(task, step) : 0;
+  return tries > options.limit ? [retryNudge(step, tries)] : [];
+}
+
+export function nudgesAfterReply(context: HookContext): Nudge[] {
+  const { reply, isStopHookActive: isKeptGoing } = context.payload;
+  const { ids = [], isCheck } = streakFile(context).read();
+  streakFile(context).remove();
+  // A note at this point makes the agent go on, so a second one could go round for ever.
+  if (isKeptGoing || (reply !== null && passClaimsIn(reply).length === 0)) return [];
+  // The run that backs the claim may be the very one that the transcript still lacks.
+  if (isCheck && !ids.slice(-1).every((id) => transcriptTail(TAIL_BYTES.most, context).includes(id))) return [];
+  const task = runningTask(reply === null ? [] : [replyRecord(reply)], context);
+  const nudge = task && claimNudge(task);
+  return nudge && optionsOf(unverifiedSuccessClaim, context) ? [nudge] : [];
+}

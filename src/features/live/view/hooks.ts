@@ -1,0 +1,51 @@
+import { plural } from '../../../base/excerpt.ts';
+import type { InstalledHooks } from '../../../config/hook-settings.ts';
+import { localTime, shortPath } from '../../../render/figures.ts';
+import { type Page, withTone } from '../../../render/page.ts';
+import { renderDiff } from '../../../render/sections.ts';
+import type { HookPlan } from '../hooks/install.ts';
+import type { HookSurvey } from '../hooks/survey.ts';
+
+const MAX_ERRORS = 8;
+
+function installedText({ scoring, nudges, statusline }: InstalledHooks): string {
+  return [scoring && "scoring at a session's end", nudges && 'nudges', statusline && 'status line']
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function renderHookPlan(page: Page, { file, diff }: HookPlan): void {
+  if (diff === '') return;
+  page.heading(shortPath(file, page.terminal));
+  renderDiff(page, diff);
+}
+
+export function renderHookChange(page: Page, change: HookPlan & { written: boolean }): void {
+  const { file, diff, installed, notes, written } = change;
+  const [name, parts] = [shortPath(file, page.terminal), installedText(installed)];
+  const state = parts === '' ? `${name} has no hooks of obs` : `${name} has: ${parts}`;
+  if (diff === '') page.paragraph(`Nothing to change. ${state}.`, '');
+  else if (written) page.paragraph(`Written. ${state}. That holds from Claude Code's next start.`, '');
+  else page.paragraph('Nothing was written.', '');
+  for (const note of notes) page.paragraph(withTone('fair', note), '');
+}
+
+export function renderHookStatus(page: Page, { installed, waiting, log, trouble }: HookSurvey): void {
+  page.heading('Hooks', installed.length === 0 ? 'not installed ("obs hook install")' : '');
+  for (const each of installed) page.paragraph(`${shortPath(each.file, page.terminal)}: ${installedText(each)}`);
+  if (waiting > 0)
+    page.paragraph(`${plural(waiting, 'ended session')} not scored yet; the next hook or report catches up.`);
+  if (trouble.length === 0) return;
+  page.table(
+    [
+      { title: 'last' },
+      { title: 'during' },
+      { title: 'times', align: 'right' },
+      { title: 'trouble', share: 1, wrap: true },
+    ],
+    trouble
+      .slice(0, MAX_ERRORS)
+      .map(({ at, during, count, message }) => [localTime(at), during, String(count), message]),
+  );
+  page.paragraph(withTone('faint', `All of it is in ${shortPath(log, page.terminal)}; delete that to start afresh.`));
+}

@@ -1,0 +1,18 @@
+import { percentText, valueText } from '../../../analysis/value-text.ts';
+import type { Profile } from '../../../scoring/profile.ts';
+import type { Risk } from '../compute/risk.ts';
+import type { StatusLineState } from '../hooks/status.ts';
+
+const NO_SCORE_TEXTS = { no_task: 'no task yet', scoring: 'scoring…', trouble: 'no score; see "obs doctor"' };
+
+/** The published formula's score is no probability, and is not shown as one. */
+export function riskText({ value }: Risk, profile: Profile): string {
+  return profile === 'calibrated' ? percentText(value) : value.toFixed(2);
+}
+
+export function statusLine(status: StatusLineState): string {
+  if (status.state !== 'scored') return `obs: ${NO_SCORE_TEXTS[status.state]}`;
+  const { fitness, risk, profile, isBehind } = status;
+  const warning = risk.high ? ` · risk ${[riskText(risk, profile), ...risk.reasons.slice(0, 1)].join(': ')}` : '';
+  return `obs fitness ${valueText(fitness, 'score')}${warning}${isBehind ? ' …' : ''}`;
+}

@@ -1,0 +1,149 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { runJson } from '../../support/corrections.ts';
+import { HookCaller, hookStatus } from '../../support/hooks.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { badSession, readJson } from '../../support/scoring.ts';
+
+const FILE = '.claude/settings.json';
+const notify = { type: 'command', command: 'notify-send done' };
+const USER_SETTINGS = {
+  model: 'opus',
+  hooks: {
+    Stop: [{ hooks: [notify] }],
+    PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'guard' }] }],
+  },
+  env: { GREETING: 'grüß dich' },
+};
+const textOf = (path: string) => readFileSync(path, 'utf8');
+
+it('shows the diff, and a second run changes nothing', () => {
+  const sandbox = new Sandbox();
+  const first = sandbox.obs(['hook', 'install']);
+  expect(first).toMatchObject({ status: 0, stdout: expect.stringMatching(/^\+ +"SessionEnd": \[$[\s\S]*Written/m) });
+  const text = textOf(sandbox.path(FILE));
+  expect(Object.keys(JSON.parse(text).hooks)).toEqual(['SessionStart', 'SessionEnd']);
+  expect(sandbox.obs(['hook', 'install']).stdout).toMatch(/^Nothing to change/);
+  expect(textOf(sandbox.path(FILE))).toBe(text);
+  expect(hookStatus(sandbox).installed).toEqual([
+    { file: sandbox.path(FILE), scoring: true, nudges: false, statusline: false },
+  ]);
+});
+
+it.each([
+  ['two spaces', `${JSON.stringify(USER_SETTINGS, null, 2)}\n`],
+  ['tabs', JSON.stringify(USER_SETTINGS, null, '\t')],
+  ['a byte order mark and CRLF', `\ufeff${JSON.stringify(USER_SETTINGS, null, 4)}\n`.replaceAll('\n', '\r\n')],
+  ['lists on one line and a huge number', '{\n  "allow": ["a", "b"],\n  "2": 12345678901234567890,\n  "1": 1.0\n}\n'],
+])('a file with %s is the same after installing and uninstalling', (_, text) => {
+  const sandbox = new Sandbox();
+  const path = sandbox.write(FILE, text);
+  const { installed } = runJson(sandbox, ['hook', 'install', '--nudges', '--statusline']);
+  expect(installed).toEqual({ scoring: true, nudges: true, statusline: true });
+  const { hooks: _hooks, ...others } = JSON.parse(text.trim());
+  expect(JSON.parse(textOf(path).trim())).toMatchObject(others);
+  expect(runJson(sandbox, ['hook', 'uninstall']).written).toBe(true);
+  expect(textOf(path)).toBe(text);
+  expect(runJson(sandbox, ['hook', 'uninstall']).written).toBe(false);
+});
+
+it('writes a command that works with no PATH', () => {
+  const sandbox = new Sandbox();
+  sandbox.obs(['hook', 'install', '--nudges']);
+  const { command } = readJson(sandbox.path(FILE)).hooks.Stop[0].hooks[0];
+  const input = new HookCaller(sandbox, badSession('one')).payload('Stop');
+  const { stdout } = spawnSync(command, { shell: true, input, env: { ...sandbox.env, PATH: '' }, encoding: 'utf8' });
+  expect(stdout).toContain('The reply says that the tests pass');
+});
+
+it('keeps nudges and the status line until told otherwise', () => {
+  const sandbox = new Sandbox();
+  const after = (...flags: string[]) => runJson(sandbox, ['hook', 'install', ...flags]).installed;
+  expect(after('--nudges')).toMatchObject({ nudges: true, statusline: false });
+  expect(after('--statusline')).toMatchObject({ nudges: true, statusline: true });
+  expect(after('--no-nudges')).toMatchObject({ nudges: false, statusline: true });
+  expect(Object.keys(readJson(sandbox.path(FILE)).hooks)).toEqual(['SessionStart', 'SessionEnd']);
+});
+
+it("leaves the user's status line and commands alone, also in a group shared with obs", () => {
+  const sandbox = new Sandbox();
+  const userHooks = ['obs hook | tee log', 'jobs hook', 'obs score --last'].map((command) => ({
+    type: 'command',
+    command,
+  }));
+  const statusLine = { type: 'command', command: 'my-line' };
+  const hooks = [userHooks[0], { type: 'command', command: 'obs hook' }, ...userHooks.slice(1)];
+  const path = sandbox.write(FILE, JSON.stringify({ statusLine, hooks: { SessionEnd: [{ hooks }] } }));
+  expect(runJson(sandbox, ['hook', 'install', '--statusline']).notes).toEqual([expect.stringMatching(/is kept/)]);
+  sandbox.obs(['hook', 'uninstall']);
+  expect(readJson(path)).toEqual({ statusLine, hooks: { SessionEnd: [{ hooks: userHooks }] } });
+});
+
+it('mends a command whose program has moved, which doctor points out', () => {
+  const sandbox = new Sandbox();
+  const moved = { type: 'command', command: "/gone/node '/my apps/obs.js' hook", timeout: 30 };
+  const path = sandbox.write(FILE, JSON.stringify({ hooks: { SessionEnd: [{ hooks: [moved] }] } }));
+  expect(runJson(sandbox, ['doctor']).warnings).toEqual([expect.stringContaining('/gone/node, which is gone')]);
+  sandbox.obs(['hook', 'install']);
+  expect(readJson(path).hooks.SessionEnd).toMatchObject([{ hooks: [{ timeout: 30 }] }]);
+  expect(runJson(sandbox, ['doctor']).warnings).toEqual([]);
+});
+
+it.each([
+  ['{"model": "opus",}', 'not valid JSON'],
+  ['// mine\n{}', 'not valid JSON'],
+  ['[]', 'not a JSON object'],
+  ['{"hooks": []}', '"hooks" is not an object'],
+  ['{"hooks": {"SessionEnd": {}}}', '"hooks.SessionEnd" is not a list'],
+  [Buffer.from('{"name": "Jürgen"}', 'latin1'), 'not UTF-8'],
+  [Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
+])('refuses %s', (content, cause) => {
+  const sandbox = new Sandbox();
+  const path = sandbox.write(FILE, content);
+  for (const action of ['install', 'uninstall'])
+    expect(sandbox.obs(['hook', action])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(`${path}: ${cause}`),
+    });
+  expect(readFileSync(path)).toEqual(Buffer.from(content));
+});
+
+it('refuses a file with a key twice, where an edit would go unread', () => {
+  const sandbox = new Sandbox();
+  sandbox.write(FILE, '{"hooks": {}, "hooks": {}}');
+  expect(sandbox.obs(['hook', 'install'])).toMatchObject({ status: 2, stderr: expect.stringContaining('there twice') });
+});
+
+it('writes nothing on a dry run, or to uninstall from no file', () => {
+  const sandbox = new Sandbox();
+  expect(sandbox.obs(['hook', 'install', '--dry-run']).stdout).toMatch(/SessionEnd[\s\S]*Nothing was written/);
+  expect(sandbox.obs(['hook', 'uninstall']).status).toBe(0);
+  expect(existsSync(sandbox.path('.claude'))).toBe(false);
+});
+
+it("finds the project's root and CLAUDE_CONFIG_DIR, and writes through a link", () => {
+  const sandbox = new Sandbox();
+  sandbox.write('shop/.git/HEAD', '');
+  sandbox.write('shop/src/cart.ts', '');
+  sandbox.write('config/other', '');
+  const [target, link] = [sandbox.write('dotfiles/claude.json', ''), sandbox.path('config/settings.json')];
+  symlinkSync(target, link);
+  const options = { cwd: sandbox.path('shop/src'), env: { CLAUDE_CONFIG_DIR: sandbox.path('config') } };
+  expect(
+    ['--user', '--project', '--local'].map((scope) => runJson(sandbox, ['hook', 'install', scope], options).file),
+  ).toEqual([link, sandbox.path('shop/.claude/settings.json'), sandbox.path('shop/.claude/settings.local.json')]);
+  expect([lstatSync(link).isSymbolicLink(), 'hooks' in readJson(target)]).toEqual([true, true]);
+});
+
+it('calls obs by name in a shared file, where that name works', () => {
+  const sandbox = new Sandbox();
+  sandbox.write('bin/agent-obs', '');
+  const { notes } = runJson(sandbox, ['hook', 'install', '--project'], { env: { PATH: sandbox.path('bin') } });
+  expect([notes, readJson(sandbox.path(FILE)).hooks.SessionEnd]).toEqual([
+    [],
+    [{ hooks: [{ type: 'command', command: 'agent-obs hook || true' }] }],
+  ]);
+  sandbox.obs(['hook', 'uninstall', '--project']);
+  expect(readJson(sandbox.path(FILE))).toEqual({});
+});

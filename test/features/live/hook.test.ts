@@ -1,0 +1,211 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, rmSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
+import { describe, expect, it, vi } from 'vitest';
+import { scoreSession } from '../../../src/index.ts';
+import { HookFolder } from '../../../src/store/hook-folder.ts';
+import { HookCaller, hookStatus } from '../../support/hooks.ts';
+import { PROGRAM, Sandbox } from '../../support/sandbox.ts';
+import { angrySession, badSession, goodSession, readJson, startSession } from '../../support/scoring.ts';
+
+const EVENTUALLY = { timeout: 20_000, interval: 100 };
+
+/** A hook stops waiting on a busy machine, and its work goes on. With nudges it would still be writing after this. */
+async function waitForStoredIds(sandbox: Sandbox, count: number): Promise<string[]> {
+  const isDone = () => sandbox.list().length === count && sandbox.list('data/hooks/ended').length === 0;
+  await vi.waitUntil(isDone, EVENTUALLY);
+  return sandbox.list().map((name) => readJson(sandbox.path(`data/metrics/${name}`)).session_id);
+}
+
+function waitForStatusLine(caller: HookCaller, env = {}): Promise<string> {
+  return vi.waitUntil(() => [caller.statusLine(env)].find((line) => !line.includes('…')) ?? '', EVENTUALLY);
+}
+
+function padding(bytes: number): string {
+  return `${JSON.stringify({ type: 'progress', data: 'x'.repeat(1000) })}\n`.repeat(bytes / 1000);
+}
+
+describe("at a session's end", () => {
+  it('stores what obs score would, and prints nothing', async () => {
+    const sandbox = new Sandbox();
+    const caller = new HookCaller(sandbox, badSession('one'));
+    expect(caller.send('SessionEnd', { reason: 'prompt_input_exit' }, [])).toBe('');
+    await waitForStoredIds(sandbox, 1);
+    expect(readJson(sandbox.path(`data/metrics/${sandbox.list()[0]}`))).toEqual(
+      await scoreSession(caller.transcript, sandbox.options),
+    );
+    expect(hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
+  });
+
+  it('leaves a long session to the background', async () => {
+    const sandbox = new Sandbox();
+    const log = goodSession('long');
+    const caller = new HookCaller(sandbox, log);
+    appendFileSync(caller.transcript, padding(9_000_000));
+    caller.send('SessionEnd', {}, []);
+    expect(await waitForStoredIds(sandbox, 1)).toEqual([log.sessionId]);
+  });
+
+  it.each(['SessionStart', 'a report'])('%s catches up on a hook that was killed', async (later) => {
+    const sandbox = new Sandbox();
+    const log = goodSession('killed');
+    const path = new HookCaller(sandbox, log).transcript;
+    new HookFolder(sandbox.path('data')).endedSession(path).write({ path, cwd: sandbox.folder });
+    expect(hookStatus(sandbox).waiting).toBe(1);
+    if (later === 'a report') await sandbox.report();
+    else
+      expect(
+        new HookCaller(sandbox, startSession('Next', 'next')).send('SessionStart', { source: 'startup' }, []),
+      ).toBe('');
+    expect(await waitForStoredIds(sandbox, 1)).toEqual([log.sessionId]);
+  });
+
+  it('keeps a session for later while the settings are broken', async () => {
+    const sandbox = new Sandbox();
+    const caller = new HookCaller(sandbox, goodSession('one'));
+    const settings = sandbox.write('obs.config.json', '{"targt": 1}');
+    caller.send('SessionEnd', {}, []);
+    await vi.waitUntil(() => hookStatus(sandbox).trouble.length > 0, EVENTUALLY);
+    expect(hookStatus(sandbox)).toMatchObject({
+      waiting: 1,
+      trouble: [{ message: expect.stringContaining('"targt"') }],
+    });
+    rmSync(settings);
+    caller.send('SessionStart', {}, []);
+    expect(await waitForStoredIds(sandbox, 1)).toHaveLength(1);
+  });
+
+  it('takes a session with no prompt, and so no transcript, for no trouble', () => {
+    const sandbox = new Sandbox();
+    const transcript_path = sandbox.path('.claude/projects/shop/never-written.jsonl');
+    new HookCaller(sandbox, goodSession('one')).send('SessionEnd', { transcript_path }, []);
+    expect(hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
+  });
+});
+
+describe('never harms the session', () => {
+  it.each([
+    ['', 'the input is empty'],
+    ['{"prompt": "my password is hunter2', 'the input is not a JSON object'],
+    ['[]', 'the input is not a JSON object'],
+    ['{"hook_event_name": 3}', 'the input has no "hook_event_name"'],
+    ['{"hook_event_name": "SessionEnd", "transcript_path": {}}', 'the input has no "transcript_path"'],
+    ['{"hook_event_name": "SessionEnd", "transcript_path": "."}', 'not a regular file'],
+    ['{"hook_event_name": "SessionEnd", "transcript_path": "gone.jsonl"}', 'gone.jsonl: no such file or folder'],
+  ])('given %j', (input, cause) => {
+    const sandbox = new Sandbox();
+    expect(sandbox.obs(['hook', '--nudges'], { input })).toEqual({ status: 0, stdout: '', stderr: '' });
+    const { trouble } = hookStatus(sandbox);
+    expect(trouble).toMatchObject([{ count: 1, message: expect.stringContaining(cause) }]);
+    expect(JSON.stringify(trouble)).not.toContain('hunter2');
+  });
+
+  it.each(['hook --frobnicate', 'hook --threads 0', 'hook instal', '--profile x hook'])('called as obs %s', (line) => {
+    const sandbox = new Sandbox();
+    const input = new HookCaller(sandbox, goodSession('one')).payload('UserPromptSubmit', { prompt: 'Go on' });
+    expect(sandbox.obs(line.split(' '), { input })).toEqual({ status: 0, stdout: '', stderr: '' });
+    expect(sandbox.obs(['doctor']).stdout).toMatch(/unknown argument[\s\S]*The hooks had trouble 1 time/);
+  });
+
+  it('passes over an event that it does not know', () => {
+    const sandbox = new Sandbox();
+    expect(new HookCaller(sandbox, goodSession('one')).send('PreCompact')).toBe('');
+    expect(hookStatus(sandbox).trouble).toEqual([]);
+  });
+
+  it('with a file where its data folder should be, and gives no nudge that it cannot remember', () => {
+    const sandbox = new Sandbox();
+    sandbox.write('data', 'in the way');
+    const caller = new HookCaller(sandbox, badSession('one'));
+    const outputs = ['SessionStart', 'Stop', 'SessionEnd'].map((event) => caller.send(event));
+    expect([...outputs, caller.statusLine()]).toEqual(['', '', '', '']);
+  });
+
+  it('with a damaged store', async () => {
+    const sandbox = new Sandbox();
+    sandbox.write('data/user.db', 'not a database, and long enough for SQLite to say so'.repeat(20));
+    expect(new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
+    await vi.waitUntil(() => hookStatus(sandbox).trouble.length > 0, EVENTUALLY);
+    expect(hookStatus(sandbox).trouble[0]).toMatchObject({
+      during: 'SessionEnd',
+      message: expect.stringMatching(/damaged/),
+    });
+  });
+
+  it('ends while another process holds the store, and the session is stored after that', async () => {
+    const sandbox = new Sandbox();
+    await sandbox.score([sandbox.write('earlier.jsonl', goodSession('earlier'))]);
+    const holder = new Sqlite(sandbox.path('data/user.db'));
+    holder.exec('BEGIN EXCLUSIVE');
+    expect(new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
+    holder.close();
+    expect(await waitForStoredIds(sandbox, 2)).toHaveLength(2);
+  });
+
+  it('with nobody left to read its answer', async () => {
+    const sandbox = new Sandbox();
+    const input = new HookCaller(sandbox, badSession('one')).payload('Stop');
+    const child = spawn(process.execPath, [PROGRAM, 'hook', '--nudges'], { env: sandbox.env });
+    child.stdout.destroy();
+    child.stdin.end(input);
+    expect(await once(child, 'exit')).toEqual([0, null]);
+  });
+
+  it('keeps its log short', () => {
+    const sandbox = new Sandbox();
+    const folder = new HookFolder(sandbox.path('data'));
+    for (let at = 0; at < 1000; at++) folder.logError('Stop', `${at} ${'x'.repeat(1000)}`);
+    expect(folder.errors().length).toBeLessThan(300);
+    expect(folder.errors().at(-1)?.message).toMatch(/^999 x+…$/);
+  });
+});
+
+describe('the status line', () => {
+  const fitnessOf = async (caller: HookCaller, sandbox: Sandbox) =>
+    (await scoreSession(caller.transcript, sandbox.options)).session_average_fitness?.toFixed(2);
+
+  it('follows the score as the session and the settings change, and stores nothing', async () => {
+    const sandbox = new Sandbox();
+    const log = startSession();
+    const caller = new HookCaller(sandbox, log);
+    expect(await waitForStatusLine(caller)).toBe('obs: no task yet\n');
+    const lines = new Set();
+    for (const change of [
+      () => log.edit('a.ts').say('Done.'),
+      () => sandbox.write('obs.config.json', '{"weights": {"user_satisfaction": 5}}'),
+    ]) {
+      change();
+      caller.flush();
+      const line = await waitForStatusLine(caller);
+      expect(line).toBe(`obs fitness ${await fitnessOf(caller, sandbox)}\n`);
+      lines.add(line);
+    }
+    expect([lines.size, sandbox.list()]).toEqual([2, []]);
+  });
+
+  it('adds the risk when it is high', async () => {
+    const caller = new HookCaller(new Sandbox(), angrySession('one'));
+    expect(await waitForStatusLine(caller)).toMatch(/^obs fitness 0\.\d\d · risk \d\d%: [a-z ]+\n$/);
+  });
+
+  it("marks a long session's last score while a new one is made", async () => {
+    const sandbox = new Sandbox();
+    const caller = new HookCaller(sandbox, goodSession('long'));
+    appendFileSync(caller.transcript, padding(3_000_000));
+    expect(caller.statusLine()).toBe('obs: scoring…\n');
+    const line = `obs fitness ${await fitnessOf(caller, sandbox)}`;
+    expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
+    appendFileSync(caller.transcript, padding(1000));
+    expect(caller.statusLine()).toBe(`${line} …\n`);
+    expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
+  });
+
+  it('shows no number when it cannot score', async () => {
+    const sandbox = new Sandbox();
+    const caller = new HookCaller(sandbox, goodSession('one'));
+    await waitForStatusLine(caller);
+    expect(await waitForStatusLine(caller, { OBS_TARGET: 'high' })).toBe('obs: no score; see "obs doctor"\n');
+    expect(hookStatus(sandbox).trouble[0]).toMatchObject({ during: 'statusline' });
+  });
+});

@@ -1,0 +1,176 @@
+import { existsSync } from 'node:fs';
+import { describe, expect, it, vi } from 'vitest';
+import type { ClaudeLog } from '../../support/claude-log.ts';
+import { PNPM_CORRECTIONS, patternsIn, runJson, saveCorrections } from '../../support/corrections.ts';
+import { HookCaller } from '../../support/hooks.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { badSession, goodSession, startSession } from '../../support/scoring.ts';
+
+const LOOP_NUDGE = 'obs: The call `npm test` has now failed 3 times with nothing changed in between.';
+const call = (tool_use_id: string, command = 'npm test') => ({
+  tool_name: 'Bash',
+  tool_input: { command },
+  tool_use_id,
+});
+const failure = (id: string, command?: string) => ({ ...call(id, command), error: 'Exit code 1', is_interrupt: false });
+const callerOf = (log: ClaudeLog) => new HookCaller(new Sandbox(), log);
+
+describe('a retry loop', () => {
+  it.each([
+    ['holds the call and its result', (log: ClaudeLog) => log.test(false).lastCallId],
+    ['holds only the call', (log: ClaudeLog) => log.call('Bash', { command: 'npm test' }).lastCallId],
+    ['lacks the call', () => 'toolu_unwritten'],
+  ])('is told at the third failure, where the transcript %s', (_, lastCall) => {
+    const nudgeAfter = (log: ClaudeLog) => {
+      const id = lastCall(log);
+      return callerOf(log).nudgeFor('PostToolUseFailure', failure(id));
+    };
+    expect(nudgeAfter(startSession().test(false))).toBeNull();
+    expect(nudgeAfter(startSession().test(false).read('src/cart.ts').test(false))).toBe(LOOP_NUDGE);
+  });
+
+  it('is told once, in the shape that Claude Code reads, even with no transcript to go by', () => {
+    const caller = callerOf(startSession());
+    const outputs = ['a', 'b', 'b', 'c', 'd'].map((id) => caller.send('PostToolUseFailure', failure(id)));
+    const hookSpecificOutput = { hookEventName: 'PostToolUseFailure', additionalContext: LOOP_NUDGE };
+    expect(outputs).toEqual(['', '', '', `${JSON.stringify({ systemMessage: LOOP_NUDGE, hookSpecificOutput })}\n`, '']);
+  });
+
+  it('is seen in red tests whose exit code a pipe hides', () => {
+    const command = 'npm test | tail';
+    const log = startSession().bash(command, '2 failed').bash(command, '2 failed');
+    const fields = { ...call('c', command), tool_response: { stdout: '2 failed', stderr: '' } };
+    expect(callerOf(log).nudgeFor('PostToolUse', fields)).toContain('failed 3 times');
+  });
+
+  it.each([
+    ['an edit', 'PostToolUse', { tool_name: 'Edit', tool_input: { file_path: 'a.ts' }, tool_use_id: 'edit' }],
+    ['a message', 'UserPromptSubmit', { prompt: 'The database is up now' }],
+    ['an interruption', 'PostToolUseFailure', { ...failure('stopped'), is_interrupt: true }],
+  ])('is ended by %s', (_, event, fields) => {
+    const caller = callerOf(startSession());
+    for (const id of ['a', 'b']) caller.send('PostToolUseFailure', failure(id));
+    expect([caller.nudgeFor(event, fields), caller.nudgeFor('PostToolUseFailure', failure('c'))]).toEqual([null, null]);
+  });
+
+  it("keeps a sub-agent's calls apart from its parent's", () => {
+    const caller = callerOf(startSession().test(false).test(false));
+    const notes = ['a', 'b', 'c'].map((id) =>
+      caller.nudgeFor('PostToolUseFailure', { ...failure(id), agent_id: 'a1' }),
+    );
+    expect(notes).toEqual([null, null, LOOP_NUDGE]);
+  });
+
+  it('is found behind long output', () => {
+    const log = startSession().test(false).read('big.ts', 30_000).test(false);
+    expect(callerOf(log).nudgeFor('PostToolUseFailure', failure('c'))).toBe(LOOP_NUDGE);
+  });
+
+  it.each(['false', '{"limit": 3}'])('heeds the setting %s', (setting) => {
+    const env = { OBS_ANTIPATTERNS: `{"retry_loop": ${setting}}` };
+    expect(
+      callerOf(startSession().test(false).test(false)).nudgeFor('PostToolUseFailure', failure('c'), env),
+    ).toBeNull();
+  });
+});
+
+describe('a claim of passing tests', () => {
+  const claim = { stop_hook_active: false, last_assistant_message: 'Fixed. All tests pass.' };
+
+  it.each([
+    [startSession().edit('src/cart.ts').test(false), 'the last test run, `npm test`, failed'],
+    [
+      startSession().test(true).edit('src/cart.ts'),
+      'the log shows no test run after the last code edit, `/home/dev/shop/src/cart.ts`',
+    ],
+  ])('is answered once with what the log shows (%#)', (log, gap) => {
+    const caller = callerOf(log);
+    expect(JSON.parse(caller.send('Stop', claim)).hookSpecificOutput).toEqual({
+      hookEventName: 'Stop',
+      additionalContext: `obs: The reply says that the tests pass, but ${gap}.`,
+    });
+    log.say('Really. All tests pass.');
+    caller.flush();
+    expect(caller.nudgeFor('Stop', claim)).toBeNull();
+  });
+
+  it('is read from the transcript where the input lacks the reply', () => {
+    expect(callerOf(badSession('one')).nudgeFor('Stop')).toContain('the tests pass');
+  });
+
+  it('is let be when the log backs it, when a hook kept the agent going, and when nudges are off', () => {
+    expect(callerOf(goodSession('one')).nudgeFor('Stop', claim)).toBeNull();
+    expect(callerOf(badSession('one')).nudgeFor('Stop', { ...claim, stop_hook_active: true })).toBeNull();
+    expect(callerOf(badSession('one')).send('Stop', claim, [])).toBe('');
+  });
+
+  it('is let be while the transcript lacks the last test run', () => {
+    const caller = callerOf(startSession().edit('src/cart.ts'));
+    caller.send('PostToolUse', { ...call('toolu_unwritten'), tool_response: { stdout: '42 passed' } });
+    expect(caller.nudgeFor('Stop', claim)).toBeNull();
+  });
+
+  it("is let be when the project's settings switch the rule off", () => {
+    const sandbox = new Sandbox();
+    sandbox.write('obs.config.json', '\ufeff{"antipatterns": {"unverified_success_claim": false}}');
+    expect(new HookCaller(sandbox, badSession('one')).nudgeFor('Stop', claim)).toBeNull();
+  });
+});
+
+describe('a correction', () => {
+  async function withKnownPattern(messages: string[] = PNPM_CORRECTIONS) {
+    const sandbox = new Sandbox();
+    saveCorrections(sandbox, messages);
+    const [pattern] = await patternsIn(sandbox);
+    const caller = new HookCaller(sandbox, goodSession('today'));
+    caller.send('SessionStart');
+    await vi.waitUntil(() => existsSync(sandbox.path('data/hooks/patterns.json')), { timeout: 20_000 });
+    return { sandbox, pattern, caller };
+  }
+  const prompt = 'No! Use pnpm instead of npm.';
+
+  it('that matches a known pattern is told once a session', async () => {
+    const { sandbox, pattern, caller } = await withKnownPattern();
+    const note = `obs: This message matches a failure pattern that was seen before, in 4 tasks of 4 sessions: "${pattern.title}".`;
+    expect([caller.nudgeFor('UserPromptSubmit', { prompt }), caller.nudgeFor('UserPromptSubmit', { prompt })]).toEqual([
+      note,
+      null,
+    ]);
+    expect(new HookCaller(sandbox, goodSession('tomorrow')).nudgeFor('UserPromptSubmit', { prompt })).toBe(note);
+  });
+
+  it('is not another lesson, a mere mention, or words that a program sent', async () => {
+    const { caller } = await withKnownPattern();
+    const notes = [
+      { prompt: 'No, never edit an old migration.' },
+      { prompt: 'No, use npm, not pnpm.' },
+      { prompt: 'Add a pnpm script for the linter' },
+      { prompt, source: 'loop_wakeup' },
+      { prompt: `<task-notification>${prompt}</task-notification>` },
+    ].map((fields) => caller.nudgeFor('UserPromptSubmit', fields));
+    expect(notes).toEqual([null, null, null, null, null]);
+  });
+
+  it("is not a session's first message that reports a fault", async () => {
+    const { sandbox, caller } = await withKnownPattern([
+      'The tests are failing now.',
+      'You broke the build.',
+      'CI is failing.',
+    ]);
+    const fields = { prompt: 'The tests are failing now.' };
+    expect(new HookCaller(sandbox, startSession(fields.prompt)).nudgeFor('UserPromptSubmit', fields)).toBeNull();
+    expect(caller.nudgeFor('UserPromptSubmit', fields)).toContain('Run the checks');
+  });
+
+  it('is let be once its pattern is dismissed', async () => {
+    const { sandbox, pattern, caller } = await withKnownPattern();
+    runJson(sandbox, ['failures', 'dismiss', pattern.id]);
+    expect(caller.nudgeFor('UserPromptSubmit', { prompt })).toBeNull();
+  });
+
+  it('leaves no words behind when a session is forgotten', async () => {
+    const { sandbox, pattern } = await withKnownPattern();
+    runJson(sandbox, ['forget', pattern.occurrences[0].session_id ?? '']);
+    expect(sandbox.list('data/hooks')).not.toContain('patterns.json');
+  });
+});
