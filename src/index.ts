@@ -26,6 +26,7 @@ export {
   showFailure,
 } from './features/failures/list.ts';
 export { exportFailures, importFailures } from './features/failures/transfer.ts';
+export { type HealthReport, type HealthReportOptions, healthReport } from './features/health/index.ts';
 export { type Receipt, toReceipt } from './features/receipt/compute.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './features/score/index.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
@@ -53,7 +54,6 @@ export { type CompareOptions, type CompareReport, compareSessions } from './pipe
 export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
 export { type DriftOptions, type DriftReport, detectDrift } from './pipeline/drift.ts';
 export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';
-export { type HealthReport, type HealthReportOptions, healthReport } from './pipeline/health-report.ts';
 export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
 export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';

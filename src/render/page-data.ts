@@ -1,6 +1,6 @@
-import type { TimelineChange } from '../analysis/changes.ts';
 import type { Unit } from '../analysis/units.ts';
 import type { Filters } from '../analysis/window.ts';
+import type { TimelineChange } from '../features/health/compute/changes.ts';
 import type { Block } from './blocks.ts';
 import type { Column, Text, Tone } from './page.ts';
 

@@ -1,12 +1,12 @@
 import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { type HealthViews, withHealthViews } from '../features/health/filtered-reports.ts';
+import { htmlChunks } from '../features/health/view/html/document.ts';
+import { sessionDetails } from '../features/health/view/html/session-details.ts';
+import { buildReportView } from '../features/health/view/html/view.ts';
 import { toReceipt } from '../features/receipt/compute.ts';
-import { type HealthViews, withHealthViews } from '../pipeline/health-views.ts';
 import type { ReportOptions } from '../query/report.ts';
 import type { Folders } from '../render/figures.ts';
-import { htmlChunks } from '../render/html/document.ts';
-import { sessionDetails } from '../render/html/session-sheet.ts';
-import { buildReportView } from '../render/html/view.ts';
 import { pageAssets } from '../workspace/package-files.ts';
 import { requireSession } from './api.ts';
 import { filterParameters, idParameter, parseParameters, windowParameters } from './parameters.ts';

@@ -1,29 +1,29 @@
-import type { DriftContext } from '../analysis/confounders.ts';
-import { allTrends, DEFAULT_GROUPINGS, driftOf, type Trends } from '../analysis/drift.ts';
-import { checkThreshold, type Gate, judgeWindow, unreadableFileExplanation } from '../analysis/gate.ts';
-import { type Health, healthOf } from '../analysis/health.ts';
-import {
-  type RatingAverage,
-  type RatingAverages,
-  ratingsByPeriod,
-  recentRatings,
-} from '../features/failures/compute/ratings.ts';
-import {
-  corpusForHealth,
-  type HealthCorpus,
-  type PatternSummary,
-  summarisePatterns,
-} from '../features/failures/report-failures.ts';
-import { driftContextFor } from '../query/drift-context.ts';
+import type { DriftContext } from '../../analysis/confounders.ts';
+import { allTrends, DEFAULT_GROUPINGS, driftOf, type Trends } from '../../analysis/drift.ts';
+import { checkThreshold, type Gate, judgeWindow, unreadableFileExplanation } from '../../analysis/gate.ts';
+import { driftContextFor } from '../../query/drift-context.ts';
 import {
   type Completeness,
   completenessOf,
   type ReportOptions,
   type ReportSelection,
   withSelection,
-} from '../query/report.ts';
-import { findUnjudged } from '../query/unjudged.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+} from '../../query/report.ts';
+import { findUnjudged } from '../../query/unjudged.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import {
+  type RatingAverage,
+  type RatingAverages,
+  ratingsByPeriod,
+  recentRatings,
+} from '../failures/compute/ratings.ts';
+import {
+  corpusForHealth,
+  type HealthCorpus,
+  type PatternSummary,
+  summarisePatterns,
+} from '../failures/report-failures.ts';
+import { type Health, healthOf } from './compute/health.ts';
 
 export interface HealthReportOptions extends ReportOptions {
   failUnder?: number;

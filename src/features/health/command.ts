@@ -6,7 +6,7 @@ import {
   nonEmpty,
   withCommonFlags,
   withReportFlags,
-} from '../terminal/flags.ts';
+} from '../../terminal/flags.ts';
 
 export function addHealthReportCommand(program: Command): void {
   withReportFlags(
@@ -27,5 +27,5 @@ export function addHealthReportCommand(program: Command): void {
         'obs health-report metrics/ --fail-under 0.7',
       ),
     )
-    .action(async (paths, flags) => (await import('./commands/health-report.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }

@@ -1,14 +1,14 @@
-import { STEPS_ONLY_NOTE } from '../../analysis/notes.ts';
-import type { SessionRow } from '../../analysis/row-schema.ts';
-import { localDate } from '../../analysis/window.ts';
-import { excerpt, plural } from '../../base/excerpt.ts';
-import { dayOf, stateText } from '../../features/failures/view/patterns.ts';
-import type { HealthView } from '../../pipeline/health-views.ts';
-import { blocksOf } from '../blocks.ts';
-import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../figures.ts';
-import { GROUP_COLUMNS, groupRow, renderCosts, renderPeriods, renderRecent } from '../health.ts';
-import type { PatternListItem, ReportView, SessionListItem } from '../page-data.ts';
-import { groupTrends } from '../trend.ts';
+import { STEPS_ONLY_NOTE } from '../../../../analysis/notes.ts';
+import type { SessionRow } from '../../../../analysis/row-schema.ts';
+import { localDate } from '../../../../analysis/window.ts';
+import { excerpt, plural } from '../../../../base/excerpt.ts';
+import { blocksOf } from '../../../../render/blocks.ts';
+import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../../../../render/figures.ts';
+import type { PatternListItem, ReportView, SessionListItem } from '../../../../render/page-data.ts';
+import { groupTrends } from '../../../../render/trend.ts';
+import { dayOf, stateText } from '../../../failures/view/patterns.ts';
+import type { HealthView } from '../../filtered-reports.ts';
+import { GROUP_COLUMNS, groupRow, renderCosts, renderPeriods, renderRecent } from '../text.ts';
 import { driftChart, trendChart } from './charts.ts';
 import { breakdowns, headlineFigures } from './summaries.ts';
 

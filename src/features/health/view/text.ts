@@ -1,14 +1,8 @@
-import type { Drift } from '../analysis/drift.ts';
-import type { Health } from '../analysis/health.ts';
-import { otherScorerNote } from '../analysis/other-scorers.ts';
-import type { Cost } from '../analysis/overview.ts';
-import type { RecentFigures } from '../analysis/recent.ts';
-import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
-import { outOf, plural } from '../base/excerpt.ts';
-import { renderPatternSummaries } from '../features/failures/view/patterns.ts';
-import { averagesText, ratingText } from '../features/failures/view/results.ts';
-import type { HealthReport } from '../pipeline/health-report.ts';
-import { OUTCOMES } from '../tasks/task.ts';
+import type { Drift } from '../../../analysis/drift.ts';
+import { otherScorerNote } from '../../../analysis/other-scorers.ts';
+import type { Cost } from '../../../analysis/overview.ts';
+import { duration, tokenCount, UNKNOWN } from '../../../analysis/value-text.ts';
+import { outOf, plural } from '../../../base/excerpt.ts';
 import {
   billedText,
   changeText,
@@ -19,13 +13,25 @@ import {
   pValueText,
   sparkline,
   VERDICT_TEXTS,
-} from './figures.ts';
-import { renderGate } from './gate.ts';
-import { type Column, type PageWriter, rightAligned, type Text, withTone } from './page.ts';
-import { renderReportHeader } from './scope.ts';
-import { fitnessWithTarget } from './scorecard.ts';
-import { antipatternTable, componentBars, footnotes, renderWorthReading, type TaskListRenderer } from './sections.ts';
-import { groupTrends, renderAlerts, slopeText, TREND_STATUS_TEXTS, trendText } from './trend.ts';
+} from '../../../render/figures.ts';
+import { renderGate } from '../../../render/gate.ts';
+import { type Column, type PageWriter, rightAligned, type Text, withTone } from '../../../render/page.ts';
+import { renderReportHeader } from '../../../render/scope.ts';
+import { fitnessWithTarget } from '../../../render/scorecard.ts';
+import {
+  antipatternTable,
+  componentBars,
+  footnotes,
+  renderWorthReading,
+  type TaskListRenderer,
+} from '../../../render/sections.ts';
+import { groupTrends, renderAlerts, slopeText, TREND_STATUS_TEXTS, trendText } from '../../../render/trend.ts';
+import { OUTCOMES } from '../../../tasks/task.ts';
+import { renderPatternSummaries } from '../../failures/view/patterns.ts';
+import { averagesText, ratingText } from '../../failures/view/results.ts';
+import type { Health } from '../compute/health.ts';
+import type { RecentFigures } from '../compute/recent.ts';
+import type { HealthReport } from '../index.ts';
 
 const MAX_ANTIPATTERNS = 5;
 const OTHER_SCORER_MARK = '†';

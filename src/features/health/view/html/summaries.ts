@@ -1,13 +1,21 @@
-import { duration, tokenCount, UNKNOWN } from '../../analysis/value-text.ts';
-import { capitalise, outOf, plural } from '../../base/excerpt.ts';
-import type { HealthReport } from '../../pipeline/health-report.ts';
-import { COMPONENTS } from '../../scoring/formulas.ts';
-import { OUTCOMES, type Outcome } from '../../tasks/task.ts';
-import { changeText, componentName, fitnessText, fixed, intervalText, percent, VERDICT_TEXTS } from '../figures.ts';
-import type { Text, Tone } from '../page.ts';
-import type { Bar, Figure, ReportView } from '../page-data.ts';
-import { targetComparison } from '../scorecard.ts';
-import { TREND_STATUS_TEXTS } from '../trend.ts';
+import { duration, tokenCount, UNKNOWN } from '../../../../analysis/value-text.ts';
+import { capitalise, outOf, plural } from '../../../../base/excerpt.ts';
+import {
+  changeText,
+  componentName,
+  fitnessText,
+  fixed,
+  intervalText,
+  percent,
+  VERDICT_TEXTS,
+} from '../../../../render/figures.ts';
+import type { Text, Tone } from '../../../../render/page.ts';
+import type { Bar, Figure, ReportView } from '../../../../render/page-data.ts';
+import { targetComparison } from '../../../../render/scorecard.ts';
+import { TREND_STATUS_TEXTS } from '../../../../render/trend.ts';
+import { COMPONENTS } from '../../../../scoring/formulas.ts';
+import { OUTCOMES, type Outcome } from '../../../../tasks/task.ts';
+import type { HealthReport } from '../../index.ts';
 
 const OUTCOME_TONES: Record<Outcome, Tone> = {
   verified: 'good',

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { listFailures, recordFix } from '../src/index.ts';
-import { withHealthViews } from '../src/pipeline/health-views.ts';
-import { viewPartName } from '../src/render/part-names.ts';
-import { ClaudeLog } from './support/claude-log.ts';
-import { type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, initRepository, writeDays } from './support/history.ts';
-import { unpackPage, writeDecliningHistory, writePrivateSessions } from './support/page.ts';
-import { Sandbox } from './support/sandbox.ts';
+import { withHealthViews } from '../../../src/features/health/filtered-reports.ts';
+import { listFailures, recordFix } from '../../../src/index.ts';
+import { viewPartName } from '../../../src/render/part-names.ts';
+import { ClaudeLog } from '../../support/claude-log.ts';
+import { type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, initRepository, writeDays } from '../../support/history.ts';
+import { unpackPage, writeDecliningHistory, writePrivateSessions } from '../../support/page.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 
 const pageOf = (sandbox: Sandbox, ...flags: string[]) => {
   expect(sandbox.obs(['health-report', ...HISTORY_FLAGS, '--html', 'out/report.html', ...flags]).status).toBe(0);

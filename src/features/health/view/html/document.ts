@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
-import { plural } from '../../base/excerpt.ts';
-import { lastPathSegment } from '../../base/path.ts';
-import type { HealthViews } from '../../pipeline/health-views.ts';
-import type { Progress } from '../../workspace/engine.ts';
-import type { PageAssets } from '../../workspace/package-files.ts';
-import { blocksOf } from '../blocks.ts';
-import { type Folders, fixed } from '../figures.ts';
-import type { InitialData } from '../page-data.ts';
-import { explainEmpty, scopeLabels } from '../scope.ts';
+import { plural } from '../../../../base/excerpt.ts';
+import { lastPathSegment } from '../../../../base/path.ts';
+import { blocksOf } from '../../../../render/blocks.ts';
+import { type Folders, fixed } from '../../../../render/figures.ts';
+import type { InitialData } from '../../../../render/page-data.ts';
+import { explainEmpty, scopeLabels } from '../../../../render/scope.ts';
+import type { Progress } from '../../../../workspace/engine.ts';
+import type { PageAssets } from '../../../../workspace/package-files.ts';
+import type { HealthViews } from '../../filtered-reports.ts';
 import { buildPacks } from './packs.ts';
 import { buildReportView } from './view.ts';
 

@@ -1,11 +1,11 @@
-import { problemsOf } from '../../analysis/diagnosis.ts';
-import { excerpt } from '../../base/excerpt.ts';
-import type { Receipt } from '../../features/receipt/compute.ts';
-import { renderTask, renderTotals } from '../../features/receipt/view.ts';
-import { blocksOf } from '../blocks.ts';
-import { type Folders, fitnessText, shortId } from '../figures.ts';
-import type { SessionDetails } from '../page-data.ts';
-import { intentText, sessionSubtitle } from '../sections.ts';
+import { problemsOf } from '../../../../analysis/diagnosis.ts';
+import { excerpt } from '../../../../base/excerpt.ts';
+import { blocksOf } from '../../../../render/blocks.ts';
+import { type Folders, fitnessText, shortId } from '../../../../render/figures.ts';
+import type { SessionDetails } from '../../../../render/page-data.ts';
+import { intentText, sessionSubtitle } from '../../../../render/sections.ts';
+import type { Receipt } from '../../../receipt/compute.ts';
+import { renderTask, renderTotals } from '../../../receipt/view.ts';
 
 const INTENT_LENGTH = 160;
 

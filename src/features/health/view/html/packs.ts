@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import type { Filters } from '../../analysis/window.ts';
-import type { HealthViews } from '../../pipeline/health-views.ts';
-import type { Progress } from '../../workspace/engine.ts';
-import type { Folders } from '../figures.ts';
-import { offeredFilters, sessionPartName, viewPartName } from '../part-names.ts';
-import { sessionDetails } from './session-sheet.ts';
+import type { Filters } from '../../../../analysis/window.ts';
+import type { Folders } from '../../../../render/figures.ts';
+import { offeredFilters, sessionPartName, viewPartName } from '../../../../render/part-names.ts';
+import type { Progress } from '../../../../workspace/engine.ts';
+import type { HealthViews } from '../../filtered-reports.ts';
+import { sessionDetails } from './session-details.ts';
 import { buildReportView } from './view.ts';
 
 /** Large enough to compress well, and small enough to open at once. */

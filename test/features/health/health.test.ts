@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { windowOf } from '../src/analysis/window.ts';
-import { writeDays } from './support/history.ts';
-import { CAMPSITE, Sandbox } from './support/sandbox.ts';
-import { badSession, goodSession, startSession } from './support/scoring.ts';
+import { windowOf } from '../../../src/analysis/window.ts';
+import { writeDays } from '../../support/history.ts';
+import { CAMPSITE, Sandbox } from '../../support/sandbox.ts';
+import { badSession, goodSession, startSession } from '../../support/scoring.ts';
 
 /** One session a day from 2 March; `+` is a good one and `-` a bad one. */
 function withDays(pattern: string): Sandbox {

@@ -1,7 +1,14 @@
-import { round } from '../base/numbers.ts';
-import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
-import { CONFORMANCE, FITNESS, measureTotal, PUSHBACK_RATE, TOKENS, undercountsOutput } from './measures.ts';
-import { addDays, localDate } from './window.ts';
+import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import {
+  CONFORMANCE,
+  FITNESS,
+  measureTotal,
+  PUSHBACK_RATE,
+  TOKENS,
+  undercountsOutput,
+} from '../../../analysis/measures.ts';
+import { addDays, localDate } from '../../../analysis/window.ts';
+import { round } from '../../../base/numbers.ts';
 
 export interface RecentFigures {
   from: string;

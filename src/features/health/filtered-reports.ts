@@ -1,25 +1,19 @@
-import { changesDuring, type TimelineChange } from '../analysis/changes.ts';
-import type { TaskPointer } from '../analysis/diagnosis.ts';
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { allTrends, type TrendSeries, type Trends } from '../analysis/drift.ts';
-import { checkThreshold } from '../analysis/gate.ts';
-import type { SessionRow } from '../analysis/row-schema.ts';
-import { type SessionIdLookup, sessionIdLookup, sessionRow } from '../analysis/rows.ts';
-import { narrowSelection, recordFilter } from '../analysis/selection.ts';
-import { bySession, GROUPINGS, type SessionWork } from '../analysis/session-work.ts';
-import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
-import { filterListedPatterns } from '../features/failures/compute/patterns.ts';
-import { corpusForHealth } from '../features/failures/report-failures.ts';
-import { type Receipt, toReceipt } from '../features/receipt/compute.ts';
-import { driftContextFor } from '../query/drift-context.ts';
-import { withSelection } from '../query/report.ts';
-import {
-  type HealthInputs,
-  type HealthReport,
-  type HealthReportOptions,
-  healthReportOf,
-  trendsOf,
-} from './health-report.ts';
+import type { TaskPointer } from '../../analysis/diagnosis.ts';
+import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
+import { allTrends, type TrendSeries, type Trends } from '../../analysis/drift.ts';
+import { checkThreshold } from '../../analysis/gate.ts';
+import type { SessionRow } from '../../analysis/row-schema.ts';
+import { type SessionIdLookup, sessionIdLookup, sessionRow } from '../../analysis/rows.ts';
+import { narrowSelection, recordFilter } from '../../analysis/selection.ts';
+import { bySession, GROUPINGS, type SessionWork } from '../../analysis/session-work.ts';
+import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
+import { driftContextFor } from '../../query/drift-context.ts';
+import { withSelection } from '../../query/report.ts';
+import { filterListedPatterns } from '../failures/compute/patterns.ts';
+import { corpusForHealth } from '../failures/report-failures.ts';
+import { type Receipt, toReceipt } from '../receipt/compute.ts';
+import { changesDuring, type TimelineChange } from './compute/changes.ts';
+import { type HealthInputs, type HealthReport, type HealthReportOptions, healthReportOf, trendsOf } from './index.ts';
 
 /** A health report with what its charts and its table of sessions need. */
 export interface HealthView {

@@ -1,13 +1,13 @@
 import { UserError } from '../../base/errors.ts';
-import { type HealthReport, type HealthReportOptions, healthReport } from '../../pipeline/health-report.ts';
-import { renderHealth } from '../../render/health.ts';
-import { healthMarkdown } from '../../render/health-markdown.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { escapeCiCommands } from '../../terminal/messages.ts';
 import { finishCommand, folders, hadInput, printReport } from '../../terminal/print.ts';
 import { printNotice } from '../../terminal/prompts.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
 import { pageAssets } from '../../workspace/package-files.ts';
+import { type HealthReport, type HealthReportOptions, healthReport } from './index.ts';
+import { healthMarkdown } from './view/markdown.ts';
+import { renderHealth } from './view/text.ts';
 
 interface HealthFlags extends CommonFlags, HealthReportOptions {
   html?: string;
@@ -16,8 +16,8 @@ interface HealthFlags extends CommonFlags, HealthReportOptions {
 
 async function writePage(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
   const { checkOutputFile, writeOutput } = await import('../../terminal/output-file.ts');
-  const { withHealthViews } = await import('../../pipeline/health-views.ts');
-  const { htmlChunks: documentPieces } = await import('../../render/html/document.ts');
+  const { withHealthViews } = await import('./filtered-reports.ts');
+  const { htmlChunks: documentPieces } = await import('./view/html/document.ts');
   checkOutputFile(file);
   const { report, pieces } = await withRunOptions(flags, (options) =>
     withHealthViews({ ...flags, ...options, paths }, async (views) => ({

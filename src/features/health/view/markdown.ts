@@ -1,12 +1,12 @@
-import type { TaskPointer } from '../analysis/diagnosis.ts';
-import { excerpt } from '../base/excerpt.ts';
-import type { HealthReport } from '../pipeline/health-report.ts';
-import { blocksOf } from './blocks.ts';
-import { type Folders, fitnessText, shortId } from './figures.ts';
-import { renderHealth } from './health.ts';
-import { markdownOf } from './markdown.ts';
-import { type PageWriter, rightAligned } from './page.ts';
-import { intentText } from './sections.ts';
+import type { TaskPointer } from '../../../analysis/diagnosis.ts';
+import { excerpt } from '../../../base/excerpt.ts';
+import { blocksOf } from '../../../render/blocks.ts';
+import { type Folders, fitnessText, shortId } from '../../../render/figures.ts';
+import { markdownOf } from '../../../render/markdown.ts';
+import { type PageWriter, rightAligned } from '../../../render/page.ts';
+import { intentText } from '../../../render/sections.ts';
+import type { HealthReport } from '../index.ts';
+import { renderHealth } from './text.ts';
 
 const INTENT_LENGTH = 100;
 

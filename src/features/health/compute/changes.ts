@@ -1,9 +1,9 @@
-import { groupBy, mostCommon } from '../base/group.ts';
-import { clamp } from '../base/numbers.ts';
-import type { RecordedFix } from '../features/failures/report-failures.ts';
-import { type DriftContext, groupNamer } from './confounders.ts';
-import type { SessionWork } from './session-work.ts';
-import { localDate } from './window.ts';
+import { type DriftContext, groupNamer } from '../../../analysis/confounders.ts';
+import type { SessionWork } from '../../../analysis/session-work.ts';
+import { localDate } from '../../../analysis/window.ts';
+import { groupBy, mostCommon } from '../../../base/group.ts';
+import { clamp } from '../../../base/numbers.ts';
+import type { RecordedFix } from '../../failures/report-failures.ts';
 
 /** A model is judged on this many sessions, and on more in a long series, so that trying one out is no change. */
 const MIN_LOOKAHEAD = 5;
