@@ -29,6 +29,8 @@ export { exportFailures, importFailures } from './features/failures/transfer.ts'
 export { type HealthReport, type HealthReportOptions, healthReport } from './features/health/index.ts';
 export { type Receipt, toReceipt } from './features/receipt/compute.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './features/score/index.ts';
+export { type CompareOptions, type CompareReport, compareSessions } from './features/trends/compare.ts';
+export { type DriftOptions, type DriftReport, detectDrift } from './features/trends/drift.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
 export type { RewardOptions } from './pipeline/agent/episodes.ts';
 export { type Friction, frictionReport } from './pipeline/agent/friction.ts';
@@ -50,9 +52,7 @@ export {
 export { type CalibrateOptions, type CalibrationReport, calibrate } from './pipeline/calibrate.ts';
 export { type CheckOptions, type CheckReport, runChecks } from './pipeline/check.ts';
 export type { ClassifyOptions } from './pipeline/classify.ts';
-export { type CompareOptions, type CompareReport, compareSessions } from './pipeline/compare.ts';
 export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
-export { type DriftOptions, type DriftReport, detectDrift } from './pipeline/drift.ts';
 export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';
 export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';

@@ -6,6 +6,7 @@ import { addHealthReportCommand } from '../features/health/command.ts';
 import { addLiveCommands } from '../features/live/command.ts';
 import { addReceiptCommand } from '../features/receipt/command.ts';
 import { addScoreCommand } from '../features/score/command.ts';
+import { addTrendCommands } from '../features/trends/command.ts';
 import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
@@ -19,7 +20,6 @@ import { addServeCommand } from './serve-declaration.ts';
 import { addSignalCommands } from './signal-commands.ts';
 import { addSimilarCommand } from './similar-declaration.ts';
 import { addSuggestCommand } from './suggest-declaration.ts';
-import { addTrendCommands } from './trends-declaration.ts';
 
 const FEATURE_COMMANDS = [
   addScoreCommand,

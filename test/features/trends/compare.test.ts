@@ -1,9 +1,9 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { type CompareOptions, compareSessions } from '../src/index.ts';
-import { chatLogOnDay, type DayOptions, initRepository, timeOnDay, writeDays } from './support/history.ts';
-import { Sandbox } from './support/sandbox.ts';
-import { goodSession } from './support/scoring.ts';
+import { type CompareOptions, compareSessions } from '../../../src/index.ts';
+import { chatLogOnDay, type DayOptions, initRepository, timeOnDay, writeDays } from '../../support/history.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { goodSession } from '../../support/scoring.ts';
 
 function setUp(count: number, dayAt: (at: number) => DayOptions, sandbox = new Sandbox()) {
   writeDays(sandbox, count, dayAt);

@@ -1,12 +1,12 @@
-import type { Comparison, MetricComparison, SideSummary } from '../analysis/comparison.ts';
-import { type Difference, MIN_SESSIONS_PER_SIDE } from '../analysis/difference.ts';
-import { valueText } from '../analysis/value-text.ts';
-import { plural } from '../base/excerpt.ts';
-import type { CompareReport } from '../pipeline/compare.ts';
-import { changeText, fixed, intervalText, VERDICT_TEXTS } from './figures.ts';
-import { type Page, rightAligned, type Text, withTone } from './page.ts';
-import { renderReportHeader } from './scope.ts';
-import { footnotes } from './sections.ts';
+import type { Comparison, MetricComparison, SideSummary } from '../../../analysis/comparison.ts';
+import { type Difference, MIN_SESSIONS_PER_SIDE } from '../../../analysis/difference.ts';
+import { valueText } from '../../../analysis/value-text.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { changeText, fixed, intervalText, VERDICT_TEXTS } from '../../../render/figures.ts';
+import { type Page, rightAligned, type Text, withTone } from '../../../render/page.ts';
+import { renderReportHeader } from '../../../render/scope.ts';
+import { footnotes } from '../../../render/sections.ts';
+import type { CompareReport } from '../compare.ts';
 
 const MAX_SESSIONS_SHOWN = 999;
 const LEGEND =

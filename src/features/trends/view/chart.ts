@@ -1,10 +1,10 @@
 import { mean } from 'simple-statistics';
-import type { DriftWithPoints } from '../analysis/drift-points.ts';
-import { SCALES } from '../analysis/units.ts';
-import { valueText } from '../analysis/value-text.ts';
-import { splitEvenly } from '../base/group.ts';
-import { clamp } from '../base/numbers.ts';
-import { type Page, type Text, withTone } from './page.ts';
+import type { DriftWithPoints } from '../../../analysis/drift-points.ts';
+import { SCALES } from '../../../analysis/units.ts';
+import { valueText } from '../../../analysis/value-text.ts';
+import { splitEvenly } from '../../../base/group.ts';
+import { clamp } from '../../../base/numbers.ts';
+import { type Page, type Text, withTone } from '../../../render/page.ts';
 
 const ROWS = 7;
 const LABEL_WIDTH = 6;

@@ -1,13 +1,13 @@
-import { type Alert, alertsOf } from '../analysis/alerts.ts';
-import { DEFAULT_GROUPINGS, driftOf } from '../analysis/drift.ts';
-import { type DriftWithPoints, withChartPoints } from '../analysis/drift-points.ts';
-import { caveatsOf, STEPS_ONLY_NOTE } from '../analysis/notes.ts';
-import type { Scope } from '../analysis/selection.ts';
-import { GROUPINGS, type Grouping } from '../analysis/session-work.ts';
-import { UserError } from '../base/errors.ts';
-import { saveAlerts } from '../features/failures/report-failures.ts';
-import { driftContextFor } from '../query/drift-context.ts';
-import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../query/report.ts';
+import { type Alert, alertsOf } from '../../analysis/alerts.ts';
+import { DEFAULT_GROUPINGS, driftOf } from '../../analysis/drift.ts';
+import { type DriftWithPoints, withChartPoints } from '../../analysis/drift-points.ts';
+import { caveatsOf, STEPS_ONLY_NOTE } from '../../analysis/notes.ts';
+import type { Scope } from '../../analysis/selection.ts';
+import { GROUPINGS, type Grouping } from '../../analysis/session-work.ts';
+import { UserError } from '../../base/errors.ts';
+import { driftContextFor } from '../../query/drift-context.ts';
+import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../../query/report.ts';
+import { saveAlerts } from '../failures/report-failures.ts';
 
 export interface DriftOptions extends ReportOptions {
   /** By default project, agent and model, as in the health report. */

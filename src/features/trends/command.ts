@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
+import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
 
 function twoNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
@@ -13,7 +13,7 @@ export function addTrendCommands(program: Command): void {
     .description('find slides and sudden steps, and what changed then')
     .addOption(new Option('--by <grouping>', 'the groups to follow').choices(['project', 'agent', 'model', 'version']))
     .addHelpText('after', examples('obs drift --days 90', 'obs drift --by version --agent claude-code'))
-    .action(async (paths, flags) => (await import('./commands/drift.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run/drift.ts')).run(paths, flags));
 
   withReportFlags(withCommonFlags(program.command('compare')), 'all history')
     .description('tell whether a change made things better or worse')
@@ -28,5 +28,5 @@ export function addTrendCommands(program: Command): void {
       'after',
       examples('obs compare --date 2026-03-23', 'obs compare --models sonnet,opus', 'obs compare --rules CLAUDE.md'),
     )
-    .action(async (paths, flags) => (await import('./commands/compare.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run/compare.ts')).run(paths, flags));
 }

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { FITNESS, observationsOf } from '../src/analysis/measures.ts';
-import { trendOf } from '../src/analysis/trend.ts';
-import { type DriftOptions, detectDrift } from '../src/index.ts';
-import { PROFILES } from '../src/scoring/profile.ts';
+import { FITNESS, observationsOf } from '../../../src/analysis/measures.ts';
+import { trendOf } from '../../../src/analysis/trend.ts';
+import { type DriftOptions, detectDrift } from '../../../src/index.ts';
+import { PROFILES } from '../../../src/scoring/profile.ts';
 import {
   chatLogOnDay,
   type DayOptions,
@@ -10,8 +10,8 @@ import {
   HISTORY_WINDOW,
   initRepository,
   writeDays,
-} from './support/history.ts';
-import { Sandbox } from './support/sandbox.ts';
+} from '../../support/history.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 
 function setUp(count: number, dayAt: (at: number) => DayOptions, sandbox = new Sandbox()) {
   writeDays(sandbox, count, dayAt);

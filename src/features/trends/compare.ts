@@ -1,27 +1,27 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { type Comparison, compareSides } from '../analysis/comparison.ts';
-import type { DriftContext, RulesRevision } from '../analysis/confounders.ts';
-import { MIN_SESSIONS_PER_SIDE } from '../analysis/difference.ts';
-import { caveatsOf } from '../analysis/notes.ts';
-import type { Scope } from '../analysis/selection.ts';
-import { bySession, type SessionWork } from '../analysis/session-work.ts';
-import { type SidePair, splitAt, splitByName, splitByRevision } from '../analysis/sides.ts';
-import { localDate, startOfDay } from '../analysis/window.ts';
-import { UserError } from '../base/errors.ts';
-import { plural } from '../base/excerpt.ts';
-import { nearestFolderWith } from '../config/locations.ts';
-import { Repository } from '../git/repository.ts';
-import { driftContextFor, ranInRepository } from '../query/drift-context.ts';
+import { type Comparison, compareSides } from '../../analysis/comparison.ts';
+import type { DriftContext, RulesRevision } from '../../analysis/confounders.ts';
+import { MIN_SESSIONS_PER_SIDE } from '../../analysis/difference.ts';
+import { caveatsOf } from '../../analysis/notes.ts';
+import type { Scope } from '../../analysis/selection.ts';
+import { bySession, type SessionWork } from '../../analysis/session-work.ts';
+import { localDate, startOfDay } from '../../analysis/window.ts';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { nearestFolderWith } from '../../config/locations.ts';
+import { Repository } from '../../git/repository.ts';
+import { driftContextFor, ranInRepository } from '../../query/drift-context.ts';
 import {
   type Completeness,
   completenessOf,
   type ReportOptions,
   type ReportSelection,
   withSelection,
-} from '../query/report.ts';
-import { normaliseFolder } from '../session/project.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+} from '../../query/report.ts';
+import { normaliseFolder } from '../../session/project.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type SidePair, splitAt, splitByName, splitByRevision } from './compute.ts';
 
 const COMPARE_MODES = ['date', 'commit', 'rules', 'models', 'agents', 'versions', 'projects'] as const;
 const GROUPING_OF = { models: 'model', agents: 'agent', versions: 'version', projects: 'project' } as const;

@@ -1,14 +1,14 @@
-import { causeText, movementText } from '../analysis/alerts.ts';
-import type { DriftWithPoints } from '../analysis/drift-points.ts';
-import { valueText } from '../analysis/value-text.ts';
-import { capitalise, formatNames } from '../base/excerpt.ts';
-import type { DriftReport } from '../pipeline/drift.ts';
+import { causeText, movementText } from '../../../analysis/alerts.ts';
+import type { DriftWithPoints } from '../../../analysis/drift-points.ts';
+import { valueText } from '../../../analysis/value-text.ts';
+import { capitalise, formatNames } from '../../../base/excerpt.ts';
+import { fixed, pValueText } from '../../../render/figures.ts';
+import { type Page, rightAligned, withTone } from '../../../render/page.ts';
+import { renderReportHeader } from '../../../render/scope.ts';
+import { footnotes } from '../../../render/sections.ts';
+import { groupTrends, renderAlerts, slopeText, TREND_STATUS_TEXTS, trendText } from '../../../render/trend.ts';
+import type { DriftReport } from '../drift.ts';
 import { CHART_LEGEND, drawChart } from './chart.ts';
-import { fixed, pValueText } from './figures.ts';
-import { type Page, rightAligned, withTone } from './page.ts';
-import { renderReportHeader } from './scope.ts';
-import { footnotes } from './sections.ts';
-import { groupTrends, renderAlerts, slopeText, TREND_STATUS_TEXTS, trendText } from './trend.ts';
 
 const METHOD_NOTES = {
   calibrated:
