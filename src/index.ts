@@ -4,9 +4,10 @@ export type { Gate } from './analysis/gate.ts';
 export type { SessionRow, TaskRow } from './analysis/row-schema.ts';
 export type { Trend } from './analysis/trend.ts';
 export { UserError } from './base/errors.ts';
-export type { CustomAssertion, Verification } from './checks/assertion-verdict.ts';
-export type { Verdict } from './checks/verdict.ts';
 export { type SettingsInput, settingsJsonSchema } from './config/schema.ts';
+export type { CustomAssertion, Verification } from './features/check/compute/assertion-verdict.ts';
+export type { Verdict } from './features/check/compute/verdict.ts';
+export { type CheckOptions, type CheckReport, runChecks } from './features/check/index.ts';
 export { type EfficiencyReport, getEfficiency } from './features/efficiency/index.ts';
 export { assignFailures, listUngrouped } from './features/failures/assignments.ts';
 export type { Occurrence, Pattern } from './features/failures/compute/patterns.ts';
@@ -50,7 +51,6 @@ export {
   undoRules,
 } from './pipeline/apply-rules.ts';
 export { type CalibrateOptions, type CalibrationReport, calibrate } from './pipeline/calibrate.ts';
-export { type CheckOptions, type CheckReport, runChecks } from './pipeline/check.ts';
 export type { ClassifyOptions } from './pipeline/classify.ts';
 export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
 export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { Argument, Command } from 'commander';
+import { addCheckCommand } from '../features/check/command.ts';
 import { addEfficiencyCommand } from '../features/efficiency/command.ts';
 import { addFailureCommands } from '../features/failures/command.ts';
 import { addHealthReportCommand } from '../features/health/command.ts';
@@ -11,7 +12,6 @@ import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addCalibrateCommand } from './calibrate-declaration.ts';
-import { addCheckCommand } from './check-declaration.ts';
 import { addDoctorCommand } from './doctor-declaration.ts';
 import { addExportCommand } from './export-declaration.ts';
 import { addForgetCommand } from './forget-declaration.ts';

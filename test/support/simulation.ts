@@ -4,8 +4,8 @@ import type { TaskInSession } from '../../src/analysis/distinct-tasks.ts';
 import { DEFAULT_GROUPINGS, driftOf } from '../../src/analysis/drift.ts';
 import { bySession, type SessionWork } from '../../src/analysis/session-work.ts';
 import { seededRandom } from '../../src/base/random.ts';
-import { baselineOf, judgeBaseline } from '../../src/checks/baseline.ts';
-import { compileGuard } from '../../src/checks/guard.ts';
+import { baselineOf, judgeBaseline } from '../../src/features/check/compute/baseline.ts';
+import { compileGuard } from '../../src/features/check/compute/guard.ts';
 
 const HOUR = 3_600_000;
 const ALL_TIME = { days: 1, start: 0, end: Number.MAX_SAFE_INTEGER };

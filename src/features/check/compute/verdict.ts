@@ -1,7 +1,7 @@
-import type { Unit } from '../analysis/units.ts';
-import { valueText } from '../analysis/value-text.ts';
-import type { Level } from '../config/check-schema.ts';
-import { EPSILON } from '../statistics/sample-stats.ts';
+import type { Unit } from '../../../analysis/units.ts';
+import { valueText } from '../../../analysis/value-text.ts';
+import type { Level } from '../../../config/check-schema.ts';
+import { EPSILON } from '../../../statistics/sample-stats.ts';
 
 export type Status = 'passed' | 'failed' | 'no_data';
 export type Bound = 'min' | 'max';

@@ -1,11 +1,11 @@
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { gatedFitness } from '../analysis/gate.ts';
-import { FITNESS } from '../analysis/measures.ts';
-import { valueText } from '../analysis/value-text.ts';
-import { groupBy } from '../base/group.ts';
-import { round } from '../base/numbers.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { gatedFitness } from '../../../analysis/gate.ts';
+import { FITNESS } from '../../../analysis/measures.ts';
+import { valueText } from '../../../analysis/value-text.ts';
+import { groupBy } from '../../../base/group.ts';
+import { round } from '../../../base/numbers.ts';
 import { coverageText, offendingTasks } from './evidence.ts';
-import type { GuardMetric, LazyReports, MetricReading } from './gauge.ts';
+import type { GuardMetric, LazyReports, MetricReading } from './guard-metric.ts';
 import {
   type Bound,
   type EvidenceLocation,

@@ -1,8 +1,8 @@
-import { logPath } from '../analysis/waste.ts';
-import { type Judgement, MISSING_LOG_REASON } from '../assertions/assertion.ts';
-import { plural } from '../base/excerpt.ts';
-import type { Level } from '../config/check-schema.ts';
-import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
+import { logPath } from '../../../analysis/waste.ts';
+import { type Judgement, MISSING_LOG_REASON } from '../../../assertions/assertion.ts';
+import { plural } from '../../../base/excerpt.ts';
+import type { Level } from '../../../config/check-schema.ts';
+import type { SessionMetrics, SessionSummary } from '../../../metrics/schema.ts';
 import { type Verdict, worstStatus } from './verdict.ts';
 
 /** `null` means that the session does not tell, which never passes. */

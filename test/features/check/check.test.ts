@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { METRIC_NAMES } from '../src/checks/gauges.ts';
-import { type CheckOptions, getEfficiency, runChecks } from '../src/index.ts';
-import { chatLogOnDay, type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, writeDays } from './support/history.ts';
-import { CAMPSITE, Sandbox } from './support/sandbox.ts';
-import { readJson, startSession } from './support/scoring.ts';
+import { METRIC_NAMES } from '../../../src/features/check/compute/guard-metrics.ts';
+import { type CheckOptions, getEfficiency, runChecks } from '../../../src/index.ts';
+import { chatLogOnDay, type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, writeDays } from '../../support/history.ts';
+import { CAMPSITE, Sandbox } from '../../support/sandbox.ts';
+import { readJson, startSession } from '../../support/scoring.ts';
 
 function setUp(count: number, dayAt: (at: number) => DayOptions = () => ({})) {
   const sandbox = new Sandbox();

@@ -1,29 +1,14 @@
 import { resolve } from 'node:path';
-import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { DEFAULT_GROUPINGS, driftOf } from '../analysis/drift.ts';
-import type { Explanation } from '../analysis/explanation.ts';
-import { billingNotes, caveatsOf } from '../analysis/notes.ts';
-import { billedTokensIn, type Scope } from '../analysis/selection.ts';
-import { UserError } from '../base/errors.ts';
-import { plural } from '../base/excerpt.ts';
-import { once } from '../base/once.ts';
-import type { CustomAssertion } from '../checks/assertion-verdict.ts';
-import {
-  type Baseline,
-  baselineOf,
-  judgeBaseline,
-  scorerOfWindow,
-  sinceBaseline,
-  splitByScorer,
-} from '../checks/baseline.ts';
-import type { LazyReports } from '../checks/gauge.ts';
-import { compileGuard } from '../checks/guard.ts';
-import { judgeWithGaps, resultsVerdict, unansweredVerdicts, unjudgedVerdicts } from '../checks/run-verdicts.ts';
-import { MIN_SESSIONS_FOR_SPREAD } from '../checks/usual-range.ts';
-import { overallStatus, type Status, type Verdict } from '../checks/verdict.ts';
-import { billedTokensOf, efficiencyOf } from '../features/efficiency/compute.ts';
-import { scorerDifference } from '../metrics/scorer.ts';
-import { driftContextFor } from '../query/drift-context.ts';
+import { sessionsOf, type TaskInSession } from '../../analysis/distinct-tasks.ts';
+import { DEFAULT_GROUPINGS, driftOf } from '../../analysis/drift.ts';
+import type { Explanation } from '../../analysis/explanation.ts';
+import { billingNotes, caveatsOf } from '../../analysis/notes.ts';
+import { billedTokensIn, type Scope } from '../../analysis/selection.ts';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { once } from '../../base/once.ts';
+import { scorerDifference } from '../../metrics/scorer.ts';
+import { driftContextFor } from '../../query/drift-context.ts';
 import {
   type Completeness,
   completenessOf,
@@ -31,12 +16,27 @@ import {
   type ReportSelection,
   stepsReader,
   withSelection,
-} from '../query/report.ts';
-import { findUnjudged } from '../query/unjudged.ts';
-import { readJobResults } from '../scan/job-results.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+} from '../../query/report.ts';
+import { findUnjudged } from '../../query/unjudged.ts';
+import { readJobResults } from '../../scan/job-results.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { billedTokensOf, efficiencyOf } from '../efficiency/compute.ts';
 import { judgeAssertions } from './assertion-results.ts';
 import { readBaseline, writeBaseline } from './baseline-file.ts';
+import type { CustomAssertion } from './compute/assertion-verdict.ts';
+import {
+  type Baseline,
+  baselineOf,
+  judgeBaseline,
+  scorerOfWindow,
+  sinceBaseline,
+  splitByScorer,
+} from './compute/baseline.ts';
+import { MIN_SESSIONS_FOR_SPREAD } from './compute/expected-range.ts';
+import { compileGuard } from './compute/guard.ts';
+import type { LazyReports } from './compute/guard-metric.ts';
+import { judgeWithGaps, resultsVerdict, unansweredVerdicts, unjudgedVerdicts } from './compute/run-verdicts.ts';
+import { overallStatus, type Status, type Verdict } from './compute/verdict.ts';
 
 export interface CheckOptions extends ReportOptions {
   /** The path of a baseline to compare with. */

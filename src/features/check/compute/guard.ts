@@ -1,15 +1,15 @@
-import type { Selection } from '../analysis/selection.ts';
-import { maxValueOf, SCALES } from '../analysis/units.ts';
-import { localDate, startOfDay } from '../analysis/window.ts';
-import type { RuleSettings } from '../antipatterns/detect.ts';
-import { ANTIPATTERNS } from '../antipatterns/registry.ts';
-import { UserError } from '../base/errors.ts';
-import type { Guard } from '../config/check-schema.ts';
+import type { Selection } from '../../../analysis/selection.ts';
+import { maxValueOf, SCALES } from '../../../analysis/units.ts';
+import { localDate, startOfDay } from '../../../analysis/window.ts';
+import type { RuleSettings } from '../../../antipatterns/detect.ts';
+import { ANTIPATTERNS } from '../../../antipatterns/registry.ts';
+import { UserError } from '../../../base/errors.ts';
+import type { Guard } from '../../../config/check-schema.ts';
 import { judgeAdaptive } from './adaptive-limit.ts';
-import { antipatternMetric } from './antipattern-gauge.ts';
+import { antipatternMetric } from './antipattern-metric.ts';
 import { lastSessions } from './evidence.ts';
-import type { LazyReports } from './gauge.ts';
-import { findGuardMetric, unknownNameError } from './gauges.ts';
+import type { LazyReports } from './guard-metric.ts';
+import { findGuardMetric, unknownNameError } from './guard-metrics.ts';
 import { judgeAllSessions, judgeEachSession } from './static-limit.ts';
 import { boundText, type Verdict, type VerdictResult } from './verdict.ts';
 

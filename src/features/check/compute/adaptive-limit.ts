@@ -1,16 +1,16 @@
-import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { comparableMeasure, observationsOf, valuesOf } from '../analysis/measures.ts';
-import { filterByVersion, newestVersion } from '../analysis/scoring-versions.ts';
-import type { Selection } from '../analysis/selection.ts';
-import { bySession } from '../analysis/session-work.ts';
-import { MIN_TREND_SESSIONS } from '../analysis/trend.ts';
-import { SCALES } from '../analysis/units.ts';
-import { groupBy } from '../base/group.ts';
-import { knownValues } from '../base/numbers.ts';
-import type { Guard } from '../config/check-schema.ts';
+import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { comparableMeasure, observationsOf, valuesOf } from '../../../analysis/measures.ts';
+import { filterByVersion, newestVersion } from '../../../analysis/scoring-versions.ts';
+import type { Selection } from '../../../analysis/selection.ts';
+import { bySession } from '../../../analysis/session-work.ts';
+import { MIN_TREND_SESSIONS } from '../../../analysis/trend.ts';
+import { SCALES } from '../../../analysis/units.ts';
+import { groupBy } from '../../../base/group.ts';
+import { knownValues } from '../../../base/numbers.ts';
+import type { Guard } from '../../../config/check-schema.ts';
 import { coverageText, lastSessions } from './evidence.ts';
-import type { GuardMetric, LazyReports } from './gauge.ts';
-import { judgeAgainstHistory } from './usual-range.ts';
+import { judgeAgainstHistory } from './expected-range.ts';
+import type { GuardMetric, LazyReports } from './guard-metric.ts';
 import type { VerdictResult } from './verdict.ts';
 
 const HISTORY_SESSIONS = 50;

@@ -6,7 +6,7 @@ import {
   RESULTS_FLAG,
   withCommonFlags,
   withReportFlags,
-} from '../terminal/flags.ts';
+} from '../../terminal/flags.ts';
 
 export function addCheckCommand(program: Command): void {
   withReportFlags(withCommonFlags(program.command('check')))
@@ -27,5 +27,5 @@ export function addCheckCommand(program: Command): void {
         'obs check --format markdown',
       ),
     )
-    .action(async (paths, flags) => (await import('./commands/check.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }

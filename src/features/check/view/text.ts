@@ -1,7 +1,7 @@
-import { plural } from '../base/excerpt.ts';
-import { boundText, type EvidenceLocation, type Verdict, valuesText } from '../checks/verdict.ts';
-import type { CheckReport } from '../pipeline/check.ts';
-import { type Folders, fileAndLine } from './figures.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { type Folders, fileAndLine } from '../../../render/figures.ts';
+import { boundText, type EvidenceLocation, type Verdict, valuesText } from '../compute/verdict.ts';
+import type { CheckReport } from '../index.ts';
 
 const MAX_LOCATIONS = 5;
 

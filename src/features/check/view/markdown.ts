@@ -1,8 +1,8 @@
-import type { CheckReport } from '../pipeline/check.ts';
-import { actualAndLimit, checkSummary, inputProblems, locationLines, statusLabel, verdictTitle } from './check-text.ts';
-import { type Folders, shortPath } from './figures.ts';
-import { escapeMarkdown, markdownTable } from './markdown.ts';
-import { scopeLabels } from './scope.ts';
+import { type Folders, shortPath } from '../../../render/figures.ts';
+import { escapeMarkdown, markdownTable } from '../../../render/markdown.ts';
+import { scopeLabels } from '../../../render/scope.ts';
+import type { CheckReport } from '../index.ts';
+import { actualAndLimit, checkSummary, inputProblems, locationLines, statusLabel, verdictTitle } from './text.ts';
 
 export function checkMarkdown(report: CheckReport, folders: Folders): string {
   const { verdicts, updated_baseline, notes } = report;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { significanceLevel } from '../analysis/error-budget.ts';
+import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { significanceLevel } from '../../../analysis/error-budget.ts';
 import {
   FITNESS,
   HEADLINE_MEASURES,
@@ -10,22 +10,22 @@ import {
   TOKENS,
   undercountsOutput,
   valuesOf,
-} from '../analysis/measures.ts';
-import { filterByVersion, newestVersion } from '../analysis/scoring-versions.ts';
-import type { Selection } from '../analysis/selection.ts';
-import { bySession } from '../analysis/session-work.ts';
-import { SCALES } from '../analysis/units.ts';
-import { type Filters, localDate } from '../analysis/window.ts';
-import { digest } from '../base/digest.ts';
-import { UserError } from '../base/errors.ts';
-import { groupBy } from '../base/group.ts';
-import { asNumber, asObject, isSameJson, parseJson } from '../base/json.ts';
-import { round } from '../base/numbers.ts';
-import { lastPathSegment } from '../base/path.ts';
-import { responseIdsOf } from '../metrics/billing.ts';
-import { type Scorer, type SessionSummary, scorerSchema } from '../metrics/schema.ts';
-import { isComparable, isUpToDate, scorerDifference } from '../metrics/scorer.ts';
-import { judgeAgainstHistory, MIN_SESSIONS_FOR_SPREAD } from './usual-range.ts';
+} from '../../../analysis/measures.ts';
+import { filterByVersion, newestVersion } from '../../../analysis/scoring-versions.ts';
+import type { Selection } from '../../../analysis/selection.ts';
+import { bySession } from '../../../analysis/session-work.ts';
+import { SCALES } from '../../../analysis/units.ts';
+import { type Filters, localDate } from '../../../analysis/window.ts';
+import { digest } from '../../../base/digest.ts';
+import { UserError } from '../../../base/errors.ts';
+import { groupBy } from '../../../base/group.ts';
+import { asNumber, asObject, isSameJson, parseJson } from '../../../base/json.ts';
+import { round } from '../../../base/numbers.ts';
+import { lastPathSegment } from '../../../base/path.ts';
+import { responseIdsOf } from '../../../metrics/billing.ts';
+import { type Scorer, type SessionSummary, scorerSchema } from '../../../metrics/schema.ts';
+import { isComparable, isUpToDate, scorerDifference } from '../../../metrics/scorer.ts';
+import { judgeAgainstHistory, MIN_SESSIONS_FOR_SPREAD } from './expected-range.ts';
 import type { Verdict } from './verdict.ts';
 
 const BASELINE_VERSION = 1;

@@ -2,17 +2,16 @@ import { appendFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { causeOf, UserError } from '../../base/errors.ts';
 import { realPathOf } from '../../config/repository.ts';
-
-import { type CheckOptions, type CheckReport, runChecks } from '../../pipeline/check.ts';
-import { renderCheck } from '../../render/check.ts';
-import { checkAnnotations } from '../../render/check-github.ts';
-import { checkJunit } from '../../render/check-junit.ts';
-import { checkMarkdown } from '../../render/check-markdown.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { EXIT, printError, printJson, printWarning } from '../../terminal/messages.ts';
 import { checkOutputFile, writeOutput } from '../../terminal/output-file.ts';
 import { folders, printPage } from '../../terminal/print.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
+import { type CheckOptions, type CheckReport, runChecks } from './index.ts';
+import { checkAnnotations } from './view/github.ts';
+import { checkJunit } from './view/junit.ts';
+import { checkMarkdown } from './view/markdown.ts';
+import { renderCheck } from './view/table.ts';
 
 interface CheckFlags extends CommonFlags, CheckOptions {
   format?: 'table' | 'json' | 'markdown' | 'junit';

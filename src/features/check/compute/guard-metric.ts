@@ -1,9 +1,9 @@
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import type { TrendSeries } from '../analysis/drift.ts';
-import type { Measure } from '../analysis/measures.ts';
-import type { Unit } from '../analysis/units.ts';
-import type { Efficiency } from '../features/efficiency/compute.ts';
-import type { Scorer } from '../metrics/schema.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import type { TrendSeries } from '../../../analysis/drift.ts';
+import type { Measure } from '../../../analysis/measures.ts';
+import type { Unit } from '../../../analysis/units.ts';
+import type { Scorer } from '../../../metrics/schema.ts';
+import type { Efficiency } from '../../efficiency/compute.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
 /** A mean over less than this share of the work does not speak for all of it. */

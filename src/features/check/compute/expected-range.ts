@@ -1,13 +1,13 @@
 import { mean } from 'simple-statistics';
-import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import type { Measure } from '../analysis/measures.ts';
-import { maxValueOf, SCALES, type Unit } from '../analysis/units.ts';
-import { valueText } from '../analysis/value-text.ts';
-import { plural } from '../base/excerpt.ts';
-import { clamp, round } from '../base/numbers.ts';
-import { predictionMargin } from '../statistics/prediction.ts';
+import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import type { Measure } from '../../../analysis/measures.ts';
+import { maxValueOf, SCALES, type Unit } from '../../../analysis/units.ts';
+import { valueText } from '../../../analysis/value-text.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { clamp, round } from '../../../base/numbers.ts';
+import { predictionMargin } from '../../../statistics/prediction.ts';
 import { coverageText, offendingTasks } from './evidence.ts';
-import { MIN_COVERAGE } from './gauge.ts';
+import { MIN_COVERAGE } from './guard-metric.ts';
 import { statusOf, type VerdictResult } from './verdict.ts';
 
 /** With fewer sessions than this, their spread says next to nothing. */

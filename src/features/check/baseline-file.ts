@@ -1,9 +1,9 @@
-import type { Filters } from '../analysis/window.ts';
-import { causeOf, UserError } from '../base/errors.ts';
-import { type Baseline, baselineMismatch, parseBaseline } from '../checks/baseline.ts';
-import { type WriteContext, writeGuarded } from '../config/write-guard.ts';
-import type { Scorer } from '../metrics/schema.ts';
-import { MIB, readTextFile } from '../sources/text-file.ts';
+import type { Filters } from '../../analysis/window.ts';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { type WriteContext, writeGuarded } from '../../config/write-guard.ts';
+import type { Scorer } from '../../metrics/schema.ts';
+import { MIB, readTextFile } from '../../sources/text-file.ts';
+import { type Baseline, baselineMismatch, parseBaseline } from './compute/baseline.ts';
 
 const MAX_BASELINE_BYTES = 32 * MIB;
 

@@ -1,9 +1,9 @@
-import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { type Explanation, resultsExplanation } from '../analysis/explanation.ts';
-import { gapsIn, worstCase } from '../analysis/gaps.ts';
-import { NO_ANSWER_SENTENCE, type UnansweredRun } from '../analysis/gate.ts';
-import { plural } from '../base/excerpt.ts';
-import type { TestResults } from '../session/test-results.ts';
+import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { type Explanation, resultsExplanation } from '../../../analysis/explanation.ts';
+import { gapsIn, worstCase } from '../../../analysis/gaps.ts';
+import { NO_ANSWER_SENTENCE, type UnansweredRun } from '../../../analysis/gate.ts';
+import { plural } from '../../../base/excerpt.ts';
+import type { TestResults } from '../../../session/test-results.ts';
 import type { EvidenceLocation, Verdict } from './verdict.ts';
 
 function locationOf({ source, line, why }: Explanation): EvidenceLocation {

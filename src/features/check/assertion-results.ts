@@ -1,14 +1,14 @@
-import { sessionsOf } from '../analysis/distinct-tasks.ts';
-import { assertionId, describeAssertion, type Judgement } from '../assertions/assertion.ts';
-import { once } from '../base/once.ts';
-import { assertionVerdict, type CustomAssertion, runCustomAssertion } from '../checks/assertion-verdict.ts';
-import type { Verdict } from '../checks/verdict.ts';
-import { assertionEntries } from '../features/failures/compute/capture.ts';
-import { saveFailedAssertions } from '../features/failures/report-failures.ts';
-import type { Entry } from '../lessons/records.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
-import type { ReportSelection } from '../query/report.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { sessionsOf } from '../../analysis/distinct-tasks.ts';
+import { assertionId, describeAssertion, type Judgement } from '../../assertions/assertion.ts';
+import { once } from '../../base/once.ts';
+import type { Entry } from '../../lessons/records.ts';
+import type { SessionSummary } from '../../metrics/schema.ts';
+import type { ReportSelection } from '../../query/report.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { assertionEntries } from '../failures/compute/capture.ts';
+import { saveFailedAssertions } from '../failures/report-failures.ts';
+import { assertionVerdict, type CustomAssertion, runCustomAssertion } from './compute/assertion-verdict.ts';
+import type { Verdict } from './compute/verdict.ts';
 
 const NOT_JUDGED: Judgement = {
   status: 'no_data',

@@ -1,8 +1,8 @@
 import xmlbuilder from 'xmlbuilder';
-import { oneLine } from '../base/excerpt.ts';
-import type { CheckReport } from '../pipeline/check.ts';
-import { explainVerdict, inputProblems, locationLines, statusLabel, verdictTitle } from './check-text.ts';
-import type { Folders } from './figures.ts';
+import { oneLine } from '../../../base/excerpt.ts';
+import type { Folders } from '../../../render/figures.ts';
+import type { CheckReport } from '../index.ts';
+import { explainVerdict, inputProblems, locationLines, statusLabel, verdictTitle } from './text.ts';
 
 interface TestCase {
   name: string;

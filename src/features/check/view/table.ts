@@ -1,12 +1,12 @@
-import { plural } from '../base/excerpt.ts';
-import { groupBy } from '../base/group.ts';
-import type { Verdict } from '../checks/verdict.ts';
-import type { CheckReport } from '../pipeline/check.ts';
-import { actualAndLimit, checkSummary, firstLocations, statusLabel, verdictTitle } from './check-text.ts';
-import { location, shortPath } from './figures.ts';
-import { type Page, type Text, type Tone, withTone } from './page.ts';
-import { renderReportHeader } from './scope.ts';
-import { footnotes } from './sections.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { groupBy } from '../../../base/group.ts';
+import { location, shortPath } from '../../../render/figures.ts';
+import { type Page, type Text, type Tone, withTone } from '../../../render/page.ts';
+import { renderReportHeader } from '../../../render/scope.ts';
+import { footnotes } from '../../../render/sections.ts';
+import type { Verdict } from '../compute/verdict.ts';
+import type { CheckReport } from '../index.ts';
+import { actualAndLimit, checkSummary, firstLocations, statusLabel, verdictTitle } from './text.ts';
 
 const TONES: Record<ReturnType<typeof statusLabel>, Tone> = {
   PASS: 'good',

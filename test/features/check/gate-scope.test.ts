@@ -1,9 +1,9 @@
 import { renameSync, rmSync, utimesSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { applyRules, healthReport, listSessions, runChecks, scorePaths } from '../src/index.ts';
-import { toJsonLines } from './support/claude-log.ts';
-import { EACH_SESSION_GUARD, Machine } from './support/machine.ts';
-import { API_ERROR } from './support/runs.ts';
+import { applyRules, healthReport, listSessions, runChecks, scorePaths } from '../../../src/index.ts';
+import { toJsonLines } from '../../support/claude-log.ts';
+import { EACH_SESSION_GUARD, Machine } from '../../support/machine.ts';
+import { API_ERROR } from '../../support/runs.ts';
 
 const NO_FAILURE = { guards: [{ metric: 'failed_rate', max: 0 }] };
 const GATES = [['check'], ['score', '--fail-under', '0.7'], ['health-report', '--fail-under', '0.7']];

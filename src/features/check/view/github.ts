@@ -1,7 +1,7 @@
-import type { CheckReport } from '../pipeline/check.ts';
-import { explainVerdict, inputProblems, locationLines, verdictTitle } from './check-text.ts';
-import type { Folders } from './figures.ts';
-import { annotation } from './github.ts';
+import type { Folders } from '../../../render/figures.ts';
+import { annotation } from '../../../render/github.ts';
+import type { CheckReport } from '../index.ts';
+import { explainVerdict, inputProblems, locationLines, verdictTitle } from './text.ts';
 
 /** GitHub Actions' workflow commands, one for each check that did not pass. */
 export function checkAnnotations(report: CheckReport, folders: Folders): string {

@@ -1,18 +1,18 @@
 import { distance } from 'fastest-levenshtein';
-import { alertsOf } from '../analysis/alerts.ts';
-import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { MEASURES, type Measure, measureTotal, undercountsOutput } from '../analysis/measures.ts';
-import { MIN_TREND_SESSIONS } from '../analysis/trend.ts';
-import type { Unit } from '../analysis/units.ts';
-import { WASTE_KINDS } from '../analysis/waste.ts';
-import { UserError } from '../base/errors.ts';
-import { argMax, total } from '../base/numbers.ts';
-import type { Efficiency } from '../features/efficiency/compute.ts';
-import type { TaskSummary } from '../metrics/schema.ts';
-import { isSuccess, OUTCOMES, type Outcome } from '../tasks/task.ts';
-import { ALL_ANTIPATTERNS, antipatternMetric } from './antipattern-gauge.ts';
+import { alertsOf } from '../../../analysis/alerts.ts';
+import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { MEASURES, type Measure, measureTotal, undercountsOutput } from '../../../analysis/measures.ts';
+import { MIN_TREND_SESSIONS } from '../../../analysis/trend.ts';
+import type { Unit } from '../../../analysis/units.ts';
+import { WASTE_KINDS } from '../../../analysis/waste.ts';
+import { UserError } from '../../../base/errors.ts';
+import { argMax, total } from '../../../base/numbers.ts';
+import type { TaskSummary } from '../../../metrics/schema.ts';
+import { isSuccess, OUTCOMES, type Outcome } from '../../../tasks/task.ts';
+import type { Efficiency } from '../../efficiency/compute.ts';
+import { ALL_ANTIPATTERNS, antipatternMetric } from './antipattern-metric.ts';
 import { tasksWithOutcome } from './evidence.ts';
-import { type GuardMetric, type MetricReading, MIN_COVERAGE } from './gauge.ts';
+import { type GuardMetric, type MetricReading, MIN_COVERAGE } from './guard-metric.ts';
 
 /** The names that the same figures have in other reports. */
 const ALIASES = new Map([

@@ -1,10 +1,10 @@
-import { mostWorthReading } from '../analysis/diagnosis.ts';
-import { sessionsOf, type TaskInSession } from '../analysis/distinct-tasks.ts';
-import { faultOf } from '../analysis/explanation.ts';
-import { FITNESS, type Measure } from '../analysis/measures.ts';
-import { localDate } from '../analysis/window.ts';
-import { plural } from '../base/excerpt.ts';
-import type { Outcome } from '../tasks/task.ts';
+import { mostWorthReading } from '../../../analysis/diagnosis.ts';
+import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { faultOf } from '../../../analysis/explanation.ts';
+import { FITNESS, type Measure } from '../../../analysis/measures.ts';
+import { localDate } from '../../../analysis/window.ts';
+import { plural } from '../../../base/excerpt.ts';
+import type { Outcome } from '../../../tasks/task.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
 export function lastSessions(entries: TaskInSession[], count: number | undefined): TaskInSession[] {

@@ -1,13 +1,13 @@
-import type { TaskInSession } from '../analysis/distinct-tasks.ts';
-import { gapsIn } from '../analysis/gaps.ts';
-import { logPath } from '../analysis/waste.ts';
-import { ANTIPATTERNS } from '../antipatterns/registry.ts';
-import { plural } from '../base/excerpt.ts';
-import { asObject, asObjects, isSameJson } from '../base/json.ts';
-import { total } from '../base/numbers.ts';
-import type { Scorer } from '../metrics/schema.ts';
-import { unparsedText } from '../session/unparsed.ts';
-import type { GuardMetric, LazyReports, MetricReading } from './gauge.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { gapsIn } from '../../../analysis/gaps.ts';
+import { logPath } from '../../../analysis/waste.ts';
+import { ANTIPATTERNS } from '../../../antipatterns/registry.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { asObject, asObjects, isSameJson } from '../../../base/json.ts';
+import { total } from '../../../base/numbers.ts';
+import type { Scorer } from '../../../metrics/schema.ts';
+import { unparsedText } from '../../../session/unparsed.ts';
+import type { GuardMetric, LazyReports, MetricReading } from './guard-metric.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
 /** How a scorer applied a rule, or null if it did not look for it. Rewording the advice changes no finding. */
