@@ -30,6 +30,14 @@ export { exportFailures, importFailures } from './features/failures/transfer.ts'
 export { type HealthReport, type HealthReportOptions, healthReport } from './features/health/index.ts';
 export { type Receipt, toReceipt } from './features/receipt/compute.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './features/score/index.ts';
+export {
+  type ApplyOptions,
+  applyRules,
+  type RuleApplyResult,
+  type RuleUndoResult,
+  undoRules,
+} from './features/suggest/apply-rules.ts';
+export { type Suggestions, type SuggestOptions, suggestRules } from './features/suggest/suggest.ts';
 export { type CompareOptions, type CompareReport, compareSessions } from './features/trends/compare.ts';
 export { type DriftOptions, type DriftReport, detectDrift } from './features/trends/drift.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
@@ -43,13 +51,6 @@ export { type TagResult, tagSession } from './pipeline/agent/tag.ts';
 export { type ImportedVents, importVents, type VentOptions, type VentResult, vent } from './pipeline/agent/vent.ts';
 export { type Vitals, vitals } from './pipeline/agent/vitals.ts';
 export { type Watchdog, watchdog } from './pipeline/agent/watchdog.ts';
-export {
-  type ApplyOptions,
-  applyRules,
-  type RuleApplyResult,
-  type RuleUndoResult,
-  undoRules,
-} from './pipeline/apply-rules.ts';
 export { type CalibrateOptions, type CalibrationReport, calibrate } from './pipeline/calibrate.ts';
 export type { ClassifyOptions } from './pipeline/classify.ts';
 export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
@@ -58,7 +59,6 @@ export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, re
 export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
 export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';
 export { type SimilarOptions, type SimilarTasks, similarTasks } from './pipeline/similar.ts';
-export { type Suggestions, type SuggestOptions, suggestRules } from './pipeline/suggest.ts';
 export type { ReportOptions } from './query/report.ts';
 export type { Signal } from './signals/signal.ts';
 export type { CommonOptions } from './workspace/workspace.ts';

@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { seededRandom } from '../src/base/random.ts';
 import { assignVentTopics } from '../src/features/failures/compute/vent-topics.ts';
+import { insertRules } from '../src/features/suggest/compute/insert-rules.ts';
+import { RulesIndex } from '../src/features/suggest/compute/related-rules.ts';
+import { insertRule, parseRulesLines } from '../src/features/suggest/compute/rules-text.ts';
 import { SECTIONS } from '../src/lessons/kinds.ts';
 import type { Entry } from '../src/lessons/records.ts';
-import { insertRules } from '../src/rules/insert-rules.ts';
-import { RulesIndex } from '../src/rules/related-rules.ts';
-import { insertRule, parseRulesLines } from '../src/rules/rules-text.ts';
 import { passesPermutationTest } from '../src/statistics/permutation-test.ts';
 import { firstTaskOf, startSession } from './support/scoring.ts';
 

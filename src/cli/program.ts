@@ -7,6 +7,7 @@ import { addHealthReportCommand } from '../features/health/command.ts';
 import { addLiveCommands } from '../features/live/command.ts';
 import { addReceiptCommand } from '../features/receipt/command.ts';
 import { addScoreCommand } from '../features/score/command.ts';
+import { addSuggestCommand } from '../features/suggest/command.ts';
 import { addTrendCommands } from '../features/trends/command.ts';
 import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
@@ -19,7 +20,6 @@ import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
 import { addServeCommand } from './serve-declaration.ts';
 import { addSignalCommands } from './signal-commands.ts';
 import { addSimilarCommand } from './similar-declaration.ts';
-import { addSuggestCommand } from './suggest-declaration.ts';
 
 const FEATURE_COMMANDS = [
   addScoreCommand,

@@ -1,11 +1,11 @@
-import { addToGroup } from '../base/group.ts';
-import { once } from '../base/once.ts';
-import { wordsOf } from '../embedding/ngrams.ts';
-import { findInstruction } from '../lessons/instruction.ts';
-import { compareInstructions, SAME_LESSON_THRESHOLD } from '../lessons/instruction-similarity.ts';
-import { findCommonLesson } from '../lessons/teaching.ts';
-import { type Rarity, type Terms, termsOf } from '../lessons/terms.ts';
-import { redactPatterns } from '../redaction/patterns.ts';
+import { addToGroup } from '../../../base/group.ts';
+import { once } from '../../../base/once.ts';
+import { wordsOf } from '../../../embedding/ngrams.ts';
+import { findInstruction } from '../../../lessons/instruction.ts';
+import { compareInstructions, SAME_LESSON_THRESHOLD } from '../../../lessons/instruction-similarity.ts';
+import { findCommonLesson } from '../../../lessons/teaching.ts';
+import { type Rarity, type Terms, termsOf } from '../../../lessons/terms.ts';
+import { redactPatterns } from '../../../redaction/patterns.ts';
 import { isText, type RulesLine } from './rules-text.ts';
 
 export interface RelatedRule {

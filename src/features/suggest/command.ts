@@ -7,7 +7,7 @@ import {
   withCommonFlags,
   withModelFlags,
   withReportFlags,
-} from '../terminal/flags.ts';
+} from '../../terminal/flags.ts';
 
 export function addSuggestCommand(program: Command): void {
   const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
@@ -28,5 +28,5 @@ export function addSuggestCommand(program: Command): void {
       'after',
       examples('obs suggest', 'obs suggest --apply', 'obs suggest --apply --yes --file AGENTS.md --guard'),
     )
-    .action(async (paths, flags) => (await import('./commands/suggest.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }

@@ -1,16 +1,16 @@
 import { dirname, resolve } from 'node:path';
-import { assertionId } from '../assertions/assertion.ts';
-import { UserError } from '../base/errors.ts';
-import { mostCommon } from '../base/group.ts';
-import { rulesFileFor } from '../config/rules-file.ts';
-import { isUserConfigFile } from '../config/write-guard.ts';
-import { filterListedPatterns, type PatternWithEntries } from '../features/failures/compute/patterns.ts';
-import type { OpenCorpus } from '../features/failures/corpus.ts';
-import { findPattern } from '../features/failures/list.ts';
-import type { Entry } from '../lessons/records.ts';
-import { ranInRepository } from '../query/drift-context.ts';
-import type { ReportOptions, ReportSelection } from '../query/report.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { assertionId } from '../../assertions/assertion.ts';
+import { UserError } from '../../base/errors.ts';
+import { mostCommon } from '../../base/group.ts';
+import { rulesFileFor } from '../../config/rules-file.ts';
+import { isUserConfigFile } from '../../config/write-guard.ts';
+import type { Entry } from '../../lessons/records.ts';
+import { ranInRepository } from '../../query/drift-context.ts';
+import type { ReportOptions, ReportSelection } from '../../query/report.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { filterListedPatterns, type PatternWithEntries } from '../failures/compute/patterns.ts';
+import type { OpenCorpus } from '../failures/corpus.ts';
+import { findPattern } from '../failures/list.ts';
 
 /** A rules file, and the lessons that may go into it. */
 export interface RulesTarget {

@@ -1,14 +1,10 @@
 import { relative } from 'node:path';
-import type { Scope } from '../analysis/selection.ts';
-import { once } from '../base/once.ts';
-import { redactedDiff } from '../config/file-diff.ts';
-import { linkTarget } from '../config/repository.ts';
-import { readUserFile } from '../config/user-file.ts';
-import { checkLinks } from '../config/write-guard.ts';
-import type { Pattern, PatternWithEntries } from '../features/failures/compute/patterns.ts';
-import { usualChecks } from '../features/failures/compute/usual-checks.ts';
-import { type OpenCorpus, rarityOf } from '../features/failures/corpus.ts';
-import { findPattern, withFailures } from '../features/failures/list.ts';
+import type { Scope } from '../../analysis/selection.ts';
+import { once } from '../../base/once.ts';
+import { redactedDiff } from '../../config/file-diff.ts';
+import { linkTarget } from '../../config/repository.ts';
+import { readUserFile } from '../../config/user-file.ts';
+import { checkLinks } from '../../config/write-guard.ts';
 import {
   type Completeness,
   completenessOf,
@@ -16,12 +12,17 @@ import {
   type ReportSelection,
   stepsReader,
   withTextEnabled,
-} from '../query/report.ts';
-import { asRuleLine, draftRule } from '../rules/draft.ts';
-import { insertRules } from '../rules/insert-rules.ts';
-import { policyGuardFor, WELL_KNOWN_PROGRAMS } from '../rules/policy-guard.ts';
-import { RulesIndex } from '../rules/related-rules.ts';
-import { type InsertedText, parseRulesLines } from '../rules/rules-text.ts';
+} from '../../query/report.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Pattern, PatternWithEntries } from '../failures/compute/patterns.ts';
+import { usualChecks } from '../failures/compute/usual-checks.ts';
+import { type OpenCorpus, rarityOf } from '../failures/corpus.ts';
+import { findPattern, withFailures } from '../failures/list.ts';
+import { asRuleLine, draftRule } from './compute/draft.ts';
+import { insertRules } from './compute/insert-rules.ts';
+import { policyGuardFor, WELL_KNOWN_PROGRAMS } from './compute/policy-guard.ts';
+import { RulesIndex } from './compute/related-rules.ts';
+import { type InsertedText, parseRulesLines } from './compute/rules-text.ts';
 import {
   commitMessageFor,
   isNew,
@@ -29,9 +30,8 @@ import {
   quotesFor,
   reasonFor,
   type Suggestion,
-} from '../rules/suggestion.ts';
-import { suggestionWithoutText } from '../rules/suggestion-without-text.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+} from './compute/suggestion.ts';
+import { suggestionWithoutText } from './compute/suggestion-without-text.ts';
 import { rulesTarget } from './rules-target.ts';
 
 export interface SuggestOptions extends ReportOptions {

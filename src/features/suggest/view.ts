@@ -1,12 +1,12 @@
-import { plural } from '../base/excerpt.ts';
-import { renderLocation, stateText } from '../features/failures/view/patterns.ts';
-import type { RuleApplyResult, RuleUndoResult } from '../pipeline/apply-rules.ts';
-import type { RulesPlan, Suggestions } from '../pipeline/suggest.ts';
-import type { PolicyGuard } from '../rules/policy-guard.ts';
-import type { Suggestion } from '../rules/suggestion.ts';
-import { shortPath } from './figures.ts';
-import { clip, type Page, withTone } from './page.ts';
-import { footnotes, renderDiff } from './sections.ts';
+import { plural } from '../../base/excerpt.ts';
+import { shortPath } from '../../render/figures.ts';
+import { clip, type Page, withTone } from '../../render/page.ts';
+import { footnotes, renderDiff } from '../../render/sections.ts';
+import { renderLocation, stateText } from '../failures/view/patterns.ts';
+import type { RuleApplyResult, RuleUndoResult } from './apply-rules.ts';
+import type { PolicyGuard } from './compute/policy-guard.ts';
+import type { Suggestion } from './compute/suggestion.ts';
+import type { RulesPlan, Suggestions } from './suggest.ts';
 
 const INDENT = '    ';
 const RELATIONS = { same: 'Already says it', conflict: 'May conflict', overlap: 'Overlaps' };

@@ -2,11 +2,11 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from 'nod
 import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { applyRules, runChecks, suggestRules, undoRules } from '../src/index.ts';
-import { asRuleLine } from '../src/rules/draft.ts';
-import { RulesIndex } from '../src/rules/related-rules.ts';
-import { insertRule, parseRulesLines, removeInsertedRule } from '../src/rules/rules-text.ts';
-import { ClaudeLog } from './support/claude-log.ts';
+import { asRuleLine } from '../../../src/features/suggest/compute/draft.ts';
+import { RulesIndex } from '../../../src/features/suggest/compute/related-rules.ts';
+import { insertRule, parseRulesLines, removeInsertedRule } from '../../../src/features/suggest/compute/rules-text.ts';
+import { applyRules, runChecks, suggestRules, undoRules } from '../../../src/index.ts';
+import { ClaudeLog } from '../../support/claude-log.ts';
 import {
   dateFromNow,
   daysFromNow,
@@ -16,8 +16,8 @@ import {
   saveCorrections,
   saveLog,
   taskLog,
-} from './support/corrections.ts';
-import { Sandbox } from './support/sandbox.ts';
+} from '../../support/corrections.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 
 function withPnpm(rules?: string | Uint8Array) {
   const sandbox = new Sandbox();

@@ -1,5 +1,5 @@
-import { groupBy } from '../base/group.ts';
-import { SECTIONS, type Section } from '../lessons/kinds.ts';
+import { groupBy } from '../../../base/group.ts';
+import { SECTIONS, type Section } from '../../../lessons/kinds.ts';
 import { headingFor, type InsertedText, insertRule, parseRulesLines } from './rules-text.ts';
 
 interface NewRule {

@@ -1,5 +1,5 @@
-import type { Section } from '../lessons/kinds.ts';
-import type { Insertion } from '../lessons/records.ts';
+import type { Section } from '../../../lessons/kinds.ts';
+import type { Insertion } from '../../../lessons/records.ts';
 
 export interface RulesLine {
   /** From 1. */

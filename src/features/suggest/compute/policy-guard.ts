@@ -1,9 +1,9 @@
-import type { CustomRule } from '../antipatterns/custom-rule.ts';
-import type { Guard } from '../config/check-schema.ts';
-import type { PatternWithEntries } from '../features/failures/compute/patterns.ts';
-import { guardRuleId } from '../features/failures/compute/topics.ts';
-import { matchesCommand } from '../session/patterns.ts';
-import { parseShell } from '../session/shell.ts';
+import type { CustomRule } from '../../../antipatterns/custom-rule.ts';
+import type { Guard } from '../../../config/check-schema.ts';
+import { matchesCommand } from '../../../session/patterns.ts';
+import { parseShell } from '../../../session/shell.ts';
+import type { PatternWithEntries } from '../../failures/compute/patterns.ts';
+import { guardRuleId } from '../../failures/compute/topics.ts';
 
 /** Settings that make `obs check` fail when the trace shows the rule broken. */
 export interface PolicyGuard {

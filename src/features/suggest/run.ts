@@ -1,9 +1,4 @@
 import { UserError } from '../../base/errors.ts';
-import { type ApplyOptions, applyRules, undoRules } from '../../pipeline/apply-rules.ts';
-import { prepareRuleReviews } from '../../pipeline/review-rules.ts';
-import { type Suggestions, suggestRules } from '../../pipeline/suggest.ts';
-import { renderApplyResult, renderPlan, renderUndoResult } from '../../render/suggestions.ts';
-import type { Suggestion } from '../../rules/suggestion.ts';
 import { finishCommand, printPage, printReport, printResult } from '../../terminal/print.ts';
 import {
   type Ask,
@@ -14,6 +9,11 @@ import {
   withQuestions,
 } from '../../terminal/prompts.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
+import { type ApplyOptions, applyRules, undoRules } from './apply-rules.ts';
+import type { Suggestion } from './compute/suggestion.ts';
+import { prepareRuleReviews } from './review-rules.ts';
+import { type Suggestions, suggestRules } from './suggest.ts';
+import { renderApplyResult, renderPlan, renderUndoResult } from './view.ts';
 
 interface Flags extends SendFlags, ApplyOptions {
   pattern?: string[];

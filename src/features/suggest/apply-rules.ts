@@ -1,20 +1,20 @@
 import { dirname, join } from 'node:path';
-import { UserError } from '../base/errors.ts';
-import { nearestFolderWith, projectSettingsFile, SETTINGS_FILE } from '../config/locations.ts';
-import { isInside, linkTarget } from '../config/repository.ts';
-import { readSettingsText, replaceListItems } from '../config/save.ts';
-import { readUserFile } from '../config/user-file.ts';
-import { allOrNothing, type FileChange } from '../config/write-file.ts';
-import { checkWritePath, type FileKind, type WriteContext } from '../config/write-guard.ts';
-import { redactForSending } from '../endpoint/openai-embedder.ts';
-import { guardRuleId } from '../features/failures/compute/topics.ts';
-import type { DecisionOptions } from '../features/failures/decisions.ts';
-import { findPattern, withFailures } from '../features/failures/list.ts';
-import { newDecision } from '../lessons/decision-history.ts';
-import type { Fix } from '../lessons/records.ts';
-import { completenessOf, withTextEnabled } from '../query/report.ts';
-import { guardName, type PolicyGuard } from '../rules/policy-guard.ts';
-import { removeInsertedRule } from '../rules/rules-text.ts';
+import { UserError } from '../../base/errors.ts';
+import { nearestFolderWith, projectSettingsFile, SETTINGS_FILE } from '../../config/locations.ts';
+import { isInside, linkTarget } from '../../config/repository.ts';
+import { readSettingsText, replaceListItems } from '../../config/save.ts';
+import { readUserFile } from '../../config/user-file.ts';
+import { allOrNothing, type FileChange } from '../../config/write-file.ts';
+import { checkWritePath, type FileKind, type WriteContext } from '../../config/write-guard.ts';
+import { redactForSending } from '../../endpoint/openai-embedder.ts';
+import { newDecision } from '../../lessons/decision-history.ts';
+import type { Fix } from '../../lessons/records.ts';
+import { completenessOf, withTextEnabled } from '../../query/report.ts';
+import { guardRuleId } from '../failures/compute/topics.ts';
+import type { DecisionOptions } from '../failures/decisions.ts';
+import { findPattern, withFailures } from '../failures/list.ts';
+import { guardName, type PolicyGuard } from './compute/policy-guard.ts';
+import { removeInsertedRule } from './compute/rules-text.ts';
 import { planRules, type Suggestions, type SuggestOptions } from './suggest.ts';
 
 export interface ApplyOptions extends SuggestOptions {
