@@ -30,6 +30,7 @@ export { exportFailures, importFailures } from './features/failures/transfer.ts'
 export { type HealthReport, type HealthReportOptions, healthReport } from './features/health/index.ts';
 export { type Receipt, toReceipt } from './features/receipt/compute.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './features/score/index.ts';
+export { type SimilarOptions, type SimilarTasks, similarTasks } from './features/similar/index.ts';
 export {
   type ApplyOptions,
   applyRules,
@@ -58,7 +59,6 @@ export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';
 export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
 export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';
-export { type SimilarOptions, type SimilarTasks, similarTasks } from './pipeline/similar.ts';
 export type { ReportOptions } from './query/report.ts';
 export type { Signal } from './signals/signal.ts';
 export type { CommonOptions } from './workspace/workspace.ts';

@@ -7,6 +7,7 @@ import { addHealthReportCommand } from '../features/health/command.ts';
 import { addLiveCommands } from '../features/live/command.ts';
 import { addReceiptCommand } from '../features/receipt/command.ts';
 import { addScoreCommand } from '../features/score/command.ts';
+import { addSimilarCommand } from '../features/similar/command.ts';
 import { addSuggestCommand } from '../features/suggest/command.ts';
 import { addTrendCommands } from '../features/trends/command.ts';
 import { examples } from '../terminal/flags.ts';
@@ -19,7 +20,6 @@ import { addForgetCommand } from './forget-declaration.ts';
 import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
 import { addServeCommand } from './serve-declaration.ts';
 import { addSignalCommands } from './signal-commands.ts';
-import { addSimilarCommand } from './similar-declaration.ts';
 
 const FEATURE_COMMANDS = [
   addScoreCommand,

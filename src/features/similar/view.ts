@@ -1,13 +1,13 @@
-import type { Stage } from '../analysis/approach.ts';
-import type { PastTask } from '../analysis/similar-tasks.ts';
-import { duration, tokenCount } from '../analysis/value-text.ts';
-import { localDate } from '../analysis/window.ts';
-import { plural } from '../base/excerpt.ts';
-import type { SimilarTasks } from '../pipeline/similar.ts';
-import { fitnessText, fixed, location, shortId } from './figures.ts';
-import { type Page, rightAligned, type Text, withTone } from './page.ts';
-import { renderReportHeader } from './scope.ts';
-import { footnotes, intentText } from './sections.ts';
+import { duration, tokenCount } from '../../analysis/value-text.ts';
+import { localDate } from '../../analysis/window.ts';
+import { plural } from '../../base/excerpt.ts';
+import { fitnessText, fixed, location, shortId } from '../../render/figures.ts';
+import { type Page, rightAligned, type Text, withTone } from '../../render/page.ts';
+import { renderReportHeader } from '../../render/scope.ts';
+import { footnotes, intentText } from '../../render/sections.ts';
+import type { Stage } from './compute/approach.ts';
+import type { PastTask } from './compute/similar-tasks.ts';
+import type { SimilarTasks } from './index.ts';
 
 const MAX_STAGES = 16;
 

@@ -1,8 +1,8 @@
-import { type SimilarOptions, similarTasks } from '../../pipeline/similar.ts';
-import { renderSimilar } from '../../render/similar.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { printReport } from '../../terminal/print.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
+import { type SimilarOptions, similarTasks } from './index.ts';
+import { renderSimilar } from './view.ts';
 
 export async function run(task: string, paths: string[], flags: CommonFlags & SimilarOptions): Promise<void> {
   printReport(

@@ -1,7 +1,7 @@
-import { argMax } from '../base/numbers.ts';
-import type { StepMetrics, TaskSummary } from '../metrics/schema.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { argMax } from '../../../base/numbers.ts';
+import type { StepMetrics, TaskSummary } from '../../../metrics/schema.ts';
 import { type Divergence, divergenceOf, type Stage, stagesOf } from './approach.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
 
 const SHOWN_FIELDS = [
   'user_intent',

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
-import { type SimilarOptions, similarTasks } from '../src/index.ts';
-import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { daysFromNow, saveLog } from './support/corrections.ts';
-import { mockEndpoint } from './support/mock-endpoint.ts';
-import { Sandbox } from './support/sandbox.ts';
+import { type SimilarOptions, similarTasks } from '../../../src/index.ts';
+import { ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
+import { daysFromNow, saveLog } from '../../support/corrections.ts';
+import { mockEndpoint } from '../../support/mock-endpoint.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 
 function setUp() {
   const sandbox = new Sandbox();

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, fraction, positiveInteger, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
+import { examples, fraction, positiveInteger, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
 
 export function addSimilarCommand(program: Command): void {
   const similar = program
@@ -12,5 +12,5 @@ export function addSimilarCommand(program: Command): void {
     .option('--min-similarity <value>', 'the similarity cut (default: 0.7)', fraction)
     .option('--limit <n>', 'the most to list (default: 5)', positiveInteger)
     .addHelpText('after', examples('obs similar "add paging to the orders API"', 'obs similar 3f2a9c1e --task 2'))
-    .action(async (task, paths, flags) => (await import('./commands/similar.ts')).run(task, paths, flags));
+    .action(async (task, paths, flags) => (await import('./run.ts')).run(task, paths, flags));
 }

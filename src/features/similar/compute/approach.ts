@@ -1,7 +1,7 @@
-import { head } from '../base/excerpt.ts';
-import type { StepMetrics } from '../metrics/schema.ts';
-import { parseShell } from '../session/shell.ts';
-import { isReadOnly } from '../tasks/repeats.ts';
+import { head } from '../../../base/excerpt.ts';
+import type { StepMetrics } from '../../../metrics/schema.ts';
+import { parseShell } from '../../../session/shell.ts';
+import { isReadOnly } from '../../../tasks/repeats.ts';
 
 /** What a step was for, in terms that are the same for every agent: one reads a file with a tool, another with `sed`. */
 export type Move = 'look' | 'edit' | 'check' | 'run' | 'delegate';

@@ -1,15 +1,14 @@
-import { tasksOf } from '../analysis/distinct-tasks.ts';
-import type { Scope } from '../analysis/selection.ts';
-import { type SimilarTask, type SimilarTaskSummary, summariseSimilarTasks } from '../analysis/similar-tasks.ts';
-import { UserError } from '../base/errors.ts';
-import { plural } from '../base/excerpt.ts';
-import { groupBy } from '../base/group.ts';
-import { argMax, round } from '../base/numbers.ts';
-import { type CosineScale, cosine, ZERO_VECTOR } from '../embedding/embedder.ts';
-import { redactForSending } from '../endpoint/openai-embedder.ts';
-import type { SessionMetrics, TaskSummary } from '../metrics/schema.ts';
-import { withoutText } from '../metrics/transcript-text.ts';
-import { findUnstoredSession, isExistingPath, sessionAt, storedVersions } from '../query/lookup.ts';
+import { tasksOf } from '../../analysis/distinct-tasks.ts';
+import type { Scope } from '../../analysis/selection.ts';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { groupBy } from '../../base/group.ts';
+import { argMax, round } from '../../base/numbers.ts';
+import { type CosineScale, cosine, ZERO_VECTOR } from '../../embedding/embedder.ts';
+import { redactForSending } from '../../endpoint/openai-embedder.ts';
+import type { SessionMetrics, TaskSummary } from '../../metrics/schema.ts';
+import { withoutText } from '../../metrics/transcript-text.ts';
+import { findUnstoredSession, isExistingPath, sessionAt, storedVersions } from '../../query/lookup.ts';
 import {
   type Completeness,
   completenessOf,
@@ -17,10 +16,11 @@ import {
   type ReportSelection,
   stepsReader,
   withSelection,
-} from '../query/report.ts';
-import { redactPatterns } from '../redaction/patterns.ts';
-import { comparableIntent, contentWords, rescaleCosine } from '../scoring/similarity.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+} from '../../query/report.ts';
+import { redactPatterns } from '../../redaction/patterns.ts';
+import { comparableIntent, contentWords, rescaleCosine } from '../../scoring/similarity.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type SimilarTask, type SimilarTaskSummary, summariseSimilarTasks } from './compute/similar-tasks.ts';
 
 export interface SimilarOptions extends ReportOptions {
   /** With a session in place of words: which of its tasks, from 1. By default its poorest. */
