@@ -28,6 +28,21 @@ export {
 } from './features/failures/list.ts';
 export { exportFailures, importFailures } from './features/failures/transfer.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './features/health/index.ts';
+export type { ClassifyOptions } from './features/labels/classify.ts';
+export { type Evaluation, evaluateSignals } from './features/labels/evaluate.ts';
+export {
+  type LabelOptions,
+  type LabelResult,
+  type LabelTarget,
+  labelMessage,
+  removeLabel,
+} from './features/labels/label.ts';
+export {
+  type ListedMessage,
+  type ListSignalsOptions,
+  listSignals,
+  type SignalList,
+} from './features/labels/list-signals.ts';
 export { type Receipt, toReceipt } from './features/receipt/compute.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './features/score/index.ts';
 export { type SimilarOptions, type SimilarTasks, similarTasks } from './features/similar/index.ts';
@@ -53,12 +68,8 @@ export { type ImportedVents, importVents, type VentOptions, type VentResult, ven
 export { type Vitals, vitals } from './pipeline/agent/vitals.ts';
 export { type Watchdog, watchdog } from './pipeline/agent/watchdog.ts';
 export { type CalibrateOptions, type CalibrationReport, calibrate } from './pipeline/calibrate.ts';
-export type { ClassifyOptions } from './pipeline/classify.ts';
 export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
-export { type Evaluation, evaluateSignals } from './pipeline/evaluate.ts';
-export { type LabelOptions, type LabelResult, type LabelTarget, labelMessage, removeLabel } from './pipeline/label.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
-export { type ListedMessage, type ListSignalsOptions, listSignals, type SignalList } from './pipeline/list-signals.ts';
 export type { ReportOptions } from './query/report.ts';
 export type { Signal } from './signals/signal.ts';
 export type { CommonOptions } from './workspace/workspace.ts';

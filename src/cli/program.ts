@@ -4,6 +4,7 @@ import { addCheckCommand } from '../features/check/command.ts';
 import { addEfficiencyCommand } from '../features/efficiency/command.ts';
 import { addFailureCommands } from '../features/failures/command.ts';
 import { addHealthReportCommand } from '../features/health/command.ts';
+import { addSignalCommands } from '../features/labels/command.ts';
 import { addLiveCommands } from '../features/live/command.ts';
 import { addReceiptCommand } from '../features/receipt/command.ts';
 import { addScoreCommand } from '../features/score/command.ts';
@@ -19,7 +20,6 @@ import { addExportCommand } from './export-declaration.ts';
 import { addForgetCommand } from './forget-declaration.ts';
 import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
 import { addServeCommand } from './serve-declaration.ts';
-import { addSignalCommands } from './signal-commands.ts';
 
 const FEATURE_COMMANDS = [
   addScoreCommand,

@@ -1,8 +1,8 @@
-import { accuracyOf, type LabelledPrediction } from '../../src/analysis/accuracy.ts';
 import { groupBy } from '../../src/base/group.ts';
 import { round } from '../../src/base/numbers.ts';
 import { loadSettings } from '../../src/config/settings.ts';
 import { BATCH_SIZE, OpenAiEmbedder } from '../../src/endpoint/openai-embedder.ts';
+import { accuracyOf, type LabelledPrediction } from '../../src/features/labels/compute/accuracy.ts';
 import { centroidClassifier } from '../../src/signals/centroid-classifier.ts';
 import { fittedClassifier, type SecondOpinion } from '../../src/signals/fitted-classifier.ts';
 import { type Classifier, isPushback, type Message, type Signal, type Verdict } from '../../src/signals/signal.ts';

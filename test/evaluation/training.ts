@@ -1,8 +1,8 @@
 import { quantile } from 'simple-statistics';
-import { precisionRecallOf } from '../../src/analysis/accuracy.ts';
 import { groupBy } from '../../src/base/group.ts';
 import { argMax, range, total } from '../../src/base/numbers.ts';
 import { BuiltinEmbedder, fitRarity } from '../../src/embedding/builtin.ts';
+import { precisionRecallOf } from '../../src/features/labels/compute/accuracy.ts';
 import { centroidsOf, nearestCentroid } from '../../src/signals/centroid-classifier.ts';
 import { FEATURE_BUCKETS, type Features } from '../../src/signals/feature-set.ts';
 import { featuresOf } from '../../src/signals/features.ts';

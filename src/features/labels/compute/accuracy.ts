@@ -1,6 +1,6 @@
-import { groupBy } from '../base/group.ts';
-import { round, total } from '../base/numbers.ts';
-import { bySignal, isPushback, type Signal, type Verdict } from '../signals/signal.ts';
+import { groupBy } from '../../../base/group.ts';
+import { round, total } from '../../../base/numbers.ts';
+import { bySignal, isPushback, type Signal, type Verdict } from '../../../signals/signal.ts';
 
 /** Null stands for a ratio with nothing to divide by. */
 export interface PrecisionRecall {

@@ -1,8 +1,8 @@
-import { filterMessages, type MessageEntry, type MessageFilters, messagesIn } from '../analysis/messages.ts';
-import type { FileProblem } from '../base/errors.ts';
-import { type ReportOptions, withSelection } from '../query/report.ts';
-import type { NearestExemplar } from '../signals/exemplar-index.ts';
-import type { Exemplar } from '../signals/signal.ts';
+import type { FileProblem } from '../../base/errors.ts';
+import { type ReportOptions, withSelection } from '../../query/report.ts';
+import type { NearestExemplar } from '../../signals/exemplar-index.ts';
+import type { Exemplar } from '../../signals/signal.ts';
+import { filterMessages, type MessageEntry, type MessageFilters, messagesIn } from './compute/messages.ts';
 
 export interface ListSignalsOptions extends ReportOptions, MessageFilters {
   /** The most to list; 20 by default. */

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
-import { type Accuracy, accuracyOf } from '../analysis/accuracy.ts';
-import { causeOf, type FileProblem, UserError } from '../base/errors.ts';
-import type { Scorer } from '../metrics/schema.ts';
-import { type LabelledLine, MessageLineReader } from '../signals/message-lines.ts';
-import type { Verdict } from '../signals/signal.ts';
-import { readTextFile } from '../sources/text-file.ts';
+import { causeOf, type FileProblem, UserError } from '../../base/errors.ts';
+import type { Scorer } from '../../metrics/schema.ts';
+import { type LabelledLine, MessageLineReader } from '../../signals/message-lines.ts';
+import type { Verdict } from '../../signals/signal.ts';
+import { readTextFile } from '../../sources/text-file.ts';
 import { type ClassifyOptions, withClassifier } from './classify.ts';
+import { type Accuracy, accuracyOf } from './compute/accuracy.ts';
 
 export interface Evaluation extends Accuracy {
   file: string;

@@ -1,12 +1,12 @@
-import { UserError } from '../../base/errors.ts';
-import { plural } from '../../base/excerpt.ts';
-import { type LabelTarget, labelMessage, removeLabel, removeModelLabels } from '../../pipeline/label.ts';
-import { renderLabelResult } from '../../render/labels.ts';
-import { SIGNALS, type Signal } from '../../signals/signal.ts';
-import type { StoredLabel } from '../../store/label-table.ts';
-import { printResult } from '../../terminal/print.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
-import { type DoubtfulFlags, labelDoubtful } from './signals-label-doubtful.ts';
+import { UserError } from '../../../base/errors.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { SIGNALS, type Signal } from '../../../signals/signal.ts';
+import type { StoredLabel } from '../../../store/label-table.ts';
+import { printResult } from '../../../terminal/print.ts';
+import { withRunOptions } from '../../../terminal/run-options.ts';
+import { type LabelTarget, labelMessage, removeLabel, removeModelLabels } from '../label.ts';
+import { renderLabelResult } from '../view/labels.ts';
+import { type DoubtfulFlags, labelDoubtful } from './label-doubtful.ts';
 
 interface Flags extends DoubtfulFlags {
   text?: string;

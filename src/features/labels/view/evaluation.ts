@@ -1,10 +1,10 @@
-import type { PrecisionRecall } from '../analysis/accuracy.ts';
-import { plural } from '../base/excerpt.ts';
-import type { Evaluation } from '../pipeline/evaluate.ts';
-import { SIGNALS } from '../signals/signal.ts';
-import { fixed, shortPath } from './figures.ts';
-import { type Column, type Page, type Text, withTone } from './page.ts';
-import { footnotes, scorerLabels } from './sections.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { fixed, shortPath } from '../../../render/figures.ts';
+import { type Column, type Page, type Text, withTone } from '../../../render/page.ts';
+import { footnotes, scorerLabels } from '../../../render/sections.ts';
+import { SIGNALS } from '../../../signals/signal.ts';
+import type { PrecisionRecall } from '../compute/accuracy.ts';
+import type { Evaluation } from '../evaluate.ts';
 
 function numberColumns(titles: readonly string[]): Column[] {
   return [{}, ...titles.map((title): Column => ({ title, align: 'right' }))];

@@ -1,9 +1,9 @@
-import { shortDigest } from '../base/digest.ts';
-import { plural } from '../base/excerpt.ts';
-import type { LabelResult } from '../pipeline/label.ts';
-import type { ReviewResult } from '../pipeline/review.ts';
-import { clip, type Page, withTone } from './page.ts';
-import { signalText } from './verdict.ts';
+import { shortDigest } from '../../../base/digest.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { clip, type Page, withTone } from '../../../render/page.ts';
+import { signalText } from '../../../render/verdict.ts';
+import type { LabelResult } from '../label.ts';
+import type { ReviewResult } from '../review.ts';
 
 export function renderLabelResult(page: Page, { label, was, also_changed }: LabelResult): void {
   const what = label.message_id === null ? 'this wording' : shortDigest(label.id);

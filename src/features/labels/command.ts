@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { SIGNALS } from '../signals/signal.ts';
+import { SIGNALS } from '../../signals/signal.ts';
 import {
   examples,
   nonEmpty,
@@ -8,7 +8,7 @@ import {
   withEndpointFlags,
   withFilterFlags,
   withReportFlags,
-} from '../terminal/flags.ts';
+} from '../../terminal/flags.ts';
 
 export function addSignalCommands(program: Command): void {
   const signals = program
@@ -23,7 +23,7 @@ export function addSignalCommands(program: Command): void {
     .option('--labelled', 'only those that a label decided')
     .option('--limit <n>', 'the most to list (default: 20)', positiveInteger)
     .addHelpText('after', examples('obs signals list --signal pushback --days 7', 'obs signals list --doubtful'))
-    .action(async (paths, flags) => (await import('./commands/signals-list.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run/list.ts')).run(paths, flags));
 
   const label = signals
     .command('label')
@@ -49,9 +49,7 @@ export function addSignalCommands(program: Command): void {
         'obs signals label --llm --base-url http://localhost:11434/v1 --chat-model qwen3',
       ),
     )
-    .action(async (message, signal, flags) =>
-      (await import('./commands/signals-label.ts')).run(message, signal, flags),
-    );
+    .action(async (message, signal, flags) => (await import('./run/label.ts')).run(message, signal, flags));
 
   withCommonFlags(signals.command('classify'))
     .description('classify messages, from the arguments or one a line on stdin')
@@ -61,7 +59,7 @@ export function addSignalCommands(program: Command): void {
       'after',
       examples('obs signals classify "no, use the other file"', 'obs signals classify --json < messages.jsonl'),
     )
-    .action(async (messages, flags) => (await import('./commands/signals-classify.ts')).run(messages, flags));
+    .action(async (messages, flags) => (await import('./run/classify.ts')).run(messages, flags));
 
   withCommonFlags(signals.command('eval'))
     .description('measure the classifier on labelled messages')
@@ -71,5 +69,5 @@ export function addSignalCommands(program: Command): void {
       'after',
       examples('obs signals eval labelled.jsonl', 'obs signals eval labelled.jsonl --embedder openai'),
     )
-    .action(async (file, flags) => (await import('./commands/signals-eval.ts')).run(file, flags));
+    .action(async (file, flags) => (await import('./run/evaluate.ts')).run(file, flags));
 }

@@ -1,16 +1,16 @@
-import type { MessageEntry } from '../../analysis/messages.ts';
-import type { Filters } from '../../analysis/window.ts';
-import { plural } from '../../base/excerpt.ts';
-import { prepareModelLabels } from '../../pipeline/label-by-model.ts';
-import { type DoubtfulMessages, doubtfulMessages, type ReviewAnswer, reviewMessages } from '../../pipeline/review.ts';
-import { renderReview } from '../../render/labels.ts';
-import { renderQuestion } from '../../render/messages.ts';
-import { withTone } from '../../render/page.ts';
-import { type NextKey, withKeys } from '../../terminal/keys.ts';
-import { printJson } from '../../terminal/messages.ts';
-import { finishCommand, printPage, printResult } from '../../terminal/print.ts';
-import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../../terminal/prompts.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
+import type { Filters } from '../../../analysis/window.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { withTone } from '../../../render/page.ts';
+import { type NextKey, withKeys } from '../../../terminal/keys.ts';
+import { printJson } from '../../../terminal/messages.ts';
+import { finishCommand, printPage, printResult } from '../../../terminal/print.ts';
+import { printNotice, renderSending, type SendFlags, sendIfConfirmed } from '../../../terminal/prompts.ts';
+import { withRunOptions } from '../../../terminal/run-options.ts';
+import type { MessageEntry } from '../compute/messages.ts';
+import { prepareModelLabels } from '../label-by-model.ts';
+import { type DoubtfulMessages, doubtfulMessages, type ReviewAnswer, reviewMessages } from '../review.ts';
+import { renderReview } from '../view/labels.ts';
+import { renderQuestion } from '../view/messages.ts';
 
 export interface DoubtfulFlags extends SendFlags, Filters {
   from?: string[];

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { tasksOf } from '../analysis/distinct-tasks.ts';
-import { type MessageEntry, messagesIn } from '../analysis/messages.ts';
-import { matchesId } from '../base/digest.ts';
-import { UserError } from '../base/errors.ts';
-import { plural } from '../base/excerpt.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
-import { collectSessions } from '../query/collect.ts';
-import { sessionAt } from '../query/lookup.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { tasksOf } from '../../analysis/distinct-tasks.ts';
+import { matchesId } from '../../base/digest.ts';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import type { SessionSummary } from '../../metrics/schema.ts';
+import { collectSessions } from '../../query/collect.ts';
+import { sessionAt } from '../../query/lookup.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type MessageEntry, messagesIn } from './compute/messages.ts';
 
 const FILE_AND_LINE = /^(.+):(\d+)$/;
 

@@ -1,15 +1,15 @@
-import { causeOf, UserError } from '../../base/errors.ts';
-import { withCommas } from '../../base/excerpt.ts';
-import { round } from '../../base/numbers.ts';
-import { type ClassifyOptions, withClassifier } from '../../pipeline/classify.ts';
-import { renderVerdict } from '../../render/verdict.ts';
-import type { ExemplarIndex } from '../../signals/exemplar-index.ts';
-import { MessageLineReader, messageWithoutContext } from '../../signals/message-lines.ts';
-import type { Message, Verdict } from '../../signals/signal.ts';
-import type { CommonFlags } from '../../terminal/flags.ts';
-import { EXIT, jsonText, printError } from '../../terminal/messages.ts';
-import { printPage } from '../../terminal/print.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
+import { causeOf, UserError } from '../../../base/errors.ts';
+import { withCommas } from '../../../base/excerpt.ts';
+import { round } from '../../../base/numbers.ts';
+import { renderVerdict } from '../../../render/verdict.ts';
+import type { ExemplarIndex } from '../../../signals/exemplar-index.ts';
+import { MessageLineReader, messageWithoutContext } from '../../../signals/message-lines.ts';
+import type { Message, Verdict } from '../../../signals/signal.ts';
+import type { CommonFlags } from '../../../terminal/flags.ts';
+import { EXIT, jsonText, printError } from '../../../terminal/messages.ts';
+import { printPage } from '../../../terminal/print.ts';
+import { withRunOptions } from '../../../terminal/run-options.ts';
+import { type ClassifyOptions, withClassifier } from '../classify.ts';
 
 const MAX_LINE_LENGTH = 1_000_000;
 

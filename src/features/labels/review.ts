@@ -1,9 +1,9 @@
-import { filterMessages, type MessageEntry, messagesIn } from '../analysis/messages.ts';
-import type { SessionCollection } from '../query/collect.ts';
-import { type ReportOptions, withSelection } from '../query/report.ts';
-import type { Signal } from '../signals/signal.ts';
-import { createLabel } from '../store/label-table.ts';
-import type { CommonOptions } from '../workspace/workspace.ts';
+import type { SessionCollection } from '../../query/collect.ts';
+import { type ReportOptions, withSelection } from '../../query/report.ts';
+import type { Signal } from '../../signals/signal.ts';
+import { createLabel } from '../../store/label-table.ts';
+import type { CommonOptions } from '../../workspace/workspace.ts';
+import { filterMessages, type MessageEntry, messagesIn } from './compute/messages.ts';
 import { labelTable } from './label.ts';
 
 export interface DoubtfulMessages extends Pick<SessionCollection, 'errors' | 'complete'> {

@@ -1,11 +1,11 @@
-import type { MessageEntry } from '../analysis/messages.ts';
-import { SHORT_ID_LENGTH, shortDigest } from '../base/digest.ts';
-import { outOf, plural } from '../base/excerpt.ts';
-import type { ListedMessage, SignalList } from '../pipeline/list-signals.ts';
-import { localTime, location } from './figures.ts';
-import { clip, type Page, type Text, withTone } from './page.ts';
-import { footnotes } from './sections.ts';
-import { nearestExemplarText, verdictText } from './verdict.ts';
+import { SHORT_ID_LENGTH, shortDigest } from '../../../base/digest.ts';
+import { outOf, plural } from '../../../base/excerpt.ts';
+import { localTime, location } from '../../../render/figures.ts';
+import { clip, type Page, type Text, withTone } from '../../../render/page.ts';
+import { footnotes } from '../../../render/sections.ts';
+import { nearestExemplarText, verdictText } from '../../../render/verdict.ts';
+import type { MessageEntry } from '../compute/messages.ts';
+import type { ListedMessage, SignalList } from '../list-signals.ts';
 
 const INDENT = ' '.repeat(SHORT_ID_LENGTH + 2);
 

@@ -1,11 +1,11 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { type ListSignalsOptions, labelMessage, listSignals, removeLabel } from '../src/index.ts';
-import { forget } from '../src/pipeline/forget.ts';
-import { type Label, Labels } from '../src/signals/labels.ts';
-import { chatReply, errorReply, mockEndpoint } from './support/mock-endpoint.ts';
-import { Sandbox } from './support/sandbox.ts';
-import { engineFor, goodSession, readJson } from './support/scoring.ts';
+import { type ListSignalsOptions, labelMessage, listSignals, removeLabel } from '../../../src/index.ts';
+import { forget } from '../../../src/pipeline/forget.ts';
+import { type Label, Labels } from '../../../src/signals/labels.ts';
+import { chatReply, errorReply, mockEndpoint } from '../../support/mock-endpoint.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { engineFor, goodSession, readJson } from '../../support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
 const ODD_MESSAGE = 'what about the llamas in the barn?';

@@ -1,9 +1,9 @@
-import { type ListSignalsOptions, listSignals } from '../../pipeline/list-signals.ts';
-import { renderSignalList } from '../../render/messages.ts';
-import type { CommonFlags } from '../../terminal/flags.ts';
-import { printJson } from '../../terminal/messages.ts';
-import { finishCommand, printPage } from '../../terminal/print.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
+import type { CommonFlags } from '../../../terminal/flags.ts';
+import { printJson } from '../../../terminal/messages.ts';
+import { finishCommand, printPage } from '../../../terminal/print.ts';
+import { withRunOptions } from '../../../terminal/run-options.ts';
+import { type ListSignalsOptions, listSignals } from '../list-signals.ts';
+import { renderSignalList } from '../view/messages.ts';
 
 export async function run(paths: string[], flags: CommonFlags & ListSignalsOptions): Promise<void> {
   const list = await withRunOptions(flags, (options) => listSignals({ ...flags, ...options, paths }));

@@ -1,13 +1,13 @@
-import { applyLabel } from '../analysis/current-scores.ts';
-import { digest, matchesId } from '../base/digest.ts';
-import { UserError } from '../base/errors.ts';
-import { oneLine, truncate } from '../base/excerpt.ts';
-import { dataFolder } from '../config/locations.ts';
-import { redactLines } from '../redaction/redact.ts';
-import { Labels } from '../signals/labels.ts';
-import { MESSAGE_LENGTH, SIGNALS, type Signal } from '../signals/signal.ts';
-import { createLabel, LabelTable, type StoredLabel } from '../store/label-table.ts';
-import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
+import { applyLabel } from '../../analysis/current-scores.ts';
+import { digest, matchesId } from '../../base/digest.ts';
+import { UserError } from '../../base/errors.ts';
+import { oneLine, truncate } from '../../base/excerpt.ts';
+import { dataFolder } from '../../config/locations.ts';
+import { redactLines } from '../../redaction/redact.ts';
+import { Labels } from '../../signals/labels.ts';
+import { MESSAGE_LENGTH, SIGNALS, type Signal } from '../../signals/signal.ts';
+import { createLabel, LabelTable, type StoredLabel } from '../../store/label-table.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 import { findMessage } from './find-message.ts';
 
 /** A message's id, the start of one or `file:line`; or a wording by itself. */

@@ -1,8 +1,8 @@
-import { clamp, round } from '../base/numbers.ts';
-import type { SignalMetrics } from '../metrics/schema.ts';
-import { isPushback, type Labeller, type Signal } from '../signals/signal.ts';
-import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../signals/uncertainty.ts';
-import type { TaskInSession } from './distinct-tasks.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { clamp, round } from '../../../base/numbers.ts';
+import type { SignalMetrics } from '../../../metrics/schema.ts';
+import { isPushback, type Labeller, type Signal } from '../../../signals/signal.ts';
+import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../../../signals/uncertainty.ts';
 
 /** A message that bears on a task's score, and where it was written. */
 export interface MessageEntry

@@ -1,9 +1,9 @@
-import type { MessageEntry } from '../analysis/messages.ts';
-import { labelQuestion } from '../endpoint/label-question.ts';
-import { redactForSending } from '../endpoint/openai-embedder.ts';
-import { createLabel } from '../store/label-table.ts';
-import { askEach, openChatModel, type PreparedRequests, summariseSend } from '../workspace/ask-each.ts';
-import type { CommonOptions } from '../workspace/workspace.ts';
+import { labelQuestion } from '../../endpoint/label-question.ts';
+import { redactForSending } from '../../endpoint/openai-embedder.ts';
+import { createLabel } from '../../store/label-table.ts';
+import { askEach, openChatModel, type PreparedRequests, summariseSend } from '../../workspace/ask-each.ts';
+import type { CommonOptions } from '../../workspace/workspace.ts';
+import type { MessageEntry } from './compute/messages.ts';
 import { labelTable } from './label.ts';
 import type { ReviewResult } from './review.ts';
 

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
-import { accuracyOf } from '../src/analysis/accuracy.ts';
-import { evaluateSignals } from '../src/index.ts';
-import { toJsonLines } from './support/claude-log.ts';
-import { mockEndpoint } from './support/mock-endpoint.ts';
-import { Sandbox } from './support/sandbox.ts';
+import { accuracyOf } from '../../../src/features/labels/compute/accuracy.ts';
+import { evaluateSignals } from '../../../src/index.ts';
+import { toJsonLines } from '../../support/claude-log.ts';
+import { mockEndpoint } from '../../support/mock-endpoint.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 
 const LINES = toJsonLines([
   { text: 'no, I meant the other config file', signal: 'correction' },

@@ -1,6 +1,6 @@
-import { withLabelOverrides } from '../signals/labels.ts';
-import type { Classifier } from '../signals/signal.ts';
-import { type CommonOptions, type Workspace, withWorkspace } from '../workspace/workspace.ts';
+import { withLabelOverrides } from '../../signals/labels.ts';
+import type { Classifier } from '../../signals/signal.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 
 export interface ClassifyOptions extends CommonOptions {
   /** False leaves out the user's labels. */
