@@ -1,9 +1,9 @@
 import { linearRegression, mean, median } from 'simple-statistics';
-import { fitBaselines } from '../../src/analysis/baseline-fit.ts';
 import { distinctTasks } from '../../src/analysis/distinct-tasks.ts';
 import { meanOfKnown, round } from '../../src/base/numbers.ts';
 import { cosine } from '../../src/embedding/embedder.ts';
 import { wordsOf } from '../../src/embedding/ngrams.ts';
+import { fitBaselines } from '../../src/features/calibrate/compute/baseline-fit.ts';
 import { DEFAULT_BASELINES } from '../../src/scoring/calibration.ts';
 import { COMPONENTS, thrift } from '../../src/scoring/formulas.ts';
 import { PROFILES } from '../../src/scoring/profile.ts';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
+import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
 
 export function addCalibrateCommand(program: Command): void {
   withReportFlags(withCommonFlags(program.command('calibrate')), 'all history')
@@ -12,5 +12,5 @@ export function addCalibrateCommand(program: Command): void {
       'after',
       examples('obs calibrate', `obs calibrate --prefer "I don't mind slower if it's thorough" --save`),
     )
-    .action(async (paths, flags) => (await import('./commands/calibrate.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }

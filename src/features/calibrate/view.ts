@@ -1,15 +1,15 @@
-import { MIN_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
-import { type CalibrationSide, MIN_SESSIONS_FOR_THRESHOLD } from '../analysis/calibration.ts';
-import type { Cost } from '../analysis/overview.ts';
-import type { Aim, Preference } from '../analysis/preference.ts';
-import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
-import { outOf, plural } from '../base/excerpt.ts';
-import type { CalibrationReport } from '../pipeline/calibrate.ts';
-import { expectedCost } from '../scoring/calibration.ts';
-import { COMPONENTS } from '../scoring/formulas.ts';
-import { componentName, fixed, percent, shortPath } from './figures.ts';
-import { type Page, type Text, withTone } from './page.ts';
-import { footnotes } from './sections.ts';
+import type { Cost } from '../../analysis/overview.ts';
+import { duration, tokenCount, UNKNOWN } from '../../analysis/value-text.ts';
+import { outOf, plural } from '../../base/excerpt.ts';
+import { componentName, fixed, percent, shortPath } from '../../render/figures.ts';
+import { type Page, type Text, withTone } from '../../render/page.ts';
+import { footnotes } from '../../render/sections.ts';
+import { expectedCost } from '../../scoring/calibration.ts';
+import { COMPONENTS } from '../../scoring/formulas.ts';
+import { MIN_TASKS_TO_FIT } from './compute/baseline-fit.ts';
+import { type CalibrationSide, MIN_SESSIONS_FOR_THRESHOLD } from './compute/calibration.ts';
+import type { Aim, Preference } from './compute/preference.ts';
+import type { CalibrationReport } from './index.ts';
 
 const SAMPLE_SIZES = [0, 10, 50];
 const AIM_NAMES: Record<Aim, string> = { thorough: 'thoroughness', fast: 'speed', cheap: 'token cost' };

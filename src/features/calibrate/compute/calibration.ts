@@ -1,13 +1,13 @@
 import { quantileSorted } from 'simple-statistics';
-import { knownValues, round } from '../base/numbers.ts';
-import type { SessionSummary } from '../metrics/schema.ts';
-import type { Baselines } from '../scoring/calibration.ts';
-import { byComponent, type Weights } from '../scoring/formulas.ts';
-import { PASS_MARK } from '../scoring/pass-mark.ts';
-import { meanFitness, type ScoringSettings, scoreTask } from '../scoring/score-task.ts';
+import { sessionsOf, type TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { type Cost, overviewOf } from '../../../analysis/overview.ts';
+import { knownValues, round } from '../../../base/numbers.ts';
+import type { SessionSummary } from '../../../metrics/schema.ts';
+import type { Baselines } from '../../../scoring/calibration.ts';
+import { byComponent, type Weights } from '../../../scoring/formulas.ts';
+import { PASS_MARK } from '../../../scoring/pass-mark.ts';
+import { meanFitness, type ScoringSettings, scoreTask } from '../../../scoring/score-task.ts';
 import { fitBaselines } from './baseline-fit.ts';
-import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
-import { type Cost, overviewOf } from './overview.ts';
 import { type Preference, preferredWeights } from './preference.ts';
 
 export const MIN_SESSIONS_FOR_THRESHOLD = 20;

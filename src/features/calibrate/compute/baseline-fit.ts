@@ -1,7 +1,7 @@
 import { quantile } from 'simple-statistics';
-import { argMax, range, total } from '../base/numbers.ts';
-import type { TaskSummary } from '../metrics/schema.ts';
-import type { Baseline, Baselines } from '../scoring/calibration.ts';
+import { argMax, range, total } from '../../../base/numbers.ts';
+import type { TaskSummary } from '../../../metrics/schema.ts';
+import type { Baseline, Baselines } from '../../../scoring/calibration.ts';
 
 export const MIN_TASKS_TO_FIT = 30;
 /** With fewer, or with tasks all of a size, the exponent would follow the noise, so only the base moves. */

@@ -1,5 +1,5 @@
-import { UserError } from '../base/errors.ts';
-import { byComponent, normaliseWeights, type Weights } from '../scoring/formulas.ts';
+import { UserError } from '../../../base/errors.ts';
+import { byComponent, normaliseWeights, type Weights } from '../../../scoring/formulas.ts';
 
 export type Aim = 'thorough' | 'fast' | 'cheap';
 

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
-import { MIN_TASKS_TO_FIT } from '../analysis/baseline-fit.ts';
-import { type Calibration, calibrationOf } from '../analysis/calibration.ts';
-import { readPreference } from '../analysis/preference.ts';
-import { type FileProblem, UserError } from '../base/errors.ts';
-import { projectSettingsFile, SETTINGS_FILE, userSettingsFile } from '../config/locations.ts';
-import { readSettingsText, withSettings } from '../config/save.ts';
-import { loadSettings } from '../config/settings.ts';
-import { writeGuarded } from '../config/write-guard.ts';
-import { type ReportOptions, withSelection } from '../query/report.ts';
-import { COMPONENTS } from '../scoring/formulas.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { type FileProblem, UserError } from '../../base/errors.ts';
+import { projectSettingsFile, SETTINGS_FILE, userSettingsFile } from '../../config/locations.ts';
+import { readSettingsText, withSettings } from '../../config/save.ts';
+import { loadSettings } from '../../config/settings.ts';
+import { writeGuarded } from '../../config/write-guard.ts';
+import { type ReportOptions, withSelection } from '../../query/report.ts';
+import { COMPONENTS } from '../../scoring/formulas.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { MIN_TASKS_TO_FIT } from './compute/baseline-fit.ts';
+import { type Calibration, calibrationOf } from './compute/calibration.ts';
+import { readPreference } from './compute/preference.ts';
 
 export interface CalibrateOptions extends ReportOptions {
   /** A sentence about what matters, such as "I don't mind slower if it's thorough". */

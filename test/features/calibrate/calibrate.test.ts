@@ -1,12 +1,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { fitBaselines } from '../src/analysis/baseline-fit.ts';
-import { preferredWeights, readPreference } from '../src/analysis/preference.ts';
-import { calibrate, type TaskMetrics } from '../src/index.ts';
-import { DEFAULT_BASELINES } from '../src/scoring/calibration.ts';
-import { DEFAULT_WEIGHTS } from '../src/scoring/formulas.ts';
-import { Sandbox } from './support/sandbox.ts';
-import { readJson, startSession } from './support/scoring.ts';
+import { fitBaselines } from '../../../src/features/calibrate/compute/baseline-fit.ts';
+import { preferredWeights, readPreference } from '../../../src/features/calibrate/compute/preference.ts';
+import { calibrate, type TaskMetrics } from '../../../src/index.ts';
+import { DEFAULT_BASELINES } from '../../../src/scoring/calibration.ts';
+import { DEFAULT_WEIGHTS } from '../../../src/scoring/formulas.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { readJson, startSession } from '../../support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
 

@@ -1,9 +1,9 @@
-import { type CalibrateOptions, calibrate } from '../../pipeline/calibrate.ts';
-import { renderCalibration } from '../../render/calibration.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { printJson } from '../../terminal/messages.ts';
 import { finishCommand, printPage } from '../../terminal/print.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
+import { type CalibrateOptions, calibrate } from './index.ts';
+import { renderCalibration } from './view.ts';
 
 type Flags = CommonFlags & Omit<CalibrateOptions, 'save'> & { save?: boolean; saveProject?: boolean };
 
