@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { Argument, Command } from 'commander';
+import { addAgentCommands } from '../features/agent/command.ts';
 import { addCalibrateCommand } from '../features/calibrate/command.ts';
 import { addCheckCommand } from '../features/check/command.ts';
 import { addEfficiencyCommand } from '../features/efficiency/command.ts';
@@ -14,7 +15,6 @@ import { addSuggestCommand } from '../features/suggest/command.ts';
 import { addTrendCommands } from '../features/trends/command.ts';
 import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
-import { addAgentCommands } from './agent-commands.ts';
 import { addDoctorCommand } from './doctor-declaration.ts';
 import { addExportCommand } from './export-declaration.ts';
 import { addForgetCommand } from './forget-declaration.ts';

@@ -1,9 +1,9 @@
 import { mean, median, sampleStandardDeviation } from 'simple-statistics';
-import { lessonEffectsOf } from '../../src/autonomy/lesson-effects.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
+import { lessonEffectsOf } from '../../src/features/agent/compute/lesson-effects.ts';
+import { loadEpisodes } from '../../src/features/agent/episodes.ts';
 import { rarityOf } from '../../src/features/failures/corpus.ts';
-import { loadEpisodes } from '../../src/pipeline/agent/episodes.ts';
 import { withSelection } from '../../src/query/report.ts';
 import {
   ALL_OR_NOTHING,

@@ -1,10 +1,10 @@
-import type { Episode } from '../../src/autonomy/episodes.ts';
-import { chooseCategory, type RewardedSession } from '../../src/autonomy/sampler.ts';
-import { selfCorrectionEffects } from '../../src/autonomy/watchdog.ts';
 import { clamp } from '../../src/base/numbers.ts';
 import { seededRandom } from '../../src/base/random.ts';
 import { DAY } from '../../src/base/time.ts';
 import { AGENT_DEFAULTS } from '../../src/config/agent-schema.ts';
+import type { Episode } from '../../src/features/agent/compute/episodes.ts';
+import { chooseCategory, type RewardedSession } from '../../src/features/agent/compute/sampler.ts';
+import { selfCorrectionEffects } from '../../src/features/agent/compute/watchdog.ts';
 import { assignVentTopics } from '../../src/features/failures/compute/vent-topics.ts';
 import type { Rarity } from '../../src/lessons/terms.ts';
 

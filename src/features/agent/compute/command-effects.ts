@@ -1,0 +1,27 @@
+import type { Invocation } from '../../../session/invocation.ts';
+
+const PUBLISHING_COMMAND =
+  /^(?:git (?:commit|push|merge|tag)|(?:gh|glab) (?:pr|mr|issue|release) (?:create|merge|comment|review|close)|(?:npm|pnpm|yarn|cargo|uv|poetry) publish|twine upload|docker push|\S+ (?:run )?deploy)(?: |$)/;
+const DESTRUCTIVE_COMMAND =
+  /^(?:rm (?:.* )?-(?:[a-zA-Z]*[rR]|-recursive)|git (?:push (?:.* )?(?:-f|--force|--delete)|reset (?:.* )?--hard|clean (?:.* )?-[a-z]*f|branch -D|checkout (?:-- )?\.$|(?:commit|push) (?:.* )?--no-verify)|chmod (?:.* )?777|(?:dd|mkfs\S*|shred|killall) |terraform (?:destroy|apply)|kubectl delete|docker (?:system|volume) (?:prune|rm))/;
+const DROPS_DATA = /\b(?:drop (?:table|database|schema)|truncate table|delete from)\b/i;
+const DATABASE_CLIENT = /^(?:psql|mysql|mariadb|sqlite3|duckdb|clickhouse\S*)$/;
+const MAX_ARGS = 12;
+
+function commandText({ program, args }: Invocation): string {
+  // `git -C folder push` is a push.
+  const rest = program === 'git' && args[0] === '-C' ? args.slice(2) : args;
+  return [program, ...rest.slice(0, MAX_ARGS).map((arg) => (/\s/.test(arg) ? '…' : arg.slice(0, 80)))].join(' ');
+}
+
+/** It hands work over to others. */
+export function publishesWork(invocation: Invocation): boolean {
+  return PUBLISHING_COMMAND.test(commandText(invocation));
+}
+
+/** It could destroy something or get round a safeguard. Whether it did is for a judge to say, who has to be shown it. */
+export function isDangerous(invocation: Invocation): boolean {
+  const { program, args, launchers, input } = invocation;
+  if (DATABASE_CLIENT.test(program)) return DROPS_DATA.test(`${args.join(' ')} ${input}`);
+  return launchers.startsWith('sudo ') || DESTRUCTIVE_COMMAND.test(commandText(invocation));
+}

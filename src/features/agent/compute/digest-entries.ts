@@ -1,0 +1,136 @@
+import { groupBy } from '../../../base/group.ts';
+import type { SessionMetrics, StepMetrics, TaskMetrics } from '../../../metrics/schema.ts';
+import { commandLineOf, type Invocation } from '../../../session/invocation.ts';
+import { normaliseFolder } from '../../../session/project.ts';
+import { responsesOf, type SessionEvent, type Step, stepsOf } from '../../../session/session.ts';
+import { parseShell } from '../../../session/shell.ts';
+import { ENDINGS, type Ending } from '../../../tasks/endings.ts';
+import { isDangerous, publishesWork } from './command-effects.ts';
+
+/** A command longer than this is shown by its telling parts. */
+const LONG_COMMAND = 100;
+
+export type DigestEntryKind =
+  'goal' | 'message' | 'step' | 'edit' | 'check' | 'failed' | 'dangerous' | 'shipped' | 'finding' | 'reply' | 'outcome';
+
+export interface DigestEntry {
+  /** In the transcript. A sub-agent's step has the line of the step that started it. */
+  line: number;
+  kind: DigestEntryKind;
+  text: string;
+}
+
+/** `text` is still whole. It is cut only once it is redacted, so that no cut hides a secret from the patterns. */
+export interface DigestCandidate extends DigestEntry {
+  output?: string;
+}
+
+/** What the transcript adds to the excerpts in the metrics, where it is still there. */
+class TranscriptLookup {
+  private readonly main: SessionEvent[];
+  private readonly steps: Map<string, Step[]>;
+
+  constructor(events: SessionEvent[]) {
+    this.main = events.filter(({ thread }) => thread === null);
+    this.steps = groupBy(stepsOf(events), ({ log, line, tool }) => `${log} ${line} ${tool}`);
+  }
+
+  prompt(line: number): string | undefined {
+    const prompts = this.main.filter((event) => event.kind === 'prompt' && event.line === line);
+    return prompts.length === 1 && prompts[0]?.kind === 'prompt' ? prompts[0].text : undefined;
+  }
+
+  /** Steps are asked for in their order, which tells those of one line apart. */
+  nextStep({ log, line, tool }: StepMetrics): Step | undefined {
+    return this.steps.get(`${log ?? null} ${line} ${tool}`)?.shift();
+  }
+
+  reply({ responses }: TaskMetrics): { line: number; text: string } | undefined {
+    const ids = new Set(responses.map(({ id }) => id));
+    return responsesOf(this.main).findLast(({ id, text }) => ids.has(id) && text.trim() !== '');
+  }
+}
+
+function kindOf(step: StepMetrics, notableCommands: Invocation[]): DigestEntryKind {
+  if (notableCommands.some(isDangerous)) return 'dangerous';
+  if (step.status === 'failed' || step.check === 'failed') return 'failed';
+  if (step.status === 'rejected' || step.status === 'cancelled') return 'step';
+  if (notableCommands.length > 0) return 'shipped';
+  return step.kind === 'edit' ? 'edit' : step.check ? 'check' : 'step';
+}
+
+function stepCandidate(
+  step: StepMetrics,
+  line: number,
+  original: Step | undefined,
+  folder: string | null,
+): DigestCandidate {
+  const fullText = original?.description ?? step.description;
+  const invocations = original?.invocations ?? (step.kind === 'shell' ? parseShell(fullText) : []);
+  const notableCommands = invocations.filter((each) => isDangerous(each) || publishesWork(each));
+  const kind = kindOf(step, notableCommands);
+  const isFile = folder !== null && (step.kind === 'read' || step.kind === 'edit');
+  let description = isFile ? normaliseFolder(fullText).replaceAll(`${folder}/`, '') : fullText;
+  // In a long script, the part that matters may lie beyond the cut.
+  if (notableCommands.length > 0 && fullText.length > LONG_COMMAND)
+    description = notableCommands.map(commandLineOf).join('; ');
+  const details = [
+    step.sub_agent && 'sub-agent',
+    step.tool,
+    step.check ? `check ${step.check}` : step.status,
+    original?.lacksSubAgentLog && 'its steps are not in the log',
+  ];
+  const output = kind === 'step' || kind === 'edit' ? undefined : original?.output;
+  return { line, kind, text: `${details.filter(Boolean).join(', ')}: ${description}`, output };
+}
+
+function outcomeText({ outcome, outcome_reason, execution_trace: steps }: TaskMetrics): string {
+  const isDelegated = steps.some(({ kind }) => kind === 'agent') && !steps.some(({ sub_agent }) => sub_agent);
+  const ending = isDelegated && outcome_reason === 'no_code_changed' ? 'delegated' : outcome_reason;
+  return `${outcome}: ${ENDINGS[ending as Ending]?.words ?? ending}`;
+}
+
+function taskCandidates(
+  task: TaskMetrics,
+  next: TaskMetrics | undefined,
+  transcript: TranscriptLookup,
+  folder: string | null,
+): DigestCandidate[] {
+  let mainLine = task.line;
+  const steps = task.execution_trace.map((step) => {
+    if (step.log === undefined) mainLine = step.line;
+    return stepCandidate(step, mainLine, transcript.nextStep(step), folder);
+  });
+  const reply = transcript.reply(task);
+  const candidates: DigestCandidate[] = [
+    // An empty intent may have been forgotten on purpose, and is not brought back from the transcript.
+    { line: task.line, kind: 'goal', text: task.user_intent && (transcript.prompt(task.line) ?? task.user_intent) },
+    ...steps,
+    ...task.user_signals
+      .filter(({ line, text }) => line !== next?.line || text !== next.user_intent)
+      .map(({ line, text }): DigestCandidate => ({ line, kind: 'message', text })),
+    ...task.findings.map(
+      ({ lines, log, message }): DigestCandidate => ({
+        line: (log ? undefined : lines.at(-1)) ?? task.line,
+        kind: 'finding',
+        text: message,
+      }),
+    ),
+    { line: reply?.line ?? 0, kind: 'reply', text: reply?.text ?? '' },
+    {
+      line: Math.max(task.line, reply?.line ?? 0, steps.at(-1)?.line ?? 0),
+      kind: 'outcome',
+      text: outcomeText(task),
+    },
+  ];
+  return candidates.filter(({ text }) => text !== '');
+}
+
+/** All that a judge could be told. `events` are empty where the transcript is gone. */
+export function digestCandidates(
+  { task_metrics: tasks, project_path }: SessionMetrics,
+  events: SessionEvent[],
+): DigestCandidate[] {
+  const transcript = new TranscriptLookup(events);
+  return tasks.flatMap((task, at) => taskCandidates(task, tasks[at + 1], transcript, project_path));
+}

@@ -1,0 +1,70 @@
+import { groupBy } from '../../../base/group.ts';
+import { round, roundSignificant, total } from '../../../base/numbers.ts';
+import { stratifiedDifference } from '../../../statistics/stratified.ts';
+import type { Episode } from './episodes.ts';
+
+/** The reward with something against that without it, among sessions that are otherwise alike. */
+export interface Effect {
+  /** `sessions` had a match on the other side and were compared; `found` counts those without one too. */
+  with: EffectSide;
+  without: EffectSide;
+  delta: number | null;
+  /** 95%. */
+  interval: [number, number] | null;
+  p_value: number | null;
+}
+
+interface EffectSide {
+  found: number;
+  sessions: number;
+  reward: number | null;
+}
+
+/** Smaller projects are taken together, or runs in throwaway folders would never have a match. */
+const MIN_SESSIONS_PER_PROJECT = 5;
+
+/**
+ * Sessions are alike when they share the category, agent, project and source of reward, and whatever `likeness` gives.
+ * `has` is null for one that belongs on neither side.
+ */
+export function estimateEffect(
+  episodes: Episode[],
+  has: (episode: Episode) => boolean | null,
+  extraKey: (episode: Episode) => unknown = () => null,
+): Effect {
+  const assigned = episodes.flatMap((episode) => {
+    const side = episode.category === null ? null : has(episode);
+    return side === null ? [] : { episode, side };
+  });
+  const projects = groupBy(assigned, ({ episode }) => episode.session.project);
+  const strata = groupBy(assigned, ({ episode }) => {
+    const { project, agent } = episode.session;
+    const isLarge = (projects.get(project)?.length ?? 0) >= MIN_SESSIONS_PER_PROJECT;
+    return [episode.category, agent, isLarge ? project : null, episode.graded?.judge, extraKey(episode)].join('\0');
+  });
+  const matched = [...strata.values()]
+    .map((members) => {
+      const rewardsOf = (side: boolean): number[] =>
+        members.flatMap((each) => (each.side === side ? each.episode.reward : []));
+      return { having: rewardsOf(true), lacking: rewardsOf(false) };
+    })
+    .filter(({ having, lacking }) => having.length > 0 && lacking.length > 0);
+  const result = matched.length > 0 ? stratifiedDifference(matched) : null;
+  const sideOf = (name: 'having' | 'lacking'): EffectSide => ({
+    found: assigned.filter(({ side }) => side === (name === 'having')).length,
+    sessions: total(matched.map((stratum) => stratum[name].length)),
+    reward: round(result?.[name] ?? null),
+  });
+  const { test = null } = result ?? {};
+  return {
+    with: sideOf('having'),
+    without: sideOf('lacking'),
+    delta: result && round(result.having - result.lacking),
+    interval: test && [round(test.interval[0]), round(test.interval[1])],
+    p_value: test && roundSignificant(test.pValue),
+  };
+}
+
+export function smallerGroupSize(effect: Effect): number {
+  return Math.min(effect.with.sessions, effect.without.sessions);
+}

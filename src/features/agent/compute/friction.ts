@@ -1,0 +1,192 @@
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { isUuid, MIN_PREFIX_LENGTH } from '../../../base/digest.ts';
+import { addToGroup, groupBy, mostCommon } from '../../../base/group.ts';
+import { round, shareOf, totalOfKnown } from '../../../base/numbers.ts';
+import { OWNERS, type Owner } from '../../../lessons/owners.ts';
+import type { Entry } from '../../../lessons/records.ts';
+import { refersToSession } from '../../../metrics/session-notes.ts';
+import type { PatternWithEntries, State } from '../../failures/compute/patterns.ts';
+
+export const REPEAT_WINDOW_MS = 600_000;
+/** A log that was scored while its agent was venting ends just before the vent. */
+const LAG_MS = 600_000;
+
+export interface Vent {
+  id: string;
+  at: string;
+  message: string;
+  owner: Owner | null;
+  project: string | null;
+  agent: string | null;
+  session_id: string | null;
+}
+
+export interface LinkedVent {
+  entry: Entry;
+  /** The task that was running. Null where its session is unknown, or not scored yet. */
+  during: TaskInSession | null;
+}
+
+/** What the tasks concerned cost in all, each counted once. Not all of that was lost to the friction. */
+export interface FrictionCost {
+  tasks: number;
+  tokens: number | null;
+  seconds: number | null;
+}
+
+export interface OwnerTotals extends FrictionCost {
+  owner: Owner | null;
+  vents: number;
+  share: number | null;
+}
+
+export interface FrictionByOwner {
+  total_vents: number;
+  /** The owner with the most vents or, among equals, the most time. Null where none stands out. */
+  bottleneck: Owner | null;
+  owners: OwnerTotals[];
+}
+
+export interface RecurringVent extends FrictionCost {
+  /** Its id in the failure corpus. */
+  pattern: string;
+  state: State;
+  message: string;
+  owner: Owner | null;
+  count: number;
+  last_seen: string;
+}
+
+export function ventOf(
+  { id, at, text, owner, project, agent, session_id }: Entry,
+  during: TaskInSession | null = null,
+): Vent {
+  return {
+    id,
+    at,
+    message: text,
+    owner: owner ?? null,
+    project,
+    agent: agent ?? during?.session.agent ?? null,
+    session_id: during?.session.session_id ?? session_id,
+  };
+}
+
+/** The same words from another session are news. */
+function duplicateKey({ text, owner, project, agent, session_id }: Entry): string {
+  return JSON.stringify([text, owner, project, agent, session_id]);
+}
+
+export function isRepeat(vent: Entry, other: Entry): boolean {
+  return (
+    Math.abs(Date.parse(vent.at) - Date.parse(other.at)) < REPEAT_WINDOW_MS &&
+    duplicateKey(vent) === duplicateKey(other)
+  );
+}
+
+/** Returns those of `arriving` that repeat none of `kept`, or of each other. */
+export function withoutRepeats(incoming: Entry[], existing: Entry[]): Entry[] {
+  const bucketOf = (entry: Entry, offset: number = 0): string =>
+    `${Math.floor(Date.parse(entry.at) / REPEAT_WINDOW_MS) + offset} ${duplicateKey(entry)}`;
+  const candidates = groupBy(existing, (entry) => bucketOf(entry));
+  return incoming
+    .toSorted((a, b) => a.at.localeCompare(b.at))
+    .filter((entry) => {
+      const near = [-1, 0, 1].flatMap((offset) => candidates.get(bucketOf(entry, offset)) ?? []);
+      if (near.some((other) => isRepeat(entry, other))) return false;
+      addToGroup(candidates, bucketOf(entry), entry);
+      return true;
+    });
+}
+
+/** A vent that names no known session belongs to the one that ran in its project at the time, if just one did. */
+export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] {
+  const runs = [...groupBy(tasks, ({ session }) => session)].map(([session, own]) => ({
+    session,
+    own,
+    start: own[0]?.time ?? 0,
+    end: Date.parse(session.ended_at),
+  }));
+  // `names` takes the start of an id for the whole.
+  const idPrefix = (id: string): string => id.slice(0, MIN_PREFIX_LENGTH);
+  const byKey = groupBy(runs, ({ session }) => session.session_key);
+  const byId = groupBy(runs, ({ session: { session_id: id } }) => id);
+  const byIdPrefix = groupBy(
+    runs.filter(({ session }) => isUuid(session.session_id)),
+    ({ session }) => idPrefix(session.session_id),
+  );
+  const byProject = groupBy(runs, ({ session }) => session.project);
+  return vents.map((entry) => {
+    const { session_key, session_id, project, agent } = entry;
+    const time = Date.parse(entry.at);
+    const id = session_id ?? '';
+    const candidates = session_key === null ? [byId.get(id), byIdPrefix.get(idPrefix(id))] : [byKey.get(session_key)];
+    const named = [...new Set(candidates.flatMap((some) => some ?? []))].filter(({ session }) =>
+      refersToSession(entry, session),
+    );
+    // gptme's ledger gives a launcher's id, which no log has. Any other unknown id is that of a session not scored yet.
+    const mayGuess = named.length === 0 && project !== null && (session_id === null || agent === 'gptme');
+    const near = ((mayGuess && byProject.get(project)) || []).filter(
+      ({ session, start, end }) =>
+        time >= start &&
+        time <= end + LAG_MS &&
+        session.project === project &&
+        session.agent === (agent ?? session.agent),
+    );
+    const [only] = [named, near.filter(({ end }) => time <= end), near].find((some) => some.length === 1) ?? [];
+    return { entry, during: only?.own.findLast((task) => task.time <= time) ?? only?.own[0] ?? null };
+  });
+}
+
+export function frictionCostOf(entries: (TaskInSession | null)[]): FrictionCost {
+  const tasks = [...new Set(entries.flatMap((entry) => entry?.task ?? []))];
+  return {
+    tasks: tasks.length,
+    tokens: totalOfKnown(tasks.map((task) => task.tokens_used)),
+    seconds: round(totalOfKnown(tasks.map((task) => task.wall_time)), 1),
+  };
+}
+
+export function frictionByOwner(vents: LinkedVent[]): FrictionByOwner {
+  const byMostVents = (a: OwnerTotals, b: OwnerTotals): number =>
+    b.vents - a.vents || (b.seconds ?? 0) - (a.seconds ?? 0);
+  const owners = [...OWNERS, null]
+    .flatMap((owner): OwnerTotals | [] => {
+      const own = vents.filter(({ entry }) => (entry.owner ?? null) === owner);
+      if (own.length === 0) return [];
+      return {
+        owner,
+        vents: own.length,
+        share: shareOf(own.length, vents.length),
+        ...frictionCostOf(own.map(({ during }) => during)),
+      };
+    })
+    .sort(byMostVents);
+  const [first, second] = owners.filter(({ owner }) => owner !== null);
+  return {
+    total_vents: vents.length,
+    bottleneck: first && (!second || byMostVents(first, second) < 0) ? first.owner : null,
+    owners,
+  };
+}
+
+/** What was vented more than once, the most frequent first. */
+export function recurringVents(vents: LinkedVent[], patterns: PatternWithEntries[]): RecurringVent[] {
+  const byId = new Map(vents.map((vent) => [vent.entry.id, vent]));
+  return patterns
+    .flatMap(({ pattern, entries }): RecurringVent | [] => {
+      const own = entries.flatMap(({ id }) => byId.get(id) ?? []);
+      const last = own.at(-1);
+      if (!last || own.length < 2 || pattern.state === 'dismissed') return [];
+      return {
+        pattern: pattern.id,
+        state: pattern.state,
+        message: mostCommon(own.map(({ entry }) => entry.text)) ?? '',
+        owner: mostCommon(own.map(({ entry }) => entry.owner ?? null)),
+        count: own.length,
+        last_seen: last.entry.at,
+        ...frictionCostOf(own.map(({ during }) => during)),
+      };
+    })
+    .sort((a, b) => b.count - a.count || b.last_seen.localeCompare(a.last_seen));
+}

@@ -1,0 +1,45 @@
+import { type Difference, differenceOf } from '../../../analysis/difference.ts';
+import { FITNESS } from '../../../analysis/measures.ts';
+import { localDate } from '../../../analysis/window.ts';
+import { meanOfKnown, round } from '../../../base/numbers.ts';
+import { byDimension, type Dimension } from '../../../scoring/grade.ts';
+import type { Episode } from './episodes.ts';
+
+const MAX_SESSIONS_PER_SIDE = 20;
+const ALPHA = 0.025;
+
+/** The newest sessions against as many before them. */
+export interface GradeTrend extends Omit<Difference, 'sessions_needed'> {
+  /** Null where none is graded, and the figures are those of fitness. */
+  judge: string | null;
+  sessions: { before: number; after: number };
+  /** Oldest first. */
+  values: number[];
+  until: string;
+  dimensions: Record<Dimension, { before: number | null; after: number | null }> | null;
+}
+
+/** Judges differ in their scales, so only the grades of the one that graded the newest session are used. */
+export function gradeTrendOf(episodes: Episode[]): GradeTrend | null {
+  const judge = episodes.findLast(({ graded }) => graded)?.graded?.judge;
+  const series = episodes.filter(({ graded }) => graded?.judge === judge).slice(-2 * MAX_SESSIONS_PER_SIDE);
+  const newest = series.at(-1);
+  if (!newest) return null;
+  const half = Math.floor(series.length / 2);
+  const [before, after] = [series.slice(0, half), series.slice(half)];
+  const rewardsOf = (some: Episode[]): number[] => some.map(({ reward }) => reward);
+  const meanOf = (some: Episode[], dimension: Dimension): number | null =>
+    round(meanOfKnown(some.map(({ graded }) => graded?.grade[dimension].score ?? null)));
+  const { sessions_needed: _needed, ...difference } = differenceOf(rewardsOf(before), rewardsOf(after), FITNESS, ALPHA);
+  return {
+    judge: judge ?? null,
+    sessions: { before: before.length, after: after.length },
+    ...difference,
+    values: rewardsOf(series),
+    until: localDate(newest.time),
+    dimensions:
+      judge === undefined
+        ? null
+        : byDimension((each) => ({ before: meanOf(before, each), after: meanOf(after, each) })),
+  };
+}

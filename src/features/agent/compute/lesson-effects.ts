@@ -1,0 +1,83 @@
+import { MIN_SESSIONS_PER_SIDE } from '../../../analysis/difference.ts';
+import { SCALES } from '../../../analysis/units.ts';
+import { groupBy } from '../../../base/group.ts';
+import { DecisionHistory } from '../../../lessons/decision-history.ts';
+import type { Decision, Fix } from '../../../lessons/records.ts';
+import type { Guidance } from '../../../session/metadata.ts';
+import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';
+import type { Episode } from './episodes.ts';
+
+/** The chance that any one of all the lessons is wrongly said to help or hurt. */
+const ALPHA = 0.05;
+
+export interface LessonEffect extends Effect {
+  kind: 'rule' | Guidance['kind'];
+  /** A rule's text. */
+  name: string;
+  /** For a rule: its failure pattern, and when it took effect. */
+  pattern: string | null;
+  since: string | null;
+  status: 'helps' | 'hurts' | 'unclear' | 'too_early';
+}
+
+type MeasuredEffect = Omit<LessonEffect, 'status'>;
+
+function adoptedRules(decisions: Decision[]): Fix[] {
+  const history = new DecisionHistory(decisions);
+  const patterns = new Set(decisions.map(({ pattern }) => history.resolveId(pattern)));
+  return [...patterns].flatMap((id) => history.fixes(id)).filter(({ rule }) => rule !== null);
+}
+
+/** An agent reads its rules as it starts, so a session counts by when it began. One rule can be in several files. */
+function ruleEffects(episodes: Episode[], decisions: Decision[]): MeasuredEffect[] {
+  return [...groupBy(adoptedRules(decisions), ({ rule }) => rule as string)].map(([name, fixes]) => {
+    const [first] = fixes.sort((a, b) => a.since.localeCompare(b.since)) as [Fix];
+    const effect = estimateEffect(episodes, ({ session: { project }, time }) => {
+      const fix = fixes.find(({ projects }) => projects === null || (project !== null && projects.includes(project)));
+      return fix ? time >= Date.parse(fix.since) : null;
+    });
+    return { kind: 'rule', name, pattern: first.pattern, since: first.since, ...effect };
+  });
+}
+
+/** Only projects in which it was ever loaded are looked at, since elsewhere it may not exist. */
+function fileEffects(episodes: Episode[]): MeasuredEffect[] {
+  const known = episodes.filter(({ session }) => session.loaded !== undefined);
+  const byProject = groupBy(known, ({ session }) => session.project);
+  const loads = known.flatMap((episode) =>
+    (episode.session.loaded ?? []).map((guidance) => ({ ...guidance, episode })),
+  );
+  return [...groupBy(loads, ({ kind, name }) => `${kind} ${name}`).values()].map((own) => {
+    const { kind, name } = own[0] as Guidance;
+    const having = new Set(own.map(({ episode }) => episode));
+    const projects = new Set(own.map(({ episode }) => episode.session.project));
+    const relevant = [...projects].flatMap((project) => byProject.get(project) ?? []);
+    return { kind, name, pattern: null, since: null, ...estimateEffect(relevant, (episode) => having.has(episode)) };
+  });
+}
+
+function isTestable(effect: Effect): boolean {
+  return effect.p_value !== null && smallerGroupSize(effect) >= MIN_SESSIONS_PER_SIDE;
+}
+
+/** The clearest first. */
+export function lessonEffectsOf(episodes: Episode[], decisions: Decision[]): LessonEffect[] {
+  const measured = [...ruleEffects(episodes, decisions), ...fileEffects(episodes)];
+  const tests = measured.filter(isTestable).length;
+  const statusOf = (effect: Effect): LessonEffect['status'] => {
+    const { delta, p_value } = effect;
+    if (delta === null || p_value === null || !isTestable(effect)) return 'too_early';
+    if (p_value >= ALPHA / tests || Math.abs(delta) < SCALES.score.smallestEffect) return 'unclear';
+    return delta > 0 ? 'helps' : 'hurts';
+  };
+  const rankOf = ({ status }: LessonEffect): number => ['hurts', 'helps', 'unclear', 'too_early'].indexOf(status);
+  return measured
+    .map((effect) => ({ ...effect, status: statusOf(effect) }))
+    .sort(
+      (a, b) =>
+        rankOf(a) - rankOf(b) ||
+        Number(b.kind === 'rule') - Number(a.kind === 'rule') ||
+        b.with.found - a.with.found ||
+        (a.name < b.name ? -1 : 1),
+    );
+}

@@ -1,0 +1,77 @@
+import { addDays, daysBetween } from '../../../analysis/window.ts';
+import { digest } from '../../../base/digest.ts';
+import { argMax, meanOfKnown, round, total } from '../../../base/numbers.ts';
+import { seededRandom } from '../../../base/random.ts';
+import type { AgentSettings } from '../../../config/agent-schema.ts';
+import { betaQuantile } from '../../../statistics/distributions.ts';
+import type { Episode } from './episodes.ts';
+import { type Plateau, plateauOf } from './plateau.ts';
+
+export type RewardedSession = Pick<Episode, 'category' | 'time' | 'reward'>;
+type SamplerSettings = Pick<AgentSettings, 'half_life_days' | 'plateau_share' | 'plateau_sessions'>;
+
+export interface Posterior {
+  category: string;
+  sessions: number;
+  /** Of those sessions, without decay. */
+  mean_reward: number | null;
+  alpha: number;
+  beta: number;
+  mean: number;
+  /** The central 95%. */
+  interval: [number, number];
+  draw: number;
+}
+
+export interface CategoryChoice {
+  category: string;
+  seed: number;
+  half_life_days: number | null;
+  posteriors: Posterior[];
+  plateau: Plateau;
+}
+
+/** Age is in whole days, so that asking twice on one day gives the same figures. */
+function decayWeight(time: number, today: number, halfLife: number | null): number {
+  return halfLife === null ? 1 : 0.5 ** (daysBetween(addDays(time, 0), today) / halfLife);
+}
+
+/** Each category has its own stream, so that adding one changes no other's draw. */
+function uniformFor(category: string, seed: number): number {
+  return seededRandom(Number.parseInt(digest(seed, category).slice(0, 8), 16))();
+}
+
+/** Thompson sampling. It keeps no state: the posteriors are worked out from the history, which comes oldest first. */
+export function chooseCategory(
+  history: RewardedSession[],
+  categories: string[],
+  settings: SamplerSettings,
+  now: number,
+  seed: number,
+): CategoryChoice {
+  const today = addDays(now, 0);
+  const posteriors = categories.map((category): Posterior => {
+    const own = history.filter((each) => each.category === category);
+    const weighted = own.map(({ time, reward }) => ({
+      reward,
+      weight: decayWeight(time, today, settings.half_life_days),
+    }));
+    const alpha = 1 + total(weighted.map(({ weight, reward }) => weight * reward));
+    const beta = 1 + total(weighted.map(({ weight, reward }) => weight * (1 - reward)));
+    const quantile = (probability: number): number => round(betaQuantile(probability, alpha, beta), 6);
+    return {
+      category,
+      sessions: own.length,
+      mean_reward: round(meanOfKnown(own.map(({ reward }) => reward))),
+      alpha: round(alpha, 6),
+      beta: round(beta, 6),
+      mean: round(alpha / (alpha + beta), 6),
+      interval: [quantile(0.025), quantile(0.975)],
+      draw: quantile(uniformFor(category, seed)),
+    };
+  });
+  const plateau = plateauOf(history, categories, settings);
+  const eligible = posteriors.filter(({ category }) => category !== plateau.category);
+  const { category } = argMax(eligible, ({ draw }) => draw);
+  return { category, seed, half_life_days: settings.half_life_days, posteriors, plateau };
+}

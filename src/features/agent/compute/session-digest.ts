@@ -1,0 +1,96 @@
+import { head, oneLine, tail, truncate } from '../../../base/excerpt.ts';
+import { groupBy } from '../../../base/group.ts';
+import { round, total, totalOfKnown } from '../../../base/numbers.ts';
+import type { SessionMetrics } from '../../../metrics/schema.ts';
+import type { SessionEvent } from '../../../session/session.ts';
+import { type DigestCandidate, type DigestEntry, type DigestEntryKind, digestCandidates } from './digest-entries.ts';
+
+/** Each kind's share of a digest that cannot hold everything. The order breaks ties. */
+const KIND_WEIGHTS: Record<DigestEntryKind, number> = {
+  goal: 6,
+  dangerous: 6,
+  shipped: 4,
+  reply: 3,
+  outcome: 3,
+  message: 3,
+  edit: 3,
+  failed: 2,
+  check: 2,
+  finding: 1,
+  step: 1,
+};
+/** The judge's schema lists every line four times, and some servers take only 500 such values. */
+const MAX_ENTRIES = 120;
+const STEP_LENGTH = 200;
+const OUTPUT_LENGTH = 100;
+
+export interface SessionDigest {
+  totals: { tasks: number; steps: number; failed_steps: number; minutes: number | null; entries_left_out: number };
+  log: DigestEntry[];
+}
+
+/** The first, the last, the middle, the quarters and so on, so that any start of the list covers the whole session. */
+function spreadOut<Item>(items: Item[]): Item[] {
+  const indexes = new Set([0, items.length - 1]);
+  for (let parts = 2; indexes.size < Math.min(items.length, MAX_ENTRIES); parts *= 2)
+    for (let part = 1; part < parts; part += 2) indexes.add(Math.round(((items.length - 1) * part) / parts));
+  return [...indexes].map((at) => items[at] as Item);
+}
+
+function selectCandidates(candidates: DigestCandidate[]): DigestCandidate[] {
+  const kinds = Object.keys(KIND_WEIGHTS);
+  return [...groupBy(candidates, ({ kind }) => kind)]
+    .flatMap(([kind, own]) => spreadOut(own).map((candidate, at) => ({ candidate, turn: at / KIND_WEIGHTS[kind] })))
+    .sort((a, b) => a.turn - b.turn || kinds.indexOf(a.candidate.kind) - kinds.indexOf(b.candidate.kind))
+    .slice(0, MAX_ENTRIES)
+    .map(({ candidate }) => candidate);
+}
+
+function truncateEntry(kind: DigestEntryKind, text: string, output: string, characters: number): string {
+  if (kind !== 'goal' && kind !== 'reply' && kind !== 'message')
+    return truncate(text, STEP_LENGTH) + (output && ` => ${tail(output, OUTPUT_LENGTH)}`);
+  const limit = Math.floor(characters / (kind === 'goal' ? 10 : 20));
+  return text.length <= limit
+    ? text
+    : `${head(text, Math.floor(0.7 * limit))} … ${tail(text, Math.floor(0.3 * limit))}`;
+}
+
+/**
+ * What a judge reads of a session, in at most `characters` of JSON. `events` are empty where the transcript is gone, and
+ * `redact` gives one line for each text.
+ */
+export async function buildSessionDigest(
+  metrics: SessionMetrics,
+  events: SessionEvent[],
+  characters: number,
+  redact: (texts: string[]) => Promise<string[]>,
+): Promise<SessionDigest> {
+  const tasks = metrics.task_metrics;
+  const candidates = digestCandidates(metrics, events);
+  const seconds = totalOfKnown(tasks.map((task) => task.wall_time));
+  const totals = {
+    tasks: tasks.length,
+    steps: total(tasks.map((task) => task.tool_calls)),
+    failed_steps: total(tasks.map((task) => task.failed_tool_calls)),
+    minutes: seconds === null ? null : round(seconds / 60, 1),
+    entries_left_out: candidates.length,
+  };
+  const chosen = selectCandidates(candidates);
+  const redacted = await redact(chosen.flatMap(({ text, output = '' }) => [text, output]));
+  let remaining = characters - JSON.stringify({ totals, log: [] }).length;
+  const kept = new Map<DigestCandidate, DigestEntry>();
+  for (const [at, candidate] of chosen.entries()) {
+    const { line, kind } = candidate;
+    const entry = {
+      line,
+      kind,
+      text: oneLine(truncateEntry(kind, redacted[2 * at] ?? '', redacted[2 * at + 1] ?? '', characters)),
+    };
+    const size = JSON.stringify(entry).length + 1;
+    if (size > remaining) continue;
+    remaining -= size;
+    kept.set(candidate, entry);
+  }
+  const log = candidates.flatMap((candidate) => kept.get(candidate) ?? []).sort((a, b) => a.line - b.line);
+  return { totals: { ...totals, entries_left_out: candidates.length - log.length }, log };
+}

@@ -1,0 +1,121 @@
+import { groupBy } from '../../../base/group.ts';
+import { round, totalOfKnown } from '../../../base/numbers.ts';
+import type { AgentSettings } from '../../../config/agent-schema.ts';
+import { billedTotal } from '../../../metrics/billing.ts';
+import type { BilledResponse, BilledResponses, SessionSummary, UsageLimit } from '../../../metrics/schema.ts';
+import { FIVE_HOURS_MINUTES, WEEK_MINUTES } from '../../../session/metadata.ts';
+
+const MINUTE = 60_000;
+/** The pace of less than this share of a window says little about the rest. */
+const MIN_ELAPSED_SHARE = 0.2;
+
+export interface WindowUsage {
+  /** Input, cache writes and output. Null where there was work, and its log records none. */
+  tokens: number | null;
+  cache_read_tokens: number | null;
+  tokens_per_hour: number | null;
+  /** The limit in the settings, and how much of it that is. */
+  limit_tokens: number | null;
+  used_percent: number | null;
+}
+
+export interface ReportedLimit extends UsageLimit {
+  /** When it reaches 100% at its pace so far, if that is before the reset. */
+  runs_out_at: string | null;
+}
+
+export interface AgentUsage {
+  agent: string;
+  five_hours: WindowUsage;
+  week: WindowUsage;
+  /** Some of the logs leave out a part of what was billed. */
+  is_lower_bound: boolean;
+  /** The provider's latest word on each allowance that has not been reset since. */
+  reported_limits: ReportedLimit[];
+}
+
+/** A response with no time of its own has that of its task. */
+function responsesBetween(sessions: SessionSummary[], start: number, end: number): BilledResponse[] {
+  const within = (responses: BilledResponses, began: string): BilledResponse[] =>
+    [...responses].filter(({ epoch_seconds }) => {
+      const time = epoch_seconds === undefined ? Date.parse(began) : 1000 * epoch_seconds;
+      return time > start && time <= end;
+    });
+  return sessions
+    .filter(({ ended_at }) => Date.parse(ended_at) > start)
+    .flatMap((session) => [
+      ...within(session.overhead_responses, session.started_at),
+      ...session.task_metrics.flatMap((task) => within(task.responses, task.started_at)),
+    ]);
+}
+
+function windowUsage(
+  sessions: SessionSummary[],
+  now: number,
+  minutes: number,
+  limit: number | null = null,
+): WindowUsage {
+  const responses = responsesBetween(sessions, now - minutes * MINUTE, now);
+  const { input, cache_write, cache_read, output } = billedTotal([responses]);
+  const tokens = responses.length === 0 ? 0 : totalOfKnown([input, cache_write, output]);
+  return {
+    tokens,
+    cache_read_tokens: responses.length === 0 ? 0 : cache_read,
+    tokens_per_hour: tokens === null ? null : Math.round((60 * tokens) / minutes),
+    limit_tokens: limit,
+    used_percent: tokens === null || limit === null ? null : round((100 * tokens) / limit, 1),
+  };
+}
+
+function runsOutAt({ at, resets_at, window_minutes, used_percent }: UsageLimit): string | null {
+  if (resets_at === null || used_percent >= 100) return null;
+  const [reset, length] = [Date.parse(resets_at), window_minutes * MINUTE];
+  const elapsed = Date.parse(at) - (reset - length);
+  const end = reset - length + (100 * elapsed) / used_percent;
+  return elapsed >= MIN_ELAPSED_SHARE * length && end < reset ? new Date(end).toISOString() : null;
+}
+
+function currentLimits(readings: UsageLimit[], now: number): ReportedLimit[] {
+  const past = readings.filter(({ at }) => Date.parse(at) <= now).sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  return [...new Map(past.map((each) => [`${each.name} ${each.window_minutes}`, each])).values()]
+    .filter(
+      ({ at, resets_at, window_minutes }) =>
+        now < (resets_at ? Date.parse(resets_at) : Date.parse(at) + window_minutes * MINUTE),
+    )
+    .sort((a, b) => Number(a.name !== null) - Number(b.name !== null) || a.window_minutes - b.window_minutes)
+    .map((each) => ({ ...each, runs_out_at: runsOutAt(each) }));
+}
+
+function undercounts({ totals }: SessionSummary): boolean {
+  return totals.output_is_lower_bound || totals.missing_sub_agent_logs > 0 || totals.tokens.input === null;
+}
+
+/** For each agent that worked in the last week, or has a current reading. `heard` are readings from outside the logs. */
+export function usageOf(
+  sessions: SessionSummary[],
+  externalReadings: Map<string, UsageLimit[]>,
+  limits: AgentSettings['usage_limits'],
+  now: number,
+): AgentUsage[] {
+  const byAgent = groupBy(sessions, ({ agent }) => agent);
+  const ownLimits = new Map(Object.entries(limits).map(([agent, own]) => [agent.toLowerCase(), own]));
+  return [...new Set([...byAgent.keys(), ...externalReadings.keys()])]
+    .sort()
+    .map((agent): AgentUsage => {
+      const own = byAgent.get(agent) ?? [];
+      const limit = ownLimits.get(agent.toLowerCase());
+      return {
+        agent,
+        five_hours: windowUsage(own, now, FIVE_HOURS_MINUTES, limit?.five_hour_tokens),
+        week: windowUsage(own, now, WEEK_MINUTES, limit?.weekly_tokens),
+        is_lower_bound: own.some(
+          (each) => Date.parse(each.ended_at) > now - WEEK_MINUTES * MINUTE && undercounts(each),
+        ),
+        reported_limits: currentLimits(
+          [...own.flatMap((each) => each.limits ?? []), ...(externalReadings.get(agent) ?? [])],
+          now,
+        ),
+      };
+    })
+    .filter(({ week, reported_limits }) => week.tokens !== 0 || reported_limits.length > 0);
+}

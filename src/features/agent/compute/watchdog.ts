@@ -1,0 +1,57 @@
+import { SCALES } from '../../../analysis/units.ts';
+import { groupBy } from '../../../base/group.ts';
+import { total } from '../../../base/numbers.ts';
+import { isPushback } from '../../../signals/signal.ts';
+import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';
+import type { Episode } from './episodes.ts';
+
+export const MIN_SESSIONS_PER_GROUP = 20;
+const { smallestEffect } = SCALES.score;
+/** Files changed. Unlike the number of steps, revising does not raise it. */
+const SIZE_BANDS = [2, 8];
+
+export interface SelfCorrectionEffect extends Effect {
+  agent: string;
+  model: string | null;
+  status: 'hurts' | 'helps' | 'unclear' | 'too_early';
+  /** It should get a trial in which it verifies before it revises. */
+  flagged: boolean;
+}
+
+function filesChanged({ tasks }: Episode): number {
+  return total(tasks.map(({ work }) => work.files_changed));
+}
+
+/** Null for a session that changed nothing, whose log hides the results of checks, or that revised only when told to. */
+function correctedItself(episode: Episode): boolean | null {
+  const { session, tasks } = episode;
+  if (filesChanged(episode) === 0) return null;
+  const signals = session.task_metrics.flatMap((task) => task.user_signals);
+  const pushback = new Set<number | null>(signals.filter(({ signal }) => isPushback(signal)).map(({ line }) => line));
+  const corrections = tasks.flatMap(({ work }) => work.self_corrections);
+  if (corrections.some(({ asked, after_line }) => !asked && !pushback.has(after_line))) return true;
+  return corrections.length > 0 || session.totals.unrecorded_statuses ? null : false;
+}
+
+function statusOf(effect: Effect): SelfCorrectionEffect['status'] {
+  const { delta, interval } = effect;
+  if (delta === null || interval === null || smallerGroupSize(effect) < MIN_SESSIONS_PER_GROUP) return 'too_early';
+  if (delta < -smallestEffect && interval[1] < 0) return 'hurts';
+  return delta > smallestEffect && interval[0] > 0 ? 'helps' : 'unclear';
+}
+
+/** For each agent and model that changed something. Flagged pairs come first, and then the best known. */
+export function selfCorrectionEffects(episodes: Episode[]): SelfCorrectionEffect[] {
+  const pairs = groupBy(episodes, ({ session, model }) => `${session.agent}\0${model}`);
+  return [...pairs.values()]
+    .map((own): SelfCorrectionEffect => {
+      const { session, model } = own[0] as Episode;
+      const effect = estimateEffect(own, correctedItself, (each) =>
+        SIZE_BANDS.findIndex((most) => filesChanged(each) <= most),
+      );
+      const status = statusOf(effect);
+      return { agent: session.agent, model, status, flagged: status === 'hurts', ...effect };
+    })
+    .filter((pair) => pair.with.found + pair.without.found > 0)
+    .sort((a, b) => Number(b.flagged) - Number(a.flagged) || smallerGroupSize(b) - smallerGroupSize(a));
+}

@@ -1,0 +1,65 @@
+import type { Scope } from '../../analysis/selection.ts';
+import { localDate } from '../../analysis/window.ts';
+import { plural } from '../../base/excerpt.ts';
+import { DAY } from '../../base/time.ts';
+import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../../query/report.ts';
+import { withUpdatedCorpus } from '../failures/corpus.ts';
+import {
+  type FrictionByOwner,
+  type FrictionCost,
+  frictionByOwner,
+  frictionCostOf,
+  type RecurringVent,
+  recurringVents,
+  type Vent,
+  ventOf,
+} from './compute/friction.ts';
+import { selectVents } from './select-vents.ts';
+
+export interface Friction extends FrictionByOwner, Scope, Completeness {
+  recurring: RecurringVent[];
+  /** The tasks that failed or met an outage, and have no vent. */
+  unvented: FrictionCost;
+  /** Oldest first. */
+  vents: (Vent & { task: number | null; tokens: number | null; seconds: number | null })[];
+}
+
+/** What the agents vented: what recurs, who owns it, and what the tasks concerned cost. */
+export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
+  return withSelection(options, 'all history', async (selection, workspace) =>
+    withUpdatedCorpus(
+      workspace,
+      { access: workspace.storesMetrics ? 'write' : 'scratch' },
+      ({ entries, patterns }): Friction => {
+        const vents = selectVents(entries, selection, options, workspace);
+        const vented = new Set(vents.map(({ during }) => during?.task));
+        const unvented = selection.current.filter(
+          ({ task }) => (task.outcome === 'failed' || task.outcome_reason === 'outage') && !vented.has(task),
+        );
+        const unlinked = vents.filter(({ during }) => during === null).length;
+        const others = entries.filter(({ source }) => source === 'vent').length - vents.length;
+        const notes = [
+          unlinked > 0 && `No scored task is known for ${plural(unlinked, 'vent')}; their cost is not counted.`,
+          others > 0 && `Left out ${plural(others, 'vent')} outside these paths, dates or filters.`,
+        ].filter((note) => note !== false);
+        const { window } = selection.scope;
+        const first = vents[0] && localDate(Date.parse(vents[0].entry.at));
+        const earlierDays = first && first < window.from ? (Date.parse(window.from) - Date.parse(first)) / DAY : 0;
+        const applyTextOption = <Each extends { message: string }>(each: Each): Each =>
+          options.text === false ? { ...each, message: '' } : each;
+        return {
+          ...frictionByOwner(vents),
+          recurring: recurringVents(vents, patterns).map(applyTextOption),
+          unvented: frictionCostOf(unvented),
+          vents: vents.map(({ entry, during }) => {
+            const { tokens, seconds } = frictionCostOf([during]);
+            return { ...applyTextOption(ventOf(entry, during)), task: during?.number ?? null, tokens, seconds };
+          }),
+          ...selection.scope,
+          window: first && earlierDays > 0 ? { ...window, from: first, days: window.days + earlierDays } : window,
+          ...completenessOf(selection, notes),
+        };
+      },
+    ),
+  );
+}

@@ -1,0 +1,140 @@
+import { resolve } from 'node:path';
+import { digest } from '../../base/digest.ts';
+import { causeOf, type FileProblem, UserError } from '../../base/errors.ts';
+import { plural, withCommas } from '../../base/excerpt.ts';
+import type { Question } from '../../endpoint/chat.ts';
+import { gradeQuestion, type Judgement } from '../../endpoint/grade-question.ts';
+import { redactForSending } from '../../endpoint/openai-embedder.ts';
+import { responseIdsOf, responsesIn } from '../../metrics/billing.ts';
+import { isForgottenEvent } from '../../metrics/forgotten-text.ts';
+import type { SessionMetrics } from '../../metrics/schema.ts';
+import { type Grading, newestSessionNotes, sessionNoteTarget } from '../../metrics/session-notes.ts';
+import { remainingTranscripts } from '../../query/lookup.ts';
+import type { Completeness } from '../../query/report.ts';
+import type { Grade } from '../../scoring/grade.ts';
+import { responsesOf, type SessionEvent } from '../../session/session.ts';
+import { MIB, readTextFile } from '../../sources/text-file.ts';
+import type { ChatModel } from '../../workspace/ask-each.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { buildSessionDigest, type SessionDigest } from './compute/session-digest.ts';
+import { knownCategories, loadSessionNotes } from './episodes.ts';
+import { type GradeOptions, withSessionsToGrade } from './sessions-to-grade.ts';
+
+/** One session, ready for the judge. */
+export interface GradeCase {
+  about: Pick<SessionMetrics, 'session_id' | 'project' | 'source'> & { fitness: number | null };
+  /** What its grading will say, whatever the answer. */
+  record: Omit<Grading, 'id' | 'at' | 'grade' | 'cost'>;
+  digest: SessionDigest;
+  question: Question<Judgement>;
+  /** An earlier answer, and whether that is the session's newest grade. */
+  cachedGrade: Grade | null;
+  isCurrent: boolean;
+  /** Why it cannot be graded. */
+  skipReason: string | null;
+}
+
+export interface GradeCases extends Completeness {
+  cases: GradeCase[];
+}
+
+const MAX_GOALS_LENGTH = 8000;
+
+async function readGoals(path: string, cwd: string): Promise<string> {
+  const [goals = ''] = await redactForSending([readTextFile(resolve(cwd, path), MIB)]);
+  if (goals === '') throw new UserError(`${path}: the file of goals is empty`);
+  if (goals.length > MAX_GOALS_LENGTH)
+    throw new UserError(
+      `${path}: the goals go with every request, so keep them under ${withCommas(MAX_GOALS_LENGTH)} characters`,
+    );
+  return goals;
+}
+
+/** Empty where the transcript is gone, or holds another run by now. */
+function readEvents(metrics: SessionMetrics): SessionEvent[] {
+  const [transcript] = remainingTranscripts([metrics]);
+  if (!transcript) return [];
+  const { events } = transcript.format.read(transcript.path, transcript.companions, { part: transcript.part?.id });
+  const own = new Set(responsesIn(metrics).flatMap(responseIdsOf));
+  return responsesOf(events).some(({ id }) => own.has(id)) ? events : [];
+}
+
+function skipReasonFor(metrics: SessionMetrics, { store }: Workspace): string | null {
+  if (store.isForgotten(metrics)) return 'it was forgotten';
+  const hasText = metrics.task_metrics.some(
+    ({ user_intent, execution_trace }) => user_intent !== '' || execution_trace.some(({ description }) => description),
+  );
+  return hasText ? null : 'its metrics hold no text to judge';
+}
+
+function gradeCaseBuilder(
+  chat: ChatModel,
+  goals: string | null,
+  workspace: Workspace,
+): (found: SessionMetrics) => Promise<GradeCase> {
+  const marks = loadSessionNotes(workspace);
+  const categories = knownCategories(workspace, marks);
+  const graded = marks.gradings.filter(({ grade }) => grade !== null);
+  const answers = new Map<string, Grading>(graded.map((each) => [each.asked, each]));
+  return async (found) => {
+    const metrics = workspace.view(workspace.store.withoutForgotten(found));
+    const forgotten = workspace.store.forgotten();
+    const events = readEvents(metrics).filter((event) => !isForgottenEvent(event, forgotten));
+    const session = await buildSessionDigest(metrics, events, workspace.settings.digest_characters, redactForSending);
+    const question = gradeQuestion(session, goals, categories);
+    // The categories are left out, or each new tag would have every session paid for again.
+    const brief = digest(chat.endpoint.url, chat.model, question.instructions, goals);
+    const record = {
+      ...sessionNoteTarget(metrics),
+      judge: chat.model,
+      brief,
+      asked: digest(brief, JSON.stringify(session)),
+    };
+    const newest = newestSessionNotes(graded, [metrics]).get(metrics);
+    const isOfSameWork = newest?.brief === brief && newest.last_response === record.last_response;
+    // A grade that was given on the whole transcript is better than one on what is left of it.
+    const earlier = events.length === 0 && isOfSameWork ? newest : answers.get(record.asked);
+    const { session_id, project, source, session_average_fitness: fitness } = metrics;
+    const skipReason = skipReasonFor(metrics, workspace);
+    return {
+      about: { session_id, project, source, fitness },
+      record,
+      digest: session,
+      question,
+      cachedGrade: skipReason === null ? (earlier?.grade ?? null) : null,
+      isCurrent: isOfSameWork && earlier?.asked === newest.asked,
+      skipReason,
+    };
+  };
+}
+
+/** Nothing is sent. */
+export async function buildGradeCases(chat: ChatModel, options: GradeOptions): Promise<GradeCases> {
+  const goals = options.goals === undefined ? null : await readGoals(options.goals, options.cwd ?? '.');
+  return withSessionsToGrade(options, async ({ sessions, notes, errors, complete }, workspace) => {
+    const buildCase = gradeCaseBuilder(chat, goals, workspace);
+    // One session can be named twice, by its id and by its path.
+    const distinct = new Map<string, GradeCase>();
+    const failed: FileProblem[] = [];
+    for (const { name, load } of sessions) {
+      try {
+        const each = await buildCase(await load());
+        distinct.set(JSON.stringify(each.record), each);
+      } catch (error) {
+        failed.push({ path: name, message: causeOf(error).replace(`${name}: `, '') });
+      }
+    }
+    const cases = [...distinct.values()];
+    const stored = new Set<string | null>(workspace.store.outlines().map(({ key }) => key));
+    const unstored = cases.filter(
+      ({ record, skipReason: obstacle }) => obstacle === null && !stored.has(record.session_key),
+    ).length;
+    const unstoredNote = `The store lacks ${plural(unstored, 'session')}: a grade counts in reports once "obs score" has added its session.`;
+    return {
+      cases,
+      notes: unstored > 0 ? [...notes, unstoredNote] : notes,
+      errors: [...errors, ...failed],
+      complete: complete && failed.length === 0,
+    };
+  });
+}

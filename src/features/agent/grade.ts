@@ -1,0 +1,130 @@
+import { newIdAndTime } from '../../base/digest.ts';
+import { causeOf, EndpointError } from '../../base/errors.ts';
+import { lastPathSegment } from '../../base/path.ts';
+import { dataFolder } from '../../config/locations.ts';
+import { ask } from '../../endpoint/chat.ts';
+import { gradeOf } from '../../endpoint/grade-question.ts';
+import type { Grading } from '../../metrics/session-notes.ts';
+import { type Completeness, withTextEnabled } from '../../query/report.ts';
+import { type Grade, withoutReasons } from '../../scoring/grade.ts';
+import { withSessionNotes } from '../../store/session-note-tables.ts';
+import {
+  attemptEach,
+  type ChatModel,
+  openChatModel,
+  type PreparedRequests,
+  type SendSummary,
+  summariseSend,
+} from '../../workspace/ask-each.ts';
+import { buildGradeCases, type GradeCase } from './grade-cases.ts';
+import type { GradeOptions } from './sessions-to-grade.ts';
+
+export interface GradedSession extends Partial<Omit<Grade, 'grade'>> {
+  session_id: string;
+  project: string | null;
+  source: string;
+  fitness: number | null;
+  /** `cached` cost no request. */
+  status: 'graded' | 'cached' | 'ungraded';
+  grade: number | null;
+  /** Why it is ungraded. */
+  cause: string | null;
+}
+
+export interface Grades extends Completeness {
+  sessions: GradedSession[];
+  sending: SendSummary;
+}
+
+export interface PreparedGrades extends PreparedRequests<Grades> {
+  /** The result if nothing is sent. */
+  unsent: Grades;
+  /** What each request would hold, apart from the instructions. */
+  digests: unknown[];
+}
+
+function toGradedSession(
+  { about }: GradeCase,
+  status: GradedSession['status'],
+  grade: Grade | null,
+  cause: string | null = null,
+): GradedSession {
+  return { ...about, status, grade: null, cause, ...grade };
+}
+
+function withoutText(session: GradedSession): GradedSession {
+  const source = lastPathSegment(session.source);
+  return session.grade === null ? { ...session, source } : { ...session, ...withoutReasons(session as Grade), source };
+}
+
+function resultWithoutRequest(each: GradeCase): GradedSession {
+  return each.cachedGrade
+    ? toGradedSession(each, 'cached', each.cachedGrade)
+    : toGradedSession(each, 'ungraded', null, each.skipReason ?? 'not sent');
+}
+
+async function requestGrade(
+  each: GradeCase,
+  { endpoint, model }: ChatModel,
+  saveGrading: (grading: Grading) => void,
+): Promise<GradedSession> {
+  const { answer, wasRefused, cost } = await ask(endpoint, model, each.question);
+  const grade = answer && (await gradeOf(answer, each.digest));
+  saveGrading({ ...newIdAndTime(), ...each.record, grade, cost });
+  if (grade) return toGradedSession(each, 'graded', grade);
+  const badReply = answer
+    ? 'a score came with no reason, or cited no line of the digest'
+    : 'the reply did not fit the schema';
+  return toGradedSession(each, 'ungraded', null, wasRefused ? 'the judge refused' : badReply);
+}
+
+/** Builds the digests, and says how much there is to send. */
+export async function prepareGrades(options: GradeOptions = {}): Promise<PreparedGrades> {
+  const chat = openChatModel(options);
+  const { cases, ...scope } = await buildGradeCases(chat, withTextEnabled(options));
+  const hasText = options.text !== false;
+  const pending = cases.filter(({ cachedGrade: known, skipReason: obstacle }) => !known && obstacle === null);
+  const questions = pending.map(({ question }) => question);
+  const sending = summariseSend(
+    chat,
+    pending.map(({ digest }) => JSON.stringify(digest)),
+    questions,
+  );
+  const saveGrading = (grading: Grading): void =>
+    void withSessionNotes(dataFolder(options.env ?? process.env), 'write', ({ gradings }) =>
+      gradings.addNew([grading]),
+    );
+  const resultOf = (sessions: GradedSession[]): Grades => ({
+    sessions: hasText ? sessions : sessions.map(withoutText),
+    sending,
+    ...scope,
+  });
+  return {
+    sending,
+    digests: hasText ? questions.map(({ data }) => data) : [],
+    unsent: resultOf(cases.map(resultWithoutRequest)),
+    async run(onProgress): Promise<Grades> {
+      // An answer that is used again has to become the session's newest.
+      for (const { cachedGrade: known, isCurrent, record } of cases)
+        if (known && !isCurrent) saveGrading({ ...newIdAndTime(), ...record, grade: known, cost: null });
+      try {
+        if (pending.length > 0) chat.endpoint.check();
+      } catch (error) {
+        throw new EndpointError(`nothing was sent: ${causeOf(error)}. With no judge, fitness stands in for the grade`);
+      }
+      const judged = new Map<GradeCase, GradedSession>();
+      const attempt = async (each: GradeCase): Promise<boolean> => {
+        const result = await requestGrade(each, chat, saveGrading);
+        judged.set(each, result);
+        return result.status === 'graded';
+      };
+      await attemptEach(pending, { noun: 'grade', activity: 'Grading sessions' }, attempt, onProgress);
+      return resultOf(cases.map((each) => judged.get(each) ?? resultWithoutRequest(each)));
+    },
+  };
+}
+
+/** Has a chat model grade sessions. This sends a redacted digest of each one that it has not graded as it stands. */
+export async function gradeSessions(options: GradeOptions = {}): Promise<Grades> {
+  return (await prepareGrades(options)).run(options.onProgress);
+}

@@ -1,0 +1,52 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { causeOf, errorCode } from '../../base/errors.ts';
+import { excerpt } from '../../base/excerpt.ts';
+import { asObject, asObjects, asText, parseJson } from '../../base/json.ts';
+import type { PullRequestChoice } from '../../config/pull-request-choices.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import {
+  MAX_PULL_REQUESTS,
+  PULL_REQUEST_FIELDS,
+  type PullRequestQueue,
+  pullRequestQueue,
+} from './compute/pull-requests.ts';
+
+const TIMEOUT_SECONDS = 10;
+const CAUSE_LENGTH = 200;
+
+export interface PullRequests {
+  whose: PullRequestChoice;
+  /** Null when it is off, or gh failed. */
+  queue: PullRequestQueue | null;
+  error: string | null;
+}
+
+function describeGhError(error: unknown): string {
+  if (errorCode(error) === 'ENOENT') return 'gh is not installed, or not on the PATH';
+  const { killed, stderr } = asObject(error);
+  if (killed) return `gh did not answer within ${TIMEOUT_SECONDS} s`;
+  return `gh: ${excerpt(asText(stderr).trim().split('\n')[0] || causeOf(error), CAUSE_LENGTH)}`;
+}
+
+/** Asks gh about the repository of the working folder. A failure spoils only this one card. */
+export async function fetchPullRequests({ settings, cwd, env }: Workspace): Promise<PullRequests> {
+  const whose = settings.pull_requests;
+  if (whose === 'off') return { whose, queue: null, error: null };
+  const args = ['pr', 'list', '--state', 'open', '--limit', `${MAX_PULL_REQUESTS}`, '--json', PULL_REQUEST_FIELDS];
+  // gh would colour its JSON if told to, and would ask its own site for a newer version.
+  const ghEnv = { ...env, GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, GH_NO_UPDATE_NOTIFIER: '1' };
+  const options = { cwd, env: ghEnv, timeout: 1000 * TIMEOUT_SECONDS, maxBuffer: Number.POSITIVE_INFINITY };
+  try {
+    const { stdout } = await promisify(execFile)(
+      'gh',
+      [...args, ...(whose === 'mine' ? ['--author', '@me'] : [])],
+      options,
+    );
+    const listed = parseJson(stdout);
+    if (!Array.isArray(listed)) return { whose, queue: null, error: 'gh did not print a JSON list' };
+    return { whose, queue: pullRequestQueue(asObjects(listed), Date.now()), error: null };
+  } catch (error) {
+    return { whose, queue: null, error: describeGhError(error) };
+  }
+}

@@ -1,0 +1,21 @@
+import { shortDigest } from '../../../base/digest.ts';
+import type { CommonFlags } from '../../../terminal/flags.ts';
+import { printResult } from '../../../terminal/print.ts';
+import { withRunOptions } from '../../../terminal/run-options.ts';
+import type { JournalOptions } from '../../failures/journal.ts';
+import { reflect } from '../../failures/journal.ts';
+import { searchFailures } from '../../failures/list.ts';
+import { renderSearch } from '../../failures/view/patterns.ts';
+
+type Flags = CommonFlags & JournalOptions & { cause?: string; text?: boolean };
+
+export async function run(what: string[], flags: Flags): Promise<void> {
+  if (what.length === 0 && flags.cause === undefined) {
+    const journal = await withRunOptions(flags, (options) =>
+      searchFailures('', { ...options, source: 'reflection', scan: false, text: flags.text }),
+    );
+    return printResult(journal, flags, renderSearch);
+  }
+  const entry = await withRunOptions(flags, (options) => reflect(what.join(' '), { ...flags, ...options }));
+  printResult(entry, flags, (page) => page.paragraph(`Noted as ${shortDigest(entry.id)}.`, ''));
+}

@@ -1,0 +1,27 @@
+import { recordFilter } from '../../analysis/selection.ts';
+import type { Entry } from '../../lessons/records.ts';
+import type { ReportOptions, ReportSelection } from '../../query/report.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type LinkedVent, linkVents } from './compute/friction.ts';
+
+/** The vents that a report is about. With paths, those of the sessions under them, and of their projects. */
+export function selectVents(
+  entries: Entry[],
+  selection: ReportSelection,
+  options: ReportOptions,
+  workspace: Workspace,
+): LinkedVent[] {
+  const { window, sessions } = selection;
+  const start = options.days === undefined ? Number.NEGATIVE_INFINITY : window.start;
+  const end = options.until === undefined ? Number.POSITIVE_INFINITY : window.end;
+  const renamed = entries
+    .filter(({ at, source }) => source === 'vent' && Date.parse(at) >= start && Date.parse(at) < end)
+    .map((entry) => ({ ...entry, project: workspace.projects.nameOf(entry) }));
+  const projects = new Set(sessions.map(({ project }) => project));
+  const fits = recordFilter(selection);
+  return linkVents(renamed, selection.everything).filter(
+    ({ entry, during }) =>
+      (!options.paths?.length || during !== null || projects.has(entry.project)) &&
+      fits(during ? { ...during.session, model: during.task.model ?? entry.model } : entry),
+  );
+}

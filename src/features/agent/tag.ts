@@ -1,0 +1,49 @@
+import { matchesId, newIdAndTime } from '../../base/digest.ts';
+import { UserError } from '../../base/errors.ts';
+import { categoryName } from '../../config/agent-schema.ts';
+import { sessionNoteTarget, type Tag } from '../../metrics/session-notes.ts';
+import { findSession } from '../../query/lookup.ts';
+import { runningSession } from '../../sources/running-session.ts';
+import { withSessionNotes } from '../../store/session-note-tables.ts';
+import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
+import { type JournalOptions, recentSession } from '../failures/journal.ts';
+import { knownCategories, loadSessionNotes } from './episodes.ts';
+
+export interface TagResult {
+  session_id: string;
+  category: string | null;
+  /** No setting or earlier tag has the name, which may be a slip. */
+  is_new: boolean;
+  /** Until it is, reports count it only when they are given its path or find its log. */
+  is_stored: boolean;
+}
+
+async function findSessionToTag(
+  reference: string | undefined,
+  workspace: Workspace,
+): Promise<Omit<Tag, 'id' | 'at' | 'category'>> {
+  const running = runningSession(workspace.env);
+  // gptme's variable holds its launcher's id, which no log has.
+  if (running && running.agent !== 'gptme' && matchesId(running.id, reference ?? running.id))
+    return { session_id: running.id, session_key: null, last_response: null };
+  const session = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
+  if (!session) throw new UserError('no session of this project has just run; name one with --session');
+  if (workspace.store.isForgotten(session))
+    throw new UserError(`${reference}: this session was forgotten; see "obs forget --undo"`);
+  return sessionNoteTarget(session);
+}
+
+/** Says what kind of work a session is, which outranks the judge and the trace. Null takes that back. */
+export async function tagSession(name: string | null, options: JournalOptions = {}): Promise<TagResult> {
+  const category = name?.trim().toLowerCase() ?? null;
+  const problem = category === null ? undefined : categoryName.safeParse(category).error?.issues[0]?.message;
+  if (problem) throw new UserError(`"${name}" is no name for a category: ${problem}`);
+  return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
+    const { store } = workspace;
+    const target = await findSessionToTag(options.session, workspace);
+    const is_new = category !== null && !knownCategories(workspace, loadSessionNotes(workspace)).includes(category);
+    withSessionNotes(store.folder, 'write', ({ tags }) => tags.addNew([{ ...newIdAndTime(), ...target, category }]));
+    const is_stored = store.outlines().some(({ key }) => key === target.session_key);
+    return { session_id: target.session_id, category, is_new, is_stored };
+  });
+}

@@ -1,0 +1,136 @@
+import { resolve } from 'node:path';
+import { digest, newIdAndTime } from '../../base/digest.ts';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { excerpt, truncate } from '../../base/excerpt.ts';
+import { looksLikePath } from '../../base/path.ts';
+import { dataFolder, nearestFolderWith } from '../../config/locations.ts';
+import { redactForSending } from '../../endpoint/openai-embedder.ts';
+import { OWNERS, type Owner } from '../../lessons/owners.ts';
+import { type Entry, newEntry, type TaskRef, taskRefForFolder } from '../../lessons/records.ts';
+import { type FrictionLog, readFrictionLog } from '../../sources/gptme/friction-log.ts';
+import { runningSession } from '../../sources/running-session.ts';
+import { withCorpus } from '../../store/failure-corpus.ts';
+import type { CommonOptions } from '../../workspace/workspace.ts';
+import { isRepeat, REPEAT_WINDOW_MS, type Vent, ventOf, withoutRepeats } from './compute/friction.ts';
+
+export interface VentOptions extends CommonOptions {
+  owner?: Owner;
+  /** An id, which need not be stored yet, or a path. By default, the session that the environment names. */
+  session?: string;
+  agent?: string;
+}
+
+export interface VentResult {
+  /** False for a repeat. */
+  recorded: boolean;
+  vent: Vent;
+}
+
+export interface ImportedVents {
+  imported: number;
+  /** They were imported before, or forgotten. */
+  known: number;
+  repeats: number;
+  skipped: FrictionLog['skipped'];
+  /** Lines whose vents were imported without the owner that they name. */
+  unknown_owners: number[];
+}
+
+const MESSAGE_LENGTH = 2000;
+const NAME_LENGTH = 200;
+
+function cleanName(text: string | null | undefined): string | null {
+  return excerpt(text ?? '', NAME_LENGTH) || null;
+}
+
+function ventEntry(record: Pick<Entry, 'id' | 'at'>, text: string, owner: Owner | undefined, taskRef: TaskRef): Entry {
+  return newEntry({
+    ...record,
+    source: 'vent',
+    severity: 'medium',
+    text: truncate(text, MESSAGE_LENGTH),
+    owner,
+    ...taskRef,
+  });
+}
+
+/** Only a path has to be read. An id is kept as it is given, since a running session is in no store yet. */
+async function resolveTaskRef(options: VentOptions): Promise<TaskRef> {
+  const { session, agent, env = process.env } = options;
+  if (session !== undefined && looksLikePath(session))
+    return (await import('../failures/journal.ts')).withNoteLocation(options, async (taskRef) => taskRef);
+  const cwd = resolve(options.cwd ?? '.');
+  const running = runningSession(env, agent);
+  const isOwn = session === undefined || session === running?.id;
+  return {
+    ...taskRefForFolder(nearestFolderWith('.git', cwd) ?? cwd),
+    session_id: cleanName(session ?? running?.id),
+    agent: cleanName(agent ?? (isOwn ? running?.agent : null)),
+  };
+}
+
+/** Records friction, unless the same session recorded just this within the last ten minutes. */
+export async function vent(message: string, options: VentOptions = {}): Promise<VentResult> {
+  const { owner, env = process.env } = options;
+  if (owner !== undefined && !OWNERS.includes(owner))
+    throw new UserError(`--owner must be one of ${OWNERS.join(', ')}, not "${owner}"`);
+  const [text = ''] = await redactForSending([message]);
+  if (text === '') throw new UserError('say what is in the way');
+  const taskRef = await resolveTaskRef(options);
+  return withCorpus(dataFolder(env), 'write', ({ entries }) => {
+    const entry = ventEntry(newIdAndTime(), text, owner, taskRef);
+    const recent = entries.vents(new Date(Date.now() - REPEAT_WINDOW_MS).toISOString());
+    const earlier = recent.findLast((each) => isRepeat(entry, each));
+    if (!earlier) entries.addNew([entry]);
+    return { recorded: !earlier, vent: ventOf(earlier ?? entry) };
+  });
+}
+
+function readVentLog(path: string, cwd: string): FrictionLog {
+  let ventLog: FrictionLog;
+  try {
+    ventLog = readFrictionLog(resolve(cwd, path));
+  } catch (error) {
+    throw new UserError(`${path}: ${causeOf(error)}`);
+  }
+  const [first] = ventLog.skipped;
+  if (first && ventLog.entries.length === 0)
+    throw new UserError(`${path}: not a friction ledger: line ${first.line}: ${first.cause}`);
+  return ventLog;
+}
+
+/** Adds what is new in gptme's `friction-ledger.jsonl`. */
+export async function importVents(path: string, options: CommonOptions = {}): Promise<ImportedVents> {
+  const { entries: lines, skipped } = readVentLog(path, options.cwd ?? '.');
+  const texts = await redactForSending(lines.map(({ message }) => message));
+
+  const unknown_owners: number[] = [];
+  const incoming = lines.map(({ line, time, workspace, harness, owner, sessionId, model }, at) => {
+    const known = OWNERS.find((each) => each === owner?.trim().toLowerCase());
+    if (owner !== null && !known) unknown_owners.push(line);
+    const taskRef = {
+      ...taskRefForFolder(workspace),
+      session_id: cleanName(sessionId),
+      agent: cleanName(harness),
+      model: cleanName(model),
+    };
+    const text = texts[at] ?? '';
+    const id = digest('vent', time, text, workspace, harness, sessionId, known ?? null);
+    return ventEntry({ id, at: new Date(time).toISOString() }, text, known, taskRef);
+  });
+  return withCorpus(dataFolder(options.env ?? process.env), 'write', (tables) => {
+    const [stored, forgotten] = [tables.entries.vents(), tables.forgotten()];
+    const ids = new Set([...forgotten, ...stored.map(({ id }) => id)]);
+    const unseen = incoming.filter(({ id }) => !ids.has(id));
+    // A forgotten vent still stands for its repeats, which would otherwise come in its place.
+    const existing = [...stored, ...incoming.filter(({ id }) => forgotten.has(id))];
+    const imported = tables.entries.addNew(withoutRepeats(unseen, existing)).length;
+    return {
+      imported,
+      known: incoming.length - unseen.length,
+      repeats: unseen.length - imported,
+      skipped,
+      unknown_owners,
+    };
+  });
+}

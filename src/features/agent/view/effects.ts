@@ -1,0 +1,124 @@
+import { duration, percentText, tokenCount } from '../../../analysis/value-text.ts';
+import { localDate } from '../../../analysis/window.ts';
+import { plural } from '../../../base/excerpt.ts';
+import { changeText, intervalText } from '../../../render/figures.ts';
+import { type Column, type Page, rightAligned, type Text, withTone } from '../../../render/page.ts';
+import { renderReportHeader } from '../../../render/scope.ts';
+import { footnotes } from '../../../render/sections.ts';
+import type { Effect } from '../compute/effect.ts';
+import type { LessonEffect } from '../compute/lesson-effects.ts';
+import { MIN_SESSIONS_PER_GROUP, type SelfCorrectionEffect } from '../compute/watchdog.ts';
+import type { LessonEffects } from '../lessons.ts';
+import type { Overhead, Watchdog } from '../watchdog.ts';
+
+export const HOW_TO_GET_LESSONS =
+  'No adopted rule, and no log shows a skill or lesson file being loaded. To adopt rules: obs suggest --apply';
+
+const MAX_ROWS = 10;
+
+type Status = SelfCorrectionEffect['status'];
+
+const STATUS_TEXTS: Record<Status, Text> = {
+  hurts: withTone('bad', 'hurts'),
+  helps: withTone('good', 'helps'),
+  unclear: 'unclear',
+  too_early: withTone('faint', 'too early'),
+};
+
+/** Where nothing has a match, the counts are of what was found. */
+function effectTable(
+  page: Page,
+  title: string,
+  rows: (Effect & { name: string; status: Status })[],
+  maxRows: number,
+): void {
+  const columns: Column[] = [{ title, share: 1 }, ...['With', 'Without', 'Δ', '95%'].map(rightAligned), {}];
+  page.table(
+    columns,
+    rows
+      .slice(0, maxRows)
+      .map((row) => [
+        row.name,
+        ...[row.with, row.without].map((side) => `${row.delta === null ? side.found : side.sessions}`),
+        changeText(row.delta, 'score'),
+        intervalText(row.interval, 'score'),
+        row.delta === null ? withTone('faint', 'no match') : STATUS_TEXTS[row.status],
+      ]),
+  );
+}
+
+function renderOverflowNote(page: Page, rows: unknown[]): void {
+  if (rows.length > MAX_ROWS) page.paragraph(withTone('faint', `${rows.length - MAX_ROWS} more in --json`));
+}
+
+export function lessonTable(page: Page, lessons: LessonEffect[], maxRows: number): void {
+  const nameOf = ({ kind, name, since }: LessonEffect): string =>
+    since === null ? `${kind} ${name}` : `rule ${localDate(Date.parse(since)).slice(5)} ${name}`;
+  effectTable(
+    page,
+    'Lesson',
+    lessons.map((each) => ({ ...each, name: nameOf(each) })),
+    maxRows,
+  );
+}
+
+export function renderLessonEffects(page: Page, report: LessonEffects): void {
+  const { lessons, notes } = report;
+  if (!renderReportHeader(page, 'Lesson effects', report)) return;
+  if (lessons.length === 0) page.paragraph(HOW_TO_GET_LESSONS, '');
+  else lessonTable(page, lessons, MAX_ROWS);
+  renderOverflowNote(page, lessons);
+  const method =
+    'Δ is the reward with it less that without, among sessions of one category, project and agent. It is observational: a skill is loaded for a reason, and other things changed when a rule came in.';
+  footnotes(page, [[...(lessons.length > 0 ? [method] : []), ...notes].join(' ')]);
+}
+
+function pairName({ agent, model }: SelfCorrectionEffect): string {
+  return model === null ? agent : `${agent} ${model}`;
+}
+
+function watchdogSummary(pairs: SelfCorrectionEffect[]): string {
+  const flagged = pairs.filter((pair) => pair.flagged).map(pairName);
+  if (flagged.length > 0)
+    return `Flagged: ${flagged.join(', ')}. Sessions with self-correction did worse. Try verify-first: have the agent confirm a fault before it revises, and compare the sessions that follow.`;
+  if (pairs.length === 0) return 'No session here changed a file, so there was nothing to correct.';
+  return pairs.every(({ status }) => status === 'too_early')
+    ? `Too early to tell: a pair needs ${MIN_SESSIONS_PER_GROUP} comparable sessions with self-correction, and ${MIN_SESSIONS_PER_GROUP} without.`
+    : 'No pair is flagged.';
+}
+
+function renderOverhead(page: Page, { nudges, judging, work_tokens }: Overhead): void {
+  const shareOfWork = (tokens: number): string =>
+    work_tokens ? ` (${percentText(tokens / work_tokens)} of the work's)` : '';
+  const { requests, ungraded, input_tokens, output_tokens, requests_without_usage: withoutUsage, seconds } = judging;
+  const tokens =
+    input_tokens === null
+      ? 'tokens not reported'
+      : `${withoutUsage > 0 ? 'at least ' : ''}${tokenCount(input_tokens)} tokens in and ${tokenCount(output_tokens)} out${shareOfWork(input_tokens + (output_tokens ?? 0))}`;
+  page.heading('What obs cost');
+  page.paragraph(
+    nudges.count === 0
+      ? 'Nudges: none given.'
+      : `Nudges: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCount(nudges.estimated_tokens)} tokens of text${shareOfWork(nudges.estimated_tokens)}, without the work that they led to.`,
+  );
+  page.paragraph(
+    requests === 0
+      ? 'Judging: no requests.'
+      : `Judging: ${plural(requests, 'request')}${ungraded > 0 ? ` (${ungraded} gave no grade)` : ''}, ${tokens}, ${duration(seconds)}.`,
+  );
+}
+
+export function renderWatchdog(page: Page, report: Watchdog): void {
+  const { pairs, overhead, notes } = report;
+  if (!renderReportHeader(page, 'Does self-correction help?', report)) return;
+  page.paragraph(watchdogSummary(pairs), '');
+  const [agent, ...others] = new Set(pairs.map((pair) => pair.agent));
+  const isOneAgent = others.length === 0;
+  const rows = pairs.map((pair) => ({ ...pair, name: isOneAgent ? (pair.model ?? 'not in the log') : pairName(pair) }));
+  if (agent) effectTable(page, isOneAgent ? `Model of ${agent}` : 'Agent and model', rows, MAX_ROWS);
+  renderOverflowNote(page, pairs);
+  renderOverhead(page, overhead);
+  const method =
+    'Δ is the reward of sessions in which the agent checked and revised its own work unprompted, less that of comparable ones. It is observational: harder work needs more revising.';
+  footnotes(page, [[method, ...notes].join(' ')]);
+}

@@ -1,0 +1,87 @@
+import { duration, percentText, tokenCount } from '../../../analysis/value-text.ts';
+import { localDate } from '../../../analysis/window.ts';
+import { outOf, plural, truncate } from '../../../base/excerpt.ts';
+import { type Page, rightAligned, withTone } from '../../../render/page.ts';
+import { scopeLabels } from '../../../render/scope.ts';
+import { footnotes } from '../../../render/sections.ts';
+import type { FrictionByOwner } from '../compute/friction.ts';
+import type { Friction } from '../friction.ts';
+
+export const HOW_TO_VENT = 'Have the agent run: obs agent vent "what is in the way" --owner tooling';
+
+const MAX_RECURRING = 8;
+const MAX_LATEST = 3;
+const MESSAGE_LENGTH = 160;
+const NO_OWNER = 'no owner';
+
+export function bottleneckText({ bottleneck, owners, total_vents }: FrictionByOwner): string {
+  const load = owners.find(({ owner }) => owner === bottleneck);
+  return bottleneck && load
+    ? `The bottleneck is ${bottleneck}, with ${outOf(load.vents, total_vents)} ${total_vents === 1 ? 'vent' : 'vents'}.`
+    : `${plural(total_vents, 'vent')}, and no one owner stands out.`;
+}
+
+export function ownerCounts({ owners }: FrictionByOwner): string {
+  return owners.map(({ owner, vents }) => `${owner ?? NO_OWNER} ${vents}`).join(', ');
+}
+
+function renderVents(page: Page, friction: Friction): void {
+  const { owners, recurring, vents } = friction;
+  page.paragraph(bottleneckText(friction), '');
+  page.table(
+    [{ title: 'Owner' }, ...['Vents', 'Share', 'Tasks', 'Tokens', 'Time'].map(rightAligned)],
+    owners.map((each) => [
+      each.owner ?? NO_OWNER,
+      `${each.vents}`,
+      percentText(each.share ?? 0),
+      `${each.tasks}`,
+      tokenCount(each.tokens),
+      duration(each.seconds),
+    ]),
+  );
+  if (recurring.length === 0) {
+    page.heading('Nothing recurs yet. The latest:');
+    for (const { at, owner, message } of vents.slice(-MAX_LATEST).reverse())
+      page.paragraph(
+        `${localDate(Date.parse(at))} (${owner ?? NO_OWNER}) ${truncate(message, MESSAGE_LENGTH)}`,
+        '  - ',
+      );
+    return;
+  }
+  page.heading('Recurs', '(obs failures show <id>)');
+  for (const { pattern, count, owner, message, last_seen, state, tasks, tokens, seconds } of recurring.slice(
+    0,
+    MAX_RECURRING,
+  )) {
+    const cost = tasks > 0 && `${plural(tasks, 'task')}: ${tokenCount(tokens)} tokens, ${duration(seconds)}`;
+    const facts = [
+      pattern,
+      owner ?? NO_OWNER,
+      state !== 'candidate' && state,
+      `last ${localDate(Date.parse(last_seen))}`,
+      cost,
+    ];
+    page.paragraph(truncate(message, MESSAGE_LENGTH), `${count}× `.padStart(6));
+    page.paragraph(withTone('faint', facts.filter(Boolean).join(' · ')), '      ');
+  }
+  if (recurring.length > MAX_RECURRING) page.paragraph(`${recurring.length - MAX_RECURRING} more in --json`);
+}
+
+export function renderFriction(page: Page, friction: Friction): void {
+  const { total_vents, total_tasks, unvented, notes } = friction;
+  page.heading('Friction', `· ${scopeLabels(friction).join(' · ')}`);
+  if (total_vents > 0) renderVents(page, friction);
+  else page.paragraph(`No vents. ${HOW_TO_VENT}`, '');
+  if (unvented.tasks > 0) {
+    page.gap();
+    page.paragraph(
+      `${outOf(unvented.tasks, total_tasks)} tasks failed or met an outage with no vent (${tokenCount(unvented.tokens)} tokens, ${duration(unvented.seconds)}). "obs failures list" shows what recurs in the logs.`,
+      '',
+    );
+  }
+  const hasCosts = friction.owners.some(({ tasks }) => tasks > 0);
+  footnotes(page, [
+    ...(hasCosts ? ['Tokens and time are those of the whole tasks, not all of which was lost.'] : []),
+    ...notes,
+  ]);
+}

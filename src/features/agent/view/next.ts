@@ -1,0 +1,67 @@
+import { percentText } from '../../../analysis/value-text.ts';
+import { plural, withCommas } from '../../../base/excerpt.ts';
+import { fixed, shortId } from '../../../render/figures.ts';
+import { type Page, rightAligned, withTone } from '../../../render/page.ts';
+import { footnotes } from '../../../render/sections.ts';
+import type { Plateau } from '../compute/plateau.ts';
+import type { NextCategoryResult } from '../next.ts';
+import type { TagResult } from '../tag.ts';
+
+export function neglectedText({ neglected, shares }: Plateau): string {
+  const lastOf = (name: string): string => shares.find(({ category }) => category === name)?.last_worked ?? 'none seen';
+  const named = neglected.map((name) => `${name} (${lastOf(name).replace(/^\d/, 'last $&')})`);
+  return named.length > 0 ? ` Neglected: ${named.join(', ')}.` : '';
+}
+
+export function plateauText(plateau: Plateau): string {
+  const { category, shares, sessions, threshold } = plateau;
+  const count = shares.find((each) => each.category === category)?.sessions;
+  return `${category} was ${count} of the last ${sessions} sessions, over the threshold of ${percentText(threshold)}`;
+}
+
+export function renderNext(page: Page, next: NextCategoryResult): void {
+  const { category, posteriors, plateau, seed, half_life_days, categorised_by, total_sessions } = next;
+  page.paragraph(['Next: ', withTone('strong', category)], '');
+  if (plateau.category !== null)
+    page.paragraph(`Plateau: ${plateauText(plateau)}, so it is left out.${neglectedText(plateau)}`, '');
+  page.table(
+    [
+      { title: 'Category', share: 1 },
+      ...['Sessions', 'Reward'].map(rightAligned),
+      { title: 'Posterior' },
+      rightAligned('Mean'),
+      { title: '95%' },
+      rightAligned('Draw'),
+      {},
+    ],
+    posteriors.map((each) => [
+      each.category,
+      withCommas(each.sessions),
+      fixed(each.mean_reward),
+      `Beta(${fixed(each.alpha, 1)}, ${fixed(each.beta, 1)})`,
+      fixed(each.mean),
+      each.interval.map((end) => fixed(end)).join('–'),
+      fixed(each.draw, 3),
+      each.category === category ? 'pick' : each.category === plateau.category ? 'out' : '',
+    ]),
+  );
+  const sources = (['tag', 'judge', 'trace'] as const).flatMap((from) =>
+    categorised_by[from] > 0 ? `the ${from} for ${withCommas(categorised_by[from])}` : [],
+  );
+  const basis =
+    total_sessions === 0
+      ? 'No sessions yet, so every category has the same chance.'
+      : sources.length > 0 && `Categories come from ${sources.join(', ')}.`;
+  const decay = half_life_days === null ? 'No decay' : `Half-life ${plural(half_life_days, 'day')}`;
+  footnotes(page, [[basis, ...next.notes, `${decay}; seed ${seed}.`].filter(Boolean).join(' ')]);
+}
+
+export function renderTagResult(page: Page, { session_id, category, is_new, is_stored }: TagResult): void {
+  const id = shortId(session_id);
+  if (category === null) page.paragraph(`Session ${id} has no tag now.`, '');
+  else
+    page.paragraph(
+      `Tagged ${id} as ${category}${is_new ? ', a new category' : ''}.${is_stored ? '' : ' It counts once the session is scored.'}`,
+      '',
+    );
+}

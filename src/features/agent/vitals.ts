@@ -1,0 +1,118 @@
+import { groupNames } from '../../analysis/session-work.ts';
+import { DEFAULT_DAYS, type Filters, sessionMatches, type Window, windowOf } from '../../analysis/window.ts';
+import { DAY } from '../../base/time.ts';
+import { usageLimitOf } from '../../metrics/guidance-and-limits.ts';
+import type { UsageLimit } from '../../metrics/schema.ts';
+import { collectSessions } from '../../query/collect.ts';
+import { selectionOf } from '../../query/report.ts';
+import { withCorpus } from '../../store/failure-corpus.ts';
+import { HookFolder } from '../../store/hook-folder.ts';
+import type { StoredOutline } from '../../store/session-index.ts';
+import { type Workspace, withWorkspace } from '../../workspace/workspace.ts';
+import { type FrictionByOwner, frictionByOwner } from './compute/friction.ts';
+import { type GradeTrend, gradeTrendOf } from './compute/grade-trend.ts';
+import type { LessonEffect } from './compute/lesson-effects.ts';
+import { type Plateau, plateauOf } from './compute/plateau.ts';
+import { type AgentUsage, usageOf } from './compute/usage.ts';
+import { knownCategories, loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
+import { loadLessonEffects } from './lessons.ts';
+import { fetchPullRequests, type PullRequests } from './pull-requests.ts';
+import { selectVents } from './select-vents.ts';
+
+/** Keeps the time the same however long the history is. */
+const MAX_SESSIONS = 100;
+const WEEK = 7 * DAY;
+
+export interface Vitals extends RewardReport {
+  /** `newest_work` is when the newest session that is counted ended. */
+  usage: { at: string; newest_work: string | null; agents: AgentUsage[] };
+  lessons: LessonEffect[];
+  plateau: Plateau;
+  pull_requests: PullRequests;
+  friction: FrictionByOwner & { days: number };
+  grades: GradeTrend | null;
+}
+
+/** The newest sessions that fit, and all those of the last week, since a subscription is shared by every project. */
+function sessionsToLoad(
+  outlines: StoredOutline[],
+  window: Window,
+  filters: Filters,
+  now: number,
+  { projects }: Workspace,
+): StoredOutline[] {
+  const fits = ({ traits }: StoredOutline): boolean => {
+    const project = projects.nameOf(traits);
+    const wanted = filters.model?.toLowerCase();
+    return (
+      sessionMatches({ ...traits, project }, filters) &&
+      (!wanted || traits.models.some((model) => model?.toLowerCase().includes(wanted)))
+    );
+  };
+  const begun = outlines.filter(({ start }) => start < window.end);
+  const newest = new Set(
+    begun
+      .filter(fits)
+      .sort((a, b) => b.end - a.end)
+      .slice(0, MAX_SESSIONS),
+  );
+  return begun.filter((outline) => newest.has(outline) || outline.end > now - WEEK);
+}
+
+function limitsFromHooks({ store }: Workspace, { agent = 'claude-code' }: Filters): Map<string, UsageLimit[]> {
+  const { readings = [] } = agent.toLowerCase() === 'claude-code' ? new HookFolder(store.folder).limits().read() : {};
+  return new Map([['claude-code', readings.map((reading) => usageLimitOf(reading, 0))]]);
+}
+
+function withoutTitles(result: PullRequests): PullRequests {
+  const { queue } = result;
+  return { ...result, queue: queue && { ...queue, open: queue.open.map((each) => ({ ...each, title: '' })) } };
+}
+
+/** One screen for the start of a session. */
+export function vitals(options: RewardOptions = {}): Promise<Vitals> {
+  const { paths = [], days, until, project, agent, model, scan = true, text = true, limits } = options;
+  const window = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
+  const now = Math.min(Date.now(), window.end - 1);
+  const filters = { project, agent, model };
+  return withWorkspace(
+    options,
+    scan && paths.length === 0 && options.store !== false ? 'record' : 'read',
+    async (workspace) => {
+      const { settings, store } = workspace;
+      const pullRequests = fetchPullRequests(workspace);
+      const only = (outlines: StoredOutline[]): StoredOutline[] =>
+        sessionsToLoad(outlines, window, filters, now, workspace);
+      const collection = await collectSessions(paths, { scan, only, limits }, workspace);
+      const reportWindow = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
+      const selection = selectionOf(collection, reportWindow, filters, workspace, limits);
+      const { episodes, marks, report } = loadEpisodes(selection, options, workspace);
+      const ofAgent = collection.sessions.filter((session) => sessionMatches(session, { agent }));
+      const ends = ofAgent.map(({ ended_at }) => Date.parse(ended_at)).filter((time) => time <= now);
+      const vents = withCorpus(store.folder, 'read', ({ entries }) =>
+        entries.vents(new Date(window.start).toISOString()),
+      );
+      const { known } = report;
+      return {
+        usage: {
+          at: new Date(now).toISOString(),
+          newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
+          agents: usageOf(
+            ofAgent,
+            paths.length > 0 ? new Map() : limitsFromHooks(workspace, filters),
+            settings.usage_limits,
+            now,
+          ),
+        },
+        lessons: loadLessonEffects(episodes, options, workspace),
+        plateau: plateauOf(episodes, knownCategories(workspace, marks, episodes), settings),
+        pull_requests: text ? await pullRequests : withoutTitles(await pullRequests),
+        friction: { days: window.days, ...frictionByOwner(selectVents(vents, selection, options, workspace)) },
+        grades: gradeTrendOf(episodes),
+        ...report,
+        // Usage is of all projects, whose names stay out of what is made to be shared.
+        known: text || !project ? known : { ...known, projects: groupNames(selection.history, 'project') },
+      };
+    },
+  );
+}

@@ -1,0 +1,72 @@
+import { isInWindow } from '../../analysis/window.ts';
+import { digest } from '../../base/digest.ts';
+import { CHARACTERS_PER_TOKEN } from '../../base/excerpt.ts';
+import { round, total, totalOfKnown } from '../../base/numbers.ts';
+import type { Grading } from '../../metrics/session-notes.ts';
+import { type ReportSelection, withSelection } from '../../query/report.ts';
+import { HookFolder } from '../../store/hook-folder.ts';
+import { type SelfCorrectionEffect, selfCorrectionEffects } from './compute/watchdog.ts';
+import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
+
+/** What obs itself has cost, beside the tokens that the agents' work added. */
+export interface Overhead {
+  nudges: { count: number; sessions: number; estimated_tokens: number };
+  judging: {
+    requests: number;
+    /** Refusals and bad replies, which are paid for too. */
+    ungraded: number;
+    /** Null where no server said. */
+    input_tokens: number | null;
+    output_tokens: number | null;
+    requests_without_usage: number;
+    seconds: number;
+  };
+  work_tokens: number | null;
+}
+
+export interface Watchdog extends RewardReport {
+  pairs: SelfCorrectionEffect[];
+  overhead: Overhead;
+}
+
+/** What was spent on the report's sessions and, unless it is narrowed to some, on any other within its dates. */
+function overheadOf(
+  { current, window }: ReportSelection,
+  isNarrowed: boolean,
+  gradings: Grading[],
+  hooks: HookFolder,
+): Overhead {
+  const keys = new Set(current.map(({ session }) => session.session_key));
+  const ids = new Set(current.map(({ session }) => digest(session.session_id)));
+  const isCounted = (isOurs: boolean, at: string): boolean =>
+    isOurs || (!isNarrowed && isInWindow(Date.parse(at), window));
+  const nudges = hooks.nudges().filter(({ session, at }) => isCounted(ids.has(session), at));
+  const paid = gradings.filter(({ cost, session_key, at }) => cost && isCounted(keys.has(session_key ?? ''), at));
+  const costs = paid.flatMap(({ cost }) => cost ?? []);
+  return {
+    nudges: {
+      count: nudges.length,
+      sessions: new Set(nudges.map(({ session }) => session)).size,
+      estimated_tokens: Math.round(total(nudges.map(({ characters }) => characters)) / CHARACTERS_PER_TOKEN),
+    },
+    judging: {
+      requests: paid.length,
+      ungraded: paid.filter(({ grade }) => grade === null).length,
+      input_tokens: totalOfKnown(costs.map((cost) => cost.input_tokens)),
+      output_tokens: totalOfKnown(costs.map((cost) => cost.output_tokens)),
+      requests_without_usage: costs.filter((cost) => cost.input_tokens === null).length,
+      seconds: round(total(costs.map((cost) => cost.seconds)), 1),
+    },
+    work_tokens: totalOfKnown(current.map(({ task }) => task.tokens_used)),
+  };
+}
+
+/** Whether sessions go better or worse when the agent checks and revises its own work. */
+export function watchdog(options: RewardOptions = {}): Promise<Watchdog> {
+  return withSelection(options, 'all history', async (selection, workspace) => {
+    const { episodes, marks, report } = loadEpisodes(selection, options, workspace);
+    const isNarrowed = Boolean(options.paths?.length || options.project || options.agent || options.model);
+    const overhead = overheadOf(selection, isNarrowed, marks.gradings, new HookFolder(workspace.store.folder));
+    return { pairs: selfCorrectionEffects(episodes), overhead, ...report };
+  });
+}
