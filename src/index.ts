@@ -20,6 +20,7 @@ export type { CustomAssertion, Verification } from './features/check/compute/ass
 export type { Verdict } from './features/check/compute/verdict.ts';
 export { type CheckOptions, type CheckReport, runChecks } from './features/check/index.ts';
 export { type EfficiencyReport, getEfficiency } from './features/efficiency/index.ts';
+export { listSessions, listTasks, type SessionList, type TaskList } from './features/export/index.ts';
 export { assignFailures, listUngrouped } from './features/failures/assignments.ts';
 export type { Occurrence, Pattern } from './features/failures/compute/patterns.ts';
 export {
@@ -69,7 +70,6 @@ export { type CompareOptions, type CompareReport, compareSessions } from './feat
 export { type DriftOptions, type DriftReport, detectDrift } from './features/trends/drift.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
 export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
-export { listSessions, listTasks, type SessionList, type TaskList } from './pipeline/list-rows.ts';
 export type { ReportOptions } from './query/report.ts';
 export type { Signal } from './signals/signal.ts';
 export type { CommonOptions } from './workspace/workspace.ts';

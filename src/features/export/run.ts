@@ -2,11 +2,7 @@ import { type Row, sessionRowSchema, taskRowSchema } from '../../analysis/row-sc
 import { UserError } from '../../base/errors.ts';
 import { plural, withCommas } from '../../base/excerpt.ts';
 import { withoutQuery } from '../../endpoint/url.ts';
-import { listSessions, listTasks, type SessionList, type TaskList } from '../../pipeline/list-rows.ts';
-import { openCollector, sendRows } from '../../pipeline/send-events.ts';
 import type { ReportOptions } from '../../query/report.ts';
-import { csvLines } from '../../render/csv.ts';
-import { logsRequest, logsRequestChunks } from '../../render/otlp.ts';
 import { explainEmpty } from '../../render/scope.ts';
 import { footnotes } from '../../render/sections.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
@@ -16,6 +12,10 @@ import { finishCommand, hadInput } from '../../terminal/print.ts';
 import { printNotice } from '../../terminal/prompts.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
 import { packageVersion } from '../../workspace/package-files.ts';
+import { listSessions, listTasks, type SessionList, type TaskList } from './index.ts';
+import { openCollector, sendRows } from './send-events.ts';
+import { csvLines } from './view/csv.ts';
+import { logsRequest, logsRequestChunks } from './view/otlp.ts';
 
 type Format = 'csv' | 'ndjson' | 'otlp';
 

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { oneLine } from '../base/excerpt.ts';
+import { oneLine } from '../../../base/excerpt.ts';
 
 /** Where the comma is the decimal mark, a spreadsheet splits at semicolons whatever the quotes, and a cell starts there. */
 function cellText(text: string): string {

@@ -1,9 +1,9 @@
-import { caveatsOf } from '../analysis/notes.ts';
-import type { SessionRow, TaskRow } from '../analysis/row-schema.ts';
-import { type SessionIdLookup, sessionIdLookup, sessionRow, taskRow } from '../analysis/rows.ts';
-import type { Scope, Selection } from '../analysis/selection.ts';
-import { bySession } from '../analysis/session-work.ts';
-import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../query/report.ts';
+import { caveatsOf } from '../../analysis/notes.ts';
+import type { SessionRow, TaskRow } from '../../analysis/row-schema.ts';
+import { type SessionIdLookup, sessionIdLookup, sessionRow, taskRow } from '../../analysis/rows.ts';
+import type { Scope, Selection } from '../../analysis/selection.ts';
+import { bySession } from '../../analysis/session-work.ts';
+import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../../query/report.ts';
 
 interface Listing extends Scope, Completeness {
   target: number;

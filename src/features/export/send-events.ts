@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
-import { digest } from '../base/digest.ts';
-import { causeOf, EndpointError } from '../base/errors.ts';
-import { outOf } from '../base/excerpt.ts';
-import { splitEvenly } from '../base/group.ts';
-import { dataFolder } from '../config/locations.ts';
-import { loadSettings } from '../config/settings.ts';
-import { Collector } from '../endpoint/collector.ts';
-import { recordSentScores, sentScores } from '../store/sent-scores.ts';
-import { packageVersion } from '../workspace/package-files.ts';
-import type { CommonOptions } from '../workspace/workspace.ts';
+import { digest } from '../../base/digest.ts';
+import { causeOf, EndpointError } from '../../base/errors.ts';
+import { outOf } from '../../base/excerpt.ts';
+import { splitEvenly } from '../../base/group.ts';
+import { dataFolder } from '../../config/locations.ts';
+import { loadSettings } from '../../config/settings.ts';
+import { Collector } from '../../endpoint/collector.ts';
+import { recordSentScores, sentScores } from '../../store/sent-scores.ts';
+import { packageVersion } from '../../workspace/package-files.ts';
+import type { CommonOptions } from '../../workspace/workspace.ts';
 
 /** With six events a row, a request stays well under the 1 MB that many proxies allow. */
 const ROWS_PER_REQUEST = 100;

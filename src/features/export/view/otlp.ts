@@ -1,6 +1,6 @@
-import type { Row } from '../analysis/row-schema.ts';
-import { digest } from '../base/digest.ts';
-import { COMPONENTS } from '../scoring/formulas.ts';
+import type { Row } from '../../../analysis/row-schema.ts';
+import { digest } from '../../../base/digest.ts';
+import { COMPONENTS } from '../../../scoring/formulas.ts';
 
 const EVENT_NAME = 'gen_ai.evaluation.result';
 const INFO = 9;

@@ -3,14 +3,14 @@ import { cpSync, readFileSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, it } from 'vitest';
-import { sessionRowSchema, taskRowSchema } from '../src/analysis/row-schema.ts';
-import { total } from '../src/base/numbers.ts';
-import { listSessions, listTasks } from '../src/index.ts';
-import { codingSession } from './support/agent.ts';
-import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { chatLogOnDay, timeOnDay, writeDays } from './support/history.ts';
-import { errorReply, mockEndpoint } from './support/mock-endpoint.ts';
-import { CAMPSITE, Sandbox } from './support/sandbox.ts';
+import { sessionRowSchema, taskRowSchema } from '../../../src/analysis/row-schema.ts';
+import { total } from '../../../src/base/numbers.ts';
+import { listSessions, listTasks } from '../../../src/index.ts';
+import { codingSession } from '../../support/agent.ts';
+import { ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
+import { chatLogOnDay, timeOnDay, writeDays } from '../../support/history.ts';
+import { errorReply, mockEndpoint } from '../../support/mock-endpoint.ts';
+import { CAMPSITE, Sandbox } from '../../support/sandbox.ts';
 
 const parseJsonLines = (text: string) =>
   text

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../terminal/flags.ts';
+import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
 
 export function addExportCommand(program: Command): void {
   const exportCommand = program
@@ -19,5 +19,5 @@ export function addExportCommand(program: Command): void {
         'obs export --endpoint http://localhost:4318',
       ),
     )
-    .action(async (paths, flags) => (await import('./commands/export.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }
