@@ -4,8 +4,8 @@ import { loadSettings } from '../src/config/settings.ts';
 import { Endpoint } from '../src/endpoint/client.ts';
 import { OpenAiEmbedder } from '../src/endpoint/openai-embedder.ts';
 import { maxTokenCount } from '../src/endpoint/token-budget.ts';
+import { forget } from '../src/features/forget/index.ts';
 import type { SettingsInput } from '../src/index.ts';
-import { forget } from '../src/pipeline/forget.ts';
 import {
   errorReply,
   type MockReply,

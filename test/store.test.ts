@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it } from 'vitest';
+import { forget } from '../src/features/forget/index.ts';
 import { metricsSchema } from '../src/metrics/schema.ts';
-import { forget } from '../src/pipeline/forget.ts';
 import { ClaudeLog, toJsonLines } from './support/claude-log.ts';
 import { Sandbox } from './support/sandbox.ts';
 import { goodSession, readJson } from './support/scoring.ts';

@@ -6,6 +6,7 @@ import { addCheckCommand } from '../features/check/command.ts';
 import { addEfficiencyCommand } from '../features/efficiency/command.ts';
 import { addExportCommand } from '../features/export/command.ts';
 import { addFailureCommands } from '../features/failures/command.ts';
+import { addForgetCommand } from '../features/forget/command.ts';
 import { addHealthReportCommand } from '../features/health/command.ts';
 import { addSignalCommands } from '../features/labels/command.ts';
 import { addLiveCommands } from '../features/live/command.ts';
@@ -17,7 +18,6 @@ import { addTrendCommands } from '../features/trends/command.ts';
 import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
 import { addDoctorCommand } from './doctor-declaration.ts';
-import { addForgetCommand } from './forget-declaration.ts';
 import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
 import { addServeCommand } from './serve-declaration.ts';
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { forget } from '../../../src/features/forget/index.ts';
 import {
   assignFailures,
   exportFailures,
@@ -10,7 +11,6 @@ import {
   recordFix,
   suggestRules,
 } from '../../../src/index.ts';
-import { forget } from '../../../src/pipeline/forget.ts';
 import {
   dateFromNow,
   PNPM_CORRECTIONS,

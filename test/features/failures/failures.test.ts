@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { forget } from '../../../src/features/forget/index.ts';
 import {
   judgeFailures,
   labelMessage,
@@ -11,7 +12,6 @@ import {
   searchFailures,
   splitFailure,
 } from '../../../src/index.ts';
-import { forget } from '../../../src/pipeline/forget.ts';
 import { ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
 import {
   dateFromNow,

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { forget } from '../../../src/features/forget/index.ts';
 import { type ListSignalsOptions, labelMessage, listSignals, removeLabel } from '../../../src/index.ts';
-import { forget } from '../../../src/pipeline/forget.ts';
 import { type Label, Labels } from '../../../src/signals/labels.ts';
 import { chatReply, errorReply, mockEndpoint } from '../../support/mock-endpoint.ts';
 import { Sandbox } from '../../support/sandbox.ts';

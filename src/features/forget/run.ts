@@ -1,8 +1,8 @@
-import { type ForgetOptions, forget } from '../../pipeline/forget.ts';
-import { renderForgottenEntry, renderForgottenSession } from '../../render/forgotten.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { printResult } from '../../terminal/print.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
+import { type ForgetOptions, forget } from './index.ts';
+import { renderForgottenEntry, renderForgottenSession } from './view.ts';
 
 export async function run(session: string, flags: CommonFlags & ForgetOptions): Promise<void> {
   const result = await withRunOptions(flags, (options) => forget(session, { ...flags, ...options }));

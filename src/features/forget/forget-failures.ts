@@ -1,7 +1,7 @@
-import { entryWithId } from '../features/failures/list.ts';
-import type { Entry } from '../lessons/records.ts';
-import { removeEntries } from '../store/erase-entries.ts';
-import { withCorpus } from '../store/failure-corpus.ts';
+import type { Entry } from '../../lessons/records.ts';
+import { removeEntries } from '../../store/erase-entries.ts';
+import { withCorpus } from '../../store/failure-corpus.ts';
+import { entryWithId } from '../failures/list.ts';
 
 export interface ForgottenEntry {
   /** An entry's or a rating's id. */

@@ -2,14 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
-import { scoreStreaming } from '../src/features/score/index.ts';
-import { gradeSessions, listTasks, searchFailures } from '../src/index.ts';
-import { forget } from '../src/pipeline/forget.ts';
-import { judgeGiving } from './support/agent.ts';
-import { type ClaudeLog, toJsonLines } from './support/claude-log.ts';
-import { Machine, PRIVATE_REQUEST } from './support/machine.ts';
-import { mockEndpoint } from './support/mock-endpoint.ts';
-import { PROGRAM } from './support/sandbox.ts';
+import { forget } from '../../../src/features/forget/index.ts';
+import { scoreStreaming } from '../../../src/features/score/index.ts';
+import { gradeSessions, listTasks, searchFailures } from '../../../src/index.ts';
+import { judgeGiving } from '../../support/agent.ts';
+import { type ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
+import { Machine, PRIVATE_REQUEST } from '../../support/machine.ts';
+import { mockEndpoint } from '../../support/mock-endpoint.ts';
+import { PROGRAM } from '../../support/sandbox.ts';
 
 const PRIVATE_WORDS = /merger|liquidator/;
 

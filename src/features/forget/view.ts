@@ -1,9 +1,9 @@
-import { shortDigest } from '../base/digest.ts';
-import { plural } from '../base/excerpt.ts';
-import type { ForgetResult } from '../pipeline/forget.ts';
-import type { ForgottenEntry } from '../pipeline/forget-failures.ts';
-import { shortId } from './figures.ts';
-import type { Page } from './page.ts';
+import { shortDigest } from '../../base/digest.ts';
+import { plural } from '../../base/excerpt.ts';
+import { shortId } from '../../render/figures.ts';
+import type { Page } from '../../render/page.ts';
+import type { ForgottenEntry } from './forget-failures.ts';
+import type { ForgetResult } from './index.ts';
 
 export function renderForgottenEntry(page: Page, { entry_id, forgotten }: ForgottenEntry): void {
   const id = shortDigest(entry_id);

@@ -1,13 +1,13 @@
 import { relative } from 'node:path';
-import { identifyingHashes, withoutForgotten } from '../metrics/forgotten-text.ts';
-import { refersToSession } from '../metrics/session-notes.ts';
-import { findSession, isExistingPath, storedVersions } from '../query/lookup.ts';
-import { allStoredSessions, type EraseResult, erase } from '../store/erase.ts';
-import { readMetricsFile } from '../store/metrics-folder.ts';
-import { forgetSessionNotes } from '../store/session-note-tables.ts';
-import type { Store } from '../store/store.ts';
-import { removeAbandonedInputs } from '../workspace/standard-input.ts';
-import { type CommonOptions, withBuiltinEmbedder, withWorkspace } from '../workspace/workspace.ts';
+import { identifyingHashes, withoutForgotten } from '../../metrics/forgotten-text.ts';
+import { refersToSession } from '../../metrics/session-notes.ts';
+import { findSession, isExistingPath, storedVersions } from '../../query/lookup.ts';
+import { allStoredSessions, type EraseResult, erase } from '../../store/erase.ts';
+import { readMetricsFile } from '../../store/metrics-folder.ts';
+import { forgetSessionNotes } from '../../store/session-note-tables.ts';
+import type { Store } from '../../store/store.ts';
+import { removeAbandonedInputs } from '../../workspace/standard-input.ts';
+import { type CommonOptions, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
 import { type ForgottenEntry, forgetEntry, forgetInCorpus } from './forget-failures.ts';
 
 export interface ForgetOptions extends CommonOptions {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples } from '../terminal/flags.ts';
+import { examples } from '../../terminal/flags.ts';
 
 export function addForgetCommand(program: Command): void {
   program
@@ -9,5 +9,5 @@ export function addForgetCommand(program: Command): void {
     .option('--undo', 'let it be stored again')
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs forget 3f2a9c1e'))
-    .action(async (session, flags) => (await import('./commands/forget.ts')).run(session, flags));
+    .action(async (session, flags) => (await import('./run.ts')).run(session, flags));
 }
