@@ -19,6 +19,7 @@ export { type CalibrateOptions, type CalibrationReport, calibrate } from './feat
 export type { CustomAssertion, Verification } from './features/check/compute/assertion-verdict.ts';
 export type { Verdict } from './features/check/compute/verdict.ts';
 export { type CheckOptions, type CheckReport, runChecks } from './features/check/index.ts';
+export { type DoctorOptions, type DoctorReport, doctor } from './features/doctor/index.ts';
 export { type EfficiencyReport, getEfficiency } from './features/efficiency/index.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './features/export/index.ts';
 export { assignFailures, listUngrouped } from './features/failures/assignments.ts';
@@ -69,7 +70,6 @@ export { type Suggestions, type SuggestOptions, suggestRules } from './features/
 export { type CompareOptions, type CompareReport, compareSessions } from './features/trends/compare.ts';
 export { type DriftOptions, type DriftReport, detectDrift } from './features/trends/drift.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
-export { type DoctorOptions, type DoctorReport, doctor } from './pipeline/doctor.ts';
 export type { ReportOptions } from './query/report.ts';
 export type { Signal } from './signals/signal.ts';
 export type { CommonOptions } from './workspace/workspace.ts';

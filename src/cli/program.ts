@@ -3,6 +3,7 @@ import { Argument, Command } from 'commander';
 import { addAgentCommands } from '../features/agent/command.ts';
 import { addCalibrateCommand } from '../features/calibrate/command.ts';
 import { addCheckCommand } from '../features/check/command.ts';
+import { addDoctorCommand } from '../features/doctor/command.ts';
 import { addEfficiencyCommand } from '../features/efficiency/command.ts';
 import { addExportCommand } from '../features/export/command.ts';
 import { addFailureCommands } from '../features/failures/command.ts';
@@ -17,7 +18,6 @@ import { addSuggestCommand } from '../features/suggest/command.ts';
 import { addTrendCommands } from '../features/trends/command.ts';
 import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
-import { addDoctorCommand } from './doctor-declaration.ts';
 import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
 import { addServeCommand } from './serve-declaration.ts';
 

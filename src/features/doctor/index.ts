@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import type { FileProblem } from '../base/errors.ts';
-import { plural } from '../base/excerpt.ts';
-import { projectSettingsFile, userSettingsFile } from '../config/locations.ts';
-import { type SettingOrigin, traceSettings } from '../config/origins.ts';
-import { settingsSources } from '../config/settings.ts';
-import { type HookSurvey, surveyHooks } from '../features/live/hooks/survey.ts';
-import { checkStore, type StoreStatus } from '../store/store-status.ts';
-import { type CommonOptions, withWorkspace } from '../workspace/workspace.ts';
+import type { FileProblem } from '../../base/errors.ts';
+import { plural } from '../../base/excerpt.ts';
+import { projectSettingsFile, userSettingsFile } from '../../config/locations.ts';
+import { type SettingOrigin, traceSettings } from '../../config/origins.ts';
+import { settingsSources } from '../../config/settings.ts';
+import { checkStore, type StoreStatus } from '../../store/store-status.ts';
+import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
+import { type HookSurvey, surveyHooks } from '../live/hooks/survey.ts';
 import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
 
 /** Someone who runs obs once a month would miss these. */

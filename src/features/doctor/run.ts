@@ -1,9 +1,9 @@
-import { doctor } from '../../pipeline/doctor.ts';
-import { renderDoctor } from '../../render/doctor.ts';
 import type { CommonFlags } from '../../terminal/flags.ts';
 import { EXIT } from '../../terminal/messages.ts';
 import { printResult } from '../../terminal/print.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
+import { doctor } from './index.ts';
+import { renderDoctor } from './view.ts';
 
 export async function run(paths: string[], flags: CommonFlags): Promise<void> {
   const report = await withRunOptions(flags, (options) => doctor({ ...options, paths }));

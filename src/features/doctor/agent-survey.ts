@@ -1,14 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
-import { causeOf, type FileProblem } from '../base/errors.ts';
-import { groupBy } from '../base/group.ts';
-import { DAY } from '../base/time.ts';
-import { findInputs } from '../scan/inputs.ts';
-import { needsScoring } from '../scan/store-scored.ts';
-import { discover } from '../sources/discover.ts';
-import type { LogFolder, Transcript } from '../sources/format.ts';
-import { defaultLogFolders } from '../sources/registry.ts';
-import type { StoredSession } from '../store/session-index.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { causeOf, type FileProblem } from '../../base/errors.ts';
+import { groupBy } from '../../base/group.ts';
+import { DAY } from '../../base/time.ts';
+import { findInputs } from '../../scan/inputs.ts';
+import { needsScoring } from '../../scan/store-scored.ts';
+import { discover } from '../../sources/discover.ts';
+import type { LogFolder, Transcript } from '../../sources/format.ts';
+import { defaultLogFolders } from '../../sources/registry.ts';
+import type { StoredSession } from '../../store/session-index.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 /** A new type of record comes with a new version of an agent, and so shows in its newest logs. */
 const NEWEST_TO_READ = 50;

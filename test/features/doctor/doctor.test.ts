@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { doctor } from '../src/index.ts';
-import { cartFixSession } from './formats/session-script.ts';
-import { chatLines } from './formats/writers/chat.ts';
-import { codex } from './formats/writers/codex.ts';
-import { gemini } from './formats/writers/gemini.ts';
-import { writeLog } from './formats/writers/index.ts';
-import { Sandbox } from './support/sandbox.ts';
-import { goodSession } from './support/scoring.ts';
+import { doctor } from '../../../src/index.ts';
+import { cartFixSession } from '../../formats/session-script.ts';
+import { chatLines } from '../../formats/writers/chat.ts';
+import { codex } from '../../formats/writers/codex.ts';
+import { gemini } from '../../formats/writers/gemini.ts';
+import { writeLog } from '../../formats/writers/index.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { goodSession } from '../../support/scoring.ts';
 
 function claudeLog(sandbox: Sandbox, name: string, daysOld: number, log = goodSession(name)): string {
   const path = sandbox.write(`.claude/projects/shop/${name}.jsonl`, log);

@@ -1,10 +1,10 @@
-import { plural, withCommas } from '../base/excerpt.ts';
-import type { SettingOrigin } from '../config/origins.ts';
-import { renderHookStatus } from '../features/live/view/hooks.ts';
-import type { AgentSurvey } from '../pipeline/agent-survey.ts';
-import type { DoctorReport } from '../pipeline/doctor.ts';
-import { shortPath } from './figures.ts';
-import { type Page, rightAligned, type Text, withTone } from './page.ts';
+import { plural, withCommas } from '../../base/excerpt.ts';
+import type { SettingOrigin } from '../../config/origins.ts';
+import { shortPath } from '../../render/figures.ts';
+import { type Page, rightAligned, type Text, withTone } from '../../render/page.ts';
+import { renderHookStatus } from '../live/view/hooks.ts';
+import type { AgentSurvey } from './agent-survey.ts';
+import type { DoctorReport } from './index.ts';
 
 type StoreStatus = DoctorReport['store']['cache'];
 
