@@ -33,7 +33,7 @@ export async function main(argv: string[]): Promise<void> {
   process.stderr.on('error', onOutputError);
   try {
     const program = buildProgram();
-    if (argv[2] === 'complete') (await import('./commands/completion.ts')).addCompleter(program);
+    if (argv[2] === 'complete') (await import('./completion.ts')).addCompleter(program);
     await program.hook('preAction', limitHeap).hook('preAction', applyTextDefault).parseAsync(argv);
   } catch (error) {
     process.exitCode = handleError(error);

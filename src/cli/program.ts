@@ -16,10 +16,10 @@ import { addScoreCommand } from '../features/score/command.ts';
 import { addSimilarCommand } from '../features/similar/command.ts';
 import { addSuggestCommand } from '../features/suggest/command.ts';
 import { addTrendCommands } from '../features/trends/command.ts';
+import { addServeCommand } from '../server/command.ts';
 import { examples } from '../terminal/flags.ts';
 import { packageFileUrl, packageVersion } from '../workspace/package-files.ts';
 import { HELP_CONFIG, PROGRAM_DESCRIPTION } from './help.ts';
-import { addServeCommand } from './serve-declaration.ts';
 
 const FEATURE_COMMANDS = [
   addScoreCommand,
@@ -64,7 +64,7 @@ export function buildProgram(): Command {
       'after',
       examples('source <(obs completion zsh)', 'obs completion fish > ~/.config/fish/completions/obs.fish'),
     )
-    .action(async (shell) => (await import('./commands/completion.ts')).printScript(shell));
+    .action(async (shell) => (await import('./completion.ts')).printScript(shell));
 
   return program;
 }

@@ -25,5 +25,5 @@ export function addServeCommand(program: Command): void {
       'after',
       examples('obs serve', 'OBS_SERVE_TOKEN=$(cat token.txt) obs serve team-metrics/ --host 0.0.0.0 --no-text'),
     )
-    .action(async (paths, flags) => (await import('./commands/serve.ts')).run(paths, flags));
+    .action(async (paths, flags) => (await import('./run.ts')).run(paths, flags));
 }

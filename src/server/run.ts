@@ -1,16 +1,16 @@
-import { UserError } from '../../base/errors.ts';
-import { plural } from '../../base/excerpt.ts';
-import { dataFolder } from '../../config/locations.ts';
-import { listFailures } from '../../features/failures/list.ts';
-import type { ReportOptions } from '../../query/report.ts';
-import { isLoopback } from '../../server/access-control.ts';
-import { checkAccess, listen } from '../../server/listen.ts';
-import { newToken, storedToken } from '../../store/serve-token.ts';
-import type { CommonFlags } from '../../terminal/flags.ts';
-import { jsonText, printFailure, printWarning } from '../../terminal/messages.ts';
-import { finishCommand, folders, hadInput } from '../../terminal/print.ts';
-import { withRunOptions } from '../../terminal/run-options.ts';
-import { STANDARD_INPUT } from '../../workspace/standard-input.ts';
+import { UserError } from '../base/errors.ts';
+import { plural } from '../base/excerpt.ts';
+import { dataFolder } from '../config/locations.ts';
+import { listFailures } from '../features/failures/list.ts';
+import type { ReportOptions } from '../query/report.ts';
+import { newToken, storedToken } from '../store/serve-token.ts';
+import type { CommonFlags } from '../terminal/flags.ts';
+import { jsonText, printFailure, printWarning } from '../terminal/messages.ts';
+import { finishCommand, folders, hadInput } from '../terminal/print.ts';
+import { withRunOptions } from '../terminal/run-options.ts';
+import { STANDARD_INPUT } from '../workspace/standard-input.ts';
+import { isLoopback } from './access-control.ts';
+import { checkAccess, listen } from './listen.ts';
 
 interface ServeFlags extends CommonFlags, ReportOptions {
   host: string;

@@ -1,13 +1,13 @@
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
-import { vent } from '../src/index.ts';
-import { createApp } from '../src/server/app.ts';
-import { codingSession } from './support/agent.ts';
-import { uuidFrom } from './support/claude-log.ts';
-import { writeDecliningHistory, writePrivateSessions } from './support/page.ts';
-import { Sandbox } from './support/sandbox.ts';
-import { startServer } from './support/server.ts';
+import { vent } from '../../src/index.ts';
+import { createApp } from '../../src/server/app.ts';
+import { codingSession } from '../support/agent.ts';
+import { uuidFrom } from '../support/claude-log.ts';
+import { writeDecliningHistory, writePrivateSessions } from '../support/page.ts';
+import { Sandbox } from '../support/sandbox.ts';
+import { startServer } from '../support/server.ts';
 
 const [QUERY, FLAGS] = ['days=125&until=2026-06-30', ['--days', '125', '--until', '2026-06-30']];
 const ID = uuidFrom('day 9');
