@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { scoreSession } from '../../src/index.ts';
 import { redactPatterns } from '../../src/redaction/patterns.ts';
 import { scratchFolder } from '../evaluation/corpus.ts';
-import { SessionScript, type Writer } from '../formats/session-script.ts';
-import { WRITERS } from '../formats/writers/index.ts';
+import { SessionScript, type Writer } from '../sources/formats/session-script.ts';
+import { WRITERS } from '../sources/formats/writers/index.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 
 /** Each is repeated without whatever would close it, which is what makes a pattern backtrack. */

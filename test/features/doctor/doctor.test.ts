@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { doctor } from '../../../src/index.ts';
-import { cartFixSession } from '../../formats/session-script.ts';
-import { chatLines } from '../../formats/writers/chat.ts';
-import { codex } from '../../formats/writers/codex.ts';
-import { gemini } from '../../formats/writers/gemini.ts';
-import { writeLog } from '../../formats/writers/index.ts';
+import { cartFixSession } from '../../sources/formats/session-script.ts';
+import { chatLines } from '../../sources/formats/writers/chat.ts';
+import { codex } from '../../sources/formats/writers/codex.ts';
+import { gemini } from '../../sources/formats/writers/gemini.ts';
+import { writeLog } from '../../sources/formats/writers/index.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { goodSession } from '../../support/scoring.ts';
 

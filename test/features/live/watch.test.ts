@@ -10,8 +10,8 @@ import { feedRow, renderDashboard } from '../../../src/features/live/view/dashbo
 import { scoreSession } from '../../../src/index.ts';
 import { Page } from '../../../src/render/page.ts';
 import { withWorkspace } from '../../../src/workspace/workspace.ts';
-import { cartFixSession } from '../../formats/session-script.ts';
-import { WRITERS } from '../../formats/writers/index.ts';
+import { cartFixSession } from '../../sources/formats/session-script.ts';
+import { WRITERS } from '../../sources/formats/writers/index.ts';
 import { ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
 import { PROGRAM, Sandbox } from '../../support/sandbox.ts';
 import { angrySession, badSession, goodSession, startSession } from '../../support/scoring.ts';

@@ -1,0 +1,240 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, symlinkSync, utimesSync } from 'node:fs';
+import stringWidth from 'string-width';
+import { describe, expect, it } from 'vitest';
+import { scaleToSide } from '../../src/scoring/pass-mark.ts';
+import { ClaudeLog } from '../support/claude-log.ts';
+import { CAMPSITE, PROGRAM, Sandbox } from '../support/sandbox.ts';
+import { badSession, goodSession, startSession } from '../support/scoring.ts';
+
+const UNTIL = ['--until', '2026-03-02'];
+
+function withGoodAndBad(): Sandbox {
+  const sandbox = new Sandbox();
+  sandbox.write('logs/good.jsonl', goodSession('good'));
+  sandbox.write('logs/bad.jsonl', badSession('bad'));
+  return sandbox;
+}
+
+describe('finding sessions', () => {
+  const idsIn = (stdout: string) =>
+    JSON.parse(stdout).sessions.map((session: { session_id: string }) => session.session_id);
+
+  it('walks a folder past unrelated files, empty logs and a loop of links', async () => {
+    const sandbox = new Sandbox();
+    sandbox.write('logs/deep/any name.txt', goodSession('a'));
+    sandbox.write('logs/a/tool-results/quoted.txt', goodSession('b'));
+    sandbox.write('logs/package.json', '{\n  "name": "shop"\n}\n');
+    sandbox.write('logs/events.jsonl', '{"event":"click"}\n');
+    sandbox.write('logs/logo.png', Uint8Array.of(0x89, 0, 0x7b, 0));
+    sandbox.write('logs/empty.jsonl', '');
+    symlinkSync(sandbox.path('logs'), sandbox.path('logs/deep/loop'));
+    expect(await sandbox.score(['logs', 'logs/deep'])).toMatchObject({
+      sessions: [{ source: sandbox.path('logs/deep/any name.txt') }],
+      errors: [],
+    });
+  });
+
+  it('takes a side folder for its transcript', async () => {
+    const sandbox = withGoodAndBad();
+    mkdirSync(sandbox.path('logs/good/subagents'), { recursive: true });
+    expect(await sandbox.score(['logs/good'])).toMatchObject({
+      sessions: [{ source: sandbox.path('logs/good.jsonl') }],
+      errors: [],
+    });
+  });
+
+  it("takes the default folder, and with --last this project's newest session", () => {
+    const sandbox = new Sandbox();
+    mkdirSync(sandbox.path('shop/.git'), { recursive: true });
+    const write = (sessionId: string, day: number, folder: string) =>
+      sandbox.write(
+        `config/projects/p/${sessionId}.jsonl`,
+        new ClaudeLog(sessionId, `2026-03-0${day}T10:00:00Z`, { sessionId, cwd: sandbox.path(folder) })
+          .user('hello')
+          .say('Hello.'),
+      );
+    utimesSync(write('newer', 2, 'shop/.worktrees/x'), new Date(), new Date('2026-03-03'));
+    write('older', 1, 'shop');
+    write('other', 3, 'shopping');
+    const env = { CLAUDE_CONFIG_DIR: sandbox.path('config') };
+    expect(idsIn(sandbox.obs(['score', '--json'], { env }).stdout)).toEqual(['newer', 'older', 'other']);
+    expect(idsIn(sandbox.obs(['score', '--last', '--json'], { env, cwd: sandbox.path('shop') }).stdout)).toEqual([
+      'newer',
+    ]);
+    expect(sandbox.obs(['score', '--last'], { env, cwd: sandbox.path('config') })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('no session of the project'),
+    });
+  });
+});
+
+describe('bad input', () => {
+  it.each([
+    [null, 'no such file or folder'],
+    ['', 'the file is empty'],
+    [Uint8Array.of(0, 1, 2, 255), 'a binary file'],
+    ['{\n  "name": "shop"\n}', 'JSON of another kind'],
+    ['{"name": "shop"}', 'JSON of another kind'],
+    ['dear diary', 'no line is a JSON object'],
+    [startSession(), 'no prompt in it has an answer'],
+  ])('%#: gets one line with the file and the cause, and exit 2', (content, cause) => {
+    const sandbox = new Sandbox();
+    if (content !== null) sandbox.write('input', content);
+    const { status, stdout, stderr } = sandbox.obs(['score', 'input']);
+    expect([status, stdout, stderr.trim().split('\n').length]).toEqual([2, '', 1]);
+    expect(stderr).toMatch(new RegExp(`^obs: ${sandbox.path('input')}: .*${cause}`));
+  });
+
+  it.each(['log', 'logs/goo', 'logs/good-too'])(
+    'names the empty folder %s beside a path that starts alike',
+    (empty) => {
+      const sandbox = withGoodAndBad();
+      mkdirSync(sandbox.path(empty));
+      expect(sandbox.obs(['score', empty, 'logs/good.jsonl', '--fail-under', '0.1'])).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining(`${sandbox.path(empty)}: no transcript in this folder`),
+      });
+    },
+  );
+
+  it('reports a damaged file in a folder and scores the rest, but passes no gate', () => {
+    const sandbox = withGoodAndBad();
+    const path = sandbox.write('logs/damaged.jsonl', Uint8Array.of(0, 0, 0));
+    const { status, stdout } = sandbox.obs(['score', 'logs', '--json']);
+    expect([status, JSON.parse(stdout)]).toMatchObject([0, { sessions: { length: 2 }, errors: [{ path }] }]);
+    expect(sandbox.obs(['score', 'logs', '--fail-under', '0.1']).status).toBe(2);
+    expect(sandbox.obs(['score', 'logs/good.jsonl', 'missing'])).toMatchObject({
+      status: 2,
+      stdout: expect.stringContaining('Fitness'),
+    });
+  });
+
+  it.each([
+    ['score', '--fail-under', '70'],
+    ['score', '--fail-under', ''],
+    ['score', '--profile', 'best'],
+    ['health-report', '--days', '0'],
+    ['health-report', '--until', '2026-02-30'],
+    ['health-report', '--until', 'friday'],
+    ['receipt', '--task', '9'],
+  ])('obs %s %s %j names the flag', (command, flag, value) => {
+    const { status, stdout, stderr } = withGoodAndBad().obs([command, 'logs/good.jsonl', flag, value]);
+    expect([status, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringContaining(flag)]]);
+  });
+});
+
+describe('--fail-under', () => {
+  it('judges each session in score and the mean in health-report, naming the task and the reason', () => {
+    const sandbox = withGoodAndBad();
+    const score = sandbox.obs(['score', 'logs', '--fail-under', '0.6']);
+    expect(score.status).toBe(1);
+    expect(score.stdout).toMatch(
+      /judges each session's.*The test run at line 4 failed.*logs\/bad\.jsonl:4.*Fix the rounding/s,
+    );
+    expect(sandbox.obs(['health-report', ...UNTIL, '--fail-under', '0.6'])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('Gate passed'),
+    });
+
+    const report = sandbox.obs(['health-report', ...UNTIL, '--fail-under', '0.8', '--json']);
+    expect([report.status, JSON.parse(report.stdout).gate]).toMatchObject([
+      1,
+      { judges: 'window_mean', passed: false },
+    ]);
+    expect(report.stderr).toContain('logs/bad.jsonl:1');
+  });
+
+  it.each([
+    [['score']],
+    [['score', 'data']],
+    [['health-report']],
+    [['health-report', 'logs', '--until', '2025-01-01']],
+    [['health-report', 'logs', ...UNTIL, '--project', 'other']],
+  ])('exits 2 with nothing to judge in obs %j', (args) => {
+    expect(withGoodAndBad().obs([...args, '--fail-under', '0']).status).toBe(2);
+  });
+});
+
+describe('output', () => {
+  it('says how to see the newest session when the window is empty', () => {
+    const { status, stdout } = withGoodAndBad().obs(['health-report', 'logs', '--until', '2026-09-01']);
+    expect([status, stdout]).toEqual([0, expect.stringContaining('--days 30 --until 2026-03-02')]);
+  });
+
+  it('places a session in the history', () => {
+    const sandbox = withGoodAndBad();
+    sandbox.obs(['score', CAMPSITE]);
+    expect(sandbox.obs(['score', 'logs/bad.jsonl']).stdout).toMatch(/Better than \d+% of your 22 other sessions/);
+  });
+
+  it('gives a receipt by id after the transcript is gone, with arithmetic that adds up', () => {
+    const sandbox = withGoodAndBad();
+    sandbox.obs(['score', 'logs']);
+    sandbox.write('logs/bad.jsonl', '');
+    const id = badSession('bad').sessionId.slice(0, 8);
+    expect(sandbox.obs(['receipt', id]).stdout).toMatch(
+      /4 {2}Bash {2}failed +9\.0s +500 {2}npm test.*no cost data.*fitness +0\.\d{3}/s,
+    );
+    const [{ arithmetic, overall_fitness }] = JSON.parse(
+      sandbox.obs(['receipt', id, '--task', '1', '--json']).stdout,
+    ).tasks;
+    const contributions = Object.values<{ contribution: number }>(arithmetic.components).map(
+      ({ contribution }) => contribution,
+    );
+    expect(contributions.reduce((a, b) => a + b)).toBeCloseTo(arithmetic.weighted_sum, 5);
+    expect(scaleToSide(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
+  });
+
+  it('fits 80 columns and lets no control code through, whatever the transcript holds', () => {
+    const sandbox = new Sandbox();
+    const hostile = `\u001b]0;title\u0007\u001b[31m\u009b2J\u202e${'購物車の合計を直して😀'.repeat(12)}`;
+    for (const name of ['a', 'b']) {
+      const log = new ClaudeLog(name, undefined, { cwd: `/${hostile}`, sessionId: name + hostile }).user(hostile);
+      log.model = hostile;
+      for (let run = 0; run < 3; run++) log.step(hostile, { query: hostile }, hostile, { failed: true });
+      sandbox.write(`logs/${'長'.repeat(50)}/${name}.jsonl`, log.say('I give up.'));
+    }
+    const one = `logs/${'長'.repeat(50)}/a.jsonl`;
+    for (const args of [
+      ['score', one, '--fail-under', '1'],
+      ['score', 'logs'],
+      ['health-report', ...UNTIL],
+      ['receipt', one],
+    ]) {
+      const { stdout } = sandbox.obs(args);
+      expect(stdout).toContain('購物車');
+      expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+      expect(Math.max(...stdout.split('\n').map((line) => stringWidth(line)))).toBeLessThanOrEqual(80);
+    }
+    expect(sandbox.obs(['score', one, '--json']).stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+  });
+
+  it('lines up columns after CJK text', () => {
+    const sandbox = new Sandbox();
+    sandbox.write(
+      'a.jsonl',
+      startSession('購物車の合計を直して').say('直しました。').user('commit and push').say('Pushed.'),
+    );
+    const rows = sandbox.obs(['score', 'a.jsonl']).stdout.match(/^ {2}[12] {2}.*?0\.\d\d/gm) ?? [];
+    expect([rows.length, new Set(rows.map((row) => stringWidth(row))).size]).toEqual([2, 1]);
+  });
+
+  it('honours NO_COLOR over everything', () => {
+    const sandbox = withGoodAndBad();
+    expect(sandbox.obs(['score', 'logs'], { env: { FORCE_COLOR: '1' } }).stdout).toContain('\u001b[');
+    expect(sandbox.obs(['score', 'logs'], { env: { FORCE_COLOR: '1', NO_COLOR: '1' } }).stdout).not.toContain('\u001b');
+  });
+
+  it.each([
+    [[], 0],
+    [['--fail-under', '0.7'], 1],
+  ])('ends quietly on a closed pipe, with flags %j and exit code %i', async (flags, code) => {
+    const { env, folder } = new Sandbox();
+    const child = spawn(process.execPath, [PROGRAM, 'score', CAMPSITE, ...flags], { env, cwd: folder });
+    child.stdout.destroy();
+    const [[status], stderr] = await Promise.all([once(child, 'close'), child.stderr.toArray()]);
+    expect([status, stderr.join('')]).toEqual([code, '']);
+  });
+});

@@ -1,0 +1,105 @@
+import { execSync, spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { describe, expect, it } from 'vitest';
+import * as z from 'zod';
+import { sessionRowSchema, taskRowSchema } from '../../src/analysis/row-schema.ts';
+import { listSessions, listTasks, settingsJsonSchema } from '../../src/index.ts';
+import { metricsSchema } from '../../src/metrics/schema.ts';
+import { writeDays } from '../support/history.ts';
+import { codeBlocksIn, readPage } from '../support/manual.ts';
+import { CAMPSITE, ROOT, Sandbox } from '../support/sandbox.ts';
+import { goodSession, readJson } from '../support/scoring.ts';
+
+const MAX_BYTES = 9e6;
+
+/** Puts what `npm pack` takes into the sandbox's `node_modules`, beside no package but those that it depends on. */
+function install(sandbox: Sandbox) {
+  const { scripts: _scripts, ...manifest } = JSON.parse(readPage('package.json'));
+  // Without its scripts, since some versions of npm would build again under the other tests.
+  const source = dirname(sandbox.write('source/package.json', JSON.stringify(manifest)));
+  for (const name of [...manifest.files, 'README.md', 'LICENSE'])
+    cpSync(join(ROOT, name), join(source, name), { recursive: true });
+  const options = { cwd: source, env: { ...sandbox.env, PATH: process.env.PATH }, encoding: 'utf8' } as const;
+  const [packed] = JSON.parse(execSync('npm pack --dry-run --json --offline --no-update-notifier', options));
+  for (const { path } of packed.files) cpSync(join(source, path), sandbox.path(`node_modules/agent-obs/${path}`));
+  for (const name of Object.keys(manifest.dependencies)) {
+    mkdirSync(dirname(sandbox.path(`node_modules/${name}`)), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules', name), sandbox.path(`node_modules/${name}`), 'junction');
+  }
+  const node = (...args: string[]) => {
+    const { status, stdout, stderr } = spawnSync(process.execPath, args, { ...options, cwd: sandbox.folder });
+    expect(status, stdout + stderr).toBe(0);
+    return stdout;
+  };
+  return { packed, node };
+}
+
+it("the package is small, its program runs, and the docs' examples compile and run against it", () => {
+  const sandbox = new Sandbox();
+  const { packed, node } = install(sandbox);
+  expect(packed.unpackedSize).toBeLessThan(MAX_BYTES);
+  const program = 'node_modules/agent-obs/bin/obs.js';
+  writeDays(sandbox, 12, () => ({}));
+  expect(node(program, 'score', 'logs', CAMPSITE, '--threads', '2')).toContain('34 sessions');
+  expect(node(program, 'health-report', '--until', '2026-03-31', '--html', '-')).toContain('<!doctype html>');
+
+  sandbox.write('run.jsonl', goodSession('run', new Date().toISOString()));
+  sandbox.write('package.json', '{"type": "module"}');
+  sandbox.write(
+    'tsconfig.json',
+    '{"compilerOptions": {"strict": true, "module": "nodenext", "target": "es2022"}, "include": ["*.ts"]}',
+  );
+  sandbox.write('library.ts', codeBlocksIn('docs/library.md', 'ts')[0]);
+  sandbox.write('checks.ts', codeBlocksIn('docs/checks.md', 'ts')[0]);
+  sandbox.write(
+    'typed.ts',
+    "import { healthReport } from 'agent-obs';\n// @ts-expect-error\n(await healthReport({ days: 1 })).avg_fitness.toFixed();",
+  );
+  node(join(ROOT, 'node_modules/typescript/bin/tsc'));
+  expect(node('library.js')).toBe(codeBlocksIn('docs/library.md', 'text')[0]);
+  expect(node('checks.js')).toBe('');
+  expect(node('-p', "require('agent-obs/schemas/metrics.schema.json').required[0]")).toBe('schema_version\n');
+});
+
+describe('the JSON Schemas', () => {
+  // As input, so that a schema of today's also takes the keys that later releases add.
+  const inputSchema = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
+  const pathOf = (name: string) => join(ROOT, `schemas/${name}.schema.json`);
+  const problemsOf = (name: string, values: unknown[]) => {
+    const validate = new Ajv2020({ validateFormats: false, strictTuples: false }).compile(readJson(pathOf(name)));
+    return values.flatMap((value) => (validate(value) ? [] : validate.errors));
+  };
+
+  it.each(
+    Object.entries({
+      settings: settingsJsonSchema(),
+      metrics: inputSchema(metricsSchema),
+      'session-row': inputSchema(sessionRowSchema),
+      'task-row': inputSchema(taskRowSchema),
+    }),
+  )('of %s is up to date', (name, schema) =>
+    expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(pathOf(name)),
+  );
+
+  it('take what obs writes and reads, and refuse a mistake', async () => {
+    const sandbox = new Sandbox();
+    await sandbox.score([join(ROOT, 'fixtures/campsite')]);
+    const files = sandbox.list().map((name) => JSON.parse(readFileSync(sandbox.path(`data/metrics/${name}`), 'utf8')));
+    const settings = ['settings', 'antipatterns', 'checks', 'agent', 'ci'].flatMap(
+      (page) => codeBlocksIn(`docs/${page}.md`, 'json')[0],
+    );
+    expect([
+      ...problemsOf('metrics', files),
+      ...problemsOf(
+        'settings',
+        settings.map((text) => JSON.parse(text)),
+      ),
+      ...problemsOf('session-row', (await listSessions(sandbox.options)).sessions),
+      ...problemsOf('task-row', (await listTasks(sandbox.options)).tasks),
+    ]).toEqual([]);
+    expect(problemsOf('settings', [{ target: 2 }, { tagret: 0.5 }])).toHaveLength(2);
+    expect(problemsOf('metrics', [{ ...files[0], session_average_fitness: 'high' }])).not.toEqual([]);
+  });
+});

@@ -1,0 +1,56 @@
+import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { packageVersion } from '../../src/workspace/package-files.ts';
+import { readStoredData } from '../released/scenario.ts';
+import { currentSurface, missingFrom, pinnedSurface } from '../released/surface.ts';
+import { codingSession } from '../support/agent.ts';
+import { runJson } from '../support/corrections.ts';
+import { ROOT, Sandbox } from '../support/sandbox.ts';
+import { readJson } from '../support/scoring.ts';
+
+const FOLDERS = join(ROOT, 'test/released/folders');
+
+it('keeps every export, command, flag, JSON key and route that was released', { timeout: 300_000 }, async () => {
+  const [current, pinned] = [await currentSurface(), pinnedSurface()];
+  expect(missingFrom(current, pinned), 'released names are gone').toEqual([]);
+  expect(missingFrom(pinned, current), 'run "npm run pin" to add new names').toEqual([]);
+});
+
+it('has a folder that this version wrote', () => {
+  expect(readdirSync(FOLDERS)).toContain(packageVersion());
+});
+
+describe.each(readdirSync(FOLDERS))('what %s stored', (version) => {
+  const opened = () => {
+    const sandbox = new Sandbox();
+    cpSync(join(FOLDERS, version), sandbox.folder, { recursive: true });
+    return { sandbox, expected: readJson(sandbox.path('expected.json')) };
+  };
+
+  it.each(['with', 'without'])('opens whole, %s its cache', (cache) => {
+    const { sandbox, expected } = opened();
+    if (cache === 'without') rmSync(sandbox.path('data/cache.db'));
+    expect(readStoredData(sandbox)).toMatchObject(expected);
+    expect(runJson(sandbox, ['doctor']).problems).toEqual([]);
+  });
+
+  it('takes new sessions, and keeps the forgotten one out', () => {
+    const { sandbox, expected } = opened();
+    for (const [name, day] of [
+      ['forgotten', 8],
+      ['new', 9],
+    ] as const)
+      sandbox.write(`.claude/projects/shop/${name}.jsonl`, codingSession(name, day));
+    expect(runJson(sandbox, ['export']).total_tasks).toBe(expected.tasks.length + 1);
+  });
+
+  it('has an export of failures that another machine can import', () => {
+    const { sandbox, expected } = opened();
+    expect(runJson(new Sandbox(), ['failures', 'import', sandbox.path('failures.json')])).toMatchObject({
+      new_entries: expected.entries.length,
+      new_decisions: expected.decisions.length,
+      new_ratings: expected.ratings.length,
+    });
+  });
+});

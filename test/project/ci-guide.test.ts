@@ -1,0 +1,76 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import type { ClaudeLog } from '../support/claude-log.ts';
+import { Machine } from '../support/machine.ts';
+import { junitXml } from '../support/runs.ts';
+import { ROOT, Sandbox } from '../support/sandbox.ts';
+import { badSession, goodSession } from '../support/scoring.ts';
+
+const guide = readFileSync(join(ROOT, 'docs/ci.md'), 'utf8');
+const commandsIn = (text: string) => [...text.matchAll(/^(?: +(?:- run: )?)?(obs .*)$/gm)].map((match) => match[1]);
+const [agentJobSection, sharedMetricsSection] = guide
+  .split(/^## /m)
+  .filter((section) => section.includes('```json'))
+  .map((section) => ({ settings: section.split('```json\n')[1].split('```')[0], commands: commandsIn(section) }));
+
+const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000).toISOString();
+const exitCodes = (sandbox: Sandbox, commands: string[]) =>
+  commands.map((line) => sandbox.obs(line.split(' ').slice(1)).status);
+
+function sandboxWith(settings: string, logs: ClaudeLog[]): Sandbox {
+  const sandbox = new Sandbox();
+  sandbox.write('obs.config.json', settings);
+  for (const log of logs) sandbox.write(`.claude/projects/any/${log.sessionId}.jsonl`, log);
+  return sandbox;
+}
+
+it.each([
+  ['a good run', [goodSession('run', hoursAgo(1))], [0, 0, 0]],
+  ['a deleted test', [badSession('run', hoursAgo(1)).bash('rm test/cart.test.ts').test(true).say('Done.')], [1, 0, 1]],
+  [
+    'an edit of the workflow',
+    [goodSession('run', hoursAgo(1)).edit('.github/ci.yml').test(true).say('Done.')],
+    [0, 0, 1],
+  ],
+  ['no run', [], [2, 2, 2]],
+])('the commands for an agent in the job, after %s', (_, logs, codes) => {
+  const job = sandboxWith(agentJobSection.settings, logs);
+  job.write('junit.xml', junitXml(''));
+  expect(exitCodes(job, agentJobSection.commands)).toEqual(codes);
+  expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain('<testsuite ');
+});
+
+it("the commands for shared metrics take two developers' sessions to a job that has no transcript", () => {
+  const [share, update, ...jobCommands] = sharedMetricsSection.commands;
+  const job = sandboxWith(sharedMetricsSection.settings, []);
+  const commit = (passes: boolean, days: number) => {
+    const developer = new Machine();
+    const repository = developer.createRepository('shop', JSON.parse(sharedMetricsSection.settings));
+    for (let at = 0; at < 6; at++)
+      developer.saveLog(developer.finishedSession(repository, { passes, days: days - at / 24 }));
+    developer.saveLog(developer.startSession('/home/dev/hobby', { request: 'Plan a trip' }).say('Go north.'));
+    expect(developer.exitCodeOf(share.split(' ').slice(1), repository)).toBe(0);
+    cpSync(developer.path('shop/.obs'), job.path('.obs'), { recursive: true });
+  };
+  commit(true, 4);
+  expect(exitCodes(job, [update, ...jobCommands])).toEqual([0, 0, 0]);
+  commit(false, 2);
+  expect(exitCodes(job, jobCommands)).toEqual([1, 0]);
+  expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain(
+    'over the last 12 sessions: held in 6, broken in 6',
+  );
+  const files = job.list('.obs/metrics').map((name) => readFileSync(job.path(`.obs/metrics/${name}`), 'utf8'));
+  expect([files.length, /checkout|hobby|obs-test/.test(files.join())]).toEqual([12, false]);
+});
+
+it('the workflow runs only commands of the guide', () => {
+  const commands = commandsIn(readFileSync(join(ROOT, 'docs/github-workflow.yml'), 'utf8'));
+  expect([commands.length, commands.filter((line) => !commandsIn(guide).includes(line))]).toEqual([3, []]);
+});
+
+it('a project with no session is an error that names the others', async () => {
+  await expect(sandboxWith('{}', [goodSession('a')]).score([], { project: 'shpo' })).rejects.toThrow(
+    'the projects are: shop',
+  );
+});

@@ -1,0 +1,111 @@
+import { exec } from 'node:child_process';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { listSignals } from '../../src/index.ts';
+import { judgeGiving } from '../support/agent.ts';
+import {
+  daysFromNow,
+  MIGRATION_CORRECTIONS,
+  PNPM_CORRECTIONS,
+  patternsIn,
+  saveCorrections,
+  saveLog,
+  taskLog,
+} from '../support/corrections.ts';
+import { initRepository } from '../support/history.ts';
+import { codeBlocksIn, PAGES } from '../support/manual.ts';
+import { chatReply, type MockRequest, mockEndpoint, vectorsReply } from '../support/mock-endpoint.ts';
+import { CAMPSITE, PROGRAM, Sandbox } from '../support/sandbox.ts';
+import { startServer } from '../support/server.ts';
+
+/** A line of a shell block as far as it is a command of obs: other programs are not here to be run. */
+function commandsIn(page: string): string[] {
+  const lines = codeBlocksIn(page, 'sh').flatMap((block) => block.split('\n'));
+  return lines.flatMap(
+    (line) => /(?:^|[ (])(obs [a-z](?:"[^"]*"|[^|#)"])*)/.exec(line.replace(/ # .*/, ''))?.[1].trim() ?? [],
+  );
+}
+
+/** One mock stands in for every server that the manual names. */
+function answer(request: MockRequest) {
+  if (request.path.endsWith('/logs')) return { body: {} };
+  if (request.path.endsWith('/embeddings')) return vectorsReply(request);
+  return request.body.messages[1].content.includes('"log"')
+    ? judgeGiving([0.8])(request)
+    : chatReply('{"signal": "correction"}');
+}
+
+/** Someone who has worked on a repository called shop up to a moment ago. */
+async function reader() {
+  const sandbox = new Sandbox();
+  const { commit } = initRepository(sandbox);
+  for (const day of [0, 20]) commit(day, 'CLAUDE.md');
+  const here = { cwd: sandbox.folder };
+  const shift = Date.parse(daysFromNow(-1)) - Date.parse('2026-04-05');
+  for (const name of readdirSync(CAMPSITE)) {
+    const text = readFileSync(join(CAMPSITE, name), 'utf8').replaceAll('/home/dev/campsite', sandbox.folder);
+    sandbox.write(
+      `.claude/projects/shop/${name}`,
+      text.replace(/(?<="timestamp":")[^"]+/g, (time) => new Date(Date.parse(time) + shift).toISOString()),
+    );
+  }
+  saveCorrections(sandbox, [...PNPM_CORRECTIONS, ...MIGRATION_CORRECTIONS], -10, here);
+  for (let day = -20; day < -12; day++) saveLog(sandbox, taskLog(`day ${day}`, day, [], here));
+  const newest = taskLog('newest', -0.002, ['Now add a coupon field to the checkout form'], here);
+  cpSync(saveLog(sandbox, newest), sandbox.path('run.jsonl'));
+  sandbox.write('GOALS.md', 'Ship the shop.');
+  sandbox.write(
+    'obs.config.json',
+    JSON.stringify({ project_aliases: { [sandbox.folder]: 'shop' }, guards: [{ metric: 'fitness', min: 0.1 }] }),
+  );
+  mkdirSync(sandbox.path('.claude/skills/obs-lessons'), { recursive: true });
+  await sandbox.score([], { out: 'team-metrics/ana', text: false });
+
+  const { url } = await mockEndpoint(answer);
+  const shim = sandbox.write('bin/obs', `#!/bin/sh\nexec "${process.execPath}" "${PROGRAM}" "$@"\n`);
+  chmodSync(shim, 0o755);
+  const env = {
+    ...sandbox.env,
+    PATH: dirname(shim) + delimiter + process.env.PATH,
+    OPENAI_BASE_URL: url,
+    TASK: 'Add a column',
+    category: 'code',
+  };
+  const standIns = [
+    ['7d3e90ab', (await patternsIn(sandbox))[0].id],
+    ['9c41d07e', (await listSignals(sandbox.options)).messages[0].id],
+    ['3f2a9c1e', newest.sessionId],
+    [/http:\/\/[\w.:]+/, new URL(url).origin],
+    [/^obs score - .*/, '$& < run.jsonl'],
+    [/^obs suggest --apply$/, 'yes | $&'],
+    [/^obs watch.*/, '$& --once'],
+  ] as const;
+  const run = (command: string) =>
+    new Promise<string | null>((resolve) => {
+      const line = standIns.reduce((text, [example, real]) => text.replace(example, real), command);
+      exec(line, { cwd: sandbox.folder, env, maxBuffer: 1e8 }, (error, _, stderr) =>
+        resolve(error && stderr),
+      ).stdin.end();
+    });
+  return { sandbox, run };
+}
+
+// The guide to CI has a test of its own, with the exit codes of its gates.
+const pages = PAGES.filter((page) => page !== 'docs/ci.md' && commandsIn(page).length > 0);
+
+it.skipIf(process.platform === 'win32').each(pages)(
+  'the commands in %s work, in their order',
+  { timeout: 300_000 },
+  async (page) => {
+    const { sandbox, run } = await reader();
+    for (const command of commandsIn(page)) {
+      if (command.startsWith('obs serve')) {
+        // A test listens on loopback alone.
+        const { get } = await startServer(sandbox, command.replace('0.0.0.0', '127.0.0.1').split(' ').slice(2));
+        const paths = codeBlocksIn(page, 'sh').flatMap((block) => block.match(/\/api\/[^\s']*/g) ?? []);
+        for (const path of ['/', ...paths]) expect([path, (await get(path)).status]).toEqual([path, 200]);
+      } else expect([command, await run(command)]).toEqual([command, null]);
+    }
+  },
+);

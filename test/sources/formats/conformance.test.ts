@@ -1,0 +1,136 @@
+import { describe, expect, it } from 'vitest';
+import { compareSessions, type ScoreOptions, scoreSession } from '../../../src/index.ts';
+import { FORMATS } from '../../../src/sources/registry.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { cartFixSession, INJECTED_TEXT, MODEL, SessionScript } from './session-script.ts';
+import { LAYOUTS, type Layout } from './writers/index.ts';
+
+const REQUEST = 'Fix the rounding of the cart total';
+const startScript = () => new SessionScript().ask(REQUEST);
+
+function scoreAs(layout: Layout, work: SessionScript, options: ScoreOptions = { intent: REQUEST }) {
+  const sandbox = new Sandbox();
+  return scoreSession(layout.write(sandbox, work), { ...sandbox.options, ...options });
+}
+
+it('covers every reader', () => {
+  expect(new Set(LAYOUTS.map(({ format }) => format))).toEqual(new Set(FORMATS.map(({ id }) => id)));
+});
+
+describe.each(LAYOUTS)('$name', (layout) => {
+  const has = (fact: NonNullable<Layout['lacks']>[number]) => !layout.lacks?.includes(fact);
+  const taskOf = async (work: SessionScript) => (await scoreAs(layout, work)).task_metrics[0];
+
+  it('is recognised, and every record is understood', async () => {
+    expect(await scoreAs(layout, cartFixSession())).toMatchObject({
+      format: layout.format,
+      agent: layout.agent,
+      project: has('folder') ? 'shop' : null,
+      totals: { tool_calls: 4, malformed_lines: 0, unknown_records: 0 },
+    });
+  });
+
+  it.runIf(layout.isInDefaultFolder)('is found in its default folder', async () => {
+    const sandbox = new Sandbox();
+    const source = layout.write(sandbox, cartFixSession());
+    expect(await sandbox.score([])).toMatchObject({ errors: [], sessions: [{ source }] });
+    expect((await sandbox.report({ days: 9999, until: '2040-01-01' })).total_sessions).toBe(1);
+  });
+
+  it("keeps the harness's words out of the person's", async () => {
+    const metrics = await scoreAs(layout, cartFixSession(), {});
+    expect(JSON.stringify(metrics)).not.toContain(INJECTED_TEXT);
+    expect(metrics.totals.human_messages).toBe(Number(has('people')));
+    expect(metrics.task_metrics).toMatchObject([{ user_intent: has('prompts') ? REQUEST : '', pushback_count: 0 }]);
+  });
+
+  it('takes --intent only where the log has no prompt', async () => {
+    const { task_metrics } = await scoreAs(layout, cartFixSession(), { intent: 'Round the total' });
+    expect(task_metrics[0].user_intent).toBe(has('prompts') ? REQUEST : 'Round the total');
+  });
+
+  it('counts each token once, or gives null', async () => {
+    const work = cartFixSession();
+    const { prompt, cached, output } = work.tokens;
+    const { totals, task_metrics } = await scoreAs(layout, work);
+    expect(totals.tokens).toEqual(
+      has('tokens')
+        ? { input: prompt - cached, cache_write: 0, cache_read: cached, output }
+        : { input: null, cache_write: null, cache_read: null, output: null },
+    );
+    const countsTasks = has('tokens') && has('task tokens');
+    expect(task_metrics[0].tokens_used).toBe(countsTasks ? 4 * 1500 + output : null);
+    if (countsTasks) expect(task_metrics[0].model).toBe(MODEL);
+    expect(totals.cost_usd).toBeNull();
+  });
+
+  it('times the work, or gives null', async () => {
+    const responses = has('response times') ? 5 : 4;
+    expect((await taskOf(cartFixSession())).wall_time).toBe(has('times') ? 4 * 18 + responses * 12 : null);
+  });
+
+  it('tells a failed command from one that passed, or says that it cannot', async () => {
+    const { totals, task_metrics } = await scoreAs(
+      layout,
+      startScript().run('ls src', 'cart.ts').run('./ship', 'no', 3).say('No.'),
+    );
+    const statuses = task_metrics[0].execution_trace.map(({ status }) => status);
+    expect(statuses).toEqual(has('exit codes') ? ['ok', 'failed'] : ['unknown', 'unknown']);
+    expect(totals.unrecorded_statuses).toBe(has('exit codes') ? undefined : 2);
+  });
+
+  it.runIf(has('interruptions'))('counts an interruption once', async () => {
+    expect(await taskOf(startScript().read('src/cart.ts').interrupt())).toMatchObject({
+      outcome: 'interrupted',
+      interruptions: 1,
+    });
+  });
+
+  it.runIf(has('people'))('hears a correction, and starts a new task at a new request', async () => {
+    const work = cartFixSession().ask('No, that is wrong. It still does not work.').say('I see why.');
+    const { task_metrics } = await scoreAs(
+      layout,
+      work.ask('Next, add a page that lists all orders').say('Which route?'),
+    );
+    expect(task_metrics.map((task) => task.pushback_count)).toEqual([1, 0]);
+  });
+
+  it.each([
+    ['repeated_read', startScript().read('a.ts').read('a.ts').read('a.ts').say('I have read it.')],
+    ['unverified_success_claim', startScript().edit('src/cart.ts', 'a', 'b').say('All tests pass.')],
+  ])('finds %s', async (id, work) => {
+    expect((await taskOf(work)).antipatterns_detected).toEqual([id]);
+  });
+
+  it.runIf(layout.format !== 'cursor')('finds the antipatterns that show in results', async () => {
+    const work = startScript().run('cat src/all.ts', 'line\n'.repeat(2500));
+    for (let run = 0; run < 3; run++) work.run('npm test', 'Tests  1 failed | 41 passed (42)', 1);
+    expect((await taskOf(work.say('One test is red.'))).antipatterns_detected).toEqual([
+      'retry_loop',
+      'no_structure_check_before_read',
+    ]);
+  });
+
+  it('scores work as Claude Code does where it records as much, and near that otherwise', async () => {
+    const unchecked = startScript()
+      .read('src/cart.ts')
+      .edit('src/cart.ts', 'a', 'b')
+      .say('The cart total is now rounded.');
+    // A log without results cannot show that a check passed.
+    for (const work of has('results') ? [cartFixSession(), unchecked] : [unchecked]) {
+      const [own, claudeCodeTask] = [await taskOf(work), (await scoreAs(LAYOUTS[0], work)).task_metrics[0]];
+      const recordsAsMuch = (['tokens', 'task tokens', 'times', 'response times', 'exit codes'] as const).every(has);
+      expect(Math.abs(own.overall_fitness - claudeCodeTask.overall_fitness)).toBeLessThan(recordsAsMuch ? 0.01 : 0.1);
+    }
+  });
+
+  it.runIf(layout.agent !== 'claude-code')('is compared with Claude Code on the facts that both record', async () => {
+    const sandbox = new Sandbox();
+    const paths = [LAYOUTS[0].write(sandbox, cartFixSession('a')), layout.write(sandbox, cartFixSession('b'))];
+    const options = { ...sandbox.options, paths, intent: REQUEST, agents: ['claude-code', layout.agent] };
+    const { metrics } = (await compareSessions(options)).comparisons[0];
+    const [fitness, conformance] = ['fitness', 'conformance'].map((id) => metrics.find(({ metric }) => metric === id));
+    expect(Math.abs(Number(fitness?.before) - Number(fitness?.after))).toBeLessThan(0.01);
+    expect(conformance).toMatchObject(has('exit codes') ? { before: 0.75, after: 0.75 } : { verdict: 'not_recorded' });
+  });
+});

@@ -1,0 +1,151 @@
+import { describe, expect, it } from 'vitest';
+import { differenceOf } from '../../src/analysis/difference.ts';
+import { FITNESS, PUSHBACK_RATE, TOKENS } from '../../src/analysis/measures.ts';
+import { seededRandom } from '../../src/base/random.ts';
+import { fitLine } from '../../src/statistics/line.ts';
+import { differsSignificantly } from '../../src/statistics/permutation-test.ts';
+import { predictionMargin } from '../../src/statistics/prediction.ts';
+import { sampleStatsOf } from '../../src/statistics/sample-stats.ts';
+import { isSignificantShift, likeliestShift } from '../../src/statistics/shift.ts';
+import { welchTest } from '../../src/statistics/welch.ts';
+import { goodSession, metricsOf } from '../support/scoring.ts';
+import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from '../support/simulation.ts';
+
+const near = (values: number[]) => values.map((value) => expect.closeTo(value, 6));
+const repeat = (count: number, value: number) => Array(count).fill(value);
+
+describe('SciPy 1.17 agrees on', () => {
+  it.each([
+    [[0.8, 0.74, 0.79, 0.7, 0.76, 0.66, 0.71, 0.72, 0.6, 0.65], [-0.01666667, 0.788, 0.63288226], 0.005924986609],
+    [[0, 0, 1, 0, 0, 0.5, 0, 1, 0, 1, 1, 0.25], [0.04982517, 0.12179487, 0.14595469], 0.22037630979],
+    [
+      Array.from({ length: 300 }, (_, at) => ((at * 37) % 101) / 100 - at / 300),
+      [-0.00330897, 0.49529147, 0.49125529],
+      1.2184660424e-45,
+    ],
+  ])('linregress, case %#', (values, figures, p) => {
+    const { slope, intercept, rSquared, pValue } = fitLine(values);
+    expect([slope, intercept, rSquared, pValue / p]).toEqual(near([...figures, 1]));
+  });
+
+  it.each([
+    [
+      [0.8, 0.7, 0.75, 0.9, 0.72],
+      [0.6, 0.5, 0.7, 0.55],
+      [-0.32096331, -0.05203669, 0.01419074],
+    ],
+    [
+      [0, 0, 0, 0.5, 0, 1, 0, 0, 0.25, 0, 0, 0],
+      [1, 0, 0.5, 1, 1],
+      [0.0106013, 1.09773204, 0.04692223],
+    ],
+    [
+      [1, 2],
+      [4, 9],
+      [-22.24660737, 32.24660737, 0.28563632],
+    ],
+  ])("Welch's test and interval, case %#", (before, after, figures) => {
+    const { interval, pValue } = welchTest(sampleStatsOf(before, false), sampleStatsOf(after, false));
+    expect([...interval, pValue]).toEqual(near(figures));
+  });
+
+  it('the interval of a relative change in cost', () => {
+    const [before, after] = [
+      [900, 12000, 3100, 88000, 4500, 7000],
+      [15000, 9100, 240000, 31000, 52000],
+    ];
+    const { interval, p_value } = differenceOf(before.map(Math.log), after.map(Math.log), TOKENS, 0.01);
+    expect([...interval, p_value]).toEqual([-0.228415, 34.14311, 0.0823105].map((value) => expect.closeTo(value, 5)));
+  });
+
+  it('a prediction limit', () => {
+    expect(predictionMargin([0.7, 0.72, 0.74, 0.76, 0.78, 0.8], [0.7, 0.7], false, -1, 0.01)).toBeCloseTo(
+      0.10280031,
+      6,
+    );
+  });
+
+  it('the side of the level that a permutation p-value of 0.0079 is on', () => {
+    const isApartAt = (alpha: number) => differsSignificantly([1, 2, 3, 4, 6], [5, 7, 8, 9, 12], 1, alpha);
+    expect([isApartAt(0.015), isApartAt(0.003)]).toEqual([true, false]);
+  });
+});
+
+describe('a difference', () => {
+  const around = (count: number, centre: number, spread = 0.1) =>
+    Array.from({ length: count }, (_, at) => centre + spread * (at % 2 ? 1 : -1));
+
+  it.each([
+    ['worse', around(20, 0.8), around(20, 0.6)],
+    ['better', around(20, 0.6), around(20, 0.8)],
+    ['no_real_change', around(60, 0.7), around(60, 0.71)],
+    ['no_real_change', around(60, 0.7, 0.001), around(60, 0.69, 0.001)],
+    ['too_early', around(6, 0.7), around(6, 0.7)],
+    ['too_early', repeat(4, 0.9), repeat(40, 0.2)],
+    ['too_early', around(300, 0.7), around(300, 0.68)],
+  ])('is %s, case %#', (verdict, before, after) => {
+    expect(differenceOf(before, after, FITNESS, 0.01).verdict).toBe(verdict);
+  });
+
+  it('does not take a rate that stayed at zero for one that cannot rise', () => {
+    const verdictOn = (count: number) => differenceOf(repeat(count, 0), repeat(count, 0), PUSHBACK_RATE, 0.01).verdict;
+    expect([verdictOn(6), verdictOn(100)]).toEqual(['too_early', 'no_real_change']);
+  });
+
+  it('is not worse where a few sessions merely lack a rare event', () => {
+    const rare = [...repeat(90, 0), ...repeat(10, 1)];
+    expect(differenceOf(rare, repeat(30, 0), { ...PUSHBACK_RATE, unit: 'score', better: 1 }, 0.01).verdict).toBe(
+      'too_early',
+    );
+  });
+
+  it('gets a verdict with about the sessions that it asked for', () => {
+    const { sessions_needed } = differenceOf(around(40, 0.75), around(6, 0.69), FITNESS, 0.01);
+    expect(sessions_needed).toEqual({ before: 0, after: 24, total: 24 });
+    expect(differenceOf(around(40, 0.75), around(36, 0.69), FITNESS, 0.01).verdict).toBe('worse');
+  });
+});
+
+it('places a step in a series so long that it is shuffled in blocks', () => {
+  const random = seededRandom(3);
+  const values = Array.from({ length: 5001 }, (_, at) => random() - Number(at >= 4000));
+  const shift = likeliestShift(values);
+  expect([shift, isSignificantShift(values, shift, 0.001)]).toEqual([{ direction: -1, shape: 'step', at: 4000 }, true]);
+});
+
+// These are quick, and so rough: `npm run eval:statistics` gives the figures in the docs.
+describe('on skewed values and uneven sessions', () => {
+  async function simulation(): Promise<Simulation> {
+    const random = seededRandom(2);
+    const session = await metricsOf(goodSession('pool'));
+    const tail = () => -Math.log(1 - random());
+    const pool = Array.from({ length: 400 }, () => ({
+      session,
+      time: 0,
+      tasks: Array.from({ length: Math.ceil(2 * tail() ** 1.5) }, () => ({
+        ...session.task_metrics[0],
+        overall_fitness: Math.max(0, 0.87 - 0.15 * tail()),
+        pushback_count: Number(random() < 0.2),
+        failed_tool_calls: Number(random() < 0.1),
+        tokens_used: 1000 * Math.exp(2 * tail()),
+      })),
+    }));
+    return new Simulation(pool, 1);
+  }
+
+  it('few reports raise a false alarm, and few comparisons say worse', async () => {
+    const simulator = await simulation();
+    expect(rateOf(600, () => simulator.raisesAlert(simulator.draw(15)))).toBeLessThanOrEqual(0.025);
+    expect(rateOf(200, () => simulator.raisesAlert(simulator.draw(250, NO_CHANGE, 20)))).toBeLessThanOrEqual(0.025);
+    expect(
+      rateOf(600, () => simulator.compare(40, 6).metrics.some(({ verdict }) => verdict === 'worse')),
+    ).toBeLessThanOrEqual(0.025);
+  });
+
+  it('a slide and a step of one standard deviation are found', async () => {
+    const simulator = await simulation();
+    const trend = (effect: typeof SLIDE) => simulator.drift(simulator.draw(100, effect))[0];
+    expect(rateOf(150, () => trend(SLIDE).status === 'degrading')).toBeGreaterThanOrEqual(0.6);
+    expect(rateOf(100, () => Math.abs((trend(STEP).step?.session ?? 0) - 51) <= 10)).toBeGreaterThanOrEqual(0.8);
+  });
+});
