@@ -18,7 +18,7 @@ const common = {
 };
 await build({
   ...common,
-  entryPoints: { chores: 'src/cli/background-jobs-main.ts', worker: 'src/scan/worker.ts' },
+  entryPoints: { 'background-jobs': 'src/cli/background-jobs-main.ts', worker: 'src/scan/worker.ts' },
   splitting: true,
   format: 'esm',
   banner: {

@@ -5,58 +5,79 @@ export type { SessionRow, TaskRow } from './analysis/row-schema.ts';
 export type { Trend } from './analysis/trend.ts';
 export { UserError } from './base/errors.ts';
 export { type SettingsInput, settingsJsonSchema } from './config/schema.ts';
-export type { RewardOptions } from './features/agent/episodes.ts';
-export { type Friction, frictionReport } from './features/agent/friction.ts';
-export { type Grades, gradeSessions } from './features/agent/grade.ts';
-export { type LessonEffects, lessonEffects } from './features/agent/lessons.ts';
-export { type NextCategoryResult, type NextOptions, nextCategory } from './features/agent/next.ts';
-export type { GradeOptions } from './features/agent/sessions-to-grade.ts';
-export { type TagResult, tagSession } from './features/agent/tag.ts';
-export { type ImportedVents, importVents, type VentOptions, type VentResult, vent } from './features/agent/vent.ts';
-export { type Vitals, vitals } from './features/agent/vitals.ts';
-export { type Watchdog, watchdog } from './features/agent/watchdog.ts';
+export {
+  type Friction,
+  frictionReport,
+  type GradeOptions,
+  type Grades,
+  gradeSessions,
+  type ImportedVents,
+  importVents,
+  type LessonEffects,
+  lessonEffects,
+  type NextCategoryResult,
+  type NextOptions,
+  nextCategory,
+  type RewardOptions,
+  type TagResult,
+  tagSession,
+  type VentOptions,
+  type VentResult,
+  type Vitals,
+  vent,
+  vitals,
+  type Watchdog,
+  watchdog,
+} from './features/agent/index.ts';
 export { type CalibrateOptions, type CalibrationReport, calibrate } from './features/calibrate/index.ts';
-export type { CustomAssertion, Verification } from './features/check/compute/assertion-verdict.ts';
-export type { Verdict } from './features/check/compute/verdict.ts';
-export { type CheckOptions, type CheckReport, runChecks } from './features/check/index.ts';
+export {
+  type CheckOptions,
+  type CheckReport,
+  type CustomAssertion,
+  runChecks,
+  type Verdict,
+  type Verification,
+} from './features/check/index.ts';
 export { type DoctorOptions, type DoctorReport, doctor } from './features/doctor/index.ts';
 export { type EfficiencyReport, getEfficiency } from './features/efficiency/index.ts';
 export { listSessions, listTasks, type SessionList, type TaskList } from './features/export/index.ts';
-export { assignFailures, listUngrouped } from './features/failures/assignments.ts';
-export type { Occurrence, Pattern } from './features/failures/compute/patterns.ts';
 export {
-  type FixOptions,
-  judgeFailures,
-  mergeFailures,
-  recordFix,
-  splitFailure,
-} from './features/failures/decisions.ts';
-export { type JournalOptions, rate, reflect } from './features/failures/journal.ts';
-export {
+  assignFailures,
+  exportFailures,
   type FailureList,
+  type FixOptions,
+  importFailures,
+  type JournalOptions,
+  judgeFailures,
   type ListFailuresOptions,
   listFailures,
+  listUngrouped,
+  mergeFailures,
+  type Occurrence,
+  type Pattern,
+  rate,
+  recordFix,
+  reflect,
   searchFailures,
   showFailure,
-} from './features/failures/list.ts';
-export { exportFailures, importFailures } from './features/failures/transfer.ts';
+  splitFailure,
+} from './features/failures/index.ts';
 export { type HealthReport, type HealthReportOptions, healthReport } from './features/health/index.ts';
-export type { ClassifyOptions } from './features/labels/classify.ts';
-export { type Evaluation, evaluateSignals } from './features/labels/evaluate.ts';
 export {
+  type ClassifyOptions,
+  type Evaluation,
+  evaluateSignals,
   type LabelOptions,
   type LabelResult,
   type LabelTarget,
-  labelMessage,
-  removeLabel,
-} from './features/labels/label.ts';
-export {
   type ListedMessage,
   type ListSignalsOptions,
+  labelMessage,
   listSignals,
+  removeLabel,
   type SignalList,
-} from './features/labels/list-signals.ts';
-export { type Receipt, toReceipt } from './features/receipt/compute.ts';
+} from './features/labels/index.ts';
+export { type Receipt, toReceipt } from './features/receipt/index.ts';
 export { type ScoreOptions, type ScoreResult, scorePaths, scoreSession } from './features/score/index.ts';
 export { type SimilarOptions, type SimilarTasks, similarTasks } from './features/similar/index.ts';
 export {
@@ -64,11 +85,19 @@ export {
   applyRules,
   type RuleApplyResult,
   type RuleUndoResult,
+  type Suggestions,
+  type SuggestOptions,
+  suggestRules,
   undoRules,
-} from './features/suggest/apply-rules.ts';
-export { type Suggestions, type SuggestOptions, suggestRules } from './features/suggest/suggest.ts';
-export { type CompareOptions, type CompareReport, compareSessions } from './features/trends/compare.ts';
-export { type DriftOptions, type DriftReport, detectDrift } from './features/trends/drift.ts';
+} from './features/suggest/index.ts';
+export {
+  type CompareOptions,
+  type CompareReport,
+  compareSessions,
+  type DriftOptions,
+  type DriftReport,
+  detectDrift,
+} from './features/trends/index.ts';
 export type { Finding, SessionMetrics, SignalMetrics, StepMetrics, TaskMetrics } from './metrics/schema.ts';
 export type { ReportOptions } from './query/report.ts';
 export type { Signal } from './signals/signal.ts';

@@ -1,7 +1,6 @@
 import { withScores } from '../metrics/rescore.ts';
 import type { Scorer, SessionSummary, SignalMetrics } from '../metrics/schema.ts';
 import { givesSameScores } from '../metrics/scorer.ts';
-
 import type { Labels } from '../signals/labels.ts';
 
 export function applyLabel(message: SignalMetrics, labels: Labels): SignalMetrics {

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-
 import type { DriftContext, RulesRevision } from '../analysis/confounders.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { causeOf } from '../base/errors.ts';

@@ -72,7 +72,7 @@ export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
 }
 
 /** A stored session scored afresh; null unless its transcript still holds all of it. */
-export async function rescoreStored(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
+async function rescoreStored(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
   for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, [], 'own'))
     if (metrics && containsSession(metrics, session)) return withStoredTestResults(metrics, [session]);
   return null;

@@ -1,6 +1,5 @@
 import type { Unit } from '../analysis/units.ts';
 import type { Filters } from '../analysis/window.ts';
-import type { TimelineChange } from '../features/health/compute/changes.ts';
 import type { Block } from './blocks.ts';
 import type { Column, Text, Tone } from './page.ts';
 
@@ -106,4 +105,11 @@ export interface InitialData {
   /** The names of the parts in each pack. */
   packs: string[][];
   live: { days: number; newest_task: string | null } | null;
+}
+
+/** Something that a reader would want to see beside a trend. */
+export interface TimelineChange {
+  what: 'model' | 'rule';
+  time: number;
+  description: string;
 }

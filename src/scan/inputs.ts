@@ -8,7 +8,6 @@ import { defaultLogPaths } from '../sources/registry.ts';
 import { withTrials } from '../sources/results/trials.ts';
 import { treeFingerprint } from '../store/fingerprint.ts';
 import { HookFolder } from '../store/hook-folder.ts';
-
 import { STANDARD_INPUT } from '../workspace/standard-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
 import { detectAntipatterns } from '../antipatterns/detect.ts';
-
 import { UserError } from '../base/errors.ts';
 import { withRedactedExcerpts } from '../metrics/safe-excerpts.ts';
 import type { SessionMetrics } from '../metrics/schema.ts';

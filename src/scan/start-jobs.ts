@@ -24,7 +24,7 @@ export interface BackgroundJobs {
 
 /** The work goes on when the hook stops waiting, or is killed. */
 export async function startJobs(jobs: BackgroundJobs, shouldWait: boolean, env: Environment): Promise<void> {
-  const program = fileURLToPath(packageFileUrl('dist/bundle/chores.js'));
+  const program = fileURLToPath(packageFileUrl('dist/bundle/background-jobs.js'));
   const options = { env, detached: true, stdio: 'ignore', windowsHide: true } as const;
   const child = spawn(process.execPath, [program, JSON.stringify(jobs)], options);
   await once(child, 'spawn');

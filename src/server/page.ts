@@ -1,10 +1,8 @@
 import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { type HealthViews, withHealthViews } from '../features/health/filtered-reports.ts';
-import { htmlChunks } from '../features/health/view/html/document.ts';
-import { sessionDetails } from '../features/health/view/html/session-details.ts';
-import { buildReportView } from '../features/health/view/html/view.ts';
-import { toReceipt } from '../features/receipt/compute.ts';
+import { type HealthViews, withHealthViews } from '../features/health/index.ts';
+import { buildReportView, htmlChunks, sessionDetails } from '../features/health/view.ts';
+import { toReceipt } from '../features/receipt/index.ts';
 import type { ReportOptions } from '../query/report.ts';
 import type { Folders } from '../render/figures.ts';
 import { pageAssets } from '../workspace/package-files.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { sessionRowSchema } from '../analysis/row-schema.ts';
-import { STATES } from '../features/failures/compute/patterns.ts';
+import { STATES } from '../features/failures/index.ts';
 import { metricsSchema, scorerSchema } from '../metrics/schema.ts';
 
 // For the OpenAPI document: the keys that most callers want. The manual has the rest, and a release may add more.

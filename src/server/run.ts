@@ -1,7 +1,7 @@
 import { UserError } from '../base/errors.ts';
 import { plural } from '../base/excerpt.ts';
 import { dataFolder } from '../config/locations.ts';
-import { listFailures } from '../features/failures/list.ts';
+import { listFailures } from '../features/failures/index.ts';
 import type { ReportOptions } from '../query/report.ts';
 import { newToken, storedToken } from '../store/serve-token.ts';
 import type { CommonFlags } from '../terminal/flags.ts';

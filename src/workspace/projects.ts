@@ -14,7 +14,6 @@ import {
   worktreesOf,
 } from '../config/repository.ts';
 import { aliasedName, aliasOf, projectOf } from '../session/project.ts';
-
 import type { Environment } from '../sources/format.ts';
 import type { Engines } from './engines.ts';
 

@@ -13,12 +13,12 @@ const MIN_MESSAGES_PER_SECOND = 5000;
 // Runs in a fresh process on the built code, so that nothing is warm.
 const BENCHMARK_SCRIPT = `
   import { readFileSync } from 'node:fs';
-  import { BuiltinParts } from './pipeline/models.js';
+  import { BuiltinModelData } from './workspace/models.js';
   import { openCache } from './store/cache-database.js';
   const messages = JSON.parse(readFileSync(0, 'utf8'));
   const cache = openCache(process.env.OBS_HOME, true);
   const started = performance.now();
-  const classifier = new BuiltinParts([], cache).fitted();
+  const classifier = new BuiltinModelData([], cache).fitted();
   // Some tables are built for the first message.
   await classifier.classify(messages.slice(0, 1));
   const loaded = performance.now();

@@ -3,7 +3,7 @@ import { localDate } from '../../analysis/window.ts';
 import { plural } from '../../base/excerpt.ts';
 import { DAY } from '../../base/time.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../../query/report.ts';
-import { withUpdatedCorpus } from '../failures/corpus.ts';
+import { withUpdatedCorpus } from '../failures/index.ts';
 import {
   type FrictionByOwner,
   type FrictionCost,

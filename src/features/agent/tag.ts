@@ -6,7 +6,7 @@ import { findSession } from '../../query/lookup.ts';
 import { runningSession } from '../../sources/running-session.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
-import { type JournalOptions, recentSession } from '../failures/journal.ts';
+import { type JournalOptions, recentSession } from '../failures/index.ts';
 import { knownCategories, loadSessionNotes } from './episodes.ts';
 
 export interface TagResult {

@@ -58,7 +58,7 @@ function ventEntry(record: Pick<Entry, 'id' | 'at'>, text: string, owner: Owner 
 async function resolveTaskRef(options: VentOptions): Promise<TaskRef> {
   const { session, agent, env = process.env } = options;
   if (session !== undefined && looksLikePath(session))
-    return (await import('../failures/journal.ts')).withNoteLocation(options, async (taskRef) => taskRef);
+    return (await import('../failures/index.ts')).withNoteLocation(options, async (taskRef) => taskRef);
   const cwd = resolve(options.cwd ?? '.');
   const running = runningSession(env, agent);
   const isOwn = session === undefined || session === running?.id;

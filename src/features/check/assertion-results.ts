@@ -5,8 +5,7 @@ import type { Entry } from '../../lessons/records.ts';
 import type { SessionSummary } from '../../metrics/schema.ts';
 import type { ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { assertionEntries } from '../failures/compute/capture.ts';
-import { saveFailedAssertions } from '../failures/report-failures.ts';
+import { assertionEntries, saveFailedAssertions } from '../failures/index.ts';
 import { assertionVerdict, type CustomAssertion, runCustomAssertion } from './compute/assertion-verdict.ts';
 import type { Verdict } from './compute/verdict.ts';
 

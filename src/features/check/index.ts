@@ -20,7 +20,7 @@ import {
 import { findUnjudged } from '../../query/unjudged.ts';
 import { readJobResults } from '../../scan/job-results.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { billedTokensOf, efficiencyOf } from '../efficiency/compute.ts';
+import { billedTokensOf, efficiencyOf } from '../efficiency/index.ts';
 import { judgeAssertions } from './assertion-results.ts';
 import { readBaseline, writeBaseline } from './baseline-file.ts';
 import type { CustomAssertion } from './compute/assertion-verdict.ts';
@@ -37,6 +37,9 @@ import { compileGuard } from './compute/guard.ts';
 import type { LazyReports } from './compute/guard-metric.ts';
 import { judgeWithGaps, resultsVerdict, unansweredVerdicts, unjudgedVerdicts } from './compute/run-verdicts.ts';
 import { overallStatus, type Status, type Verdict } from './compute/verdict.ts';
+
+export type { CustomAssertion, Verification } from './compute/assertion-verdict.ts';
+export type { Verdict } from './compute/verdict.ts';
 
 export interface CheckOptions extends ReportOptions {
   /** The path of a baseline to compare with. */

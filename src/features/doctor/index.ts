@@ -6,7 +6,7 @@ import { type SettingOrigin, traceSettings } from '../../config/origins.ts';
 import { settingsSources } from '../../config/settings.ts';
 import { checkStore, type StoreStatus } from '../../store/store-status.ts';
 import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
-import { type HookSurvey, surveyHooks } from '../live/hooks/survey.ts';
+import { type HookSurvey, surveyHooks } from '../live/index.ts';
 import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
 
 /** Someone who runs obs once a month would miss these. */

@@ -2,7 +2,7 @@ import { plural, withCommas } from '../../base/excerpt.ts';
 import type { SettingOrigin } from '../../config/origins.ts';
 import { shortPath } from '../../render/figures.ts';
 import { type Page, rightAligned, type Text, withTone } from '../../render/page.ts';
-import { renderHookStatus } from '../live/view/hooks.ts';
+import { renderHookStatus } from '../live/view.ts';
 import type { AgentSurvey } from './agent-survey.ts';
 import type { DoctorReport } from './index.ts';
 

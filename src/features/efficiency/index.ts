@@ -10,6 +10,8 @@ import {
 } from '../../query/report.ts';
 import { type Efficiency, efficiencyOf } from './compute.ts';
 
+export { billedTokensOf, type Efficiency, efficiencyOf } from './compute.ts';
+
 export interface EfficiencyReport extends Scope, Efficiency, Completeness {}
 
 /** Where the tokens went, what was billed, and how much of it was waste. */

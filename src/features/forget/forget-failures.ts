@@ -1,7 +1,7 @@
 import type { Entry } from '../../lessons/records.ts';
 import { removeEntries } from '../../store/erase-entries.ts';
 import { withCorpus } from '../../store/failure-corpus.ts';
-import { entryWithId } from '../failures/list.ts';
+import { entryWithId } from '../failures/index.ts';
 
 export interface ForgottenEntry {
   /** An entry's or a rating's id. */

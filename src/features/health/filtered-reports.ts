@@ -9,11 +9,11 @@ import { bySession, GROUPINGS, type SessionWork } from '../../analysis/session-w
 import { FILTER_NAMES, type Filters } from '../../analysis/window.ts';
 import { driftContextFor } from '../../query/drift-context.ts';
 import { withSelection } from '../../query/report.ts';
-import { filterListedPatterns } from '../failures/compute/patterns.ts';
-import { corpusForHealth } from '../failures/report-failures.ts';
-import { type Receipt, toReceipt } from '../receipt/compute.ts';
-import { changesDuring, type TimelineChange } from './compute/changes.ts';
-import { type HealthInputs, type HealthReport, type HealthReportOptions, healthReportOf, trendsOf } from './index.ts';
+import type { TimelineChange } from '../../render/page-data.ts';
+import { corpusForHealth, filterListedPatterns } from '../failures/index.ts';
+import { type Receipt, toReceipt } from '../receipt/index.ts';
+import { changesDuring } from './compute/changes.ts';
+import { type HealthInputs, type HealthReport, type HealthReportOptions, healthReportOf, trendsOf } from './report.ts';
 
 /** A health report with what its charts and its table of sessions need. */
 export interface HealthView {

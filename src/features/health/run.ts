@@ -5,7 +5,7 @@ import { finishCommand, folders, hadInput, printReport } from '../../terminal/pr
 import { printNotice } from '../../terminal/prompts.ts';
 import { withRunOptions } from '../../terminal/run-options.ts';
 import { pageAssets } from '../../workspace/package-files.ts';
-import { type HealthReport, type HealthReportOptions, healthReport } from './index.ts';
+import { type HealthReport, type HealthReportOptions, healthReport } from './report.ts';
 import { healthMarkdown } from './view/markdown.ts';
 import { renderHealth } from './view/text.ts';
 

@@ -3,6 +3,8 @@ import { loadFullSession } from '../../query/lookup.ts';
 import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts';
 import { type Receipt, toReceipt } from './compute.ts';
 
+export { type Receipt, toReceipt } from './compute.ts';
+
 export interface ReceiptOptions extends CommonOptions {
   /** Only this task, counting from 1. */
   task?: number;

@@ -24,7 +24,7 @@ import { readMetricsFile } from '../../store/metrics-folder.ts';
 import type { LocalProject } from '../../workspace/projects.ts';
 import { sessionAccessFor } from '../../workspace/session-access.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
-import { FailureCollector, type PatternSummary } from '../failures/report-failures.ts';
+import { FailureCollector, type PatternSummary } from '../failures/index.ts';
 import { OutFolder, writeCopyBeside } from './metrics-copies.ts';
 
 export interface ScoreOptions extends CommonOptions {

@@ -13,7 +13,7 @@ import { type Page, withTone } from '../../render/page.ts';
 import { fitnessWithTarget, renderScorecard } from '../../render/scorecard.ts';
 import { footnotes, intentText, renderWorthReading } from '../../render/sections.ts';
 import { meanFitness } from '../../scoring/score-task.ts';
-import { renderPatternSummaries } from '../failures/view/patterns.ts';
+import { renderPatternSummaries } from '../failures/view.ts';
 import type { ScoreResult } from './index.ts';
 
 const MAX_LISTED = 100;

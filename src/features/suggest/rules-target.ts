@@ -8,9 +8,7 @@ import type { Entry } from '../../lessons/records.ts';
 import { ranInRepository } from '../../query/drift-context.ts';
 import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { filterListedPatterns, type PatternWithEntries } from '../failures/compute/patterns.ts';
-import type { OpenCorpus } from '../failures/corpus.ts';
-import { findPattern } from '../failures/list.ts';
+import { filterListedPatterns, findPattern, type OpenCorpus, type PatternWithEntries } from '../failures/index.ts';
 
 /** A rules file, and the lessons that may go into it. */
 export interface RulesTarget {

@@ -14,10 +14,15 @@ import {
   withTextEnabled,
 } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Pattern, PatternWithEntries } from '../failures/compute/patterns.ts';
-import { usualChecks } from '../failures/compute/usual-checks.ts';
-import { type OpenCorpus, rarityOf } from '../failures/corpus.ts';
-import { findPattern, withFailures } from '../failures/list.ts';
+import {
+  findPattern,
+  type OpenCorpus,
+  type Pattern,
+  type PatternWithEntries,
+  rarityOf,
+  usualChecks,
+  withFailures,
+} from '../failures/index.ts';
 import { asRuleLine, draftRule } from './compute/draft.ts';
 import { insertRules } from './compute/insert-rules.ts';
 import { policyGuardFor, WELL_KNOWN_PROGRAMS } from './compute/policy-guard.ts';

@@ -2,7 +2,7 @@ import { plural } from '../../base/excerpt.ts';
 import { shortPath } from '../../render/figures.ts';
 import { clip, type Page, withTone } from '../../render/page.ts';
 import { footnotes, renderDiff } from '../../render/sections.ts';
-import { renderLocation, stateText } from '../failures/view/patterns.ts';
+import { renderLocation, stateText } from '../failures/view.ts';
 import type { RuleApplyResult, RuleUndoResult } from './apply-rules.ts';
 import type { PolicyGuard } from './compute/policy-guard.ts';
 import type { Suggestion } from './compute/suggestion.ts';

@@ -21,7 +21,7 @@ import {
 } from '../../query/report.ts';
 import { normaliseFolder } from '../../session/project.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type SidePair, splitAt, splitByName, splitByRevision } from './compute.ts';
+import { type SidePair, splitAt, splitByName, splitByRevision } from './compute/sides.ts';
 
 const COMPARE_MODES = ['date', 'commit', 'rules', 'models', 'agents', 'versions', 'projects'] as const;
 const GROUPING_OF = { models: 'model', agents: 'agent', versions: 'version', projects: 'project' } as const;

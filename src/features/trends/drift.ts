@@ -7,7 +7,7 @@ import { GROUPINGS, type Grouping } from '../../analysis/session-work.ts';
 import { UserError } from '../../base/errors.ts';
 import { driftContextFor } from '../../query/drift-context.ts';
 import { type Completeness, completenessOf, type ReportOptions, withSelection } from '../../query/report.ts';
-import { saveAlerts } from '../failures/report-failures.ts';
+import { saveAlerts } from '../failures/index.ts';
 
 export interface DriftOptions extends ReportOptions {
   /** By default project, agent and model, as in the health report. */

@@ -5,7 +5,7 @@ import { round, shareOf, totalOfKnown } from '../../../base/numbers.ts';
 import { OWNERS, type Owner } from '../../../lessons/owners.ts';
 import type { Entry } from '../../../lessons/records.ts';
 import { refersToSession } from '../../../metrics/session-notes.ts';
-import type { PatternWithEntries, State } from '../../failures/compute/patterns.ts';
+import type { PatternWithEntries, State } from '../../failures/index.ts';
 
 export const REPEAT_WINDOW_MS = 600_000;
 /** A log that was scored while its agent was venting ends just before the vent. */

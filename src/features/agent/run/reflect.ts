@@ -2,10 +2,8 @@ import { shortDigest } from '../../../base/digest.ts';
 import type { CommonFlags } from '../../../terminal/flags.ts';
 import { printResult } from '../../../terminal/print.ts';
 import { withRunOptions } from '../../../terminal/run-options.ts';
-import type { JournalOptions } from '../../failures/journal.ts';
-import { reflect } from '../../failures/journal.ts';
-import { searchFailures } from '../../failures/list.ts';
-import { renderSearch } from '../../failures/view/patterns.ts';
+import { type JournalOptions, reflect, searchFailures } from '../../failures/index.ts';
+import { renderSearch } from '../../failures/view.ts';
 
 type Flags = CommonFlags & JournalOptions & { cause?: string; text?: boolean };
 

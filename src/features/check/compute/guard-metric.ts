@@ -3,7 +3,7 @@ import type { TrendSeries } from '../../../analysis/drift.ts';
 import type { Measure } from '../../../analysis/measures.ts';
 import type { Unit } from '../../../analysis/units.ts';
 import type { Scorer } from '../../../metrics/schema.ts';
-import type { Efficiency } from '../../efficiency/compute.ts';
+import type { Efficiency } from '../../efficiency/index.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
 /** A mean over less than this share of the work does not speak for all of it. */

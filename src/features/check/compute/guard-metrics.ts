@@ -9,7 +9,7 @@ import { UserError } from '../../../base/errors.ts';
 import { argMax, total } from '../../../base/numbers.ts';
 import type { TaskSummary } from '../../../metrics/schema.ts';
 import { isSuccess, OUTCOMES, type Outcome } from '../../../tasks/task.ts';
-import type { Efficiency } from '../../efficiency/compute.ts';
+import type { Efficiency } from '../../efficiency/index.ts';
 import { ALL_ANTIPATTERNS, antipatternMetric } from './antipattern-metric.ts';
 import { tasksWithOutcome } from './evidence.ts';
 import { type GuardMetric, type MetricReading, MIN_COVERAGE } from './guard-metric.ts';

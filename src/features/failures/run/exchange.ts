@@ -1,6 +1,5 @@
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-
 import { causeOf, UserError } from '../../../base/errors.ts';
 import { plural } from '../../../base/excerpt.ts';
 import type { ReportOptions } from '../../../query/report.ts';

@@ -3,19 +3,13 @@ import type { SessionWork } from '../../../analysis/session-work.ts';
 import { localDate } from '../../../analysis/window.ts';
 import { groupBy, mostCommon } from '../../../base/group.ts';
 import { clamp } from '../../../base/numbers.ts';
-import type { RecordedFix } from '../../failures/report-failures.ts';
+import type { TimelineChange } from '../../../render/page-data.ts';
+import type { RecordedFix } from '../../failures/index.ts';
 
 /** A model is judged on this many sessions, and on more in a long series, so that trying one out is no change. */
 const MIN_LOOKAHEAD = 5;
 const MAX_LOOKAHEAD = 200;
 const LOOKAHEAD_DIVISOR = 20;
-
-/** Something that a reader would want to see beside a trend. */
-export interface TimelineChange {
-  what: 'model' | 'rule';
-  time: number;
-  description: string;
-}
 
 /** Where another model becomes that of most sessions. The work is oldest first. */
 function modelChanges(work: SessionWork[]): TimelineChange[] {

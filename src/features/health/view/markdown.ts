@@ -5,7 +5,7 @@ import { type Folders, fitnessText, shortId } from '../../../render/figures.ts';
 import { markdownOf } from '../../../render/markdown.ts';
 import { type PageWriter, rightAligned } from '../../../render/page.ts';
 import { intentText } from '../../../render/sections.ts';
-import type { HealthReport } from '../index.ts';
+import type { HealthReport } from '../report.ts';
 import { renderHealth } from './text.ts';
 
 const INTENT_LENGTH = 100;

@@ -27,11 +27,10 @@ import {
 } from '../../../render/sections.ts';
 import { groupTrends, renderAlerts, slopeText, TREND_STATUS_TEXTS, trendText } from '../../../render/trend.ts';
 import { OUTCOMES } from '../../../tasks/task.ts';
-import { renderPatternSummaries } from '../../failures/view/patterns.ts';
-import { averagesText, ratingText } from '../../failures/view/results.ts';
+import { averagesText, ratingText, renderPatternSummaries } from '../../failures/view.ts';
 import type { Health } from '../compute/health.ts';
 import type { RecentFigures } from '../compute/recent.ts';
-import type { HealthReport } from '../index.ts';
+import type { HealthReport } from '../report.ts';
 
 const MAX_ANTIPATTERNS = 5;
 const OTHER_SCORER_MARK = '†';

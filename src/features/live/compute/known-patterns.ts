@@ -6,7 +6,7 @@ import { InstructionIndex } from '../../../lessons/instruction-index.ts';
 import type { Teaching } from '../../../lessons/teaching.ts';
 import { isRoutineRequest, type Rarity, type Terms, termsOf } from '../../../lessons/terms.ts';
 import { redactPatterns } from '../../../redaction/patterns.ts';
-import type { Pattern, PatternWithEntries } from '../../failures/compute/patterns.ts';
+import type { Pattern, PatternWithEntries } from '../../failures/index.ts';
 import type { Nudge } from './nudges.ts';
 
 /** Each costs a hook time, and a pattern's wordings repeat. */

@@ -9,7 +9,7 @@ import type { Environment } from '../../../sources/format.ts';
 import { liveTranscript } from '../../../sources/live-transcript.ts';
 import { type EndedSession, HookFolder } from '../../../store/hook-folder.ts';
 import { type CommonOptions, withWorkspace } from '../../../workspace/workspace.ts';
-import { withUpdatedCorpus } from '../../failures/corpus.ts';
+import { withUpdatedCorpus } from '../../failures/index.ts';
 import { scoreStreaming } from '../../score/index.ts';
 import { knownPatterns } from '../compute/known-patterns.ts';
 import { snapshotOfTranscript } from '../follower.ts';

@@ -5,8 +5,8 @@ import { jsonText } from '../../../terminal/messages.ts';
 import { pageText, printPage } from '../../../terminal/print.ts';
 import { withRunOptions } from '../../../terminal/run-options.ts';
 import { Screen, untilStopped } from '../../../terminal/screen.ts';
-import { emptyWatchMessage, type WatchEvent, type WatchState, watchSession } from '../index.ts';
 import { feedRow, renderDashboard } from '../view/dashboard.ts';
+import { emptyWatchMessage, type WatchEvent, type WatchState, watchSession } from '../watch.ts';
 
 interface WatchFlags extends CommonFlags {
   once?: boolean;

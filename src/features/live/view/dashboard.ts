@@ -10,7 +10,7 @@ import { fitnessWithTarget, signalsText } from '../../../render/scorecard.ts';
 import { componentBars, sessionHeading } from '../../../render/sections.ts';
 import { isPushback } from '../../../signals/signal.ts';
 import { type Snapshot, shouldAlert } from '../compute/snapshot.ts';
-import type { WatchEvent, WatchState } from '../index.ts';
+import type { WatchEvent, WatchState } from '../watch.ts';
 import { riskText } from './status-line.ts';
 
 /** The indent, and the widest label with its gap. */

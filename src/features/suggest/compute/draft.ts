@@ -2,8 +2,7 @@ import { oneLine } from '../../../base/excerpt.ts';
 import { RUN_CHECKS } from '../../../lessons/common-lessons.ts';
 import { SECTIONS, type Section } from '../../../lessons/kinds.ts';
 import { type Rarity, termsOf } from '../../../lessons/terms.ts';
-import type { PatternWithEntries } from '../../failures/compute/patterns.ts';
-import { bestWording } from '../../failures/compute/wording.ts';
+import { bestWording, type PatternWithEntries } from '../../failures/index.ts';
 import { SECTION_WORDS } from './rules-text.ts';
 
 export interface RuleDraft {

@@ -2,8 +2,7 @@ import type { CustomRule } from '../../../antipatterns/custom-rule.ts';
 import type { Guard } from '../../../config/check-schema.ts';
 import { matchesCommand } from '../../../session/patterns.ts';
 import { parseShell } from '../../../session/shell.ts';
-import type { PatternWithEntries } from '../../failures/compute/patterns.ts';
-import { guardRuleId } from '../../failures/compute/topics.ts';
+import { guardRuleId, type PatternWithEntries } from '../../failures/index.ts';
 
 /** Settings that make `obs check` fail when the trace shows the rule broken. */
 export interface PolicyGuard {

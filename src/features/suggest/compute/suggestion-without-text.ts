@@ -1,5 +1,4 @@
-import type { PatternWithEntries } from '../../failures/compute/patterns.ts';
-import { patternWithoutText } from '../../failures/compute/without-text.ts';
+import { type PatternWithEntries, patternWithoutText } from '../../failures/index.ts';
 import type { Suggestion } from './suggestion.ts';
 
 /** A rule stays only where obs wrote it. Any other is a person's words or an agent's command. */

@@ -4,7 +4,7 @@ import type { DecisionHistory } from '../../../lessons/decision-history.ts';
 import type { Section } from '../../../lessons/kinds.ts';
 import type { EntrySource } from '../../../lessons/records.ts';
 import { MAX_SENTENCE_LENGTH } from '../../../lessons/user-sentences.ts';
-import type { Occurrence, Pattern, PatternWithEntries } from '../../failures/compute/patterns.ts';
+import type { Occurrence, Pattern, PatternWithEntries } from '../../failures/index.ts';
 import type { PolicyGuard } from './policy-guard.ts';
 import type { RelatedRule } from './related-rules.ts';
 

@@ -7,10 +7,9 @@ import { valueText } from '../../../../analysis/value-text.ts';
 import { addDays, startOfDay } from '../../../../analysis/window.ts';
 import { capitalise, plural } from '../../../../base/excerpt.ts';
 import { roundSignificant } from '../../../../base/numbers.ts';
-import type { Chart } from '../../../../render/page-data.ts';
+import type { Chart, TimelineChange } from '../../../../render/page-data.ts';
 import { fitText, slopeText, TREND_STATUS_TEXTS, trendFigures } from '../../../../render/trend.ts';
-import type { TimelineChange } from '../../compute/changes.ts';
-import type { HealthReport } from '../../index.ts';
+import type { HealthReport } from '../../report.ts';
 
 const PERIOD_DAYS = { day: 1, week: 7, month: 31 };
 const TITLE_SUFFIXES: Record<string, string> = { conformance: ' (steps that succeeded)' };

@@ -4,7 +4,7 @@ import { blocksOf } from '../../../../render/blocks.ts';
 import { type Folders, fitnessText, shortId } from '../../../../render/figures.ts';
 import type { SessionDetails } from '../../../../render/page-data.ts';
 import { intentText, sessionSubtitle } from '../../../../render/sections.ts';
-import type { Receipt } from '../../../receipt/compute.ts';
+import type { Receipt } from '../../../receipt/index.ts';
 import { renderTask, renderTotals } from '../../../receipt/view.ts';
 
 const INTENT_LENGTH = 160;

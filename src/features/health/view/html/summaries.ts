@@ -15,7 +15,7 @@ import { targetComparison } from '../../../../render/scorecard.ts';
 import { TREND_STATUS_TEXTS } from '../../../../render/trend.ts';
 import { COMPONENTS } from '../../../../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../../../../tasks/task.ts';
-import type { HealthReport } from '../../index.ts';
+import type { HealthReport } from '../../report.ts';
 
 const OUTCOME_TONES: Record<Outcome, Tone> = {
   verified: 'good',

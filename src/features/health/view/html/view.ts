@@ -6,7 +6,7 @@ import { blocksOf } from '../../../../render/blocks.ts';
 import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../../../../render/figures.ts';
 import type { PatternListItem, ReportView, SessionListItem } from '../../../../render/page-data.ts';
 import { groupTrends } from '../../../../render/trend.ts';
-import { dayOf, stateText } from '../../../failures/view/patterns.ts';
+import { dayOf, stateText } from '../../../failures/view.ts';
 import type { HealthView } from '../../filtered-reports.ts';
 import { GROUP_COLUMNS, groupRow, renderCosts, renderPeriods, renderRecent } from '../text.ts';
 import { driftChart, trendChart } from './charts.ts';

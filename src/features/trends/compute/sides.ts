@@ -1,9 +1,9 @@
-import type { ComparisonSide } from '../../analysis/comparison.ts';
-import type { RulesRevision } from '../../analysis/confounders.ts';
-import type { TaskInSession } from '../../analysis/distinct-tasks.ts';
-import { bySession, GROUPINGS, type Grouping, groupNames, type SessionWork } from '../../analysis/session-work.ts';
-import { localDate } from '../../analysis/window.ts';
-import { UserError } from '../../base/errors.ts';
+import type { ComparisonSide } from '../../../analysis/comparison.ts';
+import type { RulesRevision } from '../../../analysis/confounders.ts';
+import type { TaskInSession } from '../../../analysis/distinct-tasks.ts';
+import { bySession, GROUPINGS, type Grouping, groupNames, type SessionWork } from '../../../analysis/session-work.ts';
+import { localDate } from '../../../analysis/window.ts';
+import { UserError } from '../../../base/errors.ts';
 
 export type SidePair = [before: ComparisonSide, after: ComparisonSide];
 

@@ -1,0 +1,11 @@
+export { REWARDS } from './compute/reward.ts';
+export type { RewardOptions } from './episodes.ts';
+export { type Friction, frictionReport } from './friction.ts';
+export { type Grades, gradeSessions } from './grade.ts';
+export { type LessonEffects, lessonEffects } from './lessons.ts';
+export { type NextCategoryResult, type NextOptions, nextCategory } from './next.ts';
+export type { GradeOptions } from './sessions-to-grade.ts';
+export { type TagResult, tagSession } from './tag.ts';
+export { type ImportedVents, importVents, type VentOptions, type VentResult, vent } from './vent.ts';
+export { type Vitals, vitals } from './vitals.ts';
+export { type Watchdog, watchdog } from './watchdog.ts';

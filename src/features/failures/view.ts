@@ -1,0 +1,2 @@
+export { dayOf, renderLocation, renderPatternSummaries, renderSearch, stateText } from './view/patterns.ts';
+export { averagesText, ratingText } from './view/results.ts';

@@ -1,0 +1,1 @@
+export { renderHookStatus } from './view/hooks.ts';

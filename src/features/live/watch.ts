@@ -1,0 +1,173 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { coverageNotes } from '../../analysis/notes.ts';
+import { causeOf, UserError } from '../../base/errors.ts';
+import { withoutText } from '../../metrics/transcript-text.ts';
+import { type RecentSession, recentSessions } from '../../query/recent-sessions.ts';
+import { NO_ANSWER } from '../../scan/score-many.ts';
+import { transcriptKey } from '../../scan/store-scored.ts';
+import { liveTranscript } from '../../sources/live-transcript.ts';
+import { defaultLogPaths } from '../../sources/registry.ts';
+import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
+import { type FeedEvent, type LiveScore, liveScoreOf } from './compute/feed.ts';
+import type { Snapshot } from './compute/snapshot.ts';
+import { SessionFollower } from './follower.ts';
+import { NewSessionDetector, type NextSession } from './new-session-detector.ts';
+
+/** Change notices fail silently on network and container mounts, and asking for a file's size costs next to nothing. */
+const POLL_INTERVAL_MS = 100;
+
+type WatchEventData =
+  | FeedEvent
+  | { event: 'session'; source: string; project: string | null; agent: string; target: number }
+  | { event: 'recent'; sessions: RecentSession[] }
+  | { event: 'trouble'; source: string; message: string }
+  | ({ event: 'end'; notes: string[] } & LiveScore);
+
+/** `past` marks what the log already held when it was opened. */
+export type WatchEvent = WatchEventData & { session_id: string | null; past?: true };
+
+export interface WatchState {
+  /** Null while there is no session to follow. */
+  source: string | null;
+  snapshot: Snapshot | null;
+  target: number;
+  recent: RecentSession[] | null;
+  /** Why the transcript cannot be read just now. */
+  trouble: string | null;
+}
+
+export interface WatchOptions extends CommonOptions {
+  /** False leaves transcript text out. */
+  text?: boolean;
+  /** Ends the watch, after a last look. */
+  signal: AbortSignal;
+  onUpdate(events: WatchEvent[], state: WatchState): void;
+}
+
+class SessionWatcher {
+  readonly state: WatchState;
+  follower: SessionFollower | null = null;
+  private readonly workspace: Workspace;
+  private readonly options: WatchOptions;
+  private readonly followers: Map<string, SessionFollower> = new Map();
+  private sessionId: string | null = null;
+  private isPast: boolean = false;
+
+  constructor(workspace: Workspace, options: WatchOptions) {
+    this.workspace = workspace;
+    this.options = options;
+    this.state = { source: null, snapshot: null, target: workspace.settings.target, recent: null, trouble: null };
+  }
+
+  async follow({ transcript, isNew }: NextSession): Promise<void> {
+    await this.end();
+    const name = transcriptKey(transcript);
+    this.follower = this.followers.get(name) ?? new SessionFollower(transcript, this.workspace);
+    this.followers.set(name, this.follower);
+    [this.sessionId, this.isPast] = [null, !isNew];
+    Object.assign(this.state, { source: transcript.path, snapshot: null, recent: null, trouble: null });
+  }
+
+  async poll(isLast: boolean = false): Promise<void> {
+    const { follower, state, isPast } = this;
+    if (!follower) return;
+    this.isPast = false;
+    const shown = state.snapshot;
+    let updates: WatchEventData[] = [];
+    try {
+      updates = await follower.poll(Date.now(), isLast);
+      if (follower.snapshot) state.trouble = null;
+    } catch (error) {
+      const message = causeOf(error);
+      if (message !== state.trouble) updates = [{ event: 'trouble', source: follower.path, message }];
+      state.trouble = message;
+    }
+    state.snapshot = follower.snapshot;
+    if (state.snapshot && state.snapshot.metrics.session_id !== this.sessionId) {
+      const { session_id, source, project, agent } = state.snapshot.metrics;
+      this.sessionId = session_id;
+      updates.unshift({ event: 'session', source, project, agent, target: state.target });
+    }
+    if (updates.length > 0 || state.snapshot !== shown) this.emit(updates, isPast);
+  }
+
+  async addRecent(logPaths: () => string[], anyProject: boolean): Promise<void> {
+    const { snapshot, recent, source } = this.state;
+    if (!snapshot || recent || source === null) return;
+    this.state.recent = [];
+    try {
+      const sessions = await recentSessions(snapshot.metrics, logPaths(), anyProject, this.workspace);
+      if (this.state.source !== source) return;
+      this.state.recent = sessions;
+      this.emit([{ event: 'recent', sessions }]);
+    } catch (error) {
+      this.workspace.warn(`the recent sessions were left out: ${causeOf(error)}`);
+    }
+  }
+
+  async end(): Promise<void> {
+    await this.poll(true);
+    const { snapshot } = this.state;
+    // Earlier, a note of a malformed line may be about one that is only half written.
+    if (snapshot) this.emit([{ event: 'end', ...liveScoreOf(snapshot), notes: coverageNotes([snapshot.metrics]) }]);
+    this.follower?.release();
+  }
+
+  emit(updates: WatchEventData[], isPast: boolean = false): void {
+    const session_id = this.state.snapshot?.metrics.session_id ?? this.sessionId;
+    const events = updates.map((each) => ({ ...each, session_id, ...(isPast && { past: true as const }) }));
+    this.options.onUpdate(events, this.state);
+  }
+}
+
+function checkIsTranscript(path: string): void {
+  try {
+    liveTranscript(path);
+  } catch (error) {
+    throw new UserError(`${path}: ${causeOf(error)}`);
+  }
+}
+
+/**
+ * Follows the transcript at a path, or else the newest session in a folder or of this project, until the signal ends it.
+ * Nothing is stored.
+ */
+export function watchSession(path: string | undefined, options: WatchOptions): Promise<WatchState> {
+  return withWorkspace(options, 'read', async (workspace) => {
+    const named = path === undefined ? null : resolve(workspace.cwd, path);
+    const file = named !== null && !statSync(named).isDirectory() ? named : null;
+    const logPaths = (): string[] => (named === null ? defaultLogPaths(workspace.env) : file ? [] : [named]);
+    if (file) checkIsTranscript(file);
+    const detector = file ? null : new NewSessionDetector(logPaths, named !== null, workspace);
+    const view: Workspace['view'] = (session) => withoutText(workspace.view(session));
+    const watch = new SessionWatcher(options.text === false ? { ...workspace, view } : workspace, options);
+    const first = file ? { transcript: { path: file }, isNew: false } : await detector?.first();
+    if (first) await watch.follow(first);
+    await watch.poll();
+    if (!watch.state.snapshot) watch.emit([]);
+
+    // Older sessions are scored between looks, so that they hold nothing up.
+    const background = [watch.addRecent(logPaths, named !== null)];
+    for (let isLast = options.signal.aborted; !isLast; ) {
+      await sleep(POLL_INTERVAL_MS);
+      isLast = options.signal.aborted;
+      const next = await detector?.next(watch.follower, Date.now(), isLast);
+      if (next) await watch.follow(next);
+      await watch.poll();
+      if (watch.state.recent === null && watch.state.snapshot)
+        background.push(watch.addRecent(logPaths, named !== null));
+    }
+    await Promise.all(background);
+    await watch.end();
+    return watch.state;
+  });
+}
+
+/** Why a watch ended with nothing to show. */
+export function emptyWatchMessage({ source, trouble }: WatchState): string {
+  return source === null
+    ? 'no session to follow in this project; give the path of a transcript'
+    : `${source}: ${trouble ?? NO_ANSWER}`;
+}

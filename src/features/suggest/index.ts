@@ -1,0 +1,2 @@
+export { type ApplyOptions, applyRules, type RuleApplyResult, type RuleUndoResult, undoRules } from './apply-rules.ts';
+export { type Suggestions, type SuggestOptions, suggestRules } from './suggest.ts';
