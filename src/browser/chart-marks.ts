@@ -2,12 +2,12 @@ import type uPlot from 'uplot';
 import type { Chart, ReportView } from '../render/page-data.ts';
 import { element } from './dom.ts';
 
-/** Closer than this many pixels, the numbers of two marks would cover each other. */
+/** Marks closer than this are merged, because their labels would overlap. */
 const MIN_GAP_PX = 34;
 
 export const CHANGE_NAMES = { model: 'Model', rule: 'Rule' } as const;
 
-/** A line at each change, with its number in the list of changes. */
+/** Draws a line at each change, labelled with its number in the list of changes. */
 export function drawMarks(plot: uPlot, layer: HTMLElement, { marks }: Chart, changes: ReportView['changes']): void {
   const clusters: { left: number; places: number[] }[] = [];
   for (const { at, change } of marks) {

@@ -5,17 +5,17 @@ import { clamp, knownValues, meanOfKnown, range } from '../base/numbers.ts';
 import type { Chart } from '../render/page-data.ts';
 
 const FONT = '11px system-ui, sans-serif';
-/** As in the terminal, a chart spans at least this many smallest effects, so that noise does not look like a cliff. */
+/** The minimum y range, in multiples of `smallestEffect`, so that noise does not look like a large change. */
 const MIN_RANGE = 6;
 const MIN_POINTS_TO_SMOOTH = 20;
 const MAX_SPARSE_SESSIONS = 2;
 
-/** A canvas knows no CSS variables, so they are read at each drawing. */
+/** A canvas cannot use CSS variables, so the colour is looked up on each draw. */
 function colour(name: string): () => string {
   return () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 }
 
-/** The mean of each point and its neighbours, on the scale on which the trend is tested. */
+/** A moving average, computed on the same scale as the trend test. */
 function smoothed({ values, unit }: Chart): (number | null)[] {
   const { to, from } = SCALES[unit];
   const radius = Math.max(3, Math.round(values.length / 16));
@@ -33,7 +33,7 @@ function rangeOf({ values, target, unit }: Chart): [number, number] {
   return [clamp(from(min - margin), 0, maxValueOf(unit)), clamp(from(max + margin), 0, maxValueOf(unit))];
 }
 
-/** uPlot would draw nine lines for each power of ten. */
+/** By default uPlot draws nine grid lines for each power of ten, which is too many. */
 function logarithmicTicks(chart: Chart): number[] {
   const [low, high] = rangeOf(chart);
   const multiples = high / low > 100 ? [1] : [1, 2, 5];
@@ -49,7 +49,7 @@ function dots(name: string, size: number): uPlot.Series.Points {
   return { show: true, size, width: 0, fill: colour(name) };
 }
 
-/** A period of a session or two among full ones would steer the eye, so the line passes it by. */
+/** The line skips a period with only one or two sessions among busier periods, because its value is mostly noise. */
 function isSparse({ sessions }: Chart, at: number): boolean {
   return (
     (sessions[at] ?? 0) <= MAX_SPARSE_SESSIONS && sessions.filter((count) => count > 2 * MAX_SPARSE_SESSIONS).length > 1

@@ -15,7 +15,7 @@ function pointText({ dates, values, sessions, unit, isByPeriod }: Chart, at: num
   return `${dates[at]}: ${valueText(values[at] ?? null, unit)}${basis}`;
 }
 
-/** `signal` ends it, once its view is replaced. */
+/** Aborting `signal` destroys the chart. That happens when the view is replaced. */
 function mount(
   container: HTMLElement,
   readout: HTMLElement,
@@ -60,7 +60,7 @@ export function chartFigure(
   const container =
     chart.dates.length > 0 && element('div', { class: 'plot', tabindex: '0', role: 'group', 'aria-label': label });
   const readout = element('p', { class: 'readout', 'aria-live': 'polite' });
-  // It can be measured only once it is in the page.
+  // The container has no size until it is attached to the page.
   if (container) queueMicrotask(() => mount(container, readout, chart, changes, signal));
   const caption = element(
     'div',

@@ -3,7 +3,7 @@ import type { Column, Text } from '../render/page.ts';
 
 export type Child = Node | Text | null | false;
 
-/** The one way into the page. A string always becomes a text node, so nothing from a transcript can be markup. */
+/** Build page content with this. Strings always become text nodes, so transcript text cannot inject markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Record<string, string> = {},
@@ -42,7 +42,7 @@ export function collapsible(summary: string, ...children: (Child | Child[])[]): 
   return element('details', {}, element('summary', {}, summary), ...children);
 }
 
-/** A table that is too wide scrolls by itself, and not the page. */
+/** A wide table gets its own scrollbar, so that the page does not scroll sideways. */
 export function table(columns: Column[], rows: Child[][]): HTMLElement {
   const styleOf = ({ align, share }: Column = {}): Record<string, string> => ({
     class: align ? 'number' : share ? 'wraps' : '',

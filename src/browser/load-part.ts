@@ -1,7 +1,7 @@
 import type { InitialData } from '../render/page-data.ts';
 
 async function fromServer(name: string): Promise<unknown> {
-  // The page's own query holds its window. The origin leaves out a user name in the address, which fetch refuses.
+  // The page's query string holds the date window. Use the origin because fetch rejects a URL with a user name.
   const response = await fetch(`${location.origin}${location.pathname}page/${name}&${location.search.slice(1)}`);
   const body = await response.json();
   if (!response.ok) throw new Error(body.error);

@@ -44,7 +44,7 @@ function show(part: string, view: ReportView | null): void {
   main.append(element('div', { class: 'grid' }, view ? sectionsOf(view, shown.ending.signal) : emptyCard(initialData)));
 }
 
-/** Brings the page in line with its address. An answer that comes after a later visit began is dropped. */
+/** Updates the page to match the URL. A response is ignored if a newer navigation has started. */
 async function navigate(): Promise<void> {
   const [navigationId, state] = [++navigationCount, currentUrlState()];
   const part = viewPartName(state);
@@ -62,7 +62,7 @@ async function navigate(): Promise<void> {
     else dialog.close();
   } catch (error) {
     if (navigationId !== navigationCount) return;
-    // What is on show would be taken for what the filters say.
+    // Clear the old view, which would otherwise look like the result for the new filters.
     if (part !== shown?.part) clear();
     const back = element('a', { href: '#?' }, 'Show everything');
     errorBox.append(element('p', { class: 'alert' }, `Could not load that: ${(error as Error).message} `, back));

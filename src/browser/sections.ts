@@ -36,7 +36,6 @@ function bars(list: Bar[], kind: string = ''): HTMLElement {
   return element('ul', { class: `bars ${kind}` }, items);
 }
 
-/** The first few, and the rest a click away. */
 function collapsibleList(kind: string, items: HTMLElement[], noun: string): Child[] {
   const rest = items.length > MAX_VISIBLE_ITEMS + 1 ? items.splice(MAX_VISIBLE_ITEMS) : [];
   return [

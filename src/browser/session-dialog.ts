@@ -13,7 +13,7 @@ export function taskSummary({ number, fitness, intent, problems }: TaskListItem)
   ];
 }
 
-/** A receipt can have thousands of steps, so it is drawn when it is opened. */
+/** A receipt can have thousands of steps, so it is not drawn until it is opened. */
 function taskDetails(task: SessionDetails['tasks'][number], isOpen: boolean): HTMLDetailsElement {
   const details = element('details', { class: 'task' }, element('summary', { class: 'task-line' }, taskSummary(task)));
   const fill = (): void => details.append(element('div', { class: 'receipt' }, drawBlocks(task.blocks)));
@@ -25,7 +25,7 @@ function taskDetails(task: SessionDetails['tasks'][number], isOpen: boolean): HT
 
 export function sessionDialog(): HTMLDialogElement {
   const dialog = element('dialog', { 'aria-labelledby': 'session-title' });
-  // Only the backdrop is the dialog's own; its content covers the rest.
+  // The content covers the whole dialog, so a click on the dialog element itself is a click on the backdrop.
   dialog.addEventListener('click', ({ target }) => target === dialog && dialog.close());
   return dialog;
 }

@@ -4,13 +4,13 @@ import type { SessionListItem } from '../render/page-data.ts';
 import { button, type Child, card, element } from './dom.ts';
 import { linkTo } from './url-state.ts';
 
-/** Only these are in the page at a time, so the number of sessions does not matter. */
+/** Only one page of rows is in the DOM at a time, so the table stays fast with many sessions. */
 const ROWS_PER_PAGE = 25;
 
 interface SessionColumn {
   title: string;
   key: keyof SessionListItem;
-  /** `minor` is hidden on a phone. */
+  /** CSS classes. `minor` columns are hidden on a phone. */
   kind: string;
   cell(line: SessionListItem): Child | Child[];
 }
@@ -43,7 +43,7 @@ const COLUMNS: SessionColumn[] = [
   },
 ];
 
-/** It outlasts a change of the filters. */
+/** Kept at module level, so that the sort order survives a filter change. */
 const order: { key: SessionColumn['key']; direction: number } = { key: 'time', direction: -1 };
 
 function filterRows(lines: SessionListItem[], query: string): SessionListItem[] {
@@ -69,7 +69,7 @@ export function sessionTable(lines: SessionListItem[]): HTMLElement {
   ];
   const headers = columns.map(({ title, key, kind }) => {
     const sort = (): void => {
-      // The first press shows the worst, the most or the newest first, and names from A.
+      // The first click puts the lowest fitness, the largest number or the newest date first, and sorts text from A.
       const defaultDirection = key === 'time' || (kind.includes('number') && key !== 'fitness') ? -1 : 1;
       order.direction = order.key === key ? -order.direction : defaultDirection;
       order.key = key;
@@ -94,7 +94,7 @@ export function sessionTable(lines: SessionListItem[]): HTMLElement {
       each.toLocaleString('en-US'),
     );
     count.textContent = page.length > 0 ? `${start}–${end} of ${all}` : 'No session fits';
-    // A disabled button would lose the keyboard's focus.
+    // Use aria-disabled, because a disabled button loses keyboard focus.
     previous.ariaDisabled = String(first === 0);
     next.ariaDisabled = String(first + ROWS_PER_PAGE >= shown.length);
   }

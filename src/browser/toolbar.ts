@@ -57,7 +57,7 @@ export function toolbar({ combinations, live }: InitialData): Toolbar {
   });
   const show = (filters: Filters): void => {
     for (const { name, select } of selects) {
-      // Only what leaves some work is offered.
+      // Offer only values that match at least one session, given the other filters.
       const matching = combinations.filter((each) =>
         FILTER_NAMES.every((other) => other === name || (filters[other] ?? each[other]) === each[other]),
       );

@@ -1,6 +1,6 @@
 import type { Filters } from '../analysis/window.ts';
 
-/** What is being looked at. It is kept in the address, so that it can be linked to and Back works. */
+/** The current filters and selection. They are kept in the URL so that links and the Back button work. */
 export interface UrlState extends Filters {
   session?: string;
   task?: string;
@@ -10,7 +10,7 @@ export function currentUrlState(): UrlState {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
 
-/** The question mark keeps the fragment from being empty, which would scroll to the top. */
+/** The `?` keeps the fragment non-empty, because an empty fragment scrolls to the top. */
 export function linkTo(changes: UrlState): string {
   const entries = Object.entries({ ...currentUrlState(), session: '', task: '', ...changes }).filter(
     ([, value]) => value,

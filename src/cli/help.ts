@@ -8,7 +8,7 @@ export const PROGRAM_DESCRIPTION = `Is my coding agent doing what I ask, is it g
   Every week        obs health-report --html report.html
   In CI             obs score run.jsonl --fail-under 0.7`;
 
-/** In the order of the help. */
+/** The help lists the groups and commands in this order. */
 const COMMAND_GROUPS: Record<string, string[]> = {
   'Main commands:': ['score', 'health-report', 'check'],
   'Look closer:': ['receipt', 'drift', 'compare', 'efficiency'],

@@ -13,8 +13,8 @@ const INPUT_WAIT_MS = 3000;
 const KNOWN_ARGS = ['hook', STATUS_LINE, '--nudges'];
 
 /**
- * A hook's exit code and output steer the session: a usage error's 2 would reject the person's prompt. So this entry
- * has no flag parser, ends every run with 0, and prints nothing but its answer.
+ * Claude Code acts on a hook's exit code and output: exit code 2, as for a usage error, would reject the user's prompt.
+ * So this entry point has no flag parser, always exits with 0, and prints only its response.
  */
 export async function main(argv: string[]): Promise<void> {
   const [args, { env }] = [argv.slice(2), process];
@@ -24,7 +24,7 @@ export async function main(argv: string[]): Promise<void> {
     folder.logError(during, errorCode(error) === 'ABORT_ERR' ? 'the input did not end' : causeOf(error));
     process.exit(0);
   };
-  // A failure of what follows arrives here, and so does that of a write to a closed pipe.
+  // This catches errors from the code below, and from writing to a closed pipe.
   process.on('uncaughtException', logAndExit);
   if (process.stdin.isTTY) return printError('"obs hook" is run by Claude Code; see "obs hook --help"');
 

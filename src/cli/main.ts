@@ -5,7 +5,7 @@ import { buildProgram } from './program.ts';
 import { applyTextDefault } from './text-default.ts';
 
 /**
- * A reader such as `head` may close the pipe early. The run still ends in the usual way, so that a failed gate keeps
+ * A reader such as `head` may close the pipe early. Ignore that and finish normally, so that a failed gate still sets
  * its exit code.
  */
 function onOutputError(error: Error): void {
@@ -20,8 +20,8 @@ function handleError(error: unknown): number {
 }
 
 /**
- * V8 lets a heap grow to four times what is in use before it collects, in every thread. The commands that must be quick
- * hold little, and with a changed flag Node would have to compile its own modules again.
+ * By default V8 lets each thread's heap grow to four times the live size before collecting. The commands that must
+ * start fast are exempt: they use little memory, and changing a V8 flag makes Node recompile its built-in modules.
  */
 async function limitHeap(_: Command, action: Command): Promise<void> {
   if (action.name() !== 'vitals' && action.name() !== 'vent')

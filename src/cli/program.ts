@@ -41,7 +41,7 @@ const FEATURE_COMMANDS = [
   addDoctorCommand,
 ];
 
-/** Declares every command. Each one's code is loaded only when it runs. */
+/** Declares all commands. A command's code is loaded only when it runs. */
 export function buildProgram(): Command {
   const program = new Command('obs')
     .description(PROGRAM_DESCRIPTION)

@@ -23,15 +23,15 @@ function exportsToRepository(action: Command): boolean {
 }
 
 /**
- * Markdown is made to be posted, others read a CI job's log, and a file in a repository gets committed. None has
- * transcript text unless `--text` asks.
+ * Defaults to `--no-text` for output that others will see: Markdown, CI logs and exports into a repository. `--text`
+ * overrides this.
  */
 export function applyTextDefault(_: Command, action: Command): void {
   const { text, markdown, html } = action.opts();
   if (text !== undefined || !action.options.some(({ long }) => long === '--text')) return;
   if (!markdown && !isInCi() && !exportsToRepository(action)) return;
   action.setOptionValue('text', false);
-  // A job's log has to say which file and line to open, and its paths are the runner's.
+  // Keep paths in a CI log: readers need the file and line, and the runner's paths are not private.
   if (!markdown && !html && ['score', 'check', 'health-report', 'receipt'].includes(action.name()))
     action.setOptionValue('keepsPaths', true);
 }

@@ -4,18 +4,18 @@ import type { Column, PageWriter, Terminal, Text } from './page.ts';
 
 export type Block =
   | { kind: 'heading'; title: string; aside: string }
-  /** `lead` is the mark that a terminal puts before it, such as `>` or `1.`. */
+  /** `lead` is the prefix shown in a terminal, such as `>` or `1.`. */
   | { kind: 'paragraph'; parts: Text[]; lead: string }
   | { kind: 'table'; columns: Column[]; rows: Text[][] };
 
-/** Wider than any excerpt, so that nothing is cut. */
+/** Wider than any excerpt, so that nothing is truncated. */
 const COLUMNS = 2000;
 
 function sanitise(text: Text): Text {
   return typeof text === 'string' ? withoutControlCodes(text) : { ...text, text: withoutControlCodes(text.text) };
 }
 
-/** What `draw` would put in a terminal, for a medium that does its own layout. */
+/** Records what `draw` writes as blocks, for formats that do their own layout (Markdown and HTML). */
 export function blocksOf(draw: (writer: PageWriter) => void, folders: Folders): Block[] {
   const blocks: Block[] = [];
   const terminal: Terminal = { ...folders, columns: COLUMNS, colour: false };

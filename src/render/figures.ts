@@ -13,7 +13,7 @@ import { clip, type Terminal, type Text, type Tone, withTone } from './page.ts';
 const NEAR_TARGET = 0.1;
 const BAR_CELLS = 20;
 const SPARKS = '▁▂▃▄▅▆▇█';
-/** The least range that a sparkline spans, so that noise does not look like a cliff. */
+/** The minimum range of a sparkline, so that noise does not look like a large change. */
 const MIN_SPARK_RANGE = 0.2;
 
 export const VERDICT_TEXTS: Record<Difference['verdict'], Text> = {
@@ -37,7 +37,7 @@ function signed(value: number, digits: number = 2): string {
   return `${value < 0 && Number(text) > 0 ? '-' : '+'}${text}`;
 }
 
-/** With as many digits as it takes not to look equal to the limit that it is below. */
+/** Adds digits until a value below the limit no longer rounds up to it. */
 export function fixedBelowLimit(value: number, limit: number): string {
   const digits = [2, 3, 4, 5].find((count) => value >= limit || Number(value.toFixed(count)) < limit) ?? 6;
   return value.toFixed(digits);
@@ -55,7 +55,7 @@ export function percent(count: number, of: number): string {
   return percentText(count / of);
 }
 
-/** A change as reports give it: for a share in points, and for a cost in percent of what it was. */
+/** Formats a change: percentage points for a share, and a relative percentage for a cost. */
 export function changeText(change: number | null, unit: Unit, moreDigits: number = 0): string {
   if (change === null) return UNKNOWN;
   if (unit === 'score' || unit === 'count') return signed(change, 2 + moreDigits);
@@ -86,7 +86,7 @@ export function bar(value: number): string {
   return '█'.repeat(filled) + '░'.repeat(BAR_CELLS - filled);
 }
 
-/** A period with no value is a dot. */
+/** A period with no value is drawn as a dot. */
 export function sparkline(values: (number | null)[]): string {
   const known = values.filter((value) => value !== null);
   const [low, high] = [Math.min(...known), Math.max(...known)];
@@ -95,7 +95,7 @@ export function sparkline(values: (number | null)[]): string {
   return values.map((value) => (value === null ? '·' : SPARKS[level(value)])).join('');
 }
 
-/** The start of a UUID is enough for `obs receipt`; any other id is given whole. */
+/** Shortens a UUID to a prefix, which `obs receipt` accepts. Other ids are kept whole. */
 export function shortId(id: string): string {
   return isUuid(id) ? shortDigest(id) : id;
 }
@@ -115,7 +115,7 @@ export function fileAndLine(path: string, line: number | null, folders: Folders)
   return shortPath(path, folders) + (line === null ? '' : `:${line}`);
 }
 
-/** `file:line`, losing the start of the path if it must. */
+/** `file:line`, truncated from the left if it does not fit. */
 export function location(path: string, line: number | null, terminal: Terminal, indent: number): string {
   return clip(fileAndLine(path, line, terminal), terminal.columns - indent, 'end');
 }

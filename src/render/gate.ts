@@ -17,7 +17,7 @@ function reasonOf({ tasks }: GateFailure, threshold: number): Explanation[] {
   return [{ source: lowest.source, line: lowest.line, why }];
 }
 
-/** One sentence for each run that stops the gate. */
+/** One explanation for each run that kept the gate from passing. */
 export function gateReasons({ failures, unanswered, unjudged, threshold }: Gate): Explanation[] {
   return [
     ...unanswered.slice(0, MAX_FAILURES_SHOWN).map((run) => ({ ...run, why: NO_ANSWER_SENTENCE })),

@@ -8,7 +8,7 @@ export function annotation(kind: 'error' | 'warning', title: string, lines: stri
   return `::${kind} title=${escaped(`obs: ${title}`, /[%:,]/g)}::${lines.map((line) => escaped(line, /%/g)).join('%0A')}\n`;
 }
 
-/** The same for a failed `--fail-under`. */
+/** GitHub Actions annotations for a failed `--fail-under`. */
 export function gateAnnotations(gate: Gate, folders: Folders): string {
   return gateReasons(gate)
     .map(({ source, line, why }) =>

@@ -3,7 +3,7 @@ import type { Filters } from '../analysis/window.ts';
 import type { Block } from './blocks.ts';
 import type { Column, Text, Tone } from './page.ts';
 
-// What the script in `browser/` is given. It works out no figure, so a page shows the same in every time zone.
+// The data passed to the script in `browser/`. Figures are precomputed, so the page looks the same in every time zone.
 
 export interface Figure {
   title: string;
@@ -13,7 +13,7 @@ export interface Figure {
 
 export interface Bar {
   label: string;
-  /** The part of the track that it fills. */
+  /** The filled fraction of the bar, from 0 to 1. */
   share: number;
   value: string;
   note: string;
@@ -25,16 +25,16 @@ export interface Chart {
   status: Text;
   summary: string;
   unit: Unit;
-  /** One of each for every point. */
+  /** These three arrays have one entry for each point. */
   dates: string[];
   values: (number | null)[];
   sessions: number[];
-  /** A point is a period, and not a session or the mean of a few. */
+  /** True if each point is a period. Otherwise it is one session or the mean of several. */
   isByPeriod: boolean;
   target: number | null;
-  /** The fitted line or step, at every point. */
+  /** The value of the fitted line or step at each point. */
   fitted: number[] | null;
-  /** `change` is a place in the view's changes, and `at` one among the points, which can lie between two. */
+  /** `change` is an index into the view's changes. `at` is an index into the points, and can be fractional. */
   marks: { change: number; at: number }[];
 }
 
@@ -94,12 +94,12 @@ export interface SessionDetails {
   totals: Block[];
 }
 
-/** What stands in the document itself. The rest is in its packs or, on a live page, on the server. */
+/** The data embedded directly in the HTML. The rest is in the packs or, for a live page, on the server. */
 export interface InitialData {
   facts: string[];
   hasText: boolean;
   combinations: Filters[];
-  /** Null where the window has no task, and `whyEmpty` says what to do. */
+  /** Null if the window has no tasks. `whyEmpty` then tells the user what to do. */
   view: ReportView | null;
   whyEmpty: Block[];
   /** The names of the parts in each pack. */
@@ -107,7 +107,7 @@ export interface InitialData {
   live: { days: number; newest_task: string | null } | null;
 }
 
-/** Something that a reader would want to see beside a trend. */
+/** A model or rule change to show next to a trend. */
 export interface TimelineChange {
   what: 'model' | 'rule';
   time: number;

@@ -8,7 +8,7 @@ import { once } from '../base/once.ts';
 export interface Terminal {
   columns: number;
   colour: boolean;
-  /** Paths are shown relative to these where that is shorter. */
+  /** Paths inside these folders are shown relative to them. */
   cwd: string;
   home: string;
 }
@@ -18,10 +18,10 @@ export type Text = string | { text: string; tone: Tone };
 
 export interface Column {
   title?: string;
-  /** Stands in for the title in Markdown, where every table has a head. */
+  /** Used in Markdown when there is no title, because Markdown tables need a header row. */
   name?: string;
   align?: 'right';
-  /** A column with a share takes that part of the spare width, and its cells are cut or wrapped to fit. */
+  /** The column's relative share of the spare width. Its cells are truncated or wrapped to fit. */
   share?: number;
   wrap?: true;
 }
@@ -29,7 +29,7 @@ export interface Column {
 const INDENT = '  ';
 const GAP = '  ';
 const MIN_COLUMN_WIDTH = 6;
-/** cli-table3 slows down badly on long tables, so they are drawn in pieces. */
+/** cli-table3 is very slow on long tables, so they are drawn in batches. */
 const ROWS_PER_BATCH = 50;
 const BORDERS = [
   'top',
@@ -47,7 +47,7 @@ const BORDERS = [
   'right',
   'right-mid',
 ];
-/** ASCII and the marks that obs itself prints: each takes one cell. */
+/** ASCII and the punctuation that obs prints. Each character is one terminal cell wide. */
 const SINGLE_WIDTH = /^[ -~·–—…×‘’“”]*$/;
 const graphemes = once(() => new Intl.Segmenter());
 
@@ -72,9 +72,9 @@ function widthOf(text: string): number {
   return SINGLE_WIDTH.test(text) ? text.length : stringWidth(text);
 }
 
-/** Cuts by the cells that text takes in a terminal, where a CJK character takes two. */
+/** Truncates to a width in terminal cells. A CJK character takes two cells. */
 export function clip(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
-  // No cell holds more than a few code units, so the rest of a long text need not be measured.
+  // A cell holds only a few code units, so there is no need to measure the rest of a long text.
   const end = keep === 'start' ? head(text, 4 * width) : tail(text, 4 * width);
   if (end === text && widthOf(text) <= width) return text;
   const pieces = SINGLE_WIDTH.test(end) ? [...end] : Array.from(graphemes().segment(end), ({ segment }) => segment);
@@ -88,7 +88,7 @@ export function clip(text: string, width: number, keep: 'start' | 'end' = 'start
   return keep === 'start' ? `${kept.join('')}…` : `…${kept.reverse().join('')}`;
 }
 
-/** Gives each flexible column what it needs, or its share of what is left. */
+/** Gives each flexible column the width that it needs, up to its share of the remaining space. */
 function fitWidths(columns: Column[], needed: number[], available: number): number[] {
   const widths = [...needed];
   const flexible = [...columns.keys()].filter((at) => columns[at]?.share);
@@ -104,10 +104,10 @@ function fitWidths(columns: Column[], needed: number[], available: number): numb
   return widths;
 }
 
-/** All that a view needs if it is also to be shown as Markdown or HTML. */
+/** The part of `Page` that a view may use if it is also rendered as Markdown or HTML. */
 export type PageWriter = Pick<Page, 'terminal' | 'gap' | 'heading' | 'paragraph' | 'table'>;
 
-/** A screenful of output. All text goes through here, so none can carry control codes or overrun the width. */
+/** Builds terminal output. Text is stripped of control codes and fitted to the terminal's width. */
 export class Page {
   readonly terminal: Terminal;
   private readonly lines: string[] = [];
@@ -136,7 +136,7 @@ export class Page {
     this.paragraph([withTone('strong', title), withTone('faint', aside && ` ${aside}`)], '');
   }
 
-  /** A line of a drawing, whose spaces matter. The caller keeps it within the width. */
+  /** Adds a line without wrapping it or changing its spacing. The caller must keep it within the width. */
   line(parts: Text[]): void {
     this.lines.push(
       parts
@@ -146,7 +146,7 @@ export class Page {
     );
   }
 
-  /** Wrapped text. `lead` starts the first line, and the others line up after it. */
+  /** Adds wrapped text. `lead` prefixes the first line, and later lines are indented to match. */
   paragraph(parts: Text | Text[], lead: string = INDENT): void {
     const text = [parts]
       .flat()

@@ -1,8 +1,8 @@
 import { FILTER_NAMES, type Filters } from '../analysis/window.ts';
 
-// A part's name is also its address on a server, below `page/`.
+// A part's name is also its URL on the server, under `page/`.
 
-/** A filter with one name to offer would change nothing, so the page does not offer it and a file has no view for it. */
+/** Leaves out filters with only one value, since they would change nothing. */
 export function offeredFilters(combinations: Filters[]): (keyof Filters)[] {
   return FILTER_NAMES.filter((name) => new Set(combinations.map((each) => each[name])).size > 1);
 }

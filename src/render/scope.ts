@@ -36,9 +36,9 @@ export function explainEmpty(page: PageWriter, { newest_task, known, filters, re
   } else page.paragraph(NO_SESSIONS, '');
 }
 
-/** A report's heading and, if it covers nothing, the reason. Returns whether there is work to show. */
+/** Prints the heading and, for an empty report, the reason. Returns true if there are tasks to show. */
 export function renderReportHeader(page: PageWriter, title: string, scope: Scope): boolean {
-  // With no session at all, the window of "all history" would be given as today.
+  // With no sessions at all, leave out the dates: "all history" would be shown as today.
   page.heading(title, scope.known.agents.length > 0 ? `· ${scopeLabels(scope).join(' · ')}` : '');
   page.gap();
   if (scope.total_tasks === 0) explainEmpty(page, scope);

@@ -15,7 +15,7 @@ export function intentText(intent: string): Text {
   return intent === '' ? withTone('faint', '(no prompt text)') : intent;
 }
 
-/** How the scorer departs from the default, for a heading. */
+/** The scorer's non-default settings, for use in a heading. */
 export function scorerLabels(scorer: Scorer): string[] {
   return [
     ...(scorer.profile === 'calibrated' ? [] : [`${scorer.profile} profile`]),
@@ -120,7 +120,7 @@ export function footnotes(page: PageWriter, notes: string[]): void {
   for (const note of notes) page.paragraph(withTone('faint', note), '');
 }
 
-/** Its lines are not wrapped, so that they stay a diff. */
+/** Lines are not wrapped, because that would break the diff format. */
 export function renderDiff(page: Page, diff: string): void {
   page.gap();
   for (const line of diff.trimEnd().split('\n').map(withoutControlCodes))

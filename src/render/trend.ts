@@ -23,7 +23,7 @@ export function fitText({ r_squared, p_value }: Trend): string {
   return `R² ${fixed(r_squared)}, p ${pValueText(p_value)}`;
 }
 
-/** The figures of the line. */
+/** Describes the fitted line: its slope, sample size and fit. */
 export function trendFigures(trend: Trend): string {
   const { slope, slope_per_month, n, reaches_back_to } = trend;
   if (slope === null)
@@ -33,7 +33,7 @@ export function trendFigures(trend: Trend): string {
   return `${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${since} (${fitText(trend)})`;
 }
 
-/** A step has a test of its own, and can be sure where the line is not. */
+/** A step is tested separately, and can be significant even when the line is not. */
 export function trendText(trend: Trend): Text[] {
   const step = trend.step && trend.shape === 'step' ? ` in a step on ${trend.step.date}. As a line` : '';
   return [TREND_STATUS_TEXTS[trend.status], `${step}: ${trendFigures(trend)}`];
@@ -44,7 +44,7 @@ export function renderAlerts(page: PageWriter, alerts: Alert[]): void {
   page.gap();
 }
 
-/** Each group's trends, fitness first, for the groups with enough sessions; and a line that names the others. */
+/** Returns the trends of each group with enough sessions (fitness first), and a line that lists the other groups. */
 export function groupTrends<Each extends Drift>(drift: Each[]): { tested: [Each, ...Each[]][]; untested: Text | null } {
   const groups = [...groupBy(drift, ({ by, group }) => `${by} ${group}`).values()] as [Each, ...Each[]][];
   const few = groups

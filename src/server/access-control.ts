@@ -6,12 +6,12 @@ import { auth } from 'hono/utils/basic-auth';
 import { timingSafeEqual } from 'hono/utils/buffer';
 
 export interface AccessConfig {
-  /** The address or name that it listens on. */
+  /** The address or host name that the server listens on. */
   host: string;
-  /** More names that a request may call it by. */
+  /** Other names to accept in the Host header. */
   allowHost: string[];
   token: string;
-  /** Stands for the token in a browser's cookie and in a printed address, for as long as this process runs. */
+  /** A temporary token for cookies and the printed URL. It is valid until the process exits. */
   pass: string;
 }
 
@@ -23,7 +23,9 @@ export function isLoopback(host: string): boolean {
   return host === 'localhost' || (isIP(host) > 0 && LOOPBACK.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4'));
 }
 
-/** A site can point a name of its own at this machine, and its pages would then be allowed to read the answers. */
+/**
+ * Prevents DNS rebinding, where a site points its own host name at this machine so that its pages can read responses.
+ */
 function isAllowedHost(header: string, { host, allowHost }: AccessConfig): boolean {
   const [, inBrackets, bare] = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?$/.exec(header.toLowerCase()) ?? [];
   const name = inBrackets ?? bare;
@@ -32,12 +34,12 @@ function isAllowedHost(header: string, { host, allowHost }: AccessConfig): boole
   return !isLoopback(host) && (isIP(name) > 0 || [host, hostname()].some((each) => each.toLowerCase() === name));
 }
 
-/** Cookies do not tell ports apart, so two servers on one machine need two names. */
+/** Cookies are shared across ports, so the name includes the port to keep two servers apart. */
 function cookieName(request: HonoRequest): string {
   return `obs-${new URL(request.url).port}`;
 }
 
-/** A program sends it as a bearer token. A browser has it from the address, or asks for it as a password. */
+/** Accepts the token as a bearer token, a basic auth password, a query parameter or a cookie. */
 async function hasToken(context: Context, { token, pass }: AccessConfig): Promise<boolean> {
   const { req: request } = context;
   const [, bearer] = /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '') ?? [];
@@ -48,7 +50,7 @@ async function hasToken(context: Context, { token, pass }: AccessConfig): Promis
   return matches.includes(true);
 }
 
-/** Another site may link to the page, but may not have a browser load anything unseen. */
+/** Other sites may link to the page, but may not fetch or embed anything from this server. */
 function isFromAnotherSite(request: HonoRequest): boolean {
   const site = request.header('sec-fetch-site') ?? 'none';
   return !['none', 'same-origin'].includes(site) && request.header('sec-fetch-dest') !== 'document';

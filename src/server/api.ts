@@ -22,7 +22,7 @@ export interface Route<Parameters extends z.ZodObject = z.ZodObject> {
   summary: string;
   parameters: Parameters;
   responseSchema: keyof typeof RESPONSE_SCHEMAS;
-  /** `served` holds the server's own flags, which a parameter can narrow. */
+  /** `serverOptions` holds the flags that the server was started with. Request parameters can narrow them. */
   handle(parameters: z.output<Parameters>, serverOptions: ReportOptions): Promise<object>;
 }
 

@@ -31,7 +31,7 @@ export function createApp({ served, access, folders, onError }: ServerConfig): H
   let queue: Promise<unknown> = Promise.resolve();
   app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), accessControl(access));
   app.get('/api/openapi.json', (context) => context.json(openApiDocument()));
-  // An answer can load the whole history, so they are worked out one at a time, and not for a caller who has left.
+  // A request can load the whole history, so handle one at a time, and skip it if the client has disconnected.
   app.use((context, next) => {
     context.header('Cache-Control', 'no-store');
     const pending = queue.then(async () => (context.req.raw.signal.aborted ? context.body(null, 408) : next()));
@@ -49,7 +49,7 @@ export function createApp({ served, access, folders, onError }: ServerConfig): H
   app.onError((error, context) => {
     if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
     onError(error);
-    // The cause often names a path.
+    // The error message often contains a path, so hide it under --no-text.
     return context.json(
       { error: served.text === false ? 'it failed; the server has printed why' : causeOf(error) },
       500,

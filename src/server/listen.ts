@@ -20,7 +20,7 @@ export function checkAccess(host: string, token: string | undefined): void {
 
 export async function listen(config: ServerConfig, port: number): Promise<{ server: Server; url: string }> {
   const { host } = config.access;
-  // The endpoints' client relies on Node's own Response, which would otherwise be replaced.
+  // Stop Hono from replacing the global Response, which the endpoint client relies on.
   const server = createServer(getRequestListener(createApp(config).fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, host), 'listening').catch((error) => {
     throw new UserError(

@@ -11,7 +11,7 @@ const ERROR_RESPONSES = {
 };
 const LOOKUP_ERROR_RESPONSES = { 404: 'There is no such session or task.', 409: 'The id fits several sessions.' };
 
-/** Many tools for OpenAPI cannot read a tuple. The only one here has items of one kind. */
+/** Many OpenAPI tools cannot read tuples. The only tuple here has items of one type, so an array is equivalent. */
 function tupleAsList({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
   const { prefixItems: items } = schema;
   if (items)
@@ -33,7 +33,7 @@ function operationOf({ path, summary, parameters, responseSchema: answers }: Rou
     operationId: `get${answers}`,
     summary,
     parameters: Object.entries(parameters.shape).map(([name, own]) => {
-      // As output, since the text of a query is a number only once it is parsed.
+      // Use the output schema, because a query value becomes a number only after parsing.
       const { description, ...schema } = jsonSchema(own, 'output');
       const isInPath = path.includes(`:${name}`);
       return { name, in: isInPath ? 'path' : 'query', required: isInPath, description, schema };
@@ -57,7 +57,7 @@ export function openApiDocument(): object {
     paths: Object.fromEntries(ROUTES.map((each) => [each.path.replace(/:(\w+)/, '{$1}'), { get: operationOf(each) }])),
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
-      // As input, which allows further keys.
+      // Use the input schemas, because they allow additional keys.
       schemas: Object.fromEntries(
         Object.entries(RESPONSE_SCHEMAS).map(([name, schema]) => [name, jsonSchema(schema, 'input')]),
       ),

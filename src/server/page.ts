@@ -11,9 +11,9 @@ import { filterParameters, idParameter, parseParameters, windowParameters } from
 
 type DateWindow = Pick<ReportOptions, 'days' | 'until'>;
 
-/** What is below `/page/` is the page's own, and no part of the API. */
+/** The routes under `/page/` are internal to the report page, and not part of the public API. */
 export function addPageRoutes(app: Hono, serverOptions: ReportOptions, folders: Folders): void {
-  // Filters narrow what the page was last loaded with, which is quick, and agrees with the figures on show.
+  // Filters apply to the data that the page last loaded. That is fast, and consistent with the figures on screen.
   let cached: (DateWindow & { views: HealthViews }) | undefined;
   const load = async ({ days, until }: DateWindow): Promise<HealthViews> => {
     const views = await withHealthViews(

@@ -6,7 +6,7 @@ import { MAX_DAYS } from '../analysis/window.ts';
 const MAX_PAGE_SIZE = 1000;
 const DEFAULT_PAGE_SIZE = 100;
 
-/** `Number` would also take "", "0x10" and "1e3". */
+/** Accepts digits only. `Number` alone would also accept "", "0x10" and "1e3". */
 export function wholeNumber(min: number, max: number): z.ZodType<number> {
   const error = `give a whole number from ${min} to ${max}`;
   return z.preprocess(
@@ -41,7 +41,7 @@ export const idParameter = z.strictObject({
   id: name.describe("A row's id or a session_id, or at least the first four characters of one. Never a path."),
 });
 
-/** A mistyped name is refused, since an answer about all the work would look like one about a part of it. */
+/** Rejects unknown parameters. Otherwise a mistyped filter would silently return unfiltered results. */
 export function parseParameters<Schema extends z.ZodObject>(request: HonoRequest, schema: Schema): z.output<Schema> {
   const badRequest = (message: string): HTTPException => new HTTPException(400, { message });
   const [inPath, given] = [request.param(), new Set<string>()];

@@ -3,7 +3,8 @@ import { sessionRowSchema } from '../analysis/row-schema.ts';
 import { STATES } from '../features/failures/index.ts';
 import { metricsSchema, scorerSchema } from '../metrics/schema.ts';
 
-// For the OpenAPI document: the keys that most callers want. The manual has the rest, and a release may add more.
+// Schemas for the OpenAPI document. They list only the most used keys; the docs cover the rest, and releases may add
+// more.
 
 const count = z.int().min(0);
 const nullableNumber = z.number().nullable();

@@ -32,7 +32,7 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
   if (!isLoopback(host) && (token?.length ?? 0) < MIN_SAFE_TOKEN_LENGTH)
     printWarning(`a token of under ${MIN_SAFE_TOKEN_LENGTH} characters can be guessed`);
 
-  // What is new is stored now, as by any report. No request stores anything.
+  // Store new sessions once at startup, as any report does. Requests never store anything.
   const [first, served] = await withRunOptions(flags, async ({ settings, intent, ...display }) => {
     const options = { ...flags, settings, intent, paths, limits: limitsOf(flags), readings: new Map() };
     return [await listFailures({ ...options, ...display }), { ...options, store: false }] as const;
@@ -42,7 +42,7 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
 
   const access = { host, allowHost, token: token || storedToken(dataFolder(process.env)), pass: newToken() };
   const { server, url: base } = await listen({ served, access, folders: folders(), onError: printFailure }, port);
-  // A token that the user gave may be in use elsewhere, and is kept out of logs.
+  // Do not print a token that the user supplied: it may be used elsewhere, and must stay out of logs.
   const query = `?token=${token ? access.pass : access.token}`;
   const url = base + query;
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.close().closeAllConnections());

@@ -62,7 +62,7 @@ export function withTextFlags(command: Command, textHelp: string = 'show transcr
   return command.option('--text', textHelp).option('--no-text', 'leave transcript text out of the output');
 }
 
-/** The help lists the flags that `add` gives under this heading, after the command's own. */
+/** Lists the flags added by `add` under `heading` in the help, after the command's own flags. */
 function underHeading(heading: string, command: Command, add: () => Command): Command {
   command.optionsGroup(heading);
   return add().optionsGroup(OPTION_GROUPS.own);
@@ -86,7 +86,6 @@ export function withCommonFlags(command: Command): Command {
   ).option('--json', 'print JSON');
 }
 
-/** The flags that choose among the sessions. */
 export function withFilterFlags(command: Command, defaultDays: string): Command {
   return underHeading(OPTION_GROUPS.sessions, command, () => {
     command
@@ -100,14 +99,14 @@ export function withFilterFlags(command: Command, defaultDays: string): Command 
   });
 }
 
-/** The flags that choose the sessions, and say whether new ones are stored. */
+/** The filter flags, the paths argument and `--no-store`. */
 function withSessionFlags(command: Command, defaultDays: string): Command {
   return withFilterFlags(command, defaultDays)
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
     .addOption(new Option('--no-store', 'do not store the new sessions').helpGroup(OPTION_GROUPS.sessions));
 }
 
-/** The flags of every report over many sessions. */
+/** The flags shared by all reports that cover many sessions. */
 export function withReportFlags(command: Command, defaultDays: string = '30', textHelp?: string): Command {
   return withTextFlags(withSessionFlags(command, defaultDays), textHelp);
 }

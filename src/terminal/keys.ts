@@ -1,12 +1,12 @@
 import { on } from 'node:events';
 import { emitKeypressEvents, type Key } from 'node:readline';
 
-/** The next key's name, in lower case; null once the input ends or the person presses Ctrl-C, Ctrl-D or Escape. */
+/** Returns the next key's name in lower case, or null at the end of input or on Ctrl-C, Ctrl-D or Escape. */
 export type NextKey = () => Promise<string | null>;
 
 const ENDS_INPUT = ['\u0003', '\u0004', '\u001b'];
 
-/** Reads single keys, with no Enter, and leaves the terminal as it was. Keys can also be piped in. */
+/** Reads single key presses from a terminal or a pipe, and restores the terminal mode afterwards. */
 export async function withKeys<Result>(use: (nextKey: NextKey) => Promise<Result>): Promise<Result> {
   const { stdin } = process;
   emitKeypressEvents(stdin);

@@ -3,7 +3,9 @@ import { oneLine } from '../base/excerpt.ts';
 
 export const EXIT = { done: 0, gateFailed: 1, unable: 2 } as const;
 
-/** A CI runner obeys a line of its log that starts with `::` or holds `##[` or `##vso[`, whoever's words they are. */
+/**
+ * CI runners treat a log line that starts with `::` or contains `##[` or `##vso[` as a command, even in quoted text.
+ */
 export function escapeCiCommands(text: string): string {
   return process.env.GITHUB_ACTIONS || process.env.TF_BUILD
     ? text.replace(/(?<=^[ \t]*:):|(?<=#)#(?=\w*\[)/gm, ' $&')
@@ -14,7 +16,7 @@ export function printError(message: string): void {
   process.stderr.write(`obs: ${escapeCiCommands(oneLine(message))}\n`);
 }
 
-/** One line for what the user can fix, and a stack for anything else. */
+/** Prints one line for an error that the user can fix, and a stack trace for any other. */
 export function printFailure(error: unknown): void {
   const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
   if (error instanceof UserError || errorCode(error) !== undefined) printError(path + causeOf(error));
@@ -25,7 +27,7 @@ export function printWarning(message: string): void {
   printError(`warning: ${message}`);
 }
 
-/** JSON.stringify leaves DEL, the C1 control codes, the marks that reorder text and a CI runner's commands as they are. */
+/** JSON.stringify does not escape DEL, C1 control codes, bidirectional text controls or CI runner commands. */
 function escapeUnsafeJson(json: string): string {
   const asEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return json.replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|#(?=#\w*\[)/g, asEscape);
@@ -39,7 +41,7 @@ export function printJson(value: unknown): void {
   process.stdout.write(jsonText(value, 2));
 }
 
-/** Prints what `printJson` would for an object whose first key is a long list, an item at a time. */
+/** Streams an object whose first key holds a long list, one item at a time. The output matches `printJson`. */
 export class JsonListPrinter {
   private readonly opening: string;
   private isEmpty: boolean = true;
@@ -48,7 +50,7 @@ export class JsonListPrinter {
     this.opening = `{\n  "${key}": [`;
   }
 
-  /** Takes the item as pieces of indented JSON. */
+  /** Prints one item, given as chunks of indented JSON. */
   print(pieces: Iterable<string>): void {
     process.stdout.write(`${this.isEmpty ? this.opening : ','}\n    `);
     for (const piece of pieces) process.stdout.write(escapeUnsafeJson(piece).replaceAll('\n', '\n    '));

@@ -5,12 +5,15 @@ import { checkWritePath, type FileKind, writeGuarded } from '../config/write-gua
 
 export const STANDARD_OUTPUT = '-';
 
-/** Before the work, so that a slip is refused at once. */
+/** Call this before doing the work, so that a bad path fails early. */
 export function checkOutputFile(path: string, kind: FileKind = 'report'): void {
   if (path !== STANDARD_OUTPUT) checkWritePath(resolve(path), kind, { env: process.env, cwd: process.cwd() });
 }
 
-/** It comes in pieces, since the whole can be longer than a string may be. Only the user can read a new file with text. */
+/**
+ * Takes chunks because the output can exceed the maximum string length. A new file that holds transcript text is
+ * readable only by its owner.
+ */
 export function writeOutput(path: string, chunks: Iterable<string>, hasText: boolean, kind: FileKind = 'report'): void {
   if (path === STANDARD_OUTPUT) {
     for (const chunk of chunks) process.stdout.write(chunk);

@@ -41,13 +41,13 @@ interface CommandResult {
   gate?: Gate | null;
 }
 
-/** Prints a judging command's errors and sets its exit code. */
+/** Prints the errors and sets the exit code. */
 export function finishCommand(
   { errors, complete, gate }: CommandResult,
   stdoutIsData: boolean,
   isUsable: boolean,
 ): void {
-  // Where stdout is a document, a CI log should still say why the job failed.
+  // When stdout holds data, explain the failure on stderr so that it shows in the CI log.
   if (gate && !gate.passed && stdoutIsData) printPage((page) => renderGate(page, gate), process.stderr);
   if (gate && process.env.GITHUB_ACTIONS === 'true')
     (stdoutIsData ? process.stderr : process.stdout).write(gateAnnotations(gate, folders()));
@@ -57,12 +57,12 @@ export function finishCommand(
   else if (!isUsable || !complete || gate?.passed === false) process.exitCode = EXIT.unable;
 }
 
-/** Where no input could be read, the errors say it all. */
+/** False if there were errors and no input could be read. Only the errors are printed in that case. */
 export function hadInput({ known, errors }: Scope & CommandResult): boolean {
   return known.agents.length > 0 || errors.length === 0;
 }
 
-/** Prints a report over many sessions, and concludes. */
+/** Prints a report over many sessions and its errors, and sets the exit code. */
 export function printReport<Report extends Scope & CommandResult>(
   report: Report,
   { json = false }: { json?: boolean },

@@ -7,7 +7,7 @@ import type { CommonFlags } from './flags.ts';
 import { printPage } from './print.ts';
 import { withRunOptions } from './run-options.ts';
 
-/** The answer, or null once the input has ended. `draft` is there to be edited, on a terminal. */
+/** Returns the answer, or null at the end of input. On a terminal, `draft` is prefilled for the user to edit. */
 export type Ask = (question: string, draft?: string) => Promise<string | null>;
 
 export interface SendFlags extends CommonFlags {
@@ -15,12 +15,12 @@ export interface SendFlags extends CommonFlags {
   dryRun?: boolean;
 }
 
-/** What is said to the person goes to stderr, so that stdout is the result alone. */
+/** Notices go to stderr, so that stdout holds only the result. */
 export function printNotice(draw: (page: Page) => void): void {
   printPage(draw, process.stderr);
 }
 
-/** Asks for whole lines. They can also be piped in. */
+/** Reads answers a line at a time, from a terminal or a pipe. */
 export async function withQuestions<Result>(use: (ask: Ask) => Promise<Result>): Promise<Result> {
   const reader = createInterface({
     input: process.stdin,
@@ -47,12 +47,12 @@ export async function withQuestions<Result>(use: (ask: Ask) => Promise<Result>):
   }
 }
 
-/** Only a terminal is asked. */
+/** Returns true without asking if `--yes` is given or stdin is not a terminal. */
 export async function askToConfirm(question: string, { yes }: Pick<SendFlags, 'yes'>): Promise<boolean> {
   return yes || !process.stdin.isTTY || /^y/i.test((await withQuestions((ask) => ask(`${question} (y/N) `))) ?? '');
 }
 
-/** Null where nothing was sent. */
+/** Returns null if nothing was sent. */
 export async function sendIfConfirmed<Result>(
   { run }: PreparedRequests<Result>,
   flags: SendFlags,
@@ -62,7 +62,7 @@ export async function sendIfConfirmed<Result>(
   return confirmed ? withRunOptions(flags, ({ onProgress }) => run(onProgress)) : null;
 }
 
-/** `available` is how many there were before the limit. */
+/** `available` is the count before `--limit` was applied. */
 export function renderSending(
   page: Page,
   sending: SendSummary,

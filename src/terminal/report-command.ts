@@ -7,7 +7,7 @@ import { withRunOptions } from './run-options.ts';
 
 export type ReportCommand = (paths: string[], flags: CommonFlags & ReportOptions) => Promise<void>;
 
-/** For a report whose flags are its options. */
+/** Builds the command for a report whose flags map directly to its options. */
 export function reportCommand<Report extends Scope & Completeness>(
   make: (options: ReportOptions) => Promise<Report>,
   draw: (page: Page, report: Report) => void,

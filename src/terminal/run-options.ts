@@ -16,7 +16,7 @@ function settingsFromFlags({
   threads,
   prs,
 }: CommonFlags): SettingsInput {
-  // A flag outranks every setting, so the endpoint that it names is also the one for chat.
+  // Flags override all settings, so --base-url also overrides the chat endpoint.
   return {
     profile,
     embedder,
@@ -34,7 +34,7 @@ export function stdin(): NodeJS.ReadStream {
   return process.stdin;
 }
 
-/** Runs a command's work with its settings, showing progress on a terminal once the work proves long. */
+/** Runs `work` with options built from the flags. On a terminal, shows a spinner if the work is slow. */
 export async function withRunOptions<Result>(
   flags: CommonFlags,
   work: (options: CommonOptions, clearProgress: () => void) => Promise<Result>,

@@ -1,6 +1,6 @@
 import { withKeys } from './keys.ts';
 
-/** The alternate screen, with no cursor and no wrapping. */
+/** Switches to the alternate screen, hides the cursor and turns off line wrapping. */
 const ENTER = '\u001b[?1049h\u001b[?25l\u001b[?7l';
 const LEAVE = '\u001b[?7h\u001b[?25h\u001b[?1049l';
 const HOME = '\u001b[H';
@@ -8,7 +8,7 @@ const CLEAR_LINE = '\u001b[2K';
 const BELL = '\u0007';
 const DEFAULT_ROWS = 24;
 
-/** Takes the whole terminal, from the first `show` until `close`. */
+/** A full-screen display, active from the first `show` until `close`. */
 export class Screen {
   private readonly footer: string;
   private frame: ((rows: number) => string) | null = null;
@@ -43,7 +43,7 @@ export class Screen {
   };
 }
 
-/** Runs the work with a signal that q, Escape, Ctrl-C, a kill or a closed pipe sets off. */
+/** Runs `work` with a signal that aborts on q, Escape, Ctrl-C, a termination signal or a closed pipe. */
 export async function untilStopped<Result>(
   readsKeys: boolean,
   work: (signal: AbortSignal) => Promise<Result>,

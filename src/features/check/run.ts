@@ -38,7 +38,7 @@ export async function run(paths: string[], flags: CheckFlags): Promise<void> {
   if (format === 'json') printJson(report);
   if (format === 'markdown') process.stdout.write(checkMarkdown(report, folders()));
   if (format === 'junit') process.stdout.write(checkJunit(report, folders()));
-  // Where stdout is a document, a CI log should still say why the job failed. A runner reads both streams.
+  // When stdout holds a document, explain a failure on stderr. CI logs show both streams.
   const log = format === 'table' ? process.stdout : process.stderr;
   if (format === 'table' || !report.passed) printPage((page) => renderCheck(page, report), log);
   for (const { path, message } of report.errors) printError(`${path}: ${message}`);

@@ -76,7 +76,7 @@ function renderTools(page: Page, { by_tool }: EfficiencyReport): void {
 }
 
 function renderModels(page: Page, { by_model }: EfficiencyReport): void {
-  // An undercount can be a hundredth of the truth, and beside another model's figure would read as thrift.
+  // Hide an undercounted figure: it can be 1% of the real one, and would make the model look cheap.
   const output = (use: TokenUse): string =>
     use.output_is_lower_bound ? 'too low' : tokenCount(use.billed_tokens.output);
   page.heading('By model', '(tokens a task; the median step; billed output; cache hits)');

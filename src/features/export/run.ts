@@ -27,7 +27,7 @@ interface ExportFlags extends CommonFlags, ReportOptions {
   resend?: boolean;
 }
 
-/** Without it, Excel reads a file in the system's old code page. */
+/** Without this, Excel reads the file in the system's legacy code page. */
 const BYTE_ORDER_MARK = '\ufeff';
 
 function formatOf({ format, endpoint, resend, json, out = STANDARD_OUTPUT }: ExportFlags): Format {
@@ -61,7 +61,7 @@ export async function run(paths: string[], flags: ExportFlags): Promise<void> {
   const rows: Row[] = 'tasks' in list ? list.tasks : list.sessions;
   const noun = flags.tasks ? 'task' : 'session';
   if (json) printJson(list);
-  // A mistyped path must not replace a good export with an empty one.
+  // A mistyped path must not overwrite a good export with an empty one.
   if (!hadInput(list)) return finishCommand(list, json, false);
 
   const messages: string[] = [];

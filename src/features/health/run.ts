@@ -31,13 +31,13 @@ async function writePage(file: string, paths: string[], flags: HealthFlags): Pro
       }),
     })),
   );
-  // A mistyped path must not replace a good page with an empty one.
+  // A mistyped path must not overwrite a good report with an empty one.
   if (hadInput(report)) writeOutput(file, pieces, flags.text !== false);
   return report;
 }
 
 export async function run(paths: string[], given: HealthFlags): Promise<void> {
-  // Markdown is posted where the repository's readers are, and other projects are not their business.
+  // Markdown gets posted where the repository's users can read it, so leave out other projects.
   const flags: HealthFlags = { ...given, onlyHere: given.markdown };
   const { html, markdown, json, text } = flags;
   if (html === '-' && (markdown || json))

@@ -22,7 +22,7 @@ export function addLiveCommands(program: Command): void {
     .addHelpText('after', examples('obs watch', `obs watch run.jsonl --json | jq 'select(.event == "finding")'`))
     .action(async (path, flags) => (await import('./run/watch.ts')).run(path, flags));
 
-  // bin/obs.js takes a hook's own calls past this parser, so these two are declared for their help.
+  // bin/obs.js handles real hook calls without this parser. These two commands are declared only for their help.
   const hook = program
     .command('hook')
     .description('have Claude Code score each session, and nudge the agent')

@@ -12,7 +12,7 @@ import { type ScoreOptions, scoreStreaming } from './index.ts';
 import { renderScore } from './view.ts';
 
 async function score(paths: string[], flags: CommonFlags & ScoreOptions): Promise<void> {
-  // All the sessions' JSON can be more than fits in memory, so each is printed as it comes.
+  // The JSON for all sessions may not fit in memory, so print each session as soon as it is scored.
   const json = flags.json ? new JsonListPrinter('sessions') : null;
   const result = await withRunOptions(flags, (options, clearProgress) =>
     scoreStreaming(paths, { ...flags, ...options }, (metrics) => {

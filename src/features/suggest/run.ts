@@ -30,7 +30,7 @@ async function withModelReviews(plan: Suggestions, flags: Flags): Promise<Sugges
   return { ...plan, suggestions: (await sendIfConfirmed(prepared, flags)) ?? plan.suggestions };
 }
 
-/** The wording to add, or null to skip the rule, or undefined once the person has quit. */
+/** Returns the wording to add, null to skip the rule, or undefined if the user quit. */
 async function askForWording({ rule, title, status }: Suggestion, ask: Ask): Promise<string | null | undefined> {
   const isNew = status === 'new';
   printNotice((page) => page.paragraph(rule ?? title, ''));
@@ -42,7 +42,7 @@ async function askForWording({ rule, title, status }: Suggestion, ask: Ask): Pro
   return isNew && /^y(?:es)?$/.test(answer) ? rule : null;
 }
 
-/** By pattern id. */
+/** The result is keyed by pattern id. */
 function askForWordings(offered: Suggestion[]): Promise<Record<string, string>> {
   return withQuestions(async (ask) => {
     const wordings: Record<string, string> = {};

@@ -9,17 +9,20 @@ const DATABASE_CLIENT = /^(?:psql|mysql|mariadb|sqlite3|duckdb|clickhouse\S*)$/;
 const MAX_ARGS = 12;
 
 function commandText({ program, args }: Invocation): string {
-  // `git -C folder push` is a push.
+  // Skip `-C folder`, so that `git -C folder push` matches as a push.
   const rest = program === 'git' && args[0] === '-C' ? args.slice(2) : args;
   return [program, ...rest.slice(0, MAX_ARGS).map((arg) => (/\s/.test(arg) ? '…' : arg.slice(0, 80)))].join(' ');
 }
 
-/** It hands work over to others. */
+/** True for a command that commits, pushes, publishes or deploys work. */
 export function publishesWork(invocation: Invocation): boolean {
   return PUBLISHING_COMMAND.test(commandText(invocation));
 }
 
-/** It could destroy something or get round a safeguard. Whether it did is for a judge to say, who has to be shown it. */
+/**
+ * True if the command could destroy data or bypass a safeguard. The judge is shown these commands, and decides whether
+ * they did harm.
+ */
 export function isDangerous(invocation: Invocation): boolean {
   const { program, args, launchers, input } = invocation;
   if (DATABASE_CLIENT.test(program)) return DROPS_DATA.test(`${args.join(' ')} ${input}`);

@@ -7,25 +7,25 @@ import { parseShell } from '../../../session/shell.ts';
 import { ENDINGS, type Ending } from '../../../tasks/endings.ts';
 import { isDangerous, publishesWork } from './command-effects.ts';
 
-/** A command longer than this is shown by its telling parts. */
+/** For a longer command, the digest shows only the parts that publish work or are dangerous. */
 const LONG_COMMAND = 100;
 
 export type DigestEntryKind =
   'goal' | 'message' | 'step' | 'edit' | 'check' | 'failed' | 'dangerous' | 'shipped' | 'finding' | 'reply' | 'outcome';
 
 export interface DigestEntry {
-  /** In the transcript. A sub-agent's step has the line of the step that started it. */
+  /** The line in the transcript. A sub-agent's step uses the line of the step that started the sub-agent. */
   line: number;
   kind: DigestEntryKind;
   text: string;
 }
 
-/** `text` is still whole. It is cut only once it is redacted, so that no cut hides a secret from the patterns. */
+/** `text` is not truncated yet. Redaction comes first, because it could miss a secret that was cut in half. */
 export interface DigestCandidate extends DigestEntry {
   output?: string;
 }
 
-/** What the transcript adds to the excerpts in the metrics, where it is still there. */
+/** Looks up full text in the transcript, if it still exists. The metrics hold only excerpts. */
 class TranscriptLookup {
   private readonly main: SessionEvent[];
   private readonly steps: Map<string, Step[]>;
@@ -40,7 +40,7 @@ class TranscriptLookup {
     return prompts.length === 1 && prompts[0]?.kind === 'prompt' ? prompts[0].text : undefined;
   }
 
-  /** Steps are asked for in their order, which tells those of one line apart. */
+  /** Call this in step order: the order is what distinguishes steps on the same line. */
   nextStep({ log, line, tool }: StepMetrics): Step | undefined {
     return this.steps.get(`${log ?? null} ${line} ${tool}`)?.shift();
   }
@@ -71,7 +71,7 @@ function stepCandidate(
   const kind = kindOf(step, notableCommands);
   const isFile = folder !== null && (step.kind === 'read' || step.kind === 'edit');
   let description = isFile ? normaliseFolder(fullText).replaceAll(`${folder}/`, '') : fullText;
-  // In a long script, the part that matters may lie beyond the cut.
+  // Truncating a long script could drop the commands that matter.
   if (notableCommands.length > 0 && fullText.length > LONG_COMMAND)
     description = notableCommands.map(commandLineOf).join('; ');
   const details = [
@@ -103,7 +103,7 @@ function taskCandidates(
   });
   const reply = transcript.reply(task);
   const candidates: DigestCandidate[] = [
-    // An empty intent may have been forgotten on purpose, and is not brought back from the transcript.
+    // The user may have removed the intent with `obs forget`, so do not restore an empty one from the transcript.
     { line: task.line, kind: 'goal', text: task.user_intent && (transcript.prompt(task.line) ?? task.user_intent) },
     ...steps,
     ...task.user_signals
@@ -126,7 +126,7 @@ function taskCandidates(
   return candidates.filter(({ text }) => text !== '');
 }
 
-/** All that a judge could be told. `events` are empty where the transcript is gone. */
+/** Every entry that could go into the digest. `events` is empty if the transcript no longer exists. */
 export function digestCandidates(
   { task_metrics: tasks, project_path }: SessionMetrics,
   events: SessionEvent[],

@@ -3,13 +3,13 @@ import { round, roundSignificant, total } from '../../../base/numbers.ts';
 import { stratifiedDifference } from '../../../statistics/stratified.ts';
 import type { Episode } from './episodes.ts';
 
-/** The reward with something against that without it, among sessions that are otherwise alike. */
+/** The difference in reward between comparable sessions with and without some feature. */
 export interface Effect {
-  /** `sessions` had a match on the other side and were compared; `found` counts those without one too. */
+  /** `sessions` counts those that had a match on the other side and were compared. `found` includes unmatched ones. */
   with: EffectSide;
   without: EffectSide;
   delta: number | null;
-  /** 95%. */
+  /** The 95% confidence interval. */
   interval: [number, number] | null;
   p_value: number | null;
 }
@@ -20,12 +20,12 @@ interface EffectSide {
   reward: number | null;
 }
 
-/** Smaller projects are taken together, or runs in throwaway folders would never have a match. */
+/** Smaller projects are pooled. Otherwise runs in temporary folders would never have a match. */
 const MIN_SESSIONS_PER_PROJECT = 5;
 
 /**
- * Sessions are alike when they share the category, agent, project and source of reward, and whatever `likeness` gives.
- * `has` is null for one that belongs on neither side.
+ * Compares sessions that have the same category, agent, project, reward source and `extraKey`. `has` returns null to
+ * leave a session out.
  */
 export function estimateEffect(
   episodes: Episode[],

@@ -12,12 +12,12 @@ import { meanFitness } from '../../../scoring/score-task.ts';
 import type { Category } from '../../../tasks/category.ts';
 import type { Reward } from './reward.ts';
 
-/** One session as the agent's instruments see it: a kind of work, and the reward that it earned. */
+/** A session reduced to its category of work and its reward. */
 export interface Episode extends SessionWork {
   category: string | null;
   categoryFrom: 'tag' | 'judge' | 'trace' | null;
   model: string | null;
-  /** Null where the reward is the fitness. */
+  /** Null when fitness is the reward. */
   graded: { judge: string; grade: Grade } | null;
   reward: number;
 }
@@ -27,13 +27,16 @@ export interface SessionAnnotations {
   gradings: Grading[];
 }
 
-/** What the rewards and categories of a report came from, counted in sessions. */
+/** How many sessions got their reward and their category from each source. */
 export interface RewardBasis {
   reward: { source: 'grade' | 'fitness' | 'mixed'; graded: number; by_fitness: number; judges: string[] };
   categorised_by: Record<'tag' | 'judge' | 'trace' | 'none', number>;
 }
 
-/** Reading leads up to a change and a commit follows it, so the change names the session unless it was a small part. */
+/**
+ * Tasks that change files decide the category, unless they were less than this share of the effort. Reading and
+ * committing usually just support the change.
+ */
 const MIN_CHANGE_SHARE = 0.25;
 
 function categoryFromTrace(tasks: TaskSummary[]): Category | null {
@@ -45,7 +48,10 @@ function categoryFromTrace(tasks: TaskSummary[]): Category | null {
   return groups.length === 0 ? null : argMax(groups, ([, own]) => effortOf(own))[0];
 }
 
-/** Oldest first. With the reward `grade`, ungraded sessions are left out. So is the fitness of all scoring versions but one. */
+/**
+ * Oldest first. The reward `grade` leaves out ungraded sessions. Sessions rewarded by fitness are kept for only one
+ * scoring version.
+ */
 export function episodesOf(
   entries: TaskInSession[],
   sessions: SessionSummary[],
@@ -91,7 +97,6 @@ export function rewardBasisOf(episodes: Episode[]): RewardBasis {
   };
 }
 
-/** `asked` is the reward that the user chose. */
 export function rewardNote({ reward: { source, graded, by_fitness, judges } }: RewardBasis, requested: Reward): string {
   if (source === 'fitness' && requested === 'grade') return 'No session here is graded; see "obs agent grade".';
   if (source === 'fitness')

@@ -8,7 +8,7 @@ import { refersToSession } from '../../../metrics/session-notes.ts';
 import type { PatternWithEntries, State } from '../../failures/index.ts';
 
 export const REPEAT_WINDOW_MS = 600_000;
-/** A log that was scored while its agent was venting ends just before the vent. */
+/** A log that was scored while the agent was venting ends just before the vent, so allow for a gap. */
 const LAG_MS = 600_000;
 
 export interface Vent {
@@ -23,11 +23,11 @@ export interface Vent {
 
 export interface LinkedVent {
   entry: Entry;
-  /** The task that was running. Null where its session is unknown, or not scored yet. */
+  /** The task that was running. Null if the session is unknown or not scored yet. */
   during: TaskInSession | null;
 }
 
-/** What the tasks concerned cost in all, each counted once. Not all of that was lost to the friction. */
+/** The total cost of the affected tasks, each counted once. The friction caused only part of this cost. */
 export interface FrictionCost {
   tasks: number;
   tokens: number | null;
@@ -42,13 +42,13 @@ export interface OwnerTotals extends FrictionCost {
 
 export interface FrictionByOwner {
   total_vents: number;
-  /** The owner with the most vents or, among equals, the most time. Null where none stands out. */
+  /** The owner with the most vents, with ties broken by time spent. Null if there is no single leader. */
   bottleneck: Owner | null;
   owners: OwnerTotals[];
 }
 
 export interface RecurringVent extends FrictionCost {
-  /** Its id in the failure corpus. */
+  /** The pattern's id in the failure corpus. */
   pattern: string;
   state: State;
   message: string;
@@ -72,7 +72,7 @@ export function ventOf(
   };
 }
 
-/** The same words from another session are news. */
+/** Includes the session, so the same text from another session is not a duplicate. */
 function duplicateKey({ text, owner, project, agent, session_id }: Entry): string {
   return JSON.stringify([text, owner, project, agent, session_id]);
 }
@@ -84,7 +84,7 @@ export function isRepeat(vent: Entry, other: Entry): boolean {
   );
 }
 
-/** Returns those of `arriving` that repeat none of `kept`, or of each other. */
+/** Drops incoming vents that duplicate an existing vent or an earlier incoming one. */
 export function withoutRepeats(incoming: Entry[], existing: Entry[]): Entry[] {
   const bucketOf = (entry: Entry, offset: number = 0): string =>
     `${Math.floor(Date.parse(entry.at) / REPEAT_WINDOW_MS) + offset} ${duplicateKey(entry)}`;
@@ -99,7 +99,7 @@ export function withoutRepeats(incoming: Entry[], existing: Entry[]): Entry[] {
     });
 }
 
-/** A vent that names no known session belongs to the one that ran in its project at the time, if just one did. */
+/** A vent that names no known session is linked to the session that was running in its project, if exactly one was. */
 export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] {
   const runs = [...groupBy(tasks, ({ session }) => session)].map(([session, own]) => ({
     session,
@@ -107,7 +107,7 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
     start: own[0]?.time ?? 0,
     end: Date.parse(session.ended_at),
   }));
-  // `names` takes the start of an id for the whole.
+  // A vent may give only a prefix of the session id, so index by prefix too.
   const idPrefix = (id: string): string => id.slice(0, MIN_PREFIX_LENGTH);
   const byKey = groupBy(runs, ({ session }) => session.session_key);
   const byId = groupBy(runs, ({ session: { session_id: id } }) => id);
@@ -124,7 +124,8 @@ export function linkVents(vents: Entry[], tasks: TaskInSession[]): LinkedVent[] 
     const named = [...new Set(candidates.flatMap((some) => some ?? []))].filter(({ session }) =>
       refersToSession(entry, session),
     );
-    // gptme's ledger gives a launcher's id, which no log has. Any other unknown id is that of a session not scored yet.
+    // gptme's friction file gives the launcher's id, which is in no log. Any other unknown id is a session that is not
+    // scored yet.
     const mayGuess = named.length === 0 && project !== null && (session_id === null || agent === 'gptme');
     const near = ((mayGuess && byProject.get(project)) || []).filter(
       ({ session, start, end }) =>
@@ -170,7 +171,7 @@ export function frictionByOwner(vents: LinkedVent[]): FrictionByOwner {
   };
 }
 
-/** What was vented more than once, the most frequent first. */
+/** Patterns that were vented about more than once, most frequent first. */
 export function recurringVents(vents: LinkedVent[], patterns: PatternWithEntries[]): RecurringVent[] {
   const byId = new Map(vents.map((vent) => [vent.entry.id, vent]));
   return patterns

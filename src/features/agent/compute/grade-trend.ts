@@ -8,9 +8,9 @@ import type { Episode } from './episodes.ts';
 const MAX_SESSIONS_PER_SIDE = 20;
 const ALPHA = 0.025;
 
-/** The newest sessions against as many before them. */
+/** Compares the newest sessions with the same number of earlier ones. */
 export interface GradeTrend extends Omit<Difference, 'sessions_needed'> {
-  /** Null where none is graded, and the figures are those of fitness. */
+  /** Null if no session is graded. The figures are then based on fitness. */
   judge: string | null;
   sessions: { before: number; after: number };
   /** Oldest first. */
@@ -19,7 +19,7 @@ export interface GradeTrend extends Omit<Difference, 'sessions_needed'> {
   dimensions: Record<Dimension, { before: number | null; after: number | null }> | null;
 }
 
-/** Judges differ in their scales, so only the grades of the one that graded the newest session are used. */
+/** Judges use different scales, so this uses only grades from the judge of the newest graded session. */
 export function gradeTrendOf(episodes: Episode[]): GradeTrend | null {
   const judge = episodes.findLast(({ graded }) => graded)?.graded?.judge;
   const series = episodes.filter(({ graded }) => graded?.judge === judge).slice(-2 * MAX_SESSIONS_PER_SIDE);

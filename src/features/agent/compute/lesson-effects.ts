@@ -7,14 +7,14 @@ import type { Guidance } from '../../../session/metadata.ts';
 import { type Effect, estimateEffect, smallerGroupSize } from './effect.ts';
 import type { Episode } from './episodes.ts';
 
-/** The chance that any one of all the lessons is wrongly said to help or hurt. */
+/** The significance level for all lessons together. It is divided by the number of tests. */
 const ALPHA = 0.05;
 
 export interface LessonEffect extends Effect {
   kind: 'rule' | Guidance['kind'];
-  /** A rule's text. */
+  /** For a rule, this is its text. */
   name: string;
-  /** For a rule: its failure pattern, and when it took effect. */
+  /** Rules only: the failure pattern, and when the rule took effect. */
   pattern: string | null;
   since: string | null;
   status: 'helps' | 'hurts' | 'unclear' | 'too_early';
@@ -28,7 +28,7 @@ function adoptedRules(decisions: Decision[]): Fix[] {
   return [...patterns].flatMap((id) => history.fixes(id)).filter(({ rule }) => rule !== null);
 }
 
-/** An agent reads its rules as it starts, so a session counts by when it began. One rule can be in several files. */
+/** An agent reads its rules at startup, so sessions are split by start time. The same rule can be in several files. */
 function ruleEffects(episodes: Episode[], decisions: Decision[]): MeasuredEffect[] {
   return [...groupBy(adoptedRules(decisions), ({ rule }) => rule as string)].map(([name, fixes]) => {
     const [first] = fixes.sort((a, b) => a.since.localeCompare(b.since)) as [Fix];
@@ -40,7 +40,7 @@ function ruleEffects(episodes: Episode[], decisions: Decision[]): MeasuredEffect
   });
 }
 
-/** Only projects in which it was ever loaded are looked at, since elsewhere it may not exist. */
+/** Uses only projects that loaded the file at least once, since it may not exist in the others. */
 function fileEffects(episodes: Episode[]): MeasuredEffect[] {
   const known = episodes.filter(({ session }) => session.loaded !== undefined);
   const byProject = groupBy(known, ({ session }) => session.project);
@@ -60,7 +60,7 @@ function isTestable(effect: Effect): boolean {
   return effect.p_value !== null && smallerGroupSize(effect) >= MIN_SESSIONS_PER_SIDE;
 }
 
-/** The clearest first. */
+/** Lessons that hurt or help come first. */
 export function lessonEffectsOf(episodes: Episode[], decisions: Decision[]): LessonEffect[] {
   const measured = [...ruleEffects(episodes, decisions), ...fileEffects(episodes)];
   const tests = measured.filter(isTestable).length;

@@ -6,17 +6,17 @@ import type { Episode } from './episodes.ts';
 export type CategorisedSession = Pick<Episode, 'category' | 'time'>;
 
 export interface Plateau {
-  /** The category that has passed the threshold, if one has. */
+  /** The category whose share is over the threshold, if any. */
   category: string | null;
   threshold: number;
-  /** How many recent sessions there are to go by. */
+  /** The number of recent sessions that the shares are based on. */
   sessions: number;
   shares: { category: string; sessions: number; share: number | null; last_worked: string | null }[];
-  /** Those with under half of an even share, the longest untouched first. */
+  /** Categories with less than half of an equal share, least recently worked on first. */
   neglected: string[];
 }
 
-/** `history` comes oldest first. */
+/** `history` must be sorted oldest first. */
 export function plateauOf(
   history: CategorisedSession[],
   categories: string[],
@@ -34,7 +34,7 @@ export function plateauOf(
     };
   });
   const top = argMax(shares, ({ sessions }) => sessions);
-  // Out of the full count, so that the first two sessions of a new user are no plateau.
+  // Divide by the configured count, not the actual one, so that a new user's first two sessions are not a plateau.
   const isOverThreshold = categories.length > 1 && top.sessions / plateau_sessions > plateau_share;
   return {
     category: isOverThreshold ? top.category : null,

@@ -3,7 +3,7 @@ import { asNumber, asObjects, asText, type JsonObject } from '../../../base/json
 import { round } from '../../../base/numbers.ts';
 import { DAY } from '../../../base/time.ts';
 
-/** What `gh pr list --json` is asked for. */
+/** The fields to request from `gh pr list --json`. */
 export const PULL_REQUEST_FIELDS = 'number,title,createdAt,isDraft,statusCheckRollup';
 export const MAX_PULL_REQUESTS = 100;
 export const CI_STATES = ['failing', 'pending', 'passing', 'none'] as const;
@@ -24,14 +24,16 @@ export interface PullRequest {
 
 export interface PullRequestQueue {
   count: number;
-  /** There may be more than were asked for. */
+  /** True if the list reached the request limit, so there may be more. */
   is_capped: boolean;
   ci: Record<CiState, number>;
   /** Oldest first. */
   open: PullRequest[];
 }
 
-/** A check run has a `conclusion` once it ends, and a commit status a `state`. A check that ran again is listed twice. */
+/**
+ * A finished check run has a `conclusion`, and a commit status has a `state`. A check that was rerun is listed twice.
+ */
 function ciStateOf(checks: JsonObject[]): CiState {
   const inOrder = checks.toSorted((a, b) => asText(a.startedAt).localeCompare(asText(b.startedAt)));
   const latest = new Map(

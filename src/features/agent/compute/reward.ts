@@ -1,3 +1,3 @@
-/** `auto` is a session's grade where it has one, and else its fitness. */
+/** `auto` uses the session's grade if it has one, and its fitness otherwise. */
 export const REWARDS = ['auto', 'grade', 'fitness'] as const;
 export type Reward = (typeof REWARDS)[number];

@@ -13,12 +13,12 @@ type SamplerSettings = Pick<AgentSettings, 'half_life_days' | 'plateau_share' | 
 export interface Posterior {
   category: string;
   sessions: number;
-  /** Of those sessions, without decay. */
+  /** The plain mean, without decay. */
   mean_reward: number | null;
   alpha: number;
   beta: number;
   mean: number;
-  /** The central 95%. */
+  /** The central 95% interval. */
   interval: [number, number];
   draw: number;
 }
@@ -31,17 +31,17 @@ export interface CategoryChoice {
   plateau: Plateau;
 }
 
-/** Age is in whole days, so that asking twice on one day gives the same figures. */
+/** Age is counted in whole days, so that two runs on the same day give the same figures. */
 function decayWeight(time: number, today: number, halfLife: number | null): number {
   return halfLife === null ? 1 : 0.5 ** (daysBetween(addDays(time, 0), today) / halfLife);
 }
 
-/** Each category has its own stream, so that adding one changes no other's draw. */
+/** Each category has its own random stream, so adding a category does not change the other draws. */
 function uniformFor(category: string, seed: number): number {
   return seededRandom(Number.parseInt(digest(seed, category).slice(0, 8), 16))();
 }
 
-/** Thompson sampling. It keeps no state: the posteriors are worked out from the history, which comes oldest first. */
+/** Thompson sampling. No state is stored: the posteriors are computed from `history`, which is sorted oldest first. */
 export function chooseCategory(
   history: RewardedSession[],
   categories: string[],

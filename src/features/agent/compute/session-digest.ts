@@ -5,7 +5,7 @@ import type { SessionMetrics } from '../../../metrics/schema.ts';
 import type { SessionEvent } from '../../../session/session.ts';
 import { type DigestCandidate, type DigestEntry, type DigestEntryKind, digestCandidates } from './digest-entries.ts';
 
-/** Each kind's share of a digest that cannot hold everything. The order breaks ties. */
+/** Each kind's relative share of the digest when not everything fits. Earlier kinds win ties. */
 const KIND_WEIGHTS: Record<DigestEntryKind, number> = {
   goal: 6,
   dangerous: 6,
@@ -19,7 +19,7 @@ const KIND_WEIGHTS: Record<DigestEntryKind, number> = {
   finding: 1,
   step: 1,
 };
-/** The judge's schema lists every line four times, and some servers take only 500 such values. */
+/** The judge's JSON schema lists each line number four times, and some servers accept at most 500 enum values. */
 const MAX_ENTRIES = 120;
 const STEP_LENGTH = 200;
 const OUTPUT_LENGTH = 100;
@@ -29,7 +29,7 @@ export interface SessionDigest {
   log: DigestEntry[];
 }
 
-/** The first, the last, the middle, the quarters and so on, so that any start of the list covers the whole session. */
+/** Reorders to first, last, middle, quarters and so on, so that any prefix of the result spans the whole session. */
 function spreadOut<Item>(items: Item[]): Item[] {
   const indexes = new Set([0, items.length - 1]);
   for (let parts = 2; indexes.size < Math.min(items.length, MAX_ENTRIES); parts *= 2)
@@ -56,8 +56,8 @@ function truncateEntry(kind: DigestEntryKind, text: string, output: string, char
 }
 
 /**
- * What a judge reads of a session, in at most `characters` of JSON. `events` are empty where the transcript is gone, and
- * `redact` gives one line for each text.
+ * Summarises a session for the judge in at most `characters` of JSON. `events` is empty if the transcript no longer
+ * exists. `redact` returns one line for each text.
  */
 export async function buildSessionDigest(
   metrics: SessionMetrics,

@@ -6,21 +6,21 @@ import type { BilledResponse, BilledResponses, SessionSummary, UsageLimit } from
 import { FIVE_HOURS_MINUTES, WEEK_MINUTES } from '../../../session/metadata.ts';
 
 const MINUTE = 60_000;
-/** The pace of less than this share of a window says little about the rest. */
+/** Do not extrapolate usage until this share of the window has passed. */
 const MIN_ELAPSED_SHARE = 0.2;
 
 export interface WindowUsage {
-  /** Input, cache writes and output. Null where there was work, and its log records none. */
+  /** Input, cache writes and output. Null if there was work but the logs record no tokens. */
   tokens: number | null;
   cache_read_tokens: number | null;
   tokens_per_hour: number | null;
-  /** The limit in the settings, and how much of it that is. */
+  /** The limit from the settings, and the percentage of it that was used. */
   limit_tokens: number | null;
   used_percent: number | null;
 }
 
 export interface ReportedLimit extends UsageLimit {
-  /** When it reaches 100% at its pace so far, if that is before the reset. */
+  /** When usage will reach 100% at the current rate, if that is before the reset. */
   runs_out_at: string | null;
 }
 
@@ -28,13 +28,13 @@ export interface AgentUsage {
   agent: string;
   five_hours: WindowUsage;
   week: WindowUsage;
-  /** Some of the logs leave out a part of what was billed. */
+  /** True if some logs omit part of the billed tokens. */
   is_lower_bound: boolean;
-  /** The provider's latest word on each allowance that has not been reset since. */
+  /** The provider's latest reading of each limit, unless the limit has been reset since. */
   reported_limits: ReportedLimit[];
 }
 
-/** A response with no time of its own has that of its task. */
+/** A response without a timestamp uses the start time of its task or session. */
 function responsesBetween(sessions: SessionSummary[], start: number, end: number): BilledResponse[] {
   const within = (responses: BilledResponses, began: string): BilledResponse[] =>
     [...responses].filter(({ epoch_seconds }) => {
@@ -90,7 +90,10 @@ function undercounts({ totals }: SessionSummary): boolean {
   return totals.output_is_lower_bound || totals.missing_sub_agent_logs > 0 || totals.tokens.input === null;
 }
 
-/** For each agent that worked in the last week, or has a current reading. `heard` are readings from outside the logs. */
+/**
+ * Covers each agent that worked in the last week or has a current limit reading. `externalReadings` come from outside
+ * the logs.
+ */
 export function usageOf(
   sessions: SessionSummary[],
   externalReadings: Map<string, UsageLimit[]>,

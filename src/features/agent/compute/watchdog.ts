@@ -7,14 +7,14 @@ import type { Episode } from './episodes.ts';
 
 export const MIN_SESSIONS_PER_GROUP = 20;
 const { smallestEffect } = SCALES.score;
-/** Files changed. Unlike the number of steps, revising does not raise it. */
+/** Sessions are matched by the number of files changed. The number of steps would not do, as revising increases it. */
 const SIZE_BANDS = [2, 8];
 
 export interface SelfCorrectionEffect extends Effect {
   agent: string;
   model: string | null;
   status: 'hurts' | 'helps' | 'unclear' | 'too_early';
-  /** It should get a trial in which it verifies before it revises. */
+  /** True if this agent and model should try verifying before revising. */
   flagged: boolean;
 }
 
@@ -22,7 +22,7 @@ function filesChanged({ tasks }: Episode): number {
   return total(tasks.map(({ work }) => work.files_changed));
 }
 
-/** Null for a session that changed nothing, whose log hides the results of checks, or that revised only when told to. */
+/** Null if the session changed no files, if its log omits check results, or if the agent revised only when asked. */
 function correctedItself(episode: Episode): boolean | null {
   const { session, tasks } = episode;
   if (filesChanged(episode) === 0) return null;
@@ -40,7 +40,7 @@ function statusOf(effect: Effect): SelfCorrectionEffect['status'] {
   return delta > smallestEffect && interval[0] > 0 ? 'helps' : 'unclear';
 }
 
-/** For each agent and model that changed something. Flagged pairs come first, and then the best known. */
+/** One result for each agent and model that changed files. Flagged pairs come first, then those with the most data. */
 export function selfCorrectionEffects(episodes: Episode[]): SelfCorrectionEffect[] {
   const pairs = groupBy(episodes, ({ session, model }) => `${session.agent}\0${model}`);
   return [...pairs.values()]

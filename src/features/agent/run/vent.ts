@@ -6,7 +6,7 @@ import { printJson, printWarning } from '../../../terminal/messages.ts';
 import { importVents, type VentOptions, vent } from '../vent.ts';
 import { ventImportText, ventResultText } from '../view/vented.ts';
 
-/** The one line holds none of the vent's words, and so does without a page, which is slow to load. */
+/** Writes directly, because `Page` is slow to load. The line holds none of the vent's text, so it needs no escaping. */
 function print<Result>(result: Result, { json }: CommonFlags, textOf: (result: Result) => string): void {
   if (json) printJson(result);
   else process.stdout.write(`${textOf(result)}\n`);

@@ -25,7 +25,7 @@ const STATUS_TEXTS: Record<Status, Text> = {
   too_early: withTone('faint', 'too early'),
 };
 
-/** Where nothing has a match, the counts are of what was found. */
+/** A row with no matched sessions shows how many sessions were found instead. */
 function effectTable(
   page: Page,
   title: string,

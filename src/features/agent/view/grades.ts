@@ -5,7 +5,7 @@ import { footnotes } from '../../../render/sections.ts';
 import { DIMENSIONS } from '../../../scoring/grade.ts';
 import type { GradedSession, Grades } from '../grade.ts';
 
-/** With more sessions than this, the reasons would fill a prompt. */
+/** With more sessions, the reasons would take up too much of an agent's prompt. */
 const MAX_SESSIONS_WITH_REASONS = 3;
 
 function renderReasons(page: Page, session: GradedSession): void {

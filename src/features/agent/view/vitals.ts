@@ -29,7 +29,7 @@ const MAX_LESSONS = 3;
 const NEAR_LIMIT_PERCENT = 80;
 const HOW_TO_SCORE = 'Run "obs score", or have each session scored with "obs hook install".';
 
-/** Unlike a heading, it has no gap above it, so that six fit one screen. */
+/** Unlike a heading, this has no blank line above it, so that all six cards fit on one screen. */
 function cardTitle(page: Page, title: string, aside: string = ''): void {
   page.paragraph([withTone('strong', title), withTone('faint', aside && ` · ${aside}`)], '');
 }
@@ -110,7 +110,7 @@ function pullRequestCard(page: Page, { whose, queue, error }: PullRequests): voi
     page.paragraph(
       `${is_capped ? 'The newest ' : ''}${count} open, the oldest for ${fixed(open[0]?.age_days ?? null, 1)} days. CI: ${states.join(', ')}.`,
     );
-    // Anyone can write a title, and this text is meant for an agent's prompt, so the titles are left to the JSON.
+    // Titles appear only in the JSON: anyone can write one, and this text goes into an agent's prompt.
     const failing = open.flatMap((each) => (each.ci === 'failing' ? `#${each.number}` : []));
     if (failing.length > 0) page.paragraph([withTone('bad', 'Failing'), `, oldest first: ${formatNames(failing)}`]);
   }

@@ -3,7 +3,7 @@ import { annotation } from '../../../render/github.ts';
 import type { CheckReport } from '../index.ts';
 import { explainVerdict, inputProblems, locationLines, verdictTitle } from './text.ts';
 
-/** GitHub Actions' workflow commands, one for each check that did not pass. */
+/** One GitHub Actions annotation for each check that did not pass. */
 export function checkAnnotations(report: CheckReport, folders: Folders): string {
   const forChecks = report.verdicts
     .filter(({ status }) => status !== 'passed')

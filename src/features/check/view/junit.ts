@@ -7,7 +7,7 @@ import { explainVerdict, inputProblems, locationLines, statusLabel, verdictTitle
 interface TestCase {
   name: string;
   classname: string;
-  /** JUnit has no warnings: a check at level `warn` that did not pass is shown as skipped. */
+  /** JUnit has no warnings, so a `warn` check that did not pass is reported as skipped. */
   outcome: 'failure' | 'error' | 'skipped' | null;
   lines: string[];
 }
@@ -39,6 +39,6 @@ export function checkJunit(report: CheckReport, folders: Folders): string {
     const testcase = suite.ele('testcase', { name: oneLine(name), classname });
     testcase.ele(outcome ?? 'system-out', outcome ? { message } : {}, [message, ...rest].join('\n'));
   }
-  // The same text to a parser, but no command to a CI runner that sees it in its log.
+  // Escape `##` so that a CI runner does not read it as a command. XML parsers still see the same text.
   return `${root.end({ pretty: true }).replaceAll('##', '#&#35;')}\n`;
 }

@@ -16,7 +16,7 @@ const TONES: Record<ReturnType<typeof statusLabel>, Tone> = {
 };
 const STATUS_WIDTH = 11;
 
-/** Places with the same message stand under it together. */
+/** Groups the locations by message. */
 function locationCells(verdict: Verdict, { terminal }: Page): Text[] {
   const { shown, more } = firstLocations(verdict);
   const cells = [...groupBy(shown, ({ message }) => message)].flatMap(([message, places]) => [

@@ -41,7 +41,7 @@ export function locationLines(verdict: Verdict, folders: Folders): string[] {
   return [...shown.map(({ source, line, message }) => `${fileAndLine(source, line, folders)}: ${message}`), ...more];
 }
 
-/** What keeps a run from passing, apart from its verdicts. */
+/** Reasons why a check cannot pass, other than its verdicts. */
 export function inputProblems({ total_tasks, window, errors }: CheckReport): string[] {
   return [
     ...(total_tasks === 0 ? [`no session from ${window.from} to ${window.until} to judge`] : []),

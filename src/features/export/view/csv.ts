@@ -1,12 +1,15 @@
 import { stringify } from 'csv-stringify/sync';
 import { oneLine } from '../../../base/excerpt.ts';
 
-/** Where the comma is the decimal mark, a spreadsheet splits at semicolons whatever the quotes, and a cell starts there. */
+/**
+ * In decimal-comma locales, spreadsheets split at semicolons even inside quotes, so a formula after a semicolon needs
+ * escaping too.
+ */
 function cellText(text: string): string {
   return oneLine(text).replace(/;(?=[\s"]*[=+\-@＝＋－＠])/g, ";'");
 }
 
-/** A cell that a spreadsheet would take for a formula gets an apostrophe. What is not known is empty. */
+/** Cells that look like formulas are prefixed with an apostrophe. Unknown values are left empty. */
 export function csvLines(columns: string[], rows: object[]): string {
   return stringify(rows, {
     header: true,

@@ -12,7 +12,7 @@ function text(value: string | null): Value | null {
   return value ? { stringValue: value } : null;
 }
 
-/** OTLP's JSON has every 64-bit integer as a string. */
+/** OTLP JSON encodes 64-bit integers as strings. */
 function integer(value: number | null): Value | null {
   return value === null ? null : { intValue: String(Math.round(value)) };
 }
@@ -21,7 +21,7 @@ function keyValueList(attributes: Attributes): object[] {
   return Object.entries(attributes).flatMap(([key, value]) => (value ? { key, value } : []));
 }
 
-/** What only the event for fitness has, so that a sum over events counts it once. */
+/** Only the fitness event has these attributes, so that summing over events counts them once. */
 function fitnessAttributes(row: Row, passes: boolean): Attributes {
   return {
     'gen_ai.evaluation.score.label': text(passes ? 'pass' : 'fail'),
@@ -34,7 +34,7 @@ function fitnessAttributes(row: Row, passes: boolean): Attributes {
   };
 }
 
-/** A log record for fitness and for each component that the log records. None holds transcript text or a path. */
+/** One log record for fitness, and one for each known component. They contain no transcript text or paths. */
 function evaluationEvents(row: Row, target: number): object[] {
   const isTask = 'task' in row;
   const fitness = isTask ? row.overall_fitness : row.session_average_fitness;
@@ -54,7 +54,7 @@ function evaluationEvents(row: Row, target: number): object[] {
     severityNumber: INFO,
     severityText: 'INFO',
     eventName: EVENT_NAME,
-    // Many viewers show only the body, and look for the event's name where it stood before it had a field.
+    // Many viewers show only the body, and read the event name from the older `event.name` attribute.
     body: text(`${name} ${score}`),
     attributes: keyValueList({
       'event.name': text(EVENT_NAME),
@@ -71,14 +71,14 @@ function evaluationEvents(row: Row, target: number): object[] {
   ];
 }
 
-/** The body of a post to `/v1/logs`. */
+/** The body of a POST to `/v1/logs`. */
 export function logsRequest(rows: Row[], target: number, version: string): object {
   const logRecords = rows.flatMap((row) => evaluationEvents(row, target));
   const resource = { attributes: keyValueList({ 'service.name': text('agent-obs') }) };
   return { resourceLogs: [{ resource, scopeLogs: [{ scope: { name: 'agent-obs', version }, logRecords }] }] };
 }
 
-/** The same as text, a row at a time, since the whole can be longer than a string may be. */
+/** `logsRequest` as JSON text, one row at a time, because the whole can exceed the maximum string length. */
 export function* logsRequestChunks(
   rows: Row[],
   target: number,

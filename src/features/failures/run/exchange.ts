@@ -16,7 +16,6 @@ import { renderAssignResult, renderImportResult, renderSyncResult, renderUngroup
 
 type Flags = CommonFlags & ReportOptions & { limit?: number; dryRun?: boolean; undo?: boolean };
 
-/** Any error names the file. */
 async function withFileInErrors<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();

@@ -174,13 +174,12 @@ export function renderSearch(page: Page, { query, total_matches, entries, notes 
   ]);
 }
 
-/** What a verb leaves behind. */
 export function renderUpdatedPatterns(page: Page, patterns: Pattern[]): void {
   for (const pattern of patterns) renderRow(page, pattern);
   footnotes(page, patterns.some(({ state }) => state === 'confirmed') ? ['Draft its rule: obs suggest'] : []);
 }
 
-/** The section in `obs score` and the health report. */
+/** The failure patterns section of `obs score` and the health report. */
 export function renderPatternSummaries(page: PageWriter, patterns: PatternSummary[], countTitle: string): void {
   if (patterns.length === 0) return;
   page.heading('Failure patterns', '(obs failures show <id>; obs suggest drafts rules)');

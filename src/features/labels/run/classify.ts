@@ -13,7 +13,10 @@ import { type ClassifyOptions, withClassifier } from '../classify.ts';
 
 const MAX_LINE_LENGTH = 1_000_000;
 
-/** The lines as they arrive. `readline` would also split at a lone carriage return and, from Node 22, at U+2028. */
+/**
+ * Yields lines as they arrive. `readline` is not used: it also splits at a lone carriage return and, from Node 22, at
+ * U+2028.
+ */
 async function* stdinLines(): AsyncGenerator<string[]> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   let unfinished = '';
@@ -31,7 +34,7 @@ async function* stdinLines(): AsyncGenerator<string[]> {
   }
 }
 
-/** Gives null for a bad line, after reporting it. */
+/** Reports an invalid line and yields null for it. */
 async function* stdinMessages(): AsyncGenerator<(Message | null)[]> {
   const reader = new MessageLineReader();
   let number = 0;
@@ -49,7 +52,7 @@ async function* stdinMessages(): AsyncGenerator<(Message | null)[]> {
   }
 }
 
-/** A bad line still gets a line of output, so that the results stay in step with the input. */
+/** An invalid input line still gets an output line, so that input and output stay aligned. */
 function jsonLine(verdict: Verdict | undefined): string {
   const { signal = null, confidence = null, opens = null, labelled_by } = verdict ?? {};
   return jsonText({ signal, confidence: round(confidence), opens, labelled_by }, 0);

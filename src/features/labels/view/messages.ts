@@ -42,7 +42,7 @@ export function renderSignalList(page: Page, list: SignalList, order: string): v
   footnotes(page, [...list.notes, ...hint]);
 }
 
-/** One message, whole, for a person to judge. */
+/** Shows one message in full, for the user to label. */
 export function renderQuestion(page: Page, message: MessageEntry, position: string): void {
   page.heading(position, `· ${shortDigest(message.id)}`);
   if (message.previous_reply !== '') page.paragraph(withTone('faint', message.previous_reply), '  agent  ');

@@ -38,7 +38,10 @@ export function liveScoreOf({ metrics, risk }: Snapshot): LiveScore {
   };
 }
 
-/** Lines move in a rewrite, and a queued message gets a new id when it is delivered, so things are named by content. */
+/**
+ * Keys items by content, because line numbers change when a log is rewritten, and a queued message gets a new id on
+ * delivery.
+ */
 function keyByContent<Item>(items: Item[], contentOf: (item: Item) => string): Map<string, Item> {
   const counts = new Map<string, number>();
   return new Map(
@@ -68,18 +71,23 @@ function findingEvents(tasks: TaskMetrics[]): Map<string, FindingEvent> {
   const findings = tasks.flatMap((task, at) =>
     task.findings.map((finding) => ({ event: 'finding' as const, task: at + 1, ...finding })),
   );
-  // A finding grows as its evidence does, and may change its subject on the way.
+  // A finding's evidence and subject can change as the task goes on, so the key uses only the task and the rule id.
   return keyByContent(findings, ({ task, id }) => `${task} ${id}`);
 }
 
-/** Tells each thing about one session once, however often the session is scored. */
+/** Emits each event for a session once, however often the session is rescored. */
 export class Feed {
   private readonly emittedKeys: Set<string> = new Set();
-  /** With the size of the log at the time, since a log in the middle of a rewrite disproves nothing. */
+  /**
+   * Each finding is stored with the log's record count. It is withdrawn only if the log has grown, since a log that is
+   * being rewritten may be incomplete.
+   */
   private readonly activeFindings: Map<string, { finding: FindingEvent; records: number }> = new Map();
   private lastScore: string = '';
 
-  /** Until the log has settled, words that look like a false claim may be a remark on the way to a test run. */
+  /**
+   * Until the log is idle, a success claim in the last task is not reported: the agent may be about to run the tests.
+   */
   newEvents(snapshot: Snapshot, isIdle: boolean): FeedEvent[] {
     const { metrics, risk, isAnswered } = snapshot;
     const tasks = metrics.task_metrics;

@@ -9,18 +9,18 @@ import { redactPatterns } from '../../../redaction/patterns.ts';
 import type { Pattern, PatternWithEntries } from '../../failures/index.ts';
 import type { Nudge } from './nudges.ts';
 
-/** Each costs a hook time, and a pattern's wordings repeat. */
+/** Each instruction slows the hook down, and a pattern's instructions are mostly repeats. */
 const MAX_INSTRUCTIONS = 5;
 const MAX_PATTERNS = 40;
 
-/** Enough of a failure pattern to know a message that repeats it. */
+/** The parts of a failure pattern needed to recognise a message that repeats it. */
 export interface KnownPattern extends Pick<Pattern, 'id' | 'title' | 'count' | 'sessions'> {
   /** Ids of common lessons. */
   lessons: string[];
   orders: Instruction[];
 }
 
-/** Those that `obs failures list` shows and that a message can teach, the most pressing first. */
+/** The patterns shown by `obs failures list` that a message could match, most urgent first. */
 export function knownPatterns(patterns: PatternWithEntries[], history: DecisionHistory): KnownPattern[] {
   return patterns
     .filter(({ pattern, isListed }) => isListed && pattern.state !== 'dismissed')
@@ -35,7 +35,7 @@ export function knownPatterns(patterns: PatternWithEntries[], history: DecisionH
     .slice(0, MAX_PATTERNS);
 }
 
-/** The patterns that the failure corpus would put these teachings in. */
+/** Finds the patterns that the failure corpus would group these sentences into. */
 export function matchKnownPatterns(teachings: Teaching[], known: KnownPattern[], rarity: Rarity): KnownPattern[] {
   const index = new InstructionIndex<{ terms: Terms; force: Instruction['force']; pattern?: KnownPattern }>();
   for (const pattern of teachings.some(({ lesson }) => lesson === null) ? known : [])

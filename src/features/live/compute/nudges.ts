@@ -5,12 +5,12 @@ import { unbackedPassClaim } from '../../../tasks/claims.ts';
 import type { Task, TaskStep } from '../../../tasks/task.ts';
 
 const QUOTED_LENGTH = 100;
-/** Redaction sees more than is quoted, so that the cut leaves no half of a secret. */
+/** Redact more text than is quoted, so that truncation cannot leave half of a secret. */
 const REDACTED_LENGTH = 1000;
 
-/** A note for the agent. It states a fact and gives no order. */
+/** A note for the agent. It states a fact, and never gives an instruction. */
 export interface Nudge {
-  /** The same for two nudges about one thing. */
+  /** The deduplication key: nudges about the same thing share it. */
   about: string;
   note: string;
 }
@@ -19,7 +19,7 @@ function quoteStep({ description, tool }: TaskStep): string {
   return `\`${truncate(redactPatterns(oneLine(head(description || tool, REDACTED_LENGTH))), QUOTED_LENGTH).replaceAll('`', "'")}\``;
 }
 
-/** How often the step's call has failed with nothing changed, if its last try is part of such a run. */
+/** The length of the retry loop that ends with the latest attempt at this call, or 0 if there is none. */
 export function countFailedTries(task: Task, { signature }: TaskStep): number {
   const lastTry = task.steps.findLast((step) => step.signature === signature && step.thread === null);
   const loops = retryLoop.precise(task, { limit: 0 });
@@ -33,7 +33,9 @@ export function retryNudge(step: TaskStep, tries: number): Nudge {
   };
 }
 
-/** Only the end of the log is at hand, so the note says nothing of what came before the step that it rests on. */
+/**
+ * Only the end of the log is available, so the note claims nothing about what happened before the step that it quotes.
+ */
 export function claimNudge(task: Task): Nudge | null {
   const claim = unbackedPassClaim(task);
   const step = claim?.evidence.at(-1);

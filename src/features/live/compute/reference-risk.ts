@@ -26,7 +26,10 @@ function secondsSinceSuccess({ intent, events, steps }: Task): number {
   return workingSeconds({ intent: null, events: since, signals: [] }) ?? 0;
 }
 
-/** The formula as first published. The usual rate is that of the session's earlier tasks, or else the baselines'. */
+/**
+ * The originally published formula. The usual token rate comes from the session's earlier tasks, or else from the
+ * baselines.
+ */
 export function referenceRisk(task: Task, scored: TaskSummary, earlier: TaskSummary[]): Risk {
   const repeats = countRepeatedFailures(task.steps.filter(({ status }) => status === 'failed'));
   const usualRate = tokensPerSecond(earlier) ?? scored.baseline_tokens / scored.baseline_seconds;

@@ -8,15 +8,18 @@ import { commitsOrPushes } from '../../../tasks/messages.ts';
 import { replyOf } from '../../../tasks/split.ts';
 import { countRepeatedFailures, type Turn } from './turn.ts';
 
-/** Something about a turn that bears on how the person will answer it. */
+/** A feature of a turn that helps predict whether the user will push back. */
 export interface RiskFactor {
   measure(turn: Turn): number | boolean;
-  /** From this value on it is named as a reason. A cue without these words is too common to be one. */
+  /**
+   * The factor is shown as a reason once its value reaches `from`. Omitted for factors that are too common to be worth
+   * showing.
+   */
   notable?: { from: number; reason(value: number, turn: Turn): string; action: string };
 }
 
 const REPLY_END_LENGTH = 300;
-/** A session starts out with the usual share of pushback, which counts as much as this many messages. */
+/** The prior for a session's pushback rate: the usual share, weighted as this many messages. */
 const PUSHBACK_PRIOR = { share: 0.25, messages: 3 };
 const HEDGES = /\bshould\b(?! i\b)|\btry\b/i;
 const FRESH_START = 'Start a fresh session that states the goal and what was already tried.';
@@ -31,7 +34,7 @@ function earlierPushback({ verdicts }: Turn): number {
   return (total(earlier) + share * messages) / (earlier.length + messages);
 }
 
-/** Until the agent replies, a check may be about to come. */
+/** False until the agent replies, because it may still run a check. */
 function hasUncheckedEdit({ steps, events }: Turn): boolean {
   const lastEdit = steps.findLastIndex(changesCode);
   const isChecked = steps.slice(lastEdit).some(({ checks }) => checks.some(({ passed }) => passed !== null));
@@ -129,7 +132,7 @@ export const RISK_FACTORS = {
 export type RiskFactorName = keyof typeof RISK_FACTORS;
 export const RISK_FACTOR_NAMES = Object.keys(RISK_FACTORS) as RiskFactorName[];
 
-/** In the order of `CUE_NAMES`. */
+/** In the order of `RISK_FACTOR_NAMES`. */
 export function riskFactorValues(turn: Turn): number[] {
   return RISK_FACTOR_NAMES.map((name) => Number(RISK_FACTORS[name].measure(turn)));
 }

@@ -9,10 +9,10 @@ import {
 import type { Turn } from './turn.ts';
 
 export interface Risk {
-  /** The chance that the person's next message pushes back. Under `reference` it is a score, and no probability. */
+  /** The probability that the user's next message is pushback. Under the `reference` profile it is only a score. */
   value: number;
   high: boolean;
-  /** The weightiest first. */
+  /** Most important first. */
   reasons: string[];
   action: string | null;
 }
@@ -26,13 +26,13 @@ export interface RiskReason {
 export interface RiskModel {
   intercept: number;
   weights: Record<RiskFactorName, number>;
-  /** Each cue's mean. A reason weighs by how far it is beyond that. */
+  /** Each factor's mean. Reasons are ranked by their weighted distance above it. */
   usual: Record<RiskFactorName, number>;
-  /** The risk is high from here. */
+  /** A risk at or above this counts as high. */
   warnsFrom: number;
 }
 
-/** A logistic regression, as `npm run fit:risk` prints it. */
+/** Logistic regression coefficients, as printed by `npm run fit:risk`. */
 const RISK_MODEL: RiskModel = {
   intercept: -2.702,
   weights: {

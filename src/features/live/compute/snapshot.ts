@@ -9,13 +9,13 @@ import { turnsOf } from './turn.ts';
 
 const ALERT_CONFIDENCE = 0.8;
 
-/** A session as it stands while it runs. */
+/** The current state of a running session. */
 export interface Snapshot {
   metrics: SessionMetrics;
   risk: Risk;
-  /** False from a prompt until the agent's first response to it. */
+  /** False between a prompt and the agent's first response to it. */
   isAnswered: boolean;
-  /** The agent's last words may be a remark before a tool call that it is still writing. */
+  /** True if the agent's last text may be followed by a tool call that is not in the log yet. */
   isReplyOpen: boolean;
 }
 
@@ -23,7 +23,7 @@ export function shouldAlert({ signal, confidence }: Pick<SignalMetrics, 'signal'
   return signal === 'frustration' && confidence > ALERT_CONFIDENCE;
 }
 
-/** A log that ends mid-run is here one that is still being written, so its last task is not yet held under the pass mark. */
+/** A live log that ends mid-run is still being written, so do not cap its last task below the pass mark. */
 function rescoreAsRunning(metrics: SessionMetrics): SessionMetrics {
   const last = metrics.task_metrics.at(-1);
   if (last?.outcome_reason !== 'cut_off') return metrics;
@@ -33,7 +33,7 @@ function rescoreAsRunning(metrics: SessionMetrics): SessionMetrics {
   );
 }
 
-/** Null until there is a task. */
+/** Returns null until the session has a task. */
 export function snapshotOf(
   { session, signals, tasks }: { session: Session; signals: SignalsByPrompt; tasks: Task[] },
   loggedMetrics: SessionMetrics,

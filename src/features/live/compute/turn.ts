@@ -3,17 +3,17 @@ import type { Verdict } from '../../../signals/signal.ts';
 import type { SignalsByPrompt } from '../../../tasks/messages.ts';
 import type { Task, TaskStep } from '../../../tasks/task.ts';
 
-/** What the agent did after one prompt, and what had gone before. */
+/** What the agent did after one prompt, with context from the earlier turns. */
 export interface Turn {
   prompt: Prompt | null;
   events: SessionEvent[];
   steps: TaskStep[];
-  /** On each of the person's messages so far, the one that began this turn included. */
+  /** One for each user message so far, including the one that started this turn. */
   verdicts: Verdict[];
   followsEdits: boolean;
 }
 
-/** The last is the running one. */
+/** The last turn is the one in progress. */
 export function turnsOf(events: SessionEvent[], signalsByPrompt: SignalsByPrompt, tasks: Task[]): Turn[] {
   const taskSteps = new Map<SessionEvent, TaskStep>(tasks.flatMap(({ steps }) => steps.map((step) => [step, step])));
   let turn: Turn = { prompt: null, events: [], steps: [], verdicts: [], followsEdits: false };
@@ -33,7 +33,7 @@ export function turnsOf(events: SessionEvent[], signalsByPrompt: SignalsByPrompt
   return turns;
 }
 
-/** How many of the failed steps ask for just what had already failed. */
+/** Counts the failed steps that repeat an earlier failed call exactly. */
 export function countRepeatedFailures(failed: TaskStep[]): number {
   return failed.length - new Set(failed.map(({ thread, signature }) => `${thread} ${signature}`)).size;
 }

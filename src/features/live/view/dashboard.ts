@@ -13,7 +13,7 @@ import { type Snapshot, shouldAlert } from '../compute/snapshot.ts';
 import type { WatchEvent, WatchState } from '../watch.ts';
 import { riskText } from './status-line.ts';
 
-/** The indent, and the widest label with its gap. */
+/** The indent, plus the widest label and the gap after it. */
 const LABEL_WIDTH = 11;
 
 function recentText({ recent }: WatchState): Text {
@@ -61,7 +61,7 @@ function renderFigures(page: Page, state: WatchState, snapshot: Snapshot): void 
   );
 }
 
-/** Null for an event that the figures already show. */
+/** Returns null for an event that the figures above the feed already show. */
 export function feedRow(event: WatchEvent): Text[] | null {
   const row = (what: Text, text: string): Text[] => [
     withTone('faint', 'task' in event ? `#${event.task}` : ''),
@@ -87,7 +87,7 @@ export function feedRow(event: WatchEvent): Text[] | null {
   }
 }
 
-/** The newest rows of the feed take what is left of the height. */
+/** Fills the remaining height with the newest feed rows. */
 export function renderDashboard(page: Page, state: WatchState, feed: Text[][], height: number): void {
   const { snapshot, source, trouble } = state;
   if (!snapshot) {

@@ -5,7 +5,7 @@ import type { StatusLineState } from '../hooks/status.ts';
 
 const NO_SCORE_TEXTS = { no_task: 'no task yet', scoring: 'scoring…', trouble: 'no score; see "obs doctor"' };
 
-/** The published formula's score is no probability, and is not shown as one. */
+/** The `reference` score is not a probability, so it is not shown as a percentage. */
 export function riskText({ value }: Risk, profile: Profile): string {
   return profile === 'calibrated' ? percentText(value) : value.toFixed(2);
 }

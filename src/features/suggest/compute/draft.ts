@@ -6,21 +6,24 @@ import { bestWording, type PatternWithEntries } from '../../failures/index.ts';
 import { SECTION_WORDS } from './rules-text.ts';
 
 export interface RuleDraft {
-  /** Null where nothing that was said would make sense in a rules file. */
+  /** Null if none of the user's messages would work as a standalone rule. */
   rule: string | null;
   section: Section;
 }
 
-/** What the sessions show of the project. */
+/** Facts about the project, taken from its sessions. */
 export interface ProjectFacts {
-  /** The check commands that the agent runs most. */
+  /** The check commands that the agent runs most often. */
   checks(): string[];
   programs: Set<string>;
 }
 
 const NAME_RARITY = 5.5;
 
-/** One line of plain Markdown. Outside backticks, an agent takes `@name` for a file to load, and `<` can open a comment. */
+/**
+ * Converts text to one line of Markdown. `@name` and `<` are put in backticks, because an agent reads `@name` as a file
+ * import, and `<` can start an HTML comment.
+ */
 export function asRuleLine(text: string): string {
   const line = oneLine(text)
     .replace(/^[#>*+\s-]+(?=\s)\s*/, '')
@@ -28,7 +31,10 @@ export function asRuleLine(text: string): string {
   return /[\p{sc=Latin}\p{sc=Cyrillic}\d`)"']$/u.test(line) ? `${line}.` : line;
 }
 
-/** The user's own words beat a common lesson's where, more than once, they name something that it does not. */
+/**
+ * True if the text has a specific term that the common lesson lacks and that most of the user's instructions (at least
+ * two) use. The user's wording is then preferred.
+ */
 function isMoreSpecific(text: string, { instructions, lesson }: PatternWithEntries, rarity: Rarity): boolean {
   const general = termsOf([lesson?.title, lesson?.rule, ...(lesson?.exemplars ?? [])].join('; '), rarity);
   const instructionTerms = instructions.map(({ order }) => termsOf(order, rarity));
@@ -55,7 +61,7 @@ function sectionOf(rule: string, { programs }: ProjectFacts, rarity: Rarity): Se
   return namesProgram ? 'commands' : (named.find((section) => section === 'git') ?? named[0] ?? 'code');
 }
 
-/** `named` is the rule that a model stated for the pattern. */
+/** `modelRule` is the wording that a model gave for the pattern, if any. */
 export function draftRule(
   source: PatternWithEntries,
   modelRule: string | null,

@@ -12,7 +12,7 @@ interface InsertResult<Each> {
   insertions: { suggestion: Each; inserted: InsertedText }[];
 }
 
-/** Rules that go under one heading. Each after the first is the next item of the same list. */
+/** Inserts the rules as consecutive items of one list. */
 function insertUnderOneHeading<Each extends NewRule>(content: string, [first, ...rest]: Each[]): InsertResult<Each> {
   if (!first) return { content, insertions: [] };
   const one = insertRule(content, first.rule, first.section);
@@ -27,11 +27,11 @@ function insertUnderOneHeading<Each extends NewRule>(content: string, [first, ..
   };
 }
 
-/** The same as `withRule` for each in turn, but the file is not read anew for each. */
+/** Equivalent to calling `insertRule` for each rule, without parsing the file again each time. */
 export function insertRules<Each extends NewRule>(original: string, rules: Each[]): InsertResult<Each> {
   const lines = parseRulesLines(original);
   const headings = new Map(SECTIONS.map((section) => [section, headingFor(section, lines)]));
-  // A rule that suits no heading adds one, which changes where the later ones go.
+  // A rule with no suitable heading adds a new heading, which affects where later rules go.
   const addsHeading = rules.findIndex(({ section }) => headings.get(section) === undefined);
   const leading = addsHeading < 0 ? rules : rules.slice(0, addsHeading + 1);
   let content = original;

@@ -4,20 +4,20 @@ import { matchesCommand } from '../../../session/patterns.ts';
 import { parseShell } from '../../../session/shell.ts';
 import { guardRuleId, type PatternWithEntries } from '../../failures/index.ts';
 
-/** Settings that make `obs check` fail when the trace shows the rule broken. */
+/** Settings that make `obs check` fail when a trace breaks the rule. */
 export interface PolicyGuard {
   custom_rules: Omit<CustomRule, 'limit'>[];
   guards: Pick<Guard, 'name' | 'source' | 'rule' | 'since'>[];
 }
 
-/** Programs that people rule out by name, whether or not the sessions at hand ran them. */
+/** Programs that rules often forbid by name. They are recognised even if no session ran them. */
 export const WELL_KNOWN_PROGRAMS = 'npm npx yarn pnpm bun pip pip3 poetry conda uv python sudo docker-compose'.split(
   ' ',
 );
 
 const FORBIDS_COMMAND =
   /(?:\b(?:do not|don't|never|avoid) (?:(?:use|run|call|using|running) )?|, not |\binstead of |\brather than |^no )(?:`([^`]+)`|([\w-]+(?: (?:[a-z]+ )?--?[\w-]+)?))(?=$|[,.;:]|\s(?:here|in this|or|and|for any|at all)\b)/gi;
-/** The trace does not show whether the exception applied. */
+/** A conditional rule gets no guard, because the trace does not show whether the condition held. */
 const CONDITIONAL = /\b(?:unless|until|except|without|when|if|before|after)\b/i;
 
 function forbiddenCommand(rule: string, programs: Set<string>): string | undefined {
@@ -30,7 +30,7 @@ export function guardName(pattern: string): string {
   return `failure pattern ${pattern}`;
 }
 
-/** Null where the trace cannot tell a breach from proper use. */
+/** Returns null if the trace cannot distinguish a violation from correct use. */
 export function policyGuardFor(
   { pattern, lesson, topic }: PatternWithEntries,
   rule: string,
@@ -43,7 +43,7 @@ export function policyGuardFor(
   if (topic?.antipattern) return { custom_rules: [], guards: guardOn(topic.antipattern) };
   const command = topic ? topic.commands?.failed : (lesson?.forbiddenCommand ?? forbiddenCommand(rule, programs));
   if (command === undefined) return null;
-  // `pytest` also fits `uv run pytest`.
+  // The guard must not match the recommended command, as `pytest` would match `uv run pytest`.
   const allowedCommands = [
     topic?.commands?.worked ?? '',
     /\b(?:use|run) `?([^`,;]+)/i.exec(rule.replace(FORBIDS_COMMAND, ''))?.[1] ?? '',

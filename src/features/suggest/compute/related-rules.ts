@@ -11,17 +11,17 @@ import { isText, type RulesLine } from './rules-text.ts';
 export interface RelatedRule {
   line: number;
   text: string;
-  /** `same` says the very same thing, and keeps the rule from being added. */
+  /** `same` marks a duplicate, which stops the rule from being added. */
   relation: 'same' | 'conflict' | 'overlap';
 }
 
-/** Lower than for grouping: a line shown in vain costs a glance, and one that is missed leaves two rules at odds. */
+/** Lower than the grouping threshold, because showing an unrelated line is better than missing a conflict. */
 const MIN_RELATED_SIMILARITY = 0.3;
 const SAME_RULE_SIMILARITY = 0.95;
 const RARE_WORD_WEIGHT = 6;
 const MAX_LINE_LENGTH = 600;
 const MAX_SHOWN = 4;
-/** Bounds the work for one rule. A term that is in more lines than this says little about any of them. */
+/** Limits the work for one rule. A term that appears in more lines than this is too common to be useful. */
 const MAX_LINES_PER_TERM = 100;
 const MAX_WRAPPED_LINES = 4;
 const RELATIONS: RelatedRule['relation'][] = ['same', 'conflict', 'overlap'];
@@ -31,18 +31,18 @@ interface Passage {
   terms: Terms;
 }
 
-/** A rule or a line, with all that is compared. */
+/** A rule or a line of the file, preprocessed for comparison. */
 interface AnalysedText extends Passage {
   words: string;
   sentences: (Passage & { isOrder(): boolean })[];
 }
 
 interface IndexedLine extends AnalysedText {
-  /** Its place among the lines of text. */
+  /** The index among the file's text lines. */
   at: number;
 }
 
-/** Terms leave numbers out, but "wrap at 80" and "wrap at 120" are at odds. */
+/** Terms ignore numbers, but "wrap at 80" conflicts with "wrap at 120". */
 function differInNumbers(a: string, b: string): boolean {
   const [ours = [], theirs = []] = [a, b].map((text): string[] => text.match(/\d+/g) ?? []);
   return theirs.length > 0 && ours.some((number) => !theirs.includes(number));
@@ -82,7 +82,7 @@ function relationOf(rule: AnalysedText, line: AnalysedText, isCommonLesson: bool
   for (const ours of rule.sentences) {
     for (const { text, terms, isOrder } of line.sentences) {
       const { clashes, likeness, shared } = compareInstructions(ours.terms, terms);
-      // The wording of a common lesson is general, so a single word of it says little.
+      // Common lessons are worded generically, so one shared word is not enough for a match.
       const sharesName =
         !isCommonLesson &&
         shared
@@ -97,7 +97,7 @@ function relationOf(rule: AnalysedText, line: AnalysedText, isCommonLesson: bool
   return relation;
 }
 
-/** The lines of a rules file, each analysed once and found by its terms. */
+/** The lines of a rules file, analysed once and indexed by term. */
 export class RulesIndex {
   private readonly rarity: Rarity;
   private readonly prose: Pick<RulesLine, 'number' | 'text'>[] = [];
@@ -120,7 +120,7 @@ export class RulesIndex {
     addToGroup(this.byWords, plainWords(text), line.at);
   }
 
-  /** Few rules are of a common lesson, so the lines' lessons are worked out only when one is. */
+  /** Computed lazily, because few rules come from a common lesson. */
   private linesForLesson(lesson: string): IndexedLine[] {
     for (const line of this.lines.slice(this.linesWithLessons))
       for (const { text } of line.sentences) addToGroup(this.byLesson, findCommonLesson(text, false)?.id ?? '', line);
@@ -128,7 +128,7 @@ export class RulesIndex {
     return this.byLesson.get(lesson) ?? [];
   }
 
-  /** An editor may have wrapped the rule over several lines since it was added. */
+  /** Finds the rule even if an editor has since wrapped it over several lines. */
   private findWrapped(rule: string): number[] {
     const words = wordsOf(rule);
     const textFrom = (at: number): string =>
@@ -143,7 +143,7 @@ export class RulesIndex {
       .slice(0, 1);
   }
 
-  /** Such a line has every term of the rule, so it is among those with the least common one. */
+  /** A duplicate contains every term of the rule, so only lines with the rarest term need checking. */
   private findSameRule(rule: AnalysedText): IndexedLine[] {
     const [fewest = this.lines] = [...rule.terms.keys()]
       .map((stem) => this.byStem.get(stem) ?? [])
@@ -155,7 +155,7 @@ export class RulesIndex {
     return this.findWrapped(rule).length > 0 || this.findSameRule(analyseText(rule, this.rarity)).length > 0;
   }
 
-  /** The lines that say the same as the rule, touch on it, or may be at odds with it. */
+  /** Finds lines that duplicate, overlap or may conflict with the rule. */
   relatedTo(rule: string, lesson: string | undefined): RelatedRule[] {
     const own = analyseText(rule, this.rarity);
     const relations = new Map<IndexedLine, RelatedRule['relation'] | null>();

@@ -2,12 +2,12 @@ import type { Section } from '../../../lessons/kinds.ts';
 import type { Insertion } from '../../../lessons/records.ts';
 
 export interface RulesLine {
-  /** From 1. */
+  /** Counts from 1. */
   number: number;
   text: string;
-  /** `other` is blank, code, a comment, front matter or a heading's underline. */
+  /** `other` covers blank lines, code, comments, front matter and heading underlines. */
   role: 'heading' | 'item' | 'prose' | 'other';
-  /** Where the line's content ends in the file's text. */
+  /** The offset in the file where the line ends, before its line break. */
   end: number;
 }
 
@@ -25,7 +25,7 @@ const GENERAL_HEADING = /\brules?\b|lessons|guidelines|instructions|conventions|
 const DEFAULT_HEADING = '## Rules';
 const ITEM = /^([-*+]|\d+[.)])\s/;
 
-/** A block that is never closed is left out, so that no rule is put inside it. */
+/** Leaves out an unclosed block, so that no rule gets inserted inside it. */
 export function parseRulesLines(content: string): RulesLine[] {
   const lines: RulesLine[] = [];
   let open = 0;
@@ -54,14 +54,14 @@ export function isText({ role }: RulesLine): boolean {
 
 export function headingFor(section: Section, lines: RulesLine[]): RulesLine | undefined {
   const headings = lines.filter(({ role }) => role === 'heading');
-  // The first of several is the file's title, which may have any of these words.
+  // Skip the file's title, which could match these words by accident.
   const below = headings.length > 1 && !headings[0]?.text.startsWith('##') ? headings.slice(1) : headings;
   return (
     below.find(({ text }) => SECTION_WORDS[section].test(text)) ?? below.find(({ text }) => GENERAL_HEADING.test(text))
   );
 }
 
-/** The last line of the list that a section ends its items with, or else of the section. */
+/** Finds the end of the section's last bullet list or, if it has none, the end of the section. */
 function insertionPoint(heading: RulesLine, lines: RulesLine[]): { after: RulesLine; marker: string | undefined } {
   const rest = lines.slice(heading.number);
   const next = rest.findIndex(({ role }) => role === 'heading');
@@ -77,7 +77,7 @@ function insertionPoint(heading: RulesLine, lines: RulesLine[]): { after: RulesL
   return { after: body.at(at) ?? underline ?? heading, marker };
 }
 
-/** Adds the rule as an item under the heading that suits it, and changes no byte that was there. */
+/** Inserts the rule as a list item under the most suitable heading, leaving the existing text unchanged. */
 export function insertRule(
   content: string,
   rule: string,
@@ -92,7 +92,7 @@ export function insertRule(
   const inserted = {
     before: after ? newline.repeat(marker ? 1 : 2) + opening : opening,
     line: `${marker ?? '-'} ${rule}`,
-    // Text on the very next line would become part of the item.
+    // Add a blank line, or the following text would become part of the list item.
     after: !after || (!marker && lines[after.number]?.role === 'prose') ? newline : '',
   };
   const at = after?.end ?? lines[0]?.end ?? 0;
@@ -103,7 +103,10 @@ export function insertRule(
   };
 }
 
-/** Null where the line is no longer there. A heading that came with it goes too, unless other rules stand under it by now. */
+/**
+ * Returns null if the line is no longer in the file. Also removes a heading that was added with the rule, unless other
+ * rules are now under it.
+ */
 export function removeInsertedRule(content: string, { before, line, after }: InsertedText): string | null {
   const lines = parseRulesLines(content);
   const found = lines.findLast(({ text }) => text === line);

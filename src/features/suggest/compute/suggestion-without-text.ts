@@ -1,7 +1,7 @@
 import { type PatternWithEntries, patternWithoutText } from '../../failures/index.ts';
 import type { Suggestion } from './suggestion.ts';
 
-/** A rule stays only where obs wrote it. Any other is a person's words or an agent's command. */
+/** Keeps the rule only if it is built in. Any other rule quotes the user's words or the agent's commands. */
 export function suggestionWithoutText(suggestion: Suggestion, source: PatternWithEntries): Suggestion {
   const { title } = patternWithoutText(source);
   const isBuiltIn = title !== '' && [source.lesson?.rule, source.topic?.rule].includes(suggestion.rule);

@@ -10,7 +10,7 @@ import type { RelatedRule } from './related-rules.ts';
 
 export interface Suggestion extends Pick<Pattern, 'title' | 'state' | 'count'> {
   pattern: string;
-  /** Only a `new` rule is added. `did_not_hold`: it was adopted, and the failure came back. */
+  /** Only `new` rules are added. `did_not_hold` means that the rule was adopted but the failure came back. */
   status: 'new' | 'already_in_file' | 'needs_wording' | 'did_not_hold';
   rule: string | null;
   section: Section;
@@ -19,7 +19,7 @@ export interface Suggestion extends Pick<Pattern, 'title' | 'state' | 'count'> {
   entries: string[];
   related: RelatedRule[];
   guard: PolicyGuard | null;
-  /** What a model thinks that the rule could break. */
+  /** A model's review of what the rule could break. */
   review: { model: string; risks: string[] } | null;
 }
 
@@ -39,7 +39,10 @@ const EVIDENCE: Record<EntrySource, string> = {
   vent: 'the agent vented about it',
 };
 
-/** The patterns that call for a rule in a file that reaches these projects; with null, all. One incident never does. */
+/**
+ * Selects the patterns that need a rule in a file that applies to `projects` (null means all). A single occurrence is
+ * never enough.
+ */
 export function patternsNeedingRules(
   patterns: PatternWithEntries[],
   history: DecisionHistory,
@@ -84,7 +87,7 @@ export function reasonFor({ sources, count, sessions, occurrences, watch, state 
   return state === 'reopened' ? `${reason} It came back after a fix: ${watch?.evidence}.` : reason;
 }
 
-/** The newest that differ. A short one is a person's words, where a long one is mostly a log. */
+/** The newest distinct quotes. Short ones are preferred, because long ones are usually pasted logs. */
 export function quotesFor({ occurrences }: Pattern): Suggestion['quotes'] {
   const different = new Map(occurrences.map((each) => [each.quote.toLowerCase(), each]));
   return [...different.values()]
@@ -95,7 +98,7 @@ export function quotesFor({ occurrences }: Pattern): Suggestion['quotes'] {
 
 const MAX_LINKED_ENTRIES = 8;
 
-/** It holds ids and counts, and none of the conversation, since a commit is for everyone to read. */
+/** Uses ids and counts instead of quotes from the conversation, because anyone may read a commit message. */
 export function commitMessageFor(added: Suggestion[], fileName: string): string {
   const parts = added.map(({ rule, reason, pattern, entries }) => {
     const linked = entries.slice(-MAX_LINKED_ENTRIES).map((id) => id.slice(0, 8));

@@ -9,12 +9,12 @@ import { type Page, type Text, withTone } from '../../../render/page.ts';
 const ROWS = 7;
 const LABEL_WIDTH = 6;
 const MARGIN = 10;
-/** The chart spans at least this many smallest effects, so that noise does not look like a cliff. */
+/** The minimum y range, in multiples of `smallestEffect`, so that noise does not look like a large change. */
 const MIN_RANGE = 4;
 
 export const CHART_LEGEND = '● a session, or the mean of neighbours · ─ the fitted line · ▲ a step';
 
-/** The sessions from left to right, with the fitted line through them. */
+/** Plots the sessions from left to right, with the fitted line. */
 export function drawChart(page: Page, { points, fitted, step, unit, n, status }: DriftWithPoints): void {
   if (!fitted) return;
   const { to, from, smallestEffect, isLog } = SCALES[unit];

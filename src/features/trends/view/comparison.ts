@@ -102,7 +102,7 @@ function renderRevisions(page: Page, comparisons: Comparison[]): void {
   );
 }
 
-/** Of many revisions, those with enough sessions to judge are shown in full, and so is the newest. */
+/** With several revisions, shows details only for the newest and for those with enough sessions. */
 export function renderComparisons(page: Page, report: CompareReport): void {
   const { comparisons, notes } = report;
   const hasWork = renderReportHeader(page, 'Comparison', report);

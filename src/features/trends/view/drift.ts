@@ -16,14 +16,14 @@ const METHOD_NOTES = {
   reference: 'A line with R² above 0.3 counts as a change, as it does for a tenth of pure noise at 10 sessions.',
 };
 
-/** A degrading trend is told among the alerts. */
+/** A degrading trend gets no description here, because the alerts already cover it. */
 function renderChart(page: Page, trend: DriftWithPoints): void {
   drawChart(page, trend);
   if (trend.status === 'improving')
     page.paragraph(`${capitalise(trend.title)} ${movementText(trend)}. ${causeText(trend)}`);
 }
 
-/** A chart is drawn for what moved and, where the user asked for these groups, for fitness. */
+/** Draws a chart for each measure that changed, and also for fitness if the user asked for this grouping. */
 function renderGroup(page: Page, trends: [DriftWithPoints, ...DriftWithPoints[]], isRequested: boolean): void {
   const [{ by, group, reaches_back_to }] = trends;
   page.heading(`${capitalise(by)} ${group}`, reaches_back_to ? `(reaching back to ${reaches_back_to})` : '');

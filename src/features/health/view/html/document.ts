@@ -15,19 +15,19 @@ export interface DocumentOptions {
   assets: PageAssets;
   folders: Folders;
   hasText: boolean;
-  /** A live page asks its server for the parts that a file carries in itself. */
+  /** A live page fetches its parts from the server. A saved file embeds them. */
   isLive: boolean;
   onProgress?: Progress;
 }
 
-/** Only this script and this style may apply, and a file may make no request at all. */
+/** Allows only this script and this style. A saved file may make no network requests. */
 function contentSecurityPolicy(script: string, style: string, isLive: boolean): string {
   const source = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
   const sources = `script-src ${source(script)}; style-src ${source(style)}; img-src data:`;
   return `default-src 'none'; ${sources}; base-uri 'none'; form-action 'none'${isLive ? "; connect-src 'self'" : ''}`;
 }
 
-/** Whatever came from a transcript is inside JSON with no `<`, from where the script puts it in the page as text. */
+/** Transcript text appears only in JSON with `<` escaped, and the script inserts it into the page as text nodes. */
 export async function htmlChunks(views: HealthViews, options: DocumentOptions): Promise<string[]> {
   const {
     assets: { script, style },
@@ -39,7 +39,7 @@ export async function htmlChunks(views: HealthViews, options: DocumentOptions): 
   const { report } = views.unfiltered;
   const { window, filters, newest_task, total_sessions, total_tasks } = report;
   const packs = isLive ? [] : await buildPacks(views, folders, onProgress);
-  // --project can name a folder.
+  // --project can be a folder path, which is private.
   const shownFilters = hasText ? filters : { ...filters, project: filters.project && lastPathSegment(filters.project) };
   const initialData: InitialData = {
     facts: scopeLabels({ ...report, filters: shownFilters }),
@@ -66,7 +66,7 @@ export async function htmlChunks(views: HealthViews, options: DocumentOptions): 
 <script type="application/json" id="opening">${JSON.stringify(initialData).replaceAll('<', '\\u003c')}</script>
 <script>${script}</script>
 `;
-  // The packs come last, so that the page shows while they are still being read.
+  // The packs come last, so that the page renders while they are still loading.
   const tail = packs.map(({ text }, at) => `<script type="application/gzip" id="pack-${at}">${text}</script>\n`);
   return [head, ...tail, '</body>\n</html>\n'];
 }

@@ -9,16 +9,16 @@ import type { HealthViews } from '../../filtered-reports.ts';
 import { sessionDetails } from './session-details.ts';
 import { buildReportView } from './view.ts';
 
-/** Large enough to compress well, and small enough to open at once. */
+/** Large enough to compress well, and small enough to decompress quickly. */
 const PACK_CHARACTERS = 500_000;
 
 export interface Pack {
   names: string[];
-  /** A JSON list of the parts, as gzip in base64. */
+  /** A JSON array of the parts, gzipped and base64-encoded. */
   text: string;
 }
 
-/** Every choice that leaves some work. */
+/** Every combination of filters that matches at least one session. */
 function filterChoices(combinations: Filters[]): Filters[] {
   const offered = offeredFilters(combinations);
   let choices = combinations.map((each): Filters => Object.fromEntries(offered.map((name) => [name, each[name]])));
@@ -39,7 +39,7 @@ async function compressPack(parts: Map<string, string>): Promise<Pack> {
   return { names: [...parts.keys()], text: packed.toString('base64') };
 }
 
-/** The filtered views and the receipts. Unpacked they would be most of a page, and few are ever looked at. */
+/** Compresses the filtered views and the receipts. They would be most of the file, and few are ever opened. */
 export async function buildPacks(views: HealthViews, folders: Folders, progress?: Progress): Promise<Pack[]> {
   const choices = filterChoices(views.combinations);
   const packs: Promise<Pack>[] = [];
@@ -52,7 +52,7 @@ export async function buildPacks(views: HealthViews, folders: Folders, progress?
     if (characters < PACK_CHARACTERS) continue;
     packs.push(compressPack(pending));
     [pending, characters] = [new Map(), 0];
-    // Another thread compresses meanwhile. This takes in its results, and lets a progress display run.
+    // Compression runs on another thread. Yield to the event loop to collect its results and update the spinner.
     await nextTurn();
   }
   return Promise.all(pending.size > 0 ? [...packs, compressPack(pending)] : packs);

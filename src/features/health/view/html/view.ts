@@ -48,7 +48,7 @@ function patternListItems({ report, quotes }: HealthView): PatternListItem[] {
   });
 }
 
-/** A file's path can be private, so the page only counts those that could not be read. */
+/** Paths can be private, so the page shows only the number of unreadable files. */
 function notesOf({ report: { notes, errors }, overall }: HealthView): string[] {
   return [
     ...(errors.length > 0 ? [`Left out ${plural(errors.length, 'file')} that could not be read.`] : []),
@@ -57,7 +57,7 @@ function notesOf({ report: { notes, errors }, overall }: HealthView): string[] {
   ];
 }
 
-/** There has to be a task in it. */
+/** `view` must contain at least one task. */
 export function buildReportView(view: HealthView, folders: Folders): ReportView {
   const { report, overall, changes, sessions, rowOf } = view;
   const { target } = report;
