@@ -3,7 +3,7 @@ import { hash, randomUUID } from 'node:crypto';
 export const MIN_PREFIX_LENGTH = 4;
 export const SHORT_ID_LENGTH = 8;
 
-/** A 64-bit name for some text that gives the text itself away to nobody. */
+/** A 64-bit hash, for ids that must not reveal the text they come from. */
 export function digest(...parts: (string | number | null)[]): string {
   return hash('sha256', parts.join('\u0000')).slice(0, 16);
 }
@@ -16,7 +16,6 @@ export function isUuid(id: string): boolean {
   return /^[0-9a-f]{8}-[0-9a-f]{4}-/.test(id);
 }
 
-/** The id and time of something that is being noted now. */
 export function newIdAndTime(): { id: string; at: string } {
   return { id: digest(randomUUID()), at: new Date().toISOString() };
 }

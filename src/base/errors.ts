@@ -1,12 +1,12 @@
-/** A problem that the user can fix. It is shown as one line, never with a stack. */
+/** A problem that the user can fix. It is shown as one line, without a stack trace. */
 export class UserError extends Error {
   override readonly name: string = 'UserError';
 }
 
-/** A model's endpoint failed. That ends the run, since every file after this one would meet the same failure. */
+/** A model endpoint failed. This ends the run, because every later file would fail in the same way. */
 export class EndpointError extends UserError {}
 
-/** A file that could not be used, while the rest of the run went on. */
+/** A file that could not be used. The run continues without it. */
 export interface FileProblem {
   path: string;
   message: string;

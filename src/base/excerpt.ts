@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 
-/** For estimates. */
+/** A rough average, used only for estimates. */
 export const CHARACTERS_PER_TOKEN = 4;
 
 /** The first `limit` UTF-16 units, never ending inside a surrogate pair. */
@@ -12,14 +12,14 @@ export function tail(text: string, limit: number): string {
   return text.length <= limit ? text : text.slice(-limit).replace(/^[\udc00-\udfff]/, '');
 }
 
-/** Both ends of a long text: commands print their cause first and their verdict last. */
+/** Keeps the start and the end, because commands print the cause of a failure first and the summary last. */
 export function truncateMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
-  // A slice keeps its whole parent string alive in V8; the copy lets a huge tool result be freed.
+  // In V8 a slice keeps its whole parent string alive. Copying it lets a huge tool result be freed.
   return Buffer.from(`${head(text, limit / 2)}\n…\n${tail(text, limit / 2)}`).toString();
 }
 
-/** The text of a file that a read tool showed with numbered lines. */
+/** Strips the line numbers that a read tool adds to a file's text. */
 export function withoutLineNumbers(text: string): string {
   return text.replace(/^ *\d+[\t→]/gm, '');
 }
@@ -28,7 +28,7 @@ export function isMiddleTruncated(text: string): boolean {
   return text.includes('\n…\n');
 }
 
-/** Control codes, and the marks that reorder text, can make a terminal show something other than what was written. */
+/** Control codes and bidirectional overrides can make a terminal show something other than what was written. */
 const UNSAFE_CHARACTER = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 export function withoutEscapeSequences(text: string): string {
@@ -40,7 +40,7 @@ export function withoutControlCodes(text: string): string {
 }
 
 export function oneLine(text: string): string {
-  // Replacing every single space with itself would be most of the work.
+  // The pattern skips single spaces, because replacing each with itself would take most of the time.
   return withoutControlCodes(text)
     .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim();
@@ -65,7 +65,7 @@ export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** A whole number with commas. `Intl` takes longer to start than a short run takes in all. */
+/** Avoids `Intl`, which takes longer to load than a whole short run. */
 export function withCommas(count: number): string {
   return String(count).replace(/(?<=^-?\d+)(?=(?:\d{3})+(?:\.|$))/g, ',');
 }

@@ -17,7 +17,7 @@ export function mostCommon<Value>(values: (Value | null)[]): Value | null {
   return groups.sort((a, b) => b[1].length - a[1].length)[0]?.[0] ?? null;
 }
 
-/** At most `most` runs of neighbouring items, as equal in length as can be. */
+/** Splits into at most `maxParts` consecutive chunks of nearly equal length. */
 export function splitEvenly<Item>(items: Item[], maxParts: number): Item[][] {
   const count = Math.min(maxParts, items.length);
   const boundary = (part: number): number => Math.floor((part * items.length) / count);

@@ -6,7 +6,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Logs are written by many versions of many programs, so a field of the wrong type reads as a missing one. */
+/** Log formats vary between programs and versions, so a field of the wrong type is treated as missing. */
 export function asObject(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
@@ -28,7 +28,7 @@ export function asNumber(value: unknown): number | null {
   return typeof number === 'number' && Number.isFinite(number) ? number : null;
 }
 
-/** The parsed value, or `undefined` where the text is not JSON. */
+/** Returns `undefined` if the text is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -37,7 +37,7 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** Whether two values would be the same JSON but for the order of keys, which a formatter may have changed. */
+/** Ignores the order of keys, which a formatter may have changed. */
 export function isSameJson(a: unknown, b: unknown): boolean {
   const [first, second] = [JSON.stringify(a), JSON.stringify(b)];
   return first === second || isDeepStrictEqual(JSON.parse(first), JSON.parse(second));

@@ -1,4 +1,3 @@
-/** The values that the log recorded. */
 export function knownValues(values: (number | null)[]): number[] {
   return values.filter((value) => value !== null);
 }
@@ -7,7 +6,7 @@ export function total(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0);
 }
 
-/** Unknown is never zero: with nothing recorded, the sum is unknown too. */
+/** Returns null, not zero, if no value is known. */
 export function totalOfKnown(values: (number | null)[]): number | null {
   const recorded = knownValues(values);
   return recorded.length === 0 ? null : total(recorded);
@@ -32,18 +31,18 @@ export function clamp(value: number, low: number = 0, high: number = 1): number 
   return Math.min(high, Math.max(low, value));
 }
 
-/** From `from` to `to`, both included. */
+/** Includes both `from` and `to`. */
 export function range(from: number, to: number, step: number): number[] {
   return Array.from({ length: Math.round((to - from) / step) + 1 }, (_, at) => round(from + at * step));
 }
 
-/** The first of the best. There has to be a candidate. */
+/** The first candidate wins a tie. `candidates` must not be empty. */
 export function argMax<Item>(candidates: readonly Item[], scoreOf: (candidate: Item) => number): Item {
   const scores = candidates.map(scoreOf);
   return candidates[scores.indexOf(Math.max(...scores))] as Item;
 }
 
-/** For a p-value, whose size matters however small it is. */
+/** Rounds to significant digits, so that a very small p-value does not become zero. */
 export function roundSignificant(value: number): number {
   return Number(value.toPrecision(6));
 }

@@ -1,4 +1,4 @@
-/** Puts off making something until it is first asked for, and then keeps it. */
+/** Calls `make` on first use and caches the result. */
 export function once<Value>(make: () => Value): () => Value {
   let cached: { value: Value } | undefined;
   return () => {

@@ -2,12 +2,12 @@ import { once } from './once.ts';
 
 const collator = once(() => new Intl.Collator('en', { numeric: true }));
 
-/** Digits count as numbers, so that 2.10 follows 2.9. */
+/** Natural sort order: 2.10 comes after 2.9. */
 export function byName(a: string, b: string): number {
   return collator().compare(a, b);
 }
 
-/** `direction` is 1 for rising and -1 for falling. What is not known comes last either way. */
+/** `direction` is 1 for ascending and -1 for descending. Nulls sort last either way. */
 export function unknownLast<Item>(
   valueFor: (item: Item) => number | string | null,
   direction: number,

@@ -3,7 +3,7 @@ const MAX_CACHE_SIZE = 2000;
 const INNERMOST_BRACES = /\{([^{}]*)\}/;
 const SINGLE_CHARACTER = /\?|\[[!^]?[\w.-]+\]/g;
 
-/** One pattern for each choice in `{a,b}`. Null past the limit. */
+/** Returns one pattern for each choice in `{a,b}`, or null if there are too many. */
 function expandBraces(pattern: string): string[] | null {
   const expanded = new Set([pattern]);
   for (const each of expanded) {
@@ -20,7 +20,7 @@ function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
-/** The text between two stars, as an expression with no repetition in it. */
+/** Converts the text between two stars to a regular expression with no repetition. */
 function toRegExpSource(piece: string): string {
   const wildcards = piece.match(SINGLE_CHARACTER) ?? [];
   const asSource = (wildcard: string): string => {
@@ -59,8 +59,8 @@ function matchesInOrder(pieces: RegExp[], text: string): boolean {
 const compiled = new Map<string, RegExp[][]>();
 
 /**
- * Whether the whole text fits a glob with `*`, `?`, `[a-z]` and `{a,b}`. Settings use these and not regular
- * expressions, because a stranger's settings file must not be able to make a match take exponential time.
+ * Matches the whole text against a glob with `*`, `?`, `[a-z]` and `{a,b}`. Settings use globs instead of regular
+ * expressions so that an untrusted settings file cannot make a match take exponential time.
  */
 export function matchesWildcard(pattern: string, text: string): boolean {
   const alternatives = compiled.get(pattern) ?? (expandBraces(pattern) ?? [pattern]).map(compilePieces);
@@ -68,7 +68,10 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   return alternatives.some((pieces) => matchesInOrder(pieces, text));
 }
 
-/** Why a glob would not mean what it does in a shell; null if it does. A command's own text can look like a glob's. */
+/**
+ * Explains why a glob would not work as it does in a shell, or returns null. Command patterns get fewer checks, because
+ * ordinary command text can look like glob syntax.
+ */
 export function globProblem(pattern: string, of: 'path' | 'command'): string | null {
   if (expandBraces(pattern) === null) return `its braces give over ${MAX_ALTERNATIVES} patterns, the limit`;
   if (pattern !== pattern.trim()) return 'it starts or ends with a space';

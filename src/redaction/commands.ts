@@ -3,12 +3,12 @@ import { endOf, matchAt, matchesOf, type Span } from './spans.ts';
 import { spanOf, type Value, valueAt } from './values.ts';
 
 const WORD = String.raw`[^\s-]\S{0,200}`;
-/** `user:` in front of a password. A quote that opens in front of the user is captured, as it also ends the password. */
+/** The `user` of `user:password`. It captures an opening quote, because the same quote ends the password. */
 const USER = String.raw`(["']?)[^\s:"']{0,100}`;
 const LOGIN =
   '(?:docker|podman|buildah|nerdctl|skopeo|oras|crane|helm|az|oc|cf|argocd|fly|jf|npm)(?: registry| acr| auth)? login';
 
-/** A program, and what stands in front of a password among its arguments. */
+/** Each program, with a pattern for the arguments that come just before its password. */
 const PROGRAMS: [name: string, beforePassword: string][] = [
   ['curl', ` (?:-[a-zA-Z]{0,5}[uU] ?|--(?:proxy-)?user[ =])${USER}:`],
   // An API key as the user, with no password
@@ -55,7 +55,7 @@ const RULES = PROGRAMS.map(([name, beforePassword]) => ({
 }));
 const PROGRAM = new RegExp(String.raw`(?<![\w.-])(${PROGRAMS.map(([name]) => name).join('|')})(?:\.exe)?(?= )`, 'g');
 
-/** Lines arrive joined by spaces, so the name of a common program ends a command as well. */
+/** The input has its lines joined by spaces, so the name of a common program also ends a command. */
 const COMMAND_END =
   /(?<!\\\r?)\n| (?:\|\|?|&&) |; |(?<! -\w) (?:mkdir|ssh|scp|docker|kubectl|git|cp|ls|ps|grep|find|tar|npm|npx|cargo|pytest|tsc) |$/g;
 
@@ -71,7 +71,7 @@ function isPassword(value: Value): boolean {
 
 function findInArguments(text: string): Span[] {
   const spans: Span[] = [];
-  // A program that is named again inside its own command is not searched a second time.
+  // Avoids searching a command again when the program's name appears in its own arguments.
   const searchedTo = new Map<RegExp, number>();
   let commandEnd = -1;
   for (const program of matchesOf(PROGRAM, text)) {
@@ -109,7 +109,7 @@ function findInPipes(text: string): Span[] {
   });
 }
 
-/** Passwords that a program takes from a short flag, by position or on its standard input. */
+/** Finds passwords that are passed to a program by a short flag, as a positional argument or on stdin. */
 export function findInCommands(text: string): Span[] {
   return [...findInArguments(text), ...findInPipes(text)];
 }

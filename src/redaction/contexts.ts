@@ -6,7 +6,7 @@ import { spanOf, valueAt } from './values.ts';
 const USER = String.raw`[\w.@+-]{1,60}`;
 const QUOTED_USER = String.raw`(?:["'][^"'\n]{1,60}["']|[\w.]{1,40})`;
 
-/** What stands in front of a secret that has no name of its own. */
+/** Patterns for the text that comes just before an unnamed secret. */
 const CONTEXTS: [before: RegExp, kind: SecretKind, place: ValuePosition][] = [
   [/\bIDENTIFIED (?:WITH \w{1,40} )?BY (?:PASSWORD )?(?=\\?["']|\S{0,40}\d)/gi, 'password', 'literal'],
   [
@@ -105,7 +105,7 @@ function findBeforeNames(text: string): Span[] {
 const COOKIE_LIST = /cookies?\\?["']?(?:[:=,] ?| )\\?["']?| -b ["']?/gi;
 const COOKIE = /([\w.%-]{1,80})=([^\s;"'\\]+)(?:; ?)?/y;
 
-/** Any cookie may be the one that logs in, whatever its name. */
+/** Any cookie may hold a login session, whatever its name. */
 function findInCookies(text: string): Span[] {
   const spans: Span[] = [];
   let from = 0;
@@ -122,7 +122,7 @@ function findInCookies(text: string): Span[] {
   return spans;
 }
 
-/** Secrets that are known by the words around them. */
+/** Finds secrets by the words around them. */
 export function findByContext(text: string): Span[] {
   return [...findAfterFixedText(text), ...findBeforeNames(text), ...findInCookies(text)];
 }

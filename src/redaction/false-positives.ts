@@ -10,14 +10,14 @@ const PLACEHOLDER =
 const PATH_START = /^(?:~|\.{1,2})[/\\]|^[A-Za-z]:[/\\]|^\/[a-z]{3,}\/|^\/Users\/|^\.[a-z]+$|^(?:[/\\][a-z\d]{1,8}){3}/;
 const FILE_NAME =
   /^[\w./\\@*-]*\.(?:pem|key|crt|cer|pub|p12|p8|pfx|jks|gpg|asc|json|ya?ml|toml|ini|conf|cfg|env|txt|md|xml|csv|log|[cm]?[jt]sx?|py|go|rs|rb|java|php|sh|html|png|jpg|pdf|zip|gz|db|sql)(?::[\d:-]*)?$/;
-/** The secret parts of an address are found by their place in it. */
+/** A whole URI is not a secret. `findInUrls` finds the secrets inside one. */
 const URI = /^(?:[a-z][a-z\d+.:-]*:\/\/|(?:arn|env|file|vault|ssm|secretsmanager|ref|sha\d+):|sha(?:256|384|512)-)/i;
 const CALL_OR_INDEX = /^[([!&*]*((?:[A-Za-z_$][\w$]*(?:[?!]?\.|::|->))*[A-Za-z_]\w*)!?(?:[([{]|<[A-Za-z])/;
 const MEMBER = /^[A-Za-z_$][\w$-]*(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$-]*)+!?$/;
 const TECHNICAL_TERM =
   /^(?:(?:sha|md|base|utf|aes|rsa|[hrep]s|argon|pbkdf|oauth|ed|x|ecdsa|secp|u?int|[uif]|float|bytes|ipv|http|tls|v|cl|o)-?\d{1,5}(?:id|array|url|k_base|[kr]1|[-.]\w+)*|[\^~>=]*\d+(?:\.\d+)+|\d+\+?-?(?:ms|[smhdk]|mins?|px|r?em|[kmg]b|bits?|bytes?|chars?|characters?|digits?|hours?|days?)|\d{4}-\d\d-\d\d[\dT:.Z+-]*|#[\da-f]{3,8}|\d{1,3}(?:,\d{3})+|\d+\/\d+|(?:ctrl|cmd|alt|shift)\+.+|(?:required|nullable|string)\|.+|1password|2fa|auth0)$/i;
 
-/** Something that stands in for a secret: a variable, a template or a placeholder. */
+/** Whether the value is a variable, a template or a placeholder for a secret. */
 export function isPlaceholder(value: string): boolean {
   if (value.includes(REDACTED.slice(0, -1)) || !/[\p{L}\d]/u.test(value)) return true;
   if (TEMPLATE.test(value) || PLACEHOLDER.test(value)) return true;
@@ -32,7 +32,7 @@ function isPath(value: string): boolean {
   return /^[\w.-]*(?:\/[\w.-]*)+$/.test(value) && !looksRandom(value);
 }
 
-/** Whether a value in the place of a secret is something else, such as a reference to one, a path or code. */
+/** Whether a value found where a secret is expected is really something else, such as a reference, a path or code. */
 export function isFalsePositive(value: string, isQuoted: boolean): boolean {
   if (looksGenerated(value) && !value.includes(REDACTED))
     return [CLEAR_REFERENCE, URI, FILE_NAME, PATH_START].some((pattern) => pattern.test(value));

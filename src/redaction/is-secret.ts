@@ -5,15 +5,15 @@ import type { Value } from './values.ts';
 import { isCommonWord, partsOf } from './words.ts';
 
 /**
- * What else could stand where a value does. A `literal` place, such as a string or a shell assignment, holds only data.
- * A `setting` such as `name: value` may also hold a type or a variable. In `prose` any word may follow.
+ * Where a value appears, which decides what else it could be. A `literal`, such as a string or a shell assignment, is
+ * always data. A `setting` such as `name: value` may also be a type or a variable. In `prose` it may be any word.
  */
 export type ValuePosition = 'literal' | 'setting' | 'prose';
 
 const MIN_RANDOM_LENGTH = 12;
 const MESSAGE =
   /^[A-Z][a-z]+ (?!\S*\d)|^\W|[:,.] |\s$|\b(?:is|are|must|should|cannot|not|required|invalid|missing|expired|your|enter|please|or|for|to)\b/;
-/** Markdown emphasis, the next assignment, a remark in brackets, a line of a file, an issue or a login at a host. */
+/** Markdown emphasis, the next assignment, a remark in brackets, `file:line`, an issue number or `user@host`. */
 const NO_SECRET_IN_PROSE =
   /^\*|\*\*$|^[A-Za-z_.-]+=(?!=*$)|^[([]|\.[a-z]{1,4}:\d|^[A-Z]{2,5}-\d{1,5}$|^#\d+$|^v?\d+\.\d|^L\d+-\d+$|^\w+@[\d.]{7,}$/;
 const SHORT_HASH = /^(?=.*[a-f])[\da-f]{7,12}$/;
@@ -42,7 +42,7 @@ export function isSecret(
   return position === 'literal' || (text.length >= 4 && /^[ -~]+$/.test(text) && !IDENTIFIER.test(text));
 }
 
-/** Names of things, such as `user:42:cart` or `build-linux-x64-v2`, have no long part that is random by itself. */
+/** Identifiers such as `user:42:cart` or `build-linux-x64-v2` have no long part that looks random on its own. */
 function hasRandomPart(text: string): boolean {
   if (/^[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,}$/.test(text)) return true;
   return (

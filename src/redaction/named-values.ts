@@ -15,7 +15,7 @@ const MAY_HAVE_A_VALUE = /(?![./;]|$)/y;
 const TEST_NAME = / (?!=)|: (?:test|example|benchmark|fuzz)/iy;
 const CONTEXT_BEFORE = 48;
 const CONTEXT_AFTER = 60;
-/** What may stand between `=` and a secret: a scheme of the Authorization header, or the start of a YAML block or a list. */
+/** Text that may come between `=` and a secret: an Authorization scheme, or the start of a YAML block or a list. */
 const VALUE_PREFIX =
   /(\\?["'`])?(?:Bearer|Basic|Token|Api-?Key|Bot|Key|OAuth|SSWS|Splunk|Negotiate|NTLM|JWT) (?=\S)|[|>][+-]?\s{1,40}|<!\[CDATA\[|\[ ?(?=\\?["'])/iy;
 
@@ -23,7 +23,7 @@ function mentionAt(text: string, stem: RegExpExecArray, from: number): Mention {
   let start = /^[?&]/.test(stem[0]) ? stem.index + 1 : stem.index;
   const earliest = Math.max(from, start - MAX_NAME_LENGTH);
   while (start > earliest && NAME_CHARACTER.test(text.charAt(start - 1))) start--;
-  // The `n` of an escaped line break is no part of the name after it.
+  // The `n` of an escaped line break is not part of the name after it.
   if (start < stem.index && text.startsWith('\\n', start - 1)) start++;
   const end = endOf(stem) + (matchAt(REST_OF_NAME, text, endOf(stem))?.[0].length ?? 0);
   return { name: text.slice(start, end), before: text.slice(Math.max(0, start - CONTEXT_BEFORE), start), end };
@@ -38,7 +38,7 @@ function secretAt(
 ): Span | null {
   const prefix = matchAt(VALUE_PREFIX, text, at);
   const value = valueAt(text, prefix ? endOf(prefix) : at, isInQuery);
-  // A quote that closes the string around the name, as in `"token=" + token`, opens no value.
+  // In `"token=" + token`, the quote closes the string around the name and does not open a value.
   if (value.quote && /^[,;)\]}]*(?:\s|$)|^,[\w-]*[:=]?$|^[+.] ?\$?[a-z_]+\b/.test(value.text)) return null;
   const valuePosition = prefix ? 'prose' : value.quote && position === 'setting' ? 'literal' : position;
   return isSecret(value, prefix && kind === 'possible' ? 'token' : kind, valuePosition) ? spanOf(text, value) : null;
@@ -62,13 +62,13 @@ function secretAfter(text: string, mention: Mention): Span | null {
       position === 'random'
         ? secretAt(text, at, 'possible', 'prose', isInQuery)
         : secretAt(text, at, kind, position, isInQuery);
-    // A password that is joined to its flag, as in `-pw4Tk9Xq2`, is not itself a flag.
+    // A password attached to its flag, as in `-pw4Tk9Xq2`, must not be read as the name of a flag.
     if (span) return mention.name.startsWith('-') && looksRandom(mention.name) ? null : span;
   }
   return null;
 }
 
-/** Secrets that are known by the name that they are given. */
+/** Finds secrets by the name that they are assigned to. */
 export function findNamedValues(text: string): Span[] {
   const spans: Span[] = [];
   let from = 0;

@@ -1,13 +1,13 @@
 import { partsOf, wordSet } from './words.ts';
 
 /**
- * What a name says about its value. A `password` can be any word. A `token` is seldom a plain word. A `key`, such as
- * `MAPS_KEY`, is a secret when its value looks random. So is a name that is only `possible`, such as `session`, unless
- * the value is a UUID.
+ * What a name implies about its value. A `password` can be any word. A `token` is rarely a plain word. A `key`, such as
+ * `MAPS_KEY`, is a secret if its value looks random. `possible`, such as `session`, is like `key`, except that a UUID
+ * does not count.
  */
 export type SecretKind = 'password' | 'token' | 'key' | 'possible';
 
-/** Every name that `kindOf` knows has one of these in it. Searching for them is what keeps ordinary text fast. */
+/** Every name that `secretKindOf` accepts contains one of these. Searching for them first keeps ordinary text fast. */
 export const NAME_STEMS =
   /pass|pw|psw|psk|secret|token|key|phrase|auth|cred|salt|pepper|cookie|sess|dsn|bearer|jwt|hmac|licen[sc]e|mnemonic|seed|otp|webhook|sig(?!n[^a])|pat(?![cht]|ib)|pin(?!g)|sid(?!e)|sas(?!s)|[?&](?:code|appid)(?==)|kennwort|contrase|clave|senha|wachtwoord|has[lł]o|l[oö]senord|парол|токен|ключ|密码|密碼|密钥|令牌|パスワード|비밀번호/gi;
 
@@ -20,7 +20,7 @@ const POSSIBLE_WORD =
   /^(?:keys?|tokens|secrets|passwords|apikeys|auth|authentication|salt|pepper|cookies?|sess|session|sid|dsn|pat|sig|signature|jwt|hmac|licen[sc]e|seed|sas|webhook|clave|ключ)$|sess(?:ion)?id$/;
 const WORDS_WITHOUT_SPACES = /hasło|密码|密碼|密钥|令牌|パスワード|비밀번호/i;
 
-/** After the telling word, these make a name describe the secret and not hold it, as in `token_file`. */
+/** After a keyword such as `token`, these mean that the name only describes a secret, as in `token_file`. */
 const DESCRIBING_WORDS = wordSet(`
   file files filename path paths dir directory folder location url urls uri endpoint host hostname domain port server
   name names id ids arn ref reference alias label title prefix suffix type types kind format mode method methods scheme
@@ -35,7 +35,7 @@ const DESCRIBING_WORDS = wordSet(`
   op thru through bindings binding symbol decimals mint contract cache ring vault pair exchange rotation test tests spec schema config public pub
   ts tsx js jsx mjs py go rs rb java kt cs php md json yaml yml toml txt pem sh
 `);
-/** Before the telling word, these make it a count, a switch or a function. */
+/** Before a keyword such as `token`, these make the name a count, a flag or a function. */
 const DESCRIBING_PREFIXES = wordSet(`
   max min num count total is has have no show hide allow enable disable skip ask prompt needs forgot existing pull
   hashed validate force
@@ -45,7 +45,7 @@ const SECRET_KEY_WORDS = wordSet(`
   encrypt enc crypto cipher decryption account shared subscription service admin deploy hmac jwt aes ssh webhook
   functions role write ingest integration routing server recovery activation product unseal preshared stream developer
 `);
-/** Words that give the telling word after them another meaning. */
+/** Words that change the meaning of the keyword after them, as in `cache key`. */
 const OTHER_MEANINGS = new Map(
   Object.entries({
     key: wordSet(`
@@ -77,13 +77,13 @@ function kindOfWord(word: string, before: string, isUpperCase: boolean): SecretK
   return POSSIBLE_WORD.test(word) ? 'possible' : null;
 }
 
-/** `wordBefore` is the word in front of the name in a sentence, which tells "API key" from "cache key". */
+/** `wordBefore` is the previous word in the sentence. It distinguishes "API key" from "cache key". */
 export function secretKindOf(name: string, wordBefore = ''): SecretKind | null {
   if (WORDS_WITHOUT_SPACES.test(name)) return 'password';
   const words = partsOf(name).flatMap((part) => (/\d/.test(part) ? [] : part.toLowerCase()));
   const isUpperCase = name === name.toUpperCase();
   const last = words.slice(-2).join(' ');
-  // Whoever has one of these ids is logged in.
+  // A session id is enough to take over a login.
   if (last === 'session id') return 'possible';
   if (last === 'secret id' || (/^x-.*-key$/i.test(name) && !/idempotency|cache|api/i.test(name))) return 'key';
   let found: SecretKind | null = null;
@@ -92,7 +92,7 @@ export function secretKindOf(name: string, wordBefore = ''): SecretKind | null {
     const before = words[at - 1] ?? (/^(?:key|token|passe|phrase)$/i.test(name) ? wordBefore.toLowerCase() : '');
     const kind = kindOfWord(word, before, isUpperCase);
     if (kind && DESCRIBING_PREFIXES.has(words[at - 1] ?? '')) return null;
-    // In `auth.password.reset.title` or `secret.create`, the last part is what the value belongs to.
+    // In `auth.password.reset.title` or `secret.create`, the value belongs to the last part of the name.
     if (kind === 'password' || kind === 'token')
       return found || words.length - at > 3 || isParentKey(name, word) ? (found ?? 'possible') : kind;
     if (!kind && DESCRIBING_WORDS.has(word) && !isEnvironmentSuffix(word, isUpperCase)) return found;

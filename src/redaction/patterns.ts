@@ -24,17 +24,17 @@ export function secretSpans(text: string): Span[] {
 }
 
 /**
- * Replaces the secrets that are known by their name, place or shape, and keeps line breaks. Hooks call this, so it
- * must not import anything that is slow to load.
+ * Redacts secrets that are recognised by name, context or shape, and keeps line breaks. Hooks call this, so it must not
+ * import anything that is slow to load.
  */
 export function redactPatterns(text: string): string {
   let redacted = text;
-  // A mark can change how the text beside it is read, so the search is repeated until it finds nothing.
+  // A redaction can change how the text next to it is parsed, so repeat until nothing is found.
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const spans = secretSpans(redacted);
     if (spans.length === 0) return redacted;
     redacted = redactSpans(redacted, spans);
   }
-  // Only a text built for it gets here. Dropping it keeps both the time linear and the result final.
+  // Only crafted input gets here. Redacting all of it keeps the time linear and the function idempotent.
   return redactSpans(redacted, [[0, redacted.length]]);
 }

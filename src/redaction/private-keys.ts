@@ -1,7 +1,7 @@
 import { endOf, matchAt, matchesOf, type Span } from './spans.ts';
 
 const BOUNDARY = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-{4,5}|Private-Lines: \d+/g;
-/** A line of the key, or a header such as those of an encrypted key. In a string, line breaks are escaped. */
+/** A line of the key, or a header as in an encrypted key. Line breaks may be escaped if the key is in a string. */
 const LINE = /(?:[\s"',]|\\{1,2}[nr]|\+ ){0,80}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\s\\]{1,80}|[\w+/=]{16,})/y;
 const ONLY_KEY_CHARACTERS = /^[\w+/=\s\\"',:.-]*$/;
 /** The last line of a key, and its checksum, can be shorter than the others. */
@@ -20,7 +20,7 @@ function startOfLines(text: string, to: number, earliest: number): number {
   return firstLine < 0 ? to : start + firstLine;
 }
 
-/** Private key blocks, also where a cut has taken off either end. A boundary line with no key beside it stays. */
+/** Finds private key blocks, even if truncated at either end. A BEGIN or END line with no key next to it is kept. */
 export function findPrivateKeys(text: string): Span[] {
   if (!text.includes('PRIVATE KEY') && !text.includes('Private-Lines')) return [];
   const spans: Span[] = [];

@@ -2,18 +2,18 @@ import { isCommonWord, isPronounceable, partsOf } from './words.ts';
 
 const MIN_LENGTH = 8;
 const MAX_WORD_LENGTH = 15;
-/** These count as words, though they have digits or no vowel. */
+/** These count as words although they have digits or no vowel. */
 const TERMS = /e2e|k8s|i18n|a11y|sha\d{1,3}|(?:base|b|x)64|ed25519|utf8|oauth2|web3|x509|https?/gi;
 
 export function hasUuid(value: string): boolean {
   return /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i.test(value);
 }
 
-/** Whether a value seems to be generated, and not put together from words. */
+/** Whether a value looks generated rather than made of words. */
 export function looksRandom(value: string): boolean {
   if (value.length < MIN_LENGTH) return false;
   if (/(?=[a-f]*\d)[\da-f]{16}/i.test(value) || hasUuid(value)) return true;
-  // A long random part counts also after a prefix of words, as in `service_live_…`.
+  // A long random part also counts after a prefix of words, as in `service_live_…`.
   const rest = value.replace(TERMS, 'Term');
   const longParts = rest.match(/[A-Za-z\d]{12,}/g) ?? [];
   return hasFewWords(rest) || longParts.some(hasFewWords);
@@ -30,12 +30,12 @@ function hasFewWords(value: string): boolean {
   }
   const numbersInside = value.match(/[A-Za-z]\d+(?=[A-Za-z])/g)?.length ?? 0;
   if (numbersInside >= 2 || otherParts >= 4) return inWords < (all < 3.5 * parts.length ? 0.85 : 0.6) * all;
-  // A word and a date, such as `report-2024-01`, has few letters without being random.
+  // A word with a date, such as `report-2024-01`, has few letters but is not random.
   const digits = numbersInside === 0 ? value.replace(/\D/g, '').length : 0;
   return inWords < 0.5 * (all - digits);
 }
 
-/** A password manager mixes cases and symbols, and by chance its passwords can start like a call or a variable. */
+/** Detects a password manager's mix of cases and symbols, which can happen to start like a call or a variable. */
 export function looksGenerated(value: string): boolean {
   if (value.length < 10 || !/[a-z]/.test(value) || !/[A-Z]/.test(value) || /[\s"']/.test(value)) return false;
   const parts = partsOf(value);

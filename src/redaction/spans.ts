@@ -1,9 +1,9 @@
 export const REDACTED = '[redacted]';
 
-/** Where a secret lies in a text. The end is exclusive. */
+/** The position of a secret in a text. The end is exclusive. */
 export type Span = readonly [start: number, end: number];
 
-/** Spans that overlap or touch get one mark. A span of several lines gets one on each, and its line breaks stay. */
+/** Merges spans that overlap or touch. A multi-line span is redacted line by line, so its line breaks are kept. */
 export function redactSpans(text: string, spans: Span[]): string {
   const merged: [start: number, end: number][] = [];
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
@@ -20,7 +20,7 @@ export function redactSpans(text: string, spans: Span[]): string {
   return result + text.slice(from);
 }
 
-/** The match of a sticky pattern at `at`, or of a global one from there on. */
+/** Matches a sticky pattern at `at`, or a global pattern from `at` onwards. */
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(text);
@@ -30,7 +30,10 @@ export function endOf(match: RegExpExecArray): number {
   return match.index + match[0].length;
 }
 
-/** Every match of a global pattern that cannot match nothing. `matchAll` copies the pattern, which is slow on short texts. */
+/**
+ * The pattern must be global and must not match the empty string. Faster on short texts than `matchAll`, which copies
+ * the pattern.
+ */
 export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
   for (let match = matchAt(pattern, text, 0); match; match = pattern.exec(text)) matches.push(match);

@@ -15,11 +15,13 @@ interface Context extends Mention {
   after: string;
 }
 
-/** One way to give a name a value. */
+/** One way of assigning a value to a name. */
 interface Syntax {
-  /** What stands between the name and the value. Every repetition in it is bounded. */
+  /** The text between the name and the value. Every repetition in it must be bounded. */
   link: RegExp;
-  /** `random` is a place in which only a random value is a secret, whatever its name. Null if the syntax does not apply. */
+  /**
+   * `random` means that only a random-looking value is a secret, whatever the name. Null if the syntax does not apply.
+   */
   positionOf: (context: Context) => ValuePosition | 'random' | null;
 }
 
@@ -46,7 +48,7 @@ function isFlag(name: string): boolean {
   return /^--?[A-Za-z]/.test(name);
 }
 
-/** Whether the value is one word, with nothing after it that makes it part of a sentence. */
+/** Whether the value is a single word that does not continue as a sentence. */
 function standsAlone(after: string): boolean {
   return /^\S+(?:$|[\r\n]| +(?:[-#|&(]|[\w.-]+ ?[:=]|(?:and|then|but|so|if|for|please)\b))|^\S+[.,] /.test(after);
 }
@@ -96,7 +98,7 @@ function positionAsSecondArgument({ name, before }: Context): ValuePosition | nu
   return isSetter || isFlag(name) ? 'literal' : 'prose';
 }
 
-/** "The password is swordfish." ends with a word that cannot be told from a password unless it is a common one. */
+/** In "The password is swordfish.", the last word counts as a password unless it is a common word. */
 function positionInSentence({ kind, name, link, after }: Context): ValuePosition | 'random' {
   if (/^(?:pass|pin)$/i.test(name) && !/^ is |^ ?[:=]/.test(link)) return 'random';
   if (/^\W* - $/.test(link) && kind !== 'password') return 'random';
@@ -106,7 +108,7 @@ function positionInSentence({ kind, name, link, after }: Context): ValuePosition
   return /^(?:[a-z]{7,}|[a-z]+(?:-[a-z]+){2,})(?:$|[\n,]|\.(?:\s|$))/i.test(after) ? 'setting' : 'prose';
 }
 
-/** In the order in which they are tried. */
+/** Tried in this order. */
 export const SYNTAXES: Syntax[] = [
   // token: string = "x"
   { link: sticky(`${TYPE} ?= ?${QUOTE_NEXT}`), positionOf: () => 'literal' },

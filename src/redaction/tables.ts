@@ -8,7 +8,7 @@ const CELL = /([^|\n]{0,300})\|/y;
 const NEXT_ROW = /\s{1,10}\|/y;
 const MAX_HEADER_LENGTH = 400;
 
-/** Secrets in a column of a Markdown table whose heading names them. Rows may be joined by spaces. */
+/** Finds secrets in Markdown tables by their column headings. Rows may be joined by spaces. */
 export function findInTables(text: string): Span[] {
   if (!text.includes('|')) return [];
   const spans: Span[] = [];
@@ -44,7 +44,7 @@ const INSERT_COLUMNS = /\(([\w\s,"`]{1,400})\) ?VALUES ?(?=\()/gi;
 const NEXT_TUPLE = /[,\s]{0,10}\(/y;
 const SQL_VALUE = /\s{0,10}(?:'([^']{0,300})'|[\w.$:?-]{1,60}(?:\([^()]{0,100}\))?)\s{0,10}[,)]/dy;
 
-/** Secrets in the rows of an SQL `INSERT` whose list of columns names them. */
+/** Finds secrets in the rows of an SQL `INSERT` by their column names. */
 export function findInInserts(text: string): Span[] {
   const spans: Span[] = [];
   for (const columns of /values/i.test(text) ? matchesOf(INSERT_COLUMNS, text) : []) {

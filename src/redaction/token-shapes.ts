@@ -2,7 +2,7 @@ import { isPlaceholder } from './false-positives.ts';
 import { looksRandom } from './randomness.ts';
 import { endOf, matchesOf, type Span } from './spans.ts';
 
-/** Prefixes that services put on their tokens. Names can start the same way, so the rest has to look random. */
+/** Prefixes of well-known services' tokens. Ordinary names can start the same way, so the rest must look random. */
 const PREFIXES = String.raw`
   gh[pousr]_ github_pat_ gl(?:pat|ptt|rt|dt|cbt|soat)- glsa_ glc_ hf_ npm_ pypi- rubygems_ dckr_(?:pat|oat)_
   xox[a-z][-.] xapp- [sr]k_(?:live|test|prod)_ whsec_ sk- sk_ gsk_ xai- pplx- r8_ nvapi- tvly- lsv2_ pcsk_ csk-
@@ -17,7 +17,7 @@ const PREFIXED_TOKEN = new RegExp(
   'g',
 );
 
-/** Shapes that nothing else has. Each starts where a word does, so a long word is read once. */
+/** Token formats that are unambiguous. They match only at the start of a word, so a long word is scanned once. */
 const SHAPES = [
   /eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*){0,3}/,
   /(?:AKIA|ASIA|ABIA)[A-Z\d]{16}/,

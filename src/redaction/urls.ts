@@ -3,7 +3,7 @@ import { isSecret } from './is-secret.ts';
 import { looksRandom } from './randomness.ts';
 import { endOf, matchesOf, type Span } from './spans.ts';
 
-/** People paste passwords with `@`, `#` or `/` unescaped, so the password runs to the last `@` in front of a host. */
+/** Users paste passwords with `@`, `#` or `/` unescaped, so the password extends to the last `@` before a host. */
 const USER_INFO =
   /:\\?\/\\?\/([^\s:/"'<>]{0,200})(?::(?!\d{1,5}[/?,]|\/\/)((?:(?!:\/\/)[^\s"'`]){1,300}))?@(?=[\w[${</])/g;
 /** `user:password@tcp(host)`, `user:password@host.example.com` and Oracle's `user/password@host`. */
@@ -45,7 +45,7 @@ function findInWebhooks(text: string): Span[] {
   });
 }
 
-/** Secrets in the user info or the path of an address. Those in its query have names. */
+/** Finds secrets in a URL's user info or path. `findNamedValues` finds those in the query string. */
 export function findInUrls(text: string): Span[] {
   const webhooks = text.includes('.com/') || text.includes('://') ? findInWebhooks(text) : [];
   if (!text.includes('@')) return webhooks;

@@ -1,14 +1,14 @@
 import { endOf, matchAt, type Span } from './spans.ts';
 
 export interface Value {
-  /** Without its quotes, and cut at `LONGEST_JUDGED`. */
+  /** Without its quotes, and truncated to `MAX_CHECKED_LENGTH`. */
   text: string;
   start: number;
-  /** The quote as it was written, with the backslashes of a string inside a string. Empty if there is none. */
+  /** The quote as written, including the backslashes of a nested string. Empty if the value is not quoted. */
   quote: string;
 }
 
-/** A value is judged by its start, so that a text of many names and no spaces is not read to its end for each. */
+/** Only the start of a value is checked. Otherwise a text with many names and no spaces would take quadratic time. */
 const MAX_CHECKED_LENGTH = 160;
 const OPENING_QUOTE = /(?:[bruL@N]|u8)?("""|'''|\\{0,3}["'`]|[“‘«「])/y;
 const CLOSING_QUOTES: Record<string, string> = { '“': '”', '‘': '’', '«': '»', '「': '」' };
@@ -17,7 +17,7 @@ const BARE_END =
   /[\s"'`”’，。、）]|\\+["'`]|\\[nr](?![a-z\d]{2})|<\/|\]\]>|&&|\|\||[&;,](?=[A-Za-z_][\w.-]{1,30}(?: [A-Za-z]{2,12}){0,2}=)|$/g;
 const QUERY_END = /[\s"'`”’&#<>)\\]|$/g;
 
-/** The value that starts at `at`. In the query of a URL, every `&` ends it. */
+/** Reads the value that starts at `at`. In a URL's query string, any `&` ends it. */
 export function valueAt(text: string, at: number, isInQuery = false): Value {
   const opening = matchAt(OPENING_QUOTE, text, at);
   const start = opening ? endOf(opening) : at;
@@ -31,7 +31,7 @@ export function valueAt(text: string, at: number, isInQuery = false): Value {
   };
 }
 
-/** Where the whole of a value lies. */
+/** The span of the whole value, including any part beyond `MAX_CHECKED_LENGTH`. */
 export function spanOf(text: string, { text: checked, start, quote }: Value): Span {
   if (checked.length < MAX_CHECKED_LENGTH) return [start, start + checked.length];
   return [start, start + (quote ? quotedLength(text, start, quote) : bareLength(text, start, false))];
@@ -49,7 +49,7 @@ function quotedLength(text: string, start: number, quote: string): number {
   return at - start;
 }
 
-/** Leaves out the punctuation of the sentence or the code around a value. */
+/** Removes trailing punctuation that belongs to the surrounding sentence or code. */
 function trimPunctuation(value: string, quote: string): string {
   if (quote || value.endsWith('...')) return value;
   let end = value.length;

@@ -2,7 +2,7 @@ export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
 }
 
-/** The words and numbers of a name in snake, kebab, camel, dotted or upper case. */
+/** Splits a name in snake, kebab, camel, dotted or upper case into words and numbers. */
 export function partsOf(name: string): string[] {
   return name.match(/[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])|\d+|[а-яё]+|[А-ЯЁ][а-яё]+|[А-ЯЁ]+/g) ?? [];
 }

@@ -3,7 +3,7 @@ import type { FileEdit } from './session.ts';
 
 const MAX_TEXT_LENGTH = 6000;
 
-/** The lines of `text` that `other` lacks, whatever their indentation. A line that stands twice must be there twice. */
+/** The lines of `text` that are not in `other`, ignoring indentation. Duplicate lines are matched one for one. */
 export function linesNotIn(text: string, other: string): string {
   const counts = new Map<string, number>();
   for (const line of other.split('\n')) counts.set(line.trim(), (counts.get(line.trim()) ?? 0) + 1);

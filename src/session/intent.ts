@@ -1,16 +1,16 @@
 import type { Prompt, Session, SessionEvent } from './session.ts';
 
-/** Gives a request to work that the log shows without one. A log's own prompt always stands. */
+/** Adds `text` as the opening prompt if the log starts without one. It never replaces a logged prompt. */
 export function withIntent(session: Session, text: string | undefined): Session {
   const first = session.events.find((event) => event.kind === 'prompt' || event.kind === 'response');
   if (!text || first?.kind !== 'response') return session;
-  // The first response's id is what names a task with no prompt, so the task stays the same one.
+  // A task with no prompt takes its id from the first response, so reusing that id keeps the task's id stable.
   const { id, line, time, log } = first;
   const prompt: Prompt = { kind: 'prompt', line, time, thread: null, log, id, origin: 'generated', text };
   return { ...session, events: [prompt, ...session.events] };
 }
 
-/** In a benchmark's run, the harness wrote the request and every later message. */
+/** For a benchmark run, where the harness wrote the first prompt and every later message. */
 export function withoutHumanMessages(session: Session): Session {
   const request = session.events.find((event) => event.kind === 'prompt');
   const events = session.events.map((event): SessionEvent => {

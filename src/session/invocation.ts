@@ -1,31 +1,31 @@
 export const UNPARSED_CAUSES = ['too_long', 'too_deep', 'bad_syntax'] as const;
 export type UnparsedCause = (typeof UNPARSED_CAUSES)[number];
 
-/** One program run by a shell command, with launchers such as `sudo` or `npx` taken off. */
+/** One program run by a shell command, with launchers such as `sudo` or `npx` removed. */
 export interface Invocation {
   /** The file name alone, in lower case and without `.exe`. */
   program: string;
   /** The program as it was written. */
   path: string;
   args: string[];
-  /** The words that were taken off, each with a space after it. */
+  /** The launcher words that were removed, each followed by a space. */
   launchers: string;
   /** Its output goes to another program, which also hides its exit code. */
   piped: boolean;
   /** The whole command can succeed although this program failed, or never ran. */
   masked: boolean;
-  /** The operator before it, where it runs only if the program before it succeeded or failed. */
+  /** The operator before it, if it runs only when the previous program succeeds or fails. */
   follows: '&&' | '||' | null;
   inBackground: boolean;
-  /** Where `cd` had led when it ran: absolute, or from the folder that the command began in. */
+  /** The working folder after any `cd`: absolute, or relative to the folder where the command started. */
   folder: string;
   /** Files that its output is redirected to. */
   writes: readonly string[];
-  /** The output is added to the end of those files. */
+  /** Whether the output is appended to those files. */
   appends: boolean;
   /** The here-document on its standard input. */
   input: string;
-  /** Set where this is no program, but stands for a part of the command that was not parsed and may run any. */
+  /** Set on a placeholder for a part of the command that was not parsed, and so may have run anything. */
   unparsed?: UnparsedCause;
 }
 
@@ -42,5 +42,5 @@ export function asksForHelp({ program, args }: Invocation): boolean {
   return program === 'man' || args.includes('--help') || args.includes('-help') || args[0] === 'help' || bareDashH;
 }
 
-/** The word that mini-swe-agent has its agent print to hand in the work. */
+/** mini-swe-agent tells the model to print this marker to submit its work. */
 export const SUBMIT_MARKER: RegExp = /\b(?:COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT)_FINAL_OUTPUT\b/;

@@ -8,9 +8,9 @@ export interface Guidance {
   name: string;
 }
 
-/** How much of a subscription's allowance was used, as its provider reported it. */
+/** How much of a subscription's rate limit was used, as reported by the provider. */
 export interface RateLimitReading {
-  /** For an allowance other than the plan's main one, such as that of one model. */
+  /** Null for the plan's main limit. Set for any other, such as a per-model limit. */
   name: string | null;
   minutes: number;
   usedPercent: number;
@@ -19,11 +19,11 @@ export interface RateLimitReading {
   resetTime: number | null;
 }
 
-/** What a log records about a session that is no part of its work. */
+/** What a log records about a session apart from its events. */
 export interface SessionMetadata {
-  /** Given to the agent by its harness. What it loaded by itself shows in its steps. */
+  /** Guidance that the harness injected. Files that the agent read by itself appear in its steps. */
   guidance: Guidance[];
-  /** The last reading of each allowance. */
+  /** The latest reading of each rate limit. */
   limits: RateLimitReading[];
 }
 
@@ -35,13 +35,13 @@ const LESSON_FILE =
   /(?:^|\/)((?:lessons|(?<=\.(?:claude|cursor|agents?)\/)rules)\/.+\.mdc?|lessons(?:[-_]learned)?\.md)$/i;
 const INDEX_FILE = /\/(?:readme|template)\.md$/i;
 
-/** A plugin's skill is called with a prefix that its folder lacks. */
+/** Drops the prefix of a plugin's skill, so that the name matches the skill's folder. */
 export function skillNamed(name: string): Guidance | null {
   const bare = /([\p{L}\d][\p{L}\d_.-]{0,79})$/u.exec(name.slice(-200).trim())?.[1];
   return bare ? { kind: 'skill', name: bare } : null;
 }
 
-/** Named without the folders above it, so that it is the same in every checkout. */
+/** The name leaves out the parent folders, so that it is the same in every checkout. */
 export function guidanceAt(path: string): Guidance | null {
   const file = normaliseFolder(path.slice(-300));
   const [skill, lesson] = [SKILL_FILE.exec(file)?.[1], LESSON_FILE.exec(file)?.[1]];

@@ -33,7 +33,10 @@ export function pathsInPatch(patch: string): string[] {
   return [...patch.matchAll(TARGET)].map((match) => match[1] ?? '');
 }
 
-/** The text that each hunk takes out and puts in. Its context is left out, as an edit and its undoing seldom share it. */
+/**
+ * The text that each hunk removes and adds. Context lines are dropped, because an edit and its revert rarely share
+ * them.
+ */
 export function hunksOf(patch: string): Hunk[] {
   const hunks: { before: string[]; after: string[] }[] = [];
   let isOpen = false;

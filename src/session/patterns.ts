@@ -2,7 +2,7 @@ import { matchesWildcard } from '../base/wildcard.ts';
 import { commandLineOf, type Invocation } from './invocation.ts';
 import { normaliseFolder } from './project.ts';
 
-/** `git push` also fits `git push origin main`. */
+/** `git push` also matches `git push origin main`. */
 export function matchesCommand(pattern: string, invocation: Invocation): boolean {
   if (invocation.unparsed) return false;
   return [commandLineOf(invocation), [invocation.program, ...invocation.args].join(' ')].some(
@@ -10,7 +10,7 @@ export function matchesCommand(pattern: string, invocation: Invocation): boolean
   );
 }
 
-/** Whether the text of a command has every word that the pattern spells out, without which no program in it can fit. */
+/** A pre-check on raw text: no program in the command can match unless every literal word of the pattern is present. */
 export function mayMatchCommand(pattern: string, command: string): boolean {
   // Escapes in `$'…'` can spell any word.
   if (/\$'[^']{0,1000}\\[0-7xuU]/.test(command)) return true;
@@ -19,7 +19,7 @@ export function mayMatchCommand(pattern: string, command: string): boolean {
   return words.every((word) => text.includes(word.toLowerCase()));
 }
 
-/** `dist/*` fits at any depth, since logs hold absolute paths. `/dist/*` also fits a relative path that starts so. */
+/** `dist/*` matches at any depth, because logs have absolute paths. `/dist/*` also matches the relative `dist/a.js`. */
 export function matchesPath(pattern: string, path: string): boolean {
   return [pattern, `*/${pattern}`, pattern.replace(/^\//, '')].some((each) =>
     matchesWildcard(each, normaliseFolder(path)),

@@ -4,14 +4,14 @@ export interface Project {
   path: string | null;
 }
 
-/** Folders outside a repository that have its name, and hold its worktrees. */
+/** Folders outside a repository that are named after it and contain its worktrees. */
 const WORKTREE_PARENTS = [
   /^(.*\/conductor\/workspaces\/[^/]+)\//,
   /^(.*\/\.cursor\/worktrees\/[^/]+)\//,
   /^(.*\/\.claude-worktrees\/[^/]+)\//,
 ];
 
-/** Where tools put a repository's extra working trees. The first group is the repository. */
+/** Where tools put a repository's worktrees. The first capture group is the repository. */
 const WORKTREE_LAYOUTS = [
   ...WORKTREE_PARENTS,
   /^(.*\/\.codex\/worktrees\/[^/]+\/[^/]+)/,
@@ -23,7 +23,7 @@ export function normaliseFolder(folder: string): string {
   return folder.replaceAll('\\', '/').replace(/(?<=.)\/$/, '');
 }
 
-/** The project comes from the log alone, never from the disk, so that a transcript scores alike on every machine. */
+/** Uses only the log and never the disk, so that a transcript gets the same score on every machine. */
 export function projectOf(workingFolder: string | null, repository: string | null): Project | null {
   const folder = workingFolder === null ? null : normaliseFolder(workingFolder);
   const path = WORKTREE_LAYOUTS.map((layout) => folder?.match(layout)?.[1]).find(Boolean) ?? folder;
@@ -39,7 +39,7 @@ export function isWithin(path: string, folder: string): boolean {
   return `${path}/`.startsWith(`${normaliseFolder(folder)}/`);
 }
 
-/** An alias's key is a project's name or a folder at or above it. The longest key that fits wins. */
+/** An alias's key is a project name, or the project's folder or one of its parents. The longest matching key wins. */
 export function aliasOf(project: Project, aliases: Record<string, string>): string | undefined {
   const matching = Object.entries(aliases)
     .filter(([key]) => key === project.name || (project.path !== null && isWithin(project.path, key)))

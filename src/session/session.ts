@@ -2,30 +2,30 @@ import { digest } from '../base/digest.ts';
 import type { Invocation } from './invocation.ts';
 import type { SessionMetadata } from './metadata.ts';
 
-/** One transcript with its sub-agents' logs, in terms that no longer depend on the format. */
+/** A transcript and its sub-agent logs, in a format-independent form. */
 export interface Session extends SessionMetadata {
   id: string;
   agent: string;
   agentVersion: string | null;
-  /** Set on a sub-agent's log that was read without its parent. */
+  /** Set if this is a sub-agent log that was read without its parent. */
   parentId: string | null;
   workingFolder: string | null;
-  /** The project's name or git remote, where the log states one. */
+  /** The project's name or git remote, if the log has one. */
   repository: string | null;
   /** In log order. A sub-agent's events follow the step that started it. */
   events: SessionEvent[];
-  /** Responses that were billed but served no task, such as a cache warm-up. */
+  /** Responses that were billed but belong to no task, such as a cache warm-up. */
   overhead: Response[];
-  /** False where ids had to be made from the content, so that two runs may share the ids of their first messages. */
+  /** False if ids were derived from the content, so two runs may have the same ids for their first messages. */
   hasOwnIds: boolean;
-  /** False where a log with no steps may just have left its tool calls out. */
+  /** False if the log has no steps and may simply omit tool calls. */
   recordsSteps: boolean;
-  /** Runs in this format can end with a tool's result, so a missing reply does not show that one was cut off. */
+  /** Runs in this format can end with a tool result, so a missing reply does not mean that the run was cut off. */
   mayOmitReply?: true;
   records: number;
-  /** All the lines that were skipped. */
+  /** The number of lines that were skipped. */
   malformedLines: number;
-  /** The first few of them that may have been records. A program's plain output around the records is left out. */
+  /** The first few skipped lines that may have been records. Plain program output around the records is not listed. */
   damagedLines: DamagedLine[];
   unknownRecords: Record<string, number>;
 }
@@ -40,13 +40,13 @@ export interface EventLocation {
   time: number | null;
   /** The sub-agent that this belongs to; null on the main thread. */
   thread: string | null;
-  /** The file that `line` counts in, relative to the transcript's folder; null for the transcript itself. */
+  /** The file that `line` refers to, relative to the transcript's folder; null for the transcript itself. */
   log: string | null;
 }
 
 /**
- * `typed` and `command` start a turn. `aside` is typed into a running turn or with a rejection.
- * `generated` (an approved plan, a script's prompt) can be an intent, but is nobody's words.
+ * `typed` and `command` start a turn. `aside` is typed during a turn or with a rejection. `generated` (an approved
+ * plan, a script's prompt) can be an intent, but the user did not write it.
  */
 export type PromptOrigin = 'typed' | 'command' | 'aside' | 'generated';
 
@@ -57,7 +57,7 @@ export interface Prompt extends EventLocation {
   text: string;
 }
 
-/** The four figures never overlap: `input` excludes what was read from or written to the cache. */
+/** The four counts never overlap: `input` excludes cache reads and writes. */
 export interface Usage {
   input: number;
   cacheWrite: number;
@@ -65,10 +65,10 @@ export interface Usage {
   output: number;
 }
 
-/** Null for a figure that the log does not give. */
+/** A count is null if the log does not give it. */
 export type BilledUsage = { [Figure in keyof Usage]: number | null };
 
-/** One answer of the model, however many lines the log spreads it over. */
+/** One model response, which may span several lines of the log. */
 export interface Response extends EventLocation {
   kind: 'response';
   id: string;
@@ -76,12 +76,12 @@ export interface Response extends EventLocation {
   model: string | null;
   text: string;
   usage: Usage | null;
-  /** False where the log was written before the count was final, so that `usage.output` is a lower bound. */
+  /** False if the log was written before the count was final. `usage.output` is then a lower bound. */
   outputIsFinal: boolean;
   costUsd: number | null;
-  /** What was billed, where that is not `usage`: some logs count only the output, or only a whole turn. */
+  /** What was billed, if it differs from `usage`. Some logs count only output tokens, or only whole turns. */
   bill?: BilledUsage;
-  /** How long the turn that this response ends took, in a log that states it and has too few times to tell. */
+  /** The duration of the turn that this response ends, for logs that state it and have too few timestamps. */
   turnSeconds?: number;
 }
 
@@ -91,7 +91,7 @@ export type ToolKind = (typeof TOOL_KINDS)[number];
 export const STEP_STATUSES = ['ok', 'failed', 'rejected', 'cancelled', 'unknown'] as const;
 export type StepStatus = (typeof STEP_STATUSES)[number];
 
-/** Digests of the text that an edit took out and put in. */
+/** Hashes of the text that an edit removed and added. */
 export interface Replacement {
   before: string;
   after: string;
@@ -101,9 +101,9 @@ export interface Replacement {
 /** What a step did to one file. */
 export interface FileEdit {
   path: string;
-  /** `write` gives the whole content, of a file that may or may not have been there. */
+  /** `write` sets the whole content of a file that may or may not have existed. */
   mode: 'update' | 'create' | 'write' | 'delete';
-  /** The lines that went out and came in, as far as the log shows them. Long ones are cut in the middle. */
+  /** The removed and added lines, as far as the log shows them. Long text is truncated in the middle. */
   removed: string;
   added: string;
 }
@@ -113,7 +113,7 @@ export const MAX_DESCRIPTION_LENGTH = 2000;
 export interface ToolCall {
   tool: string;
   toolKind: ToolKind;
-  /** Cut at `LONGEST_DESCRIPTION`. */
+  /** Truncated to `MAX_DESCRIPTION_LENGTH`. */
   description: string;
   /** Equal for two calls that ask for exactly the same thing. */
   signature: string;
@@ -126,9 +126,9 @@ export interface ToolCall {
   ranged: boolean;
   replacements: Replacement[];
   edits: FileEdit[];
-  /** The text that an edit put into files. Only where the reader was asked to keep it. */
+  /** The text that an edit wrote to files. Filled only if `keepsWholeText` is set. */
   written: string[];
-  /** The tool's duration is the person's, as with a question or a plan to approve. */
+  /** The tool's duration is time spent waiting for the user, as with a question or a plan to approve. */
   waitsForUser: boolean;
   inputLength: number;
 }
@@ -137,29 +137,28 @@ export interface Step extends EventLocation, ToolCall {
   kind: 'step';
   responseId: string;
   status: StepStatus;
-  /** A person approved this plan, to be carried out with a fresh context. */
+  /** The user approved this plan, to be carried out with a fresh context. */
   isHandOff?: boolean;
   endTime: number | null;
   endLine: number | null;
-  /** Both ends of the result; `outputLength` and `outputLines` measure all of it. */
+  /** The start and end of the result. `outputLength` and `outputLines` measure the whole result. */
   output: string;
-  /** Only where the reader was asked to keep it. */
+  /** Null unless `keepsWholeText` is set. */
   wholeOutput: string | null;
   outputLength: number;
   outputLines: number;
-  /** For a command left running: how it ended, as far as the log tells. */
+  /** The last known state of a background command. */
   background: 'running' | 'ok' | 'failed' | null;
-  /** The step started a sub-agent whose own log is not at hand. */
+  /** The step started a sub-agent whose log is not available. */
   lacksSubAgentLog: boolean;
   /** The step ran, but the format does not record how it ended. */
   lacksStatus: boolean;
 }
 
 /**
- * `interruption`: the person stopped the agent. `rejection`: they refused a step and the agent went on.
- * `outage`: the service failed. `limit`: a turn or budget limit ended the run.
- * `cutoff`: the log lacks the record with which its format ends a turn.
- * `idle`: the agent had been waiting until this moment.
+ * `interruption`: the user stopped the agent. `rejection`: the user refused a step and the agent continued. `outage`:
+ * the service failed. `limit`: a turn or budget limit ended the run. `cutoff`: the log lacks its format's end-of-turn
+ * record. `idle`: the agent was waiting until this time.
  */
 export interface Marker extends EventLocation {
   kind: 'interruption' | 'rejection' | 'outage' | 'limit' | 'cutoff' | 'compaction' | 'idle';
@@ -181,13 +180,15 @@ export function responsesOf(events: SessionEvent[]): Response[] {
   return events.filter((event) => event.kind === 'response');
 }
 
-/** The id alone can collide, and where it is only a file name it changes with a move. */
+/**
+ * The session id alone is not enough: ids can collide, and an id taken from a file name changes when the file moves.
+ */
 export function sessionKeyOf({ agent, hasOwnIds, id, events, overhead }: Session): string {
   const first = events.find((event) => event.kind === 'response') ?? overhead[0];
   return digest(agent, hasOwnIds ? id : null, first?.id ?? null);
 }
 
-/** Whether a step did its work, as far as the log can show. */
+/** A step counts if it succeeded, or if it ran and the format does not record its status. */
 export function tookEffect(step: Step): boolean {
   return step.status === 'ok' || step.lacksStatus;
 }

@@ -1,13 +1,13 @@
 import { head } from '../base/excerpt.ts';
 import type { UnparsedCause } from './invocation.ts';
 
-/** Few replies of a model are even this long. */
+/** Model replies are rarely this long. */
 const MAX_SCRIPT_LENGTH = 100_000;
-/** The parser's time is the length of a script times the number of substitutions that are open in it. */
+/** Parsing time grows with the script's length times the number of nested substitutions. */
 const MAX_OPEN_SUBSTITUTIONS = 100;
 const HERE_DOCUMENT = /(?<!<)<<(-?)[ \t]*(?:'([^'\n]{1,100})'|"([^"\n]{1,100})"|(\\?)([\w.-]{1,100}))(?=[\s;&|<>)])/g;
 
-/** The start of a script that is within the limits, and the limit that it passes, if any. */
+/** `cut` says which limit the script exceeded, if any. */
 export function truncateToLimits(source: string): { script: string; cut: UnparsedCause | null } {
   const script = head(source, MAX_SCRIPT_LENGTH);
   if (script.length < 2 * MAX_OPEN_SUBSTITUTIONS) return { script, cut: null };
@@ -24,7 +24,7 @@ function lineEnd(source: string, from: number): number {
   return end < 0 ? source.length : end;
 }
 
-/** Where the line with the delimiter starts, or the end of the source. */
+/** The start of the delimiter's line, or the end of the source if there is none. */
 function bodyEnd(source: string, start: number, delimiter: string, stripsTabs: boolean): number {
   for (let at = start; at < source.length; at = lineEnd(source, at) + 1) {
     const line = source.slice(at, lineEnd(source, at));
@@ -34,8 +34,8 @@ function bodyEnd(source: string, start: number, delimiter: string, stripsTabs: b
 }
 
 /**
- * Replaces the body of each here-document that runs nothing with a short placeholder, by which `bodies` holds it.
- * Quotes and comments are not understood here, so the parser has to confirm that each placeholder is a body.
+ * Replaces each here-document body that runs no commands with a short placeholder, which is its key in `bodies`. This
+ * ignores quotes and comments, so the caller must confirm with the parser that each placeholder is really a body.
  */
 export function withoutHereDocuments(source: string): { script: string; bodies: Map<string, string> } {
   const bodies = new Map<string, string>();
@@ -48,7 +48,7 @@ export function withoutHereDocuments(source: string): { script: string; bodies: 
     const end = bodyEnd(source, start, single ?? double ?? bare, dash === '-');
     const body = source.slice(start, end);
     openings.lastIndex = end;
-    // Where the delimiter has no quotes, the shell runs the substitutions in the body.
+    // If the delimiter is unquoted, the shell runs the substitutions in the body.
     if (body === '' || (backslash === '' && /\$\(|`/.test(body.replace(/\\./gs, '')))) continue;
     const placeholder = `\0${bodies.size}\n`;
     bodies.set(placeholder, body);

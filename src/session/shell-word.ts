@@ -1,7 +1,7 @@
-/** With no bound on the escapes between double quotes, the match could run out of stack. */
+/** The number of escapes inside double quotes is bounded so that matching cannot overflow the stack. */
 const PIECE = /'([^']*)'|"([^"\\]*(?:\\.[^"\\]*){0,500000})"|\\(.)|([^\s'"\\$`;&|<>()]+)/gsy;
 
-/** The value of text that is one shell word; null for any other text. */
+/** Returns null unless the text is exactly one shell word. */
 export function unquoteWord(text: string): string | null {
   let value = '';
   let length = 0;

@@ -27,17 +27,17 @@ const LAUNCHERS = new Map<string, string[]>([
 
 /** These take their own options up to `--`, and the command after it. */
 const LAUNCHERS_UP_TO_DASHES = /^(?:(?:doppler|op|infisical) run|mise (?:exec|x)|dotenv .*)$/;
-/** A long session runs hundreds of thousands of programs, so they share one empty list. */
+/** Shared to save memory, because a long session has hundreds of thousands of invocations. */
 const NO_FILES: readonly string[] = [];
 const SUBSTITUTION = /[$<>]\(|`/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
-/** Each script inside a script is parsed anew, so depth without a limit would make the time quadratic. */
+/** Each nested script is parsed again, so unlimited depth would take quadratic time. */
 const MAX_SCRIPT_DEPTH = 4;
 export const MAX_PATH_LENGTH = 1000;
 const UNPARSED_PROGRAM = '(unparsed)';
 const NO_HERE_DOCUMENTS: HereDocuments = new Map();
 
-/** The text of here-documents, by the placeholders that stand for them in a script. */
+/** Here-document bodies, keyed by their placeholders in the script. */
 type HereDocuments = ReadonlyMap<string, string>;
 
 function withoutOptions(name: string): [string, string[]] {
@@ -50,7 +50,7 @@ function programName(word: string): string {
     .replace(/\.(?:exe|cmd)$/, '');
 }
 
-/** How many leading words belong to a launcher; 0 where the first word is the program itself. */
+/** How many leading words belong to a launcher; 0 if the first word is the program itself. */
 function launcherLength(words: string[]): number {
   const name = programName(words[0] ?? '');
   const pair = `${name} ${words[1]}`;
@@ -106,7 +106,7 @@ function invocationOf(command: Command, context: Context, bodies: HereDocuments)
   };
 }
 
-/** Where those of a node's children start that it cannot succeed without. */
+/** The node can succeed only if all its children from this position on succeed. Undefined if no child has to. */
 function mustSucceedFrom(node: SyntaxNode, shell: ShellState): number | undefined {
   switch (node.type) {
     case 'Script':
@@ -134,7 +134,7 @@ interface ShellState {
 
 type Context = Pick<Invocation, 'piped' | 'masked' | 'follows' | 'inBackground'> & { depth: number; shell: ShellState };
 
-/** `path` as seen from where `folder` is. A variable or `~` is taken for an absolute path. */
+/** Resolves `path` against `folder`. A path that starts with a variable or `~` is treated as absolute. */
 export function resolveShellPath(folder: string, path: string): string {
   const slashed = path.replaceAll('\\', '/');
   const joined = /^(?:[/~$]|[a-z]:\/)/i.test(slashed) ? posix.normalize(slashed) : posix.join(folder, slashed);
@@ -153,7 +153,7 @@ function applyBuiltin({ program, args }: Invocation, shell: ShellState): void {
   }
 }
 
-/** The script that a shell is given, after `-c`, as a here-document or with `eval`. */
+/** The script passed to a shell with `-c`, in a here-document or with `eval`. */
 function scriptRunBy({ program, args, input }: Invocation): string | undefined {
   if (program === 'eval') return args.some((arg) => SUBSTITUTION.test(arg)) ? undefined : args.join(' ');
   if (!SHELLS.has(program)) return undefined;
@@ -200,14 +200,14 @@ function containsAllBodies(root: SyntaxNode, bodies: HereDocuments): boolean {
 }
 
 interface ParseResult {
-  /** The text that the positions in `root` count in. */
+  /** The text that the positions in `root` refer to. */
   script: string;
   root: SyntaxNode;
   bodies: HereDocuments;
   cut: UnparsedCause | null;
 }
 
-/** A here-document is only text to the shell, so it does not count towards the limits. */
+/** Here-documents are plain text to the shell, so they do not count towards the limits. */
 function parseWithinLimits(source: string): ParseResult {
   const start = truncateToLimits(source);
   if (start.cut) {
@@ -235,7 +235,7 @@ function collectInvocations(source: string, start: Context, invocations: Invocat
       else invocations.push(invocation);
       applyBuiltin(invocation, shell);
     }
-    // Taking words apart is most of the cost of parsing, and only a substitution can hide a program in one.
+    // Splitting words is most of the cost of parsing, and a word can contain a program only in a substitution.
     if (node.type === 'Command' && !SUBSTITUTION.test(script.slice(node.pos, node.end))) return;
     // In a list of commands, `set -e` can come at any point.
     const isList = node.type === 'Script' || node.type === 'CompoundList';
@@ -260,11 +260,14 @@ function collectInvocations(source: string, start: Context, invocations: Invocat
     const cause = node.type === 'Script' && ((node === root && cut) || causeOfErrors(node));
     if (cause) addUnparsed(cause, context, invocations);
   };
-  // The exit code of a script that was cut is that of a program which was not read.
+  // A truncated script gets its exit code from a program that was not parsed.
   visit(root, cut ? { ...start, masked: true } : start);
 }
 
-/** Every program that a command line runs, in source order. An entry with `unparsed` stands for what could not be read. */
+/**
+ * Lists every program that a command line runs, in source order. Parts that could not be parsed become entries with
+ * `unparsed` set.
+ */
 export function parseShell(source: string): Invocation[] {
   const invocations: Invocation[] = [];
   const shell = { folder: '.', previousFolder: '.', exitsOnError: false, failsWithPipe: false };
@@ -272,15 +275,15 @@ export function parseShell(source: string): Invocation[] {
   try {
     collectInvocations(source, start, invocations);
   } catch (error) {
-    // The parser itself recurses, and runs out of stack on thousands of unclosed brackets.
+    // The parser is recursive, and overflows the stack on thousands of unclosed brackets.
     if (!(error instanceof RangeError)) throw error;
     addUnparsed('too_deep', start, invocations);
   }
-  // A list that grew by pushing has room for 17.
+  // Copying saves memory: V8 reserves 17 slots for an array that grew by `push`.
   return invocations.slice();
 }
 
-/** The script that `bash -lc '…'` runs; any other line as it is. */
+/** Returns the script inside `bash -lc '…'`, or any other line unchanged. */
 export function unwrapShellCommand(line: string): string {
   const quoted = /^\S*\b(?:ba|z|da)?sh -l?c (.*)$/s.exec(line)?.[1];
   return unquoteWord(quoted?.trim() ?? '') ?? line;

@@ -1,13 +1,13 @@
-/** `job`: the test step of a CI job, which runs tests that the agent could edit. `harness`: a benchmark's hidden tests. */
+/** `job`: a CI job's test step, whose tests the agent could have edited. `harness`: a benchmark's hidden tests. */
 export const RESULT_ORIGINS = ['job', 'harness'] as const;
 
-/** What tests outside a run said of its work. */
+/** The results of tests that were run outside the session. */
 export interface TestResults {
   from: (typeof RESULT_ORIGINS)[number];
   passed: boolean;
-  /** Those that hold failures come first. */
+  /** Files with failures come first. */
   files: string[];
-  /** How many tests ran, and how many of them failed. Null where the files do not say. */
+  /** How many tests ran and how many failed. Null if the files do not say. */
   tests: number | null;
   failed: number | null;
 }

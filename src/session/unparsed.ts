@@ -9,18 +9,18 @@ const CAUSE_TEXTS: Record<UnparsedCause, string> = {
 };
 const SHELL_SYNTAX_ERROR = /^\S{0,40}(?:sh|\(eval\)):.{0,80}(?:syntax error|parse error|unexpected EOF|unmatched)/im;
 
-/** What follows "the command" in a sentence. */
+/** Completes a sentence that starts with "the command". */
 export function unparsedText(cause: UnparsedCause): string {
   return CAUSE_TEXTS[cause];
 }
 
-/** Why a part of the step's command that may have run was not parsed. With `from`, only that program and later ones count. */
+/** Why part of the step's command may have run without being parsed, or null. `from` ignores earlier invocations. */
 export function unparsedCause({ invocations, status, output }: Step, from?: Invocation | null): UnparsedCause | null {
   const at = invocations.findLastIndex(({ unparsed }) => unparsed);
   const cause = invocations[at]?.unparsed;
   if (!cause || status === 'rejected' || status === 'cancelled' || (from && invocations.indexOf(from) > at))
     return null;
-  // A shell stops at a syntax error too, so what the parser missed there never ran.
+  // The shell also stopped at the syntax error, so the unparsed part never ran.
   return cause === 'bad_syntax' && status === 'failed' && SHELL_SYNTAX_ERROR.test(head(output, 400)) ? null : cause;
 }
 
@@ -29,7 +29,7 @@ export interface UnparsedStep {
   cause: UnparsedCause;
 }
 
-/** The last step that may have run something unknown. `from` is a program of the first step, before which nothing counts. */
+/** The last step that may have run unparsed code. In the first step, invocations before `from` are ignored. */
 export function lastUnparsed(steps: Step[], from?: Invocation | null): UnparsedStep | null {
   for (let at = steps.length - 1; at >= 0; at--) {
     const step = steps[at] as Step;

@@ -10,17 +10,17 @@ import { SESSION_FILE } from './session-folder.ts';
 export interface Discovery {
   transcripts: Transcript[];
   metricsFiles: string[];
-  /** Files by whose name a folder may be a benchmark's trial. */
+  /** Files whose names suggest that their folder is a benchmark trial. */
   resultFiles: string[];
-  /** Logs in a folder that have nothing in them, as a run leaves that died at its start. */
+  /** Empty logs found in folders. A run that crashes at startup leaves one. */
   emptyLogs: string[];
   problems: FileProblem[];
-  /** The paths that the user gave, resolved. Trouble with one of these is an error, not a warning. */
+  /** The resolved paths that the user gave. A problem with one of these is an error, not a warning. */
   named: Set<string>;
 }
 
 const RESULT_FILE = /^(?:results?\.json|reward\.(?:txt|json))$/;
-/** A file of this name was a session's metrics, whatever has become of its content. */
+/** A file with such a name is treated as a metrics file even if its content is damaged. */
 const METRICS_NAME = /^[0-9a-f]{16}[.\w]*-[0-9a-f]{8}\.json$/;
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
 
@@ -33,9 +33,9 @@ class FolderWalker {
     problems: [],
     named: new Set(),
   };
-  /** The logs that belong to another's transcript. */
+  /** Logs that belong to another transcript. */
   readonly claimed: Set<string> = new Set();
-  /** Real paths, so that a link neither loops nor brings a file in twice. */
+  /** Real paths, so that symbolic links cannot cause a loop or add a file twice. */
   private readonly visited: Set<string> = new Set();
   private readonly relatedFileFinders: Map<Format, ((path: string) => string[]) | undefined> = new Map(
     FORMATS.map((format) => [format, format.relatedFileFinder?.()]),
@@ -97,14 +97,14 @@ class FolderWalker {
       for (const part of format.parts?.(path) ?? [undefined])
         this.found.transcripts.push({ path, format, companions: relatedFiles, part });
     } else if (identity.kind === 'metrics' || METRICS_NAME.test(basename(path))) {
-      // Any other ending marks the temporary file of a write that was cut short.
+      // Any other extension means a temporary file left by an interrupted write.
       if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);
     } else if (isNamed || identity.damaged || basename(path) === SESSION_FILE) throw new UserError(identity.cause);
     else if (identity.isEmptyLog) this.found.emptyLogs.push(path);
   }
 }
 
-/** Finds the transcripts and metrics files at or under the paths. Unrelated files in a folder are passed over. */
+/** Finds the transcripts and metrics files at or under the paths. Unrelated files in a folder are skipped. */
 export function discover(paths: string[]): Discovery {
   const walker = new FolderWalker();
   for (const path of paths) walker.addNamed(resolve(path));

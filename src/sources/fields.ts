@@ -11,7 +11,10 @@ export function tokenCount(value: unknown): number | null {
 
 type RawCounts = { [Figure in keyof Usage]?: unknown };
 
-/** For a log whose input count leaves out the cache. Proxies that cannot count report zeros, and no real response is free. */
+/**
+ * For logs whose input count excludes cached tokens. All zeros gives null, because proxies that cannot count report
+ * zeros.
+ */
 export function usageFromUncachedInput(counts: RawCounts): Usage | null {
   const usage = {
     input: tokenCount(counts.input) ?? 0,
@@ -22,13 +25,13 @@ export function usageFromUncachedInput(counts: RawCounts): Usage | null {
   return usage.input + usage.cacheWrite + usage.cacheRead + usage.output > 0 ? usage : null;
 }
 
-/** For a log whose input count is the whole prompt. */
+/** For logs whose input count includes cached tokens. */
 export function usageFromTotalInput(counts: RawCounts): Usage | null {
   const usage = usageFromUncachedInput(counts);
   return usage && { ...usage, input: Math.max(0, usage.input - usage.cacheWrite - usage.cacheRead) };
 }
 
-/** `usage` with another added to it or, at a `sign` of -1, taken from it. */
+/** A `sign` of -1 subtracts instead. */
 export function addUsage(usage: Usage | null, other: Usage | null, sign: 1 | -1 = 1): Usage | null {
   const figure = (key: keyof Usage): number => Math.max(0, (usage?.[key] ?? 0) + sign * (other?.[key] ?? 0));
   return usageFromUncachedInput({
@@ -39,7 +42,7 @@ export function addUsage(usage: Usage | null, other: Usage | null, sign: 1 | -1 
   });
 }
 
-/** Usage in either maker's keys. OpenAI's prompt count includes cached tokens; Anthropic's does not. */
+/** Reads OpenAI's or Anthropic's usage keys. OpenAI's prompt count includes cached tokens; Anthropic's does not. */
 export function usageOf(value: unknown): Usage | null {
   const usage = asObject(value);
   const included = tokenCount(asObject(usage.prompt_tokens_details ?? usage.input_tokens_details).cached_tokens);
@@ -65,7 +68,7 @@ export function textOf(content: unknown): string {
     .join('\n');
 }
 
-/** A tool's result as text, also where the harness logged it as structured data. */
+/** Structured results are converted to JSON text. */
 export function resultTextOf(content: unknown): string {
   return textOf(content) || (isObject(content) ? toJson(content) : '');
 }
@@ -74,7 +77,6 @@ export function hasImage(content: unknown): boolean {
   return blocksOf(content).some((block) => /^(?:input_)?image(?:_url)?$/.test(asText(block.type)));
 }
 
-/** What a message says, or a mark that it is only a picture. */
 export function textOrImageMarker(content: unknown): string {
   return textOf(content).trim() || (hasImage(content) ? '[image]' : '');
 }

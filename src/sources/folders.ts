@@ -5,7 +5,7 @@ import { asObject, type JsonObject, parseJson } from '../base/json.ts';
 import type { Environment, LogFolder } from './format.ts';
 import { MIB, readTextFile } from './text-file.ts';
 
-/** For an agent's settings, and the small files that it keeps beside its logs. */
+/** For an agent's settings, and the small files that it keeps next to its logs. */
 export const MAX_AUXILIARY_FILE_BYTES: number = 16 * MIB;
 
 export function inHome(environment: Environment, ...parts: string[]): string {
@@ -16,12 +16,14 @@ export function inDataHome(environment: Environment, ...parts: string[]): string
   return join(environment.XDG_DATA_HOME || inHome(environment, '.local', 'share'), ...parts);
 }
 
-/** False for a pipe, a socket or a device, which are passed over like a missing file. */
+/** False for a pipe, a socket or a device, so they are skipped like a missing file. */
 export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-/** The paths of a folder's entries, in order. One that is missing or cannot be listed has none; the walk reports why. */
+/**
+ * The sorted paths of a folder's entries. Empty if the folder is missing or unreadable; `discover` reports the error.
+ */
 export function pathsIn(folder: string, names: RegExp = /^/): string[] {
   try {
     return readdirSync(folder)
@@ -33,32 +35,32 @@ export function pathsIn(folder: string, names: RegExp = /^/): string[] {
   }
 }
 
-/** A log folder with an entry for each project or session, whose logs are in `inner` if that is given. */
+/** For a folder with one entry per project or session. `inner` is the path of the logs inside each entry. */
 export function logFolderAt(agent: string, path: string, inner: string = ''): LogFolder {
   return {
     agent,
     path,
     logPaths: (): string[] => {
       const entries = pathsIn(path);
-      // A folder that cannot be listed is handed on whole, for the walk to say why.
+      // Return an unreadable folder itself, so that `discover` reports the error.
       if (entries.length === 0) return [path].filter(existsSync);
       return inner === '' ? entries : entries.map((entry) => join(entry, inner)).filter(existsSync);
     },
   };
 }
 
-/** What to call a session whose log gives no id: its file's name, or its folder's where all such files have one name. */
+/** The fallback session id: the file's name, or the folder's name if the file has a generic one. */
 export function sessionNameOf(path: string): string {
   const name = basename(path).replace(/(?<=.)(?:\.(?!gz$|zst$)[^.]+)?(?:\.gz|\.zst)?$/, '');
   return /^(?:conversation|events|trajectory)$/.test(name) ? basename(dirname(path)) : name;
 }
 
-/** One log's name as seen from another's folder, the same on every system. */
+/** The log's path relative to the transcript's folder, with forward slashes on every system. */
 export function relativeLogPath(transcript: string, log: string): string {
   return relative(dirname(transcript), log).replaceAll('\\', '/');
 }
 
-/** An agent's own settings file. One that is missing or not plain JSON leaves the agent's defaults to go by. */
+/** Returns an empty object if the file is missing or is not plain JSON, so the agent's defaults apply. */
 export function readAgentSettings(path: string): JsonObject {
   return asObject(isFile(path) && parseJson(readTextFile(path, MAX_AUXILIARY_FILE_BYTES)));
 }

@@ -8,69 +8,73 @@ export type Environment = Record<string, string | undefined>;
 /** One of several sessions in a file. */
 export interface SessionInFile {
   id: string;
-  /** When it last changed, where the file records that for each session. */
+  /** When the session last changed, if the file records that per session. */
   written: number | null;
 }
 
-/** A transcript and the sub-agent logs that belong to it. */
+/** A transcript and its related files, such as sub-agent logs. */
 export interface Transcript {
   path: string;
   format: Format;
   companions: string[];
   part?: SessionInFile;
-  /** What results call it, where that is not its path. */
+  /** The name to show in results, if it is not the path. */
   source?: string;
-  /** The request, for a log that leaves it out. */
+  /** The prompt to use if the log has none. */
   intent?: string;
-  /** It is a benchmark's run, in which no message is a person's. */
+  /** A benchmark run, in which no message comes from a user. */
   isTrial?: true;
-  /** The grade that the benchmark gave it. */
+  /** The benchmark's grade. */
   results?: TestResults;
 }
 
 export interface ReadOptions {
-  /** Tool results and edits are most of a transcript, so they are kept whole only for an assertion that searches them. */
+  /** Tool results and edits are most of a transcript, so they are kept whole only if an assertion searches them. */
   keepsWholeText?: boolean;
-  /** The id of the session to read, in a file of several. */
+  /** The id of the session to read, if the file has several. */
   part?: string;
-  /** Stands in for reading each file whole. It may hand the same objects to a later read, so readers change none. */
+  /**
+   * Replaces reading each file from the start. It may return the same objects again, so readers must not mutate them.
+   */
   records?: RecordSource;
-  /** What earlier reads made of each call's input in those records. Parsing its command is most of a read's work. */
+  /** Parsed tool calls from earlier reads, keyed by their input. Parsing commands takes most of the time of a read. */
   callCache?: WeakMap<JsonObject, ToolCall>;
 }
 
-/** What a caller keeps who reads one growing log again and again. */
+/** State that a caller keeps between reads of a growing log. */
 export type RereadCache = Pick<ReadOptions, 'records' | 'callCache'>;
 
 /** Where one agent keeps its logs. */
 export interface LogFolder {
   agent: string;
   path: string;
-  /** The files and folders in it that hold logs. A session's logs are never spread over two of them. */
+  /** The files and folders in it that contain logs. One session's logs are never split across two of them. */
   logPaths(): string[];
-  /** After how many days the agent deletes a transcript, and the setting that says so. */
+  /** The number of days after which the agent deletes a transcript, and the setting that controls it. */
   retention?(): { days: number; setting: string } | null;
 }
 
 export interface Format {
-  /** One that ends in `-stream` is what an agent prints while it also saves a fuller transcript. */
+  /** An id that ends in `-stream` is the output that an agent prints while it also saves a fuller transcript. */
   id: string;
   /** Whether this record could only have come from this format. */
   recognises(record: JsonObject): boolean;
-  /** The same for a file that is not JSON, given its first characters. */
+  /** Recognises a file that is not JSON from its first characters. */
   recognisesFile?(start: string, path: string): boolean;
-  /** Other formats are built on this one, so it is chosen only where none of them shows. */
+  /** Other formats extend this one, so it is chosen only if none of them matches. */
   isFallback?: true;
   read(path: string, relatedFiles: string[], options?: ReadOptions): Session;
-  /** The sessions in a file that can hold several. */
+  /** Lists the sessions in a file that can have several. */
   parts?(path: string): SessionInFile[];
-  /** The folder that the agent ran in, where it can be found without reading the whole log. */
+  /** The folder that the agent ran in, if it can be found without reading the whole log. */
   workingFolder?(path: string, part?: string): string | null;
   defaultFolders?(environment: Environment): LogFolder[];
-  /** Makes a function from a transcript to its sub-agents' logs, which may remember the folders it has seen. */
+  /** Returns a function that finds a transcript's related files. That function may cache folder listings. */
   relatedFileFinder?(): (path: string) => string[];
-  /** The transcript that a folder of side data belongs to. */
+  /** The transcript that a folder of related files belongs to. */
   transcriptForFolder?(folder: string): string | null;
-  /** Whether a file is an agent's side data, which may quote or repeat a transcript without being one. */
+  /**
+   * Whether the file is one that the agent keeps next to its logs. It may quote or copy a transcript, but is not one.
+   */
   isAuxiliaryFile?(path: string): boolean;
 }

@@ -8,17 +8,17 @@ import { FORMATS } from './registry.ts';
 export type FileIdentity =
   | { kind: 'transcript'; format: Format }
   | { kind: 'metrics' }
-  /** `damaged` marks a file that was probably meant as a log, as against one that is simply something else. */
+  /** `damaged` is true for a file that was probably meant to be a log, and false for an unrelated file. */
   | { kind: 'other'; cause: string; damaged: boolean; isEmptyLog?: boolean };
 
 const RECORDS_TO_RECOGNISE = 500;
 const RECORDS_AFTER_FALLBACK = 40;
 const OUTPUT_LINES_TO_SEARCH = 1_000_000;
-/** Fewer, because every binary file with no ending is searched this far. */
+/** Lower, because every binary file with no extension is searched this far. */
 const DAMAGED_LINES_TO_SEARCH = 5000;
 const NOT_UTF8 = 'not UTF-8: a binary file, or text in an encoding such as UTF-16; save a transcript as UTF-8';
 const JSON_LINES = /\.(?:jsonl|ndjson)(?:\.gz|\.zst)?$/;
-/** A CI job's log can open with other output. A program or a manual that quotes a transcript is not one. */
+/** A CI job's log can start with other output. Source code or docs that quote a transcript must not match. */
 const MAY_BE_A_LOG = /(?:^|[\\/])[^.]+$|\.(?:jsonl?|ndjson|log|out|txt)(?:\.gz|\.zst)?$/;
 /** Every format has one of these near the start of a record. */
 const TRANSCRIPT_FIELD =
@@ -28,22 +28,22 @@ function other(cause: string, damaged: boolean): FileIdentity {
   return { kind: 'other', cause, damaged };
 }
 
-/** Whether a line that could not be read was a transcript's, and is not just an application's log that quotes one. */
+/** Whether an unreadable line came from a transcript, rather than from an application log that quotes one. */
 function isTranscriptLine({ text }: MalformedLine): boolean {
   const ascii = text.replace(/[^ -~]+/g, '');
   if (!TRANSCRIPT_FIELD.test(ascii)) return false;
   if (/^ *(?:\[ *)?[{"]/.test(ascii)) return true;
-  // A CI service may have put a time before every line.
+  // A CI service may have put a timestamp before every line.
   const record = asObject(parseJson(ascii.slice(ascii.indexOf('{'))));
   return FORMATS.some((format) => !format.isFallback && format.recognises(record));
 }
 
 interface SearchResult {
-  /** Null where no record is a transcript's or a metrics file's. */
+  /** Null if no record belongs to a transcript or a metrics file. */
   identity: FileIdentity | null;
   records: number;
   isUtf8: boolean;
-  /** The first line that was a transcript's and could not be read. */
+  /** The first transcript line that could not be read. */
   lost: MalformedLine | null;
 }
 
@@ -71,7 +71,7 @@ function searchRecords(path: string): SearchResult {
   return search;
 }
 
-/** Tells what a file is from its content. A name only decides how hard to look, and whether to complain. */
+/** Identifies a file by its content. The name only decides how far to search and whether to report a problem. */
 export function identify(path: string, isNamed: boolean): FileIdentity {
   const start = readStart(path).trimStart();
   if (/^\{\s*"schema_version":\s*\d+,\s*"session_id"/.test(start)) return { kind: 'metrics' };

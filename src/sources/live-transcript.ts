@@ -7,7 +7,7 @@ import { readStart } from './input/bytes.ts';
 
 const LINES_TO_IDENTIFY_FORMAT = 10;
 
-/** An empty file, a half-written line or a few lines of bookkeeping is how a transcript starts. */
+/** A new transcript may be empty, or have only a half-written line or a few bookkeeping records. */
 function isJustStarted(path: string): boolean {
   if (!statSync(path).isFile()) return false;
   const start = readStart(path).trim();
@@ -15,8 +15,8 @@ function isJustStarted(path: string): boolean {
 }
 
 /**
- * The session in a file that may still be written to: the given part, or else the one that changed last. Null while it
- * is too early to tell what the file is.
+ * Finds the session in a file that may still be growing: the one with `partId`, or else the most recently changed.
+ * Returns null if the file is still too short to identify.
  */
 export function liveTranscript(path: string, partId?: string): Transcript | null {
   const { transcripts, problems } = discover([path]);

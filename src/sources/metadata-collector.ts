@@ -3,7 +3,7 @@ import type { Guidance, RateLimitReading, SessionMetadata } from '../session/met
 
 const MAX_LIMITS = 8;
 
-/** Null unless the log gives both the window and the share used. */
+/** Returns null unless the log gives both the window and the percentage used. */
 export function toRateLimitReading(
   minutes: unknown,
   usedPercent: unknown,
@@ -15,7 +15,7 @@ export function toRateLimitReading(
     : null;
 }
 
-/** Collects a session's side facts. They are kept apart from its events, whose order and count the readers go by. */
+/** Metadata is kept separate from the events, because readers depend on the order and number of events. */
 export class MetadataCollector {
   private readonly guidance: Guidance[] = [];
   private readonly limits: Map<string, RateLimitReading> = new Map();
@@ -24,7 +24,7 @@ export class MetadataCollector {
     if (guidance) this.guidance.push(guidance);
   }
 
-  /** Readings come in the order of time. */
+  /** Readings arrive in time order, so the latest one wins. */
   addLimit(reading: RateLimitReading | null): void {
     if (reading) this.limits.set(`${reading.name} ${reading.minutes}`, reading);
   }

@@ -45,7 +45,10 @@ export function newResponse({ line, time, thread, log }: EventLocation, id: stri
   };
 }
 
-/** Collects a session's events, so that a stop, a refusal or a slow command counts alike in every format. */
+/**
+ * Collects a session's events, so that interruptions, rejections and background commands count the same in every
+ * format.
+ */
 export class SessionLog {
   readonly counter: RecordCounter;
   readonly metadata: MetadataCollector = new MetadataCollector();
@@ -60,7 +63,7 @@ export class SessionLog {
     this.options = options;
   }
 
-  /** An id has to be the same in every copy of the log, and in no other log. */
+  /** `id` must be the same in every copy of the log, and unique to that log. */
   prompt(location: EventLocation, id: string, origin: PromptOrigin, text: string): Prompt {
     const prompt: Prompt = { kind: 'prompt', ...location, id, origin, text };
     this.events.push(prompt);
@@ -73,7 +76,7 @@ export class SessionLog {
     return response;
   }
 
-  /** For what was billed and served no task. */
+  /** Records a response that was billed but belongs to no task. */
   addOverhead(location: EventLocation, id: string, details: ResponseDetails): void {
     this.overhead.push(Object.assign(newResponse(location, id), details));
   }
@@ -95,7 +98,7 @@ export class SessionLog {
     return this.steps.get(callId);
   }
 
-  /** An ending of status `unknown` is one where the step ran and the log does not say how it went. */
+  /** The status `unknown` means that the step ran and the log does not say whether it succeeded. */
   close(step: Step | undefined, location: EventLocation, result: ToolResult): void {
     if (!step) return;
     closeStep(step, stepResult(location, result, this.options));
@@ -109,7 +112,7 @@ export class SessionLog {
     this.running.set(processId, step);
   }
 
-  /** A later look at a command that was left running. Its failure is the command's, and not the look's. */
+  /** Adds polled output to a background command. A failure is recorded on the command's step, not on the poll's. */
   updateRunning(processId: string, text: string, result: ((output: string) => ToolResult) | null): void {
     const step = this.running.get(processId);
     if (!step) return;
@@ -121,7 +124,7 @@ export class SessionLog {
     step.background = null;
   }
 
-  /** One key press refuses every waiting call, or refuses one and stops the turn. Either is one event. */
+  /** One key press can reject every pending call, or reject one and interrupt the turn. Either counts as one event. */
   mark(kind: Marker['kind'], location: EventLocation): void {
     if (location.thread !== null && kind !== 'compaction') return;
     const previous = this.events.at(-1);
@@ -129,7 +132,7 @@ export class SessionLog {
     else if (previous?.kind !== kind) this.events.push({ kind, ...location });
   }
 
-  /** Takes out what the person undid. Its responses were billed all the same. */
+  /** Removes events that the user undid. Their responses were still billed, so they become overhead. */
   discard(isUndone: (event: SessionEvent, at: number) => boolean): void {
     this.events = this.events.filter((event, at) => {
       if (!isUndone(event, at)) return true;

@@ -9,7 +9,7 @@ export type StepResult = Pick<
   'status' | 'endTime' | 'endLine' | 'output' | 'wholeOutput' | 'outputLength' | 'outputLines'
 >;
 
-/** How a step ended, in a reader's terms. */
+/** How a tool call ended, as parsed from the log. */
 export interface ToolResult {
   status: StepStatus;
   text: string;
@@ -55,7 +55,7 @@ export function openStep(
   return Object.assign(pending, callOf(tool, input, options));
 }
 
-/** A silent failure keeps its code, which is all that tells a search with no match from a crash. */
+/** A failure with no output keeps its exit code as text. Only the code distinguishes "no match" from a crash. */
 export function resultFromExitCode(code: number, text: string): ToolResult {
   return code === 0 ? { status: 'ok', text } : { status: 'failed', text: text.trim() ? text : `Exit code ${code}` };
 }
@@ -76,7 +76,7 @@ export function stepResult(location: EventLocation, { status, text }: ToolResult
   };
 }
 
-/** grep and its kin exit with 1, and print nothing, when there is no match. */
+/** grep and similar programs exit with 1 and print nothing when there is no match. */
 function foundNothing(step: Step): boolean {
   const last = step.invocations.at(-1);
   const searches = last && (SEARCH_PROGRAMS.has(last.program) || (last.program === 'git' && last.args[0] === 'grep'));

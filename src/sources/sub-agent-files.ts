@@ -9,7 +9,7 @@ export interface SessionIds {
   parentId: string | null;
 }
 
-/** A `companionFinder` for an agent whose sub-agents have files like any session's, and name their parent. */
+/** A `relatedFileFinder` for formats in which a sub-agent log is an ordinary session file that names its parent. */
 export function descendantFinder(
   names: RegExp,
   readIds: (path: string) => SessionIds | null,
@@ -20,7 +20,7 @@ export function descendantFinder(
     try {
       if (!idsByPath.has(path)) idsByPath.set(path, readIds(path));
     } catch {
-      // An unreadable log belongs to no session here; the walk reports it as a file of its own.
+      // Ignore an unreadable log here. `discover` reports it separately.
     }
     return idsByPath.get(path) ?? null;
   };
@@ -41,7 +41,7 @@ export function descendantFinder(
   };
 }
 
-/** A format's `read`, from a function that reads one file. */
+/** Builds a format's `read` from a function that reads a single file. */
 export function readerWithSubAgents(readOne: (path: string, options: ReadOptions) => Session): Format['read'] {
   return (path: string, relatedFiles: string[], options: ReadOptions = {}): Session =>
     withDescendants(

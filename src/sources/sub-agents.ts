@@ -5,9 +5,9 @@ import { RecordCounter } from './input/record-counter.ts';
 /** A sub-agent's own log, read as a session. */
 export interface SubAgent {
   session: Session;
-  /** Its file, as `Place.log` has it. */
+  /** Its file, in the form used by `EventLocation.log`. */
   log: string | null;
-  /** The step that started it, where the reader knows. */
+  /** The step that started it, if known. */
   starter?: Step;
 }
 
@@ -15,7 +15,7 @@ export function markMissingLogs(steps: Step[], hasLog: (step: Step) => boolean):
   for (const step of steps) step.lacksSubAgentLog = step.toolKind === 'agent' && step.status === 'ok' && !hasLog(step);
 }
 
-/** With no link in the log, the time tells which task was running. */
+/** Finds which task was running at a given time, for logs that do not link a sub-agent to its step. */
 export function lastEventBefore(events: SessionEvent[], time: number | null): SessionEvent | undefined {
   return events.findLast(
     (event) =>
@@ -24,7 +24,10 @@ export function lastEventBefore(events: SessionEvent[], time: number | null): Se
   );
 }
 
-/** Its prompts are the parent's words, and its stops are not the person's. It waited until each prompt. */
+/**
+ * A sub-agent's prompts and interruptions do not come from the user. Prompts become `idle` markers; the rest are
+ * dropped.
+ */
 function turnsOf({ session, log }: SubAgent): SessionEvent[][] {
   const turns: SessionEvent[][] = [];
   for (const event of session.events) {
@@ -37,7 +40,7 @@ function turnsOf({ session, log }: SubAgent): SessionEvent[][] {
   return turns;
 }
 
-/** Puts each sub-agent's work after the step that started it, and work that it was given later in the task of that time. */
+/** Inserts each sub-agent's first turn after the step that started it, and its later turns by their timestamps. */
 export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
   const unclaimed = new Set(stepsOf(parent.events).filter((step) => step.toolKind === 'agent'));
   const starters = [...unclaimed];
@@ -69,7 +72,7 @@ export function withSubAgents(parent: Session, subAgents: SubAgent[]): Session {
   };
 }
 
-/** The same for sub-agents that may have started others, and name their parents. */
+/** Like `withSubAgents`, for nested sub-agents that name their parents. */
 export function withDescendants(parent: Session, descendants: SubAgent[]): Session {
   const children = groupBy(descendants, ({ session }) => session.parentId);
   const attachChildren = (session: Session): Session => {
@@ -81,7 +84,7 @@ export function withDescendants(parent: Session, descendants: SubAgent[]): Sessi
     );
   };
   const whole = attachChildren(parent);
-  // A log may have lost the very record that names its parent.
+  // Count the damaged lines of unattached logs too, because the damaged record may be the one that names the parent.
   const counter = new RecordCounter();
   counter.add(whole);
   for (const { session, log } of [...children.values()].flat())

@@ -4,7 +4,7 @@ export function tagContent(text: string, tag: string): string | null {
   return end < 0 ? null : text.slice(start + tag.length + 2, end).trim();
 }
 
-/** Each stretch from `open` to the next `close`. A lazy pattern would be quadratic where none is ever closed. */
+/** Yields each span from `open` to the next `close`. A lazy regular expression would be quadratic if none is closed. */
 export function* spansBetween(text: string, open: string, close: string): Generator<Span> {
   for (let start = text.indexOf(open); start >= 0; ) {
     const closing = text.indexOf(close, start + open.length);

@@ -3,19 +3,19 @@ import { causeOf, UserError } from '../base/errors.ts';
 
 export const MIB: number = 1 << 20;
 
-/** For a file that is read whole, unless its kind has a lower limit. */
+/** The default size limit for a file that is read whole. */
 export const MAX_TEXT_BYTES: number = 128 * MIB;
 
 export function checkSize(bytes: number, limit: number): void {
   if (bytes > limit) throw new UserError(`larger than ${limit / MIB} MiB, which is the limit`);
 }
 
-/** The byte order mark is dropped, unless the text is to be written back. */
+/** Drops the byte order mark unless `keepsBom` is set, which is for text that will be written back. */
 export function decodeText(bytes: Uint8Array, keepsBom: boolean = false): string {
   return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepsBom }).decode(bytes);
 }
 
-/** A pipe would block and a device might never end, so only a regular file is read. */
+/** Reads only regular files, because a pipe would block and a device might never end. */
 export function readBytes(path: string, limit: number = MAX_TEXT_BYTES): Buffer {
   const stats = statSync(path);
   if (!stats.isFile()) throw new UserError(stats.isDirectory() ? 'is a folder' : 'not a regular file');
@@ -23,7 +23,7 @@ export function readBytes(path: string, limit: number = MAX_TEXT_BYTES): Buffer 
   return readFileSync(path);
 }
 
-/** An error names the file and the cause. */
+/** Errors include the file's path. */
 export function readTextFile(path: string, limit: number = MAX_TEXT_BYTES, keepsBom: boolean = false): string {
   try {
     return decodeText(readBytes(path, limit), keepsBom);

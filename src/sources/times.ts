@@ -1,11 +1,11 @@
 import { asNumber } from '../base/json.ts';
 
-/** Within this century no number fits two units, and a compact date such as 20260301090001 fits none. */
+/** Within this century, an epoch value is valid in only one unit, and a compact date such as 20260301090001 in none. */
 const [EARLIEST_EPOCH, LATEST_EPOCH] = [Date.UTC(2000, 0), Date.UTC(2100, 0)];
 const LATEST_TIME = Date.UTC(9999, 0);
 const DATE_TIME =
   /^(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?(?: ?([AP])M)?(.{0,50}))?$/i;
-/** A zone's name can follow its offset, as Go and Java write it. Alone, a name such as CST has several meanings. */
+/** Go and Java write the zone's name after the offset. A name alone, such as CST, is ambiguous and is rejected. */
 const ZONE = /^ ?(?:Z|UTC|GMT)?(?:([+-])([01]?\d)(?::?([0-5]\d))?(?: [A-Z]{3,5})?)?$/i;
 const ZONE_NAME = /(?<=[Z\d])\[[\w/+-]+\]$/;
 
@@ -22,7 +22,7 @@ function offsetOf(zone: string): number | null {
   return whole === undefined ? null : (sign === '-' ? -1 : 1) * (60 * Number(hours) + Number(minutes));
 }
 
-/** `Date.parse` is not used, since it guesses at what is not ISO, and in the machine's own zone. */
+/** Avoids `Date.parse`, which guesses at non-ISO text and uses the machine's time zone. */
 function parseDateTime(text: string): number | null {
   const found = DATE_TIME.exec(text.trim());
   if (!found) return null;
@@ -42,8 +42,8 @@ function parseDateTime(text: string): number | null {
 }
 
 /**
- * A date that starts with its year, or an epoch in seconds, milliseconds, microseconds or nanoseconds. A time with no
- * zone is read as UTC, so that it means the same on every machine.
+ * Parses a date that starts with the year, or an epoch in seconds, milliseconds, microseconds or nanoseconds. A time
+ * with no zone is read as UTC, so that it means the same on every machine.
  */
 export function timeOf(value: unknown): number | null {
   const epoch = asNumber(value);

@@ -51,7 +51,7 @@ const SUMMARY_KEYS = [
   'prompt',
   'message',
 ];
-/** The model rewords these when it retries, and the call is still the same. */
+/** The model often changes these when it retries the same call. */
 const KEYS_IGNORED_IN_SIGNATURE = new Set([
   'description',
   'instruction',
@@ -75,7 +75,7 @@ function firstString(input: JsonObject, keys: string[]): string | null {
   return null;
 }
 
-/** A tool that runs code takes the language beside it. Code that is no shell script is read as its interpreter's input. */
+/** Code tools take `code` and `language`. Code that is not a shell script becomes its interpreter's stdin. */
 function codeAsCommand({ code, language }: JsonObject): string | null {
   if (typeof code !== 'string') return null;
   const name = asText(language).toLowerCase();
@@ -91,13 +91,13 @@ export function commandOf(input: JsonObject): string | null {
   return words.map((word) => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
-/** Codex's models also apply a patch as a shell command, and that is an edit like any other. */
+/** Codex's models can also run `apply_patch` as a shell command, which counts as an edit. */
 function patchRunBy(invocations: Invocation[]): string | null {
   const [only, ...others] = invocations.filter(({ program }) => program !== 'cd');
   return only?.program === 'apply_patch' && others.length === 0 ? only.input || (only.args[0] ?? '') : null;
 }
 
-/** Lines of code without their comments, made one at a time since most edits differ in the first few. */
+/** Yields lines without their comments. It is lazy because most edits differ in the first few lines. */
 function* codeLines(code: string): Generator<string> {
   for (const line of code.split('\n')) {
     const bare = line.replace(/(?:^|\s)(?:\/\/|# ).*/, '').trimEnd();

@@ -27,11 +27,11 @@ const USER_INPUT_TOOLS =
 export interface ToolInfo {
   kind: ToolKind;
   waitsForUser: boolean;
-  /** The command that a tool stands for although it is given none. */
+  /** The command to assume for a tool that takes none, such as `run_tests`. */
   impliedCommand: string | null;
 }
 
-/** A log has few tools and many calls. */
+/** Worth caching because a log has few tools and many calls. */
 const cache = new Map<string, ToolInfo>();
 const MAX_CACHE_SIZE = 1000;
 

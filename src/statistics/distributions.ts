@@ -13,7 +13,6 @@ export function criticalZ(tail: number): number {
   return jStat.normal.inv(1 - tail, 0, 1);
 }
 
-/** The value that a Beta distribution stays under with this probability. */
 export function betaQuantile(probability: number, alpha: number, beta: number): number {
   return jStat.beta.inv(probability, alpha, beta);
 }

@@ -6,11 +6,11 @@ export interface LineFit {
   slope: number;
   intercept: number;
   rSquared: number;
-  /** Two-sided, for a slope of zero. */
+  /** Two-sided, against the null hypothesis that the slope is zero. */
   pValue: number;
 }
 
-/** The least-squares line through three or more values, which stand one apart unless their places are given. */
+/** Fits a least-squares line to three or more values. By default they are evenly spaced. */
 export function fitLine(values: number[], positions: number[] = [...values.keys()]): LineFit {
   if (isConstant(values) || isConstant(positions))
     return { slope: 0, intercept: values[0] ?? 0, rSquared: 0, pValue: 1 };

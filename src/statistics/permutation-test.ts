@@ -6,14 +6,14 @@ import { EPSILON } from './sample-stats.ts';
 const SEED = 1;
 const MIN_SHUFFLES = 2400;
 const MIN_EXCEEDANCES = 4;
-/** A longer series is shuffled in blocks, which bounds the time and loses next to no power. */
+/** A longer series is shuffled in blocks, which bounds the time and loses almost no power. */
 const MAX_SHUFFLED_VALUES = 250;
 
 export function blockSizeFor(count: number): number {
   return Math.ceil(count / MAX_SHUFFLED_VALUES);
 }
 
-/** The means of consecutive blocks. They must be of one size to be exchangeable, so the oldest few values may be left. */
+/** Blocks must be the same size to be exchangeable, so the oldest few values may be dropped. */
 export function blockMeans(values: number[], size: number): number[] {
   const left = values.length % size;
   return Array.from({ length: (values.length - left) / size }, (_, at) =>
@@ -22,10 +22,10 @@ export function blockMeans(values: number[], size: number): number[] {
 }
 
 /**
- * A permutation test: whether at most the share `alpha` of all orders give as large a statistic as this order does.
- * It assumes no distribution, where a t-test on a few skewed sessions can be wrong several times as often as it says.
- * It stops once enough rivals are found, which for an ordinary order is soon. The shuffles that a rare order needs
- * grow with 1 / `alpha`, and so with the number of tests in a report, so past a point its share is estimated instead.
+ * Whether at most a fraction `alpha` of all permutations give a statistic as large as the observed one. This assumes no
+ * distribution, whereas a t-test on a few skewed sessions can exceed its stated error rate several times over. It stops
+ * early once enough shuffles reach the observed value. The number of shuffles needed grows with 1 / `alpha`, and so
+ * with the number of tests in a report. When that would be too slow, the fraction is estimated instead.
  */
 export function passesPermutationTest(values: number[], statistic: Statistic, alpha: number): boolean {
   const order = Float64Array.from(values);
@@ -42,9 +42,9 @@ export function passesPermutationTest(values: number[], statistic: Statistic, al
   );
 }
 
-/** Whether `after` lies further to the side `direction` than chance would put as many of all the values. */
+/** A one-sided permutation test of whether `after` differs from `before` in `direction`. */
 export function differsSignificantly(before: number[], after: number[], direction: number, alpha: number): boolean {
-  // A small side keeps enough blocks for a rare order to exist.
+  // The smaller sample must keep enough blocks for a small p-value to be possible.
   const size = Math.min(
     blockSizeFor(before.length + after.length),
     Math.ceil(Math.min(before.length, after.length) / 20),

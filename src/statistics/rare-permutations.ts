@@ -2,9 +2,9 @@ import { EPSILON } from './sample-stats.ts';
 
 const SAMPLE_SIZE = 200;
 const MIN_SWAPS = 30;
-/** The estimate is right on average but not exact, and this margin keeps the false alarms below the level. */
+/** The estimate is unbiased but noisy. This margin keeps the false alarm rate below `alpha`. */
 const MARGIN = 0.8;
-/** With 95% confidence, what none of the orders showed is no more common than this many among them. */
+/** The rule of three: if the sample has no hits, the expected number is at most 3, with 95% confidence. */
 const ZERO_COUNT_UPPER_BOUND = 3;
 
 export type Statistic = (order: Float64Array) => number;
@@ -29,12 +29,12 @@ function swapsFor(count: number): number {
   return Math.max(MIN_SWAPS, count);
 }
 
-/** About how often `isRareOrder` computes the statistic. */
+/** Roughly how many times `isRarePermutation` computes the statistic. */
 export function costOfEstimate(count: number, alpha: number): number {
   return (SAMPLE_SIZE / 2) * swapsFor(count) * Math.log2(1 / alpha);
 }
 
-/** A copy after random swaps, of which only those that keep its statistic above the floor stay. */
+/** Returns a copy after random swaps. A swap is undone unless the statistic stays above `floor`. */
 function mutate(
   start: ScoredPermutation,
   floor: number,
@@ -56,9 +56,9 @@ function mutate(
 }
 
 /**
- * Whether at most the share `alpha` of all orders reach the statistic `observed`, by adaptive multilevel splitting.
- * Each round replaces the weaker half of a sample of orders with variations of the stronger half, so the sample stands
- * for half as many orders as before, and the time grows only with the logarithm of 1 / `alpha`.
+ * Estimates whether at most a fraction `alpha` of all permutations reach `observed`, by adaptive multilevel splitting.
+ * Each round replaces the lower-scoring half of the sample with mutations of the higher-scoring half. That halves the
+ * fraction of permutations that the sample represents, so the time grows only with log(1 / `alpha`).
  */
 export function isRarePermutation(
   values: number[],

@@ -1,6 +1,6 @@
 import { mean, sampleVariance } from 'simple-statistics';
 
-/** Equal values still differ by what rounding leaves. */
+/** The tolerance for floating-point rounding errors. */
 export const EPSILON = 1e-9;
 
 export interface SampleStats {
@@ -14,8 +14,8 @@ export function isConstant(values: number[]): boolean {
 }
 
 /**
- * Of two or more values. A share that was 0 every time, or 1, is not known to stay there: it gets the variance that
- * one more value at the other end would give it.
+ * Needs two or more values. A proportion that was always 0 or always 1 may still vary, so it gets the variance that it
+ * would have after one more value at the opposite end.
  */
 export function sampleStatsOf(values: number[], areShares: boolean): SampleStats {
   const n = values.length;

@@ -4,31 +4,33 @@ import { isConstant } from './sample-stats.ts';
 
 const MIN_VALUES_PER_SIDE = 5;
 /**
- * The best of all steps scores higher than the one line does by luck alone. Taking this off its z-score leaves most of
- * the test's power to slides, which are the harder to find.
+ * The best of all possible steps tends to score higher than the single line by chance. Subtracting this from its
+ * z-score gives most of the test's power to slides, which are harder to detect.
  */
 const STEP_PENALTY = 1.2;
-/** Whatever the values, a shuffled line's z-score has tails no heavier than normal, so this one needs no shuffling. */
+/**
+ * Under shuffling, the line's z-score has tails no heavier than normal, so a score this high needs no permutation test.
+ */
 const CERTAIN_Z_SCORE = 7;
-/** An order whose chance is at most this share of the level would beat the shuffles all but always. */
+/** A p-value below this fraction of `alpha` would almost always pass the permutation test, so the test is skipped. */
 const CERTAIN_ALPHA_FRACTION = 0.05;
 const CHERNOFF_TILTS = [0.2, 0.3, 0.45, 0.7, 1, 1.5, 2.2, 3.3, 5];
-/** Twice the log of the likelihood ratio from which a step is the plainly better account. */
+/** A step clearly fits better when twice the log-likelihood ratio is at least this. */
 const STEP_THRESHOLD = 7;
-/** And the same, below which a slide is. */
+/** A slide clearly fits better when the same figure is below this. */
 const SLIDE_THRESHOLD = -1;
 
-/** `either`: a step and a slide fit about equally well. */
+/** A `slide` is a gradual change and a `step` is a sudden one. `either` means that both fit about equally well. */
 export type ShiftShape = 'slide' | 'step' | 'either';
 
 export interface Shift {
   direction: 1 | -1;
   shape: ShiftShape;
-  /** The first value after the step; null for a slide. */
+  /** The index of the first value after the step; null for a slide. */
   at: number | null;
 }
 
-/** The z-scores of the line and of the best step, for values in standard units. */
+/** The z-scores of the line and of the best step, for standardised values. */
 interface Scores {
   slide: number;
   step: number;
@@ -74,7 +76,7 @@ function shapeOf({ slide, step }: Scores, n: number): ShiftShape {
   return stepEvidence < STEP_THRESHOLD ? 'either' : 'step';
 }
 
-/** The slide or step that ten or more values come closest to showing, whether or not it is more than chance. */
+/** The slide or step that best fits ten or more values, whether or not it is significant. */
 export function likeliestShift(values: number[]): Shift | null {
   if (isConstant(values)) return null;
   const standard = standardise(values);
@@ -85,8 +87,8 @@ export function likeliestShift(values: number[]): Shift | null {
 }
 
 /**
- * No more than this share of all orders is as strong, by Chernoff's bound for the line and for the shorter side of each
- * step. Drawing values without replacement spreads a sum no wider than drawing with it (Hoeffding, 1963).
+ * An upper bound on the fraction of permutations that are at least this strong. It applies Chernoff's bound to the line
+ * and to the shorter side of each step. The bound also holds for sampling without replacement (Hoeffding, 1963).
  */
 function pValueUpperBound(standard: number[], strength: number): number {
   const n = standard.length;
@@ -104,7 +106,7 @@ function pValueUpperBound(standard: number[], strength: number): number {
   return bound;
 }
 
-/** One test for a slide and for a step at any place, wrong with probability `alpha` in each direction. */
+/** Tests for a slide and for a step at any position at once. The false positive rate is `alpha` in each direction. */
 export function isSignificantShift(values: number[], { direction }: Shift, alpha: number): boolean {
   const blocks = blockMeans(values, blockSizeFor(values.length));
   if (isConstant(blocks)) return false;

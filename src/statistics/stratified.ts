@@ -3,24 +3,24 @@ import { total } from '../base/numbers.ts';
 import type { SampleStats } from './sample-stats.ts';
 import { type WelchResult, welchTest } from './welch.ts';
 
-/** Values that are alike but for one thing, which some have and the others lack. Neither list is empty. */
+/** Comparable values, split by whether they have the property being tested. Neither list is empty. */
 export interface Stratum {
   having: number[];
   lacking: number[];
 }
 
 export interface StratifiedDifference {
-  /** Both means give each stratum the same weight, so that they differ by the estimate. */
+  /** Both means use the same stratum weights, so their difference is the estimate. */
   having: number;
   lacking: number;
-  /** Null where a side has no two values in one stratum, so that its spread is unknown. */
+  /** Null if a side has only one value in every stratum, so that its variance is unknown. */
   test: WelchResult | null;
 }
 
 /**
- * The mean difference within strata, each weighted by its precision, which is what a regression with one term for each
- * stratum gives. Each side has its own variance, as in Welch's test, but no less than that of both together: rewards
- * have a long lower tail, and a small side that missed it looks both better and steadier than it is.
+ * The precision-weighted mean difference within strata, which equals a regression with one term per stratum. Each side
+ * has its own variance, as in Welch's test, but never less than the pooled variance. Rewards have a long lower tail,
+ * and a small sample that misses it overestimates the mean and underestimates the variance.
  */
 export function stratifiedDifference(strata: Stratum[]): StratifiedDifference {
   const precisions = strata.map(({ having, lacking }) => 1 / (1 / having.length + 1 / lacking.length));
@@ -34,7 +34,7 @@ export function stratifiedDifference(strata: Stratum[]): StratifiedDifference {
     const samples = cells.map(({ values }) => values);
     const variance = Math.max(pooled, varianceOf(samples));
     const varianceOfMean = variance * total(cells.map(({ values, weight }) => weight ** 2 / values.length));
-    // The plain sample that has the same mean, standard error and degrees of freedom.
+    // An equivalent unstratified sample, with the same mean, standard error and degrees of freedom.
     const n = degreesOf(samples) + 1;
     return { n, mean: total(cells.map(({ values, weight }) => weight * mean(values))), variance: n * varianceOfMean };
   };

@@ -2,9 +2,9 @@ import { criticalT, twoSidedP } from './distributions.ts';
 import { EPSILON, type SampleStats } from './sample-stats.ts';
 
 export interface WelchResult {
-  /** After, less before. */
+  /** The mean of `after` minus the mean of `before`. */
   difference: number;
-  /** 95%. */
+  /** The 95% confidence interval. */
   interval: [low: number, high: number];
   /** Two-sided. */
   pValue: number;

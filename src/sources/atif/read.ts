@@ -11,7 +11,7 @@ import { TrajectoryReader } from './steps.ts';
 
 const ALWAYS_REPLIES = /^(?:claude-code|codex|gemini-cli)$/;
 
-/** `unread` holds the companion files. Each is taken out as it is read, so that references cannot go round. */
+/** `unread` has the related files. Each is removed when it is read, so that references cannot form a loop. */
 function readTrajectory(
   first: Entry,
   path: string,
@@ -43,7 +43,7 @@ function readTrajectory(
     const found = record ? { file: path, entry: { line: first.line, record } } : open(reference.trajectory_path);
     if (!found) return [];
     const session = readTrajectory(found.entry, found.file, rootPath, unread, options);
-    // A sub-agent may share its parent's id, and needs a thread of its own.
+    // A sub-agent may have the same id as its parent, but needs its own thread.
     return [{ session: { ...session, id: `${session.id} ${at}` }, log: logOf(found.file), starter }];
   });
   const extra = asObject(agent.extra);
@@ -51,7 +51,7 @@ function readTrajectory(
     id: asString(first.record.session_id),
     agent: asString(agent.name) ?? 'atif',
     agentVersion: asString(agent.version),
-    // The folders are in no order, and the shortest holds the others.
+    // The folders are unordered, and the shortest one contains the others.
     workingFolder:
       asString(extra.cwd) ??
       [extra.cwds]
@@ -63,7 +63,7 @@ function readTrajectory(
     ...(!ALWAYS_REPLIES.test(asText(agent.name)) && { mayOmitReply: true }),
   });
   const whole = withSubAgents({ ...session, events: withoutPlanHandOffs(session.events) }, subAgents);
-  // Claude Code's sub-agents are among the trajectory's own steps.
+  // Claude Code's sub-agent steps are inline in the trajectory, so no log is missing.
   if (session.events.some(({ thread }) => thread !== null))
     for (const step of stepsOf(whole.events)) step.lacksSubAgentLog = false;
   return whole;

@@ -8,7 +8,7 @@ export function subAgentReferences(step: JsonObject): JsonObject[] {
   return asObjects(asObject(step.observation).results).flatMap((result) => asObjects(result.subagent_trajectory_ref));
 }
 
-/** Only a file beside the trajectory is followed. A run's files are often saved with one prefix before their names. */
+/** Only files in the trajectory's folder are followed. A run's files are often saved with a common name prefix. */
 export function resolveReference(from: string, reference: unknown): string | null {
   const name = lastPathSegment(asText(reference));
   const prefix = basename(from).slice(0, Math.max(0, basename(from).lastIndexOf('trajectory')));
@@ -16,7 +16,7 @@ export function resolveReference(from: string, reference: unknown): string | nul
   return files.find(isFile) ?? null;
 }
 
-/** The files that continue a trajectory or hold its sub-agents', and theirs in turn. */
+/** The continuation files and sub-agent files of a trajectory, found recursively. */
 export function relatedFilesOf(path: string): string[] {
   const files = new Set([path]);
   for (const file of files) {

@@ -7,18 +7,18 @@ import { parseShellResult } from '../gemini/tool-results.ts';
 import type { ToolResult } from '../steps.ts';
 
 const CLAUDE_ERROR = '[error] tool reported failure';
-/** Harbor follows a result of Claude Code's with a second copy of it. */
+/** Harbor appends a second copy to each Claude Code result. */
 const CLAUDE_DETAILS = /\n\n\[(?:stdout\]\n|stderr\]\n|metadata\] |error\] tool reported failure)/;
 const TERMINAL_SCREEN = /^(?:New Terminal Output|Current [Tt]erminal)/m;
 const PYTHON_TEXT = /'text': (['"])/g;
 const PYTHON_ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', x1b: '\u001b' };
 
-/** Terminus shows the agent a picture of its terminal, which has no exit code. */
+/** Terminus returns a snapshot of its terminal, which has no exit code. */
 export function isTerminalScreen(text: string): boolean {
   return TERMINAL_SCREEN.test(head(text, 500));
 }
 
-/** A result keeps the shape that its agent gave it, so that agent's reader says how the step ended. */
+/** A result stays in the original agent's format, so that agent's parser decides the status. */
 export function parseAtifResult(result: JsonObject, agent: string): ToolResult {
   const extra = asObject(result.extra);
   const text = resultTextOf(result.content);

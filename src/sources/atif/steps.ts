@@ -37,13 +37,13 @@ function detailsOf(record: JsonObject, model: unknown, closing: LoggedCall | und
 
 /** Turns a trajectory's steps into events. */
 export class TrajectoryReader extends Conversation {
-  /** For each reference to a sub-agent's trajectory, the step that holds it; undefined for the harness's own helpers. */
+  /** The step that made each reference to a sub-agent's trajectory; undefined for the harness's own helpers. */
   readonly references: Map<JsonObject, Step | undefined> = new Map();
   private readonly agent: string;
   private readonly isHeadless: boolean;
   private readonly codexCalls: CallTracker = new CallTracker(this);
   private readonly lastCalls: Map<string | null, Step[]> = new Map();
-  /** Whether the agent had stopped, so that a user step can be a person's answer and not the harness's. */
+  /** Whether the agent has stopped. Only then can a user step come from a human rather than from the harness. */
   private isWaiting: boolean = false;
   private hasRequest: boolean = false;
 
@@ -71,7 +71,8 @@ export class TrajectoryReader extends Conversation {
   private addUser(message: string, location: EventLocation): void {
     this.endBackground(message);
     if (isInterruption(message) || message.startsWith('<turn_aborted>')) this.mark('interruption', location);
-    // As a rule a benchmark wrote the first prompt. It gives the run its ids, even where it proves to be no request.
+    // The first prompt usually comes from a benchmark. It seeds the run's ids, even if it turns out not to be the
+    // request.
     if (this.events.length === 0) this.addUserMessage(location, 'generated', terminusTask(message) ?? message);
     const first = this.events.find((event) => event.kind === 'prompt');
     const text = location.thread === null ? promptIn(message) : null;
@@ -79,7 +80,7 @@ export class TrajectoryReader extends Conversation {
       Object.assign(first, { line: location.line, time: location.time, text: wrappedRequest(message) ?? text ?? '' });
       this.hasRequest = text !== null;
     } else if (text !== null && this.isWaiting && !this.isHeadless) {
-      // A later answer to the agent shows that someone was there.
+      // A later reply to the agent shows that a user was present.
       if (first) first.origin = 'typed';
       this.addUserMessage(location, 'typed', text);
     }
@@ -92,7 +93,7 @@ export class TrajectoryReader extends Conversation {
       name: asString(call.function_name),
       input: inputOf(call.arguments),
     }));
-    // OpenClaw makes each result a step of its own.
+    // OpenClaw logs each result as a separate step.
     const answered = listed.length === 0 && this.findCallById(asString(asObject(record.extra).tool_call_id));
     if (answered) {
       this.addResult(answered, results[0] ?? { content: record.message }, location);
@@ -106,12 +107,12 @@ export class TrajectoryReader extends Conversation {
     this.isWaiting = location.thread === null && calls.length === 0 && results.length === 0;
     if (this.agent === 'codex') return this.addCodexCalls(record, calls, details, location);
 
-    // Harbor leaves out a result of Claude Code's that is empty. That the agent went on shows that there was one.
+    // Harbor omits empty Claude Code results. If the agent continued, its earlier calls must have returned.
     for (const step of this.agent === 'claude-code' ? (this.lastCalls.get(location.thread) ?? []) : [])
       if (step.endLine === null) this.closeCall(step, location, { status: 'ok', text: '' });
     const steps = this.addAssistantMessage(location, null, calls, details);
     this.lastCalls.set(location.thread, steps);
-    // One screen follows all the keys that a step typed.
+    // One terminal snapshot covers all the keystrokes of a step.
     if (results.length === 1 && isTerminalScreen(textOf(results[0]?.content)))
       for (const step of steps.slice(0, -1)) this.closeCall(step, location, { status: 'unknown', text: '' });
     for (const result of steps.length > 0 ? results : [])
@@ -156,7 +157,7 @@ export class TrajectoryReader extends Conversation {
     }
     for (const [at, result] of results.entries()) {
       const callId = asString(result.source_call_id) ?? ids[at] ?? '';
-      // Where Codex gave the exit code as JSON beside the output, Harbor moves it to the step.
+      // If Codex gave the exit code as JSON next to the output, Harbor moves it to the step.
       const { metadata = extra.tool_metadata ?? result.extra } = asObject(asObject(extra.tool_call_details)[callId]);
       const { content } = result;
       const output =

@@ -3,10 +3,10 @@ import { isHarnessNotice } from '../chat/harness-text.ts';
 import { readUserText as readClaudeText } from '../claude-code/user-text.ts';
 import { userTextOf } from '../codex/user-text.ts';
 
-/** Claude Code's own log flags a skill's text, and a trajectory loses that flag. */
+/** Claude Code's own log flags a skill's text, but a trajectory loses that flag. */
 const SKILL_TEXT = 'Base directory for this skill:';
 
-/** A user step without what an agent or a harness put there; null if nothing is left. */
+/** The text of a user step without what the agent or harness injected; null if nothing is left. */
 export function promptIn(message: string): string | null {
   const block = message.startsWith('{"type"') ? asString(asObject(parseJson(message)).text) : null;
   const text = userTextOf({ content: block ?? message });

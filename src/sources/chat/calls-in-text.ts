@@ -9,7 +9,7 @@ export interface Fence {
   end: number;
 }
 
-/** The outermost fenced blocks of Markdown. A labelled fence inside one opens another, as models write them. */
+/** Finds the outermost fenced code blocks. A labelled fence inside a block opens a nested one, as models intend. */
 export function fencesIn(text: string): Fence[] {
   const fences: Fence[] = [];
   const open: RegExpExecArray[] = [];
@@ -45,8 +45,8 @@ function shellCall(command: string): LoggedCall {
 }
 
 /**
- * The calls of a harness that has the model write them into its reply: OpenHands' tags, Terminus' keystrokes or
- * mini-swe-agent's fence. Any reply can hold a shell fence, so ask only where a result follows.
+ * Parses tool calls written in the reply's text: OpenHands' tags, Terminus' keystrokes or mini-swe-agent's code block.
+ * Any reply can contain a shell block, so call this only if a result follows.
  */
 export function callsInText(text: string): LoggedCall[] {
   const keystrokes = asObjects(asObject(parseJson(text)).commands).map((command) => command.keystrokes);

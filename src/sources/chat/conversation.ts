@@ -12,17 +12,19 @@ export interface LoggedCall {
   input: JsonObject;
 }
 
-/** Ids this long come from a random generator; shorter ones, like `call_1`, recur in every run. */
+/** Ids this long are randomly generated. Shorter ones, like `call_1`, repeat in every run. */
 const MIN_RANDOM_ID_LENGTH = 16;
 
-/** A log whose messages have no ids to rely on, and whose results may have none to name their calls by. */
+/** For logs with no reliable message ids, whose results may also lack call ids. */
 export class Conversation extends SessionLog {
-  /** Whether the opening exchange holds anything, a time or a random id, that another run would not share. */
+  /** Whether the first exchange has a timestamp or a random id that makes it unique to this run. */
   private isUnique: boolean = false;
   private hasResponse: boolean = false;
-  /** A digest of the conversation so far. It gives messages ids that survive a move, a copy and later growth. */
+  /**
+   * A running hash of the conversation. Ids derived from it stay the same when the log is moved, copied or appended to.
+   */
   private chain: string = '';
-  /** The unanswered calls of the newest response that made any, with their ids. */
+  /** The calls that have no result yet, with their ids. Only the latest response that made calls is tracked. */
   private pendingCalls: Map<Step, string | null> = new Map();
 
   private extendChain(location: EventLocation, ...parts: (string | null)[]): string {
@@ -35,7 +37,7 @@ export class Conversation extends SessionLog {
     if (text !== '') this.prompt(location, this.extendChain(location, text), origin, text);
   }
 
-  /** A response without its steps. Its id comes from the calls as they were logged. */
+  /** Adds a response without its steps. `calls` is used only to derive the response's id. */
   addResponse(location: EventLocation, id: string | null, calls: LoggedCall[], details: ResponseDetails): Response {
     const ids = [id, ...calls.map((call) => call.id)];
     const signatures = calls.map(({ name, input }) => signatureOf(name ?? 'unknown', input));
@@ -57,13 +59,12 @@ export class Conversation extends SessionLog {
     return steps;
   }
 
-  /** The first call that still waits for its result, and fits. */
   findPendingCall(matches: (step: Step, id: string | null) => boolean = () => true): Step | undefined {
     for (const [step, id] of this.pendingCalls) if (matches(step, id)) return step;
     return undefined;
   }
 
-  /** Some harnesses reuse call ids or leave them out, so the newest response's calls come first. */
+  /** Some harnesses reuse or omit call ids, so the latest response's calls are tried first. */
   findCall(callId: string | null): Step | undefined {
     const step = this.findPendingCall((_, id) => id === null || callId === null || id === callId) ?? this.step(callId);
     return step?.endLine === null ? step : undefined;
@@ -76,7 +77,7 @@ export class Conversation extends SessionLog {
     this.extendChain(location, step.status, step.output);
   }
 
-  /** For a log that counts tokens only by the turn. That tells what was billed, but not what the work added. */
+  /** For logs that count tokens only per turn. That gives the bill, but not the usage of each response. */
   billTurn(usage: Usage | null): void {
     const last = this.events.findLast((event) => event.kind === 'response');
     if (last && usage) last.bill = usage;
@@ -84,7 +85,7 @@ export class Conversation extends SessionLog {
 
   finish(path: string, header: Omit<SessionHeader, 'id'> & { id: string | null }): Session {
     const id = header.id ?? sessionNameOf(path);
-    // Where nothing inside tells two runs apart, their names do.
+    // If the content cannot distinguish two runs, salt the ids with the session's name.
     const salt = this.isUnique && header.id === null ? '' : id;
     for (const event of [...this.events, ...this.overhead]) {
       if (event.kind === 'step') event.responseId = digest(salt, event.responseId);

@@ -1,7 +1,10 @@
 import { head } from '../../base/excerpt.ts';
 import { spansBetween } from '../tags.ts';
 
-/** What OpenHands, Terminus and their like send as the user, to keep an agent going or to reject a reply's format. */
+/**
+ * Messages that harnesses such as OpenHands and Terminus send as the user, to keep the agent going or to reject a badly
+ * formatted reply.
+ */
 const NOTICE =
   /^(?:Please continue (?:working )?on (?:the task on )?whatever approach|Previous response had (?:parsing errors|warnings)|(?:New Terminal Output|Current terminal state):|Here are the answers the other agent provided|Please always provide EXACTLY ONE action|\[ERROR\] You did not use a tool)/;
 
@@ -18,7 +21,7 @@ export function terminusTask(text: string): string | null {
   return between(text, '\nTask Description:\n', '\nCurrent terminal state:');
 }
 
-/** The task, where a harness has put it inside instructions of its own. */
+/** Extracts the task from a harness's prompt template. */
 export function wrappedRequest(text: string): string | null {
   return (
     terminusTask(text) ??

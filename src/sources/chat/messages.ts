@@ -7,7 +7,7 @@ import { parseChatResult } from './results.ts';
 
 const LIMIT_REASONS = /^(?:error_)?max_(?:turns|iterations|steps|budget(?:_usd)?)$/;
 
-/** OpenAI's Responses API has records of their own, with no role, for calls and their results. */
+/** OpenAI's Responses API logs calls and results as separate records with no role. */
 const ROLE_OF_TYPE = new Map<unknown, string>([
   ['function_call', 'assistant'],
   ['custom_tool_call', 'assistant'],
@@ -45,7 +45,7 @@ function addUser(conversation: Conversation, message: JsonObject, location: Even
   if (!isHarnessNotice(text)) conversation.addUserMessage(location, results.length > 0 ? 'aside' : 'typed', text);
 }
 
-/** Adds a message in OpenAI's shape or Anthropic's. */
+/** Accepts OpenAI's and Anthropic's message formats. */
 export function addMessage(conversation: Conversation, message: JsonObject, location: EventLocation): void {
   const role = roleOf(message);
   if (role === 'assistant') {

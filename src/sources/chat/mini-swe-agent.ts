@@ -3,7 +3,7 @@ import type { Marker } from '../../session/session.ts';
 import { textOf } from '../fields.ts';
 import { fencesIn } from './calls-in-text.ts';
 
-/** In its interactive mode, these open the only messages that a person wrote. */
+/** In interactive mode, only messages with one of these prefixes come from the user. */
 const HUMAN_MESSAGE_PREFIX =
   /^(?:Interrupted by user|The user added a new task|Commands? not executed\. The user rejected your commands? with the following message): /;
 
@@ -12,7 +12,7 @@ export function isMiniSweAgent(record: JsonObject): boolean {
   return record.role === 'user' && textOf(record.content).startsWith('<returncode>');
 }
 
-/** The person's words in a user message; null for the harness's own, whose wording each run can configure. */
+/** Returns null for the harness's own messages. Their wording is configurable, so they cannot be matched directly. */
 export function humanTextOf(message: JsonObject): string | null {
   const text = textOf(message.content);
   const opening = HUMAN_MESSAGE_PREFIX.exec(text)?.[0];
@@ -24,7 +24,7 @@ export function hasOneCommand(reply: string): boolean {
   return fencesIn(reply).filter(({ label }) => /^(?:mswea_bash_command|bash)$/.test(label)).length === 1;
 }
 
-/** How a run ended that did not submit its work. */
+/** Why a run ended without submitting its work. */
 export function stopReasonOf(record: JsonObject): Marker['kind'] | null {
   const status = asText(asObject(record.info ?? record.extra).exit_status);
   if (status === '' || /^submitted$/i.test(status)) return null;

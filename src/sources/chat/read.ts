@@ -17,7 +17,7 @@ import { RequestHistory, requestIn, responseIn } from './requests.ts';
 const SESSION_FIELDS = ['session_id', 'agent', 'agent_version', 'cwd', 'project'] as const;
 export const MESSAGE_LISTS: readonly string[] = ['messages', 'conversation', 'history'];
 
-/** The messages in a record: a document's list, what a request adds and its answer, or the record itself. */
+/** The messages in a record: a document's list, a request's new messages plus its response, or the record itself. */
 function messagesIn(entry: Entry, history: RequestHistory): Entry[] {
   const { line, record } = entry;
   const key = 'role' in record ? undefined : MESSAGE_LISTS.find((each) => Array.isArray(record[each]));
@@ -26,12 +26,12 @@ function messagesIn(entry: Entry, history: RequestHistory): Entry[] {
   if (!sent) return [{ line, record: answer ?? record }];
   const added = sent.slice(history.firstNewIndex(sent.map((message) => message.record)));
   if (!answer) return added;
-  // A request is logged with one time. The messages that it adds are no later, and so the wait before them is left out.
+  // A request has one timestamp. Giving it to the new messages too keeps the wait before them out of the duration.
   const timestamp = record.timestamp ?? answer.timestamp;
   return [...added, { line, record: answer }].map((each) => ({ ...each, record: { timestamp, ...each.record } }));
 }
 
-/** Some harnesses read a command out of the reply, and return its output as the user's words. */
+/** Some harnesses run a command from the reply's text, and return its output as a user message. */
 function asCallAndResult(reply: JsonObject, next: JsonObject, isMini: boolean): [JsonObject, JsonObject] | null {
   if (roleOf(reply) !== 'assistant' || roleOf(next) !== 'user' || callsOf(reply).length > 0) return null;
   const text = textOf(reply.content);
@@ -39,7 +39,7 @@ function asCallAndResult(reply: JsonObject, next: JsonObject, isMini: boolean): 
   const wasRun = (isMini || text.includes('```mswea_bash_command')) && hasOneCommand(text) && !humanTextOf(next);
   const calls = isOutput || wasRun ? callsInText(text) : [];
   if (calls.length === 0) return null;
-  // mini-swe-agent gives no exit code for the command that submits the work, nor for one that timed out.
+  // mini-swe-agent omits the exit code both for the submit command and for a command that timed out.
   const timedOut = !isOutput && !SUBMIT_MARKER.test(text);
   return [
     { ...reply, tool_calls: calls },
@@ -60,14 +60,14 @@ export function readChat(path: string, _relatedFiles: string[], options: ReadOpt
   const add = ({ line, record }: Entry): void => {
     collectFields(record);
     const time = timeOf(record.timestamp ?? record.created_at ?? record.created);
-    // mini-swe-agent keeps the API's response beside the message.
+    // mini-swe-agent stores the API response next to the message.
     const { model = documentModel, usage } = asObject(asObject(record.extra).response);
     const isAfterRequest = isMini && roleOf(record) === 'user' && conversation.events.length > 0;
     const content = isAfterRequest ? humanTextOf(record) : record.content;
     addMessage(conversation, { model, usage, ...record, ...(isAfterRequest && { content }) }, locationAt(line, time));
   };
 
-  // A message is held back until the next has shown whether it was a call.
+  // Each message is buffered, because only the next one shows whether it was a tool call.
   let pending: Entry | undefined;
   for (const entry of conversation.counter.read(path)) {
     const messages = messagesIn(entry, history);

@@ -4,12 +4,12 @@ import { textOf } from '../fields.ts';
 import { toJson } from '../input/limits.ts';
 import { roleOf } from './messages.ts';
 
-/** Every request to a model sends the conversation again. This tells what each one adds. */
+/** Every model request resends the whole conversation. This class works out which messages are new. */
 export class RequestHistory {
-  /** The last request of each conversation, by its opening words. */
+  /** The last request of each conversation, keyed by a hash of its first user message. */
   private readonly previous: Map<string, { length: number; ending: string }> = new Map();
 
-  /** The position of the first message that no earlier request or answer has had. */
+  /** The index of the first message that was not in an earlier request or response. */
   firstNewIndex(messages: JsonObject[]): number {
     const opener = digest(textOf(messages.find((message) => roleOf(message) === 'user')?.content));
     const request = { length: messages.length, ending: digest(toJson(messages.at(-1))) };
@@ -18,7 +18,7 @@ export class RequestHistory {
     this.previous.set(opener, request);
     if (isFirst) return 0;
     if (previous?.length === request.length && previous.ending === request.ending) return messages.length;
-    // A history that was trimmed or summarised has no common prefix, but what follows its last answer is still new.
+    // A trimmed or summarised history has no common prefix, but the messages after its last response are still new.
     const afterAnswer = messages.findLastIndex((message) => roleOf(message) === 'assistant') + 1;
     const answers = messages.slice(previous?.length ?? messages.length, afterAnswer);
     const unlogged = answers.findIndex((message) => roleOf(message) === 'user' || roleOf(message) === 'tool');
@@ -26,7 +26,7 @@ export class RequestHistory {
   }
 }
 
-/** Null for a record that is not a request with its response. */
+/** Returns null unless the record is a request and response pair. */
 export function requestIn(record: JsonObject): JsonObject[] | null {
   const request = asObject(asObject(record.request).body ?? record.request);
   if (typeof request.input === 'string') return [{ role: 'user', content: request.input }];
@@ -34,7 +34,7 @@ export function requestIn(record: JsonObject): JsonObject[] | null {
   return Array.isArray(messages) ? asObjects(messages) : null;
 }
 
-/** A response of any of the three APIs as one assistant message; null for an error. */
+/** Converts a Chat Completions, Messages or Responses API response to one assistant message; null for an error. */
 export function responseIn(value: unknown): JsonObject | null {
   const response = asObject(asObject(value).body ?? value);
   const { id, model, usage } = response;

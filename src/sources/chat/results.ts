@@ -13,7 +13,10 @@ function exitCodeOf(fields: JsonObject): number | null {
   return asNumber(fields.exit_code ?? fields.exitCode ?? fields.returncode ?? asObject(fields.metadata).exit_code);
 }
 
-/** A tool message or `tool_result` block. Its flags decide; with none, a result that states an error failed. */
+/**
+ * Parses a tool message or `tool_result` block. Uses `is_error` or an exit code field if present, and otherwise the
+ * text.
+ */
 export function parseChatResult(fields: JsonObject): ToolResult {
   const raw = resultTextOf(fields.content);
   const inner = raw.startsWith('{') ? asObject(parseJson(raw)) : {};

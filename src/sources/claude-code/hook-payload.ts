@@ -15,23 +15,23 @@ export interface HookCall {
   failed: boolean;
 }
 
-/** What Claude Code hands to a hook or to the status line. */
+/** What Claude Code passes to a hook or to the status line command. */
 export interface HookPayload {
   event: string | null;
-  /** Names the session, for what is kept between calls. */
+  /** The key for the state that is kept between hook calls. */
   session: string | null;
   transcript: string | null;
   cwd: string;
   /** Set for an event within a sub-agent, whose steps are not in the transcript. */
   subAgent: string | null;
-  /** Null for a call that the person cut short. */
+  /** Null if the user interrupted the call. */
   call: HookCall | null;
-  /** Null for a prompt that Claude Code made up itself. */
+  /** Null for a prompt that Claude Code generated itself. */
   prompt: string | null;
   reply: string | null;
-  /** The agent is going on only because a hook kept it from stopping. */
+  /** The agent is continuing only because a Stop hook blocked it from stopping. */
   isStopHookActive: boolean;
-  /** Only the status line of a subscriber is told them. */
+  /** Sent only to the status line, and only for subscribers. */
   limits: RateLimitReading[];
 }
 
@@ -58,7 +58,7 @@ export function readPayload(text: string, environment: Environment): HookPayload
     cwd,
     subAgent: asString(payload.agent_id),
     call: callOf(payload),
-    // The desktop app sends a person's prompts as `sdk`.
+    // The desktop app sends the user's prompts as `sdk`.
     prompt: ['user', 'sdk'].includes(asString(payload.source) ?? 'user') ? asString(payload.prompt) : null,
     reply: asString(payload.last_assistant_message),
     isStopHookActive: Boolean(payload.stop_hook_active),

@@ -9,7 +9,7 @@ import { readClaudeCode } from './read.ts';
 
 const RESPONSE_SEARCH_BYTES = 1 << 19;
 
-/** The whole lines at a transcript's end. It is not written until the first prompt has been sent. */
+/** The complete lines at the end of a transcript. The file does not exist until the first prompt has been sent. */
 export function readTail(path: string, maxBytes: number): Buffer {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return Buffer.alloc(0);
@@ -39,7 +39,9 @@ export function replyRecord(text: string): JsonObject {
   return { type: 'assistant', message: { content: [{ type: 'text', text }] } };
 }
 
-/** A transcript lags behind its hooks, so what they were told is added to it. A call that it already has counts once. */
+/**
+ * The transcript lags behind the hooks, so records made from the hook's payload are appended. Calls are deduplicated.
+ */
 export function readLatest(bytes: Buffer, hookRecords: JsonObject[], workingFolder: string): Session {
   const records: RecordSource = (_, options) => {
     const parser = new RecordParser(options);

@@ -41,7 +41,7 @@ function sessionIdIn(path: string): string | null {
   try {
     return firstValueOf('sessionId', path);
   } catch {
-    // An unreadable log belongs to no session here; the walk reports it as a file of its own.
+    // Ignore an unreadable log here. `discover` reports it separately.
     return null;
   }
 }
@@ -53,7 +53,7 @@ function agentLogsUnder(folder: string, depth: number): string[] {
   );
 }
 
-/** Sub-agent logs are in the session's side folder or, in version 2.0, loose beside all the project's sessions. */
+/** Sub-agent logs are in a folder named after the session or, in version 2.0, directly in the project's folder. */
 export function relatedFileFinder(): (path: string) => string[] {
   const looseLogs = new Map<string, Map<string | null, string[]>>();
   return (path: string): string[] => {

@@ -8,15 +8,15 @@ function toLogFolderName(name: string): string {
   return name.replace(/[^a-zA-Z0-9]/g, '-');
 }
 
-/** Whether the folder, or one below it, is what Claude Code would give this name. */
+/** Whether Claude Code would give this log folder name to the folder or to one of its subfolders. */
 function hasFolderNamed(folder: string, name: string): boolean {
   if (toLogFolderName(folder) === name) return true;
   return name.startsWith(`${toLogFolderName(folder)}-`) && pathsIn(folder).some((inner) => hasFolderNamed(inner, name));
 }
 
 /**
- * For a log that cannot be read. Claude Code keeps each folder's logs together under that folder's name, so it is
- * known whether one is of these folders, or lies beside one of these transcripts. Null where that is not known.
+ * Whether an unreadable log belongs to one of these working folders, or to the same project as one of these
+ * transcripts; null if unknown. Claude Code names each log folder after its working folder, so the path is enough.
  */
 export function logBelongsTo(path: string, folders: string[], transcripts: string[], env: Environment): boolean | null {
   const logs = join(claudeFolder(env), 'projects');
@@ -27,7 +27,7 @@ export function logBelongsTo(path: string, folders: string[], transcripts: strin
   const name = toLogFolderName(group);
   if (transcripts.some((each) => groupOf(each) === group) || folders.some((folder) => hasFolderNamed(folder, name)))
     return true;
-  // It may be a subfolder that is gone, unless it is a neighbour with a longer name.
+  // The log may be from a deleted subfolder, unless a sibling folder with a longer name matches.
   const mayBeBelow = (folder: string): boolean =>
     name.startsWith(`${toLogFolderName(folder)}-`) && !hasFolderNamed(dirname(folder), name);
   return folders.some(mayBeBelow) ? null : false;

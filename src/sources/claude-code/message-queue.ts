@@ -6,16 +6,16 @@ import { textOf } from '../fields.ts';
 import { asideText } from './user-text.ts';
 
 /**
- * Follows `queue-operation` records. In older versions they are the only trace of what a person typed mid-run;
- * in newer ones the same words come again as a record of their own, and must count once.
+ * Tracks `queue-operation` records. In older versions they are the only record of what the user typed during a turn.
+ * Newer versions also log the message separately, so it has to be deduplicated.
  */
 export class MessageQueue {
-  /** Null holds the place of a notification. */
+  /** Null is a placeholder for a notification. */
   private waiting: (Prompt | null)[] = [];
   private deliveredMessages: Prompt[] = [];
   readonly duplicates: Set<Prompt> = new Set();
 
-  /** The message that this operation hands to the running turn, if any. */
+  /** Returns the message that this operation delivers to the running turn, if any. */
   apply(record: JsonObject, location: EventLocation): Prompt | null {
     const text = asideText(textOf(record.content));
     if (record.operation === 'enqueue') {
@@ -34,7 +34,7 @@ export class MessageQueue {
     return message;
   }
 
-  /** Notes that these words have a record of their own. A new turn ends the time in which that can happen. */
+  /** Marks queued copies of a logged prompt as duplicates. Messages from earlier turns no longer count as copies. */
   recordPrompt(text: string, startsTurn: boolean): void {
     this.markDuplicates(text);
     this.waiting = this.waiting.map((message) => (message?.text === text ? null : message));
@@ -42,7 +42,7 @@ export class MessageQueue {
   }
 
   private markDuplicates(text: string): void {
-    // Several queued messages can be delivered as one record, a line each.
+    // Several queued messages can be delivered as one record, one per line.
     const lines = new Set([text, ...text.split('\n')].map(oneLine));
     for (const message of this.deliveredMessages) if (lines.has(oneLine(message.text))) this.duplicates.add(message);
   }

@@ -13,7 +13,7 @@ import { timeOf } from '../times.ts';
 
 const SKILL_BODY = /^Base directory for this skill: (.{1,500})/;
 
-/** A skill's body comes as a hidden user message, whether the person or the agent called for it. */
+/** A skill's text is logged as a hidden user message, whether the user or the agent invoked it. */
 export function guidanceIn(record: JsonObject): (Guidance | null)[] {
   if (record.type === 'user' && record.isMeta) {
     const folder = SKILL_BODY.exec(textOf(asObject(record.message).content))?.[1];
@@ -30,13 +30,13 @@ function readingOf(type: string, percent: unknown, resetsAt: unknown, time: numb
   return toRateLimitReading(minutes, percent, { name, time, resetTime: timeOf(resetsAt) });
 }
 
-/** Of a stream's `rate_limit_event`, which gives a share only near the limit. */
+/** Reads a stream's `rate_limit_event`, which includes the utilisation only when it is near the limit. */
 export function parseStreamLimit(info: JsonObject, time: number | null): RateLimitReading | null {
   const share = asNumber(info.utilization) ?? (info.status === 'rejected' ? 1 : null);
   return readingOf(asText(info.rateLimitType), share === null ? null : 100 * share, info.resetsAt, time);
 }
 
-/** Of the status line's `rate_limits`. A transcript has none. */
+/** Reads the status line's `rate_limits`. Transcripts do not include them. */
 export function parseStatusLineLimits(limits: JsonObject): RateLimitReading[] {
   return Object.entries(limits).flatMap(([type, value]) => {
     const { used_percentage, resets_at } = asObject(value);

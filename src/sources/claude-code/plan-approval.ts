@@ -1,8 +1,8 @@
 import type { SessionEvent } from '../../session/session.ts';
 
 /**
- * Approving a plan with a fresh context is logged as a wordless rejection, after which the work goes on in a new
- * session. So such a rejection counts only where the person went on to say something.
+ * Approving a plan with a fresh context is logged as a rejection with no feedback, and the work continues in a new
+ * session. So a rejected plan counts as a rejection only if the user said something afterwards.
  */
 export function withoutPlanHandOffs(events: SessionEvent[]): SessionEvent[] {
   const relevant = events.filter((event) => event.kind !== 'idle' && event.kind !== 'compaction');

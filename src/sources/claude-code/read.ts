@@ -36,7 +36,7 @@ export const BOOKKEEPING_TYPES: ReadonlySet<string> = new Set([
   'tools-used',
 ]);
 
-/** A third of a transcript is this second copy of each tool's result. */
+/** `toolUseResult` duplicates each tool result and makes up a third of a transcript, so it is skipped when parsing. */
 const shortcut = parserSkippingKey({ name: 'toolUseResult', unless: '"agentId":' });
 
 export class SessionReader {
@@ -44,7 +44,7 @@ export class SessionReader {
   protected readonly shared: SharedState;
   protected readonly main: Thread;
   private readonly agents: Map<string, Thread> = new Map();
-  /** Early versions wrote sub-agents inline with no id; only the chain of parents tells them apart. */
+  /** Early versions logged sub-agents inline with no id, so only the `parentUuid` chain distinguishes them. */
   private readonly inlineAgentOfRecord: Map<unknown, string> = new Map();
   protected sessionId: string | null = null;
   protected version: string | null = null;
@@ -65,7 +65,7 @@ export class SessionReader {
   }
 
   private updateSessionFields(record: JsonObject): void {
-    // A resumed session starts with records that may still carry the old session's id, so the last id is its own.
+    // A resumed session may start with records that have the old session's id, so the last id wins.
     if (record.type === 'user' || record.type === 'assistant') {
       this.sessionId = asString(record.sessionId) ?? this.sessionId;
     }
@@ -133,7 +133,7 @@ export class SessionReader {
 
 export function readClaudeCode(path: string, relatedFiles: string[], options: ReadOptions = {}): Session {
   const reader = new SessionReader(options);
-  // A sub-agent's own log is complete and the parent's copy of it is not, so the own log is read first.
+  // Read the sub-agent logs first, because the parent's copies of them are incomplete.
   for (const file of relatedFiles) reader.readFile(file, relativeLogPath(path, file));
   reader.readFile(path, null);
   return reader.finish(path);

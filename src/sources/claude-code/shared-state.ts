@@ -5,8 +5,8 @@ import { closeStep, type StepResult, truncateOutput } from '../steps.ts';
 import { type BackgroundEnd, backgroundIdOf } from './tool-results.ts';
 
 /**
- * What the threads of one session share. A response spans several lines, a sub-agent's records can stand both in
- * its own log and in its parent's, and a result can be written before its call, so everything is joined on ids.
+ * State shared by all threads of a session. Everything is joined by id, because a response spans several lines, a
+ * sub-agent's records can be in both its own log and its parent's, and a result can be logged before its call.
  */
 export class SharedState {
   readonly options: ReadOptions;
@@ -15,9 +15,9 @@ export class SharedState {
   readonly steps: Map<string, Step> = new Map();
   /** The id of the call that started each sub-agent. */
   readonly callOfAgent: Map<string, string> = new Map();
-  /** The calls that gave each prompt to a sub-agent, for logs that name no agent id. */
+  /** The calls that gave each prompt to a sub-agent, for logs with no agent ids. */
   readonly callsOfPrompt: Map<string, string[]> = new Map();
-  /** The background command that each call asked about. */
+  /** The background command that each call polled. */
   readonly backgroundOfCall: Map<string, string> = new Map();
   private readonly earlyResults: Map<string, StepResult> = new Map();
   private readonly backgroundSteps: Map<string, Step> = new Map();

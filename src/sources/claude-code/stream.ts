@@ -11,7 +11,7 @@ import { SessionReader } from './read.ts';
 const BOOKKEEPING =
   /^(?:stream_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion|control_\w+|keep_alive)$/;
 
-/** Every model's usage, sub-agents included, since the session began. */
+/** The usage of all models since the session began, including sub-agents. */
 function cumulativeUsage(result: JsonObject): Usage | null {
   return Object.values(asObject(result.modelUsage))
     .map(asObject)
@@ -30,7 +30,7 @@ class StreamReader extends SessionReader {
   private billedUsage: Usage | null = null;
   private cost: number = 0;
   private responsesBilled: number = 0;
-  /** The last record of the agent's own work since the last result. */
+  /** The main agent's latest message, until a `result` record ends the turn. */
   private unfinished: EventLocation | null = null;
 
   add(record: JsonObject, line: number): void {
@@ -46,7 +46,7 @@ class StreamReader extends SessionReader {
     if (type === 'result') this.addResult(record, location);
     else if (type === 'rate_limit_event')
       this.shared.metadata.addLimit(parseStreamLimit(asObject(record.rate_limit_info), location.time));
-    // Whatever prompt a stream echoes was sent by a program.
+    // Any prompt in a stream was sent by a program.
     else if (/^(?:user|assistant|system)$/.test(type))
       this.threadFor(thread).add({ ...record, entrypoint: 'sdk-cli', isMeta: record.isSynthetic }, location);
     else if (!BOOKKEEPING.test(type)) this.counter.countUnknown(type);
@@ -77,7 +77,7 @@ class StreamReader extends SessionReader {
     if (isLimit || isOutage) this.main.mark(isLimit ? 'limit' : 'outage', location);
   }
 
-  /** A message's own output count is not final, so the turn's last response is billed what the others leave over. */
+  /** The messages' output counts are not final, so the rest of the turn's total is billed to its last response. */
   private bill(result: JsonObject): void {
     const responses = this.responsesOfTurn();
     const last = responses.findLast((response) => response.thread === null);

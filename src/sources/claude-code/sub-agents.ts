@@ -4,7 +4,7 @@ import { lastEventBefore, markMissingLogs } from '../sub-agents.ts';
 import type { SharedState } from './shared-state.ts';
 import type { Thread } from './thread.ts';
 
-/** Claude Code's own helpers: they are billed, but do no part of any task. */
+/** Claude Code's internal helper agents are billed, but do not work on any task. */
 export function isHousekeeping(agentId: string, thread: Thread): boolean {
   return /^a(?:compact|prompt_suggestion)/.test(agentId) || thread.brief?.text === 'Warmup';
 }
@@ -39,7 +39,7 @@ export function joinSubAgents(
   return { events, overhead: [...shared.responses.values()].filter((response) => !placed.has(response)) };
 }
 
-/** A sub-agent's log with no parent at hand becomes the main thread, and its brief the intent. */
+/** A sub-agent log read without its parent becomes the main thread, and its brief becomes the intent. */
 export function promoteToMain(thread: Thread): SessionEvent[] {
   const events = thread.events();
   if (thread.brief) {

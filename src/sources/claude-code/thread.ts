@@ -25,7 +25,7 @@ function largerUsage(a: Usage | null, b: Usage | null): Usage | null {
 export class Thread {
   /** What a sub-agent was asked to do. */
   brief: { text: string; id: string; place: EventLocation } | null = null;
-  /** Set while the last thing logged is a remark that says a tool call will follow. */
+  /** Set while the last message has the stop reason `tool_use` but its tool call has not been logged yet. */
   expectedCall: EventLocation | null = null;
   private readonly collected: SessionEvent[] = [];
   private readonly queue: MessageQueue = new MessageQueue();
@@ -152,7 +152,7 @@ export class Thread {
     if (location.thread !== null) return;
     if (status === 'cancelled' && isInterruption(text)) this.addInterruption(location);
     if (status !== 'rejected') return;
-    // One key press rejects every call that was waiting, and is one event.
+    // One key press rejects every pending call, and counts as one event.
     if (this.collected.at(-1)?.kind !== 'rejection') this.mark('rejection', location);
     const feedback = rejectionFeedback(text);
     const previous = this.collected.at(-2);
@@ -161,7 +161,9 @@ export class Thread {
     else this.addPrompt(record, location, 'aside', feedback);
   }
 
-  /** A rejection with no words is logged with an interruption after it. Together they are one interruption. */
+  /**
+   * A rejection with no feedback is followed by an interruption in the log. Together they count as one interruption.
+   */
   private addInterruption(location: EventLocation): void {
     const previous = this.collected.at(-1);
     if (previous?.kind === 'rejection') previous.kind = 'interruption';

@@ -6,7 +6,7 @@ import { isInterruption, withoutWrappers } from './user-text.ts';
 const REJECTION = /^The user doesn't want to (?:proceed|take this action)/;
 const FEEDBACK_PREFIX = /To tell you how to proceed, the user said:|the following reason[^:\n]{0,40}:/;
 
-/** Errors that mean the tool never ran: a sibling call failed, or a hook or permission rule stood in the way. */
+/** Errors that mean the tool never ran: a sibling call failed, or a hook or permission rule blocked it. */
 const NEVER_RAN =
   /^(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel tool call|Tool permission request failed|Permission (?:to use|for this action)|This command requires approval|Claude requested permissions|(?:Error: )?Hook |PreToolUse:|\S+ operation blocked by hook|\S+ is temporarily unavailable, so auto mode)/;
 
@@ -22,7 +22,7 @@ export function rejectionFeedback(text: string): string | null {
   const feedback = withoutWrappers(text.slice(marker.index + marker[0].length))
     .split("\n\nNote: The user's next message")[0]
     ?.trim();
-  // The button that declines a question fills in this field with a paragraph of its own.
+  // The button that declines a question fills this field with boilerplate.
   return !feedback || feedback.startsWith('The user wants to clarify these questions') ? null : feedback;
 }
 
@@ -40,7 +40,7 @@ export interface BackgroundEnd {
   output: string | null;
 }
 
-/** How a background command ended, from a notification or from the agent's own look at it. */
+/** Reads how a background command ended, from a notification or from the result of polling it. */
 export function backgroundEndOf(text: string, askedId: string | null): BackgroundEnd | null {
   const id = tagContent(text, 'task-id') ?? tagContent(text, 'task_id') ?? askedId;
   const code = tagContent(text, 'exit_code') ?? /exit code (\d+)/.exec(tagContent(text, 'summary') ?? '')?.[1];

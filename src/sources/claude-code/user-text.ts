@@ -10,7 +10,7 @@ const WRAPPERS = ['system-reminder', 'ide_opened_file', 'ide_selection', 'system
 const INTERRUPTION = '[Request interrupted by user';
 const PLAN = 'Implement the following plan:';
 
-/** Text that the harness writes as the user, with no flag to say so. */
+/** Text that the harness writes as the user, without a flag to mark it. */
 const HARNESS_TEXT =
   /^(?:<(?:task-notification|ci-monitor-event|command-name|local-command-\w+|bash-(?:input|stdout|stderr|notification)|teammate-message|user-memory-input|user-prompt-submit-hook|agent-notification)[ >]|Operation stopped by hook|Unknown (?:skill|slash command):|Stop hook feedback:|Caveat: The messages below were generated|Tool loaded\.$|\{"task_id":)/;
 
@@ -22,14 +22,14 @@ export function isInterruption(text: string): boolean {
   return text.trimStart().startsWith(INTERRUPTION);
 }
 
-/** What a person typed into a running turn, or null where the text is a program's. */
+/** What the user typed during a turn; null if a program wrote the text. */
 export function asideText(raw: string): string | null {
   const text = withoutWrappers(raw);
   const isSlashCommand = /^\/[\w:-]+(?:\s|$)/.test(text);
   return text === '' || isInterruption(text) || isSlashCommand || HARNESS_TEXT.test(text) ? null : text;
 }
 
-/** The person's own words in a prompt as a hook gets it; null for a command, an approved plan or a program's text. */
+/** The user's own text in a hook's prompt; null for a slash command, an approved plan or generated text. */
 export function typedText(prompt: string): string | null {
   const read = readUserText({}, prompt, false);
   return read.kind === 'prompt' && read.origin === 'typed' ? asideText(prompt) : null;
@@ -40,7 +40,9 @@ function commandText(text: string): string {
   return `/${name.replace(/^\//, '')} ${tagContent(text, 'command-args') ?? ''}`.trim();
 }
 
-/** Sorts a main-thread user record that holds no tool result. Fewer than one user record in ten is a person's. */
+/**
+ * Classifies a main-thread user record that has no tool result. Fewer than one in ten user records come from the user.
+ */
 export function readUserText(record: JsonObject, raw: string, withImage: boolean): UserText {
   if (record.isCompactSummary || raw.startsWith('This session is being continued from a previous conversation')) {
     return { kind: 'compaction' };
@@ -59,7 +61,7 @@ export function readUserText(record: JsonObject, raw: string, withImage: boolean
   }
   if (isScript || record.planContent || text.startsWith(PLAN)) return { kind: 'prompt', origin: 'generated', text };
   if (text !== '' || withImage) return { kind: 'prompt', origin: 'typed', text: text || '[image]' };
-  // Front ends send an attached file as a wrapper alone: a request, but none of the person's words.
+  // Front ends send an attached file as a bare wrapper tag. It is a request, but has no text from the user.
   if (/\battached\b/.test(raw)) return { kind: 'prompt', origin: 'generated', text: '[attachment]' };
   return { kind: 'idle' };
 }

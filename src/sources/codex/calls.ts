@@ -11,25 +11,27 @@ import { callsInScript } from './script.ts';
 const MAX_UNREPORTED_STEPS = 200;
 const SCRIPT_HEADER = /^Script (completed|failed|terminated|running with cell ID (\w+))\n(?:.*\n){0,2}?Output:\n?/;
 
-/** The files of a `FileChange` item, as a patch that only names them. */
+/** Converts the files of a `FileChange` item to a patch that has only file headers. */
 export function patchOf(changes: unknown): JsonObject {
   const paths = Array.isArray(changes) ? asObjects(changes).map(({ path }) => path) : Object.keys(asObject(changes));
   return { input: paths.map((path) => `*** Update File: ${asText(path)}`).join('\n') };
 }
 
-/** The stream says which files a patch added, changed or deleted, and nothing of their text. */
+/** The stream lists the files that a patch added, changed or deleted, but not their text. */
 export function editsOf(changes: unknown): FileEdit[] {
   return asObjects(changes).map(({ path, kind }) =>
     fileEdit(asText(path), kind === 'add' ? 'create' : kind === 'delete' ? 'delete' : 'update'),
   );
 }
 
-/** Pairs Codex's calls with their results, which can come in an output, in an event, or in a later look at a process. */
+/**
+ * Matches Codex's calls to their results, which can arrive in an output, in an event or in a later poll of the process.
+ */
 export class CallTracker {
   private readonly log: SessionLog;
-  /** The steps inside each script, by the id of the call that runs it or waits for it, and by its cell. */
+  /** The steps inside each script, keyed by its cell id and by the id of each call that runs it or waits for it. */
   private readonly scripts: Map<unknown, Step[]> = new Map();
-  /** The steps of scripts that no event has reported on yet. A command can end long after its script. */
+  /** Script steps whose end event has not arrived yet. A command can end long after its script. */
   private unreported: Step[] = [];
   private readonly reported: Set<Step> = new Set();
   private readonly polledProcesses: Map<Step, string> = new Map();
@@ -92,7 +94,7 @@ export class CallTracker {
     for (const [at, each] of inner.entries()) {
       const isLast = at === inner.length - 1;
       const text = printed.length === inner.length ? printed[at] : isLast ? printed.join('\n') : '';
-      // A script completes whatever its commands exit with. Only another tool's error ends it.
+      // A script completes whatever its commands' exit codes are. It fails only on an error from another tool.
       const status = state === 'failed' && isLast ? 'failed' : each.toolKind === 'shell' ? 'unknown' : 'ok';
       this.applyOutput(each, location, parseOutput(text ?? ''), status);
     }
@@ -113,14 +115,15 @@ export class CallTracker {
     if (processId !== null && !process) this.log.leaveRunning(step, processId);
   }
 
-  /** An event that tells how a command or a patch ended. For one inside a script, it is the only sure word. */
+  /** Handles the end event of a command or a patch. Inside a script, this is the only reliable source of the status. */
   addEnd(item: JsonObject, isPatch: boolean, response: () => Response, location: EventLocation): void {
     const id = asText(item.call_id ?? item.id);
     const step =
       this.log.step(id) ?? (id.startsWith('exec-') ? this.stepInScript(item, isPatch, response, location) : null);
     if (!step || step.status === 'rejected') return;
     this.reported.add(step);
-    // A command that was left running ends amid later steps, and the time up to then is theirs.
+    // A background command ends during later steps. Keep its earlier end time, so that their time is not counted for
+    // it.
     const end = step.endLine === null ? location : { ...location, line: step.endLine, time: step.endTime };
     this.log.close(step, end, resultOfItem(item));
   }
@@ -136,7 +139,7 @@ export class CallTracker {
       [...running, ...candidates.reverse()].find((each) => each.command === command) ??
       running[0] ??
       this.log.call(location, response(), null, tool, input);
-    // The script put its argument together, so only the event shows it.
+    // The script built the argument dynamically, so only the event has its value.
     if (isPatch ? step.paths.length === 0 : step.command !== command)
       Object.assign(step, toolCallOf(tool, input, false));
     this.unreported = this.unreported.filter((each) => each !== step);

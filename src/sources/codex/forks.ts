@@ -1,9 +1,9 @@
 import { asNumber, asText, type JsonObject } from '../../base/json.ts';
 import type { RolloutItem } from './items.ts';
 
-/** These begin with the time at which they were made, and so compare as times do. */
+/** Version 7 UUIDs start with their creation time, so they sort in time order. */
 const UUID_V7 = /^[0-9a-f]{8}-[0-9a-f]{4}-7/;
-/** A copy is written in one burst, and neither a person nor a model is this quick. */
+/** Copied history is written in one burst, faster than a user or a model could respond. */
 const MAX_PAUSE_IN_COPY_MS = 1000;
 
 function endsCopiedWork({ type, payload }: RolloutItem): boolean {
@@ -20,15 +20,15 @@ function isPastCopy(item: RolloutItem, meta: JsonObject, previous: RolloutItem |
 }
 
 /**
- * A fork opens with its parent's history, all stamped with the time of the fork. That work is the parent's, whose own
- * log has the true times, so it is marked here and left out.
+ * A fork starts with a copy of its parent's history, all with the fork's timestamp. The parent's log already has that
+ * work with the real times, so it is marked here for the reader to skip.
  */
 export function* markCopiedItems(items: Iterable<RolloutItem>): Generator<RolloutItem & { isCopy?: true }> {
   let meta: JsonObject | undefined;
   let isCopying = false;
   let hasOwnWork = false;
   let previous: RolloutItem | undefined;
-  /** What has come since the last sign of the model, and may yet prove to be the start of the fork's own turn. */
+  /** Items since the model's last activity, which may turn out to start the fork's own first turn. */
   let undecided: RolloutItem[] = [];
   for (const item of items) {
     if (item.type === 'session_meta') {

@@ -29,7 +29,7 @@ function readIds(path: string): SessionIds | null {
 function relatedFileFinder(): (path: string) => string[] {
   const daysOfRoot = new Map<string, string[]>();
   const numberedEntries = (folder: string): string[] => pathsIn(folder, /^\d+$/);
-  // A sub-agent is filed under the day that it started, which is any day on which its parent was at work.
+  // A sub-agent log is in the folder of the day it started, which can be any day on which its parent was active.
   return descendantFinder(/\.jsonl(?:\.zst|\.gz)?$/, readIds, (path) => {
     const folder = dirname(path);
     const root = folder.replace(DAY_FOLDER, '');

@@ -4,7 +4,7 @@ import { usageFromTotalInput } from '../fields.ts';
 import type { RecordCounter } from '../input/record-counter.ts';
 import { timeOf } from '../times.ts';
 
-/** A line of the current layouts. Those of the two older ones are brought into this shape. */
+/** A line in the current rollout layouts. Lines in the two older layouts are converted to this shape. */
 export interface RolloutItem {
   line: number;
   time: number | null;
@@ -23,7 +23,7 @@ export function codexUsage(value: unknown): Usage | null {
   });
 }
 
-/** What a rollout says about itself in its first record, in any layout. */
+/** The session metadata in a rollout's first record, in any layout. */
 export function metaIn(record: JsonObject): JsonObject | null {
   if (record.type === 'session_meta') return isObject(record.payload) ? record.payload : null;
   const header = Array.isArray(record.items) ? asObject(record.session) : record;

@@ -3,7 +3,7 @@ import { asNumber, asObject, asText, type JsonObject, parseJson } from '../../ba
 import type { StepStatus } from '../../session/session.ts';
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
 
-/** What a tool returned, with Codex's header taken off. */
+/** What a tool returned, without Codex's header. */
 export interface ToolOutput {
   text: string;
   code: number | null;
@@ -13,7 +13,7 @@ export interface ToolOutput {
 
 const HEADER = /^(?:Chunk ID: |Exit code: |Wall time:|Command: |Process (?:exited|running) with)/;
 
-/** There is no error flag. These are the words with which Codex itself turns a call down. */
+/** Outputs have no error flag, so the status comes from Codex's own error messages. */
 const STATUS_PATTERNS: [StepStatus, RegExp][] = [
   ['rejected', /^(?:.{0,300}Rejected\(\\?")?(?:exec command |patch )?rejected by user/],
   ['cancelled', /^(?:Wall time: .{0,30}\n)?aborted(?: by user|$)|^(?:exec command|patch) rejected|^approval policy is/],
@@ -34,7 +34,7 @@ export function parseOutput(raw: string): ToolOutput {
   const plain = { text: raw, code: null, processId: null };
   if (raw.startsWith('{')) return parseJsonOutput(asObject(parseJson(raw))) ?? plain;
   if (!HEADER.test(raw)) return plain;
-  // A command can print a line like the header's, so only what stands above its output is searched.
+  // A command can print lines that look like the header, so search only the text above its output.
   const end = /\nOutput:(?:\n|$)/.exec(raw);
   const header = raw.slice(0, end?.index);
   const code = asNumber(/^(?:Exit code:|Process exited with code) (-?\d+)$/m.exec(header)?.[1]);
@@ -42,17 +42,17 @@ export function parseOutput(raw: string): ToolOutput {
   return { text: end ? raw.slice(end.index + end[0].length) : raw, code, processId };
 }
 
-/** `otherwise` is the status of an output with no exit code and no telling words. */
+/** `defaultStatus` applies if the output has no exit code and matches no known error message. */
 export function resultOfOutput({ text, code, processId }: ToolOutput, defaultStatus: StepStatus): ToolResult {
   if (code !== null || processId !== null) return resultFromExitCode(code ?? 0, text);
   const start = head(text, 400);
   return { status: STATUS_PATTERNS.find(([, pattern]) => pattern.test(start))?.[0] ?? defaultStatus, text };
 }
 
-/** An item that Codex logs when a command, a patch or an MCP call has ended, in a rollout or in the stream. */
+/** Reads the item that Codex logs, in a rollout or a stream, when a command, a patch or an MCP call ends. */
 export function resultOfItem(item: JsonObject): ToolResult {
   const text = asText(item.aggregated_output) || asText(item.stdout) + asText(item.stderr);
-  // `declined` is also what a sandbox rule says, so it is not taken for the person's refusal.
+  // A sandbox rule also gives `declined`, so it does not count as a rejection by the user.
   if (item.status === 'declined') return { status: 'cancelled', text };
   const failed = item.status === 'failed' || item.success === false || asObject(item.result).isError === true;
   return resultFromExitCode(asNumber(item.exit_code) ?? Number(failed), text);

@@ -40,14 +40,14 @@ class RolloutReader {
   private model: string | null = null;
   /** The newest response of the running turn. */
   private response: Response | null = null;
-  /** Whether the model's next item belongs to another response. */
+  /** If true, the model's next item starts a new response. */
   private isResponseComplete: boolean = false;
   private hasTurnEvents: boolean = false;
   private isReviewing: boolean = false;
-  /** The last item of a turn whose start was logged, and whose end is not yet. */
+  /** The last item of a turn that has started but not yet ended. */
   private unfinished: EventLocation | null = null;
   private runningTotal: number | null = null;
-  /** Prompts as the model got them. They count only in a log that has no events to say which a person sent. */
+  /** Prompts as sent to the model. They are used only if the log has no events that say which ones the user sent. */
   private readonly unconfirmed: Set<SessionEvent> = new Set();
   private confirmsPrompts: boolean = false;
 
@@ -91,7 +91,7 @@ class RolloutReader {
     const isScript = source === 'exec' || originator === 'codex_exec' || isObject(source);
     if (isMidTurn) this.isResponseComplete = true;
     else this.response = null;
-    // The oldest layouts date only the session.
+    // The oldest layouts have a timestamp only for the session.
     const time = location.time ?? (this.log.events.length === 0 ? timeOf(this.meta?.timestamp) : null);
     const kind = isScript ? 'generated' : (knownOrigin ?? (isMidTurn ? 'aside' : origin));
     return this.log.prompt({ ...location, time }, this.idAt(location), kind, text);
@@ -122,7 +122,7 @@ class RolloutReader {
     } else if (item.role === 'assistant' || type === 'reasoning' || type.endsWith('_call')) {
       const response = this.responseAt(location);
       response.endTime = location.time;
-      // A hook at the turn's end reads the log before Codex has closed the turn.
+      // An end-of-turn hook reads the log before Codex has logged the end of the turn.
       if (this.unfinished) this.unfinished = item.phase === 'final_answer' ? null : location;
       if (type.endsWith('_call')) this.calls.add(item, response, location);
       if (type === 'message') response.text += `${response.text && '\n'}${textOf(item.content)}`;
@@ -147,7 +147,7 @@ class RolloutReader {
       this.hasTurnEvents = true;
       this.unfinished = type.endsWith('started') ? location : null;
       this.response = null;
-      // The agent may be woken with no prompt, by a goal or a sub-agent's notice.
+      // A goal or a sub-agent's notification can start a turn with no prompt.
       if (type.endsWith('started') && this.log.events.length > 0) this.log.mark('idle', location);
     } else if (/^(?:entered_review_mode|EnteredReviewMode)$/.test(type)) {
       this.addSentMessage(location, `/review ${asText(item.user_facing_hint)}`.trim(), 'command');
@@ -174,7 +174,7 @@ class RolloutReader {
     this.log.discard((_, at) => at >= from);
   }
 
-  /** One event in eight repeats the one before it. */
+  /** About one in eight token count events repeats the previous one. */
   private isNewTotal(info: JsonObject): boolean {
     const usage = asObject(info.total_token_usage);
     const total = asNumber(usage.total_tokens ?? usage.input_tokens);
@@ -183,7 +183,7 @@ class RolloutReader {
     return isNew;
   }
 
-  /** By version, the count comes before a response's items, after them, or after their results. */
+  /** Depending on the version, the count comes before a response's items, after them, or after their results. */
   private addUsage(info: JsonObject, location: EventLocation): void {
     const usage = this.isNewTotal(info) ? codexUsage(info.last_token_usage) : null;
     if (usage === null) return;

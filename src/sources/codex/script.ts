@@ -12,7 +12,9 @@ function literalAt(script: string, at: number): string {
   return asText(literal.startsWith('"') && parseJson(literal)) || unescaped();
 }
 
-/** In "code mode" the model writes a script that calls the tools. It is never run here: only literal arguments are seen. */
+/**
+ * In "code mode" the model writes a script that calls the tools. We never run it, so only literal arguments are found.
+ */
 export function callsInScript(script: string): { name: string; input: JsonObject }[] {
   const calls = [...script.matchAll(CALL)];
   const patches = script.matchAll(PATCH);

@@ -62,8 +62,8 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
     } else if (type !== 'error') conversation.counter.countUnknown(type);
   }
   if (unfinished) conversation.mark('cutoff', unfinished);
-  // Two runs of a thread may differ in nothing but their totals. These ids keep one from replacing the other in the
-  // store, and tell reports that the counts can be set against those of the thread's other streams.
+  // Two runs of a thread may differ only in their totals. These ids stop one run from replacing the other in the store,
+  // and tell reports that the counts are comparable with those of the thread's other streams.
   if (id !== null && threads.size === 1 && responsesOf(conversation.events).length > 0)
     for (const [location, total] of totals) conversation.addOverhead(location, digest(...Object.values(total)), {});
   return withSubAgents(conversation.finish(path, { id, agent: 'codex' }), []);

@@ -13,7 +13,7 @@ export function userTextOf(item: JsonObject): string {
   return typed || (hasImage(item.content) ? '[image]' : '');
 }
 
-/** An app puts its context before the person's words, and a custom prompt puts its template around them. */
+/** Strips the context that an app puts before the user's text, or the template that a custom prompt puts around it. */
 export function unwrapPrompt(message: string): { text: string; origin: PromptOrigin } {
   const text = message.trim();
   if (text.startsWith('## User Input')) {

@@ -8,7 +8,7 @@ import { readCopilot } from './read.ts';
 
 function defaultFolders(environment: Environment): LogFolder[] {
   const path = join(environment.COPILOT_HOME || inHome(environment, '.copilot'), 'session-state');
-  // A session's folder also holds the files that the agent made for itself.
+  // A session's folder also contains the agent's own working files.
   const logOf = (entry: string): string => (entry.endsWith('.jsonl') ? entry : join(entry, 'events.jsonl'));
   return [{ agent: 'copilot', path, logPaths: () => pathsIn(path).map(logOf).filter(existsSync) }];
 }

@@ -118,7 +118,7 @@ class CopilotReader extends SessionLog {
     else this.isWorking = false;
   }
 
-  /** Input is counted only here, for the whole run, and so belongs to no one task. */
+  /** Input tokens are logged only here, as a total for the run, so they cannot be assigned to a task. */
   private addShutdown(data: JsonObject, location: EventLocation, id: string): void {
     const total = Object.values(asObject(data.modelMetrics))
       .map((model) => asObject(asObject(model).usage))

@@ -20,7 +20,9 @@ function parseDisplayTime(text: string | null): number | null {
   return timeOf(day ? Date.parse(`${day} ${clock} GMT${sign}${hours.padStart(2, '0')}${minutes}`) : text);
 }
 
-/** The folder of logs is named after the working folder with dashes for all else, and the steps' paths tell how it was spelt. */
+/**
+ * The log folder's name is the working folder with dashes for all punctuation. The steps' paths give the real spelling.
+ */
 function workingFolderOf(path: string, steps: Step[]): string | null {
   const slug = /([^\\/]+)[\\/]agent-transcripts[\\/]/.exec(path)?.[1]?.toLowerCase();
   if (!slug) return null;
@@ -49,7 +51,7 @@ function readFile(path: string, options: ReadOptions): Session {
         typed,
       );
     } else if (record.role === 'assistant') {
-      // The model's reasoning is replaced by this mark.
+      // Cursor replaces the model's reasoning with this marker.
       const steps = conversation.addAssistantMessage(location, null, callsOf(message), {
         text: text.replaceAll('[REDACTED]', '').trim(),
       });

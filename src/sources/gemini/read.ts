@@ -27,7 +27,7 @@ function usageOf(value: unknown): Usage | null {
   });
 }
 
-/** The log has no working folder, but the project's folder of logs names it. */
+/** The log has no working folder, but a `.project_root` file in the project's log folder does. */
 export function projectRootOf(path: string): string | null {
   const marker = [dirname(dirname(path)), dirname(dirname(dirname(path)))]
     .map((folder) => join(folder, '.project_root'))
@@ -35,7 +35,7 @@ export function projectRootOf(path: string): string | null {
   return marker ? asString(readTextFile(marker, MAX_AUXILIARY_FILE_BYTES).trim()) : null;
 }
 
-/** A JSONL log is a list of changes to the messages. This is each message's last form, in order. */
+/** A JSONL log is a list of changes to messages. This keeps the latest version of each message, in order. */
 class Messages {
   readonly current: Map<unknown, Entry> = new Map();
   readonly rewound: Entry[] = [];
@@ -87,7 +87,7 @@ function addCall(log: SessionLog, call: JsonObject, response: Response, location
 }
 
 function addResponse(log: SessionLog, message: JsonObject, location: EventLocation, id: string): void {
-  // The notice of a cancellation is written before the message whose calls it cancelled.
+  // A cancellation notice is logged before the message whose calls it cancelled.
   const notice = log.events.at(-1)?.kind === 'interruption' ? log.events.pop() : undefined;
   const response = log.respond(location, id, {
     model: asString(message.model),
@@ -108,7 +108,7 @@ export function readGemini(path: string, options: ReadOptions): Session {
     if ('projectHash' in record) header = { sessionId: record.sessionId, kind: record.kind };
     else if ('$rewindTo' in record) messages.rewindTo(record.$rewindTo);
     else if (!('$set' in record)) messages.put(entry);
-    // This list is the model's history, which after a compression has lost turns. So it only adds to what is known.
+    // This list is the model's history, which loses turns when it is compressed. So only add the messages that are new.
     for (const message of asObjects(asObject(record.$set).messages))
       if (!messages.current.has(message.id)) messages.put({ line, record: message });
   }

@@ -9,7 +9,7 @@ import { withSubAgents } from '../sub-agents.ts';
 import { timeOf } from '../times.ts';
 import { parseErrorResult, parseShellResult } from './tool-results.ts';
 
-/** The stream shows a command's output as the screen would, which as a rule leaves its exit code out. */
+/** The stream has a command's output as displayed on screen, which usually omits the exit code. */
 function parseResult(result: JsonObject, isShell: boolean): ToolResult {
   const text = asText(result.output) || asText(asObject(result.error).message);
   if (result.status !== 'success') return parseErrorResult(result.status, text);
@@ -21,7 +21,7 @@ function parseResult(result: JsonObject, isShell: boolean): ToolResult {
 
 function endTurn(conversation: Conversation, result: JsonObject, location: EventLocation): void {
   const stats = asObject(result.stats);
-  // `output_tokens` leaves out the model's thoughts, and the total has them.
+  // `output_tokens` excludes the model's thinking tokens, but the total includes them.
   const output = (tokenCount(stats.total_tokens) ?? 0) - (tokenCount(stats.input_tokens) ?? 0);
   conversation.billTurn(
     usageFromTotalInput({
@@ -62,7 +62,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
       conversation.closeCall(step, location, parseResult(record, step?.toolKind === 'shell'));
     } else if (record.type === 'result') endTurn(conversation, record, location);
     else if (record.type !== 'error') conversation.counter.countUnknown(asText(record.type));
-    // Either one ends the run, and its result still says `success`.
+    // Both errors end the run, although its result still says `success`.
     else if (/^(?:Loop detected|Maximum session turns)/.test(asText(record.message)))
       conversation.mark('limit', location);
   }

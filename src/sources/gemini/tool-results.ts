@@ -8,7 +8,7 @@ const AFTER_OUTPUT =
 const WRAPPER = /^<untrusted_context>\n|\n<\/untrusted_context>$/g;
 const MAX_TRAILER_LENGTH = 300;
 
-/** A command's status is `success` whatever it exits with, so its text has to tell. */
+/** A command's status is `success` whatever its exit code, so the code has to be parsed from the text. */
 export function parseShellResult(result: string): ToolResult {
   const output = result.replace(WRAPPER, '');
   const trailer = AFTER_OUTPUT.exec(tail(output, MAX_TRAILER_LENGTH))?.[0] ?? '';

@@ -3,7 +3,7 @@ import { fencesIn, taggedCalls } from '../chat/calls-in-text.ts';
 import type { LoggedCall } from '../chat/conversation.ts';
 import { spansBetween, withoutSpans, withoutTag } from '../tags.ts';
 
-/** Any other fence is only shown, and not run. */
+/** gptme runs only code blocks with one of these labels. */
 const FENCED_TOOLS = /^(?:shell|ipython|save|append|patch|morph|read|tmux|gh|todo\w*|complete|choice|form)$/;
 const NATIVE_CALL = /^@([\w.-]+)\(([^)\n]{0,200})\): (?=\{)/gm;
 
@@ -32,7 +32,7 @@ function xmlCalls(text: string): LoggedCall[] {
   });
 }
 
-/** gptme's calls are inside the reply, in one of three syntaxes. This parts them from what the agent said. */
+/** gptme's tool calls are inside the reply, in one of three syntaxes. This separates them from the reply's text. */
 export function splitReply(content: string): { text: string; calls: LoggedCall[] } {
   const reply = ['think', 'thinking'].reduce(withoutTag, content);
   const native = [...reply.matchAll(NATIVE_CALL)];

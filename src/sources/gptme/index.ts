@@ -7,7 +7,7 @@ import type { Environment, Format, LogFolder } from '../format.ts';
 import { SESSION_FILE } from '../session-folder.ts';
 import { CHANGED_FILE, RAN_COMMAND, readGptme } from './read.ts';
 
-/** A plain chat log has the same three keys, so it takes one of gptme's own keys or phrases. */
+/** A plain chat log has the same three keys, so this also requires a key or phrase that is specific to gptme. */
 function recognises(record: JsonObject): boolean {
   const { role, content } = record;
   if (typeof content !== 'string' || !('timestamp' in record) || typeof role !== 'string') return false;
@@ -25,7 +25,7 @@ function defaultFolders(environment: Environment): LogFolder[] {
     inHome(environment, 'AppData', 'Local', 'gptme', 'gptme', 'logs'),
   ];
   const path = environment.GPTME_LOGS_HOME || ([usual, ...elsewhere].find(existsSync) ?? usual);
-  // A conversation's folder also links to its whole workspace.
+  // Read only the log, because a conversation's folder also has a link to its whole workspace.
   return [logFolderAt('gptme', path, SESSION_FILE)];
 }
 

@@ -22,7 +22,7 @@ const STATUS_PATTERNS: [StepStatus, RegExp][] = [
   ['failed', /^(?:Error\b|Patch failed|File not found|Command timed out)/],
 ];
 
-/** The files that a message mentions are appended to it, each in a fence that bears its path. */
+/** gptme appends the files that a message mentions, each in a code block labelled with its path. */
 function withoutAppendedFiles(content: string): string {
   const appended = fencesIn(content).find(
     ({ label, start }) =>
@@ -41,7 +41,7 @@ function parseResult(text: string): ToolResult {
   return resultFromExitCode(Number(code ?? 0), output);
 }
 
-/** With no id, a result is the first waiting call's of its kind. Notices can come in between. */
+/** A result with no id belongs to the first pending call of the same kind. Notices can come in between. */
 function findCallForResult(conversation: Conversation, message: JsonObject, text: string): Step | undefined {
   const { tool } = asObject(message.metadata);
   if (asString(message.call_id)) return conversation.findCall(asString(message.call_id));
@@ -71,7 +71,7 @@ function addAssistant(conversation: Conversation, message: JsonObject, location:
   });
 }
 
-/** A lesson can lie in any folder that the settings name. */
+/** Lessons can be in any folder that the settings name, so a path that is not recognised still counts. */
 function lessonsIn(content: string): Guidance[] {
   const listed = content.startsWith('# Relevant Lessons') ? [...content.matchAll(/^\*Path: (.{1,500})\*\r?$/gm)] : [];
   return listed.map(([, path = '']) => guidanceAt(path) ?? { kind: 'lesson', name: lastPathSegment(path) });

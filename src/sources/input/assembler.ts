@@ -6,16 +6,16 @@ import { type MalformedLine, malformedAt } from './malformed.ts';
 export interface ParsedRecord {
   line: number;
   record: JsonObject;
-  /** For a record of several lines: where the objects in each of its lists start. */
+  /** For a multi-line record: the line on which each object in its top-level lists starts. */
   itemLines?: Map<string, number[]>;
 }
 
 interface PartialRecord {
   line: number;
   indent: number;
-  /** One for each line so far that is not blank. */
+  /** One for each non-blank line so far. */
   pieces: string[];
-  /** The later lines that may be whole records themselves. */
+  /** Later lines that may be complete records themselves. */
   possibleRecords: [text: string, line: number][];
   length: number;
   depth: number;
@@ -26,7 +26,7 @@ interface PartialRecord {
 }
 
 const STRUCTURE = /["{}[\]]/g;
-/** What stands between the objects of a file that is one list. */
+/** The separators between objects when the file is one JSON array. */
 const BETWEEN_RECORDS = /[\s[\],]*/y;
 
 function entryOf(text: string, line: number): ParsedRecord | MalformedLine {
@@ -34,10 +34,10 @@ function entryOf(text: string, line: number): ParsedRecord | MalformedLine {
   return isObject(record) ? { line, record } : malformedAt(line, text);
 }
 
-/** Finds the objects in lines that are not one object each: pretty-printed, in a list, or with no newline between them. */
+/** Finds JSON objects that are not one per line: pretty-printed, in an array, or with no newline between them. */
 export class RecordAssembler {
   private open: PartialRecord | null = null;
-  /** After a broken record, lines indented further than this are the rest of it. */
+  /** After a broken record, lines indented further than this are skipped as part of it. */
   private brokenIndent: number | null = null;
 
   get isIdle(): boolean {
@@ -75,7 +75,7 @@ export class RecordAssembler {
       const end = scan(open, text, at, line);
       const piece = text.slice(at, end < 0 ? undefined : end);
       if (open.pieces.push(piece) > 1 && piece.startsWith('{')) open.possibleRecords.push([piece, line]);
-      // JSON has no line break inside a string, so that record was cut.
+      // JSON strings cannot contain a line break, so the record was truncated.
       if (end < 0) return yield* this.abandon();
       open.length += end - at;
       if (open.length > MAX_RECORD_BYTES) throw tooLargeError(open.line);
@@ -90,7 +90,7 @@ export class RecordAssembler {
     }
   }
 
-  /** Gives up the unfinished record. A half-written line may have drawn in whole records after it, and they are kept. */
+  /** Discards the unfinished record. Complete records that followed a half-written line are recovered. */
   *abandon(): Generator<ParsedRecord | MalformedLine> {
     const { open } = this;
     if (open === null) return;
@@ -100,7 +100,10 @@ export class RecordAssembler {
     for (const [text, line] of open.possibleRecords) yield entryOf(text, line);
   }
 
-  /** Takes a line that is not text. A pretty-printed record that holds it is lost, and is named by that line alone. */
+  /**
+   * Handles a line that is not valid text. A pretty-printed record that contains it is lost, and is reported at that
+   * line.
+   */
   skip(bad: MalformedLine): (ParsedRecord | MalformedLine)[] {
     const flushed = [...this.abandon()];
     const [first, ...others] = flushed;
@@ -109,7 +112,7 @@ export class RecordAssembler {
   }
 }
 
-/** Follows a record through one line. Returns where the record or the line ends, or -1 if that is inside a string. */
+/** Scans one line of a record. Returns where the record or the line ends, or -1 if the line ends inside a string. */
 function scan(open: PartialRecord, text: string, from: number, line: number): number {
   STRUCTURE.lastIndex = from;
   while (STRUCTURE.test(text)) {

@@ -3,13 +3,13 @@ import { createRequire } from 'node:module';
 import { causeOf, UserError } from '../../base/errors.ts';
 import { checkDeclaredSize, checkDecompressedSize, RATIO_EXEMPT_BYTES } from './limits.ts';
 
-// Reads start small, because telling a file's format takes only its first lines.
+// Reads start small, because identifying a file's format needs only its first lines.
 const FIRST_CHUNK_BYTES = 1 << 13;
 const MAX_CHUNK_BYTES = 1 << 19;
-/** A kilobyte of zstd can stand for 32 MiB, and the limit is checked between slices. */
+/** A kilobyte of zstd can expand to 32 MiB, and the size limit is checked only between slices. */
 const COMPRESSED_SLICE_BYTES = 1 << 10;
 
-/** Fresh memory for every file costs more than reading it. */
+/** Buffers are reused, because allocating one for every file costs more than reading the file. */
 const spareBuffers: Buffer[] = [];
 const load = createRequire(import.meta.url);
 
@@ -27,7 +27,7 @@ function* decompress(
   compression: (typeof COMPRESSIONS)[number],
 ): Generator<Buffer> {
   const { size } = fstatSync(file);
-  // A whole gzip file ends with the unpacked size of its last member, modulo 4 GiB.
+  // A complete gzip file ends with the decompressed size of its last member, modulo 4 GiB.
   const declaredSize = compression.name === 'gzip' && size >= 4 ? readRange(file, size - 4, 4).readUInt32LE() : 0;
   const pieces: Buffer[] = [];
   let bytesOut = 0;
@@ -42,7 +42,7 @@ function* decompress(
       throw new UserError(`a ${compression.name} file that is damaged or cut short (${causeOf(error)})`);
     }
     checkDecompressedSize(bytesOut, size);
-    // Not sooner, because the start of an unrelated archive is read too.
+    // Do not check earlier, because discovery also reads the start of unrelated archives.
     if (bytesOut > RATIO_EXEMPT_BYTES) checkDeclaredSize(declaredSize);
     return pieces.splice(0);
   };
@@ -64,13 +64,13 @@ export function openRegularFile(path: string): number {
   return openSync(path, 'r');
 }
 
-/** Fewer bytes where the file ends first. */
+/** Returns fewer bytes if the file ends first. */
 export function readRange(file: number, start: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
   return bytes.subarray(0, readSync(file, bytes, 0, length, start));
 }
 
-/** A file's content, unpacked if need be. Each chunk is overwritten by the next. */
+/** Yields a file's content, decompressed if necessary. Each chunk is overwritten by the next. */
 export function* readChunks(path: string): Generator<Buffer> {
   const file = openRegularFile(path);
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(MAX_CHUNK_BYTES);

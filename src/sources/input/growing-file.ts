@@ -6,10 +6,10 @@ import { type RecordOptions, RecordParser } from './record-parser.ts';
 import { readRecords } from './records.ts';
 
 const CHUNK_BYTES = 1 << 19;
-/** Longer than a record's closing fields, which are the same on every line. */
+/** Must be longer than a record's closing fields, which are the same on every line. */
 const FINGERPRINT_BYTES = 2048;
 
-/** All that was read of one file, up to its last rewrite. */
+/** What has been read from the file since it was last rewritten. */
 interface ReadState {
   parser: RecordParser;
   entries: (ParsedRecord | MalformedLine)[];
@@ -18,7 +18,7 @@ interface ReadState {
   landmarks: Buffer;
 }
 
-/** The bytes at both ends of a file's first `length`. */
+/** The start and the end of the file's first `length` bytes. */
 function fingerprintOf(file: number, length: number): Buffer {
   const size = Math.min(length, FINGERPRINT_BYTES);
   return Buffer.concat([readRange(file, 0, size), readRange(file, length - size, size)]);
@@ -29,7 +29,7 @@ function hasOnlyGrown(file: number, now: Stats, { stats, offset, landmarks: fing
   return now.size === stats.size ? now.mtimeMs === stats.mtimeMs : fingerprintOf(file, offset).equals(fingerprint);
 }
 
-/** Gives what `readRecords` would, again and again, but reads only what was appended since the last time. */
+/** Returns the same as `readRecords` on every call, but reads only what was appended since the previous call. */
 export class GrowingFile {
   private readonly path: string;
   private state: ReadState | null = null;
@@ -43,7 +43,7 @@ export class GrowingFile {
     try {
       const stats = fstatSync(file);
       const earlier = this.state && hasOnlyGrown(file, stats, this.state) ? this.state : null;
-      // A read that fails halfway leaves nothing to go on from.
+      // Clear the state first, so that a read that fails halfway is not resumed.
       this.state = null;
       if (!earlier && detectCompression(fingerprintOf(file, stats.size))) return readRecords(this.path, options);
       const { parser, entries } = earlier ?? { parser: new RecordParser(options), entries: [] as ReadState['entries'] };

@@ -2,7 +2,7 @@ import { parseJson } from '../../base/json.ts';
 
 const STRING_OR_NON_FINITE = /"|NaN|-?Infinity/g;
 
-/** Just past the string that opens at `start`; -1 if the text ends first. */
+/** The index just after the string that opens at `start`; -1 if the text ends first. */
 export function endOfString(text: string, start: number): number {
   const mark = text.charAt(start);
   for (let quote = text.indexOf(mark, start + 1); quote >= 0; quote = text.indexOf(mark, quote + 1)) {

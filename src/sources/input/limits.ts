@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import { MIB } from '../text-file.ts';
 
-/** The largest line in a thousand real sessions had 2 MB, and the largest document 6 MB. */
+/** In a thousand real sessions, the largest line was 2 MB and the largest document was 6 MB. */
 export const MAX_RECORD_BYTES: number = 128 * MIB;
 export const MAX_NESTING = 500;
 
@@ -11,7 +11,7 @@ const MAX_DAMAGED_LINES = 100_000;
 
 export const RATIO_EXEMPT_BYTES: number = 64 * MIB;
 const MAX_DECOMPRESSED_BYTES = 2048 * MIB;
-/** Real logs shrink to a thirtieth at best. */
+/** Real logs compress by a factor of 30 at most. */
 const MAX_COMPRESSION_RATIO = 200;
 
 export function tooLargeError(line: number): UserError {
@@ -47,7 +47,9 @@ export function checkNesting(value: unknown, depth: number = 1): void {
   for (const inner of Object.values(value)) checkNesting(inner, depth + 1);
 }
 
-/** For a value out of a log. `JSON.stringify` alone would run out of stack, at a depth that differs between threads. */
+/**
+ * Use this for values from a log. `JSON.stringify` alone would overflow the stack, at a depth that varies by thread.
+ */
 export function toJson(value: unknown): string {
   checkNesting(value);
   return JSON.stringify(value) ?? '';

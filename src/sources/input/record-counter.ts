@@ -4,17 +4,17 @@ import { type Entry, itemsOf, type RecordOptions, type RecordSource, readRecords
 const MAX_REPORTED_LINES = 20;
 
 interface CounterOptions extends RecordOptions {
-  /** A record that holds a list under this key is followed by that list's items. */
+  /** If a record has a list under this key, the list's items are yielded after the record. */
   listKey?: string;
-  /** The file, as `Place.log` has it. */
+  /** The file, in the form used by `EventLocation.log`. */
   log?: string | null;
-  /** The file is what an agent printed, so its stderr may stand between the records. */
+  /** The file is an agent's printed output, so stderr text may appear between the records. */
   isStream?: boolean;
 }
 
 export type RecordCounts = Pick<Session, 'records' | 'malformedLines' | 'damagedLines' | 'unknownRecords'>;
 
-/** Counts what a reader met, so that nothing is skipped without a trace. */
+/** Reads records and counts the damaged and unknown ones, so that nothing is skipped silently. */
 export class RecordCounter {
   private records: number = 0;
   private malformedLines: number = 0;
@@ -58,7 +58,7 @@ export class RecordCounter {
     this.unknownRecords.set(type, (this.unknownRecords.get(type) ?? 0) + count);
   }
 
-  /** For a record that could not be read and is not a line of a file. */
+  /** For an unreadable record that does not come from a line of a file, such as a database row. */
   countDamaged(line: number): void {
     this.malformedLines++;
     this.addDamagedLine({ line, log: null });

@@ -6,11 +6,11 @@ import { type MalformedLine, malformedAt } from './malformed.ts';
 
 export const NEWLINE = 0x0a;
 const [OPENING_BRACE, SPACE, TAB, RETURN] = Buffer.from('{ \t\r');
-/** A longer line has its nesting measured before it is parsed, since parsing takes memory for every level. */
+/** A longer line has its nesting depth checked before parsing, because parsing uses memory for every level. */
 const MAX_UNCHECKED_LINE_BYTES = 1 << 22;
 
 export interface RecordOptions {
-  /** A quicker way to parse some lines, which gives null for the others. It throws where `decodeText` does. */
+  /** A faster parser for some lines, which returns null for the rest. Like `decodeText`, it throws on invalid UTF-8. */
   shortcut?: (line: Buffer) => JsonObject | null;
 }
 
@@ -28,7 +28,7 @@ export class RecordParser {
     this.options = options;
   }
 
-  /** Splits on the newline byte alone: transcripts hold raw U+2028, which `readline` would split on. */
+  /** Splits only on the newline byte, because transcripts contain raw U+2028, which `readline` would split on. */
   *feed(chunk: Buffer): Generator<ParsedRecord | MalformedLine> {
     let start = this.unfinishedLength === 0 ? this.skipBlankLines(chunk, 0) : 0;
     for (let end = chunk.indexOf(NEWLINE, start); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
@@ -46,12 +46,12 @@ export class RecordParser {
     if (start < chunk.length) this.unfinished.push(Buffer.from(chunk.subarray(start)));
   }
 
-  /** What is left once the file has ended. */
+  /** Flushes the remaining input at the end of the file. */
   end(): (ParsedRecord | MalformedLine)[] {
     return [...this.recordsIn(Buffer.concat(this.unfinished)), ...this.assembler.abandon()];
   }
 
-  /** What `end` would give, for a file that may yet grow. Null in the middle of a record of several lines. */
+  /** Returns what `end` would, without changing the parser's state. Null in the middle of a multi-line record. */
   peekEnd(): (ParsedRecord | MalformedLine)[] | null {
     if (!this.assembler.isIdle) return null;
     const copy = new RecordParser(this.options);
@@ -60,7 +60,10 @@ export class RecordParser {
     return copy.end();
   }
 
-  /** Returns where the next line starts. A small packed file can hold millions of blank lines, so none is decoded. */
+  /**
+   * Returns the start of the next non-blank line. Avoids decoding, as a small compressed file can have millions of
+   * them.
+   */
   private skipBlankLines(chunk: Buffer, from: number): number {
     let start = from;
     for (let at = from; at < chunk.length; at++) {
@@ -91,7 +94,7 @@ export class RecordParser {
     }
     const record = isPlain ? parseJson(text) : undefined;
     if (isObject(record)) return [{ line, record }];
-    // ASCII that was saved as UTF-16 decodes without an error, but JSON never holds a NUL.
+    // ASCII saved as UTF-16 decodes without an error, but valid JSON never contains a NUL.
     return text.includes('\0') ? this.assembler.skip(malformedAt(line, text, false)) : this.assembler.feed(text, line);
   }
 }

@@ -23,7 +23,7 @@ export function itemsOf({ line, record, itemLines }: ParsedRecord, key: string):
   return asObjects(record[key]).map((item, at) => ({ line: lines?.[at] ?? line, record: item }));
 }
 
-/** The first thing that `pick` finds near the start of a log. */
+/** The first non-null value that `pick` returns for the records at the start of a log. */
 export function findInStart<Value>(path: string, pick: (record: JsonObject) => Value | null): Value | null {
   let records = 0;
   for (const { record } of readRecords(path)) {

@@ -2,17 +2,17 @@ import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import { decodeText } from '../text-file.ts';
 
 const [QUOTE, BACKSLASH, OPENING_BRACE, CLOSING_BRACE] = Buffer.from('"\\{}');
-/** In a shorter line, the search costs more than it saves. */
+/** On a shorter line, the search costs more than it saves. */
 const MIN_LINE_BYTES = 1500;
 
-/** A key of a record whose value is large and seldom of use. */
+/** A key whose value is large and rarely needed. */
 export interface UnusedKey {
   name: string;
-  /** The value is read all the same if it holds this. */
+  /** The value is still parsed if it contains this text. */
   unless: string;
 }
 
-/** Just past the object that opens at `start`; -1 if the line ends first. */
+/** The index just after the object that opens at `start`; -1 if the line ends first. */
 function endOfObject(bytes: Buffer, start: number): number {
   let depth = 0;
   for (let at = start; at < bytes.length; at++) {
@@ -25,7 +25,7 @@ function endOfObject(bytes: Buffer, start: number): number {
   return -1;
 }
 
-/** Makes a parser of lines that steps over the key's value without decoding it. It gives null for a line to parse whole. */
+/** Returns a line parser that skips the key's value without decoding it. Null from it means "parse the whole line". */
 export function parserSkippingKey({ name, unless }: UnusedKey): (line: Buffer) => JsonObject | null {
   const key = Buffer.from(`"${name}":{`);
   const needed = Buffer.from(unless);
@@ -36,7 +36,7 @@ export function parserSkippingKey({ name, unless }: UnusedKey): (line: Buffer) =
     const end = endOfObject(line, start);
     if (end < 0 || line.subarray(start, end).includes(needed)) return null;
     const record = parseJson(`${decodeText(line.subarray(0, start))}0${decodeText(line.subarray(end))}`);
-    // The key may have been one of some object deeper inside.
+    // The key may have belonged to a nested object.
     return isObject(record) && record[name] === 0 ? record : null;
   };
 }

@@ -28,19 +28,19 @@ interface DataRow {
   data: Buffer;
 }
 
-/** Each session with the one at the top of its family, which is itself unless it is a sub-agent's. */
+/** Maps each session to its top-level ancestor. A session that is not a sub-agent's maps to itself. */
 const SESSION_ROOTS = `WITH RECURSIVE family (id, root) AS (
   SELECT id, id FROM session WHERE parent_id IS NULL OR parent_id NOT IN (SELECT id FROM session)
   UNION SELECT session.id, root FROM session JOIN family ON session.parent_id = family.id
 )`;
 
 function withDatabase<Result>(path: string, use: (database: Sqlite.Database) => Result): Result {
-  // SQLite opens these by itself, and would wait on a pipe for ever.
+  // SQLite opens these automatically, and would block for ever on a pipe.
   for (const file of [`${path}-journal`, `${path}-wal`, `${path}-shm`])
     if (existsSync(file) && !isFile(file)) throw new UserError(`${file}: not a regular file`);
   const database = new Sqlite(path, { readonly: true });
   try {
-    // One transaction gives one state of a database that OpenCode may be writing to.
+    // A single transaction gives a consistent snapshot while OpenCode may be writing.
     return database.transaction(use)(database);
   } finally {
     database.close();
@@ -65,7 +65,7 @@ function parts(path: string): SessionInFile[] {
   });
 }
 
-/** Null where the row is not a JSON object in UTF-8. */
+/** Returns null if the row is not a JSON object in UTF-8. */
 function recordIn({ data }: DataRow): JsonObject | null {
   try {
     const record = parseJson(decodeText(data));
@@ -85,7 +85,7 @@ function readSession(database: Sqlite.Database, row: SessionRow, options: ReadOp
       .all(row.id);
   const partsOf = groupBy(select('part', 'message_id'), ({ owner }) => owner);
   const messages = select('message', 'session_id').flatMap((message, at): Entry[] => {
-    // A database has no lines, so a message's number stands in.
+    // A database has no lines, so use the message's number.
     const line = at + 1;
     const [info, ...parts] = [message, ...(partsOf.get(message.id) ?? [])].map(recordIn);
     for (const record of [info, ...parts]) if (!record) log.counter.countDamaged(line);
@@ -115,7 +115,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
 export const openCodeDatabase: Format = {
   id: 'opencode-database',
   recognises: () => false,
-  // Opening a database can leave files beside it, so only one that looks like OpenCode's is opened.
+  // Opening a database can create files next to it, so open it only if it looks like OpenCode's.
   recognisesFile: (start: string, path: string): boolean =>
     start.startsWith('SQLite format 3') && (/opencode/.test(basename(path)) || /CREATE TABLE .?part\b/.test(start)),
   read,

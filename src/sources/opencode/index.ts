@@ -19,7 +19,7 @@ function defaultFolders(environment: Environment): LogFolder[] {
   return [{ agent: 'opencode', path, logPaths: () => [...pathsIn(path, /^opencode.*\.db$/), tree].filter(existsSync) }];
 }
 
-/** Before the database, each message and each of its parts was a file. A message's number stands in for a line. */
+/** Before the database, each message and each part was a file. A message's number is used as its line. */
 function messagesInTree(path: string, sessionId: string, counter: RecordCounter): Entry[] {
   const storage = dirname(dirname(dirname(path)));
   const recordsIn = (kind: string, id: string): JsonObject[] =>

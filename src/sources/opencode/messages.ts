@@ -12,7 +12,7 @@ import { timeOf } from '../times.ts';
 const KNOWN_PARTS =
   /^(?:text|reasoning|tool|step-start|step-finish|patch|file|compaction|snapshot|agent|subtask|retry)$/;
 
-/** Reasoning is part of the output in some versions and apart from it in others, and the total tells which. */
+/** Only some versions include reasoning tokens in the output count. The total shows which case applies. */
 function usageOf(value: unknown): Usage | null {
   const { input, output, reasoning, cache, total } = asObject(value);
   const usage = usageFromUncachedInput({
@@ -78,11 +78,11 @@ function addAssistant(
   const billing = { model: asString(info.modelID), usage: usageOf(info.tokens), costUsd: asNumber(info.cost) || null };
   const calls = parts.filter((part) => part.type === 'tool');
   const text = textIn(parts);
-  // A summary for compaction is written by the model, but is no answer to anyone.
+  // The model writes the compaction summary, but it is not a reply to the user.
   if (info.summary === true || (text === '' && calls.length === 0 && info.error))
     log.addOverhead(location, id, billing);
   else {
-    // A message is completed only after its calls, whose own times tell more.
+    // A message is marked complete only after its calls, which have their own, more precise times.
     const endTime = calls.length > 0 ? location.time : timeOf(asObject(info.time).completed);
     const response = log.respond(location, id, { ...billing, text, endTime });
     for (const call of calls) addCall(log, call, response, location);
@@ -90,7 +90,7 @@ function addAssistant(
   if (info.error) log.mark(asObject(info.error).name === 'MessageAbortedError' ? 'interruption' : 'outage', location);
 }
 
-/** An export, the database and the older tree of files all hold the same `{info, parts}` for each message. */
+/** Exports, the database and the older file tree all have the same `{info, parts}` for each message. */
 export function sessionOfMessages(log: SessionLog, session: JsonObject, messages: Iterable<Entry>): Session {
   const parentId = asString(session.parentID);
   const began = timeOf(asObject(session.time).created) ?? 0;
@@ -100,7 +100,7 @@ export function sessionOfMessages(log: SessionLog, session: JsonObject, messages
     const info = asObject(record.info);
     const parts = asObjects(record.parts);
     const location = locationAt(line, timeOf(asObject(info.time).created));
-    // A fork copies its parent's messages under new ids, but with their times.
+    // A fork copies its parent's messages with new ids but the original times.
     if (isFork && location.time !== null && location.time < began) continue;
     const id = digest(asText(session.id), asString(info.id) ?? line);
     for (const { type } of parts) if (!KNOWN_PARTS.test(asText(type))) log.counter.countUnknown(asText(type));

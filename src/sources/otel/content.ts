@@ -5,7 +5,7 @@ import { usageFromTotalInput } from '../fields.ts';
 import { toJson } from '../input/limits.ts';
 import type { Span } from './spans.ts';
 
-/** Each fact under its name in the GenAI conventions, then in OpenLLMetry, OpenInference and Google's ADK. */
+/** Each field's attribute name in the GenAI conventions, then in OpenLLMetry, OpenInference and Google's ADK. */
 const KEYS = {
   model: ['gen_ai.response.model', 'gen_ai.request.model', 'llm.model_name'],
   input: ['gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens', 'llm.token_count.prompt'],
@@ -52,7 +52,7 @@ export function usageOfSpan(span: Span): Usage | null {
   });
 }
 
-/** A list that was flattened into attributes with its positions in their keys. */
+/** Rebuilds a list that was flattened into attributes with indexes in their keys. */
 function unflatten(attributes: JsonObject, numbered: RegExp): JsonObject[] {
   const matches = Object.keys(attributes).flatMap((key) => [numbered.exec(key)].filter((match) => match !== null));
   return [...groupBy(matches, (match) => Number(match[1]))]
@@ -75,7 +75,7 @@ function blockOf(part: JsonObject): JsonObject {
   return { type: 'tool_result', tool_use_id: part.id, content: typeof result === 'string' ? result : toJson(result) };
 }
 
-/** A span's messages in the chat format's shapes. */
+/** Converts a span's messages to the chat format. */
 export function messagesOf({ attributes }: Span, direction: keyof typeof MESSAGE_KEYS): JsonObject[] {
   const { list, numbered } = MESSAGE_KEYS[direction];
   if (!(list in attributes)) return unflatten(attributes, numbered).map(unflattenMessage);

@@ -12,7 +12,7 @@ interface ExportFile {
   counts: RecordCounts;
 }
 
-/** One export can hold hundreds of conversations, which are read one after another. */
+/** Cached because one export can have hundreds of conversations, which are read one after another. */
 let lastRead: ExportFile | undefined;
 
 function readExport(path: string): ExportFile {
@@ -32,7 +32,7 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
   const [first = ''] = conversations.keys();
   const id = options.part ?? first;
   const session = sessionOfSpans(id, conversations.get(id) ?? [], path, options);
-  // A skipped line is counted once, but it may have held spans of any conversation.
+  // Count a skipped line once, but list it for every conversation, because it may have had spans of any of them.
   return { ...session, malformedLines: id === first ? counts.malformedLines : 0, damagedLines: counts.damagedLines };
 }
 

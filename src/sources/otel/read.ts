@@ -26,7 +26,7 @@ export function responseSpans(spans: Span[]): Set<Span> {
   const candidates = spans.filter(mayBeResponse);
   const outer = new Set<Span>();
   for (const span of candidates) {
-    // A tool that calls a model is a call of its own.
+    // A model call made by a tool is a separate response, so stop at tool spans.
     for (let up = byId.get(span.parentId); up && !outer.has(up) && !isToolSpan(up); up = byId.get(up.parentId))
       outer.add(up);
   }
@@ -39,7 +39,7 @@ function addTool(conversation: Conversation, span: Span): void {
   const call = { id, name, input: inputOf(fieldOf(span, 'arguments')) };
   const response = conversation.events.findLast((event) => event.kind === 'response');
   const start = locationAt(span.line, span.start);
-  // Where content is not recorded, this span is all that shows the call.
+  // If content is not recorded, this span is the only evidence of the call.
   const step =
     conversation.findPendingCall((awaited, awaitedId) =>
       id && awaitedId ? id === awaitedId : awaited.tool === name,
@@ -49,7 +49,7 @@ function addTool(conversation: Conversation, span: Span): void {
       : conversation.addAssistantMessage(start, null, [call], {})[0]);
   const result = fieldOf(span, 'result');
   const end = locationAt(span.line, span.end);
-  // The next request may have the result that this span leaves out.
+  // The next request may have the result that this span omits.
   if (result === undefined && !span.failed) Object.assign(step ?? {}, { status: 'ok', endTime: span.end });
   else conversation.closeCall(step, end, parseChatResult({ content: result, is_error: span.failed || undefined }));
 }
@@ -60,7 +60,7 @@ export function sessionOfSpans(id: string, spans: Span[], path: string, options:
   const responses = responseSpans(spans);
   const isWholeConversation = spans.some(conversationIdOf);
   const isTyped = ({ role, content }: JsonObject): boolean => role === 'user' && textOf(content) !== '';
-  // Spans are exported in no order, and later stages go by lines. So the line of a span's event is its place in time.
+  // Spans are exported in any order, but later stages rely on line numbers, so number the spans in time order.
   const used = spans.filter((span) => responses.has(span) || isToolSpan(span));
   for (const span of conversation.counter.countRecords(used.map((each, at) => ({ ...each, line: at + 1 })))) {
     if (isToolSpan(span)) {
@@ -68,7 +68,7 @@ export function sessionOfSpans(id: string, spans: Span[], path: string, options:
       continue;
     }
     const sent = messagesOf(span, 'sent');
-    // A trace that stands alone is one turn, and the history that it resends belongs to other traces.
+    // A trace with no conversation id is one turn, and the history that it resends belongs to other traces.
     const first = Math.max(history.firstNewIndex(sent), isWholeConversation ? 0 : sent.findLastIndex(isTyped));
     const start = locationAt(span.line, span.start);
     for (const message of sent.slice(first)) addMessage(conversation, message, start);

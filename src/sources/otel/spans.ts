@@ -13,7 +13,7 @@ export interface Span {
   start: number | null;
   end: number | null;
   failed: boolean;
-  /** The span's own, over those of its resource. */
+  /** The resource's attributes, overridden by the span's own. */
   attributes: JsonObject;
 }
 
@@ -48,7 +48,7 @@ export function conversationIdOf({ attributes }: Span): string | null {
   return asString(attributes['gen_ai.conversation.id'] ?? attributes['session.id']);
 }
 
-/** A file's spans by conversation, or by trace where a trace names none, each in order of time. */
+/** Groups a file's spans by conversation id, or by trace if there is none. Each group is in time order. */
 export function conversationsIn(path: string, counter: RecordCounter): Map<string, Span[]> {
   // An exporter that retries sends a span twice.
   const spans = new Map<unknown, Span>();

@@ -40,12 +40,12 @@ class PiReader extends SessionLog {
   header: JsonObject = {};
   isOpenClaw: boolean = false;
   private isWorking: boolean = false;
-  /** For each entry: its parent's position, and its first event's. */
+  /** For each entry, the index of its parent entry and the index of its first event. */
   private readonly tree: { parent: number; firstEvent: number }[] = [];
   private readonly positions: Map<unknown, number> = new Map();
 
   add(record: JsonObject, line: number): void {
-    // A parent that the log lacks is taken to be the entry before, as in logs from before there were ids.
+    // If the parent is missing, use the previous entry. Logs from before entries had ids work the same way.
     const parent = record.parentId === null ? -1 : (this.positions.get(record.parentId) ?? this.tree.length - 1);
     if (record.id) this.positions.set(record.id, this.tree.length);
     this.tree.push({ parent, firstEvent: this.events.length });
@@ -53,7 +53,7 @@ class PiReader extends SessionLog {
     const type = asText(record.type);
     const message = asObject(record.message);
     const location = locationAt(line, timeOf(record.timestamp ?? message.timestamp));
-    // A fork's copy keeps the time and the entry's id, which alone is too short to be unique.
+    // A fork's copy keeps the time and the entry id. The entry id alone is too short to be unique.
     const id = digest(asText(record.id), location.time ?? asText(this.header.id) + line, asText(message.role));
     this.isOpenClaw ||= asText(record.customType).startsWith('openclaw');
     if (type === 'session') this.header = record;

@@ -1,6 +1,6 @@
 import { textAfter } from '../tags.ts';
 
-/** What OpenClaw's gateway adds to a person's words, or sends in their place. */
+/** Text that OpenClaw's gateway adds to the user's message, or sends instead of one. */
 const GATEWAY_BLOCK = /^[^\n`]{1,80} \(untrusted[^\n)]{0,80}\):\n```json\n[^`]{0,20000}```/gm;
 const GATEWAY_LINE =
   /^(?:System(?: \(untrusted\))?: \[.*|\[Queued messages while agent was busy\]|---\nQueued #\d+.*|\[(?:media attached|message_id)[: ].*\]|To send an image back, .*)$/gm;

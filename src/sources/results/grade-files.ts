@@ -5,14 +5,14 @@ import type { TestResults } from '../../session/test-results.ts';
 import { parsePythonJson } from '../input/json-text.ts';
 import { decodeText, readBytes } from '../text-file.ts';
 
-/** A file's JSON; undefined where there is no such file, and null where it is not JSON in UTF-8. */
+/** Returns undefined if the file does not exist, and null if it is not JSON in UTF-8. */
 export function readJsonIfPresent(path: string): unknown {
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
     return parsePythonJson(decodeText(readBytes(path))) ?? null;
   } catch (error) {
     if (errorCode(error) === 'ENOTDIR') return undefined;
-    // The file may be an unrelated one, which only the caller can tell.
+    // Do not throw: the file may be unrelated, and only the caller can tell.
     if (errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') return null;
     throw new UserError(`${path}: ${causeOf(error)}`);
   }
@@ -31,7 +31,7 @@ export function harnessResults(
   return { from: 'harness', passed, files: [file], tests, failed };
 }
 
-/** A folder and those above it, nearest first. */
+/** Nearest first. */
 export function folderAndParents(folder: string, count: number): string[] {
   return count <= 1 || dirname(folder) === folder
     ? [folder]

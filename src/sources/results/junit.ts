@@ -6,13 +6,13 @@ export interface ReportCounts {
   failed: number;
 }
 
-/** Runners copy a test's output into the XML, control codes and all. */
+/** Runners copy test output into the XML, including control codes. */
 const HARMLESS_ERROR = /disallowed character|malformed character entity/;
 /** CTest lists a test that did not compile as skipped. */
 const NOT_BUILT = /^Unable to find executable/;
 const NOT_RUN = /^(?:notrun|disabled|skipped)$/;
 
-/** Counts test cases, because the totals that runners write above them also count the failed tries of a flaky test. */
+/** Counts the test cases, because the totals that runners write also include the failed attempts of flaky tests. */
 export function junitCounts(xml: string): ReportCounts {
   const counts = { passed: 0, failed: 0 };
   let status: 'passed' | 'failed' | 'skipped' | null = null;
@@ -45,6 +45,6 @@ export function junitCounts(xml: string): ReportCounts {
   });
   parser.write(xml).close();
   if (!/^testsuites?$/.test(root ?? '')) throw new UserError(`XML that opens with <${root}>, which is not JUnit's`);
-  // A suite that could not be loaded may show in the totals alone.
+  // A suite that failed to load may appear only in the totals.
   return counts.failed === 0 && !hasRetries ? { ...counts, failed: declaredFailures } : counts;
 }

@@ -9,7 +9,7 @@ import { damagedGradeError, folderAndParents, harnessResults, readJsonIfPresent 
 const INSTANCE_ID = /^[\w.-]{1,100}?__[\w.-]{1,100}?-\d+(?=$|\.)/;
 const FOLDERS_SEARCHED = 5;
 
-/** The instance that a log is a run of, by its file's name or its folder's. */
+/** The SWE-bench instance id in the log's file name or folder name. */
 export function instanceOf(path: string): string | null {
   return [path, dirname(path)].map((each) => INSTANCE_ID.exec(basename(each))?.[0]).find(Boolean) ?? null;
 }
@@ -31,13 +31,13 @@ function reportGrade(file: string, id: string): TestResults | null {
 function summaryGrade(file: string, summary: JsonObject, id: string): TestResults | null {
   const isListedIn = (...keys: string[]): boolean => keys.some((key) => [summary[key]].flat().includes(id));
   if (isListedIn('resolved', 'resolved_ids')) return harnessResults(file, true);
-  // A published run lists only what passed, and what has no logs.
+  // A published run lists only the instances that passed and those with no logs.
   const hasFailed =
     'resolved_ids' in summary ? isListedIn('unresolved_ids', 'empty_patch_ids', 'error_ids') : !isListedIn('no_logs');
   return hasFailed ? harnessResults(file, false) : null;
 }
 
-/** Finds the grades of SWE-bench runs. Grading is a later step, so they lie in folders above the logs. */
+/** Finds the grades of SWE-bench runs. Grading is a separate step, so the grades are in folders above the logs. */
 export class SweBenchGrades {
   private readonly summaries: Map<string, [file: string, summary: JsonObject][]> = new Map();
 
@@ -71,7 +71,7 @@ export class SweBenchGrades {
       : this.summariesIn(folder).flatMap(([file, summary]) => summaryGrade(file, summary, id) ?? []);
   }
 
-  /** The nearest grade; null where there is none. */
+  /** The grade in the nearest folder; null if there is none. */
   find(log: string, id: string): TestResults | null {
     for (const folder of folderAndParents(dirname(log), FOLDERS_SEARCHED)) {
       const [first, ...others] = this.gradesIn(folder, id, log);

@@ -34,7 +34,7 @@ function withPathInErrors<Value>(path: string, read: () => Value): Value {
   }
 }
 
-/** Maven and Gradle write a folder with a file for each class, and some of those hold no test that ran. */
+/** Maven and Gradle write a folder with one file per class, and some of those files have no test that ran. */
 function reportsAt(path: string): (ReportCounts & { file: string })[] {
   const files = withPathInErrors(path, () => statSync(path).isDirectory())
     ? pathsIn(path, /^(?!failsafe-summary).*\.xml$|ctrf.*\.json$/)
@@ -45,7 +45,7 @@ function reportsAt(path: string): (ReportCounts & { file: string })[] {
   return reports;
 }
 
-/** What the JUnit or CTRF files of a job's own test step add up to. A file that proves nothing is an error. */
+/** Adds up the JUnit or CTRF reports of a job's test step. Throws if a path has no test that ran. */
 export function readTestReports(paths: string[]): TestResults {
   const reports = [...new Set(paths)].flatMap(reportsAt).sort((a, b) => Math.sign(b.failed) - Math.sign(a.failed));
   const failed = total(reports.map((report) => report.failed));

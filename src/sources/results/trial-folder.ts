@@ -12,13 +12,13 @@ import { damagedGradeError, harnessResults, readJsonIfPresent } from './grade-fi
 /** One run of one task under Harbor or Terminal-Bench. */
 export interface Trial {
   folder: string;
-  /** The file by which it was known. */
+  /** The file that identified the folder as a trial. */
   file: string;
-  /** Null where the tests gave no grade. */
+  /** Null if the tests gave no grade. */
   results: TestResults | null;
 }
 
-/** Whether a task earned its whole reward. Other keys beside `reward`, such as `partial`, are not the grade. */
+/** Whether a task earned its full reward. Keys other than `reward`, such as `partial`, are ignored. */
 function isFullReward(rewards: unknown): boolean | null {
   const values = Object.values(asObject(rewards));
   const reward = asNumber(isObject(rewards) ? (rewards.reward ?? (values.length === 1 ? values[0] : null)) : rewards);
@@ -47,7 +47,7 @@ function harborTrial(folder: string): Trial | null {
   if (passed !== null || rewardFile === undefined)
     return { folder, file, results: passed === null ? null : harnessResults(file, passed) };
   const reward = isFullReward(readJsonIfPresent(rewardFile));
-  // The harness has already found a reward that it could not read, and said so in its own result.
+  // If the harness wrote a result, it has already reported the unreadable reward there.
   if (reward === null && !hasTrialName) throw damagedGradeError(rewardFile);
   return {
     folder,
@@ -75,7 +75,7 @@ function terminalBenchTrial(folder: string): Trial | null {
   };
 }
 
-/** People rename trials' folders, so one is known by what it holds. */
+/** Trial folders get renamed, so they are recognised by their contents. */
 export function trialIn(folder: string): Trial | null {
   return harborTrial(folder) ?? terminalBenchTrial(folder);
 }
@@ -97,5 +97,5 @@ function read(path: string, _relatedFiles: string[], options: ReadOptions = {}):
   });
 }
 
-/** Stands in for the log of a graded trial that left none which can be read. No file is taken for one by its content. */
+/** A substitute transcript for a graded trial with no readable log. It is never chosen from a file's content. */
 export const trialResult: Format = { id: 'trial-result', recognises: (): boolean => false, read };

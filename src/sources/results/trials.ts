@@ -20,7 +20,10 @@ function hasResponse({ path, format, companions, part }: Transcript): boolean {
   }
 }
 
-/** The harness's trajectory holds the whole run. After it come the agent's own log, its printed output, and the rest. */
+/**
+ * Prefers the harness's trajectory, which has the whole run, then the agent's own log, its printed output, and the
+ * rest.
+ */
 function sortByCompleteness(copies: Transcript[]): Transcript[] {
   const rank = ({ path, format }: Transcript): number => {
     if (format.id === 'atif') return basename(path) === 'trajectory.json' ? 0 : 1;
@@ -51,7 +54,7 @@ class TrialFinder {
     return this.cache.get(folder) ?? null;
   }
 
-  /** A log that was named by itself is judged by itself. */
+  /** A log counts as part of a trial only if the user passed a folder that contains it, not just the file. */
   trialContaining(path: string): Trial | null {
     const folders = folderAndParents(dirname(path), MAX_LOG_DEPTH);
     if (!this.namedFolders.some((folder) => isWithin(normaliseFolder(path), folder))) return null;
@@ -84,7 +87,7 @@ function withSweBenchGrades(transcripts: Transcript[], problems: FileProblem[]):
   });
 }
 
-/** Gives each trial of a benchmark its grade, and keeps one of the copies of its log. */
+/** Attaches each benchmark trial's grade, and keeps only one copy of its log. */
 export function withTrials(found: Discovery): Discovery {
   const trials = new TrialFinder(found.named);
   const byTrial = groupBy(found.transcripts, ({ path }) => trials.trialContaining(path));
