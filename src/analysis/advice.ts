@@ -9,7 +9,7 @@ import { antipatternCounts } from './overview.ts';
 
 interface Concern {
   affects(task: TaskSummary): boolean;
-  /** How much one such task matters, against the other concerns. */
+  /** The weight of one affected task, relative to the other concerns. */
   severity: number;
   finding: string;
   action: string;
@@ -23,7 +23,7 @@ function hasSignal(signal: Signal): Concern['affects'] {
   return (task) => task.user_signals.some((each) => each.signal === signal);
 }
 
-/** Rework after pushback is dear too, but there the pushback is the thing to fix. */
+/** Excludes tasks with pushback. Their rework is expensive too, but the advice should address the pushback. */
 function wasCostly(excess: (task: TaskSummary) => number | null): Concern['affects'] {
   return (task) => excess(task) !== null && task.pushback_count === 0;
 }
@@ -110,7 +110,7 @@ const CONCERNS: Concern[] = [
 ];
 
 const ANTIPATTERN_SEVERITY = 1.5;
-/** Beyond this many, tasks are counted and not listed by number. */
+/** If more tasks than this are affected, give their count instead of their numbers. */
 const MAX_LISTED = 4;
 
 function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
@@ -130,7 +130,7 @@ function subjectOf(affected: TaskSummary[], tasks: TaskSummary[], naming: 'numbe
   return numbers.length > 0 ? `Tasks ${numbers.join(', ')} and ${last}` : `Task ${last}`;
 }
 
-/** What to change, most pressing first. Each piece states the figure that it follows from. */
+/** Advice on what to change, most important first. Each item says which tasks it is based on. */
 export function adviceFor(tasks: TaskSummary[], naming: 'numbers' | 'counts'): string[] {
   return [...CONCERNS, ...antipatternConcerns(tasks)]
     .map((concern) => ({ concern, affected: tasks.filter(concern.affects) }))

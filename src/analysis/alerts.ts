@@ -10,9 +10,9 @@ export interface Alert
   message: string;
 }
 
-/** How a trend that is improving or degrading has moved. */
+/** Describes how an improving or degrading trend has changed. */
 export function movementText({ step, shape, fitted, unit, n }: Trend): string {
-  // A straight line can run past what a score or a share can be.
+  // The fitted line can go outside the valid range of a score or a share.
   const [start = 0, end = 0] = step
     ? [step.before, step.after]
     : (fitted ?? []).map((value) => clamp(value, 0, maxValueOf(unit)));
@@ -37,7 +37,7 @@ export function causeText({ changed, explained_by_project_mix }: Trend): string 
     : `The mix of projects accounts for it: ${mix}. Also changed: ${rest}.`;
 }
 
-/** One for each trend that is degrading, in the order given. */
+/** One alert for each degrading trend, in the order given. */
 export function alertsOf(drift: Drift[]): Alert[] {
   return drift
     .filter(({ status, by, is_all_work }) => status === 'degrading' && (by === 'all' || !is_all_work))
@@ -49,7 +49,7 @@ export function alertsOf(drift: Drift[]): Alert[] {
     });
 }
 
-/** The comparison that would put the first alert's likeliest cause to the test. */
+/** Suggests the command that tests the most likely cause of the first alert. */
 export function alertAdvice(alerts: Alert[]): string[] {
   const alert = alerts.find(({ explained_by_project_mix }) => !explained_by_project_mix);
   if (!alert) return [];

@@ -13,21 +13,21 @@ import {
 import { type Observation, valuesOf } from './measures.ts';
 import type { SessionWork } from './session-work.ts';
 
-/** A step is placed to within about ten sessions, so twice as many on each side show what changed there. */
+/** A step change can be located to within about ten sessions, so look at twice that many on each side. */
 const SESSIONS_AROUND_STEP = 20;
 const MIN_SESSIONS_PER_PROJECT = 3;
-/** Agents update themselves every few days, so a version is news only if it took over this share of the sessions. */
+/** Agents update every few days, so report a version only if its share of the sessions grew by at least this much. */
 const MIN_VERSION_SHARE_GAIN = 0.5;
 const WITHIN_PROJECT_ALPHA = 0.1;
 
 export interface Causes {
-  /** What changed at that time. Being at the same time is all the evidence there is. */
+  /** What changed at the same time. This is only a correlation. */
   changed: Confounder[];
-  /** The work moved between projects, and no change is left within them. */
+  /** True if the work moved between projects and the change disappears within each project. */
   explained_by_project_mix: boolean;
 }
 
-/** Rare projects count as one: a project of a single session would explain any value that it has. */
+/** Groups rare projects together, because a project with a single session would explain any value. */
 function projectNamer(work: SessionWork[]): (each: SessionWork) => string {
   const nameOf = groupNamer('project');
   const projects = groupBy(work, nameOf);
@@ -35,7 +35,7 @@ function projectNamer(work: SessionWork[]): (each: SessionWork) => string {
     (projects.get(nameOf(each))?.length ?? 0) < MIN_SESSIONS_PER_PROJECT ? 'other projects' : nameOf(each);
 }
 
-/** Whether half of the change remains once every session is measured against its own project's mean. */
+/** Whether at least half of the change remains after subtracting each project's mean from its sessions. */
 function showsWithinProjects(
   series: Observation[],
   positions: number[],

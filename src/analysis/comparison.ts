@@ -30,7 +30,7 @@ import type { SessionWork } from './session-work.ts';
 import type { Unit } from './units.ts';
 import { localDate } from './window.ts';
 
-/** Sides whose shares of sessions with some fact differ by more than this do not both have it. */
+/** A fact is treated as unevenly recorded if the sides' shares of sessions that have it differ by more than this. */
 const MAX_COVERAGE_GAP = 0.2;
 const DECIDED_BY_A_RESULT = /^(?:check_passed|check_failed|old_failure|not_rerun)$/;
 
@@ -51,14 +51,17 @@ export interface MetricComparison extends Difference {
   metric: string;
   title: string;
   unit: Unit;
-  /** What each value rests on: the sessions and tasks that record it and, for a rate, the tasks that count. */
+  /**
+   * The data behind each value: how many sessions and tasks record it and, for a rate, how many tasks are in the
+   * numerator.
+   */
   basis: Record<'before' | 'after', { sessions: number; tasks: number; count: number | null }>;
 }
 
 export interface Comparison {
   before: SideSummary;
   after: SideSummary;
-  /** That of fitness. */
+  /** The verdict for fitness. */
   verdict: Difference['verdict'];
   metrics: MetricComparison[];
   also_changed: Confounder[];
@@ -72,7 +75,7 @@ const OPTIONAL_FACTS: {
 }[] = [
   {
     has: undercountsOutput,
-    // Steps whose tokens are unknown were not free: there the task's whole count is the nearest figure.
+    // If step tokens are unknown, the task's total is a better estimate than zero.
     without: ({ tokens_used, step_tokens, tool_calls }) => ({
       tokens_used: tokens_used === null ? null : (step_tokens ?? (tool_calls === 0 ? 0 : tokens_used)),
     }),
@@ -101,7 +104,10 @@ const OPTIONAL_FACTS: {
   },
 ];
 
-/** Both sides scored on just the facts that both have. Otherwise a fuller log would pass for better or worse work. */
+/**
+ * Rescores both sides on only the facts that both record. Otherwise more detailed logs would look like better or worse
+ * work.
+ */
 function rescoreOnSharedFacts(
   before: SessionWork[],
   after: SessionWork[],
@@ -166,7 +172,7 @@ function differencesBetween(before: SessionWork[], after: SessionWork[], context
   ];
 }
 
-/** `among` is the number of comparisons in the report, which share one error budget. */
+/** `comparisonCount` is the number of comparisons in the report, which share one false alarm budget. */
 export function compareSides(
   earlier: ComparisonSide,
   later: ComparisonSide,

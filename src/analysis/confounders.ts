@@ -6,34 +6,37 @@ import { undercountsOutput } from './measures.ts';
 import { GROUPINGS, type Grouping, type SessionWork } from './session-work.ts';
 import { localDate } from './window.ts';
 
-/** One name has to gain or lose this share of the sessions, or all names together twice as much. */
+/**
+ * A shift is reported if one group gains or loses this share of the sessions, or if all groups together gain twice as
+ * much.
+ */
 const NOTABLE_SHARE = 0.3;
 const MAX_COMMITS_NAMED = 3;
 
-/** A commit that changed a file of instructions for the agent. */
+/** A commit that changed a rules file. */
 export interface RulesRevision {
   file: string;
   commit: string;
   time: number;
 }
 
-/** What analysis cannot know from metrics alone. */
+/** The inputs that the analysis needs besides the metrics. */
 export interface DriftContext {
   scorer: Scorer;
   scorerOf(session: SessionWork['session']): Scorer;
-  /** Of the rules files in the repository that a session worked in, oldest first. */
+  /** The revisions of the rules files in the session's repository, oldest first. */
   revisionsFor(session: SessionWork['session']): RulesRevision[];
 }
 
-/** Something that differs between two sets of sessions, and so may be why their figures do. */
+/** A difference between two sets of sessions that may explain a difference in their figures. */
 export interface Confounder {
   what: Grouping | 'rules_file' | 'scorer' | 'logging';
-  /** The name that lost most sessions, and the one that gained most. For a rules file, `to` is its path. */
+  /** `from` is the group that lost the most sessions, and `to` gained the most. For a rules file, `to` is its path. */
   from: string | null;
   to: string;
   /** The share of sessions that `to` has on each side; null for a rules file. */
   shares: [before: number, after: number] | null;
-  /** The day on which `to` first appears; for a rules file, that of the last commit. */
+  /** The day on which `to` first appears. For a rules file, the day of the last commit. */
   date: string;
   description: string;
 }
@@ -82,14 +85,14 @@ export function shareShift(
   ];
 }
 
-/** Every difference but that in projects and rules files. Neither side may be empty. */
+/** Covers everything except projects and rules files. Neither side may be empty. */
 export function confoundersBetween(before: SessionWork[], after: SessionWork[], context: DriftContext): Confounder[] {
   const agent = shareShift('agent', groupNamer('agent'), before, after);
   const scorerOf: NameOf = ({ session }) =>
     scorerDifference(session.scorer, context.scorerOf(session)) ?? 'the current one';
   return [
     ...shareShift('model', groupNamer('model'), before, after),
-    // Another agent has another version as a matter of course.
+    // A change of agent always changes the version too, so report only the agent.
     ...(agent.length > 0 ? agent : shareShift('version', groupNamer('version'), before, after)),
     ...shareShift('scorer', scorerOf, before, after),
     ...shareShift('logging', loggingOf, before, after),

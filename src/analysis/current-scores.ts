@@ -5,13 +5,13 @@ import type { Labels } from '../signals/labels.ts';
 
 export function applyLabel(message: SignalMetrics, labels: Labels): SignalMetrics {
   const label = labels.verdictFor(message.text, message.id);
-  // A file written with --out carries its owner's labels, and a person's word on a message yields only to another.
+  // A file written with --out includes its author's labels, and only a human label overrides a human label.
   return !label || (message.labelled_by === 'person' && label.labelled_by !== 'person')
     ? message
     : { ...message, ...label };
 }
 
-/** A stored session as it scores under today's weights, baselines and labels, with its project's name. */
+/** Rescores a stored session with the current weights, baselines and labels, and sets its project name. */
 export function withCurrentScores<Session extends SessionSummary>(
   session: Session,
   current: Scorer,

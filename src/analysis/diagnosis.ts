@@ -10,11 +10,11 @@ import { ENDINGS, type Ending } from '../tasks/endings.ts';
 import type { TaskInSession } from './distinct-tasks.ts';
 import { type Explanation, faultOf } from './explanation.ts';
 
-/** A quarter of ordinary tasks are somewhat over the baseline, so less than this is no news. */
+/** A quarter of ordinary tasks are somewhat over the baseline, so smaller ratios are not reported. */
 const NOTABLE_BASELINE_RATIO = 1.5;
 const LOW_SIMILARITY = 0.15;
 
-/** A task as reports point to it. */
+/** Identifies and summarises a task in a report. */
 export interface TaskPointer {
   session_id: string;
   task: number;
@@ -24,11 +24,11 @@ export interface TaskPointer {
   overall_fitness: number;
   problems: string[];
   weakest_component: Component;
-  /** Where its outcome is what holds it back. */
+  /** Why the task did not succeed, if it did not. */
   fault: Explanation | null;
 }
 
-/** A false claim or a weakened test that made the task fail is already told as its ending. */
+/** Omits a false claim or a weakened test that is already reported as the reason why the task failed. */
 export function antipatternsBeyondEnding(task: TaskSummary): string[] {
   return task.antipatterns_detected.filter(
     (id) => id !== task.outcome_reason && (id !== 'unverified_success_claim' || task.outcome_reason !== 'false_pass'),
@@ -39,7 +39,7 @@ export function endingText({ outcome, outcome_reason }: Pick<TaskSummary, 'outco
   return Object.hasOwn(ENDINGS, outcome_reason) ? ENDINGS[outcome_reason as Ending].words : outcome;
 }
 
-/** How many times its baseline a cost is, where that is worth saying. */
+/** The ratio of a cost to its baseline, or null if the ratio is too small to report. */
 export function notableExcess(used: number | null, baseline: number): number | null {
   return used !== null && used >= NOTABLE_BASELINE_RATIO * baseline ? used / baseline : null;
 }
@@ -52,7 +52,7 @@ function pushbackTexts(task: TaskSummary): string[] {
   });
 }
 
-/** What went wrong in a task, gravest first. */
+/** What went wrong in a task, most serious first. */
 export function problemsOf(task: TaskSummary): string[] {
   const excess = (used: number | null, baseline: number, what: string): string[] => {
     const times = notableExcess(used, baseline);
@@ -73,8 +73,8 @@ export function problemsOf(task: TaskSummary): string[] {
 }
 
 /**
- * The component that cost the most against its typical value. Measured against 1, alignment would nearly always
- * win, as it is only there when every message is praise; that is the measure only where nothing is below typical.
+ * The component that lost the most fitness compared with its typical value. If none is below typical, compares with 1
+ * instead. Always comparing with 1 would nearly always pick alignment, which reaches 1 only if every message is praise.
  */
 export function weakestComponent(tasks: TaskSummary[], { profile, weights }: ScoringSettings): Component {
   const worstAgainst = (reference: (component: Component) => number): { component: Component; loss: number } =>
@@ -100,7 +100,10 @@ export function taskPointerOf({ task, session, number }: TaskInSession): TaskPoi
   };
 }
 
-/** How sure it is that a task went badly. One doubtful signal can sink a score, and is not much to read. */
+/**
+ * How strong the evidence is that a task went badly. One uncertain signal can lower a score without making the task
+ * worth reading.
+ */
 function failureEvidence(task: TaskSummary): number {
   const pushback = total(
     task.user_signals
@@ -110,7 +113,7 @@ function failureEvidence(task: TaskSummary): number {
   return Math.min(3, pushback + Number(task.outcome === 'failed') * 2 + task.antipatterns_detected.length / 2);
 }
 
-/** The tasks furthest below the target, with more weight on those where the evidence is plain. */
+/** The tasks furthest below the target, favouring those with clear evidence of a problem. */
 export function mostWorthReading(entries: TaskInSession[], target: number, count: number = 3): TaskPointer[] {
   return entries
     .filter(({ task }) => task.overall_fitness < target && problemsOf(task).length > 0)

@@ -8,20 +8,25 @@ import type { Quantity } from './measures.ts';
 import { reportedChange, SCALES } from './units.ts';
 
 export const MIN_SESSIONS_PER_SIDE = 5;
-/** "No real change" takes an interval that holds zero and rules out this many smallest effects, or rules out even one. */
+/**
+ * "No real change" needs the confidence interval to lie within this many times the smallest effect. If the interval
+ * excludes zero, it must lie within the smallest effect itself.
+ */
 const NO_CHANGE_MARGIN = 2;
 
 export interface Difference {
   /** Means over sessions; for costs, geometric means. */
   before: number | null;
   after: number | null;
-  /** For costs, the relative change: 0.2 is a fifth more. */
+  /** For costs, the relative change: 0.2 means 20% more. */
   difference: number | null;
-  /** 95%; null where a side has under two sessions. */
+  /** The 95% confidence interval. Null if a side has fewer than two sessions. */
   interval: [number, number] | null;
   p_value: number | null;
   verdict: 'better' | 'worse' | 'no_real_change' | 'too_early' | 'not_recorded';
-  /** When it is too early: about how many more sessions each side needs, if the difference and the spread hold. */
+  /**
+   * For `too_early`: roughly how many more sessions each side needs, if the difference and the variance stay the same.
+   */
   sessions_needed: { before: number; after: number; total: number } | null;
 }
 
@@ -33,18 +38,21 @@ function sessionsNeeded(before: number, after: number, sizes: [number, number]):
   return { before: earlier, after: later, total: earlier + later };
 }
 
-/** The sizes that bring the standard error down to `error`, leaving a side as it is where it has enough already. */
+/** The sample sizes that reduce the standard error to `error`. A side that is already large enough keeps its size. */
 function sampleSizesFor(before: SampleStats, after: SampleStats, error: number): [before: number, after: number] {
   const balancedSize = (before.variance + after.variance) / error ** 2;
   const sizeGiven = (side: SampleStats, other: SampleStats): number =>
     side.variance / (error ** 2 - other.variance / other.n);
-  // The past cannot grow, so a later side of up to three times the balanced size is still the better offer.
+  // The user cannot add past sessions, so prefer growing only the later side, up to three times the balanced size.
   const laterAlone = sizeGiven(after, before);
   if (laterAlone >= 0 && laterAlone <= 3 * balancedSize) return [before.n, laterAlone];
   return after.n > balancedSize ? [sizeGiven(before, after), after.n] : [balancedSize, balancedSize];
 }
 
-/** Of two samples on the unit's scale, one value a session. `alpha` is the chance of a false "worse" that it may take. */
+/**
+ * Compares two samples that have one value per session, on the unit's scale. `alpha` is the allowed rate of false
+ * "worse" verdicts.
+ */
 export function differenceOf(
   earlier: number[],
   later: number[],

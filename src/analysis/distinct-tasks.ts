@@ -5,7 +5,7 @@ import type { SessionSummary, TaskSummary } from '../metrics/schema.ts';
 export interface TaskInSession {
   task: TaskSummary;
   session: SessionSummary;
-  /** Its place in the session, from 1, as `obs receipt --task` takes it. */
+  /** The task's position in the session, from 1, as used by `obs receipt --task`. */
   number: number;
   time: number;
 }
@@ -19,14 +19,14 @@ export function sessionsOf(entries: Pick<TaskInSession, 'session'>[]): SessionSu
 }
 
 /**
- * Each task once, oldest first. A resumed or forked session repeats tasks under the same ids, and the longest copy
- * counts. A sub-agent's log that was scored alone, or an earlier cut of a chat, has an id of its own but no response
- * that its session's other tasks lack.
+ * Deduplicates tasks and sorts them oldest first. A resumed or forked session repeats tasks under the same ids, and the
+ * longest copy is kept. A separately scored sub-agent log, or an earlier snapshot of a chat, has its own task id, so it
+ * is dropped if the session's other tasks already have all its responses.
  */
 export function distinctTasks(sessions: SessionSummary[]): TaskInSession[] {
   const familyOf = (session: SessionSummary): string => session.parent_session_id ?? session.session_id;
   const families = groupBy(sessions, familyOf);
-  // Equal copies go to the fuller session, so that a snapshot of a session does not count as another one.
+  // Ties go to the longer session, so that a snapshot of a session is not counted as a second session.
   const copies = sessions
     .flatMap(tasksOf)
     .sort(

@@ -9,7 +9,7 @@ import { localDate } from './window.ts';
 const MAX_POINTS = 500;
 
 export interface DriftWithPoints extends Drift {
-  /** One a session, oldest first. A very long series has the means of neighbouring sessions. */
+  /** One point per session, oldest first. In a very long series, each point is the mean of neighbouring sessions. */
   points: { date: string; sessions: number; value: number }[];
 }
 

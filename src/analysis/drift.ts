@@ -18,7 +18,7 @@ export interface Drift extends Trend {
   group: string;
   /** The group's mean over its tasks in the window. */
   avg_fitness: number | null;
-  /** The group holds all the work, so this is the overall trend over again. */
+  /** True if the group contains all the work, so its trend is the same as the overall trend. */
   is_all_work: boolean;
 }
 
@@ -29,7 +29,7 @@ export interface TrendSeries {
 }
 
 export interface Trends {
-  /** Fitness first. */
+  /** Fitness comes first. */
   overall: TrendSeries[];
   groups: TrendSeries[];
 }
@@ -38,7 +38,7 @@ export function allTrends({ overall, groups }: Trends): Drift[] {
   return [...overall, ...groups].map(({ drift }) => drift);
 }
 
-/** The sessions in the window and, if those are few, the latest ones before it. */
+/** The sessions in the window. If there are too few, adds the latest sessions before it. */
 function withLookback(history: TaskInSession[], current: TaskInSession[]): SessionWork[] {
   const sessions = new Set(current.map(({ session }) => session));
   if (sessions.size === 0 || sessions.size >= LOOKBACK_SESSIONS) return bySession(current);
@@ -76,8 +76,8 @@ function seriesOf({ work }: Group): { measure: Measure; series: Observation[] }[
 }
 
 /**
- * Each headline measure over all the work, and in each group that has work in the window. `history` is every task up
- * to the window's end, oldest first.
+ * Fits a trend for each headline measure, overall and for each group that has work in the window. `history` is every
+ * task up to the window's end, oldest first.
  */
 export function driftOf(
   history: TaskInSession[],
@@ -95,7 +95,7 @@ export function driftOf(
         // The order must not depend on how much of the older history was loaded.
         .sort((a, b) => b.work.length - a.work.length || (a.facts.group < b.facts.group ? -1 : 1)),
     )
-    // A group that holds all the work spends no budget, and gives the same answer.
+    // A group that contains all the work reuses the overall trends, so it uses none of the false alarm budget.
     .map((group) => ({ facts: group.facts, own: isSameWork(group.work, all.work) ? null : seriesOf(group) }));
   const others = [...overallSeries.slice(1), ...groups.flatMap(({ own }) => own ?? [])].filter(
     ({ series }) => series.length >= MIN_TREND_SESSIONS,

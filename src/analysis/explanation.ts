@@ -4,7 +4,7 @@ import type { TestResults } from '../session/test-results.ts';
 import { isSuccess } from '../tasks/task.ts';
 import { logPath } from './waste.ts';
 
-/** Why a task ended as it did, in one sentence with no text from the transcript, and where to see it. */
+/** One sentence on why a task ended as it did, and where to look. It never contains transcript text. */
 export interface Explanation {
   why: string;
   source: string;
@@ -17,7 +17,7 @@ export function resultsExplanation({ from, passed, tests, failed, files: [source
   return { why: `${counted} ${passed ? 'passed' : 'failed'}.`, source, line: null };
 }
 
-/** Why a task did not succeed. Null for one that did, or that was scored before there were such sentences. */
+/** Why a task did not succeed. Null if it succeeded, or if its metrics have no `log_outcome`. */
 export function faultOf(
   { outcome, outcome_reason, log_outcome }: TaskSummary,
   { source, test_results }: SessionSummary,

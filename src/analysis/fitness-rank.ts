@@ -3,10 +3,13 @@ import { knownValues, round } from '../base/numbers.ts';
 
 const MIN_SESSIONS_TO_RANK = 5;
 
-/** Where a score falls among the user's other sessions. Praise is rare, so this says more than the score alone. */
+/**
+ * Where a score ranks among the user's other sessions. Praise is rare, so the rank is more informative than the raw
+ * score.
+ */
 export interface FitnessRank {
   sessions: number;
-  /** Null with too few sessions to compare with. */
+  /** Null if there are too few sessions to compare with. */
   median: number | null;
   /** How many of them scored lower. */
   lower: number | null;

@@ -4,12 +4,15 @@ import type { TaskInSession } from './distinct-tasks.ts';
 import type { Explanation } from './explanation.ts';
 import { logPath } from './waste.ts';
 
-/** A part of a task that its log does not show. */
+/** A part of a task that is missing from its log. */
 export interface LogGap extends Explanation {
   kind: 'damaged_line' | 'sub_agent_log';
 }
 
-/** A person who answered saw what a sub-agent did, and a benchmark's grade needs no log. */
+/**
+ * A missing sub-agent log is ignored if a user answered, because the user saw the result. A benchmark's grade does not
+ * depend on the log at all.
+ */
 function gapIn({ session, number }: Pick<TaskInSession, 'session' | 'number'>): LogGap | null {
   const { damaged_lines = [], missing_log_lines = [], task_metrics: tasks, source } = session;
   if (damaged_lines.length + missing_log_lines.length === 0 || session.test_results?.from === 'harness') return null;
@@ -37,7 +40,7 @@ export function gapsIn(entries: TaskInSession[]): Explanation[] {
 
 const BAD_ENDINGS = { failed: 'check_failed', unverified: 'unchecked' } as const;
 
-/** A damaged line can also hide what a person said, which can take the score anywhere. */
+/** A damaged line could also hide a user's message, so its worst case is pushback and zero fitness. */
 function worstTask(
   task: TaskSummary,
   { scorer }: SessionSummary,
@@ -51,7 +54,7 @@ function worstTask(
     : scored;
 }
 
-/** The tasks as they would be if what their logs lack had gone badly. A gate passes only if it passes on these too. */
+/** Rescores the tasks as if the missing parts of their logs had gone badly. A gate must pass on these too. */
 export function worstCase(entries: TaskInSession[], outcome: keyof typeof BAD_ENDINGS = 'failed'): TaskInSession[] {
   return entries.map((entry) => {
     const gap = gapIn(entry);

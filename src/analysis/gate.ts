@@ -28,18 +28,18 @@ export const NO_ANSWER_SENTENCE = 'The agent never answered.';
 export interface Gate {
   threshold: number;
   judges: 'each_session' | 'window_mean';
-  /** How many sessions or tasks were judged. With none, the gate has not passed. */
+  /** How many sessions or tasks were judged. The gate does not pass if this is 0. */
   judged: number;
   passed: boolean;
   failures: GateFailure[];
   unanswered: UnansweredRun[];
-  /** What could not be judged, and could change the verdict. With any, the gate has not passed. */
+  /** Inputs that could not be judged and could change the verdict. The gate does not pass if there are any. */
   unjudged: Explanation[];
 }
 
 export type UnscoredInputs = Pick<Gate, 'unanswered' | 'unjudged'>;
 
-/** A gate that has neither passed nor failed could not judge. */
+/** Not the same as `!passed`: a gate that could not judge has neither passed nor failed. */
 export function hasFailed({ judged, failures, unanswered }: Gate): boolean {
   return judged > 0 && failures.length + unanswered.length > 0;
 }
@@ -55,8 +55,9 @@ export function checkThreshold(threshold: number | undefined): void {
 }
 
 /**
- * A session's fitness as a gate sees it. That is the mean of its tasks', but in a run that no person answered one bad
- * task is not made up for by good ones.
+ * A session's fitness for a gate: the mean over its tasks, capped at the fitness of any task that failed external
+ * tests. In an unattended run, any task on the failing side of the pass mark caps it, so good tasks cannot hide a bad
+ * one.
  */
 export function gatedFitness(tasks: TaskSummary[]): number | null {
   const stopped = tasks.every(({ attended }) => attended === false)
@@ -84,7 +85,7 @@ function failureOf(
   return [{ session_id: session?.session_id ?? null, fitness, weakest_component, tasks: low.map(taskPointerOf) }];
 }
 
-/** Scripts' last prompts that got no answer, in sessions that have earlier tasks. */
+/** Finds sessions that have tasks but end with a script's prompt that the agent never answered. */
 export function unansweredLastPrompts(sessions: SessionSummary[]): UnansweredRun[] {
   return sessions.flatMap(({ source, unanswered_line: line }) => (line === undefined ? [] : [{ source, line }]));
 }

@@ -7,15 +7,17 @@ export interface Quantity {
   id: string;
   title: string;
   unit: Unit;
-  /** 1 where more is better. */
+  /** 1 if higher is better, -1 if lower is better. */
   better: 1 | -1;
 }
 
-/** What drift, comparisons and guards all read from tasks: a sum of amounts over a sum of weights. */
+/**
+ * A figure that drift, comparisons and guards compute from tasks, as the sum of amounts divided by the sum of weights.
+ */
 export interface Measure extends Quantity {
-  /** Null where the log does not record it. */
+  /** Null if the log does not record it. */
   amount(task: TaskSummary): number | null;
-  /** What one task counts for, where that is not 1. */
+  /** Defaults to 1. */
   weight?(task: TaskSummary): number;
 }
 
@@ -31,7 +33,7 @@ function rate(name: string, better: 1 | -1, has: (task: TaskSummary) => number |
 
 export const FITNESS: Measure = score('fitness', 'overall_fitness');
 export const PUSHBACK_RATE: Measure = rate('pushback', -1, (task) => task.pushback_count);
-/** The steps of which the log says how they ended. */
+/** Counts the steps whose status the log records. */
 function recordedSteps(task: TaskSummary): number {
   return task.tool_calls - (task.unrecorded_statuses ?? 0);
 }
@@ -53,7 +55,9 @@ export const TOKENS: Measure = {
   amount: (task) => task.tokens_used,
 };
 
-/** A step's tokens are measured by the growth of the next prompt, so they are right even where output counts are not. */
+/**
+ * Step tokens are measured from the growth of the next prompt, so they are correct even if the log undercounts output.
+ */
 export const STEP_TOKENS: Measure = {
   ...TOKENS,
   amount: (task) => task.step_tokens,
@@ -77,14 +81,14 @@ export const MEASURES: readonly Measure[] = [
   { id: 'wall_time', title: 'time a task', unit: 'seconds', better: -1, amount: (task) => task.wall_time },
 ];
 
-/** What drift follows, and a baseline holds. */
+/** The measures that drift tracks and a baseline file stores. */
 export const HEADLINE_MEASURES: readonly Measure[] = [FITNESS, CONFORMANCE, PUSHBACK_RATE, TOKENS];
 
 export interface MeasureTotal {
   value: number | null;
   amount: number;
   weight: number;
-  /** Tasks that record it. */
+  /** The number of tasks that record the measure. */
   tasks: number;
 }
 
@@ -105,7 +109,7 @@ export interface Observation extends SessionWork {
   value: number;
 }
 
-/** One value a session, since its tasks rise and fall together. Sessions that do not record the measure drop out. */
+/** One value per session, because tasks in a session are correlated. Skips sessions that do not record the measure. */
 export function observationsOf(work: SessionWork[], measure: Measure): Observation[] {
   const observations: Observation[] = [];
   for (const { session, tasks, time } of work) {
@@ -123,7 +127,7 @@ export function undercountsOutput({ session }: Pick<SessionWork, 'session'>): bo
   return session.totals.output_is_lower_bound;
 }
 
-/** The form of a measure that can be compared across these sessions. */
+/** Substitutes step tokens for total tokens if any of the sessions undercounts output. */
 export function comparableMeasure(measure: Measure, work: SessionWork[]): Measure {
   return measure === TOKENS && work.some(undercountsOutput) ? STEP_TOKENS : measure;
 }

@@ -5,7 +5,7 @@ import { sessionsOf } from './distinct-tasks.ts';
 import { otherScorerNote, otherScorersSince } from './other-scorers.ts';
 import type { Selection } from './selection.ts';
 
-/** What a reader has to know before trusting figures over these sessions. */
+/** Warnings about data that is missing from these sessions. */
 export function coverageNotes(sessions: SessionSummary[]): string[] {
   const undated = sessions.filter((session) => session.time_source === 'file').length;
   const malformed = total(sessions.map((session) => session.totals.malformed_lines));
@@ -36,7 +36,7 @@ export function billingNotes(sessions: SessionSummary[]): string[] {
 export const STEPS_ONLY_NOTE =
   'Some logs undercount output, so output counts are not compared: "tokens a task" covers only the steps, whose tokens show in the growth of the prompt.';
 
-/** For a report on the window that may also look back to some earlier days. */
+/** `earlierDays` are the days before the window that the report looks back to, if any. */
 export function caveatsOf(selection: Selection, earlierDays: (string | null)[] = []): string[] {
   return [
     ...otherScorersSince(earlierDays, selection).map(otherScorerNote),

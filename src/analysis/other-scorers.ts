@@ -5,17 +5,17 @@ import { sessionsOf } from './distinct-tasks.ts';
 import type { Selection } from './selection.ts';
 import { localDate } from './window.ts';
 
-/** Sessions that could not be scored again, so that their figures are still those of an earlier scorer. */
+/** Sessions that could not be rescored, so their figures still come from an earlier scorer. */
 export interface OtherScorer {
   difference: string;
   sessions: number;
   tasks: number;
-  /** The days of its first and last task. */
+  /** The days of the first and last tasks. */
   from: string;
   until: string;
 }
 
-/** In the window and, where a report looks further back, from the earliest of `days` on. */
+/** Covers the window, extended back to the earliest of `days`. */
 export function otherScorersSince(days: (string | null)[], { scope, history, scorerOf }: Selection): OtherScorer[] {
   if (scope.total_tasks === 0) return [];
   const [firstDay = ''] = [scope.window.from, ...days.filter((day) => day !== null)].sort();

@@ -5,7 +5,7 @@ import type { TaskSummary } from '../metrics/schema.ts';
 import { byComponent, type Component } from '../scoring/formulas.ts';
 import { OUTCOMES, type Outcome } from '../tasks/task.ts';
 
-/** A cost beside its baseline, over just the tasks whose log records that cost. */
+/** A cost and its baseline, over only the tasks whose log records that cost. */
 export interface Cost {
   tasks: number;
   mean: number | null;
@@ -15,13 +15,13 @@ export interface Cost {
 
 export interface AntipatternCount {
   id: string;
-  /** Tasks in which it was found. */
+  /** The number of tasks in which it was found. */
   count: number;
   title: string;
   advice: string;
 }
 
-/** What a set of tasks adds up to, be it one session or a month. */
+/** Summary figures for any set of tasks, such as one session or a month. */
 export interface Overview {
   /** Each component's mean, and the number of tasks whose log records it. */
   components: Record<Component, { mean: number | null; tasks: number }>;

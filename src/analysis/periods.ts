@@ -6,7 +6,7 @@ import type { Selection } from './selection.ts';
 import { addDays, daysBetween, localDate, type Window } from './window.ts';
 
 export interface Period {
-  /** Its first day. */
+  /** The period's first day. */
   start: string;
   sessions: number;
   tasks: number;
@@ -26,12 +26,12 @@ function startOf(time: number, unit: PeriodUnit): number {
   return addDays(time, -daysIn[unit]);
 }
 
-/** The first day of the period that holds `time`, as far as it lies in the window. */
+/** The first day of the period that contains `time`, or the window's first day if that is later. */
 export function periodOf(time: number, unit: PeriodUnit, window: Window): string {
   return localDate(Math.max(startOf(time, unit), window.start));
 }
 
-/** The days, weeks (from Monday) or months from the first task to the last, quiet ones included. */
+/** The days, weeks (from Monday) or months from the first task to the last, including empty ones. */
 export function periodsOf(
   entries: TaskInSession[],
   window: Window,

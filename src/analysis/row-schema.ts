@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { byComponent } from '../scoring/formulas.ts';
 import { OUTCOMES } from '../tasks/task.ts';
 
-/** Later releases add keys at the end, and change none. */
+/** Later releases may add keys at the end, but must not change existing ones. */
 export const ROW_VERSION = 1;
 
 const count = z.int().min(0);

@@ -12,7 +12,7 @@ import type { SessionWork } from './session-work.ts';
 
 export type SessionIdLookup = (session: SessionSummary) => string;
 
-/** A session's key. Two runs that began alike have one key, and go by the names of their files. */
+/** A session's id is its key. Runs that started identically share a key, so they use their file names instead. */
 export function sessionIdLookup(sessions: SessionSummary[]): SessionIdLookup {
   const byKey = groupBy(sessions, ({ session_key }) => session_key);
   return (session) =>
@@ -55,7 +55,7 @@ function figuresOf({ session: { totals, scorer, source }, tasks }: SessionWork):
   };
 }
 
-/** Its figures are those of the tasks that are counted, so that rows add up to a report's totals. */
+/** Uses only the tasks that the report counts, so that the rows add up to the report's totals. */
 export function sessionRow(work: SessionWork, idOf: SessionIdLookup): SessionRow {
   const { session, tasks } = work;
   const countOutcome = (outcome: TaskSummary['outcome']): number =>

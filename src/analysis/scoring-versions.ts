@@ -1,7 +1,7 @@
 import { groupBy } from '../base/group.ts';
 import { sessionsOf, type TaskInSession } from './distinct-tasks.ts';
 
-// Two scoring versions give the same work different scores, so a test for a change takes the sessions of only one.
+// Scoring versions give the same work different scores, so a test for a change must use sessions of a single version.
 
 type HasSession = Pick<TaskInSession, 'session'>;
 
@@ -17,7 +17,9 @@ export function newestVersion(items: HasSession[]): number | undefined {
   return items.length === 0 ? undefined : items.reduce((newest, item) => Math.max(newest, versionOf(item)), 0);
 }
 
-/** The newest version that has `enough` sessions on every side, or else the one whose smallest side is largest. */
+/**
+ * The newest version that has `minSessions` on every side. Failing that, the version whose smallest side is largest.
+ */
 export function sharedVersion(sides: HasSession[][], minSessions: number): number | undefined {
   const versions = [...groupBy(sides.flat(), versionOf).keys()].sort((a, b) => b - a);
   if (versions.length <= 1) return versions[0];

@@ -15,45 +15,45 @@ import {
   type Window,
 } from './window.ts';
 
-/** What every report over many sessions says about what it covers. */
+/** Describes what a multi-session report covers. */
 export interface Scope {
   window: { days: number; from: string; until: string };
   filters: Filters;
-  /** The project of the working folder, where the report keeps to that by default. */
+  /** The working folder's project, if the report is limited to it by default. */
   repository: string | null;
   scorer: Scorer;
   total_sessions: number;
   total_tasks: number;
-  /** The day of the newest task that fits the filters, in the window or not. */
+  /** The day of the newest task that matches the filters, even if it is outside the window. */
   newest_task: string | null;
-  /** What the filters could name. */
+  /** The values available for each filter. */
   known: { projects: string[]; agents: string[]; models: string[] };
 }
 
 type FilterableRecord = Pick<TaskRef, 'project' | 'project_path' | 'agent' | 'model'> & { file?: string | null };
 
 export interface SelectionContext extends Pick<Scope, 'scorer' | 'repository'> {
-  /** What would score the session now. Each project can have rules and exemplars of its own. */
+  /** The scorer that the session would get now. Each project can have its own rules and exemplars. */
   scorerOf(session: SessionSummary): Scorer;
-  /** Whether the report may show what belongs to this place. */
+  /** Whether the report may show data from this project, agent and transcript. */
   allows(origin: Omit<FilterableRecord, 'model' | 'file'> & { source?: string | null }): boolean;
-  /** The tasks of other models do not exist for this report. */
+  /** If set, the report ignores other models' tasks entirely. */
   onlyModel?: string;
-  /** A server's limits in time. Nothing of a task outside them is named. */
+  /** The time range that a server is limited to. The report reveals nothing about tasks outside it. */
   span?: Pick<Window, 'start' | 'end'>;
 }
 
-/** The work that a report is about. Each list has every task once, oldest first. */
+/** The sessions and tasks that a report covers. Each task list is deduplicated and sorted oldest first. */
 export interface Selection extends Pick<SelectionContext, 'scorerOf' | 'allows' | 'onlyModel'> {
   scope: Scope;
   window: Window;
-  /** All that could count, already under the current weights and baselines. */
+  /** All candidate sessions, already rescored with the current weights and baselines. */
   sessions: SessionSummary[];
-  /** Their tasks, whatever the filters and the window. */
+  /** All their tasks, ignoring the filters and the window. */
   everything: TaskInSession[];
-  /** The tasks that fit the filters, up to the window's end. */
+  /** The tasks that match the filters, up to the window's end. */
   history: TaskInSession[];
-  /** Those of them in the window. */
+  /** The part of `history` that is in the window. */
   current: TaskInSession[];
 }
 
@@ -93,7 +93,7 @@ export function selectTasks(
   return { ...context, scope, window, sessions, everything, history, current };
 }
 
-/** The part of a selection that also fits these filters. It looks at no more than that selection holds. */
+/** Applies more filters to a selection, without loading any other sessions. */
 export function narrowSelection<Whole extends Selection>(selection: Whole, filters: Filters): Whole {
   const sessions = selection.sessions.filter((session) => sessionMatches(session, filters));
   const matching = new Set(sessions);
@@ -106,7 +106,9 @@ export function narrowSelection<Whole extends Selection>(selection: Whole, filte
   return { ...selection, scope, sessions, history, current };
 }
 
-/** For what is kept apart from the metrics, such as a failure entry, a rating or a vent. */
+/**
+ * Applies the selection's filters to records stored outside the metrics, such as failure entries, ratings and vents.
+ */
 export function recordFilter({
   scope: { filters },
   history,
@@ -120,7 +122,7 @@ export function recordFilter({
     (!(filters.model || onlyModel) || models.has(record.model));
 }
 
-/** Every copy of a task is looked at, since a shorter copy can hold a response's final count. */
+/** Reads every copy of a task, because a shorter copy may have a response's final token count. */
 export function billedTokensIn({ sessions, window, onlyModel, scope: { filters } }: Selection): BilledTokens {
   const copies = filterTasks(filterByModel(sessions.flatMap(tasksOf), { model: onlyModel }), filters).filter(
     ({ time }) => isInWindow(time, window),

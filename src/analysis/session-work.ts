@@ -7,11 +7,11 @@ import type { TaskInSession } from './distinct-tasks.ts';
 export interface SessionWork {
   session: SessionSummary;
   tasks: TaskSummary[];
-  /** When the first of them began. */
+  /** When the first of these tasks started. */
   time: number;
 }
 
-/** Oldest first, if the entries are. */
+/** Preserves the order of the entries. */
 export function bySession(entries: TaskInSession[]): SessionWork[] {
   return [...groupBy(entries, ({ session }) => session)].map(([session, sessionEntries]) => ({
     session,
@@ -22,12 +22,12 @@ export function bySession(entries: TaskInSession[]): SessionWork[] {
 
 type SessionAndTask = Pick<TaskInSession, 'session' | 'task'>;
 
-/** The ways to sort work into groups. Null where the log does not say. */
+/** The ways to group tasks. Each returns null if the log does not record the value. */
 export const GROUPINGS = {
   project: ({ session }: SessionAndTask): string | null => session.project,
   agent: ({ session }: SessionAndTask): string | null => session.agent,
   model: ({ task }: SessionAndTask): string | null => task.model,
-  // Two agents can have a version of the same number.
+  // Include the agent's name, because two agents can have the same version number.
   version: ({ session }: SessionAndTask): string | null =>
     session.agent_version && `${session.agent} ${session.agent_version}`,
 };

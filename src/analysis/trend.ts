@@ -14,17 +14,20 @@ import { localDate, type Window } from './window.ts';
 export const MIN_TREND_SESSIONS = 10;
 const REFERENCE_R_SQUARED = 0.3;
 const MONTH = 30.44 * DAY;
-/** A slope over less than this says nothing about a month. */
+/** A shorter time span is too short to extrapolate to a monthly slope. */
 const MIN_SPAN = 7 * DAY;
 
 export interface StepChange {
-  /** The first session after the step, and its place among the `n`, from 1. */
+  /** The first session after the step. `session` is its position in the series, from 1. */
   session_id: string;
   session: number;
   date: string;
   before: number;
   after: number;
-  /** 95%, of the change. It is on the narrow side, since the place was picked for its size. */
+  /**
+   * The 95% confidence interval of the change. It is somewhat too narrow, because the split was chosen to maximise the
+   * change.
+   */
   interval: [number, number];
 }
 
@@ -33,20 +36,20 @@ export interface Trend extends Causes {
   title: string;
   unit: Unit;
   status: 'improving' | 'stable' | 'degrading' | 'insufficient_data';
-  /** Change from one session to the next. For tokens it is that of their logarithm: 0.01 is about 1%. */
+  /** The change per session. For tokens this is on a log scale, so 0.01 is about 1%. */
   slope: number | null;
   slope_per_month: number | null;
   r_squared: number | null;
-  /** Of the line. */
+  /** The p-value of the fitted line. */
   p_value: number | null;
   n: number;
   mean: number | null;
-  /** The line's values at the first session and the last. */
+  /** The fitted line's values at the first and last sessions. */
   fitted: [number, number] | null;
-  /** Null unless it is improving or degrading. */
+  /** Null unless the status is `improving` or `degrading`. */
   shape: ShiftShape | null;
   step: StepChange | null;
-  /** The day of the first session used, where that is before the window. */
+  /** The day of the first session used, if that is before the window. */
   reaches_back_to: string | null;
   /** Some of the logs undercount output, so only the tokens of steps are counted. */
   steps_only: boolean;
@@ -82,7 +85,7 @@ function significantShift(values: number[], line: LineFit, unit: Unit, alpha: nu
   return Math.abs(size) >= SCALES[unit].smallestEffect && isSignificantShift(values, shift, alpha) ? shift : null;
 }
 
-/** `alpha` is the chance of a false alarm that this one trend may take. */
+/** `alpha` is the false alarm rate allowed for this one trend. */
 export function trendOf(
   series: Observation[],
   measure: Measure,

@@ -1,4 +1,4 @@
-/** `score`: from 0 to 1. `share`: a part of the tasks or tokens, also from 0 to 1. */
+/** `score` and `share` both range from 0 to 1. A share is a fraction of the tasks or tokens. */
 export type Unit = 'score' | 'share' | 'count' | 'tokens' | 'seconds' | 'dollars';
 
 /** The scale on which values of a unit are averaged and tested. */
@@ -6,7 +6,7 @@ export interface Scale {
   isLog: boolean;
   to(value: number): number;
   from(value: number): number;
-  /** A change below this, on this scale, is not worth a reader's time, however sure it is. */
+  /** The smallest change on this scale that is worth reporting, even if a smaller one is statistically significant. */
   smallestEffect: number;
 }
 
@@ -14,7 +14,10 @@ function linear(smallestEffect: number): Scale {
   return { isLog: false, to: (value) => value, from: (value) => value, smallestEffect };
 }
 
-/** One session can cost a hundred times another, and on a plain scale would decide every test alone. */
+/**
+ * Costs use a log scale. One session can cost a hundred times more than another, and would dominate any test on a
+ * linear scale.
+ */
 function logarithmic(floor: number): Scale {
   return {
     isLog: true,
@@ -33,12 +36,12 @@ export const SCALES: Record<Unit, Scale> = {
   dollars: logarithmic(0.0001),
 };
 
-/** The most that a value of the unit can be. None is below 0. */
+/** The minimum is always 0. */
 export function maxValueOf(unit: Unit): number {
   return unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY;
 }
 
-/** A difference on a unit's scale as it is reported: for costs, the relative change. */
+/** Converts a difference on the unit's scale to the reported form, which for costs is the relative change. */
 export function reportedChange(difference: number, unit: Unit): number {
   return SCALES[unit].isLog ? Math.expm1(difference) : difference;
 }

@@ -22,7 +22,7 @@ export function duration(seconds: number | null): string {
   return `${Math.floor(whole / 3600)}h${pad(Math.floor((whole % 3600) / 60))}m`;
 }
 
-/** 100 × 0.145 is a hair under 14.5, so that error is rounded off first. */
+/** Rounds off floating-point error first: 100 × 0.145 is slightly less than 14.5. */
 export function percentText(share: number): string {
   return `${share > 0 && share < 0.005 ? '<1' : Math.round(round(100 * share, 9))}%`;
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../base/group.ts';
 import { containsSession } from '../metrics/file.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
 
-/** Drops every version of a session that an earlier or fuller one in the list contains. */
+/** Drops each version of a session that another version contains. Of equal versions, the first is kept. */
 export function withoutSuperseded(sessions: SessionSummary[]): SessionSummary[] {
   return [...groupBy(sessions, (session) => session.session_key).values()].flatMap((versions) =>
     versions.filter(
@@ -19,7 +19,10 @@ function isStream({ format }: SessionSummary): boolean {
   return format?.endsWith('-stream') ?? false;
 }
 
-/** What an agent printed in a CI job gives way to its own transcript of that session, which has more. */
+/**
+ * Drops an agent's streamed CI output if the same session's transcript is present, because the transcript has more
+ * detail.
+ */
 export function withoutStreamCopies<Session extends SessionSummary>(sessions: Session[]): Session[] {
   if (!sessions.some(isStream)) return sessions;
   const nameOf = ({ agent, session_id }: Session): string => `${agent} ${session_id}`;

@@ -17,26 +17,28 @@ export interface TaskWithSteps extends TaskInSession {
 export interface StepCost {
   steps: number;
   tokens: number | null;
-  /** Of all the tokens that the tasks added. */
+  /** As a share of all the tokens that the tasks added. */
   share: number | null;
 }
 
 export type Waste = StepCost & Record<WasteKind, StepCost>;
 
-/** Steps to go and read. */
+/** A costly retry loop or task, and where to find it. */
 export interface CostlySteps {
   session_id: string;
   task: number;
-  /** The log that `line` counts in. */
+  /** The log that `line` refers to. */
   source: string;
   line: number;
   steps: number;
   tokens: number | null;
-  /** The call of a loop, or the request of a task. */
+  /** The repeated call for a loop, or the user's request for a task. */
   subject: string;
 }
 
-/** Each step is of one kind at most. Rework is the productive steps between pushback and the person's next message. */
+/**
+ * Each step has at most one kind of waste. Rework is the productive steps between pushback and the user's next message.
+ */
 function wastedSteps({ task, steps }: TaskWithSteps): Record<WasteKind, StepMetrics[]> {
   const productive = steps.filter((step) => (step.status === 'ok' || step.status_unrecorded) && !step.repeat);
   return {
@@ -72,7 +74,7 @@ export function wasteOf(entries: TaskWithSteps[], allTokens: number | null): Was
   };
 }
 
-/** A sub-agent's log is named relative to the folder of its session's transcript. */
+/** A sub-agent's log path is relative to the folder of the session's transcript. */
 export function logPath(source: string, log: string | undefined): string {
   return log === undefined ? source : source.slice(0, source.length - lastPathSegment(source).length) + log;
 }

@@ -14,7 +14,7 @@ export interface Window {
 }
 
 export interface Filters {
-  /** A project's name, or a folder at or above it. */
+  /** A project's name, its folder or a parent folder. */
   project?: string;
   agent?: string;
   /** Any part of a model's name. */
@@ -28,13 +28,15 @@ export function localDate(time: number): string {
   return new Date(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())).toISOString().slice(0, 10);
 }
 
-/** The start of the local day `days` after the one that holds `time`. Days are not all 24 hours long. */
+/**
+ * The start of the local day that is `days` days after `time`. Uses the calendar, because not every day has 24 hours.
+ */
 export function addDays(time: number, days: number): number {
   const date = new Date(time);
   return new Date(date.getFullYear(), date.getMonth(), date.getDate() + days).getTime();
 }
 
-/** Between the starts of two local days. */
+/** `start` and `end` must be the starts of local days. */
 export function daysBetween(start: number, end: number): number {
   return Math.round((end - start) / DAY);
 }
@@ -42,7 +44,7 @@ export function daysBetween(start: number, end: number): number {
 /** `origin` is the flag or key that the date came from. */
 export function startOfDay(date: string, origin: string): number {
   const noon = Date.parse(`${date}T12:00:00`);
-  // Date.parse takes 30 February for 2 March, which the round trip shows.
+  // Date.parse reads 30 February as 2 March, so check that the date survives a round trip.
   if (Number.isNaN(noon) || localDate(noon) !== date)
     throw new UserError(`${origin} must be a date like 2026-01-31, not "${date}"`);
   return addDays(noon, 0);
@@ -73,7 +75,7 @@ export function sessionMatches(
   return matchesProject && (!agent || isNamed(session.agent, agent));
 }
 
-/** A filter that is some model's whole name means that model alone: `gpt-5` then leaves out `gpt-5-mini`. */
+/** Prefers an exact match to a substring match, so `gpt-5` excludes `gpt-5-mini` if both are present. */
 export function filterByModel(entries: TaskInSession[], { model }: Filters): TaskInSession[] {
   const wanted = model?.toLowerCase();
   if (!wanted) return entries;

@@ -5,7 +5,9 @@ import { globProblem } from '../base/wildcard.ts';
 const text = z.string().min(1);
 const level = z.enum(['warn', 'error']).default('error').describe('Only "error" fails the run.');
 
-/** JSON reads the `\b` of a regular expression or a Windows path as a control character, which would match nothing. */
+/**
+ * JSON parses `\b` in a regular expression or a Windows path as a control character, so the pattern would never match.
+ */
 function withoutControlCharacters(controls: RegExp): z.ZodString {
   return text.refine(
     (pattern) => !controls.test(pattern),

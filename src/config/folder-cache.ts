@@ -8,16 +8,16 @@ import { settingsSchema } from './schema.ts';
 import { writePrivate } from './write-file.ts';
 
 const entrySchema = z.object({
-  /** The main checkout of the repository that the folder lies in. */
+  /** The main checkout of the repository that contains the folder. */
   root: z.string().nullable(),
   /** Whether the folder is that checkout's top folder. */
   isRoot: z.boolean(),
   origin: z.string().nullable(),
-  /** Null where it has no settings file. */
+  /** Null if the folder has no settings file. */
   settings: settingsSchema.nullable(),
 });
 
-/** What was last seen of a folder in which sessions ran. */
+/** The last known repository and settings of a folder in which sessions ran. */
 export type FolderCacheEntry = z.infer<typeof entrySchema>;
 
 export class FolderCache {

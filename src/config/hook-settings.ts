@@ -7,21 +7,20 @@ import { withValue } from './settings-text.ts';
 
 const SESSION_EVENTS = ['SessionStart', 'SessionEnd'];
 const NUDGE_EVENTS = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'Stop'];
-/** Claude Code's own limit for most events is ten minutes. */
+/** Claude Code's default timeout for most events is ten minutes. */
 const TIMEOUT_SECONDS = 10;
-/** The status line of a long session catches up on its next run, and no event may come to cause one. */
+/** In a long session the status line needs another run to catch up, and there may be no event to trigger one. */
 const REFRESH_SECONDS = 10;
 
 const OBS_HOOK_COMMAND = /^(?:agent-)?obs(?:\.js)? hook(?: statusline| --nudges)?$/;
 
-/** Which parts of obs a settings file calls. */
 export interface InstalledHooks {
   scoring: boolean;
   nudges: boolean;
   statusline: boolean;
 }
 
-/** The commands to call; null for a part that is not wanted. */
+/** The commands to install. Null means that part should not be installed. */
 export interface WantedHooks {
   hook: string | null;
   nudges: boolean;
@@ -32,7 +31,7 @@ function commandOf(handler: unknown): string {
   return asText(asObject(handler).command).trim();
 }
 
-/** A command of the user's that does more than call obs is theirs. */
+/** A command that does more than call obs belongs to the user, and does not count. */
 function isObsHandler(handler: unknown): boolean {
   const [call, ...others] = parseShell(commandOf(handler).replace(/ \|\| true$/, ''));
   const words = call?.program.startsWith('node') ? call.args : [call?.program ?? '', ...(call?.args ?? [])];
@@ -85,7 +84,7 @@ export function installedHooks(settings: JsonObject): InstalledHooks {
   };
 }
 
-/** Changes a file's text in place, so that the rest keeps its layout. */
+/** Edits the text in place, to preserve the formatting of the rest of the file. */
 class HookSettingsEditor {
   text: string;
 
@@ -104,28 +103,30 @@ class HookSettingsEditor {
   set(path: JSONPath, value: unknown): void {
     const before = this.settings;
     this.text = withValue(this.text, path, value);
-    // Of two keys with one name, the edit goes to the first and Claude Code reads the last.
+    // With a duplicate key, the edit changes the first occurrence but Claude Code reads the last.
     if (isSameJson(before, this.settings))
       throw new UserError(`a key on the way to "${path.join('.')}" is there twice`);
   }
 
-  /** Also takes out each list or object around it that would be left empty. */
+  /** Also removes any enclosing list or object that would be left empty. */
   remove(path: JSONPath): void {
     const outer = path.slice(0, -1);
     const isOnlyChild = outer.length > 0 && Object.keys(this.valueAt(outer) as object).length === 1;
-    // A group is its handlers; its matcher means nothing without them.
+    // Removing a group's last handler removes the whole group, because a matcher alone does nothing.
     if (isOnlyChild) this.remove(outer.length === 4 ? outer.slice(0, -1) : outer);
     else this.set(path, undefined);
   }
 }
 
-/** The text with just the wanted parts of obs in it. What the user has added to an entry of obs's, such as a timeout, stays. */
+/**
+ * Adds and removes obs's hooks to match the wanted ones. Keeps the user's additions to an obs entry, such as a timeout.
+ */
 export function withHooks(text: string, { hook, nudges, statusline }: WantedHooks): string {
   const file = new HookSettingsEditor(text);
   const original = file.text;
   const events = hook === null ? [] : [...SESSION_EVENTS, ...(nudges ? NUDGE_EVENTS : [])];
   const handlers = obsHandlers(file.settings);
-  // From the last to the first, so that no removal moves the others.
+  // Iterate backwards, so that a removal does not shift the remaining indices.
   for (const handler of handlers.toReversed()) {
     const { event, group, at, command } = handler;
     const path = ['hooks', event, group, 'hooks', at];
@@ -133,7 +134,7 @@ export function withHooks(text: string, { hook, nudges, statusline }: WantedHook
     else if (command !== hook) file.set([...path, 'command'], hook);
   }
   for (const event of events.filter((wanted) => !handlers.some((each) => each.event === wanted))) {
-    // A timeout at the session's end would lengthen the wait for every other hook there.
+    // A timeout on SessionEnd would make Claude Code wait longer for every other SessionEnd hook too.
     const handler = { type: 'command', command: hook, ...(event !== 'SessionEnd' && { timeout: TIMEOUT_SECONDS }) };
     file.set(['hooks', event, -1], { hooks: [handler] });
   }

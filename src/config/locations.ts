@@ -8,7 +8,7 @@ export const SETTINGS_FILE = 'obs.config.json';
 /** Not `obs`: OBS Studio's plugins use that name. */
 const NAME = 'agent-obs';
 
-/** Each platform's usual places. They follow the given environment, which a caller of the library can replace. */
+/** Each platform's standard folders. They are derived from `env`, so that library callers can override them. */
 function platformFolders(env: Environment): { data: string; config: string } {
   if (process.platform === 'darwin')
     return {
@@ -35,9 +35,9 @@ export function userDatabasePath(dataFolder: string): string {
   return join(dataFolder, 'user.db');
 }
 
-/** The closest folder, from `start` upwards, that holds an entry of this name. */
+/** The closest folder, from `start` upwards, that contains a file or folder with this name. */
 export function nearestFolderWith(name: string, start: string): string | null {
-  // A link that leads nowhere counts, so that settings are never lost in silence.
+  // A dangling symlink counts, so that settings are never silently ignored.
   if (existsSync(`${start}/`) && lstatSync(join(start, name), { throwIfNoEntry: false })) return start;
   return dirname(start) === start ? null : nearestFolderWith(name, dirname(start));
 }

@@ -6,14 +6,14 @@ import { type Settings, type SettingsSource, settingsFrom } from './settings.ts'
 export interface SettingOrigin {
   key: string;
   value: unknown;
-  /** The files, variables or flags that the value comes from; none for a default. */
+  /** The files, variables or flags that set the value. Empty for a default. */
   from: string[];
 }
 
 export interface TracedSettings {
-  /** Those that can be used. */ sources: SettingsSource[];
+  /** The sources that loaded without error. */ sources: SettingsSource[];
   origins: SettingOrigin[];
-  /** One for each source that was left out. */
+  /** One message for each source that was skipped. */
   errors: string[];
 }
 
@@ -28,12 +28,12 @@ function originsOf(key: keyof Settings, value: unknown, layers: Layer[], environ
   return key === 'base_url' && environment.OPENAI_BASE_URL?.trim() ? ['OPENAI_BASE_URL'] : [];
 }
 
-/** People paste this report into questions, and a URL can carry a password or a key. */
+/** Users paste this report when they ask for help, and a URL can contain a password or a key. */
 function withoutCredentials(url: string): string {
   return url.replace(/(?<=^[^/]*\/\/).*@/, '').replace(/\?.*/, '');
 }
 
-/** The settings that the sound sources give, and where each one came from. */
+/** Merges the valid sources, and reports where each setting came from. */
 export function traceSettings(sources: SettingsSource[], environment: Environment): TracedSettings {
   const layers: Layer[] = [];
   const errors: string[] = [];
@@ -51,7 +51,7 @@ export function traceSettings(sources: SettingsSource[], environment: Environmen
       environment,
     );
   } catch (error) {
-    // Sources that are each sound can still add up to no weight at all.
+    // Sources that are valid individually can still set every weight to zero when merged.
     errors.push(causeOf(error));
     layers.length = 0;
   }

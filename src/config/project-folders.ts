@@ -10,7 +10,7 @@ import { mainCheckout, realPathOf, remoteOriginOf, repositoryRoot } from './repo
 import type { SettingsLayer } from './schema.ts';
 import { readSettingsLayer } from './settings.ts';
 
-/** The settings of a project that go with its sessions, wherever obs is run. */
+/** The project settings that apply to the project's sessions, wherever obs is run. */
 export const SESSION_KEYS = [
   'weights',
   'baselines',
@@ -27,18 +27,18 @@ export interface FolderInfo extends Pick<FolderCacheEntry, 'root' | 'isRoot' | '
 
 export interface SessionLocation {
   project_path: string | null;
-  /** The transcript. */
+  /** The transcript's path. */
   source?: string | null;
 }
 
-/** Merely looking at a Windows network path would contact its host. */
+/** Excludes Windows network paths, because even checking that one exists would contact its host. */
 export function isLocalPath(path: string | null | undefined): path is string {
   return typeof path === 'string' && isAbsolute(path) && !/^[\\/]{2}/.test(path);
 }
 
 /**
- * Finds the repository and the settings of each folder once. Checkouts are moved and deleted, and a settings file can be
- * broken for a while, so the last good answer is kept in the data folder.
+ * Looks up each folder's repository and settings once. The last good result is cached in the data folder, because
+ * checkouts get moved or deleted and a settings file can be temporarily broken.
  */
 export class ProjectFolders {
   private readonly env: Environment;
@@ -55,7 +55,10 @@ export class ProjectFolders {
     this.warn = warn;
   }
 
-  /** Where the log names no folder of this machine, a transcript that is kept in a repository belongs to that. */
+  /**
+   * If the log's folder has no repository or settings on this machine, falls back to the repository that contains the
+   * transcript.
+   */
   forSession({ project_path, source }: SessionLocation): FolderInfo {
     const own = this.forFolder(isLocalPath(project_path) ? project_path : null);
     if (own.root !== null || !isLocalPath(source) || own.settings !== this.forFolder(null).settings) return own;
@@ -73,7 +76,7 @@ export class ProjectFolders {
     return info;
   }
 
-  /** A settings file in the home folder is the user's own, and so reaches the folders outside it too. */
+  /** A settings file in the home folder is the user's own, so it also applies to folders outside the home folder. */
   private defaultInfo(): FolderInfo {
     return { root: null, isRoot: false, origin: null, settings: this.readLayer(inHome(this.env, SETTINGS_FILE)) ?? {} };
   }
@@ -86,7 +89,7 @@ export class ProjectFolders {
     return { ...entry, settings: entry.settings ?? this.forFolder(null).settings };
   }
 
-  /** A subfolder or a worktree that is gone follows its repository, for as long as that is there. */
+  /** A deleted subfolder or worktree uses its repository's current settings, as long as the repository exists. */
   private inspectDeletedFolder(earlier: FolderCacheEntry): FolderCacheEntry {
     const { root, isRoot } = earlier;
     return root !== null && existsSync(join(root, '.git')) ? { ...this.inspectFolder(root, earlier), isRoot } : earlier;
@@ -111,12 +114,12 @@ export class ProjectFolders {
       const belongsToOuterRepository = owner && checkout && mainCheckout(owner) !== mainCheckout(checkout);
       return { real, checkout, file: belongsToOuterRepository ? null : file };
     } catch {
-      // A log can name any text as its folder.
+      // The folder comes from a log, so it may not be a valid path.
       return { real: folder, checkout: null, file: null };
     }
   }
 
-  /** Null for a file that cannot be used. That stops commands in its own project, and no others. */
+  /** Null if the file is invalid. An invalid file stops only the commands that run in its own project. */
   private readLayer(file: string): SettingsLayer | null {
     if (file === userSettingsFile(this.env)) return {};
     try {

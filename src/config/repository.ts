@@ -5,7 +5,7 @@ import { inHome, pathsIn } from '../sources/folders.ts';
 import type { Environment } from '../sources/format.ts';
 import { MIB, readTextFile } from '../sources/text-file.ts';
 
-/** Where a link leads, which may be a file that is not there yet. Null for anything but a link. */
+/** A symlink's target, which may not exist yet. Null if the path is not a symlink. */
 export function linkTarget(path: string): string | null {
   const isLink = existsSync(`${dirname(path)}/`) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? resolve(realpathSync.native(dirname(path)), readlinkSync(path)) : null;
@@ -13,7 +13,7 @@ export function linkTarget(path: string): string | null {
 
 const MAX_LINKS = 40;
 
-/** The path with every link followed. Unlike `realpath`, it also works for a file that is not there yet. */
+/** Resolves all symlinks. Unlike `realpath`, this also works for a file that does not exist yet. */
 export function realPathOf(path: string, linksFollowed: number = 0): string {
   if (existsSync(path) || dirname(path) === path || linksFollowed > MAX_LINKS) return realpathSync.native(path);
   const target = linkTarget(path);
@@ -31,7 +31,10 @@ export function isHome(folder: string, env: Environment): boolean {
   return folder === home || folder === realPathOf(home);
 }
 
-/** The repository that a folder lies in. A home folder that is kept in git is no project, so the search ends there. */
+/**
+ * The repository that contains a folder. The search stops at the home folder, which is not a project even if it is in
+ * git.
+ */
 export function repositoryRoot(folder: string, env: Environment): string | null {
   if (isHome(folder, env)) return null;
   if (existsSync(join(folder, '.git'))) return folder;
@@ -46,14 +49,14 @@ function readGitFile(root: string, ...names: string[]): string {
   }
 }
 
-/** For a linked worktree, the checkout that it was made from. Any other repository is its own. */
+/** For a linked worktree, the checkout that it was created from. Otherwise `root` itself. */
 export function mainCheckout(root: string): string {
   const [, main] =
     /^gitdir: (.+?)(?:[\\/]\.(?:git|bare))?[\\/]worktrees[\\/][^\\/]+$/.exec(readGitFile(root).trim()) ?? [];
   return main ? resolve(root, main) : root;
 }
 
-/** The host and path of the remote `origin`, which two clones of one repository share. */
+/** The host and path of the `origin` remote, which are the same for all clones of a repository. */
 export function remoteOriginOf(root: string): string | null {
   const [, url] = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m.exec(readGitFile(root, 'config')) ?? [];
   return (
@@ -65,7 +68,7 @@ export function remoteOriginOf(root: string): string | null {
   );
 }
 
-/** The folders of a repository's linked worktrees, also those that were deleted and not yet pruned. */
+/** The folders of a repository's linked worktrees, including deleted ones that have not been pruned yet. */
 export function worktreesOf(root: string): string[] {
   return pathsIn(join(root, '.git', 'worktrees')).flatMap((path) => {
     const file = readGitFile(root, 'worktrees', basename(path), 'gitdir').trim();

@@ -5,7 +5,10 @@ import { readUserFile } from './user-file.ts';
 
 const [CLAUDE, AGENTS] = ['CLAUDE.md', 'AGENTS.md'];
 
-/** The nearest rules file within the repository, or else the one to create at its root. */
+/**
+ * The nearest rules file in the repository. If there is none, the path at the repository root where one should be
+ * created.
+ */
 export function rulesFileFor(workingFolder: string, isForClaude: boolean): string {
   const root = nearestFolderWith('.git', workingFolder) ?? workingFolder;
   const names = isForClaude ? [CLAUDE, join('.claude', CLAUDE), AGENTS] : [AGENTS, CLAUDE];

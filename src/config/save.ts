@@ -4,14 +4,14 @@ import { parseSettings, withValue } from './settings-text.ts';
 import { readSettingsFile } from './unvalidated.ts';
 import { readUserFile } from './user-file.ts';
 
-/** A settings file's text, for changing. One that cannot be read is refused by name. */
+/** Reads a settings file for editing. Throws an error that names the file if it cannot be parsed. */
 export function readSettingsText(path: string): string {
   readSettingsFile(path);
   const text = readUserFile(path) ?? '';
   return text.trim() === '' ? '{}\n' : text;
 }
 
-/** Within an object, just the keys that are given are set. Everything else stays. */
+/** Sets only the given keys inside each object, and leaves the other keys unchanged. */
 export function withSettings(text: string, changes: Pick<SettingsInput, 'weights' | 'baselines'>): string {
   const values = Object.entries(changes).flatMap(([key, inner]) =>
     Object.entries(inner).map(([name, value]) => ({ key, name, value })),
@@ -19,7 +19,7 @@ export function withSettings(text: string, changes: Pick<SettingsInput, 'weights
   return values.reduce((changed, { key, name, value }) => withValue(changed, [key, name], value), text);
 }
 
-/** Takes items out of a list and adds others at its end. A list that ends up empty is left out. */
+/** Removes the matching items from a list and appends `added`. If the list ends up empty, its key is removed. */
 export function replaceListItems(
   text: string,
   key: 'custom_rules' | 'guards',

@@ -56,7 +56,9 @@ export function httpUrl(keyVariable: string): z.ZodType<string, string> {
 
 export const endpointUrl: z.ZodType<string, string> = httpUrl('OPENAI_API_KEY');
 
-/** The keys that decide whether text is sent, and where. A project's file may come from a stranger, and cannot set them. */
+/**
+ * The keys that control whether and where text is sent. A project's file cannot set them, because it may be untrusted.
+ */
 export const endpointSchema = z.object({
   embedder: z.enum(EMBEDDERS).describe('"openai" sends redacted text to the endpoint at base_url.'),
   base_url: endpointUrl.describe("An OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or else OpenAI's."),

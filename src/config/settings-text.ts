@@ -12,12 +12,14 @@ const SYNTAX_ERROR_HINTS: Record<string, string> = {
   CommaExpected: 'a comma is missing',
 };
 
-/** A space in place of a byte order mark keeps every offset as it is. */
+/** Replaces a byte order mark with a space, so that offsets do not change. */
 function withoutBom(text: string): string {
   return text.replace(/^\ufeff/, ' ');
 }
 
-/** JSON with comments and trailing commas. A key that is there twice is refused, as one of its values would be lost. */
+/**
+ * Parses JSON with comments and trailing commas. Duplicate keys are an error, because one of the values would be lost.
+ */
 export function parseSettings(text: string): unknown {
   const keys: Set<string>[] = [];
   const fail = (line: number, problem: string): never => {
@@ -50,7 +52,7 @@ export function parseSettings(text: string): unknown {
   return value === undefined ? {} : value;
 }
 
-/** Changes one value, or with `undefined` removes it. The rest keeps its layout and its comments. */
+/** Sets one value, or removes it if `value` is undefined. Preserves formatting and comments. */
 export function withValue(text: string, path: JSONPath, value: unknown): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };

@@ -38,7 +38,7 @@ const ENDPOINT_KEYS = endpointSchema.keyof().options;
 function describeIssue(issue: z.core.$ZodIssue, outerPath: PropertyKey[] = []): string {
   const path = [...outerPath, ...issue.path];
   if (issue.code === 'unrecognized_keys') return `unknown key "${[...path, issue.keys[0]].join('.')}"`;
-  // A rule's setting is a switch or an object, and it is the object that can be wrong in detail.
+  // A rule's setting is a boolean or an object. Report the object's error, which is the more specific one.
   const inner = issue.code === 'invalid_union' ? issue.errors.at(-1)?.[0] : undefined;
   if (inner) return describeIssue(inner, path);
   return `${path.length > 0 ? `"${path.join('.')}": ` : ''}${issue.message}`;
@@ -63,7 +63,6 @@ function readProjectLayer(path: string, userFile: string): SettingsLayer {
   );
 }
 
-/** One place that settings can come from. */
 export interface SettingsSource {
   kind: 'user' | 'project' | 'override';
   origin: string;
@@ -85,7 +84,7 @@ function environmentSources(environment: Environment): SettingsSource[] {
     const origin = `OBS_${key.toUpperCase()}`;
     const text = environment[origin];
     if (!text) return [];
-    // A model may be called "3".
+    // Model names are not parsed as JSON, because a model may be called "3".
     return {
       kind: 'override' as const,
       origin,
@@ -99,13 +98,13 @@ function lastDefined<Key extends keyof SettingsLayer>(layers: SettingsLayer[], k
 }
 
 function endpointSettings(layers: SettingsLayer[], environment: Environment): EndpointSettings {
-  // OPENAI_BASE_URL may be set for other programs, so it is not checked until a request is to be sent.
+  // OPENAI_BASE_URL may be set for other programs, so it is not validated until a request is about to be sent.
   const url = lastDefined(layers, 'base_url') ?? (environment.OPENAI_BASE_URL?.trim() || OPENAI_URL);
   return {
     embedder: lastDefined(layers, 'embedder') ?? 'builtin',
     base_url: url.replace(/\/+$/, ''),
     embedding_model: lastDefined(layers, 'embedding_model') ?? 'text-embedding-3-small',
-    // Many local models take 512 at most.
+    // Many local models accept at most 512 tokens.
     embedding_tokens: lastDefined(layers, 'embedding_tokens') ?? 450,
     chat_base_url: (lastDefined(layers, 'chat_base_url') ?? url).replace(/\/+$/, ''),
     chat_model: lastDefined(layers, 'chat_model') ?? 'gpt-4.1-mini',
@@ -128,7 +127,7 @@ function agentSettings(layers: SettingsLayer[]): AgentSettings {
   };
 }
 
-/** Later layers win, key by key; lists add up. */
+/** Later layers override earlier ones key by key. Lists are concatenated. */
 function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings & AgentSettings)> {
   const merged = <Part>(defaults: Part, pick: (layer: SettingsLayer) => Partial<Part> | undefined): Part =>
     Object.assign({}, defaults, ...layers.map(pick));
@@ -158,7 +157,7 @@ function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings 
   };
 }
 
-/** The user's file, under the nearest project file, under `OBS_*` variables, under `overrides`. */
+/** In order of increasing priority: the user's file, the nearest project file, `OBS_*` variables and `overrides`. */
 export function settingsSources(
   overrides: SettingsInput,
   environment: Environment,
@@ -176,7 +175,7 @@ export function settingsSources(
   ];
 }
 
-/** The settings before they are merged, so that another project's can take the place of the working folder's. */
+/** The unmerged settings, so that another project's layer can replace the working folder's. */
 export interface SettingsLayers {
   user: SettingsLayer;
   project: SettingsLayer;

@@ -7,7 +7,7 @@ import { linkTarget } from './repository.ts';
 import { parseSettings } from './settings-text.ts';
 import { readUserFile } from './user-file.ts';
 
-/** What a settings file holds, before any check. */
+/** Parses a settings file without validating it against the schema. */
 export function readSettingsFile(path: string): unknown {
   const text = readUserFile(path);
   if (text === null && linkTarget(path) !== null) throw new UserError(`${path}: a link to a file that is gone`);
@@ -18,7 +18,7 @@ export function readSettingsFile(path: string): unknown {
   }
 }
 
-/** For a hook, which has no time to load the schema. */
+/** Skips validation, because loading the schema is too slow for a hook. */
 export function readUnvalidatedAntipatterns(
   environment: Environment,
   workingFolder: string,

@@ -3,7 +3,7 @@ import { MIB, readTextFile } from '../sources/text-file.ts';
 
 const MAX_USER_FILE_BYTES = 4 * MIB;
 
-/** A settings or rules file, with its byte order mark if it has one. Null where it is not there yet. */
+/** Reads a settings or rules file, keeping any byte order mark. Null if the file does not exist. */
 export function readUserFile(path: string): string | null {
   return existsSync(path) ? readTextFile(path, MAX_USER_FILE_BYTES, true) : null;
 }

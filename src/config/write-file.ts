@@ -19,15 +19,15 @@ export const PRIVATE_FOLDER = 0o700;
 
 const TEMPORARY_NAME = /\.obs-tmp$/;
 
-/** No write takes this long, so a temporary file of this age is a killed run's. */
+/** No write takes this long, so an older temporary file was left by a killed process. */
 const ABANDONED_AFTER_MS = 3_600_000;
 
 export interface FileChange {
-  /** A link at this path is replaced and not followed. */
+  /** A symlink at this path is replaced, not followed. */
   path: string;
   /** Null removes the file. */
   content: string | Uint8Array | null;
-  /** The file gets no permission beyond these. Otherwise it keeps the mode that it had. */
+  /** The most permissions that the file may have. Within this mask, an existing file keeps its mode. */
   widestMode?: number;
 }
 
@@ -35,11 +35,11 @@ function keepOwner(temporary: string, { uid, gid }: Stats): void {
   try {
     chownSync(temporary, process.getuid?.() === 0 ? uid : -1, gid);
   } catch {
-    // Only a member of a group can give a file to it.
+    // Changing a file's group fails unless the user is a member of that group.
   }
 }
 
-/** Writes the content beside its place, and returns the temporary file. */
+/** Writes the content to a temporary file next to the target, and returns its path. */
 function writeTemporary(
   { path, content, widestMode = 0o777 }: FileChange,
   temporaries: string[],
@@ -54,7 +54,7 @@ function writeTemporary(
   writeFileSync(temporary, content, { mode, flag: 'wx', flush });
   if (existing) {
     keepOwner(temporary, existing);
-    // The umask has taken bits off the mode that the file was made with.
+    // The umask may have cleared some of the mode bits.
     if ((statSync(temporary).mode & 0o777) !== mode) chmodSync(temporary, mode);
   }
   return temporary;
@@ -74,8 +74,8 @@ export function withWriteErrors<Result>(path: string, action: () => Result): Res
 }
 
 /**
- * Writes beside the target and renames, so that a killed run or a full disk leaves the old content or the new. Waiting
- * for the disk is slow, and matters only where something is given up for this.
+ * Writes a temporary file and renames it, so that a killed process or a full disk leaves either the old content or the
+ * new. Flushing to disk is slow, and is needed only if the write replaces data that must not be lost.
  */
 export function writeAtomically(change: FileChange, flush: boolean = true): void {
   const temporaries: string[] = [];
@@ -87,20 +87,20 @@ export function writeAtomically(change: FileChange, flush: boolean = true): void
   }
 }
 
-/** For a file in the data folder. */
+/** Writes a file in the data folder that only the user can read. */
 export function writePrivate(path: string, content: string): void {
   withWriteErrors(path, () => makePrivateFolder(dirname(path)));
   writeAtomically({ path, content, widestMode: PRIVATE_FILE }, false);
 }
 
-/** If `work` fails, before or after it has called `write`, every file is as it was. */
+/** If `work` throws, every file that it changed through `write` is restored. */
 export async function allOrNothing<Result>(
   work: (write: (changes: FileChange[]) => void) => Promise<Result>,
 ): Promise<Result> {
   const temporaries: string[] = [];
   const restores: (() => void)[] = [];
   const write = (changes: FileChange[]): void => {
-    // The old content is staged too, so that putting it back needs no room on the disk.
+    // Copy the old content to a temporary file too, so that rolling back needs no free disk space.
     const ready = changes.map(({ path, ...change }) =>
       withWriteErrors(path, () => ({
         path,
@@ -123,13 +123,13 @@ export async function allOrNothing<Result>(
   }
 }
 
-/** Takes away the permissions beyond `widestMode`, where the file is the user's to change. */
+/** Removes any permissions beyond `widestMode`, if the user is allowed to. */
 export function restrictMode(path: string, widestMode: number): void {
   try {
     const { mode } = statSync(path);
     if (mode & 0o777 & ~widestMode) chmodSync(path, mode & widestMode);
   } catch {
-    // It is missing, or another user's, or on a file system without modes.
+    // The file is missing, belongs to another user, or is on a file system without modes.
   }
 }
 
@@ -145,7 +145,9 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** Removes the temporary files that killed runs left in a folder, and any whose name has one of these starts. */
+/**
+ * Removes the temporary files that killed processes left in a folder, and any whose name starts with one of `prefixes`.
+ */
 export function removeTemporaryFiles(folder: string, prefixes: string[] = []): void {
   for (const path of pathsIn(folder, TEMPORARY_NAME)) {
     const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);

@@ -11,7 +11,7 @@ import { dataFolder, SETTINGS_FILE, userDatabasePath, userSettingsFile } from '.
 import { isInside, linkTarget, realPathOf, repositoryRoot } from './repository.ts';
 import { type FileChange, withWriteErrors, writeAtomically } from './write-file.ts';
 
-/** What is to be written. `metrics` is a folder of metrics files. */
+/** The kind of file being written. `metrics` is a folder of metrics files. */
 export type FileKind = 'report' | 'baseline' | 'failures' | 'rules' | 'settings' | 'metrics';
 
 export interface WriteContext {
@@ -25,29 +25,34 @@ const IN_GIT_FOLDER = /[\\/]\.git(?:[\\/]|$)/i;
 const AGENT_SETTINGS = /[\\/]\.claude[\\/]settings(?:\.local)?\.json$/i;
 const STORE_ENTRY = /^(?:(?:user|cache)\.db(?:-\w+)?|metrics|hooks|folders|serve-token)$/i;
 
-/** How the reports and exports of obs begin. */
 const OBS_REPORT_START =
   /^(?:\{"schema_version":\d+,"id"|\{"resourceLogs"|\{\s*"window": ?\{\s*"days"|schema_version,|<)/;
 
-/** A baseline is known by a key in its text, so that one with a merge conflict in it can be replaced. */
+/** A baseline is recognised by a key anywhere in its text, so that one with a merge conflict can still be replaced. */
 const REPLACEABLE_CONTENT: Partial<Record<FileKind, [RegExp, string]>> = {
   baseline: [/"baseline_version"/, 'a baseline'],
   failures: [/^.{0,20}"format": ?"obs-failures"/s, 'an export'],
 };
 
-/** The folders that hold the user's own settings and rules. Their links are the user's, even if they are kept in git. */
+/**
+ * Whether the path is among the user's personal settings and rules. Symlinks there are trusted, even if they are kept
+ * in git.
+ */
 export function isUserConfigFile(path: string, env: Environment): boolean {
   const folders = [claudeFolder(env), env.CODEX_HOME || inHome(env, '.codex'), inHome(env, '.gemini')];
   return path === userSettingsFile(env) || folders.includes(dirname(path));
 }
 
-/** The folder that may have come from someone else. A download with no `.git` counts while the user works in it. */
+/**
+ * The enclosing repository, which may have come from someone else. For a download without `.git`, this is the working
+ * folder.
+ */
 function untrustedRoot(folder: string, { env, cwd }: WriteContext): string | null {
   const isDownload = isInside(folder, realPathOf(cwd)) && !isInside(realPathOf(inHome(env)), realPathOf(cwd));
   return repositoryRoot(folder, env) ?? (isDownload ? realPathOf(cwd) : null);
 }
 
-/** Refuses a path on which a link in a repository leads out of its working files. */
+/** Throws if the path goes through a symlink in a repository that points outside the working tree or into `.git`. */
 export function checkLinks(path: string, context: WriteContext): void {
   if (isUserConfigFile(path, context.env)) return;
   for (let part = path; dirname(part) !== part; part = dirname(part)) {
@@ -61,7 +66,7 @@ export function checkLinks(path: string, context: WriteContext): void {
   }
 }
 
-/** Why nothing of this kind belongs at a real path, whatever is there now. */
+/** Why this kind of file must never be written to this resolved path, or null if it may be. */
 function reservedPathReason(path: string, kind: FileKind, env: Environment): string | null {
   const [entry = ''] = relative(realPathOf(dataFolder(env)), path).split(sep);
   const isOtherStore =
@@ -78,7 +83,10 @@ function reservedPathReason(path: string, kind: FileKind, env: Environment): str
   return RULES_FILE.test(path) && kind !== 'rules' ? 'it is a rules file' : null;
 }
 
-/** Why an existing file cannot be replaced. A flag whose value was left out takes the next word, often a transcript. */
+/**
+ * Why an existing file must not be overwritten. If the user omits a flag's value, the flag takes the next argument,
+ * which is often a transcript.
+ */
 function protectedFileReason(path: string, kind: FileKind): string | null {
   const { transcripts, metricsFiles } = discover([path]);
   if (transcripts.length + metricsFiles.length > 0) return 'it holds a session';
@@ -86,13 +94,14 @@ function protectedFileReason(path: string, kind: FileKind): string | null {
   if (start === '' || kind === 'settings') return null;
   const [signature, name] = REPLACEABLE_CONTENT[kind] ?? [];
   if (signature) return signature.test(start) ? null : `it is not ${name}`;
-  // A log that cannot be read is still a log, and a spreadsheet may have saved an export in any encoding.
+  // Protect logs that obs cannot parse too. Exports are also matched by extension, because a spreadsheet may have
+  // re-encoded them.
   const holdsData = /^(?:\[\s*)?\{|\0/.test(start) || /\.(?:jsonl|ndjson|gz|zst)$/i.test(path);
   const isReport = kind === 'report' && (OBS_REPORT_START.test(start) || /\.(?:csv|html?|xml)$/i.test(path));
   return holdsData && !isReport ? 'it holds a log or other data that obs did not write' : null;
 }
 
-/** The real path to write to. Every file outside the data folder is written only after this check. */
+/** Returns the resolved path to write to. Every write outside the data folder must pass this check first. */
 export function checkWritePath(path: string, kind: FileKind, context: WriteContext): string {
   return withWriteErrors(path, () => {
     checkLinks(path, context);
@@ -109,7 +118,7 @@ export function checkWritePath(path: string, kind: FileKind, context: WriteConte
       (basename(path) === SETTINGS_FILE && kind !== 'settings' ? 'it is a settings file' : null) ??
       (stats?.isFile() ? protectedFileReason(real, kind) : null);
     if (reason) throw new UserError(`${reason}, so it is left as it is`);
-    // Writing beside it and renaming would get round a file's being read-only.
+    // Check explicitly, because writing a temporary file and renaming it would bypass read-only permissions.
     if (stats?.isFile()) accessSync(real, constants.W_OK);
     return real;
   });
@@ -117,7 +126,7 @@ export function checkWritePath(path: string, kind: FileKind, context: WriteConte
 
 export function writeGuarded(change: FileChange, kind: FileKind, context: WriteContext): void {
   const path = checkWritePath(change.path, kind, context);
-  // A rename would put a file in the place of a pipe or a device, such as /dev/null.
+  // A rename would replace a pipe or a device, such as /dev/null, with a regular file.
   if (existsSync(path) && !statSync(path).isFile())
     withWriteErrors(path, () => writeFileSync(path, change.content ?? ''));
   else writeAtomically({ ...change, path });

@@ -5,7 +5,9 @@ import type { RequestCost } from '../metrics/session-notes.ts';
 import { tokenCount } from '../sources/fields.ts';
 import type { Endpoint } from './client.ts';
 
-/** Transcript text goes in `data`, already redacted, and is sent as JSON apart from the instructions. */
+/**
+ * Transcript text goes in `data` and must already be redacted. It is sent as JSON, separately from the instructions.
+ */
 export interface Question<Answer> {
   instructions: string;
   data: unknown;
@@ -19,7 +21,7 @@ export interface Reply<Answer> {
   cost: RequestCost;
 }
 
-/** A failure of the endpoint throws. */
+/** Throws if the request fails. */
 export async function ask<Answer>(
   endpoint: Endpoint,
   model: string,

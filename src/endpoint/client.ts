@@ -18,7 +18,7 @@ const NETWORK_CAUSES: Record<string, string> = {
   EAI_AGAIN: 'the host name could not be looked up',
 };
 
-/** The seconds that a server asks to be left alone. */
+/** How many seconds the server asks the client to wait before retrying. */
 export function retryAfter(headers: Headers): number | null {
   const after = headers.get('retry-after') ?? '';
   const seconds =
@@ -26,7 +26,10 @@ export function retryAfter(headers: Headers): number | null {
   return seconds > 0 ? seconds : null;
 }
 
-/** The SDK's time limit ends with the headers, and it waits for as long as a server tells it to. This bounds both. */
+/**
+ * The SDK's timeout does not cover the response body, and the SDK obeys any Retry-After, however long. This limits
+ * both.
+ */
 async function boundedFetch(url: string | URL | Request, options?: RequestInit): Promise<Response> {
   // A redirect would send the text somewhere that the user did not choose.
   const response = await fetch(url, { ...options, redirect: 'manual' });
@@ -45,7 +48,7 @@ export function connectionCause(error: unknown): string {
   return NETWORK_CAUSES[errorCode(cause) ?? ''] ?? causeOf(cause);
 }
 
-/** An OpenAI-compatible server. The SDK is loaded, and the key is looked for, only when a request is to be sent. */
+/** A client for an OpenAI-compatible server. It loads the SDK and requires a key only when it sends a request. */
 export class Endpoint {
   readonly url: string;
   private readonly key: string;
@@ -58,7 +61,7 @@ export class Endpoint {
     this.timeoutSeconds = timeoutSeconds;
   }
 
-  /** Throws where no request could succeed. A local server needs no key. */
+  /** Throws if the configuration cannot work. A local server needs no key. */
   check(): void {
     const { error } = endpointUrl.safeParse(this.url);
     if (error) throw new EndpointError(`OPENAI_BASE_URL: ${error.issues[0]?.message}`);
@@ -95,7 +98,7 @@ export class Endpoint {
     if (error instanceof sdk.APIConnectionTimeoutError)
       return `timed out after ${this.timeoutSeconds} s, ${RETRIES + 1} times; raise timeout_seconds if the server is slow`;
     const cause = rootCause(error);
-    // Servers quote the key that they refuse.
+    // Servers may echo a rejected key in the error message.
     const serverMessage = excerpt(
       this.key ? causeOf(cause).replaceAll(this.key, '[key]') : causeOf(cause),
       SERVER_MESSAGE_LENGTH,

@@ -10,7 +10,7 @@ import { endpointError, postJson } from './post.ts';
 
 const LOGS_PATH = '/v1/logs';
 const HEADERS_VARIABLE = 'OTEL_EXPORTER_OTLP_HEADERS';
-/** The protocol allows a second try after these alone. */
+/** OTLP allows retries only for these statuses. */
 const RETRYABLE_STATUSES = [429, 502, 503, 504];
 
 function logsUrl(endpoint: string): string {
@@ -27,7 +27,7 @@ function headersIn(environment: Environment): Record<string, string> {
   const entries = (environment[variable] ?? '').split(',').filter((entry) => entry.trim() !== '');
   return Object.fromEntries(
     entries.map((entry) => {
-      // The message leaves the entry out, since it usually holds a key.
+      // The error message omits the entry, because it usually contains a key.
       const [, name, value] = /^\s*([\w.-]+)\s*=([\x20-\x7e]*)$/.exec(decoded(entry).trimEnd()) ?? [];
       if (!name) throw new UserError(`${variable}: give pairs like name=value, with commas between them`);
       return [name.toLowerCase(), value ?? ''];
@@ -52,7 +52,7 @@ function rejectionReason({ ok, status }: Response, text: string): string | null 
   return rejected > 0 ? `it rejected ${plural(rejected, 'event')}${messageSuffix(errorMessage)}` : null;
 }
 
-/** An OTLP/HTTP receiver of logs. */
+/** A client for an OTLP/HTTP logs endpoint. */
 export class Collector {
   readonly url: string;
   private readonly headers: Record<string, string>;

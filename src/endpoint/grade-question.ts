@@ -36,8 +36,8 @@ interface CitableSession {
 }
 
 /**
- * What is in `meta` steers a server that enforces the schema, and keeps a small model from going on for ever. A server
- * that does not may still give 0.85, a stray line or a longer reason.
+ * The `meta` constraints guide a server that enforces the schema, and stop a small model from generating endlessly.
+ * They are not validated here, because other servers may still return 0.85, an unknown line or a longer reason.
  */
 export function gradeQuestion(
   session: CitableSession,
@@ -63,7 +63,7 @@ export function gradeQuestion(
   };
 }
 
-/** Citations of lines that the judge was not shown are dropped. Null where that leaves a score with no evidence. */
+/** Drops citations of lines that the judge was not shown. Returns null if any score is left without evidence. */
 export async function gradeOf(judgement: Judgement, session: CitableSession): Promise<Grade | null> {
   const shown = new Set(session.log.map(({ line }) => line));
   const reasons = await redactForSending(DIMENSIONS.map((dimension) => judgement[dimension].reason));

@@ -16,7 +16,7 @@ Answer in JSON: {"signal": "<one of the six>"}`;
 
 const answer = z.object({ signal: z.enum(SIGNALS) });
 
-/** The classifier's own verdict is kept from the model, which would lean towards it. */
+/** The classifier's verdict is not sent, because it would bias the model. */
 export function labelQuestion(text: string, previousReply: string): Question<{ signal: Signal }> {
   return { instructions: INSTRUCTIONS, data: { agent_said: previousReply, message: text }, answer };
 }

@@ -34,7 +34,7 @@ export function lessonQuestion(complaint: string, known: { id: string; title: st
     lesson: z.string().nullable(),
     pattern: z.enum(known.map(({ id }) => id)).nullable(),
   });
-  // The list comes first: it seldom changes, so a server can reuse its work on it.
+  // The list comes first because it rarely changes, which lets the server cache the prompt's prefix.
   return { instructions: LESSON_INSTRUCTIONS, data: { known_lessons: known, complaint }, answer };
 }
 

@@ -8,27 +8,27 @@ import type { Environment } from '../sources/format.ts';
 import { Endpoint } from './client.ts';
 import { truncateToTokens } from './token-budget.ts';
 
-// OpenAI takes 8,192 tokens an input, and 300,000 tokens and 2,048 inputs a request. No token is shorter than a byte,
-// and no UTF-16 unit longer than three, so these keep within all three whatever the text. They also keep a request
-// short on a slow local server, where a failure loses only the batch in hand.
+// OpenAI allows 8,192 tokens per input, and 300,000 tokens and 2,048 inputs per request. A token is at least one byte
+// and a UTF-16 unit at most three, so these values meet all three limits for any text. They also keep requests short on
+// a slow local server, where a failure loses only the current batch.
 const MAX_INPUT_LENGTH = 1500;
 export const BATCH_SIZE = 64;
 
-/** So much more than is sent that the cut lies far from it. */
+/** Much longer than what is sent, so that a secret split by this cut is far from the text that is sent. */
 const MAX_REDACTED_LENGTH = 16_000;
 
 export function redactForSending(texts: string[]): Promise<string[]> {
   return redactLines(texts.map((text) => oneLine(truncateMiddle(text, MAX_REDACTED_LENGTH))));
 }
 
-/** Asks an OpenAI-compatible endpoint, in one request for up to `BATCH_SIZE` texts. */
+/** Embeds texts through an OpenAI-compatible endpoint, up to `BATCH_SIZE` texts per request. */
 export class OpenAiEmbedder implements Embedder {
   readonly id: string;
   private readonly endpoint: Endpoint;
   private readonly settings: EndpointSettings;
   private readonly knownLength: () => number | null;
 
-  /** `knownLength` gives the length of the vectors that this endpoint and model have given before. */
+  /** `knownLength` returns the dimension of earlier vectors from this endpoint and model. */
   constructor(settings: EndpointSettings, environment: Environment, knownLength: (id: string) => number | null) {
     const { base_url, embedding_model, embedding_tokens, timeout_seconds } = settings;
     this.id = `openai-${digest(base_url, embedding_model, embedding_tokens)}`;
@@ -48,7 +48,7 @@ export class OpenAiEmbedder implements Embedder {
 
   private async request(input: string[]): Promise<Vector[]> {
     const model = this.settings.embedding_model;
-    // Left to itself the SDK asks for base64, and a server that ignores that yields short zero vectors.
+    // By default the SDK asks for base64, and a server that ignores the option then produces short zero vectors.
     const reply = await this.endpoint.send((client) =>
       client.embeddings.create({ model, input, encoding_format: 'float' }),
     );

@@ -1,12 +1,12 @@
 import { endpointError, postJson } from './post.ts';
 
-/** The status says it all, so a slow or endless body is not waited for. */
+/** Only the status matters, so do not wait for a slow or endless body. */
 async function withoutBody(response: Response): Promise<Response> {
   await response.body?.cancel();
   return response;
 }
 
-/** One request, which is safe to repeat: every record has an id by which the receiver can tell it again. */
+/** Safe to repeat, because the receiver can deduplicate records by id. */
 export async function postCorpus(url: string, json: string, token: string, timeoutSeconds: number): Promise<void> {
   if (!/^[\x21-\x7e]*$/.test(token)) throw endpointError(url, 'OBS_SYNC_TOKEN has a character that no header can hold');
   const { status, ok } = await postJson(

@@ -6,7 +6,7 @@ export function endpointError(url: string, cause: string): EndpointError {
   return new EndpointError(`${withoutQuery(url)}: ${cause}`);
 }
 
-/** The time limit covers `read` too. */
+/** The timeout includes `read`. */
 export async function postJson<Reply>(
   url: string,
   json: string,

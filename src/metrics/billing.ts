@@ -21,7 +21,9 @@ function larger(a: number | null, b: number | null): number | null {
   return a === null || b === null ? (a ?? b) : Math.max(a, b);
 }
 
-/** A response counts once however many files repeat it, with the largest value that any of them gives for each figure. */
+/**
+ * Counts each response once, even if several files repeat it. Where copies differ, the largest of each count is used.
+ */
 export function billedTotal(parts: BilledResponses[]): BilledTokens {
   const largest = new Map<string, (number | null)[]>();
   for (const part of parts) {

@@ -19,7 +19,7 @@ export class NewerFormatError extends UserError {
   }
 }
 
-/** Indented JSON, task by task, because one string of a long session's would take several times the memory. */
+/** Yields indented JSON one task at a time. A single string for a long session would use several times the memory. */
 export function* metricsJsonChunks(metrics: SessionMetrics): Generator<string> {
   const [opening, closing] = ['\n  "task_metrics": [', '\n  ]'];
   const [before, after] = JSON.stringify({ ...metrics, task_metrics: [] }, null, 2).split(`${opening}]`);
@@ -35,7 +35,7 @@ export function serialiseMetrics(metrics: SessionMetrics): Buffer {
   return Buffer.concat([...Array.from(metricsJsonChunks(metrics), (piece) => Buffer.from(piece)), Buffer.from('\n')]);
 }
 
-/** Scoring version 5 knew fewer kinds of secret, and its files may outlive their transcripts. */
+/** Scoring version 5 redacted fewer kinds of secret, and its files may outlive their transcripts. */
 function withCurrentRedaction(metrics: SessionMetrics): SessionMetrics {
   return metrics.scorer.version > 5 ? metrics : rewriteText(metrics, (text) => redactPatterns(text));
 }
@@ -46,7 +46,7 @@ export function parseMetrics(text: string): SessionMetrics {
   const version = asNumber(asObject(value).schema_version) ?? 0;
   if (version > SCHEMA_VERSION) throw new NewerFormatError(null, version);
   const parsed = metricsSchema.safeParse(value);
-  // The facts are the record. Working the scores out here lets reports trust those of an unchanged scorer.
+  // Recompute the scores from the stored facts, so that reports can trust them while the scorer is unchanged.
   if (parsed.success) return withScores(withCurrentRedaction(parsed.data), parsed.data.scorer);
   const [issue] = parsed.error.issues;
   throw new UserError(`a damaged metrics file: ${issue?.path.join('.')}: ${issue?.message}`);
@@ -56,21 +56,24 @@ function responseIds(session: SessionSummary): string[] {
   return responsesIn(session).flatMap(responseIdsOf);
 }
 
-/** The part of a file's name that every version of one session shares, under one profile and embedder. */
+/** The file name prefix shared by all versions of a session that have the same profile and embedder. */
 export function fileStem({ session_key, scorer }: SessionSummary): string {
   const family = embedderFamily(scorer);
   const profile = scorer.profile === 'calibrated' ? [] : [scorer.profile];
   return [session_key, ...profile, ...(family === 'builtin' ? [] : [digest(family).slice(0, 8)])].join('.');
 }
 
-/** Names follow content, so that copying one folder over another never replaces a session with less of it. */
+/**
+ * The name depends on the content, so copying one folder over another never overwrites a session with a shorter
+ * version.
+ */
 export function fileName(session: SessionSummary): string {
   return `${fileStem(session)}-${digest(responseIds(session).sort().join()).slice(0, 8)}.json`;
 }
 
-/** Whether `whole` holds all the work that `part` does, as when a transcript has grown. */
+/** Whether `whole` includes all the work in `part`, for example because the transcript has grown. */
 export function containsSession(whole: SessionSummary, part: SessionSummary): boolean {
-  // A later scoring version can read other responses out of the same records.
+  // A newer scoring version may extract different responses from the same records.
   const isRescored =
     whole.scorer.version > part.scorer.version &&
     whole.session_key === part.session_key &&

@@ -4,22 +4,24 @@ import { responseIdsOf } from './billing.ts';
 import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from './schema.ts';
 import { rewriteTask } from './transcript-text.ts';
 
-/** The id of the failure corpus's entry for a message. */
+/** The id of a message's entry in the failure corpus. */
 export function messageEntryId(messageId: string): string {
   return digest('message', messageId);
 }
 
-/** A sub-agent's log names its parent by id, and can outlive it. */
+/** A sub-agent's log refers to its parent by session id, and can outlive the parent's transcript. */
 function parentHash(sessionId: string): string {
   return digest('parent', sessionId);
 }
 
-/** In a log with no ids and no times, a task's id depends on the file's name, so a moved copy is known by its content. */
+/**
+ * In a log without ids or timestamps, task ids depend on the file name, so a moved copy has to be matched by content.
+ */
 function contentHash({ user_intent, tokens_used, tool_calls }: TaskSummary): string {
   return digest('content', user_intent, tokens_used, tool_calls);
 }
 
-/** The ids by which a resumed session, a fork, a moved log or a sub-agent's log shows that it repeats this one. */
+/** Hashes that identify this session's content in a resumed session, a fork, a moved log or a sub-agent's log. */
 export function identifyingHashes({ session_id, task_metrics, time_source }: SessionSummary): string[] {
   const ofTask = (task: TaskSummary): string[] => [
     task.id,
@@ -75,7 +77,7 @@ function withoutMessages(task: TaskMetrics, forgotten: ReadonlySet<string>): Tas
   };
 }
 
-/** The same metrics without the words of what was forgotten: the session, tasks that it repeats, or messages. The scores stay. */
+/** Removes the text of forgotten sessions, of tasks copied from them and of forgotten messages. Scores are kept. */
 export function withoutForgotten(metrics: SessionMetrics, forgotten: ReadonlySet<string>): SessionMetrics {
   if (forgotten.size === 0) return metrics;
   const isSessionForgotten = isForgottenSession(metrics, forgotten);
@@ -85,7 +87,7 @@ export function withoutForgotten(metrics: SessionMetrics, forgotten: ReadonlySet
   const task_metrics = metrics.task_metrics.map((task) =>
     forgottenTasks.has(task) ? rewriteTask(task, () => '') : withoutMessages(task, forgotten),
   );
-  // The list of skills and rules files does not say which task loaded each.
+  // `loaded` does not record which task loaded each skill or rules file, so drop the whole list.
   if (isSessionForgotten || forgottenTasks.size > 0) return { ...metrics, task_metrics, loaded: undefined };
   return task_metrics.every((task, at) => task === metrics.task_metrics[at]) ? metrics : { ...metrics, task_metrics };
 }

@@ -17,7 +17,7 @@ function guidanceLoadedBy(step: TaskStep): Guidance | null {
 
 const keyOf = ({ kind, name }: Guidance): string => `${kind} ${name}`;
 
-/** A file that the session changed was read to be worked on, and not to be followed. */
+/** Skips files that the agent both read and changed: it read those to edit them, not to follow them. */
 export function loadedGuidance(given: Guidance[], steps: TaskStep[]): Guidance[] {
   const changed = steps.flatMap(({ changes }) => changes.flatMap(({ path }) => guidanceAt(path) ?? []));
   const changedKeys = new Set(changed.map(keyOf));
@@ -25,7 +25,7 @@ export function loadedGuidance(given: Guidance[], steps: TaskStep[]): Guidance[]
   return [...new Map([...given, ...read].map((each) => [keyOf(each), each])).values()].slice(0, MAX_LOADED_GUIDANCE);
 }
 
-/** `fallbackTime` dates a reading that has no time of its own. */
+/** `fallbackTime` is used if the reading has no timestamp. */
 export function usageLimitOf(
   { name, minutes, usedPercent, time, resetTime }: RateLimitReading,
   fallbackTime: number,

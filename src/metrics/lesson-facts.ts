@@ -10,8 +10,8 @@ const MAX_PROGRAMS = 30;
 const PROGRAM_NAME = /^[a-z][a-z\d_.+-]{0,23}$/;
 
 /**
- * What the failure corpus needs and excerpts cannot give: only the whole message shows which lines were pasted, and only
- * a step's output shows why it failed. The message that opens the next task is left to that task.
+ * Extracts what the failure corpus needs but cannot get from excerpts: finding pasted lines takes the whole message,
+ * and finding why a step failed takes its output. The message that opens the next task is left to that task.
  */
 export function lessonFactsOf({ intent, events, signals, steps }: Task, nextIntent: Prompt | null): LessonFacts {
   const messages = new Set([...(intent ? [intent] : []), ...events, ...signals.map(({ message }) => message)]);

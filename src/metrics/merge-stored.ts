@@ -10,7 +10,7 @@ function stepsOf({ task_metrics }: SessionMetrics): StepMetrics[] {
   return task_metrics.flatMap((task) => task.execution_trace);
 }
 
-/** The task as it now stands, with what an earlier reading saw of its sub-agents. */
+/** Adds back the sub-agent steps that the stored version of the task has and the new version lacks. */
 function withLostSteps(
   task: TaskMetrics,
   earlier: TaskMetrics,
@@ -31,7 +31,7 @@ function withLostSteps(
   const findings = [...task.findings, ...earlier.findings.filter(isLost)];
   const lostTokens = totalOfKnown(lost.map((step) => step.tokens));
   const lostProductiveSteps = lost.filter((step) => step.status === 'ok' && !step.repeat).length;
-  // Later work that changed no code leaves the code as the sub-agent left it.
+  // If the later work changed no code, the earlier outcome still applies.
   const { outcome, outcome_reason, log_outcome } = task.outcome === 'completed' ? earlier : task;
   return {
     ...task,
@@ -50,7 +50,7 @@ function withLostSteps(
   };
 }
 
-/** A session can go on after the logs of its first sub-agents have expired. */
+/** A session can continue after the logs of its first sub-agents have been deleted. */
 function withLostSubAgents(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
   const logs = new Set(stepsOf(session).map(({ log }) => log));
   const isLost = ({ log }: { log?: string }): boolean => log !== undefined && !logs.has(log);
@@ -113,7 +113,10 @@ function ruleResults({
   return [...current, ...earlier_rules];
 }
 
-/** The results of assertions and custom rules that the settings no longer have. Another branch may still have them. */
+/**
+ * Keeps the results of assertions and custom rules that were removed from the settings. Another branch may still use
+ * them.
+ */
 function withRemovedCheckResults(session: SessionMetrics, earlier: SessionMetrics): SessionMetrics {
   const { assertions = [], earlier_rules = [], totals, scorer } = session;
   if (
@@ -133,7 +136,10 @@ function withRemovedCheckResults(session: SessionMetrics, earlier: SessionMetric
   };
 }
 
-/** Scoring a session again loses nothing that its stored versions know. The same object where they add nothing. */
+/**
+ * Adds facts that only the stored versions have, so that rescoring loses nothing. Returns `session` itself if there are
+ * none.
+ */
 export function mergeStoredVersions(session: SessionMetrics, versions: SessionMetrics[]): SessionMetrics {
   return withStoredTestResults(
     versions.reduce((merged, each) => withRemovedCheckResults(withLostSubAgents(merged, each), each), session),

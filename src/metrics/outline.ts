@@ -1,19 +1,19 @@
 import type { SessionSummary } from './schema.ts';
 
-/** What many sessions have in common, and the index keeps once. */
+/** Fields that many sessions share. The index stores each combination once. */
 export interface SessionTraits extends Pick<SessionSummary, 'project' | 'project_path' | 'agent' | 'scorer'> {
   models: (string | null)[];
   isSubAgent: boolean;
 }
 
-/** Enough of a session to tell whether a report needs the rest. */
+/** Just enough about a session to decide whether a report needs to load it. */
 export interface SessionOutline {
   key: string;
   traits: SessionTraits;
-  /** All its tasks began between these times. */
+  /** All the session's tasks started between `start` and `end`. */
   start: number;
   end: number;
-  /** As stored. Null for a session with no task. */
+  /** The stored fitness. Null if the session has no tasks. */
   fitness: number | null;
 }
 

@@ -1,6 +1,6 @@
 import type { BilledResponse, BilledResponses, Scorer, SessionMetrics, SessionSummary } from './schema.ts';
 
-/** Responses are most of a summary, and most reports look at few of them, so they stay text until they are asked for. */
+/** Parses responses lazily: they make up most of a summary, and most reports read few of them. */
 class PackedResponses implements BilledResponses {
   readonly length: number;
   private readonly json: string;
@@ -25,7 +25,7 @@ function packResponses(responses: BilledResponse[]): PackedResponseData {
   ];
 }
 
-/** A session without its steps and its scorer, as text. */
+/** Serialises a session without its steps, lesson facts and scorer. */
 export function packSummary(metrics: SessionMetrics): string {
   return JSON.stringify({
     ...metrics,
@@ -48,7 +48,7 @@ export function unpackSummary(text: string, scorer: Scorer): SessionSummary {
   return summary;
 }
 
-/** What to keep of a session among many. It shares no memory with the metrics, so that they can be freed. */
+/** The summary shares no memory with the full metrics, so they can be garbage-collected. */
 export function summaryOf(metrics: SessionMetrics): SessionSummary {
   return unpackSummary(packSummary(metrics), metrics.scorer);
 }

@@ -1,7 +1,7 @@
 import { meanFitness, type ScoringSettings, scoreTask } from '../scoring/score-task.ts';
 import type { SessionSummary } from './schema.ts';
 
-/** The session with the scores that its facts get. */
+/** Recomputes the session's scores from its stored facts. */
 export function withScores<Session extends SessionSummary>(
   session: Session,
   scoringSettings: ScoringSettings,

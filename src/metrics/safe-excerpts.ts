@@ -4,12 +4,15 @@ import { isSecretAnswer, secretsIn, withoutSecrets } from '../redaction/repeated
 import type { SessionMetrics } from './schema.ts';
 import { rewriteText } from './transcript-text.ts';
 
-/** Redaction sees this much beyond the excerpt, so that the cut leaves no half of a secret that it cannot recognise. */
+/**
+ * Extra characters that redaction sees past the excerpt, so that truncation cannot leave an unrecognisable half of a
+ * secret.
+ */
 const REDACTION_MARGIN = 300;
 
 /** Cuts all transcript text to one-line excerpts with secrets redacted. */
 export async function withRedactedExcerpts(metrics: SessionMetrics): Promise<SessionMetrics> {
-  // The same file names and commands come up again and again, and are redacted once.
+  // File names and commands repeat often, so each distinct text is redacted only once.
   const windows = new Map<string, string>();
   rewriteText(metrics, (text, limit, keep) => {
     const key = `${limit} ${text}`;

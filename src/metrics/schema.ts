@@ -21,7 +21,9 @@ const digest = z.string().regex(/^[0-9a-f]{16}$/);
 const optionalAmount = amount.nullable();
 const baseline = z.object({ base: z.number().positive(), exponent: amount });
 
-/** Each response's billed tokens, as input, cache write, cache read and output. Reports join these across files. */
+/**
+ * Each response's billed tokens, as [input, cache write, cache read, output]. Reports deduplicate these across files.
+ */
 const responses = z.array(
   z.object({
     id: digest,
@@ -68,7 +70,7 @@ const finding = z.object({
   advice: z.string(),
 });
 
-/** `custom_rules` are the ids of those that the part which was not parsed may have broken. */
+/** `custom_rules` lists the ids of the rules that the unparsed part of the command may have broken. */
 const unparsedCommand = z.object({
   cause: z.enum(UNPARSED_CAUSES),
   line: count,
@@ -104,7 +106,7 @@ const limit = z.object({
   resets_at: time.nullable(),
 });
 
-/** How the log alone says that a task ended. Test results from outside the run can overrule it. */
+/** The task's outcome according to the log alone. External test results can override it. */
 const logOutcome = z.object({
   reason: z.string(),
   why: z.string(),
@@ -173,7 +175,7 @@ const assertionResult = z.object({
   log: z.string().optional(),
 });
 
-/** A custom rule that the settings no longer have, and the first step that broke it in each task. */
+/** A custom rule that was removed from the settings, with the first step that broke it in each task. */
 const earlierRule = z.object({
   rule: z.record(z.string(), z.unknown()),
   breaches: z.array(z.object({ task: digest, line: count, log: z.string().optional(), message: z.string() })),

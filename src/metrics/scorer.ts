@@ -1,17 +1,19 @@
 import { isSameJson } from '../base/json.ts';
 import type { Scorer } from './schema.ts';
 
-/** A refit changes the built-in embedder's id, but not what its rescaled similarities mean. */
+/** Refitting the built-in embedder changes its id, but its rescaled similarities stay comparable. */
 export function embedderFamily({ embedder }: Scorer): string {
   return embedder.startsWith('builtin') ? 'builtin' : embedder;
 }
 
-/** Signals, similarities and token counts of another profile or embedder are different measurements altogether. */
+/** Signals, similarities and token counts cannot be compared across profiles or embedders. */
 export function isComparable(scorer: Scorer, current: Scorer): boolean {
   return scorer.profile === current.profile && embedderFamily(scorer) === embedderFamily(current);
 }
 
-/** What a comparable scorer did otherwise, and stored facts cannot make up for. Null if nothing. */
+/**
+ * Describes a difference between comparable scorers that rescoring the stored facts cannot fix. Null if there is none.
+ */
 export function scorerDifference(scorer: Scorer, current: Scorer): string | null {
   if (scorer.version !== current.version) return `scoring version ${scorer.version}, not ${current.version}`;
   if (scorer.classifier !== current.classifier || scorer.embedder !== current.embedder)
@@ -19,7 +21,10 @@ export function scorerDifference(scorer: Scorer, current: Scorer): string | null
   return isSameJson(scorer.rules, current.rules) ? null : 'other antipattern settings';
 }
 
-/** The index gives all sessions of one kind the same scorer object, and reports ask about it for every task. */
+/**
+ * Reports call these tests for every task. Caching by identity works because the index shares scorer objects between
+ * sessions.
+ */
 function memoise(test: (scorer: Scorer, current: Scorer) => boolean): typeof test {
   const cache = new WeakMap<Scorer, [current: Scorer, answer: boolean]>();
   return (scorer, current) => {
@@ -36,7 +41,6 @@ export const isUpToDate: (scorer: Scorer, current: Scorer) => boolean = memoise(
   (scorer, current) => isComparable(scorer, current) && scorerDifference(scorer, current) === null,
 );
 
-/** Whether the same facts would get the same scores. */
 export const givesSameScores: (scorer: Scorer, current: Scorer) => boolean = memoise((scorer, current) =>
   (['version', 'profile', 'weights', 'baselines'] as const).every((key) => isSameJson(scorer[key], current[key])),
 );

@@ -30,7 +30,7 @@ export interface Provenance {
   scorer: Scorer;
 }
 
-/** No tokenizer packs this many characters into a token, so a count below it was written before the output ended. */
+/** No tokenizer fits this many characters in a token, so a lower token count was logged before the output finished. */
 const MAX_CHARACTERS_PER_TOKEN = 20;
 const MAX_UNKNOWN_TYPES = 20;
 
@@ -38,21 +38,21 @@ function undercountsOutput({ outputIsFinal, usage, text }: Response): boolean {
   return !outputIsFinal && usage !== null && usage.output * MAX_CHARACTERS_PER_TOKEN < text.length;
 }
 
-/** A type is a log's text like any other, and is kept only where it is plainly a name. */
+/** Record types come from the log and could hold any text, so keep only those that look like identifiers. */
 function safeTypeCounts(counts: Record<string, number>): [string, number][] {
   return Object.entries(counts)
     .filter(([type]) => /^[a-z][a-z_./-]{0,39}\d?$/i.test(type))
     .slice(0, MAX_UNKNOWN_TYPES);
 }
 
-/** A script's last prompt, if the agent never answered it. It is in no task. */
+/** A script's last prompt, if the agent never answered it. Such a prompt belongs to no task. */
 function unansweredPrompt(events: SessionEvent[]): SessionEvent | undefined {
   const last = events.findLast(({ kind }) => kind === 'prompt' || kind === 'response');
   const isFromScript = last?.kind === 'prompt' && last.origin === 'generated' && !events.some(isHumanMessage);
   return isFromScript ? last : undefined;
 }
 
-/** For each sub-agent with no log, the transcript's own line at which that work began. */
+/** For each sub-agent whose log is missing, the line of the main transcript where it started. */
 function missingLogLines(events: SessionEvent[]): number[] {
   let line = 1;
   return events.flatMap((event) => {

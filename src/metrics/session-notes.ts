@@ -4,24 +4,24 @@ import type { Grade } from '../scoring/grade.ts';
 import { responseIdsOf, responsesIn } from './billing.ts';
 import type { SessionSummary } from './schema.ts';
 
-/** Something that was said about a whole session, and is kept apart from its metrics. */
+/** A tag or grade for a whole session, stored separately from its metrics. */
 export interface SessionNote {
   id: string;
   at: string;
   session_id: string;
-  /** Null for a session that was known only by its id, as one that has just begun is. */
+  /** Null if only the session's id was known, for example because it had just started. */
   session_key: string | null;
-  /** Tells two runs apart that began alike, and so have one key. */
+  /** Distinguishes two runs that started identically and therefore share a key. */
   last_response: string | null;
 }
 
 export interface Tag extends SessionNote {
-  /** Null takes an earlier tag back. */
+  /** Null removes an earlier tag. */
   category: string | null;
 }
 
 export interface RequestCost {
-  /** Null where the server does not say. */
+  /** Null if the server does not report it. */
   input_tokens: number | null;
   output_tokens: number | null;
   seconds: number;
@@ -29,12 +29,15 @@ export interface RequestCost {
 
 export interface Grading extends SessionNote {
   judge: string;
-  /** Hashes: of the judge with its instructions and the standing goals, and of that with the session's digest. */
+  /**
+   * `brief` is a hash of the judge, its instructions and the standing goals. `asked` is a hash of `brief` and the
+   * session's digest.
+   */
   brief: string;
   asked: string;
   /** Null after a refusal or a bad reply. */
   grade: Grade | null;
-  /** Null where an earlier answer to the same question was used. */
+  /** Null if a stored answer to the same question was reused. */
   cost: RequestCost | null;
 }
 
@@ -43,7 +46,9 @@ export function sessionNoteTarget(session: SessionSummary): Omit<SessionNote, 'i
   return { session_id, session_key, last_response: responseIdsOf(task_metrics.at(-1)?.responses ?? []).at(-1) ?? null };
 }
 
-/** By its key or, where it has none, by its id. Only a UUID can be cut short: `run-1` is no name for `run-10`. */
+/**
+ * Matches by key, or by id if the record has no key. Only UUIDs match by prefix, so `run-1` does not match `run-10`.
+ */
 export function refersToSession(
   record: { session_key: string | null; session_id: string | null },
   session: SessionSummary,
@@ -53,7 +58,7 @@ export function refersToSession(
   return id === session.session_id || (id !== null && isUuid(session.session_id) && matchesId(session.session_id, id));
 }
 
-/** Each session's newest mark. Marks come oldest first. */
+/** `notes` must be sorted oldest first. */
 export function newestSessionNotes<Each extends SessionNote>(
   notes: Each[],
   sessions: SessionSummary[],

@@ -25,7 +25,7 @@ export function countEvents(events: SessionEvent[], kind: SessionEvent['kind']):
 }
 
 function findingOf({ id, message, subject, evidence, actual, limit, advice }: Detection): Finding {
-  // Line numbers make sense in one file only, so evidence from other sub-agents' logs is counted but not listed.
+  // A finding's line numbers all refer to one file, so evidence from other logs is counted but not listed.
   const log = evidence.some((place) => place.log === null) ? null : (evidence[0]?.log ?? null);
   const lines = [...new Set(evidence.filter((place) => place.log === log).map((place) => place.line))];
   return {
@@ -78,7 +78,7 @@ function signalMetricsOf(task: Task, productive: Set<SessionEvent>): SignalMetri
   }));
 }
 
-/** `fallbackTime` dates a task that has no timestamp of its own. The text in the result is still whole and unredacted. */
+/** `fallbackTime` is used if the task has no timestamp. Text in the result is not yet truncated or redacted. */
 export function taskMetricsOf(
   { task, similarity, detections }: AnalysedTask,
   scoringSettings: ScoringSettings,

@@ -4,19 +4,22 @@ import { containsSession } from './file.ts';
 import { withScores } from './rescore.ts';
 import type { SessionSummary, TaskSummary } from './schema.ts';
 
-/** A job's tests are the ones that the agent could edit, and they pass just as well on code that it never changed. */
+/** Passing CI tests are weak evidence: the agent could have edited them, and they also pass if it changed nothing. */
 function outcomeReasonWith({ from, passed }: TestResults, task: TaskSummary): string {
   const logReason = task.log_outcome?.reason ?? task.outcome_reason;
   if (!passed) return 'results_failed';
   return from === 'harness' || task.log_outcome?.only_needs_tests ? 'results_passed' : logReason;
 }
 
-/** The session as tests outside it judge it. They ran on the final code, and leave earlier answered tasks as they were. */
+/**
+ * Applies external test results. The tests ran on the final code, so they affect only the last task and unattended
+ * tasks.
+ */
 export function withTestResults<Session extends SessionSummary>(
   session: Session,
   results: TestResults | undefined,
 ): Session {
-  // A benchmark's grade is the stronger evidence, and only failing tests are news beside it.
+  // A benchmark's grade is stronger evidence, so a CI job's results replace it only if they failed.
   if (!results || (results.from === 'job' && results.passed && session.test_results?.from === 'harness'))
     return session;
   const task_metrics = session.task_metrics.map((task, at, all) => {
@@ -28,7 +31,7 @@ export function withTestResults<Session extends SessionSummary>(
   return withScores({ ...session, test_results: results, task_metrics }, session.scorer);
 }
 
-/** Scoring a transcript again does not lose the results that were given with it, unless the run has gone on since. */
+/** Carries stored test results over when a transcript is rescored, unless the session has continued since. */
 export function withStoredTestResults<Session extends SessionSummary>(
   session: Session,
   earlier: SessionSummary[],

@@ -20,7 +20,7 @@ function rewriteFacts({ messages, corrected_commands, programs }: LessonFacts, r
   };
 }
 
-/** With `rewriteFacts` and `rewriteText`, the one list of the fields that hold transcript text. */
+/** This function, `rewriteFacts` and `rewriteText` are the only places that list the fields holding transcript text. */
 export function rewriteTask<Task extends TaskSummary | TaskMetrics>(task: Task, rewrite: Rewrite): Task {
   return {
     ...task,
@@ -49,7 +49,7 @@ export function rewriteText<Metrics extends SessionSummary>(metrics: Metrics, re
   };
 }
 
-/** Whether `withoutText` would take anything out. */
+/** Whether `withoutText` would remove anything. */
 export function hasText(metrics: SessionSummary): boolean {
   let hasAny = metrics.project_path !== null || metrics.source !== lastPathSegment(metrics.source);
   rewriteText(metrics, (text) => {
@@ -59,7 +59,7 @@ export function hasText(metrics: SessionSummary): boolean {
   return hasAny;
 }
 
-/** The same metrics, fit to commit or share: no transcript text and, unless `keepsPaths` is set, no path. */
+/** Makes metrics safe to commit or share by removing transcript text and, unless `keepsPaths` is set, paths. */
 export function withoutText<Metrics extends SessionSummary>(metrics: Metrics, keepsPaths: boolean = false): Metrics {
   if (keepsPaths) return { ...rewriteText(metrics, () => ''), loaded: undefined };
   const results = metrics.test_results;

@@ -4,7 +4,7 @@ import { unparsedCause } from '../session/unparsed.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Scorer, TaskMetrics } from './schema.ts';
 
-/** The task's commands that were not parsed in full, each with the custom rules that it may have broken unseen. */
+/** Lists the commands that were not fully parsed, each with the custom rules that it may have broken undetected. */
 export function unparsedCommandsOf({ steps }: Task, { rules }: Scorer): Pick<TaskMetrics, 'unparsed_commands'> {
   const commands = steps.flatMap((step) => {
     const cause = unparsedCause(step);

@@ -11,18 +11,18 @@ import type { SessionOutline, SessionTraits } from '../metrics/outline.ts';
 import type { Scorer } from '../metrics/schema.ts';
 import { isUpToDate } from '../metrics/scorer.ts';
 
-/** Some sessions prove to be copies of others, so more are loaded than a trend can reach back for. */
+/** Some sessions turn out to be duplicates, so load more than a trend looks back over. */
 const SESSIONS_PER_GROUP = 3 * LOOKBACK_SESSIONS;
 
 export interface ReportQuery {
   window: Window;
   filters: Filters;
-  /** The name that such a session is reported under, and what would score it now. */
+  /** The project name that a session with these traits is reported under, and the scorer that it would get now. */
   describe(traits: SessionTraits): { project: string | null; scorer: Scorer };
 }
 
 interface TraitFacts {
-  /** Its project, agent and models, and all the work. */
+  /** The groups that the session belongs to: all work, and its project, agent and models. */
   groups: string[];
   fits: boolean;
   isOutdated: boolean;
@@ -39,11 +39,11 @@ function factsOf(traits: SessionTraits, query: ReportQuery): TraitFacts {
 }
 
 /**
- * The stored sessions that can bear on a health report: those of the window and the one before it, the latest earlier
- * ones of each group at work in the window, and the newest of every name that a filter could give.
+ * Selects the stored sessions that a health report may need: those in the window and the previous window, the latest
+ * earlier ones of each group that is active in the window, and the newest one of every project, agent and model.
  */
 export function neededForReport<Stored extends SessionOutline>(outlines: Stored[], query: ReportQuery): Stored[] {
-  // Which models a filter means depends on all the names there are.
+  // Load everything, because the models that a filter matches depend on the full list of model names.
   if (query.filters.model) return outlines;
   const { window } = query;
   const earliest = Math.min(previousWindow(window).start, addDays(window.end, -DEFAULT_DAYS));
@@ -67,7 +67,7 @@ export function neededForReport<Stored extends SessionOutline>(outlines: Stored[
     const isEarlier = facts.fits && outline.start < window.end;
     let isNeeded = facts.isOutdated || (isEarlier && outline.end >= earliest);
     if (isUsable && facts.fits && outline.end >= newestStart) {
-      // Any session that was still going when the newest began may hold the newest task.
+      // Any session that was still running when the newest one started may contain the newest task.
       newestStart = Math.max(newestStart, outline.start);
       isNeeded = true;
     }

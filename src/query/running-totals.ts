@@ -5,7 +5,7 @@ import type { BilledResponse, SessionSummary } from '../metrics/schema.ts';
 
 type TokenCounts = [number, number, number, number];
 
-/** The thread's total when one of its turns ended. */
+/** The thread's token total at the end of one of its turns. */
 interface RunningTotal {
   session: SessionSummary;
   responseId: string;
@@ -14,7 +14,7 @@ interface RunningTotal {
 
 const NO_TOKENS: TokenCounts = [0, 0, 0, 0];
 
-/** The reader adds overhead to a Codex stream only where its counts are the running total of one named thread. */
+/** The Codex stream reader adds overhead responses only if the counts are running totals of a thread with an id. */
 function hasRunningTotals({ format, overhead_responses }: SessionSummary): boolean {
   return format === 'codex-stream' && overhead_responses.length > 0;
 }
@@ -34,7 +34,10 @@ function runningTotalsOf(session: SessionSummary): RunningTotal[] {
     });
 }
 
-/** A stream's ids come from its content, so a later run that began as an earlier one did is given new ones. */
+/**
+ * A stream's ids are derived from its content, so a run that started the same way as an earlier one needs `salt` to get
+ * new ids.
+ */
 function withBills(session: SessionSummary, bills: Map<string, TokenCounts>, salt: string | null): SessionSummary {
   const renamed = (id: string): string => (salt === null ? id : digest(id, salt));
   const task_metrics = session.task_metrics.map((task) => ({
@@ -54,13 +57,13 @@ function withBills(session: SessionSummary, bills: Map<string, TokenCounts>, sal
 }
 
 function rebillThread(streams: SessionSummary[]): [SessionSummary, SessionSummary][] {
-  // Streams have no times, but a running total only grows.
+  // Streams have no timestamps, so sort by the running total, which only grows.
   const readings = streams.flatMap(runningTotalsOf).sort((a, b) => total(a.figures) - total(b.figures));
   const turns = readings.map((reading, at) => ({
     ...reading,
     bill: plus(reading.figures, readings[at - 1]?.figures ?? NO_TOKENS, -1),
   }));
-  // A figure that falls shows that each run counted from zero.
+  // If any count decreases, the counts are not running totals: each run counted from zero.
   if (turns.some(({ bill }) => bill.some((figure) => figure < 0))) return [];
   const seenTasks = new Set<string | undefined>();
   return [...groupBy(turns, ({ session }) => session)].map(([session, sessionTurns]) => {
@@ -72,8 +75,8 @@ function rebillThread(streams: SessionSummary[]): [SessionSummary, SessionSummar
 }
 
 /**
- * The stream of a resumed Codex thread counts the tokens of the runs before it too. This maps each stream of such a
- * thread to a copy that is billed only what the others among `sessions` do not cover.
+ * The stream of a resumed Codex thread includes the tokens of earlier runs. Maps each stream of such a thread to a copy
+ * that is billed only for the tokens that the other streams in `sessions` do not cover.
  */
 export function rebillResumedStreams(sessions: SessionSummary[]): Map<SessionSummary, SessionSummary> {
   const threads = groupBy(sessions.filter(hasRunningTotals), ({ session_id }) => session_id);

@@ -15,7 +15,7 @@ const MIGRATIONS: Migrations = {
       CREATE TABLE traits (digest TEXT PRIMARY KEY, json TEXT NOT NULL);
       CREATE TABLE summaries (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL);
       CREATE TABLE places (path_digest TEXT PRIMARY KEY, stamp TEXT NOT NULL);`,
-  // Summaries are read again, so that their text is redacted as it is today.
+  // Force summaries to be read again, so that the current redaction applies to them.
   5: 'DELETE FROM summaries;',
 };
 
@@ -25,7 +25,7 @@ function codeOf(error: unknown): string {
   return errorCode(error) ?? errorCode((error as Error).cause) ?? '';
 }
 
-/** A syntax error is JSON in a row that no longer parses. */
+/** A SyntaxError means that the JSON in a row no longer parses. */
 function isCorruptionError(error: unknown): boolean {
   return (
     /^SQLITE_(?:NOTADB|CORRUPT)/.test(codeOf(error)) ||
@@ -35,8 +35,8 @@ function isCorruptionError(error: unknown): boolean {
 }
 
 /**
- * Everything in this database can be made again from the exemplars, the metrics files and the transcripts. So damage
- * is met by starting afresh, and a disk that takes no more by going without.
+ * Everything in this database can be rebuilt from the exemplars, metrics files and transcripts. So a corrupt cache is
+ * deleted and recreated, and writes are skipped if the disk is full or read-only.
  */
 export class Cache {
   readonly path: string;
@@ -44,7 +44,7 @@ export class Cache {
   private readonly create: boolean;
   private database: Database | null = null;
 
-  /** Unless `create` is set, a missing database is stood in for by one in memory. */
+  /** If the database is missing and `create` is not set, an in-memory database is used instead. */
   constructor(path: string, create: boolean) {
     this.path = path;
     this.create = create;
@@ -70,7 +70,7 @@ export class Cache {
     }
   }
 
-  /** One transaction, which is dropped if it cannot be written. */
+  /** Runs `change` in one transaction, and silently skips it if the database cannot be written. */
   tryWrite(change: (database: Database) => void): void {
     try {
       this.use((database) => database.transaction(change).immediate(database));

@@ -22,7 +22,7 @@ function migrate(database: Database, migrations: Migrations): void {
   database.function('redacted_json', (json) =>
     JSON.stringify(JSON.parse(String(json)), (_, value) => (typeof value === 'string' ? redactPatterns(value) : value)),
   );
-  // The version is read again under the write lock, since another process may have got there first.
+  // Read the version again under the write lock, because another process may have just migrated the database.
   database
     .transaction(() => {
       const current = version();
@@ -32,7 +32,10 @@ function migrate(database: Database, migrations: Migrations): void {
     .immediate();
 }
 
-/** The file appears whole or not at all, so an empty one can only mean damage. Of two runs at once, the first wins. */
+/**
+ * Creates the file atomically, so an empty database file always means corruption. If two processes race, the first
+ * wins.
+ */
 function createPrivate(path: string, migrations: Migrations): void {
   const blank = new Sqlite(':memory:');
   const temporary = `${path}.${process.pid}-${threadId}.obs-tmp`;
@@ -52,7 +55,7 @@ function createPrivate(path: string, migrations: Migrations): void {
   }
 }
 
-/** Opens a database at its newest version. Unless `create` is set, a missing one is stood in for by one in memory. */
+/** Opens and migrates a database. If it is missing and `create` is not set, an in-memory database is used instead. */
 export function openDatabase(
   path: string,
   migrations: Migrations,
@@ -87,7 +90,7 @@ export function isSqliteError(error: unknown): boolean {
   return error instanceof Sqlite.SqliteError;
 }
 
-/** SQLite's own check of every page. It throws as any query on a damaged database does. */
+/** Runs SQLite's check of every page, and throws the same error as a query on a corrupt database would. */
 export function checkIntegrity(database: Database): void {
   const result = database.pragma('quick_check(1)', { simple: true });
   if (result !== 'ok') throw new Sqlite.SqliteError(String(result), 'SQLITE_CORRUPT');

@@ -5,7 +5,6 @@ import { byId, RecordTable } from './record-table.ts';
 import { withUserDatabase } from './user-database.ts';
 
 class EntryTable extends RecordTable<Entry> {
-  /** From a time on, if one is given. */
   vents(since: string = ''): Entry[] {
     return this.select("WHERE json ->> 'source' = 'vent' AND at >= ?", since);
   }
@@ -31,7 +30,7 @@ export class FailureCorpus {
     return this.database.prepare<[], string>('SELECT id FROM forgotten_entries').pluck().all();
   }
 
-  /** Hashes of sessions, of their tasks and messages, and of entries. */
+  /** Hashes of forgotten sessions, their tasks and messages, and forgotten entries. */
   forgotten(): Set<string> {
     const sessions = this.database
       .prepare<[], string>('SELECT digest FROM forgotten UNION ALL SELECT id FROM forgotten_parts')
@@ -47,7 +46,7 @@ export class FailureCorpus {
     this.database.prepare(statement).run(id);
   }
 
-  /** For each session, the state that it was in when its entries were last drawn from it. */
+  /** Each session's fingerprint from when its entries were last extracted. */
   fingerprints(): Map<string, string> {
     return new Map(this.database.prepare<[], [string, string]>('SELECT * FROM captured').raw().all());
   }
@@ -56,13 +55,15 @@ export class FailureCorpus {
     this.database.prepare('INSERT OR REPLACE INTO captured VALUES (?, ?)').run(sessionKey, stamp);
   }
 
-  /** Has the session, or with null every session, looked at again. */
+  /** Forces entries to be extracted again from this session, or from all sessions if the key is null. */
   clearFingerprints(sessionKey: string | null): void {
     this.database.prepare('DELETE FROM captured WHERE :key IS NULL OR session_key = :key').run({ key: sessionKey });
   }
 }
 
-/** `write` is one transaction, so that runs at the same time lose nothing. `scratch` changes only a copy in memory. */
+/**
+ * `write` runs in one transaction, so that concurrent runs lose no changes. `scratch` changes only an in-memory copy.
+ */
 export type CorpusAccess = 'read' | 'write' | 'scratch';
 
 export function withCorpus<Result>(

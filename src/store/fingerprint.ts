@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { causeOf } from '../base/errors.ts';
 
-/** Changes whenever one of the files does. */
+/** The files' sizes and modification times, for detecting changes. */
 export function fileFingerprint(paths: string[]): string {
   return paths
     .map((path) => {
@@ -13,7 +13,7 @@ export function fileFingerprint(paths: string[]): string {
     .join();
 }
 
-/** Each file at or under a path with its state, for which no file is opened. */
+/** Fingerprints each file at or under a path, without opening any of them. */
 export function fingerprintsUnder(root: string): [path: string, stamp: string][] {
   const folders = new Set<string>();
   const fingerprints: [string, string][] = [];
@@ -28,12 +28,12 @@ export function fingerprintsUnder(root: string): [path: string, stamp: string][]
     }
   };
   visit(root);
-  // A database's newest rows are in this file, and leave its own untouched.
+  // SQLite writes new rows to the write-ahead log without touching the database file.
   if (root.endsWith('.db')) visit(`${root}-wal`);
   return fingerprints;
 }
 
-/** Changes whenever anything at or under a path does. */
+/** Changes whenever any file at or under the path changes. */
 export function treeFingerprint(root: string): string {
   return digest(
     fingerprintsUnder(root)

@@ -28,7 +28,7 @@ export interface NudgeLogEntry {
   characters: number;
 }
 
-/** A session that has ended and is not in the record yet. */
+/** A session that has ended but is not in the stored metrics yet. */
 export interface EndedSession {
   path: string;
   cwd: string;
@@ -38,19 +38,19 @@ function contentOf(path: string): string {
   return existsSync(path) ? readFileSync(path, 'utf8') : '';
 }
 
-/** Like the rest of the data folder, it is the user's alone. */
+/** The folder is private to the user, like the rest of the data folder. */
 function ensureParentFolder(path: string): string {
   makePrivateFolder(dirname(path));
   return path;
 }
 
-/** Once a log is longer than `bytes`, it takes the place of the older one beside it. */
+/** Rotates the log to `<path>.old` when it grows past `maxBytes`. */
 function appendToLog(path: string, record: object, maxBytes: number): void {
   try {
     appendFileSync(ensureParentFolder(path), `${JSON.stringify(record)}\n`, { mode: PRIVATE_FILE });
     if (statSync(path).size > maxBytes) renameSync(path, `${path}.old`);
   } catch {
-    // There is nowhere left to tell. `obs doctor` finds a data folder that cannot be written to by itself.
+    // There is nowhere to report this. `obs doctor` has its own check for an unwritable data folder.
   }
 }
 
@@ -59,7 +59,7 @@ function readLog(path: string): JsonObject[] {
   return `${contentOf(`${path}.old`)}\n${contentOf(path)}`.split('\n').map(parseJson).filter(isObject);
 }
 
-/** A small value that can be worked out again, so that a damaged file reads as none. */
+/** A small JSON file whose value can be recomputed, so a corrupt file is treated as empty. */
 export class StateFile<Value extends object> {
   private readonly path: string;
 
@@ -80,7 +80,10 @@ export class StateFile<Value extends object> {
   }
 }
 
-/** What hooks keep between calls. It is plain files, since a hook can wait neither for SQLite to load nor for a lock. */
+/**
+ * State that hooks keep between calls. It uses plain files, because a hook cannot wait for SQLite to load or for a
+ * lock.
+ */
 export class HookFolder {
   readonly logPath: string;
   private readonly path: string;
@@ -90,7 +93,7 @@ export class HookFolder {
     this.logPath = join(this.path, 'trouble.log');
   }
 
-  /** A session goes by its id or by its transcript's path. */
+  /** `session` is the session's id or its transcript's path. */
   private folderOf(session: string): string {
     return join(this.path, 'sessions', digest(session));
   }
@@ -103,7 +106,7 @@ export class HookFolder {
     return new StateFile(join(this.folderOf(session), `${digest(name)}.json`));
   }
 
-  /** The one note that holds the user's words. */
+  /** The only state file that contains the user's text. */
   patterns<Value extends object>(): StateFile<Value> {
     return new StateFile(join(this.path, 'patterns.json'));
   }
@@ -113,7 +116,7 @@ export class HookFolder {
     removeTemporaryFiles(this.path, ['patterns.json']);
   }
 
-  /** True for the first caller alone, even of several at the same moment. */
+  /** Returns true for the first caller only, even with concurrent calls. */
   isFirstTime(session: string, action: string): boolean {
     const marker = ensureParentFolder(join(this.folderOf(session), digest(action)));
     try {
@@ -136,7 +139,7 @@ export class HookFolder {
     });
   }
 
-  /** It never throws. */
+  /** Never throws. */
   logError(during: string, message: string): void {
     const entry = {
       at: new Date().toISOString(),
@@ -166,12 +169,12 @@ export class HookFolder {
     }));
   }
 
-  /** When the last scan for unstored transcripts began, and in which process. */
+  /** The start time and process id of the last scan for unsaved transcripts. */
   backgroundScan(): StateFile<{ at: number; pid: number | null }> {
     return new StateFile(join(this.path, 'scan.json'));
   }
 
-  /** The subscription's limits, as the status line was last told them. */
+  /** The subscription's usage limits, as last passed to the status line. */
   limits(): StateFile<{ readings: RateLimitReading[] }> {
     return new StateFile(join(this.path, 'limits.json'));
   }

@@ -3,13 +3,13 @@ import type { Signal } from '../signals/signal.ts';
 import { withUserDatabase } from './user-database.ts';
 
 export interface StoredLabel extends Label {
-  /** The message's id or, for a wording taught by itself, a digest of it. */
+  /** The message's id. For a label on text that belongs to no session, a hash of the text. */
   id: string;
   session_key: string | null;
   labelled_at: string;
 }
 
-/** A wording that is taught by itself has no session. */
+/** `session_key` is null for a label on text that belongs to no session. */
 export function createLabel(
   message: Pick<StoredLabel, 'id' | 'session_key' | 'text'>,
   signal: Signal,
@@ -27,7 +27,7 @@ export function createLabel(
   };
 }
 
-/** The labels in the user database, one a message. */
+/** The labels in the user database, at most one per message. */
 export class LabelTable {
   private readonly folder: string;
 
@@ -42,7 +42,7 @@ export class LabelTable {
     );
   }
 
-  /** A model's label never replaces a person's, even one given by another process a moment ago. */
+  /** A model's label never replaces a human label, even one that another process has just saved. */
   save(label: StoredLabel): void {
     withUserDatabase(this.folder, true, (database) =>
       database
@@ -55,7 +55,7 @@ export class LabelTable {
     );
   }
 
-  /** Returns those that it removed. */
+  /** Returns the removed labels. */
   remove(isUnwanted: (label: StoredLabel) => boolean): StoredLabel[] {
     const unwanted = this.all().filter(isUnwanted);
     withUserDatabase(this.folder, false, (database) => {

@@ -22,17 +22,17 @@ import type { SessionMetrics, SessionSummary } from '../metrics/schema.ts';
 import { decodeText, MIB, readBytes } from '../sources/text-file.ts';
 import { fileFingerprint } from './fingerprint.ts';
 
-/** A string cannot be much longer. */
+/** Close to the maximum length of a JavaScript string. */
 const MAX_METRICS_FILE_BYTES = 500 * MIB;
 
 export interface SaveResult {
-  /** The name of the file that holds the session: an earlier one if the transcript has since shrunk. */
+  /** The name of the file that holds the session. This is an existing file if the transcript has shrunk. */
   file: string;
-  /** That file's stamp if it holds these very metrics. */
+  /** The file's fingerprint. Null if an existing version was kept instead of these metrics. */
   stamp: string | null;
-  /** The versions that it has outgrown. */
+  /** Older versions that were deleted because the new one contains them. */
   removed: string[];
-  /** What that file holds, which includes what only earlier versions knew. */
+  /** The file's content, including facts merged from earlier versions. */
   metrics: SessionMetrics;
 }
 
@@ -40,7 +40,7 @@ export function readMetricsFile(path: string): SessionMetrics {
   return parseMetrics(decodeText(readBytes(path, MAX_METRICS_FILE_BYTES)));
 }
 
-/** Null for a file that is missing or damaged. One from a newer obs is refused, so that it is never written over. */
+/** Null if the file is missing or corrupt. Throws for a file from a newer obs, so that it is never overwritten. */
 function readExistingMetrics(path: string): SessionMetrics | null {
   try {
     return readMetricsFile(path);
@@ -54,7 +54,7 @@ function hasContent(path: string, bytes: Uint8Array): boolean {
   return existsSync(path) && statSync(path).size === bytes.length && readFileSync(path).equals(bytes);
 }
 
-/** A name that obs picks may be taken by a link that came with a clone, or by a pipe. */
+/** A symlink from a cloned repository, or a pipe, may already have the name that obs chose. */
 function checkIsFile(path: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false)
     throw new UserError(`cannot write ${path}: it is a link, or not a regular file`);
@@ -67,7 +67,10 @@ export function writeMetricsFile(path: string, metrics: SessionMetrics, widestMo
   else writeAtomically({ path, content, widestMode }, readExistingMetrics(path) !== null);
 }
 
-/** Of the same work: a later obs scored it, or it was read as a benchmark's trial, which its transcript alone does not show. */
+/**
+ * For two versions of the same work: whether the stored one was scored by a newer obs, or has a benchmark's grade that
+ * the transcript alone lacks.
+ */
 function supersedes(stored: SessionSummary, session: SessionSummary): boolean {
   const wasTrial =
     stored.test_results?.from === 'harness' &&
@@ -76,7 +79,7 @@ function supersedes(stored: SessionSummary, session: SessionSummary): boolean {
   return stored.scorer.version > session.scorer.version || wasTrial;
 }
 
-/** A folder of metrics files that keeps, of each session, only the versions that no other one contains. */
+/** A folder of metrics files. A version of a session is kept only if no other version contains it. */
 export class MetricsFolder {
   readonly path: string;
   private namesByStem: Map<string, string[]> | null = null;
@@ -92,7 +95,7 @@ export class MetricsFolder {
     return this.path + sep + name;
   }
 
-  /** Relative paths, at any depth: a colleague's folder can be copied in whole. */
+  /** Lists relative paths recursively, so that a colleague's whole folder can be copied in. */
   list(inner: string = ''): string[] {
     let names: string[];
     try {
@@ -104,7 +107,7 @@ export class MetricsFolder {
     return names.sort().flatMap((name) => (name.endsWith('.json') ? inner + name : this.list(inner + name + sep)));
   }
 
-  /** What the folder holds of this session. A damaged version is left for reports to name. */
+  /** The stored versions of this session. Corrupt files are skipped here, and reports warn about them. */
   versionsOf(session: SessionSummary, skipped?: string): { name: string; earlier: SessionMetrics }[] {
     return [...new Set([...this.namesOf(fileStem(session)), fileName(session)])].flatMap((name) => {
       const earlier = name !== skipped && existsSync(this.pathOf(name)) ? readExistingMetrics(this.pathOf(name)) : null;
@@ -141,11 +144,11 @@ export class MetricsFolder {
     );
     for (const name of removed) this.remove(name);
     this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);
-    // Another process may already have replaced it with a fuller version.
+    // The fingerprint is null if another process has already replaced the file with a longer version.
     return { file, stamp: this.fingerprintOf(file), removed, metrics };
   }
 
-  /** Null for a file that is gone. */
+  /** Null if the file does not exist. */
   fingerprintOf(name: string): string | null {
     try {
       return fileFingerprint([this.pathOf(name)]);
@@ -167,7 +170,7 @@ export class MetricsFolder {
     return this.namesByStem.get(stem) ?? [];
   }
 
-  /** Makes the folder and clears out what killed runs left. Returns the names in it. */
+  /** Creates the folder, removes abandoned temporary files, and returns the names in it. */
   private prepareFolder(): string[] {
     if (this.isPrivate) makePrivateFolder(this.path);
     else mkdirSync(this.path, { recursive: true });

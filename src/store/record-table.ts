@@ -51,7 +51,7 @@ export class RecordTable<Row extends DatedRecord> {
     this.insert(rows, 'UPDATE SET session_key = excluded.session_key, at = excluded.at, json = excluded.json');
   }
 
-  /** Returns those that were not there yet. */
+  /** Returns the rows that did not already exist. */
   addNew(rows: Row[]): Row[] {
     return this.insert(rows, 'NOTHING');
   }

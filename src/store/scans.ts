@@ -4,13 +4,16 @@ import type { Cache } from './cache-database.ts';
 const SCAN_BATCH_SIZE = 200;
 
 export interface ScanResult {
-  /** The metrics file that holds the session; null where nothing was kept. */
+  /** The metrics file that holds the session. Null if nothing was saved. */
   file: string | null;
-  /** Set where that file is this very transcript's result, and not a fuller version's. */
+  /** That file's fingerprint. Set only if the file was produced from this transcript, and not from a longer version. */
   result_stamp: string | null;
 }
 
-/** What came of each transcript and each place of logs, in the state `stamp`. Only digests of their paths are kept. */
+/**
+ * Records which transcripts and log locations were scanned, and their fingerprints at the time. Paths are stored only
+ * as hashes.
+ */
 export class ScanCache {
   private readonly cache: Cache;
   private readonly pending: (string | null)[][] = [];
@@ -42,7 +45,10 @@ export class ScanCache {
     );
   }
 
-  /** Has the transcripts that led to this file, or with null to none, looked at again. */
+  /**
+   * Forces a rescan of the transcripts that produced this metrics file. Null selects the transcripts that produced no
+   * file.
+   */
   invalidate(file: string | null): void {
     this.flush();
     this.cache.tryWrite((database) => {
@@ -51,7 +57,9 @@ export class ScanCache {
     });
   }
 
-  /** Of the places with their stamps, those that were not scanned in this state. */
+  /**
+   * Takes a map from location to fingerprint, and returns the locations that are new or changed since the last scan.
+   */
   changedLocations(locations: Map<string, string>): string[] {
     const scanned = new Map(
       this.cache.use((database) => database.prepare<[], [string, string]>('SELECT * FROM places').raw().all()),
@@ -59,7 +67,7 @@ export class ScanCache {
     return [...locations].flatMap(([location, stamp]) => (scanned.get(digest(location)) === stamp ? [] : location));
   }
 
-  /** For places whose every transcript has been noted. */
+  /** Call this only after every transcript in these locations has been recorded. */
   recordLocations(locations: [place: string, stamp: string][]): void {
     this.flush();
     if (locations.length === 0) return;

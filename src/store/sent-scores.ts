@@ -1,6 +1,6 @@
 import { withUserDatabase } from './user-database.ts';
 
-/** Hashes of the rows that a collector has taken. `collector` is a hash too, as its address may hold a key. */
+/** Hashes of the rows that a collector has accepted. `collector` is a hash too, because its URL may contain a key. */
 export function sentScores(dataFolder: string, collector: string): Set<string> {
   return withUserDatabase(
     dataFolder,

@@ -8,7 +8,7 @@ export function newToken(): string {
   return randomBytes(24).toString('hex');
 }
 
-/** It is made once and kept, so that links and scripts outlive a restart of the server. */
+/** The token is created once and saved, so that links and scripts keep working after the server restarts. */
 export function storedToken(dataFolder: string): string {
   const path = join(dataFolder, 'serve-token');
   restrictMode(path, PRIVATE_FILE);

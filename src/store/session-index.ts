@@ -31,7 +31,7 @@ const ROW_BATCH_SIZE = 200;
 function readOutlines(database: Database): Map<string, StoredOutline> {
   const traitRows = database.prepare<[], [string, string]>('SELECT digest, json FROM traits').raw().all();
   const traits = new Map(traitRows.map(([id, json]): [string, SessionTraits] => [id, JSON.parse(json)]));
-  // One string crosses from SQLite several times sooner than a row for each session does.
+  // Reading one JSON string from SQLite is several times faster than reading a row per session.
   const all = database
     .prepare<[], string>('SELECT json_group_array(json_array(file, key, traits, start, end, fitness)) FROM outlines')
     .pluck()
@@ -44,13 +44,13 @@ function readOutlines(database: Database): Map<string, StoredOutline> {
   return outlines;
 }
 
-/** Saves reading the metrics files again. Each has a short outline, by which reports choose the summaries to load. */
+/** Avoids rereading metrics files. Reports use each file's short outline to choose which summaries to load. */
 export class SessionIndex {
   private readonly cache: Cache;
   private readonly folder: MetricsFolder;
   private readonly scans: ScanCache;
   private readonly read: (path: string) => SessionMetrics;
-  /** Null marks a file that is gone. */
+  /** Null marks a deleted file. */
   private readonly pending: Map<string, Row | null> = new Map();
 
   constructor(cache: Cache, folder: MetricsFolder, scans: ScanCache, read: (path: string) => SessionMetrics) {
@@ -60,7 +60,6 @@ export class SessionIndex {
     this.read = read;
   }
 
-  /** `stamp` is that of the file that holds these metrics. */
   put(file: string, stamp: string, metrics: SessionMetrics): Row {
     const row = { outline: { file, ...outlineOf(metrics) }, stamp, summary: packSummary(metrics) };
     if (this.pending.set(file, row).size >= ROW_BATCH_SIZE) this.flush();
@@ -90,14 +89,14 @@ export class SessionIndex {
         putOutline.run(file, key, id, start, end, fitness);
         putSummary.run(file, row.stamp, row.summary);
       }
-      // Traits name a project, which a forgotten session should not leave behind.
+      // Traits include the project's name, which must not remain after its sessions are forgotten.
       if ([...this.pending.values()].includes(null))
         database.exec('DELETE FROM traits WHERE digest NOT IN (SELECT traits FROM outlines)');
     });
     this.pending.clear();
   }
 
-  /** If its transcript is still there, the next scan writes a lost or damaged file anew. */
+  /** Drops a missing or corrupt file from the index. The next scan rewrites the file if its transcript still exists. */
   private invalidate(file: string): void {
     this.drop(file);
     this.scans.invalidate(file);
@@ -108,7 +107,7 @@ export class SessionIndex {
     try {
       return use(path);
     } catch (error) {
-      // Another process may have replaced the file with a fuller one since the listing.
+      // ENOENT is expected: another process may have replaced the file with a longer version since it was listed.
       if (errorCode(error) !== 'ENOENT') problems.push({ path, message: causeOf(error) });
       this.invalidate(file);
       return null;
@@ -120,7 +119,7 @@ export class SessionIndex {
     return read && this.put(file, read.stamp, read.metrics);
   }
 
-  /** One for each metrics file, in order of their names. */
+  /** One outline per metrics file, sorted by file name. */
   outlines(problems: FileProblem[]): StoredOutline[] {
     this.flush();
     const indexed = this.cache.use((database) => database.transaction(readOutlines)(database));

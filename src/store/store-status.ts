@@ -8,7 +8,7 @@ import { withUserDatabase } from './user-database.ts';
 
 export interface StorePartStatus {
   path: string;
-  /** Only a cache is ever `rebuilt`. */
+  /** Only the cache can be `rebuilt`. */
   state: 'ok' | 'absent' | 'rebuilt' | 'unusable';
 }
 
@@ -23,7 +23,7 @@ function checkWritable(folder: string): void {
   else checkWritable(dirname(folder));
 }
 
-/** Adds the cause to `problems` for each part that cannot be used. */
+/** Adds an entry to `problems` for each part of the store that is unusable. */
 export function checkStore({ folder, cache }: Store, problems: FileProblem[]): StoreStatus {
   const examine = (path: string, check: () => void): StorePartStatus => {
     const exists = existsSync(path);

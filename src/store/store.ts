@@ -19,7 +19,7 @@ import { ScanCache } from './scans.ts';
 import { SessionIndex, type StoredOutline, type StoredSession } from './session-index.ts';
 import { setForgotten } from './user-database.ts';
 
-/** The data folder. Its metrics files are the record. */
+/** The data folder. Its metrics files are the source of truth. */
 export class Store {
   readonly folder: string;
   readonly cache: Cache;
@@ -27,19 +27,19 @@ export class Store {
   readonly labels: LabelTable;
   readonly scans: ScanCache;
   readonly index: SessionIndex;
-  /** The transcripts of the sessions that this run tried to save, by the sessions' keys. */
+  /** The transcript path of each session that this run tried to save, by session key. */
   readonly savedTranscripts: Map<string, string> = new Map();
-  /** Set once a metrics file with forgotten words was found, such as one from a backup or another machine. */
+  /** Set when a metrics file with forgotten text is found, such as one from a backup or another machine. */
   hasForgottenFiles: boolean = false;
   private lastRead: { stamp: string; ids: Set<string> } | null = null;
   private firstRead: Set<string> | null = null;
 
-  /** Unless `create` is set, a data folder that does not exist is left that way. */
+  /** A missing data folder is created only if `create` is set. */
   constructor(folder: string, create: boolean) {
     this.folder = folder;
     this.cache = openCache(folder, create);
     this.metrics = new MetricsFolder(join(folder, 'metrics'), true);
-    // The folder may have been made, or its files copied in, with wider modes.
+    // The folder may have been created or copied in with looser permissions.
     restrictMode(this.metrics.path, PRIVATE_FOLDER);
     this.labels = new LabelTable(folder);
     this.scans = new ScanCache(this.cache);
@@ -60,7 +60,10 @@ export class Store {
     }
   }
 
-  /** Hashes of sessions, of their parts and of entries. Another process can add to them while this one runs. */
+  /**
+   * Hashes of forgotten sessions, their parts and forgotten entries. Reloaded on change, because another process can
+   * add more.
+   */
   forgotten(): ReadonlySet<string> {
     const path = userDatabasePath(this.folder);
     const stamp = existsSync(path) ? fileFingerprint([path]) : '';
@@ -70,7 +73,10 @@ export class Store {
     return this.lastRead.ids;
   }
 
-  /** What was forgotten after this run first looked, and so may be in what it has saved. */
+  /**
+   * Hashes that were forgotten after this run first read the list. Files saved by this run may still contain their
+   * text.
+   */
   newlyForgotten(): Set<string> {
     this.lastRead = null;
     return new Set([...this.forgotten()].filter((id) => !this.firstRead?.has(id)));
@@ -80,12 +86,12 @@ export class Store {
     return isForgottenSession(session, this.forgotten());
   }
 
-  /** The versions are all of one session. */
+  /** `versions` must all belong to the same session. */
   setForgotten(versions: SessionSummary[], isForgotten: boolean): void {
     this.forgotten();
     setForgotten(this.folder, versions[0]?.session_key ?? '', versions.flatMap(identifyingHashes), isForgotten);
     this.lastRead = null;
-    // The transcript was passed over as forgotten, and now has to be looked at again.
+    // Earlier scans skipped the transcript because it was forgotten, so it must be scanned again.
     if (!isForgotten) this.scans.invalidate(null);
   }
 
@@ -93,11 +99,11 @@ export class Store {
     return withoutForgotten(metrics, this.forgotten());
   }
 
-  /** Null for a session that the user had forgotten. */
+  /** Returns null, and saves nothing, if the user has forgotten the session. */
   save(metrics: SessionMetrics, bytes?: Uint8Array): SaveResult | null {
     const forgotten = this.forgotten();
     this.savedTranscripts.set(metrics.session_key, metrics.source);
-    // It may have gone on since, and a copy of that must lose its words too.
+    // The session may have continued since it was forgotten. Record its new parts, so that copies lose that text too.
     if (forgotten.has(metrics.session_key) && !identifyingHashes(metrics).every((id) => forgotten.has(id)))
       this.setForgotten([metrics], true);
     if (isForgottenSession(metrics, forgotten)) return null;
@@ -108,7 +114,7 @@ export class Store {
     return saved;
   }
 
-  /** Forgotten sessions are left out, although a run that was killed may have left their files. */
+  /** Excludes forgotten sessions, whose files may still exist if a process was killed before deleting them. */
   outlines(problems: FileProblem[] = []): StoredOutline[] {
     const forgotten = this.forgotten();
     const all = this.index.outlines(problems);

@@ -1,6 +1,6 @@
 import { withUserDatabase } from './user-database.ts';
 
-/** The folders outside the data folder to which `--text` wrote metrics files. `obs forget` has to reach those too. */
+/** Folders outside the data folder where `--text` wrote metrics files. `obs forget` must clean those too. */
 export function textFolders(dataFolder: string): string[] {
   return withUserDatabase(dataFolder, false, (database) =>
     database.prepare<[], string>('SELECT path FROM text_folders').pluck().all(),

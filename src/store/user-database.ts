@@ -3,15 +3,15 @@ import { errorCode, UserError } from '../base/errors.ts';
 import { userDatabasePath } from '../config/locations.ts';
 import { type Database, databaseError, isSqliteError, type Migrations, openDatabase } from './database.ts';
 
-/** Append only: released databases stand at every one of these versions. */
+/** Append only: users may have a database at any of these versions. */
 const MIGRATIONS: Migrations = {
   1: 'CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID',
-  // A label keeps its text and never a vector, so that it means the same to every later classifier.
+  // Labels store text and not vectors, so that they stay valid when the classifier changes.
   2: `CREATE TABLE labels (
         id TEXT PRIMARY KEY, message_id TEXT, session_key TEXT, text TEXT NOT NULL, signal TEXT NOT NULL, model TEXT,
         labelled_at TEXT NOT NULL
       )`,
-  // Records are JSON, as an export has them. The other columns are what they are looked up by.
+  // Records are stored as JSON, in the export format. The other columns are for lookups.
   3: `CREATE TABLE entries (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
       CREATE INDEX entries_by_session ON entries (session_key);
       CREATE TABLE ratings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
@@ -37,7 +37,10 @@ function damagedDatabaseError(path: string): UserError {
   );
 }
 
-/** What the user decided. Unlike the cache, it cannot be rebuilt, and is never deleted or replaced. */
+/**
+ * Opens the database of the user's decisions. Unlike the cache, it cannot be rebuilt, so it is never deleted or
+ * replaced.
+ */
 export function withUserDatabase<Result>(
   dataFolder: string,
   create: boolean,
@@ -45,7 +48,7 @@ export function withUserDatabase<Result>(
 ): Result {
   const path = userDatabasePath(dataFolder);
   let database: Database | undefined;
-  // SQLite would take an empty file for a new database, and all that was forgotten would come back.
+  // SQLite would treat an empty file as a new database, and every forgotten session would reappear.
   if (existsSync(path) && statSync(path).size === 0) throw damagedDatabaseError(path);
   try {
     database = openDatabase(path, MIGRATIONS, create);

@@ -8,9 +8,9 @@ interface Row {
 }
 
 export interface CacheOptions {
-  /** Each batch is kept as soon as it is made, so that a failure loses no earlier one. */
+  /** Each batch is saved as soon as it is embedded, so that a failure does not lose earlier batches. */
   batchSize?: number;
-  /** The transcript that the texts come from, so that their vectors can be forgotten with it. */
+  /** The transcript that the texts come from, so that forgetting it also deletes their vectors. */
   source?: string;
   onProgress?: (done: number, total: number) => void;
 }
@@ -19,7 +19,10 @@ function bytesOf(array: Uint32Array | Float32Array): Buffer {
   return Buffer.from(array.buffer, array.byteOffset, array.byteLength);
 }
 
-/** A dense vector is stored without its indices. The copies give the arrays the alignment that SQLite's buffers lack. */
+/**
+ * Dense vectors are stored without indices. The bytes are copied because SQLite's buffers may not be aligned for typed
+ * arrays.
+ */
 function vectorOf({ indices, weights }: Row): Vector {
   const values = new Float32Array(new Uint8Array(weights).buffer);
   return indices.length === 0
@@ -32,7 +35,7 @@ function rowOf({ indices, values }: Vector): Row {
   return { indices: isDense ? Buffer.alloc(0) : bytesOf(indices), weights: bytesOf(values) };
 }
 
-/** The same embedder, computing each text's vector once for good. */
+/** Wraps an embedder with a persistent cache, so that each text is embedded only once. */
 export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheOptions = {}): Embedder {
   const { batchSize = Number.POSITIVE_INFINITY, source, onProgress } = options;
   const sourceDigest = source === undefined ? null : digest(source);
@@ -70,7 +73,7 @@ export function cachedEmbedder(embedder: Embedder, cache: Cache, options: CacheO
   };
 }
 
-/** How many numbers this embedder's cached vectors have; null before the first. */
+/** The dimension of this embedder's cached vectors. Null if none are cached. */
 export function cachedVectorLength(cache: Cache, embedder: string): number | null {
   const bytes = cache.use((database) =>
     database
@@ -83,12 +86,12 @@ export function cachedVectorLength(cache: Cache, embedder: string): number | nul
   return bytes === undefined ? null : bytes / Float32Array.BYTES_PER_ELEMENT;
 }
 
-/** A vector says much about its text, so it goes when the session does. */
+/** A vector reveals a lot about its text, so it is deleted when the session is forgotten. */
 export function forgetVectorsOf(cache: Cache, source: string): void {
   cache.use((database) => database.prepare('DELETE FROM vectors WHERE source_digest = ?').run(digest(source)));
 }
 
-/** Numbers fitted on cached vectors. `key` has to name all that went into them. */
+/** Caches parameters that were fitted on cached vectors. `key` must cover every input of the fit. */
 export async function cachedFit(cache: Cache, key: string, fit: () => Promise<Float32Array>): Promise<Float32Array> {
   const stored = cache.use((database) =>
     database.prepare<[string], Buffer>('SELECT numbers FROM fits WHERE key = ?').pluck().get(key),

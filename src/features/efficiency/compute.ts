@@ -17,7 +17,7 @@ import { knownValues, round, shareOf, total, totalOfKnown } from '../../base/num
 import { billedTotal } from '../../metrics/billing.ts';
 import type { BilledTokens } from '../../metrics/schema.ts';
 
-/** Of the values that the logs record: `n` out of `of`. */
+/** Statistics over the recorded values. `n` values out of `of` were recorded. */
 export interface Distribution {
   n: number;
   of: number;
@@ -33,9 +33,9 @@ export interface TokenUse {
   tokens_per_task: Distribution;
   tokens_per_step: Distribution;
   billed_tokens: BilledTokens;
-  /** Of the prompt tokens; null where the logs show no cache. */
+  /** The share of prompt tokens read from the cache. Null if the logs show no cache use. */
   cache_hit_share: number | null;
-  /** Some logs undercount output, so billed output and the tokens of runs and tasks are at least what they say. */
+  /** True if some logs undercount output. Billed output and the tokens per run and per task are then lower bounds. */
   output_is_lower_bound: boolean;
   cost_usd: number | null;
 }
@@ -44,14 +44,14 @@ export interface ResumeCost {
   pauses: number;
   /** The pauses after which the cache had to be rebuilt. */
   cache_misses: number;
-  /** Null where the logs lack the times or the cache figures that it takes. */
+  /** Null if the logs lack the timestamps or cache counts needed to compute it. */
   tokens: number | null;
-  /** Of the billed prompt tokens that did not come from the cache. */
+  /** As a share of the billed prompt tokens that did not come from the cache. */
   share: number | null;
 }
 
 export interface Efficiency extends TokenUse {
-  /** Shares that record tokens, or times. */
+  /** The shares of runs, tasks and steps that record tokens, and of tasks that record time. */
   coverage: Record<'runs' | 'tasks' | 'steps' | 'timed_tasks', number | null> & { runs_undercounting_output: number };
   by_tool: ({ tool: string; failed: number; tokens_per_step: Distribution } & StepCost)[];
   by_model: ({ model: string | null } & TokenUse)[];

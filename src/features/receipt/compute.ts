@@ -14,10 +14,10 @@ export interface ReceiptTask extends Omit<TaskMetrics, 'responses'> {
     /** Signals that count against the task: all pushback, or frustration alone under `reference`. */
     negative_signals: number;
     satisfaction_from: 'signals' | 'outcome';
-    /** `value` is the typical one where `recorded` is false. The contributions add up to `weighted_sum`. */
+    /** If `recorded` is false, `value` is the typical value. The contributions add up to `weighted_sum`. */
     components: Record<Component, { weight: number; value: number; recorded: boolean; contribution: number }>;
     weighted_sum: number;
-    /** The side of the pass mark to which the outcome moved the sum; null where the sum is the fitness. */
+    /** The side of the pass mark to which the outcome moved the sum. Null if the fitness is simply the sum. */
     side: PassMarkSide | null;
   };
 }

@@ -4,15 +4,15 @@ import type { TaskSummary } from '../../../metrics/schema.ts';
 import type { Baseline, Baselines } from '../../../scoring/calibration.ts';
 
 export const MIN_TASKS_TO_FIT = 30;
-/** With fewer, or with tasks all of a size, the exponent would follow the noise, so only the base moves. */
+/** With fewer tasks, or tasks of similar size, the exponent would fit noise, so only the base is fitted. */
 const MIN_TASKS_FOR_EXPONENT = 100;
 const MIN_SIZE_RATIO = 3;
 const PERCENTILE = 0.75;
 
 export interface BaselineFit {
-  /** How many tasks it rests on. */
+  /** The number of tasks used for the fit. */
   tasks: number;
-  /** Null with too few. */
+  /** Null if there are too few tasks. */
   baseline: Baseline | null;
 }
 
@@ -32,7 +32,7 @@ function fitBaseline(points: { useful: number; cost: number | null }[], current:
   return { tasks: logs.length, baseline: argMax(fits, ({ loss }) => -loss).baseline };
 }
 
-/** The costs that three in four of the tasks without pushback stay within. */
+/** Fits baselines to the 75th percentile of the cost of tasks without pushback. */
 export function fitBaselines(tasks: TaskSummary[], current: Baselines): Record<keyof Baselines, BaselineFit> {
   const withoutPushback = tasks.filter((task) => task.pushback_count === 0);
   const points = (key: 'tokens_used' | 'wall_time'): { useful: number; cost: number | null }[] =>

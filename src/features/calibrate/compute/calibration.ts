@@ -11,10 +11,10 @@ import { fitBaselines } from './baseline-fit.ts';
 import { type Preference, preferredWeights } from './preference.ts';
 
 export const MIN_SESSIONS_FOR_THRESHOLD = 20;
-/** A gate that fails more often than this on ordinary work gets switched off. */
+/** Users turn off a gate that fails more often than this on ordinary work. */
 const FALSE_ALARM_RATE = 0.05;
 
-/** The history under one set of weights and baselines. */
+/** The history's figures under one set of weights and baselines. */
 export interface CalibrationSide {
   weights: Weights;
   baselines: Baselines;
@@ -34,11 +34,11 @@ export interface Calibration {
   total_sessions: number;
   total_tasks: number;
   preference: Preference | null;
-  /** How many tasks each baseline could be fitted on, and whether it was. */
+  /** How many tasks were available to fit each baseline, and whether it was fitted. */
   fits: Record<keyof Baselines, { tasks: number; fitted: boolean }>;
   before: CalibrationSide;
   after: CalibrationSide;
-  /** Under the new weights and baselines; null with too few sessions. */
+  /** Uses the new weights and baselines. Null if there are too few sessions. */
   threshold: Threshold | null;
 }
 
@@ -60,7 +60,8 @@ function thresholdOf(sessions: SessionSummary[], settings: ScoringSettings): Thr
   ).sort((a, b) => a - b);
   if (scores.length < MIN_SESSIONS_FOR_THRESHOLD) return null;
   const usual = Math.floor(100 * quantileSorted(scores, FALSE_ALARM_RATE)) / 100;
-  // However often unattended runs fail, a threshold under the pass mark would let them through.
+  // A threshold below the pass mark would let failed unattended runs pass, so never suggest one if most runs are
+  // unattended.
   const unattended = sessions.filter(({ totals }) => totals.human_messages === 0);
   const limit = 2 * unattended.length > sessions.length ? Math.max(usual, PASS_MARK) : usual;
   return { fail_under: limit, sessions: scores.length, sessions_below: scores.filter((score) => score < limit).length };

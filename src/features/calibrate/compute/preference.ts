@@ -5,7 +5,7 @@ export type Aim = 'thorough' | 'fast' | 'cheap';
 
 export interface Preference {
   wanted: Aim[];
-  /** What the person said matters less, or not at all. */
+  /** The aims that the user said matter less, or not at all. */
   waived: Aim[];
 }
 
@@ -17,7 +17,10 @@ const WEIGHT_CHANGES: Record<Aim, { wanted: Partial<Weights>; waived: Partial<We
 
 const SPENDING = '(?:(?:wast|spend|burn)\\w* (?:\\w+ ){0,2}?|(?:more|extra|many|much|lots of|less|fewer) )';
 
-/** Each aim's names, and the names of its lack. "Time" and "cost" are what is cared about; "taking time" is a lack. */
+/**
+ * Words for each aim (`name`) and for its opposite (`lack`). For example, "time" names the aim but "taking time" is its
+ * opposite.
+ */
 const TERMS: Record<Aim, { name: string; lack: string }> = {
   thorough: {
     name: 'thorough\\w*|careful\\w*|correct\\w*|accura\\w+|quality|precis\\w+|rigor\\w*|meticulous\\w*|properly|(?<=(?:it|things|done|be|being|is|its) )right|detailed|perfect\\w*',
@@ -37,7 +40,7 @@ const AIMS = Object.keys(TERMS) as Aim[];
 const TERM = new RegExp(`\\b(?:${AIMS.map((aim) => `(${TERMS[aim].lack})|(${TERMS[aim].name})`).join('|')})\\b`, 'g');
 const CLAUSE_END =
   /[.,;:!?]|\b(?:but|if|as long as|so long as|provided|because|though|while|when|just|(?=whatever|regardless|no matter|at any)|and (?=i|it|dont|not))\b/;
-/** What follows one of these loses to what came before it. */
+/** The aim before one of these words is preferred to the aim after it. */
 const OUTRANKED_BY = /\b(?:than|over|instead of|at the (?:expense|cost) of|before|beats|trumps)\b/;
 const ACCEPTANCE =
   /\b(?:(?:dont|wont|wouldnt|never) (?:really )?mind|no (?:problem|objection)|not an? (?:problem|issue)|ok|okay|fine|acceptable)\b/;
@@ -64,7 +67,7 @@ function stancesIn(clause: string): Stance[] {
   const rest = first.replace(ACCEPTANCE, '').replace(INDIFFERENCE, '');
   const negations: string[] = rest.match(NEGATION) ?? [];
   const negationCount = negations.filter((word) => !COMPLAINT.test(word)).length;
-  // "Too slow" and "not too slow" are both a wish for speed; two firm negations cancel.
+  // "Too slow" and "not too slow" both ask for speed. Two real negations cancel out.
   const isNegated = negationCount > 0 ? negationCount % 2 === 1 : negations.length > 0 && !ACCEPTANCE.test(first);
   const isWaived = INDIFFERENCE.test(first);
   return [
@@ -73,14 +76,14 @@ function stancesIn(clause: string): Stance[] {
   ];
 }
 
-/** Reads an English sentence about what matters. Throws where it finds no wish, or a wish and its opposite. */
+/** Parses an English sentence about the user's priorities. Throws if it finds no preference, or contradictory ones. */
 export function readPreference(sentence: string): Preference {
   const plain = sentence
     .toLowerCase()
     .replace(/['’]/g, '')
     .replace(/\b(do|does|is|are) not\b/g, '$1nt')
     .replace(/\bcannot\b/g, 'cant')
-    // "Thorough, not fast" with the comma left out.
+    // Insert the missing comma in "thorough not fast".
     .replace(new RegExp(`(${TERM.source}) (?=not )`, 'g'), '$1,');
   const stances = plain.split(CLAUSE_END).flatMap(stancesIn);
   const aimsThatAre = (wanted: boolean): Aim[] =>
@@ -93,7 +96,10 @@ export function readPreference(sentence: string): Preference {
   );
 }
 
-/** Thorough and fast each already cost the other, so "slower is fine if it is thorough" is one move and not two. */
+/**
+ * Thorough and fast already trade off against each other, so "slower is fine if it is thorough" changes the weights
+ * only once.
+ */
 export function preferredWeights(weights: Weights, { wanted, waived }: Preference): Weights {
   const isImplied = (aim: Aim): boolean =>
     (aim === 'fast' && wanted.includes('thorough')) || (aim === 'thorough' && wanted.includes('fast'));

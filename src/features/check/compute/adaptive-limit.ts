@@ -16,7 +16,7 @@ import type { VerdictResult } from './verdict.ts';
 const HISTORY_SESSIONS = 50;
 const FALSE_ALARM_RATE = 0.01;
 
-/** The limit is what the sessions before the judged ones lead one to expect, at whatever level they ran. */
+/** Derives the limit from the sessions before the judged ones, however good or bad those were. */
 export function judgeAdaptive(
   guard: Guard,
   metric: GuardMetric,

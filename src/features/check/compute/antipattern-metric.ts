@@ -10,7 +10,10 @@ import { unparsedText } from '../../../session/unparsed.ts';
 import type { GuardMetric, LazyReports, MetricReading } from './guard-metric.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
-/** How a scorer applied a rule, or null if it did not look for it. Rewording the advice changes no finding. */
+/**
+ * The scorer's settings for a rule, or null if the rule was not applied. Ignores the advice, which does not affect
+ * findings.
+ */
 function settingOf({ rules, profile, version }: Scorer, id: string): object | null {
   const setting = asObject(rules.antipatterns)[id] ?? true;
   const custom = asObjects(rules.custom_rules).find((rule) => rule.id === id);
@@ -22,7 +25,9 @@ function settingOf({ rules, profile, version }: Scorer, id: string): object | nu
   return isOn ? [setting, { ...custom, advice: null }] : null;
 }
 
-/** The task's breaches from when its session was scored with this custom rule, or null if it never was. */
+/**
+ * The task's stored breaches from an earlier scoring with this custom rule. Null if it was never scored with the rule.
+ */
 function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }: Scorer): EvidenceLocation[] | null {
   const wanted = { ...asObjects(rules.custom_rules).find((rule) => rule.id === id), advice: undefined };
   const { session_id, source, earlier_rules = [] } = session;
@@ -33,7 +38,9 @@ function earlierBreaches({ session, task }: TaskInSession, id: string, { rules }
     .map(({ line, log, message }) => ({ session_id, source: logPath(source, log), line, message }));
 }
 
-/** The commands that could hide a finding: of this custom rule or, with none named, of a built-in one. */
+/**
+ * The unparsed commands that could hide a finding of this custom rule, or of a built-in rule if `customRule` is null.
+ */
 function unparsedLocations(entries: TaskInSession[], customRule: string | null): EvidenceLocation[] {
   return entries.flatMap(({ task, session }) =>
     (task.unparsed_commands ?? [])
@@ -67,7 +74,7 @@ function possibleHiddenFindings(
     : { gaps: byTask.flat(), hidden, remark: `${plural(hidden, 'task')} could not be read in full` };
 }
 
-/** The number of rules that were found, summed over the tasks. */
+/** The number of distinct antipatterns in each task, summed over the tasks. */
 export const ALL_ANTIPATTERNS: GuardMetric = {
   id: 'antipatterns',
   unit: 'count',

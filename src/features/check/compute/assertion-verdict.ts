@@ -5,10 +5,10 @@ import type { Level } from '../../../config/check-schema.ts';
 import type { SessionMetrics, SessionSummary } from '../../../metrics/schema.ts';
 import { type Verdict, worstStatus } from './verdict.ts';
 
-/** `null` means that the session does not tell, which never passes. */
+/** `null` means that the session has too little data to decide, which never counts as a pass. */
 export type Verification = boolean | null | { passed: boolean | null; message?: string; line?: number };
 
-/** An assertion in code. */
+/** An assertion written in code. */
 export interface CustomAssertion {
   name: string;
   level?: Level;
@@ -27,14 +27,14 @@ export async function runCustomAssertion(assertion: CustomAssertion, session: Se
   }
 }
 
-/** Many sessions that a person answered lack a sub-agent's log, and one of them does not stop the whole window. */
+/** Many attended sessions lack a sub-agent's log, so one such session should not block the whole window. */
 function isExcused([session, { reason }]: [SessionSummary, Judgement]): boolean {
   return (
     reason === MISSING_LOG_REASON && !session.damaged_lines && session.task_metrics.some(({ attended }) => attended)
   );
 }
 
-/** It passes where it held in every session that it applies to, and there was one. */
+/** Passes if the assertion applied to at least one session, and held in every session that it applied to. */
 export function assertionVerdict(
   { name, rule, level }: Pick<Verdict, 'name' | 'rule' | 'level'>,
   results: [SessionSummary, Judgement][],

@@ -42,7 +42,7 @@ const baselineSchema = z.object({
   until: z.iso.date(),
   sessions: z.int().min(1),
   output_is_lower_bound: z.boolean(),
-  /** One value a session. */
+  /** One value per session. */
   values: z.object({
     fitness: shares.min(1),
     conformance: shares,
@@ -50,7 +50,7 @@ const baselineSchema = z.object({
     tokens: amounts,
     step_tokens: amounts,
   }),
-  /** Hashes of the window's tasks as they then stood. */
+  /** Hashes of the window's tasks when the baseline was created. */
   covers: z.array(z.string()).optional(),
 });
 
@@ -60,25 +60,31 @@ function keyOf(measure: Measure): keyof Baseline['values'] {
   return measure === STEP_TOKENS ? 'step_tokens' : (measure.id as keyof Baseline['values']);
 }
 
-/** A project given as a folder is kept by its name, which holds on another machine too. */
+/** Stores a project folder by its name only, so that the baseline also works on other machines. */
 function portableFilters(filters: Filters): Baseline['filters'] {
   const named = { ...filters, project: filters.project && lastPathSegment(filters.project) };
   return Object.fromEntries(FILTERS.flatMap((key) => (named[key] ? [[key, named[key].toLowerCase()]] : [])));
 }
 
-/** While every session of the window has an earlier scoring version, a baseline of that version still holds for it. */
+/**
+ * If every session in the window has an older scoring version, uses that version, so that a baseline made with it stays
+ * valid.
+ */
 export function scorerOfWindow({ current, scope: { scorer } }: Selection): Scorer {
   const version = newestVersion(current) ?? scorer.version;
   const earlier = version < scorer.version ? filterByVersion(current, version).at(-1)?.session.scorer : undefined;
   return earlier ? { ...scorer, version, classifier: earlier.classifier, embedder: earlier.embedder } : scorer;
 }
 
-/** Changes when the task goes on, or draws pushback. */
+/** Changes when the task continues or gets pushback. */
 function taskStateHash({ task }: TaskInSession): string {
   return digest(task.id, responseIdsOf(task.responses).at(-1) ?? null, task.pushback_count).slice(0, 12);
 }
 
-/** A file without `covers` has only its last day. The sessions of that day that made it are known by their fitness. */
+/**
+ * The fallback for a baseline without `covers`. Sessions from its last day are recognised as part of it by their
+ * fitness.
+ */
 function sinceLastDay({ until, values }: Baseline, entries: TaskInSession[]): TaskInSession[] {
   const inBaseline = bySession(entries).filter(
     (work) =>
@@ -90,7 +96,7 @@ function sinceLastDay({ until, values }: Baseline, entries: TaskInSession[]): Ta
   );
 }
 
-/** The tasks that made the baseline, and those before them, would hide a fall among the ones since. */
+/** Excludes the tasks in the baseline and earlier ones, because they would hide a regression in the newer tasks. */
 export function sinceBaseline(baseline: Baseline, entries: TaskInSession[]): TaskInSession[] {
   const { covers, from } = baseline;
   if (!covers) return sinceLastDay(baseline, entries);
@@ -99,7 +105,7 @@ export function sinceBaseline(baseline: Baseline, entries: TaskInSession[]): Tas
   return others.length === entries.length ? entries : others.filter(({ time }) => localDate(time) >= from);
 }
 
-/** A baseline stands for one way of scoring, so sessions that were scored in another cannot be set against it. */
+/** A baseline is valid for one scorer only, so sessions from other scorers cannot be compared with it. */
 export function splitByScorer(
   entries: TaskInSession[],
   scorer: Scorer,
@@ -108,7 +114,7 @@ export function splitByScorer(
   return { alike: groups.get(true) ?? [], others: sessionsOf(groups.get(false) ?? []) };
 }
 
-/** `entries` are those of the window that were scored alike. */
+/** `entries` are the window's tasks that were scored with the selection's scorer. */
 export function baselineOf(entries: TaskInSession[], { current, scope: { scorer, filters } }: Selection): Baseline {
   const work = bySession(entries);
   const values = [...HEADLINE_MEASURES, STEP_TOKENS].map((measure) => [
@@ -140,7 +146,7 @@ export function parseBaseline(text: string): Baseline {
   throw new UserError(`a damaged baseline: ${issue?.path.join('.')}: ${issue?.message}`);
 }
 
-/** Why the baseline's figures do not mean what this run's would; null if they do. */
+/** Why the baseline cannot be compared with this run, or null if it can. */
 export function baselineMismatch(
   { scorer: baselineScorer, filters: baselineFilters }: Baseline,
   scorer: Scorer,
@@ -159,7 +165,10 @@ export function baselineMismatch(
     : null;
 }
 
-/** One verdict for each headline measure that the baseline recorded. A baseline of a few sessions speaks for fitness alone. */
+/**
+ * One verdict for each headline measure in the baseline. With only a few sessions in the baseline, only fitness is
+ * judged.
+ */
 export function judgeBaseline(baseline: Baseline, entries: TaskInSession[]): Verdict[] {
   const work = bySession(entries);
   const stepsOnly = baseline.output_is_lower_bound || work.some(undercountsOutput);

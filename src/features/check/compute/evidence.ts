@@ -37,7 +37,10 @@ export function tasksWithOutcome(outcome: Outcome, entries: TaskInSession[]): Ev
     .slice(0, MAX_FAULTS);
 }
 
-/** The tasks that put a measure past its limit, for the measures that have any to point to. */
+/**
+ * The tasks that pushed a measure past its limit. Empty for measures other than fitness, `failed_rate` and
+ * `unverified_rate`.
+ */
 export function offendingTasks(
   measure: Measure | undefined,
   entries: TaskInSession[],

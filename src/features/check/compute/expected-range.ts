@@ -10,7 +10,7 @@ import { coverageText, offendingTasks } from './evidence.ts';
 import { MIN_COVERAGE } from './guard-metric.ts';
 import { statusOf, type VerdictResult } from './verdict.ts';
 
-/** With fewer sessions than this, their spread says next to nothing. */
+/** With fewer sessions, the estimate of their spread is unreliable. */
 export const MIN_SESSIONS_FOR_SPREAD = 5;
 
 export interface Expectation {
@@ -19,7 +19,10 @@ export interface Expectation {
   measure?: Measure;
   /** The chance that unchanged work breaks the limit. */
   alpha: number;
-  /** A fixed distance from the usual value, in place of one from the spread. For costs it is relative. */
+  /**
+   * A fixed distance from the historical mean, used instead of a margin derived from the spread. It is relative for
+   * costs.
+   */
   tolerance?: number;
 }
 
@@ -31,8 +34,8 @@ function marginOf(history: number[], values: number[], { unit, better, alpha, to
 }
 
 /**
- * Judges the mean of `values`, which come from `entries`, against what `usual` leads one to expect. Both hold one value
- * a session, on the unit's scale. `origin` says where the usual ones are from.
+ * Judges the mean of `values`, which come from `entries`, against the range that `history` predicts. Both have one
+ * value per session, on the unit's scale. `origin` describes where the history comes from.
  */
 export function judgeAgainstHistory(
   entries: TaskInSession[],

@@ -6,10 +6,10 @@ import type { Scorer } from '../../../metrics/schema.ts';
 import type { Efficiency } from '../../efficiency/index.ts';
 import type { EvidenceLocation } from './verdict.ts';
 
-/** A mean over less than this share of the work does not speak for all of it. */
+/** A mean is not trusted if less than this share of the work records the value. */
 export const MIN_COVERAGE = 0.5;
 
-/** The dearer reports, made only for a guard that asks. */
+/** The expensive reports, computed only if a guard needs them. */
 export interface LazyReports {
   scorer: Scorer;
   efficiency(entries: TaskInSession[]): Efficiency;
@@ -17,24 +17,24 @@ export interface LazyReports {
 }
 
 export interface MetricReading {
-  /** Null where the logs do not tell. */
+  /** Null if the logs do not record it. */
   value: number | null;
-  /** The true value may be higher, so this one can break a maximum but cannot keep it. */
+  /** The true value may be higher, so this reading can fail a maximum but cannot pass one. */
   isLowerBound?: boolean;
-  /** What the value rests on, where that is not all that was judged. */
+  /** A note for the evidence, for example that only some of the tasks record the value. */
   remark?: string;
   places?: EvidenceLocation[];
-  /** Where the logs may hold more than was counted. */
+  /** Locations where the logs may contain more than was counted. */
   gaps?: EvidenceLocation[];
-  /** For a count: how much those places could add to it. */
+  /** For a count, how much the gaps could add to it. */
   hidden?: number;
 }
 
-/** A figure that a guard can bound. */
+/** A figure that a guard can set a limit on. */
 export interface GuardMetric {
   id: string;
   unit: Unit;
-  /** 1 where more is better; null where a single session has no such figure, or neither way is better. */
+  /** 1 if higher is better, -1 if lower is. Null if neither is, or if the figure is undefined for a single session. */
   better: 1 | -1 | null;
   measure?: Measure;
   read(entries: TaskInSession[], reports: LazyReports): MetricReading;

@@ -162,7 +162,7 @@ export function unknownNameError(kind: 'metric' | 'rule', name: string, known: s
   return new UserError(`settings: "guards": unknown ${kind} "${name}"; ${hint}`);
 }
 
-/** `rules` are the ids of the antipatterns, the user's own included. */
+/** `rules` are the antipattern ids, including the user's custom rules. */
 export function findGuardMetric(name: string, rules: string[]): GuardMetric {
   const metrics = [...GUARD_METRICS, ...rules.map(antipatternMetric)];
   const metric = [ALIASES.get(name) ?? name, `antipatterns.${name}`]

@@ -14,7 +14,7 @@ import { judgeAllSessions, judgeEachSession } from './static-limit.ts';
 import { boundText, type Verdict, type VerdictResult } from './verdict.ts';
 
 const ADAPTIVE_SESSIONS = 5;
-/** Nobody means a cost to rise by 500%, so such a number is a percentage. */
+/** Nobody intends to allow a 500% rise in cost, so a tolerance this high was meant as a percentage. */
 const MAX_COST_TOLERANCE = 5;
 
 function startOf({ since }: Guard): number {
@@ -24,7 +24,10 @@ function startOf({ since }: Guard): number {
 
 export type GuardJudge = (selection: Selection, reports: LazyReports) => Verdict[];
 
-/** Checks a guard against the metrics and rules there are, so that a mistake stops the run before anything is judged. */
+/**
+ * Validates the guard against the known metrics and rules first, so that a mistake stops the run before anything is
+ * judged.
+ */
 export function compileGuard(guard: Guard, { custom_rules }: RuleSettings): GuardJudge {
   const rules = [...ANTIPATTERNS, ...custom_rules];
   const ids = rules.map(({ id }) => id);
@@ -54,7 +57,7 @@ export function compileGuard(guard: Guard, { custom_rules }: RuleSettings): Guar
     );
     if (adopted) {
       const whole = judgeAllSessions(metric, judged, 'max', guard.max ?? 0, reports);
-      // A rule that was adopted a moment ago has not been broken.
+      // A newly adopted rule passes if no task has run since.
       const isNew = judged.length === 0 && selection.current.length > 0 && since <= Date.now();
       const finding: VerdictResult = isNew
         ? { ...whole, status: 'passed', actual: 0, evidence: 'no task since' }

@@ -38,7 +38,7 @@ export function resultsVerdict(results: TestResults): Verdict {
   return { ...zeroLimitVerdict("the job's tests pass", 'results', places, evidence), actual: results.failed };
 }
 
-/** None where nothing was left out. */
+/** Empty if every input was judged. */
 export function unjudgedVerdicts(unjudged: Explanation[]): Verdict[] {
   if (unjudged.length === 0) return [];
   const verdict = zeroLimitVerdict(
@@ -50,7 +50,10 @@ export function unjudgedVerdicts(unjudged: Explanation[]): Verdict[] {
   return [{ ...verdict, status: 'no_data' }];
 }
 
-/** A verdict passes only if it also does when what the logs lack went badly. `judge` gives the same verdicts in the same order. */
+/**
+ * Changes a pass to `no_data` if the check would fail in the worst case for the gaps in the logs. `judge` must always
+ * return the same checks in the same order.
+ */
 export function judgeWithGaps(entries: TaskInSession[], judge: (entries: TaskInSession[]) => Verdict[]): Verdict[] {
   const verdicts = judge(entries);
   const gaps = gapsIn(entries);
@@ -68,7 +71,9 @@ export function judgeWithGaps(entries: TaskInSession[], judge: (entries: TaskInS
   );
 }
 
-/** None where every run got an answer. With nothing else to judge, the check has no data and has not failed. */
+/**
+ * Empty if every run got an answer. If there are no other sessions to judge, the status is `no_data` and not `failed`.
+ */
 export function unansweredVerdicts(runs: UnansweredRun[], judged: TaskInSession[]): Verdict[] {
   if (runs.length === 0) return [];
   const places = runs.map((run) => locationOf({ ...run, why: NO_ANSWER_SENTENCE }));

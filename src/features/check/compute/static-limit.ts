@@ -42,7 +42,7 @@ export function judgeAllSessions(
   };
 }
 
-/** The actual value is that of the worst session. */
+/** Reports the worst session's value as `actual`. */
 export function judgeEachSession(
   metric: GuardMetric,
   entries: TaskInSession[],

@@ -6,7 +6,7 @@ import { EPSILON } from '../../../statistics/sample-stats.ts';
 export type Status = 'passed' | 'failed' | 'no_data';
 export type Bound = 'min' | 'max';
 
-/** Where to look. It never quotes the transcript. */
+/** A location in a log for the user to look at. `message` never quotes the transcript. */
 export interface EvidenceLocation {
   session_id: string;
   source: string;
@@ -22,7 +22,7 @@ export interface Verdict {
   status: Status;
   /** For an assertion, the number of sessions that break it. */
   actual: number | null;
-  /** Null where there is too little history to take one from. */
+  /** Null if there is too little history to derive a limit. */
   limit: number | null;
   bound: Bound;
   unit: Unit;
@@ -35,7 +35,7 @@ export interface Verdict {
 /** The part of a verdict that comes from the sessions. */
 export type VerdictResult = Omit<Verdict, 'name' | 'rule' | 'level' | 'source'>;
 
-/** Sums of decimals are off in the last place, which must not put a value on the wrong side of an equal limit. */
+/** Allows for floating-point error, so that a value equal to the limit passes. */
 export function statusOf(actual: number | null, bound: Bound, limit: number | null): Status {
   if (actual === null || limit === null) return 'no_data';
   return (bound === 'min' ? limit - actual : actual - limit) > EPSILON ? 'failed' : 'passed';
@@ -45,7 +45,7 @@ export function boundText(bound: Bound): string {
   return bound === 'min' ? 'at least' : 'at most';
 }
 
-/** The actual value and the limit, with as many digits as it takes to tell them apart. */
+/** Formats the actual value and the limit with enough digits to tell them apart. */
 export function valuesText({
   actual,
   limit,
@@ -57,12 +57,12 @@ export function valuesText({
   return [String(Number(actual.toFixed(digits))), String(Number(limit.toFixed(digits)))];
 }
 
-/** A failure outranks missing data, as it is the surer news. Null where nothing was judged. */
+/** `failed` outranks `no_data`, because it is the more definite result. Null if nothing was judged. */
 export function worstStatus(statuses: string[]): Status | null {
   return (['failed', 'no_data', 'passed'] as const).find((status) => statuses.includes(status)) ?? null;
 }
 
-/** A check at level `warn` never decides the run. */
+/** Checks at level `warn` never affect the overall status. */
 export function overallStatus(verdicts: Verdict[]): Status {
   const deciding = verdicts.filter(({ level }) => level === 'error').map(({ status }) => status);
   return worstStatus(deciding) ?? 'passed';

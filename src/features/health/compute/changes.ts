@@ -6,12 +6,15 @@ import { clamp } from '../../../base/numbers.ts';
 import type { TimelineChange } from '../../../render/page-data.ts';
 import type { RecordedFix } from '../../failures/index.ts';
 
-/** A model is judged on this many sessions, and on more in a long series, so that trying one out is no change. */
+/**
+ * A model change is confirmed over at least this many sessions, and more in a long series, so that a brief trial does
+ * not count.
+ */
 const MIN_LOOKAHEAD = 5;
 const MAX_LOOKAHEAD = 200;
 const LOOKAHEAD_DIVISOR = 20;
 
-/** Where another model becomes that of most sessions. The work is oldest first. */
+/** Finds the points where a different model takes over most sessions. `work` must be oldest first. */
 function modelChanges(work: SessionWork[]): TimelineChange[] {
   const named = work.filter(({ tasks }) => tasks.some((task) => task.model !== null));
   const models = named.map(groupNamer('model'));
@@ -23,7 +26,7 @@ function modelChanges(work: SessionWork[]): TimelineChange[] {
     const ahead = models.slice(at, at + lookahead);
     if (ahead.filter((each) => each === model).length <= Math.max(MIN_LOOKAHEAD, ahead.length) / 2) continue;
     const before = mostCommon(models.slice(since, at));
-    // One session on another model, at the very start, shows no habit.
+    // Ignore a change away from a model that only the very first session used.
     if (at > 1 && before !== model)
       changes.push({ what: 'model', time: (named[at] as SessionWork).time, description: `${before} → ${model}` });
     since = at;
@@ -31,7 +34,7 @@ function modelChanges(work: SessionWork[]): TimelineChange[] {
   return changes;
 }
 
-/** Only what a later session in the same project could have read. */
+/** Includes only changes that a later session in the same project could have read. */
 function ruleChanges(
   work: SessionWork[],
   { revisionsFor }: DriftContext,

@@ -23,7 +23,7 @@ import { recentFigures } from './recent.ts';
 export interface FitnessChange extends Difference {
   previous_sessions: number;
   previous_tasks: number;
-  /** The mean over tasks, as `avg_fitness` is. */
+  /** The mean over tasks, like `avg_fitness`. */
   previous_fitness: number;
 }
 
@@ -39,7 +39,7 @@ export interface Health extends Scope, Overview {
   positive_rate: number | null;
   interruption_rate: number | null;
   rejection_rate: number | null;
-  /** In fitness, against the same number of days just before; null where they share no scoring version. */
+  /** The change in fitness from the previous window of the same length. Null if the two share no scoring version. */
   change: FitnessChange | null;
   recent: ReturnType<typeof recentFigures>;
   billed_tokens: BilledTokens;
@@ -47,7 +47,7 @@ export interface Health extends Scope, Overview {
   periods: Period[];
   health_trend: Drift;
   drift: Drift[];
-  /** Among all the tasks that the report rests on, those before the window included. */
+  /** Covers all the tasks that the report uses, including those before the window. */
   other_scorers: OtherScorer[];
   worth_reading: TaskPointer[];
   recommendations: string[];

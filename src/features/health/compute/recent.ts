@@ -24,7 +24,7 @@ export interface RecentFigures {
   tokens_are_lower_bound: boolean;
 }
 
-/** The last day, 7 days and 30 days up to `end`, whatever the length of the window. */
+/** Covers the last 1, 7 and 30 days up to `end`, regardless of the window's length. */
 export function recentFigures(history: TaskInSession[], end: number): Record<'day' | 'week' | 'month', RecentFigures> {
   const last = (days: number): RecentFigures => {
     const start = addDays(end, -days);

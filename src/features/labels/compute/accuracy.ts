@@ -2,7 +2,7 @@ import { groupBy } from '../../../base/group.ts';
 import { round, total } from '../../../base/numbers.ts';
 import { bySignal, isPushback, type Signal, type Verdict } from '../../../signals/signal.ts';
 
-/** Null stands for a ratio with nothing to divide by. */
+/** A ratio is null if its denominator is zero. */
 export interface PrecisionRecall {
   precision: number | null;
   recall: number | null;
@@ -21,11 +21,13 @@ export interface Accuracy {
   accuracy: number;
   pushback: PrecisionRecall;
   signals: Record<Signal, PrecisionRecall>;
-  /** Over the messages that have an `opens` label; null where none has. */
+  /** Covers the messages that have an `opens` label. Null if there are none. */
   opens: PrecisionRecall | null;
   /** Counts by label, then by verdict. */
   confusion: Record<Signal, Record<Signal, number>>;
-  /** The mean gap between confidence and accuracy, in ten bins of confidence; null where that is no probability. */
+  /**
+   * The mean gap between confidence and accuracy, over ten confidence bins. Null if confidence is not a probability.
+   */
   calibration_error: number | null;
 }
 
@@ -56,7 +58,7 @@ function calibrationError(results: LabelledPrediction[]): number {
   return round(total([...bins.values()].map(gap)) / results.length);
 }
 
-/** There has to be a result. */
+/** `results` must not be empty. */
 export function accuracyOf(results: LabelledPrediction[], confidenceIsProbability: boolean): Accuracy {
   const scoresFor = (test: (signal: Signal) => boolean): PrecisionRecall =>
     precisionRecallOf(results.map(({ label, verdict }) => [test(verdict.signal), test(label.signal)]));

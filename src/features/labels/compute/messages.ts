@@ -4,7 +4,7 @@ import type { SignalMetrics } from '../../../metrics/schema.ts';
 import { isPushback, type Labeller, type Signal } from '../../../signals/signal.ts';
 import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../../../signals/uncertainty.ts';
 
-/** A message that bears on a task's score, and where it was written. */
+/** A message that affects a task's score, with its location. */
 export interface MessageEntry
   extends Pick<SignalMetrics, 'id' | 'text' | 'signal' | 'confidence' | 'probabilities' | 'line'> {
   doubt: number;
@@ -20,13 +20,13 @@ export interface MessageEntry
 
 export interface MessageFilters {
   signal?: Signal | 'pushback';
-  /** Only the doubtful ones, the most doubtful first. */
+  /** Only doubtful messages, the most doubtful first. */
   doubtful?: boolean;
-  /** Only those that a label decided. */
+  /** Only messages whose signal came from a label. */
   labelled?: boolean;
 }
 
-/** Newest first, each once. `entries` are oldest first. */
+/** Returns deduplicated messages, newest first. `entries` must be oldest first. */
 export function messagesIn(entries: TaskInSession[]): MessageEntry[] {
   const messages = entries.flatMap(({ task, session, number }) =>
     task.user_signals.map(

@@ -3,27 +3,27 @@ import type { StepMetrics } from '../../../metrics/schema.ts';
 import { parseShell } from '../../../session/shell.ts';
 import { isReadOnly } from '../../../tasks/repeats.ts';
 
-/** What a step was for, in terms that are the same for every agent: one reads a file with a tool, another with `sed`. */
+/** A step's purpose, independent of the agent: one agent reads a file with a tool, another with `sed`. */
 export type Move = 'look' | 'edit' | 'check' | 'run' | 'delegate';
 
-/** Steps in a row that make one move and fare alike. */
+/** Consecutive steps with the same move and the same result. */
 export interface Stage {
   move: Move;
   failed: boolean;
-  /** The first of them, counting all the task's steps from 1. */
+  /** The number of the first step, counting all the task's steps from 1. */
   step: number;
   steps: number;
   line: number;
   tool: string;
   description: string;
-  /** For `run`. */
+  /** Set only if the move is `run`. */
   program: string | null;
 }
 
 export interface Divergence {
-  /** How many stages the two have in common before it. */
+  /** How many stages the two tasks share before they diverge. */
   shared_stages: number;
-  /** Null where that task had ended. */
+  /** Null if that task had already ended. */
   poor: Stage | null;
   good: Stage | null;
   advice: string;
@@ -40,14 +40,14 @@ function moveOf({ kind, check, description }: StepMetrics): Pick<Stage, 'move' |
   return acting ? { move: 'run', program: acting.program } : { move: 'look', program: null };
 }
 
-/** The main thread's work, stage by stage. To-do lists and the like are left out. */
+/** Groups the main thread's steps into stages. Skips to-do lists and similar tools. */
 export function stagesOf(trace: StepMetrics[]): Stage[] {
   const stages: Stage[] = [];
   for (const [at, step] of trace.entries()) {
     const action = step.sub_agent ? null : moveOf(step);
     if (!action) continue;
     const { line, tool, description, status, check } = step;
-    // A look that finds nothing is part of looking.
+    // A read or search that finds nothing is normal, and does not count as a failure.
     const failed = action.move !== 'look' && (status === 'failed' || status === 'rejected' || check === 'failed');
     const stage = { ...action, failed, step: at + 1, steps: 1, line, tool, description };
     const last = stages.at(-1);
@@ -91,13 +91,16 @@ function adviceAt(poor: Stage | null, good: Stage | null): string {
     : `Have the agent ${instructionFor(good)} before ${MOVE_PHRASES[poor.move]}.`;
 }
 
-/** Whether the agent read before it acted matters. Where it looked at something later on is mostly chance. */
+/**
+ * Drops `look` stages unless they come first. Whether the agent read before acting matters, but later reads are mostly
+ * chance.
+ */
 function significantStages(stages: Stage[]): Stage[] {
   const acting = stages.filter(({ move }, at) => move !== 'look' || at === 0);
   return acting.filter((stage, at) => at === 0 || !isSameStage(stage, acting[at - 1] as Stage));
 }
 
-/** The first stage at which two tasks differ. Null where they went the same way. */
+/** The first stage at which two tasks differ. Null if they do not differ. */
 export function divergenceOf(poorStages: Stage[], goodStages: Stage[]): Divergence | null {
   const [poor, good] = [significantStages(poorStages), significantStages(goodStages)];
   const differs = poor.findIndex((stage, at) => !good[at] || !isSameStage(stage, good[at]));

@@ -27,21 +27,21 @@ export interface PastTask extends Pick<TaskSummary, (typeof SHOWN_FIELDS)[number
 
 export interface SimilarTask extends TaskInSession {
   similarity: number;
-  /** As stored, text and all: what a shell step was for shows only in its command. */
+  /** The stored steps with their text, because a shell step's purpose can only be read from its command. */
   steps(): StepMetrics[];
 }
 
 export interface SimilarTaskSummary {
   min_fitness: number;
   min_similarity: number;
-  /** Past tasks that are alike enough, however they went. */
+  /** The number of past tasks that are similar enough, whatever their outcome. */
   total_similar: number;
-  /** Those that met the fitness with no pushback, the best first. */
+  /** The similar tasks that reached `min_fitness` without pushback, best first. */
   matches: PastTask[];
-  /** The highest similarity below the cut, where nothing is above it. */
+  /** The highest similarity found, if no task reached `min_similarity`. */
   nearest_miss: number | null;
   best: (PastTask & { stages: Stage[] }) | null;
-  /** The task that was named or, for words, the most similar one that failed or drew pushback. */
+  /** The task that the user named. For a text query, the most similar task that failed or got pushback. */
   poor: (PastTask & { stages: Stage[] }) | null;
   divergence: Divergence | null;
 }

@@ -7,7 +7,7 @@ import { UserError } from '../../../base/errors.ts';
 
 export type SidePair = [before: ComparisonSide, after: ComparisonSide];
 
-/** A session that spans the moment stays on the side where it began, as the rules and model that it loaded do. */
+/** A session that spans the split time counts as before it, because it loaded its rules and model when it started. */
 export function splitAt(work: SessionWork[], time: number, moment: string): SidePair {
   return [
     { label: `before ${moment}`, work: work.filter((each) => each.time < time) },
@@ -15,7 +15,7 @@ export function splitAt(work: SessionWork[], time: number, moment: string): Side
   ];
 }
 
-/** A whole name wins. Else a version stands for those below it, `2.1` for `2.1.50`, and a model for those that contain it. */
+/** Prefers exact matches. Otherwise versions match by prefix (`2.1` matches `2.1.50`) and models by substring. */
 function matchingNames(wanted: string, names: string[], by: Grouping): string[] {
   const lower = wanted.toLowerCase();
   const isExact = (name: string): boolean => name === lower || (by === 'version' && name.endsWith(` ${lower}`));
@@ -42,8 +42,8 @@ export function splitByName(entries: TaskInSession[], by: Grouping, wanted: read
 }
 
 /**
- * Each revision against the last one before it that was used. The newest in the window is there even with no session
- * yet, since it is the one that the user is asking about. `revisions` are of one file, oldest first.
+ * Pairs each revision with the previous one that had sessions. The newest revision is included even if it has no
+ * sessions yet, because that is the one the user is asking about. `revisions` must be of one file, oldest first.
  */
 export function splitByRevision(work: SessionWork[], revisions: RulesRevision[], file: string): SidePair[] {
   const starts = [
