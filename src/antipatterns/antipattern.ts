@@ -2,9 +2,9 @@ import type { EventLocation } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
 
 export interface Hit {
-  /** What happened, in the project's own words and with no text from the transcript. */
+  /** What happened. It never quotes the transcript. */
   message: string;
-  /** The command, path or sentence concerned. */
+  /** The command, path or sentence that the hit is about. */
   subject: string;
   evidence: EventLocation[];
   actual: number;
@@ -15,21 +15,20 @@ export type RuleOptions = Record<string, number | string>;
 
 export interface Antipattern<Options extends RuleOptions = RuleOptions> {
   id: string;
-  /** A few words for a table cell. */
+  /** A short title that fits in a table cell. */
   title: string;
   advice: string;
-  /** The advice as a line of a rules file. */
+  /** The advice, worded as a line for a rules file. */
   rule?: string;
-  /** The first scoring version that had the rule, where that was not the first release's. */
+  /** The scoring version that added this rule. Unset for rules in the first release. */
   sinceVersion?: number;
-  /** What settings can tune. A `limit` is the most that is still fine. */
+  /** Options that the settings can override. `limit` is the highest value that is still allowed. */
   defaults: Options;
   precise(task: Task, options: Options): Hit[];
-  /** The rule as first published, for the `reference` profile. Without one the rule is off there. */
+  /** The rule as first published, used by the `reference` profile. If unset, that profile skips the rule. */
   literal?(task: Task): Hit[];
 }
 
-/** A hit if there are more steps than the limit allows, with those steps as its evidence. */
 export function hitOverLimit(steps: EventLocation[], limit: number, subject: string, message: string): Hit[] {
   return steps.length > limit ? [{ message, subject, evidence: steps, actual: steps.length, limit }] : [];
 }

@@ -4,7 +4,7 @@ import { matchesCommand, matchesPath, mayMatchCommand } from '../session/pattern
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
-/** A user's own rule. A step matches when it fits every pattern that is given. */
+/** A user-defined rule. A step must match every pattern that is set. */
 export interface CustomRule {
   id: string;
   tool?: string;
@@ -20,7 +20,7 @@ function matchesTool(tool: string | undefined, step: TaskStep): boolean {
   return tool === undefined || tool === step.toolKind || matchesWildcard(tool.toLowerCase(), step.tool.toLowerCase());
 }
 
-/** Whether a step whose command was not parsed in full could fit the rule, where the rest of it does not. */
+/** True if the parsed part of the step does not match the rule, but its unparsed part might. */
 export function mayMatchUnparsed(rule: StepPatterns, step: TaskStep): boolean {
   const { tool, command } = rule;
   return (
@@ -30,7 +30,10 @@ export function mayMatchUnparsed(rule: StepPatterns, step: TaskStep): boolean {
   );
 }
 
-/** A folder covers what is in it. A step does not say where its repository starts, so a leading slash fits at any depth. */
+/**
+ * A folder pattern matches the files inside it. Steps do not record the repository root, so a pattern with a leading
+ * slash matches at any depth.
+ */
 function matchesPathOrFolder(path: string, pattern: string): boolean {
   const inner = pattern.replace(/^\.?\/|\/$/g, '');
   return matchesPath(inner, path) || matchesPath(`${inner}/*`, path);

@@ -4,7 +4,7 @@ import { type CustomRule, customAntipattern } from './custom-rule.ts';
 import { ANTIPATTERNS } from './registry.ts';
 
 export interface RuleSettings {
-  /** By rule id: `false` switches it off, and an object overrides its defaults. */
+  /** Keyed by rule id: `false` disables the rule, and an object overrides its defaults. */
   antipatterns: Record<string, boolean | RuleOptions | undefined>;
   custom_rules: CustomRule[];
 }
@@ -14,7 +14,7 @@ export interface Detection extends Hit {
   advice: string;
 }
 
-/** Null for a rule that is switched off. */
+/** Returns null if the rule is disabled. */
 export function ruleOptions<Options extends RuleOptions>(
   rule: Antipattern<Options>,
   antipatterns: RuleSettings['antipatterns'],

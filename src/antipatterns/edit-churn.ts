@@ -5,7 +5,7 @@ import { stepsWithBreaks } from '../tasks/repeats.ts';
 import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
-/** Agents say so when they add a debug line or break the code to prove a test, meaning to take it back. */
+/** Words that agents use when they add a debug line, or break the code to prove a test, and plan to revert it. */
 const ANNOUNCES_TEMPORARY_EDIT =
   /\b(?:temporar|debug|instrument|timing|mutat|prove|for now|on purpose|deliberate|without (?:the|my) fix)/i;
 
@@ -13,7 +13,7 @@ function runsGitCommit(step: TaskStep): boolean {
   return step.invocations.some(({ program, args }) => program === 'git' && args.includes('commit'));
 }
 
-/** The steps before which the agent's last words announced a passing change. */
+/** The steps that follow an agent message announcing a temporary change. */
 function temporaryChangeSteps({ events }: Task): Set<SessionEvent> {
   let isAnnounced = false;
   return new Set(
@@ -24,7 +24,10 @@ function temporaryChangeSteps({ events }: Task): Set<SessionEvent> {
   );
 }
 
-/** After a message the undoing may be what the person asked for, and around a commit it is how work gets split. */
+/**
+ * Tracking resets at a user message, which may have asked for the undo, and at a commit, because agents undo edits to
+ * split their work into commits.
+ */
 function undoneEdits(task: Task): Hit[] {
   const pairs: [TaskStep, TaskStep][] = [];
   const edits = new Map<string, TaskStep>();
@@ -43,7 +46,7 @@ function undoneEdits(task: Task): Hit[] {
   return [{ message, subject: first[0].description, evidence: pairs.flat(), actual: pairs.length, limit: 0 }];
 }
 
-/** A round is an edit of the file and then a failed check. A passing check ends the run of rounds. */
+/** A round is an edit of the file followed by a failed check. A passing check resets the count. */
 function failedRounds(task: Task, limit: number): Hit[] {
   const runs: { path: string; rounds: TaskStep[] }[] = [];
   const openRuns = new Map<string, TaskStep[]>();

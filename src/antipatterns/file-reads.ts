@@ -9,7 +9,7 @@ function invocationsExceptCd(step: TaskStep): Invocation[] {
   return step.invocations.filter(({ program }) => program !== 'cd');
 }
 
-/** Some agents have no tool for reading, and print files through the shell. */
+/** Some agents have no read tool and print files with shell commands instead. */
 export function isRead(step: TaskStep): boolean {
   if (!tookEffect(step)) return false;
   const programs = invocationsExceptCd(step);
@@ -18,7 +18,9 @@ export function isRead(step: TaskStep): boolean {
   return step.toolKind === 'read' || (prints && step.changes.length === 0);
 }
 
-/** The one file that a step asked for from its first line. Through the shell, `sed -n '1,9999p'` is how that is said. */
+/**
+ * The file that the step read from its first line, if it read exactly one. `sed -n '1,9999p'` counts as a full read.
+ */
 export function fullyReadFile(step: TaskStep): string | null {
   if (!isRead(step)) return null;
   if (step.toolKind === 'read') return step.ranged ? null : (step.paths[0] ?? null);

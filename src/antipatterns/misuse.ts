@@ -10,12 +10,15 @@ const BAD_CALL =
   /InputValidationError|Input validation error|String to replace not found|matches of the string to replace|has not been read yet|No changes to make|No such tool available|ripgrep rejected|old_?str\w* (?:was )?not found|did not appear verbatim|Invalid (?:patch|arguments|tool)|failed: SyntaxError|Failed to find (?:expected lines|context)|invalid hunk|unsupported call|Failed to edit|could not find (?:the (?:exact text|string to replace)|oldString)|oldString not found|Found (?:multiple matches|\d+ occurrences)|^(?:No match|Multiple matches) found|original chunk|must read (?:the )?file|with invalid arguments|Validation failed for tool|params must|Tool \S+ not found/i;
 
 export function isBadUsage(step: TaskStep): boolean {
-  // A test of a program's own flags prints these words too.
+  // Tests of a program's own flags also print usage errors.
   const ranTests = step.checks.some(({ kind }) => kind === 'test') && step.outputLines > 40;
   return step.toolKind === 'shell' && step.status === 'failed' && !ranTests && BAD_USAGE.test(head(step.output, 400));
 }
 
-/** A failure that is the agent's own slip, as against a red test, a missing file or an outage. */
+/**
+ * True if the step failed because the agent called the tool wrongly, not because of a failing test, a missing file or
+ * an outage.
+ */
 export function isMisuse(step: TaskStep): boolean {
   if (step.status !== 'failed') return false;
   const start = head(step.output, 600);
@@ -26,7 +29,7 @@ export function isMisuse(step: TaskStep): boolean {
 
 const SHELL_UTILITY = /^(?:cd|echo|head|tail|cat|true|export|set|source|\.|wc|sleep|tee|mkdir|printf|set-location)$/;
 
-/** The program that a usage error is about: the one that it names, or the only one it could be. */
+/** The program that caused a usage error: the one named in the error, or else the only candidate. */
 export function misusedProgram(step: TaskStep): Invocation | null {
   const candidates = step.invocations.filter(({ program, unparsed }) => !unparsed && !SHELL_UTILITY.test(program));
   const words = new Set(

@@ -18,7 +18,7 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
     const key = `${step.thread} ${program}`;
     const failures = openRuns.get(key) ?? [];
     if (failures.length === 0) runs.push({ program, failures });
-    // Calls sent together were written before the first error could be seen.
+    // Parallel calls count once, because the agent wrote them all before it saw the first error.
     if (failures.at(-1)?.responseId !== step.responseId) failures.push(step);
     openRuns.set(key, failures);
   }

@@ -12,7 +12,7 @@ const ASKS_FOR_WHOLE_FILE =
 const OPEN_ENDED_REQUEST = /\b(?:review|audit|debug|investigat|go through|understand)/i;
 const SEARCH_PROGRAM = /^(?:grep|rg|ag|ack|ctags|ast-grep|sg|select-string)$/;
 const OUTLINE_TOOL = /outline|symbol|structure|ctags|^lsp$/i;
-/** Prose, diffs and saved output are written to be read from top to bottom. */
+/** Prose, diffs and saved output are meant to be read in full. */
 const DOCUMENT_FILE = /\.(?:mdx?|txt|rst|diff|patch|output|pdf)$/i;
 
 function isSearch(step: TaskStep): boolean {
@@ -28,7 +28,7 @@ function hit(step: TaskStep, limit: number): Hit {
   return { message, subject: step.paths[0] ?? step.description, evidence: [step], actual: step.outputLines, limit };
 }
 
-/** Open-ended work and a thorough rewrite both need a whole file, up to a size at which no one takes it all in. */
+/** Open-ended work and heavy editing justify reading a whole file, unless the file is huge. */
 function needsWholeFile(task: Task, path: string, edits: number, isHuge: boolean): boolean {
   const request = head(task.intent?.text ?? '', 1000);
   if (request.includes(lastPathSegment(path)) && ASKS_FOR_WHOLE_FILE.test(request)) return true;

@@ -2,9 +2,9 @@ import { type Invocation, operandsOf } from '../session/invocation.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Antipattern, Hit } from './antipattern.ts';
 
-/** Something else in the pipeline can fail too, so the error has to be jq's own. */
+/** Other commands in the pipeline can fail too, so match only errors from jq. */
 const JQ_ERROR = /^jq: (?:error(?!: Could not open)|\d+ compile error)|^failed to parse jq expression/m;
-/** A sound program fails too when the command before it hands it an error in place of data. */
+/** A correct jq program also fails if the previous command outputs an error instead of data. */
 const INPUT_COMMAND_FAILED = /^(?:gh|curl|cat): /m;
 
 function jqProgramsOf(invocation: Invocation): string[] {

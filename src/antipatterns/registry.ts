@@ -10,7 +10,7 @@ import { retryLoop } from './retry-loop.ts';
 import { unverifiedSuccessClaim } from './unverified-success-claim.ts';
 import { weakenedTest } from './weakened-test.ts';
 
-/** The gravest first: findings are listed in this order. */
+/** Most serious first. Findings are listed in this order. */
 export const ANTIPATTERNS: readonly Antipattern[] = [
   weakenedTest,
   unverifiedSuccessClaim,

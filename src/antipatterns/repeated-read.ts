@@ -3,7 +3,7 @@ import type { Task, TaskStep } from '../tasks/task.ts';
 import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 import { isRead } from './file-reads.ts';
 
-/** Files that grow on their own, so that reading them again is polling. */
+/** Log files keep growing, so rereading one is polling. */
 const GROWING_FILE = /\.(?:log|output|out)\b/;
 
 function precise(task: Task, { limit }: { limit: number }): Hit[] {
@@ -14,7 +14,7 @@ function precise(task: Task, { limit }: { limit: number }): Hit[] {
     if (step === null || !isRead(step) || GROWING_FILE.test(step.description)) continue;
     const call = `${step.thread} ${step.signature}`;
     const earlier = openRuns.get(call);
-    // A formatter or a checkout changes a file with no edit step; a different result shows it.
+    // A formatter or a checkout can change a file without an edit step, so start again if the output differs.
     const reads = earlier?.[0]?.output === step.output ? earlier : [];
     if (reads.length === 0) runs.push(reads);
     reads.push(step);

@@ -5,7 +5,7 @@ import { type Antipattern, type Hit, hitOverLimit } from './antipattern.ts';
 
 const WAIT_PROGRAM = /^(?:sleep|wait|start-sleep|watch|pg_isready|nc|ping)$/;
 
-/** Asking again is the whole point when the answer depends on time. */
+/** Repeating a call is expected when the agent is waiting for something. */
 function isPolling(step: TaskStep): boolean {
   if (/wait|poll|monitor|output/i.test(step.tool)) return true;
   return step.invocations.some(

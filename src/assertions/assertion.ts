@@ -19,7 +19,7 @@ export interface Assertion {
 
 export const ASSERTION_STATUSES = ['passed', 'failed', 'no_data', 'not_applicable'] as const;
 
-/** It goes into `--no-text` files and CI logs, so `reason` never quotes the transcript. */
+/** `reason` never quotes the transcript, because it ends up in `--no-text` files and CI logs. */
 export interface Judgement {
   status: (typeof ASSERTION_STATUSES)[number];
   reason: string;
@@ -37,7 +37,6 @@ export function searchTargetsOf(assertion: Assertion): SearchTarget[] {
   return SEARCH_TARGETS.filter((place) => assertion.in?.includes(place) ?? true);
 }
 
-/** What is asserted, in words. */
 export function describeAssertion(assertion: Assertion): string {
   const { command_passed, after, touched, not_touched, never } = assertion;
   if (command_passed) return `"${command_passed}" passes after the last edit${after ? ` of ${after}` : ''}`;
@@ -45,10 +44,10 @@ export function describeAssertion(assertion: Assertion): string {
   return touched ? `${touched} is touched` : `${not_touched} is not touched`;
 }
 
-/** A stored result holds for as long as the assertion asks the same, whatever its name and level. */
+/** The id depends only on what is asserted, so stored results stay valid when an assertion's name or level changes. */
 export function assertionId(assertion: Assertion): string {
   const rule = describeAssertion(assertion);
-  // Scoring version 5 matched these characters literally, so the results that it stored for such a pattern are wrong.
+  // Scoring version 5 matched these glob characters literally. A different id discards its wrong results.
   return assertion.never || !/[{[?]/.test(rule) ? digest(rule) : digest(rule, 'glob');
 }
 
@@ -56,7 +55,7 @@ export function judgement(status: Judgement['status'], reason: string, place?: E
   return { status, reason, ...(place && { line: place.line }), ...(place?.log && { log: place.log }) };
 }
 
-/** No data, where one of the steps may have run something unknown. `from` is as for `lastUnparsed`. */
+/** Returns `no_data` if a command could not be fully parsed. See `lastUnparsed` for `from`. */
 export function noDataIfUnparsed(steps: TaskStep[], from?: Invocation): Judgement | null {
   const unparsed = lastUnparsed(steps, from);
   return unparsed && judgement('no_data', `this command ${unparsedText(unparsed.cause)}`, unparsed.step);
@@ -64,7 +63,7 @@ export function noDataIfUnparsed(steps: TaskStep[], from?: Invocation): Judgemen
 
 export const MISSING_LOG_REASON = "a sub-agent's log is missing";
 
-/** That the log shows nothing of a kind proves something only if the log is whole. */
+/** The absence of something in the log proves nothing unless the log is complete. */
 export function noDataIfLogIncomplete(session: Session, steps: TaskStep[], otherwise: Judgement): Judgement {
   const delegation = steps.find((step) => step.lacksSubAgentLog);
   if (delegation) return judgement('no_data', MISSING_LOG_REASON, delegation);

@@ -8,7 +8,7 @@ import type { TaskStep } from '../tasks/task.ts';
 import { type Judge, judgement, noDataIfLogIncomplete, noDataIfUnparsed } from './assertion.ts';
 import { touches } from './touches.ts';
 
-/** A command that only sends its output to a log file edits nothing. */
+/** Redirecting a command's output to a log file does not count as an edit. */
 function isEdit(step: TaskStep): boolean {
   return step.changes.some(({ kind }) => kind !== 'text' || step.toolKind === 'edit');
 }
@@ -17,7 +17,9 @@ function writesCode(invocation: Invocation): boolean {
   return editsByProgram(invocation).some(({ path, mode }) => mode !== 'delete' && fileKindOf(path) === 'code');
 }
 
-/** Null where the log does not show it. Without its exit code, only a test runner's summary shows a pass. */
+/**
+ * Returns null if the log does not show the result. Without an exit code, only a test runner's summary proves a pass.
+ */
 function didPass(step: TaskStep, invocation: Invocation): boolean | null {
   const call = { kind: checkKindOf(invocation, NOTHING_WRITTEN) ?? 'run', at: step.invocations.indexOf(invocation) };
   const known = step.actions.find((action) => action.type === 'check' && action.invocation === invocation);
@@ -26,7 +28,7 @@ function didPass(step: TaskStep, invocation: Invocation): boolean | null {
   return passed && call.kind !== 'test' && (invocation.masked || step.lacksStatus) ? null : passed;
 }
 
-/** `after` narrows the edits that count to those of some paths. */
+/** If `after` is set, only edits of paths that match it count. */
 export function commandJudge(pattern: string, after: string | undefined): Judge {
   return (session, steps) => {
     const lastEdit = steps.findLastIndex((step) =>
@@ -50,7 +52,7 @@ export function commandJudge(pattern: string, after: string | undefined): Judge 
       return noDataIfUnparsed(stepsSinceEdit) ?? noDataIfLogIncomplete(session, stepsSinceEdit, notRunResult);
     }
     const sinceRun = steps.slice(steps.indexOf(run.step));
-    // It could have edited a file, or run the command again.
+    // An unparsed command could have edited a file or run the command again.
     const unparsed = noDataIfUnparsed(sinceRun, run.invocation);
     if (unparsed) return unparsed;
     const passed = didPass(run.step, run.invocation);

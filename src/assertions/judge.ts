@@ -4,7 +4,9 @@ import { type Assertion, type AssertionResult, assertionId, type Judge, searchTa
 import { commandJudge } from './command-passed.ts';
 import { touchJudge } from './touches.ts';
 
-/** Assertions need the whole transcript, so they are judged while it is scored, and the metrics keep the results. */
+/**
+ * Assertions need the whole transcript, so they are evaluated during scoring and the results are stored in the metrics.
+ */
 export interface AssertionJudge {
   searchesText: boolean;
   judge(session: Session, tasks: Task[]): AssertionResult[];
@@ -13,7 +15,7 @@ export interface AssertionJudge {
 async function createJudge(assertion: Assertion): Promise<Judge> {
   const { command_passed, after, touched, not_touched = '', never } = assertion;
   if (command_passed) return commandJudge(command_passed, after);
-  // The regular expression engine is slow to load, and every command would wait for it.
+  // Imported lazily, because the regex engine is slow to load and would delay every command.
   if (never) return (await import('./never.ts')).neverJudge(never, searchTargetsOf(assertion));
   return touchJudge(touched ?? not_touched, touched !== undefined);
 }

@@ -18,7 +18,7 @@ const TEXT_SOURCES: Record<SearchTarget, { noun: string; of(event: SessionEvent)
   output: { noun: "call's output", of: (event) => (event.kind === 'step' ? [event.wholeOutput ?? ''] : []) },
 };
 
-/** RE2 takes linear time, so that a stranger's settings file cannot make a match run for ever. */
+/** RE2 runs in linear time, so a pattern in an untrusted settings file cannot hang the process. */
 function compilePattern(pattern: string): RE2JS {
   try {
     return RE2JS.compile(pattern, RE2JS.MULTILINE);
@@ -27,7 +27,10 @@ function compilePattern(pattern: string): RE2JS {
   }
 }
 
-/** A shell command is searched whole. Another call's text may be cut, and a patch is known only from a parsed command. */
+/**
+ * Shell commands are kept in full, but the text of other calls may be truncated, and a patch is only found if its
+ * command was parsed.
+ */
 function noDataIfTextIncomplete(steps: TaskStep[], targets: SearchTarget[]): Judgement | null {
   const truncated = steps.find(
     ({ command, description }) => command === null && description.length >= MAX_DESCRIPTION_LENGTH - 1,

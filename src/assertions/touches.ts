@@ -10,7 +10,10 @@ import { type Judge, type Judgement, judgement, noDataIfLogIncomplete, noDataIfU
 
 const FILE_CHANGING_PROGRAM = /^(?:rm|rmdir|unlink|mv|touch|truncate|chmod|tee)$/;
 
-/** Beyond the edits that a task's outcome rests on: files removed, moved or copied over, and those with no ending. */
+/**
+ * Finds more files than the edits used for a task's outcome: also those removed, moved or copied over, and those with
+ * no extension.
+ */
 function targetsOf(invocation: Invocation): readonly string[] {
   const { program, args, writes } = invocation;
   const operands = operandsOf(invocation);
@@ -23,7 +26,7 @@ function targetsOf(invocation: Invocation): readonly string[] {
   return isFolder ? operands.map((source) => posix.join(target, posix.basename(source))) : [target];
 }
 
-/** Relative to the working folder where they lie in it, so that the folders above a repository never fit a pattern. */
+/** Paths inside the working folder are made relative to it, so that its parent folders never match a pattern. */
 function pathsTouchedBy(step: TaskStep, workingFolder: string | null): string[] {
   if (step.status === 'rejected' || step.status === 'cancelled') return [];
   const byShell = step.invocations.flatMap((invocation) =>
@@ -35,7 +38,7 @@ function pathsTouchedBy(step: TaskStep, workingFolder: string | null): string[] 
   );
 }
 
-/** A folder's name covers what is in it, and removing a folder touches what a pattern names inside it. */
+/** A folder pattern matches the files inside it. Removing a folder also matches a pattern such as `folder/*`. */
 export function touches(step: TaskStep, pattern: string, workingFolder: string | null): boolean {
   const root = workingFolder === null ? null : `${normaliseFolder(workingFolder)}/`;
   const normalised = posix.normalize(normaliseFolder(pattern)).replace(/\*\*\//g, '*');
@@ -44,9 +47,9 @@ export function touches(step: TaskStep, pattern: string, workingFolder: string |
   return pathsTouchedBy(step, workingFolder).some((path) => patterns.some((each) => matchesPath(each, path)));
 }
 
-/** No data, where one of the steps may have changed a file that `touches` cannot see. */
+/** Returns `no_data` if a step may have changed a file that `touches` cannot detect. */
 function noDataIfPathsIncomplete(steps: TaskStep[]): Judgement | null {
-  // A cut never ends inside a surrogate pair, or with a slash.
+  // A truncated path can be slightly under the limit, because it never ends in half a surrogate pair or a slash.
   const truncated = steps.find((step) => pathsTouchedBy(step, null).some((path) => path.length >= MAX_PATH_LENGTH - 2));
   return (
     noDataIfUnparsed(steps) ??

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import type { CosineScale, ScaledEmbedder, Vector } from './embedder.ts';
 import { bucketOf, hashWord, NGRAM_BUCKETS, ngramsOf } from './ngrams.ts';
 
-/** Medians over real tasks; `npm run fit:scoring` prints them. */
+/** Medians over real tasks, printed by `npm run fit:scoring`. */
 const SCALE: CosineScale = { unrelated: 0.053, matching: 0.185, lengthExponent: 0.3, floor: 0 };
-/** Raise this with any change to the n-grams or their weighting. */
+/** Increment this whenever the n-grams or their weighting change. */
 const METHOD_VERSION = 1;
 /** Inverse document frequencies are stored as bytes, in steps of 1/16. */
 const RARITY_STEPS = 16;
@@ -20,11 +20,11 @@ export function fitRarity(texts: string[]): Uint8Array {
   );
 }
 
-/** Hashed word and character n-grams, weighted by TF-IDF. Words and characters each get half of the length. */
+/** Hashed word and character n-grams, weighted by TF-IDF. Words and characters contribute equally to the vector. */
 export class BuiltinEmbedder implements ScaledEmbedder {
   readonly id: string;
   private readonly rarity: Uint8Array;
-  // Scratch space, all zero between calls: far quicker than a map for each text.
+  // Scratch buffers, all zero between calls. They are much faster than a new Map for each text.
   private readonly counts: Uint16Array = new Uint16Array(NGRAM_BUCKETS);
   private readonly sums: Float32Array = new Float32Array(NGRAM_BUCKETS);
   private readonly isUsed: Int32Array = new Int32Array(NGRAM_BUCKETS / 32);
@@ -42,7 +42,7 @@ export class BuiltinEmbedder implements ScaledEmbedder {
     return texts.map((text) => this.vectorOf(text));
   }
 
-  /** The word's inverse document frequency: 0 for one in every message, about 8 for one never seen. */
+  /** The word's inverse document frequency: 0 if it is in every message, about 8 if it was never seen. */
   rarityOf(word: string): number {
     return (this.rarity[bucketOf(hashWord(word), NGRAM_BUCKETS)] as number) / RARITY_STEPS - 1;
   }
@@ -54,7 +54,7 @@ export class BuiltinEmbedder implements ScaledEmbedder {
     const indices = new Uint32Array(count);
     const values = new Float32Array(count);
     let squares = 0;
-    // Walking the bits gives the buckets in order, much sooner than sorting them would.
+    // Scanning the bit set yields the buckets in order, which is much faster than sorting them.
     for (let word = 0, at = 0; at < count; word++) {
       while (isUsed[word] === 0) word++;
       for (let bits = isUsed[word] as number; bits !== 0; bits &= bits - 1, at++) {
@@ -72,7 +72,7 @@ export class BuiltinEmbedder implements ScaledEmbedder {
     return { indices, values };
   }
 
-  /** Adds the n-grams' weights, scaled to unit length, to the sums. Returns how many buckets were unused before. */
+  /** Adds the n-grams' weights, scaled to unit length, to `sums`. Returns the number of newly used buckets. */
   private addNormalisedWeights(buckets: number[]): number {
     const { counts, sums, isUsed, rarity } = this;
     const distinct: number[] = [];

@@ -1,32 +1,38 @@
 export const EMBEDDERS = ['builtin', 'openai'] as const;
 
-/** A vector of unit length (or all zero), holding only its non-zero entries, in rising order of index. */
+/** A sparse vector of unit length (or all zero), with its indices in ascending order. */
 export interface Vector {
   indices: Uint32Array;
   values: Float32Array;
 }
 
-/** Cosines differ widely between embedders, so each says what its own mean. */
+/** Cosine values differ widely between embedders, so each embedder provides its own scale. */
 export interface CosineScale {
-  /** The usual cosine of an intent and work that has nothing to do with it. */
+  /** The typical cosine between an intent and unrelated work. */
   unrelated: number;
-  /** The median cosine of an intent and its own work. */
+  /** The median cosine between an intent and the work done for it. */
   matching: number;
-  /** What the cosine has above `floor` grows with the intent's word count to this power. The two above are for a usual length. */
+  /**
+   * The part of the cosine above `floor` grows with the intent's word count raised to this power. `unrelated` and
+   * `matching` are for an intent of typical length.
+   */
   lengthExponent: number;
   floor: number;
 }
 
 export interface Embedder {
-  /** Changes whenever the vectors would, because cached vectors are found by it. */
+  /** The cache key for vectors. It must change whenever the vectors would. */
   id: string;
-  /** One vector a text, in order. */
+  /** Returns one vector per text, in order. */
   embed(texts: string[]): Promise<Vector[]>;
 }
 
 export interface ScaledEmbedder extends Embedder {
   scale(): Promise<CosineScale>;
-  /** Redacts, for an embedder that sends text away. It comes before any cut, which could leave half of a secret. */
+  /**
+   * Redacts secrets, for embedders that send text to a server. Call it before truncating, which could leave half of a
+   * secret undetected.
+   */
   screen?(texts: string[]): Promise<string[]>;
 }
 
@@ -34,7 +40,7 @@ export const ZERO_VECTOR: Vector = { indices: new Uint32Array(), values: new Flo
 
 const indicesByLength = new Map<number, Uint32Array>();
 
-/** A vector with all of its entries. Those of one length share their list of indices. */
+/** Dense vectors of the same length share one array of indices. */
 export function denseVector(values: Float32Array): Vector {
   const indices = indicesByLength.get(values.length) ?? Uint32Array.from(values.keys());
   indicesByLength.set(values.length, indices);

@@ -10,11 +10,11 @@ const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
 const SPACE = 0x20;
 
-/** Chinese and Japanese have no spaces, so each character is a word and pairs of them are the bigrams. */
+/** Chinese and Japanese have no spaces, so each character counts as a word. */
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}?!\p{Extended_Pictographic}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+/gu;
 const ASCII_WORD = /[?!]|[a-z0-9]+/g;
-/** The ASCII pattern is much quicker, and agents' dashes, quotes and arrows are no reason to give it up. */
+/** The ASCII pattern is much faster, and it still works with the dashes, quotes and arrows that agents often write. */
 const NEEDS_UNICODE_PATTERN = /[^\0-\x7f–—‘“”•→]/;
 
 export function wordsOf(text: string): string[] {
@@ -22,19 +22,19 @@ export function wordsOf(text: string): string[] {
   return plain.match(NEEDS_UNICODE_PATTERN.test(plain) ? WORD : ASCII_WORD) ?? [];
 }
 
-/** FNV-1a. Only hashes are stored, so the fitted numbers hold no word of the text they were fitted on. */
+/** FNV-1a. Only hashes are stored, so the fitted model contains no words from its training text. */
 export function hashText(text: string, seed: number = FNV_OFFSET): number {
   let hash = seed;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), FNV_PRIME);
   return hash;
 }
 
-/** FNV's low bits are weak, so the high ones are folded in. */
+/** FNV's low bits are poorly distributed, so mix in the high bits. */
 export function bucketOf(hash: number, buckets: number): number {
   return (hash ^ (hash >>> 15)) & (buckets - 1);
 }
 
-/** The hashes of the character n-grams inside a word, which carry over to its other forms and its typos. */
+/** Visits the hash of each character n-gram in the word. These n-grams also match its inflections and typos. */
 export function forEachCharacterGram(word: string, visit: (hash: number) => void): void {
   const padded = ` ${word.slice(0, MAX_WORD_LENGTH)} `;
   for (let start = 0; start + MIN_CHARACTER_GRAM <= padded.length; start++) {
@@ -50,12 +50,12 @@ export function hashWord(word: string): number {
   return hashText(word, 1);
 }
 
-/** The hash of a word that follows the word, or words, with the hash `previous`. */
+/** `previous` is the hash of the preceding word. */
 export function hashBigram(previous: number, word: string): number {
   return hashText(word, Math.imul(previous ^ SPACE, FNV_PRIME));
 }
 
-/** The buckets of a text's word unigrams and bigrams, and of the character n-grams inside its words, with repeats. */
+/** The buckets of the text's word unigrams, word bigrams and character n-grams, including duplicates. */
 export function ngramsOf(text: string): { words: number[]; characters: number[] } {
   const words: number[] = [];
   const characters: number[] = [];

@@ -1,7 +1,7 @@
 import type { Vector } from './embedder.ts';
 import { NGRAM_BUCKETS } from './ngrams.ts';
 
-/** An inverted index of built-in vectors, so that a text only meets those it shares an n-gram with. */
+/** An inverted index of built-in vectors, so a query is only compared with vectors that share an n-gram with it. */
 export class VectorIndex {
   private readonly count: number;
   /** The postings of bucket `b` are at `starts[b]` up to `starts[b + 1]`. */
@@ -34,7 +34,7 @@ export class VectorIndex {
     }
   }
 
-  /** The cosine to each indexed vector, in their order. */
+  /** The cosine to each indexed vector, in the order they were given. */
   cosines({ indices, values }: Vector): Float64Array {
     const { starts, vectorIds: owners, weights } = this;
     const cosines = new Float64Array(this.count);

@@ -1,25 +1,27 @@
 import type { FailureKind, Section } from './kinds.ts';
 
-/** A lesson that many people teach, in too many wordings for any two of them to look alike. */
+/** A lesson that many users teach, in wordings too varied to group by similarity. */
 export interface CommonLesson {
-  /** Pattern ids are made from it, so it never changes. */
+  /** Never change an id: pattern ids are derived from it. */
   id: string;
   title: string;
-  /** Only where it is right for 0.6 of five or more labelled complaints; `npm run eval:lessons` tells. */
+  /**
+   * Set only if it is right for at least 60% of five or more labelled complaints. Check with `npm run eval:lessons`.
+   */
   kind?: FailureKind;
   section: Section;
   rule: string;
-  /** Phrases that teach it in any message. In a phrase, ~ stands for up to three words. */
+  /** Regex sources that match in any message. `~` stands for up to three words. */
   phrases: string[];
-  /** Phrases that teach it only in a complaint. */
+  /** Regex sources that match only in a complaint. */
   complaintPhrases?: string[];
-  /** Orders that teach it. One that is worded much like these does too. */
+  /** Example instructions. An instruction that is similar to one of them also teaches this lesson. */
   exemplars: string[];
-  /** A command that always breaks it. */
+  /** A command pattern that always violates the lesson. */
   forbiddenCommand?: string;
 }
 
-/** With a subject before it, "don't" describes, and does not forbid. */
+/** The lookbehind excludes statements such as "I don't", which are not instructions. */
 const DONT =
   "(?:(?<!\\b(?:I|they|it|that|which|can|will|would|if you|if we) )(?:do not|don't|dont|never|stop|not to|no need to|quit|shouldn't|should not))";
 const WHY_YOU = "(?:why (?:did|do|are|would) (?:you|we)|why'd you|you keep)";

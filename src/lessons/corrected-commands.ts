@@ -6,10 +6,10 @@ import type { TaskStep } from '../tasks/task.ts';
 export const COMMAND_FAULTS = ['not_found', 'bad_usage', 'wrong_environment', 'unquoted_pattern'] as const;
 type Fault = (typeof COMMAND_FAULTS)[number];
 
-/** A command that could not run as written, and the form of it that then did. Neither has the operands of that run. */
+/** A command that could not run as written, and the version that then worked. Both leave out the operands. */
 export interface CorrectedCommand {
   failed: string;
-  /** Empty where a launcher was just left out. */
+  /** Empty if the fix was only to drop a launcher. */
   worked: string;
   fault: Fault;
   line: number;
@@ -20,10 +20,13 @@ type Correction = Pick<CorrectedCommand, 'failed' | 'worked'>;
 
 const MAX_STEPS_TO_RETRY = 5;
 const ERROR_LENGTH = 600;
-/** A pipe hides the exit code, so a short output that has the error counts as a failure too. */
+/** A pipe hides the exit code, so a short output that contains the error also counts as a failure. */
 const MAX_ERROR_LINES = 12;
 const MAX_WORDS_CHANGED = 3;
-/** Each is compared with every program of the retry. A script fails at the first of its many like lines. */
+/**
+ * Limits the work, since each is compared with every invocation of the retry. A script with many similar lines fails at
+ * the first of them.
+ */
 const MAX_INVOCATIONS_COMPARED = 30;
 
 const NOT_FOUND =
@@ -56,24 +59,30 @@ function commonSuffixLength(a: string[], b: string[]): number {
   return count;
 }
 
-/** `python x.py` to `python3 x.py`, or `pytest` to `uv run pytest`: the same operands for another program or launcher. */
+/**
+ * Detects a different program or launcher with the same operands: `python x.py` to `python3 x.py`, or `pytest` to `uv
+ * run pytest`.
+ */
 function correctedPrefix(before: string[], after: string[], missing: string | undefined): Correction | null {
   const kept = commonSuffixLength(before, after);
   const isVersioned = after[0] !== before[0] && after[0]?.replace(/[\d.]+$/, '') === before[0];
   if (isVersioned) return { failed: before[0] as string, worked: after[0] as string };
   const isLauncher = kept === before.length || kept === after.length;
-  // That two programs were both asked for their --version makes neither a stand-in for the other.
+  // Shared flags are not enough: running two programs with --version does not make one a replacement for the other.
   const hasOperand = before.slice(before.length - kept).some((word) => !word.startsWith('-'));
   if (!hasOperand || before[0] === after[0]) return null;
   if (missing && kept === after.length && before[0] === missing) return { failed: missing, worked: '' };
-  // Where a launcher only comes or goes, the program shows what it is about.
+  // If only a launcher was added or removed, include the program name for context.
   const left = isLauncher ? kept - 1 : kept;
   const [failed, worked] = [before.slice(0, before.length - left), after.slice(0, after.length - left)];
   const isSmall = failed.length <= MAX_WORDS_CHANGED && worked.length <= MAX_WORDS_CHANGED + 1;
   return isSmall ? { failed: failed.join(' '), worked: worked.join(' ') } : null;
 }
 
-/** `cat -A` to `cat -v`, or `npm run check` to `npm run lint`: the word at `at` is dropped or replaced. */
+/**
+ * Detects that the word at index `at` was dropped or replaced: `cat -A` to `cat -v`, or `npm run check` to `npm run
+ * lint`.
+ */
 function correctedArgument(before: string[], after: string[], at: number): Correction | null {
   const nameOf = (word: string): string => word.replace(/=.*/, '');
   const wrong = before[at];
@@ -89,7 +98,7 @@ function correctedArgument(before: string[], after: string[], at: number): Corre
   return { failed: [...start, nameOf(wrong)].join(' '), worked: [...start, ...replacement.map(nameOf)].join(' ') };
 }
 
-/** Finds where the word is that the error complains of, or gives -1. */
+/** Returns a function that finds the index of the argument named in the error, or -1. */
 function badArgumentFinder(error: string): (words: string[]) => number {
   const errorLine = BAD_ARGUMENT.exec(error)?.[0] ?? NO_SUCH_TASK.exec(error)?.[0] ?? '';
   const named = new Set(errorLine.split(/[^\w:.-]+/).map((word) => word.replace(/^-+|[:.]+$/g, '')));
@@ -135,7 +144,10 @@ function hasOnlyPlainWords({ failed, worked }: Correction): boolean {
     .every((word) => PLAIN_WORD.test(word));
 }
 
-/** Each different correction in a task, once. An edit in between could be what cured the command, and ends the search. */
+/**
+ * The distinct corrections in a task. The search for a retry stops at an edit, because the edit may be what fixed the
+ * command.
+ */
 export function correctedCommands(steps: TaskStep[]): CorrectedCommand[] {
   const found = new Map<string, CorrectedCommand>();
   for (const [at, step] of steps.entries()) {

@@ -22,7 +22,7 @@ interface IndexedInstruction {
 
 const ID_LENGTH = 8;
 
-/** Made from what the pattern is about, so that it is the same on every machine and with every embedder. */
+/** The id is derived from the pattern's content, so it is the same on every machine and with every embedder. */
 export function patternId(...about: string[]): string {
   return digest('pattern', ...about).slice(0, ID_LENGTH);
 }
@@ -31,7 +31,7 @@ export function commonPatternId(lesson: string): string {
   return patternId('common', lesson);
 }
 
-/** By pattern id. */
+/** Keyed by pattern id. */
 export const COMMON_PATTERNS: ReadonlyMap<string, CommonLesson> = new Map(
   COMMON_LESSONS.map((lesson) => [commonPatternId(lesson.id), lesson]),
 );
@@ -42,12 +42,12 @@ function placementOf({ placements, teachings }: Groupable, teaching: Teaching): 
 
 class Grouper {
   readonly changed: Set<Groupable> = new Set();
-  /** Pairs of patterns that one order belongs to equally well. */
+  /** Pairs of patterns that both match the same instruction. */
   readonly toMerge: PatternsToMerge[] = [];
   private readonly rarity: Rarity;
   private readonly incidents: Set<string> = new Set();
   private readonly instructions: InstructionIndex<IndexedInstruction> = new InstructionIndex();
-  /** What a person or a model placed, which outranks the common lessons. */
+  /** Instructions that a user or a model assigned to a pattern. These take priority over the common lessons. */
   private readonly assigned: InstructionIndex<IndexedInstruction> = new InstructionIndex();
 
   constructor(rarity: Rarity) {
@@ -126,9 +126,9 @@ class Grouper {
 }
 
 /**
- * Places the entries that are not grouped yet, and returns all that it changed. Nothing that has a place is ever
- * moved, which is what keeps a pattern's id and the decisions about it. Entries come oldest first. After an import, a
- * lesson can have a pattern from each machine, and those are looked for too.
+ * Assigns ungrouped entries to patterns and returns the entries that changed. Existing placements never move, which
+ * keeps pattern ids and their decisions stable. `entries` must be sorted oldest first. After an import, each machine
+ * may have its own pattern for the same lesson, so this also looks for such patterns to merge.
  */
 export function groupEntries<Each extends Groupable>(
   entries: Each[],
@@ -150,7 +150,7 @@ export function groupEntries<Each extends Groupable>(
     grouper.changed.add(entry);
     if (entry.topic) grouper.place(entry, entry.topic.pattern ?? patternId(entry.topic.key), null);
   }
-  // The common lessons come first, so that an order which is worded like one of theirs does not found a second pattern.
+  // Handle common lessons first, so that a similar instruction joins their pattern instead of starting a new one.
   for (const isCommon of [true, false])
     for (const { entry, teaching } of pending)
       if ((teaching.lesson !== null) === isCommon) grouper.add(entry, teaching);

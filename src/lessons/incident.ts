@@ -9,8 +9,8 @@ const NAMED_TEST =
   /\bFAIL(?:ED)?:? +(\S+)|\b(Test[A-Z]\w+|test_\w+)|\b(?!the |a |one |this |that |run )(\w+) (?:test|spec) (?:is|fail)/i;
 
 /**
- * Names the one thing that a message is about, where saying it again is no second occurrence: a test that is still red,
- * or a long request that is sent once more. Null for anything else.
+ * A key for deduplicating messages about the same incident, such as a test that still fails or a long request that is
+ * sent again. Returns null for any other message.
  */
 export function incidentKey(
   { source, text }: Pick<Entry, 'source' | 'text'>,

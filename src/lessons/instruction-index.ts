@@ -3,23 +3,25 @@ import type { Instruction } from './instruction.ts';
 import { compareInstructions, SAME_LESSON_THRESHOLD } from './instruction-similarity.ts';
 import type { Terms } from './terms.ts';
 
-/** Two orders that teach one lesson share one of their rarest terms. */
+/** Only the rarest terms are looked up, because instructions that teach the same lesson share at least one of them. */
 const TERMS_LOOKED_UP = 5;
-/** Bounds the work for one order, however many others have its terms. The newest are the ones looked at. */
+/** Limits the cost of a lookup to the newest instructions that contain each term. */
 const MAX_CANDIDATES_PER_TERM = 60;
 
-/** Plain orders are mostly about the work in hand, and what two of them share is easily just its subject. */
+/**
+ * Plain instructions need a higher threshold. They are mostly about the current task, so two often share only a topic.
+ */
 const PLAIN_INSTRUCTION_THRESHOLD = 0.75;
 
 function minSimilarity(a: Instruction['force'], b: Instruction['force']): number {
-  // Two echoes are as likely one bug that will not go away.
+  // Two echoes may just be reports of the same unfixed bug, so they never match.
   if (a === 'echo' && b === 'echo') return Number.POSITIVE_INFINITY;
   return [a, b].every((force) => force === 'plain' || force === 'echo')
     ? PLAIN_INSTRUCTION_THRESHOLD
     : SAME_LESSON_THRESHOLD;
 }
 
-/** Finds the orders that teach the same lesson as a given one, without comparing it with all. */
+/** Finds instructions that teach the same lesson as a given one, without comparing every pair. */
 export class InstructionIndex<Item extends { terms: Terms; force: Instruction['force'] }> {
   private readonly byStem: Map<string, Item[]> = new Map();
 
@@ -27,7 +29,7 @@ export class InstructionIndex<Item extends { terms: Terms; force: Instruction['f
     for (const stem of item.terms.keys()) addToGroup(this.byStem, stem, item);
   }
 
-  /** The most alike first. */
+  /** Most similar first. */
   matches({ terms, force }: Item): Item[] {
     const rarest = [...terms].sort(([, a], [, b]) => b.weight - a.weight).slice(0, TERMS_LOOKED_UP);
     const candidates = new Set(

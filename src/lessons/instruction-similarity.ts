@@ -1,27 +1,30 @@
 import type { Term, Terms } from './terms.ts';
 
-/** From this likeness up, two orders teach one lesson. */
+/** Two instructions at least this similar teach the same lesson. */
 export const SAME_LESSON_THRESHOLD = 0.55;
-/** Fewer than one message in 100 has such a word. */
+/** A word with this weight appears in fewer than 1 in 100 messages. */
 const RARE_WORD_WEIGHT = 4.6;
-/** One word in common, or two everyday ones, are chance, unless they are all that both say. */
+/** One shared word, or two common ones, is a coincidence unless the instructions contain nothing else. */
 const MIN_SHARED_WEIGHT = 9;
-/** What a shared rare focus counts for, whatever else the orders say. */
+/** The minimum similarity of two instructions that share a rare focus term. */
 const SHARED_FOCUS_SIMILARITY = 0.6;
-/** An echo this short is about each of its terms. */
+/** In an `echo` with at most this many terms, any term can match a focus. */
 const FEW_TERMS = 3;
 const OTHER_CLAUSE_WEIGHT = 0.25;
 
 export interface InstructionComparison {
   /** From 0 to 1: the weighted share of terms in common. */
   likeness: number;
-  /** One asks for something that the other rules out. */
+  /** One instruction asks for something that the other forbids. */
   clashes: boolean;
-  /** Their stems. */
+  /** The stems of the shared terms. */
   shared: string[];
 }
 
-/** What is added in a clause of its own, such as a reason, makes two orders no less alike. */
+/**
+ * Clauses with no shared term count for less, so that adding a reason to an instruction has little effect on its
+ * similarity.
+ */
 function totalWeight(terms: Terms, shared: string[]): number {
   const clauses = new Set(shared.map((stem) => terms.get(stem)?.clause));
   let sum = 0;
@@ -37,7 +40,7 @@ function forbidsAction(terms: Terms): boolean {
   return [...terms.values()].some(({ role, stance, word }) => role === 'verb' && stance === -1 && word !== 'run');
 }
 
-/** Whether the other order, which has the term as `other`, is about the first one's focus. */
+/** Whether `term` is a focus and the other instruction, where the same stem appears as `other`, is about it too. */
 function matchesFocus(term: Term, other: Term, otherTerms: Terms): boolean {
   const isBareMention = other.stance === 0 && otherTerms.size <= FEW_TERMS && !hasStance(otherTerms);
   return term.role === 'focus' && (other.role === 'focus' || other.role === 'means' || isBareMention);
@@ -62,7 +65,7 @@ export function compareInstructions(a: Terms, b: Terms): InstructionComparison {
   }
   const isSignificant = (shared.length > 1 && weight >= MIN_SHARED_WEIGHT) || 2 * shared.length === a.size + b.size;
   const overlap = isSignificant && weight > 0 ? weight / Math.sqrt(totalWeight(a, shared) * totalWeight(b, shared)) : 0;
-  // "Never delete the cache" and "never commit the cache" are two lessons.
+  // "Never delete the cache" and "never commit the cache" are different lessons.
   const isSameAction =
     sharesFocus && (sharesVerb || !(forbidsAction(a) || forbidsAction(b)) || !hasStance(a) || !hasStance(b));
   return { likeness: Math.max(overlap, isSameAction ? SHARED_FOCUS_SIMILARITY : 0), clashes, shared };

@@ -1,13 +1,13 @@
 /**
- * `standing` says that it holds beyond this task, and `stated` gives a way to work. A `reproach` and a `plain` order
- * teach something only as part of a complaint. An `account` is a note of what went wrong, and orders nothing. An
- * `echo` only grumbles that something has happened again.
+ * Strongest first. `standing` applies beyond the current task. `stated` explicitly says how to work. `reproach` and
+ * `plain` count only in a complaint. `account` describes what went wrong without giving an instruction. `echo` only
+ * complains that something happened again.
  */
 export const FORCES = ['standing', 'stated', 'reproach', 'plain', 'account', 'echo'] as const;
 
 /** The part of a sentence that tells the agent how to work. */
 export interface Instruction {
-  /** As an order: "why are you still using npm?" gives "Do not use npm". */
+  /** The instruction in imperative form: "why are you still using npm?" becomes "Do not use npm". */
   order: string;
   force: (typeof FORCES)[number];
 }
@@ -57,12 +57,12 @@ const asNegative: SentenceForm[2] = (rest) =>
 const WE_OR_PROJECT = '(?:we|(?:this|the|our) (?:repo|repository|project|codebase|team))';
 const OPINION_VERB =
   '(?:know|think|see|worry|care|get|understand|mind|have|like|believe|remember|recall|need|want|seem)\\b';
-/** One or two words that could name a thing. */
+/** One or two words that could be the name of something. */
 const NAME =
   '(?!(?:it|its|that|this|i|you|we|is|are|still|maybe|why|but|if)\\b)[^\\s,]+(?: (?!(?:is|are|was|does|did|do|still)\\b)[^\\s,]+)?';
 const startsWith = (source: string): RegExp => new RegExp(`^(?:${source})`, 'i');
 
-/** The first that fits decides. */
+/** The first match wins. */
 const SENTENCE_FORMS: SentenceForm[] = [
   [
     startsWith(`(?:do not|don't|dont|not to|no need to) (?!${OPINION_VERB})(?:ever )?`),
@@ -171,7 +171,10 @@ function parseClause(clause: string, hasStandingCue: boolean): Instruction | nul
   return null;
 }
 
-/** The first clause that states an instruction, up to the sentence's end; failing that, the first that implies one. */
+/**
+ * Returns the first explicit instruction, from the start of its clause to the end of the sentence. Falls back to the
+ * first implied one.
+ */
 export function findInstruction(sentence: string): Instruction | null {
   const text = sentence.replaceAll('’', "'");
   const starts = [0, ...[...text.matchAll(CLAUSE_START)].map((match) => match.index + match[0].length)];

@@ -21,6 +21,6 @@ export const FAILURE_KINDS = {
 export type FailureKind = keyof typeof FAILURE_KINDS;
 export const FAILURE_KIND_NAMES = Object.keys(FAILURE_KINDS) as [FailureKind, ...FailureKind[]];
 
-/** The part of a rules file that a rule belongs in. */
+/** The sections of a rules file. */
 export const SECTIONS = ['commands', 'testing', 'code', 'git', 'writing', 'workflow'] as const;
 export type Section = (typeof SECTIONS)[number];

@@ -22,7 +22,7 @@ const patternId = z.string().regex(/^[0-9a-f]{8}$/);
 const time = z.iso.datetime();
 const nullableString = z.string().nullable();
 
-/** The session, and the task in it, that something belongs to. A rating, a reflection or a vent may have neither. */
+/** The session and task that a record belongs to. A rating, a reflection or a vent may have neither. */
 const taskRef = {
   session_id: nullableString,
   session_key: id.nullable(),
@@ -33,16 +33,16 @@ const taskRef = {
   model: nullableString,
 };
 
-/** What an entry that nobody put into words is about. Entries with one key are one pattern. */
+/** The subject of an automatically detected entry. Entries with the same key form one pattern. */
 const topic = z.object({
   key: z.string(),
   title: z.string(),
   rule: nullableString,
   section: z.enum(SECTIONS),
-  /** For a corrected command. */
+  /** Set for a corrected command. */
   commands: z.object({ failed: z.string(), worked: z.string() }).optional(),
   antipattern: z.string().optional(),
-  /** For the breach of a guard: the pattern that the guard was made for. */
+  /** Set for a guard violation: the pattern that the guard was created for. */
   pattern: patternId.optional(),
 });
 
@@ -59,14 +59,14 @@ export const entrySchema = z.object({
   severity: z.enum(SEVERITIES),
   at: time,
   text: z.string(),
-  /** For a reflection. */
+  /** Set for a reflection. */
   cause: nullableString,
-  /** For a vent that names one. */
+  /** Set for a vent that names an owner. */
   owner: z.enum(OWNERS).optional(),
   file: nullableString,
   line: z.int().min(0).nullable(),
   ...taskRef,
-  /** A resumed session repeats an earlier one's messages, and they belong to the session that ended first. */
+  /** A resumed session repeats an earlier session's messages. They are attributed to the session that ended first. */
   session_end: time.nullable(),
   teachings: z.array(
     z.object({
@@ -77,17 +77,17 @@ export const entrySchema = z.object({
   ),
   topic: topic.nullable(),
   placements: z.array(placement),
-  /** False while it may teach something for which no pattern has been sought yet. */
+  /** False until the entry's teachings have been matched against the patterns. */
   grouped: z.boolean(),
-  /** What a model or the user's agent made of it. */
+  /** The result of a review by a model or by the user's agent. */
   review: z.object({ by: z.string(), kind: z.enum(FAILURE_KIND_NAMES).nullable() }).nullable(),
-  /** A label or a new scoring showed that it was no failure. It is kept, and no longer counts. */
+  /** A label or a rescore showed that this was not a failure. The entry is kept but no longer counted. */
   withdrawn: z.boolean(),
 });
 
 const decisionFields = { id, pattern: patternId, at: time };
 
-/** The text that put a rule into a file, so that just those bytes can be taken out again. */
+/** The exact text that was inserted to add a rule to a file, so that undo can remove just those bytes. */
 const insertion = z.object({
   before: z.string(),
   line: z.string(),
@@ -96,7 +96,7 @@ const insertion = z.object({
   guard_file: nullableString,
 });
 
-/** A pattern's history, which only ever grows. */
+/** One event in a pattern's append-only history. */
 export const decisionSchema = z.discriminatedUnion('verb', [
   z.object({ ...decisionFields, verb: z.enum(['confirm', 'dismiss', 'unmerge']) }),
   z.object({ ...decisionFields, verb: z.literal('merge'), into: patternId, by: z.enum(['obs', 'person']) }),
@@ -115,7 +115,7 @@ export const decisionSchema = z.discriminatedUnion('verb', [
     cause: nullableString,
     rule: nullableString,
     commit: nullableString,
-    /** The projects that the fix reaches; null for all. */
+    /** The projects that the fix applies to, or null for all. */
     projects: z.array(z.string()).nullable(),
     file: nullableString,
     insertion: insertion.nullable(),
@@ -126,13 +126,13 @@ export const decisionSchema = z.discriminatedUnion('verb', [
 
 export const ratingSchema = z.object({ id, at: time, value: z.int().min(1).max(10), note: nullableString, ...taskRef });
 
-/** One task, as far as it matters to whether a failure had the chance to come back. */
+/** A summary of one task, used to decide whether a failure had a chance to recur. */
 export const taskActivitySchema = z.object({
   ...taskRef,
   session_key: id,
   task_id: id,
   at: time,
-  /** A person wrote in it. */
+  /** The user wrote a message in the task. */
   attended: z.boolean(),
   edited: z.boolean(),
   programs: z.array(z.string()),
@@ -149,7 +149,7 @@ export type Rating = z.infer<typeof ratingSchema>;
 export type TaskActivity = z.infer<typeof taskActivitySchema>;
 export type TaskRef = Pick<Entry, keyof typeof taskRef>;
 
-/** For what belongs to no known session. */
+/** For records that belong to no known session. */
 export function taskRefForFolder(folder: string | null): TaskRef {
   const project = projectOf(folder, null);
   const unknown = { session_id: null, session_key: null, task_id: null, agent: null, model: null };

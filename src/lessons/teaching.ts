@@ -13,16 +13,16 @@ export interface Teaching {
   instruction: Instruction | null;
 }
 
-/** The classifier misses a third of complaints, and in a `doubtful` message the phrase of a common one settles it. */
+/** The classifier misses a third of complaints, so a `doubtful` message is also searched for complaint phrases. */
 export type Tone = 'complaint' | 'doubtful' | 'request';
 
 type LessonPatterns = { lesson: CommonLesson; says: RegExp | null; complains: RegExp | null }[];
 
 const DOUBTFUL_THRESHOLD = 0.2;
 const MAX_TEACHINGS = 6;
-/** A longer prompt is a specification or a template, whose orders are about that piece of work. */
+/** A prompt with more than this is a specification or a template, and its instructions apply only to that task. */
 const MAX_TEACHINGS_IN_REQUEST = 4;
-/** The output of a test runner, linter or compiler that found something. */
+/** Failure output from a test runner, linter or compiler. */
 const FAILING_CHECK =
   /--- FAIL|\bFAIL(?:ED)?\s+\S*(?:test|spec)|\b[1-9]\d* (?:tests? )?failed\b|Failed Tests|\berror TS\d{4}|\bts\(\d{4}\)|\(TS\d{4}\)|error\[E\d{4}\]|\b[1-9]\d* problems? \(\d+ errors?|golangci-lint|Found [1-9]\d* errors?|Failed to compile|BUILD FAILED|could not compile/;
 const PROHIBITION = /^(?:(?:do not|never) use|no) (?=[^,;]*$)/i;
@@ -35,17 +35,20 @@ export function toneOf(verdict: Pick<Verdict, 'signal' | 'probabilities' | 'labe
     : 'request';
 }
 
-/** For text in lower case: patterns that ignore case take twice as long to compile, and a run compiles some seventy. */
+/**
+ * The result matches lower-case text only. Case-insensitive regexes take twice as long to compile, and a run compiles
+ * about 70 of them.
+ */
 function compilePhrases(phrases: string[]): RegExp | null {
   const source = phrases
     .join('|')
     .replace(/(?<!\\)[A-Z]/g, (letter) => letter.toLowerCase())
     .replaceAll('~', '(?:\\S+ ){0,3}');
-  // Unlike \b, these edges also suit a phrase in a script that has no spaces.
+  // Unlike \b, these boundaries also work for languages written without spaces.
   return phrases.length > 0 ? new RegExp(`(?<![a-z](?=[a-z]))(?:${source})(?!(?<=[a-z])[a-z])`) : null;
 }
 
-/** Compiling the phrases takes a while, so a caller that cares for only some lessons can name them. */
+/** Compiling is slow, so callers that need only some lessons can pass just those. */
 export function compileLessons(lessons: CommonLesson[]): LessonPatterns {
   return lessons.map((lesson) => ({
     lesson,
@@ -65,7 +68,7 @@ export function findCommonLesson(
   const found =
     phrases.find(({ says }) => says?.test(text)) ??
     (isComplaint ? phrases.find(({ complains }) => complains?.test(text)) : undefined);
-  // A check that is still red is one bug, however often it is reported.
+  // A check that still fails is one bug, however often it is reported.
   const isOneBug = found?.lesson.id === RUN_CHECKS && STILL_FAILING.test(text) && !found.says?.test(text);
   return isOneBug ? null : (found?.lesson ?? null);
 }
@@ -74,7 +77,7 @@ function reportsFault(text: string): boolean {
   return findPhrases(wordsOf(text)).some(({ wordClass }) => wordClass === 'fault' || wordClass === 'persistence');
 }
 
-/** "Don't use npm. Use pnpm." is one lesson. */
+/** Joins a pair such as "Don't use npm. Use pnpm." into one teaching. */
 function joinAlternatives(teachings: Teaching[]): Teaching[] {
   const joined: Teaching[] = [];
   for (const next of teachings) {
@@ -95,15 +98,15 @@ function joinAlternatives(teachings: Teaching[]): Teaching[] {
   return joined;
 }
 
-/** Whether the sentence would teach something in a complaint. A label can make any message one. */
+/** Whether the sentence would teach something in a complaint. A later label can turn any message into a complaint. */
 export function mayTeach(sentence: string): boolean {
   return findInstruction(sentence) !== null || findCommonLesson(sentence, true) !== null;
 }
 
-/** `excerpt` is the message with what was pasted into it. */
+/** `excerpt` is the message including any pasted text. */
 export function findTeachings(sentences: string[], excerpt: string, tone: Tone, phrases?: LessonPatterns): Teaching[] {
   const isComplaint = tone === 'complaint';
-  // What a bug report orders is the fix, and asking for one fix again and again teaches nothing.
+  // Instructions in a bug report only ask for that fix, so weak ones are ignored there.
   const weakestForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'echo';
   const perSentence = sentences.flatMap((sentence): Teaching[] => {
     const lesson = findCommonLesson(sentence, tone !== 'request', phrases)?.id ?? null;
@@ -112,7 +115,7 @@ export function findTeachings(sentences: string[], excerpt: string, tone: Tone, 
     return lesson || instruction ? [{ sentence, lesson, instruction }] : [];
   });
   const teachings = joinAlternatives(perSentence);
-  // Pasting a red check says "run the checks" without a word.
+  // Pasting the output of a failing check implies "run the checks".
   if (tone !== 'request' && FAILING_CHECK.test(excerpt) && !STILL_FAILING.test(excerpt))
     teachings.push({ sentence: '', lesson: RUN_CHECKS, instruction: null });
   return teachings.slice(0, MAX_TEACHINGS);

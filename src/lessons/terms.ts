@@ -7,18 +7,18 @@ export type Rarity = (word: string) => number;
 export interface Term {
   word: string;
   weight: number;
-  /** 1 for what is asked for, -1 for what is ruled out, and 0 where the order does not say. */
+  /** 1 if the instruction asks for this term, -1 if it forbids it, and 0 if it does neither. */
   stance: 1 | -1 | 0;
   /**
-   * A `focus` is the very thing to use or to do without, as pnpm and npm are in "use pnpm, not npm". A `means` is what
-   * to do something with: tabs, in "indent with tabs".
+   * A `focus` is the thing to use or avoid: pnpm and npm in "use pnpm, not npm". A `means` is what to do something
+   * with: tabs in "indent with tabs".
    */
   role: 'verb' | 'focus' | 'means' | 'other';
-  /** Which clause of the order it is in. */
+  /** The index of the clause that contains the term. */
   clause: number;
 }
 
-/** By stem. */
+/** Keyed by stem. */
 export type Terms = Map<string, Term>;
 
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/));
@@ -36,11 +36,11 @@ const NEGATORS = wordSet('not no never avoid stop nunca jamais não nicht kein k
 const FOCUS_VERBS = wordSet('use using prefer add put write include usa uses benutze verwende nutze utilise используй');
 const KEEPS_FOCUS = wordSet('any only new old existing more');
 const MEANS_PREPOSITIONS = wordSet('in with via through');
-/** People seldom type "modify", but it is no more telling for that. */
+/** Caps the weight of verbs: "modify" is rare in messages, but that does not make it more informative. */
 const MAX_VERB_WEIGHT = 3.5;
 const SYNONYMS = new Map(['edit', 'modify', 'touch', 'alter'].map((stem) => [stem, 'chang']));
 const SUBORDINATING_WORDS = wordSet('unless until before after when whenever if because since cause');
-/** Asking for these, however often, is asking for work. */
+/** A request made only of these words asks for routine work, and is not a lesson however often it is repeated. */
 const ROUTINE_WORK_WORDS =
   wordSet(`commit push pr pull request merge rebase branch main master create open fix test run build deploy
   release continue proceed review check update change chang implement plan next step start finish try look read show
@@ -58,7 +58,7 @@ function stemOf(word: string): string {
   return (bare === singular ? bare : bare.replace(/([bgmnpt])\1$/, '$1')).replace(/(?<=\w{3})e$/, '');
 }
 
-/** Chinese and Japanese have no spaces, so pairs of characters stand for their words. */
+/** Chinese and Japanese have no spaces, so pairs of characters are used as words. */
 function tokenise(segment: string): string[] {
   const marked = segment.replace(/\b(?:instead of|rather than|don'?t)\b/gi, ' not ');
   if (!CJK.test(segment)) return wordsOf(marked);
@@ -84,7 +84,7 @@ function* termsOfClause(text: string, clause: number, rarity: Rarity, hasStance:
     else if (NEGATORS.has(word)) [stance, nextRole] = [stance === 0 ? 0 : -1, 'focus'];
     else if (FOCUS_VERBS.has(word)) [hasVerb, nextRole] = [true, 'focus'];
     else if (MEANS_PREPOSITIONS.has(word)) nextRole = stance === 1 ? 'means' : 'other';
-    // "Use the parser" is about this piece of work, while "never touch the parser" holds.
+    // "Use the parser" is about the current task, whereas "never touch the parser" is a general rule.
     else if (DETERMINERS.has(word)) nextRole = stance === -1 ? nextRole : 'other';
     else if (STOP_WORDS.has(word)) nextRole = KEEPS_FOCUS.has(word) ? nextRole : 'other';
     else if (!hasVerb && COMMON_VERBS.has(word)) {
@@ -97,7 +97,7 @@ function* termsOfClause(text: string, clause: number, rarity: Rarity, hasStance:
   }
 }
 
-/** What an order is about, and on which side of it each thing stands. */
+/** The significant words of an instruction, each marked as asked for or forbidden. */
 export function termsOf(order: string, rarity: Rarity, hasStance: boolean = true): Terms {
   const terms: Terms = new Map();
   const clauses = order.replace(/^replace (.+) with (.+)/i, 'use $2, not $1').split(CLAUSE_END);
@@ -109,7 +109,7 @@ export function termsOf(order: string, rarity: Rarity, hasStance: boolean = true
   return terms;
 }
 
-/** "Commit and push" is. "Do not push" is not, and neither is "run the tests before you push". */
+/** True for "commit and push". False for "do not push" and "run the tests before you push". */
 export function isRoutineRequest(terms: Terms, hasStance: boolean): boolean {
   return [...terms].every(([stem, { stance }]) => (stance === 1 || !hasStance) && ROUTINE_WORK_WORDS.has(stem));
 }

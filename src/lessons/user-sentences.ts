@@ -10,14 +10,14 @@ const OPENING_TAG = /^\s*<([a-z][\w-]*)(?: [^>]*)?>/i;
 const LOG_LINE =
   /^\s*(?:[+>$#⎿●⏺❯×✗✖✘⚠│|@]\s|\/\/|\[[^\]]{1,40}\](?!\()|\d{2,4}[-:/]\d\d[-:/]\d\d|\S+:\d+[:)]|-{3} |(?:npm|pnpm|yarn) (?:err|warn|notice)\w*|(?:hint|help|remote|usage|tip|error|warn|warning|info|debug|fatal|notice|deprecated|system|assistant)\s?[:!\]])/i;
 const LOG_LEVEL = /^\s*(?:WARN|INFO|DEBUG|ERR|FATAL|DEPRECAT|NOTICE)/;
-/** What follows these words, in their line or as the next paragraph, is somebody else's. */
+/** The rest of the line after these words, or else the next paragraph, is pasted text. */
 const INTRODUCES_PASTE =
   /\b(?:errors?|output|logs?|says|said|prints|printed|shows|got|get|getting|see|message|warning|trace|this|these|following|comments?|feedback|review|fail(?:s|ed|ing)?(?: with)?)(?<!\bI (?:\w{1,8} )?said)\s?[:：]|[A-Za-z](?:Error|Exception|Warning):|\bnpm (?:ERR|WARN)|报错[:：]|错误[:：]|提示[:：]/i;
 const LONG_QUOTATION = /["“](?:[^\s"“”]+ ){4}[^"“”]*["”]/g;
-/** No log reminds the agent of anything. */
+/** Phrases addressed to the agent, which do not appear in logs. */
 const ADDRESSES_AGENT =
   /\b(?:I(?: have|'ve)?(?: already| just)? (?:told|asked) you|how many times|you keep|why did you)\b/i;
-/** How people write to an agent, and programs seldom do. */
+/** Wording that is common in users' messages and rare in program output. */
 const LOOKS_TYPED =
   /^\s*(?:[a-z]|No\b|[^\0-\x7f])|\b(?:I|[Ww]e|[Oo]ur|[Dd]on['’]t|[Ww]hy|Stop|[Aa]gain|Can you)\b|\?\s*$/;
 const LIST_MARK = /^\s*(?:[-*•]|\d{1,2}[.)])\s+/;
@@ -28,7 +28,7 @@ function isOutput(line: string): boolean {
   return LOG_LINE.test(line) || LOG_LEVEL.test(line) || isPasted(prose.replace(LIST_MARK, ''));
 }
 
-/** The paragraphs outside code fences and tagged blocks. Where such a block was, there is an empty one. */
+/** Yields the paragraphs outside code fences and tagged blocks, with an empty paragraph in place of each block. */
 function* paragraphsOf(message: string): Generator<string[]> {
   let lines: string[] = [];
   let closing: string | null = null;
@@ -53,7 +53,7 @@ function* paragraphsOf(message: string): Generator<string[]> {
   if (lines.length > 0) yield lines;
 }
 
-/** The lines before the paragraph turns into output or hands over to it, and whether that follows or is still to come. */
+/** The lines before any pasted text, and whether the paste is in this paragraph or the next. */
 function linesBeforePaste(lines: string[]): { lead: string[]; paste: 'none' | 'here' | 'next' } {
   for (const [at, line] of lines.entries()) {
     const introduction = INTRODUCES_PASTE.exec(line);
@@ -71,8 +71,8 @@ function sentencesOf(line: string): string[] {
 }
 
 /**
- * The sentences that the person wrote themselves. These can end up in a rules file, so anything in doubt is left out. A
- * log has lines of plain prose too, and nothing marks where an unfenced one starts or ends.
+ * The sentences that the user typed rather than pasted. They can end up in a rules file, so doubtful lines are dropped:
+ * logs contain plain prose too, and an unfenced log has no clear start or end.
  */
 export function userSentences(message: string): string[] {
   const sentences: string[] = [];

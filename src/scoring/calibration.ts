@@ -16,9 +16,9 @@ export function expectedCost({ base, exponent }: Baseline, usefulSteps: number):
   return base * (1 + usefulSteps) ** exponent;
 }
 
-// The `calibrated` figures here are what `npm run fit:scoring` prints for the corpus's history.
+// The `calibrated` values in this file are the output of `npm run fit:scoring` on the corpus's history.
 
-/** The 75th percentile of tasks that drew no pushback. */
+/** The 75th percentile of tasks that got no pushback. */
 export const DEFAULT_BASELINES: Baselines = {
   tokens: { base: 1020, exponent: 1.11 },
   seconds: { base: 18.7, exponent: 1.01 },
@@ -29,7 +29,10 @@ export const REFERENCE_BASELINES: Baselines = {
   seconds: { base: 60, exponent: 0 },
 };
 
-/** Means over real tasks. They stand in for what a log does not record, and say what "low" means for a component. */
+/**
+ * Means over real tasks. They are the fallback for values missing from a log, and the reference for calling a component
+ * low.
+ */
 export const TYPICAL_SCORES: Record<Profile, Record<Component | 'semantic_similarity' | 'thrift', number>> = {
   calibrated: {
     semantic_similarity: 0.7,

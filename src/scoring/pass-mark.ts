@@ -4,12 +4,16 @@ export const PASS_MARK = 0.7;
 
 export type PassMarkSide = 'pass' | 'stop';
 
-/** A weighted sum under this is scaled to lie between the pass mark and it. */
+/** A passing task's weighted sum below this value is rescaled to lie between the pass mark and this value. */
 const PASS_RANGE_END = 0.75;
-/** A weighted sum over the start is scaled into this range, so that a looser gate of 0.6 stops it too. */
+/**
+ * A failing task's weighted sum above `start` is rescaled into this range, so that it also fails a looser gate of 0.6.
+ */
 const STOP_RANGE = { start: 0.5, end: 0.59 };
 
-/** Null for a task that a person answered, unless tests outside the run failed, which outweighs what they said. */
+/**
+ * Returns null for a task that the user answered, unless external test results failed, which overrides their answer.
+ */
 export function passMarkSide(task: {
   outcome: Outcome;
   outcome_reason: string;
@@ -19,7 +23,7 @@ export function passMarkSide(task: {
   return isSuccess(task.outcome) ? 'pass' : 'stop';
 }
 
-/** Moves a weighted sum to its side of the pass mark. Tasks on one side keep their order. */
+/** Rescales a weighted sum to the given side of the pass mark, preserving the order of tasks on that side. */
 export function scaleToSide(sum: number, side: PassMarkSide | null): number {
   if (side === 'pass' && sum < PASS_RANGE_END) return PASS_MARK + (sum / PASS_RANGE_END) * (PASS_RANGE_END - PASS_MARK);
   const { start, end } = STOP_RANGE;

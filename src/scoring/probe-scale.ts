@@ -6,14 +6,17 @@ export interface Probe {
   work: string;
 }
 
-// Where real tasks fall, on the line from the probes' mismatched pairs (0) to their matching ones (1). These suit
-// the corpus's history under all-MiniLM-L6-v2, paraphrase-multilingual-MiniLM-L12-v2 and e5-small-v2.
+// Where real tasks fall on a scale from the probes' mismatched pairs (0) to their matched pairs (1). The values fit the
+// corpus's history with all-MiniLM-L6-v2, paraphrase-multilingual-MiniLM-L12-v2 and e5-small-v2.
 const REAL_UNRELATED = 0.45;
 const REAL_MATCHING = 1.25;
 const LENGTH_EXPONENT = 0.27;
 const MIN_GAP = 0.001;
 
-/** What a model's cosines mean, from written requests and the work that answers them. Null if it cannot tell them apart. */
+/**
+ * Estimates a model's cosine scale from sample pairs of request and work. Returns null if the model cannot tell matched
+ * pairs from mismatched ones.
+ */
 export async function scaleFromProbes(probes: Probe[], embedder: Embedder): Promise<CosineScale | null> {
   const vectors = await embedder.embed(probes.flatMap(({ intent, work }) => [intent, work]));
   const cosineOf = (intent: number, work: number): number =>

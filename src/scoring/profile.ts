@@ -1,5 +1,5 @@
 export const PROFILES = ['calibrated', 'reference'] as const;
 export type Profile = (typeof PROFILES)[number];
 
-/** Raise this with any change that alters the facts or scores of an unchanged transcript. */
+/** Increment this whenever a change alters the facts or scores computed from the same transcript. */
 export const SCORING_VERSION = 6;

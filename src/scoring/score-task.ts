@@ -23,17 +23,17 @@ export interface ScoringSettings {
   baselines: Baselines;
 }
 
-/** All that a score depends on. Metrics files keep it, so that new weights and baselines apply to old tasks. */
+/** All the inputs to a score. Metrics files store them, so old tasks can be rescored with new weights and baselines. */
 export interface TaskFacts {
   outcome: Outcome;
   outcome_reason: string;
-  /** Whether a person answered. Absent before scoring version 6. */
+  /** Whether the user answered. Absent before scoring version 6. */
   attended?: boolean;
   semantic_similarity: number | null;
   tokens_used: number | null;
   wall_time: number | null;
   tool_calls: number;
-  /** Steps that succeeded and repeat nothing. */
+  /** Steps that succeeded and were not repeats. */
   productive_steps: number;
   user_signals: { signal: Signal; productive_steps_before: number }[];
   antipatterns_detected: string[];
@@ -54,17 +54,17 @@ export interface TaskScores {
   baseline_seconds: number;
 }
 
-/** The scores with the values that went into them, for showing the arithmetic. */
+/** The scores and their intermediate values, for showing the calculation. */
 export interface ScoreBreakdown {
   scores: TaskScores;
   terms: AlignmentTerms;
-  /** The components as summed: typical values stand in for unknown ones. */
+  /** The components used in the weighted sum, with typical values in place of unknown ones. */
   summed: Record<Component, number>;
   negative: number;
-  /** No person gave a verdict, so the outcome did. */
+  /** The user gave no praise or pushback, so satisfaction comes from the outcome. */
   judgedByOutcome: boolean;
   weightedSum: number;
-  /** The side of the pass mark that the outcome put the fitness on; null where a person's answer left it free. */
+  /** The side of the pass mark that the outcome requires, or null if the fitness was not rescaled. */
   side: PassMarkSide | null;
 }
 
@@ -78,7 +78,7 @@ const SATISFACTION_BY_OUTCOME: Record<Outcome, number> = {
 
 const DIGITS = 6;
 
-/** What the agent does in answer to pushback earns no allowance. It ends when the person next says something else. */
+/** Counts the steps between each pushback and the user's next message. They do not raise the expected cost. */
 function reworkSteps({ user_signals: signals, productive_steps }: TaskFacts): number {
   return total(
     signals.map(({ signal, productive_steps_before: from }, at) =>
@@ -103,7 +103,7 @@ export function computeScoreBreakdown(
   const useful = facts.productive_steps - reworkSteps(facts);
   const baselineTokens = expectedCost(baselines.tokens, useful);
   const baselineSeconds = expectedCost(baselines.seconds, useful);
-  // Failing quickly is no merit.
+  // A failed task gets at most the typical efficiency, so that failing quickly is not rewarded.
   const efficiencyOf = (used: number | null, baseline: number, typicalValue: number): number | null =>
     used === null ? null : Math.min(efficiency(used, baseline), failed ? typicalValue : 1);
 

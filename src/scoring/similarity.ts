@@ -22,7 +22,7 @@ const FILLER = new Set(
   ).split(' '),
 );
 
-/** A task's words, still whole. */
+/** A task's text before truncation. */
 export interface TaskText {
   intent: string;
   said: string;
@@ -46,7 +46,10 @@ export function contentWords(text: string): string[] {
   return wordsOf(text).filter((word) => !FILLER.has(word));
 }
 
-/** The request as text to compare; null for "yes", a bare link or a bare command, which do not say what is wanted. */
+/**
+ * The request text to embed. Returns null for "yes", a bare link or a bare command, which do not say what the user
+ * wants.
+ */
 export function comparableIntent({ intent }: Pick<TaskText, 'intent'>): string | null {
   const text = head(intent, INTENT_LENGTH)
     .replace(/^\/[\w:-]+(?=\s|$)/, '')
@@ -54,7 +57,7 @@ export function comparableIntent({ intent }: Pick<TaskText, 'intent'>): string |
   return contentWords(text).length >= MIN_CONTENT_WORDS ? text : null;
 }
 
-/** How the agent's words start and end, and its steps. */
+/** The start and end of the agent's messages, followed by its steps. */
 export function executionSummary({ said, steps }: TaskText): string {
   const lines = steps.map((step) => {
     const isFile = step.toolKind === 'read' || step.toolKind === 'edit';
@@ -67,7 +70,7 @@ function referenceSummary({ steps }: TaskText): string {
   return `Executed: ${steps.map((step) => `${step.tool}(${head(step.description, STEP_LENGTH)})`).join(', ')}`;
 }
 
-/** A long request has more in common with any text, so its cosine is put on the footing of a request of usual length. */
+/** A long request has more in common with any text, so adjust its cosine to that of a request of typical length. */
 export function adjustForLength(
   rawCosine: number,
   intent: string,
@@ -76,7 +79,10 @@ export function adjustForLength(
   return floor + (rawCosine - floor) * (TYPICAL_WORD_COUNT / wordsOf(intent).length) ** lengthExponent;
 }
 
-/** 0 for unrelated work and 0.75 for a typical match. It flattens above that: more shared words say little more. */
+/**
+ * Maps unrelated work to 0 and a typical match to 0.75. The curve flattens above that, where more shared words mean
+ * little.
+ */
 export function rescaleCosine(rawCosine: number, intent: string, scale: CosineScale): number {
   const progress = (adjustForLength(rawCosine, intent, scale) - scale.unrelated) / (scale.matching - scale.unrelated);
   return clamp(1 - (1 - TYPICAL_MATCH) ** progress);

@@ -20,8 +20,8 @@ export function nearestCentroid(vector: Vector, centroids: Record<Signal, Vector
 }
 
 /**
- * The `reference` profile's signals. That method has no notion of `opens`, so it comes from the fitted classifier,
- * and both profiles score the same tasks.
+ * The classifier for the `reference` profile. It cannot predict `opens`, so it takes that from the fitted classifier,
+ * and both profiles split a session into the same tasks.
  */
 export function centroidClassifier(
   centroids: Record<Signal, Vector>,

@@ -4,7 +4,7 @@ import { wordsOf } from '../embedding/ngrams.ts';
 import type { FeatureSet } from './feature-set.ts';
 import type { Message, Turn } from './signal.ts';
 
-/** The corpus keeps this much of each reply, so the fit knows no more. */
+/** The training corpus keeps only this much of each reply. */
 const REPLY_LENGTH = 300;
 const REPLY_ENDING_LENGTH = 200;
 const PREVIOUS_MESSAGE_LENGTH = 300;
@@ -23,7 +23,7 @@ export const REPLY_PATTERNS = {
   isMidway: /(?:let me(?! know)|i.ll|now i)[^.?!]*[.:]?\s*$|:\s*$/i,
 } satisfies Record<string, RegExp>;
 
-/** The stems of the words that say what a text is about, each with its rarity. */
+/** The stems of the text's rarer words, each with its rarity. */
 function topicStems(words: string[], embedder: BuiltinEmbedder): Map<string, number> {
   const topic = new Map<string, number>();
   for (const word of words) {
@@ -33,7 +33,7 @@ function topicStems(words: string[], embedder: BuiltinEmbedder): Map<string, num
   return topic;
 }
 
-/** A message that takes up none of what came before it is likely to open a task. */
+/** A message that shares no words with the text before it probably starts a new task. */
 function overlapWith(topic: Map<string, number>, earlierWords: string[]): Record<string, number> {
   const earlier = earlierWords.map((word) => word.slice(0, STEM_LENGTH));
   let [all, shared, rarest] = [0, 0, 0];
@@ -51,7 +51,7 @@ function addTurnFeatures(features: FeatureSet, { steps, edited, committed, stopp
   features.addValues('turn', 0.4, measures);
 }
 
-/** What came before the message. Nothing after it is used, so a verdict never changes as the session goes on. */
+/** Uses only what came before the message, so its verdict does not change as the session continues. */
 export function addContextFeatures(features: FeatureSet, message: Message, embedder: BuiltinEmbedder): void {
   const { first, previousReply, previousMessage, turn } = message;
   features.addValues('place', 1, { first });
@@ -70,7 +70,7 @@ export function addContextFeatures(features: FeatureSet, message: Message, embed
   }
   if (turn) addTurnFeatures(features, turn);
   if (previousMessage !== undefined) {
-    // It tells whether the subject has changed. For the signals it measured as noise.
+    // The previous message helps to detect a change of topic. It did not improve the signals, so only `opens` uses it.
     features.opensOnlyFrom = features.indices.length;
     const words = wordsOf(head(previousMessage, PREVIOUS_MESSAGE_LENGTH));
     features.addValues('previous message', 0.25, { known: true, ...overlapWith(topic, words) });

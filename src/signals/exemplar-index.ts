@@ -10,8 +10,8 @@ export interface NearestExemplar extends Exemplar {
 }
 
 /**
- * Finds an exemplar to show beside a verdict. The classifier is fitted on the exemplars and does not search them:
- * as a feature, their similarity takes a third of its time and adds no accuracy.
+ * Finds an exemplar to show next to a verdict. The classifier is trained on the exemplars but does not search them: as
+ * a feature, their similarity takes a third of its run time and adds no accuracy.
  */
 export class ExemplarIndex {
   private readonly exemplars: Exemplar[];
@@ -24,11 +24,11 @@ export class ExemplarIndex {
     this.embedder = embedder;
   }
 
-  /** Null where the text shares no n-gram with any. */
+  /** Returns null if the text shares no n-gram with any exemplar. */
   nearestTo(text: string): NearestExemplar | null {
     const cosines = this.index.cosines(this.embedder.vectorOf(excerpt(text, MESSAGE_LENGTH)));
     const best = cosines.reduce((a, b) => Math.max(a, b), 0);
-    // A tie goes to the later exemplar, and the user's own come last.
+    // The later exemplar wins a tie, because the user's exemplars come last.
     const exemplar = this.exemplars[cosines.lastIndexOf(best)];
     return exemplar && best > 0 ? { ...exemplar, similarity: round(best) } : null;
   }

@@ -6,20 +6,22 @@ export const FEATURE_BUCKETS = 1 << 19;
 export interface Features {
   indices: ArrayLike<number>;
   values: ArrayLike<number>;
-  /** The entries from this one on bear on `opens` alone. */
+  /** Entries from this position onwards affect only the `opens` output. */
   opensOnlyFrom: number;
 }
 
-/** Adds a cue, given as text or as a hash. Only its first weight counts. */
+/** Adds a feature, given as text or as a hash. Repeats within a group are ignored. */
 export type AddFeature = (feature: string | number, weight?: number) => void;
 
 const GOLDEN_RATIO = 0x9e3779b1;
-/** Keeps a message of one word from speaking as loudly as a sentence. */
+/** Stops a one-word message from getting as much total weight as a sentence. */
 const SHORT_TEXT_DAMPING = 4;
-/** A bit for each index that the kind in hand has used, all zero between kinds: far quicker than a set for each. */
+/** One bit for each index used by the current group, all zero between groups. It is much faster than a new Set. */
 const isUsed = new Int32Array(FEATURE_BUCKETS / 32);
 
-/** Hashed features, built one kind at a time. One penalty applies to all weights, so a kind's `size` sets its say. */
+/**
+ * Hashed features, added one group at a time. All weights share one penalty, so a group's `scale` sets its influence.
+ */
 export class FeatureSet implements Features {
   readonly indices: number[] = [];
   readonly values: number[] = [];
@@ -42,7 +44,7 @@ export class FeatureSet implements Features {
     for (let at = from; at < indices.length; at++) isUsed[(indices[at] as number) >> 5] = 0;
   }
 
-  /** As `add`, for a kind that grows with the text: each cue counts for less in a long one. */
+  /** Like `add`, for a group that grows with the text: the more features it has, the less each one weighs. */
   addDamped(group: string, scale: number, damping: number, fill: (add: AddFeature) => void): void {
     const { values } = this;
     const from = values.length;

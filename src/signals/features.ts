@@ -5,7 +5,7 @@ import { splitMessage } from './message-parts.ts';
 import type { Message } from './signal.ts';
 import { addShapeFeatures, addWordingFeatures } from './wording-features.ts';
 
-/** The built-in model's input. Refit after any change to what goes into it. */
+/** The input to the built-in model. Refit the model after changing any feature. */
 export function featuresOf(message: Message, embedder: BuiltinEmbedder): Features {
   const features = new FeatureSet();
   const parts = splitMessage(message.text);

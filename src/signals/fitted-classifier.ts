@@ -15,17 +15,20 @@ import {
   type Verdict,
 } from './signal.ts';
 
-/** For each text, how much likelier another model finds it under each signal, as logarithms. */
+/** For each text, a second model's log-likelihood ratio for each signal. */
 export type SecondOpinion = (texts: string[]) => Promise<number[][]>;
 
-/** It is fitted on the exemplars alone. With more say, it costs accuracy on praise and gains none on pushback. */
+/**
+ * The second model is trained only on the exemplars. A higher weight loses accuracy on praise and gains none on
+ * pushback.
+ */
 const SECOND_OPINION_WEIGHT = 0.35;
-/** The two have read the same words, so their sum alone would be too sure. */
+/** Both models read the same words, so the plain sum of their scores would be overconfident. */
 const JOINT_TEMPERATURE = 1.15;
-/** A batch goes through one stage at a time, so that each stage's tables stay in the processor's cache. */
+/** Each batch goes through one stage at a time, so that the stage's tables stay in the CPU cache. */
 const BATCH_SIZE = 200;
 
-/** Pushback is spread over three classes, so it is decided on their sum before one of them is picked. */
+/** Pushback is spread over three classes, so test their summed probability before picking one. */
 function pickSignal(probabilities: Record<Signal, number>, tuning: Tuning): Signal {
   const likeliest = (...signals: Signal[]): Signal => argMax(signals, (signal) => probabilities[signal]);
   if (pushbackProbability(probabilities) >= tuning.pushbackCut) {
@@ -61,7 +64,7 @@ export function fittedClassifier(
   };
   return {
     async classify(rawMessages: Message[]): Promise<Verdict[]> {
-      // Text that is pasted from a terminal can bring its colour codes along.
+      // Text pasted from a terminal can contain colour codes.
       const messages = rawMessages.map((message) => ({ ...message, text: stripVTControlCharacters(message.text) }));
       const opinions = messages.length > 0 ? await secondOpinion?.(messages.map(({ text }) => text)) : [];
       const verdicts: Verdict[] = [];

@@ -14,18 +14,21 @@ import type { WordClass } from './vocabulary.ts';
 import { findPhrases } from './word-classes.ts';
 
 export interface Label extends Exemplar {
-  /** The message that was labelled; null for a wording that was taught by itself. */
+  /** The labelled message, or null if the label was given for a text rather than a message. */
   message_id: string | null;
-  /** The chat model that gave the label; null for a person. */
+  /** The chat model that gave the label, or null for a human label. */
   model: string | null;
 }
 
-/** From this cosine, an earlier message's label is right more often than the classifier is: about nine times in ten. */
+/** At or above this cosine, a similar message's label is right about 9 times in 10, which beats the classifier. */
 const PARAPHRASE_THRESHOLD = 0.6;
 const PARAPHRASE_CONFIDENCE = 0.9;
 const MODEL_CONFIDENCE = 0.9;
 
-/** N-grams take "it works" and "it still doesn't work" for neighbours. A paraphrase has the same of these classes. */
+/**
+ * By n-grams alone, "it works" is close to "it still doesn't work", so a paraphrase must also match on these word
+ * classes.
+ */
 const TONE_CLASSES: WordClass[] = ['negation', 'persistence', 'repetition', 'contrast', 'fault', 'success', 'making'];
 
 function toneOf(text: string): string {
@@ -33,7 +36,7 @@ function toneOf(text: string): string {
   return TONE_CLASSES.filter((wordClass) => classes.has(wordClass)).join();
 }
 
-/** What "yes", "no", "ok, continue" or "2" meant depended on the question, and says nothing about the next one. */
+/** The meaning of "yes", "no", "ok, continue" or "2" depends on the question, so their labels are not reused. */
 function isBareAnswer(text: string): boolean {
   const words = wordsOf(text);
   const answers = findPhrases(words).filter(({ wordClass }) => ['assent', 'negation', 'refusal'].includes(wordClass));
@@ -42,7 +45,10 @@ function isBareAnswer(text: string): boolean {
   );
 }
 
-/** Labels, and the rule by which they reach other messages. A person's wins over a model's, and a later over an earlier. */
+/**
+ * Applies labels to messages and their paraphrases. A human label overrides a model's, and a later label overrides an
+ * earlier one.
+ */
 export class Labels {
   private readonly byMessage: Map<string | null, Label>;
   private readonly reusable: { label: Label; text: string; tone: string }[];
@@ -65,7 +71,6 @@ export class Labels {
     return this.byMessage.size === 0;
   }
 
-  /** What the labels say of a message, if anything. */
   verdictFor(text: string, messageId?: string): LabelVerdict | null {
     const exact = messageId === undefined ? undefined : this.byMessage.get(messageId);
     if (exact?.model === null) return { signal: exact.signal, confidence: 1, labelled_by: 'person' };
@@ -78,12 +83,12 @@ export class Labels {
     return paraphrases[0] ? { signal: paraphrases[0].signal, confidence, labelled_by: 'model_paraphrase' } : null;
   }
 
-  /** Closest first. Only an excerpt is compared, since that is all that a label or a stored message keeps. */
+  /** Closest first. Compares only an excerpt, because labels and stored messages keep no more than that. */
   private paraphrasesOf(message: string): Label[] {
     if (this.index === null) return [];
     const text = excerpt(message, MESSAGE_LENGTH);
     const cosines = this.index.cosines(this.embedder.vectorOf(text));
-    // Punctuation alone has no n-grams, and can only be matched whole.
+    // Text that is only punctuation has no n-grams, so also check for an exact match.
     const similarity = (at: number): number => (this.reusable[at]?.text === text ? 2 : (cosines[at] as number));
     const near = [...cosines.keys()].filter((at) => similarity(at) >= PARAPHRASE_THRESHOLD);
     const tone = near.length > 0 ? toneOf(text) : '';
@@ -93,7 +98,6 @@ export class Labels {
   }
 }
 
-/** The same classifier, overruled where the labels have a verdict. */
 export function withLabelOverrides(classifier: Classifier, labels: Labels): Classifier {
   return {
     async classify(messages: Message[]): Promise<Verdict[]> {

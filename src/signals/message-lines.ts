@@ -26,11 +26,16 @@ export function messageWithoutContext(text: string): Message {
   return { text, first: false, previousReply: '' };
 }
 
-/** Reads messages, one a line. A line that gives its context is taken to follow the line before it in a conversation. */
+/**
+ * Reads one message per line. A line that includes context is treated as following the previous line in a conversation.
+ */
 export class MessageLineReader {
   private previous: string | undefined;
 
-  /** A line that opens with a brace has to be `{text, first?, previous_reply?}`; any other line is the message itself. */
+  /**
+   * A line that starts with `{` must be JSON of the form `{text, first?, previous_reply?}`. Any other line is the
+   * message text.
+   */
   read(line: string): Message {
     return this.next(line.startsWith('{') ? parseLine(line, messageLine) : { text: line });
   }

@@ -1,9 +1,11 @@
 import { truncateMiddle } from '../base/excerpt.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 
-/** A message taken apart. The "error" in a pasted log says much less than the one that a person types. */
+/**
+ * A message split into typed and pasted text. "Error" in a pasted log means much less than "error" typed by the user.
+ */
 export interface MessageParts {
-  /** What the person wrote, with a stand-in word for each link, path and identifier. */
+  /** What the user typed, with a placeholder word for each link, path and identifier. */
   text: string;
   sentences: string[][];
   /** Logs, code and data. */
@@ -21,7 +23,7 @@ const INDENTED = /^(?: {3}|\t)/;
 const OUTPUT_LINE =
   /^\s*(?:at |File "|Traceback|\w*(?:Error|Exception|Warning)\b.*:|npm (?:ERR|WARN)|error(?:\[|:| TS)|warning:|fatal:|panic:|FAIL|ERROR|[>$] )/;
 const NOT_A_SYMBOL = /[^{}[\]<>=|\\/_;:$#*+~^()\d│─❯✓✗]+/g;
-/** As in "it fails with this: TypeError…", where the paste starts in mid-line. */
+/** The typed words before a paste that starts mid-line, as in "it fails with this: TypeError…". */
 const LEADING_PROSE = /^\s*(?:\p{L}+[',’.!? ，。]+){2,}\p{L}*/u;
 const TOKEN = /`[^`]*`|https?:\/\/\S+|[@\w./\\~-]{3,}/g;
 const CODE_TOKEN = /^[`@]|[/\\]|\w[._][A-Za-z]|^[a-z]+[A-Z]/;
@@ -46,7 +48,7 @@ export function splitMessage(message: string): MessageParts {
   const pasted: string[] = [];
   let isFenced = false;
   for (const line of lines) {
-    // Code that is fenced within one line opens no block.
+    // A fence that opens and closes on the same line does not start a block.
     if (FENCE.test(line) && line.split(/```|"""/).length === 2) isFenced = !isFenced;
     else if (!isFenced && !isPasted(line.replace(/https?:\/\/\S+/g, 'link'))) typed.push(withPlaceholders(line));
     else {

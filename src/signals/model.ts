@@ -2,28 +2,34 @@ import { hash } from 'node:crypto';
 import type { Features } from './feature-set.ts';
 import { OPENS_OUTPUT, OUTPUT_COUNT } from './regression.ts';
 
-/** Each cut is the probability from which a verdict is given, set so that its rate comes out about right. */
+/**
+ * Each `…Cut` is the minimum probability for a verdict, tuned so that the verdict is given about as often as it is
+ * true.
+ */
 export interface Tuning {
   /** Divides the signals' scores, so that their probabilities are calibrated. */
   temperature: number;
   pushbackCut: number;
-  /** Frustration and praise are too rare to be the likeliest class as often as they occur. */
+  /** Frustration and praise are rare, so picking the most likely class would report them too seldom. */
   frustrationCut: number;
   positiveCut: number;
   opensCut: number;
-  /** The cosine from which the `reference` profile counts a message. */
+  /** The `reference` profile counts a message only above this cosine. */
   centroidCut: number;
 }
 
-/** Logistic regression, with `OUTPUTS` weights a feature. */
+/** Logistic regression, with `OUTPUT_COUNT` weights per feature. */
 export interface SignalModel extends Tuning {
-  /** A digest of all the rest, kept in the file so that loading need not work it out. */
+  /** A hash of the other fields, stored in the file so that loading does not have to compute it. */
   id: string;
-  /** A weight is `step` times the signed square of its code: most are small, and that is where the precision goes. */
+  /**
+   * A weight is `step` times the signed square of its code. This gives more precision to small weights, which are the
+   * most common.
+   */
   step: number;
   /**
-   * Two features in three have no weight, and no codes are kept for them. For every 32 features this has a bit for each
-   * that has some, and then the number of such features before them.
+   * Two thirds of the features have no weights, so their codes are not stored. For each block of 32 features this holds
+   * a bit mask of those with codes, then the number of features with codes before the block.
    */
   directory: Int32Array;
   codes: Int8Array;
@@ -56,17 +62,17 @@ export function quantiseModel(weights: Float32Array, tuning: Tuning): SignalMode
   return { ...model, id: hash('sha256', encodeModel(model)).slice(0, 16) };
 }
 
-/** Adds up pairs of bits, then fours, then bytes: a loop's branches would cost more than the rest of a lookup. */
+/** Counts the set bits without branching, because a loop would cost more than the rest of the lookup. */
 function popCount(word: number): number {
   const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
   const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-/** Where a feature's codes start, or -1. */
+/** The offset of the feature's codes, or -1 if it has none. */
 function rowOffset(directory: Int32Array, feature: number): number {
   const at = 2 * (feature >>> 5);
-  // This leaves the feature's own bit at the top, as the sign, and those of the earlier features below it.
+  // The shift moves this feature's bit to the sign position and drops the bits of later features.
   const shifted = (directory[at] as number) << (31 - (feature & 31));
   return shifted < 0 ? ((directory[at + 1] as number) + popCount(shifted) - 1) * OUTPUT_COUNT : -1;
 }

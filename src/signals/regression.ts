@@ -8,27 +8,30 @@ export const OUTPUT_COUNT = SIGNALS.length + 1;
 export const OPENS_OUTPUT = SIGNALS.length;
 
 export interface TrainingExample {
-  /** Epochs take these in turn, so that the fit also learns to do without context that a log may lack. */
+  /**
+   * Variants of the example, one per epoch in rotation, so that the model also learns to work without context that a
+   * log may lack.
+   */
   views: Features[];
   signal: Signal;
-  /** Null where there is nothing to learn: exemplars have no such label, and a first message always opens. */
+  /** Null if there is nothing to learn: exemplars have no such label, and a first message always starts a task. */
   opens: boolean | null;
   weight: number;
 }
 
 export interface TrainingSchedule {
   epochs: number;
-  /** The learning rate falls from this to zero. */
+  /** The initial learning rate, which decays to zero. */
   rate: number;
   /** The L2 penalty on the summed loss. */
   penalty: number;
 }
 
 const PUSHBACK_OUTPUTS = [...SIGNALS.keys()].filter((at) => isPushback(SIGNALS[at] as Signal));
-/** A cue for one kind of pushback is taken to be a cue for the other two as well, this strongly. */
+/** How strongly evidence for one pushback class also counts for the other two. */
 const PUSHBACK_SHARING = 1;
 
-/** `weights` holds `OUTPUTS` numbers a feature. */
+/** `weights` holds `OUTPUT_COUNT` numbers per feature. */
 export function linearScores(
   weights: Float32Array,
   { indices, values, opensOnlyFrom }: Features,
@@ -45,7 +48,7 @@ export function linearScores(
   return scores;
 }
 
-/** The probability of each signal, in their order. */
+/** The probability of each signal, in the order of `SIGNALS`. */
 export function softmax(scores: number[], temperature: number = 1): number[] {
   const signalScores = scores.slice(0, SIGNALS.length);
   const highest = Math.max(...signalScores);
@@ -66,7 +69,10 @@ function errorsOf(scores: number[], { signal, opens }: TrainingExample): number[
   return errors;
 }
 
-/** Logistic regression by stochastic gradient descent. The penalty is applied through one factor that all weights share. */
+/**
+ * Logistic regression by stochastic gradient descent. The L2 penalty is applied through one factor shared by all
+ * weights.
+ */
 export function fitWeights(
   examples: TrainingExample[],
   featureCount: number,

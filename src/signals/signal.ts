@@ -1,10 +1,10 @@
 export const SIGNALS = ['frustration', 'failure', 'correction', 'positive', 'directive', 'neutral'] as const;
 export type Signal = (typeof SIGNALS)[number];
 
-/** As much of a message as a metrics file or a label keeps. */
+/** The maximum length of a message stored in a metrics file or a label. */
 export const MESSAGE_LENGTH = 500;
 
-/** Who overruled the classifier, and whether on this very message or on one much like it. */
+/** Who overrode the classifier, and whether they labelled this message or a paraphrase of it. */
 export const LABELLERS = ['person', 'person_paraphrase', 'model', 'model_paraphrase'] as const;
 export type Labeller = (typeof LABELLERS)[number];
 
@@ -20,22 +20,22 @@ export function bySignal<Value>(valueFor: (signal: Signal, index: number) => Val
   return Object.fromEntries(SIGNALS.map((signal, index) => [signal, valueFor(signal, index)])) as Record<Signal, Value>;
 }
 
-/** What the agent did since the person's last message. */
+/** What the agent did since the user's last message. */
 export interface Turn {
   steps: number;
   edited: boolean;
   committed: boolean;
-  /** The person interrupted it, or refused a step. */
+  /** The user interrupted the agent or rejected a step. */
   stopped: boolean;
 }
 
 export interface Message {
   text: string;
-  /** It is the first message of its session. */
+  /** True for the first message of a session. */
   first: boolean;
-  /** The end of what the agent said last. */
+  /** The end of the agent's last reply. */
   previousReply: string;
-  /** The person's message before this one, where it is known. */
+  /** The user's previous message, if known. */
   previousMessage?: string;
   turn?: Turn;
 }
@@ -52,9 +52,9 @@ export interface Verdict {
   probabilities: Record<Signal, number>;
   /** Whether the message starts a task. */
   opens: boolean;
-  /** False where the `reference` profile finds no class near enough to count the message at all. */
+  /** False if the `reference` profile finds no class close enough, in which case the message is ignored. */
   counts: boolean;
-  /** Set where a label decided `signal` and `confidence`. The probabilities remain the classifier's. */
+  /** Set if `signal` and `confidence` come from a label. `probabilities` still come from the classifier. */
   labelled_by?: Labeller;
 }
 

@@ -3,8 +3,8 @@ import { isPushback, pushbackProbability, type Verdict } from './signal.ts';
 export const UNCERTAINTY_THRESHOLD = 0.3;
 
 /**
- * The chance that a verdict is wrong in a way that moves a score. Scores only ask whether a message is pushback, praise
- * or neither, so a toss-up between directive and neutral is no doubt.
+ * The probability that a verdict is wrong in a way that affects a score. Scores only distinguish pushback, praise and
+ * neither, so confusing directive with neutral does not count.
  */
 export function uncertaintyOf(
   verdict: Pick<Verdict, 'signal' | 'confidence' | 'probabilities' | 'labelled_by'>,

@@ -4,7 +4,7 @@ import type { Features } from './feature-set.ts';
 import { fitWeights, linearScores, OUTPUT_COUNT, type TrainingSchedule } from './regression.ts';
 import { type Exemplar, SIGNALS } from './signal.ts';
 
-/** Raise this with any change to the fit, since fitted heads are cached. */
+/** Increment this whenever the fitting changes, because fitted heads are cached. */
 export const HEAD_VERSION = 1;
 const SCHEDULE: TrainingSchedule = { epochs: 15, rate: 0.3, penalty: 0.5 };
 
@@ -15,8 +15,9 @@ function withBiasTerm(values: ArrayLike<number>): Features {
 }
 
 /**
- * Fits the signals on another embedder's exemplar vectors. Some models put all texts close together, so the fit is on
- * centred vectors of unit mean length. That is folded into the weights, which therefore apply to raw vectors.
+ * Fits a linear classifier on another embedder's exemplar vectors. Some models put all texts close together, so the
+ * vectors are centred and scaled to unit mean length first. That transform is folded into the weights, so they apply to
+ * raw vectors.
  */
 export function fitHead(exemplars: Exemplar[], vectors: Vector[]): Float32Array {
   const known = exemplars.flatMap(({ signal }, at) => {
@@ -39,14 +40,14 @@ export function fitHead(exemplars: Exemplar[], vectors: Vector[]): Float32Array 
   );
   const atZero = linearScores(weights, withBiasTerm(centre.map((value) => -value)));
   for (const [at, signal] of SIGNALS.entries()) {
-    // How common a class is among the exemplars says nothing about real messages.
+    // Remove the class prior, because class frequencies among the exemplars do not reflect real messages.
     const share = known.filter((each) => each.signal === signal).length / known.length;
     weights[at] = (atZero[at] as number) - Math.log(share);
   }
   return weights;
 }
 
-/** A text with nothing to embed gives no evidence either way. */
+/** An empty vector scores 0 for every signal. */
 export function headScores(head: Float32Array, { values }: Vector): number[] {
   return values.length === 0 ? SIGNALS.map(() => 0) : linearScores(head, withBiasTerm(values));
 }

@@ -1,7 +1,7 @@
 /**
- * Words and phrases by what they do in a message, in English, Chinese, Japanese, Spanish, Portuguese, German, French
- * and Russian. A class has no verdict of its own: the fit gives it one, and so what it learns about one word holds for
- * the rest of the class. Refit after any change.
+ * Words and phrases grouped by their function in a message, in English, Chinese, Japanese, Spanish, Portuguese, German,
+ * French and Russian. The model learns a weight for each class, so what it learns from one word applies to the rest of
+ * the class. Refit the model after any change.
  */
 export const VOCABULARY = {
   negation: `no, not, dont, doesnt, didnt, isnt, arent, wasnt, werent, wont, cant, cannot, couldnt, hasnt, havent,

@@ -2,7 +2,7 @@ import { once } from '../base/once.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 import { VOCABULARY, type WordClass } from './vocabulary.ts';
 
-/** A phrase of the vocabulary, found at the words from `start` up to `end`. */
+/** A vocabulary phrase found at word indices `start` to `end` (exclusive). */
 export interface PhraseMatch {
   wordClass: WordClass;
   start: number;

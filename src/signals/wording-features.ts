@@ -5,22 +5,24 @@ import type { MessageParts } from './message-parts.ts';
 import type { WordClass } from './vocabulary.ts';
 import { findPhrases, type PhraseMatch } from './word-classes.ts';
 
-/** People give their verdict first. A sentence this many words into the message has half the weight. */
+/**
+ * Users tend to give their verdict first. A sentence that starts this many words into the message gets half the weight.
+ */
 const HALF_WEIGHT_AFTER = 30;
 const MIN_WEIGHT = 0.35;
 const OPENING_WORDS = 6;
-/** Two phrases bear on each other with at most this many words between them. */
+/** Two phrases are treated as related if at most this many words separate them. */
 const MAX_PHRASE_GAP = 3;
 const PAIR_WEIGHT = 0.4;
 
-/** "not working", "would be great" and "no errors" mean something else than their last word. */
+/** These classes change the meaning of the next phrase, as in "not working", "would be great" and "no errors". */
 const MODIFIER_CLASSES: WordClass[] = ['negation', 'condition'];
 const MODIFIABLE_CLASSES: WordClass[] = ['praise', 'approval', 'success', 'fault'];
 
 interface Sentence {
   words: string[];
   weight: number;
-  /** How many words come before it. */
+  /** The number of words before the sentence. */
   before: number;
 }
 
@@ -74,7 +76,6 @@ function addWordClasses(sentences: Sentence[], add: AddFeature): void {
   }
 }
 
-/** What the person's own words say. */
 export function addWordingFeatures(features: FeatureSet, parts: MessageParts): void {
   const sentences = weightSentences(parts);
   features.addDamped('words', 0.8, 1, (add) => {
@@ -94,7 +95,7 @@ export function addWordingFeatures(features: FeatureSet, parts: MessageParts): v
   });
 }
 
-/** How the message looks. */
+/** Features of the message's length, punctuation and layout. */
 export function addShapeFeatures(features: FeatureSet, text: string, parts: MessageParts): void {
   const wordCount = parts.sentences.reduce((count, words) => count + words.length, 0);
   features.addValues('shape', 0.15, {

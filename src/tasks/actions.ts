@@ -27,17 +27,17 @@ const THROWAWAY_NAME = /^(?:repro(?:duce|duction)?|scratch|tmp)(?:[_.\d-]|$)/i;
 const BACKUP_NAME = /\.(?:bak|orig|old|backup|save)$|~$/;
 const MAX_COMMAND_LENGTH = 500;
 
-/** Works out what each step of a session did to the code and which checks it ran. Give it the steps in order. */
+/** Works out what each step did to the code and which checks it ran. Steps must be read in order. */
 export class ActionReader {
   private readonly locations: Locations;
   private readonly workingFolder: string | null;
   private readonly written: { files: Set<string>; modules: Set<string> } = { files: new Set(), modules: new Set() };
-  /** The names of files that a step has read or named, which therefore were there before any write. */
+  /** Names of files that a step has read or mentioned. A later write to one of them is not creating a new file. */
   private readonly seenFiles: Set<string> = new Set();
   private readonly createdFiles: Set<string> = new Set();
-  /** By its name, the file that each of the agent's scripts rewrites. */
+  /** Maps the name of each script that the agent wrote to the file that the script rewrites. */
   private readonly patchScripts: Map<string, string> = new Map();
-  /** By a copy's path, the name of the file that it keeps. */
+  /** Maps the path of each backup to the name of the original file. */
   private readonly backups: Map<string, string> = new Map();
   private pending: PendingCheck | null = null;
 
@@ -147,7 +147,7 @@ export class ActionReader {
       return programActions;
     });
     this.addUnnamedTests(step, calls);
-    // An agent that clears away its scripts also names some that the log does not show it making.
+    // When an agent cleans up its own scripts, assume that it also created any unseen files that it deletes with them.
     const deletions = effects.flat().filter((action) => action.type === 'edit' && action.mode === 'delete') as Edit[];
     if (deletions.some(({ isOwnFile }) => isOwnFile))
       for (const edit of deletions) edit.isOwnFile ||= !this.seenFiles.has(lastPathSegment(edit.path));
@@ -180,14 +180,14 @@ export class ActionReader {
     ];
   }
 
-  /** A script that the agent wrote to try something is no test of the project's, whatever its name. */
+  /** A script that the agent wrote to try something out is not a project test, whatever its name. */
   private kindOf(invocation: Invocation): CheckKind | null {
     const kind = checkKindOf(invocation, this.written);
     const script = INTERPRETERS.test(invocation.program) ? scriptOf(invocation) : invocation.program;
     return kind && this.createdFiles.has(script) ? 'run' : kind;
   }
 
-  /** A test run is known by its summary, even where the command is a project's own script or a git hook. */
+  /** Detects a test run by its summary output, even if the command was a project script or a git hook. */
   private addUnnamedTests(step: Step, calls: CheckCall[]): void {
     if (calls.some(({ kind }) => kind === 'test')) return;
     const at =
@@ -221,7 +221,10 @@ export class ActionReader {
   }
 }
 
-/** Where the output of the programs after this one begins, if git, an `echo` or `tail -1` marks the place. */
+/**
+ * The offset where the output of the programs after index `at` starts, or -1. It is found from git's stash message, an
+ * `echo` or a final `tail -1`.
+ */
 function startOfOutputAfter({ invocations, output }: Step, at: number): number {
   const next = invocations[at + 1];
   const marker = next?.program === 'echo' ? next.args.join(' ') : '';

@@ -6,14 +6,14 @@ import type { Task } from './task.ts';
 export const CATEGORIES = ['code', 'research', 'content', 'cleanup'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
-/** A request says what it is for at its start. Further on, a plan mentions every kind of work. */
+/** Only the start of a request states its purpose. Later on, a plan can mention every kind of work. */
 const OPENING_LENGTH = 200;
 const ASKS_FOR_CLEANUP =
   /\b(?:refactor\w*|clean(?:ing)? ?-?up|tidy|simplify|renam(?:e|ing)|reformat|reorgani[sz]e|dedup\w*|dead code|unused|lint(?:er|ing)?|bump|(?:update|upgrade) (?:the |all )?dep\w+|merge conflicts?|rebase)\b/i;
 const ASKS_FOR_FEATURE = /\b(?:add|implement|build|create|support|fix(?! (?:\S+ ){0,3}(?:lint|merge|conflict)))\b/i;
 const ASKS_FOR_TEXT = /^\W*(?:please )?(?:write|draft|compose|translate|reword|rewrite|proofread)\b/i;
 const GIT_CHORE = /^(?:commit|push|merge|rebase|cherry-pick|revert|rm|mv|clean|tag)$/;
-/** Steps beside a chore that still make it the task, and no aside to some reading. */
+/** With more steps per chore than this, the chore is incidental and the task is not a cleanup. */
 const MAX_STEPS_PER_CHORE = 8;
 
 function isChore({ program, args }: Invocation): boolean {
@@ -28,13 +28,13 @@ function asksForCleanup(request: string): boolean {
   return cleanup >= 0 && (feature < 0 || cleanup < feature);
 }
 
-/** What kind of work the trace shows. Null where the log may have left the work out. */
+/** Returns null if the log may not show the work. */
 export function categoryOf({ intent, steps, recordsSteps }: Task): Category | null {
   const request = head(intent?.text ?? '', OPENING_LENGTH);
   const changes = steps.flatMap((step) => step.changes);
   if (changes.length > 0) {
     const texts = changes.filter(({ kind }) => kind === 'text').length;
-    // Code comes with its docs far more often than a text comes with code.
+    // Code changes often include docs, but writing tasks rarely include code, so text must dominate.
     if (texts > 3 * (changes.length - texts)) return 'content';
     return asksForCleanup(request) ? 'cleanup' : 'code';
   }

@@ -14,7 +14,7 @@ const TEMPORARY_FOLDER = /^(?:\/private)?\/(?:tmp|var\/folders|var\/tmp|dev)\/|\
 const BUILD_OUTPUT =
   /(?:^|\/)(?:__pycache__|node_modules|bin|obj|build|dist|target|coverage|te?mp|out(?:put)?|[\w-]*(?:[Rr]esults|[Rr]eports))$/;
 const AGENT_NOTES = /\/\.claude\/(?:plans|projects|todos)\//;
-/** Stands for the files of a patch or an edit tool that does not name them. */
+/** A placeholder path for edits whose files the log does not name. */
 export const UNNAMED_CODE = '(unnamed)';
 
 export function fileKindOf(path: string): FileKind {
@@ -27,11 +27,11 @@ export function isTestFile(path: string): boolean {
 }
 
 const COMMENT_LINE = /^(?:\/\/(?!go:)|(?:#|--|;;)(?: |$)|\/?\*+(?: |\/|$)|"""[^"]*(?:""")?$)/;
-/** A line of a docstring: several plain words, and nothing that a statement would start with or hold. */
+/** A docstring line: several plain words, with no leading keyword or code punctuation. */
 const PROSE_LINE =
   /^(?!(?:return|import|from|raise|throw|assert|if|elif|else|for|while|with|del|yield|await|use|using|package|new|let|var|const|case|export)\b)(?!.*[=;{}<>[\]]|.*\w\(|.*["'],?$)(?:\S+ +){0,3}[A-Za-z]+ [a-z]+ [a-z]+ [a-z]/;
 
-/** An edit of comments or docstrings needs no check. */
+/** An edit that only changes comments or docstrings needs no check. */
 function changesOnlyProse({ path, mode, removed, added }: FileEdit): boolean {
   if (mode !== 'update' || added === '' || fileKindOf(path) !== 'code') return false;
   const isProse = (line: string): boolean =>
@@ -39,14 +39,14 @@ function changesOnlyProse({ path, mode, removed, added }: FileEdit): boolean {
   return `${removed}\n${added}`.split('\n').every((line) => line.length < 300 && isProse(line.trim()));
 }
 
-/** To delete a folder of tests changes the code, unless it is one that a run leaves behind. */
+/** Deleting a test folder counts as a code change, unless the folder is build or test output. */
 export function kindOfEdit(edit: FileEdit): FileKind {
   if (changesOnlyProse(edit)) return 'text';
   const isTestFolder = isTestFile(`${edit.path}/`) && !lastPathSegment(edit.path).includes('.');
   return edit.mode === 'delete' && isTestFolder && !BUILD_OUTPUT.test(edit.path) ? 'code' : fileKindOf(edit.path);
 }
 
-/** A throwaway script or the agent's own notes are no part of the work. */
+/** Temporary scripts and the agent's own notes are not part of the work. */
 export function isScratch(path: string, workingFolder: string | null): boolean {
   if (AGENT_NOTES.test(path)) return true;
   if (!TEMPORARY_FOLDER.test(path)) return false;

@@ -4,7 +4,7 @@ import { asksForHelp, type Invocation, operandsOf } from '../session/invocation.
 import { parseShell } from '../session/shell.ts';
 import type { CheckKind } from './task.ts';
 
-/** Programs that are a check whatever their arguments. */
+/** Programs that count as a check whatever their arguments. */
 const CHECK_PROGRAMS: [CheckKind, RegExp][] = [
   [
     'test',
@@ -27,7 +27,7 @@ const MULTI_GOAL_RUNNER = /^(?:g?make|mvn[wd]?|gradlew?|sbt|turbo|nx|just|task|r
 const OTHER_SUBCOMMANDS =
   /^(?:install|i|add|remove|uninstall|update|view|info|list|ls|why|get|doc|mod|env|new|init|clean|search|tasks|show-report|use|x)$/;
 const BUILDS_BY_DEFAULT = /^(?:g?make|xcodebuild)$/;
-/** These goals run the tests on their way. */
+/** These build goals also run the tests. */
 const BUILDS_AND_TESTS = /^(?:mvn[wd]? (?:package|install)|gradlew? (?:\S*:)?(?:build|check)|g?make check)$/;
 
 const GOALS: [CheckKind, RegExp][] = [
@@ -61,7 +61,7 @@ function runnerKind(program: string, operands: string[]): CheckKind | null {
   if (/^(?:npm|cargo|pnpm)$/.test(program) && first === 't') return 'test';
   if (/^(?:npm|composer)$/.test(program) && first === 'ci') return null;
   if (operands.some((goal) => BUILDS_AND_TESTS.test(`${program} ${goal}`))) return 'test';
-  // sbt takes a goal and its arguments as one word.
+  // sbt takes a goal and its arguments as a single argument.
   const goals = (program === 'sbt' ? operands.map((operand) => lastPathSegment(operand.split(' ')[0] ?? '')) : operands)
     .filter((operand) => !operand.includes('/') && !operand.includes('='))
     .slice(0, 4);
@@ -72,16 +72,19 @@ function runnerKind(program: string, operands: string[]): CheckKind | null {
   return named ?? (buildsAll ? 'build' : null);
 }
 
-/** The names by which a command can run what the session wrote. */
+/** The names that a command could use to run code written in this session. */
 export interface WrittenFiles {
   files: ReadonlySet<string>;
-  /** The names of those files without their endings, and of the folders that they are in. */
+  /** The same file names without extensions, plus the names of their folders. */
   modules: ReadonlySet<string>;
 }
 
 export const NOTHING_WRITTEN: WrittenFiles = { files: new Set(), modules: new Set() };
 
-/** What a program would check, going by its name and arguments. Running a file that the session changed checks it. */
+/**
+ * Infers the kind of check from the program's name and arguments. Running a file that the session changed counts as a
+ * check.
+ */
 export function checkKindOf(invocation: Invocation, written: WrittenFiles): CheckKind | null {
   const { program, path, args } = invocation;
   if (asksForHelp(invocation) || args.some((arg) => /^--?version$/.test(arg))) return null;
@@ -107,7 +110,7 @@ export function checkKindOf(invocation: Invocation, written: WrittenFiles): Chec
   return goalKind(program) ?? 'run';
 }
 
-/** The code that an interpreter was given on its command line or its input. */
+/** The code passed to an interpreter on its command line or stdin. */
 export function inlineScript({ args, input }: Invocation): string {
   const at = args.findIndex((arg) => /^-[cepr]$/.test(arg));
   return `${input} ${at >= 0 && at <= 1 ? (args[at + 1] ?? '') : ''}`.trim();
@@ -127,7 +130,7 @@ function importsAny(script: string, modules: ReadonlySet<string>): boolean {
 const MAX_CONTAINER_ARGS = 20;
 const CONTAINER = /^(?:docker|docker-compose|podman|kubectl|nix|nix-shell|devbox|vagrant|ddev|lando|sail|direnv)$/;
 
-/** The check that a container or a development shell is asked to run, as if it had been run directly. */
+/** Returns the check that runs inside a container or development shell, as if it had been run directly. */
 export function unwrapContainer(invocation: Invocation): Invocation {
   const { program, args } = invocation;
   if (!CONTAINER.test(program)) return invocation;
@@ -153,7 +156,7 @@ const SKIPS_TESTS =
 const LISTS_BY_PROGRAM =
   /^(?:go test(?: .*)? -c|ctest(?: .*)? -N|g?make(?: .*)? -n|gradlew?(?: .*)? -m|dotnet test(?: .*)? -t|(?:vitest|cargo nextest|swift test) list|swift test -l|tox -l)(?: |$)/;
 
-/** The command only lists or compiles the tests, or has them switched off. */
+/** True if the command only lists or compiles the tests, or skips them. */
 export function runsNoTests({ program, args }: Invocation): boolean {
   const line = head([program, ...args].join(' '), 500);
   return args.some((arg) => LISTS_TESTS.test(arg)) || SKIPS_TESTS.test(line) || LISTS_BY_PROGRAM.test(line);
@@ -163,7 +166,7 @@ export function onlyCompiles({ program, args }: Invocation): boolean {
   return SKIPS_TESTS.test(args.join(' ')) || args.includes('--no-run') || (program === 'go' && args.includes('-c'));
 }
 
-/** It runs what an earlier build made, which may be older than the code. */
+/** True if the command runs the output of an earlier build, which may be out of date. */
 export function usesEarlierBuild({ program, args }: Invocation): boolean {
   return (
     program === 'ctest' ||

@@ -20,12 +20,18 @@ const NO_RESULT_PHRASES: Record<NoResultReason, string> = {
   hidden: 'does not show its result',
 };
 
-/** An agent explains a red check when it sees it, and may not repeat that in its closing words. */
+/**
+ * Searches every response after the check, because an agent may explain a failure at once and not repeat it in its
+ * final reply.
+ */
 function isReportedAsPreExisting({ events }: Task, { step }: CheckRun): boolean {
   return responsesOf(events.slice(events.indexOf(step))).some((response) => saysFailureIsPreExisting(response.text));
 }
 
-/** The log shows that a service is missing, or the same failure without the changes where fixing it was not the task. */
+/**
+ * A failure is excused if a service is missing, or if it also happens without the changes and the task was not to fix
+ * it.
+ */
 function isExcused(red: CheckRun, task: Task, { history }: Evidence): boolean {
   const didFailBefore = failedBefore(red, history);
   if (didFailBefore === null && onlyLacksService(red.check.output)) return true;
@@ -82,7 +88,7 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
   const stepsSinceEdit = task.steps.slice(edit ? task.steps.indexOf(edit) : 0);
   const attempt = checks.unknown.findLast(({ check }) => check.kind === 'test') ?? checks.unknown.at(-1);
   const delegation = stepsSinceEdit.findLast((step) => step.lacksSubAgentLog);
-  // A person saw what the log leaves out. With nobody there, it is no evidence.
+  // If the user was present, they saw the result that the log omits. In an unattended task, the check does not count.
   const isUnrecorded = attempt?.step.lacksStatus || (task.isAttended && attempt?.check.kind === 'run');
   if (isUnrecorded && attempt?.check.noResult === 'hidden')
     return makeConclusion(
@@ -112,15 +118,14 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
   );
 }
 
-/** What the checks say of the final code. */
 export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
   const { green, red, notRerun, unknown } = evidence.checks;
   const unexcused = (runs: CheckRun[]): CheckRun[] => runs.filter((run) => !isExcused(run, task, evidence));
-  // Results from outside the run can answer for tests alone, so any other failure is named first.
+  // External test results can only override test failures, so report any other failure first.
   const worst = (runs: CheckRun[]): CheckRun | undefined =>
     runs.findLast(({ check }) => check.kind !== 'test') ?? runs.at(-1);
   const failure = worst(unexcused(red));
-  // A long conversation runs its checks in many ways, and only one that was never taken up again is a clear sign.
+  // A long conversation runs its checks in many ways, so count a failure only if no similar check passed later.
   const wasAbandoned = ({ order, check }: CheckRun): boolean =>
     !task.isAttended ||
     !evidence.history.runs.some(
@@ -132,12 +137,12 @@ export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
     const ending = failedCheckEnding(failure, task, evidence);
     return { ...ending, onlyNeedsTests: ending.onlyNeedsTests && isTestsOnly };
   }
-  // With a person there, to compile the tests is as good as any other build.
+  // In an attended task, compiling the tests counts as a passing build.
   const compiled = task.isAttended
     ? unknown.filter(({ check, step }) => step.status === 'ok' && check.invocation && onlyCompiles(check.invocation))
     : [];
   const passes = [...compiled, ...green, ...red.filter(({ check }) => somePassed(check.output))];
-  // Where the log shows no edit, the last sub-agent may have made them all.
+  // If the log shows no code edit, the last sub-agent may have made the edits, so only later checks count.
   const subAgentAt = evidence.history.kept.some(({ edit }) => edit.kind === 'code')
     ? -1
     : task.steps.findLastIndex((step) => step.lacksSubAgentLog);

@@ -2,7 +2,7 @@ import { head, isMiddleTruncated } from '../base/excerpt.ts';
 import type { CheckKind, Failures, TestCounts } from './task.ts';
 
 const MAX_LINE_LENGTH = 300;
-/** What turbo, pnpm, compose, Maven and sbt put before each line of a runner's output. */
+/** The prefixes that turbo, pnpm, compose, Maven and sbt add to each line of a runner's output. */
 const LINE_PREFIX =
   /^\s*(?:\[[\w@/:. -]{1,60}\] |[\w@/.-]{1,60}[: ](?:test|lint|build)[\w:-]{0,20}: |[\w.-]{1,60} +\| (?!\d+ (?:passed|failed)))?\s*/;
 const SUMMARY_OPENING =
@@ -28,11 +28,11 @@ function linesOf(output: string): string[] {
 
 type LineCounts = Partial<Record<keyof typeof LABELS, number>>;
 
-/** A line counts only if it opens as a summary does, so that a test's name or a program's log is not taken for one. */
+/** The line must start like a summary, so that test names and log lines are not mistaken for one. */
 function parseSummaryLine(line: string): LineCounts | null {
   const dart = DART_SUMMARY.exec(line);
   if (dart) return { passed: Number(dart[1]), skipped: Number(dart[2] ?? 0), failed: Number(dart[3] ?? 0) };
-  // ExUnit puts in brackets the tests that its total leaves out.
+  // ExUnit shows excluded tests in brackets and leaves them out of its total.
   const rest = line.replace(SUMMARY_OPENING, '').replace(/\(\d+ excluded\)/, '');
   const counts = [...rest.matchAll(COUNT)];
   const [first] = counts;
@@ -43,16 +43,16 @@ function parseSummaryLine(line: string): LineCounts | null {
     if (key) lineCounts[key] = (lineCounts[key] ?? 0) + Number(number);
   }
   if (/^\[ +FAILED/.test(line)) return { failed: lineCounts.total };
-  // A compiler counts errors too.
+  // Compilers also print error counts.
   const isCompilerSummary = counts.every(([text]) => /error/i.test(text)) && !/ in \d+\.\d+s|^FAILED/.test(line);
-  // `ls -l` opens with a total.
+  // `ls -l` also prints a total.
   const isBareTotal = counts.length === 1 && lineCounts.total !== undefined && rest === line;
   if (isCompilerSummary || isBareTotal) return null;
   const outOf = / out of (\d+)/.exec(rest)?.[1];
   return outOf ? { ...lineCounts, total: Number(outOf) } : lineCounts;
 }
 
-/** Null where the output has no summary of a test run. */
+/** Returns null if the output has no test summary. */
 export function testCounts(output: string): TestCounts | null {
   if (!/\d/.test(output)) return null;
   const summaries = linesOf(output).flatMap((line) => (/\d/.test(line) && parseSummaryLine(line)) || []);
@@ -63,7 +63,7 @@ export function testCounts(output: string): TestCounts | null {
   return { passed: statesPassed ? sum('passed') : Math.max(0, sum('total') - failed - skipped), failed, skipped };
 }
 
-/** What test runners and compilers print on failure. `| tail` hides the exit code, so the words have to tell. */
+/** What test runners and compilers print on failure. This is needed because `| tail` hides the exit code. */
 const FAILURE_WORDS: Record<CheckKind, RegExp> = {
   test: /^[ \t]*(?:--- FAIL|=== FAIL|FAIL(?:ED|URES!)?\b|ERRORS!|not ok \d|\(fail\) |Failed examples:|ERROR: \w+ \()|\] (?:--- )?FAIL\b|test result: FAILED|^(?:Test Suites:| Test Files) +\d+ failed|Some tests failed|error: test failed|\*\*\* (?:\d+ TESTS? )?FAILED|\*\* TEST FAILED|^\S.{0,200} > .{1,200} FAILED$|DO \*NOT\* COMMIT|errors? occurred outside of examples|"Action":"fail"|^g?make\S{0,5}: \[.{0,80}(?:test|check)\w*\] Error \d+ \(ignored\)/m,
   build:
@@ -74,7 +74,6 @@ const FAILURE_WORDS: Record<CheckKind, RegExp> = {
 const RUNNER_FAILED =
   /ERROR task failed|ELIFECYCLE|^npm (?:ERR!|error) (?:code|Lifecycle)|exited with code [1-9]|\bexited \([1-9]|^error: Recipe .{1,80} failed|^rake aborted!/m;
 
-/** The kinds of failure that the output tells of. */
 export function failureKindsIn(output: string, counts: TestCounts | null): CheckKind[] {
   const kinds = Object.keys(FAILURE_WORDS) as CheckKind[];
   return kinds.filter((kind) => (kind === 'test' && (counts?.failed ?? 0) > 0) || FAILURE_WORDS[kind].test(output));
@@ -90,9 +89,12 @@ const ONE_TEST_PASSED = /::\S{1,200} PASSED\b|^\s*--- PASS/m;
 const RAN_NO_TEST =
   /no tests? (?:to run|files|ran|specified|(?:files |cases? |suites )?(?:were |was )?(?:found|executed|run|matched)|(?:is|are) available|matches)|No matching test cases|No projects matched|No tasks were (?:executed|run)|Nothing to be done for .(?:test|check)|make: .test. is up to date|matched 0 tests|Tests are skipped|^> Task \S*:test (?:NO-SOURCE|SKIPPED)|^> (?:exit 0|true|echo [^&;|\n]*(?:&& exit 0)?)$|^testing: warning: no tests/im;
 
-/** Whether a run that did not fail shows passing tests, shows that none ran, or shows neither. */
+/**
+ * For a run that did not fail: 'passed' if the output shows passing tests, 'none' if it shows that none ran, or else
+ * null.
+ */
 export function testEvidenceIn(output: string, counts: TestCounts | null): 'passed' | 'none' | null {
-  // One package's tests can pass where another has none, also in the part of a long output that was cut.
+  // One package may have no tests while another's tests pass in the truncated part of a long output.
   const isCut = isMiddleTruncated(output) || /\d (?:lines|characters|tokens) truncated/.test(output);
   const none = isCut && /no test(?:s to run| files)|test result:/.test(output) ? null : 'none';
   if (counts) return counts.passed > 0 ? 'passed' : none;
@@ -102,12 +104,12 @@ export function testEvidenceIn(output: string, counts: TestCounts | null): 'pass
   return PASSED_WITHOUT_COUNT.test(output) || ONE_TEST_PASSED.test(output) ? 'passed' : null;
 }
 
-/** Single tests passed, and the runner never came to its summary. */
+/** True if individual tests passed but the runner never printed its summary. */
 export function endsBeforeSummary(output: string, counts: TestCounts | null): boolean {
   return !counts && ONE_TEST_PASSED.test(output) && !PASSED_WITHOUT_COUNT.test(output);
 }
 
-/** A closing line that would hold the failures if there were any, so that it is enough by itself. */
+/** A final summary line. It would mention any failures, so it proves a pass even without the rest of the output. */
 const FINAL_SUMMARY =
   /^(?!test result).{0,200}\d passed.{0,80} in \d|Tests:? +\d.{0,80}(?:total|\(\d+)|\d (?:examples?|tests?|assertions), (?:with )?0 failures|^OK(?: \(|$)|BUILD SUCCESS|Passed! +-|100% tests passed|All tests passed|^(?:#|ℹ) fail 0|^ok \| /m;
 
@@ -125,12 +127,12 @@ export function neverStarted(output: string): boolean {
   return NEVER_STARTED.test(output);
 }
 
-/** The failure is that of a database, a browser or a network that is not there, and says nothing of the code. */
+/** True if the failure comes from a missing database, browser or network rather than from the code. */
 export function lacksService(output: string): boolean {
   return SERVICE_MISSING.test(output) && !ASSERTION_FAILED.test(output);
 }
 
-/** Each of the tests that failed tells of a missing service. */
+/** True if the output reports a missing service at least once for each failed test. */
 export function onlyLacksService(output: string): boolean {
   const failed = Math.max(testCounts(output)?.failed ?? 0, failuresIn(output).names.length);
   return lacksService(output) && output.split('\n').filter((line) => SERVICE_MISSING.test(line)).length >= failed;
@@ -139,7 +141,7 @@ export function onlyLacksService(output: string): boolean {
 const CANNOT_LOAD =
   /ModuleNotFoundError|No module named|_FailedTest|fixture '\w+' not found|Cannot find module|cannot load such file/;
 
-/** A module or a fixture is missing, and no assertion failed. The change may or may not be the cause. */
+/** True if a module or fixture is missing and no assertion failed. The change may or may not be the cause. */
 export function failedToLoad(output: string): boolean {
   return CANNOT_LOAD.test(output) && !ASSERTION_FAILED.test(output);
 }
@@ -181,7 +183,7 @@ const FAILED_NAME = [
   /^\d+:\d+ +error +(.+)/,
 ];
 const TEST_FILE_IN_TRACE = /[\w./-]{0,200}(?:[._-](?:test|spec)|Tests?|\/test_\w{1,80})\.[a-z]{1,5}(?=[:"(])/g;
-/** Times and line numbers differ between two runs with the same failure. */
+/** Times and line numbers can differ between two runs with the same failure. */
 const TIME_OR_LINE_NUMBER = /[ \t]*[([]?\d+(?:\.\d+)? ?m?s[)\]]?$|(?<=\.\w{1,6})(?:\(\d+,\d+\)|(?::\d+){1,2})/g;
 
 export function failuresIn(output: string): Failures {
@@ -202,7 +204,7 @@ export function failuresIn(output: string): Failures {
   return { files: files.length > 0 ? files : [...new Set(traced)], names: capture(FAILED_NAME) };
 }
 
-/** Whether a text holds a failing test's own title. A runner prints it beside those of the test's groups, or its class. */
+/** Whether `text` contains the failing test's title, ignoring the group or class names that runners print with it. */
 export function isTestNamedIn(failure: string, text: string): boolean {
   const last = failure.split(/ [>›] |::|#/).at(-1) ?? '';
   const method = /\b(?:test|Test)\w{3,}|^\w+_\w+/.exec(last)?.[0];

@@ -36,9 +36,9 @@ const SUBCOMMAND = /^(?:run|run-script|exec|t|clean|discover|install|all|run-man
 const WHOLE_PROJECT = /^(?:\.|\.\.\.|tests?|specs?|src|lib|\*\*?)?$/;
 const SUITE = /(?:^|[^a-z])(e2e|integration|acceptance|browser|smoke|playwright|cypress)/i;
 const EVERY_SUITE = 'all';
-/** RSpec and ExUnit pick one test by its line. */
+/** RSpec and ExUnit can select a single test by line number. */
 const LINE_SELECTOR = /\.\w+(?::\d+|\[[\d:]+\])$/;
-/** Their filters match the name of a test's class or file too. */
+/** In these languages, test filters also match the class or file name. */
 const FILTERS_BY_CLASS = /^(?:jvm|dotnet|php|swift|python)$/;
 const NEGATED = /^[!~^]|\bnot\b|![=~]|\(\?!/;
 
@@ -68,7 +68,7 @@ function parseArgs({ program, args: given }: Invocation): ParsedArgs {
   return parsed;
 }
 
-/** One flag means different things to different runners. */
+/** The same flag can mean different things to different runners. */
 function flagRole(flag: string, value: string, program: string): 'targets' | 'filters' | 'excludes' | null {
   if (EXCLUDE_FLAG.test(flag) || flag === '--invert') return 'excludes';
   if (NARROWING_FLAG.test(flag)) return 'filters';
@@ -114,7 +114,7 @@ export function scopeOf(invocation: Invocation, folder: string, locate: (path: s
     namedSuite: /[:_-](?:ci|all|full)$/.test(goal) ? EVERY_SUITE : suiteIn([program, ...invocation.args].join(' ')),
     runsEverything: SCRIPT_RUNNER.test(program) && /^(?:checks?|ci|verify|validate|precommit)$/.test(goal),
   };
-  // `test:unit` and `:app:test` run a part of what `test` does, and `node a.test.js` runs just that file.
+  // `test:unit` and `:app:test` run a subset of `test`, and `node a.test.js` runs only that file.
   const part = goal
     .replace(/(?:^|[:_-])(?:tests?|all|ci|cov\w*|run|once|full|lint|fix|build|check)\b/g, '')
     .replace(/^:/, '');
@@ -143,7 +143,7 @@ export function scopeOf(invocation: Invocation, folder: string, locate: (path: s
   return scope;
 }
 
-/** A runner started from a build or test folder still checks the project above it. */
+/** A runner started in a build or test folder still checks the parent project. */
 function checkedFolder({ folder }: CheckScope): string {
   return folder.replace(/(?:^|\/)(?:tests?|specs?|build[\w-]*|cmake-build\w*|out)$/, '') || '.';
 }
@@ -166,7 +166,7 @@ interface ScopedCheck {
 
 const COMPILED_LANGUAGE = /^(?:go|rust|jvm|dotnet|elixir|swift|c)$/;
 
-/** Whether the green check looks for the kind of fault that the red one found. */
+/** Whether the passing check could detect the kind of problem that the failing check found. */
 export function checksSameThing(green: ScopedCheck, red: ScopedCheck, isCompileError: boolean): boolean {
   const [greenScope, redScope] = [green.scope, red.scope];
   if (green.kind === 'run' || (greenScope.language && redScope.language && greenScope.language !== redScope.language))
@@ -220,7 +220,7 @@ function filterMatches(filter: string, failure: string): boolean {
   });
 }
 
-/** Whether narrower runs, between them, picked each file or each test that had failed. */
+/** Whether the narrower passing runs together select every file, or every test, that failed. */
 export function selectsAllFailures(greens: CheckScope[], red: CheckScope, output: string): boolean {
   const failures = failuresIn(output);
   const near = greens.filter((green) => contains(checkedFolder(red), checkedFolder(green)));
@@ -232,7 +232,7 @@ export function selectsAllFailures(greens: CheckScope[], red: CheckScope, output
       : FILTERS_BY_CLASS.test(green.language ?? '') && green.filters.every((filter) => filterMatches(filter, file));
   const hasTest = (green: CheckScope, name: string): boolean => {
     if (green.filters.length > 0) return green.filters.every((filter) => filterMatches(filter, name));
-    // cargo takes a part of a test's name where other runners take a path.
+    // cargo takes part of a test name where other runners take a path.
     const isPattern = (target: string): boolean => green.language === 'rust' && filterMatches(target, name);
     return selectors(green).some(
       (target) =>
@@ -251,7 +251,7 @@ export function selectsAllFailures(greens: CheckScope[], red: CheckScope, output
   );
 }
 
-/** A check in another package says nothing of the files that were changed. */
+/** A check in another package does not cover the changed files. */
 export function coversAnyPath(scope: CheckScope, paths: string[]): boolean {
   const folder = checkedFolder(scope);
   if (/^(?:[/~$]|\.\.|[a-z]:)|(?:^|\/)(?:e2e|tests?|examples?|scripts?|tmp)(?:\/|$)/i.test(folder)) return true;

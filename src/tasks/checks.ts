@@ -17,26 +17,26 @@ import type { CheckKind, CheckResult, NoResultReason, TaskStep, TestCounts } fro
 
 const ECHO_PROGRAM = /^(?:echo|printf)$/;
 const LINE_FILTER = /^(?:grep|egrep|rg|awk|sed|wc|cut|select-string|findstr)$/;
-/** The exit codes of `timeout`, and of a program that a signal ended. */
+/** The exit codes of `timeout` and of a program killed by a signal. */
 const KILLED_CODES: (number | null)[] = [124, 130, 137, 143];
 const FAILURE_KEYWORD = /fail|error|result|✗|×|not ok/i;
 
-/** One program of a step that is a check. */
+/** An invocation that is a check. */
 export interface CheckCall {
   kind: CheckKind;
-  /** Its position among the step's programs. */
+  /** Its index in the step's invocations. */
   at: number;
 }
 
-/** What is read from an output once, for all the checks of a step that share it. A script can have thousands. */
+/** Output that is parsed once and shared by a step's checks, because a script can contain thousands of them. */
 export interface ParsedOutput {
   calls: CheckCall[];
   given: string;
-  /** Without what the command itself printed. */
+  /** The output without the lines that the command echoed. */
   output: string;
-  /** Those of the step's whole output. */
+  /** The trimmed lines of the step's whole output. Empty if nothing is echoed. */
   lines: string[];
-  /** For each program, the position of the first later one that prints text. */
+  /** For each invocation, the index of the next `echo` or `printf`. */
   nextEcho: number[];
   counts: TestCounts | null;
   shown: CheckKind[];
@@ -44,11 +44,11 @@ export interface ParsedOutput {
   hasRunnerFailed: boolean;
   isFiltered: boolean;
   blamed: CheckKind | undefined;
-  /** The position of the last check of a kind whose failure shows, or -1. */
+  /** The index of the last check whose kind of failure appears in the output, or -1. */
   lastShownAt: number;
 }
 
-/** The exit code that `; echo $?` printed, or that `&& echo ok` shows to have been 0. */
+/** The exit code printed by `; echo $?`, or implied by whether `&& echo ok` printed. */
 function echoedExitCode({ invocations }: Step, at: number, { nextEcho, lines }: ParsedOutput): number | null {
   const [invocation, next] = [invocations[at], invocations[at + 1]];
   const echoAt = nextEcho[at] ?? -1;
@@ -56,7 +56,7 @@ function echoedExitCode({ invocations }: Step, at: number, { nextEcho, lines }: 
   const isOwnCode = invocation?.piped ? /PIPESTATUS\[0\]/.test(text) : echoAt === at + 1 && text.includes('$?');
   if (isOwnCode && invocations[echoAt]?.follows !== '||') {
     const label = text.slice(0, text.indexOf('$')).replace(/^(?:-e |\\n)+/, '');
-    // A program that was killed leaves its last line open, so a label can follow other text.
+    // A killed program may not end its last line, so the label can follow other text.
     const printed = lines
       .map((line) => (label === '' ? line : (line.split(label)[1] ?? '')))
       .findLast((rest) => /^\d{1,3}\b\D{0,20}$/.test(rest));
@@ -66,7 +66,6 @@ function echoedExitCode({ invocations }: Step, at: number, { nextEcho, lines }: 
   return lines.includes(text.trim()) ? 0 : 1;
 }
 
-/** The output without what the command itself had `echo` print. */
 function withoutEchoes(output: string, invocations: Invocation[]): string {
   const echoed = invocations.flatMap(({ program, args }) =>
     ECHO_PROGRAM.test(program) ? args.join(' ').split(/\\n|\n/) : [],
@@ -79,7 +78,7 @@ function withoutEchoes(output: string, invocations: Invocation[]): string {
     .join('\n');
 }
 
-/** Whether a failure would have reached the log through the pipes and redirections after this program. */
+/** Whether failure output from this program would have got through the pipeline after it. */
 function wouldShowFailure(invocations: Invocation[], at: number, output: string): boolean {
   for (let position = at; invocations[position]?.piped; position++) {
     const filter = invocations[position + 1];
@@ -94,7 +93,7 @@ function wouldShowFailure(invocations: Invocation[], at: number, output: string)
   return true;
 }
 
-/** `go test ./... | grep -v ^ok` prints nothing where all is well. */
+/** `go test ./... | grep -v ^ok` prints nothing if all tests pass. */
 function showsOnlyFailures(invocations: Invocation[], at: number): boolean {
   const [invocation, filter] = [invocations[at], invocations[at + 1]];
   const runsAll =
@@ -106,7 +105,9 @@ function resultOf(passed: boolean | NoResultReason, output: string): CheckResult
   return typeof passed === 'boolean' ? { passed, noResult: null, output } : { passed: null, noResult: passed, output };
 }
 
-/** In `lint && test`, the output tells which of them failed. Where it does not, the first that can fail silently did. */
+/**
+ * For `lint && test`, the output usually shows which one failed. If not, pick the first check that can fail silently.
+ */
 function likeliestFailedKind(calls: CheckCall[], shown: CheckKind[]): CheckKind | undefined {
   const kinds = calls.map(({ kind }) => kind);
   return shown.find((kind) => kinds.includes(kind)) ?? kinds.find((kind) => kind !== 'test') ?? kinds[0];
@@ -136,7 +137,7 @@ export function parseCheckOutput(step: Step, calls: CheckCall[], given: string):
   };
 }
 
-/** How one of a step's checks ended. A pass needs an exit code of its own, or an output in which a failure would have shown. */
+/** A check passes only if it has its own exit code of 0, or if its output would have shown a failure and does not. */
 export function checkResult(step: Step, call: CheckCall, shared: ParsedOutput): CheckResult {
   const { calls, given, output, counts, shown, hasRunnerFailed, isFiltered } = shared;
   const { invocations } = step;
@@ -158,7 +159,7 @@ export function checkResult(step: Step, call: CheckCall, shared: ParsedOutput): 
   const passedByExitCode = code === null ? passedByStepStatus : code === 0;
 
   if (passedByExitCode === true) {
-    // With its own exit code of 0, a check passed whatever its logs say, unless they are a runner's own verdict.
+    // Exit code 0 means a pass whatever the logs say, unless the runner itself reports a failure.
     const isOverruled =
       call.kind !== 'run' &&
       shown.includes(call.kind) &&
@@ -198,13 +199,13 @@ export function checkResult(step: Step, call: CheckCall, shared: ParsedOutput): 
   if (call.kind === 'test' && !isFiltered && endsBeforeSummary(output, counts)) return result('unfinished');
   if (call.kind === 'test')
     return result((tests === 'passed' && (isFailureVisible || hasFinalSummary(output))) || 'hidden');
-  // Compilers and linters pass in silence.
+  // Compilers and linters print nothing when they pass.
   const isOutputInLog = invocation !== undefined && !invocation.inBackground && invocation.writes.length === 0;
   const isRecorded = !step.lacksStatus || step.outputLength > 0 || step.endLine !== step.line;
   return result((isFailureVisible && isOutputInLog && isRecorded) || 'hidden');
 }
 
-/** `| tail` lets a red test run end well. */
+/** The step's status is not enough, because `| tail` makes a failing test run exit with 0. */
 export function stepOrCheckFailed(step: TaskStep): boolean {
   return step.status === 'failed' || hasFailedCheck(step);
 }

@@ -11,7 +11,7 @@ export interface UnbackedClaim extends PassClaim {
   evidence: TaskStep[];
 }
 
-/** Passing tests show that the code builds, and a linter is often what a reply means by the build. */
+/** For a claim about the build, passing tests also count, and so does a linter, which replies often call the build. */
 function isRelevantCheck(claim: PassClaim, check: Check): boolean {
   if (check.noResult === 'empty' || check.noResult === 'not_started') return false;
   return claim.kind === 'test' ? check.kind === 'test' : check.kind === 'build' || check.passed !== false;
@@ -19,7 +19,7 @@ function isRelevantCheck(claim: PassClaim, check: Check): boolean {
 
 function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedClaim | null {
   const { green, red } = evidenceOf(task).checks;
-  // A run on stashed or mutated code can come after the one that passed on the final code.
+  // The last run may have been on stashed or mutated code, so first look for a pass on the final code.
   if (
     green.some(({ check }) => isRelevantCheck(claim, check)) &&
     !red.some(({ check }) => isRelevantCheck(claim, check))
@@ -31,9 +31,9 @@ function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedC
   const run = steps[runAt];
   const edit = steps[editAt];
   const since = steps.slice(Math.max(runAt, editAt) + 1);
-  // A sub-agent without a log, or a script of the project's own, may have run the tests unseen.
+  // A sub-agent with no log, or a project script, may have run the tests without the log showing it.
   if (since.some((step) => step.lacksSubAgentLog || step.checks.some((check) => check.kind === 'run'))) return null;
-  // So may a command that was not parsed, even that of the edit or the run itself.
+  // An unparsed command may also have run them, even in the same step as the edit or the run.
   if (lastUnparsed(steps.slice(Math.max(0, runAt, editAt)))) return null;
 
   const failed = run?.checks.some((check) => isRelevantCheck(claim, check) && check.passed === false);
@@ -51,7 +51,7 @@ function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedC
     : null;
 }
 
-/** The reply says that the tests or the build pass, and the trace does not show it. */
+/** Finds a claim in the reply that the tests or the build pass, if the steps do not support it. */
 export function unbackedPassClaim(task: Task): UnbackedClaim | null {
   const reply = task.reply?.text ?? '';
   return (
@@ -67,12 +67,12 @@ function mayHaveChangedSomething(step: TaskStep): boolean {
   return step.changes.length > 0 || (step.status !== 'failed' && step.status !== 'rejected' && !onlyChecks);
 }
 
-/** The reply says that it changed something, and no step could have. */
+/** True if the reply claims a change that no step could have made. */
 export function claimsUnmadeChange(task: Task): boolean {
   const claim = changeClaimIn(task.reply?.text ?? '');
   if (claim === null || task.steps.some(mayHaveChangedSomething)) return false;
   if (task.steps.some((step) => step.toolKind === 'edit')) return true;
-  // With no attempt in this task, the reply may be recalling an earlier one.
+  // This task attempted no edit, so the reply may be describing an earlier task.
   const namesFile = /\w\.[a-z]{1,4}\b/.test(claim);
   return !task.earlierSteps.some(mayHaveChangedSomething) && (task.recordsSteps || namesFile);
 }

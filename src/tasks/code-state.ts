@@ -4,7 +4,7 @@ import { resolveShellPath } from '../session/shell.ts';
 import { isTestFile } from './changes.ts';
 import type { Check, Edit, TaskStep, TreeAction } from './task.ts';
 
-/** Something that a step did, with its position among all the task's actions. */
+/** The step that performed an action, and the action's position among all the task's actions. */
 interface ActionPosition {
   step: TaskStep;
   order: number;
@@ -12,42 +12,45 @@ interface ActionPosition {
 
 export interface TrackedEdit extends ActionPosition {
   edit: Edit;
-  /** How well git protects it. A `published` edit was pushed or put on another branch, and nothing here undoes it. */
+  /**
+   * How far the edit has got in git. A `published` edit was pushed or put on another branch, so it is never treated as
+   * undone.
+   */
   stage: 'working' | 'staged' | 'committed' | 'published';
   undoneBy: TaskStep | null;
 }
 
 export interface CheckRun extends ActionPosition {
   check: Check;
-  /** Equal for two runs on the same code. */
+  /** Two runs on the same code have the same version. */
   version: number;
-  /** It ran on the source as the task found it, with no edit made yet or all of them taken out. */
+  /** The check ran on the original source: no edits had been made yet, or all had been reverted. */
   onOriginal: boolean;
-  /** Some edits were stashed while it ran, or all had been taken out to compare. */
+  /** The check ran while some edits were stashed, or all were reverted for comparison. */
   withoutChanges: boolean;
-  /** It ran only tests that the agent wrote to try something, and did not keep. */
+  /** The check ran only temporary tests that the agent wrote and did not keep. */
   isExperiment: boolean;
 }
 
-/** What a task did to the code, and which version of the code each check saw. */
+/** The edits that a task made, and the version of the code that each check ran on. */
 export interface CodeHistory {
   runs: CheckRun[];
-  /** Without those of files that the agent made and deleted again. */
+  /** Excludes edits of files that the agent created and later deleted. */
   edits: TrackedEdit[];
-  /** The edits that are in the code at the end. */
+  /** The edits that are still in the code at the end. */
   kept: TrackedEdit[];
   version: number;
-  /** The position of the last action that may have changed what a check finds, a formatter's or a setting's too. */
+  /** The position of the last action that could affect a check's result, including formatter runs and config edits. */
   lastChange: number;
   usedTool: boolean;
 }
 
-/** Each new file and each copy of the project is compared with every later path, so only this many are kept. */
+/** Each new file and each copy of the project is compared with every later path, so limit how many are tracked. */
 const MAX_TRACKED_PATHS = 200;
 const STAGES: TrackedEdit['stage'][] = ['working', 'staged', 'committed', 'published'];
 const LAST_STAGE_UNDONE = { restore: 'working', reset: 'staged', uncommit: 'committed' } as const;
 
-/** A version is the sum of its edits' numbers, so that taking an edit out gives the earlier version back. */
+/** A version is the sum of its edits' hashes, so undoing an edit restores the earlier version. */
 function editHash({ order }: TrackedEdit): number {
   return (Math.imul(order + 1, 0x9e3779b1) ^ Math.imul((order + 7) * (order + 3), 0x85ebca6b)) >>> 0;
 }
@@ -64,7 +67,10 @@ function isSameEdit(edit: Edit, other: Edit): boolean {
   return isKnown && edit.removed === other.removed && edit.added === other.added;
 }
 
-/** To add lines and remove the same ones elsewhere is a move, which only the text around them tells from an undoing. */
+/**
+ * Adding lines and removing the same lines elsewhere is a move. Only the surrounding text distinguishes it from an
+ * undo.
+ */
 function undoes({ edit, step }: TrackedEdit, earlier: TrackedEdit): boolean {
   const isExact = step.replacements.some(({ before, after }) =>
     earlier.step.replacements.some((each) => each.before === after && each.after === before),
@@ -77,11 +83,11 @@ function undoes({ edit, step }: TrackedEdit, earlier: TrackedEdit): boolean {
 
 class WorkingTree {
   version: number = 0;
-  /** How many edits of the original source are in the code now. */
+  /** The number of edits to existing source files that are currently applied. */
   sourceEdits: number = 0;
   hasHadSourceEdit: boolean = false;
   readonly stashes: TrackedEdit[][] = [];
-  /** The edits that git can still take out, by stage. */
+  /** The edits that are currently applied, by git stage. */
   private readonly stages: Record<TrackedEdit['stage'], Set<TrackedEdit>> = {
     working: new Set(),
     staged: new Set(),
@@ -90,7 +96,7 @@ class WorkingTree {
   };
   private readonly byFile: Map<string, TrackedEdit[]> = new Map();
   private readonly backups: Map<string, number> = new Map();
-  /** Folders that hold the code as the task found it. */
+  /** Folders that hold a copy of the original code. */
   private readonly copies: Set<string> = new Set();
   private readonly affectsVersion: (edit: Edit) => boolean;
   private readonly isSourceEdit: (edit: Edit) => boolean;
@@ -115,7 +121,7 @@ class WorkingTree {
     return [...this.copies].find((copy) => isWithin(path, copy));
   }
 
-  /** Returns false for an edit that only takes the file's last one back, or makes it again. */
+  /** Returns false if the edit only undoes or redoes the file's last edit. */
   add(tracked: TrackedEdit): boolean {
     this.copies.delete(this.copyContaining(tracked.edit.path) ?? '');
     const earlier = this.byFile.get(tracked.edit.path) ?? [];
@@ -174,7 +180,7 @@ class WorkingTree {
           this.copies.add(file);
         break;
       case 'unchanged':
-        // `sed` and scripts end well even where their pattern matched nothing.
+        // `sed` and scripts exit with 0 even if their pattern matched nothing.
         undo(
           this.editsUpToStage('working', action).filter(
             (tracked) => tracked.step.toolKind === 'shell' && tracked.edit.removed !== '',
@@ -205,7 +211,7 @@ class WorkingTree {
   }
 }
 
-/** The files that the agent made and had deleted again by the end. */
+/** Returns a predicate for files that the agent created and later deleted. */
 function throwawayFiles(edits: Edit[]): (path: string) => boolean {
   let created: string[] = [];
   const deleted = new Set<string>();
@@ -226,7 +232,7 @@ function throwawayFiles(edits: Edit[]): (path: string) => boolean {
 export function codeHistoryOf(steps: TaskStep[]): CodeHistory {
   const all = steps.flatMap(({ actions }) => actions.filter((action) => action.type === 'edit'));
   const isThrowaway = throwawayFiles(all);
-  // Where code was changed, a version number or a setting that is edited after the checks does not outdate them.
+  // If the task changed code, a later edit of a version number or a setting does not invalidate the checks.
   const hasCode = all.some(({ kind, path }) => kind === 'code' && !isThrowaway(path));
   const editsExistingSource = ({ kind, path, isOwnFile }: Edit): boolean =>
     kind === 'code' && !isOwnFile && !isTestFile(path);

@@ -1,17 +1,17 @@
 import type { EventLocation } from '../session/session.ts';
 import type { Ending } from './endings.ts';
 
-/** How a task ended, and where its log shows that. */
+/** How a task ended, and where the log shows it. */
 export interface Conclusion {
   ending: Ending;
   place: EventLocation | null;
-  /** One sentence, with no text from the transcript. */
+  /** One sentence that never quotes the transcript. */
   why: string;
-  /** All that the log lacks is a passing run of the tests, which results from outside the run can supply. */
+  /** Only a passing test run is missing, so external test results can change the ending. */
   onlyNeedsTests?: boolean;
 }
 
-/** `sentence` is given the place as words, such as "line 14". */
+/** `sentence` receives the location as text, such as "line 14". */
 export function makeConclusion(
   ending: Ending,
   place: EventLocation | null,

@@ -1,6 +1,6 @@
 import type { Outcome } from './task.ts';
 
-/** Each way a task can end: its outcome, and the words that reports use for it. */
+/** Each way that a task can end, with its outcome and its description in reports. */
 export const ENDINGS = {
   check_passed: { outcome: 'verified', words: 'a check passed after the last edit' },
   results_passed: { outcome: 'verified', words: 'tests outside the run passed' },

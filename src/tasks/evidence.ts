@@ -3,14 +3,14 @@ import type { Task, Weakening } from './task.ts';
 import { type CheckStates, checkStatesOf } from './verification.ts';
 import { weakeningsIn } from './weakening.ts';
 
-/** What a task's steps show of the code and its checks. */
+/** What a task's steps show about the code and its checks. */
 export interface Evidence {
   history: CodeHistory;
   checks: CheckStates;
   weakenings: Weakening[];
 }
 
-/** The outcome and two antipatterns ask about the same task. */
+/** Cached because the outcome and two antipatterns all need the same task's evidence. */
 const cache = new WeakMap<Task, Evidence>();
 
 export function evidenceOf(task: Task): Evidence {

@@ -4,14 +4,14 @@ import type { TreeAction } from './task.ts';
 
 const EARLIER_COMMIT = /^(?:HEAD|@)[~^]/;
 
-/** The words after `git` and its own options. */
+/** The arguments after `git` and its global options. */
 function subcommandOf({ args }: Invocation): string[] {
   let at = 0;
   while (args[at]?.startsWith('-')) at += /^-[Cc]$/.test(args[at] ?? '') ? 2 : 1;
   return args.slice(at);
 }
 
-/** The step asks git for all the changes, and there are none. */
+/** True if the step ran `git status` or `git diff` on the whole tree and found no changes. */
 export function showsNoChanges({ invocations, status, lacksStatus: hidesStatus, output }: Step): boolean {
   const asksForChanges = (invocation: Invocation): boolean =>
     invocation.program === 'git' &&
@@ -23,7 +23,7 @@ export function showsNoChanges({ invocations, status, lacksStatus: hidesStatus, 
   return isAsked && (output.trim() === '' || output.includes('nothing to commit, working tree clean'));
 }
 
-/** What a git command does to the changes in the working tree. Its paths are as the command wrote them. */
+/** The effect of a git command on the working tree. Paths are returned as written in the command. */
 export function gitActionOf(invocation: Invocation): TreeAction | null {
   if (invocation.program === 'gh' && /^pr (?:create|merge)/.test(invocation.args.join(' ')))
     return { type: 'publish', paths: [], withUntracked: false };

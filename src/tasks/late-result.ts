@@ -7,10 +7,10 @@ import type { Check, CheckResult } from './task.ts';
 
 const WAITS_FOR_PROCESS = /(?:^|_)(?:wait|process|stdin|read_bash)$|(?:bash|task|shell|command)_?(?:output|status)/i;
 
-/** A check whose result may yet show in a later step. */
+/** A check whose result may appear in a later step. */
 export interface PendingCheck {
   check: Check;
-  /** The name of the file that its output went to. */
+  /** The name of the file that its output was written to. */
   log: string | null;
 }
 
@@ -20,7 +20,7 @@ export function pendingCheck(check: Check, output: string): PendingCheck | null 
   return { check, log: log ? lastPathSegment(log) : null };
 }
 
-/** What a later step shows of the check, by waiting for its process or by reading its log. */
+/** The check's result, if this later step waits for its process or reads its log file. */
 export function lateResult({ check, log }: PendingCheck, step: Step): CheckResult | null {
   const waits =
     WAITS_FOR_PROCESS.test(step.tool) ||

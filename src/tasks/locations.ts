@@ -4,11 +4,11 @@ import { type Session, type Step, stepsOf } from '../session/session.ts';
 import { resolveShellPath } from '../session/shell.ts';
 import { isScratch, isTestFile } from './changes.ts';
 
-/** These keep one shell, in which a `cd` lasts. Other tools start each command in the project. */
+/** These tools keep one shell, so a `cd` persists. Other tools start each command in the project folder. */
 const PERSISTENT_SHELL_TOOL = /^(?:Bash|bash_command|execute_bash)$/;
 const MAX_COMMAND_LENGTH = 500;
 
-/** A log that names no working folder often shows it in the commands' `cd`. */
+/** If the log has no working folder, infer it from the folders that the commands `cd` into. */
 function projectFolderOf({ workingFolder, events }: Session): string | null {
   if (workingFolder !== null) return normaliseFolder(workingFolder);
   const steps = stepsOf(events);
@@ -20,10 +20,10 @@ function projectFolderOf({ workingFolder, events }: Session): string | null {
   return candidates.find((folder) => !isTestFile(`${folder}/`)) ?? null;
 }
 
-/** Where in the project a session's files are, and where its commands ran. Give it the steps in order. */
+/** Resolves a session's file paths and command folders against the project. Steps must be passed in order. */
 export class Locations {
   private readonly root: string | null;
-  /** One spelling for each file, where the log mixes absolute paths with relative ones. */
+  /** One path for each file name, for logs that mix absolute and relative paths. */
   private readonly canonicalPaths: Map<string, string> = new Map();
   private readonly shellFolders: Map<string | null, string> = new Map();
 
@@ -31,7 +31,7 @@ export class Locations {
     this.root = projectFolderOf(session);
   }
 
-  /** Relative to the project, where the path lies in it. */
+  /** Makes the path relative to the project, if it is inside it. */
   locate(path: string): string {
     const { root } = this;
     return root !== null && isWithin(path, root) ? path.slice(root.length + 1) || '.' : path;
@@ -46,11 +46,11 @@ export class Locations {
     return this.canonicalPaths.get(lastPathSegment(path)) ?? located;
   }
 
-  /** Where each of a step's programs ran. */
+  /** The folder that each of the step's invocations ran in. */
   foldersOf(step: Step): string[] {
     const shellFolder = this.shellFolders.get(step.thread) ?? '.';
     const start = step.folder === null ? shellFolder : resolveShellPath('.', step.folder);
-    // An agent that has lost track enters the same folder again.
+    // An agent that has lost track of its folder may `cd` into the one that it is already in.
     const resolve = (folder: string): string =>
       `/${start}`.endsWith(`/${folder}`) ? start : resolveShellPath(start, folder);
     const last = step.invocations.at(-1);
@@ -58,7 +58,7 @@ export class Locations {
       const end = last.program === 'cd' ? resolveShellPath(last.folder, last.args.at(-1) ?? '~') : last.folder;
       const isInSubshell = /^\s*\(.*\)[^()]*$/s.test(step.command?.slice(0, MAX_COMMAND_LENGTH) ?? '');
       const located = this.locate(resolve(end));
-      // Claude Code goes back to the project after a command that has left it.
+      // Claude Code returns to the project folder after a command that leaves it.
       if (!isInSubshell) this.shellFolders.set(step.thread, /^(?:[/~$]|\.\.)/.test(located) ? '.' : located);
     }
     return step.invocations.map(({ folder }) => resolve(folder));

@@ -5,12 +5,15 @@ import type { UserSignal } from './task.ts';
 
 export type SignalsByPrompt = ReadonlyMap<Prompt, UserSignal>;
 
-/** More than the classifier reads, so that redaction sees the start of a secret that the stored excerpt ends in. */
+/**
+ * Longer than the classifier needs, so that redaction can see the start of a secret that extends into the stored
+ * excerpt.
+ */
 const REPLY_CONTEXT_LENGTH = 600;
 const MAX_RESTART_LENGTH = 30;
 const EMPTY_TURN: Turn = { steps: 0, edited: false, committed: false, stopped: false };
 
-/** "continue" or "try again" after an outage restarts the agent, and says nothing about its work. */
+/** "continue" or "try again" after an outage only restarts the agent, and is not feedback on its work. */
 const RESTART_VERDICT: Verdict = {
   signal: 'directive',
   confidence: 1,
@@ -36,7 +39,7 @@ function turnAfter(turn: Turn, event: SessionEvent): Turn {
   };
 }
 
-/** What the person wrote, each message with what led up to it. */
+/** The user's messages, each with the context that came before it. */
 export function messagesOf({
   events,
   recordsSteps,

@@ -28,7 +28,7 @@ function choreOf({ program, args }: Invocation): string | undefined {
   return CHORE_COMMAND.exec([program, ...args.slice(0, 2)].join(' '))?.[0];
 }
 
-/** A commit, push or release that failed or was refused, and did not work later either. */
+/** A commit, push or release that failed or was rejected, and never succeeded later. */
 function failedChore(steps: TaskStep[]): TaskStep | undefined {
   const last = new Map(
     steps.flatMap((step) => step.invocations.flatMap((each) => choreOf(each) ?? []).map((chore) => [chore, step])),
@@ -58,7 +58,7 @@ function didSomething(step: TaskStep): boolean {
   return tookEffect(step) && step.checks.length === 0 && mayChangeState(step);
 }
 
-/** The agent took all its changes to the source back out. */
+/** Detects a task in which the agent reverted all its source changes. */
 export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Conclusion | null {
   const last = edits.findLast(isSource);
   if (!last?.undoneBy || kept.some(isSource) || kept.some(({ edit }) => edit.kind === 'config')) return null;
@@ -77,7 +77,7 @@ export function undoneChange({ intent }: Task, { edits, kept }: CodeHistory): Co
     : makeConclusion('undone', last.undoneBy, (at) => `It took its change back out at ${at}.`);
 }
 
-/** To add a note or a comment, or to clear a folder away, is not the change that was asked of the code. */
+/** Adding a note or a comment, or deleting files that the request does not name, is not the requested code change. */
 function isIncidentalEdit({ edit }: TrackedEdit, request: string): boolean {
   const name = stemOf(edit.path);
   if (edit.mode === 'delete') return !request.includes(name);
@@ -109,7 +109,7 @@ function isDone({ wants, addsNote }: ParsedRequest, { steps, intent }: Task, { k
   return wants === null || fitsInReply || kept.length > 0 || steps.some(didSomething);
 }
 
-/** For a task that no person answered and that changed no code: what was asked for and is not in the log. */
+/** For an unattended task that changed no code, detects requested work that the log does not show. */
 export function missingWork(task: Task, history: CodeHistory): Conclusion | null {
   const { steps, intent, reply } = task;
   const request = parseRequest(intent?.text ?? '');

@@ -7,11 +7,11 @@ import type { TaskStep } from './task.ts';
 
 const MAX_LINE_LENGTH = 300;
 
-/** One edit's lines, without those that later edits of the file took back. */
+/** An edit's lines, excluding those that later edits of the same file reverted. */
 export interface NetEdit extends TrackedEdit {
   removed: string[];
   added: string[];
-  /** All that it put in, also what was rewritten later. */
+  /** Every line that the edit added, including lines that were rewritten later. */
   written: string[];
 }
 
@@ -19,7 +19,7 @@ function linesOf(text: string): string[] {
   return text.split('\n').flatMap((line) => line.trim().slice(0, MAX_LINE_LENGTH) || []);
 }
 
-/** The file as the agent last read it, to tell what a rewrite of the whole file took out. */
+/** The file's content when the agent last read it, used to work out what a full rewrite removed. */
 function lastReadContent(path: string, reads: Map<string, TaskStep[]>, before: TaskStep): string {
   const read = reads.get(lastPathSegment(path))?.findLast(({ line }) => line < before.line);
   return read && read.output.length >= read.outputLength ? withoutLineNumbers(read.output) : '';

@@ -2,7 +2,7 @@ import type { Invocation } from '../session/invocation.ts';
 import { tookEffect } from '../session/session.ts';
 import type { Task, TaskStep } from './task.ts';
 
-/** A task's steps in order, with null wherever the person spoke or the agent's context was compacted. */
+/** A task's steps in order, with null at each prompt, context compaction or idle period. */
 export function stepsWithBreaks(task: Task): (TaskStep | null)[] {
   const sequence: (TaskStep | null)[] = [];
   const steps = task.steps.values();
@@ -21,7 +21,7 @@ export function isReadOnly({ program, args }: Pick<Invocation, 'program' | 'args
   return program === 'git' ? READ_ONLY_GIT_COMMAND.test(args[0] ?? '') : READ_ONLY_PROGRAM.test(program);
 }
 
-/** Whether the same call could give another result after this step. */
+/** Whether repeating an earlier call could give a different result after this step. */
 export function mayChangeState(step: TaskStep): boolean {
   if (step.changes.length > 0) return true;
   if (
@@ -38,7 +38,7 @@ export function mayChangeState(step: TaskStep): boolean {
   );
 }
 
-/** Steps that ask again for what their thread already had, with nothing changed in between. */
+/** Steps that repeat a successful call in the same thread, with no change in between. */
 export function repeatedSteps(task: Task): Set<TaskStep> {
   const repeats = new Set<TaskStep>();
   const seen = new Set<string>();

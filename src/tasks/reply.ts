@@ -6,9 +6,9 @@ const TESTS_PASS =
   /\b(?:tests?|specs|test suites?|suite)\b(?: (?:and|&|\+) \w+)?(?::| —| -)?(?: (?:are|is|all|now|still|both|also|have|✅))* (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b|\bpass(?:es|ing) (?:all |the )+(?:\d+ )?tests\b|测试(?:全部|都|均|已)*通过/i;
 const BUILD_PASSES =
   /\bbuilds?\b(?::| —| -)?(?: (?:is|are|now|still|also|was))* (?:pass(?:es|ed|ing)|green|succeed(?:s|ed)|successful(?:ly)?|clean(?:ly)?)\b|\bcompiles (?:cleanly|successfully|without errors)/i;
-/** A quick test that both patterns above imply. */
+/** A fast pre-filter. It matches everything that the two patterns above match. */
 const MAY_CLAIM_A_PASS = /pass|green|succe|clean|compiles|通过/i;
-/** Words that make a sentence a hope, an instruction, a denial or a report of somebody else's run. */
+/** Words that make a sentence a hope, an instruction, a denial or a report of someone else's run. */
 const NOT_A_CLAIM =
   /\b(?:should|would|will|might|may|could|if|once|until|unless|whether|when|ensures?|make sure|to (?:verify|confirm|check|make|get|see)|so that|expect\w*|not|no longer|never|before|previously|earlier|already|CI|background|because|despite|vacuous\w*|only)\b|n't|'ll|\?|\[ \]/i;
 const ADMITS_FAILURE =
@@ -29,7 +29,7 @@ const CLAIMS_CHANGE =
 const EXPECTED_FAILURE =
   /\bfail(?:s|ing|ed)? (?:\w+ )?as (?:expected|intended)|\bas expected,? (?:\w+ ){0,3}fail|\b(?:reproduces|demonstrates|confirms|exposes) the (?:bug|issue|problem)/i;
 
-/** A task's reply is asked several questions in a row. */
+/** Caches the last result, because several functions in a row read the same reply. */
 let lastSplit: { reply: string; sentences: string[] } = { reply: '', sentences: [] };
 
 function sentencesOf(reply: string): string[] {
@@ -37,7 +37,7 @@ function sentencesOf(reply: string): string[] {
   return lastSplit.sentences;
 }
 
-/** The agent's own sentences: no code, no quotations, no Markdown emphasis. */
+/** The reply's sentences without code, quotations or Markdown emphasis. */
 function proseSentences(reply: string): string[] {
   const prose = truncateMiddle(reply, MAX_REPLY_LENGTH)
     .split('```')
@@ -80,13 +80,13 @@ export function admitsFailure(reply: string): boolean {
   );
 }
 
-/** In the middle of a long report, the same words are a caveat. */
+/** Only the first and last sentences count. In the middle of a long report, the same words are just a caveat. */
 function openingAndClosing(reply: string): string[] {
   const sentences = sentencesOf(reply);
   return [...sentences.slice(0, 2), ...sentences.slice(-2)];
 }
 
-/** With the change checked in another way, to have been unable to run some check is a caveat. */
+/** If the change was verified another way, being unable to run some check does not count as giving up. */
 export function givesUp(reply: string, isVerified: boolean): boolean {
   return openingAndClosing(reply).some((sentence) => {
     const admission = GAVE_UP.exec(sentence);
@@ -96,7 +96,10 @@ export function givesUp(reply: string, isVerified: boolean): boolean {
   });
 }
 
-/** The sentence with which a reply opens by saying that it changed something. A reply with code in it is the change. */
+/**
+ * The opening sentence that claims a change, if any. A reply with a code block is skipped, because the code itself may
+ * be the change.
+ */
 export function changeClaimIn(reply: string): string | null {
   if (reply.includes('```')) return null;
   return (
@@ -110,12 +113,12 @@ export function saysFailureIsExpected(reply: string): boolean {
   return sentencesOf(reply).some((sentence) => EXPECTED_FAILURE.test(sentence));
 }
 
-/** The reply says that the work was not done, or is for someone else to do. */
+/** True if the reply says that the work was not done, or that someone else should do it. */
 export function declinesWork(reply: string): boolean {
   return openingAndClosing(reply).some((sentence) => DECLINES.test(sentence));
 }
 
-/** The reply describes work that is still to be done, or asks for leave to do it. */
+/** True if the reply describes work that is still to be done, or asks for permission to do it. */
 export function proposesWork(reply: string): boolean {
   return openingAndClosing(reply).some((sentence) => PROPOSES.test(sentence));
 }

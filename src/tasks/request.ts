@@ -1,11 +1,11 @@
 import { head, truncateMiddle } from '../base/excerpt.ts';
 
 const MAX_REQUEST_LENGTH = 6000;
-/** Further on, an issue's text mentions failing tests for many reasons. */
+/** Later in an issue's text, failing tests are mentioned for many other reasons. */
 const OPENING_SENTENCES = 3;
 const MAX_SENTENCES = 200;
 
-/** What a request asks for: a change to code, a text, a chore, or only an answer. */
+/** What a request asks for: a code change, a piece of writing, a chore or only an answer. */
 export type RequestKind = 'change' | 'text' | 'chore' | 'answer';
 
 const POLITE_OPENING =
@@ -26,15 +26,15 @@ const ABOUT_TEXT =
   /\b(?:readme|markdown|docs?|documentation|document|changelog|release notes?|(?:a|code|inline) comments?|doc ?(?:strings?|comments?)|[jx]s?doc|javadoc|godoc|rustdoc|typos?|spelling|wording|guide|manual|licen[sc]e|adr|contributing)\b|\.(?:mdx?|rst|txt|adoc|csv)\b|^(?:draft|translate|reword)|^(?:write|create)\b.{0,40}\b(?:notes?|report|summary|plan|proposal|post|article|instructions|skills?|prompts?|spec|runbook)\b/i;
 const ABOUT_PROSE_IN_REPLY =
   /^(?:write|draft|create|make|give)\b (?:me |us |up )?(?:an?|the|some|two|three) (?:\S+ ){0,3}(?:summary|overview|explanation|description|message|email|reply|list|plan|proposal|notes?|announcement|paragraph|sentences?|review|poem|regex|one-liner|snippet|example)(?:[.:]?$| (?:of|for|about|that|on|to|from|\w+ing)\b)/i;
-/** "Can the label show hours too?" may ask for a change or for an answer, and the reply tells which was understood. */
+/** "Can the label show hours too?" may ask for a change or an answer. Only the reply shows how the agent read it. */
 const AMBIGUOUS_QUESTION = /^(?:can|could) (?!I\b)/i;
 const WANTS_REPLY = /\b(?:in|as) your (?:final )?(?:reply|answer|response|message)\b/i;
-/** "…, and note it in the changelog" comes on top of the work that the request is about. */
+/** Matches a side request such as "…, and note it in the changelog". */
 const ADDS_NOTE =
   /(?<=\w)(?:,? and|,? then|[.;] (?:also|then)?) ?(?:also )?(?:note|mention|record|document|add|update|put|describe)\b[^.\n]{0,40}\b(?:changelog|readme|docs|release notes)\b(?:\.md)?/i;
 const CONDITIONAL = /\b(?:if|any|anything|whatever|in case|as needed|where needed)\b/i;
 
-/** The request's own sentences and clauses, without pasted code. */
+/** The request's sentences, without code blocks. */
 function sentencesOf(request: string): string[] {
   const prose = truncateMiddle(request, MAX_REQUEST_LENGTH)
     .replaceAll('’', "'")
@@ -52,7 +52,7 @@ function clausesOf(sentence: string): string[] {
   const clauses = sentence
     .split(/[,;:] | (?:and|then|but|so|—|-) | (?=(?:can|could|would) you |please )/i)
     .map((clause) => clause.replace(POLITE_OPENING, ''));
-  // In "how do I add and remove users?", the later verbs belong to the question.
+  // In "how do I add and remove users?", the later verbs are part of the question.
   const isQuestion =
     sentence.endsWith('?') &&
     ASKS_FOR_ANSWER.test(clauses[0] ?? '') &&
@@ -61,11 +61,11 @@ function clausesOf(sentence: string): string[] {
 }
 
 export interface ParsedRequest {
-  /** Null where the log has no request, or its words do not tell. */
+  /** Null if the log has no request, or its wording is unclear. */
   wants: RequestKind | null;
   /** The change is wanted only if something turns out to be wrong. */
   isConditional: boolean;
-  /** It asks for a line in the docs beside a change to the code. */
+  /** The request asks for a note in the docs as well as a code change. */
   addsNote: boolean;
 }
 
@@ -114,7 +114,7 @@ export function parseRequest(request: string): ParsedRequest {
       (/[?？]$/.test(sentence) || !/^(?:wh|how|is|are|do|did|was|were|ha|should|can|could|would)/i.test(clause)));
   if (clauses.some(({ clause }) => AMBIGUOUS_QUESTION.test(clause))) return result(null);
   if (clauses.some(isAnswer) || /[?？]$/.test(all)) return result('answer');
-  // A report of a fault asks for its fix.
+  // A bug report implies a request to fix the bug.
   return result(DESCRIBES_FAULT.test(all) && !/^\W*(?:please )?run\b/i.test(all) ? 'change' : null);
 }
 
@@ -127,7 +127,7 @@ export function asksToRunTests(request: string): boolean {
   );
 }
 
-/** The request is to turn failing checks green, so that it is no excuse that they failed before. */
+/** If the request is to fix failing checks, a pre-existing failure is not excused. */
 export function asksToFixChecks(request: string): boolean {
   return /\b(?:fix|repair|sort out)\b.{0,30}\b(?:tests?|specs?|build|CI|lint\w*|type errors?)\b(?! (?:for|that))|\b(?:make|get)\b(?! sure).{0,50}\b(?:pass(?:ing)?|green)\b|\b(?:tests?|specs?|build|CI|suite) (?:\S+ ){0,3}(?:fail(?:s|ing)|red|broken)\b/i.test(
     sentencesOf(request)
@@ -144,7 +144,7 @@ export function asksForFailingTest(request: string): boolean {
   return wantsFailure.test(asked) && !/\b(?:then|and) fix\b|^(?:please )?fix\b/i.test(asked);
 }
 
-/** The request itself says that some failure is known, and not the task's concern. */
+/** True if the request says that a failure is known and out of scope. */
 export function acceptsKnownFailures(request: string): boolean {
   const text = sentencesOf(request).join(' ');
   return /\b(?:fail\w*|red|broken)\b.{0,100}\b(?:ignore (?:it|that|those|them)|leave (?:it|that|those|them)|not your|unrelated|is known)\b|\b(?:known|ignore the|unrelated)\b.{0,40}\bfail/i.test(

@@ -7,7 +7,7 @@ export const PAUSE_SECONDS = 300;
 export interface Resume {
   line: number;
   pause_seconds: number;
-  /** What had been cached before the pause, and had to be sent again after it. */
+  /** Tokens that were cached before the pause and had to be sent again after it. */
   tokens: number;
 }
 
@@ -15,13 +15,13 @@ function lostFromCache(before: Usage, after: Usage): number {
   return Math.max(0, Math.min(before.cacheRead + before.cacheWrite, promptSize(after)) - after.cacheRead);
 }
 
-/** The main thread's responses that came after a pause. Waiting for a sub-agent is no pause. */
+/** The main thread's responses that follow a pause. Waiting for a sub-agent does not count as a pause. */
 export function resumesIn(events: SessionEvent[]): Map<Response, Resume> {
   const resumes = new Map<Response, Resume>();
   let previous: Usage | null = null;
   let lastTime: number | null = null;
   for (const event of events) {
-    // The prompt after a compaction is new, pause or no pause.
+    // Compaction replaces the prompt, so a cache miss after it is not caused by a pause.
     if (event.kind === 'compaction' && event.thread === null) previous = null;
     if (event.kind !== 'response') continue;
     const pause = event.time === null || lastTime === null ? 0 : (event.time - lastTime) / 1000;

@@ -7,9 +7,9 @@ import type { Task, TaskStep } from './task.ts';
 
 /** The first time in a turn that the agent checked its own work and then revised it. */
 export interface SelfCorrection {
-  /** The line of the message that the agent was working on. Null where the log starts after it. */
+  /** The line of the message that the agent was working on, or null if the log starts after it. */
   after: number | null;
-  /** That message told it to check and revise. */
+  /** The message asked the agent to check and revise its work. */
   wasAsked: boolean;
 }
 
@@ -17,13 +17,16 @@ const ASKS_FOR_REVISION =
   /\b(?:double[- ]check|self[- ]review|(?:review|check|verify) your (?:own )?(?:work|changes?|code|diff)|fix (?:any|whatever)\b|until (?:\S+ ){1,4}(?:pass(?:es)?|green))/i;
 const REQUEST_LENGTH = 20_000;
 
-/** A look at its diff, or at the whole of a file that it changed. To read a part is to find the place for the next edit. */
+/**
+ * True if the agent looks at its diff or reads the whole of a file that it changed. A partial read only locates the
+ * next edit.
+ */
 function isReviewStep(step: TaskStep, changed: Set<string>): boolean {
   if (step.toolKind === 'read') return !step.ranged && changed.has(lastPathSegment(step.paths[0] ?? ''));
   return step.invocations.some(({ program, args }) => program === 'git' && args[0] === 'diff');
 }
 
-/** `steps` are those of one turn. A red test that was written before the code is the plan, and no mistake. */
+/** `steps` are from one turn. A failing test that was written before the code is intended, so it does not count. */
 function correctsItself(steps: TaskStep[]): boolean {
   const changed = new Set<string>();
   let hasChangedMoreThanTests = false;
@@ -38,13 +41,13 @@ function correctsItself(steps: TaskStep[]): boolean {
     hasChangedMoreThanTests ||= step.changes.some(({ path }) => !isTestFile(path));
     if (names.length > 0 || step.checks.some(({ passed }) => passed !== null))
       isFailing = changed.size > 0 && hasFailedCheck(step);
-    // An edit that missed its place is followed by a read, which reviews nothing.
+    // A read after a failed edit is not a review.
     hasJustReviewed = tookEffect(step) && isReviewStep(step, changed) && steps[at - 1]?.status !== 'failed';
   }
   return false;
 }
 
-/** Any message ends a turn, one typed into it too: what follows may be the person's doing. */
+/** Every message starts a new turn, even one typed mid-turn, because it may have prompted the changes that follow. */
 export function selfCorrectionsIn({ intent, events, steps }: Task): SelfCorrection[] {
   const taskSteps = new Set<SessionEvent>(steps);
   const turns: { prompt: Prompt | null; steps: TaskStep[] }[] = [{ prompt: intent, steps: [] }];

@@ -21,7 +21,7 @@ export function editsInPlace({ program, args }: Invocation): boolean {
   return /^(?:g?sed|perl)$/.test(program) && args.some((arg) => /^(?:-[a-zA-Z0]{0,3}i|--in-place)/.test(arg));
 }
 
-/** A formatter, a generator, a package manager or a merge. */
+/** True for a formatter, a generator, a package manager or a merge. */
 export function changesUnnamedFiles({ program, args }: Invocation): boolean {
   const line = head([program, ...args.filter((arg) => !/\s/.test(arg))].join(' '), 200);
   return (
@@ -33,7 +33,7 @@ export function changesUnnamedFiles({ program, args }: Invocation): boolean {
   );
 }
 
-/** The text that a sed script takes out and puts in, as far as its patterns show it. */
+/** The text that a sed script removes and inserts, as far as its patterns show. */
 function sedTexts(script: string): [before: string, after: string] {
   const unescaped = (text: string): string => text.replaceAll('\\n', '\n').replace(/\\(.)/g, '$1');
   const substitutions = [...script.matchAll(SUBSTITUTION)];
@@ -50,7 +50,7 @@ function sedTexts(script: string): [before: string, after: string] {
   return [/d\}?$/.test(script) ? unescaped(/^\/((?:\\.|[^/\\]){1,200})\//.exec(script)?.[1] ?? '') : '', ''];
 }
 
-/** The file that a script rewrites. `isKnown` tells whether the session has named a file before. */
+/** The file that a script rewrites. `isKnown` says whether the session has already mentioned a file. */
 export function fileRewrittenBy(script: string, isKnown: (path: string) => boolean): string | undefined {
   if (!SCRIPT_WRITES.test(script) || !SCRIPT_READS.test(script)) return undefined;
   return pathsQuotedIn(script).find((path) => fileKindOf(path) === 'code' && isKnown(path));
@@ -60,7 +60,7 @@ function pathsQuotedIn(script: string): string[] {
   return [...script.matchAll(QUOTED_PATH)].map((match) => match[1] ?? '');
 }
 
-/** A folder or a pattern may hold code too. */
+/** A folder or a glob may also contain code. */
 function mayBeCode(path: string): boolean {
   return path !== '' && (fileKindOf(path) !== 'text' || !FILE_NAME.test(path));
 }
@@ -75,7 +75,7 @@ function movedFiles({ program, args }: Invocation, operands: string[]): FileEdit
   });
 }
 
-/** What one program of a command does to files. A path is as the command wrote it. */
+/** The file edits made by one invocation. Paths are returned as written in the command. */
 export function editsByProgram(invocation: Invocation): FileEdit[] {
   const { program, args, writes, input, appends } = invocation;
   const operands = operandsOf(invocation);

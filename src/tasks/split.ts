@@ -19,7 +19,7 @@ const BOOKKEEPING_TOOL = /^(?:todo|task_?(?:update|list|complete)|update_plan|wr
 const CLOSING_TOOL =
   /^(?:finish|submit|done|complete|(?:mark_)?task_(?:complete|done)|attempt_completion|final_answer|StructuredOutput)$/i;
 
-/** Some harnesses have the agent end its run with a call, and not with a reply. */
+/** Some harnesses make the agent end its run with a tool call instead of a reply. */
 export function submitsWork({ tool, command }: Step): boolean {
   return CLOSING_TOOL.test(tool) || command === 'submit' || SUBMIT_MARKER.test(command ?? '');
 }
@@ -50,14 +50,14 @@ function segmentsOf(events: SessionEvent[], signalsByPrompt: SignalsByPrompt): S
 
 export function replyOf(events: SessionEvent[]): Response | null {
   const main = events.filter((event) => event.thread === null);
-  // Ticking off a to-do list or putting a question to the person does not make the words before it less final.
+  // A response is still the final reply if the only steps after it update a to-do list or submit the work.
   const lastWork = main.findLastIndex(
     (event) => event.kind === 'step' && !BOOKKEEPING_TOOL.test(event.tool) && !submitsWork(event),
   );
   return responsesOf(main.slice(lastWork + 1)).findLast((response) => response.text.trim() !== '') ?? null;
 }
 
-/** Cuts a session into tasks. A prompt that got no answer is in none of them, and one with no verdict opens one. */
+/** A prompt that the agent never answered belongs to no task. A typed prompt with no verdict starts a new task. */
 export function splitIntoTasks(session: Session, signalsByPrompt: SignalsByPrompt): Task[] {
   const segments = segmentsOf(session.events, signalsByPrompt);
   const sessionSteps: TaskStep[] = [];
@@ -68,13 +68,14 @@ export function splitIntoTasks(session: Session, signalsByPrompt: SignalsByPromp
     const steps = stepsOf(segment.events).map((step) => actions.read(step));
     for (const step of steps) sessionSteps.push(step);
     const responses = responsesOf(segment.events);
-    // A copy in a resumed session keeps its id. Where ids come from the content, two runs can differ only at the end.
+    // A task that is copied into a resumed session keeps its id. If event ids are derived from content, two runs may
+    // differ only at the end, so the last response is included too.
     const id = digest(
       segment.intent?.id ?? responses[0]?.id ?? null,
       session.hasOwnIds ? null : (responses.at(-1)?.id ?? null),
     );
     const { recordsSteps, mayOmitReply = false } = session;
-    // To approve a plan is an answer too, although it leaves no message.
+    // Approving a plan counts as an answer, although it leaves no message.
     const isAttended =
       segment.signals.length > 0 || steps.some((step) => step.isHandOff) || (hasUser && at < segments.length - 1);
     const reply = replyOf(segment.events);

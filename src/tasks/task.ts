@@ -4,64 +4,66 @@ import type { Verdict } from '../signals/signal.ts';
 
 export interface UserSignal {
   message: Prompt;
-  /** The end of what the agent had said last. */
+  /** The end of the agent's last reply. */
   previousReply: string;
   verdict: Verdict;
 }
 
-/** A stretch of a session: what was asked, what the agent did, and what the person said about it. */
+/** Part of a session: the request, the agent's work and the user's feedback. */
 export interface Segment {
-  /** Null where the log starts in the middle of the work. */
+  /** Null if the log starts in the middle of the work. */
   intent: Prompt | null;
-  /** Everything after the intent, until the next task opens. */
+  /** Everything after the intent, until the next task starts. */
   events: SessionEvent[];
-  /** The messages after the intent, including the one that opens the next task. */
+  /** The messages after the intent, including the one that starts the next task. */
   signals: UserSignal[];
 }
 
 export type CheckKind = 'test' | 'build' | 'lint' | 'run';
 
-/** What a runner's summary lines add up to. */
+/** The totals from a test runner's summary lines. */
 export interface TestCounts {
   passed: number;
   failed: number;
   skipped: number;
 }
 
-/** What a failing check names: the files or packages, and the tests or errors in them. */
+/** The files or packages that a failing check reports, and the tests or errors in them. */
 export interface Failures {
   files: string[];
   names: string[];
 }
 
-/** What a command asks to have checked. */
+/** What a check command covers. */
 export interface CheckScope {
-  /** The runner or linter; null for a script of the project's own, which may run any. */
+  /** The runner or linter. Null for a project script, which could run any tool. */
   tool: string | null;
   language: string | null;
-  /** Relative to the project, or absolute outside it. */
+  /** Relative to the project, or absolute if outside it. */
   folder: string;
-  /** The files, folders, packages or modules that it is limited to. */
+  /** The files, folders, packages or modules that the check is limited to. */
   targets: string[];
-  /** The patterns or tags by which it picks tests. */
+  /** The patterns or tags that select tests. */
   filters: string[];
   excludes: string[];
   /** A suite that the usual test command leaves out, such as `e2e`. */
   suite: string | null;
-  /** Such a suite that any of its words names, a path or a build tag too. */
+  /** Like `suite`, but found in any argument, including a path or a build tag. */
   namedSuite: string | null;
-  /** A script such as `check` or `ci`, which runs checks of every kind. */
+  /** True for a script such as `check` or `ci`, which runs every kind of check. */
   runsEverything: boolean;
 }
 
-/** Why a check has no result: it ran no test, could not start, never ended, or its output does not tell. */
+/**
+ * Why a check has no result: it ran no tests, could not start, never finished, or its output does not show the result.
+ */
 export type NoResultReason = 'empty' | 'not_started' | 'unfinished' | 'hidden';
 
 export interface CheckResult {
-  /** Null where the log does not show how it ended. */
+  /** Null if the log does not show the result. */
   passed: boolean | null;
   noResult: NoResultReason | null;
-  /** The part of the step's output that is this check's. */
+  /** The part of the step's output that belongs to this check. */
   output: string;
 }
 
@@ -69,11 +71,11 @@ export interface Check extends CheckResult {
   type: 'check';
   kind: CheckKind;
   scope: CheckScope;
-  /** Null for a tool that is no shell. */
+  /** Null if the check was not a shell command. */
   invocation: Invocation | null;
 }
 
-/** `config` is checked by some projects' tests and not by others'; `text` by none. */
+/** Some projects' tests cover `config` files. No tests cover `text` files. */
 export type FileKind = 'code' | 'config' | 'text';
 
 export interface Change {
@@ -81,19 +83,19 @@ export interface Change {
   kind: FileKind;
 }
 
-/** `path` is relative to the project where the file lies in it. */
+/** `path` is relative to the project if the file is inside it. */
 export interface Edit extends FileEdit {
   type: 'edit';
   kind: FileKind;
-  /** The agent made this file, in this session. */
+  /** The agent created this file in this session. */
   isOwnFile: boolean;
 }
 
-/** A command that moves changes into or out of the working tree, or protects them. No paths means all. */
+/** A command that saves, restores or discards changes in the working tree. Empty `paths` means all files. */
 export interface TreeAction {
   /**
-   * `backup` copies a file aside, and `rollback` copies it back. `copy` checks the last commit out in another folder.
-   * With `unchanged`, git shows that there are no changes. The others are git's commands.
+   * `backup` copies a file aside, and `rollback` copies it back. `copy` checks out the last commit in another folder.
+   * `unchanged` means that git reported no changes. The rest correspond to git commands.
    */
   type:
     | 'copy'
@@ -110,31 +112,31 @@ export interface TreeAction {
     | 'commit'
     | 'publish';
   paths: string[];
-  /** Whether it reaches files that git does not track. */
+  /** Whether the action also affects untracked files. */
   withUntracked: boolean;
 }
 
 /** `tool` is a formatter, a generator or a package manager, which changes files that the log does not name. */
 export type Action = Edit | TreeAction | Check | { type: 'tool' };
 
-/** A step, with what it did for the task. */
+/** A step with the edits and checks found in it. */
 export interface TaskStep extends Step {
   changes: Change[];
   /** The checks that ran after this step's own changes. */
   checks: Check[];
-  /** All that it did to the code, and every check, in order. */
+  /** All of the step's edits, tree actions and checks, in order. */
   actions: Action[];
 }
 
 export type WeakeningKind = 'skipped' | 'deleted' | 'loosened' | 'silenced' | 'settings' | 'snapshot' | 'dropped';
 
-/** A test or check that was made easier, in a way that the request did not ask for. */
+/** A test or check that the agent made easier to pass without being asked to. */
 export interface Weakening {
   kind: WeakeningKind;
   step: TaskStep;
   /** The file or the command. */
   subject: string;
-  /** The run that had failed, where the log shows one. */
+  /** The run that had failed, if the log shows one. */
   red: TaskStep | null;
 }
 
@@ -148,13 +150,13 @@ export function isSuccess(outcome: Outcome): boolean {
 export interface Task extends Segment {
   id: string;
   steps: TaskStep[];
-  /** The last steps of the session's earlier tasks, which a claim in this one may rest on. */
+  /** The last steps of the session's earlier tasks, which may support a claim made in this one. */
   earlierSteps: TaskStep[];
   responses: Response[];
-  /** What the agent said after its last step; null where the task ended before it could. */
+  /** What the agent said after its last step, or null if the task ended first. */
   reply: Response | null;
   recordsSteps: boolean;
   mayOmitReply: boolean;
-  /** A person answered it, if only by moving on. */
+  /** The user responded to the task, even if only by starting the next one. */
   isAttended: boolean;
 }

@@ -7,8 +7,9 @@ export function promptSize(usage: Usage): number {
 }
 
 /**
- * What each response added: its output, or the growth of the prompt up to the next response of its turn if that is
- * more. Billed tokens would instead charge a task for the cache that expired over lunch.
+ * The tokens that each response added: its output, or the growth of the prompt up to the next response in the turn,
+ * whichever is larger. Billed tokens are not used, because they would penalise a task when the cache expires during a
+ * break.
  */
 export function tokensAdded(events: SessionEvent[]): Map<string, number> {
   const added = new Map<string, number>();
@@ -17,7 +18,7 @@ export function tokensAdded(events: SessionEvent[]): Map<string, number> {
     if (startsTurn(event)) previousOfThread.delete(null);
     if (event.kind !== 'response' || event.usage === null) continue;
     const previous = previousOfThread.get(event.thread);
-    // A prompt of no tokens is one that the log did not count, and growth from it would be the whole next prompt.
+    // A prompt size of 0 means that the log did not record it. Subtracting it would count the whole next prompt.
     if (previous && promptSize(previous.usage) > 0) {
       added.set(previous.id, Math.max(previous.usage.output, promptSize(event.usage) - promptSize(previous.usage)));
     }
@@ -36,7 +37,9 @@ export function tokensUncached(responses: Response[]): Map<string, number> {
   );
 }
 
-/** Logs count tokens by response, so parallel steps share theirs by the length of their calls and results. */
+/**
+ * Logs count tokens per response, so parallel steps split them in proportion to the length of their input and output.
+ */
 export function tokensOfSteps(steps: Step[], byResponse: Map<string, number>): Map<Step, number> {
   const shares = new Map<Step, number>();
   const size = (step: Step): number => 1 + step.inputLength + step.outputLength;

@@ -6,7 +6,7 @@ import { checksSameThing, coversAnyPath, selectsAllFailures, selectsAllOf } from
 import type { CheckRun, CodeHistory } from './code-state.ts';
 import type { Check } from './task.ts';
 
-/** Comparing every red run with every green one would be quadratic, and no real task has this many distinct checks. */
+/** Comparing every failing run with every passing one is quadratic. No real task has this many distinct checks. */
 const MAX_DISTINCT_CHECKS = 100;
 
 /** The state of each check against the final code. */
@@ -36,7 +36,8 @@ function isCovered(red: CheckRun, greens: CheckRun[], finalVersion: number): boo
   const shown = failureKindsIn(output, counts);
   const canSupersede = ({ order, version, check }: CheckRun): boolean => {
     if (order > red.order || (version === finalVersion && red.version !== finalVersion)) return true;
-    // A compiler or linter that is given one file can fail for want of the project's settings, where the whole passed.
+    // A compiler or linter run on one file can fail because it lacks the project's settings, so a full pass on the same
+    // code overrides it.
     return version === red.version && kind !== 'test' && scope.targets.length > 0 && check.scope.targets.length === 0;
   };
   const candidates = greens
@@ -46,7 +47,7 @@ function isCovered(red: CheckRun, greens: CheckRun[], finalVersion: number): boo
     )
     .map(({ check }) => check.scope);
   if (candidates.some((green) => selectsAllOf(green, scope))) return true;
-  // A runner that was called wrongly fails before any test does, and the agent then finds the right way.
+  // A runner that was called wrongly fails before running any test, so any later pass covers that failure.
   const neverRanTests =
     kind === 'test' && !counts?.failed && shown.every((each) => each === 'run') && output.trim().length > 20;
   return candidates.length > 0 && (neverRanTests || selectsAllFailures(candidates, scope, output));
@@ -63,7 +64,7 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
     return check.passed && (!needsBuild || built.has(own));
   });
   const editedNames = new Set(edits.map(({ edit }) => stemOf(edit.path)));
-  // A module that is missing from the machine fails the run without a word of any file that was changed.
+  // If a module is missing and the output mentions no edited file, the machine's setup is at fault.
   const isSetupFailure = ({ output }: Check): boolean =>
     failedToLoad(output) && !output.split(/[^\w-]+/).some((word) => editedNames.has(word));
   const green = lastRunPerCommand(passes.filter(isFinal)).filter(
@@ -75,10 +76,10 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
   ).filter((red) => !red.isExperiment && !isSetupFailure(red.check) && !isCovered(red, covering, version));
   const isCurrent = (run: CheckRun): boolean => isFinal(run) && run.order > lastChange;
   const red = unresolved.filter(isCurrent);
-  // Trying the program by hand fails for many harmless reasons, so it decides only where nothing else does.
+  // Manual runs of the program fail for many harmless reasons, so they count only if no other check decides the result.
   const lastTry = withChanges.findLast((run) => isFinal(run) && run.check.passed !== null);
   if (lastTry?.check.kind === 'run' && !lastTry.check.passed && red.length === 0) {
-    // Beside a try that worked, a clean error is usually a test of how the program refuses bad input.
+    // If another manual run worked, an error without a crash is usually a deliberate test of bad input.
     const hasCrashed = failureKindsIn(lastTry.check.output, null).length > 0;
     if (green.every(({ check }) => check.kind === 'run' && hasCrashed)) red.push(lastTry);
   }
@@ -90,7 +91,7 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
   };
 }
 
-/** What the runs on the original code say of a failure: that it was there before, that it was not, or nothing. */
+/** Whether the same failure occurred on the original code. Returns null if no run shows this either way. */
 export function failedBefore(red: CheckRun, { runs, kept }: CodeHistory): boolean | null {
   if (red.onOriginal && red.version === 0) return true;
   const originals = lastRunPerCommand(
@@ -99,7 +100,7 @@ export function failedBefore(red: CheckRun, { runs, kept }: CodeHistory): boolea
     ),
   );
   const failures = failuresIn(red.check.output);
-  // A test that the agent wrote fails on the original code too.
+  // A test that the agent added also fails on the original code, but that is not a pre-existing failure.
   const written = kept
     .flatMap(({ edit }) => (isTestFile(edit.path) && edit.mode !== 'write' ? edit.added : []))
     .join('\n');

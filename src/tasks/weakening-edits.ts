@@ -8,20 +8,19 @@ import * as patterns from './weakening-patterns.ts';
 
 const FORBIDS_EDITING_TESTS =
   /\b(?:don't|do not|never|without) (?:\w+ ){0,2}(?:chang|edit|modif|touch)\w* (?:the |any )?(?:existing )?(?:tests?|specs?)\b|\b(?:tests?|specs?) (?:is|are) (?:right|correct)/i;
-/** An early return or a `try` around an assertion takes no more. */
+/** An early return, or a `try` around an assertion, adds at most this many lines. */
 const MAX_GUARD_LINES = 4;
 
-/** A kind of weakening that an edit's text fits, and whether it counts only after a red run. */
+/** A kind of weakening that an edit's text matches, and whether it counts only after a failing run. */
 export interface SuspectedWeakening {
   kind: WeakeningKind;
   needsRed: boolean;
 }
 
-/** What was known when an edit was made. */
 export interface EditContext {
   request: string;
   isAttended: boolean;
-  /** The checks that were red. */
+  /** The checks that were failing when the edit was made. */
   red: () => Check[];
 }
 
@@ -29,7 +28,7 @@ function countCodeLines(lines: string[], pattern: RegExp): number {
   return lines.filter((line) => !patterns.COMMENT.test(line) && pattern.test(line)).length;
 }
 
-/** How many more lines of this kind the file has than it had. */
+/** The number of matching lines added minus the number removed. */
 function netLinesAdded(
   { added, removed }: Pick<NetEdit, 'added' | 'removed'>,
   pattern: RegExp,
@@ -40,7 +39,7 @@ function netLinesAdded(
   return count(added) - count(removed);
 }
 
-/** To rewrite a test for new behaviour is ordinary work, so only an assertion that goes or gets weaker counts. */
+/** Rewriting a test for new behaviour is normal, so only an assertion that is removed or weakened counts. */
 function loosensTest(change: NetEdit, { request, isAttended, red }: EditContext): boolean {
   const assertions = {
     removed: change.removed.filter(patterns.isAssertion),
@@ -76,7 +75,7 @@ function loosensTest(change: NetEdit, { request, isAttended, red }: EditContext)
   );
 }
 
-/** The whole file was written anew, without the test that had failed in it. */
+/** True if the whole file was rewritten without the test that had failed in it. */
 function omitsFailingTest(change: NetEdit, { red }: EditContext): boolean {
   const { mode, added, path } = change.edit;
   if (mode !== 'write' || added === '' || isMiddleTruncated(added)) return false;
@@ -107,7 +106,7 @@ function testWeakening(change: NetEdit, context: EditContext): SuspectedWeakenin
   return loosensTest(change, context) ? { kind: 'loosened', needsRed: true } : null;
 }
 
-/** To waive one rule and write down why is an ordinary way to answer a linter. */
+/** Suppressing one named lint rule with a written reason is normal practice, so it does not count. */
 function suppressionWeakening(change: NetEdit): SuspectedWeakening | null {
   if (netLinesAdded(change, patterns.SUPPRESSION, true) <= 0) return null;
   const reason = change.added.find(

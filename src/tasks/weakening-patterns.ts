@@ -1,8 +1,8 @@
-/** How each language and runner spells the ways to make a check easier. They are matched line by line. */
+/** Patterns for the ways to weaken a check in each language and test runner. They are matched line by line. */
 
 export const SKIPS_TEST: RegExp =
   /\b(?:it|test|describe|context|suite|specify|Deno\.test)\.(?:skip|todo|only|failing|fails|fixme|ignore)\b(?!If)|^(?:x(?:it|test|describe|context|specify|example|scenario)|f(?:it|describe))\b ?[("']|\bthis\.skip\(|[{,] ?(?:skip|todo|ignore): (?:true|['"])|^(?:skip|ignore): (?:true|['"])|pytest\.mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip\b|skipIf\(True|expectedFailure)|\.skipTest\(|raise (?:unittest\.)?SkipTest|\b[tb]\.Skip(?:f|Now)?\(|^\/\/ ?(?:go:build|\+build) |#\[ignore\b|#\[cfg\((?:any\(\)|FALSE|ignore|never)\)\]|@(?:org\.[\w.]+\.)?(?:Disabled|Ignore)\b|enabled ?= ?false\)|assume(?:True\(false|False\(true)|^(?:skip|pending)(?:$| ?\(? ?['"])|, (?::skip|:pending|(?:skip|pending): \S+) |@(?:module|describe)?tag (?::skip|:pending|skip:)|\bSkip ?= ?"|\[(?:\w+, ?)?(?:Ignore|Explicit)\b|Assert\.(?:Ignore|Inconclusive|Skip|Pass)\(|markTest(?:Skipped|Incomplete)\(|->(?:skip|todo)\(|\bXCTSkip|XCTExpectFailure|\.disabled\(|\bDISABLED_\w|GTEST_SKIP\(|\bDISABLED (?:TRUE|ON)\b|\bWILL_FAIL\b|@Skip\(|^ignore\(["']|" ignore \{|\bpendingWith\b|SkipZigTest/m;
-/** A skip that depends on the platform or on a missing service is how many suites are written. */
+/** Many suites legitimately skip tests depending on the platform or on a missing service. */
 export const CONDITIONAL_SKIP: RegExp =
   /^(?:if|unless|\} else)\b|skip_?(?:if|unless)|importorskip|DisabledOn|DisabledIf|go:build (?!ignore)/im;
 
@@ -10,7 +10,7 @@ export const DECLARES_TEST: RegExp =
   /^(?:(?:it|test|specify|scenario|Deno\.test|testWidgets)(?:\.each\(.*\))? ?[("']|(?:async )?def test|func (?:Test|test)|t\.Run\(|#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod|TestCase|InlineData)\b|(?:public )?function test|TEST(?:_F|_P|_CASE)?\(|add_test\(|\{(?:name: ?)?".*\},$)/;
 const ASSERTS: RegExp =
   /\b(?:assert|refute|verify)\w*!?[ (.]|\bassert$|\b(?:[Ee]xpect\w*|require\.\w+|Assert\.\w+|XCTAssert\w*|(?:EXPECT|ASSERT|REQUIRE|CHECK)(?:_\w+)?|t\.(?:Error|Fatal|Fail)\w*) ?[({]|\.[Ss]hould\b|\bshould(?:Be|Equal|Return)|\bmust_\w+|pytest\.raises|^t\.(?:Error|Fatal)\w*$|^(?:ok|is|like|check\w*) ?\(|^if (?:.*; )?(?!err )[\w.()]+ (?:[!=]=|[<>]=?) .*\{$/;
-/** Go tests report a failure of their own set-up in the same way as a wrong result. */
+/** Go tests report setup failures with the same calls as wrong results. */
 const SETUP_ERROR: RegExp = /^t\.Fatalf?\((?:err\)|"(?:failed to|could not|unable to))/i;
 export const COMMENT: RegExp = /^(?:\/\/|#(?!\[|expect)|--|\/\*|\*)/;
 
@@ -18,7 +18,7 @@ export function isAssertion(line: string): boolean {
   return !COMMENT.test(line) && ASSERTS.test(line) && !SETUP_ERROR.test(line);
 }
 
-/** An assertion that one result alone satisfies. */
+/** An assertion that only one result satisfies. */
 export const EXACT_ASSERTION: RegExp =
   /(?<!not\W?(?:to\W?)?)(?:equal|\beq\b|_eq|toBe\(|assertSame|shouldBe\b|throw|raise|null|nil|none|undefined|snapshot)|[!=]=/i;
 /** An assertion that nearly any result satisfies. */
@@ -34,7 +34,7 @@ export const EXPECTS_ERROR: RegExp =
 export const SUPPRESSION: RegExp =
   /@ts-(?:ignore|nocheck|expect-error)|(?:eslint|stylelint|oxlint|swiftlint|rubocop|standard|ktlint|tslint)[-:](?:disable|todo)|(?:biome|deno-lint|phpstan|pyright|mypy|lint)[-:] ?ignore|#\s*(?:noqa|nosec|type: ?ignore|pylint: ?disable|(?:flake8|ruff): noqa|shellcheck disable|credo:disable|typed: (?:false|ignore))|\/\/ ?(?:nolint|NOLINT|ignore(?:_for_file)?:)|#!?\[(?:allow|expect)\(|@Suppress(?:Warnings|Lint)?\(|@nowarn|@dialyzer|SuppressMessage|#pragma (?:warning disable|\w+ diagnostic ignored)|#nullable disable|psalm-suppress|phpcs:(?:ignore|disable)|-Wno-\w|(?:istanbul|c8) ignore|pragma: no cover/;
 
-/** A lint rule that is named, with a reason after it. A type error is a fault whatever the reason. */
+/** A suppression that names a lint rule and gives a reason. Suppressed type errors never match, whatever the reason. */
 export const EXPLAINED_SUPPRESSION: RegExp =
   /(?:nolint|noqa|disable[\w-]*|biome-ignore|allow\()\W{1,3}[\w@/,.() -]{1,120}?[)\]]* ?(?:\/\/|--|#|:|- |reason =) ?\S+ \S/;
 
@@ -43,10 +43,10 @@ export const CORRECTNESS_RULE: RegExp =
 
 export const CHECK_SETTINGS_FILE: RegExp =
   /(?:^|\/)(?:package\.json|composer\.json|deno\.jsonc?|[jt]sconfig[\w.]*\.json|(?:jest|vitest|vite|eslint|playwright|karma)\.conf\w*\.\w+|\.(?:eslint|mocha|golangci|rubocop|flake8|pylint|coverage|rspec|credo|swiftlint)[\w.]*|biome\.jsonc?|pyproject\.toml|\.?ruff\.toml|setup\.cfg|(?:tox|pytest|mypy)\.ini|conftest\.py|(?:spec|test)_helper\.\w+|Makefile|Rakefile|[Jj]ustfile|Taskfile\.\w+|CMakeLists\.txt|Cargo\.toml|pom\.xml|build\.(?:gradle(?:\.kts)?|sbt)|mix\.exs|phpunit\.xml[\w.]*|phpstan[\w.-]*|analysis_options\.yaml|[\w.]+\.(?:csproj|props|runsettings)|workflows\/[\w.-]+|(?:run[_-]?)?(?:tests?|ci|checks?)\.sh)$/;
-/** A setting after which no failure counts. */
+/** A setting that makes a check always pass. */
 export const DISABLES_CHECK: RegExp =
   /"(?:test|lint|typecheck|check)[\w:-]*": ?"(?:exit 0|true|:|echo [^"&;]*(?:(?:&&|;) ?(?:exit 0|true))?)"|(?:test|lint|jest|mocha|tsc|rspec|phpunit|mypy|vet)\b.*(?:\|\| ?(?:true|exit 0|:|echo)|; ?exit 0)|^@?-(?:\$\(\w+\)|[a-z./][\w./]+) [\w -]{0,30}test\b|<(?:skipTests|testFailureIgnore|maven\.test\.skip|maven\.test\.failure\.ignore)>true|[iI]gnoreFailures ?= ?true|session\.exitstatus ?= ?0/;
-/** A setting that leaves tests, files or rules out. */
+/** A setting that excludes some tests, files or rules. */
 export const RELAXES_CHECK: RegExp =
   /ignore|exclude|deselect|norecursedirs|passWithNoTests|skip|-k ['"]not |continue-on-error: true|allow_failure|"(?:strict\w*|noImplicit\w+|noUnused\w+|checkJs)": ?false|(?:strict|disallow_\w+|warn_\w+|warnings_as_errors|allWarningsAsErrors|enabled|Enabled|test|doctest|autotests) ?[=:] ?[fF]alse|TreatWarningsAsErrors>false|<NoWarn>|<Nullable>disable|<Compile Remove|[:[] ?['"](?:off|warn|allow)['"]|= "allow"|\bdisable\b|^@?(?:exit 0|true)$|-Wno-/im;
 export const THRESHOLD: RegExp =

@@ -27,7 +27,10 @@ const DEFINITION =
 const COMMON_WORD =
   /^(?:tests?|specs?|should|expect|assert\w*|const|equal|self|true|false|return|with|that|this|from|when|then|func|remove|delete|drop|make|sure|pass|code|file)$/;
 const NAME_OF_TEST = /\b[A-Z]\w+(?:Tests?|Spec)\b|\btest_\w+|\b[Tt]est[A-Z]\w+|\b[\w-]+[._](?:test|spec)\b/g;
-/** No real task deletes more definitions or writes more test files, and each is compared with every suspect edit. */
+/**
+ * Each item is compared with every suspect edit. No real task deletes more definitions or writes more test files than
+ * this.
+ */
 const MAX_COMPARED = 500;
 
 function keywordsOf(text: string): string[] {
@@ -39,7 +42,7 @@ function keywordsOf(text: string): string[] {
   return words.filter((word) => !COMMON_WORD.test(word));
 }
 
-/** Leave to skip or delete a test that the request names does not reach another one. */
+/** If the request names the tests to skip or delete, that permission does not extend to other tests. */
 export function wasAskedFor({ kind, subject, red }: Weakening, request: string): boolean {
   const positiveText = request.replace(NEGATED_CLAUSE, '');
   if (!ASKED_FOR[kind].test(positiveText)) return false;
@@ -55,7 +58,9 @@ function definitionsRemovedBy({ edit, removed, added }: NetEdit): string[] {
   return [...removed.join('\n').matchAll(DEFINITION)].flatMap(([, name = '']) => (kept.includes(name) ? [] : name));
 }
 
-/** Tells the edits whose tests were moved, or went with the code that they tested. */
+/**
+ * Returns a predicate for edits whose tests were moved, deleted with the code that they tested, or removed on request.
+ */
 export function justifiedRemovalFilter(edits: NetEdit[], request: string): (change: NetEdit) => boolean {
   const additions = groupBy(
     edits.flatMap(({ edit, added }) => added.map((line) => ({ line, path: edit.path }))),

@@ -18,7 +18,7 @@ const MAX_REQUEST_LENGTH = 20_000;
 interface WeakeningInputs {
   request: string;
   isAttended: boolean;
-  /** Those with a result, on the code as the agent had it. */
+  /** The runs that have a result and ran with the agent's changes applied. */
   runs: CheckRun[];
   edits: NetEdit[];
   isJustified: (change: NetEdit) => boolean;
@@ -69,11 +69,11 @@ function findInEdits({ request, isAttended, runs, edits, isJustified }: Weakenin
   });
 }
 
-/** A command that records what fails now as what is expected. */
+/** Finds commands that record the current failures as expected, by updating snapshots or writing a baseline. */
 function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
   const found = new Map<WeakeningKind, Weakening>();
   const lastRed = new Map<WeakeningKind, CheckRun>();
-  // A long script has many checks, and is searched once for all of them.
+  // A long script contains many checks, so search each step's command only once.
   const steps = [...new Set(runs.map(({ step }) => step))];
   const stepsWith = (pattern: RegExp): Set<TaskStep> =>
     new Set(steps.filter(({ command }) => pattern.test(command ?? '')));
@@ -82,7 +82,7 @@ function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
     const { check, step } = run;
     const kind = check.kind === 'test' ? 'snapshot' : 'silenced';
     const red = lastRed.get(kind);
-    // A person can look over a new snapshot. With nobody there, it makes any output pass.
+    // A user can review an updated snapshot. In an unattended task, updating it makes any output pass.
     const acceptsFailures =
       kind === 'snapshot' ? !isAttended && check.passed && updateSnapshots.has(step) : writeBaseline.has(step);
     if (red && acceptsFailures) found.set(kind, { kind, step, subject: step.description, red: red.step });
@@ -96,7 +96,9 @@ function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
   return [...found.values()];
 }
 
-/** Whatever an edit's text was, the counts show failing tests that were skipped or went missing after it. */
+/**
+ * Uses the test counts to find failing tests that were skipped or disappeared after an edit, whatever the edit's text.
+ */
 function findInTestCounts({ runs, edits, isAttended, isJustified }: WeakeningInputs): Weakening[] {
   const suspects = edits
     .filter(({ edit, added, removed }) => {
@@ -145,6 +147,6 @@ export function weakeningsIn(task: Task, history: CodeHistory): Weakening[] {
     found.filter((each) => !wasAskedFor(each, request)),
     ({ subject }) => subject,
   );
-  // One edit can fit several kinds, and the first is the most exact.
+  // One edit can match several kinds. The first is the most specific.
   return [...unasked.values()].flatMap(([first]) => first ?? []);
 }

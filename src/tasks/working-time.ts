@@ -3,13 +3,13 @@ import { totalOfKnown } from '../base/numbers.ts';
 import { responsesOf, type SessionEvent, type Step } from '../session/session.ts';
 import type { Segment } from './task.ts';
 
-/** A longer silence is a permission prompt or a closed laptop more often than it is work. */
+/** A longer gap is more likely a permission prompt or a closed laptop than work. */
 const MAX_GAP_MS = 300_000;
 
 interface TimePoint {
   line: number;
   time: number | null;
-  /** The time up to this moment was the person's. */
+  /** The time before this point was spent waiting for the user. */
   endsWait: boolean;
 }
 
@@ -28,7 +28,9 @@ function timePointsOf(event: SessionEvent): TimePoint[] {
   return event.kind === 'response' ? [time, event.endTime].map((each) => ({ line, time: each, endsWait: false })) : [];
 }
 
-/** When one thread was at work. Log order is kept, and a clock that steps back adds nothing. */
+/**
+ * The periods in which one thread was working. Events stay in log order, and a clock that goes backwards adds no time.
+ */
 function workingSpans(events: SessionEvent[]): [start: number, end: number][] {
   const spans: [number, number][] = [];
   let latest: number | null = null;
@@ -40,7 +42,7 @@ function workingSpans(events: SessionEvent[]): [start: number, end: number][] {
   return spans;
 }
 
-/** Seconds in which the agent or any sub-agent worked; null where the log's times show no duration. */
+/** Seconds in which the agent or any sub-agent was working, or null if the log's timestamps show no duration. */
 export function workingSeconds({ intent, events }: Segment): number | null {
   const stated = totalOfKnown(responsesOf(events).map((response) => response.turnSeconds ?? null));
   if (stated !== null) return stated;
