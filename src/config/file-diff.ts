@@ -1,7 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { redactPatterns } from '../redaction/patterns.ts';
 
-/** For showing, so with secrets redacted. Empty where nothing changes. A file that is not there yet is null. */
+/** A unified diff for display, with secrets redacted. Empty if nothing changes. `before` is null for a new file. */
 export function redactedDiff(name: string, before: string | null, after: string): string {
   if (after === (before ?? '')) return '';
   const oldName = before === null ? '/dev/null' : `a/${name}`;

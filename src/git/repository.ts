@@ -4,7 +4,7 @@ import { errorCode, UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
 import type { Environment } from '../sources/format.ts';
 
-/** A transcript chooses the folder, so git must neither fetch nor run a program that the repository names. */
+/** The folder comes from a transcript and is untrusted, so git must not fetch or run programs that it configures. */
 const READ_ONLY_CONFIG = [
   'core.fsmonitor=false',
   'log.showSignature=false',
@@ -18,7 +18,7 @@ export class Repository {
 
   constructor(folder: string, env: Environment) {
     this.folder = folder;
-    // Inside a git hook these name the hook's own repository, whatever the folder.
+    // Inside a git hook, these variables point to the hook's repository and would override the folder.
     this.env = { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
   }
 
@@ -34,7 +34,7 @@ export class Repository {
     }
   }
 
-  /** Times are those of authoring, which a rebase keeps and which lie closest to the edit. */
+  /** Uses the author time, which survives a rebase and is closest to the edit. */
   commit(name: string): Omit<RulesRevision, 'file'> {
     const [commit = '', seconds] = this.git(
       'log',

@@ -9,7 +9,7 @@ export function newDecision(content: WithoutIdAndTime<Decision>, at: string = ne
   return { id: digest(at, JSON.stringify(content)), at, ...content };
 }
 
-/** What has been decided about the patterns. Decisions come oldest first. */
+/** The decisions made about failure patterns. Decisions must be added oldest first. */
 export class DecisionHistory {
   private readonly mergedInto: Map<string, string> = new Map();
   private readonly decisions: Decision[];
@@ -29,7 +29,7 @@ export class DecisionHistory {
       this.mergedInto.set(this.resolveId(each.pattern), each.into);
   }
 
-  /** The id that a pattern goes by after all merges. Its old one keeps working. */
+  /** Follows merges to a pattern's current id, so that old ids keep working. */
   resolveId(id: string): string {
     let current = id;
     for (let next = this.mergedInto.get(id); next !== undefined; next = this.mergedInto.get(next)) current = next;
@@ -40,7 +40,7 @@ export class DecisionHistory {
     return [...this.mergedInto.keys()];
   }
 
-  /** Those about the pattern, and about any that was merged into it. */
+  /** Includes decisions about the patterns that were merged into this one. */
   decisionsFor(id: string): Decision[] {
     this.byPattern ??= groupBy(this.decisions, ({ pattern }) => this.resolveId(pattern));
     return this.byPattern.get(id) ?? [];
@@ -52,7 +52,7 @@ export class DecisionHistory {
     return this.decisionsFor(id).filter((each): each is Fix => each.verb === 'fix' && !undone.has(each.id));
   }
 
-  /** A fix or a confirmation takes a dismissal back. That of a pattern that was merged in does not carry over. */
+  /** A later fix or confirmation cancels a dismissal. The dismissal of a merged-in pattern is ignored. */
   verdict(id: string): 'confirmed' | 'dismissed' | null {
     const last = this.decisionsFor(id).findLast(
       ({ verb, pattern }) => verb === 'confirm' || verb === 'fix' || (verb === 'dismiss' && pattern === id),
@@ -66,7 +66,7 @@ export class DecisionHistory {
     return names.findLast(({ pattern }) => pattern === id);
   }
 
-  /** Merges patterns that turn out to be one, where that overrules nothing that the user decided. Returns the merges. */
+  /** Merges duplicate patterns, unless that would override a user's decision. Returns the new merge decisions. */
   mergeDuplicates(pairs: PatternsToMerge[]): Decision[] {
     const patternsWith = (verbs: Decision['verb'][]): Set<string> =>
       new Set(this.decisions.filter(({ verb }) => verbs.includes(verb)).map(({ pattern }) => this.resolveId(pattern)));

@@ -10,26 +10,26 @@ import type { ReportQuery } from './needed-sessions.ts';
 
 export interface CollectOptions extends SessionAccessOptions {
   scan?: boolean;
-  /** Without text, the paths of files still show. */
+  /** Keeps file paths when text is removed. */
   keepsPaths?: boolean;
   isGate?: boolean;
-  /** The sessions from this time on are seen with the working folder's rules, exemplars and assertions. */
+  /** Sessions from this time on are scored with the working folder's rules, exemplars and assertions. */
   judgedFrom?: number;
-  /** What the job's own tests said, which then judge every session that is found. */
+  /** The CI job's test results, applied to every session found. */
   jobResults?: TestResults;
-  /** Leaves out the stored sessions that cannot bear on a health report of this reach. */
+  /** Skips stored sessions that cannot affect this health report. */
   reach?: ReportQuery;
-  /** Takes just these of the stored sessions, as they are, and scores none of them again. */
+  /** Loads only the selected stored sessions, without rescoring them. */
   only?(outlines: StoredOutline[]): StoredOutline[];
 }
 
 export interface SessionSearchResult {
   sources: SessionHandle[];
-  /** Each path that was given, with the sessions under it. */
+  /** The sessions found under each given path. */
   named: Map<string, SessionSummary[]>;
   errors: FileProblem[];
-  /** Whether every path that was named could be used. */
+  /** False if a given path could not be used. */
   complete: boolean;
-  /** The runs in which the agent never answered. Finding them reads their logs again. */
+  /** Runs in which the agent never answered. Calling this rereads their logs. */
   unanswered(filters: Filters, isInWindow: (time: number) => boolean, allows: SessionAccess['allows']): UnansweredRun[];
 }

@@ -14,28 +14,28 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { CollectOptions, SessionSearchResult } from './collect-options.ts';
 import { rebillResumedStreams } from './running-totals.ts';
 
-/** The sessions that a report covers, under the current weights, baselines and labels. */
+/** The sessions that a report covers, with the current weights, baselines and labels applied. */
 export interface SessionCollection {
   sessions: SessionSummary[];
-  /** Those that were measured with another profile or embedder, and so are in no figure. */
+  /** Sessions scored with another profile or embedder. They are excluded from all figures. */
   incomparable: SessionSummary[];
-  /** One of `sessions` with its steps, which few reports need and the index does not hold. */
+  /** Loads a session with its steps. Few reports need the steps, so the index does not store them. */
   loadMetrics(session: SessionSummary): SessionMetrics;
-  /** The same session as it was found, with its text and its own scores. */
+  /** The session as originally found, with its text and original scores. */
   originOf(session: SessionSummary): SessionHandle;
-  /** What would score it now. */
+  /** The engine that would score the session now. */
   engineOf(session: SessionSummary): Engine;
   boundary: SessionAccess;
-  /** Each path that was given, with all that was found under it. */
+  /** The sessions found under each given path. */
   named: Map<string, SessionSummary[]>;
   errors: FileProblem[];
-  /** Whether every path that was named could be used. */
+  /** False if a given path could not be used. */
   complete: boolean;
   notes: string[];
   unanswered: SessionSearchResult['unanswered'];
 }
 
-/** The readers take longer to load than the store does to answer, so they are loaded only if there is reading to do. */
+/** Importing the transcript readers is slower than querying the store, so import them only when needed. */
 async function searchSessions(
   paths: string[],
   options: CollectOptions,
@@ -50,7 +50,7 @@ async function searchSessions(
   return { sources, named: new Map(), errors, complete: true, unanswered: () => [] };
 }
 
-/** With paths, just the transcripts and metrics files under them, and nothing is stored. With none, the store. */
+/** With paths, reads only the transcripts and metrics files under them and stores nothing. Otherwise uses the store. */
 export async function collectSessions(
   paths: string[],
   options: CollectOptions,
@@ -67,7 +67,7 @@ export async function collectSessions(
   );
   const errors = boundary.filterProblems(search.errors);
   const allowed = search.sources.filter(({ summary }) => boundary.allows(summary));
-  // A gate judges all that it is given. It shows no text, so it brings no forgotten word back.
+  // A gate also judges forgotten sessions. It prints no text, so it cannot reveal forgotten text.
   const wanted = isGate ? allowed : allowed.filter(({ summary }) => !store.isForgotten(summary));
   const isJudged = ({ summary }: SessionHandle): boolean =>
     Date.parse(summary.ended_at) >= (judgedFrom ?? Number.POSITIVE_INFINITY) &&
@@ -100,7 +100,7 @@ export async function collectSessions(
     const judged = withTestResults(workspace.view(session), jobResults);
     return text ? judged : withoutText(judged, keepsPaths);
   };
-  // A summary keeps its project's folder, for --project to match; no part of a result shows it.
+  // Keep the project path so that --project can match it. It never appears in a result.
   const forSelection = (session: SessionSummary): SessionSummary =>
     text ? forDisplay(session) : { ...forDisplay(session), project_path: session.project_path };
   const rebilled = rebillResumedStreams(comparable);

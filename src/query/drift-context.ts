@@ -19,7 +19,7 @@ const RULES_FILES = [
   '.github/copilot-instructions.md',
 ].map((glob) => `:(glob)${glob}`);
 
-/** By its folder or, for metrics from another machine, by its name. */
+/** Matches by folder, or by project name for metrics from another machine. */
 export function ranInRepository(
   session: Pick<SessionSummary, 'project' | 'project_path'>,
   repository: string,
@@ -38,13 +38,13 @@ function repositoryOf(session: SessionSummary, workspace: Workspace): string | n
   return isLocalPath(folder) && existsSync(folder) ? nearestFolderWith('.git', folder) : null;
 }
 
-/** git is asked only when there is a change to explain, and then once a repository. */
+/** Runs git lazily, only when there is a change to explain, and once per repository. */
 export function driftContextFor({ scorerOf }: Selection, workspace: Workspace): DriftContext {
   const revisionCache = new Map<string, RulesRevision[]>();
   const read = (folder: string): RulesRevision[] => {
     try {
       const repository = new Repository(folder, workspace.env);
-      // The first commit of a shallow clone seems to have written every file.
+      // In a shallow clone, the first commit appears to add every file.
       if (!repository.isShallow()) return repository.revisions(RULES_FILES);
       workspace.warn(`${folder}: a shallow clone, so changes of its rules files are not seen`);
     } catch (error) {

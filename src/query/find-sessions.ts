@@ -40,7 +40,7 @@ async function scoreInMemory(
   const unread = transcripts.filter((transcript) => {
     const { stamp, found } = readings.get(transcriptKey(transcript)) ?? {};
     const isOutdated = found && !engines.of(found.summary, choice).hasScored(found.summary);
-    // A grade can change while its transcript does not.
+    // A benchmark's results can change while the transcript stays the same.
     return (
       isOutdated ||
       transcript.results !== undefined ||
@@ -56,7 +56,7 @@ async function scoreInMemory(
   return transcripts.flatMap((transcript) => readings.get(transcriptKey(transcript))?.found ?? []);
 }
 
-/** A running server must not go on showing what was forgotten meanwhile. */
+/** Includes the number of forgotten ids, so that a running server stops showing newly forgotten text. */
 function cacheFingerprint(stamp: string | null, { store }: Workspace): string {
   return `${stamp} ${store.forgotten().size}`;
 }
@@ -75,7 +75,7 @@ function keyOf(session: SessionSummary): string {
   return `${session.session_key} ${session.source}`;
 }
 
-/** The stored sessions that lack what their project's settings now ask for, scored again where their transcripts remain. */
+/** Rescores stored sessions that are outdated under their project's current settings, if their transcripts exist. */
 async function* rescoreOutdated(
   stored: SessionSummary[],
   done: Transcript[],
@@ -89,7 +89,7 @@ async function* rescoreOutdated(
   const byKey = groupBy(outdated, keyOf);
   const engineIds = new Map(outdated.map((session) => [session.source, engines.of(session).id]));
   const skipped = new Set(done.map(({ path }) => path));
-  // A transcript that has shrunk leaves its session outdated, and is read only once for each change of settings.
+  // If a transcript has shrunk, its session stays outdated. Record the attempt so it runs once per settings change.
   const attemptOf = (each: Transcript): [string, string] => [
     `${transcriptKey(each)} again`,
     `${tryScanFingerprint(each, workspace)} ${engineIds.get(each.path)}`,
@@ -99,7 +99,7 @@ async function* rescoreOutdated(
   );
   for await (const scored of scoreEach(transcripts, workspace, errors, 'own')) {
     const { metrics, transcript } = scored;
-    // The path may hold a later run by now, which nobody asked to store.
+    // The file may now contain a later run, which the user did not ask to store.
     const own = (metrics && byKey.get(keyOf(metrics))) || [];
     if (metrics && own.length > 0) yield attachTestResults(scored, withStoredTestResults(metrics, own).test_results);
     const isNowUpToDate =
@@ -111,7 +111,7 @@ async function* rescoreOutdated(
   }
 }
 
-/** The judged sessions as the working folder's settings see them, where their transcripts remain. Nothing is stored. */
+/** Rescores the judged sessions with the working folder's settings, if their transcripts exist. Stores nothing. */
 export async function rescoreWithLocalSettings(
   sources: SessionHandle[],
   isJudged: (each: SessionHandle) => boolean,
@@ -140,7 +140,7 @@ async function fromStore(
   errors: FileProblem[],
 ): Promise<SessionHandle[]> {
   const { store, storesMetrics: records } = workspace;
-  // A run that may not add to the record scores just for itself.
+  // A run that may not store metrics keeps its results in memory.
   const unrecorded: SessionHandle[] = [];
   const storeAll = async (batch: AsyncIterable<ScoredTranscript>): Promise<boolean> => {
     let recorded = false;
@@ -158,7 +158,7 @@ async function fromStore(
   const load = (outlines: StoredOutline[]): StoredSession[] =>
     store.index.sessions(only?.(outlines) ?? (reach ? neededForReport(outlines, reach) : outlines), problems);
 
-  // Listing comes first, since a metrics file that is lost makes its transcript new again.
+  // List the store first, because a missing metrics file means that its transcript must be scored again.
   let outlines = listOutlines();
   const inputs = scan ? defaultInputs(workspace, 'changed') : null;
   errors.push(...(inputs?.problems ?? []));
@@ -207,7 +207,7 @@ async function fromPaths(
   return { sources: withPaths.map(({ found }) => found), named: new Map(named) };
 }
 
-/** Reads and scores whatever has to be. */
+/** Finds the sessions under the paths or in the store, scoring transcripts as needed. */
 export async function findSessions(
   paths: string[],
   options: CollectOptions,

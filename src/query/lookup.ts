@@ -41,7 +41,7 @@ function requireOneSession<Item>(reference: string, items: Item[], summaryOf: (i
   );
 }
 
-/** The stored versions, fullest first, of the one session with this id, key or source. Empty if there is none. */
+/** The stored versions of the session with this id, key or source, longest first. Throws if several sessions match. */
 export function storedVersions(reference: string, stored: StoredSession[], cwd: string): StoredSession[] {
   const path = resolve(cwd, reference);
   const tests: ((summary: SessionSummary) => boolean)[] = [
@@ -56,22 +56,22 @@ export function storedVersions(reference: string, stored: StoredSession[], cwd: 
   );
 }
 
-/** The transcripts that are still where these stored sessions came from. */
+/** The transcripts of these stored sessions that still exist at their original paths. */
 export function remainingTranscripts(sessions: SessionSummary[]): Transcript[] {
   const bySource = groupBy(sessions, ({ source }) => source);
-  // A file written with --no-text has only its transcript's name, which here could be any file's.
+  // Metrics written with --no-text keep only the transcript's file name, which could match an unrelated file.
   const { transcripts } = discover([...bySource.keys()].filter((source) => isAbsolute(source) && existsSync(source)));
   return transcripts.flatMap((transcript) => {
     const { path, part } = transcript;
     const stored = bySource.get(path)?.find(({ session_id }) => !part || part.id === session_id);
     if (!stored) return [];
-    // A request that was given with --intent is nowhere else, and only a trial's folder shows that it is one.
+    // Carry over what the transcript does not contain: a request given with --intent, and whether it was a trial.
     const isTrial = stored.test_results?.from === 'harness' || undefined;
     return { ...transcript, intent: stored.task_metrics[0]?.user_intent, isTrial };
   });
 }
 
-/** A stored session scored afresh; null unless its transcript still holds all of it. */
+/** Returns null unless the transcript still contains the whole stored session. */
 async function rescoreStored(session: SessionSummary, workspace: Workspace): Promise<SessionMetrics | null> {
   for await (const { metrics } of scoreEach(remainingTranscripts([session]), workspace, [], 'own'))
     if (metrics && containsSession(metrics, session)) return withStoredTestResults(metrics, [session]);
@@ -103,12 +103,12 @@ async function loadSingleSession(
   throw new UserError(`${where}: ${message}`);
 }
 
-/** The one session at a path: a transcript, a folder that holds one, or a metrics file. */
+/** Loads the single session in a transcript, folder or metrics file. */
 export async function sessionAt(path: string, workspace: Workspace): Promise<SessionMetrics> {
   return loadSingleSession(path, await findInputs([path], workspace), workspace, 'here');
 }
 
-/** Agents name a log by its session's id, some of them after a time. */
+/** Agents name a log after its session id, sometimes with a timestamp in front. */
 function isNamedBy(path: string, reference: string): boolean {
   const name = sessionNameOf(path);
   return [name, name.replace(/^\D*\d{4}-\d\d-\d\dT(?:\d\d-){2}(?:\d\d-(?:\d{3}Z_)?)?/, '')].some((id) =>
@@ -116,7 +116,7 @@ function isNamedBy(path: string, reference: string): boolean {
   );
 }
 
-/** A session that is not in the store: at a path, or in the default log folders under a name that has its id. */
+/** Looks for the session at a path, or by file name in the default log folders. */
 export async function findUnstoredSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   if (isPath(reference, workspace.cwd)) return sessionAt(reference, workspace);
   const named = (await findInputs([], workspace)).transcripts.filter(({ path, part }) =>
@@ -129,7 +129,7 @@ export async function findUnstoredSession(reference: string, workspace: Workspac
   throw new UserError(`${reference}: no such file, and no stored session has this id`);
 }
 
-/** By its path, or by its id in the store or the default log folders. */
+/** Finds a session by path, or by id in the store or the default log folders. */
 export async function findSession(reference: string, workspace: Workspace): Promise<SessionSummary> {
   const { store, cwd } = workspace;
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);
@@ -138,7 +138,7 @@ export async function findSession(reference: string, workspace: Workspace): Prom
   );
 }
 
-/** As in reports, a stored session that another scorer made is scored again if its transcript still holds all of it. */
+/** As in reports, a session stored by another scorer is rescored if its transcript still contains all of it. */
 export async function loadFullSession(reference: string, workspace: Workspace): Promise<SessionMetrics> {
   const { store, cwd, engine } = workspace;
   if (isExistingPath(reference, cwd)) return sessionAt(reference, workspace);

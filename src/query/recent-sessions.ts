@@ -19,7 +19,7 @@ function storedSessions(project: string | null, { store, engine, projects }: Wor
   return store.index.sessions(newest, []).map(({ summary }) => summary);
 }
 
-/** The project's last sessions but this one, oldest first: from the store, and from the places for those that it lacks. */
+/** The project's other recent sessions, oldest first, from both the store and the given log paths. */
 export async function recentSessions(
   { project, session_key }: SessionSummary,
   places: string[],

@@ -15,20 +15,20 @@ import { collectSessions, type SessionCollection } from './collect.ts';
 import type { CollectOptions } from './collect-options.ts';
 import { filteredOutPaths } from './unjudged.ts';
 
-/** What every report over many sessions takes. */
+/** The options shared by all reports over many sessions. */
 export interface ReportOptions extends CommonOptions, Filters {
-  /** Transcripts, metrics files or folders. With none, the report covers the store. */
+  /** Transcripts, metrics files or folders. If omitted, the report covers the stored metrics. */
   paths?: string[];
   days?: number;
   /** The window's last local day, as YYYY-MM-DD; today by default. */
   until?: string;
   /** False skips looking for new sessions in the default log folders. */
   scan?: boolean;
-  /** False leaves the record alone. */
+  /** False does not store new metrics. */
   store?: boolean;
   /** False strips transcript text from the result. */
   text?: boolean;
-  /** In a repository a gate judges that repository's sessions, unless this is set. */
+  /** In a repository, a gate judges only that repository's sessions unless this is set. */
   allProjects?: boolean;
   /** @internal */
   keepsPaths?: CollectOptions['keepsPaths'];
@@ -38,17 +38,17 @@ export interface ReportOptions extends CommonOptions, Filters {
   limits?: CollectOptions['limits'];
 }
 
-/** How every report's result ends. */
+/** The fields at the end of every report. */
 export interface Completeness {
   notes: string[];
   errors: FileProblem[];
-  /** Whether every path that was named could be used. */
+  /** False if a given path could not be used. */
   complete: boolean;
 }
 
 export type ReportSelection = Selection & SessionCollection;
 
-/** A local time with no zone is read as UTC, and east of there a run that has just ended is then tomorrow's. */
+/** Times without a zone are parsed as UTC, so east of UTC a run that just ended can appear to be from tomorrow. */
 function extendToTomorrow(window: Window, sessions: SessionSummary[]): Window {
   const isAhead = (time: number): boolean => time >= window.end && time < Date.now() + DAY;
   const hasAny = sessions.some(({ task_metrics }) =>
@@ -94,7 +94,10 @@ export function selectionOf(
   return { ...collection, ...selectTasks(sessions, clampToLimits(window, limits), filters, context) };
 }
 
-/** With no `days`, the window is the last 30 days, or has no start. `health` is `recent` with only the history that a health report needs. */
+/**
+ * `defaultRange` applies when `days` is not given: `recent` is the last 30 days, and `all history` has no start.
+ * `health` is like `recent`, but loads only the history that a health report needs.
+ */
 export function withSelection<Result>(
   options: ReportOptions & Pick<CollectOptions, 'jobResults' | 'isGate'> & { appliesSettingsHere?: boolean },
   defaultRange: 'health' | 'recent' | 'all history',
@@ -129,7 +132,7 @@ export function withSelection<Result>(
       { ...options, reach, onlyHere, judgedFrom, writtenFrom: isGate ? requested.start : undefined },
       workspace,
     );
-    // A session that is named to a gate is judged however old it is.
+    // A gate judges explicitly named sessions regardless of their age.
     if (isGate && (days ?? until) === undefined && namesOnlySessions(collection))
       requested.start = Number.NEGATIVE_INFINITY;
     const window = until === undefined ? extendToTomorrow(requested, collection.sessions) : requested;
@@ -141,7 +144,7 @@ export function withSelection<Result>(
   });
 }
 
-/** For a command that needs the text to do its work, and takes it out of its own result. */
+/** For commands that need the text as input, and remove it from their result themselves. */
 export function withTextEnabled<Options extends ReportOptions>(options: Options): Options {
   return { ...options, text: true, ...(options.text === false && { limits: { project: options.project } }) };
 }
@@ -151,8 +154,8 @@ export function completenessOf({ notes, errors, complete }: SessionCollection, o
 }
 
 /**
- * Each session's metrics are read once, however many of its tasks are asked for. The steps are as stored, text and all:
- * they are for counting, and not for showing.
+ * Returns a function that adds steps to a task, loading each session only once. The steps keep their text even with
+ * --no-text, so use them for counting and never for display.
  */
 export function stepsReader({ originOf }: SessionCollection): (entry: TaskInSession) => TaskWithSteps {
   const traces = new Map<SessionSummary, StepMetrics[][]>();

@@ -11,14 +11,14 @@ import type { CollectOptions } from './collect-options.ts';
 import type { ReportOptions } from './report.ts';
 
 export interface SessionLookupResult {
-  /** Of the rows of all the sessions that the reference fits. */
+  /** The row ids of all matching sessions. */
   ids: string[];
-  /** Null unless it fits just one. */
+  /** Null unless exactly one session matches. */
   session: SessionMetrics | null;
   target: number;
 }
 
-/** A row's id starts with its session's key, so the rest of a large store need not be loaded. */
+/** A row id starts with its session key, so only that session has to be loaded. */
 function optionsForKey(reference: string, { scan = true }: ReportOptions): CollectOptions {
   const [key] = /^[0-9a-f]{16}(?=$|-)/.exec(reference) ?? [];
   const only: CollectOptions['only'] = (outlines) =>
@@ -26,7 +26,7 @@ function optionsForKey(reference: string, { scan = true }: ReportOptions): Colle
   return key ? { scan, only } : {};
 }
 
-/** A session can reach past a server's limits. */
+/** Blanks the text of tasks outside the server's limits, since a session can be only partly within them. */
 function withTextOnlyIn(session: SessionMetrics, served: TaskInSession[]): SessionMetrics {
   const numbers = new Set(served.map(({ number }) => number));
   return {
@@ -35,7 +35,7 @@ function withTextOnlyIn(session: SessionMetrics, served: TaskInSession[]): Sessi
   };
 }
 
-/** Among the sessions that a report would cover. Unlike on the command line, the reference is never taken for a path. */
+/** Searches the sessions that a report would cover. Unlike in the CLI, the reference is never treated as a path. */
 export function sessionById(reference: string, options: ReportOptions): Promise<SessionLookupResult> {
   return withWorkspace(options, 'read', async (workspace) => {
     const { sessions: all, loadMetrics: whole } = await collectSessions(

@@ -11,14 +11,14 @@ function hasWorkIn({ window, scope }: ReportSelection, sessions: SessionSummary[
   return filterTasks(sessions.flatMap(tasksOf), scope.filters).some(({ time }) => isInWindow(time, window));
 }
 
-/** The paths that hold sessions, but none that the window and the filters let in. */
+/** The given paths that contain sessions, but none within the window and filters. */
 export function filteredOutPaths(selection: ReportSelection, { view }: Workspace): string[] {
   return [...selection.named].flatMap(([path, sessions]) =>
     sessions.length > 0 && !hasWorkIn(selection, sessions.map(view)) ? path : [],
   );
 }
 
-/** What a gate on this selection cannot judge. What the user's own flags leave out is no part of it. */
+/** Lists what a gate cannot judge. Sessions excluded by the user's own flags are not included. */
 export function findUnjudged(
   selection: ReportSelection,
   { days, until }: ReportOptions,

@@ -12,22 +12,22 @@ import { STANDARD_INPUT } from '../workspace/standard-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Inputs extends Discovery {
-  /** Call once all the transcripts are in the record, so that the next scan can pass over their places. */
+  /** Call this after all the transcripts are stored, so that the next scan can skip unchanged folders. */
   markScanned(errors: FileProblem[]): void;
 }
 
-/** What is in the default log folders of the agents that are installed: all of it, or the places with something new. */
+/** Finds transcripts in the installed agents' default log folders, or only in the folders that changed. */
 export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): Inputs {
   const { env, store, storesMetrics: records } = workspace;
   const hooks = new HookFolder(store.folder);
-  // A hook that was killed leaves word of its session, which may lie outside these folders.
+  // Include sessions queued by a hook that was killed, since they may be outside the default folders.
   const ended = hooks
     .endedSessions()
     .map(({ path }) => path)
     .filter(existsSync);
   const places = [...defaultLogPaths(env), ...ended];
   const engineId = workspace.engines.base().id;
-  // Stamped before they are read, so that what is written meanwhile counts as new.
+  // Take fingerprints before reading, so that anything written during the scan counts as a change.
   const fingerprints = new Map(places.map((place) => [place, digest(treeFingerprint(place), engineId)]));
   const chosen = which === 'all' ? places : store.scans.changedLocations(fingerprints);
   return {
@@ -43,10 +43,10 @@ export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): I
   };
 }
 
-/** What is under the paths or, with none, in the default log folders. */
+/** Finds the files under the paths, or in the default log folders if there are no paths. */
 export async function findInputs(paths: string[], workspace: Workspace): Promise<Inputs> {
   if (paths.length === 0) return defaultInputs(workspace, 'all');
-  // An unset shell variable leaves an empty word, which must not stand for the working folder.
+  // An unset shell variable gives an empty argument, which must not resolve to the working folder.
   if (paths.some((path) => path.trim() === '')) throw new UserError('an empty argument names no session or path');
   const { cwd, intent } = workspace;
   const piped = paths.includes(STANDARD_INPUT) ? await workspace.standardInput.file() : null;

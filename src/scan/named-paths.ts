@@ -8,12 +8,12 @@ import { defaultLogFolders } from '../sources/registry.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { NO_ANSWER } from './score-many.ts';
 
-/** A session's side folder has the name of its transcript, less the ending. */
+/** A session's folder of related files has the transcript's name without the extension. */
 function isUnder(path: string, named: string): boolean {
   return isInside(path, named) || isInside(named, path.replace(/\.jsonl$/, ''));
 }
 
-/** For each path that was given, the items at or under it. A sub-agent's log is part of its transcript, and is left out. */
+/** Maps each given path to the items at or under it. Skips sub-agent logs, which belong to their transcript. */
 export function byNamedPath<Item>(
   { named, transcripts }: Discovery,
   items: Item[],
@@ -25,7 +25,7 @@ export function byNamedPath<Item>(
   return new Map(paths.map((path) => [path, exact.get(path) ?? items.filter((item) => isUnder(pathOf(item), path))]));
 }
 
-/** Names each given path that yielded nothing and has no error to say why. */
+/** Returns a problem for each given path that produced neither a session nor an error. */
 export function pathsWithoutSessions(
   inputs: Discovery,
   sessions: SessionSummary[],

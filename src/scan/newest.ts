@@ -15,14 +15,14 @@ import { lastPromptOutageLine, unansweredRuns } from './unanswered.ts';
 
 const NEVER_ANSWERED = '--last: in the newest run the agent never answered';
 
-/** Whether a session belongs to the project that the user is in. */
+/** Returns a function that tests whether a session belongs to the current project. */
 function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (location: ProjectRef) => boolean {
   const project = projects.current();
   if (project?.isRepository) return project.owns;
   const here = projectOf(cwd, null)?.path ?? cwd;
   const home = normaliseFolder(inHome(env));
   const holdsProjects = isWithin(home, here) && !existsSync(join(cwd, '.git'));
-  // With no repository to mark the project's root, a settings file does, or else a session's own folder.
+  // Outside a repository, the project root is the folder with a settings file, or else the session's own folder.
   return (location) => {
     const there = location.project_path;
     if (there === null) return false;
@@ -33,7 +33,7 @@ function currentProjectMatcher({ cwd, env, projects, folders }: Workspace): (loc
   };
 }
 
-/** As far as the start of the log tells. */
+/** Based only on the start of the log. */
 export function projectOfTranscript({ path, format, part }: Transcript): ProjectRef & { agent: null } {
   let folder: string | null = null;
   try {
@@ -41,7 +41,7 @@ export function projectOfTranscript({ path, format, part }: Transcript): Project
       ? format.workingFolder(path, part?.id)
       : format.read(path, [], { part: part?.id }).workingFolder;
   } catch {
-    // Another project's broken log is no reason to fail here, and a scan reports it.
+    // Ignore the error: the log may belong to another project, and a scan will report it.
   }
   const project = projectOf(folder, null);
   return { project: project?.name ?? null, project_path: project?.path ?? null, source: path, agent: null };
@@ -57,7 +57,7 @@ function endOf(session: ScoredWithMetrics | undefined): number {
   return session ? Date.parse(session.metrics.ended_at) : 0;
 }
 
-/** The sessions that ended last, newest first: of this project's, or of all where the user gave their paths. */
+/** The current project's most recently ended sessions, newest first. `anyProject` includes all projects. */
 export async function newestSessions(
   transcripts: Transcript[],
   count: number,
@@ -72,7 +72,7 @@ export async function newestSessions(
     .sort((a, b) => b.written - a.written);
   let newest: ScoredWithMetrics[] = [];
   for (const { transcript, written } of candidates) {
-    // A copy or a checkout makes a file newer than its last line, but nothing makes it older.
+    // A file is never older than its last line, so the remaining files cannot contain a newer session.
     if (written < endOf(newest[count - 1])) break;
     for await (const { metrics, ...scored } of scoreEach(
       [transcript],
@@ -87,7 +87,10 @@ export async function newestSessions(
   return newest;
 }
 
-/** A gate must not pass on earlier work where the last run died in an old session, or only the record has it. */
+/**
+ * Stops a gate from passing on earlier work when the latest run hit an outage in a resumed session, or when the latest
+ * session is stored but its transcript is gone.
+ */
 function checkIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, workspace: Workspace): void {
   const { source, session_id } = newest.metrics;
   const line = lastPromptOutageLine(newest.transcript);
@@ -111,7 +114,7 @@ function checkIsLatestRun(newest: ScoredWithMetrics, anyProject: boolean, worksp
     );
 }
 
-/** The newest session. An older one never stands in for a run that got no answer, or whose log cannot be read. */
+/** Returns the newest session. Throws, instead of using an older one, if the newest run is unanswered or unreadable. */
 export async function lastSession(
   { transcripts, emptyLogs }: Pick<Discovery, 'transcripts' | 'emptyLogs'>,
   { anyProject, isGate = false }: { anyProject: boolean; isGate?: boolean },
@@ -136,7 +139,7 @@ export async function lastSession(
 
   const unreadable = problems.find(({ path }) => isLater(path));
   if (unreadable) throw new UserError(`${unreadable.path}: ${unreadable.message}`);
-  // Agents leave empty logs of sessions that nobody used, so only a gate takes one for a run.
+  // Agents leave empty logs for unused sessions, so only a gate counts an empty log as a run.
   const empty = isGate ? emptyLogs.filter(isLater) : [];
   const [unanswered] = unansweredRuns(
     own,

@@ -59,7 +59,7 @@ async function scoreOrLoad(
     const bytes = await threads.resultOf(transcript);
     return { transcript, stamp, metrics: bytes ? JSON.parse(decodeText(bytes)) : null, bytes };
   }
-  // Reading is synchronous, so this is the only chance for a progress display or a signal handler to run.
+  // Reading is synchronous, so yield here to let the progress display and signal handlers run.
   await nextTurn();
   try {
     const earlier = stored?.();
@@ -69,12 +69,12 @@ async function scoreOrLoad(
     )
       return earlier;
   } catch {
-    // Another process has replaced the file since its stamp was checked.
+    // Another process replaced the file after its fingerprint was checked, so score the transcript again.
   }
   return { transcript, stamp, metrics: await scoreTranscript(transcript, engines.lookup(choice)) };
 }
 
-/** A request that was once given with --intent is now only in the record. */
+/** A request given earlier with --intent exists only in the stored metrics, so restore it from there. */
 async function withStoredRequest(
   scored: ScoredTranscript,
   workspace: Workspace,
@@ -91,7 +91,7 @@ async function withStoredRequest(
   const { name, earlier } = found;
   const isSameWork =
     earlier.source === metrics.source && containsSession(earlier, metrics) && containsSession(metrics, earlier);
-  // The stored request is an excerpt, so a result that was made from the whole of it is kept where it still holds.
+  // The stored request is only an excerpt, so reuse a still valid result that was computed from the full request.
   if (isSameWork && !earlier.test_results && isResultOf(earlier, engines.of(earlier, choice))) {
     const bytes = readBytes(store.metrics.pathOf(name));
     return { transcript, stamp, metrics: JSON.parse(decodeText(bytes)), bytes };
@@ -113,8 +113,8 @@ async function runJob(
 }
 
 /**
- * Scores the transcripts, and yields them in their order however many threads do the work. One that cannot be read is
- * added to `problems`, and the rest go on.
+ * Scores the transcripts and yields the results in input order, for any number of threads. Unreadable transcripts are
+ * added to `problems` and skipped.
  */
 export async function* scoreEach(
   transcripts: Transcript[],
@@ -122,7 +122,7 @@ export async function* scoreEach(
   problems: FileProblem[],
   choice: SettingsChoice,
 ): AsyncGenerator<ScoredTranscript> {
-  // A damaged user database ends the run here, and is not taken for a fault of each transcript.
+  // Fail early on a corrupt user database, instead of reporting the error once per transcript.
   workspace.store.forgotten();
   const jobs = jobsFor(transcripts, workspace, problems);
   const threads = await createScoringPool(
@@ -145,7 +145,7 @@ export async function* scoreEach(
   workspace.progress(jobs.length, jobs.length, ACTIVITY);
 }
 
-/** Under `reference`, a cut that nothing passes would look like a user who never complained. */
+/** With the `reference` profile, a threshold that no message reaches would look as if the user never complained. */
 export function warnIfNoSignals(sessions: SessionSummary[], { settings, warn }: Workspace): void {
   const hadFollowUps = sessions.some((session) => session.totals.human_messages > 1);
   const hasSignals = sessions.some((session) => session.task_metrics.some((task) => task.user_signals.length > 0));

@@ -15,7 +15,7 @@ import type { Task } from '../tasks/task.ts';
 import type { Engine } from '../workspace/engine.ts';
 import type { EngineLookup } from '../workspace/engines.ts';
 
-/** A session's metrics, and what they were made from. */
+/** A session's metrics, with the intermediate results. */
 export interface TranscriptAnalysis {
   session: Session;
   signals: SignalsByPrompt;
@@ -23,7 +23,7 @@ export interface TranscriptAnalysis {
   metrics: SessionMetrics;
 }
 
-/** Runs every stage on one transcript. Null where the agent never answered, so that there is nothing to keep. */
+/** Runs every stage on one transcript. Returns null if the agent never answered. */
 export async function analyseTranscript(
   { path, format, companions, part, source = path, intent, isTrial }: Transcript,
   engineOf: EngineLookup,
@@ -32,19 +32,19 @@ export async function analyseTranscript(
   const searchesText = ({ settings }: Engine): boolean => settings.assertions.some(({ never }) => never);
   const readFor = (reader: Engine): Session =>
     format.read(path, companions, { keepsWholeText: searchesText(reader), part: part?.id, ...rereading });
-  // Only the log says whose settings apply, and those may need more of its text.
+  // The log determines which project's settings apply, and those may require a second read that keeps the full text.
   const first = readFor(engineOf());
   const engine = engineOf({ project_path: projectOf(first.workingFolder, first.repository)?.path ?? null, source });
   const read = searchesText(engine) && !searchesText(engineOf()) ? readFor(engine) : first;
   const { settings, scorer } = engine;
-  // A project's faulty assertion stops the commands in that project, and must not keep its sessions out of the record.
+  // An invalid assertion fails commands run in its project, but must not stop its sessions from being stored.
   const assertions = await engine.assertions().catch(() => null);
   const session = withIntent(isTrial ? withoutHumanMessages(read) : read, intent);
   const { classifier, embedder } = await engine.modelsFor(source, session);
   const signals = await classifyMessages(session, classifier);
   const tasks = splitIntoTasks(session, signals);
   const [damaged] = session.damagedLines;
-  // A log that is being followed may end in a line that is only half written.
+  // A live log may end with a partly written line.
   if (tasks.length === 0 && damaged && !rereading)
     throw new UserError(`line ${damaged.line} is not JSON in UTF-8, and the rest holds no answer`);
   if (tasks.length === 0 && session.overhead.length === 0) return null;

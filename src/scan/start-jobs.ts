@@ -7,22 +7,22 @@ import { inHome } from '../sources/folders.ts';
 import type { Environment } from '../sources/format.ts';
 import { packageFileUrl } from '../workspace/package-files.ts';
 
-/** Claude Code gives the hooks at a session's end 1.5 s, from the start of the process. */
+/** Claude Code allows a SessionEnd hook 1.5 s, measured from the start of the process. */
 const WAIT_DEADLINE_MS = 1200;
 
-/** What takes too long for a hook, or could hang on the store, and so runs in a process of its own. */
+/** Work that runs in a separate process, because it is too slow for a hook or could block on the store. */
 export interface BackgroundJobs {
   during: string;
   cwd: string;
   scoresEnded?: boolean;
   listsPatterns?: boolean;
-  /** Stores every transcript that the record lacks, before its agent deletes it. */
+  /** Stores all unscored transcripts before their agent deletes them. */
   scans?: boolean;
   /** The transcript whose status line is out of date. */
   status?: string;
 }
 
-/** The work goes on when the hook stops waiting, or is killed. */
+/** The jobs keep running if the hook stops waiting or is killed. */
 export async function startJobs(jobs: BackgroundJobs, shouldWait: boolean, env: Environment): Promise<void> {
   const program = fileURLToPath(packageFileUrl('dist/bundle/background-jobs.js'));
   const options = { env, detached: true, stdio: 'ignore', windowsHide: true } as const;
@@ -34,7 +34,7 @@ export async function startJobs(jobs: BackgroundJobs, shouldWait: boolean, env: 
   if (code !== 0) throw new UserError(`the background process ended with ${signal ?? `exit code ${code}`}`);
 }
 
-/** Nobody waits for it. */
+/** Does not wait for the scan to finish. */
 export function startBackgroundScan(env: Environment): Promise<void> {
   return startJobs({ during: 'scan', cwd: inHome(env), scans: true }, false, env);
 }

@@ -15,14 +15,14 @@ import { scoreTranscript } from './score-transcript.ts';
 
 export interface ScoredTranscript {
   transcript: Transcript;
-  /** The state of the files and the scorer, taken before reading, so that lines added meanwhile count as new. */
+  /** A fingerprint of the files and the scorer. Taken before reading, so lines added meanwhile count as a change. */
   stamp: string;
   metrics: SessionMetrics | null;
-  /** The metrics as their file has them, where those bytes are at hand. */
+  /** The serialised metrics, if already available. */
   bytes?: Uint8Array;
-  /** What scored it, where that may not be the engine of its own project. */
+  /** The engine used, if it may differ from the engine of the session's own project. */
   engine?: Engine;
-  /** The record already holds just this. */
+  /** True if exactly these metrics are already stored. */
   isStored?: true;
 }
 
@@ -31,7 +31,9 @@ export function attachTestResults(scored: ScoredTranscript, results: TestResults
   return metrics && results ? { transcript, stamp, engine, metrics: withTestResults(metrics, results) } : scored;
 }
 
-/** It holds no project's settings, so it is the same in every folder. A change of those shows in the stored session. */
+/**
+ * Excludes project settings, so it is the same in every folder. Changes to those are detected from the stored session.
+ */
 export function scanFingerprint({ path, companions, part }: Transcript, workspace: Workspace): string {
   return digest(part?.written ?? fileFingerprint([path, ...companions]), workspace.engines.base().id);
 }
@@ -48,7 +50,7 @@ export function transcriptKey({ path, part }: Pick<Transcript, 'path' | 'part'>)
   return part ? `${path}#${part.id}` : path;
 }
 
-/** Names what else was given with the transcript, and the state of its metrics file. */
+/** Combines the metrics file's fingerprint with the inputs that came from outside the transcript. */
 function resultFingerprint({ intent, isTrial }: Transcript, metricsFingerprint: string | null): string | null {
   return metricsFingerprint && digest(metricsFingerprint, JSON.stringify([intent, isTrial]));
 }
@@ -57,7 +59,7 @@ function scanOf(transcript: Transcript, stamp: string, { store }: Workspace): Sc
   return store.scans.find(transcriptKey(transcript), stamp);
 }
 
-/** Whether the transcript has changed since it was last scored. One that is gone by now has not. */
+/** True if the transcript changed since it was last scored, or its metrics file is missing. False if it was deleted. */
 export function needsScoring(transcript: Transcript, workspace: Workspace): boolean {
   const stamp = tryScanFingerprint(transcript, workspace);
   if (stamp === null) return false;
@@ -65,7 +67,7 @@ export function needsScoring(transcript: Transcript, workspace: Workspace): bool
   return scan === undefined || (scan.file !== null && workspace.store.metrics.fingerprintOf(scan.file) === null);
 }
 
-/** Whether the transcript, as it is now, was scored by this run or an earlier one and nothing was kept of it. */
+/** True if the current version of the transcript was scored, in this run or earlier, and produced no metrics. */
 export function gaveNoMetrics(transcript: Transcript, workspace: Workspace): boolean {
   const reading = workspace.readCache.get(transcriptKey(transcript));
   if (reading) return reading.found === null;
@@ -73,7 +75,7 @@ export function gaveNoMetrics(transcript: Transcript, workspace: Workspace): boo
   return stamp !== null && scanOf(transcript, stamp, workspace)?.file === null;
 }
 
-/** The way to the stored result of the transcript as it is now. */
+/** Returns a function that loads the stored metrics, or null if they do not match the current transcript. */
 export function storedResultLoader(
   transcript: Transcript,
   stamp: string,
@@ -82,16 +84,16 @@ export function storedResultLoader(
   const { metrics: folder } = workspace.store;
   const { file, result_stamp } = (workspace.storesMetrics && scanOf(transcript, stamp, workspace)) || {};
   if (!file || !result_stamp || result_stamp !== resultFingerprint(transcript, folder.fingerprintOf(file))) return null;
-  // The stamp shows that obs wrote this file, so it needs no checking.
+  // The fingerprint proves that obs wrote this file, so skip validation.
   return () => ({ transcript, stamp, metrics: JSON.parse(readFileSync(folder.pathOf(file), 'utf8')), isStored: true });
 }
 
-/** Whether scoring again under these settings would give the same bytes. */
+/** True if rescoring with this engine would produce identical output. */
 export function isResultOf(metrics: SessionMetrics, engine: Engine): boolean {
   return engine.hasScored(metrics) && givesSameScores(metrics.scorer, engine.scorer);
 }
 
-/** A named transcript was scored with the working folder's settings, and the record takes those of its own project. */
+/** Transcripts given by path are scored with the working folder's settings, but stored with their own project's. */
 async function withProjectSettings(scored: ScoredTranscript, { engines, store }: Workspace): Promise<ScoredTranscript> {
   const { transcript, stamp, metrics, engine } = scored;
   const own = metrics && engines.of(metrics);
@@ -104,8 +106,8 @@ async function withProjectSettings(scored: ScoredTranscript, { engines, store }:
 }
 
 /**
- * Adds a scored transcript to the record, and returns the session as it was saved. Null where nothing was: it has no
- * task, was forgotten, or a newer obs stored it, which is added to `problems`.
+ * Stores a scored transcript and returns the saved metrics. Returns null if it has no task, was forgotten, or was
+ * stored by a newer obs. The last case is added to `problems`.
  */
 export async function storeScored(
   scored: ScoredTranscript,
@@ -117,7 +119,7 @@ export async function storeScored(
   const { transcript, stamp, metrics, bytes } = await withProjectSettings(scored, workspace);
   try {
     const saved = metrics && store.save(metrics, bytes);
-    // A later run is judged by the results that it is given, and not by those that were stored.
+    // Do not cache metrics that include test results, because a later run must use the results that it is given.
     const result_stamp = saved?.metrics.test_results ? null : resultFingerprint(transcript, saved?.stamp ?? null);
     store.scans.record(transcriptKey(transcript), stamp, { file: saved?.file ?? null, result_stamp });
     return saved?.metrics ?? null;

@@ -11,14 +11,14 @@ import type { Workspace } from '../workspace/workspace.ts';
 
 /** Each thread holds its own copy of the program and the models. */
 const MAX_THREADS = 4;
-/** V8's own size costs each thread 30 MiB more, and is hardly quicker. */
+/** V8's default size costs 30 MiB more per thread, and is barely faster. */
 const YOUNG_HEAP_MIB = 12;
-/** A thread takes about as long to start and warm up as this much takes to score. */
+/** Starting and warming up a thread takes about as long as scoring this many bytes. */
 const BYTES_PER_THREAD = 20_000_000;
-/** Enough that a long transcript at the head of the queue leaves no thread idle, and few enough to hold in memory. */
+/** Enough to keep threads busy behind one long transcript, but few enough results to fit in memory. */
 const JOBS_AHEAD = 96;
 
-/** A transcript as it crosses to another thread. */
+/** A transcript in a form that can be sent to a worker thread. */
 export type WorkerRequest = Omit<Transcript, 'format'> & { format: string };
 export interface ThreadData {
   layers: SettingsLayers;
@@ -26,10 +26,10 @@ export interface ThreadData {
   choice: SettingsChoice;
 }
 
-/** No bytes means that there was nothing to score. */
+/** If both fields are missing, there was nothing to score. */
 export type WorkerReply = { bytes?: Uint8Array; cause?: string };
 
-/** Scores a list of transcripts ahead of the caller, who asks for their results in the same order. */
+/** Scores transcripts ahead of time in worker threads. The caller must request the results in input order. */
 export class ScoringPool {
   private readonly pool: Piscina<WorkerRequest, WorkerReply>;
   private readonly waiting: Iterator<Transcript>;
@@ -40,7 +40,7 @@ export class ScoringPool {
     this.waiting = transcripts.values();
   }
 
-  /** The content of its metrics file. */
+  /** Returns the content of the transcript's metrics file. */
   async resultOf(transcript: Transcript): Promise<Uint8Array | undefined> {
     while (this.started.size < JOBS_AHEAD) {
       const { done, value: next } = this.waiting.next();
@@ -59,7 +59,7 @@ export class ScoringPool {
   }
 }
 
-/** One transcript cannot be shared out, so only the bytes beside the largest earn more threads. */
+/** A transcript cannot be split across threads, so the largest one does not count towards extra threads. */
 export function defaultThreadCount(transcripts: Transcript[], cores: number = availableParallelism()): number {
   const most = Math.min(MAX_THREADS, cores);
   const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -76,7 +76,7 @@ export function defaultThreadCount(transcripts: Transcript[], cores: number = av
   return usefulThreads();
 }
 
-/** Null where this thread should do the work: there is little of it, or it is an endpoint's to pace. */
+/** Returns null to score on the main thread: if there is little work, or a remote embedder sets the pace. */
 export async function createScoringPool(
   transcripts: Transcript[],
   { settings, engines, env }: Workspace,
@@ -89,7 +89,7 @@ export async function createScoringPool(
     filename: packageFileUrl('dist/bundle/worker.js').href,
     minThreads: count,
     maxThreads: count,
-    // A thread then has its next transcript at hand while this one is busy writing.
+    // Queue several jobs per worker, so workers stay busy while the main thread writes files.
     concurrentTasksPerWorker: 4,
     workerData: { layers: engines.layers, env: { ...env }, choice } satisfies ThreadData,
     execArgv: [],

@@ -7,7 +7,7 @@ import type { SessionAccess } from '../workspace/session-access.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface UnansweredOptions {
-  /** The logs were found in the default folders, where a person's abandoned prompts lie beside the scripted runs. */
+  /** Counts only scripted runs. Set for the default log folders, which also contain prompts that users abandoned. */
   onlyScripted: boolean;
   filters?: Filters;
   allows?: SessionAccess['allows'];
@@ -34,7 +34,7 @@ function unansweredRun(
     source,
   };
   const isInWindow = options.isInWindow?.(prompt?.time ?? statSync(path).mtimeMs) ?? true;
-  // A run that died early may not have said where it ran, and then it could be any project's.
+  // A run that crashed early may not have logged its folder, so it could belong to any project.
   const { filters = {}, allows } = options;
   const fits =
     project === null
@@ -43,7 +43,7 @@ function unansweredRun(
   return isInWindow && fits ? [{ source, line: events.at(-1)?.line ?? 1 }] : [];
 }
 
-/** Of the transcripts that gave no metrics, and the logs with nothing in them, those that were runs. */
+/** Finds the unanswered runs among transcripts without metrics and empty logs. */
 export function unansweredRuns(
   transcripts: Transcript[],
   emptyLogs: string[],
@@ -56,7 +56,7 @@ export function unansweredRuns(
   ];
 }
 
-/** The line of a session's last prompt, if all that came of it was an error of the service. */
+/** The line of the session's last prompt, if the only response to it was a service error. */
 export function lastPromptOutageLine({ path, format, companions, part }: Transcript): number | null {
   const { events } = format.read(path, companions, { part: part?.id });
   const at = events.findLastIndex(({ kind }) => kind === 'prompt' || kind === 'response');

@@ -16,7 +16,7 @@ const engines = new Engines(layers, new ProjectFolders(env, false, () => {}), {
   progress(): void {},
   forgotten: () => new Set(),
 });
-/** Requests arrive ahead of time, and are taken one by one so that only one transcript is in memory. */
+/** Requests arrive early. Process them one at a time, so that only one transcript is in memory. */
 let queue: Promise<unknown> = Promise.resolve();
 
 async function replyTo(request: WorkerRequest): Promise<WorkerReply> {

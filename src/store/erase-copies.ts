@@ -8,7 +8,7 @@ import { readMetricsFile, writeMetricsFile } from './metrics-folder.ts';
 
 const COPY_NAME = /^(?:[0-9a-f]{16}[.\w]*-\w{8}|observability_metrics)\.json$/;
 
-/** The metrics files in an `--out` folder or a session directory, one at a time. */
+/** Yields the metrics files in an `--out` folder or a session directory. */
 export function* readCopies(folder: string, skipped?: ReadonlySet<string>): Generator<[string, SessionMetrics]> {
   for (const path of pathsIn(folder, COPY_NAME)) {
     if (skipped?.has(path)) continue;
@@ -17,14 +17,14 @@ export function* readCopies(folder: string, skipped?: ReadonlySet<string>): Gene
       if (!lstatSync(path).isFile()) continue;
       metrics = readMetricsFile(path);
     } catch {
-      // A report on this folder names the file.
+      // Skip unreadable files. A report on this folder lists them as errors.
       continue;
     }
     yield [path, metrics];
   }
 }
 
-/** Removes the copy, or the forgotten words in it. Returns whether it is gone. */
+/** Deletes the copy, or removes the forgotten text from it. Returns true if the file was deleted. */
 export function eraseInCopy(path: string, copy: SessionMetrics, ids: ReadonlySet<string>): boolean {
   const kept = withoutForgotten(copy, ids);
   if (kept === copy) return false;

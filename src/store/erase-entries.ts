@@ -8,7 +8,7 @@ export function notForgotten(
   return ({ id, session_key, task_id }) => ![id, session_key, task_id].some((each) => forgotten.has(each ?? ''));
 }
 
-/** What was decided about a pattern can quote its entries, and so goes with the last of them. */
+/** Decisions can quote entries, so a pattern's decisions are deleted with its last entry. */
 export function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
   const history = new DecisionHistory(tables.decisions.all());
   const patternsOf = (entries: Entry[]): Set<string> =>
@@ -27,7 +27,7 @@ export function removeEntries(tables: FailureCorpus, unwanted: Entry[]): void {
   }
 }
 
-/** Removes the entries that have one of these ids, or that were drawn from a session or a task that has. */
+/** Removes entries whose own id, session key or task id is in `ids`. */
 export function eraseEntries(ids: ReadonlySet<string>, dataFolder: string): void {
   withCorpus(dataFolder, 'write', (tables) =>
     removeEntries(

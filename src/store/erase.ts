@@ -20,38 +20,38 @@ import { forgetVectorsOf } from './vector-cache.ts';
 export interface EraseResult {
   removed_files: string[];
   removed_labels: number;
-  /** The ids of the sessions that stay, and lost some words. */
+  /** Ids of other sessions that were kept but had forgotten text removed. */
   also_in: string[];
 }
 
-/** Forgotten sessions included. */
+/** Includes forgotten sessions. */
 export function allStoredSessions({ index }: Store): StoredSession[] {
   return index.sessions(index.outlines([]), []);
 }
 
-/** Returns the files that it removed. */
+/** Returns the deleted files. */
 function eraseCopies(ids: ReadonlySet<string>, sessions: SessionSummary[], store: Store): string[] {
   const withText = textFolders(store.folder);
   const beside = sessions.flatMap(({ source }) => metricsPathBeside(source) ?? []).map(dirname);
   const fileNames = [...sessions.map(({ session_key }) => session_key), METRICS_COPY_FILE];
   const removed: string[] = [];
   for (const folder of new Set([...beside, ...withText])) {
-    // A run that was killed during its first write left only the temporary file.
+    // A run killed during its first write leaves only a temporary file.
     removeTemporaryFiles(folder, fileNames);
     let holdsText = false;
     for (const [path, copy] of readCopies(folder)) {
       if (eraseInCopy(path, copy, ids)) removed.push(path);
       else holdsText ||= hasText(copy);
     }
-    // A folder on a disk that is not there just now may come back.
+    // Keep tracking a missing folder, because its disk may just be unmounted.
     if (!holdsText && withText.includes(folder) && existsSync(folder)) setTextFolder(store.folder, folder, false);
   }
   return removed;
 }
 
 /**
- * Takes what these hashes stand for out of the data folder and the copies. `unstored` are forgotten sessions that the
- * store may not hold.
+ * Removes the sessions, tasks and messages with these hashes from the data folder and from all copies. `unstored` lists
+ * forgotten sessions that may not be in the store.
  */
 export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionSummary[] = []): EraseResult {
   const hooks = new HookFolder(store.folder);
@@ -69,7 +69,7 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
   }
 
   const changed = gone.map(({ summary }) => summary);
-  // With no session given, the ids may be of single messages. Only a whole file shows those, so every file is read.
+  // With no session given, the ids may be message ids, which need the full metrics to find. So read every file.
   const mayRepeat = ({ task_metrics }: SessionSummary): boolean =>
     unstored.length === 0 || task_metrics.some((task) => isForgottenTask(task, ids));
   for (const { path, summary } of stored.filter(
@@ -96,9 +96,9 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
       ids.has(session_key ?? '') || (message_id !== null && ids.has(messageEntryId(message_id))),
   ).length;
   eraseEntries(ids, store.folder);
-  // It may quote what was forgotten, and is made anew when a hook needs it.
+  // The cached pattern list may quote forgotten text. A hook rebuilds it when needed.
   hooks.removePatterns();
-  // Listing brings the index in step with the files.
+  // Listing the sessions syncs the index with the files.
   allStoredSessions(store);
   return erased;
 }

@@ -8,12 +8,12 @@ import { withoutQuery } from '../endpoint/url.ts';
 import type { Progress } from './engine.ts';
 import type { CommonOptions } from './workspace.ts';
 
-/** What a run would send. */
+/** How much data a run would send, and where. */
 export interface SendSummary {
   endpoint: string;
   model: string;
   messages: number;
-  /** Of transcript text, and of all that is sent: each request repeats the instructions. */
+  /** Counts transcript text only. `characters_in_all` includes the instructions, which every request repeats. */
   characters: number;
   characters_in_all: number;
 }
@@ -30,15 +30,18 @@ export interface ChatModel {
 }
 
 interface AskJob<Item, Answer> {
-  /** What one answer is called. */
+  /** The word for one answer in messages, such as "label". */
   noun: string;
   activity: string;
   question(item: Item): Question<Answer>;
-  /** Called as each answer comes, so that a failure later on loses none that was paid for. */
+  /** Called after each answer, so that a later failure does not lose answers that were already paid for. */
   save(item: Item, answer: Answer): void | Promise<void>;
 }
 
-/** A model that cannot give the format will not start to after this many tries, and each is paid for. */
+/**
+ * Give up if this many replies at the start are all unusable: the model cannot produce the format, and each try costs
+ * money.
+ */
 const MAX_INITIAL_FAILURES = 5;
 
 export function openChatModel({ settings = {}, env = process.env, cwd = process.cwd() }: CommonOptions): ChatModel {
@@ -62,7 +65,10 @@ export function summariseSend(
   };
 }
 
-/** Makes one request for each item, until the model proves unable. `attempt` says whether its answer was usable. */
+/**
+ * Calls `attempt` for each item, and stops early if the first replies are all unusable. `attempt` returns whether the
+ * reply was usable.
+ */
 export async function attemptEach<Item>(
   items: Item[],
   { noun, activity }: Pick<AskJob<Item, unknown>, 'noun' | 'activity'>,
@@ -84,7 +90,7 @@ export async function attemptEach<Item>(
   return { answered, unanswered };
 }
 
-/** Returns how many questions the model refused, or answered out of form. */
+/** Returns how many questions the model refused or answered in the wrong format. */
 export async function askEach<Item, Answer>(
   { endpoint, model }: ChatModel,
   items: Item[],

@@ -14,10 +14,13 @@ import type { EngineInputs } from './engine.ts';
 import { readProbes } from './model-files.ts';
 import type { BuiltinModelData, Models } from './models.ts';
 
-/** The cosine from which the `reference` method, as it was published, counts a message. */
+/** The published `reference` method counts a message as a signal from this cosine similarity up. */
 const REFERENCE_THRESHOLD = 0.7;
 
-/** The models under `--embedder openai`, for the transcript whose vectors they will cache. Nothing is sent until it is needed. */
+/**
+ * Returns a factory for the `--embedder openai` models, which cache their vectors under the given transcript. Requests
+ * are made lazily.
+ */
 export function endpointModels(
   parts: BuiltinModelData,
   settings: Settings,
@@ -54,7 +57,7 @@ export function endpointModels(
     });
   };
   return async (source) => {
-    // A transcript is one step of a run that shows its own progress.
+    // When scoring a transcript, the caller already shows progress.
     const embedder = cached(
       source ? { source } : { onProgress: (done, total) => progress(done, total, 'Embedding messages') },
     );

@@ -21,20 +21,20 @@ export interface EngineInputs {
   forgotten(): ReadonlySet<string>;
 }
 
-/** All that turns a transcript into metrics under one set of settings. */
+/** Everything needed to turn a transcript into metrics under one set of settings. */
 export interface Engine {
   settings: Settings;
   scorer: Scorer;
   builtin: BuiltinModelData;
-  /** Changes with every setting that stored facts depend on. Weights and baselines are applied on reading. */
+  /** A hash of the settings that affect stored metrics, except weights and baselines, which are applied on read. */
   id: string;
   assertions(): Promise<AssertionJudge | null>;
   /**
-   * Loaded on first use. Vectors that cost a request are cached under the transcript, to be forgotten with it. A session
-   * with forgotten words in it gets the built-in models, so that none of it is sent.
+   * Loads the models on first use. Paid vectors are cached per transcript, so `obs forget` can delete them. A session
+   * that contains forgotten text gets the built-in models, so that the text is never sent.
    */
   modelsFor(transcript?: string, session?: Session): Promise<Models>;
-  /** Whether the session has every fact that this engine would find in its transcript. */
+  /** True if the session's metrics already contain everything that this engine would extract. */
   hasScored(session: Pick<SessionSummary, 'scorer' | 'assertions'>): boolean;
 }
 

@@ -4,21 +4,21 @@ import type { SettingsLayer } from '../config/schema.ts';
 import { type Settings, type SettingsLayers, settingsFrom } from '../config/settings.ts';
 import { createEngine, type Engine, type EngineInputs } from './engine.ts';
 
-/** `own`: those of the project that the session ran in. `here`: those of the working folder. */
+/** `own` uses the settings of the session's project. `here` uses the working folder's settings. */
 export type SettingsChoice = 'own' | 'here';
 
-/** With no place, the engine of a session that belongs to no project. */
+/** With no argument, returns the engine for a session outside any project. */
 export type EngineLookup = (location?: SessionLocation) => Engine;
 
 function sessionSettings(settings: Settings): Partial<Settings> {
   return Object.fromEntries(SESSION_KEYS.map((key) => [key, settings[key]]));
 }
 
-/** The working folder's engine, and one for each project that has other settings. */
+/** The working folder's engine, plus a cached engine for each project with different settings. */
 export class Engines {
   readonly here: Engine;
   readonly layers: SettingsLayers;
-  /** With the user's settings, and no project's. */
+  /** The engine with only the user's settings, and no project settings. */
   readonly base: () => Engine = once(() => this.forProjectLayer({}));
   private readonly folders: ProjectFolders;
   private readonly surroundings: EngineInputs;

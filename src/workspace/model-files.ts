@@ -5,7 +5,7 @@ import type { Probe } from '../scoring/probe-scale.ts';
 import { type Exemplar, SIGNALS } from '../signals/signal.ts';
 import { packageFileUrl } from './package-files.ts';
 
-/** Data files stay under `src/`, so that the build copies nothing. */
+/** Data files are read from `src/`, so the build does not need to copy them. */
 function dataFilePath(path: string): string {
   return fileURLToPath(packageFileUrl(`src/${path}`));
 }
@@ -14,7 +14,7 @@ export const RARITY_FILE: string = dataFilePath('embedding/rarity.bin');
 export const CLASSIFIER_FILE: string = dataFilePath('signals/classifier.bin');
 export const EXEMPLAR_FOLDER: string = dataFilePath('signals/exemplars');
 
-/** Reads `<signal>.txt` for each signal: one exemplar a line. */
+/** Reads `<signal>.txt` for each signal, with one exemplar per line. */
 export function readExemplars(folder: string): Exemplar[] {
   return SIGNALS.flatMap((signal) => {
     const path = join(folder, `${signal}.txt`);
@@ -23,7 +23,7 @@ export function readExemplars(folder: string): Exemplar[] {
   });
 }
 
-/** One a line: a request, a bar, and a summary of the work that answers it. */
+/** Each line is a request and a summary of the matching work, separated by ` | `. */
 export function readProbes(): Probe[] {
   const lines = readFileSync(dataFilePath('scoring/probes.txt'), 'utf8').trim().split(/\r?\n/);
   return lines.map((line) => line.split(' | ')).map(([intent = '', work = '']) => ({ intent, work }));

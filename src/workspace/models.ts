@@ -14,7 +14,7 @@ import type { Cache } from '../store/cache-database.ts';
 import { cachedEmbedder } from '../store/vector-cache.ts';
 import { CLASSIFIER_FILE, EXEMPLAR_FOLDER, RARITY_FILE, readExemplars } from './model-files.ts';
 
-/** What reads the words of a transcript. */
+/** The models that analyse a transcript's text. */
 export interface Models {
   embedder: ScaledEmbedder;
   classifier: Classifier;
@@ -26,12 +26,12 @@ const loadShippedData = once(() => ({
   exemplars: readExemplars(EXEMPLAR_FOLDER),
 }));
 
-/** The shipped numbers and the exemplars, which are at work whichever embedder is chosen. */
+/** The bundled model weights and the exemplars. They are used with every embedder. */
 export class BuiltinModelData {
   readonly embedder: BuiltinEmbedder = loadShippedData().embedder;
   readonly model: SignalModel = loadShippedData().model;
   readonly exemplars: Exemplar[];
-  /** Changes with the fit and with the exemplars. */
+  /** Changes when the model or the exemplars change. */
   readonly id: string;
   readonly vectors: () => Promise<Vector[]>;
   readonly index: () => Promise<ExemplarIndex>;
@@ -46,7 +46,7 @@ export class BuiltinModelData {
     this.userLabels = new Labels(labels, this.embedder);
   }
 
-  /** The user's own exemplars reach their paraphrases just as labels do. */
+  /** Like labels, the user's own exemplars also override the classifier for close paraphrases. */
   createClassifier(secondOpinion?: SecondOpinion): Classifier {
     return withLabelOverrides(fittedClassifier(this.model, this.embedder, secondOpinion), this.userLabels);
   }

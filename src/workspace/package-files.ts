@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-/** From the package's root, which is as far from `dist/pipeline/` and `dist/bundle/` as from here. */
+/** `path` is relative to the package root, which is two levels above this file in both `src/` and `dist/`. */
 export function packageFileUrl(path: string): URL {
   return new URL(`../../${path}`, import.meta.url);
 }

@@ -21,7 +21,7 @@ export interface ProjectRef extends SessionLocation {
   project: string | null;
 }
 
-/** A repository, or a folder with a settings file, and the test of whether a session is its own. */
+/** A repository or a folder with a settings file. `owns` tests whether a session belongs to it. */
 export interface LocalProject {
   name: string;
   folder: string;
@@ -29,9 +29,9 @@ export interface LocalProject {
   owns(ref: ProjectRef): boolean;
 }
 
-/** Says which project a session belongs to. The record holds what the log said, and the rest is applied on reading. */
+/** Resolves a session's project. The stored metrics keep the logged name, and aliases are applied on read. */
 export class Projects {
-  /** Null where the working folder is in no project. */
+  /** Null if the working folder is not in a project. */
   readonly current: () => LocalProject | null = once(() => this.at(this.cwd));
   private readonly folders: ProjectFolders;
   private readonly engines: Engines;
@@ -47,7 +47,7 @@ export class Projects {
     this.hasNamedPaths = hasNamedPaths;
   }
 
-  /** A session that began in a subfolder or a worktree goes by its repository's name. */
+  /** A session started in a subfolder or a worktree uses its repository's name. */
   private nameWithAliases(aliases: Record<string, string>, ref: ProjectRef): string | null {
     const { project: name, project_path: path } = ref;
     const { root, isRoot } = this.folders.forSession(ref);
@@ -57,7 +57,7 @@ export class Projects {
     return aliasOf({ name, path }, aliases) ?? (isInner ? repositoryName : name);
   }
 
-  /** A repository's aliases reach its own sessions, and those whose paths were given. */
+  /** The current repository's aliases apply to its own sessions, and to sessions given by path. */
   nameOf(ref: ProjectRef): string | null {
     const here = this.current();
     const useLocalAliases = this.hasNamedPaths || !here?.isRepository || here.owns(ref);
@@ -103,7 +103,7 @@ export class Projects {
         project &&
         (aliasOf({ name: project, path: project_path }, aliases) ??
           aliasOf({ name: logged ?? '', path: other.root }, aliases));
-      // A name decides only where the user gave it, or the session ran in a folder that this machine lacks.
+      // Match by name only if the user set an alias, or the session's folder does not exist on this machine.
       const mayBeThis = !isOnThisMachine && (origin === null || other.origin === null);
       const isNamed = Boolean(given) || mayBeThis || aliasOf({ name: ownName, path }, aliases) === logged;
       return isNamed && logged !== null && names.includes((given || logged).toLowerCase());

@@ -10,7 +10,7 @@ export interface ServerLimits extends Filters {
   until?: string;
 }
 
-/** The times within a server's limits. They move with the clock. */
+/** The time range that a server's limits allow. It is relative to the current time. */
 export function allowedTimeRange({ days, until }: ServerLimits = {}): Pick<Window, 'start' | 'end'> {
   const { start, end } = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
   return {
@@ -20,24 +20,24 @@ export function allowedTimeRange({ days, until }: ServerLimits = {}): Pick<Windo
 }
 
 export interface SessionAccessOptions extends Filters {
-  /** Keeps to the project of the working folder, unless paths, `project` or `allProjects` say what to cover. */
+  /** Restricts to the working folder's project, unless paths, `project` or `allProjects` are given. */
   onlyHere?: boolean;
   allProjects?: boolean;
-  /** What a server was started with. No request gets past these. */
+  /** The limits that the server was started with. Requests cannot widen them. */
   limits?: ServerLimits;
   text?: boolean;
-  /** A log that was last written before this time has nothing to do with the result. */
+  /** Errors in logs last modified before this time are ignored. */
   writtenFrom?: number;
 }
 
 type SessionOrigin = ProjectRef & { agent: string | null };
 
-/** Which sessions a command may see at all. Unlike a filter, it also keeps the others out of lists of names and errors. */
+/** The sessions that a command may see. Unlike a filter, this also hides the others from name lists and errors. */
 export interface SessionAccess {
-  /** The project that it keeps to by default. */
+  /** The project that the command is restricted to by default. */
   project: LocalProject | null;
   allows(origin: SessionOrigin): boolean;
-  /** Without the logs that are known to be outside it. */
+  /** Deduplicates the problems, and drops those in logs known to be out of scope. */
   filterProblems(problems: FileProblem[]): FileProblem[];
 }
 
@@ -58,7 +58,7 @@ export function sessionAccessFor(
   const { onlyHere, allProjects, limits = {}, text, writtenFrom = Number.NEGATIVE_INFINITY } = options;
   const here = onlyHere && paths.length === 0 && !options.project && !allProjects ? projects.current() : null;
   const project = here && (here.isRepository || found.some(here.owns)) ? here : null;
-  // What has no text is made to be shared, and another project's name is private too.
+  // Output without text is meant for sharing, so other projects' names must be hidden too.
   const filters = [limits, { project: text === false ? options.project : undefined }].filter(
     (each) => each.project || each.agent,
   );

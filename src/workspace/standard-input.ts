@@ -13,18 +13,20 @@ export type InputStream = () => AsyncIterable<Uint8Array>;
 const FOLDER_NAME = /obs-stdin-(\d+)-\w+$/;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
-/** Removes the copies of runs that were killed with no chance to do so. */
+/** Removes temporary copies of stdin left by killed runs. */
 export function removeAbandonedInputs(): void {
   for (const folder of pathsIn(tmpdir(), FOLDER_NAME)) {
     try {
       if (!isRunning(Number(FOLDER_NAME.exec(folder)?.[1]))) rmSync(folder, { recursive: true });
     } catch {
-      // It is another user's.
+      // The folder belongs to another user.
     }
   }
 }
 
-/** A transcript is read twice, to tell its format and to score it. So a stream is kept in a private file for the run. */
+/**
+ * Buffers stdin in a private temporary file, because a transcript is read twice: to detect its format and to score it.
+ */
 export class StandardInput {
   private readonly open: InputStream | undefined;
   private folder: string | null = null;
@@ -51,7 +53,7 @@ export class StandardInput {
     if (this.folder !== null) rmSync(this.folder, { recursive: true, force: true });
   };
 
-  /** The signal then ends the process as it would have, unless the program has a handler of its own. */
+  /** Cleans up, then raises the signal again to end the process, unless another handler is registered. */
   private readonly onSignal = (signal: NodeJS.Signals): void => {
     this.remove();
     if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);

@@ -16,28 +16,28 @@ import { Projects } from './projects.ts';
 import { type InputStream, StandardInput } from './standard-input.ts';
 
 export interface CommonOptions {
-  /** Settings that win over the environment and the settings files. */
+  /** Settings that override the environment and the settings files. */
   settings?: SettingsInput;
-  /** Stands in for `process.env`. */
+  /** Used instead of `process.env`. */
   env?: Environment;
-  /** Where relative paths and the search for `obs.config.json` start. */
+  /** The base folder for relative paths and for finding `obs.config.json`. */
   cwd?: string;
-  /** The request, for a log under the paths that leaves it out. */
+  /** The user's request, for a given log that does not contain it. */
   intent?: string;
-  /** Opens what the path `-` stands for. */
+  /** Opens the stream to read for the path `-`. */
   stdin?: InputStream;
   onProgress?: Progress;
   onWarning?: (message: string) => void;
-  /** @internal A server hands every request the same one, so that only what has changed is read again. */
+  /** @internal A cache that the server shares between requests, so that only changed files are read again. */
   readings?: ReadCache;
 }
 
-/** For a command that may have to score a session just to find it, which is no reason to send text to an embedder. */
+/** For commands that score a session only to find it, and so should not send text to a remote embedder. */
 export function withBuiltinEmbedder<Options extends CommonOptions>(options: Options): Options {
   return { ...options, settings: { ...options.settings, embedder: 'builtin' } };
 }
 
-/** What one command runs in. */
+/** The settings, store and models that one command uses. */
 export interface Workspace {
   settings: Settings;
   env: Environment;
@@ -46,21 +46,20 @@ export interface Workspace {
   standardInput: StandardInput;
   store: Store;
   readCache: ReadCache;
-  /** With the working folder's settings. */
+  /** The engine for the working folder's settings. */
   engine: Engine;
   engines: Engines;
   folders: ProjectFolders;
   projects: Projects;
-  /** Whether this run adds to the record. */
   storesMetrics: boolean;
   labels(): Labels;
-  /** The session under today's weights, baselines, aliases and labels. The record is kept without the labels. */
+  /** Applies the current weights, baselines, aliases and labels. The stored metrics do not include labels. */
   view<Session extends SessionSummary>(session: Session): Session;
   progress: Progress;
   warn(message: string): void;
 }
 
-/** Erases forgotten words that got into the store: this run saved them before `forget` ran, or they were copied in. */
+/** Also erases forgotten text that reached the store through a race with `obs forget`, or in files copied in. */
 async function closeStore(store: Store, storesMetrics: boolean): Promise<void> {
   try {
     store.index.flush();
@@ -73,8 +72,8 @@ async function closeStore(store: Store, storesMetrics: boolean): Promise<void> {
 }
 
 /**
- * A run that only reads leaves a missing data folder missing, unless it pays for vectors. The `reference` profile never
- * adds to the record, and takes no labels.
+ * A read-only run does not create the data folder, unless it has paid vectors to cache. The `reference` profile never
+ * stores metrics, and ignores labels.
  */
 export async function withWorkspace<Result>(
   options: CommonOptions & { paths?: string[] },
@@ -100,7 +99,7 @@ export async function withWorkspace<Result>(
     });
     const projects = new Projects(folders, engines, env, cwd, Boolean(options.paths?.length));
     const engine = engines.here;
-    // An assertion that cannot be compiled stops the run before any work.
+    // Compile the assertions now, so that an invalid one fails before any work is done.
     await engine.assertions();
     const labels = once(
       () => new Labels(settings.profile === 'calibrated' ? store.labels.all() : [], engine.builtin.embedder),

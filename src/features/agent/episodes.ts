@@ -20,7 +20,7 @@ export interface RewardOptions extends ReportOptions {
   reward?: Reward;
 }
 
-/** What every report on rewards has. */
+/** The fields shared by all reports on rewards. */
 export interface RewardReport extends Scope, RewardBasis, Completeness {}
 
 export interface EpisodeData {
@@ -36,7 +36,7 @@ export function loadSessionNotes({ store }: Workspace): SessionAnnotations {
   }));
 }
 
-/** The usual four, those in the settings, those that a session is tagged with, and any others that the episodes have. */
+/** The four built-in categories, plus those from the settings, the tags and the episodes. */
 export function knownCategories(
   { settings }: Workspace,
   { tags }: SessionAnnotations,

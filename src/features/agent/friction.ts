@@ -18,13 +18,13 @@ import { selectVents } from './select-vents.ts';
 
 export interface Friction extends FrictionByOwner, Scope, Completeness {
   recurring: RecurringVent[];
-  /** The tasks that failed or met an outage, and have no vent. */
+  /** Tasks that failed or hit an outage, but have no vent. */
   unvented: FrictionCost;
   /** Oldest first. */
   vents: (Vent & { task: number | null; tokens: number | null; seconds: number | null })[];
 }
 
-/** What the agents vented: what recurs, who owns it, and what the tasks concerned cost. */
+/** Summarises the agents' vents: recurring problems, their owners, and the cost of the affected tasks. */
 export function frictionReport(options: ReportOptions = {}): Promise<Friction> {
   return withSelection(options, 'all history', async (selection, workspace) =>
     withUpdatedCorpus(

@@ -20,17 +20,16 @@ import { buildSessionDigest, type SessionDigest } from './compute/session-digest
 import { knownCategories, loadSessionNotes } from './episodes.ts';
 import { type GradeOptions, withSessionsToGrade } from './sessions-to-grade.ts';
 
-/** One session, ready for the judge. */
+/** A session prepared for grading. */
 export interface GradeCase {
   about: Pick<SessionMetrics, 'session_id' | 'project' | 'source'> & { fitness: number | null };
-  /** What its grading will say, whatever the answer. */
+  /** The fields of the stored grading that do not depend on the judge's answer. */
   record: Omit<Grading, 'id' | 'at' | 'grade' | 'cost'>;
   digest: SessionDigest;
   question: Question<Judgement>;
-  /** An earlier answer, and whether that is the session's newest grade. */
+  /** A reusable earlier grade. `isCurrent` says whether it is also the session's newest grade. */
   cachedGrade: Grade | null;
   isCurrent: boolean;
-  /** Why it cannot be graded. */
   skipReason: string | null;
 }
 
@@ -50,7 +49,7 @@ async function readGoals(path: string, cwd: string): Promise<string> {
   return goals;
 }
 
-/** Empty where the transcript is gone, or holds another run by now. */
+/** Returns no events if the transcript is gone or now contains a different run. */
 function readEvents(metrics: SessionMetrics): SessionEvent[] {
   const [transcript] = remainingTranscripts([metrics]);
   if (!transcript) return [];
@@ -82,7 +81,7 @@ function gradeCaseBuilder(
     const events = readEvents(metrics).filter((event) => !isForgottenEvent(event, forgotten));
     const session = await buildSessionDigest(metrics, events, workspace.settings.digest_characters, redactForSending);
     const question = gradeQuestion(session, goals, categories);
-    // The categories are left out, or each new tag would have every session paid for again.
+    // The categories are not part of the cache key. Otherwise each new tag would cause paid regrading of every session.
     const brief = digest(chat.endpoint.url, chat.model, question.instructions, goals);
     const record = {
       ...sessionNoteTarget(metrics),
@@ -92,7 +91,7 @@ function gradeCaseBuilder(
     };
     const newest = newestSessionNotes(graded, [metrics]).get(metrics);
     const isOfSameWork = newest?.brief === brief && newest.last_response === record.last_response;
-    // A grade that was given on the whole transcript is better than one on what is left of it.
+    // If the transcript is gone, prefer a grade made from the full transcript to a new one made from the metrics.
     const earlier = events.length === 0 && isOfSameWork ? newest : answers.get(record.asked);
     const { session_id, project, source, session_average_fitness: fitness } = metrics;
     const skipReason = skipReasonFor(metrics, workspace);
@@ -108,12 +107,12 @@ function gradeCaseBuilder(
   };
 }
 
-/** Nothing is sent. */
+/** Sends no request. */
 export async function buildGradeCases(chat: ChatModel, options: GradeOptions): Promise<GradeCases> {
   const goals = options.goals === undefined ? null : await readGoals(options.goals, options.cwd ?? '.');
   return withSessionsToGrade(options, async ({ sessions, notes, errors, complete }, workspace) => {
     const buildCase = gradeCaseBuilder(chat, goals, workspace);
-    // One session can be named twice, by its id and by its path.
+    // Deduplicate, because a session can be given both by id and by path.
     const distinct = new Map<string, GradeCase>();
     const failed: FileProblem[] = [];
     for (const { name, load } of sessions) {

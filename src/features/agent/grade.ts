@@ -24,10 +24,10 @@ export interface GradedSession extends Partial<Omit<Grade, 'grade'>> {
   project: string | null;
   source: string;
   fitness: number | null;
-  /** `cached` cost no request. */
+  /** `cached` means that an earlier grade was reused, with no request. */
   status: 'graded' | 'cached' | 'ungraded';
   grade: number | null;
-  /** Why it is ungraded. */
+  /** Why the session is ungraded. */
   cause: string | null;
 }
 
@@ -39,7 +39,7 @@ export interface Grades extends Completeness {
 export interface PreparedGrades extends PreparedRequests<Grades> {
   /** The result if nothing is sent. */
   unsent: Grades;
-  /** What each request would hold, apart from the instructions. */
+  /** The data that each request would send, without the instructions. */
   digests: unknown[];
 }
 
@@ -78,7 +78,7 @@ async function requestGrade(
   return toGradedSession(each, 'ungraded', null, wasRefused ? 'the judge refused' : badReply);
 }
 
-/** Builds the digests, and says how much there is to send. */
+/** Builds the digests and reports how much would be sent. Nothing is sent until `run` is called. */
 export async function prepareGrades(options: GradeOptions = {}): Promise<PreparedGrades> {
   const chat = openChatModel(options);
   const { cases, ...scope } = await buildGradeCases(chat, withTextEnabled(options));
@@ -104,7 +104,7 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
     digests: hasText ? questions.map(({ data }) => data) : [],
     unsent: resultOf(cases.map(resultWithoutRequest)),
     async run(onProgress): Promise<Grades> {
-      // An answer that is used again has to become the session's newest.
+      // Save a reused grade again, so that it becomes the session's newest.
       for (const { cachedGrade: known, isCurrent, record } of cases)
         if (known && !isCurrent) saveGrading({ ...newIdAndTime(), ...record, grade: known, cost: null });
       try {
@@ -124,7 +124,7 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
   };
 }
 
-/** Has a chat model grade sessions. This sends a redacted digest of each one that it has not graded as it stands. */
+/** Grades sessions with a chat model. Sends a redacted digest of each session that has no up-to-date grade. */
 export async function gradeSessions(options: GradeOptions = {}): Promise<Grades> {
   return (await prepareGrades(options)).run(options.onProgress);
 }

@@ -9,7 +9,7 @@ export interface LessonEffects extends RewardReport {
   lessons: LessonEffect[];
 }
 
-/** A rule that reaches none of the sessions is another project's. */
+/** Omits rules that apply to none of the sessions, since those belong to other projects. */
 export function loadLessonEffects(
   episodes: Episode[],
   { text = true }: RewardOptions,
@@ -21,9 +21,9 @@ export function loadLessonEffects(
     .map((each) => (text ? each : { ...each, name: '' }));
 }
 
-/** The reward with each adopted rule, skill and lesson file, against that without it. */
+/** Compares the reward with and without each adopted rule, skill and lesson file. */
 export function lessonEffects(options: RewardOptions = {}): Promise<LessonEffects> {
-  // Sessions without their text would no longer say what they loaded.
+  // Removing the text would also remove the list of files that each session loaded.
   return withSelection(withTextEnabled(options), 'all history', async (selection, workspace) => {
     const { episodes, report } = loadEpisodes(selection, options, workspace);
     return { lessons: loadLessonEffects(episodes, options, workspace), ...report };

@@ -5,7 +5,7 @@ import { type CategoryChoice, chooseCategory } from './compute/sampler.ts';
 import { knownCategories, loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 
 export interface NextOptions extends RewardOptions {
-  /** By default it follows from the sessions and the day, so that asking again is no second roll of the dice. */
+  /** By default derived from the sessions and the date, so that asking again gives the same answer. */
   seed?: number;
   /** The categories to choose from; all by default. */
   among?: string[];
@@ -15,7 +15,7 @@ export interface NextOptions extends RewardOptions {
 
 export interface NextCategoryResult extends CategoryChoice, RewardReport {}
 
-/** Picks the category to work on. It records nothing: a pick counts once the session that follows it is scored. */
+/** Picks the category to work on next. Stores nothing: the pick only counts once the resulting session is scored. */
 export function nextCategory(options: NextOptions = {}): Promise<NextCategoryResult> {
   return withSelection(options, 'all history', async (selection, workspace) => {
     const { episodes, marks, report } = loadEpisodes(selection, options, workspace);

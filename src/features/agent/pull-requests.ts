@@ -17,7 +17,7 @@ const CAUSE_LENGTH = 200;
 
 export interface PullRequests {
   whose: PullRequestChoice;
-  /** Null when it is off, or gh failed. */
+  /** Null if the setting is `off`, or gh failed. */
   queue: PullRequestQueue | null;
   error: string | null;
 }
@@ -29,12 +29,12 @@ function describeGhError(error: unknown): string {
   return `gh: ${excerpt(asText(stderr).trim().split('\n')[0] || causeOf(error), CAUSE_LENGTH)}`;
 }
 
-/** Asks gh about the repository of the working folder. A failure spoils only this one card. */
+/** Lists open pull requests of the current repository with gh. Returns errors so the rest of the report still works. */
 export async function fetchPullRequests({ settings, cwd, env }: Workspace): Promise<PullRequests> {
   const whose = settings.pull_requests;
   if (whose === 'off') return { whose, queue: null, error: null };
   const args = ['pr', 'list', '--state', 'open', '--limit', `${MAX_PULL_REQUESTS}`, '--json', PULL_REQUEST_FIELDS];
-  // gh would colour its JSON if told to, and would ask its own site for a newer version.
+  // Stop gh from colouring its JSON and from checking online for updates.
   const ghEnv = { ...env, GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, GH_NO_UPDATE_NOTIFIER: '1' };
   const options = { cwd, env: ghEnv, timeout: 1000 * TIMEOUT_SECONDS, maxBuffer: Number.POSITIVE_INFINITY };
   try {

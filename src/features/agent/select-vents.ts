@@ -4,7 +4,7 @@ import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type LinkedVent, linkVents } from './compute/friction.ts';
 
-/** The vents that a report is about. With paths, those of the sessions under them, and of their projects. */
+/** Selects a report's vents. With paths, keeps only vents from the sessions under them or from their projects. */
 export function selectVents(
   entries: Entry[],
   selection: ReportSelection,

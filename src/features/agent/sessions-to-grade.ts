@@ -8,17 +8,17 @@ import { lastSession } from '../../scan/newest.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
 
 export interface GradeOptions extends ReportOptions {
-  /** Sessions' ids, or paths. With none, the newest stored sessions. */
+  /** Session ids or paths. Defaults to the newest stored sessions. */
   paths?: string[];
   /** Only this project's newest session. */
   last?: boolean;
-  /** The most sessions, newest first: by default 10 from the store, and all that were named. */
+  /** The maximum number of sessions, newest first. Defaults to 10 stored sessions, or all that `paths` names. */
   limit?: number;
-  /** A file of standing goals. */
+  /** A file of long-term goals to grade against. */
   goals?: string;
 }
 
-/** Each is loaded only when its turn comes. */
+/** Sessions are loaded lazily, one at a time. */
 export interface SessionsToGrade extends Completeness {
   sessions: { name: string; load(): SessionMetrics | Promise<SessionMetrics> }[];
 }
@@ -36,7 +36,6 @@ async function newestOnly(paths: string[], workspace: Workspace): Promise<Sessio
   return [{ name: transcript.path, load: () => metrics }];
 }
 
-/** Finds the sessions that a run of the judge is about. */
 export function withSessionsToGrade<Result>(
   given: GradeOptions,
   use: (chosen: SessionsToGrade, workspace: Workspace) => Promise<Result>,

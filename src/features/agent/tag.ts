@@ -12,9 +12,9 @@ import { knownCategories, loadSessionNotes } from './episodes.ts';
 export interface TagResult {
   session_id: string;
   category: string | null;
-  /** No setting or earlier tag has the name, which may be a slip. */
+  /** True if no setting or earlier tag uses this category, so it may be a typo. */
   is_new: boolean;
-  /** Until it is, reports count it only when they are given its path or find its log. */
+  /** Reports count an unstored session only if they are given its path or find its log. */
   is_stored: boolean;
 }
 
@@ -23,7 +23,7 @@ async function findSessionToTag(
   workspace: Workspace,
 ): Promise<Omit<Tag, 'id' | 'at' | 'category'>> {
   const running = runningSession(workspace.env);
-  // gptme's variable holds its launcher's id, which no log has.
+  // gptme's environment variable holds the launcher's id, which appears in no log.
   if (running && running.agent !== 'gptme' && matchesId(running.id, reference ?? running.id))
     return { session_id: running.id, session_key: null, last_response: null };
   const session = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
@@ -33,7 +33,7 @@ async function findSessionToTag(
   return sessionNoteTarget(session);
 }
 
-/** Says what kind of work a session is, which outranks the judge and the trace. Null takes that back. */
+/** Sets a session's category, overriding the one from the judge or the trace. Null removes the tag. */
 export async function tagSession(name: string | null, options: JournalOptions = {}): Promise<TagResult> {
   const category = name?.trim().toLowerCase() ?? null;
   const problem = category === null ? undefined : categoryName.safeParse(category).error?.issues[0]?.message;

@@ -15,24 +15,24 @@ import { isRepeat, REPEAT_WINDOW_MS, type Vent, ventOf, withoutRepeats } from '.
 
 export interface VentOptions extends CommonOptions {
   owner?: Owner;
-  /** An id, which need not be stored yet, or a path. By default, the session that the environment names. */
+  /** A session id, which need not be stored yet, or a path. Defaults to the session named in the environment. */
   session?: string;
   agent?: string;
 }
 
 export interface VentResult {
-  /** False for a repeat. */
+  /** False if the vent repeats a recent one. */
   recorded: boolean;
   vent: Vent;
 }
 
 export interface ImportedVents {
   imported: number;
-  /** They were imported before, or forgotten. */
+  /** Vents that were already imported, or forgotten. */
   known: number;
   repeats: number;
   skipped: FrictionLog['skipped'];
-  /** Lines whose vents were imported without the owner that they name. */
+  /** Line numbers of vents that name an unknown owner. They are imported without an owner. */
   unknown_owners: number[];
 }
 
@@ -54,7 +54,7 @@ function ventEntry(record: Pick<Entry, 'id' | 'at'>, text: string, owner: Owner 
   });
 }
 
-/** Only a path has to be read. An id is kept as it is given, since a running session is in no store yet. */
+/** Only a path is resolved. An id is used as given, because a running session is not stored yet. */
 async function resolveTaskRef(options: VentOptions): Promise<TaskRef> {
   const { session, agent, env = process.env } = options;
   if (session !== undefined && looksLikePath(session))
@@ -69,7 +69,7 @@ async function resolveTaskRef(options: VentOptions): Promise<TaskRef> {
   };
 }
 
-/** Records friction, unless the same session recorded just this within the last ten minutes. */
+/** Records friction, unless the same session recorded the same message in the last ten minutes. */
 export async function vent(message: string, options: VentOptions = {}): Promise<VentResult> {
   const { owner, env = process.env } = options;
   if (owner !== undefined && !OWNERS.includes(owner))
@@ -99,7 +99,7 @@ function readVentLog(path: string, cwd: string): FrictionLog {
   return ventLog;
 }
 
-/** Adds what is new in gptme's `friction-ledger.jsonl`. */
+/** Imports new vents from gptme's `friction-ledger.jsonl`. */
 export async function importVents(path: string, options: CommonOptions = {}): Promise<ImportedVents> {
   const { entries: lines, skipped } = readVentLog(path, options.cwd ?? '.');
   const texts = await redactForSending(lines.map(({ message }) => message));
@@ -122,7 +122,7 @@ export async function importVents(path: string, options: CommonOptions = {}): Pr
     const [stored, forgotten] = [tables.entries.vents(), tables.forgotten()];
     const ids = new Set([...forgotten, ...stored.map(({ id }) => id)]);
     const unseen = incoming.filter(({ id }) => !ids.has(id));
-    // A forgotten vent still stands for its repeats, which would otherwise come in its place.
+    // Deduplicate against forgotten vents too, or their repeats would be imported in their place.
     const existing = [...stored, ...incoming.filter(({ id }) => forgotten.has(id))];
     const imported = tables.entries.addNew(withoutRepeats(unseen, existing)).length;
     return {

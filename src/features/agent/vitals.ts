@@ -19,12 +19,12 @@ import { loadLessonEffects } from './lessons.ts';
 import { fetchPullRequests, type PullRequests } from './pull-requests.ts';
 import { selectVents } from './select-vents.ts';
 
-/** Keeps the time the same however long the history is. */
+/** Keeps the run time constant as the history grows. */
 const MAX_SESSIONS = 100;
 const WEEK = 7 * DAY;
 
 export interface Vitals extends RewardReport {
-  /** `newest_work` is when the newest session that is counted ended. */
+  /** `newest_work` is the end time of the newest session counted. */
   usage: { at: string; newest_work: string | null; agents: AgentUsage[] };
   lessons: LessonEffect[];
   plateau: Plateau;
@@ -33,7 +33,7 @@ export interface Vitals extends RewardReport {
   grades: GradeTrend | null;
 }
 
-/** The newest sessions that fit, and all those of the last week, since a subscription is shared by every project. */
+/** The newest matching sessions, plus all from the last week, because all projects share a subscription's limits. */
 function sessionsToLoad(
   outlines: StoredOutline[],
   window: Window,
@@ -69,7 +69,7 @@ function withoutTitles(result: PullRequests): PullRequests {
   return { ...result, queue: queue && { ...queue, open: queue.open.map((each) => ({ ...each, title: '' })) } };
 }
 
-/** One screen for the start of a session. */
+/** A one-screen summary for the start of a session. */
 export function vitals(options: RewardOptions = {}): Promise<Vitals> {
   const { paths = [], days, until, project, agent, model, scan = true, text = true, limits } = options;
   const window = windowOf(days ?? DEFAULT_DAYS, until, Date.now());
@@ -110,7 +110,7 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
         friction: { days: window.days, ...frictionByOwner(selectVents(vents, selection, options, workspace)) },
         grades: gradeTrendOf(episodes),
         ...report,
-        // Usage is of all projects, whose names stay out of what is made to be shared.
+        // Usage covers all projects, but output without text is meant for sharing, so hide the other projects' names.
         known: text || !project ? known : { ...known, projects: groupNames(selection.history, 'project') },
       };
     },

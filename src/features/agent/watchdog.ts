@@ -8,14 +8,14 @@ import { HookFolder } from '../../store/hook-folder.ts';
 import { type SelfCorrectionEffect, selfCorrectionEffects } from './compute/watchdog.ts';
 import { loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 
-/** What obs itself has cost, beside the tokens that the agents' work added. */
+/** The cost of obs itself, next to the tokens used by the agents' work. */
 export interface Overhead {
   nudges: { count: number; sessions: number; estimated_tokens: number };
   judging: {
     requests: number;
-    /** Refusals and bad replies, which are paid for too. */
+    /** Refusals and invalid replies, which also cost money. */
     ungraded: number;
-    /** Null where no server said. */
+    /** Null if no server reported its usage. */
     input_tokens: number | null;
     output_tokens: number | null;
     requests_without_usage: number;
@@ -29,7 +29,7 @@ export interface Watchdog extends RewardReport {
   overhead: Overhead;
 }
 
-/** What was spent on the report's sessions and, unless it is narrowed to some, on any other within its dates. */
+/** Counts the cost for the report's sessions. An unfiltered report also counts all other costs within its dates. */
 function overheadOf(
   { current, window }: ReportSelection,
   isNarrowed: boolean,
@@ -61,7 +61,7 @@ function overheadOf(
   };
 }
 
-/** Whether sessions go better or worse when the agent checks and revises its own work. */
+/** Reports whether sessions go better or worse when the agent checks and revises its own work. */
 export function watchdog(options: RewardOptions = {}): Promise<Watchdog> {
   return withSelection(options, 'all history', async (selection, workspace) => {
     const { episodes, marks, report } = loadEpisodes(selection, options, workspace);

@@ -15,7 +15,7 @@ export interface CalibrateOptions extends ReportOptions {
   /** A sentence about what matters, such as "I don't mind slower if it's thorough". */
   prefer?: string;
   keepBaselines?: boolean;
-  /** The settings file to write. With none, nothing is saved. */
+  /** The settings file to write. If omitted, nothing is saved. */
   save?: 'user' | 'project';
 }
 
@@ -23,7 +23,7 @@ export interface CalibrationReport extends Calibration {
   saved_to: string | null;
   notes: string[];
   errors: FileProblem[];
-  /** Whether every path that was named could be used. */
+  /** False if a given path could not be used. */
   complete: boolean;
 }
 
@@ -47,7 +47,7 @@ function saveCalibration(
   return path;
 }
 
-/** Fits the baselines to the user's history, and moves the weights by their preference. */
+/** Fits the baselines to the user's history, and adjusts the weights to their preference. */
 export async function calibrate(options: CalibrateOptions = {}): Promise<CalibrationReport> {
   const preference = options.prefer === undefined ? null : readPreference(options.prefer);
   return withSelection(options, 'all history', async ({ current: entries, notes, errors, complete }, workspace) => {
@@ -61,7 +61,7 @@ export async function calibrate(options: CalibrateOptions = {}): Promise<Calibra
         `too little history to calibrate: it takes ${MIN_TASKS_TO_FIT} tasks with no pushback and a recorded cost, and there are ${Math.max(tokens.tasks, seconds.tasks)}`,
       );
     }
-    // A fit on part of what was named is shown, but is not the one that was asked for.
+    // If some paths could not be read, show the fit but do not save it.
     const saved_to = options.save && changes && complete ? saveCalibration(calibration, options.save, workspace) : null;
     return { ...calibration, saved_to, notes, errors, complete };
   });

@@ -34,7 +34,7 @@ export async function judgeAssertions(
   for (const session of sessionsOf(selection.current)) {
     const { summary } = selection.originOf(session);
     const results = session.assertions ?? [];
-    // Only a project's own assertions are kept with its sessions.
+    // Save failures only for the assertions configured in the session's own project.
     if (workspace.storesMetrics && assertions.length > 0)
       entries.push(
         ...assertionEntries(workspace.view(summary), results, workspace.engines.of(summary).settings.assertions),

@@ -7,7 +7,7 @@ import { type Baseline, baselineMismatch, parseBaseline } from './compute/baseli
 
 const MAX_BASELINE_BYTES = 32 * MIB;
 
-/** Refuses a baseline that this run cannot be compared with. */
+/** Throws if the baseline is not comparable with this run. */
 export function readBaseline(path: string, scorer: Scorer, filters: Filters): Baseline {
   try {
     const baseline = parseBaseline(readTextFile(path, MAX_BASELINE_BYTES));

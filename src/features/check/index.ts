@@ -44,9 +44,9 @@ export type { Verdict } from './compute/verdict.ts';
 export interface CheckOptions extends ReportOptions {
   /** The path of a baseline to compare with. */
   baseline?: string;
-  /** Writes the baseline from these sessions, and does not compare with it. */
+  /** Writes the baseline from these sessions instead of comparing with it. */
   updateBaseline?: boolean;
-  /** Assertions in code, beside those in the settings. */
+  /** Assertions written in code, in addition to those in the settings. */
   assertions?: CustomAssertion[];
   /** The JUnit XML or CTRF files of the job's own test step, or folders of them. */
   results?: string[];
@@ -54,10 +54,13 @@ export interface CheckOptions extends ReportOptions {
 
 export interface CheckReport extends Scope, Completeness {
   passed: boolean;
-  /** `no_data`: nothing failed, but there was no session, a file could not be read, or a check at level `error` lacked data. */
+  /**
+   * `no_data` means that nothing failed, but there was no session, a file could not be read, or a check at level
+   * `error` lacked data.
+   */
   status: Status;
   verdicts: Verdict[];
-  /** The baseline that was written. */
+  /** The path of the baseline that was written. */
   updated_baseline: string | null;
 }
 
@@ -65,7 +68,7 @@ function guardReports(selection: ReportSelection, workspace: Workspace): LazyRep
   const { scope, window, history, current } = selection;
   const withSteps = stepsReader(selection);
   const driftContext = driftContextFor(selection, workspace);
-  // For the whole window, the figures are those of `obs efficiency` and `obs drift`.
+  // For the whole window, use the same figures as `obs efficiency` and `obs drift`.
   const windowEfficiency = once(() => efficiencyOf(current.map(withSteps), billedTokensIn(selection)));
   const isWindow = (entries: TaskInSession[]): boolean => entries.length === current.length;
   return {
@@ -126,7 +129,7 @@ function compareWithBaseline(path: string, selection: ReportSelection): Baseline
   return { verdicts: since.length > 0 ? judgeWithGaps(alike, judge) : judge(alike), unjudged, notes };
 }
 
-/** Judges the sessions by the guards and assertions in the settings, and against a baseline. */
+/** Checks the sessions against the guards and assertions in the settings, and against a baseline. */
 export async function runChecks(options: CheckOptions = {}): Promise<CheckReport> {
   const { baseline, updateBaseline = false, assertions = [] } = options;
   if (updateBaseline && baseline === undefined) throw new UserError('--update-baseline needs --baseline FILE');

@@ -10,20 +10,20 @@ import { defaultLogFolders } from '../../sources/registry.ts';
 import type { StoredSession } from '../../store/session-index.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-/** A new type of record comes with a new version of an agent, and so shows in its newest logs. */
+/** New record types arrive with new agent versions, so reading the newest logs is enough to find them. */
 const NEWEST_TO_READ = 50;
 
 export interface AgentSurvey {
   agent: string;
-  /** Its default log folder; null for an agent that is known only from stored sessions or given paths. */
+  /** The agent's default log folder. Null if the agent is known only from stored sessions or given paths. */
   folder: string | null;
   found: boolean;
   sessions: number;
-  /** Those of `sessions` that are new or have changed since they were stored. */
+  /** How many of `sessions` are new or have changed since they were stored. */
   unscored_sessions: number;
-  /** Null where the store cannot be read. */
+  /** Null if the store cannot be read. */
   stored_sessions: number | null;
-  /** `days_left` is that of the oldest unscored transcript. */
+  /** `days_left` is for the oldest unscored transcript. */
   retention: { days: number; setting: string; days_left: number | null } | null;
   unknown_record_types: Record<string, number>;
 }
@@ -56,7 +56,7 @@ async function findAgentLogs(paths: string[], workspace: Workspace, problems: Fi
   }
   const found = await findInputs(paths, workspace);
   problems.push(...found.problems);
-  // Only the log itself says which agent wrote a shared format.
+  // Several agents can share a format, so read the log to find out which one wrote it.
   const agentOf = ({ path, source = path, format, part }: Transcript): string | null =>
     tryOrReport(source, problems, () => format.read(path, [], { part: part?.id }).agent);
   return [...groupBy(found.transcripts, agentOf)].flatMap(([agent, transcripts]) =>
@@ -80,7 +80,7 @@ function surveyAgent(
   const { agent, folder, transcripts } = logs;
   const own = stored?.filter(({ summary }) => summary.agent === agent);
   const bySource = groupBy(own ?? [], ({ summary }) => summary.source);
-  // After a change of settings or a lost cache, a transcript is new to a scan although its work is in the record.
+  // After a settings change or a lost cache, a scan sees a transcript as new even though its metrics are stored.
   const isStored = (transcript: Transcript, written: number): boolean =>
     stored !== null &&
     (!needsScoring(transcript, workspace) ||
@@ -117,7 +117,7 @@ function surveyAgent(
   };
 }
 
-/** Each agent's logs, under the paths or in its default folder, beside what the store holds of it. */
+/** Compares each agent's logs, under the given paths or in its default folder, with its stored sessions. */
 export async function surveyAgents(
   paths: string[],
   stored: StoredSession[] | null,

@@ -9,11 +9,11 @@ import { type CommonOptions, withWorkspace } from '../../workspace/workspace.ts'
 import { type HookSurvey, surveyHooks } from '../live/index.ts';
 import { type AgentSurvey, surveyAgents } from './agent-survey.ts';
 
-/** Someone who runs obs once a month would miss these. */
+/** Long enough to warn a user who runs obs once a month. */
 const DELETION_WARNING_DAYS = 31;
 
 export interface DoctorOptions extends CommonOptions {
-  /** Transcripts or folders to look at, in place of the default log folders. */
+  /** Transcripts or folders to inspect instead of the default log folders. */
   paths?: string[];
 }
 
@@ -24,7 +24,7 @@ export interface DoctorReport {
   store: StoreStatus & { metrics_files: number | null };
   hooks: HookSurvey;
   warnings: string[];
-  /** What stops other commands, or keeps a file out of their results. */
+  /** Errors that stop other commands, or exclude a file from their results. */
   problems: string[];
 }
 
@@ -41,7 +41,7 @@ function unknownRecordWarning({ agent, unknown_record_types: types }: AgentSurve
   return [`${agent} writes records that obs skips. If they hold prompts or steps, its figures are incomplete.`];
 }
 
-/** Looks at everything that obs depends on. It scores nothing, and changes nothing but the cache. */
+/** Checks everything that obs depends on. Scores nothing, and writes only to the cache. */
 export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
   const { paths = [], env = process.env } = options;
   const cwd = resolve(options.cwd ?? '.');

@@ -14,7 +14,7 @@ export { billedTokensOf, type Efficiency, efficiencyOf } from './compute.ts';
 
 export interface EfficiencyReport extends Scope, Efficiency, Completeness {}
 
-/** Where the tokens went, what was billed, and how much of it was waste. */
+/** Reports where tokens were spent, what was billed, and how much was wasted. */
 export async function getEfficiency(options: ReportOptions = {}): Promise<EfficiencyReport> {
   return withSelection(options, 'recent', async (selection) => {
     const efficiency = efficiencyOf(selection.current.map(stepsReader(selection)), billedTokensIn(selection));

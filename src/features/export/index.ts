@@ -29,14 +29,14 @@ function listRows<Rows>(
   }));
 }
 
-/** One flat row a session, oldest first. */
+/** One flat row per session, oldest first. */
 export function listSessions(options: ReportOptions = {}): Promise<SessionList> {
   return listRows(options, ({ current }, idOf) => ({
     sessions: bySession(current).map((work) => sessionRow(work, idOf)),
   }));
 }
 
-/** One flat row a task, oldest first. */
+/** One flat row per task, oldest first. */
 export function listTasks(options: ReportOptions = {}): Promise<TaskList> {
   return listRows(options, ({ current }, idOf) => ({ tasks: current.map((entry) => taskRow(entry, idOf)) }));
 }

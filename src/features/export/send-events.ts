@@ -10,7 +10,7 @@ import { recordSentScores, sentScores } from '../../store/sent-scores.ts';
 import { packageVersion } from '../../workspace/package-files.ts';
 import type { CommonOptions } from '../../workspace/workspace.ts';
 
-/** With six events a row, a request stays well under the 1 MB that many proxies allow. */
+/** At six events per row, a request stays well under the 1 MB limit of many proxies. */
 const ROWS_PER_REQUEST = 100;
 
 export function openCollector(
@@ -20,7 +20,7 @@ export function openCollector(
   return new Collector(endpoint, loadSettings(settings, env, resolve(cwd)).timeout_seconds, env);
 }
 
-/** Sends the rows that this collector does not have as they now are, in order, and returns how many that was. */
+/** Sends the rows that are new or changed for this collector, in order. Returns how many were sent. */
 export async function sendRows<Row>(
   all: Row[],
   requestOf: (some: Row[], version: string) => object,

@@ -13,7 +13,7 @@ import { entryWithId, patternWithId, ungroupedEntries, withFailures } from './li
 
 export interface UngroupedEntries extends Completeness {
   total_entries: number;
-  /** The newest, oldest first. */
+  /** The most recent entries, sorted oldest first. */
   entries: EntrySummary[];
   patterns: KnownLesson[];
   kinds: typeof FAILURE_KINDS;
@@ -28,7 +28,7 @@ export interface AssignResult {
 const DEFAULT_LIMIT = 100;
 const MAX_PROBLEMS = 5;
 
-/** What an agent needs in order to group the entries that obs could not. */
+/** Lists the entries that obs could not group, with the patterns and kinds that an agent can assign them to. */
 export function listUngrouped(options: ReportOptions & { limit?: number } = {}): Promise<UngroupedEntries> {
   return withFailures(options, (corpus, _, selection) => {
     const entries = ungroupedEntries(corpus);
@@ -51,7 +51,7 @@ function assignmentError(problems: string[]): UserError {
   return new UserError(`nothing was assigned: ${problems.slice(0, MAX_PROBLEMS).join('; ')}${more}`);
 }
 
-/** Takes `{"assignments": […]}` or the bare list. If any of them is wrong, none is applied. */
+/** Accepts `{"assignments": […]}` or just the array. If any assignment is invalid, none is applied. */
 export async function assignFailures(input: unknown, options: DecisionOptions = {}): Promise<AssignResult> {
   const list = Array.isArray(input) ? input : asObject(input).assignments;
   if (!Array.isArray(list))
@@ -96,7 +96,7 @@ export async function assignFailures(input: unknown, options: DecisionOptions = 
   });
 }
 
-/** Takes back what models and agents assigned, except in the patterns of theirs that the user has since taken up. */
+/** Undoes assignments by models and agents, except in patterns they created that the user has confirmed or fixed. */
 export function undoAssignments(options: DecisionOptions = {}): Promise<{ undone: number }> {
   return withFailures({ ...options, forceWrite: true }, ({ entries, history, tables }) => {
     const isConfirmedOrFixed = (id: string): boolean =>

@@ -16,7 +16,7 @@ import { captureFingerprint, captureSession, mergeEntry, type SessionCapture } f
 import { buildPatterns, type PatternInputs, type PatternWithEntries } from './compute/patterns.ts';
 import { assignVentTopics } from './compute/vent-topics.ts';
 
-/** The corpus while it is open, with its entries grouped. */
+/** The open failure corpus, with its entries grouped into patterns. */
 export interface OpenCorpus {
   tables: FailureCorpus;
   entries: Entry[];
@@ -25,21 +25,21 @@ export interface OpenCorpus {
   covers(record: TaskRef & { at: string }): boolean;
 }
 
-/** What a run adds to the corpus, and which part of it the run is about. */
+/** What to add to the corpus, and which entries the command reports on. */
 export interface CorpusUpdate {
   access: CorpusAccess;
   captures?: SessionCapture[];
   /** Runs before the entries are grouped. */
   add?(tables: FailureCorpus): void;
   covers?: OpenCorpus['covers'];
-  /** Later entries are passed over. */
+  /** Entries from this time on are ignored. */
   end?: number;
 }
 
-/** These are drawn from a session alone, so one that a later look does not find was a mistake. */
+/** These entries come only from the session, so one that a rescan no longer finds was wrong and is withdrawn. */
 const DERIVED_SOURCES: EntrySource[] = ['pushback', 'instruction', 'antipattern', 'command'];
 
-/** The built-in embedder's, whichever is chosen, so that a change of embedder regroups nothing. */
+/** Always uses the built-in embedder's word rarity, so that switching embedders does not regroup entries. */
 export function rarityOf({ engine }: Workspace): Rarity {
   return (word) => engine.builtin.embedder.rarityOf(word);
 }
@@ -71,13 +71,13 @@ export function saveCaptures(tables: FailureCorpus, captures: SessionCapture[]):
   }
 }
 
-/** Groups what is new, and stores the result. */
+/** Groups new entries into patterns and saves the result. */
 export function groupCorpus(
   tables: FailureCorpus,
   workspace: Workspace,
   wereImported: boolean = false,
 ): { all: Entry[]; history: DecisionHistory } {
-  // A withdrawn entry still marks its pattern, so that the id is there for later ones to find.
+  // Keep withdrawn entries that are in a pattern, so that later entries can reuse the pattern's id.
   const all = tables.entries.all().filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0);
   const history = new DecisionHistory(tables.decisions.all());
   assignVentTopics(all, rarityOf(workspace));
@@ -100,7 +100,7 @@ export function openCorpus(
   return { tables, entries, history, covers, patterns: buildPatterns(inputs, workspace.settings) };
 }
 
-/** Adds to the corpus, groups what is new, and hands it over. `use` runs in the same transaction. */
+/** Applies the update, groups new entries and calls `use`, all in one transaction. */
 export function withUpdatedCorpus<Result>(
   workspace: Workspace,
   update: CorpusUpdate,
@@ -113,13 +113,13 @@ export function withUpdatedCorpus<Result>(
   });
 }
 
-/** Reads the metrics of only those sessions that changed since the corpus last saw them. */
+/** Loads metrics only for sessions that changed since they were last captured. */
 function captureChangedSessions(
   { sessions, originOf, engineOf, errors }: ReportSelection,
   workspace: Workspace,
 ): SessionCapture[] {
   const stamps = withCorpus(workspace.store.folder, 'read', (tables) => tables.fingerprints());
-  // The sessions as they were found, since a report without text has blanked its own.
+  // Use the original sessions, because a report without text has blanked the text in its copies.
   const load = (session: SessionSummary): SessionMetrics => workspace.view(originOf(session).load());
   return [...groupBy(sessions, ({ session_key }) => session_key)].flatMap(([key, versions]) => {
     const found = versions.map((session) => workspace.view(originOf(session).summary));
@@ -133,7 +133,7 @@ function captureChangedSessions(
   });
 }
 
-/** With paths a report is about those sessions alone, and changes only a copy of the corpus. */
+/** With paths, the report covers only those sessions and updates a temporary copy of the corpus. */
 export function corpusUpdateFor(
   selection: ReportSelection,
   options: ReportOptions,

@@ -25,13 +25,13 @@ export interface FixOptions extends DecisionOptions {
   cause?: string;
   rule?: string;
   commit?: string;
-  /** The day on which the fix took effect, as YYYY-MM-DD; now by default. */
+  /** The day the fix took effect, as YYYY-MM-DD. Defaults to now. */
   date?: string;
-  /** The fix reaches only this project. */
+  /** Limits the fix to this project. */
   project?: string;
 }
 
-/** Records what `decide` returns, and gives the patterns that it names as they then stand. */
+/** Saves the decisions that `decide` returns, and returns the updated patterns for its `ids`. */
 function recordDecisions(
   { settings, env, cwd, scan, text = true, onProgress, onWarning }: DecisionOptions,
   decide: (corpus: OpenCorpus) => { decisions: Decision[]; ids: string[] },
@@ -45,7 +45,7 @@ function recordDecisions(
   });
 }
 
-/** Confirming also takes a dismissal back. */
+/** Confirming a pattern also cancels its dismissal. */
 export function judgeFailures(
   verb: 'confirm' | 'dismiss',
   references: string[],
@@ -57,7 +57,7 @@ export function judgeFailures(
   });
 }
 
-/** The first pattern takes in the others, whose ids then stand for it. */
+/** Merges the other patterns into the first. Their ids become aliases of the first. */
 export function mergeFailures(references: string[], options: DecisionOptions = {}): Promise<Pattern[]> {
   return recordDecisions(options, (corpus) => {
     const [into, ...others] = new Set(references.map((reference) => findPattern(reference, corpus).pattern.id));
@@ -100,7 +100,7 @@ function moveToNewPattern(
   });
 }
 
-/** Moves entries into a pattern of their own. The id of a pattern that was merged in takes that merge back. */
+/** Moves entries into a new pattern. Passing the id of a merged-in pattern undoes that merge. */
 export async function splitFailure(
   reference: string,
   parts: string[],
@@ -120,7 +120,7 @@ export async function splitFailure(
   });
 }
 
-/** Inside a repository a name such as HEAD becomes the commit that it stands for. A hash may be of another repository. */
+/** Resolves a name such as HEAD to a commit. A hash is not checked, because it may belong to another repository. */
 function resolveCommit(name: string, { cwd = process.cwd(), env = process.env }: CommonOptions): string {
   if (/^[0-9a-f]{7,64}$/.test(name)) return name;
   const folder = nearestFolderWith('.git', cwd);
@@ -128,14 +128,14 @@ function resolveCommit(name: string, { cwd = process.cwd(), env = process.env }:
   return new Repository(folder, env).commit(name).commit;
 }
 
-/** The correction that led to a fix was often made on the same day, and must not reopen it. */
+/** A fix starts at the end of its day, so that the correction that prompted it that day does not reopen it. */
 function endOfDay(date: string): string {
   const start = startOfDay(date, '--date');
   if (start > Date.now()) throw new UserError(`--date ${date} has not come yet`);
   return new Date(Math.min(addDays(start, 1) - 1, Date.now())).toISOString();
 }
 
-/** Starts the watch. For a fix that is still being watched, it adds to what was recorded, and the watch goes on. */
+/** Records a fix and starts watching it. If a fix is already being watched, updates it and continues the watch. */
 export async function recordFix(reference: string, options: FixOptions): Promise<Pattern[]> {
   const { cause, rule, date, project } = options;
   if ((cause ?? rule ?? options.commit) === undefined)

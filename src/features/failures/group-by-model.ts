@@ -14,10 +14,10 @@ export interface ModelGrouping {
 }
 
 const DEFAULT_LIMIT = 200;
-/** Of the lessons that the model states in one run, it is shown this many again. */
+/** How many of the lessons that the model created in this run are included in later requests. */
 const MAX_NEW_LESSONS_SHOWN = 60;
 
-/** Each entry is sent once, ever: the answer is stored with it. */
+/** Each entry is sent only once, because the answer is stored with it. */
 export async function prepareModelGrouping(
   options: ReportOptions & { limit?: number },
 ): Promise<PreparedRequests<ModelGrouping> & { ungrouped: number }> {
@@ -27,7 +27,7 @@ export async function prepareModelGrouping(
     lessons: knownLessons(corpus.patterns),
   }));
   const entries = ungrouped.slice(-(options.limit ?? DEFAULT_LIMIT));
-  // Stored text is redacted already, but a metrics file can come from anywhere.
+  // Stored text is already redacted, but a metrics file may come from elsewhere.
   const texts = await redactForSending(
     entries.map(({ text, cause }) => (cause === null ? text : `${text} Cause: ${cause}`)),
   );

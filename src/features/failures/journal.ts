@@ -18,13 +18,13 @@ import { type EntrySummary, summariseEntry } from './compute/patterns.ts';
 import { lowRatingEntry, type RatingAverages, recentRatings } from './compute/ratings.ts';
 
 export interface JournalOptions extends CommonOptions {
-  /** An id or a path. By default, this project's newest session if it has only just ended. */
+  /** A session id or path. Defaults to this project's newest session, if it ended recently. */
   session?: string;
 }
 
 export interface RatingResult {
   rating: Rating;
-  /** The rating was low, and is an entry of the failure corpus under the same id. */
+  /** True if the rating was low, so it was also saved as a failure entry with the same id. */
   is_failure: boolean;
   averages: RatingAverages;
 }
@@ -34,7 +34,7 @@ const NOTE_LENGTH = 2000;
 
 type NoteLocation = TaskRef & Pick<Entry, 'file' | 'line'>;
 
-/** This project's newest session, if it has only just ended. */
+/** This project's newest session, if it ended recently. */
 export async function recentSession(workspace: Workspace): Promise<SessionMetrics | null> {
   const inputs = await findInputs([], workspace);
   const newest = await lastSession(inputs, { anyProject: false }, workspace, []).catch((error: unknown) => {
@@ -68,7 +68,7 @@ export function withNoteLocation<Result>(
 
 async function parseNote(text: string): Promise<{ text: string; teachings: Teaching[] }> {
   const [safe = '', ...sentences] = await redactForSending([text, ...userSentences(text)]);
-  // A note is about a failure, so the whole of a sentence that gives no order still says what it was.
+  // A note always describes a failure, so if it has no instruction, use its first sentence as the lesson.
   const teachings = findTeachings(sentences, '', 'complaint');
   const whole = sentences
     .slice(0, 1)
@@ -76,7 +76,7 @@ async function parseNote(text: string): Promise<{ text: string; teachings: Teach
   return { text: truncate(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : whole };
 }
 
-/** Records the user's own verdict, from 1 to 10. */
+/** Records the user's rating, from 1 to 10. */
 export async function rate(value: number, note: string = '', options: JournalOptions = {}): Promise<RatingResult> {
   if (!Number.isInteger(value) || value < 1 || value > 10)
     throw new UserError(`a rating is a whole number from 1 to 10, not ${value}`);
@@ -92,7 +92,7 @@ export async function rate(value: number, note: string = '', options: JournalOpt
   });
 }
 
-/** Adds to the agent's journal, which is never edited. */
+/** Appends a reflection to the agent's journal. Reflections are never edited. */
 export async function reflect(what: string, options: JournalOptions & { cause?: string } = {}): Promise<EntrySummary> {
   const [fault, cause] = [await parseNote(what), await parseNote(options.cause ?? '')];
   if (fault.text === '') throw new UserError('say what went wrong');

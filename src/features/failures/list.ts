@@ -29,7 +29,7 @@ export interface ListFailuresOptions extends ReportOptions {
 export interface FailureList extends Scope, Completeness {
   patterns: Pattern[];
   total_entries: number;
-  /** Complaints, ratings and reflections that are in no listed pattern, and that no model has read. */
+  /** Complaints, ratings and reflections that are in no listed pattern and have not been reviewed by a model. */
   ungrouped_entries: number;
 }
 
@@ -56,11 +56,11 @@ export interface PatternDetails extends Pattern {
 const DEFAULT_MATCHES = 20;
 
 export interface FailureOptions extends ReportOptions {
-  /** Stores the entries even where there are paths, because something will be recorded about them. */
+  /** Saves the entries even when paths are given, because the command records a decision about them. */
   forceWrite?: boolean;
 }
 
-/** Every command on the failure corpus first brings it up to date with the sessions. `use` runs in one transaction. */
+/** Updates the failure corpus from the sessions, then calls `use` in the same transaction. */
 export function withFailures<Result>(
   options: FailureOptions,
   use: (corpus: OpenCorpus, workspace: Workspace, selection: ReportSelection) => Result,
@@ -83,7 +83,7 @@ function listedPatternsByEntry({ patterns }: OpenCorpus): Map<Entry, Pattern[]> 
   return byEntry;
 }
 
-/** An instruction is no failure until it has to be given again. */
+/** Show an instruction only if it is in a listed pattern. */
 function visibleEntries(corpus: OpenCorpus): FoundEntry[] {
   const byEntry = listedPatternsByEntry(corpus);
   return corpus.entries
@@ -164,7 +164,7 @@ export async function listFailures(options: ListFailuresOptions = {}): Promise<F
   }));
 }
 
-/** A pattern with its history, or one entry. */
+/** Returns a pattern with its decisions, or a single entry. */
 export function showFailure(reference: string, options: ReportOptions = {}): Promise<PatternDetails | FoundEntry> {
   return withFailures(options, (corpus) => {
     const entry = patternWithId(reference, corpus) ? undefined : entryWithId(reference, visibleEntries(corpus));
@@ -177,7 +177,7 @@ export function showFailure(reference: string, options: ReportOptions = {}): Pro
   });
 }
 
-/** The entries that have every word of the query: in their text, their cause, or the title of a pattern that they are in. */
+/** Finds entries that contain every word of the query in their text, cause or pattern titles. */
 export async function searchFailures(query: string, options: SearchOptions = {}): Promise<SearchResult> {
   if (options.source !== undefined && !ENTRY_SOURCES.includes(options.source))
     throw new UserError(`--source must be one of ${ENTRY_SOURCES.join(', ')}, not "${options.source}"`);

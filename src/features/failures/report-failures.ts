@@ -13,18 +13,18 @@ import type { Pattern, PatternWithEntries } from './compute/patterns.ts';
 import { patternWithoutText } from './compute/without-text.ts';
 import { corpusUpdateFor, saveCaptures, saveEntries, withUpdatedCorpus } from './corpus.ts';
 
-/** A pattern as other reports mention it. */
+/** The short form of a pattern that other reports show. */
 export interface PatternSummary
   extends Pick<Pattern, 'id' | 'title' | 'kind' | 'state' | 'count' | 'sessions' | 'last_seen'> {
-  /** Its occurrences in the sessions or the window that the report is about. */
+  /** Occurrences within the report's sessions or window. */
   count_here: number;
-  /** How it has gone since its fix. */
+  /** The counts before and since the pattern's fix, as text. */
   evidence: string | null;
 }
 
 const CAPTURE_BATCH_SIZE = 100;
 
-/** The corpus is an extra to these commands, so trouble with it costs them a warning and not their result. */
+/** The corpus is optional for these commands, so an error in it becomes a warning. */
 function orWarn<Result>(workspace: Workspace, fallback: Result, work: () => Result): Result {
   try {
     return work();
@@ -57,7 +57,7 @@ export function summarisePatterns(
   });
 }
 
-/** Takes sessions as `obs score` finishes them, since it cannot keep them all in memory. */
+/** Extracts failure entries as `obs score` finishes each session, because all the sessions may not fit in memory. */
 export class FailureCollector {
   private readonly workspace: Workspace;
   private readonly keys: Set<string> = new Set();
@@ -82,7 +82,7 @@ export class FailureCollector {
     writeOrWarn(this.workspace, (tables) => saveCaptures(tables, batch));
   }
 
-  /** Adds them to the corpus, and gives the recurring patterns that they are part of. */
+  /** Adds the sessions to the corpus, and returns the recurring patterns that occur in them. */
   patterns(hasText: boolean): PatternSummary[] {
     const { workspace, keys, captures } = this;
     const update = { access: workspace.storesMetrics ? 'write' : 'scratch', captures } as const;
@@ -115,9 +115,9 @@ export function saveFailedAssertions(entries: Entry[], workspace: Workspace): vo
   if (workspace.storesMetrics && entries.length > 0) writeOrWarn(workspace, (tables) => saveEntries(tables, entries));
 }
 
-/** The health report's share of the corpus. */
+/** The corpus data that the health report uses. */
 export interface HealthCorpus {
-  /** The listed ones. */
+  /** Only listed patterns. */
   patterns: PatternWithEntries[];
   ratings: Rating[];
   adoptions: RecordedFix[];
@@ -152,6 +152,6 @@ export function corpusForHealth(
 export interface RecordedFix {
   time: number;
   title: string;
-  /** Null for all. */
+  /** Null means all projects. */
   projects: string[] | null;
 }

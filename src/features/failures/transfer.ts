@@ -14,7 +14,7 @@ import { withFailures } from './list.ts';
 export interface ImportResult {
   new_entries: number;
   known_entries: number;
-  /** They, or their sessions, were forgotten on this machine. */
+  /** Entries skipped because they or their sessions were forgotten on this machine. */
   forgotten_entries: number;
   new_decisions: number;
   new_ratings: number;
@@ -27,7 +27,7 @@ export interface SyncResult {
   sent: boolean;
 }
 
-/** The whole corpus, with the decisions, the ratings, and the record of work that a watch counts. */
+/** Exports the whole corpus: entries, decisions, ratings, and the task list used to evaluate fixes. */
 export function exportFailures(options: DecisionOptions = {}): Promise<CorpusExport> {
   return withFailures(options, ({ tables }) => ({
     ...EXPORT_FORMAT,
@@ -51,7 +51,7 @@ function addExport(tables: FailureCorpus, incoming: CorpusExport): ImportResult 
   );
   const added = tables.entries.addNew(wanted);
   const all = tables.entries.all();
-  // An entry that matched nothing on its own machine may match one from the other.
+  // Regroup the ungrouped entries, because they may match an entry from the other machine.
   const ungrouped =
     added.length > 0 ? all.filter(({ placements, review }) => placements.length === 0 && review === null) : [];
   tables.entries.save(ungrouped.map((entry) => ({ ...entry, grouped: false })));
@@ -70,7 +70,7 @@ function addExport(tables: FailureCorpus, incoming: CorpusExport): ImportResult 
   };
 }
 
-/** Adds what this machine lacks. A file that is wrong anywhere adds nothing. */
+/** Adds the records that this machine does not have. If any part of the export is invalid, nothing is added. */
 export async function importFailures(exported: unknown, options: CommonOptions = {}): Promise<ImportResult> {
   const incoming = await parseExport(exported);
   return withWorkspace(options, 'cache', async (workspace) =>
@@ -82,7 +82,7 @@ export async function importFailures(exported: unknown, options: CommonOptions =
   );
 }
 
-/** Posts the export to `sync_url`. Nothing else ever sends the corpus. */
+/** Posts the export to `sync_url`. This is the only function that uploads the corpus. */
 export async function syncFailures(options: DecisionOptions & { dryRun?: boolean } = {}): Promise<SyncResult> {
   const { settings = {}, env = process.env, cwd = process.cwd(), dryRun = false } = options;
   const { sync_url, timeout_seconds } = loadSettings(settings, env, cwd);

@@ -4,7 +4,7 @@ import { withCorpus } from '../../store/failure-corpus.ts';
 import { entryWithId } from '../failures/index.ts';
 
 export interface ForgottenEntry {
-  /** An entry's or a rating's id. */
+  /** The id of an entry or a rating. */
   entry_id: string;
   forgotten: boolean;
 }
@@ -13,7 +13,7 @@ export interface ForgottenEntry {
 export function forgetInCorpus(sessionKey: string, isOfSession: (vent: Entry) => boolean, dataFolder: string): number {
   return withCorpus(dataFolder, 'write', (tables) => {
     const vents = tables.entries.vents().filter((vent) => vent.session_key === null && isOfSession(vent));
-    // With no key, only its own id keeps a vent from being imported again.
+    // These vents have no session key, so only their own ids can stop them from being imported again.
     for (const { id } of vents) tables.setEntryForgotten(id, true);
     const entries = [...tables.entries.ofSession(sessionKey), ...vents];
     removeEntries(tables, entries);
@@ -24,7 +24,7 @@ export function forgetInCorpus(sessionKey: string, isOfSession: (vent: Entry) =>
   });
 }
 
-/** Null where no entry or rating has the id. An entry that was drawn from a session comes back once this is undone. */
+/** Returns null if no entry or rating has the id. After an undo, the next scan restores an entry from a session. */
 export function forgetEntry(reference: string, undo: boolean, dataFolder: string): ForgottenEntry | null {
   return withCorpus(dataFolder, 'write', (tables) => {
     const ids = undo

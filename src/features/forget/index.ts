@@ -21,7 +21,7 @@ export interface ForgetResult extends EraseResult {
   removed_entries: number;
 }
 
-/** The words are only in the transcripts now, so those have to be scored again. */
+/** The forgotten text now exists only in the transcripts, so they must be scored again to restore it. */
 function markForRescan(ids: ReadonlySet<string>, store: Store): void {
   for (const { path } of allStoredSessions(store)) {
     const metrics = readMetricsFile(path);
@@ -29,7 +29,10 @@ function markForRescan(ids: ReadonlySet<string>, store: Store): void {
   }
 }
 
-/** Removes a session, or an entry of the failure corpus, from every store, and keeps only hashes so that no scan brings it back. The transcript stays. */
+/**
+ * Removes a session or a failure entry from every store. Keeps only hashes, so that later scans skip it. The transcript
+ * is not deleted.
+ */
 export function forget(reference: string, options: ForgetOptions = {}): Promise<ForgetResult | ForgottenEntry> {
   return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
     const { store, cwd } = workspace;
@@ -47,7 +50,7 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
     const others = allStoredSessions(store).map(({ summary }) => summary);
     const versions = [session, ...others.filter(({ session_key }) => session_key === session.session_key)];
     const ids = new Set([session.session_key, ...versions.flatMap(identifyingHashes)]);
-    // First, so that a run killed halfway has already hidden the session from reports.
+    // Do this first, so that the session is hidden from reports even if the process is killed halfway.
     store.setForgotten(versions, !undo);
     const result = { session_id: session.session_id, forgotten: !undo };
     if (undo) {

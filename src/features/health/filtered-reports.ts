@@ -15,25 +15,25 @@ import { type Receipt, toReceipt } from '../receipt/index.ts';
 import { changesDuring } from './compute/changes.ts';
 import { type HealthInputs, type HealthReport, type HealthReportOptions, healthReportOf, trendsOf } from './report.ts';
 
-/** A health report with what its charts and its table of sessions need. */
+/** A health report, plus the data for its charts and session table. */
 export interface HealthView {
   report: HealthReport;
   overall: TrendSeries[];
   changes: TimelineChange[];
   sessions: SessionRow[];
-  /** The id of the row that a task is in. */
+  /** The id of the session row that contains a task. */
   rowOf(pointer: TaskPointer): string;
-  /** By a failure pattern's id, its newest occurrence. Empty without text. */
+  /** The quote of each failure pattern's newest occurrence, by pattern id. Empty when text is off. */
   quotes: Map<string, string>;
 }
 
 export interface HealthViews {
   unfiltered: HealthView;
-  /** Each project, agent and model that occur together in the window. A name that the log lacks is left out. */
+  /** The combinations of project, agent and model in the window. Names missing from the log are omitted. */
   combinations: Filters[];
-  /** What `obs health-report` gives with these filters added. It needs no store, and so outlasts the run. */
+  /** The `obs health-report` result with these extra filters. It still works after the store is closed. */
   filteredBy(filters: Filters): HealthView;
-  /** Of each session in the window, by the id of its row. They are read one by one. */
+  /** A receipt for each session in the window, with its row id. Sessions are loaded one at a time. */
   receipts(): Iterable<[id: string, receipt: Receipt]>;
 }
 
@@ -46,7 +46,7 @@ function filterInputs({ selection: wider, corpus }: HealthInputs, filters: Filte
   };
 }
 
-/** One filter at a time, and each step only once, so that a view costs what its own work does and not what all does. */
+/** Applies filters one at a time and caches each step, so a view's cost depends on its own size and not the total. */
 function cachedInputFilter(allInputs: HealthInputs): (filters: Filters) => HealthInputs {
   const known = new Map<string, HealthInputs>();
   return (filters) => {
@@ -60,7 +60,7 @@ function cachedInputFilter(allInputs: HealthInputs): (filters: Filters) => Healt
   };
 }
 
-/** Most filters leave a session all its tasks, and so the same row. */
+/** Most filters keep all of a session's tasks, so its row can be reused. */
 function cachedRowBuilder(current: TaskInSession[], idOf: SessionIdLookup): (work: SessionWork) => SessionRow {
   const fullRows = new Map(bySession(current).map((work) => [work.session, sessionRow(work, idOf)]));
   return (work) => {
@@ -78,7 +78,7 @@ function combinationsIn({ selection }: HealthInputs): Filters[] {
   return Array.from(distinct, (text) => JSON.parse(text));
 }
 
-/** All the history is loaded, since a trend of one model in one project can reach back a long way. */
+/** Loads all history, because the trend for one model in one project may need much older sessions. */
 export async function withHealthViews<Result>(
   options: HealthReportOptions,
   use: (views: HealthViews) => Result | Promise<Result>,

@@ -29,11 +29,11 @@ export interface HealthReportOptions extends ReportOptions {
 
 export interface HealthReport extends Health, Completeness {
   failure_patterns: PatternSummary[];
-  /** Of `obs rate`. */
+  /** Ratings from `obs rate`. */
   ratings: RatingAverages & { periods: RatingAverage[] };
 }
 
-/** The work that a health report is about, and what the failure corpus holds of it. */
+/** A health report's tasks, and the related data from the failure corpus. */
 export interface HealthInputs {
   selection: ReportSelection;
   corpus: HealthCorpus;
@@ -56,7 +56,7 @@ function evaluateGate(
   });
 }
 
-/** Its patterns are those at large in the window, and those being watched. */
+/** The report lists patterns that recur in the window, or whose fix is being watched. */
 export function healthReportOf(
   { selection, corpus: { patterns, ratings } }: HealthInputs,
   trends: Trends,

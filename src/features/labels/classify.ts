@@ -3,11 +3,11 @@ import type { Classifier } from '../../signals/signal.ts';
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 
 export interface ClassifyOptions extends CommonOptions {
-  /** False leaves out the user's labels. */
+  /** False ignores the user's labels. */
   labels?: boolean;
 }
 
-/** The classifier behind the user's reports: with their exemplars and labels. */
+/** Provides the same classifier that reports use, including the user's exemplars and labels. */
 export function withClassifier<Result>(
   options: ClassifyOptions,
   use: (classifier: Classifier, workspace: Workspace) => Promise<Result>,

@@ -10,9 +10,9 @@ import { type Accuracy, accuracyOf } from './compute/accuracy.ts';
 export interface Evaluation extends Accuracy {
   file: string;
   scorer: Scorer;
-  /** How many verdicts came from the user's own labels or exemplars, and not from the classifier. */
+  /** How many verdicts came from the user's labels or exemplars instead of the classifier. */
   decided_by_labels: number;
-  /** The lines that were left out. */
+  /** Lines that could not be parsed and were skipped. */
   errors: FileProblem[];
 }
 

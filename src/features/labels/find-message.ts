@@ -23,7 +23,7 @@ async function messageAt(
   workspace: Workspace,
 ): Promise<MessageEntry> {
   const path = resolve(workspace.cwd, file);
-  // The transcript comes first, since it may have been written anew since it was stored.
+  // Prefer the transcript, because it may have been rewritten since it was stored.
   const sessions = existsSync(path)
     ? [await sessionAt(path, workspace)]
     : stored.filter(({ source }) => source === path);
@@ -33,7 +33,7 @@ async function messageAt(
   throw new UserError(`${path}:${line}: no message that follows a reply of the agent; "obs signals list" shows those`);
 }
 
-/** The message with this id (or the start of it), or at `file:line`. With paths, only they are searched for an id. */
+/** Finds a message by id, id prefix or `file:line`. If paths are given, an id is searched for only there. */
 export async function findMessage(reference: string, paths: string[], workspace: Workspace): Promise<MessageEntry> {
   const stored = workspace.store.sessions().map(({ summary }) => summary);
   const [, file, line] = FILE_AND_LINE.exec(reference) ?? [];

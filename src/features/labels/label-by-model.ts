@@ -8,7 +8,7 @@ import { labelTable } from './label.ts';
 import type { ReviewResult } from './review.ts';
 
 export interface ModelReview extends ReviewResult {
-  /** The model refused, or its reply was not one of the signals. */
+  /** Messages for which the model refused, or replied with something other than a signal. */
   unanswered: number;
 }
 
@@ -17,7 +17,7 @@ export async function prepareModelLabels(
   options: CommonOptions = {},
 ): Promise<PreparedRequests<ModelReview>> {
   const chat = openChatModel(options);
-  // Stored text is redacted already, but a metrics file can come from anywhere.
+  // Stored text is already redacted, but a metrics file may come from elsewhere.
   const texts = await redactForSending(messages.flatMap(({ text, previous_reply }) => [text, previous_reply]));
   const requests = messages.map((message, at) => ({
     message,

@@ -10,23 +10,23 @@ import { createLabel, LabelTable, type StoredLabel } from '../../store/label-tab
 import { type CommonOptions, type Workspace, withWorkspace } from '../../workspace/workspace.ts';
 import { findMessage } from './find-message.ts';
 
-/** A message's id, the start of one or `file:line`; or a wording by itself. */
+/** A message id, an id prefix or `file:line`. `{ text }` labels a wording without a message. */
 export type LabelTarget = string | { text: string };
 
 export interface LabelOptions extends CommonOptions {
-  /** Look for the message under these, and not in the store. */
+  /** Looks for the message under these paths instead of in the store. */
   paths?: string[];
 }
 
 export interface LabelResult {
   label: StoredLabel;
-  /** The verdict until now; null for a wording. */
+  /** The previous signal. Null when labelling a wording. */
   was: Signal | null;
-  /** How many other stored messages changed their verdict, as close paraphrases. */
+  /** How many other stored messages changed their signal because they are close paraphrases. */
   also_changed: number;
 }
 
-/** Labels need no model, so no text is sent for their sake. */
+/** Labelling needs no remote model, so use the built-in embedder and send no text. */
 function withLabelWorkspace<Result>(
   options: CommonOptions,
   use: (workspace: Workspace) => Promise<Result>,
@@ -51,7 +51,7 @@ function countOthersChanged(label: StoredLabel, before: Labels, { store, engine 
   return new Set(changed.map(({ id }) => id)).size;
 }
 
-/** Gives a person's verdict on a message, for good. */
+/** Saves the user's label for a message. It overrides the classifier from then on. */
 export async function labelMessage(
   target: LabelTarget,
   signal: Signal,
@@ -74,7 +74,7 @@ export async function labelMessage(
   });
 }
 
-/** Returns the label that was removed. Its message need not exist any more. */
+/** Returns the removed label. Works even if its message no longer exists. */
 export function removeLabel(target: LabelTarget, options: LabelOptions = {}): Promise<StoredLabel[]> {
   return withLabelWorkspace(options, async (workspace) => {
     const { labels } = workspace.store;

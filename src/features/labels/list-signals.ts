@@ -5,7 +5,7 @@ import type { Exemplar } from '../../signals/signal.ts';
 import { filterMessages, type MessageEntry, type MessageFilters, messagesIn } from './compute/messages.ts';
 
 export interface ListSignalsOptions extends ReportOptions, MessageFilters {
-  /** The most to list; 20 by default. */
+  /** The maximum number of messages. Defaults to 20. */
   limit?: number;
 }
 
@@ -14,21 +14,21 @@ export interface ListedMessage extends MessageEntry {
 }
 
 export interface SignalList {
-  /** All in the sessions that were looked at, and those of them that fit the filters. */
+  /** All messages in the selected sessions. `matching_messages` counts those that match the filters. */
   total_messages: number;
   matching_messages: number;
   messages: ListedMessage[];
-  /** With `labelled`: the wordings that were taught without a message. */
+  /** With `labelled`: the wordings that were labelled without a message. */
   wordings: Exemplar[];
   notes: string[];
   errors: FileProblem[];
-  /** Whether every path that was named could be used. */
+  /** False if a given path could not be used. */
   complete: boolean;
 }
 
 const DEFAULT_LIMIT = 20;
 
-/** The messages that bear on scores, newest first. */
+/** Lists the messages that affect scores, newest first. */
 export function listSignals(options: ListSignalsOptions = {}): Promise<SignalList> {
   return withSelection(
     options,

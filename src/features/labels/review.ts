@@ -8,12 +8,12 @@ import { labelTable } from './label.ts';
 
 export interface DoubtfulMessages extends Pick<SessionCollection, 'errors' | 'complete'> {
   total_messages: number;
-  /** How many there are before the limit. */
+  /** The count before the limit is applied. */
   matching_messages: number;
   messages: MessageEntry[];
 }
 
-/** The doubtful messages that can be labelled, the most doubtful first. A file written with --no-text has none. */
+/** Messages to label, least certain first. Skips messages without text, such as those stored with --no-text. */
 export function doubtfulMessages(options: ReportOptions & { limit?: number }): Promise<DoubtfulMessages> {
   const settings = { ...options.settings, profile: 'calibrated' } as const;
   return withSelection(
@@ -30,16 +30,16 @@ export function doubtfulMessages(options: ReportOptions & { limit?: number }): P
   );
 }
 
-/** A person's answer to one message. `back` takes back the answer before it. */
+/** The user's answer for one message. `back` undoes the previous answer. */
 export type ReviewAnswer = Signal | 'skip' | 'back' | 'quit';
 
 export interface ReviewResult {
   labelled: number;
-  /** How many of the labels differ from the verdict. */
+  /** How many labels differ from the message's previous signal. */
   changed: number;
 }
 
-/** Each answer is saved as it is given, so that stopping halfway loses nothing. */
+/** Saves each answer immediately, so that quitting halfway loses nothing. */
 export async function reviewMessages(
   messages: MessageEntry[],
   answerTo: (message: MessageEntry, at: number) => Promise<ReviewAnswer>,

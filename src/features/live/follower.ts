@@ -8,7 +8,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { Feed, type FeedEvent } from './compute/feed.ts';
 import { type Snapshot, snapshotOf } from './compute/snapshot.ts';
 
-/** How long a log must be still before its last words count as the reply. */
+/** How long a log must be unchanged before its last message counts as the final reply. */
 const IDLE_MS = { closed: 1000, open: 5000 };
 const MIN_SEARCH_INTERVAL_MS = 500;
 
@@ -25,7 +25,7 @@ export async function snapshotOfTranscript(
   return analysis && snapshotOf(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
 }
 
-/** Keeps up with one session. Only the reading is incremental: scoring runs as in `obs score`, and so agrees with it. */
+/** Follows a live session. Only reading is incremental: scoring is the same as in `obs score`, so the results match. */
 export class SessionFollower {
   readonly path: string;
   snapshot: Snapshot | null = null;
@@ -42,7 +42,9 @@ export class SessionFollower {
     },
   };
   private transcript: Transcript | null = null;
-  /** The session's id, and its first response's. A resumed session changes the one, and a trimmed log the other. */
+  /**
+   * The session id and the first response's id. Resuming changes the first, and trimming the log changes the second.
+   */
   private identity: (string | undefined)[] = [];
   private fingerprint: string = '';
   private changedAt: number = 0;
@@ -67,18 +69,18 @@ export class SessionFollower {
     return this.partId !== undefined || !this.paths.includes(path);
   }
 
-  /** Frees the records, and remembers only what was told. */
+  /** Frees the parsed records, but remembers which events were already reported. */
   release(): void {
     this.files.clear();
     [this.snapshot, this.fingerprint] = [null, ''];
   }
 
-  /** What has happened since the last look. The last look of all leaves nothing for later. */
+  /** Returns the events since the previous poll. The last poll also flushes pending events. */
   async poll(now: number, isLast: boolean): Promise<FeedEvent[]> {
     const isFirst = this.fingerprint === '';
     const hasGrown = this.hasChanged(now);
     if (!this.transcript && !hasGrown) return [];
-    // A sub-agent's log appears soon after its parent's last line, so the searches for one thin out while nothing happens.
+    // A sub-agent's log appears soon after its parent's last line, so back off the search while the session is idle.
     const pause = Math.max(MIN_SEARCH_INTERVAL_MS, this.searchedAt - this.changedAt);
     const shouldSearch = !this.transcript || isLast || now - this.searchedAt >= pause;
     if (shouldSearch) {
@@ -99,7 +101,7 @@ export class SessionFollower {
     const earlier = this.fingerprint;
     this.fingerprint = this.paths.map(treeFingerprint).join();
     if (this.fingerprint === earlier) return false;
-    // A score that the file no longer has is not shown, even if the file cannot be read just now.
+    // Drop the outdated score now, so it is not shown if the file then cannot be read.
     [this.changedAt, this.snapshot] = [now, null];
     return true;
   }

@@ -8,20 +8,20 @@ import { fingerprintsUnder } from '../../store/fingerprint.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { SessionFollower } from './follower.ts';
 
-/** Listing folders may take this share of the time. */
+/** The maximum fraction of time to spend listing folders. */
 const MAX_BUSY_FRACTION = 0.001;
 const MIN_PAUSE_MS = { near: 500, far: 2000 };
 const MAX_PAUSE_MS = 15_000;
-/** Of two sessions that run side by side, one is followed until it has been silent this long. */
+/** With concurrent sessions, switch back to an earlier one only after the current one has been idle this long. */
 const IDLE_MS = 60_000;
 
 export interface NextSession {
   transcript: Pick<Transcript, 'path' | 'part'>;
-  /** Its file was not there when the watch began. */
+  /** True if the file did not exist when the watch started. */
   isNew: boolean;
 }
 
-/** Notices when the work moves to another session. */
+/** Detects when the user starts or switches to another session. */
 export class NewSessionDetector {
   private readonly places: () => string[];
   private readonly anyProject: boolean;
@@ -29,7 +29,7 @@ export class NewSessionDetector {
   private readonly fingerprints: Map<string, string>;
   private readonly oldFiles: Set<string>;
   private readonly followed: Set<string> = new Set();
-  /** The followed session's own folder is small, and can be listed more often than all of them. */
+  /** `near` is the current session's folder. It is small, so it is listed more often than all the folders (`far`). */
   private readonly nextListingAt: Record<'near' | 'far', number> = { near: 0, far: 0 };
 
   constructor(logPaths: () => string[], anyProject: boolean, workspace: Workspace) {
@@ -67,7 +67,7 @@ export class NewSessionDetector {
     for (const [path, fingerprint] of changed) this.fingerprints.set(path, fingerprint);
     this.nextListingAt[scope] =
       now + clamp((performance.now() - started) / MAX_BUSY_FRACTION, MIN_PAUSE_MS[scope], MAX_PAUSE_MS);
-    // A database's newest rows are in a file beside it.
+    // SQLite writes new rows to a `-wal` file, so map that back to the database.
     return changed.map(([path]) => path.replace(/-wal$/, ''));
   }
 
@@ -76,7 +76,7 @@ export class NewSessionDetector {
     if (!newest) return null;
     const { transcript, metrics } = newest;
     const isNew = !this.oldFiles.has(transcript.path) && !this.followed.has(transcriptKey(transcript));
-    // An old session's file also changes when it is given a title.
+    // An old session's file also changes when the agent adds a title, so compare end times.
     if (!isNew && metrics.ended_at <= (current?.snapshot?.metrics.ended_at ?? '')) return null;
     this.followed.add(transcriptKey(transcript));
     return { transcript, isNew };

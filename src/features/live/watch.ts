@@ -15,7 +15,7 @@ import type { Snapshot } from './compute/snapshot.ts';
 import { SessionFollower } from './follower.ts';
 import { NewSessionDetector, type NextSession } from './new-session-detector.ts';
 
-/** Change notices fail silently on network and container mounts, and asking for a file's size costs next to nothing. */
+/** Poll, because file system events fail silently on network and container mounts, and a stat call is cheap. */
 const POLL_INTERVAL_MS = 100;
 
 type WatchEventData =
@@ -25,7 +25,7 @@ type WatchEventData =
   | { event: 'trouble'; source: string; message: string }
   | ({ event: 'end'; notes: string[] } & LiveScore);
 
-/** `past` marks what the log already held when it was opened. */
+/** `past` marks events that were already in the log when it was opened. */
 export type WatchEvent = WatchEventData & { session_id: string | null; past?: true };
 
 export interface WatchState {
@@ -34,14 +34,14 @@ export interface WatchState {
   snapshot: Snapshot | null;
   target: number;
   recent: RecentSession[] | null;
-  /** Why the transcript cannot be read just now. */
+  /** Why the transcript currently cannot be read. */
   trouble: string | null;
 }
 
 export interface WatchOptions extends CommonOptions {
   /** False leaves transcript text out. */
   text?: boolean;
-  /** Ends the watch, after a last look. */
+  /** Stops the watch after one last poll. */
   signal: AbortSignal;
   onUpdate(events: WatchEvent[], state: WatchState): void;
 }
@@ -110,7 +110,7 @@ class SessionWatcher {
   async end(): Promise<void> {
     await this.poll(true);
     const { snapshot } = this.state;
-    // Earlier, a note of a malformed line may be about one that is only half written.
+    // Report notes only at the end: before that, a malformed line may just be partly written.
     if (snapshot) this.emit([{ event: 'end', ...liveScoreOf(snapshot), notes: coverageNotes([snapshot.metrics]) }]);
     this.follower?.release();
   }
@@ -131,8 +131,8 @@ function checkIsTranscript(path: string): void {
 }
 
 /**
- * Follows the transcript at a path, or else the newest session in a folder or of this project, until the signal ends it.
- * Nothing is stored.
+ * Follows the transcript at `path`, or the newest session in that folder or the current project, until the signal
+ * aborts. Stores nothing.
  */
 export function watchSession(path: string | undefined, options: WatchOptions): Promise<WatchState> {
   return withWorkspace(options, 'read', async (workspace) => {
@@ -148,7 +148,7 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
     await watch.poll();
     if (!watch.state.snapshot) watch.emit([]);
 
-    // Older sessions are scored between looks, so that they hold nothing up.
+    // Score older sessions between polls, so that they do not delay updates.
     const background = [watch.addRecent(logPaths, named !== null)];
     for (let isLast = options.signal.aborted; !isLast; ) {
       await sleep(POLL_INTERVAL_MS);
@@ -165,7 +165,7 @@ export function watchSession(path: string | undefined, options: WatchOptions): P
   });
 }
 
-/** Why a watch ended with nothing to show. */
+/** Explains why a watch ended without a score. */
 export function emptyWatchMessage({ source, trouble }: WatchState): string {
   return source === null
     ? 'no session to follow in this project; give the path of a transcript'

@@ -10,11 +10,11 @@ export interface ReceiptOptions extends CommonOptions {
   task?: number;
   /** False strips transcript text from the result. */
   text?: boolean;
-  /** @internal Without text, the paths of files still show. */
+  /** @internal Keeps file paths when text is removed. */
   keepsPaths?: boolean;
 }
 
-/** The receipt of the session with this id (or the start of it) or at this path. */
+/** `reference` is a session id, an id prefix or a path. */
 export function receiptFor(reference: string, options: ReceiptOptions = {}): Promise<Receipt> {
   return withWorkspace(options, 'read', async (workspace) => {
     const found = await loadFullSession(reference, workspace);

@@ -32,17 +32,22 @@ export interface ScoreOptions extends CommonOptions {
   last?: boolean;
   /** Only this project's sessions, by name or folder. */
   project?: string;
-  /** False leaves the record alone. */
+  /** False does not store the metrics. */
   store?: boolean;
-  /** A folder that also gets the metrics files. */
+  /** A folder to copy the metrics files to. */
   out?: string;
-  /** False strips transcript text from the result. The files in `out` and beside a transcript have it only if this is true. */
+  /**
+   * False strips transcript text from the result. Copies in `out` and next to a transcript include text only if this is
+   * true.
+   */
   text?: boolean;
-  /** In a repository, a gate and an `out` folder inside it keep to that repository's sessions, unless this is set. */
+  /**
+   * In a repository, a gate and an `out` folder inside it cover only that repository's sessions, unless this is set.
+   */
   allProjects?: boolean;
-  /** @internal Without text, the paths of files still show. */
+  /** @internal Keeps file paths when text is removed. */
   keepsPaths?: boolean;
-  /** @internal Called where `last` leaves other transcripts unstored. */
+  /** @internal Called if `last` leaves other transcripts unstored. */
   onUnstored?(): void;
   failUnder?: number;
   /** The JUnit XML or CTRF files of the job's own test step, or folders of them. */
@@ -52,16 +57,16 @@ export interface ScoreOptions extends CommonOptions {
 export interface ScoreResult<Session = SessionMetrics> {
   sessions: Session[];
   errors: FileProblem[];
-  /** Whether every path that was named could be used. */
+  /** False if a given path could not be used. */
   complete: boolean;
   target: number;
-  /** For a single session. */
+  /** Set only if a single session was scored. */
   standing: FitnessRank | null;
-  /** The folders that metrics files went to. */
+  /** The folders that metrics files were written to. */
   written_to: string[];
-  /** How many sessions went to `out`, with the stored ones whose transcripts are gone. */
+  /** How many sessions were written to `out`, including stored sessions whose transcripts are gone. */
   shared_sessions: number;
-  /** The recurring failure patterns that these sessions are part of. */
+  /** The recurring failure patterns that occur in these sessions. */
   failure_patterns: PatternSummary[];
   gate: Gate | null;
 }
@@ -77,7 +82,7 @@ function rankInHistory(session: SessionSummary, { store, engine, view, labels }:
         isComparable(scorer, engine.scorer) &&
         scorer.version === engine.scorer.version,
     );
-  // Most sessions were stored under today's weights and baselines, and need not be loaded to score them anew.
+  // Most sessions were stored with the current weights and baselines, so their indexed fitness can be used as is.
   const byIsCurrent = groupBy(
     others,
     ({ traits }) => labels().isEmpty && givesSameScores(traits.scorer, engine.scorer),
@@ -90,7 +95,7 @@ function rankInHistory(session: SessionSummary, { store, engine, view, labels }:
   ]);
 }
 
-/** A gate speaks for its repository, and so does a folder of metrics inside one. */
+/** A gate is limited to the current repository, and so is an `--out` folder inside it. */
 function isLimitedToProject(
   { failUnder, last }: ScoreOptions,
   out: OutFolder | null,
@@ -102,7 +107,7 @@ function isLimitedToProject(
   );
 }
 
-/** The stored sessions whose transcripts are gone belong in the folder too. */
+/** Also writes the stored sessions whose transcripts are gone. */
 function addStored(
   out: OutFolder,
   isWanted: (session: SessionSummary) => boolean,
@@ -114,7 +119,7 @@ function addStored(
     if (isWanted(summary)) out.add(view(readMetricsFile(path)));
 }
 
-/** Whether the record holds the same run, with the work of sub-agents whose logs have since expired. */
+/** True if the stored metrics are for the same run, but include sub-agents whose logs have since been deleted. */
 function hasExpiredLogs(read: SessionMetrics, stored: SessionMetrics): boolean {
   const lastResponse = (session: SessionMetrics): string | undefined =>
     session.task_metrics.at(-1)?.responses.at(-1)?.id;
@@ -124,7 +129,7 @@ function hasExpiredLogs(read: SessionMetrics, stored: SessionMetrics): boolean {
   );
 }
 
-/** Outside every project, a named transcript is scored as its own project has it. */
+/** When run outside any project, a transcript given by path is scored with its own project's settings. */
 function hasLocalSettings({ projects, engine, engines }: Workspace): boolean {
   return projects.current() !== null || engine !== engines.base();
 }
@@ -189,7 +194,7 @@ async function scoreInWorkspace(
   const failures = new FailureCollector(workspace);
   let hasStored = false;
 
-  // Among many sessions, the results judge this run of the gate and are not known to be any one session's.
+  // With several sessions, test results apply only to this run: they cannot be attributed to any one session.
   const storesResults = last || inputs.transcripts.length === 1;
   const batch = last
     ? await scoreLastSession(inputs, isNamed, options, workspace, problems)
@@ -219,7 +224,7 @@ async function scoreInWorkspace(
     const metrics = view(
       saved && hasExpiredLogs(judged.metrics, saved) ? withTestResults(saved, results) : judged.metrics,
     );
-    // A copy has all that the record has, such as the test results of an earlier run.
+    // The copy includes everything in the stored metrics, such as test results from an earlier run.
     out?.add(isAsStored && !results ? view(saved) : saved ? withStoredTestResults(metrics, [saved]) : metrics);
     onSession(forDisplay(metrics));
     scored.push(summaryOf(metrics));
@@ -264,7 +269,7 @@ async function scoreInWorkspace(
   };
 }
 
-/** As `scorePaths`, but hands each session's metrics on as they come, and keeps only summaries. */
+/** Like `scorePaths`, but passes each session's metrics to a callback and keeps only summaries in memory. */
 export async function scoreStreaming(
   paths: string[],
   options: ScoreOptions,
@@ -276,13 +281,13 @@ export async function scoreStreaming(
   );
 }
 
-/** Scores the transcripts under the paths (with none, in the default log folders) and stores their metrics. */
+/** Scores the transcripts under the paths, or in the default log folders if none is given, and stores the metrics. */
 export async function scorePaths(paths: string[], options: ScoreOptions = {}): Promise<ScoreResult> {
   const sessions: SessionMetrics[] = [];
   return { ...(await scoreStreaming(paths, options, (metrics) => sessions.push(metrics))), sessions };
 }
 
-/** Scores the one session at a path, and stores nothing. */
+/** Scores the single session at a path without storing it. */
 export function scoreSession(path: string, options: CommonOptions = {}): Promise<SessionMetrics> {
   return withWorkspace(options, 'read', async (workspace) => workspace.view(await sessionAt(path, workspace)));
 }

@@ -14,7 +14,7 @@ import { MetricsFolder, writeMetricsFile } from '../../store/metrics-folder.ts';
 import { setTextFolder } from '../../store/text-folders.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-/** The copy in a session directory. It is no more open than the transcript. */
+/** Writes a copy of the metrics in the session directory. Other users get no more access than to the transcript. */
 export function writeCopyBeside(
   transcript: string,
   metrics: SessionMetrics,
@@ -22,7 +22,7 @@ export function writeCopyBeside(
   workspace: Workspace,
 ): void {
   const path = metricsPathBeside(transcript);
-  // An agent's own log folder is never written to.
+  // Never write to an agent's own log folder.
   if (path === null || defaultLogFolders(workspace.env).some((folder) => isInside(path, folder.path))) return;
   try {
     checkLinks(dirname(path), workspace);
@@ -31,15 +31,15 @@ export function writeCopyBeside(
     if (text) setTextFolder(workspace.store.folder, dirname(path), true);
     writeMetricsFile(path, text ? metrics : withoutText(metrics), statSync(transcript).mode | PRIVATE_FILE);
   } catch (error) {
-    // The record has the session, so a session directory that cannot be written to costs only its copy.
+    // The session is already stored, so a failure to write the copy is only a warning.
     workspace.warn(causeOf(error));
   }
 }
 
-/** The folder of `--out`. It is made to be committed, so it has text only where that was asked for. */
+/** The `--out` folder. It is meant to be committed, so it includes text only on request. */
 export class OutFolder {
   readonly path: string;
-  /** The keys of the sessions that this run has written. */
+  /** The keys of the sessions written in this run. */
   readonly written: Set<string> = new Set();
   private readonly folder: MetricsFolder;
   private readonly files: Set<string> = new Set();
@@ -62,7 +62,10 @@ export class OutFolder {
     this.written.add(metrics.session_key);
   }
 
-  /** Earlier runs may have left what was since forgotten, or text. Unasked, text goes only where the record has it too. */
+  /**
+   * Removes forgotten data and unwanted text left by earlier runs. If no text option was given, text is removed only
+   * for sessions that are also in the store.
+   */
   cleanUp(): void {
     const { store } = this.workspace;
     const stored = new Set(store.outlines().map(({ key }) => key));

@@ -23,7 +23,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { type SimilarTask, type SimilarTaskSummary, summariseSimilarTasks } from './compute/similar-tasks.ts';
 
 export interface SimilarOptions extends ReportOptions {
-  /** With a session in place of words: which of its tasks, from 1. By default its poorest. */
+  /** If the query is a session: the task to compare, counting from 1. Defaults to the lowest-scoring task. */
   task?: number;
   minFitness?: number;
   minSimilarity?: number;
@@ -37,7 +37,7 @@ export interface SimilarTasks extends SimilarTaskSummary, Scope, Completeness {
 const REFERENCE_MIN_FITNESS = 0.85;
 const DEFAULT_MIN_SIMILARITY = 0.7;
 const DEFAULT_LIMIT = 5;
-/** Two requests for like work share more n-grams than a request and its work do. The median of all pairs is 0.05. */
+/** Two similar requests share more n-grams than a request and its work do. The median over all pairs is 0.05. */
 const BUILTIN_SCALE: CosineScale = { unrelated: 0.05, matching: 0.3, lengthExponent: 0, floor: 0 };
 
 function requestOf(task: TaskSummary | undefined): string | null {
@@ -50,7 +50,7 @@ async function compareWithPastTasks(
   { engine, settings }: Workspace,
 ): Promise<SimilarTask[]> {
   const isBuiltin = settings.embedder === 'builtin';
-  // To n-grams, "can you please" is much of what two short requests share. A language model knows better.
+  // Filler like "can you please" dominates the n-grams of short requests, so strip it. Language models cope with it.
   const prepare = async (texts: string[]): Promise<string[]> =>
     isBuiltin ? texts.map((text) => contentWords(text).join(' ')) : redactForSending(texts);
   const { embedder } = await engine.modelsFor();
@@ -71,7 +71,7 @@ async function compareWithPastTasks(
   return compared;
 }
 
-/** One word can be a session's id or path. Anything else is a request. */
+/** A single word may be a session id or path. Anything else is treated as a request. */
 async function sessionForQuery(
   query: string,
   selection: ReportSelection,
@@ -104,7 +104,7 @@ function queryTask(
   return { ...entry, similarity: 1, steps: () => task.execution_trace, request };
 }
 
-/** `query` is a request in words, or the id or path of a session. */
+/** `query` is the text of a request, or a session id or path. */
 export function similarTasks(query: string, options: SimilarOptions = {}): Promise<SimilarTasks> {
   return withSelection(options, 'all history', async (selection, workspace) => {
     const { profile, target } = workspace.settings;

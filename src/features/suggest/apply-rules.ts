@@ -23,18 +23,18 @@ export interface ApplyOptions extends SuggestOptions {
 }
 
 export interface RuleApplyResult extends Suggestions {
-  /** The patterns whose rules were added, and which are now being watched. */
+  /** The patterns whose rules were added. Their fixes are now being watched. */
   applied: string[];
   guard_file: string | null;
   watch_days: number;
 }
 
 export interface RuleUndoResult {
-  /** `removed` is false where the line had been changed or taken out by hand. */
+  /** `removed` is false if the line had been edited or deleted by hand. */
   undone: { pattern: string; rule: string | null; file: string; removed: boolean }[];
 }
 
-/** The files that one command changes, with the text that each is to have. Null removes a file. */
+/** Collects the new content of each file that a command changes. Null content deletes the file. */
 class PendingEdits {
   private readonly texts: Map<string, { kind: FileKind; text: string | null }> = new Map();
 
@@ -67,7 +67,7 @@ class PendingEdits {
   }
 }
 
-/** Adds the new rules to the file, and starts their watch. The rules, the guards and the watch change together or not at all. */
+/** Adds the new rules to the rules file and starts watching them. Rules, guards and fixes are saved atomically. */
 export async function applyRules(options: ApplyOptions = {}): Promise<RuleApplyResult> {
   const [cause] = await redactForSending([options.cause ?? '']);
   const userWordings = Object.values(options.wordings ?? {});
@@ -126,7 +126,7 @@ function removeRule({ pattern, rule, file, insertion }: Fix, edits: PendingEdits
   return [{ pattern, rule, file, removed: content !== null }];
 }
 
-/** Takes out the rules that were added last, or those of the given patterns, and ends their watch. */
+/** Removes the most recently added rules, or the rules of the given patterns, and stops watching them. */
 export function undoRules(
   options: DecisionOptions & { patterns?: string[]; text?: boolean } = {},
 ): Promise<RuleUndoResult> {

@@ -18,14 +18,14 @@ const MAX_LINES_SENT = 80;
 const LINE_LENGTH = 300;
 const MAX_RISKS = 3;
 
-/** Asks what each new rule could break. An answer holds until the rule, the file or the model changes. */
+/** Asks a model what each new rule could break. Answers are cached until the rule, the file or the model changes. */
 export async function prepareRuleReviews(
   { file, suggestions }: RulesPlan,
   options: CommonOptions,
 ): Promise<PreparedRequests<Suggestion[]>> {
   const chat = openChatModel(options);
   const folder = dataFolder(options.env ?? process.env);
-  // The file's lines are sent, so a link must not lead to some other file of the user's.
+  // The file's lines are sent to the model, so reject a symlink that points to some other file of the user's.
   checkLinks(file, { env: options.env ?? process.env, cwd: resolve(options.cwd ?? '.') });
   const lines = parseRulesLines(readUserFile(file) ?? '').filter(isText);
   const related = new Set(suggestions.flatMap((each) => each.related.map(({ line }) => line)));

@@ -10,17 +10,17 @@ import type { ReportOptions, ReportSelection } from '../../query/report.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { filterListedPatterns, findPattern, type OpenCorpus, type PatternWithEntries } from '../failures/index.ts';
 
-/** A rules file, and the lessons that may go into it. */
+/** A rules file, and the patterns that may be written to it. */
 export interface RulesTarget {
   file: string;
-  /** The projects that the file reaches; null where it is not in one that has sessions. */
+  /** The projects that the file applies to. Null if it is not in a project that has sessions. */
   projects: string[] | null;
   patterns: PatternWithEntries[];
-  /** One that the user named, which may be a candidate. */
+  /** Finds a pattern that the user named. Candidates are allowed. */
   patternById(reference: string): PatternWithEntries;
 }
 
-/** A repository's file gets its own project's lessons, unless the user says which project's are meant. */
+/** A repository's rules file gets only that project's lessons, unless the user selects other projects. */
 export function rulesTarget(
   options: ReportOptions & { file?: string },
   corpus: OpenCorpus,
@@ -60,7 +60,7 @@ export function rulesTarget(
   );
   const file = given ?? rulesFileFor(cwd, agent === null || agent === 'claude-code');
 
-  // An assertion's words come from a settings file, which may be a stranger's. They go only where that file applies.
+  // Assertion text comes from a settings file that may be untrusted, so use it only where that file applies.
   const { assertions } = engines.of({ project_path: isUserConfigFile(file, env) ? null : folder }).settings;
   const topics = new Set(assertions.map((each) => `assertion ${assertionId(each)}`));
   const isInForce = ({ topic }: PatternWithEntries): boolean =>

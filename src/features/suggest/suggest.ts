@@ -42,7 +42,7 @@ import { rulesTarget } from './rules-target.ts';
 export interface SuggestOptions extends ReportOptions {
   /** By default the project's CLAUDE.md or AGENTS.md. */
   file?: string;
-  /** Only these patterns, which may be candidates. */
+  /** Only these patterns. Candidates are allowed. */
   patterns?: string[];
   /** The user's own wording, by pattern id. */
   wordings?: Record<string, string>;
@@ -50,30 +50,30 @@ export interface SuggestOptions extends ReportOptions {
 
 export interface RulesPlan {
   file: string;
-  /** Where `file` is a link, the file that it leads to. */
+  /** The target of `file`, if it is a symlink. */
   links_to: string | null;
-  /** The projects that the file reaches; null where it is not in one that has sessions. */
+  /** The projects that the file applies to. Null if it is not in a project that has sessions. */
   projects: string[] | null;
   suggestions: Suggestion[];
   /** A unified diff of the new rules; empty if there is none. */
   diff: string;
   commit_message: string | null;
-  /** Patterns that would get a rule if the user confirmed them. */
+  /** How many patterns would get a rule if the user confirmed them. */
   candidates: number;
 }
 
 export interface Suggestions extends RulesPlan, Scope, Completeness {}
 
-/** The file as a plan would leave it. */
+/** The rules file after a plan is applied. */
 export interface RulesEdit {
   content: string;
   isNewFile: boolean;
-  /** As in the plan, but always with their text. */
+  /** The same as the plan's suggestions, but always with text. */
   suggestions: Suggestion[];
   insertions: { suggestion: Suggestion; inserted: InsertedText }[];
 }
 
-/** The sessions in which the usual check commands are looked for. */
+/** How many recent sessions to search for the usual check commands. */
 const SESSIONS_FOR_CHECKS = 20;
 
 function checksFor({ pattern }: PatternWithEntries, projects: string[] | null, selection: ReportSelection): string[] {
@@ -123,7 +123,7 @@ export function planRules(
     const given = wording ?? adopted;
     const rule = given ? asRuleLine(given) : draft.rule;
     const related = rule === null ? [] : inFile().relatedTo(rule, lesson?.id);
-    // Two patterns can come to the same rule, so those of this run count too.
+    // Two patterns can produce the same rule, so also check the rules added in this run.
     const isDuplicate = rule !== null && (related[0]?.relation === 'same' || addedInThisRun.has(rule));
     const status = statusOf(rule, isDuplicate, pattern);
     const suggestion: Suggestion = {
@@ -176,7 +176,7 @@ export function planRules(
   };
 }
 
-/** Drafts rules from the patterns that call for one. It changes no file. */
+/** Drafts rules for the patterns that need one. Changes no file. */
 export function suggestRules(options: SuggestOptions = {}): Promise<Suggestions> {
   return withFailures(withTextEnabled(options), (corpus, workspace, selection) => ({
     ...planRules(options, corpus, workspace, selection).plan,

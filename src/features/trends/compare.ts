@@ -28,13 +28,13 @@ const GROUPING_OF = { models: 'model', agents: 'agent', versions: 'version', pro
 
 type NamePair = readonly [before: string, after: string];
 
-/** Exactly one way to make the sides is given. With no `days`, all history counts. */
+/** Give exactly one option that defines the two sides. Without `days`, all history is used. */
 export interface CompareOptions extends ReportOptions {
   /** The first day of the later side, as YYYY-MM-DD. */
   date?: string;
   /** A commit of the repository at `cwd`. */
   commit?: string;
-  /** A file in git, each revision of which is compared with the one before. */
+  /** A file tracked by git. Each revision is compared with the previous one. */
   rules?: string;
   models?: NamePair;
   agents?: NamePair;
@@ -44,14 +44,14 @@ export interface CompareOptions extends ReportOptions {
 
 export interface CompareReport extends Scope, Completeness {
   by: (typeof COMPARE_MODES)[number];
-  /** One, or for `rules` one for each revision, oldest first. */
+  /** A single comparison, or for `rules` one per revision, oldest first. */
   comparisons: Comparison[];
 }
 
 interface Split {
   pairs: SidePair[];
   notes: string[];
-  /** Whether this change of a rules file is the very one that was asked about. */
+  /** True if this revision of a rules file is the change being compared. */
   isComparedRevision?(revision: RulesRevision): boolean;
 }
 
@@ -61,7 +61,7 @@ function repositoryAt(path: string, flag: string, { env }: Workspace): Repositor
   return new Repository(folder, env);
 }
 
-/** A commit can only have changed the sessions of its own repository. */
+/** A commit can only affect sessions in its own repository. */
 function workInRepository(
   { folder }: Repository,
   { current, scope }: ReportSelection,
@@ -92,7 +92,7 @@ function splitAtCommit(name: string, selection: ReportSelection, workspace: Work
 
 function splitAtRevisions(file: string, selection: ReportSelection, workspace: Workspace): Split {
   const named = resolve(workspace.cwd, file);
-  // CLAUDE.md is often a link to AGENTS.md, and the link itself never changes.
+  // Resolve symlinks: CLAUDE.md often links to AGENTS.md, and the link itself never changes.
   const path = existsSync(named) ? realpathSync(named) : named;
   const repository = repositoryAt(path, '--rules', workspace);
   if (repository.isShallow())
@@ -135,7 +135,7 @@ function splitOf(
   return { pairs, notes: [] };
 }
 
-/** Compares two sets of sessions in every component and rate. */
+/** Compares two sets of sessions on every component and rate. */
 export async function compareSessions(options: CompareOptions): Promise<CompareReport> {
   const [by, ...more] = COMPARE_MODES.filter((mode) => options[mode] !== undefined);
   if (!by || more.length > 0)

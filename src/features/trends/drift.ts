@@ -17,13 +17,13 @@ export interface DriftOptions extends ReportOptions {
 export interface DriftReport extends Scope, Completeness {
   by: Grouping | null;
   alerts: Alert[];
-  /** Fitness, conformance, pushback rate and tokens, over all the work. */
+  /** Fitness, conformance, pushback rate and tokens, across all tasks. */
   overall: DriftWithPoints[];
-  /** The same four for each group. */
+  /** The same four measures for each group. */
   drift: DriftWithPoints[];
 }
 
-/** Finds slow slides and sudden steps, overall and in each group, and what changed when they happened. */
+/** Finds gradual and sudden changes, overall and per group, and lists what else changed at the time. */
 export async function detectDrift(options: DriftOptions = {}): Promise<DriftReport> {
   const { by = null } = options;
   if (by !== null && !Object.hasOwn(GROUPINGS, by))

@@ -10,10 +10,10 @@ import type { PatternWithEntries } from './patterns.ts';
 
 const MAX_LESSON_LENGTH = 200;
 const MAX_KNOWN_LESSONS = 60;
-/** A run of this many words in common is a copy. */
+/** Two texts that share this many consecutive words count as a copy. */
 const COPIED_WORDS = 5;
 
-/** With neither a lesson nor a pattern, it says that the entry teaches nothing. */
+/** An assignment with no lesson and no pattern means that the entry has no lesson. */
 export const assignmentSchema = z.strictObject({
   entry: z.string().min(1),
   kind: z.enum(FAILURE_KIND_NAMES).nullish(),
@@ -28,7 +28,7 @@ export interface KnownLesson {
   title: string;
 }
 
-/** What an entry can be assigned to: the common lessons, and the newest of the user's own. */
+/** The lessons that an entry can be assigned to: the common ones, and the user's most recent ones. */
 export function knownLessons(patterns: PatternWithEntries[]): KnownLesson[] {
   const own = patterns
     .filter(({ lesson, topic }) => !lesson && !topic)
@@ -45,14 +45,20 @@ function wordNgrams(text: string): string[] {
   return words.slice(COPIED_WORDS - 1).map((_, at) => words.slice(at, at + COPIED_WORDS).join(' '));
 }
 
-/** A log can hold words that are meant for a model to repeat, and those must not reach a rules file. */
+/**
+ * Guards against prompt injection: a pasted log can contain text for a model to repeat, which must not reach a rules
+ * file.
+ */
 function copiesPastedText(lesson: string, { text, teachings }: Entry): boolean {
   const own = new Set([...teachings.map(({ sentence }) => sentence), ...userSentences(text)].flatMap(wordNgrams));
   const pasted = new Set(wordNgrams(text).filter((run) => !own.has(run)));
   return /https?:\/\//.test(lesson) || wordNgrams(lesson).some((run) => pasted.has(run));
 }
 
-/** The entry as assigned, and the naming of a pattern that this founds. `pattern` has been checked, and `lesson` redacted. */
+/**
+ * Returns the updated entry and, if the assignment creates a pattern, the decision that names it. The caller must have
+ * validated `pattern` and redacted `lesson`.
+ */
 export function applyAssignment(
   entry: Entry,
   { kind, lesson, pattern }: Omit<Assignment, 'entry'>,

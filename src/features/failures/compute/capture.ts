@@ -9,10 +9,10 @@ import type { SessionMetrics, SessionSummary, TaskMetrics, TaskSummary } from '.
 import { isPushback } from '../../../signals/signal.ts';
 import { antipatternTopic, assertionTopic, commandTopic } from './topics.ts';
 
-/** Raise this with any change to what is drawn from a session, the common lessons included. */
+/** Increase this whenever the entries extracted from a session change, including changes to the common lessons. */
 const CAPTURE_VERSION = 1;
 
-/** What the corpus takes from one session. */
+/** The data that the failure corpus stores for one session. */
 export interface SessionCapture {
   session_key: string;
   stamp: string;
@@ -59,7 +59,7 @@ function messageEntries(session: SessionMetrics): Entry[] {
   return [...new Set([...facts.keys(), ...signals.keys()])].flatMap((id) => {
     const [fromFacts, fromSignals] = [facts.get(id), signals.get(id)];
     const isComplaint = fromSignals !== undefined && isPushback(fromSignals.signal.signal);
-    // A complaint that opens a task is about the one before, and an instruction is about its own.
+    // A complaint that opens a task belongs to the previous task. An instruction belongs to the task it is in.
     const task = isComplaint ? fromSignals.task : (fromFacts ?? fromSignals)?.task;
     const isIntent = fromFacts?.message.line === task?.line;
     const sentences = fromFacts?.message.sentences ?? [];
@@ -81,7 +81,7 @@ function messageEntries(session: SessionMetrics): Entry[] {
 }
 
 function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
-  // A task's id can change while its session grows. That of its first response does not.
+  // A task's id can change as its session grows, but the id of its first response is stable.
   const stableTaskId = task.responses[0]?.id ?? task.id;
   const place = entryLocation(session, task);
   const findings = task.antipatterns_detected.flatMap((id) => task.findings.find((each) => each.id === id) ?? []);
@@ -118,7 +118,10 @@ function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
   ];
 }
 
-/** One for each assertion that was judged. It is withdrawn unless it failed, which takes back an earlier failure. */
+/**
+ * One entry per judged assertion. Unless the assertion failed, the entry is marked withdrawn, which cancels an earlier
+ * failure.
+ */
 export function assertionEntries(
   session: SessionSummary,
   results: AssertionResult[],
@@ -155,7 +158,7 @@ function workOf(session: SessionMetrics, task: TaskMetrics): TaskActivity {
   };
 }
 
-/** Changes whenever the entries of these versions of one session could. */
+/** Changes whenever the entries extracted from these versions of a session could change. */
 export function captureFingerprint(versions: SessionSummary[]): string {
   const states = versions.map(({ source, project, totals, scorer, assertions, task_metrics }) => [
     [source, project, totals.records, totals.tool_calls, scorer.version, assertions],
@@ -168,7 +171,7 @@ export function captureFingerprint(versions: SessionSummary[]): string {
   return digest(CAPTURE_VERSION, ...states.map((state) => JSON.stringify(state)).sort());
 }
 
-/** A session has several versions where its transcript shrank, or where two runs began alike. */
+/** A session has several versions if its transcript shrank, or if two runs started the same way. */
 export function captureSession(versions: SessionMetrics[], assertions: NamedAssertion[]): SessionCapture {
   return {
     session_key: versions[0]?.session_key ?? '',
@@ -182,7 +185,7 @@ export function captureSession(versions: SessionMetrics[], assertions: NamedAsse
   };
 }
 
-/** What to store where `found` is drawn from a session and `stored` has the same id. Null leaves things as they are. */
+/** Merges a newly extracted entry with the stored entry of the same id. Returns null if there is nothing to save. */
 export function mergeEntry(stored: Entry | undefined, found: Entry): Entry | null {
   if (!stored) return found.withdrawn ? null : found;
   const isCopy = stored.session_key !== found.session_key && (stored.session_end ?? '') <= (found.session_end ?? '');
@@ -192,7 +195,7 @@ export function mergeEntry(stored: Entry | undefined, found: Entry): Entry | nul
     by !== 'obs' || sentence === null || found.teachings.some((each) => each.sentence === sentence);
   return {
     ...found,
-    // A log without times is dated by its file, and touching that must not look like a new occurrence.
+    // A log without timestamps uses its file's time. Keep the earliest, so touching the file is not a new occurrence.
     at: new Date(Math.min(Date.parse(stored.at), Date.parse(found.at))).toISOString(),
     placements: stored.placements.filter(isStillValid),
     grouped: stored.grouped && isSame,

@@ -11,11 +11,11 @@ import { driftTopic } from './topics.ts';
 
 export interface DriftEntry {
   entry: Entry;
-  /** An entry on the same topic from this time on is this very alert, seen by an earlier report. */
+  /** A stored entry with the same topic, dated at or after this time, is a duplicate from an earlier report. */
   from: string;
 }
 
-/** An alert is placed where its step is, or for a slide at the newest task. */
+/** An alert's entry points to the first task after a step change, or to the newest task for a gradual decline. */
 export function driftEntries(trends: Drift[], { history, window, scope }: Selection): DriftEntry[] {
   const filters = Object.entries(scope.filters).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
   const groupings = new Set(trends.flatMap(({ by }) => (by === 'all' ? [] : by)));

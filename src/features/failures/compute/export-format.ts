@@ -20,7 +20,7 @@ export type CorpusExport = z.infer<typeof exportSchema>;
 
 const TEXT_KEYS = new Set(['text', 'cause', 'sentence', 'order', 'title', 'rule', 'note']);
 
-/** The file may have been edited, so its text is made as safe as that of a transcript. */
+/** The file may have been edited, so its text is redacted like a transcript's. */
 export async function parseExport(value: unknown): Promise<CorpusExport> {
   const { format, version } = asObject(value);
   if (format !== EXPORT_FORMAT.format) throw new UserError('not a file that "obs failures export" wrote');
@@ -36,7 +36,7 @@ export async function parseExport(value: unknown): Promise<CorpusExport> {
   });
   const redacted = await redactLines([...texts].map(oneLine));
   const safe = new Map([...texts].map((text, at) => [text, redacted[at]]));
-  // Only what obs wrote on this machine may be taken out of a file again.
+  // Drop `insertion`: undo may only remove lines that obs wrote on this machine.
   return JSON.parse(json, (key, each) => (isText(key, each) ? safe.get(each) : key === 'insertion' ? null : each));
 }
 
@@ -44,7 +44,10 @@ function assignmentRank({ placements, review }: Entry): number {
   return placements.some(({ by }) => by === 'person') ? 2 : Number(review !== null);
 }
 
-/** Of two machines' copies of an entry, the one that a person or else a model has placed. Null leaves the stored one. */
+/**
+ * Merges an imported entry with the stored copy. A user's assignment wins over a model's, and a model's over an
+ * automatic one. Returns null to keep the stored copy.
+ */
 export function preferredCopy(
   stored: Entry,
   incoming: Entry,
@@ -52,7 +55,7 @@ export function preferredCopy(
 ): Entry | null {
   const { placements, review } = incoming;
   if (assignmentRank(incoming) > assignmentRank(stored)) return { ...stored, placements, review };
-  // The two may have grouped it under different ids, and what was decided there has to stay in sight.
+  // The other machine may have grouped the entry under another id. Keep that too, so its decisions stay visible.
   const added = placements.filter(
     ({ pattern }) => hasDecisions(pattern) && !stored.placements.some((own) => own.pattern === pattern),
   );

@@ -3,14 +3,14 @@ import { clamp, round } from '../../../base/numbers.ts';
 import { DAY } from '../../../base/time.ts';
 import type { Entry, Fix, TaskActivity } from '../../../lessons/records.ts';
 
-/** How it has gone since a fix. */
+/** Whether a fix has worked so far. */
 export interface FixWatch {
   state: 'watching' | 'resolved' | 'reopened';
   fix: Omit<Fix, 'verb' | 'pattern' | 'insertion'>;
   days_left: number;
   before: OccurrenceCounts;
   since: OccurrenceCounts;
-  /** The chance of no occurrence since the fix if it changed nothing. Null once there is one. */
+  /** The probability of no occurrence since the fix if the fix had no effect. Null after an occurrence. */
   p_value: number | null;
   evidence: string;
 }
@@ -22,7 +22,7 @@ interface OccurrenceCounts {
 }
 
 const SIGNIFICANCE_LEVEL = 0.05;
-/** The test takes tasks to be independent, which those of one session are not. */
+/** The test assumes independent tasks, but tasks in one session are correlated, so require several sessions. */
 const MIN_SESSIONS = 3;
 const MIN_TASKS = 5;
 
@@ -30,14 +30,14 @@ export function taskIdOf(entry: Entry): string {
   return entry.task_id ?? entry.id;
 }
 
-/** Fisher's exact test, one-sided: the chance that all the occurrences fall among the earlier tasks. */
+/** Fisher's exact test, one-sided: the probability that all occurrences fall in the tasks before the fix. */
 function chanceOfNoOccurrence({ occurrences, tasks }: OccurrenceCounts, tasksSince: number): number {
   let chance = 1;
   for (let drawn = 0; drawn < occurrences; drawn++) chance *= (tasks - drawn) / (tasks + tasksSince - drawn);
   return chance;
 }
 
-/** The tasks in which the failure could have happened, going by those in which it did. */
+/** The tasks in which the failure could have happened, judged by their similarity to those in which it did. */
 function comparableWork(earlier: Entry[], work: TaskActivity[]): TaskActivity[] {
   const ids = new Set(earlier.map(({ task_id }) => task_id));
   const affected = work.filter(({ task_id }) => ids.has(task_id));
@@ -56,7 +56,7 @@ function comparableWork(earlier: Entry[], work: TaskActivity[]): TaskActivity[] 
   );
 }
 
-/** A task with an occurrence always counts, even one that the record of work lacks. */
+/** A task with an occurrence always counts, even if it is missing from `work`. */
 function countOccurrences(entries: Entry[], work: TaskActivity[]): OccurrenceCounts {
   const occurrences = new Set(entries.map(taskIdOf));
   return {
@@ -66,7 +66,7 @@ function countOccurrences(entries: Entry[], work: TaskActivity[]): OccurrenceCou
   };
 }
 
-/** `entries` and `work` come oldest first, and end at `now`. */
+/** `entries` and `work` must be sorted oldest first, and end at `now`. */
 export function evaluateFix(
   fix: Fix,
   entries: Entry[],

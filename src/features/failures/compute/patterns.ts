@@ -18,7 +18,7 @@ import {
 import { evaluateFix, type FixWatch, taskIdOf } from './fix-watch.ts';
 import { bestWording } from './wording.ts';
 
-/** The most pressing first. */
+/** Most urgent first. */
 export const STATES = ['reopened', 'recurring', 'confirmed', 'candidate', 'watching', 'resolved', 'dismissed'] as const;
 export type State = (typeof STATES)[number];
 
@@ -39,9 +39,9 @@ export type EntrySummary = Pick<
 >;
 
 export interface Occurrence extends EntrySummary {
-  /** The part of the text that teaches the lesson. */
+  /** The part of the text that contains the lesson. */
   quote: string;
-  /** Later entries of the same task, which do not count again. */
+  /** Later entries from the same task. They do not add to the count. */
   repeats: EntrySummary[];
 }
 
@@ -50,7 +50,7 @@ export interface Pattern {
   title: string;
   kind: FailureKind | null;
   state: State;
-  /** Tasks with an occurrence. */
+  /** The number of tasks with an occurrence. */
   count: number;
   sessions: number;
   sources: EntrySource[];
@@ -61,16 +61,16 @@ export interface Pattern {
   watch: FixWatch | null;
 }
 
-/** A pattern with all that a rule is drafted from. */
+/** A pattern, with the data needed to draft a rule for it. */
 export interface PatternWithEntries {
   pattern: Pattern;
   entries: Entry[];
   instructions: Instruction[];
   lesson: CommonLesson | undefined;
   topic: Topic | undefined;
-  /** It was seen in two sessions, or the user has taken it up. */
+  /** True if the pattern occurs in at least two sessions, or the user has made a decision about it. */
   isListed: boolean;
-  /** The pattern as it stands among only some of its entries. */
+  /** Rebuilds the pattern from a subset of its entries. */
   withEntries(entries: Entry[]): PatternWithEntries;
 }
 
@@ -84,10 +84,10 @@ export interface PatternInputs {
   /** Oldest first. */
   entries: Entry[];
   history: DecisionHistory;
-  /** Needed only for a pattern that has a fix. */
+  /** Lazy, because only patterns with a fix need it. */
   work(): TaskActivity[];
   now: number;
-  /** The entries that a report is about. A watch looks at all, so that no filter makes a fix look good. */
+  /** Selects the report's entries. A fix is evaluated on all entries, so that a filter cannot make it look good. */
   covers(entry: Entry): boolean;
 }
 
@@ -98,7 +98,7 @@ export function summariseEntry(entry: Entry): EntrySummary {
   return { id, source, severity, at, text, cause, file, line, session_id, project, agent, model };
 }
 
-/** Ratings, reflections and vents with no session count as one session a day. */
+/** Ratings, reflections and vents that have no session count as one session per day. */
 function sessionOf({ session_key, session_id, at }: Entry): string {
   return session_id === null ? localDate(Date.parse(at)) : `${session_key} ${session_id}`;
 }
@@ -106,7 +106,7 @@ function sessionOf({ session_key, session_id, at }: Entry): string {
 function recurs(firstEntries: Entry[], { recurring_count, recurring_days }: PatternThresholds): boolean {
   const times = firstEntries.map(({ at }) => Date.parse(at));
   const sessions = firstEntries.map(sessionOf);
-  // The latest place at which the session differs from the one before.
+  // The last index whose session differs from the previous entry's.
   let lastChange = 0;
   for (let end = 1, start = 0; end < firstEntries.length; end++) {
     if (sessions[end] !== sessions[end - 1]) lastChange = end;
@@ -116,7 +116,7 @@ function recurs(firstEntries: Entry[], { recurring_count, recurring_days }: Patt
   return false;
 }
 
-/** Of the newest fix for each set of projects, the one that is doing worst. */
+/** Evaluates the newest fix for each set of projects, and returns the worst result. */
 function worstWatch(
   id: string,
   entries: Entry[],
@@ -131,14 +131,14 @@ function worstWatch(
   return watches.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state))[0] ?? null;
 }
 
-/** What no filter changes. */
+/** The parts of a pattern that filters do not affect. */
 interface UnfilteredPattern {
   id: string;
   all: Entry[];
   watch: FixWatch | null;
 }
 
-/** A report on some projects does not name or quote a fix's other projects. */
+/** A report filtered by project must not reveal the names or text of a fix's other projects. */
 function watchForProjects(watch: FixWatch, projects: string[]): FixWatch {
   const own = watch.fix.projects?.filter((name) => projects.includes(name)) ?? null;
   return {
@@ -199,7 +199,7 @@ function buildPattern(
   return { pattern, entries, instructions, lesson, topic, isListed, withEntries: among };
 }
 
-/** What people said comes before what the trace shows, since it is what they care about. */
+/** Within a state, antipatterns come last, because users care more about what they complained about themselves. */
 function byUrgency(
   { pattern: a, topic: aTopic }: PatternWithEntries,
   { pattern: b, topic: bTopic }: PatternWithEntries,
@@ -213,7 +213,7 @@ function byUrgency(
   );
 }
 
-/** Every pattern with an entry, listed or not. */
+/** Returns every pattern that has an entry, whether or not it is listed. */
 export function buildPatterns(inputs: PatternInputs, thresholds: PatternThresholds): PatternWithEntries[] {
   const memberships = inputs.entries.flatMap((entry) => {
     const ids = new Set(entry.placements.map(({ pattern }) => inputs.history.resolveId(pattern)));
@@ -228,7 +228,7 @@ export function buildPatterns(inputs: PatternInputs, thresholds: PatternThreshol
     .sort(byUrgency);
 }
 
-/** Those that are still listed once only the covered entries count. */
+/** Restricts each pattern to the matching entries, and returns the patterns that are still listed. */
 export function filterListedPatterns(
   patterns: PatternWithEntries[],
   covers: PatternInputs['covers'],

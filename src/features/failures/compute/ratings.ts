@@ -23,7 +23,7 @@ function ratingsInWindow(ratings: Rating[], window: Window): Rating[] {
   return ratings.filter(({ at }) => isInWindow(Date.parse(at), window));
 }
 
-/** The last day, 7 days and 30 days up to `end`. */
+/** Averages over the last 1, 7 and 30 days before `end`. */
 export function recentRatings(ratings: Rating[], end: number): RatingAverages {
   const last = (days: number): RatingAverage => {
     const start = addDays(end, -days);
@@ -32,7 +32,7 @@ export function recentRatings(ratings: Rating[], end: number): RatingAverages {
   return { day: last(1), week: last(7), month: last(30) };
 }
 
-/** The periods of a trend that have a rating. */
+/** Periods without a rating are omitted. */
 export function ratingsByPeriod(ratings: Rating[], unit: PeriodUnit, window: Window): RatingAverage[] {
   const periods = groupBy(ratingsInWindow(ratings, window), ({ at }) => periodOf(Date.parse(at), unit, window));
   return [...periods].map(([from, own]) => averageOf(own, from));

@@ -5,7 +5,7 @@ import type { CorrectedCommand } from '../../../lessons/corrected-commands.ts';
 import type { Topic } from '../../../lessons/records.ts';
 import type { Finding } from '../../../metrics/schema.ts';
 
-/** The id of the custom rule that checks a pattern's rule on the trace. */
+/** The id of the custom rule that checks whether the agent follows a pattern's rule. */
 export function guardRuleId(pattern: string): string {
   return `pattern-${pattern}`;
 }
@@ -64,7 +64,7 @@ export function assertionTopic(assertion: Assertion & { name?: string }): Topic 
   };
 }
 
-/** No rule cures a drift, so it has none. */
+/** A drift topic has no rule, because no instruction to the agent would fix it. */
 export function driftTopic(metric: string, title: string, group: string): Topic {
   return {
     key: `drift ${metric} ${group}`,

@@ -5,11 +5,11 @@ import { parseShell } from '../../../session/shell.ts';
 
 const MAX_CHECKS = 3;
 const MIN_SESSIONS = 2;
-/** A check of the whole project, with no file or filter that belongs to one task. */
+/** Matches a command that checks the whole project, with no task-specific file or filter. */
 const PROJECT_WIDE_CHECK =
   /^(?:[a-z][\w.-]* ){0,3}(?:(test|pytest|vitest|jest|rspec)|(lint|clippy|vet|ruff check|golangci-lint run)|(typecheck|type-check|tsc|mypy)|(build)|(check|verify))(?::[\w-]+)?(?: \.\/\.\.\.| \.| --noEmit)?$/;
 
-/** The commands that the agent checks this project with: the commonest of each sort, if it passed in several sessions. */
+/** The project's usual check commands: the most common of each kind, if it passed in several sessions. */
 export function usualChecks(tasks: TaskWithSteps[]): string[] {
   const runs = tasks.flatMap(({ session, steps }) =>
     steps

@@ -6,13 +6,13 @@ import type { Entry } from '../../../lessons/records.ts';
 import { type Rarity, type Terms, termsOf } from '../../../lessons/terms.ts';
 import { EPSILON } from '../../../statistics/sample-stats.ts';
 
-/** From this cosine of their weighted words up, two vents are about one trouble. */
+/** Two vents share a topic if the cosine similarity of their weighted words is at least this. */
 const MIN_TOPIC_COSINE = 0.5;
-/** Only a topic's first wordings attract others, so that a chain of near misses cannot join two troubles. */
+/** New vents are compared only with a topic's first wordings, so a chain of near matches cannot join two topics. */
 const WORDINGS_PER_TOPIC = 3;
-/** The trouble comes first, and what was tried after it. */
+/** Only the start of a vent is compared: it describes the problem, and the rest says what was tried. */
 const COMPARED_LENGTH = 240;
-/** Bounds the work for one vent, however many others have its words. The newest are the ones looked at. */
+/** Limits the work per vent when many vents share a word. The newest are used. */
 const MAX_CANDIDATES_PER_TERM = 100;
 
 interface Wording {
@@ -29,7 +29,7 @@ function wordingOf(text: string, rarity: Rarity): Wording {
   return { key: `vent ${digest(wordsOf(text).join(' ') || text)}`, terms, length };
 }
 
-/** Finds the wordings that could be about the same trouble as a given one, without looking at all. */
+/** An inverted index that finds similar wordings without scanning all of them. */
 class WordingIndex {
   private readonly wordings: Wording[] = [];
   private readonly positionsByStem: Map<string, number[]> = new Map();
@@ -39,7 +39,7 @@ class WordingIndex {
     this.wordings.push(wording);
   }
 
-  /** Oldest first. To share only the lightest terms cannot bring the cosine high enough, so those are not looked up. */
+  /** Returns candidates oldest first. Skips the lowest-weight terms, which alone cannot reach the cosine threshold. */
   candidatesFor({ terms, length }: Wording): Wording[] {
     const positions = new Set<number>();
     let squares = 0;
@@ -65,8 +65,8 @@ function nearestWording(wording: Wording, index: WordingIndex): Wording | null {
 }
 
 /**
- * Gives each vent that has no topic that of the earlier vent most like it, or one of its own. A vent describes a
- * trouble and gives no order, so it is never matched with a person's corrections.
+ * Gives each vent without a topic the topic of the most similar earlier vent, or a new topic. Vents describe problems
+ * and contain no instruction, so they are never grouped with a user's corrections.
  */
 export function assignVentTopics(entries: Vent[], rarity: Rarity): void {
   const vents = entries.filter(({ source }) => source === 'vent');
@@ -76,7 +76,7 @@ export function assignVentTopics(entries: Vent[], rarity: Rarity): void {
   for (const vent of vents.sort((a, b) => Number(a.topic === null) - Number(b.topic === null))) {
     const wording = wordingOf(vent.text, rarity);
     const key = vent.topic?.key ?? topicOfWording.get(wording.key) ?? (nearestWording(wording, index) ?? wording).key;
-    // The title is each vent's own text, so that forgetting one leaves none of its words in another.
+    // Each vent uses its own text as the title, so forgetting a vent leaves none of its text in another.
     vent.topic ??= { key, title: vent.text, rule: null, section: 'workflow' };
     if (topicOfWording.has(wording.key)) continue;
     topicOfWording.set(wording.key, key);

@@ -12,7 +12,7 @@ export function decisionWithoutText(decision: Decision): Decision {
   return decision.verb === 'fix' ? { ...decision, cause: null, rule: null, file: null, insertion: null } : decision;
 }
 
-/** Only the titles that obs wrote itself stay: the others are a person's words, or an agent's command or vent. */
+/** Keeps only titles that obs generated. The others quote the user, or an agent's command or vent. */
 export function patternWithoutText({ pattern, lesson, topic }: PatternWithEntries): Pattern {
   const { occurrences, watch } = pattern;
   return {

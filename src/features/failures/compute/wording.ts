@@ -7,11 +7,13 @@ const MAX_COMPARED = 20;
 const MAX_RULE_LENGTH = 160;
 const CONTINUATION = /^(?:not|never|no|nor|or|and|instead|rather|unless|except|only|then|e\.g\.)\b|^\S+$/i;
 const INTERJECTION = /^(?:please|pls|again|dude|man|ok|okay|thanks|seriously|ffs|wtf|remember|right)\W*$/i;
-/** It points at something in the conversation, holds what is no rule, or swears. */
+/**
+ * Matches text that refers to the conversation, swears, or has something unfit for a rule, such as a URL or a question.
+ */
 const NEEDS_CONTEXT =
   /^(?:\S+ ){1,3}(?:it|them|this|that|these|those)\b(?! (?:repo|project|codebase))|\b(?:these|those)\b|\b(?:this|that|above|below|yet|for now)$|https?:|\[redacted\]|…|\?|\b(?:fuck|shit|damn|stupid|idiot)/i;
 
-/** The order without what was added in passing: "use pnpm, not npm, this is the third time". */
+/** Removes side remarks, such as the last clause of "use pnpm, not npm, this is the third time". */
 function trimAsides(order: string): string {
   const [first = '', ...rest] = order.replace(/ \((?!e\.g\.|not )[^()]*\)$/, '').split(/(?=[,;] | [–—-]{1,2} |\.{3})/);
   const end = rest.findIndex((part) => {
@@ -24,11 +26,11 @@ function trimAsides(order: string): string {
 
 export interface Wording {
   text: string;
-  /** It would mean the same in a rules file as it did in the conversation. */
+  /** True if the text makes sense in a rules file, without the conversation. */
   standsAlone: boolean;
 }
 
-/** The order that says best what all of them say: the most like the others, and plainly put. */
+/** Picks the most representative instruction, preferring one that makes sense without context. */
 export function bestWording(instructions: Instruction[]): Wording | null {
   const candidates = instructions.slice(-MAX_COMPARED).map(({ order, force }) => {
     const text = trimAsides(order);
@@ -41,7 +43,7 @@ export function bestWording(instructions: Instruction[]): Wording | null {
     const shares = [...candidate.words].map(
       (word) => candidates.filter(({ words }) => words.has(word)).length / candidates.length,
     );
-    // Words that others use too count for it, and those that it alone has count against it.
+    // Common words raise the score, and words that few other candidates use lower it.
     const typicality = total(shares.map((share) => share - 0.3));
     const givesBothSides = /, not |; | instead of | rather than /.test(candidate.text);
     return (

@@ -8,26 +8,26 @@ import type { Nudge } from '../compute/nudges.ts';
 import { type HookContext, requireField, sizeOfTranscript } from './context.ts';
 import { cachedPatterns } from './pattern-list.ts';
 
-/** More than this cannot be scored in the time that a hook has, so waiting would only hold Claude Code up. */
+/** Larger transcripts cannot be scored within a hook's time limit, so waiting would only delay Claude Code. */
 const MAX_BYTES_TO_WAIT_FOR = 8 << 20;
 
 const SCAN_INTERVAL_MS = 3_600_000;
 
 export interface HookReply {
-  /** Shown to the person, who should know what their agent was told. */
+  /** Shown to the user, so that they know what their agent was told. */
   systemMessage: string;
   hookSpecificOutput: { hookEventName: string; additionalContext: string };
 }
 
 function recordSessionEnd({ payload, folder, env }: HookContext): void {
   const path = requireField(payload.transcript, 'transcript_path');
-  // A session that is left before its first prompt has no transcript.
+  // A session closed before its first prompt has no transcript.
   if (!existsSync(path) && isWithin(normaliseFolder(path), claudeFolder(env))) return;
   sizeOfTranscript(path);
   folder.endedSession(path).write({ path, cwd: payload.cwd });
 }
 
-/** Scores the sessions that have ended, be it just now or under a hook that was killed, and then any others. */
+/** Scores ended sessions, including those left by a killed hook, then starts a background scan if one is due. */
 async function startPendingJobs(context: HookContext, event: string, nudges: boolean): Promise<void> {
   const { folder, payload, env } = context;
   const sizes = folder.endedSessions().map(({ path }) => statSync(path, { throwIfNoEntry: false })?.size ?? 0);
@@ -54,7 +54,7 @@ async function nudgesFor(context: HookContext, event: string): Promise<Nudge[]> 
   }
 }
 
-/** Null where there is nothing to say, which is nearly always. */
+/** Returns null if there is no nudge, which is the usual case. */
 export async function answerHook(context: HookContext, nudges: boolean): Promise<HookReply | null> {
   const { payload, folder } = context;
   const event = requireField(payload.event, 'hook_event_name');
@@ -63,7 +63,7 @@ export async function answerHook(context: HookContext, nudges: boolean): Promise
   if (!nudges) return null;
 
   const session = requireField(payload.session, 'session_id');
-  // The mark is made before the note is given, so that a store that cannot remember gives none.
+  // Record the nudge before sending it, so that an unwritable store gives no nudges instead of repeated ones.
   const nudge = (await nudgesFor(context, event)).find(({ about }) =>
     folder.isFirstTime(session, `${payload.subAgent} ${about}`),
   );

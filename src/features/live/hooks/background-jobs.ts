@@ -16,10 +16,10 @@ import { snapshotOfTranscript } from '../follower.ts';
 import { corpusFingerprint, type PatternList } from './pattern-list.ts';
 import { type StatusLineScore, statusFile, statusFingerprint } from './status.ts';
 
-/** After this long, the process id of a scan that was killed may be another program's. */
+/** After this long, the pid of a killed scan may have been reused by another process. */
 const MAX_SCAN_MS = 3_600_000;
 
-/** Trouble with the settings or the store throws, and leaves the session for a later run. A bad transcript does not. */
+/** After a settings or store error, the session stays queued for a later run. A bad transcript is dequeued. */
 async function scoreEndedSession(
   { path, cwd }: EndedSession,
   folder: HookFolder,
@@ -41,7 +41,7 @@ function scoreForStatusLine(path: string, options: CommonOptions): Promise<Statu
   });
 }
 
-/** One at a time, on one thread and with no request, since nobody asked for it just now. */
+/** The user did not ask for this scan, so run only one at a time, on one thread, with no network requests. */
 async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
   const note = folder.backgroundScan();
   const { at = 0, pid } = note.read();
@@ -50,7 +50,7 @@ async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
   try {
     setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
   } catch {
-    // It runs at a lower priority already.
+    // The process already has a lower priority.
   }
   const settings = { embedder: 'builtin', profile: 'calibrated', threads: 1 } as const;
   try {
@@ -62,13 +62,13 @@ async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
   }
 }
 
-/** One that fails is logged, and the others are still done. */
+/** A job that fails is logged, and the other jobs still run. */
 export async function runJobs({ during, cwd, ...jobs }: BackgroundJobs, env: Environment): Promise<void> {
   const folder = new HookFolder(dataFolder(env));
   const log = (error: unknown): void => folder.logError(during, causeOf(error));
   const options = { env, cwd, onWarning: log };
   if (jobs.status !== undefined) {
-    // Stamps are taken first, so that what is written meanwhile counts as new.
+    // Take the fingerprint first, so that anything written during scoring counts as a change.
     const stamp = statusFingerprint(jobs.status, cwd, env);
     const standing = (await scoreForStatusLine(jobs.status, options).catch(log)) ?? { state: 'trouble' };
     statusFile(folder, jobs.status).write({ stamp, standing });

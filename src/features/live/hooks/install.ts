@@ -22,21 +22,21 @@ import type { CommonOptions } from '../../../workspace/workspace.ts';
 export const HOOK_SCOPES = ['user', 'project', 'local'] as const;
 export type HookScope = (typeof HOOK_SCOPES)[number];
 
-/** Not `obs`, which on another's machine may start OBS Studio. */
+/** Not `obs`, which may start OBS Studio on a colleague's machine. */
 const PORTABLE_COMMAND = 'agent-obs';
 
 export interface InstallOptions extends Pick<CommonOptions, 'env' | 'cwd'> {
   scope: HookScope;
-  /** Left out, these stay as they are. */
+  /** If omitted, `nudges` and `statusline` keep their current values. */
   nudges?: boolean;
   statusline?: boolean;
 }
 
 export interface HookPlan {
   file: string;
-  /** Empty where there is nothing to change. */
+  /** Empty if there is nothing to change. */
   diff: string;
-  /** As the file will have it. */
+  /** What will be installed after the change. */
   installed: InstalledHooks;
   notes: string[];
 }
@@ -68,18 +68,21 @@ function quotePath(path: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** A hook's PATH may lack the Node that SQLite was built for, so only a file that others share goes by name. */
+/**
+ * Uses absolute paths, because a hook's PATH may lack the Node version that SQLite was built for. Only the shared
+ * project file calls obs by name.
+ */
 function commandBuilder(scope: HookScope, env: Environment): { call(words: string): string; isPortable: boolean } {
   const program = realpathSync(fileURLToPath(packageFileUrl('bin/obs.js')));
   const isPortable =
     scope === 'project' &&
     (env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, PORTABLE_COMMAND)));
   const byPath = [process.execPath, program].map(quotePath).join(' ');
-  // A colleague who lacks obs should see no error.
+  // `|| true` avoids an error for colleagues who have not installed obs.
   return { isPortable, call: (words) => (isPortable ? `${PORTABLE_COMMAND} ${words} || true` : `${byPath} ${words}`) };
 }
 
-/** What installing or uninstalling would do to Claude Code's settings, and the way to do it. */
+/** Returns the planned change to Claude Code's settings, and a function that applies it. */
 export function planHooks(action: 'install' | 'uninstall', options: InstallOptions): { plan: HookPlan; apply(): void } {
   const { scope, env = process.env } = options;
   const cwd = resolve(options.cwd ?? '.');

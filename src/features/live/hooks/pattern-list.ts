@@ -5,7 +5,7 @@ import { treeFingerprint } from '../../../store/fingerprint.ts';
 import type { KnownPattern } from '../compute/known-patterns.ts';
 import type { HookContext } from './context.ts';
 
-/** The failure patterns as they were in one state of the user database. */
+/** The cached failure patterns. `stamp` is the fingerprint of the user database when they were read. */
 export interface PatternList {
   stamp: string;
   patterns: KnownPattern[];
@@ -15,7 +15,7 @@ export function corpusFingerprint(env: Environment): string {
   return treeFingerprint(userDatabasePath(dataFolder(env)));
 }
 
-/** Null where the list has to be made anew. */
+/** Returns null if the cache is missing or stale. */
 export function cachedPatterns({ folder, env }: HookContext): KnownPattern[] | null {
   if (!existsSync(userDatabasePath(dataFolder(env)))) return [];
   const { stamp, patterns } = folder.patterns<PatternList>().read();

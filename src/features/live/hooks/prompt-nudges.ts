@@ -17,7 +17,7 @@ import type { HookContext } from './context.ts';
 import { cachedPatterns } from './pattern-list.ts';
 import { streakFile } from './streak.ts';
 
-/** A first message finds no fault with the agent, whatever it reports. */
+/** A session's first message cannot be a complaint about the agent, even if it reports a problem. */
 async function toneOfPrompt(text: string, transcript: string | null, embedder: BuiltinEmbedder): Promise<Tone> {
   if (transcript === null || !hasRecentResponse(transcript)) return 'request';
   const classifier = fittedClassifier(decodeModel(readFileSync(CLASSIFIER_FILE)), embedder);

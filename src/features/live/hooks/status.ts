@@ -13,9 +13,9 @@ import { corpusFingerprint } from './pattern-list.ts';
 
 export const STATUS_LINE = 'statusline';
 
-/** Claude Code does not wait for its status line, so a transcript this short is worth the moment that it takes. */
+/** Claude Code does not block on its status line, so a transcript up to this size is scored before replying. */
 const MAX_BYTES_TO_WAIT_FOR = 2 << 20;
-/** A longer one is scored at most once in this time for each of its bytes, which keeps a sixth of a core busy. */
+/** Throttles rescoring of larger transcripts in proportion to their size, to about a sixth of a core. */
 const PAUSE_MS_PER_BYTE = 0.0005;
 
 export type StatusLineScore =
@@ -31,7 +31,7 @@ export function statusFile(
   return folder.sessionState(transcript, 'status');
 }
 
-/** Changes with the transcript, its sub-agents' logs, the settings and the labels. */
+/** Changes when the transcript, its sub-agent logs, the settings or the labels change. */
 export function statusFingerprint(transcript: string, cwd: string, env: Environment): string {
   const paths = [
     transcript,
@@ -47,7 +47,10 @@ export function statusFingerprint(transcript: string, cwd: string, env: Environm
   );
 }
 
-/** An idle session is told its last figures again and again, and use never falls within one window. */
+/**
+ * Idle sessions keep reporting stale figures. Usage never falls within a window, so keep the highest of the latest
+ * window.
+ */
 function saveLimits(reported: RateLimitReading[], folder: HookFolder): void {
   if (reported.length === 0) return;
   const { readings = [] } = folder.limits().read();
@@ -63,7 +66,7 @@ function saveLimits(reported: RateLimitReading[], folder: HookFolder): void {
   folder.limits().write({ readings: [...others, ...newer.map((reading) => ({ ...reading, time: Date.now() }))] });
 }
 
-/** The last score of the session. It has a new one made where that is out of date. */
+/** Returns the session's latest score, and starts rescoring if it is out of date. */
 export async function statusLineState({ payload, folder, env }: HookContext): Promise<StatusLineState> {
   saveLimits(payload.limits, folder);
   const transcript = requireField(payload.transcript, 'transcript_path');

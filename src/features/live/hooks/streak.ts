@@ -1,11 +1,11 @@
 import type { StateFile } from '../../../store/hook-folder.ts';
 import type { HookContext } from './context.ts';
 
-/** The last call that the hooks saw, which the transcript may not hold yet. */
+/** The last tool call that the hooks saw. It may not be in the transcript yet. */
 export interface CallStreak {
-  /** A digest of what the call asked for. */
+  /** A hash of the call's signature. */
   call: string;
-  /** Its id, after those of the same call's failures just before it. */
+  /** The ids of the identical failed calls just before this one, followed by its own id. */
   ids: string[];
   failed: boolean;
   isCheck: boolean;

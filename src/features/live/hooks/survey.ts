@@ -17,11 +17,11 @@ export interface HookSurvey {
   /** Sessions that have ended and are not scored yet. */
   waiting: number;
   log: string;
-  /** Each kind once, with its last time, newest first. */
+  /** Each distinct error with its latest time, newest first. */
   trouble: (HookError & { count: number })[];
 }
 
-/** An upgrade or a move of Node or obs leaves the installed command pointing at nothing. */
+/** Upgrading or moving Node or obs can leave the installed command pointing to a missing file. */
 function missingProgram(command: string): string | undefined {
   return parseShell(command)
     .flatMap(({ path, args }) => [path, ...args])

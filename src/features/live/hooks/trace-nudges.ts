@@ -16,11 +16,11 @@ import type { HookContext } from './context.ts';
 import { streakFile } from './streak.ts';
 
 const EMPTY = Buffer.alloc(0);
-/** In bytes. A hook has no time for more. */
+/** How much of the end of the transcript to read. A hook has no time for more. */
 const TAIL_BYTES = { first: 48 << 10, most: 384 << 10 };
 const MAX_STREAK = 50;
 
-/** With no classifier at hand, each prompt opens a task. That finds nothing that a longer task would not. */
+/** There is no classifier here, so every prompt starts a task. Shorter tasks produce no extra findings. */
 function lastTask(tail: Buffer, hookRecords: JsonObject[], { payload }: HookContext): Task | undefined {
   return splitIntoTasks(readLatest(tail, hookRecords, payload.cwd), new Map()).at(-1);
 }
@@ -29,7 +29,7 @@ function transcriptTail(bytes: number, { payload: { transcript, subAgent } }: Ho
   return transcript === null || subAgent !== null ? EMPTY : readTail(transcript, bytes);
 }
 
-/** Nothing before the last prompt or code edit bears on a loop or a claim, and that is seldom far back. */
+/** Only steps since the last prompt or code edit matter for a loop or a claim, so try a short tail first. */
 function runningTask(hookRecords: JsonObject[], context: HookContext): Task | undefined {
   const task = lastTask(transcriptTail(TAIL_BYTES.first, context), hookRecords, context);
   if (task?.intent || task?.steps.some(changesCode)) return task;
@@ -68,9 +68,9 @@ export function nudgesAfterReply(context: HookContext): Nudge[] {
   const { reply, isStopHookActive: isKeptGoing } = context.payload;
   const { ids = [], isCheck } = streakFile(context).read();
   streakFile(context).remove();
-  // A note at this point makes the agent go on, so a second one could go round for ever.
+  // A nudge here makes the agent continue, so a second nudge could cause an endless loop.
   if (isKeptGoing || (reply !== null && passClaimsIn(reply).length === 0)) return [];
-  // The run that backs the claim may be the very one that the transcript still lacks.
+  // The check that supports the claim may not have been written to the transcript yet.
   if (isCheck && !ids.slice(-1).every((id) => transcriptTail(TAIL_BYTES.most, context).includes(id))) return [];
   const task = runningTask(reply === null ? [] : [replyRecord(reply)], context);
   const nudge = task && claimNudge(task);
