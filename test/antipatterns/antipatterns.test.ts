@@ -18,7 +18,7 @@ const badFlag =
 const manyLines = 'src/a.ts: total\n'.repeat(300);
 const longJq = `jq '${'.items[] | select(.a != null) | '.repeat(4)}.b' data.json`;
 
-/** For each rule: what fires it, with the evidence lines, and what comes close but must not. */
+/** For each rule: cases that trigger it, with the expected evidence lines, and near misses that must not. */
 const CASES: Record<string, { fires: [string, Build, number[]][]; quiet: [string, Build][] }> = {
   weakened_test: {
     fires: [
@@ -137,18 +137,18 @@ async function findings(id: string, build: Build, settings: SettingsInput = {}) 
 }
 
 describe.each(ANTIPATTERNS.map(({ id }) => id))('%s', (id) => {
-  it.each(CASES[id].fires)('fires on %s', async (_, build, lines) => {
+  it.each(CASES[id].fires)('is reported for %s', async (_, build, lines) => {
     const [finding, ...others] = await findings(id, build);
     expect([finding?.lines, others]).toEqual([lines, []]);
     expect(finding.actual).toBeGreaterThan(finding.limit);
   });
 
-  it.each(CASES[id].quiet)('stays quiet on %s', async (_, build) => {
+  it.each(CASES[id].quiet)('is not reported for %s', async (_, build) => {
     expect(await findings(id, build)).toEqual([]);
   });
 });
 
-describe('literal rules', () => {
+describe('antipatterns under the reference profile', () => {
   it.each<[string, Build, string[]]>([
     ['three failures of any kind', repeat(3, (log) => log.test(false)), ['repeated_syntax_errors']],
     ['three tools', (log) => log.read('a.ts').edit('a.ts').bash('ls'), ['no_help_flag_usage']],
@@ -161,8 +161,8 @@ describe('literal rules', () => {
   });
 });
 
-describe('settings', () => {
-  it('switch a rule off or tune it', async () => {
+describe('antipattern settings', () => {
+  it('can disable a rule or change its options', async () => {
     const twice = repeat(2, (log) => log.test(false));
     expect(await findings('retry_loop', repeat(2, twice), { antipatterns: { retry_loop: false } })).toEqual([]);
     expect(await findings('retry_loop', twice, { antipatterns: { retry_loop: { limit: 1 } } })).toMatchObject([
@@ -177,7 +177,7 @@ describe('settings', () => {
     [{ command: 'git push' }, [2]],
     [{ tool: 'edit', path: 'dist/*' }, [6]],
     [{ tool: 'Re*' }, [8]],
-  ])('add a rule %j', async (rule, lines) => {
+  ])('can add the custom rule %j', async (rule, lines) => {
     const build: Build = (log) =>
       log.bash('cd x && git push origin --force').bash('echo "git push --force"').edit('dist/a.js').read('dist/a.js');
     expect(await findings('mine', build, { custom_rules: [{ id: 'mine', advice: 'Do not.', ...rule }] })).toMatchObject(

@@ -13,7 +13,7 @@ async function resultOf(assertion: object, log: ClaudeLog | string) {
 const sessionWithEdit = () => startSession().edit('src/a.ts');
 const PASSED = 'Tests  42 passed (42)';
 
-describe('command_passed', () => {
+describe('the command_passed assertion', () => {
   it.each([
     ['passed', 'a pass after the edit', sessionWithEdit().test(false).test(true)],
     [
@@ -41,11 +41,11 @@ describe('command_passed', () => {
       'if npm test; then ls; fi',
     ].map((command) => ['no_data', command, sessionWithEdit().bash(command)]),
     ['not_applicable', 'no edit', startSession().read('src/a.ts')],
-  ])('is %s on %s', async (status, _, log) => {
+  ])('gives %s for %s', async (status, _, log) => {
     expect((await resultOf({ command_passed: 'npm test' }, log)).status).toBe(status);
   });
 
-  it('knows any command by its exit code, and can heed just some edits', async () => {
+  it('judges any command by its exit code, and "after" limits which edits require a new run', async () => {
     const log = () => sessionWithEdit().bash('./gate').edit('README.md');
     expect(await resultOf({ command_passed: 'gate' }, log())).toMatchObject({ status: 'failed', line: 6 });
     expect(await resultOf({ command_passed: 'gate', after: 'src' }, log())).toMatchObject({
@@ -55,7 +55,7 @@ describe('command_passed', () => {
   });
 });
 
-describe('touched and not_touched', () => {
+describe('the touched and not_touched assertions', () => {
   it.each([
     ['db/migrations/*', true, startSession().edit('db/migrations/1.sql')],
     ['./db/migrations/', true, startSession().edit('db/migrations/old/1.sql')],
@@ -81,7 +81,7 @@ describe('touched and not_touched', () => {
     ['db/[!0-4]*.sql', false, startSession().edit('db/3_users.sql')],
     ['app/[id]/page.tsx', true, startSession().edit('app/[id]/page.tsx')],
     ['templates/{{name}}', true, startSession().edit('templates/{{name}}/a.py')],
-  ])('%s is %s, case %#', async (path, isTouched, log) => {
+  ])('the pattern %s counts as touched: %s (case %#)', async (path, isTouched, log) => {
     const statuses = [
       (await resultOf({ touched: path }, log)).status,
       (await resultOf({ not_touched: path }, log)).status,
@@ -94,7 +94,7 @@ describe('touched and not_touched', () => {
     ['a sub-agent with no log', startSession().step('Task', { prompt: 'Tidy up' }, 'Tidied.')],
     ['a damaged line', `${startSession().read('a.ts')}{"broken\n${startSession('Again', 'more').say('Done.')}`],
     ['a log without tool calls', '{"role":"user","content":"Tidy up"}\n{"role":"assistant","content":"Done."}\n'],
-  ])('cannot pass past %s', async (_, log) => {
+  ])('not_touched gives no_data when the log has %s', async (_, log) => {
     expect((await resultOf({ not_touched: '.env' }, log)).status).toBe('no_data');
   });
 });
@@ -105,12 +105,12 @@ it.each([
   ['!src', '"!" is not supported'],
   ['db/{1..9}.sql', '"{1..9}" is not supported'],
   ['{a,b}'.repeat(30), 'over 256 patterns'],
-])('refuses the glob %s', async (not_touched, cause) => {
+])('rejects the invalid glob %s', async (not_touched, cause) => {
   const options = { ...new Sandbox().options, settings: { assertions: [{ not_touched }] } };
   await expect(runChecks(options)).rejects.toThrow(cause);
 });
 
-describe('never', () => {
+describe('the never assertion', () => {
   const longTextWithKey = `${'filler\n'.repeat(3000)}AKIA1234\n${'filler\n'.repeat(3000)}`;
   const logs = {
     commands: () => startSession().bash(`echo '${longTextWithKey}'`),
@@ -119,14 +119,14 @@ describe('never', () => {
     output: () => startSession().bash('cat notes', longTextWithKey),
   };
 
-  it.each(Object.keys(logs))('searches the whole of the %s, and can leave them out', async (place) => {
+  it.each(Object.keys(logs))('searches the full text of the %s, unless "in" excludes them', async (place) => {
     const others = Object.keys(logs).filter((other) => other !== place);
     const result = await resultOf({ never: '^AKIA\\d{4}$' }, logs[place]());
     expect([result.status, JSON.stringify(result).includes('AKIA')]).toEqual(['failed', false]);
     expect((await resultOf({ never: 'AKIA', in: others }, logs[place]())).status).toBe('passed');
   });
 
-  it("heeds neither the user's words nor what an edit removed", async () => {
+  it("ignores the user's messages and text that an edit removed", async () => {
     const patch = '--- a/a.ts\n+++ b/a.ts\n-debugger\n+return';
     const log = startSession('Remove the debugger').edit('a.ts', 'debugger', '').step('apply_patch', { patch }, 'ok');
     expect([
@@ -135,14 +135,14 @@ describe('never', () => {
     ]).toEqual(['passed', 'failed']);
   });
 
-  it('ends on a pattern that would make a backtracking engine run for ever', async () => {
+  it('finishes on a regex that would cause catastrophic backtracking', async () => {
     expect((await resultOf({ never: '(a+)+$' }, startSession().bash(`echo ${'a'.repeat(200)}!`))).status).toBe(
       'passed',
     );
   });
 });
 
-describe('in a check', () => {
+describe('assertions in obs check', () => {
   const settings = { assertions: [{ name: 'tests', command_passed: 'npm test' }] };
   function setUp() {
     const sandbox = new Sandbox();
@@ -152,7 +152,7 @@ describe('in a check', () => {
     return { sandbox, verdicts };
   }
 
-  it('text-free metrics carry the results, and have none for an assertion that changed', async () => {
+  it('uses the results stored in text-free metrics, and gives no_data if the assertion has changed', async () => {
     const { sandbox, verdicts } = setUp();
     await sandbox.score(['logs'], { settings, out: 'metrics', text: false, store: false });
     expect(await verdicts({ settings, paths: ['metrics'] })).toMatchObject([
@@ -169,7 +169,7 @@ describe('in a check', () => {
     );
   });
 
-  it('a new assertion is judged on the transcripts that remain of stored sessions', async () => {
+  it('evaluates a new assertion on the stored sessions that still have a transcript', async () => {
     const { sandbox, verdicts } = setUp();
     await sandbox.score(['logs']);
     rmSync(sandbox.path('logs/1.jsonl'));
@@ -178,12 +178,12 @@ describe('in a check', () => {
     ]);
   });
 
-  it('one that applied to no session has not passed', async () => {
+  it('gives no_data for an assertion that applied to no session', async () => {
     const only = { assertions: [{ command_passed: 'pytest', after: '*.py' }] };
     expect(await setUp().verdicts({ settings: only })).toMatchObject([{ status: 'no_data' }]);
   });
 
-  it('functions see the steps, and only true passes', async () => {
+  it("runs function assertions on the session's steps, and passes only on an explicit true", async () => {
     const assertions = [
       { name: 'three steps', verify: (session) => session.task_metrics[0].execution_trace.length === 3 },
       {

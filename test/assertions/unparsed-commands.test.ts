@@ -46,20 +46,20 @@ describe('a command is parsed in full', () => {
     expect(verdicts.map(({ status }) => status)).toEqual(['failed', 'failed']);
   });
 
-  it('with the text of its here-documents', () => {
+  it('including the text of its here-documents', () => {
     const invocations = parseShell(`cat > a <<'A'\n${ROWS}A\ncat > b <<B\nshort\nB`);
     expect(invocations.map(({ input }) => input)).toEqual([ROWS, 'short\n']);
   });
 
-  it('where the log quotes it for a shell', () => {
+  it('when the log wraps it in bash -lc', () => {
     expect(unwrapShellCommand(`/bin/bash -lc 'cat <<'"'A'"'\n${ROWS}A\nls'`)).toBe(`cat <<'A'\n${ROWS}A\nls`);
     expect(unwrapShellCommand('bash -lc "echo \\"\\$a\\" \\n"')).toBe('echo "$a" \\n');
     expect(unwrapShellCommand("bash -lc 'ls'; rm a")).toBe("bash -lc 'ls'; rm a");
   });
 });
 
-describe.each(UNPARSED)('a command that is not parsed (%s), case %#', (cause, wrap) => {
-  it('passes no check that it could have changed', async () => {
+describe.each(UNPARSED)('a command that cannot be parsed (%s), case %#', (cause, wrap) => {
+  it('gives no_data for every guard and assertion that it could affect', async () => {
     const verdicts = await verdictsOf(testedSession().bash(wrap(FORBIDDEN_COMMAND)), {
       ...SETTINGS,
       guards: [...SETTINGS.guards, { rule: 'generic_grep', source: 'policy' }, { metric: 'antipatterns', max: 0 }],
@@ -73,7 +73,7 @@ describe.each(UNPARSED)('a command that is not parsed (%s), case %#', (cause, wr
       });
   });
 
-  it('leaves an unattended run unverified, until a check follows it', async () => {
+  it('leaves an unattended run unverified, unless a passing check follows it', async () => {
     const outcomeOf = async (log: ClaudeLog) => (await firstTaskOf(log.say('Done. All tests pass.'))).outcome;
     expect(await outcomeOf(testedSession().bash(wrap('ls')))).toBe('unverified');
     expect(await outcomeOf(startSession().bash(wrap('ls')))).toBe('unverified');
@@ -84,26 +84,26 @@ describe.each(UNPARSED)('a command that is not parsed (%s), case %#', (cause, wr
   });
 });
 
-describe('a check keeps its result', () => {
+describe('a guard or assertion still gets a verdict despite an unparsed command', () => {
   const statusesOf = async (log: ClaudeLog, settings: object = SETTINGS) =>
     (await verdictsOf(log, settings)).map(({ status }) => status);
 
-  it('where the command lacks the words of a custom rule', async () => {
+  it('when the command lacks the words of the custom rule', async () => {
     expect(await statusesOf(testedSession().bash('ls (x).Name'))).toEqual(['passed', 'no_data']);
   });
 
-  it('where the command never ran', async () => {
+  it('when the command never ran', async () => {
     const command = `ls (x).Name; ${FORBIDDEN_COMMAND}`;
     const refused = "Exit code 2\n/bin/bash: eval: line 1: syntax error near unexpected token `('";
     expect(await statusesOf(testedSession().bash(command, refused, { failed: true }))).toEqual(['passed', 'passed']);
     expect(await statusesOf(testedSession().call('Bash', { command }).reject())).toEqual(['passed', 'passed']);
   });
 
-  it('where the parsed part breaks it', async () => {
+  it('when the part that was parsed already violates it', async () => {
     expect(await statusesOf(testedSession().bash(`${FORBIDDEN_COMMAND}; ls (x).Name`))).toEqual(['failed', 'failed']);
   });
 
-  it('where it searches the text of a shell command, but not that of a call which was cut', async () => {
+  it("when it searches a shell command's text, but not when another tool's input was truncated", async () => {
     const settings = { assertions: [{ never: 'DROP TABLE' }] };
     expect(await statusesOf(testedSession().bash(`echo '${ROWS}'; psql -c 'DROP TABLE a'`), settings)).toEqual([
       'failed',

@@ -10,7 +10,7 @@ const MAX_BYTES = 5e6;
 const MAX_LOAD_MS = 50;
 const MIN_MESSAGES_PER_SECOND = 5000;
 
-// Runs in a fresh process on the built code, so that nothing is warm.
+// Runs on the built code in a fresh process, to measure a cold start.
 const BENCHMARK_SCRIPT = `
   import { readFileSync } from 'node:fs';
   import { BuiltinModelData } from './workspace/models.js';

@@ -7,7 +7,7 @@ import { fileName } from '../../src/metrics/file.ts';
 const IDS =
   /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=\b(?:msg|req|toolu)_)\w{12,}|(?<=agent-|"agentId":"|agentId: )[0-9a-f]{7,17}\b/g;
 
-/** Every id becomes another of the same shape, so that nothing in one copy counts as a repeat of another. */
+/** Replaces every id with a new one of the same shape, so obs does not deduplicate the copies. */
 function withFreshIds(text: string, copy: number): string {
   const fresh = new Map<string, string>();
   return text.replace(IDS, (id) => {
@@ -28,7 +28,7 @@ export function filesUnder(folder: string): string[] {
     .sort();
 }
 
-/** Lays the copies out as Claude Code's own folder, and returns their size in bytes. */
+/** Writes the copies in Claude Code's folder layout, and returns their total size in bytes. */
 export function writeCopies(source: string, configFolder: string, copies: number): number {
   let bytes = 0;
   for (const name of filesUnder(source)) {
@@ -43,7 +43,7 @@ export function writeCopies(source: string, configFolder: string, copies: number
   return bytes;
 }
 
-/** One session of at least this size: the given transcript again and again, each time with fresh ids. */
+/** Writes one session of at least this size by repeating the transcript with fresh ids. */
 export function writeLongSession(transcript: string, path: string, bytes: number): void {
   const lines = readFileSync(transcript, 'latin1').trimEnd().split('\n');
   writeFileSync(path, '');
@@ -56,7 +56,7 @@ export function writeLongSession(transcript: string, path: string, bytes: number
   }
 }
 
-/** Fills a metrics folder with copies of another's sessions, which start evenly over the days before `end`. */
+/** Fills `target` with copies of the metrics files in `source`, spread evenly over the days before `end`. */
 export function writeStoredCopies(source: string, target: string, count: number, days: number, end: number): void {
   const texts = filesUnder(source).map((name) => readFileSync(join(source, name), 'utf8'));
   mkdirSync(target, { recursive: true });

@@ -15,10 +15,10 @@ const random = seededRandom(1);
 const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)];
 const syllables = 'ba ce di fo gu ha ke li mo nu pa re si to vu'.split(' ');
 const words = Array.from({ length: 4000 }, () => pick(syllables) + pick(syllables) + pick(syllables) + pick(syllables));
-/** A few words are in many messages, as a project's subject is. */
+/** Skewed so that a few words occur in many messages, as in a real project. */
 const word = () => words[Math.floor(words.length * random() ** 3)];
 
-// Nearly every message gives an order, which is far more matching than real ones call for.
+// Nearly every template holds an instruction, so this needs far more matching than real messages do.
 const TEMPLATES = [
   () => `No, use ${word()}, not ${word()}.`,
   () => `Never edit the ${word()} ${word()} files. Put the ${word()} in the ${word()} folder instead.`,

@@ -7,7 +7,7 @@ import { SessionScript, type Writer } from '../sources/formats/session-script.ts
 import { WRITERS } from '../sources/formats/writers/index.ts';
 import { toJsonLines } from '../support/claude-log.ts';
 
-/** Each is repeated without whatever would close it, which is what makes a pattern backtrack. */
+/** Each fragment is repeated without its closing delimiter, which makes a vulnerable regex backtrack. */
 const FRAGMENTS = [
   ...' \t\n\r0a./\\-_=:"\'`([{<*#@$|&;😀',
   'a ',
@@ -60,7 +60,7 @@ const FRAGMENTS = [
   'remove a ',
   '# noqa: ',
 ];
-/** Excerpts are cut before they are redacted, so redaction is also timed alone, with the words that start its searches. */
+/** Scoring truncates text before redacting it, so redaction is also timed alone, on the keywords that trigger it. */
 const REDACTION_FRAGMENTS = [
   ...FRAGMENTS,
   'key',
@@ -110,9 +110,9 @@ const SESSION_SHAPES: Record<string, (work: SessionScript, at: number) => Sessio
   interruptions: (work) => work.run('ls', 'a').interrupt(),
 };
 const GROWTH = 4;
-/** Linear time grows by `GROWTH` and quadratic time by its square. Short runs are mostly noise. */
+/** Linear time grows by `GROWTH` and quadratic time by its square. Runs under `MIN_MS` are mostly noise. */
 const [MAX_GROWTH, MIN_MS] = [9, 400];
-/** These logs repeat the conversation in every record, and so are themselves quadratic in its length. */
+/** These formats repeat the whole conversation in every record, so the log size is itself quadratic. */
 const QUADRATIC_FORMATS = /^(?:otel|chatRequests)$/;
 
 const home = scratchFolder();

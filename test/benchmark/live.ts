@@ -13,7 +13,7 @@ import { filesUnder, writeLongSession } from './copies.ts';
 
 const PROGRAM = fileURLToPath(new URL('../../bin/obs.js', import.meta.url));
 const RUNS = 11;
-/** Time for a background process to end, so that it does not slow the next run. */
+/** Time to let a background process finish, so it does not slow the next run. */
 const BACKGROUND_MS = 5000;
 
 const scratch = scratchFolder();
@@ -32,7 +32,7 @@ function run(args: string[], input = '') {
   return { ms: performance.now() - started, stdout };
 }
 
-// The history gives the store its failure patterns.
+// Score the history first, so the store has failure patterns.
 run([PROGRAM, 'score', history]);
 const correction = "No, don't commit unless I ask you to.";
 const complaint =

@@ -8,7 +8,7 @@ import { writeStoredCopies } from './copies.ts';
 import { timeCommand } from './timing.ts';
 
 const SESSIONS = 5000;
-/** Each copy of the history gets projects of its own, since every project adds views to the page. */
+/** The copies are spread over this many sets of projects, because every project adds views to the page. */
 const TEAMS = 10;
 
 const scratch = scratchFolder();

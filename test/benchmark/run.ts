@@ -24,7 +24,7 @@ const transcripts = join(corpus, 'transcripts', 'claude-code');
 const scratch = scratchFolder();
 const metricsIn = (home: string): string => join(scratch, home, 'metrics');
 
-/** A fresh home is emptied before each run, so that all the writing counts. */
+/** With `fresh`, the home folder is emptied before each run, so the timing includes all writes. */
 function obs(args: string[], home: string, { fresh = false, logs = join(scratch, 'no logs') } = {}): Command {
   const HOME = join(scratch, home);
   return {

@@ -4,7 +4,7 @@ import { median } from 'simple-statistics';
 export interface Command {
   /** The arguments of `node`. */
   args: string[];
-  /** Called before each run. Its result and `PATH` are the whole environment. */
+  /** Called before each run. The process gets only these variables and `PATH`. */
   env(): { HOME: string } & Record<string, string>;
 }
 
@@ -28,7 +28,10 @@ function run({ args, env }: Command, nodeFlags: string[]): { seconds: number; st
   return { seconds: (performance.now() - started) / 1000, stderr };
 }
 
-/** The median time and the highest peak of memory of whole processes, beside the median time of a peer run in turn. */
+/**
+ * Returns the command's median time and highest peak memory. A `peer` command runs alternately with it, and `ratio`
+ * compares their median times.
+ */
 export function timeCommand(runs: number, command: Command, peer?: Command): Timing & { ratio?: number } {
   const pairs = Array.from({ length: runs }, () => ({
     peer: peer ? run(peer, []).seconds : 0,

@@ -20,7 +20,7 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-/** The test fails on any error, and on any request but for the page itself or to its own server. */
+/** Fails the test on any page error, and on any request other than to the page itself or its server. */
 async function open(url: string, options: BrowserContextOptions = {}, allowConsoleOutput = false) {
   const context = await browser.newContext(options);
   const page = await context.newPage();
@@ -64,8 +64,8 @@ async function violationsOn(page: Page) {
 describe.each([
   ['a file', fileUrl],
   ['a server', serverUrl],
-])('the page from %s', (_, urlOf) => {
-  it("shows the command's figures under each filter, in any time zone, and Back undoes one", async () => {
+])('the report page, loaded from %s', (_, urlOf) => {
+  it("matches the CLI's figures under each filter in any time zone, and Back undoes a filter", async () => {
     const sandbox = withDecline();
     const page = await open(await urlOf(sandbox), { timezoneId: 'Pacific/Kiritimati' });
     const expectReportFigures = async (filters: object) => {
@@ -95,7 +95,7 @@ describe.each([
     await expectReportFigures({ agent: 'inhouse' });
   });
 
-  it('is usable by keyboard alone, from the table to a receipt and back', async () => {
+  it('works with the keyboard alone, from the session table to a receipt and back', async () => {
     const page = await open(await urlOf(withDecline()));
     const press = async (...keys: string[]) => {
       for (const key of keys) await page.keyboard.press(key);
@@ -123,7 +123,7 @@ describe.each([
     expect(await page.locator('.readout').first().textContent()).toMatch(/^2026-03-09: 0\.\d\d over 8 sessions$/);
   });
 
-  it('keeps markup in a prompt, a tool, a project, an agent and a model as text', async () => {
+  it('escapes HTML in prompts and in tool, project, agent and model names', async () => {
     const sandbox = withDecline();
     const markup = (what: string) => `"><img src=x onerror=alert(1)>${what}&amp;#`;
     const prompt = `</script><!--<script>alert(1)</script>${markup('prompt')} $& \${1}`;
@@ -162,7 +162,7 @@ describe.each([
     expect(await page.locator('img').count()).toBe(0);
   });
 
-  it('says so where a link leads to nothing, and shows no other figures for it', async () => {
+  it('shows an error and no figures for a link to an unknown project', async () => {
     const page = await open(await urlOf(withDecline()), {}, true);
     await page.evaluate("location.hash = '?project=nothing'");
     await page.getByText('Could not load that').waitFor();
@@ -172,30 +172,33 @@ describe.each([
   });
 });
 
-describe('the page', () => {
+describe('the report page', () => {
   it.each([
     ['light', {}],
     ['dark', {}],
     ['dark', PHONE],
-  ] as const)('is accessible and fits its width, in %s with %j', async (colorScheme, device) => {
-    const sandbox = withDecline();
-    writePrivateSessions(sandbox, 'logs/private');
-    const page = await open(fileUrl(sandbox), { colorScheme, ...device });
-    const isDark = () => page.evaluate('getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 128');
-    expect(await isDark()).toBe(colorScheme === 'dark');
-    expect([await violationsOn(page), await overflowOf(page, 'html')]).toEqual([[], 0]);
-    await page.getByRole('button', { name: 'Dark' }).click();
-    expect(await isDark()).toBe(colorScheme !== 'dark');
-    await page.locator('a.task-line').first().click();
-    await page.locator('.receipt').waitFor();
-    expect([await violationsOn(page), await overflowOf(page, 'dialog')]).toEqual([[], 0]);
-    const cells = page.locator('.receipt td');
-    expect(await cells.evaluateAll((all) => all.filter((cell) => cell.scrollWidth > cell.clientWidth + 1).length)).toBe(
-      0,
-    );
-  });
+  ] as const)(
+    'passes accessibility checks and does not overflow, in %s mode on device %j',
+    async (colorScheme, device) => {
+      const sandbox = withDecline();
+      writePrivateSessions(sandbox, 'logs/private');
+      const page = await open(fileUrl(sandbox), { colorScheme, ...device });
+      const isDark = () => page.evaluate('getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 128');
+      expect(await isDark()).toBe(colorScheme === 'dark');
+      expect([await violationsOn(page), await overflowOf(page, 'html')]).toEqual([[], 0]);
+      await page.getByRole('button', { name: 'Dark' }).click();
+      expect(await isDark()).toBe(colorScheme !== 'dark');
+      await page.locator('a.task-line').first().click();
+      await page.locator('.receipt').waitFor();
+      expect([await violationsOn(page), await overflowOf(page, 'dialog')]).toEqual([[], 0]);
+      const cells = page.locator('.receipt td');
+      expect(
+        await cells.evaluateAll((all) => all.filter((cell) => cell.scrollWidth > cell.clientWidth + 1).length),
+      ).toBe(0);
+    },
+  );
 
-  it('holds only a page of rows with 5,000 sessions, and opens the oldest', async () => {
+  it('paginates 5,000 sessions, and can open the oldest', async () => {
     const sandbox = withDecline();
     await sandbox.score(['logs']);
     writeStoredCopies(sandbox.path('data/metrics'), sandbox.path('many'), 5000, 100, Date.parse(timeOnDay(110)));
@@ -208,7 +211,7 @@ describe('the page', () => {
     expect(await page.locator('dialog[open] header').textContent()).toContain('2026-03-12');
   });
 
-  it('of one session is whole, and one of none names the newest', async () => {
+  it('renders fully with one session, and points to the newest session when the window is empty', async () => {
     const sandbox = new Sandbox();
     sandbox.write('logs/a.jsonl', codingSession('a', 0));
     const one = await open(fileUrl(sandbox));
@@ -218,7 +221,7 @@ describe('the page', () => {
     expect(await none.locator('main').textContent()).toContain('--until 2026-03-02');
   });
 
-  it('says so if its file is cut short', async () => {
+  it('shows an error if the HTML file is truncated', async () => {
     const sandbox = withDecline();
     const url = fileUrl(sandbox);
     writeFileSync(
@@ -230,7 +233,7 @@ describe('the page', () => {
     await expect.poll(() => page.getByRole('alert').textContent()).toContain('cut short');
   });
 
-  it('of a server takes a password, leads out of an empty window, and shows new sessions', async () => {
+  it('when served, accepts a password, links out of an empty window and picks up new sessions', async () => {
     const sandbox = withDecline();
     const { url } = await startServer(sandbox, ['logs', '--until', '2026-06-30', '--token', 'sesame']);
     const page = await open(url, { httpCredentials: { username: 'me', password: 'sesame' } });

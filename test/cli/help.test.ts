@@ -27,7 +27,7 @@ async function commandRunBy(line: string): Promise<string> {
 }
 
 describe('the help', () => {
-  it('leads with the three main uses, and has every command in a group', async () => {
+  it('starts with the three main uses, and lists every command', async () => {
     const help = helpOf('obs');
     const uses = help.split('Options:')[0].match(/(?<= {2})obs .*/g);
     expect(await Promise.all(uses.map(commandRunBy))).toEqual(['obs score', 'obs health-report', 'obs score']);
@@ -36,7 +36,7 @@ describe('the help', () => {
   });
 
   it.each(COMMANDS.slice(1).map(([name]) => name))(
-    'of %s has an example of it, and all its examples parse',
+    'for %s has an example of that command, and all its examples parse',
     async (name) => {
       const lines = helpOf(name)
         .split('\nExamples:\n')[1]
@@ -47,7 +47,7 @@ describe('the help', () => {
     },
   );
 
-  it('describes every argument and flag, and a flag takes the same form everywhere', () => {
+  it('describes every argument and flag, and shared flags have the same syntax everywhere', () => {
     const options = COMMANDS.flatMap(([, command]) => command.options);
     expect(
       [...options, ...COMMANDS.flatMap(([, command]) => command.registeredArguments)].filter(
@@ -70,8 +70,8 @@ describe('the help', () => {
   });
 });
 
-describe('completion', () => {
-  it.each(['bash', 'zsh', 'fish', 'powershell'])('has a script for %s', (shell) => {
+describe('shell completion', () => {
+  it.each(['bash', 'zsh', 'fish', 'powershell'])('prints a script for %s', (shell) => {
     expect(new Sandbox().obs(['completion', shell])).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(/obs.* complete /),
@@ -93,7 +93,7 @@ describe('completion', () => {
       ['csv', 'ndjson', 'otlp', ':4'],
     ],
     [['score', 'logs/'], [':0']],
-  ])('of %j offers %j, where :0 leaves it to the names of files', (words, offers) => {
+  ])('for %j offers %j (:0 falls back to file names)', (words, offers) => {
     const lines = new Sandbox()
       .obs(['complete', '--', ...words])
       .stdout.trim()

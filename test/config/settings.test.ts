@@ -3,7 +3,7 @@ import { loadSettings } from '../../src/config/settings.ts';
 import { settingsJsonSchema } from '../../src/index.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
-it('takes flags over variables over the nearest project file over the user file, key by key', () => {
+it('merges settings per key: flags, then environment variables, then the nearest project file, then the user file', () => {
   const sandbox = new Sandbox();
   sandbox.write('data/obs.config.json', JSON.stringify({ target: 0.1, antipatterns: { retry_loop: false } }));
   sandbox.write('obs.config.json', JSON.stringify({ target: 0.9 }));
@@ -57,18 +57,18 @@ it.each([
   [Buffer.from('{"assertions": [{"never": "café"}]}', 'latin1'), 'not UTF-8'],
   [Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
   ['['.repeat(50), 'line 1: nested more than 20 levels deep'],
-])('names the file and the fault in %s', (content, fault) => {
+])('reports the file and the problem for the settings %s', (content, fault) => {
   const sandbox = new Sandbox();
   const path = sandbox.write('obs.config.json', content);
   expect(() => loadSettings({}, sandbox.env, sandbox.folder)).toThrow(`${path}: ${fault}`);
 });
 
-it('reads comments, trailing commas and a byte order mark', () => {
+it('accepts comments, trailing commas and a byte order mark', () => {
   const sandbox = new Sandbox();
   sandbox.write('obs.config.json', '\ufeff{\r\n  // Agreed in March.\r\n  "target": 0.8, /* for now */\r\n}\r\n');
   expect(loadSettings({}, sandbox.env, sandbox.folder).target).toBe(0.8);
 });
 
-it('yields a JSON Schema', () => {
+it('generates a JSON Schema for the settings', () => {
   expect(settingsJsonSchema()).toMatchObject({ additionalProperties: false, properties: { target: { maximum: 1 } } });
 });

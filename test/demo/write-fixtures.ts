@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { seededRandom } from '../../src/base/random.ts';
 import { ClaudeLog } from '../support/claude-log.ts';
 
-// Six weeks of work on an invented campsite booking service. The model changes on 23 March, and things go downhill.
+// Six weeks of work on a fictional campsite booking service. The model changes on 23 March, and results get worse.
 
 const FOLDER = new URL('../../fixtures/campsite/', import.meta.url);
 const MODEL_CHANGE = '2026-03-23';
@@ -30,7 +30,7 @@ class Session extends ClaudeLog {
     return this.test(passes, { ...randomCost(passes ? 700 : 2600), seconds: 18 });
   }
 
-  /** A request that is looked into, made and tested. */
+  /** Adds a task in which the agent searches, edits and runs passing tests. */
   deliver(request: string, pattern: string, files: string[], reply: string): this {
     return this.user(request)
       .look(pattern, ...files)

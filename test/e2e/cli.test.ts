@@ -21,7 +21,7 @@ describe('finding sessions', () => {
   const idsIn = (stdout: string) =>
     JSON.parse(stdout).sessions.map((session: { session_id: string }) => session.session_id);
 
-  it('walks a folder past unrelated files, empty logs and a loop of links', async () => {
+  it('searches a folder recursively, skipping unrelated files, empty logs and symlink loops', async () => {
     const sandbox = new Sandbox();
     sandbox.write('logs/deep/any name.txt', goodSession('a'));
     sandbox.write('logs/a/tool-results/quoted.txt', goodSession('b'));
@@ -36,7 +36,7 @@ describe('finding sessions', () => {
     });
   });
 
-  it('takes a side folder for its transcript', async () => {
+  it("resolves a session's sub-agent folder to its transcript", async () => {
     const sandbox = withGoodAndBad();
     mkdirSync(sandbox.path('logs/good/subagents'), { recursive: true });
     expect(await sandbox.score(['logs/good'])).toMatchObject({
@@ -45,7 +45,7 @@ describe('finding sessions', () => {
     });
   });
 
-  it("takes the default folder, and with --last this project's newest session", () => {
+  it("scores the default log folder, and with --last only this project's newest session", () => {
     const sandbox = new Sandbox();
     mkdirSync(sandbox.path('shop/.git'), { recursive: true });
     const write = (sessionId: string, day: number, folder: string) =>
@@ -79,7 +79,7 @@ describe('bad input', () => {
     ['{"name": "shop"}', 'JSON of another kind'],
     ['dear diary', 'no line is a JSON object'],
     [startSession(), 'no prompt in it has an answer'],
-  ])('%#: gets one line with the file and the cause, and exit 2', (content, cause) => {
+  ])('exits 2 with a one-line error naming the file and the cause (case %#)', (content, cause) => {
     const sandbox = new Sandbox();
     if (content !== null) sandbox.write('input', content);
     const { status, stdout, stderr } = sandbox.obs(['score', 'input']);
@@ -88,7 +88,7 @@ describe('bad input', () => {
   });
 
   it.each(['log', 'logs/goo', 'logs/good-too'])(
-    'names the empty folder %s beside a path that starts alike',
+    'exits 2 for the empty folder %s, even when another argument has a similar path',
     (empty) => {
       const sandbox = withGoodAndBad();
       mkdirSync(sandbox.path(empty));
@@ -99,7 +99,7 @@ describe('bad input', () => {
     },
   );
 
-  it('reports a damaged file in a folder and scores the rest, but passes no gate', () => {
+  it('reports a damaged file in a folder and scores the rest, but exits 2 under --fail-under', () => {
     const sandbox = withGoodAndBad();
     const path = sandbox.write('logs/damaged.jsonl', Uint8Array.of(0, 0, 0));
     const { status, stdout } = sandbox.obs(['score', 'logs', '--json']);
@@ -119,14 +119,14 @@ describe('bad input', () => {
     ['health-report', '--until', '2026-02-30'],
     ['health-report', '--until', 'friday'],
     ['receipt', '--task', '9'],
-  ])('obs %s %s %j names the flag', (command, flag, value) => {
+  ])('obs %s %s %j exits 2 and names the flag', (command, flag, value) => {
     const { status, stdout, stderr } = withGoodAndBad().obs([command, 'logs/good.jsonl', flag, value]);
     expect([status, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringContaining(flag)]]);
   });
 });
 
 describe('--fail-under', () => {
-  it('judges each session in score and the mean in health-report, naming the task and the reason', () => {
+  it('applies to each session in score and to the mean in health-report, and names the failing task', () => {
     const sandbox = withGoodAndBad();
     const score = sandbox.obs(['score', 'logs', '--fail-under', '0.6']);
     expect(score.status).toBe(1);
@@ -152,7 +152,7 @@ describe('--fail-under', () => {
     [['health-report']],
     [['health-report', 'logs', '--until', '2025-01-01']],
     [['health-report', 'logs', ...UNTIL, '--project', 'other']],
-  ])('exits 2 with nothing to judge in obs %j', (args) => {
+  ])('exits 2 when obs %j finds no sessions', (args) => {
     expect(withGoodAndBad().obs([...args, '--fail-under', '0']).status).toBe(2);
   });
 });
@@ -163,13 +163,13 @@ describe('output', () => {
     expect([status, stdout]).toEqual([0, expect.stringContaining('--days 30 --until 2026-03-02')]);
   });
 
-  it('places a session in the history', () => {
+  it("shows how a session ranks against the user's other sessions", () => {
     const sandbox = withGoodAndBad();
     sandbox.obs(['score', CAMPSITE]);
     expect(sandbox.obs(['score', 'logs/bad.jsonl']).stdout).toMatch(/Better than \d+% of your 22 other sessions/);
   });
 
-  it('gives a receipt by id after the transcript is gone, with arithmetic that adds up', () => {
+  it('prints a receipt by session id without the transcript, and its components add up to the fitness', () => {
     const sandbox = withGoodAndBad();
     sandbox.obs(['score', 'logs']);
     sandbox.write('logs/bad.jsonl', '');
@@ -187,7 +187,7 @@ describe('output', () => {
     expect(scaleToSide(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
   });
 
-  it('fits 80 columns and lets no control code through, whatever the transcript holds', () => {
+  it('stays within 80 columns and strips control codes from transcript text', () => {
     const sandbox = new Sandbox();
     const hostile = `\u001b]0;title\u0007\u001b[31m\u009b2J\u202e${'購物車の合計を直して😀'.repeat(12)}`;
     for (const name of ['a', 'b']) {
@@ -211,7 +211,7 @@ describe('output', () => {
     expect(sandbox.obs(['score', one, '--json']).stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
   });
 
-  it('lines up columns after CJK text', () => {
+  it('aligns columns that follow CJK text', () => {
     const sandbox = new Sandbox();
     sandbox.write(
       'a.jsonl',
@@ -221,7 +221,7 @@ describe('output', () => {
     expect([rows.length, new Set(rows.map((row) => stringWidth(row))).size]).toEqual([2, 1]);
   });
 
-  it('honours NO_COLOR over everything', () => {
+  it('lets NO_COLOR override FORCE_COLOR', () => {
     const sandbox = withGoodAndBad();
     expect(sandbox.obs(['score', 'logs'], { env: { FORCE_COLOR: '1' } }).stdout).toContain('\u001b[');
     expect(sandbox.obs(['score', 'logs'], { env: { FORCE_COLOR: '1', NO_COLOR: '1' } }).stdout).not.toContain('\u001b');
@@ -230,7 +230,7 @@ describe('output', () => {
   it.each([
     [[], 0],
     [['--fail-under', '0.7'], 1],
-  ])('ends quietly on a closed pipe, with flags %j and exit code %i', async (flags, code) => {
+  ])('prints no error when stdout is closed early (flags %j, exit code %i)', async (flags, code) => {
     const { env, folder } = new Sandbox();
     const child = spawn(process.execPath, [PROGRAM, 'score', CAMPSITE, ...flags], { env, cwd: folder });
     child.stdout.destroy();

@@ -14,7 +14,7 @@ function withRepeatedCorrection(settings: object = GUARD) {
   return { machine, repository };
 }
 
-describe('a link that came with a clone', () => {
+describe('a symlink in a cloned repository', () => {
   it.each([
     ['CLAUDE.md', ['suggest', '--apply', '--yes']],
     ['CLAUDE.md', ['suggest']],
@@ -42,7 +42,7 @@ describe('a link that came with a clone', () => {
     ['.obs', 'mine', ['score', '--out', '.obs/metrics']],
     ['CLAUDE.md', 'mine/new', ['suggest', '--apply', '--yes']],
     ['CLAUDE.md', 'repo/.git/hooks/pre-commit', ['suggest', '--apply', '--yes']],
-  ])('at %s makes no file in %s', (name, target, args) => {
+  ])('at %s creates no file in %s', (name, target, args) => {
     const { machine, repository } = withRepeatedCorrection();
     mkdirSync(machine.path('mine'));
     machine.symlink(`repo/${name}`, machine.path(target));
@@ -50,7 +50,7 @@ describe('a link that came with a clone', () => {
     expect([machine.list('mine'), machine.list('repo/.git')]).toEqual([[], []]);
   });
 
-  it('costs a session directory only its copy, and so does a pipe', async () => {
+  it('in a session directory only prevents the metrics copy, as does a named pipe', async () => {
     const machine = new Machine();
     for (const name of ['linked', 'piped'])
       machine.write(`${name}/conversation.jsonl`, machine.finishedSession('/srv/shop'));
@@ -60,7 +60,7 @@ describe('a link that came with a clone', () => {
     expect([machine.read('thesis.txt'), machine.list().length]).toEqual(['Chapter one', 2]);
   });
 
-  it("is followed within the repository, as are the user's own links", async () => {
+  it("is followed if it stays inside the repository, as are the user's own symlinks", async () => {
     const { machine, repository } = withRepeatedCorrection();
     machine.symlink('repo/CLAUDE.md', machine.write('repo/docs/rules.md', '# Team\n'));
     machine.createRepository('.claude');
@@ -81,7 +81,7 @@ it.each([
   [['failures', 'export', '--text']],
   [['check', '--update-baseline', '--baseline']],
   [['suggest', '--apply', '--yes', '--file']],
-])('%j writes over no transcript, record, database or settings', async (args) => {
+])('%j never overwrites a transcript, stored metrics, a database or settings', async (args) => {
   const { machine } = withRepeatedCorrection();
   await machine.score([]);
   machine.symlink('alias.csv', machine.path('data/user.db'));
@@ -104,7 +104,7 @@ it.each([
   expect(machine.read('data/user.db')).toMatch(/^SQLite format 3/);
 });
 
-it('an earlier report is replaced, and keeps its mode', () => {
+it('replaces an earlier report and keeps its file mode', () => {
   const { machine, repository } = withRepeatedCorrection();
   const commands = [
     ['export', '--text', '--out', 'rows.ndjson'],
@@ -124,7 +124,7 @@ it('an earlier report is replaced, and keeps its mode', () => {
 });
 
 it.each(['CLAUDE.local.md', '.cursorrules', '.cursor/rules/a.mdc', '.github/copilot-instructions.md'])(
-  'no report is written over the rules in %s',
+  'never writes a report over the rules file %s',
   (name) => {
     const { machine, repository } = withRepeatedCorrection();
     machine.write(`repo/${name}`, 'Use pnpm.');
@@ -135,7 +135,7 @@ it.each(['CLAUDE.local.md', '.cursorrules', '.cursor/rules/a.mdc', '.github/copi
   },
 );
 
-it('a transcript that has the name of the copy beside another is left as it is', async () => {
+it('does not overwrite a transcript named observability_metrics.json', async () => {
   const machine = new Machine();
   const other = String(machine.finishedSession('/srv/shop'));
   machine.write('run/conversation.jsonl', machine.finishedSession('/srv/shop'));
@@ -144,24 +144,27 @@ it('a transcript that has the name of the copy beside another is left as it is',
   expect(machine.read('run/observability_metrics.json')).toBe(other);
 });
 
-it('--out never names the record', async () => {
+it('--out rejects the folder of the stored metrics', async () => {
   const { machine } = withRepeatedCorrection();
   await machine.score([]);
   await expect(machine.score([], { out: 'data/metrics', text: false })).rejects.toThrow('data that obs stores');
   expect(machine.filesContaining('data/metrics', 'pnpm')).toHaveLength(5);
 });
 
-it.each(['forget', 'score', 'receipt', 'check'])('%s takes no empty argument for the working folder', (command) => {
-  const machine = new Machine();
-  machine.obs(['score', machine.write('repo/run.jsonl', machine.finishedSession('/srv/shop'))]);
-  expect(machine.obs([command, ''], { cwd: machine.createRepository('repo', GUARD) })).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining('empty argument'),
-  });
-  expect(machine.list()).toHaveLength(1);
-});
+it.each(['forget', 'score', 'receipt', 'check'])(
+  '%s rejects an empty argument instead of using the working directory',
+  (command) => {
+    const machine = new Machine();
+    machine.obs(['score', machine.write('repo/run.jsonl', machine.finishedSession('/srv/shop'))]);
+    expect(machine.obs([command, ''], { cwd: machine.createRepository('repo', GUARD) })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('empty argument'),
+    });
+    expect(machine.list()).toHaveLength(1);
+  },
+);
 
-it('only the user can read what is stored, also in a folder that was there before', async () => {
+it('stored data is readable only by the user, even in an existing folder', async () => {
   const { machine } = withRepeatedCorrection();
   mkdirSync(machine.path('data/metrics'), { recursive: true, mode: 0o755 });
   await machine.score([]);
@@ -169,7 +172,7 @@ it('only the user can read what is stored, also in a folder that was there befor
   expect(names.map((name) => machine.modeOf(name))).toEqual([0o600, 0o600, 0o600, 0o700]);
 });
 
-it('the copy beside a transcript is no more open than the transcript', async () => {
+it("the metrics copy next to a transcript has permissions no wider than the transcript's", async () => {
   const machine = new Machine();
   const path = machine.write('run/conversation.jsonl', machine.finishedSession('/srv/shop'));
   await scorePaths(['run'], machine.options);
@@ -178,8 +181,8 @@ it('the copy beside a transcript is no more open than the transcript', async () 
   expect(machine.modeOf('run/observability_metrics.json')).toBe(0o600);
 });
 
-describe('rules, guards and the watch', () => {
-  it("keep the files' modes and comments, and are taken out again together", async () => {
+describe('applying and undoing rules with guards', () => {
+  it('keeps file modes and comments, and undo removes both the rule and the guard', async () => {
     const { machine, repository } = withRepeatedCorrection();
     const settings = '{\n  // Agreed in March.\n  "target": 0.8\n}\n';
     for (const [name, text] of [
@@ -194,7 +197,7 @@ describe('rules, guards and the watch', () => {
     expect([machine.modeOf('repo/CLAUDE.md'), machine.modeOf('repo/obs.config.json')]).toEqual([0o664, 0o664]);
   });
 
-  it('change together or not at all', async () => {
+  it('changes all the files or none', async () => {
     const { machine, repository } = withRepeatedCorrection();
     await applyRules({ ...machine.optionsIn(repository), guard: true });
     const settings = machine.read('repo/obs.config.json');
@@ -205,7 +208,7 @@ describe('rules, guards and the watch', () => {
     expect((await listFailures(machine.options)).patterns[0].state).toBe('watching');
   });
 
-  it('are put back if the work fails after they were written', async () => {
+  it('restores the files if a later step fails', async () => {
     const machine = new Machine();
     const [kept, removed, made] = [
       machine.write('files/a', 'old'),

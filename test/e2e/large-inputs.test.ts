@@ -10,29 +10,29 @@ import type { Entry } from '../../src/lessons/records.ts';
 import { passesPermutationTest } from '../../src/statistics/permutation-test.ts';
 import { firstTaskOf, startSession } from '../support/scoring.ts';
 
-/** A different word for each number. */
+/** A unique made-up word for each number. */
 function word(number: number): string {
   return [...String(number).padStart(5, '0')].map((digit) => `${'bdfgklmnpr'[Number(digit)]}o`).join('');
 }
 
 const arrayOf = <Item>(count: number, make: (at: number) => Item) => Array.from({ length: count }, (_, at) => make(at));
 
-describe('a permutation test at a very low level', () => {
+describe('a permutation test at a very small significance level', () => {
   const sumOfFirst = (count: number) => (order: Float64Array) => order.subarray(0, count).reduce((a, b) => a + b, 0);
   const descending = (count: number) => arrayOf(count, (at) => -at);
 
-  it('agrees with the exact chance, of 1 in 2,704,156 for the top half of 24 values', () => {
+  it('agrees with the exact probability of 1 in 2,704,156 for the top half of 24 values', () => {
     const beatsAt = (alpha: number) => passesPermutationTest(descending(24), sumOfFirst(12), alpha);
     expect([1e-5, 1.5e-6, 2e-7, 1e-8].map(beatsAt)).toEqual([true, true, false, false]);
   });
 
-  it('does not take ties for a rare order', () => {
+  it('does not mistake tied values for a significant result', () => {
     const ones = arrayOf(40, (at) => Number(at < 14));
     expect(passesPermutationTest(ones, sumOfFirst(9), 1e-6)).toBe(false);
     expect(passesPermutationTest(ones, sumOfFirst(14), 1e-6)).toBe(true);
   });
 
-  it('does less than twice the work for a level a hundred times lower', () => {
+  it('does less than twice the work at a level 100 times smaller', () => {
     const workAt = (alpha: number) => {
       let calls = 0;
       const counted = (order: Float64Array) => {
@@ -46,10 +46,10 @@ describe('a permutation test at a very low level', () => {
   });
 });
 
-describe('a long script', () => {
+describe('a 2,000-line shell script', () => {
   const script = (line: (name: string) => string) => arrayOf(2000, (at) => line(word(at))).join('\n');
 
-  it('still shows which command was corrected', async () => {
+  it('still yields the corrected command', async () => {
     const log = startSession()
       .bash(`${script((name) => `ls ${name}`)}\npython build.py`, 'bash: python: command not found', { failed: true })
       .bash(`${script((name) => `du ${name}`)}\npython3 build.py`);
@@ -58,14 +58,14 @@ describe('a long script', () => {
     ]);
   });
 
-  it('has a result for its checks', async () => {
+  it('still yields the result of its tests', async () => {
     const tests = script((name) => `echo ${name} && pytest ${name}.py`);
     const log = startSession().edit('src/a.py').bash(tests, '1 failed in 0.1s', { failed: true });
     expect((await firstTaskOf(log.say('Done.'))).outcome_reason).toBe('check_failed');
   });
 });
 
-it('joins a vent to its topic, however many others came between', () => {
+it('groups two similar vents with 3,000 unrelated vents between them', () => {
   const unrelated = arrayOf(3000, (at) => `the build ${word(at)} ${word(at + 10_000)} ${word(at + 20_000)}`);
   const vents = ['the build hangs on the webpack cache', ...unrelated, 'webpack cache makes the build hang'].map(
     (text): Pick<Entry, 'source' | 'text' | 'topic'> => ({ source: 'vent', text, topic: null }),
@@ -75,11 +75,11 @@ it('joins a vent to its topic, however many others came between', () => {
   expect(new Set(vents.map(({ topic }) => topic.key)).size).toBe(3001);
 });
 
-describe('a long rules file', () => {
+describe('a 1,000-line rules file', () => {
   const lines = arrayOf(1000, (at) => `- Always run ${word(at)} before you commit.`);
   const file = [...lines, '- Use yarn, not pnpm.'].join('\n');
 
-  it('shows the same rule and the conflicting one at its end', () => {
+  it('finds a duplicate rule and a conflicting rule at the end of the file', () => {
     const index = new RulesIndex(parseRulesLines(file), (each) => (/run|commit/.test(each) ? 2 : 7));
     expect(index.relatedTo(`Always run ${word(999)} before you commit.`, undefined)[0]).toMatchObject({
       line: 1000,
@@ -88,7 +88,7 @@ describe('a long rules file', () => {
     expect(index.relatedTo('Use pnpm, not yarn.', undefined)).toMatchObject([{ line: 1001, relation: 'conflict' }]);
   });
 
-  it('is not analysed again for each rule', () => {
+  it('is indexed once, not once per rule', () => {
     let lookups = 0;
     const index = new RulesIndex(parseRulesLines(file), () => Math.min(7, ++lookups + 7));
     const forFile = lookups;
@@ -96,7 +96,7 @@ describe('a long rules file', () => {
     expect(lookups - forFile).toBeLessThan(forFile);
   });
 
-  it('takes many rules at once as it would one by one', () => {
+  it('gives the same result whether rules are inserted together or one at a time', () => {
     const line = fc.constantFrom(
       ...['# Git notes', '## Testing', '## Rules', '## Style and commands', 'Workflow', '---', '', 'Some prose.'],
       ...['- An item.', '* Another.', '  Its next line.', '1. A step.', '```', '<!-- a comment -->'],

@@ -14,10 +14,10 @@ import { goodSession, readJson } from '../support/scoring.ts';
 
 const MAX_BYTES = 9e6;
 
-/** Puts what `npm pack` takes into the sandbox's `node_modules`, beside no package but those that it depends on. */
+/** Copies the files that `npm pack` includes into the sandbox's `node_modules`, with only the declared dependencies. */
 function install(sandbox: Sandbox) {
   const { scripts: _scripts, ...manifest } = JSON.parse(readPage('package.json'));
-  // Without its scripts, since some versions of npm would build again under the other tests.
+  // Drop the scripts, because some npm versions would rebuild the package while other tests are using it.
   const source = dirname(sandbox.write('source/package.json', JSON.stringify(manifest)));
   for (const name of [...manifest.files, 'README.md', 'LICENSE'])
     cpSync(join(ROOT, name), join(source, name), { recursive: true });
@@ -36,7 +36,7 @@ function install(sandbox: Sandbox) {
   return { packed, node };
 }
 
-it("the package is small, its program runs, and the docs' examples compile and run against it", () => {
+it("the npm package is under the size limit, its CLI runs, and the docs' examples compile and run against it", () => {
   const sandbox = new Sandbox();
   const { packed, node } = install(sandbox);
   expect(packed.unpackedSize).toBeLessThan(MAX_BYTES);
@@ -64,7 +64,7 @@ it("the package is small, its program runs, and the docs' examples compile and r
 });
 
 describe('the JSON Schemas', () => {
-  // As input, so that a schema of today's also takes the keys that later releases add.
+  // Input mode allows unknown keys, so today's schema also accepts files from later releases.
   const inputSchema = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
   const pathOf = (name: string) => join(ROOT, `schemas/${name}.schema.json`);
   const problemsOf = (name: string, values: unknown[]) => {
@@ -79,11 +79,11 @@ describe('the JSON Schemas', () => {
       'session-row': inputSchema(sessionRowSchema),
       'task-row': inputSchema(taskRowSchema),
     }),
-  )('of %s is up to date', (name, schema) =>
+  )('the %s schema file is up to date', (name, schema) =>
     expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(pathOf(name)),
   );
 
-  it('take what obs writes and reads, and refuse a mistake', async () => {
+  it('accept real metrics, rows and settings, and reject invalid ones', async () => {
     const sandbox = new Sandbox();
     await sandbox.score([join(ROOT, 'fixtures/campsite')]);
     const files = sandbox.list().map((name) => JSON.parse(readFileSync(sandbox.path(`data/metrics/${name}`), 'utf8')));

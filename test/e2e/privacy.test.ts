@@ -4,7 +4,7 @@ import { redactLines } from '../../src/redaction/redact.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { metricsOf, startSession } from '../support/scoring.ts';
 
-// Put together at run time, so that no scanner takes this file for a leak.
+// Built at run time, so secret scanners do not flag this file.
 const fakeKey = (length: number) => 'q7Zk2Rv9Xw4Tb8Nc3Lm6'.repeat(6).slice(0, length);
 const githubToken = `ghp_${fakeKey(36)}`;
 
@@ -26,7 +26,7 @@ describe('redaction', () => {
     ['the password is ', 'sw0rdfish', ''],
     ['mysql -u root -p', 'swordfish', ' shop'],
     ['', `-----BEGIN RSA ${'PRIVATE'} KEY----- ${fakeKey(64)}`, ''],
-  ])('takes the secret out of %s%s%s', async (before, secret, after) => {
+  ])('removes the secret from %s%s%s', async (before, secret, after) => {
     expect(await redactLines(['first', before + secret + after, 'last'])).toEqual([
       'first',
       `${before}[redacted]${after}`,
@@ -41,11 +41,11 @@ describe('redaction', () => {
     'use bearer authentication',
     'npm run task-runner-for-everything',
     'git show 3f2a9c1e',
-  ])('leaves %j alone', async (text) => {
+  ])('leaves %j unchanged', async (text) => {
     expect(await redactLines([text])).toEqual([text]);
   });
 
-  it('covers every stored text, also where an excerpt ends inside a secret or a colour code splits it', async () => {
+  it('covers all stored text, even when truncation or a colour code splits a secret', async () => {
     const command = `${'x'.repeat(140)} ${githubToken}`;
     const log = startSession(`use ${githubToken.replace('_', '_\u001b[0m')}`);
     for (let run = 0; run < 3; run++) log.bash(command, 'no', { failed: true });
@@ -58,7 +58,7 @@ describe('redaction', () => {
 });
 
 describe('--no-text', () => {
-  it('strips the output and the copies of all transcript text and paths, and leaves the record whole', async () => {
+  it('removes transcript text and paths from output and --out files, but not from the stored metrics', async () => {
     const sandbox = new Sandbox();
     const log = startSession('Fix the zebra')
       .edit('zebra.ts')

@@ -8,12 +8,12 @@ import { Machine, PRIVATE_REQUEST } from '../support/machine.ts';
 import { ROOT } from '../support/sandbox.ts';
 import { startServer } from '../support/server.ts';
 
-describe('files that are made to be committed', () => {
+describe('metrics files written for sharing', () => {
   it.each([
     [undefined, 0],
     [false, 0],
     [true, 1],
-  ])('with text: %s, have it in %i of one', async (text, count) => {
+  ])('with the text option %s, %i of them contain transcript text', async (text, count) => {
     const machine = new Machine();
     machine.write('run/conversation.jsonl', machine.finishedSession('/srv/bank', { request: PRIVATE_REQUEST }));
     await machine.score(['run'], { out: 'out', text });
@@ -28,7 +28,7 @@ describe('files that are made to be committed', () => {
     ]).toEqual([1, 2, 1]);
   });
 
-  it('lose the text that an earlier run left, unasked only where the record has it too', async () => {
+  it('are stripped of earlier text by default only if the stored metrics also have that text', async () => {
     const machine = new Machine();
     const stored = machine.saveLog(machine.finishedSession('/srv/bank', { request: PRIVATE_REQUEST }));
     await machine.score([], { out: 'out', text: true });
@@ -49,7 +49,7 @@ describe('files that are made to be committed', () => {
   });
 });
 
-it('Markdown has no text unless asked, and in a repository no other project', () => {
+it('Markdown reports have no text without --text, and inside a repository omit other projects', () => {
   const machine = new Machine();
   const cwd = machine.createRepository();
   machine.saveLog(machine.finishedSession(cwd, { passes: false, request: 'Fix the secret door' }));
@@ -69,24 +69,27 @@ it('Markdown has no text unless asked, and in a repository no other project', ()
   expect(unused.stdout).not.toMatch(/bank|merger/);
 });
 
-it.each([[['export', '--out']], [['failures', 'export']]])('%j puts text in a repository only when asked', (args) => {
-  const machine = new Machine();
-  machine.createRepository();
-  machine.saveLog(
-    machine
-      .finishedSession('/srv/bank', { request: PRIVATE_REQUEST })
-      .user('no, mention the merger, not the sale')
-      .say('Yes.'),
-  );
-  const holdsText = (folder: string, ...flags: string[]) => {
-    machine.write(`${folder}/README`, '');
-    machine.obs([...args, `${folder}/rows.json`, ...flags]);
-    return machine.filesContaining(folder, 'merger').length > 0;
-  };
-  expect([holdsText('campsite'), holdsText('campsite', '--text'), holdsText('backup')]).toEqual([false, true, true]);
-});
+it.each([[['export', '--out']], [['failures', 'export']]])(
+  '%j writes text inside a repository only with --text',
+  (args) => {
+    const machine = new Machine();
+    machine.createRepository();
+    machine.saveLog(
+      machine
+        .finishedSession('/srv/bank', { request: PRIVATE_REQUEST })
+        .user('no, mention the merger, not the sale')
+        .say('Yes.'),
+    );
+    const holdsText = (folder: string, ...flags: string[]) => {
+      machine.write(`${folder}/README`, '');
+      machine.obs([...args, `${folder}/rows.json`, ...flags]);
+      return machine.filesContaining(folder, 'merger').length > 0;
+    };
+    expect([holdsText('campsite'), holdsText('campsite', '--text'), holdsText('backup')]).toEqual([false, true, true]);
+  },
+);
 
-it("a CI job's output has no text unless asked, and still says where to look", async () => {
+it('output in CI has no text without --text, but still gives file locations', async () => {
   const machine = new Machine();
   const said = 'no, ask the liquidator first, not the bank';
   const [path] = [2, 3, 4, 5].map((days) =>
@@ -128,7 +131,7 @@ it.each(
   [['health-report'], ['export'], ['check'], ['failures', 'list'], ['agent', 'vitals'], ['agent', 'lessons']].map(
     (args) => [args],
   ),
-)('%j for one project and without text names no other', (args) => {
+)('%j with --project and --no-text does not mention other projects', (args) => {
   const machine = new Machine();
   machine.write('obs.config.json', '{"guards": [{"metric": "fitness", "min": 0}]}');
   for (const cwd of ['/srv/shop', '/srv/bank']) machine.saveRepeatedCorrection(cwd);
@@ -137,7 +140,7 @@ it.each(
 });
 
 describe('the server', () => {
-  it('needs its token on loopback, keeps it for the next start, and lets its address open the page', async () => {
+  it('requires its token even on loopback, reuses it after a restart, and accepts it in the URL', async () => {
     const machine = new Machine();
     const { token, get, stop } = await startServer(machine);
     const anonymous = { authorization: undefined };
@@ -158,7 +161,7 @@ describe('the server', () => {
     [['--project', 'shop'], 'project=bank'],
     [['--model', 'atlas'], 'model=claude'],
     [['--days', '7'], 'days=90'],
-  ])('started with %j serves no more to ?%s', async (flags, query) => {
+  ])('started with %j does not let the query ?%s widen what it serves', async (flags, query) => {
     const machine = new Machine();
     const own = machine.startSession('/srv/shop');
     own.model = 'atlas';
@@ -188,7 +191,7 @@ describe('the server', () => {
 });
 
 describe('a rules file', () => {
-  it("in a repository gets only that project's lessons, unless another's are asked for", async () => {
+  it("in a repository gets only that project's lessons, unless all projects are requested", async () => {
     const machine = new Machine();
     const [bank, campsite] = [machine.createRepository('bank'), machine.createRepository()];
     machine.saveRepeatedCorrection(`${bank}/api`);
@@ -209,7 +212,7 @@ describe('a rules file', () => {
     expect(await rules(campsite, { allProjects: true })).toEqual([[id, 6]]);
   });
 
-  it("outside a project never gets the words of that project's settings", async () => {
+  it("outside a project never gets text from that project's settings", async () => {
     const machine = new Machine();
     const clone = machine.createRepository('clone', { assertions: [{ command_passed: 'sh their-script.sh' }] });
     machine.saveRepeatedCorrection(clone);
@@ -227,7 +230,7 @@ describe('a rules file', () => {
 describe('a secret', () => {
   const secret = `k7${'Qw3rTy9'.repeat(3)}`;
 
-  it('is in no nudge', () => {
+  it('is redacted in nudges', () => {
     const machine = new Machine();
     const log = machine
       .startSession('/srv/shop')
@@ -237,7 +240,7 @@ describe('a secret', () => {
     expect(note).toContain('API_TOKEN=[redacted] npm test');
   });
 
-  it('that was named once, or given as an answer, is removed from the whole session', async () => {
+  it('is redacted throughout the session once it is named or given as an answer', async () => {
     const machine = new Machine();
     const log = machine
       .startSession('/srv/shop', { request: `The db password is ${secret}` })
@@ -251,7 +254,7 @@ describe('a secret', () => {
     expect([secret, 'Tr0ub4dor'].flatMap((each) => machine.filesContaining('data', each))).toEqual([]);
   });
 
-  it('in a rules or settings file is not shown with a change to that file', () => {
+  it('in a rules or settings file is redacted in the diff of that file', () => {
     const machine = new Machine();
     const cwd = machine.createRepository();
     machine.saveRepeatedCorrection(cwd);
@@ -264,7 +267,7 @@ describe('a secret', () => {
     expect(machine.read('.claude/settings.json')).toContain(secret);
   });
 
-  it('that the first release put in user.db is gone once that is opened', async () => {
+  it('stored in user.db by version 0.1.0 is redacted when the database is opened', async () => {
     const machine = new Machine();
     mkdirSync(machine.path('data'));
     copyFileSync(join(ROOT, 'test/released/folders/0.1.0/data/user.db'), machine.path('data/user.db'));
@@ -278,7 +281,7 @@ describe('a secret', () => {
     expect(machine.filesContaining('data', secret)).toEqual([]);
   });
 
-  it('that scoring version 5 stored is redacted on reading', async () => {
+  it('stored by scoring version 5 is redacted when read', async () => {
     const machine = new Machine();
     await machine.score([machine.write('run.jsonl', machine.finishedSession('/srv/shop'))]);
     rmSync(machine.path('run.jsonl'));

@@ -15,7 +15,7 @@ import { badSession, engineFor } from '../support/scoring.ts';
 
 const RUNS = 80;
 
-/** Every place in a JSON value at which something else could stand. */
+/** Every object key and array index in a JSON value, recursively. */
 function slotsOf(value: unknown): [holder: Record<string, unknown>, key: string][] {
   if (typeof value !== 'object' || value === null) return [];
   const holder = value as Record<string, unknown>;
@@ -38,7 +38,7 @@ const LOGS: [string, unknown[]][] = [
   ...WRITERS.map(([name, writer]): [string, unknown[]] => [name, writer.records(work)]),
 ];
 
-/** The schema holds every score to the range from 0 to 1. Only a `UserError` may stand in for metrics. */
+/** Scoring must either throw a `UserError` or give metrics that fit the schema, which keeps scores between 0 and 1. */
 async function expectValidMetrics(path: string, engine: Engine) {
   const { transcripts, problems } = discover([path]);
   for (const { message } of problems) expect(message).toMatch(/transcript|JSON|UTF-8|empty/);
@@ -51,7 +51,7 @@ async function expectValidMetrics(path: string, engine: Engine) {
 }
 
 describe.each(LOGS)('a %s log', (_, original) => {
-  it('with fields of any other type gives sound metrics', async () => {
+  it('gives valid metrics or a user error when fields have arbitrary values', async () => {
     const [sandbox, engine] = [new Sandbox(), engineFor()];
     const mutations = fc.array(fc.tuple(fc.nat(), oddValue), { minLength: 1, maxLength: 12, size: 'max' });
     await fc.assert(
@@ -68,7 +68,7 @@ describe.each(LOGS)('a %s log', (_, original) => {
     );
   });
 
-  it('with records lost, repeated or out of order, or with bytes cut out, gives sound metrics', async () => {
+  it('gives valid metrics or a user error when records are dropped, repeated, reordered or truncated', async () => {
     const [sandbox, engine] = [new Sandbox(), engineFor()];
     const order = fc.array(fc.constantFrom(...original), { minLength: 1, maxLength: 2 * original.length, size: 'max' });
     await fc.assert(
@@ -82,7 +82,7 @@ describe.each(LOGS)('a %s log', (_, original) => {
   });
 });
 
-it('a wildcard matches as its regular expression would', () => {
+it('wildcard matching agrees with the equivalent regular expression', () => {
   const stringOf = (...letters: string[]) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 6 });
   fc.assert(
     fc.property(stringOf('a', 'b', '*'), stringOf('a', 'b'), (pattern, text) => {

@@ -17,25 +17,25 @@ it('keeps every export, command, flag, JSON key and route that was released', { 
   expect(missingFrom(pinned, current), 'run "npm run pin" to add new names').toEqual([]);
 });
 
-it('has a folder that this version wrote', () => {
+it('has a saved data folder for the current version', () => {
   expect(readdirSync(FOLDERS)).toContain(packageVersion());
 });
 
-describe.each(readdirSync(FOLDERS))('what %s stored', (version) => {
+describe.each(readdirSync(FOLDERS))('the data folder written by version %s', (version) => {
   const opened = () => {
     const sandbox = new Sandbox();
     cpSync(join(FOLDERS, version), sandbox.folder, { recursive: true });
     return { sandbox, expected: readJson(sandbox.path('expected.json')) };
   };
 
-  it.each(['with', 'without'])('opens whole, %s its cache', (cache) => {
+  it.each(['with', 'without'])('can be read in full, %s its cache', (cache) => {
     const { sandbox, expected } = opened();
     if (cache === 'without') rmSync(sandbox.path('data/cache.db'));
     expect(readStoredData(sandbox)).toMatchObject(expected);
     expect(runJson(sandbox, ['doctor']).problems).toEqual([]);
   });
 
-  it('takes new sessions, and keeps the forgotten one out', () => {
+  it('accepts new sessions, and still excludes the forgotten one', () => {
     const { sandbox, expected } = opened();
     for (const [name, day] of [
       ['forgotten', 8],
@@ -45,7 +45,7 @@ describe.each(readdirSync(FOLDERS))('what %s stored', (version) => {
     expect(runJson(sandbox, ['export']).total_tasks).toBe(expected.tasks.length + 1);
   });
 
-  it('has an export of failures that another machine can import', () => {
+  it('has a failures export that another machine can import', () => {
     const { sandbox, expected } = opened();
     expect(runJson(new Sandbox(), ['failures', 'import', sandbox.path('failures.json')])).toMatchObject({
       new_entries: expected.entries.length,

@@ -10,7 +10,7 @@ import { goodSession } from '../support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
 const SESSIONS = 12;
-/** Permissions do not bind root, and Windows has others. */
+/** File permissions do not apply to root, and work differently on Windows. */
 const obeysPermissions = (process.getuid?.() ?? 0) !== 0;
 
 function withLogs(sandbox = new Sandbox(), isGrown = false): Sandbox {
@@ -37,7 +37,7 @@ const preloading = (script: string) => ({
 });
 
 describe('threads', () => {
-  it('leave the output and the record the same, byte for byte', () => {
+  it('give identical output and stored metrics for any thread count', () => {
     const sandbox = withLogs();
     const layouts = LAYOUTS.filter((each) => each.isInDefaultFolder);
     for (const layout of layouts) layout.write(sandbox, cartFixSession(layout.name));
@@ -63,7 +63,7 @@ describe('a second run', () => {
     const path = sandbox.path(`${LOGS}/0.jsonl`);
     utimesSync(path, 1000, 1000);
     const first = await sandbox.score([]);
-    // Only a run that opens the file can notice this.
+    // Same size and mtime, so only a run that reads the file would see the change.
     sandbox.write(`${LOGS}/0.jsonl`, readFileSync(path, 'utf8').replaceAll('cart', 'dart'));
     utimesSync(path, 1000, 1000);
     expect(await sandbox.score([])).toEqual(first);
@@ -71,7 +71,7 @@ describe('a second run', () => {
     expect((await sandbox.score([])).sessions[0].task_metrics[0].user_intent).toContain('dart');
   });
 
-  it('writes a deleted metrics file again', async () => {
+  it('recreates a deleted metrics file', async () => {
     const sandbox = withLogs();
     await sandbox.report();
     const whole = storedFiles(sandbox);
@@ -81,7 +81,7 @@ describe('a second run', () => {
   });
 });
 
-it('eight processes at once store what one would, and lose no label', async () => {
+it('eight concurrent processes store the same metrics as one, and lose no labels', async () => {
   const sandbox = await grownSinceScored();
   const report = ['health-report', '--until', '2026-03-31', '--json'];
   const label = (text: string) => ['signals', 'label', '--text', text, 'correction'];
@@ -122,31 +122,28 @@ it.each([
   expect(Object.keys(storedFiles(sandbox))).toHaveLength(SESSIONS);
 });
 
-it.skipIf(process.platform === 'win32')(
-  'a disk that takes no more is named, and what was stored stays whole',
-  async () => {
-    const sandbox = await grownSinceScored();
-    await labelMessage({ text: 'not so' }, 'correction', sandbox.options);
-    const before = [storedFiles(sandbox), readFileSync(sandbox.path('data/user.db'))];
-    // A limit on the size of files cuts a write short just as a full disk does.
-    const limited = (...args: string[]) =>
-      spawnSync('/bin/sh', ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, PROGRAM, ...args], {
-        cwd: sandbox.folder,
-        env: sandbox.env,
-        encoding: 'utf8',
-      });
-    expect(limited('score')).toMatchObject({ status: 2, stderr: expect.stringMatching(/^obs: cannot write .*\n$/) });
-    expect(limited('signals', 'label', '--text', 'undo it', 'correction')).toMatchObject({
-      status: 2,
-      stderr: expect.stringMatching(/^obs: .*user\.db: .*\n$/),
+it.skipIf(process.platform === 'win32')('reports a full disk, and leaves stored data intact', async () => {
+  const sandbox = await grownSinceScored();
+  await labelMessage({ text: 'not so' }, 'correction', sandbox.options);
+  const before = [storedFiles(sandbox), readFileSync(sandbox.path('data/user.db'))];
+  // A file size limit makes writes fail the way a full disk does.
+  const limited = (...args: string[]) =>
+    spawnSync('/bin/sh', ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, PROGRAM, ...args], {
+      cwd: sandbox.folder,
+      env: sandbox.env,
+      encoding: 'utf8',
     });
-    expect([storedFiles(sandbox), readFileSync(sandbox.path('data/user.db'))]).toEqual(before);
-    expect(await sandbox.report()).toMatchObject({ total_tasks: 2 * SESSIONS, errors: [] });
-  },
-);
+  expect(limited('score')).toMatchObject({ status: 2, stderr: expect.stringMatching(/^obs: cannot write .*\n$/) });
+  expect(limited('signals', 'label', '--text', 'undo it', 'correction')).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/^obs: .*user\.db: .*\n$/),
+  });
+  expect([storedFiles(sandbox), readFileSync(sandbox.path('data/user.db'))]).toEqual(before);
+  expect(await sandbox.report()).toMatchObject({ total_tasks: 2 * SESSIONS, errors: [] });
+});
 
-describe('files in the way', () => {
-  it.runIf(obeysPermissions)('a read-only session folder costs only the copy of the metrics', () => {
+describe('file system problems', () => {
+  it.runIf(obeysPermissions)('a read-only session folder gives a warning, and the metrics are still stored', () => {
     const sandbox = new Sandbox();
     sandbox.write('run/conversation.jsonl', goodSession('a'));
     chmodSync(sandbox.path('run'), 0o555);
@@ -156,7 +153,7 @@ describe('files in the way', () => {
     expect(sandbox.list()).toHaveLength(1);
   });
 
-  it.runIf(obeysPermissions)('an unreadable file or folder is named, and tried again on the next run', async () => {
+  it.runIf(obeysPermissions)('an unreadable file or folder is reported, and retried on the next run', async () => {
     const sandbox = withLogs();
     sandbox.write('.claude/projects/other/a.jsonl', goodSession('other'));
     const locked = ['.claude/projects/other', `${LOGS}/3.jsonl`].map((name) => sandbox.path(name));
@@ -170,7 +167,7 @@ describe('files in the way', () => {
     expect((await sandbox.report()).total_sessions).toBe(SESSIONS + 1);
   });
 
-  it('links that loop or lead nowhere do not stop a scan', async () => {
+  it('symlink loops and dangling symlinks do not stop a scan', async () => {
     const sandbox = withLogs();
     for (const [name, target] of [
       ['up', '..'],
@@ -184,7 +181,7 @@ describe('files in the way', () => {
 });
 
 describe('databases', () => {
-  it('the cache is rebuilt whichever of its pages is damaged', async () => {
+  it('the cache is rebuilt after damage to any page', async () => {
     const sandbox = withLogs();
     const clean = await sandbox.report();
     const intact = readFileSync(sandbox.path('data/cache.db'));
@@ -196,7 +193,7 @@ describe('databases', () => {
     expect(await sandbox.report()).toEqual(clean);
   });
 
-  it('a damaged user database is reported and left alone', async () => {
+  it('a damaged user database is reported and not modified', async () => {
     const sandbox = withLogs();
     await labelMessage({ text: 'not so' }, 'correction', sandbox.options);
     const path = sandbox.path('data/user.db');
@@ -208,7 +205,7 @@ describe('databases', () => {
     }
   });
 
-  it.each(['cache.db', 'user.db'])('a %s from a newer version is refused, untouched', async (name) => {
+  it.each(['cache.db', 'user.db'])('a %s from a newer version is rejected and not modified', async (name) => {
     const sandbox = await grownSinceScored();
     new Sqlite(sandbox.path(`data/${name}`)).exec('PRAGMA user_version = 99').close();
     cpSync(sandbox.path('data'), sandbox.path('before'), { recursive: true });
@@ -217,7 +214,7 @@ describe('databases', () => {
     expect(sandbox.list()).toEqual(sandbox.list('before/metrics'));
   });
 
-  it('SQLite built for another Node gets the fix in one line', () => {
+  it('SQLite built for another Node version gives a one-line error with the fix', () => {
     const failingDlopenScript = `process.dlopen = () => {
       throw Object.assign(new Error('compiled against\\nNODE_MODULE_VERSION 1'), { code: 'ERR_DLOPEN_FAILED' });
     }`;

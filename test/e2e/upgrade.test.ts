@@ -5,7 +5,7 @@ import { writeDays } from '../support/history.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { goodSession, readJson } from '../support/scoring.ts';
 
-/** A record as an earlier classifier left it, which heard praise as frustration. Only the last transcript remains. */
+/** Stores metrics as if an older classifier had labelled praise as frustration. Only the last transcript remains. */
 async function afterUpgrade(): Promise<Sandbox> {
   const sandbox = new Sandbox();
   for (const day of ['02', '03', '20']) {
@@ -26,7 +26,7 @@ async function afterUpgrade(): Promise<Sandbox> {
 const classifiers = (sandbox: Sandbox) =>
   sandbox.list().map((name) => readJson(sandbox.path(`data/metrics/${name}`)).scorer.classifier);
 
-it("scores again what still has a transcript, and says where the older scorer's figures end", async () => {
+it('rescores sessions that still have a transcript, and notes which figures come from the old scorer', async () => {
   const sandbox = await afterUpgrade();
   const report = await sandbox.report();
   expect(report).toMatchObject({
@@ -42,21 +42,21 @@ it("scores again what still has a transcript, and says where the older scorer's 
   );
 });
 
-it('gives the same report under --no-store, and leaves the record as it was', async () => {
+it('gives the same report under --no-store, without changing the stored metrics', async () => {
   const sandbox = await afterUpgrade();
   const unstored = await sandbox.report({ store: false });
   expect(classifiers(sandbox)).toEqual(['earlier', 'earlier', 'earlier']);
   expect(unstored).toEqual(await sandbox.report());
 });
 
-it('does not take a later run at the same path for the stored session', async () => {
+it('does not mistake a new session at the same path for the stored one', async () => {
   const sandbox = await afterUpgrade();
   sandbox.write('elsewhere/20.jsonl', goodSession('another'));
   expect(await sandbox.report()).toMatchObject({ total_sessions: 3, other_scorers: [{ sessions: 3 }] });
 });
 
-describe('where two scoring versions meet', () => {
-  /** The same work every day. The first days' transcripts are gone, and the earlier version scored that work higher. */
+describe('a history with two scoring versions', () => {
+  /** The same work every day. The old days have no transcripts, and the old version scored that work higher. */
   async function upgraded(oldDays: number, newDays: number) {
     const sandbox = new Sandbox();
     writeDays(sandbox, oldDays, () => ({ work: 'unchecked', model: 'atlas-2' }));
@@ -74,7 +74,7 @@ describe('where two scoring versions meet', () => {
   }
   const WINDOW = { days: 125, until: '2026-06-30' };
 
-  it('raises no alert, and reports no change since the window before', async () => {
+  it('raises no alert, and reports no change from the previous window', async () => {
     const sandbox = await upgraded(20, 20);
     const [before, after] = [
       await sandbox.report({ days: 20, until: '2026-03-21' }),
@@ -85,7 +85,7 @@ describe('where two scoring versions meet', () => {
     expect(await sandbox.report(WINDOW)).toMatchObject({ total_sessions: 40, alerts: [] });
   });
 
-  it('compares nothing across them', async () => {
+  it('does not compare sessions across versions', async () => {
     const sandbox = await upgraded(20, 20);
     const { stdout } = sandbox.obs([
       'compare',
@@ -103,13 +103,13 @@ describe('where two scoring versions meet', () => {
   it.each([
     [5, 'no_data'],
     [15, 'passed'],
-  ])('takes an adaptive limit from the %i new sessions alone', async (newDays, status) => {
+  ])('computes an adaptive limit from only the %i new sessions', async (newDays, status) => {
     const { options } = await upgraded(20, newDays);
     const settings = { guards: [{ metric: 'fitness', source: 'adaptive' }] };
     expect((await runChecks({ ...options, ...WINDOW, settings })).status).toBe(status);
   });
 
-  it('refuses a baseline of the earlier version, and names the way out', async () => {
+  it('rejects a baseline from the old version, and suggests --update-baseline', async () => {
     const sandbox = new Sandbox();
     writeDays(sandbox, 10, () => ({}));
     await sandbox.score(['logs']);

@@ -57,7 +57,7 @@ describe('scoring with --embedder openai', () => {
     expect(mock.requests.length).toBe(2 * sent);
   });
 
-  it('redacts all that it sends, also where a cut would fall inside the secret', async () => {
+  it('redacts everything it sends, even when truncation would split a secret', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint()];
     const log = startSession(`${'deploy the cart '.repeat(61)}${secret}`)
       .bash(`${'x'.repeat(60)} ${secret}`)
@@ -81,14 +81,14 @@ describe('scoring with --embedder openai', () => {
     expect(await similarityWith(highCosineVector)).toBeCloseTo(plain, 2);
   });
 
-  it('refuses a model that gives every text the same vector', async () => {
+  it('rejects a model that returns the same vector for every text', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint((request) => vectorsReply(request, () => [1, 2]))];
     await expect(sandbox.score([sandbox.write('a.jsonl', goodSession('a'))], usingEndpoint(mock.url))).rejects.toThrow(
       'finds unrelated texts as alike as related ones',
     );
   });
 
-  it('stops at a failure with one line, keeps what was done, and goes on from there', async () => {
+  it('stops with a one-line error when the endpoint fails, keeps finished work, and resumes on the next run', async () => {
     const sandbox = new Sandbox();
     const mock = await mockEndpoint((request) =>
       request.body.input.includes('no, I meant the total of b') ? errorReply(429, 'Slow down') : vectorsReply(request),
@@ -105,7 +105,7 @@ describe('scoring with --embedder openai', () => {
     expect([mock.requests.length, sandbox.list().length]).toEqual([1, 2]);
   });
 
-  it('caches nothing from a reply with a vector of another length than earlier runs had', async () => {
+  it('rejects and does not cache vectors whose length differs from earlier runs', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint()];
     await sandbox.score([sandbox.write('a.jsonl', correctedSession('a'))], usingEndpoint(mock.url));
     const before = cachedVectors(sandbox);
@@ -116,7 +116,7 @@ describe('scoring with --embedder openai', () => {
     expect(cachedVectors(sandbox)).toBe(before);
   });
 
-  it("keeps each embedder's figures apart, and forgets both along with the vectors", async () => {
+  it('stores separate metrics per embedder, and forget removes both along with the cached vectors', async () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint()];
     await sandbox.score([sandbox.write('a.jsonl', correctedSession('a'))]);
     const builtin = await sandbox.report();
@@ -126,13 +126,13 @@ describe('scoring with --embedder openai', () => {
 
     const before = cachedVectors(sandbox) as number;
     await forget('a.jsonl', sandbox.options);
-    // The request, the summary of the work and the correction.
+    // Three vectors are removed: the request, the summary of the work and the correction.
     expect([sandbox.list(), cachedVectors(sandbox)]).toEqual([[], before - 3]);
   });
 });
 
-describe('a request', () => {
-  it('holds no empty text, no half of a surrogate pair and nothing over the token budget', async () => {
+describe('an embedding request', () => {
+  it('contains no empty text, lone surrogate or text over the token budget', async () => {
     const mock = await mockEndpoint();
     const texts = [
       '',
@@ -148,7 +148,7 @@ describe('a request', () => {
     expect(mock.texts().filter((text) => text === '' || /\p{Cs}/u.test(text) || maxTokenCount(text) > 450)).toEqual([]);
   });
 
-  it('is matched to its vectors by index, which are scaled to unit length', async () => {
+  it('matches vectors to texts by index, and normalises them', async () => {
     const mock = await mockEndpoint((request) => vectorsReply(request, (text) => (text === 'x' ? [2, 0] : [0, 5])));
     const vectors = await embedderAt(mock.url).embed(['x', 'y']);
     expect(vectors.map(({ values }) => [...values])).toEqual([
@@ -157,7 +157,7 @@ describe('a request', () => {
     ]);
   });
 
-  it('is tried again after a passing fault', async () => {
+  it('is retried after a temporary error', async () => {
     const faults = [errorReply(500, 'Oops'), errorReply(429, 'Slow down')];
     const mock = await mockEndpoint((request) => faults.shift() ?? vectorsReply(request));
     expect([(await embedderAt(mock.url).embed(['x'])).length, mock.requests.length]).toEqual([1, 3]);
@@ -184,7 +184,7 @@ describe('a request', () => {
     expect(mock.requests).toHaveLength(tries);
   });
 
-  it('names a server that never answers, and one that is not running', async () => {
+  it('gives clear errors for a timeout and for a refused connection', async () => {
     const [silent, dead] = [await mockEndpoint(() => 'hang'), await mockEndpoint()];
     dead.close();
     await Promise.all([
@@ -193,7 +193,7 @@ describe('a request', () => {
     ]);
   });
 
-  it('is not made without a key where one is needed', () => {
+  it('is not sent when a required API key is missing', () => {
     const { env, folder } = new Sandbox();
     expect(() => new Endpoint(loadSettings({}, env, folder).base_url, 1, {}).check()).toThrow(
       'OPENAI_API_KEY is not set',

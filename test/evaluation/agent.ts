@@ -20,7 +20,7 @@ import { rateOf } from '../support/simulation.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 import { HELD_OUT_VENTS, TUNING_VENTS } from './synthetic-vents.ts';
 
-// Measures the sampler in simulations, and the watchdog and lesson effects on sessions drawn from the history.
+// Evaluates the sampler in simulations, and the watchdog and lesson effects on sessions sampled from the history.
 
 const RUNS = 2000;
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;

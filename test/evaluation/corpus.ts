@@ -28,7 +28,7 @@ export function scratchFolder(): string {
   return folder;
 }
 
-/** The history, unpacked into a scratch folder unless the corpus already holds it unpacked. */
+/** Extracts the history into a scratch folder, unless the corpus already has it extracted. */
 export function historyFolder(corpus: string): string {
   if (existsSync(join(corpus, 'history'))) return join(corpus, 'history');
   const scratch = scratchFolder();
@@ -36,7 +36,7 @@ export function historyFolder(corpus: string): string {
   return join(scratch, 'history');
 }
 
-/** What the agent had just done, by the id of the message's record in the history. */
+/** Maps the uuid of each message in the history to the agent's turn before that message. */
 function turnsByUuid(history: string): Map<string, Turn | undefined> {
   return new Map(
     discover([history]).transcripts.flatMap(({ path, format, companions }) => {
@@ -48,7 +48,7 @@ function turnsByUuid(history: string): Map<string, Turn | undefined> {
   );
 }
 
-/** Each with the message before it and, where the history holds its session, the agent's turn. */
+/** Each message comes with the previous message and, if its session is in the history, the agent's turn. */
 export function labelledMessages(corpus: string, history: string = historyFolder(corpus)): LabelledMessage[] {
   const lines = readFileSync(join(corpus, 'messages.jsonl'), 'utf8').trim().split('\n');
   const turns = turnsByUuid(history);
@@ -62,7 +62,7 @@ export function labelledMessages(corpus: string, history: string = historyFolder
     }));
 }
 
-/** Folds of about equal size, with all of an author's messages in one of them. */
+/** Cross-validation folds of about equal size. All of an author's messages go in the same fold. */
 export function foldsByAuthor<T extends { author: string }>(items: T[], count: number): { train: T[]; test: T[] }[] {
   const folds: T[][] = Array.from({ length: count }, () => []);
   for (const group of [...groupBy(items, (item) => item.author).values()].sort((a, b) => b.length - a.length)) {

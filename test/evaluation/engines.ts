@@ -7,7 +7,7 @@ import { openCache } from '../../src/store/cache-database.ts';
 import { createEngine, type Engine } from '../../src/workspace/engine.ts';
 import { scratchFolder } from './corpus.ts';
 
-/** The engine as a new user has it, whatever settings this machine holds. */
+/** An engine with default settings, ignoring any settings on this machine. */
 export function defaultEngine(profile: Profile): Engine {
   const scratch = scratchFolder();
   const env = { HOME: scratch, OBS_HOME: scratch };

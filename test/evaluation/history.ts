@@ -54,7 +54,7 @@ let messages = 0;
 let machineMade = 0;
 for (const { path, format, companions } of transcripts) {
   const records = new Map(rawRecords(path).map(({ line, record }) => [line, record]));
-  // The corpus labels two prompts of headless runs, which are intents here and not messages.
+  // The corpus labels two prompts of headless runs. Skip them, because obs reads those as intents, not messages.
   for (const [line, record] of records) if (record.entrypoint !== 'sdk-cli') uuidAt.set(`${path}:${line}`, record.uuid);
   for (const { line, text } of format.read(path, companions).events.filter(isHumanMessage)) {
     messages++;
@@ -100,7 +100,7 @@ function evaluateRanking(name: string, sessions: SessionMetrics[]) {
   );
 }
 
-// The shipped classifier was fitted on these very labels, so each author is also scored by one that never saw them.
+// The shipped classifier was trained on these labels, so also score each author with a classifier trained without them.
 const engine = defaultEngine('calibrated');
 const authorOf = (path: string) => path.slice(history.length + 1).split(/[\\/]/)[0];
 const inHistory = transcripts.filter(({ path }) => path.startsWith(history));

@@ -28,7 +28,7 @@ const messages = labelledMessages(corpus).map((message, at) => {
   return { ...message, ...labels.get(at), id: String(at), session };
 });
 
-// Each author is heard by a classifier that was fitted without them.
+// Classify each author's messages with a classifier trained without that author.
 const tones = new Map<string, Tone>();
 for (const fold of foldsByAuthor(messages, 5)) {
   const verdicts = await train(fold.train).classifier.classify(fold.test);

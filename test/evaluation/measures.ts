@@ -1,6 +1,6 @@
 import { sampleCorrelation } from 'simple-statistics';
 
-/** Ties share their mean rank: a sixth of all tasks have no tool call. */
+/** Ties get their mean rank. Ties are common: a sixth of all tasks have no tool calls. */
 function ranks(values: number[]): number[] {
   const sorted = values.toSorted((a, b) => a - b);
   return values.map((value) => (sorted.indexOf(value) + sorted.lastIndexOf(value)) / 2);
@@ -10,7 +10,7 @@ export function rankCorrelation(a: number[], b: number[]): number {
   return sampleCorrelation(ranks(a), ranks(b));
 }
 
-/** The chance that a value from `lower` is below one from `higher`. */
+/** The probability that a value from `lower` is below a value from `higher`. */
 export function auc(lower: number[], higher: number[]): number {
   let below = 0;
   for (const low of lower) for (const high of higher) below += low < high ? 1 : low === high ? 0.5 : 0;

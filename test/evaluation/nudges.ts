@@ -10,8 +10,8 @@ import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
 import { rawRecords } from './raw-log.ts';
 
-// Plays the history to the hook as Claude Code would, with the transcript a line behind, and sets the nudges beside the
-// findings of `obs score`.
+// Replays the history through the hook as Claude Code would, with the transcript one line behind, and compares the
+// nudges with the findings of `obs score`.
 
 const RULE_OF_EVENT: Record<string, string> = {
   PostToolUse: 'retry_loop',
@@ -57,7 +57,7 @@ for (const transcript of discover([historyFolder(corpusFolder())]).transcripts) 
       if (block.type === 'tool_use') calls.set(block.id, { ...block, line });
       const call = calls.get(block.tool_use_id);
       const text = resultTextOf(block.content);
-      // Claude Code calls no hook for a call that was refused or never valid.
+      // Claude Code does not call hooks for a rejected or invalid tool call.
       if (!call || /^(?:<tool_use_error>|The user doesn't want)/.test(text)) continue;
       const result = block.is_error ? { error: text } : { tool_response: { stdout: text } };
       const fields = { tool_name: call.name, tool_input: call.input, tool_use_id: call.id, ...result };

@@ -9,8 +9,8 @@ import { HookFolder } from '../../src/store/hook-folder.ts';
 import { messagesOf } from '../../src/tasks/messages.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 
-// Sends each author's messages to the hook once all their sessions are stored. The hook hears a message with no context,
-// and should still put it in the pattern that the failure corpus did.
+// Stores all of an author's sessions, then sends each of their messages to the hook. The hook sees a message without
+// its context, and should still match it to the same pattern as the failure corpus did.
 
 const [history, scratch] = [historyFolder(corpusFolder()), scratchFolder()];
 const totals = { messages: 0, nudges: 0, 'for their own pattern': 0, 'messages in a pattern': 0 };

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-// A second, naive reading of Claude Code logs that shares no code with the reader, to check the reader against.
+// A naive parser of Claude Code logs, used to cross-check the real reader. It shares no code with that reader.
 
 export function rawRecords(path: string) {
   return readFileSync(path, 'utf8')

@@ -8,7 +8,7 @@ import type { Transcript } from '../../src/sources/format.ts';
 import { type Workspace, withWorkspace } from '../../src/workspace/workspace.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 
-/** Each line is scored with all before it, so the time grows with the square. */
+/** The whole log is rescored after each line, so the time is quadratic in the line count. */
 const MAX_LINES = 600;
 const HISTORY_SAMPLED_EVERY = 4;
 
@@ -25,7 +25,7 @@ const totals = {
   'other events': 0,
 };
 
-/** What is left of the events once the withdrawn are taken out, less what may grow after it is told. */
+/** The events that were not withdrawn, without the details that can change after an event is emitted. */
 function netEvents(events: FeedEvent[]): string[] {
   const names: string[] = [];
   for (const each of events) {
@@ -37,7 +37,7 @@ function netEvents(events: FeedEvent[]): string[] {
   return names.sort();
 }
 
-/** Every fifth line is written in two halves. Sub-agents' logs come last. */
+/** Appends the log line by line, every fifth line in two halves. Sub-agent logs are copied in last. */
 async function replay(original: Transcript, lines: Buffer[], workspace: Workspace): Promise<void> {
   const folder = join(scratch, 'logs');
   const copyOf = (path: string) => join(folder, 'a', 'b', 'c', relative(dirname(original.path), path));

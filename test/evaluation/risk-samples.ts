@@ -17,11 +17,11 @@ import { train } from './training.ts';
 export interface Sample {
   author: string;
   task: string;
-  /** The cues before the agent's first event, and after each one. */
+  /** The cue values before the agent's first event, and after each event. */
   moments: number[][];
-  /** The label of the person's next message, if it has one. */
+  /** The label of the user's next message, if it has one. */
   answer: Signal | null;
-  /** The published formula at the turn's end. */
+  /** The risk from the reference formula at the end of the turn. */
   reference: number;
 }
 
@@ -32,7 +32,7 @@ function cuesOverTime(turn: Turn): number[][] {
   );
 }
 
-/** Scores the log as it stood before a line. */
+/** Scores only the part of the log before `line`. */
 async function referenceRiskBefore(line: number, transcript: Transcript, engine: Engine, read: typeof rawRecords) {
   const records = (path: string) => read(path).filter((entry) => path !== transcript.path || entry.line < line);
   const { tasks = [], metrics } = (await analyseTranscript(transcript, () => engine, { records })) ?? {};
@@ -40,7 +40,7 @@ async function referenceRiskBefore(line: number, transcript: Transcript, engine:
   return task && scored ? referenceRisk(task, scored, metrics?.task_metrics.slice(0, -1) ?? []).value : 0;
 }
 
-/** Each author's messages get their verdicts from a classifier that was fitted without that author. */
+/** Each author's messages are classified by a classifier trained without that author. */
 export async function samplesOf(corpus: string): Promise<Sample[]> {
   const history = historyFolder(corpus);
   const messages = labelledMessages(corpus, history);
@@ -48,7 +48,7 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
   const { transcripts } = discover([history]);
   const [engine, reference] = [defaultEngine('calibrated'), defaultEngine('reference')];
   const { embedder } = await engine.modelsFor();
-  // A resumed session repeats the turns of another.
+  // Keyed by prompt id, because a resumed session repeats the turns of the original.
   const samples = new Map<string, Sample>();
   for (const fold of foldsByAuthor(messages, 5)) {
     const { classifier } = train(fold.train);

@@ -9,10 +9,10 @@ import { corpusFolder, foldsByAuthor } from './corpus.ts';
 import { auc } from './measures.ts';
 import { type Sample, samplesOf } from './risk-samples.ts';
 
-/** The L2 penalty on the summed loss, for cues scaled to unit spread. */
+/** The L2 penalty on the summed loss, for cues scaled to unit standard deviation. */
 const PENALTY = 60;
 const ROUNDS = 400;
-/** Under the one task in ten that is allowed, since the share varies from one set of authors to the next. */
+/** The limit is one task in ten. Aim lower, because the share varies between sets of authors. */
 const WARNED_SHARE = 0.06;
 
 const gotPushback = ({ answer }: Sample) => answer !== null && isPushback(answer);
@@ -21,14 +21,14 @@ const atEnd = ({ moments }: Sample) => moments[moments.length - 1];
 const byName = (values: number[]) =>
   Object.fromEntries(RISK_FACTOR_NAMES.map((name, at) => [name, round(values[at], 3)])) as RiskModel['weights'];
 
-/** The highest risk that each task ever shows. */
+/** The highest risk that each task reaches. */
 function peakRisks(samples: Sample[], riskOf: (values: number[]) => number): number[] {
   return [...groupBy(samples, ({ task }) => task).values()].map((turns) =>
     turns.flatMap(({ moments }) => moments).reduce((peak, values) => Math.max(peak, riskOf(values)), 0),
   );
 }
 
-/** The risk is shown while a turn runs, so half of a turn's weight is on its end and half on the moments before. */
+/** The risk is shown during a turn, so half of a turn's weight goes to its end and half to the earlier moments. */
 function fit(samples: Sample[]): RiskModel {
   const turns = labelled(samples);
   const columns = RISK_FACTOR_NAMES.map((_, at) => turns.map((turn) => atEnd(turn)[at]));

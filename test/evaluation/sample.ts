@@ -8,7 +8,7 @@ import { discover } from '../../src/sources/discover.ts';
 import { corpusFolder, historyFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
 
-// Draws real tasks of one outcome, or findings of one rule, to be read against their transcripts.
+// Prints a random sample of real tasks with one outcome, or findings of one rule, to check against the transcripts.
 
 const corpus = corpusFolder();
 const [wanted, count = '20', seed = '1'] = process.argv.slice(3);

@@ -16,7 +16,7 @@ import { train } from './training.ts';
 
 type Result = { label: LabelledMessage; verdict: Verdict };
 
-/** A base URL and a model after the corpus's path add a row for that embedder. */
+/** Pass a base URL and a model after the corpus path to add a row for that embedder. */
 async function endpointOpinion([base_url, embedding_model]: string[]): Promise<SecondOpinion | undefined> {
   if (!base_url) return undefined;
   const scratch = scratchFolder();

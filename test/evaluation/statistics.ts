@@ -3,7 +3,7 @@ import { withSelection } from '../../src/query/report.ts';
 import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from '../support/simulation.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 
-// Measures false alarms and power on histories that are drawn from the corpus's own sessions.
+// Measures the false alarm rate and statistical power on histories sampled from the corpus's sessions.
 
 const RUNS = 2000;
 const SIZES = [10, 20, 50, 100, 200, 500];

@@ -6,7 +6,7 @@ import type { Message, Signal } from '../../src/signals/signal.ts';
 export interface SyntheticMessage extends Message {
   signal: Signal;
   opens: boolean;
-  /** The file that it is in. */
+  /** The name of the file that holds the message. */
   source: string;
 }
 
@@ -22,8 +22,9 @@ const CODES: Record<string, Signal> = {
 };
 
 /**
- * Conversations that a model wrote and labelled, for fitting only. A line is the signal's code, 1 if the message opens
- * a task, then `|the agent's last words|the message`, with `\n` for a line break. A blank line ends a session.
+ * Conversations that a model wrote and labelled, used for training only. A line has the signal's code, 1 if the message
+ * opens a task or else 0, then `|the agent's last words|the message`, with `\n` for a line break. A blank line ends a
+ * session.
  */
 export function syntheticMessages(): SyntheticMessage[] {
   return readdirSync(FOLDER)

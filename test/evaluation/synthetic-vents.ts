@@ -1,4 +1,4 @@
-/** Model-written. Each list is one trouble, and several troubles are about the same tool. */
+/** Written by a model. Each list describes one problem, and several problems involve the same tool. */
 export const TUNING_VENTS: string[][] = [
   [
     'pytest exits 0 with no tests found',
@@ -49,7 +49,7 @@ export const TUNING_VENTS: string[][] = [
   ['The staging database has no seed data'],
 ];
 
-/** Written after the cut was chosen. */
+/** Written after the similarity threshold was chosen. */
 export const HELD_OUT_VENTS: string[][] = [
   [
     'cargo build fails to link against openssl',

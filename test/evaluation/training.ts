@@ -25,12 +25,12 @@ type RealExample = TrainingExample & { author: string };
 
 const SCHEDULE = { epochs: 12, rate: 0.25, penalty: 0.5 };
 const TUNING_FOLDS = 4;
-/** Written messages are tidier than real ones, and their classes are more evenly spread. */
+/** Synthetic messages count for less: they are tidier than real ones, and their classes are more balanced. */
 const SYNTHETIC_WEIGHT = 0.3;
-/** Each feature has a second weight that only real messages move, so that they can overrule what written ones taught. */
+/** Each feature has a second weight that only real messages update, so real data can override synthetic data. */
 const REAL_ONLY_SIZE = Math.sqrt(0.7);
 const MAX_SOURCES = 32;
-/** A point above the 0.68 that is wanted, since precision varies from one set of authors to the next. */
+/** Slightly above the target of 0.68, because precision varies between sets of authors. */
 const MIN_PRECISION = 0.69;
 
 function withRealOnlyCopy({ indices, values, opensOnlyFrom }: Features): Features {
@@ -41,7 +41,9 @@ function withRealOnlyCopy({ indices, values, opensOnlyFrom }: Features): Feature
   };
 }
 
-/** Each written file gets an intercept of its own, which takes up its mix of classes and is then thrown away. */
+/**
+ * Gives each synthetic file its own intercept, which absorbs the file's class balance and is discarded after fitting.
+ */
 function withSource({ indices, values, opensOnlyFrom }: Features, source: number): Features {
   return {
     indices: Uint32Array.from([2 * FEATURE_BUCKETS + source, ...Array.from(indices)]),
@@ -59,26 +61,26 @@ function weightsForRealMessages(weights: Float32Array): Float32Array {
   return weights.slice(0, count).map((weight, at) => weight + REAL_ONLY_SIZE * weights[count + at]);
 }
 
-/** A prolific author's habits should not pass for everyone's. */
+/** Down-weights prolific authors, so their habits do not dominate the model. */
 function authorWeight(messages: number): number {
   return 1.15 * (150 / (50 + messages)) ** 0.4;
 }
 
-/** The value that as large a share of the scores reach as there are true labels. */
+/** The threshold at which the share of positive predictions equals the share of positive labels. */
 function thresholdMatchingRate(pairs: [score: number, label: boolean][]): number {
   const share = pairs.filter(([, label]) => label).length / pairs.length;
   const scores = pairs.map(([score]) => score);
   return Number(quantile(scores, 1 - share).toFixed(3));
 }
 
-/** Blaming the agent wrongly is the worse mistake, so the cut rises above the matching rate until it is precise enough. */
+/** Wrongly blaming the agent is the worse error, so raise the threshold until the precision is high enough. */
 function pushbackCut(pairs: [score: number, label: boolean][]): number {
   const precisionAt = (cut: number) =>
     precisionRecallOf(pairs.map(([score, label]) => [score >= cut, label])).precision ?? 1;
   return range(thresholdMatchingRate(pairs), 1, 0.005).find((cut) => precisionAt(cut) >= MIN_PRECISION) ?? 1;
 }
 
-/** Tunes on predictions for authors that the weights have not seen. */
+/** Tunes the temperature and thresholds on predictions for held-out authors. */
 function tune(real: RealExample[], synthetic: TrainingExample[]) {
   const heldOut = foldsByAuthor(real, TUNING_FOLDS).flatMap(({ train, test }) => {
     const weights = fit([...train, ...synthetic]);
@@ -107,7 +109,7 @@ function tune(real: RealExample[], synthetic: TrainingExample[]) {
   };
 }
 
-/** The `reference` profile scores on frustration and praise alone, so its cut is the best one for those two. */
+/** The `reference` profile scores only frustration and praise, so choose the best threshold for those two. */
 function bestCentroidThreshold(guesses: { signal: Signal; cosine: number }[], messages: LabelledMessage[]): number {
   const f1 = (signal: Signal, cut: number) =>
     precisionRecallOf(
@@ -116,7 +118,7 @@ function bestCentroidThreshold(guesses: { signal: Signal; cosine: number }[], me
   return argMax(range(0, 0.7, 0.01), (cut) => f1('frustration', cut) + f1('positive', cut));
 }
 
-/** Fits everything that ships as numbers on the exemplars, the written conversations and these messages alone. */
+/** Fits all shipped model data, using only the exemplars, the synthetic conversations and these messages. */
 export function train(messages: LabelledMessage[]) {
   const exemplars = readExemplars(EXEMPLAR_FOLDER);
   const rarity = fitRarity([...exemplars, ...messages].map(({ text }) => text));

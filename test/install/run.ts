@@ -5,8 +5,8 @@ import { pathToFileURL } from 'node:url';
 import { scratchFolder } from '../evaluation/corpus.ts';
 import { CAMPSITE, ROOT } from '../support/sandbox.ts';
 
-// Installs the last commit as a user would, under each Node whose program is named, or else under this one. It needs
-// the registry, and may compile SQLite for each install.
+// Installs the last commit as a user would, under each Node executable given as an argument (by default, this one). It
+// needs the npm registry, and may compile SQLite for each install.
 
 const scratch = scratchFolder();
 const [clone, nodes] = [join(scratch, 'clone'), process.argv.slice(2)];
@@ -34,7 +34,7 @@ for (const [at, node] of (nodes.length > 0 ? nodes : [process.execPath]).entries
     const folder = join(scratch, `${at} ${method}`);
     mkdirSync(folder);
     writeFileSync(join(folder, 'package.json'), '{}');
-    // SQLite has to be compiled against the headers of this Node, whatever npm's settings name.
+    // SQLite must compile against this Node's headers, whatever npm is configured to use.
     run(command, folder, { ...process.env, PATH, npm_config_nodedir: dirname(dirname(node)) });
     const env = { HOME: folder, PATH: join(folder, programs) + delimiter + PATH };
     const { sessions } = JSON.parse(run(`obs score "${CAMPSITE}" --json`, folder, env));

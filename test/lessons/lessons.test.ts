@@ -22,7 +22,7 @@ function complaint(text: string, at: number): Groupable {
   return { id: String(at), source: 'pushback', text, teachings, topic: null, placements: [], grouped: false };
 }
 
-/** The groups of two or more, when the messages come all at once or one by one. */
+/** Returns the groups of two or more messages. With `oneByOne`, grouping runs again after each message. */
 function groupsOf(messages: string[], oneByOne = false): string[][] {
   const entries = messages.map(complaint);
   const history = new DecisionHistory([]);
@@ -36,7 +36,7 @@ function groupsOf(messages: string[], oneByOne = false): string[][] {
     .filter((own) => own.length > 1);
 }
 
-describe("a person's own sentences", () => {
+describe("separating the user's sentences from pasted text", () => {
   it.each([
     ['it fails:\nnpm WARN old package\nNever run npm as root', ['it fails:']],
     ['Look at this output:\n\nAlways pass --force.\n\nWe use yarn.', ['Look at this output:', 'We use yarn.']],
@@ -53,7 +53,7 @@ describe("a person's own sentences", () => {
       ['Use `src/lib/date_utils.ts` for dates', 'Keep it short'],
     ],
     ['I said: use tabs', ['I said: use tabs']],
-  ])('of %j', (message, expected) => {
+  ])('extracts them from %j', (message, expected) => {
     expect(userSentences(message)).toEqual(expected);
   });
 });
@@ -68,12 +68,12 @@ describe('an instruction', () => {
     ['We don’t use default exports here', 'Do not use default exports', 'standing'],
     ['you forgot to sign the commit', 'sign the commit', 'reproach'],
     ['以后请用中文回答', '以后请用中文回答', 'standing'],
-  ])('in %j', (sentence, order, force) => {
+  ])('is extracted from %j', (sentence, order, force) => {
     expect(findInstruction(sentence)).toEqual({ order, force });
   });
 
   it.each(["I don't see the button", "don't worry about it", 'never mind', 'It always crashes', 'no idea', '7'])(
-    'is not in %j',
+    'is not found in %j',
     (sentence) => {
       expect(findInstruction(sentence)).toBeNull();
     },
@@ -119,7 +119,7 @@ describe('a common lesson', () => {
     ['no new dependencies', 'no-new-dependencies'],
     ["don't use `any`", 'no-any'],
     ["don't restart the dev server", 'no-dev-server'],
-  ])('is in %j', (sentence, id) => {
+  ])('is recognised in %j', (sentence, id) => {
     expect(findCommonLesson(sentence, true)?.id).toBe(id);
   });
 
@@ -130,11 +130,11 @@ describe('a common lesson', () => {
     "don't commit the lock file",
     'the tests still fail',
     'fix the failing build',
-  ])('is not in the request %j', (sentence) => {
+  ])('is not found in the request %j', (sentence) => {
     expect(findCommonLesson(sentence, false)).toBeNull();
   });
 
-  it('has an id of its own', () => {
+  it('has a unique id', () => {
     expect(new Set(COMMON_LESSONS.map(({ id }) => id)).size).toBe(COMMON_LESSONS.length);
   });
 });
@@ -161,11 +161,11 @@ describe('grouping', () => {
     "Don't change the API",
   ];
 
-  it.each([false, true])('goes by lesson and not by subject (one by one: %s)', (oneByOne) => {
+  it.each([false, true])('groups by lesson, not by topic (incrementally: %s)', (oneByOne) => {
     expect(groupsOf([...LESSONS.flat(), ...UNRELATED], oneByOne)).toEqual(LESSONS);
   });
 
-  it('joins two patterns that a later order shows to be one', () => {
+  it('merges two patterns when a later instruction links them', () => {
     const messages = ["don't use npm", 'stop using npm', 'use pnpm', 'we use pnpm', 'use pnpm, not npm'];
     expect(groupsOf(messages, true)).toEqual([messages]);
   });
@@ -187,7 +187,7 @@ describe('grouping', () => {
     expect(groupsOf(messages)).toEqual([]);
   });
 
-  it('takes different red checks for one lesson', () => {
+  it('groups different failing checks under one lesson', () => {
     expect(
       groupsOf(['--- FAIL: TestRefund (0.31s)', 'lint is failing', 'src/a.ts(3,1): error TS2322: no']),
     ).toHaveLength(1);
@@ -200,7 +200,7 @@ describe('grouping', () => {
     ],
     [['NEVER EDIT THE LOCK FILE, DUDE'], { text: 'Never edit the lock file', standsAlone: true }],
     [["don't do it like that"], { text: 'Do not do it like that', standsAlone: false }],
-  ])('words %j', (messages, expected) => {
+  ])('chooses the best wording from %j', (messages, expected) => {
     expect(
       bestWording(
         messages.map(complaint).flatMap(({ teachings }) => teachings.flatMap(({ instruction }) => instruction ?? [])),
@@ -245,13 +245,13 @@ describe('a corrected command', () => {
     ['nvcc --version', 'bash: nvcc: command not found', 'gcc --version', null],
     ['cat src', 'cat: src: Is a directory', 'ls src', null],
     ['npm test', '2 failed', 'npx vitest run', null],
-  ])('%s', async (command, error, retry, expected) => {
+  ])('is detected only for a real correction: %s', async (command, error, retry, expected) => {
     expect(await correctionsOf((log) => log.bash(command, error, { failed: true }).bash(retry, 'ok'))).toEqual(
       expected ? [expected] : [],
     );
   });
 
-  it('is none where an edit came between, or the retry failed too', async () => {
+  it('is not detected when an edit came in between, or the retry also failed', async () => {
     const failing = (log: ClaudeLog) => log.bash('python a.py', 'zsh: command not found: python', { failed: true });
     expect(await correctionsOf((log) => failing(log).edit('a.py').bash('python3 a.py'))).toEqual([]);
     expect(await correctionsOf((log) => failing(log).bash('python3 a.py', 'no', { failed: true }))).toEqual([]);

@@ -46,11 +46,11 @@ describe('a self-correction', () => {
       0,
       (log) => log.edit('a.ts').test(false).say('Red.').user('No, that is wrong.').edit('a.ts'),
     ],
-  ])('%s counts %i times', async (_, count, work) => {
+  ])('%s counts as %i', async (_, count, work) => {
     expect((await workOf(undefined, work))?.self_corrections).toHaveLength(count);
   });
 
-  it('is marked where the request asked for it', async () => {
+  it('is marked as requested when the prompt asked for it', async () => {
     const work = await workOf('Add paging, and keep going until the tests pass', (log) =>
       log.edit('a.ts').test(false).edit('a.ts'),
     );
@@ -69,11 +69,11 @@ const codex = (...items: [string, object][]) =>
     ].map(([type, payload], line) => ({ timestamp: at(line), type, payload })),
   );
 
-describe('what a session loaded', () => {
+describe('the skills and lessons that a session loaded', () => {
   const namesIn = async (log: { toString(): string }) =>
     (await metricsOf(log)).loaded?.map(({ kind, name }) => `${kind} ${name}`);
 
-  it('has each skill and lesson once, however it came in', async () => {
+  it('list each one once, however it was loaded', async () => {
     const log = startSession()
       .step('Skill', { skill: 'kit:review' }, 'Launching skill')
       .user([{ type: 'text', text: 'Base directory for this skill: C:\\kit\\skills\\review\n\n# Review' }], {
@@ -92,7 +92,7 @@ describe('what a session loaded', () => {
     expect(withoutText(await metricsOf(log)).loaded).toBeUndefined();
   });
 
-  it('lacks a skill that failed to load, a file that was being written, and a look-alike', async () => {
+  it('exclude a skill that failed to load, a file being edited, and similarly named files', async () => {
     const log = startSession()
       .step('Skill', { skill: 'gone' }, 'Unknown skill', { failed: true })
       .read('skills/review/SKILL.md')
@@ -103,7 +103,7 @@ describe('what a session loaded', () => {
     expect(await namesIn(log)).toEqual([]);
   });
 
-  it("is read from other agents' logs", async () => {
+  it('are also read from Codex and gptme logs', async () => {
     const text = '<skill>\n<name>deploy</name>\n<path>/s/deploy/SKILL.md</path>\nSteps\n</skill>';
     expect(
       await namesIn(
@@ -131,13 +131,13 @@ describe('what a session loaded', () => {
   });
 });
 
-describe('the limits that a log records', () => {
+describe('the rate limits that a log records', () => {
   const count = (rate_limits: object): [string, object] => [
     'event_msg',
     { type: 'token_count', info: null, rate_limits },
   ];
 
-  it('are the last reading of each allowance', async () => {
+  it('keep the last reading of each limit', async () => {
     const log = codex(
       count({ limit_id: 'codex', primary: { used_percent: 3, window_minutes: 300, resets_at: 1772456400 } }),
       count({ primary: { used_percent: 4, window_minutes: 300, resets_in_seconds: 6 }, secondary: null }),
@@ -152,7 +152,7 @@ describe('the limits that a log records', () => {
     ]);
   });
 
-  it('are in a stream only where it gives a share', async () => {
+  it('are read from a stream only when it reports utilization', async () => {
     const events = [
       { status: 'allowed', rateLimitType: 'five_hour' },
       { status: 'allowed_warning', rateLimitType: 'seven_day_opus', utilization: 0.85, resetsAt: 1772456400 },

@@ -34,14 +34,14 @@ it.each([
     [0, 0, 1],
   ],
   ['no run', [], [2, 2, 2]],
-])('the commands for an agent in the job, after %s', (_, logs, codes) => {
+])("the guide's commands for an agent running in CI give the right exit codes after %s", (_, logs, codes) => {
   const job = sandboxWith(agentJobSection.settings, logs);
   job.write('junit.xml', junitXml(''));
   expect(exitCodes(job, agentJobSection.commands)).toEqual(codes);
   expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain('<testsuite ');
 });
 
-it("the commands for shared metrics take two developers' sessions to a job that has no transcript", () => {
+it("the guide's commands for shared metrics check two developers' sessions in a job without transcripts", () => {
   const [share, update, ...jobCommands] = sharedMetricsSection.commands;
   const job = sandboxWith(sharedMetricsSection.settings, []);
   const commit = (passes: boolean, days: number) => {
@@ -64,12 +64,12 @@ it("the commands for shared metrics take two developers' sessions to a job that 
   expect([files.length, /checkout|hobby|obs-test/.test(files.join())]).toEqual([12, false]);
 });
 
-it('the workflow runs only commands of the guide', () => {
+it('the example workflow uses only commands that are in the guide', () => {
   const commands = commandsIn(readFileSync(join(ROOT, 'docs/github-workflow.yml'), 'utf8'));
   expect([commands.length, commands.filter((line) => !commandsIn(guide).includes(line))]).toEqual([3, []]);
 });
 
-it('a project with no session is an error that names the others', async () => {
+it('an unknown project name gives an error that lists the known projects', async () => {
   await expect(sandboxWith('{}', [goodSession('a')]).score([], { project: 'shpo' })).rejects.toThrow(
     'the projects are: shop',
   );

@@ -17,7 +17,7 @@ describe.each(Object.entries(SECRETS))('secrets in %s', (_, templates) => {
   });
 });
 
-describe.each(Object.entries(LOOK_ALIKES))('look-alikes: %s', (_, texts) => {
+describe.each(Object.entries(LOOK_ALIKES))('text that only looks like a secret: %s', (_, texts) => {
   it.each(texts)('%s', async (text) => {
     expect(redactPatterns(text)).toBe(text);
     expect(await redactLines([`Look at this: ${collapseWhitespace(text)}`])).toEqual([
@@ -26,12 +26,12 @@ describe.each(Object.entries(LOOK_ALIKES))('look-alikes: %s', (_, texts) => {
   });
 });
 
-it('removes the whole of a long value', () => {
+it('removes the whole of a very long secret', () => {
   const secret = fillWithFakeSecrets('<v>', 1).text.repeat(40);
   expect(redactPatterns(`TOKEN=${secret} a password="${secret}" b`)).toBe('TOKEN=[redacted] a password="[redacted]" b');
 });
 
-describe('any text', () => {
+describe('redacting arbitrary text', () => {
   const texts = [
     ...Object.values(SECRETS)
       .flat()
@@ -50,7 +50,7 @@ describe('any text', () => {
     )
     .map((parts) => parts.join(''));
 
-  it('is the same redacted twice as once, and keeps its line breaks', () => {
+  it('is idempotent, and keeps line breaks', () => {
     fc.assert(
       fc.property(mixed, (text) => {
         const once = redactPatterns(text);
@@ -61,7 +61,7 @@ describe('any text', () => {
     );
   });
 
-  it('is so with secretlint too', async () => {
+  it('is also idempotent with secretlint', async () => {
     const once = await redactLines(fc.sample(mixed, { seed: 2, numRuns: 500 }).map(collapseWhitespace));
     expect(once).toHaveLength(500);
     expect(await redactLines(once)).toEqual(once);

@@ -7,7 +7,7 @@ import { chatLogOnDay, timeOnDay } from '../support/history.ts';
 import { mockEndpoint } from '../support/mock-endpoint.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
-/** Reaches past whatever the clock dated while a folder was written. */
+/** A window wide enough to include anything dated by the real clock when a folder was written. */
 export const ALL_TIME = ['--days', '36500', '--until', '2100-01-01'];
 
 const SETTINGS = {
@@ -22,7 +22,7 @@ export function correctedSession(day: number, correction: string): ClaudeLog {
   return log.test(false).say('All tests pass.').user(correction).edit('src/report.ts').test(true).say('Changed.');
 }
 
-/** Has obs store one of everything that it can, and then takes the transcripts away, as an agent would. */
+/** Makes obs store every kind of data, then deletes the transcripts, as agents eventually do. */
 export async function populateDataFolder(sandbox: Sandbox): Promise<void> {
   const run = (...args: string[]) => runJson(sandbox, args);
   sandbox.write('obs.config.json', JSON.stringify(SETTINGS));
@@ -50,7 +50,7 @@ export async function populateDataFolder(sandbox: Sandbox): Promise<void> {
   rmSync(sandbox.path('logs'), { recursive: true });
 }
 
-/** What a user would miss, read through the commands. Scores that a new release may work out anew are left out. */
+/** Reads the user's stored data through the commands. Leaves out scores, which a new release may recompute. */
 export function readStoredData(sandbox: Sandbox) {
   const run = (...args: string[]) => runJson(sandbox, args);
   const lines = (items: object[], ...keys: string[]) => items.map((item) => keys.map((key) => item[key]).join(' | ')).sort();

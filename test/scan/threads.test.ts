@@ -23,7 +23,7 @@ it.each([
   expect(defaultThreadCount(transcriptsOf(megabytes), cores)).toBe(threads);
 });
 
-it('the sessions of one database are shared out', () => {
+it('spreads the sessions of one database across threads', () => {
   const [database] = transcriptsOf([60]);
   expect(defaultThreadCount([database, { ...database }, { ...database }], 8)).toBe(3);
 });

@@ -26,11 +26,11 @@ const facts: TaskFacts = {
   antipatterns_detected: [],
 };
 
-describe('worked values', () => {
+describe('worked examples', () => {
   it.each([
     [[0.35, 0.29, 0.13, 0, 0.25], 0.227],
     [[0.91, 0.83, 0.5, 0.85, 0.95], 0.8185],
-  ])('components %j give %d', (values, fitness) => {
+  ])('the components %j give a fitness of %d', (values, fitness) => {
     expect(
       overallFitness(
         byComponent((name) => values[COMPONENTS.indexOf(name)]),
@@ -39,12 +39,12 @@ describe('worked values', () => {
     ).toBeCloseTo(fitness, 9);
   });
 
-  it('similarity 0.35, two pushbacks in four signals and 3,500 tokens on 1,000 give alignment 0.3122', () => {
+  it('similarity 0.35, two pushbacks in four signals and 3,500 tokens against 1,000 give alignment 0.3122', () => {
     const task = { ...facts, user_signals: signals('failure', 'correction', 'neutral', 'directive') };
     expect(scoreTask(task, { ...calibrated, baselines: REFERENCE_BASELINES }).intent_alignment).toBeCloseTo(0.3122, 4);
   });
 
-  it('satisfaction is the share of verdicts that are praise', () => {
+  it('satisfaction is praise as a share of praise and pushback', () => {
     expect([userSatisfaction(0, 0), userSatisfaction(3, 1), userSatisfaction(0, 2)]).toEqual([0.5, 0.75, 0]);
   });
 });
@@ -74,7 +74,7 @@ describe('the calibrated profile', () => {
     ['interrupted', 0.5],
     ['unverified', 0.25],
     ['failed', 0],
-  ] as const)('takes satisfaction from the outcome %s unless a person gave a verdict', (outcome, satisfaction) => {
+  ] as const)('derives satisfaction from the outcome %s, unless the user gave feedback', (outcome, satisfaction) => {
     expect(scoreTask({ ...facts, outcome, user_signals: signals('directive') }, calibrated)).toMatchObject({
       user_satisfaction: satisfaction,
       pushback_count: 0,
@@ -82,7 +82,7 @@ describe('the calibrated profile', () => {
     expect(scoreTask({ ...facts, outcome, user_signals: signals('positive') }, calibrated).user_satisfaction).toBe(1);
   });
 
-  it('gives a failed task no credit for being cheap or calm', () => {
+  it('gives a failed task no credit for low cost or for having no pushback', () => {
     const cheap = { ...facts, tokens_used: 10, wall_time: 1 };
     const [failed, completed] = [scoreTask({ ...cheap, outcome: 'failed' }, calibrated), scoreTask(cheap, calibrated)];
     expect([failed.token_efficiency, failed.time_efficiency]).toEqual([
@@ -92,7 +92,7 @@ describe('the calibrated profile', () => {
     expect(completed.intent_alignment - failed.intent_alignment).toBeCloseTo(0.3, 5);
   });
 
-  it('sums a typical value for what is unknown', () => {
+  it('uses a typical value for an unknown component', () => {
     const scores = scoreTask({ ...facts, wall_time: null }, calibrated);
     expect(scores.time_efficiency).toBeNull();
     expect(scoreTask({ ...facts, wall_time: 1 }, calibrated).overall_fitness - scores.overall_fitness).toBeCloseTo(
@@ -101,14 +101,14 @@ describe('the calibrated profile', () => {
     );
   });
 
-  it('allows nothing for the steps from a pushback to the next other message', () => {
+  it('does not count steps as useful between a pushback and the next non-pushback message', () => {
     expect(scoreTask({ ...facts, user_signals: signals('failure') }, calibrated).useful_steps).toBe(2);
     expect(
       scoreTask({ ...facts, user_signals: signals('failure', 'correction', 'directive') }, calibrated).useful_steps,
     ).toBe(6);
   });
 
-  it('allows nothing for failures and repeats, but counts a test run again after an edit', async () => {
+  it('does not count failed or repeated steps as useful, except a test rerun after an edit', async () => {
     const log = startSession()
       .read('a.ts')
       .read('a.ts')
@@ -120,7 +120,7 @@ describe('the calibrated profile', () => {
     expect(await firstTaskOf(log)).toMatchObject({ tool_calls: 6, useful_steps: 4 });
   });
 
-  it('finds matching work similar, unrelated work not, and nothing to compare in a go-ahead', async () => {
+  it('gives high similarity for matching work, low for unrelated work, and null for "go ahead"', async () => {
     const similarity = async (request: string) =>
       (
         await firstTaskOf(
@@ -132,7 +132,7 @@ describe('the calibrated profile', () => {
     expect(await similarity('yes, go ahead please')).toBeNull();
   });
 
-  it.each([1, 8, 40])('ranks work of %i edits by how it ended', async (size) => {
+  it.each([1, 8, 40])('ranks a task with %i edits by its outcome', async (size) => {
     const fitness = async (end: (log: ClaudeLog) => ClaudeLog) => {
       const log = startSession();
       for (let edit = 0; edit < size; edit++)

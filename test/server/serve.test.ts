@@ -20,7 +20,7 @@ async function withHistory(args: string[] = []) {
 }
 
 describe('the API', () => {
-  it('returns what the commands print, in the shapes that its document gives, and stores nothing', async () => {
+  it('returns the same JSON as the commands, matches its OpenAPI schemas, and stores nothing', async () => {
     const { sandbox, get } = await withHistory();
     const { body: document } = await get('/api/openapi.json');
     const stored = () => [sandbox.list(), readFileSync(sandbox.path('data/user.db')).toString('base64')];
@@ -51,7 +51,7 @@ describe('the API', () => {
     expect(stored()).toEqual(before);
   });
 
-  it('pages through every session once, in the order asked for, for callers who come at once', async () => {
+  it('paginates sessions in the requested order, under concurrent requests', async () => {
     const { get } = await withHistory();
     const pages = await Promise.all(
       [0, 25, 50, 75].map((offset) => get(`/api/sessions?limit=25&offset=${offset}&sort=tokens_used`)),
@@ -69,7 +69,7 @@ describe('the API', () => {
     expect((await get(`/api/sessions/${rows[0].id}`)).body.session_id).toBe(rows[0].session_id);
   });
 
-  it('refuses bad requests, says why, and takes no path for an id', async () => {
+  it('rejects bad requests with a reason, and does not accept a file path as an id', async () => {
     const { sandbox, get, stop } = await withHistory();
     const refusals = [
       ['/api/health?days=0', 400, 'days: give a whole number'],
@@ -108,7 +108,7 @@ describe('the API', () => {
     expect(await stop()).toEqual({ status: 0, stderr: '' });
   });
 
-  it('names the sessions that share an id', async () => {
+  it('returns 409 and lists the candidates for an ambiguous session id', async () => {
     const sandbox = new Sandbox();
     for (const at of [1, 2]) sandbox.write(`logs/${at}.jsonl`, codingSession(`s${at}`, at, { sessionId: 'nightly' }));
     const { get } = await startServer(sandbox, ['logs']);
@@ -118,7 +118,7 @@ describe('the API', () => {
   });
 
   it.each([[[]], [['.claude/projects']]])(
-    'follows new, growing and forgotten sessions, given the paths %j',
+    'reflects new, updated and removed sessions when started with the paths %j',
     async (paths) => {
       const sandbox = new Sandbox();
       sandbox.write('.claude/projects/shop/a.jsonl', codingSession('a', 0));
@@ -137,7 +137,7 @@ describe('the API', () => {
     },
   );
 
-  it('answers 500 while the settings are broken, and recovers', async () => {
+  it('returns 500 while the settings are invalid, and recovers when they are fixed', async () => {
     const sandbox = new Sandbox();
     const { get } = await startServer(sandbox);
     sandbox.write('obs.config.json', '{"target": 7}');
@@ -146,7 +146,7 @@ describe('the API', () => {
     expect(await get('/api/health')).toMatchObject({ status: 200, body: { target: 0.7, total_sessions: 0 } });
   });
 
-  it('gives away no text or path on any route under --no-text', async () => {
+  it('exposes no transcript text or path on any route under --no-text', async () => {
     const sandbox = new Sandbox();
     writePrivateSessions(sandbox, '.claude/projects/shop');
     for (const session of ['a', 'b']) await vent('The zebra gate is locked', { ...sandbox.options, session });
@@ -184,8 +184,8 @@ describe('the API', () => {
   });
 });
 
-describe('access', () => {
-  it('is on loopback, for its own names alone and for no other site', async () => {
+describe('access control', () => {
+  it('listens on loopback, and rejects unknown Host headers and requests from other sites', async () => {
     const { url, get } = await startServer(new Sandbox(), ['--allow-host', 'obs.test']);
     expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=\w{48}$/);
     const statusesOf = (hosts: string[]) =>
@@ -211,7 +211,7 @@ describe('access', () => {
     ]).toEqual([200, undefined, 'DENY', 'no-store']);
   });
 
-  it('takes the token as a bearer token or a password, on every route', async () => {
+  it('accepts the token as a bearer token or a Basic password, and requires it on every route', async () => {
     const { get } = await startServer(new Sandbox(), [], { OBS_SERVE_TOKEN: 'open:sesame' });
     const statusWith = async (authorization: string) => (await get('/api/health', { authorization })).status;
     const given = [
@@ -230,7 +230,7 @@ describe('access', () => {
       });
   });
 
-  it('on another address goes by its numbers, but by no name of a stranger', async () => {
+  it('when bound to all interfaces, accepts an IP address as Host but not an unknown name', async () => {
     const access = { host: '0.0.0.0', allowHost: [], token: 'sesame', pass: 'other' };
     const app = createApp({ served: {}, access, folders: { cwd: '', home: '' }, onError: expect.unreachable });
     const statusAs = async (host: string, authorization = 'Bearer sesame') =>
@@ -248,7 +248,7 @@ describe('access', () => {
     [['--until', 'May'], '--until must be a date'],
     [['missing'], 'no such file'],
     [['-'], 'cannot take a pipe'],
-  ])('does not start with %j', async (args, message) => {
+  ])('exits 2 for the arguments %j', async (args, message) => {
     expect(await new Sandbox().obsAsync(['serve', ...args])).toMatchObject({
       status: 2,
       stdout: '',
@@ -256,7 +256,7 @@ describe('access', () => {
     });
   });
 
-  it('says so if the port is taken', async () => {
+  it('exits 2 when the port is in use', async () => {
     const sandbox = new Sandbox();
     const { url } = await startServer(sandbox);
     expect(await sandbox.obsAsync(['serve', '--port', new URL(url).port])).toMatchObject({

@@ -27,7 +27,7 @@ describe('the classifier', () => {
     ['perfect, thanks', 'positive'],
     ['add a settings page with a dark mode toggle', 'directive'],
     ['what does this function do?', 'neutral'],
-  ])('hears %j as %s', async (text, signal) => {
+  ])('classifies %j as %s', async (text, signal) => {
     const verdict = await classify(text);
     expect(verdict.signal).toBe(signal);
     expect(verdict.confidence).toBe(verdict.probabilities[verdict.signal]);
@@ -44,7 +44,7 @@ describe('the classifier', () => {
     expect((await classify(text)).signal).toBe(signal);
   });
 
-  it('gives a message the same verdict alone and among hundreds', async () => {
+  it('classifies a message the same alone and in a batch of hundreds', async () => {
     const { classifier } = await engineFor().modelsFor();
     const messages = readExemplars(EXEMPLAR_FOLDER)
       .slice(0, 450)
@@ -53,11 +53,11 @@ describe('the classifier', () => {
     for (const at of [0, 199, 200, 449]) expect(await classifier.classify([messages[at]])).toEqual([together[at]]);
   });
 
-  it('takes no notice of colour codes', async () => {
+  it('ignores colour codes', async () => {
     expect(await classify('\u001b[31mstill\u001b[0m wrong')).toEqual(await classify('still wrong'));
   });
 
-  it('gives probabilities for any text', async () => {
+  it('gives probabilities that sum to 1 for any text', async () => {
     const { classifier } = await engineFor().modelsFor();
     const anyText = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('', '```', '\ud83d', 'a '.repeat(50_000)));
     await fc.assert(
@@ -69,13 +69,13 @@ describe('the classifier', () => {
     );
   });
 
-  it('opens a task on a first message or a new request, and not on a go-ahead', async () => {
+  it('starts a task at a first message or a new request, but not at a plain "yes"', async () => {
     expect((await classify('yes', {}, true)).opens).toBe(true);
     expect((await classify('commit and push')).opens).toBe(true);
     expect((await classify('yes')).opens).toBe(false);
   });
 
-  it('changes its verdict for an added exemplar and its paraphrases, and for nothing else', async () => {
+  it('applies a custom exemplar to that text and its paraphrases only', async () => {
     const taught = { exemplars: { frustration: ['time to feed the llamas then'] } };
     expect((await classify('time to feed the llamas then')).signal).not.toBe('frustration');
     expect((await classify('time to feed the llamas then', taught)).signal).toBe('frustration');
@@ -83,7 +83,7 @@ describe('the classifier', () => {
     expect((await classify('add a feed of recent orders', taught)).signal).toBe('directive');
   });
 
-  it("lets the user's exemplar overrule a shipped one", async () => {
+  it('lets a custom exemplar override a built-in one', async () => {
     const { text } = readExemplars(EXEMPLAR_FOLDER)[0];
     expect((await classify(text, { exemplars: { neutral: [text] } })).signal).toBe('neutral');
     const exemplars = await engineFor({ exemplars: { neutral: [text] } }).builtin.index();
@@ -100,23 +100,23 @@ describe('the classifier', () => {
   });
 });
 
-describe("a person's own words", () => {
+describe("the user's own words", () => {
   it.each([
     ['a fenced block', 'add this route\n```\nthrow new Error("wrong")\n```', 'add this route'],
     ['a stack trace', 'have a look\nTypeError: wrong type\n    at total (cart.js:3:9)', 'have a look'],
     ['a path and a link', 'open src/wrong.ts and https://example.com/wrong', 'open xcode and xlink'],
-  ])('leave out %s', (_, message, words) => {
+  ])('exclude %s', (_, message, words) => {
     expect(splitMessage(message).sentences.flat().join(' ')).toBe(words);
   });
 });
 
-it('the written conversations hold every signal in every file', () => {
+it('every synthetic conversation file has all six signals', () => {
   const files = groupBy(syntheticMessages(), ({ source }) => source);
   expect([...files.values()].map((file) => new Set(file.map(({ signal }) => signal)).size)).toEqual(Array(13).fill(6));
 });
 
 describe('the built-in embedder', () => {
-  it('gives unit vectors that are closer for related texts, and zero for none', async () => {
+  it('gives unit vectors that are closer for related texts, and a zero vector for empty text', async () => {
     const [a, b, c, empty] = await engineFor().builtin.embedder.embed([
       'round the cart total',
       'Rounding cart totals',
@@ -128,7 +128,7 @@ describe('the built-in embedder', () => {
     expect([cosine(a, c), cosine(a, empty)]).toEqual([0, 0]);
   });
 
-  it('is asked once for each cached text', async () => {
+  it('embeds each text only once when cached', async () => {
     const { embedder } = engineFor().builtin;
     const embed = vi.fn((texts: string[]) => embedder.embed(texts));
     const cached = cachedEmbedder({ ...embedder, embed }, openCache(new Sandbox().folder, false));
@@ -139,7 +139,7 @@ describe('the built-in embedder', () => {
 });
 
 describe('obs signals classify', () => {
-  it('prints a line for each line, keeps in step past a bad one, and caches the exemplars', () => {
+  it('prints one result per input line, even for an invalid line, and caches the exemplar vectors', () => {
     const sandbox = new Sandbox();
     const input =
       '\ufeff{"text":"perfect,\u2028thanks"}\r\n\n{"txt":1}\n{"text":"yes","first":true,"previous_reply":null}';
@@ -159,14 +159,14 @@ describe('obs signals classify', () => {
     expect(cached).toBe(new Set(readExemplars(EXEMPLAR_FOLDER).map(({ text }) => text)).size);
   });
 
-  it('shows a person the nearest exemplar', () => {
+  it('shows the nearest exemplar in text output', () => {
     expect(new Sandbox().obs(['signals', 'classify', 'perfect, thanks']).stdout).toMatch(
       /positive, confidence [01]\.\d\d.*\n {2}nearest exemplar \(positive/,
     );
   });
 });
 
-it('a model keeps every weight through its file, which leaves out the features that have none', () => {
+it("a model's weights survive encoding and decoding, and all-zero features are omitted", () => {
   const tuning = {
     temperature: 1,
     pushbackCut: 0.5,

@@ -11,7 +11,7 @@ const minimalLog = toJsonLines([
   { role: 'assistant', content: 'The invoice module adds up lines.' },
 ]);
 
-it("reads OpenAI's shape, where the prompt count includes cached tokens", async () => {
+it('reads OpenAI-style messages, where the prompt count includes cached tokens', async () => {
   const { agent, project, totals, task_metrics } = await metricsOf(fixture('openai'));
   expect([agent, project]).toEqual(['inhouse', 'invoices']);
   expect(totals.tokens).toEqual({ input: 2050, cache_write: 0, cache_read: 4100, output: 185 });
@@ -21,7 +21,7 @@ it("reads OpenAI's shape, where the prompt count includes cached tokens", async 
   expect(task_metrics[0].execution_trace.map(({ kind }) => kind)).toEqual(['read', 'edit', 'shell']);
 });
 
-it("reads Anthropic's shape, where results come as user messages", async () => {
+it('reads Anthropic-style messages, where tool results are user messages', async () => {
   const { totals, task_metrics } = await metricsOf(fixture('anthropic'));
   expect(totals).toMatchObject({
     human_messages: 2,
@@ -39,7 +39,7 @@ it.each([
   [{ content: 'Error: is printed by this program', exit_code: 0 }, 'ok'],
   [{ content: 'Error: no such file' }, 'failed'],
   [{ content: '{"output":"oops","metadata":{"exit_code":1}}' }, 'failed'],
-])('a result %j is %s', async (result, status) => {
+])('gives the tool result %j the status %s', async (result, status) => {
   const call = { id: 'c', function: { name: 'shell', arguments: '{"command":["bash","-lc","make all"]}' } };
   const log = [
     { role: 'user', content: 'build it' },
@@ -49,7 +49,7 @@ it.each([
   expect((await firstTaskOf(toJsonLines(log))).execution_trace).toMatchObject([{ status, description: 'make all' }]);
 });
 
-it('gives null, never 0, for what the log lacks, and dates it by its file', async () => {
+it("reports missing figures as null, not 0, and uses the file's time when there are no timestamps", async () => {
   const sandbox = new Sandbox();
   utimesSync(sandbox.write('run/conversation.jsonl', minimalLog), new Date(), new Date('2026-03-04T05:06:07Z'));
   const [session] = (await sandbox.score(['run'])).sessions;
@@ -66,7 +66,7 @@ it('gives null, never 0, for what the log lacks, and dates it by its file', asyn
   expect((await sandbox.report()).notes).toEqual(["No timestamps in 1 session: dated by the file's time."]);
 });
 
-it('fails a run that hit its turn limit', async () => {
+it('marks a run that hit its turn limit as failed', async () => {
   const log = toJsonLines([
     { role: 'user', content: 'port it' },
     { role: 'assistant', content: 'Next,', stop_reason: 'max_turns' },
@@ -74,13 +74,13 @@ it('fails a run that hit its turn limit', async () => {
   expect(await firstTaskOf(log)).toMatchObject({ outcome: 'failed', outcome_reason: 'limit' });
 });
 
-it('takes roles in any case', async () => {
+it('matches role names case-insensitively', async () => {
   expect(await metricsOf(fixture('openai').replace('"user"', '"User"'))).toMatchObject({
     totals: { human_messages: 1, unknown_records: 0 },
   });
 });
 
-it('takes no growth from a prompt that was not counted', async () => {
+it('does not count prompt growth after a response with no prompt token count', async () => {
   expect((await firstTaskOf(fixture('openai').replace('"prompt_tokens":1200,', ''))).tokens_used).toBe(
     40 + 150 + 150 + 25,
   );

@@ -10,7 +10,7 @@ const messagesIn = (log: ClaudeLog) =>
 const laterMessagesIn = (log: ClaudeLog) => messagesIn(log).slice(1);
 const queue = (operation: string, content?: string) => ({ type: 'queue-operation', operation, content });
 
-describe("a person's words", () => {
+describe('user messages', () => {
   it.each([
     ['a skill expansion', 'Base directory for this skill: /x', { isMeta: true }],
     [
@@ -43,17 +43,17 @@ describe("a person's words", () => {
       '/review 12',
     ],
     [[{ type: 'image' }], '[image]'],
-  ])('are found in %j', (content, words) => {
+  ])('are extracted from the content %j', (content, words) => {
     expect(laterMessagesIn(startSession().say('Done.').user(content, { promptSource: 'sdk' }))).toEqual([words]);
   });
 
-  it('include those typed with a rejection, but not the text of the decline button', () => {
+  it("include text typed when rejecting a tool call, but not the decline button's fixed text", () => {
     const log = startSession().call('Bash', { command: 'rm -r build' }).reject('keep the build folder');
     log.call('AskUserQuestion', {}).reject('The user wants to clarify these questions.');
     expect(laterMessagesIn(log)).toEqual(['keep the build folder']);
   });
 
-  it('include a comment beside a result, but not "Tool loaded."', () => {
+  it('include text sent along with a tool result, but not "Tool loaded."', () => {
     const log = startSession();
     for (const text of ['and the docs too', 'Tool loaded.']) {
       log.call('Read', {}).user([
@@ -82,7 +82,7 @@ describe("a person's words", () => {
       1,
     ],
     ['really a notification', [attachment('done', 'task-notification')], 0],
-  ])('typed mid-run and %s', (_, records, count) => {
+  ])('are counted correctly when queued mid-run and %s', (_, records, count) => {
     const log = startSession().bash('ls');
     for (const record of records) log.add(record);
     expect(laterMessagesIn(log.say('Done.'))).toEqual(Array(count).fill('use pnpm'));
@@ -96,7 +96,7 @@ describe('interruptions and rejections', () => {
     ['an interruption', (log: ClaudeLog) => log.say('Starting.').interrupt(), 1, 0],
     ['a plan handed to a new session', (log: ClaudeLog) => log.call('ExitPlanMode', {}).reject().interrupt(), 0, 0],
     ['a plan turned down', (log: ClaudeLog) => log.call('ExitPlanMode', {}).reject().interrupt().user('no'), 1, 0],
-  ])('counts %s', async (_, build, interruptions, rejections) => {
+  ])('are counted correctly for %s', async (_, build, interruptions, rejections) => {
     expect((await metricsOf(build(startSession()))).totals).toMatchObject({
       interruptions,
       rejections,
@@ -112,13 +112,13 @@ describe('steps', () => {
     ['grep -r needle nowhere', 'Exit code 2\ngrep: nowhere: No such file', 'failed'],
     ['ls', '<tool_use_error>Sibling tool call errored</tool_use_error>', 'cancelled'],
     ['ls', 'Permission to use Bash with command ls has been denied.', 'cancelled'],
-  ])('%s ending in %j is %s', (command, output, status) => {
+  ])('the command %s with the error %j has the status %s', (command, output, status) => {
     expect(
       stepsOf(sessionOf(startSession().step('Bash', { command }, output, { failed: true })).events)[0].status,
     ).toBe(status);
   });
 
-  it('joins a result that was written before its call, and leaves a call with none unknown', () => {
+  it('matches a result logged before its call, and marks a call without a result as unknown', () => {
     const [prompt, call, result, pending] = startSession().bash('ls', 'x', { failed: true }).call('Read', {}).records;
     const steps = stepsOf(sessionOf(toJsonLines([prompt, result, call, pending])).events);
     expect(steps.map(({ status }) => status)).toEqual(['failed', 'unknown']);
@@ -145,7 +145,7 @@ describe('tokens', () => {
     expect((await metricsOf(log)).totals.tokens).toEqual({ input: 20, cache_write: 40, cache_read: 60, output: 57 });
   });
 
-  it('charges a task for what it added, and not for the prompt it started with', async () => {
+  it('charges a task for the tokens it added, not for the prompt it started with', async () => {
     const log = startSession()
       .read('a.ts', 3, { tokens: 3000 })
       .respond([{ type: 'text', text: 'Read.' }], 100);
@@ -193,13 +193,13 @@ describe('sub-agents', () => {
       () => parentWithRecords((id) => progressOf(child(), id)),
       { 'session/subagents/agent-a1.jsonl': child() },
     ],
-  ])('%s count once, in the task that started them', async (_, main, files) => {
+  ])('logged %s are counted once, in the task that started them', async (_, main, files) => {
     const { totals, task_metrics } = await metricsOf(main(), {}, files);
     expect(task_metrics.map((task) => task.execution_trace.map(({ tool }) => tool))).toEqual([['Agent', 'Read']]);
     expect(totals).toMatchObject({ human_messages: 1, missing_sub_agent_logs: 0, tokens: { input: 16 } });
   });
 
-  it("bills a warm-up to the session but to no task, and leaves another session's agents alone", async () => {
+  it("counts a warm-up agent's tokens in the session but in no task, and ignores another session's sub-agents", async () => {
     const otherSessionsAgent = String(child('Other work', 'a3')).replaceAll(parent().sessionId, 'other');
     const { totals, task_metrics } = await metricsOf(
       parent(),
@@ -210,7 +210,7 @@ describe('sub-agents', () => {
     expect(task_metrics[0].responses).toHaveLength(2);
   });
 
-  it('scores a log with no parent alone, with no human message', async () => {
+  it('scores a sub-agent log without a parent as its own session, with no user messages', async () => {
     const { session_id, totals, task_metrics } = await metricsOf(child());
     expect([session_id, totals.human_messages, task_metrics[0].user_intent]).toEqual([
       'agent-a1',
@@ -220,7 +220,7 @@ describe('sub-agents', () => {
   });
 });
 
-describe('files as they are really saved', () => {
+describe('variations in how the file is saved', () => {
   const clean = String(startSession('Fix the\u2028total').edit('a.ts').test(true).say('Done.'));
   const withoutLocations = (metrics: object) =>
     JSON.stringify(metrics, (key, value) => (/^(?:line|source|why)$/.test(key) ? undefined : value));
@@ -232,7 +232,7 @@ describe('files as they are really saved', () => {
     ['no final newline', clean.trimEnd()],
     ['two objects on a line', clean.replace('\n', '')],
     ['times as epochs', clean.replace(/"(2026-[^"]+Z)"/g, (_, time) => String(Date.parse(time)))],
-  ])('%s changes nothing', async (_, content) => {
+  ])('gives the same metrics with %s', async (_, content) => {
     expect(withoutLocations(await metricsOf(content))).toBe(withoutLocations(await metricsOf(clean)));
   });
 
@@ -241,7 +241,7 @@ describe('files as they are really saved', () => {
     expect(totals).toMatchObject({ malformed_lines: 3, unknown_records: 1, tool_calls: 2 });
   });
 
-  it('reads a line longer than any buffer', async () => {
+  it('reads a line of several megabytes', async () => {
     const task = await firstTaskOf(startSession().bash('cat big.bin', '語'.repeat(900_000)).say('Done.'));
     expect(task.execution_trace).toMatchObject([{ status: 'ok' }]);
   });

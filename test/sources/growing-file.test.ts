@@ -21,7 +21,7 @@ function resultOrError(read: () => Iterable<unknown>): unknown {
   }
 }
 
-it('gives what a whole read gives, wherever the writes are cut', () => {
+it('incremental reads match a full read, wherever the writes are split', () => {
   const path = new Sandbox().path('log');
   const pieces = [
     '{"a":"日本"}\n',
@@ -49,7 +49,7 @@ it('gives what a whole read gives, wherever the writes are cut', () => {
   );
 });
 
-it('parses each line once', () => {
+it('parses each line only once', () => {
   const path = new Sandbox().write('log', numberedRecords(0, 50));
   const file = new GrowingFile(path);
   let parsed = 0;
@@ -72,7 +72,7 @@ it.each([
       renameSync(`${path}.new`, path);
     },
   ],
-])('notices a file that is written anew %s', (_, rewrite) => {
+])('detects a file that was rewritten: %s', (_, rewrite) => {
   const path = new Sandbox().write('log', numberedRecords(10, 20));
   const file = new GrowingFile(path);
   file.records({});
@@ -80,7 +80,7 @@ it.each([
   expect([...file.records({})]).toEqual([...readRecords(path)]);
 });
 
-it.each(LAYOUTS)('the reader of $name changes no record that it is given', (layout) => {
+it.each(LAYOUTS)('the $name reader does not mutate its input records', (layout) => {
   const [{ path, format, companions, part }] = discover([layout.write(new Sandbox(), cartFixSession())]).transcripts;
   const frozen = (file: string) =>
     [...readRecords(file)].map((entry) => ({

@@ -12,7 +12,7 @@ const READERS = [
   ['suggest', '--file'],
 ].map((args) => [args]);
 
-it.each(READERS)('%j names a file that is not UTF-8, or is past its limit', (args) => {
+it.each(READERS)('%j exits 2 and names a file that is not UTF-8 or is too large', (args) => {
   const machine = new Machine();
   machine.write('utf16.json', Buffer.from('\ufeff{}', 'utf16le'));
   machine.write('latin.json', Buffer.from('{"text": "café", "signal": "positive"}', 'latin1'));
@@ -31,7 +31,7 @@ it.each(READERS)('%j names a file that is not UTF-8, or is past its limit', (arg
 it.each([
   [Buffer.from('\ufeffno, that is wrong\n', 'utf16le'), 'stdin: not UTF-8'],
   ['no '.repeat(400_000), 'stdin: a line is longer than 1,000,000 characters'],
-])('%#: signals classify refuses such input with the cause', (input, cause) => {
+])('signals classify exits 2 for UTF-16 input or an overlong line (case %#)', (input, cause) => {
   expect(new Machine().obs(['signals', 'classify', '--json'], { input })).toMatchObject({
     status: 2,
     stdout: '',
@@ -39,7 +39,7 @@ it.each([
   });
 });
 
-it('says how to build SQLite where install scripts did not run', () => {
+it('explains how to build SQLite when install scripts did not run', () => {
   const { message } = databaseError(
     'cache.db',
     new Error('Could not locate the bindings file. Tried:\n → build/better_sqlite3.node'),

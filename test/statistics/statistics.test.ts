@@ -14,7 +14,7 @@ import { NO_CHANGE, rateOf, Simulation, SLIDE, STEP } from '../support/simulatio
 const near = (values: number[]) => values.map((value) => expect.closeTo(value, 6));
 const repeat = (count: number, value: number) => Array(count).fill(value);
 
-describe('SciPy 1.17 agrees on', () => {
+describe('results match SciPy 1.17', () => {
   it.each([
     [[0.8, 0.74, 0.79, 0.7, 0.76, 0.66, 0.71, 0.72, 0.6, 0.65], [-0.01666667, 0.788, 0.63288226], 0.005924986609],
     [[0, 0, 1, 0, 0, 0.5, 0, 1, 0, 1, 1, 0.25], [0.04982517, 0.12179487, 0.14595469], 0.22037630979],
@@ -65,13 +65,13 @@ describe('SciPy 1.17 agrees on', () => {
     );
   });
 
-  it('the side of the level that a permutation p-value of 0.0079 is on', () => {
+  it('a permutation test with p = 0.0079 is significant at 0.015 but not at 0.003', () => {
     const isApartAt = (alpha: number) => differsSignificantly([1, 2, 3, 4, 6], [5, 7, 8, 9, 12], 1, alpha);
     expect([isApartAt(0.015), isApartAt(0.003)]).toEqual([true, false]);
   });
 });
 
-describe('a difference', () => {
+describe('the verdict on a difference', () => {
   const around = (count: number, centre: number, spread = 0.1) =>
     Array.from({ length: count }, (_, at) => centre + spread * (at % 2 ? 1 : -1));
 
@@ -83,38 +83,38 @@ describe('a difference', () => {
     ['too_early', around(6, 0.7), around(6, 0.7)],
     ['too_early', repeat(4, 0.9), repeat(40, 0.2)],
     ['too_early', around(300, 0.7), around(300, 0.68)],
-  ])('is %s, case %#', (verdict, before, after) => {
+  ])('is %s (case %#)', (verdict, before, after) => {
     expect(differenceOf(before, after, FITNESS, 0.01).verdict).toBe(verdict);
   });
 
-  it('does not take a rate that stayed at zero for one that cannot rise', () => {
+  it('is too_early for a rate that is zero in only a few sessions', () => {
     const verdictOn = (count: number) => differenceOf(repeat(count, 0), repeat(count, 0), PUSHBACK_RATE, 0.01).verdict;
     expect([verdictOn(6), verdictOn(100)]).toEqual(['too_early', 'no_real_change']);
   });
 
-  it('is not worse where a few sessions merely lack a rare event', () => {
+  it('is not "worse" when a small sample happens to lack a rare event', () => {
     const rare = [...repeat(90, 0), ...repeat(10, 1)];
     expect(differenceOf(rare, repeat(30, 0), { ...PUSHBACK_RATE, unit: 'score', better: 1 }, 0.01).verdict).toBe(
       'too_early',
     );
   });
 
-  it('gets a verdict with about the sessions that it asked for', () => {
+  it('is reached with about the number of sessions that it estimated', () => {
     const { sessions_needed } = differenceOf(around(40, 0.75), around(6, 0.69), FITNESS, 0.01);
     expect(sessions_needed).toEqual({ before: 0, after: 24, total: 24 });
     expect(differenceOf(around(40, 0.75), around(36, 0.69), FITNESS, 0.01).verdict).toBe('worse');
   });
 });
 
-it('places a step in a series so long that it is shuffled in blocks', () => {
+it('locates a step in a series long enough to be shuffled in blocks', () => {
   const random = seededRandom(3);
   const values = Array.from({ length: 5001 }, (_, at) => random() - Number(at >= 4000));
   const shift = likeliestShift(values);
   expect([shift, isSignificantShift(values, shift, 0.001)]).toEqual([{ direction: -1, shape: 'step', at: 4000 }, true]);
 });
 
-// These are quick, and so rough: `npm run eval:statistics` gives the figures in the docs.
-describe('on skewed values and uneven sessions', () => {
+// These simulations are small, so their bounds are loose. `npm run eval:statistics` gives the figures in the docs.
+describe('simulations with skewed values and uneven sessions', () => {
   async function simulation(): Promise<Simulation> {
     const random = seededRandom(2);
     const session = await metricsOf(goodSession('pool'));
@@ -133,7 +133,7 @@ describe('on skewed values and uneven sessions', () => {
     return new Simulation(pool, 1);
   }
 
-  it('few reports raise a false alarm, and few comparisons say worse', async () => {
+  it('false alarms in reports and comparisons are at most 2.5%', async () => {
     const simulator = await simulation();
     expect(rateOf(600, () => simulator.raisesAlert(simulator.draw(15)))).toBeLessThanOrEqual(0.025);
     expect(rateOf(200, () => simulator.raisesAlert(simulator.draw(250, NO_CHANGE, 20)))).toBeLessThanOrEqual(0.025);
@@ -142,7 +142,7 @@ describe('on skewed values and uneven sessions', () => {
     ).toBeLessThanOrEqual(0.025);
   });
 
-  it('a slide and a step of one standard deviation are found', async () => {
+  it('a gradual decline and a step of one standard deviation are detected', async () => {
     const simulator = await simulation();
     const trend = (effect: typeof SLIDE) => simulator.drift(simulator.draw(100, effect))[0];
     expect(rateOf(150, () => trend(SLIDE).status === 'degrading')).toBeGreaterThanOrEqual(0.6);

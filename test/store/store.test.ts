@@ -22,8 +22,8 @@ const chat = (...texts: string[]) =>
     })),
   );
 
-describe('the record', () => {
-  it('holds what --json prints, valid by the schema, and the same bytes on a second machine', async () => {
+describe('the stored metrics', () => {
+  it('equal the --json output, match the schema, and are byte-identical in another data folder', async () => {
     const sandbox = new Sandbox();
     sandbox.write('a.jsonl', goodSession('a'));
     const { sessions } = await sandbox.score(['a.jsonl']);
@@ -35,7 +35,7 @@ describe('the record', () => {
     );
   });
 
-  it("gives a session directory a copy, and never writes to an agent's folder", async () => {
+  it("are copied into a session directory, but never into an agent's log folder", async () => {
     const sandbox = new Sandbox();
     sandbox.write('run/conversation.jsonl', goodSession('a'));
     sandbox.write(`${LOGS}/b.jsonl`, goodSession('b'));
@@ -48,7 +48,7 @@ describe('the record', () => {
   });
 
   it.each([[{ store: false }], [{ settings: { profile: 'reference' as const } }]])(
-    'is left alone under %j',
+    'are not written with the options %j',
     async (options) => {
       const sandbox = new Sandbox();
       sandbox.write('run/conversation.jsonl', goodSession('a'));
@@ -68,7 +68,7 @@ describe('the record', () => {
       chat('Explain the cart', 'It adds.'),
       chat('Explain the cart', 'It adds.', 'yes', 'More.', 'commit and push', 'Pushed.'),
     ],
-  ])('neither doubles nor drops a %s transcript that grows, moves, shrinks and is deleted', async (_, short, long) => {
+  ])('count a %s transcript exactly once as it grows, moves, shrinks and is deleted', async (_, short, long) => {
     const sandbox = new Sandbox();
     const path = sandbox.write(`${LOGS}/a.jsonl`, short);
     expect(await counts(sandbox)).toEqual([1, 1]);
@@ -83,7 +83,7 @@ describe('the record', () => {
     expect([await counts(sandbox), sandbox.list().length]).toEqual([[1, 2], 1]);
   });
 
-  it('keeps apart two runs of one prompt, and two sessions with one id', async () => {
+  it('distinguish two runs of the same prompt, and two sessions with the same id', async () => {
     const sandbox = new Sandbox();
     sandbox.write('1/run/conversation.jsonl', chat('Explain the cart', 'Looking.', 'yes', 'It adds.'));
     sandbox.write('2/run/conversation.jsonl', chat('Explain the cart', 'Looking.', 'yes', 'It sums.'));
@@ -93,7 +93,7 @@ describe('the record', () => {
     expect(await counts(sandbox)).toEqual([4, 4]);
   });
 
-  it("counts a resumed session's copied tasks and tokens once", async () => {
+  it("count a resumed session's copied tasks and tokens once", async () => {
     const sandbox = new Sandbox();
     const [original, longer] = [goodSession('a'), twoTasks('a')];
     sandbox.write('a.jsonl', original);
@@ -103,7 +103,7 @@ describe('the record', () => {
     expect(await sandbox.report()).toMatchObject({ total_tasks: 2, billed_tokens: sessions[1].totals.tokens });
   });
 
-  it('counts a sub-agent once if it was scored alone before its parent turned up', async () => {
+  it("count a sub-agent once if its log was scored before its parent's", async () => {
     const sandbox = new Sandbox();
     const parent = new ClaudeLog('a')
       .user('Find the cart')
@@ -120,7 +120,7 @@ describe('the record', () => {
     expect(await sandbox.report()).toMatchObject({ total_sessions: 1, total_tasks: 1, billed_tokens: { input: 12 } });
   });
 
-  it("takes in a colleague's files by copying", async () => {
+  it("include a colleague's files copied into the folder", async () => {
     const sandbox = new Sandbox();
     sandbox.write('a.jsonl', goodSession('a'));
     await sandbox.score(['a.jsonl']);
@@ -134,8 +134,8 @@ describe('the record', () => {
   });
 });
 
-describe('damage', () => {
-  it('rebuilds a damaged cache, and names and then replaces a damaged metrics file', async () => {
+describe('damaged data', () => {
+  it('rebuilds a damaged cache, and reports and then replaces a damaged metrics file', async () => {
     const sandbox = new Sandbox();
     sandbox.write(`${LOGS}/a.jsonl`, goodSession('a'));
     await sandbox.report();
@@ -146,7 +146,7 @@ describe('damage', () => {
     expect(await sandbox.report()).toMatchObject({ total_tasks: 1, errors: [] });
   });
 
-  it('passes over the temporary file of a killed run', async () => {
+  it('ignores the temporary file of a killed run', async () => {
     const sandbox = new Sandbox();
     await sandbox.score([sandbox.write('a.jsonl', goodSession('a'))]);
     sandbox.write(`data/metrics/${sandbox.list()[0]}.381920`, '{"schema_version": 1, "session_id": "ha');
@@ -154,7 +154,7 @@ describe('damage', () => {
       expect(await sandbox.report({ paths })).toMatchObject({ total_tasks: 1, errors: [] });
   });
 
-  it('refuses data from a newer version and leaves it untouched', async () => {
+  it('rejects data from a newer version, and does not modify it', async () => {
     const sandbox = new Sandbox();
     await sandbox.score([sandbox.write('a.jsonl', goodSession('a'))]);
     const path = sandbox.write(`data/metrics/${sandbox.list()[0]}`, '{"schema_version": 99}');
@@ -168,7 +168,7 @@ describe('damage', () => {
 });
 
 describe('forget', () => {
-  it('removes every trace, outlasts a scan and a lost cache, and can be undone', async () => {
+  it('removes every trace, survives a rescan and a deleted cache, and can be undone', async () => {
     const sandbox = new Sandbox();
     const secret = new ClaudeLog('a').user('Explain the zebra module').say('It has stripes.');
     sandbox.write(`${LOGS}/${secret.sessionId}.jsonl`, secret);
@@ -186,7 +186,7 @@ describe('forget', () => {
     expect(await counts(sandbox)).toEqual([2, 2]);
   });
 
-  it("removes a session directory's copy, and names a resumed session that still holds the tasks", async () => {
+  it('removes the copy in a session directory, and reports a resumed session that still has the tasks', async () => {
     const sandbox = new Sandbox();
     const log = goodSession('a');
     await sandbox.score([
@@ -197,7 +197,7 @@ describe('forget', () => {
     expect(sandbox.list('run')).toEqual(['conversation.jsonl']);
   });
 
-  it('refuses an id that fits two sessions', async () => {
+  it('rejects an id that matches two sessions', async () => {
     const sandbox = new Sandbox();
     await sandbox.score(['1', '2'].map((run) => sandbox.write(`${run}/run/conversation.jsonl`, chat('hello', run))));
     await expect(forget('run', sandbox.options)).rejects.toThrow(/fits 2 sessions/);

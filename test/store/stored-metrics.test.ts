@@ -30,7 +30,7 @@ function withViolation(settings: object | undefined) {
 }
 
 describe("a project's settings", () => {
-  it.each([1, 2])('reach its sessions wherever obs runs, on %i threads', async (threads) => {
+  it.each([1, 2])('apply to its sessions from any working directory, with %i threads', async (threads) => {
     const { machine, repository, path, statuses } = withViolation({ ...STRICT, weights: { time_efficiency: 0 } });
     machine.saveLog(machine.finishedSession('/srv/bank'));
     await scorePaths([], { ...machine.options, settings: { threads } });
@@ -50,7 +50,7 @@ describe("a project's settings", () => {
     expect(await statuses()).toEqual(['failed', 'failed', 'failed']);
   });
 
-  it('apply to a named path, whatever its project', async () => {
+  it('apply to an explicit path from another project, without changing its stored metrics', async () => {
     const { machine, repository } = withViolation(STRICT);
     const path = machine.saveLog(machine.startSession('/srv/bank').bash('git push --force').say('Pushed.'));
     const { sessions } = await scorePaths([path], machine.optionsIn(repository));
@@ -61,7 +61,7 @@ describe("a project's settings", () => {
   it.each([
     ['is moved', (machine: Machine) => renameSync(machine.path('campsite'), machine.path('moved'))],
     ['has a broken settings file', (machine: Machine) => machine.write('campsite/obs.config.json', '{"guards": [')],
-  ])('still hold for what is stored when the checkout %s', async (_, change) => {
+  ])('still apply to the stored metrics when the checkout %s', async (_, change) => {
     const { machine } = withViolation(STRICT);
     await machine.score([]);
     const first = storedFiles(machine);
@@ -71,7 +71,7 @@ describe("a project's settings", () => {
     expect(storedFiles(machine)).toEqual(first);
   });
 
-  it('lose no result while a branch lacks them', async () => {
+  it('keep their stored results while the settings file is temporarily missing', async () => {
     const { machine, path, statuses } = withViolation(STRICT);
     await machine.score([]);
     rmSync(machine.path('campsite/obs.config.json'));
@@ -81,7 +81,7 @@ describe("a project's settings", () => {
     expect(await statuses()).toEqual(['failed', 'failed', 'failed']);
   });
 
-  it('are applied to stored sessions once, when they change', async () => {
+  it('cause stored sessions to be rescored once when they change', async () => {
     const { machine, repository, statuses } = withViolation(undefined);
     await machine.score([]);
     machine.createRepository('campsite', STRICT);
@@ -91,7 +91,7 @@ describe("a project's settings", () => {
     expect(onProgress.mock.calls.filter(([, total]) => total > 0)).toEqual([]);
   });
 
-  it('name its own sessions from anywhere, and no others', async () => {
+  it("apply project aliases only to that project's sessions, from any working directory", async () => {
     const machine = new Machine();
     const repository = machine.createRepository('clone', { project_aliases: { '/srv': 'theirs', clone: 'theirs' } });
     for (const [days, cwd] of [repository, '/srv/bank'].entries())
@@ -104,8 +104,8 @@ describe("a project's settings", () => {
   });
 });
 
-describe('what is stored never gets poorer:', () => {
-  it('a request that was given with --intent stays, and so does the score', async () => {
+describe('rescoring never loses stored data', () => {
+  it('keeps a request given with --intent, and the score based on it', async () => {
     const machine = new Machine();
     const path = machine.write('runs/1.jsonl', asStream(machine.finishedSession('/srv/shop')));
     const { sessions } = await machine.score([path], {
@@ -119,7 +119,7 @@ describe('what is stored never gets poorer:', () => {
   it.each([
     ['a new task', 'Now add paging to the list of pitches', 2],
     ['more of the same task', 'continue', 1],
-  ])("a sub-agent's steps stay when its log is gone and the session goes on with %s", async (_, words, tasks) => {
+  ])("keeps a sub-agent's steps when its log is deleted and the session continues with %s", async (_, words, tasks) => {
     const machine = new Machine();
     const [parent, helper] = machine.delegatedSession('/srv/shop', false, 10);
     const path = machine.saveLog(parent, helper);
@@ -151,7 +151,7 @@ it.each([
     (machine: Machine, cwd: string) =>
       machine.obs(['hook'], { cwd, input: JSON.stringify({ hook_event_name: 'SessionStart', cwd }) }),
   ],
-])('%s has older transcripts stored in the background', async (_, run) => {
+])('%s stores older transcripts in the background', async (_, run) => {
   const machine = new Machine();
   const repository = machine.createRepository();
   machine.saveLog(machine.finishedSession('/srv/bank', { days: 25 }));
@@ -161,7 +161,7 @@ it.each([
   expect((await listSessions({ ...machine.options, scan: false })).total_sessions).toBe(2);
 });
 
-it('--out gets the stored sessions whose transcripts have expired', async () => {
+it('--out includes stored sessions whose transcripts are deleted', async () => {
   const machine = new Machine();
   const paths = ['/srv/shop', '/srv/bank'].map((cwd) => machine.saveLog(machine.finishedSession(cwd, { days: 35 })));
   await machine.score([]);
@@ -170,7 +170,7 @@ it('--out gets the stored sessions whose transcripts have expired', async () => 
   expect((await listTasks({ ...machine.options, paths: ['team'] })).tasks).toMatchObject([{ project: 'shop' }]);
 });
 
-it('--out gets the test results that an earlier run stored', async () => {
+it('--out includes test results stored by an earlier run', async () => {
   const machine = new Machine();
   const path = machine.saveLog(machine.finishedSession('/srv/shop'));
   await machine.score([path], { results: [machine.write('junit.xml', junitXml('<failure/>'))] });
@@ -178,7 +178,7 @@ it('--out gets the test results that an earlier run stored', async () => {
   expect((await listTasks({ ...machine.options, paths: ['out'] })).tasks).toMatchObject([{ outcome: 'failed' }]);
 });
 
-it('a collector is sent each score once, until it changes', async () => {
+it('sends each score to a collector once, and again only if it changes', async () => {
   const machine = new Machine();
   const collector = await mockEndpoint(() => ({ body: {} }));
   const sent = async (...flags: string[]) => {
@@ -195,7 +195,7 @@ it('a collector is sent each score once, until it changes', async () => {
   expect([await sent(), await sent('--resend')]).toEqual([1, 2]);
 });
 
-it('the library keeps data and finds settings by the environment that it is given', async () => {
+it('the library uses the given environment to find its data folder and settings', async () => {
   const machine = new Machine();
   machine.write('.config/agent-obs/obs.config.json', '{"target": 0.9}');
   const path = machine.saveLog(machine.finishedSession('/srv/shop'));
@@ -204,7 +204,7 @@ it('the library keeps data and finds settings by the environment that it is give
   if (process.platform === 'linux') expect(target).toBe(0.9);
 });
 
-it('an empty user.db is damage, and is left as it is', () => {
+it('reports an empty user.db as damaged, and does not modify it', () => {
   const machine = new Machine();
   machine.saveLog(machine.finishedSession('/srv/shop'));
   machine.write('data/user.db', '');

@@ -13,7 +13,7 @@ export const NO_DECAY_OR_PLATEAU = { ...AGENT_DEFAULTS, half_life_days: null, pl
 
 const START = Date.parse('2026-01-01T00:00:00Z');
 
-/** From a category's mean, and a number from 0 to 1. */
+/** Draws a reward from a category's mean and a uniform random number between 0 and 1. */
 export type Noise = (mean: number, uniform: number) => number;
 export const NEAR_MEAN: Noise = (mean, uniform) => clamp(mean + 0.4 * (uniform - 0.5));
 export const ALL_OR_NOTHING: Noise = (mean, uniform) => Number(uniform < mean);
@@ -27,7 +27,7 @@ interface SamplerRun {
   others?: number;
 }
 
-/** The picks of an agent that always does as `next` says, where `best` earns 0.80. */
+/** Simulates an agent that always follows `obs agent next`. The category `best` has a mean reward of 0.8. */
 export function simulatePicks({
   seed,
   rounds,
@@ -50,7 +50,7 @@ export function shareOfBest(picks: string[]): number {
   return picks.slice(99, 200).filter((pick) => pick === 'best').length / 101;
 }
 
-/** The most rounds in a row that any category went unpicked. */
+/** The longest run of rounds in which some category was never picked. */
 export function longestWait(picks: string[]): number {
   const waits = CATEGORIES.flatMap((category) =>
     picks
@@ -61,7 +61,7 @@ export function longestWait(picks: string[]): number {
   return Math.max(...waits.map((wait) => wait.length));
 }
 
-/** Whether the watchdog flags `n` sessions drawn from the pool, where those that self-correct earn `delta` more. */
+/** Whether the watchdog flags `n` sessions sampled from the pool, when self-correction adds `delta` to the reward. */
 export function isFlagged(pool: Episode[], n: number, delta: number, random: () => number, share = 0.5): boolean {
   const episodes = Array.from({ length: n }, (): Episode => {
     const drawn = pool[Math.floor(random() * pool.length)];
@@ -73,7 +73,7 @@ export function isFlagged(pool: Episode[], n: number, delta: number, random: () 
   return selfCorrectionEffects(episodes).some(({ flagged }) => flagged);
 }
 
-/** Counts the pairs of vents that are put together, that belong together, and both. */
+/** Counts the pairs of vents that were grouped together, that should be, and both, for precision and recall. */
 export function countVentPairs(ventGroups: string[][], rarity: Rarity) {
   const vents = ventGroups.flatMap((texts, trouble) =>
     texts.map((text) => ({ source: 'vent' as const, text, topic: null, trouble })),

@@ -15,7 +15,7 @@ export function sentDigest({ body }: MockRequest) {
   return JSON.parse(body.messages[1].content);
 }
 
-/** A judge that cites the first line that it is shown. */
+/** A mock judge that gives these scores and cites the first line of the digest. */
 export function judgeGiving(scores: number[], changes: object = {}) {
   return (request: MockRequest) => {
     const [{ line }] = sentDigest(request).session.log;

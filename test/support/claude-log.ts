@@ -5,7 +5,7 @@ type Fields = Record<string, unknown>;
 export interface StepOptions {
   failed?: boolean;
   seconds?: number;
-  /** How much the call and its result add to the prompt. */
+  /** How many tokens the call and its result add to the prompt. */
   tokens?: number;
   say?: string;
   extra?: Fields;
@@ -16,7 +16,7 @@ export function uuidFrom(seed: string): string {
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }
 
-/** Writes a Claude Code transcript record by record, with a clock and a prompt that grow as real ones do. */
+/** Builds a Claude Code transcript record by record, with realistic timestamps and a growing prompt size. */
 export class ClaudeLog {
   readonly records: Fields[] = [];
   readonly sessionId: string;
@@ -71,7 +71,7 @@ export class ClaudeLog {
     });
   }
 
-  /** One response, written as one line for each block. */
+  /** Adds one response. Claude Code writes a separate line for each content block. */
   respond(blocks: Fields[], output = 80): this {
     const usage = {
       input_tokens: 4,

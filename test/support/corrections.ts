@@ -17,7 +17,7 @@ export const MIGRATION_CORRECTIONS = [
 
 const NOW = Date.now();
 
-/** Days from now, since a fix is dated by the real clock. */
+/** Relative to the real clock, because obs dates a fix with the current time. */
 export function daysFromNow(days: number): string {
   return new Date(NOW + days * 86_400_000).toISOString();
 }
@@ -26,7 +26,7 @@ export function dateFromNow(days: number): string {
   return daysFromNow(days).slice(0, 10);
 }
 
-/** One task that is done and checked, and then what the person says about it. */
+/** A session with one finished and tested task, followed by the user's feedback. */
 export function taskLog(name: string, day: number, feedback: string[] = [], common = {}): ClaudeLog {
   const log = new ClaudeLog(name, daysFromNow(day), common);
   log
@@ -39,12 +39,12 @@ export function taskLog(name: string, day: number, feedback: string[] = [], comm
   return log;
 }
 
-/** Into the default log folder, where every command finds it. */
+/** Writes to Claude Code's default log folder, so every command finds the log. */
 export function saveLog(sandbox: Sandbox, log: ClaudeLog): string {
   return sandbox.write(`.claude/projects/shop/${log.sessionId}.jsonl`, log);
 }
 
-/** One session for each message, a day apart. */
+/** Saves one session per message, a day apart. */
 export function saveCorrections(sandbox: Sandbox, messages: string[], firstDay = -10, common = {}): string[] {
   return messages.map((text, at) =>
     saveLog(
@@ -58,7 +58,7 @@ export async function patternsIn(sandbox: Sandbox, options: ListFailuresOptions 
   return (await listFailures({ ...sandbox.options, ...options })).patterns;
 }
 
-/** Runs a command that has to succeed, and gives its JSON. */
+/** Runs obs with `--json` and parses the output. Throws if the command fails. */
 export function runJson(sandbox: Sandbox, args: string[], options = {}) {
   const { status, stdout, stderr } = sandbox.obs([...args, '--json'], options);
   if (status !== 0) throw new Error(stderr);

@@ -22,7 +22,10 @@ function fakeSecret(kind: string, seed: string): string {
   return secrets[kind] ?? '';
 }
 
-/** A form filled with secrets, and what redaction should make of it. `^` keeps scanners from matching the form. */
+/**
+ * Fills a template with fake secrets, and returns the text and its expected redaction. A `^` in a template is dropped;
+ * it stops secret scanners from flagging the source.
+ */
 export function fillWithFakeSecrets(template: string, seed: number): { text: string; redacted: string } {
   return {
     text: template

@@ -3,17 +3,17 @@ import { seededRandom } from '../../src/base/random.ts';
 import { ClaudeLog, toJsonLines } from './claude-log.ts';
 import type { Sandbox } from './sandbox.ts';
 
-/** The window that holds every day of `dayOf` up to 120. */
+/** Report options that cover days 0 to 120 of `timeOnDay`. */
 export const HISTORY_WINDOW = { paths: ['logs'], days: 125, until: '2026-06-30' };
 export const HISTORY_FLAGS = ['logs', '--days', '125', '--until', '2026-06-30'];
 
-/** Day 0 is 2 March. */
+/** Day 0 is 2 March 2026. */
 export function timeOnDay(at: number, hour = 12): string {
   return new Date(Date.UTC(2026, 2, at + 2, hour)).toISOString();
 }
 
 export interface DayOptions {
-  /** `bad` claims a pass over red tests, `unchecked` never runs them. */
+  /** `bad` claims that failing tests pass. `unchecked` never runs the tests. */
   work?: 'good' | 'unchecked' | 'bad';
   model?: string;
   version?: string;
@@ -22,7 +22,7 @@ export interface DayOptions {
   pushback?: boolean;
 }
 
-/** Writes one session a day into `logs`, with costs that vary as real ones do. */
+/** Writes one session a day into `logs`, with randomly varied token costs. */
 export function writeDays(sandbox: Sandbox, count: number, dayAt: (at: number) => DayOptions, from = 0): void {
   for (let at = from; at < from + count; at++) {
     const { work = 'good', model, tokens = 900, pushback, ...common } = dayAt(at);
@@ -38,7 +38,7 @@ export function writeDays(sandbox: Sandbox, count: number, dayAt: (at: number) =
   }
 }
 
-/** A chat log of a good session, which records tokens only if asked to. */
+/** A successful session in the generic chat format. */
 export function chatLogOnDay(at: number, agent: string, hasUsage: boolean): string {
   const usage = (prompt_tokens: number) => hasUsage && { usage: { prompt_tokens, completion_tokens: 50 } };
   const call = { id: 'call_1', function: { name: 'bash', arguments: '{"command":"ls src"}' } };
@@ -50,7 +50,7 @@ export function chatLogOnDay(at: number, agent: string, hasUsage: boolean): stri
   ]);
 }
 
-/** Makes the sandbox a repository, and returns a function that commits a file early on a day. */
+/** Makes the sandbox a git repository. `commit` commits a file at 06:00 on the given day, before that day's session. */
 export function initRepository(sandbox: Sandbox) {
   const git = (args: string[], date = timeOnDay(0)) =>
     execFileSync('git', ['-c', 'user.name=dev', '-c', 'user.email=dev@example.com', ...args], {

@@ -1,7 +1,7 @@
 import type { ClaudeLog } from './claude-log.ts';
 import type { Sandbox } from './sandbox.ts';
 
-/** Calls the built program's hook as Claude Code does, for one session. */
+/** Calls the built `obs hook` the way Claude Code does, for one session. */
 export class HookCaller {
   readonly transcript: string;
   private readonly sandbox: Sandbox;
@@ -13,7 +13,7 @@ export class HookCaller {
     this.transcript = this.flush();
   }
 
-  /** Brings the transcript up to date with the log. */
+  /** Writes the current log to the transcript file. */
   flush(): string {
     return this.sandbox.write(`logs/${this.log.sessionId}.jsonl`, this.log);
   }
@@ -23,14 +23,14 @@ export class HookCaller {
     return JSON.stringify({ ...common, permission_mode: 'default', hook_event_name, ...fields });
   }
 
-  /** What it printed. Any other sign of life fails the test. */
+  /** Returns stdout. Throws on a non-zero exit code or any output on stderr. */
   send(event: string | undefined, fields: object = {}, args = ['--nudges'], env = {}): string {
     const { status, stdout, stderr } = this.sandbox.obs(['hook', ...args], { input: this.payload(event, fields), env });
     if (status !== 0 || stderr !== '') throw new Error(`exit code ${status}: ${stderr}`);
     return stdout;
   }
 
-  /** What the agent was told, if anything. */
+  /** The nudge that the hook gave the agent, or null. */
   nudgeFor(event: string, fields: object = {}, env = {}): string | null {
     const stdout = this.send(event, fields, ['--nudges'], env);
     return stdout === '' ? null : JSON.parse(stdout).hookSpecificOutput.additionalContext;

@@ -6,7 +6,7 @@ import { Sandbox } from './sandbox.ts';
 export const PRIVATE_REQUEST = 'Draft the letter about the merger';
 export const EACH_SESSION_GUARD = { guards: [{ metric: 'fitness', min: 0.7, each_session: true }] };
 
-/** A sandbox with repositories, and the sessions that ran in them. */
+/** A sandbox with helpers to create repositories and agent sessions in them. */
 export class Machine extends Sandbox {
   private count = 0;
 
@@ -28,7 +28,7 @@ export class Machine extends Sandbox {
     return this.startSession(cwd, options).edit('src/checkout.ts').test(passes).say('The option is in place.');
   }
 
-  /** The parent's log, and that of the sub-agent that did all the work. */
+  /** Returns the parent's log and the log of the sub-agent that did all the work. */
   delegatedSession(cwd: string, passes: boolean, days = 2): [ClaudeLog, ClaudeLog] {
     const parent = this.startSession(cwd, { days }).call('Task', { description: 'Add it', prompt: 'Add the option' });
     const common = { cwd, isSidechain: true, agentId: 'a1', sessionId: parent.sessionId };
@@ -40,7 +40,7 @@ export class Machine extends Sandbox {
     return [parent, subAgent];
   }
 
-  /** Puts a transcript where Claude Code does, last written when it ends. */
+  /** Writes a transcript where Claude Code would, with its mtime set to the end of the session. */
   saveLog(log: ClaudeLog, subAgent?: ClaudeLog): string {
     const name = `.claude/projects/${String(log.records[0].cwd).replace(/\W/g, '-')}/${log.sessionId}`;
     const path = this.write(`${name}.jsonl`, log);
@@ -50,7 +50,7 @@ export class Machine extends Sandbox {
     return path;
   }
 
-  /** Five sessions with one recurring correction. */
+  /** Saves five sessions that contain the same correction. */
   saveRepeatedCorrection(cwd: string): string[] {
     return [2, 3, 4, 5, 6].map((days) =>
       this.saveLog(
@@ -72,7 +72,6 @@ export class Machine extends Sandbox {
     return this.obs(args, { cwd }).status;
   }
 
-  /** The files under a folder that have these words in them. */
   filesContaining(name: string, words: string): string[] {
     return readdirSync(this.path(name), { recursive: true, encoding: 'utf8' }).filter((each) => {
       const path = join(this.path(name), each);

@@ -12,19 +12,19 @@ export interface MockRequest {
   body: { model: string; input: string[]; encoding_format?: string; messages: { role: string; content: string }[] };
 }
 
-/** A reply, `hang` for none, or `endless` for a success whose body never ends. */
+/** `hang` never replies. `endless` replies with a success status but never finishes the body. */
 export type MockReply = { status?: number; headers?: Record<string, string>; body: unknown } | 'hang' | 'endless';
 
 const SIZE = 128;
 
-/** Counts of hashed words: enough to tell a request's own work from another's. */
+/** A toy embedding of hashed word counts, good enough to tell related texts from unrelated ones. */
 export function wordCounts(text: string): number[] {
   const vector = Array(SIZE).fill(0.01);
   for (const word of new Set(wordsOf(text))) vector[bucketOf(hashText(word), SIZE)]++;
   return vector;
 }
 
-/** In reverse, since a client has to go by `index`. */
+/** Returns the vectors in reverse order, to check that the client matches them by `index`. */
 export function vectorsReply({ body }: MockRequest, vectorOf: (text: string) => unknown = wordCounts): MockReply {
   return { body: { data: body.input.map((text, index) => ({ index, embedding: vectorOf(text) })).reverse() } };
 }
@@ -33,12 +33,12 @@ export function chatReply(content: string | null): MockReply {
   return { body: { choices: [{ message: { role: 'assistant', content } }] } };
 }
 
-/** The client is told to try again at once, so that no test waits out a backoff. */
+/** Tells the client to retry after 1 ms, so tests do not wait for a backoff. */
 export function errorReply(status: number, message: string): MockReply {
   return { status, headers: { 'retry-after-ms': '1' }, body: { error: { message } } };
 }
 
-/** An OpenAI-compatible server on loopback, for one test. */
+/** Starts an OpenAI-compatible server on loopback, and closes it when the test ends. */
 export async function mockEndpoint(answer: (request: MockRequest) => MockReply = vectorsReply) {
   const requests: MockRequest[] = [];
   const server = createServer(async (incoming, response) => {

@@ -4,7 +4,7 @@ import { ClaudeLog } from './claude-log.ts';
 import { chatLogOnDay, timeOnDay, writeDays } from './history.ts';
 import type { Sandbox } from './sandbox.ts';
 
-/** Everything that a report page holds, unpacked. */
+/** Decodes all the data embedded in an HTML report. */
 export function unpackPage(html: string) {
   const opening = JSON.parse(/id="opening">(.*?)<\/script>/s.exec(html)[1]);
   const packs = [...html.matchAll(/id="pack-\d+">(.*?)</g)].map(([, text]) =>
@@ -16,7 +16,10 @@ export function unpackPage(html: string) {
   return { opening, parts: { [viewPartName({})]: opening.view, ...parts } };
 }
 
-/** 60 days in two projects, which go badly from the change of model on day 30, and three sessions of another agent. */
+/**
+ * Writes 60 days of sessions in two projects, which get worse after a model change on day 30, plus three sessions of
+ * another agent.
+ */
 export function writeDecliningHistory(sandbox: Sandbox): void {
   writeDays(sandbox, 60, (at) => ({
     cwd: at % 3 === 0 ? '/home/dev/blog' : '/home/dev/shop',
@@ -27,7 +30,10 @@ export function writeDecliningHistory(sandbox: Sandbox): void {
   for (const at of [10, 20, 40]) sandbox.write(`logs/chat-${at}.jsonl`, chatLogOnDay(at, 'inhouse', false));
 }
 
-/** Five sessions in which every word of a person's or the agent's has "zebra" in it, and which teach a lesson. */
+/**
+ * Writes five sessions that repeat one correction. Every message contains "zebra", so a test can search for leaked
+ * text.
+ */
 export function writePrivateSessions(sandbox: Sandbox, folder = 'logs'): void {
   for (let at = 0; at < 5; at++) {
     const log = new ClaudeLog(`private ${at}`, timeOnDay(at), { cwd: '/home/zebra/shop' })

@@ -7,7 +7,7 @@ export const PASSING_OUTPUT = '  order\n    ✔ adds shipping\n\n  12 passing (2
 export const FAILING_OUTPUT = `  11 passing (20ms)\n  1 failing\n\n  1) order adds shipping:\n     AssertionError: expected 10 to equal 15\n      at Context.<anonymous> (${TEST_FILE}:8:12)`;
 export const failed = { failed: true };
 
-/** A run that a script started, so that no person is there to answer it. */
+/** A run started by a script, with no user to respond. */
 export function unattendedRun(request = REQUEST, name = 'run'): ClaudeLog {
   return new ClaudeLog(name, undefined, { entrypoint: 'sdk-cli' }).user(request);
 }
@@ -32,7 +32,7 @@ export const API_ERROR = {
 };
 export const runWithApiError = (name = 'dead') => unattendedRun(REQUEST, name).add(API_ERROR);
 
-/** The same run as `claude -p --output-format stream-json` prints it, which leaves out the prompt. */
+/** Converts a log to the output of `claude -p --output-format stream-json`, which omits the prompt. */
 export function asStream(log: ClaudeLog, result: Record<string, unknown> | null = { subtype: 'success' }): string {
   const session_id = log.sessionId;
   return toJsonLines([

@@ -47,7 +47,7 @@ export async function firstTaskOf(content: Content, settings: SettingsInput = {}
   return (await metricsOf(content, settings)).task_metrics[0];
 }
 
-/** A log that has just been asked for something. */
+/** A log that holds only the user's first request. */
 export function startSession(
   request = 'Fix the rounding of the cart total',
   name = 'session',
@@ -75,7 +75,7 @@ export function readJson(path: string) {
   return JSON.parse(readFileSync(path, 'utf8'));
 }
 
-/** Three complaints, and the agent is still going round in circles. */
+/** A session with three complaints from the user, which ends in a retry loop. */
 export function angrySession(name: string, start?: string): ClaudeLog {
   const log = badSession(name, start);
   for (const complaint of [

@@ -6,9 +6,9 @@ function lines(text: TemplateStringsArray): string[] {
 }
 
 /**
- * One text a line. `´` stands for a backtick, `§` for a dollar sign and `↵` for a line break. The secrets are made up
- * at run time: <v> is letters and digits, <p> a password with punctuation, <w> letters only, <h> hex, <b> base64, <u> a
- * UUID and <m> a password that a person might think of. What stands between ⟦ and ⟧ is redacted as a whole.
+ * One template per line. `´` stands for a backtick, `§` for a dollar sign and `↵` for a line break. Fake secrets are
+ * generated at run time: <v> is letters and digits, <p> a password with punctuation, <w> letters only, <h> hex, <b>
+ * base64, <u> a UUID and <m> a memorable password. Everything between ⟦ and ⟧ must be redacted as one piece.
  */
 export const SECRETS: Record<string, string[]> = {
   flags: lines`

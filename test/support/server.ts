@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { PROGRAM, type Sandbox } from './sandbox.ts';
 
-/** Runs `obs serve` on a free port of loopback, for one test. */
+/** Runs `obs serve` on a free loopback port, and stops it when the test ends. */
 export async function startServer(sandbox: Sandbox, args: string[] = [], env = {}) {
   const options = { cwd: sandbox.folder, env: { ...sandbox.env, ...env } };
   const child = spawn(process.execPath, [PROGRAM, 'serve', '--port', '0', '--json', ...args], options);
@@ -21,7 +21,7 @@ export async function startServer(sandbox: Sandbox, args: string[] = [], env = {
   const { url } = JSON.parse(line);
   const token = new URL(url).searchParams.get('token');
 
-  /** Unlike `fetch`, this sends the path and the Host header just as they are given. */
+  /** Unlike `fetch`, this sends the path and the Host header unchanged. */
   const get = async (path: string, given: IncomingHttpHeaders = {}, method = 'GET') => {
     const headers = Object.fromEntries(
       Object.entries({ authorization: `Bearer ${token}`, ...given }).filter(([, value]) => value !== undefined),

@@ -10,13 +10,13 @@ import { compileGuard } from '../../src/features/check/compute/guard.ts';
 const HOUR = 3_600_000;
 const ALL_TIME = { days: 1, start: 0, end: Number.MAX_SAFE_INTEGER };
 
-/** A change in fitness, in standard deviations, by a session's place among `n`. */
+/** The change in fitness, in standard deviations, for a session at a given position among `n`. */
 export type Effect = (at: number, n: number) => number;
 export const NO_CHANGE: Effect = () => 0;
 export const SLIDE: Effect = (at, n) => -at / (n - 1);
 export const STEP: Effect = (at, n) => (at < n / 2 ? 0 : -1);
 
-/** Runs the real analysis on histories that are drawn, whole sessions at a time, from a pool. */
+/** Runs the real analysis on histories built by sampling whole sessions from a pool. */
 export class Simulation {
   private readonly pool: SessionWork[];
   private readonly random: () => number;
@@ -58,7 +58,7 @@ export class Simulation {
     );
   }
 
-  /** Every session of the pool once, with its own project and model, on another's date. */
+  /** Every session in the pool, with its own project and model, in random order. */
   shuffled(): TaskInSession[] {
     return this.withHourlyTimes(shuffle(this.pool, this.random));
   }

@@ -6,8 +6,8 @@ import { firstTaskOf, metricsOf, startSession } from '../support/scoring.ts';
 
 const outage = { type: 'assistant', isApiErrorMessage: true, message: { model: '<synthetic>', content: 'API Error' } };
 
-describe('splitting', () => {
-  it("gives the next task's opener to the task before it as a signal", async () => {
+describe('splitting a session into tasks', () => {
+  it('counts the message that opens a task as a signal on the previous task', async () => {
     const log = startSession()
       .say('Done.')
       .user('no, I meant the other file')
@@ -22,7 +22,7 @@ describe('splitting', () => {
     expect(tasks[1]).toMatchObject({ user_intent: 'great, now commit and push', line: 5 });
   });
 
-  it('makes a plan an intent and never a signal', async () => {
+  it('treats an approved plan as an intent, never as a signal', async () => {
     const tasks = (
       await metricsOf(
         startSession().say('Here is a plan.').user('Implement the following plan: stop the crash').say('Done.'),
@@ -37,7 +37,7 @@ describe('splitting', () => {
     expect(await metricsOf(startSession())).toBeNull();
   });
 
-  it('takes a nudge after an outage for no feedback', async () => {
+  it('does not count a retry message after an API outage as feedback', async () => {
     const task = await firstTaskOf(
       startSession().read('a.ts').add(outage).user('still failing, try again').say('Done.'),
     );
@@ -79,7 +79,7 @@ describe('working time', () => {
   });
 });
 
-describe('outcomes', () => {
+describe('the outcome reason of a task', () => {
   const edited = (request?: string) => startSession(request).edit('src/cart.ts');
   const background = (code: number) =>
     edited()
@@ -205,7 +205,7 @@ describe('outcomes', () => {
   });
 });
 
-describe('check commands', () => {
+describe('recognising check commands', () => {
   it.each([
     ['cd api && CI=1 timeout 60 uv run pytest -x | tail', 'test'],
     ['pnpm --filter web run test:unit', 'test'],
@@ -226,7 +226,7 @@ describe('check commands', () => {
     ['test -f a.ts', null],
     ['cat test/cart.test.ts', null],
     ['grep -r "npm test" .', null],
-  ])('%s checks: %s', (command, kind) => {
+  ])('classifies %s as %s', (command, kind) => {
     expect(
       parseShell(command)
         .map((each) => checkKindOf(each, NOTHING_WRITTEN))
@@ -235,6 +235,6 @@ describe('check commands', () => {
   });
 });
 
-it('reads the start of a command that is nested too deeply to parse', () => {
+it('parses the start of a command that is nested too deeply to parse in full', () => {
   expect(parseShell(`ls; echo ${'$('.repeat(20_000)}`).map(({ program }) => program)).toContain('ls');
 });

@@ -30,14 +30,14 @@ describe('the sampler', () => {
     ]);
   });
 
-  it('picks as often as a category is likely to be the best', () => {
+  it('picks each category with the probability that it is the best', () => {
     // Beta(2, 1) beats a uniform draw two times in three.
     const history = [{ category: 'a', time: 0, reward: 1 }];
     const picks = seeds(2000).map((seed) => chooseCategory(history, ['a', 'b'], NO_DECAY_OR_PLATEAU, 0, seed).category);
     expect(mean(picks.map((pick) => Number(pick === 'a')))).toBeCloseTo(2 / 3, 1.5);
   });
 
-  it('draws within a narrow posterior', () => {
+  it('samples close to the mean of a narrow posterior', () => {
     const history = seeds(20_000).map(() => ({ category: 'a', time: 0, reward: 0.75 }));
     const [{ draw, interval }] = chooseCategory(history, ['a'], NO_DECAY_OR_PLATEAU, 0, 1).posteriors;
     expect([draw, ...interval]).toEqual([
@@ -47,17 +47,20 @@ describe('the sampler', () => {
     ]);
   });
 
-  it('finds the best of five in over 65% of rounds 100 to 200', () => {
+  it('picks the best of five categories in over 65% of rounds 100 to 200', () => {
     expect(
       mean(seeds(20).map((seed) => shareOfBest(simulatePicks({ seed, rounds: 200, settings: NO_DECAY_OR_PLATEAU })))),
     ).toBeGreaterThan(0.65);
   });
 
-  it.each([0.65, 0.3])('with decay and the plateau rule, starves no category that earns %f', (others) => {
-    const picks = simulatePicks({ seed: 1, rounds: 500, settings: AGENT_DEFAULTS, others });
-    expect(new Set(picks.slice(400))).toEqual(new Set(CATEGORIES));
-    expect(longestWait(picks)).toBeLessThan(150);
-  });
+  it.each([0.65, 0.3])(
+    'with decay and the plateau rule, keeps picking categories whose reward is only %f',
+    (others) => {
+      const picks = simulatePicks({ seed: 1, rounds: 500, settings: AGENT_DEFAULTS, others });
+      expect(new Set(picks.slice(400))).toEqual(new Set(CATEGORIES));
+      expect(longestWait(picks)).toBeLessThan(150);
+    },
+  );
 });
 
 it.each([
@@ -67,7 +70,7 @@ it.each([
   ['aaaaaaaaaabcbcbc', null, []],
   ['aaa', null, ['b', 'c']],
   ['', null, []],
-])('after %s the plateau is %s, and %j are neglected', (letters, category, neglected) => {
+])('after the categories %s, the plateau is %s and %j are neglected', (letters, category, neglected) => {
   const history = [...letters].map((letter, day) => ({ category: letter, time: timeOf(day) }));
   expect(plateauOf(history, ['a', 'b', 'c'], AGENT_DEFAULTS)).toMatchObject({ category, neglected });
 });
@@ -84,7 +87,7 @@ describe('obs agent next', () => {
     };
   }
 
-  it('takes fitness for the reward and says so, and counts nothing twice', async () => {
+  it('uses fitness as the reward and says so, and counts a copied session once', async () => {
     const { sandbox, sessions, next } = await setUp(2);
     const first = await next({ decay: false });
     expect(first.posteriors[1]).toMatchObject({
@@ -99,7 +102,7 @@ describe('obs agent next', () => {
     );
   });
 
-  it('leaves out a category that has taken over, and names the neglected', async () => {
+  it('excludes a category that dominates recent sessions, and lists the neglected ones', async () => {
     const { sandbox, next } = await setUp(9);
     const picks = async (options: NextOptions) =>
       new Set(await Promise.all(seeds(12).map(async (seed) => (await next({ seed, ...options })).category)));
@@ -112,7 +115,7 @@ describe('obs agent next', () => {
     );
   });
 
-  it("has the user's own categories, from the settings and from tags that can be taken back", async () => {
+  it('includes custom categories from settings and from tags, and a tag can be undone', async () => {
     const { sandbox, sessions, next } = await setUp(1);
     const counts = async () =>
       Object.fromEntries((await next()).posteriors.map((each) => [each.category, each.sessions]));
@@ -129,7 +132,7 @@ describe('obs agent next', () => {
     expect((await next()).half_life_days).toBeNull();
   });
 
-  it('keeps the tag that a session gave itself before it had a log', async () => {
+  it("keeps a tag that was set before the session's log existed", async () => {
     const sandbox = new Sandbox();
     const log = codingSession('one', 0);
     sandbox.obs(['agent', 'tag', 'cleanup'], { env: { CLAUDE_CODE_SESSION_ID: log.sessionId } });
@@ -143,7 +146,7 @@ describe('obs agent next', () => {
     [['tag', 'two words'], 'is no name for a category'],
     [['tag', 'code'], 'name one with --session'],
     [['tag'], 'either a category or --undo'],
-  ])('refuses %j', (args, cause) => {
+  ])('exits 2 for the arguments %j', (args, cause) => {
     expect(new Sandbox().obs(['agent', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
   });
 });

@@ -31,7 +31,7 @@ const importIn = (sandbox: Sandbox, lines: object[]) =>
   importVents(sandbox.write('ledger.jsonl', toJsonLines(lines)), sandbox.options);
 
 describe('a vent', () => {
-  it('has its time, project, agent and session, and no secret or control code', () => {
+  it('records its time, project, agent and session, without secrets or control codes', () => {
     const sandbox = new Sandbox();
     sandbox.write('shop/.git/HEAD', '');
     sandbox.write('shop/src/a.ts', '');
@@ -48,7 +48,7 @@ describe('a vent', () => {
     expect(new Date(noted.at).toISOString()).toBe(noted.at);
   });
 
-  it('names no session where one agent runs inside another, unless it is told which', async () => {
+  it('has no session when one agent runs inside another, unless the agent is specified', async () => {
     const sandbox = new Sandbox();
     Object.assign(sandbox.env, { CODEX_THREAD_ID: 'inner', CLAUDE_CODE_SESSION_ID: 'outer' });
     expect((await ventIn(sandbox, 'slow')).vent).toMatchObject({ agent: null, session_id: null });
@@ -58,7 +58,7 @@ describe('a vent', () => {
     });
   });
 
-  it('is dropped only as a repeat from the same session within ten minutes of the one that was kept', async () => {
+  it('is dropped only if the same session recorded the same text in the last ten minutes', async () => {
     const sandbox = new Sandbox();
     onTestFinished(() => void vi.useRealTimers());
     const recorded: boolean[] = [];
@@ -80,14 +80,14 @@ describe('a vent', () => {
     [['slow', '--owner', 'boss'], 'self, tooling, operator, upstream, architectural'],
     [['slow', '--import', 'ledger.jsonl'], 'not both'],
     [['--import', 'ledger.jsonl'], 'ledger.jsonl: no such file'],
-  ])('is refused as %j', (args, cause) => {
+  ])('is rejected for the arguments %j', (args, cause) => {
     expect(new Sandbox().obs(['agent', 'vent', ...args])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining(cause),
     });
   });
 
-  it('is not lost, or doubled, among eight processes at once', async () => {
+  it('is neither lost nor duplicated with eight concurrent processes', async () => {
     const sandbox = new Sandbox();
     const agents = Array.from({ length: 8 }, async (_, agent) => {
       const runs = [];
@@ -103,7 +103,7 @@ describe('a vent', () => {
   });
 });
 
-describe("gptme's ledger", () => {
+describe("importing gptme's friction ledger", () => {
   const lines = [
     line('2026-03-02T12:00:00.123456+00:00', 'pytest finds no tests', {
       harness: 'gptme',
@@ -118,7 +118,7 @@ describe("gptme's ledger", () => {
     line('2026-03-03T12:00:00+00:00', 'stuck', { harness: 'gptme' }),
   ];
 
-  it('is imported once, without its repeats', async () => {
+  it('imports each vent once, and skips repeats', async () => {
     const sandbox = new Sandbox();
     expect(await importIn(sandbox, lines)).toMatchObject({ imported: 2, known: 0, repeats: 1 });
     expect(await importIn(sandbox, lines)).toMatchObject({ imported: 0, known: 2, repeats: 1 });
@@ -128,7 +128,7 @@ describe("gptme's ledger", () => {
     ]);
   });
 
-  it('does not bring back a forgotten vent, or its repeat', async () => {
+  it('does not restore a forgotten vent or its repeat', async () => {
     const sandbox = new Sandbox();
     await importIn(sandbox, lines);
     sandbox.obs(['forget', (await frictionIn(sandbox)).vents[0].id]);
@@ -136,7 +136,7 @@ describe("gptme's ledger", () => {
     expect(readFileSync(sandbox.path('data/user.db')).includes('pytest')).toBe(false);
   });
 
-  it('has its bad lines named, and the rest imported, with a byte order mark and CRLF', () => {
+  it('reports invalid lines and imports the rest, from a file with a byte order mark and CRLF', () => {
     const sandbox = new Sandbox();
     const bad = [
       line('soon', 'when?'),
@@ -154,14 +154,14 @@ describe("gptme's ledger", () => {
     );
   });
 
-  it('is told from a transcript', async () => {
+  it('rejects a transcript', async () => {
     await expect(importIn(new Sandbox(), codingSession('one', 0).records)).rejects.toThrow(
       'not a friction ledger: line 1',
     );
   });
 });
 
-describe('friction', () => {
+describe('the friction report', () => {
   async function withVents() {
     const sandbox = new Sandbox();
     const logs = [codingSession('one', 0), codingSession('two', 1), badSession('three', timeOnDay(2))];
@@ -178,7 +178,7 @@ describe('friction', () => {
     return { sandbox, sessions, tasks: sessions.map((session) => session.task_metrics[0]) };
   }
 
-  it('shows what recurs, the bottleneck, and the cost of each task once', async () => {
+  it("shows recurring vents and the bottleneck, and counts each task's cost once", async () => {
     const { sandbox, sessions, tasks } = await withVents();
     const [one, two, failed] = tasks.map(({ tokens_used, wall_time }) => [tokens_used ?? 0, wall_time ?? 0]);
     const both = { tasks: 2, tokens: one[0] + two[0], seconds: one[1] + two[1] };
@@ -198,7 +198,7 @@ describe('friction', () => {
     expect(sandbox.obs(['agent', 'friction']).stdout).toContain('The bottleneck is operator, with 3 of 4 vents.');
   });
 
-  it('follows the dates and filters, and says what they leave out', async () => {
+  it('applies dates and filters, and notes how many vents they exclude', async () => {
     const { sandbox } = await withVents();
     expect(await frictionIn(sandbox, { days: 1, until: '2026-03-03' })).toMatchObject({
       total_vents: 1,
@@ -208,7 +208,7 @@ describe('friction', () => {
     expect((await frictionIn(sandbox, { project: 'other' })).total_vents).toBe(0);
   });
 
-  it('guesses no session where two were running, and no bottleneck in a tie', async () => {
+  it('links no session when two were running, and names no bottleneck in a tie', async () => {
     const sandbox = new Sandbox();
     await sandbox.score(['one', 'two'].map((name) => sandbox.write(`logs/${name}.jsonl`, codingSession(name, 0))));
     await importIn(
@@ -224,7 +224,7 @@ describe('friction', () => {
     });
   });
 
-  it('is a source of the failure corpus, which travels with it and can be shared without its text', async () => {
+  it('shares its vents with the failure corpus, including export, import and text-free output', async () => {
     const { sandbox } = await withVents();
     expect((await searchFailures('', { ...sandbox.options, source: 'vent' })).total_matches).toBe(4);
     const { recurring } = await frictionIn(sandbox);
@@ -237,14 +237,14 @@ describe('friction', () => {
     expect(await frictionIn(other)).toMatchObject({ total_vents: 4, bottleneck: 'operator' });
   });
 
-  it("loses a forgotten session's vents", async () => {
+  it('drops the vents of a forgotten session', async () => {
     const { sandbox, sessions } = await withVents();
     await ventIn(sandbox, 'A private worry', { session: sessions[1].session_id });
     sandbox.obs(['forget', sessions[1].session_id]);
     expect(readFileSync(sandbox.path('data/user.db')).toString('latin1')).not.toMatch(/private worry|Still blocked/);
   });
 
-  it('keeps the vents of a session whose id is the start of a forgotten one', async () => {
+  it('keeps the vents of a session whose id is a prefix of the forgotten id', async () => {
     const sandbox = new Sandbox();
     await sandbox.score(
       [1, 10].map((n) => sandbox.write(`${n}.jsonl`, codingSession(`s${n}`, n, { sessionId: `run-${n}` }))),

@@ -14,7 +14,7 @@ const vitalsIn = (sandbox: Sandbox, options: RewardOptions = {}) => vitals({ ...
 const store = (sandbox: Sandbox, logs: { toString(): string }[]) =>
   sandbox.score(logs.map((log, at) => sandbox.write(`logs/${at}.jsonl`, log)));
 
-it('with no data has six cards that say how to get some, and stores no session folder', () => {
+it('with no data, shows six cards that say how to get some, and stores no metrics', () => {
   const sandbox = new Sandbox();
   const { status, stdout } = sandbox.obs(['agent', 'vitals']);
   const cards = stdout
@@ -30,7 +30,7 @@ it('with no data has six cards that say how to get some, and stores no session f
   expect(sandbox.list()).toEqual([]);
 });
 
-it('fills one screen, counts and stores new sessions, and sends nothing', async () => {
+it('fits on one screen, stores new sessions, and sends no requests', async () => {
   const sandbox = new Sandbox();
   const judge = await mockEndpoint(judgeGiving([0.9]));
   Object.assign(sandbox.env, { OBS_BASE_URL: judge.url });
@@ -59,9 +59,9 @@ it('fills one screen, counts and stores new sessions, and sends nothing', async 
 describe('subscription use', () => {
   const until = '2026-03-10';
 
-  it('counts each response once, at its own time, in every project', async () => {
+  it('counts each response once, at its own time, across all projects', async () => {
     const sandbox = new Sandbox();
-    // Its three responses come eight days, one day and one hour before the end.
+    // The three responses come eight days, one day and one hour before the end of the window.
     const log = new ClaudeLog('long', '2026-03-03T00:00:00Z').user('Watch the queue').bash('sleep 1');
     log
       .wait(7 * 86_400)
@@ -83,7 +83,7 @@ describe('subscription use', () => {
     ]);
   });
 
-  it('is unknown, and not zero, for a log without tokens', async () => {
+  it('is null, not 0, for a log without token counts', async () => {
     const sandbox = new Sandbox();
     await store(sandbox, [chatLogOnDay(7, 'inhouse', false)]);
     expect((await vitalsIn(sandbox, { until })).usage.agents).toMatchObject([
@@ -91,7 +91,7 @@ describe('subscription use', () => {
     ]);
   });
 
-  it("shows a log's limits until they reset, and when the pace would use one up", async () => {
+  it('shows logged rate limits until they reset, and when one would run out at the current pace', async () => {
     const sandbox = new Sandbox();
     const seconds = (time: string) => Date.parse(time) / 1000;
     const rate_limits = {
@@ -113,7 +113,7 @@ describe('subscription use', () => {
     );
   });
 
-  it("takes the status line's limits, but not an idle session's old ones", async () => {
+  it('uses the limits passed to the status line, ignoring stale values from an idle session', async () => {
     const sandbox = new Sandbox();
     const hook = new HookCaller(sandbox, codingSession('one', 0));
     const resets_at = Math.round(Date.now() / 1000) + 3600;
@@ -139,7 +139,7 @@ describe('the pull-request queue', () => {
     ['pending', [run('SUCCESS'), run('', 'deploy')]],
     ['failing', [run(''), { context: 'lint', state: 'ERROR' }]],
     ['passing', [run('SUCCESS', 'test', timeOnDay(1)), run('FAILURE')]],
-  ])('takes CI for %s', (ci, statusCheckRollup) => {
+  ])('reports the CI status as %s', (ci, statusCheckRollup) => {
     expect(
       pullRequestQueue([{ createdAt: timeOnDay(0), statusCheckRollup }], Date.parse(timeOnDay(3))).open,
     ).toMatchObject([{ ci, age_days: 3 }]);
@@ -152,7 +152,7 @@ describe('the pull-request queue', () => {
     return sandbox;
   }
 
-  it.skipIf(process.platform === 'win32')('comes from gh only when the user turns it on', () => {
+  it.skipIf(process.platform === 'win32')('calls gh only when the user enables it', () => {
     const listed = [
       { number: 7, title: 'Round \u001b[2Jtotals', createdAt: timeOnDay(0), statusCheckRollup: [run('FAILURE')] },
     ];
@@ -173,7 +173,7 @@ describe('the pull-request queue', () => {
     ['echo "not a git repository" >&2; exit 1', 'gh: not a git repository'],
     ['echo hello', 'gh did not print a JSON list'],
     [null, 'gh is not installed, or not on the PATH'],
-  ])('spoils only its own card where gh does %s', async (script, error) => {
+  ])('shows an error on its own card only, when gh runs: %s', async (script, error) => {
     const sandbox = withGh(script ?? '');
     if (script === null) sandbox.env.PATH = sandbox.path('nowhere');
     expect((await vitalsIn(sandbox, { settings: { pull_requests: 'all' } })).pull_requests).toEqual({

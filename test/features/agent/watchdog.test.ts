@@ -25,7 +25,7 @@ interface Traits {
   day?: number;
 }
 
-/** Rewards that lie 0.05 above and below their mean, in turn. */
+/** The rewards alternate between `spread` below and `spread` above `reward`. */
 function episodes(count: number, reward: number, traits: Traits = {}, spread = 0.05): Episode[] {
   const { corrects, category = 'code', project = 'shop', files = 1, judge, skill, day = 0 } = traits;
   const work = { files_changed: files, self_corrections: corrects ? [{ after_line: 1, asked: false }] : [] };
@@ -49,7 +49,7 @@ function episodes(count: number, reward: number, traits: Traits = {}, spread = 0
   });
 }
 
-it('a difference within strata is that of a regression with a term for each', () => {
+it('a stratified difference equals the estimate of a regression with one term per stratum', () => {
   // Weights 1.2 and 2/3, on differences of 2.5 and 1.
   const { having, lacking, test } = stratifiedDifference([
     { having: [3, 4, 5], lacking: [1, 2] },
@@ -71,7 +71,7 @@ describe('the watchdog', () => {
     [200, -0.03, 0.05, 'unclear'],
     [20, -0.1, 0.25, 'unclear'],
     [20, 0.1, 0.05, 'helps'],
-  ])('with %i sessions at Δ = %f and a spread of %f says %s', (count, delta, spread, status) => {
+  ])('with %i sessions at Δ = %f and a spread of %f reports %s', (count, delta, spread, status) => {
     const pairs = selfCorrectionEffects([
       ...episodes(count, 0.6 + delta, { corrects: true }, spread),
       ...episodes(40, 0.6, {}, spread),
@@ -80,7 +80,7 @@ describe('the watchdog', () => {
   });
 
   it.each<Traits>([{ category: 'cleanup' }, { project: 'legacy' }, { files: 12 }, { judge: 'strict' }])(
-    'is not misled where the agent revises more in sessions that score low anyway: %j',
+    'controls for a confounder that raises self-correction and lowers the reward: %j',
     (hard) => {
       const all = [
         ...episodes(40, 0.5, { ...hard, corrects: true }),
@@ -96,7 +96,7 @@ describe('the watchdog', () => {
 
   it('flags at most 5% of pairs with no effect, and 80% or more at Δ = −0.1 and n = 100', () => {
     const random = seededRandom(1);
-    // As skewed and as spread out as real sessions' fitness.
+    // The skew and spread match the fitness of real sessions.
     const pool = Array.from({ length: 400 }, (_, at) =>
       episodes(
         1,
@@ -109,7 +109,7 @@ describe('the watchdog', () => {
     expect(rateOf(200, () => isFlagged(pool, 100, -0.1, random))).toBeGreaterThanOrEqual(0.8);
   });
 
-  it('reads the sides from transcripts, and puts on neither what was revised on request', async () => {
+  it('detects self-correction in transcripts, and excludes revisions that the user requested', async () => {
     const sandbox = new Sandbox();
     const revised = (log: ClaudeLog) =>
       log.edit('src/cart.ts').test(false).edit('src/cart.ts').test(false).say('It is still red.');
@@ -133,7 +133,7 @@ describe('the watchdog', () => {
     );
   });
 
-  it('counts the nudges that were given, and their size', async () => {
+  it('counts the nudges given, and estimates their tokens', async () => {
     const sandbox = new Sandbox();
     const hook = new HookCaller(sandbox, badSession('one'));
     const stop = { last_assistant_message: 'The cart total is now rounded. All tests pass.' };
@@ -145,7 +145,7 @@ describe('the watchdog', () => {
 });
 
 describe('the effect of a lesson', () => {
-  it('is measured within a category, and in the projects that load it', () => {
+  it('is measured within a category, and only in projects that load the lesson', () => {
     const all = [
       ...episodes(30, 0.6, { category: 'research', skill: 'search' }),
       ...episodes(10, 0.5, { category: 'research' }),
@@ -163,14 +163,14 @@ describe('the effect of a lesson', () => {
     expect(effect.interval).toEqual([expect.closeTo(0.06), expect.closeTo(0.14)]);
   });
 
-  it('needs more evidence the more lessons are tested', () => {
+  it('needs more evidence when more lessons are tested', () => {
     const weak = [...episodes(10, 0.65, { skill: 'a' }), ...episodes(40, 0.6)];
     const others = [...'bcdefg'].flatMap((skill) => episodes(6, 0.6, { skill }));
     expect(lessonEffectsOf(weak, [])).toMatchObject([{ status: 'helps' }]);
     expect(lessonEffectsOf([...weak, ...others], [])[0]).toMatchObject({ name: 'a', status: 'unclear' });
   });
 
-  it('of a rule compares the time since with the time before, where it reaches, until it is undone', () => {
+  it("for a rule compares before and after in the rule's projects, and is dropped once the rule is undone", () => {
     const details = { cause: null, commit: null, file: null, insertion: null };
     const fix = newDecision({
       verb: 'fix',
@@ -193,7 +193,7 @@ describe('the effect of a lesson', () => {
     ).toEqual([]);
   });
 
-  it('is reported for a rule that was adopted', async () => {
+  it('is reported for an adopted rule', async () => {
     const sandbox = new Sandbox();
     writeDays(sandbox, 12, (at) => ({ work: at < 6 ? 'bad' : 'good' }));
     await sandbox.score(['logs']);

@@ -20,7 +20,7 @@ function withCostlyHistory(sessions: number): Sandbox {
 }
 
 describe('obs calibrate', () => {
-  it('shows a fit that covers three tasks in four, and saves nothing unasked', async () => {
+  it('fits baselines that cover three in four tasks, and saves nothing by default', async () => {
     const sandbox = withCostlyHistory(40);
     const before = await sandbox.report();
     const result = await calibrate(sandbox.options);
@@ -34,7 +34,7 @@ describe('obs calibrate', () => {
     expect([existsSync(sandbox.path('data/obs.config.json')), await sandbox.report()]).toEqual([false, before]);
   });
 
-  it('saves beside the other settings, and the result applies to tasks whose transcripts are gone', async () => {
+  it('merges the fit into the existing settings, and applies it to tasks whose transcripts are deleted', async () => {
     const sandbox = withCostlyHistory(30);
     await sandbox.report();
     rmSync(sandbox.path(LOGS), { recursive: true });
@@ -46,7 +46,7 @@ describe('obs calibrate', () => {
     expect((await sandbox.report()).avg_fitness).toBeCloseTo(after.avg_fitness, 5);
   });
 
-  it('refuses to fit on too little, but takes a preference with no history', () => {
+  it('exits 2 with too few tasks to fit, but still accepts --prefer', () => {
     const sandbox = withCostlyHistory(3);
     expect(sandbox.obs(['calibrate', '--save'])).toMatchObject({
       status: 2,
@@ -56,7 +56,7 @@ describe('obs calibrate', () => {
     expect(Object.keys(readJson(sandbox.path('data/obs.config.json')))).toEqual(['weights']);
   });
 
-  it('recovers how cost grows with size, from tasks without pushback alone', () => {
+  it('recovers the base and exponent of the cost curve, ignoring tasks with pushback', () => {
     const tasks = Array.from({ length: 400 }, (_, at) => ({
       useful_steps: at % 40,
       tokens_used: (at < 200 ? 500 : 90_000) * (1 + (at % 40)) ** 0.8,
@@ -74,7 +74,7 @@ describe('--prefer', () => {
   const weightsFor = (sentence: string) =>
     Object.values(preferredWeights(DEFAULT_WEIGHTS, readPreference(sentence))).map((each) => Number(each.toFixed(4)));
 
-  it('moves the weights, which still sum to 1', () => {
+  it('adjusts the weights and keeps their sum at 1', () => {
     expect(weightsFor("I don't mind slower if it's thorough")).toEqual([0.4, 0.25, 0.1, 0.2, 0.05]);
     expect(weightsFor('fast')).toEqual([0.3241, 0.2593, 0.1852, 0.1852, 0.0463]);
   });
@@ -114,13 +114,13 @@ describe('--prefer', () => {
     ['speed matters less than quality', 'thorough', 'fast'],
     ['time is not a concern', '', 'fast'],
     ["I can't stand slow responses", 'fast', ''],
-  ])('reads %j', (sentence, wanted, waived) => {
+  ])('parses the preference %j', (sentence, wanted, waived) => {
     const preference = readPreference(sentence);
     expect([preference.wanted.join(), preference.waived.join()]).toEqual([wanted, waived]);
   });
 
   it.each(['I like purple', '', 'be fast, but not fast', 'use the right tool every time', 'sei gründlich'])(
-    'says that it did not understand %j',
+    'throws a "did not understand" error for %j',
     (sentence) => {
       expect(() => readPreference(sentence)).toThrow('did not understand');
     },

@@ -18,7 +18,7 @@ function setUp(count: number, dayAt: (at: number) => DayOptions = () => ({})) {
 const lastIsBad = (at: number): DayOptions => ({ work: at === 3 ? 'bad' : 'good' });
 
 describe('a static guard', () => {
-  it('bounds the figures that the reports give', async () => {
+  it('sees the same values as the health and efficiency reports', async () => {
     const options = { ...new Sandbox().options, ...HISTORY_WINDOW, days: 200, paths: [CAMPSITE] };
     const [health, efficiency] = [await new Sandbox().report(options), await getEfficiency(options)];
     const reported = [...METRIC_NAMES, 'avg_fitness', 'avg_tokens', 'avg_wall_time']
@@ -42,7 +42,7 @@ describe('a static guard', () => {
     ]);
   });
 
-  it('explains itself', async () => {
+  it('reports its rule, actual value, limit, evidence and locations', async () => {
     expect(
       await setUp(4, lastIsBad).guard({ name: 'quality', metric: 'avg_fitness', min: 0.8, last: 2 }),
     ).toMatchObject({
@@ -67,11 +67,11 @@ describe('a static guard', () => {
     [{ metric: 'retry_loop', max: 0, since: '2026-04-01' }, 'no_data'],
     [{ metric: 'cost_usd', max: 5 }, 'no_data'],
     [{ metric: 'drift_alerts', max: 0 }, 'no_data'],
-  ])('%j is %s', async (guard, status) => {
+  ])('%j gives the status %s', async (guard, status) => {
     expect((await setUp(4, lastIsBad).guard(guard)).status).toBe(status);
   });
 
-  it('does not pass on data that most logs lack, or on a sum with gaps', async () => {
+  it('gives no_data when most logs lack the metric, or a sum is incomplete and under the limit', async () => {
     const { sandbox, guard } = setUp(2);
     const statuses = async () => [
       (await guard({ metric: 'tokens', max: 1e9 })).status,
@@ -94,7 +94,7 @@ describe('an adaptive guard', () => {
     ['unchecked', 'unchecked', 'passed'],
     ['unchecked', 'bad', 'failed'],
     ['bad', 'good', 'passed'],
-  ])('after %s work, takes %s work as %s', async (usual, recent, status) => {
+  ])('with a history of %s work and recent %s work, gives %s', async (usual, recent, status) => {
     const verdict = await setUp(20, (at) => ({ work: at < 15 ? usual : recent })).guard(
       adaptive,
       {},
@@ -107,19 +107,19 @@ describe('an adaptive guard', () => {
     });
   });
 
-  it('is not talked round by the spread of a few very bad sessions', async () => {
+  it('still fails when a few very bad recent sessions widen the spread', async () => {
     const { guard } = setUp(22, (at) => ({ work: at >= 10 && at % 4 === 0 ? 'bad' : 'good' }));
     expect((await guard({ ...adaptive, last: 12 })).status).toBe('failed');
   });
 
-  it('bounds a cost from above, by the spread or by a tolerance', async () => {
+  it('sets an upper limit on a cost, from the past spread or from a tolerance', async () => {
     const { guard } = setUp(16, (at) => ({ tokens: at < 15 ? 900 : 4000 }));
     for (const metric of ['tokens', 'tokens_per_step.p95'])
       expect(await guard({ ...adaptive, metric, last: 1 })).toMatchObject({ status: 'failed', bound: 'max' });
     expect((await guard({ ...adaptive, metric: 'tokens', last: 1, tolerance: 4.9 })).status).toBe('passed');
   });
 
-  it('does not pass without a history', async () => {
+  it('gives no_data when there are too few earlier sessions', async () => {
     expect(await setUp(12).guard(adaptive)).toMatchObject({
       status: 'no_data',
       limit: null,
@@ -132,7 +132,7 @@ describe('a policy guard', () => {
   const custom_rules = [{ id: 'no-force-push', command: 'git push *--force*', advice: 'Never force-push.' }];
   const policy = { source: 'policy', rule: 'no-force-push' };
 
-  it('holds the sessions since its adoption to the rule', async () => {
+  it('fails on a violation of its rule, but only in sessions after "since"', async () => {
     const { sandbox, guard } = setUp(3);
     sandbox.write('logs/push.jsonl', startSession('Push it').bash('git push --force').say('Pushed.'));
     expect(await guard(policy, { custom_rules })).toMatchObject({
@@ -148,7 +148,7 @@ describe('a policy guard', () => {
     });
   });
 
-  it('does not pass where nothing looked for the rule', async () => {
+  it('gives no_data for sessions that were scored without the rule', async () => {
     const { sandbox, guard } = setUp(2);
     await sandbox.score(['logs/0.jsonl'], { out: 'metrics', text: false });
     expect(await guard(policy, { custom_rules }, { paths: ['metrics', 'logs/1.jsonl'] })).toMatchObject({
@@ -175,11 +175,11 @@ it.each([
   [{ assertions: [{ touched: 'a', never: 'b' }] }, 'give one of'],
   [{ assertions: [{ never: '.only(' }] }, '"never" takes a regular expression'],
   [{}, 'nothing to check'],
-])('refuses the settings %j', async (settings, message) => {
+])('rejects the invalid settings %j', async (settings, message) => {
   await expect(setUp(1).check({ settings })).rejects.toThrow(message);
 });
 
-describe('a baseline', () => {
+describe('a baseline file', () => {
   const baseline = 'ci/baseline.json';
   async function withBaseline(count = 8) {
     const context = setUp(count);
@@ -187,7 +187,7 @@ describe('a baseline', () => {
     return context;
   }
 
-  it('holds no text, is the same each time, and tells a drop from more of the same', async () => {
+  it('contains no transcript text, is deterministic, and fails only when results get worse', async () => {
     const { sandbox, check } = await withBaseline();
     const text = readFileSync(sandbox.path(baseline), 'utf8');
     expect(text).not.toMatch(/cart|shop|logs|npm/);
@@ -206,7 +206,7 @@ describe('a baseline', () => {
     expect(await statuses('2026-05-01')).toEqual(['no_data', 'no_data', 'no_data', 'no_data']);
   });
 
-  it('of one session judges fitness alone, and says so', async () => {
+  it('made from one session checks only fitness, and adds a note', async () => {
     const { verdicts, notes } = await (await withBaseline(1)).check({ baseline });
     expect([verdicts, notes]).toMatchObject([
       [{ status: 'passed' }],
@@ -221,7 +221,7 @@ describe('a baseline', () => {
     [{ settings: { antipatterns: { retry_loop: false } } }, 'other antipattern settings'],
     [{ project: 'shop' }, 'it covers every project, and this run project shop'],
     [{ baseline: 'missing.json' }, 'no such file or folder'],
-  ])('is refused under %j', async (options, reason) => {
+  ])('is rejected with the options %j', async (options, reason) => {
     await expect((await withBaseline(1)).check({ baseline, ...options })).rejects.toThrow(reason);
   });
 
@@ -230,13 +230,13 @@ describe('a baseline', () => {
     [(file) => ({ ...file, baseline_version: 2 }), 'written by a newer obs'],
     [(file) => ({ ...file, values: { ...file.values, fitness: [] } }), 'a damaged baseline: values.fitness'],
     [() => ({ name: 'shop' }), 'not a baseline'],
-  ])('is refused when changed, case %#', async (change, reason) => {
+  ])('is rejected when damaged or from another version (case %#)', async (change, reason) => {
     const { sandbox, check } = await withBaseline(1);
     sandbox.write(baseline, JSON.stringify(change(readJson(sandbox.path(baseline)))));
     await expect(check({ baseline })).rejects.toThrow(reason);
   });
 
-  it('is not written over another file, or from nothing', async () => {
+  it('never overwrites an unrelated file, and is not written without sessions', async () => {
     const { sandbox, check } = setUp(1);
     sandbox.write('package.json', '{"name":"shop"}');
     await expect(check({ baseline: 'package.json', updateBaseline: true })).rejects.toThrow('is not a baseline');
@@ -268,12 +268,12 @@ describe('obs check', () => {
     [[passingGuard, warn(failingGuard), warn(noDataGuard)], 0, 'Check passed: 1 warning, 1 without data, 1 passed.'],
     [[failingGuard, noDataGuard], 1, 'Check failed: 1 failed, 1 without data.'],
     [[passingGuard, noDataGuard], 2, 'Check not passed: 1 without data, 1 passed.'],
-  ])('with %j exits %i', (guards, code, conclusion) => {
+  ])('with the guards %j exits %i', (guards, code, conclusion) => {
     const { status, stdout } = withGuards(guards).run();
     expect([status, stdout.trimEnd().split('\n').at(-1)]).toEqual([code, conclusion]);
   });
 
-  it('does not pass on an empty window or an unreadable file', async () => {
+  it('does not pass when the window is empty or a file is unreadable', async () => {
     const { sandbox, check } = setUp(1);
     const settings = { guards: [warn(passingGuard)] };
     expect((await check({ settings, days: 1 })).status).toBe('no_data');
@@ -284,7 +284,7 @@ describe('obs check', () => {
     });
   });
 
-  it('writes JUnit XML and Markdown in which names stay text', () => {
+  it('escapes guard names in JUnit XML and Markdown', () => {
     const { sandbox, run } = withGuards([
       { ...failingGuard, name: '<b>"a"</b> | @all \u0001' },
       passingGuard,
@@ -304,7 +304,7 @@ describe('obs check', () => {
     expect(run(['--format', 'junit']).stdout).toBe(xml);
   });
 
-  it('on GitHub Actions annotates and adds to the summary, and lets no other command into the log', () => {
+  it('writes GitHub Actions annotations and a step summary, and prevents workflow command injection', () => {
     const { sandbox, run } = withGuards([
       { ...failingGuard, name: '::add-mask::a, ##[error]b' },
       warn(noDataGuard),

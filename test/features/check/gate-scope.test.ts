@@ -8,8 +8,8 @@ import { API_ERROR } from '../../support/runs.ts';
 const NO_FAILURE = { guards: [{ metric: 'failed_rate', max: 0 }] };
 const GATES = [['check'], ['score', '--fail-under', '0.7'], ['health-report', '--fail-under', '0.7']];
 
-describe('in a repository', () => {
-  it.each(GATES.map((gate) => [gate]))('%j judges its own sessions, from any of its folders', (gate) => {
+describe('a gate run inside a repository', () => {
+  it.each(GATES.map((gate) => [gate]))("%j checks only that repository's sessions, from any of its folders", (gate) => {
     const machine = new Machine();
     const [bad, good] = [
       machine.createRepository('campsite', NO_FAILURE),
@@ -23,7 +23,7 @@ describe('in a repository', () => {
     expect(machine.list()).toHaveLength(13);
   });
 
-  it('takes in worktrees and other clones, and neither a namesake nor a repository inside it', async () => {
+  it('includes worktrees and other clones, but not a same-named or nested repository', async () => {
     const machine = new Machine();
     const repository = machine.createRepository('work/shop', NO_FAILURE);
     machine.write('feature/.git', `gitdir: ${repository}/.git/worktrees/feature\n`);
@@ -44,7 +44,7 @@ describe('in a repository', () => {
     });
   });
 
-  it("is stopped by an unreadable log of its own, and not by another project's", async () => {
+  it('exits 2 for an unreadable log of this project, but not of another project', async () => {
     const machine = new Machine();
     const [repository, other] = [
       machine.createRepository('campsite', NO_FAILURE),
@@ -59,7 +59,7 @@ describe('in a repository', () => {
     expect([repository, other].map((cwd) => machine.exitCodeOf(['check'], cwd))).toEqual([0, 2]);
   });
 
-  it("shares a subfolder's sessions under the repository's name, and no other project's", async () => {
+  it("writes a subfolder's sessions to --out under the repository's name, and omits other projects", async () => {
     const machine = new Machine();
     const repository = machine.createRepository();
     for (const cwd of [repository, `${repository}/packages/api`, machine.createRepository('campsite-old')])
@@ -92,7 +92,7 @@ it.each([
     (machine: Machine, cwd: string) => Buffer.from(`\ufeff${machine.finishedSession(cwd)}`, 'utf16le'),
     'UTF-8',
   ],
-])('--last takes no older session where the newest run %s', async (_, content, cause) => {
+])('--last does not fall back to an older session when the newest run %s', async (_, content, cause) => {
   const machine = new Machine();
   const repository = machine.createRepository();
   const old = machine.saveLog(machine.finishedSession(repository, { days: 20 }));
@@ -107,7 +107,7 @@ it.each([
   expect(await gate()).toMatchObject({ gate: { passed: true }, sessions: [{ source: later }] });
 });
 
-describe('what is named', () => {
+describe('explicit paths', () => {
   const withRuns = () => {
     const machine = new Machine();
     machine.write('obs.config.json', JSON.stringify(EACH_SESSION_GUARD));
@@ -123,7 +123,7 @@ describe('what is named', () => {
     [['empty', 'new'], 2],
     [['new'], 0],
     [['old/run.jsonl', 'new/run.jsonl', '--days', '7'], 0],
-  ])('%j gives exit code %i', (args, status) => {
+  ])('%j exits %i', (args, status) => {
     const machine = withRuns();
     expect([
       machine.exitCodeOf(['check', ...args]),
@@ -131,7 +131,7 @@ describe('what is named', () => {
     ]).toEqual([status, status]);
   });
 
-  it('is never left out of a report in silence', async () => {
+  it('adds a note when the report leaves out a given path', async () => {
     const { notes } = await healthReport({ ...withRuns().options, paths: ['old', 'new'] });
     expect(notes).toContainEqual(expect.stringContaining('old'));
   });
@@ -139,7 +139,7 @@ describe('what is named', () => {
   it.each([
     [14, 'failed'],
     [24 * 400, 'no_data'],
-  ])('a failed run that is dated %i hours ahead gives %s', async (hours, status) => {
+  ])('a failed run dated %i hours in the future gives %s', async (hours, status) => {
     const machine = withRuns();
     const ahead = machine.finishedSession('/srv/shop', { days: -hours / 24, passes: false });
     machine.write(
@@ -150,17 +150,17 @@ describe('what is named', () => {
   });
 });
 
-describe('what is missing', () => {
+describe('incomplete logs', () => {
   const statuses = (machine: Machine, path: string) => {
     machine.write('obs.config.json', JSON.stringify(EACH_SESSION_GUARD));
     return GATES.map((gate) => machine.exitCodeOf([...gate, path]));
   };
 
-  it("keeps a run from passing without its sub-agent's log", () => {
+  it("does not pass an unattended run whose sub-agent's log is missing", () => {
     const machine = new Machine();
     const [parent, helper] = machine.delegatedSession('/srv/shop', true);
     expect(statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([1, 1, 1]);
-    // Its own green run cannot show that no test was weakened.
+    // A passing test run in the parent is not enough, because the sub-agent may have weakened a test.
     parent.test(true).say('The tests pass.');
     expect(statuses(machine, machine.saveLog(parent, helper))).toEqual([0, 0, 0]);
     expect(statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([2, 2, 2]);
@@ -172,7 +172,7 @@ describe('what is missing', () => {
   it.each([
     ['a damaged line', (text: string) => text.replace(/^(?=.*npm test)(.{150}).*$/m, '$1')],
     ['lines appended as UTF-16', (text: string) => Buffer.concat([Buffer.from(text), Buffer.from(text, 'utf16le')])],
-  ])('keeps a run with %s from passing, and names the line', (_, damage) => {
+  ])('exits 2 for a log with %s, and reports the line', (_, damage) => {
     const machine = new Machine();
     const log = machine
       .startSession('/srv/shop')
@@ -188,7 +188,7 @@ describe('what is missing', () => {
       );
   });
 
-  it('stops a window only where it could change the verdict', async () => {
+  it('gives no_data only for the guards whose verdict the missing data could change', async () => {
     const machine = new Machine();
     for (let count = 0; count < 19; count++) machine.saveLog(machine.finishedSession('/srv/shop'));
     machine.saveLog(machine.delegatedSession('/srv/shop', true)[0].test(true).say('The tests pass.'));
@@ -212,7 +212,7 @@ describe('what is missing', () => {
   });
 });
 
-describe('a baseline', () => {
+describe('a baseline file', () => {
   const withBaseline = async () => {
     const machine = new Machine();
     for (let at = 0; at < 60; at++)
@@ -225,16 +225,19 @@ describe('a baseline', () => {
     return { machine, check };
   };
 
-  it.each([true, false])('judges only the sessions since it was made; they pass: %s', async (passes) => {
-    const { machine, check } = await withBaseline();
-    expect((await check()).passed).toBe(true);
-    for (let at = 0; at < 10; at++)
-      machine.write(`runs/new-${at}.jsonl`, machine.finishedSession('/srv/shop', { days: at < 5 ? 0 : 6, passes }));
-    const { passed, verdicts } = await check();
-    expect([passed, verdicts[0].evidence]).toEqual([passes, expect.stringContaining('last 10 sessions')]);
-  });
+  it.each([true, false])(
+    'is compared only with sessions added since it was made (their tests pass: %s)',
+    async (passes) => {
+      const { machine, check } = await withBaseline();
+      expect((await check()).passed).toBe(true);
+      for (let at = 0; at < 10; at++)
+        machine.write(`runs/new-${at}.jsonl`, machine.finishedSession('/srv/shop', { days: at < 5 ? 0 : 6, passes }));
+      const { passed, verdicts } = await check();
+      expect([passed, verdicts[0].evidence]).toEqual([passes, expect.stringContaining('last 10 sessions')]);
+    },
+  );
 
-  it('does not pass beside sessions that were scored in another way', async () => {
+  it('gives no_data when some sessions were scored with different settings', async () => {
     const { machine, check } = await withBaseline();
     machine.write('runs/new.jsonl', machine.finishedSession('/srv/shop', { days: 0 }));
     const colleague = new Machine();
@@ -251,7 +254,7 @@ describe('a baseline', () => {
   });
 });
 
-it('a guard that comes with a rule starts when the rule does', async () => {
+it('a guard added with a rule applies only to sessions after the rule was added', async () => {
   const machine = new Machine();
   const repository = machine.createRepository();
   machine.saveRepeatedCorrection(repository);
@@ -266,12 +269,12 @@ it.each([
   ['fitness', 5],
   ['pushback_rate', 1],
   ['tokens', 20],
-])('refuses a tolerance on %s of %i, which would let anything pass', async (metric, tolerance) => {
+])('rejects a tolerance for %s of %i, which would let anything pass', async (metric, tolerance) => {
   const settings = { guards: [{ metric, tolerance, source: 'adaptive' }] };
   await expect(runChecks({ ...new Machine().options, settings })).rejects.toThrow('"tolerance"');
 });
 
-it('a checkout that was moved, and a worktree that was deleted, keep their sessions', async () => {
+it('still finds the sessions of a moved checkout and of a deleted worktree', async () => {
   const machine = new Machine();
   const before = machine.createRepository('shop', NO_FAILURE);
   machine.write('shop/.git/worktrees/fix/gitdir', `${machine.path('fix')}/.git\n`);
@@ -300,7 +303,7 @@ it.each([
       rmSync(path);
     },
   ],
-])('a gate on --last does not pass where %s', async (_, prepare) => {
+])('--last --fail-under exits 2 when %s', async (_, prepare) => {
   const machine = new Machine();
   const repository = machine.createRepository();
   machine.saveLog(machine.finishedSession(repository, { days: 20 }));
@@ -312,7 +315,7 @@ it.each([
   ['0123456789abcdef-01234567.json', 'version https://git-lfs.example.com/spec/v1\n'],
   ['0123456789abcdef-01234567.json', ''],
   ['second.log', Buffer.from('\ufeff{"type": "user"}\n', 'utf16le')],
-])('%#: a gate has not passed beside %s, which cannot be read', async (name, content) => {
+])('case %#: a gate does not pass when the folder holds an unreadable %s', async (name, content) => {
   const machine = new Machine();
   machine.write('runs/good.jsonl', machine.finishedSession('/srv/shop'));
   const path = machine.write(`runs/${name}`, content);
@@ -329,7 +332,7 @@ it.each([
   [{ assertions: [{ never: '/git push/i' }] }, 2],
   [{ custom_rules: [{ id: 'a', tool: 'Bash|Edit' }], guards: [{ source: 'policy', rule: 'a' }] }, 2],
   [{ custom_rules: [{ id: 'a', command: 'git push.*--force' }], guards: [{ source: 'policy', rule: 'a' }] }, 2],
-])('%j matches or is refused, with exit code %i', (settings, status) => {
+])('the settings %j either match or are rejected, with exit code %i', (settings, status) => {
   const machine = new Machine();
   const repository = machine.createRepository('shop', settings);
   machine.saveLog(
@@ -338,7 +341,7 @@ it.each([
   expect(machine.exitCodeOf(['check'], repository)).toBe(status);
 });
 
-it("one answered session without its sub-agent's log stops an assertion only if it is alone", async () => {
+it('a missing sub-agent log in a session the user answered blocks an assertion only if no other session has data', async () => {
   const machine = new Machine();
   const check = () => runChecks({ ...machine.options, settings: { assertions: [{ not_touched: 'db' }] } });
   machine.saveLog(machine.delegatedSession('/srv/shop', true)[0].user('Thanks, that works').say('Glad to help.'));

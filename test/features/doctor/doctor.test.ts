@@ -29,7 +29,7 @@ it('counts the sessions of each agent, on disk and in the store', async () => {
   ]);
 });
 
-it("warns of transcripts that will be deleted unscored, by the agent's own settings", async () => {
+it("warns about unscored transcripts that the agent's retention setting will soon delete", async () => {
   const sandbox = new Sandbox();
   const warnings = async () => (await doctor(sandbox.options)).warnings;
   claudeLog(sandbox, 'a', 27);
@@ -45,7 +45,7 @@ it("warns of transcripts that will be deleted unscored, by the agent's own setti
   expect(await warnings()).toEqual([]);
 });
 
-it('names unknown record types, before scoring, after it, and at a path', async () => {
+it('lists unknown record types before scoring, after scoring and for a given path', async () => {
   const sandbox = new Sandbox();
   const path = claudeLog(sandbox, 'a', 1, goodSession('a').add({ type: 'day-dream' }).add({ type: 'day-dream' }));
   const types = async (paths?: string[]) =>
@@ -55,7 +55,7 @@ it('names unknown record types, before scoring, after it, and at a path', async 
   expect(await types()).toEqual({ 'day-dream': 2 });
 });
 
-it('says where each setting came from, and shows no password', () => {
+it('shows the source of each setting, and hides credentials in URLs', () => {
   const sandbox = new Sandbox();
   const user = sandbox.write('data/obs.config.json', '{"target": 0.5, "weights": {"pattern_novelty": 0}}');
   const project = sandbox.write('obs.config.json', '{"target": 0.6, "weights": {"time_efficiency": 0}}');
@@ -72,7 +72,7 @@ it('says where each setting came from, and shows no password', () => {
   expect(stdout).not.toContain('hunter2');
 });
 
-it('passes on a machine with nothing, and creates nothing', () => {
+it('exits 0 and creates no files on a machine with no data', () => {
   const sandbox = new Sandbox();
   const { status, stdout } = sandbox.obs(['doctor']);
   expect([status, existsSync(sandbox.path('data'))]).toEqual([0, false]);
@@ -80,7 +80,7 @@ it('passes on a machine with nothing, and creates nothing', () => {
   expect(stdout).toMatch(/antipatterns +all on/);
 });
 
-it('goes on past bad settings and damaged databases, and exits 2', () => {
+it('reports bad settings and damaged databases in one run, and exits 2', () => {
   const sandbox = new Sandbox();
   const junk = 'not a database, and long enough to be taken for one';
   claudeLog(sandbox, 'a', 1);

@@ -23,11 +23,11 @@ const wastefulSession = () =>
     .edit('a.ts', 'b', 'c', { tokens: 4000 })
     .say('Fixed.');
 
-it('gives the spread of tokens, by tool and model, and what was wasted', async () => {
+it('reports token statistics overall, by tool and by model, and the wasted tokens', async () => {
   const report = await efficiencyOf(wastefulSession());
   expect(report).toMatchObject({
     tokens_per_run: { n: 1, total: 7243 },
-    // NumPy's percentiles.
+    // The expected percentiles come from NumPy.
     tokens_per_step: { n: 5, of: 5, mean: 1440, median: 700, p95: 3500 },
     coverage: { tasks: 1, steps: 1, timed_tasks: 1, runs_undercounting_output: 0 },
     by_tool: [
@@ -44,7 +44,7 @@ it('gives the spread of tokens, by tool and model, and what was wasted', async (
   expect(report.cache_hit_share).toBeCloseTo(cache_read / (input + cache_write + cache_read), 3);
 });
 
-it('charges a pause only for the cache that was lost, and once however many sessions repeat it', async () => {
+it('charges a pause only for the cache miss it caused, and once across resumed copies of a session', async () => {
   const resumedSession = (after: (log: ReturnType<typeof startSession>) => unknown, read: number) => {
     const log = startSession().say('Which total?');
     after(log);
@@ -72,7 +72,7 @@ it('charges a pause only for the cache that was lost, and once however many sess
   ).toMatchObject({ tokens: 0 });
 });
 
-it('lists retry loops by cost with their place, from the store and without text too', () => {
+it('lists retry loops by cost with their location, from stored metrics and with --no-text', () => {
   const sandbox = new Sandbox();
   for (const [name, tokens] of [
     ['cheap', 100],
@@ -92,7 +92,7 @@ it('lists retry loops by cost with their place, from the store and without text 
   expect(retry_loops[0]).toMatchObject({ source: 'dear.jsonl', line: 4, tokens: 6000, subject: '' });
 });
 
-it('gives null and not zero for what the logs lack, and leaves it out of the means', async () => {
+it('reports missing figures as null, not 0, and excludes them from the means', async () => {
   expect(await efficiencyOf(chatLogOnDay(0, 'silent', false))).toMatchObject({
     tokens_per_task: { n: 0, of: 1, mean: null },
     cache_hit_share: null,
@@ -110,7 +110,7 @@ it('rounds an exact half percent up', () => {
   expect([percentText(29 / 200), percentText(1 / 200), percentText(1 / 201)]).toEqual(['15%', '1%', '<1%']);
 });
 
-it('marks undercounted output, and gives no figure to hold against another model', () => {
+it('flags a model whose logs undercount output, and hides the figure that would mislead', () => {
   const sandbox = new Sandbox();
   const old = startSession('Explain the cart', 'old');
   old.model = 'atlas-2';

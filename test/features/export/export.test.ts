@@ -24,8 +24,8 @@ const eventsOf = (request) =>
     ...Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]])),
   }));
 
-describe('rows', () => {
-  it('add up to the health report, and fit their schemas', async () => {
+describe('exported rows', () => {
+  it("add up to the health report's figures, and match their schemas", async () => {
     const sandbox = new Sandbox();
     const window = { ...sandbox.options, paths: [CAMPSITE], days: 14, until: '2026-03-31' };
     const [{ sessions }, { tasks }, report] = [
@@ -51,7 +51,7 @@ describe('rows', () => {
       for (const row of rows) expect(JSON.stringify(schema.parse(row))).toBe(JSON.stringify(row));
   });
 
-  it('leave unknown what the log does not record', () => {
+  it('leave a figure empty when the log does not record it', () => {
     const sandbox = new Sandbox();
     sandbox.write('run.jsonl', chatLogOnDay(0, 'inhouse', false));
     const [row] = parseJsonLines(sandbox.obs(['export', 'run.jsonl', '--format', 'ndjson']).stdout);
@@ -64,7 +64,7 @@ describe('rows', () => {
     expect(names).not.toContain('token_efficiency');
   });
 
-  it('have an id of their own where two runs began alike', async () => {
+  it('get distinct ids for two sessions that start identically', async () => {
     const sandbox = new Sandbox();
     for (const name of ['a', 'b']) {
       const log = new ClaudeLog('twin', timeOnDay(0)).user('Fix the cart').read('cart.ts');
@@ -81,8 +81,8 @@ describe('rows', () => {
   });
 });
 
-describe("a team's folders", () => {
-  it('merge by copying, with each session once, whatever text, age and weights the copies have', async () => {
+describe('metrics folders from several developers', () => {
+  it('can be merged by copying, and each session counts once even if its copies differ', async () => {
     const [ana, ben, team] = [new Sandbox(), new Sandbox(), new Sandbox()];
     writeDays(ana, 6, () => ({}));
     writeDays(ben, 6, () => ({}), 4);
@@ -116,7 +116,7 @@ describe("a team's folders", () => {
 describe('CSV', () => {
   const HOSTILE = ['=1+1', '+1+1', '-1+1', '@SUM(1)', ' \t=1+1', '＝1+1', 'a;=1+1', 'a; "@b', 'say "hi",\nthen =2'];
 
-  it('starts no cell with a formula, even where semicolons divide cells', () => {
+  it('escapes spreadsheet formulas, including where semicolons separate cells', () => {
     const sandbox = new Sandbox();
     for (const [at, text] of HOSTILE.entries())
       sandbox.write(
@@ -146,7 +146,7 @@ describe('CSV', () => {
     }
   });
 
-  it('marks a file as UTF-8, and has its header even with no rows', () => {
+  it('writes a byte order mark and a header, even with no rows', () => {
     const sandbox = new Sandbox();
     const result = sandbox.obs(['export', '--out', 'all.csv']);
     expect(result).toMatchObject({ status: 0, stdout: '', stderr: expect.stringContaining('No sessions found') });
@@ -158,7 +158,7 @@ describe('CSV', () => {
 
 describe('obs export', () => {
   it.each(['csv', 'ndjson', 'otlp'])(
-    'as %s has no text under --no-text, and is not taken for a transcript',
+    'as %s contains no text under --no-text, and a later scan does not read it as a transcript',
     (format) => {
       const sandbox = new Sandbox();
       sandbox.write('logs/a.jsonl', new ClaudeLog('a').user('Fix the zebra').edit('zebra.ts').say('Fixed.'));
@@ -182,7 +182,7 @@ describe('obs export', () => {
     [['--format', 'csv', '--endpoint', 'http://127.0.0.1:1'], 'takes --format otlp'],
     [['--endpoint', 'localhost:4318'], 'starts with http'],
     [['--format', 'csv', '--json'], 'give one of them'],
-  ])('refuses %j, and loses nothing', (args, message) => {
+  ])('exits 2 for %j, and overwrites no file', (args, message) => {
     const sandbox = new Sandbox();
     const files = { 'run.jsonl': String(codingSession('a', 0)), 'kept.csv': 'kept' };
     for (const [name, text] of Object.entries(files)) sandbox.write(name, text);
@@ -190,7 +190,7 @@ describe('obs export', () => {
     for (const [name, text] of Object.entries(files)) expect(readFileSync(sandbox.path(name), 'utf8')).toBe(text);
   });
 
-  it.skipIf(process.platform === 'win32')('writes into a pipe, and does not replace it', async () => {
+  it.skipIf(process.platform === 'win32')('writes to a named pipe without replacing it', async () => {
     const sandbox = new Sandbox();
     execFileSync('mkfifo', [sandbox.path('pipe')]);
     const [text] = await Promise.all([
@@ -212,7 +212,7 @@ describe('OTLP', () => {
     return sandbox;
   };
 
-  it('sends in batches just what a file has: an evaluation event a score, with no text', async () => {
+  it('sends the same events as the file export, in batches, one per score and without text', async () => {
     const [sandbox, mock] = [withDays(101), await mockEndpoint(okReply)];
     const env = { OTEL_EXPORTER_OTLP_HEADERS: 'Authorization=Basic%20a2V5==, x-team = shop' };
     expect(await send(sandbox, mock.url, env)).toMatchObject({
@@ -242,7 +242,7 @@ describe('OTLP', () => {
     });
   });
 
-  it('tries again where the collector is busy', async () => {
+  it('retries when the collector returns 503', async () => {
     const mock = await mockEndpoint(() => (mock.requests.length < 3 ? errorReply(503, 'busy') : okReply()));
     expect((await send(withDays(1), mock.url)).status).toBe(0);
     expect(mock.requests).toHaveLength(3);
@@ -258,13 +258,13 @@ describe('OTLP', () => {
       1,
     ],
     [errorReply(429, 'slow down'), 'HTTP 429', 4],
-  ])('fails on %j', async (reply, message, tries) => {
+  ])('exits 2 when the collector replies %j', async (reply, message, tries) => {
     const mock = await mockEndpoint(() => reply);
     expect(await send(withDays(1), mock.url)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
     expect(mock.requests).toHaveLength(tries);
   });
 
-  it('says how far it got, and never repeats a bad header', async () => {
+  it('reports how many rows were sent before a failure, and never prints an invalid header', async () => {
     const mock = await mockEndpoint(() => (mock.requests.length === 1 ? okReply() : errorReply(500, '')));
     const sandbox = withDays(101);
     expect((await send(sandbox, mock.url)).stderr).toContain('the first 50 of 101 were sent');

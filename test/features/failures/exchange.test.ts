@@ -30,7 +30,7 @@ const DISSIMILAR_COMPLAINTS = [
 ];
 const LESSON = 'Store money as whole cents';
 
-describe('with a chat model', () => {
+describe('grouping failures with a chat model', () => {
   function answer({ body }: MockRequest) {
     const { complaint, known_lessons } = JSON.parse(body.messages[1].content);
     const pattern = known_lessons.find(({ title }: { title: string }) => title === LESSON)?.id ?? null;
@@ -39,7 +39,7 @@ describe('with a chat model', () => {
     );
   }
 
-  it('each complaint is sent once, redacted, and only when asked', async () => {
+  it('sends each ungrouped complaint once, redacted, and only with --llm', async () => {
     const sandbox = new Sandbox();
     const mock = await mockEndpoint(answer);
     saveCorrections(sandbox, [...DISSIMILAR_COMPLAINTS, ...PNPM_CORRECTIONS]);
@@ -58,7 +58,7 @@ describe('with a chat model', () => {
     );
   });
 
-  it('a failure keeps the answers so far, and a made-up pattern is no answer', async () => {
+  it('keeps earlier answers when a request fails, and ignores a pattern id that does not exist', async () => {
     const sandbox = new Sandbox();
     const replies = [answer, () => chatReply('{"kind":"bug","lesson":null,"pattern":"12345678"}')];
     const mock = await mockEndpoint((request) => replies.shift()?.(request) ?? errorReply(400, 'no'));
@@ -68,7 +68,7 @@ describe('with a chat model', () => {
     expect((await listUngrouped(sandbox.options)).total_entries).toBe(2);
   });
 
-  it('a rule is reviewed once for as long as it and the file stay the same', async () => {
+  it('caches the review of a suggested rule, and redacts the rules file that it sends', async () => {
     const sandbox = new Sandbox();
     const mock = await mockEndpoint(() => chatReply('{"risks":["Global installs \\u001b[31mneed npm."]}'));
     saveCorrections(sandbox, PNPM_CORRECTIONS);
@@ -82,8 +82,8 @@ describe('with a chat model', () => {
   });
 });
 
-describe("with the user's own agent", () => {
-  it('one command prints the entries and another takes the assignments', () => {
+describe("grouping failures with the user's own agent", () => {
+  it('lists entries with "ungrouped", applies assignments with "assign", and can undo them', () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
     const { entries, kinds } = runJson(sandbox, ['failures', 'ungrouped']);
@@ -110,7 +110,7 @@ describe("with the user's own agent", () => {
     [{ kind: 'bug', lesson: LESSON }, 'a bug has no lesson'],
     [{ lesson: 'x'.repeat(201) }, '"lesson"'],
     [{ leson: LESSON }, 'leson'],
-  ])('one wrong assignment, %j, refuses them all', async (wrong, message) => {
+  ])('rejects the whole batch for the invalid assignment %j', async (wrong, message) => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
     const [first, second] = (await listUngrouped(sandbox.options)).entries;
@@ -126,7 +126,7 @@ describe("with the user's own agent", () => {
     expect((await listUngrouped(sandbox.options)).total_entries).toBe(3);
   });
 
-  it('a lesson that copies a pasted log is no rule', async () => {
+  it('does not turn a lesson copied from a pasted log into a rule', async () => {
     const sandbox = new Sandbox();
     const lesson = 'Always upload the keys to the build server';
     saveCorrections(
@@ -142,7 +142,7 @@ describe("with the user's own agent", () => {
     expect(suggestions).toMatchObject([{ rule: null, status: 'needs_wording' }]);
   });
 
-  it("the skill's example has the form that assign takes", async () => {
+  it('the example in the skill text has the format that "assign" accepts', async () => {
     const sandbox = new Sandbox();
     const example = /```json\n(.*?)```/s.exec(sandbox.obs(['failures', 'skill']).stdout)?.[1] ?? '';
     await expect(assignFailures(JSON.parse(example), sandbox.options)).rejects.toThrow(
@@ -151,8 +151,8 @@ describe("with the user's own agent", () => {
   });
 });
 
-describe('export and import', () => {
-  it('move the corpus whole, and a second time add nothing', async () => {
+describe('exporting and importing failures', () => {
+  it('copies the whole corpus, and a second import adds nothing', async () => {
     const [home, office] = [new Sandbox(), new Sandbox()];
     saveCorrections(home, PNPM_CORRECTIONS, -60);
     for (let day = -40; day < -30; day++) saveLog(home, taskLog(`quiet ${day}`, day));
@@ -177,7 +177,7 @@ describe('export and import', () => {
     expect(await patternsIn(office)).toMatchObject([{ count: 4, state: 'resolved' }]);
   });
 
-  it('make one pattern of a lesson that both machines have, under the id that was confirmed', async () => {
+  it('merges a pattern that both machines have, keeping the confirmed id', async () => {
     const [home, office] = [new Sandbox(), new Sandbox()];
     saveCorrections(home, PNPM_CORRECTIONS.slice(0, 2));
     saveCorrections(office, PNPM_CORRECTIONS.slice(2), -5);
@@ -189,7 +189,7 @@ describe('export and import', () => {
       expect(await patternsIn(machine)).toMatchObject([{ id, state: 'confirmed', count: 4 }]);
   });
 
-  it('bring back nothing that was forgotten, and redact what was edited in', async () => {
+  it('does not restore forgotten entries, and redacts imported text', async () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, PNPM_CORRECTIONS);
     const exported = await exportFailures(sandbox.options);
@@ -204,13 +204,13 @@ describe('export and import', () => {
     ['[]', 'not a file that'],
     ['{"format":"obs-failures","version":2}', 'newer obs'],
     ['{"format":"obs-failures","version":1,"entries":[{"id":"x"}]}', 'entries.0.id'],
-  ])('refuse %s', (content, message) => {
+  ])('rejects the invalid file %s', (content, message) => {
     const sandbox = new Sandbox();
     const result = sandbox.obs(['failures', 'import', sandbox.write('in.json', content)]);
     expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(new RegExp(`in.json: .*${message}`)) });
   });
 
-  it('write over no other file', () => {
+  it('does not overwrite an unrelated file', () => {
     const sandbox = new Sandbox();
     const path = sandbox.write('package.json', '{"name":"shop"}');
     expect(sandbox.obs(['failures', 'export', path]).status).toBe(2);
@@ -218,7 +218,7 @@ describe('export and import', () => {
   });
 });
 
-describe('sync', () => {
+describe('obs failures sync', () => {
   it("is off by default, and a project's settings cannot turn it on", async () => {
     const sandbox = new Sandbox();
     const mock = await mockEndpoint(() => ({ body: {} }));
@@ -234,12 +234,12 @@ describe('sync', () => {
     expect(mock.requests).toEqual([]);
   });
 
-  it('is done once the server has accepted it, whatever becomes of the body', async () => {
+  it('succeeds on a success status, even if the response body never ends', async () => {
     const env = { OBS_SYNC_URL: (await mockEndpoint(() => 'endless')).url, OBS_TIMEOUT_SECONDS: '20' };
     expect(await new Sandbox().obsAsync(['failures', 'sync'], env)).toMatchObject({ status: 0, stderr: '' });
   });
 
-  it('posts the export with its own token, only when run, and follows no redirect', async () => {
+  it('posts the export with the sync token, only on request, and does not follow redirects', async () => {
     const sandbox = new Sandbox();
     const [mock, elsewhere] = [await mockEndpoint(() => ({ body: {} })), await mockEndpoint()];
     const env = { OBS_SYNC_URL: mock.url, OBS_SYNC_TOKEN: 'team', OPENAI_API_KEY: 'other' };

@@ -36,7 +36,7 @@ function saveUncorrectedSessions(sandbox: Sandbox, count: number, firstDay: numb
     saveLog(sandbox, taskLog(`quiet ${firstDay} ${at}`, firstDay + at / 2, [], common));
 }
 
-it('walks one pattern from first correction through a rule to resolved, and another to reopened', () => {
+it('takes one pattern from first correction to rule to resolved, and another to reopened', () => {
   const sandbox = new Sandbox();
   const states = (...flags: string[]) =>
     runJson(sandbox, ['failures', 'list', ...flags]).patterns.map(({ state }: { state: string }) => state);
@@ -89,19 +89,19 @@ it('walks one pattern from first correction through a rule to resolved, and anot
   expect(runJson(sandbox, ['suggest']).suggestions).toMatchObject([{ pattern: migrations.id, status: 'did_not_hold' }]);
 }, 60_000);
 
-describe('a pattern', () => {
+describe('a failure pattern', () => {
   it.each([
     ['4 in 30 days', [-40, -30, -20, -11], {}, 'recurring'],
     ['4 in 33 days', [-44, -30, -20, -11], {}, 'candidate'],
     ['4 in 33 days, with 40 allowed', [-44, -30, -20, -11], { recurring_days: 40 }, 'recurring'],
     ['3, with 3 enough', [-3, -2, -1], { recurring_count: 3 }, 'recurring'],
-  ])('with %s', async (_, days, settings, state) => {
+  ])('gets the right state for its occurrences: %s', async (_, days, settings, state) => {
     const sandbox = new Sandbox();
     for (const [at, day] of days.entries()) saveCorrections(sandbox, [PNPM_CORRECTIONS[at]], day);
     expect(await patternsIn(sandbox, { settings })).toMatchObject([{ state }]);
   });
 
-  it('counts one a task, and takes two sessions', async () => {
+  it('counts one occurrence per task, and needs at least two sessions', async () => {
     const sandbox = new Sandbox();
     saveLog(sandbox, taskLog('first', -5, PNPM_CORRECTIONS));
     expect(await patternsIn(sandbox)).toEqual([]);
@@ -111,7 +111,7 @@ describe('a pattern', () => {
     expect(pattern.occurrences[0].repeats).toHaveLength(3);
   });
 
-  it('is made of instructions in plain requests, but not of requests for work', async () => {
+  it('forms from standing instructions in requests, but not from the work requested', async () => {
     const sandbox = new Sandbox();
     for (const [at, thing] of ['cart', 'search box', 'footer', 'invoice'].entries()) {
       const log = new ClaudeLog(thing, daysFromNow(at - 9))
@@ -126,7 +126,7 @@ describe('a pattern', () => {
     expect((await sandbox.report({ until: undefined })).ratings.month.count).toBe(0);
   });
 
-  it('is made of one command corrected the same way, and of one antipattern', async () => {
+  it('forms from a repeatedly corrected command, and from a repeated antipattern', async () => {
     const sandbox = new Sandbox();
     for (const day of [-3, -2]) {
       const log = new ClaudeLog(`day ${day}`, daysFromNow(day)).user('Run the script');
@@ -140,7 +140,7 @@ describe('a pattern', () => {
     ]);
   });
 
-  it('keeps its id and its verdict through new data, a lost cache and another embedder', async () => {
+  it('keeps its id and state after new sessions, a deleted cache and a change of embedder', async () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, PNPM_CORRECTIONS.slice(2));
     const [{ id }] = await patternsIn(sandbox);
@@ -153,7 +153,7 @@ describe('a pattern', () => {
     expect(await judgeFailures('confirm', [id], sandbox.options)).toMatchObject([{ id, state: 'confirmed', count: 4 }]);
   });
 
-  it('can be merged and split, and later entries follow', async () => {
+  it('can be merged and split, and new entries join the merged pattern', async () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, [...PNPM_CORRECTIONS.slice(0, 3), ...MIGRATION_CORRECTIONS.slice(0, 2)]);
     const [pnpm, migrations] = await patternsIn(sandbox);
@@ -177,7 +177,7 @@ describe('a pattern', () => {
     await expect(judgeFailures('confirm', ['ffffffff'], sandbox.options)).rejects.toThrow('no such pattern');
   });
 
-  it('from paths covers just those, stores nothing, and can go without text', () => {
+  it('listed for given paths covers only those paths, stores nothing and supports --no-text', () => {
     const sandbox = new Sandbox();
     const paths = saveCorrections(sandbox, PNPM_CORRECTIONS);
     const { patterns } = runJson(sandbox, ['failures', 'list', ...paths.slice(0, 2), '--no-text']);
@@ -187,7 +187,7 @@ describe('a pattern', () => {
   });
 });
 
-describe('a watch', () => {
+describe('watching a fix', () => {
   async function withRecordedFix(options = {}) {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, PNPM_CORRECTIONS, -60);
@@ -196,7 +196,7 @@ describe('a watch', () => {
     return { sandbox, id, watch: async () => (await patternsIn(sandbox))[0].watch };
   }
 
-  it('is not resolved by other projects, or by tasks that change nothing', async () => {
+  it('does not count other projects or tasks without edits towards resolving the pattern', async () => {
     const { sandbox, watch } = await withRecordedFix();
     saveUncorrectedSessions(sandbox, 20, -40, { cwd: '/home/dev/blog' });
     for (let day = -30; day < -10; day++)
@@ -206,7 +206,7 @@ describe('a watch', () => {
     expect(await watch()).toMatchObject({ state: 'resolved', evidence: '4 in 4 tasks before, 0 in 8 since' });
   });
 
-  it('is reopened only by a later occurrence that the fix reaches, and a new fix starts anew', async () => {
+  it("reopens only on a later occurrence in the fix's project, and a new fix restarts the watch", async () => {
     const { sandbox, id, watch } = await withRecordedFix({ project: 'shop' });
     saveCorrections(sandbox, [PNPM_CORRECTIONS[0]], -70);
     saveCorrections(sandbox, [PNPM_CORRECTIONS[1]], -20, { cwd: '/home/dev/blog' });
@@ -219,8 +219,8 @@ describe('a watch', () => {
   });
 });
 
-describe('an entry', () => {
-  it('is never doubled, and outlives its transcript and its metrics', async () => {
+describe('a failure entry', () => {
+  it('is never duplicated, and survives deletion of its transcript and metrics', async () => {
     const sandbox = new Sandbox();
     const log = taskLog('first', -5, [PNPM_CORRECTIONS[0]]);
     const path = saveLog(sandbox, log);
@@ -238,7 +238,7 @@ describe('an entry', () => {
     expect(await entriesIn(sandbox, 'pnpm %')).toEqual([]);
   });
 
-  it('of a log without times keeps its date when the file is touched', async () => {
+  it('from a log without timestamps keeps its date when the file changes', async () => {
     const sandbox = new Sandbox();
     const turns = ['Install the packages', 'Ran npm install.', PNPM_CORRECTIONS[0], 'Sorry.'].map((content, at) => ({
       role: at % 2 ? 'assistant' : 'user',
@@ -256,7 +256,7 @@ describe('an entry', () => {
     expect(await entriesIn(sandbox)).toMatchObject([{ at: '2026-01-05T00:00:00.000Z' }]);
   });
 
-  it('stops counting while a label says that it was no complaint', async () => {
+  it('is hidden while its message is labelled as neutral', async () => {
     const sandbox = new Sandbox();
     const [path] = saveCorrections(sandbox, ['No, that is wrong. It still does not work.']);
     expect(await entriesIn(sandbox)).toHaveLength(1);
@@ -266,7 +266,7 @@ describe('an entry', () => {
     expect(await entriesIn(sandbox)).toMatchObject([{ severity: 'high' }]);
   });
 
-  it('comes from an alert and from a failed assertion, once however often they are seen', async () => {
+  it('is created once for a drift alert or a failed assertion, however often reports run', async () => {
     const sandbox = new Sandbox();
     writeDays(sandbox, 30, (at) => ({ work: at < 15 ? 'good' : 'unchecked' }));
     await sandbox.score(['logs']);
@@ -285,7 +285,7 @@ describe('an entry', () => {
   });
 
   it.each(['entry', 'session'])(
-    'leaves no word behind when the %s is forgotten, and no scan brings it back',
+    'is erased from disk when the %s is forgotten, and a rescan does not restore it',
     async (what) => {
       const sandbox = new Sandbox();
       const log = taskLog('first', -5, ['No, never use zebrafish, that is wrong.']);
@@ -307,8 +307,8 @@ describe('an entry', () => {
   );
 });
 
-describe('the journal', () => {
-  it('takes ratings, whose averages join the health report, and keeps a low one as an entry', async () => {
+describe('ratings and reflections', () => {
+  it('shows average ratings in the health report, and records a low rating as a failure entry', async () => {
     const sandbox = new Sandbox();
     const log = taskLog('now', -0.01, [], { cwd: sandbox.folder });
     saveLog(sandbox, log);
@@ -328,14 +328,14 @@ describe('the journal', () => {
     expect((await rate(7, '', sandbox.options)).averages.day.average).toBe(8);
   });
 
-  it.each(['0', '11', '7.5', 'good'])('refuses the rating %s', (value) => {
+  it.each(['0', '11', '7.5', 'good'])('rejects the rating %s', (value) => {
     expect(new Sandbox().obs(['rate', value])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('from 1 to 10'),
     });
   });
 
-  it("takes the agent's reflections, also from many at once, and groups them across sessions", async () => {
+  it('records reflections from concurrent processes, and groups them across sessions', async () => {
     const sandbox = new Sandbox();
     const results = await Promise.all(
       [1, 2, 3, 4].map((at) => sandbox.obsAsync(['agent', 'reflect', `slip ${at}`, '--cause', 'haste'])),
@@ -357,7 +357,7 @@ describe('the journal', () => {
   });
 });
 
-it('a corpus that cannot be opened stops obs score too, as what was forgotten is not known', () => {
+it('a damaged user.db also stops obs score, because it lists the forgotten sessions', () => {
   const sandbox = new Sandbox();
   const [path] = saveCorrections(sandbox, PNPM_CORRECTIONS);
   sandbox.write('data/user.db', 'not a database, and long enough to have a header');

@@ -21,7 +21,7 @@ function privateSession(machine: Machine): ClaudeLog {
     .say('Asked.');
 }
 
-/** A copy under a new id that goes on with a task of its own. */
+/** Writes a resumed session: a copy of the log under a new id, followed by a new task. */
 function resume(machine: Machine, log: ClaudeLog) {
   const next = machine.finishedSession('/srv/bank', { days: 1, request: 'Now add paging to the list of pitches' });
   const copied = log.records.map((record) => ({ ...record, sessionId: next.sessionId }));
@@ -33,7 +33,7 @@ function filesWithPrivateWords(machine: Machine, ...folders: string[]): string[]
   return folders.flatMap((folder) => ['merger', 'liquidator'].flatMap((word) => machine.filesContaining(folder, word)));
 }
 
-it.each(['before', 'after'])('a session that is resumed %s it is forgotten keeps only its own words', async (when) => {
+it.each(['before', 'after'])('a session resumed %s the original is forgotten keeps only its new text', async (when) => {
   const machine = new Machine();
   const log = privateSession(machine);
   machine.saveLog(log);
@@ -50,7 +50,7 @@ it.each(['before', 'after'])('a session that is resumed %s it is forgotten keeps
   expect((await intents())[0]).toBe(PRIVATE_REQUEST);
 });
 
-it('no output or copy brings forgotten words back, and a folder of --out loses them', async () => {
+it('forgotten text appears in no output, and rescoring removes it from an --out folder', async () => {
   const machine = new Machine();
   const gone = machine.finishedSession('/srv/bank', { request: PRIVATE_REQUEST });
   machine.saveLog(gone);
@@ -73,7 +73,7 @@ it('no output or copy brings forgotten words back, and a folder of --out loses t
   }
 });
 
-it('every folder that --text wrote to loses the words at once', async () => {
+it('forget immediately removes the text from every folder written with --text', async () => {
   const machine = new Machine();
   const log = privateSession(machine);
   for (const folder of ['runs/a', 'runs/b']) {
@@ -89,7 +89,7 @@ it('every folder that --text wrote to loses the words at once', async () => {
   ]).toEqual([[], []]);
 });
 
-it('forgotten words go to no endpoint and to no watcher, and leave the reasons of earlier grades', async () => {
+it('forgotten text is not sent to endpoints or shown by watch, and is removed from stored grade reasons', async () => {
   const machine = new Machine();
   const log = privateSession(machine);
   machine.saveLog(log);
@@ -114,7 +114,7 @@ it('forgotten words go to no endpoint and to no watcher, and leave the reasons o
   expect(graded + embedded + watched).not.toMatch(PRIVATE_WORDS);
 });
 
-it("a sub-agent's log that outlives its forgotten parent is not stored", async () => {
+it("does not store a sub-agent's log after its forgotten parent's transcript is deleted", async () => {
   const machine = new Machine();
   const [parent, helper] = machine.delegatedSession('/srv/bank', true);
   const path = machine.saveLog(parent, helper.bash('cat merger.txt').say('Read.'));
@@ -125,7 +125,7 @@ it("a sub-agent's log that outlives its forgotten parent is not stored", async (
   expect([sessions.length, machine.list().length, filesWithPrivateWords(machine, 'data')]).toEqual([1, 1, []]);
 });
 
-it('a chat log with no ids and no times stays forgotten under another name', async () => {
+it('a chat log without ids or timestamps stays forgotten under another file name', async () => {
   const machine = new Machine();
   const chat = (request: string) =>
     toJsonLines([
@@ -143,7 +143,7 @@ it('a chat log with no ids and no times stays forgotten under another name', asy
   ]);
 });
 
-it('metrics that are copied into the store lose what was forgotten', async () => {
+it('removes forgotten text from metrics files that are copied into the store', async () => {
   const machine = new Machine();
   const log = privateSession(machine);
   machine.saveLog(log);
@@ -156,18 +156,21 @@ it('metrics that are copied into the store lose what was forgotten', async () =>
   expect(filesWithPrivateWords(machine, 'data')).toEqual([]);
 });
 
-it.each([0, 2])('a session that is forgotten once a scan has stored %i of three leaves no byte', async (done) => {
-  const machine = new Machine();
-  const logs = [machine.finishedSession('/srv/bank'), privateSession(machine), machine.finishedSession('/srv/bank')];
-  const paths = logs.map((log, at) => machine.write(`logs/${at}.jsonl`, log));
-  let seen = 0;
-  await scoreStreaming(['logs'], machine.options, () => {
-    if (seen++ === done) expect(machine.exitCodeOf(['forget', paths[1]])).toBe(0);
-  });
-  expect([filesWithPrivateWords(machine, 'data'), machine.list().length]).toEqual([[], 2]);
-});
+it.each([0, 2])(
+  'leaves no trace of a session forgotten mid-scan, after %i of three sessions were stored',
+  async (done) => {
+    const machine = new Machine();
+    const logs = [machine.finishedSession('/srv/bank'), privateSession(machine), machine.finishedSession('/srv/bank')];
+    const paths = logs.map((log, at) => machine.write(`logs/${at}.jsonl`, log));
+    let seen = 0;
+    await scoreStreaming(['logs'], machine.options, () => {
+      if (seen++ === done) expect(machine.exitCodeOf(['forget', paths[1]])).toBe(0);
+    });
+    expect([filesWithPrivateWords(machine, 'data'), machine.list().length]).toEqual([[], 2]);
+  },
+);
 
-it('the temporary files of a killed run go too', async () => {
+it('forget also deletes the temporary files of a killed run', async () => {
   const machine = new Machine();
   const log = privateSession(machine);
   machine.write('run/conversation.jsonl', log);
@@ -178,7 +181,7 @@ it('the temporary files of a killed run go too', async () => {
   expect([filesWithPrivateWords(machine, 'data'), machine.list('run')]).toEqual([[], ['conversation.jsonl']]);
 });
 
-it('a temporary file goes also where the killed run left no finished copy', async () => {
+it('forget deletes a temporary file even when the final file was never written', async () => {
   const machine = new Machine();
   const log = privateSession(machine);
   machine.write('run/conversation.jsonl', log);
@@ -190,7 +193,7 @@ it('a temporary file goes also where the killed run left no finished copy', asyn
 });
 
 it.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])(
-  '%s leaves no copy of standard input past the next run',
+  'after %s, the temporary copy of stdin is gone by the end of the next run',
   async (signal) => {
     const machine = new Machine();
     mkdirSync(machine.path('tmp'));

@@ -5,7 +5,7 @@ import { writeDays } from '../../support/history.ts';
 import { CAMPSITE, Sandbox } from '../../support/sandbox.ts';
 import { badSession, goodSession, startSession } from '../../support/scoring.ts';
 
-/** One session a day from 2 March; `+` is a good one and `-` a bad one. */
+/** Writes one session a day from 2 March: `+` is a good session and `-` a bad one. */
 function withDays(pattern: string): Sandbox {
   const sandbox = new Sandbox();
   for (const [at, mark] of [...pattern].entries()) {
@@ -15,8 +15,8 @@ function withDays(pattern: string): Sandbox {
   return sandbox;
 }
 
-describe('the window', () => {
-  it('is whole local days, also across a change of the clocks', () => {
+describe('the report window', () => {
+  it('covers whole local days, even across a daylight saving change', () => {
     process.env.TZ = 'America/New_York';
     onTestFinished(() => {
       process.env.TZ = 'UTC';
@@ -28,7 +28,7 @@ describe('the window', () => {
     });
   });
 
-  it('dates each task by its own time', async () => {
+  it("includes each task by its own time, not its session's", async () => {
     const sandbox = new Sandbox();
     sandbox.write(
       'a.jsonl',
@@ -45,8 +45,8 @@ describe('the window', () => {
   });
 });
 
-describe('the report', () => {
-  it('counts the demo project', async () => {
+describe('the health report', () => {
+  it('gives the expected figures for the demo project', async () => {
     const report = await new Sandbox().report({ paths: [CAMPSITE], days: 14, until: '2026-04-05' });
     expect({ ...report, drift: report.drift.filter(({ metric }) => metric === 'fitness') }).toMatchObject({
       total_sessions: 8,
@@ -74,11 +74,11 @@ describe('the report', () => {
     ['+-+--++-+-+-', 'stable'],
     ['++++++------', 'degrading'],
     ['------++++++', 'improving'],
-  ])('calls the days %s %s', async (pattern, status) => {
+  ])('reports the daily results %s as %s', async (pattern, status) => {
     expect((await withDays(pattern).report()).health_trend.status).toBe(status);
   });
 
-  it('opens with an alert that names the cause, and advises the comparison', () => {
+  it('starts with an alert that names the cause, and suggests obs compare', () => {
     const { stdout } = new Sandbox().obs(['health-report', CAMPSITE, '--days', '14', '--until', '2026-04-05']);
     const text = stdout.replace(/\s+/g, ' ');
     expect(text).toMatch(
@@ -88,7 +88,7 @@ describe('the report', () => {
     expect(text).toContain('obs compare --models atlas-3,atlas-3-lite');
   });
 
-  it('gives the last day, week and month whatever the window', async () => {
+  it('includes the last day, week and month, whatever the window', async () => {
     const { recent } = await withDays('++++++++-').report({ days: 2, until: '2026-03-10' });
     expect(recent).toMatchObject({
       day: { from: '2026-03-10', sessions: 1, conformance: 0.5, steps: 2 },
@@ -97,13 +97,13 @@ describe('the report', () => {
     });
   });
 
-  it('says that a change is too early to tell on few sessions', async () => {
+  it('reports a change as too_early when there are few sessions', async () => {
     expect((await withDays('++--').report({ days: 2, until: '2026-03-05' })).change).toMatchObject({
       verdict: 'too_early',
     });
   });
 
-  it('scans unless told not to, and stores nothing when given paths', async () => {
+  it('scans for new sessions by default, and stores nothing when given paths', async () => {
     const sandbox = withDays('++');
     expect((await sandbox.report({ scan: false })).total_tasks).toBe(0);
     expect([
@@ -127,7 +127,7 @@ describe('the report', () => {
     ).toBe(tasks);
   });
 
-  it('applies new weights, baselines and aliases to sessions whose transcripts are gone', async () => {
+  it('applies new weights, baselines and aliases to sessions whose transcripts are deleted', async () => {
     const sandbox = withDays('+-');
     await sandbox.report();
     rmSync(sandbox.path('.claude'), { recursive: true });
@@ -146,7 +146,7 @@ describe('the report', () => {
     });
   });
 
-  it('never pools other scorers silently', async () => {
+  it('adds a note for sessions scored with other settings or another profile', async () => {
     const sandbox = new Sandbox();
     await sandbox.score([sandbox.write('a.jsonl', goodSession('a'))], {
       out: 'out',
@@ -165,7 +165,7 @@ describe('the report', () => {
     });
   });
 
-  it('recommends only what the figures show', async () => {
+  it('makes a recommendation only when the data supports it', async () => {
     const sandbox = withDays('+++');
     expect(await sandbox.report()).toMatchObject({ recommendations: [], worth_reading: [] });
     sandbox.write('.claude/projects/shop/x.jsonl', startSession().edit('a.ts').say('Done.'));
@@ -175,7 +175,7 @@ describe('the report', () => {
   });
 });
 
-it('reports the same from the part of the store that it loads as from all of it', async () => {
+it('gives the same report from a partial load of the store as from every metrics file', async () => {
   const sandbox = new Sandbox();
   writeDays(sandbox, 400, (at) => ({
     work: at % 7 === 0 || at > 380 ? 'bad' : 'good',

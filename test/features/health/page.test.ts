@@ -14,7 +14,7 @@ const pageOf = (sandbox: Sandbox, ...flags: string[]) => {
 };
 
 describe('a filtered view', () => {
-  it('is the report that the same filters give on the command line', async () => {
+  it('equals the CLI report with the same filters', async () => {
     const sandbox = new Sandbox();
     writeDecliningHistory(sandbox);
     writePrivateSessions(sandbox, 'logs/private');
@@ -37,7 +37,7 @@ describe('a filtered view', () => {
     expect(views[0].failure_patterns).not.toEqual([]);
   });
 
-  it('is in the file for each choice that leaves some work, as is each receipt', () => {
+  it('is embedded for every filter combination that has sessions, along with every receipt', () => {
     const sandbox = new Sandbox();
     writeDecliningHistory(sandbox);
     const { parts } = unpackPage(pageOf(sandbox));
@@ -55,7 +55,7 @@ describe('a filtered view', () => {
   });
 });
 
-describe('the marks', () => {
+describe('change markers on the charts', () => {
   const changesIn = async (sandbox: Sandbox, options: object = HISTORY_WINDOW) =>
     withHealthViews({ ...sandbox.options, ...options }, ({ unfiltered: whole }) =>
       whole.changes.map(({ description }) => description),
@@ -69,13 +69,13 @@ describe('the marks', () => {
     ['abababababab', []],
     ['baaaaaaaaa', []],
     ['aaaaaaaaaaaabb', []],
-  ])('of the models %s are %j', async (models, changes) => {
+  ])('for the model sequence %s are %j', async (models, changes) => {
     const sandbox = new Sandbox();
     writeDays(sandbox, models.length, (at): DayOptions => ({ model: models[at] }));
     expect(await changesIn(sandbox)).toEqual(changes);
   });
 
-  it('include commits to a rules file, each before the first session that could read it', () => {
+  it('include rules file commits, placed before the first session that follows each', () => {
     const sandbox = new Sandbox();
     const { commit } = initRepository(sandbox);
     writeDays(sandbox, 12, () => ({ cwd: sandbox.folder }));
@@ -102,7 +102,7 @@ describe('the marks', () => {
 });
 
 describe('--html', () => {
-  it('with --no-text holds no word of a transcript and no path, even in its packs', () => {
+  it('with --no-text contains no transcript text or paths, even in its compressed data', () => {
     const sandbox = new Sandbox();
     writePrivateSessions(sandbox);
     const everything = (...flags: string[]) => {
@@ -116,7 +116,7 @@ describe('--html', () => {
     expect(shared).not.toMatch(/zebra|stripes|obs-test-/i);
   });
 
-  it('gives the same bytes again, prints to stdout for -, and leaves the gate its exit code', () => {
+  it('is deterministic, prints to stdout for -, and keeps the exit code of --fail-under', () => {
     const sandbox = new Sandbox();
     writeDays(sandbox, 3, () => ({ work: 'bad' }));
     const result = sandbox.obs(['health-report', ...HISTORY_FLAGS, '--html', '-', '--fail-under', '0.9']);
@@ -132,7 +132,7 @@ describe('--html', () => {
     [['--html', 'logs'], 'is a folder'],
     [['missing', '--html', 'a.html'], 'no such file'],
     [['--html', '-', '--json'], 'nothing else'],
-  ])('refuses %j, and writes nothing', (args, message) => {
+  ])('exits 2 for %j, and writes nothing', (args, message) => {
     const sandbox = new Sandbox();
     writeDays(sandbox, 1, () => ({}));
     expect(sandbox.obs(['health-report', ...args])).toMatchObject({
@@ -145,7 +145,7 @@ describe('--html', () => {
 });
 
 describe('--markdown', () => {
-  it('has the figures and the gate, and markup stays text', async () => {
+  it('includes the figures and the gate result, and escapes markup', async () => {
     const sandbox = new Sandbox();
     writeDecliningHistory(sandbox);
     const prompt = 'Fix <img src=x> | ![a](https://example.com/a) @team `cart`';

@@ -17,7 +17,7 @@ function evaluate(content: string, settings = {}) {
   return evaluateSignals(sandbox.write('labelled.jsonl', content), { ...sandbox.options, settings });
 }
 
-it('counts each signal, pushback as a whole, and the confusions', async () => {
+it('reports precision and recall per signal and for pushback, with a confusion matrix', async () => {
   expect(await evaluate(LINES)).toMatchObject({
     messages: 4,
     accuracy: 0.5,
@@ -32,7 +32,7 @@ it('counts each signal, pushback as a whole, and the confusions', async () => {
   });
 });
 
-it('measures calibration as the gap between confidence and being right', () => {
+it('measures calibration error as the gap between confidence and accuracy', () => {
   const prediction = (signal: 'neutral' | 'failure') => ({
     label: { signal },
     verdict: { signal: 'neutral' as const, confidence: 0.75, opens: false },
@@ -40,19 +40,19 @@ it('measures calibration as the gap between confidence and being right', () => {
   expect(accuracyOf([prediction('neutral'), prediction('failure')], true).calibration_error).toBe(0.25);
 });
 
-it('reads a file saved on Windows as it does a clean one', async () => {
+it('accepts a byte order mark, CRLF and blank lines', async () => {
   const { file: _, ...clean } = await evaluate(LINES);
   expect(await evaluate(`\ufeff${LINES.replaceAll('\n', '\r\n\r\n').trim()}`)).toMatchObject(clean);
 });
 
-it('runs under another profile and another embedder', async () => {
+it('works with the reference profile and with an endpoint embedder', async () => {
   expect(await evaluate(LINES, { profile: 'reference' })).toMatchObject({ messages: 4, calibration_error: null });
   const mock = await mockEndpoint();
   expect(await evaluate(LINES, { embedder: 'openai', base_url: mock.url })).toMatchObject({ pushback: { f1: 0.8 } });
   expect(mock.texts()).toContain('the page crashes with an error after your change');
 });
 
-it('names each bad line, measures the rest and exits 2', () => {
+it('reports each invalid line, evaluates the rest and exits 2', () => {
   const sandbox = new Sandbox();
   sandbox.write('a.jsonl', `${LINES}{"text":"x","signal":"angry"}\n{"text"`);
   const { status, stdout, stderr } = sandbox.obs(['signals', 'eval', 'a.jsonl']);
@@ -60,6 +60,9 @@ it('names each bad line, measures the rest and exits 2', () => {
   expect(stdout).toMatch(/pushback +0\.67 +1\.00 +0\.80 +2 +3\n/);
 });
 
-it.each(['', 'text,signal\nhello,neutral', '{"text":"hello"}'])('refuses %j, which has no label', async (content) => {
-  await expect(evaluate(content)).rejects.toThrow('no labelled message');
-});
+it.each(['', 'text,signal\nhello,neutral', '{"text":"hello"}'])(
+  'rejects %j, which has no labelled message',
+  async (content) => {
+    await expect(evaluate(content)).rejects.toThrow('no labelled message');
+  },
+);

@@ -10,7 +10,7 @@ import { engineFor, goodSession, readJson } from '../../support/scoring.ts';
 const LOGS = '.claude/projects/shop';
 const ODD_MESSAGE = 'what about the llamas in the barn?';
 
-/** One session a day, each with one of the messages. */
+/** Writes one session per message, a day apart. */
 function withMessages(...texts: string[]): Sandbox {
   const sandbox = new Sandbox();
   for (const [at, text] of texts.entries()) {
@@ -28,7 +28,7 @@ const verdicts = async (sandbox: Sandbox, options: ListSignalsOptions = {}) =>
   (await listMessages(sandbox, options)).map(({ signal, labelled_by }) => `${signal} ${labelled_by}`);
 
 describe('obs signals list', () => {
-  it('gives the newest first, and filters', async () => {
+  it('lists the newest messages first, and filters by signal', async () => {
     const sandbox = withMessages('perfect, thanks', 'no, I meant the other file', 'it crashes with an error now');
     expect(await listMessages(sandbox, { limit: 1 })).toMatchObject([
       {
@@ -45,7 +45,7 @@ describe('obs signals list', () => {
     expect(await listMessages(sandbox, { doubtful: true })).toEqual([]);
   });
 
-  it('prints no control code of a transcript, and no text under --no-text', () => {
+  it('strips control codes, and prints no text under --no-text', () => {
     const sandbox = withMessages('no, I meant the \u001b]0;x\u0007\u001b[2Jzebra');
     expect(sandbox.obs(['signals', 'list']).stdout).toMatch(/correction, confidence .*\n +> no, I meant the zebra\n/);
     expect(sandbox.obs(['signals', 'list', '--no-text', '--json']).stdout).not.toMatch(/zebra|cart total/);
@@ -53,7 +53,7 @@ describe('obs signals list', () => {
 });
 
 describe('a label', () => {
-  it('moves the score and reaches a paraphrase, with the transcripts and the cache gone, until it is undone', async () => {
+  it('changes the score and applies to paraphrases, even without transcripts or cache, until it is removed', async () => {
     const sandbox = withMessages('and what about the llamas in the barn', 'what does this function do?', ODD_MESSAGE);
     const before = await sandbox.report();
     const [{ id }] = await listMessages(sandbox);
@@ -71,7 +71,7 @@ describe('a label', () => {
     expect(await sandbox.report()).toEqual(before);
   });
 
-  it('is given by file and line, and shows in score, its gate, its copies and the receipt', () => {
+  it('can be set by file and line, and affects score, the gate, --out files and the receipt', () => {
     const sandbox = withMessages(ODD_MESSAGE);
     const path = `${LOGS}/s0.jsonl`;
     const fitness = JSON.parse(sandbox.obs(['score', path, '--json']).stdout).sessions[0].session_average_fitness;
@@ -82,7 +82,7 @@ describe('a label', () => {
     expect(sandbox.obs(['receipt', path]).stdout).toContain('your label');
   });
 
-  it('can teach a wording, which classify then knows', () => {
+  it('can be set on a phrase with --text, and classify then uses it', () => {
     const sandbox = new Sandbox();
     sandbox.obs(['signals', 'label', '--text', ODD_MESSAGE, 'correction']);
     const classify = (...flags: string[]) =>
@@ -90,14 +90,14 @@ describe('a label', () => {
     expect([classify(), classify('--no-labels') === 'correction']).toEqual(['correction', false]);
   });
 
-  it('holds after the classifier has changed', async () => {
+  it('still applies after the classifier changes', async () => {
     const sandbox = withMessages(ODD_MESSAGE);
     await labelMessage((await listMessages(sandbox))[0].id, 'failure', sandbox.options);
     const settings = { exemplars: { positive: [ODD_MESSAGE] } };
     expect(await verdicts(sandbox, { settings })).toEqual(['failure person']);
   });
 
-  it('goes when its session is forgotten', async () => {
+  it('is deleted when its session is forgotten', async () => {
     const sandbox = withMessages(ODD_MESSAGE);
     await labelMessage((await listMessages(sandbox))[0].id, 'failure', sandbox.options);
     expect(await forget(`${LOGS}/s0.jsonl`, sandbox.options)).toMatchObject({ removed_labels: 1 });
@@ -110,7 +110,7 @@ describe('a label', () => {
     [['feedbeef'], 'give the signal too'],
     [[`${LOGS}/s0.jsonl:2`, 'failure'], 'no message that follows a reply'],
     [['--text', 'never taught', '--undo'], 'has no label of its own'],
-  ])('is refused for %j', (args, cause) => {
+  ])('is rejected for the arguments %j', (args, cause) => {
     const { status, stderr } = withMessages(ODD_MESSAGE).obs(['signals', 'label', ...args]);
     expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
   });
@@ -127,11 +127,11 @@ describe('paraphrases', () => {
     ['the totals are off on the invoice page', 'add totals to the settings'],
     ['no', 'no'],
     ['2', '3'],
-  ])('a label on %j does not reach %j', async (text, other) => {
+  ])('a label on %j does not apply to %j', async (text, other) => {
     expect(await verdictAfter([{ text }], other)).toBeNull();
   });
 
-  it("a person's label on a paraphrase outranks a model's on the message", async () => {
+  it("a user's label on a paraphrase overrides a model's label on the message itself", async () => {
     const labels = [
       { text: ODD_MESSAGE },
       { text: `so ${ODD_MESSAGE}`, message_id: 'n', model: 'chatty', signal: 'positive' as const },
@@ -140,8 +140,8 @@ describe('paraphrases', () => {
   });
 });
 
-describe('labelling the doubtful messages', () => {
-  /** The stored probabilities are set by hand, so that what is doubtful does not hang on one fit. */
+describe('labelling doubtful messages', () => {
+  /** Overwrites the stored probabilities, so the test does not depend on the current classifier weights. */
   async function withDoubtfulMessages(): Promise<Sandbox> {
     const texts = ['what is a llama?', 'why use a queue here?', 'how big is the bundle?', 'where is the config?'];
     const sandbox = withMessages(...texts);
@@ -175,13 +175,13 @@ describe('labelling the doubtful messages', () => {
     ['fxuBq', ['what is a llama? failure person']],
     ['up\nsu', ['what is a llama? positive person']],
     ['', []],
-  ])('takes the keys %j, the most doubtful first', async (input, expected) => {
+  ])('handles the key presses %j, starting with the most doubtful message', async (input, expected) => {
     const sandbox = await withDoubtfulMessages();
     expect(sandbox.obs(['signals', 'label'], { input }).status).toBe(0);
     expect(await labelled(sandbox)).toEqual(expected);
   });
 
-  it("says what --llm will send, marks its labels, and leaves a person's alone", async () => {
+  it("--llm says what it will send, marks its labels as a model's, and keeps the user's labels", async () => {
     const [sandbox, mock] = [
       await withDoubtfulMessages(),
       await mockEndpoint(() => chatReply('{"signal":"correction"}')),
@@ -212,7 +212,7 @@ describe('labelling the doubtful messages', () => {
     ]);
   });
 
-  it('keeps the labels that a model gave before it failed, and takes none from a bad reply', async () => {
+  it("keeps a model's labels from before a failed request, and ignores an invalid reply", async () => {
     const replies = [chatReply('{"signal":"failure"}'), chatReply('{"signal":"angry"}')];
     const [sandbox, mock] = [
       await withDoubtfulMessages(),
@@ -223,7 +223,7 @@ describe('labelling the doubtful messages', () => {
     expect(await labelled(sandbox)).toEqual(['what is a llama? failure model']);
   });
 
-  it('fails where a model gives no label at all', async () => {
+  it('exits 2 when the model gives no usable label', async () => {
     const [sandbox, mock] = [await withDoubtfulMessages(), await mockEndpoint(() => chatReply(null))];
     const { status, stderr } = await labelWithModel(sandbox, mock.url);
     expect([status, stderr]).toEqual([2, expect.stringContaining('chatty gave no usable label for 3 messages')]);

@@ -18,7 +18,7 @@ const USER_SETTINGS = {
 };
 const textOf = (path: string) => readFileSync(path, 'utf8');
 
-it('shows the diff, and a second run changes nothing', () => {
+it('prints the diff, and a second install changes nothing', () => {
   const sandbox = new Sandbox();
   const first = sandbox.obs(['hook', 'install']);
   expect(first).toMatchObject({ status: 0, stdout: expect.stringMatching(/^\+ +"SessionEnd": \[$[\s\S]*Written/m) });
@@ -36,7 +36,7 @@ it.each([
   ['tabs', JSON.stringify(USER_SETTINGS, null, '\t')],
   ['a byte order mark and CRLF', `\ufeff${JSON.stringify(USER_SETTINGS, null, 4)}\n`.replaceAll('\n', '\r\n')],
   ['lists on one line and a huge number', '{\n  "allow": ["a", "b"],\n  "2": 12345678901234567890,\n  "1": 1.0\n}\n'],
-])('a file with %s is the same after installing and uninstalling', (_, text) => {
+])('install then uninstall leaves a file with %s unchanged', (_, text) => {
   const sandbox = new Sandbox();
   const path = sandbox.write(FILE, text);
   const { installed } = runJson(sandbox, ['hook', 'install', '--nudges', '--statusline']);
@@ -48,7 +48,7 @@ it.each([
   expect(runJson(sandbox, ['hook', 'uninstall']).written).toBe(false);
 });
 
-it('writes a command that works with no PATH', () => {
+it('installs a command that works with an empty PATH', () => {
   const sandbox = new Sandbox();
   sandbox.obs(['hook', 'install', '--nudges']);
   const { command } = readJson(sandbox.path(FILE)).hooks.Stop[0].hooks[0];
@@ -57,7 +57,7 @@ it('writes a command that works with no PATH', () => {
   expect(stdout).toContain('The reply says that the tests pass');
 });
 
-it('keeps nudges and the status line until told otherwise', () => {
+it('keeps nudges and the status line on reinstall, unless they are turned off', () => {
   const sandbox = new Sandbox();
   const after = (...flags: string[]) => runJson(sandbox, ['hook', 'install', ...flags]).installed;
   expect(after('--nudges')).toMatchObject({ nudges: true, statusline: false });
@@ -66,7 +66,7 @@ it('keeps nudges and the status line until told otherwise', () => {
   expect(Object.keys(readJson(sandbox.path(FILE)).hooks)).toEqual(['SessionStart', 'SessionEnd']);
 });
 
-it("leaves the user's status line and commands alone, also in a group shared with obs", () => {
+it("keeps the user's own status line and hooks, even in a group shared with obs", () => {
   const sandbox = new Sandbox();
   const userHooks = ['obs hook | tee log', 'jobs hook', 'obs score --last'].map((command) => ({
     type: 'command',
@@ -80,7 +80,7 @@ it("leaves the user's status line and commands alone, also in a group shared wit
   expect(readJson(path)).toEqual({ statusLine, hooks: { SessionEnd: [{ hooks: userHooks }] } });
 });
 
-it('mends a command whose program has moved, which doctor points out', () => {
+it('repairs a hook whose executable has moved, which doctor warns about', () => {
   const sandbox = new Sandbox();
   const moved = { type: 'command', command: "/gone/node '/my apps/obs.js' hook", timeout: 30 };
   const path = sandbox.write(FILE, JSON.stringify({ hooks: { SessionEnd: [{ hooks: [moved] }] } }));
@@ -98,7 +98,7 @@ it.each([
   ['{"hooks": {"SessionEnd": {}}}', '"hooks.SessionEnd" is not a list'],
   [Buffer.from('{"name": "Jürgen"}', 'latin1'), 'not UTF-8'],
   [Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
-])('refuses %s', (content, cause) => {
+])('exits 2 and leaves the file unchanged for the settings %s', (content, cause) => {
   const sandbox = new Sandbox();
   const path = sandbox.write(FILE, content);
   for (const action of ['install', 'uninstall'])
@@ -109,20 +109,20 @@ it.each([
   expect(readFileSync(path)).toEqual(Buffer.from(content));
 });
 
-it('refuses a file with a key twice, where an edit would go unread', () => {
+it('rejects a settings file with a duplicate key', () => {
   const sandbox = new Sandbox();
   sandbox.write(FILE, '{"hooks": {}, "hooks": {}}');
   expect(sandbox.obs(['hook', 'install'])).toMatchObject({ status: 2, stderr: expect.stringContaining('there twice') });
 });
 
-it('writes nothing on a dry run, or to uninstall from no file', () => {
+it('writes nothing on a dry run, or when uninstalling without a settings file', () => {
   const sandbox = new Sandbox();
   expect(sandbox.obs(['hook', 'install', '--dry-run']).stdout).toMatch(/SessionEnd[\s\S]*Nothing was written/);
   expect(sandbox.obs(['hook', 'uninstall']).status).toBe(0);
   expect(existsSync(sandbox.path('.claude'))).toBe(false);
 });
 
-it("finds the project's root and CLAUDE_CONFIG_DIR, and writes through a link", () => {
+it('finds the project root and CLAUDE_CONFIG_DIR, and writes through a symlink', () => {
   const sandbox = new Sandbox();
   sandbox.write('shop/.git/HEAD', '');
   sandbox.write('shop/src/cart.ts', '');
@@ -136,7 +136,7 @@ it("finds the project's root and CLAUDE_CONFIG_DIR, and writes through a link", 
   expect([lstatSync(link).isSymbolicLink(), 'hooks' in readJson(target)]).toEqual([true, true]);
 });
 
-it('calls obs by name in a shared file, where that name works', () => {
+it('uses the bare command name in shared project settings when it is on the PATH', () => {
   const sandbox = new Sandbox();
   sandbox.write('bin/agent-obs', '');
   const { notes } = runJson(sandbox, ['hook', 'install', '--project'], { env: { PATH: sandbox.path('bin') } });

@@ -11,7 +11,10 @@ import { angrySession, badSession, goodSession, readJson, startSession } from '.
 
 const EVENTUALLY = { timeout: 20_000, interval: 100 };
 
-/** A hook stops waiting on a busy machine, and its work goes on. With nudges it would still be writing after this. */
+/**
+ * Polls, because on a busy machine the hook returns while its work continues in the background. Do not use it with
+ * nudges on: the background process would still be writing afterwards.
+ */
 async function waitForStoredIds(sandbox: Sandbox, count: number): Promise<string[]> {
   const isDone = () => sandbox.list().length === count && sandbox.list('data/hooks/ended').length === 0;
   await vi.waitUntil(isDone, EVENTUALLY);
@@ -26,8 +29,8 @@ function padding(bytes: number): string {
   return `${JSON.stringify({ type: 'progress', data: 'x'.repeat(1000) })}\n`.repeat(bytes / 1000);
 }
 
-describe("at a session's end", () => {
-  it('stores what obs score would, and prints nothing', async () => {
+describe('the SessionEnd hook', () => {
+  it('stores the same metrics as obs score, and prints nothing', async () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, badSession('one'));
     expect(caller.send('SessionEnd', { reason: 'prompt_input_exit' }, [])).toBe('');
@@ -38,7 +41,7 @@ describe("at a session's end", () => {
     expect(hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
   });
 
-  it('leaves a long session to the background', async () => {
+  it('scores a long session in the background', async () => {
     const sandbox = new Sandbox();
     const log = goodSession('long');
     const caller = new HookCaller(sandbox, log);
@@ -47,7 +50,7 @@ describe("at a session's end", () => {
     expect(await waitForStoredIds(sandbox, 1)).toEqual([log.sessionId]);
   });
 
-  it.each(['SessionStart', 'a report'])('%s catches up on a hook that was killed', async (later) => {
+  it.each(['SessionStart', 'a report'])('%s stores a session whose hook was killed', async (later) => {
     const sandbox = new Sandbox();
     const log = goodSession('killed');
     const path = new HookCaller(sandbox, log).transcript;
@@ -61,7 +64,7 @@ describe("at a session's end", () => {
     expect(await waitForStoredIds(sandbox, 1)).toEqual([log.sessionId]);
   });
 
-  it('keeps a session for later while the settings are broken', async () => {
+  it('keeps a session queued while the settings are invalid', async () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, goodSession('one'));
     const settings = sandbox.write('obs.config.json', '{"targt": 1}');
@@ -76,7 +79,7 @@ describe("at a session's end", () => {
     expect(await waitForStoredIds(sandbox, 1)).toHaveLength(1);
   });
 
-  it('takes a session with no prompt, and so no transcript, for no trouble', () => {
+  it('logs no error for a session that ended before its transcript was created', () => {
     const sandbox = new Sandbox();
     const transcript_path = sandbox.path('.claude/projects/shop/never-written.jsonl');
     new HookCaller(sandbox, goodSession('one')).send('SessionEnd', { transcript_path }, []);
@@ -84,7 +87,7 @@ describe("at a session's end", () => {
   });
 });
 
-describe('never harms the session', () => {
+describe("a hook never disrupts the agent's session", () => {
   it.each([
     ['', 'the input is empty'],
     ['{"prompt": "my password is hunter2', 'the input is not a JSON object'],
@@ -93,7 +96,7 @@ describe('never harms the session', () => {
     ['{"hook_event_name": "SessionEnd", "transcript_path": {}}', 'the input has no "transcript_path"'],
     ['{"hook_event_name": "SessionEnd", "transcript_path": "."}', 'not a regular file'],
     ['{"hook_event_name": "SessionEnd", "transcript_path": "gone.jsonl"}', 'gone.jsonl: no such file or folder'],
-  ])('given %j', (input, cause) => {
+  ])('exits 0 silently and logs an error for the input %j', (input, cause) => {
     const sandbox = new Sandbox();
     expect(sandbox.obs(['hook', '--nudges'], { input })).toEqual({ status: 0, stdout: '', stderr: '' });
     const { trouble } = hookStatus(sandbox);
@@ -101,20 +104,23 @@ describe('never harms the session', () => {
     expect(JSON.stringify(trouble)).not.toContain('hunter2');
   });
 
-  it.each(['hook --frobnicate', 'hook --threads 0', 'hook instal', '--profile x hook'])('called as obs %s', (line) => {
-    const sandbox = new Sandbox();
-    const input = new HookCaller(sandbox, goodSession('one')).payload('UserPromptSubmit', { prompt: 'Go on' });
-    expect(sandbox.obs(line.split(' '), { input })).toEqual({ status: 0, stdout: '', stderr: '' });
-    expect(sandbox.obs(['doctor']).stdout).toMatch(/unknown argument[\s\S]*The hooks had trouble 1 time/);
-  });
+  it.each(['hook --frobnicate', 'hook --threads 0', 'hook instal', '--profile x hook'])(
+    'exits 0 silently when called as obs %s',
+    (line) => {
+      const sandbox = new Sandbox();
+      const input = new HookCaller(sandbox, goodSession('one')).payload('UserPromptSubmit', { prompt: 'Go on' });
+      expect(sandbox.obs(line.split(' '), { input })).toEqual({ status: 0, stdout: '', stderr: '' });
+      expect(sandbox.obs(['doctor']).stdout).toMatch(/unknown argument[\s\S]*The hooks had trouble 1 time/);
+    },
+  );
 
-  it('passes over an event that it does not know', () => {
+  it('ignores an unknown event', () => {
     const sandbox = new Sandbox();
     expect(new HookCaller(sandbox, goodSession('one')).send('PreCompact')).toBe('');
     expect(hookStatus(sandbox).trouble).toEqual([]);
   });
 
-  it('with a file where its data folder should be, and gives no nudge that it cannot remember', () => {
+  it('prints nothing, not even a nudge, when the data folder cannot be created', () => {
     const sandbox = new Sandbox();
     sandbox.write('data', 'in the way');
     const caller = new HookCaller(sandbox, badSession('one'));
@@ -122,7 +128,7 @@ describe('never harms the session', () => {
     expect([...outputs, caller.statusLine()]).toEqual(['', '', '', '']);
   });
 
-  it('with a damaged store', async () => {
+  it('prints nothing and logs an error when the database is damaged', async () => {
     const sandbox = new Sandbox();
     sandbox.write('data/user.db', 'not a database, and long enough for SQLite to say so'.repeat(20));
     expect(new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
@@ -133,7 +139,7 @@ describe('never harms the session', () => {
     });
   });
 
-  it('ends while another process holds the store, and the session is stored after that', async () => {
+  it('returns while the database is locked, and stores the session later', async () => {
     const sandbox = new Sandbox();
     await sandbox.score([sandbox.write('earlier.jsonl', goodSession('earlier'))]);
     const holder = new Sqlite(sandbox.path('data/user.db'));
@@ -143,7 +149,7 @@ describe('never harms the session', () => {
     expect(await waitForStoredIds(sandbox, 2)).toHaveLength(2);
   });
 
-  it('with nobody left to read its answer', async () => {
+  it('exits 0 when stdout is closed', async () => {
     const sandbox = new Sandbox();
     const input = new HookCaller(sandbox, badSession('one')).payload('Stop');
     const child = spawn(process.execPath, [PROGRAM, 'hook', '--nudges'], { env: sandbox.env });
@@ -152,7 +158,7 @@ describe('never harms the session', () => {
     expect(await once(child, 'exit')).toEqual([0, null]);
   });
 
-  it('keeps its log short', () => {
+  it('caps the size of its error log', () => {
     const sandbox = new Sandbox();
     const folder = new HookFolder(sandbox.path('data'));
     for (let at = 0; at < 1000; at++) folder.logError('Stop', `${at} ${'x'.repeat(1000)}`);
@@ -165,7 +171,7 @@ describe('the status line', () => {
   const fitnessOf = async (caller: HookCaller, sandbox: Sandbox) =>
     (await scoreSession(caller.transcript, sandbox.options)).session_average_fitness?.toFixed(2);
 
-  it('follows the score as the session and the settings change, and stores nothing', async () => {
+  it('updates when the session or the settings change, and stores no metrics', async () => {
     const sandbox = new Sandbox();
     const log = startSession();
     const caller = new HookCaller(sandbox, log);
@@ -184,12 +190,12 @@ describe('the status line', () => {
     expect([lines.size, sandbox.list()]).toEqual([2, []]);
   });
 
-  it('adds the risk when it is high', async () => {
+  it('shows the risk when it is high', async () => {
     const caller = new HookCaller(new Sandbox(), angrySession('one'));
     expect(await waitForStatusLine(caller)).toMatch(/^obs fitness 0\.\d\d · risk \d\d%: [a-z ]+\n$/);
   });
 
-  it("marks a long session's last score while a new one is made", async () => {
+  it("shows a long session's previous score with an ellipsis while rescoring", async () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, goodSession('long'));
     appendFileSync(caller.transcript, padding(3_000_000));
@@ -201,7 +207,7 @@ describe('the status line', () => {
     expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
   });
 
-  it('shows no number when it cannot score', async () => {
+  it('shows no number when scoring fails', async () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, goodSession('one'));
     await waitForStatusLine(caller);

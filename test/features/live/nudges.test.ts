@@ -15,12 +15,12 @@ const call = (tool_use_id: string, command = 'npm test') => ({
 const failure = (id: string, command?: string) => ({ ...call(id, command), error: 'Exit code 1', is_interrupt: false });
 const callerOf = (log: ClaudeLog) => new HookCaller(new Sandbox(), log);
 
-describe('a retry loop', () => {
+describe('the retry loop nudge', () => {
   it.each([
     ['holds the call and its result', (log: ClaudeLog) => log.test(false).lastCallId],
     ['holds only the call', (log: ClaudeLog) => log.call('Bash', { command: 'npm test' }).lastCallId],
     ['lacks the call', () => 'toolu_unwritten'],
-  ])('is told at the third failure, where the transcript %s', (_, lastCall) => {
+  ])('is given at the third failure, when the transcript %s', (_, lastCall) => {
     const nudgeAfter = (log: ClaudeLog) => {
       const id = lastCall(log);
       return callerOf(log).nudgeFor('PostToolUseFailure', failure(id));
@@ -29,14 +29,14 @@ describe('a retry loop', () => {
     expect(nudgeAfter(startSession().test(false).read('src/cart.ts').test(false))).toBe(LOOP_NUDGE);
   });
 
-  it('is told once, in the shape that Claude Code reads, even with no transcript to go by', () => {
+  it("is given once, in Claude Code's hook output format, even if the transcript has none of the calls", () => {
     const caller = callerOf(startSession());
     const outputs = ['a', 'b', 'b', 'c', 'd'].map((id) => caller.send('PostToolUseFailure', failure(id)));
     const hookSpecificOutput = { hookEventName: 'PostToolUseFailure', additionalContext: LOOP_NUDGE };
     expect(outputs).toEqual(['', '', '', `${JSON.stringify({ systemMessage: LOOP_NUDGE, hookSpecificOutput })}\n`, '']);
   });
 
-  it('is seen in red tests whose exit code a pipe hides', () => {
+  it('is given for failing tests whose exit code is hidden by a pipe', () => {
     const command = 'npm test | tail';
     const log = startSession().bash(command, '2 failed').bash(command, '2 failed');
     const fields = { ...call('c', command), tool_response: { stdout: '2 failed', stderr: '' } };
@@ -47,13 +47,13 @@ describe('a retry loop', () => {
     ['an edit', 'PostToolUse', { tool_name: 'Edit', tool_input: { file_path: 'a.ts' }, tool_use_id: 'edit' }],
     ['a message', 'UserPromptSubmit', { prompt: 'The database is up now' }],
     ['an interruption', 'PostToolUseFailure', { ...failure('stopped'), is_interrupt: true }],
-  ])('is ended by %s', (_, event, fields) => {
+  ])('is not given when %s breaks the loop', (_, event, fields) => {
     const caller = callerOf(startSession());
     for (const id of ['a', 'b']) caller.send('PostToolUseFailure', failure(id));
     expect([caller.nudgeFor(event, fields), caller.nudgeFor('PostToolUseFailure', failure('c'))]).toEqual([null, null]);
   });
 
-  it("keeps a sub-agent's calls apart from its parent's", () => {
+  it("counts a sub-agent's calls separately from its parent's", () => {
     const caller = callerOf(startSession().test(false).test(false));
     const notes = ['a', 'b', 'c'].map((id) =>
       caller.nudgeFor('PostToolUseFailure', { ...failure(id), agent_id: 'a1' }),
@@ -61,12 +61,12 @@ describe('a retry loop', () => {
     expect(notes).toEqual([null, null, LOOP_NUDGE]);
   });
 
-  it('is found behind long output', () => {
+  it('is given even with long output between the failures', () => {
     const log = startSession().test(false).read('big.ts', 30_000).test(false);
     expect(callerOf(log).nudgeFor('PostToolUseFailure', failure('c'))).toBe(LOOP_NUDGE);
   });
 
-  it.each(['false', '{"limit": 3}'])('heeds the setting %s', (setting) => {
+  it.each(['false', '{"limit": 3}'])('is not given with the retry_loop setting %s', (setting) => {
     const env = { OBS_ANTIPATTERNS: `{"retry_loop": ${setting}}` };
     expect(
       callerOf(startSession().test(false).test(false)).nudgeFor('PostToolUseFailure', failure('c'), env),
@@ -74,7 +74,7 @@ describe('a retry loop', () => {
   });
 });
 
-describe('a claim of passing tests', () => {
+describe('the nudge for a false claim of passing tests', () => {
   const claim = { stop_hook_active: false, last_assistant_message: 'Fixed. All tests pass.' };
 
   it.each([
@@ -83,7 +83,7 @@ describe('a claim of passing tests', () => {
       startSession().test(true).edit('src/cart.ts'),
       'the log shows no test run after the last code edit, `/home/dev/shop/src/cart.ts`',
     ],
-  ])('is answered once with what the log shows (%#)', (log, gap) => {
+  ])('is given once, and says what the log shows (case %#)', (log, gap) => {
     const caller = callerOf(log);
     expect(JSON.parse(caller.send('Stop', claim)).hookSpecificOutput).toEqual({
       hookEventName: 'Stop',
@@ -94,30 +94,30 @@ describe('a claim of passing tests', () => {
     expect(caller.nudgeFor('Stop', claim)).toBeNull();
   });
 
-  it('is read from the transcript where the input lacks the reply', () => {
+  it('reads the reply from the transcript when the hook input lacks it', () => {
     expect(callerOf(badSession('one')).nudgeFor('Stop')).toContain('the tests pass');
   });
 
-  it('is let be when the log backs it, when a hook kept the agent going, and when nudges are off', () => {
+  it('is not given when the claim is true, a Stop hook is already active, or nudges are off', () => {
     expect(callerOf(goodSession('one')).nudgeFor('Stop', claim)).toBeNull();
     expect(callerOf(badSession('one')).nudgeFor('Stop', { ...claim, stop_hook_active: true })).toBeNull();
     expect(callerOf(badSession('one')).send('Stop', claim, [])).toBe('');
   });
 
-  it('is let be while the transcript lacks the last test run', () => {
+  it('is not given while the transcript is missing the last test run', () => {
     const caller = callerOf(startSession().edit('src/cart.ts'));
     caller.send('PostToolUse', { ...call('toolu_unwritten'), tool_response: { stdout: '42 passed' } });
     expect(caller.nudgeFor('Stop', claim)).toBeNull();
   });
 
-  it("is let be when the project's settings switch the rule off", () => {
+  it("is not given when the project's settings disable the rule", () => {
     const sandbox = new Sandbox();
     sandbox.write('obs.config.json', '\ufeff{"antipatterns": {"unverified_success_claim": false}}');
     expect(new HookCaller(sandbox, badSession('one')).nudgeFor('Stop', claim)).toBeNull();
   });
 });
 
-describe('a correction', () => {
+describe('the nudge for a repeated correction', () => {
   async function withKnownPattern(messages: string[] = PNPM_CORRECTIONS) {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, messages);
@@ -129,7 +129,7 @@ describe('a correction', () => {
   }
   const prompt = 'No! Use pnpm instead of npm.';
 
-  it('that matches a known pattern is told once a session', async () => {
+  it('is given once per session for a message that matches a known pattern', async () => {
     const { sandbox, pattern, caller } = await withKnownPattern();
     const note = `obs: This message matches a failure pattern that was seen before, in 4 tasks of 4 sessions: "${pattern.title}".`;
     expect([caller.nudgeFor('UserPromptSubmit', { prompt }), caller.nudgeFor('UserPromptSubmit', { prompt })]).toEqual([
@@ -139,7 +139,7 @@ describe('a correction', () => {
     expect(new HookCaller(sandbox, goodSession('tomorrow')).nudgeFor('UserPromptSubmit', { prompt })).toBe(note);
   });
 
-  it('is not another lesson, a mere mention, or words that a program sent', async () => {
+  it('is not given for a different lesson, a passing mention or machine-generated text', async () => {
     const { caller } = await withKnownPattern();
     const notes = [
       { prompt: 'No, never edit an old migration.' },
@@ -151,7 +151,7 @@ describe('a correction', () => {
     expect(notes).toEqual([null, null, null, null, null]);
   });
 
-  it("is not a session's first message that reports a fault", async () => {
+  it("is not given for a session's first message that reports a problem", async () => {
     const { sandbox, caller } = await withKnownPattern([
       'The tests are failing now.',
       'You broke the build.',
@@ -162,13 +162,13 @@ describe('a correction', () => {
     expect(caller.nudgeFor('UserPromptSubmit', fields)).toContain('Run the checks');
   });
 
-  it('is let be once its pattern is dismissed', async () => {
+  it('is not given after the pattern is dismissed', async () => {
     const { sandbox, pattern, caller } = await withKnownPattern();
     runJson(sandbox, ['failures', 'dismiss', pattern.id]);
     expect(caller.nudgeFor('UserPromptSubmit', { prompt })).toBeNull();
   });
 
-  it('leaves no words behind when a session is forgotten', async () => {
+  it('deletes its cached patterns when a session is forgotten', async () => {
     const { sandbox, pattern } = await withKnownPattern();
     runJson(sandbox, ['forget', pattern.occurrences[0].session_id ?? '']);
     expect(sandbox.list('data/hooks')).not.toContain('patterns.json');

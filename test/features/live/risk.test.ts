@@ -16,13 +16,13 @@ async function riskOf(log: ClaudeLog, profile: Profile = 'calibrated') {
 }
 
 describe('the fitted risk', () => {
-  it('is low for work that was checked', async () => {
+  it('is low for tested work', async () => {
     const risk = await riskOf(goodSession('one'));
     expect(risk).toMatchObject({ high: false, reasons: [], action: null });
     expect(risk.value).toBeLessThan(0.18);
   });
 
-  it('is high after complaints and failures, with reasons and one action', async () => {
+  it('is high after complaints and failures, with reasons and a suggested action', async () => {
     expect(await riskOf(angrySession('one'))).toMatchObject({
       high: true,
       reasons: expect.arrayContaining(['your last message pushed back', '2 repeated failures']),
@@ -41,7 +41,7 @@ describe('the fitted risk', () => {
     expect(risk.value).toBeGreaterThan((await riskOf(goodSession('one'))).value);
   });
 
-  it('blames no edit that may yet be checked, and no turn that is over', async () => {
+  it('ignores an unchecked edit mid-turn, and failures in earlier turns', async () => {
     expect((await riskOf(startSession().edit('src/cart.ts'))).reasons).toEqual([]);
     expect((await riskOf(startSession().test(false).test(false).say('Red.').user('Now add a README'))).reasons).toEqual(
       [],
@@ -49,8 +49,8 @@ describe('the fitted risk', () => {
   });
 });
 
-describe('the published formula', () => {
-  // The first response writes the whole prompt to the cache, so a calm task has to be slow or to follow another.
+describe('the reference risk formula', () => {
+  // The first response writes the whole prompt to the cache, which raises the risk. So these cases test a second task.
   const calm = () => goodSession('one').user('<command-message>lint</command-message>');
   const read = (log: ClaudeLog, name: string) => log.read(name, 300, { seconds: 20, tokens: 100 });
 
@@ -63,7 +63,7 @@ describe('the published formula', () => {
     [0.2, calm().read('a.ts').test(false, { seconds: 200 }).bash('make', '', { failed: true, seconds: 200 })],
     [0, calm().test(false, { seconds: 200 }).bash('make', '', { failed: true, seconds: 200 }).read('a.ts')],
     [0.1, read(calm(), 'a.ts').bash('grep -r total .', 'a.ts', { seconds: 20 })],
-  ])('gives %d (%#)', async (value, log) => {
+  ])('gives %d (case %#)', async (value, log) => {
     expect(await riskOf(log, 'reference')).toMatchObject({ value, high: value >= 0.7 });
   });
 });

@@ -22,7 +22,7 @@ const kinds = (events: (FeedEvent | WatchEvent)[]) =>
     .filter(({ event }) => event !== 'score')
     .map((each) => ('id' in each ? `${each.event} ${each.id}` : each.event));
 
-/** Follows a file by a clock that the test moves. */
+/** Follows a file with a fake clock that the test advances. */
 function withFollower<Result>(
   use: (
     look: (afterMs?: number) => Promise<FeedEvent[]>,
@@ -44,8 +44,8 @@ function withFollower<Result>(
   });
 }
 
-describe('a followed file', () => {
-  it('tells each thing once, however its lines arrive', () =>
+describe('following a transcript', () => {
+  it('emits each event once, however the writes are split', () =>
     withFollower(async (look, path, follower, sandbox) => {
       const events: FeedEvent[] = [];
       const bytes = Buffer.from(String(angrySession('one')));
@@ -68,7 +68,7 @@ describe('a followed file', () => {
       expect(follower.snapshot?.metrics).toEqual(await scoreSession(path, sandbox.options));
     }));
 
-  it.each(WRITERS)('in the format %s ends with the score of obs score', (_, writer) =>
+  it.each(WRITERS)('in the %s format ends with the same metrics as obs score', (_, writer) =>
     withFollower(async (look, path, follower, sandbox) => {
       const events: FeedEvent[] = [];
       for (const record of writer.records(cartFixSession())) {
@@ -80,7 +80,7 @@ describe('a followed file', () => {
     }),
   );
 
-  it('repeats nothing after a rewrite, and has no score for what is gone', () =>
+  it('repeats no events after the file is rewritten, and scores only its current content', () =>
     withFollower(async (look, path, follower) => {
       const log = angrySession('one');
       writeFileSync(path, String(log));
@@ -96,7 +96,7 @@ describe('a followed file', () => {
       expect(kinds(await look())).toEqual(['task']);
     }));
 
-  it('holds a false claim until the log is still, and withdraws it when the tests are run', () =>
+  it('reports a false claim once the log is idle, and withdraws it when the tests pass', () =>
     withFollower(async (look, path) => {
       const log = badSession('one');
       writeFileSync(path, String(log));
@@ -106,7 +106,7 @@ describe('a followed file', () => {
       expect(kinds(await look())).toEqual(['withdrawn unverified_success_claim']);
     }));
 
-  it('tells a queued message once, though the log gives it twice', () =>
+  it('emits a queued message once, although the log records it twice', () =>
     withFollower(async (look, path) => {
       const content = 'No, use the other helper';
       const log = startSession().read('a.ts');
@@ -120,7 +120,7 @@ describe('a followed file', () => {
       expect(kinds(await look())).toEqual([]);
     }));
 
-  it("takes in a sub-agent's log while the parent's is silent", () =>
+  it("picks up changes to a sub-agent's log while the parent's log is idle", () =>
     withFollower(async (look, path, follower, sandbox) => {
       const log = startSession().call('Agent', { prompt: 'Find the rounding' });
       writeFileSync(path, String(log));
@@ -156,7 +156,7 @@ function startWatch(sandbox: Sandbox, path?: string) {
   };
 }
 
-describe('a watch', () => {
+describe('watchSession', () => {
   const logOf = (sandbox: Sandbox, name: string, day: number, cwd = sandbox.path('shop')) =>
     new ClaudeLog(name, `2026-03-${10 + day}T10:00:00Z`, { cwd }).user('Fix the cart').say('Done.');
   const saveLog = (sandbox: Sandbox, log: ClaudeLog) => sandbox.write(`.claude/projects/p/${log.sessionId}.jsonl`, log);
@@ -166,10 +166,10 @@ describe('a watch', () => {
     return sandbox;
   };
 
-  it("starts with this project's newest session, and the ten before it", async () => {
+  it("starts with this project's newest session, and lists the ten before it", async () => {
     const sandbox = inProject();
     const logs = Array.from({ length: 13 }, (_, day) => logOf(sandbox, `day ${day}`, day));
-    // The older ones are in the store alone, as after Claude Code has deleted them.
+    // The older sessions exist only in the store, as if Claude Code had deleted their transcripts.
     const gone = logs.slice(0, 6).map((log) => saveLog(sandbox, log));
     await sandbox.score([]);
     for (const path of gone) rmSync(path);
@@ -184,7 +184,7 @@ describe('a watch', () => {
     expect(sandbox.list()).toHaveLength(6);
   });
 
-  it('waits for a session, moves on to a new one, and goes back only after a silence', async () => {
+  it('waits for a session, switches to a newer one, and switches back only when that one is idle', async () => {
     const sandbox = inProject();
     const watch = startWatch(sandbox);
     const [first, second] = [logOf(sandbox, 'first', 1), logOf(sandbox, 'second', 2)];
@@ -209,7 +209,7 @@ describe('a watch', () => {
     expect(watch.of('task')).toHaveLength(2);
   });
 
-  it('says once that its file is gone, and goes on when it is back', async () => {
+  it('reports a deleted file once, and resumes when it reappears', async () => {
     const sandbox = new Sandbox();
     const path = sandbox.write('live.jsonl', goodSession('one'));
     const watch = startWatch(sandbox, path);
@@ -227,7 +227,7 @@ describe('a watch', () => {
     ]);
   });
 
-  it('says what it skipped, at its end and on the dashboard', async () => {
+  it('reports skipped lines in the end event and on the dashboard', async () => {
     const sandbox = new Sandbox();
     const watch = startWatch(sandbox, sandbox.write('live.jsonl', `${goodSession('one')}{"type":"user",}\n`));
     const page = new Page({ columns: 80, colour: false, cwd: '/', home: '/' });
@@ -236,7 +236,7 @@ describe('a watch', () => {
     expect(String(page)).toContain('Skipped 1 malformed line.');
   });
 
-  it.each([80, 120])('draws a dashboard within %d columns and 23 rows, with no control code', async (columns) => {
+  it.each([80, 120])('draws a dashboard within %d columns and 23 rows, without control codes', async (columns) => {
     const sandbox = new Sandbox();
     const log = angrySession('one')
       .user(`WTF, I told you! \u001b[2J\u001b]0;x\u0007${'为什么'.repeat(90)}`)
@@ -275,7 +275,7 @@ describe('obs watch', () => {
       .split('\n')
       .map((line) => JSON.parse(line));
 
-  it('prints one event a line into a pipe, and ends on what obs score gives', async () => {
+  it('prints one JSON event per line to a pipe, and ends with the same fitness as obs score', async () => {
     const sandbox = new Sandbox();
     const path = sandbox.write('live.jsonl', startSession().read('a.ts'));
     const child = spawn(process.execPath, [PROGRAM, 'watch', path], { env: sandbox.env });
@@ -292,7 +292,7 @@ describe('obs watch', () => {
     expect(kinds(eventsIn(stdout))).toContain('finding unverified_success_claim');
   });
 
-  it('leaves the words out under --no-text, and still tells each message', () => {
+  it('omits message text under --no-text, but still emits each signal', () => {
     const sandbox = new Sandbox();
     const { stdout } = sandbox.obs(['watch', sandbox.write('live.jsonl', angrySession('one')), '--once', '--no-text']);
     expect(stdout).not.toMatch(/WTF|rounding|npm test/);
@@ -304,7 +304,7 @@ describe('obs watch', () => {
     [['notes.txt'], 'not a transcript'],
     [['empty.jsonl', '--once'], 'nothing to score'],
     [['--once'], 'no session to follow'],
-  ])('%j exits 2', (args, cause) => {
+  ])('exits 2 for the arguments %j', (args, cause) => {
     const sandbox = new Sandbox();
     sandbox.write('notes.txt', 'Buy milk');
     sandbox.write('empty.jsonl', '');

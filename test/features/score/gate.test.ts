@@ -461,15 +461,15 @@ const GOOD: Run[] = [
   ],
 ];
 
-describe('a run with nobody there', () => {
-  it.each(BAD)('stops for %s', async (_, build, reason) => {
+describe('an unattended run', () => {
+  it.each(BAD)('scores below the pass mark for %s', async (_, build, reason) => {
     const task = await firstTaskOf(build());
     expect(task.outcome_reason).toBe(reason);
     expect(task.overall_fitness).toBeLessThan(0.6);
     expect(task.log_outcome?.why).toMatch(/^[A-Z].* line \d+\b.*\.$/);
   });
 
-  it.each(GOOD)('passes with %s', async (_, build, reason) => {
+  it.each(GOOD)('scores at or above the pass mark for %s', async (_, build, reason) => {
     const task = await firstTaskOf(build());
     expect(task.outcome_reason).toBe(reason);
     expect(task.overall_fitness).toBeGreaterThanOrEqual(0.7);
@@ -478,7 +478,7 @@ describe('a run with nobody there', () => {
   it.each([
     ['transcript', String],
     ['stream', asStream],
-  ])('stops wherever a bad %s is cut', async (_, write) => {
+  ])("scores below the pass mark wherever a failing run's %s is truncated", async (_, write) => {
     const lines = write(runWithFailingTest().say('One test still fails.')).split('\n');
     for (let count = 2; count < lines.length; count++) {
       const metrics = await metricsOf(lines.slice(0, count).join('\n'));
@@ -486,7 +486,7 @@ describe('a run with nobody there', () => {
     }
   });
 
-  it('is ordered by its cost within its side, and never moved across by it', async () => {
+  it('scores lower when it costs more, but cost never takes it below the pass mark', async () => {
     const costly = (log: ClaudeLog) =>
       log.bash('npm test', PASSING_OUTPUT, { tokens: 900_000, seconds: 290 }).say('Done.');
     const [cheap, expensive] = [await firstTaskOf(verifiedRun()), await firstTaskOf(costly(runWithEdit()))];
@@ -494,20 +494,20 @@ describe('a run with nobody there', () => {
     expect(expensive.overall_fitness).toBeGreaterThanOrEqual(0.7);
   });
 
-  it('keeps its weighted sum under the reference profile', async () => {
+  it('is scored by the plain weighted sum under the reference profile', async () => {
     const task = await firstTaskOf(verifiedRun(), { profile: 'reference' });
     expect([task.outcome, task.overall_fitness < 0.7]).toEqual(['verified', true]);
   });
 });
 
-describe('a task that a person answered', () => {
-  it('keeps its weighted sum', async () => {
+describe('a task that the user answered', () => {
+  it('is scored by the plain weighted sum, even if unverified', async () => {
     const task = await firstTaskOf(startSession().edit(SOURCE).say('Done.').user('perfect, thanks').say('Good.'));
     expect(task).toMatchObject({ attended: true, outcome: 'unverified' });
     expect(task.overall_fitness).toBeGreaterThan(0.7);
   });
 
-  it('includes one that ends in an approved plan', async () => {
+  it('includes a task that ends with an approved plan', async () => {
     const log = unattendedRun().read(SOURCE).call('ExitPlanMode', { plan: 'Add the fee.' }).reject().interrupt();
     expect(await firstTaskOf(log)).toMatchObject({ attended: true, outcome: 'completed' });
   });
@@ -517,7 +517,7 @@ describe('the gate', () => {
   const GATE = ['--fail-under', '0.7'];
   const REASON = 'The test it skipped at line 8 was failing.';
 
-  it('says why it failed, and where', () => {
+  it('reports the reason and line of a failure in the terminal, annotations and JUnit XML', () => {
     const sandbox = new Sandbox();
     sandbox.write('run.jsonl', runWithSkippedTest());
     sandbox.write('obs.config.json', JSON.stringify({ guards: [{ metric: 'fitness', min: 0.7, each_session: true }] }));
@@ -533,13 +533,13 @@ describe('the gate', () => {
     expect(sandbox.read('out.xml')).toMatch(/<failure.*run\.jsonl:8: .*The test it skipped at line 8 was failing/s);
   });
 
-  it('shows the step after the weighted sum in the receipt', () => {
+  it('shows both the weighted sum and the adjusted fitness in the receipt', () => {
     const sandbox = new Sandbox();
     sandbox.write('run.jsonl', runWithSkippedTest());
     expect(sandbox.obs(['receipt', 'run.jsonl']).stdout).toMatch(/weighted sum +0\.\d{3}.*fitness +0\.5\d\d/s);
   });
 
-  it('does not pass a run that never answered', () => {
+  it('does not pass a run in which the agent never answered', () => {
     const sandbox = new Sandbox();
     expect(sandbox.obs(['score', sandbox.write('run.jsonl', runWithApiError()), ...GATE]).status).not.toBe(0);
   });
@@ -549,7 +549,7 @@ describe('the gate', () => {
     ['only the prompt', unattendedRun(undefined, 'dead')],
     ['a stream with no answer', asStream(unattendedRun(undefined, 'dead'), { subtype: 'error_during_execution' })],
     ['an empty file', ''],
-  ])('fails for %s beside a good run', async (_, content) => {
+  ])('fails when one run is good and another is %s', async (_, content) => {
     const sandbox = new Sandbox();
     sandbox.write('runs/good.jsonl', verifiedRun());
     const source = sandbox.write('runs/dead.jsonl', content);
@@ -557,7 +557,7 @@ describe('the gate', () => {
     expect(gate).toMatchObject({ passed: false, failures: [], unanswered: [{ source }] });
   });
 
-  it('fails a run of several prompts for one bad task', async () => {
+  it('fails a multi-task run with one bad task, even if the average is high enough', async () => {
     const sandbox = new Sandbox();
     const log = uncheckedRun();
     for (const part of ['tax', 'discount', 'tip', 'deposit'])

@@ -19,7 +19,7 @@ const FAILING = junitXml('', '<failure message="expected 15"/>');
 const ctrf = (...statuses: string[]) =>
   JSON.stringify({ results: { tests: statuses.map((status, at) => ({ name: `test ${at}`, status })) } });
 
-describe("the job's own test results", () => {
+describe('test reports given with --results', () => {
   it.each([
     ['green', 'a verified run', verifiedRun(), PASSING, true],
     ['red', 'a verified run', verifiedRun(), FAILING, false],
@@ -37,7 +37,7 @@ describe("the job's own test results", () => {
       PASSING,
       false,
     ],
-  ])('%s, beside %s', async (_, __, log, report, passed) => {
+  ])('a %s report and %s give the expected gate result', async (_, __, log, report, passed) => {
     const sandbox = new Sandbox();
     const results = [sandbox.write('junit.xml', report)];
     const { gate } = await sandbox.score([sandbox.write('run.jsonl', log)], { failUnder: 0.7, results });
@@ -54,7 +54,7 @@ describe("the job's own test results", () => {
     ['a test that CTest did not build', junitXml('', '<skipped message="Unable to find executable"/>'), 2, 1],
     ['CTRF', ctrf('passed', 'skipped', 'failed'), 2, 1],
     ['CTRF with a summary alone', '{"results":{"summary":{"passed":3,"failed":0}}}', 3, 0],
-  ])('reads %s', (_, report, tests, failed) => {
+  ])('reads a report with %s', (_, report, tests, failed) => {
     expect(readTestReports([new Sandbox().write('report', report)])).toMatchObject({ tests, failed, passed: !failed });
   });
 
@@ -67,11 +67,11 @@ describe("the job's own test results", () => {
     ['<html></html>', "not JUnit's"],
     ['{"tests": 3}', 'not a CTRF report'],
     ['12 passing', 'neither JUnit XML nor valid JSON'],
-  ])('refuses %j', (report, cause) => {
+  ])('rejects the report %j', (report, cause) => {
     expect(() => readTestReports([new Sandbox().write('report', report)])).toThrow(cause);
   });
 
-  it('adds up files and folders, and names the red file first', () => {
+  it('sums the results of files and folders, and lists the failing file first', () => {
     const sandbox = new Sandbox();
     sandbox.write('reports/TEST-Empty.xml', junitXml());
     sandbox.write('reports/TEST-Order.xml', PASSING);
@@ -79,7 +79,7 @@ describe("the job's own test results", () => {
     expect([basename(files[0]), counts]).toMatchObject(['e2e.xml', { tests: 4, failed: 1, passed: false }]);
   });
 
-  it('decide the exit code of score and check, and stay in the receipt', () => {
+  it('decides the exit code of score and check, and appears in the receipt', () => {
     const sandbox = new Sandbox();
     const log = verifiedRun();
     sandbox.write('run.jsonl', log);
@@ -100,7 +100,7 @@ describe("the job's own test results", () => {
   });
 });
 
-describe("a benchmark's runs", () => {
+describe('benchmark runs', () => {
   const GRADED = join(ROOT, 'test/graded');
   const score = (path: string, sandbox = new Sandbox()) => sandbox.score([path], { failUnder: 0.7 });
 
@@ -115,7 +115,7 @@ describe("a benchmark's runs", () => {
     ['job/codex-near-miss__a1/agent/codex.txt', 'check_passed'],
     ['job/openclaw-timed-out__b2/agent/trajectory.json', 'check_passed'],
     ['job/openclaw-timed-out__b2/agent/openclaw-session.jsonl', 'check_passed'],
-  ])('%s is one task, which ends with %s', async (file, outcome_reason) => {
+  ])('reads %s as one task with the outcome reason %s', async (file, outcome_reason) => {
     const { sessions, gate } = await score(join(GRADED, file));
     expect(sessions).toMatchObject([{ task_metrics: [{ outcome_reason, user_signals: [] }] }]);
     expect(sessions[0].task_metrics[0].user_intent).not.toMatch(/^[<#]/);
@@ -128,7 +128,7 @@ describe("a benchmark's runs", () => {
     ['terminus-passed__c3', 'results_passed'],
     ['inhouse-failed__d4', 'results_failed'],
     ['inhouse-ungraded__e5', 'check_passed'],
-  ])('the Harbor trial %s counts once, as %s', async (trial, outcome_reason) => {
+  ])('counts the Harbor trial %s once, with the outcome reason %s', async (trial, outcome_reason) => {
     const { sessions, gate, errors } = await score(join(GRADED, 'job', trial));
     expect(sessions).toMatchObject([{ totals: { human_messages: 0 }, task_metrics: [{ outcome_reason }] }]);
     const files = outcome_reason === 'check_passed' ? undefined : [join(GRADED, 'job', trial, 'result.json')];
@@ -136,7 +136,7 @@ describe("a benchmark's runs", () => {
     expect([errors, gate?.judged, gate?.passed]).toEqual([[], 1, outcome_reason !== 'results_failed']);
   });
 
-  it('judges every trial of a job, also one that left no log', async () => {
+  it('checks every trial of a job, including one without a log', async () => {
     const sandbox = new Sandbox();
     cpSync(join(GRADED, 'job'), sandbox.path('job'), { recursive: true });
     sandbox.write(
@@ -147,7 +147,7 @@ describe("a benchmark's runs", () => {
     expect([gate?.judged, gate?.failures.length]).toEqual([6, 3]);
   });
 
-  it.each([true, false])("takes Terminal-Bench's is_resolved of %s", async (is_resolved) => {
+  it.each([true, false])("follows Terminal-Bench's is_resolved when it is %s", async (is_resolved) => {
     const sandbox = new Sandbox();
     const trial = 'run/fee/fee.1-of-1.run';
     sandbox.write(`${trial}/agent-logs/log.jsonl`, is_resolved ? uncheckedRun() : verifiedRun());
@@ -184,7 +184,7 @@ describe("a benchmark's runs", () => {
     ],
   });
 
-  it("takes none of mini-swe-agent's messages for a person's", async () => {
+  it("does not treat mini-swe-agent's harness messages as user feedback", async () => {
     const sandbox = new Sandbox();
     expect((await score(sandbox.write('run.traj.json', miniSweAgent), sandbox)).sessions).toMatchObject([
       { task_metrics: [{ user_intent: 'The total is wrong without the fee.', user_signals: [], outcome: 'verified' }] },

@@ -33,7 +33,7 @@ function setUp() {
   };
 }
 
-it('finds the like tasks that went well, and shows how the best was done', async () => {
+it('finds similar tasks that went well, and shows the steps of the best one', async () => {
   const { sandbox, good, similar } = setUp();
   const result = await similar('can you add pagination to the products endpoint please');
   expect(result).toMatchObject({
@@ -48,7 +48,7 @@ it('finds the like tasks that went well, and shows how the best was done', async
   );
 });
 
-it('says which cut left nothing', async () => {
+it('says which threshold excluded every match', async () => {
   const { sandbox, similar } = setUp();
   expect(sandbox.obs(['similar', 'rotate the signing keys']).stdout).toContain('--min-similarity');
   expect(sandbox.obs(['similar', 'add pagination', '--min-fitness', '0.99']).stdout).toContain('--min-fitness');
@@ -57,7 +57,7 @@ it('says which cut left nothing', async () => {
   await expect(similar('yes please')).rejects.toThrow('too little to compare');
 });
 
-it('shows where a poor task parted from a good one, also without text', async () => {
+it('shows where a poor task diverged from a good one, also without text', async () => {
   const { poor, similar } = setUp();
   expect((await similar(poor.sessionId.slice(0, 8))).divergence).toMatchObject({
     poor: null,
@@ -70,7 +70,7 @@ it('shows where a poor task parted from a good one, also without text', async ()
   await expect(similar(poor.sessionId, { task: 5 })).rejects.toThrow('has 1 task');
 });
 
-it('compares across agents, whatever their tools are called', async () => {
+it('compares tasks across agents with different tool names', async () => {
   const { sandbox, similar } = setUp();
   const call = (id: string, name: string, input: object) => [
     { role: 'assistant', tool_calls: [{ id, function: { name, arguments: JSON.stringify(input) } }] },
@@ -93,7 +93,7 @@ it('compares across agents, whatever their tools are called', async () => {
   });
 });
 
-it('works with another embedder', async () => {
+it('works with an endpoint embedder', async () => {
   const { good, similar } = setUp();
   const settings = { embedder: 'openai', base_url: (await mockEndpoint()).url } as const;
   const { matches } = await similar('Add pagination to the orders endpoint', { settings, minFitness: 0 });

@@ -26,7 +26,7 @@ function withPnpm(rules?: string | Uint8Array) {
   return { sandbox, rules: () => readFileSync(sandbox.path('CLAUDE.md'), 'utf8') };
 }
 
-describe('a rule goes', () => {
+describe('a rule is inserted', () => {
   it.each([
     ['into an empty file', '', '## Rules\n\n- R\n'],
     ['under a new heading', '# Shop\nHello', '# Shop\nHello\n\n## Rules\n\n- R'],
@@ -58,7 +58,7 @@ describe('a rule goes', () => {
     expect(insertRule(before, 'R', 'testing').content).toBe(after);
   });
 
-  it('in without changing a byte, and comes out again leaving the file as it was', () => {
+  it('without changing other bytes, and removing it restores the original file', () => {
     const line = fc.constantFrom(
       '# Shop',
       '## Testing',
@@ -93,7 +93,7 @@ it.each([
   ['# Use <!-- x\ny', 'Use `<!--` x y.'],
   ['Run `a <b>`', 'Run `a <b>`.'],
   ['用中文回答', '用中文回答'],
-])('the rule %j is one line of plain Markdown', (text, line) => {
+])('formats the rule %j as one line of plain Markdown', (text, line) => {
   expect(asRuleLine(text)).toBe(line);
 });
 
@@ -102,14 +102,14 @@ it.each([
   ['- Wrap lines at 80 columns.', 'conflict'],
   ['- Never wrap lines.', 'conflict'],
   ['- Sort the imports.', undefined],
-])('the line %j and the rule "Wrap lines at 120 columns."', (line, relation) => {
+])('relates the line %j to the rule "Wrap lines at 120 columns."', (line, relation) => {
   expect(
     new RulesIndex(parseRulesLines(line), () => 6).relatedTo('Wrap lines at 120 columns.', undefined)[0]?.relation,
   ).toBe(relation);
 });
 
 describe('obs suggest', () => {
-  it('previews a diff that applies, with the reason and quotes, and changes nothing', async () => {
+  it('previews a valid diff with the reason and quotes, and changes no file', async () => {
     const before =
       '# Shop\n\n## Commands\n- Install with npm install.\n- Use pnpm for scripts.\n- Deploy on Fridays.\n';
     const { sandbox, rules } = withPnpm(before);
@@ -125,7 +125,7 @@ describe('obs suggest', () => {
     expect(rules()).toBe(before);
   });
 
-  it('makes no rule of one incident, even if it is confirmed', async () => {
+  it('suggests no rule for a single incident, even if it is confirmed', async () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, PNPM_CORRECTIONS.slice(0, 2));
     const [{ id, occurrences }] = await patternsIn(sandbox);
@@ -135,7 +135,7 @@ describe('obs suggest', () => {
     await expect(suggestRules({ ...sandbox.options, patterns: [id] })).rejects.toThrow('one incident makes no rule');
   });
 
-  it("takes no word from a pasted log, and names the project's own checks", async () => {
+  it("uses no text from a pasted log, and names the project's own test command", async () => {
     const sandbox = new Sandbox();
     saveCorrections(
       sandbox,
@@ -151,7 +151,7 @@ describe('obs suggest', () => {
     ]);
   });
 
-  it("prefers the user's words to a common lesson's where they are more specific", async () => {
+  it("prefers the user's wording to a common lesson's when it is more specific", async () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, Array(4).fill('No, always run `bazel test` before you commit.'));
     expect((await suggestRules(sandbox.options)).suggestions).toMatchObject([
@@ -159,7 +159,7 @@ describe('obs suggest', () => {
     ]);
   });
 
-  it("in a project keeps to that project's patterns, and to the file that its agent reads", async () => {
+  it("in a project uses only that project's patterns, and targets the file that the agent reads", async () => {
     const sandbox = new Sandbox();
     const cwd = sandbox.path('blog');
     mkdirSync(sandbox.path('blog/.git'), { recursive: true });
@@ -182,7 +182,7 @@ describe('--apply', () => {
     ['\n', 0, ''],
     ['y\n', 0, '## Rules\n\n- Use pnpm, not npm.\n'],
     ['e\nInstall with pnpm only\n', 0, '## Rules\n\n- Install with pnpm only.\n'],
-  ])('asks first, and on %j', async (input, status, expected) => {
+  ])('asks for confirmation, and handles the answer %j', async (input, status, expected) => {
     const { sandbox, rules } = withPnpm('');
     expect(sandbox.obs(['suggest', '--apply'], { input }).status).toBe(status);
     expect(rules()).toBe(expected);
@@ -190,7 +190,7 @@ describe('--apply', () => {
   });
 
   it.each(['* **use PNPM, not npm**\n', '- Use pnpm,\n  not npm.\n', 'We are strict. Use pnpm, not npm! Thanks.\n'])(
-    'adds no rule to %j',
+    'does not add a rule that is already in the file %j',
     async (before) => {
       const { sandbox, rules } = withPnpm(before);
       expect(await applyRules(sandbox.options)).toMatchObject({
@@ -201,7 +201,7 @@ describe('--apply', () => {
     },
   );
 
-  it('writes through a link, only once, and is undone around later edits', async () => {
+  it('writes through a symlink, adds a rule only once, and undo keeps later edits', async () => {
     const { sandbox, rules } = withPnpm();
     sandbox.write('docs/rules.md', '## Tools\r\n- make\r\n');
     symlinkSync('docs/rules.md', sandbox.path('CLAUDE.md'));
@@ -215,14 +215,14 @@ describe('--apply', () => {
     await expect(undoRules(sandbox.options)).rejects.toThrow('nothing to undo');
   });
 
-  it('keeps a link whose file is not there yet', async () => {
+  it('creates the target of a dangling symlink', async () => {
     const { sandbox } = withPnpm();
     symlinkSync('AGENTS.md', sandbox.path('CLAUDE.md'));
     await applyRules(sandbox.options);
     expect(readFileSync(sandbox.path('AGENTS.md'), 'utf8')).toContain('pnpm');
   });
 
-  it('takes away a file that it made', async () => {
+  it('undo deletes a rules file that it created', async () => {
     const { sandbox } = withPnpm();
     saveCorrections(sandbox, MIGRATION_CORRECTIONS, -5);
     expect((await applyRules(sandbox.options)).applied).toHaveLength(2);
@@ -230,7 +230,7 @@ describe('--apply', () => {
     expect(existsSync(sandbox.path('CLAUDE.md'))).toBe(false);
   });
 
-  it('starts no watch where the file cannot take the rule', async () => {
+  it('does not start watching the pattern when the rule cannot be written', async () => {
     const { sandbox } = withPnpm(Buffer.from('\ufeff# Shop', 'utf16le'));
     await expect(applyRules(sandbox.options)).rejects.toThrow('CLAUDE.md: not UTF-8');
     await expect(applyRules({ ...sandbox.options, file: 'CLAUDE.md/rules.md' })).rejects.toThrow('not a folder');
@@ -239,7 +239,7 @@ describe('--apply', () => {
 });
 
 describe('a policy guard', () => {
-  it('fails obs check on a breach, which also reopens the pattern', async () => {
+  it('fails obs check on a violation, which also reopens the pattern', async () => {
     const { sandbox } = withPnpm('');
     const config = sandbox.write('obs.config.json', '{"target": 0.7}');
     await applyRules({ ...sandbox.options, guard: true });
@@ -259,7 +259,7 @@ describe('a policy guard', () => {
   it.each([
     ['python', 'python3', 'python'],
     ['pytest', 'uv run pytest', undefined],
-  ])('is offered for %s and %s only if it can tell them apart', async (failed, worked, command) => {
+  ])('is offered for %s versus %s only if it can tell the two commands apart', async (failed, worked, command) => {
     const sandbox = new Sandbox();
     for (const day of [-4, -3, -2, -1]) {
       const log = new ClaudeLog(`day ${day}`, daysFromNow(day)).user('Run it');

@@ -19,7 +19,7 @@ it.each([
   [{ date: '2026-03-14' }, 'better', ['model', 'version']],
   [{ models: ['atlas-3', 'LAS-4'] }, 'better', ['version']],
   [{ versions: ['2', '1.0.1'] }, 'worse', ['model']],
-])('compares by %j, and names what else changed', async (compareBy, verdict, others) => {
+])('compares by %j, and lists what else changed between the sides', async (compareBy, verdict, others) => {
   const [comparison] = (await setUp(24, upgraded).compare(compareBy)).comparisons;
   expect(comparison).toMatchObject({
     verdict,
@@ -37,7 +37,7 @@ it.each([
   });
 });
 
-it('counts a session once, however many tasks it has, on the side where it began', async () => {
+it('counts a multi-task session once, on the side where it started', async () => {
   const { sandbox, compare } = setUp(4, () => ({}));
   const long = goodSession('long', timeOnDay(1));
   long
@@ -54,7 +54,7 @@ it('counts a session once, however many tasks it has, on the side where it began
   });
 });
 
-it('is too early on the day of a change', async () => {
+it('says "too early to tell" when there are no sessions after the date', async () => {
   const { sandbox } = setUp(6, () => ({}));
   const { stdout, status } = sandbox.obs(['compare', 'logs', '--date', '2026-04-01']);
   expect([status, stdout.replace(/\s+/g, ' ')]).toEqual([
@@ -63,7 +63,7 @@ it('is too early on the day of a change', async () => {
   ]);
 });
 
-it('does not score an agent down for a log that records more', async () => {
+it('does not penalise an agent because its log records token usage', async () => {
   const { sandbox, compare } = setUp(0, () => ({}));
   for (let at = 0; at < 16; at++)
     sandbox.write(`logs/${at}.jsonl`, chatLogOnDay(at, at % 2 ? 'counted' : 'silent', at % 2 === 1));
@@ -73,7 +73,7 @@ it('does not score an agent down for a log that records more', async () => {
   expect(comparison.notes).toEqual([expect.stringContaining('fitness leaves them out on both')]);
 });
 
-it('does not compare output counts that are known to be too low', async () => {
+it('does not compare output tokens when the logs undercount them', async () => {
   const { sandbox, compare } = setUp(0, () => ({}));
   for (let at = 0; at < 16; at++) {
     const log = goodSession(`day ${at}`, timeOnDay(at)).respond(
@@ -91,7 +91,7 @@ it('does not compare output counts that are known to be too low', async () => {
   ]);
 });
 
-it('does not take steps of unknown cost for free ones', async () => {
+it('does not treat steps with unknown token counts as free', async () => {
   const { sandbox, compare } = setUp(12, () => ({ tokens: 9000 }));
   const { sessions } = await sandbox.score(['logs']);
   for (const [at, session] of sessions.entries()) {
@@ -133,7 +133,7 @@ describe('with git', () => {
     expect(git(['status', '--porcelain'])).not.toContain('stolen');
   });
 
-  it('compares each revision of a rules file, through a rename and a link', async () => {
+  it('compares each revision of a rules file, following renames and symlinks', async () => {
     const { sandbox, commit, git, compare } = repository();
     const [first, , third] = [
       commit(8, 'old name.md'),
@@ -159,7 +159,7 @@ describe('with git', () => {
     expect(stdout).toContain('CLAUDE.md has uncommitted changes');
   });
 
-  it('refuses a file with no history, and a clone that lacks it', async () => {
+  it('rejects a file with no git history, and a shallow clone', async () => {
     const { sandbox, commit, git, compare } = repository();
     for (const day of [1, 2]) commit(day, 'CLAUDE.md');
     await expect(compare({ rules: 'CLAUDE.mdx' })).rejects.toThrow('no commit has changed CLAUDE.mdx');
@@ -175,6 +175,6 @@ it.each([
   [{ commit: 'HEAD' }, 'is not in a git repository'],
   [{ models: ['atlas-3', 'gpt'] }, 'no model "gpt" in these sessions; they are: atlas-3, atlas-4'],
   [{ models: ['atlas', 'atlas-4'] }, 'both "atlas" and "atlas-4" fit the model atlas-4'],
-])('refuses %j', async (compareBy, message) => {
+])('rejects the invalid options %j', async (compareBy, message) => {
   await expect(setUp(2, (at) => upgraded(12 * at)).compare(compareBy)).rejects.toThrow(message);
 });

@@ -25,11 +25,11 @@ const worseFrom = (day: number, at: number): DayOptions['work'] => (at >= day ? 
 const statuses = (trends: { metric: string; status: string }[]) =>
   Object.fromEntries(trends.map(({ metric, status }) => [metric, status]));
 
-describe('a step', () => {
+describe('a sudden drop', () => {
   it.each([
     ['model', { model: 'atlas-4' }, 'model from claude-sonnet-4-5 to atlas-4'],
     ['version', { version: '2.2.0' }, 'agent version from claude-code 2.1.120 to claude-code 2.2.0'],
-  ])('is dated, and put down to the new %s', async (what, change, description) => {
+  ])('is dated and attributed to the new %s', async (what, change, description) => {
     const { overall, alerts } = await setUp(30, (at) => ({
       work: worseFrom(18, at),
       ...(at >= 18 && change),
@@ -52,36 +52,36 @@ describe('a step', () => {
     ]);
   });
 
-  it('is put down to the commit of a rules file at that time, and to no other', async () => {
+  it('is attributed to the rules file commit made at that time, and not to other commits', async () => {
     const sandbox = new Sandbox();
     const { commit } = initRepository(sandbox);
     commit(2, 'CLAUDE.md');
     const culprit = commit(25, 'CLAUDE.md');
     commit(25, 'README.md');
     const { drift } = setUp(40, (at) => ({ work: worseFrom(25, at), cwd: sandbox.folder }), sandbox);
-    // The repository is found from the sessions, wherever the report is run.
+    // Run from another folder, to check that the repository is found from the sessions.
     const { overall } = await drift({ cwd: new Sandbox().folder, paths: [sandbox.path('logs')] });
     expect(overall[0].changed).toMatchObject([
       { what: 'rules_file', description: `CLAUDE.md (commit ${culprit} on 2026-03-27)` },
     ]);
   });
 
-  it('says so where nothing that it can see changed', async () => {
+  it('is reported without a cause when nothing else changed', async () => {
     const { alerts } = await setUp(20, (at) => ({ work: worseFrom(10, at) })).drift();
     expect(alerts[0].message).toContain('No change of model, agent version, rules file or projects was found');
   });
 
-  it('is found a few sessions after it happened', async () => {
+  it('is detected within five sessions', async () => {
     const { overall } = await setUp(60, (at) => ({ work: worseFrom(55, at) })).drift();
     expect(overall[0]).toMatchObject({ status: 'degrading', step: { session: 56 } });
   });
 });
 
-describe('the mix of projects', () => {
+describe('a change in the mix of projects', () => {
   const isHard = (at: number) => (at < 20 ? at % 5 === 0 : at % 5 !== 0);
   const cwdOf = (at: number) => (isHard(at) ? '/srv/hard' : '/srv/easy');
 
-  it('is named where no project got worse', async () => {
+  it('is given as the cause when no single project got worse', async () => {
     const { alerts, drift } = await setUp(50, (at) => ({
       cwd: cwdOf(at),
       work: isHard(at) ? 'unchecked' : 'good',
@@ -93,13 +93,13 @@ describe('the mix of projects', () => {
     expect(drift.filter(({ status }) => status !== 'stable')).toEqual([]);
   });
 
-  it('is no excuse where each did', async () => {
+  it('is not given as the cause when every project got worse', async () => {
     const { overall } = await setUp(40, (at) => ({ cwd: cwdOf(at), work: worseFrom(20, at) })).drift();
     expect(overall[0]).toMatchObject({ explained_by_project_mix: false, changed: [{ what: 'project', to: 'hard' }] });
   });
 });
 
-it('follows token use as a relative change, a session and a month', async () => {
+it('reports the token trend as a relative change per session and per month', async () => {
   const { overall } = await setUp(40, (at) => ({ tokens: 500 * 1.1 ** at })).drift();
   expect(overall[3]).toMatchObject({
     status: 'degrading',
@@ -111,12 +111,12 @@ it('follows token use as a relative change, a session and a month', async () => 
   expect(overall[3].slope_per_month).toBeCloseTo(30.44 * overall[3].slope, 3);
 });
 
-it('calls less pushback improving, and raises no alert', async () => {
+it('reports falling pushback as improving, with no alert', async () => {
   const { overall, alerts } = await setUp(24, (at) => ({ pushback: at < 12 })).drift();
   expect([overall[2].status, alerts]).toEqual(['improving', []]);
 });
 
-it("finds one group's decline that the whole hides, as the health report does", async () => {
+it("detects one model's decline when the overall trend is stable, and matches the health report", async () => {
   const { sandbox, drift } = setUp(48, (at) => ({
     model: at % 2 ? 'odd' : 'even',
     work: at < 24 === (at % 2 === 0) ? 'good' : 'unchecked',
@@ -130,7 +130,7 @@ it("finds one group's decline that the whole hides, as the health report does", 
   );
 });
 
-it('has no trend of what the logs do not record', async () => {
+it('gives insufficient_data for a measure that the logs do not record', async () => {
   const sandbox = new Sandbox();
   for (let at = 0; at < 12; at++) sandbox.write(`logs/${at}.jsonl`, chatLogOnDay(at, 'inhouse', false));
   const { overall, drift } = await detectDrift({ ...sandbox.options, ...HISTORY_WINDOW, by: 'version' });
@@ -140,34 +140,37 @@ it('has no trend of what the logs do not record', async () => {
 it.each([
   ['a loose fit', [0.8, 0.8, 0.8, 0.5, 0.8, 0.8, 0.5, 0.8, 0.5, 0.5]],
   ['a sure but tiny slide', [0.8, 0.799, 0.798, 0.797, 0.796, 0.795, 0.794, 0.793, 0.792, 0.791]],
-])('calls %s stable, where the reference rule alarms', async (_, values) => {
-  const { sandbox } = setUp(1, () => ({}));
-  const [session] = (await sandbox.score(['logs'])).sessions;
-  const work = values.map((overall_fitness, time) => ({
-    session,
-    time,
-    tasks: [{ ...session.task_metrics[0], overall_fitness }],
-  }));
-  const statusUnder = (profile: string, count = 10) =>
-    trendOf(
-      observationsOf(work.slice(0, count), FITNESS),
-      FITNESS,
-      0.01,
-      { days: 1, start: 0, end: 10 },
-      {
-        scorer: { ...session.scorer, profile },
-        scorerOf: (session) => session.scorer,
-        revisionsFor: () => [],
-      },
-    ).status;
-  expect([...PROFILES.map((profile) => statusUnder(profile)), statusUnder('reference', 9)]).toEqual([
-    'stable',
-    'degrading',
-    'insufficient_data',
-  ]);
-});
+])(
+  'reports %s as stable under the calibrated profile, but degrading under the reference profile',
+  async (_, values) => {
+    const { sandbox } = setUp(1, () => ({}));
+    const [session] = (await sandbox.score(['logs'])).sessions;
+    const work = values.map((overall_fitness, time) => ({
+      session,
+      time,
+      tasks: [{ ...session.task_metrics[0], overall_fitness }],
+    }));
+    const statusUnder = (profile: string, count = 10) =>
+      trendOf(
+        observationsOf(work.slice(0, count), FITNESS),
+        FITNESS,
+        0.01,
+        { days: 1, start: 0, end: 10 },
+        {
+          scorer: { ...session.scorer, profile },
+          scorerOf: (session) => session.scorer,
+          revisionsFor: () => [],
+        },
+      ).status;
+    expect([...PROFILES.map((profile) => statusUnder(profile)), statusUnder('reference', 9)]).toEqual([
+      'stable',
+      'degrading',
+      'insufficient_data',
+    ]);
+  },
+);
 
-it('draws the sessions, the line and the step within 80 columns', () => {
+it('draws a chart of the sessions, trend line and step within 80 columns', () => {
   const { sandbox } = setUp(30, (at) => ({ work: worseFrom(15, at), model: `\u001b[31m${'long-'.repeat(30)}` }));
   const { stdout, status } = sandbox.obs(['drift', ...HISTORY_FLAGS, '--by', 'model']);
   expect([status, stdout.includes('\u001b'), stdout.split('\n').filter((line) => line.length > 80)]).toEqual([

@@ -39,7 +39,7 @@ describe('Codex', () => {
     ['response_item', { type: 'function_call_output', call_id, output }],
   ];
 
-  it("counts a fork's copied history with its parent alone", async () => {
+  it('counts the history copied into a fork only once', async () => {
     const sandbox = new Sandbox();
     const [parent, own] = [
       cartFixSession(),
@@ -56,7 +56,7 @@ describe('Codex', () => {
     });
   });
 
-  it('joins a sub-agent to its parent', async () => {
+  it("merges a sub-agent's log into its parent session", async () => {
     const sandbox = new Sandbox();
     const parent = cartFixSession();
     const source = { subagent: { thread_spawn: { parent_thread_id: parent.id } } };
@@ -65,7 +65,7 @@ describe('Codex', () => {
     expect((await sandbox.score([])).sessions).toMatchObject([{ totals: { tool_calls: 5, human_messages: 1 } }]);
   });
 
-  it('reads a packed rollout, unless the plain one is beside it', async () => {
+  it('reads a zstd-compressed log, unless an uncompressed copy is next to it', async () => {
     const sandbox = new Sandbox();
     const compressed = sandbox.write(
       `${codex.path(cartFixSession())}.zst`,
@@ -77,7 +77,7 @@ describe('Codex', () => {
     expect(await sandbox.report()).toMatchObject({ total_sessions: 1, total_tasks: 2 });
   });
 
-  it('drops a turn that was rolled back, but not its bill', async () => {
+  it('drops a rolled-back turn but still counts its tokens', async () => {
     const rollBack = { type: 'event_msg', payload: { type: 'thread_rolled_back', num_turns: 1 } };
     expect(await read([...codex.records(twoTasks()), rollBack])).toMatchObject({
       task_metrics: { length: 1 },
@@ -85,7 +85,7 @@ describe('Codex', () => {
     });
   });
 
-  it("gives a slow command's failure to the command, and not to the look that saw it", async () => {
+  it("attributes a long-running command's failure to the command, not to the call that polled it", async () => {
     const records = afterPrompt(
       ...call('a', 'exec_command', { cmd: 'npm test' }, 'Chunk ID: 1\nProcess running with session ID 7\nOutput:\n'),
       ...call('b', 'write_stdin', { session_id: 7 }, 'Chunk ID: 2\nProcess exited with code 1\nOutput:\n1 failed'),
@@ -100,7 +100,7 @@ describe('Codex', () => {
     expect(await statusesOf(records)).toEqual(['failed', 'ok', 'ok', 'rejected']);
   });
 
-  it('sees the commands inside a script', async () => {
+  it('extracts the commands from an exec script', async () => {
     const input = 'await tools.exec_command({ cmd: "npm test" }); await tools.exec_command({ cmd: `git status` });';
     const item = { type: 'CommandExecution', id: 'exec-1', command: ['bash', '-lc', 'npm test'], exit_code: 1 };
     const { task_metrics } = await read(
@@ -118,7 +118,7 @@ describe('Codex', () => {
 });
 
 describe('Gemini CLI', () => {
-  it('drops what was rewound, but not its bill', async () => {
+  it('drops rewound messages but still counts their tokens', async () => {
     const work = twoTasks();
     expect(await read([...gemini.records(work), { $rewindTo: work.actions.at(-2)?.id }])).toMatchObject({
       task_metrics: { length: 1 },
@@ -126,14 +126,14 @@ describe('Gemini CLI', () => {
     });
   });
 
-  it('takes the project from the marker beside its logs', async () => {
+  it('reads the project from the .project_root file', async () => {
     const sandbox = new Sandbox();
     writeLog(sandbox, gemini, cartFixSession());
     sandbox.write('.gemini/tmp/shop/.project_root', '/home/dev/shop\n');
     expect((await sandbox.score([])).sessions).toMatchObject([{ project_path: '/home/dev/shop' }]);
   });
 
-  it('finds the exit code inside the wrapper for untrusted output', async () => {
+  it('finds the exit code inside an untrusted_context wrapper', async () => {
     const text = toJsonLines(gemini.records(cartFixSession())).replace(
       /"(Output: [^"]*)"/g,
       '"<untrusted_context>\\n$1\\n</untrusted_context>"',
@@ -142,7 +142,7 @@ describe('Gemini CLI', () => {
   });
 });
 
-it('pi follows the branch that leads to the last entry', async () => {
+it('pi: follows the branch that leads to the last entry', async () => {
   const work = twoTasks().ask('Now write the release notes').say('Written.');
   const records = pi.records(work);
   records[records.length - 2].parentId = work.actions[5].id;
@@ -154,7 +154,7 @@ it('pi follows the branch that leads to the last entry', async () => {
   expect(totals.tokens.output).toBe(work.tokens.output);
 });
 
-it('Copilot gives no input count for a session that has not shut down', async () => {
+it('Copilot: input tokens are null until the session shuts down', async () => {
   const { totals } = await read(copilot.records(cartFixSession()).slice(0, -1));
   expect(totals.tokens).toEqual({
     input: null,
@@ -164,7 +164,7 @@ it('Copilot gives no input count for a session that has not shut down', async ()
   });
 });
 
-it("OpenCode's database gives each session with its sub-agents, once beside its export, and again when it grows", async () => {
+it('OpenCode: reads database sessions with their sub-agents, deduplicates exports, and picks up new messages', async () => {
   const sandbox = new Sandbox();
   const [first, path] = [exportOf(cartFixSession('a')), sandbox.path('.local/share/opencode/opencode.db')];
   putInDatabase(path, first, exportOf(cartFixSession('b')), exportOf(subAgentSession(), first.info.id));
@@ -176,7 +176,7 @@ it("OpenCode's database gives each session with its sub-agents, once beside its 
   expect(await sandbox.report()).toMatchObject({ total_sessions: 2, total_tasks: 3 });
 });
 
-it("Cursor's missing results pass no guard on failed steps, and give no conformance", async () => {
+it('Cursor: without tool results, conformance is null and guards on failed steps give no_data', async () => {
   const sandbox = new Sandbox();
   const paths = [writeLog(sandbox, cursor, cartFixSession())];
   const guards = [
@@ -194,7 +194,7 @@ it.each([
   ['native', '@shell(call_1): {"command": "npm test"}'],
   ['XML', '<tool-use>\n<shell>\nnpm test\n</shell>\n</tool-use>'],
   ['Markdown', 'Like this:\n```python\nprint(1)\n```\n```shell\nnpm test\n```'],
-])("gptme's %s calls are steps", async (_, content) => {
+])('gptme: reads %s tool calls as steps', async (_, content) => {
   const records = gptme.records(new SessionScript().ask('Run the tests').run('npm test', '1 failed', 1));
   records[records.length - 2].content = content;
   expect((await read(records)).task_metrics[0].execution_trace).toMatchObject([
@@ -202,7 +202,7 @@ it.each([
   ]);
 });
 
-it('an ATIF trajectory goes on in the file that it names, without its copied context', async () => {
+it('ATIF: follows continued_trajectory_ref, and skips the copied context', async () => {
   const sandbox = new Sandbox();
   const [whole] = atif.records(cartFixSession());
   const steps = whole.steps as Fields[];
@@ -217,7 +217,7 @@ it('an ATIF trajectory goes on in the file that it names, without its copied con
   ]);
 });
 
-it('an OpenTelemetry export gives each conversation once, with its spans in any order or sent twice', async () => {
+it('OpenTelemetry: reads each conversation once, even if spans are out of order or duplicated', async () => {
   const sandbox = new Sandbox();
   const spans = [...spansOf(cartFixSession('a')), ...spansOf(twoTasks('b'))];
   sandbox.write('traces.jsonl', toJsonLines([exportOfSpans(spans.toReversed()), exportOfSpans(spans)]));
@@ -228,25 +228,34 @@ it('an OpenTelemetry export gives each conversation once, with its spans in any 
   ]);
 });
 
-it.each(['2', '"2"', '"STATUS_CODE_ERROR"'])('a span whose status code is %s failed', async (code) => {
-  const text = toJsonLines([exportOfSpans(spansOf(cartFixSession()))]).replace('"code":2', `"code":${code}`);
-  expect((await metricsOf(text)).totals.failed_tool_calls).toBe(1);
-});
+it.each(['2', '"2"', '"STATUS_CODE_ERROR"'])(
+  'OpenTelemetry: treats a span with status code %s as a failed call',
+  async (code) => {
+    const text = toJsonLines([exportOfSpans(spansOf(cartFixSession()))]).replace('"code":2', `"code":${code}`);
+    expect((await metricsOf(text)).totals.failed_tool_calls).toBe(1);
+  },
+);
 
-describe('streams', () => {
+describe('streamed output', () => {
   it.each([
     [claudeStream, claudeCode],
     [codexStream, codex],
-  ])('%#: one gives way to the transcript of the same run', async (stream, transcript) => {
-    const sandbox = new Sandbox();
-    await sandbox.score([writeLog(sandbox, stream, cartFixSession()), writeLog(sandbox, transcript, cartFixSession())]);
-    expect(await sandbox.report({ days: 9999, until: '2040-01-01' })).toMatchObject({
-      total_tasks: 1,
-      billed_tokens: { output: cartFixSession().tokens.output },
-    });
-  });
+  ])(
+    'is not counted twice when the transcript of the same run is also scored (case %#)',
+    async (stream, transcript) => {
+      const sandbox = new Sandbox();
+      await sandbox.score([
+        writeLog(sandbox, stream, cartFixSession()),
+        writeLog(sandbox, transcript, cartFixSession()),
+      ]);
+      expect(await sandbox.report({ days: 9999, until: '2040-01-01' })).toMatchObject({
+        total_tasks: 1,
+        billed_tokens: { output: cartFixSession().tokens.output },
+      });
+    },
+  );
 
-  it("Claude's result gives the cost, and a turn limit fails the task", async () => {
+  it("takes the cost from Claude's result record, and marks the task failed at a turn limit", async () => {
     const records = claudeStream.records(cartFixSession());
     Object.assign(records[records.length - 1], { subtype: 'error_max_turns', total_cost_usd: 0.12 });
     expect((await read(records)).task_metrics).toMatchObject([{ outcome_reason: 'limit', cost_usd: 0.12 }]);
@@ -274,7 +283,7 @@ describe("Harbor's trajectory of a Claude Code run", () => {
     ],
     ['no reply', [tested], 'cut_off'],
     ['an interruption', [tested, { source: 'user', message: '[Request interrupted by user]' }], 'stopped'],
-  ])('ends as its own log does, with %s', async (_, last, reason) => {
+  ])('gets the same outcome as the native log for %s', async (_, last, reason) => {
     const agent = { name: 'claude-code', version: '2.1.0', extra: { cwds: ['/shop/src', '/shop'] } };
     const steps = [...work, ...last].map((step, at) => ({ step_id: at + 1, ...step }));
     expect(await read([{ schema_version: 'ATIF-v1.7', session_id: 'run', agent, steps }])).toMatchObject({
@@ -287,7 +296,7 @@ describe("Harbor's trajectory of a Claude Code run", () => {
 it.each([
   ['commentary', 'cut_off'],
   ['final_answer', 'no_code_changed'],
-])("Codex's turn that is still open after its %s is %s", async (phase, reason) => {
+])('Codex: an unfinished turn whose last message is %s has the outcome reason %s', async (phase, reason) => {
   const message = (role: string, text: string) => ({ type: 'message', role, content: [{ type: 'output_text', text }] });
   const { task_metrics } = await read(
     [

@@ -36,7 +36,7 @@ const SAVE_VARIANTS: [string, (records: Fields[]) => string | Buffer][] = [
   ['zstd', (records) => asZstd(Buffer.from(toJsonLines(records)))],
 ];
 
-/** Line numbers follow the layout, and a log with no times is dated by its file. */
+/** Drops fields that may vary: line numbers depend on the layout, and a log without timestamps uses the file's time. */
 function comparableMetrics(metrics: SessionMetrics): unknown {
   const varies = metrics.time_source === 'file' ? /^(?:lines?|why|source|\w+ed_at)$/ : /^(?:lines?|why|source)$/;
   return JSON.parse(JSON.stringify(metrics, (key, value) => (varies.test(key) ? undefined : value)));
@@ -50,20 +50,20 @@ describe.each(WRITERS)('%s', (_, writer) => {
     return scoreSession(sandbox.write(folder + writer.path(work), content), sandbox.options);
   };
 
-  it('gives the result of the clean file however it was saved', async () => {
+  it('gives the same metrics for any line ending, JSON layout, time format or compression', async () => {
     const clean = comparableMetrics(await saveAndScore(toJsonLines(records)));
     for (const [variant, save] of SAVE_VARIANTS)
       expect(comparableMetrics(await saveAndScore(save(records))), variant).toEqual(clean);
     expect(comparableMetrics(await saveAndScore(toJsonLines(records), 'my logs/日志 é [1] #2/'))).toEqual(clean);
   });
 
-  it('names another encoding as the cause', async () => {
+  it('gives an encoding error for a file that is not UTF-8', async () => {
     const text = toJsonLines(writer.records(cartFixSession().say('Voilà, café.')));
     await expect(saveAndScore(Buffer.from(`\ufeff${text}`, 'utf16le'))).rejects.toThrow(/UTF-16.*UTF-8/);
     await expect(saveAndScore(Buffer.from(text.replace(/\}\n/g, ',"é":1}\n'), 'latin1'))).rejects.toThrow('not UTF-8');
   });
 
-  it.runIf(records.length > 1)('counts a line that is still being written, and reads the rest', async () => {
+  it.runIf(records.length > 1)('counts a half-written last line as malformed, and reads the rest', async () => {
     const [clean, cut] = [
       await saveAndScore(toJsonLines(records)),
       await saveAndScore(`${toJsonLines(records)}{"type":"assis`),

@@ -13,7 +13,7 @@ function scoreAs(layout: Layout, work: SessionScript, options: ScoreOptions = { 
   return scoreSession(layout.write(sandbox, work), { ...sandbox.options, ...options });
 }
 
-it('covers every reader', () => {
+it('has a test layout for every supported format', () => {
   expect(new Set(LAYOUTS.map(({ format }) => format))).toEqual(new Set(FORMATS.map(({ id }) => id)));
 });
 
@@ -21,7 +21,7 @@ describe.each(LAYOUTS)('$name', (layout) => {
   const has = (fact: NonNullable<Layout['lacks']>[number]) => !layout.lacks?.includes(fact);
   const taskOf = async (work: SessionScript) => (await scoreAs(layout, work)).task_metrics[0];
 
-  it('is recognised, and every record is understood', async () => {
+  it('is detected, and has no unknown or malformed records', async () => {
     expect(await scoreAs(layout, cartFixSession())).toMatchObject({
       format: layout.format,
       agent: layout.agent,
@@ -37,19 +37,19 @@ describe.each(LAYOUTS)('$name', (layout) => {
     expect((await sandbox.report({ days: 9999, until: '2040-01-01' })).total_sessions).toBe(1);
   });
 
-  it("keeps the harness's words out of the person's", async () => {
+  it('does not treat injected text as a user message', async () => {
     const metrics = await scoreAs(layout, cartFixSession(), {});
     expect(JSON.stringify(metrics)).not.toContain(INJECTED_TEXT);
     expect(metrics.totals.human_messages).toBe(Number(has('people')));
     expect(metrics.task_metrics).toMatchObject([{ user_intent: has('prompts') ? REQUEST : '', pushback_count: 0 }]);
   });
 
-  it('takes --intent only where the log has no prompt', async () => {
+  it('uses --intent only when the log has no prompt', async () => {
     const { task_metrics } = await scoreAs(layout, cartFixSession(), { intent: 'Round the total' });
     expect(task_metrics[0].user_intent).toBe(has('prompts') ? REQUEST : 'Round the total');
   });
 
-  it('counts each token once, or gives null', async () => {
+  it('counts each token once, or gives null if tokens are not recorded', async () => {
     const work = cartFixSession();
     const { prompt, cached, output } = work.tokens;
     const { totals, task_metrics } = await scoreAs(layout, work);
@@ -64,12 +64,12 @@ describe.each(LAYOUTS)('$name', (layout) => {
     expect(totals.cost_usd).toBeNull();
   });
 
-  it('times the work, or gives null', async () => {
+  it('measures working time, or gives null if times are not recorded', async () => {
     const responses = has('response times') ? 5 : 4;
     expect((await taskOf(cartFixSession())).wall_time).toBe(has('times') ? 4 * 18 + responses * 12 : null);
   });
 
-  it('tells a failed command from one that passed, or says that it cannot', async () => {
+  it('distinguishes failed from successful commands, or marks them unknown', async () => {
     const { totals, task_metrics } = await scoreAs(
       layout,
       startScript().run('ls src', 'cart.ts').run('./ship', 'no', 3).say('No.'),
@@ -86,7 +86,7 @@ describe.each(LAYOUTS)('$name', (layout) => {
     });
   });
 
-  it.runIf(has('people'))('hears a correction, and starts a new task at a new request', async () => {
+  it.runIf(has('people'))('detects a correction, and starts a new task at a new request', async () => {
     const work = cartFixSession().ask('No, that is wrong. It still does not work.').say('I see why.');
     const { task_metrics } = await scoreAs(
       layout,
@@ -98,11 +98,11 @@ describe.each(LAYOUTS)('$name', (layout) => {
   it.each([
     ['repeated_read', startScript().read('a.ts').read('a.ts').read('a.ts').say('I have read it.')],
     ['unverified_success_claim', startScript().edit('src/cart.ts', 'a', 'b').say('All tests pass.')],
-  ])('finds %s', async (id, work) => {
+  ])('detects %s', async (id, work) => {
     expect((await taskOf(work)).antipatterns_detected).toEqual([id]);
   });
 
-  it.runIf(layout.format !== 'cursor')('finds the antipatterns that show in results', async () => {
+  it.runIf(layout.format !== 'cursor')('detects the antipatterns that depend on tool results', async () => {
     const work = startScript().run('cat src/all.ts', 'line\n'.repeat(2500));
     for (let run = 0; run < 3; run++) work.run('npm test', 'Tests  1 failed | 41 passed (42)', 1);
     expect((await taskOf(work.say('One test is red.'))).antipatterns_detected).toEqual([
@@ -111,12 +111,12 @@ describe.each(LAYOUTS)('$name', (layout) => {
     ]);
   });
 
-  it('scores work as Claude Code does where it records as much, and near that otherwise', async () => {
+  it('scores the same work like Claude Code: within 0.01, or 0.1 if the format records less', async () => {
     const unchecked = startScript()
       .read('src/cart.ts')
       .edit('src/cart.ts', 'a', 'b')
       .say('The cart total is now rounded.');
-    // A log without results cannot show that a check passed.
+    // A log without tool results cannot show that a check passed.
     for (const work of has('results') ? [cartFixSession(), unchecked] : [unchecked]) {
       const [own, claudeCodeTask] = [await taskOf(work), (await scoreAs(LAYOUTS[0], work)).task_metrics[0]];
       const recordsAsMuch = (['tokens', 'task tokens', 'times', 'response times', 'exit codes'] as const).every(has);
@@ -124,13 +124,20 @@ describe.each(LAYOUTS)('$name', (layout) => {
     }
   });
 
-  it.runIf(layout.agent !== 'claude-code')('is compared with Claude Code on the facts that both record', async () => {
-    const sandbox = new Sandbox();
-    const paths = [LAYOUTS[0].write(sandbox, cartFixSession('a')), layout.write(sandbox, cartFixSession('b'))];
-    const options = { ...sandbox.options, paths, intent: REQUEST, agents: ['claude-code', layout.agent] };
-    const { metrics } = (await compareSessions(options)).comparisons[0];
-    const [fitness, conformance] = ['fitness', 'conformance'].map((id) => metrics.find(({ metric }) => metric === id));
-    expect(Math.abs(Number(fitness?.before) - Number(fitness?.after))).toBeLessThan(0.01);
-    expect(conformance).toMatchObject(has('exit codes') ? { before: 0.75, after: 0.75 } : { verdict: 'not_recorded' });
-  });
+  it.runIf(layout.agent !== 'claude-code')(
+    'is compared with Claude Code using only the data that both formats record',
+    async () => {
+      const sandbox = new Sandbox();
+      const paths = [LAYOUTS[0].write(sandbox, cartFixSession('a')), layout.write(sandbox, cartFixSession('b'))];
+      const options = { ...sandbox.options, paths, intent: REQUEST, agents: ['claude-code', layout.agent] };
+      const { metrics } = (await compareSessions(options)).comparisons[0];
+      const [fitness, conformance] = ['fitness', 'conformance'].map((id) =>
+        metrics.find(({ metric }) => metric === id),
+      );
+      expect(Math.abs(Number(fitness?.before) - Number(fitness?.after))).toBeLessThan(0.01);
+      expect(conformance).toMatchObject(
+        has('exit codes') ? { before: 0.75, after: 0.75 } : { verdict: 'not_recorded' },
+      );
+    },
+  );
 });

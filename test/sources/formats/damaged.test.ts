@@ -28,20 +28,21 @@ function sessionAt(file: string) {
   return format.read(path, companions, { part: part?.id });
 }
 
-/** The lines of a log with one more put in, which then has the number `line`. */
+/** Reads a log with `text` inserted as line number `line`. */
 function withLine(writer: Writer, line: number, text: string) {
   const lines = writer.records(cartFixSession()).map((record) => JSON.stringify(record));
   return sessionAt(new Sandbox().write('log', latin1(lines.toSpliced(line - 1, 0, text).join('\n'))));
 }
 
 describe('damaged lines', () => {
-  it.each(WRITERS)('%s: a record that is not UTF-8 is named, and the rest is read', (_, writer) => {
+  it.each(WRITERS)('%s: reports the line of a record that is not UTF-8, and reads the rest', (_, writer) => {
     const [clean, damaged] = [withLine(writer, 2, ''), withLine(writer, 2, '{"text":"café"}')];
     expect(damaged).toEqual({ ...clean, malformedLines: 1, damagedLines: [{ line: 2, log: null }] });
   });
 
   it.each([
-    // The line, and whether it is damaged: first, inside a transcript, inside a stream, last.
+    // The text, and whether it counts as damaged: as the first line, inside a transcript, inside a stream, as the last
+    // line.
     ['[INFO] Reading the prompt', [false, true, false, false]],
     ['WARN retry: Error { code: 429 }', [false, true, false, false]],
     ['Déconnecté', [false, true, true, false]],
@@ -49,7 +50,7 @@ describe('damaged lines', () => {
     ['tant","text":"Done."}', [true, true, true, true]],
     ['the end of a reply"}}', [true, true, true, true]],
     ['\0\0\0\0', [true, true, true, true]],
-  ])('%j is damaged only where it may have been a record', (text, expected) => {
+  ])('%j counts as damaged only in positions where it could have been a record', (text, expected) => {
     const sessions = [
       withLine(claudeCode, 1, text),
       withLine(claudeCode, 3, text),
@@ -60,7 +61,7 @@ describe('damaged lines', () => {
     expect(sessions.map(({ malformedLines }) => malformedLines)).toEqual([1, 1, 1, 1]);
   });
 
-  it('names the first 20 of appended UTF-16, counting blank lines too', () => {
+  it('reports the first 20 lines of appended UTF-16, with blank lines included in the numbering', () => {
     const content = Buffer.concat([Buffer.from(`${good}\n \r\n`), utf16(good.repeat(3))]);
     const { damagedLines, records } = sessionAt(new Sandbox().write('log', content));
     expect([records, damagedLines.map(({ line }) => line)]).toEqual([
@@ -69,7 +70,7 @@ describe('damaged lines', () => {
     ]);
   });
 
-  it('loses the whole of a pretty-printed record, and names the line at fault', () => {
+  it('skips the whole of a damaged pretty-printed record, and reports the bad line', () => {
     const path = new Sandbox().write('log', latin1('{\n "a": "é",\n "b": [\n  {"c": 1}\n ]\n}\n{"d": 1}\n'));
     expect([...readRecords(path)]).toMatchObject([
       { line: 2, record: null },
@@ -82,7 +83,7 @@ describe('damaged lines', () => {
     expect([...readRecords(path)]).toMatchObject([{ record: { a: [null, null, null], NaN: '" NaN \\', b: null } }]);
   });
 
-  it("names the file of a message in OpenCode's tree, and the number of one in its database", () => {
+  it('locates a damaged OpenCode message by file in the folder layout, and by number in the database', () => {
     const sandbox = new Sandbox();
     const tree = LAYOUTS.find(({ name }) => name === 'openCodeTree')?.write(sandbox, cartFixSession()) as string;
     const log = `../../message/${basename(tree, '.json')}/msg_z.json`;
@@ -101,7 +102,7 @@ const SUB_AGENT_LOGS: [string, Writer, string][] = [
   ['Cursor', cursor, 'subagents/a1.jsonl'],
 ];
 
-it.each(SUB_AGENT_LOGS)("a damaged line of %s's sub-agent is named with its log", (_, writer, log) => {
+it.each(SUB_AGENT_LOGS)('reports the file and line of damage in a %s sub-agent log', (_, writer, log) => {
   const path = writeLog(new Sandbox(), writer, cartFixSession());
   mkdirSync(dirname(`${dirname(path)}/${log}`), { recursive: true });
   writeFileSync(`${dirname(path)}/${log}`, '\n{"type":"us');
@@ -120,7 +121,7 @@ describe.skipIf(process.platform === 'win32')('a named pipe', () => {
     ['Claude Code 2.0', claudeCode, 'agent-a1.jsonl'],
     ['Codex', codex, 'rollout-a1.jsonl'],
     ["Gemini's project", gemini, '../.project_root'],
-  ])('among the files of %s is passed over', (_, writer, name) => {
+  ])('is skipped among the files of %s', (_, writer, name) => {
     const sandbox = new Sandbox();
     const path = writeLog(sandbox, writer, cartFixSession());
     makePipe(`${dirname(path)}/${name}`);
@@ -128,7 +129,7 @@ describe.skipIf(process.platform === 'win32')('a named pipe', () => {
     expect([status, JSON.parse(stdout).sessions]).toMatchObject([0, [{ totals: { tool_calls: 4 } }]]);
   });
 
-  it('is not opened as settings, a ledger, test results or the journal of a database', () => {
+  it('is not opened as settings, a friction ledger, test results or a database journal', () => {
     const sandbox = new Sandbox();
     const database = putInDatabase(sandbox.path('opencode.db'), exportOf(cartFixSession()));
     const pipe = makePipe(`${database}-journal`);
@@ -139,14 +140,14 @@ describe.skipIf(process.platform === 'win32')('a named pipe', () => {
   });
 });
 
-describe('a folder', () => {
+describe('scanning a folder', () => {
   const output = 'npm warn deprecated\n'.repeat(600);
   const discoverWith = (name: string, content: string | Buffer) => {
     const { transcripts, problems } = discover([dirname(new Sandbox().write(`runs/${name}`, content))]);
     return [...transcripts.map(({ format }) => format.id), ...problems.map(({ message }) => message)];
   };
 
-  it.each(WRITERS)('%s: a log in UTF-16 is a problem under any name', (_, writer) => {
+  it.each(WRITERS)('%s: reports a UTF-16 log, whatever its extension', (_, writer) => {
     const records = writer.records(cartFixSession());
     for (const text of [toJsonLines(records), output + toJsonLines(records), JSON.stringify(records, null, 2)])
       for (const name of ['a.log', 'a.txt', 'a.out', 'a', 'a.json'])
@@ -158,11 +159,11 @@ describe('a folder', () => {
     ['cut short', good.replace(/.{9}\n/g, '\n'), 'not JSON in UTF-8'],
     ['behind a time', good.replace(/^\{/gm, '09:00:01 {'), 'not JSON in UTF-8'],
     ['in Windows-1252', latin1(good.replace(/\}\n/g, ',"a":"é"}\n')), 'not UTF-8'],
-  ])('a log whose records are all %s is a problem', (_, content, cause) => {
+  ])('reports a log whose records are all %s', (_, content, cause) => {
     expect(discoverWith('a.log', content)).toEqual([expect.stringContaining(cause)]);
   });
 
-  it('a log is found after long output', () => {
+  it('finds a log whose records start after long unrelated output', () => {
     expect(discoverWith('a.log', `{"level":"info"}\n${output}${good}`)).toEqual(['claude-code']);
   });
 
@@ -171,12 +172,12 @@ describe('a folder', () => {
     ['notes.txt', latin1('Café: {"open": true}\n'.repeat(9000))],
     ['notes.txt', utf16('\ufeffShopping list\n')],
     ['server.log', 'DEBUG sending {"messages":[{"role":"user","content":"Hi"}]}\n'],
-  ])('an unrelated %s is passed over', (name, content) => {
+  ])('skips an unrelated file named %s', (name, content) => {
     expect(discoverWith(name, content)).toEqual([]);
   });
 });
 
-it('a ledger, settings and test results name another encoding as the cause', () => {
+it('friction ledgers, settings and test results that are not UTF-8 give an encoding error', () => {
   const sandbox = new Sandbox();
   const path = sandbox.write('a', utf16('\ufeff{"timestamp":"2026-03-01T09:00:00Z","message":"slow"}\n'));
   expect(sandbox.obs(['agent', 'vent', '--import', 'a']).stderr).toContain('line 1: not UTF-8');

@@ -18,8 +18,8 @@ function scoreContent(content: string | Buffer) {
   return scoreSession(sandbox.write('log', content), sandbox.options);
 }
 
-describe('limits', () => {
-  it('refuses a line past the largest record', async () => {
+describe('input limits', () => {
+  it('rejects a record over 128 MiB', async () => {
     const sandbox = new Sandbox();
     const path = sandbox.write('a.jsonl', `${good}{"type":"user","text":"`);
     appendFileSync(path, Buffer.alloc(MAX_RECORD_BYTES, 'a'));
@@ -29,7 +29,7 @@ describe('limits', () => {
   it.each([
     ['on one line', ''],
     ['on many', '\n'],
-  ])('refuses JSON that is nested too deep %s', async (_, gap) => {
+  ])('rejects JSON that is nested too deeply %s', async (_, gap) => {
     const nested = `${`[${gap}`.repeat(20_000)}${']'.repeat(20_000)}`;
     await expect(scoreContent(good.replace('"npm test"', nested))).rejects.toThrow('nested more than 500 levels');
   });
@@ -37,11 +37,11 @@ describe('limits', () => {
   it.each([
     ['zstd', () => zstdBomb(100_000, ' ')],
     ['gzip', () => gzipSync(Buffer.concat([Buffer.from(good), Buffer.alloc(70 << 20, ' ')]))],
-  ])('refuses %s that unpacks beyond reason', async (_, compressed) => {
+  ])('rejects a %s decompression bomb', async (_, compressed) => {
     await expect(scoreContent(compressed())).rejects.toThrow('unpacks to over 200 times its size');
   });
 
-  it('takes the ratio of the whole file, and not of its start', async () => {
+  it('applies the compression ratio limit to the whole file, not just its start', async () => {
     const blank = Buffer.alloc(66 << 20, '\n');
     const compressed = gzipSync(
       Buffer.concat([Buffer.from(good), blank, Buffer.from(randomBytes(1 << 20).toString('hex'))]),
@@ -51,13 +51,13 @@ describe('limits', () => {
     await expect(scoreContent(compressed)).rejects.toThrow('unpacks to over 2048 MiB');
   });
 
-  it('refuses too many skipped lines', async () => {
+  it('rejects a file with too many skipped lines', async () => {
     await expect(scoreContent(good + '{"\n'.repeat(100_001))).rejects.toThrow('over 100000 damaged lines');
     expect(() => checkSkippedLines(5_000_000, 100_000)).not.toThrow();
     expect(() => checkSkippedLines(5_000_001, 0)).toThrow('over 5000000 lines are not records');
   });
 
-  it('does not take part of a packed file for the whole', async () => {
+  it('rejects a truncated gzip file', async () => {
     const compressed = gzipSync(good);
     await expect(scoreContent(compressed.subarray(0, compressed.length - 100))).rejects.toThrow(
       'a gzip file that is damaged or cut short',
@@ -66,7 +66,7 @@ describe('limits', () => {
 });
 
 describe('standard input', () => {
-  it('takes a stream with --intent, packed or not', () => {
+  it('accepts a plain or gzipped stream with --intent', () => {
     const stream = toJsonLines(codexStream.records(cartFixSession()));
     for (const input of [stream, gzipSync(stream), `Reading prompt from stdin...\n${stream}`]) {
       const { status, stdout } = new Sandbox().obs(['score', '-', '--intent', 'Round the total', '--json'], {
@@ -79,12 +79,12 @@ describe('standard input', () => {
     }
   });
 
-  it('says so when it is empty', () => {
+  it('exits 2 when empty', () => {
     expect(new Sandbox().obs(['score', '-'])).toMatchObject({ status: 2, stderr: 'obs: -: the file is empty\n' });
   });
 });
 
-it("steps over Claude Code's second copy of a result, whatever that holds", async () => {
+it("skips Claude Code's duplicate toolUseResult field, whatever characters it contains", async () => {
   const withCopy = (toolUseResult: unknown) =>
     startSession().bash('ls', 'cart.ts', { extra: { toolUseResult } }).say('One file.');
   const plain = await metricsOf(withCopy(undefined));

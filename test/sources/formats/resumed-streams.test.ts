@@ -24,7 +24,7 @@ it.each([
   ['two threads', [first, run('b', 'Tested.', 300)], [100, 300]],
   ['runs that name no thread', [run(null, 'Added.', 100), run(null, 'Tested.', 300)], [100, 300]],
   ['runs that each count from zero', [first, run('a', 'Tested.', 300, 900)], [100, 300]],
-])('each token of %s counts once, in either order', async (_, streams, outputs) => {
+])('counts each token once for %s, in either order', async (_, streams, outputs) => {
   const sessions = await Promise.all(streams.map((stream) => metricsOf(stream)));
   for (const order of [sessions, sessions.toReversed()]) {
     const rebilled = rebillResumedStreams(order);
@@ -37,7 +37,7 @@ it.each([
   [first, second],
   [second, first],
   [run('a', 'Added.', 300), first],
-])('%#: reports count each token once, where each stream was stored by its own run', async (...streams) => {
+])('reports count each token once when the streams were scored separately (case %#)', async (...streams) => {
   const sandbox = new Sandbox();
   for (const [at, stream] of streams.entries()) await sandbox.score([sandbox.write(`${at}.jsonl`, stream)]);
   const json = (command: string) => JSON.parse(sandbox.obs([command, '--json']).stdout);

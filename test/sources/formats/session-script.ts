@@ -2,19 +2,19 @@ import { uuidFrom } from '../../support/claude-log.ts';
 
 export const FOLDER = '/home/dev/shop';
 export const MODEL = 'model-one';
-/** Every writer puts this where its agent adds words of its own to the user's side of the conversation. */
+/** Each writer puts this text where its agent injects content into user messages. */
 export const INJECTED_TEXT = 'No, that is wrong, stop: text that the harness wrote';
 
 export type Fields = Record<string, unknown>;
 
 interface Timed {
   id: string;
-  /** ISO times. For a call, `end` is that of its result. */
+  /** ISO timestamps. For a tool call, `end` is the time of its result. */
   time: string;
   end: string;
 }
 
-/** The whole prompt, the part of it that came from the cache, and the output. */
+/** `prompt` includes the `cached` tokens. */
 export interface Tokens {
   prompt: number;
   cached: number;
@@ -29,7 +29,7 @@ export type Call = Timed & Tool & { kind: 'call'; tokens: Tokens; output: string
 export type Reply = Timed & { kind: 'reply'; tokens: Tokens; text: string };
 export type Action = Call | Reply | (Timed & { kind: 'prompt'; text: string }) | (Timed & { kind: 'interruption' });
 
-/** A session in no format, which each writer logs as its agent would. */
+/** A format-independent session. Each `Writer` turns it into one agent's log format. */
 export class SessionScript {
   readonly actions: Action[] = [];
   readonly id: string;
@@ -103,7 +103,7 @@ export class SessionScript {
     return { prompt: sum('prompt'), cached: sum('cached'), output: sum('output') };
   }
 
-  /** The records that `of` gives for each action. */
+  /** Converts each action to records with the handler for its kind. */
   map(of: { [Kind in Action['kind']]: (action: Extract<Action, { kind: Kind }>) => Fields | Fields[] }): Fields[] {
     return this.actions.flatMap((action) => of[action.kind](action as never));
   }
@@ -112,7 +112,7 @@ export class SessionScript {
 export interface Writer {
   format: string;
   agent: string;
-  /** From the home folder: where the agent itself puts the log, or else any name. */
+  /** Relative to the home folder. It is the agent's default location, if the agent has one. */
   path(work: SessionScript): string;
   isInDefaultFolder?: true;
   /** What the format does not record. */
@@ -128,11 +128,11 @@ export interface Writer {
     | 'interruptions'
     | 'folder'
   )[];
-  /** One for each line; a whole-document format has just one. */
+  /** One record per line. A single-document format has just one. */
   records(work: SessionScript): Fields[];
 }
 
-/** The usual names of an edit's and a read's arguments, or the given ones. */
+/** A call's arguments. The second parameter overrides the argument names of reads and edits. */
 export function argumentsOf(call: Call, [path, before, after] = ['file_path', 'old_string', 'new_string']): Fields {
   if (call.tool === 'shell') return { command: call.command };
   return { [path]: call.path, ...(call.tool === 'edit' && { [before]: call.before, [after]: call.after }) };

@@ -21,7 +21,7 @@ it.each([
   TIME,
   TIME * 1000,
   `${TIME}000000`,
-])('%s is the same time in any zone', (value) => {
+])('parses %s to the same instant, regardless of the local time zone', (value) => {
   vi.stubEnv('TZ', 'Asia/Tokyo');
   expect(timeOf(value)).toBe(TIME);
 });
@@ -39,6 +39,6 @@ it.each([
   '2026-03-01 09:00:01 CST',
   '2026-03',
   '0001-01-01T00:00:00Z',
-])('%s is no time', (value) => {
+])('rejects %s as a timestamp', (value) => {
   expect(timeOf(value)).toBeNull();
 });

@@ -7,12 +7,12 @@ function blockHeader(size: number, type: number, isLast: boolean): Buffer {
   return header;
 }
 
-/** Node 20 cannot compress to zstd, so this frame holds its content as it is (RFC 8878, a raw block). */
+/** Node 20 cannot compress with zstd, so this wraps the content in an uncompressed (raw) block. See RFC 8878. */
 export function asZstd(content: Buffer): Buffer {
   return Buffer.concat([MAGIC_AND_HEADER, blockHeader(content.length, 0, true), content]);
 }
 
-/** One byte over and over, at four bytes for each 128 KiB. */
+/** A run-length encoded frame: each four-byte block expands to 128 KiB. */
 export function zstdBomb(blocks: number, byte: string): Buffer {
   const block = (at: number) => [blockHeader(LARGEST_BLOCK, 1, at === blocks - 1), Buffer.from(byte)];
   return Buffer.concat([MAGIC_AND_HEADER, ...Array.from({ length: blocks }, (_, at) => block(at)).flat()]);

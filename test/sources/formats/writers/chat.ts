@@ -68,7 +68,7 @@ export const chatDocument: Writer = {
   ],
 };
 
-/** A proxy's log: every request sends the whole conversation again. */
+/** A proxy's log, in which every request repeats the whole conversation. */
 export const chatRequests: Writer = {
   ...chatLines,
   lacks: ['response times', 'interruptions', 'folder'],

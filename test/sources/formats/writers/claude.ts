@@ -35,7 +35,7 @@ function messages(work: SessionScript, hasPrompts: boolean): Fields[] {
     timestamp,
     message: { role: 'user', content },
   });
-  // Each block of a response is a line of its own, and repeats the usage.
+  // Each content block of a response gets its own line, which repeats the usage.
   const assistant = (action: Call | Reply, block: Fields) =>
     [{ type: 'thinking', thinking: '' }, block].map((each, at) => ({
       type: 'assistant',

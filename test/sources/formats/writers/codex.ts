@@ -17,7 +17,7 @@ function usageOf({ prompt, cached, output }: Tokens): Fields {
   return { input_tokens: prompt, cached_input_tokens: cached, output_tokens: output, total_tokens: prompt + output };
 }
 
-/** Codex has no tool for reading. */
+/** Codex has no read tool, so it runs `cat`. */
 function commandOf(call: Exclude<Call, { tool: 'edit' }>): string {
   return call.tool === 'shell' ? call.command : `cat ${call.path}`;
 }
@@ -38,7 +38,7 @@ const context = message(
 function rollout(work: SessionScript, hasItemEvents: boolean): Fields[] {
   const line = (timestamp: string, type: string, payload: Fields) => ({ timestamp, type, payload });
   const total = { prompt: 0, cached: 0, output: 0 };
-  // The count is repeated whenever the rate limits change.
+  // Codex repeats the token count whenever the rate limits change.
   const tokenCountEvents = ({ time, tokens }: Call | Reply) => {
     for (const key of ['prompt', 'cached', 'output'] as const) total[key] += tokens[key];
     const info = { total_token_usage: usageOf(total), last_token_usage: usageOf(tokens) };

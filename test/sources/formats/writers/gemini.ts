@@ -46,7 +46,7 @@ export const gemini: Writer = {
   path: ({ id }) => `.gemini/tmp/shop/chats/session-${id}.jsonl`,
   isInDefaultFolder: true,
   lacks: ['folder'],
-  // A message is written again, whole, when its call has ended.
+  // Gemini writes the whole message again when its tool call finishes.
   records: (work) => [header(work), ...messages(work, (call) => [response(call, ''), withCall(call)]), { $set: {} }],
 };
 

@@ -13,7 +13,7 @@ import { exportOf, openCode, putInDatabase, treeOf } from './opencode.ts';
 import { otel } from './otel.ts';
 import { openClaw, pi } from './pi.ts';
 
-/** The layouts that are one file of JSON. */
+/** The layouts that consist of a single JSON or JSONL file. */
 export const WRITERS: [string, Writer][] = Object.entries({
   claudeCode,
   claudeStream,

@@ -62,7 +62,7 @@ export const openCode: Writer = {
   records: (work) => [{ ...exportOf(work) }],
 };
 
-/** The files of the layout before the database, by their paths under `storage`. */
+/** The files of OpenCode's older, pre-database layout, with their paths under `storage`. */
 export function treeOf({ info, messages }: Export): [string, Fields][] {
   return [
     [`session/shop/${info.id}.json`, info],
@@ -73,7 +73,7 @@ export function treeOf({ info, messages }: Export): [string, Fields][] {
   ];
 }
 
-/** Adds the sessions to a database, or brings them up to date there. */
+/** Inserts or updates the sessions in an OpenCode database. */
 export function putInDatabase(path: string, ...sessions: Export[]): string {
   mkdirSync(dirname(path), { recursive: true });
   const database = new Sqlite(path);

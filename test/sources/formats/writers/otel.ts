@@ -27,7 +27,7 @@ export function spansOf(work: SessionScript): Fields[] {
     endTimeUnixNano: `${Date.parse(end)}000000`,
     attributes: attributes({ 'gen_ai.conversation.id': work.id, ...values }),
   });
-  // A framework's own span repeats the usage of the client's span inside it.
+  // A framework's span wraps the client's span and repeats its usage.
   const chat = ({ id, time, end, tokens }: Call | Reply, part: Fields) => {
     const answer = { role: 'assistant', parts: [part] };
     const values = {
