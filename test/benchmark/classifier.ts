@@ -18,7 +18,7 @@ const BENCHMARK_SCRIPT = `
   const messages = JSON.parse(readFileSync(0, 'utf8'));
   const cache = openCache(process.env.OBS_HOME, true);
   const started = performance.now();
-  const classifier = new BuiltinModelData([], cache).fitted();
+  const classifier = new BuiltinModelData([], cache).createClassifier();
   // Some tables are built for the first message.
   await classifier.classify(messages.slice(0, 1));
   const loaded = performance.now();

@@ -47,7 +47,7 @@ describe('threads', () => {
     );
     const [one, ...others] = ['1', '2', '5'].map((threads) => {
       rmSync(sandbox.path('data'), { recursive: true, force: true });
-      return { ...sandbox.obs(['score', '--json', '--threads', threads]), record: storedFiles(sandbox) };
+      return { ...sandbox.obs(['score', '--json', '--threads', threads]), files: storedFiles(sandbox) };
     });
     expect(JSON.parse(one.stdout)).toMatchObject({
       sessions: { length: SESSIONS + layouts.length },

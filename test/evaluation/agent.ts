@@ -34,8 +34,10 @@ for (const [name, noise] of Object.entries({ 'within 0.2 of its mean': NEAR_MEAN
   console.log(`Reward ${name}: the best in ${percent(mean(shares))} ± ${percent(1.96 * error)} of rounds 100 to 200`);
 }
 for (const others of [0.65, 0.3])
-  for (const aDay of [1, 4, 24]) {
-    const runs = seeds(10).map((seed) => simulatePicks({ seed, rounds: 1000, settings: AGENT_DEFAULTS, aDay, others }));
+  for (const sessionsPerDay of [1, 4, 24]) {
+    const runs = seeds(10).map((seed) =>
+      simulatePicks({ seed, rounds: 1000, settings: AGENT_DEFAULTS, sessionsPerDay, others }),
+    );
     const least = Math.min(
       ...runs.flatMap((picks) =>
         CATEGORIES.map((category) => picks.slice(500).filter((pick) => pick === category).length),
@@ -43,7 +45,7 @@ for (const others of [0.65, 0.3])
     );
     const waits = runs.map(longestWait);
     console.log(
-      `With decay and the plateau rule, others at ${others}, ${aDay} a day: every category has at least ${percent(least / 500)} of rounds 501 to 1,000; longest wait ${median(waits)}, at worst ${Math.max(...waits)}`,
+      `With decay and the plateau rule, others at ${others}, ${sessionsPerDay} a day: every category has at least ${percent(least / 500)} of rounds 501 to 1,000; longest wait ${median(waits)}, at worst ${Math.max(...waits)}`,
     );
   }
 
@@ -81,6 +83,6 @@ const falsePositiveRate = rateOf(RUNS / 2, () => {
 console.log(`Any of 20 skills that are loaded at random is said to help or hurt: ${percent(falsePositiveRate)}`);
 
 for (const [name, ventGroups] of Object.entries({ tuning: TUNING_VENTS, 'held-out': HELD_OUT_VENTS })) {
-  const { right, put, belong } = countVentPairs(ventGroups, rarity);
-  console.log(`Pairs of ${name} vents: ${right} of the ${put} put together are right, out of ${belong}`);
+  const { correct, grouped, related } = countVentPairs(ventGroups, rarity);
+  console.log(`Pairs of ${name} vents: ${correct} of the ${grouped} grouped are correct, out of ${related} related`);
 }

@@ -117,4 +117,4 @@ console.log('on authors outside the fit', {
   'turns that end on a warning': warned.length,
   'pushback after those': shareOf(warned, gotPushback),
 });
-console.log('for src/live/risk.ts', fit(samples));
+console.log('for src/features/live/compute/risk.ts', fit(samples));

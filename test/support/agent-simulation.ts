@@ -23,7 +23,7 @@ interface SamplerRun {
   rounds: number;
   settings: Parameters<typeof chooseCategory>[2];
   noise?: Noise;
-  aDay?: number;
+  sessionsPerDay?: number;
   others?: number;
 }
 
@@ -33,13 +33,13 @@ export function simulatePicks({
   rounds,
   settings,
   noise = NEAR_MEAN,
-  aDay = 4,
+  sessionsPerDay = 4,
   others = 0.65,
 }: SamplerRun): string[] {
   const random = seededRandom(seed);
   const history: RewardedSession[] = [];
   for (let round = 0; round < rounds; round++) {
-    const time = START + (round * DAY) / aDay;
+    const time = START + (round * DAY) / sessionsPerDay;
     const { category } = chooseCategory(history, CATEGORIES, settings, time, seed * rounds + round);
     history.push({ category, time, reward: noise(category === 'best' ? 0.8 : others, random()) });
   }
@@ -75,18 +75,18 @@ export function isFlagged(pool: Episode[], n: number, delta: number, random: () 
 
 /** Counts the pairs of vents that were grouped together, that should be, and both, for precision and recall. */
 export function countVentPairs(ventGroups: string[][], rarity: Rarity) {
-  const vents = ventGroups.flatMap((texts, trouble) =>
-    texts.map((text) => ({ source: 'vent' as const, text, topic: null, trouble })),
+  const vents = ventGroups.flatMap((texts, problem) =>
+    texts.map((text) => ({ source: 'vent' as const, text, topic: null, problem })),
   );
   assignVentTopics(vents, rarity);
   const keyOf = ({ topic }: { topic: { key: string } | null }) => topic?.key;
   const pairs = vents.flatMap((a, at) =>
-    vents.slice(0, at).map((b) => ({ put: keyOf(a) === keyOf(b), belong: a.trouble === b.trouble })),
+    vents.slice(0, at).map((b) => ({ grouped: keyOf(a) === keyOf(b), related: a.problem === b.problem })),
   );
   const count = (test: (pair: (typeof pairs)[number]) => boolean) => pairs.filter(test).length;
   return {
-    right: count(({ put, belong }) => put && belong),
-    put: count(({ put }) => put),
-    belong: count(({ belong }) => belong),
+    correct: count(({ grouped, related }) => grouped && related),
+    grouped: count(({ grouped }) => grouped),
+    related: count(({ related }) => related),
   };
 }
