@@ -24,7 +24,7 @@ export interface TaskPointer {
   overall_fitness: number;
   problems: string[];
   weakest_component: Component;
-  /** Why the task did not succeed, if it did not. */
+  /** Why the task did not succeed. Null if it succeeded. */
   fault: Explanation | null;
 }
 

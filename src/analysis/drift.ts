@@ -90,27 +90,27 @@ export function driftOf(
   const groups = groupings
     .flatMap((by) =>
       [...groupBy(history, GROUPINGS[by])]
-        .flatMap(([name, own]) => (name === null ? [] : groupOf(by, name, own, window)))
+        .flatMap(([name, tasks]) => (name === null ? [] : groupOf(by, name, tasks, window)))
         .filter(({ work }) => work.length > 0)
         // The order must not depend on how much of the older history was loaded.
         .sort((a, b) => b.work.length - a.work.length || (a.facts.group < b.facts.group ? -1 : 1)),
     )
     // A group that contains all the work reuses the overall trends, so it uses none of the false alarm budget.
-    .map((group) => ({ facts: group.facts, own: isSameWork(group.work, all.work) ? null : seriesOf(group) }));
-  const others = [...overallSeries.slice(1), ...groups.flatMap(({ own }) => own ?? [])].filter(
+    .map((group) => ({ facts: group.facts, measures: isSameWork(group.work, all.work) ? null : seriesOf(group) }));
+  const others = [...overallSeries.slice(1), ...groups.flatMap(({ measures }) => measures ?? [])].filter(
     ({ series }) => series.length >= MIN_TREND_SESSIONS,
   ).length;
-  const fitTrends = (facts: Group['facts'], own: typeof overallSeries): TrendSeries[] =>
-    own.map(({ measure, series }) => {
+  const fitTrends = (facts: Group['facts'], measures: typeof overallSeries): TrendSeries[] =>
+    measures.map(({ measure, series }) => {
       const alpha = significanceLevel(measure, facts.is_all_work, others);
       return { drift: { ...facts, ...trendOf(series, measure, alpha, window, context) }, series };
     });
   const overall = fitTrends(all.facts, overallSeries);
   return {
     overall,
-    groups: groups.flatMap(({ facts, own }) =>
-      own
-        ? fitTrends(facts, own)
+    groups: groups.flatMap(({ facts, measures }) =>
+      measures
+        ? fitTrends(facts, measures)
         : overall.map(({ drift, series }) => ({ drift: { ...drift, ...facts, is_all_work: true }, series })),
     ),
   };

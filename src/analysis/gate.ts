@@ -9,7 +9,7 @@ import type { Explanation } from './explanation.ts';
 import { gapsIn, worstCase } from './gaps.ts';
 
 export interface GateFailure {
-  /** Null where the window's mean was judged. */
+  /** Null if the window's mean was judged. */
   session_id: string | null;
   fitness: number;
   weakest_component: Component;
@@ -60,11 +60,11 @@ export function checkThreshold(threshold: number | undefined): void {
  * one.
  */
 export function gatedFitness(tasks: TaskSummary[]): number | null {
-  const stopped = tasks.every(({ attended }) => attended === false)
+  const failing = tasks.every(({ attended }) => attended === false)
     ? tasks.filter((task) => passMarkSide(task) === 'stop')
     : tasks.filter(({ outcome_reason }) => outcome_reason === 'results_failed');
   const mean = meanFitness(tasks);
-  return mean === null ? null : stopped.reduce((lowest, task) => Math.min(lowest, task.overall_fitness), mean);
+  return mean === null ? null : failing.reduce((lowest, task) => Math.min(lowest, task.overall_fitness), mean);
 }
 
 function failureOf(

@@ -14,7 +14,7 @@ import { localDate, type Window } from './window.ts';
 export const MIN_TREND_SESSIONS = 10;
 const REFERENCE_R_SQUARED = 0.3;
 const MONTH = 30.44 * DAY;
-/** A shorter time span is too short to extrapolate to a monthly slope. */
+/** A monthly slope is not extrapolated from a shorter time span. */
 const MIN_SPAN = 7 * DAY;
 
 export interface StepChange {

@@ -36,7 +36,7 @@ export const SCALES: Record<Unit, Scale> = {
   dollars: logarithmic(0.0001),
 };
 
-/** The minimum is always 0. */
+/** Every unit's minimum is 0. */
 export function maxValueOf(unit: Unit): number {
   return unit === 'score' || unit === 'share' ? 1 : Number.POSITIVE_INFINITY;
 }

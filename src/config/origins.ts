@@ -11,7 +11,8 @@ export interface SettingOrigin {
 }
 
 export interface TracedSettings {
-  /** The sources that loaded without error. */ sources: SettingsSource[];
+  /** The sources that loaded without error. */
+  sources: SettingsSource[];
   origins: SettingOrigin[];
   /** One message for each source that was skipped. */
   errors: string[];

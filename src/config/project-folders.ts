@@ -42,7 +42,7 @@ export function isLocalPath(path: string | null | undefined): path is string {
  */
 export class ProjectFolders {
   private readonly env: Environment;
-  private readonly remembers: boolean;
+  private readonly savesToDisk: boolean;
   private readonly warn: (message: string) => void;
   private readonly cache: FolderCache;
   private readonly infoByFolder: Map<string | null, FolderInfo> = new Map();
@@ -51,7 +51,7 @@ export class ProjectFolders {
   constructor(env: Environment, savesToDisk: boolean, warn: (message: string) => void) {
     this.env = env;
     this.cache = new FolderCache(dataFolder(env));
-    this.remembers = savesToDisk;
+    this.savesToDisk = savesToDisk;
     this.warn = warn;
   }
 
@@ -60,10 +60,11 @@ export class ProjectFolders {
    * transcript.
    */
   forSession({ project_path, source }: SessionLocation): FolderInfo {
-    const own = this.forFolder(isLocalPath(project_path) ? project_path : null);
-    if (own.root !== null || !isLocalPath(source) || own.settings !== this.forFolder(null).settings) return own;
+    const logFolder = this.forFolder(isLocalPath(project_path) ? project_path : null);
+    if (logFolder.root !== null || !isLocalPath(source) || logFolder.settings !== this.forFolder(null).settings)
+      return logFolder;
     const transcriptFolder = this.forFolder(dirname(source));
-    return transcriptFolder.root === null ? own : { ...transcriptFolder, isRoot: true };
+    return transcriptFolder.root === null ? logFolder : { ...transcriptFolder, isRoot: true };
   }
 
   forget({ project_path, source }: SessionLocation): void {
@@ -82,23 +83,23 @@ export class ProjectFolders {
   }
 
   private lookUp(folder: string): FolderInfo {
-    const earlier = this.cache.read(folder);
+    const cached = this.cache.read(folder);
     const entry =
-      existsSync(folder) || !earlier ? this.inspectFolder(folder, earlier) : this.inspectDeletedFolder(earlier);
-    if (this.remembers && (earlier ?? entry.root ?? entry.settings)) this.cache.write(folder, entry);
+      existsSync(folder) || !cached ? this.inspectFolder(folder, cached) : this.inspectDeletedFolder(cached);
+    if (this.savesToDisk && (cached ?? entry.root ?? entry.settings)) this.cache.write(folder, entry);
     return { ...entry, settings: entry.settings ?? this.forFolder(null).settings };
   }
 
   /** A deleted subfolder or worktree uses its repository's current settings, as long as the repository exists. */
-  private inspectDeletedFolder(earlier: FolderCacheEntry): FolderCacheEntry {
-    const { root, isRoot } = earlier;
-    return root !== null && existsSync(join(root, '.git')) ? { ...this.inspectFolder(root, earlier), isRoot } : earlier;
+  private inspectDeletedFolder(cached: FolderCacheEntry): FolderCacheEntry {
+    const { root, isRoot } = cached;
+    return root !== null && existsSync(join(root, '.git')) ? { ...this.inspectFolder(root, cached), isRoot } : cached;
   }
 
-  private inspectFolder(folder: string, earlier: FolderCacheEntry | null): FolderCacheEntry {
+  private inspectFolder(folder: string, cached: FolderCacheEntry | null): FolderCacheEntry {
     const { real, checkout, file } = this.locate(folder);
     const root = checkout && realPathOf(mainCheckout(checkout));
-    const settings = file === null ? null : (this.readLayer(file) ?? earlier?.settings ?? null);
+    const settings = file === null ? null : (this.readLayer(file) ?? cached?.settings ?? null);
     return { root, isRoot: root === real, origin: root && remoteOriginOf(root), settings };
   }
 

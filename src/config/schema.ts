@@ -47,7 +47,7 @@ const customRule = z
   })
   .refine((rule) => rule.tool ?? rule.command ?? rule.path, 'give at least one of tool, command and path');
 
-/** A password in a URL would end up in error messages. */
+/** Rejects credentials, because a password in a URL would end up in error messages. */
 export function httpUrl(keyVariable: string): z.ZodType<string, string> {
   return z
     .url({ protocol: /^https?$/, error: 'give a URL that starts with http:// or https://' })

@@ -127,7 +127,7 @@ function agentSettings(layers: SettingsLayer[]): AgentSettings {
   };
 }
 
-/** Later layers override earlier ones key by key. Lists are concatenated. */
+/** Later layers override earlier ones key by key. Lists are concatenated, and custom rules are deduplicated by id. */
 function merge(layers: SettingsLayer[]): Omit<Settings, keyof (EndpointSettings & AgentSettings)> {
   const merged = <Part>(defaults: Part, pick: (layer: SettingsLayer) => Partial<Part> | undefined): Part =>
     Object.assign({}, defaults, ...layers.map(pick));

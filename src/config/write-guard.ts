@@ -28,7 +28,7 @@ const STORE_ENTRY = /^(?:(?:user|cache)\.db(?:-\w+)?|metrics|hooks|folders|serve
 const OBS_REPORT_START =
   /^(?:\{"schema_version":\d+,"id"|\{"resourceLogs"|\{\s*"window": ?\{\s*"days"|schema_version,|<)/;
 
-/** A baseline is recognised by a key anywhere in its text, so that one with a merge conflict can still be replaced. */
+/** A baseline is recognised by a key, without parsing it, so that one with a merge conflict can still be replaced. */
 const REPLACEABLE_CONTENT: Partial<Record<FileKind, [RegExp, string]>> = {
   baseline: [/"baseline_version"/, 'a baseline'],
   failures: [/^.{0,20}"format": ?"obs-failures"/s, 'an export'],

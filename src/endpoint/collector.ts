@@ -1,4 +1,4 @@
-import { unescape as decoded } from 'node:querystring';
+import { unescape as percentDecode } from 'node:querystring';
 import { setTimeout as pause } from 'node:timers/promises';
 import { UserError } from '../base/errors.ts';
 import { excerpt, plural } from '../base/excerpt.ts';
@@ -28,7 +28,7 @@ function headersIn(environment: Environment): Record<string, string> {
   return Object.fromEntries(
     entries.map((entry) => {
       // The error message omits the entry, because it usually contains a key.
-      const [, name, value] = /^\s*([\w.-]+)\s*=([\x20-\x7e]*)$/.exec(decoded(entry).trimEnd()) ?? [];
+      const [, name, value] = /^\s*([\w.-]+)\s*=([\x20-\x7e]*)$/.exec(percentDecode(entry).trimEnd()) ?? [];
       if (!name) throw new UserError(`${variable}: give pairs like name=value, with commas between them`);
       return [name.toLowerCase(), value ?? ''];
     }),

@@ -18,7 +18,7 @@ const amount = z.number().min(0);
 const share = z.number().min(0).max(1);
 const time = z.iso.datetime({ offset: true });
 const digest = z.string().regex(/^[0-9a-f]{16}$/);
-const optionalAmount = amount.nullable();
+const nullableAmount = amount.nullable();
 const baseline = z.object({ base: z.number().positive(), exponent: amount });
 
 /**
@@ -27,7 +27,7 @@ const baseline = z.object({ base: z.number().positive(), exponent: amount });
 const responses = z.array(
   z.object({
     id: digest,
-    tokens: z.tuple([optionalAmount, optionalAmount, optionalAmount, optionalAmount]).nullable(),
+    tokens: z.tuple([nullableAmount, nullableAmount, nullableAmount, nullableAmount]).nullable(),
     epoch_seconds: count.optional(),
   }),
 );

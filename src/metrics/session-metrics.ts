@@ -85,11 +85,11 @@ export function sessionMetricsOf(
   const project = projectOf(session.workingFolder, session.repository);
   const overhead = billedResponses(session.overhead);
   const resumes = resumesIn(events);
-  const taskMetrics = tasks.map((judged, at) => ({
-    ...taskMetricsOf(judged, provenance.scorer, start, resumes),
-    ...unparsedCommandsOf(judged.task, provenance.scorer),
-    lesson_facts: lessonFactsOf(judged.task, tasks[at + 1]?.task.intent ?? null),
-    work: workOf(judged.task),
+  const taskMetrics = tasks.map((analysed, at) => ({
+    ...taskMetricsOf(analysed, provenance.scorer, start, resumes),
+    ...unparsedCommandsOf(analysed.task, provenance.scorer),
+    lesson_facts: lessonFactsOf(analysed.task, tasks[at + 1]?.task.intent ?? null),
+    work: workOf(analysed.task),
   }));
   const unanswered = unansweredPrompt(events);
   const missingLogs = missingLogLines(events);

@@ -26,8 +26,8 @@ export function countEvents(events: SessionEvent[], kind: SessionEvent['kind']):
 
 function findingOf({ id, message, subject, evidence, actual, limit, advice }: Detection): Finding {
   // A finding's line numbers all refer to one file, so evidence from other logs is counted but not listed.
-  const log = evidence.some((place) => place.log === null) ? null : (evidence[0]?.log ?? null);
-  const lines = [...new Set(evidence.filter((place) => place.log === log).map((place) => place.line))];
+  const log = evidence.some((location) => location.log === null) ? null : (evidence[0]?.log ?? null);
+  const lines = [...new Set(evidence.filter((location) => location.log === log).map((location) => location.line))];
   return {
     id,
     message,

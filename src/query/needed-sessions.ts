@@ -24,7 +24,7 @@ export interface ReportQuery {
 interface TraitFacts {
   /** The groups that the session belongs to: all work, and its project, agent and models. */
   groups: string[];
-  fits: boolean;
+  matchesFilters: boolean;
   isOutdated: boolean;
 }
 
@@ -33,7 +33,7 @@ function factsOf(traits: SessionTraits, query: ReportQuery): TraitFacts {
   const { project: name, scorer: current } = query.describe(traits);
   return {
     groups: ['all', `project ${name}`, `agent ${agent}`, ...models.map((model) => `model ${model}`)],
-    fits: sessionMatches({ project: name, project_path, agent }, query.filters),
+    matchesFilters: sessionMatches({ project: name, project_path, agent }, query.filters),
     isOutdated: !isUpToDate(scorer, current),
   };
 }
@@ -55,7 +55,7 @@ export function neededForReport<Stored extends SessionOutline>(outlines: Stored[
   });
   const wanted = new Map<string, number>();
   for (const { outline, facts } of described) {
-    if (facts.fits && outline.end >= window.start && outline.start < window.end)
+    if (facts.matchesFilters && outline.end >= window.start && outline.start < window.end)
       for (const group of facts.groups) wanted.set(group, SESSIONS_PER_GROUP);
   }
 
@@ -64,9 +64,9 @@ export function neededForReport<Stored extends SessionOutline>(outlines: Stored[
   let newestStart = Number.NEGATIVE_INFINITY;
   for (const { outline, facts } of described.sort((a, b) => b.outline.end - a.outline.end)) {
     const isUsable = outline.fitness !== null && !facts.isOutdated;
-    const isEarlier = facts.fits && outline.start < window.end;
+    const isEarlier = facts.matchesFilters && outline.start < window.end;
     let isNeeded = facts.isOutdated || (isEarlier && outline.end >= earliest);
-    if (isUsable && facts.fits && outline.end >= newestStart) {
+    if (isUsable && facts.matchesFilters && outline.end >= newestStart) {
       // Any session that was still running when the newest one started may contain the newest task.
       newestStart = Math.max(newestStart, outline.start);
       isNeeded = true;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { causeOf, errorCode } from '../base/errors.ts';
 import { type Database, databaseError, isSqliteError, type Migrations, openDatabase } from './database.ts';
 
+// `stamp` columns hold file fingerprints, and `places` holds the scanned log locations.
 const MIGRATIONS: Migrations = {
   4: `CREATE TABLE vectors (
         embedder TEXT NOT NULL, text_digest TEXT NOT NULL, indices BLOB NOT NULL, weights BLOB NOT NULL,

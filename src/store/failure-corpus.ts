@@ -51,8 +51,8 @@ export class FailureCorpus {
     return new Map(this.database.prepare<[], [string, string]>('SELECT * FROM captured').raw().all());
   }
 
-  setFingerprint(sessionKey: string, stamp: string): void {
-    this.database.prepare('INSERT OR REPLACE INTO captured VALUES (?, ?)').run(sessionKey, stamp);
+  setFingerprint(sessionKey: string, fingerprint: string): void {
+    this.database.prepare('INSERT OR REPLACE INTO captured VALUES (?, ?)').run(sessionKey, fingerprint);
   }
 
   /** Forces entries to be extracted again from this session, or from all sessions if the key is null. */

@@ -14,7 +14,7 @@ export function fileFingerprint(paths: string[]): string {
 }
 
 /** Fingerprints each file at or under a path, without opening any of them. */
-export function fingerprintsUnder(root: string): [path: string, stamp: string][] {
+export function fingerprintsUnder(root: string): [path: string, fingerprint: string][] {
   const folders = new Set<string>();
   const fingerprints: [string, string][] = [];
   const visit = (path: string): void => {

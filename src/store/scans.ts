@@ -22,8 +22,8 @@ export class ScanCache {
     this.cache = cache;
   }
 
-  record(transcript: string, stamp: string, { file, result_stamp }: ScanResult): void {
-    if (this.pending.push([digest(transcript), stamp, file, result_stamp]) >= SCAN_BATCH_SIZE) this.flush();
+  record(transcript: string, fingerprint: string, { file, result_stamp }: ScanResult): void {
+    if (this.pending.push([digest(transcript), fingerprint, file, result_stamp]) >= SCAN_BATCH_SIZE) this.flush();
   }
 
   flush(): void {
@@ -35,13 +35,13 @@ export class ScanCache {
     });
   }
 
-  find(transcript: string, stamp: string): ScanResult | undefined {
+  find(transcript: string, fingerprint: string): ScanResult | undefined {
     return this.cache.use((database) =>
       database
         .prepare<[string, string], ScanResult>(
           'SELECT file, result_stamp FROM scans WHERE path_digest = ? AND stamp = ?',
         )
-        .get(digest(transcript), stamp),
+        .get(digest(transcript), fingerprint),
     );
   }
 
@@ -64,16 +64,18 @@ export class ScanCache {
     const scanned = new Map(
       this.cache.use((database) => database.prepare<[], [string, string]>('SELECT * FROM places').raw().all()),
     );
-    return [...locations].flatMap(([location, stamp]) => (scanned.get(digest(location)) === stamp ? [] : location));
+    return [...locations].flatMap(([location, fingerprint]) =>
+      scanned.get(digest(location)) === fingerprint ? [] : location,
+    );
   }
 
   /** Call this only after every transcript in these locations has been recorded. */
-  recordLocations(locations: [place: string, stamp: string][]): void {
+  recordLocations(locations: [location: string, fingerprint: string][]): void {
     this.flush();
     if (locations.length === 0) return;
     this.cache.tryWrite((database) => {
       const insert = database.prepare('INSERT OR REPLACE INTO places VALUES (?, ?)');
-      for (const [location, stamp] of locations) insert.run(digest(location), stamp);
+      for (const [location, fingerprint] of locations) insert.run(digest(location), fingerprint);
     });
   }
 }

@@ -22,7 +22,7 @@ export interface StoredSession {
 
 interface Row {
   outline: StoredOutline;
-  stamp: string;
+  fingerprint: string;
   summary: string;
 }
 
@@ -60,8 +60,8 @@ export class SessionIndex {
     this.read = read;
   }
 
-  put(file: string, stamp: string, metrics: SessionMetrics): Row {
-    const row = { outline: { file, ...outlineOf(metrics) }, stamp, summary: packSummary(metrics) };
+  put(file: string, fingerprint: string, metrics: SessionMetrics): Row {
+    const row = { outline: { file, ...outlineOf(metrics) }, fingerprint, summary: packSummary(metrics) };
     if (this.pending.set(file, row).size >= ROW_BATCH_SIZE) this.flush();
     return row;
   }
@@ -87,7 +87,7 @@ export class SessionIndex {
         const id = digest(json);
         putTraits.run(id, json);
         putOutline.run(file, key, id, start, end, fitness);
-        putSummary.run(file, row.stamp, row.summary);
+        putSummary.run(file, row.fingerprint, row.summary);
       }
       // Traits include the project's name, which must not remain after its sessions are forgotten.
       if ([...this.pending.values()].includes(null))
@@ -115,8 +115,11 @@ export class SessionIndex {
   }
 
   private reread(file: string, problems: FileProblem[]): Row | null {
-    const read = this.tryFile(file, problems, (path) => ({ stamp: fileFingerprint([path]), metrics: this.read(path) }));
-    return read && this.put(file, read.stamp, read.metrics);
+    const read = this.tryFile(file, problems, (path) => ({
+      fingerprint: fileFingerprint([path]),
+      metrics: this.read(path),
+    }));
+    return read && this.put(file, read.fingerprint, read.metrics);
   }
 
   /** One outline per metrics file, sorted by file name. */

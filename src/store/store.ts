@@ -31,7 +31,7 @@ export class Store {
   readonly savedTranscripts: Map<string, string> = new Map();
   /** Set when a metrics file with forgotten text is found, such as one from a backup or another machine. */
   hasForgottenFiles: boolean = false;
-  private lastRead: { stamp: string; ids: Set<string> } | null = null;
+  private lastRead: { fingerprint: string; ids: Set<string> } | null = null;
   private firstRead: Set<string> | null = null;
 
   /** A missing data folder is created only if `create` is set. */
@@ -66,9 +66,9 @@ export class Store {
    */
   forgotten(): ReadonlySet<string> {
     const path = userDatabasePath(this.folder);
-    const stamp = existsSync(path) ? fileFingerprint([path]) : '';
-    if (this.lastRead?.stamp !== stamp)
-      this.lastRead = { stamp, ids: withCorpus(this.folder, 'read', (corpus) => corpus.forgotten()) };
+    const fingerprint = existsSync(path) ? fileFingerprint([path]) : '';
+    if (this.lastRead?.fingerprint !== fingerprint)
+      this.lastRead = { fingerprint, ids: withCorpus(this.folder, 'read', (corpus) => corpus.forgotten()) };
     this.firstRead ??= this.lastRead.ids;
     return this.lastRead.ids;
   }

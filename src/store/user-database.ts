@@ -23,7 +23,8 @@ const MIGRATIONS: Migrations = {
   4: `CREATE TABLE tags (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
       CREATE TABLE gradings (id TEXT PRIMARY KEY, session_key TEXT, at TEXT NOT NULL, json TEXT NOT NULL);
       CREATE INDEX entries_by_source ON entries (json ->> 'source', at)`,
-  // `forgotten_parts` and `sent_scores` hold only hashes. Version 0.1.0 missed many secrets, so its text is redacted again.
+  // `forgotten_parts` and `sent_scores` hold only hashes.
+  // Version 0.1.0 missed many secrets, so its text is redacted again.
   5: `CREATE TABLE forgotten_parts (session_key TEXT, id TEXT, PRIMARY KEY (session_key, id)) WITHOUT ROWID;
       CREATE TABLE sent_scores (collector TEXT, digest TEXT, PRIMARY KEY (collector, digest)) WITHOUT ROWID;
       CREATE TABLE text_folders (path TEXT PRIMARY KEY) WITHOUT ROWID;

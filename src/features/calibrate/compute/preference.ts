@@ -41,7 +41,7 @@ const TERM = new RegExp(`\\b(?:${AIMS.map((aim) => `(${TERMS[aim].lack})|(${TERM
 const CLAUSE_END =
   /[.,;:!?]|\b(?:but|if|as long as|so long as|provided|because|though|while|when|just|(?=whatever|regardless|no matter|at any)|and (?=i|it|dont|not))\b/;
 /** The aim before one of these words is preferred to the aim after it. */
-const OUTRANKED_BY = /\b(?:than|over|instead of|at the (?:expense|cost) of|before|beats|trumps)\b/;
+const PREFERRED_OVER = /\b(?:than|over|instead of|at the (?:expense|cost) of|before|beats|trumps)\b/;
 const ACCEPTANCE =
   /\b(?:(?:dont|wont|wouldnt|never) (?:really )?mind|no (?:problem|objection)|not an? (?:problem|issue)|ok|okay|fine|acceptable)\b/;
 const INDIFFERENCE =
@@ -63,7 +63,7 @@ function termsIn(text: string): { aim: Aim; isLack: boolean }[] {
 }
 
 function stancesIn(clause: string): Stance[] {
-  const [first = '', outranked] = clause.split(OUTRANKED_BY);
+  const [first = '', outranked] = clause.split(PREFERRED_OVER);
   const rest = first.replace(ACCEPTANCE, '').replace(INDIFFERENCE, '');
   const negations: string[] = rest.match(NEGATION) ?? [];
   const negationCount = negations.filter((word) => !COMPLAINT.test(word)).length;

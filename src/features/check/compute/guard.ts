@@ -49,7 +49,7 @@ export function compileGuard(guard: Guard, { custom_rules }: RuleSettings): Guar
     );
   const since = startOf(guard);
 
-  const findings = (selection: Selection, reports: LazyReports): (VerdictResult & { rule: string })[] => {
+  const judge = (selection: Selection, reports: LazyReports): (VerdictResult & { rule: string })[] => {
     const last = guard.last ?? (guard.source === 'adaptive' ? ADAPTIVE_SESSIONS : undefined);
     const judged = lastSessions(
       selection.current.filter(({ time }) => time >= since),
@@ -59,12 +59,12 @@ export function compileGuard(guard: Guard, { custom_rules }: RuleSettings): Guar
       const whole = judgeAllSessions(metric, judged, 'max', guard.max ?? 0, reports);
       // A newly adopted rule passes if no task has run since.
       const isNew = judged.length === 0 && selection.current.length > 0 && since <= Date.now();
-      const finding: VerdictResult = isNew
+      const result: VerdictResult = isNew
         ? { ...whole, status: 'passed', actual: 0, evidence: 'no task since' }
         : whole;
       const adoption = `adopted${guard.since ? ` on ${localDate(since)}` : ''}: "${adopted.advice}"`;
       return [
-        { ...finding, rule: `tasks that break the rule ${adopted.id}`, evidence: `${finding.evidence}; ${adoption}` },
+        { ...result, rule: `tasks that break the rule ${adopted.id}`, evidence: `${result.evidence}; ${adoption}` },
       ];
     }
     if (guard.source === 'adaptive' && better !== null)
@@ -85,10 +85,10 @@ export function compileGuard(guard: Guard, { custom_rules }: RuleSettings): Guar
     });
   };
   return (selection, reports) =>
-    findings(selection, reports).map((finding) => ({
-      name: guard.name ?? finding.rule,
+    judge(selection, reports).map((result) => ({
+      name: guard.name ?? result.rule,
       level: guard.level,
       source: guard.source,
-      ...finding,
+      ...result,
     }));
 }

@@ -7,7 +7,7 @@ import type { TimelineChange } from '../../../render/page-data.ts';
 import type { RecordedFix } from '../../failures/index.ts';
 
 /**
- * A model change is confirmed over at least this many sessions, and more in a long series, so that a brief trial does
+ * A model change is confirmed over at least this many sessions, and more in a long series, so that trying a model does
  * not count.
  */
 const MIN_LOOKAHEAD = 5;
@@ -51,8 +51,9 @@ function ruleChanges(
       return { what: 'rule', time: ofDay[0]?.time ?? start, description };
     });
   });
-  const affectsWork = ({ time, projects: reached }: RecordedFix): boolean =>
-    time > start && work.some((each) => each.time >= time && (reached?.includes(each.session.project ?? '') ?? true));
+  const affectsWork = ({ time, projects: fixedProjects }: RecordedFix): boolean =>
+    time > start &&
+    work.some((each) => each.time >= time && (fixedProjects?.includes(each.session.project ?? '') ?? true));
   const fixes = recordedFixes
     .filter(affectsWork)
     .map(({ time, title }): TimelineChange => ({ what: 'rule', time, description: `Fix for "${title}"` }));
