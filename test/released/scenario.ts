@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { codingSession, judgeGiving } from '../support/agent.ts';
 import { ClaudeLog, uuidFrom } from '../support/claude-log.ts';
-import { runJson, MIGRATION_CORRECTIONS, PNPM_CORRECTIONS } from '../support/corrections.ts';
+import { MIGRATION_CORRECTIONS, PNPM_CORRECTIONS, runJson } from '../support/corrections.ts';
 import { chatLogOnDay, timeOnDay } from '../support/history.ts';
 import { mockEndpoint } from '../support/mock-endpoint.ts';
 import type { Sandbox } from '../support/sandbox.ts';
@@ -18,7 +18,9 @@ const SETTINGS = {
 };
 
 export function correctedSession(day: number, correction: string): ClaudeLog {
-  const log = new ClaudeLog(`corrected ${day}`, timeOnDay(day)).user(`Add column ${day} to the report`).edit('src/report.ts');
+  const log = new ClaudeLog(`corrected ${day}`, timeOnDay(day))
+    .user(`Add column ${day} to the report`)
+    .edit('src/report.ts');
   return log.test(false).say('All tests pass.').user(correction).edit('src/report.ts').test(true).say('Changed.');
 }
 
@@ -26,7 +28,8 @@ export function correctedSession(day: number, correction: string): ClaudeLog {
 export async function populateDataFolder(sandbox: Sandbox): Promise<void> {
   const run = (...args: string[]) => runJson(sandbox, args);
   sandbox.write('obs.config.json', JSON.stringify(SETTINGS));
-  for (const [day, correction] of [...PNPM_CORRECTIONS, ...MIGRATION_CORRECTIONS.slice(0, 2)].entries()) sandbox.write(`logs/${day}.jsonl`, correctedSession(day, correction));
+  for (const [day, correction] of [...PNPM_CORRECTIONS, ...MIGRATION_CORRECTIONS.slice(0, 2)].entries())
+    sandbox.write(`logs/${day}.jsonl`, correctedSession(day, correction));
   sandbox.write('logs/chat.jsonl', chatLogOnDay(7, 'inhouse', false));
   sandbox.write('logs/forgotten.jsonl', codingSession('forgotten', 8));
   run('score', 'logs');
@@ -39,7 +42,9 @@ export async function populateDataFolder(sandbox: Sandbox): Promise<void> {
   run('agent', 'vent', 'staging needs a VPN login', '--owner', 'operator', '--session', session);
   run('agent', 'tag', 'triage', '--session', uuidFrom('corrected 1'));
   const judge = await mockEndpoint(judgeGiving([0.8]));
-  expect((await sandbox.obsAsync(['agent', 'grade', session, '--base-url', judge.url, '--chat-model', 'judge'])).status).toBe(0);
+  expect(
+    (await sandbox.obsAsync(['agent', 'grade', session, '--base-url', judge.url, '--chat-model', 'judge'])).status,
+  ).toBe(0);
   const { patterns } = run('failures', 'list');
   const idOf = (word: string) => patterns.find(({ title }) => title.includes(word)).id;
   run('failures', 'dismiss', idOf('migration'));
@@ -53,14 +58,32 @@ export async function populateDataFolder(sandbox: Sandbox): Promise<void> {
 /** Reads the user's stored data through the commands. Leaves out scores, which a new release may recompute. */
 export function readStoredData(sandbox: Sandbox) {
   const run = (...args: string[]) => runJson(sandbox, args);
-  const lines = (items: object[], ...keys: string[]) => items.map((item) => keys.map((key) => item[key]).join(' | ')).sort();
+  const lines = (items: object[], ...keys: string[]) =>
+    items.map((item) => keys.map((key) => item[key]).join(' | ')).sort();
   const { tasks, errors } = run('export', '--tasks');
   const { entries, ratings, decisions } = JSON.parse(sandbox.obs(['failures', 'export']).stdout);
   const { posteriors, reward } = run('agent', 'next');
   return {
     errors,
-    tasks: lines(tasks, 'id', 'session', 'session_id', 'project', 'started_at', 'outcome', 'tool_calls', 'tokens_used', 'user_intent'),
-    steps: lines(run('receipt', uuidFrom('corrected 0')).tasks[0].execution_trace, 'line', 'tool', 'status', 'description'),
+    tasks: lines(
+      tasks,
+      'id',
+      'session',
+      'session_id',
+      'project',
+      'started_at',
+      'outcome',
+      'tool_calls',
+      'tokens_used',
+      'user_intent',
+    ),
+    steps: lines(
+      run('receipt', uuidFrom('corrected 0')).tasks[0].execution_trace,
+      'line',
+      'tool',
+      'status',
+      'description',
+    ),
     labelled: lines(run('signals', 'list', '--labelled').messages, 'text', 'signal'),
     wording: run('signals', 'classify', 'back to the drawing board').labelled_by,
     entries: lines(entries, 'id', 'source', 'text'),
