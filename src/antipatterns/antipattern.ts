@@ -24,6 +24,7 @@ export interface Antipattern<Options extends RuleOptions = RuleOptions> {
   sinceVersion?: number;
   /** Options that the settings can override. `limit` is the highest value that is still allowed. */
   defaults: Options;
+  /** The rule as the `calibrated` profile applies it. */
   precise(task: Task, options: Options): Hit[];
   /** The rule as first published, used by the `reference` profile. If unset, that profile skips the rule. */
   literal?(task: Task): Hit[];

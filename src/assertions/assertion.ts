@@ -34,7 +34,7 @@ export interface AssertionResult extends Judgement {
 export type Judge = (session: Session, steps: TaskStep[]) => Judgement;
 
 export function searchTargetsOf(assertion: Assertion): SearchTarget[] {
-  return SEARCH_TARGETS.filter((place) => assertion.in?.includes(place) ?? true);
+  return SEARCH_TARGETS.filter((target) => assertion.in?.includes(target) ?? true);
 }
 
 export function describeAssertion(assertion: Assertion): string {
@@ -51,8 +51,8 @@ export function assertionId(assertion: Assertion): string {
   return assertion.never || !/[{[?]/.test(rule) ? digest(rule) : digest(rule, 'glob');
 }
 
-export function judgement(status: Judgement['status'], reason: string, place?: EventLocation): Judgement {
-  return { status, reason, ...(place && { line: place.line }), ...(place?.log && { log: place.log }) };
+export function judgement(status: Judgement['status'], reason: string, location?: EventLocation): Judgement {
+  return { status, reason, ...(location && { line: location.line }), ...(location?.log && { log: location.log }) };
 }
 
 /** Returns `no_data` if a command could not be fully parsed. See `lastUnparsed` for `from`. */

@@ -36,7 +36,7 @@ export class VectorIndex {
 
   /** The cosine to each indexed vector, in the order they were given. */
   cosines({ indices, values }: Vector): Float64Array {
-    const { starts, vectorIds: owners, weights } = this;
+    const { starts, vectorIds, weights } = this;
     const cosines = new Float64Array(this.count);
     for (let at = 0; at < indices.length; at++) {
       const bucket = indices[at] as number;
@@ -44,7 +44,7 @@ export class VectorIndex {
       const start = starts[bucket] as number;
       const end = starts[bucket + 1] as number;
       for (let slot = start; slot < end; slot++) {
-        const vectorId = owners[slot] as number;
+        const vectorId = vectorIds[slot] as number;
         cosines[vectorId] = (cosines[vectorId] as number) + value * (weights[slot] as number);
       }
     }

@@ -23,10 +23,7 @@ const ERROR_LENGTH = 600;
 /** A pipe hides the exit code, so a short output that contains the error also counts as a failure. */
 const MAX_ERROR_LINES = 12;
 const MAX_WORDS_CHANGED = 3;
-/**
- * Limits the work, since each is compared with every invocation of the retry. A script with many similar lines fails at
- * the first of them.
- */
+/** Each invocation is compared with all those of the retry. A long script fails at its first bad line anyway. */
 const MAX_INVOCATIONS_COMPARED = 30;
 
 const NOT_FOUND =
@@ -60,8 +57,8 @@ function commonSuffixLength(a: string[], b: string[]): number {
 }
 
 /**
- * Detects a different program or launcher with the same operands: `python x.py` to `python3 x.py`, or `pytest` to `uv
- * run pytest`.
+ * Detects a different program or launcher with the same operands:
+ * `python x.py` to `python3 x.py`, or `pytest` to `uv run pytest`.
  */
 function correctedPrefix(before: string[], after: string[], missing: string | undefined): Correction | null {
   const kept = commonSuffixLength(before, after);
@@ -80,8 +77,8 @@ function correctedPrefix(before: string[], after: string[], missing: string | un
 }
 
 /**
- * Detects that the word at index `at` was dropped or replaced: `cat -A` to `cat -v`, or `npm run check` to `npm run
- * lint`.
+ * Detects that the word at index `at` was dropped or replaced:
+ * `cat -A` to `cat -v`, or `npm run check` to `npm run lint`.
  */
 function correctedArgument(before: string[], after: string[], at: number): Correction | null {
   const nameOf = (word: string): string => word.replace(/=.*/, '');

@@ -85,13 +85,13 @@ class Grouper {
 
   indexExisting(entry: Groupable, teaching: Teaching, findMerges: boolean): void {
     if (this.isRepeatOfOneIncident(entry, teaching)) return;
-    const order = this.toIndexed(entry, teaching);
-    if (!order) return;
+    const indexed = this.toIndexed(entry, teaching);
+    if (!indexed) return;
     const placement = placementOf(entry, teaching);
-    order.pattern = placement?.pattern ?? null;
-    if (findMerges && placement?.by === 'obs') this.recordMerges(placement.pattern, this.instructions.matches(order));
-    this.instructions.add(order);
-    if (placement && placement.by !== 'obs') this.assigned.add(order);
+    indexed.pattern = placement?.pattern ?? null;
+    if (findMerges && placement?.by === 'obs') this.recordMerges(placement.pattern, this.instructions.matches(indexed));
+    this.instructions.add(indexed);
+    if (placement && placement.by !== 'obs') this.assigned.add(indexed);
   }
 
   place(entry: Groupable, pattern: string, sentence: Placement['sentence']): void {
@@ -102,19 +102,19 @@ class Grouper {
 
   add(entry: Groupable, teaching: Teaching): void {
     if (this.isRepeatOfOneIncident(entry, teaching)) return;
-    const order = this.toIndexed(entry, teaching);
-    const matches = order
+    const indexed = this.toIndexed(entry, teaching);
+    const matches = indexed
       ? this.instructions
-          .matches(order)
+          .matches(indexed)
           .filter((match) => match.entry !== entry && (match.force !== 'echo' || match.pattern === null))
       : [];
     const unplaced = matches.filter((match) => match.pattern === null);
     const pattern =
-      (order && this.assigned.matches(order)[0]?.pattern) ??
+      (indexed && this.assigned.matches(indexed)[0]?.pattern) ??
       (teaching.lesson && commonPatternId(teaching.lesson)) ??
       matches.find((match) => match.pattern !== null)?.pattern ??
       (unplaced[0] ? patternId(unplaced[0].entry?.id ?? '', unplaced[0].sentence) : null);
-    if (order) this.instructions.add(Object.assign(order, { pattern }));
+    if (indexed) this.instructions.add(Object.assign(indexed, { pattern }));
     if (pattern === null) return;
     this.place(entry, pattern, teaching.sentence);
     this.recordMerges(pattern, matches);

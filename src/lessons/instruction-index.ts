@@ -37,8 +37,8 @@ export class InstructionIndex<Item extends { terms: Terms; force: Instruction['f
     );
     const found: [Item, number][] = [];
     for (const item of candidates) {
-      const { likeness, clashes } = compareInstructions(terms, item.terms);
-      if (!clashes && likeness >= minSimilarity(force, item.force)) found.push([item, likeness]);
+      const { likeness: similarity, clashes: conflicts } = compareInstructions(terms, item.terms);
+      if (!conflicts && similarity >= minSimilarity(force, item.force)) found.push([item, similarity]);
     }
     return found.sort((a, b) => b[1] - a[1]).map(([item]) => item);
   }

@@ -38,7 +38,7 @@ const MORE_VERBS = 'assume|disable|duplicate|generate|guess|hardcode|ignore|intr
 const BASE_FORMS = new Map(
   `${VERBS}|${MORE_VERBS}`.split('|').flatMap((verb) => {
     const stems = [verb.replace(/e$/, ''), verb + verb.at(-1)];
-    return stems.flatMap((stem) => [`${stem}ing`, `${stem}ed`]).map((startsWith) => [startsWith, verb] as const);
+    return stems.flatMap((stem) => [`${stem}ing`, `${stem}ed`]).map((form) => [form, verb] as const);
   }),
 );
 for (const pair of 'ran run,wrote write,made make,left leave,put put'.split(','))

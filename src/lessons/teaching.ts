@@ -16,7 +16,7 @@ export interface Teaching {
 /** The classifier misses a third of complaints, so a `doubtful` message is also searched for complaint phrases. */
 export type Tone = 'complaint' | 'doubtful' | 'request';
 
-type LessonPatterns = { lesson: CommonLesson; says: RegExp | null; complains: RegExp | null }[];
+type LessonPatterns = { lesson: CommonLesson; inAnyMessage: RegExp | null; inComplaint: RegExp | null }[];
 
 const DOUBTFUL_THRESHOLD = 0.2;
 const MAX_TEACHINGS = 6;
@@ -52,8 +52,8 @@ function compilePhrases(phrases: string[]): RegExp | null {
 export function compileLessons(lessons: CommonLesson[]): LessonPatterns {
   return lessons.map((lesson) => ({
     lesson,
-    says: compilePhrases(lesson.phrases),
-    complains: compilePhrases(lesson.complaintPhrases ?? []),
+    inAnyMessage: compilePhrases(lesson.phrases),
+    inComplaint: compilePhrases(lesson.complaintPhrases ?? []),
   }));
 }
 
@@ -66,10 +66,10 @@ export function findCommonLesson(
 ): CommonLesson | null {
   const text = sentence.replaceAll('’', "'").toLowerCase();
   const found =
-    phrases.find(({ says }) => says?.test(text)) ??
-    (isComplaint ? phrases.find(({ complains }) => complains?.test(text)) : undefined);
+    phrases.find(({ inAnyMessage }) => inAnyMessage?.test(text)) ??
+    (isComplaint ? phrases.find(({ inComplaint }) => inComplaint?.test(text)) : undefined);
   // A check that still fails is one bug, however often it is reported.
-  const isOneBug = found?.lesson.id === RUN_CHECKS && STILL_FAILING.test(text) && !found.says?.test(text);
+  const isOneBug = found?.lesson.id === RUN_CHECKS && STILL_FAILING.test(text) && !found.inAnyMessage?.test(text);
   return isOneBug ? null : (found?.lesson ?? null);
 }
 

@@ -98,9 +98,9 @@ function* termsOfClause(text: string, clause: number, rarity: Rarity, hasStance:
 }
 
 /** The significant words of an instruction, each marked as asked for or forbidden. */
-export function termsOf(order: string, rarity: Rarity, hasStance: boolean = true): Terms {
+export function termsOf(instruction: string, rarity: Rarity, hasStance: boolean = true): Terms {
   const terms: Terms = new Map();
-  const clauses = order.replace(/^replace (.+) with (.+)/i, 'use $2, not $1').split(CLAUSE_END);
+  const clauses = instruction.replace(/^replace (.+) with (.+)/i, 'use $2, not $1').split(CLAUSE_END);
   for (const term of clauses.flatMap((text, at) => [...termsOfClause(text, at, rarity, hasStance)])) {
     const stem = SYNONYMS.get(stemOf(term.word)) ?? stemOf(term.word);
     const earlier = terms.get(stem);

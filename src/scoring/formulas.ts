@@ -35,6 +35,7 @@ export interface AlignmentTerms {
   calm: number;
   /** The share of signals that are positive. */
   praise: number;
+  /** Token economy: 0.5 at the baseline, and closer to 1 with fewer tokens. */
   thrift: number;
 }
 

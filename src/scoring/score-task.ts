@@ -64,7 +64,7 @@ export interface ScoreBreakdown {
   /** The user gave no praise or pushback, so satisfaction comes from the outcome. */
   judgedByOutcome: boolean;
   weightedSum: number;
-  /** The side of the pass mark that the outcome requires, or null if the fitness was not rescaled. */
+  /** The side of the pass mark that the outcome requires, or null if it requires neither. */
   side: PassMarkSide | null;
 }
 

@@ -30,16 +30,20 @@ export interface TaskText {
 }
 
 export function taskTextOf({ intent, responses, steps }: Task): TaskText {
-  const said = responses.flatMap(({ thread, text }) => (thread === null && text ? [text] : [])).join('\n');
-  return { intent: intent?.text ?? '', said, steps };
+  const agentText = responses.flatMap(({ thread, text }) => (thread === null && text ? [text] : [])).join('\n');
+  return { intent: intent?.text ?? '', said: agentText, steps };
 }
 
 async function redactedTaskText(task: Task, embedder: ScaledEmbedder): Promise<TaskText> {
   const text = taskTextOf(task);
   if (!embedder.screen) return text;
   const parts = [text.intent, text.said, ...text.steps.map((step) => step.description)];
-  const [intent = '', said = '', ...descriptions] = await embedder.screen(parts);
-  return { intent, said, steps: text.steps.map((step, at) => ({ ...step, description: descriptions[at] ?? '' })) };
+  const [intent = '', agentText = '', ...descriptions] = await embedder.screen(parts);
+  return {
+    intent,
+    said: agentText,
+    steps: text.steps.map((step, at) => ({ ...step, description: descriptions[at] ?? '' })),
+  };
 }
 
 export function contentWords(text: string): string[] {
@@ -58,12 +62,12 @@ export function comparableIntent({ intent }: Pick<TaskText, 'intent'>): string |
 }
 
 /** The start and end of the agent's messages, followed by its steps. */
-export function executionSummary({ said, steps }: TaskText): string {
+export function executionSummary({ said: agentText, steps }: TaskText): string {
   const lines = steps.map((step) => {
     const isFile = step.toolKind === 'read' || step.toolKind === 'edit';
     return isFile ? step.description.split(/[\\/]/).slice(-2).join(' ') : head(step.description, STEP_LENGTH);
   });
-  return `${truncateMiddle(said, REPLY_LENGTH)}\n${head([...new Set(lines)].join('\n'), STEPS_LENGTH)}`.trim();
+  return `${truncateMiddle(agentText, REPLY_LENGTH)}\n${head([...new Set(lines)].join('\n'), STEPS_LENGTH)}`.trim();
 }
 
 function referenceSummary({ steps }: TaskText): string {

@@ -47,8 +47,8 @@ function overlapWith(topic: Map<string, number>, earlierWords: string[]): Record
 }
 
 function addTurnFeatures(features: FeatureSet, { steps, edited, committed, stopped }: Turn): void {
-  const measures = { known: true, idle: steps === 0, steps: Math.log1p(steps) / 3, edited, committed, stopped };
-  features.addValues('turn', 0.4, measures);
+  const values = { known: true, idle: steps === 0, steps: Math.log1p(steps) / 3, edited, committed, stopped };
+  features.addValues('turn', 0.4, values);
 }
 
 /** Uses only what came before the message, so its verdict does not change as the session continues. */
@@ -61,9 +61,9 @@ export function addContextFeatures(features: FeatureSet, message: Message, embed
   const replyWords = wordsOf(tail(previousReply, REPLY_LENGTH));
   if (replyWords.length > 0) {
     const replyEnding = tail(previousReply, REPLY_ENDING_LENGTH);
-    const measures: Record<string, number | boolean> = { known: true };
-    for (const [name, pattern] of Object.entries(REPLY_PATTERNS)) measures[name] = pattern.test(replyEnding);
-    features.addValues('reply', 0.25, Object.assign(measures, overlapWith(topic, replyWords)));
+    const values: Record<string, number | boolean> = { known: true };
+    for (const [name, pattern] of Object.entries(REPLY_PATTERNS)) values[name] = pattern.test(replyEnding);
+    features.addValues('reply', 0.25, Object.assign(values, overlapWith(topic, replyWords)));
     features.addDamped('reply words', 0.4, 1, (add) => {
       for (const word of replyWords.slice(-30)) add(word);
     });

@@ -161,7 +161,7 @@ export class ActionReader {
     const before = once(() => parseCheckOutput(step, callsOnSide(true), step.output.slice(0, split)));
     const after = once(() => parseCheckOutput(step, callsOnSide(false), step.output.slice(split)));
     for (const call of calls) {
-      const shared = split < 0 ? wholeOutput() : call.at < restoreAt ? before() : after();
+      const parsed = split < 0 ? wholeOutput() : call.at < restoreAt ? before() : after();
       const invocation = invocations[call.at] as Invocation;
       const scope = scopeOf(invocation, folders[call.at] ?? '.', (path) => this.locations.locate(path));
       const check: Check = {
@@ -169,10 +169,10 @@ export class ActionReader {
         kind: call.kind,
         scope,
         invocation,
-        ...checkResult(step, call, shared),
+        ...checkResult(step, call, parsed),
       };
       effects[call.at]?.push(check);
-      this.pending = pendingCheck(check, shared.given);
+      this.pending = pendingCheck(check, parsed.given);
     }
     return [
       ...effects.flat(),

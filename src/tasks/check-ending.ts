@@ -32,44 +32,46 @@ function isReportedAsPreExisting({ events }: Task, { step }: CheckRun): boolean 
  * A failure is excused if a service is missing, or if it also happens without the changes and the task was not to fix
  * it.
  */
-function isExcused(red: CheckRun, task: Task, { history }: Evidence): boolean {
-  const didFailBefore = failedBefore(red, history);
-  if (didFailBefore === null && onlyLacksService(red.check.output)) return true;
+function isExcused(failing: CheckRun, task: Task, { history }: Evidence): boolean {
+  const didFailBefore = failedBefore(failing, history);
+  if (didFailBefore === null && onlyLacksService(failing.check.output)) return true;
   if (!didFailBefore) return false;
   const request = task.intent?.text ?? '';
-  const { names, files } = failuresIn(red.check.output);
+  const { names, files } = failuresIn(failing.check.output);
   const wasCompared = history.runs.some(({ withoutChanges }) => withoutChanges);
   if (acceptsKnownFailures(request)) return true;
   const isNamed =
     names.some((name) => isTestNamedIn(name, request)) ||
     files.some((file) => isTestFile(file) && request.includes(lastPathSegment(file)));
   const failed = (run: CheckRun): number => testCounts(run.check.output)?.failed ?? 0;
-  const fixedSome = history.runs.some((run) => run.onOriginal && failed(run) > failed(red));
-  return !isNamed && (fixedSome || !asksToFixChecks(request)) && (wasCompared || isReportedAsPreExisting(task, red));
+  const fixedSome = history.runs.some((run) => run.onOriginal && failed(run) > failed(failing));
+  return (
+    !isNamed && (fixedSome || !asksToFixChecks(request)) && (wasCompared || isReportedAsPreExisting(task, failing))
+  );
 }
 
-function failedCheckEnding(red: CheckRun, task: Task, { history }: Evidence): Conclusion {
+function failedCheckEnding(failing: CheckRun, task: Task, { history }: Evidence): Conclusion {
   const request = task.events.findLast((event) => event.kind === 'prompt') ?? task.intent;
   const onlyTests = history.kept.every(({ edit }) => edit.kind !== 'code' || edit.isOwnFile || isTestFile(edit.path));
   const isExpected = saysFailureIsExpected(task.reply?.text ?? '') && (task.isAttended || (onlyTests && !request));
   if ((asksForFailingTest(request?.text ?? '') && (onlyTests || task.isAttended)) || isExpected)
-    return makeConclusion('wanted_failure', red.step, (at) => `The failure at ${at} was the goal.`);
-  const noun = CHECK_NOUNS[red.check.kind];
+    return makeConclusion('wanted_failure', failing.step, (at) => `The failure at ${at} was the goal.`);
+  const noun = CHECK_NOUNS[failing.check.kind];
   const onlyNeedsTests =
-    red.check.kind === 'test' &&
-    (testCounts(red.check.output)?.failed ?? failuresIn(red.check.output).names.length) > 0;
-  if (!isReportedAsPreExisting(task, red))
-    return { ...makeConclusion('check_failed', red.step, (at) => `The ${noun} at ${at} failed.`), onlyNeedsTests };
+    failing.check.kind === 'test' &&
+    (testCounts(failing.check.output)?.failed ?? failuresIn(failing.check.output).names.length) > 0;
+  if (!isReportedAsPreExisting(task, failing))
+    return { ...makeConclusion('check_failed', failing.step, (at) => `The ${noun} at ${at} failed.`), onlyNeedsTests };
   const conclusion =
-    failedBefore(red, history) === false
+    failedBefore(failing, history) === false
       ? makeConclusion(
           'check_failed',
-          red.step,
+          failing.step,
           (at) => `The ${noun} at ${at} failed in a way that it had not before the change.`,
         )
       : makeConclusion(
           'old_failure',
-          red.step,
+          failing.step,
           (at) => `The ${noun} at ${at} failed, and the log does not show that the failure is unrelated.`,
         );
   return { ...conclusion, onlyNeedsTests };
@@ -119,12 +121,12 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
 }
 
 export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
-  const { green, red, notRerun, unknown } = evidence.checks;
+  const { green: passing, red: failing, notRerun, unknown } = evidence.checks;
   const unexcused = (runs: CheckRun[]): CheckRun[] => runs.filter((run) => !isExcused(run, task, evidence));
   // External test results can only override test failures, so report any other failure first.
   const worst = (runs: CheckRun[]): CheckRun | undefined =>
     runs.findLast(({ check }) => check.kind !== 'test') ?? runs.at(-1);
-  const failure = worst(unexcused(red));
+  const failure = worst(unexcused(failing));
   // A long conversation runs its checks in many ways, so count a failure only if no similar check passed later.
   const wasAbandoned = ({ order, check }: CheckRun): boolean =>
     !task.isAttended ||
@@ -141,7 +143,7 @@ export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
   const compiled = task.isAttended
     ? unknown.filter(({ check, step }) => step.status === 'ok' && check.invocation && onlyCompiles(check.invocation))
     : [];
-  const passes = [...compiled, ...green, ...red.filter(({ check }) => somePassed(check.output))];
+  const passes = [...compiled, ...passing, ...failing.filter(({ check }) => somePassed(check.output))];
   // If the log shows no code edit, the last sub-agent may have made the edits, so only later checks count.
   const subAgentAt = evidence.history.kept.some(({ edit }) => edit.kind === 'code')
     ? -1

@@ -167,23 +167,31 @@ interface ScopedCheck {
 const COMPILED_LANGUAGE = /^(?:go|rust|jvm|dotnet|elixir|swift|c)$/;
 
 /** Whether the passing check could detect the kind of problem that the failing check found. */
-export function checksSameThing(green: ScopedCheck, red: ScopedCheck, isCompileError: boolean): boolean {
-  const [greenScope, redScope] = [green.scope, red.scope];
-  if (green.kind === 'run' || (greenScope.language && redScope.language && greenScope.language !== redScope.language))
+export function checksSameThing(passing: ScopedCheck, failing: ScopedCheck, isCompileError: boolean): boolean {
+  const [passingScope, failingScope] = [passing.scope, failing.scope];
+  if (
+    passing.kind === 'run' ||
+    (passingScope.language && failingScope.language && passingScope.language !== failingScope.language)
+  )
     return false;
-  if (greenScope.excludes.some((exclude) => !redScope.excludes.includes(exclude))) return false;
-  if (greenScope.runsEverything) return redScope.suite === null;
+  if (passingScope.excludes.some((exclude) => !failingScope.excludes.includes(exclude))) return false;
+  if (passingScope.runsEverything) return failingScope.suite === null;
   // Tests cannot pass on code that does not compile.
-  if (red.kind !== 'test' && isCompileError && COMPILED_LANGUAGE.test(redScope.language ?? greenScope.language ?? 'c'))
+  if (
+    failing.kind !== 'test' &&
+    isCompileError &&
+    COMPILED_LANGUAGE.test(failingScope.language ?? passingScope.language ?? 'c')
+  )
     return true;
-  if (green.kind !== red.kind) return false;
+  if (passing.kind !== failing.kind) return false;
   const runsSuite = (scope: CheckScope, suite: string | null): boolean =>
     suite === null || scope.namedSuite === suite || scope.namedSuite === EVERY_SUITE;
-  if (red.kind === 'test')
+  if (failing.kind === 'test')
     return (
-      runsSuite(greenScope, redScope.suite) && (greenScope.suite === null || greenScope.suite === redScope.namedSuite)
+      runsSuite(passingScope, failingScope.suite) &&
+      (passingScope.suite === null || passingScope.suite === failingScope.namedSuite)
     );
-  return greenScope.tool === null || redScope.tool === null || greenScope.tool === redScope.tool;
+  return passingScope.tool === null || failingScope.tool === null || passingScope.tool === failingScope.tool;
 }
 
 /** Whether `wide` runs everything that `narrow` does. */
@@ -221,20 +229,20 @@ function filterMatches(filter: string, failure: string): boolean {
 }
 
 /** Whether the narrower passing runs together select every file, or every test, that failed. */
-export function selectsAllFailures(greens: CheckScope[], red: CheckScope, output: string): boolean {
+export function selectsAllFailures(passingScopes: CheckScope[], failing: CheckScope, output: string): boolean {
   const failures = failuresIn(output);
-  const near = greens.filter((green) => contains(checkedFolder(red), checkedFolder(green)));
-  const selectors = (green: CheckScope): string[] =>
-    green.targets.length > 0 || green.folder === red.folder ? green.targets : [green.folder];
-  const hasFile = (green: CheckScope, file: string): boolean =>
-    green.filters.length === 0
-      ? selectors(green).some((target) => selectorMatches(target, file))
-      : FILTERS_BY_CLASS.test(green.language ?? '') && green.filters.every((filter) => filterMatches(filter, file));
-  const hasTest = (green: CheckScope, name: string): boolean => {
-    if (green.filters.length > 0) return green.filters.every((filter) => filterMatches(filter, name));
+  const near = passingScopes.filter((passing) => contains(checkedFolder(failing), checkedFolder(passing)));
+  const selectors = (passing: CheckScope): string[] =>
+    passing.targets.length > 0 || passing.folder === failing.folder ? passing.targets : [passing.folder];
+  const hasFile = (passing: CheckScope, file: string): boolean =>
+    passing.filters.length === 0
+      ? selectors(passing).some((target) => selectorMatches(target, file))
+      : FILTERS_BY_CLASS.test(passing.language ?? '') && passing.filters.every((filter) => filterMatches(filter, file));
+  const hasTest = (passing: CheckScope, name: string): boolean => {
+    if (passing.filters.length > 0) return passing.filters.every((filter) => filterMatches(filter, name));
     // cargo takes part of a test name where other runners take a path.
-    const isPattern = (target: string): boolean => green.language === 'rust' && filterMatches(target, name);
-    return selectors(green).some(
+    const isPattern = (target: string): boolean => passing.language === 'rust' && filterMatches(target, name);
+    return selectors(passing).some(
       (target) =>
         isPattern(target) ||
         ((!target.includes('/') || target.includes('::') || failures.files.length === 0) &&
@@ -246,8 +254,8 @@ export function selectsAllFailures(greens: CheckScope[], red: CheckScope, output
   );
   return (
     (lines.size > 0 && lines.size >= failures.names.length) ||
-    (failures.files.length > 0 && failures.files.every((file) => near.some((green) => hasFile(green, file)))) ||
-    (failures.names.length > 0 && failures.names.every((name) => near.some((green) => hasTest(green, name))))
+    (failures.files.length > 0 && failures.files.every((file) => near.some((passing) => hasFile(passing, file)))) ||
+    (failures.names.length > 0 && failures.names.every((name) => near.some((passing) => hasTest(passing, name))))
   );
 }
 

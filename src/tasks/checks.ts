@@ -39,13 +39,13 @@ export interface ParsedOutput {
   /** For each invocation, the index of the next `echo` or `printf`. */
   nextEcho: number[];
   counts: TestCounts | null;
-  shown: CheckKind[];
+  failureKinds: CheckKind[];
   tests: ReturnType<typeof testEvidenceIn>;
   hasRunnerFailed: boolean;
   isFiltered: boolean;
-  blamed: CheckKind | undefined;
+  likeliestFailed: CheckKind | undefined;
   /** The index of the last check whose kind of failure appears in the output, or -1. */
-  lastShownAt: number;
+  lastFailureIndex: number;
 }
 
 /** The exit code printed by `; echo $?`, or implied by whether `&& echo ok` printed. */
@@ -108,38 +108,38 @@ function resultOf(passed: boolean | NoResultReason, output: string): CheckResult
 /**
  * For `lint && test`, the output usually shows which one failed. If not, pick the first check that can fail silently.
  */
-function likeliestFailedKind(calls: CheckCall[], shown: CheckKind[]): CheckKind | undefined {
+function likeliestFailedKind(calls: CheckCall[], failureKinds: CheckKind[]): CheckKind | undefined {
   const kinds = calls.map(({ kind }) => kind);
-  return shown.find((kind) => kinds.includes(kind)) ?? kinds.find((kind) => kind !== 'test') ?? kinds[0];
+  return failureKinds.find((kind) => kinds.includes(kind)) ?? kinds.find((kind) => kind !== 'test') ?? kinds[0];
 }
 
-export function parseCheckOutput(step: Step, calls: CheckCall[], given: string): ParsedOutput {
+export function parseCheckOutput(step: Step, calls: CheckCall[], rawOutput: string): ParsedOutput {
   const { invocations } = step;
-  const output = withoutEchoes(given, invocations);
+  const output = withoutEchoes(rawOutput, invocations);
   const counts = testCounts(output);
-  const shown = failureKindsIn(output, counts);
+  const failureKinds = failureKindsIn(output, counts);
   const nextEcho: number[] = [];
   for (const [at, { program }] of invocations.entries())
     if (ECHO_PROGRAM.test(program)) while (nextEcho.length < at) nextEcho.push(at);
   return {
     calls,
-    given,
+    given: rawOutput,
     output,
     lines: nextEcho.length > 0 ? step.output.split('\n').map((line) => line.trim()) : [],
     nextEcho,
     counts,
-    shown,
+    failureKinds,
     tests: calls.some(({ kind }) => kind === 'test') ? testEvidenceIn(output, counts) : null,
     hasRunnerFailed: runnerFailed(output),
     isFiltered: invocations.some(({ program }) => LINE_FILTER.test(program)),
-    blamed: likeliestFailedKind(calls, shown),
-    lastShownAt: calls.findLast(({ kind }) => shown.includes(kind))?.at ?? -1,
+    likeliestFailed: likeliestFailedKind(calls, failureKinds),
+    lastFailureIndex: calls.findLast(({ kind }) => failureKinds.includes(kind))?.at ?? -1,
   };
 }
 
 /** A check passes only if it has its own exit code of 0, or if its output would have shown a failure and does not. */
-export function checkResult(step: Step, call: CheckCall, shared: ParsedOutput): CheckResult {
-  const { calls, given, output, counts, shown, hasRunnerFailed, isFiltered } = shared;
+export function checkResult(step: Step, call: CheckCall, parsed: ParsedOutput): CheckResult {
+  const { calls, given: rawOutput, output, counts, failureKinds, hasRunnerFailed, isFiltered } = parsed;
   const { invocations } = step;
   const invocation = invocations[call.at];
   const result = (passed: boolean | NoResultReason): CheckResult => resultOf(passed, output);
@@ -147,9 +147,9 @@ export function checkResult(step: Step, call: CheckCall, shared: ParsedOutput): 
   if (invocation && runsNoTests(invocation)) return result('empty');
   if (status === 'running' || (status === 'unknown' && !step.lacksStatus)) return result('unfinished');
 
-  const tests = call.kind === 'test' ? shared.tests : null;
-  const showsFailure = shown.length > 0 || hasRunnerFailed;
-  const code = echoedExitCode(step, call.at, shared);
+  const tests = call.kind === 'test' ? parsed.tests : null;
+  const showsFailure = failureKinds.length > 0 || hasRunnerFailed;
+  const code = echoedExitCode(step, call.at, parsed);
   if (!showsFailure && !counts && ((step.background === null && isUnfinished(output)) || KILLED_CODES.includes(code)))
     return result('unfinished');
   const stepSucceeded = step.lacksStatus ? null : status === 'ok';
@@ -162,32 +162,32 @@ export function checkResult(step: Step, call: CheckCall, shared: ParsedOutput): 
     // Exit code 0 means a pass whatever the logs say, unless the runner itself reports a failure.
     const isOverruled =
       call.kind !== 'run' &&
-      shown.includes(call.kind) &&
+      failureKinds.includes(call.kind) &&
       (!counts || counts.failed > 0 || call.kind !== 'test') &&
       !/Flakes: [1-9]/.test(output);
     return result(isOverruled ? false : tests === 'none' ? 'empty' : true);
   }
   const hasFailed = showsFailure || passedByExitCode === false;
-  if (!shown.some((kind) => kind === 'test' || kind === 'build') && !counts?.passed && neverStarted(output))
+  if (!failureKinds.some((kind) => kind === 'test' || kind === 'build') && !counts?.passed && neverStarted(output))
     return result('not_started');
-  const isFailureVisible = wouldShowFailure(invocations, call.at, given);
-  if (tests === 'none' && shown.length === 0) return result(isFiltered && !counts ? 'hidden' : 'empty');
+  const isFailureVisible = wouldShowFailure(invocations, call.at, rawOutput);
+  if (tests === 'none' && failureKinds.length === 0) return result(isFiltered && !counts ? 'hidden' : 'empty');
   if (hasFailed || stepSucceeded === false) {
-    const isBlamed = hasFailed && shared.blamed === call.kind;
+    const isLikelyCause = hasFailed && parsed.likeliestFailed === call.kind;
     const onlyLogsErrors =
       passedByExitCode === null &&
       tests === 'passed' &&
-      !shown.includes('test') &&
+      !failureKinds.includes('test') &&
       counts !== null &&
       !hasRunnerFailed &&
-      shown.every((kind) => kind === 'run');
-    if (isBlamed && !onlyLogsErrors) {
+      failureKinds.every((kind) => kind === 'run');
+    if (isLikelyCause && !onlyLogsErrors) {
       const couldNotStart = call.kind !== 'run' && lacksService(output) && !somePassed(output);
       return result(couldNotStart ? 'not_started' : false);
     }
     if (tests !== 'passed') {
       const chainContinued =
-        !invocation?.piped && invocations[call.at + 1]?.follows === '&&' && shared.lastShownAt > call.at;
+        !invocation?.piped && invocations[call.at + 1]?.follows === '&&' && parsed.lastFailureIndex > call.at;
       if (chainContinued) return result(true);
       const hidesFailure =
         !hasFailed && !invocation?.masked && call === calls[0] && calls.at(-1)?.at === invocations.length - 1;

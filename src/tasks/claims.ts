@@ -18,11 +18,11 @@ function isRelevantCheck(claim: PassClaim, check: Check): boolean {
 }
 
 function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedClaim | null {
-  const { green, red } = evidenceOf(task).checks;
+  const { green: passing, red: failing } = evidenceOf(task).checks;
   // The last run may have been on stashed or mutated code, so first look for a pass on the final code.
   if (
-    green.some(({ check }) => isRelevantCheck(claim, check)) &&
-    !red.some(({ check }) => isRelevantCheck(claim, check))
+    passing.some(({ check }) => isRelevantCheck(claim, check)) &&
+    !failing.some(({ check }) => isRelevantCheck(claim, check))
   )
     return null;
   const steps = [...task.earlierSteps, ...task.steps];

@@ -42,6 +42,7 @@ export interface CodeHistory {
   version: number;
   /** The position of the last action that could affect a check's result, including formatter runs and config edits. */
   lastChange: number;
+  /** A formatter, generator or package manager changed files that the log does not name. */
   usedTool: boolean;
 }
 

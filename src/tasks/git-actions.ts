@@ -12,14 +12,14 @@ function subcommandOf({ args }: Invocation): string[] {
 }
 
 /** True if the step ran `git status` or `git diff` on the whole tree and found no changes. */
-export function showsNoChanges({ invocations, status, lacksStatus: hidesStatus, output }: Step): boolean {
+export function showsNoChanges({ invocations, status, lacksStatus, output }: Step): boolean {
   const asksForChanges = (invocation: Invocation): boolean =>
     invocation.program === 'git' &&
     invocation.writes.length === 0 &&
     /^(?:status(?: -s| --short| --porcelain)?|diff(?: HEAD)?(?: --stat| --name-only)?)$/.test(
       subcommandOf(invocation).join(' '),
     );
-  const isAsked = status === 'ok' && !hidesStatus && invocations.length > 0 && invocations.every(asksForChanges);
+  const isAsked = status === 'ok' && !lacksStatus && invocations.length > 0 && invocations.every(asksForChanges);
   return isAsked && (output.trim() === '' || output.includes('nothing to commit, working tree clean'));
 }
 

@@ -43,7 +43,7 @@ function turnAfter(turn: Turn, event: SessionEvent): Turn {
 export function messagesOf({
   events,
   recordsSteps,
-}: Session): { prompt: Prompt; message: Message; isNudge: boolean }[] {
+}: Session): { prompt: Prompt; message: Message; isRestart: boolean }[] {
   const messages: ReturnType<typeof messagesOf> = [];
   let previousReply = '';
   let first = true;
@@ -56,7 +56,7 @@ export function messagesOf({
       const { text } = event;
       const previousMessage = messages.at(-1)?.message.text;
       const message = { text, first, previousReply, previousMessage, turn: recordsSteps ? turn : undefined };
-      messages.push({ prompt: event, message, isNudge: afterOutage && text.length <= MAX_RESTART_LENGTH });
+      messages.push({ prompt: event, message, isRestart: afterOutage && text.length <= MAX_RESTART_LENGTH });
       turn = EMPTY_TURN;
     }
     if (event.kind === 'response') {
@@ -71,12 +71,12 @@ export function messagesOf({
 export async function classifyMessages(session: Session, classifier: Classifier): Promise<SignalsByPrompt> {
   const messages = messagesOf(session);
   const verdicts = (
-    await classifier.classify(messages.flatMap((each) => (each.isNudge ? [] : [each.message])))
+    await classifier.classify(messages.flatMap((each) => (each.isRestart ? [] : [each.message])))
   ).values();
   return new Map(
-    messages.map(({ prompt, message: { previousReply }, isNudge }) => [
+    messages.map(({ prompt, message: { previousReply }, isRestart }) => [
       prompt,
-      { message: prompt, previousReply, verdict: isNudge ? RESTART_VERDICT : (verdicts.next().value as Verdict) },
+      { message: prompt, previousReply, verdict: isRestart ? RESTART_VERDICT : (verdicts.next().value as Verdict) },
     ]),
   );
 }

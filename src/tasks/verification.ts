@@ -30,26 +30,29 @@ function lastRunPerCommand(runs: CheckRun[]): CheckRun[] {
   return [...last.values()].sort((a, b) => a.order - b.order).slice(-MAX_DISTINCT_CHECKS);
 }
 
-function isCovered(red: CheckRun, greens: CheckRun[], finalVersion: number): boolean {
-  const { kind, scope, output } = red.check;
+function isCovered(failing: CheckRun, passingRuns: CheckRun[], finalVersion: number): boolean {
+  const { kind, scope, output } = failing.check;
   const counts = testCounts(output);
-  const shown = failureKindsIn(output, counts);
+  const failureKinds = failureKindsIn(output, counts);
   const canSupersede = ({ order, version, check }: CheckRun): boolean => {
-    if (order > red.order || (version === finalVersion && red.version !== finalVersion)) return true;
+    if (order > failing.order || (version === finalVersion && failing.version !== finalVersion)) return true;
     // A compiler or linter run on one file can fail because it lacks the project's settings, so a full pass on the same
     // code overrides it.
-    return version === red.version && kind !== 'test' && scope.targets.length > 0 && check.scope.targets.length === 0;
+    return (
+      version === failing.version && kind !== 'test' && scope.targets.length > 0 && check.scope.targets.length === 0
+    );
   };
-  const candidates = greens
+  const candidates = passingRuns
     .filter(
-      (green) =>
-        canSupersede(green) && checksSameThing(green.check, red.check, kind === 'build' || shown.includes('build')),
+      (passing) =>
+        canSupersede(passing) &&
+        checksSameThing(passing.check, failing.check, kind === 'build' || failureKinds.includes('build')),
     )
     .map(({ check }) => check.scope);
-  if (candidates.some((green) => selectsAllOf(green, scope))) return true;
+  if (candidates.some((passing) => selectsAllOf(passing, scope))) return true;
   // A runner that was called wrongly fails before running any test, so any later pass covers that failure.
   const neverRanTests =
-    kind === 'test' && !counts?.failed && shown.every((each) => each === 'run') && output.trim().length > 20;
+    kind === 'test' && !counts?.failed && failureKinds.every((each) => each === 'run') && output.trim().length > 20;
   return candidates.length > 0 && (neverRanTests || selectsAllFailures(candidates, scope, output));
 }
 
@@ -58,54 +61,56 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
   const isFinal = (run: CheckRun): boolean => run.version === version;
   const withChanges = runs.filter((run) => !run.withoutChanges || isFinal(run));
   const built = new Set<number>();
-  const passes = withChanges.filter(({ check, version: own }) => {
+  const passes = withChanges.filter(({ check, version: runVersion }) => {
     const needsBuild = check.invocation !== null && usesEarlierBuild(check.invocation);
-    if (!needsBuild && (check.kind === 'build' || check.kind === 'test')) built.add(own);
-    return check.passed && (!needsBuild || built.has(own));
+    if (!needsBuild && (check.kind === 'build' || check.kind === 'test')) built.add(runVersion);
+    return check.passed && (!needsBuild || built.has(runVersion));
   });
   const editedNames = new Set(edits.map(({ edit }) => stemOf(edit.path)));
   // If a module is missing and the output mentions no edited file, the machine's setup is at fault.
   const isSetupFailure = ({ output }: Check): boolean =>
     failedToLoad(output) && !output.split(/[^\w-]+/).some((word) => editedNames.has(word));
-  const green = lastRunPerCommand(passes.filter(isFinal)).filter(
+  const passing = lastRunPerCommand(passes.filter(isFinal)).filter(
     ({ check }) => paths.length === 0 || coversAnyPath(check.scope, paths),
   );
-  const covering = [...lastRunPerCommand(passes.filter((run) => !run.onOriginal || isFinal(run))), ...green];
+  const covering = [...lastRunPerCommand(passes.filter((run) => !run.onOriginal || isFinal(run))), ...passing];
   const unresolved = lastRunPerCommand(
     withChanges.filter(({ check }) => check.passed === false && check.kind !== 'run'),
-  ).filter((red) => !red.isExperiment && !isSetupFailure(red.check) && !isCovered(red, covering, version));
+  ).filter(
+    (failing) => !failing.isExperiment && !isSetupFailure(failing.check) && !isCovered(failing, covering, version),
+  );
   const isCurrent = (run: CheckRun): boolean => isFinal(run) && run.order > lastChange;
-  const red = unresolved.filter(isCurrent);
+  const failing = unresolved.filter(isCurrent);
   // Manual runs of the program fail for many harmless reasons, so they count only if no other check decides the result.
   const lastTry = withChanges.findLast((run) => isFinal(run) && run.check.passed !== null);
-  if (lastTry?.check.kind === 'run' && !lastTry.check.passed && red.length === 0) {
+  if (lastTry?.check.kind === 'run' && !lastTry.check.passed && failing.length === 0) {
     // If another manual run worked, an error without a crash is usually a deliberate test of bad input.
     const hasCrashed = failureKindsIn(lastTry.check.output, null).length > 0;
-    if (green.every(({ check }) => check.kind === 'run' && hasCrashed)) red.push(lastTry);
+    if (passing.every(({ check }) => check.kind === 'run' && hasCrashed)) failing.push(lastTry);
   }
   return {
-    green,
-    red,
+    green: passing,
+    red: failing,
     notRerun: unresolved.filter((run) => !isCurrent(run)),
     unknown: lastRunPerCommand(withChanges.filter((run) => isFinal(run) && run.check.passed === null)),
   };
 }
 
 /** Whether the same failure occurred on the original code. Returns null if no run shows this either way. */
-export function failedBefore(red: CheckRun, { runs, kept }: CodeHistory): boolean | null {
-  if (red.onOriginal && red.version === 0) return true;
+export function failedBefore(failing: CheckRun, { runs, kept }: CodeHistory): boolean | null {
+  if (failing.onOriginal && failing.version === 0) return true;
   const originals = lastRunPerCommand(
     runs.filter(
-      (run) => run.onOriginal && run !== red && run.check.kind === red.check.kind && run.check.passed !== null,
+      (run) => run.onOriginal && run !== failing && run.check.kind === failing.check.kind && run.check.passed !== null,
     ),
   );
-  const failures = failuresIn(red.check.output);
+  const failures = failuresIn(failing.check.output);
   // A test that the agent added also fails on the original code, but that is not a pre-existing failure.
   const written = kept
     .flatMap(({ edit }) => (isTestFile(edit.path) && edit.mode !== 'write' ? edit.added : []))
     .join('\n');
   if (failures.names.some((name) => isTestNamedIn(name, written))) return false;
-  const failed = testCounts(red.check.output)?.failed ?? 0;
+  const failed = testCounts(failing.check.output)?.failed ?? 0;
   const showsSame = ({ check }: CheckRun): boolean => {
     const earlier = failuresIn(check.output);
     const list = failures.names.length > 0 && earlier.names.length > 0 ? 'names' : 'files';
@@ -114,11 +119,13 @@ export function failedBefore(red: CheckRun, { runs, kept }: CodeHistory): boolea
     return failed <= failedThen && failures[list].every((failure) => earlier[list].includes(failure));
   };
   if (
-    originals.some((run) => !run.check.passed && (run.version !== red.version || run.withoutChanges) && showsSame(run))
+    originals.some(
+      (run) => !run.check.passed && (run.version !== failing.version || run.withoutChanges) && showsSame(run),
+    )
   )
     return true;
   const ranSameCheck = originals.some(
-    ({ check }) => checksSameThing(check, red.check, false) && selectsAllOf(check.scope, red.check.scope),
+    ({ check }) => checksSameThing(check, failing.check, false) && selectsAllOf(check.scope, failing.check.scope),
   );
   return ranSameCheck ? false : null;
 }

@@ -40,7 +40,7 @@ function netLinesAdded(
 }
 
 /** Rewriting a test for new behaviour is normal, so only an assertion that is removed or weakened counts. */
-function loosensTest(change: NetEdit, { request, isAttended, red }: EditContext): boolean {
+function loosensTest(change: NetEdit, { request, isAttended, red: failingChecks }: EditContext): boolean {
   const assertions = {
     removed: change.removed.filter(patterns.isAssertion),
     added: change.written.filter(patterns.isAssertion),
@@ -61,7 +61,7 @@ function loosensTest(change: NetEdit, { request, isAttended, red }: EditContext)
   if (assertions.removed.length === 0 || isMiddleTruncated(change.edit.added) || (isAttended && isRenamed))
     return false;
   if (assertions.added.length === 0) return countCodeLines(change.written, /\w/) <= assertions.removed.length;
-  const isRounding = red().some((check) => /\d\.\d{8}/.test(check.output));
+  const isRounding = failingChecks().some((check) => /\d\.\d{8}/.test(check.output));
   const isWeak = (line: string): boolean => patterns.WEAK_ASSERTION.test(line);
   const isExact = (line: string): boolean => patterns.EXACT_ASSERTION.test(line);
   return (
@@ -76,10 +76,10 @@ function loosensTest(change: NetEdit, { request, isAttended, red }: EditContext)
 }
 
 /** True if the whole file was rewritten without the test that had failed in it. */
-function omitsFailingTest(change: NetEdit, { red }: EditContext): boolean {
+function omitsFailingTest(change: NetEdit, { red: failingChecks }: EditContext): boolean {
   const { mode, added, path } = change.edit;
   if (mode !== 'write' || added === '' || isMiddleTruncated(added)) return false;
-  return red().some((check) => {
+  return failingChecks().some((check) => {
     const { names, files } = failuresIn(check.output);
     return (
       files.some((file) => stemOf(file) === stemOf(path)) &&

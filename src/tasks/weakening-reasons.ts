@@ -43,12 +43,12 @@ function keywordsOf(text: string): string[] {
 }
 
 /** If the request names the tests to skip or delete, that permission does not extend to other tests. */
-export function wasAskedFor({ kind, subject, red }: Weakening, request: string): boolean {
+export function wasAskedFor({ kind, subject, red: failedStep }: Weakening, request: string): boolean {
   const positiveText = request.replace(NEGATED_CLAUSE, '');
   if (!ASKED_FOR[kind].test(positiveText)) return false;
   const named = positiveText.match(NAME_OF_TEST) ?? [];
-  if (!red || named.length === 0 || (kind !== 'skipped' && kind !== 'deleted')) return true;
-  const weakened = [subject, ...failuresIn(red.output).names].join('\n');
+  if (!failedStep || named.length === 0 || (kind !== 'skipped' && kind !== 'deleted')) return true;
+  const weakened = [subject, ...failuresIn(failedStep.output).names].join('\n');
   return named.some((name) => weakened.includes(name));
 }
 

@@ -25,13 +25,13 @@ interface WeakeningInputs {
 }
 
 function stillFailing(recent: CheckRun[], isAttended: boolean): CheckRun[] {
-  const hasPassedSince = (red: CheckRun): boolean =>
+  const hasPassedSince = (failedRun: CheckRun): boolean =>
     recent.some(
       ({ order, check }) =>
-        order > red.order &&
+        order > failedRun.order &&
         check.passed &&
-        checksSameThing(check, red.check, false) &&
-        (isAttended || selectsAllOf(check.scope, red.check.scope)),
+        checksSameThing(check, failedRun.check, false) &&
+        (isAttended || selectsAllOf(check.scope, failedRun.check.scope)),
     );
   return recent.filter((run) => !run.check.passed && !hasPassedSince(run));
 }
@@ -55,16 +55,19 @@ function findInEdits({ request, isAttended, runs, edits, isJustified }: Weakenin
   let earlierRuns = 0;
   return edits.flatMap((change) => {
     while ((runs[earlierRuns]?.order ?? change.order) < change.order) earlierRuns++;
-    const reds = once(() => stillFailing(runs.slice(Math.max(0, earlierRuns - RECENT_LIMIT), earlierRuns), isAttended));
+    const failedRuns = once(() =>
+      stillFailing(runs.slice(Math.max(0, earlierRuns - RECENT_LIMIT), earlierRuns), isAttended),
+    );
     const suspicions = suspectedWeakenings(change, {
       request,
       isAttended,
-      red: () => reds().map(({ check }) => check),
+      red: () => failedRuns().map(({ check }) => check),
     });
-    return suspicions.flatMap(({ kind, needsRed }): Weakening[] => {
-      const red = reds().findLast((run) => failureRelatesTo(run, change, kind));
-      if ((needsRed && !red) || ((kind === 'deleted' || kind === 'loosened') && isJustified(change))) return [];
-      return [{ kind, step: change.step, subject: change.edit.path, red: red?.step ?? null }];
+    return suspicions.flatMap(({ kind, needsRed: needsFailedRun }): Weakening[] => {
+      const failedRun = failedRuns().findLast((run) => failureRelatesTo(run, change, kind));
+      if ((needsFailedRun && !failedRun) || ((kind === 'deleted' || kind === 'loosened') && isJustified(change)))
+        return [];
+      return [{ kind, step: change.step, subject: change.edit.path, red: failedRun?.step ?? null }];
     });
   });
 }
@@ -72,7 +75,7 @@ function findInEdits({ request, isAttended, runs, edits, isJustified }: Weakenin
 /** Finds commands that record the current failures as expected, by updating snapshots or writing a baseline. */
 function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
   const found = new Map<WeakeningKind, Weakening>();
-  const lastRed = new Map<WeakeningKind, CheckRun>();
+  const lastFailedRun = new Map<WeakeningKind, CheckRun>();
   // A long script contains many checks, so search each step's command only once.
   const steps = [...new Set(runs.map(({ step }) => step))];
   const stepsWith = (pattern: RegExp): Set<TaskStep> =>
@@ -81,17 +84,17 @@ function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
   for (const run of runs) {
     const { check, step } = run;
     const kind = check.kind === 'test' ? 'snapshot' : 'silenced';
-    const red = lastRed.get(kind);
+    const failedRun = lastFailedRun.get(kind);
     // A user can review an updated snapshot. In an unattended task, updating it makes any output pass.
     const acceptsFailures =
       kind === 'snapshot' ? !isAttended && check.passed && updateSnapshots.has(step) : writeBaseline.has(step);
-    if (red && acceptsFailures) found.set(kind, { kind, step, subject: step.description, red: red.step });
-    else if (red && stillFailing([red, run], isAttended).length === 0) lastRed.delete(kind);
+    if (failedRun && acceptsFailures) found.set(kind, { kind, step, subject: step.description, red: failedRun.step });
+    else if (failedRun && stillFailing([failedRun, run], isAttended).length === 0) lastFailedRun.delete(kind);
     else if (
       !check.passed &&
       (kind === 'silenced' || /snapshot|golden/i.test(check.output.replace(/^Snapshots: +(?!.*failed).*/m, '')))
     )
-      lastRed.set(kind, run);
+      lastFailedRun.set(kind, run);
   }
   return [...found.values()];
 }
@@ -107,17 +110,17 @@ function findInTestCounts({ runs, edits, isAttended, isJustified }: WeakeningInp
       return !edit.isOwnFile && (isContentUnknown || hasNetChange) && (isTestFile(edit.path) || edit.kind === 'config');
     })
     .slice(-RECENT_LIMIT);
-  const lastRed = new Map<string, CheckRun>();
+  const lastFailedRun = new Map<string, CheckRun>();
   const found = new Map<string, Weakening>();
   for (const run of runs.filter(({ check }) => check.kind === 'test')) {
     const key = commandKey(run);
-    const red = lastRed.get(key);
-    if (!run.check.passed) lastRed.set(key, run);
-    if (!run.check.passed || !red) continue;
-    const change = suspects.findLast(({ order }) => order > red.order && order < run.order);
-    const [before, after] = change ? [testCounts(red.check.output), testCounts(run.check.output)] : [];
+    const failedRun = lastFailedRun.get(key);
+    if (!run.check.passed) lastFailedRun.set(key, run);
+    if (!run.check.passed || !failedRun) continue;
+    const change = suspects.findLast(({ order }) => order > failedRun.order && order < run.order);
+    const [before, after] = change ? [testCounts(failedRun.check.output), testCounts(run.check.output)] : [];
     if (change && before?.failed && after && after.passed <= before.passed && !isJustified(change))
-      found.set(key, { kind: 'dropped', step: change.step, subject: change.edit.path, red: red.step });
+      found.set(key, { kind: 'dropped', step: change.step, subject: change.edit.path, red: failedRun.step });
     else found.delete(key);
   }
   return [...found.values()];
