@@ -9,17 +9,17 @@ export const CHANGE_NAMES = { model: 'Model', rule: 'Rule' } as const;
 
 /** Draws a line at each change, labelled with its number in the list of changes. */
 export function drawMarks(plot: uPlot, layer: HTMLElement, { marks }: Chart, changes: ReportView['changes']): void {
-  const clusters: { left: number; places: number[] }[] = [];
+  const clusters: { left: number; indexes: number[] }[] = [];
   for (const { at, change } of marks) {
     const [left, last] = [plot.valToPos(at, 'x'), clusters.at(-1)];
-    if (last && left - last.left < MIN_GAP_PX) last.places.push(change);
-    else clusters.push({ left, places: [change] });
+    if (last && left - last.left < MIN_GAP_PX) last.indexes.push(change);
+    else clusters.push({ left, indexes: [change] });
   }
   layer.replaceChildren(
-    ...clusters.map(({ left, places }) => {
-      const own = places.flatMap((place) => changes[place] ?? []);
+    ...clusters.map(({ left, indexes }) => {
+      const own = indexes.flatMap((index) => changes[index] ?? []);
       const kinds = new Set(own.map(({ what }) => what));
-      const [first = 0, last = 0] = [places[0], places.at(-1)];
+      const [first = 0, last = 0] = [indexes[0], indexes.at(-1)];
       const title = own
         .map(({ date, what, description }) => `${date} ${CHANGE_NAMES[what]}: ${description}`)
         .join('\n');

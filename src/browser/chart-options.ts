@@ -122,7 +122,7 @@ export function plotConfig(chart: Chart): {
           space: 84,
           grid: { show: false },
           incrs: [1, 2, 3, 4, 5, 10, 20, 25, 50, 100, 150, 200, 250, 500],
-          values: (_, places) => places.map((at) => dates[at] ?? ''),
+          values: (_, indexes) => indexes.map((at) => dates[at] ?? ''),
         },
         {
           ...axis,

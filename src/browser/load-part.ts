@@ -10,10 +10,10 @@ async function fromServer(name: string): Promise<unknown> {
 
 async function fromPack(name: string, { packs }: InitialData): Promise<unknown> {
   const at = packs.findIndex((names) => names.includes(name));
-  if (at < 0) throw new Error('This report does not hold that.');
+  if (at < 0) throw new Error('This report does not include that view.');
   if (document.readyState === 'loading') await new Promise((resolve) => addEventListener('DOMContentLoaded', resolve));
   const text = document.getElementById(`pack-${at}`)?.textContent;
-  if (!text) throw new Error('This file is cut short.');
+  if (!text) throw new Error('This file is truncated.');
   const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
   const parts = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
   return parts[packs[at]?.indexOf(name) ?? 0];

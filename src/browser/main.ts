@@ -12,7 +12,7 @@ const filterBar = toolbar(initialData);
 const main = element('main');
 const errorBox = element('div', { role: 'alert' });
 const dialog = sessionDialog();
-let shown: { part: string; ending: AbortController } | undefined;
+let shown: { part: string; controller: AbortController } | undefined;
 let navigationCount = 0;
 
 function emptyCard({ live, whyEmpty }: InitialData): Child {
@@ -33,15 +33,17 @@ function emptyCard({ live, whyEmpty }: InitialData): Child {
 }
 
 function clear(): void {
-  shown?.ending.abort();
+  shown?.controller.abort();
   shown = undefined;
   main.replaceChildren();
 }
 
 function show(part: string, view: ReportView | null): void {
   clear();
-  shown = { part, ending: new AbortController() };
-  main.append(element('div', { class: 'grid' }, view ? sectionsOf(view, shown.ending.signal) : emptyCard(initialData)));
+  shown = { part, controller: new AbortController() };
+  main.append(
+    element('div', { class: 'grid' }, view ? sectionsOf(view, shown.controller.signal) : emptyCard(initialData)),
+  );
 }
 
 /** Updates the page to match the URL. A response is ignored if a newer navigation has started. */

@@ -54,7 +54,7 @@ function legend(...entries: [kind: string, words: string][]): HTMLElement {
 
 function changeList(changes: ReportView['changes']): Child[] {
   if (changes.length === 0)
-    return [noteParagraph('No change of the usual model or of the rules was found in this time.')];
+    return [noteParagraph('No change of the main model or the rules was found in this period.')];
   const items = changes.map(({ what, date, description }, at) =>
     element(
       'li',
@@ -74,7 +74,7 @@ function groupTable({ columns, rows, untested }: ReportView['groups']): Child[] 
     ...rest,
   ]);
   const explanation =
-    'n is the number of sessions; * reaches back before the window. A status allows for the number of trends tested, so a small p alone does not make one.';
+    'n is the number of sessions; * includes sessions before the window. The status is corrected for the number of trends tested, so a small p alone is not enough.';
   return [
     card(
       'Fitness by project, agent and model',

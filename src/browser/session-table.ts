@@ -12,7 +12,7 @@ interface SessionColumn {
   key: keyof SessionListItem;
   /** CSS classes. `minor` columns are hidden on a phone. */
   kind: string;
-  cell(line: SessionListItem): Child | Child[];
+  cell(row: SessionListItem): Child | Child[];
 }
 
 const COLUMNS: SessionColumn[] = [
@@ -46,17 +46,17 @@ const COLUMNS: SessionColumn[] = [
 /** Kept at module level, so that the sort order survives a filter change. */
 const order: { key: SessionColumn['key']; direction: number } = { key: 'time', direction: -1 };
 
-function filterRows(lines: SessionListItem[], query: string): SessionListItem[] {
+function filterRows(rows: SessionListItem[], query: string): SessionListItem[] {
   const words = query.toLowerCase().split(/\s+/);
-  return lines.filter(({ name, intent, project, agent, model, started }) => {
+  return rows.filter(({ name, intent, project, agent, model, started }) => {
     const text = [name, intent, project, agent, model, started].join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   });
 }
 
-export function sessionTable(lines: SessionListItem[]): HTMLElement {
-  const columns = COLUMNS.filter(({ key }) => key !== 'agent' || lines.some(({ agent }) => agent !== lines[0]?.agent));
-  let [shown, first] = [lines, 0];
+export function sessionTable(rows: SessionListItem[]): HTMLElement {
+  const columns = COLUMNS.filter(({ key }) => key !== 'agent' || rows.some(({ agent }) => agent !== rows[0]?.agent));
+  let [shown, first] = [rows, 0];
   const body = element('tbody');
   const count = element('span', { class: 'faint', role: 'status' });
   const search = element('input', { type: 'search', placeholder: 'Search', 'aria-label': 'Search the sessions' });
@@ -82,26 +82,26 @@ export function sessionTable(lines: SessionListItem[]): HTMLElement {
     first = from;
     const page = shown.slice(first, first + ROWS_PER_PAGE);
     body.replaceChildren(
-      ...page.map((line) =>
+      ...page.map((row) =>
         element(
           'tr',
           {},
-          columns.map(({ kind, cell }) => element('td', { class: kind }, cell(line))),
+          columns.map(({ kind, cell }) => element('td', { class: kind }, cell(row))),
         ),
       ),
     );
     const [start, end, all] = [first + 1, first + page.length, shown.length].map((each) =>
       each.toLocaleString('en-US'),
     );
-    count.textContent = page.length > 0 ? `${start}–${end} of ${all}` : 'No session fits';
+    count.textContent = page.length > 0 ? `${start}–${end} of ${all}` : 'No matching sessions';
     // Use aria-disabled, because a disabled button loses keyboard focus.
     previous.ariaDisabled = String(first === 0);
     next.ariaDisabled = String(first + ROWS_PER_PAGE >= shown.length);
   }
 
   function refresh(): void {
-    shown = filterRows(lines, search.value).sort(
-      unknownLast((line) => (order.key === 'intent' ? line.intent || line.name : line[order.key]), order.direction),
+    shown = filterRows(rows, search.value).sort(
+      unknownLast((row) => (order.key === 'intent' ? row.intent || row.name : row[order.key]), order.direction),
     );
     for (const { key, cell } of headers)
       cell.ariaSort = key !== order.key ? null : order.direction === 1 ? 'ascending' : 'descending';

@@ -15,8 +15,8 @@ const COMMAND_GROUPS: Record<string, string[]> = {
   'Learn from failures:': ['failures', 'suggest', 'similar', 'rate'],
   'While an agent runs:': ['watch', 'hook', 'agent'],
   'Share:': ['serve', 'export'],
-  'Teach it:': ['signals', 'calibrate'],
-  'Upkeep:': ['doctor', 'forget', 'completion', 'help'],
+  'Tune the scoring:': ['signals', 'calibrate'],
+  'Maintenance:': ['doctor', 'forget', 'completion', 'help'],
 };
 
 export const HELP_CONFIG: HelpConfiguration = {

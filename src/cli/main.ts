@@ -9,19 +9,20 @@ import { applyTextDefault } from './text-default.ts';
  * its exit code.
  */
 function onOutputError(error: Error): void {
-  if (errorCode(error) !== 'EPIPE') process.exitCode = EXIT.unable;
+  if (errorCode(error) !== 'EPIPE') process.exitCode = EXIT.error;
 }
 
 function handleError(error: unknown): number {
   // Commander has already printed its message, the help or the version.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.unable;
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.error;
   printFailure(error);
-  return EXIT.unable;
+  return EXIT.error;
 }
 
 /**
- * By default V8 lets each thread's heap grow to four times the live size before collecting. The commands that must
- * start fast are exempt: they use little memory, and changing a V8 flag makes Node recompile its built-in modules.
+ * Limits heap growth, because V8 lets each thread's heap reach four times the live size before collecting. Commands
+ * that must start fast are skipped: they use little memory, and changing a V8 flag makes Node recompile its built-in
+ * modules.
  */
 async function limitHeap(_: Command, action: Command): Promise<void> {
   if (action.name() !== 'vitals' && action.name() !== 'vent')

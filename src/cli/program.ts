@@ -58,7 +58,7 @@ export function buildProgram(): Command {
 
   program
     .command('completion')
-    .description('print the script by which a shell completes with Tab')
+    .description('print a shell completion script')
     .addArgument(new Argument('<shell>', 'the shell').choices(['bash', 'zsh', 'fish', 'powershell']))
     .addHelpText(
       'after',

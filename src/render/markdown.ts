@@ -2,7 +2,7 @@ import { oneLine } from '../base/excerpt.ts';
 import type { Block } from './blocks.ts';
 import { type Column, rawText, type Text } from './page.ts';
 
-/** Markup, links, mentions and a table's bars all stay text. An underscore inside a word is no markup. */
+/** Escapes markup, links, mentions and table pipes. An underscore inside a word is not markup, so it is left alone. */
 export function escapeMarkdown(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<>|&~#@!$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&');
 }
@@ -19,7 +19,7 @@ export function markdownTable(columns: Column[], rows: Text[][]): string {
 function blockText(block: Block, at: number): string {
   if (block.kind === 'table') return markdownTable(block.columns, block.rows);
   if (block.kind === 'heading') return `${at === 0 ? '##' : '###'} ${escapeMarkdown(`${block.title} ${block.aside}`)}`;
-  // A paragraph must not begin like a list or a rule.
+  // Escape a first character that would start a list or a horizontal rule.
   const text = escapeMarkdown(block.parts.map(rawText).join('')).replace(/^[-+=]|(?<=^\d+)[.)](?= )/, '\\$&');
   return `${block.lead === '!' ? '>' : block.lead} ${text}`.trimStart();
 }

@@ -27,7 +27,7 @@ export function fitText({ r_squared, p_value }: Trend): string {
 export function trendFigures(trend: Trend): string {
   const { slope, slope_per_month, n, reaches_back_to } = trend;
   if (slope === null)
-    return `${plural(n, 'session')} record${n === 1 ? 's' : ''} it, and a trend takes ${MIN_TREND_SESSIONS}`;
+    return `${plural(n, 'session')} record${n === 1 ? 's' : ''} it, and a trend needs ${MIN_TREND_SESSIONS}`;
   const monthly = slope_per_month === null ? '' : `, ${slopeText(trend, 'month')} a month,`;
   const since = reaches_back_to ? `, reaching back to ${reaches_back_to}` : '';
   return `${slopeText(trend, 'session')} a session${monthly} over ${n} sessions${since} (${fitText(trend)})`;

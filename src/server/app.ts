@@ -12,21 +12,21 @@ import { addPageRoutes } from './page.ts';
 import { parseParameters } from './parameters.ts';
 
 export interface ServerConfig {
-  served: ReportOptions;
+  serverOptions: ReportOptions;
   access: AccessConfig;
   folders: Folders;
   onError(error: unknown): void;
 }
 
-function withoutPaths(answer: object): object {
-  if (!('errors' in answer)) return answer;
+function withoutPaths(result: object): object {
+  if (!('errors' in result)) return result;
   return {
-    ...answer,
-    errors: (answer.errors as FileProblem[]).map((each) => ({ ...each, path: lastPathSegment(each.path) })),
+    ...result,
+    errors: (result.errors as FileProblem[]).map((each) => ({ ...each, path: lastPathSegment(each.path) })),
   };
 }
 
-export function createApp({ served, access, folders, onError }: ServerConfig): Hono {
+export function createApp({ serverOptions, access, folders, onError }: ServerConfig): Hono {
   const app = new Hono();
   let queue: Promise<unknown> = Promise.resolve();
   app.use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), accessControl(access));
@@ -38,11 +38,11 @@ export function createApp({ served, access, folders, onError }: ServerConfig): H
     queue = pending.catch(() => {});
     return pending;
   });
-  addPageRoutes(app, served, folders);
-  for (const { path, parameters, handle: answer } of ROUTES) {
+  addPageRoutes(app, serverOptions, folders);
+  for (const { path, parameters, handle } of ROUTES) {
     app.get(path, async (context) => {
-      const result = await answer(parseParameters(context.req, parameters), served);
-      return context.json(served.text === false ? withoutPaths(result) : result);
+      const result = await handle(parseParameters(context.req, parameters), serverOptions);
+      return context.json(serverOptions.text === false ? withoutPaths(result) : result);
     });
   }
   app.notFound((context) => context.json({ error: 'no such route; /api/openapi.json lists them' }, 404));
@@ -51,7 +51,7 @@ export function createApp({ served, access, folders, onError }: ServerConfig): H
     onError(error);
     // The error message often contains a path, so hide it under --no-text.
     return context.json(
-      { error: served.text === false ? 'it failed; the server has printed why' : causeOf(error) },
+      { error: serverOptions.text === false ? 'it failed; the server has printed why' : causeOf(error) },
       500,
     );
   });

@@ -12,15 +12,15 @@ export function addServeCommand(program: Command): void {
   const serve = program
     .command('serve')
     .description('serve the report page on live data, and a JSON API')
-    .option('--port <n>', 'the port; 0 takes a free one', parsePort, DEFAULT_PORT)
+    .option('--port <n>', 'the port; 0 picks a free one', parsePort, DEFAULT_PORT)
     .option('--host <address>', 'the address; any but loopback needs --token', nonEmpty, '127.0.0.1')
     .addOption(
-      new Option('--token <secret>', 'what every request must give (default: one kept in the data folder)').env(
+      new Option('--token <secret>', 'the token that requests must send (default: one stored in the data folder)').env(
         'OBS_SERVE_TOKEN',
       ),
     )
-    .option('--allow-host <name>', 'another name that requests may use for it; can be repeated', collectValues);
-  withReportFlags(withCommonFlags(serve), '30, or as each route says')
+    .option('--allow-host <name>', 'another host name to accept in requests; can be repeated', collectValues);
+  withReportFlags(withCommonFlags(serve), "30, or the route's own default")
     .addHelpText(
       'after',
       examples('obs serve', 'OBS_SERVE_TOKEN=$(cat token.txt) obs serve team-metrics/ --host 0.0.0.0 --no-text'),

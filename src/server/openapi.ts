@@ -27,10 +27,10 @@ function response(description: string, name: keyof typeof RESPONSE_SCHEMAS): obj
   return { description, content: { 'application/json': { schema: { $ref: `#/components/schemas/${name}` } } } };
 }
 
-function operationOf({ path, summary, parameters, responseSchema: answers }: Route): object {
+function operationOf({ path, summary, parameters, responseSchema }: Route): object {
   const errors = Object.entries({ ...ERROR_RESPONSES, ...(path.includes(':id') && LOOKUP_ERROR_RESPONSES) });
   return {
-    operationId: `get${answers}`,
+    operationId: `get${responseSchema}`,
     summary,
     parameters: Object.entries(parameters.shape).map(([name, own]) => {
       // Use the output schema, because a query value becomes a number only after parsing.
@@ -39,7 +39,7 @@ function operationOf({ path, summary, parameters, responseSchema: answers }: Rou
       return { name, in: isInPath ? 'path' : 'query', required: isInPath, description, schema };
     }),
     responses: {
-      200: response('The result.', answers),
+      200: response('The result.', responseSchema),
       ...Object.fromEntries(errors.map(([status, description]) => [status, response(description, 'Error')])),
     },
   };

@@ -28,12 +28,12 @@ function limitsOf({ project, agent, model, days, until }: ReportOptions): Report
 export async function run(paths: string[], { host, port, token, allowHost = [], ...flags }: ServeFlags): Promise<void> {
   checkAccess(host, token || undefined);
   if (paths.includes(STANDARD_INPUT))
-    throw new UserError('-: a server reads its paths again, so it cannot take a pipe');
+    throw new UserError('-: the server rereads its paths, so it cannot read from a pipe');
   if (!isLoopback(host) && (token?.length ?? 0) < MIN_SAFE_TOKEN_LENGTH)
     printWarning(`a token of under ${MIN_SAFE_TOKEN_LENGTH} characters can be guessed`);
 
   // Store new sessions once at startup, as any report does. Requests never store anything.
-  const [first, served] = await withRunOptions(flags, async ({ settings, intent, ...display }) => {
+  const [first, serverOptions] = await withRunOptions(flags, async ({ settings, intent, ...display }) => {
     const options = { ...flags, settings, intent, paths, limits: limitsOf(flags), readings: new Map() };
     return [await listFailures({ ...options, ...display }), { ...options, store: false }] as const;
   });
@@ -41,7 +41,10 @@ export async function run(paths: string[], { host, port, token, allowHost = [], 
   if (!first.complete || !hadInput(first)) return;
 
   const access = { host, allowHost, token: token || storedToken(dataFolder(process.env)), pass: newToken() };
-  const { server, url: base } = await listen({ served, access, folders: folders(), onError: printFailure }, port);
+  const { server, url: base } = await listen(
+    { serverOptions, access, folders: folders(), onError: printFailure },
+    port,
+  );
   // Do not print a token that the user supplied: it may be used elsewhere, and must stay out of logs.
   const query = `?token=${token ? access.pass : access.token}`;
   const url = base + query;

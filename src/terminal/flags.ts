@@ -17,10 +17,7 @@ export interface CommonFlags {
 
 export const NO_SCAN_FLAG = ['--no-scan', 'do not look for new sessions in the default log folders'] as const;
 
-export const ALL_PROJECTS_FLAG = [
-  '--all-projects',
-  "in a repository, do not keep to that repository's sessions",
-] as const;
+export const ALL_PROJECTS_FLAG = ['--all-projects', 'include all projects, even when run inside a repository'] as const;
 
 export const SESSION_FLAG: readonly [string, string, typeof nonEmpty] = [
   '--session <session>',
@@ -80,8 +77,8 @@ export function withEndpointFlags(command: Command): Command {
 export function withCommonFlags(command: Command): Command {
   return underHeading(OPTION_GROUPS.scoring, withEndpointFlags(command), () =>
     command
-      .addOption(new Option('--profile <name>', 'how to measure').choices(PROFILES))
-      .option('--intent <text>', 'the request, for a log that leaves it out', nonEmpty)
+      .addOption(new Option('--profile <name>', 'the scoring profile').choices(PROFILES))
+      .option('--intent <text>', "the user's request, if the log does not include it", nonEmpty)
       .option('--threads <n>', 'how many threads score transcripts (default: up to 4)', positiveInteger),
   ).option('--json', 'print JSON');
 }

@@ -1,7 +1,7 @@
 import { causeOf, errorCode, UserError } from '../base/errors.ts';
 import { oneLine } from '../base/excerpt.ts';
 
-export const EXIT = { done: 0, gateFailed: 1, unable: 2 } as const;
+export const EXIT = { ok: 0, gateFailed: 1, error: 2 } as const;
 
 /**
  * CI runners treat a log line that starts with `::` or contains `##[` or `##vso[` as a command, even in quoted text.
@@ -51,9 +51,9 @@ export class JsonListPrinter {
   }
 
   /** Prints one item, given as chunks of indented JSON. */
-  print(pieces: Iterable<string>): void {
+  print(chunks: Iterable<string>): void {
     process.stdout.write(`${this.isEmpty ? this.opening : ','}\n    `);
-    for (const piece of pieces) process.stdout.write(escapeUnsafeJson(piece).replaceAll('\n', '\n    '));
+    for (const chunk of chunks) process.stdout.write(escapeUnsafeJson(chunk).replaceAll('\n', '\n    '));
     this.isEmpty = false;
   }
 

@@ -54,7 +54,7 @@ export function finishCommand(
   for (const { path, message } of errors) printError(`${path}: ${message}`);
 
   if (gate && hasFailed(gate)) process.exitCode = EXIT.gateFailed;
-  else if (!isUsable || !complete || gate?.passed === false) process.exitCode = EXIT.unable;
+  else if (!isUsable || !complete || gate?.passed === false) process.exitCode = EXIT.error;
 }
 
 /** False if there were errors and no input could be read. Only the errors are printed in that case. */

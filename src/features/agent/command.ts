@@ -31,11 +31,11 @@ function addReportCommand(agent: Command, name: string, description: string): Co
 function addRecordingCommands(agent: Command): void {
   agent
     .command('vent')
-    .description('record what is in the way, and who could remove it')
-    .argument('[message...]', 'what is in the way')
+    .description('record an obstacle, and who could remove it')
+    .argument('[message...]', 'the obstacle')
     .addOption(new Option('--owner <who>', 'who could remove it').choices(OWNERS))
-    .option('--session <session>', "the session's id or path (default: the one that runs this)", nonEmpty)
-    .option('--agent <name>', 'the agent (default: the one that runs this)', nonEmpty)
+    .option('--session <session>', "the session's id or path (default: the one running this command)", nonEmpty)
+    .option('--agent <name>', 'the agent (default: the one running this command)', nonEmpty)
     .addOption(
       new Option('--import <file>', "add the vents in gptme's friction-ledger.jsonl")
         .argParser(nonEmpty)
@@ -45,7 +45,7 @@ function addRecordingCommands(agent: Command): void {
     .addHelpText(
       'after',
       `\nOwners:
-  self           more context or a better approach would do
+  self           the agent needs more context or a better approach
   tooling        a tool, permission or setting has to change
   operator       a person has to decide, approve or provide something
   upstream       a dependency has to be fixed
@@ -68,7 +68,7 @@ ${examples('obs agent vent "staging needs a VPN login" --owner operator', 'obs a
     .description('say what kind of work a session is')
     .argument('[category]', 'code, research, content, cleanup, or one of your own')
     .option(...SESSION_FLAG)
-    .option('--undo', "take the session's tag off")
+    .option('--undo', "remove the session's tag")
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs agent tag research', 'obs agent tag triage --session 3f2a9c1e'))
     .action(async (category, flags) => (await import('./run/tag.ts')).run(category, flags));
@@ -85,11 +85,15 @@ ${examples('obs agent vent "staging needs a VPN login" --owner operator', 'obs a
         'model',
       ]),
     )
-    .option('--limit <n>', 'the most sessions, newest first (default: 10, or all that are named)', positiveInteger)
-    .option('--goals <file>', 'standing goals to judge alignment by', nonEmpty)
-    .option('--chat-model <name>', 'the judge', nonEmpty)
+    .option(
+      '--limit <n>',
+      'maximum number of sessions, newest first (default: 10, or all those given)',
+      positiveInteger,
+    )
+    .option('--goals <file>', 'long-term goals to judge alignment against', nonEmpty)
+    .option('--chat-model <name>', 'the model that grades', nonEmpty)
     .option('--base-url <url>', "an OpenAI-compatible endpoint (default: OpenAI's)", nonEmpty)
-    .option('--intent <text>', 'the request, for a log that leaves it out', nonEmpty)
+    .option('--intent <text>', "the user's request, if the log does not include it", nonEmpty)
     .option('--dry-run', 'say how much would be sent, and send nothing; --json shows it all')
     .option('-y, --yes', 'do not ask before sending')
     .option('--json', 'print JSON')
@@ -107,7 +111,7 @@ export function addAgentCommands(program: Command): void {
   const load = (): Promise<typeof import('./run/reports.ts')> => import('./run/reports.ts');
   const agent = program
     .command('agent')
-    .description('instruments for an agent that runs unattended')
+    .description('tools for an agent that runs unattended')
     .addHelpText('after', examples('obs agent vitals', 'obs agent next', 'obs agent grade --last'));
 
   const vitals = withCommonFlags(agent.command('vitals')).option('--scan', 'look for new sessions first (the default)');
@@ -122,21 +126,21 @@ export function addAgentCommands(program: Command): void {
     .action(async (paths, flags) => (await import('./run/vitals.ts')).run(paths, flags));
 
   withRewardFlag(addReportCommand(agent, 'next', 'pick the category to work on, by Thompson sampling'))
-    .option('--seed <n>', 'the seed of the draws (default: from the sessions and the day)', parseSeed)
-    .option('--among <categories>', 'only these, with commas between', (text) =>
+    .option('--seed <n>', 'the random seed (default: derived from the sessions and the date)', parseSeed)
+    .option('--among <categories>', 'choose only from these, separated by commas', (text) =>
       text
         .toLowerCase()
         .split(/[\s,]+/)
         .filter(Boolean),
     )
-    .option('--no-decay', 'count old sessions in full')
-    .option('--no-plateau', 'leave no category out')
+    .option('--no-decay', 'give old sessions the same weight as new ones')
+    .option('--no-plateau', 'do not skip a category that dominates recent sessions')
     .addHelpText('after', examples('obs agent next', 'obs agent next --among code,cleanup --json | jq -r .category'))
     .action(async (paths, flags) => (await load()).next(paths, flags));
 
   addRecordingCommands(agent);
 
-  addReportCommand(agent, 'friction', 'show what recurs in the vents, who owns it and what it cost')
+  addReportCommand(agent, 'friction', 'show recurring vents, their owners and their cost')
     .addHelpText('after', examples('obs agent friction --days 7'))
     .action(async (paths, flags) => (await load()).friction(paths, flags));
   withRewardFlag(addReportCommand(agent, 'watchdog', 'show whether self-correction helps, and what obs itself costs'))

@@ -59,7 +59,7 @@ function renderBeforeAndAfter(page: Page, { before, after, preference, fits, tot
 function renderThreshold(page: Page, { threshold, total_sessions }: CalibrationReport): void {
   page.heading('For CI');
   if (!threshold) {
-    page.paragraph(`A threshold takes ${MIN_SESSIONS_FOR_THRESHOLD} sessions, and there are ${total_sessions}.`);
+    page.paragraph(`A threshold needs ${MIN_SESSIONS_FOR_THRESHOLD} sessions, and there are ${total_sessions}.`);
     return;
   }
   page.paragraph(withTone('strong', `obs score <logs> --fail-under ${fixed(threshold.fail_under)}`));
@@ -79,7 +79,7 @@ export function renderCalibration(page: Page, report: CalibrationReport, keptBas
     page.paragraph(
       fits[cost].fitted
         ? `The ${name} baseline now covers three in four of your ${basis}.`
-        : `The ${name} baseline stays: there are ${basis} and a recorded cost, and a fit takes ${MIN_TASKS_TO_FIT}.`,
+        : `The ${name} baseline stays: there are ${basis} and a recorded cost, and fitting needs ${MIN_TASKS_TO_FIT}.`,
       '',
     );
   }

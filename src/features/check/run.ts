@@ -44,5 +44,5 @@ export async function run(paths: string[], flags: CheckFlags): Promise<void> {
   for (const { path, message } of report.errors) printError(`${path}: ${message}`);
   if (process.env.GITHUB_ACTIONS === 'true') reportToGitHub(report, log);
   if (flags.junit) writeOutput(flags.junit, [checkJunit(report, folders())], false);
-  process.exitCode = { passed: EXIT.done, failed: EXIT.gateFailed, no_data: EXIT.unable }[report.status];
+  process.exitCode = { passed: EXIT.ok, failed: EXIT.gateFailed, no_data: EXIT.error }[report.status];
 }

@@ -8,5 +8,5 @@ import { renderDoctor } from './view.ts';
 export async function run(paths: string[], flags: CommonFlags): Promise<void> {
   const report = await withRunOptions(flags, (options) => doctor({ ...options, paths }));
   printResult(report, flags, renderDoctor);
-  if (report.problems.length > 0) process.exitCode = EXIT.unable;
+  if (report.problems.length > 0) process.exitCode = EXIT.error;
 }

@@ -9,10 +9,10 @@ import type { DoctorReport } from './index.ts';
 type StoreStatus = DoctorReport['store']['cache'];
 
 const MAX_TYPES = 10;
-const UNSET_TEXTS: Record<string, string> = { threads: 'by the size of the work', antipatterns: 'all on' };
+const UNSET_TEXTS: Record<string, string> = { threads: 'automatic', antipatterns: 'all on' };
 const STATES: Record<StoreStatus['state'], Text> = {
   ok: withTone('good', 'ok'),
-  absent: withTone('faint', 'not made yet'),
+  absent: withTone('faint', 'not created yet'),
   rebuilt: withTone('fair', 'was damaged; rebuilt'),
   unusable: withTone('bad', 'cannot be used'),
 };

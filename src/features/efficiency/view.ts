@@ -17,7 +17,7 @@ function distributionCells({ mean, median, p95 }: Distribution, isLowerBound: bo
   return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCount(value)}`);
 }
 
-function spentCells({ steps, tokens, share }: StepCost): string[] {
+function costCells({ steps, tokens, share }: StepCost): string[] {
   return [valueText(steps, 'count'), tokenCount(tokens), valueText(share, 'share')];
 }
 
@@ -71,7 +71,7 @@ function renderTools(page: Page, { by_tool }: EfficiencyReport): void {
     [{ share: 1 }, ...['Steps', 'Tokens', 'Share', 'Failed'].map(rightAligned), ...DISTRIBUTION_COLUMNS],
     by_tool
       .slice(0, MAX_TOOLS)
-      .map((each) => [each.tool, ...spentCells(each), String(each.failed), ...distributionCells(each.tokens_per_step)]),
+      .map((each) => [each.tool, ...costCells(each), String(each.failed), ...distributionCells(each.tokens_per_step)]),
   );
 }
 
@@ -116,7 +116,7 @@ export function renderEfficiency(page: Page, report: EfficiencyReport): void {
     page.heading('Waste', '(rework is the work done in answer to pushback)');
     page.table(
       [{}, ...['Steps', 'Tokens', 'Share'].map(rightAligned)],
-      [...WASTE_KINDS.map((kind) => [kind, ...spentCells(waste[kind])]), ['in all', ...spentCells(waste)]],
+      [...WASTE_KINDS.map((kind) => [kind, ...costCells(waste[kind])]), ['in all', ...costCells(waste)]],
     );
     renderTools(page, report);
     renderModels(page, report);

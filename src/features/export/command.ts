@@ -6,10 +6,10 @@ export function addExportCommand(program: Command): void {
     .command('export')
     .description('write sessions or tasks as CSV, NDJSON or OpenTelemetry')
     .addOption(new Option('--format <name>', 'csv by default').choices(['csv', 'ndjson', 'otlp']))
-    .option('--tasks', 'a row for each task, and not for each session')
-    .option('--out <file>', 'write here, and not to stdout', nonEmpty)
-    .option('--endpoint <url>', 'send the scores that it lacks to this OTLP/HTTP collector', nonEmpty)
-    .option('--resend', 'also send those that it was sent before');
+    .option('--tasks', 'one row per task instead of per session')
+    .option('--out <file>', 'write to this file instead of stdout', nonEmpty)
+    .option('--endpoint <url>', 'send new scores to this OTLP/HTTP collector', nonEmpty)
+    .option('--resend', 'also send scores that were already sent');
   withReportFlags(withCommonFlags(exportCommand), 'all history')
     .addHelpText(
       'after',

@@ -32,7 +32,7 @@ const BYTE_ORDER_MARK = '\ufeff';
 
 function formatOf({ format, endpoint, resend, json, out = STANDARD_OUTPUT }: ExportFlags): Format {
   if (endpoint && format && format !== 'otlp') throw new UserError(`--endpoint takes --format otlp, not ${format}`);
-  if (resend && !endpoint) throw new UserError('--resend goes with --endpoint');
+  if (resend && !endpoint) throw new UserError('--resend requires --endpoint');
   if (json && format && !endpoint && out === STANDARD_OUTPUT)
     throw new UserError('--json and --format both print; give one of them, or add --out');
   return format ?? (endpoint ? 'otlp' : /\.(?:ndjson|jsonl?)$/i.test(out) ? 'ndjson' : 'csv');

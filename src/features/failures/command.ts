@@ -36,7 +36,7 @@ function addReadCommands(failures: Command): void {
     .description('list the lessons that came up in more than one session')
     .option('--state <name>', 'only candidate, recurring, confirmed, watching, resolved, reopened or dismissed');
   withModelFlags(list, 'first have a chat model group the entries that are in no pattern')
-    .option('--limit <n>', 'the most entries that --llm sends (default: 200)', positiveInteger)
+    .option('--limit <n>', 'maximum number of entries that --llm sends (default: 200)', positiveInteger)
     .option('-y, --yes', 'do not ask before sending')
     .addHelpText(
       'after',
@@ -54,17 +54,17 @@ function addReadCommands(failures: Command): void {
   )
     .argument('<id>', "a pattern's or an entry's id, or the start of one")
     .argument('[paths...]', 'transcripts, metrics files or folders (default: all stored sessions)')
-    .option('--until <date>', 'as it stood at the end of this day, as YYYY-MM-DD')
+    .option('--until <date>', 'show its state at the end of this day, as YYYY-MM-DD')
     .action(async (id, paths, flags) => (await load()).show(id, paths, flags));
 
   withTextFlags(withFilterFlags(failures.command('search'), 'all history'))
     .description('find entries by their words')
-    .argument('[words...]', 'an entry must have them all')
+    .argument('[words...]', 'an entry must contain all of these')
     .option(
       '--source <name>',
       'only pushback, instruction, antipattern, command, rating, reflection, drift, assertion or vent',
     )
-    .option('--limit <n>', 'the most to list (default: 20)', positiveInteger)
+    .option('--limit <n>', 'maximum number to list (default: 20)', positiveInteger)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs failures search migration', 'obs failures search --source rating'))
     .action(async (words, flags) => (await load()).search(words, flags));
@@ -83,19 +83,19 @@ function addDecisionCommands(failures: Command): void {
   addDecisionCommand(
     failures,
     'dismiss',
-    'hide patterns that are no lesson; confirm takes it back',
+    'hide patterns that are not real lessons; confirm undoes this',
     'obs failures dismiss 7d3e90ab',
   )
     .argument('<ids...>', "the patterns' ids")
     .action(async (ids, flags) => (await load()).judge('dismiss', ids, flags));
-  addDecisionCommand(failures, 'merge', 'make one pattern of several', 'obs failures merge 7d3e90ab 41c8f2d0')
-    .argument('<id>', 'the pattern that stays')
-    .argument('<others...>', 'the patterns that go into it')
+  addDecisionCommand(failures, 'merge', 'merge several patterns into one', 'obs failures merge 7d3e90ab 41c8f2d0')
+    .argument('<id>', 'the pattern to keep')
+    .argument('<others...>', 'the patterns to merge into it')
     .action(async (id, others, flags) => (await load()).merge([id, ...others], flags));
   addDecisionCommand(
     failures,
     'split',
-    'move entries out of a pattern, into one of their own',
+    'move entries from a pattern into a new one',
     'obs failures split 7d3e90ab 5b1f0c7e c09a41d7',
   )
     .argument('<id>', "the pattern's id")
@@ -105,7 +105,7 @@ function addDecisionCommands(failures: Command): void {
   addDecisionCommand(
     failures,
     'fix',
-    'record a fix that you made, and start watching',
+    'record a fix, and track whether the failure comes back',
     'obs failures fix 7d3e90ab --cause "README says npm" --commit HEAD',
   )
     .argument('<id>', "the pattern's id")
@@ -113,7 +113,7 @@ function addDecisionCommands(failures: Command): void {
     .option('--rule <text>', 'the rule that you adopted', nonEmpty)
     .option('--commit <revision>', 'the commit that made the fix', nonEmpty)
     .option('--date <date>', 'the day on which it took effect, as YYYY-MM-DD (default: now)')
-    .option('--project <name>', 'the fix reaches only this project', nonEmpty)
+    .option('--project <name>', 'the fix applies only to this project', nonEmpty)
     .action(async (id, flags) => (await load()).fix(id, flags));
 }
 
@@ -121,18 +121,18 @@ function addTransferCommands(failures: Command): void {
   const load = (): Promise<typeof import('./run/exchange.ts')> => import('./run/exchange.ts');
   withTextFlags(withFilterFlags(failures.command('ungrouped'), 'all history'))
     .description('print the entries that are in no pattern, for your agent to group')
-    .option('--limit <n>', 'the most to print (default: 100)', positiveInteger)
+    .option('--limit <n>', 'maximum number to print (default: 100)', positiveInteger)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs failures ungrouped --json'))
     .action(async (flags) => (await load()).ungrouped(flags));
   addSubcommand(
     failures,
     'assign',
-    "take your agent's grouping of those entries",
+    "import your agent's grouping of the ungrouped entries",
     'obs failures assign assignments.json',
   )
     .argument('[file]', 'JSON, or - for stdin', '-')
-    .option('--undo', 'take back what your agent or --llm assigned')
+    .option('--undo', 'undo the assignments made by your agent or --llm')
     .action(async (file, flags) => (await load()).assign(file, flags));
   failures
     .command('skill')
@@ -143,13 +143,13 @@ function addTransferCommands(failures: Command): void {
     )
     .action(async () => (await load()).skill());
   addSubcommand(failures, 'export', 'write the whole failure corpus as JSON', 'obs failures export failures.json')
-    .argument('[file]', 'or - for stdout', '-')
-    .option('--text', 'write it into a repository, or in a CI job, too')
+    .argument('[file]', 'the output file, or - for stdout', '-')
+    .option('--text', 'allow writing transcript text inside a repository or a CI job')
     .action(async (file, flags) => (await load()).exportTo(file, flags));
   failures
     .command('import')
-    .description('add what an export has and this machine lacks')
-    .argument('<file>', 'or - for stdin')
+    .description("merge an export into this machine's failure corpus")
+    .argument('<file>', 'an exported file, or - for stdin')
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs failures import failures.json'))
     .action(async (file, flags) => (await load()).importFrom(file, flags));
@@ -166,7 +166,7 @@ function addTransferCommands(failures: Command): void {
 export function addFailureCommands(program: Command): void {
   const failures = program
     .command('failures')
-    .description('follow repeated corrections from first repeat to proven fix')
+    .description('track repeated corrections, and whether their fixes work')
     .addHelpText('after', examples('obs failures list', 'obs failures show 7d3e90ab'));
   addReadCommands(failures);
   addDecisionCommands(failures);
@@ -176,7 +176,7 @@ export function addFailureCommands(program: Command): void {
     .command('rate')
     .description('rate the work from 1 to 10; 4 or less counts as a failure')
     .argument('<rating>', 'from 1 to 10', parseRating)
-    .argument('[note...]', 'why')
+    .argument('[note...]', 'the reason for the rating')
     .option(...SESSION_FLAG)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('obs rate 8', 'obs rate 3 "rewrote files that I did not ask about"'))

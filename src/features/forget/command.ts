@@ -4,7 +4,7 @@ import { examples } from '../../terminal/flags.ts';
 export function addForgetCommand(program: Command): void {
   program
     .command('forget')
-    .description('remove a session or a failure entry, and keep it out')
+    .description('remove a session or a failure entry, and skip it in future')
     .argument('<session>', "a session's or an entry's id, the start of one, or a path")
     .option('--undo', 'let it be stored again')
     .option('--json', 'print JSON')

@@ -9,7 +9,7 @@ export function renderForgottenEntry(page: Page, { entry_id, forgotten }: Forgot
   const id = shortDigest(entry_id);
   page.paragraph(
     forgotten
-      ? `Forgot entry ${id}; scans and imports will pass it over. Its session keeps its scores and steps.`
+      ? `Forgot entry ${id}; scans and imports will skip it. Its session keeps its scores and steps.`
       : `Entry ${id} will be stored again if a session or an import has it.`,
     '',
   );
@@ -24,14 +24,14 @@ export function renderForgottenSession(page: Page, result: ForgetResult): void {
   }
   const labels = removed_labels > 0 ? ` and ${plural(removed_labels, 'label')}` : '';
   page.paragraph(
-    `Forgot session ${id}: removed ${plural(removed_files.length, 'metrics file')}${labels}, and scans will pass it over.`,
+    `Forgot session ${id}: removed ${plural(removed_files.length, 'metrics file')}${labels}, and scans will skip it.`,
     '',
   );
   if (removed_entries > 0) page.paragraph(`Removed ${plural(removed_entries, 'entry')} from the failure corpus.`, '');
-  page.paragraph('Its transcript is untouched. A folder of --out loses it when it is next written.', '');
+  page.paragraph('Its transcript is untouched. It is removed from an --out folder when that is next written.', '');
   if (also_in.length > 0)
     page.paragraph(
-      `Its words were also taken out of ${also_in.map(shortId).join(', ')}, which repeated some of its tasks.`,
+      `Its text was also removed from ${also_in.map(shortId).join(', ')}, which repeated some of its tasks.`,
       '',
     );
 }

@@ -17,12 +17,12 @@ interface HealthFlags extends CommonFlags, HealthReportOptions {
 async function writePage(file: string, paths: string[], flags: HealthFlags): Promise<HealthReport> {
   const { checkOutputFile, writeOutput } = await import('../../terminal/output-file.ts');
   const { withHealthViews } = await import('./filtered-reports.ts');
-  const { htmlChunks: documentPieces } = await import('./view/html/document.ts');
+  const { htmlChunks } = await import('./view/html/document.ts');
   checkOutputFile(file);
-  const { report, pieces } = await withRunOptions(flags, (options) =>
+  const { report, chunks } = await withRunOptions(flags, (options) =>
     withHealthViews({ ...flags, ...options, paths }, async (views) => ({
       report: views.unfiltered.report,
-      pieces: await documentPieces(views, {
+      chunks: await htmlChunks(views, {
         assets: pageAssets(),
         folders: folders(),
         hasText: flags.text !== false,
@@ -32,7 +32,7 @@ async function writePage(file: string, paths: string[], flags: HealthFlags): Pro
     })),
   );
   // A mistyped path must not overwrite a good report with an empty one.
-  if (hadInput(report)) writeOutput(file, pieces, flags.text !== false);
+  if (hadInput(report)) writeOutput(file, chunks, flags.text !== false);
   return report;
 }
 

@@ -13,7 +13,7 @@ import {
 export function addSignalCommands(program: Command): void {
   const signals = program
     .command('signals')
-    .description('see, test and teach how your messages are heard')
+    .description('see, test and correct how your messages are classified')
     .addHelpText('after', examples('obs signals list --doubtful', 'obs signals label'));
 
   withReportFlags(withCommonFlags(signals.command('list')), 'all history')
@@ -21,7 +21,7 @@ export function addSignalCommands(program: Command): void {
     .addOption(new Option('--signal <name>', 'only this signal').choices([...SIGNALS, 'pushback']))
     .option('--doubtful', 'only the doubtful ones, the most doubtful first')
     .option('--labelled', 'only those that a label decided')
-    .option('--limit <n>', 'the most to list (default: 20)', positiveInteger)
+    .option('--limit <n>', 'maximum number to list (default: 20)', positiveInteger)
     .addHelpText('after', examples('obs signals list --signal pushback --days 7', 'obs signals list --doubtful'))
     .action(async (paths, flags) => (await import('./run/list.ts')).run(paths, flags));
 
@@ -32,8 +32,8 @@ export function addSignalCommands(program: Command): void {
     .argument('[signal]', SIGNALS.join(', '))
     .option('--text <wording>', 'label this wording, in place of a message', nonEmpty)
     .option('--undo', "remove the label; with --llm, all of a model's labels")
-    .option('--from <paths...>', 'take messages from these, and not from the store')
-    .option('--limit <n>', 'the most to label (default: all, or 200 with --llm)', positiveInteger)
+    .option('--from <paths...>', 'read messages from these paths instead of the stored metrics')
+    .option('--limit <n>', 'maximum number to label (default: all, or 200 with --llm)', positiveInteger)
     .option('--llm', 'send the doubtful messages to a chat model to label')
     .option('--chat-model <name>', 'the model for --llm', nonEmpty)
     .option('--dry-run', 'say how much --llm would send, and stop')
@@ -52,7 +52,7 @@ export function addSignalCommands(program: Command): void {
     .action(async (message, signal, flags) => (await import('./run/label.ts')).run(message, signal, flags));
 
   withCommonFlags(signals.command('classify'))
-    .description('classify messages, from the arguments or one a line on stdin')
+    .description('classify messages, from the arguments or one per line on stdin')
     .argument('[messages...]', 'on stdin, a line is plain text or {text, first?, previous_reply?}')
     .option('--no-labels', 'leave out your labels')
     .addHelpText(

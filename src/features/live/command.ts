@@ -18,7 +18,7 @@ export function addLiveCommands(program: Command): void {
     .description('follow a running session, as a dashboard or JSON events')
     .argument('[path]', "a transcript, or a folder of them (default: this project's newest session)")
 
-    .option('--once', 'show the session as it stands, and exit')
+    .option('--once', "show the session's current state, and exit")
     .addHelpText('after', examples('obs watch', `obs watch run.jsonl --json | jq 'select(.event == "finding")'`))
     .action(async (path, flags) => (await import('./run/watch.ts')).run(path, flags));
 
@@ -26,7 +26,7 @@ export function addLiveCommands(program: Command): void {
   const hook = program
     .command('hook')
     .description('have Claude Code score each session, and nudge the agent')
-    .option('--nudges', 'tell the agent of a retry loop, an unbacked claim or a repeated correction')
+    .option('--nudges', 'tell the agent about a retry loop, an unsupported claim or a repeated correction')
     .helpCommand(true)
     .addHelpText('after', examples('obs hook install', 'obs hook < payload.json'));
   hook
@@ -37,13 +37,13 @@ export function addLiveCommands(program: Command): void {
   withSettingsFlags(hook.command('install'))
     .description("add the hooks to Claude Code's settings")
     .option('--nudges', 'also give the agent short notes while it works')
-    .option('--no-nudges', 'turn those off again')
+    .option('--no-nudges', 'turn nudges off')
     .option('--statusline', 'also show fitness in the status line, unless you have one of your own')
-    .option('--no-statusline', 'take that out again')
+    .option('--no-statusline', 'remove the obs status line')
     .addHelpText('after', examples('obs hook install', 'obs hook install --project --nudges --statusline'))
     .action(async (_, command) => (await import('./run/hook-install.ts')).run('install', command.optsWithGlobals()));
   withSettingsFlags(hook.command('uninstall'))
-    .description("take obs out of Claude Code's settings")
+    .description("remove the hooks from Claude Code's settings")
     .addHelpText('after', examples('obs hook uninstall --project'))
     .action(async (flags) => (await import('./run/hook-install.ts')).run('uninstall', flags));
 }

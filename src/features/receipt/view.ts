@@ -54,7 +54,7 @@ function renderSteps(page: PageWriter, { execution_trace: steps }: ReceiptTask, 
     ]),
   );
   if (steps.some((step) => step.log))
-    page.paragraph(withTone('faint', "↳ marks a sub-agent's step; its line counts in that agent's own log."));
+    page.paragraph(withTone('faint', "↳ marks a sub-agent's step; its line number refers to that agent's own log."));
 }
 
 function renderSignals(page: PageWriter, { user_signals: signals }: ReceiptTask): void {

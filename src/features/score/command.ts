@@ -10,7 +10,7 @@ import {
 } from '../../terminal/flags.ts';
 
 export function addScoreCommand(program: Command): void {
-  withTextFlags(withCommonFlags(program.command('score')), 'put transcript text in --out files, copies and a CI log')
+  withTextFlags(withCommonFlags(program.command('score')), 'include transcript text in --out files, copies and CI logs')
     .description('score sessions and store their metrics')
     .argument('[paths...]', "transcripts, folders, or - for stdin (default: your agents' log folders)")
     .option('--last', "only this project's newest session")
@@ -21,7 +21,7 @@ export function addScoreCommand(program: Command): void {
     .option(...RESULTS_FLAG)
     .option('--out <dir>', 'also write the metrics files here', nonEmpty)
     .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts(['last', 'project']))
-    .option('--no-store', 'leave the stored history alone')
+    .option('--no-store', 'do not change the stored metrics')
     .addHelpText(
       'after',
       examples(

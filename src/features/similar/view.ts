@@ -35,11 +35,11 @@ function renderTask(page: Page, heading: string, task: PastTask): void {
 
 function explainNoMatch(page: Page, { total_similar, nearest_miss, min_fitness, min_similarity }: SimilarTasks): void {
   const nearest =
-    nearest_miss === null ? '' : ` The nearest has ${fixed(nearest_miss)}; --min-similarity lowers the cut.`;
+    nearest_miss === null ? '' : ` The nearest has ${fixed(nearest_miss)}; --min-similarity sets the threshold.`;
   page.paragraph(
     total_similar === 0
       ? `No past task reaches a similarity of ${min_similarity}.${nearest}`
-      : `Of ${plural(total_similar, 'similar task')}, none reached a fitness of ${min_fitness} with no pushback; --min-fitness lowers the bar.`,
+      : `Of ${plural(total_similar, 'similar task')}, none reached a fitness of ${min_fitness} with no pushback; --min-fitness sets the threshold.`,
     '',
   );
 }
@@ -54,7 +54,7 @@ export function renderSimilar(page: Page, result: SimilarTasks): void {
     );
     page.table(
       [
-        rightAligned('Alike'),
+        rightAligned('Match'),
         rightAligned('Fitness'),
         { title: 'Date' },
         { title: 'Session', share: 1 },
@@ -80,8 +80,8 @@ export function renderSimilar(page: Page, result: SimilarTasks): void {
     renderTask(
       page,
       poor.overall_fitness < best.overall_fitness || poor.pushback_count > 0
-        ? 'Where a poorer one parted from it'
-        : 'Where this one parted from it',
+        ? 'Where a worse task diverged'
+        : 'Where this task diverged',
       poor,
     );
     page.gap();

@@ -11,17 +11,17 @@ import {
 
 export function addSuggestCommand(program: Command): void {
   const suggest = withReportFlags(withCommonFlags(program.command('suggest')), 'all history')
-    .description('draft rules for CLAUDE.md or AGENTS.md from what recurs')
+    .description('draft CLAUDE.md or AGENTS.md rules for recurring failures')
     .option('--file <path>', "the rules file (default: this project's)", nonEmpty)
     .addOption(new Option(...ALL_PROJECTS_FLAG).conflicts('project'))
     .option('--pattern <id>', 'only this pattern, even a candidate; can be repeated', collectValues)
     .option('--rule <text>', 'your own wording, for one --pattern', nonEmpty)
-    .option('--apply', 'add the rules, asking about each, and start their watch')
+    .option('--apply', 'add the rules, asking about each, and track whether they work')
     .option('--cause <text>', 'the root cause, to record with --apply', nonEmpty)
     .option('--guard', 'with --apply, also add policy guards to obs.config.json')
     .option('-y, --yes', 'do not ask')
     .addOption(
-      new Option('--undo', 'take out the rules added last, or those of --pattern').conflicts(['apply', 'llm', 'rule']),
+      new Option('--undo', 'remove the rules added last, or those of --pattern').conflicts(['apply', 'llm', 'rule']),
     );
   withModelFlags(suggest, 'have a chat model review what each rule could break')
     .addHelpText(

@@ -35,7 +35,7 @@ async function askForWording({ rule, title, status }: Suggestion, ask: Ask): Pro
   const isNew = status === 'new';
   printNotice((page) => page.paragraph(rule ?? title, ''));
   const answer = (
-    await ask(isNew ? 'Add it? (y)es, (N)o, (e)dit, (q)uit ' : 'Word a rule for it? (e)dit, (N)o, (q)uit ')
+    await ask(isNew ? 'Add it? (y)es, (N)o, (e)dit, (q)uit ' : 'Write a rule for it? (e)dit, (N)o, (q)uit ')
   )?.toLowerCase();
   if (answer === undefined || answer.startsWith('q')) return undefined;
   if (answer.startsWith('e')) return (await ask('Rule: ', rule ?? '')) || null;
@@ -86,12 +86,12 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
   if (rule !== undefined && patterns?.length !== 1) throw new UserError('--rule is the wording for one --pattern');
   if (flags.apply && (flags.store === false || flags.dryRun))
     throw new UserError(
-      `--apply changes the file and stores the fix, so it does not go with ${flags.dryRun ? '--dry-run' : '--no-store'}`,
+      `--apply changes the file and stores the fix, so it cannot be used with ${flags.dryRun ? '--dry-run' : '--no-store'}`,
     );
   if (flags.text === false && (flags.llm || (flags.apply && !flags.yes)))
-    throw new UserError('a review, or a question about each rule, shows your words; add --text');
+    throw new UserError('--llm and an interactive --apply show transcript text; add --text');
   if (!flags.apply && (flags.guard || flags.cause !== undefined))
-    throw new UserError('--guard and --cause go with --apply');
+    throw new UserError('--guard and --cause require --apply');
   const request = {
     ...flags,
     paths,

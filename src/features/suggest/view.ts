@@ -15,9 +15,9 @@ function statusText({ status, pattern }: Suggestion): string | null {
   const reword = `obs suggest --apply --pattern ${pattern} --rule "…"`;
   return {
     new: null,
-    needs_wording: `Nothing that was said would stand alone as a rule. Word it yourself: ${reword}`,
+    needs_wording: `None of your messages works as a rule on its own. Write one yourself: ${reword}`,
     already_in_file: `Not added: the file has this rule. To watch whether it holds: obs failures fix ${pattern} --cause "…"`,
-    did_not_hold: `The file has this rule, and it did not hold. Try a sharper one: ${reword}`,
+    did_not_hold: `The file has this rule, and it did not hold. Try a more specific one: ${reword}`,
   }[status];
 }
 
@@ -61,7 +61,7 @@ export function renderPlan(page: Page, plan: Suggestions): void {
   );
   if (suggestions.length === 0) {
     page.gap();
-    page.paragraph('None to suggest: a rule takes a pattern that is recurring, or that you have confirmed.', '');
+    page.paragraph('None to suggest: a rule needs a pattern that is recurring, or that you have confirmed.', '');
   }
   for (const suggestion of suggestions) renderSuggestion(page, suggestion);
   if (diff !== '') renderDiff(page, diff);
@@ -85,7 +85,7 @@ export function renderApplyResult(page: Page, result: RuleApplyResult): void {
   for (const line of commit_message.split('\n')) page.line([line]);
   footnotes(page, [
     `Record the commit: obs failures fix ${applied[0]} --commit HEAD`,
-    'Take the rules out again: obs suggest --undo',
+    'Remove the rules again: obs suggest --undo',
   ]);
 }
 

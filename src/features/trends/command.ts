@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { examples, nonEmpty, withCommonFlags, withReportFlags } from '../../terminal/flags.ts';
 
-function twoNames(text: string): string[] {
+function parseTwoNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
   if (names.length !== 2 || names.includes(''))
     throw new InvalidArgumentError('Give two names with a comma between them.');
@@ -10,20 +10,27 @@ function twoNames(text: string): string[] {
 
 export function addTrendCommands(program: Command): void {
   withReportFlags(withCommonFlags(program.command('drift')))
-    .description('find slides and sudden steps, and what changed then')
-    .addOption(new Option('--by <grouping>', 'the groups to follow').choices(['project', 'agent', 'model', 'version']))
+    .description('find gradual and sudden changes, and their possible causes')
+    .addOption(
+      new Option('--by <grouping>', 'show a trend for each of these groups').choices([
+        'project',
+        'agent',
+        'model',
+        'version',
+      ]),
+    )
     .addHelpText('after', examples('obs drift --days 90', 'obs drift --by version --agent claude-code'))
     .action(async (paths, flags) => (await import('./run/drift.ts')).run(paths, flags));
 
   withReportFlags(withCommonFlags(program.command('compare')), 'all history')
     .description('tell whether a change made things better or worse')
-    .option('--date <date>', 'before against since this day, as YYYY-MM-DD')
-    .option('--commit <revision>', 'before against since this git commit', nonEmpty)
-    .option('--rules <file>', 'each revision of this file in git against the one before', nonEmpty)
-    .option('--models <a,b>', 'two models', twoNames)
-    .option('--agents <a,b>', 'two agents', twoNames)
-    .option('--versions <a,b>', 'two agent versions; 2.1 stands for every 2.1.x', twoNames)
-    .option('--projects <a,b>', 'two projects', twoNames)
+    .option('--date <date>', 'compare before and after this day, as YYYY-MM-DD')
+    .option('--commit <revision>', 'compare before and after this git commit', nonEmpty)
+    .option('--rules <file>', 'compare each git revision of this file with the previous one', nonEmpty)
+    .option('--models <a,b>', 'two models', parseTwoNames)
+    .option('--agents <a,b>', 'two agents', parseTwoNames)
+    .option('--versions <a,b>', 'two agent versions; 2.1 stands for every 2.1.x', parseTwoNames)
+    .option('--projects <a,b>', 'two projects', parseTwoNames)
     .addHelpText(
       'after',
       examples('obs compare --date 2026-03-23', 'obs compare --models sonnet,opus', 'obs compare --rules CLAUDE.md'),

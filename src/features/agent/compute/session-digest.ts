@@ -40,8 +40,8 @@ function spreadOut<Item>(items: Item[]): Item[] {
 function selectCandidates(candidates: DigestCandidate[]): DigestCandidate[] {
   const kinds = Object.keys(KIND_WEIGHTS);
   return [...groupBy(candidates, ({ kind }) => kind)]
-    .flatMap(([kind, own]) => spreadOut(own).map((candidate, at) => ({ candidate, turn: at / KIND_WEIGHTS[kind] })))
-    .sort((a, b) => a.turn - b.turn || kinds.indexOf(a.candidate.kind) - kinds.indexOf(b.candidate.kind))
+    .flatMap(([kind, own]) => spreadOut(own).map((candidate, at) => ({ candidate, rank: at / KIND_WEIGHTS[kind] })))
+    .sort((a, b) => a.rank - b.rank || kinds.indexOf(a.candidate.kind) - kinds.indexOf(b.candidate.kind))
     .slice(0, MAX_ENTRIES)
     .map(({ candidate }) => candidate);
 }

@@ -7,7 +7,7 @@ import type { Episode } from './episodes.ts';
 
 export const MIN_SESSIONS_PER_GROUP = 20;
 const { smallestEffect } = SCALES.score;
-/** Sessions are matched by the number of files changed. The number of steps would not do, as revising increases it. */
+/** Sessions are matched by the number of files changed. Step counts are not used, since revising raises them. */
 const SIZE_BANDS = [2, 8];
 
 export interface SelfCorrectionEffect extends Effect {
@@ -47,7 +47,7 @@ export function selfCorrectionEffects(episodes: Episode[]): SelfCorrectionEffect
     .map((own): SelfCorrectionEffect => {
       const { session, model } = own[0] as Episode;
       const effect = estimateEffect(own, correctedItself, (each) =>
-        SIZE_BANDS.findIndex((most) => filesChanged(each) <= most),
+        SIZE_BANDS.findIndex((max) => filesChanged(each) <= max),
       );
       const status = statusOf(effect);
       return { agent: session.agent, model, status, flagged: status === 'hurts', ...effect };

@@ -8,7 +8,7 @@ import { renderGrades } from '../view/grades.ts';
 export async function run(paths: string[], flags: SendFlags & GradeOptions): Promise<void> {
   const prepared = await withRunOptions(flags, (options) => prepareGrades({ ...flags, ...options, paths }));
   const { sending, unsent, digests } = prepared;
-  const context = `its goal, its steps and what it shipped${flags.goals ? ', and the standing goals' : ''}`;
+  const context = `its goal, its steps and what it shipped${flags.goals ? ', and the goals file' : ''}`;
   if (sending.messages > 0) printNotice((page) => renderSending(page, sending, 'session', 0, context));
   const sent = sending.messages > 0 || flags.dryRun ? await sendIfConfirmed(prepared, flags) : await prepared.run();
   const result = sent ?? unsent;

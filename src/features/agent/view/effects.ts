@@ -69,7 +69,7 @@ export function renderLessonEffects(page: Page, report: LessonEffects): void {
   else lessonTable(page, lessons, MAX_ROWS);
   renderOverflowNote(page, lessons);
   const method =
-    'Δ is the reward with it less that without, among sessions of one category, project and agent. It is observational: a skill is loaded for a reason, and other things changed when a rule came in.';
+    'Δ is the reward with the lesson minus the reward without it, among sessions of the same category, project and agent. It is observational: a skill is loaded for a reason, and other things changed when a rule came in.';
   footnotes(page, [[...(lessons.length > 0 ? [method] : []), ...notes].join(' ')]);
 }
 
@@ -99,7 +99,7 @@ function renderOverhead(page: Page, { nudges, judging, work_tokens }: Overhead):
   page.paragraph(
     nudges.count === 0
       ? 'Nudges: none given.'
-      : `Nudges: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCount(nudges.estimated_tokens)} tokens of text${shareOfWork(nudges.estimated_tokens)}, without the work that they led to.`,
+      : `Nudges: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCount(nudges.estimated_tokens)} tokens of text${shareOfWork(nudges.estimated_tokens)}, not counting the work that they caused.`,
   );
   page.paragraph(
     requests === 0
@@ -119,6 +119,6 @@ export function renderWatchdog(page: Page, report: Watchdog): void {
   renderOverflowNote(page, pairs);
   renderOverhead(page, overhead);
   const method =
-    'Δ is the reward of sessions in which the agent checked and revised its own work unprompted, less that of comparable ones. It is observational: harder work needs more revising.';
+    'Δ is the reward of sessions in which the agent checked and revised its own work unprompted, minus that of comparable sessions. It is observational: harder work needs more revising.';
   footnotes(page, [[method, ...notes].join(' ')]);
 }

@@ -15,9 +15,9 @@ const MESSAGE_LENGTH = 160;
 const NO_OWNER = 'no owner';
 
 export function bottleneckText({ bottleneck, owners, total_vents }: FrictionByOwner): string {
-  const load = owners.find(({ owner }) => owner === bottleneck);
-  return bottleneck && load
-    ? `The bottleneck is ${bottleneck}, with ${outOf(load.vents, total_vents)} ${total_vents === 1 ? 'vent' : 'vents'}.`
+  const totals = owners.find(({ owner }) => owner === bottleneck);
+  return bottleneck && totals
+    ? `The bottleneck is ${bottleneck}, with ${outOf(totals.vents, total_vents)} ${total_vents === 1 ? 'vent' : 'vents'}.`
     : `${plural(total_vents, 'vent')}, and no one owner stands out.`;
 }
 
@@ -48,7 +48,7 @@ function renderVents(page: Page, friction: Friction): void {
       );
     return;
   }
-  page.heading('Recurs', '(obs failures show <id>)');
+  page.heading('Recurring', '(obs failures show <id>)');
   for (const { pattern, count, owner, message, last_seen, state, tasks, tokens, seconds } of recurring.slice(
     0,
     MAX_RECURRING,
@@ -81,7 +81,7 @@ export function renderFriction(page: Page, friction: Friction): void {
   }
   const hasCosts = friction.owners.some(({ tasks }) => tasks > 0);
   footnotes(page, [
-    ...(hasCosts ? ['Tokens and time are those of the whole tasks, not all of which was lost.'] : []),
+    ...(hasCosts ? ['Tokens and time cover the whole tasks; only part of that was lost to friction.'] : []),
     ...notes,
   ]);
 }

@@ -55,8 +55,8 @@ export function checkSummary({
   total_tasks,
   errors,
 }: CheckReport): [headline: string, counts: string] {
-  const count = (mark: ReturnType<typeof statusLabel>): number =>
-    verdicts.filter((verdict) => statusLabel(verdict) === mark).length;
+  const count = (label: ReturnType<typeof statusLabel>): number =>
+    verdicts.filter((verdict) => statusLabel(verdict) === label).length;
   const counts = [
     count('FAIL') > 0 && `${count('FAIL')} failed`,
     count('WARN') > 0 && plural(count('WARN'), 'warning'),

@@ -42,7 +42,7 @@ export async function assign(file: string, flags: Flags): Promise<void> {
   if (flags.undo) {
     const result = await withRunOptions(flags, (options) => undoAssignments({ ...flags, ...options }));
     return printResult(result, flags, (page) =>
-      page.paragraph(`Took back the grouping of ${plural(result.undone, 'entry')}.`, ''),
+      page.paragraph(`Undid the grouping of ${plural(result.undone, 'entry')}.`, ''),
     );
   }
   const result = await withJsonFile(file, (value) =>

@@ -12,7 +12,8 @@ import { renderModelGrouping } from '../view/results.ts';
 type ListFlags = SendFlags & ListFailuresOptions & { llm?: boolean; limit?: number };
 
 async function groupByModel(paths: string[], flags: ListFlags): Promise<void> {
-  if (flags.store === false) throw new UserError("--llm stores the model's answers, so it does not go with --no-store");
+  if (flags.store === false)
+    throw new UserError("--llm stores the model's answers, so it cannot be used with --no-store");
   const prepared = await withRunOptions(flags, (options) => prepareModelGrouping({ ...flags, ...options, paths }));
   const { sending, ungrouped } = prepared;
   if (sending.messages === 0) return;

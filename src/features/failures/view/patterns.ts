@@ -71,7 +71,7 @@ export function renderFailureList(page: Page, list: FailureList, state: State | 
   page.gap();
   if (shown.length === 0)
     page.paragraph(
-      state ? `No pattern is ${state}.` : 'None yet: a pattern takes the same lesson in two sessions.',
+      state ? `No pattern is ${state}.` : 'None yet: a pattern needs the same lesson in two sessions.',
       '',
     );
   for (const pattern of shown.slice(0, MAX_LISTED)) renderRow(page, pattern);
@@ -119,13 +119,13 @@ export function renderPattern(page: Page, pattern: PatternDetails): void {
   ];
   page.paragraph([stateText(state), ` · ${facts.filter(Boolean).join(' · ')}`], '');
   if (watch) {
-    const { since, cause, rule, commit, file, projects: reached } = watch.fix;
+    const { since, cause, rule, commit, file, projects: fixedProjects } = watch.fix;
     const rows = {
       Cause: cause,
       Rule: rule,
       File: file && shortPath(file, page.terminal),
       Commit: commit,
-      Projects: reached?.join(', '),
+      Projects: fixedProjects?.join(', '),
       Result: watch.evidence,
     };
     page.heading('Fix', `since ${localTime(since)}`);

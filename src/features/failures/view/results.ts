@@ -58,7 +58,7 @@ export function renderModelGrouping(
 ): void {
   const rest = unanswered > 0 ? `, and gave no usable answer for ${unanswered}` : '';
   page.paragraph(
-    `${model} found a lesson in ${plural(assigned, 'entry')} and none in ${without_lesson}${rest}. To take that back: obs failures assign --undo`,
+    `${model} found a lesson in ${plural(assigned, 'entry')} and none in ${without_lesson}${rest}. To undo that: obs failures assign --undo`,
     '',
   );
 }

@@ -45,7 +45,7 @@ async function* stdinMessages(): AsyncGenerator<(Message | null)[]> {
         return line.trim() === '' ? [] : [reader.read(line.trim())];
       } catch (error) {
         printError(`stdin, line ${number}: ${causeOf(error)}`);
-        process.exitCode = EXIT.unable;
+        process.exitCode = EXIT.error;
         return [null];
       }
     });
@@ -77,7 +77,7 @@ function printVerdicts(
 
 export async function run(texts: string[], flags: CommonFlags & ClassifyOptions): Promise<void> {
   if (texts.length === 0 && process.stdin.isTTY)
-    throw new UserError('give a message as an argument, or pipe in one a line');
+    throw new UserError('give a message as an argument, or pipe in one per line');
   await withRunOptions(flags, (options, clearProgress) =>
     withClassifier({ ...flags, ...options }, async (classifier, { engine }) => {
       const exemplars = await engine.builtin.index();

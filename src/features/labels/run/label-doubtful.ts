@@ -32,7 +32,7 @@ const KEYS: Record<string, ReviewAnswer> = {
 };
 const LEGEND = [
   'f frustration  b failure (broken)  c correction  p positive',
-  'd directive  n neutral  y as heard  s skip  u undo  q quit',
+  'd directive  n neutral  y accept  s skip  u undo  q quit',
 ];
 
 async function askForLabel(message: MessageEntry, position: string, nextKey: NextKey): Promise<ReviewAnswer> {

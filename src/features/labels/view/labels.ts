@@ -7,7 +7,7 @@ import type { ReviewResult } from '../review.ts';
 
 export function renderLabelResult(page: Page, { label, was, also_changed }: LabelResult): void {
   const what = label.message_id === null ? 'this wording' : shortDigest(label.id);
-  const before = was === null ? '' : was === label.signal ? ', as it was heard' : ` (was ${was})`;
+  const before = was === null ? '' : was === label.signal ? ', as it was classified' : ` (was ${was})`;
   page.paragraph([`Labelled ${what} `, signalText(label.signal), `${before}.`], '');
   if (label.text !== '') page.paragraph(withTone('faint', clip(`> ${label.text}`, page.terminal.columns - 2)));
   if (also_changed > 0)

@@ -24,7 +24,7 @@ function renderMessage(page: Page, message: ListedMessage): void {
 
 export function renderSignalList(page: Page, list: SignalList, order: string): void {
   const { messages, matching_messages: matching, total_messages: all } = list;
-  if (all === 0) page.paragraph('No messages found. Only those that follow a reply of the agent bear on a score.', '');
+  if (all === 0) page.paragraph("No messages found. Only messages that follow an agent's reply affect a score.", '');
   else if (matching === 0) page.paragraph(`None of ${plural(all, 'message')} fits these filters.`, '');
   else {
     const of = matching < all ? ` that fit, out of ${all.toLocaleString('en-US')}` : '';
@@ -32,7 +32,7 @@ export function renderSignalList(page: Page, list: SignalList, order: string): v
   }
   for (const message of messages) renderMessage(page, message);
   if (list.wordings.length > 0) {
-    page.heading('Wordings that you taught');
+    page.heading('Wordings that you labelled');
     page.table(
       [{}, { share: 1, wrap: true }],
       list.wordings.map(({ signal, text }) => [signal, text]),
@@ -47,5 +47,5 @@ export function renderQuestion(page: Page, message: MessageEntry, position: stri
   page.heading(position, `· ${shortDigest(message.id)}`);
   if (message.previous_reply !== '') page.paragraph(withTone('faint', message.previous_reply), '  agent  ');
   page.paragraph(withTone('strong', message.text), '  you    ');
-  page.paragraph([...verdictText(message), dateAndProject(message)], '  heard  ');
+  page.paragraph([...verdictText(message), dateAndProject(message)], '  signal ');
 }

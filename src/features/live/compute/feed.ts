@@ -93,8 +93,8 @@ export class Feed {
     const tasks = metrics.task_metrics;
     const current = messageEvents(tasks);
     if (risk.high && isAnswered) current.set(`risk ${tasks.length}`, { event: 'risk', task: tasks.length, ...risk });
-    const fresh = [...current].flatMap(([key, events]) =>
-      this.emittedKeys.size < this.emittedKeys.add(key).size ? events : [],
+    const fresh = [...current].flatMap(([key, event]) =>
+      this.emittedKeys.size < this.emittedKeys.add(key).size ? event : [],
     );
     const events = [...fresh, ...this.changedFindings(snapshot, isIdle)];
     const lineOf = (each: FeedEvent): number => ('line' in each ? each.line : Number.MAX_SAFE_INTEGER);

@@ -125,7 +125,8 @@ export const RISK_FACTORS = {
     },
   },
   asks: {
-    measure: (turn) => [REPLY_PATTERNS.offers, REPLY_PATTERNS.endsInQuestion].some((move) => move.test(replyEnd(turn))),
+    measure: (turn) =>
+      [REPLY_PATTERNS.offers, REPLY_PATTERNS.endsInQuestion].some((pattern) => pattern.test(replyEnd(turn))),
   },
 } satisfies Record<string, RiskFactor>;
 

@@ -23,9 +23,9 @@ export function renderHookPlan(page: Page, { file, diff }: HookPlan): void {
 export function renderHookChange(page: Page, change: HookPlan & { written: boolean }): void {
   const { file, diff, installed, notes, written } = change;
   const [name, parts] = [shortPath(file, page.terminal), installedText(installed)];
-  const state = parts === '' ? `${name} has no hooks of obs` : `${name} has: ${parts}`;
+  const state = parts === '' ? `${name} has no obs hooks` : `${name} has: ${parts}`;
   if (diff === '') page.paragraph(`Nothing to change. ${state}.`, '');
-  else if (written) page.paragraph(`Written. ${state}. That holds from Claude Code's next start.`, '');
+  else if (written) page.paragraph(`Written. ${state}. This takes effect when Claude Code next starts.`, '');
   else page.paragraph('Nothing was written.', '');
   for (const note of notes) page.paragraph(withTone('fair', note), '');
 }
@@ -41,11 +41,13 @@ export function renderHookStatus(page: Page, { installed, waiting, log, trouble 
       { title: 'last' },
       { title: 'during' },
       { title: 'times', align: 'right' },
-      { title: 'trouble', share: 1, wrap: true },
+      { title: 'error', share: 1, wrap: true },
     ],
     trouble
       .slice(0, MAX_ERRORS)
       .map(({ at, during, count, message }) => [localTime(at), during, String(count), message]),
   );
-  page.paragraph(withTone('faint', `All of it is in ${shortPath(log, page.terminal)}; delete that to start afresh.`));
+  page.paragraph(
+    withTone('faint', `The full log is in ${shortPath(log, page.terminal)}; delete it to clear this list.`),
+  );
 }

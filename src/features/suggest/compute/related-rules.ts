@@ -34,7 +34,7 @@ interface Passage {
 /** A rule or a line of the file, preprocessed for comparison. */
 interface AnalysedText extends Passage {
   words: string;
-  sentences: (Passage & { isOrder(): boolean })[];
+  sentences: (Passage & { isInstruction(): boolean })[];
 }
 
 interface IndexedLine extends AnalysedText {
@@ -60,7 +60,7 @@ function analyseText(text: string, rarity: Rarity): AnalysedText {
   const sentences = sentencesOf(text).map((sentence) => ({
     text: sentence,
     terms: termsOf(sentence, rarity),
-    isOrder: once(() => findInstruction(sentence) !== null),
+    isInstruction: once(() => findInstruction(sentence) !== null),
   }));
   return { text, terms: termsOf(text, rarity), words: ` ${plainWords(text)} `, sentences };
 }
@@ -80,15 +80,15 @@ function isSameRule(rule: AnalysedText, line: AnalysedText): boolean {
 function relationOf(rule: AnalysedText, line: AnalysedText, isCommonLesson: boolean): RelatedRule['relation'] | null {
   let relation: RelatedRule['relation'] | null = null;
   for (const ours of rule.sentences) {
-    for (const { text, terms, isOrder } of line.sentences) {
+    for (const { text, terms, isInstruction } of line.sentences) {
       const { clashes, likeness, shared } = compareInstructions(ours.terms, terms);
       // Common lessons are worded generically, so one shared word is not enough for a match.
       const sharesName =
         !isCommonLesson &&
         shared
           .flatMap((stem) => ours.terms.get(stem) ?? [])
-          .some(({ role, weight }) => role === 'focus' || (weight >= RARE_WORD_WEIGHT && isOrder()));
-      if (!sharesName && likeness < SAME_LESSON_THRESHOLD && !(likeness >= MIN_RELATED_SIMILARITY && isOrder()))
+          .some(({ role, weight }) => role === 'focus' || (weight >= RARE_WORD_WEIGHT && isInstruction()));
+      if (!sharesName && likeness < SAME_LESSON_THRESHOLD && !(likeness >= MIN_RELATED_SIMILARITY && isInstruction()))
         continue;
       if (clashes || differInNumbers(ours.text, text)) return 'conflict';
       relation = 'overlap';

@@ -10,7 +10,7 @@ import type { CompareReport } from '../compare.ts';
 
 const MAX_SESSIONS_SHOWN = 999;
 const LEGEND =
-  'Values are means over sessions, geometric for tokens and time. "too early (~N)" needs about N more sessions. A verdict allows for the number of rows, so it takes more than an interval that leaves out zero.';
+  'Values are means over sessions, geometric for tokens and time. "too early (~N)" needs about N more sessions. Verdicts are corrected for the number of rows, so an interval that excludes zero is not enough.';
 
 function verdictCell({ verdict, sessions_needed }: Difference): Text {
   if (!sessions_needed) return VERDICT_TEXTS[verdict];

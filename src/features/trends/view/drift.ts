@@ -12,8 +12,8 @@ import { CHART_LEGEND, drawChart } from './chart.ts';
 
 const METHOD_NOTES = {
   calibrated:
-    'p is that of the line. A status allows for the number of trends tested and for the size of the change, so a small p alone does not make one.',
-  reference: 'A line with R² above 0.3 counts as a change, as it does for a tenth of pure noise at 10 sessions.',
+    'p is for the fitted line. The status also depends on the number of trends tested and the size of the change, so a small p alone is not enough.',
+  reference: 'A line with R² above 0.3 counts as a change. With 10 sessions, pure noise reaches that one time in ten.',
 };
 
 /** A degrading trend gets no description here, because the alerts already cover it. */
@@ -66,7 +66,7 @@ export function renderDrift(page: Page, report: DriftReport): void {
     for (const trends of tested.filter((each) => !whole.includes(each))) renderGroup(page, trends, by !== null);
     page.gap();
     if (whole.length > 0)
-      page.paragraph(`All this work is of ${formatNames(whole.map(([each]) => `${each.by} ${each.group}`))}.`, '');
+      page.paragraph(`All these sessions have ${formatNames(whole.map(([each]) => `${each.by} ${each.group}`))}.`, '');
     if (untested) page.paragraph(untested, '');
     if (by !== null && drift.length === 0) page.paragraph(`The logs name no ${by}.`, '');
   }
