@@ -8,9 +8,7 @@ export function stemOf(path: string): string {
   return lastPathSegment(path).replace(/(?<=.)\.\w+$/, '');
 }
 
-/**
- * A name with no separator is tried as a session id first, so a folder called `demo` does not hide the session `demo`.
- */
+/** A bare name is tried as a session id first, so a folder called `demo` does not hide the session `demo`. */
 export function looksLikePath(reference: string): boolean {
   return /[\\/]|\.jsonl?$|^\.+$|^-$/.test(reference);
 }

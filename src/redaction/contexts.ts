@@ -7,7 +7,7 @@ const USER = String.raw`[\w.@+-]{1,60}`;
 const QUOTED_USER = String.raw`(?:["'][^"'\n]{1,60}["']|[\w.]{1,40})`;
 
 /** Patterns for the text that comes just before an unnamed secret. */
-const CONTEXTS: [before: RegExp, kind: SecretKind, place: ValuePosition][] = [
+const CONTEXTS: [before: RegExp, kind: SecretKind, position: ValuePosition][] = [
   [/\bIDENTIFIED (?:WITH \w{1,40} )?BY (?:PASSWORD )?(?=\\?["']|\S{0,40}\d)/gi, 'password', 'literal'],
   [
     /\b(?:(?:WITH|LOGIN|ENCRYPTED|(?:USER|ROLE) \w{1,40}) PASSWORD |PASSWORD FOR \S{1,80} ?= ?(?:PASSWORD\()?)(?=\\?["'])/gi,

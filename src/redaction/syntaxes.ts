@@ -19,9 +19,7 @@ interface Context extends Mention {
 interface Syntax {
   /** The text between the name and the value. Every repetition in it must be bounded. */
   link: RegExp;
-  /**
-   * `random` means that only a random-looking value is a secret, whatever the name. Null if the syntax does not apply.
-   */
+  /** `random`: only a random-looking value is a secret, whatever the name. Null if the syntax does not apply. */
   positionOf: (context: Context) => ValuePosition | 'random' | null;
 }
 

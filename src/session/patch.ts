@@ -33,10 +33,7 @@ export function pathsInPatch(patch: string): string[] {
   return [...patch.matchAll(TARGET)].map((match) => match[1] ?? '');
 }
 
-/**
- * The text that each hunk removes and adds. Context lines are dropped, because an edit and its revert rarely share
- * them.
- */
+/** The text that each hunk removes and adds. Context is dropped, because an edit and its revert rarely share it. */
 export function hunksOf(patch: string): Hunk[] {
   const hunks: { before: string[]; after: string[] }[] = [];
   let isOpen = false;

@@ -156,9 +156,12 @@ export interface Step extends EventLocation, ToolCall {
 }
 
 /**
- * `interruption`: the user stopped the agent. `rejection`: the user refused a step and the agent continued. `outage`:
- * the service failed. `limit`: a turn or budget limit ended the run. `cutoff`: the log lacks its format's end-of-turn
- * record. `idle`: the agent was waiting until this time.
+ * - `interruption`: the user stopped the agent.
+ * - `rejection`: the user refused a step and the agent continued.
+ * - `outage`: the service failed.
+ * - `limit`: a turn or budget limit ended the run.
+ * - `cutoff`: the log lacks its format's end-of-turn record.
+ * - `idle`: the agent was waiting until this time.
  */
 export interface Marker extends EventLocation {
   kind: 'interruption' | 'rejection' | 'outage' | 'limit' | 'cutoff' | 'compaction' | 'idle';
@@ -180,9 +183,7 @@ export function responsesOf(events: SessionEvent[]): Response[] {
   return events.filter((event) => event.kind === 'response');
 }
 
-/**
- * The session id alone is not enough: ids can collide, and an id taken from a file name changes when the file moves.
- */
+/** The id alone is not enough: ids can collide, and one taken from a file name changes when the file moves. */
 export function sessionKeyOf({ agent, hasOwnIds, id, events, overhead }: Session): string {
   const first = events.find((event) => event.kind === 'response') ?? overhead[0];
   return digest(agent, hasOwnIds ? id : null, first?.id ?? null);

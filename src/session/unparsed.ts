@@ -14,7 +14,7 @@ export function unparsedText(cause: UnparsedCause): string {
   return CAUSE_TEXTS[cause];
 }
 
-/** Why part of the step's command may have run without being parsed, or null. `from` ignores earlier invocations. */
+/** Why part of the command may have run unparsed, or null. Invocations before `from` are ignored. */
 export function unparsedCause({ invocations, status, output }: Step, from?: Invocation | null): UnparsedCause | null {
   const at = invocations.findLastIndex(({ unparsed }) => unparsed);
   const cause = invocations[at]?.unparsed;

@@ -62,6 +62,7 @@ class FolderWalker {
     }
   }
 
+  /** Returns false if the path was already visited. */
   private markVisited(realPath: string): boolean {
     return this.visited.size < this.visited.add(realPath).size;
   }

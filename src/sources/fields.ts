@@ -12,8 +12,8 @@ export function tokenCount(value: unknown): number | null {
 type RawCounts = { [Figure in keyof Usage]?: unknown };
 
 /**
- * For logs whose input count excludes cached tokens. All zeros gives null, because proxies that cannot count report
- * zeros.
+ * For logs whose input count excludes cached tokens. Returns null for all zeros, which is what a proxy reports when it
+ * cannot count.
  */
 export function usageFromUncachedInput(counts: RawCounts): Usage | null {
   const usage = {

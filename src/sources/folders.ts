@@ -21,9 +21,7 @@ export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-/**
- * The sorted paths of a folder's entries. Empty if the folder is missing or unreadable; `discover` reports the error.
- */
+/** The sorted paths of a folder's entries. Empty if it is missing or unreadable; `discover` reports the error. */
 export function pathsIn(folder: string, names: RegExp = /^/): string[] {
   try {
     return readdirSync(folder)

@@ -33,9 +33,7 @@ export interface ReadOptions {
   keepsWholeText?: boolean;
   /** The id of the session to read, if the file has several. */
   part?: string;
-  /**
-   * Replaces reading each file from the start. It may return the same objects again, so readers must not mutate them.
-   */
+  /** Replaces reading each file from the start. It may reuse objects, so readers must not mutate them. */
   records?: RecordSource;
   /** Parsed tool calls from earlier reads, keyed by their input. Parsing commands takes most of the time of a read. */
   callCache?: WeakMap<JsonObject, ToolCall>;
@@ -55,7 +53,7 @@ export interface LogFolder {
 }
 
 export interface Format {
-  /** An id that ends in `-stream` is the output that an agent prints while it also saves a fuller transcript. */
+  /** An id ending in `-stream` marks the output that an agent prints while it also saves a fuller transcript. */
   id: string;
   /** Whether this record could only have come from this format. */
   recognises(record: JsonObject): boolean;
@@ -73,8 +71,6 @@ export interface Format {
   relatedFileFinder?(): (path: string) => string[];
   /** The transcript that a folder of related files belongs to. */
   transcriptForFolder?(folder: string): string | null;
-  /**
-   * Whether the file is one that the agent keeps next to its logs. It may quote or copy a transcript, but is not one.
-   */
+  /** Whether the agent keeps this file next to its logs. It may quote or copy a transcript, but is not one. */
   isAuxiliaryFile?(path: string): boolean;
 }

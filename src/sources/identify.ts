@@ -44,17 +44,17 @@ interface SearchResult {
   records: number;
   isUtf8: boolean;
   /** The first transcript line that could not be read. */
-  lost: MalformedLine | null;
+  damagedLine: MalformedLine | null;
 }
 
 function searchRecords(path: string): SearchResult {
-  const search: SearchResult = { identity: null, records: 0, isUtf8: true, lost: null };
+  const search: SearchResult = { identity: null, records: 0, isUtf8: true, damagedLine: null };
   let [sinceFallback, outputLines, damagedLines] = [0, 0, 0];
   for (const entry of readRecords(path)) {
     const { record } = entry;
     if (record === null) {
       search.isUtf8 &&= entry.isUtf8;
-      if (entry.looksLikeRecord && !search.lost && isTranscriptLine(entry)) search.lost = entry;
+      if (entry.looksLikeRecord && !search.damagedLine && isTranscriptLine(entry)) search.damagedLine = entry;
       if (entry.looksLikeRecord || !entry.isUtf8) damagedLines++;
       else outputLines++;
       if (damagedLines === DAMAGED_LINES_TO_SEARCH || outputLines === OUTPUT_LINES_TO_SEARCH) break;
@@ -80,7 +80,7 @@ export function identify(path: string, isNamed: boolean): FileIdentity {
 
   const looksLikeJson = /^(?:\[\s*)?\{/.test(start);
   if (!looksLikeJson && !isNamed && !MAY_BE_A_LOG.test(path)) return other('not a log', false);
-  const { identity, records, isUtf8, lost: damagedLine } = searchRecords(path);
+  const { identity, records, isUtf8, damagedLine } = searchRecords(path);
   if (identity) return identity;
   if (damagedLine)
     return other(

@@ -45,10 +45,7 @@ export function newResponse({ line, time, thread, log }: EventLocation, id: stri
   };
 }
 
-/**
- * Collects a session's events, so that interruptions, rejections and background commands count the same in every
- * format.
- */
+/** Collects a session's events, so that interruptions, rejections and slow commands count the same in every format. */
 export class SessionLog {
   readonly counter: RecordCounter;
   readonly metadata: MetadataCollector = new MetadataCollector();
@@ -113,13 +110,13 @@ export class SessionLog {
   }
 
   /** Adds polled output to a background command. A failure is recorded on the command's step, not on the poll's. */
-  updateRunning(processId: string, text: string, result: ((output: string) => ToolResult) | null): void {
+  updateRunning(processId: string, text: string, toResult: ((output: string) => ToolResult) | null): void {
     const step = this.running.get(processId);
     if (!step) return;
     step.output = truncateOutput(step.output + text);
-    if (!result) return;
+    if (!toResult) return;
     this.running.delete(processId);
-    const { status, text: output } = result(step.output);
+    const { status, text: output } = toResult(step.output);
     closeStep(step, { ...step, status, output });
     step.background = null;
   }

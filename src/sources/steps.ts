@@ -18,11 +18,11 @@ export interface ToolResult {
 const MAX_OUTPUT_LENGTH = 4000;
 const SEARCH_PROGRAMS = new Set(['grep', 'egrep', 'fgrep', 'rg', 'ag', 'ack', 'pgrep', 'which', 'select-string']);
 
-function callOf(tool: string, input: JsonObject, { callCache: knownCalls, keepsWholeText }: ReadOptions): ToolCall {
-  const cached = knownCalls?.get(input);
+function callOf(tool: string, input: JsonObject, { callCache, keepsWholeText }: ReadOptions): ToolCall {
+  const cached = callCache?.get(input);
   if (cached?.tool === tool) return cached;
   const call = toolCallOf(tool, input, keepsWholeText === true);
-  knownCalls?.set(input, call);
+  callCache?.set(input, call);
   return call;
 }
 

@@ -25,8 +25,8 @@ export function lastEventBefore(events: SessionEvent[], time: number | null): Se
 }
 
 /**
- * A sub-agent's prompts and interruptions do not come from the user. Prompts become `idle` markers; the rest are
- * dropped.
+ * Splits a sub-agent's events into turns. Its prompts and interruptions do not come from the user, so prompts become
+ * `idle` markers and interruptions are dropped.
  */
 function turnsOf({ session, log }: SubAgent): SessionEvent[][] {
   const turns: SessionEvent[][] = [];

@@ -5,7 +5,7 @@ export function tagContent(text: string, tag: string): string | null {
 }
 
 /** Yields each span from `open` to the next `close`. A lazy regular expression would be quadratic if none is closed. */
-export function* spansBetween(text: string, open: string, close: string): Generator<Span> {
+export function* spansBetween(text: string, open: string, close: string): Generator<TextSpan> {
   for (let start = text.indexOf(open); start >= 0; ) {
     const closing = text.indexOf(close, start + open.length);
     if (closing < 0) return;
@@ -15,7 +15,7 @@ export function* spansBetween(text: string, open: string, close: string): Genera
   }
 }
 
-interface Span {
+interface TextSpan {
   start: number;
   end: number;
   inner: string;

@@ -8,9 +8,7 @@ const MIN_VALUES_PER_SIDE = 5;
  * z-score gives most of the test's power to slides, which are harder to detect.
  */
 const STEP_PENALTY = 1.2;
-/**
- * Under shuffling, the line's z-score has tails no heavier than normal, so a score this high needs no permutation test.
- */
+/** Under shuffling, the line's z-score has tails no heavier than normal, so a score this high needs no test. */
 const CERTAIN_Z_SCORE = 7;
 /** A p-value below this fraction of `alpha` would almost always pass the permutation test, so the test is skipped. */
 const CERTAIN_ALPHA_FRACTION = 0.05;

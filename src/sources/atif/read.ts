@@ -4,7 +4,7 @@ import { withoutPlanHandOffs } from '../claude-code/plan-approval.ts';
 import { relativeLogPath } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { RecordCounter } from '../input/record-counter.ts';
-import { type Entry, itemsOf } from '../input/records.ts';
+import { itemsOf, type ParsedRecord } from '../input/records.ts';
 import { type SubAgent, withSubAgents } from '../sub-agents.ts';
 import { resolveReference } from './references.ts';
 import { TrajectoryReader } from './steps.ts';
@@ -13,7 +13,7 @@ const ALWAYS_REPLIES = /^(?:claude-code|codex|gemini-cli)$/;
 
 /** `unread` has the related files. Each is removed when it is read, so that references cannot form a loop. */
 function readTrajectory(
-  first: Entry,
+  first: ParsedRecord,
   path: string,
   rootPath: string,
   unread: Set<string>,
@@ -22,7 +22,7 @@ function readTrajectory(
   const agent = asObject(first.record.agent);
   const reader = new TrajectoryReader(agent, options);
   const logOf = (file: string): string | null => (file === rootPath ? null : relativeLogPath(rootPath, file));
-  const open = (name: unknown): { file: string; entry: Entry } | null => {
+  const open = (name: unknown): { file: string; entry: ParsedRecord } | null => {
     const file = resolveReference(path, name);
     const [entry] = file !== null && unread.delete(file) ? [...reader.counter.read(file, { log: logOf(file) })] : [];
     return entry && file ? { file, entry } : null;
@@ -70,9 +70,9 @@ function readTrajectory(
 }
 
 export function readAtif(path: string, relatedFiles: string[], options: ReadOptions = {}): Session {
-  const file = new RecordCounter();
-  const [entry = { line: 1, record: {} }] = [...file.read(path)];
+  const counter = new RecordCounter();
+  const [entry = { line: 1, record: {} }] = [...counter.read(path)];
   const session = readTrajectory(entry, path, path, new Set(relatedFiles), options);
-  file.add(session);
-  return { ...session, ...file.counts() };
+  counter.add(session);
+  return { ...session, ...counter.counts() };
 }

@@ -1,7 +1,7 @@
 import { head } from '../../base/excerpt.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
 import { parseChatResult } from '../chat/results.ts';
-import { statusOf } from '../claude-code/tool-results.ts';
+import { resultStatusOf } from '../claude-code/tool-results.ts';
 import { resultTextOf } from '../fields.ts';
 import { parseShellResult } from '../gemini/tool-results.ts';
 import type { ToolResult } from '../steps.ts';
@@ -27,7 +27,7 @@ export function parseAtifResult(result: JsonObject, agent: string): ToolResult {
   const parsed = parseChatResult({ ...extra, ...result });
   if (agent !== 'claude-code') return parsed;
   const isError = extra.tool_result_is_error === true || text.endsWith(CLAUDE_ERROR) || parsed.status === 'failed';
-  return { status: statusOf(isError, text), text: text.split(CLAUDE_DETAILS, 1)[0] ?? '' };
+  return { status: resultStatusOf(isError, text), text: text.split(CLAUDE_DETAILS, 1)[0] ?? '' };
 }
 
 /** Some versions of Harbor store the parts of a Codex result as Python's `repr` of their list. */

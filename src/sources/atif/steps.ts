@@ -9,7 +9,7 @@ import { CallTracker } from '../codex/calls.ts';
 import { inputOf, textOf, textOrImageMarker, usageFromTotalInput } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
 import { toJson } from '../input/limits.ts';
-import type { Entry } from '../input/records.ts';
+import type { ParsedRecord } from '../input/records.ts';
 import { locationAt, type ResponseDetails } from '../session-log.ts';
 import { resultFromExitCode } from '../steps.ts';
 import { timeOf } from '../times.ts';
@@ -53,7 +53,7 @@ export class TrajectoryReader extends Conversation {
     this.isHeadless = HEADLESS_AGENT.test(this.agent) || asObject(agent.extra).originator === 'codex_exec';
   }
 
-  add({ line, record }: Entry, model: unknown, log: string | null): void {
+  add({ line, record }: ParsedRecord, model: unknown, log: string | null): void {
     if (record.is_copied_context === true) return;
     const extra = asObject(record.extra);
     const location = {
@@ -71,8 +71,7 @@ export class TrajectoryReader extends Conversation {
   private addUser(message: string, location: EventLocation): void {
     this.endBackground(message);
     if (isInterruption(message) || message.startsWith('<turn_aborted>')) this.mark('interruption', location);
-    // The first prompt usually comes from a benchmark. It seeds the run's ids, even if it turns out not to be the
-    // request.
+    // The first prompt usually comes from a benchmark. It seeds the run's ids, even if it is not the request.
     if (this.events.length === 0) this.addUserMessage(location, 'generated', terminusTask(message) ?? message);
     const first = this.events.find((event) => event.kind === 'prompt');
     const text = location.thread === null ? promptIn(message) : null;

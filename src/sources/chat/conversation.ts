@@ -20,9 +20,7 @@ export class Conversation extends SessionLog {
   /** Whether the first exchange has a timestamp or a random id that makes it unique to this run. */
   private isUnique: boolean = false;
   private hasResponse: boolean = false;
-  /**
-   * A running hash of the conversation. Ids derived from it stay the same when the log is moved, copied or appended to.
-   */
+  /** A running hash of the conversation. It gives ids that stay the same if the log is moved, copied or extended. */
   private chain: string = '';
   /** The calls that have no result yet, with their ids. Only the latest response that made calls is tracked. */
   private pendingCalls: Map<Step, string | null> = new Map();

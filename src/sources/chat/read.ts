@@ -3,7 +3,7 @@ import { SUBMIT_MARKER } from '../../session/invocation.ts';
 import { type Marker, type Session, stepsOf } from '../../session/session.ts';
 import { textOf } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
-import { type Entry, itemsOf } from '../input/records.ts';
+import { itemsOf, type ParsedRecord } from '../input/records.ts';
 import { locationAt } from '../session-log.ts';
 import { withSubAgents } from '../sub-agents.ts';
 import { timeOf } from '../times.ts';
@@ -18,7 +18,7 @@ const SESSION_FIELDS = ['session_id', 'agent', 'agent_version', 'cwd', 'project'
 export const MESSAGE_LISTS: readonly string[] = ['messages', 'conversation', 'history'];
 
 /** The messages in a record: a document's list, a request's new messages plus its response, or the record itself. */
-function messagesIn(entry: Entry, history: RequestHistory): Entry[] {
+function messagesIn(entry: ParsedRecord, history: RequestHistory): ParsedRecord[] {
   const { line, record } = entry;
   const key = 'role' in record ? undefined : MESSAGE_LISTS.find((each) => Array.isArray(record[each]));
   const sent = key ? itemsOf(entry, key) : requestIn(record)?.map((message) => ({ line, record: message }));
@@ -57,7 +57,7 @@ export function readChat(path: string, _relatedFiles: string[], options: ReadOpt
   let documentModel: unknown;
   let isMini = false;
   let stop: Marker['kind'] | null = null;
-  const add = ({ line, record }: Entry): void => {
+  const add = ({ line, record }: ParsedRecord): void => {
     collectFields(record);
     const time = timeOf(record.timestamp ?? record.created_at ?? record.created);
     // mini-swe-agent stores the API response next to the message.
@@ -68,7 +68,7 @@ export function readChat(path: string, _relatedFiles: string[], options: ReadOpt
   };
 
   // Each message is buffered, because only the next one shows whether it was a tool call.
-  let pending: Entry | undefined;
+  let pending: ParsedRecord | undefined;
   for (const entry of conversation.counter.read(path)) {
     const messages = messagesIn(entry, history);
     if (!('role' in entry.record) && messages[0]?.record !== entry.record) {

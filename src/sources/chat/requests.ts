@@ -7,17 +7,17 @@ import { roleOf } from './messages.ts';
 /** Every model request resends the whole conversation. This class works out which messages are new. */
 export class RequestHistory {
   /** The last request of each conversation, keyed by a hash of its first user message. */
-  private readonly previous: Map<string, { length: number; ending: string }> = new Map();
+  private readonly previous: Map<string, { length: number; lastDigest: string }> = new Map();
 
   /** The index of the first message that was not in an earlier request or response. */
   firstNewIndex(messages: JsonObject[]): number {
-    const opener = digest(textOf(messages.find((message) => roleOf(message) === 'user')?.content));
-    const request = { length: messages.length, ending: digest(toJson(messages.at(-1))) };
+    const conversationKey = digest(textOf(messages.find((message) => roleOf(message) === 'user')?.content));
+    const request = { length: messages.length, lastDigest: digest(toJson(messages.at(-1))) };
     const isFirst = this.previous.size === 0;
-    const previous = this.previous.get(opener);
-    this.previous.set(opener, request);
+    const previous = this.previous.get(conversationKey);
+    this.previous.set(conversationKey, request);
     if (isFirst) return 0;
-    if (previous?.length === request.length && previous.ending === request.ending) return messages.length;
+    if (previous?.length === request.length && previous.lastDigest === request.lastDigest) return messages.length;
     // A trimmed or summarised history has no common prefix, but the messages after its last response are still new.
     const afterAnswer = messages.findLastIndex((message) => roleOf(message) === 'assistant') + 1;
     const answers = messages.slice(previous?.length ?? messages.length, afterAnswer);

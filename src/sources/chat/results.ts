@@ -13,10 +13,7 @@ function exitCodeOf(fields: JsonObject): number | null {
   return asNumber(fields.exit_code ?? fields.exitCode ?? fields.returncode ?? asObject(fields.metadata).exit_code);
 }
 
-/**
- * Parses a tool message or `tool_result` block. Uses `is_error` or an exit code field if present, and otherwise the
- * text.
- */
+/** Parses a tool message or `tool_result` block. `is_error` and exit code fields take priority over the text. */
 export function parseChatResult(fields: JsonObject): ToolResult {
   const raw = resultTextOf(fields.content);
   const inner = raw.startsWith('{') ? asObject(parseJson(raw)) : {};

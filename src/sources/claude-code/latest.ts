@@ -39,9 +39,7 @@ export function replyRecord(text: string): JsonObject {
   return { type: 'assistant', message: { content: [{ type: 'text', text }] } };
 }
 
-/**
- * The transcript lags behind the hooks, so records made from the hook's payload are appended. Calls are deduplicated.
- */
+/** The transcript lags behind the hooks, so this appends records from the hook's payload. Calls are deduplicated. */
 export function readLatest(bytes: Buffer, hookRecords: JsonObject[], workingFolder: string): Session {
   const records: RecordSource = (_, options) => {
     const parser = new RecordParser(options);

@@ -43,8 +43,8 @@ export function joinSubAgents(
 export function promoteToMain(thread: Thread): SessionEvent[] {
   const events = thread.events();
   if (thread.brief) {
-    const { place, id, text } = thread.brief;
-    events.unshift({ kind: 'prompt', ...place, id, origin: 'generated', text });
+    const { location, id, text } = thread.brief;
+    events.unshift({ kind: 'prompt', ...location, id, origin: 'generated', text });
   }
   for (const event of events) event.thread = null;
   return events;

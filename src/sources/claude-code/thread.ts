@@ -8,7 +8,7 @@ import { openStep, stepResult } from '../steps.ts';
 import { MessageQueue } from './message-queue.ts';
 import { guidanceIn } from './metadata.ts';
 import type { SharedState } from './shared-state.ts';
-import { agentIdOf, backgroundEndOf, rejectionFeedback, statusOf } from './tool-results.ts';
+import { agentIdOf, backgroundEndOf, rejectionFeedback, resultStatusOf } from './tool-results.ts';
 import { asideText, isInterruption, readUserText } from './user-text.ts';
 
 function largerUsage(a: Usage | null, b: Usage | null): Usage | null {
@@ -24,15 +24,15 @@ function largerUsage(a: Usage | null, b: Usage | null): Usage | null {
 /** Turns the records of one conversation, the main one or a sub-agent's, into events. */
 export class Thread {
   /** What a sub-agent was asked to do. */
-  brief: { text: string; id: string; place: EventLocation } | null = null;
+  brief: { text: string; id: string; location: EventLocation } | null = null;
   /** Set while the last message has the stop reason `tool_use` but its tool call has not been logged yet. */
   expectedCall: EventLocation | null = null;
   private readonly collected: SessionEvent[] = [];
   private readonly queue: MessageQueue = new MessageQueue();
-  private readonly ledger: SharedState;
+  private readonly shared: SharedState;
 
   constructor(shared: SharedState) {
-    this.ledger = shared;
+    this.shared = shared;
   }
 
   events(): SessionEvent[] {
@@ -40,15 +40,15 @@ export class Thread {
   }
 
   add(record: JsonObject, location: EventLocation): void {
-    const isRepeat = this.ledger.isRepeat(asString(record.uuid));
+    const isRepeat = this.shared.isRepeat(asString(record.uuid));
     if (record.type === 'assistant') this.addAssistant(record, location, isRepeat);
     if (isRepeat) return;
-    for (const guidance of guidanceIn(record)) this.ledger.metadata.addGuidance(guidance);
+    for (const guidance of guidanceIn(record)) this.shared.metadata.addGuidance(guidance);
     if (record.type === 'user') this.addUser(record, location);
     if (record.type === 'attachment') this.addAttachment(record, location);
     if (record.type === 'system' && /compact_boundary$/.test(asText(record.subtype))) this.mark('compaction', location);
     if (record.type === 'queue-operation') {
-      this.ledger.endBackground(backgroundEndOf(textOf(record.content), null));
+      this.shared.endBackground(backgroundEndOf(textOf(record.content), null));
       const message = this.queue.apply(record, location);
       if (message) this.collected.push(message);
     }
@@ -89,28 +89,28 @@ export class Thread {
   }
 
   private responseFor(name: string, location: EventLocation): Response {
-    const earlier = this.ledger.responses.get(name);
+    const earlier = this.shared.responses.get(name);
     if (earlier) return earlier;
     const response = newResponse(location, digest(name));
     response.outputIsFinal = false;
-    this.ledger.responses.set(name, response);
+    this.shared.responses.set(name, response);
     this.collected.push(response);
     return response;
   }
 
   private addCall(block: JsonObject, response: Response, location: EventLocation): void {
     this.expectedCall = null;
-    const callId = asString(block.id) ?? `unnamed ${this.ledger.steps.size}`;
-    if (this.ledger.steps.has(callId)) return;
+    const callId = asString(block.id) ?? `unnamed ${this.shared.steps.size}`;
+    if (this.shared.steps.has(callId)) return;
     const input = asObject(block.input);
-    const step = openStep(location, response.id, asString(block.name) ?? 'unknown', input, this.ledger.options);
+    const step = openStep(location, response.id, asString(block.name) ?? 'unknown', input, this.shared.options);
     this.collected.push(step);
-    this.ledger.addStep(callId, step);
+    this.shared.addStep(callId, step);
     const backgroundId = asString(input.bash_id ?? input.task_id);
-    if (backgroundId !== null) this.ledger.backgroundOfCall.set(callId, backgroundId);
+    if (backgroundId !== null) this.shared.backgroundOfCall.set(callId, backgroundId);
     if (step.toolKind !== 'agent') return;
     const prompt = asText(input.prompt).trim();
-    this.ledger.callsOfPrompt.set(prompt, [...(this.ledger.callsOfPrompt.get(prompt) ?? []), callId]);
+    this.shared.callsOfPrompt.set(prompt, [...(this.shared.callsOfPrompt.get(prompt) ?? []), callId]);
   }
 
   private addUser(record: JsonObject, location: EventLocation): void {
@@ -122,15 +122,14 @@ export class Thread {
     if (location.thread !== null) {
       const id = digest(asString(record.uuid), location.time);
       if (record.isCompactSummary) this.mark('compaction', location);
-      else if (results.length === 0 && this.collected.length === 0)
-        this.brief ??= { text: text.trim(), id, place: location };
+      else if (results.length === 0 && this.collected.length === 0) this.brief ??= { text: text.trim(), id, location };
     } else if (results.length > 0) {
       const comment = record.isMeta ? null : asideText(text);
       if (comment !== null) this.addPrompt(record, location, 'aside', comment);
       if (isInterruption(text)) this.addInterruption(location);
     } else {
       const read = readUserText(record, text, hasImage(content));
-      if (read.kind === 'idle') this.ledger.endBackground(backgroundEndOf(text, null));
+      if (read.kind === 'idle') this.shared.endBackground(backgroundEndOf(text, null));
       if (read.kind === 'prompt') this.addPrompt(record, location, read.origin, read.text);
       else if (read.kind === 'interruption') this.addInterruption(location);
       else if (read.kind !== 'injected') this.mark(read.kind, location);
@@ -140,14 +139,14 @@ export class Thread {
   private addResult(record: JsonObject, block: JsonObject, location: EventLocation): void {
     const callId = asString(block.tool_use_id) ?? '';
     const text = resultTextOf(block.content);
-    const status = statusOf(block.is_error === true, text);
-    this.ledger.addResult(callId, stepResult(location, { status, text }, this.ledger.options));
+    const status = resultStatusOf(block.is_error === true, text);
+    this.shared.addResult(callId, stepResult(location, { status, text }, this.shared.options));
 
-    const backgroundId = this.ledger.backgroundOfCall.get(callId);
-    if (backgroundId) this.ledger.endBackground(backgroundEndOf(text, backgroundId));
-    const startedAgent = this.ledger.steps.get(callId)?.toolKind === 'agent';
+    const backgroundId = this.shared.backgroundOfCall.get(callId);
+    if (backgroundId) this.shared.endBackground(backgroundEndOf(text, backgroundId));
+    const startedAgent = this.shared.steps.get(callId)?.toolKind === 'agent';
     const agentId = asString(asObject(record.toolUseResult).agentId) ?? (startedAgent ? agentIdOf(text) : null);
-    if (agentId !== null && !this.ledger.callOfAgent.has(agentId)) this.ledger.callOfAgent.set(agentId, callId);
+    if (agentId !== null && !this.shared.callOfAgent.has(agentId)) this.shared.callOfAgent.set(agentId, callId);
 
     if (location.thread !== null) return;
     if (status === 'cancelled' && isInterruption(text)) this.addInterruption(location);
@@ -161,9 +160,7 @@ export class Thread {
     else this.addPrompt(record, location, 'aside', feedback);
   }
 
-  /**
-   * A rejection with no feedback is followed by an interruption in the log. Together they count as one interruption.
-   */
+  /** A rejection with no feedback is logged with an interruption after it. They count as one interruption. */
   private addInterruption(location: EventLocation): void {
     const previous = this.collected.at(-1);
     if (previous?.kind === 'rejection') previous.kind = 'interruption';
@@ -175,7 +172,7 @@ export class Thread {
     if (attachment.type === 'max_turns_reached' && location.thread === null) this.mark('limit', location);
     if (attachment.type !== 'queued_command' || location.thread !== null) return;
     const raw = textOf(attachment.prompt);
-    this.ledger.endBackground(backgroundEndOf(raw, null));
+    this.shared.endBackground(backgroundEndOf(raw, null));
     const sender = (attachment.commandMode ?? 'prompt') === 'prompt' && (asObject(attachment.origin).kind ?? 'human');
     const text = sender === 'human' ? asideText(raw) : null;
     if (text !== null) this.addPrompt(record, location, 'aside', text);

@@ -10,7 +10,7 @@ const FEEDBACK_PREFIX = /To tell you how to proceed, the user said:|the followin
 const NEVER_RAN =
   /^(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel tool call|Tool permission request failed|Permission (?:to use|for this action)|This command requires approval|Claude requested permissions|(?:Error: )?Hook |PreToolUse:|\S+ operation blocked by hook|\S+ is temporarily unavailable, so auto mode)/;
 
-export function statusOf(isError: boolean, text: string): StepStatus {
+export function resultStatusOf(isError: boolean, text: string): StepStatus {
   if (!isError) return 'ok';
   if (REJECTION.test(text)) return 'rejected';
   return isInterruption(text) || NEVER_RAN.test(head(text, 200)) ? 'cancelled' : 'failed';

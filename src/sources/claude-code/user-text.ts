@@ -40,9 +40,7 @@ function commandText(text: string): string {
   return `/${name.replace(/^\//, '')} ${tagContent(text, 'command-args') ?? ''}`.trim();
 }
 
-/**
- * Classifies a main-thread user record that has no tool result. Fewer than one in ten user records come from the user.
- */
+/** Classifies a main-thread user record with no tool result. Fewer than one in ten user records come from the user. */
 export function readUserText(record: JsonObject, raw: string, withImage: boolean): UserText {
   if (record.isCompactSummary || raw.startsWith('This session is being continued from a previous conversation')) {
     return { kind: 'compaction' };

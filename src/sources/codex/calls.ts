@@ -24,9 +24,7 @@ export function editsOf(changes: unknown): FileEdit[] {
   );
 }
 
-/**
- * Matches Codex's calls to their results, which can arrive in an output, in an event or in a later poll of the process.
- */
+/** Matches Codex's calls to their results, which can arrive in an output, an event or a later poll of the process. */
 export class CallTracker {
   private readonly log: SessionLog;
   /** The steps inside each script, keyed by its cell id and by the id of each call that runs it or waits for it. */
@@ -122,8 +120,7 @@ export class CallTracker {
       this.log.step(id) ?? (id.startsWith('exec-') ? this.stepInScript(item, isPatch, response, location) : null);
     if (!step || step.status === 'rejected') return;
     this.reported.add(step);
-    // A background command ends during later steps. Keep its earlier end time, so that their time is not counted for
-    // it.
+    // A background command ends during later steps. Keep its first end time, so that it does not take their time.
     const end = step.endLine === null ? location : { ...location, line: step.endLine, time: step.endTime };
     this.log.close(step, end, resultOfItem(item));
   }

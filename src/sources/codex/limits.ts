@@ -5,9 +5,7 @@ import { timeOf } from '../times.ts';
 
 const MAIN_LIMIT_ID = 'codex';
 
-/**
- * The earliest versions flatten the two windows into prefixed keys, and the next ones give the reset time as a delay.
- */
+/** The earliest versions flatten the two windows into prefixed keys. The next ones give the reset time as a delay. */
 export function limitsIn(limits: JsonObject, time: number | null): (RateLimitReading | null)[] {
   const id = asString(limits.limit_id) ?? MAIN_LIMIT_ID;
   const name = id === MAIN_LIMIT_ID ? null : (asString(limits.limit_name) ?? id);

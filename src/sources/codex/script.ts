@@ -12,9 +12,7 @@ function literalAt(script: string, at: number): string {
   return asText(literal.startsWith('"') && parseJson(literal)) || unescaped();
 }
 
-/**
- * In "code mode" the model writes a script that calls the tools. We never run it, so only literal arguments are found.
- */
+/** In "code mode" the model writes a script that calls the tools. We never run it, so we see only literal arguments. */
 export function callsInScript(script: string): { name: string; input: JsonObject }[] {
   const calls = [...script.matchAll(CALL)];
   const patches = script.matchAll(PATCH);

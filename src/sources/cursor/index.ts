@@ -20,9 +20,7 @@ function parseDisplayTime(text: string | null): number | null {
   return timeOf(day ? Date.parse(`${day} ${clock} GMT${sign}${hours.padStart(2, '0')}${minutes}`) : text);
 }
 
-/**
- * The log folder's name is the working folder with dashes for all punctuation. The steps' paths give the real spelling.
- */
+/** The log folder is named after the working folder, with dashes for punctuation. Step paths give the real spelling. */
 function workingFolderOf(path: string, steps: Step[]): string | null {
   const slug = /([^\\/]+)[\\/]agent-transcripts[\\/]/.exec(path)?.[1]?.toLowerCase();
   if (!slug) return null;

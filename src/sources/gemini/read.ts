@@ -5,7 +5,7 @@ import type { EventLocation, PromptOrigin, Response, Session, Usage } from '../.
 import { blocksOf, textOf, tokenCount, usageFromTotalInput } from '../fields.ts';
 import { isFile, MAX_AUXILIARY_FILE_BYTES, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
-import type { Entry } from '../input/records.ts';
+import type { ParsedRecord } from '../input/records.ts';
 import { locationAt, SessionLog } from '../session-log.ts';
 import { tagContent, withoutTag } from '../tags.ts';
 import { readTextFile } from '../text-file.ts';
@@ -27,7 +27,7 @@ function usageOf(value: unknown): Usage | null {
   });
 }
 
-/** The log has no working folder, but a `.project_root` file in the project's log folder does. */
+/** The log does not record the working folder, but `.project_root` in the project's log folder does. */
 export function projectRootOf(path: string): string | null {
   const marker = [dirname(dirname(path)), dirname(dirname(dirname(path)))]
     .map((folder) => join(folder, '.project_root'))
@@ -37,10 +37,10 @@ export function projectRootOf(path: string): string | null {
 
 /** A JSONL log is a list of changes to messages. This keeps the latest version of each message, in order. */
 class Messages {
-  readonly current: Map<unknown, Entry> = new Map();
-  readonly rewound: Entry[] = [];
+  readonly current: Map<unknown, ParsedRecord> = new Map();
+  readonly rewound: ParsedRecord[] = [];
 
-  put({ line, record }: Entry): void {
+  put({ line, record }: ParsedRecord): void {
     const key = record.id ?? record;
     const earlier = this.current.get(key);
     this.current.set(key, { line: earlier?.line ?? line, record: { ...earlier?.record, ...record } });
@@ -49,7 +49,7 @@ class Messages {
   rewindTo(id: unknown): void {
     const ids = [...this.current.keys()];
     for (const each of ids.includes(id) ? ids.slice(ids.indexOf(id)) : []) {
-      this.rewound.push(this.current.get(each) as Entry);
+      this.rewound.push(this.current.get(each) as ParsedRecord);
       this.current.delete(each);
     }
   }
@@ -114,7 +114,7 @@ export function readGemini(path: string, options: ReadOptions): Session {
   }
 
   const isSubAgent = header.kind === 'subagent';
-  const idOf = ({ line, record }: Entry): string =>
+  const idOf = ({ line, record }: ParsedRecord): string =>
     digest(asText(header.sessionId), asString(record.id) ?? line, timeOf(record.timestamp));
   for (const entry of messages.current.values()) {
     const { line, record } = entry;

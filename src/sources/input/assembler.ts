@@ -100,10 +100,7 @@ export class RecordAssembler {
     for (const [text, line] of open.possibleRecords) yield entryOf(text, line);
   }
 
-  /**
-   * Handles a line that is not valid text. A pretty-printed record that contains it is lost, and is reported at that
-   * line.
-   */
+  /** Handles a line that is not valid text. A pretty-printed record around it is dropped, and reported at that line. */
   skip(bad: MalformedLine): (ParsedRecord | MalformedLine)[] {
     const flushed = [...this.abandon()];
     const [first, ...others] = flushed;

@@ -16,9 +16,9 @@ const load = createRequire(import.meta.url);
 type Decompressor = new (onData: (data: Uint8Array) => void) => { push(data: Uint8Array, isLast: boolean): void };
 
 /** `node:zlib` cannot stream without a callback, and has no zstd before Node 22. */
-const COMPRESSIONS: { name: string; magic: string; unpacker(): Decompressor }[] = [
-  { name: 'gzip', magic: '1f8b', unpacker: () => load('fflate').Gunzip },
-  { name: 'zstd', magic: '28b52ffd', unpacker: () => load('fzstd').Decompress },
+const COMPRESSIONS: { name: string; magic: string; loadDecompressor(): Decompressor }[] = [
+  { name: 'gzip', magic: '1f8b', loadDecompressor: () => load('fflate').Gunzip },
+  { name: 'zstd', magic: '28b52ffd', loadDecompressor: () => load('fzstd').Decompress },
 ];
 
 function* decompress(
@@ -31,7 +31,7 @@ function* decompress(
   const declaredSize = compression.name === 'gzip' && size >= 4 ? readRange(file, size - 4, 4).readUInt32LE() : 0;
   const pieces: Buffer[] = [];
   let bytesOut = 0;
-  const decompressor = new (compression.unpacker())((data) => {
+  const decompressor = new (compression.loadDecompressor())((data) => {
     bytesOut += data.length;
     pieces.push(Buffer.from(data));
   });

@@ -15,7 +15,7 @@ interface ReadState {
   entries: (ParsedRecord | MalformedLine)[];
   stats: Stats;
   offset: number;
-  landmarks: Buffer;
+  fingerprint: Buffer;
 }
 
 /** The start and the end of the file's first `length` bytes. */
@@ -24,7 +24,7 @@ function fingerprintOf(file: number, length: number): Buffer {
   return Buffer.concat([readRange(file, 0, size), readRange(file, length - size, size)]);
 }
 
-function hasOnlyGrown(file: number, now: Stats, { stats, offset, landmarks: fingerprint }: ReadState): boolean {
+function hasOnlyGrown(file: number, now: Stats, { stats, offset, fingerprint }: ReadState): boolean {
   if (now.ino !== stats.ino || now.size < offset) return false;
   return now.size === stats.size ? now.mtimeMs === stats.mtimeMs : fingerprintOf(file, offset).equals(fingerprint);
 }
@@ -54,8 +54,8 @@ export class GrowingFile {
         for (const entry of parser.feed(chunk)) entries.push(entry);
         offset += chunk.length;
       }
-      const fingerprint = earlier?.offset === offset ? earlier.landmarks : fingerprintOf(file, offset);
-      this.state = { parser, entries, stats, offset, landmarks: fingerprint };
+      const fingerprint = earlier?.offset === offset ? earlier.fingerprint : fingerprintOf(file, offset);
+      this.state = { parser, entries, stats, offset, fingerprint };
       const last = parser.peekEnd();
       return last ? entries.concat(last) : readRecords(this.path, options);
     } finally {

@@ -47,9 +47,7 @@ export function checkNesting(value: unknown, depth: number = 1): void {
   for (const inner of Object.values(value)) checkNesting(inner, depth + 1);
 }
 
-/**
- * Use this for values from a log. `JSON.stringify` alone would overflow the stack, at a depth that varies by thread.
- */
+/** For values from a log. `JSON.stringify` alone could overflow the stack, at a depth that varies by thread. */
 export function toJson(value: unknown): string {
   checkNesting(value);
   return JSON.stringify(value) ?? '';

@@ -8,9 +8,7 @@ export interface MalformedLine {
   looksLikeRecord: boolean;
 }
 
-/**
- * An object's start, a key and value, or an object's end. A NUL also matches, because UTF-16 or a crash can hide those.
- */
+/** An object's start or end, or a key and value. A NUL matches too, because UTF-16 or a crash can hide the others. */
 const RECORD_FRAGMENT = /^\{|"\w+":\s*(?:["{[\d-]|true|false|null)|(?:^|\S)\},?$|\0/;
 
 export function malformedAt(line: number, text: string, isUtf8: boolean = true): MalformedLine {

@@ -1,5 +1,5 @@
 import type { DamagedLine, Session } from '../../session/session.ts';
-import { type Entry, itemsOf, type RecordOptions, type RecordSource, readRecords } from './records.ts';
+import { itemsOf, type ParsedRecord, type RecordOptions, type RecordSource, readRecords } from './records.ts';
 
 const MAX_REPORTED_LINES = 20;
 
@@ -26,7 +26,7 @@ export class RecordCounter {
     this.source = source;
   }
 
-  *read(path: string, options: CounterOptions = {}): Generator<Entry> {
+  *read(path: string, options: CounterOptions = {}): Generator<ParsedRecord> {
     const { listKey, log = null, isStream = false } = options;
     const broken: number[] = [];
     // These count as damaged only if a record follows them.

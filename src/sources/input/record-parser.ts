@@ -60,10 +60,7 @@ export class RecordParser {
     return copy.end();
   }
 
-  /**
-   * Returns the start of the next non-blank line. Avoids decoding, as a small compressed file can have millions of
-   * them.
-   */
+  /** Skips blank lines without decoding them, because a small compressed file can have millions of them. */
   private skipBlankLines(chunk: Buffer, from: number): number {
     let start = from;
     for (let at = from; at < chunk.length; at++) {

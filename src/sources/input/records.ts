@@ -4,7 +4,7 @@ import { readChunks } from './bytes.ts';
 import type { MalformedLine } from './malformed.ts';
 import { type RecordOptions, RecordParser } from './record-parser.ts';
 
-export type { ParsedRecord as Entry, RecordOptions };
+export type { ParsedRecord, RecordOptions };
 
 const RECORDS_TO_FIND_FIELD = 200;
 

@@ -7,7 +7,7 @@ import { isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import type { Session } from '../../session/session.ts';
 import { isFile } from '../folders.ts';
 import type { Format, ReadOptions, SessionInFile } from '../format.ts';
-import type { Entry } from '../input/records.ts';
+import type { ParsedRecord } from '../input/records.ts';
 import { SessionLog } from '../session-log.ts';
 import { withDescendants } from '../sub-agents.ts';
 import { decodeText } from '../text-file.ts';
@@ -84,7 +84,7 @@ function readSession(database: Sqlite.Database, row: SessionRow, options: ReadOp
       )
       .all(row.id);
   const partsOf = groupBy(select('part', 'message_id'), ({ owner }) => owner);
-  const messages = select('message', 'session_id').flatMap((message, at): Entry[] => {
+  const messages = select('message', 'session_id').flatMap((message, at): ParsedRecord[] => {
     // A database has no lines, so use the message's number.
     const line = at + 1;
     const [info, ...parts] = [message, ...(partsOf.get(message.id) ?? [])].map(recordIn);

@@ -6,7 +6,7 @@ import { inDataHome, isFile, pathsIn, relativeLogPath } from '../folders.ts';
 import type { Environment, Format, LogFolder, ReadOptions } from '../format.ts';
 import { readStart } from '../input/bytes.ts';
 import type { RecordCounter } from '../input/record-counter.ts';
-import { type Entry, itemsOf } from '../input/records.ts';
+import { itemsOf, type ParsedRecord } from '../input/records.ts';
 import { SessionLog } from '../session-log.ts';
 import { descendantFinder, readerWithSubAgents, type SessionIds } from '../sub-agent-files.ts';
 import { sessionOfMessages } from './messages.ts';
@@ -20,7 +20,7 @@ function defaultFolders(environment: Environment): LogFolder[] {
 }
 
 /** Before the database, each message and each part was a file. A message's number is used as its line. */
-function messagesInTree(path: string, sessionId: string, counter: RecordCounter): Entry[] {
+function messagesInTree(path: string, sessionId: string, counter: RecordCounter): ParsedRecord[] {
   const storage = dirname(dirname(dirname(path)));
   const recordsIn = (kind: string, id: string): JsonObject[] =>
     /^\w+$/.test(id)

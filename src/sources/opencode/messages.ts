@@ -3,7 +3,7 @@ import { head } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation, Response, Session, Usage } from '../../session/session.ts';
 import { tokenCount, usageFromUncachedInput } from '../fields.ts';
-import type { Entry } from '../input/records.ts';
+import type { ParsedRecord } from '../input/records.ts';
 import { locationAt, type SessionLog } from '../session-log.ts';
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
 import { textAfter } from '../tags.ts';
@@ -91,7 +91,7 @@ function addAssistant(
 }
 
 /** Exports, the database and the older file tree all have the same `{info, parts}` for each message. */
-export function sessionOfMessages(log: SessionLog, session: JsonObject, messages: Iterable<Entry>): Session {
+export function sessionOfMessages(log: SessionLog, session: JsonObject, messages: Iterable<ParsedRecord>): Session {
   const parentId = asString(session.parentID);
   const began = timeOf(asObject(session.time).created) ?? 0;
   const isFork = /\(fork #\d+\)$/.test(asText(session.title));

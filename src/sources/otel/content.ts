@@ -3,7 +3,7 @@ import { asObjects, asText, type JsonObject, parseJson } from '../../base/json.t
 import type { Usage } from '../../session/session.ts';
 import { usageFromTotalInput } from '../fields.ts';
 import { toJson } from '../input/limits.ts';
-import type { Span } from './spans.ts';
+import type { OtelSpan } from './spans.ts';
 
 /** Each field's attribute name in the GenAI conventions, then in OpenLLMetry, OpenInference and Google's ADK. */
 const KEYS = {
@@ -38,11 +38,11 @@ const MESSAGE_KEYS = {
   },
 };
 
-export function fieldOf({ attributes }: Span, field: keyof typeof KEYS): unknown {
+export function fieldOf({ attributes }: OtelSpan, field: keyof typeof KEYS): unknown {
   return KEYS[field].map((key) => attributes[key]).find((value) => value !== undefined);
 }
 
-export function usageOfSpan(span: Span): Usage | null {
+export function usageOfSpan(span: OtelSpan): Usage | null {
   const [input, output] = [fieldOf(span, 'input'), fieldOf(span, 'output')];
   return usageFromTotalInput({
     input,
@@ -76,7 +76,7 @@ function blockOf(part: JsonObject): JsonObject {
 }
 
 /** Converts a span's messages to the chat format. */
-export function messagesOf({ attributes }: Span, direction: keyof typeof MESSAGE_KEYS): JsonObject[] {
+export function messagesOfSpan({ attributes }: OtelSpan, direction: keyof typeof MESSAGE_KEYS): JsonObject[] {
   const { list, numbered } = MESSAGE_KEYS[direction];
   if (!(list in attributes)) return unflatten(attributes, numbered).map(unflattenMessage);
   return asObjects(parseJson(asText(attributes[list])) ?? attributes[list]).map(({ role, parts, content }) => ({

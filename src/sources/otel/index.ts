@@ -4,11 +4,11 @@ import type { Session } from '../../session/session.ts';
 import type { Format, ReadOptions, SessionInFile } from '../format.ts';
 import { RecordCounter, type RecordCounts } from '../input/record-counter.ts';
 import { responseSpans, sessionOfSpans } from './read.ts';
-import { conversationsIn, SPAN_LISTS, type Span } from './spans.ts';
+import { conversationsIn, type OtelSpan, SPAN_LISTS } from './spans.ts';
 
 interface ExportFile {
   key: string;
-  conversations: Map<string, Span[]>;
+  conversations: Map<string, OtelSpan[]>;
   counts: RecordCounts;
 }
 

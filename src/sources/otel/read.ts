@@ -7,24 +7,24 @@ import { parseChatResult } from '../chat/results.ts';
 import { inputOf, textOf } from '../fields.ts';
 import type { ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
-import { fieldOf, messagesOf, usageOfSpan } from './content.ts';
-import { conversationIdOf, type Span } from './spans.ts';
+import { fieldOf, messagesOfSpan, usageOfSpan } from './content.ts';
+import { conversationIdOf, type OtelSpan } from './spans.ts';
 
-function isToolSpan(span: Span): boolean {
+function isToolSpan(span: OtelSpan): boolean {
   return /^(?:execute_tool|TOOL)$/.test(asText(fieldOf(span, 'operation')));
 }
 
-function mayBeResponse(span: Span): boolean {
+function mayBeResponse(span: OtelSpan): boolean {
   const operation = asText(fieldOf(span, 'operation'));
   if (isToolSpan(span) || /^(?:embeddings?|retrieval)$/i.test(operation)) return false;
-  return /^(?:chat|LLM)$/.test(operation) || usageOfSpan(span) !== null || messagesOf(span, 'received').length > 0;
+  return /^(?:chat|LLM)$/.test(operation) || usageOfSpan(span) !== null || messagesOfSpan(span, 'received').length > 0;
 }
 
 /** Each layer of a framework reports the same response again, so only the innermost span counts. */
-export function responseSpans(spans: Span[]): Set<Span> {
+export function responseSpans(spans: OtelSpan[]): Set<OtelSpan> {
   const byId = new Map(spans.map((span) => [span.id, span]));
   const candidates = spans.filter(mayBeResponse);
-  const outer = new Set<Span>();
+  const outer = new Set<OtelSpan>();
   for (const span of candidates) {
     // A model call made by a tool is a separate response, so stop at tool spans.
     for (let up = byId.get(span.parentId); up && !outer.has(up) && !isToolSpan(up); up = byId.get(up.parentId))
@@ -34,15 +34,15 @@ export function responseSpans(spans: Span[]): Set<Span> {
   return new Set(new Map(innermost.map((span) => [span.attributes['gen_ai.response.id'] ?? span, span])).values());
 }
 
-function addTool(conversation: Conversation, span: Span): void {
+function addTool(conversation: Conversation, span: OtelSpan): void {
   const [id, name] = [asString(fieldOf(span, 'callId')), asString(fieldOf(span, 'tool'))];
   const call = { id, name, input: inputOf(fieldOf(span, 'arguments')) };
   const response = conversation.events.findLast((event) => event.kind === 'response');
   const start = locationAt(span.line, span.start);
   // If content is not recorded, this span is the only evidence of the call.
   const step =
-    conversation.findPendingCall((awaited, awaitedId) =>
-      id && awaitedId ? id === awaitedId : awaited.tool === name,
+    conversation.findPendingCall((pending, pendingId) =>
+      id && pendingId ? id === pendingId : pending.tool === name,
     ) ??
     (response
       ? conversation.call(start, response, id, name, call.input)
@@ -54,7 +54,7 @@ function addTool(conversation: Conversation, span: Span): void {
   else conversation.closeCall(step, end, parseChatResult({ content: result, is_error: span.failed || undefined }));
 }
 
-export function sessionOfSpans(id: string, spans: Span[], path: string, options: ReadOptions): Session {
+export function sessionOfSpans(id: string, spans: OtelSpan[], path: string, options: ReadOptions): Session {
   const conversation = new Conversation(options);
   const history = new RequestHistory();
   const responses = responseSpans(spans);
@@ -67,12 +67,12 @@ export function sessionOfSpans(id: string, spans: Span[], path: string, options:
       addTool(conversation, span);
       continue;
     }
-    const sent = messagesOf(span, 'sent');
+    const sent = messagesOfSpan(span, 'sent');
     // A trace with no conversation id is one turn, and the history that it resends belongs to other traces.
     const first = Math.max(history.firstNewIndex(sent), isWholeConversation ? 0 : sent.findLastIndex(isTyped));
     const start = locationAt(span.line, span.start);
     for (const message of sent.slice(first)) addMessage(conversation, message, start);
-    const [answer = {}] = messagesOf(span, 'received');
+    const [answer = {}] = messagesOfSpan(span, 'received');
     if (span.failed) conversation.mark('outage', start);
     else {
       conversation.addAssistantMessage(

@@ -5,7 +5,7 @@ import type { RecordCounter } from '../input/record-counter.ts';
 import { itemsOf } from '../input/records.ts';
 import { timeOf } from '../times.ts';
 
-export interface Span {
+export interface OtelSpan {
   line: number;
   id: string;
   parentId: string;
@@ -29,7 +29,7 @@ function attributesOf(list: unknown): JsonObject {
   return Object.fromEntries(asObjects(list).map(({ key, value }) => [asText(key), plainValue(value)]));
 }
 
-function spanOf(span: JsonObject, resource: JsonObject, line: number): Span {
+function spanOf(span: JsonObject, resource: JsonObject, line: number): OtelSpan {
   const attributes = { ...resource, ...attributesOf(span.attributes) };
   const { code } = asObject(span.status);
   return {
@@ -44,14 +44,14 @@ function spanOf(span: JsonObject, resource: JsonObject, line: number): Span {
   };
 }
 
-export function conversationIdOf({ attributes }: Span): string | null {
+export function conversationIdOf({ attributes }: OtelSpan): string | null {
   return asString(attributes['gen_ai.conversation.id'] ?? attributes['session.id']);
 }
 
 /** Groups a file's spans by conversation id, or by trace if there is none. Each group is in time order. */
-export function conversationsIn(path: string, counter: RecordCounter): Map<string, Span[]> {
+export function conversationsIn(path: string, counter: RecordCounter): Map<string, OtelSpan[]> {
   // An exporter that retries sends a span twice.
-  const spans = new Map<unknown, Span>();
+  const spans = new Map<unknown, OtelSpan>();
   for (const entry of counter.read(path)) {
     for (const { line, record } of SPAN_LISTS.flatMap((key) => itemsOf(entry, key))) {
       checkNesting(record);

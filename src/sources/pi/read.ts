@@ -10,7 +10,7 @@ import { locationAt, type ResponseDetails, SessionLog } from '../session-log.ts'
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
 import { withSubAgents } from '../sub-agents.ts';
 import { timeOf } from '../times.ts';
-import { readUserText } from './user-text.ts';
+import { readPiUserText } from './user-text.ts';
 
 const BOOKKEEPING =
   /^(?:model_change|thinking_level_change|compaction|branch_summary|custom|custom_message|usage|context_edit|label|session_info)$/;
@@ -67,7 +67,7 @@ class PiReader extends SessionLog {
     if (message.role === 'assistant') this.addAssistant(message, location, id);
     else if (message.role === 'toolResult') this.close(this.step(message.toolCallId), location, parseResult(message));
     else if (message.role === 'user') {
-      const { text, isGenerated, isOpenClaw, skill = '' } = readUserText(textOrImageMarker(message.content));
+      const { text, isGenerated, isOpenClaw, skill = '' } = readPiUserText(textOrImageMarker(message.content));
       this.metadata.addGuidance(skillNamed(skill));
       this.isOpenClaw ||= isOpenClaw;
       if (text === '') this.mark('idle', location);

@@ -8,7 +8,7 @@ const TIME_STAMP = /^\[(?:\w{3}|[A-Z]\w+ [^\]\n]{1,200}) \d{4}-\d\d-\d\d[ T]\d\d
 const SCHEDULED =
   /^(?:\[cron:|\[Subagent Context\]|\[System Message\]|Read HEARTBEAT\.md|A new session was started via|Pre-compaction memory flush|A scheduled reminder)/;
 
-export interface UserText {
+export interface PiUserText {
   text: string;
   /** A schedule or another agent sent it. */
   isGenerated: boolean;
@@ -17,7 +17,7 @@ export interface UserText {
   skill: string | undefined;
 }
 
-export function readUserText(raw: string): UserText {
+export function readPiUserText(raw: string): PiUserText {
   const skill = /^<skill name="([^"]{1,200})"/.exec(raw)?.[1];
   const typed = raw.startsWith('<skill ') ? textAfter(raw, '</skill>') || `/skill:${skill ?? ''}` : raw;
   const text = typed.replace(GATEWAY_BLOCK, '').replace(GATEWAY_LINE, '').replace(TIME_STAMP, '').trim();

@@ -21,8 +21,8 @@ function hasResponse({ path, format, companions, part }: Transcript): boolean {
 }
 
 /**
- * Prefers the harness's trajectory, which has the whole run, then the agent's own log, its printed output, and the
- * rest.
+ * The harness's trajectory has the whole run, so it comes first. Next are the agent's own log, its printed output, and
+ * any other log.
  */
 function sortByCompleteness(copies: Transcript[]): Transcript[] {
   const rank = ({ path, format }: Transcript): number => {
