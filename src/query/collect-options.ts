@@ -18,7 +18,7 @@ export interface CollectOptions extends SessionAccessOptions {
   /** The CI job's test results, applied to every session found. */
   jobResults?: TestResults;
   /** Skips stored sessions that cannot affect this health report. */
-  reach?: ReportQuery;
+  reportQuery?: ReportQuery;
   /** Loads only the selected stored sessions, without rescoring them. */
   only?(outlines: StoredOutline[]): StoredOutline[];
 }

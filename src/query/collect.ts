@@ -25,7 +25,7 @@ export interface SessionCollection {
   originOf(session: SessionSummary): SessionHandle;
   /** The engine that would score the session now. */
   engineOf(session: SessionSummary): Engine;
-  boundary: SessionAccess;
+  sessionAccess: SessionAccess;
   /** The sessions found under each given path. */
   named: Map<string, SessionSummary[]>;
   errors: FileProblem[];
@@ -59,14 +59,14 @@ export async function collectSessions(
   const { text = true, keepsPaths, jobResults, isGate, judgedFrom } = options;
   const { engine, engines, store } = workspace;
   const search = await searchSessions(paths, options, workspace);
-  const boundary = sessionAccessFor(
+  const sessionAccess = sessionAccessFor(
     paths,
     options,
     search.sources.map(({ summary }) => summary),
     workspace,
   );
-  const errors = boundary.filterProblems(search.errors);
-  const allowed = search.sources.filter(({ summary }) => boundary.allows(summary));
+  const errors = sessionAccess.filterProblems(search.errors);
+  const allowed = search.sources.filter(({ summary }) => sessionAccess.allows(summary));
   // A gate also judges forgotten sessions. It prints no text, so it cannot reveal forgotten text.
   const wanted = isGate ? allowed : allowed.filter(({ summary }) => !store.isForgotten(summary));
   const isJudged = ({ summary }: SessionHandle): boolean =>
@@ -118,7 +118,7 @@ export async function collectSessions(
       if (!engineCache.has(session)) engineCache.set(session, engineFor(originOf(session)));
       return engineCache.get(session) as Engine;
     },
-    boundary,
+    sessionAccess,
     named: search.named,
     errors,
     complete: search.complete,

@@ -36,38 +36,38 @@ async function scoreInMemory(
   workspace: Workspace,
   errors: FileProblem[],
 ): Promise<SessionHandle[]> {
-  const { readCache: readings, engines } = workspace;
+  const { readCache, engines } = workspace;
   const unread = transcripts.filter((transcript) => {
-    const { stamp, found } = readings.get(transcriptKey(transcript)) ?? {};
+    const { fingerprint, found } = readCache.get(transcriptKey(transcript)) ?? {};
     const isOutdated = found && !engines.of(found.summary, choice).hasScored(found.summary);
     // A benchmark's results can change while the transcript stays the same.
     return (
       isOutdated ||
       transcript.results !== undefined ||
-      stamp !== cacheFingerprint(tryScanFingerprint(transcript, workspace), workspace)
+      fingerprint !== cacheFingerprint(tryScanFingerprint(transcript, workspace), workspace)
     );
   });
-  for (const transcript of unread) readings.delete(transcriptKey(transcript));
-  for await (const { transcript, stamp, metrics } of scoreEach(unread, workspace, errors, choice))
-    readings.set(transcriptKey(transcript), {
-      stamp: cacheFingerprint(stamp, workspace),
+  for (const transcript of unread) readCache.delete(transcriptKey(transcript));
+  for await (const { transcript, fingerprint, metrics } of scoreEach(unread, workspace, errors, choice))
+    readCache.set(transcriptKey(transcript), {
+      fingerprint: cacheFingerprint(fingerprint, workspace),
       found: metrics && memoryHandle(metrics),
     });
-  return transcripts.flatMap((transcript) => readings.get(transcriptKey(transcript))?.found ?? []);
+  return transcripts.flatMap((transcript) => readCache.get(transcriptKey(transcript))?.found ?? []);
 }
 
 /** Includes the number of forgotten ids, so that a running server stops showing newly forgotten text. */
-function cacheFingerprint(stamp: string | null, { store }: Workspace): string {
-  return `${stamp} ${store.forgotten().size}`;
+function cacheFingerprint(fingerprint: string | null, { store }: Workspace): string {
+  return `${fingerprint} ${store.forgotten().size}`;
 }
 
 function loadMetricsFile(path: string, workspace: Workspace): SessionHandle {
-  const { readCache: readings, store } = workspace;
-  const [stamp, earlier] = [cacheFingerprint(fileFingerprint([path]), workspace), readings.get(path)];
+  const { readCache, store } = workspace;
+  const [fingerprint, earlier] = [cacheFingerprint(fileFingerprint([path]), workspace), readCache.get(path)];
   const forgotten = store.forgotten();
   const load = (): SessionMetrics => withoutForgotten(readMetricsFile(path), forgotten);
-  const found = (earlier?.stamp === stamp && earlier.found) || { summary: summaryOf(load()), load };
-  readings.set(path, { stamp, found });
+  const found = (earlier?.fingerprint === fingerprint && earlier.found) || { summary: summaryOf(load()), load };
+  readCache.set(path, { fingerprint, found });
   return found;
 }
 
@@ -82,7 +82,7 @@ async function* rescoreOutdated(
   workspace: Workspace,
   errors: FileProblem[],
 ): AsyncGenerator<ScoredTranscript> {
-  const { engines, store, storesMetrics: records } = workspace;
+  const { engines, store, storesMetrics } = workspace;
   const byState = groupBy(stored, (session) => engines.of(session).hasScored(session));
   const upToDate = new Set(byState.get(true)?.map(keyOf));
   const outdated = byState.get(false)?.filter((session) => !upToDate.has(keyOf(session))) ?? [];
@@ -107,7 +107,8 @@ async function* rescoreOutdated(
       own.length > 0 &&
       own.every((each) => containsSession(metrics, each)) &&
       engines.of(metrics).hasScored(metrics);
-    if (records && !isNowUpToDate) store.scans.record(...attemptOf(transcript), { file: null, result_stamp: null });
+    if (storesMetrics && !isNowUpToDate)
+      store.scans.record(...attemptOf(transcript), { file: null, result_stamp: null });
   }
 }
 
@@ -136,19 +137,19 @@ export async function rescoreWithLocalSettings(
 
 async function fromStore(
   workspace: Workspace,
-  { scan = true, reach, only }: CollectOptions,
+  { scan = true, reportQuery, only }: CollectOptions,
   errors: FileProblem[],
 ): Promise<SessionHandle[]> {
-  const { store, storesMetrics: records } = workspace;
+  const { store, storesMetrics } = workspace;
   // A run that may not store metrics keeps its results in memory.
-  const unrecorded: SessionHandle[] = [];
+  const unstored: SessionHandle[] = [];
   const storeAll = async (batch: AsyncIterable<ScoredTranscript>): Promise<boolean> => {
-    let recorded = false;
+    let hasStored = false;
     for await (const scored of batch) {
-      if (records) recorded = (await storeScored(scored, workspace, errors)) !== null || recorded;
-      else if (scored.metrics) unrecorded.push(memoryHandle(scored.metrics));
+      if (storesMetrics) hasStored = (await storeScored(scored, workspace, errors)) !== null || hasStored;
+      else if (scored.metrics) unstored.push(memoryHandle(scored.metrics));
     }
-    return recorded;
+    return hasStored;
   };
   let problems: FileProblem[] = [];
   const listOutlines = (): StoredOutline[] => {
@@ -156,21 +157,24 @@ async function fromStore(
     return store.outlines(problems);
   };
   const load = (outlines: StoredOutline[]): StoredSession[] =>
-    store.index.sessions(only?.(outlines) ?? (reach ? neededForReport(outlines, reach) : outlines), problems);
+    store.index.sessions(
+      only?.(outlines) ?? (reportQuery ? neededForReport(outlines, reportQuery) : outlines),
+      problems,
+    );
 
   // List the store first, because a missing metrics file means that its transcript must be scored again.
   let outlines = listOutlines();
   const inputs = scan ? defaultInputs(workspace, 'changed') : null;
   errors.push(...(inputs?.problems ?? []));
   const fresh = inputs?.transcripts.filter((transcript) => needsScoring(transcript, workspace)) ?? [];
-  if (!records) for (const found of await scoreInMemory(fresh, 'own', workspace, errors)) unrecorded.push(found);
+  if (!storesMetrics) for (const found of await scoreInMemory(fresh, 'own', workspace, errors)) unstored.push(found);
   else if (await storeAll(scoreEach(fresh, workspace, errors, 'own'))) outlines = listOutlines();
   inputs?.markScanned(errors);
   let stored = load(outlines);
   const summaries = only ? [] : stored.map(({ summary }) => summary);
   if (await storeAll(rescoreOutdated(summaries, fresh, workspace, errors))) stored = load(listOutlines());
   errors.push(...problems);
-  const wanted = unrecorded.filter(({ summary }) => !store.isForgotten(summary));
+  const wanted = unstored.filter(({ summary }) => !store.isForgotten(summary));
   warnIfNoSignals(
     wanted.map(({ summary }) => summary),
     workspace,

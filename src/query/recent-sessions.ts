@@ -22,11 +22,11 @@ function storedSessions(project: string | null, { store, engine, projects }: Wor
 /** The project's other recent sessions, oldest first, from both the store and the given log paths. */
 export async function recentSessions(
   { project, session_key }: SessionSummary,
-  places: string[],
+  logPaths: string[],
   anyProject: boolean,
   workspace: Workspace,
 ): Promise<RecentSession[]> {
-  const found = await newestSessions(discover(places).transcripts, MAX_RECENT + 1, anyProject, workspace, []);
+  const found = await newestSessions(discover(logPaths).transcripts, MAX_RECENT + 1, anyProject, workspace, []);
   const all = [...storedSessions(project, workspace), ...found.map(({ metrics }) => metrics)].map(workspace.view);
   return [...new Map(all.map((session) => [session.session_key, session])).values()]
     .filter((each) => each.project === project && each.session_key !== session_key)

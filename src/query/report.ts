@@ -82,12 +82,12 @@ export function selectionOf(
   { engine }: Workspace,
   limits?: CollectOptions['limits'],
 ): ReportSelection {
-  const { sessions, engineOf, boundary } = collection;
+  const { sessions, engineOf, sessionAccess } = collection;
   const context = {
     scorer: engine.scorer,
     scorerOf: (session: SessionSummary) => engineOf(session).scorer,
-    repository: boundary.project?.name ?? null,
-    allows: boundary.allows,
+    repository: sessionAccess.project?.name ?? null,
+    allows: sessionAccess.allows,
     onlyModel: limits?.model,
     span: allowedTimeRange(limits),
   };
@@ -99,7 +99,7 @@ export function selectionOf(
  * `health` is like `recent`, but loads only the history that a health report needs.
  */
 export function withSelection<Result>(
-  options: ReportOptions & Pick<CollectOptions, 'jobResults' | 'isGate'> & { appliesSettingsHere?: boolean },
+  options: ReportOptions & Pick<CollectOptions, 'jobResults' | 'isGate'> & { useLocalSettings?: boolean },
   defaultRange: 'health' | 'recent' | 'all history',
   use: (selection: ReportSelection, workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
@@ -111,7 +111,7 @@ export function withSelection<Result>(
     const { engines, projects } = workspace;
     const filters = { project, agent, model };
     const onlyHere = isGate || options.onlyHere;
-    const reach =
+    const reportQuery =
       defaultRange === 'health' && !onlyHere && !limits
         ? {
             window: requested,
@@ -122,14 +122,14 @@ export function withSelection<Result>(
             }),
           }
         : undefined;
-    const judgedFrom = options.appliesSettingsHere
+    const judgedFrom = options.useLocalSettings
       ? paths.length > 0
         ? Number.NEGATIVE_INFINITY
         : requested.start
       : undefined;
     const collection = await collectSessions(
       paths,
-      { ...options, reach, onlyHere, judgedFrom, writtenFrom: isGate ? requested.start : undefined },
+      { ...options, reportQuery, onlyHere, judgedFrom, writtenFrom: isGate ? requested.start : undefined },
       workspace,
     );
     // A gate judges explicitly named sessions regardless of their age.

@@ -38,7 +38,7 @@ function withTextOnlyIn(session: SessionMetrics, served: TaskInSession[]): Sessi
 /** Searches the sessions that a report would cover. Unlike in the CLI, the reference is never treated as a path. */
 export function sessionById(reference: string, options: ReportOptions): Promise<SessionLookupResult> {
   return withWorkspace(options, 'read', async (workspace) => {
-    const { sessions: all, loadMetrics: whole } = await collectSessions(
+    const { sessions: all, loadMetrics } = await collectSessions(
       options.paths ?? [],
       { ...options, ...optionsForKey(reference, options) },
       workspace,
@@ -51,15 +51,15 @@ export function sessionById(reference: string, options: ReportOptions): Promise<
     const sessions = options.limits?.model || Number.isFinite(start) || Number.isFinite(end) ? sessionsOf(served) : all;
     const namesOf = (session: SessionSummary): string[] => [idOf(session), session.session_id];
     const exact = sessions.filter((session) => namesOf(session).includes(reference));
-    const fitting =
+    const matching =
       exact.length > 0 ? exact : sessions.filter((session) => namesOf(session).some((id) => matchesId(id, reference)));
-    const [only, other] = fitting;
+    const [only, other] = matching;
     return {
-      ids: fitting.map(idOf),
+      ids: matching.map(idOf),
       session:
         only && !other
           ? withTextOnlyIn(
-              whole(only),
+              loadMetrics(only),
               served.filter(({ session }) => session === only),
             )
           : null,

@@ -24,9 +24,9 @@ export function findUnjudged(
   { days, until }: ReportOptions,
   workspace: Workspace,
 ): UnscoredInputs {
-  const { current, everything, window, scope, named, incomparable, errors, boundary } = selection;
+  const { current, everything, window, scope, named, incomparable, errors, sessionAccess } = selection;
   const unanswered = [
-    ...selection.unanswered(scope.filters, (time) => isInWindow(time, window), boundary.allows),
+    ...selection.unanswered(scope.filters, (time) => isInWindow(time, window), sessionAccess.allows),
     ...unansweredLastPrompts(sessionsOf(current)),
   ];
   const explain =

@@ -18,26 +18,26 @@ export interface Inputs extends Discovery {
 
 /** Finds transcripts in the installed agents' default log folders, or only in the folders that changed. */
 export function defaultInputs(workspace: Workspace, which: 'all' | 'changed'): Inputs {
-  const { env, store, storesMetrics: records } = workspace;
+  const { env, store, storesMetrics } = workspace;
   const hooks = new HookFolder(store.folder);
   // Include sessions queued by a hook that was killed, since they may be outside the default folders.
   const ended = hooks
     .endedSessions()
     .map(({ path }) => path)
     .filter(existsSync);
-  const places = [...defaultLogPaths(env), ...ended];
+  const logPaths = [...defaultLogPaths(env), ...ended];
   const engineId = workspace.engines.base().id;
   // Take fingerprints before reading, so that anything written during the scan counts as a change.
-  const fingerprints = new Map(places.map((place) => [place, digest(treeFingerprint(place), engineId)]));
-  const chosen = which === 'all' ? places : store.scans.changedLocations(fingerprints);
+  const fingerprints = new Map(logPaths.map((logPath) => [logPath, digest(treeFingerprint(logPath), engineId)]));
+  const chosen = which === 'all' ? logPaths : store.scans.changedLocations(fingerprints);
   return {
     ...discover(chosen),
     named: new Set(),
     markScanned(errors: FileProblem[]): void {
       const failedPaths = errors.map(({ path }) => normaliseFolder(path));
-      const clean = chosen.filter((place) => !failedPaths.some((path) => isWithin(path, place)));
-      if (!records) return;
-      store.scans.recordLocations(clean.map((place) => [place, fingerprints.get(place) ?? '']));
+      const clean = chosen.filter((logPath) => !failedPaths.some((path) => isWithin(path, logPath)));
+      if (!storesMetrics) return;
+      store.scans.recordLocations(clean.map((logPath) => [logPath, fingerprints.get(logPath) ?? '']));
       for (const path of ended) hooks.endedSession(path).remove();
     },
   };

@@ -23,7 +23,7 @@ const ACTIVITY = 'Scoring sessions';
 
 interface Job {
   transcript: Transcript;
-  stamp: string;
+  fingerprint: string;
   stored: ReturnType<typeof storedResultLoader>;
 }
 
@@ -38,26 +38,26 @@ function warnOfSkippedLines(session: SessionSummary, { warn }: Workspace): void 
 
 function jobsFor(transcripts: Transcript[], workspace: Workspace, problems: FileProblem[]): Job[] {
   return transcripts.flatMap((transcript) => {
-    let stamp: string;
+    let fingerprint: string;
     try {
-      stamp = scanFingerprint(transcript, workspace);
+      fingerprint = scanFingerprint(transcript, workspace);
     } catch (error) {
       problems.push(toFileProblem(transcript, error));
       return [];
     }
-    return { transcript, stamp, stored: storedResultLoader(transcript, stamp, workspace) };
+    return { transcript, fingerprint, stored: storedResultLoader(transcript, fingerprint, workspace) };
   });
 }
 
 async function scoreOrLoad(
-  { transcript, stamp, stored }: Job,
+  { transcript, fingerprint, stored }: Job,
   threads: ScoringPool | null,
   { engines }: Workspace,
   choice: SettingsChoice,
 ): Promise<ScoredTranscript> {
   if (threads && !stored) {
     const bytes = await threads.resultOf(transcript);
-    return { transcript, stamp, metrics: bytes ? JSON.parse(decodeText(bytes)) : null, bytes };
+    return { transcript, fingerprint, metrics: bytes ? JSON.parse(decodeText(bytes)) : null, bytes };
   }
   // Reading is synchronous, so yield here to let the progress display and signal handlers run.
   await nextTurn();
@@ -71,7 +71,7 @@ async function scoreOrLoad(
   } catch {
     // Another process replaced the file after its fingerprint was checked, so score the transcript again.
   }
-  return { transcript, stamp, metrics: await scoreTranscript(transcript, engines.lookup(choice)) };
+  return { transcript, fingerprint, metrics: await scoreTranscript(transcript, engines.lookup(choice)) };
 }
 
 /** A request given earlier with --intent exists only in the stored metrics, so restore it from there. */
@@ -80,10 +80,10 @@ async function withStoredRequest(
   workspace: Workspace,
   choice: SettingsChoice,
 ): Promise<ScoredTranscript> {
-  const { transcript, stamp, metrics, isStored } = scored;
-  const { store, engines, storesMetrics: records } = workspace;
+  const { transcript, fingerprint, metrics, isStored } = scored;
+  const { store, engines, storesMetrics } = workspace;
   const first = metrics?.task_metrics[0];
-  if (!records || isStored || !metrics || !first || first.user_intent !== '') return scored;
+  if (!storesMetrics || isStored || !metrics || !first || first.user_intent !== '') return scored;
   const found = store.metrics
     .versionsOf(metrics)
     .find(({ earlier }) => earlier.task_metrics.some(({ id, user_intent }) => id === first.id && user_intent !== ''));
@@ -94,10 +94,10 @@ async function withStoredRequest(
   // The stored request is only an excerpt, so reuse a still valid result that was computed from the full request.
   if (isSameWork && !earlier.test_results && isResultOf(earlier, engines.of(earlier, choice))) {
     const bytes = readBytes(store.metrics.pathOf(name));
-    return { transcript, stamp, metrics: JSON.parse(decodeText(bytes)), bytes };
+    return { transcript, fingerprint, metrics: JSON.parse(decodeText(bytes)), bytes };
   }
   const withRequest = { ...transcript, intent: earlier.task_metrics[0]?.user_intent };
-  return { transcript: withRequest, stamp, metrics: await scoreTranscript(withRequest, engines.lookup(choice)) };
+  return { transcript: withRequest, fingerprint, metrics: await scoreTranscript(withRequest, engines.lookup(choice)) };
 }
 
 async function runJob(

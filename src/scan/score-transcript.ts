@@ -27,11 +27,11 @@ export interface TranscriptAnalysis {
 export async function analyseTranscript(
   { path, format, companions, part, source = path, intent, isTrial }: Transcript,
   engineOf: EngineLookup,
-  rereading?: RereadCache,
+  rereadCache?: RereadCache,
 ): Promise<TranscriptAnalysis | null> {
   const searchesText = ({ settings }: Engine): boolean => settings.assertions.some(({ never }) => never);
   const readFor = (reader: Engine): Session =>
-    format.read(path, companions, { keepsWholeText: searchesText(reader), part: part?.id, ...rereading });
+    format.read(path, companions, { keepsWholeText: searchesText(reader), part: part?.id, ...rereadCache });
   // The log determines which project's settings apply, and those may require a second read that keeps the full text.
   const first = readFor(engineOf());
   const engine = engineOf({ project_path: projectOf(first.workingFolder, first.repository)?.path ?? null, source });
@@ -45,7 +45,7 @@ export async function analyseTranscript(
   const tasks = splitIntoTasks(session, signals);
   const [damaged] = session.damagedLines;
   // A live log may end with a partly written line.
-  if (tasks.length === 0 && damaged && !rereading)
+  if (tasks.length === 0 && damaged && !rereadCache)
     throw new UserError(`line ${damaged.line} is not JSON in UTF-8, and the rest holds no answer`);
   if (tasks.length === 0 && session.overhead.length === 0) return null;
   const similarities = await similaritiesOf(tasks, settings.profile, embedder);

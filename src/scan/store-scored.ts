@@ -16,7 +16,7 @@ import { scoreTranscript } from './score-transcript.ts';
 export interface ScoredTranscript {
   transcript: Transcript;
   /** A fingerprint of the files and the scorer. Taken before reading, so lines added meanwhile count as a change. */
-  stamp: string;
+  fingerprint: string;
   metrics: SessionMetrics | null;
   /** The serialised metrics, if already available. */
   bytes?: Uint8Array;
@@ -27,8 +27,8 @@ export interface ScoredTranscript {
 }
 
 export function attachTestResults(scored: ScoredTranscript, results: TestResults | undefined): ScoredTranscript {
-  const { transcript, stamp, metrics, engine } = scored;
-  return metrics && results ? { transcript, stamp, engine, metrics: withTestResults(metrics, results) } : scored;
+  const { transcript, fingerprint, metrics, engine } = scored;
+  return metrics && results ? { transcript, fingerprint, engine, metrics: withTestResults(metrics, results) } : scored;
 }
 
 /**
@@ -55,37 +55,42 @@ function resultFingerprint({ intent, isTrial }: Transcript, metricsFingerprint: 
   return metricsFingerprint && digest(metricsFingerprint, JSON.stringify([intent, isTrial]));
 }
 
-function scanOf(transcript: Transcript, stamp: string, { store }: Workspace): ScanResult | undefined {
-  return store.scans.find(transcriptKey(transcript), stamp);
+function scanOf(transcript: Transcript, fingerprint: string, { store }: Workspace): ScanResult | undefined {
+  return store.scans.find(transcriptKey(transcript), fingerprint);
 }
 
 /** True if the transcript changed since it was last scored, or its metrics file is missing. False if it was deleted. */
 export function needsScoring(transcript: Transcript, workspace: Workspace): boolean {
-  const stamp = tryScanFingerprint(transcript, workspace);
-  if (stamp === null) return false;
-  const scan = scanOf(transcript, stamp, workspace);
+  const fingerprint = tryScanFingerprint(transcript, workspace);
+  if (fingerprint === null) return false;
+  const scan = scanOf(transcript, fingerprint, workspace);
   return scan === undefined || (scan.file !== null && workspace.store.metrics.fingerprintOf(scan.file) === null);
 }
 
 /** True if the current version of the transcript was scored, in this run or earlier, and produced no metrics. */
 export function gaveNoMetrics(transcript: Transcript, workspace: Workspace): boolean {
-  const reading = workspace.readCache.get(transcriptKey(transcript));
-  if (reading) return reading.found === null;
-  const stamp = tryScanFingerprint(transcript, workspace);
-  return stamp !== null && scanOf(transcript, stamp, workspace)?.file === null;
+  const cached = workspace.readCache.get(transcriptKey(transcript));
+  if (cached) return cached.found === null;
+  const fingerprint = tryScanFingerprint(transcript, workspace);
+  return fingerprint !== null && scanOf(transcript, fingerprint, workspace)?.file === null;
 }
 
 /** Returns a function that loads the stored metrics, or null if they do not match the current transcript. */
 export function storedResultLoader(
   transcript: Transcript,
-  stamp: string,
+  fingerprint: string,
   workspace: Workspace,
 ): (() => ScoredTranscript & { metrics: SessionMetrics }) | null {
   const { metrics: folder } = workspace.store;
-  const { file, result_stamp } = (workspace.storesMetrics && scanOf(transcript, stamp, workspace)) || {};
+  const { file, result_stamp } = (workspace.storesMetrics && scanOf(transcript, fingerprint, workspace)) || {};
   if (!file || !result_stamp || result_stamp !== resultFingerprint(transcript, folder.fingerprintOf(file))) return null;
   // The fingerprint proves that obs wrote this file, so skip validation.
-  return () => ({ transcript, stamp, metrics: JSON.parse(readFileSync(folder.pathOf(file), 'utf8')), isStored: true });
+  return () => ({
+    transcript,
+    fingerprint,
+    metrics: JSON.parse(readFileSync(folder.pathOf(file), 'utf8')),
+    isStored: true,
+  });
 }
 
 /** True if rescoring with this engine would produce identical output. */
@@ -95,12 +100,12 @@ export function isResultOf(metrics: SessionMetrics, engine: Engine): boolean {
 
 /** Transcripts given by path are scored with the working folder's settings, but stored with their own project's. */
 async function withProjectSettings(scored: ScoredTranscript, { engines, store }: Workspace): Promise<ScoredTranscript> {
-  const { transcript, stamp, metrics, engine } = scored;
+  const { transcript, fingerprint, metrics, engine } = scored;
   const own = metrics && engines.of(metrics);
   if (!own || (engine ?? own) === own) return scored;
   const rescored = await scoreTranscript(transcript, engines.lookup('own'));
   return attachTestResults(
-    { transcript, stamp, metrics: rescored && store.withoutForgotten(rescored) },
+    { transcript, fingerprint, metrics: rescored && store.withoutForgotten(rescored) },
     metrics.test_results,
   );
 }
@@ -116,12 +121,12 @@ export async function storeScored(
 ): Promise<SessionMetrics | null> {
   const { store } = workspace;
   if (scored.isStored && scored.metrics) return store.isForgotten(scored.metrics) ? null : scored.metrics;
-  const { transcript, stamp, metrics, bytes } = await withProjectSettings(scored, workspace);
+  const { transcript, fingerprint, metrics, bytes } = await withProjectSettings(scored, workspace);
   try {
     const saved = metrics && store.save(metrics, bytes);
     // Do not cache metrics that include test results, because a later run must use the results that it is given.
     const result_stamp = saved?.metrics.test_results ? null : resultFingerprint(transcript, saved?.stamp ?? null);
-    store.scans.record(transcriptKey(transcript), stamp, { file: saved?.file ?? null, result_stamp });
+    store.scans.record(transcriptKey(transcript), fingerprint, { file: saved?.file ?? null, result_stamp });
     return saved?.metrics ?? null;
   } catch (error) {
     if (!(error instanceof NewerFormatError)) throw error;

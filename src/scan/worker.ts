@@ -9,7 +9,7 @@ import { Engines } from '../workspace/engines.ts';
 import { scoreTranscript } from './score-transcript.ts';
 import type { ThreadData, WorkerReply, WorkerRequest } from './threads.ts';
 
-const { layers, env, choice: whose }: ThreadData = workerData;
+const { layers, env, choice }: ThreadData = workerData;
 const engines = new Engines(layers, new ProjectFolders(env, false, () => {}), {
   cache: new Cache(':memory:', false),
   env,
@@ -23,7 +23,7 @@ async function replyTo(request: WorkerRequest): Promise<WorkerReply> {
   try {
     const metrics = await scoreTranscript(
       { ...request, format: formatNamed(request.format) as Format },
-      engines.lookup(whose),
+      engines.lookup(choice),
     );
     return metrics ? { bytes: serialiseMetrics(metrics) } : {};
   } catch (error) {

@@ -84,7 +84,7 @@ export function erase(ids: ReadonlySet<string>, store: Store, unstored: SessionS
   }
   for (const { source } of changed) forgetVectorsOf(store.cache, source);
   for (const [key, source] of store.savedTranscripts) if (ids.has(key)) forgetVectorsOf(store.cache, source);
-  forgetGradeReasons(store.folder, (mark) => changed.some((session) => refersToSession(mark, session)));
+  forgetGradeReasons(store.folder, (note) => changed.some((session) => refersToSession(note, session)));
   erased.removed_files.push(...eraseCopies(ids, changed, store));
 
   removeTemporaryFiles(

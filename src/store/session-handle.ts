@@ -11,7 +11,7 @@ export interface SessionHandle {
 }
 
 /** Sessions that were read but not stored, by file name. `found` is null if the file had no session. */
-export type ReadCache = Map<string, { stamp: string; found: SessionHandle | null }>;
+export type ReadCache = Map<string, { fingerprint: string; found: SessionHandle | null }>;
 
 export function memoryHandle(metrics: SessionMetrics): SessionHandle {
   // Compressed, a session takes a twentieth of the memory, and most reports never load it again.

@@ -22,14 +22,14 @@ const REFERENCE_THRESHOLD = 0.7;
  * are made lazily.
  */
 export function endpointModels(
-  parts: BuiltinModelData,
+  builtin: BuiltinModelData,
   settings: Settings,
   { cache, env, progress }: EngineInputs,
 ): (transcript?: string) => Promise<Models> {
   const remote = new OpenAiEmbedder(settings, env, (id) => cachedVectorLength(cache, id));
   const cached = (options: CacheOptions): Embedder =>
     cachedEmbedder(remote, cache, { batchSize: BATCH_SIZE, ...options });
-  const { exemplars } = parts;
+  const { exemplars } = builtin;
   const exemplarVectors = (): Promise<Vector[]> =>
     cached({ onProgress: (done, total) => progress(done, total, 'Embedding the exemplars') }).embed(
       exemplars.map(({ text }) => text),
@@ -50,8 +50,8 @@ export function endpointModels(
 
   const classifierOf = async (embedder: Embedder): Promise<Classifier> => {
     if (settings.profile === 'reference')
-      return centroidClassifier(await centroids(), REFERENCE_THRESHOLD, embedder, parts.createClassifier());
-    return parts.createClassifier(async (texts) => {
+      return centroidClassifier(await centroids(), REFERENCE_THRESHOLD, embedder, builtin.createClassifier());
+    return builtin.createClassifier(async (texts) => {
       const weights = await head();
       return (await embedder.embed(texts)).map((vector) => headScores(weights, vector));
     });

@@ -21,7 +21,7 @@ export class Engines {
   /** The engine with only the user's settings, and no project settings. */
   readonly base: () => Engine = once(() => this.forProjectLayer({}));
   private readonly folders: ProjectFolders;
-  private readonly surroundings: EngineInputs;
+  private readonly inputs: EngineInputs;
   private readonly byLayer: Map<SettingsLayer, Engine> = new Map();
   private readonly bySettings: Map<string, Engine>;
 
@@ -30,7 +30,7 @@ export class Engines {
     this.here = createEngine(settings, inputs);
     this.layers = layers;
     this.folders = folders;
-    this.surroundings = inputs;
+    this.inputs = inputs;
     this.bySettings = new Map([[JSON.stringify(sessionSettings(settings)), this.here]]);
   }
 
@@ -49,9 +49,9 @@ export class Engines {
   private forProjectLayer(project: SettingsLayer): Engine {
     const { user, overrides } = this.layers;
     const { profile } = this.here.settings;
-    const own = sessionSettings(settingsFrom([user, project, ...overrides, { profile }], this.surroundings.env));
+    const own = sessionSettings(settingsFrom([user, project, ...overrides, { profile }], this.inputs.env));
     const key = JSON.stringify(own);
-    const engine = this.bySettings.get(key) ?? createEngine({ ...this.here.settings, ...own }, this.surroundings);
+    const engine = this.bySettings.get(key) ?? createEngine({ ...this.here.settings, ...own }, this.inputs);
     this.bySettings.set(key, engine);
     return engine;
   }

@@ -52,10 +52,10 @@ export class BuiltinModelData {
   }
 }
 
-export async function builtinModels(parts: BuiltinModelData, { profile }: Settings): Promise<Models> {
-  const { embedder, exemplars, model } = parts;
-  const fitted = parts.createClassifier();
+export async function builtinModels(builtin: BuiltinModelData, { profile }: Settings): Promise<Models> {
+  const { embedder, exemplars, model } = builtin;
+  const fitted = builtin.createClassifier();
   if (profile === 'calibrated') return { embedder, classifier: fitted };
-  const centroids = centroidsOf(exemplars, await parts.vectors());
+  const centroids = centroidsOf(exemplars, await builtin.vectors());
   return { embedder, classifier: centroidClassifier(centroids, model.centroidCut, embedder, fitted) };
 }

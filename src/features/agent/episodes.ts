@@ -25,7 +25,7 @@ export interface RewardReport extends Scope, RewardBasis, Completeness {}
 
 export interface EpisodeData {
   episodes: Episode[];
-  marks: SessionAnnotations;
+  annotations: SessionAnnotations;
   report: RewardReport;
 }
 
@@ -53,8 +53,8 @@ export function loadEpisodes(
   workspace: Workspace,
 ): EpisodeData {
   if (!REWARDS.includes(reward)) throw new UserError(`--reward must be one of ${REWARDS.join(', ')}, not "${reward}"`);
-  const marks = loadSessionNotes(workspace);
-  const episodes = episodesOf(selection.current, selection.sessions, marks, reward);
+  const annotations = loadSessionNotes(workspace);
+  const episodes = episodesOf(selection.current, selection.sessions, annotations, reward);
   const basis = rewardBasisOf(episodes);
   const { none } = basis.categorised_by;
   const notes = [
@@ -64,5 +64,5 @@ export function loadEpisodes(
       : []),
     ...otherScorersSince([], selection).map(otherScorerNote),
   ];
-  return { episodes, marks, report: { ...selection.scope, ...basis, ...completenessOf(selection, notes) } };
+  return { episodes, annotations, report: { ...selection.scope, ...basis, ...completenessOf(selection, notes) } };
 }

@@ -44,7 +44,7 @@ async function readGoals(path: string, cwd: string): Promise<string> {
   if (goals === '') throw new UserError(`${path}: the file of goals is empty`);
   if (goals.length > MAX_GOALS_LENGTH)
     throw new UserError(
-      `${path}: the goals go with every request, so keep them under ${withCommas(MAX_GOALS_LENGTH)} characters`,
+      `${path}: the goals are sent with every request, so keep them under ${withCommas(MAX_GOALS_LENGTH)} characters`,
     );
   return goals;
 }
@@ -71,9 +71,9 @@ function gradeCaseBuilder(
   goals: string | null,
   workspace: Workspace,
 ): (found: SessionMetrics) => Promise<GradeCase> {
-  const marks = loadSessionNotes(workspace);
-  const categories = knownCategories(workspace, marks);
-  const graded = marks.gradings.filter(({ grade }) => grade !== null);
+  const annotations = loadSessionNotes(workspace);
+  const categories = knownCategories(workspace, annotations);
+  const graded = annotations.gradings.filter(({ grade }) => grade !== null);
   const answers = new Map<string, Grading>(graded.map((each) => [each.asked, each]));
   return async (found) => {
     const metrics = workspace.view(workspace.store.withoutForgotten(found));
@@ -126,7 +126,7 @@ export async function buildGradeCases(chat: ChatModel, options: GradeOptions): P
     const cases = [...distinct.values()];
     const stored = new Set<string | null>(workspace.store.outlines().map(({ key }) => key));
     const unstored = cases.filter(
-      ({ record, skipReason: obstacle }) => obstacle === null && !stored.has(record.session_key),
+      ({ record, skipReason }) => skipReason === null && !stored.has(record.session_key),
     ).length;
     const unstoredNote = `The store lacks ${plural(unstored, 'session')}: a grade counts in reports once "obs score" has added its session.`;
     return {

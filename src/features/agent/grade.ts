@@ -83,7 +83,7 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
   const chat = openChatModel(options);
   const { cases, ...scope } = await buildGradeCases(chat, withTextEnabled(options));
   const hasText = options.text !== false;
-  const pending = cases.filter(({ cachedGrade: known, skipReason: obstacle }) => !known && obstacle === null);
+  const pending = cases.filter(({ cachedGrade, skipReason }) => !cachedGrade && skipReason === null);
   const questions = pending.map(({ question }) => question);
   const sending = summariseSend(
     chat,
@@ -105,12 +105,14 @@ export async function prepareGrades(options: GradeOptions = {}): Promise<Prepare
     unsent: resultOf(cases.map(resultWithoutRequest)),
     async run(onProgress): Promise<Grades> {
       // Save a reused grade again, so that it becomes the session's newest.
-      for (const { cachedGrade: known, isCurrent, record } of cases)
-        if (known && !isCurrent) saveGrading({ ...newIdAndTime(), ...record, grade: known, cost: null });
+      for (const { cachedGrade, isCurrent, record } of cases)
+        if (cachedGrade && !isCurrent) saveGrading({ ...newIdAndTime(), ...record, grade: cachedGrade, cost: null });
       try {
         if (pending.length > 0) chat.endpoint.check();
       } catch (error) {
-        throw new EndpointError(`nothing was sent: ${causeOf(error)}. With no judge, fitness stands in for the grade`);
+        throw new EndpointError(
+          `nothing was sent: ${causeOf(error)}. Without a judge, reports use fitness instead of a grade`,
+        );
       }
       const judged = new Map<GradeCase, GradedSession>();
       const attempt = async (each: GradeCase): Promise<boolean> => {

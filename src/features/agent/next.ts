@@ -18,8 +18,8 @@ export interface NextCategoryResult extends CategoryChoice, RewardReport {}
 /** Picks the category to work on next. Stores nothing: the pick only counts once the resulting session is scored. */
 export function nextCategory(options: NextOptions = {}): Promise<NextCategoryResult> {
   return withSelection(options, 'all history', async (selection, workspace) => {
-    const { episodes, marks, report } = loadEpisodes(selection, options, workspace);
-    const known = knownCategories(workspace, marks, episodes);
+    const { episodes, annotations, report } = loadEpisodes(selection, options, workspace);
+    const known = knownCategories(workspace, annotations, episodes);
     const among = [...new Set(options.among ?? known)];
     const unknown = among.find((name) => !known.includes(name));
     if (unknown !== undefined || among.length === 0)

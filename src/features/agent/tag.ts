@@ -27,7 +27,7 @@ async function findSessionToTag(
   if (running && running.agent !== 'gptme' && matchesId(running.id, reference ?? running.id))
     return { session_id: running.id, session_key: null, last_response: null };
   const session = reference === undefined ? await recentSession(workspace) : await findSession(reference, workspace);
-  if (!session) throw new UserError('no session of this project has just run; name one with --session');
+  if (!session) throw new UserError('no recent session in this project; name one with --session');
   if (workspace.store.isForgotten(session))
     throw new UserError(`${reference}: this session was forgotten; see "obs forget --undo"`);
   return sessionNoteTarget(session);
@@ -37,7 +37,7 @@ async function findSessionToTag(
 export async function tagSession(name: string | null, options: JournalOptions = {}): Promise<TagResult> {
   const category = name?.trim().toLowerCase() ?? null;
   const problem = category === null ? undefined : categoryName.safeParse(category).error?.issues[0]?.message;
-  if (problem) throw new UserError(`"${name}" is no name for a category: ${problem}`);
+  if (problem) throw new UserError(`"${name}" is not a valid category name: ${problem}`);
   return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
     const { store } = workspace;
     const target = await findSessionToTag(options.session, workspace);

@@ -75,7 +75,7 @@ export async function vent(message: string, options: VentOptions = {}): Promise<
   if (owner !== undefined && !OWNERS.includes(owner))
     throw new UserError(`--owner must be one of ${OWNERS.join(', ')}, not "${owner}"`);
   const [text = ''] = await redactForSending([message]);
-  if (text === '') throw new UserError('say what is in the way');
+  if (text === '') throw new UserError('the message is empty; describe the problem');
   const taskRef = await resolveTaskRef(options);
   return withCorpus(dataFolder(env), 'write', ({ entries }) => {
     const entry = ventEntry(newIdAndTime(), text, owner, taskRef);
@@ -86,22 +86,22 @@ export async function vent(message: string, options: VentOptions = {}): Promise<
   });
 }
 
-function readVentLog(path: string, cwd: string): FrictionLog {
-  let ventLog: FrictionLog;
+function loadFrictionLog(path: string, cwd: string): FrictionLog {
+  let log: FrictionLog;
   try {
-    ventLog = readFrictionLog(resolve(cwd, path));
+    log = readFrictionLog(resolve(cwd, path));
   } catch (error) {
     throw new UserError(`${path}: ${causeOf(error)}`);
   }
-  const [first] = ventLog.skipped;
-  if (first && ventLog.entries.length === 0)
+  const [first] = log.skipped;
+  if (first && log.entries.length === 0)
     throw new UserError(`${path}: not a friction ledger: line ${first.line}: ${first.cause}`);
-  return ventLog;
+  return log;
 }
 
 /** Imports new vents from gptme's `friction-ledger.jsonl`. */
 export async function importVents(path: string, options: CommonOptions = {}): Promise<ImportedVents> {
-  const { entries: lines, skipped } = readVentLog(path, options.cwd ?? '.');
+  const { entries: lines, skipped } = loadFrictionLog(path, options.cwd ?? '.');
   const texts = await redactForSending(lines.map(({ message }) => message));
 
   const unknown_owners: number[] = [];

@@ -86,7 +86,7 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
       const collection = await collectSessions(paths, { scan, only, limits }, workspace);
       const reportWindow = days === undefined ? { ...window, start: Number.NEGATIVE_INFINITY } : window;
       const selection = selectionOf(collection, reportWindow, filters, workspace, limits);
-      const { episodes, marks, report } = loadEpisodes(selection, options, workspace);
+      const { episodes, annotations, report } = loadEpisodes(selection, options, workspace);
       const ofAgent = collection.sessions.filter((session) => sessionMatches(session, { agent }));
       const ends = ofAgent.map(({ ended_at }) => Date.parse(ended_at)).filter((time) => time <= now);
       const vents = withCorpus(store.folder, 'read', ({ entries }) =>
@@ -105,7 +105,7 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
           ),
         },
         lessons: loadLessonEffects(episodes, options, workspace),
-        plateau: plateauOf(episodes, knownCategories(workspace, marks, episodes), settings),
+        plateau: plateauOf(episodes, knownCategories(workspace, annotations, episodes), settings),
         pull_requests: text ? await pullRequests : withoutTitles(await pullRequests),
         friction: { days: window.days, ...frictionByOwner(selectVents(vents, selection, options, workspace)) },
         grades: gradeTrendOf(episodes),

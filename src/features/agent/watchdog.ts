@@ -64,9 +64,9 @@ function overheadOf(
 /** Reports whether sessions go better or worse when the agent checks and revises its own work. */
 export function watchdog(options: RewardOptions = {}): Promise<Watchdog> {
   return withSelection(options, 'all history', async (selection, workspace) => {
-    const { episodes, marks, report } = loadEpisodes(selection, options, workspace);
+    const { episodes, annotations, report } = loadEpisodes(selection, options, workspace);
     const isNarrowed = Boolean(options.paths?.length || options.project || options.agent || options.model);
-    const overhead = overheadOf(selection, isNarrowed, marks.gradings, new HookFolder(workspace.store.folder));
+    const overhead = overheadOf(selection, isNarrowed, annotations.gradings, new HookFolder(workspace.store.folder));
     return { pairs: selfCorrectionEffects(episodes), overhead, ...report };
   });
 }

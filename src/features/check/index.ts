@@ -135,7 +135,7 @@ export async function runChecks(options: CheckOptions = {}): Promise<CheckReport
   if (updateBaseline && baseline === undefined) throw new UserError('--update-baseline needs --baseline FILE');
   const jobResults = await readJobResults(options.results, options.cwd ?? '.');
   return withSelection(
-    { ...options, jobResults, isGate: true, appliesSettingsHere: true },
+    { ...options, jobResults, isGate: true, useLocalSettings: true },
     'recent',
     async (selection, workspace) => {
       const { settings, cwd } = workspace;

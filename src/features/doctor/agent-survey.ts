@@ -48,8 +48,8 @@ function tryOrReport<Result>(path: string, problems: FileProblem[], action: () =
 
 async function findAgentLogs(paths: string[], workspace: Workspace, problems: FileProblem[]): Promise<AgentLogs[]> {
   if (paths.length === 0) {
-    return defaultLogFolders(workspace.env).map(({ agent, path, logPaths: places, retention }) => {
-      const found = discover(places());
+    return defaultLogFolders(workspace.env).map(({ agent, path, logPaths, retention }) => {
+      const found = discover(logPaths());
       problems.push(...found.problems);
       return { agent, folder: path, retention, transcripts: found.transcripts };
     });

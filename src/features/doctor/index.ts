@@ -51,8 +51,8 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
     'read',
     async (workspace) => {
       const problems: FileProblem[] = [];
-      const condition = checkStore(workspace.store, problems);
-      const canOpenStore = [condition.cache, condition.user_database].every(({ state }) => state !== 'unusable');
+      const storeStatus = checkStore(workspace.store, problems);
+      const canOpenStore = [storeStatus.cache, storeStatus.user_database].every(({ state }) => state !== 'unusable');
       const stored = canOpenStore ? workspace.store.sessions(problems) : null;
       const agents = await surveyAgents(paths, stored, workspace, problems);
       const warnings = [...agents.flatMap(deletionWarning), ...agents.flatMap(unknownRecordWarning)];
@@ -61,7 +61,7 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
         agents,
         settings_files: { user: userSettingsFile(env), project: projectSettingsFile(cwd) },
         settings: origins,
-        store: { ...condition, metrics_files: stored?.length ?? null },
+        store: { ...storeStatus, metrics_files: stored?.length ?? null },
         hooks,
         warnings,
         problems: [...errors, ...problems.map(({ path, message }) => `${path}: ${message}`)],

@@ -84,7 +84,7 @@ export async function assignFailures(input: unknown, options: DecisionOptions = 
       return applyAssignment(entry, { ...assignment, lesson: lessons[at], pattern }, 'agent', corpus.history);
     });
     if (problems.length > 0) throw assignmentError(problems);
-    const nameDecisions = results.flatMap(({ naming }) => (naming?.verb === 'name' ? naming : []));
+    const nameDecisions = results.flatMap(({ nameDecision }) => (nameDecision?.verb === 'name' ? nameDecision : []));
     corpus.tables.entries.save(results.map(({ entry }) => entry));
     corpus.tables.decisions.addNew(nameDecisions);
     const without_lesson = results.filter(({ pattern }) => pattern === null).length;

@@ -57,7 +57,7 @@ export function saveEntries(tables: FailureCorpus, found: Entry[], forgotten: Se
 export function saveCaptures(tables: FailureCorpus, captures: SessionCapture[]): void {
   if (captures.length === 0) return;
   const forgotten = tables.forgotten();
-  for (const { session_key, stamp, entries, work } of captures) {
+  for (const { session_key, fingerprint, entries, work } of captures) {
     if (forgotten.has(session_key)) continue;
     const ids = new Set(entries.map(({ id }) => id));
     const gone = tables.entries
@@ -67,7 +67,7 @@ export function saveCaptures(tables: FailureCorpus, captures: SessionCapture[]):
     saveEntries(tables, entries, forgotten);
     tables.work.remove(tables.work.ofSession(session_key));
     tables.work.save(work);
-    tables.setFingerprint(session_key, stamp);
+    tables.setFingerprint(session_key, fingerprint);
   }
 }
 
@@ -118,12 +118,12 @@ function captureChangedSessions(
   { sessions, originOf, engineOf, errors }: ReportSelection,
   workspace: Workspace,
 ): SessionCapture[] {
-  const stamps = withCorpus(workspace.store.folder, 'read', (tables) => tables.fingerprints());
+  const fingerprints = withCorpus(workspace.store.folder, 'read', (tables) => tables.fingerprints());
   // Use the original sessions, because a report without text has blanked the text in its copies.
   const load = (session: SessionSummary): SessionMetrics => workspace.view(originOf(session).load());
   return [...groupBy(sessions, ({ session_key }) => session_key)].flatMap(([key, versions]) => {
     const found = versions.map((session) => workspace.view(originOf(session).summary));
-    if (stamps.get(key) === captureFingerprint(found)) return [];
+    if (fingerprints.get(key) === captureFingerprint(found)) return [];
     try {
       return captureSession(versions.map(load), engineOf(versions[0] as SessionSummary).settings.assertions);
     } catch (error) {

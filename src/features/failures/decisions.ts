@@ -131,7 +131,7 @@ function resolveCommit(name: string, { cwd = process.cwd(), env = process.env }:
 /** A fix starts at the end of its day, so that the correction that prompted it that day does not reopen it. */
 function endOfDay(date: string): string {
   const start = startOfDay(date, '--date');
-  if (start > Date.now()) throw new UserError(`--date ${date} has not come yet`);
+  if (start > Date.now()) throw new UserError(`--date ${date} is in the future`);
   return new Date(Math.min(addDays(start, 1) - 1, Date.now())).toISOString();
 }
 

@@ -60,9 +60,9 @@ export async function prepareModelGrouping(
               );
               tables.entries.save([outcome.entry]);
               result[outcome.pattern === null ? 'without_lesson' : 'assigned']++;
-              if (outcome.naming?.verb !== 'name') continue;
-              tables.decisions.addNew([outcome.naming]);
-              newLessons.push({ id: outcome.naming.pattern, title: outcome.naming.title });
+              if (outcome.nameDecision?.verb !== 'name') continue;
+              tables.decisions.addNew([outcome.nameDecision]);
+              newLessons.push({ id: outcome.nameDecision.pattern, title: outcome.nameDecision.title });
             }
           });
         },

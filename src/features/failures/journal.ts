@@ -70,10 +70,10 @@ async function parseNote(text: string): Promise<{ text: string; teachings: Teach
   const [safe = '', ...sentences] = await redactForSending([text, ...userSentences(text)]);
   // A note always describes a failure, so if it has no instruction, use its first sentence as the lesson.
   const teachings = findTeachings(sentences, '', 'complaint');
-  const whole = sentences
+  const fallback = sentences
     .slice(0, 1)
     .map((sentence) => ({ sentence, lesson: null, instruction: { order: sentence, force: 'account' } }) as const);
-  return { text: truncate(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : whole };
+  return { text: truncate(safe, NOTE_LENGTH), teachings: teachings.length > 0 ? teachings : fallback };
 }
 
 /** Records the user's rating, from 1 to 10. */

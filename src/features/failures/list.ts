@@ -106,7 +106,7 @@ function entryFormatter({ text }: ReportOptions, { patterns }: OpenCorpus): (ent
 /** Oldest first. */
 export function ungroupedEntries(corpus: OpenCorpus): Entry[] {
   const byEntry = listedPatternsByEntry(corpus);
-  const isStanding = ({ teachings }: Entry): boolean =>
+  const hasStandingInstruction = ({ teachings }: Entry): boolean =>
     teachings.some(({ instruction }) => instruction?.force === 'standing');
   return corpus.entries.filter(
     (entry) =>
@@ -114,12 +114,12 @@ export function ungroupedEntries(corpus: OpenCorpus): Entry[] {
       entry.topic === null &&
       entry.review === null &&
       !byEntry.has(entry) &&
-      (entry.source !== 'instruction' || isStanding(entry)),
+      (entry.source !== 'instruction' || hasStandingInstruction(entry)),
   );
 }
 
 function singleMatch<Item>(reference: string, noun: string, items: Item[]): Item | undefined {
-  if (items.length > 1) throw new UserError(`${reference}: fits ${plural(items.length, noun)}; give more of the id`);
+  if (items.length > 1) throw new UserError(`${reference}: matches ${plural(items.length, noun)}; give more of the id`);
   return items[0];
 }
 
@@ -137,7 +137,7 @@ export function findPattern(reference: string, corpus: OpenCorpus): PatternWithE
   const found = patternWithId(reference, corpus);
   if (found) return found;
   throw new UserError(
-    `${reference}: no such pattern; see "obs failures list". One that was listed from paths is kept once "obs score" has stored them`,
+    `${reference}: no such pattern; see "obs failures list". A pattern listed from paths is saved only after you run "obs score" on those paths`,
   );
 }
 

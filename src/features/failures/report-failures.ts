@@ -62,20 +62,20 @@ export class FailureCollector {
   private readonly workspace: Workspace;
   private readonly keys: Set<string> = new Set();
   private readonly captures: SessionCapture[] = [];
-  private readonly stamps: () => Map<string, string> | null;
+  private readonly fingerprints: () => Map<string, string> | null;
 
   constructor(workspace: Workspace) {
     this.workspace = workspace;
-    this.stamps = once(() =>
+    this.fingerprints = once(() =>
       orWarn(workspace, null, () => withCorpus(workspace.store.folder, 'read', (tables) => tables.fingerprints())),
     );
   }
 
   add(metrics: SessionMetrics): void {
-    const stamps = this.stamps();
-    if (stamps === null) return;
+    const fingerprints = this.fingerprints();
+    if (fingerprints === null) return;
     this.keys.add(metrics.session_key);
-    if (stamps.get(metrics.session_key) !== captureFingerprint([metrics]))
+    if (fingerprints.get(metrics.session_key) !== captureFingerprint([metrics]))
       this.captures.push(captureSession([metrics], this.workspace.engines.of(metrics).settings.assertions));
     if (!this.workspace.storesMetrics || this.captures.length < CAPTURE_BATCH_SIZE) return;
     const batch = this.captures.splice(0);
@@ -95,9 +95,9 @@ export class FailureCollector {
 }
 
 function addAlerts(tables: FailureCorpus, trends: Drift[], selection: ReportSelection): void {
-  const findings = driftEntries(trends, selection);
-  const earlier = findings.length > 0 ? tables.entries.all().filter(({ source }) => source === 'drift') : [];
-  const fresh = findings.filter(
+  const alerts = driftEntries(trends, selection);
+  const earlier = alerts.length > 0 ? tables.entries.all().filter(({ source }) => source === 'drift') : [];
+  const fresh = alerts.filter(
     ({ entry, from }) => !earlier.some(({ topic, at }) => topic?.key === entry.topic?.key && at >= from),
   );
   saveEntries(
@@ -120,7 +120,7 @@ export interface HealthCorpus {
   /** Only listed patterns. */
   patterns: PatternWithEntries[];
   ratings: Rating[];
-  adoptions: RecordedFix[];
+  fixes: RecordedFix[];
 }
 
 export function corpusForHealth(
@@ -129,7 +129,7 @@ export function corpusForHealth(
   options: ReportOptions,
   workspace: Workspace,
 ): HealthCorpus {
-  return orWarn(workspace, { patterns: [], ratings: [], adoptions: [] }, () => {
+  return orWarn(workspace, { patterns: [], ratings: [], fixes: [] }, () => {
     const update = {
       ...corpusUpdateFor(selection, options, workspace),
       add: (tables: FailureCorpus) => addAlerts(tables, trends, selection),
@@ -137,7 +137,7 @@ export function corpusForHealth(
     return withUpdatedCorpus(workspace, update, ({ patterns, tables, history, covers }) => ({
       patterns: patterns.filter(({ isListed }) => isListed),
       ratings: tables.ratings.all().filter(covers),
-      adoptions: patterns.flatMap((each) =>
+      fixes: patterns.flatMap((each) =>
         history.fixes(each.pattern.id).map(({ since, projects }) => {
           const { title, id } =
             options.text === false || each.entries.length === 0 ? patternWithoutText(each) : each.pattern;

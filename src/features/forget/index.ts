@@ -59,7 +59,7 @@ export function forget(reference: string, options: ForgetOptions = {}): Promise<
     }
 
     const removed_entries = forgetInCorpus(session.session_key, (vent) => refersToSession(vent, session), store.folder);
-    forgetSessionNotes(store.folder, (mark) => refersToSession(mark, session));
+    forgetSessionNotes(store.folder, (note) => refersToSession(note, session));
     if (others.every((each) => ids.has(each.session_key) || each.project_path !== session.project_path))
       workspace.folders.forget(session);
     return { ...result, ...erase(ids, store, [session]), removed_entries };

@@ -94,7 +94,7 @@ export async function withHealthViews<Result>(
       const viewOf = (inputs: HealthInputs, trends: Trends = trendsOf(inputs.selection, driftContext)): HealthView => ({
         report: healthReportOf(inputs, trends, options, workspace),
         overall: trends.overall,
-        changes: changesDuring(trends.overall[0]?.series ?? [], driftContext, inputs.corpus.adoptions),
+        changes: changesDuring(trends.overall[0]?.series ?? [], driftContext, inputs.corpus.fixes),
         sessions: bySession(inputs.selection.current).map(rowFor),
         rowOf: ({ session_id, task: number, overall_fitness }) => {
           const isSameTask = (each: TaskInSession): boolean =>

@@ -47,7 +47,8 @@ export async function findMessage(reference: string, paths: string[], workspace:
       : await collectSessions(paths, {}, workspace);
   const [message, ...others] = everyMessageOf(sessions).filter(isWanted);
   if (message && others.length === 0) return message;
-  if (message) throw new UserError(`${reference}: fits ${plural(1 + others.length, 'message')}; give more of the id`);
+  if (message)
+    throw new UserError(`${reference}: matches ${plural(1 + others.length, 'message')}; give more of the id`);
   if (paths.length > 0 && errors[0]) throw new UserError(`${errors[0].path}: ${errors[0].message}`);
   throw new UserError(
     `${reference}: no message has this id; "obs signals list" shows ids, --from names unstored transcripts, and --text teaches a wording`,

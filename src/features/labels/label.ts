@@ -68,7 +68,7 @@ export async function labelMessage(
     const message = await findMessage(target, options.paths ?? [], workspace);
     if (workspace.store.isForgotten(message))
       throw new UserError(
-        `${target}: its session is forgotten, and a label would keep its text ("obs forget --undo" takes that back)`,
+        `${target}: its session is forgotten, and a label would keep its text ("obs forget --undo" restores it)`,
       );
     return saveLabel(createLabel(message, signal, null), message.signal);
   });

@@ -35,9 +35,9 @@ export function listSignals(options: ListSignalsOptions = {}): Promise<SignalLis
     'all history',
     async ({ current: entries, notes, errors, complete }, { engine: { builtin }, store }) => {
       const all = messagesIn(entries);
-      const fitting = filterMessages(all, options);
+      const matching = filterMessages(all, options);
       const index = await builtin.index();
-      const messages = fitting
+      const messages = matching
         .slice(0, options.limit ?? DEFAULT_LIMIT)
         .map((message) => ({ ...message, nearest_exemplar: index.nearestTo(message.text) }));
       const labels = options.labelled && options.text !== false ? store.labels.all() : [];
@@ -46,7 +46,7 @@ export function listSignals(options: ListSignalsOptions = {}): Promise<SignalLis
         .map(({ text, signal }) => ({ text, signal }));
       return {
         total_messages: all.length,
-        matching_messages: fitting.length,
+        matching_messages: matching.length,
         messages,
         wordings,
         notes,

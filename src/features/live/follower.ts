@@ -15,12 +15,12 @@ const MIN_SEARCH_INTERVAL_MS = 500;
 export async function snapshotOfTranscript(
   transcript: Transcript,
   workspace: Workspace,
-  rereading?: RereadCache,
+  rereadCache?: RereadCache,
 ): Promise<Snapshot | null> {
   const analysis = await analyseTranscript(
     { ...transcript, intent: workspace.intent },
     () => workspace.engine,
-    rereading,
+    rereadCache,
   );
   return analysis && snapshotOf(analysis, workspace.view(workspace.store.withoutForgotten(analysis.metrics)));
 }
@@ -33,7 +33,7 @@ export class SessionFollower {
   private readonly workspace: Workspace;
   private feed: Feed = new Feed();
   private readonly files: Map<string, GrowingFile> = new Map();
-  private readonly rereading: RereadCache = {
+  private readonly rereadCache: RereadCache = {
     callCache: new WeakMap(),
     records: (path, options) => {
       const file = this.files.get(path) ?? new GrowingFile(path);
@@ -108,7 +108,7 @@ export class SessionFollower {
 
   private async rescore(): Promise<void> {
     if (!this.transcript) return;
-    this.snapshot = await snapshotOfTranscript(this.transcript, this.workspace, this.rereading);
+    this.snapshot = await snapshotOfTranscript(this.transcript, this.workspace, this.rereadCache);
     if (!this.snapshot) return;
     const { session_id, task_metrics } = this.snapshot.metrics;
     const identity = [session_id, task_metrics[0]?.responses[0]?.id];

@@ -23,7 +23,7 @@ export interface NextSession {
 
 /** Detects when the user starts or switches to another session. */
 export class NewSessionDetector {
-  private readonly places: () => string[];
+  private readonly logPaths: () => string[];
   private readonly anyProject: boolean;
   private readonly workspace: Workspace;
   private readonly fingerprints: Map<string, string>;
@@ -33,7 +33,7 @@ export class NewSessionDetector {
   private readonly nextListingAt: Record<'near' | 'far', number> = { near: 0, far: 0 };
 
   constructor(logPaths: () => string[], anyProject: boolean, workspace: Workspace) {
-    this.places = logPaths;
+    this.logPaths = logPaths;
     this.anyProject = anyProject;
     this.workspace = workspace;
     this.fingerprints = new Map(logPaths().flatMap(fingerprintsUnder));
@@ -41,14 +41,14 @@ export class NewSessionDetector {
   }
 
   async first(): Promise<NextSession | null> {
-    return this.newestOf(discover(this.places()).transcripts, null);
+    return this.newestOf(discover(this.logPaths()).transcripts, null);
   }
 
   async next(current: SessionFollower | null, now: number, isLast: boolean): Promise<NextSession | null> {
     if (isLast) this.nextListingAt.far = 0;
     const changed = [
-      ...this.changedIn('near', () => (current ? [dirname(current.path)] : this.places()), now),
-      ...this.changedIn('far', this.places, now),
+      ...this.changedIn('near', () => (current ? [dirname(current.path)] : this.logPaths()), now),
+      ...this.changedIn('far', this.logPaths, now),
     ].filter((path) => current?.mayHoldOtherSessions(path) ?? true);
     if (changed.length === 0) return null;
     const isIdle = now - (current?.modifiedTime() ?? 0) >= IDLE_MS;

@@ -172,7 +172,7 @@ async function scoreInWorkspace(
   onSession: (metrics: SessionMetrics) => void,
 ): Promise<ScoreResult<SessionSummary>> {
   const { last, project, failUnder, text = true, keepsPaths } = options;
-  const { store, storesMetrics: records, view } = workspace;
+  const { store, storesMetrics, view } = workspace;
   const isNamed = paths.length > 0;
   const out =
     options.out === undefined ? null : new OutFolder(options.out, keepsPaths ? undefined : options.text, workspace);
@@ -180,11 +180,11 @@ async function scoreInWorkspace(
   const inputs = await findInputs(paths, workspace);
   const problems = [...inputs.problems];
   const onlyHere = isLimitedToProject(options, out, workspace);
-  const places =
+  const projectRefs =
     onlyHere && !isNamed && !workspace.projects.current()?.isRepository
       ? inputs.transcripts.map(projectOfTranscript)
       : [];
-  const boundary = sessionAccessFor(paths, { ...options, onlyHere }, places, workspace);
+  const sessionAccess = sessionAccessFor(paths, { ...options, onlyHere }, projectRefs, workspace);
   const fitsProject = (session: SessionSummary): boolean => sessionMatches(view(session), { project });
   const forDisplay = <Session extends SessionSummary>(session: Session): Session =>
     text ? session : withoutText(session, keepsPaths);
@@ -200,10 +200,10 @@ async function scoreInWorkspace(
     ? await scoreLastSession(inputs, isNamed, options, workspace, problems)
     : scoreEach(inputs.transcripts, workspace, problems, isNamed && hasLocalSettings(workspace) ? 'here' : 'own');
   for await (const each of batch) {
-    const isWanted = !each.metrics || (fitsProject(each.metrics) && boundary.allows(each.metrics));
+    const isWanted = !each.metrics || (fitsProject(each.metrics) && sessionAccess.allows(each.metrics));
     const judged = isWanted ? attachTestResults(each, results) : each;
-    const isRecorded = records && (!each.metrics || fitsProject(each.metrics));
-    const saved = isRecorded ? await storeScored(storesResults ? judged : each, workspace, problems) : null;
+    const shouldStore = storesMetrics && (!each.metrics || fitsProject(each.metrics));
+    const saved = shouldStore ? await storeScored(storesResults ? judged : each, workspace, problems) : null;
     if (saved) {
       hasStored = true;
       writeCopyBeside(each.transcript.path, saved, options.text === true, workspace);
@@ -219,7 +219,7 @@ async function scoreInWorkspace(
       continue;
     }
     if (isForgotten)
-      workspace.warn(`${judged.metrics.source}: forgotten, so not stored ("obs forget --undo" takes that back)`);
+      workspace.warn(`${judged.metrics.source}: forgotten, so not stored ("obs forget --undo" restores it)`);
     const isAsStored = saved !== null && workspace.engines.of(saved) === (judged.engine ?? workspace.engines.of(saved));
     const metrics = view(
       saved && hasExpiredLogs(judged.metrics, saved) ? withTestResults(saved, results) : judged.metrics,
@@ -231,14 +231,14 @@ async function scoreInWorkspace(
     failures.add(saved ? view(saved) : metrics);
   }
   if (out && !isNamed && !last)
-    addStored(out, (session) => fitsProject(session) && boundary.allows(session), workspace, problems);
+    addStored(out, (session) => fitsProject(session) && sessionAccess.allows(session), workspace, problems);
   out?.cleanUp();
 
-  const search = { onlyScripted: !isNamed, filters: { project }, allows: boundary.allows };
+  const search = { onlyScripted: !isNamed, filters: { project }, allows: sessionAccess.allows };
   const unanswered =
     failUnder === undefined ? [] : unansweredRuns(withoutMetrics, last ? [] : inputs.emptyLogs, search, workspace);
   const hasResult = scored.length + unanswered.length + (out?.written.size ?? 0) > 0;
-  if (!hasResult && others.length > 0) throw noMatchError(options, boundary.project, others, text);
+  if (!hasResult && others.length > 0) throw noMatchError(options, sessionAccess.project, others, text);
   if (!last && project === undefined) inputs.markScanned(problems);
   const sinceLast = last && scored[0] && { onlyHere: true, writtenFrom: Date.parse(scored[0].started_at) };
   const errors = sessionAccessFor(paths, { ...options, onlyHere, ...sinceLast }, scored, workspace).filterProblems(

@@ -54,9 +54,9 @@ export class OutFolder {
   }
 
   add(metrics: SessionMetrics): void {
-    const { store, storesMetrics: records } = this.workspace;
+    const { store, storesMetrics } = this.workspace;
     if (store.isForgotten(metrics)) return;
-    if (this.text && records && this.written.size === 0) setTextFolder(store.folder, this.folder.path, true);
+    if (this.text && storesMetrics && this.written.size === 0) setTextFolder(store.folder, this.folder.path, true);
     const { file, stamp } = this.folder.save(this.text ? metrics : withoutText(metrics));
     if (stamp !== null) this.files.add(this.folder.pathOf(file));
     this.written.add(metrics.session_key);

@@ -112,7 +112,7 @@ export function similarTasks(query: string, options: SimilarOptions = {}): Promi
     const fitness = options.minFitness ?? (profile === 'reference' ? REFERENCE_MIN_FITNESS : target);
     const session = await sessionForQuery(query, selection, workspace);
     if (!session && options.task !== undefined)
-      throw new UserError(`--task goes with a session, and "${query}" names none`);
+      throw new UserError(`--task needs a session, but "${query}" is not a session id or path`);
     if (!session && contentWords(query).length === 0)
       throw new UserError(`"${query}" says too little to compare; describe the task`);
     const given = session && queryTask(workspace.view(session), options);

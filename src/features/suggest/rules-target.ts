@@ -40,7 +40,7 @@ export function rulesTarget(
     local?.isRepository === true && options.project === undefined && !options.allProjects && !namesOneProject;
   const entries = onlyLocalProject ? covered.filter(isLocalEntry) : covered;
 
-  const places = [
+  const projectRefs = [
     ...new Map(
       [...selection.sessions, ...entries].map((each) => [`${each.project} ${each.project_path}`, each]),
     ).values(),
@@ -50,7 +50,7 @@ export function rulesTarget(
       ? entries
       : options.allProjects
         ? []
-        : places.filter((each) => ranInRepository(each, local?.folder ?? folder, workspace));
+        : projectRefs.filter((each) => ranInRepository(each, local?.folder ?? folder, workspace));
   const own = onlyLocalProject
     ? [local.name, ...selection.sessions.filter((each) => local.owns(each)).map(({ project }) => project)]
     : [];
@@ -77,10 +77,11 @@ export function rulesTarget(
       const { id } = unfiltered.pattern;
       if (!isInForce(unfiltered))
         throw new UserError(`${id}: this assertion is not in the settings that apply to ${file}`);
-      if (unfiltered.pattern.count < 2)
-        throw new UserError(`${id}: seen in one task only, and one incident makes no rule`);
+      if (unfiltered.pattern.count < 2) throw new UserError(`${id}: seen in only one task; a rule needs at least two`);
       if (found.pattern.count < 2)
-        throw new UserError(`${id}: a lesson of other projects; to use it here, add --project or --all-projects`);
+        throw new UserError(
+          `${id}: this pattern comes from other projects; to use it here, add --project or --all-projects`,
+        );
       return found;
     },
   };

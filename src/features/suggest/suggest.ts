@@ -84,7 +84,7 @@ function checksFor({ pattern }: PatternWithEntries, projects: string[] | null, s
   return usualChecks(own.filter(({ session }) => recent.has(session)).map(stepsReader(selection)));
 }
 
-function statusOf(rule: string | null, isInFile: boolean, { state }: Pattern): Suggestion['status'] {
+function suggestionStatus(rule: string | null, isInFile: boolean, { state }: Pattern): Suggestion['status'] {
   if (rule === null) return 'needs_wording';
   if (!isInFile) return 'new';
   return state === 'reopened' ? 'did_not_hold' : 'already_in_file';
@@ -112,10 +112,10 @@ export function planRules(
   const before = readUserFile(file);
   const inFile = once(() => new RulesIndex(parseRulesLines(before ?? ''), rarity));
   const addedInThisRun = new RulesIndex([], rarity);
-  const suggestions = patterns.map((withEntries): Suggestion => {
-    const { pattern, lesson } = withEntries;
-    const facts = { checks: () => checksFor(withEntries, projects, selection), programs: programs() };
-    const draft = draftRule(withEntries, corpus.history.nameDecision(pattern.id)?.rule ?? null, facts, rarity);
+  const suggestions = patterns.map((source): Suggestion => {
+    const { pattern, lesson } = source;
+    const facts = { checks: () => checksFor(source, projects, selection), programs: programs() };
+    const draft = draftRule(source, corpus.history.nameDecision(pattern.id)?.rule ?? null, facts, rarity);
     const wording = Object.entries(options.wordings ?? {}).find(
       ([id]) => findPattern(id, corpus).pattern.id === pattern.id,
     )?.[1];
@@ -125,7 +125,7 @@ export function planRules(
     const related = rule === null ? [] : inFile().relatedTo(rule, lesson?.id);
     // Two patterns can produce the same rule, so also check the rules added in this run.
     const isDuplicate = rule !== null && (related[0]?.relation === 'same' || addedInThisRun.has(rule));
-    const status = statusOf(rule, isDuplicate, pattern);
+    const status = suggestionStatus(rule, isDuplicate, pattern);
     const suggestion: Suggestion = {
       pattern: pattern.id,
       title: pattern.title,
@@ -138,7 +138,7 @@ export function planRules(
       quotes: quotesFor(pattern),
       entries: pattern.occurrences.map(({ id }) => id),
       related,
-      guard: rule === null ? null : policyGuardFor(withEntries, rule, programs(), new Date().toISOString()),
+      guard: rule === null ? null : policyGuardFor(source, rule, programs(), new Date().toISOString()),
       review: null,
     };
     if (rule !== null && status === 'new') addedInThisRun.add(`- ${rule}`);

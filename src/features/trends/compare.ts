@@ -141,12 +141,12 @@ export async function compareSessions(options: CompareOptions): Promise<CompareR
   if (!by || more.length > 0)
     throw new UserError(`say what to compare with one of ${COMPARE_MODES.map((mode) => `--${mode}`).join(', ')}`);
   return withSelection(options, 'all history', async (selection, workspace) => {
-    const { pairs, notes, isComparedRevision: isAsked } = splitOf(by, options, selection, workspace);
+    const { pairs, notes, isComparedRevision } = splitOf(by, options, selection, workspace);
     const testable = pairs.filter((pair) => pair.every(({ work }) => work.length >= MIN_SESSIONS_PER_SIDE)).length;
     const { revisionsFor, ...scoring } = driftContextFor(selection, workspace);
     const driftContext: DriftContext = {
       ...scoring,
-      revisionsFor: (session) => revisionsFor(session).filter((each) => !isAsked?.(each)),
+      revisionsFor: (session) => revisionsFor(session).filter((each) => !isComparedRevision?.(each)),
     };
     const comparisons = pairs
       .map(([before, after]) => compareSides(before, after, Math.max(1, testable), driftContext))

@@ -64,14 +64,14 @@ export function applyAssignment(
   { kind, lesson, pattern }: Omit<Assignment, 'entry'>,
   by: string,
   history: DecisionHistory,
-): { entry: Entry; pattern: string | null; naming: Decision | null } {
+): { entry: Entry; pattern: string | null; nameDecision: Decision | null } {
   const words = wordsOf(lesson ?? '');
   const id = pattern ?? (words.length > 0 ? patternId('stated', ...words, ...(lesson?.match(/\d+/g) ?? [])) : null);
   const kept = entry.placements.filter((each) => each.by !== 'model' && (each.pattern !== id || each.by === 'person'));
   const isPlaced = id === null || kept.some((each) => each.pattern === id);
   const placements: Entry['placements'] = isPlaced ? kept : [...kept, { pattern: id, sentence: null, by: 'model' }];
   const createsPattern = lesson && id !== null && !pattern && !history.nameDecision(id);
-  const naming = createsPattern
+  const nameDecision = createsPattern
     ? newDecision({
         verb: 'name',
         pattern: id,
@@ -80,6 +80,6 @@ export function applyAssignment(
         by: 'model',
       })
     : null;
-  if (naming) history.add(naming);
-  return { entry: { ...entry, placements, review: { by, kind: kind ?? null } }, pattern: id, naming };
+  if (nameDecision) history.add(nameDecision);
+  return { entry: { ...entry, placements, review: { by, kind: kind ?? null } }, pattern: id, nameDecision };
 }

@@ -15,7 +15,7 @@ const CAPTURE_VERSION = 1;
 /** The data that the failure corpus stores for one session. */
 export interface SessionCapture {
   session_key: string;
-  stamp: string;
+  fingerprint: string;
   entries: Entry[];
   work: TaskActivity[];
 }
@@ -66,14 +66,14 @@ function messageEntries(session: SessionMetrics): Entry[] {
     const text = fromSignals?.signal.text ?? (isIntent ? task?.user_intent : undefined) ?? sentences.join(' ');
     const teachings = messageTeachings(sentences, text, toneOf(fromSignals?.signal));
     if (text === '' || (!isComplaint && teachings.length === 0)) return [];
-    const place = entryLocation(session, task);
+    const location = entryLocation(session, task);
     return newEntry({
-      ...place,
+      ...location,
       id: messageEntryId(id),
       source: isComplaint ? 'pushback' : 'instruction',
       severity: !isComplaint ? 'low' : fromSignals.signal.signal === 'frustration' ? 'high' : 'medium',
-      at: fromFacts?.message.at ?? place.at,
-      line: fromSignals?.signal.line ?? fromFacts?.message.line ?? place.line,
+      at: fromFacts?.message.at ?? location.at,
+      line: fromSignals?.signal.line ?? fromFacts?.message.line ?? location.line,
       text,
       teachings,
     });
@@ -83,13 +83,13 @@ function messageEntries(session: SessionMetrics): Entry[] {
 function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
   // A task's id can change as its session grows, but the id of its first response is stable.
   const stableTaskId = task.responses[0]?.id ?? task.id;
-  const place = entryLocation(session, task);
+  const location = entryLocation(session, task);
   const findings = task.antipatterns_detected.flatMap((id) => task.findings.find((each) => each.id === id) ?? []);
   const commands = task.lesson_facts.corrected_commands.filter(({ failed }) => failed !== '');
   return [
     ...findings.map((finding) =>
       newEntry({
-        ...place,
+        ...location,
         id: digest('antipattern', stableTaskId, finding.id),
         source: 'antipattern',
         severity: finding.id === 'unverified_success_claim' ? 'high' : 'low',
@@ -105,7 +105,7 @@ function traceEntries(session: SessionMetrics, task: TaskMetrics): Entry[] {
         ({ line, log, kind }) => line === command.line && log === command.log && kind === 'shell',
       );
       return newEntry({
-        ...place,
+        ...location,
         id: digest('command', stableTaskId, topic.key),
         source: 'command',
         severity: 'low',
@@ -146,7 +146,7 @@ export function assertionEntries(
   });
 }
 
-function workOf(session: SessionMetrics, task: TaskMetrics): TaskActivity {
+function activityOf(session: SessionMetrics, task: TaskMetrics): TaskActivity {
   return {
     ...taskRefOf(session, task),
     session_key: session.session_key,
@@ -175,13 +175,13 @@ export function captureFingerprint(versions: SessionSummary[]): string {
 export function captureSession(versions: SessionMetrics[], assertions: NamedAssertion[]): SessionCapture {
   return {
     session_key: versions[0]?.session_key ?? '',
-    stamp: captureFingerprint(versions),
+    fingerprint: captureFingerprint(versions),
     entries: versions.flatMap((session) => [
       ...messageEntries(session),
       ...session.task_metrics.flatMap((task) => traceEntries(session, task)),
       ...assertionEntries(session, session.assertions ?? [], assertions),
     ]),
-    work: versions.flatMap((session) => session.task_metrics.map((task) => workOf(session, task))),
+    work: versions.flatMap((session) => session.task_metrics.map((task) => activityOf(session, task))),
   };
 }
 

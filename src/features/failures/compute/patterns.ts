@@ -163,11 +163,11 @@ function buildPattern(
   const tasks = [...groupBy(entries, taskIdOf).values()] as [Entry, ...Entry[]][];
   const firstEntries = tasks.map(([first]) => first);
   const sessions = new Set(firstEntries.map(sessionOf)).size;
-  const [lesson, naming, verdict] = [COMMON_PATTERNS.get(id), history.nameDecision(id), history.verdict(id)];
+  const [lesson, nameDecision, verdict] = [COMMON_PATTERNS.get(id), history.nameDecision(id), history.verdict(id)];
   const topics = all.flatMap(({ topic }) => topic ?? []);
   const topic = topics.find(({ key }) => patternId(key) === id);
   const title =
-    naming?.title ??
+    nameDecision?.title ??
     lesson?.title ??
     topic?.title ??
     bestWording(instructions)?.text ??
@@ -193,10 +193,10 @@ function buildPattern(
     })),
     watch: watch && entries.length < all.length ? watchForProjects(watch, projects) : watch,
   };
-  const hasUserDecision = verdict !== null || watch !== null || naming?.by === 'person';
+  const hasUserDecision = verdict !== null || watch !== null || nameDecision?.by === 'person';
   const isListed = sessions > 1 || (hasUserDecision && entries.length > 0);
-  const among = (some: Entry[]): PatternWithEntries => buildPattern(unfiltered, some, history, thresholds);
-  return { pattern, entries, instructions, lesson, topic, isListed, withEntries: among };
+  const withEntries = (some: Entry[]): PatternWithEntries => buildPattern(unfiltered, some, history, thresholds);
+  return { pattern, entries, instructions, lesson, topic, isListed, withEntries };
 }
 
 /** Within a state, antipatterns come last, because users care more about what they complained about themselves. */

@@ -17,21 +17,21 @@ export function usualChecks(tasks: TaskWithSteps[]): string[] {
       .flatMap(({ description }) => parseShell(description))
       .map(commandLineOf)
       .flatMap((command) => {
-        const sort = PROJECT_WIDE_CHECK.exec(command)?.slice(1).findIndex(Boolean);
-        return sort === undefined || /^(?:echo|cd|ls|cat|grep) /.test(command) ? [] : { command, sort, session };
+        const kind = PROJECT_WIDE_CHECK.exec(command)?.slice(1).findIndex(Boolean);
+        return kind === undefined || /^(?:echo|cd|ls|cat|grep) /.test(command) ? [] : { command, kind, session };
       }),
   );
   const ranked = [...groupBy(runs, ({ command }) => command)]
     .map(([command, own]) => ({
       command,
-      sort: own[0]?.sort ?? 0,
+      kind: own[0]?.kind ?? 0,
       sessions: new Set(own.map(({ session }) => session)).size,
     }))
     .filter(({ sessions }) => sessions >= MIN_SESSIONS)
     .sort((a, b) => b.sessions - a.sessions);
-  const best = [...groupBy(ranked, ({ sort }) => sort).values()].flatMap((own) => own.slice(0, 1));
+  const best = [...groupBy(ranked, ({ kind }) => kind).values()].flatMap((own) => own.slice(0, 1));
   return best
     .slice(0, MAX_CHECKS)
-    .sort((a, b) => a.sort - b.sort)
+    .sort((a, b) => a.kind - b.kind)
     .map(({ command }) => command);
 }

@@ -8,7 +8,7 @@ const MAX_RULE_LENGTH = 160;
 const CONTINUATION = /^(?:not|never|no|nor|or|and|instead|rather|unless|except|only|then|e\.g\.)\b|^\S+$/i;
 const INTERJECTION = /^(?:please|pls|again|dude|man|ok|okay|thanks|seriously|ffs|wtf|remember|right)\W*$/i;
 /**
- * Matches text that refers to the conversation, swears, or has something unfit for a rule, such as a URL or a question.
+ * Matches text that is unfit for a rule: references to the conversation, URLs, questions and swearing.
  */
 const NEEDS_CONTEXT =
   /^(?:\S+ ){1,3}(?:it|them|this|that|these|those)\b(?! (?:repo|project|codebase))|\b(?:these|those)\b|\b(?:this|that|above|below|yet|for now)$|https?:|\[redacted\]|…|\?|\b(?:fuck|shit|damn|stupid|idiot)/i;

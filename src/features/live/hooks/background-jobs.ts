@@ -43,10 +43,10 @@ function scoreForStatusLine(path: string, options: CommonOptions): Promise<Statu
 
 /** The user did not ask for this scan, so run only one at a time, on one thread, with no network requests. */
 async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
-  const note = folder.backgroundScan();
-  const { at = 0, pid } = note.read();
+  const stateFile = folder.backgroundScan();
+  const { at = 0, pid } = stateFile.read();
   if (pid && isRunning(pid) && Date.now() - at < MAX_SCAN_MS) return;
-  note.write({ at: Date.now(), pid: process.pid });
+  stateFile.write({ at: Date.now(), pid: process.pid });
   try {
     setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
   } catch {
@@ -58,7 +58,7 @@ async function scan(folder: HookFolder, options: CommonOptions): Promise<void> {
       findSessions([], { only: () => [] }, workspace),
     );
   } finally {
-    note.write({ at: Date.now(), pid: null });
+    stateFile.write({ at: Date.now(), pid: null });
   }
 }
 

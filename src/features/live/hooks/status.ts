@@ -72,8 +72,8 @@ export async function statusLineState({ payload, folder, env }: HookContext): Pr
   const transcript = requireField(payload.transcript, 'transcript_path');
   if (!existsSync(transcript)) return { state: 'no_task' };
   const size = sizeOfTranscript(transcript);
-  const [note, stamp] = [statusFile(folder, transcript), statusFingerprint(transcript, payload.cwd, env)];
-  const earlier = note.read();
+  const [stateFile, stamp] = [statusFile(folder, transcript), statusFingerprint(transcript, payload.cwd, env)];
+  const earlier = stateFile.read();
   if (earlier.stamp === stamp && earlier.standing) return earlier.standing;
 
   const shouldWait = size <= MAX_BYTES_TO_WAIT_FOR;
@@ -82,6 +82,6 @@ export async function statusLineState({ payload, folder, env }: HookContext): Pr
     started.write({ at: Date.now() });
     await startJobs({ during: STATUS_LINE, cwd: payload.cwd, status: transcript }, shouldWait, env);
   }
-  const latest = note.read();
+  const latest = stateFile.read();
   return latest.standing ? { ...latest.standing, isBehind: latest.stamp !== stamp } : { state: 'scoring' };
 }

@@ -17,7 +17,7 @@ import { streakFile } from './streak.ts';
 
 const EMPTY = Buffer.alloc(0);
 /** How much of the end of the transcript to read. A hook has no time for more. */
-const TAIL_BYTES = { first: 48 << 10, most: 384 << 10 };
+const TAIL_BYTES = { initial: 48 << 10, max: 384 << 10 };
 const MAX_STREAK = 50;
 
 /** There is no classifier here, so every prompt starts a task. Shorter tasks produce no extra findings. */
@@ -31,9 +31,9 @@ function transcriptTail(bytes: number, { payload: { transcript, subAgent } }: Ho
 
 /** Only steps since the last prompt or code edit matter for a loop or a claim, so try a short tail first. */
 function runningTask(hookRecords: JsonObject[], context: HookContext): Task | undefined {
-  const task = lastTask(transcriptTail(TAIL_BYTES.first, context), hookRecords, context);
+  const task = lastTask(transcriptTail(TAIL_BYTES.initial, context), hookRecords, context);
   if (task?.intent || task?.steps.some(changesCode)) return task;
-  return lastTask(transcriptTail(TAIL_BYTES.most, context), hookRecords, context);
+  return lastTask(transcriptTail(TAIL_BYTES.max, context), hookRecords, context);
 }
 
 function optionsOf<Options extends RuleOptions>(
@@ -65,13 +65,13 @@ export function nudgesAfterCall(context: HookContext): Nudge[] {
 }
 
 export function nudgesAfterReply(context: HookContext): Nudge[] {
-  const { reply, isStopHookActive: isKeptGoing } = context.payload;
+  const { reply, isStopHookActive } = context.payload;
   const { ids = [], isCheck } = streakFile(context).read();
   streakFile(context).remove();
   // A nudge here makes the agent continue, so a second nudge could cause an endless loop.
-  if (isKeptGoing || (reply !== null && passClaimsIn(reply).length === 0)) return [];
+  if (isStopHookActive || (reply !== null && passClaimsIn(reply).length === 0)) return [];
   // The check that supports the claim may not have been written to the transcript yet.
-  if (isCheck && !ids.slice(-1).every((id) => transcriptTail(TAIL_BYTES.most, context).includes(id))) return [];
+  if (isCheck && !ids.slice(-1).every((id) => transcriptTail(TAIL_BYTES.max, context).includes(id))) return [];
   const task = runningTask(reply === null ? [] : [replyRecord(reply)], context);
   const nudge = task && claimNudge(task);
   return nudge && optionsOf(unverifiedSuccessClaim, context) ? [nudge] : [];
