@@ -12,7 +12,7 @@ export default defineConfig({
         extends: true,
         test: { name: 'browser', include: ['test/browser/*.test.ts'], expect: { poll: { timeout: 30_000 } } },
       },
-      { extends: true, test: { name: 'pin', include: ['test/released/pin.ts'] } },
+      { extends: true, test: { name: 'save-data-folder', include: ['test/released/save-folder.ts'] } },
     ],
   },
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { buildProgram } from '../../src/cli/program.ts';
-import { commandsUnder } from '../released/surface.ts';
+import { commandsUnder } from '../support/commands.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const COMMANDS = commandsUnder(buildProgram());

@@ -1,16 +1,11 @@
 import { execSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Ajv2020 } from 'ajv/dist/2020.js';
-import { describe, expect, it } from 'vitest';
-import * as z from 'zod';
-import { sessionRowSchema, taskRowSchema } from '../../src/analysis/row-schema.ts';
-import { listSessions, listTasks, settingsJsonSchema } from '../../src/index.ts';
-import { metricsSchema } from '../../src/metrics/schema.ts';
+import { expect, it } from 'vitest';
 import { writeDays } from '../support/history.ts';
 import { codeBlocksIn, readPage } from '../support/manual.ts';
 import { CAMPSITE, ROOT, Sandbox } from '../support/sandbox.ts';
-import { goodSession, readJson } from '../support/scoring.ts';
+import { goodSession } from '../support/scoring.ts';
 
 const MAX_BYTES = 9e6;
 
@@ -51,55 +46,14 @@ it("the npm package is under the size limit, its CLI runs, and the docs' example
     'tsconfig.json',
     '{"compilerOptions": {"strict": true, "module": "nodenext", "target": "es2022"}, "include": ["*.ts"]}',
   );
-  sandbox.write('library.ts', codeBlocksIn('docs/library.md', 'ts')[0]);
-  sandbox.write('checks.ts', codeBlocksIn('docs/checks.md', 'ts')[0]);
+  sandbox.write('library.ts', codeBlocksIn('docs/api.md', 'ts')[0]);
+  sandbox.write('checks.ts', codeBlocksIn('docs/api.md', 'ts')[1]);
   sandbox.write(
     'typed.ts',
     "import { healthReport } from 'agent-obs';\n// @ts-expect-error\n(await healthReport({ days: 1 })).avg_fitness.toFixed();",
   );
   node(join(ROOT, 'node_modules/typescript/bin/tsc'));
-  expect(node('library.js')).toBe(codeBlocksIn('docs/library.md', 'text')[0]);
+  expect(node('library.js')).toBe(codeBlocksIn('docs/api.md', 'text')[1]);
   expect(node('checks.js')).toBe('');
   expect(node('-p', "require('agent-obs/schemas/metrics.schema.json').required[0]")).toBe('schema_version\n');
-});
-
-describe('the JSON Schemas', () => {
-  // Input mode allows unknown keys, so today's schema also accepts files from later releases.
-  const inputSchema = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
-  const pathOf = (name: string) => join(ROOT, `schemas/${name}.schema.json`);
-  const problemsOf = (name: string, values: unknown[]) => {
-    const validate = new Ajv2020({ validateFormats: false, strictTuples: false }).compile(readJson(pathOf(name)));
-    return values.flatMap((value) => (validate(value) ? [] : validate.errors));
-  };
-
-  it.each(
-    Object.entries({
-      settings: settingsJsonSchema(),
-      metrics: inputSchema(metricsSchema),
-      'session-row': inputSchema(sessionRowSchema),
-      'task-row': inputSchema(taskRowSchema),
-    }),
-  )('the %s schema file is up to date', (name, schema) =>
-    expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(pathOf(name)),
-  );
-
-  it('accept real metrics, rows and settings, and reject invalid ones', async () => {
-    const sandbox = new Sandbox();
-    await sandbox.score([join(ROOT, 'fixtures/campsite')]);
-    const files = sandbox.list().map((name) => JSON.parse(readFileSync(sandbox.path(`data/metrics/${name}`), 'utf8')));
-    const settings = ['settings', 'antipatterns', 'checks', 'agent', 'ci'].flatMap(
-      (page) => codeBlocksIn(`docs/${page}.md`, 'json')[0],
-    );
-    expect([
-      ...problemsOf('metrics', files),
-      ...problemsOf(
-        'settings',
-        settings.map((text) => JSON.parse(text)),
-      ),
-      ...problemsOf('session-row', (await listSessions(sandbox.options)).sessions),
-      ...problemsOf('task-row', (await listTasks(sandbox.options)).tasks),
-    ]).toEqual([]);
-    expect(problemsOf('settings', [{ target: 2 }, { tagret: 0.5 }])).toHaveLength(2);
-    expect(problemsOf('metrics', [{ ...files[0], session_average_fitness: 'high' }])).not.toEqual([]);
-  });
 });

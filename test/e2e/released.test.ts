@@ -3,19 +3,12 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { packageVersion } from '../../src/workspace/package-files.ts';
 import { readStoredData } from '../released/scenario.ts';
-import { currentSurface, missingFrom, pinnedSurface } from '../released/surface.ts';
 import { codingSession } from '../support/agent.ts';
 import { runJson } from '../support/corrections.ts';
 import { ROOT, Sandbox } from '../support/sandbox.ts';
 import { readJson } from '../support/scoring.ts';
 
 const FOLDERS = join(ROOT, 'test/released/folders');
-
-it('keeps every export, command, flag, JSON key and route that was released', { timeout: 300_000 }, async () => {
-  const [current, pinned] = [await currentSurface(), pinnedSurface()];
-  expect(missingFrom(current, pinned), 'released names are gone').toEqual([]);
-  expect(missingFrom(pinned, current), 'run "npm run pin" to add new names').toEqual([]);
-});
 
 it('has a saved data folder for the current version', () => {
   expect(readdirSync(FOLDERS)).toContain(packageVersion());

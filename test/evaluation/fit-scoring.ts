@@ -17,7 +17,7 @@ import { auc } from './measures.ts';
 
 const { transcripts } = discover([historyFolder(corpusFolder())]);
 
-const { classifier, embedder } = defaultEngine('calibrated').modelsFor();
+const { classifier, embedder } = await defaultEngine('calibrated').modelsFor();
 const pairs: { session: string; texts: string[] }[] = [];
 for (const { path, format, companions } of transcripts) {
   const session = format.read(path, companions);

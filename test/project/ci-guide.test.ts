@@ -1,13 +1,13 @@
 import { cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { ClaudeLog } from '../support/claude-log.ts';
 import { Machine } from '../support/machine.ts';
+import { readPage } from '../support/manual.ts';
 import { junitXml } from '../support/runs.ts';
-import { ROOT, Sandbox } from '../support/sandbox.ts';
+import { Sandbox } from '../support/sandbox.ts';
 import { badSession, goodSession } from '../support/scoring.ts';
 
-const guide = readFileSync(join(ROOT, 'docs/ci.md'), 'utf8');
+const guide = readPage('docs/ci.md') + readPage('docs/teams.md');
 const commandsIn = (text: string) => [...text.matchAll(/^(?: +(?:- run: )?)?(obs .*)$/gm)].map((match) => match[1]);
 const [agentJobSection, sharedMetricsSection] = guide
   .split(/^## /m)
@@ -65,7 +65,7 @@ it("the guide's commands for shared metrics check two developers' sessions in a 
 });
 
 it('the example workflow uses only commands that are in the guide', () => {
-  const commands = commandsIn(readFileSync(join(ROOT, 'docs/github-workflow.yml'), 'utf8'));
+  const commands = commandsIn(readPage('docs/github-workflow.yml'));
   expect([commands.length, commands.filter((line) => !commandsIn(guide).includes(line))]).toEqual([3, []]);
 });
 

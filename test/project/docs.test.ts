@@ -7,49 +7,42 @@ import { settingsSchema } from '../../src/config/schema.ts';
 import { METRIC_NAMES } from '../../src/features/check/compute/guard-metrics.ts';
 import { ROUTES } from '../../src/server/api.ts';
 import { stepsOf } from '../../src/session/session.ts';
-import { toJsonLines, uuidFrom } from '../support/claude-log.ts';
+import { toJsonLines } from '../support/claude-log.ts';
 import { codeBlocksIn, PAGES, readPage } from '../support/manual.ts';
-import { CAMPSITE, ROOT, Sandbox } from '../support/sandbox.ts';
+import { ROOT, Sandbox } from '../support/sandbox.ts';
 import { angrySession } from '../support/scoring.ts';
 
-const blockIn = (page: string, language: string) => codeBlocksIn(page, language)[0];
+const firstBlockIn = (page: string, language: string) => codeBlocksIn(page, language)[0];
 
-it('the scorecard in the docs is real output', () => {
-  const sandbox = new Sandbox();
-  sandbox.obs(['score', CAMPSITE]);
-  const { stdout } = sandbox.obs(['score', join(CAMPSITE, `${uuidFrom('campsite 03-26')}.jsonl`)]);
-  for (const paragraph of blockIn('docs/commands.md', 'text').split('\n\n')) expect(stdout).toContain(paragraph);
-});
-
-it('every antipattern has its section', () => {
-  const sections = [...readPage('docs/antipatterns.md').matchAll(/^### `(\w+)`$/gm)].map((match) => match[1]);
+it('every antipattern has a section in the manual', () => {
+  const sections = [...readPage('docs/score.md').matchAll(/^### `(\w+)`$/gm)].map((match) => match[1]);
   expect(sections).toEqual(ANTIPATTERNS.map(({ id }) => id));
 });
 
-it.each(['docs/settings.md', 'docs/antipatterns.md', 'docs/checks.md', 'docs/agent.md'])(
+it.each(['docs/settings.md', 'docs/score.md', 'docs/ci.md', 'docs/teams.md'])(
   'the settings in %s are valid',
   (page) => {
-    expect(settingsSchema.safeParse(JSON.parse(blockIn(page, 'json'))).error).toBeUndefined();
+    expect(settingsSchema.safeParse(JSON.parse(firstBlockIn(page, 'json'))).error).toBeUndefined();
   },
 );
 
-it('every metric of a guard is documented', () => {
-  const [, section] = readPage('docs/checks.md').split(/^### Metrics|^## Baseline/m);
+it('every guard metric is documented', () => {
+  const [, section] = readPage('docs/ci.md').split(/^### Metrics|^## Assertions/m);
   const words = new Set(section.match(/\w+/g));
   expect(METRIC_NAMES.filter((name) => !name.split('.').every((part) => words.has(part)))).toEqual([]);
 });
 
 it('the chat example scores, and every key of its metrics is documented', async () => {
   const sandbox = new Sandbox();
-  const { sessions } = await sandbox.score([sandbox.write('run.jsonl', blockIn('docs/input.md', 'jsonl'))]);
+  const { sessions } = await sandbox.score([sandbox.write('run.jsonl', firstBlockIn('docs/formats.md', 'jsonl'))]);
   expect(sessions).toMatchObject([
     { agent: 'inhouse', project: 'shop', task_metrics: [{ outcome: 'completed', tool_calls: 1 }] },
   ]);
   const keys = [sessions[0], sessions[0].totals, sessions[0].task_metrics[0]].flatMap(Object.keys);
-  expect(keys.filter((key) => !readPage('docs/metrics.md').includes(`\`${key}\``))).toEqual([]);
+  expect(keys.filter((key) => !readPage('docs/data.md').includes(`\`${key}\``))).toEqual([]);
 });
 
-it.each(PAGES)('the links in %s lead somewhere', (page) => {
+it.each([...PAGES, 'CHANGELOG.md'])('%s has no broken links', (page) => {
   const anchorsOf = (path: string) =>
     [...readPage(path).matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
       title
@@ -57,14 +50,19 @@ it.each(PAGES)('the links in %s lead somewhere', (page) => {
         .replace(/[^\w -]/g, '')
         .replaceAll(' ', '-'),
     );
-  const broken = [...readPage(page).matchAll(/\]\(([^)#]+)(?:#([^)]+))?\)/g)].filter(([, file, anchor]) => {
-    const target = join(dirname(page), file);
+  const broken = [...readPage(page).matchAll(/\]\(([^)#]*)(?:#([^)]+))?\)/g)].filter(([, file, anchor]) => {
+    const target = file ? join(dirname(page), file) : page;
     return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-it('every key of the events of a watch is documented', () => {
+it('the files that the contributing page names exist', () => {
+  const paths = readPage('docs/contributing.md').match(/(?<=`)(?:src|test)\/[\w./-]+(?=`)/g);
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
+
+it('every watch event and its keys are documented', () => {
   const sandbox = new Sandbox();
   const { stdout } = sandbox.obs(['watch', sandbox.write('live.jsonl', angrySession('one')), '--once']);
   const events = stdout
@@ -77,25 +75,25 @@ it('every key of the events of a watch is documented', () => {
 });
 
 it('every column of an export, and every route and parameter of the API, is documented', () => {
-  const lacking = (page: string, names: string[]) => names.filter((name) => !readPage(page).includes(`\`${name}\``));
-  expect(lacking('docs/teams.md', Object.keys({ ...sessionRowSchema.shape, ...taskRowSchema.shape }))).toEqual([]);
+  const undocumented = (page: string, names: string[]) =>
+    names.filter((name) => !readPage(page).includes(`\`${name}\``));
+  expect(undocumented('docs/data.md', Object.keys({ ...sessionRowSchema.shape, ...taskRowSchema.shape }))).toEqual([]);
   expect(
-    lacking(
+    undocumented(
       'docs/api.md',
       ROUTES.flatMap(({ path, parameters }) => [path, ...Object.keys(parameters.shape)]),
     ),
   ).toEqual([]);
 });
 
-it("the contributing page's format and antipattern work", async () => {
+it('the example format and antipattern in the contributing page work', async () => {
   const sandbox = new Sandbox();
-  const load = (at: number, folder: string) => {
-    const source = codeBlocksIn('docs/contributing.md', 'ts')[at].replace(/(?<=from ')\.[^']+/g, (path) =>
-      join(ROOT, 'src', folder, path),
-    );
+  const load = (name: string, folder: string) => {
+    const example = codeBlocksIn('docs/contributing.md', 'ts').find((block) => block.includes(`export const ${name}:`));
+    const source = example.replace(/(?<=from ')\.[^']+/g, (path) => join(ROOT, 'src', folder, path));
     return import(sandbox.write(`${folder}.ts`, source));
   };
-  const [{ longSleeps }, { acme }] = [await load(0, 'antipatterns'), await load(1, 'sources')];
+  const [{ longSleeps }, { acme }] = [await load('longSleeps', 'antipatterns'), await load('acme', 'sources')];
   const sleeps = ['a', 'b', 'c', 'd'].flatMap((id) => [
     { acme_event: 'call', id, tool: 'bash', input: { command: 'sleep 30' } },
     { acme_event: 'result', id, text: '' },

@@ -1,4 +1,4 @@
-import { exec } from 'node:child_process';
+import { exec, execSync } from 'node:child_process';
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
@@ -14,14 +14,18 @@ import {
   taskLog,
 } from '../support/corrections.ts';
 import { initRepository } from '../support/history.ts';
-import { codeBlocksIn, PAGES } from '../support/manual.ts';
+import { codeBlocksIn, PAGES, readPage } from '../support/manual.ts';
 import { chatReply, type MockRequest, mockEndpoint, vectorsReply } from '../support/mock-endpoint.ts';
-import { CAMPSITE, PROGRAM, Sandbox } from '../support/sandbox.ts';
+import { CAMPSITE, PROGRAM, ROOT, Sandbox } from '../support/sandbox.ts';
 import { startServer } from '../support/server.ts';
 
-/** A line of a shell block as far as it is a command of obs: other programs are not here to be run. */
+/** The pages that open with an obs command and its output. */
+const USER_PAGES = PAGES.filter((page) => page !== 'README.md' && page !== 'docs/contributing.md');
+
+/** The obs commands in a page's shell blocks, apart from its opening example. Other programs may not be installed. */
 function commandsIn(page: string): string[] {
-  const lines = codeBlocksIn(page, 'sh').flatMap((block) => block.split('\n'));
+  const blocks = codeBlocksIn(page, 'sh').slice(USER_PAGES.includes(page) ? 1 : 0);
+  const lines = blocks.flatMap((block) => block.split('\n'));
   return lines.flatMap(
     (line) => /(?:^|[ (])(obs [a-z](?:"[^"]*"|[^|#)"])*)/.exec(line.replace(/ # .*/, ''))?.[1].trim() ?? [],
   );
@@ -36,8 +40,15 @@ function answer(request: MockRequest) {
     : chatReply('{"signal": "correction"}');
 }
 
-/** Someone who has worked on a repository called shop up to a moment ago. */
-async function reader() {
+/** Puts `obs` on the PATH. */
+function shellEnvironment(sandbox: Sandbox) {
+  const shim = sandbox.write('bin/obs', `#!/bin/sh\nexec "${process.execPath}" "${PROGRAM}" "$@"\n`);
+  chmodSync(shim, 0o755);
+  return { ...sandbox.env, PATH: dirname(shim) + delimiter + process.env.PATH };
+}
+
+/** A repository called shop, with sessions up to a moment ago and the files that the manual names. */
+async function setUpProject() {
   const sandbox = new Sandbox();
   const { commit } = initRepository(sandbox);
   for (const day of [0, 20]) commit(day, 'CLAUDE.md');
@@ -63,16 +74,13 @@ async function reader() {
   await sandbox.score([], { out: 'team-metrics/ana', text: false });
 
   const { url } = await mockEndpoint(answer);
-  const shim = sandbox.write('bin/obs', `#!/bin/sh\nexec "${process.execPath}" "${PROGRAM}" "$@"\n`);
-  chmodSync(shim, 0o755);
   const env = {
-    ...sandbox.env,
-    PATH: dirname(shim) + delimiter + process.env.PATH,
+    ...shellEnvironment(sandbox),
     OPENAI_BASE_URL: url,
     TASK: 'Add a column',
     category: 'code',
   };
-  const standIns = [
+  const placeholders = [
     ['7d3e90ab', (await patternsIn(sandbox))[0].id],
     ['9c41d07e', (await listSignals(sandbox.options)).messages[0].id],
     ['3f2a9c1e', newest.sessionId],
@@ -83,7 +91,7 @@ async function reader() {
   ] as const;
   const run = (command: string) =>
     new Promise<string | null>((resolve) => {
-      const line = standIns.reduce((text, [example, real]) => text.replace(example, real), command);
+      const line = placeholders.reduce((text, [example, real]) => text.replace(example, real), command);
       exec(line, { cwd: sandbox.folder, env, maxBuffer: 1e8 }, (error, _, stderr) =>
         resolve(error && stderr),
       ).stdin.end();
@@ -91,14 +99,22 @@ async function reader() {
   return { sandbox, run };
 }
 
-// The guide to CI has a test of its own, with the exit codes of its gates.
+it.skipIf(process.platform === 'win32').each(USER_PAGES)('%s opens with a command and its real output', (page) => {
+  const [, script, output] = /```sh\n([^`]*)```\n\n```\w+\n(.*?)```/s.exec(readPage(page));
+  const sandbox = new Sandbox();
+  cpSync(join(ROOT, 'fixtures'), sandbox.path('fixtures'), { recursive: true });
+  const stdout = execSync(script, { cwd: sandbox.folder, env: shellEnvironment(sandbox), encoding: 'utf8' });
+  for (const excerpt of output.split(/^ *…\n/m)) expect(stdout).toContain(excerpt);
+});
+
+// ci-guide.test.ts runs the commands of docs/ci.md, because their exit codes differ from case to case.
 const pages = PAGES.filter((page) => page !== 'docs/ci.md' && commandsIn(page).length > 0);
 
 it.skipIf(process.platform === 'win32').each(pages)(
-  'the commands in %s work, in their order',
+  'the commands in %s work when run in order',
   { timeout: 300_000 },
   async (page) => {
-    const { sandbox, run } = await reader();
+    const { sandbox, run } = await setUpProject();
     for (const command of commandsIn(page)) {
       if (command.startsWith('obs serve')) {
         // A test listens on loopback alone.

@@ -78,7 +78,8 @@ export class Simulation {
   }
 
   breaksBaseline(before: number, after: number, effect = NO_CHANGE): boolean {
-    const baseline = baselineOf(this.draw(before), { scorer: this.driftContext.scorer, filters: {} });
+    const current = this.draw(before);
+    const baseline = baselineOf(current, { current, scope: { scorer: this.driftContext.scorer, filters: {} } });
     return judgeBaseline(baseline, this.draw(after, effect)).some(({ status }) => status === 'failed');
   }
 
