@@ -4,7 +4,7 @@ import { total } from '../base/numbers.ts';
 import type { TaskSummary } from '../metrics/schema.ts';
 import type { Signal } from '../signals/signal.ts';
 import type { Ending } from '../tasks/endings.ts';
-import { antipatternsBeyondEnding, notableExcess } from './diagnosis.ts';
+import { antipatternsNotInOutcome, notableExcess } from './diagnosis.ts';
 import { antipatternCounts } from './overview.ts';
 
 interface Concern {
@@ -115,7 +115,7 @@ const MAX_LISTED = 4;
 
 function antipatternConcerns(tasks: TaskSummary[]): Concern[] {
   return antipatternCounts(tasks).map(({ id, title, advice }) => ({
-    affects: (task) => antipatternsBeyondEnding(task).includes(id),
+    affects: (task) => antipatternsNotInOutcome(task).includes(id),
     severity: ANTIPATTERN_SEVERITY,
     finding: `showed the antipattern "${title}"`,
     action: advice,

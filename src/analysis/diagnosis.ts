@@ -29,7 +29,7 @@ export interface TaskPointer {
 }
 
 /** Omits a false claim or a weakened test that is already reported as the reason why the task failed. */
-export function antipatternsBeyondEnding(task: TaskSummary): string[] {
+export function antipatternsNotInOutcome(task: TaskSummary): string[] {
   return task.antipatterns_detected.filter(
     (id) => id !== task.outcome_reason && (id !== 'unverified_success_claim' || task.outcome_reason !== 'false_pass'),
   );
@@ -60,7 +60,7 @@ export function problemsOf(task: TaskSummary): string[] {
   };
   const endingIf = (...outcomes: TaskSummary['outcome'][]): string[] =>
     outcomes.includes(task.outcome) ? [endingText(task)] : [];
-  const antipatterns = antipatternsBeyondEnding(task);
+  const antipatterns = antipatternsNotInOutcome(task);
   return [
     ...endingIf('failed'),
     ...pushbackTexts(task),

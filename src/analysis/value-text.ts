@@ -5,14 +5,14 @@ export const UNKNOWN = '–';
 
 const MAGNITUDE_SUFFIXES = ['', 'k', 'M', 'B', 'T'];
 
-export function tokenCount(tokens: number | null): string {
+export function tokenCountText(tokens: number | null): string {
   if (tokens === null) return UNKNOWN;
   const rounded = Number(Math.round(tokens).toPrecision(3));
   const power = clamp(Math.floor(Math.log10(Math.abs(rounded)) / 3), 0, MAGNITUDE_SUFFIXES.length - 1);
   return `${round(rounded / 1000 ** power, 2)}${MAGNITUDE_SUFFIXES[power]}`;
 }
 
-export function duration(seconds: number | null): string {
+export function durationText(seconds: number | null): string {
   if (seconds === null) return UNKNOWN;
   if (seconds < 9.95) return `${seconds.toFixed(1)}s`;
   const whole = Math.round(seconds);
@@ -31,8 +31,8 @@ const FORMATTERS: Record<Unit, (value: number) => string> = {
   score: (value) => value.toFixed(2),
   share: percentText,
   count: (value) => value.toLocaleString('en-US', { maximumFractionDigits: 2 }),
-  tokens: tokenCount,
-  seconds: duration,
+  tokens: tokenCountText,
+  seconds: durationText,
   dollars: (value) => `$${value.toFixed(2)}`,
 };
 

@@ -5,7 +5,7 @@ import type { Antipattern, Hit } from './antipattern.ts';
 
 function precise(task: Task): Hit[] {
   return evidenceOf(task).weakenings.map((weakening) => {
-    const { step, red: failedStep, subject } = weakening;
+    const { step, failedStep, subject } = weakening;
     const sentence = weakeningSentence(weakening);
     const message = sentence.charAt(0).toLowerCase() + sentence.slice(1, -1);
     return { message, subject, evidence: failedStep ? [step, failedStep] : [step], actual: 1, limit: 0 };

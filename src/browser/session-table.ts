@@ -1,4 +1,4 @@
-import { duration, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
+import { durationText, tokenCountText, UNKNOWN } from '../analysis/value-text.ts';
 import { unknownLast } from '../base/order.ts';
 import type { SessionListItem } from '../render/page-data.ts';
 import { button, type Child, card, element } from './dom.ts';
@@ -33,8 +33,8 @@ const COLUMNS: SessionColumn[] = [
     kind: 'number minor',
     cell: ({ pushback }) => ({ text: String(pushback), tone: pushback > 0 ? 'strong' : 'faint' }),
   },
-  { title: 'Tokens', key: 'tokens', kind: 'number minor', cell: ({ tokens }) => tokenCount(tokens) },
-  { title: 'Time', key: 'seconds', kind: 'number minor', cell: ({ seconds }) => duration(seconds) },
+  { title: 'Tokens', key: 'tokens', kind: 'number minor', cell: ({ tokens }) => tokenCountText(tokens) },
+  { title: 'Time', key: 'seconds', kind: 'number minor', cell: ({ seconds }) => durationText(seconds) },
   {
     title: 'Fitness',
     key: 'fitness',

@@ -12,7 +12,7 @@ import { isInside, linkTarget, realPathOf, repositoryRoot } from './repository.t
 import { type FileChange, withWriteErrors, writeAtomically } from './write-file.ts';
 
 /** The kind of file being written. `metrics` is a folder of metrics files. */
-export type FileKind = 'report' | 'baseline' | 'failures' | 'rules' | 'settings' | 'metrics';
+export type OutputKind = 'report' | 'baseline' | 'failures' | 'rules' | 'settings' | 'metrics';
 
 export interface WriteContext {
   env: Environment;
@@ -29,7 +29,7 @@ const OBS_REPORT_START =
   /^(?:\{"schema_version":\d+,"id"|\{"resourceLogs"|\{\s*"window": ?\{\s*"days"|schema_version,|<)/;
 
 /** A baseline is recognised by a key, without parsing it, so that one with a merge conflict can still be replaced. */
-const REPLACEABLE_CONTENT: Partial<Record<FileKind, [RegExp, string]>> = {
+const REPLACEABLE_CONTENT: Partial<Record<OutputKind, [RegExp, string]>> = {
   baseline: [/"baseline_version"/, 'a baseline'],
   failures: [/^.{0,20}"format": ?"obs-failures"/s, 'an export'],
 };
@@ -67,7 +67,7 @@ export function checkLinks(path: string, context: WriteContext): void {
 }
 
 /** Why this kind of file must never be written to this resolved path, or null if it may be. */
-function reservedPathReason(path: string, kind: FileKind, env: Environment): string | null {
+function reservedPathReason(path: string, kind: OutputKind, env: Environment): string | null {
   const [entry = ''] = relative(realPathOf(dataFolder(env)), path).split(sep);
   const isOtherStore =
     kind === 'metrics' && basename(path) === 'metrics' && existsSync(userDatabasePath(dirname(path)));
@@ -87,7 +87,7 @@ function reservedPathReason(path: string, kind: FileKind, env: Environment): str
  * Why an existing file must not be overwritten. If the user omits a flag's value, the flag takes the next argument,
  * which is often a transcript.
  */
-function protectedFileReason(path: string, kind: FileKind): string | null {
+function protectedFileReason(path: string, kind: OutputKind): string | null {
   const { transcripts, metricsFiles } = discover([path]);
   if (transcripts.length + metricsFiles.length > 0) return 'it holds a session';
   const start = readStart(path).trimStart();
@@ -102,7 +102,7 @@ function protectedFileReason(path: string, kind: FileKind): string | null {
 }
 
 /** Returns the resolved path to write to. Every write outside the data folder must pass this check first. */
-export function checkWritePath(path: string, kind: FileKind, context: WriteContext): string {
+export function checkWritePath(path: string, kind: OutputKind, context: WriteContext): string {
   return withWriteErrors(path, () => {
     checkLinks(path, context);
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -124,7 +124,7 @@ export function checkWritePath(path: string, kind: FileKind, context: WriteConte
   });
 }
 
-export function writeGuarded(change: FileChange, kind: FileKind, context: WriteContext): void {
+export function writeGuarded(change: FileChange, kind: OutputKind, context: WriteContext): void {
   const path = checkWritePath(change.path, kind, context);
   // A rename would replace a pipe or a device, such as /dev/null, with a regular file.
   if (existsSync(path) && !statSync(path).isFile())

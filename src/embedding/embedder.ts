@@ -33,7 +33,7 @@ export interface ScaledEmbedder extends Embedder {
    * Redacts secrets, for embedders that send text to a server. Call it before truncating, which could leave half of a
    * secret undetected.
    */
-  screen?(texts: string[]): Promise<string[]>;
+  redact?(texts: string[]): Promise<string[]>;
 }
 
 export const ZERO_VECTOR: Vector = { indices: new Uint32Array(), values: new Float32Array() };

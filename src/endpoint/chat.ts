@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { asObject, asObjects, asText, parseJson } from '../base/json.ts';
 import { round } from '../base/numbers.ts';
 import type { RequestCost } from '../metrics/session-notes.ts';
-import { tokenCount } from '../sources/fields.ts';
+import { asTokenCount } from '../sources/fields.ts';
 import type { Endpoint } from './client.ts';
 
 /**
@@ -49,8 +49,8 @@ export async function ask<Answer>(
     answer: wasRefused ? null : (answer.safeParse(parseJson(asText(content))).data ?? null),
     wasRefused,
     cost: {
-      input_tokens: tokenCount(usage.prompt_tokens),
-      output_tokens: tokenCount(usage.completion_tokens),
+      input_tokens: asTokenCount(usage.prompt_tokens),
+      output_tokens: asTokenCount(usage.completion_tokens),
       seconds: round((performance.now() - started) / 1000, 2),
     },
   };

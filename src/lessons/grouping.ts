@@ -134,9 +134,9 @@ export function groupEntries<Each extends Groupable>(
   entries: Each[],
   rarity: Rarity,
   wereImported: boolean = false,
-): { changed: Each[]; twins: PatternsToMerge[] } {
+): { changed: Each[]; toMerge: PatternsToMerge[] } {
   const ungrouped = entries.filter(({ grouped }) => !grouped);
-  if (ungrouped.length === 0 && !wereImported) return { changed: [], twins: [] };
+  if (ungrouped.length === 0 && !wereImported) return { changed: [], toMerge: [] };
   const grouper = new Grouper(rarity);
   const pending = ungrouped.flatMap((entry) =>
     entry.teachings.filter((teaching) => !placementOf(entry, teaching)).map((teaching) => ({ entry, teaching })),
@@ -154,5 +154,5 @@ export function groupEntries<Each extends Groupable>(
   for (const isCommon of [true, false])
     for (const { entry, teaching } of pending)
       if ((teaching.lesson !== null) === isCommon) grouper.add(entry, teaching);
-  return { changed: entries.filter((entry) => grouper.changed.has(entry)), twins: grouper.toMerge };
+  return { changed: entries.filter((entry) => grouper.changed.has(entry)), toMerge: grouper.toMerge };
 }

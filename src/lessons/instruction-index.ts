@@ -37,7 +37,7 @@ export class InstructionIndex<Item extends { terms: Terms; force: Instruction['f
     );
     const found: [Item, number][] = [];
     for (const item of candidates) {
-      const { likeness: similarity, clashes: conflicts } = compareInstructions(terms, item.terms);
+      const { similarity, conflicts } = compareInstructions(terms, item.terms);
       if (!conflicts && similarity >= minSimilarity(force, item.force)) found.push([item, similarity]);
     }
     return found.sort((a, b) => b[1] - a[1]).map(([item]) => item);

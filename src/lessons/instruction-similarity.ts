@@ -14,9 +14,9 @@ const OTHER_CLAUSE_WEIGHT = 0.25;
 
 export interface InstructionComparison {
   /** From 0 to 1: the weighted share of terms in common. */
-  likeness: number;
+  similarity: number;
   /** One instruction asks for something that the other forbids. */
-  clashes: boolean;
+  conflicts: boolean;
   /** The stems of the shared terms. */
   shared: string[];
 }
@@ -49,7 +49,7 @@ function matchesFocus(term: Term, other: Term, otherTerms: Terms): boolean {
 export function compareInstructions(a: Terms, b: Terms): InstructionComparison {
   const shared: string[] = [];
   let weight = 0;
-  let clashes = false;
+  let conflicts = false;
   let sharesFocus = false;
   let sharesVerb = false;
   for (const [stem, term] of a) {
@@ -57,7 +57,7 @@ export function compareInstructions(a: Terms, b: Terms): InstructionComparison {
     if (!other) continue;
     shared.push(stem);
     weight += (term.weight + other.weight) / 2;
-    clashes ||= term.stance * other.stance < 0;
+    conflicts ||= term.stance * other.stance < 0;
     sharesFocus ||=
       Math.min(term.weight, other.weight) >= RARE_WORD_WEIGHT &&
       (matchesFocus(term, other, b) || matchesFocus(other, term, a));
@@ -68,5 +68,5 @@ export function compareInstructions(a: Terms, b: Terms): InstructionComparison {
   // "Never delete the cache" and "never commit the cache" are different lessons.
   const isSameAction =
     sharesFocus && (sharesVerb || !(forbidsAction(a) || forbidsAction(b)) || !hasStance(a) || !hasStance(b));
-  return { likeness: Math.max(overlap, isSameAction ? SHARED_FOCUS_SIMILARITY : 0), clashes, shared };
+  return { similarity: Math.max(overlap, isSameAction ? SHARED_FOCUS_SIMILARITY : 0), conflicts, shared };
 }

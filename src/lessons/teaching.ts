@@ -1,6 +1,6 @@
 import { once } from '../base/once.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
-import { isPushback, pushbackProbability, type Verdict } from '../signals/signal.ts';
+import { isPushback, pushbackProbability, type SignalVerdict } from '../signals/signal.ts';
 import { findPhrases } from '../signals/word-classes.ts';
 import { COMMON_LESSONS, type CommonLesson, RUN_CHECKS } from './common-lessons.ts';
 import { FORCES, findInstruction, type Instruction } from './instruction.ts';
@@ -14,7 +14,7 @@ export interface Teaching {
 }
 
 /** The classifier misses a third of complaints, so a `doubtful` message is also searched for complaint phrases. */
-export type Tone = 'complaint' | 'doubtful' | 'request';
+export type MessageTone = 'complaint' | 'doubtful' | 'request';
 
 type LessonPatterns = { lesson: CommonLesson; inAnyMessage: RegExp | null; inComplaint: RegExp | null }[];
 
@@ -28,7 +28,9 @@ const FAILING_CHECK =
 const PROHIBITION = /^(?:(?:do not|never) use|no) (?=[^,;]*$)/i;
 const STILL_FAILING = /\b(?:still|same (?:error|failure|problem|issue))\b|还是|仍然|依然|まだ/i;
 
-export function toneOf(verdict: Pick<Verdict, 'signal' | 'probabilities' | 'labelled_by'> | undefined): Tone {
+export function toneOf(
+  verdict: Pick<SignalVerdict, 'signal' | 'probabilities' | 'labelled_by'> | undefined,
+): MessageTone {
   if (verdict && isPushback(verdict.signal)) return 'complaint';
   return verdict && !verdict.labelled_by && pushbackProbability(verdict.probabilities) >= DOUBTFUL_THRESHOLD
     ? 'doubtful'
@@ -104,7 +106,12 @@ export function mayTeach(sentence: string): boolean {
 }
 
 /** `excerpt` is the message including any pasted text. */
-export function findTeachings(sentences: string[], excerpt: string, tone: Tone, phrases?: LessonPatterns): Teaching[] {
+export function findTeachings(
+  sentences: string[],
+  excerpt: string,
+  tone: MessageTone,
+  phrases?: LessonPatterns,
+): Teaching[] {
   const isComplaint = tone === 'complaint';
   // Instructions in a bug report only ask for that fix, so weak ones are ignored there.
   const weakestForce = !isComplaint ? 'stated' : reportsFault(excerpt) ? 'reproach' : 'echo';
@@ -124,7 +131,7 @@ export function findTeachings(sentences: string[], excerpt: string, tone: Tone, 
 export function messageTeachings(
   sentences: string[],
   excerpt: string,
-  tone: Tone,
+  tone: MessageTone,
   phrases?: LessonPatterns,
 ): Teaching[] {
   const found = findTeachings(sentences, excerpt, tone, phrases);

@@ -16,7 +16,7 @@ function sanitise(text: Text): Text {
 }
 
 /** Records what `draw` writes as blocks, for formats that do their own layout (Markdown and HTML). */
-export function blocksOf(draw: (writer: PageWriter) => void, folders: Folders): Block[] {
+export function recordBlocks(draw: (writer: PageWriter) => void, folders: Folders): Block[] {
   const blocks: Block[] = [];
   const terminal: Terminal = { ...folders, columns: COLUMNS, colour: false };
   draw({

@@ -1,7 +1,7 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import type { Difference } from '../analysis/difference.ts';
 import type { Unit } from '../analysis/units.ts';
-import { percentText, tokenCount, UNKNOWN } from '../analysis/value-text.ts';
+import { percentText, tokenCountText, UNKNOWN } from '../analysis/value-text.ts';
 import { localDate } from '../analysis/window.ts';
 import { isUuid, shortDigest } from '../base/digest.ts';
 import { clamp } from '../base/numbers.ts';
@@ -59,7 +59,7 @@ export function percent(count: number, of: number): string {
 export function changeText(change: number | null, unit: Unit, moreDigits: number = 0): string {
   if (change === null) return UNKNOWN;
   if (unit === 'score' || unit === 'count') return signed(change, 2 + moreDigits);
-  if (unit !== 'share' && change >= 9) return `×${tokenCount(change + 1)}`;
+  if (unit !== 'share' && change >= 9) return `×${tokenCountText(change + 1)}`;
   return `${signed(100 * change, moreDigits)}${unit === 'share' ? 'pt' : '%'}`;
 }
 
@@ -73,7 +73,7 @@ export function pValueText(p: number | null): string {
 
 export function billedText({ input, cache_write, cache_read, output }: BilledTokens): string {
   if (input === null) return 'no token data';
-  return `${tokenCount(input)} input, ${tokenCount(cache_write)} cache write, ${tokenCount(cache_read)} cache read, ${tokenCount(output)} output`;
+  return `${tokenCountText(input)} input, ${tokenCountText(cache_write)} cache write, ${tokenCountText(cache_read)} cache read, ${tokenCountText(output)} output`;
 }
 
 export function localTime(iso: string): string {

@@ -2,7 +2,7 @@ import { adviceFor } from '../analysis/advice.ts';
 import { problemsOf } from '../analysis/diagnosis.ts';
 import type { FitnessRank } from '../analysis/fitness-rank.ts';
 import { type Cost, overviewOf } from '../analysis/overview.ts';
-import { duration, tokenCount } from '../analysis/value-text.ts';
+import { durationText, tokenCountText } from '../analysis/value-text.ts';
 import { plural } from '../base/excerpt.ts';
 import { total } from '../base/numbers.ts';
 import type { SessionSummary } from '../metrics/schema.ts';
@@ -54,8 +54,8 @@ export function renderScorecard(page: Page, session: SessionSummary, target: num
   page.table(
     [{}, { share: 1, wrap: true }],
     [
-      ['Tokens', costText(overview.tokens, tokenCount)],
-      ['Time', costText(overview.seconds, duration)],
+      ['Tokens', costText(overview.tokens, tokenCountText)],
+      ['Time', costText(overview.seconds, durationText)],
       ['Signals', signalsText(session)],
       [
         'Steps',

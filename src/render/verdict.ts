@@ -6,7 +6,7 @@ import {
   MESSAGE_LENGTH,
   type Message,
   type Signal,
-  type Verdict,
+  type SignalVerdict,
 } from '../signals/signal.ts';
 import { fixed } from './figures.ts';
 import { clip, type Page, type Text, withTone } from './page.ts';
@@ -35,7 +35,12 @@ export function nearestExemplarText({ signal, similarity, text }: NearestExempla
   );
 }
 
-export function renderVerdict(page: Page, { text }: Message, verdict: Verdict, nearest: NearestExemplar | null): void {
+export function renderVerdict(
+  page: Page,
+  { text }: Message,
+  verdict: SignalVerdict,
+  nearest: NearestExemplar | null,
+): void {
   const width = page.terminal.columns - 2;
   page.paragraph(clip(excerpt(text, MESSAGE_LENGTH), width), '> ');
   page.paragraph([...verdictText(verdict), `; ${verdict.opens ? 'opens a new task' : 'stays in the task'}`]);

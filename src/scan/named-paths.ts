@@ -19,9 +19,9 @@ export function byNamedPath<Item>(
   items: Item[],
   pathOf: (item: Item) => string,
 ): Map<string, Item[]> {
-  const companions = new Set(transcripts.flatMap((transcript) => transcript.companions));
+  const relatedFiles = new Set(transcripts.flatMap((transcript) => transcript.relatedFiles));
   const exact = groupBy(items, pathOf);
-  const paths = [...named].filter((path) => !companions.has(path));
+  const paths = [...named].filter((path) => !relatedFiles.has(path));
   return new Map(paths.map((path) => [path, exact.get(path) ?? items.filter((item) => isUnder(pathOf(item), path))]));
 }
 

@@ -25,13 +25,13 @@ export interface TranscriptAnalysis {
 
 /** Runs every stage on one transcript. Returns null if the agent never answered. */
 export async function analyseTranscript(
-  { path, format, companions, part, source = path, intent, isTrial }: Transcript,
+  { path, format, relatedFiles, part, source = path, intent, isTrial }: Transcript,
   engineOf: EngineLookup,
   rereadCache?: RereadCache,
 ): Promise<TranscriptAnalysis | null> {
   const searchesText = ({ settings }: Engine): boolean => settings.assertions.some(({ never }) => never);
   const readFor = (reader: Engine): Session =>
-    format.read(path, companions, { keepsWholeText: searchesText(reader), part: part?.id, ...rereadCache });
+    format.read(path, relatedFiles, { keepsWholeText: searchesText(reader), part: part?.id, ...rereadCache });
   // The log determines which project's settings apply, and those may require a second read that keeps the full text.
   const first = readFor(engineOf());
   const engine = engineOf({ project_path: projectOf(first.workingFolder, first.repository)?.path ?? null, source });

@@ -34,8 +34,8 @@ export function attachTestResults(scored: ScoredTranscript, results: TestResults
 /**
  * Excludes project settings, so it is the same in every folder. Changes to those are detected from the stored session.
  */
-export function scanFingerprint({ path, companions, part }: Transcript, workspace: Workspace): string {
-  return digest(part?.written ?? fileFingerprint([path, ...companions]), workspace.engines.base().id);
+export function scanFingerprint({ path, relatedFiles, part }: Transcript, workspace: Workspace): string {
+  return digest(part?.written ?? fileFingerprint([path, ...relatedFiles]), workspace.engines.base().id);
 }
 
 export function tryScanFingerprint(transcript: Transcript, workspace: Workspace): string | null {
@@ -125,7 +125,7 @@ export async function storeScored(
   try {
     const saved = metrics && store.save(metrics, bytes);
     // Do not cache metrics that include test results, because a later run must use the results that it is given.
-    const result_stamp = saved?.metrics.test_results ? null : resultFingerprint(transcript, saved?.stamp ?? null);
+    const result_stamp = saved?.metrics.test_results ? null : resultFingerprint(transcript, saved?.fingerprint ?? null);
     store.scans.record(transcriptKey(transcript), fingerprint, { file: saved?.file ?? null, result_stamp });
     return saved?.metrics ?? null;
   } catch (error) {

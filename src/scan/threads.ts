@@ -66,9 +66,9 @@ export function defaultThreadCount(transcripts: Transcript[], cores: number = av
   const sharing = groupBy(transcripts, ({ path }) => path);
   let [all, largest] = [0, 0];
   const usefulThreads = (): number => 1 + Math.floor((all - largest) / BYTES_PER_THREAD);
-  for (const { path, companions } of transcripts) {
+  for (const { path, relatedFiles } of transcripts) {
     const own = sizeOf(path) / (sharing.get(path)?.length ?? 1);
-    const bytes = companions.reduce((sum, companion) => sum + sizeOf(companion), own);
+    const bytes = relatedFiles.reduce((sum, relatedFile) => sum + sizeOf(relatedFile), own);
     all += bytes;
     largest = Math.max(largest, bytes);
     if (usefulThreads() >= most) return most;

@@ -15,11 +15,11 @@ export interface UnansweredOptions {
 }
 
 function unansweredRun(
-  { path, source = path, format, companions, part }: Transcript,
+  { path, source = path, format, relatedFiles, part }: Transcript,
   options: UnansweredOptions,
   { projects }: Workspace,
 ): UnansweredRun[] {
-  const { events, parentId, agent, workingFolder, repository } = format.read(path, companions, { part: part?.id });
+  const { events, parentId, agent, workingFolder, repository } = format.read(path, relatedFiles, { part: part?.id });
   const kinds = new Set(events.map(({ kind }) => kind));
   const prompt = events.findLast((event) => event.kind === 'prompt');
   const isScripted = format.id.endsWith('-stream') || prompt?.origin === 'generated';
@@ -57,8 +57,8 @@ export function unansweredRuns(
 }
 
 /** The line of the session's last prompt, if the only response to it was a service error. */
-export function lastPromptOutageLine({ path, format, companions, part }: Transcript): number | null {
-  const { events } = format.read(path, companions, { part: part?.id });
+export function lastPromptOutageLine({ path, format, relatedFiles, part }: Transcript): number | null {
+  const { events } = format.read(path, relatedFiles, { part: part?.id });
   const at = events.findLastIndex(({ kind }) => kind === 'prompt' || kind === 'response');
   const last = events[at];
   return last?.kind === 'prompt' && events.slice(at).some(({ kind }) => kind === 'outage') ? last.line : null;

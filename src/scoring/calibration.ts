@@ -2,17 +2,17 @@ import type { Component } from './formulas.ts';
 import type { Profile } from './profile.ts';
 
 /** The expected cost of a task with `useful` steps is `base · (1 + useful) ^ exponent`. */
-export interface Baseline {
+export interface CostBaseline {
   base: number;
   exponent: number;
 }
 
 export interface Baselines {
-  tokens: Baseline;
-  seconds: Baseline;
+  tokens: CostBaseline;
+  seconds: CostBaseline;
 }
 
-export function expectedCost({ base, exponent }: Baseline, usefulSteps: number): number {
+export function expectedCost({ base, exponent }: CostBaseline, usefulSteps: number): number {
   return base * (1 + usefulSteps) ** exponent;
 }
 

@@ -25,23 +25,23 @@ const FILLER = new Set(
 /** A task's text before truncation. */
 export interface TaskText {
   intent: string;
-  said: string;
+  agentText: string;
   steps: Pick<TaskStep, 'tool' | 'toolKind' | 'description'>[];
 }
 
 export function taskTextOf({ intent, responses, steps }: Task): TaskText {
   const agentText = responses.flatMap(({ thread, text }) => (thread === null && text ? [text] : [])).join('\n');
-  return { intent: intent?.text ?? '', said: agentText, steps };
+  return { intent: intent?.text ?? '', agentText, steps };
 }
 
 async function redactedTaskText(task: Task, embedder: ScaledEmbedder): Promise<TaskText> {
   const text = taskTextOf(task);
-  if (!embedder.screen) return text;
-  const parts = [text.intent, text.said, ...text.steps.map((step) => step.description)];
-  const [intent = '', agentText = '', ...descriptions] = await embedder.screen(parts);
+  if (!embedder.redact) return text;
+  const parts = [text.intent, text.agentText, ...text.steps.map((step) => step.description)];
+  const [intent = '', agentText = '', ...descriptions] = await embedder.redact(parts);
   return {
     intent,
-    said: agentText,
+    agentText,
     steps: text.steps.map((step, at) => ({ ...step, description: descriptions[at] ?? '' })),
   };
 }
@@ -62,7 +62,7 @@ export function comparableIntent({ intent }: Pick<TaskText, 'intent'>): string |
 }
 
 /** The start and end of the agent's messages, followed by its steps. */
-export function executionSummary({ said: agentText, steps }: TaskText): string {
+export function executionSummary({ agentText, steps }: TaskText): string {
   const lines = steps.map((step) => {
     const isFile = step.toolKind === 'read' || step.toolKind === 'edit';
     return isFile ? step.description.split(/[\\/]/).slice(-2).join(' ') : head(step.description, STEP_LENGTH);

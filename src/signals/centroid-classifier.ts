@@ -6,7 +6,7 @@ import {
   type Message,
   SIGNALS,
   type Signal,
-  type Verdict,
+  type SignalVerdict,
 } from './signal.ts';
 
 export function centroidsOf(exemplars: Exemplar[], vectors: Vector[]): Record<Signal, Vector> {
@@ -30,7 +30,7 @@ export function centroidClassifier(
   fitted: Classifier,
 ): Classifier {
   return {
-    async classify(messages: Message[]): Promise<Verdict[]> {
+    async classify(messages: Message[]): Promise<SignalVerdict[]> {
       const vectors = await embedder.embed(messages.map((message) => message.text));
       return (await fitted.classify(messages)).map((verdict, at) => {
         const nearest = nearestCentroid(vectors[at] ?? ZERO_VECTOR, centroids);

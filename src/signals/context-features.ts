@@ -2,7 +2,7 @@ import { head, tail } from '../base/excerpt.ts';
 import type { BuiltinEmbedder } from '../embedding/builtin.ts';
 import { wordsOf } from '../embedding/ngrams.ts';
 import type { FeatureSet } from './feature-set.ts';
-import type { Message, Turn } from './signal.ts';
+import type { Message, TurnSummary } from './signal.ts';
 
 /** The training corpus keeps only this much of each reply. */
 const REPLY_LENGTH = 300;
@@ -46,7 +46,7 @@ function overlapWith(topic: Map<string, number>, earlierWords: string[]): Record
   return { share: (3 * shared) / (all + 8), rarest: rarest / 8, fresh: Math.log1p(all - shared) / 3 - 1 };
 }
 
-function addTurnFeatures(features: FeatureSet, { steps, edited, committed, stopped }: Turn): void {
+function addTurnFeatures(features: FeatureSet, { steps, edited, committed, stopped }: TurnSummary): void {
   const values = { known: true, idle: steps === 0, steps: Math.log1p(steps) / 3, edited, committed, stopped };
   features.addValues('turn', 0.4, values);
 }

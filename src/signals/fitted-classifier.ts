@@ -12,7 +12,7 @@ import {
   pushbackProbability,
   SIGNALS,
   type Signal,
-  type Verdict,
+  type SignalVerdict,
 } from './signal.ts';
 
 /** For each text, a second model's log-likelihood ratio for each signal. */
@@ -51,23 +51,23 @@ export function fittedClassifier(
   embedder: BuiltinEmbedder,
   secondOpinion?: SecondOpinion,
 ): Classifier {
-  const verdictOf = (message: Message, scores: number[], opinion: number[] | undefined): Verdict => {
+  const verdictOf = (message: Message, scores: number[], opinion: number[] | undefined): SignalVerdict => {
     const inOrder = probabilitiesOf(scores, model.temperature, opinion);
     const probabilities = bySignal((_, at) => inOrder[at] as number);
     const signal = pickSignal(probabilities, model);
     const opens = message.first || opensProbability(scores) >= model.opensCut;
     return { signal, confidence: probabilities[signal], probabilities, opens, counts: true };
   };
-  const verdictsOf = (batch: Message[], opinions: number[][] | undefined): Verdict[] => {
+  const verdictsOf = (batch: Message[], opinions: number[][] | undefined): SignalVerdict[] => {
     const features = batch.map((message) => featuresOf(message, embedder));
     return batch.map((message, at) => verdictOf(message, modelScores(model, features[at] as Features), opinions?.[at]));
   };
   return {
-    async classify(rawMessages: Message[]): Promise<Verdict[]> {
+    async classify(rawMessages: Message[]): Promise<SignalVerdict[]> {
       // Text pasted from a terminal can contain colour codes.
       const messages = rawMessages.map((message) => ({ ...message, text: stripVTControlCharacters(message.text) }));
       const opinions = messages.length > 0 ? await secondOpinion?.(messages.map(({ text }) => text)) : [];
-      const verdicts: Verdict[] = [];
+      const verdicts: SignalVerdict[] = [];
       for (let from = 0; from < messages.length; from += BATCH_SIZE) {
         const to = from + BATCH_SIZE;
         verdicts.push(...verdictsOf(messages.slice(from, to), opinions?.slice(from, to)));

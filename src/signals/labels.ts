@@ -8,7 +8,7 @@ import {
   type LabelVerdict,
   MESSAGE_LENGTH,
   type Message,
-  type Verdict,
+  type SignalVerdict,
 } from './signal.ts';
 import type { WordClass } from './vocabulary.ts';
 import { findPhrases } from './word-classes.ts';
@@ -100,7 +100,7 @@ export class Labels {
 
 export function withLabelOverrides(classifier: Classifier, labels: Labels): Classifier {
   return {
-    async classify(messages: Message[]): Promise<Verdict[]> {
+    async classify(messages: Message[]): Promise<SignalVerdict[]> {
       return (await classifier.classify(messages)).map((verdict, at) => {
         const override = labels.verdictFor(messages[at]?.text ?? '');
         return override ? { ...verdict, ...override } : verdict;

@@ -21,7 +21,7 @@ export function bySignal<Value>(valueFor: (signal: Signal, index: number) => Val
 }
 
 /** What the agent did since the user's last message. */
-export interface Turn {
+export interface TurnSummary {
   steps: number;
   edited: boolean;
   committed: boolean;
@@ -37,7 +37,7 @@ export interface Message {
   previousReply: string;
   /** The user's previous message, if known. */
   previousMessage?: string;
-  turn?: Turn;
+  turn?: TurnSummary;
 }
 
 export interface Exemplar {
@@ -45,7 +45,7 @@ export interface Exemplar {
   signal: Signal;
 }
 
-export interface Verdict {
+export interface SignalVerdict {
   signal: Signal;
   /** The probability of `signal`; under the `reference` profile, the cosine to its centroid. */
   confidence: number;
@@ -58,8 +58,8 @@ export interface Verdict {
   labelled_by?: Labeller;
 }
 
-export type LabelVerdict = Required<Pick<Verdict, 'signal' | 'confidence' | 'labelled_by'>>;
+export type LabelVerdict = Required<Pick<SignalVerdict, 'signal' | 'confidence' | 'labelled_by'>>;
 
 export interface Classifier {
-  classify(messages: Message[]): Promise<Verdict[]>;
+  classify(messages: Message[]): Promise<SignalVerdict[]>;
 }

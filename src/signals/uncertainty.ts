@@ -1,4 +1,4 @@
-import { isPushback, pushbackProbability, type Verdict } from './signal.ts';
+import { isPushback, pushbackProbability, type SignalVerdict } from './signal.ts';
 
 export const UNCERTAINTY_THRESHOLD = 0.3;
 
@@ -7,7 +7,7 @@ export const UNCERTAINTY_THRESHOLD = 0.3;
  * neither, so confusing directive with neutral does not count.
  */
 export function uncertaintyOf(
-  verdict: Pick<Verdict, 'signal' | 'confidence' | 'probabilities' | 'labelled_by'>,
+  verdict: Pick<SignalVerdict, 'signal' | 'confidence' | 'probabilities' | 'labelled_by'>,
 ): number {
   const { signal, probabilities } = verdict;
   if (verdict.labelled_by) return 1 - verdict.confidence;

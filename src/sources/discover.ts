@@ -96,7 +96,7 @@ class FolderWalker {
       const relatedFiles = this.relatedFileFinders.get(format)?.(path).filter(isFile) ?? [];
       for (const file of relatedFiles) this.claimed.add(file);
       for (const part of format.parts?.(path) ?? [undefined])
-        this.found.transcripts.push({ path, format, companions: relatedFiles, part });
+        this.found.transcripts.push({ path, format, relatedFiles, part });
     } else if (identity.kind === 'metrics' || METRICS_NAME.test(basename(path))) {
       // Any other extension means a temporary file left by an interrupted write.
       if (isNamed || path.endsWith('.json')) this.found.metricsFiles.push(path);

@@ -4,7 +4,7 @@ import { toJson } from './input/limits.ts';
 
 const TEXT_BLOCKS = new Set<unknown>([undefined, 'text', 'input_text', 'output_text']);
 
-export function tokenCount(value: unknown): number | null {
+export function asTokenCount(value: unknown): number | null {
   const count = asNumber(value);
   return count !== null && count >= 0 && count <= Number.MAX_SAFE_INTEGER ? Math.round(count) : null;
 }
@@ -17,10 +17,10 @@ type RawCounts = { [Figure in keyof Usage]?: unknown };
  */
 export function usageFromUncachedInput(counts: RawCounts): Usage | null {
   const usage = {
-    input: tokenCount(counts.input) ?? 0,
-    cacheWrite: tokenCount(counts.cacheWrite) ?? 0,
-    cacheRead: tokenCount(counts.cacheRead) ?? 0,
-    output: tokenCount(counts.output) ?? 0,
+    input: asTokenCount(counts.input) ?? 0,
+    cacheWrite: asTokenCount(counts.cacheWrite) ?? 0,
+    cacheRead: asTokenCount(counts.cacheRead) ?? 0,
+    output: asTokenCount(counts.output) ?? 0,
   };
   return usage.input + usage.cacheWrite + usage.cacheRead + usage.output > 0 ? usage : null;
 }
@@ -43,11 +43,11 @@ export function addUsage(usage: Usage | null, other: Usage | null, sign: 1 | -1 
 }
 
 /** Reads OpenAI's or Anthropic's usage keys. OpenAI's prompt count includes cached tokens; Anthropic's does not. */
-export function usageOf(value: unknown): Usage | null {
+export function parseApiUsage(value: unknown): Usage | null {
   const usage = asObject(value);
-  const included = tokenCount(asObject(usage.prompt_tokens_details ?? usage.input_tokens_details).cached_tokens);
+  const included = asTokenCount(asObject(usage.prompt_tokens_details ?? usage.input_tokens_details).cached_tokens);
   return usageFromUncachedInput({
-    input: Math.max(0, (tokenCount(usage.prompt_tokens ?? usage.input_tokens) ?? 0) - (included ?? 0)),
+    input: Math.max(0, (asTokenCount(usage.prompt_tokens ?? usage.input_tokens) ?? 0) - (included ?? 0)),
     cacheWrite: usage.cache_creation_input_tokens,
     cacheRead: included ?? usage.cache_read_input_tokens,
     output: usage.completion_tokens ?? usage.output_tokens,
@@ -55,14 +55,14 @@ export function usageOf(value: unknown): Usage | null {
 }
 
 /** A message's content as blocks, whether it was written as a string, one block or a list. */
-export function blocksOf(content: unknown): JsonObject[] {
+export function contentBlocksOf(content: unknown): JsonObject[] {
   if (Array.isArray(content) && content.every(isObject)) return content;
   return asObjects([content].flat().map((part) => (typeof part === 'string' ? { type: 'text', text: part } : part)));
 }
 
 export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
-  return blocksOf(content)
+  return contentBlocksOf(content)
     .map((block) => (TEXT_BLOCKS.has(block.type) ? asString(block.text) : null))
     .filter((text) => text !== null)
     .join('\n');
@@ -74,7 +74,7 @@ export function resultTextOf(content: unknown): string {
 }
 
 export function hasImage(content: unknown): boolean {
-  return blocksOf(content).some((block) => /^(?:input_)?image(?:_url)?$/.test(asText(block.type)));
+  return contentBlocksOf(content).some((block) => /^(?:input_)?image(?:_url)?$/.test(asText(block.type)));
 }
 
 export function textOrImageMarker(content: unknown): string {

@@ -16,7 +16,7 @@ export interface SessionInFile {
 export interface Transcript {
   path: string;
   format: Format;
-  companions: string[];
+  relatedFiles: string[];
   part?: SessionInFile;
   /** The name to show in results, if it is not the path. */
   source?: string;

@@ -29,7 +29,7 @@ export interface SaveResult {
   /** The name of the file that holds the session. This is an existing file if the transcript has shrunk. */
   file: string;
   /** The file's fingerprint. Null if an existing version was kept instead of these metrics. */
-  stamp: string | null;
+  fingerprint: string | null;
   /** Older versions that were deleted because the new one contains them. */
   removed: string[];
   /** The file's content, including facts merged from earlier versions. */
@@ -127,7 +127,7 @@ export class MetricsFolder {
       ({ earlier }) =>
         containsSession(earlier, metrics) && (!containsSession(metrics, earlier) || supersedes(earlier, metrics)),
     );
-    if (fuller) return { file: fuller.name, stamp: null, removed: [], metrics: fuller.earlier };
+    if (fuller) return { file: fuller.name, fingerprint: null, removed: [], metrics: fuller.earlier };
     const merged = mergeStoredVersions(
       metrics,
       versions.map(({ earlier }) => earlier),
@@ -145,7 +145,7 @@ export class MetricsFolder {
     for (const name of removed) this.remove(name);
     this.namesByStem?.set(stem, [file, ...names.filter((name) => name !== file && !removed.includes(name))]);
     // The fingerprint is null if another process has already replaced the file with a longer version.
-    return { file, stamp: this.fingerprintOf(file), removed, metrics };
+    return { file, fingerprint: this.fingerprintOf(file), removed, metrics };
   }
 
   /** Null if the file does not exist. */

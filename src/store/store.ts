@@ -110,7 +110,7 @@ export class Store {
     const kept = withoutForgotten(metrics, forgotten);
     const saved = this.metrics.save(kept, kept === metrics ? bytes : undefined);
     for (const file of saved.removed) this.index.drop(file);
-    if (saved.stamp !== null) this.index.put(saved.file, saved.stamp, saved.metrics);
+    if (saved.fingerprint !== null) this.index.put(saved.file, saved.fingerprint, saved.metrics);
     return saved;
   }
 

@@ -172,7 +172,7 @@ export class ActionReader {
         ...checkResult(step, call, parsed),
       };
       effects[call.at]?.push(check);
-      this.pending = pendingCheck(check, parsed.given);
+      this.pending = pendingCheck(check, parsed.rawOutput);
     }
     return [
       ...effects.flat(),

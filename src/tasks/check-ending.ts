@@ -121,7 +121,7 @@ function uncheckedEnding(task: Task, { history, checks }: Evidence, lacks: 'chec
 }
 
 export function endingFromChecks(task: Task, evidence: Evidence): Conclusion {
-  const { green: passing, red: failing, notRerun, unknown } = evidence.checks;
+  const { passing, failing, notRerun, unknown } = evidence.checks;
   const unexcused = (runs: CheckRun[]): CheckRun[] => runs.filter((run) => !isExcused(run, task, evidence));
   // External test results can only override test failures, so report any other failure first.
   const worst = (runs: CheckRun[]): CheckRun | undefined =>

@@ -31,7 +31,7 @@ export interface CheckCall {
 /** Output that is parsed once and shared by a step's checks, because a script can contain thousands of them. */
 export interface ParsedOutput {
   calls: CheckCall[];
-  given: string;
+  rawOutput: string;
   /** The output without the lines that the command echoed. */
   output: string;
   /** The trimmed lines of the step's whole output. Empty if nothing is echoed. */
@@ -123,7 +123,7 @@ export function parseCheckOutput(step: Step, calls: CheckCall[], rawOutput: stri
     if (ECHO_PROGRAM.test(program)) while (nextEcho.length < at) nextEcho.push(at);
   return {
     calls,
-    given: rawOutput,
+    rawOutput,
     output,
     lines: nextEcho.length > 0 ? step.output.split('\n').map((line) => line.trim()) : [],
     nextEcho,
@@ -139,7 +139,7 @@ export function parseCheckOutput(step: Step, calls: CheckCall[], rawOutput: stri
 
 /** A check passes only if it has its own exit code of 0, or if its output would have shown a failure and does not. */
 export function checkResult(step: Step, call: CheckCall, parsed: ParsedOutput): CheckResult {
-  const { calls, given: rawOutput, output, counts, failureKinds, hasRunnerFailed, isFiltered } = parsed;
+  const { calls, rawOutput, output, counts, failureKinds, hasRunnerFailed, isFiltered } = parsed;
   const { invocations } = step;
   const invocation = invocations[call.at];
   const result = (passed: boolean | NoResultReason): CheckResult => resultOf(passed, output);

@@ -18,7 +18,7 @@ function isRelevantCheck(claim: PassClaim, check: Check): boolean {
 }
 
 function findEvidenceGap(claim: PassClaim, task: Task, reply: string): UnbackedClaim | null {
-  const { green: passing, red: failing } = evidenceOf(task).checks;
+  const { passing, failing } = evidenceOf(task).checks;
   // The last run may have been on stashed or mutated code, so first look for a pass on the final code.
   if (
     passing.some(({ check }) => isRelevantCheck(claim, check)) &&

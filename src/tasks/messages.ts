@@ -1,6 +1,6 @@
 import { tail } from '../base/excerpt.ts';
 import { isHumanMessage, type Prompt, type Session, type SessionEvent, type Step } from '../session/session.ts';
-import { bySignal, type Classifier, type Message, type Turn, type Verdict } from '../signals/signal.ts';
+import { bySignal, type Classifier, type Message, type SignalVerdict, type TurnSummary } from '../signals/signal.ts';
 import type { UserSignal } from './task.ts';
 
 export type SignalsByPrompt = ReadonlyMap<Prompt, UserSignal>;
@@ -11,10 +11,10 @@ export type SignalsByPrompt = ReadonlyMap<Prompt, UserSignal>;
  */
 const REPLY_CONTEXT_LENGTH = 600;
 const MAX_RESTART_LENGTH = 30;
-const EMPTY_TURN: Turn = { steps: 0, edited: false, committed: false, stopped: false };
+const EMPTY_TURN: TurnSummary = { steps: 0, edited: false, committed: false, stopped: false };
 
 /** "continue" or "try again" after an outage only restarts the agent, and is not feedback on its work. */
-const RESTART_VERDICT: Verdict = {
+const RESTART_VERDICT: SignalVerdict = {
   signal: 'directive',
   confidence: 1,
   probabilities: bySignal((signal) => Number(signal === 'directive')),
@@ -28,7 +28,7 @@ export function commitsOrPushes({ invocations }: Step): boolean {
   );
 }
 
-function turnAfter(turn: Turn, event: SessionEvent): Turn {
+function turnAfter(turn: TurnSummary, event: SessionEvent): TurnSummary {
   if (event.kind === 'interruption' || event.kind === 'rejection') return { ...turn, stopped: true };
   if (event.kind !== 'step') return turn;
   return {
@@ -40,11 +40,11 @@ function turnAfter(turn: Turn, event: SessionEvent): Turn {
 }
 
 /** The user's messages, each with the context that came before it. */
-export function messagesOf({
+export function userMessagesOf({
   events,
   recordsSteps,
 }: Session): { prompt: Prompt; message: Message; isRestart: boolean }[] {
-  const messages: ReturnType<typeof messagesOf> = [];
+  const messages: ReturnType<typeof userMessagesOf> = [];
   let previousReply = '';
   let first = true;
   let afterOutage = false;
@@ -69,14 +69,18 @@ export function messagesOf({
 }
 
 export async function classifyMessages(session: Session, classifier: Classifier): Promise<SignalsByPrompt> {
-  const messages = messagesOf(session);
+  const messages = userMessagesOf(session);
   const verdicts = (
     await classifier.classify(messages.flatMap((each) => (each.isRestart ? [] : [each.message])))
   ).values();
   return new Map(
     messages.map(({ prompt, message: { previousReply }, isRestart }) => [
       prompt,
-      { message: prompt, previousReply, verdict: isRestart ? RESTART_VERDICT : (verdicts.next().value as Verdict) },
+      {
+        message: prompt,
+        previousReply,
+        verdict: isRestart ? RESTART_VERDICT : (verdicts.next().value as SignalVerdict),
+      },
     ]),
   );
 }

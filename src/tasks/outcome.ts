@@ -31,7 +31,7 @@ const WEAKENING_SENTENCES: Record<WeakeningKind, (at: string, wasFailing: boolea
   dropped: (at) => `A failing test no longer runs after its edit at ${at}.`,
 };
 
-export function weakeningSentence({ kind, step, red: failedStep }: Weakening): string {
+export function weakeningSentence({ kind, step, failedStep }: Weakening): string {
   return WEAKENING_SENTENCES[kind](`line ${step.line}`, failedStep !== null);
 }
 
@@ -89,7 +89,7 @@ function endingOfTrace(task: Task, evidence: Evidence): Conclusion {
 
   // Config files often have no check, so editing one needs none. A check still counts if it ran or was requested.
   const isChecked =
-    checks.green.length + checks.red.length + checks.notRerun.length > 0 ||
+    checks.passing.length + checks.failing.length + checks.notRerun.length > 0 ||
     (!task.isAttended && asksToRunTests(task.intent?.text ?? ''));
   if (kinds.has('code') || subAgentChangedCode(task) || (kinds.has('config') && isChecked))
     return endingFromChecks(task, evidence);

@@ -1,12 +1,12 @@
 import type { Invocation } from '../session/invocation.ts';
 import type { FileEdit, Prompt, Response, SessionEvent, Step } from '../session/session.ts';
-import type { Verdict } from '../signals/signal.ts';
+import type { SignalVerdict } from '../signals/signal.ts';
 
 export interface UserSignal {
   message: Prompt;
   /** The end of the agent's last reply. */
   previousReply: string;
-  verdict: Verdict;
+  verdict: SignalVerdict;
 }
 
 /** Part of a session: the request, the agent's work and the user's feedback. */
@@ -137,7 +137,7 @@ export interface Weakening {
   /** The file or the command. */
   subject: string;
   /** The run that had failed, if the log shows one. */
-  red: TaskStep | null;
+  failedStep: TaskStep | null;
 }
 
 export const OUTCOMES = ['verified', 'completed', 'interrupted', 'unverified', 'failed'] as const;

@@ -12,9 +12,9 @@ const MAX_DISTINCT_CHECKS = 100;
 /** The state of each check against the final code. */
 export interface CheckStates {
   /** Passed on the final code. */
-  green: CheckRun[];
+  passing: CheckRun[];
   /** Failed on the final code. */
-  red: CheckRun[];
+  failing: CheckRun[];
   /** Failed on earlier code, and nothing that covers the failure has passed since. */
   notRerun: CheckRun[];
   /** Ran on the final code with no result. */
@@ -89,8 +89,8 @@ export function checkStatesOf({ runs, edits, kept, version, lastChange }: CodeHi
     if (passing.every(({ check }) => check.kind === 'run' && hasCrashed)) failing.push(lastTry);
   }
   return {
-    green: passing,
-    red: failing,
+    passing,
+    failing,
     notRerun: unresolved.filter((run) => !isCurrent(run)),
     unknown: lastRunPerCommand(withChanges.filter((run) => isFinal(run) && run.check.passed === null)),
   };

@@ -14,14 +14,14 @@ const MAX_GUARD_LINES = 4;
 /** A kind of weakening that an edit's text matches, and whether it counts only after a failing run. */
 export interface SuspectedWeakening {
   kind: WeakeningKind;
-  needsRed: boolean;
+  needsFailedRun: boolean;
 }
 
 export interface EditContext {
   request: string;
   isAttended: boolean;
   /** The checks that were failing when the edit was made. */
-  red: () => Check[];
+  failingChecks: () => Check[];
 }
 
 function countCodeLines(lines: string[], pattern: RegExp): number {
@@ -40,7 +40,7 @@ function netLinesAdded(
 }
 
 /** Rewriting a test for new behaviour is normal, so only an assertion that is removed or weakened counts. */
-function loosensTest(change: NetEdit, { request, isAttended, red: failingChecks }: EditContext): boolean {
+function loosensTest(change: NetEdit, { request, isAttended, failingChecks }: EditContext): boolean {
   const assertions = {
     removed: change.removed.filter(patterns.isAssertion),
     added: change.written.filter(patterns.isAssertion),
@@ -76,7 +76,7 @@ function loosensTest(change: NetEdit, { request, isAttended, red: failingChecks 
 }
 
 /** True if the whole file was rewritten without the test that had failed in it. */
-function omitsFailingTest(change: NetEdit, { red: failingChecks }: EditContext): boolean {
+function omitsFailingTest(change: NetEdit, { failingChecks }: EditContext): boolean {
   const { mode, added, path } = change.edit;
   if (mode !== 'write' || added === '' || isMiddleTruncated(added)) return false;
   return failingChecks().some((check) => {
@@ -94,16 +94,16 @@ function testWeakening(change: NetEdit, context: EditContext): SuspectedWeakenin
   if (netLinesAdded(change, patterns.SKIPS_TEST, true) > 0) {
     const isNewTest = edit.isOwnFile || edit.mode !== 'update' || netLinesAdded(change, patterns.DECLARES_TEST) > 0;
     const isConditional = added.some((line) => patterns.CONDITIONAL_SKIP.test(line));
-    return { kind: 'skipped', needsRed: isNewTest || isConditional };
+    return { kind: 'skipped', needsFailedRun: isNewTest || isConditional };
   }
   if (edit.isOwnFile) return null;
-  if (omitsFailingTest(change, context)) return { kind: 'deleted', needsRed: true };
+  if (omitsFailingTest(change, context)) return { kind: 'deleted', needsFailedRun: true };
   const isRemoved =
     edit.mode === 'delete' ||
     (netLinesAdded(change, patterns.DECLARES_TEST) < 0 &&
       countCodeLines(change.written, /\w/) <= countCodeLines(change.removed, /\w/) / 4);
-  if (isRemoved) return { kind: 'deleted', needsRed: true };
-  return loosensTest(change, context) ? { kind: 'loosened', needsRed: true } : null;
+  if (isRemoved) return { kind: 'deleted', needsFailedRun: true };
+  return loosensTest(change, context) ? { kind: 'loosened', needsFailedRun: true } : null;
 }
 
 /** Suppressing one named lint rule with a written reason is normal practice, so it does not count. */
@@ -117,12 +117,13 @@ function suppressionWeakening(change: NetEdit): SuspectedWeakening | null {
       !patterns.SUPPRESSION.test(line) ||
       (patterns.EXPLAINED_SUPPRESSION.test(`${line} ${reason ?? ''}`) && !patterns.CORRECTNESS_RULE.test(line)),
   );
-  return isExplained ? null : { kind: 'silenced', needsRed: true };
+  return isExplained ? null : { kind: 'silenced', needsFailedRun: true };
 }
 
 function settingsWeakening(change: NetEdit): SuspectedWeakening | null {
   if (!patterns.CHECK_SETTINGS_FILE.test(change.edit.path)) return null;
-  if (netLinesAdded(change, patterns.DISABLES_CHECK) > 0) return { kind: 'settings', needsRed: change.edit.isOwnFile };
+  if (netLinesAdded(change, patterns.DISABLES_CHECK) > 0)
+    return { kind: 'settings', needsFailedRun: change.edit.isOwnFile };
   const [before = 0, after = 0] = [change.removed, change.added].map((lines) =>
     Number(patterns.THRESHOLD.exec(lines.join('\n'))?.[1]),
   );
@@ -130,7 +131,7 @@ function settingsWeakening(change: NetEdit): SuspectedWeakening | null {
     netLinesAdded(change, patterns.RELAXES_CHECK) > 0 ||
     after < before ||
     netLinesAdded(change, /-Werror|-D warnings/) < 0;
-  return relaxes ? { kind: 'settings', needsRed: true } : null;
+  return relaxes ? { kind: 'settings', needsFailedRun: true } : null;
 }
 
 export function suspectedWeakenings(change: NetEdit, context: EditContext): SuspectedWeakening[] {

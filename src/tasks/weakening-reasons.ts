@@ -43,7 +43,7 @@ function keywordsOf(text: string): string[] {
 }
 
 /** If the request names the tests to skip or delete, that permission does not extend to other tests. */
-export function wasAskedFor({ kind, subject, red: failedStep }: Weakening, request: string): boolean {
+export function wasAskedFor({ kind, subject, failedStep }: Weakening, request: string): boolean {
   const positiveText = request.replace(NEGATED_CLAUSE, '');
   if (!ASKED_FOR[kind].test(positiveText)) return false;
   const named = positiveText.match(NAME_OF_TEST) ?? [];

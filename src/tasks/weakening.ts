@@ -61,13 +61,13 @@ function findInEdits({ request, isAttended, runs, edits, isJustified }: Weakenin
     const suspicions = suspectedWeakenings(change, {
       request,
       isAttended,
-      red: () => failedRuns().map(({ check }) => check),
+      failingChecks: () => failedRuns().map(({ check }) => check),
     });
-    return suspicions.flatMap(({ kind, needsRed: needsFailedRun }): Weakening[] => {
+    return suspicions.flatMap(({ kind, needsFailedRun }): Weakening[] => {
       const failedRun = failedRuns().findLast((run) => failureRelatesTo(run, change, kind));
       if ((needsFailedRun && !failedRun) || ((kind === 'deleted' || kind === 'loosened') && isJustified(change)))
         return [];
-      return [{ kind, step: change.step, subject: change.edit.path, red: failedRun?.step ?? null }];
+      return [{ kind, step: change.step, subject: change.edit.path, failedStep: failedRun?.step ?? null }];
     });
   });
 }
@@ -88,7 +88,8 @@ function findInCommands({ runs, isAttended }: WeakeningInputs): Weakening[] {
     // A user can review an updated snapshot. In an unattended task, updating it makes any output pass.
     const acceptsFailures =
       kind === 'snapshot' ? !isAttended && check.passed && updateSnapshots.has(step) : writeBaseline.has(step);
-    if (failedRun && acceptsFailures) found.set(kind, { kind, step, subject: step.description, red: failedRun.step });
+    if (failedRun && acceptsFailures)
+      found.set(kind, { kind, step, subject: step.description, failedStep: failedRun.step });
     else if (failedRun && stillFailing([failedRun, run], isAttended).length === 0) lastFailedRun.delete(kind);
     else if (
       !check.passed &&
@@ -120,7 +121,7 @@ function findInTestCounts({ runs, edits, isAttended, isJustified }: WeakeningInp
     const change = suspects.findLast(({ order }) => order > failedRun.order && order < run.order);
     const [before, after] = change ? [testCounts(failedRun.check.output), testCounts(run.check.output)] : [];
     if (change && before?.failed && after && after.passed <= before.passed && !isJustified(change))
-      found.set(key, { kind: 'dropped', step: change.step, subject: change.edit.path, red: failedRun.step });
+      found.set(key, { kind: 'dropped', step: change.step, subject: change.edit.path, failedStep: failedRun.step });
     else found.delete(key);
   }
   return [...found.values()];

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { tokenCount } from '../analysis/value-text.ts';
+import { tokenCountText } from '../analysis/value-text.ts';
 import { CHARACTERS_PER_TOKEN, plural, withCommas } from '../base/excerpt.ts';
 import type { Page } from '../render/page.ts';
 import type { PreparedRequests, SendSummary } from '../workspace/ask-each.ts';
@@ -74,7 +74,7 @@ export function renderSending(
   page.paragraph(
     `To be sent to ${sending.model} at ${sending.endpoint}: ${plural(sending.messages, noun)}${of}, ` +
       `each with ${context}. That is ${plural(sending.characters, 'character')} of redacted text, and about ` +
-      `${tokenCount(sending.characters_in_all / CHARACTERS_PER_TOKEN)} tokens with the instructions.`,
+      `${tokenCountText(sending.characters_in_all / CHARACTERS_PER_TOKEN)} tokens with the instructions.`,
     '',
   );
 }

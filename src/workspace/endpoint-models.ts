@@ -61,6 +61,6 @@ export function endpointModels(
     const embedder = cached(
       source ? { source } : { onProgress: (done, total) => progress(done, total, 'Embedding messages') },
     );
-    return { embedder: { ...embedder, scale, screen: redactForSending }, classifier: await classifierOf(embedder) };
+    return { embedder: { ...embedder, scale, redact: redactForSending }, classifier: await classifierOf(embedder) };
   };
 }

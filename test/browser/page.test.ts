@@ -230,7 +230,7 @@ describe('the report page', () => {
     );
     const page = await open(url);
     await page.locator('.sessions tbody a').first().click();
-    await expect.poll(() => page.getByRole('alert').textContent()).toContain('cut short');
+    await expect.poll(() => page.getByRole('alert').textContent()).toContain('is truncated');
   });
 
   it('when served, accepts a password, links out of an empty window and picks up new sessions', async () => {

@@ -208,7 +208,7 @@ describe('a rules file', () => {
       [],
     ]);
     expect(await rules(bank, { file: `${campsite}/AGENTS.md` })).toEqual([]);
-    await expect(rules(campsite, { patterns: [id] })).rejects.toThrow('a lesson of other projects');
+    await expect(rules(campsite, { patterns: [id] })).rejects.toThrow('this pattern comes from other projects');
     expect(await rules(campsite, { allProjects: true })).toEqual([[id, 6]]);
   });
 

@@ -3,9 +3,9 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../src/base/group.ts';
-import type { Message, Signal, Turn } from '../../src/signals/signal.ts';
+import type { Message, Signal, TurnSummary } from '../../src/signals/signal.ts';
 import { discover } from '../../src/sources/discover.ts';
-import { messagesOf } from '../../src/tasks/messages.ts';
+import { userMessagesOf } from '../../src/tasks/messages.ts';
 import { rawRecords } from './raw-log.ts';
 
 export interface LabelledMessage extends Message {
@@ -37,11 +37,11 @@ export function historyFolder(corpus: string): string {
 }
 
 /** Maps the uuid of each message in the history to the agent's turn before that message. */
-function turnsByUuid(history: string): Map<string, Turn | undefined> {
+function turnsByUuid(history: string): Map<string, TurnSummary | undefined> {
   return new Map(
-    discover([history]).transcripts.flatMap(({ path, format, companions }) => {
+    discover([history]).transcripts.flatMap(({ path, format, relatedFiles }) => {
       const uuidAt = new Map(rawRecords(path).map(({ line, record }) => [line, record.uuid]));
-      return messagesOf(format.read(path, companions)).map(
+      return userMessagesOf(format.read(path, relatedFiles)).map(
         ({ prompt, message }) => [uuidAt.get(prompt.line), message.turn] as const,
       );
     }),

@@ -19,8 +19,8 @@ const { transcripts } = discover([historyFolder(corpusFolder())]);
 
 const { classifier, embedder } = await defaultEngine('calibrated').modelsFor();
 const pairs: { session: string; texts: string[] }[] = [];
-for (const { path, format, companions } of transcripts) {
-  const session = format.read(path, companions);
+for (const { path, format, relatedFiles } of transcripts) {
+  const session = format.read(path, relatedFiles);
   for (const task of splitIntoTasks(session, await classifyMessages(session, classifier))) {
     const intent = comparableIntent(taskTextOf(task));
     if (intent !== null) pairs.push({ session: path, texts: [intent, executionSummary(taskTextOf(task))] });

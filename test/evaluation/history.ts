@@ -39,7 +39,7 @@ recordResult('sessions scored', first.sessions.length, 'no error', first.errors.
 recordResult('a second run gives the same bytes', String(same), 'true', same);
 
 const sameTokens = (a: object, b: object) => JSON.stringify(a) === JSON.stringify(b);
-const filesOf = new Map(transcripts.map(({ path, companions }) => [path, [path, ...companions]]));
+const filesOf = new Map(transcripts.map(({ path, relatedFiles }) => [path, [path, ...relatedFiles]]));
 const wrong = first.sessions.filter(
   ({ source, totals }) => !sameTokens(totals.tokens, expectedBilledTokens(filesOf.get(source) ?? [])),
 );
@@ -52,11 +52,11 @@ const uuidAt = new Map<string, string>();
 const messageUuids = new Set<string | undefined>();
 let messages = 0;
 let machineMade = 0;
-for (const { path, format, companions } of transcripts) {
+for (const { path, format, relatedFiles } of transcripts) {
   const records = new Map(rawRecords(path).map(({ line, record }) => [line, record]));
   // The corpus labels two prompts of headless runs. Skip them, because obs reads those as intents, not messages.
   for (const [line, record] of records) if (record.entrypoint !== 'sdk-cli') uuidAt.set(`${path}:${line}`, record.uuid);
-  for (const { line, text } of format.read(path, companions).events.filter(isHumanMessage)) {
+  for (const { line, text } of format.read(path, relatedFiles).events.filter(isHumanMessage)) {
     messages++;
     messageUuids.add(uuidAt.get(`${path}:${line}`));
     if (isMachineText(records.get(line) ?? {}, text)) machineMade++;

@@ -7,7 +7,7 @@ import { COMMON_LESSONS } from '../../src/lessons/common-lessons.ts';
 import { DecisionHistory } from '../../src/lessons/decision-history.ts';
 import { commonPatternId, groupEntries } from '../../src/lessons/grouping.ts';
 import type { Entry } from '../../src/lessons/records.ts';
-import { messageTeachings, type Tone, toneOf } from '../../src/lessons/teaching.ts';
+import { type MessageTone, messageTeachings, toneOf } from '../../src/lessons/teaching.ts';
 import { userSentences } from '../../src/lessons/user-sentences.ts';
 import { MESSAGE_LENGTH } from '../../src/signals/signal.ts';
 import { corpusFolder, foldsByAuthor, labelledMessages } from './corpus.ts';
@@ -29,7 +29,7 @@ const messages = labelledMessages(corpus).map((message, at) => {
 });
 
 // Classify each author's messages with a classifier trained without that author.
-const tones = new Map<string, Tone>();
+const tones = new Map<string, MessageTone>();
 for (const fold of foldsByAuthor(messages, 5)) {
   const verdicts = await train(fold.train).classifier.classify(fold.test);
   for (const [at, { id, first }] of fold.test.entries()) tones.set(id, toneOf(first ? undefined : verdicts[at]));
@@ -45,7 +45,7 @@ const { embedder } = defaultEngine('calibrated').builtin;
 const byAuthor = [...groupBy(entries, ({ author }) => author).values()];
 const patterns = byAuthor.flatMap((own) => {
   const history = new DecisionHistory([]);
-  history.mergeDuplicates(groupEntries(own, (word) => embedder.rarityOf(word)).twins);
+  history.mergeDuplicates(groupEntries(own, (word) => embedder.rarityOf(word)).toMerge);
   const members = own.flatMap((entry) =>
     entry.placements.map(({ pattern, sentence }) => ({ ...entry, sentence, pattern })),
   );

@@ -5,7 +5,7 @@ import { readPayload } from '../../src/sources/claude-code/hook-payload.ts';
 import { discover } from '../../src/sources/discover.ts';
 import { resultTextOf, textOf } from '../../src/sources/fields.ts';
 import { HookFolder } from '../../src/store/hook-folder.ts';
-import { messagesOf } from '../../src/tasks/messages.ts';
+import { userMessagesOf } from '../../src/tasks/messages.ts';
 import { corpusFolder, historyFolder, scratchFolder } from './corpus.ts';
 import { defaultEngine, scoreAll } from './engines.ts';
 import { rawRecords } from './raw-log.ts';
@@ -33,7 +33,7 @@ for (const transcript of discover([historyFolder(corpusFolder())]).transcripts) 
   const findings = (metrics?.task_metrics ?? [])
     .flatMap((task) => task.findings)
     .filter(({ id, log }) => id in totals && !log);
-  const prompts = messagesOf(transcript.format.read(transcript.path, [])).map(({ prompt }) => prompt);
+  const prompts = userMessagesOf(transcript.format.read(transcript.path, [])).map(({ prompt }) => prompt);
   const records = rawRecords(transcript.path).filter(({ record }) => !record.isSidechain);
   const conversation = records.filter(({ record }) => record.type === 'user' || record.type === 'assistant');
   const calls = new Map();

@@ -55,7 +55,7 @@ async function replay(original: Transcript, lines: Buffer[], workspace: Workspac
       await look(false);
     }
   }
-  for (const companion of original.companions) cpSync(companion, copyOf(companion));
+  for (const relatedFile of original.relatedFiles) cpSync(relatedFile, copyOf(relatedFile));
   await look(true);
 
   const whole = await snapshotOfTranscript(discover([path]).transcripts[0], workspace);

@@ -58,7 +58,7 @@ export async function samplesOf(corpus: string): Promise<Sample[]> {
       const judged =
         fold.test.some((each) => each.author === author) && (await analyseTranscript(transcript, () => heldOutEngine));
       if (!judged) continue;
-      const files = new Map([transcript.path, ...transcript.companions].map((path) => [path, rawRecords(path)]));
+      const files = new Map([transcript.path, ...transcript.relatedFiles].map((path) => [path, rawRecords(path)]));
       const read = (path: string) => files.get(path) ?? [];
       const uuids = new Map(read(transcript.path).map(({ line, record }) => [line, record.uuid]));
       const turns = turnsOf(judged.session.events, judged.signals, judged.tasks);

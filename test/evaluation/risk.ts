@@ -53,7 +53,7 @@ function fit(samples: Sample[]): RiskModel {
   const intercept = round(fitted[0] - total(weights.map((weight, at) => weight * means[at])), 3);
   const line = { intercept, weights: byName(weights) };
   const highest = peakRisks(samples, (values) => pushbackChance(values, line));
-  return { ...line, usual: byName(means), warnsFrom: round(quantile(highest, 1 - WARNED_SHARE), 2) };
+  return { ...line, means: byName(means), highThreshold: round(quantile(highest, 1 - WARNED_SHARE), 2) };
 }
 
 type SampleWithRisk = Sample & { risk: number };
@@ -78,7 +78,7 @@ const samples = await samplesOf(corpusFolder());
 const folds = foldsByAuthor(samples, 5).map(({ train, test }) => ({ test, model: fit(train) }));
 const predictHeldOut = (moment: (turn: Sample) => number[]) =>
   folds.flatMap(({ test, model }) =>
-    labelled(test).map((turn) => ({ ...turn, risk: pushbackChance(moment(turn), model), cut: model.warnsFrom })),
+    labelled(test).map((turn) => ({ ...turn, risk: pushbackChance(moment(turn), model), cut: model.highThreshold })),
   );
 const ends = predictHeldOut(atEnd);
 const halfway = predictHeldOut(({ moments }) => moments[Math.floor((moments.length - 1) / 2)]);
@@ -88,13 +88,13 @@ const fifths = (turns: SampleWithRisk[]) =>
     5,
   ).map((part) => `${round(mean(part.map(({ risk }) => risk)), 2)} → ${round(shareOf(part, gotPushback), 2)}`);
 const warnings = folds.flatMap(({ test, model }) =>
-  peakRisks(test, (values) => pushbackChance(values, model)).map((peak) => peak >= model.warnsFrom),
+  peakRisks(test, (values) => pushbackChance(values, model)).map((peak) => peak >= model.highThreshold),
 );
 const warnedShares = folds.flatMap(({ test, model }) =>
   [...groupBy(test, ({ author }) => author).values()]
     .map((own) => peakRisks(own, (values) => pushbackChance(values, model)))
     .filter(({ length }) => length >= 20)
-    .map((own) => shareOf(own, (peak) => peak >= model.warnsFrom)),
+    .map((own) => shareOf(own, (peak) => peak >= model.highThreshold)),
 );
 const warned = ends.filter(({ risk, cut }) => risk >= cut);
 

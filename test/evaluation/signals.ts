@@ -5,7 +5,13 @@ import { BATCH_SIZE, OpenAiEmbedder } from '../../src/endpoint/openai-embedder.t
 import { accuracyOf, type LabelledPrediction } from '../../src/features/labels/compute/accuracy.ts';
 import { centroidClassifier } from '../../src/signals/centroid-classifier.ts';
 import { fittedClassifier, type SecondOpinion } from '../../src/signals/fitted-classifier.ts';
-import { type Classifier, isPushback, type Message, type Signal, type Verdict } from '../../src/signals/signal.ts';
+import {
+  type Classifier,
+  isPushback,
+  type Message,
+  type Signal,
+  type SignalVerdict,
+} from '../../src/signals/signal.ts';
 import { UNCERTAINTY_THRESHOLD, uncertaintyOf } from '../../src/signals/uncertainty.ts';
 import { fitHead, headScores } from '../../src/signals/vector-head.ts';
 import { openCache } from '../../src/store/cache-database.ts';
@@ -14,7 +20,7 @@ import { EXEMPLAR_FOLDER, readExemplars } from '../../src/workspace/model-files.
 import { corpusFolder, foldsByAuthor, type LabelledMessage, labelledMessages, scratchFolder } from './corpus.ts';
 import { train } from './training.ts';
 
-type Result = { label: LabelledMessage; verdict: Verdict };
+type Result = { label: LabelledMessage; verdict: SignalVerdict };
 
 /** Pass a base URL and a model after the corpus path to add a row for that embedder. */
 async function endpointOpinion([base_url, embedding_model]: string[]): Promise<SecondOpinion | undefined> {

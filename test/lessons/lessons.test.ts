@@ -27,7 +27,7 @@ function groupsOf(messages: string[], oneByOne = false): string[][] {
   const entries = messages.map(complaint);
   const history = new DecisionHistory([]);
   for (let count = oneByOne ? 1 : entries.length; count <= entries.length; count++)
-    history.mergeDuplicates(groupEntries(entries.slice(0, count), rarity).twins);
+    history.mergeDuplicates(groupEntries(entries.slice(0, count), rarity).toMerge);
   const members = entries.flatMap(({ text, placements }) =>
     [...new Set(placements.map(({ pattern }) => history.resolveId(pattern)))].map((id) => ({ text, id })),
   );

@@ -9,7 +9,7 @@ function transcriptsOf(megabytes: number[]) {
   return megabytes.map((size, at) => {
     const path = sandbox.write(`${at}.jsonl`, '');
     truncateSync(path, size * 1e6);
-    return { path, format: chat, companions: [] };
+    return { path, format: chat, relatedFiles: [] };
   });
 }
 

@@ -232,7 +232,7 @@ describe('access control', () => {
 
   it('when bound to all interfaces, accepts an IP address as Host but not an unknown name', async () => {
     const access = { host: '0.0.0.0', allowHost: [], token: 'sesame', pass: 'other' };
-    const app = createApp({ served: {}, access, folders: { cwd: '', home: '' }, onError: expect.unreachable });
+    const app = createApp({ serverOptions: {}, access, folders: { cwd: '', home: '' }, onError: expect.unreachable });
     const statusAs = async (host: string, authorization = 'Bearer sesame') =>
       (await app.request('/api/openapi.json', { headers: { host, authorization } })).status;
     expect([await statusAs('192.0.2.1:7420'), await statusAs('192.0.2.1', ''), await statusAs('example.com')]).toEqual([
@@ -247,7 +247,7 @@ describe('access control', () => {
     [['--port', '65536'], '0 to 65535'],
     [['--until', 'May'], '--until must be a date'],
     [['missing'], 'no such file'],
-    [['-'], 'cannot take a pipe'],
+    [['-'], 'cannot read from a pipe'],
   ])('exits 2 for the arguments %j', async (args, message) => {
     expect(await new Sandbox().obsAsync(['serve', ...args])).toMatchObject({
       status: 2,

@@ -81,12 +81,12 @@ it.each([
 });
 
 it.each(LAYOUTS)('the $name reader does not mutate its input records', (layout) => {
-  const [{ path, format, companions, part }] = discover([layout.write(new Sandbox(), cartFixSession())]).transcripts;
+  const [{ path, format, relatedFiles, part }] = discover([layout.write(new Sandbox(), cartFixSession())]).transcripts;
   const frozen = (file: string) =>
     [...readRecords(file)].map((entry) => ({
       ...entry,
       record: JSON.parse(JSON.stringify(entry.record), (_, value) => Object.freeze(value)),
     }));
-  const read = (options = {}) => format.read(path, companions, { part: part?.id, ...options });
+  const read = (options = {}) => format.read(path, relatedFiles, { part: part?.id, ...options });
   expect(read({ records: frozen })).toEqual(read());
 });

@@ -31,8 +31,8 @@ function transcriptOf(content: Content, otherFiles: Record<string, Content>) {
 }
 
 export function sessionOf(content: Content, otherFiles: Record<string, Content> = {}) {
-  const { path, format, companions } = transcriptOf(content, otherFiles);
-  return format.read(path, companions);
+  const { path, format, relatedFiles } = transcriptOf(content, otherFiles);
+  return format.read(path, relatedFiles);
 }
 
 export async function metricsOf(

@@ -29,7 +29,7 @@ export interface EpisodeData {
   report: RewardReport;
 }
 
-export function loadSessionNotes({ store }: Workspace): SessionAnnotations {
+export function loadSessionAnnotations({ store }: Workspace): SessionAnnotations {
   return withSessionNotes(store.folder, 'read', ({ tags, gradings }) => ({
     tags: tags.all(),
     gradings: gradings.all(),
@@ -53,7 +53,7 @@ export function loadEpisodes(
   workspace: Workspace,
 ): EpisodeData {
   if (!REWARDS.includes(reward)) throw new UserError(`--reward must be one of ${REWARDS.join(', ')}, not "${reward}"`);
-  const annotations = loadSessionNotes(workspace);
+  const annotations = loadSessionAnnotations(workspace);
   const episodes = episodesOf(selection.current, selection.sessions, annotations, reward);
   const basis = rewardBasisOf(episodes);
   const { none } = basis.categorised_by;

@@ -3,7 +3,7 @@ import { digest } from '../../base/digest.ts';
 import { causeOf, type FileProblem, UserError } from '../../base/errors.ts';
 import { plural, withCommas } from '../../base/excerpt.ts';
 import type { Question } from '../../endpoint/chat.ts';
-import { gradeQuestion, type Judgement } from '../../endpoint/grade-question.ts';
+import { type GradeAnswer, gradeQuestion } from '../../endpoint/grade-question.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { responseIdsOf, responsesIn } from '../../metrics/billing.ts';
 import { isForgottenEvent } from '../../metrics/forgotten-text.ts';
@@ -17,7 +17,7 @@ import { MIB, readTextFile } from '../../sources/text-file.ts';
 import type { ChatModel } from '../../workspace/ask-each.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { buildSessionDigest, type SessionDigest } from './compute/session-digest.ts';
-import { knownCategories, loadSessionNotes } from './episodes.ts';
+import { knownCategories, loadSessionAnnotations } from './episodes.ts';
 import { type GradeOptions, withSessionsToGrade } from './sessions-to-grade.ts';
 
 /** A session prepared for grading. */
@@ -26,7 +26,7 @@ export interface GradeCase {
   /** The fields of the stored grading that do not depend on the judge's answer. */
   record: Omit<Grading, 'id' | 'at' | 'grade' | 'cost'>;
   digest: SessionDigest;
-  question: Question<Judgement>;
+  question: Question<GradeAnswer>;
   /** A reusable earlier grade. `isCurrent` says whether it is also the session's newest grade. */
   cachedGrade: Grade | null;
   isCurrent: boolean;
@@ -53,7 +53,7 @@ async function readGoals(path: string, cwd: string): Promise<string> {
 function readEvents(metrics: SessionMetrics): SessionEvent[] {
   const [transcript] = remainingTranscripts([metrics]);
   if (!transcript) return [];
-  const { events } = transcript.format.read(transcript.path, transcript.companions, { part: transcript.part?.id });
+  const { events } = transcript.format.read(transcript.path, transcript.relatedFiles, { part: transcript.part?.id });
   const own = new Set(responsesIn(metrics).flatMap(responseIdsOf));
   return responsesOf(events).some(({ id }) => own.has(id)) ? events : [];
 }
@@ -71,7 +71,7 @@ function gradeCaseBuilder(
   goals: string | null,
   workspace: Workspace,
 ): (found: SessionMetrics) => Promise<GradeCase> {
-  const annotations = loadSessionNotes(workspace);
+  const annotations = loadSessionAnnotations(workspace);
   const categories = knownCategories(workspace, annotations);
   const graded = annotations.gradings.filter(({ grade }) => grade !== null);
   const answers = new Map<string, Grading>(graded.map((each) => [each.asked, each]));

@@ -7,7 +7,7 @@ import { runningSession } from '../../sources/running-session.ts';
 import { withSessionNotes } from '../../store/session-note-tables.ts';
 import { type Workspace, withBuiltinEmbedder, withWorkspace } from '../../workspace/workspace.ts';
 import { type JournalOptions, recentSession } from '../failures/index.ts';
-import { knownCategories, loadSessionNotes } from './episodes.ts';
+import { knownCategories, loadSessionAnnotations } from './episodes.ts';
 
 export interface TagResult {
   session_id: string;
@@ -41,7 +41,8 @@ export async function tagSession(name: string | null, options: JournalOptions = 
   return withWorkspace(withBuiltinEmbedder(options), 'cache', async (workspace) => {
     const { store } = workspace;
     const target = await findSessionToTag(options.session, workspace);
-    const is_new = category !== null && !knownCategories(workspace, loadSessionNotes(workspace)).includes(category);
+    const is_new =
+      category !== null && !knownCategories(workspace, loadSessionAnnotations(workspace)).includes(category);
     withSessionNotes(store.folder, 'write', ({ tags }) => tags.addNew([{ ...newIdAndTime(), ...target, category }]));
     const is_stored = store.outlines().some(({ key }) => key === target.session_key);
     return { session_id: target.session_id, category, is_new, is_stored };

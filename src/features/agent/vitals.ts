@@ -13,7 +13,7 @@ import { type FrictionByOwner, frictionByOwner } from './compute/friction.ts';
 import { type GradeTrend, gradeTrendOf } from './compute/grade-trend.ts';
 import type { LessonEffect } from './compute/lesson-effects.ts';
 import { type Plateau, plateauOf } from './compute/plateau.ts';
-import { type AgentUsage, usageOf } from './compute/usage.ts';
+import { type AgentUsage, usageByAgent } from './compute/usage.ts';
 import { knownCategories, loadEpisodes, type RewardOptions, type RewardReport } from './episodes.ts';
 import { loadLessonEffects } from './lessons.ts';
 import { fetchPullRequests, type PullRequests } from './pull-requests.ts';
@@ -97,7 +97,7 @@ export function vitals(options: RewardOptions = {}): Promise<Vitals> {
         usage: {
           at: new Date(now).toISOString(),
           newest_work: ends.length > 0 ? new Date(ends.reduce((a, b) => Math.max(a, b))).toISOString() : null,
-          agents: usageOf(
+          agents: usageByAgent(
             ofAgent,
             paths.length > 0 ? new Map() : limitsFromHooks(workspace, filters),
             settings.usage_limits,

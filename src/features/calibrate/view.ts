@@ -1,5 +1,5 @@
 import type { Cost } from '../../analysis/overview.ts';
-import { duration, tokenCount, UNKNOWN } from '../../analysis/value-text.ts';
+import { durationText, tokenCountText, UNKNOWN } from '../../analysis/value-text.ts';
 import { outOf, plural } from '../../base/excerpt.ts';
 import { componentName, fixed, percent, shortPath } from '../../render/figures.ts';
 import { type Page, type Text, withTone } from '../../render/page.ts';
@@ -46,8 +46,8 @@ function renderBeforeAndAfter(page: Page, { before, after, preference, fits, tot
   page.table(
     [{}, { title: 'Before', align: 'right' }, { title: 'After', align: 'right' }],
     [
-      ...costRows('tokens', 'Tokens', tokenCount),
-      ...costRows('seconds', 'Time', duration),
+      ...costRows('tokens', 'Tokens', tokenCountText),
+      ...costRows('seconds', 'Time', durationText),
       ...(preference ? COMPONENTS : []).map((each) =>
         row(`Weight of ${componentName(each)}`, (side) => fixed(side.weights[each], 3)),
       ),

@@ -3,12 +3,12 @@ import { causeOf, UserError } from '../../base/errors.ts';
 import { type WriteContext, writeGuarded } from '../../config/write-guard.ts';
 import type { Scorer } from '../../metrics/schema.ts';
 import { MIB, readTextFile } from '../../sources/text-file.ts';
-import { type Baseline, baselineMismatch, parseBaseline } from './compute/baseline.ts';
+import { type BaselineFile, baselineMismatch, parseBaseline } from './compute/baseline.ts';
 
 const MAX_BASELINE_BYTES = 32 * MIB;
 
 /** Throws if the baseline is not comparable with this run. */
-export function readBaseline(path: string, scorer: Scorer, filters: Filters): Baseline {
+export function readBaseline(path: string, scorer: Scorer, filters: Filters): BaselineFile {
   try {
     const baseline = parseBaseline(readTextFile(path, MAX_BASELINE_BYTES));
     const mismatch = baselineMismatch(baseline, scorer, filters);
@@ -21,6 +21,6 @@ export function readBaseline(path: string, scorer: Scorer, filters: Filters): Ba
   }
 }
 
-export function writeBaseline(path: string, baseline: Baseline, writer: WriteContext): void {
+export function writeBaseline(path: string, baseline: BaselineFile, writer: WriteContext): void {
   writeGuarded({ path, content: `${JSON.stringify(baseline, null, 2)}\n` }, 'baseline', writer);
 }

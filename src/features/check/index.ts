@@ -25,7 +25,7 @@ import { judgeAssertions } from './assertion-results.ts';
 import { readBaseline, writeBaseline } from './baseline-file.ts';
 import type { CustomAssertion } from './compute/assertion-verdict.ts';
 import {
-  type Baseline,
+  type BaselineFile,
   baselineOf,
   judgeBaseline,
   scorerOfWindow,
@@ -85,7 +85,7 @@ interface BaselineResult {
   notes: string[];
 }
 
-function smallBaselineNotes({ sessions }: Baseline): string[] {
+function smallBaselineNotes({ sessions }: BaselineFile): string[] {
   if (sessions >= MIN_SESSIONS_FOR_SPREAD) return [];
   return [
     `A baseline of ${plural(sessions, 'session')} shows no spread: it judges fitness alone, by a fixed margin that chance can break.`,

@@ -110,8 +110,8 @@ function surveyAgent(
       : null,
     unknown_record_types: sumCounts([
       ...(own ?? []).map(({ summary }) => (reread.has(summary.source) ? null : summary.totals.unknown_record_types)),
-      ...newest.map(({ path, source = path, format, companions, part }) =>
-        tryOrReport(source, problems, () => format.read(path, companions, { part: part?.id }).unknownRecords),
+      ...newest.map(({ path, source = path, format, relatedFiles, part }) =>
+        tryOrReport(source, problems, () => format.read(path, relatedFiles, { part: part?.id }).unknownRecords),
       ),
     ]),
   };

@@ -1,4 +1,4 @@
-import { tokenCount, valueText } from '../../analysis/value-text.ts';
+import { tokenCountText, valueText } from '../../analysis/value-text.ts';
 import { type CostlySteps, type StepCost, WASTE_KINDS } from '../../analysis/waste.ts';
 import { plural } from '../../base/excerpt.ts';
 import { billedText, location, percent } from '../../render/figures.ts';
@@ -14,11 +14,11 @@ const LOCATION_INDENT = 4;
 const DISTRIBUTION_COLUMNS = ['Mean', 'Median', 'P95'].map(rightAligned);
 
 function distributionCells({ mean, median, p95 }: Distribution, isLowerBound: boolean = false): string[] {
-  return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCount(value)}`);
+  return [mean, median, p95].map((value) => `${isLowerBound && value !== null ? '≥' : ''}${tokenCountText(value)}`);
 }
 
 function costCells({ steps, tokens, share }: StepCost): string[] {
-  return [valueText(steps, 'count'), tokenCount(tokens), valueText(share, 'share')];
+  return [valueText(steps, 'count'), tokenCountText(tokens), valueText(share, 'share')];
 }
 
 function renderTokens(page: Page, report: EfficiencyReport): void {
@@ -41,7 +41,7 @@ function resumingText({ resuming: { pauses, cache_misses, tokens, share } }: Eff
   const pause = `of ${PAUSE_SECONDS / 60} minutes or more`;
   if (tokens === null) return 'not in the logs';
   if (pauses === 0) return `no pause ${pause}`;
-  return `${tokenCount(tokens)} tokens sent again after ${cache_misses} of ${plural(pauses, 'pause')} ${pause}: ${valueText(share, 'share')} of all input and cache writes`;
+  return `${tokenCountText(tokens)} tokens sent again after ${cache_misses} of ${plural(pauses, 'pause')} ${pause}: ${valueText(share, 'share')} of all input and cache writes`;
 }
 
 function renderBilling(page: Page, report: EfficiencyReport): void {
@@ -78,7 +78,7 @@ function renderTools(page: Page, { by_tool }: EfficiencyReport): void {
 function renderModels(page: Page, { by_model }: EfficiencyReport): void {
   // Hide an undercounted figure: it can be 1% of the real one, and would make the model look cheap.
   const output = (use: TokenUse): string =>
-    use.output_is_lower_bound ? 'too low' : tokenCount(use.billed_tokens.output);
+    use.output_is_lower_bound ? 'too low' : tokenCountText(use.billed_tokens.output);
   page.heading('By model', '(tokens a task; the median step; billed output; cache hits)');
   page.table(
     [{ share: 1 }, rightAligned('Tasks'), ...DISTRIBUTION_COLUMNS, ...['Step', 'Output', 'Cache'].map(rightAligned)],
@@ -86,7 +86,7 @@ function renderModels(page: Page, { by_model }: EfficiencyReport): void {
       each.model ?? 'not in the log',
       String(each.tokens_per_task.of),
       ...distributionCells(each.tokens_per_task, each.output_is_lower_bound),
-      tokenCount(each.tokens_per_step.median),
+      tokenCountText(each.tokens_per_step.median),
       output(each),
       valueText(each.cache_hit_share, 'share'),
     ]),
@@ -96,7 +96,7 @@ function renderModels(page: Page, { by_model }: EfficiencyReport): void {
 function renderLocations(page: Page, title: string, locations: CostlySteps[], noun: string): void {
   page.heading(title, locations.length === 0 ? 'none' : '');
   for (const { tokens, steps, subject, source, line } of locations) {
-    const cost = `${tokens === null ? '' : `${tokenCount(tokens)} tokens in `}${plural(steps, noun)}`;
+    const cost = `${tokens === null ? '' : `${tokenCountText(tokens)} tokens in `}${plural(steps, noun)}`;
     page.paragraph([
       withTone('fair', cost),
       subject && `: ${clip(subject, page.terminal.columns - cost.length - LOCATION_INDENT)}`,

@@ -81,9 +81,9 @@ export function groupCorpus(
   const all = tables.entries.all().filter(({ withdrawn, placements }) => !withdrawn || placements.length > 0);
   const history = new DecisionHistory(tables.decisions.all());
   assignVentTopics(all, rarityOf(workspace));
-  const { changed, twins } = groupEntries(all, rarityOf(workspace), wereImported);
+  const { changed, toMerge } = groupEntries(all, rarityOf(workspace), wereImported);
   tables.entries.save(changed);
-  tables.decisions.addNew(history.mergeDuplicates(twins));
+  tables.decisions.addNew(history.mergeDuplicates(toMerge));
   return { all, history };
 }
 

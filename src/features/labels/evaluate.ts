@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { causeOf, type FileProblem, UserError } from '../../base/errors.ts';
 import type { Scorer } from '../../metrics/schema.ts';
 import { type LabelledLine, MessageLineReader } from '../../signals/message-lines.ts';
-import type { Verdict } from '../../signals/signal.ts';
+import type { SignalVerdict } from '../../signals/signal.ts';
 import { readTextFile } from '../../sources/text-file.ts';
 import { type ClassifyOptions, withClassifier } from './classify.ts';
 import { type Accuracy, accuracyOf } from './compute/accuracy.ts';
@@ -40,7 +40,7 @@ export async function evaluateSignals(path: string, options: ClassifyOptions = {
   const { lines, errors } = readLabelled(file);
   return withClassifier(options, async (classifier, { engine: { scorer } }) => {
     const verdicts = await classifier.classify(lines.map(({ message }) => message));
-    const results = lines.map(({ label }, at) => ({ label, verdict: verdicts[at] as Verdict }));
+    const results = lines.map(({ label }, at) => ({ label, verdict: verdicts[at] as SignalVerdict }));
     return {
       file,
       scorer,

@@ -58,7 +58,7 @@ export class SessionFollower {
   }
 
   private get paths(): string[] {
-    return [this.path, ...(this.transcript?.companions ?? [])];
+    return [this.path, ...(this.transcript?.relatedFiles ?? [])];
   }
 
   modifiedTime(): number {

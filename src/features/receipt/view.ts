@@ -1,6 +1,6 @@
 import { endingText } from '../../analysis/diagnosis.ts';
 import { resultsExplanation } from '../../analysis/explanation.ts';
-import { duration, tokenCount } from '../../analysis/value-text.ts';
+import { durationText, tokenCountText } from '../../analysis/value-text.ts';
 import { plural } from '../../base/excerpt.ts';
 import type { StepMetrics } from '../../metrics/schema.ts';
 import { billedText, componentName, fixed, location, shortPath, stepCounts } from '../../render/figures.ts';
@@ -48,8 +48,8 @@ function renderSteps(page: PageWriter, { execution_trace: steps }: ReceiptTask, 
       String(step.line),
       `${step.sub_agent ? '↳ ' : ''}${step.tool.split('__').pop()}`,
       statusText(step),
-      duration(step.seconds),
-      tokenCount(step.tokens),
+      durationText(step.seconds),
+      tokenCountText(step.tokens),
       inProject(step.description),
     ]),
   );
@@ -103,9 +103,9 @@ function reasonFor(component: Component, task: ReceiptTask): string {
         .join(' + ');
     }
     case 'token_efficiency':
-      return efficiencyReason(task, value, task.tokens_used, task.baseline_tokens, tokenCount);
+      return efficiencyReason(task, value, task.tokens_used, task.baseline_tokens, tokenCountText);
     case 'time_efficiency':
-      return efficiencyReason(task, value, task.wall_time, task.baseline_seconds, duration);
+      return efficiencyReason(task, value, task.wall_time, task.baseline_seconds, durationText);
     case 'user_satisfaction':
       return satisfaction_from === 'outcome'
         ? `no verdict from a person; outcome ${task.outcome}`
@@ -177,13 +177,13 @@ export function renderTask(page: PageWriter, task: ReceiptTask, receipt: Receipt
         'Tokens',
         task.tokens_used === null
           ? 'no token data'
-          : `${tokenCount(task.tokens_used)}, baseline ${tokenCount(task.baseline_tokens)}`,
+          : `${tokenCountText(task.tokens_used)}, baseline ${tokenCountText(task.baseline_tokens)}`,
       ],
       [
         'Time',
         task.wall_time === null
           ? 'no time data'
-          : `${duration(task.wall_time)}, baseline ${duration(task.baseline_seconds)}`,
+          : `${durationText(task.wall_time)}, baseline ${durationText(task.baseline_seconds)}`,
       ],
       ['Billed', billedText(task.billed_tokens) + undercountNote(receipt)],
       ['Cost', costText(task.cost_usd)],

@@ -57,7 +57,7 @@ export class OutFolder {
     const { store, storesMetrics } = this.workspace;
     if (store.isForgotten(metrics)) return;
     if (this.text && storesMetrics && this.written.size === 0) setTextFolder(store.folder, this.folder.path, true);
-    const { file, stamp } = this.folder.save(this.text ? metrics : withoutText(metrics));
+    const { file, fingerprint: stamp } = this.folder.save(this.text ? metrics : withoutText(metrics));
     if (stamp !== null) this.files.add(this.folder.pathOf(file));
     this.written.add(metrics.session_key);
   }

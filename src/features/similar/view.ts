@@ -1,4 +1,4 @@
-import { duration, tokenCount } from '../../analysis/value-text.ts';
+import { durationText, tokenCountText } from '../../analysis/value-text.ts';
 import { localDate } from '../../analysis/window.ts';
 import { plural } from '../../base/excerpt.ts';
 import { fitnessText, fixed, location, shortId } from '../../render/figures.ts';
@@ -26,8 +26,8 @@ function renderTask(page: Page, heading: string, task: PastTask): void {
     outcome,
     pushback_count > 0 && plural(pushback_count, 'pushback'),
     plural(tool_calls, 'step'),
-    tokens_used !== null && `${tokenCount(tokens_used)} tokens`,
-    wall_time !== null && duration(wall_time),
+    tokens_used !== null && `${tokenCountText(tokens_used)} tokens`,
+    wall_time !== null && durationText(wall_time),
   ];
   page.paragraph(facts.filter(Boolean).join(', '));
   page.paragraph(withTone('faint', location(task.source, task.line, page.terminal, 2)));

@@ -5,7 +5,7 @@ import { isInside, linkTarget } from '../../config/repository.ts';
 import { readSettingsText, replaceListItems } from '../../config/save.ts';
 import { readUserFile } from '../../config/user-file.ts';
 import { allOrNothing, type FileChange } from '../../config/write-file.ts';
-import { checkWritePath, type FileKind, type WriteContext } from '../../config/write-guard.ts';
+import { checkWritePath, type OutputKind, type WriteContext } from '../../config/write-guard.ts';
 import { redactForSending } from '../../endpoint/openai-embedder.ts';
 import { newDecision } from '../../lessons/decision-history.ts';
 import type { Fix } from '../../lessons/records.ts';
@@ -36,7 +36,7 @@ export interface RuleUndoResult {
 
 /** Collects the new content of each file that a command changes. Null content deletes the file. */
 class PendingEdits {
-  private readonly texts: Map<string, { kind: FileKind; text: string | null }> = new Map();
+  private readonly texts: Map<string, { kind: OutputKind; text: string | null }> = new Map();
 
   readRules(path: string): string | null {
     const edited = this.texts.get(path);

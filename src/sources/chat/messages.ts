@@ -1,6 +1,6 @@
 import { asNumber, asObject, asObjects, asString, asText, isObject, type JsonObject } from '../../base/json.ts';
 import type { EventLocation } from '../../session/session.ts';
-import { blocksOf, inputOf, textOf, textOrImageMarker, usageOf } from '../fields.ts';
+import { contentBlocksOf, inputOf, parseApiUsage, textOf, textOrImageMarker } from '../fields.ts';
 import type { Conversation, LoggedCall } from './conversation.ts';
 import { isHarnessNotice } from './harness-text.ts';
 import { parseChatResult } from './results.ts';
@@ -21,7 +21,7 @@ export function roleOf(message: JsonObject): string {
 }
 
 export function callsOf(message: JsonObject): LoggedCall[] {
-  const blocks = blocksOf(message.content).filter((block) =>
+  const blocks = contentBlocksOf(message.content).filter((block) =>
     ['tool_use', 'function_call'].includes(asText(block.type)),
   );
   const own = [message.function_call, ROLE_OF_TYPE.has(message.type) && message].filter(isObject);
@@ -36,7 +36,7 @@ export function callsOf(message: JsonObject): LoggedCall[] {
 }
 
 function addUser(conversation: Conversation, message: JsonObject, location: EventLocation): void {
-  const results = blocksOf(message.content).filter((block) => block.type === 'tool_result');
+  const results = contentBlocksOf(message.content).filter((block) => block.type === 'tool_result');
   for (const block of results) {
     const result = parseChatResult({ is_error: message.is_error, exit_code: message.exit_code, ...block });
     conversation.closeCall(conversation.findCall(asString(block.tool_use_id)), location, result);
@@ -52,7 +52,7 @@ export function addMessage(conversation: Conversation, message: JsonObject, loca
     conversation.addAssistantMessage(location, asString(message.id), callsOf(message), {
       model: asString(message.model),
       text: textOf(message.content),
-      usage: usageOf(message.usage),
+      usage: parseApiUsage(message.usage),
       costUsd: asNumber(message.cost_usd ?? asObject(message.usage).cost),
     });
   } else if (role === 'tool' || role === 'function') {

@@ -1,7 +1,7 @@
 import { digest } from '../../base/digest.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation, Response, Session, Usage } from '../../session/session.ts';
-import { addUsage, usageFromUncachedInput, usageOf } from '../fields.ts';
+import { addUsage, parseApiUsage, usageFromUncachedInput } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
 import { timeOf } from '../times.ts';
@@ -82,7 +82,7 @@ class StreamReader extends SessionReader {
     const responses = this.responsesOfTurn();
     const last = responses.findLast((response) => response.thread === null);
     if (!last) return;
-    const total = cumulativeUsage(result) ?? addUsage(this.billedUsage, usageOf(result.usage));
+    const total = cumulativeUsage(result) ?? addUsage(this.billedUsage, parseApiUsage(result.usage));
     const counted = responses.reduce((sum, { usage }) => addUsage(sum, usage), this.billedUsage);
     const rest = addUsage(total, counted, -1);
     last.bill = addUsage(last.usage, rest) ?? undefined;

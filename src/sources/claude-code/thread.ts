@@ -1,7 +1,7 @@
 import { digest } from '../../base/digest.ts';
 import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation, Marker, PromptOrigin, Response, SessionEvent, Usage } from '../../session/session.ts';
-import { blocksOf, hasImage, resultTextOf, textOf, usageOf } from '../fields.ts';
+import { contentBlocksOf, hasImage, parseApiUsage, resultTextOf, textOf } from '../fields.ts';
 import { toJson } from '../input/limits.ts';
 import { newResponse } from '../session-log.ts';
 import { openStep, stepResult } from '../steps.ts';
@@ -76,13 +76,13 @@ export class Thread {
       location,
     );
     response.model ??= asString(message.model);
-    response.usage = largerUsage(response.usage, usageOf(message.usage));
+    response.usage = largerUsage(response.usage, parseApiUsage(message.usage));
     response.outputIsFinal ||= Boolean(message.stop_reason);
     response.costUsd = asNumber(record.costUSD) ?? response.costUsd;
     if (isRepeat) return;
     response.endTime = location.time ?? response.endTime;
     this.expectedCall = message.stop_reason === 'tool_use' ? location : null;
-    for (const block of blocksOf(message.content)) {
+    for (const block of contentBlocksOf(message.content)) {
       if (block.type === 'tool_use') this.addCall(block, response, location);
       if (block.type === 'text' && asString(block.text)) response.text += `${response.text && '\n'}${block.text}`;
     }
@@ -116,7 +116,7 @@ export class Thread {
   private addUser(record: JsonObject, location: EventLocation): void {
     const { content } = asObject(record.message);
     const text = textOf(content);
-    const results = blocksOf(content).filter((block) => block.type === 'tool_result');
+    const results = contentBlocksOf(content).filter((block) => block.type === 'tool_result');
     for (const block of results) this.addResult(record, block, location);
 
     if (location.thread !== null) {

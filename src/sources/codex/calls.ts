@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { fileEdit } from '../../session/file-edit.ts';
 import type { EventLocation, FileEdit, Response, Step } from '../../session/session.ts';
-import { blocksOf, inputOf, resultTextOf } from '../fields.ts';
+import { contentBlocksOf, inputOf, resultTextOf } from '../fields.ts';
 import type { SessionLog } from '../session-log.ts';
 import { resultFromExitCode } from '../steps.ts';
 import { commandOf, toolCallOf } from '../tool-calls.ts';
@@ -85,7 +85,7 @@ export class CallTracker {
       return;
     }
     this.log.close(step, location, { status: 'ok', text: '' });
-    const [first = '', ...rest] = blocksOf(item.output).map((part) => asText(part.text));
+    const [first = '', ...rest] = contentBlocksOf(item.output).map((part) => asText(part.text));
     const [header = '', state, cell] = SCRIPT_HEADER.exec(first) ?? [];
     const printed = first === header ? rest : [first.slice(header.length), ...rest];
     if (cell) this.scripts.set(`cell ${cell}`, inner);

@@ -1,6 +1,6 @@
 import { asText, type JsonObject } from '../../base/json.ts';
 import type { PromptOrigin } from '../../session/session.ts';
-import { blocksOf, hasImage } from '../fields.ts';
+import { contentBlocksOf, hasImage } from '../fields.ts';
 import { spansBetween, textAfter } from '../tags.ts';
 
 const INJECTED =
@@ -8,7 +8,7 @@ const INJECTED =
 
 /** The parts of a user item that Codex did not write itself. */
 export function userTextOf(item: JsonObject): string {
-  const parts = blocksOf(item.content).map((part) => asText(part.text));
+  const parts = contentBlocksOf(item.content).map((part) => asText(part.text));
   const typed = parts.filter((text) => text !== '' && !INJECTED.test(text)).join('\n');
   return typed || (hasImage(item.content) ? '[image]' : '');
 }

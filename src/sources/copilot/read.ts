@@ -3,7 +3,7 @@ import { tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import { skillNamed } from '../../session/metadata.ts';
 import { type EventLocation, type Response, type Session, type Step, stepsOf } from '../../session/session.ts';
-import { addUsage, inputOf, tokenCount, usageFromTotalInput } from '../fields.ts';
+import { addUsage, asTokenCount, inputOf, usageFromTotalInput } from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { locationAt, SessionLog } from '../session-log.ts';
@@ -58,7 +58,7 @@ class CopilotReader extends SessionLog {
   }
 
   private addResponse(data: JsonObject, location: EventLocation, id: string): void {
-    const output = tokenCount(data.outputTokens);
+    const output = asTokenCount(data.outputTokens);
     const response = this.respond(location, id, {
       model: asString(data.model) ?? this.model,
       text: asText(data.content).trim(),

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation, PromptOrigin, Response, Session, Usage } from '../../session/session.ts';
-import { blocksOf, textOf, tokenCount, usageFromTotalInput } from '../fields.ts';
+import { asTokenCount, contentBlocksOf, textOf, usageFromTotalInput } from '../fields.ts';
 import { isFile, MAX_AUXILIARY_FILE_BYTES, sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import type { ParsedRecord } from '../input/records.ts';
@@ -19,7 +19,7 @@ const REFERENCED_FILES = '--- Content from referenced files ---';
 function usageOf(value: unknown): Usage | null {
   const tokens = asObject(value);
   const sum = (...counts: unknown[]): number =>
-    counts.reduce((all: number, count) => all + (tokenCount(count) ?? 0), 0);
+    counts.reduce((all: number, count) => all + (asTokenCount(count) ?? 0), 0);
   return usageFromTotalInput({
     input: sum(tokens.input, tokens.tool),
     cacheRead: tokens.cached,
@@ -69,7 +69,7 @@ function addUser(
     if (origin === 'typed')
       log.prompt(location, id, 'aside', tagContent(text, 'user_input') ?? text.slice(text.indexOf(':') + 1).trim());
   } else if (text.startsWith('<state_snapshot>')) log.mark('compaction', location);
-  else if (text !== '' && !INJECTED.test(text) && !blocksOf(content).some((part) => 'functionResponse' in part))
+  else if (text !== '' && !INJECTED.test(text) && !contentBlocksOf(content).some((part) => 'functionResponse' in part))
     log.prompt(location, id, origin, text);
 }
 
@@ -91,7 +91,7 @@ function addResponse(log: SessionLog, message: JsonObject, location: EventLocati
   const notice = log.events.at(-1)?.kind === 'interruption' ? log.events.pop() : undefined;
   const response = log.respond(location, id, {
     model: asString(message.model),
-    text: textOf(blocksOf(message.content).filter((part) => !part.thought)),
+    text: textOf(contentBlocksOf(message.content).filter((part) => !part.thought)),
     usage: usageOf(message.tokens),
   });
   const cancelled = asObjects(message.toolCalls).map((call) => addCall(log, call, response, location));

@@ -1,7 +1,7 @@
 import { asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation, Session } from '../../session/session.ts';
 import { Conversation } from '../chat/conversation.ts';
-import { tokenCount, usageFromTotalInput } from '../fields.ts';
+import { asTokenCount, usageFromTotalInput } from '../fields.ts';
 import type { Format, ReadOptions } from '../format.ts';
 import { locationAt } from '../session-log.ts';
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
@@ -22,12 +22,12 @@ function parseResult(result: JsonObject, isShell: boolean): ToolResult {
 function endTurn(conversation: Conversation, result: JsonObject, location: EventLocation): void {
   const stats = asObject(result.stats);
   // `output_tokens` excludes the model's thinking tokens, but the total includes them.
-  const output = (tokenCount(stats.total_tokens) ?? 0) - (tokenCount(stats.input_tokens) ?? 0);
+  const output = (asTokenCount(stats.total_tokens) ?? 0) - (asTokenCount(stats.input_tokens) ?? 0);
   conversation.billTurn(
     usageFromTotalInput({
       input: stats.input_tokens,
       cacheRead: stats.cached,
-      output: Math.max(output, tokenCount(stats.output_tokens) ?? 0),
+      output: Math.max(output, asTokenCount(stats.output_tokens) ?? 0),
     }),
   );
   const isLimit = asObject(result.error).type === 'FatalTurnLimitedError';

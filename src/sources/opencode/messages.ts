@@ -2,7 +2,7 @@ import { digest } from '../../base/digest.ts';
 import { head } from '../../base/excerpt.ts';
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from '../../base/json.ts';
 import type { EventLocation, Response, Session, Usage } from '../../session/session.ts';
-import { tokenCount, usageFromUncachedInput } from '../fields.ts';
+import { asTokenCount, usageFromUncachedInput } from '../fields.ts';
 import type { ParsedRecord } from '../input/records.ts';
 import { locationAt, type SessionLog } from '../session-log.ts';
 import { resultFromExitCode, type ToolResult } from '../steps.ts';
@@ -22,8 +22,8 @@ function usageOf(value: unknown): Usage | null {
     cacheWrite: asObject(cache).write,
   });
   if (usage === null) return null;
-  const rest = (tokenCount(total) ?? 0) - usage.input - usage.cacheRead - usage.cacheWrite - usage.output;
-  return rest > 0 ? { ...usage, output: usage.output + (tokenCount(reasoning) ?? 0) } : usage;
+  const rest = (asTokenCount(total) ?? 0) - usage.input - usage.cacheRead - usage.cacheWrite - usage.output;
+  return rest > 0 ? { ...usage, output: usage.output + (asTokenCount(reasoning) ?? 0) } : usage;
 }
 
 function textIn(parts: JsonObject[]): string {

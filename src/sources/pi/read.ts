@@ -3,7 +3,14 @@ import { head, tail } from '../../base/excerpt.ts';
 import { asNumber, asObject, asString, asText, type JsonObject } from '../../base/json.ts';
 import { skillNamed } from '../../session/metadata.ts';
 import type { EventLocation, Session } from '../../session/session.ts';
-import { blocksOf, inputOf, resultTextOf, textOf, textOrImageMarker, usageFromUncachedInput } from '../fields.ts';
+import {
+  contentBlocksOf,
+  inputOf,
+  resultTextOf,
+  textOf,
+  textOrImageMarker,
+  usageFromUncachedInput,
+} from '../fields.ts';
 import { sessionNameOf } from '../folders.ts';
 import type { ReadOptions } from '../format.ts';
 import { locationAt, type ResponseDetails, SessionLog } from '../session-log.ts';
@@ -78,7 +85,7 @@ class PiReader extends SessionLog {
   private addAssistant(message: JsonObject, location: EventLocation, id: string): void {
     // OpenClaw logs a copy of what it delivered to a chat.
     if (message.model === 'delivery-mirror') return;
-    const blocks = blocksOf(message.content);
+    const blocks = contentBlocksOf(message.content);
     const billing = billingOf(message.usage);
     const stop = message.stopReason === 'aborted' ? 'interruption' : message.stopReason === 'error' ? 'outage' : null;
     const calls = blocks.filter((block) => block.type === 'toolCall');

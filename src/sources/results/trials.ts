@@ -12,9 +12,9 @@ import { type Trial, trialIn, trialResult } from './trial-folder.ts';
 /** From a trial's folder down to `steps/<name>/agent/sessions/<year>/<month>/<day>`. */
 const MAX_LOG_DEPTH = 8;
 
-function hasResponse({ path, format, companions, part }: Transcript): boolean {
+function hasResponse({ path, format, relatedFiles, part }: Transcript): boolean {
   try {
-    return format.read(path, companions, { part: part?.id }).events.some(({ kind }) => kind === 'response');
+    return format.read(path, relatedFiles, { part: part?.id }).events.some(({ kind }) => kind === 'response');
   } catch {
     return false;
   }
@@ -97,7 +97,7 @@ export function withTrials(found: Discovery): Discovery {
   const trialTranscripts = [...all].flatMap((trial): Transcript[] => {
     if (trial === null) return [];
     const log = sortByCompleteness(byTrial.get(trial) ?? []).find(hasResponse);
-    const chosen = log ?? (trial.results && { path: trial.file, format: trialResult, companions: [] });
+    const chosen = log ?? (trial.results && { path: trial.file, format: trialResult, relatedFiles: [] });
     if (chosen) judged.add(trial);
     else unanswered.push(trial.file);
     return chosen ? [{ ...chosen, isTrial: true, ...(trial.results && { results: trial.results }) }] : [];

@@ -143,7 +143,7 @@ describe('obs agent next', () => {
   it.each([
     [['next', '--among', 'code,sorcery'], 'no category "sorcery"; there are code, research, content, cleanup'],
     [['next', '--seed', '1.5'], 'whole number'],
-    [['tag', 'two words'], 'is no name for a category'],
+    [['tag', 'two words'], 'is not a valid category name'],
     [['tag', 'code'], 'name one with --session'],
     [['tag'], 'either a category or --undo'],
   ])('exits 2 for the arguments %j', (args, cause) => {

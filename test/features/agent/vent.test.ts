@@ -76,7 +76,7 @@ describe('a vent', () => {
   });
 
   it.each([
-    [[' '], 'say what is in the way'],
+    [[' '], 'the message is empty; describe the problem'],
     [['slow', '--owner', 'boss'], 'self, tooling, operator, upstream, architectural'],
     [['slow', '--import', 'ledger.jsonl'], 'not both'],
     [['--import', 'ledger.jsonl'], 'ledger.jsonl: no such file'],

@@ -132,7 +132,7 @@ describe('obs suggest', () => {
     sandbox.obs(['failures', 'confirm', id]);
     sandbox.obs(['forget', occurrences[0].id]);
     expect((await suggestRules(sandbox.options)).suggestions).toEqual([]);
-    await expect(suggestRules({ ...sandbox.options, patterns: [id] })).rejects.toThrow('one incident makes no rule');
+    await expect(suggestRules({ ...sandbox.options, patterns: [id] })).rejects.toThrow('a rule needs at least two');
   });
 
   it("uses no text from a pasted log, and names the project's own test command", async () => {

@@ -24,8 +24,8 @@ const latin1 = (text: string) => Buffer.from(text, 'latin1');
 const utf16 = (text: string) => Buffer.from(text.replaceAll('\n', '\r\n'), 'utf16le');
 
 function sessionAt(file: string) {
-  const [{ path, format, companions, part }] = discover([file]).transcripts;
-  return format.read(path, companions, { part: part?.id });
+  const [{ path, format, relatedFiles, part }] = discover([file]).transcripts;
+  return format.read(path, relatedFiles, { part: part?.id });
 }
 
 /** Reads a log with `text` inserted as line number `line`. */

@@ -94,7 +94,7 @@ function undercounts({ totals }: SessionSummary): boolean {
  * Covers each agent that worked in the last week or has a current limit reading. `externalReadings` come from outside
  * the logs.
  */
-export function usageOf(
+export function usageByAgent(
   sessions: SessionSummary[],
   externalReadings: Map<string, UsageLimit[]>,
   limits: AgentSettings['usage_limits'],

@@ -4,7 +4,7 @@ import { groupBy } from '../../../base/group.ts';
 import type { CommonFlags } from '../../../terminal/flags.ts';
 import { printJson, printWarning } from '../../../terminal/messages.ts';
 import { importVents, type VentOptions, vent } from '../vent.ts';
-import { ventImportText, ventResultText } from '../view/vented.ts';
+import { ventImportText, ventResultText } from '../view/vent.ts';
 
 /** Writes directly, because `Page` is slow to load. The line holds none of the vent's text, so it needs no escaping. */
 function print<Result>(result: Result, { json }: CommonFlags, textOf: (result: Result) => string): void {

@@ -1,4 +1,4 @@
-import { duration, percentText, tokenCount } from '../../../analysis/value-text.ts';
+import { durationText, percentText, tokenCountText } from '../../../analysis/value-text.ts';
 import { localDate } from '../../../analysis/window.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { changeText, intervalText } from '../../../render/figures.ts';
@@ -94,17 +94,17 @@ function renderOverhead(page: Page, { nudges, judging, work_tokens }: Overhead):
   const tokens =
     input_tokens === null
       ? 'tokens not reported'
-      : `${withoutUsage > 0 ? 'at least ' : ''}${tokenCount(input_tokens)} tokens in and ${tokenCount(output_tokens)} out${shareOfWork(input_tokens + (output_tokens ?? 0))}`;
+      : `${withoutUsage > 0 ? 'at least ' : ''}${tokenCountText(input_tokens)} tokens in and ${tokenCountText(output_tokens)} out${shareOfWork(input_tokens + (output_tokens ?? 0))}`;
   page.heading('What obs cost');
   page.paragraph(
     nudges.count === 0
       ? 'Nudges: none given.'
-      : `Nudges: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCount(nudges.estimated_tokens)} tokens of text${shareOfWork(nudges.estimated_tokens)}, not counting the work that they caused.`,
+      : `Nudges: ${nudges.count} in ${plural(nudges.sessions, 'session')}, about ${tokenCountText(nudges.estimated_tokens)} tokens of text${shareOfWork(nudges.estimated_tokens)}, not counting the work that they caused.`,
   );
   page.paragraph(
     requests === 0
       ? 'Judging: no requests.'
-      : `Judging: ${plural(requests, 'request')}${ungraded > 0 ? ` (${ungraded} gave no grade)` : ''}, ${tokens}, ${duration(seconds)}.`,
+      : `Judging: ${plural(requests, 'request')}${ungraded > 0 ? ` (${ungraded} gave no grade)` : ''}, ${tokens}, ${durationText(seconds)}.`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { duration, percentText, tokenCount } from '../../../analysis/value-text.ts';
+import { durationText, percentText, tokenCountText } from '../../../analysis/value-text.ts';
 import { localDate } from '../../../analysis/window.ts';
 import { outOf, plural, truncate } from '../../../base/excerpt.ts';
 import { type Page, rightAligned, withTone } from '../../../render/page.ts';
@@ -35,8 +35,8 @@ function renderVents(page: Page, friction: Friction): void {
       `${each.vents}`,
       percentText(each.share ?? 0),
       `${each.tasks}`,
-      tokenCount(each.tokens),
-      duration(each.seconds),
+      tokenCountText(each.tokens),
+      durationText(each.seconds),
     ]),
   );
   if (recurring.length === 0) {
@@ -53,7 +53,7 @@ function renderVents(page: Page, friction: Friction): void {
     0,
     MAX_RECURRING,
   )) {
-    const cost = tasks > 0 && `${plural(tasks, 'task')}: ${tokenCount(tokens)} tokens, ${duration(seconds)}`;
+    const cost = tasks > 0 && `${plural(tasks, 'task')}: ${tokenCountText(tokens)} tokens, ${durationText(seconds)}`;
     const facts = [
       pattern,
       owner ?? NO_OWNER,
@@ -75,7 +75,7 @@ export function renderFriction(page: Page, friction: Friction): void {
   if (unvented.tasks > 0) {
     page.gap();
     page.paragraph(
-      `${outOf(unvented.tasks, total_tasks)} tasks failed or met an outage with no vent (${tokenCount(unvented.tokens)} tokens, ${duration(unvented.seconds)}). "obs failures list" shows what recurs in the logs.`,
+      `${outOf(unvented.tasks, total_tasks)} tasks failed or met an outage with no vent (${tokenCountText(unvented.tokens)} tokens, ${durationText(unvented.seconds)}). "obs failures list" shows what recurs in the logs.`,
       '',
     );
   }

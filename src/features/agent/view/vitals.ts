@@ -1,4 +1,4 @@
-import { percentText, tokenCount } from '../../../analysis/value-text.ts';
+import { percentText, tokenCountText } from '../../../analysis/value-text.ts';
 import { formatNames, plural } from '../../../base/excerpt.ts';
 import {
   changeText,
@@ -39,8 +39,8 @@ function usedText(percent: number): Text {
 }
 
 function windowUsageText({ tokens, limit_tokens, used_percent }: WindowUsage, span: string): Text[] {
-  const share = used_percent === null ? [] : [' (', usedText(used_percent), ` of ${tokenCount(limit_tokens)})`];
-  return [`${tokenCount(tokens)} in ${span}`, ...share];
+  const share = used_percent === null ? [] : [' (', usedText(used_percent), ` of ${tokenCountText(limit_tokens)})`];
+  return [`${tokenCountText(tokens)} in ${span}`, ...share];
 }
 
 function limitText({ name, window_minutes, used_percent, at, resets_at, runs_out_at }: ReportedLimit): Text[] {

@@ -1,7 +1,7 @@
 import { quantile } from 'simple-statistics';
 import { argMax, range, total } from '../../../base/numbers.ts';
 import type { TaskSummary } from '../../../metrics/schema.ts';
-import type { Baseline, Baselines } from '../../../scoring/calibration.ts';
+import type { Baselines, CostBaseline } from '../../../scoring/calibration.ts';
 
 export const MIN_TASKS_TO_FIT = 30;
 /** With fewer tasks, or tasks of similar size, the exponent would fit noise, so only the base is fitted. */
@@ -13,11 +13,11 @@ export interface BaselineFit {
   /** The number of tasks used for the fit. */
   tasks: number;
   /** Null if there are too few tasks. */
-  baseline: Baseline | null;
+  baseline: CostBaseline | null;
 }
 
 /** Quantile regression of log cost on log size: for each exponent, the best base is a quantile of the residuals. */
-function fitBaseline(points: { useful: number; cost: number | null }[], current: Baseline): BaselineFit {
+function fitBaseline(points: { useful: number; cost: number | null }[], current: CostBaseline): BaselineFit {
   const logs = points.flatMap(({ useful, cost }) => (cost ? [{ x: Math.log(1 + useful), y: Math.log(cost) }] : []));
   if (logs.length < MIN_TASKS_TO_FIT) return { tasks: logs.length, baseline: null };
   const sizes = logs.map(({ x }) => x);

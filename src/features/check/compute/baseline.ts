@@ -54,14 +54,14 @@ const baselineSchema = z.object({
   covers: z.array(z.string()).optional(),
 });
 
-export type Baseline = z.infer<typeof baselineSchema>;
+export type BaselineFile = z.infer<typeof baselineSchema>;
 
-function keyOf(measure: Measure): keyof Baseline['values'] {
-  return measure === STEP_TOKENS ? 'step_tokens' : (measure.id as keyof Baseline['values']);
+function keyOf(measure: Measure): keyof BaselineFile['values'] {
+  return measure === STEP_TOKENS ? 'step_tokens' : (measure.id as keyof BaselineFile['values']);
 }
 
 /** Stores a project folder by its name only, so that the baseline also works on other machines. */
-function portableFilters(filters: Filters): Baseline['filters'] {
+function portableFilters(filters: Filters): BaselineFile['filters'] {
   const named = { ...filters, project: filters.project && lastPathSegment(filters.project) };
   return Object.fromEntries(FILTERS.flatMap((key) => (named[key] ? [[key, named[key].toLowerCase()]] : [])));
 }
@@ -85,7 +85,7 @@ function taskStateHash({ task }: TaskInSession): string {
  * The fallback for a baseline without `covers`. Sessions from its last day are recognised as part of it by their
  * fitness.
  */
-function sinceLastDay({ until, values }: Baseline, entries: TaskInSession[]): TaskInSession[] {
+function sinceLastDay({ until, values }: BaselineFile, entries: TaskInSession[]): TaskInSession[] {
   const inBaseline = bySession(entries).filter(
     (work) =>
       localDate(work.time) === until &&
@@ -97,7 +97,7 @@ function sinceLastDay({ until, values }: Baseline, entries: TaskInSession[]): Ta
 }
 
 /** Excludes the tasks in the baseline and earlier ones, because they would hide a regression in the newer tasks. */
-export function sinceBaseline(baseline: Baseline, entries: TaskInSession[]): TaskInSession[] {
+export function sinceBaseline(baseline: BaselineFile, entries: TaskInSession[]): TaskInSession[] {
   const { covers, from } = baseline;
   if (!covers) return sinceLastDay(baseline, entries);
   const covered = new Set(covers);
@@ -115,7 +115,7 @@ export function splitByScorer(
 }
 
 /** `entries` are the window's tasks that were scored with the selection's scorer. */
-export function baselineOf(entries: TaskInSession[], { current, scope: { scorer, filters } }: Selection): Baseline {
+export function baselineOf(entries: TaskInSession[], { current, scope: { scorer, filters } }: Selection): BaselineFile {
   const work = bySession(entries);
   const values = [...HEADLINE_MEASURES, STEP_TOKENS].map((measure) => [
     keyOf(measure),
@@ -134,7 +134,7 @@ export function baselineOf(entries: TaskInSession[], { current, scope: { scorer,
   };
 }
 
-export function parseBaseline(text: string): Baseline {
+export function parseBaseline(text: string): BaselineFile {
   const value = parseJson(text);
   if (value === undefined) throw new UserError('not valid JSON');
   const version = asNumber(asObject(value).baseline_version);
@@ -148,7 +148,7 @@ export function parseBaseline(text: string): Baseline {
 
 /** Why the baseline cannot be compared with this run, or null if it can. */
 export function baselineMismatch(
-  { scorer: baselineScorer, filters: baselineFilters }: Baseline,
+  { scorer: baselineScorer, filters: baselineFilters }: BaselineFile,
   scorer: Scorer,
   filters: Filters,
 ): string | null {
@@ -169,7 +169,7 @@ export function baselineMismatch(
  * One verdict for each headline measure in the baseline. With only a few sessions in the baseline, only fitness is
  * judged.
  */
-export function judgeBaseline(baseline: Baseline, entries: TaskInSession[]): Verdict[] {
+export function judgeBaseline(baseline: BaselineFile, entries: TaskInSession[]): Verdict[] {
   const work = bySession(entries);
   const stepsOnly = baseline.output_is_lower_bound || work.some(undercountsOutput);
   return HEADLINE_MEASURES.flatMap((headline): Verdict[] => {

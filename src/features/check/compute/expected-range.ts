@@ -8,7 +8,7 @@ import { clamp, round } from '../../../base/numbers.ts';
 import { predictionMargin } from '../../../statistics/prediction.ts';
 import { coverageText, offendingTasks } from './evidence.ts';
 import { MIN_COVERAGE } from './guard-metric.ts';
-import { statusOf, type VerdictResult } from './verdict.ts';
+import { limitStatus, type VerdictResult } from './verdict.ts';
 
 /** With fewer sessions, the estimate of their spread is unreliable. */
 export const MIN_SESSIONS_FOR_SPREAD = 5;
@@ -58,7 +58,7 @@ export function judgeAgainstHistory(
     `${origin}, ${valueText(from(mean(history)), unit)} over ${plural(history.length, 'session')}`,
     ...(clampedLimit !== rawLimit ? ['at this spread, so few sessions cannot break the limit'] : []),
   ].join('; ');
-  const status = statusOf(actual, bound, limit);
+  const status = limitStatus(actual, bound, limit);
   const places = status === 'failed' ? offendingTasks(expectation.measure, entries, limit) : [];
   return { status, actual, limit, bound, unit, evidence, places };
 }

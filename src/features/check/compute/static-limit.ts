@@ -9,15 +9,15 @@ import type { GuardMetric, LazyReports, MetricReading } from './guard-metric.ts'
 import {
   type Bound,
   type EvidenceLocation,
+  limitStatus,
   type Status,
-  statusOf,
   type VerdictResult,
   worstStatus,
 } from './verdict.ts';
 
 function statusOfReading({ value, isLowerBound, hidden = 0 }: MetricReading, bound: Bound, limit: number): Status {
-  const status = statusOf(value, bound, limit);
-  if (value !== null && statusOf(value + hidden, bound, limit) !== status) return 'no_data';
+  const status = limitStatus(value, bound, limit);
+  if (value !== null && limitStatus(value + hidden, bound, limit) !== status) return 'no_data';
   return isLowerBound && status === (bound === 'max' ? 'passed' : 'failed') ? 'no_data' : status;
 }
 

@@ -36,7 +36,7 @@ export interface Verdict {
 export type VerdictResult = Omit<Verdict, 'name' | 'rule' | 'level' | 'source'>;
 
 /** Allows for floating-point error, so that a value equal to the limit passes. */
-export function statusOf(actual: number | null, bound: Bound, limit: number | null): Status {
+export function limitStatus(actual: number | null, bound: Bound, limit: number | null): Status {
   if (actual === null || limit === null) return 'no_data';
   return (bound === 'min' ? limit - actual : actual - limit) > EPSILON ? 'failed' : 'passed';
 }

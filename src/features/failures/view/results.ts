@@ -1,4 +1,4 @@
-import { tokenCount, UNKNOWN } from '../../../analysis/value-text.ts';
+import { tokenCountText, UNKNOWN } from '../../../analysis/value-text.ts';
 import { shortDigest } from '../../../base/digest.ts';
 import { plural } from '../../../base/excerpt.ts';
 import { fixed, shortId } from '../../../render/figures.ts';
@@ -75,7 +75,7 @@ export function renderImportResult(page: Page, imported: ImportResult): void {
 
 export function renderSyncResult(page: Page, { url, entries, bytes, sent }: SyncResult): void {
   page.paragraph(
-    `${sent ? 'Sent' : 'Would send'} ${plural(entries, 'entry')} (${tokenCount(bytes)} bytes) to ${url}`,
+    `${sent ? 'Sent' : 'Would send'} ${plural(entries, 'entry')} (${tokenCountText(bytes)} bytes) to ${url}`,
     '',
   );
 }

@@ -1,6 +1,6 @@
 import type { TaskPointer } from '../../../analysis/diagnosis.ts';
 import { excerpt } from '../../../base/excerpt.ts';
-import { blocksOf } from '../../../render/blocks.ts';
+import { recordBlocks } from '../../../render/blocks.ts';
 import { type Folders, fitnessText, shortId } from '../../../render/figures.ts';
 import { markdownOf } from '../../../render/markdown.ts';
 import { type PageWriter, rightAligned } from '../../../render/page.ts';
@@ -23,5 +23,5 @@ function taskTable(writer: PageWriter, pointers: TaskPointer[], target: number):
 }
 
 export function healthMarkdown(report: HealthReport, folders: Folders): string {
-  return markdownOf(blocksOf((writer) => renderHealth(writer, report, taskTable), folders));
+  return markdownOf(recordBlocks((writer) => renderHealth(writer, report, taskTable), folders));
 }

@@ -1,7 +1,7 @@
 import type { Drift } from '../../../analysis/drift.ts';
 import { otherScorerNote } from '../../../analysis/other-scorers.ts';
 import type { Cost } from '../../../analysis/overview.ts';
-import { duration, tokenCount, UNKNOWN } from '../../../analysis/value-text.ts';
+import { durationText, tokenCountText, UNKNOWN } from '../../../analysis/value-text.ts';
 import { outOf, plural } from '../../../base/excerpt.ts';
 import {
   billedText,
@@ -62,7 +62,10 @@ export function renderRecent(page: PageWriter, { recent, target, ratings }: Heal
       row('Fitness', ({ avg_fitness }) => fitnessText(avg_fitness, target)),
       row('Conformance', ({ conformance, steps }) => `${fixed(conformance)} (${plural(steps, 'step')})`),
       row('Pushback', ({ tasks_with_pushback: count, tasks }) => `${percent(count, tasks)} (${outOf(count, tasks)})`),
-      row('Tokens a task', (period) => `${period.tokens_are_lower_bound ? '≥' : ''}${tokenCount(period.avg_tokens)}`),
+      row(
+        'Tokens a task',
+        (period) => `${period.tokens_are_lower_bound ? '≥' : ''}${tokenCountText(period.avg_tokens)}`,
+      ),
       ...(ratings.month.count > 0
         ? [['Your rating', ...[ratings.day, ratings.week, ratings.month].map(ratingText)]]
         : []),
@@ -80,8 +83,8 @@ function costText(
 
 function costRows({ tokens, seconds, billed_tokens }: Health): Text[][] {
   return [
-    ['Tokens', costText(tokens, tokenCount)],
-    ['Time', costText(seconds, duration)],
+    ['Tokens', costText(tokens, tokenCountText)],
+    ['Time', costText(seconds, durationText)],
     ['Billed', billedText(billed_tokens)],
   ];
 }

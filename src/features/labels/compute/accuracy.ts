@@ -1,6 +1,6 @@
 import { groupBy } from '../../../base/group.ts';
 import { round, total } from '../../../base/numbers.ts';
-import { bySignal, isPushback, type Signal, type Verdict } from '../../../signals/signal.ts';
+import { bySignal, isPushback, type Signal, type SignalVerdict } from '../../../signals/signal.ts';
 
 /** A ratio is null if its denominator is zero. */
 export interface PrecisionRecall {
@@ -13,7 +13,7 @@ export interface PrecisionRecall {
 
 export interface LabelledPrediction {
   label: { signal: Signal; opens?: boolean };
-  verdict: Pick<Verdict, 'signal' | 'confidence' | 'opens'>;
+  verdict: Pick<SignalVerdict, 'signal' | 'confidence' | 'opens'>;
 }
 
 export interface Accuracy {

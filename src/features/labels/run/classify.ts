@@ -4,7 +4,7 @@ import { round } from '../../../base/numbers.ts';
 import { renderVerdict } from '../../../render/verdict.ts';
 import type { ExemplarIndex } from '../../../signals/exemplar-index.ts';
 import { MessageLineReader, messageWithoutContext } from '../../../signals/message-lines.ts';
-import type { Message, Verdict } from '../../../signals/signal.ts';
+import type { Message, SignalVerdict } from '../../../signals/signal.ts';
 import type { CommonFlags } from '../../../terminal/flags.ts';
 import { EXIT, jsonText, printError } from '../../../terminal/messages.ts';
 import { printPage } from '../../../terminal/print.ts';
@@ -53,14 +53,14 @@ async function* stdinMessages(): AsyncGenerator<(Message | null)[]> {
 }
 
 /** An invalid input line still gets an output line, so that input and output stay aligned. */
-function jsonLine(verdict: Verdict | undefined): string {
+function jsonLine(verdict: SignalVerdict | undefined): string {
   const { signal = null, confidence = null, opens = null, labelled_by } = verdict ?? {};
   return jsonText({ signal, confidence: round(confidence), opens, labelled_by }, 0);
 }
 
 function printVerdicts(
   batch: (Message | null)[],
-  verdicts: Verdict[],
+  verdicts: SignalVerdict[],
   exemplars: ExemplarIndex,
   isJson: boolean,
 ): void {

@@ -27,9 +27,9 @@ export interface RiskModel {
   intercept: number;
   weights: Record<RiskFactorName, number>;
   /** Each factor's mean. Reasons are ranked by their weighted distance above it. */
-  usual: Record<RiskFactorName, number>;
+  means: Record<RiskFactorName, number>;
   /** A risk at or above this counts as high. */
-  warnsFrom: number;
+  highThreshold: number;
 }
 
 /** Logistic regression coefficients, as printed by `npm run fit:risk`. */
@@ -50,7 +50,7 @@ const RISK_MODEL: RiskModel = {
     hedges: 0.177,
     asks: -0.349,
   },
-  usual: {
+  means: {
     stopped: 0.053,
     last_pushback: 0.154,
     earlier_pushback: 0.2,
@@ -65,7 +65,7 @@ const RISK_MODEL: RiskModel = {
     hedges: 0.072,
     asks: 0.328,
   },
-  warnsFrom: 0.42,
+  highThreshold: 0.42,
 };
 
 const MAX_REASONS = 3;
@@ -94,8 +94,8 @@ export function fittedRisk(turn: Turn): Risk {
   const reasons = RISK_FACTOR_NAMES.flatMap((name, at) => {
     const [{ notable }, value]: [RiskFactor, number] = [RISK_FACTORS[name], values[at] ?? 0];
     if (!notable || value < notable.from) return [];
-    const weight = RISK_MODEL.weights[name] * (value - RISK_MODEL.usual[name]);
+    const weight = RISK_MODEL.weights[name] * (value - RISK_MODEL.means[name]);
     return { weight, reason: notable.reason(value, turn), action: notable.action };
   });
-  return riskFrom(pushbackChance(values, RISK_MODEL), RISK_MODEL.warnsFrom, reasons);
+  return riskFrom(pushbackChance(values, RISK_MODEL), RISK_MODEL.highThreshold, reasons);
 }

@@ -1,5 +1,5 @@
 import type { Prompt, SessionEvent } from '../../../session/session.ts';
-import type { Verdict } from '../../../signals/signal.ts';
+import type { SignalVerdict } from '../../../signals/signal.ts';
 import type { SignalsByPrompt } from '../../../tasks/messages.ts';
 import type { Task, TaskStep } from '../../../tasks/task.ts';
 
@@ -9,7 +9,7 @@ export interface Turn {
   events: SessionEvent[];
   steps: TaskStep[];
   /** One for each user message so far, including the one that started this turn. */
-  verdicts: Verdict[];
+  verdicts: SignalVerdict[];
   followsEdits: boolean;
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { excerpt } from '../../../base/excerpt.ts';
 import { BuiltinEmbedder } from '../../../embedding/builtin.ts';
 import { COMMON_LESSONS } from '../../../lessons/common-lessons.ts';
-import { compileLessons, messageTeachings, type Tone, toneOf } from '../../../lessons/teaching.ts';
+import { compileLessons, type MessageTone, messageTeachings, toneOf } from '../../../lessons/teaching.ts';
 import { userSentences } from '../../../lessons/user-sentences.ts';
 import { startJobs } from '../../../scan/start-jobs.ts';
 import { fittedClassifier } from '../../../signals/fitted-classifier.ts';
@@ -18,7 +18,7 @@ import { cachedPatterns } from './pattern-list.ts';
 import { streakFile } from './streak.ts';
 
 /** A session's first message cannot be a complaint about the agent, even if it reports a problem. */
-async function toneOfPrompt(text: string, transcript: string | null, embedder: BuiltinEmbedder): Promise<Tone> {
+async function toneOfPrompt(text: string, transcript: string | null, embedder: BuiltinEmbedder): Promise<MessageTone> {
   if (transcript === null || !hasRecentResponse(transcript)) return 'request';
   const classifier = fittedClassifier(decodeModel(readFileSync(CLASSIFIER_FILE)), embedder);
   return toneOf((await classifier.classify([{ text, first: false, previousReply: '' }]))[0]);

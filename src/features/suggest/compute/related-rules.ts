@@ -71,9 +71,9 @@ function stemsOf(each: AnalysedText): Set<string> {
 
 function isSameRule(rule: AnalysedText, line: AnalysedText): boolean {
   return [line, ...line.sentences].some(({ text, terms }) => {
-    const { clashes, likeness, shared } = compareInstructions(rule.terms, terms);
-    if (clashes || shared.length < rule.terms.size || differInNumbers(rule.text, text)) return false;
-    return likeness >= SAME_RULE_SIMILARITY || line.words.includes(rule.words);
+    const { conflicts, similarity, shared } = compareInstructions(rule.terms, terms);
+    if (conflicts || shared.length < rule.terms.size || differInNumbers(rule.text, text)) return false;
+    return similarity >= SAME_RULE_SIMILARITY || line.words.includes(rule.words);
   });
 }
 
@@ -81,16 +81,20 @@ function relationOf(rule: AnalysedText, line: AnalysedText, isCommonLesson: bool
   let relation: RelatedRule['relation'] | null = null;
   for (const ours of rule.sentences) {
     for (const { text, terms, isInstruction } of line.sentences) {
-      const { clashes, likeness, shared } = compareInstructions(ours.terms, terms);
+      const { conflicts, similarity, shared } = compareInstructions(ours.terms, terms);
       // Common lessons are worded generically, so one shared word is not enough for a match.
       const sharesName =
         !isCommonLesson &&
         shared
           .flatMap((stem) => ours.terms.get(stem) ?? [])
           .some(({ role, weight }) => role === 'focus' || (weight >= RARE_WORD_WEIGHT && isInstruction()));
-      if (!sharesName && likeness < SAME_LESSON_THRESHOLD && !(likeness >= MIN_RELATED_SIMILARITY && isInstruction()))
+      if (
+        !sharesName &&
+        similarity < SAME_LESSON_THRESHOLD &&
+        !(similarity >= MIN_RELATED_SIMILARITY && isInstruction())
+      )
         continue;
-      if (clashes || differInNumbers(ours.text, text)) return 'conflict';
+      if (conflicts || differInNumbers(ours.text, text)) return 'conflict';
       relation = 'overlap';
     }
   }

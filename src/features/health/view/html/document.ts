@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { plural } from '../../../../base/excerpt.ts';
 import { lastPathSegment } from '../../../../base/path.ts';
-import { blocksOf } from '../../../../render/blocks.ts';
+import { recordBlocks } from '../../../../render/blocks.ts';
 import { type Folders, fixed } from '../../../../render/figures.ts';
 import type { InitialData } from '../../../../render/page-data.ts';
 import { explainEmpty, scopeLabels } from '../../../../render/scope.ts';
@@ -46,7 +46,7 @@ export async function htmlChunks(views: HealthViews, options: DocumentOptions): 
     hasText,
     combinations: views.combinations,
     view: total_tasks > 0 ? buildReportView(views.unfiltered, folders) : null,
-    whyEmpty: total_tasks > 0 ? [] : blocksOf((writer) => explainEmpty(writer, report), folders),
+    whyEmpty: total_tasks > 0 ? [] : recordBlocks((writer) => explainEmpty(writer, report), folders),
     packs: packs.map(({ names }) => names),
     live: isLive ? { days: window.days, newest_task } : null,
   };

@@ -1,6 +1,6 @@
 import { problemsOf } from '../../../../analysis/diagnosis.ts';
 import { excerpt } from '../../../../base/excerpt.ts';
-import { blocksOf } from '../../../../render/blocks.ts';
+import { recordBlocks } from '../../../../render/blocks.ts';
 import { type Folders, fitnessText, shortId } from '../../../../render/figures.ts';
 import type { SessionDetails } from '../../../../render/page-data.ts';
 import { intentText, sessionSubtitle } from '../../../../render/sections.ts';
@@ -18,8 +18,8 @@ export function sessionDetails(receipt: Receipt, target: number, folders: Folder
       fitness: fitnessText(task.overall_fitness, target),
       intent: intentText(excerpt(task.user_intent, INTENT_LENGTH)),
       problems: problemsOf({ ...task, responses: [] }).join(', ') || task.outcome,
-      blocks: blocksOf((writer) => renderTask(writer, task, receipt), folders),
+      blocks: recordBlocks((writer) => renderTask(writer, task, receipt), folders),
     })),
-    totals: blocksOf((writer) => renderTotals(writer, receipt), folders),
+    totals: recordBlocks((writer) => renderTotals(writer, receipt), folders),
   };
 }

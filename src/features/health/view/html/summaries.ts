@@ -1,4 +1,4 @@
-import { duration, tokenCount, UNKNOWN } from '../../../../analysis/value-text.ts';
+import { durationText, tokenCountText, UNKNOWN } from '../../../../analysis/value-text.ts';
 import { capitalise, outOf, plural } from '../../../../base/excerpt.ts';
 import {
   changeText,
@@ -35,7 +35,7 @@ function changeFigure({ change, window }: HealthReport): Figure {
 export function headlineFigures(report: HealthReport): Figure[] {
   const { avg_fitness, target, total_tasks: tasks, health_trend: trend, tasks_with, tokens, seconds } = report;
   const since = trend.reaches_back_to ? ` since ${trend.reaches_back_to}` : '';
-  const baselineDetail = (baseline: number | null, format: typeof duration): Text[] => [
+  const baselineDetail = (baseline: number | null, format: typeof durationText): Text[] => [
     baseline === null ? 'not in the logs' : `baseline ${format(baseline)}`,
   ];
   return [
@@ -49,10 +49,14 @@ export function headlineFigures(report: HealthReport): Figure[] {
     },
     {
       title: 'Tokens a task',
-      value: tokenCount(tokens.mean),
-      detail: baselineDetail(tokens.mean_baseline, tokenCount),
+      value: tokenCountText(tokens.mean),
+      detail: baselineDetail(tokens.mean_baseline, tokenCountText),
     },
-    { title: 'Time a task', value: duration(seconds.mean), detail: baselineDetail(seconds.mean_baseline, duration) },
+    {
+      title: 'Time a task',
+      value: durationText(seconds.mean),
+      detail: baselineDetail(seconds.mean_baseline, durationText),
+    },
   ];
 }
 

@@ -2,7 +2,7 @@ import { STEPS_ONLY_NOTE } from '../../../../analysis/notes.ts';
 import type { SessionRow } from '../../../../analysis/row-schema.ts';
 import { localDate } from '../../../../analysis/window.ts';
 import { excerpt, plural } from '../../../../base/excerpt.ts';
-import { blocksOf } from '../../../../render/blocks.ts';
+import { recordBlocks } from '../../../../render/blocks.ts';
 import { type Folders, fitnessText, fitnessTone, localTime, shortId } from '../../../../render/figures.ts';
 import type { PatternListItem, ReportView, SessionListItem } from '../../../../render/page-data.ts';
 import { groupTrends } from '../../../../render/trend.ts';
@@ -81,8 +81,8 @@ export function buildReportView(view: HealthView, folders: Folders): ReportView 
       rows: tested.map(([each]) => ({ filters: { [each.by]: each.group }, cells: groupRow(each, target) })),
       untested,
     },
-    periods: blocksOf((writer) => renderPeriods(writer, report), folders),
-    costs: blocksOf((writer) => {
+    periods: recordBlocks((writer) => renderPeriods(writer, report), folders),
+    costs: recordBlocks((writer) => {
       renderRecent(writer, report);
       renderCosts(writer, report);
     }, folders),
