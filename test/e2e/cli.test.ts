@@ -1,74 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, symlinkSync, utimesSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
-import { scaleToSide } from '../../src/scoring/pass-mark.ts';
 import { ClaudeLog } from '../support/claude-log.ts';
+import { withGoodAndBad } from '../support/sample-logs.ts';
 import { CAMPSITE, PROGRAM, Sandbox } from '../support/sandbox.ts';
-import { badSession, goodSession, startSession } from '../support/scoring.ts';
+import { startSession } from '../support/scoring.ts';
 
 const UNTIL = ['--until', '2026-03-02'];
-
-function withGoodAndBad(): Sandbox {
-  const sandbox = new Sandbox();
-  sandbox.write('logs/good.jsonl', goodSession('good'));
-  sandbox.write('logs/bad.jsonl', badSession('bad'));
-  return sandbox;
-}
-
-describe('finding sessions', () => {
-  const idsIn = (stdout: string) =>
-    JSON.parse(stdout).sessions.map((session: { session_id: string }) => session.session_id);
-
-  it('searches a folder recursively, skipping unrelated files, empty logs and symlink loops', async () => {
-    const sandbox = new Sandbox();
-    sandbox.write('logs/deep/any name.txt', goodSession('a'));
-    sandbox.write('logs/a/tool-results/quoted.txt', goodSession('b'));
-    sandbox.write('logs/package.json', '{\n  "name": "shop"\n}\n');
-    sandbox.write('logs/events.jsonl', '{"event":"click"}\n');
-    sandbox.write('logs/logo.png', Uint8Array.of(0x89, 0, 0x7b, 0));
-    sandbox.write('logs/empty.jsonl', '');
-    symlinkSync(sandbox.path('logs'), sandbox.path('logs/deep/loop'));
-    expect(await sandbox.score(['logs', 'logs/deep'])).toMatchObject({
-      sessions: [{ source: sandbox.path('logs/deep/any name.txt') }],
-      errors: [],
-    });
-  });
-
-  it("resolves a session's sub-agent folder to its transcript", async () => {
-    const sandbox = withGoodAndBad();
-    mkdirSync(sandbox.path('logs/good/subagents'), { recursive: true });
-    expect(await sandbox.score(['logs/good'])).toMatchObject({
-      sessions: [{ source: sandbox.path('logs/good.jsonl') }],
-      errors: [],
-    });
-  });
-
-  it("scores the default log folder, and with --last only this project's newest session", () => {
-    const sandbox = new Sandbox();
-    mkdirSync(sandbox.path('shop/.git'), { recursive: true });
-    const write = (sessionId: string, day: number, folder: string) =>
-      sandbox.write(
-        `config/projects/p/${sessionId}.jsonl`,
-        new ClaudeLog(sessionId, `2026-03-0${day}T10:00:00Z`, { sessionId, cwd: sandbox.path(folder) })
-          .user('hello')
-          .say('Hello.'),
-      );
-    utimesSync(write('newer', 2, 'shop/.worktrees/x'), new Date(), new Date('2026-03-03'));
-    write('older', 1, 'shop');
-    write('other', 3, 'shopping');
-    const env = { CLAUDE_CONFIG_DIR: sandbox.path('config') };
-    expect(idsIn(sandbox.obs(['score', '--json'], { env }).stdout)).toEqual(['newer', 'older', 'other']);
-    expect(idsIn(sandbox.obs(['score', '--last', '--json'], { env, cwd: sandbox.path('shop') }).stdout)).toEqual([
-      'newer',
-    ]);
-    expect(sandbox.obs(['score', '--last'], { env, cwd: sandbox.path('config') })).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining('no session of the project'),
-    });
-  });
-});
 
 describe('bad input', () => {
   it.each([
@@ -118,7 +58,6 @@ describe('bad input', () => {
     ['health-report', '--days', '0'],
     ['health-report', '--until', '2026-02-30'],
     ['health-report', '--until', 'friday'],
-    ['receipt', '--task', '9'],
   ])('obs %s %s %j exits 2 and names the flag', (command, flag, value) => {
     const { status, stdout, stderr } = withGoodAndBad().obs([command, 'logs/good.jsonl', flag, value]);
     expect([status, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringContaining(flag)]]);
@@ -167,24 +106,6 @@ describe('output', () => {
     const sandbox = withGoodAndBad();
     sandbox.obs(['score', CAMPSITE]);
     expect(sandbox.obs(['score', 'logs/bad.jsonl']).stdout).toMatch(/Better than \d+% of your 22 other sessions/);
-  });
-
-  it('prints a receipt by session id without the transcript, and its components add up to the fitness', () => {
-    const sandbox = withGoodAndBad();
-    sandbox.obs(['score', 'logs']);
-    sandbox.write('logs/bad.jsonl', '');
-    const id = badSession('bad').sessionId.slice(0, 8);
-    expect(sandbox.obs(['receipt', id]).stdout).toMatch(
-      /4 {2}Bash {2}failed +9\.0s +500 {2}npm test.*no cost data.*fitness +0\.\d{3}/s,
-    );
-    const [{ arithmetic, overall_fitness }] = JSON.parse(
-      sandbox.obs(['receipt', id, '--task', '1', '--json']).stdout,
-    ).tasks;
-    const contributions = Object.values<{ contribution: number }>(arithmetic.components).map(
-      ({ contribution }) => contribution,
-    );
-    expect(contributions.reduce((a, b) => a + b)).toBeCloseTo(arithmetic.weighted_sum, 5);
-    expect(scaleToSide(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
   });
 
   it('stays within 80 columns and strips control codes from transcript text', () => {

@@ -62,7 +62,7 @@ it('without an API key, exits 2 and says that fitness is used instead', async ()
   const sandbox = new Sandbox();
   const { status, stderr } = sandbox.obs(['agent', 'grade', sandbox.write('run.jsonl', codingSession('one', 0))]);
   expect(status).toBe(2);
-  expect(stderr).toMatch(/^To be sent.*nothing was sent: OPENAI_API_KEY is not set.*fitness stands in/s);
+  expect(stderr).toMatch(/^To be sent.*nothing was sent: OPENAI_API_KEY is not set.*reports use fitness instead/s);
 });
 
 it("--last grades this project's newest session, and the grade counts once the session is stored", async () => {
