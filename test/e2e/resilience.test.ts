@@ -10,8 +10,17 @@ import { goodSession } from '../support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
 const SESSIONS = 12;
-/** File permissions do not apply to root, and work differently on Windows. */
-const obeysPermissions = (process.getuid?.() ?? 0) !== 0;
+/** Root ignores file permissions, unless Linux's `setpriv` takes that privilege away. Windows has different permissions. */
+const isRoot = process.getuid?.() === 0;
+const SETPRIV_FLAGS = ['--inh-caps=-all', '--bounding-set=-dac_override,-dac_read_search'];
+const canObeyPermissions = isRoot
+  ? spawnSync('setpriv', [...SETPRIV_FLAGS, 'true']).status === 0
+  : process.platform !== 'win32';
+
+function obsObeyingPermissions(sandbox: Sandbox, args: string[]) {
+  const [command, ...rest] = [...(isRoot ? ['setpriv', ...SETPRIV_FLAGS] : []), process.execPath, PROGRAM, ...args];
+  return spawnSync(command, rest, { ...sandbox.options, encoding: 'utf8' });
+}
 
 function withLogs(sandbox = new Sandbox(), isGrown = false): Sandbox {
   for (let at = 0; at < SESSIONS; at++) {
@@ -143,24 +152,24 @@ it.skipIf(process.platform === 'win32')('reports a full disk, and leaves stored 
 });
 
 describe('file system problems', () => {
-  it.runIf(obeysPermissions)('a read-only session folder gives a warning, and the metrics are still stored', () => {
+  it.runIf(canObeyPermissions)('a read-only session folder gives a warning, and the metrics are still stored', () => {
     const sandbox = new Sandbox();
     sandbox.write('run/conversation.jsonl', goodSession('a'));
     chmodSync(sandbox.path('run'), 0o555);
-    const result = sandbox.obs(['score', 'run']);
+    const result = obsObeyingPermissions(sandbox, ['score', 'run']);
     chmodSync(sandbox.path('run'), 0o755);
     expect(result).toMatchObject({ status: 0, stderr: expect.stringMatching(/warning: .*permission denied/) });
     expect(sandbox.list()).toHaveLength(1);
   });
 
-  it.runIf(obeysPermissions)('an unreadable file or folder is reported, and retried on the next run', async () => {
+  it.runIf(canObeyPermissions)('an unreadable file or folder is reported, and retried on the next run', async () => {
     const sandbox = withLogs();
     sandbox.write('.claude/projects/other/a.jsonl', goodSession('other'));
     const locked = ['.claude/projects/other', `${LOGS}/3.jsonl`].map((name) => sandbox.path(name));
     for (const path of locked) chmodSync(path, 0);
-    const report = await sandbox.report();
+    const { stdout } = obsObeyingPermissions(sandbox, ['health-report', '--until', '2026-03-31', '--json']);
     for (const path of locked) chmodSync(path, 0o755);
-    expect(report).toMatchObject({
+    expect(JSON.parse(stdout)).toMatchObject({
       total_sessions: SESSIONS - 1,
       errors: locked.map((path) => ({ path, message: 'permission denied' })),
     });

@@ -63,11 +63,13 @@ describe.each(WRITERS)('%s', (_, writer) => {
     await expect(saveAndScore(Buffer.from(text.replace(/\}\n/g, ',"é":1}\n'), 'latin1'))).rejects.toThrow('not UTF-8');
   });
 
-  it.runIf(records.length > 1)('counts a half-written last line as malformed, and reads the rest', async () => {
-    const [clean, cut] = [
-      await saveAndScore(toJsonLines(records)),
-      await saveAndScore(`${toJsonLines(records)}{"type":"assis`),
-    ];
-    expect(cut.totals).toEqual({ ...clean.totals, malformed_lines: 1 });
-  });
+  // A layout that is one JSON document is not written line by line.
+  if (records.length > 1)
+    it('counts a half-written last line as malformed, and reads the rest', async () => {
+      const [clean, cut] = [
+        await saveAndScore(toJsonLines(records)),
+        await saveAndScore(`${toJsonLines(records)}{"type":"assis`),
+      ];
+      expect(cut.totals).toEqual({ ...clean.totals, malformed_lines: 1 });
+    });
 });

@@ -30,12 +30,14 @@ describe.each(LAYOUTS)('$name', (layout) => {
     });
   });
 
-  it.runIf(layout.isInDefaultFolder)('is found in its default folder', async () => {
-    const sandbox = new Sandbox();
-    const source = layout.write(sandbox, cartFixSession());
-    expect(await sandbox.score([])).toMatchObject({ errors: [], sessions: [{ source }] });
-    expect((await sandbox.report({ days: 9999, until: '2040-01-01' })).total_sessions).toBe(1);
-  });
+  // Some layouts, such as a piped stream, are saved wherever the user chooses.
+  if (layout.isInDefaultFolder)
+    it('is found in its default folder', async () => {
+      const sandbox = new Sandbox();
+      const source = layout.write(sandbox, cartFixSession());
+      expect(await sandbox.score([])).toMatchObject({ errors: [], sessions: [{ source }] });
+      expect((await sandbox.report({ days: 9999, until: '2040-01-01' })).total_sessions).toBe(1);
+    });
 
   it('does not treat injected text as a user message', async () => {
     const metrics = await scoreAs(layout, cartFixSession(), {});
@@ -79,21 +81,25 @@ describe.each(LAYOUTS)('$name', (layout) => {
     expect(totals.unrecorded_statuses).toBe(has('exit codes') ? undefined : 2);
   });
 
-  it.runIf(has('interruptions'))('counts an interruption once', async () => {
-    expect(await taskOf(startScript().read('src/cart.ts').interrupt())).toMatchObject({
-      outcome: 'interrupted',
-      interruptions: 1,
+  // Some layouts do not record interruptions.
+  if (has('interruptions'))
+    it('counts an interruption once', async () => {
+      expect(await taskOf(startScript().read('src/cart.ts').interrupt())).toMatchObject({
+        outcome: 'interrupted',
+        interruptions: 1,
+      });
     });
-  });
 
-  it.runIf(has('people'))('detects a correction, and starts a new task at a new request', async () => {
-    const work = cartFixSession().ask('No, that is wrong. It still does not work.').say('I see why.');
-    const { task_metrics } = await scoreAs(
-      layout,
-      work.ask('Next, add a page that lists all orders').say('Which route?'),
-    );
-    expect(task_metrics.map((task) => task.pushback_count)).toEqual([1, 0]);
-  });
+  // The log of an unattended run has no messages from a person.
+  if (has('people'))
+    it('detects a correction, and starts a new task at a new request', async () => {
+      const work = cartFixSession().ask('No, that is wrong. It still does not work.').say('I see why.');
+      const { task_metrics } = await scoreAs(
+        layout,
+        work.ask('Next, add a page that lists all orders').say('Which route?'),
+      );
+      expect(task_metrics.map((task) => task.pushback_count)).toEqual([1, 0]);
+    });
 
   it.each([
     ['repeated_read', startScript().read('a.ts').read('a.ts').read('a.ts').say('I have read it.')],
@@ -102,14 +108,16 @@ describe.each(LAYOUTS)('$name', (layout) => {
     expect((await taskOf(work)).antipatterns_detected).toEqual([id]);
   });
 
-  it.runIf(layout.format !== 'cursor')('detects the antipatterns that depend on tool results', async () => {
-    const work = startScript().run('cat src/all.ts', 'line\n'.repeat(2500));
-    for (let run = 0; run < 3; run++) work.run('npm test', 'Tests  1 failed | 41 passed (42)', 1);
-    expect((await taskOf(work.say('One test is red.'))).antipatterns_detected).toEqual([
-      'retry_loop',
-      'no_structure_check_before_read',
-    ]);
-  });
+  // Cursor does not record tool results.
+  if (layout.format !== 'cursor')
+    it('detects the antipatterns that depend on tool results', async () => {
+      const work = startScript().run('cat src/all.ts', 'line\n'.repeat(2500));
+      for (let run = 0; run < 3; run++) work.run('npm test', 'Tests  1 failed | 41 passed (42)', 1);
+      expect((await taskOf(work.say('One test is red.'))).antipatterns_detected).toEqual([
+        'retry_loop',
+        'no_structure_check_before_read',
+      ]);
+    });
 
   it('scores the same work like Claude Code: within 0.01, or 0.1 if the format records less', async () => {
     const unchecked = startScript()
@@ -124,9 +132,9 @@ describe.each(LAYOUTS)('$name', (layout) => {
     }
   });
 
-  it.runIf(layout.agent !== 'claude-code')(
-    'is compared with Claude Code using only the data that both formats record',
-    async () => {
+  // A comparison needs two different agents.
+  if (layout.agent !== 'claude-code')
+    it('is compared with Claude Code using only the data that both formats record', async () => {
       const sandbox = new Sandbox();
       const paths = [LAYOUTS[0].write(sandbox, cartFixSession('a')), layout.write(sandbox, cartFixSession('b'))];
       const options = { ...sandbox.options, paths, intent: REQUEST, agents: ['claude-code', layout.agent] };
@@ -138,6 +146,5 @@ describe.each(LAYOUTS)('$name', (layout) => {
       expect(conformance).toMatchObject(
         has('exit codes') ? { before: 0.75, after: 0.75 } : { verdict: 'not_recorded' },
       );
-    },
-  );
+    });
 });
