@@ -1,6 +1,6 @@
 import { execSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { writeDays } from '../support/history.ts';
 import { codeBlocksIn, readPage } from '../support/manual.ts';
@@ -8,15 +8,22 @@ import { CAMPSITE, ROOT, Sandbox } from '../support/sandbox.ts';
 import { goodSession } from '../support/scoring.ts';
 
 const MAX_BYTES = 9e6;
+const BUILD_INPUTS = ['src', 'build.mjs', 'bundle.mjs', 'tsconfig.json', 'tsconfig.library.json'];
 
-/** Copies the files that `npm pack` includes into the sandbox's `node_modules`, with only the declared dependencies. */
+/**
+ * Builds a copy of the project, since other tests are using `dist/`. Then copies the files that `npm pack` includes into
+ * the sandbox's `node_modules`, with only the declared dependencies.
+ */
 function install(sandbox: Sandbox) {
   const { scripts: _scripts, ...manifest } = JSON.parse(readPage('package.json'));
-  // Drop the scripts, because some npm versions would rebuild the package while other tests are using it.
+  // Drop the scripts, because some npm versions would build the package a second time.
   const source = dirname(sandbox.write('source/package.json', JSON.stringify(manifest)));
-  for (const name of [...manifest.files, 'README.md', 'LICENSE'])
-    cpSync(join(ROOT, name), join(source, name), { recursive: true });
-  const options = { cwd: source, env: { ...sandbox.env, PATH: process.env.PATH }, encoding: 'utf8' } as const;
+  const published = [...manifest.files.filter((name: string) => name !== 'dist'), 'README.md', 'LICENSE'];
+  for (const name of [...published, ...BUILD_INPUTS]) cpSync(join(ROOT, name), join(source, name), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'), 'junction');
+  const PATH = join(ROOT, 'node_modules/.bin') + delimiter + process.env.PATH;
+  const options = { cwd: source, env: { ...sandbox.env, PATH }, encoding: 'utf8' } as const;
+  execSync('node build.mjs', options);
   const [packed] = JSON.parse(execSync('npm pack --dry-run --json --offline --no-update-notifier', options));
   for (const { path } of packed.files) cpSync(join(source, path), sandbox.path(`node_modules/agent-obs/${path}`));
   for (const name of Object.keys(manifest.dependencies)) {
