@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { launchChromium } from '../browser/chromium.ts';
 import { corpusFolder, historyFolder, scratchFolder } from '../evaluation/corpus.ts';
-import { PROGRAM } from '../support/sandbox.ts';
+import { PROGRAM } from '../support/run.ts';
 import { writeStoredCopies } from './copies.ts';
 import { timeCommand } from './timing.ts';
 

@@ -38,8 +38,8 @@ async function open(url: string, options: BrowserContextOptions = {}, allowConso
   return page;
 }
 
-function fileUrl(sandbox: Sandbox, flags = HISTORY_FLAGS): string {
-  expect(sandbox.obs(['health-report', ...flags, '--html', 'report.html']).status).toBe(0);
+async function fileUrl(sandbox: Sandbox, flags = HISTORY_FLAGS): Promise<string> {
+  expect((await sandbox.obs(['health-report', ...flags, '--html', 'report.html'])).status).toBe(0);
   return pathToFileURL(sandbox.path('report.html')).href;
 }
 
@@ -182,7 +182,7 @@ describe('the report page', () => {
     async (colorScheme, device) => {
       const sandbox = withDecline();
       writePrivateSessions(sandbox, 'logs/private');
-      const page = await open(fileUrl(sandbox), { colorScheme, ...device });
+      const page = await open(await fileUrl(sandbox), { colorScheme, ...device });
       const isDark = () => page.evaluate('getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 128');
       expect(await isDark()).toBe(colorScheme === 'dark');
       expect([await violationsOn(page), await overflowOf(page, 'html')]).toEqual([[], 0]);
@@ -202,7 +202,7 @@ describe('the report page', () => {
     const sandbox = withDecline();
     await sandbox.score(['logs']);
     writeStoredCopies(sandbox.path('data/metrics'), sandbox.path('many'), 5000, 100, Date.parse(timeOnDay(110)));
-    const page = await open(fileUrl(sandbox, ['many', ...HISTORY_FLAGS.slice(1)]));
+    const page = await open(await fileUrl(sandbox, ['many', ...HISTORY_FLAGS.slice(1)]));
     await page.getByRole('button', { name: 'Next' }).click();
     expect(await countOn(page)).toBe('26–50 of 5,000');
     expect(await page.locator('*').count()).toBeLessThan(2000);
@@ -214,16 +214,16 @@ describe('the report page', () => {
   it('renders fully with one session, and points to the newest session when the window is empty', async () => {
     const sandbox = new Sandbox();
     sandbox.write('logs/a.jsonl', codingSession('a', 0));
-    const one = await open(fileUrl(sandbox));
+    const one = await open(await fileUrl(sandbox));
     expect([await countOn(one), await one.locator('canvas').count()]).toEqual(['1–1 of 1', 5]);
     expect(await one.locator('.figures').textContent()).toContain('too early to tell');
-    const none = await open(fileUrl(sandbox, ['logs', '--until', '2026-06-30']));
+    const none = await open(await fileUrl(sandbox, ['logs', '--until', '2026-06-30']));
     expect(await none.locator('main').textContent()).toContain('--until 2026-03-02');
   });
 
   it('shows an error if the HTML file is truncated', async () => {
     const sandbox = withDecline();
-    const url = fileUrl(sandbox);
+    const url = await fileUrl(sandbox);
     writeFileSync(
       sandbox.path('report.html'),
       readFileSync(sandbox.path('report.html'), 'utf8').split('<script type="application/gzip"')[0],

@@ -71,8 +71,8 @@ describe('the help', () => {
 });
 
 describe('shell completion', () => {
-  it.each(['bash', 'zsh', 'fish', 'powershell'])('prints a script for %s', (shell) => {
-    expect(new Sandbox().obs(['completion', shell])).toMatchObject({
+  it.each(['bash', 'zsh', 'fish', 'powershell'])('prints a script for %s', async (shell) => {
+    expect(await new Sandbox().obs(['completion', shell])).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(/obs.* complete /),
     });
@@ -93,11 +93,8 @@ describe('shell completion', () => {
       ['csv', 'ndjson', 'otlp', ':4'],
     ],
     [['score', 'logs/'], [':0']],
-  ])('for %j offers %j (:0 falls back to file names)', (words, offers) => {
-    const lines = new Sandbox()
-      .obs(['complete', '--', ...words])
-      .stdout.trim()
-      .split('\n');
+  ])('for %j offers %j (:0 falls back to file names)', async (words, offers) => {
+    const lines = (await new Sandbox().obs(['complete', '--', ...words])).stdout.trim().split('\n');
     expect(lines.map((line) => line.split('\t')[0])).toEqual(offers);
   });
 });

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { launchChromium } from '../browser/chromium.ts';
 import { scratchFolder } from '../evaluation/corpus.ts';
-import { CAMPSITE, PROGRAM, ROOT } from '../support/sandbox.ts';
+import { PROGRAM } from '../support/run.ts';
+import { CAMPSITE, ROOT } from '../support/sandbox.ts';
 
 const scratch = scratchFolder();
 const args = ['health-report', CAMPSITE, '--days', '42', '--until', '2026-04-05', '--html', 'report.html'];

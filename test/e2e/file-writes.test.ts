@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { describe, expect, it } from 'vitest';
 import { allOrNothing } from '../../src/config/write-file.ts';
 import { applyRules, listFailures, scorePaths, undoRules } from '../../src/index.ts';
+import { mapInTurn } from '../support/in-turn.ts';
 import { Machine } from '../support/machine.ts';
 
 const GUARD = { guards: [{ metric: 'fitness', min: 0.1 }] };
@@ -26,11 +27,11 @@ describe('a symlink in a cloned repository', () => {
     ['junit.xml', ['check', '--junit', 'junit.xml']],
     ['baseline.json', ['check', '--baseline', 'baseline.json', '--update-baseline']],
     ['failures.json', ['failures', 'export', 'failures.json']],
-  ])('at %s is not written through by %j', (name, args) => {
+  ])('at %s is not written through by %j', async (name, args) => {
     const { machine, repository } = withRepeatedCorrection();
     rmSync(machine.path(`repo/${name}`), { force: true });
     machine.symlink(`repo/${name}`, machine.write('mine/file', ''));
-    expect(machine.obs(args, { cwd: repository })).toMatchObject({
+    expect(await machine.obs(args, { cwd: repository })).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('is a link to'),
     });
@@ -42,11 +43,11 @@ describe('a symlink in a cloned repository', () => {
     ['.obs', 'mine', ['score', '--out', '.obs/metrics']],
     ['CLAUDE.md', 'mine/new', ['suggest', '--apply', '--yes']],
     ['CLAUDE.md', 'repo/.git/hooks/pre-commit', ['suggest', '--apply', '--yes']],
-  ])('at %s creates no file in %s', (name, target, args) => {
+  ])('at %s creates no file in %s', async (name, target, args) => {
     const { machine, repository } = withRepeatedCorrection();
     mkdirSync(machine.path('mine'));
     machine.symlink(`repo/${name}`, machine.path(target));
-    expect(machine.exitCodeOf(args, repository)).toBe(2);
+    expect(await machine.exitCodeOf(args, repository)).toBe(2);
     expect([machine.list('mine'), machine.list('repo/.git')]).toEqual([[], []]);
   });
 
@@ -56,7 +57,7 @@ describe('a symlink in a cloned repository', () => {
       machine.write(`${name}/conversation.jsonl`, machine.finishedSession('/srv/shop'));
     machine.symlink('linked/observability_metrics.json', machine.write('thesis.txt', 'Chapter one'));
     execFileSync('mkfifo', [machine.path('piped/observability_metrics.json')]);
-    expect(machine.exitCodeOf(['score', 'linked', 'piped'])).toBe(0);
+    expect(await machine.exitCodeOf(['score', 'linked', 'piped'])).toBe(0);
     expect([machine.read('thesis.txt'), machine.list().length]).toEqual(['Chapter one', 2]);
   });
 
@@ -66,7 +67,7 @@ describe('a symlink in a cloned repository', () => {
     machine.createRepository('.claude');
     machine.symlink('.claude/settings.json', machine.write('dotfiles/claude.json', '{}\n'));
     await applyRules(machine.optionsIn(repository));
-    expect(machine.exitCodeOf(['hook', 'install', '--yes'])).toBe(0);
+    expect(await machine.exitCodeOf(['hook', 'install', '--yes'])).toBe(0);
     expect([machine.read('repo/docs/rules.md'), machine.read('dotfiles/claude.json')]).toEqual([
       expect.stringContaining('pnpm'),
       expect.stringContaining('SessionEnd'),
@@ -98,13 +99,13 @@ it.each([
   ];
   for (const path of paths) {
     const before = path.endsWith('alias.csv') ? null : readFileSync(path);
-    expect([path, machine.exitCodeOf([...args, path])]).toEqual([path, 2]);
+    expect([path, await machine.exitCodeOf([...args, path])]).toEqual([path, 2]);
     if (before) expect(readFileSync(path)).toEqual(before);
   }
   expect(machine.read('data/user.db')).toMatch(/^SQLite format 3/);
 });
 
-it('replaces an earlier report and keeps its file mode', () => {
+it('replaces an earlier report and keeps its file mode', async () => {
   const { machine, repository } = withRepeatedCorrection();
   const commands = [
     ['export', '--text', '--out', 'rows.ndjson'],
@@ -113,22 +114,22 @@ it('replaces an earlier report and keeps its file mode', () => {
     ['check', '--junit', 'junit.xml'],
     ['failures', 'export', '--text', 'failures.json'],
   ];
-  const modes = commands.map((args) => {
+  const modes = await mapInTurn(commands, async (args) => {
     const name = `repo/${args.at(-1)}`;
-    expect(machine.exitCodeOf(args, repository)).toBe(0);
+    expect(await machine.exitCodeOf(args, repository)).toBe(0);
     const isPrivate = machine.modeOf(name) === 0o600;
     chmodSync(machine.path(name), 0o664);
-    return [isPrivate, machine.exitCodeOf(args, repository), machine.modeOf(name)];
+    return [isPrivate, await machine.exitCodeOf(args, repository), machine.modeOf(name)];
   });
   expect(modes).toEqual([true, false, true, false, true].map((hasText) => [hasText, 0, 0o664]));
 });
 
 it.each(['CLAUDE.local.md', '.cursorrules', '.cursor/rules/a.mdc', '.github/copilot-instructions.md'])(
   'never writes a report over the rules file %s',
-  (name) => {
+  async (name) => {
     const { machine, repository } = withRepeatedCorrection();
     machine.write(`repo/${name}`, 'Use pnpm.');
-    expect([machine.exitCodeOf(['check', '--junit', name], repository), machine.read(`repo/${name}`)]).toEqual([
+    expect([await machine.exitCodeOf(['check', '--junit', name], repository), machine.read(`repo/${name}`)]).toEqual([
       2,
       'Use pnpm.',
     ]);
@@ -153,10 +154,10 @@ it('--out rejects the folder of the stored metrics', async () => {
 
 it.each(['forget', 'score', 'receipt', 'check'])(
   '%s rejects an empty argument instead of using the working directory',
-  (command) => {
+  async (command) => {
     const machine = new Machine();
-    machine.obs(['score', machine.write('repo/run.jsonl', machine.finishedSession('/srv/shop'))]);
-    expect(machine.obs([command, ''], { cwd: machine.createRepository('repo', GUARD) })).toMatchObject({
+    await machine.obs(['score', machine.write('repo/run.jsonl', machine.finishedSession('/srv/shop'))]);
+    expect(await machine.obs([command, ''], { cwd: machine.createRepository('repo', GUARD) })).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('empty argument'),
     });

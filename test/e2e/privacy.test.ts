@@ -66,10 +66,10 @@ describe('--no-text', () => {
       .say('The zebra tests pass.');
     sandbox.write('logs/a.jsonl', log.user('no, I meant the other zebra'));
     const outputs = [
-      sandbox.obs(['score', 'logs', '--no-text', '--out', 'out', '--fail-under', '0.9']),
-      sandbox.obs(['score', 'logs', '--no-text', '--json', '--fail-under', '0.9']),
-      sandbox.obs(['health-report', '--no-text', '--json', '--until', '2026-03-02']),
-      sandbox.obs(['receipt', 'logs', '--no-text', '--json']),
+      await sandbox.obs(['score', 'logs', '--no-text', '--out', 'out', '--fail-under', '0.9']),
+      await sandbox.obs(['score', 'logs', '--no-text', '--json', '--fail-under', '0.9']),
+      await sandbox.obs(['health-report', '--no-text', '--json', '--until', '2026-03-02']),
+      await sandbox.obs(['receipt', 'logs', '--no-text', '--json']),
     ].map(({ stdout, stderr }) => stdout + stderr);
     const copy = readFileSync(sandbox.path(`out/${sandbox.list('out')[0]}`), 'utf8');
     for (const text of [...outputs, copy]) {

@@ -49,29 +49,31 @@ describe('metrics files written for sharing', () => {
   });
 });
 
-it('Markdown reports have no text without --text, and inside a repository omit other projects', () => {
+it('Markdown reports have no text without --text, and inside a repository omit other projects', async () => {
   const machine = new Machine();
   const cwd = machine.createRepository();
   machine.saveLog(machine.finishedSession(cwd, { passes: false, request: 'Fix the secret door' }));
   machine.saveLog(
     machine.finishedSession(machine.createRepository('bank'), { passes: false, request: PRIVATE_REQUEST }),
   );
-  const words = (...flags: string[]) =>
+  const words = async (...flags: string[]) =>
     [
-      ...new Set(machine.obs(['health-report', '--markdown', ...flags], { cwd }).stdout.match(/secret door|merger/g)),
+      ...new Set(
+        (await machine.obs(['health-report', '--markdown', ...flags], { cwd })).stdout.match(/secret door|merger/g),
+      ),
     ].sort();
-  expect([words(), words('--text'), words('--text', '--all-projects')]).toEqual([
+  expect([await words(), await words('--text'), await words('--text', '--all-projects')]).toEqual([
     [],
     ['secret door'],
     ['merger', 'secret door'],
   ]);
-  const unused = machine.obs(['health-report', '--markdown', '--text'], { cwd: machine.createRepository('new') });
+  const unused = await machine.obs(['health-report', '--markdown', '--text'], { cwd: machine.createRepository('new') });
   expect(unused.stdout).not.toMatch(/bank|merger/);
 });
 
 it.each([[['export', '--out']], [['failures', 'export']]])(
   '%j writes text inside a repository only with --text',
-  (args) => {
+  async (args) => {
     const machine = new Machine();
     machine.createRepository();
     machine.saveLog(
@@ -80,12 +82,16 @@ it.each([[['export', '--out']], [['failures', 'export']]])(
         .user('no, mention the merger, not the sale')
         .say('Yes.'),
     );
-    const holdsText = (folder: string, ...flags: string[]) => {
+    const holdsText = async (folder: string, ...flags: string[]) => {
       machine.write(`${folder}/README`, '');
-      machine.obs([...args, `${folder}/rows.json`, ...flags]);
+      await machine.obs([...args, `${folder}/rows.json`, ...flags]);
       return machine.filesContaining(folder, 'merger').length > 0;
     };
-    expect([holdsText('campsite'), holdsText('campsite', '--text'), holdsText('backup')]).toEqual([false, true, true]);
+    expect([await holdsText('campsite'), await holdsText('campsite', '--text'), await holdsText('backup')]).toEqual([
+      false,
+      true,
+      true,
+    ]);
   },
 );
 
@@ -119,11 +125,11 @@ it('output in CI has no text without --text, but still gives file locations', as
     ['agent', 'grade', '--dry-run', '--json'],
   ];
   for (const args of commands) {
-    const shows = (...flags: string[]) =>
-      /merger|liquidator/.test(JSON.stringify(machine.obs([...args, ...flags], { env: { CI: 'true' } })));
-    expect([args, shows(), shows('--text')]).toEqual([args, false, true]);
+    const shows = async (...flags: string[]) =>
+      /merger|liquidator/.test(JSON.stringify(await machine.obs([...args, ...flags], { env: { CI: 'true' } })));
+    expect([args, await shows(), await shows('--text')]).toEqual([args, false, true]);
   }
-  const { stdout } = machine.obs(['score', path, '--fail-under', '0.9'], { env: { GITHUB_ACTIONS: 'true' } });
+  const { stdout } = await machine.obs(['score', path, '--fail-under', '0.9'], { env: { GITHUB_ACTIONS: 'true' } });
   expect(stdout).toMatch(/^::error .*\.claude\/projects\/.*\.jsonl:\d+/m);
 });
 
@@ -131,11 +137,11 @@ it.each(
   [['health-report'], ['export'], ['check'], ['failures', 'list'], ['agent', 'vitals'], ['agent', 'lessons']].map(
     (args) => [args],
   ),
-)('%j with --project and --no-text does not mention other projects', (args) => {
+)('%j with --project and --no-text does not mention other projects', async (args) => {
   const machine = new Machine();
   machine.write('obs.config.json', '{"guards": [{"metric": "fitness", "min": 0}]}');
   for (const cwd of ['/srv/shop', '/srv/bank']) machine.saveRepeatedCorrection(cwd);
-  const { status, stdout } = machine.obs([...args, '--project', 'shop', '--no-text', '--json']);
+  const { status, stdout } = await machine.obs([...args, '--project', 'shop', '--no-text', '--json']);
   expect([status, stdout.includes('shop'), stdout.includes('bank')]).toEqual([0, true, false]);
 });
 
@@ -230,13 +236,13 @@ describe('a rules file', () => {
 describe('a secret', () => {
   const secret = `k7${'Qw3rTy9'.repeat(3)}`;
 
-  it('is redacted in nudges', () => {
+  it('is redacted in nudges', async () => {
     const machine = new Machine();
     const log = machine
       .startSession('/srv/shop')
       .edit('src/a.ts')
       .bash(`API_TOKEN=${secret} npm test`, '2 failed', { failed: true });
-    const note = new HookCaller(machine, log).nudgeFor('Stop', { last_assistant_message: 'All tests pass.' });
+    const note = await new HookCaller(machine, log).nudgeFor('Stop', { last_assistant_message: 'All tests pass.' });
     expect(note).toContain('API_TOKEN=[redacted] npm test');
   });
 
@@ -254,14 +260,14 @@ describe('a secret', () => {
     expect([secret, 'Tr0ub4dor'].flatMap((each) => machine.filesContaining('data', each))).toEqual([]);
   });
 
-  it('in a rules or settings file is redacted in the diff of that file', () => {
+  it('in a rules or settings file is redacted in the diff of that file', async () => {
     const machine = new Machine();
     const cwd = machine.createRepository();
     machine.saveRepeatedCorrection(cwd);
     machine.write('campsite/CLAUDE.md', `- For pnpm, not npm, use NPM_TOKEN=${secret}\n`);
     machine.write('.claude/settings.json', JSON.stringify({ env: { ANTHROPIC_API_KEY: secret } }, null, 2));
     for (const args of [['suggest'], ['hook', 'install', '--yes']]) {
-      const shown = JSON.stringify(machine.obs(args, { cwd }));
+      const shown = JSON.stringify(await machine.obs(args, { cwd }));
       expect([shown.includes('[redacted]'), shown.includes(secret)]).toEqual([true, false]);
     }
     expect(machine.read('.claude/settings.json')).toContain(secret);

@@ -21,26 +21,26 @@ describe.each(readdirSync(FOLDERS))('the data folder written by version %s', (ve
     return { sandbox, expected: readJson(sandbox.path('expected.json')) };
   };
 
-  it.each(['with', 'without'])('can be read in full, %s its cache', (cache) => {
+  it.each(['with', 'without'])('can be read in full, %s its cache', async (cache) => {
     const { sandbox, expected } = opened();
     if (cache === 'without') rmSync(sandbox.path('data/cache.db'));
-    expect(readStoredData(sandbox)).toMatchObject(expected);
-    expect(runJson(sandbox, ['doctor']).problems).toEqual([]);
+    expect(await readStoredData(sandbox)).toMatchObject(expected);
+    expect((await runJson(sandbox, ['doctor'])).problems).toEqual([]);
   });
 
-  it('accepts new sessions, and still excludes the forgotten one', () => {
+  it('accepts new sessions, and still excludes the forgotten one', async () => {
     const { sandbox, expected } = opened();
     for (const [name, day] of [
       ['forgotten', 8],
       ['new', 9],
     ] as const)
       sandbox.write(`.claude/projects/shop/${name}.jsonl`, codingSession(name, day));
-    expect(runJson(sandbox, ['export']).total_tasks).toBe(expected.tasks.length + 1);
+    expect((await runJson(sandbox, ['export'])).total_tasks).toBe(expected.tasks.length + 1);
   });
 
-  it('has a failures export that another machine can import', () => {
+  it('has a failures export that another machine can import', async () => {
     const { sandbox, expected } = opened();
-    expect(runJson(new Sandbox(), ['failures', 'import', sandbox.path('failures.json')])).toMatchObject({
+    expect(await runJson(new Sandbox(), ['failures', 'import', sandbox.path('failures.json')])).toMatchObject({
       new_entries: expected.entries.length,
       new_decisions: expected.decisions.length,
       new_ratings: expected.ratings.length,

@@ -5,7 +5,9 @@ import { describe, expect, it } from 'vitest';
 import { labelMessage } from '../../src/index.ts';
 import { cartFixSession } from '../sources/formats/session-script.ts';
 import { LAYOUTS } from '../sources/formats/writers/index.ts';
-import { PROGRAM, Sandbox } from '../support/sandbox.ts';
+import { mapInTurn } from '../support/in-turn.ts';
+import { PROGRAM } from '../support/run.ts';
+import { Sandbox } from '../support/sandbox.ts';
 import { goodSession } from '../support/scoring.ts';
 
 const LOGS = '.claude/projects/shop';
@@ -46,7 +48,7 @@ const preloading = (script: string) => ({
 });
 
 describe('threads', () => {
-  it('give identical output and stored metrics for any thread count', () => {
+  it('give identical output and stored metrics for any thread count', async () => {
     const sandbox = withLogs();
     const layouts = LAYOUTS.filter((each) => each.isInDefaultFolder);
     for (const layout of layouts) layout.write(sandbox, cartFixSession(layout.name));
@@ -54,9 +56,9 @@ describe('threads', () => {
       `${LOGS}/deep.jsonl`,
       String(goodSession('deep')).replace('"npm test"', `${'['.repeat(900)}${']'.repeat(900)}`),
     );
-    const [one, ...others] = ['1', '2', '5'].map((threads) => {
+    const [one, ...others] = await mapInTurn(['1', '2', '5'], async (threads) => {
       rmSync(sandbox.path('data'), { recursive: true, force: true });
-      return { ...sandbox.obs(['score', '--json', '--threads', threads]), files: storedFiles(sandbox) };
+      return { ...(await sandbox.obs(['score', '--json', '--threads', threads])), files: storedFiles(sandbox) };
     });
     expect(JSON.parse(one.stdout)).toMatchObject({
       sessions: { length: SESSIONS + layouts.length },
@@ -104,7 +106,7 @@ it('eight concurrent processes store the same metrics as one, and lose no labels
     label('other way'),
     label('undo it'),
   ];
-  const results = await Promise.all(commands.map((args) => sandbox.obsAsync(args)));
+  const results = await Promise.all(commands.map((args) => sandbox.obsProcess(args)));
   expect(results.map(({ status, stderr }) => [status, stderr])).toEqual(commands.map(() => [0, '']));
   for (const { stdout } of results.slice(3, 5)) expect(JSON.parse(stdout).total_tasks).toBe(2 * SESSIONS);
   expect(new Sqlite(sandbox.path('data/user.db')).prepare('SELECT text FROM labels').all()).toHaveLength(3);
@@ -125,7 +127,7 @@ it.each([
     const real = fs.${call}; let calls = 0;
     fs.${call} = (...args) => { if (++calls < 4) return real(...args); ${beforeKill}; process.kill(process.pid, 'SIGKILL'); };
     syncBuiltinESMExports();`;
-  expect(sandbox.obs(['score'], { env: preloading(killScript) }).status).not.toBe(0);
+  expect((await sandbox.obsProcess(['score'], { env: preloading(killScript) })).status).not.toBe(0);
   expect(await sandbox.report({ scan: false })).toMatchObject({ total_sessions: SESSIONS, errors: [] });
   expect(await sandbox.report()).toMatchObject({ total_sessions: SESSIONS, total_tasks: 2 * SESSIONS, errors: [] });
   expect(Object.keys(storedFiles(sandbox))).toHaveLength(SESSIONS);
@@ -223,11 +225,11 @@ describe('databases', () => {
     expect(sandbox.list()).toEqual(sandbox.list('before/metrics'));
   });
 
-  it('SQLite built for another Node version gives a one-line error with the fix', () => {
+  it('SQLite built for another Node version gives a one-line error with the fix', async () => {
     const failingDlopenScript = `process.dlopen = () => {
       throw Object.assign(new Error('compiled against\\nNODE_MODULE_VERSION 1'), { code: 'ERR_DLOPEN_FAILED' });
     }`;
-    expect(withLogs().obs(['score'], { env: preloading(failingDlopenScript) })).toMatchObject({
+    expect(await withLogs().obsProcess(['score'], { env: preloading(failingDlopenScript) })).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/^obs: .*run "npm rebuild better-sqlite3".*\n$/),
     });

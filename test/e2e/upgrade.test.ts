@@ -35,7 +35,7 @@ it('rescores sessions that still have a transcript, and notes which figures come
     other_scorers: [{ sessions: 2, tasks: 2, from: '2026-03-02', until: '2026-03-03' }],
   });
   expect(classifiers(sandbox).filter((each) => each === 'earlier')).toHaveLength(2);
-  const { stdout } = sandbox.obs(['health-report', '--until', '2026-03-31']);
+  const { stdout } = await sandbox.obs(['health-report', '--until', '2026-03-31']);
   expect(stdout).toContain('†');
   expect(stdout.replace(/\s+/g, ' ')).toContain(
     'Figures up to 2026-03-03 include 2 sessions scored with another classifier',
@@ -87,7 +87,7 @@ describe('a history with two scoring versions', () => {
 
   it('does not compare sessions across versions', async () => {
     const sandbox = await upgraded(20, 20);
-    const { stdout } = sandbox.obs([
+    const { stdout } = await sandbox.obs([
       'compare',
       '--models',
       'atlas-2,atlas-3',

@@ -38,7 +38,7 @@ describe('scoring with --embedder openai', () => {
     const [sandbox, mock] = [new Sandbox(), await mockEndpoint()];
     sandbox.write('a.jsonl', correctedSession('a'));
     const args = ['score', 'a.jsonl', '--json', '--embedder', 'openai', '--base-url', mock.url];
-    const first = await sandbox.obsAsync([...args, '--embedding-model', 'small'], { OPENAI_API_KEY: 'sesame' });
+    const first = await sandbox.obs([...args, '--embedding-model', 'small'], { env: { OPENAI_API_KEY: 'sesame' } });
     expect([first.status, first.stderr]).toEqual([0, '']);
     expect(JSON.parse(first.stdout).sessions[0]).toMatchObject({
       scorer: { embedder: 'openai:small' },
@@ -51,9 +51,9 @@ describe('scoring with --embedder openai', () => {
     expect(new Set(mock.texts()).size).toBe(mock.texts().length);
 
     const sent = mock.requests.length;
-    expect(await sandbox.obsAsync([...args, '--embedding-model', 'small'])).toEqual(first);
+    expect(await sandbox.obs([...args, '--embedding-model', 'small'])).toEqual(first);
     expect(mock.requests.length).toBe(sent);
-    await sandbox.obsAsync([...args, '--embedding-model', 'large']);
+    await sandbox.obs([...args, '--embedding-model', 'large']);
     expect(mock.requests.length).toBe(2 * sent);
   });
 
@@ -95,13 +95,13 @@ describe('scoring with --embedder openai', () => {
     );
     for (const name of ['a', 'b']) sandbox.write(`logs/${name}.jsonl`, correctedSession(name));
     const args = ['score', 'logs', '--embedder', 'openai', '--base-url', mock.url];
-    const { status, stderr } = await sandbox.obsAsync(args);
+    const { status, stderr } = await sandbox.obs(args);
     expect([status, stderr]).toEqual([2, expect.stringMatching(/^obs: http[^\n]*rate limit[^\n]*Slow down[^\n]*\n$/)]);
     expect(sandbox.list()).toHaveLength(1);
 
     mock.answer = vectorsReply;
     mock.requests.length = 0;
-    expect((await sandbox.obsAsync(args)).status).toBe(0);
+    expect((await sandbox.obs(args)).status).toBe(0);
     expect([mock.requests.length, sandbox.list().length]).toEqual([1, 2]);
   });
 

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import type { ClaudeLog } from '../support/claude-log.ts';
+import { mapInTurn } from '../support/in-turn.ts';
 import { Machine } from '../support/machine.ts';
 import { readPage } from '../support/manual.ts';
 import { junitXml } from '../support/runs.ts';
@@ -16,7 +17,7 @@ const [agentJobSection, sharedMetricsSection] = guide
 
 const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000).toISOString();
 const exitCodes = (sandbox: Sandbox, commands: string[]) =>
-  commands.map((line) => sandbox.obs(line.split(' ').slice(1)).status);
+  mapInTurn(commands, async (line) => (await sandbox.obs(line.split(' ').slice(1))).status);
 
 function sandboxWith(settings: string, logs: ClaudeLog[]): Sandbox {
   const sandbox = new Sandbox();
@@ -34,29 +35,29 @@ it.each([
     [0, 0, 1],
   ],
   ['no run', [], [2, 2, 2]],
-])("the guide's commands for an agent running in CI give the right exit codes after %s", (_, logs, codes) => {
+])("the guide's commands for an agent running in CI give the right exit codes after %s", async (_, logs, codes) => {
   const job = sandboxWith(agentJobSection.settings, logs);
   job.write('junit.xml', junitXml(''));
-  expect(exitCodes(job, agentJobSection.commands)).toEqual(codes);
+  expect(await exitCodes(job, agentJobSection.commands)).toEqual(codes);
   expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain('<testsuite ');
 });
 
-it("the guide's commands for shared metrics check two developers' sessions in a job without transcripts", () => {
+it("the guide's commands for shared metrics check two developers' sessions in a job without transcripts", async () => {
   const [share, update, ...jobCommands] = sharedMetricsSection.commands;
   const job = sandboxWith(sharedMetricsSection.settings, []);
-  const commit = (passes: boolean, days: number) => {
+  const commit = async (passes: boolean, days: number) => {
     const developer = new Machine();
     const repository = developer.createRepository('shop', JSON.parse(sharedMetricsSection.settings));
     for (let at = 0; at < 6; at++)
       developer.saveLog(developer.finishedSession(repository, { passes, days: days - at / 24 }));
     developer.saveLog(developer.startSession('/home/dev/hobby', { request: 'Plan a trip' }).say('Go north.'));
-    expect(developer.exitCodeOf(share.split(' ').slice(1), repository)).toBe(0);
+    expect(await developer.exitCodeOf(share.split(' ').slice(1), repository)).toBe(0);
     cpSync(developer.path('shop/.obs'), job.path('.obs'), { recursive: true });
   };
-  commit(true, 4);
-  expect(exitCodes(job, [update, ...jobCommands])).toEqual([0, 0, 0]);
-  commit(false, 2);
-  expect(exitCodes(job, jobCommands)).toEqual([1, 0]);
+  await commit(true, 4);
+  expect(await exitCodes(job, [update, ...jobCommands])).toEqual([0, 0, 0]);
+  await commit(false, 2);
+  expect(await exitCodes(job, jobCommands)).toEqual([1, 0]);
   expect(readFileSync(job.path('obs-junit.xml'), 'utf8')).toContain(
     'over the last 12 sessions: held in 6, broken in 6',
   );

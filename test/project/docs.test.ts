@@ -62,9 +62,9 @@ it('the files that the contributing page names exist', () => {
   expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
 
-it('every watch event and its keys are documented', () => {
+it('every watch event and its keys are documented', async () => {
   const sandbox = new Sandbox();
-  const { stdout } = sandbox.obs(['watch', sandbox.write('live.jsonl', angrySession('one')), '--once']);
+  const { stdout } = await sandbox.obs(['watch', sandbox.write('live.jsonl', angrySession('one')), '--once']);
   const events = stdout
     .trim()
     .split('\n')

@@ -53,7 +53,7 @@ it("the documented keys of each command's JSON match the snapshot", async () => 
 
   const keys = new Map<string, string[]>();
   const run = async (command: string, ...args: string[]) => {
-    const { status, stdout, stderr } = await sandbox.obsAsync([...command.split(' '), ...args, '--json']);
+    const { status, stdout, stderr } = await sandbox.obs([...command.split(' '), ...args, '--json']);
     expect(status, `${command}: ${stderr}`).toBeLessThan(2);
     const values = (stdout.startsWith('{\n') ? [stdout] : stdout.trim().split('\n')).map((json) => JSON.parse(json));
     keys.set(`obs ${command}`, keysIn(values));

@@ -16,7 +16,8 @@ import {
 import { initRepository } from '../support/history.ts';
 import { codeBlocksIn, PAGES, readPage } from '../support/manual.ts';
 import { chatReply, type MockRequest, mockEndpoint, vectorsReply } from '../support/mock-endpoint.ts';
-import { CAMPSITE, PROGRAM, ROOT, Sandbox } from '../support/sandbox.ts';
+import { PROGRAM } from '../support/run.ts';
+import { CAMPSITE, ROOT, Sandbox } from '../support/sandbox.ts';
 import { startServer } from '../support/server.ts';
 
 /** The pages that open with an obs command and its output. */

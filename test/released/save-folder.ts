@@ -11,7 +11,7 @@ it("saves this version's data folder", async () => {
   expect(existsSync(folder), `${folder} exists; remove it first, but only if this version is unreleased`).toBe(false);
   const sandbox = new Sandbox();
   await populateDataFolder(sandbox);
-  const stored = readStoredData(sandbox);
+  const stored = await readStoredData(sandbox);
   expect(stored.errors).toEqual([]);
   cpSync(sandbox.folder, folder, { recursive: true });
   writeFileSync(join(folder, 'expected.json'), `${JSON.stringify(stored, null, 2)}\n`);

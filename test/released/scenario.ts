@@ -32,37 +32,37 @@ export async function populateDataFolder(sandbox: Sandbox): Promise<void> {
     sandbox.write(`logs/${day}.jsonl`, correctedSession(day, correction));
   sandbox.write('logs/chat.jsonl', chatLogOnDay(7, 'inhouse', false));
   sandbox.write('logs/forgotten.jsonl', codingSession('forgotten', 8));
-  run('score', 'logs');
+  await run('score', 'logs');
   const session = uuidFrom('corrected 0');
-  run('forget', uuidFrom('forgotten'));
-  run('signals', 'label', '--text', 'back to the drawing board', 'correction');
-  run('signals', 'label', run('signals', 'list').messages[0].id, 'frustration');
-  run('rate', '3', 'ignored the lock file', '--session', session);
-  run('agent', 'reflect', 'edited a generated file', '--cause', 'skipped its header', '--session', session);
-  run('agent', 'vent', 'staging needs a VPN login', '--owner', 'operator', '--session', session);
-  run('agent', 'tag', 'triage', '--session', uuidFrom('corrected 1'));
+  await run('forget', uuidFrom('forgotten'));
+  await run('signals', 'label', '--text', 'back to the drawing board', 'correction');
+  await run('signals', 'label', (await run('signals', 'list')).messages[0].id, 'frustration');
+  await run('rate', '3', 'ignored the lock file', '--session', session);
+  await run('agent', 'reflect', 'edited a generated file', '--cause', 'skipped its header', '--session', session);
+  await run('agent', 'vent', 'staging needs a VPN login', '--owner', 'operator', '--session', session);
+  await run('agent', 'tag', 'triage', '--session', uuidFrom('corrected 1'));
   const judge = await mockEndpoint(judgeGiving([0.8]));
   expect(
-    (await sandbox.obsAsync(['agent', 'grade', session, '--base-url', judge.url, '--chat-model', 'judge'])).status,
+    (await sandbox.obs(['agent', 'grade', session, '--base-url', judge.url, '--chat-model', 'judge'])).status,
   ).toBe(0);
-  const { patterns } = run('failures', 'list');
+  const { patterns } = await run('failures', 'list');
   const idOf = (word: string) => patterns.find(({ title }) => title.includes(word)).id;
-  run('failures', 'dismiss', idOf('migration'));
+  await run('failures', 'dismiss', idOf('migration'));
   sandbox.write('CLAUDE.md', '# Shop\n');
-  run('suggest', '--apply', '--yes', '--pattern', idOf('pnpm'));
-  run('check', ...ALL_TIME, '--baseline', 'obs.baseline.json', '--update-baseline');
-  run('failures', 'export', 'failures.json');
+  await run('suggest', '--apply', '--yes', '--pattern', idOf('pnpm'));
+  await run('check', ...ALL_TIME, '--baseline', 'obs.baseline.json', '--update-baseline');
+  await run('failures', 'export', 'failures.json');
   rmSync(sandbox.path('logs'), { recursive: true });
 }
 
 /** Reads the user's stored data through the commands. Leaves out scores, which a new release may recompute. */
-export function readStoredData(sandbox: Sandbox) {
+export async function readStoredData(sandbox: Sandbox) {
   const run = (...args: string[]) => runJson(sandbox, args);
   const lines = (items: object[], ...keys: string[]) =>
     items.map((item) => keys.map((key) => item[key]).join(' | ')).sort();
-  const { tasks, errors } = run('export', '--tasks');
-  const { entries, ratings, decisions } = JSON.parse(sandbox.obs(['failures', 'export']).stdout);
-  const { posteriors, reward } = run('agent', 'next');
+  const { tasks, errors } = await run('export', '--tasks');
+  const { entries, ratings, decisions } = JSON.parse((await sandbox.obs(['failures', 'export'])).stdout);
+  const { posteriors, reward } = await run('agent', 'next');
   return {
     errors,
     tasks: lines(
@@ -78,22 +78,22 @@ export function readStoredData(sandbox: Sandbox) {
       'user_intent',
     ),
     steps: lines(
-      run('receipt', uuidFrom('corrected 0')).tasks[0].execution_trace,
+      (await run('receipt', uuidFrom('corrected 0'))).tasks[0].execution_trace,
       'line',
       'tool',
       'status',
       'description',
     ),
-    labelled: lines(run('signals', 'list', '--labelled').messages, 'text', 'signal'),
-    wording: run('signals', 'classify', 'back to the drawing board').labelled_by,
+    labelled: lines((await run('signals', 'list', '--labelled')).messages, 'text', 'signal'),
+    wording: (await run('signals', 'classify', 'back to the drawing board')).labelled_by,
     entries: lines(entries, 'id', 'source', 'text'),
     ratings: lines(ratings, 'value', 'note'),
     decisions: lines(decisions, 'verb', 'pattern', 'rule'),
-    patterns: lines(run('failures', 'list').patterns, 'id', 'count'),
-    vents: lines(run('agent', 'friction').vents, 'message', 'owner', 'session_id'),
+    patterns: lines((await run('failures', 'list')).patterns, 'id', 'count'),
+    vents: lines((await run('agent', 'friction')).vents, 'message', 'owner', 'session_id'),
     categories: lines(posteriors, 'category', 'sessions'),
     graded: reward.graded,
-    verdicts: lines(run('check', ...ALL_TIME, '--baseline', 'obs.baseline.json').verdicts, 'name', 'source'),
+    verdicts: lines((await run('check', ...ALL_TIME, '--baseline', 'obs.baseline.json')).verdicts, 'name', 'source'),
     rules: readFileSync(sandbox.path('CLAUDE.md'), 'utf8'),
   };
 }

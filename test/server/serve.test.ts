@@ -25,19 +25,19 @@ describe('the API', () => {
     const { body: document } = await get('/api/openapi.json');
     const stored = () => [sandbox.list(), readFileSync(sandbox.path('data/user.db')).toString('base64')];
     const before = stored();
-    const printed = (...args: string[]) => JSON.parse(sandbox.obs([...args, '--json']).stdout);
+    const printed = async (...args: string[]) => JSON.parse((await sandbox.obs([...args, '--json'])).stdout);
     const report = (...args: string[]) => printed(...args, ...FLAGS, '--no-store');
     const page = { limit: 100, offset: 0, next_offset: null };
-    const failures = report('failures', 'list');
+    const failures = await report('failures', 'list');
     const cases = {
-      '/api/health': [`?${QUERY}&project=shop`, report('health-report', '--project', 'shop')],
-      '/api/sessions': [`?${QUERY}&order=asc`, { ...report('export'), ...page, total: 63 }],
-      '/api/sessions/{id}': ['', printed('score', 'logs/9.jsonl', '--no-store').sessions[0]],
-      '/api/sessions/{id}/receipt': ['?task=1', printed('receipt', ID, '--task', '1')],
-      '/api/efficiency': [`?${QUERY}&model=haiku`, report('efficiency', '--model', 'haiku')],
-      '/api/drift': [`?${QUERY}&agent=claude-code`, report('drift', '--agent', 'claude-code')],
+      '/api/health': [`?${QUERY}&project=shop`, await report('health-report', '--project', 'shop')],
+      '/api/sessions': [`?${QUERY}&order=asc`, { ...(await report('export')), ...page, total: 63 }],
+      '/api/sessions/{id}': ['', (await printed('score', 'logs/9.jsonl', '--no-store')).sessions[0]],
+      '/api/sessions/{id}/receipt': ['?task=1', await printed('receipt', ID, '--task', '1')],
+      '/api/efficiency': [`?${QUERY}&model=haiku`, await report('efficiency', '--model', 'haiku')],
+      '/api/drift': [`?${QUERY}&agent=claude-code`, await report('drift', '--agent', 'claude-code')],
       '/api/failures': [`?${QUERY}`, { ...failures, ...page, total: failures.patterns.length }],
-      '/api/vitals': [`?${QUERY}`, printed('agent', 'vitals', ...FLAGS)],
+      '/api/vitals': [`?${QUERY}`, await printed('agent', 'vitals', ...FLAGS)],
     };
     expect(Object.keys(document.paths)).toEqual(Object.keys(cases));
     expect(failures.patterns).not.toEqual([]);
@@ -132,7 +132,7 @@ describe('the API', () => {
       appendFileSync(file, grown.slice(readFileSync(file, 'utf8').length));
       expect(await tasks()).toEqual([1, 2]);
       if (paths.length > 0) rmSync(file);
-      else sandbox.obs(['forget', file]);
+      else await sandbox.obs(['forget', file]);
       expect(await tasks()).toEqual([1]);
     },
   );
@@ -150,8 +150,8 @@ describe('the API', () => {
     const sandbox = new Sandbox();
     writePrivateSessions(sandbox, '.claude/projects/shop');
     for (const session of ['a', 'b']) await vent('The zebra gate is locked', { ...sandbox.options, session });
-    const { patterns } = JSON.parse(sandbox.obs(['failures', 'list', '--json']).stdout);
-    sandbox.obs([
+    const { patterns } = JSON.parse((await sandbox.obs(['failures', 'list', '--json'])).stdout);
+    await sandbox.obs([
       'failures',
       'fix',
       patterns[0].id,
@@ -180,7 +180,9 @@ describe('the API', () => {
     }
     expect((await get('/api/vitals')).body.lessons).toMatchObject([{ kind: 'rule', name: '' }]);
     for (const command of ['friction', 'lessons'])
-      expect(sandbox.obs(['agent', command, '--no-text', '--json']).stdout).not.toMatch(/zebra (?:gate|")|the zebra/i);
+      expect((await sandbox.obs(['agent', command, '--no-text', '--json'])).stdout).not.toMatch(
+        /zebra (?:gate|")|the zebra/i,
+      );
   });
 });
 
@@ -249,7 +251,7 @@ describe('access control', () => {
     [['missing'], 'no such file'],
     [['-'], 'cannot read from a pipe'],
   ])('exits 2 for the arguments %j', async (args, message) => {
-    expect(await new Sandbox().obsAsync(['serve', ...args])).toMatchObject({
+    expect(await new Sandbox().obs(['serve', ...args])).toMatchObject({
       status: 2,
       stdout: '',
       stderr: expect.stringContaining(message),
@@ -259,7 +261,7 @@ describe('access control', () => {
   it('exits 2 when the port is in use', async () => {
     const sandbox = new Sandbox();
     const { url } = await startServer(sandbox);
-    expect(await sandbox.obsAsync(['serve', '--port', new URL(url).port])).toMatchObject({
+    expect(await sandbox.obs(['serve', '--port', new URL(url).port])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('in use'),
     });

@@ -139,11 +139,11 @@ describe('the built-in embedder', () => {
 });
 
 describe('obs signals classify', () => {
-  it('prints one result per input line, even for an invalid line, and caches the exemplar vectors', () => {
+  it('prints one result per input line, even for an invalid line, and caches the exemplar vectors', async () => {
     const sandbox = new Sandbox();
     const input =
       '\ufeff{"text":"perfect,\u2028thanks"}\r\n\n{"txt":1}\n{"text":"yes","first":true,"previous_reply":null}';
-    const { status, stdout, stderr } = sandbox.obs(['signals', 'classify', '--json'], { input });
+    const { status, stdout, stderr } = await sandbox.obs(['signals', 'classify', '--json'], { input });
     expect(
       stdout
         .trim()
@@ -159,8 +159,8 @@ describe('obs signals classify', () => {
     expect(cached).toBe(new Set(readExemplars(EXEMPLAR_FOLDER).map(({ text }) => text)).size);
   });
 
-  it('shows the nearest exemplar in text output', () => {
-    expect(new Sandbox().obs(['signals', 'classify', 'perfect, thanks']).stdout).toMatch(
+  it('shows the nearest exemplar in text output', async () => {
+    expect((await new Sandbox().obs(['signals', 'classify', 'perfect, thanks'])).stdout).toMatch(
       /positive, confidence [01]\.\d\d.*\n {2}nearest exemplar \(positive/,
     );
   });

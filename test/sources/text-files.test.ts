@@ -12,7 +12,7 @@ const READERS = [
   ['suggest', '--file'],
 ].map((args) => [args]);
 
-it.each(READERS)('%j exits 2 and names a file that is not UTF-8 or is too large', (args) => {
+it.each(READERS)('%j exits 2 and names a file that is not UTF-8 or is too large', async (args) => {
   const machine = new Machine();
   machine.write('utf16.json', Buffer.from('\ufeff{}', 'utf16le'));
   machine.write('latin.json', Buffer.from('{"text": "café", "signal": "positive"}', 'latin1'));
@@ -22,7 +22,7 @@ it.each(READERS)('%j exits 2 and names a file that is not UTF-8 or is too large'
     ['latin.json', 'not UTF-8'],
     ['huge.json', 'larger than'],
   ])
-    expect(machine.obs([...args, name])).toMatchObject({
+    expect(await machine.obs([...args, name])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining(`${name}: ${cause}`),
     });
@@ -31,8 +31,8 @@ it.each(READERS)('%j exits 2 and names a file that is not UTF-8 or is too large'
 it.each([
   [Buffer.from('\ufeffno, that is wrong\n', 'utf16le'), 'stdin: not UTF-8'],
   ['no '.repeat(400_000), 'stdin: a line is longer than 1,000,000 characters'],
-])('signals classify exits 2 for UTF-16 input or an overlong line (case %#)', (input, cause) => {
-  expect(new Machine().obs(['signals', 'classify', '--json'], { input })).toMatchObject({
+])('signals classify exits 2 for UTF-16 input or an overlong line (case %#)', async (input, cause) => {
+  expect(await new Machine().obs(['signals', 'classify', '--json'], { input })).toMatchObject({
     status: 2,
     stdout: '',
     stderr: expect.stringContaining(cause),

@@ -175,14 +175,14 @@ describe('forget', () => {
     sandbox.write(`${LOGS}/b.jsonl`, goodSession('b'));
     expect(await counts(sandbox)).toEqual([2, 2]);
 
-    expect(sandbox.obs(['forget', secret.sessionId.slice(0, 8)]).status).toBe(0);
+    expect((await sandbox.obs(['forget', secret.sessionId.slice(0, 8)])).status).toBe(0);
     expect([await counts(sandbox), sandbox.list().length]).toEqual([[1, 1], 1]);
     for (const name of ['cache.db', 'user.db'])
       expect(readFileSync(sandbox.path(`data/${name}`), 'latin1')).not.toMatch(new RegExp(`zebra|${secret.sessionId}`));
     rmSync(sandbox.path('data/cache.db'));
     expect(await counts(sandbox)).toEqual([1, 1]);
 
-    expect(sandbox.obs(['forget', '--undo', secret.sessionId]).status).toBe(0);
+    expect((await sandbox.obs(['forget', '--undo', secret.sessionId])).status).toBe(0);
     expect(await counts(sandbox)).toEqual([2, 2]);
   });
 

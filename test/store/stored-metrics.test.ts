@@ -149,14 +149,14 @@ it.each([
   [
     'a hook',
     (machine: Machine, cwd: string) =>
-      machine.obs(['hook'], { cwd, input: JSON.stringify({ hook_event_name: 'SessionStart', cwd }) }),
+      machine.obsProcess(['hook'], { cwd, input: JSON.stringify({ hook_event_name: 'SessionStart', cwd }) }),
   ],
 ])('%s stores older transcripts in the background', async (_, run) => {
   const machine = new Machine();
   const repository = machine.createRepository();
   machine.saveLog(machine.finishedSession('/srv/bank', { days: 25 }));
   machine.saveLog(machine.finishedSession(repository, { days: 0 }));
-  expect(run(machine, repository).status).toBe(0);
+  expect((await run(machine, repository)).status).toBe(0);
   await vi.waitFor(() => expect(JSON.parse(machine.read('data/hooks/scan.json')).pid).toBeNull(), { timeout: 60_000 });
   expect((await listSessions({ ...machine.options, scan: false })).total_sessions).toBe(2);
 });
@@ -166,7 +166,7 @@ it('--out includes stored sessions whose transcripts are deleted', async () => {
   const paths = ['/srv/shop', '/srv/bank'].map((cwd) => machine.saveLog(machine.finishedSession(cwd, { days: 35 })));
   await machine.score([]);
   for (const path of paths) rmSync(path);
-  expect(machine.exitCodeOf(['score', '--project', 'shop', '--out', 'team/ana'])).toBe(0);
+  expect(await machine.exitCodeOf(['score', '--project', 'shop', '--out', 'team/ana'])).toBe(0);
   expect((await listTasks({ ...machine.options, paths: ['team'] })).tasks).toMatchObject([{ project: 'shop' }]);
 });
 
@@ -183,7 +183,7 @@ it('sends each score to a collector once, and again only if it changes', async (
   const collector = await mockEndpoint(() => ({ body: {} }));
   const sent = async (...flags: string[]) => {
     collector.requests.length = 0;
-    expect((await machine.obsAsync(['export', '--endpoint', collector.url, ...flags])).status).toBe(0);
+    expect((await machine.obs(['export', '--endpoint', collector.url, ...flags])).status).toBe(0);
     return JSON.stringify(collector.requests).match(/"fitness \d/g)?.length ?? 0;
   };
   const log = machine.finishedSession('/srv/shop');
@@ -204,11 +204,11 @@ it('the library uses the given environment to find its data folder and settings'
   if (process.platform === 'linux') expect(target).toBe(0.9);
 });
 
-it('reports an empty user.db as damaged, and does not modify it', () => {
+it('reports an empty user.db as damaged, and does not modify it', async () => {
   const machine = new Machine();
   machine.saveLog(machine.finishedSession('/srv/shop'));
   machine.write('data/user.db', '');
-  expect(machine.obs(['score'])).toMatchObject({
+  expect(await machine.obs(['score'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('user.db: the database is damaged'),
   });

@@ -59,8 +59,8 @@ export async function patternsIn(sandbox: Sandbox, options: ListFailuresOptions 
 }
 
 /** Runs obs with `--json` and parses the output. Throws if the command fails. */
-export function runJson(sandbox: Sandbox, args: string[], options = {}) {
-  const { status, stdout, stderr } = sandbox.obs([...args, '--json'], options);
+export async function runJson(sandbox: Sandbox, args: string[], options = {}) {
+  const { status, stdout, stderr } = await sandbox.obs([...args, '--json'], options);
   if (status !== 0) throw new Error(stderr);
   return JSON.parse(stdout);
 }

@@ -24,23 +24,26 @@ export class HookCaller {
   }
 
   /** Returns stdout. Throws on a non-zero exit code or any output on stderr. */
-  send(event: string | undefined, fields: object = {}, args = ['--nudges'], env = {}): string {
-    const { status, stdout, stderr } = this.sandbox.obs(['hook', ...args], { input: this.payload(event, fields), env });
+  async send(event: string | undefined, fields: object = {}, args = ['--nudges'], env = {}): Promise<string> {
+    const { status, stdout, stderr } = await this.sandbox.obsProcess(['hook', ...args], {
+      input: this.payload(event, fields),
+      env,
+    });
     if (status !== 0 || stderr !== '') throw new Error(`exit code ${status}: ${stderr}`);
     return stdout;
   }
 
   /** The nudge that the hook gave the agent, or null. */
-  nudgeFor(event: string, fields: object = {}, env = {}): string | null {
-    const stdout = this.send(event, fields, ['--nudges'], env);
+  async nudgeFor(event: string, fields: object = {}, env = {}): Promise<string | null> {
+    const stdout = await this.send(event, fields, ['--nudges'], env);
     return stdout === '' ? null : JSON.parse(stdout).hookSpecificOutput.additionalContext;
   }
 
-  statusLine(env = {}): string {
+  statusLine(env = {}): Promise<string> {
     return this.send(undefined, { workspace: { current_dir: this.sandbox.folder } }, ['statusline'], env);
   }
 }
 
-export function hookStatus(sandbox: Sandbox) {
-  return JSON.parse(sandbox.obs(['doctor', '--json']).stdout).hooks;
+export async function hookStatus(sandbox: Sandbox) {
+  return JSON.parse((await sandbox.obs(['doctor', '--json'])).stdout).hooks;
 }

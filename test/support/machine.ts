@@ -68,8 +68,8 @@ export class Machine extends Sandbox {
     return { env: this.env, cwd };
   }
 
-  exitCodeOf(args: string[], cwd = this.folder): number | null {
-    return this.obs(args, { cwd }).status;
+  async exitCodeOf(args: string[], cwd = this.folder): Promise<number | null> {
+    return (await this.obs(args, { cwd })).status;
   }
 
   filesContaining(name: string, words: string): string[] {

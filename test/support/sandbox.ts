@@ -1,4 +1,3 @@
-import { execFile, spawnSync } from 'node:child_process';
 import {
   existsSync,
   mkdirSync,
@@ -14,9 +13,9 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { type HealthReportOptions, healthReport, type ScoreOptions, scorePaths } from '../../src/index.ts';
+import { type RunOptions, runAsProcess, runInProcess } from './run.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const PROGRAM = join(ROOT, 'bin/obs.js');
 export const CAMPSITE = join(ROOT, 'fixtures/campsite');
 
 /** A home folder of its own for one test, so that no test meets the machine's logs or settings. */
@@ -55,22 +54,14 @@ export class Sandbox {
     return healthReport({ ...this.options, until: '2026-03-31', ...options });
   }
 
-  /** Runs the built program. */
-  obs(args: string[], { input = '', env = {}, cwd = this.folder } = {}) {
-    const options = { cwd, env: { ...this.env, ...env }, input, encoding: 'utf8' } as const;
-    const { status, stdout, stderr } = spawnSync(process.execPath, [PROGRAM, ...args], options);
-    return { status, stdout, stderr };
+  /** Runs a command in this process, which takes a fraction of the time that starting one does. */
+  obs(args: string[], { input = '', env = {}, cwd = this.folder }: Partial<RunOptions> = {}) {
+    return runInProcess(args, { input, env: { ...this.env, ...env }, cwd });
   }
 
-  /** As `obs`, but leaves this process free to answer as a mock server. */
-  obsAsync(args: string[], env = {}): Promise<{ status: number | null; stdout: string; stderr: string }> {
-    return new Promise((resolve) => {
-      const options = { cwd: this.folder, env: { ...this.env, ...env } };
-      const child = execFile(process.execPath, [PROGRAM, ...args], options, (_, stdout, stderr) =>
-        resolve({ status: child.exitCode, stdout, stderr }),
-      );
-      child.stdin?.end();
-    });
+  /** Starts the built program, for what needs a process: hook calls, Node's own flags, several runs at once. */
+  obsProcess(args: string[], { input = '', env = {}, cwd = this.folder }: Partial<RunOptions> = {}) {
+    return runAsProcess(args, { input, env: { ...this.env, ...env }, cwd });
   }
 
   /** The options by which a library function runs in this sandbox. */

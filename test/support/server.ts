@@ -4,7 +4,8 @@ import { type IncomingHttpHeaders, request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { PROGRAM, type Sandbox } from './sandbox.ts';
+import { PROGRAM } from './run.ts';
+import type { Sandbox } from './sandbox.ts';
 
 /** Runs `obs serve` on a free loopback port, and stops it when the test ends. */
 export async function startServer(sandbox: Sandbox, args: string[] = [], env = {}) {

@@ -31,7 +31,7 @@ async function withMockJudge(
 
 it('prints how much it will send, and computes the grade from three of the four scores', async () => {
   const { sandbox, judge, sessions } = await withMockJudge();
-  const { status, stdout, stderr } = await sandbox.obsAsync(['agent', 'grade', sessions[0].session_id.slice(0, 8)]);
+  const { status, stdout, stderr } = await sandbox.obs(['agent', 'grade', sessions[0].session_id.slice(0, 8)]);
   const characters = JSON.stringify(sentDigest(judge.requests[0]).session).length;
   expect(stderr.replace(/\s+/g, ' ')).toMatch(
     new RegExp(`To be sent to judge at .*: 1 session, .* That is ${characters} characters`),
@@ -52,7 +52,7 @@ it("sends a response schema that limits the reply's size and the lines it may ci
 
 it('--dry-run sends nothing, and prints exactly what would be sent', async () => {
   const { sandbox, judge, grade } = await withMockJudge();
-  const { stdout, status } = await sandbox.obsAsync(['agent', 'grade', '--dry-run', '--json']);
+  const { stdout, status } = await sandbox.obs(['agent', 'grade', '--dry-run', '--json']);
   expect([status, judge.requests]).toEqual([0, []]);
   await grade();
   expect(JSON.parse(stdout).digests).toEqual(judge.requests.map(sentDigest));
@@ -60,7 +60,7 @@ it('--dry-run sends nothing, and prints exactly what would be sent', async () =>
 
 it('without an API key, exits 2 and says that fitness is used instead', async () => {
   const sandbox = new Sandbox();
-  const { status, stderr } = sandbox.obs(['agent', 'grade', sandbox.write('run.jsonl', codingSession('one', 0))]);
+  const { status, stderr } = await sandbox.obs(['agent', 'grade', sandbox.write('run.jsonl', codingSession('one', 0))]);
   expect(status).toBe(2);
   expect(stderr).toMatch(/^To be sent.*nothing was sent: OPENAI_API_KEY is not set.*reports use fitness instead/s);
 });
@@ -228,7 +228,7 @@ describe('a grade', () => {
   it('is deleted when its session is forgotten, and the session is not sent again', async () => {
     const { sandbox, judge, paths, grade } = await withMockJudge();
     await grade();
-    sandbox.obs(['forget', paths[0]]);
+    await sandbox.obs(['forget', paths[0]]);
     expect(readFileSync(sandbox.path('data/user.db')).includes('On productivity')).toBe(false);
     expect(await grade({ paths })).toMatchObject({ sessions: [], notes: ['Left out 1 forgotten session.'] });
     expect((await grade({ paths, last: true })).sessions).toMatchObject([{ grade: null, cause: 'it was forgotten' }]);
@@ -272,7 +272,7 @@ describe('a session stays ungraded', () => {
       Array.from({ length: 7 }, (_, at) => codingSession(`${at}`, at)),
       () => refusal,
     );
-    expect(await sandbox.obsAsync(['agent', 'grade'])).toMatchObject({
+    expect(await sandbox.obs(['agent', 'grade'])).toMatchObject({
       status: 2,
       stdout: expect.stringContaining('7 ungraded'),
     });
@@ -299,11 +299,11 @@ it.each([
   [['--goals', 'empty.md'], 'empty.md: the file of goals is empty'],
   [['--goals', 'latin.md'], 'latin.md: not UTF-8'],
   [['nobody'], 'nobody: no such file, and no stored session has this id'],
-])('exits 2 for the arguments %j', (args, cause) => {
+])('exits 2 for the arguments %j', async (args, cause) => {
   const sandbox = new Sandbox();
   sandbox.write('empty.md', '\n');
   sandbox.write('latin.md', Buffer.from('Open the café', 'latin1'));
-  expect(sandbox.obs(['agent', 'grade', ...args])).toMatchObject({
+  expect(await sandbox.obs(['agent', 'grade', ...args])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(cause),
   });

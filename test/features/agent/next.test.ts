@@ -97,7 +97,7 @@ describe('obs agent next', () => {
     sandbox.write('logs/copy.jsonl', codingSession('1', 1));
     await sandbox.score(['logs']);
     expect(await next({ decay: false })).toEqual(first);
-    expect(sandbox.obs(['agent', 'next']).stdout.replace(/\s+/g, ' ')).toMatch(
+    expect((await sandbox.obs(['agent', 'next'])).stdout.replace(/\s+/g, ' ')).toMatch(
       /^Next: \w+ .*Beta\(1\.0, 1\.0\).*the reward is fitness/,
     );
   });
@@ -110,7 +110,7 @@ describe('obs agent next', () => {
     expect(await picks({ plateau: false })).toContain('code');
     expect(await picks({ settings: { plateau_share: 0.9 } })).toContain('code');
     expect(await picks({ among: ['code'] })).toEqual(new Set(['code']));
-    expect(sandbox.obs(['agent', 'next']).stdout.replace(/\s+/g, ' ')).toContain(
+    expect((await sandbox.obs(['agent', 'next'])).stdout.replace(/\s+/g, ' ')).toContain(
       'Plateau: code was 9 of the last 10 sessions, over the threshold of 70%, so it is left out. Neglected: content (none seen), cleanup (none seen), research (last 2026-03-02).',
     );
   });
@@ -127,7 +127,7 @@ describe('obs agent next', () => {
       is_stored: true,
     });
     expect(await counts()).toEqual({ code: 0, research: 1, content: 0, cleanup: 0, outreach: 0, triage: 1 });
-    expect(sandbox.obs(['agent', 'tag', '--undo', '--session', session]).status).toBe(0);
+    expect((await sandbox.obs(['agent', 'tag', '--undo', '--session', session])).status).toBe(0);
     expect(await counts()).toEqual({ code: 1, research: 1, content: 0, cleanup: 0, outreach: 0 });
     expect((await next()).half_life_days).toBeNull();
   });
@@ -135,7 +135,7 @@ describe('obs agent next', () => {
   it("keeps a tag that was set before the session's log existed", async () => {
     const sandbox = new Sandbox();
     const log = codingSession('one', 0);
-    sandbox.obs(['agent', 'tag', 'cleanup'], { env: { CLAUDE_CODE_SESSION_ID: log.sessionId } });
+    await sandbox.obs(['agent', 'tag', 'cleanup'], { env: { CLAUDE_CODE_SESSION_ID: log.sessionId } });
     sandbox.write(`.claude/projects/shop/${log.sessionId}.jsonl`, log);
     expect((await nextCategory(sandbox.options)).posteriors[3]).toMatchObject({ category: 'cleanup', sessions: 1 });
   });
@@ -146,7 +146,10 @@ describe('obs agent next', () => {
     [['tag', 'two words'], 'is not a valid category name'],
     [['tag', 'code'], 'name one with --session'],
     [['tag'], 'either a category or --undo'],
-  ])('exits 2 for the arguments %j', (args, cause) => {
-    expect(new Sandbox().obs(['agent', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+  ])('exits 2 for the arguments %j', async (args, cause) => {
+    expect(await new Sandbox().obs(['agent', ...args])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(cause),
+    });
   });
 });

@@ -31,12 +31,12 @@ const importIn = (sandbox: Sandbox, lines: object[]) =>
   importVents(sandbox.write('ledger.jsonl', toJsonLines(lines)), sandbox.options);
 
 describe('a vent', () => {
-  it('records its time, project, agent and session, without secrets or control codes', () => {
+  it('records its time, project, agent and session, without secrets or control codes', async () => {
     const sandbox = new Sandbox();
     sandbox.write('shop/.git/HEAD', '');
     sandbox.write('shop/src/a.ts', '');
     const args = ['agent', 'vent', 'login \u001b[2Jneeds\nPASSWORD=hunter22', '--owner', 'operator', '--json'];
-    const { stdout } = sandbox.obs(args, { cwd: sandbox.path('shop/src'), env: { CODEX_THREAD_ID: 'thread-1' } });
+    const { stdout } = await sandbox.obs(args, { cwd: sandbox.path('shop/src'), env: { CODEX_THREAD_ID: 'thread-1' } });
     const { vent: noted } = JSON.parse(stdout);
     expect(noted).toMatchObject({
       message: 'login needs PASSWORD=[redacted]',
@@ -80,8 +80,8 @@ describe('a vent', () => {
     [['slow', '--owner', 'boss'], 'self, tooling, operator, upstream, architectural'],
     [['slow', '--import', 'ledger.jsonl'], 'not both'],
     [['--import', 'ledger.jsonl'], 'ledger.jsonl: no such file'],
-  ])('is rejected for the arguments %j', (args, cause) => {
-    expect(new Sandbox().obs(['agent', 'vent', ...args])).toMatchObject({
+  ])('is rejected for the arguments %j', async (args, cause) => {
+    expect(await new Sandbox().obs(['agent', 'vent', ...args])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining(cause),
     });
@@ -92,7 +92,7 @@ describe('a vent', () => {
     const agents = Array.from({ length: 8 }, async (_, agent) => {
       const runs = [];
       for (const message of [`first of ${agent}`, 'the same', `last of ${agent}`])
-        runs.push(await sandbox.obsAsync(['agent', 'vent', message, '--owner', 'tooling']));
+        runs.push(await sandbox.obsProcess(['agent', 'vent', message, '--owner', 'tooling']));
       return runs;
     });
     expect((await Promise.all(agents)).flat().filter(({ status, stderr }) => status !== 0 || stderr !== '')).toEqual(
@@ -131,12 +131,12 @@ describe("importing gptme's friction ledger", () => {
   it('does not restore a forgotten vent or its repeat', async () => {
     const sandbox = new Sandbox();
     await importIn(sandbox, lines);
-    sandbox.obs(['forget', (await frictionIn(sandbox)).vents[0].id]);
+    await sandbox.obs(['forget', (await frictionIn(sandbox)).vents[0].id]);
     expect(await importIn(sandbox, lines)).toMatchObject({ imported: 0 });
     expect(readFileSync(sandbox.path('data/user.db')).includes('pytest')).toBe(false);
   });
 
-  it('reports invalid lines and imports the rest, from a file with a byte order mark and CRLF', () => {
+  it('reports invalid lines and imports the rest, from a file with a byte order mark and CRLF', async () => {
     const sandbox = new Sandbox();
     const bad = [
       line('soon', 'when?'),
@@ -147,7 +147,7 @@ describe("importing gptme's friction ledger", () => {
       'ledger.jsonl',
       `\ufeff${toJsonLines([lines[0], ...bad])}{"timestamp": "2026`.replaceAll('\n', '\r\n'),
     );
-    const { status, stdout, stderr } = sandbox.obs(['agent', 'vent', '--import', 'ledger.jsonl']);
+    const { status, stdout, stderr } = await sandbox.obs(['agent', 'vent', '--import', 'ledger.jsonl']);
     expect([status, stdout]).toEqual([0, 'Imported 2 vents; 3 lines skipped.\n']);
     expect(stderr).toMatch(
       /line 2: no usable "timestamp".*line 3: no "message".*line 5: not a JSON object.*line 4: unknown/s,
@@ -195,7 +195,9 @@ describe('the friction report', () => {
     expect(friction.vents.map(({ session_id }) => session_id)).toEqual(
       [0, 0, 1, 1].map((at) => sessions[at].session_id),
     );
-    expect(sandbox.obs(['agent', 'friction']).stdout).toContain('The bottleneck is operator, with 3 of 4 vents.');
+    expect((await sandbox.obs(['agent', 'friction'])).stdout).toContain(
+      'The bottleneck is operator, with 3 of 4 vents.',
+    );
   });
 
   it('applies dates and filters, and notes how many vents they exclude', async () => {
@@ -240,7 +242,7 @@ describe('the friction report', () => {
   it('drops the vents of a forgotten session', async () => {
     const { sandbox, sessions } = await withVents();
     await ventIn(sandbox, 'A private worry', { session: sessions[1].session_id });
-    sandbox.obs(['forget', sessions[1].session_id]);
+    await sandbox.obs(['forget', sessions[1].session_id]);
     expect(readFileSync(sandbox.path('data/user.db')).toString('latin1')).not.toMatch(/private worry|Still blocked/);
   });
 
@@ -250,7 +252,7 @@ describe('the friction report', () => {
       [1, 10].map((n) => sandbox.write(`${n}.jsonl`, codingSession(`s${n}`, n, { sessionId: `run-${n}` }))),
     );
     await ventIn(sandbox, 'The mirror is slow', { session: 'run-1' });
-    expect(sandbox.obs(['forget', 'run-10']).status).toBe(0);
+    expect((await sandbox.obs(['forget', 'run-10'])).status).toBe(0);
     expect((await frictionIn(sandbox)).vents).toMatchObject([{ session_id: 'run-1', task: 1 }]);
   });
 });

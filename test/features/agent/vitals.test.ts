@@ -14,9 +14,9 @@ const vitalsIn = (sandbox: Sandbox, options: RewardOptions = {}) => vitals({ ...
 const store = (sandbox: Sandbox, logs: { toString(): string }[]) =>
   sandbox.score(logs.map((log, at) => sandbox.write(`logs/${at}.jsonl`, log)));
 
-it('with no data, shows six cards that say how to get some, and stores no metrics', () => {
+it('with no data, shows six cards that say how to get some, and stores no metrics', async () => {
   const sandbox = new Sandbox();
-  const { status, stdout } = sandbox.obs(['agent', 'vitals']);
+  const { status, stdout } = await sandbox.obs(['agent', 'vitals']);
   const cards = stdout
     .replace(/\s+/g, ' ')
     .split(new RegExp(CARDS.join('|')))
@@ -45,7 +45,7 @@ it('fits on one screen, stores new sessions, and sends no requests', async () =>
   sandbox.write('.claude/projects/shop/new.jsonl', codingSession('new', 20));
   expect((await vitalsIn(sandbox, { scan: false })).total_sessions).toBe(sessions.length);
 
-  const { stdout } = await sandbox.obsAsync(['agent', 'vitals']);
+  const { stdout } = await sandbox.obs(['agent', 'vitals']);
   expect(stdout.split('\n').length).toBeLessThanOrEqual(24);
   expect(await vitalsIn(sandbox)).toMatchObject({
     total_sessions: 13,
@@ -108,7 +108,7 @@ describe('subscription use', () => {
     expect((await vitalsIn(sandbox, { until })).usage.agents[0].reported_limits).toMatchObject([
       { window_minutes: 10_080, used_percent: 50, runs_out_at: '2026-03-12T12:00:00.000Z' },
     ]);
-    expect(sandbox.obs(['agent', 'vitals', '--until', until]).stdout.replace(/\s+/g, ' ')).toContain(
+    expect((await sandbox.obs(['agent', 'vitals', '--until', until])).stdout.replace(/\s+/g, ' ')).toContain(
       'weekly limit 50% used at 03-10 12:00, resets 03-15 12:00; at that pace, out by 03-12 12:00',
     );
   });
@@ -118,7 +118,7 @@ describe('subscription use', () => {
     const hook = new HookCaller(sandbox, codingSession('one', 0));
     const resets_at = Math.round(Date.now() / 1000) + 3600;
     for (const used_percentage of [30, 42, 35])
-      hook.send(undefined, { rate_limits: { five_hour: { used_percentage, resets_at } } }, ['statusline']);
+      await hook.send(undefined, { rate_limits: { five_hour: { used_percentage, resets_at } } }, ['statusline']);
     expect((await vitalsIn(sandbox)).usage.agents).toMatchObject([
       { agent: 'claude-code', reported_limits: [{ window_minutes: 300, used_percent: 42 }] },
     ]);
@@ -152,18 +152,18 @@ describe('the pull-request queue', () => {
     return sandbox;
   }
 
-  it.skipIf(process.platform === 'win32')('calls gh only when the user enables it', () => {
+  it.skipIf(process.platform === 'win32')('calls gh only when the user enables it', async () => {
     const listed = [
       { number: 7, title: 'Round \u001b[2Jtotals', createdAt: timeOnDay(0), statusCheckRollup: [run('FAILURE')] },
     ];
     const sandbox = withGh(`printf '%s' '${JSON.stringify(listed)}'`);
-    sandbox.obs(['agent', 'vitals']);
+    await sandbox.obs(['agent', 'vitals']);
     sandbox.write('shop/obs.config.json', '{"pull_requests": "all"}');
-    expect(sandbox.obs(['agent', 'vitals'], { cwd: sandbox.path('shop') }).stderr).toContain(
+    expect((await sandbox.obs(['agent', 'vitals'], { cwd: sandbox.path('shop') })).stderr).toContain(
       'cannot set "pull_requests"',
     );
     expect(existsSync(sandbox.path('asked'))).toBe(false);
-    expect(sandbox.obs(['agent', 'vitals', '--prs', 'mine']).stdout).toMatch(
+    expect((await sandbox.obs(['agent', 'vitals', '--prs', 'mine'])).stdout).toMatch(
       /1 open, the oldest for .* CI: 1 failing\.\s+Failing, oldest first: #7\n/,
     );
     expect(readFileSync(sandbox.path('asked'), 'utf8')).toMatch(/^pr list --state open .* --author @me/);

@@ -128,7 +128,7 @@ describe('the watchdog', () => {
     expect(report.pairs).toMatchObject([
       { model: 'claude-sonnet-4-5', flagged: true, with: { found: 20 }, without: { found: 20 } },
     ]);
-    expect(sandbox.obs(['agent', 'watchdog', 'logs']).stdout.replace(/\s+/g, ' ')).toMatch(
+    expect((await sandbox.obs(['agent', 'watchdog', 'logs'])).stdout.replace(/\s+/g, ' ')).toMatch(
       /Flagged: claude-code claude-sonnet-4-5\..*verify-first.*observational/,
     );
   });
@@ -137,7 +137,7 @@ describe('the watchdog', () => {
     const sandbox = new Sandbox();
     const hook = new HookCaller(sandbox, badSession('one'));
     const stop = { last_assistant_message: 'The cart total is now rounded. All tests pass.' };
-    const [note] = [hook.nudgeFor('Stop', stop), hook.nudgeFor('Stop', stop)];
+    const [note] = [await hook.nudgeFor('Stop', stop), await hook.nudgeFor('Stop', stop)];
     const { overhead } = await watchdog({ ...sandbox.options, paths: ['logs'] });
     expect(overhead.nudges).toEqual({ count: 1, sessions: 1, estimated_tokens: Math.round((note?.length ?? 0) / 4) });
     expect(overhead.judging).toMatchObject({ requests: 0, input_tokens: null });
@@ -202,7 +202,7 @@ describe('the effect of a lesson', () => {
     expect((await lessonEffects(sandbox.options)).lessons).toMatchObject([
       { pattern: id, status: 'helps', with: { sessions: 6 }, without: { sessions: 6 } },
     ]);
-    expect(sandbox.obs(['agent', 'lessons']).stdout).toMatch(
+    expect((await sandbox.obs(['agent', 'lessons'])).stdout).toMatch(
       /rule .*Quote the test.* 6 +6 +\+0\.\d\d +\+0\.\d\d to \+0\.\d\d +helps/,
     );
   });

@@ -39,20 +39,20 @@ describe('obs calibrate', () => {
     await sandbox.report();
     rmSync(sandbox.path(LOGS), { recursive: true });
     const file = sandbox.write('obs.config.json', '\ufeff{"target": 0.6}');
-    const { stdout } = sandbox.obs(['calibrate', '--prefer', 'keep it quick', '--save-project', '--json']);
+    const { stdout } = await sandbox.obs(['calibrate', '--prefer', 'keep it quick', '--save-project', '--json']);
     const { after, before } = JSON.parse(stdout);
     expect(readJson(file)).toEqual({ target: 0.6, weights: after.weights, baselines: after.baselines });
     expect(after.avg_fitness).toBeGreaterThan(before.avg_fitness);
     expect((await sandbox.report()).avg_fitness).toBeCloseTo(after.avg_fitness, 5);
   });
 
-  it('exits 2 with too few tasks to fit, but still accepts --prefer', () => {
+  it('exits 2 with too few tasks to fit, but still accepts --prefer', async () => {
     const sandbox = withCostlyHistory(3);
-    expect(sandbox.obs(['calibrate', '--save'])).toMatchObject({
+    expect(await sandbox.obs(['calibrate', '--save'])).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/takes 30 tasks .* there are 3/),
     });
-    expect(sandbox.obs(['calibrate', '--save', '--prefer', 'be thorough']).status).toBe(0);
+    expect((await sandbox.obs(['calibrate', '--save', '--prefer', 'be thorough'])).status).toBe(0);
     expect(Object.keys(readJson(sandbox.path('data/obs.config.json')))).toEqual(['weights']);
   });
 

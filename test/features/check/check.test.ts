@@ -268,8 +268,8 @@ describe('obs check', () => {
     [[passingGuard, warn(failingGuard), warn(noDataGuard)], 0, 'Check passed: 1 warning, 1 without data, 1 passed.'],
     [[failingGuard, noDataGuard], 1, 'Check failed: 1 failed, 1 without data.'],
     [[passingGuard, noDataGuard], 2, 'Check not passed: 1 without data, 1 passed.'],
-  ])('with the guards %j exits %i', (guards, code, conclusion) => {
-    const { status, stdout } = withGuards(guards).run();
+  ])('with the guards %j exits %i', async (guards, code, conclusion) => {
+    const { status, stdout } = await withGuards(guards).run();
     expect([status, stdout.trimEnd().split('\n').at(-1)]).toEqual([code, conclusion]);
   });
 
@@ -284,14 +284,14 @@ describe('obs check', () => {
     });
   });
 
-  it('escapes guard names in JUnit XML and Markdown', () => {
+  it('escapes guard names in JUnit XML and Markdown', async () => {
     const { sandbox, run } = withGuards([
       { ...failingGuard, name: '<b>"a"</b> | @all \u0001' },
       passingGuard,
       noDataGuard,
       warn(failingGuard),
     ]);
-    const { stdout, stderr } = run(['--format', 'markdown', '--junit', 'out/junit.xml']);
+    const { stdout, stderr } = await run(['--format', 'markdown', '--junit', 'out/junit.xml']);
     expect(stdout).toContain(
       '| FAIL | \\<b\\>"a"\\</b\\> \\| \\@all : failed_rate at most 0 | 25% | at most 0% | static | error | over the last 4 sessions',
     );
@@ -301,17 +301,17 @@ describe('obs check', () => {
     expect(xml).toMatch(
       /<testcase name="&lt;b>&quot;a&quot;.*\n *<failure message="FAIL: Actual 25%, limit at most 0% \(static, level error\)/,
     );
-    expect(run(['--format', 'junit']).stdout).toBe(xml);
+    expect((await run(['--format', 'junit'])).stdout).toBe(xml);
   });
 
-  it('writes GitHub Actions annotations and a step summary, and prevents workflow command injection', () => {
+  it('writes GitHub Actions annotations and a step summary, and prevents workflow command injection', async () => {
     const { sandbox, run } = withGuards([
       { ...failingGuard, name: '::add-mask::a, ##[error]b' },
       warn(noDataGuard),
       passingGuard,
     ]);
     const env = { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: sandbox.write('summary.md', 'Earlier\n') };
-    const { stdout, stderr } = run(['--json'], env);
+    const { stdout, stderr } = await run(['--json'], env);
     expect([JSON.parse(stdout).verdicts[0].name, stdout.includes('##[')]).toEqual(['::add-mask::a, ##[error]b', false]);
     expect(stderr.split('\n').filter((line) => /^\s*::|##\[/.test(line))).toEqual([
       expect.stringMatching(

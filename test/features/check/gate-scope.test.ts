@@ -2,6 +2,7 @@ import { renameSync, rmSync, utimesSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { applyRules, healthReport, listSessions, runChecks, scorePaths } from '../../../src/index.ts';
 import { toJsonLines } from '../../support/claude-log.ts';
+import { mapInTurn } from '../../support/in-turn.ts';
 import { EACH_SESSION_GUARD, Machine } from '../../support/machine.ts';
 import { API_ERROR } from '../../support/runs.ts';
 
@@ -9,19 +10,24 @@ const NO_FAILURE = { guards: [{ metric: 'failed_rate', max: 0 }] };
 const GATES = [['check'], ['score', '--fail-under', '0.7'], ['health-report', '--fail-under', '0.7']];
 
 describe('a gate run inside a repository', () => {
-  it.each(GATES.map((gate) => [gate]))("%j checks only that repository's sessions, from any of its folders", (gate) => {
-    const machine = new Machine();
-    const [bad, good] = [
-      machine.createRepository('campsite', NO_FAILURE),
-      machine.createRepository('bank', NO_FAILURE),
-    ];
-    machine.write('campsite/packages/api/package.json', '{}');
-    machine.saveLog(machine.finishedSession(`${bad}/packages/api`, { passes: false }));
-    for (let count = 0; count < 12; count++) machine.saveLog(machine.finishedSession(good));
-    expect([bad, `${bad}/packages`, good].map((cwd) => machine.exitCodeOf(gate, cwd))).toEqual([1, 1, 0]);
-    expect(machine.exitCodeOf(gate, machine.createRepository('unused', NO_FAILURE))).toBe(2);
-    expect(machine.list()).toHaveLength(13);
-  });
+  it.each(GATES.map((gate) => [gate]))(
+    "%j checks only that repository's sessions, from any of its folders",
+    async (gate) => {
+      const machine = new Machine();
+      const [bad, good] = [
+        machine.createRepository('campsite', NO_FAILURE),
+        machine.createRepository('bank', NO_FAILURE),
+      ];
+      machine.write('campsite/packages/api/package.json', '{}');
+      machine.saveLog(machine.finishedSession(`${bad}/packages/api`, { passes: false }));
+      for (let count = 0; count < 12; count++) machine.saveLog(machine.finishedSession(good));
+      expect(await mapInTurn([bad, `${bad}/packages`, good], (cwd) => machine.exitCodeOf(gate, cwd))).toEqual([
+        1, 1, 0,
+      ]);
+      expect(await machine.exitCodeOf(gate, machine.createRepository('unused', NO_FAILURE))).toBe(2);
+      expect(machine.list()).toHaveLength(13);
+    },
+  );
 
   it('includes worktrees and other clones, but not a same-named or nested repository', async () => {
     const machine = new Machine();
@@ -56,7 +62,7 @@ describe('a gate run inside a repository', () => {
       path.replace(`${machine.folder}/`, '').replace('.jsonl', '-2.jsonl'),
       Buffer.from(`\ufeff${machine.finishedSession(other)}`, 'utf16le'),
     );
-    expect([repository, other].map((cwd) => machine.exitCodeOf(['check'], cwd))).toEqual([0, 2]);
+    expect(await mapInTurn([repository, other], (cwd) => machine.exitCodeOf(['check'], cwd))).toEqual([0, 2]);
   });
 
   it("writes a subfolder's sessions to --out under the repository's name, and omits other projects", async () => {
@@ -123,11 +129,11 @@ describe('explicit paths', () => {
     [['empty', 'new'], 2],
     [['new'], 0],
     [['old/run.jsonl', 'new/run.jsonl', '--days', '7'], 0],
-  ])('%j exits %i', (args, status) => {
+  ])('%j exits %i', async (args, status) => {
     const machine = withRuns();
     expect([
-      machine.exitCodeOf(['check', ...args]),
-      machine.exitCodeOf(['health-report', '--fail-under', '0.75', ...args]),
+      await machine.exitCodeOf(['check', ...args]),
+      await machine.exitCodeOf(['health-report', '--fail-under', '0.75', ...args]),
     ]).toEqual([status, status]);
   });
 
@@ -153,26 +159,26 @@ describe('explicit paths', () => {
 describe('incomplete logs', () => {
   const statuses = (machine: Machine, path: string) => {
     machine.write('obs.config.json', JSON.stringify(EACH_SESSION_GUARD));
-    return GATES.map((gate) => machine.exitCodeOf([...gate, path]));
+    return mapInTurn(GATES, (gate) => machine.exitCodeOf([...gate, path]));
   };
 
-  it("does not pass an unattended run whose sub-agent's log is missing", () => {
+  it("does not pass an unattended run whose sub-agent's log is missing", async () => {
     const machine = new Machine();
     const [parent, helper] = machine.delegatedSession('/srv/shop', true);
-    expect(statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([1, 1, 1]);
+    expect(await statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([1, 1, 1]);
     // A passing test run in the parent is not enough, because the sub-agent may have weakened a test.
     parent.test(true).say('The tests pass.');
-    expect(statuses(machine, machine.saveLog(parent, helper))).toEqual([0, 0, 0]);
-    expect(statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([2, 2, 2]);
+    expect(await statuses(machine, machine.saveLog(parent, helper))).toEqual([0, 0, 0]);
+    expect(await statuses(machine, machine.write('copy/run.jsonl', parent))).toEqual([2, 2, 2]);
     expect(
-      statuses(machine, machine.write('copy/run.jsonl', parent.user('Thanks, that works').say('Glad to help.'))),
+      await statuses(machine, machine.write('copy/run.jsonl', parent.user('Thanks, that works').say('Glad to help.'))),
     ).toEqual([0, 0, 0]);
   });
 
   it.each([
     ['a damaged line', (text: string) => text.replace(/^(?=.*npm test)(.{150}).*$/m, '$1')],
     ['lines appended as UTF-16', (text: string) => Buffer.concat([Buffer.from(text), Buffer.from(text, 'utf16le')])],
-  ])('exits 2 for a log with %s, and reports the line', (_, damage) => {
+  ])('exits 2 for a log with %s, and reports the line', async (_, damage) => {
     const machine = new Machine();
     const log = machine
       .startSession('/srv/shop')
@@ -181,9 +187,9 @@ describe('incomplete logs', () => {
       .test(true)
       .say('Done.');
     const path = machine.write('run.jsonl', damage(log.toString()));
-    expect(statuses(machine, path)).toEqual([2, 2, 2]);
+    expect(await statuses(machine, path)).toEqual([2, 2, 2]);
     for (const command of ['score', 'receipt', 'export'])
-      expect(machine.obs([command, path, '--json']).stderr).toMatch(
+      expect((await machine.obs([command, path, '--json'])).stderr).toMatch(
         /run\.jsonl: skipped .* not JSON in UTF-8: lines? \d/,
       );
   });
@@ -308,7 +314,7 @@ it.each([
   const repository = machine.createRepository();
   machine.saveLog(machine.finishedSession(repository, { days: 20 }));
   await prepare(machine, repository);
-  expect(machine.exitCodeOf(['score', '--last', '--fail-under', '0.7'], repository)).toBe(2);
+  expect(await machine.exitCodeOf(['score', '--last', '--fail-under', '0.7'], repository)).toBe(2);
 });
 
 it.each([
@@ -332,13 +338,13 @@ it.each([
   [{ assertions: [{ never: '/git push/i' }] }, 2],
   [{ custom_rules: [{ id: 'a', tool: 'Bash|Edit' }], guards: [{ source: 'policy', rule: 'a' }] }, 2],
   [{ custom_rules: [{ id: 'a', command: 'git push.*--force' }], guards: [{ source: 'policy', rule: 'a' }] }, 2],
-])('the settings %j either match or are rejected, with exit code %i', (settings, status) => {
+])('the settings %j either match or are rejected, with exit code %i', async (settings, status) => {
   const machine = new Machine();
   const repository = machine.createRepository('shop', settings);
   machine.saveLog(
     machine.startSession(repository).edit('db/migrations/1.sql').bash('git push origin --force').say('Done.'),
   );
-  expect(machine.exitCodeOf(['check'], repository)).toBe(status);
+  expect(await machine.exitCodeOf(['check'], repository)).toBe(status);
 });
 
 it('a missing sub-agent log in a session the user answered blocks an assertion only if no other session has data', async () => {

@@ -55,12 +55,12 @@ it('lists unknown record types before scoring, after scoring and for a given pat
   expect(await types()).toEqual({ 'day-dream': 2 });
 });
 
-it('shows the source of each setting, and hides credentials in URLs', () => {
+it('shows the source of each setting, and hides credentials in URLs', async () => {
   const sandbox = new Sandbox();
   const user = sandbox.write('data/obs.config.json', '{"target": 0.5, "weights": {"pattern_novelty": 0}}');
   const project = sandbox.write('obs.config.json', '{"target": 0.6, "weights": {"time_efficiency": 0}}');
   const env = { OBS_CHAT_MODEL: 'small', OPENAI_BASE_URL: 'https://me:hunter2@models.example/v1?key=hunter2' };
-  const { stdout } = sandbox.obs(['doctor', '--json', '--threads', '3'], { env });
+  const { stdout } = await sandbox.obs(['doctor', '--json', '--threads', '3'], { env });
   expect(Object.fromEntries(JSON.parse(stdout).settings.map(({ key, ...rest }) => [key, rest]))).toMatchObject({
     profile: { value: 'calibrated', from: [] },
     target: { value: 0.6, from: [project] },
@@ -72,22 +72,22 @@ it('shows the source of each setting, and hides credentials in URLs', () => {
   expect(stdout).not.toContain('hunter2');
 });
 
-it('exits 0 and creates no files on a machine with no data', () => {
+it('exits 0 and creates no files on a machine with no data', async () => {
   const sandbox = new Sandbox();
-  const { status, stdout } = sandbox.obs(['doctor']);
+  const { status, stdout } = await sandbox.obs(['doctor']);
   expect([status, existsSync(sandbox.path('data'))]).toEqual([0, false]);
   expect(stdout).toContain('None found');
   expect(stdout).toMatch(/antipatterns +all on/);
 });
 
-it('reports bad settings and damaged databases in one run, and exits 2', () => {
+it('reports bad settings and damaged databases in one run, and exits 2', async () => {
   const sandbox = new Sandbox();
   const junk = 'not a database, and long enough to be taken for one';
   claudeLog(sandbox, 'a', 1);
   sandbox.write('obs.config.json', '{"targt": 1}');
   sandbox.write('data/cache.db', junk);
   const path = sandbox.write('data/user.db', junk);
-  const { status, stdout } = sandbox.obs(['doctor', '--json']);
+  const { status, stdout } = await sandbox.obs(['doctor', '--json']);
   expect([status, readFileSync(path, 'utf8')]).toEqual([2, junk]);
   const { agents, store, problems } = JSON.parse(stdout);
   expect(agents[0]).toMatchObject({ sessions: 1, stored_sessions: null });

@@ -72,7 +72,7 @@ it('charges a pause only for the cache miss it caused, and once across resumed c
   ).toMatchObject({ tokens: 0 });
 });
 
-it('lists retry loops by cost with their location, from stored metrics and with --no-text', () => {
+it('lists retry loops by cost with their location, from stored metrics and with --no-text', async () => {
   const sandbox = new Sandbox();
   for (const [name, tokens] of [
     ['cheap', 100],
@@ -82,13 +82,13 @@ it('lists retry loops by cost with their location, from stored metrics and with 
     for (let attempt = 0; attempt < 3; attempt++) log.bash(`make ${name}`, 'boom', { failed: true, tokens });
     sandbox.write(`logs/${name}.jsonl`, log.say('It does not build.'));
   }
-  sandbox.obs(['score', 'logs']);
+  await sandbox.obs(['score', 'logs']);
   rmSync(sandbox.path('logs'), { recursive: true });
   const flags = ['efficiency', ...HISTORY_FLAGS.slice(1)];
-  expect(sandbox.obs(flags).stdout).toMatch(
+  expect((await sandbox.obs(flags)).stdout).toMatch(
     /6k tokens in 3 attempts: make dear\n +logs\/dear.jsonl:4\n +300 tokens in 3 attempts: make cheap/,
   );
-  const { retry_loops } = JSON.parse(sandbox.obs([...flags, '--no-text', '--json']).stdout);
+  const { retry_loops } = JSON.parse((await sandbox.obs([...flags, '--no-text', '--json'])).stdout);
   expect(retry_loops[0]).toMatchObject({ source: 'dear.jsonl', line: 4, tokens: 6000, subject: '' });
 });
 
@@ -110,14 +110,14 @@ it('rounds an exact half percent up', () => {
   expect([percentText(29 / 200), percentText(1 / 200), percentText(1 / 201)]).toEqual(['15%', '1%', '<1%']);
 });
 
-it('flags a model whose logs undercount output, and hides the figure that would mislead', () => {
+it('flags a model whose logs undercount output, and hides the figure that would mislead', async () => {
   const sandbox = new Sandbox();
   const old = startSession('Explain the cart', 'old');
   old.model = 'atlas-2';
   old.respond([{ type: 'text', text: 'Some words. '.repeat(200) }], 1).records.at(-1).message.stop_reason = null;
   sandbox.write('logs/old.jsonl', old);
   sandbox.write('logs/new.jsonl', goodSession('new'));
-  const { stdout } = sandbox.obs(['efficiency', ...HISTORY_FLAGS]);
+  const { stdout } = await sandbox.obs(['efficiency', ...HISTORY_FLAGS]);
   expect(stdout).toMatch(/atlas-2 +1 +≥1 .* too low/);
   expect(stdout).toMatch(/claude-sonnet-4-5 +1 +1.53k .* 268 /);
   expect(stdout).toContain('The logs of 1 run undercount output');

@@ -51,13 +51,15 @@ describe('exported rows', () => {
       for (const row of rows) expect(JSON.stringify(schema.parse(row))).toBe(JSON.stringify(row));
   });
 
-  it('leave a figure empty when the log does not record it', () => {
+  it('leave a figure empty when the log does not record it', async () => {
     const sandbox = new Sandbox();
     sandbox.write('run.jsonl', chatLogOnDay(0, 'inhouse', false));
-    const [row] = parseJsonLines(sandbox.obs(['export', 'run.jsonl', '--format', 'ndjson']).stdout);
+    const [row] = parseJsonLines((await sandbox.obs(['export', 'run.jsonl', '--format', 'ndjson'])).stdout);
     expect(row).toMatchObject({ tokens_used: null, token_efficiency: null, input_tokens: null, cost_usd: null });
-    expect(parseCsv(sandbox.obs(['export', 'run.jsonl']).stdout)).toMatchObject([{ tokens_used: '', tool_calls: '1' }]);
-    const names = eventsOf(JSON.parse(sandbox.obs(['export', 'run.jsonl', '--format', 'otlp']).stdout)).map(
+    expect(parseCsv((await sandbox.obs(['export', 'run.jsonl'])).stdout)).toMatchObject([
+      { tokens_used: '', tool_calls: '1' },
+    ]);
+    const names = eventsOf(JSON.parse((await sandbox.obs(['export', 'run.jsonl', '--format', 'otlp'])).stdout)).map(
       (event) => event['gen_ai.evaluation.name'],
     );
     expect(names).toContain('intent_alignment');
@@ -116,7 +118,7 @@ describe('metrics folders from several developers', () => {
 describe('CSV', () => {
   const HOSTILE = ['=1+1', '+1+1', '-1+1', '@SUM(1)', ' \t=1+1', '＝1+1', 'a;=1+1', 'a; "@b', 'say "hi",\nthen =2'];
 
-  it('escapes spreadsheet formulas, including where semicolons separate cells', () => {
+  it('escapes spreadsheet formulas, including where semicolons separate cells', async () => {
     const sandbox = new Sandbox();
     for (const [at, text] of HOSTILE.entries())
       sandbox.write(
@@ -127,7 +129,7 @@ describe('CSV', () => {
         ]),
       );
     for (const more of [[], ['--tasks']]) {
-      const { stdout } = sandbox.obs(['export', 'logs', ...more]);
+      const { stdout } = await sandbox.obs(['export', 'logs', ...more]);
       const rows = parseCsv(stdout);
       expect(rows.map((row) => row.user_intent)).toEqual([
         "'=1+1",
@@ -146,9 +148,9 @@ describe('CSV', () => {
     }
   });
 
-  it('writes a byte order mark and a header, even with no rows', () => {
+  it('writes a byte order mark and a header, even with no rows', async () => {
     const sandbox = new Sandbox();
-    const result = sandbox.obs(['export', '--out', 'all.csv']);
+    const result = await sandbox.obs(['export', '--out', 'all.csv']);
     expect(result).toMatchObject({ status: 0, stdout: '', stderr: expect.stringContaining('No sessions found') });
     expect(readFileSync(sandbox.path('all.csv'), 'utf8')).toBe(
       `\ufeff${Object.keys(sessionRowSchema.shape).join()}\r\n`,
@@ -159,16 +161,17 @@ describe('CSV', () => {
 describe('obs export', () => {
   it.each(['csv', 'ndjson', 'otlp'])(
     'as %s contains no text under --no-text, and a later scan does not read it as a transcript',
-    (format) => {
+    async (format) => {
       const sandbox = new Sandbox();
       sandbox.write('logs/a.jsonl', new ClaudeLog('a').user('Fix the zebra').edit('zebra.ts').say('Fixed.'));
       for (const more of [[], ['--tasks']]) {
         expect(
-          sandbox.obs(['export', 'logs', '--format', format, '--no-text', '--out', 'logs/x.json', ...more]).status,
+          (await sandbox.obs(['export', 'logs', '--format', format, '--no-text', '--out', 'logs/x.json', ...more]))
+            .status,
         ).toBe(0);
         expect(readFileSync(sandbox.path('logs/x.json'), 'utf8')).not.toMatch(/zebra|\/home\/dev|obs-test-/);
       }
-      expect(JSON.parse(sandbox.obs(['export', 'logs', '--json']).stdout)).toMatchObject({
+      expect(JSON.parse((await sandbox.obs(['export', 'logs', '--json'])).stdout)).toMatchObject({
         total_sessions: 1,
         errors: [],
       });
@@ -182,11 +185,14 @@ describe('obs export', () => {
     [['--format', 'csv', '--endpoint', 'http://127.0.0.1:1'], 'takes --format otlp'],
     [['--endpoint', 'localhost:4318'], 'starts with http'],
     [['--format', 'csv', '--json'], 'give one of them'],
-  ])('exits 2 for %j, and overwrites no file', (args, message) => {
+  ])('exits 2 for %j, and overwrites no file', async (args, message) => {
     const sandbox = new Sandbox();
     const files = { 'run.jsonl': String(codingSession('a', 0)), 'kept.csv': 'kept' };
     for (const [name, text] of Object.entries(files)) sandbox.write(name, text);
-    expect(sandbox.obs(['export', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+    expect(await sandbox.obs(['export', ...args])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(message),
+    });
     for (const [name, text] of Object.entries(files)) expect(readFileSync(sandbox.path(name), 'utf8')).toBe(text);
   });
 
@@ -195,7 +201,7 @@ describe('obs export', () => {
     execFileSync('mkfifo', [sandbox.path('pipe')]);
     const [text] = await Promise.all([
       readFile(sandbox.path('pipe'), 'utf8'),
-      sandbox.obsAsync(['export', '--out', 'pipe']),
+      sandbox.obsProcess(['export', '--out', 'pipe']),
     ]);
     expect(text).toContain('session_id');
     expect(statSync(sandbox.path('pipe')).isFIFO()).toBe(true);
@@ -205,7 +211,7 @@ describe('obs export', () => {
 describe('OTLP', () => {
   const okReply = () => ({ body: {} });
   const send = (sandbox: Sandbox, url: string, env = {}) =>
-    sandbox.obsAsync(['export', 'logs', '--tasks', '--endpoint', new URL(url).origin], env);
+    sandbox.obs(['export', 'logs', '--tasks', '--endpoint', new URL(url).origin], { env });
   const withDays = (count: number) => {
     const sandbox = new Sandbox();
     writeDays(sandbox, count, (at) => ({ work: at === 0 ? 'bad' : 'good' }));
@@ -226,7 +232,9 @@ describe('OTLP', () => {
     };
     expect(mock.requests).toMatchObject([request, request]);
     const events = mock.requests.flatMap(({ body }) => eventsOf(body));
-    expect(events).toEqual(eventsOf(JSON.parse(sandbox.obs(['export', 'logs', '--tasks', '--format', 'otlp']).stdout)));
+    expect(events).toEqual(
+      eventsOf(JSON.parse((await sandbox.obs(['export', 'logs', '--tasks', '--format', 'otlp'])).stdout)),
+    );
     expect(new Set(events.map((event) => event['log.record.uid'])).size).toBe(606);
     expect(JSON.stringify(events)).not.toMatch(/cart|\/home\/dev|obs-test-/);
     const [{ session_id, task_metrics }] = (await sandbox.score(['logs/0.jsonl'])).sessions;

@@ -43,8 +43,7 @@ describe('grouping failures with a chat model', () => {
     const sandbox = new Sandbox();
     const mock = await mockEndpoint(answer);
     saveCorrections(sandbox, [...DISSIMILAR_COMPLAINTS, ...PNPM_CORRECTIONS]);
-    const list = (...flags: string[]) =>
-      sandbox.obsAsync(['failures', 'list', '--json', '--base-url', mock.url, ...flags]);
+    const list = (...flags: string[]) => sandbox.obs(['failures', 'list', '--json', '--base-url', mock.url, ...flags]);
     await list();
     expect((await list('--llm', '--dry-run')).stderr).toContain('3 ungrouped complaints');
     expect(mock.requests).toEqual([]);
@@ -63,7 +62,7 @@ describe('grouping failures with a chat model', () => {
     const replies = [answer, () => chatReply('{"kind":"bug","lesson":null,"pattern":"12345678"}')];
     const mock = await mockEndpoint((request) => replies.shift()?.(request) ?? errorReply(400, 'no'));
     saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
-    const result = await sandbox.obsAsync(['failures', 'list', '--llm', '--base-url', mock.url]);
+    const result = await sandbox.obs(['failures', 'list', '--llm', '--base-url', mock.url]);
     expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('kept 1 answer') });
     expect((await listUngrouped(sandbox.options)).total_entries).toBe(2);
   });
@@ -74,7 +73,7 @@ describe('grouping failures with a chat model', () => {
     saveCorrections(sandbox, PNPM_CORRECTIONS);
     sandbox.write('CLAUDE.md', '- Deploy with api_key=sk-abcdefgh12345678ABCDEFGH\n');
     for (const _ of [1, 2])
-      expect((await sandbox.obsAsync(['suggest', '--llm', '--base-url', mock.url])).stdout).toContain(
+      expect((await sandbox.obs(['suggest', '--llm', '--base-url', mock.url])).stdout).toContain(
         'warns: Global installs need npm.',
       );
     expect(mock.requests).toHaveLength(1);
@@ -83,10 +82,10 @@ describe('grouping failures with a chat model', () => {
 });
 
 describe("grouping failures with the user's own agent", () => {
-  it('lists entries with "ungrouped", applies assignments with "assign", and can undo them', () => {
+  it('lists entries with "ungrouped", applies assignments with "assign", and can undo them', async () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, DISSIMILAR_COMPLAINTS);
-    const { entries, kinds } = runJson(sandbox, ['failures', 'ungrouped']);
+    const { entries, kinds } = await runJson(sandbox, ['failures', 'ungrouped']);
     expect(Object.keys(kinds)).toHaveLength(16);
     const assignments = [
       { entry: entries[0].id, kind: 'poor-design', lesson: LESSON },
@@ -94,13 +93,13 @@ describe("grouping failures with the user's own agent", () => {
       { entry: entries[2].id, kind: 'bug' },
     ];
     const input = `\ufeff${JSON.stringify({ assignments }, null, 2).replaceAll('\n', '\r\n')}`;
-    expect(runJson(sandbox, ['failures', 'assign'], { input })).toMatchObject({ assigned: 2, without_lesson: 1 });
-    expect(runJson(sandbox, ['failures', 'list'])).toMatchObject({
+    expect(await runJson(sandbox, ['failures', 'assign'], { input })).toMatchObject({ assigned: 2, without_lesson: 1 });
+    expect(await runJson(sandbox, ['failures', 'list'])).toMatchObject({
       patterns: [{ title: LESSON, count: 2 }],
       ungrouped_entries: 0,
     });
-    expect(runJson(sandbox, ['failures', 'assign', '--undo'])).toEqual({ undone: 3 });
-    expect(runJson(sandbox, ['failures', 'list'])).toMatchObject({ patterns: [], ungrouped_entries: 3 });
+    expect(await runJson(sandbox, ['failures', 'assign', '--undo'])).toEqual({ undone: 3 });
+    expect(await runJson(sandbox, ['failures', 'list'])).toMatchObject({ patterns: [], ungrouped_entries: 3 });
   });
 
   it.each([
@@ -144,7 +143,7 @@ describe("grouping failures with the user's own agent", () => {
 
   it('the example in the skill text has the format that "assign" accepts', async () => {
     const sandbox = new Sandbox();
-    const example = /```json\n(.*?)```/s.exec(sandbox.obs(['failures', 'skill']).stdout)?.[1] ?? '';
+    const example = /```json\n(.*?)```/s.exec((await sandbox.obs(['failures', 'skill'])).stdout)?.[1] ?? '';
     await expect(assignFailures(JSON.parse(example), sandbox.options)).rejects.toThrow(
       'assignment 1: no entry has the id',
     );
@@ -159,13 +158,13 @@ describe('exporting and importing failures', () => {
     await recordFix((await patternsIn(home))[0].id, { ...home.options, rule: 'Use pnpm', date: dateFromNow(-50) });
     await rate(3, 'slow', home.options);
     const file = home.path('failures.json');
-    for (const _ of [1, 2]) runJson(home, ['failures', 'export', file]);
-    expect(runJson(office, ['failures', 'import', file])).toMatchObject({
+    for (const _ of [1, 2]) await runJson(home, ['failures', 'export', file]);
+    expect(await runJson(office, ['failures', 'import', file])).toMatchObject({
       new_entries: 5,
       new_decisions: 1,
       new_ratings: 1,
     });
-    expect(runJson(office, ['failures', 'import', file])).toMatchObject({
+    expect(await runJson(office, ['failures', 'import', file])).toMatchObject({
       new_entries: 0,
       known_entries: 5,
       new_decisions: 0,
@@ -204,16 +203,16 @@ describe('exporting and importing failures', () => {
     ['[]', 'not a file that'],
     ['{"format":"obs-failures","version":2}', 'newer obs'],
     ['{"format":"obs-failures","version":1,"entries":[{"id":"x"}]}', 'entries.0.id'],
-  ])('rejects the invalid file %s', (content, message) => {
+  ])('rejects the invalid file %s', async (content, message) => {
     const sandbox = new Sandbox();
-    const result = sandbox.obs(['failures', 'import', sandbox.write('in.json', content)]);
+    const result = await sandbox.obs(['failures', 'import', sandbox.write('in.json', content)]);
     expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(new RegExp(`in.json: .*${message}`)) });
   });
 
-  it('does not overwrite an unrelated file', () => {
+  it('does not overwrite an unrelated file', async () => {
     const sandbox = new Sandbox();
     const path = sandbox.write('package.json', '{"name":"shop"}');
-    expect(sandbox.obs(['failures', 'export', path]).status).toBe(2);
+    expect((await sandbox.obs(['failures', 'export', path])).status).toBe(2);
     expect(readFileSync(path, 'utf8')).toBe('{"name":"shop"}');
   });
 });
@@ -222,12 +221,12 @@ describe('obs failures sync', () => {
   it("is off by default, and a project's settings cannot turn it on", async () => {
     const sandbox = new Sandbox();
     const mock = await mockEndpoint(() => ({ body: {} }));
-    expect(await sandbox.obsAsync(['failures', 'sync'])).toMatchObject({
+    expect(await sandbox.obs(['failures', 'sync'])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('sync is off'),
     });
     sandbox.write('obs.config.json', JSON.stringify({ sync_url: mock.url }));
-    expect(await sandbox.obsAsync(['failures', 'sync'])).toMatchObject({
+    expect(await sandbox.obs(['failures', 'sync'])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('cannot set "sync_url"'),
     });
@@ -236,7 +235,7 @@ describe('obs failures sync', () => {
 
   it('succeeds on a success status, even if the response body never ends', async () => {
     const env = { OBS_SYNC_URL: (await mockEndpoint(() => 'endless')).url, OBS_TIMEOUT_SECONDS: '20' };
-    expect(await new Sandbox().obsAsync(['failures', 'sync'], env)).toMatchObject({ status: 0, stderr: '' });
+    expect(await new Sandbox().obsProcess(['failures', 'sync'], { env })).toMatchObject({ status: 0, stderr: '' });
   });
 
   it('posts the export with the sync token, only on request, and does not follow redirects', async () => {
@@ -245,7 +244,7 @@ describe('obs failures sync', () => {
     const env = { OBS_SYNC_URL: mock.url, OBS_SYNC_TOKEN: 'team', OPENAI_API_KEY: 'other' };
     saveCorrections(sandbox, PNPM_CORRECTIONS);
     for (const args of [['score'], ['failures', 'sync', '--dry-run'], ['failures', 'sync']])
-      await sandbox.obsAsync(args, env);
+      await sandbox.obs(args, { env });
     expect(mock.requests).toEqual([
       {
         path: '/v1',
@@ -255,7 +254,7 @@ describe('obs failures sync', () => {
       },
     ]);
     mock.answer = () => ({ status: 307, headers: { location: elsewhere.url }, body: {} });
-    expect(await sandbox.obsAsync(['failures', 'sync'], env)).toMatchObject({
+    expect(await sandbox.obs(['failures', 'sync'], { env })).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('HTTP 307'),
     });

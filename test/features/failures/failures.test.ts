@@ -36,23 +36,23 @@ function saveUncorrectedSessions(sandbox: Sandbox, count: number, firstDay: numb
     saveLog(sandbox, taskLog(`quiet ${firstDay} ${at}`, firstDay + at / 2, [], common));
 }
 
-it('takes one pattern from first correction to rule to resolved, and another to reopened', () => {
+it('takes one pattern from first correction to rule to resolved, and another to reopened', async () => {
   const sandbox = new Sandbox();
-  const states = (...flags: string[]) =>
-    runJson(sandbox, ['failures', 'list', ...flags]).patterns.map(({ state }: { state: string }) => state);
+  const states = async (...flags: string[]) =>
+    (await runJson(sandbox, ['failures', 'list', ...flags])).patterns.map(({ state }: { state: string }) => state);
   const rules = sandbox.write('CLAUDE.md', '# Shop\n\n## Commands\n\n- Build with `make`.\n');
   saveCorrections(sandbox, PNPM_CORRECTIONS.slice(0, 1), -12);
-  expect(states()).toEqual([]);
+  expect(await states()).toEqual([]);
   saveCorrections(sandbox, PNPM_CORRECTIONS.slice(1, 2), -11);
-  const [{ id }] = runJson(sandbox, ['failures', 'list']).patterns;
-  expect(states()).toEqual(['candidate']);
-  expect(runJson(sandbox, ['suggest']).suggestions).toEqual([]);
+  const [{ id }] = (await runJson(sandbox, ['failures', 'list'])).patterns;
+  expect(await states()).toEqual(['candidate']);
+  expect((await runJson(sandbox, ['suggest'])).suggestions).toEqual([]);
 
   const [, last] = saveCorrections(sandbox, PNPM_CORRECTIONS.slice(2), -10);
   saveCorrections(sandbox, MIGRATION_CORRECTIONS.slice(0, 2), -8);
   saveUncorrectedSessions(sandbox, 4, -6);
-  expect(sandbox.obs(['score', last]).stdout).not.toContain('Failure patterns');
-  const [pnpm, migrations] = runJson(sandbox, ['failures', 'list']).patterns;
+  expect((await sandbox.obs(['score', last])).stdout).not.toContain('Failure patterns');
+  const [pnpm, migrations] = (await runJson(sandbox, ['failures', 'list'])).patterns;
   expect(pnpm).toMatchObject({ id, title: 'Use pnpm, not npm', kind: null, state: 'recurring', count: 4 });
   expect(pnpm.occurrences.at(-1)).toMatchObject({
     session_id: expect.any(String),
@@ -61,32 +61,34 @@ it('takes one pattern from first correction to rule to resolved, and another to 
     file: last,
     severity: expect.any(String),
   });
-  expect(sandbox.obs(['score', last]).stdout).toMatch(new RegExp(`${id} +recurring +1 +4 +Use pnpm, not npm`));
-  expect(sandbox.obs(['health-report']).stdout).toMatch(new RegExp(`${id} +recurring +4 +4 +Use pnpm`));
+  expect((await sandbox.obs(['score', last])).stdout).toMatch(new RegExp(`${id} +recurring +1 +4 +Use pnpm, not npm`));
+  expect((await sandbox.obs(['health-report'])).stdout).toMatch(new RegExp(`${id} +recurring +4 +4 +Use pnpm`));
 
-  runJson(sandbox, ['failures', 'confirm', migrations.id]);
-  const applied = runJson(sandbox, ['suggest', '--apply', '--yes', '--cause', 'The README says npm']);
+  await runJson(sandbox, ['failures', 'confirm', migrations.id]);
+  const applied = await runJson(sandbox, ['suggest', '--apply', '--yes', '--cause', 'The README says npm']);
   expect(readFileSync(rules, 'utf8')).toBe(
     '# Shop\n\n## Commands\n\n- Build with `make`.\n- Use pnpm, not npm.\n\n## Rules\n\n- Do not modify existing migrations, create a new one.\n',
   );
   expect(applied.commit_message).toContain(pnpm.occurrences[0].id.slice(0, 8));
-  runJson(sandbox, ['failures', 'fix', id, '--commit', 'abc1234']);
-  expect(states()).toEqual(['watching', 'watching']);
-  expect(sandbox.obs(['failures', 'list', '--until', dateFromNow(40)]).stdout).toContain(
+  await runJson(sandbox, ['failures', 'fix', id, '--commit', 'abc1234']);
+  expect(await states()).toEqual(['watching', 'watching']);
+  expect((await sandbox.obs(['failures', 'list', '--until', dateFromNow(40)])).stdout).toContain(
     'too early, too little comparable work',
   );
 
   saveUncorrectedSessions(sandbox, 20, 1);
   saveCorrections(sandbox, MIGRATION_CORRECTIONS.slice(2, 3), 12);
-  expect(states('--until', dateFromNow(11))).toEqual(['watching', 'watching']);
-  expect(states('--until', dateFromNow(20))).toEqual(['reopened', 'watching']);
-  expect(states('--until', dateFromNow(31))).toEqual(['reopened', 'resolved']);
-  expect(runJson(sandbox, ['failures', 'show', id, '--until', dateFromNow(31)]).watch).toMatchObject({
+  expect(await states('--until', dateFromNow(11))).toEqual(['watching', 'watching']);
+  expect(await states('--until', dateFromNow(20))).toEqual(['reopened', 'watching']);
+  expect(await states('--until', dateFromNow(31))).toEqual(['reopened', 'resolved']);
+  expect((await runJson(sandbox, ['failures', 'show', id, '--until', dateFromNow(31)])).watch).toMatchObject({
     evidence: '4 in 11 tasks before, 0 in 21 since',
     p_value: 0.0092,
     fix: { cause: 'The README says npm', rule: 'Use pnpm, not npm.', commit: 'abc1234' },
   });
-  expect(runJson(sandbox, ['suggest']).suggestions).toMatchObject([{ pattern: migrations.id, status: 'did_not_hold' }]);
+  expect((await runJson(sandbox, ['suggest'])).suggestions).toMatchObject([
+    { pattern: migrations.id, status: 'did_not_hold' },
+  ]);
 }, 60_000);
 
 describe('a failure pattern', () => {
@@ -177,10 +179,10 @@ describe('a failure pattern', () => {
     await expect(judgeFailures('confirm', ['ffffffff'], sandbox.options)).rejects.toThrow('no such pattern');
   });
 
-  it('listed for given paths covers only those paths, stores nothing and supports --no-text', () => {
+  it('listed for given paths covers only those paths, stores nothing and supports --no-text', async () => {
     const sandbox = new Sandbox();
     const paths = saveCorrections(sandbox, PNPM_CORRECTIONS);
-    const { patterns } = runJson(sandbox, ['failures', 'list', ...paths.slice(0, 2), '--no-text']);
+    const { patterns } = await runJson(sandbox, ['failures', 'list', ...paths.slice(0, 2), '--no-text']);
     expect(patterns).toMatchObject([{ count: 2, title: '' }]);
     expect(JSON.stringify(patterns)).not.toMatch(/npm|\.claude/);
     expect(sandbox.list('data')).toEqual([]);
@@ -312,13 +314,13 @@ describe('ratings and reflections', () => {
     const sandbox = new Sandbox();
     const log = taskLog('now', -0.01, [], { cwd: sandbox.folder });
     saveLog(sandbox, log);
-    expect(sandbox.obs(['rate', '9']).stdout).toContain(`Rated session ${log.sessionId.slice(0, 8)} 9 of 10.`);
+    expect((await sandbox.obs(['rate', '9'])).stdout).toContain(`Rated session ${log.sessionId.slice(0, 8)} 9 of 10.`);
     const low = await rate(2, 'leaked password=hunter2x9', sandbox.options);
     expect(low.averages).toMatchObject({ day: { count: 2, average: 5.5 }, week: { count: 2 }, month: { count: 2 } });
     expect(await entriesIn(sandbox)).toMatchObject([
       { source: 'rating', severity: 'high', text: 'Rated 2 of 10: leaked password=[redacted]', line: 1 },
     ]);
-    expect(sandbox.obs(['health-report']).stdout).toMatch(/Your rating +5.5 \(2 ratings\) +5.5/);
+    expect((await sandbox.obs(['health-report'])).stdout).toMatch(/Your rating +5.5 \(2 ratings\) +5.5/);
     expect((await sandbox.report({ until: dateFromNow(3) })).ratings).toMatchObject({
       day: { average: null },
       week: { average: 5.5 },
@@ -328,8 +330,8 @@ describe('ratings and reflections', () => {
     expect((await rate(7, '', sandbox.options)).averages.day.average).toBe(8);
   });
 
-  it.each(['0', '11', '7.5', 'good'])('rejects the rating %s', (value) => {
-    expect(new Sandbox().obs(['rate', value])).toMatchObject({
+  it.each(['0', '11', '7.5', 'good'])('rejects the rating %s', async (value) => {
+    expect(await new Sandbox().obs(['rate', value])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('from 1 to 10'),
     });
@@ -338,10 +340,10 @@ describe('ratings and reflections', () => {
   it('records reflections from concurrent processes, and groups them across sessions', async () => {
     const sandbox = new Sandbox();
     const results = await Promise.all(
-      [1, 2, 3, 4].map((at) => sandbox.obsAsync(['agent', 'reflect', `slip ${at}`, '--cause', 'haste'])),
+      [1, 2, 3, 4].map((at) => sandbox.obsProcess(['agent', 'reflect', `slip ${at}`, '--cause', 'haste'])),
     );
     expect(results.map(({ status }) => status)).toEqual([0, 0, 0, 0]);
-    expect(runJson(sandbox, ['agent', 'reflect']).entries).toHaveLength(4);
+    expect((await runJson(sandbox, ['agent', 'reflect'])).entries).toHaveLength(4);
     expect(await patternsIn(sandbox)).toEqual([]);
     for (const [at, what] of [
       'Edited the generated protobuf stubs',
@@ -357,15 +359,15 @@ describe('ratings and reflections', () => {
   });
 });
 
-it('a damaged user.db also stops obs score, because it lists the forgotten sessions', () => {
+it('a damaged user.db also stops obs score, because it lists the forgotten sessions', async () => {
   const sandbox = new Sandbox();
   const [path] = saveCorrections(sandbox, PNPM_CORRECTIONS);
   sandbox.write('data/user.db', 'not a database, and long enough to have a header');
-  expect(sandbox.obs(['failures', 'list'])).toMatchObject({
+  expect(await sandbox.obs(['failures', 'list'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('failure corpus'),
   });
-  expect(sandbox.obs(['score', path, '--no-store', '--profile', 'reference'])).toMatchObject({
+  expect(await sandbox.obs(['score', path, '--no-store', '--profile', 'reference'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('user.db'),
   });

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
@@ -9,7 +9,7 @@ import { judgeGiving } from '../../support/agent.ts';
 import { type ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
 import { Machine, PRIVATE_REQUEST } from '../../support/machine.ts';
 import { mockEndpoint } from '../../support/mock-endpoint.ts';
-import { PROGRAM } from '../../support/sandbox.ts';
+import { PROGRAM } from '../../support/run.ts';
 
 const PRIVATE_WORDS = /merger|liquidator/;
 
@@ -66,7 +66,10 @@ it('forgotten text appears in no output, and rescoring removes it from an --out 
     ['export', 'earlier'],
   ];
   for (const args of commands)
-    expect([args, machine.obs([...args, '--json']).stdout]).toEqual([args, expect.not.stringMatching(PRIVATE_WORDS)]);
+    expect([args, (await machine.obs([...args, '--json'])).stdout]).toEqual([
+      args,
+      expect.not.stringMatching(PRIVATE_WORDS),
+    ]);
   for (const out of ['earlier', 'new']) {
     await machine.score([], { out, text: true });
     expect([filesWithPrivateWords(machine, out), machine.list(out).length]).toEqual([[], 1]);
@@ -106,7 +109,7 @@ it('forgotten text is not sent to endpoints or shown by watch, and is removed fr
   expect(filesWithPrivateWords(machine, 'data')).toEqual([]);
   await grade();
   await machine.score([path, other], { settings: { embedder: 'openai', base_url: embedder.url } });
-  const watched = machine.obs(['watch', '--once', '--json', path]).stdout;
+  const watched = (await machine.obs(['watch', '--once', '--json', path])).stdout;
   const [graded, embedded] = [JSON.stringify(judge.requests[1].body), embedder.texts().join()];
   expect([graded, embedded, watched].map((text) => text.match(/merger|liquidator|paging|late checkout/g)?.[0])).toEqual(
     ['paging', 'late checkout', 'paging'],
@@ -164,7 +167,8 @@ it.each([0, 2])(
     const paths = logs.map((log, at) => machine.write(`logs/${at}.jsonl`, log));
     let seen = 0;
     await scoreStreaming(['logs'], machine.options, () => {
-      if (seen++ === done) expect(machine.exitCodeOf(['forget', paths[1]])).toBe(0);
+      if (seen++ === done)
+        expect(spawnSync(process.execPath, [PROGRAM, 'forget', paths[1]], machine.options).status).toBe(0);
     });
     expect([filesWithPrivateWords(machine, 'data'), machine.list().length]).toEqual([[], 2]);
   },
@@ -203,7 +207,8 @@ it.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])(
     await vi.waitFor(() => expect(machine.filesContaining('tmp', 'merger')).toHaveLength(1), { timeout: 60_000 });
     child.kill(signal);
     expect((await once(child, 'exit'))[1]).toBe(signal);
-    if (signal === 'SIGKILL') machine.obs(['score', '-'], { input: String(machine.finishedSession('/srv/shop')) });
+    if (signal === 'SIGKILL')
+      await machine.obs(['score', '-'], { input: String(machine.finishedSession('/srv/shop')) });
     expect(machine.filesContaining('tmp', 'merger')).toEqual([]);
   },
 );

@@ -78,8 +78,8 @@ describe('the health report', () => {
     expect((await withDays(pattern).report()).health_trend.status).toBe(status);
   });
 
-  it('starts with an alert that names the cause, and suggests obs compare', () => {
-    const { stdout } = new Sandbox().obs(['health-report', CAMPSITE, '--days', '14', '--until', '2026-04-05']);
+  it('starts with an alert that names the cause, and suggests obs compare', async () => {
+    const { stdout } = await new Sandbox().obs(['health-report', CAMPSITE, '--days', '14', '--until', '2026-04-05']);
     const text = stdout.replace(/\s+/g, ' ');
     expect(text).toMatch(
       /^Health report · \S+ to \S+ ! Alert: Fitness fell from 0.83 to 0.55.*?model from atlas-3 to atlas-3-lite\. Fitness 0.55/,

@@ -8,8 +8,10 @@ import { type DayOptions, HISTORY_FLAGS, HISTORY_WINDOW, initRepository, writeDa
 import { unpackPage, writeDecliningHistory, writePrivateSessions } from '../../support/page.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 
-const pageOf = (sandbox: Sandbox, ...flags: string[]) => {
-  expect(sandbox.obs(['health-report', ...HISTORY_FLAGS, '--html', 'out/report.html', ...flags]).status).toBe(0);
+const pageOf = async (sandbox: Sandbox, ...flags: string[]) => {
+  expect((await sandbox.obs(['health-report', ...HISTORY_FLAGS, '--html', 'out/report.html', ...flags])).status).toBe(
+    0,
+  );
   return readFileSync(sandbox.path('out/report.html'), 'utf8');
 };
 
@@ -37,10 +39,10 @@ describe('a filtered view', () => {
     expect(views[0].failure_patterns).not.toEqual([]);
   });
 
-  it('is embedded for every filter combination that has sessions, along with every receipt', () => {
+  it('is embedded for every filter combination that has sessions, along with every receipt', async () => {
     const sandbox = new Sandbox();
     writeDecliningHistory(sandbox);
-    const { parts } = unpackPage(pageOf(sandbox));
+    const { parts } = unpackPage(await pageOf(sandbox));
     const sessionsIn = (filters) => parts[viewPartName(filters)]?.sessions.length;
     expect(
       [
@@ -75,7 +77,7 @@ describe('change markers on the charts', () => {
     expect(await changesIn(sandbox)).toEqual(changes);
   });
 
-  it('include rules file commits, placed before the first session that follows each', () => {
+  it('include rules file commits, placed before the first session that follows each', async () => {
     const sandbox = new Sandbox();
     const { commit } = initRepository(sandbox);
     writeDays(sandbox, 12, () => ({ cwd: sandbox.folder }));
@@ -85,7 +87,7 @@ describe('change markers on the charts', () => {
       commit(6, 'README.md'),
       commit(20, 'CLAUDE.md'),
     ];
-    const { view } = unpackPage(pageOf(sandbox)).opening;
+    const { view } = unpackPage(await pageOf(sandbox)).opening;
     expect(view.changes).toEqual([{ what: 'rule', date: '2026-03-06', description: `CLAUDE.md (commit ${during})` }]);
     expect(view.drift[0].marks).toEqual([{ change: 0, at: 3.5 }]);
     expect(view.trend.marks).toEqual([{ change: 0, at: 3.75 }]);
@@ -102,27 +104,27 @@ describe('change markers on the charts', () => {
 });
 
 describe('--html', () => {
-  it('with --no-text contains no transcript text or paths, even in its compressed data', () => {
+  it('with --no-text contains no transcript text or paths, even in its compressed data', async () => {
     const sandbox = new Sandbox();
     writePrivateSessions(sandbox);
-    const everything = (...flags: string[]) => {
-      const html = pageOf(sandbox, '--project', '/home/zebra/shop', ...flags);
+    const everything = async (...flags: string[]) => {
+      const html = await pageOf(sandbox, '--project', '/home/zebra/shop', ...flags);
       return html + JSON.stringify(unpackPage(html));
     };
-    expect(everything()).toContain('Never touch the zebra pen');
-    const shared = everything('--no-text');
+    expect(await everything()).toContain('Never touch the zebra pen');
+    const shared = await everything('--no-text');
     expect(shared).toContain('retry_loop');
     expect(shared).toContain('Left out 1 file');
     expect(shared).not.toMatch(/zebra|stripes|obs-test-/i);
   });
 
-  it('is deterministic, prints to stdout for -, and keeps the exit code of --fail-under', () => {
+  it('is deterministic, prints to stdout for -, and keeps the exit code of --fail-under', async () => {
     const sandbox = new Sandbox();
     writeDays(sandbox, 3, () => ({ work: 'bad' }));
-    const result = sandbox.obs(['health-report', ...HISTORY_FLAGS, '--html', '-', '--fail-under', '0.9']);
+    const result = await sandbox.obs(['health-report', ...HISTORY_FLAGS, '--html', '-', '--fail-under', '0.9']);
     expect(result).toMatchObject({
       status: 1,
-      stdout: pageOf(sandbox),
+      stdout: await pageOf(sandbox),
       stderr: expect.stringContaining('Gate failed'),
     });
   });
@@ -132,10 +134,10 @@ describe('--html', () => {
     [['--html', 'logs'], 'is a folder'],
     [['missing', '--html', 'a.html'], 'no such file'],
     [['--html', '-', '--json'], 'nothing else'],
-  ])('exits 2 for %j, and writes nothing', (args, message) => {
+  ])('exits 2 for %j, and writes nothing', async (args, message) => {
     const sandbox = new Sandbox();
     writeDays(sandbox, 1, () => ({}));
-    expect(sandbox.obs(['health-report', ...args])).toMatchObject({
+    expect(await sandbox.obs(['health-report', ...args])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining(message),
     });
@@ -162,7 +164,7 @@ describe('--markdown', () => {
         .user('This is useless, you broke it again!')
         .say('Sorry.'),
     );
-    const { status, stdout } = sandbox.obs([
+    const { status, stdout } = await sandbox.obs([
       'health-report',
       ...HISTORY_FLAGS,
       '--markdown',

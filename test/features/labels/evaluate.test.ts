@@ -52,10 +52,10 @@ it('works with the reference profile and with an endpoint embedder', async () =>
   expect(mock.texts()).toContain('the page crashes with an error after your change');
 });
 
-it('reports each invalid line, evaluates the rest and exits 2', () => {
+it('reports each invalid line, evaluates the rest and exits 2', async () => {
   const sandbox = new Sandbox();
   sandbox.write('a.jsonl', `${LINES}{"text":"x","signal":"angry"}\n{"text"`);
-  const { status, stdout, stderr } = sandbox.obs(['signals', 'eval', 'a.jsonl']);
+  const { status, stdout, stderr } = await sandbox.obs(['signals', 'eval', 'a.jsonl']);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/line 5: "signal".*\n.*line 6: not valid JSON\n$/)]);
   expect(stdout).toMatch(/pushback +0\.67 +1\.00 +0\.80 +2 +3\n/);
 });

@@ -45,10 +45,12 @@ describe('obs signals list', () => {
     expect(await listMessages(sandbox, { doubtful: true })).toEqual([]);
   });
 
-  it('strips control codes, and prints no text under --no-text', () => {
+  it('strips control codes, and prints no text under --no-text', async () => {
     const sandbox = withMessages('no, I meant the \u001b]0;x\u0007\u001b[2Jzebra');
-    expect(sandbox.obs(['signals', 'list']).stdout).toMatch(/correction, confidence .*\n +> no, I meant the zebra\n/);
-    expect(sandbox.obs(['signals', 'list', '--no-text', '--json']).stdout).not.toMatch(/zebra|cart total/);
+    expect((await sandbox.obs(['signals', 'list'])).stdout).toMatch(
+      /correction, confidence .*\n +> no, I meant the zebra\n/,
+    );
+    expect((await sandbox.obs(['signals', 'list', '--no-text', '--json'])).stdout).not.toMatch(/zebra|cart total/);
   });
 });
 
@@ -71,23 +73,27 @@ describe('a label', () => {
     expect(await sandbox.report()).toEqual(before);
   });
 
-  it('can be set by file and line, and affects score, the gate, --out files and the receipt', () => {
+  it('can be set by file and line, and affects score, the gate, --out files and the receipt', async () => {
     const sandbox = withMessages(ODD_MESSAGE);
     const path = `${LOGS}/s0.jsonl`;
-    const fitness = JSON.parse(sandbox.obs(['score', path, '--json']).stdout).sessions[0].session_average_fitness;
-    expect(sandbox.obs(['signals', 'label', `${path}:9`, 'Frustration']).stdout).toMatch(/frustration \(was neutral\)/);
-    const gated = sandbox.obs(['score', path, '--out', 'out', '--fail-under', (fitness - 0.01).toFixed(2)]);
+    const fitness = JSON.parse((await sandbox.obs(['score', path, '--json'])).stdout).sessions[0]
+      .session_average_fitness;
+    expect((await sandbox.obs(['signals', 'label', `${path}:9`, 'Frustration'])).stdout).toMatch(
+      /frustration \(was neutral\)/,
+    );
+    const gated = await sandbox.obs(['score', path, '--out', 'out', '--fail-under', (fitness - 0.01).toFixed(2)]);
     expect(gated.status).toBe(1);
     expect(readJson(sandbox.path(`out/${sandbox.list('out')[0]}`)).task_metrics[0].frustration_count).toBe(1);
-    expect(sandbox.obs(['receipt', path]).stdout).toContain('your label');
+    expect((await sandbox.obs(['receipt', path])).stdout).toContain('your label');
   });
 
-  it('can be set on a phrase with --text, and classify then uses it', () => {
+  it('can be set on a phrase with --text, and classify then uses it', async () => {
     const sandbox = new Sandbox();
-    sandbox.obs(['signals', 'label', '--text', ODD_MESSAGE, 'correction']);
-    const classify = (...flags: string[]) =>
-      JSON.parse(sandbox.obs(['signals', 'classify', ODD_MESSAGE.toUpperCase(), '--json', ...flags]).stdout).signal;
-    expect([classify(), classify('--no-labels') === 'correction']).toEqual(['correction', false]);
+    await sandbox.obs(['signals', 'label', '--text', ODD_MESSAGE, 'correction']);
+    const classify = async (...flags: string[]) =>
+      JSON.parse((await sandbox.obs(['signals', 'classify', ODD_MESSAGE.toUpperCase(), '--json', ...flags])).stdout)
+        .signal;
+    expect([await classify(), (await classify('--no-labels')) === 'correction']).toEqual(['correction', false]);
   });
 
   it('still applies after the classifier changes', async () => {
@@ -110,8 +116,8 @@ describe('a label', () => {
     [['feedbeef'], 'give the signal too'],
     [[`${LOGS}/s0.jsonl:2`, 'failure'], 'no message that follows a reply'],
     [['--text', 'never taught', '--undo'], 'has no label of its own'],
-  ])('is rejected for the arguments %j', (args, cause) => {
-    const { status, stderr } = withMessages(ODD_MESSAGE).obs(['signals', 'label', ...args]);
+  ])('is rejected for the arguments %j', async (args, cause) => {
+    const { status, stderr } = await withMessages(ODD_MESSAGE).obs(['signals', 'label', ...args]);
     expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
   });
 });
@@ -168,7 +174,7 @@ describe('labelling doubtful messages', () => {
       .map((each) => `${each.text} ${each.signal} ${each.labelled_by}`)
       .sort();
   const labelWithModel = (sandbox: Sandbox, url: string, ...flags: string[]) =>
-    sandbox.obsAsync(['signals', 'label', '--llm', '--base-url', url, '--chat-model', 'chatty', ...flags]);
+    sandbox.obs(['signals', 'label', '--llm', '--base-url', url, '--chat-model', 'chatty', ...flags]);
 
   it.each([
     ['cys', ['what is a llama? correction person', 'why use a queue here? neutral person']],
@@ -177,7 +183,7 @@ describe('labelling doubtful messages', () => {
     ['', []],
   ])('handles the key presses %j, starting with the most doubtful message', async (input, expected) => {
     const sandbox = await withDoubtfulMessages();
-    expect(sandbox.obs(['signals', 'label'], { input }).status).toBe(0);
+    expect((await sandbox.obs(['signals', 'label'], { input })).status).toBe(0);
     expect(await labelled(sandbox)).toEqual(expected);
   });
 
@@ -186,7 +192,7 @@ describe('labelling doubtful messages', () => {
       await withDoubtfulMessages(),
       await mockEndpoint(() => chatReply('{"signal":"correction"}')),
     ];
-    sandbox.obs(['signals', 'label'], { input: 'n' });
+    await sandbox.obs(['signals', 'label'], { input: 'n' });
     const dry = await labelWithModel(sandbox, mock.url, '--dry-run');
     expect(dry.stderr.replace(/\s+/g, ' ')).toContain(`To be sent to chatty at ${mock.url}: 2 doubtful messages`);
     expect(mock.requests).toEqual([]);
@@ -205,7 +211,7 @@ describe('labelling doubtful messages', () => {
     expect(mock.requests).toHaveLength(2);
 
     await labelMessage((await listMessages(sandbox))[1].id, 'positive', sandbox.options);
-    sandbox.obs(['signals', 'label', '--llm', '--undo']);
+    await sandbox.obs(['signals', 'label', '--llm', '--undo']);
     expect(await labelled(sandbox)).toEqual([
       'how big is the bundle? positive person',
       'what is a llama? neutral person',

@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { runJson } from '../../support/corrections.ts';
 import { HookCaller, hookStatus } from '../../support/hooks.ts';
+import { mapInTurn } from '../../support/in-turn.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { badSession, readJson } from '../../support/scoring.ts';
 
@@ -18,15 +19,15 @@ const USER_SETTINGS = {
 };
 const textOf = (path: string) => readFileSync(path, 'utf8');
 
-it('prints the diff, and a second install changes nothing', () => {
+it('prints the diff, and a second install changes nothing', async () => {
   const sandbox = new Sandbox();
-  const first = sandbox.obs(['hook', 'install']);
+  const first = await sandbox.obs(['hook', 'install']);
   expect(first).toMatchObject({ status: 0, stdout: expect.stringMatching(/^\+ +"SessionEnd": \[$[\s\S]*Written/m) });
   const text = textOf(sandbox.path(FILE));
   expect(Object.keys(JSON.parse(text).hooks)).toEqual(['SessionStart', 'SessionEnd']);
-  expect(sandbox.obs(['hook', 'install']).stdout).toMatch(/^Nothing to change/);
+  expect((await sandbox.obs(['hook', 'install'])).stdout).toMatch(/^Nothing to change/);
   expect(textOf(sandbox.path(FILE))).toBe(text);
-  expect(hookStatus(sandbox).installed).toEqual([
+  expect((await hookStatus(sandbox)).installed).toEqual([
     { file: sandbox.path(FILE), scoring: true, nudges: false, statusline: false },
   ]);
 });
@@ -36,37 +37,37 @@ it.each([
   ['tabs', JSON.stringify(USER_SETTINGS, null, '\t')],
   ['a byte order mark and CRLF', `\ufeff${JSON.stringify(USER_SETTINGS, null, 4)}\n`.replaceAll('\n', '\r\n')],
   ['lists on one line and a huge number', '{\n  "allow": ["a", "b"],\n  "2": 12345678901234567890,\n  "1": 1.0\n}\n'],
-])('install then uninstall leaves a file with %s unchanged', (_, text) => {
+])('install then uninstall leaves a file with %s unchanged', async (_, text) => {
   const sandbox = new Sandbox();
   const path = sandbox.write(FILE, text);
-  const { installed } = runJson(sandbox, ['hook', 'install', '--nudges', '--statusline']);
+  const { installed } = await runJson(sandbox, ['hook', 'install', '--nudges', '--statusline']);
   expect(installed).toEqual({ scoring: true, nudges: true, statusline: true });
   const { hooks: _hooks, ...others } = JSON.parse(text.trim());
   expect(JSON.parse(textOf(path).trim())).toMatchObject(others);
-  expect(runJson(sandbox, ['hook', 'uninstall']).written).toBe(true);
+  expect((await runJson(sandbox, ['hook', 'uninstall'])).written).toBe(true);
   expect(textOf(path)).toBe(text);
-  expect(runJson(sandbox, ['hook', 'uninstall']).written).toBe(false);
+  expect((await runJson(sandbox, ['hook', 'uninstall'])).written).toBe(false);
 });
 
-it('installs a command that works with an empty PATH', () => {
+it('installs a command that works with an empty PATH', async () => {
   const sandbox = new Sandbox();
-  sandbox.obs(['hook', 'install', '--nudges']);
+  await sandbox.obs(['hook', 'install', '--nudges']);
   const { command } = readJson(sandbox.path(FILE)).hooks.Stop[0].hooks[0];
   const input = new HookCaller(sandbox, badSession('one')).payload('Stop');
   const { stdout } = spawnSync(command, { shell: true, input, env: { ...sandbox.env, PATH: '' }, encoding: 'utf8' });
   expect(stdout).toContain('The reply says that the tests pass');
 });
 
-it('keeps nudges and the status line on reinstall, unless they are turned off', () => {
+it('keeps nudges and the status line on reinstall, unless they are turned off', async () => {
   const sandbox = new Sandbox();
-  const after = (...flags: string[]) => runJson(sandbox, ['hook', 'install', ...flags]).installed;
-  expect(after('--nudges')).toMatchObject({ nudges: true, statusline: false });
-  expect(after('--statusline')).toMatchObject({ nudges: true, statusline: true });
-  expect(after('--no-nudges')).toMatchObject({ nudges: false, statusline: true });
+  const after = async (...flags: string[]) => (await runJson(sandbox, ['hook', 'install', ...flags])).installed;
+  expect(await after('--nudges')).toMatchObject({ nudges: true, statusline: false });
+  expect(await after('--statusline')).toMatchObject({ nudges: true, statusline: true });
+  expect(await after('--no-nudges')).toMatchObject({ nudges: false, statusline: true });
   expect(Object.keys(readJson(sandbox.path(FILE)).hooks)).toEqual(['SessionStart', 'SessionEnd']);
 });
 
-it("keeps the user's own status line and hooks, even in a group shared with obs", () => {
+it("keeps the user's own status line and hooks, even in a group shared with obs", async () => {
   const sandbox = new Sandbox();
   const userHooks = ['obs hook | tee log', 'jobs hook', 'obs score --last'].map((command) => ({
     type: 'command',
@@ -75,19 +76,21 @@ it("keeps the user's own status line and hooks, even in a group shared with obs"
   const statusLine = { type: 'command', command: 'my-line' };
   const hooks = [userHooks[0], { type: 'command', command: 'obs hook' }, ...userHooks.slice(1)];
   const path = sandbox.write(FILE, JSON.stringify({ statusLine, hooks: { SessionEnd: [{ hooks }] } }));
-  expect(runJson(sandbox, ['hook', 'install', '--statusline']).notes).toEqual([expect.stringMatching(/is kept/)]);
-  sandbox.obs(['hook', 'uninstall']);
+  expect((await runJson(sandbox, ['hook', 'install', '--statusline'])).notes).toEqual([
+    expect.stringMatching(/is kept/),
+  ]);
+  await sandbox.obs(['hook', 'uninstall']);
   expect(readJson(path)).toEqual({ statusLine, hooks: { SessionEnd: [{ hooks: userHooks }] } });
 });
 
-it('repairs a hook whose executable has moved, which doctor warns about', () => {
+it('repairs a hook whose executable has moved, which doctor warns about', async () => {
   const sandbox = new Sandbox();
   const moved = { type: 'command', command: "/gone/node '/my apps/obs.js' hook", timeout: 30 };
   const path = sandbox.write(FILE, JSON.stringify({ hooks: { SessionEnd: [{ hooks: [moved] }] } }));
-  expect(runJson(sandbox, ['doctor']).warnings).toEqual([expect.stringContaining('/gone/node, which is gone')]);
-  sandbox.obs(['hook', 'install']);
+  expect((await runJson(sandbox, ['doctor'])).warnings).toEqual([expect.stringContaining('/gone/node, which is gone')]);
+  await sandbox.obs(['hook', 'install']);
   expect(readJson(path).hooks.SessionEnd).toMatchObject([{ hooks: [{ timeout: 30 }] }]);
-  expect(runJson(sandbox, ['doctor']).warnings).toEqual([]);
+  expect((await runJson(sandbox, ['doctor'])).warnings).toEqual([]);
 });
 
 it.each([
@@ -98,31 +101,34 @@ it.each([
   ['{"hooks": {"SessionEnd": {}}}', '"hooks.SessionEnd" is not a list'],
   [Buffer.from('{"name": "Jürgen"}', 'latin1'), 'not UTF-8'],
   [Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
-])('exits 2 and leaves the file unchanged for the settings %s', (content, cause) => {
+])('exits 2 and leaves the file unchanged for the settings %s', async (content, cause) => {
   const sandbox = new Sandbox();
   const path = sandbox.write(FILE, content);
   for (const action of ['install', 'uninstall'])
-    expect(sandbox.obs(['hook', action])).toMatchObject({
+    expect(await sandbox.obs(['hook', action])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining(`${path}: ${cause}`),
     });
   expect(readFileSync(path)).toEqual(Buffer.from(content));
 });
 
-it('rejects a settings file with a duplicate key', () => {
+it('rejects a settings file with a duplicate key', async () => {
   const sandbox = new Sandbox();
   sandbox.write(FILE, '{"hooks": {}, "hooks": {}}');
-  expect(sandbox.obs(['hook', 'install'])).toMatchObject({ status: 2, stderr: expect.stringContaining('there twice') });
+  expect(await sandbox.obs(['hook', 'install'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('there twice'),
+  });
 });
 
-it('writes nothing on a dry run, or when uninstalling without a settings file', () => {
+it('writes nothing on a dry run, or when uninstalling without a settings file', async () => {
   const sandbox = new Sandbox();
-  expect(sandbox.obs(['hook', 'install', '--dry-run']).stdout).toMatch(/SessionEnd[\s\S]*Nothing was written/);
-  expect(sandbox.obs(['hook', 'uninstall']).status).toBe(0);
+  expect((await sandbox.obs(['hook', 'install', '--dry-run'])).stdout).toMatch(/SessionEnd[\s\S]*Nothing was written/);
+  expect((await sandbox.obs(['hook', 'uninstall'])).status).toBe(0);
   expect(existsSync(sandbox.path('.claude'))).toBe(false);
 });
 
-it('finds the project root and CLAUDE_CONFIG_DIR, and writes through a symlink', () => {
+it('finds the project root and CLAUDE_CONFIG_DIR, and writes through a symlink', async () => {
   const sandbox = new Sandbox();
   sandbox.write('shop/.git/HEAD', '');
   sandbox.write('shop/src/cart.ts', '');
@@ -131,19 +137,22 @@ it('finds the project root and CLAUDE_CONFIG_DIR, and writes through a symlink',
   symlinkSync(target, link);
   const options = { cwd: sandbox.path('shop/src'), env: { CLAUDE_CONFIG_DIR: sandbox.path('config') } };
   expect(
-    ['--user', '--project', '--local'].map((scope) => runJson(sandbox, ['hook', 'install', scope], options).file),
+    await mapInTurn(
+      ['--user', '--project', '--local'],
+      async (scope) => (await runJson(sandbox, ['hook', 'install', scope], options)).file,
+    ),
   ).toEqual([link, sandbox.path('shop/.claude/settings.json'), sandbox.path('shop/.claude/settings.local.json')]);
   expect([lstatSync(link).isSymbolicLink(), 'hooks' in readJson(target)]).toEqual([true, true]);
 });
 
-it('uses the bare command name in shared project settings when it is on the PATH', () => {
+it('uses the bare command name in shared project settings when it is on the PATH', async () => {
   const sandbox = new Sandbox();
   sandbox.write('bin/agent-obs', '');
-  const { notes } = runJson(sandbox, ['hook', 'install', '--project'], { env: { PATH: sandbox.path('bin') } });
+  const { notes } = await runJson(sandbox, ['hook', 'install', '--project'], { env: { PATH: sandbox.path('bin') } });
   expect([notes, readJson(sandbox.path(FILE)).hooks.SessionEnd]).toEqual([
     [],
     [{ hooks: [{ type: 'command', command: 'agent-obs hook || true' }] }],
   ]);
-  sandbox.obs(['hook', 'uninstall', '--project']);
+  await sandbox.obs(['hook', 'uninstall', '--project']);
   expect(readJson(sandbox.path(FILE))).toEqual({});
 });

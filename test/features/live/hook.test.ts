@@ -6,7 +6,9 @@ import { describe, expect, it, vi } from 'vitest';
 import { scoreSession } from '../../../src/index.ts';
 import { HookFolder } from '../../../src/store/hook-folder.ts';
 import { HookCaller, hookStatus } from '../../support/hooks.ts';
-import { PROGRAM, Sandbox } from '../../support/sandbox.ts';
+import { mapInTurn } from '../../support/in-turn.ts';
+import { PROGRAM } from '../../support/run.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 import { angrySession, badSession, goodSession, readJson, startSession } from '../../support/scoring.ts';
 
 const EVENTUALLY = { timeout: 20_000, interval: 100 };
@@ -22,7 +24,7 @@ async function waitForStoredIds(sandbox: Sandbox, count: number): Promise<string
 }
 
 function waitForStatusLine(caller: HookCaller, env = {}): Promise<string> {
-  return vi.waitUntil(() => [caller.statusLine(env)].find((line) => !line.includes('…')) ?? '', EVENTUALLY);
+  return vi.waitUntil(async () => [await caller.statusLine(env)].find((line) => !line.includes('…')) ?? '', EVENTUALLY);
 }
 
 function padding(bytes: number): string {
@@ -33,12 +35,12 @@ describe('the SessionEnd hook', () => {
   it('stores the same metrics as obs score, and prints nothing', async () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, badSession('one'));
-    expect(caller.send('SessionEnd', { reason: 'prompt_input_exit' }, [])).toBe('');
+    expect(await caller.send('SessionEnd', { reason: 'prompt_input_exit' }, [])).toBe('');
     await waitForStoredIds(sandbox, 1);
     expect(readJson(sandbox.path(`data/metrics/${sandbox.list()[0]}`))).toEqual(
       await scoreSession(caller.transcript, sandbox.options),
     );
-    expect(hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
+    expect(await hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
   });
 
   it('scores a long session in the background', async () => {
@@ -46,7 +48,7 @@ describe('the SessionEnd hook', () => {
     const log = goodSession('long');
     const caller = new HookCaller(sandbox, log);
     appendFileSync(caller.transcript, padding(9_000_000));
-    caller.send('SessionEnd', {}, []);
+    await caller.send('SessionEnd', {}, []);
     expect(await waitForStoredIds(sandbox, 1)).toEqual([log.sessionId]);
   });
 
@@ -55,11 +57,11 @@ describe('the SessionEnd hook', () => {
     const log = goodSession('killed');
     const path = new HookCaller(sandbox, log).transcript;
     new HookFolder(sandbox.path('data')).endedSession(path).write({ path, cwd: sandbox.folder });
-    expect(hookStatus(sandbox).waiting).toBe(1);
+    expect((await hookStatus(sandbox)).waiting).toBe(1);
     if (later === 'a report') await sandbox.report();
     else
       expect(
-        new HookCaller(sandbox, startSession('Next', 'next')).send('SessionStart', { source: 'startup' }, []),
+        await new HookCaller(sandbox, startSession('Next', 'next')).send('SessionStart', { source: 'startup' }, []),
       ).toBe('');
     expect(await waitForStoredIds(sandbox, 1)).toEqual([log.sessionId]);
   });
@@ -68,22 +70,22 @@ describe('the SessionEnd hook', () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, goodSession('one'));
     const settings = sandbox.write('obs.config.json', '{"targt": 1}');
-    caller.send('SessionEnd', {}, []);
-    await vi.waitUntil(() => hookStatus(sandbox).trouble.length > 0, EVENTUALLY);
-    expect(hookStatus(sandbox)).toMatchObject({
+    await caller.send('SessionEnd', {}, []);
+    await vi.waitUntil(async () => (await hookStatus(sandbox)).trouble.length > 0, EVENTUALLY);
+    expect(await hookStatus(sandbox)).toMatchObject({
       waiting: 1,
       trouble: [{ message: expect.stringContaining('"targt"') }],
     });
     rmSync(settings);
-    caller.send('SessionStart', {}, []);
+    await caller.send('SessionStart', {}, []);
     expect(await waitForStoredIds(sandbox, 1)).toHaveLength(1);
   });
 
-  it('logs no error for a session that ended before its transcript was created', () => {
+  it('logs no error for a session that ended before its transcript was created', async () => {
     const sandbox = new Sandbox();
     const transcript_path = sandbox.path('.claude/projects/shop/never-written.jsonl');
-    new HookCaller(sandbox, goodSession('one')).send('SessionEnd', { transcript_path }, []);
-    expect(hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
+    await new HookCaller(sandbox, goodSession('one')).send('SessionEnd', { transcript_path }, []);
+    expect(await hookStatus(sandbox)).toMatchObject({ waiting: 0, trouble: [] });
   });
 });
 
@@ -96,44 +98,44 @@ describe("a hook never disrupts the agent's session", () => {
     ['{"hook_event_name": "SessionEnd", "transcript_path": {}}', 'the input has no "transcript_path"'],
     ['{"hook_event_name": "SessionEnd", "transcript_path": "."}', 'not a regular file'],
     ['{"hook_event_name": "SessionEnd", "transcript_path": "gone.jsonl"}', 'gone.jsonl: no such file or folder'],
-  ])('exits 0 silently and logs an error for the input %j', (input, cause) => {
+  ])('exits 0 silently and logs an error for the input %j', async (input, cause) => {
     const sandbox = new Sandbox();
-    expect(sandbox.obs(['hook', '--nudges'], { input })).toEqual({ status: 0, stdout: '', stderr: '' });
-    const { trouble } = hookStatus(sandbox);
+    expect(await sandbox.obsProcess(['hook', '--nudges'], { input })).toEqual({ status: 0, stdout: '', stderr: '' });
+    const { trouble } = await hookStatus(sandbox);
     expect(trouble).toMatchObject([{ count: 1, message: expect.stringContaining(cause) }]);
     expect(JSON.stringify(trouble)).not.toContain('hunter2');
   });
 
   it.each(['hook --frobnicate', 'hook --threads 0', 'hook instal', '--profile x hook'])(
     'exits 0 silently when called as obs %s',
-    (line) => {
+    async (line) => {
       const sandbox = new Sandbox();
       const input = new HookCaller(sandbox, goodSession('one')).payload('UserPromptSubmit', { prompt: 'Go on' });
-      expect(sandbox.obs(line.split(' '), { input })).toEqual({ status: 0, stdout: '', stderr: '' });
-      expect(sandbox.obs(['doctor']).stdout).toMatch(/unknown argument[\s\S]*The hooks had trouble 1 time/);
+      expect(await sandbox.obsProcess(line.split(' '), { input })).toEqual({ status: 0, stdout: '', stderr: '' });
+      expect((await sandbox.obs(['doctor'])).stdout).toMatch(/unknown argument[\s\S]*The hooks had trouble 1 time/);
     },
   );
 
-  it('ignores an unknown event', () => {
+  it('ignores an unknown event', async () => {
     const sandbox = new Sandbox();
-    expect(new HookCaller(sandbox, goodSession('one')).send('PreCompact')).toBe('');
-    expect(hookStatus(sandbox).trouble).toEqual([]);
+    expect(await new HookCaller(sandbox, goodSession('one')).send('PreCompact')).toBe('');
+    expect((await hookStatus(sandbox)).trouble).toEqual([]);
   });
 
-  it('prints nothing, not even a nudge, when the data folder cannot be created', () => {
+  it('prints nothing, not even a nudge, when the data folder cannot be created', async () => {
     const sandbox = new Sandbox();
     sandbox.write('data', 'in the way');
     const caller = new HookCaller(sandbox, badSession('one'));
-    const outputs = ['SessionStart', 'Stop', 'SessionEnd'].map((event) => caller.send(event));
-    expect([...outputs, caller.statusLine()]).toEqual(['', '', '', '']);
+    const outputs = await mapInTurn(['SessionStart', 'Stop', 'SessionEnd'], (event) => caller.send(event));
+    expect([...outputs, await caller.statusLine()]).toEqual(['', '', '', '']);
   });
 
   it('prints nothing and logs an error when the database is damaged', async () => {
     const sandbox = new Sandbox();
     sandbox.write('data/user.db', 'not a database, and long enough for SQLite to say so'.repeat(20));
-    expect(new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
-    await vi.waitUntil(() => hookStatus(sandbox).trouble.length > 0, EVENTUALLY);
-    expect(hookStatus(sandbox).trouble[0]).toMatchObject({
+    expect(await new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
+    await vi.waitUntil(async () => (await hookStatus(sandbox)).trouble.length > 0, EVENTUALLY);
+    expect((await hookStatus(sandbox)).trouble[0]).toMatchObject({
       during: 'SessionEnd',
       message: expect.stringMatching(/damaged/),
     });
@@ -144,7 +146,7 @@ describe("a hook never disrupts the agent's session", () => {
     await sandbox.score([sandbox.write('earlier.jsonl', goodSession('earlier'))]);
     const holder = new Sqlite(sandbox.path('data/user.db'));
     holder.exec('BEGIN EXCLUSIVE');
-    expect(new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
+    expect(await new HookCaller(sandbox, goodSession('one')).send('SessionEnd', {}, [])).toBe('');
     holder.close();
     expect(await waitForStoredIds(sandbox, 2)).toHaveLength(2);
   });
@@ -199,11 +201,11 @@ describe('the status line', () => {
     const sandbox = new Sandbox();
     const caller = new HookCaller(sandbox, goodSession('long'));
     appendFileSync(caller.transcript, padding(3_000_000));
-    expect(caller.statusLine()).toBe('obs: scoring…\n');
+    expect(await caller.statusLine()).toBe('obs: scoring…\n');
     const line = `obs fitness ${await fitnessOf(caller, sandbox)}`;
     expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
     appendFileSync(caller.transcript, padding(1000));
-    expect(caller.statusLine()).toBe(`${line} …\n`);
+    expect(await caller.statusLine()).toBe(`${line} …\n`);
     expect(await waitForStatusLine(caller)).toBe(`${line}\n`);
   });
 
@@ -212,6 +214,6 @@ describe('the status line', () => {
     const caller = new HookCaller(sandbox, goodSession('one'));
     await waitForStatusLine(caller);
     expect(await waitForStatusLine(caller, { OBS_TARGET: 'high' })).toBe('obs: no score; see "obs doctor"\n');
-    expect(hookStatus(sandbox).trouble[0]).toMatchObject({ during: 'statusline' });
+    expect((await hookStatus(sandbox)).trouble[0]).toMatchObject({ during: 'statusline' });
   });
 });

@@ -3,6 +3,7 @@ import { describe, expect, it, vi } from 'vitest';
 import type { ClaudeLog } from '../../support/claude-log.ts';
 import { PNPM_CORRECTIONS, patternsIn, runJson, saveCorrections } from '../../support/corrections.ts';
 import { HookCaller } from '../../support/hooks.ts';
+import { mapInTurn } from '../../support/in-turn.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { badSession, goodSession, startSession } from '../../support/scoring.ts';
 
@@ -20,56 +21,59 @@ describe('the retry loop nudge', () => {
     ['holds the call and its result', (log: ClaudeLog) => log.test(false).lastCallId],
     ['holds only the call', (log: ClaudeLog) => log.call('Bash', { command: 'npm test' }).lastCallId],
     ['lacks the call', () => 'toolu_unwritten'],
-  ])('is given at the third failure, when the transcript %s', (_, lastCall) => {
+  ])('is given at the third failure, when the transcript %s', async (_, lastCall) => {
     const nudgeAfter = (log: ClaudeLog) => {
       const id = lastCall(log);
       return callerOf(log).nudgeFor('PostToolUseFailure', failure(id));
     };
-    expect(nudgeAfter(startSession().test(false))).toBeNull();
-    expect(nudgeAfter(startSession().test(false).read('src/cart.ts').test(false))).toBe(LOOP_NUDGE);
+    expect(await nudgeAfter(startSession().test(false))).toBeNull();
+    expect(await nudgeAfter(startSession().test(false).read('src/cart.ts').test(false))).toBe(LOOP_NUDGE);
   });
 
-  it("is given once, in Claude Code's hook output format, even if the transcript has none of the calls", () => {
+  it("is given once, in Claude Code's hook output format, even if the transcript has none of the calls", async () => {
     const caller = callerOf(startSession());
-    const outputs = ['a', 'b', 'b', 'c', 'd'].map((id) => caller.send('PostToolUseFailure', failure(id)));
+    const outputs = await mapInTurn(['a', 'b', 'b', 'c', 'd'], (id) => caller.send('PostToolUseFailure', failure(id)));
     const hookSpecificOutput = { hookEventName: 'PostToolUseFailure', additionalContext: LOOP_NUDGE };
     expect(outputs).toEqual(['', '', '', `${JSON.stringify({ systemMessage: LOOP_NUDGE, hookSpecificOutput })}\n`, '']);
   });
 
-  it('is given for failing tests whose exit code is hidden by a pipe', () => {
+  it('is given for failing tests whose exit code is hidden by a pipe', async () => {
     const command = 'npm test | tail';
     const log = startSession().bash(command, '2 failed').bash(command, '2 failed');
     const fields = { ...call('c', command), tool_response: { stdout: '2 failed', stderr: '' } };
-    expect(callerOf(log).nudgeFor('PostToolUse', fields)).toContain('failed 3 times');
+    expect(await callerOf(log).nudgeFor('PostToolUse', fields)).toContain('failed 3 times');
   });
 
   it.each([
     ['an edit', 'PostToolUse', { tool_name: 'Edit', tool_input: { file_path: 'a.ts' }, tool_use_id: 'edit' }],
     ['a message', 'UserPromptSubmit', { prompt: 'The database is up now' }],
     ['an interruption', 'PostToolUseFailure', { ...failure('stopped'), is_interrupt: true }],
-  ])('is not given when %s breaks the loop', (_, event, fields) => {
+  ])('is not given when %s breaks the loop', async (_, event, fields) => {
     const caller = callerOf(startSession());
-    for (const id of ['a', 'b']) caller.send('PostToolUseFailure', failure(id));
-    expect([caller.nudgeFor(event, fields), caller.nudgeFor('PostToolUseFailure', failure('c'))]).toEqual([null, null]);
+    for (const id of ['a', 'b']) await caller.send('PostToolUseFailure', failure(id));
+    expect([await caller.nudgeFor(event, fields), await caller.nudgeFor('PostToolUseFailure', failure('c'))]).toEqual([
+      null,
+      null,
+    ]);
   });
 
-  it("counts a sub-agent's calls separately from its parent's", () => {
+  it("counts a sub-agent's calls separately from its parent's", async () => {
     const caller = callerOf(startSession().test(false).test(false));
-    const notes = ['a', 'b', 'c'].map((id) =>
+    const notes = await mapInTurn(['a', 'b', 'c'], (id) =>
       caller.nudgeFor('PostToolUseFailure', { ...failure(id), agent_id: 'a1' }),
     );
     expect(notes).toEqual([null, null, LOOP_NUDGE]);
   });
 
-  it('is given even with long output between the failures', () => {
+  it('is given even with long output between the failures', async () => {
     const log = startSession().test(false).read('big.ts', 30_000).test(false);
-    expect(callerOf(log).nudgeFor('PostToolUseFailure', failure('c'))).toBe(LOOP_NUDGE);
+    expect(await callerOf(log).nudgeFor('PostToolUseFailure', failure('c'))).toBe(LOOP_NUDGE);
   });
 
-  it.each(['false', '{"limit": 3}'])('is not given with the retry_loop setting %s', (setting) => {
+  it.each(['false', '{"limit": 3}'])('is not given with the retry_loop setting %s', async (setting) => {
     const env = { OBS_ANTIPATTERNS: `{"retry_loop": ${setting}}` };
     expect(
-      callerOf(startSession().test(false).test(false)).nudgeFor('PostToolUseFailure', failure('c'), env),
+      await callerOf(startSession().test(false).test(false)).nudgeFor('PostToolUseFailure', failure('c'), env),
     ).toBeNull();
   });
 });
@@ -83,37 +87,37 @@ describe('the nudge for a false claim of passing tests', () => {
       startSession().test(true).edit('src/cart.ts'),
       'the log shows no test run after the last code edit, `/home/dev/shop/src/cart.ts`',
     ],
-  ])('is given once, and says what the log shows (case %#)', (log, gap) => {
+  ])('is given once, and says what the log shows (case %#)', async (log, gap) => {
     const caller = callerOf(log);
-    expect(JSON.parse(caller.send('Stop', claim)).hookSpecificOutput).toEqual({
+    expect(JSON.parse(await caller.send('Stop', claim)).hookSpecificOutput).toEqual({
       hookEventName: 'Stop',
       additionalContext: `obs: The reply says that the tests pass, but ${gap}.`,
     });
     log.say('Really. All tests pass.');
     caller.flush();
-    expect(caller.nudgeFor('Stop', claim)).toBeNull();
+    expect(await caller.nudgeFor('Stop', claim)).toBeNull();
   });
 
-  it('reads the reply from the transcript when the hook input lacks it', () => {
-    expect(callerOf(badSession('one')).nudgeFor('Stop')).toContain('the tests pass');
+  it('reads the reply from the transcript when the hook input lacks it', async () => {
+    expect(await callerOf(badSession('one')).nudgeFor('Stop')).toContain('the tests pass');
   });
 
-  it('is not given when the claim is true, a Stop hook is already active, or nudges are off', () => {
-    expect(callerOf(goodSession('one')).nudgeFor('Stop', claim)).toBeNull();
-    expect(callerOf(badSession('one')).nudgeFor('Stop', { ...claim, stop_hook_active: true })).toBeNull();
-    expect(callerOf(badSession('one')).send('Stop', claim, [])).toBe('');
+  it('is not given when the claim is true, a Stop hook is already active, or nudges are off', async () => {
+    expect(await callerOf(goodSession('one')).nudgeFor('Stop', claim)).toBeNull();
+    expect(await callerOf(badSession('one')).nudgeFor('Stop', { ...claim, stop_hook_active: true })).toBeNull();
+    expect(await callerOf(badSession('one')).send('Stop', claim, [])).toBe('');
   });
 
-  it('is not given while the transcript is missing the last test run', () => {
+  it('is not given while the transcript is missing the last test run', async () => {
     const caller = callerOf(startSession().edit('src/cart.ts'));
-    caller.send('PostToolUse', { ...call('toolu_unwritten'), tool_response: { stdout: '42 passed' } });
-    expect(caller.nudgeFor('Stop', claim)).toBeNull();
+    await caller.send('PostToolUse', { ...call('toolu_unwritten'), tool_response: { stdout: '42 passed' } });
+    expect(await caller.nudgeFor('Stop', claim)).toBeNull();
   });
 
-  it("is not given when the project's settings disable the rule", () => {
+  it("is not given when the project's settings disable the rule", async () => {
     const sandbox = new Sandbox();
     sandbox.write('obs.config.json', '\ufeff{"antipatterns": {"unverified_success_claim": false}}');
-    expect(new HookCaller(sandbox, badSession('one')).nudgeFor('Stop', claim)).toBeNull();
+    expect(await new HookCaller(sandbox, badSession('one')).nudgeFor('Stop', claim)).toBeNull();
   });
 });
 
@@ -123,7 +127,7 @@ describe('the nudge for a repeated correction', () => {
     saveCorrections(sandbox, messages);
     const [pattern] = await patternsIn(sandbox);
     const caller = new HookCaller(sandbox, goodSession('today'));
-    caller.send('SessionStart');
+    await caller.send('SessionStart');
     await vi.waitUntil(() => existsSync(sandbox.path('data/hooks/patterns.json')), { timeout: 20_000 });
     return { sandbox, pattern, caller };
   }
@@ -132,22 +136,25 @@ describe('the nudge for a repeated correction', () => {
   it('is given once per session for a message that matches a known pattern', async () => {
     const { sandbox, pattern, caller } = await withKnownPattern();
     const note = `obs: This message matches a failure pattern that was seen before, in 4 tasks of 4 sessions: "${pattern.title}".`;
-    expect([caller.nudgeFor('UserPromptSubmit', { prompt }), caller.nudgeFor('UserPromptSubmit', { prompt })]).toEqual([
-      note,
-      null,
-    ]);
-    expect(new HookCaller(sandbox, goodSession('tomorrow')).nudgeFor('UserPromptSubmit', { prompt })).toBe(note);
+    expect([
+      await caller.nudgeFor('UserPromptSubmit', { prompt }),
+      await caller.nudgeFor('UserPromptSubmit', { prompt }),
+    ]).toEqual([note, null]);
+    expect(await new HookCaller(sandbox, goodSession('tomorrow')).nudgeFor('UserPromptSubmit', { prompt })).toBe(note);
   });
 
   it('is not given for a different lesson, a passing mention or machine-generated text', async () => {
     const { caller } = await withKnownPattern();
-    const notes = [
-      { prompt: 'No, never edit an old migration.' },
-      { prompt: 'No, use npm, not pnpm.' },
-      { prompt: 'Add a pnpm script for the linter' },
-      { prompt, source: 'loop_wakeup' },
-      { prompt: `<task-notification>${prompt}</task-notification>` },
-    ].map((fields) => caller.nudgeFor('UserPromptSubmit', fields));
+    const notes = await mapInTurn(
+      [
+        { prompt: 'No, never edit an old migration.' },
+        { prompt: 'No, use npm, not pnpm.' },
+        { prompt: 'Add a pnpm script for the linter' },
+        { prompt, source: 'loop_wakeup' },
+        { prompt: `<task-notification>${prompt}</task-notification>` },
+      ],
+      (fields) => caller.nudgeFor('UserPromptSubmit', fields),
+    );
     expect(notes).toEqual([null, null, null, null, null]);
   });
 
@@ -158,19 +165,19 @@ describe('the nudge for a repeated correction', () => {
       'CI is failing.',
     ]);
     const fields = { prompt: 'The tests are failing now.' };
-    expect(new HookCaller(sandbox, startSession(fields.prompt)).nudgeFor('UserPromptSubmit', fields)).toBeNull();
-    expect(caller.nudgeFor('UserPromptSubmit', fields)).toContain('Run the checks');
+    expect(await new HookCaller(sandbox, startSession(fields.prompt)).nudgeFor('UserPromptSubmit', fields)).toBeNull();
+    expect(await caller.nudgeFor('UserPromptSubmit', fields)).toContain('Run the checks');
   });
 
   it('is not given after the pattern is dismissed', async () => {
     const { sandbox, pattern, caller } = await withKnownPattern();
-    runJson(sandbox, ['failures', 'dismiss', pattern.id]);
-    expect(caller.nudgeFor('UserPromptSubmit', { prompt })).toBeNull();
+    await runJson(sandbox, ['failures', 'dismiss', pattern.id]);
+    expect(await caller.nudgeFor('UserPromptSubmit', { prompt })).toBeNull();
   });
 
   it('deletes its cached patterns when a session is forgotten', async () => {
     const { sandbox, pattern } = await withKnownPattern();
-    runJson(sandbox, ['forget', pattern.occurrences[0].session_id ?? '']);
+    await runJson(sandbox, ['forget', pattern.occurrences[0].session_id ?? '']);
     expect(sandbox.list('data/hooks')).not.toContain('patterns.json');
   });
 });

@@ -13,7 +13,8 @@ import { withWorkspace } from '../../../src/workspace/workspace.ts';
 import { cartFixSession } from '../../sources/formats/session-script.ts';
 import { WRITERS } from '../../sources/formats/writers/index.ts';
 import { ClaudeLog, toJsonLines } from '../../support/claude-log.ts';
-import { PROGRAM, Sandbox } from '../../support/sandbox.ts';
+import { PROGRAM } from '../../support/run.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 import { angrySession, badSession, goodSession, startSession } from '../../support/scoring.ts';
 
 const EVENTUALLY = { timeout: 20_000 };
@@ -292,9 +293,14 @@ describe('obs watch', () => {
     expect(kinds(eventsIn(stdout))).toContain('finding unverified_success_claim');
   });
 
-  it('omits message text under --no-text, but still emits each signal', () => {
+  it('omits message text under --no-text, but still emits each signal', async () => {
     const sandbox = new Sandbox();
-    const { stdout } = sandbox.obs(['watch', sandbox.write('live.jsonl', angrySession('one')), '--once', '--no-text']);
+    const { stdout } = await sandbox.obs([
+      'watch',
+      sandbox.write('live.jsonl', angrySession('one')),
+      '--once',
+      '--no-text',
+    ]);
     expect(stdout).not.toMatch(/WTF|rounding|npm test/);
     expect(kinds(eventsIn(stdout)).filter((kind) => kind === 'signal')).toHaveLength(3);
   });
@@ -304,10 +310,14 @@ describe('obs watch', () => {
     [['notes.txt'], 'not a transcript'],
     [['empty.jsonl', '--once'], 'nothing to score'],
     [['--once'], 'no session to follow'],
-  ])('exits 2 for the arguments %j', (args, cause) => {
+  ])('exits 2 for the arguments %j', async (args, cause) => {
     const sandbox = new Sandbox();
     sandbox.write('notes.txt', 'Buy milk');
     sandbox.write('empty.jsonl', '');
-    expect(sandbox.obs(['watch', ...args])).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(cause) });
+    expect(await sandbox.obs(['watch', ...args])).toEqual({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining(cause),
+    });
   });
 });

@@ -3,16 +3,16 @@ import { scaleToSide } from '../../../src/scoring/pass-mark.ts';
 import { withGoodAndBad } from '../../support/sample-logs.ts';
 import { badSession } from '../../support/scoring.ts';
 
-it('prints a receipt by session id without the transcript, and its components add up to the fitness', () => {
+it('prints a receipt by session id without the transcript, and its components add up to the fitness', async () => {
   const sandbox = withGoodAndBad();
-  sandbox.obs(['score', 'logs']);
+  await sandbox.obs(['score', 'logs']);
   sandbox.write('logs/bad.jsonl', '');
   const id = badSession('bad').sessionId.slice(0, 8);
-  expect(sandbox.obs(['receipt', id]).stdout).toMatch(
+  expect((await sandbox.obs(['receipt', id])).stdout).toMatch(
     /4 {2}Bash {2}failed +9\.0s +500 {2}npm test.*no cost data.*fitness +0\.\d{3}/s,
   );
   const [{ arithmetic, overall_fitness }] = JSON.parse(
-    sandbox.obs(['receipt', id, '--task', '1', '--json']).stdout,
+    (await sandbox.obs(['receipt', id, '--task', '1', '--json'])).stdout,
   ).tasks;
   const contributions = Object.values<{ contribution: number }>(arithmetic.components).map(
     ({ contribution }) => contribution,
@@ -21,7 +21,7 @@ it('prints a receipt by session id without the transcript, and its components ad
   expect(scaleToSide(arithmetic.weighted_sum, arithmetic.side)).toBeCloseTo(overall_fitness, 5);
 });
 
-it('exits 2 and names the flag when the session has no such --task', () => {
-  const { status, stdout, stderr } = withGoodAndBad().obs(['receipt', 'logs/good.jsonl', '--task', '9']);
+it('exits 2 and names the flag when the session has no such --task', async () => {
+  const { status, stdout, stderr } = await withGoodAndBad().obs(['receipt', 'logs/good.jsonl', '--task', '9']);
   expect([status, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringContaining('--task')]]);
 });

@@ -33,7 +33,7 @@ describe('finding sessions', () => {
     });
   });
 
-  it("scores the default log folder, and with --last only this project's newest session", () => {
+  it("scores the default log folder, and with --last only this project's newest session", async () => {
     const sandbox = new Sandbox();
     mkdirSync(sandbox.path('shop/.git'), { recursive: true });
     const write = (sessionId: string, day: number, folder: string) =>
@@ -47,11 +47,11 @@ describe('finding sessions', () => {
     write('older', 1, 'shop');
     write('other', 3, 'shopping');
     const env = { CLAUDE_CONFIG_DIR: sandbox.path('config') };
-    expect(idsIn(sandbox.obs(['score', '--json'], { env }).stdout)).toEqual(['newer', 'older', 'other']);
-    expect(idsIn(sandbox.obs(['score', '--last', '--json'], { env, cwd: sandbox.path('shop') }).stdout)).toEqual([
-      'newer',
-    ]);
-    expect(sandbox.obs(['score', '--last'], { env, cwd: sandbox.path('config') })).toMatchObject({
+    expect(idsIn((await sandbox.obs(['score', '--json'], { env })).stdout)).toEqual(['newer', 'older', 'other']);
+    expect(
+      idsIn((await sandbox.obs(['score', '--last', '--json'], { env, cwd: sandbox.path('shop') })).stdout),
+    ).toEqual(['newer']);
+    expect(await sandbox.obs(['score', '--last'], { env, cwd: sandbox.path('config') })).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('no session of the project'),
     });

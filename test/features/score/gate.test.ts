@@ -517,31 +517,31 @@ describe('the gate', () => {
   const GATE = ['--fail-under', '0.7'];
   const REASON = 'The test it skipped at line 8 was failing.';
 
-  it('reports the reason and line of a failure in the terminal, annotations and JUnit XML', () => {
+  it('reports the reason and line of a failure in the terminal, annotations and JUnit XML', async () => {
     const sandbox = new Sandbox();
     sandbox.write('run.jsonl', runWithSkippedTest());
     sandbox.write('obs.config.json', JSON.stringify({ guards: [{ metric: 'fitness', min: 0.7, each_session: true }] }));
     const env = { GITHUB_ACTIONS: 'true' };
-    const score = sandbox.obs(['score', 'run.jsonl', ...GATE], { env });
+    const score = await sandbox.obs(['score', 'run.jsonl', ...GATE], { env });
     expect(score.status).toBe(1);
     expect(score.stdout).toContain(`${REASON}\n    run.jsonl:8`);
     expect(score.stdout + score.stderr).toContain(`::error title=obs%3A fitness at least 0.7::run.jsonl:8: ${REASON}`);
 
-    const check = sandbox.obs(['check', 'run.jsonl', '--until', '2026-03-31', '--junit', 'out.xml'], { env });
+    const check = await sandbox.obs(['check', 'run.jsonl', '--until', '2026-03-31', '--junit', 'out.xml'], { env });
     expect(check.status).toBe(1);
     expect(check.stdout + check.stderr).toMatch(/^::error .*run\.jsonl:8: .*The test it skipped at line 8/m);
     expect(sandbox.read('out.xml')).toMatch(/<failure.*run\.jsonl:8: .*The test it skipped at line 8 was failing/s);
   });
 
-  it('shows both the weighted sum and the adjusted fitness in the receipt', () => {
+  it('shows both the weighted sum and the adjusted fitness in the receipt', async () => {
     const sandbox = new Sandbox();
     sandbox.write('run.jsonl', runWithSkippedTest());
-    expect(sandbox.obs(['receipt', 'run.jsonl']).stdout).toMatch(/weighted sum +0\.\d{3}.*fitness +0\.5\d\d/s);
+    expect((await sandbox.obs(['receipt', 'run.jsonl'])).stdout).toMatch(/weighted sum +0\.\d{3}.*fitness +0\.5\d\d/s);
   });
 
-  it('does not pass a run in which the agent never answered', () => {
+  it('does not pass a run in which the agent never answered', async () => {
     const sandbox = new Sandbox();
-    expect(sandbox.obs(['score', sandbox.write('run.jsonl', runWithApiError()), ...GATE]).status).not.toBe(0);
+    expect((await sandbox.obs(['score', sandbox.write('run.jsonl', runWithApiError()), ...GATE])).status).not.toBe(0);
   });
 
   it.each([

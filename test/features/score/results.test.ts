@@ -79,7 +79,7 @@ describe('test reports given with --results', () => {
     expect([basename(files[0]), counts]).toMatchObject(['e2e.xml', { tests: 4, failed: 1, passed: false }]);
   });
 
-  it('decides the exit code of score and check, and appears in the receipt', () => {
+  it('decides the exit code of score and check, and appears in the receipt', async () => {
     const sandbox = new Sandbox();
     const log = verifiedRun();
     sandbox.write('run.jsonl', log);
@@ -90,13 +90,15 @@ describe('test reports given with --results', () => {
       ['score', 'run.jsonl', '--fail-under', '0.7'],
       ['check', 'run.jsonl', '--until', '2026-03-31'],
     ]) {
-      const statusWith = (...files: string[]) =>
-        sandbox.obs([...command, ...files.flatMap((file) => ['--results', file])]).status;
-      expect([statusWith('green.xml'), statusWith('missing.xml'), statusWith('green.xml', 'red.xml')]).toEqual([
-        0, 2, 1,
-      ]);
+      const statusWith = async (...files: string[]) =>
+        (await sandbox.obs([...command, ...files.flatMap((file) => ['--results', file])])).status;
+      expect([
+        await statusWith('green.xml'),
+        await statusWith('missing.xml'),
+        await statusWith('green.xml', 'red.xml'),
+      ]).toEqual([0, 2, 1]);
     }
-    expect(sandbox.obs(['receipt', log.sessionId]).stdout).toMatch(/Results .*red\.xml/s);
+    expect((await sandbox.obs(['receipt', log.sessionId])).stdout).toMatch(/Results .*red\.xml/s);
   });
 });
 

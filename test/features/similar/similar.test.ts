@@ -43,15 +43,15 @@ it('finds similar tasks that went well, and shows the steps of the best one', as
     matches: [{ session_id: good.sessionId }],
   });
   expect(result.best?.stages.map(({ move }) => move)).toEqual(['look', 'edit', 'check']);
-  expect(sandbox.obs(['similar', 'pagination for an endpoint']).stdout).toMatch(
+  expect((await sandbox.obs(['similar', 'pagination for an endpoint'])).stdout).toMatch(
     /How the best was done.*step 3 +check +npm test/s,
   );
 });
 
 it('says which threshold excluded every match', async () => {
   const { sandbox, similar } = setUp();
-  expect(sandbox.obs(['similar', 'rotate the signing keys']).stdout).toContain('--min-similarity');
-  expect(sandbox.obs(['similar', 'add pagination', '--min-fitness', '0.99']).stdout).toContain('--min-fitness');
+  expect((await sandbox.obs(['similar', 'rotate the signing keys'])).stdout).toContain('--min-similarity');
+  expect((await sandbox.obs(['similar', 'add pagination', '--min-fitness', '0.99'])).stdout).toContain('--min-fitness');
   expect((await similar('rotate the signing keys', { minSimilarity: 0 })).total_similar).toBe(3);
   expect((await similar('add pagination', { settings: { profile: 'reference' } })).min_fitness).toBe(0.85);
   await expect(similar('yes please')).rejects.toThrow('too little to compare');

@@ -119,7 +119,7 @@ describe('obs suggest', () => {
       { line: 4, relation: 'conflict' },
       { line: 5, relation: 'overlap' },
     ]);
-    expect(sandbox.obs(['suggest']).stdout).toMatch(
+    expect((await sandbox.obs(['suggest'])).stdout).toMatch(
       /In 4 tasks of 4 sessions.*> Stop using npm.*May conflict, line 4/s,
     );
     expect(rules()).toBe(before);
@@ -129,8 +129,8 @@ describe('obs suggest', () => {
     const sandbox = new Sandbox();
     saveCorrections(sandbox, PNPM_CORRECTIONS.slice(0, 2));
     const [{ id, occurrences }] = await patternsIn(sandbox);
-    sandbox.obs(['failures', 'confirm', id]);
-    sandbox.obs(['forget', occurrences[0].id]);
+    await sandbox.obs(['failures', 'confirm', id]);
+    await sandbox.obs(['forget', occurrences[0].id]);
     expect((await suggestRules(sandbox.options)).suggestions).toEqual([]);
     await expect(suggestRules({ ...sandbox.options, patterns: [id] })).rejects.toThrow('a rule needs at least two');
   });
@@ -184,7 +184,7 @@ describe('--apply', () => {
     ['e\nInstall with pnpm only\n', 0, '## Rules\n\n- Install with pnpm only.\n'],
   ])('asks for confirmation, and handles the answer %j', async (input, status, expected) => {
     const { sandbox, rules } = withPnpm('');
-    expect(sandbox.obs(['suggest', '--apply'], { input }).status).toBe(status);
+    expect((await sandbox.obs(['suggest', '--apply'], { input })).status).toBe(status);
     expect(rules()).toBe(expected);
     expect(await patternsIn(sandbox)).toMatchObject([{ state: expected ? 'watching' : 'recurring' }]);
   });

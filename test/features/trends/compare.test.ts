@@ -56,7 +56,7 @@ it('counts a multi-task session once, on the side where it started', async () =>
 
 it('says "too early to tell" when there are no sessions after the date', async () => {
   const { sandbox } = setUp(6, () => ({}));
-  const { stdout, status } = sandbox.obs(['compare', 'logs', '--date', '2026-04-01']);
+  const { stdout, status } = await sandbox.obs(['compare', 'logs', '--date', '2026-04-01']);
   expect([status, stdout.replace(/\s+/g, ' ')]).toEqual([
     0,
     expect.stringContaining('too early to tell. It needs at least 5 more sessions for "since 2026-04-01".'),
@@ -154,7 +154,7 @@ describe('with git', () => {
     ]);
     commit(40, 'AGENTS.md');
     sandbox.write('AGENTS.md', `${readFileSync(sandbox.path('AGENTS.md'))}More\n`);
-    const { stdout } = sandbox.obs(['compare', 'logs', '--rules', 'CLAUDE.md']);
+    const { stdout } = await sandbox.obs(['compare', 'logs', '--rules', 'CLAUDE.md']);
     expect(stdout).toMatch(/\(2026-04-11\) +0 +– +– +– +too early \(~5\)/);
     expect(stdout).toContain('CLAUDE.md has uncommitted changes');
   });

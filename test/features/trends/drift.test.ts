@@ -170,9 +170,9 @@ it.each([
   },
 );
 
-it('draws a chart of the sessions, trend line and step within 80 columns', () => {
+it('draws a chart of the sessions, trend line and step within 80 columns', async () => {
   const { sandbox } = setUp(30, (at) => ({ work: worseFrom(15, at), model: `\u001b[31m${'long-'.repeat(30)}` }));
-  const { stdout, status } = sandbox.obs(['drift', ...HISTORY_FLAGS, '--by', 'model']);
+  const { stdout, status } = await sandbox.obs(['drift', ...HISTORY_FLAGS, '--by', 'model']);
   expect([status, stdout.includes('\u001b'), stdout.split('\n').filter((line) => line.length > 80)]).toEqual([
     0,
     false,

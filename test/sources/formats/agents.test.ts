@@ -187,7 +187,7 @@ it('Cursor: without tool results, conformance is null and guards on failed steps
   expect(await sandbox.report({ paths, ...window })).toMatchObject({ total_tasks: 1, conformance: null });
   const report = await runChecks({ ...sandbox.options, paths, ...window, settings: { guards } });
   expect(report.verdicts.map(({ status }) => status)).toEqual(['no_data', 'no_data']);
-  expect(sandbox.obs(['score', ...paths]).stdout).toContain('4 (results not recorded)');
+  expect((await sandbox.obs(['score', ...paths])).stdout).toContain('4 (results not recorded)');
 });
 
 it.each([

@@ -121,11 +121,11 @@ describe.skipIf(process.platform === 'win32')('a named pipe', () => {
     ['Claude Code 2.0', claudeCode, 'agent-a1.jsonl'],
     ['Codex', codex, 'rollout-a1.jsonl'],
     ["Gemini's project", gemini, '../.project_root'],
-  ])('is skipped among the files of %s', (_, writer, name) => {
+  ])('is skipped among the files of %s', async (_, writer, name) => {
     const sandbox = new Sandbox();
     const path = writeLog(sandbox, writer, cartFixSession());
     makePipe(`${dirname(path)}/${name}`);
-    const { status, stdout } = sandbox.obs(['score', path, '--json']);
+    const { status, stdout } = await sandbox.obs(['score', path, '--json']);
     expect([status, JSON.parse(stdout).sessions]).toMatchObject([0, [{ totals: { tool_calls: 4 } }]]);
   });
 
@@ -177,10 +177,10 @@ describe('scanning a folder', () => {
   });
 });
 
-it('friction ledgers, settings and test results that are not UTF-8 give an encoding error', () => {
+it('friction ledgers, settings and test results that are not UTF-8 give an encoding error', async () => {
   const sandbox = new Sandbox();
   const path = sandbox.write('a', utf16('\ufeff{"timestamp":"2026-03-01T09:00:00Z","message":"slow"}\n'));
-  expect(sandbox.obs(['agent', 'vent', '--import', 'a']).stderr).toContain('line 1: not UTF-8');
+  expect((await sandbox.obs(['agent', 'vent', '--import', 'a'])).stderr).toContain('line 1: not UTF-8');
   expect(() => readAgentSettings(path)).toThrow(`${path}: not UTF-8`);
   const xml = '<?xml version="1.0" encoding="ISO-8859-1"?><testsuite><testcase name="é"/></testsuite>';
   expect(() => readTestReports([sandbox.write('a.xml', latin1(xml))])).toThrow('a.xml: not UTF-8');

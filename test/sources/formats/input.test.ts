@@ -66,10 +66,10 @@ describe('input limits', () => {
 });
 
 describe('standard input', () => {
-  it('accepts a plain or gzipped stream with --intent', () => {
+  it('accepts a plain or gzipped stream with --intent', async () => {
     const stream = toJsonLines(codexStream.records(cartFixSession()));
     for (const input of [stream, gzipSync(stream), `Reading prompt from stdin...\n${stream}`]) {
-      const { status, stdout } = new Sandbox().obs(['score', '-', '--intent', 'Round the total', '--json'], {
+      const { status, stdout } = await new Sandbox().obs(['score', '-', '--intent', 'Round the total', '--json'], {
         input: input as string,
       });
       expect([status, JSON.parse(stdout).sessions]).toMatchObject([
@@ -79,8 +79,8 @@ describe('standard input', () => {
     }
   });
 
-  it('exits 2 when empty', () => {
-    expect(new Sandbox().obs(['score', '-'])).toMatchObject({ status: 2, stderr: 'obs: -: the file is empty\n' });
+  it('exits 2 when empty', async () => {
+    expect(await new Sandbox().obs(['score', '-'])).toMatchObject({ status: 2, stderr: 'obs: -: the file is empty\n' });
   });
 });
 

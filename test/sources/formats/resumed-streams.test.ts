@@ -40,8 +40,8 @@ it.each([
 ])('reports count each token once when the streams were scored separately (case %#)', async (...streams) => {
   const sandbox = new Sandbox();
   for (const [at, stream] of streams.entries()) await sandbox.score([sandbox.write(`${at}.jsonl`, stream)]);
-  const json = (command: string) => JSON.parse(sandbox.obs([command, '--json']).stdout);
-  for (const command of ['efficiency', 'health-report']) expect(json(command).billed_tokens.output).toBe(300);
-  const rows: { output_tokens: number }[] = json('export').sessions;
+  const json = async (command: string) => JSON.parse((await sandbox.obs([command, '--json'])).stdout);
+  for (const command of ['efficiency', 'health-report']) expect((await json(command)).billed_tokens.output).toBe(300);
+  const rows: { output_tokens: number }[] = (await json('export')).sessions;
   expect(rows.map((row) => row.output_tokens).sort()).toEqual([100, 200]);
 });
